@@ -1,0 +1,1 @@
+//! Running a topology to its end.

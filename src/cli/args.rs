@@ -1,0 +1,72 @@
+//! The command line's grammar.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+use super::load::LoadArgs;
+use super::{check, cluster, diff, init, plan, replay, run, schema, test, trace};
+use crate::plan::Runtime;
+
+/// Simulate and debug Apache Storm topologies, beside their Flink translation.
+///
+/// Without a command, FILE opens in the debugger. Without FILE, the bundled scenarios are offered.
+#[derive(Debug, Parser)]
+#[command(name = "stormglass", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Exit codes: 0 success, 1 the run or test failed, 2 bad input or usage.")]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// A scenario, a Flux file, a trace, or the name of a bundled scenario
+    pub file: Option<PathBuf>,
+    /// The system to simulate [default: storm]
+    #[arg(long, ignore_case = true)]
+    pub runtime: Option<Runtime>,
+    /// The schedule that stepping follows
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Draw with ASCII characters only
+    #[arg(long)]
+    pub ascii: bool,
+    /// Leave the mouse to the terminal, for selecting text
+    #[arg(long)]
+    pub no_mouse: bool,
+    #[command(flatten)]
+    pub load: LoadArgs,
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Command {
+    /// Validate and lint scenarios without running them
+    Check(check::Args),
+    /// Print the Storm graph, its Flink translation and their task tables
+    Plan(plan::Args),
+    /// Run a scenario without the debugger
+    Run(run::Args),
+    /// Check scenarios against their expectations, and traces against their replay
+    Test(test::Args),
+    /// Replay a trace and verify it, or feed its rows to today's scenario
+    Replay(replay::Args),
+    /// Print a trace as JSON lines
+    Trace(trace::Args),
+    /// Run a scenario on two runtimes and report what a migration changes
+    Diff(diff::Args),
+    /// Write a scenario that imports an existing topology, ready to edit
+    Init(init::Args),
+    /// Run the topology as a real Flink job
+    Submit(cluster::SubmitArgs),
+    /// Write the topology as a Flux file for Storm, or as a job jar for Flink
+    Export(cluster::ExportArgs),
+    /// Serve one component of a scenario to a real cluster, over multilang
+    #[command(hide = true)]
+    Component(cluster::ComponentArgs),
+    /// Print the JSON Schema of scenarios, for editors
+    Schema(schema::Args),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    Man,
+}

@@ -1,0 +1,66 @@
+//! What all commands share: verdicts, output, and Ctrl-C.
+
+use std::io::{self, Write};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, LazyLock};
+
+use clap::builder::PossibleValue;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use crate::plan::Runtime;
+
+/// Exit code 0 or 1. An error, which is bad input or usage, exits with 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Passed,
+    Failed,
+}
+
+impl Verdict {
+    pub fn passed_if(passed: bool) -> Self {
+        if passed { Self::Passed } else { Self::Failed }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+impl clap::ValueEnum for Runtime {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()))
+    }
+}
+
+/// Writes a result to stdout. Unlike `print!`, it does not panic on a closed pipe.
+pub(crate) fn print(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(text.as_bytes())?;
+    stdout.flush()
+}
+
+pub(crate) fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
+    print(&(serde_json::to_string_pretty(value)? + "\n"))
+}
+
+/// From the first call on, Ctrl-C and SIGTERM set this flag, and a second one ends the process.
+pub(crate) fn interrupted() -> &'static AtomicBool {
+    static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
+        let raised = Arc::new(AtomicBool::new(false));
+        for signal in [SIGINT, SIGTERM] {
+            // Where a handler cannot be set, the signal ends the process as it always does.
+            let _ = flag::register_conditional_default(signal, Arc::clone(&raised));
+            let _ = flag::register(signal, Arc::clone(&raised));
+        }
+        raised
+    });
+    &FLAG
+}

@@ -1,0 +1,82 @@
+//! The command line: parses arguments, runs one command and turns its result into an exit code.
+
+mod args;
+mod check;
+mod cluster;
+pub(crate) mod common;
+mod diff;
+mod init;
+pub(crate) mod load;
+mod plan;
+mod replay;
+mod report;
+mod run;
+mod schema;
+mod test;
+mod trace;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::tui::{self, Launch};
+use args::{Cli, Command};
+use common::Verdict;
+
+/// Runs the `stormglass` command with this process's arguments.
+pub fn main() -> ExitCode {
+    match dispatch(Cli::parse()) {
+        Ok(Verdict::Passed) => ExitCode::SUCCESS,
+        Ok(Verdict::Failed) => ExitCode::FAILURE,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            // Scenario mistakes come already laid out, each under its own heading.
+            let message = format!("{error:#}");
+            let heading = if message.starts_with("error") { "" } else { "error: " };
+            let _ = writeln!(io::stderr(), "{heading}{message}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(cli: Cli) -> color_eyre::Result<Verdict> {
+    let Some(command) = cli.command else {
+        let Cli { file, runtime, seed, ascii, no_mouse, load, .. } = cli;
+        tui::run(Launch { file, runtime, seed, ascii, mouse: !no_mouse, load })?;
+        return Ok(Verdict::Passed);
+    };
+    match command {
+        Command::Check(args) => check::run(args),
+        Command::Plan(args) => plan::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Test(args) => test::run(args),
+        Command::Replay(args) => replay::run(args),
+        Command::Trace(args) => trace::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Init(args) => init::run(args),
+        Command::Submit(args) => cluster::submit(args),
+        Command::Export(args) => cluster::export(args),
+        Command::Component(args) => cluster::component(args),
+        Command::Schema(args) => schema::run(args),
+        Command::Completions { shell } => print_generated(|text| {
+            clap_complete::generate(shell, &mut Cli::command(), "stormglass", text);
+            Ok(())
+        }),
+        Command::Man => print_generated(|text| clap_mangen::Man::new(Cli::command()).render(text)),
+    }
+}
+
+fn print_generated(
+    generate: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
+) -> color_eyre::Result<Verdict> {
+    let mut text = Vec::new();
+    generate(&mut text)?;
+    common::print(&String::from_utf8_lossy(&text))?;
+    Ok(Verdict::Passed)
+}
+
+fn is_closed_pipe(error: &color_eyre::Report) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,1 @@
+//! Hands a topology to a real Flink or Storm.

@@ -1,0 +1,1 @@
+//! Hosts Java spouts, bolts and groupings in a JVM.

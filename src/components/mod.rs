@@ -1,0 +1,3 @@
+//! Ready-made spouts and bolts: data, built-ins, scripts, multilang and Java.
+
+pub(crate) mod jvm;

@@ -1,0 +1,1 @@
+//! The timeline, breakpoints and commands of the debugger, without a terminal.

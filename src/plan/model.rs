@@ -1,0 +1,187 @@
+//! A runnable plan: nodes, edges, workers, executors and tasks, all addressed by position.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Policy, Runtime};
+use crate::topology::{
+    Component, ComponentContext, CustomGrouping, StreamSchema, TaskId, TaskTables, Topology,
+};
+
+/// A position in [`Plan::nodes`].
+pub(crate) type NodeIx = usize;
+/// A position in [`Plan::edges`].
+pub(crate) type EdgeIx = usize;
+/// A position in [`Plan::streams`].
+pub(crate) type StreamIx = usize;
+/// A position in [`Plan::executors`].
+pub(crate) type ExecutorIx = usize;
+/// A position in [`Plan::tasks`]. Unlike a [`TaskId`], Flink's maps and merges have one too.
+pub(crate) type TaskIx = usize;
+/// A worker process, from 0.
+pub(crate) type WorkerIx = usize;
+
+/// Everything that the engine needs to run a topology as one runtime would.
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub topology: Arc<Topology>,
+    pub runtime: Runtime,
+    pub policy: Policy,
+    /// The topology's components come first, each at its own position.
+    pub nodes: Vec<Node>,
+    pub edges: Vec<Edge>,
+    pub streams: Vec<Arc<StreamSchema>>,
+    pub executors: Vec<ExecutorPlan>,
+    pub tasks: Vec<TaskPlan>,
+    pub workers: usize,
+    pub tables: Arc<TaskTables>,
+}
+
+/// A component, the ackers, or an operator that a translation added.
+#[derive(Debug)]
+pub(crate) struct Node {
+    /// The component's id, `__acker`, or a name such as `Map 4`.
+    pub name: String,
+    pub role: Role,
+    /// In task id order. Empty if the runtime never runs this node.
+    pub tasks: Range<TaskIx>,
+    pub executors: Range<ExecutorIx>,
+    /// The streams that it declares; none for ackers and relays.
+    pub streams: Range<StreamIx>,
+    pub outputs: Vec<EdgeIx>,
+    pub inputs: Vec<EdgeIx>,
+    pub context: Arc<ComponentContext>,
+    /// A spout's limit on pending messages per task, if the runtime enforces one.
+    pub max_pending: Option<usize>,
+    /// A bolt's tick period, if the runtime delivers ticks.
+    pub tick_period: Option<Duration>,
+    pub spout_threads: SpoutThreads,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Spout,
+    Bolt,
+    Acker,
+    /// Flink's map or merge: passes each tuple to all of its outputs. A merge forgets the sender.
+    Relay {
+        erases_sender: bool,
+    },
+}
+
+/// When a spout executor hears acks and fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SpoutThreads {
+    /// Storm: before each poll, even while its emits are blocked.
+    OneWithBacklog,
+    /// JStorm's single thread: before each poll, but not while an emit blocks.
+    OneBlocking,
+    /// JStorm's second thread: at any time, even during a slow poll.
+    Two,
+}
+
+/// A route from one node to another.
+#[derive(Debug)]
+pub(crate) struct Edge {
+    pub from: NodeIx,
+    pub to: NodeIx,
+    /// The stream that it carries; `None` carries whatever leaves a relay.
+    pub stream: Option<StreamIx>,
+    pub partitioner: Partitioner,
+    /// The positions in [`Topology::subscriptions`] of the Storm edges that it serves.
+    pub origins: Vec<usize>,
+}
+
+/// How an edge picks among the tasks of its target. State belongs to the sending executor.
+#[derive(Clone, Debug)]
+pub(crate) enum Partitioner {
+    /// Storm's default shuffle: even over the sender's worker first, then steered by queue load.
+    LoadAware,
+    /// One random permutation, cycled; over the sender's worker alone if asked and possible.
+    Shuffle {
+        prefer_local: bool,
+    },
+    /// In task order from a random start: Flink's `REBALANCE`, and JStorm's shuffle.
+    RoundRobin {
+        prefer_local: bool,
+    },
+    /// Storm's none grouping.
+    Random,
+    /// By the hash of the values at these positions.
+    Hash {
+        key: Vec<usize>,
+        hash: KeyHash,
+    },
+    PartialKey {
+        key: Vec<usize>,
+    },
+    All,
+    Global,
+    /// To the task with the sender's index.
+    Forward,
+    Direct,
+    Custom(CustomGrouping),
+    /// Accepted at submission, but every emit throws this, as for a key field of another stream.
+    Broken(String),
+}
+
+/// Whose rule places a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum KeyHash {
+    Storm,
+    JStorm,
+    Flink,
+}
+
+impl KeyHash {
+    /// The index of the task that gets this key, or `None` where the runtime throws.
+    #[inline]
+    pub fn place(
+        self,
+        values: &[crate::topology::Value],
+        key: &[usize],
+        tasks: usize,
+    ) -> Option<usize> {
+        let hashes = key.iter().map(|&at| values[at].java_hash());
+        Some(crate::topology::java_list_hash(hashes).rem_euclid(tasks as i32) as usize)
+    }
+}
+
+/// The two task indices between which Storm's partial key grouping chooses.
+pub(crate) fn partial_key_candidates(
+    _: &[crate::topology::Value],
+    _: &[usize],
+    _: usize,
+) -> [usize; 2] {
+    [0, 0]
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ExecutorPlan {
+    pub node: NodeIx,
+    pub worker: WorkerIx,
+    pub tasks: Range<TaskIx>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct TaskPlan {
+    pub node: NodeIx,
+    pub executor: ExecutorIx,
+    /// Its position among the node's tasks.
+    pub index: usize,
+    /// Relays have none.
+    pub id: Option<TaskId>,
+}
+
+impl Plan {
+    /// The user's component that a node runs.
+    pub fn component(&self, node: NodeIx) -> Option<&Component> {
+        self.topology.components.get(node)
+    }
+
+    pub fn ackers(&self) -> Range<TaskIx> {
+        let acker = self.nodes.iter().rfind(|node| node.role == Role::Acker);
+        acker.map_or(0..0, |node| node.tasks.clone())
+    }
+}

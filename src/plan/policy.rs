@@ -1,0 +1,129 @@
+//! The ways in which the runtimes differ once their tasks are placed.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// The system to simulate.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Runtime {
+    /// Apache Storm 2.8.
+    #[default]
+    Storm,
+    /// JStorm 2.4.
+    JStorm,
+    /// Flink 1.7's Storm layer, bugs included.
+    Flink,
+    /// A sound translation to Flink 2.
+    Flink2,
+}
+
+impl Runtime {
+    pub(crate) const ALL: [Self; 4] = [Self::Storm, Self::JStorm, Self::Flink, Self::Flink2];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Storm => "storm",
+            Self::JStorm => "jstorm",
+            Self::Flink => "flink",
+            Self::Flink2 => "flink2",
+        }
+    }
+}
+
+impl fmt::Display for Runtime {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(self.name())
+    }
+}
+
+/// A runtime's rules, as data, so that executors need not know which runtime they serve.
+#[derive(Clone, Debug)]
+pub(crate) struct Policy {
+    pub acking: Acking,
+    /// `None` if messages never time out.
+    pub timeout: Option<Rotation>,
+    /// JStorm's acker loses a fail that comes before the spout's message.
+    pub loses_early_fails: bool,
+    /// How long a spout sleeps on finding its pending gate shut.
+    pub gate_sleep: Duration,
+    /// JStorm: how long spouts wait at most for the topology to be ready.
+    pub start_wait: Option<Duration>,
+    /// A sender halts when it leaves a queue holding more than this many tuples…
+    pub queue_capacity: usize,
+    /// …and goes on when no more than this many of those are left.
+    pub queue_resume: usize,
+    pub ticks: Ticks,
+    pub on_error: OnError,
+    pub reported_error: ReportedError,
+    pub arity: Arity,
+    /// JStorm: emits on undeclared streams vanish, direct targets go unchecked, and a bolt's
+    /// emit errors are only logged.
+    pub lenient_emits: bool,
+    /// Flink throws on every direct emit.
+    pub direct_emits: bool,
+    pub emit_returns_tasks: bool,
+    /// Flink asks `reached_end` before each poll, and never deactivates a spout.
+    pub finite_spouts: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Acking {
+    /// Ackers follow each tree.
+    Tracked,
+    /// Zero ackers: the spout is acked as soon as it emits.
+    Immediate,
+    /// Flink: message ids are discarded, and spouts hear nothing.
+    Ignored,
+}
+
+/// Timeouts by rotating buckets: an entry expires when it falls out of the last one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Rotation {
+    /// The configured message timeout.
+    pub nominal: Duration,
+    pub period: Duration,
+    /// From a task's start to its first rotation.
+    pub first_after: Duration,
+    pub spout_buckets: u32,
+    pub acker_buckets: u32,
+    pub resettable: bool,
+}
+
+/// How a tick reaches its bolt, and what it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ticks {
+    /// Storm: behind the queued tuples, holding the period.
+    Queued,
+    /// JStorm: on the control queue, which is read first, holding the time in seconds.
+    ControlQueue,
+    /// Flink 2: from a timer, between two records, holding the period.
+    Timer,
+}
+
+/// What an error in user code does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum OnError {
+    RestartWorker,
+    FailJob,
+}
+
+/// What `report_error` does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ReportedError {
+    Recorded,
+    Fatal,
+    Ignored,
+}
+
+/// What happens to an emit with the wrong number of values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arity {
+    /// An error, as in Storm's local mode.
+    Exact,
+    /// Flink: surplus values are dropped, and too few are an error.
+    DropSurplus,
+}

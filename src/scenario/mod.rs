@@ -1,0 +1,1 @@
+//! Reads scenarios and Flux files, with positioned errors.

@@ -1,0 +1,231 @@
+//! How components emit, ack and talk to whatever runs them.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{Lineage, Metric, TaskId, Tuple, Value, Values};
+
+/// How much a log line matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the usual levels")]
+pub enum LogLevel {
+    Trace,
+    Debug,
+    Info,
+    Warn,
+    Error,
+}
+
+/// One emit, in its most general form.
+#[derive(Debug, Default)]
+pub(crate) struct Emit<'a> {
+    /// `None` is the default stream.
+    pub stream: Option<&'a str>,
+    pub direct_task: Option<TaskId>,
+    pub anchors: &'a [&'a Lineage],
+    pub message_id: Option<Value>,
+    pub values: Values,
+}
+
+/// Whatever a component says besides emits, acks and fails.
+// Traces store the variants by position: append only.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Signal {
+    Log(LogLevel, String),
+    ReportError(String),
+    Metric(String, i64),
+    /// A spout will never emit from a poll again.
+    Done,
+    /// A spout has nothing to emit unless a message fails.
+    Exhausted,
+    /// A spout has nothing to emit before this time; a bolt wants `on_timer` then.
+    WakeAt(Duration),
+    /// A spout ran out of retries for this message id.
+    GaveUp(Value),
+    /// The emits of this call were made by a thread of the component's own.
+    Asynchronous,
+    /// A window took this tuple and will ack it on eviction.
+    HeldInWindow(Lineage),
+}
+
+/// What runs a component: an executor of the engine, or an embedded wrapper.
+pub(crate) trait Host {
+    /// A bad emit does not return an error: the host fails the call when it ends.
+    fn emit(&mut self, emit: Emit<'_>);
+    fn ack(&mut self, tuple: &Lineage);
+    fn fail(&mut self, tuple: &Lineage);
+    fn reset_timeout(&mut self, tuple: &Lineage);
+    fn signal(&mut self, signal: Signal);
+    fn now(&self) -> Duration;
+    /// The tasks that the last emit went to, on runtimes that tell.
+    fn recipients(&self) -> Option<&[TaskId]>;
+    /// Why this call is already bound to fail, such as an emit on an undeclared stream.
+    fn fatal_error(&self) -> Option<&str>;
+}
+
+macro_rules! methods_of_both_collectors {
+    () => {
+        /// The time since the run began, on the run's own clock.
+        pub fn now(&self) -> Duration {
+            self.host.now()
+        }
+
+        /// The tasks that the last emit went to. Flink does not tell, nor JStorm when it batches.
+        pub fn recipients(&self) -> Option<&[TaskId]> {
+            self.host.recipients()
+        }
+
+        /// Adds a line to the task's log.
+        pub fn log(&mut self, level: LogLevel, message: impl Into<String>) {
+            self.host.signal(Signal::Log(level, message.into()));
+        }
+
+        /// Reports an error: Storm records it, JStorm kills the worker, and Flink ignores it.
+        pub fn report_error(&mut self, message: impl Into<String>) {
+            self.host.signal(Signal::ReportError(message.into()));
+        }
+
+        /// Adds to a metric, whose total appears in the run's report.
+        pub fn add_to_metric(&mut self, metric: &Metric, amount: i64) {
+            self.host.signal(Signal::Metric(metric.name.clone(), amount));
+        }
+    };
+}
+
+/// A spout's way out. An emit that the runtime would throw on fails the current call.
+pub struct SpoutOutputCollector<'a> {
+    pub(crate) host: &'a mut dyn Host,
+}
+
+impl SpoutOutputCollector<'_> {
+    /// Emits an untracked tuple on the default stream.
+    #[inline]
+    pub fn emit(&mut self, values: impl IntoIterator<Item = Value>) {
+        self.host.emit(Emit { values: values.into_iter().collect(), ..Emit::default() });
+    }
+
+    /// Emits on the default stream; `ack` or `fail` will be called with `id`.
+    #[inline]
+    pub fn emit_with_id(&mut self, id: impl Into<Value>, values: impl IntoIterator<Item = Value>) {
+        let (message_id, values) = (Some(id.into()), values.into_iter().collect());
+        self.host.emit(Emit { message_id, values, ..Emit::default() });
+    }
+
+    /// Emits on a named stream, tracked if it has an id.
+    pub fn emit_on(
+        &mut self,
+        stream: &str,
+        id: Option<Value>,
+        values: impl IntoIterator<Item = Value>,
+    ) {
+        let values = values.into_iter().collect();
+        self.host.emit(Emit { stream: Some(stream), message_id: id, values, ..Emit::default() });
+    }
+
+    /// Emits to one task that subscribes to `stream` with a direct grouping.
+    pub fn emit_direct(
+        &mut self,
+        task: TaskId,
+        stream: &str,
+        id: Option<Value>,
+        values: impl IntoIterator<Item = Value>,
+    ) {
+        self.host.emit(Emit {
+            stream: Some(stream),
+            direct_task: Some(task),
+            anchors: &[],
+            message_id: id,
+            values: values.into_iter().collect(),
+        });
+    }
+
+    /// Ends polling for good, so that the run can drain. Acks and fails still arrive.
+    pub fn done(&mut self) {
+        self.host.signal(Signal::Done);
+    }
+
+    /// Ends polling until a message fails, for a spout that has only retries left to send.
+    pub fn exhausted(&mut self) {
+        self.host.signal(Signal::Exhausted);
+    }
+
+    /// Suspends polling until `time` on the run's clock, or until a message fails.
+    pub fn wait_until(&mut self, time: Duration) {
+        self.host.signal(Signal::WakeAt(time));
+    }
+
+    methods_of_both_collectors!();
+}
+
+/// A bolt's way out. An emit that the runtime would throw on fails the current call.
+pub struct OutputCollector<'a> {
+    pub(crate) host: &'a mut dyn Host,
+}
+
+impl OutputCollector<'_> {
+    /// Emits on the default stream, anchored to one input.
+    #[inline]
+    pub fn emit(&mut self, anchor: &Tuple, values: impl IntoIterator<Item = Value>) {
+        let (anchors, values) = (&[&anchor.lineage], values.into_iter().collect());
+        self.host.emit(Emit { anchors, values, ..Emit::default() });
+    }
+
+    /// Emits on a named stream, anchored to any number of inputs.
+    pub fn emit_on<'t>(
+        &mut self,
+        stream: &str,
+        anchors: impl IntoIterator<Item = &'t Tuple>,
+        values: impl IntoIterator<Item = Value>,
+    ) {
+        self.emit_anchored(None, stream, anchors, values.into_iter().collect());
+    }
+
+    /// Emits to one task that subscribes to `stream` with a direct grouping.
+    pub fn emit_direct<'t>(
+        &mut self,
+        task: TaskId,
+        stream: &str,
+        anchors: impl IntoIterator<Item = &'t Tuple>,
+        values: impl IntoIterator<Item = Value>,
+    ) {
+        self.emit_anchored(Some(task), stream, anchors, values.into_iter().collect());
+    }
+
+    fn emit_anchored<'t>(
+        &mut self,
+        direct_task: Option<TaskId>,
+        stream: &str,
+        anchors: impl IntoIterator<Item = &'t Tuple>,
+        values: Values,
+    ) {
+        let anchors: SmallVec<[_; 4]> = anchors.into_iter().map(|tuple| &tuple.lineage).collect();
+        let (stream, anchors) = (Some(stream), &anchors[..]);
+        self.host.emit(Emit { stream, direct_task, anchors, message_id: None, values });
+    }
+
+    /// Marks an input as processed.
+    #[inline]
+    pub fn ack(&mut self, input: &Tuple) {
+        self.host.ack(&input.lineage);
+    }
+
+    /// Fails every spout message that an input descends from.
+    pub fn fail(&mut self, input: &Tuple) {
+        self.host.fail(&input.lineage);
+    }
+
+    /// Restarts the timeout of every spout message that an input descends from.
+    pub fn reset_timeout(&mut self, input: &Tuple) {
+        self.host.reset_timeout(&input.lineage);
+    }
+
+    /// Asks for one call of [`Bolt::on_timer`](super::Bolt::on_timer) at `time` on the run's
+    /// clock, replacing any earlier request. The run does not drain before then.
+    pub fn wake_at(&mut self, time: Duration) {
+        self.host.signal(Signal::WakeAt(time));
+    }
+
+    methods_of_both_collectors!();
+}

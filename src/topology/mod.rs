@@ -1,0 +1,38 @@
+//! What a topology is made of: values, streams, groupings, components and their validation.
+
+mod builder;
+mod collector;
+mod component;
+mod config;
+mod context;
+mod finding;
+mod grouping;
+mod model;
+mod tuple;
+mod validate;
+mod value;
+
+pub use builder::{BoltDeclarer, OutputFieldsDeclarer, SpoutDeclarer, TopologyBuilder};
+pub(crate) use collector::{Emit, Host, Signal};
+pub use collector::{LogLevel, OutputCollector, SpoutOutputCollector};
+pub(crate) use component::Predicate;
+pub use component::{Bolt, ComponentError, ComponentResult, Spout};
+pub use config::Config;
+pub(crate) use config::keys;
+pub(crate) use context::{ComponentContext, Doorbell, Subscription, TaskTables};
+pub use context::{Metric, TopologyContext, UnsupportedCall};
+pub(crate) use finding::FindingCode;
+pub use finding::{Finding, Severity};
+pub(crate) use grouping::CustomGrouping;
+pub use grouping::{CustomStreamGrouping, Grouping};
+pub use model::Topology;
+pub(crate) use model::{Code, Component, Factory, Input, Latency, Stream};
+pub(crate) use tuple::{
+    Anchor, Anchors, Lineage, RootId, SYSTEM_COMPONENT, SYSTEM_TASK, StreamSchema, TICK_STREAM,
+    TupleId, Values,
+};
+pub use tuple::{DEFAULT_STREAM, TaskId, Tuple, TupleError};
+pub use validate::InvalidTopology;
+pub(crate) use validate::{MAX_TASKS, TopologyError};
+pub use value::Value;
+pub(crate) use value::{Opaque, java_list_hash, java_string_hash};

@@ -1,0 +1,198 @@
+//! Tuples, and the ids that tie them to their spout messages.
+
+use std::fmt;
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::Value;
+
+/// A task's number within its topology. Numbering starts at 1 and differs by runtime.
+pub type TaskId = i32;
+
+/// The stream that is used when none is named.
+pub const DEFAULT_STREAM: &str = "default";
+pub(crate) const SYSTEM_COMPONENT: &str = "__system";
+pub(crate) const TICK_STREAM: &str = "__tick";
+pub(crate) const SYSTEM_TASK: TaskId = -1;
+
+/// The values of one tuple; a key and its count need no allocation.
+pub(crate) type Values = SmallVec<[Value; 2]>;
+
+/// Names one delivery: a tuple sent to three tasks has three ids. The same in every replay.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub(crate) struct TupleId(pub u64);
+
+/// Names one tracked spout emit. Each retry of a message gets a new one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct RootId(pub NonZeroU64);
+
+/// A tuple's entry in the XOR ledger of one tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Anchor {
+    pub root: RootId,
+    pub edge: u64,
+}
+
+/// The trees that a tuple belongs to. Nearly always one or none, which fit in two words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Anchors {
+    One(Anchor),
+    Other(Option<Arc<Vec<Anchor>>>),
+}
+
+impl Anchors {
+    pub const NONE: Self = Self::Other(None);
+
+    #[inline]
+    pub fn as_slice(&self) -> &[Anchor] {
+        match self {
+            Self::One(anchor) => std::slice::from_ref(anchor),
+            Self::Other(None) => &[],
+            Self::Other(Some(anchors)) => anchors,
+        }
+    }
+}
+
+impl From<Vec<Anchor>> for Anchors {
+    fn from(anchors: Vec<Anchor>) -> Self {
+        match anchors[..] {
+            [] => Self::NONE,
+            [anchor] => Self::One(anchor),
+            _ => Self::Other(Some(Arc::new(anchors))),
+        }
+    }
+}
+
+/// All that acking needs to know of a tuple.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Lineage {
+    pub id: TupleId,
+    pub anchors: Anchors,
+}
+
+impl Lineage {
+    /// The lineage of every tick, and of tuples made outside a run.
+    pub const NONE: Self = Self { id: TupleId(0), anchors: Anchors::NONE };
+
+    /// Whether a spout is waiting for this tuple's ack.
+    #[inline]
+    pub fn is_tracked(&self) -> bool {
+        !matches!(self.anchors, Anchors::Other(None))
+    }
+}
+
+/// One component's stream and the names of its fields.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct StreamSchema {
+    pub component: String,
+    pub stream: String,
+    pub fields: Vec<String>,
+}
+
+impl StreamSchema {
+    pub fn tick() -> Self {
+        Self {
+            component: SYSTEM_COMPONENT.into(),
+            stream: TICK_STREAM.into(),
+            fields: vec!["rate_secs".into()],
+        }
+    }
+}
+
+/// A list of named values as a bolt receives it. Clone it to ack or anchor it in a later call.
+#[derive(Clone, Debug)]
+pub struct Tuple {
+    pub(crate) schema: Arc<StreamSchema>,
+    pub(crate) source_task: TaskId,
+    pub(crate) values: Values,
+    pub(crate) lineage: Lineage,
+}
+
+/// A field was missing from a tuple, or held another type.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct TupleError(String);
+
+impl Tuple {
+    /// A tuple that belongs to no run, for conditions and embedded wrappers.
+    pub(crate) fn detached(schema: Arc<StreamSchema>, source_task: TaskId, values: Values) -> Self {
+        Self { schema, source_task, values, lineage: Lineage::NONE }
+    }
+
+    /// The values, in the order of [`fields`](Self::fields).
+    #[inline]
+    pub fn values(&self) -> &[Value] {
+        &self.values
+    }
+
+    /// The field names that the sender declared for this stream.
+    pub fn fields(&self) -> &[String] {
+        &self.schema.fields
+    }
+
+    /// The value of a field.
+    pub fn value(&self, field: &str) -> Result<&Value, TupleError> {
+        let position = self.fields().iter().position(|name| name == field);
+        position.and_then(|position| self.values.get(position)).ok_or_else(|| {
+            let StreamSchema { component, stream, fields } = &*self.schema;
+            TupleError(format!(
+                "no field `{field}` in this tuple: stream `{stream}` of `{component}` has [{}]",
+                fields.join(", ")
+            ))
+        })
+    }
+
+    /// The value of a field that holds a string.
+    pub fn string(&self, field: &str) -> Result<&str, TupleError> {
+        self.typed(field, "a String", Value::as_str)
+    }
+
+    /// The value of a field that holds an `Integer` or a `Long`.
+    pub fn integer(&self, field: &str) -> Result<i64, TupleError> {
+        self.typed(field, "an Integer or Long", Value::as_i64)
+    }
+
+    fn typed<'a, T>(
+        &'a self,
+        field: &str,
+        wanted: &str,
+        read: fn(&'a Value) -> Option<T>,
+    ) -> Result<T, TupleError> {
+        let value = self.value(field)?;
+        read(value).ok_or_else(|| {
+            TupleError(format!("field `{field}` is {value} ({}), not {wanted}", value.type_name()))
+        })
+    }
+
+    /// The component that emitted this tuple.
+    pub fn source_component(&self) -> &str {
+        &self.schema.component
+    }
+
+    /// The stream that it was emitted on.
+    pub fn source_stream(&self) -> &str {
+        &self.schema.stream
+    }
+
+    /// The task that emitted it: -1 for ticks, and 0 behind a merge on the `flink` runtime.
+    pub fn source_task(&self) -> TaskId {
+        self.source_task
+    }
+
+    /// Whether this is a tick from the system rather than data.
+    #[inline]
+    pub fn is_tick(&self) -> bool {
+        self.source_task == SYSTEM_TASK && self.schema.stream == TICK_STREAM
+    }
+}
+
+impl fmt::Display for Tuple {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Value::List(self.values().into()).fmt(out)
+    }
+}

@@ -1,0 +1,140 @@
+//! The checks that Storm makes before it accepts a topology.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use super::{Component, Input, SYSTEM_COMPONENT, Topology};
+
+/// The most tasks that a topology may have; real ones have hundreds.
+pub(crate) const MAX_TASKS: usize = 100_000;
+
+/// One reason why Storm would reject a topology. `input` is a position in the bolt's inputs.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum TopologyError {
+    #[error("the name `{name}` is empty or contains one of / . : \\ which Storm forbids")]
+    BadName { name: String },
+    #[error("the topology has no spout: add one")]
+    NoSpout,
+    #[error("the id `{component}` is used twice: rename one of them")]
+    RepeatedId { component: String },
+    #[error("the id `{component}` is empty or starts with `__`, which Storm keeps for itself")]
+    ReservedId { component: String },
+    #[error("`{component}` needs a parallelism and a task count of at least 1")]
+    NoTasks { component: String },
+    #[error("`{component}` takes the topology past the limit of {MAX_TASKS} tasks")]
+    TooManyTasks { component: String },
+    #[error("stream `{stream}` of `{component}` starts with `__`, which Storm keeps for itself")]
+    ReservedStream { component: String, stream: String },
+    #[error("`{component}` declares stream `{stream}` twice: keep one")]
+    RepeatedStream { component: String, stream: String },
+    #[error("stream `{stream}` of `{component}` has the field `{field}` twice: rename one")]
+    RepeatedField { component: String, stream: String, field: String },
+    #[error("the spout `{component}` has inputs: only a bolt can subscribe to a stream")]
+    SpoutWithInputs { component: String },
+    #[error("`{component}` reads from `{from}`, but there is no such component")]
+    UnknownSource { component: String, input: usize, from: String },
+    #[error("`{component}` reads stream `{stream}`, which `{from}` does not declare")]
+    UnknownStream { component: String, input: usize, from: String, stream: String },
+    #[error("`{component}` groups by `{field}`, which is not a field of `{from}`")]
+    UnknownField { component: String, input: usize, from: String, field: String },
+}
+
+/// Every reason why Storm would reject a topology, one per line.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct InvalidTopology {
+    pub(crate) errors: Vec<TopologyError>,
+}
+
+impl fmt::Display for InvalidTopology {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<String> = self.errors.iter().map(ToString::to_string).collect();
+        out.write_str(&lines.join("\n"))
+    }
+}
+
+impl Topology {
+    /// All mistakes, in declaration order. Cycles and bolts without inputs pass, as on Storm.
+    pub(crate) fn validate(&self) -> Vec<TopologyError> {
+        let mut errors = Vec::new();
+        if self.name.is_empty() || self.name.contains(['/', '.', ':', '\\']) {
+            errors.push(TopologyError::BadName { name: self.name.clone() });
+        }
+        if !self.components.iter().any(Component::is_spout) {
+            errors.push(TopologyError::NoSpout);
+        }
+        let positions = self.positions();
+        let (mut ids, mut tasks) = (HashSet::new(), 0_usize);
+        for component in &self.components {
+            if !ids.insert(&component.id) {
+                errors.push(TopologyError::RepeatedId { component: component.id.clone() });
+            }
+            let was_within_limit = tasks <= MAX_TASKS;
+            tasks = tasks.saturating_add(component.parallelism.max(component.tasks.unwrap_or(0)));
+            if was_within_limit && tasks > MAX_TASKS {
+                errors.push(TopologyError::TooManyTasks { component: component.id.clone() });
+            }
+            check_declaration(component, &mut errors);
+            for (position, input) in component.inputs.iter().enumerate() {
+                let source = positions.get(&*input.from).map(|&at| &self.components[at]);
+                check_input(component, position, input, source, &mut errors);
+            }
+        }
+        errors
+    }
+}
+
+fn check_declaration(declared: &Component, errors: &mut Vec<TopologyError>) {
+    let component = || declared.id.clone();
+    if declared.id.is_empty() || declared.id.starts_with("__") {
+        errors.push(TopologyError::ReservedId { component: component() });
+    }
+    if declared.parallelism == 0 || declared.tasks == Some(0) {
+        errors.push(TopologyError::NoTasks { component: component() });
+    }
+    if declared.is_spout() && !declared.inputs.is_empty() {
+        errors.push(TopologyError::SpoutWithInputs { component: component() });
+    }
+    let mut stream_ids = HashSet::new();
+    for output in &declared.streams {
+        let stream = || output.id.clone();
+        if output.id.starts_with("__") {
+            errors.push(TopologyError::ReservedStream { component: component(), stream: stream() });
+        }
+        if !stream_ids.insert(&output.id) {
+            errors.push(TopologyError::RepeatedStream { component: component(), stream: stream() });
+        }
+        let mut names = HashSet::new();
+        for field in output.fields.iter().filter(|field| !names.insert(*field)) {
+            let (component, stream, field) = (component(), stream(), field.clone());
+            errors.push(TopologyError::RepeatedField { component, stream, field });
+        }
+    }
+}
+
+fn check_input(
+    bolt: &Component,
+    input: usize,
+    subscription: &Input,
+    source: Option<&Component>,
+    errors: &mut Vec<TopologyError>,
+) {
+    let names = || (bolt.id.clone(), subscription.from.clone());
+    let Some(source) = source else {
+        if subscription.from != SYSTEM_COMPONENT {
+            let (component, from) = names();
+            errors.push(TopologyError::UnknownSource { component, input, from });
+        }
+        return;
+    };
+    if source.stream(&subscription.stream).is_none() {
+        let ((component, from), stream) = (names(), subscription.stream.clone());
+        errors.push(TopologyError::UnknownStream { component, input, from, stream });
+        return;
+    }
+    // Storm looks in all of the source's streams; a field of the wrong one fails later, on emit.
+    let declared = |field: &String| source.streams.iter().any(|s| s.fields.contains(field));
+    for field in subscription.grouping.key_fields().iter().filter(|field| !declared(field)) {
+        let ((component, from), field) = (names(), field.clone());
+        errors.push(TopologyError::UnknownField { component, input, from, field });
+    }
+}

@@ -1,0 +1,1 @@
+//! The recording format: writing, reading and verifying traces.
