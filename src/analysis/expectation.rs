@@ -1,0 +1,110 @@
+//! What a scenario demands of a run, as plain data.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::engine::Status;
+use crate::plan::Runtime;
+use crate::topology::{Finding, FindingCode, Predicate, Value};
+
+/// One check. An entry of `expect` with several keys, such as `acked` and `failed`, makes several.
+#[derive(Clone)]
+pub(crate) struct Expectation {
+    pub check: Check,
+    /// The runtimes on which it holds; empty means all.
+    pub runtimes: Vec<Runtime>,
+    /// Where it was written, as `file:line:column`.
+    pub origin: Option<String>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Check {
+    /// What the bolt `at` received, ticks aside.
+    Received {
+        at: String,
+        from: Option<String>,
+        stream: Option<String>,
+        check: Received,
+    },
+    /// How the messages of the spout `at` ended.
+    Messages {
+        at: String,
+        check: Messages,
+    },
+    Finding(FindingPattern),
+    NoFinding(FindingPattern),
+    Status(Status),
+    /// When the run ended.
+    Time(Bounds<Duration>),
+}
+
+#[derive(Clone)]
+pub(crate) enum Received {
+    Count(Bounds<u64>),
+    /// Exactly these, in any order.
+    Tuples(Vec<Vec<Value>>),
+    /// At least these; a row listed twice must arrive twice.
+    Contains(Vec<Vec<Value>>),
+    Every(Arc<dyn Predicate>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Messages {
+    Acked(Bounds<u64>),
+    /// Timeouts included.
+    Failed(Bounds<u64>),
+    TimedOut(Bounds<u64>),
+    /// The mean time from emit to ack, as Storm's UI shows it.
+    CompleteLatency(Bounds<Duration>),
+}
+
+/// A range that includes its ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Bounds<T> {
+    pub min: Option<T>,
+    pub max: Option<T>,
+}
+
+/// Findings of one kind, anywhere or at one component.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct FindingPattern {
+    pub code: FindingCode,
+    pub at: Option<String>,
+}
+
+/// Findings that do not fail a test.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Allow {
+    pub pattern: FindingPattern,
+    /// Where it was written, as `file:line:column`.
+    pub origin: Option<String>,
+}
+
+impl Expectation {
+    pub fn applies_to(&self, runtime: Runtime) -> bool {
+        self.runtimes.is_empty() || self.runtimes.contains(&runtime)
+    }
+}
+
+impl fmt::Debug for Expectation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Expectation").field("origin", &self.origin).finish_non_exhaustive()
+    }
+}
+
+impl<T: Copy + PartialOrd> Bounds<T> {
+    pub fn exactly(value: T) -> Self {
+        Self { min: Some(value), max: Some(value) }
+    }
+
+    pub fn contains(&self, value: T) -> bool {
+        self.min.is_none_or(|min| min <= value) && self.max.is_none_or(|max| value <= max)
+    }
+}
+
+impl FindingPattern {
+    pub fn matches(&self, finding: &Finding) -> bool {
+        self.code == finding.code && self.at.as_ref().is_none_or(|at| *at == finding.component)
+    }
+}
