@@ -1,3 +1,16 @@
 //! Ready-made spouts and bolts: data, built-ins, scripts, multilang and Java.
 
+mod behaviour;
+mod data;
+mod error;
+mod install;
 pub(crate) mod jvm;
+mod script;
+
+pub(crate) use behaviour::{
+    Assumed, Behaviour, Command, Data, Extent, Row, RowSource, Script, ScriptText, Times, Window,
+};
+pub(crate) use data::{DataFile, DataFiles, Folder};
+pub(crate) use error::{BehaviourError, ScriptError, ScriptPosition};
+pub(crate) use install::{blank_bolt, blank_spout, install};
+pub(crate) use script::{compile_grouping, compile_predicate};
