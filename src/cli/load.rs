@@ -1,6 +1,8 @@
 //! The flags that say how a scenario is loaded.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use crate::scenario::{Bundled, LoadOptions, Scenario};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Loading")]
@@ -11,7 +13,41 @@ pub(crate) struct LoadArgs {
     /// Fill a Flux file's ${…} placeholders from this properties file
     #[arg(long, value_name = "FILE")]
     pub properties: Option<PathBuf>,
+    /// Fill a Flux file's ${ENV-…} placeholders from the environment
+    #[arg(long)]
+    pub env_filter: bool,
     /// Allow starting the outside programs (Python, Node, Java) that the file names
     #[arg(long)]
     pub exec: bool,
+}
+
+impl LoadArgs {
+    pub fn options(&self) -> LoadOptions {
+        let Self { set, properties, env_filter, exec } = self.clone();
+        LoadOptions { set, properties, env_filter, exec }
+    }
+
+    /// Loads a file or, if there is none of that name, a bundled scenario.
+    pub fn load(&self, file: &Path) -> color_eyre::Result<Scenario> {
+        let bundled = file.to_str().filter(|_| !file.is_file()).and_then(Bundled::find);
+        Ok(match bundled {
+            Some(bundled) => Scenario::bundled(bundled, &self.options())?,
+            None => Scenario::load_with(file, &self.options())?,
+        })
+    }
+
+    /// Loads for a command that runs the topology, and so its outside programs.
+    pub fn load_to_run(&self, file: &Path) -> color_eyre::Result<Scenario> {
+        let scenario = self.load(file)?;
+        self.permit_programs(&scenario)?;
+        Ok(scenario)
+    }
+
+    /// Refuses, naming them, if a run would start outside programs without `--exec`.
+    pub fn permit_programs(&self, scenario: &Scenario) -> color_eyre::Result<()> {
+        if !self.exec && !scenario.programs.is_empty() {
+            color_eyre::eyre::bail!("needs --exec");
+        }
+        Ok(())
+    }
 }
