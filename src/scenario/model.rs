@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Bundled;
+use crate::analysis::{Allow, Expectation};
 use crate::engine::{Bound, Fault, Setup};
 use crate::plan::Runtime;
 use crate::topology::{Finding, Topology};
@@ -19,6 +20,8 @@ pub struct Scenario {
     pub(crate) settle: Duration,
     /// Where to test; never empty.
     pub(crate) runtimes: Vec<Runtime>,
+    pub(crate) expectations: Vec<Expectation>,
+    pub(crate) allow: Vec<Allow>,
     /// The trace that the `replay` key names.
     pub(crate) replay: Option<PathBuf>,
     /// What loading noticed, such as a missing include.
