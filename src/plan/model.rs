@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Policy, Runtime};
+use super::{KeyHash, Policy, Runtime};
 use crate::topology::{
     Component, ComponentContext, CustomGrouping, StreamSchema, TaskId, TaskTables, Topology,
 };
@@ -82,7 +82,7 @@ pub(crate) enum SpoutThreads {
 }
 
 /// A route from one node to another.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Edge {
     pub from: NodeIx,
     pub to: NodeIx,
@@ -124,37 +124,6 @@ pub(crate) enum Partitioner {
     Custom(CustomGrouping),
     /// Accepted at submission, but every emit throws this, as for a key field of another stream.
     Broken(String),
-}
-
-/// Whose rule places a key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum KeyHash {
-    Storm,
-    JStorm,
-    Flink,
-}
-
-impl KeyHash {
-    /// The index of the task that gets this key, or `None` where the runtime throws.
-    #[inline]
-    pub fn place(
-        self,
-        values: &[crate::topology::Value],
-        key: &[usize],
-        tasks: usize,
-    ) -> Option<usize> {
-        let hashes = key.iter().map(|&at| values[at].java_hash());
-        Some(crate::topology::java_list_hash(hashes).rem_euclid(tasks as i32) as usize)
-    }
-}
-
-/// The two task indices between which Storm's partial key grouping chooses.
-pub(crate) fn partial_key_candidates(
-    _: &[crate::topology::Value],
-    _: &[usize],
-    _: usize,
-) -> [usize; 2] {
-    [0, 0]
 }
 
 #[derive(Clone, Debug)]

@@ -1,0 +1,113 @@
+//! JStorm 2.4: where it departs from Storm.
+
+use std::time::Duration;
+
+use super::java_map::MapOrder;
+use super::layout::{IdBlock, Layout, NodeLayout, Wiring};
+use super::{
+    Acking, KeyHash, Partitioner, Policy, ReportedError, Role, Rotation, Runtime, SpoutThreads,
+    Ticks, storm,
+};
+use crate::topology::{Component, Config, SYSTEM_COMPONENT, java_string_hash, keys};
+
+const TOPOLOGY_MASTER: &str = "__topology_master";
+const TICK_TUPLE_FREQ_MS: &str = "topology.tick.tuple.freq.ms";
+const SINGLE_THREAD: &str = "spout.single.thread";
+const PENDING_FULL_SLEEP: &str = "spout.pending.full.sleep";
+const DELAY_RUN_SECS: &str = "spout.delay.run";
+const BATCH_TUPLE: &str = "task.batch.tuple";
+
+const DEFAULT_DELAY_RUN: Duration = Duration::from_secs(30);
+const DEFAULT_RECEIVE_BUFFER: usize = 256;
+/// Added to the first rotation, so that a slow start does not time messages out.
+const LAUNCH_ALLOWANCE: Duration = Duration::from_secs(120);
+
+pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
+    let config = storm::with_defaults(wiring.topology);
+    let mut nodes: Vec<NodeLayout> =
+        wiring.components().iter().map(|component| node(component, &config)).collect();
+    let acking = storm::add_ackers(&mut nodes, config.count(keys::ACKER_EXECUTORS).unwrap_or(1));
+    let refusals = storm::check_limits(&mut nodes, &config);
+    let shuffle = |_| Partitioner::RoundRobin { prefer_local: true };
+    Layout {
+        runtime: Runtime::JStorm,
+        policy: policy(&config, acking),
+        edges: storm::edges(wiring, KeyHash::JStorm, shuffle),
+        id_blocks: id_blocks(&nodes),
+        nodes,
+        workers: storm::workers(&config),
+        topology_id: Some(wiring.topology.name.clone()),
+        refusals,
+    }
+}
+
+fn node(component: &Component, topology_config: &Config) -> NodeLayout {
+    let config = storm::component_config(component, topology_config);
+    let tasks = storm::capped(component.parallelism, &config);
+    if !component.is_spout() {
+        let millis = config.count(TICK_TUPLE_FREQ_MS).map(|ms| Duration::from_millis(ms as u64));
+        let tick_period = storm::period(millis.or(config.seconds(keys::TICK_TUPLE_FREQ_SECS)));
+        return NodeLayout { tick_period, ..NodeLayout::of_component(component, tasks, config) };
+    }
+    // Unlike Storm, JStorm takes a limit of zero at its word, and never polls.
+    let max_pending = config.count(keys::MAX_SPOUT_PENDING);
+    let single = config.flag(SINGLE_THREAD) == Some(true) || max_pending == Some(1);
+    let spout_threads = if single { SpoutThreads::OneBlocking } else { SpoutThreads::Two };
+    NodeLayout { max_pending, spout_threads, ..NodeLayout::of_component(component, tasks, config) }
+}
+
+/// Bolts, system ones included, then spouts, each as Nimbus's copy of the topology lists them.
+fn id_blocks(nodes: &[NodeLayout]) -> Vec<IdBlock> {
+    let with_role = |role| {
+        let nodes = nodes.iter().filter(move |node| node.role == role);
+        nodes.map(|node| (&*node.name, node.tasks))
+    };
+    let ackers = with_role(Role::Acker).next().unwrap_or((storm::ACKER, 0));
+    let system_bolts = [ackers, (TOPOLOGY_MASTER, 1), (SYSTEM_COMPONENT, 0)];
+    let bolts = nimbus_order(with_role(Role::Bolt), &system_bolts);
+    let spouts = nimbus_order(with_role(Role::Spout), &[]);
+    bolts.into_iter().chain(spouts).map(|(name, tasks)| IdBlock::new(name, tasks)).collect()
+}
+
+type Sized<'a> = (&'a str, usize);
+
+/// The builder's map is sent over Thrift and then copied; `added` are put into the copy.
+fn nimbus_order<'a>(
+    declared: impl Iterator<Item = Sized<'a>>,
+    added: &[Sized<'a>],
+) -> Vec<Sized<'a>> {
+    let hash = |(name, _): &Sized<'_>| java_string_hash(name);
+    let received = MapOrder::new(declared).through_default(hash).through_thrift(hash).into_vec();
+    let capacity = received.len();
+    MapOrder::new(received.into_iter().chain(added.iter().copied()))
+        .through(capacity, hash)
+        .into_vec()
+}
+
+fn policy(config: &Config, acking: Acking) -> Policy {
+    let nominal = storm::message_timeout(config);
+    let period = Duration::from_secs((nominal.as_secs() / 2).max(1));
+    let buffer =
+        storm::positive(config, keys::RECEIVE_BUFFER_SIZE).unwrap_or(DEFAULT_RECEIVE_BUFFER);
+    let sleeps = config.flag(PENDING_FULL_SLEEP) != Some(false);
+    Policy {
+        timeout: Some(Rotation {
+            nominal,
+            period,
+            first_after: period.saturating_add(LAUNCH_ALLOWANCE),
+            spout_buckets: 3,
+            acker_buckets: 3,
+            resettable: false,
+        }),
+        loses_early_fails: true,
+        gate_sleep: Duration::from_millis(sleeps.into()),
+        start_wait: Some(config.seconds(DELAY_RUN_SECS).unwrap_or(DEFAULT_DELAY_RUN)),
+        queue_capacity: (buffer.saturating_mul(4) / 5).max(1),
+        queue_resume: buffer / 5,
+        ticks: Ticks::ControlQueue,
+        reported_error: ReportedError::Fatal,
+        lenient_emits: true,
+        emit_returns_tasks: config.flag(BATCH_TUPLE) == Some(false),
+        ..storm::policy(config, acking)
+    }
+}

@@ -1,0 +1,185 @@
+//! Where a key lands, by each runtime's own arithmetic.
+
+use std::fmt;
+
+use crate::topology::{Value, java_list_hash};
+
+/// Flink has no more key groups than this, so no operator has more subtasks.
+pub(super) const MAX_KEY_GROUPS: usize = 32_768;
+const MIN_KEY_GROUPS: usize = 128;
+
+/// Whose rule places a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum KeyHash {
+    Storm,
+    JStorm,
+    Flink,
+}
+
+/// The working of one key's placement. Its `Display` is the arithmetic on one line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Placement {
+    pub rule: KeyHash,
+    pub key: Vec<Value>,
+    /// Java's `hashCode` of each value of the key.
+    pub value_hashes: Vec<i32>,
+    /// The hash of the whole key.
+    pub hash: i32,
+    /// Flink's further steps.
+    pub key_group: Option<KeyGroup>,
+    pub tasks: usize,
+    /// The index of the task or subtask; `None` where the runtime throws.
+    pub index: Option<usize>,
+}
+
+/// Flink places a key in one of a fixed number of groups, and gives each subtask a range of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct KeyGroup {
+    pub murmur: u32,
+    pub group: usize,
+    /// The operator's maximum parallelism.
+    pub groups: usize,
+}
+
+impl KeyHash {
+    /// The index of the task that gets this key, or `None` where the runtime throws.
+    #[inline]
+    pub fn place(self, values: &[Value], key: &[usize], tasks: usize) -> Option<usize> {
+        if self == Self::JStorm && matches!(key, &[only] if matches!(values[only], Value::Null)) {
+            return None;
+        }
+        if tasks == 1 {
+            return Some(0);
+        }
+        let hash = self.hash(values, key);
+        Some(match self {
+            Self::Storm => hash.rem_euclid(tasks as i32) as usize,
+            Self::JStorm => (hash.unsigned_abs() % tasks as u32) as usize,
+            Self::Flink => KeyGroup::of(hash, tasks).subtask(tasks),
+        })
+    }
+
+    /// [`place`](Self::place), with every step kept.
+    pub fn explain(self, values: &[Value], key: &[usize], tasks: usize) -> Placement {
+        let hash = self.hash(values, key);
+        Placement {
+            rule: self,
+            key: key.iter().map(|&at| values[at].clone()).collect(),
+            value_hashes: key.iter().map(|&at| values[at].java_hash()).collect(),
+            hash,
+            key_group: (self == Self::Flink).then(|| KeyGroup::of(hash, tasks)),
+            tasks,
+            index: self.place(values, key, tasks),
+        }
+    }
+
+    /// Storm hashes a list, which starts from 1. A Flink tuple and JStorm's bare value do not.
+    #[inline]
+    fn hash(self, values: &[Value], key: &[usize]) -> i32 {
+        let start = match self {
+            Self::Storm => 1,
+            Self::JStorm => i32::from(key.len() != 1),
+            Self::Flink => 0,
+        };
+        key.iter()
+            .fold(start, |hash, &at| hash.wrapping_mul(31).wrapping_add(values[at].java_hash()))
+    }
+}
+
+impl KeyGroup {
+    #[inline]
+    fn of(hash: i32, subtasks: usize) -> Self {
+        let groups =
+            (subtasks + subtasks / 2).next_power_of_two().clamp(MIN_KEY_GROUPS, MAX_KEY_GROUPS);
+        let murmur = murmur(hash);
+        Self { murmur, group: murmur as usize & (groups - 1), groups }
+    }
+
+    #[inline]
+    fn subtask(self, subtasks: usize) -> usize {
+        (self.group * subtasks) >> self.groups.trailing_zeros()
+    }
+}
+
+/// MurmurHash3 of one four-byte block, made non-negative as Flink does.
+#[inline]
+fn murmur(block: i32) -> u32 {
+    let mut bits =
+        (block as u32).wrapping_mul(0xcc9e_2d51).rotate_left(15).wrapping_mul(0x1b87_3593);
+    bits = bits.rotate_left(13).wrapping_mul(5).wrapping_add(0xe654_6b64) ^ 4;
+    bits = (bits ^ (bits >> 16)).wrapping_mul(0x85eb_ca6b);
+    bits = (bits ^ (bits >> 13)).wrapping_mul(0xc2b2_ae35);
+    ((bits ^ (bits >> 16)) as i32).checked_abs().unwrap_or(0) as u32
+}
+
+impl fmt::Display for Placement {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { hash, tasks, .. } = self;
+        let key: Vec<String> = self.key.iter().map(ToString::to_string).collect();
+        write!(out, "({}) → ", key.join(", "))?;
+        let Some(index) = self.index else {
+            return out.write_str("JStorm throws on a null key");
+        };
+        if self.value_hashes != [*hash] {
+            write!(out, "hashCode {:?} → ", self.value_hashes)?;
+        }
+        write!(out, "hash {hash} → ")?;
+        match self.key_group {
+            Some(KeyGroup { murmur, group, groups }) => write!(
+                out,
+                "murmur {murmur} → key group {group} of {groups} → subtask {index} of {tasks}"
+            ),
+            None if self.rule == KeyHash::JStorm => {
+                write!(out, "abs(hash % {tasks}) → task index {index}")
+            }
+            None => write!(out, "floorMod(hash, {tasks}) → task index {index}"),
+        }
+    }
+}
+
+/// The two task indices between which Storm's partial key grouping chooses.
+pub(crate) fn partial_key_candidates(values: &[Value], key: &[usize], tasks: usize) -> [usize; 2] {
+    let signed = |byte: u8| i32::from(byte as i8);
+    let seed = match (key, values) {
+        // Without fields, the grouping takes the text of the first value.
+        ([], [Value::Str(text), ..]) => java_list_hash(text.bytes().map(signed)),
+        ([], [first, ..]) => java_list_hash(first.to_string().bytes().map(signed)),
+        _ => {
+            let bytes = key.iter().flat_map(|&at| values[at].java_hash().to_be_bytes());
+            java_list_hash(bytes.map(signed))
+        }
+    };
+    let mut random = JavaRandom::new(seed.into());
+    let (first, second) = (random.below(tasks), random.below(tasks));
+    [first, if first == second { (second + 1) % tasks } else { second }]
+}
+
+/// The generator that `java.util.Random` specifies.
+struct JavaRandom(u64);
+
+impl JavaRandom {
+    const MULTIPLIER: u64 = 0x5_DEEC_E66D;
+    const MASK: u64 = (1 << 48) - 1;
+
+    fn new(seed: i64) -> Self {
+        Self((seed as u64 ^ Self::MULTIPLIER) & Self::MASK)
+    }
+
+    fn next_31_bits(&mut self) -> u64 {
+        self.0 = self.0.wrapping_mul(Self::MULTIPLIER).wrapping_add(11) & Self::MASK;
+        self.0 >> 17
+    }
+
+    fn below(&mut self, bound: usize) -> usize {
+        let bound = bound as u64;
+        if bound.is_power_of_two() {
+            return ((bound * self.next_31_bits()) >> 31) as usize;
+        }
+        loop {
+            let bits = self.next_31_bits();
+            if bits - bits % bound + bound <= 1 << 31 {
+                return (bits % bound) as usize;
+            }
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Storm 2.8: its task ids, groupings and rules. JStorm and the Flink 2 translation share parts.
+
+use std::time::Duration;
+
+use super::layout::{IdBlock, Layout, NodeLayout, Source, Wiring};
+use super::{
+    Acking, Arity, Cause, Edge, KeyHash, OnError, Partitioner, Policy, Refusal, ReportedError,
+    Role, Rotation, Runtime, Ticks,
+};
+use crate::topology::{Component, Config, Grouping, MAX_TASKS, Topology, keys};
+
+pub(super) const ACKER: &str = "__acker";
+pub(super) const DEFAULT_TIMEOUT_SECS: i32 = 30;
+const DEFAULT_RECEIVE_BUFFER: usize = 32_768;
+const TASKS: &str = "topology.tasks";
+const DISABLE_LOAD_AWARE: &str = "topology.disable.loadaware.messaging";
+/// Storm and JStorm schedule their timers in milliseconds.
+const SHORTEST_PERIOD: Duration = Duration::from_millis(1);
+
+/// Settings that Storm strips from a component's own configuration.
+const TOPOLOGY_WIDE: [&str; 6] = [
+    keys::MESSAGE_TIMEOUT_SECS,
+    keys::ENABLE_MESSAGE_TIMEOUTS,
+    keys::ACKER_EXECUTORS,
+    keys::WORKERS,
+    keys::RECEIVE_BUFFER_SIZE,
+    DISABLE_LOAD_AWARE,
+];
+
+pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
+    let config = with_defaults(wiring.topology);
+    let workers = workers(&config);
+    let mut nodes: Vec<NodeLayout> =
+        wiring.components().iter().map(|component| node(component, &config)).collect();
+    let ackers = add_ackers(&mut nodes, config.count(keys::ACKER_EXECUTORS).unwrap_or(workers));
+    let refusals = check_limits(&mut nodes, &config);
+    let load_aware = config.flag(DISABLE_LOAD_AWARE) != Some(true);
+    let shuffle = |prefer_local: bool| match (load_aware, prefer_local) {
+        (true, false) => Partitioner::LoadAware,
+        (true, true) if workers == 1 => Partitioner::LoadAware,
+        _ => Partitioner::Shuffle { prefer_local },
+    };
+    Layout {
+        runtime: Runtime::Storm,
+        policy: policy(&config, ackers),
+        edges: edges(wiring, KeyHash::Storm, shuffle),
+        id_blocks: id_blocks(&nodes),
+        nodes,
+        workers,
+        topology_id: Some(wiring.topology.name.clone()),
+        refusals,
+    }
+}
+
+/// The topology's configuration over those of Storm's defaults that a simulation acts on.
+pub(super) fn with_defaults(topology: &Topology) -> Config {
+    let mut config = Config::new();
+    config
+        .set(keys::MESSAGE_TIMEOUT_SECS, DEFAULT_TIMEOUT_SECS)
+        .set(keys::ENABLE_MESSAGE_TIMEOUTS, true)
+        .set(keys::WORKERS, 1)
+        .set("topology.name", &*topology.name);
+    config.merged(&topology.config)
+}
+
+pub(super) fn workers(config: &Config) -> usize {
+    config.count(keys::WORKERS).unwrap_or(1).max(1)
+}
+
+pub(super) fn component_config(component: &Component, topology_config: &Config) -> Config {
+    let mut config = topology_config.clone();
+    for (key, value) in component.config.iter().filter(|(key, _)| !TOPOLOGY_WIDE.contains(key)) {
+        config.set(key, value.clone());
+    }
+    config
+}
+
+pub(super) fn node(component: &Component, topology_config: &Config) -> NodeLayout {
+    let config = component_config(component, topology_config);
+    let wanted = component.tasks.or(positive(&config, TASKS)).unwrap_or(component.parallelism);
+    let tasks = capped(wanted, &config);
+    let is_spout = component.is_spout();
+    NodeLayout {
+        executors: component.parallelism.min(tasks),
+        max_pending: positive(&config, keys::MAX_SPOUT_PENDING).filter(|_| is_spout),
+        tick_period: period(config.seconds(keys::TICK_TUPLE_FREQ_SECS)).filter(|_| !is_spout),
+        ..NodeLayout::of_component(component, tasks, config)
+    }
+}
+
+pub(super) fn capped(tasks: usize, config: &Config) -> usize {
+    tasks.min(positive(config, keys::MAX_TASK_PARALLELISM).unwrap_or(usize::MAX))
+}
+
+pub(super) fn positive(config: &Config, key: &str) -> Option<usize> {
+    config.count(key).filter(|&count| count > 0)
+}
+
+/// A timer's period; zero switches the timer off.
+pub(super) fn period(configured: Option<Duration>) -> Option<Duration> {
+    configured.filter(|period| !period.is_zero()).map(|period| period.max(SHORTEST_PERIOD))
+}
+
+pub(super) fn message_timeout(config: &Config) -> Duration {
+    let default = Duration::from_secs(DEFAULT_TIMEOUT_SECS.unsigned_abs().into());
+    period(config.seconds(keys::MESSAGE_TIMEOUT_SECS)).unwrap_or(default)
+}
+
+pub(super) fn add_ackers(nodes: &mut Vec<NodeLayout>, ackers: usize) -> Acking {
+    if ackers == 0 {
+        return Acking::Immediate;
+    }
+    nodes.push(NodeLayout::new(ACKER, Role::Acker, ackers));
+    Acking::Tracked
+}
+
+/// Finds the settings that cannot work. Nodes that are too large to number are cut down to one
+/// task, so that the refused layout can still be drawn.
+pub(super) fn check_limits(nodes: &mut [NodeLayout], config: &Config) -> Vec<Refusal> {
+    let mut refusals = Vec::new();
+    if config.seconds(keys::MESSAGE_TIMEOUT_SECS).is_some_and(|timeout| timeout.is_zero()) {
+        refusals.push(Refusal::of_topology(Cause::ZeroTimeout));
+    }
+    let mut total = 0_usize;
+    for node in nodes {
+        if total.saturating_add(node.tasks) > MAX_TASKS && node.tasks > 1 {
+            let cause = Cause::TooManyTasks { tasks: node.tasks, limit: MAX_TASKS };
+            refusals.push(Refusal::at(&node.name, cause));
+            (node.tasks, node.executors) = (1, 1);
+        }
+        total += node.tasks;
+    }
+    refusals
+}
+
+/// All components, the ackers among them, in the order of Java's `String.compareTo`.
+pub(super) fn id_blocks(nodes: &[NodeLayout]) -> Vec<IdBlock> {
+    let mut sorted: Vec<&NodeLayout> = nodes.iter().collect();
+    sorted.sort_by(|left, right| left.name.encode_utf16().cmp(right.name.encode_utf16()));
+    sorted.into_iter().map(|node| IdBlock::new(&node.name, node.tasks)).collect()
+}
+
+/// One edge for each subscription. `shuffle` is told whether the grouping prefers local tasks.
+pub(super) fn edges(
+    wiring: &Wiring<'_>,
+    hash: KeyHash,
+    shuffle: impl Fn(bool) -> Partitioner,
+) -> Vec<Edge> {
+    let mut edges = Vec::with_capacity(wiring.subscriptions.len());
+    for to in 0..wiring.components().len() {
+        edges.extend(wiring.routes_into(to).map(|(at, source)| Edge {
+            from: source.component,
+            to,
+            stream: Some(source.stream),
+            partitioner: partitioner(wiring, at, source, hash, &shuffle),
+            origins: vec![at],
+        }));
+    }
+    edges
+}
+
+pub(super) fn partitioner(
+    wiring: &Wiring<'_>,
+    at: usize,
+    source: Source,
+    hash: KeyHash,
+    shuffle: impl Fn(bool) -> Partitioner,
+) -> Partitioner {
+    let subscription = &wiring.subscriptions[at];
+    let key = match wiring.key(at, source) {
+        Ok(key) => key,
+        Err(field) => {
+            return Partitioner::Broken(format!(
+                "`{}` groups by `{field}`, which is not a field of stream `{}`",
+                subscription.to, subscription.stream
+            ));
+        }
+    };
+    match &subscription.grouping {
+        Grouping::Shuffle => shuffle(false),
+        Grouping::LocalOrShuffle => shuffle(true),
+        Grouping::Fields(_) if !key.is_empty() => Partitioner::Hash { key, hash },
+        Grouping::Fields(_) | Grouping::Global => Partitioner::Global,
+        Grouping::All => Partitioner::All,
+        Grouping::None => Partitioner::Random,
+        Grouping::Direct => Partitioner::Direct,
+        Grouping::PartialKey(_) => Partitioner::PartialKey { key },
+        Grouping::Custom(custom) => Partitioner::Custom(custom.clone()),
+    }
+}
+
+pub(super) fn policy(config: &Config, acking: Acking) -> Policy {
+    let timeout = message_timeout(config);
+    let rotation = Rotation {
+        nominal: timeout,
+        period: timeout,
+        first_after: timeout,
+        spout_buckets: 2,
+        acker_buckets: 3,
+        resettable: true,
+    };
+    let capacity = positive(config, keys::RECEIVE_BUFFER_SIZE).unwrap_or(DEFAULT_RECEIVE_BUFFER);
+    Policy {
+        acking,
+        timeout: (config.flag(keys::ENABLE_MESSAGE_TIMEOUTS) != Some(false)).then_some(rotation),
+        loses_early_fails: false,
+        gate_sleep: Duration::from_millis(1),
+        start_wait: None,
+        queue_capacity: capacity,
+        queue_resume: capacity,
+        ticks: Ticks::Queued,
+        on_error: OnError::RestartWorker,
+        reported_error: ReportedError::Recorded,
+        arity: Arity::Exact,
+        lenient_emits: false,
+        direct_emits: true,
+        emit_returns_tasks: true,
+        finite_spouts: false,
+    }
+}
