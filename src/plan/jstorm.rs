@@ -38,6 +38,7 @@ pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
         workers: storm::workers(&config),
         topology_id: Some(wiring.topology.name.clone()),
         refusals,
+        sweeps: None,
     }
 }
 
@@ -69,19 +70,19 @@ fn id_blocks(nodes: &[NodeLayout]) -> Vec<IdBlock> {
     bolts.into_iter().chain(spouts).map(|(name, tasks)| IdBlock::new(name, tasks)).collect()
 }
 
-type Sized<'a> = (&'a str, usize);
+/// A component's id and its number of tasks.
+type Block<'a> = (&'a str, usize);
 
-/// The builder's map is sent over Thrift and then copied; `added` are put into the copy.
+/// The builder's map is copied, sent over Thrift and copied again; `added` join the last copy.
 fn nimbus_order<'a>(
-    declared: impl Iterator<Item = Sized<'a>>,
-    added: &[Sized<'a>],
-) -> Vec<Sized<'a>> {
-    let hash = |(name, _): &Sized<'_>| java_string_hash(name);
-    let received = MapOrder::new(declared).through_default(hash).through_thrift(hash).into_vec();
-    let capacity = received.len();
-    MapOrder::new(received.into_iter().chain(added.iter().copied()))
-        .through(capacity, hash)
-        .into_vec()
+    declared: impl Iterator<Item = Block<'a>>,
+    added: &[Block<'a>],
+) -> Vec<Block<'a>> {
+    let hash = |(name, _): &Block<'_>| java_string_hash(name);
+    let built = MapOrder::new(declared).through_default(hash).into_vec();
+    let size = built.len();
+    let received = MapOrder::new(built).through(size, hash).through_thrift(hash).into_vec();
+    MapOrder::new([&received, added].concat()).through(size, hash).into_vec()
 }
 
 fn policy(config: &Config, acking: Acking) -> Policy {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::{Edge, Policy, Refusal, Role, Runtime, SpoutThreads, StreamIx};
+use super::{Edge, Policy, Refusal, Role, Runtime, SpoutThreads, StreamIx, Sweeps};
 use crate::topology::{
     Component, Config, Stream, Subscription, TaskId, TaskTables, Topology, java_string_hash,
 };
@@ -97,6 +97,8 @@ pub(super) struct Layout {
     pub topology_id: Option<String>,
     /// In the order in which the runtime would come upon them.
     pub refusals: Vec<Refusal>,
+    /// Only a translation has any.
+    pub sweeps: Option<Sweeps>,
 }
 
 pub(super) struct NodeLayout {
@@ -109,6 +111,18 @@ pub(super) struct NodeLayout {
     pub max_pending: Option<usize>,
     pub tick_period: Option<Duration>,
     pub spout_threads: SpoutThreads,
+    /// Its id in Flink's plan, if it is in one.
+    pub flink_id: Option<usize>,
+    pub relay: Option<Relay>,
+}
+
+/// Why a translation added a node.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Relay {
+    /// Unwraps one stream of a component that has several.
+    Map { source: Source },
+    /// Joins one more input to those of a bolt.
+    Merge { bolt: usize },
 }
 
 /// Consecutive task ids. Their holder may never run, as with JStorm's topology master.
@@ -136,6 +150,8 @@ impl NodeLayout {
             max_pending: None,
             tick_period: None,
             spout_threads: SpoutThreads::OneWithBacklog,
+            flink_id: None,
+            relay: None,
         }
     }
 
@@ -163,5 +179,15 @@ impl Layout {
             tables.component_to_stream_to_fields.insert(component.id.clone(), fields);
         }
         tables
+    }
+}
+
+impl Relay {
+    /// What Flink's plan calls it.
+    pub fn operator_name(self) -> &'static str {
+        match self {
+            Self::Map { .. } => "Map",
+            Self::Merge { .. } => "Co-Flat Map",
+        }
     }
 }

@@ -24,6 +24,11 @@ pub enum Runtime {
 impl Runtime {
     pub(crate) const ALL: [Self; 4] = [Self::Storm, Self::JStorm, Self::Flink, Self::Flink2];
 
+    /// Whether this is a translation to Flink, which is drawn on the right.
+    pub(crate) fn is_flink(self) -> bool {
+        matches!(self, Self::Flink | Self::Flink2)
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Storm => "storm",

@@ -94,8 +94,12 @@ impl Refusal {
             Cause::Grouping { grouping: "partial_key", .. } => {
                 "use fields or shuffle, or the `flink2` runtime"
             }
-            Cause::Grouping { .. } | Cause::DirectStream { .. } => {
-                "put the destination in a field, and group an ordinary stream by that field"
+            Cause::Grouping { grouping: "direct", .. } | Cause::DirectStream { .. } => {
+                "group an ordinary stream by a field, or use the `flink2` runtime"
+            }
+            Cause::Grouping { .. } => {
+                "a Flink partitioner picks exactly one subtask, so emit one tuple for each \
+                 destination and group by a field that names it"
             }
             Cause::TooManyFields { .. } => {
                 "pack some fields into one list or map, or use the `flink2` runtime"
@@ -127,6 +131,23 @@ impl Cause {
             Self::SystemInput { .. } => "system-input",
             Self::NoInputs => "no-inputs",
             Self::NoOperators => "no-operators",
+        }
+    }
+
+    /// A few words to put beside the refused part.
+    pub(super) fn summary(&self) -> &'static str {
+        match self {
+            Self::ZeroTimeout => "refused: no message timeout",
+            Self::TooManyTasks { .. } => "refused: too many tasks",
+            Self::Grouping { .. } => "refused: this grouping has no translation",
+            Self::DirectStream { .. } => "refused: declares a direct stream",
+            Self::TooManyFields { .. } => "refused: more than 24 fields",
+            Self::UnknownField { .. } => "refused: the key is not in this stream",
+            Self::KeyLengths { .. } => "refused: merged keys differ in length",
+            Self::Cycle { .. } => "refused: part of a cycle",
+            Self::SystemInput { .. } => "refused: reads a system stream",
+            Self::NoInputs => "refused: has no input",
+            Self::NoOperators => "refused: no operator",
         }
     }
 

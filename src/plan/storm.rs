@@ -49,6 +49,7 @@ pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
         workers,
         topology_id: Some(wiring.topology.name.clone()),
         refusals,
+        sweeps: None,
     }
 }
 

@@ -1,0 +1,95 @@
+//! The passes in which a translation visits the bolts, taking each once its inputs exist.
+
+use super::layout::Wiring;
+
+/// Sweep 0 translates the spouts. Each later one visits the bolts that are left, in a fixed order.
+/// If some bolts never become ready, the last sweep is the one that makes no progress.
+#[derive(Clone, Debug)]
+pub(crate) struct Sweeps {
+    /// The spouts, then the bolts, in the order of visiting.
+    order: Vec<usize>,
+    /// For each component.
+    turns: Vec<Turn>,
+    last: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Turn {
+    /// Its position in `order`.
+    rank: usize,
+    /// `None` if it is never ready.
+    sweep: Option<usize>,
+    /// Each subscription, with the component that it reads if there is one.
+    inputs: Vec<(usize, Option<usize>)>,
+}
+
+/// What one sweep did with one component.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Visit {
+    /// A position in the topology's components.
+    pub component: usize,
+    /// The subscriptions whose streams did not exist yet. If there are none, it was translated.
+    pub waits_for: Vec<usize>,
+}
+
+impl Sweeps {
+    /// Works out each bolt's sweep from those of its producers, since running the sweeps
+    /// themselves takes quadratic time on a long chain. `needs` says which subscriptions count.
+    pub(super) fn new(
+        wiring: &Wiring<'_>,
+        order: Vec<usize>,
+        needs: impl Fn(usize) -> bool,
+    ) -> Self {
+        let mut turns = vec![Turn::default(); order.len()];
+        for (rank, &component) in order.iter().enumerate() {
+            let needed = wiring.inputs[component].clone().filter(|&at| needs(at));
+            let inputs = needed.map(|at| (at, wiring.sources[at].map(|source| source.component)));
+            turns[component] = Turn { rank, sweep: None, inputs: inputs.collect() };
+        }
+        for component in wiring.topology.upstream_first().into_iter().flatten() {
+            let turn = &turns[component];
+            let first = usize::from(!wiring.components()[component].is_spout());
+            turns[component].sweep = turn.inputs.iter().try_fold(first, |sweep, &(_, producer)| {
+                let producer = &turns[producer?];
+                Some(sweep.max(producer.sweep? + usize::from(producer.rank > turn.rank)))
+            });
+        }
+        let last_fruitful = turns.iter().filter_map(|turn| turn.sweep).max().unwrap_or(0);
+        let last = last_fruitful + usize::from(turns.iter().any(|turn| turn.sweep.is_none()));
+        Self { order, turns, last }
+    }
+
+    /// The number of the last sweep.
+    pub fn last(&self) -> usize {
+        self.last
+    }
+
+    /// The sweep that translates a component, or `None` if none does.
+    pub fn of(&self, component: usize) -> Option<usize> {
+        self.turns[component].sweep
+    }
+
+    /// What a sweep does, in order.
+    pub fn visits(&self, sweep: usize) -> impl Iterator<Item = Visit> {
+        let is_visited = move |component: &usize| match self.of(*component) {
+            own if sweep == 0 => own == Some(0),
+            own => own.is_none_or(|own| own >= sweep),
+        };
+        self.order.iter().copied().filter(is_visited).map(move |component| {
+            let turn = &self.turns[component];
+            let exists = |producer: usize| {
+                let Turn { sweep: made_in, rank, .. } = self.turns[producer];
+                made_in.is_some_and(|made_in| (made_in, rank) < (sweep, turn.rank))
+            };
+            let missing = turn.inputs.iter().filter(|(_, producer)| !producer.is_some_and(exists));
+            Visit { component, waits_for: missing.map(|&(at, _)| at).collect() }
+        })
+    }
+
+    /// All components in the order of their translation, and then those that are never ready.
+    pub(super) fn translation_order(&self) -> Vec<usize> {
+        let mut order = self.order.clone();
+        order.sort_by_key(|&component| self.of(component).unwrap_or(usize::MAX));
+        order
+    }
+}

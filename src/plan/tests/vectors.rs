@@ -1,0 +1,133 @@
+//! Every case that was computed with the real Flink and Storm classes.
+
+use serde_json::{Value as Json, json};
+
+use super::*;
+use crate::plan::java_map::MapOrder;
+use crate::plan::layout::Wiring;
+use crate::plan::{Diagram, KeyGroup, KeyHash, Runtime, Shape, build, diagram, flink_order};
+use crate::topology::{Value, java_string_hash};
+
+fn cases(file: &str, expected: usize) -> Vec<Json> {
+    let path = format!("{}/tests/fixtures/vectors/{file}", env!("CARGO_MANIFEST_DIR"));
+    let text = std::fs::read_to_string(path).expect("the fixture exists");
+    let cases: Vec<Json> = serde_json::from_str(&text).expect("the fixture is JSON");
+    assert_eq!(cases.len(), expected);
+    cases
+}
+
+fn input(json: &Json) -> Input {
+    let grouping = match &*text(&json["grouping"]) {
+        "shuffle" => Grouping::Shuffle,
+        "fields" => Grouping::Fields(texts(&json["fields"])),
+        "all" => Grouping::All,
+        "global" => Grouping::Global,
+        "none" => Grouping::None,
+        "direct" => Grouping::Direct,
+        "local_or_shuffle" => Grouping::LocalOrShuffle,
+        other => panic!("unknown grouping {other}"),
+    };
+    Input { from: text(&json["component"]), stream: text(&json["stream"]), grouping }
+}
+
+fn component(json: &Json) -> Component {
+    let (id, hint) = (text(&json["id"]), json["parallelism"].as_u64().unwrap_or(1) as usize);
+    let stream =
+        |it: &Json| Stream { id: text(&it["id"]), fields: texts(&it["fields"]), direct: false };
+    Component {
+        streams: items(&json["streams"]).iter().map(stream).collect(),
+        inputs: items(&json["inputs"]).iter().map(input).collect(),
+        ..if json["kind"] == "spout" { spout(&id, hint) } else { bolt(&id, hint, &[]) }
+    }
+}
+
+fn chained_edges(drawn: &Diagram) -> Json {
+    let chained = drawn.edges.iter().filter(|edge| edge.chained).map(|edge| &drawn.nodes[edge.to]);
+    chained.map(|map| json!([drawn.nodes[map.component].flink_id, map.flink_id])).collect()
+}
+
+fn map_streams(drawn: &Diagram) -> Json {
+    let into_maps = drawn.edges.iter().filter(|edge| drawn.nodes[edge.to].shape == Shape::Map);
+    let entries = into_maps.map(|edge| {
+        let id = drawn.nodes[edge.to].flink_id.expect("a map has an id");
+        (id.to_string(), edge.selection.trim_start_matches("select(").trim_end_matches(')'))
+    });
+    entries.collect()
+}
+
+#[test]
+fn plans_and_refusals_are_flinks() {
+    for case in cases("plans.json", 24) {
+        let name = &case["name"];
+        let topology = topology(items(&case["components"]).iter().map(component));
+        let drawn = diagram(&topology, Runtime::Flink);
+        match build(&topology, Runtime::Flink) {
+            Err(refused) => {
+                assert_eq!(case["refused"], refused.refusals[0].cause.exception(), "{name}")
+            }
+            Ok(plan) => {
+                assert_eq!(json!({"nodes": drawn.flink_nodes()}), case["plan"], "{name}");
+                assert_eq!(chained_edges(&drawn), case["chained_edges"], "{name}");
+                assert_eq!(map_streams(&drawn), case["map_streams"], "{name}");
+                let subtasks =
+                    items(&case["plan"]["nodes"]).iter().map(|it| number(&it["parallelism"]));
+                assert_eq!(plan.tasks.len(), subtasks.sum::<usize>(), "{name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn components_take_ids_and_turns_in_javas_order() {
+    for case in cases("hashmap-order.json", 34) {
+        let ids = texts(&case["ids"]);
+        let plain = MapOrder::new(ids.clone()).through_default(|id| java_string_hash(id));
+        assert_eq!(plain.into_vec(), texts(&case["plain_hashmap_order"]));
+
+        let drawn = diagram(&topology(ids.iter().map(|id| bolt(id, 1, &[]))), Runtime::Flink);
+        let by_task: Vec<String> = drawn.tables.task_to_component.into_values().collect();
+        assert_eq!(by_task, texts(&case["order"]));
+        let sweeps = drawn.sweeps.expect("a translation has sweeps");
+        let visited: Vec<&str> = sweeps.visits(1).map(|visit| &*ids[visit.component]).collect();
+        assert_eq!(visited, texts(&case["translation_order"]));
+    }
+}
+
+#[test]
+fn inputs_merge_in_javas_order() {
+    for case in cases("merge-order.json", 24) {
+        let inputs = items(&case["inputs"]).iter().map(input).collect();
+        let topology = topology([Component { inputs, ..bolt("merger", 1, &[]) }]);
+        let wiring = Wiring::of(&topology);
+        let (_, merged) = flink_order::inputs(&wiring, 0);
+        let order: Vec<&str> = merged.iter().map(|&at| &*wiring.subscriptions[at].from).collect();
+        assert_eq!(order, texts(&case["order"]));
+    }
+}
+
+fn typed_value(json: &Json) -> Value {
+    match &json["long"] {
+        Json::Null => {
+            Value::from_json(json.as_object().and_then(|it| it.values().next()).expect("one"))
+        }
+        long => Value::Long(long.as_i64().expect("a long")),
+    }
+}
+
+#[test]
+fn keys_land_where_flink_and_storm_put_them() {
+    for case in cases("placement.json", 119) {
+        let values: Vec<Value> = items(&case["key"]).iter().map(typed_value).collect();
+        let (key, tasks) = (Vec::from_iter(0..values.len()), number(&case["parallelism"]));
+        assert_eq!(KeyHash::Storm.place(&values, &key, tasks), Some(number(&case["storm_index"])));
+        let flink = KeyHash::Flink.explain(&values, &key, tasks);
+        let key_group = KeyGroup {
+            murmur: number(&case["flink_murmur"]) as u32,
+            group: number(&case["flink_key_group"]),
+            groups: number(&case["flink_max_parallelism"]),
+        };
+        assert_eq!(case["flink_key_hash"], flink.hash, "{case}");
+        assert_eq!(flink.key_group, Some(key_group), "{case}");
+        assert_eq!(flink.index, Some(number(&case["flink_subtask"])), "{case}");
+    }
+}
