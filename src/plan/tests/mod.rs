@@ -1,5 +1,7 @@
-//! Plans of small topologies, written as JSON in the form of the reference vectors.
+//! Plans of small topologies, and the means to write those briefly.
 
+mod flink;
+mod storm;
 mod vectors;
 
 use std::sync::Arc;
@@ -67,4 +69,12 @@ fn topology(components: impl IntoIterator<Item = Component>) -> Arc<Topology> {
 
 fn configured(config: Config, components: impl IntoIterator<Item = Component>) -> Arc<Topology> {
     Arc::new(Topology { name: "test".into(), config, components: components.into_iter().collect() })
+}
+
+fn settings<const N: usize>(entries: [(&str, i32); N]) -> Config {
+    let mut config = Config::new();
+    for (key, value) in entries {
+        config.set(key, value);
+    }
+    config
 }

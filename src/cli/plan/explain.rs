@@ -1,0 +1,118 @@
+//! The translation told sweep by sweep.
+
+use super::{counted, edges_out_of, node_name, printable};
+use crate::plan::{Diagram, Runtime, Shape, Sweeps, Visit};
+
+/// A long chain leaves most of its bolts waiting in most sweeps; the rest are only counted.
+const WAITING_SHOWN: usize = 8;
+
+pub(super) fn tell(diagram: &Diagram) -> String {
+    let Some(sweeps) = &diagram.sweeps else { return String::new() };
+    let mut merges = vec![Vec::new(); diagram.nodes.len()];
+    for (at, node) in diagram.nodes.iter().enumerate().filter(|(_, it)| it.shape == Shape::Merge) {
+        merges[node.component].push(at);
+    }
+    let (into, out_of) = (diagram.edges_into(), edges_out_of(diagram));
+    let narrator = Narrator { diagram, sweeps, into, out_of, merges };
+    let told: Vec<String> = (0..=sweeps.last()).map(|sweep| narrator.sweep(sweep)).collect();
+    told.join("\n")
+}
+
+struct Narrator<'d> {
+    diagram: &'d Diagram,
+    sweeps: &'d Sweeps,
+    into: Vec<Vec<usize>>,
+    out_of: Vec<Vec<usize>>,
+    /// For each component, the merges before it.
+    merges: Vec<Vec<usize>>,
+}
+
+impl Narrator<'_> {
+    fn sweep(&self, sweep: usize) -> String {
+        let mut text = match (sweep, self.diagram.runtime) {
+            (0, _) => "Spouts come first: each becomes a source.\n".to_owned(),
+            (1, Runtime::Flink) => {
+                "Sweep 1 visits the bolts in the order of Java's HashMap, and takes those whose \
+                 inputs exist.\n"
+                    .to_owned()
+            }
+            (1, _) => "Sweep 1 visits the bolts upstream first.\n".to_owned(),
+            _ => format!("Sweep {sweep} visits those that are left.\n"),
+        };
+        let (mut translated, mut waiting) = (0, 0);
+        for Visit { component, waits_for } in self.sweeps.visits(sweep) {
+            if waits_for.is_empty() {
+                translated += 1;
+                text += &self.translation(component);
+                continue;
+            }
+            waiting += 1;
+            if waiting <= WAITING_SHOWN {
+                let inputs: Vec<_> =
+                    waits_for.iter().map(|&at| self.diagram.input_label(at)).collect();
+                text += &format!(
+                    "  … {} waits for {}\n",
+                    self.name(component),
+                    printable(&inputs.join(", "))
+                );
+            }
+        }
+        if waiting > WAITING_SHOWN {
+            text += &format!("  … and {} waiting\n", counted(waiting - WAITING_SHOWN, "more bolt"));
+        }
+        if translated == 0 {
+            text += "  No bolt became ready, so the translation gives up.\n";
+        }
+        text
+    }
+
+    fn name(&self, node: usize) -> String {
+        node_name(self.diagram, node)
+    }
+
+    /// What was added for one component, in the order of adding.
+    fn translation(&self, component: usize) -> String {
+        let node = &self.diagram.nodes[component];
+        let mut text = format!("  + {} ×{}", self.name(component), node.parallelism);
+        if let Some(id) = node.flink_id {
+            text += &format!(", node {id}");
+        }
+        text += &format!("{}\n", aside(&node.note));
+        for &merge in &self.merges[component] {
+            text += &format!("      {} ×1 merges {}\n", self.name(merge), self.inputs(merge));
+        }
+        if !self.into[component].is_empty() {
+            let verb = if self.into[component].len() > 1 { "reads the union of" } else { "reads" };
+            text += &format!("      {verb} {}\n", self.inputs(component));
+        }
+        let targets = |node: usize| self.out_of[node].iter().map(|&edge| &self.diagram.edges[edge]);
+        let splits =
+            targets(component).filter(|it| self.diagram.nodes[it.to].shape == Shape::Split);
+        for select in splits.flat_map(|into_split| targets(into_split.to)) {
+            let (selection, map) = (printable(&select.selection), &self.diagram.nodes[select.to]);
+            let note = aside(&map.note);
+            text += &format!("      split, {selection} and {} ×1{note}\n", self.name(select.to));
+        }
+        text
+    }
+
+    fn inputs(&self, node: usize) -> String {
+        let input = |&edge: &usize| {
+            let edge = &self.diagram.edges[edge];
+            let mut source = self.name(edge.from);
+            if self.diagram.nodes[edge.from].shape == Shape::Map {
+                source +=
+                    &format!(" ({})", printable(&self.diagram.input_label(edge.subscriptions[0])));
+            } else if !edge.selection.is_empty() {
+                source += &format!(" {}", printable(&edge.selection));
+            }
+            let note = aside(&edge.note);
+            format!("{source} by {}{note}", printable(&edge.routing))
+        };
+        self.into[node].iter().map(input).collect::<Vec<_>>().join(" and ")
+    }
+}
+
+fn aside(note: &str) -> String {
+    if note.is_empty() { String::new() } else { format!(" ({note})") }
+}

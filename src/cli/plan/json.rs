@@ -1,0 +1,95 @@
+//! The plan for programs.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::Sides;
+use crate::plan::{Diagram, DrawnNode, Plan, Refusal, Runtime, Sweeps, Visit};
+use crate::topology::{Component, Subscription};
+
+pub(super) fn both_sides(sides: &Sides<'_>, with_sweeps: bool) -> Json {
+    let Sides { topology, storm, storm_plan, flink } = sides;
+    let components = topology.components.iter().zip(&storm.nodes);
+    let mut left = json!({
+        "runtime": storm.runtime,
+        "components": components.map(|(declared, node)| component(declared, node)).collect::<Json>(),
+        "edges": storm.subscriptions.iter().map(edge).collect::<Json>(),
+        "workers": storm_plan.as_ref().map(workers).unwrap_or_default(),
+    });
+    let mut right = json!({"runtime": flink.runtime, "nodes": flink.flink_nodes()});
+    add_tables_and_refusals(&mut left, storm);
+    add_tables_and_refusals(&mut right, flink);
+    if let Some(sweeps) = flink.sweeps.as_ref().filter(|_| with_sweeps) {
+        right["sweeps"] = (0..=sweeps.last()).map(|nth| sweep(sides, sweeps, nth)).collect();
+    }
+    json!({"name": topology.name, "storm": left, "flink": right})
+}
+
+fn component(declared: &Component, node: &DrawnNode) -> Json {
+    json!({
+        "id": declared.id,
+        "kind": if declared.is_spout() { "spout" } else { "bolt" },
+        "parallelism": declared.parallelism,
+        "executors": node.parallelism,
+        "tasks": node.tasks,
+        "assumed": declared.assumed,
+    })
+}
+
+fn edge(subscription: &Subscription) -> Json {
+    let Subscription { from, to, stream, grouping } = subscription;
+    let mut edge = json!({"from": from, "to": to, "stream": stream, "grouping": grouping.name()});
+    if !grouping.key_fields().is_empty() {
+        edge["fields"] = grouping.key_fields().into();
+    }
+    edge
+}
+
+/// For each worker, the ids of its tasks.
+fn workers(plan: &Plan) -> Vec<Vec<i32>> {
+    let mut workers = vec![Vec::new(); plan.workers];
+    for task in &plan.tasks {
+        workers[plan.executors[task.executor].worker].extend(task.id);
+    }
+    workers.iter_mut().for_each(|ids| ids.sort_unstable());
+    workers
+}
+
+fn add_tables_and_refusals(side: &mut Json, diagram: &Diagram) {
+    let tables = &diagram.tables;
+    side["task_to_component"] = json!(tables.task_to_component);
+    side["component_to_sorted_tasks"] = json!(tables.component_to_sorted_tasks);
+    side["component_to_stream_to_fields"] = json!(tables.component_to_stream_to_fields);
+    side["refused"] = diagram.refusals.iter().map(|it| refusal(diagram, it)).collect();
+}
+
+fn refusal(diagram: &Diagram, refusal: &Refusal) -> Json {
+    let edges = refusal.subscriptions.iter().map(|&at| edge(&diagram.subscriptions[at]));
+    let mut json = json!({
+        "cause": refusal.cause.name(),
+        "component": refusal.component,
+        "edges": edges.collect::<Json>(),
+        "message": refusal.to_string(),
+        "remedy": refusal.remedy(),
+    });
+    if diagram.runtime == Runtime::Flink {
+        json["exception"] = refusal.cause.exception().into();
+    }
+    json
+}
+
+fn sweep(sides: &Sides<'_>, sweeps: &Sweeps, sweep: usize) -> Json {
+    let (mut translated, mut waiting) = (Vec::new(), Map::new());
+    for Visit { component, waits_for } in sweeps.visits(sweep) {
+        let id = &sides.topology.components[component].id;
+        let input = |&at: &usize| {
+            let Subscription { from, stream, .. } = &sides.flink.subscriptions[at];
+            json!({"from": from, "stream": stream})
+        };
+        if waits_for.is_empty() {
+            translated.push(id);
+        } else {
+            waiting.insert(id.clone(), waits_for.iter().map(input).collect());
+        }
+    }
+    json!({"sweep": sweep, "translated": translated, "waiting": waiting})
+}

@@ -1,0 +1,141 @@
+//! `stormglass plan`: a topology on Storm beside its translation to Flink.
+
+mod explain;
+mod json;
+mod picture;
+mod text;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::common::{Verdict, print, print_json};
+use super::load::LoadArgs;
+use crate::plan::{self, Diagram, Plan, Refused, Runtime};
+use crate::topology::{FindingCode, Topology};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// A scenario, a Flux file, or the name of a bundled scenario
+    file: PathBuf,
+    /// Show jstorm in place of storm, or flink2 in place of flink; give it twice for both
+    #[arg(long, ignore_case = true)]
+    runtime: Vec<Runtime>,
+    /// How to print the plan
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Tell the translation sweep by sweep
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    load: LoadArgs,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// Both graphs and their task tables
+    #[default]
+    Text,
+    /// The same for programs
+    Json,
+    /// What Flink's getExecutionPlan() gives
+    FlinkJson,
+    /// Both graphs, for Graphviz
+    Dot,
+    /// Both graphs, as a Mermaid flowchart
+    Mermaid,
+}
+
+/// What every format prints from.
+struct Sides<'t> {
+    topology: &'t Topology,
+    storm: Diagram,
+    /// Says which worker runs what, unless the left side is refused.
+    storm_plan: Option<Plan>,
+    flink: Diagram,
+}
+
+pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
+    let scenario = args.load.load(&args.file)?;
+    let topology = &scenario.topology;
+    let chosen = |default: Runtime| {
+        let mut given = args.runtime.iter().copied();
+        given.rfind(|runtime| runtime.is_flink() == default.is_flink()).unwrap_or(default)
+    };
+    let (left, right) = (chosen(Runtime::Storm), chosen(Runtime::Flink));
+    let sides = Sides {
+        topology,
+        storm: plan::diagram(topology, left),
+        storm_plan: plan::build(topology, left).ok(),
+        flink: plan::diagram(topology, right),
+    };
+    let mut stderr = io::stderr();
+    // The plan itself marks assumed behaviours; other findings of loading may change its shape.
+    for finding in scenario.findings.iter().filter(|it| it.code != FindingCode::AssumedBehaviour) {
+        writeln!(stderr, "{}: {}", finding.severity, printable(&finding.message))?;
+    }
+    if args.explain && !matches!(args.format, Format::Text | Format::Json) {
+        write!(stderr, "{}", explain::tell(&sides.flink))?;
+    }
+    match args.format {
+        Format::Text => print(&text::both_sides(&sides, args.explain))?,
+        Format::Json => print_json(&json::both_sides(&sides, args.explain))?,
+        Format::Dot => print(&picture::dot(&sides))?,
+        Format::Mermaid => print(&picture::mermaid(&sides))?,
+        Format::FlinkJson => {
+            if !sides.flink.refusals.is_empty() {
+                let refusals = sides.flink.refusals.clone();
+                writeln!(stderr, "warning: {}", Refused { runtime: right, refusals })?;
+            }
+            print_json(&json!({"nodes": sides.flink.flink_nodes()}))?;
+        }
+    }
+    Ok(Verdict::Passed)
+}
+
+fn title(runtime: Runtime) -> &'static str {
+    match runtime {
+        Runtime::Storm => "Storm 2.8",
+        Runtime::JStorm => "JStorm 2.4",
+        Runtime::Flink => "Flink 1.7",
+        Runtime::Flink2 => "Flink 2",
+    }
+}
+
+/// Spells out the characters that would move the cursor or reorder a line.
+fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                shown.extend(character.escape_unicode())
+            }
+            _ if character.is_control() => shown.extend(character.escape_debug()),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}
+
+/// A node as the text names it: by its id too, where Flink has many of one name.
+fn node_name(diagram: &Diagram, node: usize) -> String {
+    let node = &diagram.nodes[node];
+    match node.flink_id.filter(|_| !node.shape.is_component()) {
+        Some(id) => format!("{} {id}", node.label),
+        None => printable(&node.label),
+    }
+}
+
+/// For each node, the positions of the edges that leave it.
+fn edges_out_of(diagram: &Diagram) -> Vec<Vec<usize>> {
+    let mut out_of = vec![Vec::new(); diagram.nodes.len()];
+    for (at, edge) in diagram.edges.iter().enumerate() {
+        out_of[edge.from].push(at);
+    }
+    out_of
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,192 @@
+//! The plan for reading in a terminal.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{Sides, counted, edges_out_of, explain, node_name, printable, title};
+use crate::plan::{Diagram, DrawnEdge, Mark, Plan, Runtime, Shape};
+use crate::topology::{TaskId, Topology};
+
+/// One very long name does not push every other line's columns out of view.
+const WIDEST_ALIGNED: usize = 44;
+
+pub(super) fn both_sides(sides: &Sides<'_>, with_sweeps: bool) -> String {
+    let Sides { topology, storm, storm_plan, flink } = sides;
+    let mut blocks = vec![heading(topology, storm, &storm_summary(storm_plan.as_ref()))];
+    blocks.extend([graph(topology, storm), task_table(storm)]);
+    blocks.extend(storm_plan.as_ref().filter(|plan| plan.workers > 1).map(worker_table));
+    blocks.push(refusals(storm));
+    blocks.push(heading(topology, flink, &flink_summary(flink)));
+    blocks.extend([graph(topology, flink), task_table(flink), refusals(flink)]);
+    if with_sweeps {
+        blocks.extend([underlined("The translation, sweep by sweep"), explain::tell(flink)]);
+    }
+    blocks.retain(|block| !block.is_empty());
+    blocks.join("\n")
+}
+
+fn heading(topology: &Topology, diagram: &Diagram, summary: &str) -> String {
+    let summary = if diagram.refusals.is_empty() { summary } else { "refused" };
+    underlined(&format!("{} on {}: {summary}", printable(&topology.name), title(diagram.runtime)))
+}
+
+fn underlined(heading: &str) -> String {
+    format!("{heading}\n{}\n", "═".repeat(heading.width().min(100)))
+}
+
+fn storm_summary(plan: Option<&Plan>) -> String {
+    let summary = |plan: &Plan| {
+        let (tasks, executors) = (plan.tables.task_to_component.len(), plan.executors.len());
+        let mut parts = vec![counted(tasks, "task"), counted(plan.workers, "worker")];
+        if executors != plan.tasks.len() {
+            parts.insert(1, counted(executors, "executor"));
+        }
+        parts.join(", ")
+    };
+    plan.map(summary).unwrap_or_default()
+}
+
+fn flink_summary(diagram: &Diagram) -> String {
+    let operators = || diagram.nodes.iter().filter(|node| node.flink_id.is_some());
+    let subtasks = operators().map(|node| node.tasks).sum();
+    format!("{}, {}", counted(operators().count(), "operator"), counted(subtasks, "subtask"))
+}
+
+/// Each node, with the edges that leave it beneath.
+fn graph(topology: &Topology, diagram: &Diagram) -> String {
+    let out_of = edges_out_of(diagram);
+    let mut order: Vec<usize> = (0..diagram.nodes.len()).collect();
+    order.retain(|&at| diagram.nodes[at].shape != Shape::Split);
+    order.sort_by_key(|&at| diagram.nodes[at].flink_id.unwrap_or(usize::MAX));
+    let stems = |at: usize| -> Vec<(String, &DrawnEdge)> {
+        let edges = |node: usize| out_of[node].iter().map(|&edge| &diagram.edges[edge]);
+        match edges(at).find(|edge| diagram.nodes[edge.to].shape == Shape::Split) {
+            Some(into_split) => branches("   ", edges(into_split.to)),
+            None => branches("", edges(at)),
+        }
+    };
+    let widths = order.iter().flat_map(|&at| stems(at)).map(|(stem, _)| stem.width());
+    let arrows_at = widths.filter(|&width| width <= WIDEST_ALIGNED).max().unwrap_or(0);
+    let mut text = String::new();
+    for at in order {
+        text += &format!("  {}\n", node_line(topology, diagram, at));
+        if out_of[at]
+            .iter()
+            .any(|&edge| diagram.nodes[diagram.edges[edge].to].shape == Shape::Split)
+        {
+            text += "  └─ split\n";
+        }
+        for (stem, edge) in stems(at) {
+            let shaft = "─".repeat(arrows_at.saturating_sub(stem.width()) + 1);
+            let note =
+                if edge.chained { "  (chained)".into() } else { remark(edge.mark, &edge.note) };
+            text += &format!("  {stem} {shaft}▶ {}{note}\n", node_name(diagram, edge.to));
+        }
+    }
+    text
+}
+
+/// Each edge with its line as far as its label.
+fn branches<'d>(
+    indent: &str,
+    edges: impl ExactSizeIterator<Item = &'d DrawnEdge>,
+) -> Vec<(String, &'d DrawnEdge)> {
+    let count = edges.len();
+    let branch = |(nth, edge): (usize, &'d DrawnEdge)| {
+        let corner = if nth + 1 == count { '└' } else { '├' };
+        (format!("{indent}{corner}─ {}", printable(&edge.label())), edge)
+    };
+    edges.enumerate().map(branch).collect()
+}
+
+fn node_line(topology: &Topology, diagram: &Diagram, at: usize) -> String {
+    let node = &diagram.nodes[at];
+    let mut line = format!("{} ×{}", node_name(diagram, at), node.parallelism);
+    if node.tasks != node.parallelism {
+        line += &format!(" ({} tasks)", node.tasks);
+    }
+    if !diagram.runtime.is_flink() {
+        let component = &topology.components[at];
+        let kind = if component.is_spout() { "spout" } else { "bolt" };
+        let behaviour = printable(&component.behaviour);
+        let unsaid = component.assumed && !behaviour.contains("assumed");
+        let mut facts = vec![kind, &behaviour, if unsaid { "assumed" } else { "" }];
+        facts.retain(|fact| !fact.is_empty());
+        line += &format!("  ({})", facts.join(", "));
+    }
+    line + &remark(node.mark, &node.note)
+}
+
+fn remark(mark: Mark, note: &str) -> String {
+    match mark {
+        _ if note.is_empty() => String::new(),
+        Mark::Refused => format!("  ✗ {note}"),
+        Mark::GroupingLost => format!("  ⚠ {note}"),
+        Mark::Sound | Mark::Idle | Mark::Stuck => format!("  ({note})"),
+    }
+}
+
+/// All three of a task's tables in one: ids, components, and the fields of their streams.
+fn task_table(diagram: &Diagram) -> String {
+    let tables = &diagram.tables;
+    let mut rows = vec![["tasks", "component", "streams"].map(str::to_owned)];
+    for (component, ids) in &tables.component_to_sorted_tasks {
+        let streams = tables.component_to_stream_to_fields.get(component).into_iter().flatten();
+        let streams: Vec<String> =
+            streams.map(|(stream, fields)| format!("{stream}({})", fields.join(", "))).collect();
+        rows.push([span(ids), printable(component), printable(&streams.join("  "))]);
+    }
+    columns(&rows)
+}
+
+fn worker_table(plan: &Plan) -> String {
+    let mut workers: Vec<BTreeMap<Vec<TaskId>, &str>> = vec![BTreeMap::new(); plan.workers];
+    let ids = |tasks: Range<usize>| plan.tasks[tasks].iter().filter_map(|task| task.id).collect();
+    for executor in &plan.executors {
+        workers[executor.worker]
+            .insert(ids(executor.tasks.clone()), &plan.nodes[executor.node].name);
+    }
+    let mut rows = vec![["worker", "executors, by their tasks"].map(str::to_owned)];
+    for (worker, executors) in workers.iter().enumerate() {
+        let executors = executors.iter().map(|(ids, name)| format!("{name} {}", span(ids)));
+        rows.push([worker.to_string(), printable(&executors.collect::<Vec<_>>().join(", "))]);
+    }
+    columns(&rows)
+}
+
+/// Consecutive ids as `3` or `3–5`.
+fn span(ids: &[TaskId]) -> String {
+    match ids {
+        [] => String::new(),
+        [only] => only.to_string(),
+        [first, .., last] => format!("{first}–{last}"),
+    }
+}
+
+fn columns<const N: usize>(rows: &[[String; N]]) -> String {
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        let widths = rows.iter().map(|row| row[column].width());
+        widths.filter(|&width| width <= WIDEST_ALIGNED).max().unwrap_or(0)
+    });
+    let line = |row: &[String; N]| {
+        let cell = |(text, width): (&String, usize)| {
+            format!("  {text}{}", " ".repeat(width.saturating_sub(text.width())))
+        };
+        row.iter().zip(widths).map(cell).collect::<String>().trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+fn refusals(diagram: &Diagram) -> String {
+    let mut text = String::new();
+    for refusal in &diagram.refusals {
+        text += &format!("  ✗ {refusal}\n    fix: {}\n", refusal.remedy());
+    }
+    if let Some(first) = diagram.refusals.first().filter(|_| diagram.runtime == Runtime::Flink) {
+        let when = if diagram.refusals.len() > 1 { " at the first of these" } else { "" };
+        text += &format!("  The real layer throws {}{when}.\n", first.cause.exception());
+    }
+    text
+}
