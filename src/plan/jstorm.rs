@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::java_map::MapOrder;
 use super::layout::{IdBlock, Layout, NodeLayout, Wiring};
 use super::{
-    Acking, KeyHash, Partitioner, Policy, ReportedError, Role, Rotation, Runtime, SpoutThreads,
-    Ticks, storm,
+    Acking, Cause, KeyHash, Partitioner, Policy, Refusal, ReportedError, Role, Rotation, Runtime,
+    SpoutThreads, Ticks, storm,
 };
 use crate::topology::{Component, Config, SYSTEM_COMPONENT, java_string_hash, keys};
 
@@ -27,7 +27,8 @@ pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
     let mut nodes: Vec<NodeLayout> =
         wiring.components().iter().map(|component| node(component, &config)).collect();
     let acking = storm::add_ackers(&mut nodes, config.count(keys::ACKER_EXECUTORS).unwrap_or(1));
-    let refusals = storm::check_limits(&mut nodes, &config);
+    let mut refusals = storm::check_limits(&mut nodes, &config);
+    refusals.extend(wiring.components().iter().flat_map(bad_ids));
     let shuffle = |_| Partitioner::RoundRobin { prefer_local: true };
     Layout {
         runtime: Runtime::JStorm,
@@ -40,6 +41,13 @@ pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
         refusals,
         sweeps: None,
     }
+}
+
+fn bad_ids(component: &Component) -> impl Iterator<Item = Refusal> {
+    let is_allowed = |it: char| it.is_ascii_alphanumeric() || "-_/.$<>()#:".contains(it);
+    let ids = [&component.id].into_iter().chain(component.streams.iter().map(|stream| &stream.id));
+    let bad = ids.filter(move |id| !id.chars().all(is_allowed));
+    bad.map(|id| Refusal::at(&component.id, Cause::BadId { id: id.clone() }))
 }
 
 fn node(component: &Component, topology_config: &Config) -> NodeLayout {

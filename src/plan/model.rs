@@ -149,6 +149,11 @@ impl Plan {
         self.topology.components.get(node)
     }
 
+    /// The ids of an executor's tasks; none for a relay.
+    pub fn task_ids(&self, executor: &ExecutorPlan) -> impl Iterator<Item = TaskId> {
+        self.tasks[executor.tasks.clone()].iter().filter_map(|task| task.id)
+    }
+
     pub fn ackers(&self) -> Range<TaskIx> {
         let acker = self.nodes.iter().rfind(|node| node.role == Role::Acker);
         acker.map_or(0..0, |node| node.tasks.clone())

@@ -26,6 +26,10 @@ pub(crate) struct Refusal {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Cause {
     ZeroTimeout,
+    /// JStorm allows few characters in the id of a component or a stream.
+    BadId {
+        id: String,
+    },
     TooManyTasks {
         tasks: usize,
         limit: usize,
@@ -89,6 +93,7 @@ impl Refusal {
             Cause::ZeroTimeout => {
                 "give it a positive value, or set topology.enable.message.timeouts to false"
             }
+            Cause::BadId { .. } => "use only ASCII letters, digits and - _ / . $ < > ( ) # :",
             Cause::TooManyTasks { .. } => "lower its parallelism, or the setting that raises it",
             Cause::Grouping { grouping: "none", .. } => "use shuffle, or the `flink2` runtime",
             Cause::Grouping { grouping: "partial_key", .. } => {
@@ -121,6 +126,7 @@ impl Cause {
     pub fn name(&self) -> &'static str {
         match self {
             Self::ZeroTimeout => "zero-timeout",
+            Self::BadId { .. } => "bad-id",
             Self::TooManyTasks { .. } => "too-many-tasks",
             Self::Grouping { .. } => "unsupported-grouping",
             Self::DirectStream { .. } => "direct-stream",
@@ -138,6 +144,7 @@ impl Cause {
     pub(super) fn summary(&self) -> &'static str {
         match self {
             Self::ZeroTimeout => "refused: no message timeout",
+            Self::BadId { .. } => "refused: a character that JStorm forbids",
             Self::TooManyTasks { .. } => "refused: too many tasks",
             Self::Grouping { .. } => "refused: this grouping has no translation",
             Self::DirectStream { .. } => "refused: declares a direct stream",
@@ -158,6 +165,7 @@ impl Cause {
                 "UnsupportedOperationException"
             }
             Self::ZeroTimeout
+            | Self::BadId { .. }
             | Self::TooManyTasks { .. }
             | Self::TooManyFields { .. }
             | Self::UnknownField { .. } => "IllegalArgumentException",
@@ -173,6 +181,12 @@ impl fmt::Display for Refusal {
         let at = self.component.escape_debug();
         match &self.cause {
             Cause::ZeroTimeout => write!(out, "{} is 0", keys::MESSAGE_TIMEOUT_SECS),
+            Cause::BadId { id } if *id == self.component => {
+                write!(out, "JStorm forbids the id `{at}`")
+            }
+            Cause::BadId { id } => {
+                write!(out, "JStorm forbids the stream id `{}` of `{at}`", id.escape_debug())
+            }
             Cause::TooManyTasks { tasks, limit } => {
                 write!(out, "`{at}` has {tasks} tasks, which breaks the limit of {limit}")
             }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::Sides;
 use crate::plan::{Diagram, DrawnNode, Plan, Refusal, Runtime, Sweeps, Visit};
-use crate::topology::{Component, Subscription};
+use crate::topology::{Component, Subscription, TaskId};
 
 pub(super) fn both_sides(sides: &Sides<'_>, with_sweeps: bool) -> Json {
     let Sides { topology, storm, storm_plan, flink } = sides;
@@ -13,6 +13,7 @@ pub(super) fn both_sides(sides: &Sides<'_>, with_sweeps: bool) -> Json {
         "runtime": storm.runtime,
         "components": components.map(|(declared, node)| component(declared, node)).collect::<Json>(),
         "edges": storm.subscriptions.iter().map(edge).collect::<Json>(),
+        "executors": storm_plan.as_ref().map(executors).unwrap_or_default(),
         "workers": storm_plan.as_ref().map(workers).unwrap_or_default(),
     });
     let mut right = json!({"runtime": flink.runtime, "nodes": flink.flink_nodes()});
@@ -44,11 +45,19 @@ fn edge(subscription: &Subscription) -> Json {
     edge
 }
 
+/// For each executor, the ids of its tasks.
+fn executors(plan: &Plan) -> Vec<Vec<TaskId>> {
+    let mut executors: Vec<_> =
+        plan.executors.iter().map(|it| plan.task_ids(it).collect()).collect();
+    executors.sort_unstable();
+    executors
+}
+
 /// For each worker, the ids of its tasks.
-fn workers(plan: &Plan) -> Vec<Vec<i32>> {
+fn workers(plan: &Plan) -> Vec<Vec<TaskId>> {
     let mut workers = vec![Vec::new(); plan.workers];
-    for task in &plan.tasks {
-        workers[plan.executors[task.executor].worker].extend(task.id);
+    for executor in &plan.executors {
+        workers[executor.worker].extend(plan.task_ids(executor));
     }
     workers.iter_mut().for_each(|ids| ids.sort_unstable());
     workers

@@ -1,7 +1,6 @@
 //! The plan for reading in a terminal.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
@@ -143,10 +142,9 @@ fn task_table(diagram: &Diagram) -> String {
 
 fn worker_table(plan: &Plan) -> String {
     let mut workers: Vec<BTreeMap<Vec<TaskId>, &str>> = vec![BTreeMap::new(); plan.workers];
-    let ids = |tasks: Range<usize>| plan.tasks[tasks].iter().filter_map(|task| task.id).collect();
     for executor in &plan.executors {
         workers[executor.worker]
-            .insert(ids(executor.tasks.clone()), &plan.nodes[executor.node].name);
+            .insert(plan.task_ids(executor).collect(), &plan.nodes[executor.node].name);
     }
     let mut rows = vec![["worker", "executors, by their tasks"].map(str::to_owned)];
     for (worker, executors) in workers.iter().enumerate() {

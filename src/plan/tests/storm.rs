@@ -32,10 +32,8 @@ fn executors_hold_ranges_of_tasks_and_are_dealt_to_the_workers() {
     ];
     let config = settings([(keys::WORKERS, 2), (keys::MAX_TASK_PARALLELISM, 7)]);
     let plan = planned(config, Runtime::Storm, components);
-    let ids =
-        |tasks: std::ops::Range<usize>| plan.tasks[tasks].iter().filter_map(|it| it.id).collect();
     let mut executors: Vec<(Vec<i32>, usize)> =
-        plan.executors.iter().map(|it| (ids(it.tasks.clone()), it.worker)).collect();
+        plan.executors.iter().map(|it| (plan.task_ids(it).collect(), it.worker)).collect();
     executors.sort();
     let ackers = [(vec![1], 0), (vec![2], 1)];
     let others = [(vec![3, 4, 5], 0), (vec![6, 7], 1), (vec![8, 9], 0), (vec![10], 1)];
@@ -94,6 +92,14 @@ fn jstorm_numbers_bolts_before_spouts_and_ignores_the_task_count() {
     assert_eq!(table.split_off(4), ["a", "a"]);
     table.sort_unstable();
     assert_eq!(table, ["__acker", "__topology_master", "b", "b"]);
+}
+
+#[test]
+fn only_jstorm_refuses_an_id_beyond_ascii() {
+    let topology = topology([spout("écrire", 1)]);
+    assert!(build(&topology, Runtime::Storm).is_ok());
+    let refused = build(&topology, Runtime::JStorm).expect_err("refused");
+    assert_eq!(refused.refusals[0].to_string(), "JStorm forbids the id `écrire`");
 }
 
 #[test]
