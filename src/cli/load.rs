@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::scenario::{Bundled, LoadOptions, Scenario};
+use crate::scenario::{Bundled, LoadOptions, Program, Scenario};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Loading")]
@@ -46,7 +46,7 @@ impl LoadArgs {
     /// Refuses, naming them, if a run would start outside programs without `--exec`.
     pub fn permit_programs(&self, scenario: &Scenario) -> color_eyre::Result<()> {
         if !self.exec && !scenario.programs.is_empty() {
-            color_eyre::eyre::bail!("needs --exec");
+            color_eyre::eyre::bail!("{}", Program::refusal(&scenario.programs, &scenario.path));
         }
         Ok(())
     }

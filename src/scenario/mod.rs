@@ -1,8 +1,28 @@
 //! Reads scenarios and Flux files, with positioned errors.
+//!
+//! Loading has two halves. *Resolving* turns files and flags into one document in the scenario
+//! format, whose every value remembers where it was written. *Building* turns that document into
+//! a [`Scenario`]. A trace stores the document, and so needs only the second half.
 
+mod build;
 mod bundled;
+mod keys;
+mod mistake;
 mod model;
+mod overlay;
+mod reader;
+mod resolve;
+mod resolved;
+mod schema;
+mod secrets;
+mod settings;
+mod shape;
+mod source;
+mod yaml;
 
 pub(crate) use bundled::{BUNDLED, Bundled};
-pub(crate) use model::{LoadOptions, Program};
+pub(crate) use mistake::printable;
+pub(crate) use model::{LoadOptions, Program, is_topology_file};
 pub use model::{Scenario, ScenarioError};
+pub(crate) use resolved::Resolved;
+pub(crate) use schema::json_schema;

@@ -4,8 +4,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Bundled;
+use indexmap::IndexMap;
+
+use super::mistake::{self, Mistake};
+use super::reader::Reader;
+use super::resolve::Resolver;
+use super::source::{self, Sources, Span, Unreadable};
+use super::yaml::Node;
+use super::{BUNDLED, Bundled, build, resolved};
 use crate::analysis::{Allow, Expectation};
+use crate::components::{self, Behaviour, DataFiles, Folder};
 use crate::engine::{Bound, Fault, Setup};
 use crate::plan::Runtime;
 use crate::topology::{Finding, Topology};
@@ -30,6 +38,15 @@ pub struct Scenario {
     pub(crate) programs: Vec<Program>,
     /// Every file that a reload depends on, the scenario's own first. Empty for a bundled one.
     pub(crate) files: Vec<PathBuf>,
+    /// As the user named it.
+    pub(crate) path: PathBuf,
+    /// What its paths are relative to.
+    pub(crate) folder: PathBuf,
+    /// By component; those that a JVM hosts have none.
+    pub(crate) behaviours: IndexMap<String, Behaviour>,
+    /// The topology before its behaviours were installed.
+    pub(super) declared: Arc<Topology>,
+    pub(super) document: Node,
 }
 
 /// An outside program that a component runs in.
@@ -39,6 +56,22 @@ pub(crate) struct Program {
     pub component: String,
     /// As one would type it.
     pub command: String,
+}
+
+impl Program {
+    /// Tells the user what `file` would start, and how to allow it.
+    pub fn refusal(programs: &[Self], file: &Path) -> String {
+        let line = |program: &Self| match program.component.as_str() {
+            "" => format!("\n  {}", program.command),
+            component => format!("\n  {component}: {}", program.command),
+        };
+        let lines: String = programs.iter().map(|it| mistake::printable(&line(it))).collect();
+        let file = mistake::printable(&file.display().to_string());
+        format!(
+            "error: `{file}` needs to start outside programs:{lines}\n\
+             help: if you trust the file, allow them with --exec"
+        )
+    }
 }
 
 /// What the command line adds to a file.
@@ -60,6 +93,32 @@ pub struct ScenarioError {
     rendered: String,
     /// Not empty if the only obstacle is that these programs may not be started.
     pub(crate) needs_exec: Vec<Program>,
+}
+
+impl ScenarioError {
+    pub(super) fn new(mistakes: Vec<Mistake>, sources: &Sources) -> Self {
+        Self { rendered: mistake::render(mistakes, sources), needs_exec: Vec::new() }
+    }
+
+    /// A mistake that has no place in a file.
+    fn plain(mistake: Mistake) -> Self {
+        Self::new(vec![mistake], &Sources::default())
+    }
+
+    fn unreadable(path: &Path, cause: &Unreadable) -> Self {
+        let message = format!("cannot read `{}`: {cause}", path.display());
+        let mistake = Mistake::new(Span::default(), message);
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let stems = BUNDLED.iter().filter_map(|bundled| bundled.name.rsplit('/').next());
+        Self::plain(match (cause, mistake::closest(&stem, stems)) {
+            (Unreadable::Missing, Some(name)) => {
+                mistake.help(format!("did you mean the bundled scenario `{name}`?"))
+            }
+            (Unreadable::TooLarge, _) => mistake.help("keep many rows in a data file, with `file`"),
+            (Unreadable::Binary, _) => mistake.help("name a scenario or a Flux file"),
+            _ => mistake,
+        })
+    }
 }
 
 impl Scenario {
@@ -84,7 +143,9 @@ impl Scenario {
     }
 
     pub(crate) fn load_with(path: &Path, options: &LoadOptions) -> Result<Self, ScenarioError> {
-        Self::parse_with("", path, options)
+        let mut sources = Sources::default();
+        let text = sources.read(path).map_err(|cause| ScenarioError::unreadable(path, &cause))?;
+        Self::read(&text, path, options, sources)
     }
 
     pub(crate) fn bundled(bundled: Bundled, options: &LoadOptions) -> Result<Self, ScenarioError> {
@@ -92,13 +153,87 @@ impl Scenario {
     }
 
     /// Reads `text` as if it were the file at `path`.
-    pub(crate) fn parse_with(_: &str, _: &Path, _: &LoadOptions) -> Result<Self, ScenarioError> {
-        Err(ScenarioError { rendered: "the loader is not built".into(), needs_exec: Vec::new() })
+    pub(crate) fn parse_with(
+        text: &str,
+        path: &Path,
+        options: &LoadOptions,
+    ) -> Result<Self, ScenarioError> {
+        let text = source::read_text(text.as_bytes());
+        let text = text.map_err(|cause| ScenarioError::unreadable(path, &cause))?;
+        Self::read(&text, path, options, Sources::default())
+    }
+
+    fn read(
+        text: &str,
+        path: &Path,
+        options: &LoadOptions,
+        mut sources: Sources,
+    ) -> Result<Self, ScenarioError> {
+        let mut reader = Reader::default();
+        let resolver =
+            Resolver { options, sources: &mut sources, reader: &mut reader, findings: Vec::new() };
+        let Some(resolution) = resolver.resolve(text, path) else {
+            return Err(ScenarioError::new(reader.mistakes, &sources));
+        };
+        let files = Folder(path.parent().unwrap_or(Path::new("")).to_owned());
+        build::build(resolution, path, &files, &sources, reader)
+            .map_err(|mistakes| ScenarioError::new(mistakes, &sources))
+    }
+
+    /// The same scenario with these behaviours, of which only rows may differ from its own.
+    pub(crate) fn with_behaviours(
+        &self,
+        behaviours: IndexMap<String, Behaviour>,
+        files: &dyn DataFiles,
+    ) -> Result<Self, ScenarioError> {
+        let (mut topology, mut document) = (Topology::clone(&self.declared), self.document.clone());
+        for (component, installed) in topology.components.iter_mut().zip(&self.topology.components) {
+            let id = &component.id;
+            let changed = behaviours.get(id).filter(|&new| Some(new) != self.behaviours.get(id));
+            let entry = document.get_mut("spouts").and_then(|spouts| spouts.get_mut(id));
+            if let (Some(Behaviour::Data(data)), Some(entry)) = (changed, entry) {
+                // The fields may have come from the header of a file that is no longer read.
+                component.streams.clone_from(&installed.streams);
+                resolved::write_spout(entry, data, &installed.streams);
+            }
+        }
+        let declared = Arc::new(topology.clone());
+        let named = behaviours.iter().map(|(id, behaviour)| (id.as_str(), behaviour));
+        if let Some(error) = components::install(&mut topology, named, files).into_iter().next() {
+            let message = format!("{}: `{}`: {error}", self.path.display(), error.component);
+            let mistake = Mistake { span: Span::default(), message, help: error.help };
+            return Err(ScenarioError::plain(mistake));
+        }
+        let mut programs = self.programs.clone();
+        programs.retain(|it| !matches!(behaviours.get(&it.component), Some(Behaviour::Data(_))));
+        let topology = Arc::new(topology);
+        Ok(Self { topology, declared, behaviours, document, programs, ..self.clone() })
+    }
+
+    /// The same scenario with only the faults at these positions.
+    pub(crate) fn with_faults(&self, keep: &[usize]) -> Self {
+        let mut scenario = self.clone();
+        scenario.faults = keep.iter().filter_map(|&at| self.faults.get(at).cloned()).collect();
+        if let Some(faults) = scenario.document.get_mut("faults") {
+            let all = if faults.is_list() { faults.items() } else { std::slice::from_ref(faults) };
+            *faults = Node::list(keep.iter().filter_map(|&at| all.get(at).cloned()), faults.span);
+        }
+        scenario
     }
 
     /// The engine's inputs as far as the scenario decides them.
     pub(crate) fn setup(&self) -> Setup {
         let (faults, until, settle) = (self.faults.clone(), self.until, self.settle);
         Setup { faults, until, settle, ..Setup::default() }
+    }
+}
+
+/// Whether a file looks like a scenario or a Flux topology, however many mistakes it has.
+pub(crate) fn is_topology_file(path: &Path) -> bool {
+    const TELLING_KEYS: [&str; 5] = ["spouts", "bolts", "topology", "topologySource", "expect"];
+    let Ok(text) = Sources::default().read(path) else { return false };
+    match super::yaml::parse(&text, 0) {
+        Ok(document) => TELLING_KEYS.iter().any(|key| document.root.get(key).is_some()),
+        Err(_) => TELLING_KEYS.iter().any(|key| text.contains(&format!("{key}:"))),
     }
 }

@@ -1,0 +1,206 @@
+//! The keys that say what a component does.
+
+use std::path::Path;
+
+use crate::components::{
+    Assumed, Behaviour, Command, Data, Extent, Row, RowSource, Script, ScriptText, Times, Window,
+};
+use crate::scenario::keys;
+use crate::scenario::mistake::{Mistake, quoted};
+use crate::scenario::reader::{Entry, Reader, Slot, number_in};
+use crate::topology::Value;
+
+impl Reader {
+    pub(super) fn behaviour(
+        &mut self,
+        entry: &Entry<'_>,
+        has_outputs: bool,
+        folder: &Path,
+    ) -> Option<Behaviour> {
+        let mut given = entry.slots.iter().filter(|slot| keys::BEHAVIOURS.contains(&slot.name));
+        let chosen = given.next().copied();
+        if let Some((first, second)) = chosen.zip(given.next()) {
+            let (id, first, name) = (entry.slot.name, first.name, second.name);
+            let message = format!("`{id}` has two behaviours, `{first}` and `{name}`");
+            return self.refuse(Mistake::new(second.key, message).help("keep one of them"));
+        }
+        self.check_companions(entry, chosen.map_or("", |slot| slot.name));
+        let Some(slot) = chosen else {
+            let is_sink = !has_outputs && entry.get("window").or(entry.get("route")).is_none();
+            return if is_sink { Some(Behaviour::Sink) } else { self.assumed(entry, None) };
+        };
+        match slot.name {
+            "script" => self.script(entry, slot),
+            "use" => self.built_in(entry, slot),
+            "command" => self.command(entry, slot, folder),
+            "class" => self.text(slot).and_then(|class| self.assumed(entry, Some(class))),
+            _ => self.data(entry, slot),
+        }
+    }
+
+    fn check_companions(&mut self, entry: &Entry<'_>, behaviour: &str) {
+        let strangers = keys::COMPANIONS.iter().filter(|(_, with)| !with.contains(&behaviour));
+        for (names, with) in strangers {
+            for slot in names.iter().filter_map(|name| entry.get(name)) {
+                let with: Vec<&str> = with.iter().copied().filter(|it| !it.is_empty()).collect();
+                let help = match slot.name {
+                    "route" => "it steers a bolt whose behaviour is assumed".to_owned(),
+                    _ => format!("it goes with {}", quoted(&with).replace(", ", " or ")),
+                };
+                let message = format!("`{}` has no effect on `{}`", slot.name, entry.slot.name);
+                self.report(Mistake::new(slot.key, message).help(help));
+            }
+        }
+    }
+
+    fn data(&mut self, entry: &Entry<'_>, slot: Slot<'_>) -> Option<Behaviour> {
+        let source = match slot.name {
+            "values" => self.each(slot, Self::row).map(|rows| RowSource::Values(rows.into())),
+            "generate" => self.generate(slot),
+            _ => self.text(slot).map(|path| RowSource::File(path.into())),
+        };
+        let repeat = self.optional(entry, "repeat", Self::times);
+        let retries = self.optional(entry, "retries", Self::times);
+        let rate = self.optional(entry, "rate", Self::number);
+        let reliable = self.optional(entry, "reliable", Self::flag);
+        let usual = Data::new(source?);
+        Some(Behaviour::Data(Data {
+            repeat: repeat.unwrap_or(usual.repeat),
+            retries: retries.unwrap_or(usual.retries),
+            reliable: reliable.unwrap_or(usual.reliable),
+            rate,
+            ..usual
+        }))
+    }
+
+    fn row(&mut self, slot: Slot<'_>) -> Option<Row> {
+        if !slot.node.is_map() {
+            return Some(Row { values: self.tuple(slot)?.into(), ..Row::default() });
+        }
+        if slot.get("values").is_none() {
+            let help = "list the values in the order of the fields, or write `{values: […]}`";
+            return self.refuse(slot.mistake("this row has no `values`").help(help));
+        }
+        let row = self.table(slot, &keys::ROW)?;
+        let stream = self.optional(&row, "stream", Self::text);
+        let time = self.optional(&row, "time", Self::duration);
+        Some(Row { values: self.tuple(row.get("values")?)?.into(), stream, time })
+    }
+
+    /// The values of one tuple. A single one needs no brackets.
+    pub(super) fn tuple(&mut self, slot: Slot<'_>) -> Option<Vec<Value>> {
+        if slot.node.is_null() || slot.node.is_map() {
+            return self.refuse(slot.mistake("a row is a list of values, such as `[dog, 2]`"));
+        }
+        self.each(slot, |reader, item| reader.value(item.node))
+    }
+
+    fn generate(&mut self, slot: Slot<'_>) -> Option<RowSource> {
+        let entry = self.table(slot, &keys::GENERATE)?;
+        let count = self.required(&entry, "count").and_then(|count| self.count(count));
+        let values = self.required(&entry, "values").and_then(|values| self.code(values));
+        Some(RowSource::Generate { count: count?, values: values? })
+    }
+
+    fn times(&mut self, slot: Slot<'_>) -> Option<Times> {
+        match slot.node.as_str() {
+            Some(word) if word.eq_ignore_ascii_case("forever") => Some(Times::Forever),
+            _ if number_in(slot.node).is_some() => self.count(slot).map(Times::Exactly),
+            _ => self.refuse(slot.wants("a whole number or `forever`")),
+        }
+    }
+
+    pub(super) fn code(&mut self, slot: Slot<'_>) -> Option<ScriptText> {
+        slot.node.as_str().map(ScriptText::from).or_else(|| {
+            self.refuse(slot.wants("code").help("put it in quotes, or in a `|` block"))
+        })
+    }
+
+    fn script(&mut self, entry: &Entry<'_>, slot: Slot<'_>) -> Option<Behaviour> {
+        let state = |reader: &mut Self, slot: Slot<'_>| {
+            reader.map(slot).filter(|_| !slot.node.is_null())?;
+            reader.value(slot.node)
+        };
+        let acking = |reader: &mut Self, slot: Slot<'_>| {
+            reader.choice(slot, "kind of acking", &["auto", "manual"], |name| name)
+        };
+        let script = Script {
+            script: self.code(slot).unwrap_or_default(),
+            on_tick: self.optional(entry, "on_tick", Self::code),
+            on_ack: self.optional(entry, "on_ack", Self::code),
+            on_fail: self.optional(entry, "on_fail", Self::code),
+            on_activate: self.optional(entry, "on_activate", Self::code),
+            on_deactivate: self.optional(entry, "on_deactivate", Self::code),
+            state: self.optional(entry, "state", state),
+            manual_acking: self.optional(entry, "acking", acking) == Some("manual"),
+            window: self.optional(entry, "window", Self::window),
+        };
+        // Without its window, a script would be blamed for using `window`.
+        let lost_window = script.window.is_none() && entry.get("window").is_some();
+        (!lost_window).then(|| Behaviour::Script(Box::new(script)))
+    }
+
+    fn window(&mut self, slot: Slot<'_>) -> Option<Window> {
+        let entry = self.table(slot, &keys::WINDOW)?;
+        let length = self.required(&entry, "length").and_then(|length| self.extent(length));
+        let slide = self.optional(&entry, "slide", Self::extent);
+        let timestamp = self.optional(&entry, "timestamp", Self::text);
+        let lag = self.optional(&entry, "lag", Self::duration);
+        let late_stream = self.optional(&entry, "late_stream", Self::text);
+        Some(Window { length: length?, slide, timestamp, lag, late_stream })
+    }
+
+    fn extent(&mut self, slot: Slot<'_>) -> Option<Extent> {
+        match number_in(slot.node) {
+            Some(_) => self.size(slot).map(Extent::Count),
+            None => self.duration(slot).map(Extent::Time),
+        }
+    }
+
+    fn built_in(&mut self, entry: &Entry<'_>, slot: Slot<'_>) -> Option<Behaviour> {
+        let name = self.text(slot);
+        let with = match entry.get("with") {
+            Some(with) => self.pairs(with, |reader, option| reader.value(option.node))?,
+            None => Vec::new(),
+        };
+        Some(Behaviour::BuiltIn { name: name?, with: with.into_iter().collect() })
+    }
+
+    fn command(&mut self, entry: &Entry<'_>, slot: Slot<'_>, folder: &Path) -> Option<Behaviour> {
+        let cwd = self.optional(entry, "cwd", Self::text).unwrap_or_else(|| ".".to_owned());
+        let env = self.optional(entry, "env", Self::environment).unwrap_or_default();
+        if let Some(line) = slot.node.as_str().filter(|line| line.contains(' ')) {
+            let words = line.split_whitespace().collect::<Vec<_>>().join(", ");
+            let help = format!("no shell splits it into words: write `[{words}]`");
+            return self.refuse(slot.wants("a list").help(help));
+        }
+        let argv = self.each(slot, Self::text)?;
+        if argv.is_empty() {
+            return self.refuse(slot.mistake("`command` names no program"));
+        }
+        Some(Behaviour::Command(Command { argv, cwd: folder.join(cwd).components().collect(), env }))
+    }
+
+    pub(in crate::scenario) fn environment(
+        &mut self,
+        slot: Slot<'_>,
+    ) -> Option<Vec<(String, String)>> {
+        self.pairs(slot, Self::text)
+    }
+
+    fn assumed(&mut self, entry: &Entry<'_>, stands_for: Option<String>) -> Option<Behaviour> {
+        let route = self.optional(entry, "route", |reader, slot| reader.pairs(slot, Self::number));
+        let window = self.optional(entry, "window", Self::window);
+        Some(Behaviour::Assumed(Assumed { route: route.unwrap_or_default(), window, stands_for }))
+    }
+
+    fn pairs<T>(
+        &mut self,
+        slot: Slot<'_>,
+        read: impl Fn(&mut Self, Slot<'_>) -> Option<T>,
+    ) -> Option<Vec<(String, T)>> {
+        let slots = self.map(slot)?.into_iter();
+        let pairs: Vec<_> = slots.map(|it| Some((it.name.to_owned(), read(self, it)?))).collect();
+        pairs.into_iter().collect()
+    }
+}

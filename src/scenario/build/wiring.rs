@@ -1,0 +1,143 @@
+//! Places what Storm's validation and the components' own checks have found.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::component::Declaration;
+use crate::components::{BehaviourError, ScriptError};
+use crate::scenario::mistake::Mistake;
+use crate::scenario::reader::{Entry, Slot};
+use crate::scenario::source::{Sources, Span};
+use crate::scenario::yaml::locate_in_script;
+use crate::topology::{Component, DEFAULT_STREAM, Topology, TopologyError};
+
+/// Seeking a similar name takes a pass over all names, so only the first mistakes get one.
+const MOST_SUGGESTIONS: usize = 200;
+
+struct Places<'a> {
+    topology: &'a Topology,
+    by_id: FxHashMap<&'a str, (&'a Declaration<'a>, &'a Component)>,
+    root: &'a Entry<'a>,
+    /// Components with a mistake that may be why a stream of theirs is missing.
+    doubtful: FxHashSet<&'a str>,
+}
+
+pub(super) fn mistakes(
+    topology: &Topology,
+    behaviour_errors: &[BehaviourError],
+    declarations: &[Declaration<'_>],
+    root: &Entry<'_>,
+    sources: &Sources,
+) -> Vec<Mistake> {
+    let pairs = declarations.iter().zip(&topology.components);
+    let by_id = pairs.map(|pair| (pair.1.id.as_str(), pair)).collect();
+    let unread = declarations.iter().filter(|it| !it.outputs_known).map(|it| &*it.component.id);
+    let headless = behaviour_errors.iter().filter(|error| error.key == ["file"]);
+    let doubtful = unread.chain(headless.map(|error| &*error.component)).collect();
+    let places = Places { topology, by_id, root, doubtful };
+
+    let mut mistakes = Vec::new();
+    for error in topology.validate() {
+        mistakes.extend(places.of_validation(&error, mistakes.len() < MOST_SUGGESTIONS));
+    }
+    mistakes.extend(behaviour_errors.iter().map(|error| places.of_behaviour(error, sources)));
+    let groupings = declarations.iter().flat_map(|bolt| &bolt.grouping_errors);
+    mistakes.extend(groupings.map(|(slot, error)| in_script(*slot, error, sources)));
+    mistakes
+}
+
+pub(super) fn in_script(slot: Slot<'_>, error: &ScriptError, sources: &Sources) -> Mistake {
+    let span = error.position.map_or(slot.span(), |at| locate_in_script(slot.node, at, sources));
+    Mistake { span, message: error.message.clone(), help: error.help.clone() }
+}
+
+impl<'a> Places<'a> {
+    fn of_behaviour(&self, error: &BehaviourError, sources: &Sources) -> Mistake {
+        let BehaviourError { component, key, position, message, help } = error.clone();
+        let Some((declaration, _)) = self.by_id.get(&*component) else {
+            return Mistake { span: Span::default(), message, help };
+        };
+        let Some(mut slot) = key.first().and_then(|first| declaration.entry.get(first)) else {
+            return Mistake { span: declaration.entry.slot.key, message, help };
+        };
+        for step in &key[1..] {
+            let item = || Some(Slot::new("", slot.node.items().get(step.parse::<usize>().ok()?)?));
+            slot = slot.get(step).or_else(item).unwrap_or(slot);
+        }
+        in_script(slot, &ScriptError { position, message, help }, sources)
+    }
+
+    fn of_validation(&self, error: &TopologyError, suggest: bool) -> Option<Mistake> {
+        use TopologyError as E;
+        let at = |span: Option<Span>| Mistake::new(span.unwrap_or_default(), error.to_string());
+        Some(match error {
+            E::BadName { .. } => at(self.root.get("name").map(Slot::span)),
+            E::NoSpout => match self.root.get("spouts") {
+                Some(spouts) if !spouts.node.is_map() && !spouts.node.is_null() => return None,
+                spouts => at(spouts.map(|spouts| spouts.key)),
+            },
+            E::RepeatedId { component }
+            | E::ReservedId { component }
+            | E::SpoutWithInputs { component } => at(self.id(component)),
+            E::NoTasks { component } | E::TooManyTasks { component } => {
+                let size = self.key(component, "tasks").or(self.key(component, "parallelism"));
+                at(size.map(Slot::span).or(self.id(component)))
+            }
+            E::ReservedStream { component, stream } | E::RepeatedStream { component, stream } => {
+                at(self.stream(component, stream).map(|slot| slot.key).or(self.id(component)))
+            }
+            E::RepeatedField { component, stream, field } => {
+                let fields = self.stream(component, stream).map(|it| it.get("fields").unwrap_or(it));
+                at(fields.map(|fields| item_named(fields, field)).or(self.id(component)))
+            }
+            E::UnknownSource { component, input, from } => {
+                let ids = self.topology.components.iter().map(|it| it.id.as_str());
+                let ids = ids.take_while(|_| suggest).filter(|id| id != component);
+                at(self.input(component, *input, "from").map(Slot::span))
+                    .suggest(from, "components", ids)
+            }
+            E::UnknownStream { component, input, from, stream } => {
+                let source = self.source(from)?;
+                let named = self.input(component, *input, "stream");
+                let mistake = at(named.or(self.input(component, *input, "from")).map(Slot::span));
+                let streams = source.streams.iter().map(|it| it.id.as_str());
+                match source.streams.is_empty() {
+                    true => mistake.help(format!("give `{from}` some `fields` or `streams`")),
+                    false => mistake.suggest(stream, "streams", streams.take_while(|_| suggest)),
+                }
+            }
+            E::UnknownField { component, input, from, field } => {
+                let read = &self.by_id.get(&**component)?.1.inputs.get(*input)?.stream;
+                let fields = self.source(from)?.stream(read)?.fields.iter().map(String::as_str);
+                at(self.input(component, *input, "fields").map(|it| item_named(it, field)))
+                    .suggest(field, "fields", fields.take_while(|_| suggest))
+            }
+        })
+    }
+
+    fn source(&self, id: &str) -> Option<&'a Component> {
+        self.by_id.get(id).filter(|_| !self.doubtful.contains(id)).map(|pair| pair.1)
+    }
+
+    fn id(&self, component: &str) -> Option<Span> {
+        Some(self.by_id.get(component)?.0.entry.slot.key)
+    }
+
+    fn key(&self, component: &str, key: &str) -> Option<Slot<'a>> {
+        self.by_id.get(component)?.0.entry.get(key)
+    }
+
+    fn stream(&self, component: &str, stream: &'a str) -> Option<Slot<'a>> {
+        let named = self.key(component, "streams").and_then(|streams| streams.get(stream));
+        named.or_else(|| self.key(component, "fields").filter(|_| stream == DEFAULT_STREAM))
+    }
+
+    fn input(&self, component: &str, input: usize, key: &str) -> Option<Slot<'a>> {
+        self.by_id.get(component)?.0.inputs.get(input)?.get(key)
+    }
+}
+
+/// The last item of a list that reads `name`.
+fn item_named(list: Slot<'_>, name: &str) -> Span {
+    let item = list.node.items().iter().rfind(|item| item.as_str() == Some(name));
+    item.map_or(list.span(), |item| item.span)
+}

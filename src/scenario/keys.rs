@@ -1,0 +1,236 @@
+//! Every key of the scenario format.
+
+use super::shape::Shape::{
+    Any, Choice, Duration, Either, Flag, List, Map, Number, Range, Settings, Text, Whole,
+};
+use super::shape::{Key, Shape, Table};
+use crate::engine::{FaultAction, Status};
+use crate::plan::Runtime;
+use crate::topology::FindingCode;
+
+/// The newest `version` that this release reads.
+pub(super) const VERSION: u64 = 1;
+
+pub(super) const GROUPINGS: [&str; 9] = [
+    "shuffle",
+    "fields",
+    "all",
+    "global",
+    "none",
+    "direct",
+    "local_or_shuffle",
+    "partial_key",
+    "custom",
+];
+
+/// A component has at most one of these.
+pub(super) const BEHAVIOURS: [&str; 7] =
+    ["values", "generate", "file", "script", "use", "command", "class"];
+
+/// Keys that mean something only beside certain behaviours; `""` stands for no behaviour.
+pub(super) const COMPANIONS: &[(&[&str], &[&str])] = &[
+    (&["repeat", "rate", "reliable", "retries"], &["values", "generate", "file"]),
+    (&["state", "acking", "on_tick", "on_ack", "on_fail"], &["script"]),
+    (&["on_activate", "on_deactivate"], &["script"]),
+    (&["with"], &["use"]),
+    (&["cwd", "env"], &["command"]),
+    (&["args"], &["class"]),
+    (&["window"], &["script", "class", ""]),
+    (&["route"], &["class", ""]),
+];
+
+const NAMES: Shape = List(&Text);
+const RUNTIMES: Shape = List(&Choice(|| Runtime::ALL.map(Runtime::name).to_vec()));
+const FINDING: Shape = Choice(|| FindingCode::ALL.iter().map(|code| code.name()).collect());
+const TIMES: Shape = Either(&[Whole(0), Choice(|| vec!["forever"])]);
+const EXTENT: Shape = Either(&[Whole(1), Duration]);
+const COUNT: Shape = Range(&Whole(0));
+
+#[rustfmt::skip]
+pub(super) static SCENARIO: Table = Table {
+    noun: "a scenario",
+    keys: &[&[
+        Key("version", Whole(1), "The version of this format: 1."),
+        Key("name", Text, "The topology's name. By default, the file's."),
+        Key("description", Text, "What the scenario shows."),
+        Key("topology", Shape::Table(&IMPORT), "An existing topology to start from."),
+        Key("config", Settings, "Settings under Storm's own keys."),
+        Key("spouts", Map(&Shape::Table(&SPOUT)), "The spouts, by id."),
+        Key("bolts", Map(&Shape::Table(&BOLT)), "The bolts, by id."),
+        Key("faults", List(&Shape::Table(&FAULT)), "Mishaps to stage."),
+        Key("until", Shape::Table(&UNTIL), "Ends a run that would go on."),
+        Key("settle", Duration, "How long outside programs must be silent before the clock jumps."),
+        Key("runtimes", RUNTIMES, "Where to test. By default, on storm."),
+        Key("expect", List(&Shape::Table(&EXPECTATION)), "What a test checks."),
+        Key("allow", List(&Either(&[FINDING, Shape::Table(&ALLOW)])), "Findings that do not fail a test."),
+        Key("replay", Text, "A trace whose spout rows are fed in, and whose sinks are compared."),
+    ]],
+    synonyms: &[("expectations", "expect"), ("conf", "config"), ("settings", "config"), ("import", "topology")],
+};
+
+#[rustfmt::skip]
+pub(super) static IMPORT: Table = Table::new("`topology`", &[&[
+    Key("flux", Text, "A Flux file."),
+    Key("properties", Text, "A properties file that fills the Flux file's placeholders."),
+    Key("env_filter", Flag, "Whether ${ENV-…} is filled from the environment."),
+    Key("resources", NAMES, "More folders in which to seek includes and multilang scripts."),
+    Key("main", Text, "A Java class whose main method submits the topology."),
+    Key("args", NAMES, "The arguments of that main method."),
+    Key("jars", NAMES, "The jars that hold the Java classes, and Storm's own."),
+    Key("streamparse", Text, "A streamparse topology definition."),
+    Key("cwd", Text, "The working folder of outside programs."),
+    Key("env", Map(&Text), "More environment variables for outside programs."),
+]]);
+
+#[rustfmt::skip]
+static COMPONENT: &[Key] = &[
+    Key("parallelism", Whole(1), "Storm's hint: the number of executors. By default, 1."),
+    Key("tasks", Whole(1), "The number of tasks. By default, the parallelism."),
+    Key("fields", NAMES, "The fields of the default stream."),
+    Key("streams", Map(&Either(&[NAMES, Shape::Table(&STREAM)])), "Named streams with their fields."),
+    Key("config", Settings, "Settings for this component alone."),
+    Key("latency", List(&Duration), "The time that one call takes, or [shortest, longest]."),
+    Key("concurrency", Whole(1), "The calls that a task has under way at once."),
+    Key("script", Text, "Rhai code, run for each tuple or poll."),
+    Key("state", Map(&Any), "The first value of the script's `state`."),
+    Key("command", NAMES, "A multilang program and its arguments."),
+    Key("cwd", Text, "The command's working folder. By default, the scenario's."),
+    Key("env", Map(&Text), "More environment variables for the command."),
+    Key("class", Text, "A Java class. Without `jars`, its behaviour is assumed."),
+    Key("args", List(&Any), "The arguments of the class's constructor."),
+];
+
+#[rustfmt::skip]
+const COMPONENT_SYNONYMS: &[(&str, &str)] = &[
+    ("parallelism_hint", "parallelism"), ("executors", "parallelism"), ("numTasks", "tasks"),
+    ("num_tasks", "tasks"), ("className", "class"), ("outputs", "fields"), ("from", "inputs"),
+    ("rows", "values"), ("tuples", "values"), ("code", "script"), ("conf", "config"),
+];
+
+#[rustfmt::skip]
+pub(super) static SPOUT: Table = Table {
+    noun: "a spout",
+    keys: &[COMPONENT, &[
+        Key("values", List(&Any), "Rows: each a list, or {values, stream, time}."),
+        Key("generate", Shape::Table(&GENERATE), "Rows from an expression."),
+        Key("file", Text, "Rows from a .csv, .tsv or .jsonl file, or lines of text."),
+        Key("repeat", TIMES, "How often the rows are gone through. By default, once."),
+        Key("rate", Number, "Tuples a second over all tasks."),
+        Key("reliable", Flag, "Whether rows are tracked and sent again. By default, true."),
+        Key("retries", TIMES, "How often a failed row is sent again. By default, 3."),
+        Key("on_ack", Text, "Rhai code, run when a message is acked."),
+        Key("on_fail", Text, "Rhai code, run when a message fails or times out."),
+        Key("on_activate", Text, "Rhai code, run when the spout is activated."),
+        Key("on_deactivate", Text, "Rhai code, run when the spout is deactivated."),
+    ]],
+    synonyms: COMPONENT_SYNONYMS,
+};
+
+#[rustfmt::skip]
+pub(super) static BOLT: Table = Table {
+    noun: "a bolt",
+    keys: &[COMPONENT, &[
+        Key("inputs", List(&Either(&[Text, Shape::Table(&INPUT)])), "The streams that it reads."),
+        Key("use", Text, "A built-in: split, count, join or batch."),
+        Key("with", Map(&Any), "The built-in's options."),
+        Key("acking", Choice(|| vec!["auto", "manual"]), "Whether the input is acked when the script ends."),
+        Key("on_tick", Text, "Rhai code, run for each tick."),
+        Key("window", Shape::Table(&WINDOW), "Runs the script once for each window."),
+        Key("route", Map(&Number), "The share of tuples that an assumed bolt passes to each stream."),
+    ]],
+    synonyms: COMPONENT_SYNONYMS,
+};
+
+#[rustfmt::skip]
+pub(super) static STREAM: Table = Table::new("a stream", &[&[
+    Key("fields", NAMES, "Its fields."),
+    Key("direct", Flag, "Whether each tuple names the task that it goes to."),
+]]);
+
+#[rustfmt::skip]
+pub(super) static INPUT: Table = Table {
+    noun: "an input",
+    keys: &[&[
+        Key("from", Text, "The component to read."),
+        Key("stream", Text, "Its stream. By default, `default`."),
+        Key("grouping", Choice(|| GROUPINGS.to_vec()), "How tuples are shared out. By default, shuffle."),
+        Key("fields", NAMES, "The key of a fields or partial_key grouping."),
+        Key("script", Text, "A custom grouping: an expression over `values` and `tasks`."),
+        Key("class", Text, "A custom grouping: a Java class."),
+    ]],
+    synonyms: &[("source", "from"), ("component", "from"), ("type", "grouping"), ("by", "fields"), ("args", "fields")],
+};
+
+#[rustfmt::skip]
+pub(super) static ROW: Table = Table::new("a row", &[&[
+    Key("values", List(&Any), "One value for each field."),
+    Key("stream", Text, "The stream to send it on."),
+    Key("time", Duration, "It is not sent before then."),
+]]);
+
+#[rustfmt::skip]
+pub(super) static GENERATE: Table = Table::new("`generate`", &[&[
+    Key("count", Whole(0), "The number of rows."),
+    Key("values", Text, "An expression over `n`, which counts from 0."),
+]]);
+
+#[rustfmt::skip]
+pub(super) static WINDOW: Table = Table::new("a window", &[&[
+    Key("length", EXTENT, "A number of tuples, or a duration."),
+    Key("slide", EXTENT, "How far it moves each time. By default, one tuple."),
+    Key("timestamp", Text, "The field that holds event time in milliseconds."),
+    Key("lag", Duration, "How far the watermark trails the newest event."),
+    Key("late_stream", Text, "The stream for tuples behind the watermark."),
+]]);
+
+#[rustfmt::skip]
+pub(super) static FAULT: Table = Table {
+    noun: "a fault",
+    keys: &[&[
+        Key("at", Text, "The component."),
+        Key("task", Whole(0), "Only this task, by its index from 0."),
+        Key("do", Choice(|| FaultAction::ALL.map(FaultAction::name).to_vec()), "What happens."),
+        Key("for", Duration, "How long it lasts."),
+        Key("nth", Whole(1), "Only on this input, counted from 1."),
+        Key("every", Whole(1), "On every so many inputs."),
+        Key("chance", Number, "With this probability, from 0 to 1."),
+        Key("when", Text, "When this expression over `input` holds."),
+        Key("time", Duration, "At this time."),
+    ]],
+    synonyms: &[("action", "do"), ("duration", "for"), ("probability", "chance"), ("if", "when"), ("after", "time")],
+};
+
+#[rustfmt::skip]
+pub(super) static UNTIL: Table = Table::new("`until`", &[&[
+    Key("time", Duration, "A time on the run's clock."),
+    Key("steps", Whole(1), "A number of steps."),
+]]);
+
+#[rustfmt::skip]
+pub(super) static EXPECTATION: Table = Table::new("an expectation", &[&[
+    Key("at", Text, "The component."),
+    Key("runtime", RUNTIMES, "Holds only on these runtimes."),
+    Key("from", Text, "Only tuples from this component."),
+    Key("stream", Text, "Only tuples on this stream."),
+    Key("count", COUNT, "How many tuples the bolt received."),
+    Key("tuples", List(&Any), "The bolt received exactly these, in any order."),
+    Key("contains", List(&Any), "The bolt received at least these."),
+    Key("every", Text, "An expression over `input` that holds for all that the bolt received."),
+    Key("acked", COUNT, "How many of the spout's messages were acked."),
+    Key("failed", COUNT, "How many failed, timeouts included."),
+    Key("timed_out", COUNT, "How many timed out."),
+    Key("complete_latency", Range(&Duration), "The mean time from emit to ack."),
+    Key("finding", FINDING, "This finding is raised."),
+    Key("no_finding", FINDING, "This finding is not raised."),
+    Key("status", Choice(|| Status::ALL.map(Status::name).to_vec()), "How the run ended."),
+    Key("time", Range(&Duration), "When the run ended."),
+]]);
+
+pub(super) static RANGE: Table =
+    Table::new("a range", &[&[Key("min", Any, "At least this."), Key("max", Any, "At most this.")]]);
+
+#[rustfmt::skip]
+pub(super) static ALLOW: Table = Table::new("an entry of `allow`", &[&[
+    Key("finding", FINDING, "The finding's code."),
+    Key("at", Text, "Only at this component."),
+]]);

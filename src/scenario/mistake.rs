@@ -1,0 +1,127 @@
+//! Mistakes in a file, and how they are shown.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use super::source::{Sources, Span};
+
+/// Beyond these, mistakes are only counted.
+const MOST_SHOWN: usize = 100;
+/// Messages quote the user's text, which may be of any length.
+const LONGEST_MESSAGE: usize = 2000;
+const LONGEST_LIST: usize = 12;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Mistake {
+    pub span: Span,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl Mistake {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), help: None }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// Helps with the closest of `known`, or else lists them as "the `plural` are …".
+    pub fn suggest<'a>(
+        self,
+        wrong: &str,
+        plural: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let known: Vec<&str> = known.into_iter().collect();
+        match closest(wrong, known.iter().copied()) {
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None if known.is_empty() => self,
+            None if known.len() > 3 * LONGEST_LIST => {
+                let (first, more) = (quoted(&known[..LONGEST_LIST]), known.len() - LONGEST_LIST);
+                self.help(format!("the {plural} are {first} and {more} more"))
+            }
+            None => self.help(format!("the {plural} are {}", quoted(&known))),
+        }
+    }
+
+    fn render(&self, sources: &Sources) -> String {
+        let Span { file, start, end } = self.span;
+        let name = printable(sources.name(file));
+        let mut group = Group::with_title(Level::ERROR.primary_title(printable(&self.message)));
+        let number = start.line as usize;
+        let line = number.checked_sub(1).and_then(|at| sources.text(file).split('\n').nth(at));
+        group = match line {
+            Some(line) => {
+                let offset = |column: u32| {
+                    line.char_indices().nth(column as usize).map_or(line.len(), |(at, _)| at)
+                };
+                let from = offset(start.column);
+                let to = if end.line == start.line { offset(end.column) } else { line.len() };
+                let mark = AnnotationKind::Primary.span(from..to.max(from));
+                group.element(Snippet::source(line).line_start(number).path(&name).annotation(mark))
+            }
+            None if name.is_empty() => group,
+            None => group.element(Origin::path(&name)),
+        };
+        if let Some(help) = &self.help {
+            group = group.element(Level::HELP.message(printable(help)));
+        }
+        Renderer::plain().render(&[group])
+    }
+}
+
+/// Lays out all mistakes in the order of their files and lines.
+pub(super) fn render(mut mistakes: Vec<Mistake>, sources: &Sources) -> String {
+    mistakes.sort();
+    mistakes.dedup();
+    let shown = mistakes.iter().take(MOST_SHOWN);
+    let mut parts: Vec<String> = shown.map(|mistake| mistake.render(sources)).collect();
+    match mistakes.len() {
+        0 | 1 => {}
+        count @ ..=MOST_SHOWN => parts.push(format!("{count} mistakes")),
+        count => parts.push(format!("{count} mistakes, of which the first {MOST_SHOWN} are shown")),
+    }
+    parts.join("\n\n")
+}
+
+/// The name that `wrong` is most likely a slip for.
+pub(super) fn closest<'a>(
+    wrong: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let wrong = squash(wrong);
+    let distance = |name: &'a str| {
+        let right = squash(name);
+        let allowed = (right.len().max(wrong.len()) + 1) / 3;
+        if right.len().abs_diff(wrong.len()) > allowed || wrong.len() > 100 {
+            return None;
+        }
+        let distance = strsim::osa_distance(&wrong, &right);
+        (distance <= allowed.min(3)).then_some((distance, name))
+    };
+    known.into_iter().filter_map(distance).min_by_key(|&(distance, _)| distance).map(|best| best.1)
+}
+
+/// A name without its case and separators, so that `localOrShuffle` is `local_or_shuffle`.
+pub(super) fn squash(name: &str) -> String {
+    name.to_lowercase().replace(['_', '-', ' ', '.'], "")
+}
+
+pub(super) fn quoted(names: &[impl AsRef<str>]) -> String {
+    names.iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>().join(", ")
+}
+
+/// Text that cannot steer a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let mut shown = String::new();
+    for (count, character) in text.chars().enumerate() {
+        match character {
+            _ if count == LONGEST_MESSAGE => return shown + "…",
+            '\n' => shown.push('\n'),
+            _ if character.is_control() => shown.extend(character.escape_debug()),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}

@@ -1,0 +1,118 @@
+//! From files and flags to one self-contained document in the scenario format.
+
+use std::path::Path;
+
+use super::mistake::Mistake;
+use super::reader::{Reader, Slot, whole_number_in};
+use super::resolved::ScriptLines;
+use super::source::{Sources, Span};
+use super::yaml::{self, Document, Node};
+use super::{LoadOptions, keys, settings};
+use crate::topology::Finding;
+
+/// A document that needs no other file, data files aside.
+pub(super) struct Resolution {
+    pub document: Node,
+    pub findings: Vec<Finding>,
+    /// Where the scripts were first written, if that is not this document.
+    pub script_lines: Option<ScriptLines>,
+}
+
+pub(super) struct Resolver<'a> {
+    pub options: &'a LoadOptions,
+    pub sources: &'a mut Sources,
+    pub reader: &'a mut Reader,
+    pub findings: Vec<Finding>,
+}
+
+impl Resolver<'_> {
+    /// `None` if a mistake leaves nothing more to check.
+    pub fn resolve(mut self, text: &str, path: &Path) -> Option<Resolution> {
+        let file = self.sources.add(path.display().to_string(), text);
+        let mut document = self.scenario(yaml::parse(text, file))?;
+        if document.get("name").is_none() {
+            document.set("name", Node::text(name_after(path), Span::default()));
+        }
+        self.apply_settings(&mut document);
+        Some(Resolution { document, findings: self.findings, script_lines: None })
+    }
+
+    fn scenario(&mut self, parsed: Result<Document, Mistake>) -> Option<Node> {
+        let Document { root, repeated_keys } = parsed.map_err(|it| self.reader.report(it)).ok()?;
+        if !root.is_map() {
+            let what = if root.is_null() { "is empty" } else { "is not a scenario or a Flux file" };
+            let mistake = Mistake::new(root.span, format!("this file {what}"));
+            return self.reader.refuse(mistake.help("a scenario has `spouts:` and `bolts:`"));
+        }
+        check_version(&root, self.reader)?;
+        self.reader.mistakes.extend(repeated_keys);
+        let sections = ["spouts", "bolts"].into_iter().filter_map(|section| root.get(section));
+        let components = sections.flat_map(Node::entries).map(|(_, _, component)| component);
+        for config in components.chain([&root]).filter_map(|owner| owner.get("config")) {
+            self.reader.mistakes.extend(settings::misspellings(config));
+        }
+        Some(root)
+    }
+
+    fn apply_settings(&mut self, document: &mut Node) {
+        for setting in &self.options.set {
+            let file = self.sources.add("--set", setting.replace('\n', " "));
+            let span = |columns| Span::within_line(file, 1, columns);
+            let end = setting.chars().count();
+            let Some((key, value)) = setting.split_once('=').filter(|pair| !pair.0.is_empty()) else {
+                let mistake = Mistake::new(span(0..end), "`--set` takes `KEY=VALUE`");
+                self.reader.report(mistake.help("as in `--set topology.max.spout.pending=10`"));
+                continue;
+            };
+            let key_end = key.chars().count();
+            let (key_span, value_span) = (span(0..key_end), span(key_end + 1..end));
+            let mut alone = Node::empty_map(key_span);
+            alone.set_at(key.trim(), key_span, self.setting_value(value.trim(), value_span));
+            self.reader.mistakes.extend(settings::misspellings(&alone));
+            for (key, key_span, value) in alone.entries() {
+                if let Some(config) = document.section("config") {
+                    config.set_at(key, key_span, value.clone());
+                }
+            }
+        }
+    }
+
+    /// Lists, maps and quotes are YAML's; anything else is taken whole, `#` and `:` included.
+    fn setting_value(&mut self, value: &str, span: Span) -> Node {
+        if !value.starts_with(['[', '{', '"', '\'']) {
+            return Node::plain(value, span);
+        }
+        match yaml::parse(value, self.sources.add("--set", value)) {
+            Ok(document) => document.root,
+            Err(mistake) => {
+                self.reader.report(mistake);
+                Node::plain("", span)
+            }
+        }
+    }
+}
+
+/// A newer file may use keys that mean nothing yet, so its version is the only mistake reported.
+pub(super) fn check_version(root: &Node, reader: &mut Reader) -> Option<()> {
+    let Some(slot) = Slot::new("", root).get("version") else { return Some(()) };
+    match whole_number_in(slot.node) {
+        Some(version) if version > keys::VERSION => {
+            let (release, newest) = (env!("CARGO_PKG_VERSION"), keys::VERSION);
+            let message = format!(
+                "this scenario has version {version}, and stormglass {release} reads version {newest}"
+            );
+            reader.refuse(slot.mistake(message).help("upgrade stormglass"))
+        }
+        Some(1..) => Some(()),
+        _ => {
+            reader.report(slot.wants("the number of the scenario format, 1"));
+            Some(())
+        }
+    }
+}
+
+/// The file's stem, without the characters that Storm forbids in a name.
+fn name_after(path: &Path) -> String {
+    let stem = path.file_stem().map(|stem| stem.to_string_lossy());
+    stem.unwrap_or("unnamed".into()).replace(['.', ':', '\\'], "-")
+}

@@ -1,0 +1,73 @@
+//! The JSON Schema of scenarios, made from the loader's own tables.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::keys::SCENARIO;
+use super::settings::{Setting, WELL_KNOWN};
+use super::shape::{Key, Shape, Table};
+
+/// Draft 7, which editors support best.
+pub(crate) fn json_schema() -> Json {
+    let Json::Object(body) = of_table(&SCENARIO) else { return Json::Null };
+    let mut schema = Map::new();
+    schema.insert("$schema".into(), "http://json-schema.org/draft-07/schema#".into());
+    schema.insert("title".into(), "stormglass scenario".into());
+    schema.extend(body);
+    schema.insert("definitions".into(), json!({"settings": of_settings()}));
+    Json::Object(schema)
+}
+
+fn of_table(table: &Table) -> Json {
+    let property = |Key(name, shape, description): &Key| {
+        let mut schema = of_shape(shape);
+        schema["description"] = (*description).into();
+        ((*name).to_owned(), schema)
+    };
+    let properties: Map<_, _> = table.all_keys().map(property).collect();
+    json!({"type": ["object", "null"], "properties": properties, "additionalProperties": false})
+}
+
+fn of_shape(shape: &Shape) -> Json {
+    match shape {
+        Shape::Any => json!({}),
+        Shape::Text => json!({"type": ["string", "number", "boolean"]}),
+        Shape::Flag => json!({"type": "boolean"}),
+        Shape::Number => json!({"type": "number"}),
+        Shape::Whole(least) => json!({"type": "integer", "minimum": least}),
+        Shape::Duration => {
+            json!({"anyOf": [{"type": "string", "pattern": "^[0-9.]+ ?(us|ms|s|m|h)$"}, {"const": 0}]})
+        }
+        Shape::Choice(names) => json!({"enum": names()}),
+        Shape::List(item) => {
+            let item = of_shape(item);
+            json!({"anyOf": [{"type": ["array", "null"], "items": item}, item]})
+        }
+        Shape::Map(value) => {
+            json!({"type": ["object", "null"], "additionalProperties": of_shape(value)})
+        }
+        Shape::Table(table) => of_table(table),
+        Shape::Either(shapes) => json!({"anyOf": shapes.iter().map(of_shape).collect::<Json>()}),
+        Shape::Range(end) => {
+            let end = of_shape(end);
+            let ends = json!({"min": end, "max": end});
+            let range = json!({"type": "object", "properties": ends, "additionalProperties": false});
+            json!({"anyOf": [end, range]})
+        }
+        Shape::Settings => json!({"allOf": [{"$ref": "#/definitions/settings"}]}),
+    }
+}
+
+fn of_settings() -> Json {
+    let property = |&(name, setting): &(&str, Setting)| {
+        let schema = match setting {
+            Setting::Whole(least, most) => {
+                json!({"type": ["integer", "null"], "minimum": least, "maximum": most})
+            }
+            Setting::Seconds => json!({"type": ["number", "null"], "exclusiveMinimum": 0}),
+            Setting::Flag => json!({"type": ["boolean", "null"]}),
+        };
+        (name.to_owned(), schema)
+    };
+    let properties: Map<_, _> = WELL_KNOWN.iter().map(property).collect();
+    json!({"type": ["object", "null"], "properties": properties})
+}

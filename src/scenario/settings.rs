@@ -1,0 +1,111 @@
+//! Storm's settings: the well-known ones are checked, and all others pass through.
+
+use super::mistake::{Mistake, squash};
+use super::reader::{Reader, Slot, number_in};
+use super::yaml::Node;
+use crate::topology::{Config, MAX_TASKS, Value, keys};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Setting {
+    /// A whole number within these bounds.
+    Whole(u64, u64),
+    Seconds,
+    Flag,
+}
+
+const POSITIVE: Setting = Setting::Whole(1, i32::MAX as u64);
+const TASKS: Setting = Setting::Whole(1, MAX_TASKS as u64);
+
+/// The settings that change a simulation.
+pub(super) const WELL_KNOWN: &[(&str, Setting)] = &[
+    (keys::MAX_SPOUT_PENDING, Setting::Whole(0, i32::MAX as u64)),
+    (keys::MESSAGE_TIMEOUT_SECS, Setting::Seconds),
+    (keys::ENABLE_MESSAGE_TIMEOUTS, Setting::Flag),
+    (keys::TICK_TUPLE_FREQ_SECS, Setting::Seconds),
+    (keys::ACKER_EXECUTORS, Setting::Whole(0, MAX_TASKS as u64)),
+    (keys::WORKERS, TASKS),
+    (keys::MAX_TASK_PARALLELISM, POSITIVE),
+    (keys::RECEIVE_BUFFER_SIZE, POSITIVE),
+    ("topology.tasks", TASKS),
+    ("topology.eventlogger.executors", Setting::Whole(0, MAX_TASKS as u64)),
+    ("topology.disable.loadaware.messaging", Setting::Flag),
+    ("topology.subprocess.timeout.secs", Setting::Seconds),
+    ("topology.tick.tuple.freq.ms", POSITIVE),
+    ("topology.ctrl.buffer.size", POSITIVE),
+    ("spout.single.thread", Setting::Flag),
+    ("spout.pending.full.sleep", Setting::Flag),
+    ("spout.delay.run", Setting::Whole(0, i32::MAX as u64)),
+    ("task.batch.tuple", Setting::Flag),
+];
+
+impl Reader {
+    pub fn settings(&mut self, slot: Slot<'_>) -> Option<Config> {
+        let mut config = Config::new();
+        for slot in self.map(slot)? {
+            let known = WELL_KNOWN.iter().find(|(name, _)| *name == slot.name);
+            let value = match known {
+                Some(&(_, setting)) if !slot.node.is_null() => self.setting(slot, setting),
+                _ => self.value(slot.node),
+            };
+            if let Some(value) = value {
+                config.set(slot.name, value);
+            }
+        }
+        Some(config)
+    }
+
+    fn setting(&mut self, slot: Slot<'_>, setting: Setting) -> Option<Value> {
+        let number = number_in(slot.node);
+        let whole = number.filter(|number| number.fract() == 0.0).map(|number| number as i64);
+        match setting {
+            Setting::Flag => self.flag(slot).map(Value::Bool),
+            Setting::Whole(least, most) => {
+                let fitting = whole.filter(|whole| (least as i64..=most as i64).contains(whole));
+                let wanted = || slot.wants(&format!("a whole number from {least} to {most}"));
+                fitting.map(Value::integer).or_else(|| self.refuse(wanted()))
+            }
+            Setting::Seconds => match number {
+                Some(seconds) if (0.001..=f64::from(i32::MAX)).contains(&seconds) => {
+                    Some(whole.map_or(Value::Double(seconds), Value::integer))
+                }
+                _ => self.refuse(slot.wants("a positive number of seconds, without a unit")),
+            },
+        }
+    }
+}
+
+/// The keys of `config` that Storm would ignore, although they look like well-known ones.
+pub(super) fn misspellings(config: &Node) -> Vec<Mistake> {
+    let check = |(key, span, value): (&str, _, &Node)| {
+        let meant = well_known_like(key).or_else(|| nested_setting(key, value))?;
+        let mistake = Mistake::new(span, format!("Storm has no setting `{key}`"));
+        Some(mistake.help(format!("did you mean `{meant}`?")))
+    };
+    config.entries().filter_map(check).collect()
+}
+
+fn well_known_like(key: &str) -> Option<&'static str> {
+    let names = || WELL_KNOWN.iter().map(|&(name, _)| name);
+    if key.len() > 60 || names().any(|name| name == key) {
+        return None;
+    }
+    let wrong = squash(key);
+    let distance = |name: &'static str| {
+        // Short names are near many words that are somebody's own setting.
+        let allowed = if name.len() > 20 { 2 } else { usize::from(name.starts_with("topology.")) };
+        let stem = name.strip_suffix(".secs").unwrap_or(name);
+        let other_unit = ["", ".ms", ".seconds"].iter().any(|unit| key == format!("{stem}{unit}"));
+        let distance = strsim::osa_distance(&wrong, &squash(name));
+        (distance <= allowed || (other_unit && stem != name)).then_some((distance, name))
+    };
+    names().filter_map(distance).min().map(|(_, name)| name)
+}
+
+/// Storm does not flatten `topology: {workers: 2}`.
+fn nested_setting(path: &str, value: &Node) -> Option<&'static str> {
+    value.entries().find_map(|(key, _, value)| {
+        let path = format!("{path}.{key}");
+        let known = WELL_KNOWN.iter().map(|&(name, _)| name).find(|name| *name == path);
+        known.or_else(|| nested_setting(&path, value))
+    })
+}

@@ -1,0 +1,9 @@
+//! YAML that remembers where everything was written.
+
+mod node;
+mod parse;
+mod script;
+
+pub(super) use node::{Entries, Kind, Node, Style};
+pub(super) use parse::{Document, parse};
+pub(super) use script::{first_line, locate_in_script};

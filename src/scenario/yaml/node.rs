@@ -1,0 +1,196 @@
+//! The tree of a document. serde_yaml decides what a scalar means and writes the tree out.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde_yaml::Value as Yaml;
+use serde_yaml::value::{Tag, TaggedValue};
+use smol_str::SmolStr;
+
+use crate::scenario::source::Span;
+use crate::topology::Value;
+
+/// Each key with the place where it was written, and its value.
+pub(crate) type Entries = IndexMap<SmolStr, (Span, Node)>;
+
+/// Cloning is cheap, so an alias costs no more than its anchor until it is read.
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub kind: Kind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Scalar(SmolStr, Style),
+    List(Arc<Vec<Node>>),
+    Map(Arc<Entries>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Style {
+    /// Its spelling decides its type.
+    Plain,
+    /// Tagged `!long`.
+    Long,
+    /// Quoted, folded or tagged as a string.
+    Text,
+    /// A `|` block, whose lines are the file's lines.
+    Block,
+}
+
+impl Node {
+    pub fn text(text: impl Into<SmolStr>, span: Span) -> Self {
+        Self { kind: Kind::Scalar(text.into(), Style::Text), span }
+    }
+
+    pub fn plain(text: impl ToString, span: Span) -> Self {
+        Self { kind: Kind::Scalar(text.to_string().into(), Style::Plain), span }
+    }
+
+    pub fn list(items: impl IntoIterator<Item = Self>, span: Span) -> Self {
+        Self { kind: Kind::List(Arc::new(items.into_iter().collect())), span }
+    }
+
+    pub fn map<K: Into<SmolStr>>(entries: impl IntoIterator<Item = (K, Self)>, span: Span) -> Self {
+        let entries = entries.into_iter().map(|(key, value)| (key.into(), (value.span, value)));
+        Self { kind: Kind::Map(Arc::new(entries.collect())), span }
+    }
+
+    pub fn empty_map(span: Span) -> Self {
+        Self { kind: Kind::Map(Arc::default()), span }
+    }
+
+    pub fn from_value(value: &Value, span: Span) -> Self {
+        let nested = |value| Self::from_value(value, span);
+        match value {
+            Value::Null => Self::plain("null", span),
+            Value::Bool(flag) => Self::plain(flag, span),
+            Value::Int(number) => Self::plain(number, span),
+            Value::Long(number) => {
+                Self { kind: Kind::Scalar(number.to_string().into(), Style::Long), span }
+            }
+            Value::Double(number) => Self::plain(serde_yaml::Number::from(*number), span),
+            Value::Str(text) => Self::text(text.clone(), span),
+            Value::List(items) => Self::list(items.iter().map(nested), span),
+            Value::Map(map) => Self::map(map.iter().map(|(k, v)| (k.clone(), nested(v))), span),
+            Value::Opaque(_) => Self::text(value.to_string(), span),
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        let spells_null = |text: &str| matches!(text, "" | "~" | "null" | "Null" | "NULL");
+        matches!(&self.kind, Kind::Scalar(text, Style::Plain) if spells_null(text))
+    }
+
+    /// A scalar as it was spelt.
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Scalar(text, _) if !self.is_null() => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.kind, Kind::List(_))
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.kind, Kind::Map(_))
+    }
+
+    /// The items of a list; none for anything else.
+    pub fn items(&self) -> &[Self] {
+        if let Kind::List(items) = &self.kind { items } else { &[] }
+    }
+
+    /// The entries of a map, each with the place of its key; none for anything else.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, Span, &Self)> {
+        let entries = if let Kind::Map(entries) = &self.kind { Some(entries.iter()) } else { None };
+        entries.into_iter().flatten().map(|(key, (span, value))| (key.as_str(), *span, value))
+    }
+
+    pub fn entry(&self, key: &str) -> Option<&(Span, Self)> {
+        if let Kind::Map(entries) = &self.kind { entries.get(key) } else { None }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entry(key).map(|(_, value)| value)
+    }
+
+    pub fn get_str(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
+    }
+
+    /// The entries of a map to change. A null becomes an empty map.
+    pub fn entries_mut(&mut self) -> Option<&mut Entries> {
+        if self.is_null() {
+            *self = Self::empty_map(self.span);
+        }
+        if let Kind::Map(entries) = &mut self.kind { Some(Arc::make_mut(entries)) } else { None }
+    }
+
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
+        self.entries_mut()?.get_mut(key).map(|(_, value)| value)
+    }
+
+    /// The map under `key`, which is added if need be.
+    pub fn section(&mut self, key: &str) -> Option<&mut Self> {
+        let span = self.span;
+        let entry = self.entries_mut()?.entry(key.into());
+        Some(&mut entry.or_insert_with(|| (span, Self::empty_map(span))).1)
+    }
+
+    pub fn set(&mut self, key: &str, value: Self) {
+        self.set_at(key, value.span, value);
+    }
+
+    pub fn set_at(&mut self, key: &str, key_span: Span, value: Self) {
+        if let Some(entries) = self.entries_mut() {
+            entries.insert(key.into(), (key_span, value));
+        }
+    }
+
+    pub fn remove(&mut self, key: &str) -> Option<Self> {
+        self.entries_mut()?.shift_remove(key).map(|(_, value)| value)
+    }
+
+    /// What a plain scalar means in YAML 1.2, or `None` if it is just text.
+    pub fn typed(text: &str) -> Option<Yaml> {
+        let is_word = |word: &str| word.eq_ignore_ascii_case(text);
+        let numeric = |byte: u8| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte);
+        if text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) {
+            let candidate = Some(text).filter(|text| text.bytes().all(numeric));
+            candidate?.parse().ok().map(Yaml::Number)
+        } else if ["", "~", "null", "true", "false"].into_iter().any(is_word) {
+            serde_yaml::from_str(text).ok().filter(|value: &Yaml| !value.is_string())
+        } else {
+            None
+        }
+    }
+
+    /// The tree for writing. Reading the result gives the same tree again.
+    pub fn to_yaml(&self) -> Yaml {
+        let tagged = |tag: &str, value| Yaml::Tagged(Box::new(TaggedValue { tag: Tag::new(tag), value }));
+        match &self.kind {
+            Kind::Scalar(text, Style::Text | Style::Block) => text.as_str().into(),
+            Kind::Scalar(text, Style::Long) => {
+                tagged("long", Self::typed(text).unwrap_or_else(|| text.as_str().into()))
+            }
+            Kind::Scalar(text, Style::Plain) => match Self::typed(text) {
+                // `1.10` is a number in a row and a name in `from`, so its spelling must survive.
+                Some(Yaml::Number(number)) if number.to_string() != *text => {
+                    tagged("plain", text.as_str().into())
+                }
+                Some(Yaml::Bool(flag)) if flag.to_string() != *text => {
+                    tagged("plain", text.as_str().into())
+                }
+                typed => typed.unwrap_or_else(|| text.as_str().into()),
+            },
+            Kind::List(items) => items.iter().map(Self::to_yaml).collect(),
+            Kind::Map(_) => Yaml::Mapping(
+                self.entries().map(|(key, _, value)| (key.into(), value.to_yaml())).collect(),
+            ),
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! Builds the tree from the parser's events, within limits.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Tag};
+
+use super::{Entries, Kind, Node, Style};
+use crate::scenario::mistake::Mistake;
+use crate::scenario::source::{Position, Span};
+
+const MAX_DEPTH: usize = 64;
+/// Both count what an alias stands for each time it is used.
+const MAX_VALUES: usize = 1_000_000;
+const MAX_TEXT_BYTES: usize = 32 << 20;
+
+pub(crate) struct Document {
+    pub root: Node,
+    /// Keys written twice in one map, of which the last holds.
+    pub repeated_keys: Vec<Mistake>,
+}
+
+/// How much a node amounts to with its aliases expanded.
+#[derive(Clone, Copy, Default)]
+struct Bulk {
+    values: usize,
+    bytes: usize,
+    depth: usize,
+}
+
+struct Builder<'a> {
+    parser: Parser<'a, saphyr_parser::StrInput<'a>>,
+    text: &'a str,
+    file: u32,
+    anchors: FxHashMap<usize, (Node, Bulk)>,
+    /// So far; `depth` is the deepest level reached inside the node being built.
+    total: Bulk,
+    repeated_keys: Vec<Mistake>,
+}
+
+/// Reads the one document of `text`, which is the source numbered `file`.
+pub(crate) fn parse(text: &str, file: u32) -> Result<Document, Mistake> {
+    let mut builder = Builder {
+        parser: Parser::new_from_str(text),
+        text,
+        file,
+        anchors: FxHashMap::default(),
+        total: Bulk::default(),
+        repeated_keys: Vec::new(),
+    };
+    let mut root = Node::plain("", Span::whole(file));
+    loop {
+        match builder.next()? {
+            (Event::StreamEnd, _) => break,
+            (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd, _) => {}
+            (event, span) => match builder.node(event, span, 1)? {
+                node if node.is_null() => {}
+                node if root.is_null() => root = node,
+                _ => {
+                    let mistake = Mistake::new(span, "a second YAML document starts here");
+                    return Err(mistake.help("remove the `---`, or give it a file of its own"));
+                }
+            },
+        }
+    }
+    Ok(Document { root, repeated_keys: builder.repeated_keys })
+}
+
+fn position(marker: Marker) -> Position {
+    Position { line: marker.line() as u32, column: marker.col() as u32 }
+}
+
+impl<'a> Builder<'a> {
+    fn next(&mut self) -> Result<(Event<'a>, Span), Mistake> {
+        match self.parser.next_event() {
+            Some(Ok((event, span))) => {
+                let (start, end) = (position(span.start), position(span.end));
+                Ok((event, Span { file: self.file, start, end }))
+            }
+            Some(Err(error)) => Err(self.explain(&error)),
+            None => Ok((Event::StreamEnd, Span::whole(self.file))),
+        }
+    }
+
+    fn explain(&self, error: &ScanError) -> Mistake {
+        let mut start = position(*error.marker());
+        let lines: Vec<&str> = self.text.trim_end().split('\n').collect();
+        if start.line as usize > lines.len() {
+            let column = lines.last().map_or(0, |line| line.chars().count());
+            start = Position { line: lines.len() as u32, column: column as u32 };
+        }
+        let line = lines.get((start.line as usize).saturating_sub(1)).unwrap_or(&"");
+        let indentation = &line[..line.len() - line.trim_start().len()];
+        let info = error.info();
+        let help = if indentation.contains('\t') {
+            "indent with spaces: YAML does not allow tabs here"
+        } else if !indentation.is_ascii() {
+            "indent with ordinary spaces: this line has non-breaking or wide ones"
+        } else if info.contains("recursion limit") {
+            return too_deep(Span { file: self.file, start, end: start });
+        } else if info.contains("mapping values are not allowed") {
+            "check the indentation, and put text that contains `: ` in quotes or in a `|` block"
+        } else if info.contains("anchor") {
+            "an alias such as `*name` needs `&name` above it; put other text with a `*` in quotes"
+        } else {
+            "check the indentation, and look for a bracket or a quote left open here or above"
+        };
+        let span = Span { file: self.file, start, end: start };
+        Mistake::new(span, format!("this is not valid YAML: {info}")).help(help)
+    }
+
+    fn node(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Node, Mistake> {
+        let before = self.total;
+        self.total.depth = 0;
+        self.grow(Bulk { values: 1, bytes: 0, depth }, span)?;
+        let (node, anchor) = match event {
+            Event::Scalar(text, style, anchor, tag) => {
+                self.grow(Bulk { bytes: text.len(), ..Bulk::default() }, span)?;
+                (scalar(&text, style, tag.as_deref(), span)?, anchor)
+            }
+            Event::SequenceStart(anchor, _) => (self.list(span, depth)?, anchor),
+            Event::MappingStart(anchor, _) => (self.map(span, depth)?, anchor),
+            Event::Alias(anchor) => {
+                let circular = || Mistake::new(span, "this alias stands inside its own anchor");
+                let (node, bulk) = self.anchors.get(&anchor).cloned().ok_or_else(circular)?;
+                self.grow(Bulk { depth: depth + bulk.depth, ..bulk }, span)?;
+                (node, 0)
+            }
+            _ => return Err(Mistake::new(span, "this is not valid YAML: a value is missing")),
+        };
+        if anchor != 0 {
+            let bulk = Bulk {
+                values: self.total.values - before.values,
+                bytes: self.total.bytes - before.bytes,
+                depth: self.total.depth - depth,
+            };
+            self.anchors.insert(anchor, (node.clone(), bulk));
+        }
+        self.total.depth = self.total.depth.max(before.depth);
+        Ok(node)
+    }
+
+    fn grow(&mut self, more: Bulk, span: Span) -> Result<(), Mistake> {
+        self.total.values += more.values;
+        self.total.bytes += more.bytes;
+        self.total.depth = self.total.depth.max(more.depth);
+        let limit = match self.total {
+            Bulk { depth, .. } if depth > MAX_DEPTH => return Err(too_deep(span)),
+            Bulk { values, .. } if values > MAX_VALUES => format!("{MAX_VALUES} values"),
+            Bulk { bytes, .. } if bytes > MAX_TEXT_BYTES => format!("{} MiB", MAX_TEXT_BYTES >> 20),
+            _ => return Ok(()),
+        };
+        let message = format!("with its aliases expanded, the file passes the limit of {limit}");
+        Err(Mistake::new(span, message).help("for many rows, use `file`, `generate` or `repeat`"))
+    }
+
+    fn list(&mut self, span: Span, depth: usize) -> Result<Node, Mistake> {
+        let mut items = Vec::new();
+        loop {
+            match self.next()? {
+                (Event::SequenceEnd, Span { end, .. }) => {
+                    return Ok(Node::list(items, Span { end, ..span }));
+                }
+                (event, span) => items.push(self.node(event, span, depth + 1)?),
+            }
+        }
+    }
+
+    fn map(&mut self, span: Span, depth: usize) -> Result<Node, Mistake> {
+        let (mut entries, mut merged) = (Entries::new(), Vec::new());
+        let end = loop {
+            let key = match self.next()? {
+                (Event::MappingEnd, span) => break span.end,
+                (event, span) => self.node(event, span, depth + 1)?,
+            };
+            let (event, value_span) = self.next()?;
+            let value = self.node(event, value_span, depth + 1)?;
+            let Kind::Scalar(name, style) = key.kind else {
+                let mistake = Mistake::new(key.span, "a key must be text, not a list or a map");
+                return Err(mistake.help("put text that starts with `{` or `[` in quotes"));
+            };
+            if name == "<<" && style == Style::Plain {
+                merged.push(value);
+            } else if let Some((first, _)) = entries.insert(name.clone(), (key.span, value)) {
+                let message = format!("`{name}` is already given on line {}", first.start.line);
+                self.repeated_keys.push(Mistake::new(key.span, message).help("keep one of them"));
+            }
+        };
+        for value in &merged {
+            merge_into(&mut entries, value)?;
+        }
+        Ok(Node { kind: Kind::Map(Arc::new(entries)), span: Span { end, ..span } })
+    }
+}
+
+fn too_deep(span: Span) -> Mistake {
+    Mistake::new(span, format!("this is nested deeper than the limit of {MAX_DEPTH} levels"))
+}
+
+/// A map's own keys beat merged ones, and earlier merged ones beat later.
+fn merge_into(entries: &mut Entries, merged: &Node) -> Result<(), Mistake> {
+    let maps = if merged.is_list() { merged.items() } else { std::slice::from_ref(merged) };
+    for map in maps {
+        if !map.is_map() {
+            return Err(Mistake::new(map.span, "`<<` takes a map, or a list of maps"));
+        }
+        for (key, span, value) in map.entries() {
+            entries.entry(key.into()).or_insert_with(|| (span, value.clone()));
+        }
+    }
+    Ok(())
+}
+
+fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>, span: Span) -> Result<Node, Mistake> {
+    let untagged = match style {
+        ScalarStyle::Plain => Style::Plain,
+        ScalarStyle::Literal => Style::Block,
+        _ => Style::Text,
+    };
+    let style = match tag.map(|tag| (tag.is_yaml_core_schema(), tag.suffix.as_str())) {
+        None => untagged,
+        Some((true, "float")) if text.parse::<i64>().is_ok() => {
+            return Ok(Node::plain(format!("{text}.0"), span));
+        }
+        Some((true, "int" | "float" | "bool" | "null") | (false, "plain")) => Style::Plain,
+        Some((true, _)) => Style::Text,
+        Some((false, "long")) => Style::Long,
+        Some((false, other)) => {
+            let mistake = Mistake::new(span, format!("YAML reads `!{other}` as a tag"));
+            return Err(mistake.help("put text that starts with `!` in quotes; `!long` is a tag"));
+        }
+    };
+    Ok(Node { kind: Kind::Scalar(text.into(), style), span })
+}
