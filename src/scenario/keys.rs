@@ -226,8 +226,10 @@ pub(super) static EXPECTATION: Table = Table::new("an expectation", &[&[
     Key("time", Range(&Duration), "When the run ended."),
 ]]);
 
-pub(super) static RANGE: Table =
-    Table::new("a range", &[&[Key("min", Any, "At least this."), Key("max", Any, "At most this.")]]);
+pub(super) static RANGE: Table = Table::new(
+    "a range",
+    &[&[Key("min", Any, "At least this."), Key("max", Any, "At most this.")]],
+);
 
 #[rustfmt::skip]
 pub(super) static ALLOW: Table = Table::new("an entry of `allow`", &[&[

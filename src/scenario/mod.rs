@@ -18,6 +18,8 @@ mod secrets;
 mod settings;
 mod shape;
 mod source;
+#[cfg(test)]
+mod tests;
 mod yaml;
 
 pub(crate) use bundled::{BUNDLED, Bundled};

@@ -187,7 +187,8 @@ impl Scenario {
         files: &dyn DataFiles,
     ) -> Result<Self, ScenarioError> {
         let (mut topology, mut document) = (Topology::clone(&self.declared), self.document.clone());
-        for (component, installed) in topology.components.iter_mut().zip(&self.topology.components) {
+        for (component, installed) in topology.components.iter_mut().zip(&self.topology.components)
+        {
             let id = &component.id;
             let changed = behaviours.get(id).filter(|&new| Some(new) != self.behaviours.get(id));
             let entry = document.get_mut("spouts").and_then(|spouts| spouts.get_mut(id));

@@ -59,7 +59,8 @@ impl Resolver<'_> {
             let file = self.sources.add("--set", setting.replace('\n', " "));
             let span = |columns| Span::within_line(file, 1, columns);
             let end = setting.chars().count();
-            let Some((key, value)) = setting.split_once('=').filter(|pair| !pair.0.is_empty()) else {
+            let Some((key, value)) = setting.split_once('=').filter(|pair| !pair.0.is_empty())
+            else {
                 let mistake = Mistake::new(span(0..end), "`--set` takes `KEY=VALUE`");
                 self.reader.report(mistake.help("as in `--set topology.max.spout.pending=10`"));
                 continue;

@@ -83,7 +83,8 @@ impl Scenario {
 
 fn take_provenance(document: &mut Node) -> Result<Provenance, Vec<Mistake>> {
     let Some(node) = document.remove(PROVENANCE) else { return Ok(Provenance::default()) };
-    let damaged = |error| vec![Mistake::new(node.span, format!("`{PROVENANCE}` is damaged: {error}"))];
+    let damaged =
+        |error| vec![Mistake::new(node.span, format!("`{PROVENANCE}` is damaged: {error}"))];
     serde_yaml::from_value(node.to_yaml()).map_err(damaged)
 }
 

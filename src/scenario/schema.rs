@@ -50,7 +50,8 @@ fn of_shape(shape: &Shape) -> Json {
         Shape::Range(end) => {
             let end = of_shape(end);
             let ends = json!({"min": end, "max": end});
-            let range = json!({"type": "object", "properties": ends, "additionalProperties": false});
+            let range =
+                json!({"type": "object", "properties": ends, "additionalProperties": false});
             json!({"anyOf": [end, range]})
         }
         Shape::Settings => json!({"allOf": [{"$ref": "#/definitions/settings"}]}),

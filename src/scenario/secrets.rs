@@ -58,7 +58,8 @@ fn mask_owner(owner: &mut Node, code: &str, masked: &mut Vec<String>) {
             if mask_value(word, follows_secret_flag) {
                 masked.push("command".to_owned());
             }
-            follows_secret_flag = text.starts_with('-') && !text.contains('=') && looks_secret(&text);
+            follows_secret_flag =
+                text.starts_with('-') && !text.contains('=') && looks_secret(&text);
         }
     }
 }
@@ -93,7 +94,8 @@ fn looks_secret(name: &str) -> bool {
 /// Finds `scheme://user:password@host` and `password=…` inside a value.
 fn embeds_secret(text: &str) -> bool {
     let mut authorities = text.split("://").skip(1).filter_map(|rest| rest.split('/').next());
-    let mut names = text.rsplit('=').skip(1).filter_map(|it| it.rsplit([' ', ';', '&', '?']).next());
+    let mut names =
+        text.rsplit('=').skip(1).filter_map(|it| it.rsplit([' ', ';', '&', '?']).next());
     authorities.any(|it| it.split_once('@').is_some_and(|(user, _)| user.contains(':')))
         || names.any(looks_secret)
 }

@@ -122,8 +122,8 @@ fn read_bytes(reader: impl Read) -> Result<Vec<u8>, Unreadable> {
 
 fn decode(bytes: &[u8], usual: &'static Encoding) -> Result<String, Unreadable> {
     let unmarked = match bytes {
-        [1.., 0, _, 0, ..] => UTF_16LE,
-        [0, 1.., 0, ..] => UTF_16BE,
+        [1..=255, 0, _, 0, ..] => UTF_16LE,
+        [0, 1..=255, 0, ..] => UTF_16BE,
         _ => usual,
     };
     let (text, encoding, damaged) = unmarked.decode(bytes);

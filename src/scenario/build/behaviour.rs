@@ -111,9 +111,10 @@ impl Reader {
     }
 
     pub(super) fn code(&mut self, slot: Slot<'_>) -> Option<ScriptText> {
-        slot.node.as_str().map(ScriptText::from).or_else(|| {
-            self.refuse(slot.wants("code").help("put it in quotes, or in a `|` block"))
-        })
+        slot.node
+            .as_str()
+            .map(ScriptText::from)
+            .or_else(|| self.refuse(slot.wants("code").help("put it in quotes, or in a `|` block")))
     }
 
     fn script(&mut self, entry: &Entry<'_>, slot: Slot<'_>) -> Option<Behaviour> {
@@ -178,7 +179,11 @@ impl Reader {
         if argv.is_empty() {
             return self.refuse(slot.mistake("`command` names no program"));
         }
-        Some(Behaviour::Command(Command { argv, cwd: folder.join(cwd).components().collect(), env }))
+        Some(Behaviour::Command(Command {
+            argv,
+            cwd: folder.join(cwd).components().collect(),
+            env,
+        }))
     }
 
     pub(in crate::scenario) fn environment(

@@ -92,7 +92,8 @@ impl Reader {
             entry.slots.retain(|slot| slot.key != span);
             for mistake in self.mistakes[before..].iter_mut().filter(|it| it.span == span) {
                 let section = if is_spout { "bolts" } else { "spouts" };
-                let help = format!("`{key}` is for {section}: remove it, or move `{}` there", slot.name);
+                let help =
+                    format!("`{key}` is for {section}: remove it, or move `{}` there", slot.name);
                 mistake.help = Some(help);
             }
         }
@@ -103,7 +104,9 @@ impl Reader {
         match self.each(slot, Self::duration)?[..] {
             [both] => Some(Latency { min: both, max: both }),
             [min, max] if min <= max => Some(Latency { min, max }),
-            _ => self.refuse(slot.mistake("`latency` takes one duration, or `[shortest, longest]`")),
+            _ => {
+                self.refuse(slot.mistake("`latency` takes one duration, or `[shortest, longest]`"))
+            }
         }
     }
 
@@ -192,7 +195,8 @@ impl Reader {
                 .ok(),
             (None, Some(class)) => self.text(class).map(|_| Grouping::custom(InTurn::default)),
             _ => {
-                let mistake = input.slot.mistake("a `custom` grouping takes a `script` or a `class`");
+                let mistake =
+                    input.slot.mistake("a `custom` grouping takes a `script` or a `class`");
                 self.refuse(mistake.help("for example `script: tasks[values[0] % tasks.len()]`"))
             }
         }

@@ -96,7 +96,8 @@ fn senseless(fault: &Fault, target: &Component, entry: &Entry<'_>) -> Vec<Mistak
         let message = format!("`{action}` takes no time, so `for` has no effect");
         refuse("for", message, "add `time` to hit all inputs from then on, or remove `for`");
     }
-    let tasks = target.tasks.or(target.config.count("topology.tasks")).unwrap_or(target.parallelism);
+    let tasks =
+        target.tasks.or(target.config.count("topology.tasks")).unwrap_or(target.parallelism);
     if let Some(index) = fault.task.filter(|&index| index >= tasks) {
         let help = format!("`task` is an index from 0 to {}, not a task id", tasks - 1);
         refuse("task", format!("`{id}` has no task with the index {index}"), &help);

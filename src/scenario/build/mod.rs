@@ -105,8 +105,8 @@ impl Reader {
     }
 
     fn runtimes(&mut self, slot: Slot<'_>) -> Option<Vec<Runtime>> {
-        let mut runtimes =
-            self.each(slot, |reader, it| reader.choice(it, "runtime", &Runtime::ALL, Runtime::name))?;
+        let mut runtimes = self
+            .each(slot, |reader, it| reader.choice(it, "runtime", &Runtime::ALL, Runtime::name))?;
         let mut seen = std::collections::HashSet::new();
         runtimes.retain(|runtime| seen.insert(*runtime));
         Some(runtimes)

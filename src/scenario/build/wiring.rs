@@ -86,14 +86,18 @@ impl<'a> Places<'a> {
                 at(self.stream(component, stream).map(|slot| slot.key).or(self.id(component)))
             }
             E::RepeatedField { component, stream, field } => {
-                let fields = self.stream(component, stream).map(|it| it.get("fields").unwrap_or(it));
+                let fields =
+                    self.stream(component, stream).map(|it| it.get("fields").unwrap_or(it));
                 at(fields.map(|fields| item_named(fields, field)).or(self.id(component)))
             }
             E::UnknownSource { component, input, from } => {
                 let ids = self.topology.components.iter().map(|it| it.id.as_str());
                 let ids = ids.take_while(|_| suggest).filter(|id| id != component);
-                at(self.input(component, *input, "from").map(Slot::span))
-                    .suggest(from, "components", ids)
+                at(self.input(component, *input, "from").map(Slot::span)).suggest(
+                    from,
+                    "components",
+                    ids,
+                )
             }
             E::UnknownStream { component, input, from, stream } => {
                 let source = self.source(from)?;
@@ -108,8 +112,11 @@ impl<'a> Places<'a> {
             E::UnknownField { component, input, from, field } => {
                 let read = &self.by_id.get(&**component)?.1.inputs.get(*input)?.stream;
                 let fields = self.source(from)?.stream(read)?.fields.iter().map(String::as_str);
-                at(self.input(component, *input, "fields").map(|it| item_named(it, field)))
-                    .suggest(field, "fields", fields.take_while(|_| suggest))
+                at(self.input(component, *input, "fields").map(|it| item_named(it, field))).suggest(
+                    field,
+                    "fields",
+                    fields.take_while(|_| suggest),
+                )
             }
         })
     }

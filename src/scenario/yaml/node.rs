@@ -171,7 +171,8 @@ impl Node {
 
     /// The tree for writing. Reading the result gives the same tree again.
     pub fn to_yaml(&self) -> Yaml {
-        let tagged = |tag: &str, value| Yaml::Tagged(Box::new(TaggedValue { tag: Tag::new(tag), value }));
+        let tagged =
+            |tag: &str, value| Yaml::Tagged(Box::new(TaggedValue { tag: Tag::new(tag), value }));
         match &self.kind {
             Kind::Scalar(text, Style::Text | Style::Block) => text.as_str().into(),
             Kind::Scalar(text, Style::Long) => {

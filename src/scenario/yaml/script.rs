@@ -45,7 +45,8 @@ pub(crate) fn locate_in_script(node: &Node, at: ScriptPosition, sources: &Source
         };
         if is_visible && passed == before {
             let in_word = |c: char| c.is_alphanumeric() || c == '_';
-            let rest = written.take_while(|&(at, _, c)| at == line && in_word(character) && in_word(c));
+            let rest =
+                written.take_while(|&(at, _, c)| at == line && in_word(character) && in_word(c));
             return Span::within_line(file, line, column..column + 1 + rest.count());
         }
         passed += usize::from(is_visible);
