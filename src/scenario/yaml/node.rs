@@ -189,9 +189,13 @@ impl Node {
                 typed => typed.unwrap_or_else(|| text.as_str().into()),
             },
             Kind::List(items) => items.iter().map(Self::to_yaml).collect(),
-            Kind::Map(_) => Yaml::Mapping(
-                self.entries().map(|(key, _, value)| (key.into(), value.to_yaml())).collect(),
-            ),
+            Kind::Map(_) => {
+                // serde_yaml would write this key bare, which makes it a merge.
+                let key = |key: &str| {
+                    if key == "<<" { tagged("text", Yaml::from(key)) } else { key.into() }
+                };
+                Yaml::Mapping(self.entries().map(|it| (key(it.0), it.2.to_yaml())).collect())
+            }
         }
     }
 }

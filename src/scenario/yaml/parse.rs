@@ -223,7 +223,7 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>, span: Span) -> Resu
             return Ok(Node::plain(format!("{text}.0"), span));
         }
         Some((true, "int" | "float" | "bool" | "null") | (false, "plain")) => Style::Plain,
-        Some((true, _)) => Style::Text,
+        Some((true, _) | (false, "text")) => Style::Text,
         Some((false, "long")) => Style::Long,
         Some((false, other)) => {
             let mistake = Mistake::new(span, format!("YAML reads `!{other}` as a tag"));

@@ -2,14 +2,14 @@
 
 use super::{Kind, Node, Style};
 use crate::components::ScriptPosition;
-use crate::scenario::source::{Sources, Span};
+use crate::scenario::source::{Position, Sources, Span};
 
 /// The file's line on which the script begins, if its lines are the file's lines.
 pub(crate) fn first_line(node: &Node) -> Option<usize> {
     let Kind::Scalar(text, style) = &node.kind else { return None };
     let line = node.span.start.line as usize;
     if *style == Style::Block {
-        line.checked_sub(text.bytes().take_while(|&byte| byte == b'\n').count())
+        Some(line + 1)
     } else {
         (!text.trim_end().contains('\n')).then_some(line)
     }
@@ -27,7 +27,10 @@ pub(crate) fn locate_in_script(node: &Node, at: ScriptPosition, sources: &Source
         .sum();
     let before = before.min(visible(script, usize::MAX).saturating_sub(1));
 
-    let Span { file, start, .. } = node.span;
+    let Span { file, mut start, .. } = node.span;
+    if *style != Style::Plain && is_block_header(sources.text(file), start) {
+        start = Position { line: start.line + 1, column: 0 };
+    }
     let lines = (1..).zip(sources.text(file).split('\n'));
     let mut written = lines
         .skip((start.line as usize).saturating_sub(1))
@@ -52,4 +55,9 @@ pub(crate) fn locate_in_script(node: &Node, at: ScriptPosition, sources: &Source
         passed += usize::from(is_visible);
     }
     node.span
+}
+
+fn is_block_header(text: &str, at: Position) -> bool {
+    let line = text.split('\n').nth((at.line as usize).saturating_sub(1));
+    matches!(line.and_then(|line| line.chars().nth(at.column as usize)), Some('|' | '>'))
 }
