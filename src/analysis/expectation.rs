@@ -108,3 +108,12 @@ impl FindingPattern {
         self.code == finding.code && self.at.as_ref().is_none_or(|at| *at == finding.component)
     }
 }
+
+impl fmt::Display for FindingPattern {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.at {
+            Some(at) => write!(out, "{} at `{at}`", self.code),
+            None => write!(out, "{}", self.code),
+        }
+    }
+}

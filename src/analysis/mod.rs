@@ -1,11 +1,27 @@
 //! What a run means: tuple trees, findings, explanations, expectations and comparisons.
 
+mod bag;
+mod checker;
 mod expectation;
+mod hop;
+mod lint;
 mod report;
+pub(crate) mod show;
 mod simulation;
+mod sinks;
+mod tracker;
+mod trees;
+mod verdict;
 
+pub(crate) use bag::{Bag, BagDifference};
+pub(crate) use checker::Checker;
 pub(crate) use expectation::{
     Allow, Bounds, Check, Expectation, FindingPattern, Messages, Received,
 };
+pub(crate) use hop::{Blame, Cause, Hop, Moment, Stage};
+pub(crate) use lint::lint;
 pub use report::*;
 pub use simulation::*;
+pub(crate) use sinks::Sinks;
+pub(crate) use trees::{MessageRecord, Tree, TreeRow, Trees, TupleRecord};
+pub(crate) use verdict::{Deny, Failure, FailureKind};

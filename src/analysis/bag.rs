@@ -1,0 +1,146 @@
+//! Multisets of tuples, in which numbers compare by value rather than by Java type.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::show;
+use crate::topology::{Value, Values};
+
+/// How many rows of each kind a difference lists.
+const LISTED_ROWS: usize = 10;
+
+/// Rows and how often each occurs, in order of first appearance.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Bag(IndexMap<Values, u64, FxBuildHasher>);
+
+/// What one bag lacks, and has too much of, next to another.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct BagDifference {
+    pub missing: Vec<(Vec<Value>, u64)>,
+    pub unexpected: Vec<(Vec<Value>, u64)>,
+}
+
+impl Bag {
+    pub fn add(&mut self, row: &[Value]) {
+        *self.0.entry(by_value(row)).or_default() += 1;
+    }
+
+    /// Adds a row, unless it is a new one and `wanted` declines it.
+    pub(super) fn add_if(&mut self, row: &[Value], wanted: impl FnOnce(&Values) -> bool) -> bool {
+        let row = by_value(row);
+        let kept = self.0.contains_key(&row) || wanted(&row);
+        if kept {
+            *self.0.entry(row).or_default() += 1;
+        }
+        kept
+    }
+
+    /// The number of rows, repeats included.
+    pub fn len(&self) -> u64 {
+        self.0.values().sum()
+    }
+
+    pub(super) fn count(&self, row: &[Value]) -> u64 {
+        self.0.get(row).copied().unwrap_or(0)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&[Value], u64)> {
+        self.0.iter().map(|(row, count)| (row.as_slice(), *count))
+    }
+
+    /// How `actual` departs from this bag.
+    pub fn compare(&self, actual: &Self) -> BagDifference {
+        BagDifference { missing: self.beyond(actual), unexpected: actual.beyond(self) }
+    }
+
+    fn beyond(&self, other: &Self) -> Vec<(Vec<Value>, u64)> {
+        let surplus = |(row, count): (&[Value], u64)| {
+            let surplus = count.saturating_sub(other.count(row));
+            (surplus > 0).then(|| (row.to_vec(), surplus))
+        };
+        self.iter().filter_map(surplus).collect()
+    }
+}
+
+impl<R: AsRef<[Value]>> FromIterator<R> for Bag {
+    fn from_iter<I: IntoIterator<Item = R>>(rows: I) -> Self {
+        let mut bag = Self::default();
+        rows.into_iter().for_each(|row| bag.add(row.as_ref()));
+        bag
+    }
+}
+
+impl BagDifference {
+    pub fn is_empty(&self) -> bool {
+        self.missing.is_empty() && self.unexpected.is_empty()
+    }
+
+    /// The first few rows of each kind, one a line.
+    pub fn lines(&self) -> Vec<String> {
+        [listing("missing", &self.missing, 0), listing("unexpected", &self.unexpected, 0)].concat()
+    }
+}
+
+/// `unseen` tuples more are counted without being listed.
+pub(super) fn listing(label: &str, rows: &[(Vec<Value>, u64)], unseen: u64) -> Vec<String> {
+    let line = |(row, count): &(Vec<Value>, u64)| match count {
+        1 => format!("{label:<10} {}", Value::from(row.clone())),
+        _ => format!("{label:<10} {} ×{count}", Value::from(row.clone())),
+    };
+    let mut lines: Vec<String> = rows.iter().take(LISTED_ROWS).map(line).collect();
+    let rest = unseen + rows.iter().skip(LISTED_ROWS).map(|(_, count)| count).sum::<u64>();
+    if rest > 0 {
+        lines.push(format!("{label:<10} and {}", show::counted(rest, "more tuple")));
+    }
+    lines
+}
+
+fn by_value(row: &[Value]) -> Values {
+    row.iter().map(canonical).collect()
+}
+
+/// The one form of each number: the narrowest integer, if it is whole.
+fn canonical(value: &Value) -> Value {
+    const LONG_RANGE: std::ops::Range<f64> = i64::MIN as f64..i64::MAX as f64;
+    match value {
+        Value::Long(number) => Value::integer(*number),
+        Value::Double(number) if number.fract() == 0.0 && LONG_RANGE.contains(number) => {
+            Value::integer(*number as i64)
+        }
+        Value::List(items) => Value::List(items.iter().map(canonical).collect()),
+        Value::Map(entries) => Value::Map(Arc::new(
+            entries.iter().map(|(key, value)| (key.clone(), canonical(value))).collect(),
+        )),
+        other => other.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::values;
+
+    #[test]
+    fn numbers_compare_by_value_at_any_depth() {
+        let narrow = Bag::from_iter([values![1, values![2].to_vec()]]);
+        let wide = Bag::from_iter([values![1.0, values![2_i64].to_vec()]]);
+        assert!(narrow.compare(&wide).is_empty());
+    }
+
+    #[test]
+    fn numbers_that_only_round_to_each_other_differ() {
+        for (long, double) in [((1 << 53) + 1, (1_i64 << 53) as f64), (i64::MAX, i64::MAX as f64)] {
+            assert_ne!(Bag::from_iter([values![long]]), Bag::from_iter([values![double]]));
+        }
+    }
+
+    #[test]
+    fn a_difference_counts_repeats() {
+        let expected = Bag::from_iter([values!["a"], values!["a"], values!["a"], values!["b"]]);
+        let actual = Bag::from_iter([values!["c"], values!["b"], values!["a"]]);
+        let lines = expected.compare(&actual).lines();
+        assert_eq!(lines, [r#"missing    ["a"] ×2"#, r#"unexpected ["c"]"#]);
+    }
+}

@@ -1,0 +1,260 @@
+//! Checks expectations as a run goes, keeping only the tuples that a report would show.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::bag::{Bag, listing};
+use super::expectation::{Bounds, Check, Expectation, Messages, Received};
+use super::show;
+use crate::engine::{Delivery, Event, Micros, Observer, Outcome, Status, Step, micros};
+use crate::plan::{Acking, NodeIx, Plan};
+use crate::topology::{Finding, Tuple};
+
+/// How many different tuples are kept besides the expected ones.
+const KEPT_STRANGERS: usize = 20;
+
+/// Watches a run on behalf of a scenario's `expect`; see [`Checker::verdict`].
+#[derive(Clone)]
+pub(crate) struct Checker {
+    pub(super) plan: Arc<Plan>,
+    /// Those that apply to this runtime, each with its position in the scenario.
+    pub(super) expectations: Vec<(usize, Expectation)>,
+    /// One for each expectation.
+    tallies: Vec<Tally>,
+    /// By node, the expectations on what it receives.
+    watchers: Vec<Vec<usize>>,
+    /// By node.
+    messages: Vec<MessageCounts>,
+}
+
+#[derive(Clone, Default)]
+struct Tally {
+    received: u64,
+    expected: Bag,
+    /// The expected tuples that came, and the first few others; for `every`, those that broke it.
+    kept: Bag,
+    strangers: usize,
+    not_kept: u64,
+    /// The first error of an `every` expression.
+    error: Option<String>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct MessageCounts {
+    acked: u64,
+    failed: u64,
+    timed_out: u64,
+    total_latency: u128,
+}
+
+/// A one-line complaint, and lines that go with it.
+type Complaint = (String, Vec<String>);
+
+impl Checker {
+    pub fn new(plan: &Arc<Plan>, expectations: &[Expectation]) -> Self {
+        let numbered = expectations.iter().cloned().enumerate();
+        let expectations: Vec<_> = numbered.filter(|(_, e)| e.applies_to(plan.runtime)).collect();
+        let mut watchers = vec![Vec::new(); plan.nodes.len()];
+        let mut tallies = vec![Tally::default(); expectations.len()];
+        for (index, (_, expectation)) in expectations.iter().enumerate() {
+            let Check::Received { at, check, .. } = &expectation.check else { continue };
+            if let Some(node) = node_named(plan, at) {
+                watchers[node].push(index);
+            }
+            if let Received::Tuples(rows) | Received::Contains(rows) = check {
+                tallies[index].expected = rows.iter().collect();
+            }
+        }
+        let messages = vec![MessageCounts::default(); plan.nodes.len()];
+        Self { plan: Arc::clone(plan), expectations, tallies, watchers, messages }
+    }
+
+    fn receive(&mut self, node: NodeIx, tuple: &Delivery) {
+        for &index in &self.watchers[node] {
+            let Check::Received { from, stream, check, .. } = &self.expectations[index].1.check
+            else {
+                continue;
+            };
+            let schema = &self.plan.streams[tuple.stream];
+            if from.as_ref().is_some_and(|from| *from != schema.component)
+                || stream.as_ref().is_some_and(|stream| *stream != schema.stream)
+            {
+                continue;
+            }
+            let tally = &mut self.tallies[index];
+            tally.received += 1;
+            match check {
+                Received::Count(_) => {}
+                Received::Tuples(_) | Received::Contains(_) => tally.keep(tuple),
+                Received::Every(condition) => {
+                    let (schema, values) = (Arc::clone(schema), tuple.values.clone());
+                    match condition.test(&Tuple::detached(schema, tuple.source_task, values)) {
+                        Ok(true) => continue,
+                        Ok(false) => {}
+                        Err(error) => drop(tally.error.get_or_insert_with(|| error.to_string())),
+                    }
+                    tally.keep(tuple);
+                }
+            }
+        }
+    }
+
+    /// What is wrong with the expectation at `index`, if anything.
+    pub(super) fn complaint(
+        &self,
+        index: usize,
+        (status, now): (Status, Micros),
+        findings: &[Finding],
+    ) -> Option<Complaint> {
+        let plain = |summary: String| (summary, Vec::new());
+        match &self.expectations[index].1.check {
+            Check::Received { at, from, stream, check } => {
+                let from = from.iter().map(|from| format!(" from `{from}`"));
+                let stream = stream.iter().map(|stream| format!(" on stream `{stream}`"));
+                self.tallies[index].complaint(at, &from.chain(stream).collect::<String>(), check)
+            }
+            Check::Messages { at, check } => self.message_complaint(at, check),
+            Check::Finding(pattern) if !findings.iter().any(|f| pattern.matches(f)) => {
+                let others = findings.iter().filter(|finding| finding.code == pattern.code);
+                let elsewhere =
+                    others.map(|other| format!("it was found at `{}`", other.component));
+                Some((format!("expected {pattern}, but it was not found"), elsewhere.collect()))
+            }
+            Check::NoFinding(pattern) => {
+                findings.iter().find(|f| pattern.matches(f)).map(|found| {
+                    let details = vec![found.message.clone(), found.remedy.clone()];
+                    (format!("expected no {pattern}, but it was found"), details)
+                })
+            }
+            Check::Status(expected) if *expected != status => {
+                Some(plain(format!("the run ended as `{status}`; expected `{expected}`")))
+            }
+            Check::Time(bounds) if !bounds.contains(Duration::from_micros(now)) => {
+                let (now, expected) = (show::duration(now), spans(bounds));
+                Some(plain(format!("the run ended after {now}; expected {expected}")))
+            }
+            Check::Finding(_) | Check::Status(_) | Check::Time(_) => None,
+        }
+    }
+
+    fn message_complaint(&self, at: &str, check: &Messages) -> Option<Complaint> {
+        let counts = node_named(&self.plan, at).map(|n| self.messages[n]).unwrap_or_default();
+        let count = |bounds: &Bounds<u64>, count, verb| {
+            let (messages, expected) = (show::counted(count, "message"), counts_in(bounds));
+            (!bounds.contains(count))
+                .then(|| format!("`{at}` had {messages} {verb}; expected {expected}"))
+        };
+        let summary = match check {
+            Messages::Acked(bounds) => count(bounds, counts.acked, "acked")?,
+            Messages::Failed(bounds) => count(bounds, counts.failed, "failed")?,
+            Messages::TimedOut(bounds) => count(bounds, counts.timed_out, "timed out")?,
+            Messages::CompleteLatency(bounds) => {
+                let mean = counts.total_latency.checked_div(counts.acked.into());
+                let found = match mean.map(|mean| mean as Micros) {
+                    Some(mean) if bounds.contains(Duration::from_micros(mean)) => return None,
+                    Some(mean) => format!("a mean complete latency of {}", show::duration(mean)),
+                    None => "no message acked, and so no complete latency".into(),
+                };
+                format!("`{at}` had {found}; expected {}", spans(bounds))
+            }
+        };
+        let MessageCounts { acked, failed, timed_out, .. } = counts;
+        let detail = if self.plan.policy.acking == Acking::Ignored {
+            "Flink never acks or fails a message: limit this check with `runtime: storm`".into()
+        } else {
+            format!("{acked} acked; {failed} failed, of which {timed_out} timed out")
+        };
+        Some((summary, vec![detail]))
+    }
+}
+
+impl Observer for Checker {
+    fn wants_events(&self) -> bool {
+        let watches = |check: &_| matches!(check, Check::Received { .. } | Check::Messages { .. });
+        self.expectations.iter().any(|(_, expectation)| watches(&expectation.check))
+    }
+
+    fn step(&mut self, _: &Step, events: &[Event]) {
+        for event in events {
+            match event {
+                Event::Executed { task, tuple } => self.receive(self.plan.tasks[*task].node, tuple),
+                Event::MessageEnded { task, outcome, age, .. } => {
+                    let counts = &mut self.messages[self.plan.tasks[*task].node];
+                    if *outcome == Outcome::Acked {
+                        counts.acked += 1;
+                        counts.total_latency += u128::from(*age);
+                    } else {
+                        counts.failed += 1;
+                        counts.timed_out += u64::from(*outcome == Outcome::TimedOut);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Tally {
+    fn keep(&mut self, tuple: &Delivery) {
+        let mut is_stranger = false;
+        let kept = self.kept.add_if(&tuple.values, |row| {
+            is_stranger = self.expected.count(row) == 0;
+            !is_stranger || self.strangers < KEPT_STRANGERS
+        });
+        self.strangers += usize::from(is_stranger);
+        self.not_kept += u64::from(!kept);
+    }
+
+    /// `scope` is the narrowing, such as " from `counter`".
+    fn complaint(&self, at: &str, scope: &str, check: &Received) -> Option<Complaint> {
+        let received = format!("`{at}` received {}{scope}", show::counted(self.received, "tuple"));
+        let difference = self.expected.compare(&self.kept);
+        let missing: u64 = difference.missing.iter().map(|(_, count)| count).sum();
+        let others = self.not_kept + difference.unexpected.iter().map(|(_, n)| n).sum::<u64>();
+        let both = |label| {
+            let missing = listing("missing", &difference.missing, 0);
+            [missing, listing(label, &difference.unexpected, self.not_kept)].concat()
+        };
+        match check {
+            Received::Count(bounds) if !bounds.contains(self.received) => {
+                Some((format!("{received}; expected {}", counts_in(bounds)), Vec::new()))
+            }
+            Received::Tuples(_) if missing + others > 0 => {
+                let summary = format!("{received}: {missing} missing, {others} unexpected");
+                Some((summary, both("unexpected")))
+            }
+            Received::Contains(rows) if missing > 0 => {
+                let summary = format!("{received}, but not {missing} of the {} listed", rows.len());
+                Some((summary, both("received")))
+            }
+            Received::Every(condition) if others > 0 => {
+                let mut details = both("false for");
+                details.extend(self.error.iter().map(|error| format!("it threw: {error}")));
+                Some((format!("{received}, and `{condition}` does not hold for {others}"), details))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn node_named(plan: &Plan, id: &str) -> Option<NodeIx> {
+    plan.topology.components.iter().position(|component| component.id == id)
+}
+
+fn counts_in(bounds: &Bounds<u64>) -> String {
+    range(bounds, |count| count.to_string())
+}
+
+fn spans(bounds: &Bounds<Duration>) -> String {
+    range(bounds, |span| show::duration(micros(span)))
+}
+
+fn range<T: Copy + PartialEq>(bounds: &Bounds<T>, show: fn(T) -> String) -> String {
+    match (bounds.min, bounds.max) {
+        (Some(min), Some(max)) if min == max => show(min),
+        (Some(min), Some(max)) => format!("{} to {}", show(min), show(max)),
+        (Some(min), None) => format!("at least {}", show(min)),
+        (None, Some(max)) => format!("at most {}", show(max)),
+        (None, None) => "anything".into(),
+    }
+}

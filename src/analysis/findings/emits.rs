@@ -1,0 +1,129 @@
+//! `no-subscriber` and `unanchored-emit`.
+
+use super::Shared;
+use super::log::{Text, text};
+use crate::analysis::show;
+use crate::analysis::sinks::sink_flags;
+use crate::engine::{Emission, Event};
+use crate::plan::Plan;
+use crate::topology::{Anchors, FindingCode, Signal};
+
+#[derive(Clone, Debug)]
+pub(super) struct Emits {
+    /// By stream.
+    streams: Vec<StreamUse>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct StreamUse {
+    is_read: bool,
+    /// A last bolt, which nobody reads at all, may emit what it likes.
+    is_spared: bool,
+    has_carried: bool,
+}
+
+impl Emits {
+    pub fn new(plan: &Plan) -> Self {
+        let subscriptions = plan.topology.subscriptions();
+        let read: rustc_hash::FxHashSet<_> =
+            subscriptions.iter().map(|it| (&it.from, &it.stream)).collect();
+        let mut streams: Vec<_> = (plan.streams.iter())
+            .map(|schema| read.contains(&(&schema.component, &schema.stream)))
+            .map(|is_read| StreamUse { is_read, is_spared: false, has_carried: false })
+            .collect();
+        for (node, is_sink) in plan.nodes.iter().zip(sink_flags(&plan.topology)) {
+            streams[node.streams.clone()].iter_mut().for_each(|it| it.is_spared = is_sink);
+        }
+        Self { streams }
+    }
+
+    /// `emission` is `events[index]`.
+    #[inline]
+    pub fn emitted(
+        &mut self,
+        shared: &mut Shared,
+        emit: &Emission,
+        events: &[Event],
+        index: usize,
+    ) {
+        let stream = &mut self.streams[emit.stream];
+        stream.has_carried = true;
+        if stream.is_spared {
+            return;
+        }
+        let (node, step) = (shared.node_of(emit.task), shared.at.step);
+        let was_sent = matches!(events.get(index + 1), Some(Event::Sent { .. }));
+        let missed = || {
+            let threw = events.iter().any(|event| matches!(event, Event::Error { .. }));
+            emit.direct_task.is_some() && !was_sent && !threw
+        };
+        if !stream.is_read || missed() {
+            shared
+                .log
+                .raise(FindingCode::NoSubscriber, node, step, || self.unread(&shared.plan, emit));
+        } else if emit.parents.is_empty()
+            && was_sent
+            && let Some(input) = super::input_of(events)
+            && input.anchors != Anchors::NONE
+            && !events.iter().any(is_asynchronous)
+        {
+            shared.log.raise(FindingCode::UnanchoredEmit, node, step, || {
+                unanchored(&shared.plan, emit, &show::row(&input.values))
+            });
+        }
+    }
+
+    fn unread(&self, plan: &Plan, emit: &Emission) -> Text {
+        let schema = &plan.streams[emit.stream];
+        let (id, stream) = (&schema.component, &schema.stream);
+        let emitted = format!("`{id}` emitted {} on stream `{stream}`", show::row(&emit.values));
+        if let Some(target) = emit.direct_task.filter(|_| self.streams[emit.stream].is_read) {
+            return text(
+                format!("{emitted} to task {target}, which does not read it, so it was dropped."),
+                "Take the task ids from the topology's context: they differ between runtimes.",
+            );
+        }
+        let own_streams = plan.nodes[plan.tasks[emit.task].node].streams.clone();
+        let idle =
+            own_streams.filter(|&at| self.streams[at].is_read && !self.streams[at].has_carried);
+        let waiting = idle.map(|at| &plan.streams[at].stream).find_map(|idle| {
+            let mut edges = plan.topology.subscriptions().into_iter();
+            edges.find(|edge| edge.from == *id && edge.stream == *idle)
+        });
+        let hint = waiting.map(|edge| {
+            format!(" `{}` reads stream `{}`, which had carried nothing.", edge.to, edge.stream)
+        });
+        text(
+            format!(
+                "{emitted}, which no bolt reads, so it was dropped and counts as processed.{}",
+                hint.unwrap_or_default()
+            ),
+            format!(
+                "Add `{{from: {id}, stream: {stream}}}` to a bolt's inputs, or emit on a stream \
+                 that is read."
+            ),
+        )
+    }
+}
+
+fn is_asynchronous(event: &Event) -> bool {
+    matches!(event, Event::Signalled { signal: Signal::Asynchronous, .. })
+}
+
+fn unanchored(plan: &Plan, emit: &Emission, input: &str) -> Text {
+    let schema = &plan.streams[emit.stream];
+    let edges = plan.topology.subscriptions().into_iter();
+    let readers = edges.filter(|it| it.from == schema.component && it.stream == schema.stream);
+    text(
+        format!(
+            "`{}` emitted {} on stream `{}` without anchoring it to its input {input}. Tracking \
+             stops on the way to {}: if the tuple is failed or lost from there on, its message \
+             is acked all the same and never replayed.",
+            schema.component,
+            show::row(&emit.values),
+            schema.stream,
+            show::names(readers.map(|edge| edge.to))
+        ),
+        "Anchor the emit to the input. If these tuples may be lost, list the finding in `allow`.",
+    )
+}

@@ -1,0 +1,241 @@
+//! Watches a run for the mistakes that Storm users make, and names their causes.
+//!
+//! Each module is one detector. All of them keep only counters and what is still in flight.
+
+mod acking;
+mod batches;
+mod deadlock;
+mod emits;
+mod errors;
+mod log;
+mod pending;
+mod recent;
+mod replays;
+mod skew;
+mod ticks;
+mod timeouts;
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use super::hop::{Blame, Cause, Moment};
+use super::lint::lint;
+use super::tracker::{Insight, Tracker};
+use crate::engine::{Control, Event, Observer, Outcome, Status, Step, World};
+use crate::plan::{NodeIx, Plan, TaskIx};
+use crate::topology::{Finding, FindingCode, RootId, Signal};
+use log::Log;
+
+/// The findings of a run at any step, lint included. Its memory stays flat on an endless run.
+#[derive(Clone, Debug)]
+pub(crate) struct Findings {
+    /// What was known before the run.
+    known: Arc<[Finding]>,
+    pub(super) shared: Shared,
+    batches: batches::Batches,
+    emits: emits::Emits,
+    pending: pending::Pending,
+    replays: replays::Replays,
+    skew: skew::Skew,
+    ticks: ticks::Ticks,
+    timeouts: timeouts::Timeouts,
+    /// By executor, the last step that it took.
+    last_steps: Vec<u64>,
+}
+
+/// What every detector reads and writes.
+#[derive(Clone, Debug)]
+pub(super) struct Shared {
+    pub plan: Arc<Plan>,
+    pub tracker: Tracker,
+    log: Log,
+    /// The step being observed.
+    at: Moment,
+}
+
+impl Shared {
+    fn node_of(&self, task: TaskIx) -> NodeIx {
+        self.plan.tasks[task].node
+    }
+}
+
+impl Findings {
+    pub fn new(plan: &Arc<Plan>) -> Self {
+        let mut known = lint(&plan.topology, plan.runtime);
+        // A run shows whether anything is in fact emitted on an unread stream.
+        known.retain(|finding| finding.code != FindingCode::NoSubscriber);
+        Self {
+            known: known.into(),
+            shared: Shared {
+                plan: Arc::clone(plan),
+                tracker: Tracker::new(plan),
+                log: Log::new(plan),
+                at: Moment::default(),
+            },
+            batches: batches::Batches::new(plan),
+            emits: emits::Emits::new(plan),
+            pending: pending::Pending::new(plan),
+            replays: replays::Replays::new(plan),
+            skew: skew::Skew::new(plan),
+            ticks: ticks::Ticks::new(plan),
+            timeouts: timeouts::Timeouts::new(plan),
+            last_steps: vec![0; plan.executors.len()],
+        }
+    }
+
+    /// Adds what loading the scenario noticed.
+    pub fn with(mut self, findings: Vec<Finding>) -> Self {
+        self.known = findings.into_iter().chain(self.known.iter().cloned()).collect();
+        self
+    }
+
+    /// Rises in each step in which an error or a warning appears.
+    pub fn appeared(&self) -> u64 {
+        self.shared.log.appeared()
+    }
+
+    /// Everything found so far: errors first, and then in the order of the steps that caused them.
+    /// `world` must stand at the last step observed.
+    pub fn current(&self, world: &World) -> Vec<Finding> {
+        let Shared { plan, tracker, log, .. } = &self.shared;
+        let mut log = log.clone();
+        self.batches.conclude(world, &mut log);
+        self.pending.conclude(plan, &mut log);
+        self.skew.conclude(plan, self.shared.at.step, &mut log);
+        self.ticks.conclude(plan, &mut log);
+        timeouts::conclude(world, tracker, &mut log);
+        deadlock::conclude(world, &self.last_steps, &mut log);
+
+        let is_known = |found: &Finding| {
+            let same = |it: &Finding| it.code == found.code && it.component == found.component;
+            self.known.iter().any(same)
+        };
+        let mut findings = self.known.to_vec();
+        findings.extend(log.into_findings().filter(|found| !is_known(found)));
+        // Within a level, what this run did comes before what any run might do.
+        findings.sort_by_key(|it| (Reverse(it.severity), it.step.unwrap_or(u64::MAX)));
+        findings
+    }
+
+    fn observe(&mut self, events: &[Event], index: usize) {
+        let (event, shared) = (&events[index], &mut self.shared);
+        match (shared.tracker.observe(shared.at, event, &events[..index]), event) {
+            (Some(Insight::DoubleAck), Event::Acked { task, tuple, .. }) => {
+                acking::double_ack(shared, *task, *tuple, events);
+            }
+            (Some(Insight::EmitAfterAck), Event::Sent { from, .. }) => {
+                acking::emit_after_ack(shared, *from, &events[..index]);
+            }
+            (Some(Insight::HeldTupleAcked), Event::Acked { task, .. }) => {
+                self.batches.held_tuple_acked(shared.at, *task);
+            }
+            _ => {}
+        }
+        match event {
+            Event::Executed { task, tuple } => self.batches.executed(*task, tuple),
+            Event::Emitted(emission) if emission.parents.is_empty() => {
+                self.emits.emitted(shared, emission, events, index);
+                self.pending.emitted(shared, emission);
+                self.batches.emitted(emission.task);
+                if emission.root.is_some() && !self.replays.emitted(shared, emission) {
+                    self.timeouts.fresh_message(shared, emission.task);
+                }
+            }
+            Event::Emitted(emission) => {
+                self.emits.emitted(shared, emission, events, index);
+                self.batches.emitted(emission.task);
+            }
+            Event::Sent { to, edge, .. } => self.skew.sent(shared, *edge, *to, &events[..index]),
+            Event::Acked { task, anchors, tuple } => {
+                self.replays.processed(shared, *task, anchors);
+                self.batches.acked(*task, *tuple, anchors);
+            }
+            Event::MessageEnded { root: Some(root), outcome, .. } => self.end(*root, *outcome),
+            Event::Signalled { task, signal } => match signal {
+                Signal::GaveUp(id) => self.replays.gave_up(shared, *task, id),
+                Signal::ReportError(message) => errors::reported(shared, *task, message),
+                Signal::Asynchronous => errors::asynchronous(shared, *task),
+                _ => {}
+            },
+            Event::Error { task, message } => errors::thrown(shared, *task, message, events),
+            Event::Control(Control::Finish(Status::Stalled)) => self.stall(),
+            _ => {}
+        }
+    }
+
+    fn end(&mut self, root: RootId, outcome: Outcome) {
+        let shared = &mut self.shared;
+        let blame = shared.tracker.tree(root).filter(|_| outcome != Outcome::Acked);
+        let blame = blame.map(|tree| shared.tracker.blame(tree, shared.at.time));
+        if outcome == Outcome::TimedOut
+            && let Some(blame) = blame
+        {
+            self.batches.starved(shared, &self.pending, root, blame);
+            self.timeouts.timed_out(shared, root, blame);
+        }
+        let Some(tree) = shared.tracker.end(root) else { return };
+        self.pending.ended(&shared.plan, tree.task);
+        match blame {
+            Some(blame) => self.replays.failed(shared, root, tree, blame),
+            None => self.replays.acked(shared, root),
+        }
+    }
+
+    /// The trees of a dead spout end without a word; a durable one sends their rows again.
+    fn bury(&mut self, task: TaskIx) {
+        let shared = &mut self.shared;
+        self.ticks.reset(shared.plan.tasks[task].executor);
+        for root in shared.tracker.roots_where(|tree| tree.task == task) {
+            let Some(tree) = shared.tracker.end(root) else { continue };
+            let blame = Blame { task, cause: Cause::Crash, span: 0, step: shared.at.step };
+            self.pending.ended(&shared.plan, task);
+            self.replays.failed(shared, root, tree, blame);
+        }
+    }
+
+    fn stall(&mut self) {
+        let shared = &mut self.shared;
+        for root in shared.tracker.roots_where(|_| true) {
+            let Some(tree) = shared.tracker.tree(root) else { continue };
+            let blame = shared.tracker.blame(tree, shared.at.time);
+            self.batches.starved(shared, &self.pending, root, blame);
+            timeouts::stalled(shared, root, blame);
+        }
+    }
+}
+
+impl Observer for Findings {
+    fn step(&mut self, step: &Step, events: &[Event]) {
+        self.shared.at = Moment::from(step);
+        let mut deaths = false;
+        for (index, event) in events.iter().enumerate() {
+            self.observe(events, index);
+            deaths |= matches!(event, Event::TaskDied { .. });
+        }
+        if let Some(executor) = step.executor {
+            self.last_steps[executor] = step.number;
+            self.ticks.observe(&mut self.shared, executor, events);
+        }
+        if deaths {
+            // Bolts first: what they held is lost only if its message is no longer pending.
+            for event in events {
+                if let Event::TaskDied { task, state, .. } = event {
+                    self.batches.died(&mut self.shared, *task, state.as_ref());
+                }
+            }
+            for event in events {
+                if let Event::TaskDied { task, .. } = event {
+                    self.bury(*task);
+                }
+            }
+        }
+    }
+}
+
+/// The tuple that a step executes.
+fn input_of(events: &[Event]) -> Option<&crate::engine::Delivery> {
+    events.iter().find_map(|event| match event {
+        Event::Executed { tuple, .. } => Some(tuple),
+        _ => None,
+    })
+}

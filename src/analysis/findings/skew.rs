@@ -1,0 +1,200 @@
+//! `key-skew` and `shuffle-skew`.
+
+use super::Shared;
+use super::log::{Log, Text, text};
+use crate::analysis::show;
+use crate::engine::Event;
+use crate::plan::{EdgeIx, NodeIx, Partitioner, Plan, TaskIx};
+use crate::topology::{FindingCode, Value, Values};
+
+/// Fewer tuples than this say nothing about balance.
+const LEAST_TUPLES: u64 = 1_000;
+/// One tuple in this many has its key looked at. A prime, so that few inputs repeat in step.
+const SAMPLE_INTERVAL: u64 = 37;
+/// How many frequent keys are followed for each task.
+const KEYS_PER_TASK: usize = 4;
+
+#[derive(Clone, Debug)]
+pub(super) struct Skew {
+    /// By edge, the way in which it could be unfair.
+    kinds: Vec<Option<Kind>>,
+    /// By task and then kind.
+    loads: Vec<[u64; 2]>,
+    /// By node and then kind.
+    totals: Vec<[u64; 2]>,
+    /// By task, the candidates for its most frequent keys (Misra and Gries), with their votes.
+    frequent_keys: Vec<Vec<(Values, u64)>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Keyed,
+    /// A shuffle that prefers the sender's worker; the others are even by construction.
+    Local,
+}
+
+impl Skew {
+    pub fn new(plan: &Plan) -> Self {
+        let kind = |edge: &crate::plan::Edge| match edge.partitioner {
+            _ if plan.nodes[edge.to].tasks.len() < 2 => None,
+            Partitioner::Hash { .. } | Partitioner::PartialKey { .. } => Some(Kind::Keyed),
+            Partitioner::LoadAware
+            | Partitioner::Shuffle { prefer_local: true }
+            | Partitioner::RoundRobin { prefer_local: true } => {
+                (plan.workers > 1).then_some(Kind::Local)
+            }
+            _ => None,
+        };
+        Self {
+            kinds: plan.edges.iter().map(kind).collect(),
+            loads: vec![[0; 2]; plan.tasks.len()],
+            totals: vec![[0; 2]; plan.nodes.len()],
+            frequent_keys: vec![Vec::new(); plan.tasks.len()],
+        }
+    }
+
+    #[inline]
+    pub fn sent(&mut self, shared: &mut Shared, edge: EdgeIx, to: TaskIx, earlier: &[Event]) {
+        let Some(kind) = self.kinds[edge] else { return };
+        let edge = &shared.plan.edges[edge];
+        let (load, total) =
+            (&mut self.loads[to][kind as usize], &mut self.totals[edge.to][kind as usize]);
+        *load += 1;
+        *total += 1;
+        let (load, total) = (*load, *total);
+        if load % SAMPLE_INTERVAL == 1
+            && let Partitioner::Hash { key, .. } | Partitioner::PartialKey { key } =
+                &edge.partitioner
+            && let Some(values) = earlier.iter().rev().find_map(values_sent)
+        {
+            self.vote(to, key.iter().filter_map(|&at| values.get(at).cloned()).collect());
+        }
+        if total % LEAST_TUPLES == 0 && (total / LEAST_TUPLES).is_power_of_two() {
+            self.judge(&shared.plan, edge.to, kind, shared.at.step, &mut shared.log);
+        }
+    }
+
+    fn vote(&mut self, task: TaskIx, key: Values) {
+        let keys = &mut self.frequent_keys[task];
+        if let Some((_, votes)) = keys.iter_mut().find(|(known, _)| *known == key) {
+            *votes += 1;
+        } else if keys.len() < KEYS_PER_TASK {
+            keys.push((key, 1));
+        } else {
+            keys.retain_mut(|(_, votes)| {
+                *votes -= 1;
+                *votes > 0
+            });
+        }
+    }
+
+    pub fn conclude(&self, plan: &Plan, step: u64, log: &mut Log) {
+        for node in 0..plan.nodes.len() {
+            for kind in [Kind::Keyed, Kind::Local] {
+                self.judge(plan, node, kind, step, log);
+            }
+        }
+    }
+
+    fn judge(&self, plan: &Plan, node: NodeIx, kind: Kind, step: u64, log: &mut Log) {
+        if self.totals[node][kind as usize] < LEAST_TUPLES {
+            return;
+        }
+        let code =
+            if kind == Kind::Keyed { FindingCode::KeySkew } else { FindingCode::ShuffleSkew };
+        let loads: Vec<u64> =
+            plan.nodes[node].tasks.clone().map(|task| self.loads[task][kind as usize]).collect();
+        match kind {
+            _ if !is_skewed(&loads) => log.retract(code, node),
+            Kind::Keyed => log.restate(code, node, step, 1, self.key_skew(plan, node, &loads)),
+            Kind::Local => log.restate(code, node, step, 1, shuffle_skew(plan, node, &loads)),
+        }
+    }
+
+    fn key_skew(&self, plan: &Plan, node: NodeIx, loads: &[u64]) -> Text {
+        let (task, load) = busiest(plan, node, loads);
+        let samples = load.div_ceil(SAMPLE_INTERVAL);
+        let mut keys: Vec<_> = self.frequent_keys[task].iter().collect();
+        keys.retain(|(_, votes)| votes * 5 >= samples && *votes > 1);
+        let named = show::list(keys.iter().map(|(key, _)| match &key[..] {
+            [only] => show::value(only),
+            several => show::row(several),
+        }));
+        let (culprits, remedy) = match keys.len() {
+            0 => (String::new(), "Group by a key with more values, or try another parallelism."),
+            1 => (
+                format!(" Its most frequent key is {named}."),
+                "Group by a finer key, or use `partial_key` and merge the parts downstream. If \
+                 there are few keys, use no more tasks than keys.",
+            ),
+            _ => (
+                format!(" The keys {named} all land on it."),
+                "A few keys seldom hash evenly: group by a finer key, or try another parallelism.",
+            ),
+        };
+        text(format!("{}{culprits}", imbalance(plan, node, loads)), remedy)
+    }
+}
+
+/// Whether some task has far more or far less than its share, by more than chance explains.
+pub(in crate::analysis) fn is_skewed(loads: &[u64]) -> bool {
+    let share = loads.iter().sum::<u64>() as f64 / loads.len() as f64;
+    loads.iter().map(|&load| load as f64).any(|load| {
+        (load >= share * 1.75 || load <= share * 0.1) && (load - share).abs() > 5.0 * share.sqrt()
+    })
+}
+
+fn values_sent(event: &Event) -> Option<&[Value]> {
+    match event {
+        Event::Emitted(emission) => Some(&emission.values),
+        Event::Executed { tuple, .. } => Some(&tuple.values),
+        _ => None,
+    }
+}
+
+fn busiest(plan: &Plan, node: NodeIx, loads: &[u64]) -> (TaskIx, u64) {
+    let tasks = plan.nodes[node].tasks.clone().zip(loads.iter().copied());
+    tasks.min_by_key(|&(_, load)| std::cmp::Reverse(load)).unwrap_or_default()
+}
+
+fn imbalance(plan: &Plan, node: NodeIx, loads: &[u64]) -> String {
+    let (total, (task, load)) = (loads.iter().sum::<u64>(), busiest(plan, node, loads));
+    let idle = match loads.iter().filter(|&&load| load == 0).count() {
+        0 => format!(
+            "the least busy of its {} tasks got {}",
+            loads.len(),
+            loads.iter().min().unwrap_or(&0)
+        ),
+        idle => format!("{idle} of its {} tasks got none", loads.len()),
+    };
+    format!(
+        "{} got {load} of {total} tuples, {:.1} times its share, and {idle}.",
+        show::task(plan, task),
+        load as f64 * loads.len() as f64 / total as f64
+    )
+}
+
+fn shuffle_skew(plan: &Plan, node: NodeIx, loads: &[u64]) -> Text {
+    let worker_of = |task: TaskIx| plan.executors[plan.tasks[task].executor].worker;
+    let senders = plan.nodes[node].inputs.iter().map(|&edge| &plan.nodes[plan.edges[edge].from]);
+    let sending: std::collections::BTreeSet<_> =
+        senders.flat_map(|sender| sender.tasks.clone()).map(worker_of).collect();
+    let placed = plan.nodes[node].tasks.clone().zip(loads).map(|(task, load)| {
+        format!("{load} (task {}, worker {})", plan.tasks[task].id.unwrap_or(0), worker_of(task))
+    });
+    text(
+        format!(
+            "{} This shuffle prefers the sender's own worker, and its senders run in {} {}. The \
+             tasks got {}.",
+            imbalance(plan, node, loads),
+            if sending.len() == 1 { "worker" } else { "workers" },
+            show::list(&sending),
+            show::list(placed)
+        ),
+        format!(
+            "Run a sender in each of the {} workers. On Storm, a plain shuffle with \
+             topology.disable.loadaware.messaging set to true is even wherever its tasks are.",
+            plan.workers
+        ),
+    )
+}

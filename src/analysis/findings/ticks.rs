@@ -1,0 +1,125 @@
+//! `late-tick`.
+
+use super::Shared;
+use super::log::{Log, text};
+use crate::analysis::show;
+use crate::engine::{Event, Micros, micros};
+use crate::plan::{self, ExecutorIx, Plan};
+use crate::topology::FindingCode;
+
+/// On threads, a shorter delay may be this machine's doing rather than the topology's.
+const LEAST_LATENESS: Micros = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub(super) struct Ticks {
+    /// By executor.
+    timers: Vec<Timer>,
+}
+
+/// The ticks of an executor's first task.
+#[derive(Clone, Copy, Debug, Default)]
+struct Timer {
+    /// Zero if it has no ticks.
+    period: Micros,
+    due: u64,
+    delivered: u64,
+    undelivered: u64,
+    oldest_undelivered: Micros,
+    late: u64,
+    worst_lateness: Micros,
+    first_late_step: u64,
+}
+
+impl Ticks {
+    pub fn new(plan: &Plan) -> Self {
+        let timer = |executor: &plan::ExecutorPlan| Timer {
+            period: plan.nodes[executor.node].tick_period.map_or(0, micros),
+            ..Timer::default()
+        };
+        Self { timers: plan.executors.iter().map(timer).collect() }
+    }
+
+    #[inline]
+    pub fn observe(&mut self, shared: &mut Shared, executor: ExecutorIx, events: &[Event]) {
+        let timer = &mut self.timers[executor];
+        if timer.period == 0 {
+            return;
+        }
+        let first_task = shared.plan.executors[executor].tasks.start;
+        let mut lateness = 0;
+        for event in events {
+            match *event {
+                Event::TickDue { due } => {
+                    if timer.undelivered == 0 {
+                        timer.oldest_undelivered = due;
+                    }
+                    timer.due += 1;
+                    timer.undelivered += 1;
+                    lateness = shared.at.time.saturating_sub(timer.oldest_undelivered);
+                }
+                Event::Ticked { task, due } if task == first_task && timer.undelivered > 0 => {
+                    timer.delivered += 1;
+                    timer.undelivered -= 1;
+                    timer.oldest_undelivered = due + timer.period;
+                    lateness = shared.at.time.saturating_sub(due);
+                    timer.late += u64::from(timer.is_late(lateness));
+                }
+                _ => {}
+            }
+        }
+        if timer.is_late(lateness) {
+            let is_first = timer.worst_lateness == 0;
+            timer.worst_lateness = timer.worst_lateness.max(lateness);
+            if is_first {
+                timer.first_late_step = shared.at.step;
+                self.report(&shared.plan, shared.plan.executors[executor].node, &mut shared.log);
+            }
+        }
+    }
+
+    /// Ticks that were queued die with their worker.
+    pub fn reset(&mut self, executor: ExecutorIx) {
+        self.timers[executor].undelivered = 0;
+    }
+
+    pub fn conclude(&self, plan: &Plan, log: &mut Log) {
+        (0..plan.nodes.len()).for_each(|node| self.report(plan, node, log));
+    }
+
+    fn report(&self, plan: &Plan, node: plan::NodeIx, log: &mut Log) {
+        let executors = plan.nodes[node].executors.clone();
+        let Some(worst) = executors.max_by_key(|&at| self.timers[at].worst_lateness) else {
+            return;
+        };
+        let timer = &self.timers[worst];
+        if timer.worst_lateness == 0 {
+            return;
+        }
+        let reason = match plan.policy.ticks {
+            plan::Ticks::Queued => "A tick waits in the same queue as tuples, behind all of them.",
+            plan::Ticks::ControlQueue | plan::Ticks::Timer => {
+                "A tick has to wait while the bolt is in a call or blocked by a full queue."
+            }
+        };
+        let text = text(
+            format!(
+                "{} is due a tick every {}, but ticks ran up to {} late: {} fell due and {} \
+                 arrived. {reason}",
+                show::task(plan, plan.executors[worst].tasks.start),
+                show::duration(timer.period),
+                show::duration(timer.worst_lateness),
+                timer.due,
+                timer.delivered
+            ),
+            "Keep its queue short with a lower topology.max.spout.pending or more parallelism, \
+             or let the bolt check the clock on each tuple as well.",
+        );
+        log.restate(FindingCode::LateTick, node, timer.first_late_step, timer.late.max(1), text);
+    }
+}
+
+impl Timer {
+    fn is_late(&self, lateness: Micros) -> bool {
+        lateness > self.period.max(LEAST_LATENESS)
+    }
+}

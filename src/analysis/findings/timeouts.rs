@@ -1,0 +1,204 @@
+//! Why a tree timed out or stalled: `unacked-tuple`, `timeout-in-queue`, `late-timeout` and
+//! `window-exceeds-timeout`.
+
+use super::Shared;
+use super::log::{Log, Text, text};
+use crate::analysis::hop::{Blame, Cause};
+use crate::analysis::show;
+use crate::analysis::tracker::{PendingTree, Tracker};
+use crate::engine::{Micros, World, micros};
+use crate::plan::{Plan, Rotation, TaskIx};
+use crate::topology::keys::{MAX_SPOUT_PENDING, MESSAGE_TIMEOUT_SECS};
+use crate::topology::{FindingCode, RootId};
+
+/// On threads, a shorter delay may be this machine's doing rather than the topology's.
+const LEAST_LATENESS: Micros = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub(super) struct Timeouts {
+    /// By spout task, the window in which one of its messages last timed out.
+    expired_in_window: Vec<Option<Blame>>,
+}
+
+impl Timeouts {
+    pub fn new(plan: &Plan) -> Self {
+        Self { expired_in_window: vec![None; plan.tasks.len()] }
+    }
+
+    pub fn timed_out(&mut self, shared: &mut Shared, root: RootId, blame: Blame) {
+        let Shared { plan, tracker, log, at } = shared;
+        let (Some(tree), Some(rotation)) = (tracker.tree(root), plan.policy.timeout) else {
+            return;
+        };
+        let age = at.time.saturating_sub(tree.emitted.time);
+        let fate = || format!("{} timed out after {}", message(plan, tree), show::duration(age));
+        if is_overdue(tree, age, rotation) {
+            log.raise(FindingCode::LateTimeout, plan.tasks[tree.task].node, at.step, || {
+                late_timeout(&fate(), rotation)
+            });
+        }
+        let node = plan.tasks[blame.task].node;
+        match blame.cause {
+            Cause::Queue => log.raise(FindingCode::TimeoutInQueue, node, blame.step, || {
+                in_queue(plan, &fate(), blame)
+            }),
+            Cause::AcksUnderWay => log.raise(FindingCode::TimeoutInQueue, node, blame.step, || {
+                text(
+                    format!(
+                        "{}, although all of its tuples were acked: the acks were still queued.",
+                        fate()
+                    ),
+                    format!(
+                        "Add ackers, keep the spout's calls short, or lower {MAX_SPOUT_PENDING}."
+                    ),
+                )
+            }),
+            Cause::Window => self.expired_in_window[tree.task] = Some(blame),
+            _ => {}
+        }
+        // Parallel branches can each hold a tuple for good.
+        let open = tracker.open_hops(tree).map(|hop| hop.blame(at.time));
+        let held = open.filter(|it| it.cause == Cause::Unacked && it.span >= age / 2);
+        let mut culprits: Vec<Blame> = held.collect();
+        if matches!(blame.cause, Cause::Unacked | Cause::AckLost | Cause::SlowCall) {
+            culprits.insert(0, blame);
+        }
+        culprits.sort_by_key(|culprit| plan.tasks[culprit.task].node);
+        culprits.dedup_by_key(|culprit| plan.tasks[culprit.task].node);
+        for culprit in culprits {
+            log.raise(
+                FindingCode::UnackedTuple,
+                plan.tasks[culprit.task].node,
+                culprit.step,
+                || unacked(plan, &fate(), culprit),
+            );
+        }
+    }
+
+    /// The last window of a finite input always times out. If more input follows, though, the
+    /// window really is too slow for the timeout.
+    #[inline]
+    pub fn fresh_message(&mut self, shared: &mut Shared, spout: TaskIx) {
+        let Some(blame) = self.expired_in_window[spout].take() else { return };
+        let (plan, node) = (&shared.plan, shared.node_of(blame.task));
+        shared.log.raise(FindingCode::WindowExceedsTimeout, node, blame.step, || {
+            text(
+                format!(
+                    "A message of `{}` timed out because {}. A tuple is acked only as it leaves \
+                     the window, and input comes too slowly to move this one on in time.",
+                    show::component(plan, spout),
+                    blame.sentence(plan)
+                ),
+                format!(
+                    "Shorten the window, let it slide by time, or raise {MESSAGE_TIMEOUT_SECS}."
+                ),
+            )
+        });
+    }
+}
+
+pub(super) fn stalled(shared: &mut Shared, root: RootId, blame: Blame) {
+    let Shared { plan, tracker, log, .. } = shared;
+    let Some(tree) = tracker.tree(root) else { return };
+    if let Cause::Unacked | Cause::AckLost | Cause::Dropped | Cause::Crash | Cause::LedgerLost =
+        blame.cause
+    {
+        log.raise(FindingCode::UnackedTuple, plan.tasks[blame.task].node, blame.step, || {
+            let off = if plan.policy.timeout.is_none() { "Timeouts are off, so" } else { "Now" };
+            let fate = format!("{} can never finish", message(plan, tree));
+            let Text { message, remedy } = unacked(plan, &fate, blame);
+            text(format!("{message} {off} it stays pending for good."), remedy)
+        });
+    }
+}
+
+/// Messages that are overdue, but have not timed out yet.
+pub(super) fn conclude(world: &World, tracker: &Tracker, log: &mut Log) {
+    let plan = world.plan();
+    let Some(rotation) = plan.policy.timeout else { return };
+    let age = |tree: &PendingTree| world.now().saturating_sub(tree.emitted.time);
+    for root in tracker.roots_where(|tree| is_overdue(tree, age(tree), rotation)) {
+        let Some(tree) = tracker.tree(root) else { continue };
+        log.raise(FindingCode::LateTimeout, plan.tasks[tree.task].node, tree.emitted.step, || {
+            let (message, age) = (message(plan, tree), show::duration(age(tree)));
+            late_timeout(&format!("{message} is still pending after {age}"), rotation)
+        });
+    }
+}
+
+fn is_overdue(tree: &PendingTree, age: Micros, rotation: Rotation) -> bool {
+    let latest = micros(rotation.nominal).max(micros(rotation.period)) * 2;
+    !tree.renewed && age > latest + (latest / 4).max(LEAST_LATENESS)
+}
+
+fn message(plan: &Plan, tree: &PendingTree) -> String {
+    format!("Message {} of `{}`", show::row(&tree.values), show::component(plan, tree.task))
+}
+
+fn unacked(plan: &Plan, fate: &str, blame: Blame) -> Text {
+    let (task, span) = (show::task(plan, blame.task), show::duration(blame.span));
+    match blame.cause {
+        Cause::Unacked => text(
+            format!("{fate}: {task} executed a tuple of it, and neither acked nor failed that."),
+            "Ack or fail every input on every path through the bolt, early returns and caught \
+             errors included. If it holds tuples on purpose, release them on a tick.",
+        ),
+        Cause::SlowCall => text(
+            format!("{fate}: {task} spent {span} in one call on a tuple of it."),
+            format!(
+                "Shorten the call, reset the tuple's timeout in it, or raise {MESSAGE_TIMEOUT_SECS}."
+            ),
+        ),
+        _ => text(
+            format!("{fate}: {}.", blame.sentence(plan)),
+            "Only a timeout makes up for a lost tuple or ack. If a fault was meant to cause this, \
+             list the finding in `allow`.",
+        ),
+    }
+}
+
+fn in_queue(plan: &Plan, fate: &str, blame: Blame) -> Text {
+    let (task, wait) = (show::task(plan, blame.task), show::duration(blame.span));
+    let node = plan.tasks[blame.task].node;
+    let latency = plan.component(node).and_then(|bolt| bolt.latency);
+    let call = latency.map(|latency| {
+        let mean = (micros(latency.min) + micros(latency.max)) / 2;
+        format!(", although a call there takes only about {}", show::duration(mean))
+    });
+    text(
+        format!(
+            "{fate}: a tuple of it waited {wait} in the queue of {task}{}. The tuple is still \
+             processed, but its ack comes too late, and replays lengthen the queue further.",
+            call.unwrap_or_default()
+        ),
+        format!(
+            "Set {MAX_SPOUT_PENDING} so low that the queue drains within the timeout, or give \
+             `{}` more parallelism.",
+            plan.nodes[node].name
+        ),
+    )
+}
+
+fn late_timeout(fate: &str, rotation: Rotation) -> Text {
+    let [nominal, period, first] =
+        [rotation.nominal, rotation.period, rotation.first_after].map(micros);
+    let start = format!("{fate}, although the timeout is {}.", show::duration(nominal));
+    if first <= period {
+        return text(
+            format!(
+                "{start} A spout expires messages between its calls, and this one was held up."
+            ),
+            "Keep the spout's calls short: a poll must never block.",
+        );
+    }
+    let earliest = first + period * Micros::from(rotation.spout_buckets - 1);
+    let [first, period, earliest] = [first, period, earliest].map(show::duration);
+    text(
+        format!(
+            "{start} JStorm first rotates its {} timeout buckets {first} after a task starts, and \
+             then every {period}, so nothing expires before {earliest}.",
+            rotation.spout_buckets
+        ),
+        "No setting shortens that wait: fail a tuple at once, rather than letting it time out.",
+    )
+}

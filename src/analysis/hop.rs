@@ -1,0 +1,180 @@
+//! One tuple's way through one task, and who is to blame when a message fails.
+
+use std::fmt;
+
+use super::show;
+use crate::engine::{Loss, Micros, Step};
+use crate::plan::{Plan, TaskIx};
+
+/// A point in a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Moment {
+    pub step: u64,
+    pub time: Micros,
+}
+
+impl From<&Step> for Moment {
+    fn from(step: &Step) -> Self {
+        Self { step: step.number, time: step.time }
+    }
+}
+
+/// How far a tuple has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stage {
+    Queued,
+    Executing,
+    /// Executed, and neither acked nor failed.
+    Unacked,
+    InWindow,
+    /// Executed, and its ack lost to a fault.
+    AckLost,
+    /// Executed, and no spout waits for its ack.
+    Executed,
+    Acked,
+    Failed,
+    Lost(Loss),
+}
+
+impl Stage {
+    /// Whether a living task has the tuple in its queue or its hands.
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Queued | Self::Executing | Self::Unacked | Self::InWindow)
+    }
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(match self {
+            Self::Queued => "queued",
+            Self::Executing => "executing",
+            Self::Unacked => "unacked",
+            Self::InWindow => "in window",
+            Self::AckLost => "ack lost",
+            Self::Executed => "executed",
+            Self::Acked => "acked",
+            Self::Failed | Self::Lost(Loss::Failed) => "failed",
+            Self::Lost(Loss::Dropped) => "dropped",
+            Self::Lost(Loss::Crash | Loss::WorkerDown) => "lost in crash",
+        })
+    }
+}
+
+/// One tuple at the task that it was sent to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hop {
+    pub task: TaskIx,
+    pub stage: Stage,
+    pub sent: Moment,
+    /// When it left the queue.
+    pub began: Option<Micros>,
+    pub executed: Option<Moment>,
+}
+
+impl Hop {
+    pub(super) fn queued(task: TaskIx, sent: Moment) -> Self {
+        Self { task, stage: Stage::Queued, sent, began: None, executed: None }
+    }
+
+    pub(super) fn begin(&mut self, time: Micros) {
+        self.began = Some(time);
+        self.stage = Stage::Executing;
+    }
+
+    pub(super) fn execute(&mut self, at: Moment, stage: Stage) {
+        self.began.get_or_insert(at.time);
+        self.executed = Some(at);
+        self.stage = stage;
+    }
+
+    /// Its time in the queue, up to `now` if it is still there.
+    pub fn queue_wait(&self, now: Micros) -> Micros {
+        let end = if self.stage == Stage::Queued { Some(now) } else { self.began };
+        end.map_or(0, |end| end.saturating_sub(self.sent.time))
+    }
+
+    /// The length of its call, up to `now` if that is under way. `None` if it was never called.
+    pub fn execute_time(&self, now: Micros) -> Option<Micros> {
+        let under_way = (self.stage == Stage::Executing).then_some(now);
+        let end = self.executed.map(|at| at.time).or(under_way)?;
+        Some(end.saturating_sub(self.began?))
+    }
+
+    /// The longer of its wait and its call.
+    pub(super) fn slowest_part(&self, now: Micros) -> Blame {
+        let (wait, call) = (self.queue_wait(now), self.execute_time(now).unwrap_or(0));
+        let (cause, span) =
+            if call > wait { (Cause::SlowCall, call) } else { (Cause::Queue, wait) };
+        Blame { task: self.task, cause, span, step: self.sent.step }
+    }
+
+    /// How it keeps its tree from completing.
+    pub(super) fn blame(&self, now: Micros) -> Blame {
+        let cause = match self.stage {
+            Stage::Unacked => Cause::Unacked,
+            Stage::InWindow => Cause::Window,
+            Stage::AckLost => Cause::AckLost,
+            Stage::Failed | Stage::Lost(Loss::Failed) => Cause::Failed,
+            Stage::Lost(Loss::Dropped) => Cause::Dropped,
+            Stage::Lost(Loss::Crash | Loss::WorkerDown) => Cause::Crash,
+            Stage::Queued | Stage::Executing | Stage::Executed | Stage::Acked => {
+                return self.slowest_part(now);
+            }
+        };
+        let since = self.executed.unwrap_or(self.sent);
+        Blame { task: self.task, cause, span: now.saturating_sub(since.time), step: since.step }
+    }
+}
+
+/// Why a tree did not complete.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Failed,
+    /// Failed by a fault or an experiment.
+    MadeToFail,
+    Unacked,
+    Window,
+    AckLost,
+    Dropped,
+    Crash,
+    Queue,
+    SlowCall,
+    DoubleAck,
+    EmitAfterAck,
+    /// The acker died, and the tree's ledger with it.
+    LedgerLost,
+    /// Every tuple was acked, but the spout has not heard.
+    AcksUnderWay,
+}
+
+/// The task that is responsible for a message that failed or is still pending.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Blame {
+    pub task: TaskIx,
+    pub cause: Cause,
+    /// For how long it held the tree up.
+    pub span: Micros,
+    pub step: u64,
+}
+
+impl Blame {
+    /// A clause such as "`writer` task 7 left a tuple unacked for 60 s".
+    pub fn sentence(&self, plan: &Plan) -> String {
+        let (task, span) = (show::task(plan, self.task), show::duration(self.span));
+        match self.cause {
+            Cause::Failed => format!("{task} failed a tuple"),
+            Cause::MadeToFail => format!("a fault failed a tuple at {task}"),
+            Cause::Unacked => format!("{task} left a tuple unacked for {span}"),
+            Cause::Window => format!("{task} kept a tuple in its window for {span}"),
+            Cause::AckLost => format!("a fault lost an ack of {task}"),
+            Cause::Dropped => format!("a tuple was dropped on its way to {task}"),
+            Cause::Crash => format!("{task} lost a tuple when its worker died"),
+            Cause::Queue => format!("a tuple waited {span} in the queue of {task}"),
+            Cause::SlowCall => format!("{task} spent {span} in one call"),
+            Cause::DoubleAck => format!("{task} acked a tuple twice, which cancels the ack"),
+            Cause::EmitAfterAck => format!("{task} anchored to a tuple that it had already acked"),
+            Cause::LedgerLost => format!("{task} lost the tree's ledger when its worker died"),
+            Cause::AcksUnderWay => format!("every tuple was acked, but {task} had not heard yet"),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Settings that Storm ignores, or that contradict each other.
+
+use std::time::Duration;
+
+use crate::analysis::show;
+use crate::engine::micros;
+use crate::topology::keys::{
+    ACKER_EXECUTORS, ENABLE_MESSAGE_TIMEOUTS, MAX_SPOUT_PENDING, MESSAGE_TIMEOUT_SECS,
+};
+use crate::topology::{Component, Config, Finding, FindingCode, Topology};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+const WINDOW_COUNTS: [&str; 2] =
+    ["topology.bolts.window.length.count", "topology.bolts.window.sliding.interval.count"];
+const WINDOW_MILLIS: [&str; 2] = [
+    "topology.bolts.window.length.duration.ms",
+    "topology.bolts.window.sliding.interval.duration.ms",
+];
+
+pub(super) fn findings(topology: &Topology) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for component in &topology.components {
+        if component.is_spout() {
+            findings.extend(pending_without_ackers(component, &topology.config));
+            findings.extend(ignored_timeout(component, &topology.config));
+        } else {
+            findings.extend(oversized_window(component, &topology.config));
+            findings.extend(pending_on_bolt(component, topology));
+        }
+    }
+    findings
+}
+
+fn max_pending(component: &Component, config: &Config) -> Option<usize> {
+    let own = component.config.count(MAX_SPOUT_PENDING);
+    own.or(config.count(MAX_SPOUT_PENDING)).filter(|&limit| limit > 0)
+}
+
+fn timeout(config: &Config) -> Duration {
+    config.seconds(MESSAGE_TIMEOUT_SECS).unwrap_or(DEFAULT_TIMEOUT)
+}
+
+fn pending_without_ackers(spout: &Component, config: &Config) -> Option<Finding> {
+    let limit = max_pending(spout, config).filter(|_| config.count(ACKER_EXECUTORS) == Some(0))?;
+    Some(Finding::new(
+        FindingCode::PendingIneffective,
+        &spout.id,
+        format!(
+            "{MAX_SPOUT_PENDING} is {limit}, but there are no ackers: each message of `{}` is \
+             acked as it is emitted, so none is ever pending.",
+            spout.id
+        ),
+        format!("Set {ACKER_EXECUTORS} to 1 or more, or remove the limit."),
+    ))
+}
+
+fn pending_on_bolt(bolt: &Component, topology: &Topology) -> Option<Finding> {
+    let limit = bolt.config.count(MAX_SPOUT_PENDING)?;
+    let mut spouts = topology.components.iter().filter(|component| component.is_spout());
+    spouts.all(|spout| max_pending(spout, &topology.config).is_none()).then(|| {
+        Finding::new(
+            FindingCode::PendingIneffective,
+            &bolt.id,
+            format!(
+                "{MAX_SPOUT_PENDING} is {limit} on the bolt `{}`; only spouts read it.",
+                bolt.id
+            ),
+            "Set it on the spout, or on the whole topology.",
+        )
+    })
+}
+
+fn ignored_timeout(spout: &Component, config: &Config) -> Option<Finding> {
+    let (own, real) = (spout.config.seconds(MESSAGE_TIMEOUT_SECS)?, timeout(config));
+    (own < real && config.flag(ENABLE_MESSAGE_TIMEOUTS) != Some(false)).then(|| {
+        let [own, real] = [own, real].map(|timeout| show::duration(micros(timeout)));
+        Finding::new(
+            FindingCode::LateTimeout,
+            &spout.id,
+            format!(
+                "`{}` asks for a timeout of {own}, but a spout's own timeout is ignored: the \
+                 topology's {real} applies.",
+                spout.id
+            ),
+            format!("Set {MESSAGE_TIMEOUT_SECS} on the whole topology."),
+        )
+    })
+}
+
+/// Storm's windowed bolts make the same two checks in `prepare`.
+fn oversized_window(bolt: &Component, config: &Config) -> Option<Finding> {
+    let sum = |keys: [&str; 2]| {
+        keys.iter().filter_map(|key| bolt.config.count(key)).fold(0, usize::saturating_add)
+    };
+    let (span, count) = (Duration::from_millis(sum(WINDOW_MILLIS) as u64), sum(WINDOW_COUNTS));
+    let (extent, limit, remedy) = if span > timeout(config) {
+        let [shown, timeout] = [span, timeout(config)].map(|span| show::duration(micros(span)));
+        let remedy = format!("Raise {MESSAGE_TIMEOUT_SECS} above {}", span.as_secs_f64());
+        (shown, format!("the message timeout is {timeout}"), remedy)
+    } else {
+        let limit = max_pending(bolt, config).filter(|&limit| count > limit)?;
+        let remedy = format!("Raise {MAX_SPOUT_PENDING} above {count}");
+        (show::counted(count, "tuple"), format!("only {limit} may be pending"), remedy)
+    };
+    Some(Finding::new(
+        FindingCode::WindowExceedsTimeout,
+        &bolt.id,
+        format!(
+            "The window of `{}` spans {extent}, length and slide together, but {limit}. A tuple \
+             is acked only as it leaves the window, so Storm refuses to start this bolt.",
+            bolt.id
+        ),
+        format!("{remedy}, or shorten the window."),
+    ))
+}

@@ -1,0 +1,82 @@
+//! Cycles, loose ends and guessed behaviour.
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::show;
+use crate::topology::{Component, Finding, FindingCode, Topology};
+
+pub(super) fn findings(topology: &Topology) -> Vec<Finding> {
+    let inputs = topology.components.iter().flat_map(|bolt| &bolt.inputs);
+    let read: FxHashSet<(&str, &str)> = inputs.map(|it| (&*it.from, &*it.stream)).collect();
+    let mut findings: Vec<_> = topology.cycles().iter().map(|it| cycle(topology, it)).collect();
+    for component in &topology.components {
+        findings.extend(without_input(component));
+        findings.extend(unread_streams(component, &read));
+        findings.extend(assumption(component));
+    }
+    findings
+}
+
+fn cycle(topology: &Topology, members: &[usize]) -> Finding {
+    let ids: Vec<&str> = members.iter().map(|&at| &*topology.components[at].id).collect();
+    let shape = match ids[..] {
+        [id] => format!("`{id}` reads its own output"),
+        _ => format!("{} feed each other", show::names(&ids)),
+    };
+    Finding::new(
+        FindingCode::Cycle,
+        ids[0],
+        format!("{shape}. Queues are bounded, so a loop that fills up can block itself for good."),
+        "Send the feedback through an outside queue that a spout reads, or keep \
+         topology.max.spout.pending so low that the loop's tuples always fit in one queue.",
+    )
+}
+
+fn without_input(bolt: &Component) -> Option<Finding> {
+    let id = &bolt.id;
+    (!bolt.is_spout() && bolt.inputs.is_empty()).then(|| {
+        Finding::new(
+            FindingCode::BoltWithoutInput,
+            id,
+            format!("`{id}` subscribes to no stream, so it receives nothing but ticks."),
+            "Give it `inputs`, or remove it.",
+        )
+    })
+}
+
+fn unread_streams(component: &Component, read: &FxHashSet<(&str, &str)>) -> Option<Finding> {
+    let id = &*component.id;
+    let streams = component.streams.iter().map(|stream| &*stream.id);
+    let unread: Vec<&str> = streams.filter(|stream| !read.contains(&(id, stream))).collect();
+    let is_last_bolt = !component.is_spout() && unread.len() == component.streams.len();
+    if unread.is_empty() || is_last_bolt || component.assumed {
+        return None;
+    }
+    let streams = if unread.len() == 1 { "stream" } else { "streams" };
+    Some(Finding::new(
+        FindingCode::NoSubscriber,
+        id,
+        format!(
+            "No bolt reads {streams} {} of `{id}`. Whatever is emitted there is dropped, and \
+             counts as processed.",
+            show::names(&unread)
+        ),
+        format!(
+            "Add `{{from: {id}, stream: {}}}` to a bolt's inputs, or remove the stream.",
+            unread[0]
+        ),
+    ))
+}
+
+fn assumption(component: &Component) -> Option<Finding> {
+    let id = &component.id;
+    let (guess, remedy) = if component.is_spout() {
+        ("emit a few sample tuples", "Give it `values`, `generate`, `file` or a `script`.")
+    } else {
+        ("pass each tuple on and ack it", "Give it a `script`, a `use`, or its real code.")
+    };
+    component.assumed.then(|| {
+        let message = format!("What `{id}` does is not known, so it is assumed to {guess}.");
+        Finding::new(FindingCode::AssumedBehaviour, id, message, remedy)
+    })
+}

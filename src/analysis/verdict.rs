@@ -1,0 +1,151 @@
+//! Whether a run passes as a test.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::checker::Checker;
+use super::expectation::{Allow, Check};
+use super::show;
+use crate::engine::{Micros, Status};
+use crate::topology::{Finding, FindingCode, Severity};
+
+/// Findings that fail a test although they are not errors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Deny {
+    Warnings,
+    Code(FindingCode),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected `warnings` or the code of a finding, such as `{nearest}`")]
+pub(crate) struct UnknownFinding {
+    nearest: &'static str,
+}
+
+/// One reason why a test failed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Failure {
+    pub kind: FailureKind,
+    pub summary: String,
+    pub details: Vec<String>,
+    /// Where the expectation was written.
+    pub origin: Option<String>,
+}
+
+/// Two runs fail in the same way if their kinds are equal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum FailureKind {
+    /// By its position among the scenario's expectations.
+    Expectation(usize),
+    /// With its component.
+    Finding(FindingCode, String),
+    Status(Status),
+}
+
+impl Checker {
+    /// Every reason why the run, which ended at `now`, fails. Causes come before symptoms.
+    pub fn verdict(
+        &self,
+        status: Status,
+        now: Micros,
+        findings: &[Finding],
+        allow: &[Allow],
+        deny: &[Deny],
+    ) -> Vec<Failure> {
+        let checks = || self.expectations.iter().map(|(_, expectation)| &expectation.check);
+        // A finding that an expectation forbids is reported by that expectation.
+        let spoken_for = |finding: &Finding| {
+            allow.iter().any(|allow| allow.pattern.matches(finding))
+                || checks().any(|check| {
+                    matches!(check, Check::Finding(p) | Check::NoFinding(p) if p.matches(finding))
+                })
+        };
+        let counts = |finding: &&Finding| {
+            finding.severity == Severity::Error || deny.iter().any(|deny| deny.covers(finding))
+        };
+        let unwanted = findings.iter().filter(counts).filter(|finding| !spoken_for(finding));
+        let mut failures: Vec<Failure> = unwanted.map(Failure::of_finding).collect();
+
+        if !checks().any(|check| matches!(check, Check::Status(_))) {
+            failures.extend(Failure::of_status(status, now));
+        }
+        for (index, (position, expectation)) in self.expectations.iter().enumerate() {
+            if let Some((summary, details)) = self.complaint(index, (status, now), findings) {
+                let (kind, origin) =
+                    (FailureKind::Expectation(*position), expectation.origin.clone());
+                failures.push(Failure { kind, summary, details, origin });
+            }
+        }
+        failures
+    }
+}
+
+impl Deny {
+    fn covers(self, finding: &Finding) -> bool {
+        match self {
+            Self::Code(code) => finding.code == code,
+            // An assumption is the tool's doing, and fails a test only when denied by name.
+            Self::Warnings => {
+                finding.severity == Severity::Warning
+                    && finding.code != FindingCode::AssumedBehaviour
+            }
+        }
+    }
+}
+
+impl FromStr for Deny {
+    type Err = UnknownFinding;
+
+    fn from_str(text: &str) -> Result<Self, UnknownFinding> {
+        if text == "warnings" {
+            return Ok(Self::Warnings);
+        }
+        FindingCode::from_name(text).map(Self::Code).ok_or_else(|| {
+            let names = FindingCode::ALL.iter().map(|code| code.name());
+            let nearest = names.min_by_key(|name| strsim::levenshtein(name, text));
+            UnknownFinding { nearest: nearest.unwrap_or_default() }
+        })
+    }
+}
+
+impl Failure {
+    fn of_finding(finding: &Finding) -> Self {
+        let Finding { code, severity, component, message, remedy, count, .. } = finding;
+        let place = if component.is_empty() { String::new() } else { format!(" at `{component}`") };
+        let repeats = if *count > 1 { format!(" (×{count})") } else { String::new() };
+        Self {
+            kind: FailureKind::Finding(*code, component.clone()),
+            summary: format!("{severity} {code}{place}{repeats}"),
+            details: vec![message.clone(), remedy.clone()],
+            origin: None,
+        }
+    }
+
+    fn of_status(status: Status, now: Micros) -> Option<Self> {
+        let meaning = match status {
+            Status::Drained | Status::Until => return None,
+            Status::Stalled => "Work remains, and nothing can move it.",
+            Status::Crashed => "A Flink job failed, or a worker kept dying without progress.",
+            Status::Limit => "It did not end by itself: give the scenario an `until`.",
+            Status::Interrupted => "It was stopped before its end.",
+        };
+        Some(Self {
+            kind: FailureKind::Status(status),
+            summary: format!("the run ended as `{status}` after {}", show::duration(now)),
+            details: vec![meaning.into()],
+            origin: None,
+        })
+    }
+}
+
+/// The summary, and below it the details, indented.
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(origin) = &self.origin {
+            write!(out, "{origin}: ")?;
+        }
+        out.write_str(&self.summary)?;
+        let mut lines = self.details.iter().flat_map(|detail| detail.lines());
+        lines.try_for_each(|line| write!(out, "\n  {line}"))
+    }
+}
