@@ -6,9 +6,9 @@ use std::time::Duration;
 use super::bag::{Bag, listing};
 use super::expectation::{Bounds, Check, Expectation, Messages, Received};
 use super::show;
-use crate::engine::{Delivery, Event, Micros, Observer, Outcome, Status, Step, micros};
-use crate::plan::{Acking, NodeIx, Plan};
-use crate::topology::{Finding, Tuple};
+use crate::engine::{Event, Micros, Observer, Outcome, Status, Step, micros};
+use crate::plan::{Acking, NodeIx, Plan, StreamIx};
+use crate::topology::{Finding, TaskId, Tuple, Value};
 
 /// How many different tuples are kept besides the expected ones.
 const KEPT_STRANGERS: usize = 20;
@@ -69,13 +69,14 @@ impl Checker {
         Self { plan: Arc::clone(plan), expectations, tallies, watchers, messages }
     }
 
-    fn receive(&mut self, node: NodeIx, tuple: &Delivery) {
+    /// A bolt received a tuple, in a simulated run or on a real cluster.
+    pub fn receive(&mut self, node: NodeIx, stream: StreamIx, sender: TaskId, values: &[Value]) {
+        let schema = &self.plan.streams[stream];
         for &index in &self.watchers[node] {
             let Check::Received { from, stream, check, .. } = &self.expectations[index].1.check
             else {
                 continue;
             };
-            let schema = &self.plan.streams[tuple.stream];
             if from.as_ref().is_some_and(|from| *from != schema.component)
                 || stream.as_ref().is_some_and(|stream| *stream != schema.stream)
             {
@@ -85,15 +86,15 @@ impl Checker {
             tally.received += 1;
             match check {
                 Received::Count(_) => {}
-                Received::Tuples(_) | Received::Contains(_) => tally.keep(tuple),
+                Received::Tuples(_) | Received::Contains(_) => tally.keep(values),
                 Received::Every(condition) => {
-                    let (schema, values) = (Arc::clone(schema), tuple.values.clone());
-                    match condition.test(&Tuple::detached(schema, tuple.source_task, values)) {
+                    let tuple = Tuple::detached(Arc::clone(schema), sender, values.into());
+                    match condition.test(&tuple) {
                         Ok(true) => continue,
                         Ok(false) => {}
                         Err(error) => drop(tally.error.get_or_insert_with(|| error.to_string())),
                     }
-                    tally.keep(tuple);
+                    tally.keep(values);
                 }
             }
         }
@@ -177,7 +178,10 @@ impl Observer for Checker {
     fn step(&mut self, _: &Step, events: &[Event]) {
         for event in events {
             match event {
-                Event::Executed { task, tuple } => self.receive(self.plan.tasks[*task].node, tuple),
+                Event::Executed { task, tuple } => {
+                    let node = self.plan.tasks[*task].node;
+                    self.receive(node, tuple.stream, tuple.source_task, &tuple.values);
+                }
                 Event::MessageEnded { task, outcome, age, .. } => {
                     let counts = &mut self.messages[self.plan.tasks[*task].node];
                     if *outcome == Outcome::Acked {
@@ -195,9 +199,9 @@ impl Observer for Checker {
 }
 
 impl Tally {
-    fn keep(&mut self, tuple: &Delivery) {
+    fn keep(&mut self, values: &[Value]) {
         let mut is_stranger = false;
-        let kept = self.kept.add_if(&tuple.values, |row| {
+        let kept = self.kept.add_if(values, |row| {
             is_stranger = self.expected.count(row) == 0;
             !is_stranger || self.strangers < KEPT_STRANGERS
         });
