@@ -138,6 +138,8 @@ pub(crate) enum Event {
         task: TaskIx,
         durable: bool,
     },
+    /// A rotation joined the queue of this step's spout or acker.
+    RotationDue,
 }
 
 /// A tuple on its way to a task.

@@ -48,6 +48,8 @@ pub(crate) enum Work {
     Poll,
     /// Fires its earliest timer.
     Timer,
+    /// Makes a call that a timer or a control has left for it, ahead of its queue.
+    Chore,
 }
 
 /// Something done to the run as a whole, with all threads stopped.
@@ -65,7 +67,7 @@ pub(crate) enum Control {
     Restart {
         worker: WorkerIx,
     },
-    /// The time of the fault at this position in the scenario has come.
+    /// The fault at this position in the scenario acts on its whole component.
     TimedFault {
         fault: usize,
     },

@@ -1,10 +1,29 @@
 //! Runs a plan: executors, queues, acking, the clock, faults, and the two drivers.
 
+mod control;
+mod digest;
+mod drivers;
 mod event;
+mod executor;
+mod faults;
+mod ground;
+mod load_aware;
 mod log;
+mod message;
+mod queue;
+mod random;
+mod router;
 mod setup;
+mod view;
+mod workspace;
+mod world;
 
+pub(crate) use drivers::{Driver, Slice, Strategy};
 pub(crate) use event::{AckerInput, Delivery, Emission, Event, Loss, Observer, Outcome, Step};
+pub(crate) use executor::{Counters, TaskError};
 pub use log::Status;
 pub(crate) use log::{Action, Answer, BEHAVIOUR_VERSION, Control, Entry, Experiment, Turn, Work};
+pub(crate) use random::Random;
 pub(crate) use setup::{Answers, Bound, Fault, FaultAction, Micros, Setup, micros};
+pub(crate) use view::{Activity, PendingMessage, Queued};
+pub(crate) use world::{Divergence, World};

@@ -11,8 +11,11 @@ use crate::topology::Predicate;
 /// Microseconds since the run began, or a span of them.
 pub(crate) type Micros = u64;
 
+/// A time that never comes.
+pub(super) const NEVER: Micros = Micros::MAX;
+
 /// Far beyond any run, yet small enough that sums of such spans cannot overflow.
-const LONGEST_SPAN: Micros = 1 << 56;
+pub(super) const LONGEST_SPAN: Micros = 1 << 56;
 
 pub(crate) fn micros(duration: Duration) -> Micros {
     Micros::try_from(duration.as_micros()).map_or(LONGEST_SPAN, |span| span.min(LONGEST_SPAN))

@@ -1,0 +1,101 @@
+//! A running hash of what a task did, the same on every machine.
+
+use crate::topology::Value;
+
+/// What is being hashed, so that an ack never looks like a fail.
+#[derive(Clone, Copy)]
+pub(super) enum Deed {
+    Input = 1,
+    Emit,
+    Ack,
+    Fail,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Digest(pub u64);
+
+impl Digest {
+    #[inline]
+    pub fn word(&mut self, word: u64) {
+        let product = u128::from(self.0 ^ word ^ 0x2d35_8dcc_aa6c_78a5) * 0x8bb8_4b93_962e_acc9;
+        self.0 = product as u64 ^ (product >> 64) as u64;
+    }
+
+    #[inline]
+    pub fn deed(&mut self, deed: Deed, subject: u64) {
+        self.word(subject ^ (deed as u64) << 61);
+    }
+
+    #[inline]
+    pub fn value(&mut self, value: &Value) {
+        match value {
+            Value::Str(text) => self.text(text),
+            Value::Int(number) => self.word(u64::from(*number as u32) << 8 | 2),
+            _ => self.uncommon_value(value),
+        }
+    }
+
+    fn uncommon_value(&mut self, value: &Value) {
+        let mut tagged = |tag: u64, word: u64| {
+            self.word(tag);
+            self.word(word);
+        };
+        match value {
+            Value::Null => tagged(3, 0),
+            Value::Bool(flag) => tagged(4, (*flag).into()),
+            Value::Long(number) => tagged(5, *number as u64),
+            // The bits of a NaN differ between processors.
+            Value::Double(number) if number.is_nan() => tagged(6, u64::MAX),
+            Value::Double(number) => tagged(6, number.to_bits()),
+            Value::Opaque(object) => tagged(7, u64::from(object.hash as u32)),
+            Value::List(items) => {
+                tagged(8, items.len() as u64);
+                items.iter().for_each(|item| self.value(item));
+            }
+            Value::Map(entries) => {
+                tagged(9, entries.len() as u64);
+                for (key, value) in entries.iter() {
+                    self.text(key);
+                    self.value(value);
+                }
+            }
+            Value::Str(_) | Value::Int(_) => self.value(value),
+        }
+    }
+
+    #[inline]
+    fn text(&mut self, text: &str) {
+        let (words, tail) = text.as_bytes().as_chunks::<8>();
+        self.0 ^= (text.len() as u64) << 8 | 1;
+        words.iter().for_each(|word| self.word(u64::from_le_bytes(*word)));
+        self.word(tail.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)) << 8);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::values;
+
+    #[test]
+    fn similar_values_hash_apart() {
+        let rows: [&[Value]; 10] = [
+            &[],
+            &values![""],
+            &values!["", ""],
+            &values!["ab", "c"],
+            &values!["a", "bc"],
+            &values!["\0"],
+            &values![0],
+            &values![0_i64],
+            &values![0.0],
+            &[Value::Null],
+        ];
+        let digest = |row: &[Value]| {
+            let mut digest = Digest::default();
+            row.iter().for_each(|value| digest.value(value));
+            digest.0
+        };
+        assert_eq!(std::collections::HashSet::from(rows.map(digest)).len(), rows.len());
+    }
+}

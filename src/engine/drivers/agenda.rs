@@ -1,0 +1,60 @@
+//! The executors' timers, in the order in which they fall due.
+
+use std::collections::BTreeSet;
+
+use crate::engine::Micros;
+use crate::engine::executor::Outlook;
+use crate::engine::setup::NEVER;
+use crate::plan::ExecutorIx;
+
+#[derive(Debug, Default)]
+pub(super) struct Agenda {
+    timers: BTreeSet<(Micros, ExecutorIx)>,
+    /// For each executor: its entry in `timers`, and whether the run should wait for it.
+    armed: Vec<(Micros, bool)>,
+    awaited: usize,
+    next: Micros,
+}
+
+impl Agenda {
+    pub fn new(executors: usize) -> Self {
+        Self { timers: BTreeSet::new(), armed: vec![(NEVER, false); executors], awaited: 0, next: NEVER }
+    }
+
+    /// Notes when an executor must be looked at again. A timer that is due needs no reminder.
+    #[inline]
+    pub fn update(&mut self, executor: ExecutorIx, outlook: &Outlook, now: Micros) {
+        let time = if outlook.next_timer > now { outlook.next_timer } else { NEVER };
+        let (old_time, was_awaited) = std::mem::replace(&mut self.armed[executor], (time, outlook.awaits_timer));
+        self.awaited = self.awaited + usize::from(outlook.awaits_timer) - usize::from(was_awaited);
+        if time != old_time {
+            self.timers.remove(&(old_time, executor));
+            self.timers.extend((time != NEVER).then_some((time, executor)));
+            self.refresh_next();
+        }
+    }
+
+    #[inline]
+    pub fn pop_due(&mut self, now: Micros) -> Option<ExecutorIx> {
+        if self.next > now {
+            return None;
+        }
+        let (_, executor) = self.timers.pop_first()?;
+        self.armed[executor].0 = NEVER;
+        self.refresh_next();
+        Some(executor)
+    }
+
+    fn refresh_next(&mut self) {
+        self.next = self.timers.first().map_or(NEVER, |(time, _)| *time);
+    }
+
+    pub fn next(&self) -> Micros {
+        self.next
+    }
+
+    /// Whether some timer can move work along.
+    pub fn is_awaited(&self) -> bool {
+        self.awaited > 0
+    }
+}

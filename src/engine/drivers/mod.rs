@@ -1,0 +1,77 @@
+//! The two ways to extend a run's log. Both move the same executors by the same rules.
+
+mod agenda;
+mod seeded;
+mod strategy;
+mod supervisor;
+mod threads;
+
+use std::time::Duration;
+
+pub(crate) use strategy::Strategy;
+
+use super::{Observer, World};
+use seeded::Seeded;
+use threads::Threads;
+
+/// How much a driver may do before it returns. The default is the whole run.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Slice {
+    pub steps: Option<u64>,
+    /// Checked between turns. Slicing never changes a seeded run.
+    pub wall: Option<Duration>,
+}
+
+impl Slice {
+    pub fn steps(steps: u64) -> Self {
+        Self { steps: Some(steps), wall: None }
+    }
+
+    pub fn wall(wall: Duration) -> Self {
+        Self { steps: None, wall: Some(wall) }
+    }
+
+    fn last_step(self, world: &World) -> u64 {
+        self.steps.map_or(u64::MAX, |steps| world.steps().saturating_add(steps))
+    }
+}
+
+/// Decides which executor runs next, and what time it is.
+pub(crate) struct Driver(Kind);
+
+enum Kind {
+    Seeded(Box<Seeded>),
+    Threads(Box<Threads>),
+}
+
+impl Driver {
+    /// One step at a time on a virtual clock; a seed gives the same run on any machine.
+    pub fn seeded(seed: u64, strategy: Strategy) -> Self {
+        Self(Kind::Seeded(Box::new(Seeded::new(seed, strategy))))
+    }
+
+    /// Batches on a pool of threads, on the wall clock, which jumps when everything is idle.
+    pub fn threads(threads: usize) -> Self {
+        Self(Kind::Threads(Box::new(Threads::new(threads.max(1)))))
+    }
+
+    /// One thread for each core.
+    pub fn all_cores() -> Self {
+        Self::threads(std::thread::available_parallelism().map_or(1, usize::from))
+    }
+
+    /// Extends the log of `world` from wherever it stands, until the run ends, the slice is used
+    /// up or the observer wants a pause. The run's clock stands still between calls.
+    ///
+    /// It does nothing to a world that [cannot continue](World::can_continue).
+    pub fn run(&mut self, world: &mut World, observer: &mut dyn Observer, slice: Slice) {
+        if !world.can_continue() {
+            return;
+        }
+        world.start(observer);
+        match &mut self.0 {
+            Kind::Seeded(seeded) => seeded.run(world, observer, slice),
+            Kind::Threads(threads) => threads.run(world, observer, slice),
+        }
+    }
+}

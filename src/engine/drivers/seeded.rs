@@ -1,0 +1,196 @@
+//! The seeded driver: one step at a time, on a virtual clock.
+//!
+//! Each executor has a pace: the time at which its next call would end if nothing delayed it. Any
+//! ready executor whose pace is within a short horizon may go next, so every order can occur, yet
+//! none falls behind by more than the horizon, and delays cannot add up to a timeout.
+
+use std::mem;
+use std::time::{Duration, Instant};
+
+use super::agenda::Agenda;
+use super::strategy::Chooser;
+use super::supervisor::{Idle, Supervisor};
+use super::{Slice, Strategy};
+use crate::engine::{Action, Control, Entry, Micros, Observer, Turn, Work, World, micros};
+use crate::plan::ExecutorIx;
+
+/// The time that a call takes when its component has no `latency`.
+const USUAL_LATENCY: Micros = 10;
+/// The horizon is at most this fraction of the message timeout.
+const DELAYS_PER_TIMEOUT: Micros = 200;
+const STEPS_BETWEEN_CLOCK_READS: u32 = 16;
+
+pub(super) struct Seeded {
+    seed: u64,
+    strategy: Strategy,
+    /// The mark of the world that the fields below describe.
+    mark: Option<u64>,
+    chooser: Chooser,
+    supervisor: Supervisor,
+    agenda: Agenda,
+    now: Micros,
+    longest_delay: Micros,
+    horizon: Micros,
+    lanes: Vec<Lane>,
+    ready: Vec<ExecutorIx>,
+    /// Ready too, but with a pace beyond the horizon.
+    ahead: Vec<ExecutorIx>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Lane {
+    pace: Micros,
+    /// Zero where the executor times its own calls.
+    latency: Micros,
+    is_listed: bool,
+}
+
+impl Seeded {
+    pub fn new(seed: u64, strategy: Strategy) -> Self {
+        Self {
+            seed,
+            strategy,
+            mark: None,
+            chooser: Chooser::new(seed, strategy, 0),
+            supervisor: Supervisor::default(),
+            agenda: Agenda::default(),
+            now: 0,
+            longest_delay: 0,
+            horizon: 0,
+            lanes: Vec::new(),
+            ready: Vec::new(),
+            ahead: Vec::new(),
+        }
+    }
+
+    pub fn run(&mut self, world: &mut World, observer: &mut dyn Observer, slice: Slice) {
+        if self.mark != Some(world.course.mark) || self.lanes.len() != world.executors.len() {
+            self.adopt(world);
+        }
+        let (began, last_step) = (slice.wall.map(|_| Instant::now()), slice.last_step(world));
+        let mut rounds: u32 = 0;
+        while world.status().is_none() && world.steps() < last_step {
+            if self.advance(world, observer) && observer.wants_pause() {
+                break;
+            }
+            rounds = rounds.wrapping_add(1);
+            if rounds.is_multiple_of(STEPS_BETWEEN_CLOCK_READS)
+                && began.zip(slice.wall).is_some_and(|(began, wall)| began.elapsed() >= wall)
+            {
+                break;
+            }
+        }
+        self.mark = Some(world.course.mark);
+    }
+
+    /// Takes over a world that this driver did not leave as it is.
+    fn adopt(&mut self, world: &mut World) {
+        let (plan, now) = (world.plan().clone(), world.now());
+        let timeout = plan.policy.timeout.map_or(Micros::MAX, |rotation| micros(rotation.nominal));
+        let lane = |node| {
+            let times_itself = plan.component(node).is_some_and(|it| it.latency.is_some());
+            Lane { pace: now, latency: if times_itself { 0 } else { USUAL_LATENCY }, is_listed: false }
+        };
+        *self = Self {
+            chooser: Chooser::new(self.seed ^ world.steps(), self.strategy, plan.executors.len()),
+            supervisor: Supervisor::new(world),
+            agenda: Agenda::new(plan.executors.len()),
+            now,
+            longest_delay: self.strategy.longest_delay().min(timeout / DELAYS_PER_TIMEOUT),
+            lanes: plan.executors.iter().map(|executor| lane(executor.node)).collect(),
+            ..Self::new(self.seed, self.strategy)
+        };
+        self.look_at_all(world);
+    }
+
+    fn look_at_all(&mut self, world: &mut World) {
+        world.queues.woken.clear();
+        (0..self.lanes.len()).for_each(|executor| self.look_at(world, executor, self.now));
+    }
+
+    /// Lists an executor that has work, to start its next call at `from`.
+    #[inline]
+    fn look_at(&mut self, world: &World, executor: ExecutorIx, from: Micros) {
+        if self.lanes[executor].is_listed {
+            return;
+        }
+        let outlook = world.outlook(executor, self.now);
+        self.agenda.update(executor, &outlook, self.now);
+        let Some(work) = outlook.work else { return };
+        let lane = &mut self.lanes[executor];
+        lane.pace = lane.pace.max(from) + if work == Work::Timer { 0 } else { lane.latency };
+        lane.is_listed = true;
+        if lane.pace <= self.horizon { self.ready.push(executor) } else { self.ahead.push(executor) }
+    }
+
+    /// Does the next thing, and says whether that added to the log.
+    #[inline]
+    fn advance(&mut self, world: &mut World, observer: &mut dyn Observer) -> bool {
+        if self.supervisor.needs_word(world, self.now)
+            && let Some(control) = self.supervisor.due(world, self.now)
+        {
+            return self.apply(world, control, observer);
+        }
+        while let Some(executor) = self.agenda.pop_due(self.now) {
+            self.look_at(world, executor, self.now);
+        }
+        if self.ready.is_empty() {
+            return if self.ahead.is_empty() { self.rest(world, observer) } else { self.move_horizon() };
+        }
+        let position = self.chooser.choose(&self.ready);
+        let executor = self.ready[position];
+        self.now = self.now.max(self.lanes[executor].pace);
+        if self.supervisor.needs_word(world, self.now) {
+            return false;
+        }
+        self.ready.swap_remove(position);
+        self.lanes[executor].is_listed = false;
+        self.step(world, executor, observer)
+    }
+
+    #[inline]
+    fn step(&mut self, world: &mut World, executor: ExecutorIx, observer: &mut dyn Observer) -> bool {
+        let (outlook, time) = (world.outlook(executor, self.now), self.now);
+        let polls_instead = outlook.could_also_poll && self.chooser.random.chance(0.5);
+        let work = if polls_instead { Some(Work::Poll) } else { outlook.work };
+        let turn = work.map(|work| Turn { executor, work, steps: 1 });
+        let taken = turn.filter(|&turn| world.run_turn(turn, time, observer) > 0);
+        if let Some(turn) = taken {
+            let answers = mem::take(&mut world.workspace.recorded);
+            observer.entry(&Entry { time, action: Action::Turn(turn), answers });
+        }
+        // An executor that stays busy keeps its pace, and so makes up for any delay.
+        let lane = self.lanes[executor];
+        self.look_at(world, executor, if lane.latency == 0 { time } else { lane.pace });
+        while let Some(woken) = world.queues.woken.pop() {
+            self.look_at(world, woken, time);
+        }
+        taken.is_some()
+    }
+
+    fn move_horizon(&mut self) -> bool {
+        let slowest = self.ahead.iter().map(|&executor| self.lanes[executor].pace).min();
+        self.horizon = slowest.unwrap_or(self.now) + self.longest_delay;
+        let (lanes, horizon) = (&self.lanes, self.horizon);
+        self.ready.extend(self.ahead.extract_if(.., |executor| lanes[*executor].pace <= horizon));
+        false
+    }
+
+    fn rest(&mut self, world: &mut World, observer: &mut dyn Observer) -> bool {
+        match self.supervisor.idle(world, &self.agenda, self.now) {
+            Idle::Apply(control) => return self.apply(world, control, observer),
+            Idle::JumpTo(time) => self.now = self.now.max(time),
+            Idle::Listen(span) => {
+                std::thread::sleep(Duration::from_micros(span));
+                self.now += span;
+            }
+        }
+        false
+    }
+
+    fn apply(&mut self, world: &mut World, control: Control, observer: &mut dyn Observer) -> bool {
+        self.supervisor.apply(world, control, self.now, observer);
+        self.look_at_all(world);
+        true
+    }
+}

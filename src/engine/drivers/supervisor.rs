@@ -1,0 +1,207 @@
+//! The decisions that both drivers share: when to act on the whole run, and how it ends.
+
+use std::time::{Duration, Instant};
+
+use super::agenda::Agenda;
+use crate::engine::setup::NEVER;
+use crate::engine::{Control, Micros, Observer, Status, World, micros};
+use crate::plan::{NodeIx, Partitioner, TaskIx};
+use crate::topology::Code;
+
+const LOAD_REFRESH_PERIOD: Micros = 1_000_000;
+/// A run with work left is stalled once this many periods of its slowest tick have moved nothing.
+const TICKS_BEFORE_STALL: u64 = 10;
+/// How often an otherwise idle run listens for outside programs.
+const LISTENING_PERIOD: Micros = 2_000;
+
+/// What to do when no executor has work.
+pub(super) enum Idle {
+    Apply(Control),
+    /// Nothing can happen before this time, so the clock may jump to it.
+    JumpTo(Micros),
+    /// An outside program may still speak, so this much time must really pass.
+    Listen(Micros),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Supervisor {
+    /// The earliest time at which [`Self::due`] may have something, other than a timed fault.
+    deadline: Micros,
+    last_step: u64,
+    next_load_refresh: Micros,
+    /// Upstream first.
+    ticking_bolts: Vec<NodeIx>,
+    slowest_tick: Micros,
+    /// The run's progress when work was last seen to be stuck, and since when it has been.
+    stuck: Option<(u64, Micros)>,
+    programs: Vec<TaskIx>,
+    /// The programs' progress when it last changed, and when that was.
+    programs_heard: Option<(u64, Instant)>,
+}
+
+impl Supervisor {
+    pub fn new(world: &World) -> Self {
+        let (plan, setup) = (world.plan(), world.setup());
+        let components = plan.topology.upstream_first().into_iter().flatten();
+        let runs = |node: &NodeIx| !plan.nodes[*node].tasks.is_empty();
+        let ticks = |node: &NodeIx| plan.nodes[*node].tick_period.is_some();
+        let is_program = |task: &TaskIx| {
+            plan.component(plan.tasks[*task].node).is_some_and(|it| it.code == Code::Program)
+        };
+        let balances = plan.edges.iter().any(|it| matches!(it.partitioner, Partitioner::LoadAware));
+        let periods = plan.nodes.iter().filter_map(|node| node.tick_period);
+        Self {
+            deadline: 0,
+            last_step: [setup.until.steps, setup.limit.steps].into_iter().flatten().min().unwrap_or(u64::MAX),
+            next_load_refresh: if balances { next_refresh_after(world.now()) } else { NEVER },
+            ticking_bolts: components.filter(runs).filter(ticks).collect(),
+            slowest_tick: periods.max().map_or(0, micros),
+            stuck: None,
+            programs: (0..plan.tasks.len()).filter(is_program).collect(),
+            programs_heard: None,
+        }
+    }
+
+    /// The run must not take more steps than this.
+    pub fn last_step(&self) -> u64 {
+        self.last_step
+    }
+
+    /// Whether all threads must stop and [`Self::due`] be asked.
+    #[inline]
+    pub fn needs_word(&self, world: &World, now: Micros) -> bool {
+        let course = &world.course;
+        now >= self.deadline
+            || course.steps >= self.last_step
+            || course.doom.is_some()
+            || !course.deaths.is_empty()
+            || course.timed_faults.iter().any(|(time, _)| *time <= now)
+    }
+
+    /// The control that must come next, if any.
+    pub fn due(&mut self, world: &World, now: Micros) -> Option<Control> {
+        let course = &world.course;
+        if let Some(status) = course.doom.or_else(|| bound_reached(world, now)) {
+            return Some(Control::Finish(status));
+        }
+        if let Some(&(worker, downtime)) = course.deaths.first() {
+            return Some(Control::Crash { worker, downtime });
+        }
+        if let Some(&(_, fault)) = course.timed_faults.iter().min().filter(|it| it.0 <= now) {
+            return Some(Control::TimedFault { fault });
+        }
+        if let Some(&(_, worker)) = course.restarts.iter().min().filter(|it| it.0 <= now) {
+            return Some(Control::Restart { worker });
+        }
+        let ready_at = topology_ready_at(world);
+        if ready_at <= now {
+            return Some(Control::TopologyReady);
+        }
+        if self.next_load_refresh <= now {
+            self.next_load_refresh = next_refresh_after(now);
+            if world.load_matters() {
+                return Some(Control::RefreshLoad);
+            }
+        }
+        self.deadline = fixed_deadline(world).min(ready_at).min(self.next_load_refresh);
+        None
+    }
+
+    /// Applies a control that this supervisor asked for.
+    pub fn apply(&mut self, world: &mut World, control: Control, now: Micros, observer: &mut dyn Observer) {
+        self.deadline = 0;
+        let time = match &control {
+            // On threads, the clock has moved a little past the end by now.
+            Control::Finish(Status::Until) => world.setup().until.time.map_or(now, micros).min(now),
+            _ => now,
+        };
+        let refusal = world.control(control, time, observer).err();
+        debug_assert_eq!(refusal, None);
+    }
+
+    /// Decides for a run in which no executor has work and [`Self::due`] has nothing.
+    pub fn idle(&mut self, world: &World, agenda: &Agenda, now: Micros) -> Idle {
+        if let Some(task) = self.programs.iter().copied().find(|&task| world.answer_doorbell(task)) {
+            return Idle::Apply(Control::Doorbell { task });
+        }
+        let faults = world.course.timed_faults.iter().map(|(time, _)| *time);
+        let mut next = faults.chain([agenda.next(), fixed_deadline(world)]).min().unwrap_or(NEVER);
+        if self.programs_may_speak(world) {
+            return Idle::Listen(next.saturating_sub(now).min(LISTENING_PERIOD));
+        }
+        if !agenda.is_awaited() && world.course.restarts.is_empty() {
+            match self.ending(world, now) {
+                Ok(control) => return Idle::Apply(control),
+                Err(stalls_at) => next = next.min(stalls_at),
+            }
+        } else if self.next_load_refresh < next && world.load_matters() {
+            next = self.next_load_refresh;
+        }
+        Idle::JumpTo(next)
+    }
+
+    /// The next move towards the end, or the time until which ticks may still free the work.
+    fn ending(&mut self, world: &World, now: Micros) -> Result<Control, Micros> {
+        let mut executors = world.executors.iter().flatten();
+        if world.queues.total == 0 && !executors.any(|it| it.has_work_left(&world.ground)) {
+            let next_bolt = self.ticking_bolts.get(world.course.last_ticked.len());
+            return Ok(next_bolt.map_or(Control::Finish(Status::Drained), |&node| Control::LastTick { node }));
+        }
+        let executors = world.executors.iter().flatten();
+        let tasks = executors.flat_map(|it| it.state.tasks.iter().map(|task| (it.state.is_spout, task.counters)));
+        let moves = tasks.map(|(is_spout, it)| it.acked + it.failed + if is_spout { it.emitted } else { 0 });
+        let progress = moves.sum();
+        let since = self.stuck.filter(|(seen, _)| *seen == progress).map_or(now, |it| it.1);
+        self.stuck = Some((progress, since));
+        let stalls_at = since.saturating_add(self.slowest_tick.saturating_mul(TICKS_BEFORE_STALL));
+        if now >= stalls_at { Ok(Control::Finish(Status::Stalled)) } else { Err(stalls_at) }
+    }
+
+    fn programs_may_speak(&mut self, world: &World) -> bool {
+        if self.programs.is_empty() {
+            return false;
+        }
+        let counters = self.programs.iter().map(|&task| world.counters(task));
+        let progress = counters.map(|it| it.emitted + it.executed + it.acked + it.failed).sum();
+        let heard = self.programs_heard.filter(|(seen, _)| *seen == progress);
+        let (_, since) = *self.programs_heard.insert(heard.unwrap_or((progress, Instant::now())));
+        since.elapsed() < world.setup().settle
+    }
+}
+
+impl World {
+    fn answer_doorbell(&self, task: TaskIx) -> bool {
+        let executor = self.plan().tasks[task].executor;
+        let Some(state) = self.executors[executor].as_ref().map(|it| &it.state) else { return false };
+        let rang = state.tasks[task - state.first_task].doorbell.answer();
+        rang && !state.is_spout && !self.ground.is_down(executor)
+    }
+}
+
+fn next_refresh_after(now: Micros) -> Micros {
+    (now / LOAD_REFRESH_PERIOD + 1) * LOAD_REFRESH_PERIOD
+}
+
+fn bound_reached(world: &World, now: Micros) -> Option<Status> {
+    let setup = world.setup();
+    let bounds = [(setup.until, Status::Until), (setup.limit, Status::Limit)];
+    let is_reached = |time: Option<Duration>, steps: Option<u64>| {
+        time.is_some_and(|time| now >= micros(time)) || steps.is_some_and(|it| world.steps() >= it)
+    };
+    let overflow = (now >= 8 * crate::engine::setup::LONGEST_SPAN).then_some(Status::Limit);
+    bounds.into_iter().find(|(it, _)| is_reached(it.time, it.steps)).map(|it| it.1).or(overflow)
+}
+
+/// The next restart or end time.
+fn fixed_deadline(world: &World) -> Micros {
+    let ends = [world.setup().until.time, world.setup().limit.time].into_iter().flatten().map(micros);
+    world.course.restarts.iter().map(|(time, _)| *time).chain(ends).min().unwrap_or(NEVER)
+}
+
+/// When JStorm's topology master has heard from every task: a held one is still preparing.
+fn topology_ready_at(world: &World) -> Micros {
+    if world.ground.topology_is_ready || !world.course.restarts.is_empty() {
+        return NEVER;
+    }
+    world.executors.iter().flatten().filter_map(|it| it.state.held_until).max().unwrap_or(0)
+}

@@ -1,0 +1,276 @@
+//! The bolt executor: intake, faults, calls under way, ticks and timers.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::call::Call;
+use super::instance::{Instance, guarded};
+use super::state::{Chore, State, Wake};
+use crate::engine::digest::Deed;
+use crate::engine::ground::Ground;
+use crate::engine::message::Envelope;
+use crate::engine::setup::NEVER;
+use crate::engine::{Event, FaultAction, Loss, Micros};
+use crate::plan::{TaskIx, Ticks};
+use crate::topology::{
+    Bolt, Factory, Lineage, OutputCollector, SYSTEM_TASK, StreamSchema, Tuple, TupleId, Value, Values,
+};
+
+#[derive(Clone)]
+pub(in crate::engine) struct Bolts {
+    pub instances: Vec<Instance<dyn Bolt>>,
+    /// Reused for every input, so that its schema changes only when the stream does.
+    input: Tuple,
+    input_stream: u32,
+    /// Copies of the plan's schemas, so that no two threads share a reference count.
+    schemas: FxHashMap<u32, Arc<StreamSchema>>,
+    /// Inputs whose call has begun, by when it ends and then by when it began.
+    pub under_way: BTreeMap<(Micros, u64), Envelope>,
+    calls_begun: u64,
+    most_under_way: usize,
+}
+
+impl Bolts {
+    pub fn new(ground: &Ground, state: &State) -> Self {
+        let concurrency = ground.plan.component(state.node).map_or(1, |bolt| bolt.concurrency);
+        let tick = Arc::new(StreamSchema::tick());
+        Self {
+            instances: state.tasks.iter().map(|_| Instance(None)).collect(),
+            input: Tuple::detached(tick.clone(), SYSTEM_TASK, Values::new()),
+            input_stream: Envelope::TICK_STREAM,
+            schemas: FxHashMap::from_iter([(Envelope::TICK_STREAM, tick)]),
+            under_way: BTreeMap::new(),
+            calls_begun: 0,
+            // Without pools of their own, an executor's tasks share its one thread.
+            most_under_way: if concurrency > 1 { concurrency.saturating_mul(state.tasks.len()) } else { 1 },
+        }
+    }
+
+    pub fn start(&mut self, call: &mut Call<'_>) {
+        let ground = call.ground;
+        let factory = ground.plan.component(call.state.node).map(|bolt| &bolt.factory);
+        let Some(Factory::Bolt(factory)) = factory else { return };
+        for (task, instance) in call.state.task_range().zip(&mut self.instances) {
+            let context = call.context(task);
+            instance.0 = ground.runs(call.state.code).then(|| factory());
+            call.invoke(task, instance.0.as_deref_mut(), |bolt, host| {
+                bolt.prepare(&context)?;
+                bolt.start(&mut OutputCollector { host })
+            });
+        }
+    }
+
+    pub fn die(&mut self, call: &mut Call<'_>) {
+        for envelope in std::mem::take(&mut self.under_way).into_values() {
+            let (task, tuple) = (envelope.task as usize, envelope.id());
+            call.out.events.note(|| Event::Lost { task, tuple, cause: Loss::Crash });
+        }
+        for (task, instance) in call.state.task_range().zip(&mut self.instances) {
+            instance.0 = None;
+            call.out.events.note(|| Event::TaskDied { task, durable: false });
+        }
+    }
+
+    pub fn cleanup(&mut self) {
+        for bolt in self.instances.iter_mut().filter_map(|instance| instance.0.as_mut()) {
+            // The run is over, so a panic has no worker left to kill.
+            let _ = guarded(|| {
+                bolt.cleanup();
+                Ok(())
+            });
+        }
+    }
+
+    #[inline]
+    pub fn is_free(&self) -> bool {
+        self.under_way.len() < self.most_under_way
+    }
+
+    #[inline]
+    pub fn receive(&mut self, call: &mut Call<'_>) -> bool {
+        if !self.is_free() || call.state.held_until.is_some() {
+            return false;
+        }
+        let Some(envelope) = call.out.mail.tuples.pop(&mut call.out.tuples.spares) else {
+            return false;
+        };
+        if let Some(due) = envelope.tick_due() {
+            self.tick(call, envelope.task as usize, due);
+        } else if call.state.has_faults || call.state.latency.is_some() {
+            self.admit(call, envelope);
+        } else {
+            self.execute(call, envelope);
+        }
+        true
+    }
+
+    /// Lets faults and latency have their say before a tuple is executed.
+    #[inline(never)]
+    fn admit(&mut self, call: &mut Call<'_>, envelope: Envelope) {
+        let (task, tuple) = (envelope.task as usize, envelope.id());
+        call.task = task;
+        let first_event = call.out.events.list.len();
+        if !self.survives_faults(call, &envelope) {
+            return;
+        }
+        let delay = call.state.held_until.map(|until| until.saturating_sub(call.now));
+        let cause = call.out.events.list.len();
+        match (delay, call.state.draw_latency(task)) {
+            (None, None) => self.execute(call, envelope),
+            (delay, latency) => {
+                let due = call.now + delay.unwrap_or(0) + latency.unwrap_or(0);
+                call.out.events.note(|| Event::CallBegan { task, tuple: Some(tuple), due });
+                self.calls_begun += 1;
+                self.under_way.insert((due, self.calls_begun), envelope);
+            }
+        }
+        // A step opens with its cause, which here is known only after the faults are.
+        if let Some(events) = call.out.events.list.get_mut(first_event..=cause) {
+            events.rotate_right(1);
+        }
+    }
+
+    fn survives_faults(&mut self, call: &mut Call<'_>, envelope: &Envelope) -> bool {
+        let (ground, task, tuple) = (call.ground, envelope.task as usize, envelope.id());
+        let Some(counts) = &mut call.out.fault_counts else { return true };
+        let schema = ground.plan.streams[envelope.stream as usize].clone();
+        let input = Tuple::detached(schema, envelope.source_task, envelope.values.clone());
+        let fired = counts.fire(ground, task, &input, call.now).unwrap_or_else(|error| {
+            call.die_of(error);
+            Vec::new()
+        });
+        let mut loss = call.state.death.map(|_| Loss::Crash);
+        for fault in fired {
+            let (action, span) = (ground.setup.faults[fault].action, ground.setup.faults[fault].downtime());
+            call.out.events.note(|| Event::Fault { fault, action, task, tuple: Some(tuple) });
+            match action {
+                FaultAction::Fail => loss = loss.or(Some(Loss::Failed)),
+                FaultAction::Drop => loss = loss.or(Some(Loss::Dropped)),
+                FaultAction::Crash => (loss, call.state.death) = (Some(Loss::Crash), Some(span)),
+                FaultAction::SkipAck => drop(call.state.doomed_acks.insert(tuple)),
+                FaultAction::Delay => call.state.hold(call.now + span),
+                FaultAction::Deactivate => {}
+            }
+        }
+        if let Some(cause) = loss {
+            lose(call, envelope, cause);
+        }
+        loss.is_none()
+    }
+
+    #[inline(always)]
+    fn execute(&mut self, call: &mut Call<'_>, envelope: Envelope) {
+        let task = envelope.task as usize;
+        call.task = task;
+        call.state.task(task).counters.executed += 1;
+        call.digest(Deed::Input, envelope.id().0);
+        call.out.events.note(|| Event::Executed { task, tuple: envelope.delivery() });
+        (call.input, call.input_edges, call.input_is_settled) = (envelope.id(), 0, false);
+        self.run(call, envelope);
+        if !call.input_is_settled && call.input_edges != 0 {
+            call.state.anchored_edges.insert(call.input, call.input_edges);
+        }
+        call.input = TupleId::default();
+    }
+
+    #[inline(always)]
+    fn run(&mut self, call: &mut Call<'_>, envelope: Envelope) {
+        if envelope.stream != self.input_stream {
+            self.switch_stream(call.ground, envelope.stream);
+        }
+        self.input.source_task = envelope.source_task;
+        self.input.values = envelope.values;
+        self.input.lineage = envelope.lineage;
+        let (task, input) = (envelope.task as usize, &self.input);
+        let bolt = self.instances[task - call.state.first_task].0.as_deref_mut();
+        call.invoke(task, bolt, |bolt, host| bolt.execute(input, &mut OutputCollector { host }));
+    }
+
+    fn switch_stream(&mut self, ground: &Ground, stream: u32) {
+        let copy = || Arc::new(StreamSchema::clone(&ground.plan.streams[stream as usize]));
+        self.input.schema = self.schemas.entry(stream).or_insert_with(copy).clone();
+        self.input_stream = stream;
+    }
+
+    /// A tick takes no `latency` and meets no fault.
+    #[inline(never)]
+    fn tick(&mut self, call: &mut Call<'_>, task: TaskIx, due: Micros) {
+        call.task = task;
+        call.digest(Deed::Input, Lineage::NONE.id.0);
+        call.out.events.note(|| Event::Ticked { task, due });
+        let held = match call.ground.plan.policy.ticks {
+            Ticks::Queued | Ticks::Timer => call.state.beat_period,
+            Ticks::ControlQueue => due,
+        };
+        let values = Values::from_iter([Value::integer((held / 1_000_000) as i64)]);
+        self.run(call, Envelope { values, ..Envelope::tick(task, due) });
+    }
+
+    pub fn do_chore(&mut self, call: &mut Call<'_>, chore: Chore) {
+        match chore {
+            Chore::Tick { task, due } => self.tick(call, task, due),
+            Chore::Doorbell { task } => self.call_on_timer(call, task),
+            Chore::Expire { .. } | Chore::Activation { .. } => {}
+        }
+    }
+
+    fn call_on_timer(&mut self, call: &mut Call<'_>, task: TaskIx) {
+        call.out.events.note(|| Event::TimerFired { task });
+        let bolt = self.instances[task - call.state.first_task].0.as_deref_mut();
+        call.invoke(task, bolt, |bolt, host| bolt.on_timer(&mut OutputCollector { host }));
+    }
+
+    /// When the next call ends, or the next task asked to be woken.
+    #[inline]
+    pub fn next_timer(&self, state: &State) -> Micros {
+        self.next_call_end().min(next_wake(state).0)
+    }
+
+    #[inline]
+    fn next_call_end(&self) -> Micros {
+        self.under_way.first_key_value().map_or(NEVER, |((due, _), _)| *due)
+    }
+
+    pub fn fire_timer(&mut self, call: &mut Call<'_>) {
+        let (wake, task) = next_wake(call.state);
+        if wake < self.next_call_end() {
+            call.state.task(task).wake = Wake::Unset;
+            self.call_on_timer(call, task);
+        } else if let Some((_, envelope)) = self.under_way.pop_first() {
+            self.execute(call, envelope);
+        }
+    }
+}
+
+#[inline]
+fn next_wake(state: &State) -> (Micros, TaskIx) {
+    let timers = state.tasks.iter().zip(state.first_task..).filter_map(|(it, task)| match it.wake {
+        Wake::At(time) => Some((time, task)),
+        _ => None,
+    });
+    timers.min().unwrap_or((NEVER, state.first_task))
+}
+
+/// Gives each task of the executor a tick, in the runtime's way.
+pub(in crate::engine) fn send_ticks(call: &mut Call<'_>, due: Micros) {
+    call.out.events.note(|| Event::TickDue { due });
+    for task in call.state.task_range() {
+        match call.ground.plan.policy.ticks {
+            Ticks::Queued => call.out.ticks.push(Envelope::tick(task, due)),
+            Ticks::ControlQueue | Ticks::Timer => call.state.chores.push_back(Chore::Tick { task, due }),
+        }
+    }
+}
+
+/// Ends a tuple that was never executed.
+pub(in crate::engine) fn lose(call: &mut Call<'_>, envelope: &Envelope, cause: Loss) {
+    let (task, tuple) = (envelope.task as usize, envelope.id());
+    call.out.events.note(|| Event::Lost { task, tuple, cause });
+    call.state.doomed_acks.remove(&tuple);
+    if cause == Loss::Failed {
+        call.task = task;
+        call.fail_tuple(&envelope.lineage);
+    }
+}

@@ -1,0 +1,248 @@
+//! One call into a task's user code: the engine's side of the collectors.
+
+use std::time::Duration;
+
+use super::instance::guarded;
+use super::state::{State, TaskError, Wake};
+use crate::engine::digest::Deed;
+use crate::engine::faults::USUAL_DOWNTIME;
+use crate::engine::ground::Ground;
+use crate::engine::message::Notice;
+use crate::engine::random::{mix, scale};
+use crate::engine::workspace::Workspace;
+use crate::engine::{AckerInput, Answer, Event, Micros, micros};
+use crate::plan::{Acking, ReportedError, TaskIx};
+use crate::topology::{
+    ComponentResult, Emit, Host, Lineage, RootId, Signal, TaskId, TopologyContext, TupleId,
+};
+
+/// What the steps of one turn work with.
+pub(in crate::engine) struct Call<'a> {
+    pub ground: &'a Ground,
+    pub state: &'a mut State,
+    pub out: &'a mut Workspace,
+    pub now: Micros,
+    /// The task being called.
+    pub task: TaskIx,
+    /// The tuple being executed, whose anchored edges are kept here rather than in a map.
+    pub input: TupleId,
+    pub input_edges: u64,
+    pub input_is_settled: bool,
+    pub fatal: Option<String>,
+}
+
+impl<'a> Call<'a> {
+    #[inline]
+    pub fn new(ground: &'a Ground, state: &'a mut State, out: &'a mut Workspace, now: Micros) -> Self {
+        let (task, input) = (state.first_task, Lineage::NONE.id);
+        Self { ground, state, out, now, task, input, input_edges: 0, input_is_settled: false, fatal: None }
+    }
+
+    /// Calls user code, or plays back what it did. An error brings the worker down.
+    #[inline(always)]
+    pub fn invoke<T: ?Sized>(
+        &mut self,
+        task: TaskIx,
+        code: Option<&mut T>,
+        method: impl FnOnce(&mut T, &mut dyn Host) -> ComponentResult,
+    ) {
+        self.task = task;
+        let error = match code {
+            Some(code) => guarded(|| method(code, self)).err(),
+            None => self.play_back(),
+        };
+        if self.state.records || error.is_some() || self.fatal.is_some() {
+            self.conclude(error);
+        }
+    }
+
+    fn conclude(&mut self, error: Option<String>) {
+        self.record(|| Answer::Return(error.clone()));
+        // The first cause wins, unless the code's own error repeats it and adds a place.
+        let cause = match (self.fatal.take(), error) {
+            (Some(fatal), Some(error)) if error.contains(&fatal) => Some(error),
+            (fatal, error) => fatal.or(error),
+        };
+        if let Some(message) = cause {
+            self.die_of(message);
+        }
+    }
+
+    pub fn die_of(&mut self, message: String) {
+        let task = self.task;
+        let first = || TaskError { first_message: message.clone(), count: 0 };
+        self.state.task(task).error.get_or_insert_with(first).count += 1;
+        self.out.events.note(|| Event::Error { task, message });
+        self.state.death = Some(micros(USUAL_DOWNTIME));
+    }
+
+    fn play_back(&mut self) -> Option<String> {
+        loop {
+            match self.out.playback.pop_front() {
+                Some(Answer::Emit { stream, direct_task, anchors, message_id, values }) => {
+                    let (stream, anchors) = (stream.as_deref(), &Vec::from_iter(&anchors)[..]);
+                    self.emit(Emit { stream, direct_task, anchors, message_id, values });
+                }
+                Some(Answer::Ack(tuple)) => self.ack(&tuple),
+                Some(Answer::Fail(tuple)) => self.fail(&tuple),
+                Some(Answer::ResetTimeout(tuple)) => self.reset_timeout(&tuple),
+                Some(Answer::Signal(signal)) => self.signal(signal),
+                Some(Answer::Return(error)) => return error,
+                Some(Answer::Chose(_) | Answer::Survived(_)) | None => {
+                    self.out.playback_failed = true;
+                    return None;
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn record(&mut self, answer: impl FnOnce() -> Answer) {
+        if self.state.records {
+            self.out.recorded.push(answer());
+        }
+    }
+
+    pub fn context(&mut self, task: TaskIx) -> TopologyContext {
+        let ground = self.ground;
+        TopologyContext {
+            shared: ground.plan.nodes[self.state.node].context.clone(),
+            task_id: ground.addresses[task].id,
+            task_index: ground.plan.tasks[task].index,
+            worker_tasks: ground.worker_tasks[ground.worker_of(task)].clone(),
+            doorbell: self.state.task(task).doorbell.clone(),
+        }
+    }
+
+    #[inline]
+    pub fn tell_acker(&mut self, root: RootId, input: AckerInput, value: u64) {
+        let ackers = &self.ground.ackers;
+        let index = match ackers.len() {
+            0 => return,
+            1 => 0,
+            count => scale(mix(root.0.get()), count as u64) as usize,
+        };
+        let executor = self.ground.addresses[ackers.start + index].executor as usize;
+        self.out.notices.batch(executor).push(Notice::Tree { root, input, value });
+        self.out.sent += 1;
+    }
+
+    /// The XOR of the edges anchored to a tuple that is being acked or failed.
+    #[inline]
+    fn settle(&mut self, tuple: &Lineage) -> u64 {
+        if tuple.id == self.input {
+            self.input_is_settled = true;
+            self.input_edges
+        } else {
+            self.state.anchored_edges.remove(&tuple.id).unwrap_or(0)
+        }
+    }
+
+    /// Whether an ack, a fail or a reset of this tuple has any effect.
+    #[inline]
+    fn heeds(&self, tuple: &Lineage) -> bool {
+        tuple.id != Lineage::NONE.id
+            && self.ground.plan.policy.acking != Acking::Ignored
+            && self.fatal.is_none()
+    }
+
+    /// Fails a tuple, for its bolt or for a fault.
+    pub fn fail_tuple(&mut self, tuple: &Lineage) {
+        if !self.heeds(tuple) {
+            return;
+        }
+        self.settle(tuple);
+        self.state.doomed_acks.remove(&tuple.id);
+        let (task, anchors) = (self.task, &tuple.anchors);
+        self.state.task(task).counters.failed += 1;
+        self.digest(Deed::Fail, tuple.id.0);
+        self.out.events.note(|| Event::Failed { task, tuple: tuple.id, anchors: anchors.clone() });
+        for anchor in anchors.as_slice() {
+            self.tell_acker(anchor.root, AckerInput::Fail, 0);
+        }
+    }
+
+    #[inline]
+    pub fn digest(&mut self, deed: Deed, subject: u64) {
+        if self.state.digests {
+            self.state.task(self.task).digest.deed(deed, subject);
+        }
+    }
+}
+
+impl Host for Call<'_> {
+    fn emit(&mut self, emit: Emit<'_>) {
+        self.emit_for_user(emit);
+    }
+
+    fn ack(&mut self, tuple: &Lineage) {
+        self.record(|| Answer::Ack(tuple.clone()));
+        if !self.heeds(tuple) {
+            return;
+        }
+        let edges = self.settle(tuple);
+        if !self.state.doomed_acks.is_empty() && self.state.doomed_acks.remove(&tuple.id) {
+            return;
+        }
+        let (task, anchors) = (self.task, &tuple.anchors);
+        self.state.task(task).counters.acked += 1;
+        self.digest(Deed::Ack, tuple.id.0);
+        self.out.events.note(|| Event::Acked { task, tuple: tuple.id, anchors: anchors.clone() });
+        for anchor in anchors.as_slice() {
+            self.tell_acker(anchor.root, AckerInput::Ack, anchor.edge ^ edges);
+        }
+    }
+
+    fn fail(&mut self, tuple: &Lineage) {
+        self.record(|| Answer::Fail(tuple.clone()));
+        self.fail_tuple(tuple);
+    }
+
+    fn reset_timeout(&mut self, tuple: &Lineage) {
+        self.record(|| Answer::ResetTimeout(tuple.clone()));
+        if self.heeds(tuple) && self.ground.plan.policy.timeout.is_some_and(|it| it.resettable) {
+            let (task, anchors) = (self.task, &tuple.anchors);
+            let event = || Event::TimeoutReset { task, tuple: tuple.id, anchors: anchors.clone() };
+            self.out.events.note(event);
+            for anchor in anchors.as_slice() {
+                self.tell_acker(anchor.root, AckerInput::ResetTimeout, 0);
+            }
+        }
+    }
+
+    fn signal(&mut self, signal: Signal) {
+        self.record(|| Answer::Signal(signal.clone()));
+        let (task, state) = (self.task, self.state.task(self.task));
+        match &signal {
+            Signal::Done | Signal::Exhausted | Signal::WakeAt(_) if state.wake == Wake::Done => {}
+            Signal::Done => state.wake = Wake::Done,
+            Signal::Exhausted => state.wake = Wake::Exhausted,
+            Signal::WakeAt(time) => state.wake = Wake::At(micros(*time)),
+            Signal::Metric(name, amount) => {
+                let total = state.metrics.entry(name.clone()).or_default();
+                *total = total.saturating_add(*amount);
+            }
+            Signal::ReportError(message) => match self.ground.plan.policy.reported_error {
+                ReportedError::Recorded => {}
+                ReportedError::Fatal => {
+                    self.fatal.get_or_insert_with(|| format!("reported an error: {message}"));
+                }
+                ReportedError::Ignored => return,
+            },
+            Signal::Log(..) | Signal::GaveUp(_) | Signal::Asynchronous | Signal::HeldInWindow(_) => {}
+        }
+        self.out.events.note(|| Event::Signalled { task, signal });
+    }
+
+    fn now(&self) -> Duration {
+        Duration::from_micros(self.now)
+    }
+
+    fn recipients(&self) -> Option<&[TaskId]> {
+        self.ground.plan.policy.emit_returns_tasks.then_some(&self.out.recipient_ids)
+    }
+
+    fn fatal_error(&self) -> Option<&str> {
+        self.fatal.as_deref()
+    }
+}

@@ -1,0 +1,262 @@
+//! An executor: a state machine that takes steps for its tasks. It sees no thread and no clock.
+
+mod acker;
+mod bolt;
+mod call;
+mod emit;
+mod instance;
+mod relay;
+mod rotating_map;
+mod spout;
+mod state;
+
+pub(super) use bolt::{lose, send_ticks};
+pub(super) use call::Call;
+pub(super) use instance::{Instance, guarded};
+pub(super) use state::{Chore, Pending, Wake};
+use state::State;
+pub(crate) use state::{Counters, TaskError};
+
+use super::ground::Ground;
+use super::message::Notice;
+use super::router::Choice;
+use super::setup::NEVER;
+use super::workspace::Workspace;
+use super::{Event, Micros, Work};
+use crate::plan::{ExecutorIx, Role};
+use acker::Acker;
+use bolt::Bolts;
+use spout::Spouts;
+
+#[derive(Clone)]
+pub(super) struct Executor {
+    pub state: State,
+    pub body: Body,
+}
+
+#[derive(Clone)]
+pub(super) enum Body {
+    Spout(Spouts),
+    Bolt(Bolts),
+    Acker(Acker),
+    Relay { erases_sender: bool },
+}
+
+/// What an executor could do now, and when that changes by itself.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Outlook {
+    pub work: Option<Work>,
+    /// A spout with a thread for its acks could poll instead of doing `work`.
+    pub could_also_poll: bool,
+    pub next_timer: Micros,
+    /// Whether some timer can move work along, as ticks and idle rotations cannot.
+    pub awaits_timer: bool,
+}
+
+impl Outlook {
+    pub const NOTHING: Self =
+        Self { work: None, could_also_poll: false, next_timer: NEVER, awaits_timer: false };
+}
+
+/// Where a turn ends at the latest. It takes its first step whatever it may send.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Quota {
+    pub steps: u32,
+    pub messages: usize,
+}
+
+impl Executor {
+    pub fn new(ground: &Ground, executor: ExecutorIx) -> Self {
+        let state = State::new(ground, executor);
+        let body = match ground.plan.nodes[state.node].role {
+            Role::Spout => Body::Spout(Spouts::new(ground, &state)),
+            Role::Bolt => Body::Bolt(Bolts::new(ground, &state)),
+            Role::Acker => Body::Acker(Acker::default()),
+            Role::Relay { erases_sender } => Body::Relay { erases_sender },
+        };
+        Self { state, body }
+    }
+
+    pub fn start(&mut self, ground: &Ground, out: &mut Workspace, now: Micros) {
+        self.state.start(ground, now);
+        let call = &mut Call::new(ground, &mut self.state, out, now);
+        match &mut self.body {
+            Body::Spout(spouts) => spouts.start(call),
+            Body::Bolt(bolts) => bolts.start(call),
+            Body::Acker(_) | Body::Relay { .. } => {}
+        }
+    }
+
+    pub fn die(&mut self, ground: &Ground, out: &mut Workspace, now: Micros) {
+        let call = &mut Call::new(ground, &mut self.state, out, now);
+        match &mut self.body {
+            Body::Spout(spouts) => spouts.die(call),
+            Body::Bolt(bolts) => bolts.die(call),
+            Body::Acker(acker) => *acker = Acker::default(),
+            Body::Relay { .. } => {}
+        }
+        self.state.die();
+    }
+
+    pub fn close(&mut self) {
+        match &mut self.body {
+            Body::Spout(spouts) => spouts.close(),
+            Body::Bolt(bolts) => bolts.cleanup(),
+            Body::Acker(_) | Body::Relay { .. } => {}
+        }
+    }
+
+    /// Takes steps of one kind while it can and the quota lasts, and returns how many.
+    pub fn take_turn(
+        &mut self,
+        ground: &Ground,
+        out: &mut Workspace,
+        now: Micros,
+        work: Work,
+        quota: Quota,
+    ) -> u32 {
+        let call = &mut Call::new(ground, &mut self.state, out, now);
+        match (work, &mut self.body) {
+            (Work::Receive, Body::Bolt(bolts)) => repeat(call, quota, |call| bolts.receive(call)),
+            (Work::Receive, Body::Acker(acker)) => repeat(call, quota, |call| acker.receive(call)),
+            (Work::Receive, Body::Spout(spouts)) => repeat(call, quota, |call| spouts.receive(call)),
+            (Work::Receive, &mut Body::Relay { erases_sender }) => {
+                repeat(call, quota, |call| relay::receive(call, erases_sender))
+            }
+            (Work::Poll, Body::Spout(spouts)) => repeat(call, quota, |call| spouts.poll(call)),
+            (Work::Poll, _) => 0,
+            (Work::Timer, body) => repeat(call, quota, |call| body.fire_timer(call)),
+            (Work::Chore, body) => repeat(call, quota, |call| body.do_chore(call)),
+        }
+    }
+
+    #[inline]
+    pub fn outlook(&self, ground: &Ground, now: Micros, has_mail: bool, is_blocked: bool) -> Outlook {
+        let state = &self.state;
+        if state.death.is_some() || ground.is_down(state.executor) {
+            return Outlook::NOTHING;
+        }
+        let own_timer = self.body.next_timer(state);
+        let mut outlook = Outlook {
+            next_timer: own_timer.min(state.next_beat),
+            awaits_timer: own_timer != NEVER,
+            ..Outlook::NOTHING
+        };
+        let is_timer_due = outlook.next_timer <= now;
+        let (is_free, could_poll) = match &self.body {
+            _ if state.held_until.is_some() => (false, false),
+            Body::Spout(spouts) => {
+                let (next_poll, is_awaited) = spouts.next_poll(ground, state, now);
+                let will_time_out = state.pending.len() > 0
+                    && state.next_beat != NEVER
+                    && spouts.queued_rotations == 0;
+                outlook.next_timer = outlook.next_timer.min(next_poll);
+                outlook.awaits_timer |= is_awaited || will_time_out;
+                let could_poll = !is_blocked && spouts.next_to_poll(state, now).is_some();
+                outlook.could_also_poll = could_poll && spouts.polls_beside_hearing();
+                (spouts.hears(is_blocked), could_poll)
+            }
+            Body::Bolt(bolts) => (bolts.is_free() && !is_blocked, false),
+            Body::Acker(_) | Body::Relay { .. } => (!is_blocked, false),
+        };
+        outlook.work = match () {
+            () if is_timer_due => Some(Work::Timer),
+            () if is_free && !state.chores.is_empty() => Some(Work::Chore),
+            () if is_free && has_mail => Some(Work::Receive),
+            () => could_poll.then_some(Work::Poll),
+        };
+        outlook.could_also_poll &= outlook.work == Some(Work::Receive);
+        outlook
+    }
+
+    /// Whether it holds anything that a drained run must not.
+    pub fn has_work_left(&self, ground: &Ground) -> bool {
+        let is_spent = |task: &state::TaskState| spout::is_spent(ground, task.wake);
+        let could_emit = self.state.is_spout && !self.state.tasks.iter().all(is_spent);
+        could_emit || self.state.pending.len() > 0 || !self.state.chores.is_empty()
+    }
+
+    /// How many entries its acking tables hold.
+    #[inline]
+    pub fn tracked(&self) -> usize {
+        match &self.body {
+            Body::Acker(acker) => acker.ledgers.len(),
+            _ => self.state.pending.len() + self.state.anchored_edges.len(),
+        }
+    }
+
+    /// Whether any of its steps may add answers to the log.
+    pub fn records(&self, ground: &Ground) -> bool {
+        let mut routes = self.state.outputs.iter().flat_map(|output| &output.routes);
+        let is_recorded = |choice: &Choice| matches!(choice, Choice::Custom { code, .. } if ground.records(*code));
+        self.state.records || routes.any(|route| is_recorded(&route.choice))
+    }
+}
+
+#[inline(always)]
+fn repeat(call: &mut Call<'_>, quota: Quota, mut step: impl FnMut(&mut Call<'_>) -> bool) -> u32 {
+    let mut steps = 0;
+    while steps < quota.steps && call.state.death.is_none() {
+        call.out.sent_before_step = call.out.sent;
+        if !step(call) {
+            break;
+        }
+        steps += 1;
+        call.out.events.end_step();
+        if call.out.sent >= quota.messages {
+            break;
+        }
+    }
+    steps
+}
+
+impl Body {
+    /// The next timer other than the beat. A hold suspends all of them.
+    #[inline]
+    fn next_timer(&self, state: &State) -> Micros {
+        match (state.held_until, self) {
+            (Some(until), _) => until,
+            (None, Self::Spout(spouts)) => spouts.next_timer(),
+            (None, Self::Bolt(bolts)) => bolts.next_timer(state),
+            (None, Self::Acker(_) | Self::Relay { .. }) => NEVER,
+        }
+    }
+
+    fn fire_timer(&mut self, call: &mut Call<'_>) -> bool {
+        let (own, beat) = (self.next_timer(call.state), call.state.next_beat);
+        if own.min(beat) > call.now {
+            return false;
+        }
+        if beat < own {
+            call.state.next_beat += call.state.beat_period;
+            self.beat(call, beat);
+        } else if call.state.held_until.take().is_some() {
+            call.out.events.note(|| Event::Resumed);
+        } else if let Self::Spout(spouts) = self {
+            spouts.fire_timer(call);
+        } else if let Self::Bolt(bolts) = self {
+            bolts.fire_timer(call);
+        }
+        true
+    }
+
+    fn beat(&mut self, call: &mut Call<'_>, due: Micros) {
+        match self {
+            Self::Bolt(_) => return send_ticks(call, due),
+            Self::Spout(spouts) => spouts.queued_rotations += 1,
+            Self::Acker(_) | Self::Relay { .. } => {}
+        }
+        call.out.events.note(|| Event::RotationDue);
+        call.out.notices.batch(call.state.executor).push(Notice::Rotate);
+    }
+
+    fn do_chore(&mut self, call: &mut Call<'_>) -> bool {
+        let Some(chore) = call.state.chores.pop_front() else { return false };
+        match self {
+            Self::Spout(spouts) => spouts.do_chore(call, chore),
+            Self::Bolt(bolts) => bolts.do_chore(call, chore),
+            Self::Acker(_) | Self::Relay { .. } => {}
+        }
+        true
+    }
+}

@@ -1,0 +1,364 @@
+//! The spout executor: polling, the pending gate, verdicts, timeouts and activation.
+
+use super::call::Call;
+use super::instance::{Instance, guarded};
+use super::state::{Chore, Pending, State, Wake};
+use crate::engine::digest::Deed;
+use crate::engine::ground::Ground;
+use crate::engine::message::Notice;
+use crate::engine::setup::NEVER;
+use crate::engine::{AckerInput, Answer, Event, Micros, Outcome, micros};
+use crate::plan::{SpoutThreads, TaskIx};
+use crate::topology::{ComponentResult, Factory, RootId, Spout, SpoutOutputCollector, Value};
+
+/// Storm's wait after an empty poll.
+const SHORTEST_BACKOFF: Micros = 1_000;
+/// The wait grows to this fraction of the silence so far, so that a quiet hour costs few steps.
+const BACKOFF_DIVISOR: Micros = 16;
+/// A spout that stays silent for this long counts as exhausted, unless the run has an end time.
+const PATIENCE: Micros = 300_000_000;
+
+#[derive(Clone)]
+pub(in crate::engine) struct Spouts {
+    pub instances: Vec<Instance<dyn Spout>>,
+    /// Which instances outlived the last crash.
+    pub survivors: Vec<bool>,
+    threads: SpoutThreads,
+    /// The gate shuts at this many pending messages.
+    pub limit: usize,
+    /// The next task of the current round. The gate is looked at only between rounds.
+    cursor: usize,
+    /// A poll with a `latency`, and when it ends.
+    pub under_way: Option<(TaskIx, Micros)>,
+    pub gate_shut_since: Option<Micros>,
+    /// JStorm's idle gauge: how long the gate was shut before it last opened.
+    pub gate_shut_for: Micros,
+    pub sleeps_until: Micros,
+    /// The latest end of the wait for the topology's start.
+    pub awaits_start_until: Option<Micros>,
+    pub deactivated_until: Option<Micros>,
+    /// Rotations in the queue. A spout that cannot take them cannot time anything out.
+    pub queued_rotations: usize,
+}
+
+impl Spouts {
+    pub fn new(ground: &Ground, state: &State) -> Self {
+        let (node, tasks) = (&ground.plan.nodes[state.node], state.tasks.len());
+        Self {
+            instances: (0..tasks).map(|_| Instance(None)).collect(),
+            survivors: vec![false; tasks],
+            threads: node.spout_threads,
+            limit: node.max_pending.map_or(usize::MAX, |limit| limit.saturating_mul(tasks)),
+            cursor: 0,
+            under_way: None,
+            gate_shut_since: None,
+            gate_shut_for: 0,
+            sleeps_until: 0,
+            awaits_start_until: None,
+            deactivated_until: None,
+            queued_rotations: 0,
+        }
+    }
+
+    pub fn start(&mut self, call: &mut Call<'_>) {
+        let ground = call.ground;
+        let factory = ground.plan.component(call.state.node).map(|spout| &spout.factory);
+        let Some(Factory::Spout(factory)) = factory else { return };
+        for (index, task) in call.state.task_range().enumerate() {
+            if !self.survivors[index] {
+                let context = call.context(task);
+                self.instances[index].0 = ground.runs(call.state.code).then(|| factory());
+                self.invoke(call, task, |spout, _| spout.open(&context));
+            }
+        }
+        self.deactivated_until = self.deactivated_until.filter(|&until| until > call.now);
+        match ground.plan.policy.start_wait.filter(|_| !ground.topology_is_ready) {
+            Some(wait) => self.awaits_start_until = Some(call.now + micros(wait)),
+            None if call.state.death.is_none() && self.deactivated_until.is_none() => {
+                call.state.task_range().for_each(|task| self.activate(call, task, true));
+            }
+            None => {}
+        }
+    }
+
+    pub fn die(&mut self, call: &mut Call<'_>) {
+        for (index, task) in call.state.task_range().enumerate() {
+            let durable = match &mut self.instances[index].0 {
+                Some(spout) => guarded(|| Ok(spout.survive_crash())).unwrap_or(false),
+                None => matches!(call.out.playback.pop_front(), Some(Answer::Survived(true))),
+            };
+            call.record(|| Answer::Survived(durable));
+            call.out.events.note(|| Event::TaskDied { task, durable });
+            self.survivors[index] = durable;
+            self.instances[index].0.take_if(|_| !durable);
+        }
+        self.gate_shut_for += self.gate_shut_since.take().map_or(0, |since| call.now.saturating_sub(since));
+        (self.cursor, self.queued_rotations) = (0, 0);
+        (self.under_way, self.awaits_start_until) = (None, None);
+    }
+
+    pub fn close(&mut self) {
+        for spout in self.instances.iter_mut().filter_map(|instance| instance.0.as_mut()) {
+            // The run is over, so a panic has no worker left to kill.
+            let _ = guarded(|| {
+                spout.close();
+                Ok(())
+            });
+        }
+    }
+
+    /// Calls a task, and then its `ack` for each message that no acker will report on.
+    #[inline]
+    fn invoke(
+        &mut self,
+        call: &mut Call<'_>,
+        task: TaskIx,
+        method: impl FnOnce(&mut dyn Spout, &mut SpoutOutputCollector<'_>) -> ComponentResult,
+    ) {
+        let spout = &mut self.instances[task - call.state.first_task].0;
+        call.invoke(task, spout.as_deref_mut(), |it, host| method(it, &mut SpoutOutputCollector { host }));
+        while call.state.death.is_none()
+            && let Some(id) = call.state.immediate_acks.pop_front()
+        {
+            count_verdict(call, None, &Pending { task, id: id.clone(), emitted_at: call.now }, Outcome::Acked);
+            call.invoke(task, spout.as_deref_mut(), |it, host| it.ack(id, &mut SpoutOutputCollector { host }));
+        }
+        self.watch_gate(call);
+    }
+
+    #[inline]
+    fn watch_gate(&mut self, call: &Call<'_>) {
+        match (call.state.pending.len() >= self.limit, self.gate_shut_since) {
+            (true, None) => {
+                self.gate_shut_since = Some(call.now);
+                self.sleeps_until = call.now + micros(call.ground.plan.policy.gate_sleep);
+            }
+            (false, Some(since)) => {
+                self.gate_shut_for += call.now.saturating_sub(since);
+                self.gate_shut_since = None;
+            }
+            _ => {}
+        }
+    }
+
+    #[inline]
+    pub fn hears(&self, is_blocked: bool) -> bool {
+        match self.threads {
+            SpoutThreads::OneWithBacklog => self.under_way.is_none(),
+            SpoutThreads::OneBlocking => self.under_way.is_none() && !is_blocked,
+            SpoutThreads::Two => true,
+        }
+    }
+
+    /// Whether a poll need not wait for queued verdicts.
+    pub fn polls_beside_hearing(&self) -> bool {
+        self.threads == SpoutThreads::Two
+    }
+
+    #[inline]
+    pub fn receive(&mut self, call: &mut Call<'_>) -> bool {
+        if !self.hears(false) || call.state.held_until.is_some() {
+            return false;
+        }
+        match call.out.mail.notices.pop(&mut call.out.notices.spares) {
+            None => return false,
+            Some(Notice::Tree { root, input, .. }) => self.hear(call, root, input),
+            Some(Notice::Rotate) => self.rotate(call),
+        }
+        true
+    }
+
+    #[inline]
+    fn hear(&mut self, call: &mut Call<'_>, root: RootId, input: AckerInput) {
+        if input == AckerInput::ResetTimeout {
+            call.state.pending.renew(root);
+        } else if let Some(message) = call.state.pending.remove(root) {
+            let outcome = if input == AckerInput::Ack { Outcome::Acked } else { Outcome::Failed };
+            return self.end(call, root, message, outcome);
+        }
+        let task = call.state.pending.get(root).map_or(call.state.first_task, |it| it.task);
+        call.out.events.note(|| Event::SpoutNotified { task, root, input });
+    }
+
+    fn rotate(&mut self, call: &mut Call<'_>) {
+        call.out.events.note(|| Event::Rotated);
+        self.queued_rotations = self.queued_rotations.saturating_sub(1);
+        let Some(rotation) = call.ground.plan.policy.timeout else { return };
+        let expired = call.state.pending.rotate(rotation.spout_buckets).into_iter();
+        call.state.chores.extend(expired.map(|(root, message)| Chore::Expire { root, message }));
+    }
+
+    #[inline]
+    fn end(&mut self, call: &mut Call<'_>, root: RootId, message: Pending, outcome: Outcome) {
+        count_verdict(call, Some(root), &message, outcome);
+        let wake = &mut call.state.task(message.task).wake;
+        match (*wake, outcome) {
+            (Wake::Done, _) | (Wake::At(_) | Wake::Exhausted, Outcome::Acked) => {}
+            _ => *wake = Wake::Unset,
+        }
+        self.invoke(call, message.task, |spout, collector| match outcome {
+            Outcome::Acked => spout.ack(message.id, collector),
+            Outcome::Failed | Outcome::TimedOut => spout.fail(message.id, collector),
+        });
+    }
+
+    pub fn do_chore(&mut self, call: &mut Call<'_>, chore: Chore) {
+        match chore {
+            Chore::Expire { root, message } => self.end(call, root, message, Outcome::TimedOut),
+            Chore::Activation { task, active } => self.activate(call, task, active),
+            Chore::Tick { .. } | Chore::Doorbell { .. } => {}
+        }
+    }
+
+    fn activate(&mut self, call: &mut Call<'_>, task: TaskIx, active: bool) {
+        call.out.events.note(|| Event::Activation { task, active });
+        self.invoke(call, task, |spout, collector| match active {
+            true => spout.activate(collector),
+            false => spout.deactivate(collector),
+        });
+    }
+
+    /// Deactivates until a time, or with `None` activates.
+    pub fn set_deactivated(&mut self, state: &mut State, until: Option<Micros>, is_down: bool) {
+        let changes = self.deactivated_until.is_some() != until.is_some();
+        self.deactivated_until = until;
+        if changes && !is_down && self.awaits_start_until.is_none() {
+            self.announce_status(state);
+        }
+    }
+
+    pub fn end_start_wait(&mut self, state: &mut State) {
+        if self.awaits_start_until.take().is_some() {
+            self.announce_status(state);
+        }
+    }
+
+    fn announce_status(&self, state: &mut State) {
+        let active = self.deactivated_until.is_none();
+        state.chores.extend(state.task_range().map(|task| Chore::Activation { task, active }));
+    }
+
+    /// The position of the task that a poll would go to.
+    #[inline]
+    pub fn next_to_poll(&self, state: &State, now: Micros) -> Option<usize> {
+        let is_suspended = self.under_way.is_some()
+            | self.awaits_start_until.is_some()
+            | self.deactivated_until.is_some()
+            | state.held_until.is_some();
+        if is_suspended || now < self.sleeps_until {
+            return None;
+        }
+        let is_due = |index: &usize| poll_time(state.tasks[*index].wake) <= now;
+        let rest_of_round = if self.cursor == 0 { 0..0 } else { self.cursor..state.tasks.len() };
+        let next_round = if state.pending.len() < self.limit { 0..state.tasks.len() } else { 0..0 };
+        rest_of_round.chain(next_round).find(is_due)
+    }
+
+    #[inline]
+    pub fn poll(&mut self, call: &mut Call<'_>) -> bool {
+        let Some(index) = self.next_to_poll(call.state, call.now) else { return false };
+        self.cursor = index + 1;
+        let task = call.state.first_task + index;
+        match call.state.draw_latency(task) {
+            None => self.next_tuple(call, task),
+            Some(latency) => {
+                let due = call.now + latency;
+                self.under_way = Some((task, due));
+                call.out.events.note(|| Event::CallBegan { task, tuple: None, due });
+            }
+        }
+        true
+    }
+
+    #[inline]
+    fn next_tuple(&mut self, call: &mut Call<'_>, task: TaskIx) {
+        call.out.events.note(|| Event::Polled { task });
+        let state = call.state.task(task);
+        let (earlier_wake, emitted) = (state.wake, state.counters.emitted);
+        state.wake = if earlier_wake == Wake::Done { Wake::Done } else { Wake::Unset };
+        state.counters.polls += 1;
+        let asks_for_end = call.ground.plan.policy.finite_spouts;
+        self.invoke(call, task, |spout, collector| {
+            if asks_for_end && spout.reached_end() {
+                collector.done();
+                return Ok(());
+            }
+            spout.next_tuple(collector)
+        });
+        let (now, state) = (call.now, call.state.task(task));
+        if state.wake == Wake::Unset && state.counters.emitted == emitted {
+            let since = if let Wake::Backoff { since, .. } = earlier_wake { since } else { now };
+            let wait = (now.saturating_sub(since) / BACKOFF_DIVISOR).max(SHORTEST_BACKOFF);
+            state.wake = Wake::Backoff { since, until: now + wait };
+        }
+    }
+
+    #[inline]
+    pub fn next_timer(&self) -> Micros {
+        let call_end = self.under_way.map(|(_, due)| due);
+        let timers = [call_end, self.awaits_start_until, self.deactivated_until];
+        timers.into_iter().flatten().min().unwrap_or(NEVER)
+    }
+
+    pub fn fire_timer(&mut self, call: &mut Call<'_>) {
+        let now = call.now;
+        if let Some((task, _)) = self.under_way.take_if(|(_, due)| *due <= now) {
+            return self.next_tuple(call, task);
+        }
+        call.out.events.note(|| Event::Resumed);
+        if self.deactivated_until.is_some_and(|until| until <= now) {
+            self.set_deactivated(call.state, None, false);
+        } else {
+            self.end_start_wait(call.state);
+        }
+    }
+
+    /// When waiting alone next makes a poll possible, and whether the run should wait for that.
+    #[inline]
+    pub fn next_poll(&self, ground: &Ground, state: &State, now: Micros) -> (Micros, bool) {
+        let (mut earliest, mut is_awaited) = (NEVER, false);
+        for task in &state.tasks {
+            let time = poll_time(task.wake).max(self.sleeps_until);
+            if time > now && time != NEVER {
+                earliest = earliest.min(time);
+                is_awaited |= !is_spent(ground, task.wake);
+            }
+        }
+        (earliest, is_awaited)
+    }
+}
+
+#[inline]
+fn poll_time(wake: Wake) -> Micros {
+    match wake {
+        Wake::Unset => 0,
+        Wake::At(time) | Wake::Backoff { until: time, .. } => time,
+        Wake::Exhausted | Wake::Done => NEVER,
+    }
+}
+
+/// Whether a spout task has nothing more to give.
+#[inline]
+pub(super) fn is_spent(ground: &Ground, wake: Wake) -> bool {
+    match wake {
+        Wake::Unset | Wake::At(_) => false,
+        Wake::Backoff { since, until } => until > since + PATIENCE && ground.setup.until.time.is_none(),
+        Wake::Exhausted | Wake::Done => true,
+    }
+}
+
+#[inline]
+fn count_verdict(call: &mut Call<'_>, root: Option<RootId>, message: &Pending, outcome: Outcome) {
+    let (task, digests) = (message.task, call.state.digests);
+    let state = call.state.task(task);
+    state.counters.acked += u64::from(outcome == Outcome::Acked);
+    state.counters.failed += u64::from(outcome != Outcome::Acked);
+    state.counters.timed_out += u64::from(outcome == Outcome::TimedOut);
+    if digests {
+        state.digest.deed(if outcome == Outcome::Acked { Deed::Ack } else { Deed::Fail }, 0);
+        state.digest.value(&message.id);
+    }
+    let age = call.now.saturating_sub(message.emitted_at);
+    let id: &Value = &message.id;
+    call.out.events.note(|| Event::MessageEnded { task, root, id: id.clone(), outcome, age });
+}

@@ -1,0 +1,231 @@
+//! The state that every kind of executor has, and that a call into user code may change.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::rotating_map::RotatingMap;
+use crate::engine::digest::Digest;
+use crate::engine::ground::Ground;
+use crate::engine::message::id_base;
+use crate::engine::router::{Route, routes};
+use crate::engine::setup::NEVER;
+use crate::engine::{Micros, Random, micros};
+use crate::plan::{ExecutorIx, NodeIx, Role, TaskIx};
+use crate::topology::{Code, DEFAULT_STREAM, Doorbell, RootId, TaskId, TupleId, Value};
+
+/// What a task has done. Ticks count nowhere, and a crash resets nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Counters {
+    /// Emits, however many tasks each reached.
+    pub emitted: u64,
+    pub executed: u64,
+    /// A spout's messages, or a bolt's inputs. Runtimes that ignore acks count none.
+    pub acked: u64,
+    /// Includes `timed_out`.
+    pub failed: u64,
+    pub timed_out: u64,
+    pub polls: u64,
+    /// The `latency` of all calls begun.
+    pub busy: Micros,
+}
+
+/// The errors of one task's user code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct TaskError {
+    pub first_message: String,
+    pub count: u64,
+}
+
+/// When a spout task is polled next, or a bolt task's `on_timer` is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::engine) enum Wake {
+    /// A spout can be polled now; a bolt has no timer.
+    Unset,
+    At(Micros),
+    /// A spout has emitted nothing `since`, without saying why.
+    Backoff { since: Micros, until: Micros },
+    Exhausted,
+    Done,
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::engine) struct TaskState {
+    pub id: TaskId,
+    pub counters: Counters,
+    /// How many of its emits started a tree.
+    pub tracked_emits: u64,
+    pub digest: Digest,
+    pub wake: Wake,
+    pub metrics: BTreeMap<String, i64>,
+    pub error: Option<TaskError>,
+    pub doorbell: Doorbell,
+}
+
+/// A spout message that awaits its verdict.
+#[derive(Clone, Debug)]
+pub(in crate::engine) struct Pending {
+    pub task: TaskIx,
+    pub id: Value,
+    pub emitted_at: Micros,
+}
+
+/// A call that goes ahead of the queue.
+#[derive(Clone, Debug)]
+pub(in crate::engine) enum Chore {
+    Tick { task: TaskIx, due: Micros },
+    Doorbell { task: TaskIx },
+    Expire { root: RootId, message: Pending },
+    Activation { task: TaskIx, active: bool },
+}
+
+/// The declared shape of one of the node's streams.
+#[derive(Clone)]
+pub(in crate::engine) struct Output {
+    pub arity: usize,
+    pub routes: Vec<Route>,
+}
+
+#[derive(Clone)]
+pub(in crate::engine) struct State {
+    pub executor: ExecutorIx,
+    pub node: NodeIx,
+    pub is_spout: bool,
+    pub first_task: TaskIx,
+    pub tasks: Vec<TaskState>,
+    pub code: Code,
+    /// Whether calls go into the log.
+    pub records: bool,
+    pub digests: bool,
+    pub has_faults: bool,
+    pub first_stream: usize,
+    /// The position in `outputs` of the default stream.
+    pub default_output: Option<usize>,
+    pub outputs: Vec<Output>,
+    pub random: Random,
+    pub last_id: u64,
+    /// The shortest and longest time that a call takes.
+    pub latency: Option<(Micros, Micros)>,
+    /// The edges anchored to each input that outlived its call: Storm's `ackVal`.
+    pub anchored_edges: FxHashMap<TupleId, u64>,
+    /// Inputs whose ack a fault will swallow.
+    pub doomed_acks: FxHashSet<TupleId>,
+    pub pending: RotatingMap<Pending>,
+    /// With zero ackers: message ids to ack when the current call returns.
+    pub immediate_acks: VecDeque<Value>,
+    pub chores: VecDeque<Chore>,
+    pub held_until: Option<Micros>,
+    /// The next tick or rotation.
+    pub next_beat: Micros,
+    pub beat_period: Micros,
+    /// Set when this executor has brought its worker down: how long the restart will take.
+    pub death: Option<Micros>,
+}
+
+impl State {
+    pub fn new(ground: &Ground, executor: ExecutorIx) -> Self {
+        let (plan, planned) = (&ground.plan, &ground.plan.executors[executor]);
+        let (node, component) = (&plan.nodes[planned.node], plan.component(planned.node));
+        let code = component.map_or(Code::Repeatable, |component| component.code);
+        let latency = component.and_then(|component| component.latency);
+        let streams = &plan.streams[node.streams.clone()];
+        Self {
+            executor,
+            node: planned.node,
+            is_spout: node.role == Role::Spout,
+            first_task: planned.tasks.start,
+            tasks: planned.tasks.clone().map(|at| TaskState::new(ground.addresses[at].id)).collect(),
+            code,
+            records: ground.records(code),
+            digests: ground.setup.digest && component.is_some(),
+            has_faults: !ground.faults[planned.node].is_empty(),
+            first_stream: node.streams.start,
+            default_output: streams.iter().position(|schema| schema.stream == DEFAULT_STREAM),
+            outputs: Vec::new(),
+            random: Random::new(ground.setup.seed, executor as u64),
+            last_id: id_base(executor),
+            latency: latency.map(|latency| (micros(latency.min), micros(latency.max))),
+            anchored_edges: FxHashMap::default(),
+            doomed_acks: FxHashSet::default(),
+            pending: RotatingMap::default(),
+            immediate_acks: VecDeque::new(),
+            chores: VecDeque::new(),
+            held_until: None,
+            next_beat: NEVER,
+            beat_period: 0,
+            death: None,
+        }
+    }
+
+    /// Sets up what a new worker process begins with.
+    pub fn start(&mut self, ground: &Ground, now: Micros) {
+        let (plan, node) = (&ground.plan, &ground.plan.nodes[self.node]);
+        let mut arities = plan.streams[node.streams.clone()].iter().map(|it| it.fields.len());
+        let output = |routes| Output { arity: arities.next().unwrap_or(0), routes };
+        self.outputs = routes(ground, self.executor, &mut self.random).into_iter().map(output).collect();
+        let beat = match node.role {
+            Role::Bolt => node.tick_period.map(|period| (period, period)),
+            Role::Spout | Role::Acker if !ground.ackers.is_empty() => {
+                plan.policy.timeout.map(|rotation| (rotation.first_after, rotation.period))
+            }
+            _ => None,
+        };
+        if let Some((first_after, period)) = beat {
+            (self.next_beat, self.beat_period) = (now + micros(first_after), micros(period).max(1));
+        }
+    }
+
+    /// Forgets what a worker process takes with it when it dies.
+    pub fn die(&mut self) {
+        self.anchored_edges.clear();
+        self.doomed_acks.clear();
+        self.pending = RotatingMap::default();
+        self.immediate_acks.clear();
+        self.chores.clear();
+        (self.held_until, self.next_beat, self.death) = (None, NEVER, None);
+        self.tasks.iter_mut().for_each(|task| task.wake = Wake::Unset);
+    }
+
+    #[inline]
+    pub fn task(&mut self, task: TaskIx) -> &mut TaskState {
+        &mut self.tasks[task - self.first_task]
+    }
+
+    pub fn task_range(&self) -> std::ops::Range<TaskIx> {
+        self.first_task..self.first_task + self.tasks.len()
+    }
+
+    #[inline]
+    pub fn next_id(&mut self) -> u64 {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    /// How long the next call of `task` takes, if the component has a `latency`.
+    pub fn draw_latency(&mut self, task: TaskIx) -> Option<Micros> {
+        let (min, max) = self.latency?;
+        let latency = self.random.between(min, max);
+        let busy = &mut self.task(task).counters.busy;
+        *busy = busy.saturating_add(latency);
+        Some(latency)
+    }
+
+    pub fn hold(&mut self, until: Micros) {
+        self.held_until = self.held_until.max(Some(until));
+    }
+}
+
+impl TaskState {
+    fn new(id: TaskId) -> Self {
+        Self {
+            id,
+            counters: Counters::default(),
+            tracked_emits: 0,
+            digest: Digest::default(),
+            wake: Wake::Unset,
+            metrics: BTreeMap::new(),
+            error: None,
+            doorbell: Doorbell::default(),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What every turn may read. It changes only while all threads are stopped.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Answers, Setup};
+use crate::plan::{ExecutorIx, Partitioner, Plan, TaskIx, WorkerIx};
+use crate::topology::{Code, TaskId};
+
+/// A task as a sender needs it, packed more tightly than the plan has it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Address {
+    pub executor: u32,
+    pub id: TaskId,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Ground {
+    pub plan: Arc<Plan>,
+    pub setup: Setup,
+    pub addresses: Vec<Address>,
+    pub ackers: Range<TaskIx>,
+    /// For each node, the faults that its tuples trigger.
+    pub faults: Vec<Vec<usize>>,
+    pub worker_tasks: Vec<Arc<[TaskId]>>,
+    pub worker_is_down: Vec<bool>,
+    /// Whether spouts may start, which on JStorm waits for the topology master.
+    pub topology_is_ready: bool,
+}
+
+impl Ground {
+    pub fn new(plan: Arc<Plan>, setup: Setup) -> Self {
+        let mut worker_tasks = vec![Vec::new(); plan.workers];
+        let mut addresses = Vec::new();
+        for task in &plan.tasks {
+            worker_tasks[plan.executors[task.executor].worker].extend(task.id);
+            addresses.push(Address { executor: task.executor as u32, id: task.id.unwrap_or(0) });
+        }
+        worker_tasks.iter_mut().for_each(|tasks| tasks.sort_unstable());
+        let mut faults = vec![Vec::new(); plan.nodes.len()];
+        let positions = plan.topology.positions();
+        for (position, fault) in setup.faults.iter().enumerate() {
+            if let (Some(&node), None) = (positions.get(&*fault.at), fault.fixed_time()) {
+                faults[node].push(position);
+            }
+        }
+        Self {
+            addresses,
+            ackers: plan.ackers(),
+            faults,
+            worker_tasks: worker_tasks.into_iter().map(Arc::from).collect(),
+            worker_is_down: vec![false; plan.workers],
+            topology_is_ready: plan.policy.start_wait.is_none(),
+            plan,
+            setup,
+        }
+    }
+
+    pub fn worker_of(&self, task: TaskIx) -> WorkerIx {
+        self.plan.executors[self.plan.tasks[task].executor].worker
+    }
+
+    #[inline]
+    pub fn is_down(&self, executor: ExecutorIx) -> bool {
+        self.worker_is_down[self.plan.executors[executor].worker]
+    }
+
+    /// Whether such code is constructed and called, rather than played back.
+    pub fn runs(&self, code: Code) -> bool {
+        code == Code::Repeatable || self.setup.answers != Answers::Replayed
+    }
+
+    pub fn records(&self, code: Code) -> bool {
+        code != Code::Repeatable && self.setup.answers == Answers::Recorded
+    }
+
+    /// The kind of every component and custom grouping.
+    pub fn code(&self) -> impl Iterator<Item = Code> {
+        let groupings = self.plan.edges.iter().filter_map(|edge| match &edge.partitioner {
+            Partitioner::Custom(grouping) => Some(grouping.code),
+            _ => None,
+        });
+        self.plan.topology.components.iter().map(|component| component.code).chain(groupings)
+    }
+}

@@ -1,0 +1,145 @@
+//! Storm's default shuffle, which prefers its own worker and avoids full queues.
+
+use std::sync::Arc;
+
+use super::Random;
+
+const FULL_WEIGHT: u8 = 100;
+const WEIGHT_PENALTY: u8 = 10;
+/// A target within this much of the least loaded one gains weight.
+pub(super) const LOAD_TOLERANCE: f64 = 0.05;
+const WIDEN_ABOVE: f64 = 0.8;
+const NARROW_BELOW: f64 = 0.2;
+
+/// A shuffled ring of weighted slots. The ring is computed slot by slot rather than stored, since
+/// every sending executor has one for each edge.
+#[derive(Clone, Debug)]
+pub(super) struct LoadAwareShuffle {
+    targets: usize,
+    /// The targets in the sender's worker, unless that is none or all of them.
+    local: Option<Arc<[u32]>>,
+    widened: bool,
+    /// By target; empty while all are full.
+    weights: Vec<u8>,
+    /// Running sums of the weights in scope; empty while all are full.
+    weight_sums: Vec<u32>,
+    ring_bits: u32,
+    ring_key: u64,
+    position: u32,
+}
+
+impl LoadAwareShuffle {
+    pub fn new(targets: usize, local: Option<Arc<[u32]>>, random: &mut Random) -> Self {
+        Self {
+            targets,
+            local,
+            widened: false,
+            weights: Vec::new(),
+            weight_sums: Vec::new(),
+            ring_bits: (5 * targets).max(1000).next_power_of_two().ilog2(),
+            ring_key: random.bits(),
+            position: 0,
+        }
+    }
+
+    fn scope(&self) -> Option<&[u32]> {
+        self.local.as_deref().filter(|_| !self.widened)
+    }
+
+    #[inline]
+    pub fn choose(&mut self) -> usize {
+        self.position = self.position.wrapping_add(1);
+        let slot = u64::from(self.slot(self.position));
+        let scope = self.scope();
+        let member = match self.weight_sums.last() {
+            None => (slot * scope.map_or(self.targets, <[u32]>::len) as u64) >> self.ring_bits,
+            Some(&total) => {
+                let point = (slot * u64::from(total)) >> self.ring_bits;
+                self.weight_sums.partition_point(|&sum| u64::from(sum) <= point) as u64
+            }
+        } as usize;
+        scope.map_or(member, |local| local[member] as usize)
+    }
+
+    /// A keyed permutation of the ring's slots: each line is a bijection on `ring_bits` bits.
+    #[inline]
+    fn slot(&self, position: u32) -> u32 {
+        let (mask, half) = ((1 << self.ring_bits) - 1, self.ring_bits / 2);
+        let mut slot = position.wrapping_add(self.ring_key as u32).wrapping_mul(0x9e37_79b1) & mask;
+        slot ^= slot >> half;
+        slot = slot.wrapping_add((self.ring_key >> 32) as u32).wrapping_mul(0x85eb_ca6b) & mask;
+        slot ^= slot >> half;
+        slot.wrapping_mul(0xc2b2_ae35) & mask
+    }
+
+    /// Whether a refresh with nearly empty queues would change nothing.
+    pub fn is_at_rest(&self) -> bool {
+        !self.widened && self.weights.is_empty()
+    }
+
+    /// Adjusts scope and weights to how full each target's queue is, from 0 to 1.
+    pub fn refresh(&mut self, load: impl Fn(usize) -> f64) {
+        if let Some(local) = &self.local {
+            let mean = local.iter().map(|&at| load(at as usize)).sum::<f64>() / local.len() as f64;
+            self.widened = if self.widened { mean >= NARROW_BELOW } else { mean > WIDEN_ABOVE };
+        }
+        let members: Vec<usize> = match self.scope() {
+            Some(local) => local.iter().map(|&at| at as usize).collect(),
+            None => (0..self.targets).collect(),
+        };
+        let least = members.iter().map(|&at| load(at)).fold(f64::INFINITY, f64::min);
+        self.weights.resize(self.targets, FULL_WEIGHT);
+        self.weight_sums.clear();
+        let mut sum = 0;
+        for &at in &members {
+            let weight = &mut self.weights[at];
+            *weight = if load(at) <= least + LOAD_TOLERANCE {
+                (*weight + 1).min(FULL_WEIGHT)
+            } else {
+                weight.saturating_sub(WEIGHT_PENALTY)
+            };
+            sum += u32::from(*weight);
+            self.weight_sums.push(sum);
+        }
+        if members.iter().all(|&at| self.weights[at] == FULL_WEIGHT) {
+            self.weights.clear();
+            self.weight_sums.clear();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shares(shuffle: &mut LoadAwareShuffle) -> Vec<usize> {
+        let mut shares = vec![0; shuffle.targets];
+        (0..1024).for_each(|_| shares[shuffle.choose()] += 1);
+        shares
+    }
+
+    #[test]
+    fn a_lap_of_the_ring_is_even() {
+        let mut shuffle = LoadAwareShuffle::new(4, None, &mut Random::new(0, 0));
+        assert_eq!(shares(&mut shuffle), [256; 4]);
+    }
+
+    #[test]
+    fn a_loaded_target_loses_its_share_in_ten_refreshes() {
+        let mut shuffle = LoadAwareShuffle::new(2, None, &mut Random::new(0, 0));
+        (0..10).for_each(|_| shuffle.refresh(|target| target as f64 * 0.5));
+        assert_eq!(shares(&mut shuffle), [1024, 0]);
+        (0..100).for_each(|_| shuffle.refresh(|_| 0.0));
+        assert!(shuffle.is_at_rest());
+    }
+
+    #[test]
+    fn it_leaves_its_worker_only_under_load() {
+        let mut shuffle = LoadAwareShuffle::new(2, Some([1].into()), &mut Random::new(0, 0));
+        assert_eq!(shares(&mut shuffle), [0, 1024]);
+        shuffle.refresh(|target| target as f64 * 0.9);
+        assert!(shares(&mut shuffle)[0] > 512);
+        shuffle.refresh(|_| 0.1);
+        assert_eq!(shares(&mut shuffle), [0, 1024]);
+    }
+}

@@ -1,0 +1,206 @@
+//! Picks the tasks that get an emit. Each sending executor has its own grouping state.
+
+use std::sync::Arc;
+
+use super::executor::{Instance, guarded};
+use super::ground::Ground;
+use super::load_aware::LoadAwareShuffle;
+use super::workspace::Workspace;
+use super::{Answer, Random};
+use crate::plan::{EdgeIx, ExecutorIx, KeyHash, Partitioner, TaskIx, partial_key_candidates};
+use crate::topology::{Code, CustomStreamGrouping, TaskId, Value};
+
+/// One copy of an emit.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Recipient {
+    pub edge: u32,
+    pub task: u32,
+}
+
+/// An edge as one executor sees it.
+#[derive(Clone)]
+pub(super) struct Route {
+    pub edge: EdgeIx,
+    pub first_task: TaskIx,
+    tasks: usize,
+    pub choice: Choice,
+}
+
+#[derive(Clone)]
+pub(super) enum Choice {
+    LoadAware(LoadAwareShuffle),
+    Hash { key: Vec<usize>, hash: KeyHash },
+    /// Goes round `order`, or round all targets.
+    Cycle { order: Option<Arc<[u32]>>, next: usize },
+    Fixed(usize),
+    Random(Random),
+    PartialKey { key: Vec<usize>, sent: Vec<u64> },
+    All,
+    Direct,
+    Custom { grouping: Instance<dyn CustomStreamGrouping>, code: Code },
+    Broken(String),
+}
+
+/// The routes of an executor, for each stream of its node; a relay has one list for all.
+pub(super) fn routes(ground: &Ground, sender: ExecutorIx, random: &mut Random) -> Vec<Vec<Route>> {
+    let node = &ground.plan.nodes[ground.plan.executors[sender].node];
+    let mut by_stream = vec![Vec::new(); node.streams.len().max(1)];
+    for &edge in &node.outputs {
+        let planned = &ground.plan.edges[edge];
+        let targets = ground.plan.nodes[planned.to].tasks.clone();
+        if targets.is_empty() {
+            continue;
+        }
+        let choice = Choice::new(ground, sender, edge, random);
+        let own_stream = planned.stream.filter(|stream| node.streams.contains(stream));
+        let list = &mut by_stream[own_stream.map_or(0, |stream| stream - node.streams.start)];
+        list.push(Route { edge, first_task: targets.start, tasks: targets.len(), choice });
+    }
+    by_stream
+}
+
+impl Choice {
+    fn new(ground: &Ground, sender: ExecutorIx, edge: EdgeIx, random: &mut Random) -> Self {
+        let (plan, edge) = (&ground.plan, &ground.plan.edges[edge]);
+        let (sender, targets) = (&plan.executors[sender], plan.nodes[edge.to].tasks.clone());
+        let count = targets.len();
+        let local = |wanted: bool| -> Option<Vec<u32>> {
+            let is_local = |at: &u32| ground.worker_of(targets.start + *at as usize) == sender.worker;
+            let search = wanted && plan.workers > 1;
+            let local = search.then(|| (0..count as u32).filter(is_local).collect::<Vec<_>>());
+            local.filter(|local| (1..count).contains(&local.len()))
+        };
+        match &edge.partitioner {
+            Partitioner::LoadAware => {
+                Self::LoadAware(LoadAwareShuffle::new(count, local(true).map(Arc::from), random))
+            }
+            Partitioner::Shuffle { prefer_local } => {
+                let mut order = local(*prefer_local).unwrap_or_else(|| (0..count as u32).collect());
+                random.shuffle(&mut order);
+                Self::Cycle { order: Some(order.into()), next: 0 }
+            }
+            Partitioner::RoundRobin { prefer_local } => {
+                let order = local(*prefer_local);
+                let next = random.below(order.as_ref().map_or(count, Vec::len));
+                Self::Cycle { order: order.map(Arc::from), next }
+            }
+            Partitioner::Random => Self::Random(Random::new(random.bits(), 0)),
+            Partitioner::Hash { key, hash } => Self::Hash { key: key.clone(), hash: *hash },
+            Partitioner::PartialKey { key } => {
+                Self::PartialKey { key: key.clone(), sent: vec![0; count] }
+            }
+            Partitioner::All => Self::All,
+            Partitioner::Global => Self::Fixed(0),
+            Partitioner::Forward => Self::Fixed(plan.tasks[sender.tasks.start].index % count),
+            Partitioner::Direct => Self::Direct,
+            Partitioner::Custom(custom) => {
+                let grouping = Instance(ground.runs(custom.code).then(|| (custom.factory)()));
+                Self::Custom { grouping, code: custom.code }
+            }
+            Partitioner::Broken(reason) => Self::Broken(reason.clone()),
+        }
+    }
+}
+
+impl Route {
+    /// The one recipient, for the common groupings that pick one and cannot fail here.
+    #[inline(always)]
+    pub fn choose_one(&mut self, values: &[Value]) -> Option<Recipient> {
+        let index = match &mut self.choice {
+            Choice::LoadAware(shuffle) => shuffle.choose(),
+            Choice::Hash { key, hash } => hash.place(values, key, self.tasks)?,
+            Choice::Cycle { order, next } => {
+                let (at, lap) = (*next, order.as_ref().map_or(self.tasks, |order| order.len()));
+                *next = if at + 1 == lap { 0 } else { at + 1 };
+                order.as_ref().map_or(at, |order| order[at] as usize)
+            }
+            Choice::Fixed(index) => *index,
+            _ => return None,
+        };
+        Some(self.recipient(index))
+    }
+
+    #[inline]
+    fn recipient(&self, index: usize) -> Recipient {
+        Recipient { edge: self.edge as u32, task: (self.first_task + index) as u32 }
+    }
+
+    /// Adds this edge's recipients to `out.recipients`, or says what the runtime would throw.
+    pub fn choose(
+        &mut self,
+        ground: &Ground,
+        source_task: TaskId,
+        values: &[Value],
+        out: &mut Workspace,
+    ) -> Result<(), String> {
+        if let Some(recipient) = self.choose_one(values) {
+            out.recipients.push(recipient);
+            return Ok(());
+        }
+        let bolt = &ground.plan.nodes[ground.plan.edges[self.edge].to].name;
+        let indices = match &mut self.choice {
+            Choice::All => 0..self.tasks,
+            Choice::Random(random) => only(random.below(self.tasks)),
+            Choice::PartialKey { key, sent } => {
+                let [first, second] = partial_key_candidates(values, key, self.tasks);
+                let index = if sent[second] < sent[first] { second } else { first };
+                sent[index] += 1;
+                only(index)
+            }
+            Choice::Custom { .. } => return self.choose_custom(ground, source_task, values, out),
+            Choice::Direct => {
+                return Err(format!("`{bolt}` has a direct grouping on this stream: use emit_direct"));
+            }
+            Choice::Broken(reason) => return Err(reason.clone()),
+            _ => {
+                let runtime = ground.plan.runtime;
+                return Err(format!("the key for `{bolt}` is null, which {runtime} cannot hash"));
+            }
+        };
+        out.recipients.extend(indices.map(|index| self.recipient(index)));
+        Ok(())
+    }
+
+    fn choose_custom(
+        &mut self,
+        ground: &Ground,
+        source_task: TaskId,
+        values: &[Value],
+        out: &mut Workspace,
+    ) -> Result<(), String> {
+        let Choice::Custom { grouping, code } = &mut self.choice else { return Ok(()) };
+        let addresses = &ground.addresses[self.first_task..][..self.tasks];
+        let targets: Vec<TaskId> = addresses.iter().map(|address| address.id).collect();
+        let chosen = match &mut grouping.0 {
+            Some(grouping) => guarded(|| grouping.choose_tasks(source_task, values, &targets)),
+            None => match out.playback.pop_front() {
+                Some(Answer::Chose(chosen)) => chosen,
+                _ => {
+                    out.playback_failed = true;
+                    Ok(Vec::new())
+                }
+            },
+        };
+        if ground.records(*code) {
+            out.recorded.push(Answer::Chose(chosen.clone()));
+        }
+        let bolt = &ground.plan.nodes[ground.plan.edges[self.edge].to].name;
+        let failure = |error| format!("the custom grouping into `{bolt}` failed: {error}");
+        for id in chosen.map_err(failure)? {
+            let stranger = || failure(format!("it chose task {id}, which is not among {targets:?}"));
+            out.recipients.push(self.find(ground, id).ok_or_else(stranger)?);
+        }
+        Ok(())
+    }
+
+    /// The target with this task id.
+    pub fn find(&self, ground: &Ground, id: TaskId) -> Option<Recipient> {
+        let addresses = &ground.addresses[self.first_task..][..self.tasks];
+        let index = addresses.binary_search_by_key(&id, |address| address.id).ok()?;
+        Some(self.recipient(index))
+    }
+}
+
+fn only(index: usize) -> std::ops::Range<usize> {
+    index..index + 1
+}

@@ -1,0 +1,247 @@
+//! Read-only views of a world that no driver is moving.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::control::MOST_FUTILE_DEATHS;
+use super::digest::Digest;
+use super::executor::{Body, Executor, Wake};
+use super::message::maker;
+use super::setup::NEVER;
+use super::world::MOST_HELD;
+use super::{Counters, Delivery, Micros, Setup, Status, TaskError, World};
+use crate::plan::{ExecutorIx, OnError, Plan, TaskIx};
+use crate::topology::{RootId, Value};
+
+/// What a task is doing, or waiting for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Activity {
+    /// It has something to do, and waits only for its turn.
+    Ready,
+    /// Its worker is dead, or about to die.
+    Down { restarts_at: Micros },
+    /// A delay or an experiment holds its executor.
+    Held { until: Micros },
+    /// Its executor has a backlog for these full queues.
+    Blocked { by: Vec<ExecutorIx> },
+    /// Its executor is inside calls with a `latency`, the first of which ends at `until`.
+    InCall { calls: usize, until: Micros },
+    /// A bolt, a relay or an acker has an empty queue.
+    NoInput,
+    /// JStorm: the spout waits for the topology to be ready, at most `until`.
+    AwaitingStart { until: Micros },
+    Deactivated { until: Option<Micros> },
+    /// Its executor's pending messages have reached the limit.
+    GateShut { pending: usize, limit: usize },
+    /// The spout's next row is not due yet, or it sleeps after a shut gate.
+    Sleeping { until: Micros },
+    /// The spout is polled, but has emitted nothing `since`.
+    Silent { since: Micros },
+    /// The spout will emit again only if a message fails.
+    Exhausted,
+    Done,
+}
+
+/// A tuple that a task has not executed yet.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Queued {
+    pub task: TaskIx,
+    pub tuple: Delivery,
+    /// The executor in whose backlog it is, if the queue has no room for it yet.
+    pub backlog_of: Option<ExecutorIx>,
+}
+
+/// A spout message that awaits its verdict.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct PendingMessage {
+    pub task: TaskIx,
+    pub root: RootId,
+    pub id: Value,
+    pub emitted_at: Micros,
+    /// When it times out, unless it is renewed or the spout is kept from its queue.
+    pub expires_at: Option<Micros>,
+}
+
+impl World {
+    pub fn plan(&self) -> &Arc<Plan> {
+        &self.ground.plan
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.ground.setup
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.course.steps
+    }
+
+    /// The time of the latest step.
+    pub fn now(&self) -> Micros {
+        self.course.now
+    }
+
+    /// `None` until the run has ended.
+    pub fn status(&self) -> Option<Status> {
+        self.course.status
+    }
+
+    /// Why a run ended as `limit` or `crashed`, as a clause.
+    pub fn cause_of_end(&self) -> Option<String> {
+        let limit = self.ground.setup.limit;
+        Some(match self.course.status? {
+            Status::Crashed if self.plan().policy.on_error == OnError::FailJob => {
+                "a task failed, and Flink restarts nothing without checkpoints".to_owned()
+            }
+            Status::Crashed => format!("a worker died {MOST_FUTILE_DEATHS} times without progress"),
+            Status::Limit if self.course.doom == Some(Status::Limit) => {
+                format!("more than {MOST_HELD} tuples were queued or tracked at once")
+            }
+            Status::Limit => match limit.steps.filter(|&steps| self.steps() >= steps) {
+                Some(steps) => format!("the limit of {steps} steps was reached"),
+                None => format!("the limit of {:?} on the run's clock was reached", limit.time?),
+            },
+            _ => return None,
+        })
+    }
+
+    /// How many times a worker has died.
+    pub fn crashes(&self) -> u64 {
+        self.course.crashes
+    }
+
+    /// A hash of each task's inputs, emits, acks and fails in order, if the setup asks for one.
+    pub fn digest(&self) -> Option<String> {
+        let mut digest = Digest::default();
+        for executor in self.executors.iter().flatten().filter(|it| it.state.digests) {
+            executor.state.tasks.iter().for_each(|task| digest.word(task.digest.0));
+        }
+        self.ground.setup.digest.then(|| format!("{:016x}", digest.0))
+    }
+
+    /// A task's executor, and its position there.
+    fn locate(&self, task: TaskIx) -> Option<(&Executor, usize)> {
+        let executor = self.executors[self.plan().tasks[task].executor].as_deref()?;
+        Some((executor, task - executor.state.first_task))
+    }
+
+    pub fn counters(&self, task: TaskIx) -> Counters {
+        self.locate(task).map(|(it, index)| it.state.tasks[index].counters).unwrap_or_default()
+    }
+
+    pub fn metrics(&self, task: TaskIx) -> BTreeMap<String, i64> {
+        self.locate(task).map(|(it, index)| it.state.tasks[index].metrics.clone()).unwrap_or_default()
+    }
+
+    pub fn error(&self, task: TaskIx) -> Option<&TaskError> {
+        self.locate(task).and_then(|(it, index)| it.state.tasks[index].error.as_ref())
+    }
+
+    /// What the task's own code shows of its state; `None` also where the log speaks for it.
+    pub fn state(&self, task: TaskIx) -> Option<Value> {
+        let (executor, index) = self.locate(task)?;
+        match &executor.body {
+            Body::Spout(spouts) => spouts.instances[index].0.as_ref()?.state(),
+            Body::Bolt(bolts) => bolts.instances[index].0.as_ref()?.state(),
+            Body::Acker(_) | Body::Relay { .. } => None,
+        }
+    }
+
+    /// How many messages wait for an executor, its senders' backlogs included.
+    pub fn queue_len(&self, executor: ExecutorIx) -> usize {
+        self.queues.inboxes[executor].len()
+    }
+
+    /// The tuples that wait for an executor, next first, without ticks.
+    pub fn queued(&self, executor: ExecutorIx) -> impl Iterator<Item = Queued> {
+        let capacity = self.plan().policy.queue_capacity;
+        let queue = self.queues.inboxes[executor].mail.tuples.iter().enumerate();
+        queue.filter(|(_, it)| it.tick_due().is_none()).map(move |(position, it)| Queued {
+            task: it.task as usize,
+            tuple: it.delivery(),
+            backlog_of: (position >= capacity).then(|| maker(it.id().0)),
+        })
+    }
+
+    /// How many messages the spouts of an executor have pending.
+    pub fn pending_count(&self, executor: ExecutorIx) -> usize {
+        self.executors[executor].as_ref().map_or(0, |executor| executor.state.pending.len())
+    }
+
+    /// The pending messages of a spout executor, oldest first.
+    pub fn pending(&self, executor: ExecutorIx) -> Vec<PendingMessage> {
+        let Some(state) = self.executors[executor].as_ref().map(|it| &it.state) else {
+            return Vec::new();
+        };
+        let rotation = self.plan().policy.timeout.filter(|_| state.next_beat != NEVER);
+        let describe = |(root, message, rotations_seen): (_, &super::executor::Pending, u32)| {
+            let still_needed = |buckets: u32| u64::from(buckets.saturating_sub(rotations_seen + 1));
+            PendingMessage {
+                task: message.task,
+                root,
+                id: message.id.clone(),
+                emitted_at: message.emitted_at,
+                expires_at: rotation.map(|it| state.next_beat + still_needed(it.spout_buckets) * state.beat_period),
+            }
+        };
+        let mut messages: Vec<_> = state.pending.iter().map(describe).collect();
+        messages.sort_unstable_by_key(|message| message.root);
+        messages
+    }
+
+    /// A tree's XOR value, while an acker has one.
+    pub fn ledger(&self, root: RootId) -> Option<u64> {
+        self.ground.ackers.clone().find_map(|task| match &self.locate(task)?.0.body {
+            Body::Acker(acker) => acker.ledgers.get(root).map(|ledger| ledger.value),
+            _ => None,
+        })
+    }
+
+    /// JStorm's idle gauge, kept on every runtime: how long a spout's pending gate has been shut.
+    pub fn gate_shut_for(&self, task: TaskIx) -> Micros {
+        let Some((Executor { body: Body::Spout(spouts), .. }, _)) = self.locate(task) else {
+            return 0;
+        };
+        let so_far = spouts.gate_shut_since.map_or(0, |since| self.now().saturating_sub(since));
+        spouts.gate_shut_for + so_far
+    }
+
+    pub fn activity(&self, task: TaskIx) -> Activity {
+        let Some((executor, index)) = self.locate(task) else { return Activity::Ready };
+        let (state, worker, now) = (&executor.state, self.ground.worker_of(task), self.now());
+        let restart = self.course.restarts.iter().find(|(_, down)| *down == worker);
+        if let Some(restarts_at) = restart.map(|it| it.0).or(state.death.map(|span| now + span)) {
+            return Activity::Down { restarts_at };
+        }
+        if let Some(until) = state.held_until {
+            return Activity::Held { until };
+        }
+        let by = self.queues.blocked_by[state.executor].clone();
+        if !by.is_empty() {
+            return Activity::Blocked { by };
+        }
+        let has_input = self.queue_len(state.executor) > 0 || !state.chores.is_empty();
+        match &executor.body {
+            Body::Spout(spouts) => match (spouts.under_way, state.tasks[index].wake) {
+                (Some((_, until)), _) => Activity::InCall { calls: 1, until },
+                _ if let Some(until) = spouts.awaits_start_until => Activity::AwaitingStart { until },
+                _ if let Some(until) = spouts.deactivated_until => {
+                    Activity::Deactivated { until: (until != NEVER).then_some(until) }
+                }
+                (_, Wake::Done) => Activity::Done,
+                (_, Wake::Exhausted) => Activity::Exhausted,
+                _ if state.pending.len() >= spouts.limit => {
+                    Activity::GateShut { pending: state.pending.len(), limit: spouts.limit }
+                }
+                (_, Wake::Backoff { since, .. }) => Activity::Silent { since },
+                (_, Wake::At(until)) if until > now => Activity::Sleeping { until },
+                _ if spouts.sleeps_until > now => Activity::Sleeping { until: spouts.sleeps_until },
+                _ => Activity::Ready,
+            },
+            Body::Bolt(bolts) if let Some(((until, _), _)) = bolts.under_way.first_key_value() => {
+                Activity::InCall { calls: bolts.under_way.len(), until: *until }
+            }
+            _ if has_input => Activity::Ready,
+            _ => Activity::NoInput,
+        }
+    }
+}
