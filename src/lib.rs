@@ -16,6 +16,7 @@ mod tui;
 pub use cli::main as cli_main;
 pub use engine::Status;
 pub use plan::Runtime;
+pub use scenario::{Scenario, ScenarioError};
 pub use topology::{
     Bolt, BoltDeclarer, ComponentError, ComponentResult, Config, CustomStreamGrouping,
     DEFAULT_STREAM, Finding, Grouping, InvalidTopology, LogLevel, Metric, OutputCollector,

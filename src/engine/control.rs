@@ -41,13 +41,22 @@ impl World {
     }
 
     /// Changes a paused run as one more step, or says why that cannot be done.
-    pub fn experiment(&mut self, experiment: Experiment, observer: &mut dyn Observer) -> Result<(), Refusal> {
+    pub fn experiment(
+        &mut self,
+        experiment: Experiment,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Refusal> {
         require(self.can_continue(), "outside code cannot be rewound: go to the newest step")?;
         self.control(Control::Experiment(experiment), self.course.now, observer)
     }
 
     /// Extends the log by a control.
-    pub(super) fn control(&mut self, control: Control, time: Micros, observer: &mut dyn Observer) -> Result<(), Refusal> {
+    pub(super) fn control(
+        &mut self,
+        control: Control,
+        time: Micros,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Refusal> {
         let result = self.enact(&control, time, observer);
         let answers = mem::take(&mut self.workspace.recorded);
         result?;
@@ -55,9 +64,17 @@ impl World {
         Ok(())
     }
 
-    pub(super) fn enact(&mut self, control: &Control, time: Micros, observer: &mut dyn Observer) -> Result<(), Refusal> {
+    pub(super) fn enact(
+        &mut self,
+        control: &Control,
+        time: Micros,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Refusal> {
         require(self.course.status.is_none(), "the run has ended: step back first")?;
-        require(self.course.has_started != (*control == Control::Start), "the run starts once, first")?;
+        require(
+            self.course.has_started != (*control == Control::Start),
+            "the run starts once, first",
+        )?;
         self.workspace.events.wanted = observer.wants_events();
         self.workspace.events.note(|| Event::Control(control.clone()));
         let result = self.carry_out(control, time);
@@ -77,7 +94,9 @@ impl World {
         match *control {
             Control::Start => {
                 self.course.has_started = true;
-                self.each(0..plan.executors.len(), now, |it, ground, out| it.start(ground, out, now));
+                self.each(0..plan.executors.len(), now, |it, ground, out| {
+                    it.start(ground, out, now)
+                });
             }
             Control::TopologyReady => {
                 Arc::make_mut(&mut self.ground).topology_is_ready = true;
@@ -95,7 +114,10 @@ impl World {
             Control::TimedFault { fault } => self.fire_fault(fault, now)?,
             Control::RefreshLoad => self.refresh_load(),
             Control::LastTick { node } => {
-                require(plan.nodes.get(node).is_some_and(|it| it.role == Role::Bolt), "no such bolt")?;
+                require(
+                    plan.nodes.get(node).is_some_and(|it| it.role == Role::Bolt),
+                    "no such bolt",
+                )?;
                 self.course.last_ticked.push(node);
                 self.executors.iter_mut().flatten().for_each(|it| it.state.next_beat = NEVER);
                 self.each(plan.nodes[node].executors.clone(), now, |it, ground, out| {
@@ -104,7 +126,9 @@ impl World {
             }
             Control::Doorbell { task } => {
                 let executor = self.running_executor(task)?;
-                self.each([executor], now, |it, _, _| it.state.chores.push_back(Chore::Doorbell { task }));
+                self.each([executor], now, |it, _, _| {
+                    it.state.chores.push_back(Chore::Doorbell { task })
+                });
             }
             Control::Experiment(ref experiment) => self.try_out(experiment, now)?,
             Control::Finish(status) => {
@@ -149,7 +173,8 @@ impl World {
         if mem::replace(&mut Arc::make_mut(&mut self.ground).worker_is_down[worker], true) {
             return;
         }
-        let (victims, capacity) = (self.executors_of(worker), self.ground.plan.policy.queue_capacity);
+        let (victims, capacity) =
+            (self.executors_of(worker), self.ground.plan.policy.queue_capacity);
         for &victim in &victims {
             let inbox = &mut self.queues.inboxes[victim];
             let notices = inbox.mail.notices.extract(|_, _| true).len();
@@ -222,12 +247,24 @@ impl World {
         for task in tasks.filter(|&at| fault.task.is_none_or(|it| it == plan.tasks[at].index)) {
             let Ok(executor) = self.running_executor(task) else { continue };
             let action = fault.action;
-            self.workspace.events.note(|| Event::Fault { fault: position, action, task, tuple: None });
+            self.workspace.events.note(|| Event::Fault {
+                fault: position,
+                action,
+                task,
+                tuple: None,
+            });
             match action {
-                FaultAction::Crash => self.crash(self.ground.worker_of(task), fault.downtime(), now),
-                FaultAction::Delay => self.each([executor], now, |it, _, _| it.state.hold(now + fault.downtime())),
+                FaultAction::Crash => {
+                    self.crash(self.ground.worker_of(task), fault.downtime(), now)
+                }
+                FaultAction::Delay => {
+                    self.each([executor], now, |it, _, _| it.state.hold(now + fault.downtime()))
+                }
                 FaultAction::Deactivate => {
-                    self.set_deactivated(executor, Some(fault.duration.map_or(NEVER, |it| now + micros(it))));
+                    self.set_deactivated(
+                        executor,
+                        Some(fault.duration.map_or(NEVER, |it| now + micros(it))),
+                    );
                 }
                 FaultAction::Fail | FaultAction::Drop | FaultAction::SkipAck => {}
             }
@@ -238,7 +275,8 @@ impl World {
     /// Flink never deactivates a spout.
     fn set_deactivated(&mut self, executor: ExecutorIx, until: Option<Micros>) {
         let is_down = self.ground.is_down(executor);
-        if let Some(Executor { state, body: Body::Spout(spouts) }) = self.executors[executor].as_deref_mut()
+        if let Some(Executor { state, body: Body::Spout(spouts) }) =
+            self.executors[executor].as_deref_mut()
             && !self.ground.plan.policy.finite_spouts
         {
             spouts.set_deactivated(state, until, is_down);
@@ -261,11 +299,17 @@ impl World {
                 });
                 result?;
             }
-            Experiment::Fail { task, tuple } => self.remove_queued(task, tuple, Loss::Failed, now)?,
-            Experiment::Drop { task, tuple } => self.remove_queued(task, tuple, Loss::Dropped, now)?,
+            Experiment::Fail { task, tuple } => {
+                self.remove_queued(task, tuple, Loss::Failed, now)?
+            }
+            Experiment::Drop { task, tuple } => {
+                self.remove_queued(task, tuple, Loss::Dropped, now)?
+            }
             Experiment::Hold { task, duration } => {
                 let until = (duration > 0).then(|| after(duration));
-                self.each([self.running_executor(task)?], now, |it, _, _| it.state.held_until = until);
+                self.each([self.running_executor(task)?], now, |it, _, _| {
+                    it.state.held_until = until
+                });
             }
             Experiment::Crash { task, downtime } => {
                 self.running_executor(task)?;
@@ -288,7 +332,13 @@ impl World {
         Ok(())
     }
 
-    fn remove_queued(&mut self, task: TaskIx, tuple: TupleId, cause: Loss, now: Micros) -> Result<(), Refusal> {
+    fn remove_queued(
+        &mut self,
+        task: TaskIx,
+        tuple: TupleId,
+        cause: Loss,
+        now: Micros,
+    ) -> Result<(), Refusal> {
         let executor = self.running_executor(task)?;
         let queue = &mut self.queues.inboxes[executor].mail.tuples;
         let found = queue.extract(|_, it| it.id() == tuple && it.tick_due().is_none());
@@ -303,7 +353,8 @@ impl World {
     fn refresh_load(&mut self) {
         let (plan, inboxes) = (&self.ground.plan, &self.queues.inboxes);
         let load = |task: TaskIx| {
-            (inboxes[plan.tasks[task].executor].len() as f64 / plan.policy.queue_capacity as f64).min(1.0)
+            (inboxes[plan.tasks[task].executor].len() as f64 / plan.policy.queue_capacity as f64)
+                .min(1.0)
         };
         let outputs = self.executors.iter_mut().flatten().flat_map(|it| &mut it.state.outputs);
         for route in outputs.flat_map(|output| &mut output.routes) {
@@ -324,7 +375,9 @@ impl World {
         let loaded: Vec<bool> = (0..plan.nodes.len()).map(is_loaded).collect();
         let outputs = self.executors.iter().flatten().flat_map(|it| &it.state.outputs);
         outputs.flat_map(|output| &output.routes).any(|route| match &route.choice {
-            Choice::LoadAware(shuffle) => loaded[plan.edges[route.edge].to] || !LoadAwareShuffle::is_at_rest(shuffle),
+            Choice::LoadAware(shuffle) => {
+                loaded[plan.edges[route.edge].to] || !LoadAwareShuffle::is_at_rest(shuffle)
+            }
             _ => false,
         })
     }

@@ -134,9 +134,11 @@ pub(crate) enum Event {
         message: String,
     },
     /// A task died with its worker; if it is `durable`, it will send its unacked rows again.
+    /// `state` is what a repeatable bolt held.
     TaskDied {
         task: TaskIx,
         durable: bool,
+        state: Option<Value>,
     },
     /// A rotation joined the queue of this step's spout or acker.
     RotationDue,

@@ -71,7 +71,11 @@ impl Envelope {
 /// What spouts and ackers receive.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Notice {
-    Tree { root: RootId, input: AckerInput, value: u64 },
+    Tree {
+        root: RootId,
+        input: AckerInput,
+        value: u64,
+    },
     /// Storm rotates on a tick that waits in the queue, so earlier acks are heard first.
     Rotate,
 }

@@ -29,15 +29,27 @@ pub(super) struct Route {
 #[derive(Clone)]
 pub(super) enum Choice {
     LoadAware(LoadAwareShuffle),
-    Hash { key: Vec<usize>, hash: KeyHash },
+    Hash {
+        key: Vec<usize>,
+        hash: KeyHash,
+    },
     /// Goes round `order`, or round all targets.
-    Cycle { order: Option<Arc<[u32]>>, next: usize },
+    Cycle {
+        order: Option<Arc<[u32]>>,
+        next: usize,
+    },
     Fixed(usize),
     Random(Random),
-    PartialKey { key: Vec<usize>, sent: Vec<u64> },
+    PartialKey {
+        key: Vec<usize>,
+        sent: Vec<u64>,
+    },
     All,
     Direct,
-    Custom { grouping: Instance<dyn CustomStreamGrouping>, code: Code },
+    Custom {
+        grouping: Instance<dyn CustomStreamGrouping>,
+        code: Code,
+    },
     Broken(String),
 }
 
@@ -65,7 +77,8 @@ impl Choice {
         let (sender, targets) = (&plan.executors[sender], plan.nodes[edge.to].tasks.clone());
         let count = targets.len();
         let local = |wanted: bool| -> Option<Vec<u32>> {
-            let is_local = |at: &u32| ground.worker_of(targets.start + *at as usize) == sender.worker;
+            let is_local =
+                |at: &u32| ground.worker_of(targets.start + *at as usize) == sender.worker;
             let search = wanted && plan.workers > 1;
             let local = search.then(|| (0..count as u32).filter(is_local).collect::<Vec<_>>());
             local.filter(|local| (1..count).contains(&local.len()))
@@ -149,7 +162,9 @@ impl Route {
             }
             Choice::Custom { .. } => return self.choose_custom(ground, source_task, values, out),
             Choice::Direct => {
-                return Err(format!("`{bolt}` has a direct grouping on this stream: use emit_direct"));
+                return Err(format!(
+                    "`{bolt}` has a direct grouping on this stream: use emit_direct"
+                ));
             }
             Choice::Broken(reason) => return Err(reason.clone()),
             _ => {
@@ -187,7 +202,8 @@ impl Route {
         let bolt = &ground.plan.nodes[ground.plan.edges[self.edge].to].name;
         let failure = |error| format!("the custom grouping into `{bolt}` failed: {error}");
         for id in chosen.map_err(failure)? {
-            let stranger = || failure(format!("it chose task {id}, which is not among {targets:?}"));
+            let stranger =
+                || failure(format!("it chose task {id}, which is not among {targets:?}"));
             out.recipients.push(self.find(ground, id).ok_or_else(stranger)?);
         }
         Ok(())

@@ -19,24 +19,44 @@ pub(crate) enum Activity {
     /// It has something to do, and waits only for its turn.
     Ready,
     /// Its worker is dead, or about to die.
-    Down { restarts_at: Micros },
+    Down {
+        restarts_at: Micros,
+    },
     /// A delay or an experiment holds its executor.
-    Held { until: Micros },
+    Held {
+        until: Micros,
+    },
     /// Its executor has a backlog for these full queues.
-    Blocked { by: Vec<ExecutorIx> },
+    Blocked {
+        by: Vec<ExecutorIx>,
+    },
     /// Its executor is inside calls with a `latency`, the first of which ends at `until`.
-    InCall { calls: usize, until: Micros },
+    InCall {
+        calls: usize,
+        until: Micros,
+    },
     /// A bolt, a relay or an acker has an empty queue.
     NoInput,
     /// JStorm: the spout waits for the topology to be ready, at most `until`.
-    AwaitingStart { until: Micros },
-    Deactivated { until: Option<Micros> },
+    AwaitingStart {
+        until: Micros,
+    },
+    Deactivated {
+        until: Option<Micros>,
+    },
     /// Its executor's pending messages have reached the limit.
-    GateShut { pending: usize, limit: usize },
+    GateShut {
+        pending: usize,
+        limit: usize,
+    },
     /// The spout's next row is not due yet, or it sleeps after a shut gate.
-    Sleeping { until: Micros },
+    Sleeping {
+        until: Micros,
+    },
     /// The spout is polled, but has emitted nothing `since`.
-    Silent { since: Micros },
+    Silent {
+        since: Micros,
+    },
     /// The spout will emit again only if a message fails.
     Exhausted,
     Done,
@@ -129,7 +149,9 @@ impl World {
     }
 
     pub fn metrics(&self, task: TaskIx) -> BTreeMap<String, i64> {
-        self.locate(task).map(|(it, index)| it.state.tasks[index].metrics.clone()).unwrap_or_default()
+        self.locate(task)
+            .map(|(it, index)| it.state.tasks[index].metrics.clone())
+            .unwrap_or_default()
     }
 
     pub fn error(&self, task: TaskIx) -> Option<&TaskError> {
@@ -180,7 +202,8 @@ impl World {
                 root,
                 id: message.id.clone(),
                 emitted_at: message.emitted_at,
-                expires_at: rotation.map(|it| state.next_beat + still_needed(it.spout_buckets) * state.beat_period),
+                expires_at: rotation
+                    .map(|it| state.next_beat + still_needed(it.spout_buckets) * state.beat_period),
             }
         };
         let mut messages: Vec<_> = state.pending.iter().map(describe).collect();
@@ -223,7 +246,9 @@ impl World {
         match &executor.body {
             Body::Spout(spouts) => match (spouts.under_way, state.tasks[index].wake) {
                 (Some((_, until)), _) => Activity::InCall { calls: 1, until },
-                _ if let Some(until) = spouts.awaits_start_until => Activity::AwaitingStart { until },
+                _ if let Some(until) = spouts.awaits_start_until => {
+                    Activity::AwaitingStart { until }
+                }
                 _ if let Some(until) = spouts.deactivated_until => {
                     Activity::Deactivated { until: (until != NEVER).then_some(until) }
                 }

@@ -78,7 +78,9 @@ impl World {
         let timed_faults = faults.enumerate().filter_map(|(at, it)| Some((it.fixed_time()?, at)));
         let counts = |faults: &Vec<usize>| (!faults.is_empty()).then(Box::default);
         Self {
-            executors: (0..executors).map(|at| Some(Box::new(Executor::new(&ground, at)))).collect(),
+            executors: (0..executors)
+                .map(|at| Some(Box::new(Executor::new(&ground, at))))
+                .collect(),
             queues: Queues {
                 inboxes: vec![Inbox::default(); executors],
                 blocked_by: vec![Vec::new(); executors],
@@ -129,7 +131,10 @@ impl World {
         self.workspace.recorded.clear();
         self.queues.woken.clear();
         if mem::take(&mut self.workspace.playback_failed) || is_unheard {
-            return Err(Divergence { step, reason: "the recorded answers fit another call".into() });
+            return Err(Divergence {
+                step,
+                reason: "the recorded answers fit another call".into(),
+            });
         }
         result.map_err(|reason| Divergence { step, reason })?;
         observer.entry(entry);
@@ -257,7 +262,9 @@ impl Books<'_> {
             if !ground.is_down(to) {
                 queues.add(to, batch.len()).mail.notices.append(batch);
                 // A spout's queue is bounded by what it has pending, so an acker never waits.
-                if ground.plan.nodes[ground.plan.executors[from].node].role != Role::Acker && to != from {
+                if ground.plan.nodes[ground.plan.executors[from].node].role != Role::Acker
+                    && to != from
+                {
                     queues.halt_if_full(&ground.plan, from, to);
                 }
             }

@@ -48,6 +48,8 @@ pub(crate) enum Signal {
     Asynchronous,
     /// A window took this tuple and will ack it on eviction.
     HeldInWindow(Lineage),
+    /// A bolt no longer wants `on_timer`.
+    CancelWake,
 }
 
 /// What runs a component: an executor of the engine, or an embedded wrapper.
@@ -225,6 +227,11 @@ impl OutputCollector<'_> {
     /// clock, replacing any earlier request. The run does not drain before then.
     pub fn wake_at(&mut self, time: Duration) {
         self.host.signal(Signal::WakeAt(time));
+    }
+
+    /// Withdraws the request made with [`wake_at`](Self::wake_at).
+    pub fn cancel_wake(&mut self) {
+        self.host.signal(Signal::CancelWake);
     }
 
     methods_of_both_collectors!();

@@ -57,7 +57,8 @@ finding_codes! {
         KeySkew "key-skew", ShuffleSkew "shuffle-skew", PendingOvershoot "pending-overshoot",
         PendingIneffective "pending-ineffective", Cycle "cycle",
         BoltWithoutInput "bolt-without-input", MissingInclude "missing-include",
-        UnresolvedPlaceholder "unresolved-placeholder", AssumedBehaviour "assumed-behaviour";
+        UnresolvedPlaceholder "unresolved-placeholder", AssumedBehaviour "assumed-behaviour",
+        UnknownKey "unknown-key", DuplicateDefinition "duplicate-definition";
     Note: FlinkRefused "flink-refused", FlinkGroupingLost "flink-grouping-lost",
         FlinkNoAcks "flink-no-acks", FlinkNoTicks "flink-no-ticks",
         FlinkStateLost "flink-state-lost", FlinkAsyncEmit "flink-async-emit",

@@ -18,14 +18,20 @@ pub(super) struct Agenda {
 
 impl Agenda {
     pub fn new(executors: usize) -> Self {
-        Self { timers: BTreeSet::new(), armed: vec![(NEVER, false); executors], awaited: 0, next: NEVER }
+        Self {
+            timers: BTreeSet::new(),
+            armed: vec![(NEVER, false); executors],
+            awaited: 0,
+            next: NEVER,
+        }
     }
 
     /// Notes when an executor must be looked at again. A timer that is due needs no reminder.
     #[inline]
     pub fn update(&mut self, executor: ExecutorIx, outlook: &Outlook, now: Micros) {
         let time = if outlook.next_timer > now { outlook.next_timer } else { NEVER };
-        let (old_time, was_awaited) = std::mem::replace(&mut self.armed[executor], (time, outlook.awaits_timer));
+        let (old_time, was_awaited) =
+            std::mem::replace(&mut self.armed[executor], (time, outlook.awaits_timer));
         self.awaited = self.awaited + usize::from(outlook.awaits_timer) - usize::from(was_awaited);
         if time != old_time {
             self.timers.remove(&(old_time, executor));

@@ -89,7 +89,11 @@ impl Seeded {
         let timeout = plan.policy.timeout.map_or(Micros::MAX, |rotation| micros(rotation.nominal));
         let lane = |node| {
             let times_itself = plan.component(node).is_some_and(|it| it.latency.is_some());
-            Lane { pace: now, latency: if times_itself { 0 } else { USUAL_LATENCY }, is_listed: false }
+            Lane {
+                pace: now,
+                latency: if times_itself { 0 } else { USUAL_LATENCY },
+                is_listed: false,
+            }
         };
         *self = Self {
             chooser: Chooser::new(self.seed ^ world.steps(), self.strategy, plan.executors.len()),
@@ -120,7 +124,11 @@ impl Seeded {
         let lane = &mut self.lanes[executor];
         lane.pace = lane.pace.max(from) + if work == Work::Timer { 0 } else { lane.latency };
         lane.is_listed = true;
-        if lane.pace <= self.horizon { self.ready.push(executor) } else { self.ahead.push(executor) }
+        if lane.pace <= self.horizon {
+            self.ready.push(executor)
+        } else {
+            self.ahead.push(executor)
+        }
     }
 
     /// Does the next thing, and says whether that added to the log.
@@ -135,7 +143,11 @@ impl Seeded {
             self.look_at(world, executor, self.now);
         }
         if self.ready.is_empty() {
-            return if self.ahead.is_empty() { self.rest(world, observer) } else { self.move_horizon() };
+            return if self.ahead.is_empty() {
+                self.rest(world, observer)
+            } else {
+                self.move_horizon()
+            };
         }
         let position = self.chooser.choose(&self.ready);
         let executor = self.ready[position];
@@ -149,7 +161,12 @@ impl Seeded {
     }
 
     #[inline]
-    fn step(&mut self, world: &mut World, executor: ExecutorIx, observer: &mut dyn Observer) -> bool {
+    fn step(
+        &mut self,
+        world: &mut World,
+        executor: ExecutorIx,
+        observer: &mut dyn Observer,
+    ) -> bool {
         let (outlook, time) = (world.outlook(executor, self.now), self.now);
         let polls_instead = outlook.could_also_poll && self.chooser.random.chance(0.5);
         let work = if polls_instead { Some(Work::Poll) } else { outlook.work };

@@ -52,7 +52,11 @@ impl Supervisor {
         let periods = plan.nodes.iter().filter_map(|node| node.tick_period);
         Self {
             deadline: 0,
-            last_step: [setup.until.steps, setup.limit.steps].into_iter().flatten().min().unwrap_or(u64::MAX),
+            last_step: [setup.until.steps, setup.limit.steps]
+                .into_iter()
+                .flatten()
+                .min()
+                .unwrap_or(u64::MAX),
             next_load_refresh: if balances { next_refresh_after(world.now()) } else { NEVER },
             ticking_bolts: components.filter(runs).filter(ticks).collect(),
             slowest_tick: periods.max().map_or(0, micros),
@@ -108,7 +112,13 @@ impl Supervisor {
     }
 
     /// Applies a control that this supervisor asked for.
-    pub fn apply(&mut self, world: &mut World, control: Control, now: Micros, observer: &mut dyn Observer) {
+    pub fn apply(
+        &mut self,
+        world: &mut World,
+        control: Control,
+        now: Micros,
+        observer: &mut dyn Observer,
+    ) {
         self.deadline = 0;
         let time = match &control {
             // On threads, the clock has moved a little past the end by now.
@@ -121,7 +131,8 @@ impl Supervisor {
 
     /// Decides for a run in which no executor has work and [`Self::due`] has nothing.
     pub fn idle(&mut self, world: &World, agenda: &Agenda, now: Micros) -> Idle {
-        if let Some(task) = self.programs.iter().copied().find(|&task| world.answer_doorbell(task)) {
+        if let Some(task) = self.programs.iter().copied().find(|&task| world.answer_doorbell(task))
+        {
             return Idle::Apply(Control::Doorbell { task });
         }
         let faults = world.course.timed_faults.iter().map(|(time, _)| *time);
@@ -145,11 +156,14 @@ impl Supervisor {
         let mut executors = world.executors.iter().flatten();
         if world.queues.total == 0 && !executors.any(|it| it.has_work_left(&world.ground)) {
             let next_bolt = self.ticking_bolts.get(world.course.last_ticked.len());
-            return Ok(next_bolt.map_or(Control::Finish(Status::Drained), |&node| Control::LastTick { node }));
+            return Ok(next_bolt
+                .map_or(Control::Finish(Status::Drained), |&node| Control::LastTick { node }));
         }
         let executors = world.executors.iter().flatten();
-        let tasks = executors.flat_map(|it| it.state.tasks.iter().map(|task| (it.state.is_spout, task.counters)));
-        let moves = tasks.map(|(is_spout, it)| it.acked + it.failed + if is_spout { it.emitted } else { 0 });
+        let tasks = executors
+            .flat_map(|it| it.state.tasks.iter().map(|task| (it.state.is_spout, task.counters)));
+        let moves = tasks
+            .map(|(is_spout, it)| it.acked + it.failed + if is_spout { it.emitted } else { 0 });
         let progress = moves.sum();
         let since = self.stuck.filter(|(seen, _)| *seen == progress).map_or(now, |it| it.1);
         self.stuck = Some((progress, since));
@@ -172,7 +186,9 @@ impl Supervisor {
 impl World {
     fn answer_doorbell(&self, task: TaskIx) -> bool {
         let executor = self.plan().tasks[task].executor;
-        let Some(state) = self.executors[executor].as_ref().map(|it| &it.state) else { return false };
+        let Some(state) = self.executors[executor].as_ref().map(|it| &it.state) else {
+            return false;
+        };
         let rang = state.tasks[task - state.first_task].doorbell.answer();
         rang && !state.is_spout && !self.ground.is_down(executor)
     }
@@ -194,7 +210,8 @@ fn bound_reached(world: &World, now: Micros) -> Option<Status> {
 
 /// The next restart or end time.
 fn fixed_deadline(world: &World) -> Micros {
-    let ends = [world.setup().until.time, world.setup().limit.time].into_iter().flatten().map(micros);
+    let ends =
+        [world.setup().until.time, world.setup().limit.time].into_iter().flatten().map(micros);
     world.course.restarts.iter().map(|(time, _)| *time).chain(ends).min().unwrap_or(NEVER)
 }
 

@@ -99,7 +99,9 @@ impl Threads {
     }
 
     pub fn run(&mut self, world: &mut World, observer: &mut dyn Observer, slice: Slice) {
-        if self.mark != Some(world.course.mark) || self.schedule.lanes.len() != world.executors.len() {
+        if self.mark != Some(world.course.mark)
+            || self.schedule.lanes.len() != world.executors.len()
+        {
             self.schedule = Schedule::new(world);
         }
         let threads = self.workspaces.len().min(world.executors.len()).max(1);
@@ -141,7 +143,11 @@ impl Drop for Exit<'_, '_> {
     }
 }
 
-fn work(shared: &Mutex<Pool<'_>>, (alarm, rings): &(Sender<()>, Receiver<()>), out: &mut Workspace) {
+fn work(
+    shared: &Mutex<Pool<'_>>,
+    (alarm, rings): &(Sender<()>, Receiver<()>),
+    out: &mut Workspace,
+) {
     let _exit = Exit(shared, alarm);
     let mut pool = shared.lock();
     loop {
@@ -176,7 +182,10 @@ impl Pool<'_> {
     fn next(&mut self, out: &mut Workspace) -> Next {
         self.read_clock();
         loop {
-            if self.is_stopping || self.world.status().is_some() || self.world.steps() >= self.last_step {
+            if self.is_stopping
+                || self.world.status().is_some()
+                || self.world.steps() >= self.last_step
+            {
                 return Next::Stop;
             }
             let (now, schedule) = (self.schedule.now, &mut *self.schedule);
@@ -220,7 +229,8 @@ impl Pool<'_> {
             schedule.look_at(world, executor, false);
         }
         let last_step = self.last_step.min(schedule.supervisor.last_step());
-        let steps_left = last_step.checked_sub(world.steps() + self.promised_steps).filter(|&it| it > 0)?;
+        let steps_left =
+            last_step.checked_sub(world.steps() + self.promised_steps).filter(|&it| it > 0)?;
         let (at, work) = schedule.pick(world)?;
         let executor = world.executors[at].take()?;
         world.books().lend(&executor, work, out, self.observer);
@@ -283,7 +293,11 @@ impl Schedule {
         let lane = |executor: &Executor| Lane {
             is_listed: false,
             steps_per_turn: 1,
-            most_steps_per_turn: if executor.records(&world.ground) { 1 } else { MOST_STEPS_PER_TURN },
+            most_steps_per_turn: if executor.records(&world.ground) {
+                1
+            } else {
+                MOST_STEPS_PER_TURN
+            },
         };
         let mut schedule = Self {
             supervisor: Supervisor::new(world),

@@ -41,7 +41,8 @@ impl Acker {
         self.ledgers.update(root, |ledger| {
             ledger.value ^= value;
             ledger.spout_reported |= input == AckerInput::Init;
-            ledger.failed |= input == AckerInput::Fail && (ledger.spout_reported || !loses_early_fails);
+            ledger.failed |=
+                input == AckerInput::Fail && (ledger.spout_reported || !loses_early_fails);
             ledger_value = ledger.value;
             verdict = match input {
                 _ if !ledger.spout_reported => None,

@@ -15,7 +15,8 @@ use crate::engine::setup::NEVER;
 use crate::engine::{Event, FaultAction, Loss, Micros};
 use crate::plan::{TaskIx, Ticks};
 use crate::topology::{
-    Bolt, Factory, Lineage, OutputCollector, SYSTEM_TASK, StreamSchema, Tuple, TupleId, Value, Values,
+    Bolt, Code, Factory, Lineage, OutputCollector, SYSTEM_TASK, StreamSchema, Tuple, TupleId,
+    Value, Values,
 };
 
 #[derive(Clone)]
@@ -44,7 +45,11 @@ impl Bolts {
             under_way: BTreeMap::new(),
             calls_begun: 0,
             // Without pools of their own, an executor's tasks share its one thread.
-            most_under_way: if concurrency > 1 { concurrency.saturating_mul(state.tasks.len()) } else { 1 },
+            most_under_way: if concurrency > 1 {
+                concurrency.saturating_mul(state.tasks.len())
+            } else {
+                1
+            },
         }
     }
 
@@ -68,8 +73,9 @@ impl Bolts {
             call.out.events.note(|| Event::Lost { task, tuple, cause: Loss::Crash });
         }
         for (task, instance) in call.state.task_range().zip(&mut self.instances) {
-            instance.0 = None;
-            call.out.events.note(|| Event::TaskDied { task, durable: false });
+            let repeatable = instance.0.take().filter(|_| call.state.code == Code::Repeatable);
+            let state = || repeatable.and_then(|bolt| bolt.state());
+            call.out.events.note(|| Event::TaskDied { task, durable: false, state: state() });
         }
     }
 
@@ -143,7 +149,8 @@ impl Bolts {
         });
         let mut loss = call.state.death.map(|_| Loss::Crash);
         for fault in fired {
-            let (action, span) = (ground.setup.faults[fault].action, ground.setup.faults[fault].downtime());
+            let (action, span) =
+                (ground.setup.faults[fault].action, ground.setup.faults[fault].downtime());
             call.out.events.note(|| Event::Fault { fault, action, task, tuple: Some(tuple) });
             match action {
                 FaultAction::Fail => loss = loss.or(Some(Loss::Failed)),
@@ -246,10 +253,11 @@ impl Bolts {
 
 #[inline]
 fn next_wake(state: &State) -> (Micros, TaskIx) {
-    let timers = state.tasks.iter().zip(state.first_task..).filter_map(|(it, task)| match it.wake {
-        Wake::At(time) => Some((time, task)),
-        _ => None,
-    });
+    let timers =
+        state.tasks.iter().zip(state.first_task..).filter_map(|(it, task)| match it.wake {
+            Wake::At(time) => Some((time, task)),
+            _ => None,
+        });
     timers.min().unwrap_or((NEVER, state.first_task))
 }
 
@@ -259,7 +267,9 @@ pub(in crate::engine) fn send_ticks(call: &mut Call<'_>, due: Micros) {
     for task in call.state.task_range() {
         match call.ground.plan.policy.ticks {
             Ticks::Queued => call.out.ticks.push(Envelope::tick(task, due)),
-            Ticks::ControlQueue | Ticks::Timer => call.state.chores.push_back(Chore::Tick { task, due }),
+            Ticks::ControlQueue | Ticks::Timer => {
+                call.state.chores.push_back(Chore::Tick { task, due })
+            }
         }
     }
 }

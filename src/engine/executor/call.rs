@@ -33,9 +33,24 @@ pub(in crate::engine) struct Call<'a> {
 
 impl<'a> Call<'a> {
     #[inline]
-    pub fn new(ground: &'a Ground, state: &'a mut State, out: &'a mut Workspace, now: Micros) -> Self {
+    pub fn new(
+        ground: &'a Ground,
+        state: &'a mut State,
+        out: &'a mut Workspace,
+        now: Micros,
+    ) -> Self {
         let (task, input) = (state.first_task, Lineage::NONE.id);
-        Self { ground, state, out, now, task, input, input_edges: 0, input_is_settled: false, fatal: None }
+        Self {
+            ground,
+            state,
+            out,
+            now,
+            task,
+            input,
+            input_edges: 0,
+            input_is_settled: false,
+            fatal: None,
+        }
     }
 
     /// Calls user code, or plays back what it did. An error brings the worker down.
@@ -215,6 +230,7 @@ impl Host for Call<'_> {
         let (task, state) = (self.task, self.state.task(self.task));
         match &signal {
             Signal::Done | Signal::Exhausted | Signal::WakeAt(_) if state.wake == Wake::Done => {}
+            Signal::CancelWake => state.wake = Wake::Unset,
             Signal::Done => state.wake = Wake::Done,
             Signal::Exhausted => state.wake = Wake::Exhausted,
             Signal::WakeAt(time) => state.wake = Wake::At(micros(*time)),
@@ -229,7 +245,10 @@ impl Host for Call<'_> {
                 }
                 ReportedError::Ignored => return,
             },
-            Signal::Log(..) | Signal::GaveUp(_) | Signal::Asynchronous | Signal::HeldInWindow(_) => {}
+            Signal::Log(..)
+            | Signal::GaveUp(_)
+            | Signal::Asynchronous
+            | Signal::HeldInWindow(_) => {}
         }
         self.out.events.note(|| Event::Signalled { task, signal });
     }

@@ -109,7 +109,11 @@ impl Call<'_> {
     }
 
     /// Emits along every edge of the stream, or along `only_edge`.
-    pub fn try_emit(&mut self, mut emit: Emit<'_>, only_edge: Option<EdgeIx>) -> Result<(), String> {
+    pub fn try_emit(
+        &mut self,
+        mut emit: Emit<'_>,
+        only_edge: Option<EdgeIx>,
+    ) -> Result<(), String> {
         let Some(output) = self.output_position(emit.stream) else {
             return self.refuse_undeclared(emit.stream.unwrap_or(DEFAULT_STREAM));
         };
@@ -121,7 +125,8 @@ impl Call<'_> {
         }
         let source_task = self.count_emit(output, &emit.values);
         let (task, stream) = (self.task, self.state.first_stream + output);
-        let is_tracked = emit.message_id.is_some() && self.ground.plan.policy.acking == Acking::Tracked;
+        let is_tracked =
+            emit.message_id.is_some() && self.ground.plan.policy.acking == Acking::Tracked;
         let root = is_tracked.then(|| self.state.next_id()).and_then(NonZeroU64::new).map(RootId);
         self.out.events.note(|| {
             let parents = emit.anchors.iter().map(|parent| parent.id);
@@ -163,7 +168,10 @@ impl Call<'_> {
         let declared: Vec<&str> = streams.iter().map(|schema| &*schema.stream).collect();
         let error = match declared[..] {
             [] => format!("emitted on stream `{stream}`, but declares no fields or streams"),
-            _ => format!("emitted on undeclared stream `{stream}` (declared: {})", declared.join(", ")),
+            _ => format!(
+                "emitted on undeclared stream `{stream}` (declared: {})",
+                declared.join(", ")
+            ),
         };
         if !plan.policy.lenient_emits {
             return Err(error);
@@ -175,7 +183,8 @@ impl Call<'_> {
     #[inline]
     fn check_arity(&self, output: usize, values: &mut Values) -> Result<(), String> {
         let (arity, given) = (self.state.outputs[output].arity, values.len());
-        if given == arity || (given > arity && self.ground.plan.policy.arity == Arity::DropSurplus) {
+        if given == arity || (given > arity && self.ground.plan.policy.arity == Arity::DropSurplus)
+        {
             values.truncate(arity);
             return Ok(());
         }
@@ -187,7 +196,12 @@ impl Call<'_> {
 
     /// Fills `out.recipients` by each subscriber's grouping.
     #[inline]
-    pub fn route(&mut self, output: usize, values: &Values, only: Option<EdgeIx>) -> Result<(), String> {
+    pub fn route(
+        &mut self,
+        output: usize,
+        values: &Values,
+        only: Option<EdgeIx>,
+    ) -> Result<(), String> {
         let source_task = self.state.task(self.task).id;
         let routes = self.state.outputs[output].routes.iter_mut();
         for route in routes.filter(|route| only.is_none_or(|edge| edge == route.edge)) {
@@ -212,7 +226,9 @@ impl Call<'_> {
             }
             Some((route, _)) => {
                 let bolt = &plan.nodes[plan.edges[route.edge].to].name;
-                Err(format!("emitted directly to `{bolt}`, whose grouping on `{stream}` is not direct"))
+                Err(format!(
+                    "emitted directly to `{bolt}`, whose grouping on `{stream}` is not direct"
+                ))
             }
             None if routes.is_empty() && !plan.policy.lenient_emits => {
                 Err(format!("emitted directly on stream `{stream}`, which nobody subscribes to"))
@@ -259,7 +275,8 @@ impl Call<'_> {
             if self.out.events.wanted {
                 self.note_sent(id, edge as usize, task as usize, &anchors);
             }
-            let values = if copy + 1 == copies { std::mem::take(&mut values) } else { values.clone() };
+            let values =
+                if copy + 1 == copies { std::mem::take(&mut values) } else { values.clone() };
             let (lineage, stream) = (Lineage { id, anchors }, stream as u32);
             let envelope = Envelope { values, lineage, source_task, stream, edge, task };
             self.out.tuples.batch(address.executor as usize).push(envelope);
@@ -315,7 +332,8 @@ impl Call<'_> {
         let (ground, task) = (self.ground, self.task);
         let Some(counts) = &mut self.out.fault_counts else { return Ok(()) };
         for fault in counts.fire(ground, task, tuple, self.now)? {
-            let (action, span) = (ground.setup.faults[fault].action, ground.setup.faults[fault].downtime());
+            let (action, span) =
+                (ground.setup.faults[fault].action, ground.setup.faults[fault].downtime());
             match action {
                 FaultAction::Crash => self.state.death = Some(span),
                 FaultAction::Delay => self.state.hold(self.now + span),

@@ -13,8 +13,8 @@ mod state;
 pub(super) use bolt::{lose, send_ticks};
 pub(super) use call::Call;
 pub(super) use instance::{Instance, guarded};
-pub(super) use state::{Chore, Pending, Wake};
 use state::State;
+pub(super) use state::{Chore, Pending, Wake};
 pub(crate) use state::{Counters, TaskError};
 
 use super::ground::Ground;
@@ -119,7 +119,9 @@ impl Executor {
         match (work, &mut self.body) {
             (Work::Receive, Body::Bolt(bolts)) => repeat(call, quota, |call| bolts.receive(call)),
             (Work::Receive, Body::Acker(acker)) => repeat(call, quota, |call| acker.receive(call)),
-            (Work::Receive, Body::Spout(spouts)) => repeat(call, quota, |call| spouts.receive(call)),
+            (Work::Receive, Body::Spout(spouts)) => {
+                repeat(call, quota, |call| spouts.receive(call))
+            }
             (Work::Receive, &mut Body::Relay { erases_sender }) => {
                 repeat(call, quota, |call| relay::receive(call, erases_sender))
             }
@@ -131,7 +133,13 @@ impl Executor {
     }
 
     #[inline]
-    pub fn outlook(&self, ground: &Ground, now: Micros, has_mail: bool, is_blocked: bool) -> Outlook {
+    pub fn outlook(
+        &self,
+        ground: &Ground,
+        now: Micros,
+        has_mail: bool,
+        is_blocked: bool,
+    ) -> Outlook {
         let state = &self.state;
         if state.death.is_some() || ground.is_down(state.executor) {
             return Outlook::NOTHING;

@@ -88,11 +88,12 @@ impl Spouts {
                 None => matches!(call.out.playback.pop_front(), Some(Answer::Survived(true))),
             };
             call.record(|| Answer::Survived(durable));
-            call.out.events.note(|| Event::TaskDied { task, durable });
+            call.out.events.note(|| Event::TaskDied { task, durable, state: None });
             self.survivors[index] = durable;
             self.instances[index].0.take_if(|_| !durable);
         }
-        self.gate_shut_for += self.gate_shut_since.take().map_or(0, |since| call.now.saturating_sub(since));
+        self.gate_shut_for +=
+            self.gate_shut_since.take().map_or(0, |since| call.now.saturating_sub(since));
         (self.cursor, self.queued_rotations) = (0, 0);
         (self.under_way, self.awaits_start_until) = (None, None);
     }
@@ -116,12 +117,21 @@ impl Spouts {
         method: impl FnOnce(&mut dyn Spout, &mut SpoutOutputCollector<'_>) -> ComponentResult,
     ) {
         let spout = &mut self.instances[task - call.state.first_task].0;
-        call.invoke(task, spout.as_deref_mut(), |it, host| method(it, &mut SpoutOutputCollector { host }));
+        call.invoke(task, spout.as_deref_mut(), |it, host| {
+            method(it, &mut SpoutOutputCollector { host })
+        });
         while call.state.death.is_none()
             && let Some(id) = call.state.immediate_acks.pop_front()
         {
-            count_verdict(call, None, &Pending { task, id: id.clone(), emitted_at: call.now }, Outcome::Acked);
-            call.invoke(task, spout.as_deref_mut(), |it, host| it.ack(id, &mut SpoutOutputCollector { host }));
+            count_verdict(
+                call,
+                None,
+                &Pending { task, id: id.clone(), emitted_at: call.now },
+                Outcome::Acked,
+            );
+            call.invoke(task, spout.as_deref_mut(), |it, host| {
+                it.ack(id, &mut SpoutOutputCollector { host })
+            });
         }
         self.watch_gate(call);
     }
@@ -342,7 +352,9 @@ fn poll_time(wake: Wake) -> Micros {
 pub(super) fn is_spent(ground: &Ground, wake: Wake) -> bool {
     match wake {
         Wake::Unset | Wake::At(_) => false,
-        Wake::Backoff { since, until } => until > since + PATIENCE && ground.setup.until.time.is_none(),
+        Wake::Backoff { since, until } => {
+            until > since + PATIENCE && ground.setup.until.time.is_none()
+        }
         Wake::Exhausted | Wake::Done => true,
     }
 }

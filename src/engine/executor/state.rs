@@ -44,7 +44,10 @@ pub(in crate::engine) enum Wake {
     Unset,
     At(Micros),
     /// A spout has emitted nothing `since`, without saying why.
-    Backoff { since: Micros, until: Micros },
+    Backoff {
+        since: Micros,
+        until: Micros,
+    },
     Exhausted,
     Done,
 }
@@ -134,7 +137,11 @@ impl State {
             node: planned.node,
             is_spout: node.role == Role::Spout,
             first_task: planned.tasks.start,
-            tasks: planned.tasks.clone().map(|at| TaskState::new(ground.addresses[at].id)).collect(),
+            tasks: planned
+                .tasks
+                .clone()
+                .map(|at| TaskState::new(ground.addresses[at].id))
+                .collect(),
             code,
             records: ground.records(code),
             digests: ground.setup.digest && component.is_some(),
@@ -162,7 +169,8 @@ impl State {
         let (plan, node) = (&ground.plan, &ground.plan.nodes[self.node]);
         let mut arities = plan.streams[node.streams.clone()].iter().map(|it| it.fields.len());
         let output = |routes| Output { arity: arities.next().unwrap_or(0), routes };
-        self.outputs = routes(ground, self.executor, &mut self.random).into_iter().map(output).collect();
+        self.outputs =
+            routes(ground, self.executor, &mut self.random).into_iter().map(output).collect();
         let beat = match node.role {
             Role::Bolt => node.tick_period.map(|period| (period, period)),
             Role::Spout | Role::Acker if !ground.ackers.is_empty() => {
