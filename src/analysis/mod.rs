@@ -3,6 +3,7 @@
 mod bag;
 mod checker;
 mod expectation;
+mod findings;
 mod hop;
 mod lint;
 mod report;
@@ -12,12 +13,15 @@ mod sinks;
 mod tracker;
 mod trees;
 mod verdict;
+mod waits;
+mod why;
 
 pub(crate) use bag::{Bag, BagDifference};
 pub(crate) use checker::Checker;
 pub(crate) use expectation::{
     Allow, Bounds, Check, Expectation, FindingPattern, Messages, Received,
 };
+pub(crate) use findings::Findings;
 pub(crate) use hop::{Blame, Cause, Hop, Moment, Stage};
 pub(crate) use lint::lint;
 pub use report::*;

@@ -1,7 +1,7 @@
 //! How numbers, tasks and tuples are worded in every explanation.
 
 use crate::engine::Micros;
-use crate::plan::{Plan, TaskIx};
+use crate::plan::{ExecutorIx, Plan, TaskIx};
 use crate::topology::Value;
 
 /// Tuples longer than this many characters are cut short.
@@ -31,6 +31,11 @@ pub(crate) fn task(plan: &Plan, task: TaskIx) -> String {
         Some(id) => format!("`{name}` task {id}"),
         None => format!("`{name}`"),
     }
+}
+
+/// An executor, by its first task.
+pub(super) fn executor(plan: &Plan, executor: ExecutorIx) -> String {
+    task(plan, plan.executors[executor].tasks.start)
 }
 
 /// The name of the node that a task belongs to.

@@ -31,7 +31,7 @@ use log::Log;
 pub(crate) struct Findings {
     /// What was known before the run.
     known: Arc<[Finding]>,
-    pub(super) shared: Shared,
+    shared: Shared,
     batches: batches::Batches,
     emits: emits::Emits,
     pending: pending::Pending,
@@ -39,15 +39,15 @@ pub(crate) struct Findings {
     skew: skew::Skew,
     ticks: ticks::Ticks,
     timeouts: timeouts::Timeouts,
-    /// By executor, the last step that it took.
+    /// By executor, the last step in which it sent a tuple.
     last_steps: Vec<u64>,
 }
 
 /// What every detector reads and writes.
 #[derive(Clone, Debug)]
-pub(super) struct Shared {
-    pub plan: Arc<Plan>,
-    pub tracker: Tracker,
+struct Shared {
+    plan: Arc<Plan>,
+    tracker: Tracker,
     log: Log,
     /// The step being observed.
     at: Moment,
@@ -117,6 +117,10 @@ impl Findings {
         findings
     }
 
+    pub(super) fn tracker(&self) -> &Tracker {
+        &self.shared.tracker
+    }
+
     fn observe(&mut self, events: &[Event], index: usize) {
         let (event, shared) = (&events[index], &mut self.shared);
         match (shared.tracker.observe(shared.at, event, &events[..index]), event) {
@@ -145,7 +149,10 @@ impl Findings {
                 self.emits.emitted(shared, emission, events, index);
                 self.batches.emitted(emission.task);
             }
-            Event::Sent { to, edge, .. } => self.skew.sent(shared, *edge, *to, &events[..index]),
+            Event::Sent { from, to, edge, .. } => {
+                self.last_steps[shared.plan.tasks[*from].executor] = shared.at.step;
+                self.skew.sent(shared, *edge, *to, &events[..index]);
+            }
             Event::Acked { task, anchors, tuple } => {
                 self.replays.processed(shared, *task, anchors);
                 self.batches.acked(*task, *tuple, anchors);
@@ -213,7 +220,6 @@ impl Observer for Findings {
             deaths |= matches!(event, Event::TaskDied { .. });
         }
         if let Some(executor) = step.executor {
-            self.last_steps[executor] = step.number;
             self.ticks.observe(&mut self.shared, executor, events);
         }
         if deaths {

@@ -42,6 +42,12 @@ impl Timeouts {
             Cause::Queue => log.raise(FindingCode::TimeoutInQueue, node, blame.step, || {
                 in_queue(plan, &fate(), blame)
             }),
+            Cause::SlowCall => log.raise(FindingCode::TimeoutInQueue, node, blame.step, || {
+                text(
+                    format!("{}: {} on a tuple of it, so its ack comes too late.", fate(), blame.sentence(plan)),
+                    format!("Shorten the call, reset the tuple's timeout in it, or raise {MESSAGE_TIMEOUT_SECS}."),
+                )
+            }),
             Cause::AcksUnderWay => log.raise(FindingCode::TimeoutInQueue, node, blame.step, || {
                 text(
                     format!(
@@ -60,7 +66,7 @@ impl Timeouts {
         let open = tracker.open_hops(tree).map(|hop| hop.blame(at.time));
         let held = open.filter(|it| it.cause == Cause::Unacked && it.span >= age / 2);
         let mut culprits: Vec<Blame> = held.collect();
-        if matches!(blame.cause, Cause::Unacked | Cause::AckLost | Cause::SlowCall) {
+        if matches!(blame.cause, Cause::Unacked | Cause::AckLost) {
             culprits.insert(0, blame);
         }
         culprits.sort_by_key(|culprit| plan.tasks[culprit.task].node);
@@ -136,18 +142,12 @@ fn message(plan: &Plan, tree: &PendingTree) -> String {
 }
 
 fn unacked(plan: &Plan, fate: &str, blame: Blame) -> Text {
-    let (task, span) = (show::task(plan, blame.task), show::duration(blame.span));
+    let task = show::task(plan, blame.task);
     match blame.cause {
         Cause::Unacked => text(
             format!("{fate}: {task} executed a tuple of it, and neither acked nor failed that."),
             "Ack or fail every input on every path through the bolt, early returns and caught \
              errors included. If it holds tuples on purpose, release them on a tick.",
-        ),
-        Cause::SlowCall => text(
-            format!("{fate}: {task} spent {span} in one call on a tuple of it."),
-            format!(
-                "Shorten the call, reset the tuple's timeout in it, or raise {MESSAGE_TIMEOUT_SECS}."
-            ),
         ),
         _ => text(
             format!("{fate}: {}.", blame.sentence(plan)),

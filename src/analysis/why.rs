@@ -1,0 +1,192 @@
+//! One sentence on what a task is doing, or waiting for.
+
+use super::findings::Findings;
+use super::hop::{Cause, Stage};
+use super::tracker::Tracker;
+use super::{show, waits};
+use crate::engine::{Activity, Micros, Status, World};
+use crate::plan::{ExecutorIx, Role, TaskIx};
+
+impl Findings {
+    /// Why a task is idle or blocked, or what it is busy with. `world` must stand at the last
+    /// step observed.
+    pub fn why(&self, world: &World, task: TaskIx) -> String {
+        Question { world, tracker: self.tracker(), task }.answer()
+    }
+}
+
+struct Question<'a> {
+    world: &'a World,
+    tracker: &'a Tracker,
+    task: TaskIx,
+}
+
+impl Question<'_> {
+    fn executor(&self) -> ExecutorIx {
+        self.world.plan().tasks[self.task].executor
+    }
+
+    fn role(&self) -> Role {
+        let plan = self.world.plan();
+        plan.nodes[plan.tasks[self.task].node].role
+    }
+
+    fn time_until(&self, time: Micros) -> String {
+        show::duration(time.saturating_sub(self.world.now()))
+    }
+
+    fn answer(&self) -> String {
+        let queued = match self.world.queue_len(self.executor()) {
+            0 => String::new(),
+            queued => format!("; {queued} queued"),
+        };
+        match self.world.activity(self.task) {
+            Activity::Ready if self.role() == Role::Spout => "ready to be polled".into(),
+            Activity::Ready => format!("ready, and waits only for its turn{queued}"),
+            Activity::Down { .. } if self.world.status() == Some(Status::Crashed) => {
+                "its worker is dead, and the run has crashed".into()
+            }
+            Activity::Down { restarts_at } => {
+                format!("its worker is dead, and restarts in {}", self.time_until(restarts_at))
+            }
+            Activity::Held { until } => {
+                format!(
+                    "held by a fault or an experiment for another {}{queued}",
+                    self.time_until(until)
+                )
+            }
+            Activity::Blocked { by } => self.blocked(&by),
+            Activity::InCall { calls: 1, until } => {
+                format!("in a call that ends in {}{queued}", self.time_until(until))
+            }
+            Activity::InCall { calls, until } => {
+                format!(
+                    "in {calls} calls, the first of which ends in {}{queued}",
+                    self.time_until(until)
+                )
+            }
+            Activity::NoInput => self.without_input(),
+            Activity::AwaitingStart { until } => {
+                format!(
+                    "waits for the topology to be ready, at most another {}",
+                    self.time_until(until)
+                )
+            }
+            Activity::Deactivated { until: Some(until) } => {
+                format!("deactivated for another {}{}", self.time_until(until), self.pending())
+            }
+            Activity::Deactivated { until: None } => format!("deactivated{}", self.pending()),
+            Activity::GateShut { pending, limit } => {
+                format!("{pending} of {limit} pending{}", self.oldest_pending())
+            }
+            Activity::Sleeping { until } => {
+                format!("its next poll is due in {}{}", self.time_until(until), self.pending())
+            }
+            Activity::Silent { since } => {
+                let span = show::duration(self.world.now().saturating_sub(since));
+                format!("polled, but has emitted nothing for {span}{}", self.pending())
+            }
+            Activity::Exhausted => format!("has sent all of its rows{}", self.pending()),
+            Activity::Done => format!("has said that it is done{}", self.pending()),
+        }
+    }
+
+    /// Follows the full queues to the task that holds them all up.
+    fn blocked(&self, by: &[ExecutorIx]) -> String {
+        let (world, plan) = (self.world, self.world.plan());
+        let (loops, mut chain) = (waits::loops(world), vec![self.executor()]);
+        let loop_of = |executor| loops.iter().find(|members| members.contains(&executor));
+        if let Some(members) = loop_of(self.executor()) {
+            return format!("deadlocked on full queues: {}", waits::show_loop(world, members));
+        }
+        let Some(&first) = by.first() else { return "blocked".into() };
+        let start = format!(
+            "blocked: the queue of {} is full ({} waiting, room for {})",
+            show::executor(plan, first),
+            world.queue_len(first),
+            plan.policy.queue_capacity
+        );
+        let mut last = first;
+        while !chain.contains(&last) {
+            if let Some(members) = loop_of(last) {
+                return format!(
+                    "{start}, behind the deadlock {}",
+                    waits::show_loop(world, members)
+                );
+            }
+            chain.push(last);
+            last = waits::blockers(world, last).first().copied().unwrap_or(last);
+        }
+        if last == first {
+            return start;
+        }
+        format!("{start}; the jam begins at {}", show::executor(plan, last))
+    }
+
+    fn without_input(&self) -> String {
+        let plan = self.world.plan();
+        let node = &plan.nodes[plan.tasks[self.task].node];
+        if node.role == Role::Acker {
+            return "waits for acks".into();
+        }
+        let senders: indexmap::IndexSet<&str> =
+            node.inputs.iter().map(|&edge| &*plan.nodes[plan.edges[edge].from].name).collect();
+        let waits = match self.world.counters(self.task).executed {
+            _ if senders.is_empty() => "has no inputs".into(),
+            0 => format!("has had no tuple yet from {}", show::names(senders)),
+            _ if self.world.status() == Some(Status::Drained) => {
+                "has executed all of its input".into()
+            }
+            _ => format!("waits for input from {}", show::names(senders)),
+        };
+        let held: Vec<_> = self.tracker.held_by(self.task).collect();
+        let Some(oldest) = held.iter().filter_map(|hop| hop.executed).min() else { return waits };
+        let in_window = held.iter().all(|hop| hop.stage == Stage::InWindow);
+        format!(
+            "{waits}; holds {} {}, the oldest for {}",
+            show::counted(held.len(), "tuple"),
+            if in_window { "in its window" } else { "unacked" },
+            show::duration(self.world.now().saturating_sub(oldest.time))
+        )
+    }
+
+    fn pending(&self) -> String {
+        match self.world.pending_count(self.executor()) {
+            0 => String::new(),
+            pending => format!("; {pending} pending{}", self.oldest_pending()),
+        }
+    }
+
+    fn oldest_pending(&self) -> String {
+        let (plan, now) = (self.world.plan(), self.world.now());
+        let pending = self.world.pending(self.executor());
+        let Some(oldest) = pending.iter().min_by_key(|message| message.emitted_at) else {
+            return String::new();
+        };
+        let Some(tree) = self.tracker.tree(oldest.root) else { return String::new() };
+        let blame = self.tracker.blame(tree, now);
+        // A slow hop that is over explains a timeout, but not what the tree waits for now.
+        let open = self.tracker.open_hops(tree).min_by_key(|hop| hop.sent);
+        let on = |task, clause: &str| format!("waits on {}{clause}", show::task(plan, task));
+        let wait = match (blame.cause, open) {
+            (Cause::Unacked, _) => on(blame.task, ", which has not acked it"),
+            (Cause::Window, _) => on(blame.task, ", in whose window it is"),
+            (Cause::Queue | Cause::SlowCall, Some(hop)) => {
+                on(hop.task, &format!(" ({})", hop.stage))
+            }
+            (Cause::Queue | Cause::SlowCall | Cause::AcksUnderWay, _) => {
+                return "; the oldest is complete, and its ack is on the way".into();
+            }
+            (Cause::Failed | Cause::MadeToFail, _) => {
+                return format!("; the oldest is about to fail, as {}", blame.sentence(plan));
+            }
+            _ => format!("is stuck, as {}", blame.sentence(plan)),
+        };
+        match oldest.expires_at {
+            Some(time) => {
+                format!("; the oldest {wait}, and times out in {}", self.time_until(time))
+            }
+            None => format!("; the oldest {wait}, and never times out"),
+        }
+    }
+}
