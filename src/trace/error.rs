@@ -1,0 +1,60 @@
+//! Why a trace cannot be read or written.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::scenario::{ScenarioError, printable};
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{}` {problem}", printable(&path.display().to_string()))]
+pub(crate) struct TraceError {
+    pub path: PathBuf,
+    pub problem: Problem,
+}
+
+/// Each displays as the rest of a sentence that begins with the file's name.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Problem {
+    #[error("cannot be read: {0}")]
+    Unreadable(#[from] io::Error),
+    #[error("is not a stormglass trace\nhelp: `stormglass run FILE --record TRACE` makes one")]
+    Foreign,
+    #[error("was made by a newer stormglass: {0}\nhelp: upgrade stormglass to open it")]
+    Newer(String),
+    #[error("is damaged: {0}\nhelp: restore it from a copy, or record it again")]
+    Damaged(String),
+    #[error(
+        "is damaged: its line ends were changed, as if it were text\n\
+         help: restore it, and put `*.trace binary` in .gitattributes"
+    )]
+    Converted,
+    #[error("was cut short before its first step, so there is nothing to replay")]
+    Stillborn,
+    #[error("holds a scenario that does not load:\n{0}")]
+    Scenario(ScenarioError),
+    #[error("does not replay: {}", printable(.0))]
+    Diverged(String),
+    #[error("cannot be written: {0}")]
+    Unwritable(io::Error),
+    #[error("is one of the scenario's own files\nhelp: give the trace another name")]
+    OwnInput,
+    #[error("could not be finished: {cause}\nnote: {}", remains(kept.as_deref()))]
+    Unfinished { cause: io::Error, kept: Option<PathBuf> },
+}
+
+impl Problem {
+    pub fn of(self, path: &Path) -> TraceError {
+        TraceError { path: path.to_owned(), problem: self }
+    }
+
+    pub(super) fn damaged_at(offset: u64, what: &str) -> Self {
+        Self::Damaged(format!("the block at byte {offset} {what}"))
+    }
+}
+
+fn remains(kept: Option<&Path>) -> String {
+    match kept {
+        Some(path) => format!("`{}` replays up to its last whole block", path.display()),
+        None => "nothing was kept".to_owned(),
+    }
+}

@@ -1,0 +1,140 @@
+//! Opens a trace. It stays on disk, and is read a block at a time.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use super::block::{self, Block, NAME_BYTES, SIGNATURE, kind};
+use super::codec::Unpacker;
+use super::error::{Problem, TraceError};
+use super::files::{self, StoredFiles};
+use super::manifest::{Ending, Header};
+use super::recorder::{MOST_STEPS_WITH_EVENTS, Subject};
+use crate::components::{DataFile, DataFiles, Folder};
+use crate::engine::{Answers, BEHAVIOUR_VERSION, Entry, Event, Setup, Step};
+use crate::scenario::{Scenario, printable};
+
+/// Whether a file begins as a trace does, however it goes on.
+pub(crate) fn is_trace(path: &Path) -> bool {
+    files::beginning_of(path, NAME_BYTES) == SIGNATURE[..NAME_BYTES]
+}
+
+/// A trace whose checksums hold.
+pub(crate) struct Trace {
+    pub(super) path: PathBuf,
+    file: Arc<dyn DataFile>,
+    blocks: Vec<Block>,
+    pub(super) header: Header,
+    /// `None` if it was cut short.
+    pub(super) ending: Option<Ending>,
+}
+
+impl Trace {
+    pub fn open(path: &Path) -> Result<Self, TraceError> {
+        let file = Folder(PathBuf::new()).open(path).map_err(Problem::Unreadable);
+        file.and_then(|file| Self::read(path, file)).map_err(|problem| problem.of(path))
+    }
+
+    pub(super) fn read(path: &Path, file: Arc<dyn DataFile>) -> Result<Self, Problem> {
+        let blocks = block::scan(&*file)?;
+        let known = [kind::HEADER, kind::DATA, kind::LOG, kind::ENDING];
+        let is_needed = |it: &&Block| !it.kind.is_ascii_lowercase() && !known.contains(&it.kind);
+        if let Some(unknown) = blocks.iter().find(is_needed) {
+            let kind = unknown.kind.escape_ascii();
+            return Err(Problem::Newer(format!("it needs blocks of the unknown kind `{kind}`")));
+        }
+        let find = |kind| blocks.iter().find(|block| block.kind == kind);
+        let ending = find(kind::ENDING).map(|block| parse(block, &*file)).transpose()?;
+        let header = match (find(kind::HEADER), find(kind::LOG), &ending) {
+            (Some(header), Some(_), _) => parse(header, &*file)?,
+            (_, None, None) => return Err(Problem::Stillborn),
+            _ => return Err(Problem::Damaged("it lacks its header or its log".into())),
+        };
+        Ok(Self { path: path.to_owned(), file, blocks, header, ending })
+    }
+
+    /// Whether it lacks its end, as after `kill -9`. What it has still replays.
+    pub fn is_cut_short(&self) -> bool {
+        self.ending.is_none()
+    }
+
+    /// The recorded scenario, ready for [`entries`](Self::entries). No program of it will start.
+    pub fn subject(&self) -> Result<Subject, TraceError> {
+        self.rebuild().map_err(|problem| problem.of(&self.path))
+    }
+
+    pub(super) fn rebuild(&self) -> Result<Subject, Problem> {
+        let Header { runtime, seed, until, limit, settle, behaviour, .. } = self.header;
+        // When the version rises, the older behaviour must be chosen here, or long traces are lost.
+        if behaviour != BEHAVIOUR_VERSION {
+            return Err(Problem::Newer(format!(
+                "release {} has engine behaviour {behaviour} and this one {BEHAVIOUR_VERSION}, so it \
+                 cannot be run again, and only a trace of up to {MOST_STEPS_WITH_EVENTS} steps \
+                 can be printed without that",
+                printable(&self.header.tool)
+            )));
+        }
+        let files = Arc::new(StoredFiles::index(&self.file, &self.blocks)?);
+        let scenario =
+            Scenario::from_resolved(&self.header.scenario, &*files).map_err(Problem::Scenario)?;
+        let (digest, answers) = (true, Answers::Replayed);
+        let setup = Setup { seed, until, limit, settle, digest, answers, ..scenario.setup() };
+        Ok(Subject { scenario, files, runtime, setup })
+    }
+
+    /// The log. It ends after an error.
+    pub fn entries(&self) -> impl Iterator<Item = Result<Entry, TraceError>> + '_ {
+        self.records(kind::LOG, Unpacker::entry)
+    }
+
+    /// Every step with its events, if they are stored.
+    pub(super) fn stored_steps(
+        &self,
+    ) -> Option<impl Iterator<Item = Result<(Step, Vec<Event>), TraceError>> + Send + '_> {
+        let has_events = self.ending.as_ref().is_some_and(|ending| ending.has_events);
+        has_events.then(|| self.records(kind::EVENTS, Unpacker::step))
+    }
+
+    fn records<T: 'static>(
+        &self,
+        kind: u8,
+        unpack: fn(&mut Unpacker, &[u8]) -> Option<T>,
+    ) -> impl Iterator<Item = Result<T, TraceError>> + Send + '_ {
+        let mut blocks = self.blocks.iter().filter(move |block| block.kind == kind);
+        let (mut contents, mut unpacker, mut offset) = (Vec::new(), Unpacker::default(), 0);
+        let mut next = move || {
+            while unpacker.position == contents.len() {
+                let Some(block) = blocks.next() else { return Ok(None) };
+                contents = block.contents(&*self.file)?;
+                (unpacker, offset) = (Unpacker::default(), block.offset);
+            }
+            unpack(&mut unpacker, &contents).map(Some).ok_or_else(|| self.puzzle(offset))
+        };
+        let mut has_failed = false;
+        std::iter::from_fn(move || {
+            let record = if has_failed { None } else { next().transpose() }?;
+            has_failed = record.is_err();
+            Some(record.map_err(|problem| problem.of(&self.path)))
+        })
+    }
+
+    /// A block whose checksum holds, but not its contents, comes from another release or a bug.
+    fn puzzle(&self, offset: u64) -> Problem {
+        if self.header.tool == env!("CARGO_PKG_VERSION") {
+            return Problem::damaged_at(offset, "makes no sense");
+        }
+        let tool = printable(&self.header.tool);
+        Problem::Newer(format!("release {tool} wrote something at byte {offset} that is new"))
+    }
+}
+
+fn parse<T: DeserializeOwned>(block: &Block, file: &dyn DataFile) -> Result<T, Problem> {
+    serde_json::from_slice(&block.contents(file)?).map_err(|error| {
+        let error = printable(&error.to_string());
+        match error.starts_with("unknown variant") {
+            true => Problem::Newer(error),
+            false => Problem::damaged_at(block.offset, &format!("makes no sense ({error})")),
+        }
+    })
+}

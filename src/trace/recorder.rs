@@ -1,0 +1,227 @@
+//! Records a run as it goes, or a log that is already there.
+
+use std::fs::File;
+use std::io;
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use super::block::{BlockWriter, Compressed, FORMAT_VERSION, kind};
+use super::codec;
+use super::destination::Destination;
+use super::error::{Problem, TraceError};
+use super::files::Tap;
+use super::manifest::{Ending, Header, Names};
+use super::writer::{Order, Outbox, Writer};
+use crate::analysis::Findings;
+use crate::components::{Behaviour, Data, DataFiles, Folder, RowSource};
+use crate::engine::{
+    Answers, BEHAVIOUR_VERSION, Entry, Event, Observer, Setup, Status, Step, World,
+};
+use crate::plan::{self, Plan, Runtime};
+use crate::scenario::Scenario;
+use crate::topology::Finding;
+
+/// A trace of up to this many steps also stores its events.
+pub(crate) const MOST_STEPS_WITH_EVENTS: u64 = 100_000;
+const EVENT_BLOCK_BYTES: usize = 256 << 10;
+
+/// Everything that a run is made from, except its schedule.
+#[derive(Clone)]
+pub(crate) struct Subject {
+    pub scenario: Scenario,
+    /// Where the scenario's data files are: on disk, or in the trace that it came from.
+    pub files: Arc<dyn DataFiles>,
+    pub runtime: Runtime,
+    pub setup: Setup,
+}
+
+impl Subject {
+    /// A scenario whose data files are on disk.
+    pub fn new(scenario: Scenario, runtime: Runtime, setup: Setup) -> Self {
+        Self { files: Arc::new(Folder(scenario.folder.clone())), scenario, runtime, setup }
+    }
+
+    pub(super) fn plan(&self) -> Result<Arc<Plan>, Problem> {
+        let plan = plan::build(&self.scenario.topology, self.runtime);
+        plan.map(Arc::new).map_err(|refused| Problem::Diverged(refused.to_string()))
+    }
+
+    fn reads(&self, path: &Path) -> bool {
+        let Ok(path) = path.canonicalize() else { return false };
+        let data = self.scenario.behaviours.values().filter_map(|behaviour| match behaviour {
+            Behaviour::Data(Data { source: RowSource::File(file), .. }) => {
+                Some(self.scenario.folder.join(file))
+            }
+            _ => None,
+        });
+        let mut inputs = self.scenario.files.iter().cloned().chain(data);
+        inputs.any(|input| input.canonicalize().is_ok_and(|input| input == path))
+    }
+}
+
+/// The observer that writes a trace. Dropped unfinished, it leaves one that is cut short.
+pub(crate) struct Recorder {
+    path: PathBuf,
+    destination: Destination,
+    outbox: Outbox,
+    thread: Option<JoinHandle<io::Result<BlockWriter<File>>>>,
+    steps: u64,
+    /// The steps that are in no block yet; `None` once the run is too long to store them.
+    events: Option<Vec<u8>>,
+    masked: Vec<String>,
+}
+
+/// A finished trace.
+#[derive(Clone, Debug)]
+pub(crate) struct Written {
+    pub steps: u64,
+    pub bytes: u64,
+    /// The settings whose values it hides.
+    pub masked: Vec<String>,
+}
+
+impl Recorder {
+    /// Begins a trace, and returns the world to run: its data files are copied as they are read.
+    pub fn create(path: &Path, subject: &Subject) -> Result<(Self, World), TraceError> {
+        let recorder = Self::begin(path, subject).map_err(|problem| problem.of(path))?;
+        match recorder.tapped_world(subject) {
+            Ok(world) => Ok((recorder, world)),
+            Err(problem) => {
+                recorder.destination.discard();
+                Err(problem.of(path))
+            }
+        }
+    }
+
+    fn begin(path: &Path, subject: &Subject) -> Result<Self, Problem> {
+        if subject.reads(path) {
+            return Err(Problem::OwnInput);
+        }
+        let (resolved, setup) = (subject.scenario.resolved(), &subject.setup);
+        let header = Header {
+            tool: env!("CARGO_PKG_VERSION").to_owned(),
+            behaviour: BEHAVIOUR_VERSION,
+            name: subject.scenario.name().to_owned(),
+            runtime: subject.runtime,
+            seed: setup.seed,
+            until: setup.until,
+            limit: setup.limit,
+            settle: setup.settle,
+            scenario: resolved.text,
+            names: Names::of(&*subject.plan()?),
+        };
+        let (destination, file) = Destination::create(path).map_err(Problem::Unwritable)?;
+        let started = BlockWriter::new(file, FORMAT_VERSION).and_then(|mut blocks| {
+            blocks.write(&Compressed::new(kind::HEADER, &serde_json::to_vec(&header)?))?;
+            Writer::spawn(blocks)
+        });
+        let (outbox, thread) =
+            started.inspect_err(|_| destination.discard()).map_err(Problem::Unwritable)?;
+        Ok(Self {
+            path: path.to_owned(),
+            destination,
+            outbox,
+            thread: Some(thread),
+            steps: 0,
+            events: Some(Vec::new()),
+            masked: resolved.masked,
+        })
+    }
+
+    fn tapped_world(&self, subject: &Subject) -> Result<World, Problem> {
+        let Subject { scenario, files, setup, .. } = subject;
+        let tap = Tap::new(Arc::clone(files), self.outbox.clone());
+        let scenario = scenario.with_behaviours(scenario.behaviours.clone(), &tap);
+        let tapped = Subject { scenario: scenario.map_err(Problem::Scenario)?, ..subject.clone() };
+        let answers = match setup.answers {
+            Answers::Replayed => Answers::Replayed,
+            Answers::Unrecorded | Answers::Recorded => Answers::Recorded,
+        };
+        Ok(World::new(tapped.plan()?, Setup { digest: true, answers, ..setup.clone() }))
+    }
+
+    /// Closes the trace of a run that has ended. `findings` are those of a run that looked for any.
+    pub fn finish(
+        mut self,
+        world: &World,
+        findings: Option<&[Finding]>,
+    ) -> Result<Written, TraceError> {
+        let ending = Ending::of(world, findings, self.events.is_some());
+        if let Some(events) = self.events.take().filter(|events| !events.is_empty()) {
+            self.outbox.send(Order::HoldEvents(events));
+        }
+        let closed = self.close(serde_json::to_vec(&ending).ok()).and_then(|blocks| {
+            self.destination.commit(&blocks.out)?;
+            Ok(Written { steps: ending.steps, bytes: blocks.length, masked: self.masked.clone() })
+        });
+        let kept = self.destination.written.clone();
+        closed.map_err(|cause| Problem::Unfinished { cause, kept }.of(&self.path))
+    }
+
+    fn close(&mut self, ending: Option<Vec<u8>>) -> io::Result<BlockWriter<File>> {
+        self.outbox.send(Order::Close(ending));
+        let ended = self.thread.take().and_then(|thread| thread.join().ok());
+        ended.unwrap_or_else(|| Err(io::Error::other("the writing thread has ended")))
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        if self.thread.is_some() {
+            self.outbox.send(Order::DropEvents);
+            let _nobody_to_tell = self.close(None);
+        }
+    }
+}
+
+impl Observer for Recorder {
+    fn wants_events(&self) -> bool {
+        self.events.is_some()
+    }
+
+    fn step(&mut self, step: &Step, events: &[Event]) {
+        if let Some(bytes) = &mut self.events {
+            codec::put_step(bytes, step, events);
+            if bytes.len() >= EVENT_BLOCK_BYTES {
+                self.outbox.send(Order::HoldEvents(mem::take(bytes)));
+            }
+        }
+    }
+
+    fn entry(&mut self, entry: &Entry) {
+        self.outbox.log(entry);
+        self.steps += entry.steps();
+        if self.steps > MOST_STEPS_WITH_EVENTS && self.events.take().is_some() {
+            self.outbox.send(Order::DropEvents);
+        }
+    }
+
+    /// There is no use in going on once the disk is full.
+    fn wants_pause(&self) -> bool {
+        self.outbox.has_failed()
+    }
+}
+
+/// Writes a log as a trace by replaying it, without starting any program. A log that stops before
+/// the end of its run is closed as `interrupted`.
+pub(crate) fn save(
+    path: &Path,
+    subject: &Subject,
+    entries: impl IntoIterator<Item = Entry>,
+) -> Result<Written, TraceError> {
+    let setup = Setup { answers: Answers::Replayed, ..subject.setup.clone() };
+    let (recorder, mut world) = Recorder::create(path, &Subject { setup, ..subject.clone() })?;
+    let findings = Findings::new(world.plan()).with(subject.scenario.findings.clone());
+    let mut observers = (recorder, findings);
+    for entry in entries {
+        if let Err(divergence) = world.apply(&entry, &mut observers) {
+            observers.0.destination.discard();
+            return Err(Problem::Diverged(divergence.to_string()).of(path));
+        }
+    }
+    world.finish(Status::Interrupted, &mut observers);
+    let (recorder, findings) = observers;
+    recorder.finish(&world, Some(&findings.current(&world)))
+}
