@@ -1,1 +1,228 @@
-//! The outcome of a run.
+//! The outcome of a run, as Rust users and `--format json` see it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde::{Serialize, Serializer};
+
+use crate::engine::{Counters, Event, Micros, Observer, Status, Step, World};
+use crate::plan::{Plan, Runtime, TaskIx};
+use crate::topology::{Finding, TaskId, Value};
+
+/// What a run did. Serialized, it is the JSON of `stormglass run`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The system that was simulated.
+    pub runtime: Runtime,
+    /// How the run ended.
+    pub status: Status,
+    /// Why, if it ended as [`Status::Limit`] or [`Status::Crashed`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// Calls into tasks: polls, tuples, acks and timers.
+    pub steps: u64,
+    /// How long it took on the run's clock.
+    #[serde(rename = "time_ms", serialize_with = "as_milliseconds")]
+    pub time: Duration,
+    /// A hash of each task's inputs, emits, acks and fails, for seeded and recorded runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
+    /// How many times a worker died.
+    pub crashes: u64,
+    pub(crate) components: IndexMap<String, ComponentReport>,
+    pub(crate) received: IndexMap<String, Vec<ReceivedTuple>>,
+    /// Errors first.
+    pub findings: Vec<Finding>,
+}
+
+/// The totals of one spout or bolt. Ticks are not counted.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ComponentReport {
+    /// Emits, however many tasks each reached.
+    pub emitted: u64,
+    /// Tuples that a bolt executed.
+    pub executed: u64,
+    /// A spout's messages, or a bolt's inputs, that were acked.
+    pub acked: u64,
+    /// Those that failed, timeouts included.
+    pub failed: u64,
+    /// A spout's messages that timed out.
+    pub timed_out: u64,
+    /// Whether its behaviour is a guess rather than the user's code.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub assumed: bool,
+    /// The totals of the metrics that its tasks registered.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub metrics: BTreeMap<String, i64>,
+    /// In id order.
+    pub tasks: Vec<TaskReport>,
+}
+
+/// One task's share of its component's work.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TaskReport {
+    /// The task's id on this runtime.
+    pub id: TaskId,
+    /// Its emits.
+    pub emitted: u64,
+    /// The tuples that it executed.
+    pub executed: u64,
+}
+
+/// A tuple as a bolt received it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ReceivedTuple {
+    /// The task that executed it.
+    pub task: TaskId,
+    /// The component that emitted it.
+    pub component: String,
+    /// The stream that it came on.
+    pub stream: String,
+    /// The task that emitted it, as the bolt saw it.
+    pub source_task: TaskId,
+    /// Its values.
+    #[serde(serialize_with = "as_plain_json")]
+    pub values: Vec<Value>,
+}
+
+fn as_milliseconds<S: Serializer>(time: &Duration, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_f64(time.as_micros() as f64 / 1000.0)
+}
+
+fn as_plain_json<S: Serializer>(values: &[Value], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(values.iter().map(Value::to_json))
+}
+
+impl Report {
+    /// A component's totals.
+    pub fn component(&self, id: &str) -> Option<&ComponentReport> {
+        self.components.get(id)
+    }
+
+    /// What a bolt executed, in order. Empty unless the simulation was told to collect it.
+    pub fn received(&self, bolt: &str) -> &[ReceivedTuple] {
+        self.received.get(bolt).map_or(&[], Vec::as_slice)
+    }
+
+    /// A run that has not ended counts as interrupted.
+    pub(crate) fn new(world: &World, collected: Collected, findings: Vec<Finding>) -> Self {
+        let status = world.status().unwrap_or(Status::Interrupted);
+        let totals =
+            Totals { status, steps: world.steps(), time: world.now(), digest: world.digest() };
+        let mut report =
+            Self::of_counters(totals, |task| world.counters(task), collected, findings);
+        (report.cause, report.crashes) = (world.cause_of_end(), world.crashes());
+        for (node, component) in world.plan().nodes.iter().zip(report.components.values_mut()) {
+            for (name, amount) in node.tasks.clone().flat_map(|task| world.metrics(task)) {
+                let total = component.metrics.entry(name).or_default();
+                *total = total.saturating_add(amount);
+            }
+        }
+        report
+    }
+
+    /// For a run of which only figures are at hand.
+    pub(crate) fn of_counters(
+        totals: Totals,
+        counters: impl Fn(TaskIx) -> Counters,
+        collected: Collected,
+        findings: Vec<Finding>,
+    ) -> Self {
+        let plan = &collected.plan;
+        let mut components = IndexMap::new();
+        for (component, node) in plan.topology.components.iter().zip(&plan.nodes) {
+            let mut sum = ComponentReport { assumed: component.assumed, ..Default::default() };
+            node.tasks.clone().for_each(|task| sum.add(task_id(plan, task), counters(task)));
+            components.insert(component.id.clone(), sum);
+        }
+        Self {
+            runtime: plan.runtime,
+            status: totals.status,
+            cause: None,
+            steps: totals.steps,
+            time: Duration::from_micros(totals.time),
+            digest: totals.digest,
+            crashes: 0,
+            components,
+            received: collected.tuples,
+            findings,
+        }
+    }
+}
+
+/// The figures of a run as a whole.
+pub(crate) struct Totals {
+    pub status: Status,
+    pub steps: u64,
+    pub time: Micros,
+    pub digest: Option<String>,
+}
+
+impl ComponentReport {
+    fn add(&mut self, id: TaskId, task: Counters) {
+        self.emitted += task.emitted;
+        self.executed += task.executed;
+        self.acked += task.acked;
+        self.failed += task.failed;
+        self.timed_out += task.timed_out;
+        self.tasks.push(TaskReport { id, emitted: task.emitted, executed: task.executed });
+    }
+}
+
+fn task_id(plan: &Plan, task: TaskIx) -> TaskId {
+    plan.tasks[task].id.unwrap_or_default()
+}
+
+/// A name that was to be collected is not a bolt's.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("cannot collect `{name}`: there is no such bolt. The bolts are: {}", bolts.join(", "))]
+pub(crate) struct UnknownBolt {
+    name: String,
+    bolts: Vec<String>,
+}
+
+/// Keeps every tuple that the chosen bolts execute.
+#[derive(Clone, Debug)]
+pub(crate) struct Collected {
+    plan: Arc<Plan>,
+    tuples: IndexMap<String, Vec<ReceivedTuple>>,
+}
+
+impl Collected {
+    pub fn new(plan: &Arc<Plan>, names: &[String]) -> Result<Self, UnknownBolt> {
+        let bolts = || plan.topology.components.iter().filter(|it| !it.is_spout()).map(|it| &it.id);
+        if let Some(name) = names.iter().find(|name| !bolts().any(|bolt| bolt == *name)) {
+            return Err(UnknownBolt { name: name.clone(), bolts: bolts().cloned().collect() });
+        }
+        let tuples = names.iter().map(|name| (name.clone(), Vec::new())).collect();
+        Ok(Self { plan: plan.clone(), tuples })
+    }
+}
+
+impl Observer for Collected {
+    fn wants_events(&self) -> bool {
+        !self.tuples.is_empty()
+    }
+
+    fn step(&mut self, _: &Step, events: &[Event]) {
+        if let Some(Event::Executed { task, tuple }) = events.first()
+            && let Some(bolt) = self.plan.component(self.plan.tasks[*task].node)
+            && let Some(received) = self.tuples.get_mut(&bolt.id)
+        {
+            let schema = &self.plan.streams[tuple.stream];
+            received.push(ReceivedTuple {
+                task: task_id(&self.plan, *task),
+                component: schema.component.clone(),
+                stream: schema.stream.clone(),
+                source_task: tuple.source_task,
+                values: tuple.values.to_vec(),
+            });
+        }
+    }
+}

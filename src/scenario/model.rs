@@ -142,6 +142,11 @@ impl Scenario {
         &self.topology
     }
 
+    /// A run of the topology with this scenario's faults and its `until`.
+    pub fn simulation(&self) -> crate::Simulation {
+        crate::Simulation::with_setup(self.topology.clone(), self.setup(), self.findings.clone())
+    }
+
     pub(crate) fn load_with(path: &Path, options: &LoadOptions) -> Result<Self, ScenarioError> {
         let mut sources = Sources::default();
         let text = sources.read(path).map_err(|cause| ScenarioError::unreadable(path, &cause))?;
