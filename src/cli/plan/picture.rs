@@ -62,7 +62,7 @@ pub(super) fn mermaid(sides: &Sides<'_>) -> String {
         }
         text += "  end\n";
     }
-    text + &styles
+    text + styles.as_str()
 }
 
 fn heading(diagram: &Diagram) -> String {

@@ -115,7 +115,7 @@ fn node_line(topology: &Topology, diagram: &Diagram, at: usize) -> String {
         facts.retain(|fact| !fact.is_empty());
         line += &format!("  ({})", facts.join(", "));
     }
-    line + &remark(node.mark, &node.note)
+    line + remark(node.mark, &node.note).as_str()
 }
 
 fn remark(mark: Mark, note: &str) -> String {
