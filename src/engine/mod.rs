@@ -14,6 +14,8 @@ mod queue;
 mod random;
 mod router;
 mod setup;
+#[cfg(test)]
+mod tests;
 mod view;
 mod workspace;
 mod world;

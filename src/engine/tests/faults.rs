@@ -1,0 +1,110 @@
+//! Planned faults, and the debugger's experiments.
+
+use super::*;
+
+fn on_both_drivers(rig: impl Fn() -> Rig, check: impl Fn(&Ran)) {
+    check(&rig().run());
+    check(&Ran::on(rig().world(), Driver::threads(4)));
+}
+
+fn three_tasks(count: i32, fault: Fault) -> Rig {
+    let mut rig = Rig::chain(numbers(count), []).fault(fault);
+    rig.bolt("a", sink(), 3).fields_grouping("source", &["n"]);
+    rig
+}
+
+#[test]
+fn tuple_faults_end_a_message_in_their_own_ways() {
+    let cases = [
+        (FaultAction::Fail, [8, 1, 0], 8),
+        (FaultAction::Drop, [8, 1, 1], 8),
+        (FaultAction::SkipAck, [8, 1, 1], 9),
+    ];
+    for (action, verdicts, executed) in cases {
+        on_both_drivers(
+            || three_tasks(9, Fault { nth: Some(5), ..Fault::new("a", action) }),
+            |ran| {
+                assert_eq!((ran.verdicts(), ran.executed("a").iter().sum()), (verdicts, executed))
+            },
+        );
+    }
+}
+
+#[test]
+fn every_counts_over_all_tasks_or_over_one() {
+    let every = Fault { every: Some(7), ..Fault::new("a", FaultAction::Fail) };
+    on_both_drivers(
+        || three_tasks(3000, every.clone()),
+        |ran| assert_eq!(ran.verdicts()[1], 3000 / 7),
+    );
+    on_both_drivers(
+        || three_tasks(30, Fault { task: Some(1), ..every.clone() }),
+        |ran| assert_eq!(ran.executed("a"), [10, 9, 10]),
+    );
+}
+
+#[test]
+fn chance_follows_the_seed() {
+    let failed = |seed| {
+        let mut rig =
+            three_tasks(400, Fault { chance: Some(0.25), ..Fault::new("a", FaultAction::Fail) });
+        rig.setup.seed = seed;
+        rig.run().verdicts()[1]
+    };
+    let counts = [1, 1, 2, 3].map(failed);
+    assert!(counts.iter().all(|count| (70..130).contains(count)), "{counts:?}");
+    assert!(counts[0] == counts[1] && counts[1..].windows(2).any(|pair| pair[0] != pair[1]));
+}
+
+#[test]
+fn time_hits_the_next_tuple_or_a_span_of_them() {
+    let failed = |duration| {
+        let fault = Fault { time: Some(secs(2)), duration, ..Fault::new("a", FaultAction::Fail) };
+        let mut rig = Rig::default().fault(fault);
+        rig.builder.set_spout("source", || numbers(8), 1).set_latency(secs(1));
+        rig.bolt("a", sink(), 1).shuffle_grouping("source");
+        rig.run().seconds(|it| matches!(it, Event::Failed { .. }))
+    };
+    assert_eq!((failed(None), failed(Some(secs(3)))), (vec![2], vec![2, 3, 4]));
+}
+
+#[test]
+fn a_delay_holds_the_tuple_and_those_behind_it() {
+    let delay =
+        Fault { nth: Some(2), duration: Some(secs(70)), ..Fault::new("a", FaultAction::Delay) };
+    let ran = Rig::chain(numbers(3), [sink()]).fault(delay).run();
+    assert_eq!(ran.seconds(|it| matches!(it, Event::Executed { .. })), [0, 70, 70]);
+    assert_eq!(ran.verdicts(), [1, 2, 2]);
+}
+
+#[test]
+fn experiments_are_part_of_the_log() {
+    let held = Fault { duration: Some(secs(1)), ..Fault::new("a", FaultAction::Delay) };
+    let (mut world, mut tape) =
+        (Rig::chain(numbers(3), [sink()]).fault(held).world(), Tape::default());
+    let (mut copy, mut driver) = (world.checkpoint(), Driver::seeded(0, Strategy::Uniform));
+    driver.run(&mut world, &mut tape, Slice::steps(7));
+    let plan = world.plan().clone();
+    let (source, task) = (&plan.nodes[0], plan.nodes[1].tasks.start);
+    let queued: Vec<_> = world.queued(plan.tasks[task].executor).map(|it| it.tuple.id).collect();
+    let inject = |values: &[Value]| Experiment::Inject {
+        task: source.tasks.start,
+        stream: source.streams.start,
+        edge: None,
+        values: values.into(),
+    };
+    let mut try_out = |experiment| world.experiment(experiment, &mut tape);
+    try_out(Experiment::Fail { task, tuple: queued[0] }).unwrap();
+    try_out(Experiment::Drop { task, tuple: queued[1] }).unwrap();
+    try_out(inject(&values![9])).unwrap();
+    assert_eq!(
+        try_out(Experiment::Drop { task, tuple: queued[1] }).unwrap_err(),
+        "that tuple is no longer queued"
+    );
+    assert!(try_out(inject(&values![1, 2])).unwrap_err().contains("which has 1"));
+    driver.run(&mut world, &mut tape, Slice::default());
+    tape.log.iter().for_each(|entry| copy.apply(entry, &mut ()).unwrap());
+    assert_eq!(copy.digest(), world.digest());
+    let ran = Ran { world, tape };
+    assert_eq!((ran.verdicts(), ran.executed("a")), ([1, 2, 1], vec![2]));
+}

@@ -1,0 +1,171 @@
+//! What must hold for any topology, schedule and runtime.
+
+use std::collections::{HashMap, HashSet};
+
+use proptest::prelude::{ProptestConfig, any, prop_assert, prop_assert_eq, proptest};
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+/// A random acyclic topology, and how many tuples each component must execute.
+fn random_rig(shape: u64, runtime: Runtime) -> (Rig, Vec<(String, u64)>) {
+    let mut random = Random::new(shape, 0);
+    let mut rig = Rig::default().on(runtime).set(keys::WORKERS, 1 + random.below(3) as i32);
+    rig = rig.set(keys::RECEIVE_BUFFER_SIZE, [2, 16, 32_768][random.below(3)]);
+    rig = rig.set(keys::MAX_SPOUT_PENDING, [1, 5, 1000][random.below(3)]);
+    let (rows, spouts) = (1 + random.below(25), 1 + random.below(2));
+    rig.builder.set_spout("source", move || numbers(rows as i32), spouts);
+    let (mut emitted, mut executed) =
+        (vec![("source".to_owned(), (rows * spouts) as u64)], Vec::new());
+    for position in 0..1 + random.below(5) {
+        let (id, copies, tasks) = (format!("bolt{position}"), random.below(3), 1 + random.below(3));
+        let repeat = bolt(move |input, _, out| {
+            (0..copies).for_each(|_| out.emit(input, input.values().to_vec()));
+            out.ack(input);
+        });
+        let mut sources = emitted.clone();
+        random.shuffle(&mut sources);
+        sources.truncate(1 + random.below(2));
+        let (mut bolt, mut inputs) = (rig.bolt(&id, repeat, tasks), 0);
+        for (source, count) in &sources {
+            let groupings = [
+                Grouping::Shuffle,
+                Grouping::fields(["n"]),
+                Grouping::Global,
+                Grouping::LocalOrShuffle,
+                Grouping::All,
+            ];
+            let grouping = groupings[random.below(groupings.len())].clone();
+            let is_lost_in_merge = runtime == Runtime::Flink && sources.len() > 1;
+            inputs += count
+                * if matches!(grouping, Grouping::All) && !is_lost_in_merge {
+                    tasks as u64
+                } else {
+                    1
+                };
+            bolt = bolt.grouping(source, DEFAULT_STREAM, grouping);
+        }
+        if random.chance(0.2) {
+            bolt.set_latency(Duration::from_micros(50));
+        }
+        emitted.push((id.clone(), inputs * copies as u64));
+        executed.push((id, inputs));
+    }
+    (rig, executed)
+}
+
+fn driver(kind: usize, seed: u64) -> Driver {
+    match kind {
+        0 => Driver::seeded(seed, Strategy::Uniform),
+        1 => Driver::seeded(seed, Strategy::Pct { depth: 3, steps: 200 }),
+        threads => Driver::threads(threads - 1),
+    }
+}
+
+/// Each tracked message that ended, and how often.
+fn endings(ran: &Ran) -> HashMap<RootId, usize> {
+    let mut endings = HashMap::new();
+    for (_, event) in &ran.tape.events {
+        match event {
+            Event::Emitted(Emission { root: Some(root), .. }) => drop(endings.insert(*root, 0)),
+            Event::MessageEnded { root: Some(root), .. } => *endings.get_mut(root).unwrap() += 1,
+            _ => {}
+        }
+    }
+    endings
+}
+
+fn config() -> ProptestConfig {
+    ProptestConfig {
+        cases: 96,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn nothing_is_lost_repeated_or_reordered(shape in any::<u64>(), runtime in 0..4_usize, kind in 0..6_usize) {
+        let (rig, expected) = random_rig(shape, Runtime::ALL[runtime]);
+        let ran = Ran::on(rig.world(), driver(kind, shape));
+        prop_assert_eq!(ran.status(), Status::Drained);
+        for (bolt, count) in expected {
+            prop_assert_eq!(ran.executed(&bolt).iter().sum::<u64>(), count);
+        }
+        let (mut in_flight, mut senders) = (HashMap::<_, VecDeque<_>>::new(), HashMap::new());
+        for (_, event) in &ran.tape.events {
+            match event {
+                Event::Sent { from, to, tuple, .. } => {
+                    prop_assert!(senders.insert(*tuple, *from).is_none());
+                    in_flight.entry((*from, *to)).or_default().push_back(*tuple);
+                }
+                Event::Executed { task, tuple } => {
+                    let oldest = in_flight.get_mut(&(senders[&tuple.id], *task)).unwrap().pop_front();
+                    prop_assert_eq!(oldest, Some(tuple.id));
+                }
+                _ => {}
+            }
+        }
+        prop_assert!(in_flight.values().all(VecDeque::is_empty));
+        prop_assert!(endings(&ran).values().all(|&times| times == 1));
+        prop_assert_eq!(ran.verdicts()[1], 0);
+    }
+
+    #[test]
+    fn every_message_ends_once_under_faults(shape in any::<u64>(), action in 0..4_usize, kind in 0..6_usize) {
+        let fault = Fault { chance: Some(0.2), ..Fault::new("bolt0", FaultAction::ALL[action]) };
+        let ran = Ran::on(random_rig(shape, Runtime::Storm).0.fault(fault).world(), driver(kind, shape));
+        prop_assert_eq!(ran.status(), Status::Drained);
+        prop_assert!(endings(&ran).values().all(|&times| times == 1));
+    }
+
+    #[test]
+    fn a_crash_loses_only_what_it_says(shape in any::<u64>(), nth in 1..9_u64, kind in 0..6_usize) {
+        let fault = Fault { nth: Some(nth), ..Fault::new("bolt0", FaultAction::Crash) };
+        let ran = Ran::on(random_rig(shape, Runtime::Storm).0.fault(fault).world(), driver(kind, shape));
+        prop_assert_eq!(ran.status(), Status::Drained);
+        let mut in_flight = HashSet::new();
+        for (_, event) in &ran.tape.events {
+            match event {
+                Event::Sent { tuple, .. } => prop_assert!(in_flight.insert(*tuple)),
+                Event::Executed { tuple: Delivery { id: tuple, .. }, .. } | Event::Lost { tuple, .. } => {
+                    prop_assert!(in_flight.remove(tuple));
+                }
+                _ => {}
+            }
+        }
+        prop_assert!(in_flight.is_empty());
+    }
+
+    #[test]
+    fn neither_slices_nor_observers_change_a_seeded_run(shape in any::<u64>(), slice in 1..40_u64) {
+        let world = || random_rig(shape, Runtime::Storm).0.world();
+        let (whole, mut sliced, mut driver) = (Ran::on(world(), driver(0, shape)), world(), driver(0, shape));
+        while sliced.status().is_none() {
+            driver.run(&mut sliced, &mut (), Slice::steps(slice));
+        }
+        prop_assert_eq!((sliced.digest(), sliced.now()), (whole.world.digest(), whole.world.now()));
+    }
+
+    #[test]
+    fn a_threaded_log_can_be_split_and_branched_anywhere(shape in any::<u64>(), cut in 1..300_u64) {
+        let world = || random_rig(shape, Runtime::Storm).0.world();
+        let (whole, mut stepped, mut branch) = (Ran::on(world(), Driver::threads(3)), world(), None);
+        for mut entry in whole.tape.log.clone() {
+            while let Some((first, rest)) = entry.split(1) {
+                stepped.apply(&first, &mut ()).unwrap();
+                branch = branch.or_else(|| (stepped.steps() >= cut).then(|| stepped.checkpoint()));
+                entry = rest;
+            }
+            stepped.apply(&entry, &mut ()).unwrap();
+        }
+        prop_assert_eq!(stepped.digest(), whole.world.digest());
+        if let Some(mut world) = branch {
+            driver(0, cut).run(&mut world, &mut (), Slice::default());
+            prop_assert_eq!(Ran { world, tape: Tape::default() }.verdicts(), whole.verdicts());
+        }
+    }
+}

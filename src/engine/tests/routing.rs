@@ -1,0 +1,159 @@
+//! Groupings, bad emits and backpressure.
+
+use super::*;
+
+fn shares(grouping: Grouping, count: i32, rig: impl FnOnce(Rig) -> Rig) -> Vec<u64> {
+    let mut rig = rig(Rig::chain(numbers(count), []));
+    rig.bolt("a", sink(), 3).grouping("source", DEFAULT_STREAM, grouping);
+    rig.run().executed("a")
+}
+
+#[test]
+fn each_grouping_shares_tuples_its_own_way() {
+    let on_storm = |grouping| shares(grouping, 9, |rig| rig);
+    assert_eq!(on_storm(Grouping::All), [9, 9, 9]);
+    assert_eq!(on_storm(Grouping::Global), [9, 0, 0]);
+    assert_eq!(on_storm(Grouping::fields(["n"])), [3, 3, 3]);
+    let plainly = |rig: Rig| rig.set("topology.disable.loadaware.messaging", true);
+    assert_eq!(shares(Grouping::LocalOrShuffle, 9, plainly), [3, 3, 3]);
+    assert_eq!(shares(Grouping::Shuffle, 1024, |rig| rig), [342, 341, 341]);
+    assert_eq!(shares(Grouping::Shuffle, 9, |rig| rig.on(Runtime::Flink)), [3, 3, 3]);
+    assert!(shares(Grouping::None, 90, |rig| rig).iter().all(|share| (15..45).contains(share)));
+}
+
+#[test]
+fn shuffles_stay_in_their_worker() {
+    for grouping in [Grouping::Shuffle, Grouping::LocalOrShuffle] {
+        let mut used = shares(grouping, 30, |rig| rig.set(keys::WORKERS, 3));
+        used.sort_unstable();
+        assert_eq!(used, [0, 0, 30]);
+    }
+}
+
+#[test]
+fn partial_key_splits_a_hot_key_over_two_tasks() {
+    let constant = bolt(|input, _, out| {
+        out.emit(input, values!["a"]);
+        out.ack(input);
+    });
+    let mut rig = Rig::chain(numbers(9), [constant]);
+    rig.bolt("b", sink(), 5).grouping("a", DEFAULT_STREAM, Grouping::PartialKey(vec!["n".into()]));
+    assert_eq!(rig.run().executed("b"), [4, 5, 0, 0, 0]);
+}
+
+struct EvenToEnds;
+
+impl CustomStreamGrouping for EvenToEnds {
+    fn choose_tasks(
+        &mut self,
+        _: TaskId,
+        values: &[Value],
+        targets: &[TaskId],
+    ) -> Result<Vec<TaskId>, ComponentError> {
+        Ok(if values[0].as_i64().unwrap() % 2 == 0 { vec![targets[0], targets[2]] } else { vec![] })
+    }
+}
+
+#[test]
+fn a_custom_grouping_may_pick_many_tasks_or_none() {
+    assert_eq!(shares(Grouping::custom(|| EvenToEnds), 5, |rig| rig), [2, 0, 2]);
+}
+
+#[test]
+fn a_direct_emit_reaches_only_a_direct_subscriber() {
+    let run = |task: TaskId, grouping| {
+        let direct = bolt(move |input, _, out| {
+            out.emit_direct(task, DEFAULT_STREAM, [input], values![0]);
+            out.ack(input);
+        });
+        let mut rig = Rig::chain(numbers(2), [direct]);
+        rig.bolt("b", sink(), 2).grouping("a", DEFAULT_STREAM, grouping);
+        rig.run()
+    };
+    assert_eq!(run(4, Grouping::Direct).executed("b"), [0, 2]);
+    assert_eq!(run(1, Grouping::Direct).executed("b"), [0, 0]);
+    assert!(run(4, Grouping::Shuffle).error("a").contains("is not direct"));
+    assert!(shares(Grouping::Direct, 1, |rig| rig).iter().all(|&share| share == 0));
+}
+
+#[test]
+fn bad_emits_meet_each_runtimes_rules() {
+    let run = |runtime, stream: &'static str| {
+        let sloppy = bolt(move |input, _, out| {
+            out.emit_on(stream, [input], values![1, 2]);
+            out.ack(input);
+        });
+        Rig::chain(numbers(1), [sloppy, sink()]).on(runtime).run()
+    };
+    let arity = "emitted 2 values on stream `default`, which has 1: [n]";
+    assert_eq!(run(Runtime::Storm, DEFAULT_STREAM).error("a"), arity);
+    assert_eq!(run(Runtime::Flink, DEFAULT_STREAM).executed("b"), [1]);
+    let undeclared = "emitted on undeclared stream `other` (declared: default)";
+    assert_eq!(run(Runtime::Storm, "other").error("a"), undeclared);
+    assert_eq!(run(Runtime::Flink, "other").status(), Status::Crashed);
+    assert_eq!(run(Runtime::JStorm, "other").verdicts(), [1, 0, 0]);
+}
+
+#[test]
+fn emits_tell_their_recipients_except_on_flink() {
+    for (runtime, expected) in [(Runtime::Storm, Some(&[3][..])), (Runtime::Flink, None)] {
+        let asks = fallible(move |input, _, out| {
+            out.emit(input, values![0]);
+            out.ack(input);
+            if out.recipients() == expected { Ok(()) } else { Err("other recipients".into()) }
+        });
+        let mut world = Rig::chain(numbers(1), [asks, sink()]).on(runtime).world();
+        Driver::threads(1).run(&mut world, &mut (), Slice::default());
+        assert_eq!((world.status(), world.crashes()), (Some(Status::Drained), 0));
+    }
+}
+
+#[test]
+fn a_full_queue_halts_its_sender() {
+    for mut driver in [Driver::seeded(0, Strategy::Uniform), Driver::threads(2)] {
+        let mut rig = Rig::chain(numbers(100), []).set(keys::RECEIVE_BUFFER_SIZE, 16);
+        rig.bolt("a", sink(), 1).shuffle_grouping("source").set_latency(secs(10));
+        rig.setup.until.time = Some(secs(25));
+        let mut world = rig.world();
+        driver.run(&mut world, &mut (), Slice::default());
+        let (spout, bolt) =
+            (world.plan().nodes[0].tasks.start, world.plan().nodes[1].executors.start);
+        // Three taken, sixteen queued, and one in the backlog, as on a real Storm.
+        assert_eq!(world.counters(spout).emitted, 20);
+        assert_eq!(world.activity(spout), Activity::Blocked { by: vec![bolt] });
+        assert_eq!(world.queued(bolt).filter(|it| it.backlog_of.is_some()).count(), 1);
+    }
+}
+
+#[test]
+fn an_amplifying_cycle_deadlocks() {
+    for driver in [Driver::seeded(0, Strategy::Uniform), Driver::threads(2)] {
+        let double = bolt(|input, _, out| {
+            (0..2).for_each(|_| out.emit(input, values![0]));
+            out.ack(input);
+        });
+        let mut rig = Rig::chain(numbers(1), []).set(keys::RECEIVE_BUFFER_SIZE, 8);
+        rig.bolt("a", double, 1).shuffle_grouping("source").shuffle_grouping("b");
+        rig.bolt("b", pass(), 1).shuffle_grouping("a");
+        let ran = Ran::on(rig.world(), driver);
+        assert_eq!((ran.status(), ran.verdicts()), (Status::Stalled, [0, 1, 1]));
+    }
+}
+
+#[test]
+fn flinks_merge_loses_the_sender() {
+    let senders = |runtime| {
+        let mut rig = Rig::chain(numbers(1), [pass()]).on(runtime);
+        rig.bolt("b", sink(), 1).shuffle_grouping("source").shuffle_grouping("a");
+        let ran = rig.run();
+        let sender = |(_, event): &(Step, Event)| match event {
+            Event::Executed { task, tuple } if ran.tasks("b").contains(task) => {
+                Some(tuple.source_task != 0)
+            }
+            _ => None,
+        };
+        ran.tape.events.iter().filter_map(sender).collect::<Vec<_>>()
+    };
+    assert_eq!(senders(Runtime::Flink), [false, false]);
+    assert_eq!(senders(Runtime::Flink2), [true, true]);
+}

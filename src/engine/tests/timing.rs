@@ -1,0 +1,164 @@
+//! Latency, ticks, activation, JStorm's executors and the ways in which a run ends.
+
+use super::*;
+
+fn executed(event: &Event) -> bool {
+    matches!(event, Event::Executed { .. })
+}
+
+fn ticked(event: &Event) -> bool {
+    matches!(event, Event::Ticked { .. })
+}
+
+fn polled(event: &Event) -> bool {
+    matches!(event, Event::Polled { .. })
+}
+
+fn slow(count: i32, latency: u64, concurrency: usize) -> Rig {
+    let mut rig = Rig::chain(numbers(count), []);
+    let bolt = rig.bolt("a", sink(), 1).shuffle_grouping("source");
+    bolt.set_latency(secs(latency)).set_concurrency(concurrency);
+    rig
+}
+
+#[test]
+fn latency_is_a_timer_on_both_drivers() {
+    assert_eq!(slow(3, 5, 1).run().seconds(executed), [5, 10, 15]);
+    assert_eq!(slow(3, 5, 2).run().seconds(executed), [5, 5, 10]);
+    assert_eq!(Ran::on(slow(3, 1000, 1).world(), Driver::threads(2)).times(executed).len(), 3);
+}
+
+#[test]
+fn ticks_wait_in_storms_queue_and_pass_jstorms() {
+    let first_tick = |runtime| {
+        slow(4, 3, 1)
+            .set(keys::TICK_TUPLE_FREQ_SECS, 5)
+            .on(runtime)
+            .run()
+            .seconds(ticked)
+            .first()
+            .copied()
+    };
+    assert_eq!(first_tick(Runtime::Storm), Some(12));
+    assert_eq!(first_tick(Runtime::JStorm), Some(6));
+    assert_eq!(first_tick(Runtime::Flink), None);
+}
+
+#[test]
+fn the_last_ticks_go_upstream_first() {
+    let flush_on_tick = bolt(|input, kept, out| {
+        if input.is_tick() {
+            kept.drain(..)
+                .for_each(|tuple| out.emit_on(DEFAULT_STREAM, [], tuple.values().to_vec()));
+        } else {
+            kept.push(input.clone());
+        }
+        out.ack(input);
+    });
+    let rig = Rig::chain(numbers(2), [flush_on_tick.clone(), flush_on_tick, sink()]);
+    let ran = rig.set(keys::TICK_TUPLE_FREQ_SECS, 60).run();
+    assert_eq!(
+        (ran.status(), ran.executed("c"), ran.seconds(ticked)),
+        (Status::Drained, vec![2], vec![0; 3])
+    );
+}
+
+#[test]
+fn ten_fruitless_ticks_make_a_stall() {
+    let rig =
+        Rig::chain(numbers(1), [bolt(|_, _, _| {})]).set(keys::ENABLE_MESSAGE_TIMEOUTS, false);
+    let ran = rig.set(keys::TICK_TUPLE_FREQ_SECS, 2).run();
+    assert_eq!((ran.status(), ran.times(ticked).len()), (Status::Stalled, 10));
+}
+
+#[test]
+fn until_ends_a_run_exactly() {
+    for driver in [|| Driver::seeded(0, Strategy::Uniform), || Driver::threads(3)] {
+        let mut rig = Rig::chain(numbers(5000), [pass(), sink()]);
+        rig.setup.until.steps = Some(1234);
+        let ran = Ran::on(rig.world(), driver());
+        assert_eq!((ran.status(), ran.world.steps()), (Status::Until, 1234));
+        let mut rig = slow(3, 5000, 1);
+        rig.setup.until.time = Some(secs(7000));
+        let ran = Ran::on(rig.world(), driver());
+        assert_eq!(
+            (ran.status(), ran.world.now(), ran.executed("a")),
+            (Status::Until, 7000 * SECOND, vec![1])
+        );
+    }
+}
+
+struct Silent;
+
+impl Spout for Silent {
+    fn next_tuple(&mut self, _: &mut SpoutOutputCollector<'_>) -> ComponentResult {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_silent_spout_is_polled_ever_less_and_then_given_up() {
+    let mut rig = Rig::default();
+    rig.builder.set_spout("source", || Silent, 1);
+    let ran = rig.run();
+    let polls = ran.times(polled);
+    assert_eq!(ran.status(), Status::Drained);
+    assert!(polls[1] - polls[0] < 1_100 && polls.len() < 250, "{polls:?}");
+    assert!((280..300).contains(&(ran.world.now() / SECOND)));
+}
+
+#[test]
+fn a_deactivated_spout_hears_acks_but_is_not_polled() {
+    let pause = Fault {
+        nth: Some(1),
+        duration: Some(secs(7)),
+        ..Fault::new("source", FaultAction::Deactivate)
+    };
+    let ran = Rig::chain(numbers(2), [sink()]).fault(pause).run();
+    assert_eq!(ran.seconds(polled), [0, 7]);
+    assert_eq!(ran.seconds(|it| matches!(it, Event::MessageEnded { .. })), [0, 7]);
+    assert_eq!(ran.seconds(|it| matches!(it, Event::Activation { .. })), [0, 0, 7]);
+}
+
+#[test]
+fn jstorm_spouts_wait_for_the_topology_but_not_for_ever() {
+    let first_poll = |runtime, preparing| {
+        let slow_start =
+            Fault { duration: Some(secs(preparing)), ..Fault::new("a", FaultAction::Delay) };
+        Rig::chain(numbers(1), [sink()]).on(runtime).fault(slow_start).run().seconds(polled)[0]
+    };
+    assert_eq!(first_poll(Runtime::Storm, 12), 0);
+    assert_eq!(first_poll(Runtime::JStorm, 12), 12);
+    assert_eq!(first_poll(Runtime::JStorm, 45), 30);
+}
+
+#[test]
+fn jstorms_second_thread_hears_acks_during_a_slow_poll() {
+    let first_ack = |single_thread: bool| {
+        let mut rig = Rig::default().on(Runtime::JStorm).set("spout.single.thread", single_thread);
+        rig.builder.set_spout("source", || numbers(2), 1).set_latency(secs(10));
+        rig.bolt("a", sink(), 1).shuffle_grouping("source").set_latency(secs(1));
+        rig.run().seconds(|it| matches!(it, Event::MessageEnded { .. }))[0]
+    };
+    assert_eq!((first_ack(true), first_ack(false)), (20, 11));
+}
+
+#[test]
+fn jstorms_shut_gate_sleeps_and_is_gauged() {
+    let run = |sleeps: bool| {
+        let rig =
+            Rig::chain(numbers(2), [sink()]).on(Runtime::JStorm).set(keys::MAX_SPOUT_PENDING, 1);
+        let polls = rig.set("spout.pending.full.sleep", sleeps).run().times(polled);
+        (polls[1] - polls[0]) / 1_000
+    };
+    assert_eq!((run(true), run(false)), (1, 0));
+    let ran = slow(2, 5, 1).on(Runtime::JStorm).set(keys::MAX_SPOUT_PENDING, 1).run();
+    assert_eq!(ran.world.gate_shut_for(ran.tasks("source").start) / SECOND, 10);
+    assert_eq!(ran.by_task("a", |it| it.busy), [10 * SECOND]);
+}
+
+#[test]
+fn calls_overlap_in_virtual_time() {
+    let ran = Rig::chain(numbers(10_000), [pass(), sink()]).set(keys::ACKER_EXECUTORS, 0).run();
+    assert!((100_000..105_000).contains(&ran.world.now()), "{}", ran.world.now());
+}
