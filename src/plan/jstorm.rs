@@ -99,6 +99,7 @@ fn policy(config: &Config, acking: Acking) -> Policy {
     let buffer =
         storm::positive(config, keys::RECEIVE_BUFFER_SIZE).unwrap_or(DEFAULT_RECEIVE_BUFFER);
     let sleeps = config.flag(PENDING_FULL_SLEEP) != Some(false);
+    let batches = config.flag(BATCH_TUPLE) != Some(false);
     Policy {
         timeout: Some(Rotation {
             nominal,
@@ -109,6 +110,7 @@ fn policy(config: &Config, acking: Acking) -> Policy {
             resettable: false,
         }),
         loses_early_fails: true,
+        forgets_unsent_messages: batches,
         gate_sleep: Duration::from_millis(sleeps.into()),
         start_wait: Some(config.seconds(DELAY_RUN_SECS).unwrap_or(DEFAULT_DELAY_RUN)),
         queue_capacity: (buffer.saturating_mul(4) / 5).max(1),
@@ -116,7 +118,7 @@ fn policy(config: &Config, acking: Acking) -> Policy {
         ticks: Ticks::ControlQueue,
         reported_error: ReportedError::Fatal,
         lenient_emits: true,
-        emit_returns_tasks: config.flag(BATCH_TUPLE) == Some(false),
+        emit_returns_tasks: !batches,
         ..storm::policy(config, acking)
     }
 }

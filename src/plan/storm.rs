@@ -205,6 +205,7 @@ pub(super) fn policy(config: &Config, acking: Acking) -> Policy {
         acking,
         timeout: (config.flag(keys::ENABLE_MESSAGE_TIMEOUTS) != Some(false)).then_some(rotation),
         loses_early_fails: false,
+        forgets_unsent_messages: false,
         gate_sleep: Duration::from_millis(1),
         start_wait: None,
         queue_capacity: capacity,
