@@ -6,6 +6,7 @@ use super::source::{Sources, Span};
 
 /// Beyond these, mistakes are only counted.
 const MOST_SHOWN: usize = 100;
+pub(super) const MOST_SUGGESTIONS: usize = 2 * MOST_SHOWN;
 /// Messages quote the user's text, which may be of any length.
 const LONGEST_MESSAGE: usize = 2000;
 const LONGEST_LIST: usize = 12;

@@ -6,6 +6,9 @@
 
 mod build;
 mod bundled;
+mod flux;
+mod import;
+mod infer;
 mod keys;
 mod mistake;
 mod model;

@@ -236,7 +236,7 @@ impl Scenario {
 
 /// Whether a file looks like a scenario or a Flux topology, however many mistakes it has.
 pub(crate) fn is_topology_file(path: &Path) -> bool {
-    const TELLING_KEYS: [&str; 5] = ["spouts", "bolts", "topology", "topologySource", "expect"];
+    const TELLING_KEYS: [&str; 4] = ["spouts", "bolts", "topology", "topologySource"];
     let Ok(text) = Sources::default().read(path) else { return false };
     match super::yaml::parse(&text, 0) {
         Ok(document) => TELLING_KEYS.iter().any(|key| document.root.get(key).is_some()),

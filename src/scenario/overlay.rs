@@ -1,7 +1,103 @@
 //! Lays a scenario's own entries over an imported topology.
 
+use rustc_hash::FxHashSet;
+
+use super::infer::{infer_streams, inputs_of};
 use super::keys;
+use super::mistake::Mistake;
+use super::resolve::Resolver;
+use super::source::Span;
 use super::yaml::Node;
+use crate::topology::{DEFAULT_STREAM, FindingCode};
+
+impl Resolver<'_> {
+    pub(super) fn overlay(&mut self, mut document: Node, own: &Node) -> Node {
+        let ids = |section| document.get(section).into_iter().flat_map(Node::entries);
+        let imported: FxHashSet<String> =
+            ids("spouts").chain(ids("bolts")).map(|(id, ..)| id.to_owned()).collect();
+        for (key, span, value) in own.entries() {
+            match key {
+                "topology" => {}
+                "spouts" | "bolts" if value.is_map() || value.is_null() => {
+                    for (id, span, entry) in value.entries() {
+                        self.override_component(&mut document, key, (id, span), entry);
+                    }
+                }
+                _ => merge_key(&mut document, (key, span), value),
+            }
+        }
+        self.drop_unconnected_bolts(&mut document, own);
+        infer_streams(&mut document, &imported);
+        document
+    }
+
+    fn override_component(
+        &mut self,
+        document: &mut Node,
+        section: &str,
+        (id, span): (&str, Span),
+        own: &Node,
+    ) {
+        let other = if section == "spouts" { "bolts" } else { "spouts" };
+        if document.get(other).is_some_and(|components| components.get(id).is_some()) {
+            let mistake = Mistake::new(span, format!("`{id}` is one of the topology's {other}"));
+            return self.reader.report(mistake.help(format!("move this entry under `{other}`")));
+        }
+        let Some(components) = document.section(section) else { return };
+        let has_behaviour = keys::BEHAVIOURS.iter().any(|key| own.get(key).is_some());
+        match components.get_mut(id) {
+            Some(component) if own.is_map() || own.is_null() => {
+                if has_behaviour {
+                    remove_behaviour(component);
+                }
+                replace_default_stream(component, own);
+                own.entries().for_each(|(key, span, it)| merge_key(component, (key, span), it));
+            }
+            None if !has_behaviour && own.get("inputs").is_none() => {
+                let message = format!(
+                    "the imported topology has no `{id}`, and this entry has neither inputs nor a behaviour"
+                );
+                let ids = components.entries().map(|(id, ..)| id);
+                self.reader.report_unknown(Mistake::new(span, message), id, section, ids);
+            }
+            _ => components.set_at(id, span, own.clone()),
+        }
+    }
+
+    /// Flux builds only the bolts that a stream leads to.
+    fn drop_unconnected_bolts(&mut self, document: &mut Node, own: &Node) {
+        let is_flux = own.get("topology").is_none_or(|import| import.get("flux").is_some());
+        let Some(bolts) = document.get_mut("bolts").filter(|_| is_flux) else { return };
+        let inputs = bolts.entries().flat_map(|(_, _, bolt)| inputs_of(bolt));
+        let read: FxHashSet<String> = inputs.map(|input| input.from.to_owned()).collect();
+        let Some(bolts) = bolts.entries_mut() else { return };
+        bolts.retain(|id, (span, bolt)| {
+            let is_named = own.get("bolts").is_some_and(|bolts| bolts.get(id).is_some());
+            let stays = bolt.get("inputs").is_some() || is_named || read.contains(id.as_str());
+            if !stays {
+                let mistake = Mistake::new(*span, format!("no stream leads to `{id}`, so Flux leaves it out"));
+                self.warn(FindingCode::BoltWithoutInput, id, mistake.help("add a stream to it, or remove it"));
+            }
+            stays
+        });
+    }
+}
+
+/// `config` and `streams` combine entry by entry; any other key replaces.
+fn merge_key(owner: &mut Node, (key, span): (&str, Span), value: &Node) {
+    let combines = matches!(key, "config" | "streams") && (value.is_map() || value.is_null());
+    match owner.get_mut(key).filter(|_| combines) {
+        Some(map) => value.entries().for_each(|(key, span, it)| map.set_at(key, span, it.clone())),
+        None => owner.set_at(key, span, value.clone()),
+    }
+}
+
+/// Imports declare the default stream under `streams`, where `fields` must not meet it.
+fn replace_default_stream(component: &mut Node, own: &Node) {
+    if let Some(streams) = component.get_mut("streams").filter(|_| own.get("fields").is_some()) {
+        streams.remove(DEFAULT_STREAM);
+    }
+}
 
 /// Removes a component's behaviour and the keys that go with it.
 pub(super) fn remove_behaviour(component: &mut Node) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_yaml::Value as Yaml;
 
-use super::mistake::{Mistake, closest, squash};
+use super::mistake::{MOST_SUGGESTIONS, Mistake, closest, squash};
 use super::shape::Table;
 use super::source::Span;
 use super::yaml::{Kind, Node, Style};
@@ -76,6 +76,19 @@ pub(super) struct Reader {
 impl Reader {
     pub fn report(&mut self, mistake: Mistake) {
         self.mistakes.push(mistake);
+    }
+
+    /// Reports a name that is not among the `known`. Seeking a similar one takes a pass over them
+    /// all, so the mistakes of a hopeless file go without.
+    pub fn report_unknown<'k>(
+        &mut self,
+        mistake: Mistake,
+        wrong: &str,
+        plural: &str,
+        known: impl IntoIterator<Item = &'k str>,
+    ) {
+        let is_worthwhile = self.mistakes.len() < MOST_SUGGESTIONS;
+        self.report(if is_worthwhile { mistake.suggest(wrong, plural, known) } else { mistake });
     }
 
     pub fn refuse<T>(&mut self, mistake: Mistake) -> Option<T> {

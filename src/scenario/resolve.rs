@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
-use super::mistake::Mistake;
+use super::mistake::{Mistake, printable};
 use super::reader::{Reader, Slot, whole_number_in};
 use super::resolved::ScriptLines;
 use super::source::{Sources, Span};
 use super::yaml::{self, Document, Node};
-use super::{LoadOptions, keys, settings};
-use crate::topology::Finding;
+use super::{LoadOptions, flux, keys, settings};
+use crate::topology::{Finding, FindingCode};
+
+/// Further ones are counted.
+const MOST_WARNINGS_OF_A_KIND: usize = 20;
 
 /// A document that needs no other file, data files aside.
 pub(super) struct Resolution {
@@ -28,13 +31,43 @@ pub(super) struct Resolver<'a> {
 impl Resolver<'_> {
     /// `None` if a mistake leaves nothing more to check.
     pub fn resolve(mut self, text: &str, path: &Path) -> Option<Resolution> {
-        let file = self.sources.add(path.display().to_string(), text);
-        let mut document = self.scenario(yaml::parse(text, file))?;
+        let mut document = if flux::is_flux(text) {
+            self.sources.add(path.display().to_string(), "");
+            let imported = self.flux_alone(text, path)?;
+            self.overlay(imported, &Node::empty_map(Span::default()))
+        } else {
+            let file = self.sources.add(path.display().to_string(), text);
+            let own = self.scenario(yaml::parse(text, file))?;
+            self.with_import(own, path.parent().unwrap_or(Path::new("")))?
+        };
         if document.get("name").is_none() {
             document.set("name", Node::text(name_after(path), Span::default()));
         }
         self.apply_settings(&mut document);
         Some(Resolution { document, findings: self.findings, script_lines: None })
+    }
+
+    pub fn warn(&mut self, code: FindingCode, component: &str, mistake: Mistake) {
+        let Mistake { span, message, help } = mistake;
+        let message = printable(&format!("{}: {message}", self.sources.locate(span)));
+        let remedy = printable(&help.unwrap_or_default());
+        let mut earlier = self.findings.iter_mut().filter(|finding| finding.code == code);
+        match earlier.nth(MOST_WARNINGS_OF_A_KIND - 1) {
+            Some(last) => last.count += 1,
+            None => self.findings.push(Finding::new(code, component, message, remedy)),
+        }
+    }
+
+    fn with_import(&mut self, own: Node, folder: &Path) -> Option<Node> {
+        let mut lenient = Reader::default();
+        let keys = lenient.table(Slot::new("", &own), &keys::SCENARIO)?;
+        let Some(import) = keys.get("topology") else { return Some(own) };
+        // A misspelt section must still override, or its entries would all be blamed.
+        let mut corrected = Node::empty_map(own.span);
+        keys.slots.iter().for_each(|it| corrected.set_at(it.name, it.key, it.node.clone()));
+        self.reader.mistakes.extend(lenient.mistakes);
+        let imported = self.import(import, folder)?;
+        Some(self.overlay(imported, &corrected))
     }
 
     fn scenario(&mut self, parsed: Result<Document, Mistake>) -> Option<Node> {

@@ -32,7 +32,8 @@ impl Reader {
         topology.component(&id).or_else(|| {
             let ids = topology.components.iter().map(|component| component.id.as_str());
             let mistake = slot.mistake(format!("there is no component `{id}`"));
-            self.refuse(mistake.suggest(&id, "components", ids))
+            self.report_unknown(mistake, &id, "components", ids);
+None
         })
     }
 

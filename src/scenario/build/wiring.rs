@@ -4,14 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::component::Declaration;
 use crate::components::{BehaviourError, ScriptError};
-use crate::scenario::mistake::Mistake;
+use crate::scenario::mistake::{MOST_SUGGESTIONS, Mistake};
 use crate::scenario::reader::{Entry, Slot};
 use crate::scenario::source::{Sources, Span};
 use crate::scenario::yaml::locate_in_script;
 use crate::topology::{Component, DEFAULT_STREAM, Topology, TopologyError};
 
-/// Seeking a similar name takes a pass over all names, so only the first mistakes get one.
-const MOST_SUGGESTIONS: usize = 200;
+
 
 struct Places<'a> {
     topology: &'a Topology,

@@ -155,6 +155,28 @@ impl Node {
         self.entries_mut()?.shift_remove(key).map(|(_, value)| value)
     }
 
+    /// Calls `change` on every node of the tree, children first.
+    pub fn visit_mut(&mut self, change: &mut impl FnMut(&mut Self)) {
+        match &mut self.kind {
+            Kind::Scalar(..) => {}
+            Kind::List(items) => Arc::make_mut(items).iter_mut().for_each(|it| it.visit_mut(change)),
+            Kind::Map(entries) => {
+                Arc::make_mut(entries).values_mut().for_each(|(_, it)| it.visit_mut(change));
+            }
+        }
+        change(self);
+    }
+
+    /// Makes the whole tree count as written at `span`.
+    pub fn move_to(&mut self, span: Span) {
+        self.visit_mut(&mut |node| {
+            node.span = span;
+            if let Kind::Map(entries) = &mut node.kind {
+                Arc::make_mut(entries).values_mut().for_each(|(key, _)| *key = span);
+            }
+        });
+    }
+
     /// What a plain scalar means in YAML 1.2, or `None` if it is just text.
     pub fn typed(text: &str) -> Option<Yaml> {
         let is_word = |word: &str| word.eq_ignore_ascii_case(text);

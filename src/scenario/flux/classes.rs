@@ -1,0 +1,148 @@
+//! What is known of Storm's own classes without their jars.
+
+use indexmap::IndexMap;
+
+use super::placeholders::has_placeholder;
+use super::scalars::respelt;
+use crate::scenario::reader::whole_number_in;
+use crate::scenario::yaml::{self, Node};
+
+const PACKAGES: [&str; 2] = ["org.apache.storm.", "backtype.storm."];
+
+const WORD_SPOUT: &str = "{streams: {default: [word]}, reliable: false, rate: 10, repeat: 4, \
+                          values: [nathan, mike, jackson, golda, bertels]}";
+const WORD_COUNTER: &str = r#"
+streams: {default: [word, count]}
+script: |
+  let word = input[0].to_string();
+  state[word] = (state[word] ?? 0) + 1;
+  emit([input[0], state[word]]);
+"#;
+const GLOBAL_COUNT: &str = "{streams: {default: [global-count]}, state: {count: 0}, \
+                            script: 'state.count += 1; emit([state.count]);'}";
+const WINDOW_SIZE: &str = "{streams: {default: [count]}, script: 'emit([window.tuples.len()]);'}";
+
+/// Classes whose whole behaviour fits a scenario's keys.
+const STAND_INS: [(&str, &str); 7] = [
+    ("testing.TestWordSpout", WORD_SPOUT),
+    ("testing.TestWordCounter", WORD_COUNTER),
+    ("testing.TestGlobalCount", GLOBAL_COUNT),
+    ("flux.examples.StatefulWordCounter", WORD_COUNTER),
+    ("flux.examples.TestWindowBolt", WINDOW_SIZE),
+    ("flux.examples.TestPrintBolt", "{}"),
+    ("flux.wrappers.bolts.LogInfoBolt", "{}"),
+];
+
+const KAFKA_FIELDS: [&str; 5] = ["topic", "partition", "offset", "key", "value"];
+
+const TIME_UNITS: [(&str, u64); 6] = [
+    ("of", 1),
+    ("milliseconds", 1),
+    ("seconds", 1000),
+    ("minutes", 60_000),
+    ("hours", 3_600_000),
+    ("days", 86_400_000),
+];
+
+/// A Java object as Flux describes it, beside the components that it may refer to.
+#[derive(Clone, Copy)]
+pub(super) struct Object<'a> {
+    pub node: &'a Node,
+    pub components: &'a IndexMap<String, Node>,
+}
+
+impl<'a> Object<'a> {
+    /// The class's name inside Storm's own package, if it is there.
+    fn storm_class(self) -> Option<&'a str> {
+        let class = self.node.get_str("className")?;
+        PACKAGES.iter().find_map(|package| class.strip_prefix(package))
+    }
+
+    fn list(self, key: &str) -> &'a [Node] {
+        self.node.get(key).map_or(&[], Node::items)
+    }
+
+    fn methods(self) -> impl Iterator<Item = (&'a str, &'a [Node])> {
+        let call = |it: &'a Node| Some((it.get_str("name")?, it.get("args").map_or(&[][..], Node::items)));
+        self.list("configMethods").iter().filter_map(call)
+    }
+
+    fn referred(self, argument: &Node) -> Option<Self> {
+        Some(Self { node: self.components.get(argument.get_str("ref")?)?, ..self })
+    }
+
+    /// The keys of a scenario that do what this class does.
+    pub fn stand_in(self) -> Option<Node> {
+        let (_, keys) = STAND_INS.iter().find(|(class, _)| Some(*class) == self.storm_class())?;
+        let (mut keys, span) = (yaml::parse(keys, 0).ok()?.root, self.node.get("className")?.span);
+        keys.move_to(span);
+        if self.storm_class() == Some("flux.examples.TestWindowBolt") {
+            keys.set("window", self.window()?);
+        }
+        Some(keys)
+    }
+
+    /// The `command`, `streams` and `config` of a `FluxShellSpout` or `FluxShellBolt`.
+    pub fn shell(self) -> Option<Node> {
+        let wrappers = ["flux.wrappers.spouts.FluxShellSpout", "flux.wrappers.bolts.FluxShellBolt"];
+        self.storm_class().filter(|class| wrappers.contains(class))?;
+        let (command, fields) = self.list("constructorArgs").split_first()?;
+        let mut keys = Node::map([("command", command.clone())], self.node.span);
+        let constructed = ("setDefaultStream", fields);
+        for call in [constructed].into_iter().chain(self.methods()) {
+            let (section, key, value) = match call {
+                ("setDefaultStream", [fields]) => ("streams", "default", fields.clone()),
+                ("setNamedStream", [id, fields]) => ("streams", id.as_str()?, fields.clone()),
+                ("addComponentConfig", [key, value]) => ("config", key.as_str()?, respelt(value)),
+                _ => continue,
+            };
+            keys.section(section)?.set(key, value);
+        }
+        Some(keys)
+    }
+
+    /// The fields of a `KafkaSpout`, unless something may have given it a translator of its own.
+    pub fn kafka_fields(self) -> Option<Node> {
+        self.storm_class().filter(|class| *class == "kafka.spout.KafkaSpout")?;
+        let calls = |node| {
+            let object = Self { node, ..self };
+            object.list("configMethods").iter().chain(object.list("properties"))
+        };
+        let mut names = self.components.values().flat_map(calls).filter_map(|it| it.get_str("name"));
+        let span = self.node.span;
+        let fields = Node::list(KAFKA_FIELDS.map(|field| Node::text(field, span)), span);
+        (!names.any(|name| name.ends_with("ecordTranslator"))).then_some(fields)
+    }
+
+    /// The key of a `PartialKeyGrouping`.
+    pub fn partial_key(self) -> Option<Node> {
+        self.storm_class().filter(|class| *class == "grouping.PartialKeyGrouping")?;
+        let fields = self.referred(self.list("constructorArgs").first()?)?;
+        fields.list("constructorArgs").first().cloned()
+    }
+
+    /// The window of a `BaseWindowedBolt`, by arrival: sample values hold no event time.
+    pub fn window(self) -> Option<Node> {
+        let extents = self.methods().filter_map(|call| match call {
+            ("withWindow", [length]) => Some(vec![length]),
+            ("withWindow", [length, slide]) => Some(vec![length, slide]),
+            ("withTumblingWindow", [both]) => Some(vec![both, both]),
+            _ => None,
+        });
+        let extents = extents.last()?.into_iter().map(|it| self.referred(it)?.extent());
+        let extents = extents.collect::<Option<Vec<_>>>()?;
+        Some(Node::map(["length", "slide"].into_iter().zip(extents), self.node.span))
+    }
+
+    fn extent(self) -> Option<Node> {
+        let arguments = [self.list("constructorArgs"), self.list("factoryArgs")].concat();
+        let amount = arguments.first().filter(|it| !it.as_str().is_some_and(has_placeholder))?;
+        let count = whole_number_in(&respelt(amount))?;
+        if self.storm_class()?.ends_with("Count") {
+            return Some(Node::plain(count, amount.span));
+        }
+        let unit = arguments.get(1).or(self.node.get("factory"))?.as_str()?;
+        let (_, scale) = TIME_UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit))?;
+        Some(Node::text(format!("{}ms", count.checked_mul(*scale)?), amount.span))
+    }
+}

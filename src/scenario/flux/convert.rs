@@ -1,0 +1,177 @@
+//! Says what a Flux definition says, in the scenario format.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::Surroundings;
+use super::classes::Object;
+use super::definition::Definition;
+use super::keys;
+use super::placeholders::has_placeholder;
+use super::scalars::respelt;
+use crate::scenario::mistake::Mistake;
+use crate::scenario::reader::Slot;
+use crate::scenario::resolve::Resolver;
+use crate::scenario::settings::WELL_KNOWN;
+use crate::scenario::source::Span;
+use crate::scenario::yaml::{Kind, Node};
+use crate::topology::FindingCode;
+
+const GROUPINGS: [&str; 8] =
+    ["SHUFFLE", "FIELDS", "ALL", "GLOBAL", "NONE", "DIRECT", "LOCAL_OR_SHUFFLE", "CUSTOM"];
+const SCRIPT_EXTENSIONS: [&str; 10] =
+    ["py", "js", "mjs", "cjs", "rb", "sh", "pl", "php", "r", "jar"];
+
+/// A value that is there and was not left as a placeholder, for which the default stands in.
+fn settled(node: Option<&Node>) -> Option<&Node> {
+    node.filter(|node| !node.is_null() && !node.as_str().is_some_and(has_placeholder))
+}
+
+impl Resolver<'_> {
+    pub(super) fn convert(&mut self, flux: &Definition, around: &Surroundings) -> Node {
+        let mut document = Node::empty_map(Span::default());
+        if let Some(name) = settled(flux.name.as_ref()) {
+            document.set("name", name.clone());
+        }
+        let mut config = flux.config.clone();
+        let is_well_known = |key: &str| WELL_KNOWN.iter().any(|(name, _)| *name == key);
+        config.retain(|key, (_, value)| !is_well_known(key) || settled(Some(value)).is_some());
+        document.set("config", respelt(&Node { kind: Kind::Map(Arc::new(config)), ..document }));
+
+        let mut inputs = self.inputs(flux);
+        for (name, vertices) in [("spouts", &flux.spouts), ("bolts", &flux.bolts)] {
+            let mut section = Node::empty_map(Span::default());
+            for (id, node) in vertices {
+                let mut entry = self.vertex(id, Object { node, components: &flux.components }, around);
+                if let Some(inputs) = inputs.swap_remove(id.as_str()) {
+                    entry.set("inputs", Node::list(inputs, node.span));
+                }
+                section.set_at(id, node.get("id").map_or(node.span, |id| id.span), entry);
+            }
+            document.set(name, section);
+        }
+        document
+    }
+
+    fn vertex(&mut self, id: &str, object: Object<'_>, around: &Surroundings) -> Node {
+        let mut entry = match object.shell() {
+            Some(shell) => self.locate_command(id, shell, around),
+            None => object.stand_in().unwrap_or_else(|| self.assumed(id, object)),
+        };
+        for (key, flux_key) in [("parallelism", "parallelism"), ("tasks", "numTasks")] {
+            // Flux's own default for `numTasks` is -1.
+            let size = settled(object.node.get(flux_key));
+            if let Some(size) = size.filter(|size| key != "tasks" || size.as_str() != Some("-1")) {
+                entry.set(key, respelt(size));
+            }
+        }
+        entry
+    }
+
+    fn assumed(&mut self, id: &str, object: Object<'_>) -> Node {
+        let mut entry = Node::empty_map(object.node.span);
+        match object.node.get("className") {
+            Some(class) => entry.set("class", class.clone()),
+            None => {
+                self.reader.report(Mistake::new(entry.span, format!("`{id}` has no `className`")));
+            }
+        }
+        if let Some(window) = object.window() {
+            entry.set("window", window);
+        }
+        if let Some(fields) = object.kafka_fields() {
+            entry.set("streams", Node::map([("default", fields)], entry.span));
+        }
+        entry
+    }
+
+    /// Finds the folder that a command runs in. If its script is nowhere, and the user has not
+    /// asked to run it anyway, the component is assumed.
+    fn locate_command(&mut self, id: &str, mut entry: Node, around: &Surroundings) -> Node {
+        let command = entry.get("command").cloned().unwrap_or(Node::empty_map(entry.span));
+        let words: Vec<&str> = command.items().iter().filter_map(Node::as_str).collect();
+        let is_script = |word: &&str| {
+            let extension = Path::new(word).extension().unwrap_or_default();
+            let is_known = SCRIPT_EXTENSIONS.iter().any(|it| extension.eq_ignore_ascii_case(it));
+            is_known && !word.contains(char::is_whitespace)
+        };
+        let script = words.iter().copied().find(is_script).filter(|_| around.cwd.is_none());
+        let found = script.map(|script| (script, around.search.script_folder(script)));
+        let folder = match found {
+            Some((script, None)) if !self.options.exec => {
+                let message = format!("`{script}` was not found, so `{id}` is assumed and not started");
+                let help = "name its folder in a scenario, as `topology: {resources: […]}`, and pass --exec";
+                self.warn(FindingCode::AssumedBehaviour, id, Mistake::new(command.span, message).help(help));
+                entry.remove("command");
+                entry.set("class", Node::text(words.join(" "), command.span));
+                return entry;
+            }
+            Some((_, Some(folder))) => folder,
+            _ => around.cwd.as_ref().unwrap_or(&around.search.beside).clone(),
+        };
+        let folder = std::path::absolute(folder.join(".")).unwrap_or(folder);
+        entry.set("cwd", Node::text(folder.to_string_lossy(), command.span));
+        if let Some(env) = &around.env {
+            entry.set("env", env.clone());
+        }
+        entry
+    }
+
+    /// The `inputs` of each bolt.
+    fn inputs<'a>(&mut self, flux: &'a Definition) -> IndexMap<&'a str, Vec<Node>> {
+        let mut inputs: IndexMap<_, Vec<_>> = IndexMap::new();
+        for stream in &flux.streams {
+            let input = self.input(stream, flux);
+            let Some(to) = self.stream_part(stream, "to") else { continue };
+            match to.node.as_str().unwrap_or_default() {
+                id if flux.bolts.contains_key(id) => inputs.entry(id).or_default().extend(input),
+                id => {
+                    let mistake = to.mistake(format!("this stream leads to `{id}`, which is not a bolt"));
+                    let bolts = flux.bolts.keys().map(String::as_str);
+                    self.reader.report_unknown(mistake, id, "bolts", bolts);
+                }
+            }
+        }
+        inputs
+    }
+
+    fn stream_part<'a>(&mut self, owner: &'a Node, key: &'a str) -> Option<Slot<'a>> {
+        let missing = || Mistake::new(owner.span, format!("`{key}` is missing here"));
+        let slot = Slot::new("", owner).get(key).filter(|slot| !slot.node.is_null());
+        slot.or_else(|| self.reader.refuse(missing()))
+    }
+
+    fn input(&mut self, stream: &Node, flux: &Definition) -> Option<Node> {
+        let from = self.stream_part(stream, "from");
+        let grouping = self.stream_part(stream, "grouping")?;
+        let grouping = self.known_keys(grouping, &keys::GROUPING)?;
+        let mut input = Node::map([("from", from?.node.clone())], stream.span);
+        if let Some(id) = grouping.get("streamId").filter(|id| !id.is_null()) {
+            input.set("stream", id.clone());
+        }
+        let kind = self.stream_part(&grouping, "type")?;
+        let name = match settled(Some(kind.node)) {
+            Some(_) => self.reader.choice(kind, "Flux grouping", &GROUPINGS, |name| name)?,
+            None => "SHUFFLE",
+        };
+        let (name, detail) = match name {
+            "FIELDS" => match self.stream_part(&grouping, "args")?.node {
+                fields if fields.is_list() && fields.items().is_empty() => ("global", None),
+                fields => ("fields", Some(("fields", fields.clone()))),
+            },
+            "CUSTOM" => {
+                let node = self.stream_part(&grouping, "customClass")?.node;
+                match (Object { node, components: &flux.components }).partial_key() {
+                    Some(fields) => ("partial_key", Some(("fields", fields))),
+                    None => ("custom", Some(("class", self.stream_part(node, "className")?.node.clone()))),
+                }
+            }
+            other => (other, None),
+        };
+        input.set("grouping", Node::text(name.to_ascii_lowercase(), kind.node.span));
+        detail.into_iter().for_each(|(key, value)| input.set(key, value));
+        Some(input)
+    }
+}

@@ -1,0 +1,60 @@
+//! Reads Flux, Storm's own YAML format, into the scenario format.
+
+mod classes;
+mod convert;
+mod definition;
+mod keys;
+mod placeholders;
+pub(super) mod properties;
+mod scalars;
+mod search;
+
+use std::path::PathBuf;
+
+use super::mistake::Mistake;
+use super::resolve::Resolver;
+use super::yaml::Node;
+pub(super) use placeholders::Fillers;
+pub(super) use search::Search;
+
+/// What a Flux file takes from outside itself.
+#[derive(Debug, Default)]
+pub(super) struct Surroundings {
+    pub fillers: Fillers,
+    pub search: Search,
+    /// Where its shell components run, if the user says so.
+    pub cwd: Option<PathBuf>,
+    pub env: Option<Node>,
+}
+
+/// Tells Flux from a scenario by content, even if it has mistakes.
+pub(super) fn is_flux(text: &str) -> bool {
+    const OWN_KEYS: [&str; 4] = ["includes", "components", "streams", "topologySource"];
+    let has_class_names = text.contains("className");
+    if !has_class_names && !OWN_KEYS.iter().any(|key| text.contains(key)) {
+        return false;
+    }
+    let Ok((document, _)) = placeholders::parse(text, 0) else { return has_class_names };
+    let root = document.root;
+    let sections = || ["spouts", "bolts"].into_iter().filter_map(|section| root.get(section));
+    let is_scenario = sections().any(Node::is_map) || root.get("topology").is_some();
+    let has_own_key = OWN_KEYS.iter().any(|key| root.get(key).is_some());
+    !is_scenario && (has_own_key || (has_class_names && sections().any(Node::is_list)))
+}
+
+impl Resolver<'_> {
+    /// The topology of a Flux file, as a scenario without the fields that only its edges reveal.
+    pub(super) fn flux(&mut self, name: &str, text: &str, around: &Surroundings) -> Option<Node> {
+        let definition = self.definition(name, text, &around.fillers, &around.search)?;
+        if let Some(source) = &definition.topology_source {
+            let class = source.get_str("className").unwrap_or("a class");
+            let message = format!("this file leaves its topology to the Java code of `{class}`");
+            let help = format!(
+                "it needs that code and a JDK: write a scenario with \
+                 `topology: {{flux: {name}, jars: […]}}`, and pass --exec"
+            );
+            return self.reader.refuse(Mistake::new(source.span, message).help(help));
+        }
+        Some(self.convert(&definition, around))
+    }
+}

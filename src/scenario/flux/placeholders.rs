@@ -1,0 +1,130 @@
+//! Flux's `${…}`, which is replaced in the text before that is read as YAML.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use indexmap::IndexMap;
+
+use super::properties::Properties;
+use crate::scenario::mistake::Mistake;
+use crate::scenario::source::{MAX_FILE_BYTES, Span};
+use crate::scenario::yaml::{self, Document, Kind};
+
+const LONGEST_NAME: usize = 200;
+
+/// Where the values of placeholders come from.
+#[derive(Debug, Default)]
+pub(in crate::scenario) struct Fillers {
+    pub properties: Properties,
+    /// Empty unless the user asked for it.
+    pub environment: HashMap<String, String>,
+}
+
+/// The placeholders that are left in a document's values, each with its first place.
+pub(super) type Unresolved = IndexMap<String, Span>;
+
+/// Each `${name}` of `text`: where it stands, and its name.
+fn placeholders(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    text.match_indices("${").filter_map(|(start, _)| {
+        let rest = &text[start + 2..];
+        let length = rest.bytes().take(LONGEST_NAME).position(|byte| b"${}\n".contains(&byte))?;
+        let is_closed = length > 0 && rest[length..].starts_with('}');
+        is_closed.then(|| (start..start + length + 3, &rest[..length]))
+    })
+}
+
+pub(super) fn has_placeholder(text: &str) -> bool {
+    placeholders(text).next().is_some()
+}
+
+impl Fillers {
+    /// `text` with every placeholder that has a value filled in, unless that makes it too large.
+    pub fn fill(&self, text: &str) -> Option<String> {
+        let (mut filled, mut copied) = (String::new(), 0);
+        let mut lists = HashMap::new();
+        for (range, name) in placeholders(text) {
+            let Some(value) = self.value(name, &mut lists) else { continue };
+            filled.push_str(&text[copied..range.start]);
+            filled.push_str(value);
+            copied = range.end;
+            if filled.len() > MAX_FILE_BYTES {
+                return None;
+            }
+        }
+        Some(filled + &text[copied..])
+    }
+
+    fn value<'a>(
+        &'a self,
+        name: &'a str,
+        lists: &mut HashMap<&'a str, Vec<&'a str>>,
+    ) -> Option<&'a str> {
+        let variable = name.strip_prefix("ENV-").and_then(|name| self.environment.get(name));
+        if let Some(value) = variable.or_else(|| self.properties.get(name)) {
+            return Some(value);
+        }
+        let (key, index) = name.strip_suffix(']')?.rsplit_once('[')?;
+        let list = self.properties.get(key)?.trim().strip_prefix('[')?.strip_suffix(']')?;
+        let unquoted = |item: &'a str| item.trim().trim_matches(['"', '\'']);
+        let items = lists.entry(key).or_insert_with(|| list.split(',').map(unquoted).collect());
+        items.get(index.parse::<usize>().ok()?).copied()
+    }
+}
+
+/// Reads text in which placeholders may be left. Their braces would break a `[…]` list, so they
+/// are disguised for the parser, character for character, and restored in the values.
+pub(super) fn parse(text: &str, file: u32) -> Result<(Document, Unresolved), Mistake> {
+    let (mut disguised, mut copied, mut names) = (String::new(), 0, HashMap::new());
+    for (range, name) in placeholders(text) {
+        let harmless = |c: char| if c.is_alphanumeric() || "-.".contains(c) { c } else { '_' };
+        let alias: String = name.chars().map(harmless).collect();
+        disguised.extend([&text[copied..range.start], "$(", &alias, ")"]);
+        names.insert(alias, name);
+        copied = range.end;
+    }
+    let mut document = yaml::parse(&(disguised + &text[copied..]), file)?;
+    let mut unresolved = Unresolved::new();
+    if !names.is_empty() {
+        document.root.visit_mut(&mut |node| {
+            let Kind::Scalar(text, _) = &mut node.kind else { return };
+            let mut parts = text.split("$(");
+            let mut restored = parts.next().unwrap_or_default().to_owned();
+            for part in parts {
+                match part.split_once(')').and_then(|(it, rest)| Some((*names.get(it)?, rest))) {
+                    Some((name, rest)) => {
+                        unresolved.entry(name.to_owned()).or_insert(node.span);
+                        restored.extend(["${", name, "}", rest]);
+                    }
+                    None => restored.extend(["$(", part]),
+                }
+            }
+            *text = restored.into();
+        });
+    }
+    Ok((document, unresolved))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Fillers, parse};
+    use crate::scenario::yaml::Node;
+
+    #[test]
+    fn every_placeholder_of_a_line_is_filled_once() {
+        let pairs = [("a", "${b}"), ("b", "2"), ("list", r#"["x", "y z"]"#)];
+        let fillers = Fillers {
+            properties: pairs.map(|(key, value)| (key.into(), value.into())).into(),
+            environment: [("HOME".into(), "/h".into())].into(),
+        };
+        let filled = fillers.fill("{k: [${a}, ${b}, ${list[1]}, ${list[2]}, ${ENV-HOME}, ${} ${b]}");
+        assert_eq!(filled.as_deref(), Some("{k: [${b}, 2, y z, ${list[2]}, /h, ${} ${b]}"));
+    }
+
+    #[test]
+    fn an_unresolved_placeholder_keeps_its_text_even_in_a_flow_list() {
+        let (document, unresolved) = parse("[${a.b[0]}, \"x${c}\", $(d)] # ${e}", 0).expect("YAML");
+        let texts: Vec<_> = document.root.items().iter().filter_map(Node::as_str).collect();
+        assert_eq!(texts, ["${a.b[0]}", "x${c}", "$(d)"]);
+        assert_eq!(Vec::from_iter(unresolved.keys()), ["a.b[0]", "c"]);
+    }
+}

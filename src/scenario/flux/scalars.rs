@@ -1,0 +1,80 @@
+//! Flux reads YAML 1.1, in which `yes` is true and `010` is eight.
+
+use crate::scenario::yaml::{Kind, Node, Style};
+
+/// `node` with its plain scalars spelt so that YAML 1.2 gives them their 1.1 meaning.
+pub(super) fn respelt(node: &Node) -> Node {
+    let mut node = node.clone();
+    node.visit_mut(&mut |node| {
+        let Kind::Scalar(text, Style::Plain) = &node.kind else { return };
+        *node = match meaning(text) {
+            Some(spelling) => Node::plain(spelling, node.span),
+            None if node.is_null() => return,
+            None => Node::text(text.clone(), node.span),
+        };
+    });
+    node
+}
+
+fn meaning(text: &str) -> Option<String> {
+    match text {
+        "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Some("true".into()),
+        "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Some("false".into()),
+        _ => integer(text).map(|integer| integer.to_string()).or_else(|| float(text)),
+    }
+}
+
+fn integer(text: &str) -> Option<i64> {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    if !unsigned.starts_with(|first: char| first.is_ascii_digit()) || unsigned.contains(['+', '-']) {
+        return None;
+    }
+    let digits = unsigned.replace('_', "");
+    let size = match (digits.get(..2), digits.split_once(':')) {
+        (Some("0x"), _) => i128::from_str_radix(&digits[2..], 16).ok()?,
+        (Some("0b"), _) => i128::from_str_radix(&digits[2..], 2).ok()?,
+        _ if digits.starts_with('0') => i128::from_str_radix(&digits, 8).ok()?,
+        (_, Some((first, rest))) => rest.split(':').try_fold(first.parse().ok()?, sixtieth)?,
+        _ => digits.parse().ok()?,
+    };
+    i64::try_from(if text.starts_with('-') { -size } else { size }).ok()
+}
+
+fn sixtieth(sum: i128, part: &str) -> Option<i128> {
+    let part = part.parse::<i128>().ok().filter(|&value| value < 60 && part.len() <= 2)?;
+    sum.checked_mul(60)?.checked_add(part)
+}
+
+fn float(text: &str) -> Option<String> {
+    if text.starts_with('_') || !text.contains(['.', 'e', 'E']) {
+        return None;
+    }
+    let digits = text.replace('_', "");
+    Node::typed(&digits).filter(serde_yaml::Value::is_f64).map(|_| digits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::meaning;
+
+    #[test]
+    fn scalars_mean_what_they_mean_to_snakeyaml() {
+        let typed = [
+            ("yes", "true"),
+            ("OFF", "false"),
+            ("010", "8"),
+            ("0", "0"),
+            ("1_000", "1000"),
+            ("-0x1F", "-31"),
+            ("0b101", "5"),
+            ("1:30", "90"),
+            ("1_0.5", "10.5"),
+        ];
+        for (text, expected) in typed {
+            assert_eq!(meaning(text).as_deref(), Some(expected), "{text}");
+        }
+        for text in ["y", "089", "0o7", "1:60", "10.0.0.1", "host:80", "1-2", "99999999999999999999"] {
+            assert_eq!(meaning(text), None, "{text}");
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The `topology` key, and Flux files that are opened directly.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use super::flux::{self, Fillers, Search, Surroundings, properties};
+use super::keys;
+use super::mistake::Mistake;
+use super::reader::{Entry, Reader, Slot};
+use super::resolve::Resolver;
+use super::source::{Span, Unreadable, read_java_text};
+use super::yaml::Node;
+
+/// The keys that name where a topology comes from, each with the keys that go with it.
+const ORIGINS: [(&str, &[&str]); 3] = [
+    ("flux", &["properties", "env_filter", "resources", "jars", "cwd", "env"]),
+    ("main", &["args", "jars", "cwd", "env"]),
+    ("streamparse", &["cwd", "env"]),
+];
+/// What `topology` may hold when it only supplies the classes of the scenario's own components.
+const WITHOUT_ORIGIN: &[&str] = &["jars", "cwd", "env"];
+
+impl Resolver<'_> {
+    pub(super) fn flux_alone(&mut self, text: &str, path: &Path) -> Option<Node> {
+        let beside = path.parent().unwrap_or(Path::new("")).to_owned();
+        let around = Surroundings {
+            fillers: self.fillers(None, false)?,
+            search: Search { beside, ..Search::default() },
+            ..Surroundings::default()
+        };
+        self.flux(&path.display().to_string(), text, &around)
+    }
+
+    /// The topology that `slot` names, in the scenario format.
+    pub(super) fn import(&mut self, slot: Slot<'_>, folder: &Path) -> Option<Node> {
+        if let Some(file) = slot.node.as_str() {
+            let help = format!("for a Flux file, write `topology: {{flux: {file}}}`");
+            return self.reader.refuse(slot.wants("a map").help(help));
+        }
+        let entry = self.reader.table(slot, &keys::IMPORT)?;
+        let origin = self.origin(&entry)?;
+        if let Some(jars) = entry.get("jars").or(origin.filter(|origin| origin.name != "flux")) {
+            return self.reader.refuse(jars.mistake(format!("`{}` is not supported", jars.name)));
+        }
+        self.import_flux(origin?, &entry, folder)
+    }
+
+    /// The one key that names the topology's origin, if the others fit it.
+    fn origin<'a>(&mut self, entry: &Entry<'a>) -> Option<Option<Slot<'a>>> {
+        let named = ORIGINS.iter().find_map(|(key, others)| Some((entry.get(key)?, *others)));
+        let (origin, others) = named.map_or((None, WITHOUT_ORIGIN), |(key, it)| (Some(key), it));
+        let origin_name = origin.map(|origin| origin.name);
+        let fits = |slot: &&Slot<'_>| Some(slot.name) == origin_name || others.contains(&slot.name);
+        for stranger in entry.slots.iter().filter(|slot| !fits(slot)) {
+            let message = match origin_name {
+                Some(origin) => format!("`{}` does not go with `{origin}`", stranger.name),
+                None => format!("`{}` has no effect without `flux` or `main`", stranger.name),
+            };
+            self.reader.report(Mistake::new(stranger.key, message).help("remove it"));
+        }
+        if origin.is_none() && entry.get("jars").is_none() {
+            let mistake = entry.slot.mistake("`topology` names nothing to import");
+            return self.reader.refuse(mistake.help("add `flux`, `main` or `streamparse`"));
+        }
+        Some(origin)
+    }
+
+    fn import_flux(&mut self, slot: Slot<'_>, entry: &Entry<'_>, folder: &Path) -> Option<Node> {
+        let path = self.path(slot, folder)?;
+        let text = self.sources.read(&path);
+        let text = text.map_err(|cause| self.unreadable(slot.span(), &path, &cause)).ok();
+        let properties = entry.get("properties").and_then(|it| Some((it.span(), self.path(it, folder)?)));
+        let env_filter = self.reader.optional(entry, "env_filter", Reader::flag).unwrap_or(false);
+        let resources = entry.get("resources").map(Reader::list).unwrap_or_default();
+        let around = Surroundings {
+            search: Search {
+                beside: path.parent().unwrap_or(folder).to_owned(),
+                resources: resources.into_iter().filter_map(|it| self.folder(it, folder)).collect(),
+                jars: Vec::new(),
+            },
+            cwd: entry.get("cwd").and_then(|cwd| self.folder(cwd, folder)),
+            env: entry.get("env").map(|env| env.node.clone()),
+            fillers: self.fillers(properties, env_filter)?,
+        };
+        let text = text?;
+        if !flux::is_flux(&text) {
+            let mistake = slot.mistake(format!("`{}` is not a Flux topology", path.display()));
+            return self.reader.refuse(mistake.help("one lists its spouts, each with a `className`"));
+        }
+        self.flux(&path.display().to_string(), &text, &around)
+    }
+
+    fn path(&mut self, slot: Slot<'_>, folder: &Path) -> Option<PathBuf> {
+        self.reader.text(slot).map(|path| folder.join(path))
+    }
+
+    fn folder(&mut self, slot: Slot<'_>, base: &Path) -> Option<PathBuf> {
+        let path = self.path(slot, base)?;
+        let missing = || slot.mistake(format!("there is no folder `{}`", path.display()));
+        if path.is_dir() { Some(path) } else { self.reader.refuse(missing()) }
+    }
+
+    fn unreadable(&mut self, span: Span, path: &Path, cause: &Unreadable) {
+        self.reader.report(Mistake::new(span, format!("cannot read `{}`: {cause}", path.display())));
+    }
+
+    /// The command line's properties beat the scenario's, key by key.
+    fn fillers(&mut self, own: Option<(Span, PathBuf)>, env_filter: bool) -> Option<Fillers> {
+        let mut fillers = Fillers::default();
+        let given = self.options.properties.clone();
+        let given = given.map(|path| (Span::whole(self.sources.add("", "")), path));
+        for (span, path) in own.into_iter().chain(given) {
+            self.sources.paths.push(path.clone());
+            let text = File::open(&path).map_err(Unreadable::from).and_then(read_java_text);
+            let text = text.map_err(|cause| self.unreadable(span, &path, &cause)).ok()?;
+            let file = self.sources.add(path.display().to_string(), text.as_str());
+            let parsed = properties::parse(&text, file).map_err(|it| self.reader.report(it));
+            fillers.properties.extend(parsed.ok()?);
+        }
+        if env_filter || self.options.env_filter {
+            let text = |os: std::ffi::OsString| os.to_string_lossy().into_owned();
+            fillers.environment.extend(std::env::vars_os().map(|(name, it)| (text(name), text(it))));
+        }
+        Some(fillers)
+    }
+}

@@ -1,0 +1,166 @@
+//! Works out the streams that imported components do not state, from the edges that read them.
+
+use std::collections::VecDeque;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::keys;
+use super::mistake::squash;
+use super::source::Span;
+use super::yaml::Node;
+use crate::topology::DEFAULT_STREAM;
+
+/// An assumed bolt passes on its input's fields, up to this many beside its readers' keys.
+const MOST_CARRIED_FIELDS: usize = 32;
+const UNKNOWN_FIELD: &str = "value";
+
+/// One entry of a bolt's `inputs`, as far as it makes sense.
+pub(super) struct Edge<'a> {
+    pub from: &'a str,
+    stream: &'a str,
+    key: Vec<&'a str>,
+    is_direct: bool,
+    span: Span,
+}
+
+#[derive(Default)]
+struct Output<'a> {
+    fields: IndexSet<&'a str>,
+    is_direct: bool,
+    /// The edge that revealed it; `None` for a stated stream.
+    revealed_at: Option<Span>,
+    readers: Vec<&'a str>,
+}
+
+type Outputs<'a> = IndexMap<&'a str, Output<'a>>;
+
+fn one_or_many(node: Option<&Node>) -> &[Node] {
+    node.map_or(&[], |it| if it.is_list() { it.items() } else { std::slice::from_ref(it) })
+}
+
+fn names(node: Option<&Node>) -> impl Iterator<Item = &str> {
+    one_or_many(node).iter().filter_map(Node::as_str)
+}
+
+pub(super) fn inputs_of(bolt: &Node) -> impl Iterator<Item = Edge<'_>> {
+    one_or_many(bolt.get("inputs")).iter().filter_map(|input| {
+        Some(Edge {
+            from: input.as_str().or(input.get_str("from"))?,
+            stream: input.get_str("stream").unwrap_or(DEFAULT_STREAM),
+            key: names(input.get("fields")).collect(),
+            is_direct: input.get_str("grouping").is_some_and(|it| squash(it) == "direct"),
+            span: input.span,
+        })
+    })
+}
+
+/// Adds to each of the `imported` components the streams that are read and not declared.
+pub(super) fn infer_streams(document: &mut Node, imported: &FxHashSet<String>) {
+    let stated = document.clone();
+    let section = |name| stated.get(name).into_iter().flat_map(Node::entries);
+    let components: IndexMap<_, _> = section("spouts").chain(section("bolts")).map(|it| (it.0, it.2)).collect();
+    let mut outputs: FxHashMap<_, _> =
+        components.iter().map(|(&id, component)| (id, stated_outputs(component))).collect();
+    for (&bolt, component) in &components {
+        for edge in inputs_of(component) {
+            let may_infer = imported.contains(edge.from)
+                && components.get(edge.from).is_some_and(|source| may_lack(source, &edge));
+            if let Some(outputs) = outputs.get_mut(edge.from) {
+                reveal(outputs, edge, bolt, may_infer);
+            }
+        }
+    }
+    for (id, span, spout) in section("spouts") {
+        let Some(outputs) = outputs.get_mut(id).filter(|_| imported.contains(id)) else { continue };
+        if outputs.is_empty() && is_assumed(spout) {
+            outputs.entry(DEFAULT_STREAM).or_default().revealed_at = Some(span);
+        }
+        outputs.values_mut().for_each(name_if_nameless);
+    }
+    carry_fields(&components, &mut outputs);
+    for name in ["spouts", "bolts"] {
+        let entries = document.get_mut(name).and_then(Node::entries_mut);
+        for (id, (_, component)) in entries.into_iter().flatten() {
+            outputs.get_mut(id.as_str()).into_iter().flatten().for_each(|it| declare(component, it));
+        }
+    }
+}
+
+fn is_assumed(component: &Node) -> bool {
+    keys::BEHAVIOURS.iter().all(|&key| key == "class" || component.get(key).is_none())
+}
+
+/// Data files and built-ins name the fields of their default stream themselves. Other real code
+/// emits rows of a certain length there, so a guess without a key to go by would only mislead.
+fn may_lack(source: &Node, edge: &Edge<'_>) -> bool {
+    let has = |key| source.get(key).is_some();
+    match edge.stream {
+        DEFAULT_STREAM if has("file") || has("use") => false,
+        DEFAULT_STREAM => is_assumed(source) || !edge.key.is_empty(),
+        _ => true,
+    }
+}
+
+fn stated_outputs(component: &Node) -> Outputs<'_> {
+    let named = component.get("streams").into_iter().flat_map(Node::entries);
+    let default = component.get("fields").map(|fields| (DEFAULT_STREAM, fields));
+    let output = |(id, stream): (_, _)| {
+        let fields = names(Some(Node::get(stream, "fields").unwrap_or(stream))).collect();
+        (id, Output { fields, ..Output::default() })
+    };
+    default.into_iter().chain(named.map(|it| (it.0, it.2))).map(output).collect()
+}
+
+fn reveal<'a>(outputs: &mut Outputs<'a>, edge: Edge<'a>, reader: &'a str, may_infer: bool) {
+    if may_infer && !outputs.contains_key(edge.stream) {
+        outputs.entry(edge.stream).or_default().revealed_at = Some(edge.span);
+    }
+    let Some(output) = outputs.get_mut(edge.stream) else { return };
+    output.readers.push(reader);
+    if output.revealed_at.is_some() {
+        output.fields.extend(edge.key);
+        output.is_direct |= edge.is_direct;
+    }
+}
+
+fn name_if_nameless(output: &mut Output<'_>) {
+    if output.revealed_at.is_some() && output.fields.is_empty() {
+        output.fields.insert(UNKNOWN_FIELD);
+    }
+}
+
+/// Gives the revealed streams of assumed bolts the fields that reach those bolts, so that a
+/// spout's rows arrive downstream whole.
+fn carry_fields<'a>(components: &IndexMap<&'a str, &Node>, outputs: &mut FxHashMap<&'a str, Outputs<'a>>) {
+    let mut pending: VecDeque<&str> = components.keys().copied().collect();
+    while let Some(id) = pending.pop_front() {
+        let sent = outputs.get(id).into_iter().flat_map(IndexMap::values);
+        let carried = |it: &Output<'a>| it.fields.iter().copied().take(MOST_CARRIED_FIELDS).collect();
+        let sent: Vec<(Vec<_>, _)> = sent.map(|it| (carried(it), it.readers.clone())).collect();
+        for (fields, readers) in sent {
+            for reader in readers.into_iter().filter(|id| is_assumed(components[id])) {
+                let streams = outputs.get_mut(reader).into_iter().flat_map(IndexMap::values_mut);
+                let mut grew = false;
+                for stream in streams.filter(|stream| stream.revealed_at.is_some()) {
+                    for field in &fields {
+                        grew |= stream.fields.len() < MOST_CARRIED_FIELDS && stream.fields.insert(field);
+                    }
+                }
+                pending.extend(grew.then_some(reader));
+            }
+        }
+    }
+}
+
+fn declare(component: &mut Node, (id, output): (&&str, &mut Output<'_>)) {
+    name_if_nameless(output);
+    let Some(span) = output.revealed_at else { return };
+    let mut stream = Node::list(output.fields.iter().map(|&field| Node::text(field, span)), span);
+    if output.is_direct {
+        stream = Node::map([("fields", stream), ("direct", Node::plain(true, span))], span);
+    }
+    if let Some(streams) = component.section("streams") {
+        streams.set(id, stream);
+    }
+}
