@@ -1,10 +1,88 @@
 //! `stormglass check`.
 
-use super::common::Verdict;
+use std::cmp::Reverse;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::common::{Format, Verdict, print, print_json};
+use super::load::LoadArgs;
+use super::report;
+use crate::analysis::lint;
+use crate::plan::Runtime;
+use crate::scenario::Scenario;
+use crate::topology::{Finding, Severity};
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// Scenarios or Flux files
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The system to check for
+    #[arg(long, ignore_case = true, default_value = "storm")]
+    runtime: Runtime,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    load: LoadArgs,
+}
 
-pub(crate) fn run(_: Args) -> color_eyre::Result<Verdict> {
-    color_eyre::eyre::bail!("not built")
+#[derive(Serialize)]
+struct FindingInFile {
+    #[serde(flatten)]
+    finding: Finding,
+    file: String,
+}
+
+pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
+    let (mut all, mut refusals) = (Vec::new(), Vec::new());
+    for path in &args.files {
+        let scenario = match args.load.load(path) {
+            Ok(scenario) => scenario,
+            Err(error) => {
+                refusals.push(error.to_string());
+                continue;
+            }
+        };
+        let mut findings = scenario.findings.clone();
+        findings.extend(lint(&scenario.topology, args.runtime));
+        findings.sort_by_key(|finding| Reverse(finding.severity));
+        let file = path.display().to_string();
+        if args.format == Format::Text {
+            let gap = if all.is_empty() { "" } else { "\n" };
+            let summary = report::printable(&format!("{file}: {}", summary(&scenario, &findings)));
+            print(&format!("{gap}{summary}\n{}", report::findings(&findings)))?;
+        }
+        all.extend(
+            findings.into_iter().map(|it| FindingInFile { finding: it, file: file.clone() }),
+        );
+    }
+    if !refusals.is_empty() {
+        color_eyre::eyre::bail!("{}", refusals.join("\n\n"));
+    }
+    if args.format == Format::Json {
+        print_json(&serde_json::json!({"findings": all}))?;
+    }
+    Ok(Verdict::passed_if(all.iter().all(|it| it.finding.severity != Severity::Error)))
+}
+
+fn summary(scenario: &Scenario, findings: &[Finding]) -> String {
+    let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let components = &scenario.topology.components;
+    let spouts = components.iter().filter(|component| component.is_spout()).count();
+    let of = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+    let verdict = match (of(Severity::Error), of(Severity::Warning)) {
+        (0, 0) => "ok".to_owned(),
+        (0, warnings) => counted(warnings, "warning"),
+        (errors, 0) => counted(errors, "error"),
+        (errors, warnings) => {
+            format!("{}, {}", counted(errors, "error"), counted(warnings, "warning"))
+        }
+    };
+    format!(
+        "{verdict} ({}, {})",
+        counted(spouts, "spout"),
+        counted(components.len() - spouts, "bolt")
+    )
 }

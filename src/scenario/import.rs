@@ -69,7 +69,8 @@ impl Resolver<'_> {
         let path = self.path(slot, folder)?;
         let text = self.sources.read(&path);
         let text = text.map_err(|cause| self.unreadable(slot.span(), &path, &cause)).ok();
-        let properties = entry.get("properties").and_then(|it| Some((it.span(), self.path(it, folder)?)));
+        let properties =
+            entry.get("properties").and_then(|it| Some((it.span(), self.path(it, folder)?)));
         let env_filter = self.reader.optional(entry, "env_filter", Reader::flag).unwrap_or(false);
         let resources = entry.get("resources").map(Reader::list).unwrap_or_default();
         let around = Surroundings {
@@ -85,7 +86,9 @@ impl Resolver<'_> {
         let text = text?;
         if !flux::is_flux(&text) {
             let mistake = slot.mistake(format!("`{}` is not a Flux topology", path.display()));
-            return self.reader.refuse(mistake.help("one lists its spouts, each with a `className`"));
+            return self
+                .reader
+                .refuse(mistake.help("one lists its spouts, each with a `className`"));
         }
         self.flux(&path.display().to_string(), &text, &around)
     }
@@ -101,7 +104,8 @@ impl Resolver<'_> {
     }
 
     fn unreadable(&mut self, span: Span, path: &Path, cause: &Unreadable) {
-        self.reader.report(Mistake::new(span, format!("cannot read `{}`: {cause}", path.display())));
+        self.reader
+            .report(Mistake::new(span, format!("cannot read `{}`: {cause}", path.display())));
     }
 
     /// The command line's properties beat the scenario's, key by key.
@@ -119,7 +123,9 @@ impl Resolver<'_> {
         }
         if env_filter || self.options.env_filter {
             let text = |os: std::ffi::OsString| os.to_string_lossy().into_owned();
-            fillers.environment.extend(std::env::vars_os().map(|(name, it)| (text(name), text(it))));
+            fillers
+                .environment
+                .extend(std::env::vars_os().map(|(name, it)| (text(name), text(it))));
         }
         Some(fillers)
     }

@@ -59,7 +59,8 @@ pub(super) fn inputs_of(bolt: &Node) -> impl Iterator<Item = Edge<'_>> {
 pub(super) fn infer_streams(document: &mut Node, imported: &FxHashSet<String>) {
     let stated = document.clone();
     let section = |name| stated.get(name).into_iter().flat_map(Node::entries);
-    let components: IndexMap<_, _> = section("spouts").chain(section("bolts")).map(|it| (it.0, it.2)).collect();
+    let components: IndexMap<_, _> =
+        section("spouts").chain(section("bolts")).map(|it| (it.0, it.2)).collect();
     let mut outputs: FxHashMap<_, _> =
         components.iter().map(|(&id, component)| (id, stated_outputs(component))).collect();
     for (&bolt, component) in &components {
@@ -82,7 +83,11 @@ pub(super) fn infer_streams(document: &mut Node, imported: &FxHashSet<String>) {
     for name in ["spouts", "bolts"] {
         let entries = document.get_mut(name).and_then(Node::entries_mut);
         for (id, (_, component)) in entries.into_iter().flatten() {
-            outputs.get_mut(id.as_str()).into_iter().flatten().for_each(|it| declare(component, it));
+            outputs
+                .get_mut(id.as_str())
+                .into_iter()
+                .flatten()
+                .for_each(|it| declare(component, it));
         }
     }
 }
@@ -132,11 +137,15 @@ fn name_if_nameless(output: &mut Output<'_>) {
 
 /// Gives the revealed streams of assumed bolts the fields that reach those bolts, so that a
 /// spout's rows arrive downstream whole.
-fn carry_fields<'a>(components: &IndexMap<&'a str, &Node>, outputs: &mut FxHashMap<&'a str, Outputs<'a>>) {
+fn carry_fields<'a>(
+    components: &IndexMap<&'a str, &Node>,
+    outputs: &mut FxHashMap<&'a str, Outputs<'a>>,
+) {
     let mut pending: VecDeque<&str> = components.keys().copied().collect();
     while let Some(id) = pending.pop_front() {
         let sent = outputs.get(id).into_iter().flat_map(IndexMap::values);
-        let carried = |it: &Output<'a>| it.fields.iter().copied().take(MOST_CARRIED_FIELDS).collect();
+        let carried =
+            |it: &Output<'a>| it.fields.iter().copied().take(MOST_CARRIED_FIELDS).collect();
         let sent: Vec<(Vec<_>, _)> = sent.map(|it| (carried(it), it.readers.clone())).collect();
         for (fields, readers) in sent {
             for reader in readers.into_iter().filter(|id| is_assumed(components[id])) {
@@ -144,7 +153,8 @@ fn carry_fields<'a>(components: &IndexMap<&'a str, &Node>, outputs: &mut FxHashM
                 let mut grew = false;
                 for stream in streams.filter(|stream| stream.revealed_at.is_some()) {
                     for field in &fields {
-                        grew |= stream.fields.len() < MOST_CARRIED_FIELDS && stream.fields.insert(field);
+                        grew |= stream.fields.len() < MOST_CARRIED_FIELDS
+                            && stream.fields.insert(field);
                     }
                 }
                 pending.extend(grew.then_some(reader));

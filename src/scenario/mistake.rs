@@ -87,7 +87,7 @@ pub(super) fn render(mut mistakes: Vec<Mistake>, sources: &Sources) -> String {
 }
 
 /// The name that `wrong` is most likely a slip for.
-pub(super) fn closest<'a>(
+pub(crate) fn closest<'a>(
     wrong: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
@@ -114,7 +114,7 @@ pub(super) fn quoted(names: &[impl AsRef<str>]) -> String {
 }
 
 /// Text that cannot steer a terminal.
-pub(crate) fn printable(text: &str) -> String {
+pub(super) fn printable(text: &str) -> String {
     let mut shown = String::new();
     for (count, character) in text.chars().enumerate() {
         match character {

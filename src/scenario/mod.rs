@@ -21,13 +21,17 @@ mod secrets;
 mod settings;
 mod shape;
 mod source;
+mod starter;
 #[cfg(test)]
 mod tests;
 mod yaml;
 
 pub(crate) use bundled::{BUNDLED, Bundled};
-pub(crate) use mistake::printable;
+pub(crate) use mistake::closest;
+use mistake::printable;
 pub(crate) use model::{LoadOptions, Program, is_topology_file};
 pub use model::{Scenario, ScenarioError};
-pub(crate) use resolved::Resolved;
+pub(crate) use reader::parse_duration;
+pub(crate) use starter::Starter;
+
 pub(crate) use schema::json_schema;

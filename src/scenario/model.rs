@@ -101,11 +101,11 @@ impl ScenarioError {
     }
 
     /// A mistake that has no place in a file.
-    fn plain(mistake: Mistake) -> Self {
+    pub(super) fn plain(mistake: Mistake) -> Self {
         Self::new(vec![mistake], &Sources::default())
     }
 
-    fn unreadable(path: &Path, cause: &Unreadable) -> Self {
+    pub(super) fn unreadable(path: &Path, cause: &Unreadable) -> Self {
         let message = format!("cannot read `{}`: {cause}", path.display());
         let mistake = Mistake::new(Span::default(), message);
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();

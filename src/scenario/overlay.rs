@@ -75,8 +75,15 @@ impl Resolver<'_> {
             let is_named = own.get("bolts").is_some_and(|bolts| bolts.get(id).is_some());
             let stays = bolt.get("inputs").is_some() || is_named || read.contains(id.as_str());
             if !stays {
-                let mistake = Mistake::new(*span, format!("no stream leads to `{id}`, so Flux leaves it out"));
-                self.warn(FindingCode::BoltWithoutInput, id, mistake.help("add a stream to it, or remove it"));
+                let mistake = Mistake::new(
+                    *span,
+                    format!("no stream leads to `{id}`, so Flux leaves it out"),
+                );
+                self.warn(
+                    FindingCode::BoltWithoutInput,
+                    id,
+                    mistake.help("add a stream to it, or remove it"),
+                );
             }
             stays
         });

@@ -204,21 +204,11 @@ impl Reader {
     }
 
     pub fn duration(&mut self, slot: Slot<'_>) -> Option<Duration> {
-        let text = slot.node.as_str().unwrap_or_default().trim().replace(['µ', 'μ'], "u");
-        let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-        let number = number.trim().parse::<f64>().ok().filter(|&number| number >= 0.0);
-        let scale = UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit));
-        match (number, scale) {
-            (Some(0.0), None) if unit.is_empty() => Some(Duration::ZERO),
-            (Some(number), Some((_, scale))) if number * scale <= LONGEST_DURATION => {
-                Some(Duration::from_nanos((number * scale).round() as u64))
-            }
-            (Some(_), Some(_)) => self.refuse(slot.wants("a duration of at most a century")),
-            _ => {
-                let help = "write a number and one of the units `us`, `ms`, `s`, `m`, `h`";
-                self.refuse(slot.wants("a duration such as `5ms`").help(help))
-            }
-        }
+        slot.node.as_str().and_then(parse_duration).or_else(|| {
+            let help =
+                "write a number and one of the units `us`, `ms`, `s`, `m`, `h`, up to a century";
+            self.refuse(slot.wants("a duration such as `5ms`").help(help))
+        })
     }
 
     /// One of `choices`, whatever its case and separators.
@@ -287,4 +277,17 @@ pub(super) fn whole_number_in(node: &Node) -> Option<u64> {
     let exact = node.as_str()?.trim().replace('_', "").parse().ok();
     let is_whole = |number: &f64| number.fract() == 0.0 && (0.0..9e15).contains(number);
     exact.or_else(|| number_in(node).filter(is_whole).map(|number| number as u64))
+}
+
+/// Reads a number with a unit, such as `5ms` or `1.5 s`. Zero needs no unit.
+pub(crate) fn parse_duration(text: &str) -> Option<Duration> {
+    let text = text.trim().replace(['µ', 'μ'], "u");
+    let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    let number: f64 = number.trim().parse().ok()?;
+    if number == 0.0 && unit.is_empty() {
+        return Some(Duration::ZERO);
+    }
+    let (_, scale) = UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit))?;
+    let nanos = Some(number * scale).filter(|nanos| (0.0..=LONGEST_DURATION).contains(nanos))?;
+    Some(Duration::from_nanos(nanos.round() as u64))
 }

@@ -49,8 +49,8 @@ impl Resolver<'_> {
 
     pub fn warn(&mut self, code: FindingCode, component: &str, mistake: Mistake) {
         let Mistake { span, message, help } = mistake;
-        let message = printable(&format!("{}: {message}", self.sources.locate(span)));
-        let remedy = printable(&help.unwrap_or_default());
+        let message = sentence(&format!("{message} ({})", self.sources.locate(span)));
+        let remedy = sentence(help.as_deref().unwrap_or("remove it"));
         let mut earlier = self.findings.iter_mut().filter(|finding| finding.code == code);
         match earlier.nth(MOST_WARNINGS_OF_A_KIND - 1) {
             Some(last) => last.count += 1,
@@ -149,4 +149,13 @@ pub(super) fn check_version(root: &Node, reader: &mut Reader) -> Option<()> {
 fn name_after(path: &Path) -> String {
     let stem = path.file_stem().map(|stem| stem.to_string_lossy());
     stem.unwrap_or("unnamed".into()).replace(['.', ':', '\\'], "-")
+}
+
+/// Findings are written in whole sentences.
+fn sentence(clause: &str) -> String {
+    let mut text = printable(clause);
+    if let Some(first) = text.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    if text.ends_with('?') { text } else { text + "." }
 }

@@ -33,7 +33,7 @@ impl Reader {
             let ids = topology.components.iter().map(|component| component.id.as_str());
             let mistake = slot.mistake(format!("there is no component `{id}`"));
             self.report_unknown(mistake, &id, "components", ids);
-None
+            None
         })
     }
 

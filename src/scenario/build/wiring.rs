@@ -10,8 +10,6 @@ use crate::scenario::source::{Sources, Span};
 use crate::scenario::yaml::locate_in_script;
 use crate::topology::{Component, DEFAULT_STREAM, Topology, TopologyError};
 
-
-
 struct Places<'a> {
     topology: &'a Topology,
     by_id: FxHashMap<&'a str, (&'a Declaration<'a>, &'a Component)>,

@@ -63,7 +63,8 @@ impl<'a> Object<'a> {
     }
 
     fn methods(self) -> impl Iterator<Item = (&'a str, &'a [Node])> {
-        let call = |it: &'a Node| Some((it.get_str("name")?, it.get("args").map_or(&[][..], Node::items)));
+        let call =
+            |it: &'a Node| Some((it.get_str("name")?, it.get("args").map_or(&[][..], Node::items)));
         self.list("configMethods").iter().filter_map(call)
     }
 
@@ -108,7 +109,8 @@ impl<'a> Object<'a> {
             let object = Self { node, ..self };
             object.list("configMethods").iter().chain(object.list("properties"))
         };
-        let mut names = self.components.values().flat_map(calls).filter_map(|it| it.get_str("name"));
+        let mut names =
+            self.components.values().flat_map(calls).filter_map(|it| it.get_str("name"));
         let span = self.node.span;
         let fields = Node::list(KAFKA_FIELDS.map(|field| Node::text(field, span)), span);
         (!names.any(|name| name.ends_with("ecordTranslator"))).then_some(fields)

@@ -44,7 +44,8 @@ impl Resolver<'_> {
         for (name, vertices) in [("spouts", &flux.spouts), ("bolts", &flux.bolts)] {
             let mut section = Node::empty_map(Span::default());
             for (id, node) in vertices {
-                let mut entry = self.vertex(id, Object { node, components: &flux.components }, around);
+                let mut entry =
+                    self.vertex(id, Object { node, components: &flux.components }, around);
                 if let Some(inputs) = inputs.swap_remove(id.as_str()) {
                     entry.set("inputs", Node::list(inputs, node.span));
                 }
@@ -101,9 +102,14 @@ impl Resolver<'_> {
         let found = script.map(|script| (script, around.search.script_folder(script)));
         let folder = match found {
             Some((script, None)) if !self.options.exec => {
-                let message = format!("`{script}` was not found, so `{id}` is assumed and not started");
+                let message =
+                    format!("`{script}` was not found, so `{id}` is assumed and not started");
                 let help = "name its folder in a scenario, as `topology: {resources: […]}`, and pass --exec";
-                self.warn(FindingCode::AssumedBehaviour, id, Mistake::new(command.span, message).help(help));
+                self.warn(
+                    FindingCode::AssumedBehaviour,
+                    id,
+                    Mistake::new(command.span, message).help(help),
+                );
                 entry.remove("command");
                 entry.set("class", Node::text(words.join(" "), command.span));
                 return entry;
@@ -128,7 +134,8 @@ impl Resolver<'_> {
             match to.node.as_str().unwrap_or_default() {
                 id if flux.bolts.contains_key(id) => inputs.entry(id).or_default().extend(input),
                 id => {
-                    let mistake = to.mistake(format!("this stream leads to `{id}`, which is not a bolt"));
+                    let mistake =
+                        to.mistake(format!("this stream leads to `{id}`, which is not a bolt"));
                     let bolts = flux.bolts.keys().map(String::as_str);
                     self.reader.report_unknown(mistake, id, "bolts", bolts);
                 }
@@ -165,7 +172,10 @@ impl Resolver<'_> {
                 let node = self.stream_part(&grouping, "customClass")?.node;
                 match (Object { node, components: &flux.components }).partial_key() {
                     Some(fields) => ("partial_key", Some(("fields", fields))),
-                    None => ("custom", Some(("class", self.stream_part(node, "className")?.node.clone()))),
+                    None => (
+                        "custom",
+                        Some(("class", self.stream_part(node, "className")?.node.clone())),
+                    ),
                 }
             }
             other => (other, None),

@@ -2,9 +2,9 @@
 
 use indexmap::IndexMap;
 
+use super::keys;
 use super::placeholders::{self, Fillers, Unresolved};
 use super::search::Search;
-use super::keys;
 use crate::scenario::mistake::{Mistake, quoted};
 use crate::scenario::reader::{Entry, Reader, Slot};
 use crate::scenario::resolve::Resolver;
@@ -32,7 +32,11 @@ pub(super) struct Definition {
 
 impl Definition {
     fn absorb(&mut self, included: Self, overrides: bool) {
-        fn extend<K: std::hash::Hash + Eq, V>(own: &mut IndexMap<K, V>, more: IndexMap<K, V>, overrides: bool) {
+        fn extend<K: std::hash::Hash + Eq, V>(
+            own: &mut IndexMap<K, V>,
+            more: IndexMap<K, V>,
+            overrides: bool,
+        ) {
             for (key, value) in more {
                 if overrides || !own.contains_key(&key) {
                     own.insert(key, value);
@@ -85,7 +89,8 @@ impl Resolver<'_> {
         let slot = include.get("file").or_else(|| self.reader.refuse(missing()))?;
         let file = self.reader.text(slot)?;
         let Some((name, text)) = search.include(&file, is_resource, self.sources) else {
-            let mistake = slot.mistake(format!("`{file}` was not found, so its settings are left out"));
+            let mistake =
+                slot.mistake(format!("`{file}` was not found, so its settings are left out"));
             let help = "put it beside the Flux file, or name its folder or jar in a scenario, \
                         as `topology: {resources: […]}` or `{jars: […]}`";
             self.warn(FindingCode::MissingInclude, "", mistake.help(help));
@@ -95,7 +100,8 @@ impl Resolver<'_> {
         let text = text.map_err(|cause| self.reader.report(unreadable(cause))).ok()?;
         let included = self.flux_file(&name, &text, fillers)?;
         if let Some(nested) = included.includes.first() {
-            let mistake = Mistake::new(nested.span, "Flux ignores the includes of an included file");
+            let mistake =
+                Mistake::new(nested.span, "Flux ignores the includes of an included file");
             self.warn(FindingCode::MissingInclude, "", mistake.help("list them in the main file"));
         }
         Some(included)
@@ -104,14 +110,21 @@ impl Resolver<'_> {
     fn flux_file(&mut self, name: &str, text: &str, fillers: &Fillers) -> Option<Definition> {
         let Some(text) = fillers.fill(text) else {
             let limit = MAX_FILE_BYTES >> 20;
-            let message = format!("with its placeholders filled, this file passes the limit of {limit} MiB");
-            return self.reader.refuse(Mistake::new(Span::whole(self.sources.add(name, "")), message));
+            let message =
+                format!("with its placeholders filled, this file passes the limit of {limit} MiB");
+            return self
+                .reader
+                .refuse(Mistake::new(Span::whole(self.sources.add(name, "")), message));
         };
         let parsed = placeholders::parse(&text, self.sources.add(name, text.as_str()));
         let (document, unresolved) = parsed.map_err(|mistake| self.reader.report(mistake)).ok()?;
         self.warn_of_placeholders(&unresolved);
         for repeat in document.repeated_keys {
-            self.warn(FindingCode::DuplicateDefinition, "", repeat.help("Flux takes the last: keep one"));
+            self.warn(
+                FindingCode::DuplicateDefinition,
+                "",
+                repeat.help("Flux takes the last: keep one"),
+            );
         }
         let root = self.known_keys(Slot::new(name, &document.root), &keys::TOPOLOGY)?;
         let mut config = root.get("config").cloned().unwrap_or(Node::empty_map(root.span));
@@ -146,21 +159,32 @@ impl Resolver<'_> {
         self.warn(FindingCode::UnresolvedPlaceholder, "", mistake.help(help));
     }
 
-    fn objects(&mut self, root: &Node, section: &str, table: &'static Table) -> IndexMap<String, Node> {
+    fn objects(
+        &mut self,
+        root: &Node,
+        section: &str,
+        table: &'static Table,
+    ) -> IndexMap<String, Node> {
         let mut objects = IndexMap::new();
         for mut object in self.maps(root, section, table) {
-            for (key, table) in [("configMethods", &keys::METHOD), ("properties", &keys::PROPERTY)] {
+            for (key, table) in [("configMethods", &keys::METHOD), ("properties", &keys::PROPERTY)]
+            {
                 if let Some(span) = object.get(key).map(|list| list.span) {
                     object.set(key, Node::list(self.maps(&object, key, table), span));
                 }
             }
-            let Some((id, span)) = object.get("id").and_then(|id| Some((id.as_str()?, id.span))) else {
-                self.reader.report(Mistake::new(object.span, format!("this entry of `{section}` has no `id`")));
+            let Some((id, span)) = object.get("id").and_then(|id| Some((id.as_str()?, id.span)))
+            else {
+                self.reader.report(Mistake::new(
+                    object.span,
+                    format!("this entry of `{section}` has no `id`"),
+                ));
                 continue;
             };
             let id = id.to_owned();
             if objects.insert(id.clone(), object).is_some() {
-                let mistake = Mistake::new(span, format!("`{id}` is defined twice, and Flux takes the last"));
+                let mistake =
+                    Mistake::new(span, format!("`{id}` is defined twice, and Flux takes the last"));
                 let component = if section == "components" { "" } else { &id };
                 self.warn(FindingCode::DuplicateDefinition, component, mistake.help("keep one"));
             }

@@ -11,13 +11,18 @@ static OBJECT_KEYS: &[Key] =
 
 pub(super) static TOPOLOGY: Table = Table::new(
     "a Flux file",
-    &[keys!("name" "config" "includes" "components" "spouts" "bolts" "streams" "topologySource" "workerHooks")],
+    &[
+        keys!("name" "config" "includes" "components" "spouts" "bolts" "streams" "topologySource" "workerHooks"),
+    ],
 );
 pub(super) static INCLUDE: Table = Table::new("an include", &[keys!("file" "resource" "override")]);
 pub(super) static COMPONENT: Table = Table::new("a component", &[keys!("id"), OBJECT_KEYS]);
 pub(super) static VERTEX: Table = Table::new(
     "a spout or bolt",
-    &[keys!("id" "parallelism" "numTasks" "onHeapMemoryLoad" "offHeapMemoryLoad" "cpuLoad"), OBJECT_KEYS],
+    &[
+        keys!("id" "parallelism" "numTasks" "onHeapMemoryLoad" "offHeapMemoryLoad" "cpuLoad"),
+        OBJECT_KEYS,
+    ],
 );
 pub(super) static METHOD: Table = Table::new("a config method", &[keys!("name" "args")]);
 pub(super) static PROPERTY: Table = Table::new("a property", &[keys!("name" "value" "ref")]);

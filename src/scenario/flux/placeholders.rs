@@ -116,7 +116,8 @@ mod tests {
             properties: pairs.map(|(key, value)| (key.into(), value.into())).into(),
             environment: [("HOME".into(), "/h".into())].into(),
         };
-        let filled = fillers.fill("{k: [${a}, ${b}, ${list[1]}, ${list[2]}, ${ENV-HOME}, ${} ${b]}");
+        let filled =
+            fillers.fill("{k: [${a}, ${b}, ${list[1]}, ${list[2]}, ${ENV-HOME}, ${} ${b]}");
         assert_eq!(filled.as_deref(), Some("{k: [${b}, 2, y z, ${list[2]}, /h, ${} ${b]}"));
     }
 

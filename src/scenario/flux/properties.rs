@@ -62,7 +62,8 @@ fn unescape(text: &str) -> Option<String> {
         let character = match character {
             '\\' => match characters.next() {
                 Some('u') => {
-                    let digit = |unit: u16, _| Some(unit << 4 | characters.next()?.to_digit(16)? as u16);
+                    let digit =
+                        |unit: u16, _| Some(unit << 4 | characters.next()?.to_digit(16)? as u16);
                     units.push((0..4).try_fold(0, digit)?);
                     continue;
                 }

@@ -18,15 +18,20 @@ pub(super) fn respelt(node: &Node) -> Node {
 
 fn meaning(text: &str) -> Option<String> {
     match text {
-        "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Some("true".into()),
-        "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Some("false".into()),
+        "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
+            Some("true".into())
+        }
+        "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
+            Some("false".into())
+        }
         _ => integer(text).map(|integer| integer.to_string()).or_else(|| float(text)),
     }
 }
 
 fn integer(text: &str) -> Option<i64> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    if !unsigned.starts_with(|first: char| first.is_ascii_digit()) || unsigned.contains(['+', '-']) {
+    if !unsigned.starts_with(|first: char| first.is_ascii_digit()) || unsigned.contains(['+', '-'])
+    {
         return None;
     }
     let digits = unsigned.replace('_', "");
@@ -73,7 +78,9 @@ mod tests {
         for (text, expected) in typed {
             assert_eq!(meaning(text).as_deref(), Some(expected), "{text}");
         }
-        for text in ["y", "089", "0o7", "1:60", "10.0.0.1", "host:80", "1-2", "99999999999999999999"] {
+        for text in
+            ["y", "089", "0o7", "1:60", "10.0.0.1", "host:80", "1-2", "99999999999999999999"]
+        {
             assert_eq!(meaning(text), None, "{text}");
         }
     }

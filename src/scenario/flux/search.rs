@@ -49,7 +49,8 @@ impl Search {
         match paths.find(|path| path.is_file()) {
             Some(path) => Some((path.display().to_string(), sources.read(&path))),
             None => self.jars.iter().find_map(|jar| {
-                let mut archive = zip::ZipArchive::new(BufReader::new(File::open(jar).ok()?)).ok()?;
+                let mut archive =
+                    zip::ZipArchive::new(BufReader::new(File::open(jar).ok()?)).ok()?;
                 let text = read_text(archive.by_name(file).ok()?);
                 Some((format!("{}!/{file}", jar.display()), text))
             }),

@@ -159,7 +159,9 @@ impl Node {
     pub fn visit_mut(&mut self, change: &mut impl FnMut(&mut Self)) {
         match &mut self.kind {
             Kind::Scalar(..) => {}
-            Kind::List(items) => Arc::make_mut(items).iter_mut().for_each(|it| it.visit_mut(change)),
+            Kind::List(items) => {
+                Arc::make_mut(items).iter_mut().for_each(|it| it.visit_mut(change))
+            }
             Kind::Map(entries) => {
                 Arc::make_mut(entries).values_mut().for_each(|(_, it)| it.visit_mut(change));
             }
