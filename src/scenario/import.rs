@@ -76,10 +76,12 @@ impl Resolver<'_> {
         let around = Surroundings {
             search: Search {
                 beside: path.parent().unwrap_or(folder).to_owned(),
-                resources: resources.into_iter().filter_map(|it| self.folder(it, folder)).collect(),
-                jars: Vec::new(),
+                resources: resources
+                    .into_iter()
+                    .filter_map(|it| self.existing(it, folder))
+                    .collect(),
             },
-            cwd: entry.get("cwd").and_then(|cwd| self.folder(cwd, folder)),
+            cwd: entry.get("cwd").and_then(|cwd| self.existing(cwd, folder)),
             env: entry.get("env").map(|env| env.node.clone()),
             fillers: self.fillers(properties, env_filter)?,
         };
@@ -97,10 +99,10 @@ impl Resolver<'_> {
         self.reader.text(slot).map(|path| folder.join(path))
     }
 
-    fn folder(&mut self, slot: Slot<'_>, base: &Path) -> Option<PathBuf> {
+    fn existing(&mut self, slot: Slot<'_>, base: &Path) -> Option<PathBuf> {
         let path = self.path(slot, base)?;
-        let missing = || slot.mistake(format!("there is no folder `{}`", path.display()));
-        if path.is_dir() { Some(path) } else { self.reader.refuse(missing()) }
+        let missing = || slot.mistake(format!("`{}` does not exist", path.display()));
+        if path.exists() { Some(path) } else { self.reader.refuse(missing()) }
     }
 
     fn unreadable(&mut self, span: Span, path: &Path, cause: &Unreadable) {

@@ -73,7 +73,7 @@ pub(super) static IMPORT: Table = Table::new("`topology`", &[&[
     Key("flux", Text, "A Flux file."),
     Key("properties", Text, "A properties file that fills the Flux file's placeholders."),
     Key("env_filter", Flag, "Whether ${ENV-…} is filled from the environment."),
-    Key("resources", NAMES, "More folders in which to seek includes and multilang scripts."),
+    Key("resources", NAMES, "More folders and jars in which to seek includes and multilang scripts."),
     Key("main", Text, "A Java class whose main method submits the topology."),
     Key("args", NAMES, "The arguments of that main method."),
     Key("jars", NAMES, "The jars that hold the Java classes, and Storm's own."),

@@ -251,18 +251,23 @@ impl Reader {
     }
 
     fn plain_value(&mut self, text: &str, span: Span) -> Option<Value> {
-        let is_integer = text.trim_start_matches(['+', '-']).bytes().all(|b| b.is_ascii_digit());
+        let is_integer =
+            text.strip_prefix(['+', '-']).unwrap_or(text).bytes().all(|b| b.is_ascii_digit());
+        let too_large = || {
+            let mistake = Mistake::new(span, format!("`{text}` does not fit a Java Long"));
+            mistake.help("put it in quotes to make it text")
+        };
         match Node::typed(text) {
             Some(Yaml::Null) => Some(Value::Null),
             Some(Yaml::Bool(flag)) => Some(Value::Bool(flag)),
             Some(Yaml::Number(number)) => match (number.as_i64(), number.as_f64()) {
                 (Some(integer), _) => Some(Value::integer(integer)),
                 (None, Some(real)) if number.is_f64() && !is_integer => Some(Value::Double(real)),
-                _ => {
-                    let mistake = Mistake::new(span, format!("`{text}` does not fit a Java Long"));
-                    self.refuse(mistake.help("put it in quotes to make it text"))
-                }
+                _ => self.refuse(too_large()),
             },
+            None if is_integer && text.len() > 19 && !text.starts_with('0') => {
+                self.refuse(too_large())
+            }
             _ => Some(text.into()),
         }
     }

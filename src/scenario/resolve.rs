@@ -44,6 +44,7 @@ impl Resolver<'_> {
             document.set("name", Node::text(name_after(path), Span::default()));
         }
         self.apply_settings(&mut document);
+        self.warn_of_assumed_groupings(&document);
         Some(Resolution { document, findings: self.findings, script_lines: None })
     }
 
@@ -85,6 +86,19 @@ impl Resolver<'_> {
             self.reader.mistakes.extend(settings::misspellings(config));
         }
         Some(root)
+    }
+
+    fn warn_of_assumed_groupings(&mut self, document: &Node) {
+        for (id, _, bolt) in document.get("bolts").into_iter().flat_map(Node::entries) {
+            let inputs = Slot::new(id, bolt).get("inputs").map(Reader::list).unwrap_or_default();
+            for class in inputs.into_iter().filter_map(|input| input.get("class")) {
+                let name = class.node.as_str().unwrap_or_default();
+                let message = format!("the grouping `{name}` is assumed to pick each task in turn");
+                let help =
+                    "give the input a `script` in a scenario, or give the topology its `jars`";
+                self.warn(FindingCode::AssumedBehaviour, id, class.mistake(message).help(help));
+            }
+        }
     }
 
     fn apply_settings(&mut self, document: &mut Node) {

@@ -92,7 +92,7 @@ impl Resolver<'_> {
             let mistake =
                 slot.mistake(format!("`{file}` was not found, so its settings are left out"));
             let help = "put it beside the Flux file, or name its folder or jar in a scenario, \
-                        as `topology: {resources: […]}` or `{jars: […]}`";
+                        as `topology: {resources: […]}`";
             self.warn(FindingCode::MissingInclude, "", mistake.help(help));
             return None;
         };

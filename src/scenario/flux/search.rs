@@ -22,8 +22,8 @@ const SCRIPT_FOLDERS: [&str; 6] = [
 pub(in crate::scenario) struct Search {
     /// The folder of the Flux file.
     pub beside: PathBuf,
+    /// Folders and jars.
     pub resources: Vec<PathBuf>,
-    pub jars: Vec<PathBuf>,
 }
 
 impl Search {
@@ -48,7 +48,7 @@ impl Search {
         let mut paths = self.folders(&RESOURCE_FOLDERS).into_iter().map(|folder| folder.join(file));
         match paths.find(|path| path.is_file()) {
             Some(path) => Some((path.display().to_string(), sources.read(&path))),
-            None => self.jars.iter().find_map(|jar| {
+            None => self.resources.iter().filter(|path| path.is_file()).find_map(|jar| {
                 let mut archive =
                     zip::ZipArchive::new(BufReader::new(File::open(jar).ok()?)).ok()?;
                 let text = read_text(archive.by_name(file).ok()?);

@@ -42,7 +42,13 @@ pub(crate) fn locate_in_script(node: &Node, at: ScriptPosition, sources: &Source
     let mut passed = 0;
     while let Some((line, column, character)) = written.next() {
         let is_visible = match (quote, character) {
-            (Some('"'), '\\') => !matches!(written.next(), Some((_, _, 'n' | 't' | 'r' | ' '))),
+            (Some('"'), '\\') => match written.next().map(|(_, _, c)| c) {
+                Some('n' | 't' | 'r' | ' ') => false,
+                Some('x') => written.nth(1).is_some(),
+                Some('u') => written.nth(3).is_some(),
+                Some('U') => written.nth(7).is_some(),
+                _ => true,
+            },
             (Some('\''), '\'') => written.next().is_some(),
             _ => !character.is_whitespace(),
         };

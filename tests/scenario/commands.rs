@@ -1,0 +1,79 @@
+//! `check`, `schema`, the bundled scenarios and the examples in the docs.
+
+use serde_json::json;
+use stormglass::Scenario;
+
+use super::{Project, assert_says};
+
+#[test]
+fn the_bundled_word_count_has_flinks_task_table_from_any_folder() {
+    let plan = Project::with(&[]).json("plan word-count");
+    let expected = json!({"1": "source", "2": "source", "3": "counter", "4": "counter",
+                          "5": "sink", "6": "sink", "7": "tokenizer", "8": "tokenizer"});
+    assert_eq!(plan["flink"]["task_to_component"], expected);
+}
+
+#[test]
+fn a_file_beats_the_bundled_scenario_of_its_name() {
+    let project = Project::with(&[("join.yaml", "spouts: {mine: {fields: [v], values: [1]}}")]);
+    assert_eq!(project.run("check join.yaml").stdout, "join.yaml: ok (1 spout, 0 bolts)\n");
+}
+
+#[test]
+fn check_fails_on_an_error_for_the_chosen_runtime() {
+    let project = Project::with(&[]);
+    assert_eq!(project.run("check word-count min-max join reliable cycle").code, 0);
+    assert_eq!(project.run("check join --runtime flink2").code, 0);
+    assert_eq!(project.run("check cycle --runtime flink").code, 1);
+    let finding = &project.json("check join --runtime flink")["findings"][0];
+    let told = ["code", "severity", "component", "file"].map(|key| finding[key].clone());
+    assert_eq!(told, ["flink-grouping-lost", "error", "match", "join"]);
+}
+
+#[test]
+fn check_reports_the_mistakes_of_every_file_and_of_the_flags() {
+    let project = Project::with(&[("a.yaml", "spuots: {}"), ("b.yaml", "version: 9")]);
+    assert_says(&project.refusal("check a.yaml join b.yaml"), &["a.yaml:1:1", "b.yaml:1:10"]);
+    let said =
+        project.refusal("check join --set topology.workers=x --set topology.worker=1 --set y");
+    assert_says(&said, &["whole number", "mean `topology.workers`?", "KEY=VALUE"]);
+}
+
+#[test]
+fn nothing_is_started_without_exec() {
+    let project = Project::with(&[("s.yaml", "spouts: {s: {fields: [v], command: [touch, ran]}}")]);
+    assert_eq!(project.run("check s.yaml").code, 0);
+    assert_eq!(project.run("plan s.yaml").code, 0);
+    assert_says(&project.refusal("run s.yaml"), &["s: touch ran", "--exec"]);
+    assert!(!project.0.path().join("ran").exists());
+}
+
+#[test]
+fn the_reference_names_every_key_of_the_schema() {
+    fn keys(schema: &serde_json::Value, found: &mut Vec<String>) {
+        let properties = schema.get("properties").and_then(|properties| properties.as_object());
+        found.extend(properties.into_iter().flat_map(|properties| properties.keys().cloned()));
+        let children = schema.as_object().into_iter().flat_map(|object| object.values());
+        children.chain(schema.as_array().into_iter().flatten()).for_each(|it| keys(it, found));
+    }
+    let schema = serde_json::from_str(&Project::with(&[]).run("schema").stdout).expect("JSON");
+    let mut found = Vec::new();
+    keys(&schema, &mut found);
+    assert!(found.len() > 80);
+    let docs =
+        [include_str!("../../docs/scenarios.md"), include_str!("../../docs/flux.md")].concat();
+    found.retain(|key| !docs.contains(&format!("`{key}`")));
+    assert_eq!(found, Vec::<String>::new());
+}
+
+#[test]
+fn the_examples_of_the_reference_pass_their_own_expectations() {
+    let blocks = include_str!("../../docs/scenarios.md").split("```yaml\n").skip(1);
+    let examples: Vec<_> = blocks.filter_map(|block| block.split("```").next()).collect();
+    assert!(examples.len() >= 3);
+    for example in examples {
+        Scenario::parse(example).unwrap_or_else(|error| panic!("{error}"));
+        let outcome = Project::with(&[("example.yaml", example)]).run("test example.yaml");
+        assert_eq!(outcome.code, 0, "{example}{}{}", outcome.stdout, outcome.stderr);
+    }
+}
