@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use color_eyre::eyre::bail;
+
 use crate::scenario::{Bundled, LoadOptions, Program, Scenario};
+use crate::trace::is_trace;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Loading")]
@@ -29,6 +32,12 @@ impl LoadArgs {
 
     /// Loads a file or, if there is none of that name, a bundled scenario.
     pub fn load(&self, file: &Path) -> color_eyre::Result<Scenario> {
+        if file.is_file() && is_trace(file) {
+            let file = file.display();
+            bail!(
+                "`{file}` is a trace: open it with `stormglass {file}` or `stormglass replay {file}`"
+            );
+        }
         let bundled = file.to_str().filter(|_| !file.is_file()).and_then(Bundled::find);
         Ok(match bundled {
             Some(bundled) => Scenario::bundled(bundled, &self.options())?,
@@ -46,7 +55,7 @@ impl LoadArgs {
     /// Refuses, naming them, if a run would start outside programs without `--exec`.
     pub fn permit_programs(&self, scenario: &Scenario) -> color_eyre::Result<()> {
         if !self.exec && !scenario.programs.is_empty() {
-            color_eyre::eyre::bail!("{}", Program::refusal(&scenario.programs, &scenario.path));
+            bail!("{}", Program::refusal(&scenario.programs, &scenario.path));
         }
         Ok(())
     }

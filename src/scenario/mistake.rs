@@ -114,7 +114,7 @@ pub(super) fn quoted(names: &[impl AsRef<str>]) -> String {
 }
 
 /// Text that cannot steer a terminal.
-pub(super) fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     let mut shown = String::new();
     for (count, character) in text.chars().enumerate() {
         match character {

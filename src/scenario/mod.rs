@@ -27,8 +27,8 @@ mod tests;
 mod yaml;
 
 pub(crate) use bundled::{BUNDLED, Bundled};
-pub(crate) use mistake::closest;
-use mistake::printable;
+pub(crate) use mistake::{closest, printable};
+
 pub(crate) use model::{LoadOptions, Program, is_topology_file};
 pub use model::{Scenario, ScenarioError};
 pub(crate) use reader::parse_duration;
