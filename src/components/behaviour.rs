@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
 use crate::topology::{Value, Values};
 
 /// What runs inside a spout or a bolt.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Behaviour {
     /// `values`, `generate` or `file`.
     Data(Data),
@@ -27,7 +28,7 @@ pub(crate) enum Behaviour {
 }
 
 /// A spout that acts like a durable queue of rows.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Data {
     pub source: RowSource,
     /// How often the rows are gone through in all.
@@ -36,17 +37,19 @@ pub(crate) struct Data {
     pub rate: Option<f64>,
     pub reliable: bool,
     pub retries: Times,
+    /// The types of a table's columns, by field, where its cells leave doubt.
+    pub types: Vec<(String, String)>,
 }
 
 impl Data {
     /// Each row once, as fast as it is asked for, with three retries.
     pub fn new(source: RowSource) -> Self {
         let (repeat, retries) = (Times::Exactly(1), Times::Exactly(3));
-        Self { source, repeat, rate: None, reliable: true, retries }
+        Self { source, repeat, rate: None, reliable: true, retries, types: Vec::new() }
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum RowSource {
     Values(Arc<[Row]>),
     /// `values` is an expression over `n`, which counts from 0.
@@ -58,7 +61,7 @@ pub(crate) enum RowSource {
     File(PathBuf),
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Row {
     pub values: Values,
     /// `None` is the default stream, or else the only one.
@@ -67,14 +70,14 @@ pub(crate) struct Row {
     pub time: Option<Duration>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Times {
     Exactly(u64),
     Forever,
 }
 
 /// Rhai source text.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct ScriptText {
     pub text: String,
     /// The file's name and the line on which the text begins, for errors during a run.
@@ -87,7 +90,7 @@ impl From<&str> for ScriptText {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Script {
     pub script: ScriptText,
     pub on_tick: Option<ScriptText>,
@@ -102,7 +105,7 @@ pub(crate) struct Script {
     pub window: Option<Window>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Window {
     pub length: Extent,
     /// One tuple if not given, as on Storm.
@@ -114,14 +117,14 @@ pub(crate) struct Window {
 }
 
 /// The length or the slide of a window.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Extent {
     Count(usize),
     Time(Duration),
 }
 
 /// A program that speaks Storm's multilang protocol.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Command {
     pub argv: Vec<String>,
     /// Already resolved against the scenario's folder.
@@ -129,7 +132,7 @@ pub(crate) struct Command {
     pub env: Vec<(String, String)>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Assumed {
     /// The share of its inputs that a bolt passes to each stream; empty for the usual choice.
     pub route: Vec<(String, f64)>,

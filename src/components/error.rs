@@ -59,3 +59,45 @@ impl From<BehaviourError> for Vec<BehaviourError> {
         vec![error]
     }
 }
+
+/// The mistake of naming a `kind` of thing that is not among the `known`.
+pub(super) fn unknown(
+    key: &[&str],
+    kind: &str,
+    name: &str,
+    known: impl IntoIterator<Item = impl AsRef<str>>,
+) -> BehaviourError {
+    let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    let help = nearest(name, &known).unwrap_or_else(|| match known.is_empty() {
+        true => format!("there is no {kind} to choose from"),
+        false => format!("choose from: {}", known.join(", ")),
+    });
+    BehaviourError::at(key, format!("unknown {kind} `{name}`")).help(help)
+}
+
+/// A "did you mean", if one of the `known` names is close.
+pub(super) fn nearest(
+    name: &str,
+    known: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Option<String> {
+    let lowercase = name.to_lowercase();
+    let scored = known.into_iter().map(|known| {
+        (strsim::damerau_levenshtein(&lowercase, &known.as_ref().to_lowercase()), known)
+    });
+    let (distance, best) = scored.min_by_key(|(distance, _)| *distance)?;
+    (distance <= name.len().div_ceil(3)).then(|| format!("did you mean `{}`?", best.as_ref()))
+}
+
+/// Someone else's text, made fit to quote in a message.
+pub(crate) fn shortened(text: &str) -> String {
+    const MOST: usize = 200;
+    let escape = |letter: char| match letter.is_control() {
+        true => letter.escape_debug().to_string(),
+        false => letter.to_string(),
+    };
+    let mut short: String = text.chars().take(MOST).map(escape).collect();
+    if text.chars().nth(MOST).is_some() {
+        short.push('…');
+    }
+    short
+}

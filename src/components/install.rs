@@ -2,32 +2,180 @@
 
 use std::sync::Arc;
 
-use super::{Behaviour, BehaviourError, DataFiles};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    Behaviour, BehaviourError, DataFiles, RowSource, Window, assumed, builtin, data, multilang,
+    script, state, window,
+};
 use crate::topology::{
-    Bolt, Component, ComponentResult, Factory, OutputCollector, Spout, SpoutOutputCollector,
-    Topology, Tuple,
+    Bolt, Code, Component, ComponentResult, Factory, OutputCollector, Spout, SpoutOutputCollector,
+    StreamSchema, Topology, Tuple, Value,
 };
 
 /// A spout that emits nothing until it is given a behaviour.
 pub(crate) fn blank_spout(id: &str) -> Component {
-    Component::new(id, Factory::Spout(Arc::new(|| Box::new(Silent))))
+    Component::new(id, spout_factory(Silent))
 }
 
 /// A bolt that only acks until it is given a behaviour.
 pub(crate) fn blank_bolt(id: &str) -> Component {
-    Component::new(id, Factory::Bolt(Arc::new(|| Box::new(Sink))))
+    Component::new(id, bolt_factory(Sink))
+}
+
+pub(super) fn spout_factory(first: impl Spout + Clone + Sync + 'static) -> Factory {
+    Factory::Spout(Arc::new(move || Box::new(first.clone())))
+}
+
+pub(super) fn bolt_factory(first: impl Bolt + Clone + Sync + 'static) -> Factory {
+    Factory::Bolt(Arc::new(move || Box::new(first.clone())))
 }
 
 /// Gives the named components their behaviours, and returns every mistake. Starts no program.
+///
+/// A data file or a built-in declares its usual fields on a component that has none, and a
+/// window is written into its bolt's configuration, as on Storm.
 pub(crate) fn install<'a>(
     topology: &mut Topology,
     behaviours: impl IntoIterator<Item = (&'a str, &'a Behaviour)>,
     files: &dyn DataFiles,
 ) -> Vec<BehaviourError> {
-    let _ = (topology, behaviours.into_iter(), files);
-    Vec::new()
+    let by_id: FxHashMap<_, _> = behaviours.into_iter().collect();
+    let behaviours: Vec<_> =
+        topology.components.iter().map(|component| by_id.get(&*component.id).copied()).collect();
+    let is_assumed = |at: usize| matches!(behaviours.get(at), Some(Some(Behaviour::Assumed(_))));
+    let edges = topology.components.iter().flat_map(|bolt| &bolt.inputs);
+    let wiring = Wiring {
+        positions: topology.positions().into_iter().map(|(id, at)| (id.to_owned(), at)).collect(),
+        read: edges.map(|input| (input.from.clone(), input.stream.clone())).collect(),
+        cycle_ends: assumed::cycle_ends(topology, is_assumed),
+    };
+    let mut mistakes = vec![Vec::new(); behaviours.len()];
+    // Upstream first, because a bolt is checked against the fields that its senders declare.
+    for at in topology.upstream_first().into_iter().flatten() {
+        let Some(behaviour) = behaviours[at] else { continue };
+        let inputs = wiring.inputs(topology, at);
+        let component = &mut topology.components[at];
+        component.behaviour = behaviour.label();
+        component.assumed = is_assumed(at);
+        let is_program = matches!(behaviour, Behaviour::Command(_));
+        component.code = if is_program { Code::Program } else { Code::Repeatable };
+        match wiring.build(behaviour, component, at, inputs, files) {
+            Ok(factory) => component.factory = factory,
+            Err(errors) => mistakes[at] = errors,
+        }
+        mistakes[at].iter_mut().for_each(|error| error.component.clone_from(&component.id));
+    }
+    mistakes.concat()
 }
 
+struct Wiring {
+    positions: FxHashMap<String, usize>,
+    /// Each component and stream that has a subscriber.
+    read: FxHashSet<(String, String)>,
+    cycle_ends: FxHashSet<(usize, usize)>,
+}
+
+impl Wiring {
+    /// The streams that a bolt reads; `None` if one of them does not exist.
+    fn inputs(&self, topology: &Topology, at: usize) -> Option<Vec<StreamSchema>> {
+        let inputs = topology.components[at].subscriptions().into_iter().map(|input| {
+            let sender = &topology.components[*self.positions.get(&input.from)?];
+            let fields = sender.stream(&input.stream)?.fields.clone();
+            Some(StreamSchema {
+                component: sender.id.clone(),
+                stream: input.stream.clone(),
+                fields,
+            })
+        });
+        inputs.collect()
+    }
+
+    fn build(
+        &self,
+        behaviour: &Behaviour,
+        component: &mut Component,
+        at: usize,
+        inputs: Option<Vec<StreamSchema>>,
+        files: &dyn DataFiles,
+    ) -> Result<Factory, Vec<BehaviourError>> {
+        let misplaced = |key: &str, kind: &str| {
+            Err(BehaviourError::at(&[key], format!("only a {kind} can have `{key}`")).into())
+        };
+        if let (Some(window), Some(inputs)) = (behaviour.window(), &inputs) {
+            window::check_timestamp(window, inputs)?;
+        }
+        match (behaviour, component.is_spout()) {
+            (Behaviour::Data(data), true) => data::build(data, component, files),
+            (Behaviour::Data(data), false) => misplaced(data.source.key(), "spout"),
+            (Behaviour::Script(source), _) => script::build(source, component),
+            (Behaviour::BuiltIn { .. }, true) => misplaced("use", "bolt"),
+            (Behaviour::BuiltIn { name, with }, false) => {
+                Ok(builtin::build(name, with, inputs.as_deref(), component)?)
+            }
+            (Behaviour::Command(command), _) => Ok(multilang::build(command, component)?),
+            (Behaviour::Assumed(guess), true) if guess.window.is_some() => {
+                misplaced("window", "bolt")
+            }
+            (Behaviour::Assumed(guess), true) if !guess.route.is_empty() => {
+                misplaced("route", "bolt")
+            }
+            (Behaviour::Assumed(_), true) => {
+                let is_read = |id: &str| self.read.contains(&(component.id.clone(), id.to_owned()));
+                data::build(&assumed::sample_rows(component, is_read), component, files)
+            }
+            (Behaviour::Assumed(guess), false) => {
+                let senders = component.inputs.iter().map(|input| input.from.clone());
+                let is_end = |from: &String| {
+                    self.positions
+                        .get(from)
+                        .is_some_and(|&from| self.cycle_ends.contains(&(from, at)))
+                };
+                let ends = senders.filter(is_end).collect();
+                Ok(assumed::build_bolt(guess, component, ends)?)
+            }
+            (Behaviour::Sink, true) => Ok(spout_factory(Silent)),
+            (Behaviour::Sink, false) => Ok(bolt_factory(Sink)),
+        }
+    }
+}
+
+impl Behaviour {
+    fn window(&self) -> Option<&Window> {
+        match self {
+            Self::Script(script) => script.window.as_ref(),
+            Self::Assumed(assumed) => assumed.window.as_ref(),
+            _ => None,
+        }
+    }
+
+    fn label(&self) -> String {
+        match self {
+            Self::Data(data) => match &data.source {
+                RowSource::File(path) => format!("file {}", path.display()),
+                source => source.key().to_owned(),
+            },
+            Self::Script(script) if script.window.is_some() => "windowed script".to_owned(),
+            Self::Script(_) => "script".to_owned(),
+            Self::BuiltIn { name, .. } => name.clone(),
+            Self::Command(command) => command.argv.join(" "),
+            Self::Assumed(guess) => guess.stands_for.clone().unwrap_or_else(|| "assumed".into()),
+            Self::Sink => "sink".to_owned(),
+        }
+    }
+}
+
+impl RowSource {
+    fn key(&self) -> &'static str {
+        match self {
+            Self::Values(_) => "values",
+            Self::Generate { .. } => "generate",
+            Self::File(_) => "file",
+        }
+    }
+}
+
+#[derive(Clone)]
 struct Silent;
 
 impl Spout for Silent {
@@ -35,13 +183,28 @@ impl Spout for Silent {
         collector.done();
         Ok(())
     }
+
+    fn snapshot(&self) -> Option<Box<dyn Spout>> {
+        Some(Box::new(Self))
+    }
 }
 
+#[derive(Clone)]
 struct Sink;
 
 impl Bolt for Sink {
     fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        collector.ack(input);
+        if !input.is_tick() {
+            collector.ack(input);
+        }
         Ok(())
+    }
+
+    fn snapshot(&self) -> Option<Box<dyn Bolt>> {
+        Some(Box::new(Self))
+    }
+
+    fn state(&self) -> Option<Value> {
+        Some(state::map([]))
     }
 }

@@ -1,11 +1,19 @@
 //! Ready-made spouts and bolts: data, built-ins, scripts, multilang and Java.
 
+mod assumed;
 mod behaviour;
+mod builtin;
 mod data;
 mod error;
 mod install;
 pub(crate) mod jvm;
+mod multilang;
+mod outlet;
+#[cfg(test)]
+mod rig;
 mod script;
+mod state;
+mod window;
 
 pub(crate) use behaviour::{
     Assumed, Behaviour, Command, Data, Extent, Row, RowSource, Script, ScriptText, Times, Window,
@@ -14,3 +22,5 @@ pub(crate) use data::{DataFile, DataFiles, Folder};
 pub(crate) use error::{BehaviourError, ScriptError, ScriptPosition};
 pub(crate) use install::{blank_bolt, blank_spout, install};
 pub(crate) use script::{compile_grouping, compile_predicate};
+pub(crate) use window::window_rejection;
+pub use window::{TupleWindow, WindowedBolt, WindowedBoltExecutor};

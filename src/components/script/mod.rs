@@ -1,16 +1,101 @@
 //! Spouts, bolts, conditions and groupings written in Rhai.
 
+mod call;
+mod convert;
+mod engine;
+mod explain;
+mod expression;
+mod limits;
+mod lint;
+mod program;
+mod task;
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 
-use super::ScriptError;
-use crate::topology::{Grouping, Predicate};
+pub(super) use expression::Generator;
+pub(crate) use expression::{compile_grouping, compile_predicate};
+use program::{Program, Role};
+use task::{Hook, ScriptTask};
 
-/// Compiles a condition over `input`.
-pub(crate) fn compile_predicate(source: &str) -> Result<Arc<dyn Predicate>, ScriptError> {
-    todo!("{source}")
+use super::install::{bolt_factory, spout_factory};
+use super::{BehaviourError, Script, ScriptError, state, window};
+use crate::topology::{Component, Factory, Value};
+
+pub(super) fn build(
+    script: &Script,
+    component: &mut Component,
+) -> Result<Factory, Vec<BehaviourError>> {
+    let role = if component.is_spout() { Role::Spout } else { Role::Bolt };
+    let mut errors = misplaced_keys(script, role);
+    let hooks = compile_hooks(script, role, &mut errors);
+    let state = script.state.clone().unwrap_or_else(|| state::map([]));
+    if !matches!(state, Value::Map(_)) {
+        let error = BehaviourError::at(&["state"], "`state` must be a map");
+        errors.push(error.help("name what it holds, as in `state: {count: 0}`"));
+    }
+    let task = ScriptTask::new(hooks, convert::to_script(&state), script.manual_acking);
+    let factory = match (&script.window, role) {
+        (_, Role::Spout) => Ok(spout_factory(task)),
+        (None, _) => Ok(bolt_factory(task)),
+        (Some(settings), _) => window::build(settings, component, task),
+    };
+    match factory {
+        Ok(factory) if errors.is_empty() => Ok(factory),
+        other => Err(errors.into_iter().chain(other.err()).collect()),
+    }
 }
 
-/// Compiles a grouping: an expression over `values` and `tasks` that gives a task id or a list.
-pub(crate) fn compile_grouping(source: &str) -> Result<Grouping, ScriptError> {
-    todo!("{source}")
+fn misplaced_keys(script: &Script, role: Role) -> Vec<BehaviourError> {
+    let keys = [
+        ("on_tick", script.on_tick.is_some(), Role::Bolt),
+        ("acking", script.manual_acking, Role::Bolt),
+        ("window", script.window.is_some(), Role::Bolt),
+        ("on_ack", script.on_ack.is_some(), Role::Spout),
+        ("on_fail", script.on_fail.is_some(), Role::Spout),
+        ("on_activate", script.on_activate.is_some(), Role::Spout),
+        ("on_deactivate", script.on_deactivate.is_some(), Role::Spout),
+    ];
+    let other = if role == Role::Spout { "bolt" } else { "spout" };
+    let misplaced = keys.into_iter().filter(|&(_, given, owner)| given && owner != role);
+    let mut errors: Vec<_> = misplaced
+        .map(|(key, ..)| BehaviourError::at(&[key], format!("only a {other} can have `{key}`")))
+        .collect();
+    if script.manual_acking && script.window.is_some() {
+        let error = BehaviourError::at(&["acking"], "a window acks each tuple when it evicts it");
+        errors.push(error.help("remove `acking: manual`"));
+    }
+    errors
+}
+
+fn compile_hooks(
+    script: &Script,
+    role: Role,
+    errors: &mut Vec<BehaviourError>,
+) -> Vec<(Hook, Arc<Program>)> {
+    let subject = if script.window.is_some() { "window" } else { "input" };
+    let sources = [
+        (Hook::Main, "script", Some(&script.script), (role == Role::Bolt).then_some(subject)),
+        (Hook::Tick, "on_tick", script.on_tick.as_ref(), Some("input")),
+        (Hook::Ack, "on_ack", script.on_ack.as_ref(), Some("id")),
+        (Hook::Fail, "on_fail", script.on_fail.as_ref(), Some("id")),
+        (Hook::Activate, "on_activate", script.on_activate.as_ref(), None),
+        (Hook::Deactivate, "on_deactivate", script.on_deactivate.as_ref(), None),
+    ];
+    let mut hooks: Vec<(Hook, Arc<Program>)> = Vec::new();
+    for (hook, key, source, variable) in sources {
+        let Some(source) = source else { continue };
+        let variables: Vec<_> = variable.into_iter().chain(["state", "config"]).collect();
+        let main = hooks.first().filter(|(first, _)| *first == Hook::Main).map(|(_, main)| main);
+        // Without the script's functions, every call of one would be reported too.
+        let is_certain = |error: &ScriptError| {
+            hook == Hook::Main || main.is_some() || !error.message.starts_with("unknown function")
+        };
+        match Program::compile(key, source, (role, &variables), main) {
+            Ok(program) => hooks.push((hook, Arc::new(program))),
+            Err(all) => errors.extend(all.into_iter().filter(is_certain).map(|e| e.under(&[key]))),
+        }
+    }
+    hooks
 }

@@ -1,0 +1,168 @@
+//! The type of a table's column: one for all of its cells, and never a guess between two readings.
+
+use crate::topology::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ColumnType {
+    Text,
+    Integer,
+    Long,
+    Double,
+    /// A `Double` written as in `1,5`.
+    DecimalComma,
+    Boolean,
+}
+
+impl ColumnType {
+    /// As the `types` key spells them.
+    pub const NAMES: [(&str, Self); 5] = [
+        ("text", Self::Text),
+        ("integer", Self::Integer),
+        ("long", Self::Long),
+        ("double", Self::Double),
+        ("boolean", Self::Boolean),
+    ];
+
+    /// `None` if the cell is not of this type. An empty cell is null, except as text.
+    pub fn read(self, cell: &str) -> Option<Value> {
+        let plain = cell.trim();
+        Some(match self {
+            Self::Text => cell.into(),
+            _ if plain.is_empty() => Value::Null,
+            Self::Integer => Value::integer(plain.parse().ok()?),
+            Self::Long => Value::Long(plain.parse().ok()?),
+            Self::Double => Value::Double(plain.parse().ok()?),
+            Self::DecimalComma if plain.contains('.') => return None,
+            Self::DecimalComma => Value::Double(plain.replace(',', ".").parse().ok()?),
+            Self::Boolean => Value::Bool(plain.to_ascii_lowercase().parse().ok()?),
+        })
+    }
+
+    /// Whether a cell beyond the sample agrees with the sample, so that `007` never becomes 7.
+    pub fn suits(self, cell: &str) -> bool {
+        self == Self::Text || !matches!(Shape::of(cell), Shape::Code | Shape::Word)
+    }
+
+    pub fn plural(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Integer | Self::Long => "whole numbers",
+            Self::Double | Self::DecimalComma => "numbers",
+            Self::Boolean => "true or false",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    Empty,
+    Integer,
+    Decimal,
+    CommaDecimal,
+    /// A number as a spreadsheet shows it, such as `1,234.50` or `(5)`.
+    Formatted,
+    /// Digits that are not a quantity, such as `007` or a number too long for a `Long`.
+    Code,
+    Boolean,
+    Word,
+}
+
+impl Shape {
+    fn of(cell: &str) -> Self {
+        let cell = cell.trim();
+        let digits = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
+        let unsigned = cell.strip_prefix('-').unwrap_or(cell);
+        let padded = matches!(unsigned.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        match unsigned.split_once(['.', ',']) {
+            _ if cell.is_empty() => Self::Empty,
+            None if digits(unsigned) && !padded && cell.parse::<i64>().is_ok() => Self::Integer,
+            None if digits(cell.trim_start_matches(['+', '-'])) => Self::Code,
+            Some((whole, part)) if digits(whole) && digits(part) && cell.contains(',') => {
+                Self::CommaDecimal
+            }
+            _ if !padded && is_decimal(unsigned) => Self::Decimal,
+            _ if is_formatted(unsigned) => Self::Formatted,
+            _ if ["true", "false"].iter().any(|word| cell.eq_ignore_ascii_case(word)) => {
+                Self::Boolean
+            }
+            _ => Self::Word,
+        }
+    }
+}
+
+/// An exponent needs a point or a sign, because `12e3` is as likely a hexadecimal id.
+fn is_decimal(text: &str) -> bool {
+    text.contains(['.', '-', '+']) && !text.starts_with(['-', '+']) && text.parse::<f64>().is_ok()
+}
+
+fn is_formatted(text: &str) -> bool {
+    let bare = text.trim_start_matches(['(', '−']).trim_end_matches([')', '-']);
+    let groups: Vec<&str> = bare.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
+    let all_digits = |group: &&str| !group.is_empty() && group.chars().all(char::is_numeric);
+    let in_thousands = match &groups[..] {
+        [_] => true,
+        [first, last] => first.len() <= 3 && last.len() == 3 || bare.contains(['.', ',']),
+        // Three points are an address, however long its parts.
+        [first, middle @ .., _] => {
+            first.len() <= 3
+                && middle.iter().all(|group| group.len() == 3)
+                && bare.matches('.').count() != 3
+        }
+        [] => false,
+    };
+    groups.iter().all(all_digits) && in_thousands
+}
+
+/// Whether a cell is a number, which a column's name is not.
+pub(super) fn is_number(cell: &str) -> bool {
+    matches!(Shape::of(cell), Shape::Integer | Shape::Decimal)
+}
+
+/// What the first cells of a column look like.
+#[derive(Clone, Default)]
+pub(super) struct Survey {
+    counts: [usize; 8],
+    /// The first cell that has a point or a comma, and its line.
+    first_fraction: Option<(u64, String)>,
+    /// Whether some point or comma is clearly not there to mark thousands.
+    proven_fraction: bool,
+}
+
+impl Survey {
+    pub fn add(&mut self, line: u64, cell: &str) {
+        let shape = Shape::of(cell);
+        self.counts[shape as usize] += 1;
+        if let (Shape::Decimal | Shape::CommaDecimal, Some((whole, part))) =
+            (shape, cell.trim().trim_start_matches('-').split_once(['.', ',']))
+        {
+            self.proven_fraction |= part.len() != 3 || whole.len() > 3 || whole == "0";
+            self.first_fraction.get_or_insert_with(|| (line, cell.to_owned()));
+        }
+    }
+
+    pub fn has_decimal_commas(&self) -> bool {
+        self.counts[Shape::CommaDecimal as usize] > 0 && self.counts[Shape::Decimal as usize] == 0
+    }
+
+    /// The type that most cells have; the others are refused as they are read. Fails with a cell
+    /// whose point or comma may mark either decimals or thousands.
+    pub fn conclusion(&self, delimiter: u8) -> Result<ColumnType, (u64, String)> {
+        let count = |shape: Shape| self.counts[shape as usize];
+        let fractions = count(Shape::Decimal) + count(Shape::CommaDecimal);
+        let numbers = count(Shape::Integer) + fractions + count(Shape::Formatted);
+        if count(Shape::Boolean) > count(Shape::Word) + numbers {
+            return Ok(ColumnType::Boolean);
+        }
+        if count(Shape::Code) > 0 || numbers <= count(Shape::Word) + count(Shape::Boolean) {
+            return Ok(ColumnType::Text);
+        }
+        // Semicolons come from the countries that write 1.234,5.
+        let doubtful = !self.proven_fraction && (delimiter == b';' || self.has_decimal_commas());
+        match &self.first_fraction {
+            Some(cell) if doubtful => Err(cell.clone()),
+            _ if self.has_decimal_commas() => Ok(ColumnType::DecimalComma),
+            _ if fractions > 0 => Ok(ColumnType::Double),
+            _ => Ok(ColumnType::Integer),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Files with one JSON object or array on each line.
+
+use indexmap::IndexSet;
+use serde_json::Value as Json;
+
+use super::text::{Problem, Scanner, find_name};
+use crate::components::error::{nearest, shortened};
+use crate::topology::Value;
+
+pub(super) struct JsonLines {
+    pub fields: Vec<String>,
+}
+
+impl JsonLines {
+    /// Without `fields`, they are the keys that the passage holds, in the order first seen.
+    pub fn open(mut scanner: Scanner<'_>, fields: Option<&[String]>) -> Result<Self, Problem> {
+        let (mut keys, mut first_line) = (IndexSet::new(), None);
+        while let Some((line, text)) = scanner.next_line() {
+            first_line.get_or_insert(line);
+            if let Json::Object(object) = parse(line, text)? {
+                keys.extend(object.into_iter().map(|(key, _)| key));
+            }
+        }
+        let (keys, line): (Vec<String>, _) = (keys.into_iter().collect(), first_line.unwrap_or(1));
+        let Some(fields) = fields else {
+            if keys.is_empty() {
+                return Err(Problem::on(line, "no object names the fields", "declare `fields`"));
+            }
+            return Ok(Self { fields: keys });
+        };
+        match fields.iter().find(|field| !keys.is_empty() && find_name(&keys, field).is_none()) {
+            Some(field) => Err(Problem::on(
+                line,
+                format!("no row has the key `{field}`; they have {}", shortened(&keys.join(", "))),
+                nearest(field, &keys).unwrap_or_else(|| {
+                    "name keys in `fields`, or end the file's name in .txt to emit whole lines"
+                        .into()
+                }),
+            )),
+            None => Ok(Self { fields: fields.to_vec() }),
+        }
+    }
+
+    /// Appends the values of the next row. False if the passage holds no further row.
+    pub fn read_row(
+        &self,
+        scanner: &mut Scanner<'_>,
+        values: &mut Vec<Value>,
+    ) -> Result<bool, Problem> {
+        let Some((line, text)) = scanner.next_line() else { return Ok(false) };
+        match parse(line, text)? {
+            Json::Object(object) => values.extend(self.fields.iter().map(|field| {
+                let loosely = || {
+                    let spare: Vec<_> =
+                        object.keys().filter(|k| !self.fields.contains(k)).collect();
+                    object.get(spare[find_name(&spare, field)?])
+                };
+                object.get(field).or_else(loosely).map_or(Value::Null, Value::from_json)
+            })),
+            Json::Array(items) if items.len() == self.fields.len() => {
+                values.extend(items.iter().map(Value::from_json));
+            }
+            single if self.fields.len() == 1 && !single.is_array() => {
+                values.push(Value::from_json(&single));
+            }
+            _ => {
+                let fields = self.fields.join(", ");
+                let help = "each line must be an object, or an array with a value for each field";
+                return Err(Problem::on(line, format!("this is not a row of [{fields}]"), help));
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn parse(line: u64, text: &str) -> Result<Json, Problem> {
+    serde_json::from_str(text).map_err(|error| {
+        let full = error.to_string();
+        let cause = full.rsplit_once(" at line ").map_or(&*full, |(cause, _)| cause);
+        let message = format!("not JSON at column {}: {cause}", error.column());
+        Problem::on(line, message, "write each row as one JSON object on a line of its own")
+    })
+}

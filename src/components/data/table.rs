@@ -1,0 +1,228 @@
+//! CSV and TSV files: finding the header and the delimiter, and reading rows by them.
+
+use super::column::{ColumnType, Survey, is_number};
+use super::record::Record;
+use super::text::{Problem, Scanner, find_name, loosely};
+use crate::components::error::{nearest, shortened};
+use crate::topology::Value;
+
+const DELIMITERS: [u8; 4] = *b",\t;|";
+/// How far down a header may stand, in rows.
+const HEADER_SEARCH: usize = 20;
+
+pub(super) struct Table {
+    delimiter: u8,
+    header: Vec<String>,
+    columns: Vec<Column>,
+}
+
+struct Column {
+    field: String,
+    position: usize,
+    holds: ColumnType,
+    /// Whether the scenario gave the type.
+    stated: bool,
+}
+
+/// A row that may be the header, and the place after it.
+struct Candidate<'a> {
+    delimiter: u8,
+    record: Record<'a>,
+    after: Scanner<'a>,
+}
+
+impl Table {
+    /// Reads the header, and learns the types of the columns from the rest of the passage.
+    pub fn open(
+        scanner: &mut Scanner<'_>,
+        usual_delimiter: u8,
+        fields: Option<&[String]>,
+        types: &[(String, ColumnType)],
+    ) -> Result<Self, Problem> {
+        let Candidate { delimiter, record, after } =
+            find_header(*scanner, usual_delimiter, fields)?;
+        *scanner = after;
+        let header: Vec<_> = record.cells[..record.width()].iter().map(|c| c.to_string()).collect();
+        let named: Vec<_> = header.iter().filter(|name| !name.is_empty()).cloned().collect();
+        let mut columns = Vec::new();
+        for field in fields.unwrap_or(&named) {
+            let position = position_of(field, &header, record.line)?;
+            let stated = types.iter().find(|(name, _)| name == field).map(|(_, holds)| *holds);
+            let (holds, stated) = (stated.unwrap_or(ColumnType::Text), stated.is_some());
+            columns.push(Column { field: field.clone(), position, holds, stated });
+        }
+        let mut table = Self { delimiter, header, columns };
+        table.learn_types(after)?;
+        Ok(table)
+    }
+
+    pub fn fields(&self) -> Vec<String> {
+        self.columns.iter().map(|column| column.field.clone()).collect()
+    }
+
+    fn learn_types(&mut self, mut scanner: Scanner<'_>) -> Result<(), Problem> {
+        let mut surveys = vec![Survey::default(); self.columns.len()];
+        let mut record = Record::default();
+        while self.read_record(&mut record, &mut scanner)? {
+            for (column, survey) in self.columns.iter().zip(&mut surveys) {
+                survey.add(record.line, &record.cells[column.position]);
+            }
+        }
+        for (column, survey) in self.columns.iter_mut().zip(&surveys) {
+            if !column.stated {
+                column.holds = survey.conclusion(self.delimiter).map_err(|(line, cell)| {
+                    let field = &column.field;
+                    let message = format!("`{cell}` in `{field}` may be thousands or a fraction");
+                    let help = format!(
+                        "write thousands without a separator; for a fraction, give the spout \
+                         `types: {{{field}: double}}`"
+                    );
+                    Problem::on(line, message, help)
+                })?;
+            } else if column.holds == ColumnType::Double && survey.has_decimal_commas() {
+                column.holds = ColumnType::DecimalComma;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_record<'a>(
+        &self,
+        record: &mut Record<'a>,
+        scanner: &mut Scanner<'a>,
+    ) -> Result<bool, Problem> {
+        if !record.read(scanner, self.delimiter)? {
+            return Ok(false);
+        }
+        let wanted = self.header.len();
+        let found = if record.width() > wanted { record.width() } else { record.cells.len() };
+        if record.width() > wanted || found < wanted {
+            let header = shortened(&self.header.join(", "));
+            let message = format!("{found} cells, where the header ({header}) has {wanted}");
+            let help = match found > wanted {
+                true => "quote cells that hold the delimiter; under a title, declare `fields`",
+                false => "give each row all of its cells, and remove notes and comments",
+            };
+            return Err(Problem::on(record.line, message, help));
+        }
+        if wanted > 1 && self.header.iter().zip(&record.cells).all(|(name, cell)| name == cell) {
+            return Err(Problem::on(record.line, "the header is repeated", "remove this line"));
+        }
+        Ok(true)
+    }
+
+    /// Appends the values of the next row. False if the passage holds no further whole row.
+    pub fn read_row(
+        &self,
+        scanner: &mut Scanner<'_>,
+        values: &mut Vec<Value>,
+    ) -> Result<bool, Problem> {
+        let mut record = Record { line: 0, cells: Vec::with_capacity(self.header.len()) };
+        if !self.read_record(&mut record, scanner)? {
+            return Ok(false);
+        }
+        for column in &self.columns {
+            let cell = &record.cells[column.position];
+            let value = column.holds.read(cell);
+            let value = value.filter(|_| column.stated || column.holds.suits(cell));
+            values.push(value.ok_or_else(|| column.refuse(cell, record.line))?);
+        }
+        Ok(true)
+    }
+}
+
+impl Column {
+    fn refuse(&self, cell: &str, line: u64) -> Problem {
+        let (field, holds, cell) = (&self.field, self.holds.plural(), shortened(cell));
+        let wanted =
+            if self.holds == ColumnType::Integer && is_number(&cell) { "double" } else { "text" };
+        let help = format!(
+            "write it plainly, leave it empty for null, or give the spout `types: {{{field}: {wanted}}}`"
+        );
+        Problem::on(line, format!("`{field}` holds {holds}, but here it is `{cell}`"), help)
+    }
+}
+
+fn position_of(field: &str, header: &[String], line: u64) -> Result<usize, Problem> {
+    let Some(position) = find_name(header, field) else {
+        let message =
+            format!("no column `{field}` in the header ({})", shortened(&header.join(", ")));
+        let help = nearest(field, header)
+            .unwrap_or_else(|| "the header must name each of the spout's `fields`".into());
+        return Err(Problem::on(line, message, help));
+    };
+    let exact = header[position] == field;
+    let alike = |name: &String| if exact { name == field } else { loosely(name) == loosely(field) };
+    if header[position + 1..].iter().any(alike) {
+        return Err(Problem::on(line, format!("two columns are called `{field}`"), "rename one"));
+    }
+    Ok(position)
+}
+
+/// The first rows as one delimiter splits them, up to any fault.
+fn top_rows(mut scanner: Scanner<'_>, delimiter: u8) -> Vec<Candidate<'_>> {
+    let next = || {
+        let mut record = Record::default();
+        let found = record.read(&mut scanner, delimiter).ok()?;
+        found.then_some(Candidate { delimiter, record, after: scanner })
+    };
+    std::iter::from_fn(next).take(2 * HEADER_SEARCH).collect()
+}
+
+fn find_header<'a>(
+    mut scanner: Scanner<'a>,
+    usual_delimiter: u8,
+    fields: Option<&[String]>,
+) -> Result<Candidate<'a>, Problem> {
+    let mut delimiters = vec![usual_delimiter];
+    delimiters.extend(DELIMITERS.iter().filter(|&&delimiter| delimiter != usual_delimiter));
+    // Excel's own way of naming the delimiter.
+    let mut ahead = scanner;
+    if let Some(&[b's', b'e', b'p', b'=', named]) = ahead.next_line().map(|(_, l)| l.as_bytes()) {
+        (delimiters, scanner) = (vec![named], ahead);
+    }
+    let mut readings: Vec<_> = delimiters.iter().map(|&each| top_rows(scanner, each)).collect();
+    let names_all = |row: &Candidate<'_>| {
+        fields.is_some_and(|all| all.iter().all(|f| find_name(&row.record.cells, f).is_some()))
+    };
+    let by_name = readings.iter().enumerate().filter_map(|(reading, rows)| {
+        Some((rows.iter().take(HEADER_SEARCH).position(names_all)?, reading))
+    });
+    let by_shape = || {
+        let splits = |(reading, rows): (usize, &Vec<Candidate<'_>>)| {
+            let row = header_by_shape(rows);
+            (rows.get(row)?.record.width() > 1).then_some((row, reading))
+        };
+        readings.iter().enumerate().filter_map(splits).min().unwrap_or((0, 0))
+    };
+    let (row, reading) = by_name.min().unwrap_or_else(by_shape);
+    let Some(header) = readings.swap_remove(reading).into_iter().nth(row) else {
+        Record::default().read(&mut scanner, delimiters[0])?;
+        return Err(Problem::on(
+            1,
+            "there is no header",
+            "begin with a line that names the fields",
+        ));
+    };
+    match header.record.cells.iter().find(|cell| fields.is_none() && is_number(cell)) {
+        Some(number) => Err(Problem::on(
+            header.record.line,
+            format!("the header should name the fields, but holds the number {number}"),
+            "add a header; if there is one under a title, declare `fields`",
+        )),
+        None => Ok(header),
+    }
+}
+
+/// The first row as wide as most, if what stands above it is clearly no header; otherwise 0.
+fn header_by_shape(rows: &[Candidate<'_>]) -> usize {
+    let widths = || rows.iter().map(|row| row.record.width());
+    let usual = widths().max_by_key(|&width| (widths().filter(|&w| w == width).count(), width));
+    let Some(row @ 1..) = widths().position(|width| Some(width) >= usual) else { return 0 };
+    let set_apart = rows[row].record.line > rows[row - 1].after.line;
+    let is_title = |above: &Candidate<'_>| match &above.record.cells[..] {
+        [only] => only.starts_with('#') || only.contains(' '),
+        cells => above.record.width() == 1 || cells[0].starts_with('#'),
+    };
+    if set_apart || rows[..row].iter().all(is_title) { row } else { 0 }
+}

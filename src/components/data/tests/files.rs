@@ -1,0 +1,130 @@
+use super::spout;
+use crate::components::rig::SpoutRig;
+use crate::components::{Data, RowSource, Times};
+
+fn file(name: &str) -> Data {
+    Data { reliable: false, ..Data::new(RowSource::File(name.into())) }
+}
+
+fn read_as(data: Data, fields: &[&str], bytes: &[u8]) -> Result<String, String> {
+    let mut task = SpoutRig::new(&spout(data, fields, 1, bytes).map_err(|error| error.message)?, 0);
+    let mut rows = Vec::new();
+    while rows.pop_if(|last| last == "Exhausted").is_none() {
+        rows.extend(task.try_poll()?);
+    }
+    Ok(rows.join(" "))
+}
+
+fn read(name: &str, fields: &[&str], text: &str) -> Result<String, String> {
+    read_as(file(name), fields, text.as_bytes())
+}
+
+fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(unit).collect()
+}
+
+const ROWS: &str = r#"["añn", 1.5] ["b, c", 20.0]"#;
+
+#[test]
+fn a_table_reads_the_same_however_it_was_saved() {
+    let forms = [
+        "name,amount\nañn,1.5\n\"b, c\",20",
+        "\u{feff}name,amount\r\nañn,1.5\r\n\r\n,\r\n\"b, c\",20\r\n  \r\n",
+        "name,amount\rañn,1.5\r\"b, c\",20\r",
+        "name, amount\nañn, 1.5 \n \"b, c\" , 20\n",
+        "\"name\",\"amount\"\n\"añn\",\"1.5\"\n\"b, c\",\"20\"\n",
+        "name;amount\nañn;1,5\nb, c;20\n",
+        "sep=|\nname|amount\nañn|1.5\nb, c|20\n",
+        "name\tamount\nañn\t1.5\nb, c\t20\n",
+        "Report,\n\nname,amount,\nañn,1.5,\n\"b, c\",20,\n",
+        "# exported today\nname,amount\nañn,1.5\n\"b, c\",20\n",
+    ];
+    for text in forms {
+        assert_eq!(read("a.csv", &["name", "amount"], text).as_deref(), Ok(ROWS), "{text}");
+        assert_eq!(read("a.CSV", &[], text).as_deref(), Ok(ROWS), "{text}");
+        for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+            assert_eq!(read_as(file("a.csv"), &[], &utf16(text, unit)).as_deref(), Ok(ROWS));
+        }
+    }
+}
+
+#[test]
+fn declared_fields_pick_their_columns_by_name() {
+    let text = "Exported,today,by me\nAmount,id,User Name\n1.5,1,añn\n20,2,\"b, c\"\n";
+    assert_eq!(read("a.csv", &["user_name", "amount"], text).as_deref(), Ok(ROWS));
+}
+
+#[test]
+fn a_column_has_one_type() {
+    let text = "zip,word,n,ok,ip\n01234,a,5000000000,TRUE,10.100.200.1\n98765,7,,false,1.2.3.4\n";
+    let rows = r#"["01234", "a", 5000000000, true, "10.100.200.1"] ["98765", "7", null, false, "1.2.3.4"]"#;
+    assert_eq!(read("a.csv", &[], text).as_deref(), Ok(rows));
+    let types = vec![("a".into(), "text".into()), ("b".into(), "double".into())];
+    let stated = read_as(Data { types, ..file("a.csv") }, &[], b"a;b\n1;1,250\n");
+    assert_eq!(stated.as_deref(), Ok(r#"["1", 1.25]"#));
+}
+
+#[test]
+fn quotes_hold_line_ends_in_csv_and_are_plain_text_in_tsv() {
+    assert_eq!(read("a.csv", &[], "a\r\n\"x\r\n\"\"y\"\"\"\r\n").unwrap(), r#"["x\n\"y\""]"#);
+    assert_eq!(
+        read("a.tsv", &[], "a\tb\n\"Hi\" there\t5\" disk\n").unwrap(),
+        r#"["\"Hi\" there", "5\" disk"]"#
+    );
+}
+
+#[test]
+fn what_could_be_misread_is_refused_with_its_line() {
+    let cases = [
+        ("a,b\nx,1\ny,N/A\nz,3\n", "line 3: `b` holds whole numbers, but here it is `N/A`"),
+        ("a,b\nx,\"1,234\"\n", "line 2: `1,234` in `b` may be thousands or a fraction"),
+        ("a;b\nx;1.234\n", "line 2: `1.234` in `b` may be thousands or a fraction"),
+        ("a,b\nx,\"1,234.50\"\n", "line 2: `b` holds whole numbers, but here it is `1,234.50`"),
+        ("a,b\nx,1\ny,(5)\n", "line 3: `b` holds whole numbers, but here it is `(5)`"),
+        ("a,b\nx,\"open\ny,z\n", "line 2: a cell begins with a quote, and does not end with one"),
+        ("a,b\n\"x\ny\",1\nz\n", "line 4: 1 cells, where the header (a, b) has 2"),
+        ("text\none, two\nthree, four\n", "line 2: 2 cells, where the header (text) has 1"),
+        ("a,b\nx,y\na,b\n", "line 3: the header is repeated"),
+        ("a,a\nx,y\n", "line 1: two columns are called `a`"),
+        ("x,1\ny,2\n", "line 1: the header should name the fields, but holds the number 1"),
+        ("", "line 1: there is no header"),
+    ];
+    for (text, message) in cases {
+        assert_eq!(read("a.csv", &[], text), Err(format!("a.csv, {message}")));
+    }
+    let latin = read_as(file("a.txt"), &[], b"one\r\ncaf\xe9\r\n");
+    assert_eq!(latin, Err("a.txt, line 2: it holds text in an unknown encoding".into()));
+}
+
+#[test]
+fn json_lines_are_read_by_key_or_by_position() {
+    let text = "{\"a\": 1, \"b\": [true]}\n\n{\"B\": \"x\"}\n[3, null]\n";
+    assert_eq!(read("a.jsonl", &["a", "b"], text).unwrap(), r#"[1, [true]] [null, "x"] [3, null]"#);
+    assert!(read("a.jsonl", &["c"], text).unwrap_err().contains("no row has the key `c`"));
+    assert!(
+        read("a.jsonl", &[], "{\"a\": 1}\n{\"a\": }").unwrap_err().contains("line 2: not JSON")
+    );
+}
+
+#[test]
+fn a_large_file_is_streamed_retried_and_repeated() {
+    let (rows, padding) = (9000, "é\r\n".repeat(2) + "x".repeat(1000).as_str());
+    let body: String = (0..rows).map(|n| format!("{n},\"{padding}\"\r\n")).collect();
+    let data = Data { repeat: Times::Exactly(2), ..Data::new(RowSource::File("a.csv".into())) };
+    let topology = spout(data, &["n"], 7, format!("n,pad\r\n{body}").as_bytes()).unwrap();
+    let mut task = SpoutRig::new(&topology, 3);
+    let mut expected: Vec<_> =
+        (3..2 * rows).step_by(7).map(|n| format!("[{}] #{}", n % rows, n + 1)).collect();
+    assert_eq!(task.poll(700), expected[..700]);
+    let mut copy = SpoutRig { spout: task.spout.snapshot().unwrap(), notes: Default::default() };
+    expected.push("Exhausted".into());
+    assert_eq!(task.poll(expected.len() - 701), expected[700..]);
+    copy.fail(2104);
+    assert_eq!(copy.poll(2), ["[2103] #2104", &expected[700]]);
+}
+
+#[test]
+fn a_row_without_end_is_refused() {
+    let error = read("a.txt", &[], &"x".repeat(9 << 20)).unwrap_err();
+    assert_eq!(error, "a.txt, line 1: the row is longer than the limit of 1 MiB");
+}

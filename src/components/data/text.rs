@@ -1,0 +1,182 @@
+//! A stretch of a data file as text, whatever its encoding and line ends.
+
+use std::io;
+
+use super::DataFile;
+
+/// Why a data file cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Problem {
+    pub line: Option<u64>,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl Problem {
+    pub fn on(line: u64, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { line: Some(line), message: message.into(), help: Some(help.into()) }
+    }
+}
+
+impl From<io::Error> for Problem {
+    fn from(error: io::Error) -> Self {
+        Self { line: None, message: error.to_string(), help: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Encoding {
+    Utf8,
+    Utf16 { big_endian: bool },
+}
+
+impl Encoding {
+    /// The encoding, and the length of its byte order mark.
+    pub fn of(file: &dyn DataFile) -> io::Result<(Self, u64)> {
+        Ok(match read_bytes(file, 0, 4)?[..] {
+            [0xef, 0xbb, 0xbf, ..] => (Self::Utf8, 3),
+            [0xff, 0xfe, ..] => (Self::Utf16 { big_endian: false }, 2),
+            [0xfe, 0xff, ..] => (Self::Utf16 { big_endian: true }, 2),
+            [1..=0x7f, 0, 1..=0x7f, 0] => (Self::Utf16 { big_endian: false }, 0),
+            [0, 1..=0x7f, 0, 1..=0x7f] => (Self::Utf16 { big_endian: true }, 0),
+            _ => (Self::Utf8, 0),
+        })
+    }
+
+    /// How many bytes `text` took in the file.
+    pub fn bytes_of(self, text: &str) -> u64 {
+        match self {
+            Self::Utf8 => text.len() as u64,
+            Self::Utf16 { .. } => text.encode_utf16().count() as u64 * 2,
+        }
+    }
+
+    /// The text up to the first fault, and whether there is one. A character that is merely cut
+    /// off is a fault only at the end of the file.
+    fn decode(self, bytes: Vec<u8>, at_end: bool) -> (String, bool) {
+        match self {
+            Self::Utf8 => match String::from_utf8(bytes) {
+                Ok(text) => (text, false),
+                Err(error) => {
+                    let fault = error.utf8_error();
+                    let valid = String::from_utf8_lossy(&error.as_bytes()[..fault.valid_up_to()]);
+                    (valid.into_owned(), at_end || fault.error_len().is_some())
+                }
+            },
+            Self::Utf16 { big_endian } => {
+                let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
+                let units = bytes.as_chunks().0.iter().copied().map(unit);
+                let text: String = char::decode_utf16(units).map_while(Result::ok).collect();
+                let left = bytes.len() as u64 - self.bytes_of(&text);
+                (text, left > if at_end { 0 } else { 3 })
+            }
+        }
+    }
+}
+
+fn read_bytes(file: &dyn DataFile, offset: u64, most: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; file.size().saturating_sub(offset).min(most as u64) as usize];
+    let mut filled = 0;
+    while filled < bytes.len() {
+        match file.read_at(offset + filled as u64, &mut bytes[filled..]) {
+            Ok(0) => return Err(io::Error::other("it became shorter while it was being read")),
+            Ok(count) => filled += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(bytes)
+}
+
+/// Whole lines of a file.
+pub(super) struct Passage {
+    text: String,
+    first_line: u64,
+    at_end: bool,
+}
+
+impl Passage {
+    /// The lines that end within `most` bytes of `offset`, where line `first_line` begins.
+    pub fn read(
+        file: &dyn DataFile,
+        encoding: Encoding,
+        (offset, first_line): (u64, u64),
+        most: usize,
+    ) -> Result<Self, Problem> {
+        let at_end = offset + most as u64 >= file.size();
+        let (mut text, broken) = encoding.decode(read_bytes(file, offset, most)?, at_end);
+        if let Some(fault) = memchr::memchr(0, text.as_bytes()).or(broken.then_some(text.len())) {
+            let line = first_line + line_ends(&text[..fault]);
+            let what =
+                if fault < text.len() { "a NUL character" } else { "text in an unknown encoding" };
+            return Err(Problem::on(line, format!("it holds {what}"), "save the file as UTF-8"));
+        }
+        if !at_end {
+            // A last carriage return may be the first half of a line end.
+            let whole = text.strip_suffix('\r').unwrap_or(&text);
+            text.truncate(whole.rfind(['\n', '\r']).map_or(0, |end| end + 1));
+        }
+        Ok(Self { text, first_line, at_end })
+    }
+
+    pub fn scanner(&self) -> Scanner<'_> {
+        Scanner { rest: &self.text, line: self.first_line, at_end: self.at_end }
+    }
+
+    /// The text that `scanner` has left behind.
+    pub fn before(&self, scanner: &Scanner<'_>) -> &str {
+        &self.text[..self.text.len() - scanner.rest.len()]
+    }
+}
+
+/// A place in a [`Passage`].
+#[derive(Clone, Copy)]
+pub(super) struct Scanner<'a> {
+    pub rest: &'a str,
+    /// The line on which `rest` begins, from 1.
+    pub line: u64,
+    /// Whether the file ends where `rest` does.
+    pub at_end: bool,
+}
+
+impl<'a> Scanner<'a> {
+    /// The next line that is not blank, and its number.
+    pub fn next_line(&mut self) -> Option<(u64, &'a str)> {
+        while !self.rest.is_empty() {
+            let end = memchr::memchr2(b'\n', b'\r', self.rest.as_bytes());
+            let (text, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+            let line = self.line;
+            self.rest = rest;
+            self.pass_line_end();
+            if !text.trim_start().is_empty() {
+                return Some((line, text));
+            }
+        }
+        None
+    }
+
+    /// Steps over the line end that `rest` begins with, unless the file ends here.
+    pub fn pass_line_end(&mut self) {
+        let length = if self.rest.starts_with("\r\n") { 2 } else { 1 };
+        self.rest = self.rest.get(length..).unwrap_or_default();
+        self.line += 1;
+    }
+}
+
+pub(super) fn line_ends(text: &str) -> u64 {
+    (text.matches(['\n', '\r']).count() - text.matches("\r\n").count()) as u64
+}
+
+/// A name without the differences that people do not mean: `User ID` and `user_id` are alike.
+pub(super) fn loosely(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The position of `field` among `names`: spelled exactly so, or else loosely.
+pub(super) fn find_name(names: &[impl AsRef<str>], field: &str) -> Option<usize> {
+    let names = || names.iter().map(AsRef::as_ref);
+    names().position(|name| name == field).or_else(|| {
+        let wanted = Some(loosely(field)).filter(|wanted| !wanted.is_empty())?;
+        names().position(|name| loosely(name) == wanted)
+    })
+}

@@ -1,0 +1,241 @@
+//! Runs single tasks by hand, and writes down what they do.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value as Json;
+
+use super::{Behaviour, BehaviourError, DataFile, DataFiles, blank_bolt, blank_spout, install};
+use crate::topology::{
+    Anchors, Bolt, Component, ComponentContext, Config, Emit, Factory, Grouping, Host, Input,
+    Lineage, OutputCollector, Signal, Spout, SpoutOutputCollector, Stream, StreamSchema, TaskId,
+    TaskTables, Topology, TopologyContext, Tuple, TupleId, Value,
+};
+
+/// Every path names these bytes.
+impl DataFiles for Vec<u8> {
+    fn open(&self, _: &Path) -> io::Result<Arc<dyn DataFile>> {
+        Ok(Arc::new(self.clone()))
+    }
+}
+
+#[derive(Default)]
+pub struct Notes {
+    pub now: Duration,
+    pub timer: Option<Duration>,
+    lines: Vec<String>,
+}
+
+impl Notes {
+    pub fn take(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.lines)
+    }
+}
+
+impl Host for Notes {
+    fn emit(&mut self, emit: Emit<'_>) {
+        let mut words = vec![Value::from(emit.values.to_vec()).to_string()];
+        words.extend(emit.stream.filter(|s| *s != "default").map(|stream| format!("on {stream}")));
+        words.extend(emit.direct_task.map(|task| format!("to {task}")));
+        words.extend(emit.message_id.map(|id| format!("#{id}")));
+        words.extend(emit.anchors.iter().map(|anchor| format!("^{}", anchor.id.0)));
+        self.lines.push(words.join(" "));
+    }
+
+    fn ack(&mut self, tuple: &Lineage) {
+        self.lines.push(format!("ack {}", tuple.id.0));
+    }
+
+    fn fail(&mut self, tuple: &Lineage) {
+        self.lines.push(format!("fail {}", tuple.id.0));
+    }
+
+    fn reset_timeout(&mut self, tuple: &Lineage) {
+        self.lines.push(format!("reset {}", tuple.id.0));
+    }
+
+    fn signal(&mut self, signal: Signal) {
+        match signal {
+            Signal::WakeAt(time) => self.timer = Some(time),
+            Signal::CancelWake => self.timer = None,
+            Signal::HeldInWindow(_) => {}
+            other => self.lines.push(format!("{other:?}")),
+        }
+    }
+
+    fn now(&self) -> Duration {
+        self.now
+    }
+
+    fn recipients(&self) -> Option<&[TaskId]> {
+        Some(&[7])
+    }
+
+    fn fatal_error(&self) -> Option<&str> {
+        None
+    }
+}
+
+pub fn with_fields(mut component: Component, fields: &[&str]) -> Component {
+    if !fields.is_empty() {
+        component.streams.push(stream("default", fields));
+    }
+    component
+}
+
+pub fn stream(id: &str, fields: &[&str]) -> Stream {
+    Stream { id: id.into(), fields: fields.iter().map(|&f| f.into()).collect(), direct: false }
+}
+
+pub fn reading(mut bolt: Component, senders: &[&str]) -> Component {
+    let input = |from: &&str| Input {
+        from: (*from).into(),
+        stream: "default".into(),
+        grouping: Grouping::Shuffle,
+    };
+    bolt.inputs.extend(senders.iter().map(input));
+    bolt
+}
+
+/// Spouts with these ids and fields, all read by a last component `it` with `fields`.
+pub fn fan_in(spouts: &[(&str, &[&str])], fields: &[&str]) -> Topology {
+    let senders: Vec<_> = spouts.iter().map(|(id, _)| *id).collect();
+    let spouts = spouts.iter().map(|(id, fields)| with_fields(blank_spout(id), fields));
+    topology(spouts.chain([reading(with_fields(blank_bolt("it"), fields), &senders)]))
+}
+
+pub fn topology(components: impl IntoIterator<Item = Component>) -> Topology {
+    Topology {
+        name: "test".into(),
+        config: Config::new(),
+        components: components.into_iter().collect(),
+    }
+}
+
+pub fn installed(
+    mut topology: Topology,
+    behaviour: &Behaviour,
+    file: &[u8],
+) -> Result<Topology, Vec<BehaviourError>> {
+    let errors = install(&mut topology, [("it", behaviour)], &file.to_vec());
+    if errors.is_empty() { Ok(topology) } else { Err(errors) }
+}
+
+/// Tasks are numbered from 1 in declaration order.
+pub fn context(topology: &Topology, id: &str, task_index: usize) -> TopologyContext {
+    let mut tables = TaskTables::default();
+    for component in &topology.components {
+        let first = tables.task_to_component.len() as TaskId + 1;
+        let tasks: Vec<_> = (first..).take(component.parallelism).collect();
+        tables.task_to_component.extend(tasks.iter().map(|&task| (task, component.id.clone())));
+        tables.component_to_sorted_tasks.insert(component.id.clone(), tasks);
+        let streams = component.streams.iter().map(|s| (s.id.clone(), s.fields.clone()));
+        tables.component_to_stream_to_fields.insert(component.id.clone(), streams.collect());
+    }
+    let edges = topology.subscriptions();
+    let task_id = tables.component_to_sorted_tasks[id][task_index];
+    let shared = ComponentContext {
+        component: id.into(),
+        config: topology.config.merged(&topology.component(id).unwrap().config),
+        tables: Arc::new(tables),
+        sources: edges.iter().filter(|edge| edge.to == id).cloned().collect(),
+        targets: edges.iter().filter(|edge| edge.from == id).cloned().collect(),
+        ..ComponentContext::default()
+    };
+    TopologyContext { shared: Arc::new(shared), task_id, task_index, ..TopologyContext::default() }
+}
+
+pub struct SpoutRig {
+    pub spout: Box<dyn Spout>,
+    pub notes: Notes,
+}
+
+impl SpoutRig {
+    pub fn new(topology: &Topology, task_index: usize) -> Self {
+        let Factory::Spout(factory) = &topology.component("it").unwrap().factory else { panic!() };
+        let mut spout = factory();
+        spout.open(&context(topology, "it", task_index)).unwrap();
+        Self { spout, notes: Notes::default() }
+    }
+
+    pub fn try_poll(&mut self) -> Result<Vec<String>, String> {
+        let outcome = self.spout.next_tuple(&mut SpoutOutputCollector { host: &mut self.notes });
+        outcome.map(|()| self.notes.take()).map_err(|error| error.to_string())
+    }
+
+    pub fn poll(&mut self, times: usize) -> Vec<String> {
+        (0..times).flat_map(|_| self.try_poll().unwrap()).collect()
+    }
+
+    pub fn ack(&mut self, id: i32) -> Vec<String> {
+        self.spout.ack(id.into(), &mut SpoutOutputCollector { host: &mut self.notes }).unwrap();
+        self.notes.take()
+    }
+
+    pub fn fail(&mut self, id: i32) -> Vec<String> {
+        self.spout.fail(id.into(), &mut SpoutOutputCollector { host: &mut self.notes }).unwrap();
+        self.notes.take()
+    }
+}
+
+/// Inputs have ids from 1.
+pub struct BoltRig {
+    pub bolt: Box<dyn Bolt>,
+    pub notes: Notes,
+    topology: Topology,
+    inputs: u64,
+}
+
+impl BoltRig {
+    pub fn new(topology: Topology, behaviour: &Behaviour) -> Self {
+        Self::of(installed(topology, behaviour, &[]).unwrap(), "it").unwrap()
+    }
+
+    pub fn of(topology: Topology, id: &str) -> Result<Self, String> {
+        let Factory::Bolt(factory) = &topology.component(id).unwrap().factory else { panic!() };
+        let (mut bolt, mut notes) = (factory(), Notes::default());
+        bolt.prepare(&context(&topology, id, 0)).map_err(|error| error.to_string())?;
+        bolt.start(&mut OutputCollector { host: &mut notes }).unwrap();
+        Ok(Self { bolt, notes, topology, inputs: 0 })
+    }
+
+    pub fn try_send(&mut self, from: &str, values: Vec<Value>) -> Result<Vec<String>, String> {
+        let fields = self.topology.component(from).unwrap().streams[0].fields.clone();
+        let schema = StreamSchema { component: from.into(), stream: "default".into(), fields };
+        self.inputs += 1;
+        let lineage = Lineage { id: TupleId(self.inputs), anchors: Anchors::NONE };
+        self.execute(&Tuple { lineage, ..Tuple::detached(Arc::new(schema), 1, values.into()) })
+    }
+
+    pub fn send(&mut self, from: &str, values: Json) -> Vec<String> {
+        let values = values.as_array().unwrap().iter().map(Value::from_json).collect();
+        self.try_send(from, values).unwrap()
+    }
+
+    pub fn tick(&mut self) -> Vec<String> {
+        let values = [Value::Int(1)].into_iter().collect();
+        self.execute(&Tuple::detached(Arc::new(StreamSchema::tick()), -1, values)).unwrap()
+    }
+
+    fn execute(&mut self, input: &Tuple) -> Result<Vec<String>, String> {
+        let outcome = self.bolt.execute(input, &mut OutputCollector { host: &mut self.notes });
+        outcome.map(|()| self.notes.take()).map_err(|error| error.to_string())
+    }
+
+    /// Moves the clock to a second, firing timers on the way.
+    pub fn wait_until(&mut self, second: u64) -> Vec<String> {
+        let end = Duration::from_secs(second);
+        while let Some(due) = self.notes.timer.take_if(|due| *due <= end) {
+            self.notes.now = due;
+            self.bolt.on_timer(&mut OutputCollector { host: &mut self.notes }).unwrap();
+        }
+        self.notes.now = end;
+        self.notes.take()
+    }
+
+    pub fn state(&self) -> Json {
+        self.bolt.state().unwrap().to_json()
+    }
+}

@@ -1,0 +1,124 @@
+//! Tuple values as Rhai values, and back.
+
+use std::sync::Arc;
+
+use rhai::{Array, Dynamic, Map};
+
+use super::limits::{MAX_NESTING, VALUE_BYTES};
+use crate::topology::{Tuple, Value, Values};
+
+/// Rhai has one integer type, so a `Long` that would fit an `Integer` carries this tag.
+const LONG: u8 = 1;
+
+/// A tuple in a script's hands. It may be kept in `state`, to be acked or anchored to later.
+#[derive(Clone)]
+pub(super) struct ScriptTuple(pub Arc<Tuple>);
+
+impl ScriptTuple {
+    pub fn wrap(tuple: &Tuple) -> Dynamic {
+        Dynamic::from(Self(Arc::new(tuple.clone())))
+    }
+}
+
+pub(super) fn long(number: i64) -> Dynamic {
+    let mut long = Dynamic::from_int(number);
+    long.set_tag(LONG.into());
+    long
+}
+
+pub(super) fn to_script(value: &Value) -> Dynamic {
+    match value {
+        Value::Null => Dynamic::UNIT,
+        Value::Bool(flag) => (*flag).into(),
+        Value::Int(number) => Dynamic::from_int((*number).into()),
+        Value::Long(number) => long(*number),
+        Value::Double(number) => (*number).into(),
+        Value::Str(text) => text.as_str().into(),
+        Value::List(items) => to_array(items),
+        Value::Map(entries) => {
+            let entries =
+                entries.iter().map(|(key, value)| (key.as_str().into(), to_script(value)));
+            Dynamic::from_map(entries.collect())
+        }
+        Value::Opaque(_) => Dynamic::from(value.clone()),
+    }
+}
+
+pub(super) fn to_array(values: &[Value]) -> Dynamic {
+    Dynamic::from_array(values.iter().map(to_script).collect())
+}
+
+/// Turns Rhai values into tuple values, and counts the memory that they take.
+#[derive(Default)]
+pub(super) struct Exporter {
+    pub bytes: usize,
+    /// Whether what no tuple can hold becomes its text, as the debugger wants it.
+    pub lenient: bool,
+}
+
+impl Exporter {
+    pub fn value(&mut self, value: &Dynamic) -> Result<Value, String> {
+        self.nested(value, 0)
+    }
+
+    /// The values of a tuple, from a list or from another tuple.
+    pub fn values(&mut self, values: &Dynamic) -> Result<Values, String> {
+        if let Some(items) = values.read_lock::<Array>() {
+            items.iter().map(|item| self.value(item)).collect()
+        } else if let Some(tuple) = values.read_lock::<ScriptTuple>() {
+            Ok(tuple.0.values.clone())
+        } else {
+            Err(format!("the values must be a list, as in [word, 1], not {}", describe(values)))
+        }
+    }
+
+    fn nested(&mut self, value: &Dynamic, depth: usize) -> Result<Value, String> {
+        self.bytes += VALUE_BYTES;
+        Ok(if let Ok(number) = value.as_int() {
+            if u8::try_from(value.tag()) == Ok(LONG) {
+                Value::Long(number)
+            } else {
+                Value::integer(number)
+            }
+        } else if let Ok(text) = value.as_immutable_string_ref() {
+            self.bytes += text.len();
+            text.as_str().into()
+        } else if let Ok(number) = value.as_float() {
+            number.into()
+        } else if let Ok(flag) = value.as_bool() {
+            flag.into()
+        } else if let Ok(letter) = value.as_char() {
+            letter.to_string().into()
+        } else if value.is_unit() {
+            Value::Null
+        } else if depth >= MAX_NESTING {
+            return Err(format!("lists and maps are nested more than {MAX_NESTING} deep"));
+        } else if let Some(items) = value.read_lock::<Array>() {
+            Value::List(items.iter().map(|v| self.nested(v, depth + 1)).collect::<Result<_, _>>()?)
+        } else if let Some(entries) = value.read_lock::<Map>() {
+            let mut map = std::collections::BTreeMap::new();
+            for (key, value) in entries.iter() {
+                self.bytes += VALUE_BYTES + key.len();
+                map.insert(key.as_str().into(), self.nested(value, depth + 1)?);
+            }
+            Value::Map(Arc::new(map))
+        } else if let Some(tuple) = value.read_lock::<ScriptTuple>() {
+            Value::List(tuple.0.values().into())
+        } else if let Some(opaque) = value.read_lock::<Value>() {
+            opaque.clone()
+        } else if self.lenient {
+            value.to_string().into()
+        } else {
+            return Err(format!("a tuple cannot hold {}", describe(value)));
+        })
+    }
+}
+
+/// A value as a message names it.
+pub(super) fn describe(value: &Dynamic) -> String {
+    if value.is_unit() {
+        return "nothing, ()".to_owned();
+    }
+    let shown = Exporter { bytes: 0, lenient: true }.value(value).unwrap_or_default();
+    crate::components::error::shortened(&shown.to_string())
+}

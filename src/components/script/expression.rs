@@ -1,0 +1,147 @@
+//! Scripts that only compute a value: conditions, groupings and generated rows.
+
+use std::fmt;
+use std::sync::Arc;
+
+use rhai::{Caches, Dynamic, Scope};
+
+use super::convert::{Exporter, ScriptTuple, describe, to_array};
+use super::explain::Failure;
+use super::program::{Program, Role, position_of};
+use crate::components::{ScriptError, ScriptText};
+use crate::topology::{
+    ComponentError, CustomStreamGrouping, Grouping, Predicate, TaskId, Tuple, Value, Values,
+};
+
+struct Formula<const N: usize> {
+    program: Program,
+    variables: [&'static str; N],
+}
+
+impl<const N: usize> Formula<N> {
+    fn compile(
+        key: &'static str,
+        source: &ScriptText,
+        variables: [&'static str; N],
+    ) -> Result<Self, ScriptError> {
+        let program = Program::compile(key, source, (Role::Expression, &variables), None);
+        Ok(Self { program: program.map_err(|mut all| all.swap_remove(0))?, variables })
+    }
+
+    fn evaluate<T>(
+        &self,
+        values: [Dynamic; N],
+        read: impl FnOnce(Dynamic) -> Result<T, String>,
+    ) -> Result<T, Failure> {
+        let mut scope = Scope::new();
+        for (name, value) in self.variables.into_iter().zip(values) {
+            scope.push_dynamic(name, value);
+        }
+        let result = self.program.run(&mut scope, &mut Caches::new(), &Arc::default())?;
+        read(result).map_err(Failure::from)
+    }
+}
+
+struct Condition(Formula<1>);
+
+/// Compiles a condition over `input`.
+pub(crate) fn compile_predicate(source: &str) -> Result<Arc<dyn Predicate>, ScriptError> {
+    Ok(Arc::new(Condition(Formula::compile("condition", &source.into(), ["input"])?)))
+}
+
+impl Predicate for Condition {
+    fn test(&self, input: &Tuple) -> Result<bool, ComponentError> {
+        let truth = |result: Dynamic| {
+            result
+                .as_bool()
+                .map_err(|_| format!("it gave {}, not true or false", describe(&result)))
+        };
+        let outcome = self.0.evaluate([ScriptTuple::wrap(input)], truth);
+        outcome.map_err(|failure| format!("in `{self}`: {}", failure.message).into())
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.0.program.text().trim())
+    }
+}
+
+#[derive(Clone)]
+struct ScriptGrouping(Arc<Formula<3>>);
+
+/// Compiles a grouping: an expression over `values`, `tasks` and `sender` that gives a task id,
+/// or a list of them.
+pub(crate) fn compile_grouping(source: &str) -> Result<Grouping, ScriptError> {
+    let formula = Formula::compile("grouping", &source.into(), ["values", "tasks", "sender"])?;
+    let grouping = ScriptGrouping(Arc::new(formula));
+    Ok(Grouping::custom(move || grouping.clone()))
+}
+
+impl CustomStreamGrouping for ScriptGrouping {
+    fn choose_tasks(
+        &mut self,
+        source_task: TaskId,
+        values: &[Value],
+        targets: &[TaskId],
+    ) -> Result<Vec<TaskId>, ComponentError> {
+        let id = |task: TaskId| Dynamic::from_int(task.into());
+        let target = |chosen: &Dynamic| {
+            let found = targets.iter().find(|&&task| chosen.as_int() == Ok(task.into()));
+            found.copied().ok_or_else(|| {
+                format!("it gave {}, which is not among `tasks` {targets:?}", describe(chosen))
+            })
+        };
+        let choice = |result: Dynamic| match result.as_array_ref() {
+            Ok(several) => several.iter().map(target).collect(),
+            Err(_) => Ok(vec![target(&result)?]),
+        };
+        let tasks = Dynamic::from_array(targets.iter().copied().map(id).collect());
+        let outcome = self.0.evaluate([to_array(values), tasks, id(source_task)], choice);
+        outcome.map_err(|failure| self.0.program.locate(&failure).into())
+    }
+
+    fn snapshot(&self) -> Option<Box<dyn CustomStreamGrouping>> {
+        Some(Box::new(self.clone()))
+    }
+}
+
+/// Makes the row with a given number.
+pub(in crate::components) struct Generator {
+    formula: Formula<1>,
+    fields: Vec<String>,
+}
+
+impl Generator {
+    /// Tries the first of `count` rows, so that most mistakes show before a run.
+    pub fn compile(
+        source: &ScriptText,
+        fields: &[String],
+        count: u64,
+    ) -> Result<Self, ScriptError> {
+        let formula = Formula::compile("generate", source, ["n"])?;
+        let generator = Self { formula, fields: fields.to_vec() };
+        match (count > 0).then(|| generator.evaluate(0)) {
+            Some(Err(Failure { position, message, .. })) => {
+                let message = format!("for n = 0: {message}");
+                Err(ScriptError { position: position_of(position), message, help: None })
+            }
+            _ => Ok(generator),
+        }
+    }
+
+    pub fn row(&self, n: u64) -> Result<Values, ComponentError> {
+        let locate = |failure| format!("{} (n = {n})", self.formula.program.locate(&failure));
+        Ok(self.evaluate(n).map_err(locate)?)
+    }
+
+    fn evaluate(&self, n: u64) -> Result<Values, Failure> {
+        self.formula.evaluate([Dynamic::from_int(n as i64)], |result| {
+            let values = Exporter::default().values(&result)?;
+            if values.len() == self.fields.len() {
+                return Ok(values);
+            }
+            Err(format!("{} is not a row of [{}]", describe(&result), self.fields.join(", ")))
+        })
+    }
+}

@@ -1,0 +1,203 @@
+//! Finds unknown names before a script runs, since Rhai itself waits until it gets there.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use rhai::{AST, ASTNode, Expr, FnCallExpr, Position, Stmt};
+
+use super::engine::ENGINE;
+use super::program::{Role, position_of};
+use crate::components::ScriptError;
+use crate::components::error::nearest;
+
+/// Functions that Rhai's evaluator knows by name.
+const KEYWORDS: [&str; 7] =
+    ["type_of", "Fn", "call", "curry", "is_def_var", "is_def_fn", "contains"];
+const FOR_BOLTS: [&str; 5] = ["ack", "fail", "reset_timeout", "emit_anchored", "emit_unanchored"];
+const FOR_SPOUTS: [&str; 5] =
+    ["emit_with_id", "emit_direct_with_id", "done", "exhausted", "wait_until"];
+const FOR_TASKS: [&str; 7] =
+    ["emit", "emit_direct", "now", "task_id", "task_index", "tasks_of", "report_error"];
+
+/// How many arguments each function may take.
+type Arities = BTreeMap<String, BTreeSet<usize>>;
+
+static NATIVE: LazyLock<Arities> = LazyLock::new(|| {
+    let signature =
+        |f: rhai::FuncInfo<'_>| Some((f.metadata.name.to_string(), f.metadata.num_params));
+    arities(ENGINE.collect_fn_metadata(None, signature, true))
+});
+
+fn arities(signatures: impl IntoIterator<Item = (String, usize)>) -> Arities {
+    let mut arities = Arities::new();
+    for (name, count) in signatures {
+        arities.entry(name).or_default().insert(count);
+    }
+    arities
+}
+
+/// Visits each node, with whether it is within a function.
+pub(super) fn visit(ast: &AST, mut on_node: impl FnMut(ASTNode<'_>, bool)) {
+    for (part, in_function) in
+        [(ast.clone_statements_only(), false), (ast.clone_functions_only(), true)]
+    {
+        part.walk(&mut |path: &[ASTNode<'_>]| {
+            path.last().into_iter().for_each(|&node| on_node(node, in_function));
+            true
+        });
+    }
+}
+
+/// A call that is written as `name(…)`.
+pub(super) fn plain_call<'a>(node: ASTNode<'a>) -> Option<(&'a FnCallExpr, Position)> {
+    match node {
+        ASTNode::Expr(Expr::FnCall(call, at)) | ASTNode::Stmt(Stmt::FnCall(call, at)) => {
+            Some((&**call, *at)).filter(|_| !call.is_operator_call())
+        }
+        _ => None,
+    }
+}
+
+struct Lint<'a> {
+    role: Role,
+    variables: &'a [&'a str],
+    functions: Arities,
+    /// Every `let`, loop variable and map key, any of which a function may come to see or call.
+    declared: BTreeSet<String>,
+    replaces_state: bool,
+}
+
+/// Every mistake in `ast`, in the order of the text. `library` has all functions that it can call.
+pub(super) fn mistakes(
+    ast: &AST,
+    library: &AST,
+    role: Role,
+    variables: &[&str],
+) -> Vec<ScriptError> {
+    let functions = arities(library.iter_functions().map(|f| (f.name.to_owned(), f.params.len())));
+    let mut lint =
+        Lint { role, variables, functions, declared: BTreeSet::new(), replaces_state: false };
+    visit(ast, |node, _| lint.learn(node));
+    let mut found = Vec::new();
+    visit(ast, |node, in_function| found.extend(lint.check(node, in_function)));
+    found.sort_by_key(|error| error.position.map(|at| (at.line, at.column)));
+    found.dedup();
+    found
+}
+
+fn mistake(at: Position, message: String, help: Option<String>) -> Option<ScriptError> {
+    Some(ScriptError { position: position_of(at), message, help })
+}
+
+/// The variable that `state.counts[word]` starts from, and whether the script declared it.
+fn root_variable(mut target: &Expr) -> Option<(&str, bool)> {
+    loop {
+        match target {
+            Expr::Dot(parts, ..) | Expr::Index(parts, ..) => target = &parts.lhs,
+            Expr::Variable(name, short, _) => {
+                return Some((&name.1, name.0.is_some() || short.is_some()));
+            }
+            _ => return None,
+        }
+    }
+}
+
+impl Lint<'_> {
+    fn learn(&mut self, node: ASTNode<'_>) {
+        match node {
+            ASTNode::Stmt(Stmt::Var(binding, ..)) => {
+                drop(self.declared.insert(binding.0.name.to_string()))
+            }
+            ASTNode::Expr(Expr::Map(map, _)) => {
+                self.declared.extend(map.0.iter().map(|(key, _)| key.name.to_string()));
+            }
+            ASTNode::Stmt(Stmt::Assignment(parts)) => {
+                let whole = matches!(parts.1.lhs, Expr::Variable(..));
+                self.replaces_state |=
+                    whole && root_variable(&parts.1.lhs) == Some(("state", false));
+            }
+            _ => {}
+        }
+    }
+
+    fn check(&self, node: ASTNode<'_>, in_function: bool) -> Option<ScriptError> {
+        match node {
+            ASTNode::Expr(variable @ Expr::Variable(.., at)) => match root_variable(variable)? {
+                (name, false) => self.check_variable(name, *at, in_function),
+                _ => None,
+            },
+            ASTNode::Expr(Expr::MethodCall(call, at)) if !self.declared.contains(&*call.name) => {
+                self.check_call(call, 1, *at)
+            }
+            ASTNode::Stmt(Stmt::Assignment(parts)) => self.check_assignment(&parts.1.lhs),
+            _ => plain_call(node).and_then(|(call, at)| self.check_call(call, 0, at)),
+        }
+    }
+
+    fn check_variable(&self, name: &str, at: Position, in_function: bool) -> Option<ScriptError> {
+        let by_caller = self.declared.contains(name) || ["input", "id", "window"].contains(&name);
+        if self.variables.contains(&name)
+            || self.functions.contains_key(name)
+            || in_function && by_caller
+        {
+            return None;
+        }
+        let known = self.variables.iter().copied().chain(self.declared.iter().map(String::as_str));
+        let help = nearest(name, known.filter(|known| *known != name)).unwrap_or_else(|| {
+            let example = match self.variables.contains(&"input") && name != "input" {
+                true => format!("; a field is read as `input.{name}`"),
+                false => String::new(),
+            };
+            format!("the variables here are {}{example}", self.variables.join(", "))
+        });
+        mistake(at, format!("unknown variable `{name}`"), Some(help))
+    }
+
+    fn check_assignment(&self, target: &Expr) -> Option<ScriptError> {
+        let (message, help) = match root_variable(target)? {
+            ("state", true) if self.variables.contains(&"state") && !self.replaces_state => (
+                "this changes a copy of `state`",
+                "functions see the real `state`: remove the parameter or variable of that name",
+            ),
+            ("input", false) if !matches!(target, Expr::Variable(..)) => {
+                ("a tuple cannot be changed", "compare with `==`, or emit a list of new values")
+            }
+            _ => return None,
+        };
+        mistake(target.start_position(), message.to_owned(), Some(help.to_owned()))
+    }
+
+    fn check_call(&self, call: &FnCallExpr, receivers: usize, at: Position) -> Option<ScriptError> {
+        let (name, given) = (call.name.as_str(), call.args.len());
+        let (own, native) = (self.functions.get(name), NATIVE.get(name));
+        if KEYWORDS.contains(&name) || own.is_some_and(|counts| counts.contains(&given)) {
+            return None;
+        }
+        if let (None, Some(place)) = (own, self.misplaced(name)) {
+            return mistake(at, format!("`{name}` is only for the script of a {place}"), None);
+        }
+        if native.is_some_and(|counts| counts.contains(&(given + receivers))) {
+            return None;
+        }
+        let of_native = native.into_iter().flatten().filter_map(|n| n.checked_sub(receivers));
+        let counts: BTreeSet<_> = own.into_iter().flatten().copied().chain(of_native).collect();
+        if counts.is_empty() {
+            let help =
+                nearest(name, self.functions.keys().chain(NATIVE.keys()).filter(|n| *n != name));
+            return mistake(at, format!("unknown function `{name}`"), help);
+        }
+        let counts = counts.iter().map(usize::to_string).collect::<Vec<_>>().join(" or ");
+        let help = name.starts_with("emit").then(|| "the values go last, in one list".to_owned());
+        mistake(at, format!("`{name}` has {given} arguments here, but takes {counts}"), help)
+    }
+
+    /// The kind of component that a function is for, if this is not one.
+    fn misplaced(&self, name: &str) -> Option<&'static str> {
+        match self.role {
+            Role::Spout | Role::Expression if FOR_BOLTS.contains(&name) => Some("bolt"),
+            Role::Bolt | Role::Expression if FOR_SPOUTS.contains(&name) => Some("spout"),
+            Role::Expression if FOR_TASKS.contains(&name) => Some("spout or bolt"),
+            _ => None,
+        }
+    }
+}

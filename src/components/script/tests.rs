@@ -1,0 +1,197 @@
+use std::sync::Arc;
+
+use serde_json::json;
+
+use crate::components::rig::{self, BoltRig, SpoutRig, fan_in};
+use crate::components::{
+    Behaviour, Script, ScriptText, blank_spout, compile_grouping, compile_predicate,
+};
+use crate::topology::{Grouping, StreamSchema, Tuple, Value};
+
+fn script(text: &str) -> Script {
+    Script { script: text.into(), ..Script::default() }
+}
+
+fn bolt(script: Script) -> BoltRig {
+    BoltRig::new(fan_in(&[("a", &["word", "tag"])], &["out"]), &Behaviour::Script(script.into()))
+}
+
+fn run(text: &str) -> Result<String, String> {
+    let notes = bolt(script(text)).try_send("a", vec![" a b ".into(), 7.into()])?;
+    Ok(notes.join("; "))
+}
+
+fn mistakes(script: Script) -> Vec<String> {
+    let behaviour = Behaviour::Script(script.into());
+    let errors = rig::installed(fan_in(&[("a", &["word"])], &[]), &behaviour, &[]).unwrap_err();
+    let show = |error: crate::components::BehaviourError| {
+        let at = error.position.map(|at| format!(":{}:{}", at.line, at.column)).unwrap_or_default();
+        format!(
+            "{}{at} {} ({})",
+            error.key.join("."),
+            error.message,
+            error.help.unwrap_or_default()
+        )
+    };
+    errors.into_iter().map(show).collect()
+}
+
+#[test]
+fn a_bolt_emits_in_every_form_and_acks_unless_it_settled_its_input() {
+    let cases = [
+        ("for w in input.word.trim().split(' ') { emit([w]); }", r#"["a"] ^1; ["b"] ^1; ack 1"#),
+        ("emit(`s`, [input.tag, input[1], ()]); return; emit([0])", "[7, 7, null] on s ^1; ack 1"),
+        ("emit_unanchored(`s`, [1]); fail(input)", "[1] on s; fail 1"),
+        ("ack(input); emit_anchored([input], `s`, [1.5])", "ack 1; [1.5] on s ^1"),
+        (
+            "emit_direct(tasks_of(`a`)[0], `s`, [task_id(), task_index()])",
+            "[2, 0] on s to 1 ^1; ack 1",
+        ),
+        (
+            "emit([input.component(), input.stream(), input.task()])",
+            r#"["a", "default", 1] ^1; ack 1"#,
+        ),
+        (
+            "reset_timeout(input); emit([`tag` in input, config.nothing])",
+            "reset 1; [true, null] ^1; ack 1",
+        ),
+        (
+            "print(`hi`); log([1]); print(2); report_error(`no`)",
+            r#"Log(Info, "hi"); Log(Info, "[1]"); Log(Info, "2"); ReportError("no"); ack 1"#,
+        ),
+    ];
+    for (text, notes) in cases {
+        assert_eq!(run(text).as_deref(), Ok(notes), "{text}");
+    }
+}
+
+#[test]
+fn functions_see_the_state_and_are_shared_with_ticks() {
+    let text =
+        "fn flush() { emit_anchored(state.held, [state.held.len()]); ack(state.held); clear() }
+        fn clear() { state.held = []; }
+        state.held.push(input);
+        if state.held.len() == 2 { flush(); }";
+    let state = Some(Value::from_json(&json!({"held": []})));
+    let on_tick = Some("flush ()".into());
+    let mut bolt = bolt(Script { state, on_tick, manual_acking: true, ..script(text) });
+    assert!(bolt.send("a", json!(["x", 1])).is_empty());
+    let before = bolt.bolt.snapshot().unwrap();
+    assert_eq!(bolt.send("a", json!(["y", 2])), ["[2] ^1 ^2", "ack 1", "ack 2"]);
+    bolt.send("a", json!(["z", 3]));
+    assert_eq!(bolt.tick(), ["[1] ^3", "ack 3"]);
+    assert_eq!(bolt.state(), json!({"held": []}));
+    assert_eq!(before.state().unwrap().to_json(), json!({"held": [["x", 1]]}));
+}
+
+#[test]
+fn a_long_stays_a_long_unless_it_is_computed_with() {
+    let text =
+        "state.kept = input.tag; emit([hash(state.kept), hash(input.tag + 0), hash(long(-1))])";
+    let notes = bolt(script(text)).try_send("a", vec![Value::Null, Value::Long(-1)]).unwrap();
+    assert_eq!(notes[0], "[0, -1, 0] ^1");
+}
+
+#[test]
+fn a_spout_hears_of_its_messages() {
+    let behaviour = Behaviour::Script(Box::new(Script {
+        on_ack: Some("done()".into()),
+        on_fail: Some("emit_with_id(id, `again`, [id])".into()),
+        ..script("state.n = (state.n ?? 0) + 1; emit_with_id(state.n, [now()])")
+    }));
+    let topology = rig::installed(rig::topology([blank_spout("it")]), &behaviour, &[]).unwrap();
+    let mut spout = SpoutRig::new(&topology, 0);
+    spout.notes.now = std::time::Duration::from_secs(2);
+    assert_eq!(spout.poll(2), ["[2000] #1", "[2000] #2"]);
+    assert_eq!(spout.fail(1), ["[1] on again #1"]);
+    assert_eq!(spout.ack(2), ["Done"]);
+}
+
+#[test]
+fn all_unknown_names_are_found_before_a_run() {
+    let text =
+        "let x = 1;\nif false { emitt([word]); }\nemit(1, 2, 3); done(); input.word.splitt(x);";
+    let expected = [
+        "script:2:12 unknown function `emitt` (did you mean `emit`?)",
+        "script:2:19 unknown variable `word` (the variables here are input, state, config; a field is read as `input.word`)",
+        "script:3:1 `emit` has 3 arguments here, but takes 1 or 2 (the values go last, in one list)",
+        "script:3:16 `done` is only for the script of a spout ()",
+        "script:3:35 unknown function `splitt` (did you mean `split`?)",
+    ];
+    assert_eq!(mistakes(script(text)), expected);
+    let copy = mistakes(script("fn add(state) { state.n = 1; }\nadd(state);"));
+    assert!(copy[0].starts_with("script:1:17 this changes a copy of `state`"), "{copy:?}");
+    let misplaced = mistakes(Script { on_ack: Some("".into()), ..script("emit([1)") });
+    assert_eq!(misplaced[0], "on_ack only a spout can have `on_ack` ()");
+    assert!(misplaced[1].starts_with("script:1:8 expecting"), "{misplaced:?}");
+}
+
+#[test]
+fn errors_name_their_line_and_cause() {
+    let cases = [
+        ("\nthrow `boom`", "`script`, line 2: boom"),
+        ("emit([input.wrod])", "`script`, line 1: no field `wrod` in this tuple"),
+        ("input.wrod.len()", "`script`, line 1: no field `wrod` in this tuple"),
+        ("emit(input.tag)", "`script`, line 1: the values must be a list, as in [word, 1], not 7"),
+        ("state.c = #{};\nstate.c[input.word] += 1", "`script`, line 2: `+` got a missing value"),
+        ("state.counts[input.word] = 1", "`script`, line 1: a missing value cannot be indexed"),
+        ("state.held.push(input)", "`script`, line 1: `push` got a missing value"),
+        ("fn f() {\n1 / 0 }\nf()", "`script`, line 2: Division by zero"),
+        ("sleep(1)", "`script`, line 1: scripts cannot sleep"),
+    ];
+    for (text, start) in cases {
+        let error = run(text).unwrap_err();
+        assert!(error.starts_with(start), "{text}: {error}");
+    }
+    let placed = ScriptText { text: "\nthrow 5".into(), origin: Some(("a.yaml".into(), 10)) };
+    let mut bolt = bolt(Script { script: placed, ..Script::default() });
+    assert_eq!(bolt.try_send("a", vec![]), Err("a.yaml:11: 5".into()));
+}
+
+#[test]
+fn runaway_scripts_end_with_the_limit_that_they_passed() {
+    let cases = [
+        ("try { loop {} } catch {}", "endless loop"),
+        ("let s = `x`; loop { s += s; }", "4 MiB of text"),
+        ("let s = `x`; s.pad(100000, 'x'); s.replace(`x`, s + ``)", "4 MiB of text"),
+        ("let a = [1]; loop { a += a; }", "100000 items"),
+        ("let a = []; loop { a = [a]; }", "nested more than 64 deep"),
+        ("fn f(n) { if n > 0 { for i in 0..1 { emit([f(n + 1)]) } } } f(1)", "over 32 deep"),
+        ("let s = `x`; for i in 0..20 { s += s; } loop { emit([s]); }", "more than 64 MiB"),
+        (
+            "let s = `x`; for i in 0..20 { s += s; } let m = #{}; for i in 0..9999 { m[`${i}`] = s; }",
+            "MiB",
+        ),
+    ];
+    for (text, cause) in cases {
+        let error = run(text).unwrap_err();
+        assert!(
+            error.starts_with("`script`, line 1: ") && error.contains(cause),
+            "{text}: {error}"
+        );
+    }
+    let deep = format!("{}1{}", "(".repeat(5000), ")".repeat(5000));
+    assert!(mistakes(script(&deep))[0].contains("complexity"));
+    let mut nesting = bolt(script("state.all = [state.all]"));
+    assert!((0..100).any(|_| nesting.try_send("a", vec![]).is_err()));
+}
+
+#[test]
+fn conditions_and_groupings_are_expressions() {
+    let schema =
+        StreamSchema { component: "a".into(), stream: "s".into(), fields: vec!["n".into()] };
+    let input = Tuple::detached(Arc::new(schema), 1, [Value::Int(5)].into_iter().collect());
+    let test = |text| compile_predicate(text).unwrap().test(&input).map_err(|e| e.to_string());
+    assert_eq!(test("input.n > 4 && input.stream() == `s`"), Ok(true));
+    assert_eq!(test("input.n"), Err("in `input.n`: it gave 5, not true or false".into()));
+    assert!(compile_predicate("input.n = 5").is_err());
+    assert!(compile_predicate("emit([1])").is_err());
+
+    let choose = |text| {
+        let Grouping::Custom(custom) = compile_grouping(text).unwrap() else { panic!() };
+        (custom.factory)().choose_tasks(1, input.values(), &[3, 4]).map_err(|e| e.to_string())
+    };
+    assert_eq!(choose("tasks[values[0] % tasks.len()]"), Ok(vec![4]));
+    assert_eq!(choose("tasks"), Ok(vec![3, 4]));
+    assert!(choose("0").unwrap_err().ends_with("it gave 0, which is not among `tasks` [3, 4]"));
+}

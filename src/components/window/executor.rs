@@ -1,0 +1,269 @@
+//! Decides when a window fires, on processing time and on event time.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::WindowedBolt;
+use super::queue::{Queue, Trigger};
+use super::settings::{Settings, Span, window_rejection};
+use crate::components::state;
+use crate::topology::{
+    Bolt, ComponentResult, OutputCollector, OutputFieldsDeclarer, Signal, TopologyContext, Tuple,
+    Value,
+};
+
+const NO_LENGTH: &str = "window length is not specified: `topology.bolts.window.length.count` or \
+    `.duration.ms` must reach the bolt, and Flink's Storm layer delivers no component's settings";
+
+/// Far beyond any date, yet safe to add and subtract.
+const LATEST_MS: i64 = 1 << 60;
+
+/// Runs a [`WindowedBolt`] as an ordinary bolt, and acks each tuple when it leaves the window.
+///
+/// The window comes from the bolt's configuration, under Storm's `topology.bolts.*` keys.
+#[derive(Clone)]
+pub struct WindowedBoltExecutor<B> {
+    bolt: B,
+    timestamp_field: Option<String>,
+    windows: Option<Windows>,
+}
+
+#[derive(Clone)]
+struct Windows {
+    settings: Settings,
+    queue: Queue,
+    context: TopologyContext,
+    started_ms: i64,
+    /// When the timer fires; it is armed only while there is work, or the run would never end.
+    armed_ms: Option<i64>,
+    since_trigger: i64,
+    /// The last millisecond of the last window.
+    last_ms: Option<i64>,
+    /// The tuples in the last window.
+    shown: usize,
+    /// The latest event time on each input stream. Empty on processing time.
+    latest_ms: BTreeMap<usize, i64>,
+    watermark_ms: i64,
+    next_end_ms: i64,
+}
+
+impl<B: WindowedBolt> WindowedBoltExecutor<B> {
+    /// Wraps a bolt.
+    pub fn new(bolt: B) -> Self {
+        Self { bolt, timestamp_field: None, windows: None }
+    }
+
+    pub(super) fn timed_by(self, timestamp_field: Option<String>) -> Self {
+        Self { timestamp_field, ..self }
+    }
+}
+
+fn millis(collector: &OutputCollector<'_>) -> i64 {
+    collector.now().as_millis() as i64
+}
+
+impl<B: WindowedBolt + 'static> Bolt for WindowedBoltExecutor<B> {
+    fn declare_output_fields(&self, declarer: &mut OutputFieldsDeclarer) {
+        self.bolt.declare_output_fields(declarer);
+    }
+
+    fn prepare(&mut self, context: &TopologyContext) -> ComponentResult {
+        self.bolt.prepare(context)?;
+        let settings = Settings::read(context.config()).ok_or(NO_LENGTH)?;
+        if let Some(rejection) = window_rejection(context.config()) {
+            return Err(rejection.into());
+        }
+        self.windows = Some(Windows {
+            queue: Queue::new(settings.length),
+            settings,
+            context: context.clone(),
+            started_ms: 0,
+            armed_ms: None,
+            since_trigger: 0,
+            last_ms: None,
+            shown: 0,
+            latest_ms: BTreeMap::new(),
+            watermark_ms: 0,
+            next_end_ms: 0,
+        });
+        Ok(())
+    }
+
+    fn start(&mut self, collector: &mut OutputCollector<'_>) -> ComponentResult {
+        self.windows.as_mut().ok_or(NO_LENGTH)?.started_ms = millis(collector);
+        Ok(())
+    }
+
+    fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
+        if input.is_tick() {
+            return self.bolt.on_tick(input, collector);
+        }
+        let windows = self.windows.as_mut().ok_or(NO_LENGTH)?;
+        let time = match &self.timestamp_field {
+            Some(field) => Some(input.integer(field)?),
+            None => self.bolt.timestamp(input)?,
+        };
+        match time {
+            Some(time) => windows.add_event(input, time.clamp(-LATEST_MS, LATEST_MS), collector),
+            None => windows.add(input, &mut self.bolt, collector)?,
+        }
+        windows.arm(millis(collector), collector);
+        Ok(())
+    }
+
+    fn on_timer(&mut self, collector: &mut OutputCollector<'_>) -> ComponentResult {
+        let windows = self.windows.as_mut().ok_or(NO_LENGTH)?;
+        let Some(due_ms) = windows.armed_ms.take() else { return Ok(()) };
+        if windows.latest_ms.is_empty() {
+            let trigger =
+                Trigger { last_ms: due_ms - 1, lag_ms: None, candidates: windows.queue.len() };
+            windows.fire(trigger, due_ms, &mut self.bolt, collector)?;
+        } else {
+            windows.advance_watermark(&mut self.bolt, collector)?;
+        }
+        windows.arm(due_ms, collector);
+        Ok(())
+    }
+
+    fn cleanup(&mut self) {
+        self.bolt.cleanup();
+    }
+
+    fn snapshot(&self) -> Option<Box<dyn Bolt>> {
+        let (timestamp_field, windows) = (self.timestamp_field.clone(), self.windows.clone());
+        Some(Box::new(Self { bolt: self.bolt.snapshot()?, timestamp_field, windows }))
+    }
+
+    fn state(&self) -> Option<Value> {
+        let windows = self.windows.as_ref()?;
+        let watermark =
+            (!windows.latest_ms.is_empty()).then(|| state::number(windows.watermark_ms));
+        let entries = [
+            ("window", Some(state::tuples(windows.queue.tuples()))),
+            ("watermark", watermark),
+            ("state", self.bolt.state()),
+        ];
+        Some(state::map(entries.into_iter().filter_map(|(key, value)| Some((key, value?)))))
+    }
+}
+
+impl Windows {
+    fn hold(&mut self, input: &Tuple, time_ms: i64, collector: &mut OutputCollector<'_>) {
+        self.queue.push(input, time_ms);
+        collector.host.signal(Signal::HeldInWindow(input.lineage.clone()));
+    }
+
+    /// Arms the timer for its first period after `after_ms`, if that would do anything.
+    fn arm(&mut self, after_ms: i64, collector: &mut OutputCollector<'_>) {
+        let period = match self.settings.slide {
+            _ if self.armed_ms.is_some() => return,
+            _ if self.next_watermark() > self.watermark_ms => self.settings.watermark_ms,
+            Span::Millis(slide) if self.latest_ms.is_empty() && self.queue.has_work() => slide,
+            _ => return,
+        };
+        let due_ms = after_ms - (after_ms - self.started_ms).rem_euclid(period) + period;
+        self.armed_ms = Some(due_ms);
+        collector.wake_at(Duration::from_millis(due_ms as u64));
+    }
+
+    fn fire(
+        &mut self,
+        trigger: Trigger,
+        end_ms: i64,
+        bolt: &mut impl WindowedBolt,
+        collector: &mut OutputCollector<'_>,
+    ) -> ComponentResult {
+        self.last_ms = Some(trigger.last_ms);
+        self.shown = self.queue.advance(trigger, collector);
+        if self.shown > 0 {
+            bolt.execute(&self.queue.window(end_ms), collector)?;
+        }
+        self.queue.forget_expired();
+        Ok(())
+    }
+
+    fn add(
+        &mut self,
+        input: &Tuple,
+        bolt: &mut impl WindowedBolt,
+        collector: &mut OutputCollector<'_>,
+    ) -> ComponentResult {
+        let now_ms = millis(collector);
+        self.hold(input, now_ms, collector);
+        self.since_trigger += 1;
+        if self.settings.slide == Span::Count(self.since_trigger) {
+            self.since_trigger = 0;
+            let trigger = Trigger { last_ms: now_ms, lag_ms: None, candidates: self.queue.len() };
+            self.fire(trigger, now_ms, bolt, collector)?;
+        }
+        self.queue.sweep(self.last_ms.unwrap_or(now_ms), collector);
+        Ok(())
+    }
+
+    fn add_event(&mut self, input: &Tuple, time_ms: i64, collector: &mut OutputCollector<'_>) {
+        let from = (input.source_component(), input.source_stream());
+        let sources = &self.context.shared.sources;
+        let stream = sources.iter().position(|edge| (&*edge.from, &*edge.stream) == from);
+        let latest = self.latest_ms.entry(stream.unwrap_or(0)).or_insert(time_ms);
+        *latest = time_ms.max(*latest);
+        if time_ms >= self.watermark_ms {
+            return self.hold(input, time_ms, collector);
+        }
+        if let Some(stream) = &self.settings.late_stream {
+            let fields = self.context.output_fields(self.context.component_id(), stream);
+            let whole = || Value::List(input.values().into());
+            let value = |field: &String| input.value(field).cloned().unwrap_or_else(|_| whole());
+            collector.emit_on(stream, [input], fields.unwrap_or_default().iter().map(value));
+        }
+        collector.ack(input);
+    }
+
+    /// Event time stands still until every input stream has had a tuple.
+    fn next_watermark(&self) -> i64 {
+        let all_heard = self.latest_ms.len() >= self.context.shared.sources.len();
+        let slowest = self.latest_ms.values().copied().min().filter(|_| all_heard);
+        slowest.unwrap_or(0) - self.settings.lag_ms
+    }
+
+    fn advance_watermark(
+        &mut self,
+        bolt: &mut impl WindowedBolt,
+        collector: &mut OutputCollector<'_>,
+    ) -> ComponentResult {
+        self.watermark_ms = self.next_watermark().max(self.watermark_ms);
+        let (watermark, lag_ms) = (self.watermark_ms, Some(self.settings.lag_ms));
+        match self.settings.slide {
+            Span::Count(slide) => {
+                for last_ms in self.count_window_ends(slide as usize) {
+                    let candidates = self.shown + slide as usize;
+                    self.fire(Trigger { last_ms, lag_ms, candidates }, last_ms, bolt, collector)?;
+                }
+            }
+            Span::Millis(slide) => {
+                while self.next_end_ms <= watermark {
+                    let last_ms = self.next_end_ms;
+                    let candidates = self.queue.times().filter(|&time| time <= last_ms).count();
+                    self.fire(Trigger { last_ms, lag_ms, candidates }, last_ms, bolt, collector)?;
+                    let ahead = self.queue.times().filter(|&t| last_ms < t && t <= watermark);
+                    self.next_end_ms = match (self.shown, ahead.min()) {
+                        (0, Some(earliest)) => earliest + (-earliest).rem_euclid(slide),
+                        (0, None) => break,
+                        _ => last_ms + slide,
+                    };
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The latest event time so far at every `slide`th tuple that the watermark has newly passed.
+    fn count_window_ends(&self, slide: usize) -> Vec<i64> {
+        let newly_passed = self.last_ms.unwrap_or(0) + 1..=self.watermark_ms;
+        let times = self.queue.times().filter(|time| newly_passed.contains(time));
+        let latest = times.scan(i64::MIN, |latest, time| {
+            *latest = time.max(*latest);
+            Some(*latest)
+        });
+        latest.skip(slide - 1).step_by(slide).collect()
+    }
+}

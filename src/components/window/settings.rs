@@ -1,0 +1,128 @@
+//! A window's settings, under Storm's own configuration keys.
+
+use std::time::Duration;
+
+use crate::components::error::nearest;
+use crate::components::{BehaviourError, Extent, Window};
+use crate::topology::{Component, Config, Stream, StreamSchema, Value, keys};
+
+const LENGTH_COUNT: &str = "topology.bolts.window.length.count";
+const LENGTH_MS: &str = "topology.bolts.window.length.duration.ms";
+const SLIDE_COUNT: &str = "topology.bolts.window.sliding.interval.count";
+const SLIDE_MS: &str = "topology.bolts.window.sliding.interval.duration.ms";
+const LAG_MS: &str = "topology.bolts.tuple.timestamp.max.lag.ms";
+const WATERMARK_MS: &str = "topology.bolts.watermark.event.interval.ms";
+const LATE_STREAM: &str = "topology.bolts.late.tuple.stream";
+
+/// Storm keeps counts and milliseconds in a Java `int`.
+const LARGEST: i64 = i32::MAX as i64;
+
+/// A number of tuples or of milliseconds, at least 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Span {
+    Count(i64),
+    Millis(i64),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Settings {
+    pub length: Span,
+    pub slide: Span,
+    pub lag_ms: i64,
+    pub watermark_ms: i64,
+    pub late_stream: Option<String>,
+}
+
+impl Settings {
+    /// `None` if no length is set.
+    pub fn read(config: &Config) -> Option<Self> {
+        let number = |key| config.count(key).map(|number| number.min(LARGEST as usize) as i64);
+        let positive = |key| number(key).filter(|&number| number > 0);
+        let span = |count, ms| positive(count).map(Span::Count).or(positive(ms).map(Span::Millis));
+        Some(Self {
+            length: span(LENGTH_COUNT, LENGTH_MS)?,
+            slide: span(SLIDE_COUNT, SLIDE_MS).unwrap_or(Span::Count(1)),
+            lag_ms: number(LAG_MS).unwrap_or(0),
+            watermark_ms: positive(WATERMARK_MS).unwrap_or(1000),
+            late_stream: config.get(LATE_STREAM).and_then(Value::as_str).map(str::to_owned),
+        })
+    }
+}
+
+/// Why Storm refuses to prepare a windowed bolt with this configuration (the topology's, with the
+/// bolt's own laid over it). `None` if it does not, or if there is no window.
+pub(crate) fn window_rejection(config: &Config) -> Option<String> {
+    let Settings { length, slide, .. } = Settings::read(config)?;
+    let (mut tuples, mut millis) = (0, 0);
+    for span in [length, slide] {
+        match span {
+            Span::Count(count) => tuples += count as usize,
+            Span::Millis(ms) => millis += ms as u64,
+        }
+    }
+    let span = Duration::from_millis(millis);
+    let timeout = config.seconds(keys::MESSAGE_TIMEOUT_SECS).unwrap_or(Duration::from_secs(30));
+    if span > timeout && config.flag(keys::ENABLE_MESSAGE_TIMEOUTS) != Some(false) {
+        let key = keys::MESSAGE_TIMEOUT_SECS;
+        return Some(format!(
+            "the window's length and slide add up to {span:?}, more than `{key}` ({timeout:?})"
+        ));
+    }
+    let pending = config.count(keys::MAX_SPOUT_PENDING).filter(|&pending| tuples > pending)?;
+    let key = keys::MAX_SPOUT_PENDING;
+    Some(format!(
+        "the window's length and slide add up to {tuples} tuples, more than `{key}` ({pending})"
+    ))
+}
+
+/// Writes a window into its bolt's configuration and declares its late stream, as Storm does.
+pub(super) fn configure(window: &Window, bolt: &mut Component) -> Result<(), BehaviourError> {
+    let spans = [
+        ("length", Some(window.length), LENGTH_COUNT, LENGTH_MS),
+        ("slide", window.slide, SLIDE_COUNT, SLIDE_MS),
+    ];
+    for (name, extent, count_key, ms_key) in spans {
+        let (key, number, unit) = match extent {
+            Some(Extent::Count(count)) => (count_key, count as u128, "tuples"),
+            Some(Extent::Time(time)) => (ms_key, time.as_millis(), "ms"),
+            None => continue,
+        };
+        let Ok(number @ 1..) = i32::try_from(number) else {
+            let message = format!("the {name} must be from 1 to {LARGEST} {unit}");
+            return Err(BehaviourError::at(&["window", name], message));
+        };
+        bolt.config.set(key, number);
+    }
+    let of_event_time =
+        [window.lag.map(|_| "lag"), window.late_stream.as_ref().map(|_| "late_stream")];
+    if let (None, Some(key)) = (&window.timestamp, of_event_time.into_iter().flatten().next()) {
+        return Err(BehaviourError::at(&["window", key], format!("`{key}` needs event time"))
+            .help("name the field that holds it in milliseconds, as in `timestamp: time`"));
+    }
+    if let Some(lag) = window.lag {
+        bolt.config.set(LAG_MS, i32::try_from(lag.as_millis()).unwrap_or(i32::MAX));
+    }
+    if let Some(id) = &window.late_stream {
+        bolt.config.set(LATE_STREAM, id.as_str());
+        if bolt.stream(id).is_none() {
+            let fields = vec!["late_tuple".to_owned()];
+            bolt.streams.push(Stream { id: id.clone(), fields, direct: false });
+        }
+    }
+    Ok(())
+}
+
+/// Checks that every input has the field that holds event time.
+pub(in crate::components) fn check_timestamp(
+    window: &Window,
+    inputs: &[StreamSchema],
+) -> Result<(), BehaviourError> {
+    let Some(field) = &window.timestamp else { return Ok(()) };
+    let Some(input) = inputs.iter().find(|input| !input.fields.contains(field)) else {
+        return Ok(());
+    };
+    let StreamSchema { component, stream, fields } = input;
+    let message = format!("stream `{stream}` of `{component}` has no field `{field}`");
+    let help = nearest(field, fields).unwrap_or_else(|| format!("it has [{}]", fields.join(", ")));
+    Err(BehaviourError::at(&["window", "timestamp"], message).help(help))
+}

@@ -1,0 +1,111 @@
+//! Where a test says so, its windows are those that Storm 2.8 gave for the same input.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::components::rig::{self, BoltRig, fan_in};
+use crate::components::{Behaviour, Extent, Script, Window};
+use crate::topology::{Config, Topology, keys};
+
+fn seconds(count: u64) -> Extent {
+    Extent::Time(Duration::from_secs(count))
+}
+
+fn window(length: Extent, slide: Option<Extent>) -> Window {
+    Window { length, slide, timestamp: None, lag: None, late_stream: None }
+}
+
+fn topology(window: Window, script: &str) -> Topology {
+    let script = Script { script: script.into(), window: Some(window), ..Script::default() };
+    let behaviour = Behaviour::Script(Box::new(script));
+    rig::installed(fan_in(&[("a", &["v"])], &["all"]), &behaviour, &[]).unwrap()
+}
+
+fn lister(window: Window) -> BoltRig {
+    let script = "emit_unanchored(window.tuples.map(|t| t.v))";
+    BoltRig::of(topology(window, script), "it").unwrap()
+}
+
+fn send(bolt: &mut BoltRig, values: impl IntoIterator<Item = i64>) -> String {
+    let notes: Vec<_> = values.into_iter().flat_map(|v| bolt.send("a", json!([v]))).collect();
+    notes.join(" ")
+}
+
+#[test]
+fn count_windows_fire_and_evict_as_on_storm() {
+    let mut tumbling = lister(window(Extent::Count(2), Some(Extent::Count(2))));
+    assert_eq!(send(&mut tumbling, 1..=5), "[1, 2] ack 1 ack 2 [3, 4]");
+    let mut sliding = lister(window(Extent::Count(5), Some(Extent::Count(2))));
+    let windows = "[1, 2] [1, 2, 3, 4] ack 1 [2, 3, 4, 5, 6] ack 2 ack 3 [4, 5, 6, 7, 8]";
+    assert_eq!(send(&mut sliding, 1..=9), windows);
+    assert_eq!(sliding.notes.timer, None);
+}
+
+#[test]
+fn a_hundred_arrivals_evict_without_a_trigger() {
+    let mut bolt = lister(window(Extent::Count(98), Some(Extent::Count(500))));
+    assert_eq!(send(&mut bolt, 1..=99), "");
+    assert_eq!(send(&mut bolt, [100]), "ack 1 ack 2");
+}
+
+#[test]
+fn time_windows_fire_and_evict_as_on_storm_and_then_let_the_run_end() {
+    let mut bolt = lister(window(seconds(12), Some(seconds(6))));
+    let mut notes = Vec::new();
+    for (second, value) in [(3, 1), (9, 2), (15, 3)] {
+        notes.extend(bolt.wait_until(second));
+        send(&mut bolt, [value]);
+    }
+    notes.extend(bolt.wait_until(30));
+    assert_eq!(notes, ["[1]", "[1, 2]", "ack 1", "[2, 3]", "ack 2", "[3]", "ack 3"]);
+    assert_eq!(bolt.notes.timer, None);
+}
+
+#[test]
+fn event_time_follows_the_watermark_as_on_storm() {
+    let mut bolt = lister(Window {
+        timestamp: Some("v".into()),
+        lag: Some(Duration::from_secs(2)),
+        late_stream: Some("late".into()),
+        ..window(seconds(10), Some(seconds(10)))
+    });
+    send(&mut bolt, [1000, 10_000, 4000, 10_001, 21_000]);
+    assert_eq!(bolt.wait_until(4), ["[1000, 10000, 4000]"]);
+    assert_eq!(send(&mut bolt, [3000, 19_500]), "[[3000]] on late ^6 ack 6");
+    assert!(bolt.wait_until(8).is_empty());
+    send(&mut bolt, [45_000]);
+    let rest = "ack 1 ack 2 ack 3 [10001, 19500] ack 4 ack 7 [21000] ack 5";
+    assert_eq!(bolt.wait_until(60).join(" "), rest);
+    assert_eq!(bolt.notes.timer, None);
+}
+
+#[test]
+fn count_windows_on_event_time_wait_for_the_watermark() {
+    let by_count = window(Extent::Count(3), Some(Extent::Count(2)));
+    let mut bolt = lister(Window { timestamp: Some("v".into()), ..by_count });
+    assert_eq!(send(&mut bolt, [10, 20, 30, 40, 50]), "");
+    assert_eq!(bolt.wait_until(1), ["[10, 20]", "ack 1", "[20, 30, 40]"]);
+}
+
+#[test]
+fn emits_anchor_to_the_whole_window() {
+    let script = "emit([window.added.len(), window.expired.len()])";
+    let mut bolt = BoltRig::of(topology(window(Extent::Count(2), None), script), "it").unwrap();
+    assert_eq!(send(&mut bolt, 1..=3), "[1, 0] ^1 [1, 0] ^1 ^2 ack 1 [1, 1] ^2 ^3");
+}
+
+#[test]
+fn prepare_refuses_what_storm_refuses() {
+    let refusal = |topology| BoltRig::of(topology, "it").err().unwrap_or_default();
+    let mut long = topology(window(seconds(20), Some(seconds(11))), "");
+    assert!(refusal(long.clone()).contains("31s, more than `topology.message.timeout.secs` (30s)"));
+    long.config.set(keys::ENABLE_MESSAGE_TIMEOUTS, false);
+    assert_eq!(refusal(long), "");
+
+    let mut wide = topology(window(Extent::Count(5), None), "");
+    wide.config.set(keys::MAX_SPOUT_PENDING, 5);
+    assert!(refusal(wide.clone()).contains("6 tuples"));
+    wide.components[1].config = Config::new();
+    assert!(refusal(wide).starts_with("window length is not specified"));
+}
