@@ -42,7 +42,7 @@ pub(crate) fn text(topology: &Topology, report: &Report, wall: Option<Duration>)
         });
         text += &table(rows.collect(), 0..0);
     }
-    text + &findings(&report.findings)
+    text + findings(&report.findings).as_str()
 }
 
 fn component_table(topology: &Topology, report: &Report) -> String {
@@ -87,7 +87,7 @@ fn table(rows: Vec<Vec<String>>, numeric: std::ops::Range<usize>) -> String {
     let line = |row: &Vec<String>| {
         let cells = row.iter().enumerate().map(|(column, cell)| {
             let padding = " ".repeat(widths[column] - cell.width());
-            if numeric.contains(&column) { padding + cell } else { format!("{cell}{padding}") }
+            if numeric.contains(&column) { padding + cell.as_str() } else { format!("{cell}{padding}") }
         });
         format!("{}\n", cells.collect::<Vec<_>>().join("  ").trim_end())
     };
