@@ -52,8 +52,8 @@ impl Mistake {
         let mut group = Group::with_title(Level::ERROR.primary_title(printable(&self.message)));
         let number = start.line as usize;
         let line = number.checked_sub(1).and_then(|at| sources.text(file).split('\n').nth(at));
-        group = match line {
-            Some(line) => {
+        group = match line.map(without_controls) {
+Some(line) => {
                 let offset = |column: u32| {
                     line.char_indices().nth(column as usize).map_or(line.len(), |(at, _)| at)
                 };
@@ -111,6 +111,11 @@ pub(super) fn squash(name: &str) -> String {
 
 pub(super) fn quoted(names: &[impl AsRef<str>]) -> String {
     names.iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>().join(", ")
+}
+
+/// A source line that cannot steer a terminal, with its columns unchanged.
+fn without_controls(line: &str) -> String {
+    line.replace(|it: char| it.is_control() && it != '\t', "\u{fffd}")
 }
 
 /// Text that cannot steer a terminal.

@@ -7,6 +7,8 @@
 mod build;
 mod bundled;
 mod flux;
+#[cfg(fuzzing)]
+pub(crate) mod fuzzing;
 mod import;
 mod infer;
 mod keys;

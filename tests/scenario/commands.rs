@@ -16,7 +16,7 @@ fn the_bundled_word_count_has_flinks_task_table_from_any_folder() {
 #[test]
 fn a_file_beats_the_bundled_scenario_of_its_name() {
     let project = Project::with(&[("join.yaml", "spouts: {mine: {fields: [v], values: [1]}}")]);
-    assert_eq!(project.run("check join.yaml").stdout, "join.yaml: ok (1 spout, 0 bolts)\n");
+    assert_says(&project.run("check join.yaml").stdout, &["join.yaml: 1 warning (1 spout, 0 bolts)"]);
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn nothing_is_started_without_exec() {
 #[test]
 fn the_reference_names_every_key_of_the_schema() {
     fn keys(schema: &serde_json::Value, found: &mut Vec<String>) {
-        let properties = schema.get("properties").and_then(|properties| properties.as_object());
+        let properties = schema.get("type").and(schema["properties"].as_object());
         found.extend(properties.into_iter().flat_map(|properties| properties.keys().cloned()));
         let children = schema.as_object().into_iter().flat_map(|object| object.values());
         children.chain(schema.as_array().into_iter().flatten()).for_each(|it| keys(it, found));

@@ -97,7 +97,7 @@ fn mistakes_in_faults_expectations_and_settings() {
         ("faults: [{at: b, do: fail, chance: 10}]", "10", "from 0 to 1"),
         ("faults: [{at: b, do: fail, nth: 3, every: 2}]", "3", "never fires"),
         ("faults: [{at: b, do: crsh}]", "crsh", "did you mean `crash`?"),
-        ("faults: [{at: b, do: fail, when: !input.ok }]", "}]", "in quotes"),
+        ("faults: [{at: b, do: fail, when: !input.ok }]", "!input", "in quotes"),
         ("expect: [{at: b}]", "{at", "checks nothing"),
         ("expect: [{count: 1}]", "{count", "`at` is missing"),
         ("expect: [{at: s, count: 1}]", "count", "`s` is a spout"),
