@@ -53,7 +53,7 @@ impl Mistake {
         let number = start.line as usize;
         let line = number.checked_sub(1).and_then(|at| sources.text(file).split('\n').nth(at));
         group = match line.map(without_controls) {
-Some(line) => {
+            Some(line) => {
                 let offset = |column: u32| {
                     line.char_indices().nth(column as usize).map_or(line.len(), |(at, _)| at)
                 };

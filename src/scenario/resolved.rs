@@ -131,6 +131,10 @@ pub(super) fn write_spout(spout: &mut Node, data: &Data, streams: &[Stream]) {
     spout.set("repeat", times(data.repeat));
     spout.set("retries", times(data.retries));
     spout.set("reliable", Node::plain(data.reliable, span));
+    if !data.types.is_empty() {
+        let types = data.types.iter().map(|(column, name)| (column, Node::text(name, span)));
+        spout.set("types", Node::map(types, span));
+    }
     if let Some(rate) = data.rate {
         spout.set("rate", Node::plain(rate, span));
     }

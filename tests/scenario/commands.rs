@@ -16,7 +16,10 @@ fn the_bundled_word_count_has_flinks_task_table_from_any_folder() {
 #[test]
 fn a_file_beats_the_bundled_scenario_of_its_name() {
     let project = Project::with(&[("join.yaml", "spouts: {mine: {fields: [v], values: [1]}}")]);
-    assert_says(&project.run("check join.yaml").stdout, &["join.yaml: 1 warning (1 spout, 0 bolts)"]);
+    assert_says(
+        &project.run("check join.yaml").stdout,
+        &["join.yaml: 1 warning (1 spout, 0 bolts)"],
+    );
 }
 
 #[test]

@@ -63,12 +63,14 @@ impl Reader {
         let retries = self.optional(entry, "retries", Self::times);
         let rate = self.optional(entry, "rate", Self::number);
         let reliable = self.optional(entry, "reliable", Self::flag);
+        let types = self.optional(entry, "types", Self::texts).unwrap_or_default();
         let usual = Data::new(source?);
         Some(Behaviour::Data(Data {
             repeat: repeat.unwrap_or(usual.repeat),
             retries: retries.unwrap_or(usual.retries),
             reliable: reliable.unwrap_or(usual.reliable),
             rate,
+            types,
             ..usual
         }))
     }
@@ -169,7 +171,7 @@ impl Reader {
 
     fn command(&mut self, entry: &Entry<'_>, slot: Slot<'_>, folder: &Path) -> Option<Behaviour> {
         let cwd = self.optional(entry, "cwd", Self::text).unwrap_or_else(|| ".".to_owned());
-        let env = self.optional(entry, "env", Self::environment).unwrap_or_default();
+        let env = self.optional(entry, "env", Self::texts).unwrap_or_default();
         if let Some(line) = slot.node.as_str().filter(|line| line.contains(' ')) {
             let words = line.split_whitespace().collect::<Vec<_>>().join(", ");
             let help = format!("no shell splits it into words: write `[{words}]`");
@@ -186,10 +188,7 @@ impl Reader {
         }))
     }
 
-    pub(in crate::scenario) fn environment(
-        &mut self,
-        slot: Slot<'_>,
-    ) -> Option<Vec<(String, String)>> {
+    pub(in crate::scenario) fn texts(&mut self, slot: Slot<'_>) -> Option<Vec<(String, String)>> {
         self.pairs(slot, Self::text)
     }
 
