@@ -120,12 +120,14 @@ impl Reader {
             }
             let message = format!("{} has no key `{}`", table.noun, found.name);
             let mistake = Mistake::new(found.key, message);
+            if found.node.is_null() && found.name.contains(':') {
+                self.report(mistake.help("YAML needs a space after the `:`"));
+                continue;
+            }
             let meant = table.synonym(found.name).or_else(|| closest(found.name, table.names()));
             self.report(match meant {
                 Some(name) => mistake.help(format!("did you mean `{name}`?")),
-                None if found.node.is_null() && found.name.contains(':') => {
-                    mistake.help("YAML needs a space after the `:`")
-                }
+
                 None => mistake.suggest(found.name, "keys", table.names()),
             });
             let meant = meant.filter(|name| slot.node.get(name).is_none());

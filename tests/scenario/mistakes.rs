@@ -124,7 +124,7 @@ fn mistakes_in_faults_expectations_and_settings() {
 #[test]
 fn a_script_error_is_placed_inside_every_style_of_text() {
     let scripts = [
-        "|\n      let é = 1;\n\n      let y = é + oops;\n",
+        "|\n      let x = 1;\n\n      let y = \"é\" + oops;\n",
         "|- # why\n\n        let y =\n          oops;\n",
         ">\n      let x = 1;\n      let y = oops;\n",
         "let y = oops;\n",
