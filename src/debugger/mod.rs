@@ -1,1 +1,34 @@
-//! The timeline, breakpoints and commands of the debugger, without a terminal.
+//! Everything that the debugger does, without a terminal.
+//!
+//! A [`Debugger`] shows one position in a run's log. [`Command`]s start moves, which
+//! [`Debugger::work`] carries out in slices so that they can be interrupted; the rest of its
+//! methods describe the position.
+//!
+//! - `history` keeps the log and checkpoints, and reaches any step from them.
+//! - `watch` learns from events what the engine does not keep: trees, traffic, rates and logs.
+//! - `hunt` and `motion` look for the step that a command or a breakpoint asks for.
+//! - `inspect` turns a position into plain data, and `commands` reads the `:` line.
+
+mod breakpoints;
+mod commands;
+mod error;
+mod family;
+mod history;
+mod hunt;
+mod inspect;
+mod motion;
+mod place;
+mod session;
+mod steps;
+#[cfg(test)]
+mod tests;
+mod watch;
+
+pub(crate) use breakpoints::{Breakpoint, Trigger};
+pub(crate) use commands::{COMMANDS, Command, Heading, Line, Stride, Threads, Usage};
+pub(crate) use error::Error;
+pub(crate) use history::MarkKind;
+pub(crate) use inspect::{Current, Filter, Position, StateRow, StateView, TaskView};
+pub(crate) use place::Place;
+pub(crate) use session::{Debugger, Options, Report};
+pub(crate) use watch::{LogLine, Series, Traffic, TupleRow};

@@ -1,0 +1,169 @@
+//! Turns a typed line into a command, and offers words to complete it with.
+
+use std::path::PathBuf;
+
+use super::arguments::{Arguments, compile_condition};
+use super::table::run;
+use super::{COMMANDS, Command, Heading, Line, Stride, Threads, Usage};
+use crate::debugger::place::{Site, subscription};
+use crate::debugger::{Debugger, Error, Place, Trigger};
+use crate::plan::Runtime;
+
+/// A backward search remembers one hit for each step that it is to count.
+const MOST_STEPS: u64 = 1_000_000;
+const MOST_THREADS: usize = 256;
+
+impl Debugger {
+    pub fn parse(&self, line: &str) -> Result<Line, Error> {
+        let (name, text) = split_name(line);
+        // As in an editor, a bare number is a place to go to.
+        if text.is_empty()
+            && let Ok(step) = name.parse()
+        {
+            return run(Command::Goto(step));
+        }
+        let mut arguments = Arguments { debugger: self, usage: find(name)?, text };
+        let line = (arguments.usage.read)(&mut arguments)?;
+        if arguments.is_empty() { Ok(line) } else { Err(arguments.misuse()) }
+    }
+
+    /// The words that may stand where the last word of `line` is being typed.
+    pub fn completions(&self, line: &str) -> Vec<String> {
+        let Some((name, _)) = line.trim_start().split_once(' ') else {
+            return COMMANDS.iter().map(|usage| usage.name.to_owned()).collect();
+        };
+        let Ok(Usage { arguments, .. }) = find(name) else { return Vec::new() };
+        let plan = self.plan();
+        if line.contains(" if ") {
+            let fields = plan.streams.iter().flat_map(|stream| &stream.fields);
+            let fields: indexmap::IndexSet<_> = fields.map(|it| format!("input.{it}")).collect();
+            return fields.into_iter().collect();
+        }
+        let components = plan.topology.components.iter();
+        let mut words = Vec::new();
+        for word in arguments.split([' ', '|', '[', ']']) {
+            match word {
+                "SPOUT" => words
+                    .extend(components.clone().filter(|it| it.is_spout()).map(|it| it.id.clone())),
+                "PLACE" => {
+                    words.extend(components.clone().map(|it| it.id.clone()));
+                    // Edges would keep a component's name from being completed with a space.
+                    let edges =
+                        plan.topology.subscriptions().into_iter().filter(|_| line.contains("->"));
+                    words.extend(edges.map(|it| {
+                        Place::Edge { from: it.from, stream: it.stream, to: it.to }.to_string()
+                    }));
+                }
+                _ if word.starts_with(char::is_lowercase) => words.push(word.to_owned()),
+                _ => {}
+            }
+        }
+        words
+    }
+}
+
+fn split_name(line: &str) -> (&str, &str) {
+    let line = line.trim().trim_start_matches(':');
+    line.split_once(char::is_whitespace)
+        .map_or((line, ""), |(name, text)| (name, text.trim_start()))
+}
+
+/// By its name, an alias, or the beginning of its name alone.
+fn find(name: &str) -> Result<&'static Usage, Error> {
+    let name = &*name.to_lowercase();
+    if let Some(usage) = COMMANDS.iter().find(|it| it.name == name || it.aliases.contains(&name)) {
+        return Ok(usage);
+    }
+    match Vec::from_iter(COMMANDS.iter().filter(|usage| usage.name.starts_with(name)))[..] {
+        [only] => Ok(only),
+        [] => Err(Error::unknown(
+            "command",
+            name,
+            COMMANDS.iter().map(|it| it.name),
+            "`help` lists them",
+        )),
+        _ if name.is_empty() => Err(Error::new("type a command: `help` lists them")),
+        ref several => {
+            let names: Vec<_> = several.iter().map(|usage| format!("`{}`", usage.name)).collect();
+            Err(Error::new(format!("`{name}` could be {}", names.join(" or "))))
+        }
+    }
+}
+
+pub(super) fn step(arguments: &mut Arguments<'_>, heading: Heading) -> Result<Line, Error> {
+    let plan = arguments.debugger.plan();
+    let is_count = arguments.text.starts_with(|first: char| first.is_ascii_digit() || first == '-');
+    let stride = if arguments.is_empty() || (is_count && !arguments.is_at_component()) {
+        Stride::Any
+    } else {
+        match arguments.place()?.locate(plan)? {
+            Site::Tasks(tasks) if tasks.len() == 1 => Stride::Task(tasks.start),
+            Site::Tasks(tasks) => Stride::Node(plan.tasks[tasks.start].node),
+            Site::Edge { stream, to } => {
+                let inputs = plan.nodes[to].inputs.iter().copied();
+                Stride::Edges(
+                    inputs.filter(|&it| subscription(plan, stream, it).is_some()).collect(),
+                )
+            }
+        }
+    };
+    match arguments.count()? {
+        count @ ..=MOST_STEPS => run(Command::Step { heading, stride, count }),
+        _ => Err(Error::new("for more than a million steps, use `goto`")),
+    }
+}
+
+pub(super) fn follow(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
+    let heading = if arguments.accept("back") { Heading::Backward } else { Heading::Forward };
+    run(Command::Step { heading, stride: Stride::Message(None), count: 1 })
+}
+
+pub(super) fn goto(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
+    let named = arguments.choice(&[("start", Command::Start), ("end", Command::Newest)]);
+    run(named.or_else(|_| arguments.number().map(Command::Goto))?)
+}
+
+pub(super) fn breakpoint(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
+    let is_event = matches!(arguments.peek(), "on" | "fail" | "timeout" | "finding");
+    if is_event && !arguments.is_at_component() {
+        arguments.accept("on");
+        arguments.usage = find("catch")?;
+        return catch(arguments);
+    }
+    let place = arguments.place()?;
+    let condition = match arguments.accept("if") {
+        true if arguments.is_empty() => return Err(arguments.misuse()),
+        true => Some(compile_condition(arguments.rest())?),
+        false => None,
+    };
+    run(Command::Break(Trigger::At { place, condition }))
+}
+
+pub(super) fn catch(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
+    let events =
+        [("fail", Trigger::Fail), ("timeout", Trigger::Timeout), ("finding", Trigger::Finding)];
+    run(Command::Break(arguments.choice(&events)?))
+}
+
+pub(super) fn runtime(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
+    run(Command::Runtime(arguments.choice(&Runtime::ALL.map(|it| (it.name(), it)))?))
+}
+
+pub(super) fn threads(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
+    let named = arguments.choice(&[("auto", Threads::Auto), ("seeded", Threads::Seeded)]);
+    match named.or_else(|_| arguments.number().map(Threads::Count))? {
+        Threads::Count(count) if !(1..=MOST_THREADS).contains(&count) => {
+            Err(Error::new(format!("choose from 1 to {MOST_THREADS} threads")))
+        }
+        choice => run(Command::Threads(choice)),
+    }
+}
+
+pub(super) fn save(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
+    if arguments.is_empty() {
+        return Err(arguments.misuse());
+    }
+    let file = arguments.rest();
+    let at_home = file.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    run(Command::Save(at_home.unwrap_or_else(|| PathBuf::from(file))))
+}

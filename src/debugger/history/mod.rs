@@ -1,0 +1,11 @@
+//! A run's past: its log, checkpoints along it, and the way from those to any step.
+
+mod checkpoints;
+mod frame;
+mod log;
+mod marks;
+mod timeline;
+
+pub(super) use frame::Frame;
+pub(crate) use marks::MarkKind;
+pub(super) use timeline::{Leg, Timeline};

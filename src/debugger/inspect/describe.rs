@@ -1,0 +1,351 @@
+//! A step in one sentence.
+
+use crate::analysis::{Stage, Trees, show};
+use crate::debugger::Debugger;
+use crate::debugger::history::Frame;
+use crate::debugger::steps::{sendings, task_of, tuple_of};
+use crate::debugger::watch::Watch;
+use crate::engine::{AckerInput, Control, Event, Experiment, FaultAction, Micros, Outcome, Status};
+use crate::plan::{EdgeIx, Plan, TaskIx};
+use crate::topology::{DEFAULT_STREAM, RootId, Severity, Signal, TupleId, Value};
+
+/// What the step on view did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Current {
+    pub sentence: String,
+    pub task: Option<TaskIx>,
+    pub consumed: Option<EdgeIx>,
+    pub emitted: Vec<EdgeIx>,
+    /// The tuple that it took, or else sent, or else the first of the tree that it is about.
+    pub tuple: Option<TupleId>,
+}
+
+impl Debugger {
+    pub fn current(&self) -> Current {
+        let Watch { plan, step, events, trees, .. } = self.watch();
+        let taken = events.iter().find_map(tuple_of);
+        let of_tree = |event: &Event| match event {
+            Event::AckerUpdated { root, .. }
+            | Event::SpoutNotified { root, .. }
+            | Event::MessageEnded { root: Some(root), .. } => {
+                Some(trees.tree_of_root(*root)?.rows.first()?.tuple.id)
+            }
+            _ => None,
+        };
+        let consumed = match events.first() {
+            Some(Event::Executed { tuple, .. }) => Some(tuple.edge),
+            first => first.and_then(tuple_of).and_then(|id| trees.tuple(id)).map(|it| it.edge),
+        };
+        let mut emitted: Vec<EdgeIx> = sendings(events).map(|sent| sent.edge).collect();
+        emitted.sort_unstable();
+        emitted.dedup();
+        let task = task_of(plan, step, events);
+        let sent = sendings(events).next().map(|sent| sent.id);
+        Current {
+            sentence: Narrator { plan, trees, events, now: step.time }.sentence(task),
+            task,
+            consumed,
+            emitted,
+            tuple: taken
+                .filter(|&id| trees.tuple(id).is_some())
+                .or(sent)
+                .or_else(|| events.iter().find_map(of_tree)),
+        }
+    }
+}
+
+struct Narrator<'a> {
+    plan: &'a Plan,
+    trees: &'a Trees,
+    events: &'a [Event],
+    now: Micros,
+}
+
+impl Narrator<'_> {
+    fn sentence(&self, task: Option<TaskIx>) -> String {
+        let subject = task.map(|task| show::task(self.plan, task)).unwrap_or_default();
+        let is_control = matches!(self.events.first(), Some(Event::Control(_)));
+        let opening = match self.events.first() {
+            Some(Event::Control(control)) => describe_control(self.plan, self.trees, control),
+            Some(Event::MessageEnded { root, id, outcome, age, .. }) => {
+                format!(
+                    "{subject} heard that {}",
+                    describe_verdict(self.plan, self.trees, *root, id, *outcome, *age)
+                )
+            }
+            Some(cause) => format!("{subject} {}", self.cause(cause)),
+            None => format!("{subject} woke"),
+        };
+        let mut clauses = vec![opening];
+        clauses.extend(if is_control { self.losses() } else { None });
+        if !is_control {
+            clauses.extend(self.deeds());
+        }
+        clauses.extend(
+            self.events
+                .iter()
+                .filter_map(|event| match event {
+                    Event::Error { message, .. } => {
+                        Some(format!("died: {}", message.lines().next()?))
+                    }
+                    _ => None,
+                })
+                .take(1),
+        );
+        show::list(clauses)
+    }
+
+    fn cause(&self, event: &Event) -> String {
+        match event {
+            Event::Polled { .. } => "was polled".into(),
+            Event::CallBegan { tuple, due, .. } => {
+                let what =
+                    tuple.map_or("a poll".into(), |id| format!("on {}", row(self.trees, id)));
+                format!(
+                    "began {what}, which takes {}",
+                    show::duration(due.saturating_sub(self.now))
+                )
+            }
+            Event::Executed { task, tuple } => {
+                let is_bolt = self.plan.component(self.plan.tasks[*task].node).is_some();
+                format!(
+                    "{} {}",
+                    if is_bolt { "executed" } else { "took" },
+                    show::row(&tuple.values)
+                )
+            }
+            Event::TickDue { .. } => "was sent a tick".into(),
+            Event::Ticked { due, .. } => match self.now.saturating_sub(*due) {
+                ..1_000 => "executed a tick".into(),
+                late => format!("executed a tick {} late", show::duration(late)),
+            },
+            Event::TimerFired { .. } => "was woken by its timer".into(),
+            Event::AckerUpdated { root, input, ledger, .. } => {
+                let message = self.message(*root);
+                match input {
+                    AckerInput::Init => format!("began to track {message}: XOR {ledger:016x}"),
+                    AckerInput::Ack if *ledger == 0 => {
+                        format!("took an ack for {message}: XOR 0, the tree is complete")
+                    }
+                    AckerInput::Ack => format!("took an ack for {message}: XOR {ledger:016x}"),
+                    AckerInput::Fail => format!("took a fail for {message}"),
+                    AckerInput::ResetTimeout => format!("renewed the timeout of {message}"),
+                }
+            }
+            Event::SpoutNotified { root, input: AckerInput::ResetTimeout, .. } => {
+                format!("renewed the timeout of {}", self.message(*root))
+            }
+            Event::SpoutNotified { root, .. } => {
+                format!("heard of {}, for which it no longer waits", self.message(*root))
+            }
+            Event::RotationDue => "was told to look for timeouts".into(),
+            Event::Rotated => "rotated its timeout buckets".into(),
+            Event::Activation { active, .. } => {
+                if *active { "was activated" } else { "was deactivated" }.into()
+            }
+            Event::Resumed => "resumed".into(),
+            Event::Fault { tuple: Some(tuple), .. } | Event::Lost { tuple, .. } => {
+                format!("was to execute {}", row(self.trees, *tuple))
+            }
+            _ => "woke".into(),
+        }
+    }
+
+    /// What followed from the cause.
+    fn deeds(&self) -> Vec<String> {
+        let input = self.events.first().and_then(tuple_of);
+        let mut deeds: Vec<String> = self.events.iter().filter_map(fault).collect();
+        let is_fault = self.events.iter().any(|event| matches!(event, Event::Lost { .. }));
+        let settled = |verb: &str, is_kind: fn(&Event) -> bool| {
+            let tuples: Vec<_> =
+                self.events.iter().filter(|it| is_kind(it)).filter_map(tuple_of).collect();
+            Some(match tuples[..] {
+                [] => return None,
+                [only] if Some(only) == input => format!("{verb} it"),
+                [only] => format!("{verb} {}", row(self.trees, only)),
+                [first, second] if first == second => format!("{verb} it twice"),
+                _ => format!("{verb} {}", show::counted(tuples.len(), "tuple")),
+            })
+        };
+        let position = |is_kind: fn(&Event) -> bool| self.events.iter().position(is_kind);
+        let is_ack: fn(&Event) -> bool = |event| matches!(event, Event::Acked { .. });
+        let mut work = [self.emits(), settled("acked", is_ack)];
+        if position(is_ack) < position(|event| matches!(event, Event::Emitted(_))) {
+            work.reverse();
+        }
+        deeds.extend(work.into_iter().flatten());
+        deeds.extend(
+            settled("failed", |event| matches!(event, Event::Failed { .. })).filter(|_| !is_fault),
+        );
+        match input.and_then(|id| self.trees.tuple(id)).map(|it| it.hop.stage) {
+            Some(Stage::Unacked) => deeds.push("did not ack it".into()),
+            Some(Stage::InWindow) => deeds.push("kept it in its window".into()),
+            _ => {}
+        }
+        let gave_up = |it: &Event| matches!(it, Event::Signalled { signal: Signal::GaveUp(_), .. });
+        deeds.extend(self.events.iter().any(gave_up).then(|| "gave up on it".into()));
+        if deeds.is_empty() && matches!(self.events.first(), Some(Event::Polled { .. })) {
+            deeds.push("emitted nothing".into());
+        }
+        deeds
+    }
+
+    fn emits(&self) -> Option<String> {
+        let emits = self
+            .events
+            .iter()
+            .filter_map(|it| if let Event::Emitted(emit) = it { Some(emit) } else { None });
+        let mut receivers: Vec<TaskIx> = sendings(self.events).map(|sent| sent.to).collect();
+        receivers.sort_unstable();
+        receivers.dedup();
+        let receivers = match receivers[..] {
+            [] => "nobody".to_owned(),
+            [only] => show::task(self.plan, only),
+            _ => {
+                let mut names: Vec<_> = receivers
+                    .iter()
+                    .map(|&it| format!("`{}`", self.plan.nodes[self.plan.tasks[it].node].name))
+                    .collect();
+                names.dedup();
+                show::list(names)
+            }
+        };
+        Some(match Vec::from_iter(emits)[..] {
+            [] => sendings(self.events).next().map(|_| format!("passed it to {receivers}"))?,
+            [only] => {
+                let stream = &self.plan.streams[only.stream].stream;
+                let on = if stream == DEFAULT_STREAM {
+                    String::new()
+                } else {
+                    format!(" on `{stream}`")
+                };
+                format!("emitted {}{on} to {receivers}", show::row(&only.values))
+            }
+            ref many => format!("emitted {} tuples to {receivers}", many.len()),
+        })
+    }
+
+    fn losses(&self) -> Option<String> {
+        let died = self.events.iter().any(|event| matches!(event, Event::TaskDied { .. }));
+        let lost = self.events.iter().filter(|event| matches!(event, Event::Lost { .. })).count();
+        (died && lost > 0).then(|| format!("lost {}", show::counted(lost, "queued tuple")))
+    }
+
+    fn message(&self, root: RootId) -> String {
+        self.trees
+            .message(root)
+            .map_or("a message".into(), |it| format!("message {}", show::value(&it.id)))
+    }
+}
+
+fn fault(event: &Event) -> Option<String> {
+    let Event::Fault { action, .. } = event else { return None };
+    Some(format!(
+        "a fault {}",
+        match action {
+            FaultAction::Fail => "failed it",
+            FaultAction::Drop => "dropped it",
+            FaultAction::SkipAck => "lost its ack",
+            FaultAction::Delay => "held the task",
+            FaultAction::Deactivate => "deactivated the spout",
+            FaultAction::Crash => "killed the worker",
+        }
+    ))
+}
+
+fn row(trees: &Trees, tuple: TupleId) -> String {
+    trees.tuple(tuple).map_or("a tuple".into(), |it| show::row(&it.values))
+}
+
+/// How a message ended, and who is responsible if it was not acked.
+pub(in crate::debugger) fn describe_verdict(
+    plan: &Plan,
+    trees: &Trees,
+    root: Option<RootId>,
+    id: &Value,
+    outcome: Outcome,
+    age: Micros,
+) -> String {
+    let verdict = match outcome {
+        Outcome::Acked => "was acked",
+        Outcome::Failed => "failed",
+        Outcome::TimedOut => "timed out",
+    };
+    let blame = root.and_then(|root| trees.message(root)?.blame);
+    let blame = blame.map(|it| format!(": {}", it.sentence(plan))).unwrap_or_default();
+    format!("message {} {verdict} after {}{blame}", show::value(id), show::duration(age))
+}
+
+pub(in crate::debugger) fn describe_control(
+    plan: &Plan,
+    trees: &Trees,
+    control: &Control,
+) -> String {
+    match control {
+        Control::Start => format!(
+            "{} started on {}",
+            show::counted(plan.tasks.iter().filter(|it| it.id.is_some()).count(), "task"),
+            plan.runtime
+        ),
+        Control::TopologyReady => "the topology master told the spouts to begin".into(),
+        Control::Crash { worker, downtime } => {
+            format!("worker {worker} went down for {}", show::duration(*downtime))
+        }
+        Control::Restart { worker } => format!("worker {worker} restarted"),
+        Control::TimedFault { fault } => format!("fault {} fired", fault + 1),
+        Control::RefreshLoad => "shuffles weighed their targets by queue length".into(),
+        Control::LastTick { node } => {
+            format!("`{}` was sent its last tick", plan.nodes[*node].name)
+        }
+        Control::Doorbell { task } => format!("{} spoke between calls", show::task(plan, *task)),
+        Control::Experiment(experiment) => describe_experiment(plan, trees, experiment),
+        Control::Finish(status) => format!("the run ended: {status}"),
+    }
+}
+
+fn describe_experiment(plan: &Plan, trees: &Trees, experiment: &Experiment) -> String {
+    let (name, span) =
+        (|task: &TaskIx| show::task(plan, *task), |span: &Micros| show::duration(*span));
+    match experiment {
+        Experiment::Inject { task, values, .. } => {
+            format!("you injected {} as if from {}", show::row(values), name(task))
+        }
+        Experiment::Fail { task, tuple } => {
+            format!("you failed {} in the queue of {}", row(trees, *tuple), name(task))
+        }
+        Experiment::Drop { task, tuple } => {
+            format!("you dropped {} from the queue of {}", row(trees, *tuple), name(task))
+        }
+        Experiment::Hold { task, duration: 0 } => format!("you released {}", name(task)),
+        Experiment::Hold { task, duration } => {
+            format!("you held {} for {}", name(task), span(duration))
+        }
+        Experiment::Crash { task, downtime } => {
+            format!("you crashed the worker of {} for {}", name(task), span(downtime))
+        }
+        Experiment::Deactivate { node, duration } => {
+            let duration = duration.map(|it| format!(" for {}", span(&it))).unwrap_or_default();
+            format!("you deactivated `{}`{duration}", plan.nodes[*node].name)
+        }
+        Experiment::Activate { node } => format!("you activated `{}`", plan.nodes[*node].name),
+    }
+}
+
+/// Why no step follows this frame's, and what the run has found.
+pub(in crate::debugger) fn describe_end(frame: &Frame) -> String {
+    let ending = match frame.watch.status {
+        Some(Status::Drained) => "the run has drained",
+        Some(Status::Until) => "the run has reached its `until`",
+        Some(Status::Stalled) => "the run has stalled",
+        Some(Status::Crashed) => "the run has crashed",
+        Some(Status::Limit) => "the run has reached a limit",
+        Some(Status::Interrupted) | None => "the recording ends here",
+    };
+    let cause = frame.world.cause_of_end().map(|cause| format!(" ({cause})")).unwrap_or_default();
+    let findings = frame.watch.findings.current(&frame.world);
+    let codes = findings.iter().filter(|it| it.severity > Severity::Note).map(|it| it.code());
+    match show::list(indexmap::IndexSet::<_>::from_iter(codes)) {
+        codes if codes.is_empty() => format!("{ending}{cause}"),
+        codes => format!("{ending}{cause}, and found {codes}"),
+    }
+}

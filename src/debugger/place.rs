@@ -1,0 +1,115 @@
+//! Components, tasks and edges by name, so that they outlast a reload or a change of runtime.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::Error;
+use crate::plan::{Diagram, EdgeIx, NodeIx, Part, Plan, StreamIx, TaskIx};
+use crate::topology::DEFAULT_STREAM;
+
+/// It displays as it is typed: `counter`, `counter[1]`, `numbers->low` or `numbers:min->low`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Component(String),
+    /// By its index in its component, since task ids differ between runtimes.
+    Task {
+        component: String,
+        index: usize,
+    },
+    Edge {
+        from: String,
+        stream: String,
+        to: String,
+    },
+}
+
+/// A place in one plan.
+#[derive(Clone, Debug)]
+pub(super) enum Site {
+    Tasks(Range<TaskIx>),
+    /// The tuples of `stream` as they reach the bolt `to`, whatever operators they pass before.
+    Edge {
+        stream: StreamIx,
+        to: NodeIx,
+    },
+}
+
+impl Place {
+    /// What a part of either graph stands for. An edge that serves several stands for the
+    /// component that they share.
+    pub fn of(diagram: &Diagram, part: Part) -> Self {
+        let component = |node: usize| {
+            let at = diagram.nodes[node].component;
+            let label = diagram.nodes[at].label.as_str();
+            // Flink calls a spout `Source: id`.
+            let is_id = diagram.tables.component_to_stream_to_fields.contains_key(label);
+            let id = label.strip_prefix("Source: ").filter(|_| !is_id).unwrap_or(label);
+            Self::Component(id.to_owned())
+        };
+        let edge = match part {
+            Part::Node(node) => return component(node),
+            Part::Edge(edge) => &diagram.edges[edge],
+        };
+        let [only] = edge.subscriptions[..] else { return component(edge.to) };
+        let only = diagram.subscriptions[only].clone();
+        Self::Edge { from: only.from, stream: only.stream, to: only.to }
+    }
+
+    pub fn task(plan: &Plan, task: TaskIx) -> Self {
+        let task = &plan.tasks[task];
+        Self::Task { component: plan.nodes[task.node].name.clone(), index: task.index }
+    }
+
+    pub(super) fn locate(&self, plan: &Plan) -> Result<Site, Error> {
+        let node = |name: &str| {
+            let node = plan.nodes.iter().position(|node| node.name == name);
+            node.ok_or_else(|| Error::new(format!("this run has no `{name}`")))
+        };
+        let tasks = |name: &str| match plan.nodes[node(name)?].tasks.clone() {
+            tasks if tasks.is_empty() => {
+                Err(Error::new(format!("{} never runs `{name}`", plan.runtime)))
+            }
+            tasks => Ok(tasks),
+        };
+        match self {
+            Self::Component(name) => tasks(name).map(Site::Tasks),
+            Self::Task { component, index } => {
+                let mut tasks = tasks(component)?;
+                let last = tasks.len() - 1;
+                let missing = || format!("the tasks of `{component}` have the indices 0 to {last}");
+                let task = tasks.nth(*index).ok_or_else(|| Error::new(missing()))?;
+                Ok(Site::Tasks(task..task + 1))
+            }
+            Self::Edge { from, stream, to } => {
+                let (mut streams, bolt) = (plan.nodes[node(from)?].streams.clone(), node(to)?);
+                let mut inputs = plan.component(bolt).into_iter().flat_map(|it| &it.inputs);
+                let is_read = inputs.any(|input| input.from == *from && input.stream == *stream);
+                let found = streams.find(|&at| is_read && plan.streams[at].stream == *stream);
+                let missing = || {
+                    Error::new(format!("`{to}` does not read the stream `{stream}` of `{from}`"))
+                };
+                Ok(Site::Edge { stream: found.ok_or_else(missing)?, to: bolt })
+            }
+        }
+    }
+}
+
+/// The subscription that a tuple of `stream` serves on `edge`; the first, if it serves several.
+pub(super) fn subscription(plan: &Plan, stream: StreamIx, edge: EdgeIx) -> Option<usize> {
+    let (schema, all) = (&plan.streams[stream], plan.topology.subscriptions());
+    let carries = |&at: &usize| all[at].from == schema.component && all[at].stream == schema.stream;
+    plan.edges[edge].origins.iter().copied().find(carries)
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Component(name) => out.write_str(name),
+            Self::Task { component, index } => write!(out, "{component}[{index}]"),
+            Self::Edge { from, stream, to } if stream == DEFAULT_STREAM => {
+                write!(out, "{from}->{to}")
+            }
+            Self::Edge { from, stream, to } => write!(out, "{from}:{stream}->{to}"),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Questions about the events of one step.
+
+use crate::engine::{Control, Event, Experiment, Step};
+use crate::plan::{EdgeIx, Plan, Role, StreamIx, TaskIx};
+use crate::topology::{Anchors, Tuple, TupleId, Values};
+
+/// A copy of an emit, put into a task's queue.
+#[derive(Clone, Copy)]
+pub(super) struct Sending<'a> {
+    pub id: TupleId,
+    pub from: TaskIx,
+    pub to: TaskIx,
+    pub edge: EdgeIx,
+    pub stream: StreamIx,
+    pub values: &'a Values,
+    pub anchors: &'a Anchors,
+    /// The emit, or what a relay took.
+    pub source: &'a Event,
+}
+
+pub(super) fn sendings(events: &[Event]) -> impl Iterator<Item = Sending<'_>> {
+    let mut latest = None;
+    events.iter().filter_map(move |event| {
+        match *event {
+            Event::Emitted(ref emit) => latest = Some((event, emit.stream, &emit.values)),
+            Event::Executed { ref tuple, .. } => {
+                latest = Some((event, tuple.stream, &tuple.values))
+            }
+            Event::Sent { from, to, edge, tuple: id, ref anchors } => {
+                let (source, stream, values) = latest?;
+                return Some(Sending { id, from, to, edge, stream, values, anchors, source });
+            }
+            _ => {}
+        }
+        None
+    })
+}
+
+/// Values as a condition sees them in `input`.
+pub(super) fn as_input(plan: &Plan, stream: StreamIx, from: TaskIx, values: &Values) -> Tuple {
+    Tuple::detached(plan.streams[stream].clone(), plan.tasks[from].id.unwrap_or(0), values.clone())
+}
+
+/// The task that a step is about. A timer of a whole executor counts for its first task.
+pub(super) fn task_of(plan: &Plan, step: &Step, events: &[Event]) -> Option<TaskIx> {
+    let named = events.iter().find_map(|event| match *event {
+        Event::Polled { task }
+        | Event::CallBegan { task, .. }
+        | Event::Executed { task, .. }
+        | Event::Ticked { task, .. }
+        | Event::TimerFired { task }
+        | Event::AckerUpdated { task, .. }
+        | Event::MessageEnded { task, .. }
+        | Event::SpoutNotified { task, .. }
+        | Event::Activation { task, .. }
+        | Event::Fault { task, .. }
+        | Event::Control(
+            Control::Doorbell { task }
+            | Control::Experiment(
+                Experiment::Inject { task, .. }
+                | Experiment::Fail { task, .. }
+                | Experiment::Drop { task, .. }
+                | Experiment::Hold { task, .. }
+                | Experiment::Crash { task, .. },
+            ),
+        ) => Some(task),
+        _ => None,
+    });
+    named.or_else(|| Some(plan.executors[step.executor?].tasks.start))
+}
+
+/// The tuple that an event happens to, after it was sent.
+pub(super) fn tuple_of(event: &Event) -> Option<TupleId> {
+    match *event {
+        Event::Executed { ref tuple, .. } => Some(tuple.id),
+        Event::CallBegan { tuple, .. } | Event::Fault { tuple, .. } => tuple,
+        Event::Acked { tuple, .. }
+        | Event::Failed { tuple, .. }
+        | Event::TimeoutReset { tuple, .. }
+        | Event::Lost { tuple, .. } => Some(tuple),
+        _ => None,
+    }
+}
+
+/// Whether a step only keeps the books of acking, unseen by any user code.
+pub(super) fn is_acker_traffic(plan: &Plan, step: &Step, events: &[Event]) -> bool {
+    let is_acker = |executor: usize| plan.nodes[plan.executors[executor].node].role == Role::Acker;
+    let is_bookkeeping = |event: &Event| {
+        matches!(event, Event::RotationDue | Event::Rotated | Event::SpoutNotified { .. })
+    };
+    step.executor.is_some_and(is_acker) || events.iter().all(is_bookkeeping)
+}
+
+/// The end of a run shares the number of its last step, and is no step of its own.
+pub(super) fn is_end(events: &[Event]) -> bool {
+    matches!(events.first(), Some(Event::Control(Control::Finish(_))))
+}

@@ -1,0 +1,74 @@
+//! The latest lines of a run's log: what user code said, and what went wrong.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use crate::analysis::{Trees, show};
+use crate::debugger::inspect::{describe_control, describe_verdict};
+use crate::engine::{Control, Event, Micros, Outcome, Step};
+use crate::plan::{Plan, TaskIx};
+use crate::topology::{LogLevel, Signal};
+
+const MOST_LINES: usize = 1_000;
+/// Enough for a stack trace.
+const LONGEST_LINE_BYTES: usize = 8_192;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct LogLine {
+    pub step: u64,
+    pub time: Micros,
+    pub task: Option<TaskIx>,
+    pub level: LogLevel,
+    pub text: Arc<str>,
+}
+
+#[derive(Clone, Default)]
+pub(in crate::debugger) struct Journal {
+    pub lines: VecDeque<LogLine>,
+}
+
+impl Journal {
+    pub(super) fn observe(&mut self, plan: &Plan, step: &Step, events: &[Event], trees: &Trees) {
+        for (task, level, text) in events.iter().filter_map(|event| line(plan, event, trees)) {
+            if self.lines.len() == MOST_LINES {
+                self.lines.pop_front();
+            }
+            let text = text[..text.floor_char_boundary(LONGEST_LINE_BYTES)].into();
+            self.lines.push_back(LogLine { step: step.number, time: step.time, task, level, text });
+        }
+    }
+}
+
+fn line(plan: &Plan, event: &Event, trees: &Trees) -> Option<(Option<TaskIx>, LogLevel, String)> {
+    let (task, level, text) = match event {
+        Event::Signalled { task, signal } => match signal {
+            Signal::Log(level, text) => (task, *level, text.clone()),
+            Signal::ReportError(text) => (task, LogLevel::Error, text.clone()),
+            Signal::GaveUp(id) => {
+                (task, LogLevel::Error, format!("gave up on message {}", show::value(id)))
+            }
+            _ => return None,
+        },
+        Event::Error { task, message } => (task, LogLevel::Error, message.clone()),
+        Event::Fault { fault, action, task, tuple } => {
+            let victim = tuple.and_then(|id| trees.tuple(id)).map(|it| show::row(&it.values));
+            let victim = victim.map(|row| format!(", on {row}")).unwrap_or_default();
+            (task, LogLevel::Warn, format!("fault {} fired: {}{victim}", fault + 1, action.name()))
+        }
+        Event::MessageEnded { task, root, id, outcome, age } if *outcome != Outcome::Acked => {
+            (task, LogLevel::Warn, describe_verdict(plan, trees, *root, id, *outcome, *age))
+        }
+        Event::Control(control) => {
+            let level = match control {
+                Control::Crash { .. } => LogLevel::Error,
+                Control::Restart { .. } | Control::Experiment(_) | Control::Finish(_) => {
+                    LogLevel::Info
+                }
+                _ => return None,
+            };
+            return Some((None, level, describe_control(plan, trees, control)));
+        }
+        _ => return None,
+    };
+    Some((Some(*task), level, text))
+}
