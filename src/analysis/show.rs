@@ -47,7 +47,15 @@ pub(crate) fn row(values: &[Value]) -> String {
     value(&Value::List(values.into()))
 }
 
-pub(super) fn value(value: &Value) -> String {
+/// A key of one field is shown without brackets.
+pub(crate) fn key(values: &[Value]) -> String {
+    match values {
+        [only] => value(only),
+        several => row(several),
+    }
+}
+
+pub(crate) fn value(value: &Value) -> String {
     let text = value.to_string();
     match text.char_indices().nth(ROW_WIDTH) {
         Some((cut, _)) => format!("{}…", &text[..cut]),
@@ -56,13 +64,13 @@ pub(super) fn value(value: &Value) -> String {
 }
 
 /// `1 tuple`, `2 tuples`.
-pub(super) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// `a`, `a and b`, `a, b and c`.
-pub(super) fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+pub(crate) fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     if items.len() > LIST_LENGTH + 1 {
         let more = items.drain(LIST_LENGTH..).count();
