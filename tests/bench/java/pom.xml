@@ -1,0 +1,69 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>stormglass</groupId>
+  <artifactId>bench</artifactId>
+  <version>1</version>
+  <description>The benchmark's word count on real engines: one profile for each.</description>
+
+  <properties>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <maven.compiler.release>17</maven.compiler.release>
+  </properties>
+
+  <build>
+    <directory>target/${peer}</directory>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.11.0</version>
+        <configuration>
+          <proc>none</proc>
+          <includes><include>bench/${peer}*.java</include></includes>
+          <compilerArgs><arg>-Xlint:all,-path,-classfile</arg><arg>-Werror</arg></compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <phase>compile</phase>
+            <goals><goal>build-classpath</goal></goals>
+            <configuration><outputFile>target/${peer}/classpath</outputFile></configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>Storm</id>
+      <properties><peer>Storm</peer></properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.storm</groupId>
+          <artifactId>storm-server</artifactId>
+          <version>2.8.3</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.storm</groupId>
+          <artifactId>storm-client</artifactId>
+          <version>2.8.3</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>Flink</id>
+      <properties><peer>Flink</peer></properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-clients</artifactId>
+          <version>2.3.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>
