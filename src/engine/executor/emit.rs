@@ -125,8 +125,11 @@ impl Call<'_> {
         }
         let source_task = self.count_emit(output, &emit.values);
         let (task, stream) = (self.task, self.state.first_stream + output);
-        let is_tracked =
-            emit.message_id.is_some() && self.ground.plan.policy.acking == Acking::Tracked;
+        let is_forgotten =
+            self.ground.plan.policy.forgets_unsent_messages && self.out.recipients.is_empty();
+        let is_tracked = emit.message_id.is_some()
+            && !is_forgotten
+            && self.ground.plan.policy.acking == Acking::Tracked;
         let root = is_tracked.then(|| self.state.next_id()).and_then(NonZeroU64::new).map(RootId);
         self.out.events.note(|| {
             let parents = emit.anchors.iter().map(|parent| parent.id);

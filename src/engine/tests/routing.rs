@@ -95,6 +95,12 @@ fn bad_emits_meet_each_runtimes_rules() {
 }
 
 #[test]
+fn a_message_that_reaches_nobody_is_acked_except_by_jstorms_batching() {
+    assert_eq!(Rig::chain(numbers(1), []).run().verdicts(), [1, 0, 0]);
+    assert_eq!(Rig::chain(numbers(1), []).on(Runtime::JStorm).run().verdicts(), [0, 0, 0]);
+}
+
+#[test]
 fn emits_tell_their_recipients_except_on_flink() {
     for (runtime, expected) in [(Runtime::Storm, Some(&[3][..])), (Runtime::Flink, None)] {
         let asks = fallible(move |input, _, out| {

@@ -1,0 +1,4 @@
+//! The engine as its users meet it: through the library and through `stormglass run`.
+
+mod library;
+mod run_command;
