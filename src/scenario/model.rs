@@ -16,7 +16,7 @@ use crate::analysis::{Allow, Expectation};
 use crate::components::{self, Behaviour, DataFiles, Folder};
 use crate::engine::{Bound, Fault, Setup};
 use crate::plan::Runtime;
-use crate::topology::{Finding, Topology};
+use crate::topology::{Finding, FindingCode, Topology};
 
 /// A topology with its input, its planned faults and what is expected of it.
 #[derive(Clone, Debug)]
@@ -100,6 +100,21 @@ impl ScenarioError {
         Self { rendered: mistake::render(mistakes, sources), needs_exec: Vec::new() }
     }
 
+    /// What would only have been a warning may be why something else is missing.
+    fn with_likely_causes(mut self, findings: &[Finding]) -> Self {
+        let causes = [
+            FindingCode::MissingInclude,
+            FindingCode::UnresolvedPlaceholder,
+            FindingCode::UnknownKey,
+        ];
+        for Finding { message, remedy, .. } in
+            findings.iter().filter(|it| causes.contains(&it.code))
+        {
+            self.rendered.extend(["\n\nnote: ", message, " ", remedy]);
+        }
+        self
+    }
+
     /// A mistake that has no place in a file.
     pub(super) fn plain(mistake: Mistake) -> Self {
         Self::new(vec![mistake], &Sources::default())
@@ -174,15 +189,21 @@ impl Scenario {
         options: &LoadOptions,
         mut sources: Sources,
     ) -> Result<Self, ScenarioError> {
-        let mut reader = Reader::default();
-        let resolver =
-            Resolver { options, sources: &mut sources, reader: &mut reader, findings: Vec::new() };
-        let Some(resolution) = resolver.resolve(text, path) else {
-            return Err(ScenarioError::new(reader.mistakes, &sources));
+        let (mut reader, mut findings) = (Reader::default(), Vec::new());
+        let resolver = Resolver {
+            options,
+            sources: &mut sources,
+            reader: &mut reader,
+            findings: &mut findings,
         };
         let files = Folder(path.parent().unwrap_or(Path::new("")).to_owned());
-        build::build(resolution, path, &files, &sources, reader)
-            .map_err(|mistakes| ScenarioError::new(mistakes, &sources))
+        let built = match resolver.resolve(text, path) {
+            Some(resolution) => build::build(resolution, path, &files, &sources, reader),
+            None => Err(reader.mistakes),
+        };
+        built.map_err(|mistakes| {
+            ScenarioError::new(mistakes, &sources).with_likely_causes(&findings)
+        })
     }
 
     /// The same scenario with these behaviours, of which only rows may differ from its own.

@@ -25,13 +25,14 @@ pub(super) struct Resolver<'a> {
     pub options: &'a LoadOptions,
     pub sources: &'a mut Sources,
     pub reader: &'a mut Reader,
-    pub findings: Vec<Finding>,
+    pub findings: &'a mut Vec<Finding>,
 }
 
 impl Resolver<'_> {
     /// `None` if a mistake leaves nothing more to check.
     pub fn resolve(mut self, text: &str, path: &Path) -> Option<Resolution> {
         let mut document = if flux::is_flux(text) {
+            // Source 0 is the scenario, here an empty one.
             self.sources.add(path.display().to_string(), "");
             let imported = self.flux_alone(text, path)?;
             self.overlay(imported, &Node::empty_map(Span::default()))
@@ -44,8 +45,8 @@ impl Resolver<'_> {
             document.set("name", Node::text(name_after(path), Span::default()));
         }
         self.apply_settings(&mut document);
-        self.warn_of_assumed_groupings(&document);
-        Some(Resolution { document, findings: self.findings, script_lines: None })
+        self.settle_assumptions(&mut document);
+        Some(Resolution { document, findings: self.findings.clone(), script_lines: None })
     }
 
     pub fn warn(&mut self, code: FindingCode, component: &str, mistake: Mistake) {
@@ -86,19 +87,6 @@ impl Resolver<'_> {
             self.reader.mistakes.extend(settings::misspellings(config));
         }
         Some(root)
-    }
-
-    fn warn_of_assumed_groupings(&mut self, document: &Node) {
-        for (id, _, bolt) in document.get("bolts").into_iter().flat_map(Node::entries) {
-            let inputs = Slot::new(id, bolt).get("inputs").map(Reader::list).unwrap_or_default();
-            for class in inputs.into_iter().filter_map(|input| input.get("class")) {
-                let name = class.node.as_str().unwrap_or_default();
-                let message = format!("the grouping `{name}` is assumed to pick each task in turn");
-                let help =
-                    "give the input a `script` in a scenario, or give the topology its `jars`";
-                self.warn(FindingCode::AssumedBehaviour, id, class.mistake(message).help(help));
-            }
-        }
     }
 
     fn apply_settings(&mut self, document: &mut Node) {

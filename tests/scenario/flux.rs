@@ -184,6 +184,36 @@ fn placeholders_come_from_properties_and_from_the_environment_only_when_asked() 
 }
 
 #[test]
+fn a_placeholder_without_a_value_may_stand_for_a_key_or_a_whole_section() {
+    let flux =
+        SHELL.replace("SHUFFLE", "FIELDS, args: [${key}]") + "config: ${all}\ncomponents: ${more}";
+    let project = Project::with(&[("t.flux", &flux), ("p", "key=a]")]);
+    assert_eq!(project.json("plan t.flux")["storm"]["edges"][0]["grouping"], "shuffle");
+    assert_says(&project.refusal("check t.flux --properties p"), &["[a]]", "[${key}]"]);
+}
+
+#[test]
+fn a_missing_include_is_named_as_the_likely_cause_of_a_mistake() {
+    let flux = ORDERS.replace("from: kafka", "from: shared") + "includes: [{file: spouts.yaml}]";
+    let said = Project::with(&[("t.flux", &flux)]).refusal("check t.flux");
+    assert_says(&said, &["reads from `shared`", "note: `spouts.yaml` was not found"]);
+}
+
+#[test]
+fn a_guessed_window_that_storm_would_refuse_is_a_warning_rather_than_a_crash() {
+    let windowed = "com.acme.Parse, configMethods: [{name: withTumblingWindow, args: [ref: span]}]";
+    let flux = ORDERS.replace("com.acme.Parse", windowed)
+        + "components: [{id: span, constructorArgs: [1, MINUTES], \
+           className: org.apache.storm.topology.base.BaseWindowedBolt$Duration}]";
+    let project = Project::with(&[("t.flux", &flux)]);
+    let report = project.json("run t.flux --seed 0");
+    assert_eq!(report["components"]["store"]["executed"], 5);
+    assert_says(&warnings(&report, "assumed-behaviour").concat(), &["add up to 120s"]);
+    let report = project.json("run t.flux --seed 0 --set topology.message.timeout.secs=300");
+    assert_eq!(report["components"]["store"]["executed"], 1);
+}
+
+#[test]
 fn storms_own_classes_do_what_they_do_there() {
     let flux = r#"
 components:

@@ -146,6 +146,9 @@ fn a_newer_version_is_refused_by_name_and_alone() {
 fn broken_yaml_is_explained() {
     assert_says(&refusal("spouts:\n\ts: {}\n"), &["scenario:2:", "does not allow tabs"]);
     assert_says(&refusal("spouts:\n  s: {fields: [a\n"), &["scenario:2:", "left open"]);
+    assert_says(&refusal(&format!("```yaml\n{SPOUT}```\n")), &["Markdown"]);
+    assert_says(&refusal(&format!("name:\u{a0}x\n{SPOUT}")), &["non-breaking"]);
+    assert_says(&refusal("spouts:\n\u{a0}\u{a0}s: {}\n"), &["non-breaking"]);
     assert_says(&refusal("# nothing\n"), &["is empty"]);
     assert_says(&refusal("just words"), &["not a scenario"]);
     assert_says(&refusal(&format!("{SPOUT}---\n{BOLT}")), &["second YAML document"]);

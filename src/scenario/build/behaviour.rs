@@ -143,7 +143,7 @@ impl Reader {
         (!lost_window).then(|| Behaviour::Script(Box::new(script)))
     }
 
-    fn window(&mut self, slot: Slot<'_>) -> Option<Window> {
+    pub(in crate::scenario) fn window(&mut self, slot: Slot<'_>) -> Option<Window> {
         let entry = self.table(slot, &keys::WINDOW)?;
         let length = self.required(&entry, "length").and_then(|length| self.extent(length));
         let slide = self.optional(&entry, "slide", Self::extent);

@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 
-use super::placeholders::has_placeholder;
 use super::scalars::respelt;
 use crate::scenario::reader::whole_number_in;
 use crate::scenario::yaml::{self, Node};
@@ -138,7 +137,7 @@ impl<'a> Object<'a> {
 
     fn extent(self) -> Option<Node> {
         let arguments = [self.list("constructorArgs"), self.list("factoryArgs")].concat();
-        let amount = arguments.first().filter(|it| !it.as_str().is_some_and(has_placeholder))?;
+        let amount = arguments.first()?;
         let count = whole_number_in(&respelt(amount))?;
         if self.storm_class()?.ends_with("Count") {
             return Some(Node::plain(count, amount.span));

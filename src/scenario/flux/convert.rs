@@ -1,5 +1,6 @@
 //! Says what a Flux definition says, in the scenario format.
 
+use std::iter;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use super::Surroundings;
 use super::classes::Object;
 use super::definition::Definition;
 use super::keys;
-use super::placeholders::has_placeholder;
+use super::placeholders::settled;
 use super::scalars::respelt;
 use crate::scenario::mistake::Mistake;
 use crate::scenario::reader::Slot;
@@ -23,11 +24,6 @@ const GROUPINGS: [&str; 8] =
     ["SHUFFLE", "FIELDS", "ALL", "GLOBAL", "NONE", "DIRECT", "LOCAL_OR_SHUFFLE", "CUSTOM"];
 const SCRIPT_EXTENSIONS: [&str; 10] =
     ["py", "js", "mjs", "cjs", "rb", "sh", "pl", "php", "r", "jar"];
-
-/// A value that is there and was not left as a placeholder, for which the default stands in.
-fn settled(node: Option<&Node>) -> Option<&Node> {
-    node.filter(|node| !node.is_null() && !node.as_str().is_some_and(has_placeholder))
-}
 
 impl Resolver<'_> {
     pub(super) fn convert(&mut self, flux: &Definition, around: &Surroundings) -> Node {
@@ -166,6 +162,13 @@ impl Resolver<'_> {
         let (name, detail) = match name {
             "FIELDS" => match self.stream_part(&grouping, "args")?.node {
                 fields if fields.is_list() && fields.items().is_empty() => ("global", None),
+                fields
+                    if iter::once(fields)
+                        .chain(fields.items())
+                        .any(|it| settled(Some(it)).is_none()) =>
+                {
+                    ("shuffle", None)
+                }
                 fields => ("fields", Some(("fields", fields.clone()))),
             },
             "CUSTOM" => {

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::keys;
-use super::placeholders::{self, Fillers, Unresolved};
+use super::placeholders::{self, Fillers, Unresolved, settled};
 use super::search::Search;
 use crate::scenario::mistake::{Mistake, quoted};
 use crate::scenario::reader::{Entry, Reader, Slot};
@@ -69,7 +69,10 @@ impl Resolver<'_> {
         }
         for include in &includes {
             let slot = Slot::new("includes", include);
-            let mut flag = |key| slot.get(key).and_then(|it| self.reader.flag(it)).unwrap_or(false);
+            let mut flag = |key| {
+                let given = slot.get(key).filter(|it| settled(Some(it.node)).is_some());
+                given.and_then(|it| self.reader.flag(it)).unwrap_or(false)
+            };
             let (is_resource, overrides) = (flag("resource"), flag("override"));
             if let Some(included) = self.include(slot, is_resource, fillers, search) {
                 definition.absorb(included, overrides);
@@ -108,6 +111,7 @@ impl Resolver<'_> {
     }
 
     fn flux_file(&mut self, name: &str, text: &str, fillers: &Fillers) -> Option<Definition> {
+        let original = text;
         let Some(text) = fillers.fill(text) else {
             let limit = MAX_FILE_BYTES >> 20;
             let message =
@@ -117,7 +121,8 @@ impl Resolver<'_> {
                 .refuse(Mistake::new(Span::whole(self.sources.add(name, "")), message));
         };
         let parsed = placeholders::parse(&text, self.sources.add(name, text.as_str()));
-        let (document, unresolved) = parsed.map_err(|mistake| self.reader.report(mistake)).ok()?;
+        let explain = |mistake| blame_placeholder(mistake, original, &text);
+        let (document, unresolved) = parsed.map_err(|it| self.reader.report(explain(it))).ok()?;
         self.warn_of_placeholders(&unresolved);
         for repeat in document.repeated_keys {
             self.warn(
@@ -127,7 +132,7 @@ impl Resolver<'_> {
             );
         }
         let root = self.known_keys(Slot::new(name, &document.root), &keys::TOPOLOGY)?;
-        let mut config = root.get("config").cloned().unwrap_or(Node::empty_map(root.span));
+        let mut config = settled(root.get("config")).cloned().unwrap_or(Node::empty_map(root.span));
         self.reader.map(Slot::new("config", &config))?;
         for misspelling in settings::misspellings(&config) {
             self.warn(FindingCode::UnknownKey, "", misspelling);
@@ -194,7 +199,7 @@ impl Resolver<'_> {
 
     fn maps(&mut self, owner: &Node, key: &str, table: &'static Table) -> Vec<Node> {
         let items = Slot::new("", owner).get(key).map(Reader::list).unwrap_or_default();
-        let items = items.into_iter().filter(|item| !item.node.is_null());
+        let items = items.into_iter().filter(|item| settled(Some(item.node)).is_some());
         items.filter_map(|item| self.known_keys(item, table)).collect()
     }
 
@@ -214,5 +219,17 @@ impl Resolver<'_> {
         let mut known = Node::empty_map(slot.node.span);
         slots.into_iter().for_each(|slot| known.set_at(slot.name, slot.key, slot.node.clone()));
         Some(known)
+    }
+}
+
+/// The line that a syntax error shows is not the one in the file, if a placeholder was filled.
+fn blame_placeholder(mistake: Mistake, original: &str, filled: &str) -> Mistake {
+    let number = (mistake.span.start.line as usize).saturating_sub(1);
+    match (original.lines().nth(number), filled.lines().nth(number)) {
+        (Some(before), Some(after)) if before != after => mistake.help(format!(
+            "this is `{}` with its placeholders filled; quotes in a property are part of its value",
+            before.trim()
+        )),
+        _ => mistake,
     }
 }

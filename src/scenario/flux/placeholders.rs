@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::properties::Properties;
 use crate::scenario::mistake::Mistake;
 use crate::scenario::source::{MAX_FILE_BYTES, Span};
-use crate::scenario::yaml::{self, Document, Kind};
+use crate::scenario::yaml::{self, Document, Kind, Node};
 
 const LONGEST_NAME: usize = 200;
 
@@ -33,8 +33,10 @@ fn placeholders(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     })
 }
 
-pub(super) fn has_placeholder(text: &str) -> bool {
-    placeholders(text).next().is_some()
+/// A value that is there and was not left as a placeholder, for which the default stands in.
+pub(super) fn settled(node: Option<&Node>) -> Option<&Node> {
+    let is_open = |text: &str| placeholders(text).next().is_some();
+    node.filter(|node| !node.is_null() && !node.as_str().is_some_and(is_open))
 }
 
 impl Fillers {

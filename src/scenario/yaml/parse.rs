@@ -94,8 +94,10 @@ impl<'a> Builder<'a> {
         let info = error.info();
         let help = if indentation.contains('\t') {
             "indent with spaces: YAML does not allow tabs here"
-        } else if !indentation.is_ascii() {
-            "indent with ordinary spaces: this line has non-breaking or wide ones"
+        } else if lines.iter().take(start.line as usize).any(|line| line.starts_with("```")) {
+            "remove the lines that start with ```, which belong to Markdown"
+        } else if lines.iter().take(start.line as usize).any(|line| has_odd_space(line)) {
+            "use ordinary spaces: here or above, a non-breaking or wide one indents or follows a `:`"
         } else if info.contains("recursion limit") {
             return too_deep(Span { file: self.file, start, end: start });
         } else if info.contains("mapping values are not allowed") {
@@ -181,6 +183,9 @@ impl<'a> Builder<'a> {
             };
             if name == "<<" && style == Style::Plain {
                 merged.push(value);
+            } else if style == Style::Plain && has_odd_space(&name) {
+                let mistake = Mistake::new(key.span, "this key has a non-breaking or wide space");
+                return Err(mistake.help("use ordinary spaces to indent, and after a `:`"));
             } else if let Some((first, _)) = entries.insert(name.clone(), (key.span, value)) {
                 let message = format!("`{name}` is already given on line {}", first.start.line);
                 self.repeated_keys.push(Mistake::new(key.span, message).help("keep one of them"));
@@ -191,6 +196,13 @@ impl<'a> Builder<'a> {
         }
         Ok(Node { kind: Kind::Map(Arc::new(entries)), span: Span { end, ..span } })
     }
+}
+
+/// YAML takes such a space, which web pages and word processors put in, for part of a word.
+fn has_odd_space(line: &str) -> bool {
+    let is_odd = |it: char| it.is_whitespace() && !it.is_ascii();
+    line.trim_start_matches(' ').starts_with(is_odd)
+        || line.split(':').skip(1).any(|it| it.starts_with(is_odd))
 }
 
 fn too_deep(span: Span) -> Mistake {

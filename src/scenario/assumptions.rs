@@ -1,0 +1,53 @@
+//! What is guessed in place of Java code that is not at hand, and must be said.
+
+use std::path::PathBuf;
+
+use super::reader::{Reader, Slot};
+use super::resolve::Resolver;
+use super::yaml::Node;
+use crate::components::{self, Assumed, Behaviour, Folder};
+use crate::topology::{Config, FindingCode, Topology};
+
+impl Resolver<'_> {
+    pub(super) fn settle_assumptions(&mut self, document: &mut Node) {
+        let config = Slot::new("", document).get("config");
+        let config = config.and_then(|it| Reader::default().settings(it)).unwrap_or_default();
+        let bolts = document.get_mut("bolts").and_then(Node::entries_mut);
+        for (id, (_, bolt)) in bolts.into_iter().flatten() {
+            self.warn_of_assumed_groupings(id, bolt);
+            self.drop_refused_window(id, bolt, &config);
+        }
+    }
+
+    fn warn_of_assumed_groupings(&mut self, id: &str, bolt: &Node) {
+        let inputs = Slot::new(id, bolt).get("inputs").map(Reader::list).unwrap_or_default();
+        for class in inputs.into_iter().filter_map(|input| input.get("class")) {
+            let name = class.node.as_str().unwrap_or_default();
+            let message = format!("the grouping `{name}` is assumed to pick each task in turn");
+            let help = "give the input a `script` in a scenario, or give the topology its `jars`";
+            self.warn(FindingCode::AssumedBehaviour, id, class.mistake(message).help(help));
+        }
+    }
+
+    /// An imported window is a guess from the names of an unknown class's methods, and a guess
+    /// must not crash the run.
+    fn drop_refused_window(&mut self, id: &str, bolt: &mut Node, config: &Config) {
+        let is_imported = |window: &Slot<'_>| window.key.file != 0 && bolt.get("class").is_some();
+        let Some(window) = Slot::new(id, bolt).get("window").filter(is_imported) else { return };
+        let Some(reason) = rejection(window, config) else { return };
+        let message =
+            format!("Storm would not prepare `{id}`: {reason}. It is assumed to have no window");
+        let help = "raise that setting, for instance with --set";
+        self.warn(FindingCode::AssumedBehaviour, id, window.mistake(message).help(help));
+        bolt.remove("window");
+    }
+}
+
+fn rejection(window: Slot<'_>, config: &Config) -> Option<String> {
+    let window = Some(Reader::default().window(window)?);
+    let behaviour = Behaviour::Assumed(Assumed { window, ..Assumed::default() });
+    let components = vec![components::blank_bolt("bolt")];
+    let mut alone = Topology { name: String::new(), config: config.clone(), components };
+    components::install(&mut alone, [("bolt", &behaviour)], &Folder(PathBuf::new()));
+    components::window_rejection(&config.merged(&alone.components.first()?.config))
+}
