@@ -50,6 +50,15 @@ impl Bag {
         self.0.iter().map(|(row, count)| (row.as_slice(), *count))
     }
 
+    /// The values at one position of each row.
+    pub(super) fn column(&self, at: usize) -> Self {
+        let mut column = Self::default();
+        for (row, count) in self.iter() {
+            *column.0.entry(row.get(at).into_iter().cloned().collect()).or_default() += count;
+        }
+        column
+    }
+
     /// How `actual` departs from this bag.
     pub fn compare(&self, actual: &Self) -> BagDifference {
         BagDifference { missing: self.beyond(actual), unexpected: actual.beyond(self) }

@@ -2,6 +2,7 @@
 
 mod bag;
 mod checker;
+pub(crate) mod diff;
 mod expectation;
 mod findings;
 mod hop;
@@ -10,6 +11,8 @@ mod report;
 pub(crate) mod show;
 mod simulation;
 mod sinks;
+#[cfg(test)]
+mod tests;
 mod tracker;
 mod trees;
 mod verdict;

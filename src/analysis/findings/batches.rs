@@ -129,6 +129,7 @@ impl Batches {
                     starvation.messages,
                     text,
                 );
+                log.refer(FindingCode::UnackedTuple, node, FindingCode::BatchStarved);
             }
         }
     }
@@ -223,9 +224,12 @@ fn starved(plan: &Plan, task: TaskIx, starvation: Starvation, size: Option<i64>)
             size.unwrap_or_default()
         ),
         match limit {
+            Some(_) if node.tasks.len() == 1 => {
+                format!("Raise {MAX_SPOUT_PENDING} above the batch size, and {flush}")
+            }
             Some(_) => format!(
-                "Raise {MAX_SPOUT_PENDING} above the batch size times the bolt's {}, and {flush}",
-                show::counted(node.tasks.len(), "task")
+                "Raise {MAX_SPOUT_PENDING} above {} times the batch size, one batch for each task, and {flush}",
+                node.tasks.len()
             ),
             None => format!("Let the bolt {flush}"),
         },

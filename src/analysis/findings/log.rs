@@ -22,6 +22,7 @@ pub(super) struct Log {
     suspects: std::sync::Arc<[Option<String>]>,
     entries: IndexMap<(FindingCode, NodeIx), Finding, FxBuildHasher>,
     appeared: u64,
+    newest: Option<(FindingCode, NodeIx)>,
 }
 
 impl Log {
@@ -30,7 +31,7 @@ impl Log {
             (!plan.component(at).is_some_and(|it| it.assumed)).then(|| node.name.clone())
         };
         let suspects = plan.nodes.iter().enumerate().map(suspect).collect();
-        Self { suspects, entries: IndexMap::default(), appeared: 0 }
+        Self { suspects, entries: IndexMap::default(), appeared: 0, newest: None }
     }
 
     /// Counts an occurrence. Only the first is put into words.
@@ -61,7 +62,10 @@ impl Log {
             let Text { message, remedy } = text();
             let finding = Finding::new(code, name, message, remedy);
             self.entries.insert((code, node), Finding { severity, step: Some(step), ..finding });
-            self.appeared += u64::from(severity > Severity::Note);
+            if severity > Severity::Note {
+                self.appeared += 1;
+                self.newest = Some((code, node));
+            }
         }
     }
 
@@ -72,6 +76,13 @@ impl Log {
         }
         if let Some(finding) = self.entries.get_mut(&(code, node)) {
             (finding.message, finding.remedy, finding.count) = (text.message, text.remedy, count);
+        }
+    }
+
+    /// Points from a symptom to the finding that is its cause.
+    pub fn refer(&mut self, symptom: FindingCode, node: NodeIx, cause: FindingCode) {
+        if let Some(finding) = self.entries.get_mut(&(symptom, node)) {
+            finding.remedy = format!("This follows from {cause}: mend that.");
         }
     }
 
@@ -86,6 +97,10 @@ impl Log {
 
     pub fn appeared(&self) -> u64 {
         self.appeared
+    }
+
+    pub fn newest(&self) -> Option<(FindingCode, NodeIx)> {
+        self.newest
     }
 
     pub fn into_findings(self) -> impl Iterator<Item = Finding> {

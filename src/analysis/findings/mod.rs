@@ -25,6 +25,7 @@ use crate::engine::{Control, Event, Observer, Outcome, Status, Step, World};
 use crate::plan::{NodeIx, Plan, TaskIx};
 use crate::topology::{Finding, FindingCode, RootId, Signal};
 use log::Log;
+pub(super) use skew::is_skewed;
 
 /// The findings of a run at any step, lint included. Its memory stays flat on an endless run.
 #[derive(Clone, Debug)]
@@ -92,6 +93,11 @@ impl Findings {
     /// Rises in each step in which an error or a warning appears.
     pub fn appeared(&self) -> u64 {
         self.shared.log.appeared()
+    }
+
+    /// The finding that last made [`appeared`](Self::appeared) rise.
+    pub fn newest(&self) -> Option<(FindingCode, NodeIx)> {
+        self.shared.log.newest()
     }
 
     /// Everything found so far: errors first, and then in the order of the steps that caused them.

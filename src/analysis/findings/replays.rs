@@ -145,7 +145,7 @@ impl Replays {
             let story = history.map_or(format!("message {id}."), |history| {
                 let (row, cause) = (show::row(&history.values), history.last_blame.sentence(plan));
                 let attempts = show::counted(history.failures, "attempt");
-                format!("message {row} after {attempts}. In the last, {cause}.")
+                format!("message {row} after {attempts}, because {cause}.")
             });
             text(
                 format!("`{}` gave up on {story}", show::component(plan, spout)),

@@ -116,10 +116,7 @@ impl Skew {
         let samples = load.div_ceil(SAMPLE_INTERVAL);
         let mut keys: Vec<_> = self.frequent_keys[task].iter().collect();
         keys.retain(|(_, votes)| votes * 5 >= samples && *votes > 1);
-        let named = show::list(keys.iter().map(|(key, _)| match &key[..] {
-            [only] => show::value(only),
-            several => show::row(several),
-        }));
+        let named = show::list(keys.iter().map(|(key, _)| show::key(key)));
         let (culprits, remedy) = match keys.len() {
             0 => (String::new(), "Group by a key with more values, or try another parallelism."),
             1 => (
@@ -138,10 +135,13 @@ impl Skew {
 
 /// Whether some task has far more or far less than its share, by more than chance explains.
 pub(in crate::analysis) fn is_skewed(loads: &[u64]) -> bool {
-    let share = loads.iter().sum::<u64>() as f64 / loads.len() as f64;
-    loads.iter().map(|&load| load as f64).any(|load| {
-        (load >= share * 1.75 || load <= share * 0.1) && (load - share).abs() > 5.0 * share.sqrt()
-    })
+    let total: u64 = loads.iter().sum();
+    let share = total as f64 / loads.len() as f64;
+    total >= LEAST_TUPLES
+        && loads.iter().map(|&load| load as f64).any(|load| {
+            (load >= share * 1.75 || load <= share * 0.1)
+                && (load - share).abs() > 5.0 * share.sqrt()
+        })
 }
 
 fn values_sent(event: &Event) -> Option<&[Value]> {

@@ -1,0 +1,16 @@
+name: idle-spout
+description: The spout goes quiet. Its pending limit is used up by tuples that wait for a slow writer.
+config:
+  topology.max.spout.pending: 3
+spouts:
+  events:
+    fields: [id]
+    generate: {count: 8, values: "[n]"}
+bolts:
+  writer:
+    inputs: [events]
+    latency: 5s
+until: {time: 12s}
+expect:
+  - {status: until}
+  - {at: events, acked: 2, failed: 0}

@@ -1,0 +1,53 @@
+//! `stormglass diff`.
+
+mod text;
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+
+use super::common::{self, Format, Verdict};
+use super::load::LoadArgs;
+use crate::analysis::diff::Migration;
+use crate::plan::Runtime;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// A scenario, a Flux file, or the name of a bundled scenario
+    file: PathBuf,
+    /// The runtime that the topology leaves
+    #[arg(long, ignore_case = true, value_name = "RUNTIME", default_value_t = Runtime::Storm)]
+    from: Runtime,
+    /// The runtime that it moves to
+    #[arg(long, ignore_case = true, value_name = "RUNTIME", default_value_t = Runtime::Flink)]
+    to: Runtime,
+    /// How many schedules to try on each side [default: 16, down to 3 for long runs]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..=1000))]
+    seeds: Option<u64>,
+    /// Cut a run off after this many steps
+    #[arg(long, value_name = "N", default_value_t = 5_000_000)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    max_steps: u64,
+    /// How to print the comparison
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    load: LoadArgs,
+}
+
+pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
+    let Args { file, from, to, seeds, max_steps, format, load } = args;
+    let scenario = load.load_to_run(&file)?;
+    let (mut setup, interrupted) = (scenario.setup(), common::interrupted());
+    setup.limit.steps = Some(max_steps);
+    let migration = Migration { topology: &scenario.topology, setup, from, to, seeds, interrupted };
+    let comparison = migration.compare();
+    if interrupted.load(Ordering::Relaxed) {
+        eprintln!("Interrupted before both runtimes had run: nothing was compared.");
+        return Ok(Verdict::Failed);
+    }
+    match format {
+        Format::Text => common::print(&text::render(&comparison))?,
+        Format::Json => common::print_json(&comparison)?,
+    }
+    Ok(Verdict::passed_if(!comparison.differs))
+}

@@ -1,0 +1,113 @@
+//! `stormglass diff`.
+
+use std::path::Path;
+
+use serde_json::{Value as Json, json};
+
+use super::{alarms, listed, on_file, on_text, stormglass};
+
+fn bundled(name: &str, flags: &[&str]) -> (Option<i32>, Json) {
+    on_file("diff", Path::new(&format!("scenarios/{name}.yaml")), flags)
+}
+
+/// Two spouts race into one bolt, which numbers their rows; `extra` ends its script.
+fn race(extra: &str) -> String {
+    format!(
+        "spouts:
+  a: {{fields: [v], generate: {{count: 30, values: '[n]'}}}}
+  b: {{fields: [v], generate: {{count: 30, values: '[n + 100]'}}}}
+bolts:
+  number:
+    inputs: [a, b]
+    fields: [v, position, extra]
+    state: {{seen: 0}}
+    script: state.seen += 1; emit([input.v, state.seen, {extra}]);
+  sink: {{inputs: [number]}}"
+    )
+}
+
+#[test]
+fn word_count_keeps_its_results_although_its_keys_move() {
+    for to in ["flink", "flink2", "jstorm"] {
+        let (code, report) = bundled("word-count", &["--to", to]);
+        assert_eq!((code, &report["sinks"][0]["verdict"]), (Some(0), &json!("same")), "{to}");
+    }
+    let (_, report) = bundled("word-count", &[]);
+    let keys = report["keys"][0]["keys"].as_array().unwrap();
+    let the = keys.iter().find(|it| it["key"] == json!(["the"])).unwrap();
+    assert_eq!((&the["from"]["index"], &the["to"]["index"]), (&json!(0), &json!(1)));
+    assert_eq!(the["to"]["key_group"], 66);
+    assert!(listed(&report, Some("note")).contains(&"flink-keys-move at counter".into()));
+}
+
+#[test]
+fn the_join_breaks_on_flink_and_holds_on_flink2() {
+    let (code, report) = bundled("join", &[]);
+    assert_eq!((code, &report["sinks"][0]["from"]), (Some(1), &json!([10, 10])));
+    assert!(!report["sinks"][0]["missing"].as_array().unwrap().is_empty());
+    assert_eq!(report["keys"][0]["keys"][0]["to"], Json::Null);
+    assert_eq!(alarms(&report), ["flink-grouping-lost at match"]);
+    assert_eq!(bundled("join", &["--to", "flink2"]).0, Some(0));
+    assert_eq!(bundled("join", &["--from", "flink", "--to", "flink2"]).0, Some(1));
+}
+
+#[test]
+fn a_refusal_is_a_result() {
+    let (code, report) = bundled("cycle", &[]);
+    assert_eq!((code, &report["to"]["status"]), (Some(1), &Json::Null));
+    assert_eq!(alarms(&report), ["flink-refused at fetch"]);
+}
+
+#[test]
+fn a_race_is_not_a_difference() {
+    for to in ["storm", "flink", "flink2"] {
+        let (code, report) = on_text("diff", &race("0"), &["--to", to]);
+        assert_eq!((code, &report["sinks"][0]["verdict"]), (Some(0), &json!("scheduling")), "{to}");
+    }
+}
+
+#[test]
+fn a_real_change_is_seen_through_a_race() {
+    let (code, report) = on_text("diff", &race("input.task()"), &[]);
+    assert_eq!(
+        (code, &report["sinks"][0]["explanation"]),
+        (Some(1), &json!("other values of `extra`"))
+    );
+}
+
+#[test]
+fn lost_ticks_and_lost_replays_are_differences() {
+    let (code, report) = bundled("bugs/late-tick", &[]);
+    assert_eq!((code, &report["sinks"][0]["to"]), (Some(1), &json!([0, 0])));
+    assert_eq!(bundled("reliable", &[]).0, Some(1));
+}
+
+#[test]
+fn new_skew_is_reported_without_failing() {
+    let (code, report) = bundled("bugs/key-skew", &["--seeds", "2"]);
+    assert_eq!((code, alarms(&report)), (Some(0), vec!["key-skew at store".to_owned()]));
+    assert_eq!(report["loads"][0]["from"], json!(vec![125; 8]));
+    assert_eq!(report["loads"][0]["skewed_after"], true);
+}
+
+#[test]
+fn an_endless_input_is_cut_off_and_not_called_different() {
+    let endless =
+        "spouts: {a: {fields: [v], values: [[1]], repeat: forever}}\nbolts: {sink: {inputs: [a]}}";
+    let (code, report) = on_text("diff", endless, &["--max-steps", "500"]);
+    assert_eq!((code, &report["sinks"][0]["verdict"]), (Some(0), &json!("unknown")));
+}
+
+#[test]
+fn the_text_shows_what_is_missing_and_why() {
+    let text = String::from_utf8(stormglass(&["diff", "scenarios/join.yaml"]).stdout).unwrap();
+    for words in [
+        "DIFFERS  `ship`",
+        "missing    [",
+        "any subtask",
+        "flink-grouping-lost",
+        "differ at 1 of 1 sink.",
+    ] {
+        assert!(text.contains(words), "{words}:\n{text}");
+    }
+}
