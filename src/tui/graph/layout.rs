@@ -1,0 +1,203 @@
+//! Turns placed layers into cells: a box for each node, a path and a label for each edge.
+
+use smallvec::SmallVec;
+
+use super::channel::{Channel, Jog, Wire};
+use super::layers::Layers;
+use super::{Bounds, Graph, Item, Point, Shape, Zoom, order, place};
+
+pub(in crate::tui) struct Layout {
+    pub(super) zoom: Zoom,
+    pub(super) nodes: Vec<PlacedNode>,
+    pub(super) edges: Vec<PlacedEdge>,
+    /// Nodes and labels as they appear, row by row and from left to right.
+    pub(super) rows: Vec<Vec<Item>>,
+    pub(super) bounds: Bounds,
+}
+
+pub(super) struct PlacedNode {
+    pub(super) bounds: Bounds,
+    pub(super) text: String,
+    pub(super) shape: Shape,
+}
+
+pub(super) struct PlacedEdge {
+    pub(super) from: usize,
+    pub(super) to: usize,
+    /// From the sender's border, by way of every corner, to the receiver's border.
+    pub(super) path: Vec<Point>,
+    pub(super) lines: Vec<String>,
+    /// Holds the mark on the left of the edge, and the label on its right.
+    pub(super) label: Bounds,
+    /// The column in which the edge passes its label.
+    pub(super) column: i32,
+}
+
+impl Layout {
+    pub(in crate::tui) fn new(graph: &Graph, zoom: Zoom) -> Self {
+        let mut layers = Layers::new(graph, zoom);
+        order::untangle(&mut layers);
+        place::assign_columns(&mut layers, zoom);
+        let grid = Grid::new(&layers, zoom);
+
+        let nodes: Vec<PlacedNode> = (graph.nodes.iter().enumerate())
+            .map(|(index, node)| PlacedNode { bounds: grid.bounds(index), text: zoom.node_text(node), shape: node.shape })
+            .collect();
+        let edges: Vec<PlacedEdge> = (graph.edges.iter().enumerate())
+            .map(|(index, edge)| PlacedEdge {
+                from: edge.from,
+                to: edge.to,
+                path: grid.path(&layers.routes[index]),
+                lines: zoom.label_lines(edge),
+                label: grid.bounds(layers.labels[index]),
+                column: layers.vertices[layers.labels[index]].x,
+            })
+            .collect();
+        let rows = (layers.rows.iter())
+            .map(|row| row.iter().filter_map(|&vertex| layers.vertices[vertex].item).collect::<Vec<_>>())
+            .filter(|row| !row.is_empty())
+            .collect();
+        let corners = edges.iter().flat_map(|edge| &edge.path).map(|&point| Bounds::between(point, point));
+        let boxes = nodes.iter().map(|node| node.bounds).chain(edges.iter().map(|edge| edge.label));
+        let bounds = boxes.chain(corners).reduce(enclose).unwrap_or_default();
+        Self { zoom, nodes, edges, rows, bounds }
+    }
+
+    pub(in crate::tui) fn width(&self) -> i32 {
+        self.bounds.right - self.bounds.left + 1
+    }
+
+    pub(in crate::tui) fn height(&self) -> i32 {
+        self.bounds.bottom - self.bounds.top + 1
+    }
+
+    pub(super) fn bounds_of(&self, item: Item) -> Bounds {
+        match item {
+            Item::Node(node) => self.nodes[node].bounds,
+            Item::Edge(edge) => self.edges[edge].label,
+        }
+    }
+}
+
+fn enclose(a: Bounds, b: Bounds) -> Bounds {
+    Bounds {
+        left: a.left.min(b.left),
+        top: a.top.min(b.top),
+        right: a.right.max(b.right),
+        bottom: a.bottom.max(b.bottom),
+    }
+}
+
+/// Rows for the vertices, and a way across its channel for each link.
+struct Grid<'a> {
+    layers: &'a Layers,
+    tops: Vec<i32>,
+    wires: Vec<Wire>,
+    /// Each link's jogs, their tracks counted from the top of the drawing.
+    jogs: Vec<SmallVec<[Jog; 1]>>,
+}
+
+impl<'a> Grid<'a> {
+    fn new(layers: &'a Layers, zoom: Zoom) -> Self {
+        let mut grid = Self {
+            layers,
+            tops: vec![0; layers.vertices.len()],
+            wires: wires(layers, zoom),
+            jogs: vec![SmallVec::new(); layers.links.len()],
+        };
+        let mut y = 0;
+        for (layer, row) in layers.rows.iter().enumerate() {
+            for &vertex in row {
+                grid.tops[vertex] = y;
+            }
+            let height = row.iter().map(|&vertex| layers.vertices[vertex].height).max().unwrap_or(0);
+            let links: Vec<usize> = row.iter().flat_map(|&vertex| &layers.vertices[vertex].down).copied().collect();
+            let channel = Channel::route(&links.iter().map(|&link| grid.wires[link]).collect::<Vec<_>>());
+            let under_nodes = layer % 2 == 0;
+            y += height;
+            y += i32::from(under_nodes && grid.needs_row_for_rising_arrows(&links, &channel));
+            for (&link, jogs) in links.iter().zip(&channel.jogs) {
+                grid.jogs[link] = jogs.iter().map(|&jog| Jog { track: y + jog.track, ..jog }).collect();
+            }
+            y += channel.tracks;
+            let is_cramped = zoom == Zoom::Roomy && height + channel.tracks == 1;
+            y += i32::from(!under_nodes && (is_cramped || grid.needs_row_for_falling_arrows(&links, &channel)));
+        }
+        grid
+    }
+
+    /// An arrowhead needs a straight cell next to its box, not a corner.
+    fn needs_row_for_rising_arrows(&self, links: &[usize], channel: &Channel) -> bool {
+        links.iter().map(|&link| &self.layers.links[link]).zip(&channel.jogs).any(|(link, jogs)| {
+            let turns_back_at_once = link.shift != 0 && channel.tracks == 0;
+            turns_back_at_once || (link.rises && jogs.first().is_some_and(|jog| jog.track == 0))
+        })
+    }
+
+    fn needs_row_for_falling_arrows(&self, links: &[usize], channel: &Channel) -> bool {
+        links.iter().map(|&link| &self.layers.links[link]).zip(&channel.jogs).any(|(link, jogs)| {
+            let ends_in_a_corner = jogs.last().is_some_and(|jog| jog.track == channel.tracks - 1);
+            !link.rises && self.layers.vertices[link.lower].is_node() && ends_in_a_corner
+        })
+    }
+
+    fn bounds(&self, index: usize) -> Bounds {
+        let (vertex, top) = (&self.layers.vertices[index], self.tops[index]);
+        Bounds { left: vertex.x - vertex.left, top, right: vertex.x + vertex.right, bottom: top + vertex.height - 1 }
+    }
+
+    fn path(&self, route: &[usize]) -> Vec<Point> {
+        let mut path: Vec<Point> = Vec::new();
+        for &index in route {
+            let (link, wire) = (&self.layers.links[index], self.wires[index]);
+            let mut points = vec![Point { x: wire.top, y: self.bounds(link.upper).bottom }];
+            for jog in &self.jogs[index] {
+                points.extend([Point { x: jog.from, y: jog.track }, Point { x: jog.to, y: jog.track }]);
+            }
+            points.push(Point { x: wire.bottom, y: self.tops[link.lower] });
+            if link.rises {
+                points.reverse();
+            }
+            for point in points {
+                match path.as_mut_slice() {
+                    [.., before, last] if before.x == last.x && last.x == point.x => *last = point,
+                    _ => path.push(point),
+                }
+            }
+        }
+        path
+    }
+}
+
+/// Where each link leaves its upper vertex and meets its lower one.
+fn wires(layers: &Layers, zoom: Zoom) -> Vec<Wire> {
+    let mut wires: Vec<Wire> = (layers.links.iter())
+        .map(|link| Wire { top: layers.vertices[link.upper].x, bottom: layers.vertices[link.lower].x + link.shift })
+        .collect();
+    for node in layers.vertices.iter().filter(|vertex| vertex.is_node()) {
+        let (first, last) = (node.x - node.left + zoom.port_margin(), node.x + node.right - zoom.port_margin());
+        for (port, link) in ports(node.down.iter().map(|&link| (wires[link].bottom, link)).collect(), first, last) {
+            wires[link].top = port;
+        }
+        for (port, link) in ports(node.up.iter().map(|&link| (wires[link].top, link)).collect(), first, last) {
+            wires[link].bottom = port;
+        }
+    }
+    wires
+}
+
+/// Moves each link's column as little as it takes to lie in `first..=last`, a cell apart from the next.
+fn ports(mut wanted: Vec<(i32, usize)>, first: i32, last: i32) -> Vec<(i32, usize)> {
+    wanted.sort_unstable();
+    let mut least = first;
+    for (column, _) in &mut wanted {
+        *column = least.max(*column);
+        least = *column + 2;
+    }
+    let mut most = last;
+    for (column, _) in wanted.iter_mut().rev() {
+        *column = most.min(*column);
+        most = *column - 2;
+    }
+    wanted
+}

@@ -1,0 +1,153 @@
+//! Draws a directed graph from top to bottom, as boxes and right-angled edges.
+//!
+//! The layout is Sugiyama's: [`rank`] puts nodes in layers, [`layers`] gives every label and every
+//! passing edge a place of its own, [`order`] untangles each layer, [`place`] picks columns and
+//! [`channel`] routes the edges between layers. No two things ever share a cell, except where two
+//! edges cross at a right angle. The work is about linear in the size of the drawing.
+
+mod channel;
+mod layers;
+mod layout;
+mod navigate;
+mod order;
+mod paint;
+mod place;
+mod rank;
+#[cfg(test)]
+mod tests;
+
+pub(super) use layout::Layout;
+pub(super) use navigate::{Direction, Viewport};
+pub(super) use paint::{Emphasis, Look, Painter};
+
+use super::text;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Graph {
+    pub(super) nodes: Vec<Node>,
+    pub(super) edges: Vec<Edge>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Node {
+    pub(super) name: String,
+    /// Follows the name where there is room, such as `×2`.
+    pub(super) detail: String,
+    pub(super) shape: Shape,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    /// A spout or bolt.
+    Component,
+    /// A map or merge that a translation added.
+    Helper,
+    Split,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Edge {
+    pub(super) from: usize,
+    pub(super) to: usize,
+    /// Lines of text beside the edge.
+    pub(super) label: Vec<String>,
+}
+
+/// Something that can be selected, by its index in the [`Graph`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Item {
+    Node(usize),
+    Edge(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Zoom {
+    /// Boxes of three rows.
+    Roomy,
+    /// Boxes of two rows, named in their top border.
+    Snug,
+    /// Short names on one row, and no labels.
+    Compact,
+}
+
+impl Zoom {
+    pub(super) const LARGEST_FIRST: [Self; 3] = [Self::Roomy, Self::Snug, Self::Compact];
+
+    fn node_text(self, node: &Node) -> String {
+        let name = text::printable(&node.name);
+        match self {
+            Self::Compact => text::truncate(&name, 14).into_owned(),
+            _ => format!(" {} ", format!("{} {}", text::truncate(&name, 36), node.detail).trim_end()),
+        }
+    }
+
+    fn node_height(self, shape: Shape) -> i32 {
+        match (self, shape) {
+            (Self::Roomy, Shape::Component) => 3,
+            (Self::Snug, Shape::Component) => 2,
+            _ => 1,
+        }
+    }
+
+    fn label_lines(self, edge: &Edge) -> Vec<String> {
+        let cut = |line: &String| text::truncate(&text::printable(line), 24).into_owned();
+        if self == Self::Compact { Vec::new() } else { edge.label.iter().map(cut).collect() }
+    }
+
+    /// Cells kept free on the left of each edge, so that a backlog can show without a new layout.
+    fn mark_width(self) -> i32 {
+        if self == Self::Compact { 1 } else { 4 }
+    }
+
+    /// Cells from a box's corner to its nearest edge.
+    fn port_margin(self) -> i32 {
+        if self == Self::Roomy { 2 } else { 1 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Point {
+    pub(super) x: i32,
+    pub(super) y: i32,
+}
+
+/// A rectangle of cells, with all four bounds included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Bounds {
+    left: i32,
+    top: i32,
+    right: i32,
+    bottom: i32,
+}
+
+impl Bounds {
+    fn between(a: Point, b: Point) -> Self {
+        Self { left: a.x.min(b.x), top: a.y.min(b.y), right: a.x.max(b.x), bottom: a.y.max(b.y) }
+    }
+
+    fn contains(self, point: Point) -> bool {
+        (self.left..=self.right).contains(&point.x) && (self.top..=self.bottom).contains(&point.y)
+    }
+
+    /// May be empty, with its bounds the wrong way round.
+    fn intersection(self, other: Self) -> Self {
+        Self {
+            left: self.left.max(other.left),
+            top: self.top.max(other.top),
+            right: self.right.min(other.right),
+            bottom: self.bottom.min(other.bottom),
+        }
+    }
+
+    fn is_empty(self) -> bool {
+        self.left > self.right || self.top > self.bottom
+    }
+
+    fn cells(self) -> impl Iterator<Item = Point> {
+        (self.top..=self.bottom).flat_map(move |y| (self.left..=self.right).map(move |x| Point { x, y }))
+    }
+}
+
+fn cells_wide(text: &str) -> i32 {
+    text::width(text) as i32
+}

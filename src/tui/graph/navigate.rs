@@ -1,0 +1,134 @@
+//! Finding things in a layout, by arrow key or by mouse, and keeping them in view.
+
+use ratatui::layout::{Position, Rect};
+
+use super::{Bounds, Item, Layout, Point};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::tui) enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+impl Layout {
+    /// Every node and edge in reading order.
+    pub(in crate::tui) fn items(&self) -> impl Iterator<Item = Item> {
+        self.rows.iter().flatten().copied()
+    }
+
+    /// What is drawn at `point`. Where edges cross, the upright one is on top.
+    pub(in crate::tui) fn item_at(&self, point: Point) -> Option<Item> {
+        let on_edge = |upright: bool| {
+            self.edges.iter().position(|edge| {
+                let mut runs = edge.path.windows(2).filter(|run| (run[0].x == run[1].x) == upright);
+                runs.any(|run| Bounds::between(run[0], run[1]).contains(point))
+            })
+        };
+        let boxed = self.items().find(|&item| self.bounds_of(item).contains(point));
+        boxed.or_else(|| on_edge(true).or_else(|| on_edge(false)).map(Item::Edge))
+    }
+
+    /// Up and down follow the edges where they can; left and right stay in the row.
+    pub(in crate::tui) fn neighbour(&self, item: Item, direction: Direction) -> Option<Item> {
+        let row = self.rows.iter().position(|row| row.contains(&item))?;
+        let position = self.rows[row].iter().position(|&other| other == item)?;
+        let rows_ahead: Vec<&Vec<Item>> = match direction {
+            Direction::Left => return self.rows[row].get(position.checked_sub(1)?).copied(),
+            Direction::Right => return self.rows[row].get(position + 1).copied(),
+            Direction::Up => self.rows[..row].iter().rev().collect(),
+            Direction::Down => self.rows[row + 1..].iter().collect(),
+        };
+        let distance = |other: &Item| (self.column_of(*other) - self.column_of(item)).abs();
+        let joined = |row: &&Vec<Item>| row.iter().copied().filter(|&other| self.joins(item, other)).min_by_key(distance);
+        rows_ahead.iter().find_map(joined).or_else(|| rows_ahead.first()?.iter().copied().min_by_key(distance))
+    }
+
+    fn joins(&self, a: Item, b: Item) -> bool {
+        match (a, b) {
+            (Item::Node(node), Item::Edge(edge)) | (Item::Edge(edge), Item::Node(node)) => {
+                self.edges[edge].from == node || self.edges[edge].to == node
+            }
+            _ => false,
+        }
+    }
+
+    fn column_of(&self, item: Item) -> i32 {
+        match item {
+            Item::Node(node) => self.nodes[node].bounds.left.midpoint(self.nodes[node].bounds.right),
+            Item::Edge(edge) => self.edges[edge].column,
+        }
+    }
+}
+
+/// The part of a layout that shows in an area of the screen.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::tui) struct Viewport {
+    pub(in crate::tui) area: Rect,
+    /// The layout's cell in the top left corner of the area.
+    pub(super) origin: Point,
+}
+
+impl Viewport {
+    /// Centres a layout that fits the area, and otherwise leaves no more blank than it must.
+    pub(in crate::tui) fn settle(&mut self, layout: &Layout) {
+        let settle = |origin: i32, first: i32, length: i32, room: u16| {
+            let spare = i32::from(room) - length;
+            if spare >= 0 { first - spare / 2 } else { origin.clamp(first, first - spare) }
+        };
+        self.origin.x = settle(self.origin.x, layout.bounds.left, layout.width(), self.area.width);
+        self.origin.y = settle(self.origin.y, layout.bounds.top, layout.height(), self.area.height);
+    }
+
+    pub(in crate::tui) fn pan(&mut self, direction: Direction, cells: i32) {
+        match direction {
+            Direction::Up => self.origin.y -= cells,
+            Direction::Down => self.origin.y += cells,
+            Direction::Left => self.origin.x -= 2 * cells,
+            Direction::Right => self.origin.x += 2 * cells,
+        }
+    }
+
+    /// Pans as little as it takes to show `item` with some of its surroundings.
+    pub(in crate::tui) fn reveal(&mut self, layout: &Layout, item: Item) {
+        let reveal = |origin: i32, first: i32, last: i32, room: u16| {
+            let room = i32::from(room);
+            let margin = ((room - (last - first + 1)) / 2).clamp(0, room / 3);
+            origin.max(last + margin + 1 - room).min(first - margin)
+        };
+        let bounds = layout.bounds_of(item);
+        self.origin.x = reveal(self.origin.x, bounds.left, bounds.right, self.area.width);
+        self.origin.y = reveal(self.origin.y, bounds.top, bounds.bottom, self.area.height);
+    }
+
+    /// Whether part of the layout lies out of sight in that direction.
+    pub(in crate::tui) fn hides(&self, layout: &Layout, direction: Direction) -> bool {
+        let visible = self.visible();
+        match direction {
+            Direction::Up => layout.bounds.top < visible.top,
+            Direction::Down => layout.bounds.bottom > visible.bottom,
+            Direction::Left => layout.bounds.left < visible.left,
+            Direction::Right => layout.bounds.right > visible.right,
+        }
+    }
+
+    pub(in crate::tui) fn point_at(&self, position: Position) -> Point {
+        Point {
+            x: self.origin.x + i32::from(position.x) - i32::from(self.area.x),
+            y: self.origin.y + i32::from(position.y) - i32::from(self.area.y),
+        }
+    }
+
+    pub(super) fn position_of(&self, point: Point) -> Option<Position> {
+        self.visible().contains(point).then(|| Position {
+            x: self.area.x + (point.x - self.origin.x) as u16,
+            y: self.area.y + (point.y - self.origin.y) as u16,
+        })
+    }
+
+    pub(super) fn visible(&self) -> Bounds {
+        let Point { x, y } = self.origin;
+        Bounds { left: x, top: y, right: x + i32::from(self.area.width) - 1, bottom: y + i32::from(self.area.height) - 1 }
+    }
+}

@@ -1,0 +1,221 @@
+//! Paints the visible part of a layout. How things look may change every frame; where they are does not.
+
+use ratatui::buffer::Buffer;
+use ratatui::style::Style;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::layout::{PlacedEdge, PlacedNode};
+use super::{Bounds, Item, Layout, Point, Shape, Viewport, Zoom, cells_wide};
+use crate::tui::text;
+use crate::tui::theme::{Theme, Tone};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::tui) enum Emphasis {
+    #[default]
+    None,
+    /// Corresponds to what is selected in the other graph.
+    Linked,
+    Selected,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::tui) struct Look {
+    pub(in crate::tui) emphasis: Emphasis,
+    /// The current step ran this node, or moved a tuple on this edge.
+    pub(in crate::tui) active: bool,
+    /// Tuples queued on this edge.
+    pub(in crate::tui) backlog: u64,
+    pub(in crate::tui) breakpoint: bool,
+    /// The tone of the gravest finding here.
+    pub(in crate::tui) alert: Option<Tone>,
+    pub(in crate::tui) refused: bool,
+    /// The translation has not come this far yet.
+    pub(in crate::tui) unbuilt: bool,
+}
+
+impl Look {
+    fn tone(self, otherwise: Tone) -> Tone {
+        match self {
+            Self { refused: true, .. } => Tone::Error,
+            Self { active: true, .. } => Tone::Good,
+            Self { emphasis: Emphasis::Linked | Emphasis::Selected, .. } => Tone::Accent,
+            Self { unbuilt: true, .. } => Tone::Muted,
+            _ => otherwise,
+        }
+    }
+
+    fn pen(self) -> &'static Pen {
+        match self {
+            Self { emphasis: Emphasis::Linked | Emphasis::Selected, .. } => &HEAVY,
+            Self { refused: true, .. } | Self { unbuilt: true, .. } => &DASHED,
+            _ => &LIGHT,
+        }
+    }
+}
+
+struct Pen {
+    across: &'static str,
+    upright: &'static str,
+    /// Top left, top right, bottom left, bottom right.
+    corners: [&'static str; 4],
+}
+
+const LIGHT: Pen = Pen { across: "─", upright: "│", corners: ["╭", "╮", "╰", "╯"] };
+const DASHED: Pen = Pen { across: "╌", upright: "╎", corners: LIGHT.corners };
+const HEAVY: Pen = Pen { across: "━", upright: "┃", corners: ["┏", "┓", "┗", "┛"] };
+
+pub(in crate::tui) struct Painter<'a> {
+    pub(in crate::tui) buffer: &'a mut Buffer,
+    pub(in crate::tui) viewport: Viewport,
+    pub(in crate::tui) theme: Theme,
+}
+
+impl Painter<'_> {
+    pub(in crate::tui) fn paint(&mut self, layout: &Layout, look_of: impl Fn(Item) -> Look) {
+        let visible = self.viewport.visible();
+        let shows = |bounds: Bounds| !bounds.intersection(visible).is_empty();
+        for (index, node) in layout.nodes.iter().enumerate().filter(|(_, node)| shows(node.bounds)) {
+            self.node(node, look_of(Item::Node(index)));
+        }
+        let edges = layout.edges.iter().enumerate().filter(|(_, edge)| shows(edge.label) || runs(edge).any(shows));
+        let (lit, unlit): (Vec<_>, Vec<_>) = edges
+            .map(|(index, edge)| (edge, look_of(Item::Edge(index))))
+            .partition(|(_, look)| look.active || look.emphasis != Emphasis::None);
+        // An edge passes over another unbroken, which is easier to follow than a cross.
+        for edges in [unlit, lit] {
+            for &(edge, look) in &edges {
+                self.runs(edge, look, false);
+            }
+            for &(edge, look) in &edges {
+                self.runs(edge, look, true);
+                self.corners(edge, look);
+                self.ends(edge, look);
+                self.label(edge, look, layout.zoom);
+            }
+        }
+    }
+
+    fn node(&mut self, node: &PlacedNode, look: Look) {
+        let Bounds { left, top, right, bottom } = node.bounds;
+        let pen = look.pen();
+        let border = self.theme.style(look.tone(Tone::Muted));
+        if top < bottom {
+            for point in node.bounds.intersection(self.viewport.visible()).cells() {
+                let glyph = match (point.y == top || point.y == bottom, point.x == left || point.x == right) {
+                    (true, true) => pen.corners[2 * usize::from(point.y == bottom) + usize::from(point.x == right)],
+                    (true, false) => pen.across,
+                    (false, true) => pen.upright,
+                    (false, false) => " ",
+                };
+                self.write(point, glyph, border);
+            }
+        } else {
+            let (open, fill, close) = if node.shape == Shape::Split { ("◇", pen.across, "◇") } else { ("[", " ", "]") };
+            let inside = fill.repeat((right - left - 1) as usize);
+            self.write(Point { x: left, y: top }, &format!("{open}{inside}{close}"), border);
+        }
+
+        let plain = if node.shape == Shape::Component { Tone::Strong } else { Tone::Plain };
+        let start = Point { x: left + (right - left + 1 - cells_wide(&node.text)) / 2, y: top + (bottom - top) / 2 };
+        self.write(start, &node.text, self.text_style(look, plain));
+        if look.breakpoint {
+            self.write(Point { x: left, y: top }, "◆", self.theme.style(Tone::Error));
+        } else if look.active {
+            self.write(Point { x: left, y: start.y }, "▶", self.theme.style(Tone::Good));
+        }
+        if look.refused {
+            self.write(Point { x: right, y: top }, "✗", self.theme.badge(Tone::Error));
+        } else if let Some(tone) = look.alert {
+            self.write(Point { x: right, y: top }, "!", self.theme.badge(tone));
+        }
+    }
+
+    fn text_style(&self, look: Look, otherwise: Tone) -> Style {
+        match look.emphasis {
+            Emphasis::Selected => self.theme.badge(Tone::Accent),
+            Emphasis::Linked => self.theme.style(look.tone(otherwise)).bold(),
+            Emphasis::None => self.theme.style(look.tone(otherwise)),
+        }
+    }
+
+    fn line_style(&self, look: Look) -> Style {
+        self.theme.style(look.tone(if look.backlog > 0 { Tone::Warning } else { Tone::Muted }))
+    }
+
+    fn runs(&mut self, edge: &PlacedEdge, look: Look, upright: bool) {
+        let glyph = if upright { look.pen().upright } else { look.pen().across };
+        for run in edge.path.windows(2).filter(|run| (run[0].x == run[1].x) == upright) {
+            let visible = Bounds::between(run[0], run[1]).intersection(self.viewport.visible());
+            for point in visible.cells().filter(|point| !run.contains(point)) {
+                self.write(point, glyph, self.line_style(look));
+            }
+        }
+    }
+
+    fn corners(&mut self, edge: &PlacedEdge, look: Look) {
+        for &[before, corner, after] in edge.path.array_windows() {
+            let opens_up = before.y.min(after.y) < corner.y;
+            let opens_left = before.x.min(after.x) < corner.x;
+            let glyph = look.pen().corners[2 * usize::from(opens_up) + usize::from(opens_left)];
+            self.write(corner, glyph, self.line_style(look));
+        }
+    }
+
+    /// Joins the edge to its sender's border, and points it at its receiver.
+    fn ends(&mut self, edge: &PlacedEdge, look: Look) {
+        if let [start, next, ..] = edge.path[..]
+            && let Some(position) = self.viewport.position_of(start)
+        {
+            let cell = &mut self.buffer[position];
+            match (cell.symbol(), start.y < next.y) {
+                ("─" | "╌", true) => cell.set_symbol("┬"),
+                ("─" | "╌", false) => cell.set_symbol("┴"),
+                ("━", true) => cell.set_symbol("┯"),
+                ("━", false) => cell.set_symbol("┷"),
+                _ => cell,
+            };
+        }
+        if let [.., before, end] = edge.path[..] {
+            let (y, glyph) = if before.y < end.y { (end.y - 1, "▼") } else { (end.y + 1, "▲") };
+            let is_unlabelled_selection = look.emphasis == Emphasis::Selected && edge.lines.is_empty();
+            let style = if is_unlabelled_selection { self.theme.badge(Tone::Accent) } else { self.line_style(look) };
+            self.write(Point { x: end.x, y }, glyph, style);
+        }
+    }
+
+    fn label(&mut self, edge: &PlacedEdge, look: Look, zoom: Zoom) {
+        for (y, line) in (edge.label.top..).zip(&edge.lines) {
+            self.write(Point { x: edge.column + 2, y }, line, self.text_style(look, Tone::Muted));
+        }
+        let count = if zoom == Zoom::Compact || look.backlog == 0 { String::new() } else { text::short_count(look.backlog) };
+        let (glyph, tone) = match look {
+            Look { refused: true, .. } => ("✗", Tone::Error),
+            Look { breakpoint: true, .. } => ("◆", Tone::Error),
+            Look { backlog: 1.., active: true, .. } => ("●", Tone::Good),
+            Look { backlog: 1.., .. } => ("●", Tone::Warning),
+            Look { active: true, .. } => ("○", Tone::Good),
+            _ => return,
+        };
+        let x = edge.label.left + zoom.mark_width() - 1 - cells_wide(&count);
+        self.write(Point { x, y: edge.label.top }, &format!("{count}{glyph}"), self.theme.style(tone));
+    }
+
+    /// Leaves out any character that would not show whole.
+    fn write(&mut self, start: Point, text: &str, style: Style) {
+        let mut point = start;
+        for grapheme in text.graphemes(true) {
+            let next = point.x + cells_wide(grapheme);
+            if let Some(position) = self.viewport.position_of(point)
+                && next - 1 <= self.viewport.visible().right
+            {
+                self.buffer[position].reset();
+                self.buffer.set_string(position.x, position.y, grapheme, style);
+            }
+            point.x = next;
+        }
+    }
+}
+
+fn runs(edge: &PlacedEdge) -> impl Iterator<Item = Bounds> {
+    edge.path.windows(2).map(|run| Bounds::between(run[0], run[1]))
+}

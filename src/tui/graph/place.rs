@@ -1,0 +1,202 @@
+//! Gives every vertex its column.
+//!
+//! Vertices that should sit straight above one another are tied into a stack. The stacks are
+//! packed as narrowly as they can be, and then each moves towards its neighbours within that width.
+
+use std::collections::BTreeMap;
+
+use super::layers::{Layers, Vertex};
+use super::{Item, Zoom};
+
+const ROUNDS: usize = 16;
+
+const LONG_EDGE_LINKS: usize = 6;
+
+/// How far a box grows sideways to meet an edge that would otherwise bend.
+const MAX_STRETCH: i32 = 5;
+
+pub(super) fn assign_columns(layers: &mut Layers, zoom: Zoom) {
+    let stacks = Stacks::new(layers, zoom);
+    let count = stacks.left_to_right.len();
+    let leftmost = stacks.push_right(vec![0; count], &stacks.left_extent);
+    let width = layers.vertices.iter().zip(&stacks.of_vertex).map(|(vertex, &stack)| leftmost[stack] + vertex.right);
+    let width = width.max().unwrap_or(0);
+    let rightmost = stacks.push_left(stacks.right_extent.iter().map(|extent| width - extent).collect());
+
+    let mut columns = midway(&leftmost, &rightmost);
+    for _ in 0..ROUNDS {
+        let wanted: Vec<i32> =
+            (0..count).map(|stack| stacks.wanted(stack, &columns).clamp(leftmost[stack], rightmost[stack])).collect();
+        // Both ways of making room keep every gap, and so does their mean.
+        columns = midway(&stacks.push_right(wanted.clone(), &leftmost), &stacks.push_left(wanted));
+    }
+    for (vertex, &stack) in layers.vertices.iter_mut().zip(&stacks.of_vertex) {
+        vertex.x = columns[stack];
+    }
+    stretch_boxes(layers, zoom);
+}
+
+fn midway(a: &[i32], b: &[i32]) -> Vec<i32> {
+    a.iter().zip(b).map(|(a, b)| a.midpoint(*b)).collect()
+}
+
+/// The least distance between the columns of two vertices that are side by side.
+fn separation(left: &Vertex, right: &Vertex, zoom: Zoom) -> i32 {
+    let gap = if zoom == Zoom::Roomy && left.is_node() && right.is_node() { 2 } else { 1 };
+    left.right + gap + right.left + 1
+}
+
+struct Stacks {
+    of_vertex: Vec<usize>,
+    left_extent: Vec<i32>,
+    right_extent: Vec<i32>,
+    /// The stacks directly on the right of each, and the distance they must keep.
+    on_right: Vec<Vec<(usize, i32)>>,
+    /// The stacks that each has a link with.
+    linked: Vec<Vec<usize>>,
+    left_to_right: Vec<usize>,
+}
+
+impl Stacks {
+    fn new(layers: &Layers, zoom: Zoom) -> Self {
+        let (of_vertex, count) = tie(layers);
+        let mut left_extent = vec![0; count];
+        let mut right_extent = vec![0; count];
+        for (vertex, &stack) in layers.vertices.iter().zip(&of_vertex) {
+            left_extent[stack] = vertex.left.max(left_extent[stack]);
+            right_extent[stack] = vertex.right.max(right_extent[stack]);
+        }
+        let mut on_right = vec![Vec::new(); count];
+        for pair in layers.rows.iter().flat_map(|row| row.windows(2)) {
+            let distance = separation(&layers.vertices[pair[0]], &layers.vertices[pair[1]], zoom);
+            on_right[of_vertex[pair[0]]].push((of_vertex[pair[1]], distance));
+        }
+        let mut linked = vec![Vec::new(); count];
+        for link in &layers.links {
+            let (upper, lower) = (of_vertex[link.upper], of_vertex[link.lower]);
+            if upper != lower {
+                linked[upper].push(lower);
+                linked[lower].push(upper);
+            }
+        }
+        let left_to_right = sort_left_to_right(&on_right);
+        Self { of_vertex, left_extent, right_extent, on_right, linked, left_to_right }
+    }
+
+    /// Halfway to the mean of its linked stacks; the whole way would make neighbours swap for ever.
+    fn wanted(&self, stack: usize, columns: &[i32]) -> i32 {
+        let linked = &self.linked[stack];
+        if linked.is_empty() {
+            return columns[stack];
+        }
+        let mean = linked.iter().map(|&other| f64::from(columns[other])).sum::<f64>() / linked.len() as f64;
+        columns[stack] + ((mean - f64::from(columns[stack])) / 2.0).round() as i32
+    }
+
+    fn push_right(&self, mut columns: Vec<i32>, at_least: &[i32]) -> Vec<i32> {
+        for &stack in &self.left_to_right {
+            columns[stack] = columns[stack].max(at_least[stack]);
+            for &(other, distance) in &self.on_right[stack] {
+                columns[other] = columns[other].max(columns[stack] + distance);
+            }
+        }
+        columns
+    }
+
+    fn push_left(&self, mut columns: Vec<i32>) -> Vec<i32> {
+        for &stack in self.left_to_right.iter().rev() {
+            for &(other, distance) in &self.on_right[stack] {
+                columns[stack] = columns[stack].min(columns[other] - distance);
+            }
+        }
+        columns
+    }
+}
+
+/// Each vertex's stack, and the number of stacks. Ties never cross, so stacks can be ordered.
+fn tie(layers: &Layers) -> (Vec<usize>, usize) {
+    let positions = layers.positions();
+    let mut of_vertex = vec![0; layers.vertices.len()];
+    let mut count = 0;
+    for row in &layers.rows {
+        let mut candidates: Vec<(usize, usize)> = row
+            .iter()
+            .filter(|&&lower| layers.vertices[lower].up.len() == 1)
+            .flat_map(|&lower| layers.above(lower).map(move |upper| (upper, lower)))
+            .filter(|&(upper, _)| layers.vertices[upper].down.len() == 1 && !is_label_of_long_edge(layers, upper))
+            .collect();
+        // Long edges come first, as a bend in one is the hardest to follow.
+        candidates.sort_by_key(|&(upper, lower)| layers.vertices[upper].is_node() || layers.vertices[lower].is_node());
+        let mut tied_to: BTreeMap<usize, usize> = BTreeMap::new();
+        for (upper, lower) in candidates {
+            let before = tied_to.range(..positions[lower]).next_back();
+            let after = tied_to.range(positions[lower]..).next();
+            if before.is_none_or(|(_, &other)| positions[other] < positions[upper])
+                && after.is_none_or(|(_, &other)| positions[other] > positions[upper])
+            {
+                tied_to.insert(positions[lower], upper);
+            }
+        }
+        for (position, &vertex) in row.iter().enumerate() {
+            of_vertex[vertex] = tied_to.get(&position).map_or(count, |&upper| of_vertex[upper]);
+            count = count.max(of_vertex[vertex] + 1);
+        }
+    }
+    (of_vertex, count)
+}
+
+/// Such an edge steps aside after its label, or each one would widen the drawing by a whole label.
+fn is_label_of_long_edge(layers: &Layers, vertex: usize) -> bool {
+    matches!(layers.vertices[vertex].item, Some(Item::Edge(edge)) if layers.routes[edge].len() > LONG_EDGE_LINKS)
+}
+
+fn sort_left_to_right(on_right: &[Vec<(usize, i32)>]) -> Vec<usize> {
+    let mut waiting_for = vec![0; on_right.len()];
+    for &(stack, _) in on_right.iter().flatten() {
+        waiting_for[stack] += 1;
+    }
+    let mut ready: Vec<usize> = (0..on_right.len()).filter(|&stack| waiting_for[stack] == 0).collect();
+    let mut sorted = Vec::with_capacity(on_right.len());
+    while let Some(stack) = ready.pop() {
+        sorted.push(stack);
+        for &(other, _) in &on_right[stack] {
+            waiting_for[other] -= 1;
+            if waiting_for[other] == 0 {
+                ready.push(other);
+            }
+        }
+    }
+    sorted
+}
+
+/// A bend costs a row, and rows are scarcer than the free columns beside a box.
+fn stretch_boxes(layers: &mut Layers, zoom: Zoom) {
+    for layer in (0..layers.rows.len()).step_by(2) {
+        for position in 0..layers.rows[layer].len() {
+            let row = &layers.rows[layer];
+            let index = row[position];
+            let node = &layers.vertices[index];
+            if !node.is_node() {
+                continue;
+            }
+            let slack = |left: &Vertex, right: &Vertex| right.x - left.x - separation(left, right, zoom);
+            let before = position.checked_sub(1).map(|before| slack(&layers.vertices[row[before]], node));
+            let after = row.get(position + 1).map(|&after| slack(node, &layers.vertices[after]));
+            let max_left = node.left + before.unwrap_or(MAX_STRETCH).min(MAX_STRETCH);
+            let max_right = node.right + after.unwrap_or(MAX_STRETCH).min(MAX_STRETCH);
+
+            let (mut left, mut right) = (node.left, node.right);
+            let upper_ends = layers.above(index).map(|upper| layers.vertices[upper].x);
+            let lower_ends = node.down.iter().map(|&link| &layers.links[link]);
+            for x in upper_ends.chain(lower_ends.map(|link| layers.vertices[link.lower].x + link.shift)) {
+                let (needs_left, needs_right) = (node.x - x + zoom.port_margin(), x - node.x + zoom.port_margin());
+                if needs_left <= max_left && needs_right <= max_right {
+                    left = left.max(needs_left);
+                    right = right.max(needs_right);
+                }
+            }
+            layers.vertices[index].left = left;
+            layers.vertices[index].right = right;
+        }
+    }
+}

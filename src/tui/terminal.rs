@@ -1,0 +1,129 @@
+//! Takes over the terminal, and gives it back however the program ends.
+
+use std::io::{self, BufWriter, Stdout};
+use std::panic::{self, PanicHookInfo};
+use std::sync::Arc;
+use std::thread;
+
+use crossbeam_channel::Sender;
+use crossterm::event::{self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
+use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute};
+use parking_lot::Mutex;
+use ratatui::Frame;
+use ratatui::backend::CrosstermBackend;
+
+/// Whatever wakes the event loop.
+pub(super) enum Input {
+    Terminal(event::Event),
+    FileChanged,
+    Suspend,
+    Quit,
+}
+
+type PanicHook = Box<dyn Fn(&PanicHookInfo<'_>) + Send + Sync>;
+
+pub(super) struct Terminal {
+    screen: ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+    mouse: bool,
+    last_panic: Arc<Mutex<String>>,
+    previous_hook: Option<PanicHook>,
+}
+
+impl Terminal {
+    pub(super) fn enter(mouse: bool, inputs: &Sender<Input>) -> io::Result<Self> {
+        let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?;
+        // The engine catches the panics of user components, and a hook cannot tell those from fatal
+        // ones. So it only takes a note, which `drop` prints if the panic gets that far.
+        let last_panic = Arc::new(Mutex::new(String::new()));
+        let previous_hook = Some(panic::take_hook());
+        let note = Arc::clone(&last_panic);
+        panic::set_hook(Box::new(move |info| *note.lock() = info.to_string()));
+
+        let terminal = Self { screen, mouse, last_panic, previous_hook };
+        #[cfg(unix)]
+        forward_signals(inputs.clone())?;
+        terminal.take_over()?;
+        forward_events(inputs.clone());
+        Ok(terminal)
+    }
+
+    pub(super) fn draw(&mut self, render: impl FnOnce(&mut Frame)) -> io::Result<()> {
+        self.screen.draw(render).map(drop)
+    }
+
+    /// Hands the terminal to the shell, and returns when the shell resumes us.
+    pub(super) fn suspend(&mut self) -> io::Result<()> {
+        restore();
+        #[cfg(unix)]
+        signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?;
+        self.take_over()?;
+        self.repaint()
+    }
+
+    /// Makes the next frame write every cell.
+    pub(super) fn repaint(&mut self) -> io::Result<()> {
+        let size = self.screen.size()?;
+        self.screen.resize(size.into())
+    }
+
+    fn take_over(&self) -> io::Result<()> {
+        terminal::enable_raw_mode()?;
+        execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste)?;
+        if self.mouse {
+            execute!(io::stdout(), EnableMouseCapture)?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        restore();
+        if thread::panicking() {
+            eprintln!("stormglass {}", self.last_panic.lock());
+        } else if let Some(hook) = self.previous_hook.take() {
+            panic::set_hook(hook);
+        }
+    }
+}
+
+/// Errors are ignored: they mean that the terminal is gone, and nobody is left to tell.
+fn restore() {
+    let _ = execute!(io::stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, cursor::Show);
+    let _ = terminal::disable_raw_mode();
+}
+
+fn forward_events(inputs: Sender<Input>) {
+    thread::spawn(move || {
+        while let Ok(event) = event::read() {
+            let is_mere_motion =
+                matches!(event, event::Event::Mouse(mouse) if mouse.kind == event::MouseEventKind::Moved);
+            if !is_mere_motion && inputs.send(Input::Terminal(event)).is_err() {
+                return;
+            }
+        }
+        let _ = inputs.send(Input::Quit);
+    });
+}
+
+#[cfg(unix)]
+fn forward_signals(inputs: Sender<Input>) -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
+
+    const TIME_TO_QUIT: std::time::Duration = std::time::Duration::from_secs(3);
+
+    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
+    thread::spawn(move || {
+        for signal in &mut signals {
+            let _ = inputs.send(if signal == SIGTSTP { Input::Suspend } else { Input::Quit });
+            if signal != SIGTSTP {
+                // The event loop may be stuck in a component that never returns.
+                thread::sleep(TIME_TO_QUIT);
+                restore();
+                let _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+        }
+    });
+    Ok(())
+}

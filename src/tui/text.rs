@@ -1,0 +1,168 @@
+//! Text measured in terminal cells.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+pub(super) fn width(text: &str) -> usize {
+    text.width()
+}
+
+/// Spells out characters that would move the cursor or reorder the line.
+pub(super) fn printable(text: &str) -> Cow<'_, str> {
+    let is_hazard = |c: char| {
+        c.is_control() || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.chars().any(is_hazard) {
+        return Cow::Borrowed(text);
+    }
+    let mut spelled = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if is_hazard(c) {
+            spelled.extend(c.escape_default());
+        } else {
+            spelled.push(c);
+        }
+    }
+    Cow::Owned(spelled)
+}
+
+/// Cuts `text` to at most `cells`, between graphemes, ending in an ellipsis if anything was cut.
+pub(super) fn truncate(text: &str, cells: usize) -> Cow<'_, str> {
+    if width(text) <= cells {
+        return Cow::Borrowed(text);
+    }
+    match cells.checked_sub(1) {
+        Some(room) => Cow::Owned(format!("{}…", prefix(text, room))),
+        None => Cow::Borrowed(""),
+    }
+}
+
+/// The longest start of `text` that fits in `cells`.
+pub(super) fn prefix(text: &str, cells: usize) -> &str {
+    let mut used = 0;
+    for (offset, grapheme) in text.grapheme_indices(true) {
+        used += width(grapheme);
+        if used > cells {
+            return &text[..offset];
+        }
+    }
+    text
+}
+
+/// Breaks `text` into lines of at most `cells`, at spaces where there are any.
+pub(super) fn wrap(text: &str, cells: usize) -> Vec<&str> {
+    let cells = cells.max(2);
+    let mut lines = Vec::new();
+    let mut rest = text;
+    loop {
+        let fitting = prefix(rest, cells);
+        if fitting.len() == rest.len() || fitting.is_empty() {
+            lines.push(rest);
+            return lines;
+        }
+        let cut = match fitting.rfind(' ') {
+            Some(space) if space > 0 && !rest[fitting.len()..].starts_with(' ') => space,
+            _ => fitting.len(),
+        };
+        lines.push(rest[..cut].trim_end());
+        rest = rest[cut..].trim_start();
+        if rest.is_empty() {
+            return lines;
+        }
+    }
+}
+
+/// Whether a search for `wanted` finds `text`. Case matters only if `wanted` has a capital.
+pub(super) fn mentions(text: &str, wanted: &str) -> bool {
+    if wanted.chars().any(char::is_uppercase) { text.contains(wanted) } else { text.to_lowercase().contains(wanted) }
+}
+
+/// A count in at most three cells, rounded down.
+pub(super) fn short_count(count: u64) -> String {
+    match count {
+        0..1_000 => count.to_string(),
+        1_000..100_000 => format!("{}k", count / 1_000),
+        100_000..1_000_000 => format!(".{}M", count / 100_000),
+        1_000_000..100_000_000 => format!("{}M", count / 1_000_000),
+        _ => "+++".to_owned(),
+    }
+}
+
+/// A count with commas between its thousands.
+pub(super) fn count(count: u64) -> String {
+    let digits = count.to_string();
+    let mut grouped = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            grouped.push(',');
+        }
+        grouped.push(digit);
+    }
+    grouped
+}
+
+/// A time span to three figures, in the units that scenarios use.
+pub(super) fn duration(span: Duration) -> String {
+    let micros = span.as_secs_f64() * 1e6;
+    let (amount, unit) = match micros {
+        0.0 => return "0".to_owned(),
+        ..1e3 => (micros, "us"),
+        ..1e6 => (micros / 1e3, "ms"),
+        _ => (micros / 1e6, "s"),
+    };
+    let decimals = usize::from(amount < 100.0) + usize::from(amount < 10.0);
+    let figures = format!("{amount:.decimals$}");
+    let figures = if decimals > 0 { figures.trim_end_matches('0').trim_end_matches('.') } else { &figures };
+    format!("{figures}{unit}")
+}
+
+/// One bar for each of the last `cells` samples, scaled to the largest of them.
+pub(super) fn sparkline(samples: &[f64], cells: usize) -> String {
+    const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let shown = &samples[samples.len().saturating_sub(cells)..];
+    let peak = shown.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    shown.iter().map(|sample| BARS[((sample / peak * 7.0).ceil() as usize).min(7)]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_become_text() {
+        assert_eq!(printable("a\tb\n\u{1b}[2J\u{202e}"), r"a\tb\n\u{1b}[2J\u{202e}");
+        assert_eq!(printable("分词 \"é\""), "分词 \"é\"");
+    }
+
+    #[test]
+    fn truncation_never_splits_a_wide_character() {
+        assert_eq!(truncate("分词统计", 8), "分词统计");
+        assert_eq!(truncate("分词统计", 6), "分词…");
+        assert_eq!(truncate("e\u{301}tude", 2), "e\u{301}…");
+        assert_eq!(truncate("word", 0), "");
+    }
+
+    #[test]
+    fn wrapping_prefers_spaces_and_breaks_long_words() {
+        assert_eq!(wrap("the dog ate my homework", 7), ["the dog", "ate my", "homewor", "k"]);
+        assert_eq!(wrap("分词统计", 5), ["分词", "统计"]);
+        assert_eq!(wrap("", 5), [""]);
+    }
+
+    #[test]
+    fn numbers_stay_short() {
+        assert_eq!([999, 1_999, 250_000, 12_000_000].map(short_count), ["999", "1k", ".2M", "12M"]);
+        assert_eq!([0, 999, 1_234_567].map(count), ["0", "999", "1,234,567"]);
+        let spans = [0, 10, 420, 1_500, 30_000_000, 300_000_000].map(Duration::from_micros);
+        assert_eq!(spans.map(duration), ["0", "10us", "420us", "1.5ms", "30s", "300s"]);
+    }
+
+    #[test]
+    fn sparklines_show_the_newest_samples() {
+        assert_eq!(sparkline(&[99.0, 0.0, 1.0, 7.0], 3), "▁▂█");
+        assert_eq!(sparkline(&[0.0, 0.0], 5), "▁▁");
+    }
+}

@@ -1,0 +1,128 @@
+//! Colours and glyphs. Every colour is paired with a glyph or an attribute, so none is needed.
+
+use ratatui::buffer::Buffer;
+use ratatui::style::{Color, Modifier, Style};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Palette {
+    Dark,
+    Light,
+    Monochrome,
+}
+
+impl Palette {
+    /// Reads `COLORFGBG`, in which some terminals give their background's colour number last.
+    pub(super) fn of_background(colorfgbg: Option<&str>) -> Self {
+        match colorfgbg.and_then(|colours| colours.rsplit(';').next()) {
+            Some("7" | "15") => Self::Light,
+            _ => Self::Dark,
+        }
+    }
+}
+
+/// What a piece of text means. The palette decides how that looks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Tone {
+    #[default]
+    Plain,
+    Muted,
+    Strong,
+    /// Selection, focus and keys.
+    Accent,
+    /// What the current step touched, and whatever went well.
+    Good,
+    /// Backlogs and warnings.
+    Warning,
+    Error,
+    /// Data that flows through the topology.
+    Value,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Theme {
+    pub(super) palette: Palette,
+    pub(super) ascii: bool,
+}
+
+impl Theme {
+    pub(super) fn style(self, tone: Tone) -> Style {
+        let plain = Style::new();
+        // The terminal's own yellow, green and cyan are usually too pale on white.
+        let (on_dark, on_light, without_colour) = match tone {
+            Tone::Plain => return plain,
+            Tone::Strong => return plain.bold(),
+            Tone::Muted => (Color::Indexed(245), Color::Indexed(242), Modifier::DIM),
+            Tone::Accent => (Color::Cyan, Color::Indexed(25), Modifier::BOLD),
+            Tone::Good => (Color::Green, Color::Indexed(28), Modifier::BOLD),
+            Tone::Warning => (Color::Yellow, Color::Indexed(130), Modifier::BOLD),
+            Tone::Error => (Color::LightRed, Color::Indexed(160), Modifier::BOLD),
+            Tone::Value => (Color::LightMagenta, Color::Indexed(90), Modifier::empty()),
+        };
+        match self.palette {
+            Palette::Dark => plain.fg(on_dark),
+            Palette::Light => plain.fg(on_light),
+            Palette::Monochrome => plain.add_modifier(without_colour),
+        }
+    }
+
+    /// Text on a block of the tone's colour.
+    pub(super) fn badge(self, tone: Tone) -> Style {
+        self.style(tone).bold().reversed()
+    }
+
+    /// The row under the cursor in a focused list.
+    pub(super) fn cursor_row(self) -> Style {
+        match self.palette {
+            Palette::Dark => Style::new().bg(Color::Indexed(237)),
+            Palette::Light => Style::new().bg(Color::Indexed(254)),
+            Palette::Monochrome => Style::new().reversed(),
+        }
+    }
+
+    /// Swaps a finished frame's glyphs for ASCII, so that nothing else has to know about that mode.
+    pub(super) fn finish(self, buffer: &mut Buffer) {
+        if !self.ascii {
+            return;
+        }
+        for cell in &mut buffer.content {
+            if let Some(plain) = cell.symbol().chars().next().and_then(ascii_glyph) {
+                cell.set_char(plain);
+            }
+        }
+    }
+}
+
+fn ascii_glyph(glyph: char) -> Option<char> {
+    Some(match glyph {
+        '─' | '–' | '—' | '▄' | '▃' => '-',
+        '│' | '▏' => '|',
+        '━' | '▅' | '▆' => '=',
+        '┃' | '┏' | '┓' | '┗' | '┛' | '█' | '▇' => '#',
+        '╌' | '·' | '░' => '.',
+        '╎' => ':',
+        '▼' | '↓' => 'v',
+        '▲' | '↑' => '^',
+        '▸' | '▶' | '→' | '›' => '>',
+        '◀' | '←' | '‹' => '<',
+        '●' | '◆' | '•' => '*',
+        '○' | '◇' => 'o',
+        '×' | '✗' => 'x',
+        '✓' => '+',
+        '…' => '~',
+        '▁' | '▂' => '_',
+        '\u{2500}'..='\u{257f}' => '+',
+        _ => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_white_background_gets_the_light_palette() {
+        assert_eq!(Palette::of_background(Some("0;default;15")), Palette::Light);
+        assert_eq!(Palette::of_background(Some("15;0")), Palette::Dark);
+        assert_eq!(Palette::of_background(None), Palette::Dark);
+    }
+}
