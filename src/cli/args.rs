@@ -7,6 +7,7 @@ use clap::{Parser, Subcommand};
 use super::load::LoadArgs;
 use super::{check, cluster, diff, init, plan, replay, run, schema, test, trace};
 use crate::plan::Runtime;
+use crate::tui::Background;
 
 /// Simulate and debug Apache Storm topologies, beside their Flink translation.
 ///
@@ -28,6 +29,9 @@ pub(super) struct Cli {
     /// Draw with ASCII characters only
     #[arg(long)]
     pub ascii: bool,
+    /// The terminal's background, to pick colours for [default: from COLORFGBG, else dark]
+    #[arg(long)]
+    pub theme: Option<Background>,
     /// Leave the mouse to the terminal, for selecting text
     #[arg(long)]
     pub no_mouse: bool,

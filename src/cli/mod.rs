@@ -42,8 +42,8 @@ pub fn main() -> ExitCode {
 
 fn dispatch(cli: Cli) -> color_eyre::Result<Verdict> {
     let Some(command) = cli.command else {
-        let Cli { file, runtime, seed, ascii, no_mouse, load, .. } = cli;
-        tui::run(Launch { file, runtime, seed, ascii, mouse: !no_mouse, load })?;
+        let Cli { file, runtime, seed, ascii, theme, no_mouse, load, .. } = cli;
+        tui::run(Launch { file, runtime, seed, ascii, background: theme, mouse: !no_mouse, load })?;
         return Ok(Verdict::Passed);
     };
     match command {

@@ -50,6 +50,11 @@ pub(super) enum Action {
     Quit,
 }
 
+impl Action {
+    pub(super) const STEP: Self = Self::Step(Forward);
+    pub(super) const CONTINUE: Self = Self::Continue(Forward);
+}
+
 /// One line of help, and the keys that it explains.
 pub(super) struct Binding {
     keys: &'static [(&'static str, Action)],
@@ -74,10 +79,19 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = &[
         &[
             bind(&[("space", Play)], "Play at a watchable speed, or pause"),
             bind(&[("<", Slower), (">", Faster)], "Play slower, faster"),
-            bind(&[("c", Continue(Forward)), ("C", Continue(Backward))], "Continue at full speed: forwards, backwards"),
+            bind(
+                &[("c", Continue(Forward)), ("C", Continue(Backward))],
+                "Continue at full speed: forwards, backwards",
+            ),
             bind(&[("s", Step(Forward)), ("S", Step(Backward))], "Step forwards, backwards"),
-            bind(&[("t", StepHere(Forward)), ("T", StepHere(Backward))], "Step to the selected edge, component or task"),
-            bind(&[("m", FollowMessage(Forward)), ("M", FollowMessage(Backward))], "Follow a message through its tree"),
+            bind(
+                &[("t", StepHere(Forward)), ("T", StepHere(Backward))],
+                "Step to the selected edge, component or task",
+            ),
+            bind(
+                &[("m", FollowMessage(Forward)), ("M", FollowMessage(Backward))],
+                "Follow a message through its tree",
+            ),
             bind(&[("g", ToStart), ("G", ToNewest)], "Go to the start, to the newest step"),
             bind(&[("a", SkipAckers)], "Skip acker traffic, or show it"),
             bind(&[("b", Break), ("B", BreakIf)], "Toggle a breakpoint, set one with a condition"),
@@ -88,16 +102,28 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = &[
     (
         "Look",
         &[
-            bind(&[("←", Move(Left)), ("↓", Move(Down)), ("↑", Move(Up)), ("→", Move(Right))], "Select"),
-            bind(&[("h", Move(Left)), ("j", Move(Down)), ("k", Move(Up)), ("l", Move(Right))], "The same"),
+            bind(
+                &[("←", Move(Left)), ("↓", Move(Down)), ("↑", Move(Up)), ("→", Move(Right))],
+                "Select",
+            ),
+            bind(
+                &[("h", Move(Left)), ("j", Move(Down)), ("k", Move(Up)), ("l", Move(Right))],
+                "The same",
+            ),
             bind(&[("pgup", Page(Up)), ("pgdn", Page(Down))], "A page up, down"),
             bind(&[("home", Farthest(Up)), ("end", Farthest(Down))], "To the first, the last"),
-            bind(&[("H", Pan(Left)), ("J", Pan(Down)), ("K", Pan(Up)), ("L", Pan(Right))], "Pan a graph, scroll a text"),
+            bind(
+                &[("H", Pan(Left)), ("J", Pan(Down)), ("K", Pan(Up)), ("L", Pan(Right))],
+                "Pan a graph, scroll a text",
+            ),
             bind(&[("tab", NextPane), ("shift-tab", PreviousPane)], "Next pane, previous pane"),
             bind(&[("enter", Inspect), ("esc", Back)], "Inspect the selection, go back"),
-            bind(&[("z", Zoom)], "Zoom: roomy, snug, compact, to fit"),
+            bind(&[("z", Zoom)], "Zoom: compact, snug, roomy, to fit"),
             bind(&[("+", Enlarge)], "Enlarge the pane, or restore it"),
-            bind(&[("/", Search), ("n", NextMatch(Forward)), ("N", NextMatch(Backward))], "Search; next match, previous"),
+            bind(
+                &[("/", Search), ("n", NextMatch(Forward)), ("N", NextMatch(Backward))],
+                "Search; next match, previous",
+            ),
             bind(&[("&", Filter)], "Show only the rows that match"),
         ],
     ),
@@ -110,7 +136,10 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = &[
             bind(&[("4", Show(Tab::State))], "State, rates and latency"),
             bind(&[("5", Show(Tab::Findings)), ("f", Show(Tab::Findings))], "Findings"),
             bind(&[("6", Show(Tab::Log))], "Log"),
-            bind(&[("7", Show(Tab::Translation)), ("x", Show(Tab::Translation))], "The translation, sweep by sweep"),
+            bind(
+                &[("7", Show(Tab::Translation)), ("x", Show(Tab::Translation))],
+                "The translation, sweep by sweep",
+            ),
             bind(&[("8", Show(Tab::Breakpoints))], "Breakpoints"),
         ],
     ),
@@ -161,14 +190,18 @@ pub(super) fn press(name: &str) -> Option<KeyEvent> {
     if let Some(&(_, code)) = NAMED_KEYS.iter().find(|(known, _)| *known == name) {
         return Some(code.into());
     }
-    let (letter, modifiers) = name.strip_prefix("ctrl-").map_or((name, KeyModifiers::NONE), |rest| (rest, KeyModifiers::CONTROL));
+    let (letter, modifiers) = name
+        .strip_prefix("ctrl-")
+        .map_or((name, KeyModifiers::NONE), |rest| (rest, KeyModifiers::CONTROL));
     Some(KeyEvent::new(KeyCode::Char(letter.parse().ok()?), modifiers))
 }
 
 pub(super) fn action(key: KeyEvent) -> Option<Action> {
     // Shift is already part of the character.
     let pressed = (key.code, key.modifiers - KeyModifiers::SHIFT);
-    all_keys().find(|(name, _)| press(name).is_some_and(|key| (key.code, key.modifiers) == pressed)).map(|(_, action)| action)
+    all_keys()
+        .find(|(name, _)| press(name).is_some_and(|key| (key.code, key.modifiers) == pressed))
+        .map(|(_, action)| action)
 }
 
 /// The most memorable key for `action`: a letter if it has one.
@@ -192,14 +225,36 @@ mod tests {
     fn the_manual_lists_exactly_these_keys() {
         let mut expected = String::new();
         for (group, bindings) in GROUPS {
-            expected += &format!("| {group} | |\n|---|---|\n");
+            expected.push_str(&format!("| {group} | |\n|---|---|\n"));
             for binding in *bindings {
-                let names: Vec<String> = binding.key_names().map(|name| format!("`{name}`")).collect();
-                expected += &format!("| {} | {} |\n", names.join(" "), binding.help);
+                let names: Vec<String> =
+                    binding.key_names().map(|name| format!("`{name}`")).collect();
+                expected.push_str(&format!("| {} | {} |\n", names.join(" "), binding.help));
             }
             expected += "\n";
         }
+        assert_in_manual(&format!("## Keys\n\n{expected}#"));
+    }
+
+    #[test]
+    fn the_manual_lists_exactly_the_commands() {
+        let mut expected = "| Command | Also | Does |\n|---|---|---|\n".to_owned();
+        for command in crate::debugger::COMMANDS {
+            let usage = format!("{} {}", command.name, command.arguments).replace('|', "\\|");
+            let aliases: Vec<String> =
+                command.aliases.iter().map(|alias| format!("`{alias}`")).collect();
+            expected.push_str(&format!(
+                "| `{}` | {} | {} |\n",
+                usage.trim_end(),
+                aliases.join(" "),
+                command.help
+            ));
+        }
+        assert_in_manual(&format!("{expected}\n"));
+    }
+
+    fn assert_in_manual(expected: &str) {
         let manual = include_str!("../../docs/debugger.md").replace("\r\n", "\n");
-        assert!(manual.contains(&format!("## Keys\n\n{expected}#")), "docs/debugger.md should list:\n\n{expected}");
+        assert!(manual.contains(expected), "docs/debugger.md should hold:\n\n{expected}");
     }
 }

@@ -1,19 +1,108 @@
-//! The terminal interface.
+//! The terminal interface. It draws the debugger's state and turns keys into its commands.
+
+mod app;
+mod frame;
+mod graph;
+mod help;
+mod inspector;
+mod keys;
+mod open;
+mod pane;
+mod picker;
+mod prompt;
+mod session;
+mod sheet;
+mod sides;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod text;
+mod theme;
+mod watch;
+
+use std::env;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use color_eyre::eyre::{WrapErr, bail};
+use crossbeam_channel::Sender;
 
 use crate::cli::load::LoadArgs;
+use crate::plan::Runtime;
+use app::{App, Request};
+use open::Opener;
+use terminal::{Input, Terminal};
+pub(crate) use theme::Background;
+use theme::Theme;
 
 /// What the debugger opens, and how.
 #[derive(Debug)]
 pub(crate) struct Launch {
     /// A scenario, a Flux file, a trace, or the name of a bundled scenario. `None` shows the picker.
-    pub file: Option<std::path::PathBuf>,
-    pub runtime: Option<crate::plan::Runtime>,
+    pub file: Option<PathBuf>,
+    pub runtime: Option<Runtime>,
     pub seed: u64,
     pub ascii: bool,
+    pub background: Option<Background>,
     pub mouse: bool,
     pub load: LoadArgs,
 }
 
-pub(crate) fn run(_: Launch) -> color_eyre::Result<()> {
-    color_eyre::eyre::bail!("the debugger is not built")
+pub(crate) fn run(launch: Launch) -> color_eyre::Result<()> {
+    let Launch { file, runtime, seed, ascii, background, mouse, load } = launch;
+    let colours = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let background =
+        background.unwrap_or_else(|| Background::guess(env::var("COLORFGBG").ok().as_deref()));
+    let theme = Theme { colours_on: colours.then_some(background), ascii };
+    let app = App::new(Opener { runtime, seed, load }, file.as_deref(), theme)?;
+    if !io::stdout().is_terminal() || env::var_os("TERM").is_some_and(|term| term == "dumb") {
+        bail!(
+            "the debugger needs a terminal, and stdout is not one\n\
+             help: `stormglass run FILE` runs a scenario without one, and `stormglass plan FILE` prints its graphs"
+        );
+    }
+    event_loop(app, mouse).wrap_err("cannot use the terminal")
+}
+
+/// Draws only after something has happened, so that a paused debugger uses no processor time.
+fn event_loop(mut app: App, mouse: bool) -> io::Result<()> {
+    let (sender, inputs) = crossbeam_channel::unbounded();
+    let mut terminal = Terminal::enter(mouse, &sender)?;
+    let mut watching = Watching::default();
+    loop {
+        watching.keep_up_with(&mut app, &sender);
+        terminal.draw(|frame| app.draw(frame))?;
+        let first = match app.next_wake() {
+            Some(deadline) => inputs.recv_deadline(deadline).ok(),
+            None => inputs.recv().ok(),
+        };
+        for input in first.into_iter().chain(inputs.try_iter()) {
+            match app.handle(input) {
+                Some(Request::Quit) => return Ok(()),
+                Some(Request::Suspend) => terminal.suspend()?,
+                Some(Request::Repaint) => terminal.repaint()?,
+                None => {}
+            }
+        }
+        app.advance(Instant::now());
+    }
+}
+
+#[derive(Default)]
+struct Watching {
+    files: Vec<PathBuf>,
+    watcher: Option<notify::RecommendedWatcher>,
+}
+
+impl Watching {
+    fn keep_up_with(&mut self, app: &mut App, inputs: &Sender<Input>) {
+        if self.files != app.files() {
+            self.files = app.files().to_vec();
+            let warn = |error: &_| {
+                app.complain(format!("Edits will go unnoticed, so use :reload ({error})"))
+            };
+            self.watcher = watch::watch(&self.files, inputs.clone()).inspect_err(warn).ok();
+        }
+    }
 }

@@ -59,13 +59,15 @@ impl Prompt {
 
     fn recall(&mut self, lines_back: usize, history: &[String]) {
         self.recalled = lines_back;
-        self.input = Input::new(history.get(history.len() - lines_back).cloned().unwrap_or_default());
+        self.input =
+            Input::new(history.get(history.len() - lines_back).cloned().unwrap_or_default());
     }
 
     fn complete(&mut self, words: &[String]) {
         let line = self.input.value();
         let (head, partial) = line.split_at(line.rfind(' ').map_or(0, |space| space + 1));
-        let matching: Vec<&str> = words.iter().map(String::as_str).filter(|word| word.starts_with(partial)).collect();
+        let matching: Vec<&str> =
+            words.iter().map(String::as_str).filter(|word| word.starts_with(partial)).collect();
         let completed = match matching[..] {
             [] => return,
             [only] => format!("{only} "),

@@ -1,13 +1,19 @@
 //! What every list on screen is made of: a few sentences, a table with a cursor, and notes on its row.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 
+use super::graph::Direction;
+use super::keys::Action;
 use super::text;
 use super::theme::{Theme, Tone};
 
 const COLUMN_GAP: usize = 2;
+const LEAST_COLUMN_WIDTH: usize = 4;
+
+/// Labels up to this wide are padded so that their paragraphs line up.
+const SHORT_LABEL: usize = 12;
 
 /// From this width on, notes go beside the table instead of below it.
 const SIDE_BY_SIDE_WIDTH: u16 = 150;
@@ -25,10 +31,6 @@ impl Cell {
 
     pub(super) fn plain(text: impl AsRef<str>) -> Self {
         Self::new(Tone::Plain, text)
-    }
-
-    pub(super) fn span(&self, theme: Theme) -> Span<'_> {
-        Span::styled(&self.text, theme.style(self.tone))
     }
 }
 
@@ -48,9 +50,15 @@ impl Note {
         Self { label: Cell::default(), body: Cell::new(Tone::Muted, body) }
     }
 
-    fn lines(&self, width: u16, theme: Theme) -> Vec<Line<'_>> {
+    fn lines(&self, width: u16, aligned_to: usize, theme: Theme) -> Vec<Line<'_>> {
         let width = usize::from(width);
-        let label = if self.label.text.is_empty() { String::new() } else { format!("{}  ", self.label.text) };
+        let padding =
+            " ".repeat(aligned_to.saturating_sub(text::width(&self.label.text)) + COLUMN_GAP);
+        let label = if self.label.text.is_empty() {
+            String::new()
+        } else {
+            format!("{}{padding}", self.label.text)
+        };
         let label = text::truncate(&label, width * 3 / 4).into_owned();
         let label_width = text::width(&label);
         let indent = if label_width > width / 5 { 2 } else { label_width };
@@ -58,10 +66,15 @@ impl Note {
         let rest = self.body.text[first.len()..].trim_start();
 
         let body = |line| Span::styled(line, theme.style(self.body.tone));
-        let mut lines = vec![Line::from(vec![Span::styled(label, theme.style(self.label.tone).bold()), body(first)])];
+        let mut lines = vec![Line::from(vec![
+            Span::styled(label, theme.style(self.label.tone).bold()),
+            body(first),
+        ])];
         if !rest.is_empty() {
             let wrapped = text::wrap(rest, width.saturating_sub(indent)).into_iter();
-            lines.extend(wrapped.map(|line| Line::from(vec![Span::raw(" ".repeat(indent)), body(line)])));
+            lines.extend(
+                wrapped.map(|line| Line::from(vec![Span::raw(" ".repeat(indent)), body(line)])),
+            );
         }
         lines
     }
@@ -70,16 +83,29 @@ impl Note {
 #[derive(Clone, Debug)]
 pub(super) struct Column {
     title: String,
-    is_number: bool,
+    kind: ColumnKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum ColumnKind {
+    Text,
+    Whole,
+    Number,
 }
 
 impl Column {
+    /// Text that is cut when the table is too wide.
     pub(super) fn text(title: impl AsRef<str>) -> Self {
-        Self { title: text::printable(title.as_ref()).into_owned(), is_number: false }
+        Self { title: text::printable(title.as_ref()).into_owned(), kind: ColumnKind::Text }
+    }
+
+    /// Text that is never cut.
+    pub(super) fn whole(title: &str) -> Self {
+        Self { kind: ColumnKind::Whole, ..Self::text(title) }
     }
 
     pub(super) fn number(title: &str) -> Self {
-        Self { title: title.to_owned(), is_number: true }
+        Self { kind: ColumnKind::Number, ..Self::text(title) }
     }
 }
 
@@ -101,12 +127,20 @@ pub(super) struct Sheet<T> {
     pub(super) heading: Vec<Note>,
     pub(super) columns: Vec<Column>,
     pub(super) rows: Vec<Row<T>>,
+    /// The rows that show even if notes must be cut for them.
+    pub(super) least_rows: usize,
     pub(super) notes: Vec<Note>,
 }
 
 impl<T> Default for Sheet<T> {
     fn default() -> Self {
-        Self { heading: Vec::new(), columns: Vec::new(), rows: Vec::new(), notes: Vec::new() }
+        Self {
+            heading: Vec::new(),
+            columns: Vec::new(),
+            rows: Vec::new(),
+            least_rows: 3,
+            notes: Vec::new(),
+        }
     }
 }
 
@@ -114,23 +148,49 @@ impl<T> Default for Sheet<T> {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Cursor {
     pub(super) row: usize,
-    pub(super) first_note_line: usize,
+    first_note_line: usize,
     first_row: usize,
     rows_area: Rect,
 }
 
 impl Cursor {
-    pub(super) fn move_by(&mut self, rows: isize, row_count: usize) {
-        self.row = self.row.saturating_add_signed(rows).min(row_count.saturating_sub(1));
-        self.first_note_line = 0;
+    pub(super) fn navigate(&mut self, action: Action, row_count: usize) {
+        let rows = scroll_distance(action, self.rows_area.height);
+        if matches!(action, Action::Pan(_)) || row_count == 0 {
+            self.first_note_line = self.first_note_line.saturating_add_signed(rows);
+        } else {
+            self.move_to(self.row.saturating_add_signed(rows).min(row_count - 1));
+        }
     }
 
-    pub(super) fn page(&self) -> isize {
-        self.rows_area.height.max(1) as isize
+    pub(super) fn move_to(&mut self, row: usize) {
+        (self.row, self.first_note_line) = (row, 0);
     }
 
-    pub(super) fn row_at(&self, position: ratatui::layout::Position) -> Option<usize> {
-        self.rows_area.contains(position).then(|| self.first_row + usize::from(position.y - self.rows_area.y))
+    /// Moves to the clicked row, and tells whether the cursor was on it already.
+    pub(super) fn click(&mut self, position: Position, row_count: usize) -> bool {
+        let row = self.first_row + usize::from(position.y.saturating_sub(self.rows_area.y));
+        if !self.rows_area.contains(position) || row >= row_count {
+            return false;
+        }
+        let was_there = self.row == row;
+        self.move_to(row);
+        was_there
+    }
+}
+
+/// How many rows down an action moves in a list that shows `page` rows.
+pub(super) fn scroll_distance(action: Action, page: u16) -> isize {
+    let (direction, rows) = match action {
+        Action::Move(direction) | Action::Pan(direction) => (direction, 1),
+        Action::Page(direction) => (direction, page.max(1) as isize),
+        Action::Farthest(direction) => (direction, isize::MAX),
+        _ => return 0,
+    };
+    match direction {
+        Direction::Up => -rows,
+        Direction::Down => rows,
+        Direction::Left | Direction::Right => 0,
     }
 }
 
@@ -139,17 +199,18 @@ impl<T> Sheet<T> {
         Self { heading: vec![Note::hint(hint)], ..Self::default() }
     }
 
-    /// The rows it takes to show every sentence, and up to `rows` of the table.
-    pub(super) fn height(&self, width: u16, rows: usize, theme: Theme) -> u16 {
+    /// The rows it takes to show every sentence, and a few rows of the table.
+    pub(super) fn height(&self, width: u16, theme: Theme) -> u16 {
         let heading = lines(&self.heading, width, theme).len();
         let notes = lines(&self.notes, self.notes_width(width), theme).len();
-        let table = self.table_height(rows);
+        let table = self.table_height(2 * self.least_rows);
         let body = if self.notes_width(width) < width { table.max(notes) } else { table + notes };
         u16::try_from(heading + body).unwrap_or(u16::MAX)
     }
 
     fn notes_width(&self, width: u16) -> u16 {
-        let is_beside = width >= SIDE_BY_SIDE_WIDTH && !self.rows.is_empty() && !self.notes.is_empty();
+        let is_beside =
+            width >= SIDE_BY_SIDE_WIDTH && !self.rows.is_empty() && !self.notes.is_empty();
         if is_beside { width * 2 / 5 } else { width }
     }
 
@@ -161,21 +222,35 @@ impl<T> Sheet<T> {
         usize::from(self.has_titles()) + self.rows.len().min(rows)
     }
 
-    pub(super) fn draw(&self, area: Rect, buffer: &mut Buffer, cursor: &mut Cursor, focused: bool, theme: Theme) {
-        let least_table = (self.table_height(3) as u16).min(area.height);
+    pub(super) fn draw(
+        &self,
+        area: Rect,
+        buffer: &mut Buffer,
+        cursor: &mut Cursor,
+        focused: bool,
+        theme: Theme,
+    ) {
+        let least_table = (self.table_height(self.least_rows.min(3)) as u16).min(area.height);
         let heading = lines(&self.heading, area.width, theme);
         let heading_height = heading.len().min(usize::from(area.height - least_table)) as u16;
         draw_lines(&heading, Rect { height: heading_height, ..area }, buffer, &mut 0, theme);
 
-        let body = Rect { y: area.y + heading_height, height: area.height - heading_height, ..area };
+        let body =
+            Rect { y: area.y + heading_height, height: area.height - heading_height, ..area };
         let notes_width = self.notes_width(area.width);
         let notes = lines(&self.notes, notes_width, theme);
         let (table_area, notes_area) = if notes_width < area.width {
             let table_width = area.width - notes_width;
-            (Rect { width: table_width - 3, ..body }, Rect { x: body.x + table_width, width: notes_width, ..body })
+            (
+                Rect { width: table_width - 3, ..body },
+                Rect { x: body.x + table_width, width: notes_width, ..body },
+            )
         } else {
             let spare = usize::from(body.height).saturating_sub(notes.len());
-            let height = (self.table_height(usize::MAX).min(spare) as u16).max(least_table);
+            let least = self.table_height(if focused { self.least_rows } else { usize::MAX });
+            let height =
+                self.table_height(usize::MAX).min(spare).max(least).min(usize::from(body.height))
+                    as u16;
             // A blank row sets the notes off, if one can be spared.
             let top = height + u16::from(height > 0 && usize::from(height) < spare);
             (Rect { height, ..body }, Rect { y: body.y + top, height: body.height - top, ..body })
@@ -184,23 +259,39 @@ impl<T> Sheet<T> {
         draw_lines(&notes, notes_area, buffer, &mut cursor.first_note_line, theme);
     }
 
-    fn draw_table(&self, area: Rect, buffer: &mut Buffer, cursor: &mut Cursor, focused: bool, theme: Theme) {
+    fn draw_table(
+        &self,
+        area: Rect,
+        buffer: &mut Buffer,
+        cursor: &mut Cursor,
+        focused: bool,
+        theme: Theme,
+    ) {
         let widths = self.column_widths(usize::from(area.width.saturating_sub(2)));
         let title_rows = u16::from(self.has_titles() && area.height > 1);
         if title_rows > 0 {
-            let titles: Vec<Cell> = self.columns.iter().map(|column| Cell::new(Tone::Muted, &column.title)).collect();
+            let titles: Vec<Cell> =
+                self.columns.iter().map(|column| Cell::new(Tone::Muted, &column.title)).collect();
             buffer.set_line(area.x, area.y, &self.line("  ", &titles, &widths, theme), area.width);
         }
         let rows_area = Rect { y: area.y + title_rows, height: area.height - title_rows, ..area };
         let shown = usize::from(rows_area.height);
         cursor.rows_area = rows_area;
         cursor.row = cursor.row.min(self.rows.len().saturating_sub(1));
-        cursor.first_row = cursor.first_row.max((cursor.row + 1).saturating_sub(shown)).min(cursor.row);
+        cursor.first_row =
+            cursor.first_row.max((cursor.row + 1).saturating_sub(shown)).min(cursor.row);
         cursor.first_row = cursor.first_row.min(self.rows.len().saturating_sub(shown));
 
-        for (row_area, (index, row)) in rows_area.rows().zip(self.rows.iter().enumerate().skip(cursor.first_row)) {
+        for (row_area, (index, row)) in
+            rows_area.rows().zip(self.rows.iter().enumerate().skip(cursor.first_row))
+        {
             let pointer = if index == cursor.row { "▸ " } else { "  " };
-            buffer.set_line(row_area.x, row_area.y, &self.line(pointer, &row.cells, &widths, theme), area.width);
+            buffer.set_line(
+                row_area.x,
+                row_area.y,
+                &self.line(pointer, &row.cells, &widths, theme),
+                area.width,
+            );
             if index == cursor.row && focused {
                 buffer.set_style(row_area, theme.cursor_row());
             }
@@ -209,7 +300,8 @@ impl<T> Sheet<T> {
 
     /// Each column's natural width, the widest ones cut down until all fit.
     fn column_widths(&self, room: usize) -> Vec<usize> {
-        let mut widths: Vec<usize> = self.columns.iter().map(|column| text::width(&column.title)).collect();
+        let mut widths: Vec<usize> =
+            self.columns.iter().map(|column| text::width(&column.title)).collect();
         for row in &self.rows {
             for (width, cell) in widths.iter_mut().zip(&row.cells) {
                 *width = text::width(&cell.text).min(room).max(*width);
@@ -217,31 +309,60 @@ impl<T> Sheet<T> {
         }
         let room = room.saturating_sub(COLUMN_GAP * widths.len().saturating_sub(1));
         for _ in room..widths.iter().sum() {
-            if let Some(widest) = widths.iter_mut().max() {
-                *widest -= 1;
+            let texts = widths
+                .iter_mut()
+                .zip(&self.columns)
+                .filter(|(_, column)| column.kind == ColumnKind::Text);
+            match texts.map(|(width, _)| width).max() {
+                Some(widest) if *widest > LEAST_COLUMN_WIDTH => *widest -= 1,
+                _ => break,
             }
         }
         widths
     }
 
-    fn line(&self, pointer: &'static str, cells: &[Cell], widths: &[usize], theme: Theme) -> Line<'static> {
+    fn line(
+        &self,
+        pointer: &'static str,
+        cells: &[Cell],
+        widths: &[usize],
+        theme: Theme,
+    ) -> Line<'static> {
         let mut spans = vec![Span::styled(pointer, theme.style(Tone::Accent))];
         for ((cell, &width), column) in cells.iter().zip(widths).zip(&self.columns) {
             let shown = text::truncate(&cell.text, width);
             let padding = " ".repeat(width.saturating_sub(text::width(&shown)));
-            let padded = if column.is_number { format!("{padding}{shown}") } else { format!("{shown}{padding}") };
-            spans.extend([Span::styled(padded, theme.style(cell.tone)), Span::raw(" ".repeat(COLUMN_GAP))]);
+            let padded = if column.kind == ColumnKind::Number {
+                format!("{padding}{shown}")
+            } else {
+                format!("{shown}{padding}")
+            };
+            spans.extend([
+                Span::styled(padded, theme.style(cell.tone)),
+                Span::raw(" ".repeat(COLUMN_GAP)),
+            ]);
         }
         Line::from(spans)
     }
 }
 
 fn lines(notes: &[Note], width: u16, theme: Theme) -> Vec<Line<'_>> {
-    notes.iter().flat_map(|note| note.lines(width, theme)).collect()
+    let short_labels = notes
+        .iter()
+        .map(|note| text::width(&note.label.text))
+        .filter(|&label| label <= SHORT_LABEL);
+    let aligned_to = short_labels.max().unwrap_or(0);
+    notes.iter().flat_map(|note| note.lines(width, aligned_to, theme)).collect()
 }
 
 /// Draws from line `first` on, and marks the corner if more follow.
-pub(super) fn draw_lines(lines: &[Line], area: Rect, buffer: &mut Buffer, first: &mut usize, theme: Theme) {
+pub(super) fn draw_lines(
+    lines: &[Line],
+    area: Rect,
+    buffer: &mut Buffer,
+    first: &mut usize,
+    theme: Theme,
+) {
     let hidden = lines.len().saturating_sub(usize::from(area.height));
     *first = hidden.min(*first);
     for (row, line) in area.rows().zip(&lines[*first..]) {

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use std::thread;
 
 use crossbeam_channel::Sender;
-use crossterm::event::{self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
+use crossterm::event::{
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+};
 use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
 use parking_lot::Mutex;
@@ -32,7 +34,10 @@ pub(super) struct Terminal {
 
 impl Terminal {
     pub(super) fn enter(mouse: bool, inputs: &Sender<Input>) -> io::Result<Self> {
-        let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?;
+        let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(
+            1 << 16,
+            io::stdout(),
+        )))?;
         // The engine catches the panics of user components, and a hook cannot tell those from fatal
         // ones. So it only takes a note, which `drop` prints if the panic gets that far.
         let last_panic = Arc::new(Mutex::new(String::new()));
@@ -90,15 +95,20 @@ impl Drop for Terminal {
 
 /// Errors are ignored: they mean that the terminal is gone, and nobody is left to tell.
 fn restore() {
-    let _ = execute!(io::stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, cursor::Show);
+    let _ = execute!(
+        io::stdout(),
+        DisableMouseCapture,
+        DisableBracketedPaste,
+        LeaveAlternateScreen,
+        cursor::Show
+    );
     let _ = terminal::disable_raw_mode();
 }
 
 fn forward_events(inputs: Sender<Input>) {
     thread::spawn(move || {
         while let Ok(event) = event::read() {
-            let is_mere_motion =
-                matches!(event, event::Event::Mouse(mouse) if mouse.kind == event::MouseEventKind::Moved);
+            let is_mere_motion = matches!(event, event::Event::Mouse(mouse) if mouse.kind == event::MouseEventKind::Moved);
             if !is_mere_motion && inputs.send(Input::Terminal(event)).is_err() {
                 return;
             }
@@ -113,7 +123,8 @@ fn forward_signals(inputs: Sender<Input>) -> io::Result<()> {
 
     const TIME_TO_QUIT: std::time::Duration = std::time::Duration::from_secs(3);
 
-    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
     thread::spawn(move || {
         for signal in &mut signals {
             let _ = inputs.send(if signal == SIGTSTP { Input::Suspend } else { Input::Quit });
@@ -126,4 +137,41 @@ fn forward_signals(inputs: Sender<Input>) -> io::Result<()> {
         }
     });
     Ok(())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Read;
+
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    use super::*;
+
+    /// Runs itself again inside a pseudo-terminal, where it panics.
+    #[test]
+    fn a_fatal_panic_is_reported_on_a_restored_terminal_and_a_caught_one_is_not() {
+        const INSIDE: &str = "STORMGLASS_TEST_IN_PTY";
+        if std::env::var_os(INSIDE).is_some() {
+            let _terminal = Terminal::enter(true, &crossbeam_channel::unbounded().0).unwrap();
+            thread::spawn(|| panic!("in a component")).join().unwrap_err();
+            panic!("in the interface");
+        }
+        let mut command = CommandBuilder::new(std::env::current_exe().unwrap());
+        command.args(["--nocapture", "a_fatal_panic_is_reported_on_a_restored_terminal"]);
+        command.env(INSIDE, "1");
+        let pty = native_pty_system().openpty(PtySize::default()).unwrap();
+        let modes = pty.master.get_termios();
+        let mut child = pty.slave.spawn_command(command).unwrap();
+        drop(pty.slave);
+        let mut output = Vec::new();
+        pty.master.try_clone_reader().unwrap().read_to_end(&mut output).unwrap();
+        assert!(!child.wait().unwrap().success());
+
+        let mut parser = vt100::Parser::default();
+        parser.process(&output);
+        assert!(!parser.screen().alternate_screen());
+        assert!(parser.screen().contents().contains("in the interface"));
+        assert!(!String::from_utf8_lossy(&output).contains("in a component"));
+        assert_eq!(pty.master.get_termios(), modes);
+    }
 }

@@ -1,7 +1,6 @@
 //! Text measured in terminal cells.
 
 use std::borrow::Cow;
-use std::time::Duration;
 
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -13,7 +12,8 @@ pub(super) fn width(text: &str) -> usize {
 /// Spells out characters that would move the cursor or reorder the line.
 pub(super) fn printable(text: &str) -> Cow<'_, str> {
     let is_hazard = |c: char| {
-        c.is_control() || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        c.is_control()
+            || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     if !text.chars().any(is_hazard) {
         return Cow::Borrowed(text);
@@ -77,7 +77,11 @@ pub(super) fn wrap(text: &str, cells: usize) -> Vec<&str> {
 
 /// Whether a search for `wanted` finds `text`. Case matters only if `wanted` has a capital.
 pub(super) fn mentions(text: &str, wanted: &str) -> bool {
-    if wanted.chars().any(char::is_uppercase) { text.contains(wanted) } else { text.to_lowercase().contains(wanted) }
+    if wanted.chars().any(char::is_uppercase) {
+        text.contains(wanted)
+    } else {
+        text.to_lowercase().contains(wanted)
+    }
 }
 
 /// A count in at most three cells, rounded down.
@@ -104,27 +108,11 @@ pub(super) fn count(count: u64) -> String {
     grouped
 }
 
-/// A time span to three figures, in the units that scenarios use.
-pub(super) fn duration(span: Duration) -> String {
-    let micros = span.as_secs_f64() * 1e6;
-    let (amount, unit) = match micros {
-        0.0 => return "0".to_owned(),
-        ..1e3 => (micros, "us"),
-        ..1e6 => (micros / 1e3, "ms"),
-        _ => (micros / 1e6, "s"),
-    };
-    let decimals = usize::from(amount < 100.0) + usize::from(amount < 10.0);
-    let figures = format!("{amount:.decimals$}");
-    let figures = if decimals > 0 { figures.trim_end_matches('0').trim_end_matches('.') } else { &figures };
-    format!("{figures}{unit}")
-}
-
-/// One bar for each of the last `cells` samples, scaled to the largest of them.
-pub(super) fn sparkline(samples: &[f64], cells: usize) -> String {
+/// One bar for each sample, scaled to the largest. Only zero gets the lowest bar.
+pub(super) fn sparkline(samples: &[u64]) -> String {
     const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-    let shown = &samples[samples.len().saturating_sub(cells)..];
-    let peak = shown.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-    shown.iter().map(|sample| BARS[((sample / peak * 7.0).ceil() as usize).min(7)]).collect()
+    let peak = samples.iter().copied().max().unwrap_or(0).max(1);
+    samples.iter().map(|sample| BARS[sample.saturating_mul(7).div_ceil(peak) as usize]).collect()
 }
 
 #[cfg(test)]
@@ -156,13 +144,11 @@ mod tests {
     fn numbers_stay_short() {
         assert_eq!([999, 1_999, 250_000, 12_000_000].map(short_count), ["999", "1k", ".2M", "12M"]);
         assert_eq!([0, 999, 1_234_567].map(count), ["0", "999", "1,234,567"]);
-        let spans = [0, 10, 420, 1_500, 30_000_000, 300_000_000].map(Duration::from_micros);
-        assert_eq!(spans.map(duration), ["0", "10us", "420us", "1.5ms", "30s", "300s"]);
     }
 
     #[test]
-    fn sparklines_show_the_newest_samples() {
-        assert_eq!(sparkline(&[99.0, 0.0, 1.0, 7.0], 3), "▁▂█");
-        assert_eq!(sparkline(&[0.0, 0.0], 5), "▁▁");
+    fn sparklines_tell_little_from_nothing() {
+        assert_eq!(sparkline(&[0, 1, 700]), "▁▂█");
+        assert_eq!(sparkline(&[0, 0]), "▁▁");
     }
 }

@@ -3,16 +3,16 @@
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Modifier, Style};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Palette {
+/// The terminal's background.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Background {
     Dark,
     Light,
-    Monochrome,
 }
 
-impl Palette {
+impl Background {
     /// Reads `COLORFGBG`, in which some terminals give their background's colour number last.
-    pub(super) fn of_background(colorfgbg: Option<&str>) -> Self {
+    pub(super) fn guess(colorfgbg: Option<&str>) -> Self {
         match colorfgbg.and_then(|colours| colours.rsplit(';').next()) {
             Some("7" | "15") => Self::Light,
             _ => Self::Dark,
@@ -20,7 +20,7 @@ impl Palette {
     }
 }
 
-/// What a piece of text means. The palette decides how that looks.
+/// What a piece of text means. The theme decides how that looks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Tone {
     #[default]
@@ -40,7 +40,8 @@ pub(super) enum Tone {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Theme {
-    pub(super) palette: Palette,
+    /// `None` uses no colours at all.
+    pub(super) colours_on: Option<Background>,
     pub(super) ascii: bool,
 }
 
@@ -58,10 +59,10 @@ impl Theme {
             Tone::Error => (Color::LightRed, Color::Indexed(160), Modifier::BOLD),
             Tone::Value => (Color::LightMagenta, Color::Indexed(90), Modifier::empty()),
         };
-        match self.palette {
-            Palette::Dark => plain.fg(on_dark),
-            Palette::Light => plain.fg(on_light),
-            Palette::Monochrome => plain.add_modifier(without_colour),
+        match self.colours_on {
+            Some(Background::Dark) => plain.fg(on_dark),
+            Some(Background::Light) => plain.fg(on_light),
+            None => plain.add_modifier(without_colour),
         }
     }
 
@@ -72,10 +73,10 @@ impl Theme {
 
     /// The row under the cursor in a focused list.
     pub(super) fn cursor_row(self) -> Style {
-        match self.palette {
-            Palette::Dark => Style::new().bg(Color::Indexed(237)),
-            Palette::Light => Style::new().bg(Color::Indexed(254)),
-            Palette::Monochrome => Style::new().reversed(),
+        match self.colours_on {
+            Some(Background::Dark) => Style::new().bg(Color::Indexed(237)),
+            Some(Background::Light) => Style::new().bg(Color::Indexed(254)),
+            None => Style::new().reversed(),
         }
     }
 
@@ -121,8 +122,8 @@ mod tests {
 
     #[test]
     fn a_white_background_gets_the_light_palette() {
-        assert_eq!(Palette::of_background(Some("0;default;15")), Palette::Light);
-        assert_eq!(Palette::of_background(Some("15;0")), Palette::Dark);
-        assert_eq!(Palette::of_background(None), Palette::Dark);
+        assert_eq!(Background::guess(Some("0;default;15")), Background::Light);
+        assert_eq!(Background::guess(Some("15;0")), Background::Dark);
+        assert_eq!(Background::guess(None), Background::Dark);
     }
 }

@@ -29,8 +29,13 @@ pub(super) struct Channel {
 
 impl Channel {
     pub(super) fn route(wires: &[Wire]) -> Self {
-        let mut channel = Self { jogs: vec![SmallVec::new(); wires.len()], tracks: 0, skyline: FxHashMap::default() };
-        let mut bent: Vec<usize> = (0..wires.len()).filter(|&wire| wires[wire].top != wires[wire].bottom).collect();
+        let mut channel = Self {
+            jogs: vec![SmallVec::new(); wires.len()],
+            tracks: 0,
+            skyline: FxHashMap::default(),
+        };
+        let mut bent: Vec<usize> =
+            (0..wires.len()).filter(|&wire| wires[wire].top != wires[wire].bottom).collect();
         if bent.is_empty() {
             return channel;
         }
@@ -39,8 +44,10 @@ impl Channel {
             let Wire { top, bottom } = wires[wire];
             if top < bottom { (0, -top) } else { (1, top) }
         });
-        let mut unrouted: FxHashMap<i32, usize> = bent.iter().map(|&wire| (wires[wire].top, wire)).collect();
-        let mut used_columns: FxHashSet<i32> = wires.iter().flat_map(|wire| [wire.top, wire.bottom]).collect();
+        let mut unrouted: FxHashMap<i32, usize> =
+            bent.iter().map(|&wire| (wires[wire].top, wire)).collect();
+        let mut used_columns: FxHashSet<i32> =
+            wires.iter().flat_map(|wire| [wire.top, wire.bottom]).collect();
 
         for first in bent {
             let Wire { top, bottom } = wires[first];
@@ -71,7 +78,8 @@ impl Channel {
     /// Lays a jog below every earlier one that it shares a column with.
     fn lay(&mut self, wire: usize, from: i32, to: i32) {
         let columns = from.min(to)..=from.max(to);
-        let track = columns.clone().filter_map(|x| self.skyline.get(&x).copied()).max().unwrap_or(0);
+        let track =
+            columns.clone().filter_map(|x| self.skyline.get(&x).copied()).max().unwrap_or(0);
         self.skyline.extend(columns.map(|x| (x, track + 1)));
         self.tracks = self.tracks.max(track + 1);
         self.jogs[wire].push(Jog { from, to, track });

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Graph, Item, Zoom, cells_wide, rank};
+use super::{Graph, Part, Zoom, cells_wide, rank};
 
 /// Columns between the two legs of a self loop.
 pub(super) const LOOP_WIDTH: i32 = 2;
@@ -10,7 +10,7 @@ pub(super) const LOOP_WIDTH: i32 = 2;
 /// A place in a layer. Node `n` of the graph is vertex `n`.
 pub(super) struct Vertex {
     /// A node, or an edge's label; `None` where an edge only passes through.
-    pub(super) item: Option<Item>,
+    pub(super) part: Option<Part>,
     /// The column on which edges meet it.
     pub(super) x: i32,
     /// Cells taken on the left of `x`.
@@ -25,12 +25,12 @@ pub(super) struct Vertex {
 }
 
 impl Vertex {
-    fn new(item: Option<Item>, left: i32, right: i32, height: i32) -> Self {
-        Self { item, x: 0, left, right, height, up: SmallVec::new(), down: SmallVec::new() }
+    fn new(part: Option<Part>, left: i32, right: i32, height: i32) -> Self {
+        Self { part, x: 0, left, right, height, up: SmallVec::new(), down: SmallVec::new() }
     }
 
     pub(super) fn is_node(&self) -> bool {
-        matches!(self.item, Some(Item::Node(_)))
+        matches!(self.part, Some(Part::Node(_)))
     }
 }
 
@@ -67,18 +67,24 @@ impl Layers {
             labels: Vec::new(),
         };
         for (index, node) in graph.nodes.iter().enumerate() {
-            let vertex = Vertex::new(Some(Item::Node(index)), 0, 0, zoom.node_height(node.shape));
+            let vertex = Vertex::new(Some(Part::Node(index)), 0, 0, zoom.node_height(node.shape));
             layers.add_vertex(node_layers[index], vertex);
         }
         for (index, edge) in graph.edges.iter().enumerate() {
             let lines = zoom.label_lines(edge);
             let right = lines.iter().map(|line| cells_wide(line) + 1).max().unwrap_or(0);
-            let label = Vertex::new(Some(Item::Edge(index)), zoom.mark_width(), right, lines.len().max(1) as i32);
+            let label = Vertex::new(
+                Some(Part::Edge(index)),
+                zoom.mark_width(),
+                right,
+                lines.len().max(1) as i32,
+            );
             layers.add_edge(edge.from, edge.to, label, &node_layers);
         }
         for (vertex, node) in layers.vertices.iter_mut().zip(&graph.nodes) {
             let ports = vertex.up.len().max(vertex.down.len()) as i32;
-            let width = (cells_wide(&zoom.node_text(node)) + 2).max(2 * ports - 1 + 2 * zoom.port_margin());
+            let width =
+                (cells_wide(&zoom.node_text(node)) + 2).max(2 * ports - 1 + 2 * zoom.port_margin());
             vertex.left = (width - 1) / 2;
             vertex.right = width / 2;
         }
@@ -94,7 +100,10 @@ impl Layers {
         let label = self.add_vertex(node_layers[top] + 1, label);
         self.labels.push(label);
         if from == to {
-            let legs = vec![self.add_link(top, label, -LOOP_WIDTH, false), self.add_link(top, label, 0, true)];
+            let legs = vec![
+                self.add_link(top, label, -LOOP_WIDTH, false),
+                self.add_link(top, label, 0, true),
+            ];
             self.routes.push(legs);
             return;
         }

@@ -4,14 +4,14 @@ use smallvec::SmallVec;
 
 use super::channel::{Channel, Jog, Wire};
 use super::layers::Layers;
-use super::{Bounds, Graph, Item, Point, Shape, Zoom, order, place};
+use super::{Bounds, Graph, Part, Point, Shape, Zoom, order, place};
 
 pub(in crate::tui) struct Layout {
     pub(super) zoom: Zoom,
     pub(super) nodes: Vec<PlacedNode>,
     pub(super) edges: Vec<PlacedEdge>,
     /// Nodes and labels as they appear, row by row and from left to right.
-    pub(super) rows: Vec<Vec<Item>>,
+    pub(super) rows: Vec<Vec<Part>>,
     pub(super) bounds: Bounds,
 }
 
@@ -41,7 +41,11 @@ impl Layout {
         let grid = Grid::new(&layers, zoom);
 
         let nodes: Vec<PlacedNode> = (graph.nodes.iter().enumerate())
-            .map(|(index, node)| PlacedNode { bounds: grid.bounds(index), text: zoom.node_text(node), shape: node.shape })
+            .map(|(index, node)| PlacedNode {
+                bounds: grid.bounds(index),
+                text: zoom.node_text(node),
+                shape: node.shape,
+            })
             .collect();
         let edges: Vec<PlacedEdge> = (graph.edges.iter().enumerate())
             .map(|(index, edge)| PlacedEdge {
@@ -54,10 +58,13 @@ impl Layout {
             })
             .collect();
         let rows = (layers.rows.iter())
-            .map(|row| row.iter().filter_map(|&vertex| layers.vertices[vertex].item).collect::<Vec<_>>())
+            .map(|row| {
+                row.iter().filter_map(|&vertex| layers.vertices[vertex].part).collect::<Vec<_>>()
+            })
             .filter(|row| !row.is_empty())
             .collect();
-        let corners = edges.iter().flat_map(|edge| &edge.path).map(|&point| Bounds::between(point, point));
+        let corners =
+            edges.iter().flat_map(|edge| &edge.path).map(|&point| Bounds::between(point, point));
         let boxes = nodes.iter().map(|node| node.bounds).chain(edges.iter().map(|edge| edge.label));
         let bounds = boxes.chain(corners).reduce(enclose).unwrap_or_default();
         Self { zoom, nodes, edges, rows, bounds }
@@ -71,10 +78,10 @@ impl Layout {
         self.bounds.bottom - self.bounds.top + 1
     }
 
-    pub(super) fn bounds_of(&self, item: Item) -> Bounds {
-        match item {
-            Item::Node(node) => self.nodes[node].bounds,
-            Item::Edge(edge) => self.edges[edge].label,
+    pub(super) fn bounds_of(&self, part: Part) -> Bounds {
+        match part {
+            Part::Node(node) => self.nodes[node].bounds,
+            Part::Edge(edge) => self.edges[edge].label,
         }
     }
 }
@@ -110,18 +117,24 @@ impl<'a> Grid<'a> {
             for &vertex in row {
                 grid.tops[vertex] = y;
             }
-            let height = row.iter().map(|&vertex| layers.vertices[vertex].height).max().unwrap_or(0);
-            let links: Vec<usize> = row.iter().flat_map(|&vertex| &layers.vertices[vertex].down).copied().collect();
-            let channel = Channel::route(&links.iter().map(|&link| grid.wires[link]).collect::<Vec<_>>());
+            let height =
+                row.iter().map(|&vertex| layers.vertices[vertex].height).max().unwrap_or(0);
+            let links: Vec<usize> =
+                row.iter().flat_map(|&vertex| &layers.vertices[vertex].down).copied().collect();
+            let channel =
+                Channel::route(&links.iter().map(|&link| grid.wires[link]).collect::<Vec<_>>());
             let under_nodes = layer % 2 == 0;
             y += height;
             y += i32::from(under_nodes && grid.needs_row_for_rising_arrows(&links, &channel));
             for (&link, jogs) in links.iter().zip(&channel.jogs) {
-                grid.jogs[link] = jogs.iter().map(|&jog| Jog { track: y + jog.track, ..jog }).collect();
+                grid.jogs[link] =
+                    jogs.iter().map(|&jog| Jog { track: y + jog.track, ..jog }).collect();
             }
             y += channel.tracks;
             let is_cramped = zoom == Zoom::Roomy && height + channel.tracks == 1;
-            y += i32::from(!under_nodes && (is_cramped || grid.needs_row_for_falling_arrows(&links, &channel)));
+            y += i32::from(
+                !under_nodes && (is_cramped || grid.needs_row_for_falling_arrows(&links, &channel)),
+            );
         }
         grid
     }
@@ -143,7 +156,12 @@ impl<'a> Grid<'a> {
 
     fn bounds(&self, index: usize) -> Bounds {
         let (vertex, top) = (&self.layers.vertices[index], self.tops[index]);
-        Bounds { left: vertex.x - vertex.left, top, right: vertex.x + vertex.right, bottom: top + vertex.height - 1 }
+        Bounds {
+            left: vertex.x - vertex.left,
+            top,
+            right: vertex.x + vertex.right,
+            bottom: top + vertex.height - 1,
+        }
     }
 
     fn path(&self, route: &[usize]) -> Vec<Point> {
@@ -152,7 +170,10 @@ impl<'a> Grid<'a> {
             let (link, wire) = (&self.layers.links[index], self.wires[index]);
             let mut points = vec![Point { x: wire.top, y: self.bounds(link.upper).bottom }];
             for jog in &self.jogs[index] {
-                points.extend([Point { x: jog.from, y: jog.track }, Point { x: jog.to, y: jog.track }]);
+                points.extend([
+                    Point { x: jog.from, y: jog.track },
+                    Point { x: jog.to, y: jog.track },
+                ]);
             }
             points.push(Point { x: wire.bottom, y: self.tops[link.lower] });
             if link.rises {
@@ -172,14 +193,22 @@ impl<'a> Grid<'a> {
 /// Where each link leaves its upper vertex and meets its lower one.
 fn wires(layers: &Layers, zoom: Zoom) -> Vec<Wire> {
     let mut wires: Vec<Wire> = (layers.links.iter())
-        .map(|link| Wire { top: layers.vertices[link.upper].x, bottom: layers.vertices[link.lower].x + link.shift })
+        .map(|link| Wire {
+            top: layers.vertices[link.upper].x,
+            bottom: layers.vertices[link.lower].x + link.shift,
+        })
         .collect();
     for node in layers.vertices.iter().filter(|vertex| vertex.is_node()) {
-        let (first, last) = (node.x - node.left + zoom.port_margin(), node.x + node.right - zoom.port_margin());
-        for (port, link) in ports(node.down.iter().map(|&link| (wires[link].bottom, link)).collect(), first, last) {
+        let (first, last) =
+            (node.x - node.left + zoom.port_margin(), node.x + node.right - zoom.port_margin());
+        for (port, link) in
+            ports(node.down.iter().map(|&link| (wires[link].bottom, link)).collect(), first, last)
+        {
             wires[link].top = port;
         }
-        for (port, link) in ports(node.up.iter().map(|&link| (wires[link].top, link)).collect(), first, last) {
+        for (port, link) in
+            ports(node.up.iter().map(|&link| (wires[link].top, link)).collect(), first, last)
+        {
             wires[link].bottom = port;
         }
     }

@@ -21,6 +21,7 @@ pub(super) use navigate::{Direction, Viewport};
 pub(super) use paint::{Emphasis, Look, Painter};
 
 use super::text;
+use crate::plan::Part;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Graph {
@@ -31,6 +32,7 @@ pub(super) struct Graph {
 #[derive(Clone, Debug)]
 pub(super) struct Node {
     pub(super) name: String,
+    pub(super) short_name: String,
     /// Follows the name where there is room, such as `×2`.
     pub(super) detail: String,
     pub(super) shape: Shape,
@@ -53,13 +55,6 @@ pub(super) struct Edge {
     pub(super) label: Vec<String>,
 }
 
-/// Something that can be selected, by its index in the [`Graph`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Item {
-    Node(usize),
-    Edge(usize),
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Zoom {
     /// Boxes of three rows.
@@ -74,11 +69,11 @@ impl Zoom {
     pub(super) const LARGEST_FIRST: [Self; 3] = [Self::Roomy, Self::Snug, Self::Compact];
 
     fn node_text(self, node: &Node) -> String {
-        let name = text::printable(&node.name);
-        match self {
-            Self::Compact => text::truncate(&name, 14).into_owned(),
-            _ => format!(" {} ", format!("{} {}", text::truncate(&name, 36), node.detail).trim_end()),
+        if self == Self::Compact {
+            return text::truncate(&text::printable(&node.short_name), 16).into_owned();
         }
+        let name = text::printable(&node.name);
+        format!(" {} ", format!("{} {}", text::truncate(&name, 36), node.detail).trim_end())
     }
 
     fn node_height(self, shape: Shape) -> i32 {
@@ -144,7 +139,8 @@ impl Bounds {
     }
 
     fn cells(self) -> impl Iterator<Item = Point> {
-        (self.top..=self.bottom).flat_map(move |y| (self.left..=self.right).map(move |x| Point { x, y }))
+        (self.top..=self.bottom)
+            .flat_map(move |y| (self.left..=self.right).map(move |x| Point { x, y }))
     }
 }
 

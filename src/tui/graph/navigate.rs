@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Position, Rect};
 
-use super::{Bounds, Item, Layout, Point};
+use super::{Bounds, Layout, Part, Point};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::tui) enum Direction {
@@ -14,50 +14,57 @@ pub(in crate::tui) enum Direction {
 
 impl Layout {
     /// Every node and edge in reading order.
-    pub(in crate::tui) fn items(&self) -> impl Iterator<Item = Item> {
+    pub(in crate::tui) fn parts(&self) -> impl Iterator<Item = Part> {
         self.rows.iter().flatten().copied()
     }
 
     /// What is drawn at `point`. Where edges cross, the upright one is on top.
-    pub(in crate::tui) fn item_at(&self, point: Point) -> Option<Item> {
+    pub(in crate::tui) fn part_at(&self, point: Point) -> Option<Part> {
         let on_edge = |upright: bool| {
             self.edges.iter().position(|edge| {
                 let mut runs = edge.path.windows(2).filter(|run| (run[0].x == run[1].x) == upright);
                 runs.any(|run| Bounds::between(run[0], run[1]).contains(point))
             })
         };
-        let boxed = self.items().find(|&item| self.bounds_of(item).contains(point));
-        boxed.or_else(|| on_edge(true).or_else(|| on_edge(false)).map(Item::Edge))
+        let boxed = self.parts().find(|&part| self.bounds_of(part).contains(point));
+        boxed.or_else(|| on_edge(true).or_else(|| on_edge(false)).map(Part::Edge))
     }
 
     /// Up and down follow the edges where they can; left and right stay in the row.
-    pub(in crate::tui) fn neighbour(&self, item: Item, direction: Direction) -> Option<Item> {
-        let row = self.rows.iter().position(|row| row.contains(&item))?;
-        let position = self.rows[row].iter().position(|&other| other == item)?;
-        let rows_ahead: Vec<&Vec<Item>> = match direction {
+    pub(in crate::tui) fn neighbour(&self, part: Part, direction: Direction) -> Option<Part> {
+        let row = self.rows.iter().position(|row| row.contains(&part))?;
+        let position = self.rows[row].iter().position(|&other| other == part)?;
+        let rows_ahead: Vec<&Vec<Part>> = match direction {
             Direction::Left => return self.rows[row].get(position.checked_sub(1)?).copied(),
             Direction::Right => return self.rows[row].get(position + 1).copied(),
             Direction::Up => self.rows[..row].iter().rev().collect(),
             Direction::Down => self.rows[row + 1..].iter().collect(),
         };
-        let distance = |other: &Item| (self.column_of(*other) - self.column_of(item)).abs();
-        let joined = |row: &&Vec<Item>| row.iter().copied().filter(|&other| self.joins(item, other)).min_by_key(distance);
-        rows_ahead.iter().find_map(joined).or_else(|| rows_ahead.first()?.iter().copied().min_by_key(distance))
+        let distance = |other: &Part| (self.column_of(*other) - self.column_of(part)).abs();
+        let joined = |row: &&Vec<Part>| {
+            row.iter().copied().filter(|&other| self.joins(part, other)).min_by_key(distance)
+        };
+        rows_ahead
+            .iter()
+            .find_map(joined)
+            .or_else(|| rows_ahead.first()?.iter().copied().min_by_key(distance))
     }
 
-    fn joins(&self, a: Item, b: Item) -> bool {
+    fn joins(&self, a: Part, b: Part) -> bool {
         match (a, b) {
-            (Item::Node(node), Item::Edge(edge)) | (Item::Edge(edge), Item::Node(node)) => {
+            (Part::Node(node), Part::Edge(edge)) | (Part::Edge(edge), Part::Node(node)) => {
                 self.edges[edge].from == node || self.edges[edge].to == node
             }
             _ => false,
         }
     }
 
-    fn column_of(&self, item: Item) -> i32 {
-        match item {
-            Item::Node(node) => self.nodes[node].bounds.left.midpoint(self.nodes[node].bounds.right),
-            Item::Edge(edge) => self.edges[edge].column,
+    fn column_of(&self, part: Part) -> i32 {
+        match part {
+            Part::Node(node) => {
+                self.nodes[node].bounds.left.midpoint(self.nodes[node].bounds.right)
+            }
+            Part::Edge(edge) => self.edges[edge].column,
         }
     }
 }
@@ -90,14 +97,19 @@ impl Viewport {
         }
     }
 
-    /// Pans as little as it takes to show `item` with some of its surroundings.
-    pub(in crate::tui) fn reveal(&mut self, layout: &Layout, item: Item) {
+    pub(in crate::tui) fn drag(&mut self, from: Position, to: Position) {
+        self.origin.x -= i32::from(to.x) - i32::from(from.x);
+        self.origin.y -= i32::from(to.y) - i32::from(from.y);
+    }
+
+    /// Pans as little as it takes to show `part` with some of its surroundings.
+    pub(in crate::tui) fn reveal(&mut self, layout: &Layout, part: Part) {
         let reveal = |origin: i32, first: i32, last: i32, room: u16| {
             let room = i32::from(room);
             let margin = ((room - (last - first + 1)) / 2).clamp(0, room / 3);
             origin.max(last + margin + 1 - room).min(first - margin)
         };
-        let bounds = layout.bounds_of(item);
+        let bounds = layout.bounds_of(part);
         self.origin.x = reveal(self.origin.x, bounds.left, bounds.right, self.area.width);
         self.origin.y = reveal(self.origin.y, bounds.top, bounds.bottom, self.area.height);
     }
@@ -129,6 +141,11 @@ impl Viewport {
 
     pub(super) fn visible(&self) -> Bounds {
         let Point { x, y } = self.origin;
-        Bounds { left: x, top: y, right: x + i32::from(self.area.width) - 1, bottom: y + i32::from(self.area.height) - 1 }
+        Bounds {
+            left: x,
+            top: y,
+            right: x + i32::from(self.area.width) - 1,
+            bottom: y + i32::from(self.area.height) - 1,
+        }
     }
 }

@@ -24,7 +24,8 @@ pub(super) fn untangle(layers: &mut Layers) {
 fn order_depth_first(layers: &mut Layers) {
     let count = layers.vertices.len();
     let mut visited_at = vec![usize::MAX; count];
-    let mut stack: Vec<usize> = (0..count).rev().filter(|&vertex| layers.vertices[vertex].up.is_empty()).collect();
+    let mut stack: Vec<usize> =
+        (0..count).rev().filter(|&vertex| layers.vertices[vertex].up.is_empty()).collect();
     let mut clock = 0;
     while let Some(vertex) = stack.pop() {
         if visited_at[vertex] == usize::MAX {
@@ -47,8 +48,11 @@ fn sort_by_neighbours(layers: &mut Layers, downwards: bool) {
         let mut movable = Vec::new();
         for (slot, &vertex) in layers.rows[layer].iter().enumerate() {
             let add = |(sum, count), neighbour: usize| (sum + positions[neighbour], count + 1);
-            let (sum, neighbours) =
-                if downwards { layers.above(vertex).fold((0, 0), add) } else { layers.below(vertex).fold((0, 0), add) };
+            let (sum, neighbours) = if downwards {
+                layers.above(vertex).fold((0, 0), add)
+            } else {
+                layers.below(vertex).fold((0, 0), add)
+            };
             if neighbours > 0 {
                 slots.push(slot);
                 movable.push((sum as f64 / f64::from(neighbours), vertex));

@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::layout::{PlacedEdge, PlacedNode};
-use super::{Bounds, Item, Layout, Point, Shape, Viewport, Zoom, cells_wide};
+use super::{Bounds, Layout, Part, Point, Shape, Viewport, Zoom, cells_wide};
 use crate::tui::text;
 use crate::tui::theme::{Theme, Tone};
 
@@ -29,8 +29,8 @@ pub(in crate::tui) struct Look {
     /// The tone of the gravest finding here.
     pub(in crate::tui) alert: Option<Tone>,
     pub(in crate::tui) refused: bool,
-    /// The translation has not come this far yet.
-    pub(in crate::tui) unbuilt: bool,
+    /// It never runs, or the translation has not come this far.
+    pub(in crate::tui) faded: bool,
 }
 
 impl Look {
@@ -39,7 +39,7 @@ impl Look {
             Self { refused: true, .. } => Tone::Error,
             Self { active: true, .. } => Tone::Good,
             Self { emphasis: Emphasis::Linked | Emphasis::Selected, .. } => Tone::Accent,
-            Self { unbuilt: true, .. } => Tone::Muted,
+            Self { faded: true, .. } => Tone::Muted,
             _ => otherwise,
         }
     }
@@ -47,7 +47,7 @@ impl Look {
     fn pen(self) -> &'static Pen {
         match self {
             Self { emphasis: Emphasis::Linked | Emphasis::Selected, .. } => &HEAVY,
-            Self { refused: true, .. } | Self { unbuilt: true, .. } => &DASHED,
+            Self { refused: true, .. } | Self { faded: true, .. } => &DASHED,
             _ => &LIGHT,
         }
     }
@@ -71,15 +71,20 @@ pub(in crate::tui) struct Painter<'a> {
 }
 
 impl Painter<'_> {
-    pub(in crate::tui) fn paint(&mut self, layout: &Layout, look_of: impl Fn(Item) -> Look) {
+    pub(in crate::tui) fn paint(&mut self, layout: &Layout, look_of: impl Fn(Part) -> Look) {
         let visible = self.viewport.visible();
         let shows = |bounds: Bounds| !bounds.intersection(visible).is_empty();
-        for (index, node) in layout.nodes.iter().enumerate().filter(|(_, node)| shows(node.bounds)) {
-            self.node(node, look_of(Item::Node(index)));
+        for (index, node) in layout.nodes.iter().enumerate().filter(|(_, node)| shows(node.bounds))
+        {
+            self.node(node, look_of(Part::Node(index)));
         }
-        let edges = layout.edges.iter().enumerate().filter(|(_, edge)| shows(edge.label) || runs(edge).any(shows));
+        let edges = layout
+            .edges
+            .iter()
+            .enumerate()
+            .filter(|(_, edge)| shows(edge.label) || runs(edge).any(shows));
         let (lit, unlit): (Vec<_>, Vec<_>) = edges
-            .map(|(index, edge)| (edge, look_of(Item::Edge(index))))
+            .map(|(index, edge)| (edge, look_of(Part::Edge(index))))
             .partition(|(_, look)| look.active || look.emphasis != Emphasis::None);
         // An edge passes over another unbroken, which is easier to follow than a cross.
         for edges in [unlit, lit] {
@@ -101,8 +106,14 @@ impl Painter<'_> {
         let border = self.theme.style(look.tone(Tone::Muted));
         if top < bottom {
             for point in node.bounds.intersection(self.viewport.visible()).cells() {
-                let glyph = match (point.y == top || point.y == bottom, point.x == left || point.x == right) {
-                    (true, true) => pen.corners[2 * usize::from(point.y == bottom) + usize::from(point.x == right)],
+                let glyph = match (
+                    point.y == top || point.y == bottom,
+                    point.x == left || point.x == right,
+                ) {
+                    (true, true) => {
+                        pen.corners
+                            [2 * usize::from(point.y == bottom) + usize::from(point.x == right)]
+                    }
                     (true, false) => pen.across,
                     (false, true) => pen.upright,
                     (false, false) => " ",
@@ -110,13 +121,20 @@ impl Painter<'_> {
                 self.write(point, glyph, border);
             }
         } else {
-            let (open, fill, close) = if node.shape == Shape::Split { ("◇", pen.across, "◇") } else { ("[", " ", "]") };
+            let (open, fill, close) = if node.shape == Shape::Split {
+                ("◇", pen.across, "◇")
+            } else {
+                ("[", " ", "]")
+            };
             let inside = fill.repeat((right - left - 1) as usize);
             self.write(Point { x: left, y: top }, &format!("{open}{inside}{close}"), border);
         }
 
         let plain = if node.shape == Shape::Component { Tone::Strong } else { Tone::Plain };
-        let start = Point { x: left + (right - left + 1 - cells_wide(&node.text)) / 2, y: top + (bottom - top) / 2 };
+        let start = Point {
+            x: left + (right - left + 1 - cells_wide(&node.text)) / 2,
+            y: top + (bottom - top) / 2,
+        };
         self.write(start, &node.text, self.text_style(look, plain));
         if look.breakpoint {
             self.write(Point { x: left, y: top }, "◆", self.theme.style(Tone::Error));
@@ -177,8 +195,13 @@ impl Painter<'_> {
         }
         if let [.., before, end] = edge.path[..] {
             let (y, glyph) = if before.y < end.y { (end.y - 1, "▼") } else { (end.y + 1, "▲") };
-            let is_unlabelled_selection = look.emphasis == Emphasis::Selected && edge.lines.is_empty();
-            let style = if is_unlabelled_selection { self.theme.badge(Tone::Accent) } else { self.line_style(look) };
+            let is_unlabelled_selection =
+                look.emphasis == Emphasis::Selected && edge.lines.is_empty();
+            let style = if is_unlabelled_selection {
+                self.theme.badge(Tone::Accent)
+            } else {
+                self.line_style(look)
+            };
             self.write(Point { x: end.x, y }, glyph, style);
         }
     }
@@ -187,17 +210,26 @@ impl Painter<'_> {
         for (y, line) in (edge.label.top..).zip(&edge.lines) {
             self.write(Point { x: edge.column + 2, y }, line, self.text_style(look, Tone::Muted));
         }
-        let count = if zoom == Zoom::Compact || look.backlog == 0 { String::new() } else { text::short_count(look.backlog) };
+        let count = if zoom == Zoom::Compact || look.backlog == 0 {
+            String::new()
+        } else {
+            text::short_count(look.backlog)
+        };
         let (glyph, tone) = match look {
             Look { refused: true, .. } => ("✗", Tone::Error),
             Look { breakpoint: true, .. } => ("◆", Tone::Error),
+            Look { alert: Some(tone), .. } => ("!", tone),
             Look { backlog: 1.., active: true, .. } => ("●", Tone::Good),
             Look { backlog: 1.., .. } => ("●", Tone::Warning),
             Look { active: true, .. } => ("○", Tone::Good),
             _ => return,
         };
         let x = edge.label.left + zoom.mark_width() - 1 - cells_wide(&count);
-        self.write(Point { x, y: edge.label.top }, &format!("{count}{glyph}"), self.theme.style(tone));
+        self.write(
+            Point { x, y: edge.label.top },
+            &format!("{count}{glyph}"),
+            self.theme.style(tone),
+        );
     }
 
     /// Leaves out any character that would not show whole.

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::layers::{Layers, Vertex};
-use super::{Item, Zoom};
+use super::{Part, Zoom};
 
 const ROUNDS: usize = 16;
 
@@ -19,14 +19,20 @@ pub(super) fn assign_columns(layers: &mut Layers, zoom: Zoom) {
     let stacks = Stacks::new(layers, zoom);
     let count = stacks.left_to_right.len();
     let leftmost = stacks.push_right(vec![0; count], &stacks.left_extent);
-    let width = layers.vertices.iter().zip(&stacks.of_vertex).map(|(vertex, &stack)| leftmost[stack] + vertex.right);
+    let width = layers
+        .vertices
+        .iter()
+        .zip(&stacks.of_vertex)
+        .map(|(vertex, &stack)| leftmost[stack] + vertex.right);
     let width = width.max().unwrap_or(0);
-    let rightmost = stacks.push_left(stacks.right_extent.iter().map(|extent| width - extent).collect());
+    let rightmost =
+        stacks.push_left(stacks.right_extent.iter().map(|extent| width - extent).collect());
 
     let mut columns = midway(&leftmost, &rightmost);
     for _ in 0..ROUNDS {
-        let wanted: Vec<i32> =
-            (0..count).map(|stack| stacks.wanted(stack, &columns).clamp(leftmost[stack], rightmost[stack])).collect();
+        let wanted: Vec<i32> = (0..count)
+            .map(|stack| stacks.wanted(stack, &columns).clamp(leftmost[stack], rightmost[stack]))
+            .collect();
         // Both ways of making room keep every gap, and so does their mean.
         columns = midway(&stacks.push_right(wanted.clone(), &leftmost), &stacks.push_left(wanted));
     }
@@ -89,7 +95,8 @@ impl Stacks {
         if linked.is_empty() {
             return columns[stack];
         }
-        let mean = linked.iter().map(|&other| f64::from(columns[other])).sum::<f64>() / linked.len() as f64;
+        let mean = linked.iter().map(|&other| f64::from(columns[other])).sum::<f64>()
+            / linked.len() as f64;
         columns[stack] + ((mean - f64::from(columns[stack])) / 2.0).round() as i32
     }
 
@@ -123,10 +130,14 @@ fn tie(layers: &Layers) -> (Vec<usize>, usize) {
             .iter()
             .filter(|&&lower| layers.vertices[lower].up.len() == 1)
             .flat_map(|&lower| layers.above(lower).map(move |upper| (upper, lower)))
-            .filter(|&(upper, _)| layers.vertices[upper].down.len() == 1 && !is_label_of_long_edge(layers, upper))
+            .filter(|&(upper, _)| {
+                layers.vertices[upper].down.len() == 1 && !is_label_of_long_edge(layers, upper)
+            })
             .collect();
         // Long edges come first, as a bend in one is the hardest to follow.
-        candidates.sort_by_key(|&(upper, lower)| layers.vertices[upper].is_node() || layers.vertices[lower].is_node());
+        candidates.sort_by_key(|&(upper, lower)| {
+            layers.vertices[upper].is_node() || layers.vertices[lower].is_node()
+        });
         let mut tied_to: BTreeMap<usize, usize> = BTreeMap::new();
         for (upper, lower) in candidates {
             let before = tied_to.range(..positions[lower]).next_back();
@@ -147,7 +158,7 @@ fn tie(layers: &Layers) -> (Vec<usize>, usize) {
 
 /// Such an edge steps aside after its label, or each one would widen the drawing by a whole label.
 fn is_label_of_long_edge(layers: &Layers, vertex: usize) -> bool {
-    matches!(layers.vertices[vertex].item, Some(Item::Edge(edge)) if layers.routes[edge].len() > LONG_EDGE_LINKS)
+    matches!(layers.vertices[vertex].part, Some(Part::Edge(edge)) if layers.routes[edge].len() > LONG_EDGE_LINKS)
 }
 
 fn sort_left_to_right(on_right: &[Vec<(usize, i32)>]) -> Vec<usize> {
@@ -155,7 +166,8 @@ fn sort_left_to_right(on_right: &[Vec<(usize, i32)>]) -> Vec<usize> {
     for &(stack, _) in on_right.iter().flatten() {
         waiting_for[stack] += 1;
     }
-    let mut ready: Vec<usize> = (0..on_right.len()).filter(|&stack| waiting_for[stack] == 0).collect();
+    let mut ready: Vec<usize> =
+        (0..on_right.len()).filter(|&stack| waiting_for[stack] == 0).collect();
     let mut sorted = Vec::with_capacity(on_right.len());
     while let Some(stack) = ready.pop() {
         sorted.push(stack);
@@ -179,8 +191,10 @@ fn stretch_boxes(layers: &mut Layers, zoom: Zoom) {
             if !node.is_node() {
                 continue;
             }
-            let slack = |left: &Vertex, right: &Vertex| right.x - left.x - separation(left, right, zoom);
-            let before = position.checked_sub(1).map(|before| slack(&layers.vertices[row[before]], node));
+            let slack =
+                |left: &Vertex, right: &Vertex| right.x - left.x - separation(left, right, zoom);
+            let before =
+                position.checked_sub(1).map(|before| slack(&layers.vertices[row[before]], node));
             let after = row.get(position + 1).map(|&after| slack(node, &layers.vertices[after]));
             let max_left = node.left + before.unwrap_or(MAX_STRETCH).min(MAX_STRETCH);
             let max_right = node.right + after.unwrap_or(MAX_STRETCH).min(MAX_STRETCH);
@@ -188,8 +202,11 @@ fn stretch_boxes(layers: &mut Layers, zoom: Zoom) {
             let (mut left, mut right) = (node.left, node.right);
             let upper_ends = layers.above(index).map(|upper| layers.vertices[upper].x);
             let lower_ends = node.down.iter().map(|&link| &layers.links[link]);
-            for x in upper_ends.chain(lower_ends.map(|link| layers.vertices[link.lower].x + link.shift)) {
-                let (needs_left, needs_right) = (node.x - x + zoom.port_margin(), x - node.x + zoom.port_margin());
+            for x in
+                upper_ends.chain(lower_ends.map(|link| layers.vertices[link.lower].x + link.shift))
+            {
+                let (needs_left, needs_right) =
+                    (node.x - x + zoom.port_margin(), x - node.x + zoom.port_margin());
                 if needs_left <= max_left && needs_right <= max_right {
                     left = left.max(needs_left);
                     right = right.max(needs_right);

@@ -7,11 +7,12 @@ use ratatui::layout::Rect;
 
 use super::layers::Layers;
 use super::*;
-use crate::tui::theme::{Palette, Theme};
+use crate::tui::theme::Theme;
 
 fn graph(names: &[&str], edges: &[(usize, usize, &str)]) -> Graph {
     let node = |name: &&str| Node {
         name: (*name).to_owned(),
+        short_name: name.trim_start_matches("Source: ").to_owned(),
         detail: if *name == "split" { String::new() } else { "×2".to_owned() },
         shape: match *name {
             "split" => Shape::Split,
@@ -19,7 +20,11 @@ fn graph(names: &[&str], edges: &[(usize, usize, &str)]) -> Graph {
             _ => Shape::Component,
         },
     };
-    let edge = |&(from, to, label): &(usize, usize, &str)| Edge { from, to, label: label.lines().map(Into::into).collect() };
+    let edge = |&(from, to, label): &(usize, usize, &str)| Edge {
+        from,
+        to,
+        label: label.lines().map(Into::into).collect(),
+    };
     Graph { nodes: names.iter().map(node).collect(), edges: edges.iter().map(edge).collect() }
 }
 
@@ -29,13 +34,13 @@ fn numbered(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Graph 
     graph(&names.iter().map(String::as_str).collect::<Vec<_>>(), &edges)
 }
 
-fn draw(graph: &Graph, zoom: Zoom, look_of: impl Fn(Item) -> Look) -> String {
+fn draw(graph: &Graph, zoom: Zoom, look_of: impl Fn(Part) -> Look) -> String {
     let layout = Layout::new(graph, zoom);
     let mut viewport = Viewport::default();
     viewport.area = Rect::new(0, 0, layout.width() as u16, layout.height() as u16);
     viewport.settle(&layout);
     let mut buffer = Buffer::empty(viewport.area);
-    let theme = Theme { palette: Palette::Monochrome, ascii: false };
+    let theme = Theme { colours_on: None, ascii: false };
     Painter { buffer: &mut buffer, viewport, theme }.paint(&layout, look_of);
     crate::tui::tests::screen_text(&buffer)
 }
@@ -47,32 +52,45 @@ fn draw_every_zoom(graph: &Graph) -> String {
 /// No cell is shared, except by two edges that cross at a right angle, and a click finds its owner.
 fn assert_readable(graph: &Graph, zoom: Zoom) {
     let layout = Layout::new(graph, zoom);
-    let mut boxed: HashMap<Point, Item> = HashMap::new();
-    for item in layout.items() {
-        for cell in layout.bounds_of(item).cells() {
-            assert_eq!(boxed.insert(cell, item), None, "{item:?} overlaps at {cell:?}");
+    let mut boxed: HashMap<Point, Part> = HashMap::new();
+    for part in layout.parts() {
+        for cell in layout.bounds_of(part).cells() {
+            assert_eq!(boxed.insert(cell, part), None, "{part:?} overlaps at {cell:?}");
         }
-        let bounds = layout.bounds_of(item);
-        assert_eq!(layout.item_at(Point { x: bounds.left, y: bounds.top }), Some(item));
+        let bounds = layout.bounds_of(part);
+        assert_eq!(layout.part_at(Point { x: bounds.left, y: bounds.top }), Some(part));
     }
-    assert_eq!(layout.items().count(), graph.nodes.len() + graph.edges.len());
+    assert_eq!(layout.parts().count(), graph.nodes.len() + graph.edges.len());
 
     let mut lanes: HashMap<(Point, bool), usize> = HashMap::new();
     for (index, edge) in layout.edges.iter().enumerate() {
         let (start, end) = (edge.path[0], edge.path[edge.path.len() - 1]);
-        assert_eq!(boxed.get(&start), Some(&Item::Node(graph.edges[index].from)));
-        assert_eq!(boxed.get(&end), Some(&Item::Node(graph.edges[index].to)));
+        assert_eq!(boxed.get(&start), Some(&Part::Node(graph.edges[index].from)));
+        assert_eq!(boxed.get(&end), Some(&Part::Node(graph.edges[index].to)));
         let before_end = edge.path[edge.path.len() - 2];
-        assert!(before_end.x == end.x && (before_end.y - end.y).abs() >= 2, "edge {index} has no room for its arrow");
+        assert!(
+            before_end.x == end.x && (before_end.y - end.y).abs() >= 2,
+            "edge {index} has no room for its arrow"
+        );
         let mut passes_label = false;
         for run in edge.path.windows(2) {
             let upright = run[0].x == run[1].x;
             assert!(upright != (run[0].y == run[1].y), "edge {index} has a slanted or empty run");
-            for cell in Bounds::between(run[0], run[1]).cells().filter(|&cell| cell != start && cell != end) {
+            for cell in
+                Bounds::between(run[0], run[1]).cells().filter(|&cell| cell != start && cell != end)
+            {
                 assert!(layout.bounds.contains(cell));
-                assert_eq!(lanes.insert((cell, upright), index), None, "edge {index} runs along another at {cell:?}");
+                assert_eq!(
+                    lanes.insert((cell, upright), index),
+                    None,
+                    "edge {index} runs along another at {cell:?}"
+                );
                 if let Some(&owner) = boxed.get(&cell) {
-                    assert_eq!(owner, Item::Edge(index), "edge {index} runs through something at {cell:?}");
+                    assert_eq!(
+                        owner,
+                        Part::Edge(index),
+                        "edge {index} runs through something at {cell:?}"
+                    );
                     assert!((edge.label.left + zoom.mark_width()..=edge.column).contains(&cell.x));
                     passes_label = true;
                 }
@@ -80,18 +98,19 @@ fn assert_readable(graph: &Graph, zoom: Zoom) {
         }
         assert!(passes_label, "edge {index} misses its label");
         for &corner in &edge.path[1..edge.path.len() - 1] {
-            assert_eq!(layout.item_at(corner), Some(Item::Edge(index)));
+            assert_eq!(layout.part_at(corner), Some(Part::Edge(index)));
         }
     }
 }
 
 fn assert_reachable_by_keys(graph: &Graph) {
     let layout = Layout::new(graph, Zoom::Compact);
-    let mut reached: HashSet<Item> = layout.items().take(1).collect();
-    let mut frontier: Vec<Item> = layout.items().take(1).collect();
-    while let Some(item) = frontier.pop() {
+    let mut reached: HashSet<Part> = layout.parts().take(1).collect();
+    let mut frontier: Vec<Part> = layout.parts().take(1).collect();
+    while let Some(part) = frontier.pop() {
         let directions = [Direction::Up, Direction::Down, Direction::Left, Direction::Right];
-        let neighbours = directions.into_iter().filter_map(|direction| layout.neighbour(item, direction));
+        let neighbours =
+            directions.into_iter().filter_map(|direction| layout.neighbour(part, direction));
         frontier.extend(neighbours.filter(|&next| reached.insert(next)));
     }
     assert_eq!(reached.len(), graph.nodes.len() + graph.edges.len());
@@ -102,7 +121,10 @@ fn any_graph() -> impl Strategy<Value = Graph> {
     let labels = ["", "all", "fields(词)", "status\nlocal_or_shuffle"];
     (1..14_usize).prop_flat_map(move |count| {
         let nodes = prop::collection::vec(prop::sample::select(names.to_vec()), count);
-        let edges = prop::collection::vec((0..count, 0..count, prop::sample::select(labels.to_vec())), 0..24);
+        let edges = prop::collection::vec(
+            (0..count, 0..count, prop::sample::select(labels.to_vec())),
+            0..24,
+        );
         (nodes, edges).prop_map(|(nodes, edges)| graph(&nodes, &edges))
     })
 }
@@ -133,44 +155,73 @@ fn sixty_components_with_cycles_stay_readable() {
 #[test]
 fn a_thousand_components_make_a_drawing_of_linear_size() {
     let chain = numbered(1_000, (1..1_000).map(|node| (node - 1, node)));
-    let mesh = numbered(1_000, (10..1_000).flat_map(|node| [(node - 10, node), (node / 10 * 10 - 1 - node * 3 % 10, node)]));
+    let mesh = numbered(
+        1_000,
+        (10..1_000)
+            .flat_map(|node| [(node - 10, node), (node / 10 * 10 - 1 - node * 3 % 10, node)]),
+    );
     for graph in [chain, mesh] {
-        assert!(Layers::new(&graph, Zoom::Snug).vertices.len() <= graph.nodes.len() + graph.edges.len());
+        assert!(
+            Layers::new(&graph, Zoom::Snug).vertices.len() <= graph.nodes.len() + graph.edges.len()
+        );
         let layout = Layout::new(&graph, Zoom::Snug);
-        assert!(layout.width() * layout.height() < 1_000 * 1_500, "{} by {}", layout.width(), layout.height());
+        assert!(
+            layout.width() * layout.height() < 1_000 * 1_500,
+            "{} by {}",
+            layout.width(),
+            layout.height()
+        );
     }
 }
 
 #[test]
 fn a_split_fans_out() {
     let names = ["Source: numbers", "split", "Map", "Map", "low", "high"];
-    let edges = [(0, 1, ""), (1, 2, "select(min)"), (1, 3, "select(max)"), (2, 4, "REBALANCE"), (3, 5, "HASH(v)")];
+    let edges = [
+        (0, 1, ""),
+        (1, 2, "select(min)"),
+        (1, 3, "select(max)"),
+        (2, 4, "REBALANCE"),
+        (3, 5, "HASH(v)"),
+    ];
     insta::assert_snapshot!(draw_every_zoom(&graph(&names, &edges)));
 }
 
 #[test]
 fn back_edges_self_loops_and_wide_names_are_drawn() {
-    let edges = [(0, 1, "shuffle"), (1, 2, "fields(词)"), (2, 1, "retry\nshuffle"), (2, 2, "again"), (2, 3, "global")];
+    let edges = [
+        (0, 1, "shuffle"),
+        (1, 2, "fields(词)"),
+        (2, 1, "retry\nshuffle"),
+        (2, 2, "again"),
+        (2, 3, "global"),
+    ];
     insta::assert_snapshot!(draw_every_zoom(&graph(&["句子", "分词", "计数器", "sink"], &edges)));
 }
 
 #[test]
 fn six_edges_reach_one_bolt_from_a_chain_of_thirteen() {
-    let graph = numbered(13, (1..13).map(|node| (node - 1, node)).chain([2, 4, 5, 7, 9].map(|node| (node, 12))));
+    let graph = numbered(
+        13,
+        (1..13).map(|node| (node - 1, node)).chain([2, 4, 5, 7, 9].map(|node| (node, 12))),
+    );
     assert_readable(&graph, Zoom::Snug);
     insta::assert_snapshot!(draw(&graph, Zoom::Snug, |_| Look::default()));
 }
 
 #[test]
 fn marks_need_no_colour_and_no_new_layout() {
-    let graph = graph(&["source", "parse", "store", "audit"], &[(0, 1, "shuffle"), (1, 2, "shuffle"), (2, 3, "none")]);
+    let graph = graph(
+        &["source", "parse", "store", "audit"],
+        &[(0, 1, "shuffle"), (1, 2, "shuffle"), (2, 3, "none")],
+    );
     let plain = Look::default();
-    insta::assert_snapshot!(draw(&graph, Zoom::Roomy, |item| match item {
-        Item::Node(0) => Look { breakpoint: true, ..plain },
-        Item::Edge(0) => Look { active: true, ..plain },
-        Item::Node(1) => Look { active: true, emphasis: Emphasis::Selected, ..plain },
-        Item::Edge(1) => Look { backlog: 12_345, ..plain },
-        Item::Node(2) => Look { alert: Some(crate::tui::theme::Tone::Error), ..plain },
+    insta::assert_snapshot!(draw(&graph, Zoom::Roomy, |part| match part {
+        Part::Node(0) => Look { breakpoint: true, ..plain },
+        Part::Edge(0) => Look { active: true, ..plain },
+        Part::Node(1) => Look { active: true, emphasis: Emphasis::Selected, ..plain },
+        Part::Edge(1) => Look { backlog: 12_345, ..plain },
+        Part::Node(2) => Look { alert: Some(crate::tui::theme::Tone::Error), ..plain },
         _ => Look { refused: true, ..plain },
     }));
 }
@@ -180,10 +231,10 @@ fn the_viewport_follows_the_selection() {
     let layout = Layout::new(&numbered(40, (1..40).map(|node| (node / 3, node))), Zoom::Roomy);
     let mut viewport = Viewport::default();
     viewport.area = Rect::new(3, 2, 38, 11);
-    for item in layout.items() {
-        viewport.reveal(&layout, item);
+    for part in layout.parts() {
+        viewport.reveal(&layout, part);
         viewport.settle(&layout);
-        let bounds = layout.bounds_of(item);
+        let bounds = layout.bounds_of(part);
         assert_eq!(bounds.intersection(viewport.visible()), bounds);
     }
 }

@@ -1,6 +1,130 @@
+//! Drives the whole interface with keys and clicks, and reads its screen.
+
+mod behaviour;
+mod screens;
+
+use std::path::Path;
+use std::time::Instant;
+
+use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 
-use super::text;
+use super::app::{App, Request};
+use super::open::Opener;
+use super::terminal::Input;
+use super::theme::Theme;
+use super::{keys, text};
+
+const PLAIN: Theme = Theme { colours_on: None, ascii: false };
+
+struct Screen {
+    app: App,
+    terminal: Terminal<TestBackend>,
+    /// What the last input asked of the event loop.
+    request: Option<Request>,
+}
+
+impl Screen {
+    fn new(file: Option<&Path>, (width, height): (u16, u16), theme: Theme) -> Self {
+        let app = App::new(Opener::default(), file, theme).unwrap();
+        let mut screen = Self {
+            app,
+            terminal: Terminal::new(TestBackend::new(width, height)).unwrap(),
+            request: None,
+        };
+        screen.settle();
+        screen
+    }
+
+    fn open(name: &str, size: (u16, u16)) -> Self {
+        Self::new(Some(Path::new(name)), size, PLAIN)
+    }
+
+    fn of_yaml(yaml: &str, size: (u16, u16)) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("scenario.yaml");
+        std::fs::write(&file, yaml).unwrap();
+        Self::new(Some(&file), size, PLAIN)
+    }
+
+    /// Lets a move run to its end, and draws.
+    fn settle(&mut self) {
+        self.app.advance(Instant::now());
+        self.terminal.draw(|frame| self.app.draw(frame)).unwrap();
+        while self.text().contains(" RUNNING ") {
+            self.app.advance(Instant::now());
+            self.terminal.draw(|frame| self.app.draw(frame)).unwrap();
+        }
+    }
+
+    fn send(&mut self, event: Event) -> &mut Self {
+        self.request = self.app.handle(Input::Terminal(event));
+        self.settle();
+        self
+    }
+
+    /// Presses keys by their names in the table, such as `s s enter`.
+    fn press(&mut self, names: &str) -> &mut Self {
+        for name in names.split(' ') {
+            self.send(Event::Key(keys::press(name).unwrap()));
+        }
+        self
+    }
+
+    /// Types a line and presses Enter.
+    fn enter(&mut self, line: &str) -> &mut Self {
+        for c in line.chars() {
+            self.app.handle(Input::Terminal(Event::Key(KeyCode::Char(c).into())));
+        }
+        self.press("enter")
+    }
+
+    /// Clicks the first place that shows `wanted`.
+    fn click(&mut self, wanted: &str) -> &mut Self {
+        let text = self.text();
+        let found = text
+            .lines()
+            .enumerate()
+            .find_map(|(row, line)| Some((text::width(&line[..line.find(wanted)?]), row)));
+        let (column, row) = found.unwrap_or_else(|| panic!("no `{wanted}` on:\n{text}"));
+        let kind = MouseEventKind::Down(MouseButton::Left);
+        self.send(Event::Mouse(MouseEvent {
+            kind,
+            column: column as u16,
+            row: row as u16,
+            modifiers: KeyModifiers::NONE,
+        }))
+    }
+
+    fn resize(&mut self, (width, height): (u16, u16)) -> &mut Self {
+        self.terminal.backend_mut().resize(width, height);
+        self.send(Event::Resize(width, height))
+    }
+
+    fn text(&self) -> String {
+        screen_text(self.terminal.backend().buffer())
+    }
+
+    /// Ignores where lines wrap and how columns are padded.
+    fn has(&self, wanted: &str) -> bool {
+        let squeeze = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        squeeze(&self.text()).contains(&squeeze(wanted))
+    }
+
+    #[track_caller]
+    fn shows(&mut self, wanted: &str) -> &mut Self {
+        assert!(self.has(wanted), "no `{wanted}` on:\n{}", self.text());
+        self
+    }
+
+    #[track_caller]
+    fn lacks(&mut self, unwanted: &str) -> &mut Self {
+        assert!(!self.has(unwanted), "`{unwanted}` on:\n{}", self.text());
+        self
+    }
+}
 
 /// A frame as the terminal would show it, without trailing blanks.
 pub(super) fn screen_text(buffer: &Buffer) -> String {
@@ -13,5 +137,10 @@ pub(super) fn screen_text(buffer: &Buffer) -> String {
         }
         line.trim_end().to_owned()
     };
-    buffer.content.chunks(usize::from(buffer.area.width.max(1))).map(line).collect::<Vec<_>>().join("\n")
+    buffer
+        .content
+        .chunks(usize::from(buffer.area.width.max(1)))
+        .map(line)
+        .collect::<Vec<_>>()
+        .join("\n")
 }

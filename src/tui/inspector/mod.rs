@@ -1,0 +1,251 @@
+//! The tabs under the graphs. Each turns the debugger's state into a [`Sheet`].
+
+mod findings;
+mod lists;
+mod state;
+mod tasks;
+mod translation;
+mod tree;
+mod tuples;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+
+use super::keys::Action;
+use super::sheet::{Cursor, Note, Sheet};
+use super::sides::{Side, Sides, search_order};
+use super::theme::{Theme, Tone};
+use crate::debugger::{self, Current, Debugger, Heading};
+use crate::plan::{Plan, TaskIx};
+use crate::topology::{Finding, Severity, TupleId};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Tab {
+    #[default]
+    Tuples,
+    Tasks,
+    Tree,
+    State,
+    Findings,
+    Log,
+    Translation,
+    Breakpoints,
+}
+
+impl Tab {
+    pub(super) const ALL: [(Self, &str); 8] = [
+        (Self::Tuples, "Tuples"),
+        (Self::Tasks, "Tasks"),
+        (Self::Tree, "Tree"),
+        (Self::State, "State"),
+        (Self::Findings, "Findings"),
+        (Self::Log, "Log"),
+        (Self::Translation, "Translation"),
+        (Self::Breakpoints, "Breaks"),
+    ];
+}
+
+/// What a row stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Subject {
+    Tuple(TupleId),
+    Task(TaskIx),
+    /// A position in the list of findings.
+    Finding(usize),
+    /// A position in the log, and the step that wrote there.
+    Log {
+        line: usize,
+        step: u64,
+    },
+    Visit {
+        sweep: usize,
+        component: usize,
+        translated: bool,
+    },
+    Breakpoint {
+        number: u32,
+        enabled: bool,
+    },
+}
+
+/// Everything that a tab may show.
+#[derive(Clone, Copy)]
+pub(super) struct Scene<'a> {
+    pub(super) debugger: &'a Debugger,
+    pub(super) sides: &'a Sides,
+    pub(super) position: debugger::Position,
+    pub(super) current: &'a Current,
+    pub(super) findings: &'a [Finding],
+    /// The tuple whose tree is wanted.
+    pub(super) tuple: Option<TupleId>,
+    /// The finding whose cause is the current step.
+    pub(super) explained: Option<&'a Finding>,
+}
+
+impl Scene<'_> {
+    fn plan(&self) -> &Plan {
+        self.debugger.plan()
+    }
+
+    fn running(&self) -> Side {
+        Side::of(self.plan().runtime)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Inspector {
+    tab: Tab,
+    sheet: Sheet<Subject>,
+    cursor: Cursor,
+    filter: String,
+}
+
+impl Inspector {
+    pub(super) fn tab(&self) -> Tab {
+        self.tab
+    }
+
+    pub(super) fn show(&mut self, tab: Tab) {
+        *self = Self { tab, ..Self::default() };
+    }
+
+    pub(super) fn filter(&self) -> &str {
+        &self.filter
+    }
+
+    pub(super) fn set_filter(&mut self, filter: String) {
+        self.filter = filter;
+    }
+
+    pub(super) fn subject(&self) -> Option<Subject> {
+        self.sheet.rows.get(self.cursor.row).map(|row| row.subject)
+    }
+
+    /// Builds the rows anew. The cursor goes to the row that matters most now.
+    pub(super) fn rebuild(&mut self, scene: Scene) {
+        self.sheet = match self.tab {
+            Tab::Tuples => tuples::sheet(scene, &self.filter),
+            Tab::Tasks => tasks::sheet(scene),
+            Tab::Tree => tree::sheet(scene),
+            Tab::State => state::sheet(scene),
+            Tab::Findings => findings::sheet(scene),
+            Tab::Log => lists::log(scene),
+            Tab::Translation => translation::sheet(scene),
+            Tab::Breakpoints => lists::breakpoints(scene),
+        };
+        if self.tab != Tab::Tuples && !self.filter.is_empty() {
+            self.sheet.rows.retain(|row| row.mentions(&self.filter));
+        }
+        if !self.filter.is_empty() {
+            let outcome =
+                format!("{} ({} match; esc shows all)", self.filter, self.sheet.rows.len());
+            self.sheet.heading.push(Note::new(Tone::Warning, "filter", outcome));
+        }
+        let last = self.sheet.rows.len().saturating_sub(1);
+        self.cursor.row = self.cursor.row.min(last);
+        if let Some(row) = self.foremost_row(scene) {
+            self.cursor.move_to(row);
+        }
+    }
+
+    fn foremost_row(&self, scene: Scene) -> Option<usize> {
+        let subjects = || self.sheet.rows.iter().map(|row| row.subject);
+        let row_of = |tuple: Option<TupleId>| {
+            subjects().position(|subject| Some(subject) == tuple.map(Subject::Tuple))
+        };
+        let last = self.sheet.rows.len().checked_sub(1);
+        match self.tab {
+            Tab::Tuples => row_of(scene.current.tuple).or(last),
+            Tab::Tree => row_of(scene.current.tuple).or_else(|| row_of(scene.tuple)),
+            Tab::Log => last,
+            Tab::Tasks => {
+                let node = |subject| {
+                    if let Subject::Task(task) = subject {
+                        Some(scene.plan().tasks[task].node)
+                    } else {
+                        None
+                    }
+                };
+                let selected = Some(scene.sides.component());
+                let stays = self.subject().and_then(node) == selected;
+                subjects().position(|subject| node(subject) == selected).filter(|_| !stays)
+            }
+            Tab::State => self.sheet.rows.iter().position(state::is_latest_change),
+            Tab::Findings | Tab::Translation | Tab::Breakpoints => None,
+        }
+    }
+
+    /// Explains the row under the cursor.
+    pub(super) fn annotate(&mut self, scene: Scene) {
+        self.sheet.notes = match (self.tab, self.subject()) {
+            (Tab::Tree, Some(Subject::Tuple(tuple))) => tree::notes(scene, tuple),
+            (_, Some(Subject::Tuple(tuple))) => tuples::notes(scene, tuple),
+            (Tab::Tasks, Some(Subject::Task(task))) => tasks::notes(scene, task),
+            (_, Some(Subject::Finding(finding))) => findings::notes(scene, finding),
+            (_, Some(Subject::Log { line, .. })) => lists::log_notes(scene, line),
+            (_, Some(Subject::Visit { component, .. })) => translation::notes(scene, component),
+            _ => Vec::new(),
+        };
+    }
+
+    /// For each component, whether the translation has reached it at the cursor.
+    pub(super) fn translated(&self, components: usize) -> Vec<bool> {
+        let mut reached = vec![false; components];
+        for row in self.sheet.rows.iter().take(self.cursor.row + 1) {
+            if let Subject::Visit { component, translated, .. } = row.subject {
+                reached[component] = translated;
+            }
+        }
+        reached
+    }
+
+    pub(super) fn select(&mut self, subject: Subject) {
+        if let Some(row) = self.sheet.rows.iter().position(|row| row.subject == subject) {
+            self.cursor.move_to(row);
+        }
+    }
+
+    pub(super) fn navigate(&mut self, action: Action) {
+        self.cursor.navigate(action, self.sheet.rows.len());
+    }
+
+    /// Moves to the clicked row, and tells whether the cursor was on it already.
+    pub(super) fn click(&mut self, position: Position) -> bool {
+        self.cursor.click(position, self.sheet.rows.len())
+    }
+
+    pub(super) fn search(&mut self, wanted: &str, heading: Heading) -> bool {
+        let rows = &self.sheet.rows;
+        let found = search_order(self.cursor.row, rows.len(), heading)
+            .find(|&row| rows[row].mentions(wanted));
+        found.map(|row| self.cursor.move_to(row)).is_some()
+    }
+
+    /// The rows it takes to read every sentence, with a few rows of the table.
+    pub(super) fn wanted_height(&self, width: u16, theme: Theme) -> u16 {
+        self.sheet.height(width, theme)
+    }
+
+    pub(super) fn draw(&mut self, area: Rect, buffer: &mut Buffer, focused: bool, theme: Theme) {
+        self.sheet.draw(area, buffer, &mut self.cursor, focused, theme);
+    }
+}
+
+pub(super) fn severity_tone(severity: Severity) -> Tone {
+    match severity {
+        Severity::Error => Tone::Error,
+        Severity::Warning => Tone::Warning,
+        Severity::Note => Tone::Muted,
+    }
+}
+
+/// A task's id, or its name if it is one of Flink's maps and merges, which have no ids.
+fn task_label(plan: &Plan, task: TaskIx) -> String {
+    plan.tasks[task]
+        .id
+        .map_or_else(|| plan.nodes[plan.tasks[task].node].name.clone(), |id| id.to_string())
+}
+
+fn finding_note(finding: &Finding) -> Note {
+    Note::new(severity_tone(finding.severity), finding.code(), &finding.message)
+}

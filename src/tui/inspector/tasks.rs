@@ -1,0 +1,96 @@
+//! Every task with its id on both sides, its load, and what it waits for.
+
+use super::{Scene, Subject};
+use crate::plan::{Diagram, TaskIx};
+use crate::tui::sheet::{Cell, Column, Note, Row, Sheet};
+use crate::tui::sides::Side;
+use crate::tui::text;
+use crate::tui::theme::Tone;
+
+const LOAD_BAR_CELLS: usize = 6;
+
+/// With more tasks than this, only the one under the cursor is explained.
+const MOST_EXPLAINED: usize = 200;
+
+pub(super) fn sheet(scene: Scene) -> Sheet<Subject> {
+    let mut columns =
+        Side::BOTH.map(|side| Column::number(scene.sides[side].diagram.runtime.name())).to_vec();
+    columns.push(Column::whole("component"));
+    columns.extend(["worker", "in", "out", "ack", "fail", "queue"].map(Column::number));
+    columns.extend([Column::whole("load"), Column::text("why")]);
+    let plan = scene.plan();
+    let rows = plan
+        .nodes
+        .iter()
+        .flat_map(|node| node.tasks.clone())
+        .map(|task| row(scene, task))
+        .collect();
+    Sheet { columns, rows, ..Sheet::default() }
+}
+
+fn row(scene: Scene, task: TaskIx) -> Row<Subject> {
+    let (plan, view) = (scene.plan(), scene.debugger.task(task));
+    let (placed, node) = (&plan.tasks[task], &plan.nodes[plan.tasks[task].node]);
+    let id_on = |side: Side| {
+        let ids = scene.sides[side].diagram.tables.component_to_sorted_tasks.get(&node.name);
+        let tone = if side == scene.running() { Tone::Strong } else { Tone::Muted };
+        Cell::new(
+            tone,
+            ids.and_then(|ids| ids.get(placed.index)).map_or("–".to_owned(), ToString::to_string),
+        )
+    };
+    let number = |count: u64, tone: Tone| {
+        Cell::new(if count == 0 { Tone::Muted } else { tone }, text::count(count))
+    };
+    let filled = ((view.share * LOAD_BAR_CELLS as f64).ceil() as usize).min(LOAD_BAR_CELLS);
+    let load = format!("{}{}", "█".repeat(filled), "░".repeat(LOAD_BAR_CELLS - filled));
+
+    let mut cells = Side::BOTH.map(id_on).to_vec();
+    cells.extend([
+        Cell::new(
+            if scene.current.task == Some(task) { Tone::Good } else { Tone::Plain },
+            text::truncate(&node.name, 28),
+        ),
+        Cell::new(Tone::Muted, plan.executors[placed.executor].worker.to_string()),
+        number(view.counters.executed, Tone::Plain),
+        number(view.counters.emitted, Tone::Plain),
+        number(view.counters.acked, Tone::Plain),
+        number(view.counters.failed, Tone::Error),
+        number(
+            view.queued as u64,
+            if view.queued >= view.capacity { Tone::Error } else { Tone::Warning },
+        ),
+        Cell::new(Tone::Muted, if node.tasks.len() > 1 { load } else { String::new() }),
+        Cell::plain(if plan.tasks.len() <= MOST_EXPLAINED {
+            scene.debugger.why(task)
+        } else {
+            String::new()
+        }),
+    ]);
+    Row { subject: Subject::Task(task), cells }
+}
+
+pub(super) fn notes(scene: Scene, task: TaskIx) -> Vec<Note> {
+    let mut notes = vec![Note::new(Tone::Accent, "why", scene.debugger.why(task))];
+    notes.extend(Side::BOTH.map(|side| {
+        Note::new(Tone::Muted, scene.sides[side].title(), id_table(&scene.sides[side].diagram))
+    }));
+    notes
+}
+
+/// Such as `source 1–2, counter 3–4`.
+fn id_table(diagram: &Diagram) -> String {
+    let tables = diagram.tables.component_to_sorted_tasks.iter();
+    let mut blocks: Vec<_> = tables
+        .filter_map(|(component, ids)| Some((ids.first()?, ids.last()?, component)))
+        .collect();
+    blocks.sort();
+    let block = |(first, last, component)| {
+        if first == last {
+            format!("{component} {first}")
+        } else {
+            format!("{component} {first}–{last}")
+        }
+    };
+    blocks.into_iter().map(block).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,141 @@
+//! A tuple's tree: its ancestors up to the spout's message, and all their descendants.
+
+use super::tuples::{self, named_values, stage_cell};
+use super::{Scene, Subject, finding_note, task_label};
+use crate::analysis::{MessageRecord, TreeRow, show};
+use crate::engine::Outcome;
+use crate::topology::TupleId;
+use crate::tui::keys::{Action, name_of};
+use crate::tui::sheet::{Cell, Column, Note, Row, Sheet};
+use crate::tui::theme::Tone;
+
+/// A tuple anchored to a whole batch belongs to more messages than anyone would read.
+const MOST_MESSAGES: usize = 2;
+const MOST_EARLIER_ATTEMPTS: usize = 3;
+const DEEPEST_INDENT: usize = 12;
+
+pub(super) fn sheet(scene: Scene) -> Sheet<Subject> {
+    let Some(tree) = scene.tuple.and_then(|tuple| scene.debugger.trees().tree_of(tuple)) else {
+        let (step, inspect) = (name_of(Action::STEP), name_of(Action::Inspect));
+        return Sheet::saying(format!(
+            "Step with {step} until a tuple moves, or press {inspect} on one under Tuples."
+        ));
+    };
+    let mut heading: Vec<Note> = scene.explained.map(finding_note).into_iter().collect();
+    for message in tree.messages.iter().take(MOST_MESSAGES) {
+        heading.extend(message_notes(scene, message));
+    }
+    match tree.messages.len() {
+        0 => heading.push(Note::new(
+            Tone::Accent,
+            "untracked",
+            "No spout waits for this tuple, so nothing replays it.",
+        )),
+        count if count > MOST_MESSAGES => {
+            heading.push(Note::hint(format!("and {} more messages", count - MOST_MESSAGES)))
+        }
+        _ => {}
+    }
+    let columns = vec![
+        Column::text("receiver"),
+        Column::text("values"),
+        Column::whole("status"),
+        Column::number("waited"),
+        Column::number("ran"),
+    ];
+    let rows = tree
+        .rows
+        .iter()
+        .zip(branches(&tree.rows))
+        .map(|(row, branch)| tuple_row(scene, row, &branch))
+        .collect();
+    Sheet { heading, columns, rows, least_rows: 7, notes: Vec::new() }
+}
+
+fn message_notes(scene: Scene, message: &MessageRecord) -> Vec<Note> {
+    let (trees, plan, now) = (scene.debugger.trees(), scene.plan(), scene.position.time);
+    let age = message.ended.map_or(now, |ended| ended.time).saturating_sub(message.emitted.time);
+    let (tone, outcome) = describe(message.outcome);
+    let mut facts = vec![
+        format!("from {}", show::task(plan, message.task)),
+        format!(
+            "{outcome} {} {}",
+            if message.outcome.is_some() { "after" } else { "for" },
+            show::duration(age)
+        ),
+    ];
+    facts.extend((message.attempt > 1).then(|| format!("attempt {}", message.attempt)));
+    facts.extend(
+        message.ledger.map(|ledger| {
+            if ledger == 0 { "XOR 0".to_owned() } else { format!("XOR {ledger:016x}") }
+        }),
+    );
+    let mut notes = vec![Note::new(tone, format!("message {}", message.id), facts.join(" · "))];
+    notes.extend(
+        trees.blame(message.root, now).map(|blame| Note::new(tone, "why", blame.sentence(plan))),
+    );
+
+    for earlier in trees.earlier_attempts(message).into_iter().take(MOST_EARLIER_ATTEMPTS) {
+        let blame =
+            earlier.blame.map(|blame| format!(": {}", blame.sentence(plan))).unwrap_or_default();
+        let step = earlier.ended.unwrap_or(earlier.emitted).step;
+        let story = format!("{} at step {step}{blame}", describe(earlier.outcome).1);
+        notes.push(Note::new(Tone::Muted, format!("attempt {}", earlier.attempt), story));
+    }
+    notes
+}
+
+fn describe(outcome: Option<Outcome>) -> (Tone, &'static str) {
+    match outcome {
+        None => (Tone::Warning, "pending"),
+        Some(Outcome::Acked) => (Tone::Good, "acked"),
+        Some(Outcome::Failed) => (Tone::Error, "failed"),
+        Some(Outcome::TimedOut) => (Tone::Error, "timed out"),
+    }
+}
+
+fn tuple_row(scene: Scene, row: &TreeRow, branch: &str) -> Row<Subject> {
+    let (plan, hop, now) = (scene.plan(), row.tuple.hop, scene.position.time);
+    let receiver = match plan.tasks[hop.task].id {
+        Some(id) => format!("{} {id}", plan.nodes[plan.tasks[hop.task].node].name),
+        None => task_label(plan, hop.task),
+    };
+    let cells = vec![
+        Cell::plain(format!("{branch}{receiver}")),
+        Cell::new(Tone::Value, show::row(&row.tuple.values)),
+        stage_cell(hop.stage),
+        Cell::new(Tone::Muted, show::duration(hop.queue_wait(now))),
+        Cell::new(Tone::Muted, hop.execute_time(now).map(show::duration).unwrap_or_default()),
+    ];
+    Row { subject: Subject::Tuple(row.tuple.id), cells }
+}
+
+/// The lines that join each row to its parent.
+fn branches(rows: &[TreeRow]) -> Vec<String> {
+    // Going upwards: for each depth, whether a row of that depth follows under the same parent.
+    let mut continues: Vec<bool> = Vec::new();
+    let mut branch = |row: &TreeRow| {
+        continues.resize(row.depth + 1, false);
+        let first = (row.depth + 1).saturating_sub(DEEPEST_INDENT).max(1);
+        let piece = |depth: usize| match (depth == row.depth, continues[depth]) {
+            (true, true) => "├ ",
+            (true, false) => "╰ ",
+            (false, true) => "│ ",
+            (false, false) => "  ",
+        };
+        let branch: String = (first..=row.depth).map(piece).collect();
+        continues[row.depth] = true;
+        branch
+    };
+    let mut branches: Vec<String> = rows.iter().rev().map(&mut branch).collect();
+    branches.reverse();
+    branches
+}
+
+pub(super) fn notes(scene: Scene, id: TupleId) -> Vec<Note> {
+    let Some(tuple) = scene.debugger.trees().tuple(id) else { return Vec::new() };
+    let mut notes =
+        vec![Note::new(Tone::Muted, "tuple", named_values(scene, tuple.stream, &tuple.values))];
+    notes.extend(tuples::notes(scene, id));
+    notes
+}

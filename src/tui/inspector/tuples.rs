@@ -1,0 +1,184 @@
+//! The tuples of the selected edge or component.
+
+use super::{Scene, Subject, task_label};
+use crate::analysis::{Stage, show};
+use crate::debugger::TupleRow;
+use crate::plan::{Diagram, EdgeIx, Landing, Mark, Part, Shape, StreamIx};
+use crate::topology::{TupleId, Value};
+use crate::tui::keys::{Action, name_of};
+use crate::tui::sheet::{Cell, Column, Note, Row, Sheet};
+use crate::tui::text;
+use crate::tui::theme::Tone;
+
+/// Tuples with more fields than this share one column.
+const MOST_FIELD_COLUMNS: usize = 6;
+
+pub(super) fn sheet(scene: Scene, filter: &str) -> Sheet<Subject> {
+    let edges = scene.sides.plan_edges(scene.running());
+    let mut sheet = Sheet { heading: heading(scene, &edges), ..Sheet::default() };
+    let mut tuples = scene.debugger.tuples(&edges);
+    if tuples.is_empty() {
+        sheet.heading.extend(emptiness(scene, &edges));
+        return sheet;
+    }
+    if !filter.is_empty() {
+        match scene.debugger.filter(filter) {
+            Ok(filter) => tuples.retain(|tuple| filter.matches(tuple)),
+            Err(error) => sheet.heading.push(Note::new(Tone::Error, "error", error.to_string())),
+        }
+    }
+    let Some(first) = tuples.first() else { return sheet };
+
+    let fields = &scene.plan().streams[first.stream].fields;
+    let by_field = fields.len() <= MOST_FIELD_COLUMNS
+        && tuples
+            .iter()
+            .all(|tuple| tuple.stream == first.stream && tuple.values.len() == fields.len());
+    let other = &scene.sides[scene.running().other()];
+    let landings: Vec<String> =
+        tuples.iter().map(|tuple| short_landing(scene, &other.diagram, tuple)).collect();
+    let has_landings = landings.iter().any(|landing| !landing.is_empty());
+
+    sheet.columns = vec![Column::number("step"), Column::whole("task")];
+    sheet.columns.extend(if by_field {
+        fields.iter().map(Column::text).collect()
+    } else {
+        vec![Column::text("values")]
+    });
+    sheet.columns.push(Column::whole("status"));
+    sheet.columns.extend(has_landings.then(|| Column::text(format!("on {}", other.title()))));
+    for (tuple, landing) in tuples.iter().zip(landings) {
+        let route = format!(
+            "{} → {}",
+            task_label(scene.plan(), tuple.from),
+            task_label(scene.plan(), tuple.to)
+        );
+        let mut cells = vec![Cell::new(Tone::Muted, tuple.step.to_string()), Cell::plain(route)];
+        if by_field {
+            cells
+                .extend(tuple.values.iter().map(|value| Cell::new(Tone::Value, value.to_string())));
+        } else {
+            cells.push(Cell::new(Tone::Value, named_values(scene, tuple.stream, &tuple.values)));
+        }
+        cells.push(stage_cell(tuple.stage));
+        cells.extend(has_landings.then(|| Cell::new(Tone::Muted, landing)));
+        sheet.rows.push(Row { subject: Subject::Tuple(tuple.id), cells });
+    }
+    sheet
+}
+
+fn heading(scene: Scene, edges: &[EdgeIx]) -> Vec<Note> {
+    let (pane, part) = (&scene.sides[scene.sides.side()], scene.sides.selected());
+    let traffic = edges.iter().map(|&edge| scene.debugger.traffic(edge));
+    let (sent, queued) =
+        traffic.fold((0, 0), |(sent, queued), edge| (sent + edge.sent, queued + edge.queued));
+    let (about, verb) = match part {
+        Part::Edge(edge) => {
+            let edge = &pane.diagram.edges[edge];
+            (if edge.chained { format!("{}, chained", edge.label()) } else { edge.label() }, "sent")
+        }
+        Part::Node(node) => {
+            let node = &pane.diagram.nodes[node];
+            let component = &scene.plan().topology.components[node.component];
+            let about = match node.shape {
+                Shape::Spout | Shape::Bolt if component.assumed => "behaviour assumed".to_owned(),
+                Shape::Spout | Shape::Bolt => component.behaviour.clone(),
+                Shape::Split | Shape::Map => format!("added for the streams of {}", component.id),
+                Shape::Merge => format!("added for the inputs of {}", component.id),
+            };
+            (about, if node.shape == Shape::Spout { "sent" } else { "received" })
+        }
+    };
+    let mut facts =
+        vec![about, format!("{} {verb}, {} queued", text::count(sent), text::count(queued))];
+    if scene.sides.side() != scene.running() {
+        facts.push(format!("as run on {}", scene.sides[scene.running()].title()));
+    }
+    facts.retain(|fact| !fact.is_empty());
+    let mut heading = vec![Note::new(Tone::Accent, pane.name(part), facts.join(" · "))];
+    match pane.mark(part) {
+        (_, "") => {}
+        (Mark::Refused, note) => heading.push(Note::new(Tone::Error, "refused", note)),
+        (Mark::GroupingLost, note) => heading.push(Note::new(Tone::Error, "!", note)),
+        (_, note) => heading.push(Note::hint(note)),
+    }
+    heading
+}
+
+fn emptiness(scene: Scene, edges: &[EdgeIx]) -> Option<Note> {
+    let (play, step, run) =
+        (name_of(Action::Play), name_of(Action::STEP), name_of(Action::SwitchSide));
+    let pane = &scene.sides[scene.sides.side()];
+    let has_carried = edges.iter().any(|&edge| scene.debugger.traffic(edge).sent > 0);
+    Some(Note::hint(match scene.position.step {
+        _ if has_carried => {
+            "Its tuples have left the history; go back in time to see them.".to_owned()
+        }
+        0 if !edges.is_empty() => {
+            let description = scene
+                .debugger
+                .scenario()
+                .description
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ");
+            format!("Press {play} to play or {step} to step. {description}")
+        }
+        _ if !edges.is_empty() => "No tuple has come this way yet.".to_owned(),
+        _ if scene.sides.side() != scene.running() && pane.diagram.refusals.is_empty() => {
+            format!("Only {} has this part. Press {run} to run that side.", pane.title())
+        }
+        _ => return None,
+    }))
+}
+
+fn short_landing(scene: Scene, diagram: &Diagram, tuple: &TupleRow) -> String {
+    let subscription = scene.debugger.subscription(tuple.stream, tuple.edge);
+    match subscription.and_then(|subscription| diagram.landing(subscription, &tuple.values)) {
+        Some(Landing::Keyed { task: Some(task), .. }) => format!("→ {task}"),
+        Some(Landing::Keyed { task: None, .. }) => "throws".to_owned(),
+        Some(Landing::Anywhere { subtasks }) => format!("→ any of {subtasks}"),
+        None => String::new(),
+    }
+}
+
+/// The working of a tuple's route, on the running side and on the other.
+pub(super) fn notes(scene: Scene, id: TupleId) -> Vec<Note> {
+    let (running, other) = (&scene.sides[scene.running()], &scene.sides[scene.running().other()]);
+    let mut notes: Vec<Note> = Vec::new();
+    notes.extend(
+        scene.debugger.routing(id).map(|working| Note::new(Tone::Muted, running.title(), working)),
+    );
+    if let Some(tuple) = scene.debugger.trees().tuple(id) {
+        let subscription = scene.debugger.subscription(tuple.stream, tuple.edge);
+        let landing = subscription
+            .and_then(|subscription| other.diagram.landing(subscription, &tuple.values));
+        notes.extend(
+            landing.map(|landing| Note::new(Tone::Muted, other.title(), landing.to_string())),
+        );
+    }
+    notes
+}
+
+/// Such as `word: "dog", count: 1`.
+pub(super) fn named_values(scene: Scene, stream: StreamIx, values: &[Value]) -> String {
+    let fields = &scene.plan().streams[stream].fields;
+    if fields.len() != values.len() || fields.is_empty() {
+        return show::row(values);
+    }
+    fields
+        .iter()
+        .zip(values)
+        .map(|(field, value)| format!("{field}: {value}"))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+pub(super) fn stage_cell(stage: Stage) -> Cell {
+    let tone = match stage {
+        Stage::Acked | Stage::Executed => Tone::Good,
+        Stage::Queued | Stage::Executing | Stage::InWindow | Stage::Unacked => Tone::Warning,
+        Stage::AckLost | Stage::Failed | Stage::Lost(_) => Tone::Error,
+    };
+    Cell::new(tone, stage.to_string())
+}

@@ -1,0 +1,189 @@
+//! One runtime's graph on screen.
+
+use std::cell::OnceCell;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+
+use super::graph::{self, Direction, Graph, Layout, Look, Painter, Viewport, Zoom};
+use super::theme::{Theme, Tone};
+use crate::plan::{self, Diagram, DrawnEdge, DrawnNode, Mark, Part, Runtime, Shape};
+use crate::topology::Topology;
+
+pub(super) struct Pane {
+    pub(super) diagram: Diagram,
+    graph: Graph,
+    layouts: [OnceCell<Layout>; 3],
+    zoom: Zoom,
+    viewport: Viewport,
+    /// What was last brought into view, so that panning by hand lasts until the selection moves.
+    revealed: Option<(Part, Zoom, Rect)>,
+    holds_still: bool,
+}
+
+impl Pane {
+    pub(super) fn new(topology: &Topology, runtime: Runtime) -> Self {
+        let diagram = plan::diagram(topology, runtime);
+        let nodes = diagram.nodes.iter().map(|node| graph_node(node, topology)).collect();
+        let graph = Graph { nodes, edges: diagram.edges.iter().map(graph_edge).collect() };
+        Self {
+            diagram,
+            graph,
+            layouts: Default::default(),
+            zoom: Zoom::Snug,
+            viewport: Viewport::default(),
+            revealed: None,
+            holds_still: false,
+        }
+    }
+
+    pub(super) fn title(&self) -> &'static str {
+        match self.diagram.runtime {
+            Runtime::Storm => "Storm",
+            Runtime::JStorm => "JStorm",
+            Runtime::Flink => "Flink 1.7",
+            Runtime::Flink2 => "Flink 2",
+        }
+    }
+
+    pub(super) fn layout(&self) -> &Layout {
+        self.layout_at(self.zoom)
+    }
+
+    pub(super) fn layout_at(&self, zoom: Zoom) -> &Layout {
+        self.layouts[zoom as usize].get_or_init(|| Layout::new(&self.graph, zoom))
+    }
+
+    /// The largest zoom that shows everything; failing that, the one that needs no sideways panning.
+    pub(super) fn fitting_zoom(&self, width: u16, height: u16) -> Zoom {
+        let fits_across = |zoom| self.layout_at(zoom).width() <= i32::from(width);
+        let fits =
+            |&zoom: &Zoom| fits_across(zoom) && self.layout_at(zoom).height() <= i32::from(height);
+        let whole = Zoom::LARGEST_FIRST.into_iter().find(fits);
+        whole.unwrap_or_else(|| if fits_across(Zoom::Snug) { Zoom::Snug } else { Zoom::Compact })
+    }
+
+    /// Gives the pane its place for this frame, with `wanted` in view.
+    pub(super) fn arrange(&mut self, area: Rect, zoom: Zoom, wanted: Part) {
+        self.zoom = zoom;
+        let mut viewport = self.viewport;
+        viewport.area = area;
+        let is_news = self.revealed.replace((wanted, zoom, area)) != Some((wanted, zoom, area));
+        if !std::mem::take(&mut self.holds_still) && is_news {
+            viewport.reveal(self.layout(), wanted);
+        }
+        viewport.settle(self.layout());
+        self.viewport = viewport;
+    }
+
+    pub(super) fn area(&self) -> Rect {
+        self.viewport.area
+    }
+
+    pub(super) fn pan(&mut self, direction: Direction, cells: i32) {
+        self.viewport.pan(direction, cells);
+    }
+
+    pub(super) fn drag(&mut self, from: Position, to: Position) {
+        self.viewport.drag(from, to);
+    }
+
+    /// Keeps the next frame from panning, as that would move a clicked part from under the mouse.
+    pub(super) fn hold_still(&mut self) {
+        self.holds_still = true;
+    }
+
+    pub(super) fn part_at(&self, position: Position) -> Option<Part> {
+        self.layout().part_at(self.viewport.point_at(position))
+    }
+
+    pub(super) fn draw(&self, buffer: &mut Buffer, theme: Theme, look_of: impl Fn(Part) -> Look) {
+        let area = self.area();
+        if area.is_empty() {
+            return;
+        }
+        Painter { buffer, viewport: self.viewport, theme }.paint(self.layout(), look_of);
+    }
+
+    /// An arrow for each direction in which more of the graph lies.
+    pub(super) fn overflow_arrows(&self) -> String {
+        let arrows = [
+            (Direction::Left, '←'),
+            (Direction::Up, '↑'),
+            (Direction::Down, '↓'),
+            (Direction::Right, '→'),
+        ];
+        let hidden = arrows
+            .into_iter()
+            .filter(|&(direction, _)| self.viewport.hides(self.layout(), direction));
+        hidden.map(|(_, arrow)| arrow).collect()
+    }
+
+    /// How a part looks before any run is laid over it.
+    pub(super) fn look(&self, part: Part) -> Look {
+        let mark = self.mark(part).0;
+        Look {
+            refused: mark == Mark::Refused,
+            faded: matches!(mark, Mark::Idle | Mark::Stuck),
+            alert: (mark == Mark::GroupingLost).then_some(Tone::Error),
+            ..Look::default()
+        }
+    }
+
+    pub(super) fn mark(&self, part: Part) -> (Mark, &str) {
+        match part {
+            Part::Node(node) => (self.diagram.nodes[node].mark, &self.diagram.nodes[node].note),
+            Part::Edge(edge) => (self.diagram.edges[edge].mark, &self.diagram.edges[edge].note),
+        }
+    }
+
+    /// The part in a few words, such as `tokenizer → counter`.
+    pub(super) fn name(&self, part: Part) -> String {
+        let label = |node: usize| &self.diagram.nodes[node].label;
+        match part {
+            Part::Node(node) => label(node).clone(),
+            Part::Edge(edge) => format!(
+                "{} → {}",
+                label(self.diagram.edges[edge].from),
+                label(self.diagram.edges[edge].to)
+            ),
+        }
+    }
+}
+
+fn graph_node(node: &DrawnNode, topology: &Topology) -> graph::Node {
+    let is_assumed = node.shape.is_component() && topology.components[node.component].assumed;
+    let detail = match node.shape {
+        Shape::Split => String::new(),
+        _ if node.tasks > node.parallelism => {
+            format!("×{} ({} tasks)", node.parallelism, node.tasks)
+        }
+        _ => format!("×{}", node.parallelism),
+    };
+    let short_name = match node.shape {
+        Shape::Spout | Shape::Bolt => &topology.components[node.component].id,
+        Shape::Merge => "merge",
+        Shape::Split | Shape::Map => &node.label,
+    };
+    let shape = match node.shape {
+        Shape::Spout | Shape::Bolt => graph::Shape::Component,
+        Shape::Map | Shape::Merge => graph::Shape::Helper,
+        Shape::Split => graph::Shape::Split,
+    };
+    let doubt = if is_assumed { "?" } else { "" };
+    graph::Node {
+        name: format!("{}{doubt}", node.label),
+        short_name: format!("{short_name}{doubt}"),
+        detail,
+        shape,
+    }
+}
+
+fn graph_edge(edge: &DrawnEdge) -> graph::Edge {
+    let label = [&edge.selection, &edge.routing]
+        .into_iter()
+        .filter(|line| !line.is_empty())
+        .cloned()
+        .collect();
+    graph::Edge { from: edge.from, to: edge.to, label }
+}

@@ -1,0 +1,66 @@
+//! The list of bundled scenarios.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+
+use super::keys::Action;
+use super::sheet::{Cell, Column, Cursor, Note, Row, Sheet};
+use super::theme::{Theme, Tone};
+use crate::scenario::BUNDLED;
+
+/// The one that a newcomer should see first.
+const FIRST: &str = "word-count";
+
+pub(super) struct Picker {
+    sheet: Sheet<&'static str>,
+    cursor: Cursor,
+}
+
+impl Picker {
+    pub(super) fn new() -> Self {
+        let row = |bundled: &crate::scenario::Bundled| {
+            let description =
+                bundled.description().split_whitespace().collect::<Vec<_>>().join(" ");
+            Row {
+                subject: bundled.name,
+                cells: vec![Cell::new(Tone::Strong, bundled.name), Cell::plain(description)],
+            }
+        };
+        let mut rows: Vec<_> = BUNDLED.iter().map(row).collect();
+        rows.sort_by_key(|row| row.subject != FIRST);
+        let sheet =
+            Sheet { columns: vec![Column::whole(""), Column::text("")], rows, ..Sheet::default() };
+        Self { sheet, cursor: Cursor::default() }
+    }
+
+    pub(super) fn chosen(&self) -> Option<&'static str> {
+        self.sheet.rows.get(self.cursor.row).map(|row| row.subject)
+    }
+
+    pub(super) fn navigate(&mut self, action: Action) {
+        self.cursor.navigate(action, self.sheet.rows.len());
+    }
+
+    /// Moves to the clicked row, and tells whether the cursor was on it already.
+    pub(super) fn click(&mut self, position: Position) -> bool {
+        self.cursor.click(position, self.sheet.rows.len())
+    }
+
+    pub(super) fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: Theme) {
+        const DESCRIPTION_ROWS: u16 = 4;
+        let list = Rect { height: area.height.saturating_sub(DESCRIPTION_ROWS + 1), ..area };
+        self.sheet.draw(list, buffer, &mut self.cursor, true, theme);
+        if let Some(row) = self.sheet.rows.get(self.cursor.row) {
+            let heading = vec![Note::new(Tone::Accent, row.subject, &row.cells[1].text)];
+            let top = area.y + list.height.min(self.sheet.rows.len() as u16) + 1;
+            let below = Rect { y: top, height: area.bottom().saturating_sub(top), ..area };
+            Sheet::<()> { heading, ..Sheet::default() }.draw(
+                below,
+                buffer,
+                &mut Cursor::default(),
+                false,
+                theme,
+            );
+        }
+    }
+}

@@ -1,0 +1,335 @@
+//! What each key does in a session.
+
+use std::time::Instant;
+
+use super::{STEPS_PER_SECOND, Session};
+use crate::debugger::{Command, Heading, Place, Stride};
+use crate::engine::Experiment;
+use crate::plan::{Mark, Part, Runtime, TaskIx};
+use crate::topology::TupleId;
+use crate::tui::app::Handover;
+use crate::tui::graph::{Direction, Zoom};
+use crate::tui::inspector::{Subject, Tab};
+use crate::tui::keys::{Action, name_of};
+use crate::tui::prompt::{Prompt, Purpose};
+use crate::tui::sides::Side;
+use crate::tui::theme::Tone;
+
+const PAN_ROWS: i32 = 3;
+
+impl Session {
+    pub(super) fn act(&mut self, action: Action) -> Option<Handover> {
+        match action {
+            Action::Play => self.play_or_pause(),
+            Action::Slower => self.set_speed(self.speed.saturating_sub(1)),
+            Action::Faster => self.set_speed(self.speed + 1),
+            Action::Continue(heading) => self.execute(Command::Continue(heading)),
+            Action::Step(heading) => self.step(heading, Stride::Any),
+            Action::StepHere(heading) => self.step(heading, self.selected_stride()),
+            Action::FollowMessage(heading) => self.follow_message(heading),
+            Action::ToStart => self.execute(Command::Start),
+            Action::ToNewest => self.execute(Command::Newest),
+            Action::SkipAckers => self.start(Command::SkipAckers(!self.debugger.skips_ackers())),
+            Action::SwitchSide => self.run_on(self.sides[self.running().other()].diagram.runtime),
+            Action::SwitchTranslation => self.switch_translation(),
+            Action::Break => self.toggle_breakpoint(),
+            Action::BreakIf => self.ask(format!("break {} if input.", self.selected_place())),
+            Action::Inject => self.ask(format!("inject {} [", self.selected_place())),
+            Action::FailTuple => {
+                self.experiment_on_tuple(|task, tuple| Experiment::Fail { task, tuple })
+            }
+            Action::DropTuple => {
+                self.experiment_on_tuple(|task, tuple| Experiment::Drop { task, tuple })
+            }
+            Action::Hold => self.ask_to_hold(),
+            Action::Crash => self.ask(format!("crash {}", self.selected_task_or_component())),
+            Action::Move(_) | Action::Page(_) | Action::Farthest(_) | Action::Pan(_) => {
+                self.navigate(action)
+            }
+            Action::NextPane => self.cycle_panes(1),
+            Action::PreviousPane => self.cycle_panes(2),
+            Action::Inspect => self.inspect(),
+            Action::Back => self.go_back(),
+            Action::Show(tab) => self.open_tab(tab),
+            Action::Zoom => self.zoom(),
+            Action::Enlarge => self.enlarged = !self.enlarged,
+            Action::Search => self.prompt = Some(Prompt::new(Purpose::Search, "")),
+            Action::NextMatch(heading) => self.find(heading),
+            Action::Filter => {
+                self.prompt = Some(Prompt::new(Purpose::Filter, self.inspector.filter()))
+            }
+            Action::Command => self.ask(String::new()),
+            Action::Save => self
+                .ask(format!("save {}.trace", self.plan.topology.name().replace(['/', ' '], "-"))),
+            Action::Open | Action::Help | Action::Repaint | Action::Suspend | Action::Quit => {
+                return Some(Handover::Action(action));
+            }
+        }
+        None
+    }
+
+    fn ask(&mut self, start_of_command: String) {
+        self.prompt = Some(Prompt::new(Purpose::Command, start_of_command));
+    }
+
+    fn play_or_pause(&mut self) {
+        if self.playing.is_some() || self.debugger.busy() {
+            self.execute(Command::Pause);
+        } else {
+            self.playing = Some(Instant::now());
+            self.shows_activity = false;
+        }
+    }
+
+    fn set_speed(&mut self, speed: usize) {
+        self.speed = speed.min(STEPS_PER_SECOND.len() - 1);
+        self.playing = self.playing.map(|_| Instant::now());
+        if self.playing.is_none() {
+            self.say(
+                Tone::Accent,
+                format!("Playing will take {} steps a second.", STEPS_PER_SECOND[self.speed]),
+            );
+        }
+    }
+
+    fn step(&mut self, heading: Heading, stride: Stride) {
+        self.execute(Command::Step { heading, stride, count: 1 });
+    }
+
+    fn follow_message(&mut self, heading: Heading) {
+        let tuple = self.selected_tuple().or(self.tuple);
+        (self.tuple, self.tuple_is_pinned) = (tuple, false);
+        if self.inspector.tab() != Tab::Tree {
+            self.drill_down(Tab::Tree);
+        }
+        self.step(heading, Stride::Message(tuple));
+    }
+
+    /// The row under the cursor, while the inspector has the focus.
+    fn focused_subject(&self) -> Option<Subject> {
+        self.inspector.subject().filter(|_| self.in_inspector)
+    }
+
+    fn selected_tuple(&self) -> Option<TupleId> {
+        if let Some(Subject::Tuple(tuple)) = self.focused_subject() { Some(tuple) } else { None }
+    }
+
+    fn selected_stride(&self) -> Stride {
+        let running = self.running();
+        match (self.focused_subject(), self.sides.selected_on(running)) {
+            (Some(Subject::Task(task)), _) => Stride::Task(task),
+            (_, Part::Node(node))
+                if let Some(node) = self.sides[running].diagram.nodes[node].plan_node =>
+            {
+                Stride::Node(node)
+            }
+            _ => Stride::Edges(self.sides.plan_edges(running)),
+        }
+    }
+
+    fn selected_place(&self) -> Place {
+        match self.focused_subject() {
+            Some(Subject::Task(task)) => Place::task(&self.plan, task),
+            _ => Place::of(&self.sides[self.sides.side()].diagram, self.sides.selected()),
+        }
+    }
+
+    fn selected_task_or_component(&self) -> Place {
+        match self.focused_subject() {
+            Some(Subject::Task(task)) => Place::task(&self.plan, task),
+            _ => Place::of(&self.sides[Side::Storm].diagram, Part::Node(self.sides.component())),
+        }
+    }
+
+    fn toggle_breakpoint(&mut self) {
+        self.start(match self.focused_subject() {
+            Some(Subject::Breakpoint { number, .. }) => Command::Delete(Some(number)),
+            _ => Command::Toggle(self.selected_place()),
+        });
+    }
+
+    fn ask_to_hold(&mut self) {
+        let is_spout = self.plan.topology.components[self.sides.component()].is_spout();
+        let verb = if is_spout { "deactivate" } else { "hold" };
+        self.ask(format!("{verb} {} 10s", self.selected_task_or_component()));
+    }
+
+    fn experiment_on_tuple(&mut self, experiment: fn(TaskIx, TupleId) -> Experiment) {
+        let tuple = if let Some(Subject::Tuple(tuple)) = self.inspector.subject() {
+            Some(tuple)
+        } else {
+            None
+        };
+        match tuple.and_then(|tuple| self.debugger.trees().tuple(tuple)) {
+            Some(tuple) => self.execute(Command::Experiment(experiment(tuple.hop.task, tuple.id))),
+            None => self.say(Tone::Error, "Select a queued tuple first, under Tuples or Tree."),
+        }
+    }
+
+    fn run_on(&mut self, runtime: Runtime) {
+        if self.sides[Side::of(runtime)].diagram.refusals.is_empty() {
+            self.execute(Command::Runtime(runtime));
+            self.sides.move_to(self.running());
+            self.selection_moved();
+        } else {
+            self.explain_refusal(runtime);
+        }
+    }
+
+    pub(super) fn explain_refusal(&mut self, runtime: Runtime) {
+        let pane = &self.sides[Side::of(runtime)];
+        let Some(refusal) = pane.diagram.refusals.first() else { return };
+        let message = format!(
+            "{} refuses this topology: {refusal}. To mend it, {}.",
+            pane.title(),
+            refusal.remedy()
+        );
+        let refused = pane.layout().parts().find(|&part| pane.mark(part).0 == Mark::Refused);
+        if let Some(part) = refused {
+            self.sides.select(Side::of(runtime), part);
+            self.selection_moved();
+        }
+        self.say(Tone::Error, message);
+    }
+
+    fn switch_translation(&mut self) {
+        let [left, right] = self.sides.runtimes();
+        let right = if right == Runtime::Flink { Runtime::Flink2 } else { Runtime::Flink };
+        let rebuilt = self.sides.rebuilt(&self.plan.topology, [left, right]);
+        if self.running() == Side::Storm {
+            self.sides = rebuilt;
+            self.selection_moved();
+        } else if rebuilt[Side::Flink].diagram.refusals.is_empty() {
+            self.execute(Command::Runtime(right));
+        } else {
+            self.execute(Command::Runtime(left));
+            if self.running() == Side::Storm {
+                self.sides = rebuilt;
+                self.explain_refusal(right);
+            }
+        }
+    }
+
+    pub(super) fn navigate(&mut self, action: Action) {
+        let side = self.sides.side();
+        match action {
+            Action::Move(direction @ (Direction::Left | Direction::Right)) if self.in_inspector => {
+                let distance = if direction == Direction::Right { 1 } else { Tab::ALL.len() - 1 };
+                self.open_tab(
+                    Tab::ALL[(self.inspector.tab() as usize + distance) % Tab::ALL.len()].0,
+                );
+            }
+            _ if self.in_inspector => {
+                self.inspector.navigate(action);
+                self.cursor_moved();
+            }
+            Action::Pan(direction) => self.sides[side].pan(direction, PAN_ROWS),
+            _ => {
+                match action {
+                    Action::Move(direction) => self.sides.step(direction),
+                    Action::Page(direction) => (0..6).for_each(|_| self.sides.step(direction)),
+                    Action::Farthest(direction) => self.sides.select_farthest(direction),
+                    _ => {}
+                }
+                self.selection_moved();
+            }
+        }
+    }
+
+    /// Moves the focus on by `distance` among Storm, Flink and the inspector.
+    fn cycle_panes(&mut self, distance: usize) {
+        let now = if self.in_inspector { 2 } else { self.sides.side() as usize };
+        let side = Side::BOTH.get((now + distance) % 3);
+        self.focus_inspector(side.is_none());
+        if let Some(&side) = side {
+            self.sides.move_to(side);
+            self.selection_moved();
+        }
+    }
+
+    pub(super) fn open_tab(&mut self, tab: Tab) {
+        match self.selected_tuple() {
+            Some(tuple) if tab == Tab::Tree => self.show_tree(tuple),
+            _ => self.show_tab(tab),
+        }
+    }
+
+    pub(super) fn inspect(&mut self) {
+        if !self.in_inspector {
+            let follows_selection =
+                matches!(self.inspector.tab(), Tab::Tuples | Tab::Tasks | Tab::State);
+            return if follows_selection {
+                self.focus_inspector(true)
+            } else {
+                self.show_tab(Tab::Tuples)
+            };
+        }
+        match (self.inspector.tab(), self.inspector.subject()) {
+            (Tab::Tree, Some(Subject::Tuple(tuple))) => {
+                let hop = self.debugger.trees().tuple(tuple).map(|tuple| tuple.hop);
+                if let Some(hop) = hop {
+                    (self.tuple, self.tuple_is_pinned) = (Some(tuple), true);
+                    self.execute(Command::Goto(hop.executed.unwrap_or(hop.sent).step));
+                }
+            }
+            (_, Some(Subject::Tuple(tuple))) => self.show_tree(tuple),
+            (Tab::Tasks, Some(Subject::Task(_))) => self.drill_down(Tab::State),
+            (_, Some(Subject::Finding(finding))) if self.findings[finding].step.is_some() => {
+                self.execute(Command::Cause(finding))
+            }
+            (_, Some(Subject::Finding(_))) => self
+                .say(Tone::Accent, "This finding comes from the topology itself, not from a step."),
+            (_, Some(Subject::Log { step, .. })) => self.execute(Command::Goto(step)),
+            (_, Some(Subject::Breakpoint { number, enabled })) => {
+                self.start(Command::Enable(number, !enabled))
+            }
+            (_, Some(Subject::Visit { .. })) => self.navigate(Action::Move(Direction::Down)),
+            _ => {}
+        }
+    }
+
+    /// Undoes the narrowest thing first.
+    fn go_back(&mut self) {
+        if self.playing.is_some() || self.debugger.busy() {
+            self.execute(Command::Pause);
+        } else if !self.inspector.filter().is_empty() {
+            self.inspector.set_filter(String::new());
+            self.rebuild_inspector();
+        } else if self.enlarged {
+            self.enlarged = false;
+        } else if let Some((tab, subject)) = self.came_from.filter(|_| self.in_inspector) {
+            self.tuple_is_pinned = false;
+            self.show_tab(tab);
+            subject.into_iter().for_each(|subject| self.select_row(subject));
+        } else if self.in_inspector {
+            self.focus_inspector(false);
+        } else {
+            self.inspector.show(Tab::Tuples);
+            self.rebuild_inspector();
+        }
+    }
+
+    fn zoom(&mut self) {
+        let (zoom, name) = match self.sides.zoom {
+            None => (Some(Zoom::Compact), "compact"),
+            Some(Zoom::Compact) => (Some(Zoom::Snug), "snug"),
+            Some(Zoom::Snug) => (Some(Zoom::Roomy), "roomy"),
+            Some(Zoom::Roomy) => (None, "to fit"),
+        };
+        self.sides.zoom = zoom;
+        self.say(Tone::Accent, format!("Zoom: {name}"));
+    }
+
+    pub(super) fn find(&mut self, heading: Heading) {
+        if self.search.is_empty() {
+            self.say(Tone::Error, format!("Search with {} first.", name_of(Action::Search)));
+        } else if self.in_inspector && self.inspector.search(&self.search, heading) {
+            self.cursor_moved();
+        } else if !self.in_inspector && self.sides.search(&self.search, heading) {
+            self.selection_moved();
+        } else {
+            let place = if self.in_inspector { "row" } else { "part of this graph" };
+            self.say(Tone::Error, format!("No {place} mentions `{}`.", self.search));
+        }
+    }
+}

@@ -1,0 +1,275 @@
+//! The single rows of a session: header, timeline, status and footer.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::text::{Line, Span};
+
+use super::{STEPS_PER_SECOND, Session};
+use crate::analysis::show;
+use crate::debugger::{COMMANDS, Heading, MarkKind};
+use crate::engine::Status;
+use crate::plan::Runtime;
+use crate::tui::graph::Direction;
+use crate::tui::inspector::{Tab, severity_tone};
+use crate::tui::keys::Action;
+use crate::tui::prompt::{Prompt, Purpose};
+use crate::tui::sides::Side;
+use crate::tui::theme::{Theme, Tone};
+use crate::tui::{frame, text};
+
+const MOST_MESSAGE_LINES: usize = 4;
+
+impl Session {
+    pub(super) fn draw_header(&self, area: Rect, buffer: &mut Buffer, theme: Theme) {
+        let position = self.position;
+        let (state, tone) = self.state();
+        let name = text::printable(self.plan.topology.name());
+        let driver = match position.threads {
+            Some(1) => "1 thread".to_owned(),
+            Some(threads) => format!("{threads} threads"),
+            None => format!("seed {}", self.debugger.seed()),
+        };
+        let fact = |tone, text: String| Span::styled(text, theme.style(tone));
+        // In the order in which a narrow terminal keeps them.
+        let mut facts = vec![
+            fact(Tone::Strong, text::truncate(&name, usize::from(area.width) / 3).into_owned()),
+            Span::styled(format!(" {state} "), theme.badge(tone)),
+            fact(Tone::Plain, format!("step {}", text::count(position.step))),
+        ];
+        facts.extend(
+            self.debugger.load_error().map(|_| fact(Tone::Error, "✗ edit not loaded".to_owned())),
+        );
+        facts.extend(self.problems().map(|finding| finding.severity).max().map(|severity| {
+            let count = self.problems().count();
+            fact(
+                severity_tone(severity),
+                format!("! {count} finding{}", if count == 1 { "" } else { "s" }),
+            )
+        }));
+        facts.extend([
+            fact(Tone::Plain, format!("time {}", show::duration(position.time))),
+            fact(Tone::Plain, format!("pending {}", text::count(position.pending))),
+            fact(Tone::Muted, format!("{}, {driver}", self.plan.runtime)),
+        ]);
+        facts.extend(
+            self.debugger.skips_ackers().then(|| fact(Tone::Muted, "ackers skipped".to_owned())),
+        );
+
+        let mut x = area.x + 1;
+        for fact in facts {
+            if usize::from(x) + fact.width() > usize::from(area.right()) {
+                break;
+            }
+            x = buffer.set_span(x, area.y, &fact, area.width).0 + 2;
+        }
+    }
+
+    fn state(&self) -> (String, Tone) {
+        match self.position.status {
+            _ if self.playing.is_some() => {
+                (format!("PLAYING {}/s", STEPS_PER_SECOND[self.speed]), Tone::Good)
+            }
+            _ if self.debugger.busy() => ("RUNNING".to_owned(), Tone::Good),
+            None => ("PAUSED".to_owned(), Tone::Warning),
+            Some(status @ (Status::Drained | Status::Until)) => {
+                (status.name().to_uppercase(), Tone::Accent)
+            }
+            Some(status) => (status.name().to_uppercase(), Tone::Error),
+        }
+    }
+
+    pub(super) fn draw_timeline(&mut self, area: Rect, buffer: &mut Buffer, theme: Theme) {
+        let position = self.position;
+        let end = format!(" {} ", text::count(position.newest));
+        let bar = Rect { width: area.width - end.len() as u16, ..area };
+        self.areas.timeline = bar;
+        buffer.set_string(bar.right(), area.y, end, theme.style(Tone::Muted));
+
+        let column = |step: u64| {
+            bar.x
+                + (step.min(position.newest) * u64::from(bar.width - 1) / position.newest.max(1))
+                    as u16
+        };
+        for x in bar.left()..bar.right() {
+            let (glyph, tone) = match x {
+                _ if x < column(position.oldest) => ("╌", Tone::Muted),
+                _ if x < column(position.step) => ("━", Tone::Accent),
+                _ => ("─", Tone::Muted),
+            };
+            buffer.set_string(x, area.y, glyph, theme.style(tone));
+        }
+        let (findings, others): (Vec<_>, Vec<_>) =
+            self.marks.iter().partition(|(_, kind)| *kind == MarkKind::Finding);
+        for (step, kind) in others.into_iter().chain(findings) {
+            let (glyph, tone) = match kind {
+                MarkKind::Experiment => ("◇", Tone::Value),
+                MarkKind::Fail => ("✗", Tone::Error),
+                MarkKind::Timeout => ("T", Tone::Error),
+                MarkKind::Finding => ("!", Tone::Warning),
+            };
+            buffer.set_string(column(step), area.y, glyph, theme.style(tone).bold());
+        }
+        buffer.set_string(column(position.step), area.y, "●", theme.style(Tone::Accent));
+    }
+
+    /// What the current step did, and under it the last command's answer.
+    pub(super) fn status_lines(&self, width: u16, theme: Theme) -> Vec<Line<'static>> {
+        let one_line = |text: &str, tone| {
+            Line::styled(
+                text::truncate(&text::printable(text), usize::from(width)).into_owned(),
+                theme.style(tone),
+            )
+        };
+        if let Some(prompt) = &self.prompt {
+            return vec![one_line(&self.prompt_hint(prompt), Tone::Muted)];
+        }
+        let mut lines = vec![one_line(&self.current.sentence, Tone::Plain)];
+        if let Some(message) = &self.message {
+            let wrapped = text::wrap(&message.text, usize::from(width));
+            lines.extend(
+                wrapped
+                    .into_iter()
+                    .take(MOST_MESSAGE_LINES)
+                    .map(|line| one_line(line, message.tone)),
+            );
+        }
+        lines
+    }
+
+    fn prompt_hint(&self, prompt: &Prompt) -> String {
+        let line = prompt.input.value();
+        match prompt.purpose {
+            Purpose::Search if self.in_inspector => "Find a row".to_owned(),
+            Purpose::Search => "Find a component, a stream or a grouping".to_owned(),
+            Purpose::Filter if self.inspector.tab() == Tab::Tuples => {
+                "Text, or a condition such as input.count > 1".to_owned()
+            }
+            Purpose::Filter => "Keep the rows that mention this".to_owned(),
+            Purpose::Command => {
+                let name = line.split_once(' ').map_or(line, |(name, _)| name);
+                match COMMANDS.iter().find(|usage| {
+                    usage.name == name || (line != name && usage.aliases.contains(&name))
+                }) {
+                    Some(usage) => format!("{} {}  {}", usage.name, usage.arguments, usage.help),
+                    None => COMMANDS
+                        .iter()
+                        .map(|usage| usage.name)
+                        .filter(|it| it.starts_with(name))
+                        .collect::<Vec<_>>()
+                        .join(" "),
+                }
+            }
+        }
+    }
+
+    /// Gives the place of the text cursor, if a line is being typed.
+    pub(super) fn draw_footer(
+        &self,
+        area: Rect,
+        buffer: &mut Buffer,
+        theme: Theme,
+    ) -> Option<Position> {
+        let Some(prompt) = &self.prompt else {
+            frame::footer(
+                area,
+                buffer,
+                &self.hints(),
+                &[(Action::Help, "help"), (Action::Quit, "quit")],
+                theme,
+            );
+            return None;
+        };
+        let room = area.width - 3;
+        let scroll = prompt.input.visual_scroll(usize::from(room));
+        let line = prompt.input.value();
+        buffer.set_string(area.x + 1, area.y, prompt.sigil(), theme.style(Tone::Accent));
+        buffer.set_stringn(
+            area.x + 2,
+            area.y,
+            &line[text::prefix(line, scroll).len()..],
+            usize::from(room),
+            theme.style(Tone::Plain),
+        );
+        Some(Position::new(
+            area.x + 2 + prompt.input.visual_cursor().saturating_sub(scroll) as u16,
+            area.y,
+        ))
+    }
+
+    /// The keys worth knowing right now, the most useful first.
+    fn hints(&self) -> Vec<(Action, &'static str)> {
+        let (step, back) = ((Action::STEP, "step"), (Action::Step(Heading::Backward), "back"));
+        let (onward, follow) =
+            ((Action::CONTINUE, "continue"), (Action::FollowMessage(Heading::Forward), "follow"));
+        if self.playing.is_some() {
+            return vec![
+                (Action::Play, "pause"),
+                (Action::Slower, "slower"),
+                (Action::Faster, "faster"),
+                (Action::CONTINUE, "full speed"),
+            ];
+        } else if self.debugger.busy() {
+            return vec![(Action::Play, "pause")];
+        }
+        let version = if self.sides[Side::Flink].diagram.runtime == Runtime::Flink {
+            "Flink 2"
+        } else {
+            "Flink 1.7"
+        };
+        let mut hints = match self.inspector.tab() {
+            _ if !self.in_inspector => {
+                let run = if self.running() == Side::Storm { "run Flink" } else { "run Storm" };
+                return vec![
+                    (Action::Play, "play"),
+                    step,
+                    back,
+                    onward,
+                    (Action::Inspect, "inspect"),
+                    (Action::Break, "break"),
+                    (Action::SwitchSide, run),
+                    (Action::SwitchTranslation, version),
+                    (Action::NextPane, "pane"),
+                    (Action::StepHere(Heading::Forward), "step to selection"),
+                    (Action::Zoom, "zoom"),
+                    (Action::Enlarge, "enlarge"),
+                    (Action::Search, "search"),
+                    (Action::Command, "command"),
+                ];
+            }
+            Tab::Tuples => vec![
+                (Action::Inspect, "tree"),
+                follow,
+                (Action::Filter, "filter"),
+                (Action::FailTuple, "fail"),
+                (Action::DropTuple, "drop"),
+            ],
+            Tab::Tasks => vec![
+                (Action::Inspect, "state"),
+                (Action::StepHere(Heading::Forward), "step task"),
+                (Action::Hold, "hold"),
+                (Action::Crash, "crash"),
+            ],
+            Tab::Tree => vec![(Action::Inspect, "go to its step"), follow],
+            Tab::State => {
+                vec![(Action::StepHere(Heading::Forward), "step task"), (Action::Filter, "filter")]
+            }
+            Tab::Findings => vec![(Action::Inspect, "go to the cause")],
+            Tab::Log => vec![(Action::Inspect, "go to its step"), (Action::Filter, "filter")],
+            Tab::Translation => vec![
+                (Action::Move(Direction::Down), "next"),
+                (Action::Move(Direction::Up), "previous"),
+                (Action::SwitchTranslation, version),
+            ],
+            Tab::Breakpoints => vec![(Action::Inspect, "on or off"), (Action::Break, "delete")],
+        };
+        hints.extend([
+            (Action::Back, "leave"),
+            step,
+            back,
+            onward,
+            (Action::Enlarge, "enlarge"),
+            (Action::Search, "search"),
+        ]);
+        hints
+    }
+}

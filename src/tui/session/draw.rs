@@ -1,0 +1,168 @@
+//! Shares out the screen, and draws the graphs and the inspector.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
+use ratatui::text::{Line, Span};
+
+use super::Session;
+use crate::tui::frame;
+use crate::tui::inspector::Tab;
+use crate::tui::sides::Side;
+use crate::tui::theme::{Theme, Tone};
+
+/// A narrower terminal shows one graph at a time.
+const TWO_PANE_WIDTH: u16 = 64;
+
+/// The rows that the graphs keep when the inspector grows.
+const LEAST_GRAPH_ROWS: u16 = 6;
+
+/// Where things were last drawn.
+#[derive(Default)]
+pub(super) struct Areas {
+    pub(super) inspector: Rect,
+    pub(super) tabs: Vec<(Tab, Rect)>,
+    pub(super) timeline: Rect,
+    /// The inspector grows to fit its text, but does not shrink again with every move of the cursor.
+    pub(super) inspector_grown_to: u16,
+    /// Where the mouse was last pressed or dragged.
+    pub(super) pointer: Position,
+}
+
+impl Session {
+    /// Gives the place of the text cursor, if a line is being typed.
+    pub(in crate::tui) fn draw(
+        &mut self,
+        screen: Rect,
+        buffer: &mut Buffer,
+        theme: Theme,
+    ) -> Option<Position> {
+        let status = self.status_lines(screen.width - 2, theme);
+        let rows = [1, 0, 1, status.len() as u16, 1]
+            .map(|rows| if rows == 0 { Constraint::Fill(1) } else { Constraint::Length(rows) });
+        let [header, body, timeline, status_area, footer] = Layout::vertical(rows).areas(screen);
+        for (row, line) in status_area.inner(Margin::new(1, 0)).rows().zip(&status) {
+            buffer.set_line(row.x, row.y, line, row.width);
+        }
+
+        // A message of several lines takes its rows from the inspector, so that the graphs hold still.
+        let full_height = screen.height - 4;
+        let usual_height = full_height - (full_height * 2 / 5).clamp(4, 18);
+        let usual_height =
+            if self.enlarged && !self.in_inspector { full_height } else { usual_height };
+        let graph_height = self.graph_height(body, usual_height, theme);
+        let [graphs, inspector] =
+            Layout::vertical([Constraint::Length(graph_height), Constraint::Fill(1)]).areas(body);
+        self.draw_graphs(graphs, usual_height - 1, buffer, theme);
+        self.draw_inspector(inspector, buffer, theme);
+        self.draw_header(header, buffer, theme);
+        self.draw_timeline(timeline, buffer, theme);
+        self.draw_footer(footer, buffer, theme)
+    }
+
+    fn graph_height(&mut self, body: Rect, usual: u16, theme: Theme) -> u16 {
+        match (self.in_inspector, self.enlarged) {
+            (true, true) => 0,
+            (true, false) if self.inspector.tab() != Tab::Translation => {
+                let wanted = self.inspector.wanted_height(body.width - 2, theme).saturating_add(1);
+                self.areas.inspector_grown_to = wanted.max(self.areas.inspector_grown_to);
+                body.height
+                    .saturating_sub(self.areas.inspector_grown_to)
+                    .max(LEAST_GRAPH_ROWS)
+                    .min(usual)
+            }
+            _ => usual,
+        }
+    }
+
+    fn draw_graphs(&mut self, area: Rect, usual_height: u16, buffer: &mut Buffer, theme: Theme) {
+        let mut outer = [Rect::ZERO; 2];
+        if self.enlarged || area.width < TWO_PANE_WIDTH {
+            let is_translating = self.in_inspector && self.inspector.tab() == Tab::Translation;
+            outer[if is_translating { Side::Flink } else { self.sides.side() } as usize] = area;
+        } else if !area.is_empty() {
+            let width = self.sides.left_width(area.width);
+            outer = [
+                Rect { width, ..area },
+                Rect { x: area.x + width + 1, width: area.width - width - 1, ..area },
+            ];
+            for y in area.top()..area.bottom() {
+                buffer.set_string(
+                    area.x + width,
+                    y,
+                    if y == area.y { "┬" } else { "│" },
+                    theme.style(Tone::Muted),
+                );
+            }
+        }
+        let inner =
+            outer.map(|area| Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area });
+        let watched = Side::BOTH.map(|side| self.active_node(side).filter(|_| self.shows_activity));
+        self.sides.arrange(inner, usual_height, watched);
+        for side in Side::BOTH {
+            let focused = !self.in_inspector && side == self.sides.side();
+            frame::rule(
+                outer[side as usize],
+                buffer,
+                &self.pane_title(side, focused, theme),
+                focused,
+                theme,
+            );
+            self.sides[side].draw(buffer, theme, self.looks(side));
+        }
+    }
+
+    fn pane_title(&self, side: Side, focused: bool, theme: Theme) -> Line<'static> {
+        let pane = &self.sides[side];
+        let style = if focused { theme.badge(Tone::Accent) } else { theme.style(Tone::Strong) };
+        let mut title = Line::from(Span::styled(format!(" {} ", pane.title()), style));
+        if side == self.running() {
+            title.push_span(Span::styled(" ▶ runs ", theme.style(Tone::Good)));
+        } else if !pane.diagram.refusals.is_empty() {
+            title.push_span(Span::styled(" ✗ refused ", theme.style(Tone::Error)));
+        }
+        let arrows = pane.overflow_arrows();
+        if !arrows.is_empty() {
+            title.push_span(Span::styled(format!(" more {arrows} "), theme.style(Tone::Muted)));
+        }
+        title
+    }
+
+    fn draw_inspector(&mut self, area: Rect, buffer: &mut Buffer, theme: Theme) {
+        self.areas.tabs.clear();
+        self.areas.inspector = Rect {
+            x: area.x + 1,
+            y: area.y + 1,
+            width: area.width - 2,
+            height: area.height.saturating_sub(1),
+        };
+        if area.is_empty() {
+            return;
+        }
+        let full_width: usize = Tab::ALL.iter().map(|(_, name)| name.len() + 3).sum();
+        let gap =
+            if full_width + 2 * Tab::ALL.len() <= usize::from(area.width) { "  " } else { " " };
+        let mut title = Line::default();
+        for (number, (tab, name)) in (1..).zip(Tab::ALL) {
+            let x = area.x + 1 + title.width() as u16;
+            let is_shown = tab == self.inspector.tab();
+            let name = if is_shown || full_width + 2 <= usize::from(area.width) {
+                format!(" {name}")
+            } else {
+                String::new()
+            };
+            let style = match (is_shown, self.in_inspector) {
+                (true, true) => theme.badge(Tone::Accent),
+                (true, false) => theme.style(Tone::Strong).underlined(),
+                (false, _) => theme.style(Tone::Muted),
+            };
+            title.spans.extend([Span::raw(gap), Span::styled(format!("{number}{name}"), style)]);
+            self.areas.tabs.push((
+                tab,
+                Rect { x, width: area.x + 1 + title.width() as u16 - x, height: 1, ..area },
+            ));
+        }
+        title.push_span(" ");
+        frame::rule(area, buffer, &title, self.in_inspector, theme);
+        self.inspector.draw(self.areas.inspector, buffer, self.in_inspector, theme);
+    }
+}

@@ -1,0 +1,97 @@
+//! Lays the run over a graph: activity, backlogs, breakpoints and findings.
+
+use rustc_hash::FxHashMap;
+
+use super::Session;
+use crate::debugger::Place;
+use crate::plan::{Diagram, Part};
+use crate::topology::Severity;
+use crate::tui::graph::{Emphasis, Look};
+use crate::tui::inspector::{Subject, Tab, severity_tone};
+use crate::tui::sides::Side;
+
+impl Session {
+    /// The node that ran the current step, on either side.
+    pub(super) fn active_node(&self, side: Side) -> Option<Part> {
+        let node = self.plan.tasks[self.current.task.filter(|_| self.position.step > 0)?].node;
+        let exists = side == self.running() || node < self.plan.topology.components.len();
+        let nodes = &self.sides[side].diagram.nodes;
+        nodes.iter().position(|drawn| exists && drawn.plan_node == Some(node)).map(Part::Node)
+    }
+
+    pub(super) fn looks(&self, side: Side) -> impl Fn(Part) -> Look {
+        let pane = &self.sides[side];
+        let components = &self.plan.topology.components;
+        let active_node = self.active_node(side);
+        let translated = self.translated(side);
+        let breakpoints =
+            self.debugger.breakpoints().iter().filter(|breakpoint| breakpoint.enabled);
+        let breakpoints: Vec<&Place> =
+            breakpoints.filter_map(|breakpoint| breakpoint.trigger.place()).collect();
+        let mut gravest: FxHashMap<&str, Severity> = FxHashMap::default();
+        for finding in self.problems() {
+            let severity = gravest.entry(&finding.component).or_insert(finding.severity);
+            *severity = finding.severity.max(*severity);
+        }
+
+        move |part| {
+            let mut look = Look { emphasis: self.sides.emphasis(side, part), ..pane.look(part) };
+            if let Some(translated) = &translated {
+                let owner = pane.diagram.nodes[end_of(&pane.diagram, part)].component;
+                look.faded = !translated[owner];
+                look.emphasis = if look.faded { Emphasis::None } else { look.emphasis };
+                return look;
+            }
+            let is_added = matches!(part, Part::Node(node) if node >= components.len());
+            look.breakpoint = !is_added
+                && !breakpoints.is_empty()
+                && breakpoints.contains(&&Place::of(&pane.diagram, part));
+            match part {
+                Part::Node(node) => {
+                    look.active = active_node == Some(part);
+                    let severity =
+                        components.get(node).and_then(|component| gravest.get(&*component.id));
+                    look.alert =
+                        severity.filter(|_| side == self.running()).copied().map(severity_tone);
+                }
+                Part::Edge(edge) => (look.active, look.backlog) = self.edge_traffic(side, edge),
+            }
+            look
+        }
+    }
+
+    /// Whether the current step used an edge, and how many tuples wait on it.
+    fn edge_traffic(&self, side: Side, edge: usize) -> (bool, u64) {
+        let diagram = &self.sides[side].diagram;
+        let drawn = &diagram.edges[edge];
+        let mut used = self.current.emitted.iter().chain(&self.current.consumed);
+        if side != self.running() {
+            let is_served = |&edge: &usize| {
+                self.plan.edges[edge].origins.iter().any(|it| drawn.subscriptions.contains(it))
+            };
+            return (diagram.refusals.is_empty() && used.any(is_served), 0);
+        }
+        // A split is no operator, so tuples queue behind it, not in front.
+        let queues =
+            if diagram.nodes[drawn.to].plan_node.is_some() { &drawn.plan_edges[..] } else { &[] };
+        (
+            used.any(|edge| drawn.plan_edges.contains(edge)),
+            queues.iter().map(|&edge| self.debugger.traffic(edge).queued).sum(),
+        )
+    }
+
+    /// While the translation is stepped through: the components that it has reached.
+    fn translated(&self, side: Side) -> Option<Vec<bool>> {
+        let is_stepped = self.in_inspector && self.inspector.tab() == Tab::Translation;
+        let has_row = matches!(self.inspector.subject(), Some(Subject::Visit { .. }));
+        (side == Side::Flink && is_stepped && has_row)
+            .then(|| self.inspector.translated(self.plan.topology.components.len()))
+    }
+}
+
+fn end_of(diagram: &Diagram, part: Part) -> usize {
+    match part {
+        Part::Node(node) => node,
+        Part::Edge(edge) => diagram.edges[edge].to,
+    }
+}

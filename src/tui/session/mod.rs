@@ -1,0 +1,338 @@
+//! One open scenario or trace: the debugger, and the state of the screen around it.
+
+mod actions;
+mod bars;
+mod draw;
+mod input;
+mod marks;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::inspector::{Inspector, Scene, Subject, Tab};
+use super::prompt::Prompt;
+use super::sheet::Cell;
+use super::sides::{Side, Sides};
+use super::theme::Tone;
+use crate::debugger::{Command, Current, Debugger, Heading, MarkKind, Position, Stride};
+use crate::plan::{Part, Plan, Runtime};
+use crate::topology::{Finding, Severity, TupleId};
+
+/// How long the debugger works before the screen and the keys get a turn.
+const WORK_SLICE: Duration = Duration::from_millis(40);
+
+/// Editors save in several steps, between which the file is empty or missing.
+const EDIT_SETTLING_TIME: Duration = Duration::from_millis(120);
+
+const STEPS_PER_SECOND: [u32; 7] = [1, 2, 4, 8, 15, 30, 60];
+
+pub(super) struct Session {
+    debugger: Debugger,
+    /// The plan that the graphs were built for.
+    plan: Arc<Plan>,
+    position: Position,
+    current: Current,
+    marks: Vec<(u64, MarkKind)>,
+    findings: Vec<Finding>,
+
+    sides: Sides,
+    inspector: Inspector,
+    in_inspector: bool,
+    enlarged: bool,
+    /// The tuple whose tree shows: the one that was inspected, or else the last one to move.
+    tuple: Option<TupleId>,
+    tuple_is_pinned: bool,
+    /// The finding whose cause was jumped to.
+    explained: Option<Finding>,
+    /// The tab that Esc returns to, and the row there.
+    came_from: Option<(Tab, Option<Subject>)>,
+    /// Whether the graphs pan to what the last step did, rather than to the selection.
+    shows_activity: bool,
+
+    /// When the next step is due, while playing.
+    playing: Option<Instant>,
+    /// A position in [`STEPS_PER_SECOND`].
+    speed: usize,
+    reload_at: Option<Instant>,
+    reload_outcome: Option<Result<(), String>>,
+    /// The command whose move is under way.
+    moving: Option<Move>,
+
+    prompt: Option<Prompt>,
+    history: Vec<String>,
+    search: String,
+    message: Option<Cell>,
+    areas: draw::Areas,
+}
+
+/// What to show once a move has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Move {
+    Plain,
+    /// It may stop at a finding beyond this many.
+    Onward {
+        known_problems: usize,
+    },
+    ToCause,
+}
+
+impl Session {
+    /// `refused` is a translation that was asked for and cannot run.
+    pub(super) fn new(debugger: Debugger, refused: Option<Runtime>) -> Self {
+        let plan = Arc::clone(debugger.plan());
+        let mut runtimes = [Runtime::Storm, refused.unwrap_or(Runtime::Flink)];
+        runtimes[Side::of(plan.runtime) as usize] = plan.runtime;
+        let mut session = Self {
+            sides: Sides::new(&plan.topology, runtimes, Side::of(plan.runtime)),
+            position: debugger.position(),
+            current: debugger.current(),
+            marks: Vec::new(),
+            debugger,
+            plan,
+            findings: Vec::new(),
+            inspector: Inspector::default(),
+            in_inspector: false,
+            enlarged: false,
+            tuple: None,
+            tuple_is_pinned: false,
+            explained: None,
+            came_from: None,
+            shows_activity: false,
+            playing: None,
+            speed: 2,
+            reload_at: None,
+            reload_outcome: None,
+            moving: None,
+            prompt: None,
+            history: Vec::new(),
+            search: String::new(),
+            message: None,
+            areas: draw::Areas::default(),
+        };
+        session.catch_up();
+        if let Some(runtime) = refused {
+            session.explain_refusal(runtime);
+        }
+        session
+    }
+
+    pub(super) fn files(&self) -> &[PathBuf] {
+        &self.debugger.scenario().files
+    }
+
+    /// Shows a line until the next key.
+    pub(super) fn say(&mut self, tone: Tone, message: impl AsRef<str>) {
+        let one_line = message.as_ref().lines().map(str::trim).collect::<Vec<_>>().join(" ");
+        self.message = Some(Cell::new(tone, one_line));
+    }
+
+    pub(super) fn notice_edit(&mut self) {
+        self.reload_at = Some(Instant::now() + EDIT_SETTLING_TIME);
+    }
+
+    pub(super) fn take_reload_outcome(&mut self) -> Option<Result<(), String>> {
+        self.reload_outcome.take()
+    }
+
+    pub(super) fn next_wake(&self) -> Option<Instant> {
+        let now = self.debugger.busy().then(Instant::now);
+        [now, self.playing, self.reload_at].into_iter().flatten().min()
+    }
+
+    pub(super) fn advance(&mut self, now: Instant) {
+        if self.reload_at.take_if(|due| *due <= now).is_some() {
+            self.execute(Command::Reload);
+        } else if self.debugger.busy() {
+            self.debugger.work(WORK_SLICE);
+            self.catch_up();
+        } else if self.playing.is_some_and(|due| due <= now) {
+            self.playing = Some(now + Duration::from_secs(1) / STEPS_PER_SECOND[self.speed]);
+            self.start(Command::Step { heading: Heading::Forward, stride: Stride::Any, count: 1 });
+        }
+    }
+
+    /// Carries out the user's command, which ends playing.
+    fn execute(&mut self, command: Command) {
+        self.playing = None;
+        self.shows_activity =
+            matches!(command, Command::Step { .. } | Command::Continue(_) | Command::Goto(_));
+        self.start(command);
+    }
+
+    fn start(&mut self, command: Command) {
+        self.explained = if let Command::Cause(finding) = command {
+            self.findings.get(finding).cloned()
+        } else {
+            None
+        };
+        self.moving = Some(match command {
+            Command::Cause(_) => Move::ToCause,
+            Command::Continue(Heading::Forward) | Command::Step { .. } => {
+                Move::Onward { known_problems: self.problems().count() }
+            }
+            _ => Move::Plain,
+        });
+        let is_reload = matches!(command, Command::Reload);
+        let outcome = self.debugger.execute(command);
+        if is_reload {
+            self.reload_outcome =
+                Some(self.debugger.load_error().map_or(Ok(()), |error| Err(error.to_owned())));
+        }
+        match outcome {
+            // Most moves end at once, and then a key that is already waiting cannot cancel them.
+            Ok(()) if self.debugger.busy() => self.debugger.work(WORK_SLICE),
+            Ok(()) => {}
+            Err(_) if is_reload && self.debugger.load_error().is_some() => {}
+            Err(error) => {
+                self.playing = None;
+                self.say(Tone::Error, error.to_string());
+            }
+        }
+        self.catch_up();
+    }
+
+    /// Reads everything that a command or a slice of work may have changed.
+    fn catch_up(&mut self) {
+        if !Arc::ptr_eq(&self.plan, self.debugger.plan()) {
+            self.plan = Arc::clone(self.debugger.plan());
+            let mut runtimes = self.sides.runtimes();
+            runtimes[self.running() as usize] = self.plan.runtime;
+            self.sides = self.sides.rebuilt(&self.plan.topology, runtimes);
+            (self.tuple, self.came_from) = (None, None);
+        }
+        let known = std::mem::replace(&mut self.findings, self.debugger.findings());
+        (self.position, self.current, self.marks) =
+            (self.debugger.position(), self.debugger.current(), self.debugger.marks());
+        self.tuple = self.tuple.filter(|&tuple| self.debugger.trees().tuple(tuple).is_some());
+        self.tuple_is_pinned &= self.tuple.is_some();
+        if !self.tuple_is_pinned {
+            self.tuple = self.current.tuple.or(self.tuple);
+        }
+        if let Some(report) = self.debugger.take_report() {
+            self.playing = self.playing.filter(|_| !report.halts);
+            self.say(if report.halts { Tone::Warning } else { Tone::Accent }, report.text);
+        }
+        match self.moving.take_if(|_| !self.debugger.busy()) {
+            Some(Move::ToCause) => self.show_cause(),
+            Some(Move::Onward { known_problems })
+                if self.playing.is_none() && self.problems().count() > known_problems =>
+            {
+                let is_new = |finding: &Finding| {
+                    !known
+                        .iter()
+                        .any(|old| (old.code, &old.component) == (finding.code, &finding.component))
+                };
+                self.show_finding(self.findings.iter().position(is_new).unwrap_or(0));
+            }
+            _ => self.rebuild_inspector(),
+        }
+    }
+
+    fn problems(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.severity > Severity::Note)
+    }
+
+    fn running(&self) -> Side {
+        Side::of(self.plan.runtime)
+    }
+
+    fn show_finding(&mut self, finding: usize) {
+        self.show_tab(Tab::Findings);
+        self.select_row(Subject::Finding(finding));
+    }
+
+    fn show_cause(&mut self) {
+        match self.current.tuple.filter(|&tuple| self.debugger.trees().tuple(tuple).is_some()) {
+            Some(tuple) => self.show_tree(tuple),
+            None => self.rebuild_inspector(),
+        }
+    }
+
+    fn show_tree(&mut self, tuple: TupleId) {
+        (self.tuple, self.tuple_is_pinned) = (Some(tuple), true);
+        self.drill_down(Tab::Tree);
+        self.select_row(Subject::Tuple(tuple));
+    }
+
+    fn drill_down(&mut self, tab: Tab) {
+        let origin = (self.inspector.tab(), self.inspector.subject());
+        self.show_tab(tab);
+        self.came_from = Some(origin).filter(|(from, _)| *from != tab);
+    }
+
+    fn show_tab(&mut self, tab: Tab) {
+        self.inspector.show(tab);
+        self.came_from = None;
+        self.focus_inspector(true);
+        self.rebuild_inspector();
+        self.select_what_the_row_is_about();
+    }
+
+    fn focus_inspector(&mut self, focused: bool) {
+        self.in_inspector = focused;
+        self.areas.inspector_grown_to = 0;
+    }
+
+    fn select_row(&mut self, subject: Subject) {
+        self.inspector.select(subject);
+        self.cursor_moved();
+    }
+
+    fn cursor_moved(&mut self) {
+        self.select_what_the_row_is_about();
+        let (inspector, scene) = self.inspector_and_scene();
+        inspector.annotate(scene);
+    }
+
+    /// Keeps the graphs in step with the tabs that list the whole topology.
+    fn select_what_the_row_is_about(&mut self) {
+        let components = &self.plan.topology.components;
+        let (side, component) = match (self.inspector.tab(), self.inspector.subject()) {
+            (Tab::Tasks, Some(Subject::Task(task))) => {
+                (self.sides.side(), Some(self.plan.tasks[task].node))
+            }
+            (_, Some(Subject::Visit { component, .. })) => (Side::Storm, Some(component)),
+            (_, Some(Subject::Finding(finding))) => (
+                self.running(),
+                components
+                    .iter()
+                    .position(|component| component.id == self.findings[finding].component),
+            ),
+            _ => return,
+        };
+        if let Some(component) = component.filter(|&component| component < components.len()) {
+            self.sides.select(side, Part::Node(component));
+            self.shows_activity = false;
+        }
+    }
+
+    fn selection_moved(&mut self) {
+        self.shows_activity = false;
+        self.rebuild_inspector();
+    }
+
+    fn rebuild_inspector(&mut self) {
+        let (inspector, scene) = self.inspector_and_scene();
+        inspector.rebuild(scene);
+        inspector.annotate(scene);
+    }
+
+    fn inspector_and_scene(&mut self) -> (&mut Inspector, Scene<'_>) {
+        let Self {
+            inspector, debugger, sides, position, current, findings, tuple, explained, ..
+        } = self;
+        (
+            inspector,
+            Scene {
+                debugger,
+                sides,
+                position: *position,
+                current,
+                findings,
+                tuple: *tuple,
+                explained: explained.as_ref(),
+            },
+        )
+    }
+}

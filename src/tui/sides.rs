@@ -1,0 +1,255 @@
+//! The two graphs, and the selection that links them.
+
+use std::ops::{Index, IndexMut};
+
+use ratatui::layout::Rect;
+use rustc_hash::FxHashSet;
+
+use super::graph::{Direction, Emphasis, Zoom};
+use super::pane::Pane;
+use super::text;
+use crate::debugger::Heading;
+use crate::plan::{DrawnEdge, EdgeIx, Part, Runtime, Shape};
+use crate::topology::Topology;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    Storm,
+    Flink,
+}
+
+impl Side {
+    pub(super) const BOTH: [Self; 2] = [Self::Storm, Self::Flink];
+
+    pub(super) fn of(runtime: Runtime) -> Self {
+        if runtime.is_flink() { Self::Flink } else { Self::Storm }
+    }
+
+    pub(super) fn other(self) -> Self {
+        if self == Self::Storm { Self::Flink } else { Self::Storm }
+    }
+}
+
+pub(super) struct Sides {
+    panes: [Pane; 2],
+    /// The side that holds the selection.
+    side: Side,
+    selected: Part,
+    /// What the selection is on the other side.
+    linked: FxHashSet<Part>,
+    /// The one of those that the selection moves to when it changes sides.
+    twin: Part,
+    /// `None` fits each graph to its pane.
+    pub(super) zoom: Option<Zoom>,
+}
+
+impl Index<Side> for Sides {
+    type Output = Pane;
+
+    fn index(&self, side: Side) -> &Pane {
+        &self.panes[side as usize]
+    }
+}
+
+impl IndexMut<Side> for Sides {
+    fn index_mut(&mut self, side: Side) -> &mut Pane {
+        &mut self.panes[side as usize]
+    }
+}
+
+impl Sides {
+    /// Selects the first edge, where tuples will show first.
+    pub(super) fn new(topology: &Topology, runtimes: [Runtime; 2], side: Side) -> Self {
+        let panes = runtimes.map(|runtime| Pane::new(topology, runtime));
+        let mut sides = Self {
+            panes,
+            side,
+            selected: Part::Node(0),
+            linked: FxHashSet::default(),
+            twin: Part::Node(0),
+            zoom: None,
+        };
+        let first_edge = sides[side].layout().parts().find(|part| matches!(part, Part::Edge(_)));
+        sides.select(side, first_edge.unwrap_or(Part::Node(0)));
+        sides
+    }
+
+    /// The same view of a changed topology, or of other runtimes.
+    pub(super) fn rebuilt(&self, topology: &Topology, runtimes: [Runtime; 2]) -> Self {
+        let mut sides = Self { zoom: self.zoom, ..Self::new(topology, runtimes, Side::Storm) };
+        let old = &self[Side::Storm];
+        let name = old.name(self.selected_on(Side::Storm));
+        let same =
+            sides[Side::Storm].layout().parts().find(|&part| sides[Side::Storm].name(part) == name);
+        sides.select(Side::Storm, same.unwrap_or(sides.selected));
+        sides.move_to(self.side);
+        sides
+    }
+
+    pub(super) fn runtimes(&self) -> [Runtime; 2] {
+        Side::BOTH.map(|side| self[side].diagram.runtime)
+    }
+
+    pub(super) fn side(&self) -> Side {
+        self.side
+    }
+
+    pub(super) fn selected(&self) -> Part {
+        self.selected
+    }
+
+    /// The selection, or what best stands for it on that side.
+    pub(super) fn selected_on(&self, side: Side) -> Part {
+        if side == self.side { self.selected } else { self.twin }
+    }
+
+    /// The component that is selected, that a selected helper serves, or that a selected edge leads to.
+    pub(super) fn component(&self) -> usize {
+        let diagram = &self[self.side].diagram;
+        match self.selected {
+            Part::Node(node) => diagram.nodes[node].component,
+            Part::Edge(edge) => diagram.nodes[diagram.edges[edge].to].component,
+        }
+    }
+
+    /// The edges of the running plan whose tuples pass the selection, or that a selected spout sends.
+    pub(super) fn plan_edges(&self, running: Side) -> Vec<EdgeIx> {
+        let diagram = &self[running].diagram;
+        let is_component = matches!(self.selected, Part::Node(node) if self[self.side].diagram.nodes[node].shape.is_component());
+        let drawn: Vec<usize> = match self.selected_on(running) {
+            Part::Node(node) if is_component || running == self.side => {
+                let end = |edge: &DrawnEdge| {
+                    if diagram.nodes[node].shape == Shape::Spout { edge.from } else { edge.to }
+                };
+                (0..diagram.edges.len()).filter(|&edge| end(&diagram.edges[edge]) == node).collect()
+            }
+            Part::Node(_) => Vec::new(),
+            // A merge carries several of Storm's edges.
+            Part::Edge(_) if running == Side::Storm && self.side == Side::Flink => {
+                (0..diagram.edges.len())
+                    .filter(|&edge| self.linked.contains(&Part::Edge(edge)))
+                    .collect()
+            }
+            Part::Edge(edge) => vec![edge],
+        };
+        drawn.into_iter().flat_map(|edge| diagram.edges[edge].plan_edges.clone()).collect()
+    }
+
+    pub(super) fn select(&mut self, side: Side, part: Part) {
+        let other = &self[side.other()].diagram;
+        let linked = self[side].diagram.counterparts(part, other);
+        // Of a chain of edges, the one that carries the grouping is the first to end outside a split.
+        let is_grouped_edge = |part: &Part| match *part {
+            Part::Edge(edge) => {
+                !matches!(other.nodes[other.edges[edge].to].shape, Shape::Split | Shape::Map)
+            }
+            Part::Node(_) => false,
+        };
+        self.twin = linked
+            .iter()
+            .copied()
+            .find(is_grouped_edge)
+            .or(linked.first().copied())
+            .unwrap_or(Part::Node(0));
+        self.linked = linked.into_iter().collect();
+        (self.side, self.selected) = (side, part);
+    }
+
+    pub(super) fn move_to(&mut self, side: Side) {
+        if side != self.side {
+            let previous = self.selected;
+            self.select(side, self.twin);
+            if self.linked.contains(&previous) {
+                self.twin = previous;
+            }
+        }
+    }
+
+    /// Moves the selection, across to the other graph if there is nothing more in that direction.
+    pub(super) fn step(&mut self, direction: Direction) {
+        match (self[self.side].layout().neighbour(self.selected, direction), direction) {
+            (Some(part), _) => self.select(self.side, part),
+            (None, Direction::Left) => self.move_to(Side::Storm),
+            (None, Direction::Right) => self.move_to(Side::Flink),
+            (None, _) => {}
+        }
+    }
+
+    pub(super) fn select_farthest(&mut self, direction: Direction) {
+        let parts = || self[self.side].layout().parts();
+        let farthest = if direction == Direction::Up { parts().next() } else { parts().last() };
+        self.select(self.side, farthest.unwrap_or(self.selected));
+    }
+
+    /// Selects the next node whose name, or edge whose label, mentions `wanted`.
+    pub(super) fn search(&mut self, wanted: &str, heading: Heading) -> bool {
+        let diagram = &self[self.side].diagram;
+        let parts: Vec<Part> = self[self.side].layout().parts().collect();
+        let from = parts.iter().position(|&part| part == self.selected).unwrap_or(0);
+        let found =
+            search_order(from, parts.len(), heading).map(|index| parts[index]).find(|&part| {
+                match part {
+                    Part::Node(node) => text::mentions(&diagram.nodes[node].label, wanted),
+                    Part::Edge(edge) => text::mentions(&diagram.edges[edge].label(), wanted),
+                }
+            });
+        found.map(|part| self.select(self.side, part)).is_some()
+    }
+
+    pub(super) fn emphasis(&self, side: Side, part: Part) -> Emphasis {
+        match side == self.side {
+            true if part == self.selected => Emphasis::Selected,
+            false if self.linked.contains(&part) => Emphasis::Linked,
+            _ => Emphasis::None,
+        }
+    }
+
+    /// The width of the left pane: half, unless only an uneven split lets both graphs show their labels.
+    pub(super) fn left_width(&self, width: u16) -> u16 {
+        let room = i32::from(width) - 1;
+        let [left, right] = Side::BOTH.map(|side| self[side].layout_at(Zoom::Snug).width());
+        let uneven = left.max(right) > room / 2 && left + right <= room;
+        (if uneven { left + (room - left - right) / 2 } else { room / 2 }) as u16
+    }
+
+    /// Places the panes. Zooms suit `usual_height`, so they hold still when the inspector grows.
+    pub(super) fn arrange(
+        &mut self,
+        areas: [Rect; 2],
+        usual_height: u16,
+        watched: [Option<Part>; 2],
+    ) {
+        let fitting = Side::BOTH.map(|side| {
+            let area = areas[side as usize];
+            if area.is_empty() {
+                Zoom::Roomy
+            } else {
+                self[side].fitting_zoom(area.width, usual_height)
+            }
+        });
+        let both_roomy = fitting == [Zoom::Roomy; 2];
+        for side in Side::BOTH {
+            let index = side as usize;
+            let fitting = if fitting[index] == Zoom::Roomy && !both_roomy {
+                Zoom::Snug
+            } else {
+                fitting[index]
+            };
+            let (zoom, wanted) =
+                (self.zoom.unwrap_or(fitting), watched[index].unwrap_or(self.selected_on(side)));
+            self[side].arrange(areas[index], zoom, wanted);
+        }
+    }
+}
+
+/// The indices below `count`, starting next to `from` and wrapping round to end on it.
+pub(super) fn search_order(
+    from: usize,
+    count: usize,
+    heading: Heading,
+) -> impl Iterator<Item = usize> {
+    (1..=count).map(move |distance| match heading {
+        Heading::Forward => (from + distance) % count,
+        Heading::Backward => (from + count - distance) % count,
+    })
+}

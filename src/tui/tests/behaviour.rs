@@ -1,0 +1,234 @@
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::{PLAIN, Screen};
+use crate::scenario::BUNDLED;
+use crate::tui::app::Request;
+use crate::tui::keys::GROUPS;
+use crate::tui::theme::Theme;
+
+const SMALL: (u16, u16) = (80, 24);
+const MEDIUM: (u16, u16) = (120, 40);
+
+#[test]
+fn the_picker_opens_word_count_first_and_can_be_called_back() {
+    let mut screen = Screen::new(None, SMALL, PLAIN);
+    screen
+        .press("enter")
+        .shows("word-count PAUSED")
+        .press("o")
+        .click("min-max")
+        .click("min-max")
+        .shows("min-max PAUSED");
+    screen.press("o esc").shows("min-max PAUSED").press("q");
+    assert_eq!(screen.request, Some(Request::Quit));
+}
+
+#[test]
+fn the_basic_scenarios_show_whole_with_their_labels() {
+    for (name, size) in [
+        ("word-count", SMALL),
+        ("min-max", MEDIUM),
+        ("join", MEDIUM),
+        ("reliable", MEDIUM),
+        ("cycle", MEDIUM),
+    ] {
+        Screen::open(name, size)
+            .lacks(" more ↓")
+            .lacks(" more →")
+            .lacks(" more ←")
+            .shows("Source: ");
+    }
+}
+
+#[test]
+fn a_paused_debugger_asks_for_no_wake_up_and_playing_takes_a_step_each_time() {
+    let mut screen = Screen::open("word-count", SMALL);
+    assert_eq!(screen.press("s c g").app.next_wake(), None);
+    screen.press("space").shows("PLAYING 4/s step 1");
+    screen.app.advance(Instant::now() + Duration::from_secs(60));
+    screen.press("space").shows("PAUSED step 2");
+    assert_eq!(screen.app.next_wake(), None);
+}
+
+#[test]
+fn going_back_shows_the_screen_as_it_was() {
+    let mut screen = Screen::open("word-count", MEDIUM);
+    let before = screen.press("c j j").enter(":goto 30").text();
+    assert_ne!(screen.press("s s s").text(), before);
+    assert_eq!(screen.press("S S S").text(), before);
+}
+
+#[test]
+fn either_side_shows_the_tuples_of_an_edge() {
+    let mut screen = Screen::open("min-max", MEDIUM);
+    screen
+        .press("c")
+        .click("HASH(v)")
+        .shows("Map → high HASH(v)")
+        .shows("as run on Storm")
+        .shows("84 acked");
+    screen.press("r c").lacks("as run on").shows("84 executed");
+    screen.click("fields(v)").shows("as run on Flink 1.7").shows("84 executed");
+}
+
+#[test]
+fn the_right_pane_switches_translation_also_while_it_runs() {
+    let mut screen = Screen::open("join", MEDIUM);
+    screen
+        .shows("Co-Flat Map")
+        .press("v")
+        .shows("Flink 2")
+        .lacks("Co-Flat Map")
+        .shows("storm, seed 0");
+    screen
+        .press("r")
+        .shows("flink2, seed 0")
+        .press("v")
+        .shows("flink, seed 0")
+        .shows("Co-Flat Map");
+}
+
+#[test]
+fn a_conditional_breakpoint_stops_in_both_directions() {
+    let mut screen = Screen::open("word-count", MEDIUM);
+    screen
+        .click("counter ×2")
+        .press("B")
+        .shows(":break counter if input.")
+        .enter("word == \"moon\"")
+        .shows("◆");
+    screen
+        .press("c")
+        .shows("executed [\"moon\", 1]")
+        .press("c")
+        .shows("DRAINED")
+        .press("C")
+        .shows("executed [\"moon\", 1]");
+    screen.press("b").lacks("◆");
+}
+
+#[test]
+fn tuples_can_be_searched_and_filtered() {
+    let mut screen = Screen::open("word-count", MEDIUM);
+    screen
+        .press("c")
+        .enter("/fields")
+        .shows("tokenizer → counter")
+        .press("enter")
+        .enter("/moon")
+        .shows("(\"moon\") → hash");
+    screen
+        .enter("&input.word == \"my\"")
+        .shows("3 match")
+        .lacks("\"moon\"")
+        .press("esc")
+        .lacks("match");
+    screen.enter("/zebra").shows("No row mentions `zebra`");
+}
+
+#[test]
+fn a_queued_tuple_can_be_failed_and_its_tree_names_the_task() {
+    let mut screen = Screen::open("word-count", MEDIUM);
+    screen
+        .press("s enter")
+        .shows("queued Storm")
+        .press("F")
+        .shows("failed")
+        .press("enter")
+        .shows("failed a tuple at `tokenizer`");
+    screen.press("esc").shows("source → tokenizer");
+}
+
+#[test]
+fn state_marks_its_last_change() {
+    let mut screen = Screen::open("word-count", MEDIUM);
+    screen
+        .enter(":break counter if input.word == \"the\"")
+        .press("c c")
+        .click("counter ×2")
+        .press("4")
+        .shows("2 ● was 1");
+}
+
+#[test]
+fn a_click_on_the_timeline_goes_there() {
+    Screen::open("word-count", SMALL)
+        .press("c")
+        .click("━━━━━━━━━━━━━━━━━━━━")
+        .shows("PAUSED step 0");
+}
+
+#[test]
+fn resizing_keeps_the_selection_in_view() {
+    let mut screen = Screen::open("word-count", MEDIUM);
+    screen
+        .press("end")
+        .resize((30, 8))
+        .shows("needs to be 40x12")
+        .resize((40, 12))
+        .shows("┏ sink ×2 ┓")
+        .lacks("Flink 1.7");
+}
+
+#[test]
+fn control_characters_show_as_text_and_wide_names_keep_their_boxes() {
+    let yaml = "spouts: {句子: {fields: [\"a\\tb\"], values: [[\"\\e[2J\\n\"]]}}\nbolts: {\"分\\a词\": {inputs: [句子], parallelism: 200}}";
+    let mut screen = Screen::of_yaml(yaml, MEDIUM);
+    screen.press("c").shows(r"\u{1b}[2J\n").shows(r"a\tb").shows(r"│ 分\u{7}词 ×200 │");
+    for key in ["2", "3", "4", "5", "6", "7", "B"] {
+        assert!(!screen.press(key).text().chars().any(|c| c.is_control() && c != '\n'));
+    }
+}
+
+#[test]
+fn mistakes_are_answered_and_leave_the_run_alone() {
+    let mut screen = Screen::open("word-count", SMALL);
+    screen
+        .press("s")
+        .enter(":braek counter")
+        .shows("`break`")
+        .enter(":open no-such.yaml")
+        .shows("cannot read `no-such.yaml`");
+    screen.press("esc").shows("word-count PAUSED step 1");
+}
+
+#[test]
+fn ascii_mode_leaves_nothing_else_on_any_tab() {
+    for bundled in BUNDLED.iter().filter(|bundled| !bundled.name.contains('/')) {
+        let mut screen =
+            Screen::new(Some(Path::new(bundled.name)), MEDIUM, Theme { ascii: true, ..PLAIN });
+        for key in "b c 1 2 3 4 5 6 7 8 ? end".split(' ') {
+            let text = screen.press(key).text();
+            assert!(text.is_ascii(), "{text}");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_keys_on_any_size_leave_a_screen_that_can_be_quit(
+        name in prop::sample::select(vec!["word-count", "min-max", "join", "reliable", "cycle"]),
+        size in (40..160_u16, 12..40_u16),
+        keys in prop::collection::vec(prop::sample::select(harmless_keys()), 60),
+    ) {
+        let mut screen = Screen::open(name, size);
+        for key in keys {
+            screen.press(key);
+        }
+        screen.press("esc ctrl-c");
+        prop_assert_eq!(screen.request, Some(Request::Quit));
+    }
+}
+
+/// Every key but those that write a file, open another scenario or depend on the clock.
+fn harmless_keys() -> Vec<&'static str> {
+    let names =
+        GROUPS.iter().flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.key_names());
+    names.filter(|name| !["w", "o", "space"].contains(name)).chain(["enter"; 12]).collect()
+}

@@ -1,0 +1,141 @@
+//! Drives the real binary in a pseudo-terminal.
+
+#![cfg(unix)]
+
+mod pty;
+
+use std::fs;
+use std::process::Command;
+
+use portable_pty::CommandBuilder;
+use pty::Pty;
+use rustix::process::Signal;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_stormglass");
+
+fn command(arguments: &[&str]) -> CommandBuilder {
+    let mut command = CommandBuilder::new(BINARY);
+    command.args(arguments);
+    command.env_remove("NO_COLOR");
+    command
+}
+
+fn open(arguments: &[&str]) -> Pty {
+    let mut pty = Pty::spawn(command(arguments));
+    pty.wait_for("q quit");
+    assert!(!pty.is_restored());
+    pty
+}
+
+fn scenario_file(text: &str) -> (tempfile::TempDir, String) {
+    let folder = tempfile::tempdir().expect("a folder");
+    let path = folder.path().join("scenario.yaml");
+    fs::write(&path, text).expect("the scenario is written");
+    (folder, path.to_string_lossy().into_owned())
+}
+
+#[test]
+fn a_newcomer_watches_word_count_on_both_sides() {
+    let mut pty = open(&[]);
+    pty.send("\r");
+    pty.wait_for("Source: source ×2");
+    pty.send(" ");
+    pty.wait_for("my dog has fleas");
+    pty.send("c");
+    pty.wait_for("DRAINED");
+    pty.send("r");
+    pty.wait_for("flink, seed 0");
+    pty.send("c");
+    pty.wait_for("DRAINED");
+    pty.resize(140, 45);
+    pty.wait_for("│ tokenizer ×2 │");
+    pty.send("q");
+    assert_eq!(pty.finish(), 0);
+}
+
+#[test]
+fn keys_are_answered_while_an_endless_run_goes_at_full_speed() {
+    let (_folder, file) = scenario_file(
+        "spouts: {numbers: {fields: [n], values: [[1]], repeat: forever}}\nbolts: {sink: {inputs: [numbers]}}\n",
+    );
+    let mut pty = open(&[&file]);
+    pty.send("c");
+    pty.wait_for("RUNNING");
+    pty.send("2");
+    pty.wait_for("component");
+    pty.send(" ");
+    pty.wait_for("PAUSED");
+    pty.send("c");
+    pty.wait_for("RUNNING");
+    pty.send("\x03");
+    assert_eq!(pty.finish(), 0);
+}
+
+#[test]
+fn termination_signals_restore_the_terminal() {
+    for signal in [Signal::TERM, Signal::INT, Signal::HUP] {
+        let mut pty = open(&["word-count"]);
+        pty.signal(signal);
+        pty.finish();
+    }
+}
+
+#[test]
+fn suspending_gives_the_terminal_back_until_resumed() {
+    let mut pty = open(&["word-count"]);
+    pty.send("\x1a");
+    pty.wait_until("the terminal restored", Pty::is_restored);
+    // The process may not have stopped yet, and would then miss a single signal.
+    pty.wait_until("the debugger again", |pty| {
+        pty.signal(Signal::CONT);
+        pty.screen().contents().contains("tokenizer ×2")
+    });
+    pty.send("q");
+    assert_eq!(pty.finish(), 0);
+}
+
+#[test]
+fn an_edit_reloads_and_a_broken_one_shows_over_the_old_run() {
+    let text =
+        "spouts: {numbers: {fields: [n], values: [[1]]}}\nbolts: {sink: {inputs: [numbers]}}\n";
+    let (_folder, file) = scenario_file(text);
+    let mut pty = open(&[&file]);
+    fs::write(&file, text.replace("[numbers]", "[numbres]")).expect("the edit is saved");
+    pty.wait_for("did you mean");
+    pty.wait_for("numbers ×1");
+    fs::write(&file, text.replace("sink", "drain")).expect("the edit is saved");
+    pty.wait_for("drain ×1");
+    pty.wait_until("the error gone", |pty| !pty.screen().contents().contains("did you mean"));
+}
+
+#[test]
+fn no_color_leaves_every_cell_uncoloured() {
+    let colours = |pty: &Pty| {
+        let cells = (0..24)
+            .flat_map(|row| (0..80).filter_map(move |column| pty.screen().cell(row, column)));
+        cells
+            .filter(|cell| {
+                cell.fgcolor() != vt100::Color::Default || cell.bgcolor() != vt100::Color::Default
+            })
+            .count()
+    };
+    assert!(colours(&open(&["word-count"])) > 0);
+
+    let mut plain = command(&["word-count"]);
+    plain.env("NO_COLOR", "1");
+    let mut pty = Pty::spawn(plain);
+    pty.wait_for("q quit");
+    assert_eq!(colours(&pty), 0);
+}
+
+#[test]
+fn without_a_terminal_it_names_the_commands_that_need_none() {
+    let output = Command::new(BINARY).arg("word-count").output().expect("the binary runs");
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(2));
+    assert!(
+        message.contains("needs a terminal") && message.contains("stormglass run FILE"),
+        "{message}"
+    );
+    assert!(output.stdout.is_empty());
+}
