@@ -7,7 +7,7 @@ use super::ground::Ground;
 use super::load_aware::LoadAwareShuffle;
 use super::workspace::Workspace;
 use super::{Answer, Random};
-use crate::plan::{EdgeIx, ExecutorIx, KeyHash, Partitioner, TaskIx, partial_key_candidates};
+use crate::plan::{EdgeIx, ExecutorIx, KeyHash, Partitioner, TaskIx};
 use crate::topology::{Code, CustomStreamGrouping, TaskId, Value};
 
 /// One copy of an emit.
@@ -155,7 +155,8 @@ impl Route {
             Choice::All => 0..self.tasks,
             Choice::Random(random) => only(random.below(self.tasks)),
             Choice::PartialKey { key, sent } => {
-                let [first, second] = partial_key_candidates(values, key, self.tasks);
+                let rule = ground.plan.runtime.key_hash();
+                let [first, second] = rule.partial_key_candidates(values, key, self.tasks);
                 let index = if sent[second] < sent[first] { second } else { first };
                 sent[index] += 1;
                 only(index)

@@ -1,5 +1,6 @@
 //! What a runtime decides about a topology, before it is expanded into tasks or drawn.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -163,23 +164,28 @@ impl NodeLayout {
 
 impl Layout {
     pub fn tables(&self, topology: &Topology) -> TaskTables {
-        let mut tables = TaskTables::default();
-        let ranges = consecutive(self.id_blocks.iter().map(|block| block.tasks));
-        for (block, range) in self.id_blocks.iter().zip(ranges) {
-            let Some(component) = block.component.as_ref().filter(|_| block.tasks > 0) else {
-                continue;
-            };
-            let ids: Vec<TaskId> = range.map(|at| at as TaskId + 1).collect();
-            tables.task_to_component.extend(ids.iter().map(|&id| (id, component.clone())));
-            tables.component_to_sorted_tasks.insert(component.clone(), ids);
-        }
-        for component in &topology.components {
-            let streams = component.streams.iter();
-            let fields = streams.map(|stream| (stream.id.clone(), stream.fields.clone())).collect();
-            tables.component_to_stream_to_fields.insert(component.id.clone(), fields);
-        }
-        tables
+        let holders =
+            self.id_blocks.iter().flat_map(|it| std::iter::repeat_n(&it.component, it.tasks));
+        let numbered = (1..).zip(holders).filter_map(|(id, holder)| Some((id, holder.clone()?)));
+        task_tables(topology, numbered.collect())
     }
+}
+
+/// The three tables, given the first.
+pub(crate) fn task_tables(
+    topology: &Topology,
+    task_to_component: BTreeMap<TaskId, String>,
+) -> TaskTables {
+    let mut tables = TaskTables { task_to_component, ..TaskTables::default() };
+    for (&id, component) in &tables.task_to_component {
+        tables.component_to_sorted_tasks.entry(component.clone()).or_default().push(id);
+    }
+    for component in &topology.components {
+        let streams = component.streams.iter();
+        let fields = streams.map(|stream| (stream.id.clone(), stream.fields.clone())).collect();
+        tables.component_to_stream_to_fields.insert(component.id.clone(), fields);
+    }
+    tables
 }
 
 impl Relay {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::topology::{Value, java_list_hash};
+use crate::topology::Value;
 
 /// Flink has no more key groups than this, so no operator has more subtasks.
 pub(super) const MAX_KEY_GROUPS: usize = 32_768;
@@ -133,53 +133,6 @@ impl fmt::Display for Placement {
                 write!(out, "abs(hash % {tasks}) → task index {index}")
             }
             None => write!(out, "floorMod(hash, {tasks}) → task index {index}"),
-        }
-    }
-}
-
-/// The two task indices between which Storm's partial key grouping chooses.
-pub(crate) fn partial_key_candidates(values: &[Value], key: &[usize], tasks: usize) -> [usize; 2] {
-    let signed = |byte: u8| i32::from(byte as i8);
-    let seed = match (key, values) {
-        // Without fields, the grouping takes the text of the first value.
-        ([], [Value::Str(text), ..]) => java_list_hash(text.bytes().map(signed)),
-        ([], [first, ..]) => java_list_hash(first.to_string().bytes().map(signed)),
-        _ => {
-            let bytes = key.iter().flat_map(|&at| values[at].java_hash().to_be_bytes());
-            java_list_hash(bytes.map(signed))
-        }
-    };
-    let mut random = JavaRandom::new(seed.into());
-    let (first, second) = (random.below(tasks), random.below(tasks));
-    [first, if first == second { (second + 1) % tasks } else { second }]
-}
-
-/// The generator that `java.util.Random` specifies.
-struct JavaRandom(u64);
-
-impl JavaRandom {
-    const MULTIPLIER: u64 = 0x5_DEEC_E66D;
-    const MASK: u64 = (1 << 48) - 1;
-
-    fn new(seed: i64) -> Self {
-        Self((seed as u64 ^ Self::MULTIPLIER) & Self::MASK)
-    }
-
-    fn next_31_bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_mul(Self::MULTIPLIER).wrapping_add(11) & Self::MASK;
-        self.0 >> 17
-    }
-
-    fn below(&mut self, bound: usize) -> usize {
-        let bound = bound as u64;
-        if bound.is_power_of_two() {
-            return ((bound * self.next_31_bits()) >> 31) as usize;
-        }
-        loop {
-            let bits = self.next_31_bits();
-            if bits - bits % bound + bound <= 1 << 31 {
-                return (bits % bound) as usize;
-            }
         }
     }
 }

@@ -12,6 +12,7 @@ use serde_json::json;
 
 use super::common::{Verdict, print, print_json};
 use super::load::LoadArgs;
+use super::report::printable;
 use crate::plan::{self, Diagram, Plan, Refused, Runtime};
 use crate::topology::{FindingCode, Topology};
 
@@ -101,21 +102,6 @@ fn title(runtime: Runtime) -> &'static str {
         Runtime::Flink => "Flink 1.7",
         Runtime::Flink2 => "Flink 2",
     }
-}
-
-/// Spells out the characters that would move the cursor or reorder a line.
-fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                shown.extend(character.escape_unicode())
-            }
-            _ if character.is_control() => shown.extend(character.escape_debug()),
-            _ => shown.push(character),
-        }
-    }
-    shown
 }
 
 /// A node as the text names it: by its id too, where Flink has many of one name.

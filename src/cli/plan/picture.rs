@@ -111,11 +111,18 @@ fn dot_string(lines: &[String]) -> String {
 
 /// Mermaid reads HTML, Markdown, icons and its own directives in a label, but not in entities.
 fn mermaid_string(lines: &[String]) -> String {
-    let escape = |character: char| match character {
+    let escape = |[before, character, after]: [char; 3]| match character {
         ' ' | '(' | ')' | ',' | '-' => character.to_string(),
+        ':' if after == ' ' => character.to_string(),
+        '_' | '.' | '/' if before.is_alphanumeric() && after.is_alphanumeric() => {
+            character.to_string()
+        }
         _ if character.is_ascii_punctuation() => format!("#{};", u32::from(character)),
         _ => character.to_string(),
     };
-    let line = |line: &String| printable(line).chars().map(escape).collect::<String>();
+    let line = |line: &String| -> String {
+        let padded: Vec<char> = format!(" {} ", printable(line)).chars().collect();
+        padded.array_windows().copied().map(escape).collect()
+    };
     format!("\"{}\"", lines.iter().map(line).collect::<Vec<_>>().join("<br>"))
 }

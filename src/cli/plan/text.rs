@@ -95,7 +95,9 @@ fn branches<'d>(
     let count = edges.len();
     let branch = |(nth, edge): (usize, &'d DrawnEdge)| {
         let corner = if nth + 1 == count { '└' } else { '├' };
-        (format!("{indent}{corner}─ {}", printable(&edge.label())), edge)
+        let DrawnEdge { selection, routing, .. } = edge;
+        let gap = if selection.is_empty() { "" } else { " ─ " };
+        (printable(&format!("{indent}{corner}─ {selection}{gap}{routing}")), edge)
     };
     edges.enumerate().map(branch).collect()
 }

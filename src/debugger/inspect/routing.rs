@@ -2,7 +2,7 @@
 
 use crate::analysis::show;
 use crate::debugger::{Debugger, place};
-use crate::plan::{EdgeIx, Partitioner, StreamIx, partial_key_candidates};
+use crate::plan::{EdgeIx, Partitioner, StreamIx};
 use crate::topology::{TupleId, Value};
 
 impl Debugger {
@@ -21,7 +21,8 @@ impl Debugger {
             }
             Partitioner::PartialKey { key } if count > 1 && holds(values, key) => {
                 let id = |index: usize| plan.tasks[tasks.start + index].id.unwrap_or_default();
-                let [first, second] = partial_key_candidates(values, key, count).map(id);
+                let rule = plan.runtime.key_hash();
+                let [first, second] = rule.partial_key_candidates(values, key, count).map(id);
                 format!(
                     "partial key: the key allows tasks {first} and {second}, and the sender picks the one that it has used less"
                 )

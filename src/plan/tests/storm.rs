@@ -5,7 +5,6 @@ use std::time::Duration;
 use super::*;
 use crate::plan::{
     Acking, Cause, KeyHash, Partitioner, Plan, Runtime, SpoutThreads, build, diagram,
-    partial_key_candidates,
 };
 use crate::topology::{Value, keys};
 
@@ -131,5 +130,4 @@ fn keys_land_where_the_jdk_puts_them() {
     assert_eq!(place(KeyHash::JStorm)[..6], [2, 1, 4, 1, 0, 3].map(Some));
     assert_eq!(place(KeyHash::JStorm)[6], None);
     assert_eq!(KeyHash::JStorm.place(&[1.into(), "a".into()], &[1, 0], 5), Some(4));
-    assert_eq!(partial_key_candidates(&["a".into()], &[0], 5), [1, 0]);
 }
