@@ -4,11 +4,13 @@ mod assumed;
 mod behaviour;
 mod builtin;
 mod data;
+mod embedded;
 mod error;
 mod install;
 pub(crate) mod jvm;
 mod multilang;
 mod outlet;
+mod process;
 #[cfg(test)]
 mod rig;
 mod script;
@@ -19,8 +21,12 @@ pub(crate) use behaviour::{
     Assumed, Behaviour, Command, Data, Extent, Row, RowSource, Script, ScriptText, Times, Window,
 };
 pub(crate) use data::{DataFile, DataFiles, Folder};
+pub use embedded::{BoltWrapper, FlinkRecord, NullTerminatingSpout, SpoutWrapper};
 pub(crate) use error::{BehaviourError, ScriptError, ScriptPosition};
 pub(crate) use install::{blank_bolt, blank_spout, install};
+#[cfg(any(test, fuzzing))]
+pub(crate) use multilang::exercise_framing;
+pub(crate) use multilang::{framing, streamparse_definition};
 pub(crate) use script::{compile_grouping, compile_predicate};
 pub(crate) use window::window_rejection;
 pub use window::{TupleWindow, WindowedBolt, WindowedBoltExecutor};

@@ -106,7 +106,7 @@ impl Lint<'_> {
     fn learn(&mut self, node: ASTNode<'_>) {
         match node {
             ASTNode::Stmt(Stmt::Var(binding, ..)) => {
-                drop(self.declared.insert(binding.0.name.to_string()))
+                self.declared.insert(binding.0.name.to_string());
             }
             ASTNode::Expr(Expr::Map(map, _)) => {
                 self.declared.extend(map.0.iter().map(|(key, _)| key.name.to_string()));

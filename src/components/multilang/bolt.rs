@@ -1,0 +1,169 @@
+//! A bolt in a child process, stepped one tuple at a time.
+//!
+//! The protocol does not say when a bolt has finished with a tuple. But it answers heartbeats in
+//! order, so the `sync` for one sent right behind the tuple does.
+
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+use serde_json::{Value as Json, json};
+
+use super::message::{self, Message};
+use super::shell::Shell;
+use crate::components::Command;
+use crate::topology::{
+    Bolt, ComponentError, ComponentResult, Host, Lineage, OutputCollector, Signal, TopologyContext,
+    Tuple,
+};
+
+/// pystorm follows each `error` with a `sync` of its own, and other clients do not. If nothing
+/// else comes within this time, that `sync` was the heartbeat's.
+const AFTER_ERROR: Duration = Duration::from_secs(1);
+
+pub(super) struct ShellBolt {
+    command: Command,
+    child: Option<Child>,
+}
+
+struct Child {
+    shell: Shell,
+    sent: u64,
+    /// The inputs that it has neither acked nor failed, by the id that it knows them under.
+    open: FxHashMap<String, Lineage>,
+    /// Whether it was told task ids since the last heartbeat, which may wake a callback.
+    was_answered: bool,
+}
+
+impl ShellBolt {
+    pub fn new(command: Command) -> Self {
+        Self { command, child: None }
+    }
+
+    fn call(&mut self, input: Option<&Tuple>, host: &mut dyn Host) -> ComponentResult {
+        let child = self.child.as_mut().ok_or("the program has not started")?;
+        child.shell.begin_call();
+        child.catch_up(host)?;
+        if let Some(input) = input {
+            child.send(input);
+        }
+        child.settle(host)?;
+        child.shell.end_call();
+        Ok(())
+    }
+}
+
+impl Bolt for ShellBolt {
+    fn prepare(&mut self, context: &TopologyContext) -> ComponentResult {
+        let shell = Shell::start(&self.command, context)?;
+        self.child =
+            Some(Child { shell, sent: 0, open: FxHashMap::default(), was_answered: false });
+        Ok(())
+    }
+
+    fn start(&mut self, _: &mut OutputCollector<'_>) -> ComponentResult {
+        self.child.iter().for_each(|child| child.shell.end_call());
+        Ok(())
+    }
+
+    fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
+        self.call(Some(input), collector.host)
+    }
+
+    fn on_timer(&mut self, collector: &mut OutputCollector<'_>) -> ComponentResult {
+        self.call(None, collector.host)
+    }
+
+    fn cleanup(&mut self) {
+        if let Some(child) = self.child.take() {
+            child.shell.finish();
+        }
+    }
+}
+
+impl Child {
+    fn send(&mut self, input: &Tuple) {
+        self.sent += 1;
+        self.open.insert(self.sent.to_string(), input.lineage.clone());
+        self.shell.send(json!({
+            "id": self.sent.to_string(),
+            "comp": input.source_component(),
+            "stream": input.source_stream(),
+            "task": input.source_task(),
+            "tuple": input.values().iter().map(message::write).collect::<Json>(),
+        }));
+    }
+
+    /// Hears what it said between calls.
+    fn catch_up(&mut self, host: &mut dyn Host) -> ComponentResult {
+        let mut has_emitted = false;
+        for _ in 0..self.shell.unheard() {
+            let message = self.shell.receive("a message")?;
+            if matches!(message, Message::Emit(_)) && !std::mem::replace(&mut has_emitted, true) {
+                host.signal(Signal::Asynchronous);
+            }
+            self.act_on(message, host)?;
+        }
+        Ok(())
+    }
+
+    /// Sends heartbeats until it has nothing left to react to.
+    fn settle(&mut self, host: &mut dyn Host) -> ComponentResult {
+        loop {
+            self.was_answered = false;
+            self.shell.send(json!({
+                "id": "0", "comp": null, "stream": "__heartbeat", "task": -1, "tuple": [],
+            }));
+            self.hear_until_sync(host)?;
+            if !self.was_answered {
+                return Ok(());
+            }
+        }
+    }
+
+    fn hear_until_sync(&mut self, host: &mut dyn Host) -> ComponentResult {
+        let (mut follows_error, mut may_be_done) = (false, false);
+        loop {
+            let message = match may_be_done {
+                true => self.shell.receive_within(AFTER_ERROR)?,
+                false => Some(self.shell.receive("`sync` for a heartbeat")?),
+            };
+            match message {
+                Some(Message::Sync) if follows_error => {
+                    (follows_error, may_be_done) = (false, true)
+                }
+                Some(Message::Sync) | None => return Ok(()),
+                Some(message) => {
+                    follows_error = matches!(message, Message::Error(_));
+                    self.act_on(message, host)?;
+                }
+            }
+        }
+    }
+
+    fn act_on(&mut self, message: Message, host: &mut dyn Host) -> ComponentResult {
+        match message {
+            Message::Emit(mut emit) => {
+                self.was_answered |= emit.needs_task_ids;
+                emit.id = None;
+                let anchor =
+                    |id: &String| self.open.get(id).ok_or_else(|| self.finished("anchored to", id));
+                let anchors: Vec<_> = emit.anchors.iter().map(anchor).collect::<Result<_, _>>()?;
+                self.shell.emit(emit, &anchors, host)?;
+            }
+            Message::Ack(id) => {
+                host.ack(&self.open.remove(&id).ok_or_else(|| self.finished("acked", &id))?);
+            }
+            Message::Fail(id) => {
+                host.fail(&self.open.remove(&id).ok_or_else(|| self.finished("failed", &id))?);
+            }
+            other => self.shell.note(other, host),
+        }
+        Ok(())
+    }
+
+    fn finished(&self, deed: &str, id: &str) -> ComponentError {
+        let known = id.parse().is_ok_and(|number| (1..=self.sent).contains(&number));
+        let why = if known { "had already acked or failed" } else { "was never sent" };
+        self.shell.blame(&format!("{deed} tuple {id}, which it {why}; on Storm this is fatal too"))
+    }
+}

@@ -1,0 +1,260 @@
+//! The conversation with one child: bounded in time and memory, whatever the child does.
+
+use std::io::{self, BufReader};
+use std::process::{ChildStdin, ChildStdout};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use serde_json::{Value as Json, json};
+
+use super::framing::{read_frame, write_frame};
+use super::message::{Message, ShellEmit, handshake};
+use crate::components::Command;
+use crate::components::process::{ChildProcess, command_in};
+use crate::topology::{
+    ComponentError, ComponentResult, Doorbell, Emit, Host, Lineage, Signal, TopologyContext,
+};
+
+const TIMEOUT_KEY: &str = "topology.subprocess.timeout.secs";
+const USUAL_TIMEOUT: Duration = Duration::from_secs(30);
+/// A child that keeps talking, but never finishes, is given this many timeouts.
+const TIMEOUTS_PER_CALL: u32 = 10;
+/// Waiting is counted in slices, so that time spent suspended is no silence.
+const SLICE: Duration = Duration::from_millis(100);
+/// Past this, the child blocks on its pipe until it is heard.
+const UNHEARD_MESSAGES: usize = 32;
+const MAX_MESSAGES_PER_CALL: usize = 250_000;
+const MAX_BYTES_PER_CALL: usize = 64 << 20;
+
+/// A message with its size, or what the child did wrong.
+type Heard = Result<(Message, usize), String>;
+
+pub(super) struct Shell {
+    name: String,
+    outbox: Option<Sender<Json>>,
+    inbox: Receiver<Heard>,
+    process: ChildProcess,
+    in_call: Arc<AtomicBool>,
+    doorbell: Doorbell,
+    timeout: Duration,
+    spent: Spent,
+    last_error: Option<String>,
+    pid_folder: tempfile::TempDir,
+}
+
+/// What the current call has cost.
+#[derive(Default)]
+struct Spent {
+    messages: usize,
+    bytes: usize,
+    time: Duration,
+}
+
+impl Shell {
+    /// Starts the program and shakes hands.
+    pub fn start(command: &Command, context: &TopologyContext) -> Result<Self, ComponentError> {
+        let name = command.argv.join(" ");
+        let mut shell = Self::spawn(command, context, name.clone()).map_err(|error| {
+            let hint = match error.kind() {
+                io::ErrorKind::NotFound => ": install it, or set `cwd` or the PATH under `env`",
+                _ => "",
+            };
+            format!("cannot start `{name}`: {error}{hint}")
+        })?;
+        match shell.receive("its pid")? {
+            Message::Pid => Ok(shell),
+            Message::Error(text) | Message::Log(_, text) => {
+                Err(shell.blame(&format!("answered the handshake with a message: {text}")))
+            }
+            _ => Err(shell.blame("did not answer the handshake with its pid")),
+        }
+    }
+
+    fn spawn(command: &Command, context: &TopologyContext, name: String) -> io::Result<Self> {
+        let mut program = command_in(&command.argv[0], &command.cwd, &command.env)?;
+        program.args(&command.argv[1..]);
+        let pid_folder = tempfile::Builder::new().prefix("stormglass-pid").tempdir()?;
+        let (process, stdin, stdout) = ChildProcess::spawn(program)?;
+        let (in_call, doorbell) = (Arc::new(AtomicBool::new(true)), context.doorbell.clone());
+        let timeout = context.config().seconds(TIMEOUT_KEY).filter(|time| !time.is_zero());
+        let shell = Self {
+            name,
+            outbox: Some(start_writer(stdin)?),
+            inbox: start_reader(stdout, Arc::clone(&in_call), doorbell.clone())?,
+            process,
+            in_call,
+            doorbell,
+            timeout: timeout.unwrap_or(USUAL_TIMEOUT),
+            spent: Spent::default(),
+            last_error: None,
+            pid_folder,
+        };
+        shell.send(handshake(context, &shell.pid_folder.path().to_string_lossy()));
+        Ok(shell)
+    }
+
+    pub fn begin_call(&mut self) {
+        self.in_call.store(true, Ordering::SeqCst);
+        self.spent = Spent::default();
+    }
+
+    pub fn end_call(&self) {
+        self.in_call.store(false, Ordering::SeqCst);
+        if !self.inbox.is_empty() {
+            self.doorbell.ring();
+        }
+    }
+
+    /// Never blocks. A child that has stopped listening is noticed by what it fails to say.
+    pub fn send(&self, message: Json) {
+        let _ = self.outbox.as_ref().map(|outbox| outbox.send(message));
+    }
+
+    /// How many messages have come and not been heard.
+    pub fn unheard(&self) -> usize {
+        self.inbox.len()
+    }
+
+    /// The next message, on the way to what is `awaited`.
+    pub fn receive(&mut self, awaited: &str) -> Result<Message, ComponentError> {
+        let timeout = self.timeout;
+        self.receive_within(timeout)?.ok_or_else(|| {
+            self.blame(&format!(
+                "was silent for {timeout:?} instead of sending {awaited}: it hangs, does not flush \
+                 its output, or needs a longer `{TIMEOUT_KEY}`"
+            ))
+        })
+    }
+
+    pub fn receive_within(
+        &mut self,
+        patience: Duration,
+    ) -> Result<Option<Message>, ComponentError> {
+        let mut left = patience;
+        while !left.is_zero() {
+            let since = Instant::now();
+            let heard = self.inbox.recv_timeout(SLICE);
+            self.spent.time += since.elapsed().min(SLICE);
+            match heard {
+                Ok(Ok((message, bytes))) => return self.charge(bytes).map(|()| Some(message)),
+                Ok(Err(fault)) => return Err(self.blame(&fault)),
+                Err(RecvTimeoutError::Timeout) => left = left.saturating_sub(SLICE),
+                Err(RecvTimeoutError::Disconnected) => {
+                    let status = self.process.wait_for_exit(Duration::from_secs(1));
+                    let end =
+                        status.map_or("closed its output".into(), |it| format!("ended ({it})"));
+                    return Err(self.blame(&end));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn charge(&mut self, bytes: usize) -> ComponentResult {
+        self.spent.messages += 1;
+        self.spent.bytes += bytes;
+        let longest = self.timeout.saturating_mul(TIMEOUTS_PER_CALL);
+        let excess = match self.spent {
+            Spent { messages, .. } if messages > MAX_MESSAGES_PER_CALL => {
+                format!("sent more than {MAX_MESSAGES_PER_CALL} messages")
+            }
+            Spent { bytes, .. } if bytes > MAX_BYTES_PER_CALL => {
+                format!("sent more than {} MiB", MAX_BYTES_PER_CALL >> 20)
+            }
+            Spent { time, .. } if time > longest => format!("spent more than {longest:?}"),
+            _ => return Ok(()),
+        };
+        Err(self.blame(&format!("{excess} in one call: is there an endless loop?")))
+    }
+
+    /// The error for something that the child did, with its last words.
+    pub fn blame(&self, deed: &str) -> ComponentError {
+        let mut message = format!("`{}` {deed}", self.name);
+        if let Some(error) = &self.last_error {
+            let lines: Vec<_> = error.trim().lines().collect();
+            message =
+                format!("{message}\nThe last error that it reported:\n  {}", lines.join("\n  "));
+        }
+        self.process.with_stderr(&message).into()
+    }
+
+    /// Passes on a log line, an error or a metric.
+    pub fn note(&mut self, message: Message, host: &mut dyn Host) {
+        match message {
+            Message::Log(level, text) => host.signal(Signal::Log(level, text)),
+            Message::Metric(name, amount) => host.signal(Signal::Metric(name, amount)),
+            Message::Error(text) => {
+                self.last_error = Some(text.clone());
+                host.signal(Signal::ReportError(text));
+            }
+            _ => {}
+        }
+    }
+
+    /// Emits for the child, and tells it the recipients if it waits for them.
+    pub fn emit(
+        &self,
+        emit: ShellEmit,
+        anchors: &[&Lineage],
+        host: &mut dyn Host,
+    ) -> ComponentResult {
+        let ShellEmit { values, stream, id, task, needs_task_ids, .. } = emit;
+        let stream = stream.as_deref();
+        host.emit(Emit { stream, direct_task: task, anchors, message_id: id, values });
+        if let Some(error) = host.fatal_error() {
+            return Err(error.into());
+        }
+        if needs_task_ids {
+            self.send(json!(host.recipients().unwrap_or_default()));
+        }
+        Ok(())
+    }
+
+    /// Closes the child's input, and gives it a moment to end by itself.
+    pub fn finish(mut self) {
+        self.outbox = None;
+        self.process.wait_for_exit(SLICE);
+    }
+}
+
+fn start_writer(mut stdin: ChildStdin) -> io::Result<Sender<Json>> {
+    let (outbox, messages) = crossbeam_channel::unbounded();
+    let write = move || messages.iter().try_for_each(|message| write_frame(&mut stdin, &message));
+    std::thread::Builder::new().name("multilang writer".into()).spawn(write)?;
+    Ok(outbox)
+}
+
+fn start_reader(
+    stdout: ChildStdout,
+    in_call: Arc<AtomicBool>,
+    doorbell: Doorbell,
+) -> io::Result<Receiver<Heard>> {
+    let (sender, inbox) = crossbeam_channel::bounded(UNHEARD_MESSAGES);
+    let read = move || {
+        let mut stdout = BufReader::new(stdout);
+        loop {
+            let heard = hear(&mut stdout).transpose();
+            let is_last = !matches!(heard, Some(Ok(_)));
+            // These end a call, which may well be over before the bell would be rung.
+            let is_awaited = matches!(heard, Some(Ok((Message::Sync | Message::Pid, _))));
+            let is_unwanted = heard.is_some_and(|heard| sender.send(heard).is_err());
+            if is_last || is_unwanted {
+                drop(sender);
+                return doorbell.ring();
+            }
+            if !is_awaited && !in_call.load(Ordering::SeqCst) {
+                doorbell.ring();
+            }
+        }
+    };
+    std::thread::Builder::new().name("multilang reader".into()).spawn(read)?;
+    Ok(inbox)
+}
+
+/// The next message of a child's output, with its size; `None` at the end.
+pub(super) fn hear(stdout: &mut impl io::BufRead) -> Result<Option<(Message, usize)>, String> {
+    let frame = read_frame(stdout).map_err(|error| error.to_string())?;
+    frame.map(|(json, bytes)| Ok((Message::decode(&json)?, bytes))).transpose()
+}

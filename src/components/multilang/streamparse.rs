@@ -1,0 +1,86 @@
+//! Asks Python what a streamparse topology definition says.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::Value as Json;
+
+use crate::components::process::{ChildProcess, command_in};
+
+const SCRIPT: &str = include_str!("../../../assets/python/streamparse_definition.py");
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+const TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_ANSWER_BYTES: u64 = 16 << 20;
+
+#[derive(Clone, Debug)]
+pub(crate) struct StreamparseDefinition {
+    pub flux: Json,
+    /// The topology class's `config`, which its Flux form leaves out.
+    pub config: Json,
+    /// Where its components run: the project's `src` folder, if there is one.
+    pub cwd: PathBuf,
+    /// The given variables, and a `PYTHONPATH` on which the components are found.
+    pub env: Vec<(String, String)>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StreamparseError {
+    #[error("cannot read the streamparse definition {}: {cause}", file.display())]
+    Unreadable { file: PathBuf, cause: io::Error },
+    #[error("cannot start `{PYTHON}`: {0}; activate the project's virtual environment first")]
+    NoPython(#[from] io::Error),
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// Imports the definition in `file` (relative to the working folder), with Python started in `cwd`.
+pub(crate) fn streamparse_definition(
+    file: &Path,
+    cwd: &Path,
+    env: &[(String, String)],
+) -> Result<StreamparseDefinition, StreamparseError> {
+    let unreadable = |cause| StreamparseError::Unreadable { file: file.to_owned(), cause };
+    let absolute = file.canonicalize().map_err(unreadable)?;
+    let mut command = command_in(PYTHON, cwd, env)?;
+    command.args(["-B", "-c", SCRIPT]).arg(&absolute);
+    let (mut python, _, stdout) = ChildProcess::spawn(command)?;
+    let reader = std::thread::Builder::new().spawn(move || {
+        let answers = serde_json::Deserializer::from_reader(stdout.take(MAX_ANSWER_BYTES));
+        answers.into_iter::<Json>().next()?.ok()
+    })?;
+    let cause = match python.wait_for_exit(TIMEOUT) {
+        Some(status) if status.success() => None,
+        Some(_) => {
+            Some("failed; is streamparse installed, and the virtual environment active?".into())
+        }
+        None => Some(format!("took more than {TIMEOUT:?}")),
+    };
+    let message =
+        format!("importing {} {}", file.display(), cause.as_deref().unwrap_or("gave no topology"));
+    let failure = StreamparseError::Failed(python.with_stderr(&message));
+    drop(python);
+    let mut answer = reader.join().ok().flatten().filter(|_| cause.is_none()).ok_or(failure)?;
+
+    let folder = absolute.parent().unwrap_or(&absolute);
+    let sources = folder.parent().map(|project| project.join("src")).filter(|src| src.is_dir());
+    Ok(StreamparseDefinition {
+        flux: answer["flux"].take(),
+        config: answer["config"].take(),
+        env: with_python_path(env, sources.as_deref().into_iter().chain([folder, cwd])),
+        cwd: sources.unwrap_or_else(|| cwd.to_owned()),
+    })
+}
+
+fn with_python_path<'a>(
+    env: &[(String, String)],
+    folders: impl Iterator<Item = &'a Path>,
+) -> Vec<(String, String)> {
+    const NAME: &str = "PYTHONPATH";
+    let given = env.iter().rfind(|(name, _)| name == NAME).map(|(_, path)| path.into());
+    let inherited = given.or_else(|| std::env::var_os(NAME));
+    let own = folders.filter_map(|folder| std::path::absolute(Path::new(".").join(folder)).ok());
+    let path = std::env::join_paths(inherited.iter().flat_map(std::env::split_paths).chain(own));
+    let added = path.ok().map(|path| (NAME.to_owned(), path.to_string_lossy().into_owned()));
+    env.iter().cloned().chain(added).collect()
+}

@@ -1,0 +1,124 @@
+//! The protocol's edges, played by a shell. The real clients are tested in `tests/multilang`.
+
+use serde_json::json;
+
+use super::message::{Message, handshake, write};
+use super::shell::hear;
+use crate::components::exercise_framing;
+use crate::components::rig::{self, fan_in};
+
+fn first(mut bytes: &[u8]) -> Result<Option<Message>, String> {
+    Ok(hear(&mut bytes)?.map(|(message, _)| message))
+}
+
+#[test]
+fn frames_may_span_lines_and_end_in_any_way() {
+    assert_eq!(first(b"\r\n{\"command\":\n\"sync\"}\r\nend\r\n"), Ok(Some(Message::Sync)));
+    assert_eq!(
+        first(b"{\"command\": \"ack\", \"id\": 7}\nend"),
+        Ok(Some(Message::Ack("7".into())))
+    );
+    assert_eq!(first(b"\n\n"), Ok(None));
+}
+
+#[test]
+fn bad_output_is_quoted() {
+    let cases: [(&[u8], &str); 6] = [
+        (b"hello\x1b\n", "wrote `hello\\u{1b}` to stdout"),
+        (b"{'a': 1}\nend\n", "sent broken JSON (key must be a string"),
+        (b"end\n", "sent broken JSON"),
+        (b"{\"command\": \"sy", "closed its output in the middle of a message"),
+        (b"[1]\nend\n", "sent a message without a `command`: `[1]`"),
+        (b"{\"command\": \"emit\"}\nend\n", "sent an emit whose `tuple` is not a list"),
+    ];
+    for (bytes, start) in cases {
+        assert!(first(bytes).unwrap_err().starts_with(start), "{:?}", first(bytes));
+        (0..bytes.len()).for_each(|cut| exercise_framing(&bytes[cut..]));
+    }
+    assert!(first(&vec![b'['; 17 << 20]).unwrap_err().contains("more than 16 MiB"));
+}
+
+#[test]
+fn an_unsigned_id_comes_back_exactly() {
+    let frame = format!("{{\"command\": \"emit\", \"tuple\": [], \"id\": {}}}\nend\n", u64::MAX);
+    let Ok(Some(Message::Emit(emit))) = first(frame.as_bytes()) else { panic!() };
+    assert_eq!(write(&emit.id.unwrap()), json!(u64::MAX));
+}
+
+#[test]
+fn the_handshake_describes_the_task() {
+    let context = rig::context(&fan_in(&[("a", &["x"])], &["y"]), "it", 0);
+    let expected = json!({
+        "taskid": 2,
+        "componentid": "it",
+        "task->component": {"1": "a", "2": "it"},
+        "streams": ["default"],
+        "stream->outputfields": {"default": ["y"]},
+        "stream->target->grouping": {},
+        "source->stream->grouping": {"a": {"default": {"type": "SHUFFLE"}}},
+        "source->stream->fields": {"a": {"default": ["x"]}},
+    });
+    assert_eq!(handshake(&context, "pids")["context"], expected);
+}
+
+#[cfg(unix)]
+mod with_a_shell {
+    use super::*;
+    use crate::components::rig::BoltRig;
+    use crate::components::{Behaviour, Command};
+
+    const PRELUDE: &str = r#"
+        say() { printf '{"command":"%s"%s}\nend\n' "$1" "${2:+,$2}"; }
+        hear() { read -r heard; read -r _; }
+        hear; printf '{"pid":%s}\nend\n' $$
+    "#;
+
+    fn start(argv: &[&str], timeout: f64) -> Result<BoltRig, String> {
+        let argv = argv.iter().map(|&word| word.to_owned()).collect();
+        let mut topology = fan_in(&[("a", &["x"])], &["y"]);
+        topology.config.set("topology.subprocess.timeout.secs", timeout);
+        let behaviour = Behaviour::Command(Command { argv, ..Command::default() });
+        BoltRig::of(rig::installed(topology, &behaviour, &[]).unwrap(), "it")
+    }
+
+    /// What a bolt does with one tuple, if `script` runs once it has that and the heartbeat.
+    fn step(script: &str, timeout: f64) -> Result<Vec<String>, String> {
+        let script = format!("{PRELUDE} hear; hear; {script}");
+        start(&["sh", "-c", &script], timeout)?.try_send("a", vec![1.into()])
+    }
+
+    #[test]
+    fn a_step_lasts_until_a_heartbeat_finds_the_bolt_idle() {
+        let script = r#"say emit '"tuple":[1],"anchors":"1"'; say sync; hear; ids=$heard; hear
+            say emit "\"tuple\":$ids,\"task\":4"; say ack '"id":"1"'; say sync"#;
+        assert_eq!(step(script, 30.0).unwrap(), ["[1] ^1", "[7] to 4", "ack 1"]);
+    }
+
+    #[test]
+    fn a_sync_right_after_an_error_may_or_may_not_end_the_step() {
+        let extra = r#"say error '"msg":"oh"'; say sync; say fail '"id":"1"'; say sync"#;
+        assert_eq!(step(extra, 30.0).unwrap(), [r#"ReportError("oh")"#, "fail 1"]);
+        assert_eq!(step(r#"say error '"msg":"oh"'; say sync; hear"#, 30.0).unwrap().len(), 1);
+    }
+
+    #[test]
+    fn each_way_of_going_wrong_is_named_with_the_last_words() {
+        let cases = [
+            ("echo why >&2; exit 3", "ended (exit status: 3)\nIts last lines on stderr:\n  why"),
+            (r#"say ack '"id":"1"'; say ack '"id":"1"'"#, "tuple 1, which it had already acked"),
+            (r#"say emit '"tuple":[],"anchors":["9"]'"#, "tuple 9, which it was never sent"),
+            ("echo debugging; hear", "wrote `debugging` to stdout"),
+            (
+                r#"big=$(printf %01000000d 0); while say log "\"msg\":\"$big\""; do :; done"#,
+                "64 MiB in one call",
+            ),
+        ];
+        for (script, cause) in cases {
+            let error = step(script, 30.0).unwrap_err();
+            assert!(error.contains(cause), "{error}");
+        }
+        assert!(step("hear", 0.5).unwrap_err().contains("was silent for 500ms"));
+        let missing = start(&["no-such-program"], 30.0).err().unwrap();
+        assert!(missing.starts_with("cannot start `no-such-program`"), "{missing}");
+    }
+}

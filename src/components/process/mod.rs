@@ -1,0 +1,108 @@
+//! Child processes that cannot outlive the tool, however it ends.
+
+mod stderr;
+
+use std::io;
+use std::path::Path;
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::time::Duration;
+
+use stderr::StderrTail;
+
+/// A running program. Dropping this kills it, and on Unix everything that it started.
+pub(crate) struct ChildProcess {
+    child: Child,
+    stderr: StderrTail,
+    _group: Group,
+}
+
+impl ChildProcess {
+    /// Starts a program with all three of its standard streams piped.
+    pub fn spawn(mut command: Command) -> io::Result<(Self, ChildStdin, ChildStdout)> {
+        let group = Group::around(&mut command)?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn()?;
+        let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let (Some(stdin), Some(stdout), Some(stderr)) = pipes else {
+            return Err(io::Error::other("the child has no pipes"));
+        };
+        Ok((Self { child, stderr: StderrTail::follow(stderr)?, _group: group }, stdin, stdout))
+    }
+
+    /// How the program ended, if it does within `patience`.
+    pub fn wait_for_exit(&mut self, patience: Duration) -> Option<ExitStatus> {
+        const PERIOD: Duration = Duration::from_millis(2);
+        for _ in 0..=patience.as_millis() / PERIOD.as_millis() {
+            match self.child.try_wait() {
+                Ok(None) => std::thread::sleep(PERIOD),
+                ended => return ended.ok().flatten(),
+            }
+        }
+        None
+    }
+
+    /// `message`, followed by the program's last lines on stderr if there are any.
+    pub fn with_stderr(&self, message: &str) -> String {
+        match &self.stderr.lines()[..] {
+            [] => message.to_owned(),
+            lines => format!("{message}\nIts last lines on stderr:\n  {}", lines.join("\n  ")),
+        }
+    }
+}
+
+impl Drop for ChildProcess {
+    fn drop(&mut self) {
+        // Both fail only if it has ended already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// A program to be run in `cwd`. A path to the program starts from there too.
+pub(crate) fn command_in(
+    program: &str,
+    cwd: &Path,
+    env: &[(String, String)],
+) -> io::Result<Command> {
+    let cwd = std::path::absolute(Path::new(".").join(cwd))?;
+    if !cwd.is_dir() {
+        return Err(io::Error::other(format!("there is no folder {}", cwd.display())));
+    }
+    let is_path = Path::new(program).components().nth(1).is_some();
+    let mut command = if is_path { Command::new(cwd.join(program)) } else { Command::new(program) };
+    command.current_dir(cwd).envs(env.iter().cloned());
+    Ok(command)
+}
+
+/// A process group led by a shell that kills the group when its input closes, which happens even
+/// if the tool is killed outright. Ctrl-C does not reach the group, so the tool can end in order.
+struct Group(Option<Child>);
+
+impl Group {
+    #[cfg(unix)]
+    fn around(command: &mut Command) -> io::Result<Self> {
+        use std::os::unix::process::CommandExt;
+
+        let leader = Command::new("/bin/sh")
+            .args(["-c", "trap '' HUP INT TERM; read _; kill -s KILL 0"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()?;
+        command.process_group(leader.id() as i32);
+        Ok(Self(Some(leader)))
+    }
+
+    #[cfg(not(unix))]
+    fn around(_: &mut Command) -> io::Result<Self> {
+        Ok(Self(None))
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // Waiting closes the leader's input first.
+        let _ = self.0.as_mut().map(Child::wait);
+    }
+}
