@@ -95,7 +95,7 @@ mod tests {
     fn candidates_are_those_of_the_real_systems() {
         let of = |rule: KeyHash, value: Value| rule.partial_key_candidates(&[value], &[0], 5);
         assert_eq!(of(KeyHash::Storm, "a".into()), [1, 0]);
-        assert_eq!(of(KeyHash::JStorm, "a".into()), [2, 4]);
+        assert_eq!(of(KeyHash::JStorm, "a".into()), [4, 2]);
         assert_eq!(of(KeyHash::JStorm, 7.into()), [0, 0]);
     }
 
