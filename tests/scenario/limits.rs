@@ -20,6 +20,7 @@ fn alias_expansion_is_limited_in_values_and_in_text() {
     let bomb = |seed: &str| format!("k0: &a0 {seed}\n{}", (1..12).map(tenfold).collect::<String>());
     assert_says(&refusal(&bomb("x")), &["limit of 1000000 values"]);
     assert_says(&refusal(&bomb(&"x".repeat(10_000))), &["limit of 32 MiB"]);
+    assert_says(&refusal(&format!("[{}]", "1,".repeat(2_000_000))), &["limit of 1000000 values"]);
     assert_says(&refusal("a: &a [*a]"), &["inside its own anchor"]);
 }
 

@@ -40,6 +40,11 @@ struct Builder<'a> {
 
 /// Reads the one document of `text`, which is the source numbered `file`.
 pub(crate) fn parse(text: &str, file: u32) -> Result<Document, Mistake> {
+    // The parser looks through a whole `[…]` before it reports any of it, so those are counted first.
+    let marks = text.bytes().filter(|byte| b",:?[{".contains(byte)).count();
+    if marks > MAX_VALUES {
+        return Err(too_much(Span::whole(file), &format!("{MAX_VALUES} values")));
+    }
     let mut builder = Builder {
         parser: Parser::new_from_str(text),
         text,
@@ -152,8 +157,7 @@ impl<'a> Builder<'a> {
             Bulk { bytes, .. } if bytes > MAX_TEXT_BYTES => format!("{} MiB", MAX_TEXT_BYTES >> 20),
             _ => return Ok(()),
         };
-        let message = format!("with its aliases expanded, the file passes the limit of {limit}");
-        Err(Mistake::new(span, message).help("for many rows, use `file`, `generate` or `repeat`"))
+        Err(too_much(span, &limit))
     }
 
     fn list(&mut self, span: Span, depth: usize) -> Result<Node, Mistake> {
@@ -203,6 +207,11 @@ fn has_odd_space(line: &str) -> bool {
     let is_odd = |it: char| it.is_whitespace() && !it.is_ascii();
     line.trim_start_matches(' ').starts_with(is_odd)
         || line.split(':').skip(1).any(|it| it.starts_with(is_odd))
+}
+
+fn too_much(span: Span, limit: &str) -> Mistake {
+    let message = format!("this file, with any aliases expanded, passes the limit of {limit}");
+    Mistake::new(span, message).help("for many rows, use `file`, `generate` or `repeat`")
 }
 
 fn too_deep(span: Span) -> Mistake {
