@@ -9,6 +9,8 @@ const MOST_SHOWN: usize = 100;
 pub(super) const MOST_SUGGESTIONS: usize = 2 * MOST_SHOWN;
 /// Messages quote the user's text, which may be of any length.
 const LONGEST_MESSAGE: usize = 2000;
+/// A generated file may be one line, and laying that out for each mistake would take minutes.
+const LONGEST_LINE: usize = 10_000;
 const LONGEST_LIST: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +54,7 @@ impl Mistake {
         let mut group = Group::with_title(Level::ERROR.primary_title(printable(&self.message)));
         let number = start.line as usize;
         let line = number.checked_sub(1).and_then(|at| sources.text(file).split('\n').nth(at));
+        let line = line.filter(|_| (start.column as usize) < LONGEST_LINE);
         group = match line.map(without_controls) {
             Some(line) => {
                 let offset = |column: u32| {
@@ -63,7 +66,9 @@ impl Mistake {
                 group.element(Snippet::source(line).line_start(number).path(&name).annotation(mark))
             }
             None if name.is_empty() => group,
-            None => group.element(Origin::path(&name)),
+            None if number == 0 => group.element(Origin::path(&name)),
+            None => group
+                .element(Origin::path(&name).line(number).char_column(start.column as usize + 1)),
         };
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(printable(help)));
@@ -113,9 +118,11 @@ pub(super) fn quoted(names: &[impl AsRef<str>]) -> String {
     names.iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>().join(", ")
 }
 
-/// A source line that cannot steer a terminal, with its columns unchanged.
+/// The start of a source line that cannot steer a terminal, with its columns unchanged.
 fn without_controls(line: &str) -> String {
-    line.replace(|it: char| it.is_control() && it != '\t', "\u{fffd}")
+    let shown =
+        |it: char| if it.is_control() && it != '\t' { char::REPLACEMENT_CHARACTER } else { it };
+    line.chars().take(LONGEST_LINE).map(shown).collect()
 }
 
 /// Text that cannot steer a terminal.

@@ -45,3 +45,11 @@ fn a_flood_of_mistakes_is_counted_rather_than_shown() {
     assert_eq!(said.matches("error:").count(), 100);
     assert_says(&said, &["300 mistakes"]);
 }
+
+#[test]
+fn a_mistake_far_along_one_line_is_placed_without_showing_the_line() {
+    let said =
+        refusal(&format!("{{spouts: {{s: {{fields: [v]}}}},{}bogus: 1}}", " ".repeat(20_000)));
+    assert_says(&said, &["scenario:1:20029"]);
+    assert!(said.len() < 1000);
+}
