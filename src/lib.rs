@@ -94,6 +94,7 @@ mod debugger;
 mod engine;
 mod plan;
 mod scenario;
+mod suite;
 mod topology;
 mod trace;
 mod tui;

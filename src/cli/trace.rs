@@ -1,10 +1,53 @@
 //! `stormglass trace`.
 
-use super::common::Verdict;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use super::common::{self, Verdict};
+use super::replay::unless_unreplayable;
+use super::report::printable;
+use super::run::{remark, shell_word};
+use crate::trace::{Selection, Trace};
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// A trace, as `run --record` writes
+    trace: PathBuf,
+    /// Only what happens to the tuples that one component sends to another
+    #[arg(long, value_name = "FROM:TO")]
+    edge: Option<String>,
+    /// Only what happens at the task with this id, or at any task of this component
+    #[arg(long, value_name = "TASK")]
+    task: Option<String>,
+    /// Only the spout message with this id, and its whole tree; rows count from 1
+    #[arg(long, value_name = "[SPOUT:]ID")]
+    message: Option<String>,
+    /// Print the recorded scenario instead
+    #[arg(long, conflicts_with_all = ["edge", "task", "message"])]
+    scenario: bool,
+}
 
-pub(crate) fn run(_: Args) -> color_eyre::Result<Verdict> {
-    color_eyre::eyre::bail!("not built")
+pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
+    unless_unreplayable(print(args))
+}
+
+fn print(args: Args) -> color_eyre::Result<Verdict> {
+    let trace = Trace::open(&args.trace)?;
+    if args.scenario {
+        let lines = trace.scenario_text().lines().map(|line| printable(line) + "\n");
+        common::print(&lines.collect::<String>())?;
+        return Ok(Verdict::Passed);
+    }
+    let selection = Selection { edge: args.edge, task: args.task, message: args.message };
+    let mut out = BufWriter::new(io::stdout());
+    let lines = trace.write_lines(&selection, &mut out)??;
+    out.flush()?;
+    if lines == 0 {
+        remark("note: no event matches");
+    }
+    if trace.is_cut_short() {
+        let path = shell_word(&args.trace);
+        remark(&format!("{path} was cut short: these are the events up to its last whole block"));
+    }
+    Ok(Verdict::passed_if(!trace.is_cut_short()))
 }

@@ -1,19 +1,26 @@
 //! Where a trace is written, so that a half-written one never replaces a good one.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// A new trace is written under its own name. One that replaces a file is written beside it, and
 /// takes the name when it is whole.
-pub(super) struct Destination {
+pub(crate) struct Destination {
     /// `None` for a device or a pipe.
-    pub written: Option<PathBuf>,
+    pub(super) written: Option<PathBuf>,
     replaces: Option<PathBuf>,
 }
 
 impl Destination {
-    pub fn create(path: &Path) -> io::Result<(Self, File)> {
+    /// Writes any file by the same rule, and leaves nothing if that fails.
+    pub fn write_whole(path: &Path, contents: &[u8]) -> io::Result<()> {
+        let (destination, mut file) = Self::create(path)?;
+        let written = file.write_all(contents).and_then(|()| destination.commit(&file));
+        written.inspect_err(|_| destination.discard())
+    }
+
+    pub(super) fn create(path: &Path) -> io::Result<(Self, File)> {
         let (written, replaces) = match path.metadata() {
             Ok(found) if found.is_dir() => return Err(io::Error::other("it is a folder")),
             Ok(found) if !found.is_file() => {
@@ -38,7 +45,7 @@ impl Destination {
         Ok((Self { written: Some(written), replaces }, file))
     }
 
-    pub fn commit(&self, file: &File) -> io::Result<()> {
+    pub(super) fn commit(&self, file: &File) -> io::Result<()> {
         if let (Some(written), Some(target)) = (&self.written, &self.replaces) {
             file.sync_all()?;
             fs::rename(written, target)?;
@@ -47,7 +54,7 @@ impl Destination {
     }
 
     /// Removes a file that holds nothing worth keeping.
-    pub fn discard(&self) {
+    pub(super) fn discard(&self) {
         let _already_gone = self.written.as_ref().map(fs::remove_file);
     }
 }

@@ -34,6 +34,9 @@ pub(crate) enum Problem {
     Scenario(ScenarioError),
     #[error("does not replay: {}", printable(.0))]
     Diverged(String),
+    /// It does not go with what was asked of it.
+    #[error("{}", printable(.0))]
+    Unfit(String),
     #[error("cannot be written: {0}")]
     Unwritable(io::Error),
     #[error("is one of the scenario's own files\nhelp: give the trace another name")]
@@ -45,6 +48,11 @@ pub(crate) enum Problem {
 impl Problem {
     pub fn of(self, path: &Path) -> TraceError {
         TraceError { path: path.to_owned(), problem: self }
+    }
+
+    /// Whether the file is a trace, and only fails to replay in full.
+    pub fn is_failure_to_replay(&self) -> bool {
+        matches!(self, Self::Stillborn | Self::Diverged(_))
     }
 
     pub(super) fn damaged_at(offset: u64, what: &str) -> Self {

@@ -2,11 +2,15 @@
 //!
 //! Both are JSON, so that they can grow: add only fields that have a default.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
+use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Bound, Micros, Status, World};
+use super::filter::task_of;
+use crate::analysis::{ComponentReport, Report, TaskReport};
+use crate::engine::{Bound, Control, Event, Experiment, Micros, Status, Step, micros};
 use crate::plan::{Plan, Role, Runtime};
 use crate::topology::{Finding, FindingCode, Severity, TaskId};
 
@@ -35,6 +39,10 @@ pub(super) struct Names {
     pub streams: Vec<StreamName>,
     /// Each edge's two nodes.
     pub edges: Vec<(usize, usize)>,
+    /// Each executor's first task.
+    pub executors: Vec<usize>,
+    /// Each component with a bolt that reads it.
+    pub subscriptions: Vec<(String, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,12 +87,43 @@ impl Names {
             stream: schema.stream.clone(),
             fields: schema.fields.clone(),
         });
+        let subscriptions = plan.topology.subscriptions().into_iter().map(|it| (it.from, it.to));
         Self {
             nodes: nodes.collect(),
             tasks: plan.tasks.iter().map(|task| (task.node, task.id)).collect(),
             streams: streams.collect(),
             edges: plan.edges.iter().map(|edge| (edge.from, edge.to)).collect(),
+            executors: plan.executors.iter().map(|executor| executor.tasks.start).collect(),
+            subscriptions: subscriptions.collect::<IndexSet<_>>().into_iter().collect(),
         }
+    }
+
+    /// Whether every position in a step stands for something.
+    pub fn cover(&self, step: &Step, events: &[Event]) -> bool {
+        let has_task = |task: &usize| *task < self.tasks.len();
+        let (edges, streams, nodes) = (self.edges.len(), self.streams.len(), self.nodes.len());
+        let covers = |event: &Event| match event {
+            Event::Executed { tuple, .. } => tuple.edge < edges && tuple.stream < streams,
+            Event::Emitted(emission) => emission.stream < streams,
+            Event::Sent { to, edge, .. } => has_task(to) && *edge < edges,
+            Event::Control(Control::LastTick { node }) => *node < nodes,
+            Event::Control(Control::Doorbell { task }) => has_task(task),
+            Event::Control(Control::Experiment(experiment)) => match experiment {
+                Experiment::Inject { task, stream, edge, .. } => {
+                    has_task(task) && *stream < streams && edge.is_none_or(|edge| edge < edges)
+                }
+                Experiment::Fail { task, .. }
+                | Experiment::Drop { task, .. }
+                | Experiment::Hold { task, .. }
+                | Experiment::Crash { task, .. } => has_task(task),
+                Experiment::Deactivate { node, .. } | Experiment::Activate { node } => {
+                    *node < nodes
+                }
+            },
+            _ => true,
+        };
+        step.executor.is_none_or(|executor| executor < self.executors.len())
+            && events.iter().all(|event| task_of(event).iter().all(has_task) && covers(event))
     }
 
     pub fn node_of(&self, task: usize) -> Option<&NodeName> {
@@ -100,30 +139,37 @@ impl Names {
 pub(super) struct Ending {
     pub status: Status,
     /// Why it ended as `limit` or `crashed`.
-    pub cause: Option<String>,
+    cause: Option<String>,
     pub steps: u64,
-    pub time_us: Micros,
+    time_us: Micros,
     pub digest: String,
-    /// By task.
-    pub counts: Vec<Counts>,
-    /// `None` if the run did not look for any.
-    pub findings: Option<Vec<StoredFinding>>,
+    crashes: u64,
+    pub components: IndexMap<String, Counts>,
+    findings: Vec<StoredFinding>,
+    /// Whether every step was watched for findings.
+    pub watched: bool,
     /// Whether the event blocks cover the whole run.
     pub has_events: bool,
+    /// How the test failed whose run this is.
+    pub failure: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Counts {
-    pub emitted: u64,
-    pub executed: u64,
-    pub acked: u64,
-    pub failed: u64,
-    pub timed_out: u64,
+    emitted: u64,
+    executed: u64,
+    acked: u64,
+    failed: u64,
+    timed_out: u64,
+    assumed: bool,
+    metrics: BTreeMap<String, i64>,
+    /// Each task's id, emits and inputs.
+    tasks: Vec<(TaskId, u64, u64)>,
 }
 
 /// The code is text, because a later release may know codes that this one does not.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct StoredFinding {
+struct StoredFinding {
     code: String,
     severity: Severity,
     component: String,
@@ -134,25 +180,67 @@ pub(super) struct StoredFinding {
 }
 
 impl Ending {
-    pub fn of(world: &World, findings: Option<&[Finding]>, has_events: bool) -> Self {
-        let counts = (0..world.plan().tasks.len()).map(|task| world.counters(task));
-        let counts = counts.map(|it| Counts {
-            emitted: it.emitted,
-            executed: it.executed,
-            acked: it.acked,
-            failed: it.failed,
-            timed_out: it.timed_out,
-        });
+    pub fn of(report: &Report) -> Self {
+        let components = report.components.iter().map(|(id, it)| (id.clone(), Counts::of(it)));
         Self {
-            status: world.status().unwrap_or(Status::Interrupted),
-            cause: world.cause_of_end(),
-            steps: world.steps(),
-            time_us: world.now(),
-            digest: world.digest().unwrap_or_default(),
-            counts: counts.collect(),
-            findings: findings.map(|all| all.iter().cloned().map(StoredFinding::of).collect()),
-            has_events,
+            status: report.status,
+            cause: report.cause.clone(),
+            steps: report.steps,
+            time_us: micros(report.time),
+            digest: report.digest.clone().unwrap_or_default(),
+            crashes: report.crashes,
+            components: components.collect(),
+            findings: report.findings.iter().cloned().map(StoredFinding::of).collect(),
+            watched: false,
+            has_events: false,
+            failure: None,
         }
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        self.findings.iter().filter_map(StoredFinding::restore).collect()
+    }
+
+    /// The report that the recorded run gave, without what it collected.
+    pub fn report(&self, runtime: Runtime) -> Report {
+        Report {
+            runtime,
+            status: self.status,
+            cause: self.cause.clone(),
+            steps: self.steps,
+            time: Duration::from_micros(self.time_us),
+            digest: Some(self.digest.clone()),
+            crashes: self.crashes,
+            components: self.components.iter().map(|(id, it)| (id.clone(), it.restore())).collect(),
+            received: IndexMap::new(),
+            findings: self.findings(),
+        }
+    }
+}
+
+impl Counts {
+    fn of(report: &ComponentReport) -> Self {
+        let ComponentReport { emitted, executed, acked, failed, timed_out, assumed, .. } = *report;
+        let tasks = report.tasks.iter().map(|it| (it.id, it.emitted, it.executed)).collect();
+        let metrics = report.metrics.clone();
+        Self { emitted, executed, acked, failed, timed_out, assumed, metrics, tasks }
+    }
+
+    fn restore(&self) -> ComponentReport {
+        let Self { emitted, executed, acked, failed, timed_out, assumed, .. } = *self;
+        let task = |&(id, emitted, executed)| TaskReport { id, emitted, executed };
+        let (metrics, tasks) = (self.metrics.clone(), self.tasks.iter().map(task).collect());
+        ComponentReport { emitted, executed, acked, failed, timed_out, assumed, metrics, tasks }
+    }
+
+    pub fn named(&self) -> [(&'static str, u64); 5] {
+        [
+            ("emitted", self.emitted),
+            ("executed", self.executed),
+            ("acked", self.acked),
+            ("failed", self.failed),
+            ("timed out", self.timed_out),
+        ]
     }
 }
 
@@ -162,7 +250,7 @@ impl StoredFinding {
         Self { code: code.name().to_owned(), severity, component, message, remedy, count, step }
     }
 
-    pub fn restore(&self) -> Option<Finding> {
+    fn restore(&self) -> Option<Finding> {
         let Self { code, severity, component, message, remedy, count, step } = self.clone();
         let code = FindingCode::from_name(&code)?;
         Some(Finding { code, severity, component, message, remedy, count, step })

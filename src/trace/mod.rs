@@ -7,12 +7,26 @@ mod codec;
 mod destination;
 mod error;
 mod files;
+mod filter;
+mod fuzz;
+mod lines;
 mod manifest;
 mod reader;
 mod recorder;
+mod regression;
+mod replay;
+mod rows;
+#[cfg(test)]
+pub(crate) mod tests;
 mod writer;
 
 pub(crate) use codec::PackedEntries;
+pub(crate) use destination::Destination;
 pub(crate) use error::TraceError;
+pub(crate) use filter::Selection;
+pub(crate) use fuzz::exercise;
 pub(crate) use reader::{Trace, is_trace};
-pub(crate) use recorder::{Recorder, Subject, Written, save};
+pub(crate) use recorder::{Recorder, Subject, Written, save, save_failure};
+pub(crate) use regression::{Regression, SinkComparison};
+pub(crate) use replay::ReplayOptions;
+pub(crate) use rows::SpoutRows;

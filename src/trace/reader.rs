@@ -9,10 +9,11 @@ use super::block::{self, Block, NAME_BYTES, SIGNATURE, kind};
 use super::codec::Unpacker;
 use super::error::{Problem, TraceError};
 use super::files::{self, StoredFiles};
-use super::manifest::{Ending, Header};
-use super::recorder::{MOST_STEPS_WITH_EVENTS, Subject};
+use super::manifest::{Ending, Header, Names};
+use super::recorder::Subject;
 use crate::components::{DataFile, DataFiles, Folder};
 use crate::engine::{Answers, BEHAVIOUR_VERSION, Entry, Event, Setup, Step};
+use crate::plan::Runtime;
 use crate::scenario::{Scenario, printable};
 
 /// Whether a file begins as a trace does, however it goes on.
@@ -61,26 +62,65 @@ impl Trace {
 
     /// The recorded scenario, ready for [`entries`](Self::entries). No program of it will start.
     pub fn subject(&self) -> Result<Subject, TraceError> {
-        self.rebuild().map_err(|problem| problem.of(&self.path))
+        if !self.can_run_again() {
+            let Header { tool, behaviour, .. } = &self.header;
+            let how = format!(
+                "release {} has engine behaviour {behaviour} and this one {BEHAVIOUR_VERSION}, so \
+                 its steps cannot be run again",
+                printable(tool)
+            );
+            return Err(Problem::Newer(how).of(&self.path));
+        }
+        self.rebuild()
     }
 
-    pub(super) fn rebuild(&self) -> Result<Subject, Problem> {
-        let Header { runtime, seed, until, limit, settle, behaviour, .. } = self.header;
-        // When the version rises, the older behaviour must be chosen here, or long traces are lost.
-        if behaviour != BEHAVIOUR_VERSION {
-            return Err(Problem::Newer(format!(
-                "release {} has engine behaviour {behaviour} and this one {BEHAVIOUR_VERSION}, so it \
-                 cannot be run again, and only a trace of up to {MOST_STEPS_WITH_EVENTS} steps \
-                 can be printed without that",
-                printable(&self.header.tool)
-            )));
+    /// The recorded scenario as a frame for [`stored_steps`](Self::stored_steps), whichever engine
+    /// made them: the positions in them are those of its plan.
+    pub fn subject_of_events(&self) -> Result<Subject, TraceError> {
+        let subject = self.rebuild()?;
+        let plan = subject.plan().map_err(|problem| problem.of(&self.path))?;
+        if Names::of(&plan) != self.header.names {
+            let how = "was planned otherwise when it was recorded\n\
+                       help: `stormglass trace` still prints its events";
+            return Err(Problem::Unfit(how.to_owned()).of(&self.path));
         }
-        let files = Arc::new(StoredFiles::index(&self.file, &self.blocks)?);
-        let scenario =
-            Scenario::from_resolved(&self.header.scenario, &*files).map_err(Problem::Scenario)?;
+        Ok(subject)
+    }
+
+    /// When the version rises, the engine must keep the older behaviour for the traces that
+    /// carry it, and this must say so: a long trace has nothing else to go by.
+    pub(super) fn can_run_again(&self) -> bool {
+        self.header.behaviour == BEHAVIOUR_VERSION
+    }
+
+    pub(super) fn rebuild(&self) -> Result<Subject, TraceError> {
+        let Header { runtime, seed, until, limit, settle, .. } = self.header;
+        let files = StoredFiles::index(&self.file, &self.blocks);
+        let files = Arc::new(files.map_err(|problem| problem.of(&self.path))?);
+        let scenario = Scenario::from_resolved(&self.header.scenario, &*files)
+            .map_err(|error| Problem::Scenario(error).of(&self.path))?;
         let (digest, answers) = (true, Answers::Replayed);
         let setup = Setup { seed, until, limit, settle, digest, answers, ..scenario.setup() };
         Ok(Subject { scenario, files, runtime, setup })
+    }
+
+    /// The resolved scenario, as it is stored.
+    pub fn scenario_text(&self) -> &str {
+        &self.header.scenario
+    }
+
+    pub fn runtime(&self) -> Runtime {
+        self.header.runtime
+    }
+
+    /// How many steps the run had, unless the trace was cut short.
+    pub fn steps(&self) -> Option<u64> {
+        Some(self.ending.as_ref()?.steps)
+    }
+
+    /// How the test failed, if this is the run of one.
+    pub fn failure(&self) -> Option<&str> {
+        self.ending.as_ref()?.failure.as_deref()
     }
 
     /// The log. It ends after an error.
@@ -89,18 +129,21 @@ impl Trace {
     }
 
     /// Every step with its events, if they are stored.
-    pub(super) fn stored_steps(
+    pub fn stored_steps(
         &self,
     ) -> Option<impl Iterator<Item = Result<(Step, Vec<Event>), TraceError>> + Send + '_> {
         let has_events = self.ending.as_ref().is_some_and(|ending| ending.has_events);
-        has_events.then(|| self.records(kind::EVENTS, Unpacker::step))
+        let step = |unpacker: &mut Unpacker, bytes: &[u8]| {
+            unpacker.step(bytes).filter(|(step, events)| self.header.names.cover(step, events))
+        };
+        has_events.then(|| self.records(kind::EVENTS, step))
     }
 
-    fn records<T: 'static>(
-        &self,
+    fn records<'a, T>(
+        &'a self,
         kind: u8,
-        unpack: fn(&mut Unpacker, &[u8]) -> Option<T>,
-    ) -> impl Iterator<Item = Result<T, TraceError>> + Send + '_ {
+        unpack: impl Fn(&mut Unpacker, &[u8]) -> Option<T> + Send + 'a,
+    ) -> impl Iterator<Item = Result<T, TraceError>> + Send + 'a {
         let mut blocks = self.blocks.iter().filter(move |block| block.kind == kind);
         let (mut contents, mut unpacker, mut offset) = (Vec::new(), Unpacker::default(), 0);
         let mut next = move || {

@@ -14,17 +14,16 @@ use super::error::{Problem, TraceError};
 use super::files::Tap;
 use super::manifest::{Ending, Header, Names};
 use super::writer::{Order, Outbox, Writer};
-use crate::analysis::Findings;
+use crate::analysis::{Findings, Report};
 use crate::components::{Behaviour, Data, DataFiles, Folder, RowSource};
 use crate::engine::{
     Answers, BEHAVIOUR_VERSION, Entry, Event, Observer, Setup, Status, Step, World,
 };
 use crate::plan::{self, Plan, Runtime};
 use crate::scenario::Scenario;
-use crate::topology::Finding;
 
 /// A trace of up to this many steps also stores its events.
-pub(crate) const MOST_STEPS_WITH_EVENTS: u64 = 100_000;
+const MOST_STEPS_WITH_EVENTS: u64 = 100_000;
 const EVENT_BLOCK_BYTES: usize = 256 << 10;
 
 /// Everything that a run is made from, except its schedule.
@@ -48,15 +47,18 @@ impl Subject {
         plan.map(Arc::new).map_err(|refused| Problem::Diverged(refused.to_string()))
     }
 
-    fn reads(&self, path: &Path) -> bool {
-        let Ok(path) = path.canonicalize() else { return false };
-        let data = self.scenario.behaviours.values().filter_map(|behaviour| match behaviour {
+    fn data_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.scenario.behaviours.values().filter_map(|behaviour| match behaviour {
             Behaviour::Data(Data { source: RowSource::File(file), .. }) => {
                 Some(self.scenario.folder.join(file))
             }
             _ => None,
-        });
-        let mut inputs = self.scenario.files.iter().cloned().chain(data);
+        })
+    }
+
+    fn reads(&self, path: &Path) -> bool {
+        let Ok(path) = path.canonicalize() else { return false };
+        let mut inputs = self.scenario.files.iter().cloned().chain(self.data_files());
         inputs.any(|input| input.canonicalize().is_ok_and(|input| input == path))
     }
 }
@@ -71,6 +73,7 @@ pub(crate) struct Recorder {
     /// The steps that are in no block yet; `None` once the run is too long to store them.
     events: Option<Vec<u8>>,
     masked: Vec<String>,
+    failure: Option<String>,
 }
 
 /// A finished trace.
@@ -127,14 +130,17 @@ impl Recorder {
             steps: 0,
             events: Some(Vec::new()),
             masked: resolved.masked,
+            failure: None,
         })
     }
 
     fn tapped_world(&self, subject: &Subject) -> Result<World, Problem> {
-        let Subject { scenario, files, setup, .. } = subject;
-        let tap = Tap::new(Arc::clone(files), self.outbox.clone());
-        let scenario = scenario.with_behaviours(scenario.behaviours.clone(), &tap);
-        let tapped = Subject { scenario: scenario.map_err(Problem::Scenario)?, ..subject.clone() };
+        let (mut tapped, Subject { scenario, files, setup, .. }) = (subject.clone(), subject);
+        if subject.data_files().next().is_some() {
+            let tap = Tap::new(Arc::clone(files), self.outbox.clone());
+            let installed = scenario.with_behaviours(scenario.behaviours.clone(), &tap);
+            tapped.scenario = installed.map_err(Problem::Scenario)?;
+        }
         let answers = match setup.answers {
             Answers::Replayed => Answers::Replayed,
             Answers::Unrecorded | Answers::Recorded => Answers::Recorded,
@@ -142,13 +148,11 @@ impl Recorder {
         Ok(World::new(tapped.plan()?, Setup { digest: true, answers, ..setup.clone() }))
     }
 
-    /// Closes the trace of a run that has ended. `findings` are those of a run that looked for any.
-    pub fn finish(
-        mut self,
-        world: &World,
-        findings: Option<&[Finding]>,
-    ) -> Result<Written, TraceError> {
-        let ending = Ending::of(world, findings, self.events.is_some());
+    /// Closes the trace of a run that has ended, and whose steps were `watched` for findings or not.
+    pub fn finish(mut self, report: &Report, watched: bool) -> Result<Written, TraceError> {
+        let mut ending = Ending::of(report);
+        (ending.watched, ending.has_events) = (watched, self.events.is_some());
+        ending.failure = self.failure.take();
         if let Some(events) = self.events.take().filter(|events| !events.is_empty()) {
             self.outbox.send(Order::HoldEvents(events));
         }
@@ -211,6 +215,16 @@ pub(crate) fn save(
     subject: &Subject,
     entries: impl IntoIterator<Item = Entry>,
 ) -> Result<Written, TraceError> {
+    save_failure(path, subject, entries, None)
+}
+
+/// The same for the run of a test, with how it failed, which a replay repeats.
+pub(crate) fn save_failure(
+    path: &Path,
+    subject: &Subject,
+    entries: impl IntoIterator<Item = Entry>,
+    failure: Option<String>,
+) -> Result<Written, TraceError> {
     let setup = Setup { answers: Answers::Replayed, ..subject.setup.clone() };
     let (recorder, mut world) = Recorder::create(path, &Subject { setup, ..subject.clone() })?;
     let findings = Findings::new(world.plan()).with(subject.scenario.findings.clone());
@@ -222,6 +236,7 @@ pub(crate) fn save(
         }
     }
     world.finish(Status::Interrupted, &mut observers);
-    let (recorder, findings) = observers;
-    recorder.finish(&world, Some(&findings.current(&world)))
+    let (mut recorder, findings) = observers;
+    recorder.failure = failure;
+    recorder.finish(&super::replay::report_of(&world, findings.current(&world)), true)
 }

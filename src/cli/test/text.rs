@@ -1,0 +1,195 @@
+//! Test results for a reader: a line for each test as it ends, and then the failures in full.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::time::Duration;
+
+use clap::builder::styling::{AnsiColor, Style};
+use indicatif::{HumanCount, ProgressBar};
+
+use super::{Args, count, json};
+use crate::analysis::show;
+use crate::cli::common::{self, Format};
+use crate::cli::replay::indented;
+use crate::cli::report::printable;
+use crate::cli::run::remark;
+use crate::suite::{Grade, Listener, Outcome, Reason, Reduction, Reproduction};
+
+/// How many rows of a shrunk case are listed.
+const LISTED_ROWS: usize = 10;
+
+pub(super) struct Console<'a> {
+    args: &'a Args,
+    /// On stderr, and only if that is a terminal.
+    bar: ProgressBar,
+    has_colour: bool,
+    done: usize,
+    total: usize,
+    /// The first error of stdout.
+    printed: io::Result<()>,
+}
+
+impl<'a> Console<'a> {
+    pub fn new(args: &'a Args, total: usize) -> Self {
+        let is_plain = std::env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty())
+            || std::env::var_os("TERM").is_some_and(|it| it == "dumb");
+        let (bar, has_colour) =
+            (ProgressBar::new_spinner(), io::stdout().is_terminal() && !is_plain);
+        let mut console = Self { args, bar, has_colour, done: 0, total, printed: Ok(()) };
+        let seeds = args.seeds.map(|it| format!(", {} each", seed_count(it.get())));
+        console.print(&format!(
+            "running {}{}\n",
+            show::counted(total, "test"),
+            seeds.unwrap_or_default()
+        ));
+        console
+    }
+
+    fn print(&mut self, text: &str) {
+        if self.args.format == Format::Text && self.printed.is_ok() {
+            self.printed = self.bar.suspend(|| common::print(text));
+        }
+    }
+
+    fn verdict(&self, grade: Grade) -> String {
+        let (word, colour) = match grade {
+            Grade::Passed => ("ok", AnsiColor::Green),
+            Grade::Failed => ("FAILED", AnsiColor::Red),
+            Grade::Error => ("ERROR", AnsiColor::Red),
+            Grade::Skipped => ("interrupted", AnsiColor::Yellow),
+        };
+        let style = if self.has_colour { colour.on_default() } else { Style::new() };
+        format!("{style}{word}{style:#}")
+    }
+
+    pub fn conclude(mut self, outcomes: &[Outcome], wall: Duration) -> io::Result<()> {
+        self.bar.finish_and_clear();
+        let graded = |grade| outcomes.iter().filter(move |outcome| outcome.grade == grade);
+        for outcome in graded(Grade::Failed) {
+            self.print(&format!(
+                "\n---- {} ----\n{}",
+                name(outcome),
+                explanation(self.args, outcome)
+            ));
+        }
+        for outcome in graded(Grade::Error) {
+            let text = explanation(self.args, outcome);
+            let heading = if text.starts_with("error") { "" } else { "error: " };
+            remark(&format!("\n{heading}{}", text.trim_end()));
+        }
+        if self.args.format == Format::Json {
+            return common::print_json(&json::results(self.args, outcomes, wall));
+        }
+        if count(outcomes, Grade::Failed) > 1 {
+            let names = graded(Grade::Failed).map(|outcome| format!("    {}\n", name(outcome)));
+            self.print(&format!("\nfailures:\n{}", names.collect::<String>()));
+        }
+        let [passed, failed, errors, skipped] =
+            [Grade::Passed, Grade::Failed, Grade::Error, Grade::Skipped]
+                .map(|it| count(outcomes, it));
+        let mut totals = format!("{passed} passed; {failed} failed");
+        totals.extend((errors > 0).then(|| format!("; {errors} not loaded")));
+        totals.extend((skipped > 0).then(|| format!("; {skipped} interrupted")));
+        let verdict = self.verdict(match (failed + errors, skipped) {
+            (0, 0) => Grade::Passed,
+            (0, _) => Grade::Skipped,
+            _ => Grade::Failed,
+        });
+        // Only on a terminal, so that logs of the same tests are the same.
+        if io::stdout().is_terminal() {
+            totals += &format!("; finished in {:.2}s", wall.as_secs_f64());
+        }
+        self.print(&format!("\ntest result: {verdict}. {totals}\n"));
+        self.printed
+    }
+}
+
+impl Listener for Console<'_> {
+    fn finished(&mut self, outcome: &Outcome) {
+        self.done += 1;
+        let aside = match (outcome.grade, outcome.seed, &outcome.notes[..]) {
+            (Grade::Failed, Some(seed), _) if seed > 0 => format!(" (seed {seed})"),
+            (Grade::Passed, _, [note]) => format!(" ({note})"),
+            (Grade::Skipped, ..) if outcome.schedules > 0 => {
+                format!(" ({} passed)", seed_count(outcome.schedules))
+            }
+            _ => String::new(),
+        };
+        self.print(&format!("test {} ... {}{aside}\n", name(outcome), self.verdict(outcome.grade)));
+    }
+
+    fn waiting(&mut self, file: &Path, seeds: u64) {
+        let (file, done, total) = (printable(&file.to_string_lossy()), self.done, self.total);
+        let seeds = self
+            .args
+            .seeds
+            .map(|all| format!(", seed {} of {}", HumanCount(seeds), HumanCount(all.get())));
+        self.bar.set_message(format!("{done}/{total} {file}{}", seeds.unwrap_or_default()));
+        self.bar.tick();
+    }
+}
+
+fn seed_count(seeds: u64) -> String {
+    if seeds == 1 { "1 seed".into() } else { format!("{} seeds", HumanCount(seeds)) }
+}
+
+pub(super) fn name(outcome: &Outcome) -> String {
+    let runtime = outcome.runtime.map(|runtime| format!(" [{runtime}]"));
+    printable(&outcome.file.to_string_lossy()) + runtime.unwrap_or_default().as_str()
+}
+
+/// Why a test did not pass, and what to do next.
+pub(super) fn explanation(args: &Args, outcome: &Outcome) -> String {
+    let mut text = match (outcome.seed, outcome.schedules) {
+        (Some(seed), 2..) => {
+            format!("seed {seed} fails, after {} passed:\n", seed_count(outcome.schedules - 1))
+        }
+        _ => String::new(),
+    };
+    for reason in &outcome.reasons {
+        match outcome.seed.is_some() || outcome.runtime.is_some() {
+            true => text += &plain(&reason.to_string()),
+            false => text += &as_written(reason),
+        }
+    }
+    text.extend(outcome.notes.iter().map(|note| plain(&format!("note: {note}"))));
+    if let Some(Reproduction { steps, reduction: Some(reduction), .. }) = &outcome.reproduction {
+        text += &format!("\n{}", shrunk(reduction, *steps));
+    }
+    let commands = args.commands(outcome);
+    text.extend((!commands.is_empty()).then_some("\n"));
+    text.extend(
+        commands.iter().map(|(purpose, command)| plain(&format!("{purpose:>6}: {command}"))),
+    );
+    text
+}
+
+/// A loader's message is laid out already.
+fn as_written(reason: &Reason) -> String {
+    std::iter::once(&reason.summary)
+        .chain(&reason.details)
+        .map(|line| printable(line) + "\n")
+        .collect()
+}
+
+fn plain(text: &str) -> String {
+    text.lines().map(|line| printable(line) + "\n").collect()
+}
+
+fn shrunk(reduction: &Reduction, steps: u64) -> String {
+    let Reduction { rows, rows_before, faults, faults_before, reason } = reduction;
+    let share = |left: usize, all: usize, noun| {
+        (all > 0).then(|| format!("{left} of {}", show::counted(all, noun)))
+    };
+    let shares =
+        [share(rows.len(), *rows_before, "row"), share(faults.len(), *faults_before, "fault")];
+    let shares = shares.into_iter().flatten().collect::<Vec<_>>().join(" and ");
+    let row = |(spout, values): &(String, Vec<_>)| format!("{spout}: {}", show::row(values));
+    let mut lines: Vec<String> = rows.iter().take(LISTED_ROWS).map(row).collect();
+    lines.extend(
+        (rows.len() > LISTED_ROWS).then(|| format!("and {} more", rows.len() - LISTED_ROWS)),
+    );
+    lines.extend(faults.iter().map(|(number, fault)| format!("fault {number}: {fault}")));
+    let (input, reason) = (indented(&lines.join("\n")), indented(&reason.to_string()));
+    format!("shrunk to {shares}, in {}:\n{input}where:\n{reason}", show::counted(steps, "step"))
+}

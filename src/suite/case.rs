@@ -1,0 +1,234 @@
+//! Turns files into tests, and runs into outcomes.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::discover::{Found, passes_for_trace};
+use super::shrink::{self, Shrunk};
+use super::trial::{Bench, Schedule, Trial};
+use super::{Grade, Options, Outcome, Reason, Reproduction, USUAL_STEP_LIMIT};
+use crate::analysis::{Check, Checker, Expectation, lint};
+use crate::engine::{Bound, Observer, Setup, Status};
+use crate::plan::{self, Refused, Runtime};
+use crate::scenario::{Bundled, Program, Scenario};
+use crate::topology::FindingCode;
+use crate::trace::{Regression, ReplayOptions, Subject, Trace, TraceError, save_failure};
+
+pub(super) enum Case {
+    /// Nothing needs to run.
+    Decided(Box<Outcome>),
+    Trace(PathBuf),
+    Scenario(Box<ScenarioCase>),
+}
+
+/// A scenario on one runtime.
+pub(super) struct ScenarioCase {
+    pub file: PathBuf,
+    /// What its failure's trace is called, which no other test of the suite shares.
+    pub trace_name: String,
+    bench: Bench,
+    regression: Option<Arc<Regression>>,
+}
+
+/// The tests of one file.
+pub(super) struct Loaded {
+    pub cases: Vec<Case>,
+    /// The files that it imports, which are no tests of their own.
+    pub imports: Vec<PathBuf>,
+}
+
+/// A run that did not pass.
+pub(super) struct Miss {
+    pub seed: u64,
+    pub trial: Trial,
+    /// How its sinks depart from the recording's.
+    differences: Vec<Reason>,
+}
+
+pub(super) fn load(found: &Found, options: &Options) -> Loaded {
+    let path = &found.path;
+    let alone = |case| Loaded { cases: vec![case], imports: Vec::new() };
+    let decided = |grade| Outcome::new(path.clone(), None, grade);
+    let error = |text: String| Case::Decided(decided(Grade::Error).because(text).into());
+    if options.interrupted.load(Ordering::Relaxed) {
+        return alone(Case::Decided(decided(Grade::Skipped).into()));
+    }
+    if let Some(obstacle) = &found.obstacle {
+        return alone(error(format!("cannot search `{}`: {obstacle}", path.display())));
+    }
+    if passes_for_trace(path) {
+        return alone(Case::Trace(path.clone()));
+    }
+    let scenario = match path.to_str().filter(|_| !path.exists()).and_then(Bundled::find) {
+        Some(bundled) => Scenario::bundled(bundled, &options.load),
+        None => Scenario::load_with(path, &options.load),
+    };
+    match scenario {
+        Ok(scenario) => Loaded {
+            imports: scenario.files.iter().skip(1).cloned().collect(),
+            cases: cases_of(path, scenario, options).unwrap_or_else(|text| vec![error(text)]),
+        },
+        Err(mistakes) => alone(error(mistakes.to_string())),
+    }
+}
+
+fn cases_of(path: &Path, scenario: Scenario, options: &Options) -> Result<Vec<Case>, String> {
+    let feed = |trace: &Path| Regression::new(&Trace::open(trace)?, &scenario).map(Arc::new);
+    let regression =
+        scenario.replay.as_deref().map(feed).transpose().map_err(|it| it.to_string())?;
+    let needed = regression.iter().map(|it| it.step_allowance).chain(scenario.until.steps);
+    let steps = options.max_steps.or(needed.chain([USUAL_STEP_LIMIT]).max());
+    let setup = Setup { limit: Bound { steps, time: options.max_time }, ..scenario.setup() };
+    let subject = match &regression {
+        Some(regression) => Subject { setup, ..regression.subject.clone() },
+        None => Subject::new(scenario, Runtime::default(), setup),
+    };
+    if !options.load.exec && !subject.scenario.programs.is_empty() {
+        return Err(Program::refusal(&subject.scenario.programs, path));
+    }
+    let runtimes = options.runtime.map_or(subject.scenario.runtimes.clone(), |only| vec![only]);
+    let case = |runtime| match Bench::new(Subject { runtime, ..subject.clone() }) {
+        Ok(bench) => Case::Scenario(Box::new(ScenarioCase {
+            file: path.to_owned(),
+            trace_name: format!("{}.{runtime}", path.file_stem().unwrap_or_default().display()),
+            bench,
+            regression: regression.clone(),
+        })),
+        Err(refused) => Case::Decided(refusal(path, &subject.scenario, &refused, options).into()),
+    };
+    Ok(runtimes.into_iter().map(case).collect())
+}
+
+/// Nothing runs, so only what is expected of findings can be checked.
+fn refusal(path: &Path, scenario: &Scenario, refused: &Refused, options: &Options) -> Outcome {
+    let runtime = refused.runtime;
+    let mut outcome = Outcome::new(path.to_owned(), Some(runtime), Grade::Failed);
+    let storm = plan::build(&scenario.topology, Runtime::Storm);
+    let Some(storm) = storm.ok().filter(|_| runtime.is_flink()) else {
+        return outcome.because(refused);
+    };
+    let findings = [scenario.findings.clone(), lint(&scenario.topology, runtime)].concat();
+    let is_checkable = |it: &&Expectation| match &it.check {
+        Check::Finding(pattern) if it.runtimes.is_empty() => {
+            pattern.code == FindingCode::FlinkRefused
+        }
+        Check::Finding(_) | Check::NoFinding(_) => it.applies_to(runtime),
+        _ => false,
+    };
+    let anywhere = |it: &Expectation| Expectation { runtimes: Vec::new(), ..it.clone() };
+    let expectations: Vec<_> =
+        scenario.expectations.iter().filter(is_checkable).map(anywhere).collect();
+    let checker = Checker::new(&Arc::new(storm), &expectations);
+    let failures = checker.verdict(Status::Drained, 0, &findings, &scenario.allow, &options.deny);
+    if failures.is_empty() {
+        outcome.grade = Grade::Passed;
+        outcome.notes.push("refused, as expected".to_owned());
+    }
+    outcome.reasons = failures.into_iter().map(Reason::from).collect();
+    outcome
+}
+
+/// A trace passes if it replays to what it recorded.
+pub(super) fn test_trace(path: &Path, options: &Options) -> Outcome {
+    let outcome = |grade| Outcome::new(path.to_owned(), None, grade);
+    let replay = || -> Result<_, TraceError> {
+        let unwatched = ReplayOptions { collect: Vec::new(), findings: Some(false) };
+        Trace::open(path)?.replay(&unwatched, &mut Interruption(options.interrupted))
+    };
+    match replay() {
+        Ok(replay) if replay.agreement.holds() => outcome(Grade::Passed),
+        _ if options.interrupted.load(Ordering::Relaxed) => outcome(Grade::Skipped),
+        Ok(replay) => outcome(Grade::Failed).because(replay.agreement.explain(replay.report.steps)),
+        Err(error) if error.problem.is_failure_to_replay() => outcome(Grade::Failed).because(error),
+        Err(error) => outcome(Grade::Error).because(error),
+    }
+}
+
+struct Interruption<'a>(&'a AtomicBool);
+
+impl Observer for Interruption<'_> {
+    fn wants_events(&self) -> bool {
+        false
+    }
+
+    fn wants_pause(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl ScenarioCase {
+    pub fn outcome(&self, grade: Grade) -> Outcome {
+        Outcome::new(self.file.clone(), Some(self.bench.subject.runtime), grade)
+    }
+
+    /// Seed 0 of a regression test is the seed of its recording.
+    fn schedule(&self, seed: u64) -> Schedule {
+        match &self.regression {
+            Some(regression) if seed == 0 => Schedule::uniform(regression.subject.setup.seed),
+            _ => Schedule::of(seed),
+        }
+    }
+
+    /// `None` if it passes.
+    pub fn attempt(&self, seed: u64, options: &Options) -> Option<Miss> {
+        let mut inputs = self.regression.as_ref().map(|it| it.watch(&self.bench.plan));
+        let trial = self.bench.run(self.schedule(seed), options, &mut inputs);
+        let sinks = self.regression.iter().zip(&inputs).flat_map(|(it, inputs)| it.compare(inputs));
+        let differing = sinks.filter(|sink| !sink.difference.is_empty());
+        let differences: Vec<_> =
+            differing.map(|sink| Reason::new(sink.summary(), sink.difference.lines())).collect();
+        let passes = trial.failures.is_empty() && differences.is_empty();
+        (!passes || trial.status == Status::Interrupted).then_some(Miss {
+            seed,
+            trial,
+            differences,
+        })
+    }
+
+    /// `miss` is that of the lowest seed.
+    pub fn conclude(&self, miss: Miss, options: &Options) -> Outcome {
+        let Miss { seed, trial, differences } = miss;
+        let schedules = seed - options.seeds.start;
+        if trial.status == Status::Interrupted {
+            return Outcome { schedules, ..self.outcome(Grade::Skipped) };
+        }
+        let mut outcome = self.outcome(Grade::Failed);
+        (outcome.schedules, outcome.seed) = (schedules + 1, Some(seed));
+        outcome.notes.extend(self.regression.iter().flat_map(|it| it.notes.clone()));
+        outcome.reasons =
+            trial.failures.iter().cloned().map(Reason::from).chain(differences).collect();
+        if let Some(folder) = &options.failures {
+            let passing = (schedules > 0).then(|| self.schedule(options.seeds.start));
+            let shrunk = shrink::shrink(&self.bench, &trial, passing, options);
+            let shrunk = shrunk.unwrap_or_else(|obstacle| {
+                outcome.notes.push(format!("not shrunk: {obstacle}"));
+                None
+            });
+            let path = folder.join(format!("{}.seed-{seed}.trace", self.trace_name));
+            match self.write(path, trial, shrunk, &outcome.reasons) {
+                Ok(reproduction) => outcome.reproduction = Some(reproduction),
+                Err(error) => outcome.notes.push(error.to_string()),
+            }
+        }
+        outcome
+    }
+
+    fn write(
+        &self,
+        path: PathBuf,
+        whole: Trial,
+        shrunk: Option<Shrunk>,
+        reasons: &[Reason],
+    ) -> Result<Reproduction, TraceError> {
+        let (mut subject, trial, reduction) = match shrunk {
+            Some(Shrunk { subject, trial, reduction }) => (subject, trial, Some(reduction)),
+            None => (self.bench.subject.clone(), whole, None),
+        };
+        let reasons = reduction.as_ref().map_or(reasons, |it| std::slice::from_ref(&it.reason));
+        let failure = reasons.iter().map(Reason::to_string).collect::<Vec<_>>().join("\n");
+        subject.setup.seed = trial.schedule.seed;
+        let written = save_failure(&path, &subject, trial.log.iter(), Some(failure))?;
+        Ok(Reproduction { trace: path, steps: written.steps, reduction })
+    }
+}

@@ -1,0 +1,86 @@
+//! Finds the scenarios and traces under some paths.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use crate::scenario::is_topology_file;
+use crate::trace::is_trace;
+
+/// What builds and package managers fill with copies and with other people's YAML.
+const SKIPPED_FOLDERS: [&str; 2] = ["target", "node_modules"];
+
+pub(super) struct Found {
+    pub path: PathBuf,
+    /// Whether the user named it, rather than its folder.
+    pub is_named: bool,
+    /// Why this folder cannot be searched.
+    pub obstacle: Option<io::Error>,
+}
+
+/// In the order given, and by name within a folder; each file once. `failures` is searched only
+/// if it is named.
+pub(super) fn discover(paths: &[PathBuf], failures: Option<&Path>) -> Vec<Found> {
+    let failures = failures.and_then(|folder| folder.canonicalize().ok());
+    let mut search = Search { found: Vec::new(), seen: FxHashSet::default(), failures };
+    paths.iter().for_each(|path| search.visit(path, true));
+    search.found
+}
+
+struct Search {
+    found: Vec<Found>,
+    /// Also ends loops of links.
+    seen: FxHashSet<PathBuf>,
+    failures: Option<PathBuf>,
+}
+
+impl Search {
+    fn visit(&mut self, path: &Path, is_named: bool) {
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let is_wanted = is_named || self.failures.as_ref() != Some(&real) && may_hold_tests(path);
+        if !is_wanted || !self.seen.insert(real) {
+            return;
+        }
+        match path.is_dir().then(|| children(path)).transpose() {
+            Ok(Some(children)) => children.iter().for_each(|child| self.visit(child, false)),
+            other => {
+                self.found.push(Found { path: path.to_owned(), is_named, obstacle: other.err() })
+            }
+        }
+    }
+}
+
+fn children(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = folder.read_dir()?.map(|entry| {
+        let path = entry?.path();
+        Ok(path.strip_prefix(".").map_or_else(|_| path.clone(), Path::to_owned))
+    });
+    let mut children = entries.collect::<io::Result<Vec<_>>>()?;
+    children.sort();
+    Ok(children)
+}
+
+fn may_hold_tests(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if name.starts_with('.') {
+        return false;
+    }
+    if path.is_dir() {
+        return !SKIPPED_FOLDERS.contains(&&*name);
+    }
+    match &*extension(path) {
+        "yaml" | "yml" | "flux" => is_topology_file(path),
+        "partial" => false,
+        _ => passes_for_trace(path),
+    }
+}
+
+/// By name too, so that a trace whose first bytes are damaged is refused rather than overlooked.
+pub(super) fn passes_for_trace(path: &Path) -> bool {
+    extension(path) == "trace" || is_trace(path)
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

@@ -1,0 +1,167 @@
+//! Decides whether a run on fewer rows and faults still fails in the same way.
+//!
+//! Most expectations are about the whole input, and break as soon as a row is removed. Those count
+//! only while one schedule still departs from the others on the smaller input.
+
+use std::sync::Arc;
+
+use super::Reason;
+use super::trial::Trial;
+use crate::analysis::{Bag, Bounds, Check, FailureKind, Messages, Received, show};
+use crate::engine::{Event, Observer, Outcome, Status, Step};
+use crate::plan::Plan;
+use crate::scenario::Scenario;
+use crate::topology::Value;
+
+pub(super) enum Symptom {
+    /// Wrong on any input: a finding, a stall, a broken `every`, a count above its maximum.
+    Absolute(FailureKind),
+    /// An exact expectation that other schedules meet.
+    Relative(Check),
+}
+
+/// How one run's tuples depart from another's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Departure {
+    lacks: bool,
+    exceeds: bool,
+}
+
+impl Symptom {
+    /// `None` for a failure that no smaller run can be said to share.
+    pub fn of(kind: &FailureKind, scenario: &Scenario, others_pass: bool) -> Option<Self> {
+        let absolute = Some(Self::Absolute(kind.clone()));
+        let check = match kind {
+            FailureKind::Finding(..) | FailureKind::Status(Status::Stalled | Status::Crashed) => {
+                return absolute;
+            }
+            FailureKind::Status(_) => return None,
+            FailureKind::Expectation(at) => &scenario.expectations[*at].check,
+        };
+        let relative = others_pass.then(|| Self::Relative(check.clone()));
+        match (check, counted(check)) {
+            (_, Some(Bounds { min: None | Some(0), .. })) => absolute,
+            (_, Some(Bounds { min, max })) => relative.filter(|_| min == max),
+            (Check::NoFinding(_) | Check::Received { check: Received::Every(_), .. }, _) => {
+                absolute
+            }
+            (Check::Received { .. }, _) => relative,
+            _ => None,
+        }
+    }
+
+    /// Watches what a relative symptom is about.
+    pub fn probe(&self, plan: &Arc<Plan>) -> Option<Probe> {
+        let Self::Relative(check) = self else { return None };
+        Some(Probe { plan: Arc::clone(plan), check: check.clone(), seen: Bag::default() })
+    }
+}
+
+fn counted(check: &Check) -> Option<Bounds<u64>> {
+    match *check {
+        Check::Received { check: Received::Count(bounds), .. }
+        | Check::Messages {
+            check: Messages::Acked(bounds) | Messages::Failed(bounds) | Messages::TimedOut(bounds),
+            ..
+        } => Some(bounds),
+        _ => None,
+    }
+}
+
+/// Whether a smaller run has no finding or bad end that the whole one did not have.
+pub(super) fn has_nothing_new(smaller: &Trial, whole: &Trial) -> bool {
+    let mut kinds = smaller.failures.iter().map(|failure| &failure.kind);
+    kinds.all(|kind| {
+        matches!(kind, FailureKind::Expectation(_))
+            || whole.failures.iter().any(|it| it.kind == *kind)
+    })
+}
+
+/// The tuples or messages that one expectation is about.
+pub(super) struct Probe {
+    plan: Arc<Plan>,
+    check: Check,
+    seen: Bag,
+}
+
+impl Probe {
+    pub fn departure_from(&self, usual: &Self) -> Departure {
+        if counted(&self.check).is_some() {
+            let (own, usual) = (self.seen.len(), usual.seen.len());
+            return Departure { lacks: own < usual, exceeds: own > usual };
+        }
+        let (own, usual) = (self.relevant(), usual.relevant());
+        let difference = usual.compare(&own);
+        Departure {
+            lacks: !difference.missing.is_empty(),
+            exceeds: !difference.unexpected.is_empty(),
+        }
+    }
+
+    /// For `contains`, only the listed rows.
+    fn relevant(&self) -> Bag {
+        let Check::Received { check: Received::Contains(rows), .. } = &self.check else {
+            return self.seen.clone();
+        };
+        let listed: Bag = rows.iter().collect();
+        let absent: Bag = repeated(&listed.compare(&self.seen).missing).collect();
+        repeated(&listed.compare(&absent).missing).collect()
+    }
+
+    pub fn describe(&self, usual: &Self) -> Reason {
+        let count = |noun| show::counted(self.seen.len(), noun);
+        let what = match &self.check {
+            Check::Messages { at, check: Messages::Acked(_) } => {
+                format!("`{at}` had {} acked", count("message"))
+            }
+            Check::Messages { at, check: Messages::TimedOut(_) } => {
+                format!("`{at}` had {} timed out", count("message"))
+            }
+            Check::Messages { at, .. } => format!("`{at}` had {} failed", count("message")),
+            Check::Received { at, .. } => format!("`{at}` received {}", count("tuple")),
+            _ => String::new(),
+        };
+        let summary = match usual.seen.len() {
+            same if same == self.seen.len() => {
+                format!("{what}, but not those that most schedules give")
+            }
+            other => format!("{what}, where most schedules give {other}"),
+        };
+        Reason::new(summary, usual.seen.compare(&self.seen).lines())
+    }
+}
+
+fn repeated(rows: &[(Vec<Value>, u64)]) -> impl Iterator<Item = &Vec<Value>> {
+    rows.iter().flat_map(|(row, count)| std::iter::repeat_n(row, *count as usize))
+}
+
+impl Observer for Probe {
+    fn step(&mut self, _: &Step, events: &[Event]) {
+        let plan = &self.plan;
+        let is_at = |task: usize, at: &str| plan.nodes[plan.tasks[task].node].name == at;
+        for event in events {
+            match (event, &self.check) {
+                (Event::Executed { task, tuple }, Check::Received { at, from, stream, .. }) => {
+                    let schema = &plan.streams[tuple.stream];
+                    if is_at(*task, at)
+                        && from.as_ref().is_none_or(|from| *from == schema.component)
+                        && stream.as_ref().is_none_or(|stream| *stream == schema.stream)
+                    {
+                        self.seen.add(&tuple.values);
+                    }
+                }
+                (Event::MessageEnded { task, id, outcome, .. }, Check::Messages { at, check }) => {
+                    let counts = match check {
+                        Messages::Acked(_) => *outcome == Outcome::Acked,
+                        Messages::TimedOut(_) => *outcome == Outcome::TimedOut,
+                        _ => *outcome != Outcome::Acked,
+                    };
+                    if counts && is_at(*task, at) {
+                        self.seen.add(std::slice::from_ref(id));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}

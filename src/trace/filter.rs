@@ -1,0 +1,193 @@
+//! Picks the events that concern an edge, a task or a message.
+
+use rustc_hash::FxHashSet;
+
+use super::error::Problem;
+use super::manifest::{Names, Part};
+use crate::engine::Event;
+use crate::plan::{StreamIx, TaskIx};
+use crate::topology::{RootId, Signal, TaskId, TupleId, Value};
+
+/// As the user typed it. An event must pass every part that is given.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Selection {
+    /// `FROM:TO`.
+    pub edge: Option<String>,
+    /// A task's id, or a component's for all of its tasks.
+    pub task: Option<String>,
+    /// `ID`, or `SPOUT:ID`.
+    pub message: Option<String>,
+}
+
+pub(super) struct Filter<'a> {
+    names: &'a Names,
+    edge: Option<EdgeFilter<'a>>,
+    tasks: Option<FxHashSet<TaskIx>>,
+    message: Option<MessageFilter<'a>>,
+}
+
+/// By component, so that it is the same edge when Flink's maps and merges lie in between.
+struct EdgeFilter<'a> {
+    from: &'a str,
+    to: &'a str,
+    unsettled: FxHashSet<TupleId>,
+}
+
+#[derive(Default)]
+struct MessageFilter<'a> {
+    spout: Option<&'a str>,
+    id: &'a str,
+    roots: FxHashSet<RootId>,
+    tuples: FxHashSet<TupleId>,
+    /// Whether the copies that are being sent belong to the message.
+    is_sending: bool,
+}
+
+impl<'a> Filter<'a> {
+    pub fn new(names: &'a Names, selection: &'a Selection) -> Result<Self, Problem> {
+        Ok(Self {
+            names,
+            edge: selection.edge.as_deref().map(|it| EdgeFilter::new(names, it)).transpose()?,
+            tasks: selection.task.as_deref().map(|it| tasks_named(names, it)).transpose()?,
+            message: selection.message.as_deref().map(|it| MessageFilter::new(names, it)),
+        })
+    }
+
+    /// It must see every event, in order. `stream` is that of a `Sent`.
+    pub fn passes(&mut self, event: &Event, stream: Option<StreamIx>) -> bool {
+        let on_edge = self.edge.as_mut().is_none_or(|it| it.passes(self.names, event, stream));
+        let in_message = self.message.as_mut().is_none_or(|it| it.passes(self.names, event));
+        let receiver = if let Event::Sent { to, .. } = event { Some(*to) } else { None };
+        let mut involved = task_of(event).into_iter().chain(receiver);
+        let at_task =
+            self.tasks.as_ref().is_none_or(|tasks| involved.any(|it| tasks.contains(&it)));
+        on_edge && in_message && at_task
+    }
+}
+
+fn tasks_named(names: &Names, name: &str) -> Result<FxHashSet<TaskIx>, Problem> {
+    let (all, id) = (0..names.tasks.len(), name.parse::<TaskId>().ok());
+    let by_id = all.clone().find(|&task| id.is_some() && names.id_of(task) == id);
+    let is_named = |task: &TaskIx| names.node_of(*task).is_some_and(|node| node.name == name);
+    let tasks: FxHashSet<_> = match by_id {
+        Some(task) => [task].into_iter().collect(),
+        None => all.clone().filter(is_named).collect(),
+    };
+    if !tasks.is_empty() {
+        return Ok(tasks);
+    }
+    let last = all.filter_map(|task| names.id_of(task)).max().unwrap_or_default();
+    let components = names.nodes.iter().map(|node| &*node.name).collect::<Vec<_>>().join(", ");
+    Err(Problem::Unfit(format!(
+        "has no task `{name}`. Its task ids go up to {last}, and its components are: {components}"
+    )))
+}
+
+impl<'a> EdgeFilter<'a> {
+    fn new(names: &'a Names, text: &str) -> Result<Self, Problem> {
+        let edges = names.subscriptions.iter();
+        let is_meant = |(from, to): &&(String, String)| {
+            let between = text.strip_prefix(&**from).and_then(|rest| rest.strip_suffix(&**to));
+            matches!(between.map(str::trim), Some(":" | "->"))
+        };
+        let (from, to) = edges.clone().find(is_meant).ok_or_else(|| {
+            let edges: Vec<_> = edges.map(|(from, to)| format!("{from}:{to}")).collect();
+            Problem::Unfit(format!("has no edge `{text}`. Its edges are: {}", edges.join(", ")))
+        })?;
+        Ok(Self { from, to, unsettled: FxHashSet::default() })
+    }
+
+    fn passes(&mut self, names: &Names, event: &Event, stream: Option<StreamIx>) -> bool {
+        let joins = |stream: Option<StreamIx>, task: TaskIx| {
+            stream.and_then(|it| names.streams.get(it)).is_some_and(|it| it.component == self.from)
+                && names.node_of(task).is_some_and(|node| node.name == self.to)
+        };
+        match event {
+            Event::Sent { to, tuple, .. } => joins(stream, *to) && self.unsettled.insert(*tuple),
+            Event::Acked { tuple, .. } | Event::Failed { tuple, .. } => {
+                self.unsettled.remove(tuple)
+            }
+            _ => tuple_of(event).is_some_and(|tuple| self.unsettled.contains(&tuple)),
+        }
+    }
+}
+
+impl<'a> MessageFilter<'a> {
+    fn new(names: &'a Names, text: &'a str) -> Self {
+        let mut spouts = names.nodes.iter().filter(|node| node.part == Part::Spout);
+        let split = |name: &'a str| Some((Some(name), text.strip_prefix(name)?.strip_prefix(':')?));
+        let (spout, id) = spouts.find_map(|spout| split(&spout.name)).unwrap_or((None, text));
+        Self { spout, id, ..Self::default() }
+    }
+
+    fn is_meant(&self, names: &Names, task: TaskIx, id: &Value) -> bool {
+        self.spout.is_none_or(|spout| names.node_of(task).is_some_and(|node| node.name == spout))
+            && (id.as_str() == Some(self.id) || id.to_string() == self.id)
+    }
+
+    fn passes(&mut self, names: &Names, event: &Event) -> bool {
+        match event {
+            Event::Emitted(it) => {
+                let starts =
+                    it.message_id.as_ref().is_some_and(|id| self.is_meant(names, it.task, id));
+                self.roots.extend(it.root.filter(|_| starts));
+                self.is_sending = starts || it.parents.iter().any(|it| self.tuples.contains(it));
+                self.is_sending
+            }
+            Event::Executed { tuple, .. } => {
+                self.is_sending = self.tuples.contains(&tuple.id);
+                self.is_sending
+            }
+            Event::Sent { tuple, .. } => self.is_sending && self.tuples.insert(*tuple),
+            Event::AckerUpdated { root, .. } | Event::SpoutNotified { root, .. } => {
+                self.roots.contains(root)
+            }
+            Event::MessageEnded { task, id, .. }
+            | Event::Signalled { task, signal: Signal::GaveUp(id) } => {
+                self.is_meant(names, *task, id)
+            }
+            _ => tuple_of(event).is_some_and(|tuple| self.tuples.contains(&tuple)),
+        }
+    }
+}
+
+/// The task at which something happened.
+pub(super) fn task_of(event: &Event) -> Option<TaskIx> {
+    match event {
+        Event::Emitted(emission) => Some(emission.task),
+        Event::Sent { from: task, .. }
+        | Event::Polled { task }
+        | Event::CallBegan { task, .. }
+        | Event::Executed { task, .. }
+        | Event::Ticked { task, .. }
+        | Event::TimerFired { task }
+        | Event::Acked { task, .. }
+        | Event::Failed { task, .. }
+        | Event::TimeoutReset { task, .. }
+        | Event::AckerUpdated { task, .. }
+        | Event::MessageEnded { task, .. }
+        | Event::SpoutNotified { task, .. }
+        | Event::Activation { task, .. }
+        | Event::Fault { task, .. }
+        | Event::Lost { task, .. }
+        | Event::Signalled { task, .. }
+        | Event::Error { task, .. }
+        | Event::TaskDied { task, .. } => Some(*task),
+        _ => None,
+    }
+}
+
+/// The tuple to which something happened.
+pub(super) fn tuple_of(event: &Event) -> Option<TupleId> {
+    match event {
+        Event::Executed { tuple, .. } => Some(tuple.id),
+        Event::CallBegan { tuple, .. } | Event::Fault { tuple, .. } => *tuple,
+        Event::Sent { tuple, .. }
+        | Event::Acked { tuple, .. }
+        | Event::Failed { tuple, .. }
+        | Event::TimeoutReset { tuple, .. }
+        | Event::Lost { tuple, .. } => Some(*tuple),
+        Event::Signalled { signal: Signal::HeldInWindow(held), .. } => Some(held.id),
+        _ => None,
+    }
+}

@@ -1,0 +1,221 @@
+//! A recording as a regression test: its spout rows go into today's scenario, and what the sinks
+//! receive is compared.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::error::{Problem, TraceError};
+use super::manifest::{Names, Part};
+use super::reader::Trace;
+use super::recorder::Subject;
+use super::rows::SpoutRows;
+use crate::analysis::{Bag, BagDifference, show};
+use crate::components::{Behaviour, Data, RowSource};
+use crate::engine::{
+    Answers, Bound, Driver, Event, Observer, Setup, Slice, Status, Step, Strategy, World,
+};
+use crate::plan::Plan;
+use crate::scenario::Scenario;
+
+/// Rows that cannot be read again from a recorded file or expression are held in memory.
+const MOST_HELD_ROWS: usize = 500_000;
+
+/// Today's scenario with recorded rows in its spouts, and what it is to be held against.
+pub(crate) struct Regression {
+    /// With the recording's runtime and seed.
+    pub subject: Subject,
+    /// How the recorded run ended.
+    pub status: Status,
+    /// More steps than any sound run on these rows takes.
+    pub step_allowance: u64,
+    /// What the user should know about the comparison.
+    pub notes: Vec<String>,
+    baseline: IndexMap<String, Bag>,
+}
+
+pub(crate) struct SinkComparison {
+    pub sink: String,
+    /// How many tuples it received; `None` where there is no such bolt.
+    pub recorded: Option<u64>,
+    pub today: Option<u64>,
+    pub difference: BagDifference,
+}
+
+impl SinkComparison {
+    pub fn summary(&self) -> String {
+        let sink = &self.sink;
+        let tuples = |count: u64| show::counted(count, "tuple");
+        match (self.recorded, self.today.map(tuples)) {
+            (None, today) => {
+                format!(
+                    "`{sink}` is not in the recording, and received {}",
+                    today.unwrap_or_default()
+                )
+            }
+            (Some(then), None) => format!("`{sink}` is gone; it had received {}", tuples(then)),
+            (_, Some(today)) if self.difference.is_empty() => {
+                format!("`{sink}` received the same {today}")
+            }
+            (Some(then), Some(today)) => {
+                format!("`{sink}` received {today}; the recording has {then}")
+            }
+        }
+    }
+}
+
+impl Regression {
+    pub fn new(trace: &Trace, today: &Scenario) -> Result<Self, TraceError> {
+        let (recorded, names) = (trace.rebuild()?, &trace.header.names);
+        let status = trace.ending.as_ref().map_or(Status::Interrupted, |ending| ending.status);
+        let spouts = names.nodes.iter().filter(|it| it.part == Part::Spout).map(|it| &*it.name);
+        let spouts: Vec<&str> = spouts.collect();
+        let mut notes = match_spouts(&spouts, today).map_err(|problem| problem.of(&trace.path))?;
+
+        // A data spout that was drained gives the same rows again, at the same pace.
+        let drained = |spout: &str| match recorded.scenario.behaviours.get(spout) {
+            Some(Behaviour::Data(data)) if status == Status::Drained => Some(data.clone()),
+            _ => None,
+        };
+        let needs_rows = spouts.iter().any(|spout| drained(spout).is_none());
+        let rows = needs_rows.then(|| SpoutRows::with_names(names.clone(), MOST_HELD_ROWS));
+        let mut observers = (SinkInputs::of_names(names, |_| false), rows);
+        trace.walk(&mut observers)?;
+        if observers.wants_pause() {
+            let how =
+                format!("has more than the {MOST_HELD_ROWS} rows that can be fed to a scenario");
+            return Err(Problem::Unfit(how).of(&trace.path));
+        }
+        let (sinks, rows) = observers;
+        let input = |spout: &str| {
+            let emitted = rows.as_ref().map(|rows| Data {
+                reliable: rows.is_reliable(spout),
+                ..Data::new(RowSource::Values(rows.of(spout).into()))
+            });
+            drained(spout).or(emitted)
+        };
+        let inputs: IndexMap<_, _> =
+            spouts.iter().filter_map(|&it| Some((it, input(it)?))).collect();
+        let feed = |scenario| feed(scenario, &inputs, &recorded).map_err(|it| it.of(&trace.path));
+        let (subject, mut baseline) = (feed(today)?, sinks.bags);
+
+        let count_steps = || trace.entries().map_while(Result::ok).map(|it| it.steps()).sum();
+        let step_allowance =
+            trace.steps().unwrap_or_else(count_steps).saturating_mul(4).max(100_000);
+        if matches!(status, Status::Until | Status::Limit | Status::Interrupted) {
+            let rerun = run_to_end(feed(&recorded.scenario)?, subject.setup.until, step_allowance);
+            notes.push(
+                match rerun {
+                    Some(_) => {
+                        "the recording stops with tuples under way, so today's sinks are held \
+                            against a new run of the recorded code on the same rows"
+                    }
+                    None => {
+                        "the recording stops with tuples under way, which may show as unexpected"
+                    }
+                }
+                .to_owned(),
+            );
+            baseline = rerun.unwrap_or(baseline);
+        }
+        Ok(Self { subject, status, step_allowance, notes, baseline })
+    }
+
+    /// The observer for a run of today's scenario.
+    pub fn watch(&self, plan: &Plan) -> SinkInputs {
+        SinkInputs::of_names(&Names::of(plan), |bolt| self.baseline.contains_key(bolt))
+    }
+
+    /// Every sink, of then or of today.
+    pub fn compare(&self, today: &SinkInputs) -> Vec<SinkComparison> {
+        let added = today.bags.keys().filter(|sink| !self.baseline.contains_key(*sink));
+        let nothing = Bag::default();
+        let compare = |sink: &String| {
+            let (then, now) = (self.baseline.get(sink), today.bags.get(sink));
+            SinkComparison {
+                sink: sink.clone(),
+                recorded: then.map(Bag::len),
+                today: now.map(Bag::len),
+                difference: then.unwrap_or(&nothing).compare(now.unwrap_or(&nothing)),
+            }
+        };
+        self.baseline.keys().chain(added).map(compare).collect()
+    }
+}
+
+/// Every recorded spout must still be there. Returns a note on each that is new.
+fn match_spouts(recorded: &[&str], today: &Scenario) -> Result<Vec<String>, Problem> {
+    let spouts = today.topology.components.iter().filter(|it| it.is_spout());
+    let spouts: Vec<&str> = spouts.map(|spout| &*spout.id).collect();
+    if let Some(gone) = recorded.iter().find(|spout| !spouts.contains(spout)) {
+        let (file, spouts) = (today.path.display(), spouts.join(", "));
+        let how =
+            format!("has rows for the spout `{gone}`, but the spouts of `{file}` are: {spouts}");
+        return Err(Problem::Unfit(how));
+    }
+    let new = spouts.iter().filter(|spout| !recorded.contains(spout));
+    Ok(new.map(|spout| format!("`{spout}` is not in the recording, and emits nothing")).collect())
+}
+
+fn feed(
+    scenario: &Scenario,
+    inputs: &IndexMap<&str, Data>,
+    recorded: &Subject,
+) -> Result<Subject, Problem> {
+    let mut behaviours = scenario.behaviours.clone();
+    for spout in scenario.topology.components.iter().filter(|it| it.is_spout()) {
+        let silent = || Data::new(RowSource::Values(Arc::default()));
+        let mut data = inputs.get(&*spout.id).cloned().unwrap_or_else(silent);
+        // How a spout retries is today's code, not yesterday's input.
+        if let Some(Behaviour::Data(own)) = behaviours.get(&spout.id) {
+            (data.reliable, data.retries) = (own.reliable, own.retries);
+        }
+        behaviours.insert(spout.id.clone(), Behaviour::Data(data));
+    }
+    let fed = scenario.with_behaviours(behaviours, &*recorded.files);
+    let scenario =
+        fed.map_err(|error| Problem::Unfit(format!("has rows that do not fit:\n{error}")))?;
+    let setup = Setup { seed: recorded.setup.seed, digest: true, ..scenario.setup() };
+    Ok(Subject { scenario, setup, ..recorded.clone() })
+}
+
+/// What the sinks of the recorded code receive, unless that needs a program or does not end.
+fn run_to_end(subject: Subject, until: Bound, most_steps: u64) -> Option<IndexMap<String, Bag>> {
+    let limit = Bound { steps: Some(most_steps), time: None };
+    let (plan, answers) = (subject.plan().ok()?, Answers::Replayed);
+    let mut sinks = SinkInputs::of_names(&Names::of(&plan), |_| false);
+    let mut driver = Driver::seeded(subject.setup.seed, Strategy::Uniform);
+    let mut world = World::new(plan, Setup { until, limit, answers, ..subject.setup });
+    driver.run(&mut world, &mut sinks, Slice::default());
+    world.status().filter(|status| *status != Status::Limit).map(|_| sinks.bags)
+}
+
+/// What the sinks of a run receive.
+pub(crate) struct SinkInputs {
+    bags: IndexMap<String, Bag>,
+    /// By task, a position in `bags`.
+    bag_of: Vec<Option<usize>>,
+}
+
+impl SinkInputs {
+    fn of_names(names: &Names, was_sink: impl Fn(&str) -> bool) -> Self {
+        let nodes = names.nodes.iter();
+        let sinks =
+            nodes.filter(|it| it.part == Part::Sink || it.part == Part::Bolt && was_sink(&it.name));
+        let bags: IndexMap<_, _> = sinks.map(|sink| (sink.name.clone(), Bag::default())).collect();
+        let bag_of = |task| bags.get_index_of(&names.node_of(task)?.name);
+        Self { bag_of: (0..names.tasks.len()).map(bag_of).collect(), bags }
+    }
+}
+
+impl Observer for SinkInputs {
+    fn step(&mut self, _: &Step, events: &[Event]) {
+        for event in events {
+            if let Event::Executed { task, tuple } = event
+                && let Some(&Some(bag)) = self.bag_of.get(*task)
+            {
+                self.bags[bag].add(&tuple.values);
+            }
+        }
+    }
+}

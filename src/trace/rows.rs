@@ -1,0 +1,108 @@
+//! The rows that spouts emitted, each once however often it was sent again.
+
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use super::manifest::{Names, Part};
+use crate::components::Row;
+use crate::engine::{Emission, Event, Observer, Outcome, Step};
+use crate::plan::{Plan, TaskIx};
+use crate::topology::{Value, Values};
+
+/// Collects rows until there are too many, and then wants a pause.
+pub(crate) struct SpoutRows {
+    names: Names,
+    /// By task.
+    rows: Vec<Vec<Row>>,
+    room: usize,
+    is_overflowing: bool,
+    /// By task and message id: the values, and whether the spout has a reason to send them again.
+    unacked: FxHashMap<(TaskIx, Value), (Values, bool)>,
+    /// By task.
+    gives_ids: Vec<bool>,
+}
+
+impl SpoutRows {
+    pub fn new(plan: &Plan, most: usize) -> Self {
+        Self::with_names(Names::of(plan), most)
+    }
+
+    pub(super) fn with_names(names: Names, most: usize) -> Self {
+        let tasks = names.tasks.len();
+        Self {
+            names,
+            rows: vec![Vec::new(); tasks],
+            room: most,
+            is_overflowing: false,
+            unacked: FxHashMap::default(),
+            gives_ids: vec![false; tasks],
+        }
+    }
+
+    fn tasks_of(&self, spout: &str) -> impl Iterator<Item = TaskIx> {
+        let is_own =
+            move |task: &TaskIx| self.names.node_of(*task).is_some_and(|it| it.name == spout);
+        (0..self.rows.len()).filter(is_own)
+    }
+
+    /// In such an order that dealing them round robin gives each task its own again. Each has the
+    /// millisecond in which it was emitted.
+    pub fn of(&self, spout: &str) -> Vec<Row> {
+        let tasks = self.tasks_of(spout).map(|task| self.rows[task].iter().enumerate());
+        let mut rows: Vec<_> = tasks.flatten().collect();
+        rows.sort_by_key(|(round, _)| *round);
+        rows.into_iter().map(|(_, row)| row.clone()).collect()
+    }
+
+    pub(super) fn is_reliable(&self, spout: &str) -> bool {
+        self.tasks_of(spout).any(|task| self.gives_ids[task])
+    }
+
+    fn emitted(&mut self, step: &Step, emission: &Emission) {
+        let Emission { task, stream, values, message_id, .. } = emission;
+        if self.is_overflowing || self.names.node_of(*task).is_none_or(|it| it.part != Part::Spout)
+        {
+            return;
+        }
+        if let Some(id) = message_id {
+            self.gives_ids[*task] = true;
+            let earlier = self.unacked.insert((*task, id.clone()), (values.clone(), false));
+            if earlier.is_some_and(|(earlier, is_due)| is_due && earlier == *values) {
+                return;
+            }
+        }
+        let Some(room) = self.room.checked_sub(1) else { return self.is_overflowing = true };
+        self.room = room;
+        self.rows[*task].push(Row {
+            values: values.clone(),
+            stream: self.names.streams.get(*stream).map(|it| it.stream.clone()),
+            time: Some(Duration::from_millis(step.time / 1000)).filter(|time| !time.is_zero()),
+        });
+    }
+}
+
+impl Observer for SpoutRows {
+    fn step(&mut self, step: &Step, events: &[Event]) {
+        for event in events {
+            match event {
+                Event::Emitted(emission) => self.emitted(step, emission),
+                Event::MessageEnded { task, id, outcome: Outcome::Acked, .. } => {
+                    self.unacked.remove(&(*task, id.clone()));
+                }
+                Event::MessageEnded { task, id, .. } => {
+                    self.unacked.entry((*task, id.clone())).and_modify(|message| message.1 = true);
+                }
+                Event::TaskDied { task, .. } if self.gives_ids.get(*task) == Some(&true) => {
+                    let own = self.unacked.iter_mut().filter(|((owner, _), _)| owner == task);
+                    own.for_each(|(_, message)| message.1 = true);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn wants_pause(&self) -> bool {
+        self.is_overflowing
+    }
+}

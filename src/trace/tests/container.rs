@@ -1,0 +1,189 @@
+//! Traces that are cut, damaged, or from another release.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Blocks, blocks_of, edit_json, trace_of};
+use crate::engine::{Answers, Driver, Setup, Slice, Strategy};
+use crate::plan::Runtime;
+use crate::scenario::Scenario;
+use crate::trace::block::{FORMAT_VERSION, NAME_BYTES, kind};
+use crate::trace::error::Problem;
+use crate::trace::fuzz::wrap;
+use crate::trace::replay::{Agreement, Replay, report_of};
+use crate::trace::{Recorder, ReplayOptions, Selection, Subject, Trace, exercise, save};
+
+const SCENARIO: &str = "
+spouts: {numbers: {fields: [n], values: [[1], [2], [3]]}}
+bolts:
+  double: {inputs: [numbers], fields: [n], script: 'emit([input.n * 2]);'}
+  sink: {inputs: [double]}
+";
+
+fn recorded() -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.trace");
+    let subject =
+        Subject::new(Scenario::parse(SCENARIO).unwrap(), Runtime::Storm, Setup::default());
+    let (mut recorder, mut world) = Recorder::create(&path, &subject).unwrap();
+    Driver::seeded(0, Strategy::Uniform).run(&mut world, &mut recorder, Slice::default());
+    recorder.finish(&report_of(&world, Vec::new()), false).unwrap();
+    std::fs::read(path).unwrap()
+}
+
+fn open(bytes: Vec<u8>) -> Result<Trace, Problem> {
+    Trace::read(Path::new("a.trace"), Arc::new(bytes))
+}
+
+fn replay(blocks: &Blocks) -> Result<Replay, Problem> {
+    let options = ReplayOptions { collect: vec!["sink".into()], findings: None };
+    open(trace_of(blocks))?.replay(&options, &mut ()).map_err(|error| error.problem)
+}
+
+fn lines(blocks: &Blocks) -> String {
+    let mut text = Vec::new();
+    open(trace_of(blocks)).unwrap().write_lines(&Selection::default(), &mut text).unwrap().unwrap();
+    String::from_utf8(text).unwrap()
+}
+
+#[test]
+fn every_flipped_bit_is_refused() {
+    let good = recorded();
+    for at in 0..good.len() {
+        let mut bad = good.clone();
+        bad[at] ^= 1 << (at % 8);
+        match open(bad) {
+            Err(Problem::Foreign) if at < NAME_BYTES => {}
+            Err(Problem::Damaged(_)) => {}
+            other => panic!("byte {at}: {:?}", other.map(|trace| trace.is_cut_short())),
+        }
+    }
+}
+
+#[test]
+fn every_prefix_is_cut_short_and_never_damaged() {
+    let (good, mut with_steps) = (recorded(), 0);
+    for length in NAME_BYTES..good.len() {
+        match open(good[..length].to_vec()) {
+            Ok(trace) => {
+                assert!(trace.is_cut_short() && trace.entries().all(|entry| entry.is_ok()));
+                with_steps += 1;
+            }
+            Err(Problem::Stillborn) => assert_eq!(with_steps, 0),
+            Err(other) => panic!("{length} bytes: {other}"),
+        }
+    }
+    assert!(with_steps > 0);
+}
+
+#[test]
+fn a_block_cannot_be_removed_or_added_at_the_end() {
+    let good = recorded();
+    let blocks = crate::trace::block::scan(&good).unwrap();
+    let events = blocks.iter().find(|block| block.kind == kind::EVENTS).unwrap();
+    let without = [&good[..events.offset as usize], &good[events.end() as usize..]].concat();
+    assert!(matches!(open(without), Err(Problem::Damaged(_))));
+    assert!(matches!(open([&good[..], b"\n"].concat()), Err(Problem::Damaged(_))));
+}
+
+#[test]
+fn converted_line_ends_are_named() {
+    let good = recorded();
+    for signature in [&b"\n\x1a\n"[..], b"\r\r\n\x1a\r\n", b"\r\n\x1a\r\n"] {
+        let converted = [&good[..NAME_BYTES], signature, &good[NAME_BYTES + 4..]].concat();
+        assert!(matches!(open(converted), Err(Problem::Converted)));
+    }
+}
+
+#[test]
+fn a_later_release_may_add_fields_and_optional_blocks() {
+    let mut blocks = blocks_of(recorded());
+    blocks.insert(1, (b'x', b"anything".to_vec()));
+    edit_json(&mut blocks, kind::HEADER, |header| header["new"] = true.into());
+    edit_json(&mut blocks, kind::ENDING, |ending| ending["new"] = true.into());
+    assert_eq!(replay(&blocks).unwrap().agreement, Agreement::Verified);
+}
+
+#[test]
+fn what_a_later_release_needs_is_refused_as_newer() {
+    let mut blocks = blocks_of(recorded());
+    let later = wrap(FORMAT_VERSION + 1, blocks.iter().map(|(kind, plain)| (*kind, &plain[..])));
+    assert!(matches!(open(later.unwrap()), Err(Problem::Newer(_))));
+    let mut other_runtime = blocks.clone();
+    edit_json(&mut other_runtime, kind::HEADER, |header| header["runtime"] = "heron".into());
+    assert!(matches!(replay(&other_runtime), Err(Problem::Newer(_))));
+    blocks.insert(1, (b'X', b"anything".to_vec()));
+    assert!(matches!(replay(&blocks), Err(Problem::Newer(_))));
+}
+
+#[test]
+fn under_another_behaviour_only_stored_events_open() {
+    let mut blocks = blocks_of(recorded());
+    let (replayed, printed) = (replay(&blocks).unwrap(), lines(&blocks));
+    edit_json(&mut blocks, kind::HEADER, |header| header["behaviour"] = u32::MAX.into());
+    // Nothing can come of running this log.
+    blocks.iter_mut().filter(|block| block.0 == kind::LOG).for_each(|block| block.1 = vec![255]);
+    let stored = replay(&blocks).unwrap();
+    assert_eq!((stored.agreement, stored.report), (Agreement::Stored, replayed.report));
+    assert_eq!(lines(&blocks), printed);
+    edit_json(&mut blocks, kind::ENDING, |ending| ending["has_events"] = false.into());
+    assert!(matches!(replay(&blocks), Err(Problem::Newer(_))));
+}
+
+#[test]
+fn stored_events_are_those_of_a_replay() {
+    let mut blocks = blocks_of(recorded());
+    let stored = lines(&blocks);
+    edit_json(&mut blocks, kind::ENDING, |ending| ending["has_events"] = false.into());
+    assert_eq!(lines(&blocks), stored);
+}
+
+#[test]
+fn other_results_diverge_at_their_first_step() {
+    let mut blocks = blocks_of(recorded());
+    let first_doubling = lines(&blocks).lines().find_map(|line| {
+        let event: serde_json::Value = serde_json::from_str(line).unwrap();
+        (event["component"] == "double").then(|| event["step"].clone())
+    });
+    edit_json(&mut blocks, kind::HEADER, |header| {
+        header["scenario"] = header["scenario"].as_str().unwrap().replace("* 2", "* 3").into();
+    });
+    let Agreement::Diverged { differences } = replay(&blocks).unwrap().agreement else { panic!() };
+    assert!(differences[0].starts_with(&format!("step {} ", first_doubling.unwrap())));
+    assert!(differences[1].starts_with("digest"), "{differences:?}");
+}
+
+#[test]
+fn half_a_log_is_saved_as_interrupted() {
+    let (trace, folder) = (open(recorded()).unwrap(), tempfile::tempdir().unwrap());
+    let (path, subject) = (folder.path().join("half.trace"), trace.subject().unwrap());
+    assert_eq!(subject.setup.answers, Answers::Replayed);
+    save(&path, &subject, trace.entries().take(8).map(Result::unwrap)).unwrap();
+    let half = Trace::open(&path).unwrap().replay(&ReplayOptions::default(), &mut ()).unwrap();
+    assert_eq!((half.agreement, half.report.steps), (Agreement::Verified, 7));
+    assert_eq!(half.report.status.name(), "interrupted");
+
+    let good = std::fs::read(&path).unwrap();
+    assert!(save(&path, &subject, trace.entries().skip(1).map(Result::unwrap)).is_err());
+    assert_eq!(std::fs::read(&path).unwrap(), good);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn nonsense_behind_right_checksums_is_refused_or_diverges() {
+    let good = blocks_of(recorded());
+    let mut random = crate::engine::Random::new(0, 0);
+    let log = good.iter().position(|block| block.0 == kind::LOG).unwrap();
+    let mut noticed = 0;
+    for round in 0..200 {
+        let mut blocks = good.clone();
+        let (_, plain) = &mut blocks[log + round % 2];
+        let at = random.below(plain.len());
+        plain[at] ^= random.between(1, 255) as u8;
+        exercise(plain);
+        exercise(&trace_of(&blocks));
+        noticed += u32::from(!replay(&blocks).is_ok_and(|it| it.agreement.holds()));
+    }
+    // A changed time or event does not always change the run.
+    assert!(noticed > 20, "{noticed}");
+}

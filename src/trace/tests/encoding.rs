@@ -1,0 +1,254 @@
+//! Pins the bytes of every type that traces store. If one of these fails, users' traces no longer
+//! open: undo the change. A new variant goes at the end of its enum, and of its list here.
+
+use std::collections::BTreeMap;
+use std::fmt::{Debug, Write};
+use std::num::NonZeroU64;
+use std::sync::Arc;
+use std::time::Duration;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use smallvec::smallvec;
+
+use crate::engine::{
+    AckerInput, Action, Answer, Control, Delivery, Emission, Entry, Event, Experiment, FaultAction,
+    Loss, Outcome, Status, Step, Turn, Work,
+};
+use crate::topology::{Anchor, Anchors, Lineage, LogLevel, Opaque, RootId, Signal, TupleId, Value};
+use crate::trace::PackedEntries;
+use crate::trace::codec::{Unpacker, put};
+
+const ROOT: RootId = RootId(NonZeroU64::new(7).unwrap());
+const TUPLE: TupleId = TupleId(8);
+const ANCHORS: Anchors = Anchors::One(Anchor { root: ROOT, edge: 9 });
+const LINEAGE: Lineage = Lineage { id: TUPLE, anchors: ANCHORS };
+const WORKS: [Work; 4] = [Work::Receive, Work::Poll, Work::Timer, Work::Chore];
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().fold(String::new(), |mut text, byte| {
+        write!(text, "{byte:02x}").unwrap();
+        text
+    })
+}
+
+/// `expected` has the bytes of each sample, between spaces.
+#[track_caller]
+fn pin<T: Serialize + DeserializeOwned + PartialEq + Debug>(samples: &[T], expected: &str) {
+    let encode = |sample: &T| {
+        let mut bytes = Vec::new();
+        put(&mut bytes, sample);
+        assert_eq!(Unpacker::default().take::<T>(&bytes).as_ref(), Some(sample));
+        hex(&bytes)
+    };
+    let found: Vec<_> = samples.iter().map(encode).collect();
+    assert_eq!(found.join(" "), expected.split_whitespace().collect::<Vec<_>>().join(" "));
+}
+
+#[test]
+fn values() {
+    let opaque = Opaque { class: "c".into(), text: "t".into(), hash: 1, payload: "p".into() };
+    let samples = [
+        Value::Null,
+        Value::Bool(true),
+        Value::Int(-1),
+        Value::Long(300),
+        Value::Double(1.5),
+        Value::from("é"),
+        Value::List([Value::Null].into()),
+        Value::Map(Arc::new(BTreeMap::from([("k".into(), Value::Null)]))),
+        Value::Opaque(Arc::new(opaque)),
+    ];
+    pin(
+        &samples,
+        "00 0101 0201 03d804 04000000000000f83f 0502c3a9 060100 0701016b00 0801630174020170",
+    );
+}
+
+#[test]
+fn small_enums() {
+    use {AckerInput as A, FaultAction as F, LogLevel as L, Status as S};
+    pin(&WORKS, "00 01 02 03");
+    let statuses = [S::Drained, S::Until, S::Stalled, S::Crashed, S::Limit, S::Interrupted];
+    pin(&statuses, "00 01 02 03 04 05");
+    pin(&[F::Fail, F::Drop, F::SkipAck, F::Delay, F::Deactivate, F::Crash], "00 01 02 03 04 05");
+    pin(&[A::Init, A::Ack, A::Fail, A::ResetTimeout], "00 01 02 03");
+    pin(&[Outcome::Acked, Outcome::Failed, Outcome::TimedOut], "00 01 02");
+    pin(&[Loss::Crash, Loss::WorkerDown, Loss::Dropped, Loss::Failed], "00 01 02 03");
+    pin(&[L::Trace, L::Debug, L::Info, L::Warn, L::Error], "00 01 02 03 04");
+    let two = vec![Anchor { root: ROOT, edge: 1 }, Anchor { root: ROOT, edge: 2 }];
+    pin(&[ANCHORS, Anchors::NONE, two.into()], "000709 0100 01010207010702");
+}
+
+#[test]
+fn controls() {
+    let experiments = [
+        Experiment::Inject { task: 1, stream: 2, edge: Some(3), values: smallvec![Value::Null] },
+        Experiment::Fail { task: 1, tuple: TUPLE },
+        Experiment::Drop { task: 1, tuple: TUPLE },
+        Experiment::Hold { task: 1, duration: 2 },
+        Experiment::Crash { task: 1, downtime: 2 },
+        Experiment::Deactivate { node: 1, duration: Some(2) },
+        Experiment::Activate { node: 1 },
+    ];
+    pin(&experiments, "00010201030100 010108 020108 030102 040102 05010102 0601");
+    let controls = [
+        Control::Start,
+        Control::TopologyReady,
+        Control::Crash { worker: 1, downtime: 2 },
+        Control::Restart { worker: 1 },
+        Control::TimedFault { fault: 1 },
+        Control::RefreshLoad,
+        Control::LastTick { node: 1 },
+        Control::Doorbell { task: 1 },
+        Control::Experiment(Experiment::Activate { node: 1 }),
+        Control::Finish(Status::Until),
+    ];
+    pin(&controls, "00 01 020102 0301 0401 05 0601 0701 080601 0901");
+}
+
+#[test]
+fn signals() {
+    let signals = [
+        Signal::Log(LogLevel::Warn, "a".into()),
+        Signal::ReportError("a".into()),
+        Signal::Metric("a".into(), 1),
+        Signal::Done,
+        Signal::Exhausted,
+        Signal::WakeAt(Duration::new(1, 2)),
+        Signal::GaveUp(Value::Null),
+        Signal::Asynchronous,
+        Signal::HeldInWindow(LINEAGE),
+        Signal::CancelWake,
+    ];
+    pin(&signals, "00030161 010161 02016102 03 04 050102 0600 07 0808000709 09");
+}
+
+#[test]
+fn answers() {
+    let answers = [
+        Answer::Emit {
+            stream: Some("s".into()),
+            direct_task: Some(1),
+            anchors: vec![LINEAGE],
+            message_id: Some(Value::Bool(true)),
+            values: smallvec![Value::Null],
+        },
+        Answer::Ack(LINEAGE),
+        Answer::Fail(LINEAGE),
+        Answer::ResetTimeout(LINEAGE),
+        Answer::Signal(Signal::Done),
+        Answer::Chose(Ok(vec![1])),
+        Answer::Chose(Err("e".into())),
+        Answer::Return(Some("e".into())),
+        Answer::Survived(true),
+    ];
+    pin(
+        &answers,
+        "00010173010201080007090101010100 0108000709 0208000709 0308000709 0403 05000102 05010165
+        06010165 0701",
+    );
+}
+
+#[test]
+fn events() {
+    let (task, tuple, root, anchors, input) = (1, TUPLE, ROOT, || ANCHORS, AckerInput::Fail);
+    let values = || smallvec![Value::Null];
+    let delivery = Delivery {
+        id: tuple,
+        edge: 2,
+        stream: 3,
+        source_task: 5,
+        values: values(),
+        anchors: anchors(),
+    };
+    let emission = Emission {
+        task,
+        stream: 2,
+        values: values(),
+        parents: smallvec![tuple],
+        message_id: Some(Value::Bool(true)),
+        root: Some(root),
+        direct_task: Some(3),
+    };
+    let events = [
+        Event::Control(Control::Start),
+        Event::Polled { task },
+        Event::CallBegan { task, tuple: Some(tuple), due: 2 },
+        Event::Executed { task, tuple: delivery },
+        Event::TickDue { due: 2 },
+        Event::Ticked { task, due: 2 },
+        Event::TimerFired { task },
+        Event::Emitted(emission),
+        Event::Sent { from: 1, to: 2, edge: 3, tuple, anchors: anchors() },
+        Event::Acked { task, tuple, anchors: anchors() },
+        Event::Failed { task, tuple, anchors: anchors() },
+        Event::TimeoutReset { task, tuple, anchors: anchors() },
+        Event::AckerUpdated { task, root, input, ledger: 3 },
+        Event::MessageEnded {
+            task,
+            root: Some(root),
+            id: Value::Null,
+            outcome: Outcome::TimedOut,
+            age: 3,
+        },
+        Event::SpoutNotified { task, root, input },
+        Event::Rotated,
+        Event::Activation { task, active: false },
+        Event::Resumed,
+        Event::Fault { fault: 3, action: FaultAction::SkipAck, task, tuple: Some(tuple) },
+        Event::Lost { task, tuple, cause: Loss::Dropped },
+        Event::Signalled { task, signal: Signal::Done },
+        Event::Error { task, message: "e".into() },
+        Event::TaskDied { task, durable: false, state: Some(Value::Bool(true)) },
+        Event::RotationDue,
+    ];
+    pin(
+        &events,
+        "0000 0101 0201010802 03010802030a0100000709 0402 050102 0601 0701020100010801010101070106
+        0801020308000709 090108000709 0a0108000709 0b0108000709 0c01070203 0d010107000203 0e010702
+        0f 100100 11 120302010108 13010802 140103 15010165 160100010101 17",
+    );
+    pin(&[Step { number: 1, time: 2, executor: Some(3) }], "01020103");
+}
+
+fn turn(time: u64, executor: usize, work: Work, steps: u32) -> Entry {
+    Entry { time, action: Action::Turn(Turn { executor, work, steps }), answers: Vec::new() }
+}
+
+#[test]
+fn entries() {
+    let mut packed = PackedEntries::default();
+    let start = Entry { time: 0, action: Action::Control(Control::Start.into()), answers: vec![] };
+    let answered = Entry { answers: vec![Answer::Return(None)], ..turn(9, 2, Work::Chore, 1) };
+    for entry in [start, turn(10, 1, Work::Poll, 1), turn(8, 2, Work::Receive, 300), answered] {
+        packed.push(&entry);
+    }
+    assert_eq!(
+        hex(packed.as_bytes()),
+        ["0000010000", "0b14", "1203ac02", "000900020301010600"].concat()
+    );
+}
+
+#[test]
+fn nesting_cannot_overflow_the_stack() {
+    let nested = |depth: usize| [[6, 1].repeat(depth), vec![0]].concat();
+    assert!(Unpacker::default().take::<Value>(&nested(200)).is_some());
+    assert!(Unpacker::default().take::<Value>(&nested(1_000_000)).is_none());
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_turns_unpack_as_they_were(
+        turns in prop::collection::vec((any::<u64>(), 0..1_000_000_usize, 0..4_usize, any::<u32>()), 0..20),
+    ) {
+        let entries: Vec<_> = turns.iter().map(|&(time, at, work, steps)| turn(time, at, WORKS[work], steps % 3)).collect();
+        let mut packed = PackedEntries::default();
+        entries.iter().for_each(|entry| packed.push(entry));
+        prop_assert_eq!(packed.iter().collect::<Vec<_>>(), entries);
+    }
+}
