@@ -92,6 +92,9 @@ mod cluster;
 mod components;
 mod debugger;
 mod engine;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
 mod plan;
 mod scenario;
 mod suite;

@@ -4,12 +4,13 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::flux::{self, Fillers, Search, Surroundings, properties};
-use super::keys;
 use super::mistake::Mistake;
 use super::reader::{Entry, Reader, Slot};
 use super::resolve::Resolver;
 use super::source::{Span, Unreadable, read_java_text};
 use super::yaml::Node;
+use super::{Program, keys};
+use crate::components::streamparse_definition;
 
 /// The keys that name where a topology comes from, each with the keys that go with it.
 const ORIGINS: [(&str, &[&str]); 3] = [
@@ -39,6 +40,9 @@ impl Resolver<'_> {
         }
         let entry = self.reader.table(slot, &keys::IMPORT)?;
         let origin = self.origin(&entry)?;
+        if let Some(origin) = origin.filter(|origin| origin.name == "streamparse") {
+            return self.import_streamparse(origin, &entry, folder);
+        }
         if let Some(jars) = entry.get("jars").or(origin.filter(|origin| origin.name != "flux")) {
             return self.reader.refuse(jars.mistake(format!("`{}` is not supported", jars.name)));
         }
@@ -93,6 +97,46 @@ impl Resolver<'_> {
                 .refuse(mistake.help("one lists its spouts, each with a `className`"));
         }
         self.flux(&path.display().to_string(), &text, &around)
+    }
+
+    fn import_streamparse(
+        &mut self,
+        slot: Slot<'_>,
+        entry: &Entry<'_>,
+        folder: &Path,
+    ) -> Option<Node> {
+        let path = self.existing(slot, folder)?;
+        let cwd =
+            entry.get("cwd").map_or(Some(folder.join(".")), |cwd| self.existing(cwd, folder))?;
+        let env = self.reader.optional(entry, "env", Reader::texts).unwrap_or_default();
+        self.sources.paths.push(path.clone());
+        self.may_start(format!("python3 {}", path.display()))?;
+        let definition = streamparse_definition(&path, &cwd, &env);
+        let mut definition =
+            definition.map_err(|error| self.reader.report(slot.mistake(error.to_string()))).ok()?;
+        if let Some(flux) = definition.flux.as_object_mut() {
+            flux.insert("config".to_owned(), definition.config);
+        }
+        let span = slot.span();
+        let env = Node::map(
+            definition.env.into_iter().map(|(name, it)| (name, Node::text(it, span))),
+            span,
+        );
+        let around =
+            Surroundings { cwd: Some(definition.cwd), env: Some(env), ..Surroundings::default() };
+        self.flux(
+            &format!("{} as Flux", path.display()),
+            &format!("{:#}", definition.flux),
+            &around,
+        )
+    }
+
+    /// Lets an import start `command` if the user allows it and the file is otherwise sound.
+    fn may_start(&mut self, command: String) -> Option<()> {
+        if !self.options.exec {
+            self.needs_exec = Some(Program { component: String::new(), command });
+        }
+        (self.options.exec && self.reader.mistakes.is_empty()).then_some(())
     }
 
     fn path(&mut self, slot: Slot<'_>, folder: &Path) -> Option<PathBuf> {

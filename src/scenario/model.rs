@@ -7,7 +7,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 
 use super::mistake::{self, Mistake};
-use super::reader::Reader;
+
 use super::resolve::Resolver;
 use super::source::{self, Sources, Span, Unreadable};
 use super::yaml::Node;
@@ -100,6 +100,11 @@ impl ScenarioError {
         Self { rendered: mistake::render(mistakes, sources), needs_exec: Vec::new() }
     }
 
+    pub(super) fn needs_exec(program: Program, path: &Path) -> Self {
+        let needs_exec = vec![program];
+        Self { rendered: Program::refusal(&needs_exec, path), needs_exec }
+    }
+
     /// What would only have been a warning may be why something else is missing.
     fn with_likely_causes(mut self, findings: &[Finding]) -> Self {
         let causes = [
@@ -163,6 +168,15 @@ impl Scenario {
     }
 
     pub(crate) fn load_with(path: &Path, options: &LoadOptions) -> Result<Self, ScenarioError> {
+        if path.extension().is_some_and(|extension| extension == "py" || extension == "jar") {
+            let mistake = Mistake::new(
+                Span::default(),
+                format!("`{}` is code, not a scenario or a Flux file", path.display()),
+            );
+            return Err(ScenarioError::plain(
+                mistake.help("`stormglass init` writes a scenario that imports it"),
+            ));
+        }
         let mut sources = Sources::default();
         let text = sources.read(path).map_err(|cause| ScenarioError::unreadable(path, &cause))?;
         Self::read(&text, path, options, sources)
@@ -187,19 +201,18 @@ impl Scenario {
         text: &str,
         path: &Path,
         options: &LoadOptions,
-        mut sources: Sources,
+        sources: Sources,
     ) -> Result<Self, ScenarioError> {
-        let (mut reader, mut findings) = (Reader::default(), Vec::new());
-        let resolver = Resolver {
-            options,
-            sources: &mut sources,
-            reader: &mut reader,
-            findings: &mut findings,
-        };
+        let mut resolver = Resolver::new(options, sources);
+        let resolution = resolver.resolve(text, path);
+        let Resolver { sources, reader, findings, needs_exec, .. } = resolver;
         let files = Folder(path.parent().unwrap_or(Path::new("")).to_owned());
-        let built = match resolver.resolve(text, path) {
-            Some(resolution) => build::build(resolution, path, &files, &sources, reader),
-            None => Err(reader.mistakes),
+        let built = match (resolution, needs_exec) {
+            (Some(resolution), _) => build::build(resolution, path, &files, &sources, reader),
+            (None, Some(program)) if reader.mistakes.is_empty() => {
+                return Err(ScenarioError::needs_exec(program, path));
+            }
+            (None, _) => Err(reader.mistakes),
         };
         built.map_err(|mistakes| {
             ScenarioError::new(mistakes, &sources).with_likely_causes(&findings)

@@ -7,7 +7,7 @@ use super::reader::{Reader, Slot, whole_number_in};
 use super::resolved::ScriptLines;
 use super::source::{Sources, Span};
 use super::yaml::{self, Document, Node};
-use super::{LoadOptions, flux, keys, settings};
+use super::{LoadOptions, Program, flux, keys, settings};
 use crate::topology::{Finding, FindingCode};
 
 /// Further ones are counted.
@@ -23,14 +23,20 @@ pub(super) struct Resolution {
 
 pub(super) struct Resolver<'a> {
     pub options: &'a LoadOptions,
-    pub sources: &'a mut Sources,
-    pub reader: &'a mut Reader,
-    pub findings: &'a mut Vec<Finding>,
+    pub sources: Sources,
+    pub reader: Reader,
+    pub findings: Vec<Finding>,
+    /// The program that must supply the topology, if it may not be started.
+    pub needs_exec: Option<Program>,
 }
 
-impl Resolver<'_> {
+impl<'a> Resolver<'a> {
+    pub fn new(options: &'a LoadOptions, sources: Sources) -> Self {
+        Self { options, sources, reader: Reader::default(), findings: Vec::new(), needs_exec: None }
+    }
+
     /// `None` if a mistake leaves nothing more to check.
-    pub fn resolve(mut self, text: &str, path: &Path) -> Option<Resolution> {
+    pub fn resolve(&mut self, text: &str, path: &Path) -> Option<Resolution> {
         let mut document = if flux::is_flux(text) {
             // Source 0 is the scenario, here an empty one.
             self.sources.add(path.display().to_string(), "");
@@ -79,7 +85,7 @@ impl Resolver<'_> {
             let mistake = Mistake::new(root.span, format!("this file {what}"));
             return self.reader.refuse(mistake.help("a scenario has `spouts:` and `bolts:`"));
         }
-        check_version(&root, self.reader)?;
+        check_version(&root, &mut self.reader)?;
         self.reader.mistakes.extend(repeated_keys);
         let sections = ["spouts", "bolts"].into_iter().filter_map(|section| root.get(section));
         let components = sections.flat_map(Node::entries).map(|(_, _, component)| component);

@@ -34,7 +34,7 @@ impl Starter {
     pub fn write(&self, folder: &Path) -> Result<String, ScenarioError> {
         let heading = self.heading(folder)?;
         let options = LoadOptions { exec: self.options.exec, ..LoadOptions::default() };
-        let imported = Scenario::parse_with(&heading, &folder.join("scenario.yaml"), &options)?;
+        let imported = Scenario::parse_with(&heading, &folder.join("the new scenario"), &options)?;
         let Topology { components, .. } = imported.topology();
         let mut text = format!("version: 1\n{heading}\n{SPOUTS_ADVICE}spouts:\n");
         let is_read = |spout: &Component, stream: &Stream| {

@@ -52,6 +52,17 @@ fn nothing_is_started_without_exec() {
 }
 
 #[test]
+fn a_definition_that_is_code_is_not_imported_without_exec() {
+    let project =
+        Project::with(&[("t.py", "open('ran', 'w')"), ("s.yaml", "topology: {streamparse: t.py}")]);
+    for line in ["check s.yaml", "plan s.yaml", "init t.py"] {
+        assert_says(&project.refusal(line), &["python3 t.py", "--exec"]);
+    }
+    assert_says(&project.refusal("run t.py --exec"), &["stormglass init"]);
+    assert!(!project.0.path().join("ran").exists());
+}
+
+#[test]
 fn the_reference_names_every_key_of_the_schema() {
     fn keys(schema: &serde_json::Value, found: &mut Vec<String>) {
         let properties = schema.get("type").and(schema["properties"].as_object());

@@ -91,7 +91,7 @@ impl Resolver<'_> {
         let missing = || include.mistake("this include names no `file`");
         let slot = include.get("file").or_else(|| self.reader.refuse(missing()))?;
         let file = self.reader.text(slot)?;
-        let Some((name, text)) = search.include(&file, is_resource, self.sources) else {
+        let Some((name, text)) = search.include(&file, is_resource, &mut self.sources) else {
             let mistake =
                 slot.mistake(format!("`{file}` was not found, so its settings are left out"));
             let help = "put it beside the Flux file, or name its folder or jar in a scenario, \
