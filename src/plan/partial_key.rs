@@ -92,11 +92,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn candidates_are_those_of_the_real_systems() {
-        let of = |rule: KeyHash, value: Value| rule.partial_key_candidates(&[value], &[0], 5);
-        assert_eq!(of(KeyHash::Storm, "a".into()), [1, 0]);
-        assert_eq!(of(KeyHash::JStorm, "a".into()), [4, 2]);
-        assert_eq!(of(KeyHash::JStorm, 7.into()), [0, 0]);
+    fn storms_candidates_are_the_jdks() {
+        assert_eq!(KeyHash::Storm.partial_key_candidates(&["a".into()], &[0], 5), [1, 0]);
+    }
+
+    #[test]
+    fn five_tasks_get_the_loads_that_a_real_jstorm_gave_them() {
+        let keys = crate::values!["a", "a", "a", "the", "dog", "the", 7, -1, "😀", "a", "dog"];
+        let mut sent = [0; 5];
+        for key in keys.iter().chain(&keys) {
+            let [first, second] =
+                KeyHash::JStorm.partial_key_candidates(std::slice::from_ref(key), &[0], 5);
+            sent[if sent[second] < sent[first] { second } else { first }] += 1;
+        }
+        assert_eq!(sent, [2, 4, 5, 6, 5]);
     }
 
     #[test]
