@@ -120,7 +120,7 @@ impl Armed {
         let plan = &*watch.plan;
         let condition = match &self.breakpoint.trigger {
             Trigger::At { condition, .. } => condition.as_deref(),
-            Trigger::Finding => return Ok(watch.has_new_finding),
+            Trigger::Finding => return Ok(watch.new_findings > 0),
             Trigger::Fail => {
                 let is_fail = |it: &Event| matches!(it, Event::Failed { .. } | Event::Error { .. });
                 return Ok(events.iter().any(is_fail));

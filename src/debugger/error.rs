@@ -3,6 +3,7 @@
 use crate::engine::Divergence;
 use crate::plan::Refused;
 use crate::scenario::{ScenarioError, closest};
+use crate::trace::TraceError;
 
 /// Whatever the error, the run and the position in it are as they were.
 #[derive(Debug, thiserror::Error)]
@@ -13,6 +14,8 @@ pub(crate) enum Error {
     Scenario(#[from] ScenarioError),
     #[error(transparent)]
     Diverged(#[from] Divergence),
+    #[error(transparent)]
+    Trace(#[from] TraceError),
     /// A command that is mistyped, or cannot be carried out at this step.
     #[error("{0}")]
     Command(String),

@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::Heading;
 use super::breakpoints::Armed;
 use super::family::Family;
 use super::steps::{is_acker_traffic, is_end, task_of};
 use super::watch::Watch;
+use super::{Heading, Trigger};
 use crate::engine::{Event, Step};
 use crate::plan::{EdgeIx, TaskIx};
 
@@ -117,7 +117,15 @@ fn reason(armed: &Armed, events: &[Event], watch: &Watch) -> Option<String> {
     let (number, trigger) = (armed.breakpoint.number, &armed.breakpoint.trigger);
     match armed.fires(events, watch) {
         Ok(false) => None,
-        Ok(true) => Some(format!("stopped at breakpoint {number}: {trigger}")),
+        Ok(true) => Some(match (trigger, watch.findings.newest()) {
+            (Trigger::Finding, _) if watch.new_findings > 1 => {
+                format!("stopped at {} new findings", watch.new_findings)
+            }
+            (Trigger::Finding, Some((code, node))) => {
+                format!("stopped at a new finding: {code} at `{}`", watch.plan.nodes[node].name)
+            }
+            _ => format!("stopped at breakpoint {number}: {trigger}"),
+        }),
         Err(error) => Some(format!("the condition of breakpoint {number} failed: {error}")),
     }
 }

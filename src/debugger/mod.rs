@@ -6,7 +6,7 @@
 //!
 //! - `history` keeps the log and checkpoints, and reaches any step from them.
 //! - `watch` learns from events what the engine does not keep: trees, traffic, rates and logs.
-//! - `hunt` and `motion` look for the step that a command or a breakpoint asks for.
+//! - `moves`, `motion` and `hunt` look for the step that a command or a breakpoint asks for.
 //! - `inspect` turns a position into plain data, and `commands` reads the `:` line.
 
 mod breakpoints;
@@ -17,7 +17,10 @@ mod history;
 mod hunt;
 mod inspect;
 mod motion;
+mod moves;
 mod place;
+mod recording;
+mod runs;
 mod session;
 mod steps;
 #[cfg(test)]

@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use super::history::{Frame, Leg, Timeline};
 use super::hunt::{Hit, Hunt, Quarry};
-use super::{Report, Threads};
-use crate::engine::{Divergence, Driver, Strategy};
+use super::{Error, Report, Threads};
+use crate::engine::{Driver, Strategy};
 
 /// Left to itself, a move takes this many seeded steps before threads take over. That is too
 /// short to wait for, and lets a small scenario repeat what `test` saw with the same seed.
@@ -18,6 +18,8 @@ pub(super) enum Motion {
         target: u64,
         report: Option<Report>,
     },
+    /// To the end of a trace, and no further.
+    Read(Report),
     Forward(Box<Hunt>),
     Backward(Box<Backward>),
 }
@@ -66,7 +68,10 @@ impl Drivers {
         };
     }
 
-    fn extend(&mut self, timeline: &mut Timeline, leg: Leg<'_>) {
+    fn extend(&mut self, timeline: &mut Timeline, leg: Leg<'_>) -> Result<(), Error> {
+        if timeline.is_reading() {
+            return timeline.read(leg);
+        }
         let is_seeded = timeline.newest() < self.threads_from;
         self.last_used = (!is_seeded).then_some(self.pool_size);
         if is_seeded {
@@ -75,6 +80,7 @@ impl Drivers {
         } else {
             timeline.extend(&mut self.pool, leg);
         }
+        Ok(())
     }
 }
 
@@ -95,7 +101,7 @@ impl Motion {
         timeline: &mut Timeline,
         drivers: &mut Drivers,
         deadline: Instant,
-    ) -> Result<Progress, Divergence> {
+    ) -> Result<Progress, Error> {
         match self {
             Self::Seek { target, report } => {
                 let reachable = target.clamp(timeline.oldest(), timeline.newest());
@@ -108,9 +114,18 @@ impl Motion {
                 } else if timeline.is_at_end() {
                     return Ok(Progress::Done(Some(ending(timeline, ""))));
                 } else {
-                    drivers.extend(timeline, Leg { until: target, deadline, hunt: None });
+                    drivers.extend(timeline, Leg { until: target, deadline, hunt: None })?;
                 }
                 Ok(Progress::Going(Self::Seek { target, report }))
+            }
+            Self::Read(report) if timeline.is_reading() => {
+                if timeline.seek(timeline.newest(), deadline)? {
+                    timeline.read(Leg { until: u64::MAX, deadline, hunt: None })?;
+                }
+                Ok(Progress::Going(Self::Read(report)))
+            }
+            Self::Read(report) => {
+                Ok(Progress::Going(Self::Seek { target: timeline.newest(), report: Some(report) }))
             }
             Self::Forward(mut hunt) => {
                 let leg = Leg { until: u64::MAX, deadline, hunt: Some(&mut hunt) };
@@ -119,7 +134,7 @@ impl Motion {
                 } else if timeline.is_replaying() {
                     timeline.replay(leg)?;
                 } else {
-                    drivers.extend(timeline, leg);
+                    drivers.extend(timeline, leg)?;
                 }
                 Ok(Progress::Going(hunt.take_hit().map_or(Self::Forward(hunt), Self::to_hit)))
             }
@@ -138,7 +153,7 @@ impl Backward {
         mut self: Box<Self>,
         timeline: &mut Timeline,
         deadline: Instant,
-    ) -> Result<Progress, Divergence> {
+    ) -> Result<Progress, Error> {
         let oldest = timeline.oldest();
         let floor = match &self.hunt.quarry {
             Quarry::Family(family) => oldest.max(family.first_step.saturating_sub(1)),

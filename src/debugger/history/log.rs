@@ -2,8 +2,10 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use crate::engine::{Action, Control, Divergence, Entry};
+use crate::engine::{Action, Control, Divergence, Entry, Event, Observer, Step, World};
+use crate::trace::PackedEntries;
 
 /// Few enough that unpacking a chunk is nothing beside restoring a checkpoint.
 const ENTRIES_PER_CHUNK: usize = 1024;
@@ -11,20 +13,30 @@ const ENTRIES_PER_CHUNK: usize = 1024;
 /// The entries that make up steps, between the start and the end, which take none.
 #[derive(Default)]
 pub(super) struct Log {
-    pub start: Option<Entry>,
-    pub end: Option<Entry>,
+    start: Option<Entry>,
+    end: Option<Entry>,
     chunks: VecDeque<Chunk>,
     packed_bytes: usize,
     /// The entries after the last chunk.
     tail: Page,
     /// The chunk that was read last.
     unpacked: RefCell<Page>,
+    /// In place of all the above, for a trace that cannot be run again: its steps from 0, and last
+    /// of all its end. They move no world.
+    stored: Vec<(Step, Vec<Event>)>,
 }
 
+#[derive(Clone)]
 struct Chunk {
     /// The step after which it begins.
     after: u64,
-    bytes: Box<[u8]>,
+    entries: Arc<PackedEntries>,
+}
+
+impl Chunk {
+    fn bytes(&self) -> usize {
+        self.entries.as_bytes().len() + size_of::<Self>() + size_of::<PackedEntries>()
+    }
 }
 
 /// Consecutive entries.
@@ -58,8 +70,20 @@ impl Page {
 }
 
 impl Log {
+    pub fn of_stored(stored: Vec<(Step, Vec<Event>)>) -> Self {
+        Self { stored, ..Self::default() }
+    }
+
+    pub fn is_stored(&self) -> bool {
+        !self.stored.is_empty()
+    }
+
     pub fn newest(&self) -> u64 {
-        self.tail.last_step()
+        self.stored.last().map_or(self.tail.last_step(), |(step, _)| step.number)
+    }
+
+    pub fn has_end(&self) -> bool {
+        self.end.is_some() || self.is_stored()
     }
 
     pub fn bytes(&self) -> usize {
@@ -73,15 +97,55 @@ impl Log {
             _ => self.tail.push(entry.clone()),
         }
         if self.tail.entries.len() >= ENTRIES_PER_CHUNK {
-            let bytes = pack(&self.tail.entries).into_boxed_slice();
-            self.packed_bytes += bytes.len() + size_of::<Chunk>();
-            self.chunks.push_back(Chunk { after: self.tail.after, bytes });
+            let mut entries = PackedEntries::default();
+            self.tail.entries.iter().for_each(|entry| entries.push(entry));
+            // The copy has no spare capacity.
+            let chunk = Chunk { after: self.tail.after, entries: Arc::new(entries.clone()) };
+            self.packed_bytes += chunk.bytes();
+            self.chunks.push_back(chunk);
             self.tail = Page::after(self.newest());
         }
     }
 
+    /// Replays from 1 to `most_steps` of the steps after `step`, where `world` stands.
+    pub fn play(
+        &self,
+        step: u64,
+        most_steps: u64,
+        world: &mut World,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Divergence> {
+        match self.stored.get(step as usize + 1) {
+            Some((step, events)) => observer.step(step, events),
+            None => world.apply(&self.after(step, most_steps)?, observer)?,
+        }
+        Ok(())
+    }
+
+    /// Ends a world that stands at the newest step, if the run ended there.
+    pub fn play_end(
+        &self,
+        world: &mut World,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Divergence> {
+        self.stored.last().inspect(|(step, events)| observer.step(step, events));
+        self.end.as_ref().map_or(Ok(()), |end| world.apply(end, observer))
+    }
+
+    /// All entries that are kept, for another thread to read.
+    pub fn entries(&self) -> impl Iterator<Item = Entry> + Send + use<> {
+        let unpack = |chunk: Chunk| Vec::from_iter(chunk.entries.iter());
+        let packed = self.chunks.clone().into_iter().flat_map(unpack);
+        self.start
+            .clone()
+            .into_iter()
+            .chain(packed)
+            .chain(self.tail.entries.clone())
+            .chain(self.end.clone())
+    }
+
     /// What the log says after `step`: the rest of one entry, cut to at most `most_steps`.
-    pub fn after(&self, step: u64, most_steps: u64) -> Result<Entry, Divergence> {
+    fn after(&self, step: u64, most_steps: u64) -> Result<Entry, Divergence> {
         let mut unpacked = self.unpacked.borrow_mut();
         if step < self.tail.after && unpacked.find(step).is_none() {
             *unpacked = self.unpack_after(step).unwrap_or_default();
@@ -100,7 +164,7 @@ impl Log {
     fn unpack_after(&self, step: u64) -> Option<Page> {
         let at = self.chunks.partition_point(|chunk| chunk.after <= step).checked_sub(1)?;
         let mut page = Page::after(self.chunks[at].after);
-        unpack(&self.chunks[at].bytes)?.into_iter().for_each(|entry| page.push(entry));
+        self.chunks[at].entries.iter().for_each(|entry| page.push(entry));
         Some(page)
     }
 
@@ -112,7 +176,7 @@ impl Log {
         {
             self.tail = page;
             while let Some(chunk) = self.chunks.pop_back_if(|it| it.after >= self.tail.after) {
-                self.packed_bytes -= chunk.bytes.len() + size_of::<Chunk>();
+                self.packed_bytes -= chunk.bytes();
             }
         }
         let Some(at) = self.tail.find(step) else { return };
@@ -129,15 +193,7 @@ impl Log {
         while self.chunks.get(1).map_or(self.tail.after, |next| next.after) <= step
             && let Some(chunk) = self.chunks.pop_front()
         {
-            self.packed_bytes -= chunk.bytes.len() + size_of::<Chunk>();
+            self.packed_bytes -= chunk.bytes();
         }
     }
-}
-
-fn pack(entries: &[Entry]) -> Vec<u8> {
-    lz4_flex::compress_prepend_size(&postcard::to_stdvec(entries).unwrap_or_default())
-}
-
-fn unpack(bytes: &[u8]) -> Option<Vec<Entry>> {
-    postcard::from_bytes(&lz4_flex::decompress_size_prepended(bytes).ok()?).ok()
 }

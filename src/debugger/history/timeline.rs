@@ -1,71 +1,40 @@
 //! One run, and the step of it that is on view.
 
-use std::time::{Duration, Instant};
+use std::cell::RefCell;
+use std::time::Instant;
 
+use super::changes::{Change, Changes};
 use super::checkpoints::Checkpoints;
 use super::log::Log;
 use super::marks::Marks;
-use super::{Frame, MarkKind};
+use super::onlookers::{Made, Onlookers, replay};
+use super::{Frame, Leg, MarkKind};
 use crate::debugger::Error;
-use crate::debugger::hunt::Hunt;
 use crate::debugger::watch::Watch;
 use crate::engine::{Divergence, Driver, Entry, Event, Experiment, Observer, Slice, Step, World};
 use crate::plan::TaskIx;
 use crate::topology::Value;
+use crate::trace::TraceError;
 
 /// The compressed log may take this much before its older part is dropped.
 const MOST_LOG_BYTES: usize = 64 << 20;
 /// A long replay leaves checkpoints this far before its target, so the next step back is short.
 const RUNGS: [u64; 2] = [4096, 128];
-/// Marking a state's last change is not worth a longer wait than this.
-const LONGEST_LOOK_BACK: Duration = Duration::from_millis(200);
+
+pub(in crate::debugger) type Unread = Box<dyn Iterator<Item = Result<Entry, TraceError>> + Send>;
 
 pub(in crate::debugger) struct Timeline {
     log: Log,
     checkpoints: Checkpoints,
     marks: Marks,
+    changes: RefCell<Changes>,
     /// The furthest step reached. Only this frame holds code that cannot be copied.
     head: Frame,
     /// The frame on view, when that is not the head.
     past: Option<Frame>,
+    /// The part of a trace that has not been read yet. It extends the log in place of a driver.
+    unread: Option<Unread>,
     pub most_log_bytes: usize,
-}
-
-/// A part of a move forwards. It may end earlier, and is then simply asked for again.
-pub(in crate::debugger) struct Leg<'a> {
-    pub until: u64,
-    pub deadline: Instant,
-    pub hunt: Option<&'a mut Hunt>,
-}
-
-/// Hands each step to all that want it.
-struct Onlookers<'a> {
-    watch: &'a mut Watch,
-    hunt: Option<&'a mut Hunt>,
-    marks: Option<&'a mut Marks>,
-    log: Option<&'a mut Log>,
-}
-
-impl Observer for Onlookers<'_> {
-    fn step(&mut self, step: &Step, events: &[Event]) {
-        self.watch.step(step, events);
-        if let Some(hunt) = &mut self.hunt {
-            hunt.examine(step, events, self.watch);
-        }
-        if let Some(marks) = &mut self.marks {
-            marks.observe(step.number, events);
-        }
-    }
-
-    fn entry(&mut self, entry: &Entry) {
-        if let Some(log) = &mut self.log {
-            log.push(entry);
-        }
-    }
-
-    fn wants_pause(&self) -> bool {
-        self.hunt.as_ref().is_some_and(|hunt| hunt.wants_pause())
-    }
 }
 
 impl Timeline {
@@ -81,9 +50,36 @@ impl Timeline {
         Self::begin(log, Frame { world, watch })
     }
 
+    /// Shows step 0 of a trace.
+    pub fn of_trace(mut world: World, mut watch: Watch, mut unread: Unread) -> Result<Self, Error> {
+        let mut log = Log::default();
+        if let Some(start) = unread.next().transpose()? {
+            world.apply(
+                &start,
+                &mut Onlookers { watch: &mut watch, hunt: None, marks: None, log: Some(&mut log) },
+            )?;
+        }
+        Ok(Self { unread: Some(unread), ..Self::begin(log, Frame { world, watch }) })
+    }
+
+    /// Shows step 0 of a run that is known by its events alone. `world` never starts.
+    pub fn of_stored(world: World, mut watch: Watch, stored: Vec<(Step, Vec<Event>)>) -> Self {
+        stored.first().inspect(|(step, events)| watch.step(step, events));
+        Self::begin(Log::of_stored(stored), Frame { world, watch })
+    }
+
     fn begin(log: Log, head: Frame) -> Self {
         let (checkpoints, marks) = (Checkpoints::new(&head), Marks::default());
-        Self { log, checkpoints, marks, head, past: None, most_log_bytes: MOST_LOG_BYTES }
+        Self {
+            log,
+            checkpoints,
+            marks,
+            head,
+            past: None,
+            unread: None,
+            changes: RefCell::default(),
+            most_log_bytes: MOST_LOG_BYTES,
+        }
     }
 
     pub fn view(&self) -> &Frame {
@@ -106,15 +102,30 @@ impl Timeline {
         self.marks.all()
     }
 
+    /// Whether the frames' worlds are blank, because the run is known by its events alone.
+    pub fn is_stored(&self) -> bool {
+        self.log.is_stored()
+    }
+
+    /// Whether the log goes on in a trace.
+    pub fn is_reading(&self) -> bool {
+        self.unread.is_some()
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = Entry> + Send + use<> {
+        self.log.entries()
+    }
+
     /// Whether the next step is in the log already.
     pub fn is_replaying(&self) -> bool {
         let view = self.view();
-        view.step() < self.newest() || (self.log.end.is_some() && view.watch.status.is_none())
+        view.step() < self.newest() || (self.log.has_end() && view.watch.status.is_none())
     }
 
     /// Whether no step can follow the one on view.
     pub fn is_at_end(&self) -> bool {
-        !self.is_replaying() && (self.log.end.is_some() || !self.head.world.can_continue())
+        let can_grow = self.is_reading() || self.head.world.can_continue();
+        !self.is_replaying() && (self.log.has_end() || !can_grow)
     }
 
     /// Moves the view towards `target`, and says whether it is there. `target` must be in the log.
@@ -156,23 +167,8 @@ impl Timeline {
     }
 
     /// The latest step that changed a task's state, which is now `state`, and what it was before.
-    ///
-    /// States are too large to copy at every call, so this replays the task's last few calls.
-    pub fn last_change(&self, task: TaskIx, state: &Value) -> Option<(u64, Value)> {
-        let deadline = Instant::now() + LONGEST_LOOK_BACK;
-        let calls = self.view().watch.load.tasks[task].calls;
-        for call in calls.into_iter().take_while(|&call| call > self.oldest()) {
-            let mut world = self.checkpoints.before(call - 1).world.checkpoint();
-            while world.steps() < call - 1 {
-                let entry = self.log.after(world.steps(), call - 1 - world.steps()).ok()?;
-                world.apply(&entry, &mut ()).ok().filter(|()| Instant::now() < deadline)?;
-            }
-            let before = world.state(task)?;
-            if before != *state {
-                return Some((call, before));
-            }
-        }
-        None
+    pub fn last_change(&self, task: TaskIx, state: &Value) -> Option<Change> {
+        self.changes.borrow_mut().last(&self.log, &self.checkpoints, self.view(), task, state)
     }
 
     /// Adds steps to the run. The view must be at the end of the log.
@@ -183,6 +179,34 @@ impl Timeline {
         let (Frame { world, watch }, log) = (&mut self.head, Some(&mut self.log));
         let onlookers = &mut Onlookers { watch, hunt: leg.hunt, marks: Some(&mut self.marks), log };
         driver.run(world, onlookers, Slice { steps: Some(steps), wall: Some(wall) });
+        self.tidy();
+    }
+
+    /// Adds steps from the trace, in whole turns. The view must be at the end of the log.
+    pub fn read(&mut self, Leg { until, deadline, hunt }: Leg<'_>) -> Result<(), Error> {
+        let until = until.min(self.checkpoints.next_due(self.head.step()));
+        let (Frame { world, watch }, log) = (&mut self.head, Some(&mut self.log));
+        let onlookers = &mut Onlookers { watch, hunt, marks: Some(&mut self.marks), log };
+        while let Some(mut unread) = self.unread.take()
+            && let Some(entry) = unread.next().transpose()?
+        {
+            if let Err(divergence) = world.apply(&entry, onlookers) {
+                // That world is spoilt; the steps before are not.
+                self.head = self.frame_before(self.newest());
+                self.marks.retain(..=self.head.step());
+                return Err(divergence.into());
+            }
+            self.unread = Some(unread).filter(|_| world.status().is_none());
+            if world.steps() >= until || onlookers.wants_pause() || Instant::now() >= deadline {
+                break;
+            }
+        }
+        self.tidy();
+        Ok(())
+    }
+
+    /// Looks after checkpoints and memory when the log has grown.
+    fn tidy(&mut self) {
         self.checkpoints.add_if_due(&self.head);
         if self.log.bytes() > self.most_log_bytes {
             self.checkpoints.forget_oldest();
@@ -194,12 +218,18 @@ impl Timeline {
     /// Makes an experiment the step after the one on view. Any later steps are dropped.
     pub fn branch(&mut self, experiment: Experiment) -> Result<(), Error> {
         let step = self.view().step();
+        if self.is_stored() {
+            return Err(Error::new(
+                "this trace cannot be run again, so it cannot be changed: use `restart`",
+            ));
+        }
         let mut made = Made::default();
         let Frame { world, watch } = self.past.as_mut().unwrap_or(&mut self.head);
         world.experiment(experiment, &mut (watch, &mut made)).map_err(Error::new)?;
         if let Some(past) = self.past.take() {
             self.head = past;
         }
+        (self.unread, self.changes) = (None, RefCell::default());
         self.log.truncate(step);
         self.checkpoints.truncate(step);
         self.marks.retain(..=step);
@@ -207,40 +237,4 @@ impl Timeline {
         made.0.iter().for_each(|entry| self.log.push(entry));
         Ok(())
     }
-}
-
-/// Takes the entry that an experiment makes.
-#[derive(Default)]
-struct Made(Option<Entry>);
-
-impl Observer for Made {
-    fn entry(&mut self, entry: &Entry) {
-        self.0 = Some(entry.clone());
-    }
-}
-
-fn replay(
-    log: &Log,
-    checkpoints: &mut Checkpoints,
-    frame: &mut Frame,
-    marks: Option<&mut Marks>,
-    Leg { until, deadline, hunt }: Leg<'_>,
-) -> Result<(), Divergence> {
-    let until = until.min(log.newest()).min(checkpoints.next_due(frame.step()));
-    // A hunt that stops at its find must not be carried past it by a long turn.
-    let longest = if hunt.as_ref().is_some_and(|hunt| hunt.pauses()) { 1 } else { u64::MAX };
-    let mut onlookers = Onlookers { watch: &mut frame.watch, hunt, marks, log: None };
-    while onlookers.watch.at.step < until {
-        let step = onlookers.watch.at.step;
-        frame.world.apply(&log.after(step, longest.min(until - step))?, &mut onlookers)?;
-        if onlookers.wants_pause() || Instant::now() >= deadline {
-            break;
-        }
-    }
-    let is_due_to_end = onlookers.watch.at.step == log.newest() && onlookers.watch.status.is_none();
-    if let Some(end) = log.end.as_ref().filter(|_| is_due_to_end) {
-        frame.world.apply(end, &mut onlookers)?;
-    }
-    checkpoints.add_if_due(frame);
-    Ok(())
 }

@@ -89,7 +89,10 @@ impl Debugger {
             loads[plan.nodes[node].tasks.clone()].iter().map(|it| work(&it.counters)).sum();
         TaskView {
             counters: load.counters,
-            queued: self.timeline.view().world.queue_len(plan.tasks[task].executor),
+            queued: match self.timeline.is_stored() {
+                true => load.queued as usize,
+                false => self.timeline.view().world.queue_len(plan.tasks[task].executor),
+            },
             capacity: plan.policy.queue_capacity,
             pending: load.pending,
             share: work(&load.counters) as f64 / total.max(1) as f64,
@@ -98,6 +101,9 @@ impl Debugger {
 
     /// What a task is doing or waiting for, in a sentence.
     pub fn why(&self, task: TaskIx) -> String {
+        if self.timeline.is_stored() {
+            return "unknown: only the events of this run were kept".into();
+        }
         let view = self.timeline.view();
         view.watch.findings.why(&view.world, task)
     }

@@ -34,7 +34,8 @@ impl Debugger {
         let Some(state) = world.state(task) else {
             return StateView::Unavailable(self.why_no_state(task));
         };
-        let change = if self.busy() { None } else { self.timeline.last_change(task, &state) };
+        let change =
+            if self.motion.is_some() { None } else { self.timeline.last_change(task, &state) };
         let before = change.as_ref().map(|(_, before)| flatten(before));
         let mut now = flatten(&state);
         for key in before.iter().flat_map(BTreeMap::keys) {
@@ -57,6 +58,7 @@ impl Debugger {
     fn why_no_state(&self, task: TaskIx) -> &'static str {
         let (plan, world) = (self.plan(), &self.timeline.view().world);
         match plan.component(plan.tasks[task].node) {
+            _ if self.timeline.is_stored() => "only the events of this run were kept",
             _ if matches!(world.activity(task), Activity::Down { .. }) => {
                 "its worker is down, and its state is gone"
             }

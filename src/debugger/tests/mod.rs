@@ -1,1 +1,128 @@
-//! Tests of whole debugging sessions.
+//! Tests of whole debugging sessions, driven by the `:` line.
+
+mod breakpoints;
+mod commands;
+mod experiments;
+mod inspection;
+mod long_runs;
+mod outside_code;
+mod rewind;
+mod stepping;
+mod traces;
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use super::*;
+use crate::plan::{EdgeIx, Runtime, TaskIx};
+use crate::scenario::{Bundled, LoadOptions, Scenario};
+
+/// Keys, state, failures and enough rows for turns of many steps.
+fn counting(rows: u64) -> String {
+    format!(
+        "config: {{topology.max.spout.pending: 40}}
+spouts:
+  numbers: {{parallelism: 2, fields: [n, key], generate: {{count: {rows}, values: '[n, n % 7]'}}}}
+bolts:
+  counter:
+    parallelism: 2
+    inputs: [{{from: numbers, grouping: fields, fields: [key]}}]
+    fields: [key, count]
+    use: count
+    with: {{by: [key]}}
+  sink: {{parallelism: 2, inputs: [counter]}}
+"
+    )
+}
+
+fn options(runtime: Runtime, seed: u64) -> Options {
+    Options { runtime, seed, load: LoadOptions::default() }
+}
+
+fn open(text: &str) -> Debugger {
+    Debugger::open(Scenario::parse(text).unwrap(), options(Runtime::Storm, 0)).unwrap()
+}
+
+fn load_bundled(name: &str) -> Scenario {
+    Scenario::bundled(Bundled::find(name).unwrap(), &LoadOptions::default()).unwrap()
+}
+
+fn bundled(name: &str) -> Debugger {
+    Debugger::open(load_bundled(name), options(Runtime::Storm, 0)).unwrap()
+}
+
+impl Debugger {
+    fn begin(&mut self, line: &str) -> Result<(), Error> {
+        let Line::Run(command) = self.parse(line)? else {
+            panic!("`{line}` is not for the debugger")
+        };
+        self.execute(command)
+    }
+
+    fn finish(&mut self) -> String {
+        while self.busy() {
+            self.work(Duration::from_millis(5));
+        }
+        self.take_report().map(|report| report.text).unwrap_or_default()
+    }
+
+    /// Carries out lines that `;` separates, and returns the last one's report.
+    #[track_caller]
+    fn run(&mut self, lines: &str) -> String {
+        let mut report = String::new();
+        for line in lines.split(';') {
+            self.begin(line).unwrap_or_else(|error| panic!("`{line}`: {error}"));
+            report = self.finish();
+        }
+        report
+    }
+
+    #[track_caller]
+    fn refuse(&mut self, line: &str) -> String {
+        self.begin(line).unwrap_err().to_string()
+    }
+
+    fn at(&self) -> u64 {
+        self.position().step
+    }
+
+    fn sentence(&self) -> String {
+        self.current().sentence
+    }
+
+    fn tasks_of(&self, name: &str) -> std::ops::Range<TaskIx> {
+        self.plan().nodes.iter().find(|node| node.name == name).unwrap().tasks.clone()
+    }
+
+    fn edges_into(&self, name: &str) -> Vec<EdgeIx> {
+        self.plan().nodes.iter().find(|node| node.name == name).unwrap().inputs.clone()
+    }
+
+    /// All that can be seen of the step on view from its events.
+    fn observations(&self) -> String {
+        let (plan, Position { step, time, status, pending, .. }) = (self.plan(), self.position());
+        let mut text = format!("{step} {time} {status:?} {pending} {:?}\n", self.current());
+        for edge in 0..plan.edges.len() {
+            writeln!(text, "{:?} {:?}", self.traffic(edge), self.tuples(&[edge])).unwrap();
+        }
+        for task in 0..plan.tasks.len() {
+            writeln!(text, "{:?} {:?}", self.task(task).counters, self.series(task..task + 1))
+                .unwrap();
+        }
+        let tree = self.current().tuple.and_then(|tuple| self.trees().tree_of(tuple));
+        writeln!(text, "{tree:?} {:?}", Vec::from_iter(self.logs())).unwrap();
+        text
+    }
+
+    /// The same, and all of the engine's state.
+    fn everything(&self) -> String {
+        let (view, mut text) = (self.timeline.view(), self.observations());
+        for task in 0..self.plan().tasks.len() {
+            let (world, executor) = (&view.world, self.plan().tasks[task].executor);
+            let queues = (Vec::from_iter(world.queued(executor)), world.pending(executor));
+            writeln!(text, "{:?} {queues:?} {}", world.state(task), self.why(task)).unwrap();
+        }
+        writeln!(text, "{:?}", view.watch.findings.current(&view.world)).unwrap();
+        text
+    }
+}

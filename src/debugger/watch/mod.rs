@@ -27,8 +27,8 @@ pub(super) struct Watch {
     /// The latest step and its events.
     pub step: Step,
     pub events: Vec<Event>,
-    /// Whether an error or a warning appeared with the events last seen.
-    pub has_new_finding: bool,
+    /// How many errors and warnings appeared with the events last seen.
+    pub new_findings: u64,
     pub findings: Findings,
     pub trees: Trees,
     pub edges: edges::Edges,
@@ -45,7 +45,7 @@ impl Watch {
             status: None,
             step: Step { number: 0, time: 0, executor: None },
             events: Vec::new(),
-            has_new_finding: false,
+            new_findings: 0,
             findings: Findings::new(plan).with(known),
             trees: Trees::new(plan, TREE_CAPACITY),
             edges: edges::Edges::new(plan),
@@ -72,7 +72,7 @@ impl Observer for Watch {
         }
         let appeared = self.findings.appeared();
         self.findings.step(step, events);
-        self.has_new_finding = self.findings.appeared() > appeared;
+        self.new_findings = self.findings.appeared() - appeared;
         self.trees.step(step, events);
         self.edges.observe(&self.plan, step, events, &self.trees);
         self.load.observe(step, events, &self.trees);

@@ -1,0 +1,113 @@
+//! Opens a trace as a run, and saves a run as a trace.
+
+use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, RecvTimeoutError};
+
+use super::history::{Timeline, Unread};
+use super::motion::Motion;
+use super::runs::prepare;
+use super::steps::is_end;
+use super::{Debugger, Error, Report};
+use crate::analysis::show;
+use crate::engine::{Event, Step};
+use crate::trace::{self, Subject, Trace, Written};
+
+/// How far the thread that reads a trace may be ahead of the run.
+const ENTRIES_AHEAD: usize = 1024;
+
+/// A trace that a thread is writing, which takes as long as replaying the whole run.
+pub(super) struct Saving {
+    outcome: Receiver<String>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Drop for Saving {
+    /// Quitting must not cut the trace short.
+    fn drop(&mut self) {
+        let _nobody_to_tell = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+impl Debugger {
+    /// Opens a trace, and starts moving to its end. No program of its scenario is started.
+    pub fn open_trace(path: &Path) -> Result<Self, Error> {
+        let trace = Trace::open(path)?;
+        let note =
+            if trace.is_cut_short() { "it was cut short here" } else { "step back from here" };
+        let subject = trace.subject()?;
+        let (world, watch) = prepare(&subject)?;
+        let timeline = Timeline::of_trace(world, watch, read_ahead(trace)?)?;
+        let motion = Some(Motion::Read(Report::halt(format!("the end of the trace: {note}"))));
+        Ok(Self { motion, ..Self::new(timeline, subject, None) })
+    }
+
+    /// Starts saving the whole known run, wherever the view is.
+    pub(super) fn save(&mut self, path: PathBuf) -> Result<(), Error> {
+        self.check_saving(&path).map_err(Error::new)?;
+        self.say(format!("saving {}", path.display()));
+        let (subject, entries): (Subject, _) = (self.subject.clone(), self.timeline.entries());
+        let (sender, outcome) = crossbeam_channel::bounded(1);
+        let thread = spawn(move || {
+            let saved = trace::save(&path, &subject, entries);
+            let _may_have_quit =
+                sender.send(saved.map_or_else(|it| it.to_string(), |it| describe(&path, &it)));
+        })?;
+        self.saving = Some(Saving { outcome, thread: Some(thread) });
+        Ok(())
+    }
+
+    fn check_saving(&self, path: &Path) -> Result<(), String> {
+        let is_other_file =
+            path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) && !trace::is_trace(path);
+        Err(match self.timeline.oldest() {
+            _ if self.saving.is_some() => "the last save has not finished yet".into(),
+            _ if self.timeline.is_stored() => {
+                "this trace cannot be run again, so copy its file instead".into()
+            }
+            _ if is_other_file => {
+                format!("`{}` exists and is not a trace: choose another name", path.display())
+            }
+            0 => return Ok(()),
+            step => format!(
+                "the steps before {step} were dropped to save memory: record a run this long with \
+                 `stormglass run --record`"
+            ),
+        })
+    }
+
+    /// Reports on the save that is under way, if it ends within this time.
+    pub(super) fn await_save(&mut self, wait: Duration) {
+        let text = match self.saving.as_ref().map(|saving| saving.outcome.recv_timeout(wait)) {
+            None | Some(Err(RecvTimeoutError::Timeout)) => return,
+            Some(outcome) => outcome.unwrap_or_else(|_| "the trace could not be saved".into()),
+        };
+        self.saving = None;
+        self.say(text);
+    }
+}
+
+fn describe(path: &Path, written: &Written) -> String {
+    let masked = match show::list(&written.masked) {
+        masked if masked.is_empty() => masked,
+        masked => format!("; {masked} masked, but no tuples"),
+    };
+    format!("saved {} to {}{masked}", show::counted(written.steps, "step"), path.display())
+}
+
+fn spawn(work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>, Error> {
+    // Scripts run on it, and need as much stack as on the engine's threads.
+    let spawned = thread::Builder::new().stack_size(8 << 20).spawn(work);
+    spawned.map_err(|error| Error::new(format!("cannot start a thread: {error}")))
+}
+
+/// A trace's entries, streamed from disk so that its length does not matter.
+fn read_ahead(trace: Trace) -> Result<Unread, Error> {
+    let (sender, receiver) = crossbeam_channel::bounded(ENTRIES_AHEAD);
+    spawn(move || {
+        let _no_longer_wanted = trace.entries().try_for_each(|entry| sender.send(entry).ok());
+    })?;
+    Ok(Box::new(receiver.into_iter()))
+}

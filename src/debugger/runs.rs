@@ -1,0 +1,83 @@
+//! Starting a run, and starting again: on another runtime, with another seed, or after an edit.
+
+use std::sync::Arc;
+
+use super::history::Timeline;
+use super::motion::Drivers;
+use super::watch::Watch;
+use super::{Breakpoint, Debugger, Error};
+use crate::analysis::show;
+use crate::engine::{Answers, Setup, World};
+use crate::plan::{self, Runtime};
+use crate::scenario::{Program, Scenario};
+use crate::topology::Code;
+use crate::trace::Subject;
+
+/// A world that has not started, and a watch for it.
+pub(super) fn prepare(subject: &Subject) -> Result<(World, Watch), Error> {
+    let plan = Arc::new(plan::build(&subject.scenario.topology, subject.runtime)?);
+    let watch = Watch::new(&plan, subject.scenario.findings.clone());
+    Ok((World::new(plan, subject.setup.clone()), watch))
+}
+
+pub(super) fn start(subject: &Subject) -> Result<Timeline, Error> {
+    prepare(subject).map(|(world, watch)| Timeline::new(world, watch))
+}
+
+impl Debugger {
+    pub(super) fn restart(&mut self, runtime: Runtime, seed: u64) -> Result<(), Error> {
+        let mut components = self.scenario().topology.components.iter();
+        if self.load.is_none()
+            && let Some(outside) = components.find(|it| it.code != Code::Repeatable)
+        {
+            return Err(Error::new(format!(
+                "a trace holds what `{}` said, not its code: open the scenario to run it again",
+                outside.id
+            )));
+        }
+        let setup = Setup { seed, ..self.subject.setup.clone() };
+        self.replace_run(Subject { runtime, setup, ..self.subject.clone() })?;
+        self.say(format!("a new run on {runtime}, seed {seed}"));
+        Ok(())
+    }
+
+    pub(super) fn reload(&mut self) -> Result<(), Error> {
+        let load = self.load.clone().filter(|_| !self.scenario().files.is_empty());
+        let load = load.ok_or_else(|| {
+            Error::new("this run has no scenario file to read again: use `restart`")
+        })?;
+        let result = Scenario::load_with(&self.scenario().path, &load)
+            .map_err(Error::from)
+            .and_then(|scenario| {
+                // An edit must not start what the user was never asked about.
+                let is_known = |program| self.scenario().programs.contains(program);
+                if !load.exec && !scenario.programs.iter().all(is_known) {
+                    return Err(Error::new(Program::refusal(&scenario.programs, &scenario.path)));
+                }
+                let setup =
+                    Setup { seed: self.seed(), answers: Answers::Recorded, ..scenario.setup() };
+                self.replace_run(Subject::new(scenario, self.subject.runtime, setup))
+            });
+        self.load_error = result.as_ref().err().map(Error::to_string);
+        result?;
+        let is_lost =
+            |it: &&Breakpoint| it.trigger.place().is_some_and(|it| it.locate(self.plan()).is_err());
+        let lost = show::list(
+            self.breakpoints().iter().filter(is_lost).map(|it| format!("`{}`", it.trigger)),
+        );
+        let lost = if lost.is_empty() {
+            lost
+        } else {
+            format!("; nothing is left to break at for {lost}")
+        };
+        self.say(format!("reloaded {}{lost}", self.scenario().path.display()));
+        Ok(())
+    }
+
+    fn replace_run(&mut self, subject: Subject) -> Result<(), Error> {
+        self.timeline = start(&subject)?;
+        self.drivers = Drivers::new(subject.setup.seed, self.drivers.choice());
+        (self.subject, self.motion) = (subject, None);
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! What is shown of a step.
+
+use super::*;
+use crate::analysis::Stage;
+
+#[test]
+fn counts_from_events_agree_with_the_engine_at_every_step() {
+    let faults = "faults: [{at: sink, do: fail, nth: 2}, {at: counter, do: drop, nth: 3}, {at: sink, do: crash, nth: 12}]";
+    let mut debugger = open(&(counting(20) + faults));
+    debugger.run("delete");
+    while debugger.run("step").is_empty() {
+        let (plan, world) = (debugger.plan(), &debugger.timeline.view().world);
+        for task in (0..plan.tasks.len()).filter(|task| !plan.ackers().contains(task)) {
+            let (ours, executor) = (debugger.task(task), plan.tasks[task].executor);
+            assert_eq!(
+                ours.counters,
+                crate::engine::Counters { polls: 0, busy: 0, ..world.counters(task) }
+            );
+            assert_eq!(ours.pending as usize, world.pending_count(executor));
+        }
+        for (at, edge) in plan.edges.iter().enumerate() {
+            let queued =
+                plan.nodes[edge.to].executors.clone().flat_map(|it| world.queued(it)).count();
+            let shown =
+                debugger.tuples(&[at]).iter().filter(|row| row.stage == Stage::Queued).count();
+            assert_eq!((debugger.traffic(at).queued as usize, shown), (queued, queued));
+        }
+    }
+    let levels = |words| debugger.logs().filter(|line| line.text.contains(words)).count();
+    assert_eq!([levels("fired"), levels("went down"), levels("restarted")], [3, 1, 1]);
+}
+
+#[test]
+fn state_marks_its_last_change_however_the_step_was_reached() {
+    let mut debugger = bundled("word-count");
+    debugger.run("break counter if input.word == \"dog\"; continue; continue");
+    let (step, task) = (debugger.at(), debugger.current().task.unwrap());
+    let state = debugger.state(task);
+    let StateView::Rows { rows, changed_at } = &state else { panic!("{state:?}") };
+    let changed: Vec<_> = rows.iter().filter(|row| row.was.is_some()).collect();
+    assert_eq!((*changed_at, changed.len()), (Some(step), 1));
+    assert!(changed[0].key.contains("dog"));
+    assert_eq!((changed[0].was.as_deref(), &*changed[0].value), (Some("1"), "2"));
+    debugger.run(&format!("continue; goto {step}"));
+    assert_eq!(debugger.state(task), state);
+}
+
+#[test]
+fn tuples_are_filtered_by_text_or_by_a_condition() {
+    let mut debugger = bundled("word-count");
+    debugger.run("continue");
+    let rows = debugger.tuples(&debugger.edges_into("sink"));
+    let count = |text| {
+        let filter = debugger.filter(text).unwrap();
+        rows.iter().filter(|row| filter.matches(row)).count()
+    };
+    assert_eq!(["HOME", "acked", "input.count == 3", "input.other == 3"].map(count), [2, 20, 2, 0]);
+    assert!(debugger.filter("input.count ==").is_err());
+}
+
+#[test]
+fn routing_shows_its_working_and_ends_at_the_receiver() {
+    for (runtime, words) in [("storm", "hash"), ("flink", "key group")] {
+        let mut debugger = bundled("word-count");
+        debugger.run(&format!("runtime {runtime}; step counter"));
+        let current = debugger.current();
+        let working = debugger.routing(current.tuple.unwrap()).unwrap();
+        let receiver = crate::analysis::show::task(debugger.plan(), current.task.unwrap());
+        assert!(working.contains(words) && working.ends_with(&receiver), "{working}");
+    }
+}
+
+#[test]
+fn series_give_rates_and_latencies_in_real_units() {
+    let mut debugger = open(
+        "spouts: {a: {fields: [n], values: [[1]], repeat: 300, rate: 100}}\nbolts: {b: {inputs: [a], latency: 4ms}}",
+    );
+    debugger.run("continue");
+    let Series { rate, latency, .. } = debugger.series(debugger.tasks_of("b"));
+    assert!((24..=48).contains(&rate.len()));
+    assert!(rate[1..rate.len() - 1].iter().all(|it| (80..=120).contains(it)), "{rate:?}");
+    assert!(latency[..rate.len() - 1].iter().all(|it| (4_000..4_500).contains(it)), "{latency:?}");
+    assert_eq!(debugger.task(debugger.tasks_of("b").start).share, 1.0);
+}
+
+#[test]
+fn a_step_is_told_in_a_sentence() {
+    let mut debugger = bundled("forgotten-ack");
+    assert_eq!(debugger.sentence(), "6 tasks started on storm");
+    debugger.run("break parse if input.order == 2; continue");
+    let sentence = debugger.sentence();
+    assert!(
+        sentence
+            .starts_with("`parse` task 5 executed [2, null], emitted [2, null] to `enrich` task"),
+        "{sentence}"
+    );
+    assert!(sentence.ends_with(" and acked it"));
+    debugger.run("ackers skip; follow");
+    assert!(debugger.sentence().ends_with("executed [2, null] and did not ack it"));
+}

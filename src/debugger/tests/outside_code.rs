@@ -1,0 +1,68 @@
+//! Code that cannot be copied, as a Java bolt's cannot, is rewound through what it said.
+
+use std::sync::Arc;
+
+use super::*;
+use crate::topology::{Bolt, Code, ComponentResult, Factory, OutputCollector, Tuple, Value};
+
+/// Offers no snapshot.
+#[derive(Default)]
+struct Numberer(i64);
+
+impl Bolt for Numberer {
+    fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
+        self.0 += 1;
+        collector.emit(input, [input.values()[0].clone(), Value::Long(self.0)]);
+        collector.ack(input);
+        Ok(())
+    }
+
+    fn state(&self) -> Option<Value> {
+        Some(Value::Long(self.0))
+    }
+}
+
+fn with_outside_code() -> Debugger {
+    let mut scenario = load_bundled("word-count");
+    let components = &mut Arc::make_mut(&mut scenario.topology).components;
+    let counter = components.iter_mut().find(|it| it.id == "counter").unwrap();
+    counter.factory = Factory::Bolt(Arc::new(|| Box::<Numberer>::default()));
+    counter.code = Code::Recorded;
+    Debugger::open(scenario, options(Runtime::Storm, 0)).unwrap()
+}
+
+#[test]
+fn outside_code_is_replayed_from_its_answers_and_goes_on_from_the_newest_step() {
+    let mut debugger = with_outside_code();
+    debugger.run("step counter 6");
+    let (step, task, seen) =
+        (debugger.at(), debugger.current().task.unwrap(), debugger.observations());
+    assert!(matches!(debugger.state(task), StateView::Rows { rows, .. } if !rows.is_empty()));
+
+    debugger.run("step 10; back 10");
+    assert_eq!((debugger.at(), debugger.observations()), (step, seen));
+    assert!(
+        matches!(debugger.state(task), StateView::Unavailable(why) if why.contains("recorded"))
+    );
+    assert!(debugger.refuse("hold sink").contains("go to the newest step"));
+    assert_eq!(debugger.position().newest, step + 10);
+
+    debugger.run("step 10");
+    assert!(matches!(debugger.state(task), StateView::Rows { .. }));
+    assert_eq!(debugger.run("hold sink 1s; continue"), "the run has drained");
+    assert_eq!(debugger.traffic(debugger.edges_into("sink")[0]), Traffic { sent: 20, queued: 0 });
+}
+
+#[test]
+fn its_last_change_is_known_from_having_been_looked_at() {
+    let mut debugger = with_outside_code();
+    let task = debugger.tasks_of("counter").start;
+    debugger.run("break counter[0]; continue");
+    debugger.state(task);
+    debugger.run("continue");
+    let row = StateRow { key: "state".into(), value: "2".into(), was: Some("1".into()) };
+    assert_eq!(
+        debugger.state(task),
+        StateView::Rows { rows: vec![row], changed_at: Some(debugger.at()) }
+    );
+}

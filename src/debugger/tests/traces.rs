@@ -1,0 +1,73 @@
+//! Saving a run, and opening it again.
+
+use std::fs;
+use std::path::Path;
+
+use super::*;
+
+fn reopen(path: &Path) -> (Debugger, String) {
+    let mut debugger = Debugger::open_trace(path).unwrap();
+    let report = debugger.finish();
+    (debugger, report)
+}
+
+#[test]
+fn a_saved_run_with_threads_and_experiments_opens_to_the_same_steps() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("my run.trace");
+    let mut original = open(&counting(400));
+    original.run(
+        "threads 2; goto 900; goto 700; inject counter [0, 99]; crash sink 1s; delete; continue",
+    );
+    let steps = original.at();
+    let report = original.run(&format!("goto 3; save {}", path.display()));
+    assert_eq!(report, format!("saved {steps} steps to {}", path.display()));
+
+    let (mut opened, report) = reopen(&path);
+    assert_eq!((opened.at(), &*report), (steps, "the end of the trace: step back from here"));
+    assert_eq!(opened.marks(), original.marks());
+    for step in [steps, 701, 0, 1500] {
+        original.run(&format!("goto {step}"));
+        opened.run(&format!("goto {step}"));
+        assert_eq!(opened.everything(), original.everything());
+    }
+    assert!(opened.run("delete; hold sink 1s; continue").starts_with("the run has drained"));
+}
+
+#[test]
+fn a_trace_whose_opening_was_interrupted_is_read_on_by_any_move() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("run.trace");
+    let mut original = open(&counting(100));
+    original.run(&format!("threads 2; continue; save {}", path.display()));
+    original.run("break counter if input.n == 60; rc");
+
+    let mut opened = Debugger::open_trace(&path).unwrap();
+    opened.execute(Command::Pause).unwrap();
+    opened.run("step 2; break counter if input.n == 60; continue");
+    assert_eq!(opened.everything(), original.everything());
+}
+
+#[test]
+fn saving_spares_other_files_and_reports_what_went_wrong() {
+    let folder = tempfile::tempdir().unwrap();
+    let notes = folder.path().join("notes.txt");
+    fs::write(&notes, "mine").unwrap();
+    let mut debugger = bundled("word-count");
+    assert!(debugger.refuse(&format!("save {}", notes.display())).contains("is not a trace"));
+    assert_eq!(fs::read_to_string(&notes).unwrap(), "mine");
+    assert!(
+        debugger.run(&format!("save {}/run.trace", notes.display())).contains("cannot be written")
+    );
+}
+
+#[test]
+fn quitting_waits_for_a_save() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("run.trace");
+    let mut debugger = bundled("word-count");
+    debugger.run("step 40");
+    debugger.begin(&format!("save {}", path.display())).unwrap();
+    drop(debugger);
+    assert_eq!(reopen(&path).0.at(), 40);
+}
