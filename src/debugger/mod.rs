@@ -28,10 +28,10 @@ mod tests;
 mod watch;
 
 pub(crate) use breakpoints::{Breakpoint, Trigger};
-pub(crate) use commands::{COMMANDS, Command, Heading, Line, Stride, Threads, Usage};
+pub(crate) use commands::{COMMANDS, Command, Heading, Line, Stride, Threads};
 pub(crate) use error::Error;
 pub(crate) use history::MarkKind;
-pub(crate) use inspect::{Current, Filter, Position, StateRow, StateView, TaskView};
+pub(crate) use inspect::{Current, Position, StateView};
 pub(crate) use place::Place;
 pub(crate) use session::{Debugger, Options, Report};
 pub(crate) use watch::{LogLine, Series, Traffic, TupleRow};

@@ -13,7 +13,7 @@ use super::steps::is_end;
 use super::{Debugger, Error, Report};
 use crate::analysis::show;
 use crate::engine::{Event, Step};
-use crate::trace::{self, Subject, Trace, Written};
+use crate::trace::{self, ReplayOptions, Trace, Written};
 
 /// How far the thread that reads a trace may be ahead of the run.
 const ENTRIES_AHEAD: usize = 1024;
@@ -35,11 +35,27 @@ impl Debugger {
     /// Opens a trace, and starts moving to its end. No program of its scenario is started.
     pub fn open_trace(path: &Path) -> Result<Self, Error> {
         let trace = Trace::open(path)?;
-        let note =
-            if trace.is_cut_short() { "it was cut short here" } else { "step back from here" };
-        let subject = trace.subject()?;
+        let runs_again = trace.stored_steps().is_none() || {
+            let replay = trace
+                .replay(&ReplayOptions { findings: Some(false), ..Default::default() }, &mut ());
+            trace.subject().is_ok() && replay.is_ok_and(|replay| replay.agreement.holds())
+        };
+        let note = match trace.failure() {
+            _ if !runs_again => {
+                "it cannot be run again, so its stored events are shown, without state".into()
+            }
+            _ if trace.is_cut_short() => "it was cut short here".into(),
+            Some(failure) => {
+                format!("its test failed: {}", failure.lines().next().unwrap_or_default())
+            }
+            None => "step back from here".to_owned(),
+        };
+        let subject = if runs_again { trace.subject()? } else { trace.subject_of_events()? };
         let (world, watch) = prepare(&subject)?;
-        let timeline = Timeline::of_trace(world, watch, read_ahead(trace)?)?;
+        let timeline = match runs_again {
+            true => Timeline::of_trace(world, watch, read_ahead(trace)?)?,
+            false => Timeline::of_stored(world, watch, stored_steps(&trace)?),
+        };
         let motion = Some(Motion::Read(Report::halt(format!("the end of the trace: {note}"))));
         Ok(Self { motion, ..Self::new(timeline, subject, None) })
     }
@@ -48,7 +64,7 @@ impl Debugger {
     pub(super) fn save(&mut self, path: PathBuf) -> Result<(), Error> {
         self.check_saving(&path).map_err(Error::new)?;
         self.say(format!("saving {}", path.display()));
-        let (subject, entries): (Subject, _) = (self.subject.clone(), self.timeline.entries());
+        let (subject, entries) = (self.subject.clone(), self.timeline.entries());
         let (sender, outcome) = crossbeam_channel::bounded(1);
         let thread = spawn(move || {
             let saved = trace::save(&path, &subject, entries);
@@ -110,4 +126,16 @@ fn read_ahead(trace: Trace) -> Result<Unread, Error> {
         let _no_longer_wanted = trace.entries().try_for_each(|entry| sender.send(entry).ok());
     })?;
     Ok(Box::new(receiver.into_iter()))
+}
+
+/// The steps from 0 without a gap, and then the end.
+fn stored_steps(trace: &Trace) -> Result<Vec<(Step, Vec<Event>)>, Error> {
+    let steps: Vec<_> = trace.stored_steps().into_iter().flatten().collect::<Result<_, _>>()?;
+    let is_whole = steps.split_last().is_some_and(|((end, events), before)| {
+        let is_numbered = before.iter().zip(0..).all(|((step, _), number)| step.number == number);
+        is_numbered && is_end(events) && end.number + 1 == before.len() as u64
+    });
+    is_whole
+        .then_some(steps)
+        .ok_or_else(|| Error::new("the trace is damaged: some of its steps are missing"))
 }

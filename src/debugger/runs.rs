@@ -9,9 +9,23 @@ use super::{Breakpoint, Debugger, Error};
 use crate::analysis::show;
 use crate::engine::{Answers, Setup, World};
 use crate::plan::{self, Runtime};
-use crate::scenario::{Program, Scenario};
+use crate::scenario::{LoadOptions, Program, Scenario};
 use crate::topology::Code;
-use crate::trace::Subject;
+use crate::trace::{Regression, Subject, Trace};
+
+/// What to run for a scenario, whose rows may come from the trace that its `replay` key names.
+pub(super) fn subject_of(
+    scenario: Scenario,
+    runtime: Runtime,
+    seed: u64,
+) -> Result<Subject, Error> {
+    let subject = match &scenario.replay {
+        Some(trace) => Regression::new(&Trace::open(trace)?, &scenario)?.subject,
+        None => Subject::new(scenario, runtime, Setup::default()),
+    };
+    let setup = Setup { seed, answers: Answers::Recorded, ..subject.scenario.setup() };
+    Ok(Subject { runtime, setup, ..subject })
+}
 
 /// A world that has not started, and a watch for it.
 pub(super) fn prepare(subject: &Subject) -> Result<(World, Watch), Error> {
@@ -46,18 +60,7 @@ impl Debugger {
         let load = load.ok_or_else(|| {
             Error::new("this run has no scenario file to read again: use `restart`")
         })?;
-        let result = Scenario::load_with(&self.scenario().path, &load)
-            .map_err(Error::from)
-            .and_then(|scenario| {
-                // An edit must not start what the user was never asked about.
-                let is_known = |program| self.scenario().programs.contains(program);
-                if !load.exec && !scenario.programs.iter().all(is_known) {
-                    return Err(Error::new(Program::refusal(&scenario.programs, &scenario.path)));
-                }
-                let setup =
-                    Setup { seed: self.seed(), answers: Answers::Recorded, ..scenario.setup() };
-                self.replace_run(Subject::new(scenario, self.subject.runtime, setup))
-            });
+        let result = self.load_again(&load).and_then(|subject| self.replace_run(subject));
         self.load_error = result.as_ref().err().map(Error::to_string);
         result?;
         let is_lost =
@@ -72,6 +75,17 @@ impl Debugger {
         };
         self.say(format!("reloaded {}{lost}", self.scenario().path.display()));
         Ok(())
+    }
+
+    fn load_again(&self, load: &LoadOptions) -> Result<Subject, Error> {
+        let scenario = Scenario::load_with(&self.scenario().path, load)?;
+        let subject = subject_of(scenario, self.subject.runtime, self.seed())?;
+        // An edit must not start what the user was never asked about.
+        let Scenario { programs, path, .. } = &subject.scenario;
+        if !load.exec && !programs.iter().all(|it| self.scenario().programs.contains(it)) {
+            return Err(Error::new(Program::refusal(programs, path)));
+        }
+        Ok(subject)
     }
 
     fn replace_run(&mut self, subject: Subject) -> Result<(), Error> {

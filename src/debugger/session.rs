@@ -8,10 +8,10 @@ use super::history::Timeline;
 use super::hunt::Quarry;
 use super::motion::{Drivers, Motion, Progress};
 use super::recording::Saving;
-use super::runs::start;
+use super::runs::{start, subject_of};
 use super::{Breakpoint, Command, Error, Heading, Place, Threads, Trigger};
 use crate::analysis::show;
-use crate::engine::{Answers, Experiment, Setup};
+use crate::engine::Experiment;
 use crate::plan::{Plan, Runtime};
 use crate::scenario::{LoadOptions, Scenario};
 use crate::trace::Subject;
@@ -56,8 +56,7 @@ pub(crate) struct Debugger {
 impl Debugger {
     /// Starts a run, and with it the scenario's outside programs, and shows its step 0.
     pub fn open(scenario: Scenario, options: Options) -> Result<Self, Error> {
-        let setup = Setup { seed: options.seed, answers: Answers::Recorded, ..scenario.setup() };
-        let subject = Subject::new(scenario, options.runtime, setup);
+        let subject = subject_of(scenario, options.runtime, options.seed)?;
         Ok(Self::new(start(&subject)?, subject, Some(options.load)))
     }
 

@@ -1,13 +1,13 @@
 //! A step in one sentence.
 
+use super::phrases::{describe_blame, describe_control, describe_verdict, row};
 use crate::analysis::{Stage, Trees, show};
 use crate::debugger::Debugger;
-use crate::debugger::history::Frame;
 use crate::debugger::steps::{sendings, task_of, tuple_of};
 use crate::debugger::watch::Watch;
-use crate::engine::{AckerInput, Control, Event, Experiment, FaultAction, Micros, Outcome, Status};
+use crate::engine::{AckerInput, Control, Event, FaultAction, Micros};
 use crate::plan::{EdgeIx, Plan, TaskIx};
-use crate::topology::{DEFAULT_STREAM, RootId, Severity, Signal, TupleId, Value};
+use crate::topology::{DEFAULT_STREAM, RootId, Signal, TupleId};
 
 /// What the step on view did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,35 +64,33 @@ struct Narrator<'a> {
 impl Narrator<'_> {
     fn sentence(&self, task: Option<TaskIx>) -> String {
         let subject = task.map(|task| show::task(self.plan, task)).unwrap_or_default();
-        let is_control = matches!(self.events.first(), Some(Event::Control(_)));
-        let opening = match self.events.first() {
-            Some(Event::Control(control)) => describe_control(self.plan, self.trees, control),
-            Some(Event::MessageEnded { root, id, outcome, age, .. }) => {
-                format!(
-                    "{subject} heard that {}",
-                    describe_verdict(self.plan, self.trees, *root, id, *outcome, *age)
-                )
+        let (mut clauses, mut blame) = (Vec::new(), String::new());
+        match self.events {
+            [Event::Control(Control::TimedFault { .. }), Event::Fault { action, .. }, ..] => {
+                clauses.push(format!("{} of {subject}", fault_deed(*action)));
+                clauses.extend(self.losses());
             }
-            Some(cause) => format!("{subject} {}", self.cause(cause)),
-            None => format!("{subject} woke"),
-        };
-        let mut clauses = vec![opening];
-        clauses.extend(if is_control { self.losses() } else { None });
-        if !is_control {
-            clauses.extend(self.deeds());
+            [Event::Control(control), ..] => {
+                clauses.push(describe_control(self.plan, self.trees, control));
+                clauses.extend(self.losses());
+            }
+            [Event::MessageEnded { root, id, outcome, age, .. }, ..] => {
+                clauses
+                    .push(format!("{subject} heard that {}", describe_verdict(id, *outcome, *age)));
+                clauses.extend(self.deeds());
+                blame = describe_blame(self.plan, self.trees, *root);
+            }
+            [cause, ..] => {
+                clauses.push(format!("{subject} {}", self.cause(cause)));
+                clauses.extend(self.deeds());
+            }
+            [] => clauses.push(format!("{subject} woke")),
         }
-        clauses.extend(
-            self.events
-                .iter()
-                .filter_map(|event| match event {
-                    Event::Error { message, .. } => {
-                        Some(format!("died: {}", message.lines().next()?))
-                    }
-                    _ => None,
-                })
-                .take(1),
-        );
-        show::list(clauses)
+        clauses.extend(self.events.iter().find_map(|event| match event {
+            Event::Error { message, .. } => Some(format!("died: {}", message.lines().next()?)),
+            _ => None,
+        }));
+        show::list(clauses) + blame.as_str()
     }
 
     fn cause(&self, event: &Event) -> String {
@@ -239,113 +237,20 @@ impl Narrator<'_> {
 }
 
 fn fault(event: &Event) -> Option<String> {
-    let Event::Fault { action, .. } = event else { return None };
-    Some(format!(
-        "a fault {}",
-        match action {
-            FaultAction::Fail => "failed it",
-            FaultAction::Drop => "dropped it",
-            FaultAction::SkipAck => "lost its ack",
-            FaultAction::Delay => "held the task",
-            FaultAction::Deactivate => "deactivated the spout",
-            FaultAction::Crash => "killed the worker",
-        }
-    ))
-}
-
-fn row(trees: &Trees, tuple: TupleId) -> String {
-    trees.tuple(tuple).map_or("a tuple".into(), |it| show::row(&it.values))
-}
-
-/// How a message ended, and who is responsible if it was not acked.
-pub(in crate::debugger) fn describe_verdict(
-    plan: &Plan,
-    trees: &Trees,
-    root: Option<RootId>,
-    id: &Value,
-    outcome: Outcome,
-    age: Micros,
-) -> String {
-    let verdict = match outcome {
-        Outcome::Acked => "was acked",
-        Outcome::Failed => "failed",
-        Outcome::TimedOut => "timed out",
-    };
-    let blame = root.and_then(|root| trees.message(root)?.blame);
-    let blame = blame.map(|it| format!(": {}", it.sentence(plan))).unwrap_or_default();
-    format!("message {} {verdict} after {}{blame}", show::value(id), show::duration(age))
-}
-
-pub(in crate::debugger) fn describe_control(
-    plan: &Plan,
-    trees: &Trees,
-    control: &Control,
-) -> String {
-    match control {
-        Control::Start => format!(
-            "{} started on {}",
-            show::counted(plan.tasks.iter().filter(|it| it.id.is_some()).count(), "task"),
-            plan.runtime
-        ),
-        Control::TopologyReady => "the topology master told the spouts to begin".into(),
-        Control::Crash { worker, downtime } => {
-            format!("worker {worker} went down for {}", show::duration(*downtime))
-        }
-        Control::Restart { worker } => format!("worker {worker} restarted"),
-        Control::TimedFault { fault } => format!("fault {} fired", fault + 1),
-        Control::RefreshLoad => "shuffles weighed their targets by queue length".into(),
-        Control::LastTick { node } => {
-            format!("`{}` was sent its last tick", plan.nodes[*node].name)
-        }
-        Control::Doorbell { task } => format!("{} spoke between calls", show::task(plan, *task)),
-        Control::Experiment(experiment) => describe_experiment(plan, trees, experiment),
-        Control::Finish(status) => format!("the run ended: {status}"),
+    if let Event::Fault { action, .. } = event {
+        Some(fault_deed(*action).to_owned())
+    } else {
+        None
     }
 }
 
-fn describe_experiment(plan: &Plan, trees: &Trees, experiment: &Experiment) -> String {
-    let (name, span) =
-        (|task: &TaskIx| show::task(plan, *task), |span: &Micros| show::duration(*span));
-    match experiment {
-        Experiment::Inject { task, values, .. } => {
-            format!("you injected {} as if from {}", show::row(values), name(task))
-        }
-        Experiment::Fail { task, tuple } => {
-            format!("you failed {} in the queue of {}", row(trees, *tuple), name(task))
-        }
-        Experiment::Drop { task, tuple } => {
-            format!("you dropped {} from the queue of {}", row(trees, *tuple), name(task))
-        }
-        Experiment::Hold { task, duration: 0 } => format!("you released {}", name(task)),
-        Experiment::Hold { task, duration } => {
-            format!("you held {} for {}", name(task), span(duration))
-        }
-        Experiment::Crash { task, downtime } => {
-            format!("you crashed the worker of {} for {}", name(task), span(downtime))
-        }
-        Experiment::Deactivate { node, duration } => {
-            let duration = duration.map(|it| format!(" for {}", span(&it))).unwrap_or_default();
-            format!("you deactivated `{}`{duration}", plan.nodes[*node].name)
-        }
-        Experiment::Activate { node } => format!("you activated `{}`", plan.nodes[*node].name),
-    }
-}
-
-/// Why no step follows this frame's, and what the run has found.
-pub(in crate::debugger) fn describe_end(frame: &Frame) -> String {
-    let ending = match frame.watch.status {
-        Some(Status::Drained) => "the run has drained",
-        Some(Status::Until) => "the run has reached its `until`",
-        Some(Status::Stalled) => "the run has stalled",
-        Some(Status::Crashed) => "the run has crashed",
-        Some(Status::Limit) => "the run has reached a limit",
-        Some(Status::Interrupted) | None => "the recording ends here",
-    };
-    let cause = frame.world.cause_of_end().map(|cause| format!(" ({cause})")).unwrap_or_default();
-    let findings = frame.watch.findings.current(&frame.world);
-    let codes = findings.iter().filter(|it| it.severity > Severity::Note).map(|it| it.code());
-    match show::list(indexmap::IndexSet::<_>::from_iter(codes)) {
-        codes if codes.is_empty() => format!("{ending}{cause}"),
-        codes => format!("{ending}{cause}, and found {codes}"),
+fn fault_deed(action: FaultAction) -> &'static str {
+    match action {
+        FaultAction::Fail => "a fault failed it",
+        FaultAction::Drop => "a fault dropped it",
+        FaultAction::SkipAck => "a fault lost its ack",
+        FaultAction::Delay => "a fault held the executor",
+        FaultAction::Deactivate => "a fault stopped the polling",
+        FaultAction::Crash => "a fault killed the worker",
     }
 }

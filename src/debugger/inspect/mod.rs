@@ -1,6 +1,7 @@
 //! The step on view, as plain data to draw.
 
 mod describe;
+mod phrases;
 mod routing;
 mod state;
 mod tuples;
@@ -8,9 +9,8 @@ mod tuples;
 use std::ops::Range;
 
 pub(crate) use describe::Current;
-pub(super) use describe::{describe_control, describe_end, describe_verdict};
-pub(crate) use state::{StateRow, StateView};
-pub(crate) use tuples::Filter;
+pub(super) use phrases::{describe_blame, describe_control, describe_end, describe_verdict};
+pub(crate) use state::StateView;
 
 use super::watch::Watch;
 use super::{Debugger, LogLine, MarkKind, Series};

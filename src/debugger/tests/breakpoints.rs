@@ -124,30 +124,12 @@ fn three_continues_bring_every_bug_scenario_to_its_finding() {
         let runtime = scenario.runtimes[0];
         let mut debugger = Debugger::open(scenario, options(runtime, 0)).unwrap();
         let found = (0..3).find_map(|_| {
-            let report = debugger.run("continue");
-            println!(
-                "{name} @{}: {report}\n    {} {:?}",
-                debugger.at(),
-                debugger.sentence(),
-                Vec::from_iter(
-                    debugger
-                        .findings()
-                        .iter()
-                        .filter(|it| it.severity > crate::Severity::Note)
-                        .map(|it| it.code())
-                )
-            );
+            debugger.run("continue");
             debugger.findings().iter().position(|it| it.code() == code)
         });
         let (index, findings) = (found.expect(name), debugger.findings());
         let Some(step) = findings[index].step else { continue };
         debugger.run(&format!("cause {}", index + 1));
-        println!(
-            "    => {code} {}@{step}: {} {:?}",
-            findings[index].component,
-            debugger.sentence(),
-            debugger.current().tuple.is_some()
-        );
         assert_eq!((debugger.at(), &debugger.findings()), (step, &findings));
         assert!(debugger.marks().contains(&(step, MarkKind::Finding)));
     }

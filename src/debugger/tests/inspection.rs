@@ -97,4 +97,11 @@ fn a_step_is_told_in_a_sentence() {
     assert!(sentence.ends_with(" and acked it"));
     debugger.run("ackers skip; follow");
     assert!(debugger.sentence().ends_with("executed [2, null] and did not ack it"));
+    debugger.run("follow");
+    let verdict = "heard that message 2 timed out after 60 s and gave up on it: `enrich` task";
+    assert!(debugger.sentence().contains(verdict), "{}", debugger.sentence());
+
+    let mut debugger = bundled("lost-batch");
+    debugger.run("continue");
+    assert!(debugger.sentence().starts_with("a fault killed the worker of `buffer` task"));
 }

@@ -60,9 +60,7 @@ fn its_last_change_is_known_from_having_been_looked_at() {
     debugger.run("break counter[0]; continue");
     debugger.state(task);
     debugger.run("continue");
-    let row = StateRow { key: "state".into(), value: "2".into(), was: Some("1".into()) };
-    assert_eq!(
-        debugger.state(task),
-        StateView::Rows { rows: vec![row], changed_at: Some(debugger.at()) }
-    );
+    let StateView::Rows { rows, changed_at } = debugger.state(task) else { panic!("no state") };
+    assert_eq!((&*rows[0].value, rows[0].was.as_deref()), ("2", Some("1")));
+    assert_eq!(changed_at, Some(debugger.at()));
 }

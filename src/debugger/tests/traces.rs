@@ -49,6 +49,25 @@ fn a_trace_whose_opening_was_interrupted_is_read_on_by_any_move() {
 }
 
 #[test]
+fn a_trace_that_cannot_be_run_again_is_shown_from_its_events() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("old.trace");
+    let mut original = bundled("reliable");
+    original.run(&format!("continue; save {}", path.display()));
+    crate::trace::tests::forge_behaviour(&path);
+
+    let (mut opened, report) = reopen(&path);
+    assert!(report.contains("its stored events are shown"));
+    for line in ["goto end", "catch fail; rc", "follow", "goto start", "step write 2"] {
+        assert_eq!(opened.run(line), original.run(line));
+        assert_eq!(opened.observations(), original.observations());
+    }
+    assert!(matches!(opened.state(opened.tasks_of("orders").start), StateView::Unavailable(_)));
+    assert!(opened.refuse("hold write").contains("cannot be run again"));
+    assert_eq!(opened.run("restart; delete; continue"), "the run has drained");
+}
+
+#[test]
 fn saving_spares_other_files_and_reports_what_went_wrong() {
     let folder = tempfile::tempdir().unwrap();
     let notes = folder.path().join("notes.txt");
@@ -70,4 +89,19 @@ fn quitting_waits_for_a_save() {
     debugger.begin(&format!("save {}", path.display())).unwrap();
     drop(debugger);
     assert_eq!(reopen(&path).0.at(), 40);
+}
+
+#[test]
+fn a_scenario_that_replays_a_trace_gets_its_rows_from_there() {
+    let folder = tempfile::tempdir().unwrap();
+    open(&counting(3))
+        .run(&format!("continue; save {}", folder.path().join("old.trace").display()));
+    let path = folder.path().join("today.yaml");
+    fs::write(&path, counting(50) + "replay: old.trace").unwrap();
+    let mut debugger =
+        Debugger::open(Scenario::load(&path).unwrap(), options(Runtime::Storm, 0)).unwrap();
+    for line in ["continue", "reload; continue"] {
+        debugger.run(line);
+        assert_eq!(debugger.traffic(debugger.edges_into("sink")[0]).sent, 3);
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::analysis::{Trees, show};
-use crate::debugger::inspect::{describe_control, describe_verdict};
+use crate::debugger::inspect::{describe_blame, describe_control, describe_verdict};
 use crate::engine::{Control, Event, Micros, Outcome, Step};
 use crate::plan::{Plan, TaskIx};
 use crate::topology::{LogLevel, Signal};
@@ -56,7 +56,8 @@ fn line(plan: &Plan, event: &Event, trees: &Trees) -> Option<(Option<TaskIx>, Lo
             (task, LogLevel::Warn, format!("fault {} fired: {}{victim}", fault + 1, action.name()))
         }
         Event::MessageEnded { task, root, id, outcome, age } if *outcome != Outcome::Acked => {
-            (task, LogLevel::Warn, describe_verdict(plan, trees, *root, id, *outcome, *age))
+            let blame = describe_blame(plan, trees, *root);
+            (task, LogLevel::Warn, describe_verdict(id, *outcome, *age) + blame.as_str())
         }
         Event::Control(control) => {
             let level = match control {
