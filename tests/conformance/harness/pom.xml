@@ -1,0 +1,157 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>stormglass</groupId>
+  <artifactId>conformance</artifactId>
+  <version>1</version>
+  <description>Runs the conformance cases on the real systems. One profile per system; see ../record.sh.</description>
+
+  <properties>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <maven.compiler.source>8</maven.compiler.source>
+    <maven.compiler.target>8</maven.compiler.target>
+    <sources>src/main/java</sources>
+    <storm.version>2.8.3</storm.version>
+    <jstorm.version>2.2.1</jstorm.version>
+    <flink.version>1.7.2</flink.version>
+    <flink-storm.version>1.7.2</flink-storm.version>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <version>2.2</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.10.1</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <directory>target/${runtime}</directory>
+    <sourceDirectory>${sources}</sourceDirectory>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.11.0</version>
+        <configuration>
+          <proc>none</proc>
+          <includes>
+            <include>conformance/*.java</include>
+            <include>conformance/${runtime}/*.java</include>
+          </includes>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <phase>compile</phase>
+            <goals><goal>build-classpath</goal></goals>
+            <configuration><outputFile>target/${runtime}/classpath</outputFile></configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>storm</id>
+      <properties><runtime>storm</runtime></properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.storm</groupId>
+          <artifactId>storm-server</artifactId>
+          <version>${storm.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.storm</groupId>
+          <artifactId>storm-client</artifactId>
+          <version>${storm.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <profile>
+      <id>flink</id>
+      <properties><runtime>flink</runtime></properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-streaming-java_2.11</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-storm_2.11</artifactId>
+          <version>${flink-storm.version}</version>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <!-- The layer uses Storm's API only, and Storm's own Kryo would shadow Flink's. -->
+        <dependency>
+          <groupId>org.apache.storm</groupId>
+          <artifactId>storm-core</artifactId>
+          <version>1.0.0</version>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.clojure</groupId>
+          <artifactId>clojure</artifactId>
+          <version>1.7.0</version>
+        </dependency>
+        <dependency>
+          <groupId>com.googlecode.json-simple</groupId>
+          <artifactId>json-simple</artifactId>
+          <version>1.1</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <profile>
+      <id>jstorm</id>
+      <properties>
+        <runtime>jstorm</runtime>
+        <sources>target/jstorm/renamed</sources>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.alibaba.jstorm</groupId>
+          <artifactId>jstorm-core</artifactId>
+          <version>${jstorm.version}</version>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <!-- JStorm has the same API under Storm's older package name. -->
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.1.0</version>
+            <executions>
+              <execution>
+                <phase>generate-sources</phase>
+                <goals><goal>run</goal></goals>
+                <configuration>
+                  <target>
+                    <copy todir="${sources}" encoding="UTF-8">
+                      <fileset dir="src/main/java"/>
+                      <filterchain><replacestring from="org.apache.storm" to="backtype.storm"/></filterchain>
+                    </copy>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
+</project>
