@@ -70,7 +70,6 @@ struct Shrinker<'a> {
     rows: Vec<(&'a str, Row)>,
     /// The last that showed the failure, which is tried first.
     schedule: Schedule,
-    tries: u64,
     steps_left: u64,
     began: Instant,
 }
@@ -102,8 +101,6 @@ pub(super) fn shrink(
         spouts,
         rows,
         schedule: whole.schedule,
-        // A race that took many seeds to find takes many to find again.
-        tries: passing.map_or(4, |_| whole.schedule.seed.saturating_mul(8).clamp(64, 1024)),
         steps_left: STEP_BUDGET,
         began: Instant::now(),
     };
@@ -113,7 +110,9 @@ pub(super) fn shrink(
         shrinker.departure =
             departure.filter(|it| *it != Departure::default()).ok_or(Obstacle::WholeInput)?;
     }
-    Ok(shrinker.minimize())
+    // A race that took many seeds to find takes many to find again.
+    let tries = passing.map_or(4, |_| whole.schedule.seed.saturating_mul(8).clamp(64, 1024));
+    Ok(shrinker.minimize(tries))
 }
 
 /// The data spouts, and their rows: as listed, or else as the failing run emitted them.
@@ -145,10 +144,16 @@ fn input_of<'a>(
 }
 
 impl Shrinker<'_> {
-    /// Leaves out ever shorter stretches, and starts over for as long as single pieces can go.
-    fn minimize(&mut self) -> Option<Shrunk> {
+    /// A stretch that must stay costs every try, so the first pass goes by the known schedule alone.
+    fn minimize(&mut self, most_tries: u64) -> Option<Shrunk> {
         let faults = (0..self.bench.subject.scenario.faults.len()).map(Piece::Fault);
         let mut kept: Vec<Piece> = faults.chain((0..self.rows.len()).map(Piece::Row)).collect();
+        let cheaply = self.thin_out(&mut kept, 0);
+        self.thin_out(&mut kept, most_tries).or(cheaply)
+    }
+
+    /// Leaves out ever shorter stretches, and starts over for as long as single pieces can go.
+    fn thin_out(&mut self, kept: &mut Vec<Piece>, tries: u64) -> Option<Shrunk> {
         let (mut best, mut stretch) = (None, kept.len().div_ceil(2));
         while stretch > 0 && self.has_budget() {
             let (before, mut end) = (kept.len(), kept.len());
@@ -156,13 +161,13 @@ impl Shrinker<'_> {
             while end > 0 && self.has_budget() {
                 let start = end.saturating_sub(stretch);
                 let rest = [&kept[..start], &kept[end..]].concat();
-                if let Some(shrunk) = self.attempt(&rest) {
-                    (kept, best) = (rest, Some(shrunk));
+                if let Some(shrunk) = self.attempt(&rest, tries) {
+                    (*kept, best) = (rest, Some(shrunk));
                 }
                 end = start;
             }
             stretch = match stretch {
-                1 => usize::from(kept.len() < before),
+                1 => usize::from(tries > 0 && kept.len() < before),
                 _ => stretch.min(kept.len()).div_ceil(2),
             };
         }
@@ -182,14 +187,14 @@ impl Shrinker<'_> {
         (trial, probe)
     }
 
-    fn attempt(&mut self, pieces: &[Piece]) -> Option<Shrunk> {
+    fn attempt(&mut self, pieces: &[Piece], tries: u64) -> Option<Shrunk> {
         let faults =
             pieces.iter().filter_map(|it| if let Piece::Fault(at) = it { Some(*at) } else { None });
         let rows =
             pieces.iter().filter_map(|it| if let Piece::Row(at) = it { Some(*at) } else { None });
         let (faults, rows): (Vec<_>, Vec<_>) = (faults.collect(), rows.collect());
         let bench = self.smaller(&faults, &rows)?;
-        let (trial, reason) = self.find_failure(&bench)?;
+        let (trial, reason) = self.find_failure(&bench, tries)?;
         self.schedule = trial.schedule;
         let all_faults = &self.bench.subject.scenario.faults;
         let row = |&at: &usize| (self.rows[at].0.to_owned(), self.rows[at].1.values.to_vec());
@@ -225,10 +230,10 @@ impl Shrinker<'_> {
         Bench::new(subject).ok()
     }
 
-    fn find_failure(&mut self, bench: &Bench) -> Option<(Trial, Reason)> {
+    fn find_failure(&mut self, bench: &Bench, tries: u64) -> Option<(Trial, Reason)> {
         let usual = if self.is_race { self.usual_run(bench)? } else { None };
         let first = self.schedule;
-        for schedule in std::iter::once(first).chain((0..self.tries).map(Schedule::of)) {
+        for schedule in std::iter::once(first).chain((0..tries).map(Schedule::of)) {
             let (trial, probe) = self.run(bench, schedule);
             let reason = match (&self.symptom, probe.zip(usual.as_ref())) {
                 (Symptom::Absolute(kind), _) => {

@@ -135,7 +135,7 @@ mod tests {
         let strategies = [0, 1, 2, 3, 1001].map(|seed| Schedule::of(seed).strategy);
         assert_eq!(
             strategies,
-            [Strategy::Uniform, pct(0, 0), Strategy::Uniform, pct(0, 0), pct(0, 0)]
+            [Strategy::Uniform, pct(5, 256), Strategy::Uniform, pct(4, 16), pct(5, 64)]
         );
     }
 }

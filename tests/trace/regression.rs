@@ -1,0 +1,86 @@
+//! `replay --against`, and a scenario's `replay` key.
+
+use serde_json::json;
+
+use crate::{DOUBLE, ENDLESS, Project};
+
+#[test]
+fn recorded_rows_replace_todays_and_differences_are_listed() {
+    let other_rows = DOUBLE.replace("[[1], [2], [3]]", "[[7]]");
+    let squares = other_rows.replace("* 2", "* input.n");
+    let project =
+        Project::with(&[("a.yaml", DOUBLE), ("b.yaml", &other_rows), ("c.yaml", &squares)]);
+    project.run("run a.yaml --record a.trace", 0);
+    project.run("replay a.trace --against b.yaml", 0).mentions(&["received the same 3 tuples"]);
+    project
+        .run("replay a.trace --against c.yaml", 1)
+        .mentions(&["missing    [6]", "unexpected [9]"]);
+    let sink = &project.json("replay a.trace --against c.yaml", 1)["replay"]["sinks"]["sink"];
+    assert_eq!(sink["missing"], json!([{"values": [2], "count": 1}, {"values": [6], "count": 1}]));
+}
+
+#[test]
+fn a_row_that_a_script_sent_again_is_fed_once() {
+    let scenario = "
+spouts:
+  numbers:
+    fields: [n]
+    state: {n: 0}
+    script: if state.n < 3 { state.n += 1; emit_with_id(state.n, [state.n % 2]); } else { done(); }
+    on_fail: emit_with_id(id, [id % 2]);
+bolts: {sink: {inputs: [numbers]}}
+";
+    let faulty = format!("{scenario}faults: [{{at: sink, do: fail, nth: 2}}]");
+    let project = Project::with(&[("faulty.yaml", &faulty), ("a.yaml", scenario)]);
+    let recorded = project.json("run faulty.yaml --seed 0 --record a.trace", 0);
+    assert_eq!(recorded["components"]["numbers"]["emitted"], 4);
+    let today = project.json("replay a.trace --against a.yaml", 0);
+    assert_eq!(today["components"]["numbers"]["emitted"], 3);
+}
+
+#[test]
+fn tuples_under_way_at_the_end_are_no_difference() {
+    let slow = ENDLESS.replace("inputs:", "latency: 1ms, inputs:");
+    let project = Project::with(&[("a.yaml", &slow)]);
+    let recorded = project.json("run a.yaml --seed 0 --max-steps 300 --record a.trace", 0);
+    let emitted = &recorded["components"]["numbers"]["emitted"];
+    assert_ne!(&recorded["components"]["sink"]["executed"], emitted);
+    let today = project.json("replay a.trace --against a.yaml", 0);
+    assert_eq!(&today["components"]["sink"]["executed"], emitted);
+}
+
+#[test]
+fn renamed_components_and_changed_fields_are_named() {
+    let project = Project::with(&[
+        ("a.yaml", DOUBLE),
+        ("spout.yaml", &DOUBLE.replace("numbers", "source")),
+        ("sink.yaml", &DOUBLE.replace("sink", "store")),
+        ("wider.yaml", &DOUBLE.replace("[n], values: [[1], [2], [3]]", "[n, m], values: [[1, 2]]")),
+    ]);
+    project.run("run a.yaml --record a.trace", 0);
+    project.run("replay a.trace --against spout.yaml", 2).mentions(&["`numbers`", "source"]);
+    project
+        .run("replay a.trace --against sink.yaml", 1)
+        .mentions(&["`sink` is gone", "`store` is not"]);
+    project.run("replay a.trace --against wider.yaml", 2).mentions(&["rows that do not fit"]);
+}
+
+#[test]
+fn the_replay_key_makes_a_recording_a_test() {
+    let from_file = DOUBLE.replace("fields: [n], values: [[1], [2], [3]]", "file: in.csv");
+    let today = DOUBLE.replace(", values: [[1], [2], [3]]", "") + "replay: a.trace";
+    let files = [("a.yaml", &*from_file), ("in.csv", "n\n5\n6\n"), ("t/today.yaml", &today)];
+    let project = Project::with(&files);
+    project.run("run a.yaml --record t/a.trace", 0);
+    project.remove("in.csv");
+    project.run("test t/today.yaml --seeds 4", 0);
+    assert_eq!(project.json("run t/today.yaml", 0)["components"]["sink"]["executed"], 2);
+
+    project.write("t/today.yaml", today.replace("* 2", "* 3"));
+    project
+        .run("test t/today.yaml --failures out", 1)
+        .mentions(&["missing    [10]", "unexpected [18]"]);
+    project.run("replay out/today.storm.seed-0.trace", 0).mentions(&["unexpected [18]"]);
+    project.remove("t/a.trace");
+    project.run("test t/today.yaml", 2).mentions(&["`t/a.trace` cannot be read"]);
+}

@@ -1,0 +1,49 @@
+//! The sample traces stand for users' stored ones. If one fails, mend the code, never the sample.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use crate::Project;
+
+fn samples() -> Vec<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/traces");
+    let files = fs::read_dir(folder).expect("the samples").map(|file| file.expect("a file").path());
+    files.filter(|path| path.extension().is_some_and(|it| it == "trace")).collect()
+}
+
+/// A folder with the samples, and none of the files that they were made from.
+fn project() -> Project {
+    let project = Project::with(&[]);
+    for sample in samples() {
+        fs::copy(&sample, project.0.path().join(sample.file_name().expect("a name")))
+            .expect("a copy");
+    }
+    project
+}
+
+#[test]
+fn every_sample_replays() {
+    assert!(samples().len() >= 6);
+    assert_eq!(project().json("test .", 0)["passed"], samples().len());
+}
+
+#[test]
+fn a_programs_answers_replay_without_the_program() {
+    let replay = project().json("replay v1-short-program.trace --collect sink", 0);
+    let received = replay["received"]["sink"].as_array().expect("tuples").iter();
+    let words: Vec<_> = received.map(|tuple| &tuple["values"][0]).collect();
+    assert_eq!(json!(words), json!(["CALM", "GALE", "SQUALL"]));
+}
+
+#[test]
+fn both_kinds_print_their_events() {
+    let project = project();
+    let short =
+        project.run("trace v1-short-storm.trace --message 4 --edge orders:price", 0).lines();
+    assert_eq!(short[0]["values"], json!(["李", 5_000_000_000_i64, 1.0]));
+    let long = project.run("trace v1-long-storm.trace --message 4500 --task lines", 0).lines();
+    assert_eq!(long[0]["values"], json!(["a storm tests the roof"]));
+    assert!(long[0]["step"].as_u64() > Some(100_000));
+}
