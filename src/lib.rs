@@ -105,12 +105,16 @@ mod tui;
 pub use analysis::{ComponentReport, ReceivedTuple, Report, Simulation, SimulationError, TaskReport};
 #[doc(hidden)]
 pub use cli::main as cli_main;
+pub use components::{
+    BoltWrapper, FlinkRecord, NullTerminatingSpout, SpoutWrapper, TupleWindow, WindowedBolt,
+    WindowedBoltExecutor,
+};
 pub use engine::Status;
 pub use plan::Runtime;
 pub use scenario::{Scenario, ScenarioError};
 pub use topology::{
     Bolt, BoltDeclarer, ComponentError, ComponentResult, Config, CustomStreamGrouping,
     DEFAULT_STREAM, Finding, Grouping, InvalidTopology, LogLevel, Metric, OutputCollector,
-    OutputFieldsDeclarer, Severity, Spout, SpoutDeclarer, SpoutOutputCollector, TaskId, Topology,
+    OutputFieldsDeclarer, Severity, Spout, SpoutDeclarer, SpoutOutputCollector, TaskId, Text, Topology,
     TopologyBuilder, TopologyContext, Tuple, TupleError, UnsupportedCall, Value,
 };

@@ -1,6 +1,6 @@
 //! A running hash of what a task did, the same on every machine.
 
-use crate::topology::Value;
+use crate::topology::{Text, Value};
 
 /// What is being hashed, so that an ack never looks like a fail.
 #[derive(Clone, Copy)]
@@ -64,11 +64,11 @@ impl Digest {
     }
 
     #[inline]
-    fn text(&mut self, text: &str) {
-        let (words, tail) = text.as_bytes().as_chunks::<8>();
-        self.0 ^= (text.len() as u64) << 8 | 1;
-        words.iter().for_each(|word| self.word(u64::from_le_bytes(*word)));
-        self.word(tail.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)) << 8);
+    fn text(&mut self, text: &Text) {
+        text.for_each_block(|length, block| {
+            self.word(block as u64 ^ (length as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ 1);
+            self.word((block >> 64) as u64);
+        });
     }
 }
 

@@ -85,7 +85,9 @@ impl Events {
     }
 }
 
+// Aligned so that two threads never write to one cache line.
 #[derive(Debug, Default)]
+#[repr(align(128))]
 pub(super) struct Workspace {
     /// The running executor's queue, on loan.
     pub mail: Mail,

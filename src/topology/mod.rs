@@ -8,6 +8,7 @@ mod context;
 mod finding;
 mod grouping;
 mod model;
+mod text;
 mod tuple;
 mod validate;
 mod value;
@@ -32,6 +33,7 @@ pub(crate) use tuple::{
     TupleId, Values,
 };
 pub use tuple::{DEFAULT_STREAM, TaskId, Tuple, TupleError};
+pub use text::Text;
 pub use validate::InvalidTopology;
 pub(crate) use validate::{MAX_TASKS, TopologyError};
 pub use value::Value;

@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
-use smol_str::SmolStr;
+
+use super::Text;
 
 /// One field of a tuple. Cloning is cheap.
 ///
@@ -29,11 +30,11 @@ pub enum Value {
     /// A `Double`.
     Double(f64),
     /// A `String`.
-    Str(SmolStr),
+    Str(Text),
     /// A `List`.
     List(Arc<[Value]>),
     /// A `Map` with string keys.
-    Map(Arc<BTreeMap<SmolStr, Value>>),
+    Map(Arc<BTreeMap<Text, Value>>),
     /// Any other Java object, passed through untouched.
     Opaque(Arc<Opaque>),
 }
@@ -102,7 +103,7 @@ impl Value {
     #[inline]
     pub fn java_hash(&self) -> i32 {
         match self {
-            Self::Str(text) => java_string_hash(text),
+            Self::Str(text) => text.java_hash(),
             Self::Int(number) => *number,
             _ => self.uncommon_java_hash(),
         }
@@ -118,7 +119,7 @@ impl Value {
             Self::Double(number) => fold(double_bits(*number)),
             Self::List(items) => java_list_hash(items.iter().map(Self::java_hash)),
             Self::Map(entries) => entries.iter().fold(0, |sum, (key, value)| {
-                sum.wrapping_add(java_string_hash(key) ^ value.java_hash())
+                sum.wrapping_add(key.java_hash() ^ value.java_hash())
             }),
             Self::Opaque(object) => object.hash,
             Self::Str(_) | Self::Int(_) => self.java_hash(),
@@ -190,15 +191,8 @@ impl Value {
 }
 
 /// Java's `String.hashCode`, which runs over UTF-16 units.
-#[inline]
 pub(crate) fn java_string_hash(text: &str) -> i32 {
-    let step = |hash: i32, unit: i32| hash.wrapping_mul(31).wrapping_add(unit);
-    let (mut hash, mut all_bits) = (0, 0);
-    for byte in text.bytes() {
-        hash = step(hash, byte.into());
-        all_bits |= byte;
-    }
-    if all_bits.is_ascii() { hash } else { text.encode_utf16().map(i32::from).fold(0, step) }
+    text.encode_utf16().fold(0, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
 }
 
 /// Java's `List.hashCode`, given the hashes of the items.
@@ -259,7 +253,7 @@ impl Hash for Value {
             Self::Int(number) => number.hash(state),
             Self::Long(number) => number.hash(state),
             Self::Double(number) => double_bits(*number).hash(state),
-            Self::Str(text) => state.write(text.as_bytes()),
+            Self::Str(text) => text.hash(state),
             Self::List(items) => items.hash(state),
             Self::Map(entries) => entries.hash(state),
             Self::Opaque(object) => object.hash.hash(state),
@@ -284,7 +278,7 @@ impl fmt::Display for Value {
             }
             Self::Map(entries) => {
                 let entry =
-                    |(key, value): (&SmolStr, _)| format!("{}: {value}", key.escape_debug());
+                    |(key, value): (&Text, _)| format!("{}: {value}", key.escape_debug());
                 write!(out, "{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
             }
         }

@@ -28,7 +28,9 @@ use acker::Acker;
 use bolt::Bolts;
 use spout::Spouts;
 
+// Aligned so that two threads never write to one cache line.
 #[derive(Clone)]
+#[repr(align(128))]
 pub(super) struct Executor {
     pub state: State,
     pub body: Body,

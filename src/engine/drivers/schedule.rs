@@ -1,0 +1,219 @@
+//! Which executor each thread of the pool runs next.
+//!
+//! Moving memory between cores costs more than the work itself. So an executor has a home thread,
+//! where its state stays cached, and consumers go before producers, which keeps queues short.
+
+use std::collections::VecDeque;
+
+use super::agenda::Agenda;
+use super::supervisor::Supervisor;
+use crate::engine::executor::{Executor, Quota};
+use crate::engine::{Micros, Work, World};
+use crate::plan::{ExecutorIx, Plan, Role};
+
+/// A turn ends once it has sent this many messages, so that its batches stay in the cache.
+const MESSAGES_PER_TURN: usize = 1024;
+const MOST_STEPS_PER_TURN: u32 = 4096;
+/// Turns of slow code are cut to about this long, so that a pause is answered at once.
+const LONGEST_TURN: Micros = 2_000;
+/// After this many turns on fresh mail, the executor that has waited longest goes next.
+const LONGEST_FRESH_STREAK: u32 = 32;
+/// A producer lets a fast consumer with this much mail go first. Slow ones see their queues fill.
+const CROWDED_QUEUE: usize = 2048;
+const FAST_STEPS_PER_TURN: u32 = 256;
+
+#[derive(Default)]
+pub(super) struct Schedule {
+    pub supervisor: Supervisor,
+    pub agenda: Agenda,
+    pub now: Micros,
+    lanes: Vec<Lane>,
+    lines: Vec<Line>,
+    /// Ready, but waiting for some other executor's turn to end.
+    deferred: Vec<ExecutorIx>,
+}
+
+#[derive(Clone, Copy)]
+struct Lane {
+    home: usize,
+    /// Rises downstream, so that executors never defer to each other in a circle.
+    depth: usize,
+    is_listed: bool,
+    steps_per_turn: u32,
+    most_steps_per_turn: u32,
+}
+
+/// The ready executors of one thread.
+#[derive(Clone, Default)]
+struct Line {
+    /// Those that just got mail, newest last.
+    fresh: VecDeque<ExecutorIx>,
+    waiting: VecDeque<ExecutorIx>,
+    fresh_streak: u32,
+}
+
+impl Line {
+    fn len(&self) -> usize {
+        self.fresh.len() + self.waiting.len()
+    }
+
+    fn pop(&mut self) -> Option<ExecutorIx> {
+        self.fresh_streak += 1;
+        if self.fresh_streak <= LONGEST_FRESH_STREAK && !self.fresh.is_empty() {
+            return self.fresh.pop_back();
+        }
+        self.fresh_streak = 0;
+        self.waiting.extend(self.fresh.pop_front());
+        self.waiting.pop_front()
+    }
+}
+
+/// A turn that is about to be taken.
+pub(super) struct Pick {
+    pub executor: ExecutorIx,
+    pub work: Work,
+    pub quota: Quota,
+}
+
+impl Schedule {
+    pub fn new(world: &mut World, threads: usize) -> Self {
+        let depths = depths(world.plan());
+        let lane = |executor: &Executor| Lane {
+            home: executor.state.executor % threads,
+            depth: depths[executor.state.node],
+            is_listed: false,
+            steps_per_turn: 1,
+            most_steps_per_turn: if executor.records(&world.ground) { 1 } else { MOST_STEPS_PER_TURN },
+        };
+        let mut schedule = Self {
+            supervisor: Supervisor::new(world),
+            agenda: Agenda::new(world.executors.len()),
+            now: world.now(),
+            lanes: world.executors.iter().flatten().map(|executor| lane(executor)).collect(),
+            lines: vec![Line::default(); threads],
+            deferred: Vec::new(),
+        };
+        schedule.look_at_all(world);
+        schedule
+    }
+
+    pub fn executors(&self) -> usize {
+        self.lanes.len()
+    }
+
+    pub fn look_at_all(&mut self, world: &mut World) {
+        world.queues.woken.clear();
+        self.recall_deferred();
+        (0..self.lanes.len()).for_each(|executor| self.look_at(world, executor, false));
+    }
+
+    fn look_at(&mut self, world: &World, executor: ExecutorIx, is_fresh: bool) {
+        if self.lanes[executor].is_listed || world.executors[executor].is_none() {
+            return;
+        }
+        let outlook = world.outlook(executor, self.now);
+        self.agenda.update(executor, &outlook, self.now);
+        if outlook.work.is_some() {
+            self.lanes[executor].is_listed = true;
+            let line = &mut self.lines[self.lanes[executor].home];
+            if is_fresh { line.fresh.push_back(executor) } else { line.waiting.push_back(executor) }
+        }
+    }
+
+    fn recall_deferred(&mut self) {
+        for executor in self.deferred.drain(..) {
+            self.lines[self.lanes[executor].home].waiting.push_back(executor);
+        }
+    }
+
+    /// Lists whoever a turn, begun at `began`, has given work to.
+    pub fn end_turn(&mut self, world: &mut World, executor: ExecutorIx, steps: u32, began: Micros) {
+        let lane = &mut self.lanes[executor];
+        if self.now.saturating_sub(began) > LONGEST_TURN {
+            lane.steps_per_turn = (lane.steps_per_turn.min(steps) / 2).max(1);
+        } else if steps == lane.steps_per_turn {
+            lane.steps_per_turn = (steps * 2).min(lane.most_steps_per_turn);
+        }
+        self.recall_deferred();
+        self.look_at(world, executor, false);
+        while let Some(woken) = world.queues.woken.pop() {
+            self.look_at(world, woken, true);
+        }
+    }
+
+    pub fn has_work_for(&self, thread: usize) -> bool {
+        self.lines[thread].len() > 0
+    }
+
+    pub fn has_work(&self) -> bool {
+        self.lines.iter().any(|line| line.len() > 0)
+    }
+
+    /// The next turn of `thread`: one of its own executors or, if it may, any other.
+    pub fn pick(&mut self, world: &World, thread: usize, may_adopt: bool) -> Option<Pick> {
+        while let Some(executor) = self.agenda.pop_due(self.now) {
+            self.look_at(world, executor, false);
+        }
+        loop {
+            let executor = match self.lines[thread].pop() {
+                Some(own) => own,
+                None if may_adopt => self.lines.iter_mut().max_by_key(|line| line.len())?.pop()?,
+                None => return None,
+            };
+            let Some(room) = self.room_for(world, executor) else {
+                self.deferred.push(executor);
+                continue;
+            };
+            let outlook = world.outlook(executor, self.now);
+            self.agenda.update(executor, &outlook, self.now);
+            let lane = &mut self.lanes[executor];
+            lane.is_listed = false;
+            if let Some(work) = outlook.work {
+                lane.home = thread;
+                // Each running sender takes a share of the room, so together they do not overflow.
+                let messages = (room / self.lines.len()).min(MESSAGES_PER_TURN);
+                let quota = Quota { steps: lane.steps_per_turn, messages };
+                return Some(Pick { executor, work, quota });
+            }
+        }
+    }
+
+    /// The room in the fullest queue that an executor sends to, or `None` if it should wait.
+    fn room_for(&self, world: &World, sender: ExecutorIx) -> Option<usize> {
+        let (plan, node) = (world.plan(), world.plan().executors[sender].node);
+        if !world.ground.faults[node].is_empty() && world.fault_counts[node].is_none() {
+            return None;
+        }
+        let targets = plan.nodes[node].outputs.iter().map(|&edge| plan.edges[edge].to);
+        let ackers = world.ground.ackers.clone().filter(|_| plan.nodes[node].role != Role::Acker);
+        let receivers = targets.flat_map(|target| plan.nodes[target].executors.clone());
+        let mut room = usize::MAX;
+        for receiver in receivers.chain(ackers.map(|task| plan.tasks[task].executor)) {
+            let (queued, lane) = (world.queue_len(receiver), &self.lanes[receiver]);
+            let is_catching_up = lane.is_listed || world.executors[receiver].is_none();
+            if queued >= CROWDED_QUEUE
+                && is_catching_up
+                && lane.steps_per_turn >= FAST_STEPS_PER_TURN
+                && lane.depth > self.lanes[sender].depth
+            {
+                return None;
+            }
+            room = room.min(plan.policy.queue_capacity.saturating_sub(queued));
+        }
+        Some(room)
+    }
+}
+
+/// A number for each node that rises along every edge outside a cycle. Ackers are last.
+fn depths(plan: &Plan) -> Vec<usize> {
+    let mut graph = petgraph::graph::DiGraph::<(), ()>::new();
+    let nodes: Vec<_> = plan.nodes.iter().map(|_| graph.add_node(())).collect();
+    graph.extend_with_edges(plan.edges.iter().map(|edge| (nodes[edge.from], nodes[edge.to])));
+    let mut depths = vec![usize::MAX; nodes.len()];
+    for (depth, group) in petgraph::algo::kosaraju_scc(&graph).iter().rev().enumerate() {
+        for node in group.iter().filter(|node| plan.nodes[node.index()].role != Role::Acker) {
+            depths[node.index()] = depth;
+        }
+    }
+    depths
+}
