@@ -32,6 +32,16 @@ pub(super) struct Envelope {
 impl Envelope {
     pub const TICK_STREAM: u32 = u32::MAX;
 
+    /// To be filled in where it lies, which is much faster than moving a finished one there.
+    pub const BLANK: Self = Self {
+        values: Values::new_const(),
+        lineage: Lineage::NONE,
+        source_task: 0,
+        stream: 0,
+        edge: 0,
+        task: 0,
+    };
+
     pub fn tick(task: TaskIx, due: Micros) -> Self {
         Self {
             values: Values::from_iter([Value::Long(due as i64)]),
@@ -52,6 +62,7 @@ impl Envelope {
         self.values.first()?.as_i64().map(|due| due as Micros)
     }
 
+    #[inline]
     pub fn id(&self) -> TupleId {
         self.lineage.id
     }
@@ -66,6 +77,16 @@ impl Envelope {
             anchors: self.lineage.anchors.clone(),
         }
     }
+}
+
+/// Overwrites `slot` by `values`, skipping the drop of the old ones if they own nothing.
+#[inline(always)]
+pub(super) fn overwrite(slot: &mut Values, values: &mut Values) {
+    let is_inline = |at: usize| slot.get(at).is_none_or(Value::is_inline);
+    if slot.spilled() || !is_inline(0) || !is_inline(1) {
+        *slot = Values::new();
+    }
+    std::mem::forget(std::mem::replace(slot, std::mem::take(values)));
 }
 
 /// What spouts and ackers receive.

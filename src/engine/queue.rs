@@ -33,14 +33,31 @@ impl<T> Batches<T> {
         }
     }
 
-    /// Takes the first message. Used-up buffers go to `spares`.
-    #[inline]
+    /// The first message, in place. Used-up buffers go to `spares`.
+    #[inline(always)]
+    pub fn front(&mut self, spares: &mut Spares<T>) -> Option<&mut T> {
+        if self.0.front().is_some_and(VecDeque::is_empty) {
+            self.retire_empty(spares);
+        }
+        self.0.front_mut()?.front_mut()
+    }
+
+    /// Takes the message that `front` gave.
+    #[inline(always)]
+    pub fn pop_front(&mut self) -> Option<T> {
+        self.0.front_mut()?.pop_front()
+    }
+
+    #[inline(always)]
     pub fn pop(&mut self, spares: &mut Spares<T>) -> Option<T> {
-        loop {
-            if let Some(message) = self.0.front_mut()?.pop_front() {
-                return Some(message);
-            }
-            spares.give(self.0.pop_front()?.into());
+        self.front(spares)?;
+        self.pop_front()
+    }
+
+    #[inline(never)]
+    fn retire_empty(&mut self, spares: &mut Spares<T>) {
+        while let Some(batch) = self.0.pop_front_if(|batch| batch.is_empty()) {
+            spares.give(batch.into());
         }
     }
 

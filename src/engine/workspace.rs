@@ -27,7 +27,7 @@ impl<T> Default for Outbox<T> {
 
 impl<T> Outbox<T> {
     /// The batch for `receiver`, which the caller must add to.
-    #[inline]
+    #[inline(always)]
     pub fn batch(&mut self, receiver: ExecutorIx) -> &mut Vec<T> {
         if self.batches.get(receiver).is_none_or(Vec::is_empty) {
             self.open(receiver);
@@ -35,6 +35,7 @@ impl<T> Outbox<T> {
         &mut self.batches[receiver]
     }
 
+    #[inline(never)]
     fn open(&mut self, receiver: ExecutorIx) {
         if self.batches.len() <= receiver {
             self.batches.resize_with(receiver + 1, Vec::new);

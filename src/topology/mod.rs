@@ -28,12 +28,12 @@ pub(crate) use grouping::CustomGrouping;
 pub use grouping::{CustomStreamGrouping, Grouping};
 pub use model::Topology;
 pub(crate) use model::{Code, Component, Factory, Input, Latency, Stream};
+pub use text::Text;
 pub(crate) use tuple::{
     Anchor, Anchors, Lineage, RootId, SYSTEM_COMPONENT, SYSTEM_TASK, StreamSchema, TICK_STREAM,
     TupleId, Values,
 };
 pub use tuple::{DEFAULT_STREAM, TaskId, Tuple, TupleError};
-pub use text::Text;
 pub use validate::InvalidTopology;
 pub(crate) use validate::{MAX_TASKS, TopologyError};
 pub use value::Value;

@@ -28,6 +28,9 @@ enum Repr {
 #[repr(align(8))]
 struct Padded([u8; 16]);
 
+/// No ASCII byte has one of these.
+const HIGH_BITS: u128 = u128::from_le_bytes([0x80; 16]);
+
 impl Text {
     /// The string.
     #[inline]
@@ -48,6 +51,11 @@ impl Text {
         }
     }
 
+    #[inline]
+    pub(super) fn is_inline(&self) -> bool {
+        matches!(self.0, Repr::Short(..))
+    }
+
     /// Passes the length, and the bytes as little-endian pairs of words with zeros at the end.
     #[inline]
     pub(crate) fn for_each_block(&self, mut take: impl FnMut(usize, u128)) {
@@ -61,7 +69,7 @@ impl Text {
     #[inline]
     pub(crate) fn java_hash(&self) -> i32 {
         match &self.0 {
-            Repr::Short(length @ 1.., padded) if padded.0.is_ascii() => {
+            Repr::Short(length @ 1.., padded) if u128::from_le_bytes(padded.0) & HIGH_BITS == 0 => {
                 // Leading zeros add nothing to the hash, so the padding moves to the front.
                 let bytes = u128::from_le_bytes(padded.0) << (8 * (16 - length));
                 let first = hash_eight(bytes as u64).wrapping_mul(31_u32.wrapping_pow(8));
@@ -102,7 +110,9 @@ impl From<&str> for Text {
     #[inline]
     fn from(text: &str) -> Self {
         Self(match text.len() {
-            length @ 0..=16 => Repr::Short(length as u8, Padded(pad(text.as_bytes()).to_le_bytes())),
+            length @ 0..=16 => {
+                Repr::Short(length as u8, Padded(pad(text.as_bytes()).to_le_bytes()))
+            }
             _ => Repr::Long(text.into()),
         })
     }
@@ -181,7 +191,11 @@ mod tests {
 
     #[test]
     fn every_length_keeps_its_text_and_its_java_hash() {
-        for whole in ["~polygenelubricants~\0zz", "\u{7f}\u{7f}\u{7f}\u{7f}\u{7f}\u{7f}\u{7f}\u{7f}\0\0", "é流式😀计算 naïve"] {
+        for whole in [
+            "~polygenelubricants~\0zz",
+            "\u{7f}\u{7f}\u{7f}\u{7f}\u{7f}\u{7f}\u{7f}\u{7f}\0\0",
+            "é流式😀计算 naïve",
+        ] {
             for (end, _) in whole.char_indices() {
                 let (plain, text) = (&whole[..end], Text::from(&whole[..end]));
                 assert_eq!((text.as_str(), text.java_hash()), (plain, java_string_hash(plain)));

@@ -118,11 +118,21 @@ impl Value {
             Self::Long(number) => fold(*number as u64),
             Self::Double(number) => fold(double_bits(*number)),
             Self::List(items) => java_list_hash(items.iter().map(Self::java_hash)),
-            Self::Map(entries) => entries.iter().fold(0, |sum, (key, value)| {
-                sum.wrapping_add(key.java_hash() ^ value.java_hash())
-            }),
+            Self::Map(entries) => entries
+                .iter()
+                .fold(0, |sum, (key, value)| sum.wrapping_add(key.java_hash() ^ value.java_hash())),
             Self::Opaque(object) => object.hash,
             Self::Str(_) | Self::Int(_) => self.java_hash(),
+        }
+    }
+
+    /// Whether it owns nothing that dropping it would free.
+    #[inline]
+    pub(crate) fn is_inline(&self) -> bool {
+        match self {
+            Self::Str(text) => text.is_inline(),
+            Self::List(_) | Self::Map(_) | Self::Opaque(_) => false,
+            Self::Null | Self::Bool(_) | Self::Int(_) | Self::Long(_) | Self::Double(_) => true,
         }
     }
 
@@ -277,8 +287,7 @@ impl fmt::Display for Value {
                 write!(out, "[{}]", items.join(", "))
             }
             Self::Map(entries) => {
-                let entry =
-                    |(key, value): (&Text, _)| format!("{}: {value}", key.escape_debug());
+                let entry = |(key, value): (&Text, _)| format!("{}: {value}", key.escape_debug());
                 write!(out, "{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
             }
         }

@@ -83,7 +83,11 @@ impl Schedule {
             depth: depths[executor.state.node],
             is_listed: false,
             steps_per_turn: 1,
-            most_steps_per_turn: if executor.records(&world.ground) { 1 } else { MOST_STEPS_PER_TURN },
+            most_steps_per_turn: if executor.records(&world.ground) {
+                1
+            } else {
+                MOST_STEPS_PER_TURN
+            },
         };
         let mut schedule = Self {
             supervisor: Supervisor::new(world),

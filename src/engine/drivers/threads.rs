@@ -82,7 +82,9 @@ impl Threads {
 
     pub fn run(&mut self, world: &mut World, observer: &mut dyn Observer, slice: Slice) {
         let threads = self.workspaces.len().min(world.executors.len()).max(1);
-        if self.mark != Some(world.course.mark) || self.schedule.executors() != world.executors.len() {
+        if self.mark != Some(world.course.mark)
+            || self.schedule.executors() != world.executors.len()
+        {
             self.schedule = Schedule::new(world, threads);
         }
         let pool = Mutex::new(Pool {
@@ -216,7 +218,8 @@ impl Pool<'_> {
         let mut has_spare_work = self.schedule.has_work();
         let mut woken = SmallVec::new();
         for (thread, rest) in self.rests.iter_mut().enumerate() {
-            let could_adopt = matches!(rest, Some(Rest::Sleep(_))) && mem::take(&mut has_spare_work);
+            let could_adopt =
+                matches!(rest, Some(Rest::Sleep(_))) && mem::take(&mut has_spare_work);
             if (could_adopt || self.schedule.has_work_for(thread)) && rest.take().is_some() {
                 woken.push(thread);
             }

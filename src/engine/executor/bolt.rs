@@ -1,6 +1,7 @@
 //! The bolt executor: intake, faults, calls under way, ticks and timers.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -10,7 +11,7 @@ use super::instance::{Instance, guarded};
 use super::state::{Chore, State, Wake};
 use crate::engine::digest::Deed;
 use crate::engine::ground::Ground;
-use crate::engine::message::Envelope;
+use crate::engine::message::{Envelope, overwrite};
 use crate::engine::setup::NEVER;
 use crate::engine::{Event, FaultAction, Loss, Micros};
 use crate::plan::{TaskIx, Ticks};
@@ -68,7 +69,7 @@ impl Bolts {
     }
 
     pub fn die(&mut self, call: &mut Call<'_>) {
-        for envelope in std::mem::take(&mut self.under_way).into_values() {
+        for envelope in mem::take(&mut self.under_way).into_values() {
             let (task, tuple) = (envelope.task as usize, envelope.id());
             call.out.events.note(|| Event::Lost { task, tuple, cause: Loss::Crash });
         }
@@ -94,7 +95,26 @@ impl Bolts {
         self.under_way.len() < self.most_under_way
     }
 
-    #[inline]
+    /// Executes the next tuple where it lies, for a bolt that nothing delays, faults or watches.
+    #[inline(always)]
+    pub fn receive_plainly(&mut self, call: &mut Call<'_>) -> bool {
+        let Some(next) = call.out.mail.tuples.front(&mut call.out.tuples.spares) else {
+            return false;
+        };
+        if next.stream != self.input_stream || next.stream == Envelope::TICK_STREAM {
+            return self.receive(call);
+        }
+        let task = next.task as usize;
+        self.input.source_task = next.source_task;
+        overwrite(&mut self.input.values, &mut next.values);
+        self.input.lineage = mem::replace(&mut next.lineage, Lineage::NONE);
+        // It was just emptied, so there is nothing to drop.
+        mem::forget(call.out.mail.tuples.pop_front());
+        self.execute_input(call, task);
+        true
+    }
+
+    #[inline(never)]
     pub fn receive(&mut self, call: &mut Call<'_>) -> bool {
         if !self.is_free() || call.state.held_until.is_some() {
             return false;
@@ -167,15 +187,20 @@ impl Bolts {
         loss.is_none()
     }
 
-    #[inline(always)]
     fn execute(&mut self, call: &mut Call<'_>, envelope: Envelope) {
         let task = envelope.task as usize;
+        call.out.events.note(|| Event::Executed { task, tuple: envelope.delivery() });
+        self.set_input(call.ground, envelope);
+        self.execute_input(call, task);
+    }
+
+    #[inline(always)]
+    fn execute_input(&mut self, call: &mut Call<'_>, task: TaskIx) {
         call.task = task;
         call.state.task(task).counters.executed += 1;
-        call.digest(Deed::Input, envelope.id().0);
-        call.out.events.note(|| Event::Executed { task, tuple: envelope.delivery() });
-        (call.input, call.input_edges, call.input_is_settled) = (envelope.id(), 0, false);
-        self.run(call, envelope);
+        call.digest(Deed::Input, self.input.lineage.id.0);
+        (call.input, call.input_edges, call.input_is_settled) = (self.input.lineage.id, 0, false);
+        self.call_execute(call, task);
         if !call.input_is_settled && call.input_edges != 0 {
             call.state.anchored_edges.insert(call.input, call.input_edges);
         }
@@ -183,16 +208,19 @@ impl Bolts {
     }
 
     #[inline(always)]
-    fn run(&mut self, call: &mut Call<'_>, envelope: Envelope) {
+    fn call_execute(&mut self, call: &mut Call<'_>, task: TaskIx) {
+        let (bolt, input) =
+            (self.instances[task - call.state.first_task].0.as_deref_mut(), &self.input);
+        call.invoke(task, bolt, |bolt, host| bolt.execute(input, &mut OutputCollector { host }));
+    }
+
+    fn set_input(&mut self, ground: &Ground, envelope: Envelope) {
         if envelope.stream != self.input_stream {
-            self.switch_stream(call.ground, envelope.stream);
+            self.switch_stream(ground, envelope.stream);
         }
         self.input.source_task = envelope.source_task;
         self.input.values = envelope.values;
         self.input.lineage = envelope.lineage;
-        let (task, input) = (envelope.task as usize, &self.input);
-        let bolt = self.instances[task - call.state.first_task].0.as_deref_mut();
-        call.invoke(task, bolt, |bolt, host| bolt.execute(input, &mut OutputCollector { host }));
     }
 
     fn switch_stream(&mut self, ground: &Ground, stream: u32) {
@@ -212,7 +240,8 @@ impl Bolts {
             Ticks::ControlQueue => due,
         };
         let values = Values::from_iter([Value::integer((held / 1_000_000) as i64)]);
-        self.run(call, Envelope { values, ..Envelope::tick(task, due) });
+        self.set_input(call.ground, Envelope { values, ..Envelope::tick(task, due) });
+        self.call_execute(call, task);
     }
 
     pub fn do_chore(&mut self, call: &mut Call<'_>, chore: Chore) {

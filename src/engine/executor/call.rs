@@ -1,5 +1,6 @@
 //! One call into a task's user code: the engine's side of the collectors.
 
+use std::slice;
 use std::time::Duration;
 
 use super::instance::guarded;
@@ -29,6 +30,12 @@ pub(in crate::engine) struct Call<'a> {
     pub input_edges: u64,
     pub input_is_settled: bool,
     pub fatal: Option<String>,
+    /// Whether this is a bolt that nothing records, watches, faults or delays. Most steps of a long
+    /// run are, and skip the checks for all of that.
+    pub is_plain: bool,
+    /// The recipient of the last emit, if it was plain; else they are in `out.recipient_ids`.
+    pub plain_recipient: Option<TaskId>,
+    heeds_acks: bool,
 }
 
 impl<'a> Call<'a> {
@@ -40,7 +47,11 @@ impl<'a> Call<'a> {
         now: Micros,
     ) -> Self {
         let (task, input) = (state.first_task, Lineage::NONE.id);
+        let is_delayed = state.has_faults || state.latency.is_some() || state.held_until.is_some();
         Self {
+            is_plain: !(is_delayed || state.is_spout || state.records || out.events.wanted),
+            plain_recipient: None,
+            heeds_acks: ground.plan.policy.acking != Acking::Ignored,
             ground,
             state,
             out,
@@ -71,6 +82,7 @@ impl<'a> Call<'a> {
         }
     }
 
+    #[inline(never)]
     fn conclude(&mut self, error: Option<String>) {
         self.record(|| Answer::Return(error.clone()));
         // The first cause wins, unless the code's own error repeats it and adds a place.
@@ -91,6 +103,7 @@ impl<'a> Call<'a> {
         self.state.death = Some(micros(USUAL_DOWNTIME));
     }
 
+    #[inline(never)]
     fn play_back(&mut self) -> Option<String> {
         loop {
             match self.out.playback.pop_front() {
@@ -156,9 +169,34 @@ impl<'a> Call<'a> {
     /// Whether an ack, a fail or a reset of this tuple has any effect.
     #[inline]
     fn heeds(&self, tuple: &Lineage) -> bool {
-        tuple.id != Lineage::NONE.id
-            && self.ground.plan.policy.acking != Acking::Ignored
-            && self.fatal.is_none()
+        tuple.id != Lineage::NONE.id && self.heeds_acks && self.fatal.is_none()
+    }
+
+    #[inline(never)]
+    fn ack_carefully(&mut self, tuple: &Lineage) {
+        self.record(|| Answer::Ack(tuple.clone()));
+        if !self.heeds(tuple) {
+            return;
+        }
+        let edges = self.settle(tuple);
+        if !self.state.doomed_acks.remove(&tuple.id) {
+            let (task, anchors) = (self.task, &tuple.anchors);
+            self.out.events.note(|| Event::Acked {
+                task,
+                tuple: tuple.id,
+                anchors: anchors.clone(),
+            });
+            self.send_ack(tuple, edges);
+        }
+    }
+
+    #[inline(always)]
+    fn send_ack(&mut self, tuple: &Lineage, edges: u64) {
+        self.state.task(self.task).counters.acked += 1;
+        self.digest(Deed::Ack, tuple.id.0);
+        for anchor in tuple.anchors.as_slice() {
+            self.tell_acker(anchor.root, AckerInput::Ack, anchor.edge ^ edges);
+        }
     }
 
     /// Fails a tuple, for its bolt or for a fault.
@@ -191,20 +229,11 @@ impl Host for Call<'_> {
     }
 
     fn ack(&mut self, tuple: &Lineage) {
-        self.record(|| Answer::Ack(tuple.clone()));
-        if !self.heeds(tuple) {
-            return;
-        }
-        let edges = self.settle(tuple);
-        if !self.state.doomed_acks.is_empty() && self.state.doomed_acks.remove(&tuple.id) {
-            return;
-        }
-        let (task, anchors) = (self.task, &tuple.anchors);
-        self.state.task(task).counters.acked += 1;
-        self.digest(Deed::Ack, tuple.id.0);
-        self.out.events.note(|| Event::Acked { task, tuple: tuple.id, anchors: anchors.clone() });
-        for anchor in anchors.as_slice() {
-            self.tell_acker(anchor.root, AckerInput::Ack, anchor.edge ^ edges);
+        if self.is_plain && tuple.id == self.input && self.heeds(tuple) {
+            self.input_is_settled = true;
+            self.send_ack(tuple, self.input_edges);
+        } else {
+            self.ack_carefully(tuple);
         }
     }
 
@@ -258,7 +287,9 @@ impl Host for Call<'_> {
     }
 
     fn recipients(&self) -> Option<&[TaskId]> {
-        self.ground.plan.policy.emit_returns_tasks.then_some(&self.out.recipient_ids)
+        let ids =
+            self.plain_recipient.as_ref().map_or(&self.out.recipient_ids[..], slice::from_ref);
+        self.ground.plan.policy.emit_returns_tasks.then_some(ids)
     }
 
     fn fatal_error(&self) -> Option<&str> {

@@ -1,5 +1,6 @@
 //! An emit's way from user code into the outbox: checks, routing and anchoring.
 
+use std::mem;
 use std::num::NonZeroU64;
 
 use super::call::Call;
@@ -12,7 +13,7 @@ use crate::engine::{AckerInput, Answer, Emission, Event, FaultAction, Loss};
 use crate::plan::{Acking, Arity, EdgeIx};
 use crate::topology::{
     Anchor, Anchors, DEFAULT_STREAM, Emit, Lineage, LogLevel, RootId, Signal, TaskId, Tuple,
-    TupleId, Values,
+    TupleId, Value, Values,
 };
 
 /// The most messages that one step may send; at about 100 bytes each, they still fit in memory.
@@ -20,52 +21,45 @@ const MOST_SENT_IN_A_STEP: usize = 2_500_000;
 
 impl Call<'_> {
     #[inline(always)]
-    pub fn emit_for_user(&mut self, emit: Emit<'_>) {
-        if let Some((output, recipient)) = self.plain_route(&emit) {
-            return self.emit_plainly(output, recipient, emit);
+    pub fn emit_for_user(&mut self, mut emit: Emit<'_>) {
+        if self.emit_plainly(&mut emit).is_some() {
+            // Its values have been taken and it has no id, so there is nothing to drop.
+            mem::forget(emit);
+        } else {
+            self.emit_carefully(emit);
         }
-        self.emit_carefully(emit);
     }
 
-    /// The one recipient of a bolt's well-formed emit that nobody watches: most emits of a run.
+    /// Sends a well-formed emit of a plain bolt to its one recipient, or does nothing.
     #[inline(always)]
-    fn plain_route(&mut self, emit: &Emit<'_>) -> Option<(usize, Recipient)> {
-        let is_special = self.state.records
-            | self.state.is_spout
-            | self.out.events.wanted
-            | self.fatal.is_some()
-            | emit.direct_task.is_some()
-            | (self.out.sent > MOST_SENT_IN_A_STEP);
-        if is_special {
+    fn emit_plainly(&mut self, emit: &mut Emit<'_>) -> Option<()> {
+        let is_usual = emit.direct_task.is_none() && emit.message_id.is_none();
+        if !self.is_plain
+            || !is_usual
+            || self.fatal.is_some()
+            || self.out.sent > MOST_SENT_IN_A_STEP
+        {
             return None;
         }
-        let position = self.output_position(emit.stream)?;
+        let (position, values) = (self.output_position(emit.stream)?, &emit.values[..]);
         let output = &mut self.state.outputs[position];
-        match &mut output.routes[..] {
-            [route] if output.arity == emit.values.len() => {
-                Some((position, route.choose_one(&emit.values)?))
-            }
-            _ => None,
-        }
-    }
-
-    #[inline(always)]
-    fn emit_plainly(&mut self, output: usize, recipient: Recipient, emit: Emit<'_>) {
-        let source_task = self.count_emit(output, &emit.values);
+        let recipient = match &mut output.routes[..] {
+            [route] if output.arity == values.len() => route.choose_one(values)?,
+            _ => return None,
+        };
+        let source_task = self.count_emit(position, values);
         let id = TupleId(self.state.next_id());
-        let lineage = Lineage { id, anchors: self.anchor(id, emit.anchors) };
+        let anchors = self.anchor(id, emit.anchors);
         let address = self.ground.addresses[recipient.task as usize];
-        self.out.recipient_ids.clear();
-        self.out.recipient_ids.push(address.id);
+        self.plain_recipient = Some(address.id);
         self.out.sent += 1;
-        self.out.tuples.batch(address.executor as usize).push(Envelope {
-            values: emit.values,
-            lineage,
-            source_task,
-            stream: (self.state.first_stream + output) as u32,
-            edge: recipient.edge,
-            task: recipient.task,
-        });
+        let slot = self.out.tuples.batch(address.executor as usize).push_mut(Envelope::BLANK);
+        mem::swap(&mut slot.values, &mut emit.values);
+        mem::forget(mem::replace(&mut slot.lineage, Lineage { id, anchors }));
+        (slot.source_task, slot.stream) =
+            (source_task, (self.state.first_stream + position) as u32);
+        (slot.edge, slot.task) = (recipient.edge, recipient.task);
+        Some(())
     }
 
     #[inline(never)]
@@ -77,6 +71,7 @@ impl Call<'_> {
             message_id: emit.message_id.clone(),
             values: emit.values.clone(),
         });
+        self.plain_recipient = None;
         self.out.recipient_ids.clear();
         if self.fatal.is_some() {
             return;
@@ -242,7 +237,7 @@ impl Call<'_> {
 
     /// Returns the sender's task id.
     #[inline(always)]
-    fn count_emit(&mut self, output: usize, values: &Values) -> TaskId {
+    fn count_emit(&mut self, output: usize, values: &[Value]) -> TaskId {
         let digests = self.state.digests;
         let task = self.state.task(self.task);
         task.counters.emitted += 1;
@@ -278,8 +273,7 @@ impl Call<'_> {
             if self.out.events.wanted {
                 self.note_sent(id, edge as usize, task as usize, &anchors);
             }
-            let values =
-                if copy + 1 == copies { std::mem::take(&mut values) } else { values.clone() };
+            let values = if copy + 1 == copies { mem::take(&mut values) } else { values.clone() };
             let (lineage, stream) = (Lineage { id, anchors }, stream as u32);
             let envelope = Envelope { values, lineage, source_task, stream, edge, task };
             self.out.tuples.batch(address.executor as usize).push(envelope);
@@ -311,6 +305,7 @@ impl Call<'_> {
         }
     }
 
+    #[inline(never)]
     fn anchor_to_many(&mut self, child: TupleId, parents: &[&Lineage]) -> Anchors {
         let (mut anchors, mut edge) = (Vec::new(), child.0);
         for parent in parents.iter().filter(|parent| parent.is_tracked()) {

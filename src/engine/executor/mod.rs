@@ -94,7 +94,11 @@ impl Executor {
         match &mut self.body {
             Body::Spout(spouts) => spouts.die(call),
             Body::Bolt(bolts) => bolts.die(call),
-            Body::Acker(acker) => *acker = Acker::default(),
+            Body::Acker(acker) => {
+                *acker = Acker::default();
+                let task = call.task;
+                call.out.events.note(|| Event::TaskDied { task, durable: false, state: None });
+            }
             Body::Relay { .. } => {}
         }
         self.state.die();
@@ -119,6 +123,9 @@ impl Executor {
     ) -> u32 {
         let call = &mut Call::new(ground, &mut self.state, out, now);
         match (work, &mut self.body) {
+            (Work::Receive, Body::Bolt(bolts)) if call.is_plain && bolts.is_free() => {
+                repeat(call, quota, |call| bolts.receive_plainly(call))
+            }
             (Work::Receive, Body::Bolt(bolts)) => repeat(call, quota, |call| bolts.receive(call)),
             (Work::Receive, Body::Acker(acker)) => repeat(call, quota, |call| acker.receive(call)),
             (Work::Receive, Body::Spout(spouts)) => {
@@ -203,7 +210,7 @@ impl Executor {
     }
 }
 
-#[inline(always)]
+#[inline(never)]
 fn repeat(call: &mut Call<'_>, quota: Quota, mut step: impl FnMut(&mut Call<'_>) -> bool) -> u32 {
     let mut steps = 0;
     while steps < quota.steps && call.state.death.is_none() {
