@@ -55,7 +55,7 @@ impl Digest {
             Value::Map(entries) => {
                 tagged(9, entries.len() as u64);
                 for (key, value) in entries.iter() {
-                    self.text(key);
+                    self.text(&key.into());
                     self.value(value);
                 }
             }

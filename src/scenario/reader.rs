@@ -232,7 +232,7 @@ impl Reader {
     /// Any value, as a tuple or a setting holds it.
     pub fn value(&mut self, node: &Node) -> Option<Value> {
         match &node.kind {
-            Kind::Scalar(text, Style::Text | Style::Block) => Some(Value::Str(text.clone())),
+            Kind::Scalar(text, Style::Text | Style::Block) => Some(text.as_str().into()),
             Kind::Scalar(text, Style::Long) => {
                 let long = Node::typed(text).and_then(|typed| typed.as_i64()).map(Value::Long);
                 long.or_else(|| self.refuse(Slot::new("!long", node).wants("a 64-bit integer")))
@@ -244,7 +244,7 @@ impl Reader {
             }
             Kind::Map(entries) => {
                 let pair = |(key, (_, value)): (&smol_str::SmolStr, &(Span, Node))| {
-                    Some((key.clone(), self.value(value)?))
+                    Some((key.to_string(), self.value(value)?))
                 };
                 let pairs: Vec<_> = entries.iter().map(pair).collect();
                 pairs.into_iter().collect::<Option<_>>().map(|map| Value::Map(Arc::new(map)))

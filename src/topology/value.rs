@@ -34,7 +34,7 @@ pub enum Value {
     /// A `List`.
     List(Arc<[Value]>),
     /// A `Map` with string keys.
-    Map(Arc<BTreeMap<Text, Value>>),
+    Map(Arc<BTreeMap<String, Value>>),
     /// Any other Java object, passed through untouched.
     Opaque(Arc<Opaque>),
 }
@@ -120,7 +120,7 @@ impl Value {
             Self::List(items) => java_list_hash(items.iter().map(Self::java_hash)),
             Self::Map(entries) => entries
                 .iter()
-                .fold(0, |sum, (key, value)| sum.wrapping_add(key.java_hash() ^ value.java_hash())),
+                .fold(0, |sum, (key, value)| sum.wrapping_add(java_string_hash(key) ^ value.java_hash())),
             Self::Opaque(object) => object.hash,
             Self::Str(_) | Self::Int(_) => self.java_hash(),
         }
@@ -287,7 +287,7 @@ impl fmt::Display for Value {
                 write!(out, "[{}]", items.join(", "))
             }
             Self::Map(entries) => {
-                let entry = |(key, value): (&Text, _)| format!("{}: {value}", key.escape_debug());
+                let entry = |(key, value): (&String, _)| format!("{}: {value}", key.escape_debug());
                 write!(out, "{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
             }
         }

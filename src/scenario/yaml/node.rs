@@ -71,7 +71,7 @@ impl Node {
                 Self { kind: Kind::Scalar(number.to_string().into(), Style::Long), span }
             }
             Value::Double(number) => Self::plain(serde_yaml::Number::from(*number), span),
-            Value::Str(text) => Self::text(text.clone(), span),
+            Value::Str(text) => Self::text(text.as_str(), span),
             Value::List(items) => Self::list(items.iter().map(nested), span),
             Value::Map(map) => Self::map(map.iter().map(|(k, v)| (k.clone(), nested(v))), span),
             Value::Opaque(_) => Self::text(value.to_string(), span),
