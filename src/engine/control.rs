@@ -1,30 +1,22 @@
-//! What is done to a run as a whole: starting, crashing, experiments and the end.
+//! What is done to a run as a whole: its start, timed faults, last ticks and its end.
 
 use std::mem;
 use std::sync::Arc;
 
-use super::executor::{Body, Call, Chore, Executor, lose, send_ticks};
+use super::books::Books;
+use super::executor::{Body, Call, Chore, Executor, send_ticks};
 use super::ground::Ground;
-use super::load_aware::{LOAD_TOLERANCE, LoadAwareShuffle};
-use super::message::{Envelope, maker};
-use super::router::Choice;
-use super::setup::{LONGEST_SPAN, NEVER};
+use super::setup::NEVER;
 use super::workspace::Workspace;
-use super::world::Books;
 use super::{
-    Action, Control, Entry, Event, Experiment, FaultAction, Loss, Micros, Observer, Status, Step,
-    World, micros,
+    Action, Control, Entry, Event, FaultAction, Micros, Observer, Status, Step, World, micros,
 };
-use crate::plan::{ExecutorIx, NodeIx, OnError, Role, TaskIx, WorkerIx};
-use crate::topology::{Emit, TupleId};
-
-/// A worker that dies this often while no message gets anywhere ends the run.
-pub(super) const MOST_FUTILE_DEATHS: u32 = 5;
+use crate::plan::{ExecutorIx, Role, TaskIx};
 
 /// Why a control cannot be applied. Nothing has changed.
-type Refusal = String;
+pub(super) type Refusal = String;
 
-fn require(holds: bool, refusal: &str) -> Result<(), Refusal> {
+pub(super) fn require(holds: bool, refusal: &str) -> Result<(), Refusal> {
     if holds { Ok(()) } else { Err(refusal.to_owned()) }
 }
 
@@ -38,16 +30,6 @@ impl World {
     pub fn finish(&mut self, status: Status, observer: &mut dyn Observer) {
         self.start(observer);
         let _already_ended = self.control(Control::Finish(status), self.course.now, observer);
-    }
-
-    /// Changes a paused run as one more step, or says why that cannot be done.
-    pub fn experiment(
-        &mut self,
-        experiment: Experiment,
-        observer: &mut dyn Observer,
-    ) -> Result<(), Refusal> {
-        require(self.can_continue(), "outside code cannot be rewound: go to the newest step")?;
-        self.control(Control::Experiment(experiment), self.course.now, observer)
     }
 
     /// Extends the log by a control.
@@ -140,7 +122,7 @@ impl World {
     }
 
     /// Acts on some executors in turn, delivering whatever each sends.
-    fn each(
+    pub(super) fn each(
         &mut self,
         chosen: impl IntoIterator<Item = ExecutorIx>,
         now: Micros,
@@ -156,86 +138,10 @@ impl World {
         }
     }
 
-    fn running_executor(&self, task: TaskIx) -> Result<ExecutorIx, Refusal> {
+    pub(super) fn running_executor(&self, task: TaskIx) -> Result<ExecutorIx, Refusal> {
         let executor = self.ground.plan.tasks.get(task).ok_or("there is no such task")?.executor;
         require(!self.ground.is_down(executor), "that task's worker is down")?;
         Ok(executor)
-    }
-
-    fn executors_of(&self, worker: WorkerIx) -> Vec<ExecutorIx> {
-        let executors = &self.ground.plan.executors;
-        (0..executors.len()).filter(|&at| executors[at].worker == worker).collect()
-    }
-
-    fn crash(&mut self, worker: WorkerIx, downtime: Micros, now: Micros) {
-        let is_self_inflicted = self.course.deaths.iter().any(|(dying, _)| *dying == worker);
-        self.course.deaths.retain(|(dying, _)| *dying != worker);
-        if mem::replace(&mut Arc::make_mut(&mut self.ground).worker_is_down[worker], true) {
-            return;
-        }
-        let (victims, capacity) =
-            (self.executors_of(worker), self.ground.plan.policy.queue_capacity);
-        for &victim in &victims {
-            let inbox = &mut self.queues.inboxes[victim];
-            let notices = inbox.mail.notices.extract(|_, _| true).len();
-            self.queues.remove(victim, notices);
-            self.lose_queued(victim, |_, _| true);
-        }
-        for &victim in &victims {
-            // Its backlog, which lies beyond the capacity of other workers' queues, dies with it.
-            for receiver in mem::take(&mut self.queues.blocked_by[victim]) {
-                self.queues.inboxes[receiver].waiters.retain(|(waiter, _)| *waiter != victim);
-                self.lose_queued(receiver, |at, it| at >= capacity && maker(it.id().0) == victim);
-            }
-        }
-        self.each(victims, now, |executor, ground, out| executor.die(ground, out, now));
-        self.course.crashes += 1;
-        self.course.restarts.push((now + downtime.min(LONGEST_SPAN), worker));
-        let is_hopeless = is_self_inflicted && self.count_death(worker) >= MOST_FUTILE_DEATHS;
-        if is_hopeless || self.ground.plan.policy.on_error == OnError::FailJob {
-            self.course.doom = Some(Status::Crashed);
-        }
-    }
-
-    fn lose_queued(&mut self, executor: ExecutorIx, picks: impl FnMut(usize, &Envelope) -> bool) {
-        let lost = self.queues.inboxes[executor].mail.tuples.extract(picks);
-        self.queues.remove(executor, lost.len());
-        for envelope in lost.iter().filter(|envelope| envelope.tick_due().is_none()) {
-            let (task, tuple) = (envelope.task as usize, envelope.id());
-            self.workspace.events.note(|| Event::Lost { task, tuple, cause: Loss::Crash });
-        }
-    }
-
-    /// How many deaths in a row this makes without progress. A spout that died too, and will start
-    /// over, has made none.
-    fn count_death(&mut self, worker: WorkerIx) -> u32 {
-        let mut progress = 0;
-        for executor in self.executors.iter().flatten() {
-            let Body::Spout(spouts) = &executor.body else { continue };
-            let is_alive = self.ground.plan.executors[executor.state.executor].worker != worker;
-            for (task, &survived) in executor.state.tasks.iter().zip(&spouts.survivors) {
-                let untracked = task.counters.emitted - task.tracked_emits;
-                progress += if is_alive || survived { task.counters.acked + untracked } else { 0 };
-            }
-        }
-        let (deaths, earlier_progress) = &mut self.course.futile_deaths[worker];
-        *deaths = if progress == *earlier_progress { *deaths + 1 } else { 1 };
-        *earlier_progress = progress;
-        *deaths
-    }
-
-    fn restart(&mut self, worker: WorkerIx, now: Micros) -> Result<(), Refusal> {
-        let awaited = self.course.restarts.iter().position(|(_, down)| *down == worker);
-        self.course.restarts.remove(awaited.ok_or("that worker is not down")?);
-        Arc::make_mut(&mut self.ground).worker_is_down[worker] = false;
-        let is_draining = !self.course.last_ticked.is_empty();
-        self.each(self.executors_of(worker), now, |executor, ground, out| {
-            executor.start(ground, out, now);
-            if is_draining {
-                executor.state.next_beat = NEVER;
-            }
-        });
-        Ok(())
     }
 
     fn fire_fault(&mut self, position: usize, now: Micros) -> Result<(), Refusal> {
@@ -273,7 +179,7 @@ impl World {
     }
 
     /// Flink never deactivates a spout.
-    fn set_deactivated(&mut self, executor: ExecutorIx, until: Option<Micros>) {
+    pub(super) fn set_deactivated(&mut self, executor: ExecutorIx, until: Option<Micros>) {
         let is_down = self.ground.is_down(executor);
         if let Some(Executor { state, body: Body::Spout(spouts) }) =
             self.executors[executor].as_deref_mut()
@@ -281,105 +187,6 @@ impl World {
         {
             spouts.set_deactivated(state, until, is_down);
         }
-    }
-
-    fn try_out(&mut self, experiment: &Experiment, now: Micros) -> Result<(), Refusal> {
-        let after = |span: Micros| now + span.min(LONGEST_SPAN);
-        match *experiment {
-            Experiment::Inject { task, stream, edge, ref values } => {
-                let (executor, plan) = (self.running_executor(task)?, self.ground.plan.clone());
-                let is_declared = plan.nodes[plan.tasks[task].node].streams.contains(&stream);
-                require(is_declared, "that task has no such stream")?;
-                let mut result = Ok(());
-                self.each([executor], now, |executor, ground, out| {
-                    let mut call = Call::new(ground, &mut executor.state, out, now);
-                    let (stream, values) = (Some(&*plan.streams[stream].stream), values.clone());
-                    call.task = task;
-                    result = call.try_emit(Emit { stream, values, ..Emit::default() }, edge);
-                });
-                result?;
-            }
-            Experiment::Fail { task, tuple } => {
-                self.remove_queued(task, tuple, Loss::Failed, now)?
-            }
-            Experiment::Drop { task, tuple } => {
-                self.remove_queued(task, tuple, Loss::Dropped, now)?
-            }
-            Experiment::Hold { task, duration } => {
-                let until = (duration > 0).then(|| after(duration));
-                self.each([self.running_executor(task)?], now, |it, _, _| {
-                    it.state.held_until = until
-                });
-            }
-            Experiment::Crash { task, downtime } => {
-                self.running_executor(task)?;
-                self.crash(self.ground.worker_of(task), downtime, now);
-            }
-            Experiment::Deactivate { node, duration } => {
-                self.set_spout_status(node, Some(duration.map_or(NEVER, after)))?;
-            }
-            Experiment::Activate { node } => self.set_spout_status(node, None)?,
-        }
-        Ok(())
-    }
-
-    fn set_spout_status(&mut self, node: NodeIx, until: Option<Micros>) -> Result<(), Refusal> {
-        let plan = self.ground.plan.clone();
-        let spout = plan.nodes.get(node).filter(|node| node.role == Role::Spout);
-        require(!plan.policy.finite_spouts, "Flink cannot deactivate a spout")?;
-        let executors = spout.ok_or("only a spout can be deactivated")?.executors.clone();
-        executors.for_each(|executor| self.set_deactivated(executor, until));
-        Ok(())
-    }
-
-    fn remove_queued(
-        &mut self,
-        task: TaskIx,
-        tuple: TupleId,
-        cause: Loss,
-        now: Micros,
-    ) -> Result<(), Refusal> {
-        let executor = self.running_executor(task)?;
-        let queue = &mut self.queues.inboxes[executor].mail.tuples;
-        let found = queue.extract(|_, it| it.id() == tuple && it.tick_due().is_none());
-        let envelope = found.first().ok_or("that tuple is no longer queued")?;
-        self.queues.remove(executor, found.len());
-        self.each([executor], now, |it, ground, out| {
-            lose(&mut Call::new(ground, &mut it.state, out, now), envelope, cause);
-        });
-        Ok(())
-    }
-
-    fn refresh_load(&mut self) {
-        let (plan, inboxes) = (&self.ground.plan, &self.queues.inboxes);
-        let load = |task: TaskIx| {
-            (inboxes[plan.tasks[task].executor].len() as f64 / plan.policy.queue_capacity as f64)
-                .min(1.0)
-        };
-        let outputs = self.executors.iter_mut().flatten().flat_map(|it| &mut it.state.outputs);
-        for route in outputs.flat_map(|output| &mut output.routes) {
-            if let Choice::LoadAware(shuffle) = &mut route.choice {
-                shuffle.refresh(|index| load(route.first_task + index));
-            }
-        }
-    }
-
-    /// Whether a refresh could change where some shuffle sends its tuples.
-    pub(super) fn load_matters(&self) -> bool {
-        let (plan, inboxes) = (&self.ground.plan, &self.queues.inboxes);
-        let noticeable = plan.policy.queue_capacity as f64 * LOAD_TOLERANCE;
-        let is_loaded = |node: NodeIx| {
-            let executors = &inboxes[plan.nodes[node].executors.clone()];
-            executors.len() > 1 && executors.iter().any(|inbox| inbox.len() as f64 > noticeable)
-        };
-        let loaded: Vec<bool> = (0..plan.nodes.len()).map(is_loaded).collect();
-        let outputs = self.executors.iter().flatten().flat_map(|it| &it.state.outputs);
-        outputs.flat_map(|output| &output.routes).any(|route| match &route.choice {
-            Choice::LoadAware(shuffle) => {
-                loaded[plan.edges[route.edge].to] || !LoadAwareShuffle::is_at_rest(shuffle)
-            }
-            _ => false,
-        })
     }
 }
 

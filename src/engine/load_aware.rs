@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use super::Random;
+use super::router::Choice;
+use super::{Random, World};
+use crate::plan::{NodeIx, TaskIx};
 
 const FULL_WEIGHT: u8 = 100;
 const WEIGHT_PENALTY: u8 = 10;
 /// A target within this much of the least loaded one gains weight.
-pub(super) const LOAD_TOLERANCE: f64 = 0.05;
+const LOAD_TOLERANCE: f64 = 0.05;
 const WIDEN_ABOVE: f64 = 0.8;
 const NARROW_BELOW: f64 = 0.2;
 
@@ -105,6 +107,40 @@ impl LoadAwareShuffle {
             self.weights.clear();
             self.weight_sums.clear();
         }
+    }
+}
+
+impl World {
+    pub(super) fn refresh_load(&mut self) {
+        let (plan, inboxes) = (&self.ground.plan, &self.queues.inboxes);
+        let load = |task: TaskIx| {
+            (inboxes[plan.tasks[task].executor].len() as f64 / plan.policy.queue_capacity as f64)
+                .min(1.0)
+        };
+        let outputs = self.executors.iter_mut().flatten().flat_map(|it| &mut it.state.outputs);
+        for route in outputs.flat_map(|output| &mut output.routes) {
+            if let Choice::LoadAware(shuffle) = &mut route.choice {
+                shuffle.refresh(|index| load(route.first_task + index));
+            }
+        }
+    }
+
+    /// Whether a refresh could change where some shuffle sends its tuples.
+    pub(super) fn load_matters(&self) -> bool {
+        let (plan, inboxes) = (&self.ground.plan, &self.queues.inboxes);
+        let noticeable = plan.policy.queue_capacity as f64 * LOAD_TOLERANCE;
+        let is_loaded = |node: NodeIx| {
+            let executors = &inboxes[plan.nodes[node].executors.clone()];
+            executors.len() > 1 && executors.iter().any(|inbox| inbox.len() as f64 > noticeable)
+        };
+        let loaded: Vec<bool> = (0..plan.nodes.len()).map(is_loaded).collect();
+        let outputs = self.executors.iter().flatten().flat_map(|it| &it.state.outputs);
+        outputs.flat_map(|output| &output.routes).any(|route| match &route.choice {
+            Choice::LoadAware(shuffle) => {
+                loaded[plan.edges[route.edge].to] || !shuffle.is_at_rest()
+            }
+            _ => false,
+        })
     }
 }
 

@@ -1,10 +1,13 @@
 //! Runs a plan: executors, queues, acking, the clock, faults, and the two drivers.
 
+mod books;
 mod control;
+mod crash;
 mod digest;
 mod drivers;
 mod event;
 mod executor;
+mod experiment;
 mod faults;
 mod ground;
 mod load_aware;
@@ -27,5 +30,5 @@ pub use log::Status;
 pub(crate) use log::{Action, Answer, BEHAVIOUR_VERSION, Control, Entry, Experiment, Turn, Work};
 pub(crate) use random::Random;
 pub(crate) use setup::{Answers, Bound, Fault, FaultAction, Micros, Setup, micros};
-pub(crate) use view::{Activity, PendingMessage, Queued};
+pub(crate) use view::Activity;
 pub(crate) use world::{Divergence, World};

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::control::MOST_FUTILE_DEATHS;
+use super::books::MOST_HELD;
+use super::crash::MOST_FUTILE_DEATHS;
 use super::digest::Digest;
 use super::executor::{Body, Executor, Wake};
 use super::message::maker;
 use super::setup::NEVER;
-use super::world::MOST_HELD;
 use super::{Counters, Delivery, Micros, Setup, Status, TaskError, World};
 use crate::plan::{ExecutorIx, OnError, Plan, TaskIx};
 use crate::topology::{RootId, Value};

@@ -1,0 +1,165 @@
+//! How a turn borrows from the world and becomes part of it: delivery and backpressure.
+
+use std::mem;
+
+use super::executor::Executor;
+use super::faults::FaultCounts;
+use super::ground::Ground;
+use super::queue::Inbox;
+use super::workspace::Workspace;
+use super::world::Course;
+use super::{Micros, Observer, Status, Step, Turn, Work};
+use crate::plan::{ExecutorIx, Plan, Role};
+
+/// A run ends with status `limit` when its queues, or one executor's acking tables, hold more.
+pub(super) const MOST_HELD: usize = 4_000_000;
+
+/// The shared part of a world, which turns borrow from and report back to.
+pub(super) struct Books<'a> {
+    pub ground: &'a Ground,
+    pub queues: &'a mut Queues,
+    pub fault_counts: &'a mut [Option<Box<FaultCounts>>],
+    pub course: &'a mut Course,
+}
+
+impl Books<'_> {
+    /// Hands `out` what a turn of this executor needs.
+    #[inline]
+    pub fn lend(
+        &mut self,
+        executor: &Executor,
+        work: Work,
+        out: &mut Workspace,
+        observer: &dyn Observer,
+    ) {
+        out.events.wanted = observer.wants_events();
+        if work == Work::Receive {
+            mem::swap(&mut out.mail, &mut self.queues.inboxes[executor.state.executor].mail);
+        }
+        if executor.state.has_faults {
+            out.fault_counts = self.fault_counts[executor.state.node].take();
+        }
+    }
+
+    /// Makes a turn part of the run: its input is gone, its output delivered, its steps numbered.
+    #[inline]
+    pub fn commit(
+        &mut self,
+        executor: &Executor,
+        turn: Turn,
+        time: Micros,
+        out: &mut Workspace,
+        observer: &mut dyn Observer,
+    ) {
+        if turn.work == Work::Receive {
+            let (mail, rest) = (&mut self.queues.inboxes[turn.executor].mail, &mut out.mail);
+            mail.tuples.restore(&mut rest.tuples, &mut out.tuples.spares);
+            mail.notices.restore(&mut rest.notices, &mut out.notices.spares);
+            self.queues.remove(turn.executor, turn.steps as usize);
+        }
+        if executor.state.has_faults {
+            self.fault_counts[executor.state.node] = out.fault_counts.take();
+        }
+        self.deliver(executor, time, out);
+        let mut start = 0;
+        for (number, end) in (self.course.steps + 1..).zip(out.events.step_ends.drain(..)) {
+            let step = Step { number, time, executor: Some(turn.executor) };
+            observer.step(&step, &out.events.list[start..end]);
+            start = end;
+        }
+        out.events.list.clear();
+        self.course.advance(turn.steps.into(), time, turn.executor as u64);
+    }
+
+    /// Moves what an executor sent into the queues, and notes what it asks of the whole run.
+    #[inline]
+    pub fn deliver(&mut self, sender: &Executor, time: Micros, out: &mut Workspace) {
+        let (ground, queues, from) = (self.ground, &mut *self.queues, sender.state.executor);
+        out.tuples.flush(|to, batch| {
+            if !ground.is_down(to) {
+                queues.add(to, batch.len()).mail.tuples.append(batch);
+                queues.halt_if_full(&ground.plan, from, to);
+            }
+        });
+        out.notices.flush(|to, batch| {
+            if !ground.is_down(to) {
+                queues.add(to, batch.len()).mail.notices.append(batch);
+                // A spout's queue is bounded by what it has pending, so an acker never waits.
+                if ground.plan.nodes[ground.plan.executors[from].node].role != Role::Acker
+                    && to != from
+                {
+                    queues.halt_if_full(&ground.plan, from, to);
+                }
+            }
+        });
+        if !out.ticks.is_empty() {
+            queues.add(from, out.ticks.len()).mail.tuples.append(&mut out.ticks);
+        }
+        (out.sent, out.sent_before_step) = (0, 0);
+        if !out.component_faults.is_empty() {
+            self.course.timed_faults.extend(out.component_faults.drain(..).map(|it| (time, it)));
+        }
+        if let Some(downtime) = sender.state.death {
+            self.course.deaths.push((ground.plan.executors[from].worker, downtime));
+        }
+        if queues.total.max(sender.tracked()) > MOST_HELD {
+            self.course.doom.get_or_insert(Status::Limit);
+        }
+    }
+}
+
+/// Every executor's inbox, and who waits for room in which.
+#[derive(Clone, Debug)]
+pub(super) struct Queues {
+    pub inboxes: Vec<Inbox>,
+    /// For each executor, the receivers that halt it.
+    pub blocked_by: Vec<Vec<ExecutorIx>>,
+    pub total: usize,
+    /// Executors that got mail or room, for the driver to look at.
+    pub woken: Vec<ExecutorIx>,
+}
+
+impl Queues {
+    #[inline]
+    fn add(&mut self, receiver: ExecutorIx, messages: usize) -> &mut Inbox {
+        let inbox = &mut self.inboxes[receiver];
+        if inbox.len() == 0 {
+            self.woken.push(receiver);
+        }
+        inbox.arrived += messages as u64;
+        self.total += messages;
+        inbox
+    }
+
+    #[inline]
+    fn halt_if_full(&mut self, plan: &Plan, sender: ExecutorIx, receiver: ExecutorIx) {
+        let inbox = &mut self.inboxes[receiver];
+        if inbox.len() <= plan.policy.queue_capacity {
+            return;
+        }
+        let freed_at = inbox.arrived.saturating_sub(plan.policy.queue_resume as u64);
+        match inbox.waiters.iter_mut().find(|(waiter, _)| *waiter == sender) {
+            Some(waiter) => waiter.1 = freed_at,
+            None => {
+                inbox.waiters.push((sender, freed_at));
+                self.blocked_by[sender].push(receiver);
+            }
+        }
+    }
+
+    /// Accounts for messages that have left a queue, and frees the senders that now have room.
+    #[inline]
+    pub fn remove(&mut self, receiver: ExecutorIx, messages: usize) {
+        let inbox = &mut self.inboxes[receiver];
+        inbox.taken += messages as u64;
+        self.total -= messages;
+        if inbox.waiters.is_empty() {
+            return;
+        }
+        let taken = inbox.taken;
+        for (sender, _) in inbox.waiters.extract_if(.., |(_, freed_at)| *freed_at <= taken) {
+            self.blocked_by[sender].retain(|&blocker| blocker != receiver);
+            self.woken.push(sender);
+        }
+    }
+}
