@@ -20,7 +20,7 @@ pub(super) struct Cli {
     pub command: Option<Command>,
     /// A scenario, a Flux file, a trace, or the name of a bundled scenario
     pub file: Option<PathBuf>,
-    /// The system to simulate [default: storm]
+    /// The system to simulate [default: the first of the scenario's `runtimes`, or storm]
     #[arg(long, ignore_case = true)]
     pub runtime: Option<Runtime>,
     /// The schedule that stepping follows

@@ -8,7 +8,10 @@ use super::theme::{Theme, Tone};
 use crate::debugger::COMMANDS;
 
 const KEY_WIDTH: usize = 15;
+const USAGE_WIDTH: usize = 30;
 const COLUMN_WIDTH: usize = 70;
+
+const PLACES: &str = "A PLACE is like counter, task 5, counter[0], a->b or a:stream->b";
 
 const MARKS: [(&str, Tone, &str); 7] = [
     ("▶ ○", Tone::Good, "The current step ran this node, used this edge"),
@@ -47,12 +50,19 @@ pub(super) fn lines(width: u16, theme: Theme) -> Vec<Line<'static>> {
         lines = in_two_columns(lines);
     }
 
-    lines.extend([Line::default(), title("Commands")]);
+    lines.extend([
+        Line::default(),
+        title("Commands"),
+        Line::styled(PLACES, theme.style(Tone::Muted)),
+    ]);
     for command in COMMANDS {
-        lines.push(Line::styled(
-            format!(":{} {}", command.name, command.arguments),
-            theme.style(Tone::Accent),
-        ));
+        let usage = format!(":{} {}", command.name, command.arguments);
+        if width >= USAGE_WIDTH + text::width(command.help) && usage.len() < USAGE_WIDTH {
+            let usage = Span::styled(format!("{usage:<USAGE_WIDTH$}"), theme.style(Tone::Accent));
+            lines.push(Line::from(vec![usage, Span::raw(command.help)]));
+            continue;
+        }
+        lines.push(Line::styled(usage, theme.style(Tone::Accent)));
         lines.extend(
             text::wrap(command.help, width.saturating_sub(4))
                 .iter()

@@ -7,6 +7,7 @@ mod help;
 mod inspector;
 mod keys;
 mod open;
+mod overlay;
 mod pane;
 mod picker;
 mod prompt;
@@ -62,11 +63,16 @@ pub(crate) fn run(launch: Launch) -> color_eyre::Result<()> {
              help: `stormglass run FILE` runs a scenario without one, and `stormglass plan FILE` prints its graphs"
         );
     }
-    event_loop(app, mouse).wrap_err("cannot use the terminal")
+    if let Some(signal) = event_loop(app, mouse).wrap_err("cannot use the terminal")? {
+        // Everything is cleaned up by now, and the parent should learn what ended us.
+        signal_hook::low_level::emulate_default_handler(signal)?;
+    }
+    Ok(())
 }
 
 /// Draws only after something has happened, so that a paused debugger uses no processor time.
-fn event_loop(mut app: App, mouse: bool) -> io::Result<()> {
+/// Gives the signal that ended it, if one did.
+fn event_loop(mut app: App, mouse: bool) -> io::Result<Option<i32>> {
     let (sender, inputs) = crossbeam_channel::unbounded();
     let mut terminal = Terminal::enter(mouse, &sender)?;
     let mut watching = Watching::default();
@@ -78,8 +84,17 @@ fn event_loop(mut app: App, mouse: bool) -> io::Result<()> {
             None => inputs.recv().ok(),
         };
         for input in first.into_iter().chain(inputs.try_iter()) {
-            match app.handle(input) {
-                Some(Request::Quit) => return Ok(()),
+            let request = match input {
+                Input::Terminal(event) => app.handle(event),
+                Input::FileChanged => {
+                    app.notice_edit();
+                    None
+                }
+                Input::Suspend => Some(Request::Suspend),
+                Input::End(signal) => return Ok(signal),
+            };
+            match request {
+                Some(Request::Quit) => return Ok(None),
                 Some(Request::Suspend) => terminal.suspend()?,
                 Some(Request::Repaint) => terminal.repaint()?,
                 None => {}

@@ -6,6 +6,7 @@ use crate::cli::load::LoadArgs;
 use crate::debugger::{Debugger, Options};
 use crate::plan::{self, Runtime};
 use crate::scenario::{Program, ScenarioError};
+use crate::trace;
 
 /// The flags that hold for every file opened.
 #[derive(Clone, Default)]
@@ -27,6 +28,12 @@ pub(super) enum Opened {
 
 impl Opener {
     pub(super) fn open(&self, file: &Path, consented: bool) -> color_eyre::Result<Opened> {
+        if trace::is_trace(file) {
+            return Ok(Opened::Ready {
+                debugger: Box::new(Debugger::open_trace(file)?),
+                refused: None,
+            });
+        }
         let load = LoadArgs { exec: self.load.exec || consented, ..self.load.clone() };
         let scenario = match load.load(file) {
             Ok(scenario) if load.exec || scenario.programs.is_empty() => scenario,
@@ -40,10 +47,11 @@ impl Opener {
                     .ok_or(report);
             }
         };
-        let refused = self.runtime.filter(|&runtime| {
+        let wanted = self.runtime.or(scenario.runtimes.first().copied());
+        let refused = wanted.filter(|&runtime| {
             runtime.is_flink() && plan::build(&scenario.topology, runtime).is_err()
         });
-        let runtime = self.runtime.filter(|_| refused.is_none()).unwrap_or_default();
+        let runtime = wanted.filter(|_| refused.is_none()).unwrap_or_default();
         let debugger =
             Debugger::open(scenario, Options { runtime, seed: self.seed, load: load.options() })?;
         Ok(Opened::Ready { debugger: Box::new(debugger), refused })

@@ -240,7 +240,11 @@ impl<T> Sheet<T> {
         let notes_width = self.notes_width(area.width);
         let notes = lines(&self.notes, notes_width, theme);
         let (table_area, notes_area) = if notes_width < area.width {
-            let table_width = area.width - notes_width;
+            let widths = self.column_widths(usize::from(area.width));
+            let natural = widths.iter().map(|width| width + COLUMN_GAP).sum::<usize>() + 5;
+            let table_width = natural
+                .clamp(usize::from(notes_width), usize::from(area.width - notes_width))
+                as u16;
             (
                 Rect { width: table_width - 3, ..body },
                 Rect { x: body.x + table_width, width: notes_width, ..body },

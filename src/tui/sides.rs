@@ -204,6 +204,10 @@ impl Sides {
         }
     }
 
+    pub(super) fn rows_for_labels(&self) -> i32 {
+        self.panes.iter().map(|pane| pane.layout_at(Zoom::Snug).height()).max().unwrap_or(0)
+    }
+
     /// The width of the left pane: half, unless only an uneven split lets both graphs show their labels.
     pub(super) fn left_width(&self, width: u16) -> u16 {
         let room = i32::from(width) - 1;

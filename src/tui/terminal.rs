@@ -20,7 +20,8 @@ pub(super) enum Input {
     Terminal(event::Event),
     FileChanged,
     Suspend,
-    Quit,
+    /// The program must end: for this signal, or because the terminal is gone.
+    End(Option<i32>),
 }
 
 type PanicHook = Box<dyn Fn(&PanicHookInfo<'_>) + Send + Sync>;
@@ -113,7 +114,7 @@ fn forward_events(inputs: Sender<Input>) {
                 return;
             }
         }
-        let _ = inputs.send(Input::Quit);
+        let _ = inputs.send(Input::End(None));
     });
 }
 
@@ -127,7 +128,11 @@ fn forward_signals(inputs: Sender<Input>) -> io::Result<()> {
         signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
     thread::spawn(move || {
         for signal in &mut signals {
-            let _ = inputs.send(if signal == SIGTSTP { Input::Suspend } else { Input::Quit });
+            let _ = inputs.send(if signal == SIGTSTP {
+                Input::Suspend
+            } else {
+                Input::End(Some(signal))
+            });
             if signal != SIGTSTP {
                 // The event loop may be stuck in a component that never returns.
                 thread::sleep(TIME_TO_QUIT);

@@ -76,7 +76,7 @@ fn termination_signals_restore_the_terminal() {
     for signal in [Signal::TERM, Signal::INT, Signal::HUP] {
         let mut pty = open(&["word-count"]);
         pty.signal(signal);
-        pty.finish();
+        assert_ne!(pty.finish(), 0);
     }
 }
 

@@ -1,6 +1,7 @@
 //! A program in a pseudo-terminal, and the screen that it draws.
 
 use std::io::{Read, Write};
+use std::num::NonZero;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -36,7 +37,7 @@ impl Pty {
             }
         });
         let keyboard = pair.master.take_writer().expect("a writer");
-        let parser = vt100::Parser::new(size.rows, size.cols, 0);
+        let parser = vt100::Parser::new(cells(size.rows), cells(size.cols), 0);
         Self { master: pair.master, keyboard, child, output, parser, original_modes }
     }
 
@@ -51,7 +52,7 @@ impl Pty {
     }
 
     pub fn resize(&mut self, cols: u16, rows: u16) {
-        self.parser.screen_mut().set_size(rows, cols);
+        self.parser.screen_mut().set_size(cells(rows), cells(cols));
         self.master
             .resize(PtySize { rows, cols, ..PtySize::default() })
             .expect("the terminal resizes");
@@ -103,6 +104,10 @@ impl Drop for Pty {
             let _ = self.child.kill();
         }
     }
+}
+
+fn cells(count: u16) -> NonZero<u16> {
+    NonZero::new(count).expect("a terminal has cells")
 }
 
 fn modes(master: &dyn MasterPty) -> String {

@@ -29,8 +29,9 @@ pub(in crate::tui) struct Look {
     /// The tone of the gravest finding here.
     pub(in crate::tui) alert: Option<Tone>,
     pub(in crate::tui) refused: bool,
-    /// It never runs, or the translation has not come this far.
+    /// It never runs, or waits to be translated.
     pub(in crate::tui) faded: bool,
+    pub(in crate::tui) hidden: bool,
 }
 
 impl Look {
@@ -76,7 +77,10 @@ impl Painter<'_> {
         let shows = |bounds: Bounds| !bounds.intersection(visible).is_empty();
         for (index, node) in layout.nodes.iter().enumerate().filter(|(_, node)| shows(node.bounds))
         {
-            self.node(node, look_of(Part::Node(index)));
+            let look = look_of(Part::Node(index));
+            if !look.hidden {
+                self.node(node, look);
+            }
         }
         let edges = layout
             .edges
@@ -85,6 +89,7 @@ impl Painter<'_> {
             .filter(|(_, edge)| shows(edge.label) || runs(edge).any(shows));
         let (lit, unlit): (Vec<_>, Vec<_>) = edges
             .map(|(index, edge)| (edge, look_of(Part::Edge(index))))
+            .filter(|(_, look)| !look.hidden)
             .partition(|(_, look)| look.active || look.emphasis != Emphasis::None);
         // An edge passes over another unbroken, which is easier to follow than a cross.
         for edges in [unlit, lit] {
@@ -157,7 +162,8 @@ impl Painter<'_> {
     }
 
     fn line_style(&self, look: Look) -> Style {
-        self.theme.style(look.tone(if look.backlog > 0 { Tone::Warning } else { Tone::Muted }))
+        let usual = if look.backlog > 0 { Tone::Warning } else { Tone::Muted };
+        self.theme.style(look.tone(look.alert.unwrap_or(usual)))
     }
 
     fn runs(&mut self, edge: &PlacedEdge, look: Look, upright: bool) {
@@ -218,7 +224,7 @@ impl Painter<'_> {
         let (glyph, tone) = match look {
             Look { refused: true, .. } => ("✗", Tone::Error),
             Look { breakpoint: true, .. } => ("◆", Tone::Error),
-            Look { alert: Some(tone), .. } => ("!", tone),
+            Look { alert: Some(tone), backlog: 0, .. } => ("!", tone),
             Look { backlog: 1.., active: true, .. } => ("●", Tone::Good),
             Look { backlog: 1.., .. } => ("●", Tone::Warning),
             Look { active: true, .. } => ("○", Tone::Good),

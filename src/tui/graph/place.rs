@@ -12,9 +12,6 @@ const ROUNDS: usize = 16;
 
 const LONG_EDGE_LINKS: usize = 6;
 
-/// How far a box grows sideways to meet an edge that would otherwise bend.
-const MAX_STRETCH: i32 = 5;
-
 pub(super) fn assign_columns(layers: &mut Layers, zoom: Zoom) {
     let stacks = Stacks::new(layers, zoom);
     let count = stacks.left_to_right.len();
@@ -36,6 +33,7 @@ pub(super) fn assign_columns(layers: &mut Layers, zoom: Zoom) {
         // Both ways of making room keep every gap, and so does their mean.
         columns = midway(&stacks.push_right(wanted.clone(), &leftmost), &stacks.push_left(wanted));
     }
+    stacks.straighten(&mut columns, &leftmost, &rightmost);
     for (vertex, &stack) in layers.vertices.iter_mut().zip(&stacks.of_vertex) {
         vertex.x = columns[stack];
     }
@@ -54,39 +52,58 @@ fn separation(left: &Vertex, right: &Vertex, zoom: Zoom) -> i32 {
 
 struct Stacks {
     of_vertex: Vec<usize>,
+    holds_node: Vec<bool>,
     left_extent: Vec<i32>,
     right_extent: Vec<i32>,
     /// The stacks directly on the right of each, and the distance they must keep.
     on_right: Vec<Vec<(usize, i32)>>,
-    /// The stacks that each has a link with.
-    linked: Vec<Vec<usize>>,
+    on_left: Vec<Vec<(usize, i32)>>,
+    /// The stacks that each has a link with, and how far apart they can be while it stays straight.
+    linked: Vec<Vec<(usize, i32)>>,
     left_to_right: Vec<usize>,
 }
 
 impl Stacks {
     fn new(layers: &Layers, zoom: Zoom) -> Self {
         let (of_vertex, count) = tie(layers);
+        let mut holds_node = vec![false; count];
         let mut left_extent = vec![0; count];
         let mut right_extent = vec![0; count];
         for (vertex, &stack) in layers.vertices.iter().zip(&of_vertex) {
+            holds_node[stack] |= vertex.is_node();
             left_extent[stack] = vertex.left.max(left_extent[stack]);
             right_extent[stack] = vertex.right.max(right_extent[stack]);
         }
         let mut on_right = vec![Vec::new(); count];
+        let mut on_left = vec![Vec::new(); count];
         for pair in layers.rows.iter().flat_map(|row| row.windows(2)) {
             let distance = separation(&layers.vertices[pair[0]], &layers.vertices[pair[1]], zoom);
-            on_right[of_vertex[pair[0]]].push((of_vertex[pair[1]], distance));
+            let (left, right) = (of_vertex[pair[0]], of_vertex[pair[1]]);
+            on_right[left].push((right, distance));
+            on_left[right].push((left, distance));
         }
         let mut linked = vec![Vec::new(); count];
         for link in &layers.links {
             let (upper, lower) = (of_vertex[link.upper], of_vertex[link.lower]);
             if upper != lower {
-                linked[upper].push(lower);
-                linked[lower].push(upper);
+                let ends = [link.upper, link.lower].map(|end| &layers.vertices[end]);
+                let node = ends.into_iter().find(|end| end.is_node());
+                let reach = node.map_or(0, |node| node.left - zoom.port_margin());
+                linked[upper].push((lower, reach));
+                linked[lower].push((upper, reach));
             }
         }
         let left_to_right = sort_left_to_right(&on_right);
-        Self { of_vertex, left_extent, right_extent, on_right, linked, left_to_right }
+        Self {
+            of_vertex,
+            holds_node,
+            left_extent,
+            right_extent,
+            on_right,
+            on_left,
+            linked,
+            left_to_right,
+        }
     }
 
     /// Halfway to the mean of its linked stacks; the whole way would make neighbours swap for ever.
@@ -95,9 +112,32 @@ impl Stacks {
         if linked.is_empty() {
             return columns[stack];
         }
-        let mean = linked.iter().map(|&other| f64::from(columns[other])).sum::<f64>()
+        let mean = linked.iter().map(|&(other, _)| f64::from(columns[other])).sum::<f64>()
             / linked.len() as f64;
         columns[stack] + ((mean - f64::from(columns[stack])) / 2.0).round() as i32
+    }
+
+    /// Moves each stretch of an edge, within its slack, to where it needs the fewest bends.
+    fn straighten(&self, columns: &mut [i32], leftmost: &[i32], rightmost: &[i32]) {
+        let there_and_back = self.left_to_right.iter().chain(self.left_to_right.iter().rev());
+        for &stack in there_and_back.filter(|&&stack| !self.holds_node[stack]) {
+            let after =
+                self.on_left[stack].iter().map(|&(other, distance)| columns[other] + distance);
+            let before =
+                self.on_right[stack].iter().map(|&(other, distance)| columns[other] - distance);
+            let slack =
+                after.fold(leftmost[stack], i32::max)..=before.fold(rightmost[stack], i32::min);
+            let (now, linked) = (columns[stack], &self.linked[stack]);
+            let bends = |x: i32| {
+                linked.iter().filter(|&&(other, reach)| (x - columns[other]).abs() > reach).count()
+            };
+            let nearest_straight = |&(other, reach): &(usize, i32)| {
+                now.clamp(columns[other] - reach, columns[other] + reach)
+            };
+            let candidates =
+                linked.iter().map(nearest_straight).filter(|x| slack.contains(x)).chain([now]);
+            columns[stack] = candidates.min_by_key(|&x| (bends(x), (x - now).abs())).unwrap_or(now);
+        }
     }
 
     fn push_right(&self, mut columns: Vec<i32>, at_least: &[i32]) -> Vec<i32> {
@@ -181,8 +221,9 @@ fn sort_left_to_right(on_right: &[Vec<(usize, i32)>]) -> Vec<usize> {
     sorted
 }
 
-/// A bend costs a row, and rows are scarcer than the free columns beside a box.
+/// Widens boxes to meet edges that would otherwise bend: a bend costs a row, and rows are scarce.
 fn stretch_boxes(layers: &mut Layers, zoom: Zoom) {
+    let most = if zoom == Zoom::Compact { 4 } else { 8 };
     for layer in (0..layers.rows.len()).step_by(2) {
         for position in 0..layers.rows[layer].len() {
             let row = &layers.rows[layer];
@@ -196,8 +237,8 @@ fn stretch_boxes(layers: &mut Layers, zoom: Zoom) {
             let before =
                 position.checked_sub(1).map(|before| slack(&layers.vertices[row[before]], node));
             let after = row.get(position + 1).map(|&after| slack(node, &layers.vertices[after]));
-            let max_left = node.left + before.unwrap_or(MAX_STRETCH).min(MAX_STRETCH);
-            let max_right = node.right + after.unwrap_or(MAX_STRETCH).min(MAX_STRETCH);
+            let max_left = node.left + before.unwrap_or(most).min(most);
+            let max_right = node.right + after.unwrap_or(most).min(most);
 
             let (mut left, mut right) = (node.left, node.right);
             let upper_ends = layers.above(index).map(|upper| layers.vertices[upper].x);

@@ -57,7 +57,7 @@ pub(super) fn log_notes(scene: Scene, line: usize) -> Vec<Note> {
 pub(super) fn breakpoints(scene: Scene) -> Sheet<Subject> {
     let (toggle, with_condition) = (name_of(Action::Break), name_of(Action::BreakIf));
     let hint = format!(
-        "In a graph, {toggle} sets a breakpoint and {with_condition} one with a condition. Also :break fail"
+        "In a graph, {toggle} sets a breakpoint and {with_condition} one with a condition. Also :catch fail"
     );
     let rows = scene.debugger.breakpoints().iter().map(|breakpoint| {
         let (tone, state) =

@@ -12,6 +12,9 @@ const LOAD_BAR_CELLS: usize = 6;
 /// With more tasks than this, only the one under the cursor is explained.
 const MOST_EXPLAINED: usize = 200;
 
+/// With more components than this, a list of their ids would crowd out the table that also has them.
+const MOST_LISTED: usize = 12;
+
 pub(super) fn sheet(scene: Scene) -> Sheet<Subject> {
     let mut columns =
         Side::BOTH.map(|side| Column::number(scene.sides[side].diagram.runtime.name())).to_vec();
@@ -72,6 +75,9 @@ fn row(scene: Scene, task: TaskIx) -> Row<Subject> {
 
 pub(super) fn notes(scene: Scene, task: TaskIx) -> Vec<Note> {
     let mut notes = vec![Note::new(Tone::Accent, "why", scene.debugger.why(task))];
+    if scene.plan().topology.components.len() > MOST_LISTED {
+        return notes;
+    }
     notes.extend(Side::BOTH.map(|side| {
         Note::new(Tone::Muted, scene.sides[side].title(), id_table(&scene.sides[side].diagram))
     }));

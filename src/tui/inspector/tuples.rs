@@ -98,7 +98,7 @@ fn heading(scene: Scene, edges: &[EdgeIx]) -> Vec<Note> {
     let mut heading = vec![Note::new(Tone::Accent, pane.name(part), facts.join(" · "))];
     match pane.mark(part) {
         (_, "") => {}
-        (Mark::Refused, note) => heading.push(Note::new(Tone::Error, "refused", note)),
+        (Mark::Refused, note) => heading.push(Note::new(Tone::Error, "✗", note)),
         (Mark::GroupingLost, note) => heading.push(Note::new(Tone::Error, "!", note)),
         (_, note) => heading.push(Note::hint(note)),
     }

@@ -120,19 +120,16 @@ impl Session {
                 theme.style(tone),
             )
         };
+        let paragraph = |text: &str, tone| -> Vec<_> {
+            let wrapped = text::wrap(text, usize::from(width)).into_iter().take(MOST_MESSAGE_LINES);
+            wrapped.map(|line| one_line(line, tone)).collect()
+        };
         if let Some(prompt) = &self.prompt {
-            return vec![one_line(&self.prompt_hint(prompt), Tone::Muted)];
+            return paragraph(&self.prompt_hint(prompt), Tone::Muted);
         }
         let mut lines = vec![one_line(&self.current.sentence, Tone::Plain)];
-        if let Some(message) = &self.message {
-            let wrapped = text::wrap(&message.text, usize::from(width));
-            lines.extend(
-                wrapped
-                    .into_iter()
-                    .take(MOST_MESSAGE_LINES)
-                    .map(|line| one_line(line, message.tone)),
-            );
-        }
+        lines
+            .extend(self.message.iter().flat_map(|message| paragraph(&message.text, message.tone)));
         lines
     }
 
@@ -218,7 +215,6 @@ impl Session {
         };
         let mut hints = match self.inspector.tab() {
             _ if !self.in_inspector => {
-                let run = if self.running() == Side::Storm { "run Flink" } else { "run Storm" };
                 return vec![
                     (Action::Play, "play"),
                     step,
@@ -226,7 +222,6 @@ impl Session {
                     onward,
                     (Action::Inspect, "inspect"),
                     (Action::Break, "break"),
-                    (Action::SwitchSide, run),
                     (Action::SwitchTranslation, version),
                     (Action::NextPane, "pane"),
                     (Action::StepHere(Heading::Forward), "step to selection"),

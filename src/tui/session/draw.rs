@@ -7,6 +7,7 @@ use ratatui::text::{Line, Span};
 use super::Session;
 use crate::tui::frame;
 use crate::tui::inspector::Tab;
+use crate::tui::keys::{Action, name_of};
 use crate::tui::sides::Side;
 use crate::tui::theme::{Theme, Tone};
 
@@ -15,6 +16,9 @@ const TWO_PANE_WIDTH: u16 = 64;
 
 /// The rows that the graphs keep when the inspector grows.
 const LEAST_GRAPH_ROWS: u16 = 6;
+
+/// The rows that the inspector keeps when the graphs are too tall for their share.
+const LEAST_INSPECTOR_ROWS: u16 = 8;
 
 /// Where things were last drawn.
 #[derive(Default)]
@@ -46,7 +50,11 @@ impl Session {
 
         // A message of several lines takes its rows from the inspector, so that the graphs hold still.
         let full_height = screen.height - 4;
-        let usual_height = full_height - (full_height * 2 / 5).clamp(4, 18);
+        let mut usual_height = full_height - (full_height * 2 / 5).clamp(4, 18);
+        if self.sides.rows_for_labels() >= i32::from(usual_height) {
+            usual_height = usual_height
+                .max(full_height.saturating_sub((full_height / 4).max(LEAST_INSPECTOR_ROWS)));
+        }
         let usual_height =
             if self.enlarged && !self.in_inspector { full_height } else { usual_height };
         let graph_height = self.graph_height(body, usual_height, theme);
@@ -119,6 +127,12 @@ impl Session {
             title.push_span(Span::styled(" ▶ runs ", theme.style(Tone::Good)));
         } else if !pane.diagram.refusals.is_empty() {
             title.push_span(Span::styled(" ✗ refused ", theme.style(Tone::Error)));
+        } else {
+            title.push_span(Span::styled(
+                format!(" {}", name_of(Action::SwitchSide)),
+                theme.style(Tone::Accent),
+            ));
+            title.push_span(Span::styled(" to run ", theme.style(Tone::Muted)));
         }
         let arrows = pane.overflow_arrows();
         if !arrows.is_empty() {

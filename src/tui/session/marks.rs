@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::Session;
 use crate::debugger::Place;
 use crate::plan::{Diagram, Part};
-use crate::topology::Severity;
-use crate::tui::graph::{Emphasis, Look};
+use crate::topology::{FindingCode, Severity};
+use crate::tui::graph::Look;
 use crate::tui::inspector::{Subject, Tab, severity_tone};
 use crate::tui::sides::Side;
 
@@ -29,20 +29,23 @@ impl Session {
         let breakpoints: Vec<&Place> =
             breakpoints.filter_map(|breakpoint| breakpoint.trigger.place()).collect();
         let mut gravest: FxHashMap<&str, Severity> = FxHashMap::default();
-        for finding in self.problems() {
+        // An assumed behaviour has a mark of its own.
+        for finding in
+            self.problems().filter(|finding| finding.code != FindingCode::AssumedBehaviour)
+        {
             let severity = gravest.entry(&finding.component).or_insert(finding.severity);
             *severity = finding.severity.max(*severity);
         }
 
         move |part| {
             let mut look = Look { emphasis: self.sides.emphasis(side, part), ..pane.look(part) };
+            let is_component = matches!(part, Part::Node(node) if node < components.len());
             if let Some(translated) = &translated {
                 let owner = pane.diagram.nodes[end_of(&pane.diagram, part)].component;
-                look.faded = !translated[owner];
-                look.emphasis = if look.faded { Emphasis::None } else { look.emphasis };
-                return look;
+                let waiting = Look { faded: true, hidden: !is_component, ..Look::default() };
+                return if translated[owner] { look } else { waiting };
             }
-            let is_added = matches!(part, Part::Node(node) if node >= components.len());
+            let is_added = matches!(part, Part::Node(_)) && !is_component;
             look.breakpoint = !is_added
                 && !breakpoints.is_empty()
                 && breakpoints.contains(&&Place::of(&pane.diagram, part));

@@ -56,7 +56,7 @@ pub(super) struct Session {
     speed: usize,
     reload_at: Option<Instant>,
     reload_outcome: Option<Result<(), String>>,
-    /// The command whose move is under way.
+    /// The move that is under way.
     moving: Option<Move>,
 
     prompt: Option<Prompt>,
@@ -171,6 +171,7 @@ impl Session {
             Command::Continue(Heading::Forward) | Command::Step { .. } => {
                 Move::Onward { known_problems: self.problems().count() }
             }
+            Command::Toggle(_) | Command::Break(_) => self.moving.unwrap_or(Move::Plain),
             _ => Move::Plain,
         });
         let is_reload = matches!(command, Command::Reload);
@@ -216,7 +217,7 @@ impl Session {
         match self.moving.take_if(|_| !self.debugger.busy()) {
             Some(Move::ToCause) => self.show_cause(),
             Some(Move::Onward { known_problems })
-                if self.playing.is_none() && self.problems().count() > known_problems =>
+                if self.has_stopped_at_a_problem(known_problems) =>
             {
                 let is_new = |finding: &Finding| {
                     !known
@@ -231,6 +232,13 @@ impl Session {
 
     fn problems(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.severity > Severity::Note)
+    }
+
+    fn has_stopped_at_a_problem(&self, known_problems: usize) -> bool {
+        let is_failure =
+            |finding: &Finding| finding.severity == Severity::Error || finding.step.is_some();
+        let has_ended_badly = self.position.status.is_some() && self.problems().any(is_failure);
+        self.playing.is_none() && (has_ended_badly || self.problems().count() > known_problems)
     }
 
     fn running(&self) -> Side {

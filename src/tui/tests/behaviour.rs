@@ -185,6 +185,29 @@ fn control_characters_show_as_text_and_wide_names_keep_their_boxes() {
 }
 
 #[test]
+fn a_saved_run_opens_at_its_end_and_can_be_rewound() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("run.trace");
+    let mut screen = Screen::open("word-count", MEDIUM);
+    screen.press("c").enter(&format!(":save {}", file.display()));
+    let at_step_20 = screen.enter(":goto 20").text();
+    let mut reopened = Screen::new(Some(&file), MEDIUM, PLAIN);
+    assert_eq!(reopened.shows("DRAINED").enter(":goto 20").text(), at_step_20);
+}
+
+#[test]
+fn outside_programs_wait_for_consent() {
+    let yaml = "spouts: {rows: {fields: [n], values: [[1]]}}\nbolts: {outside: {inputs: [rows], command: [no-such-program, bolt.py]}}";
+    let mut screen = Screen::of_yaml(yaml, SMALL);
+    screen
+        .shows("outside: no-such-program bolt.py")
+        .press("enter space c")
+        .shows("Start outside programs?")
+        .press("n");
+    assert_eq!(screen.request, Some(Request::Quit));
+}
+
+#[test]
 fn mistakes_are_answered_and_leave_the_run_alone() {
     let mut screen = Screen::open("word-count", SMALL);
     screen

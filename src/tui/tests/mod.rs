@@ -1,6 +1,7 @@
 //! Drives the whole interface with keys and clicks, and reads its screen.
 
 mod behaviour;
+mod bugs;
 mod screens;
 
 use std::path::Path;
@@ -13,7 +14,6 @@ use ratatui::buffer::Buffer;
 
 use super::app::{App, Request};
 use super::open::Opener;
-use super::terminal::Input;
 use super::theme::Theme;
 use super::{keys, text};
 
@@ -60,7 +60,7 @@ impl Screen {
     }
 
     fn send(&mut self, event: Event) -> &mut Self {
-        self.request = self.app.handle(Input::Terminal(event));
+        self.request = self.app.handle(event);
         self.settle();
         self
     }
@@ -76,7 +76,7 @@ impl Screen {
     /// Types a line and presses Enter.
     fn enter(&mut self, line: &str) -> &mut Self {
         for c in line.chars() {
-            self.app.handle(Input::Terminal(Event::Key(KeyCode::Char(c).into())));
+            self.app.handle(Event::Key(KeyCode::Char(c).into()));
         }
         self.press("enter")
     }
