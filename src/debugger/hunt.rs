@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use super::breakpoints::Armed;
 use super::family::Family;
-use super::steps::{is_acker_traffic, is_end, task_of};
+use super::steps::{is_acker_traffic, is_end, sendings, task_of};
 use super::watch::Watch;
 use super::{Heading, Trigger};
 use crate::engine::{Event, Step};
-use crate::plan::{EdgeIx, TaskIx};
+use crate::plan::{EdgeIx, NodeIx, StreamIx, TaskIx};
 
 /// The steps that a command counts.
 pub(super) enum Quarry {
@@ -17,6 +17,10 @@ pub(super) enum Quarry {
     Nothing,
     Any,
     Edges(Vec<EdgeIx>),
+    Stream {
+        stream: StreamIx,
+        to: NodeIx,
+    },
     Tasks(Range<TaskIx>),
     Family(Family),
 }
@@ -86,6 +90,8 @@ impl Hunt {
             Quarry::Edges(edges) => events
                 .iter()
                 .any(|it| matches!(it, Event::Sent { edge, .. } if edges.contains(edge))),
+            Quarry::Stream { stream, to } => sendings(events)
+                .any(|it| it.stream == *stream && watch.plan.tasks[it.to].node == *to),
             // Whoever steps through an acker wants to see its traffic.
             Quarry::Tasks(tasks) => {
                 let is_theirs =

@@ -193,7 +193,7 @@ impl Quarry {
     fn shortfall(&self) -> &'static str {
         match self {
             Self::Nothing | Self::Any => "",
-            Self::Edges(_) => "no more tuples took this edge: ",
+            Self::Edges(_) | Self::Stream { .. } => "no more tuples took this edge: ",
             Self::Tasks(_) => "it took no more steps: ",
             Self::Family(_) => "nothing more happened to this message: ",
         }

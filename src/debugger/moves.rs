@@ -18,17 +18,17 @@ impl Debugger {
         stride: Stride,
         count: u64,
     ) -> Result<(), Error> {
+        if stride == Stride::Any
+            && let Some(target) = self.known_target(heading, count)
+        {
+            self.seek(target, None);
+            return Ok(());
+        }
         let view = self.timeline.view();
         let quarry = match stride {
-            // Where every step counts, the target is known without a search.
-            Stride::Any
-                if heading == Heading::Backward && !self.skips_ackers && view.step() >= count =>
-            {
-                self.seek(view.step() - count, None);
-                return Ok(());
-            }
             Stride::Any => Quarry::Any,
             Stride::Edges(edges) => Quarry::Edges(edges),
+            Stride::Stream { stream, to } => Quarry::Stream { stream, to },
             Stride::Node(node) => Quarry::Tasks(self.plan().nodes[node].tasks.clone()),
             Stride::Task(task) => Quarry::Tasks(task..task + 1),
             Stride::Message(tuple) => {
@@ -47,6 +47,22 @@ impl Debugger {
         };
         self.hunt(quarry, heading, count);
         Ok(())
+    }
+
+    /// Where plain steps lead, if that needs no search. A key that is held down outruns a long
+    /// rewind, so its steps count from where that is bound.
+    fn known_target(&self, heading: Heading, count: u64) -> Option<u64> {
+        let bound_for = match self.motion {
+            Some(Motion::Seek { target, .. }) if target <= self.timeline.newest() => Some(target),
+            _ => None,
+        };
+        let target = match heading {
+            Heading::Backward => {
+                bound_for.unwrap_or(self.timeline.view().step()).checked_sub(count)
+            }
+            Heading::Forward => bound_for.map(|step| step + count),
+        };
+        target.filter(|_| !self.skips_ackers)
     }
 
     pub(super) fn hunt(&mut self, quarry: Quarry, heading: Heading, count: u64) {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::Error;
-use crate::plan::{Diagram, EdgeIx, NodeIx, Part, Plan, StreamIx, TaskIx};
+use crate::plan::{Diagram, NodeIx, Part, Plan, StreamIx, TaskIx};
 use crate::topology::DEFAULT_STREAM;
 
 /// It displays as it is typed: `counter`, `counter[1]`, `numbers->low` or `numbers:min->low`.
@@ -92,13 +92,6 @@ impl Place {
             }
         }
     }
-}
-
-/// The subscription that a tuple of `stream` serves on `edge`; the first, if it serves several.
-pub(super) fn subscription(plan: &Plan, stream: StreamIx, edge: EdgeIx) -> Option<usize> {
-    let (schema, all) = (&plan.streams[stream], plan.topology.subscriptions());
-    let carries = |&at: &usize| all[at].from == schema.component && all[at].stream == schema.stream;
-    plan.edges[edge].origins.iter().copied().find(carries)
 }
 
 impl fmt::Display for Place {

@@ -13,7 +13,7 @@ pub(crate) use table::{COMMANDS, Usage};
 
 use super::{Place, Trigger};
 use crate::engine::Experiment;
-use crate::plan::{EdgeIx, NodeIx, Runtime, TaskIx};
+use crate::plan::{EdgeIx, NodeIx, Runtime, StreamIx, TaskIx};
 use crate::topology::TupleId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +28,11 @@ pub(crate) enum Stride {
     Any,
     /// Those that send a tuple over one of these edges.
     Edges(Vec<EdgeIx>),
+    /// Those that send a tuple of this stream to this bolt, on an edge that may carry others too.
+    Stream {
+        stream: StreamIx,
+        to: NodeIx,
+    },
     Node(NodeIx),
     Task(TaskIx),
     /// Those of this tuple's tree, or of the tree of the step on view.

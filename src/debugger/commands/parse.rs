@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::arguments::{Arguments, compile_condition};
 use super::table::run;
 use super::{COMMANDS, Command, Heading, Line, Stride, Threads, Usage};
-use crate::debugger::place::{Site, subscription};
+use crate::debugger::place::Site;
 use crate::debugger::{Debugger, Error, Place, Trigger};
 use crate::plan::Runtime;
 
@@ -99,12 +99,7 @@ pub(super) fn step(arguments: &mut Arguments<'_>, heading: Heading) -> Result<Li
         match arguments.place()?.locate(plan)? {
             Site::Tasks(tasks) if tasks.len() == 1 => Stride::Task(tasks.start),
             Site::Tasks(tasks) => Stride::Node(plan.tasks[tasks.start].node),
-            Site::Edge { stream, to } => {
-                let inputs = plan.nodes[to].inputs.iter().copied();
-                Stride::Edges(
-                    inputs.filter(|&it| subscription(plan, stream, it).is_some()).collect(),
-                )
-            }
+            Site::Edge { stream, to } => Stride::Stream { stream, to },
         }
     };
     match arguments.count()? {

@@ -2,8 +2,8 @@
 
 use super::Frame;
 
-/// The weight of all checkpoints together, which comes to about 100 MB.
-const MOST_WEIGHT: usize = 600_000;
+/// The weight of all checkpoints together, which comes to about 150 MB.
+const MOST_WEIGHT: usize = 500_000;
 /// However heavy the run, these many stay: the oldest, and some to step back from.
 const FEWEST: usize = 4;
 const MOST: usize = 48;

@@ -19,7 +19,7 @@ impl Frame {
         Self { world: self.world.checkpoint(), watch: self.watch.clone() }
     }
 
-    /// About how many records a copy holds, of 100 to 200 bytes each.
+    /// About how many records a copy holds, at some 300 bytes each.
     pub(super) fn weight(&self) -> usize {
         let (world, plan) = (&self.world, self.world.plan());
         // A tuple in flight is in a queue, and tracked for the trees and for the findings.

@@ -32,6 +32,8 @@ pub(in crate::debugger) struct Timeline {
     head: Frame,
     /// The frame on view, when that is not the head.
     past: Option<Frame>,
+    /// A frame on its way from a checkpoint to the step that will be on view.
+    scout: Option<Frame>,
     /// The part of a trace that has not been read yet. It extends the log in place of a driver.
     unread: Option<Unread>,
     pub most_log_bytes: usize,
@@ -76,6 +78,7 @@ impl Timeline {
             marks,
             head,
             past: None,
+            scout: None,
             unread: None,
             changes: RefCell::default(),
             most_log_bytes: MOST_LOG_BYTES,
@@ -128,21 +131,28 @@ impl Timeline {
         !self.is_replaying() && (self.log.has_end() || !can_grow)
     }
 
-    /// Moves the view towards `target`, and says whether it is there. `target` must be in the log.
+    /// Works towards `target`, which must be in the log, and says whether the view is there. The
+    /// view never shows a step that is neither on the way nor the target.
     pub fn seek(&mut self, target: u64, deadline: Instant) -> Result<bool, Divergence> {
-        let (step, checkpoint) = (self.view().step(), self.checkpoints.before(target));
+        let on_the_way = self.checkpoints.before(target).step()..=target;
         if target >= self.head.step() {
             self.past = None;
-        } else if step > target || checkpoint.step() > step {
-            self.past = Some(checkpoint.copy());
         }
-        let gap = target - self.view().step();
+        if target >= self.head.step() || on_the_way.contains(&self.view().step()) {
+            self.replay(Leg { until: target, deadline, hunt: None })?;
+            return Ok(self.view().step() == target);
+        }
+        let scout = self.scout.take().filter(|scout| on_the_way.contains(&scout.step()));
+        let mut scout = scout.unwrap_or_else(|| self.frame_before(target));
+        let gap = target - scout.step();
         let rung = RUNGS.into_iter().find(|rung| gap > 2 * rung).map(|rung| target - rung);
-        self.replay(Leg { until: rung.unwrap_or(target), deadline, hunt: None })?;
-        if let Some(past) = self.past.as_ref().filter(|past| Some(past.step()) == rung) {
-            self.checkpoints.add(past);
+        self.replay_aside(&mut scout, Leg { until: rung.unwrap_or(target), deadline, hunt: None })?;
+        if Some(scout.step()) == rung {
+            self.checkpoints.add(&scout);
         }
-        Ok(self.view().step() == target)
+        let has_arrived = scout.step() == target;
+        *(if has_arrived { &mut self.past } else { &mut self.scout }) = Some(scout);
+        Ok(has_arrived)
     }
 
     /// Moves the view forwards through the log.
@@ -229,7 +239,7 @@ impl Timeline {
         if let Some(past) = self.past.take() {
             self.head = past;
         }
-        (self.unread, self.changes) = (None, RefCell::default());
+        (self.unread, self.scout, self.changes) = (None, None, RefCell::default());
         self.log.truncate(step);
         self.checkpoints.truncate(step);
         self.marks.retain(..=step);

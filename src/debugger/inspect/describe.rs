@@ -5,7 +5,7 @@ use crate::analysis::{Stage, Trees, show};
 use crate::debugger::Debugger;
 use crate::debugger::steps::{sendings, task_of, tuple_of};
 use crate::debugger::watch::Watch;
-use crate::engine::{AckerInput, Control, Event, FaultAction, Micros};
+use crate::engine::{AckerInput, Control, Event, Experiment, FaultAction, Micros};
 use crate::plan::{EdgeIx, Plan, TaskIx};
 use crate::topology::{DEFAULT_STREAM, RootId, Signal, TupleId};
 
@@ -69,6 +69,10 @@ impl Narrator<'_> {
             [Event::Control(Control::TimedFault { .. }), Event::Fault { action, .. }, ..] => {
                 clauses.push(format!("{} of {subject}", fault_deed(*action)));
                 clauses.extend(self.losses());
+            }
+            [Event::Control(control @ Control::Experiment(Experiment::Inject { .. })), ..] => {
+                clauses.push(describe_control(self.plan, self.trees, control));
+                clauses.push(format!("it went to {}", self.receivers()));
             }
             [Event::Control(control), ..] => {
                 clauses.push(describe_control(self.plan, self.trees, control));
@@ -193,21 +197,7 @@ impl Narrator<'_> {
             .events
             .iter()
             .filter_map(|it| if let Event::Emitted(emit) = it { Some(emit) } else { None });
-        let mut receivers: Vec<TaskIx> = sendings(self.events).map(|sent| sent.to).collect();
-        receivers.sort_unstable();
-        receivers.dedup();
-        let receivers = match receivers[..] {
-            [] => "nobody".to_owned(),
-            [only] => show::task(self.plan, only),
-            _ => {
-                let mut names: Vec<_> = receivers
-                    .iter()
-                    .map(|&it| format!("`{}`", self.plan.nodes[self.plan.tasks[it].node].name))
-                    .collect();
-                names.dedup();
-                show::list(names)
-            }
-        };
+        let receivers = self.receivers();
         Some(match Vec::from_iter(emits)[..] {
             [] => sendings(self.events).next().map(|_| format!("passed it to {receivers}"))?,
             [only] => {
@@ -221,6 +211,24 @@ impl Narrator<'_> {
             }
             ref many => format!("emitted {} tuples to {receivers}", many.len()),
         })
+    }
+
+    fn receivers(&self) -> String {
+        let mut receivers: Vec<TaskIx> = sendings(self.events).map(|sent| sent.to).collect();
+        receivers.sort_unstable();
+        receivers.dedup();
+        match receivers[..] {
+            [] => "nobody".to_owned(),
+            [only] => show::task(self.plan, only),
+            _ => {
+                let mut names: Vec<_> = receivers
+                    .iter()
+                    .map(|&it| format!("`{}`", self.plan.nodes[self.plan.tasks[it].node].name))
+                    .collect();
+                names.dedup();
+                show::list(names)
+            }
+        }
     }
 
     fn losses(&self) -> Option<String> {

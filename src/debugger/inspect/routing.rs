@@ -1,7 +1,7 @@
 //! Why a tuple went to the task that it went to.
 
 use crate::analysis::show;
-use crate::debugger::{Debugger, place};
+use crate::debugger::Debugger;
 use crate::plan::{EdgeIx, Partitioner, StreamIx};
 use crate::topology::{TupleId, Value};
 
@@ -12,8 +12,9 @@ impl Debugger {
         let edge = &plan.edges[tuple.edge];
         let (tasks, values) = (plan.nodes[edge.to].tasks.clone(), &tuple.values[..]);
         let (count, receiver) = (tasks.len(), show::task(plan, tuple.hop.task));
-        let nearby = |prefer_local: bool| {
-            if prefer_local { ", those in the sender's worker first" } else { "" }
+        let nearby = |prefer_local: bool| match prefer_local && plan.workers > 1 {
+            true => ", those in the sender's worker first",
+            false => "",
         };
         let working = match &edge.partitioner {
             Partitioner::Hash { key, hash } if holds(values, key) => {
@@ -33,9 +34,9 @@ impl Debugger {
                 "forward: each subtask sends to the one with its own index".into()
             }
             _ if count == 1 => "there is one task to go to".into(),
-            Partitioner::LoadAware => format!(
-                "shuffle over {count} tasks, those in the sender's worker first, away from full queues"
-            ),
+            Partitioner::LoadAware => {
+                format!("shuffle over {count} tasks{}, away from full queues", nearby(true))
+            }
             Partitioner::Shuffle { prefer_local } => {
                 format!(
                     "shuffle: {count} tasks in turn, in a random order{}",
@@ -55,9 +56,13 @@ impl Debugger {
         Some(format!("{working} → {receiver}"))
     }
 
-    /// The Storm edge that a tuple of `stream` serves on an edge of the plan.
+    /// The Storm edge that a tuple of `stream` serves on an edge of the plan; the first, if several.
     pub fn subscription(&self, stream: StreamIx, edge: EdgeIx) -> Option<usize> {
-        place::subscription(self.plan(), stream, edge)
+        let plan = self.plan();
+        let (schema, all) = (&plan.streams[stream], plan.topology.subscriptions());
+        let carries =
+            |&at: &usize| all[at].from == schema.component && all[at].stream == schema.stream;
+        plan.edges[edge].origins.iter().copied().find(carries)
     }
 }
 

@@ -47,6 +47,19 @@ fn a_long_move_goes_on_with_threads_and_breakpoints_fire_back_across_checkpoints
 }
 
 #[test]
+fn the_view_holds_still_during_a_rewind_and_steps_typed_meanwhile_add_up() {
+    let mut debugger = open(ENDLESS);
+    debugger.run("goto 3000");
+    for line in ["back", "back", "back 5", "step"] {
+        debugger.begin(line).unwrap();
+        debugger.work(Duration::ZERO);
+        assert_eq!((debugger.busy(), debugger.at()), (true, 3000));
+    }
+    debugger.finish();
+    assert_eq!(debugger.at(), 2994);
+}
+
+#[test]
 fn old_history_is_dropped_and_says_so() {
     let mut debugger = open(ENDLESS);
     debugger.timeline.most_log_bytes = 100_000;

@@ -29,6 +29,18 @@ fn an_edge_is_stepped_tuple_by_tuple_on_every_runtime() {
 }
 
 #[test]
+fn an_edge_that_flink_merges_with_another_keeps_its_own_tuples() {
+    let mut debugger = bundled("grouping-lost");
+    debugger.run("runtime flink");
+    let stops = stops(&mut debugger, "step users->join", "back users->join");
+    assert_eq!(stops.len(), 6);
+    assert!(
+        stops.iter().all(|(_, it)| it.contains('"') && it.contains("passed it to `join`")),
+        "{stops:?}"
+    );
+}
+
+#[test]
 fn the_steps_of_a_component_are_those_of_its_tasks() {
     let mut debugger = bundled("word-count");
     let mut of = |place: &str| {
