@@ -141,6 +141,8 @@ pub(crate) enum Cause {
     SlowCall,
     DoubleAck,
     EmitAfterAck,
+    /// The spout died while it waited for the tree.
+    SpoutDied,
     /// The acker died, and the tree's ledger with it.
     LedgerLost,
     /// Every tuple was acked, but the spout has not heard.
@@ -173,7 +175,8 @@ impl Blame {
             Cause::SlowCall => format!("{task} spent {span} in one call"),
             Cause::DoubleAck => format!("{task} acked a tuple twice, which cancels the ack"),
             Cause::EmitAfterAck => format!("{task} anchored to a tuple that it had already acked"),
-            Cause::LedgerLost => format!("{task} lost the tree's ledger when its worker died"),
+            Cause::SpoutDied => format!("{task} died while the message was pending"),
+            Cause::LedgerLost => format!("the tree's ledger was lost when {task} died"),
             Cause::AcksUnderWay => format!("every tuple was acked, but {task} had not heard yet"),
         }
     }

@@ -1,12 +1,13 @@
 //! Follows each pending tree and its unacked tuples, and nothing that has finished.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::hop::{Blame, Cause, Hop, Moment, Stage};
-use crate::engine::{Delivery, Emission, Event, FaultAction, Loss, Micros, micros};
+use crate::engine::{AckerInput, Delivery, Emission, Event, FaultAction, Loss, Micros, micros};
 use crate::plan::{NodeIx, Plan, TaskIx};
 use crate::topology::{Anchors, RootId, Signal, TupleId, Value, Values};
 
@@ -21,6 +22,9 @@ pub(super) struct Tracker {
     tasks: Vec<TaskHabits>,
     /// A finished hop that took less than this cannot be why its tree timed out.
     notable_delay: Micros,
+    ackers: Range<TaskIx>,
+    /// The last death of an acker.
+    lost_ledgers: Option<Blame>,
 }
 
 #[derive(Clone, Debug)]
@@ -70,6 +74,8 @@ impl Tracker {
             orphans: VecDeque::new(),
             tasks: vec![TaskHabits::default(); plan.tasks.len()],
             notable_delay: plan.policy.timeout.map_or(Micros::MAX, |t| micros(t.nominal) / 32),
+            ackers: plan.ackers(),
+            lost_ledgers: None,
         }
     }
 
@@ -93,7 +99,7 @@ impl Tracker {
                 return self.ack(at, *task, *tuple, anchors);
             }
             Event::Failed { task, tuple, anchors } => self.fail(at, *task, *tuple, anchors),
-            Event::AckerUpdated { task, root, input: crate::engine::AckerInput::Init, .. } => {
+            Event::AckerUpdated { task, root, input: AckerInput::Init, .. } => {
                 self.trees.get_mut(root)?.acker = Some(*task);
             }
             Event::TimeoutReset { anchors, .. } => {
@@ -203,8 +209,11 @@ impl Tracker {
                 hop.stage = Stage::Lost(Loss::Crash);
             }
         }
-        for tree in self.trees.values_mut().filter(|tree| tree.acker == Some(task)) {
-            tree.accuse(Blame { task, cause: Cause::LedgerLost, span: Micros::MAX, step: at.step });
+        if self.ackers.contains(&task) {
+            let blame = Blame { task, cause: Cause::LedgerLost, span: Micros::MAX, step: at.step };
+            self.lost_ledgers = Some(blame);
+            let its_trees = self.trees.values_mut().filter(|tree| tree.acker == Some(task));
+            its_trees.for_each(|tree| tree.accuse(blame));
         }
     }
 
@@ -298,7 +307,9 @@ impl Tracker {
         };
         let doomed = tree.suspect.filter(|s| s.span == Micros::MAX && s.cause != Cause::LedgerLost);
         let worst = || open.chain(tree.suspect).min_by_key(|b| std::cmp::Reverse(weight(b)));
-        doomed.or_else(worst).unwrap_or(Blame {
+        // A tree that no acker has heard of began while its acker was down.
+        let unheard = self.lost_ledgers.filter(|_| tree.acker.is_none());
+        doomed.or_else(worst).or(unheard).unwrap_or(Blame {
             task: tree.task,
             cause: Cause::AcksUnderWay,
             span: now.saturating_sub(tree.emitted.time),

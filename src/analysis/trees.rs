@@ -246,7 +246,8 @@ impl Trees {
         for root in self.tracker.roots_where(|tree| tree.task == task) {
             self.end_message(at, root, Outcome::Failed);
             if let Some(message) = self.messages.get_mut(&root) {
-                message.blame = Some(Blame { task, cause: Cause::Crash, span: 0, step: at.step });
+                message.blame =
+                    Some(Blame { task, cause: Cause::SpoutDied, span: 0, step: at.step });
             }
         }
     }

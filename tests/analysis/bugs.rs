@@ -24,7 +24,7 @@ const BUGS: [(&str, &str, &[&str], &str); 17] = [
         "timeout-in-queue",
         "storm",
         &["timeout-in-queue at lookup", "duplicate-delivery at store"],
-        "a call there takes only about 210 ms",
+        "where a call takes about 210 ms",
     ),
     (
         "batch-starved",

@@ -121,6 +121,8 @@ fn a_crash_loses_nothing_of_a_filter_a_counter_or_a_deduplicator() {
     }
     let hoarder = late_row("state: {all: []}, script: 'state.all.push(input.n);'");
     assert_eq!(alarms(&run(&hoarder)), ["lost-message at bolt"]);
+    let keyed = late_row("script: 'state[input.n.to_string()] = input;'");
+    assert!(message(&run(&keyed), "lost-message").contains("holding 2 tuples"));
 }
 
 #[test]
@@ -228,4 +230,40 @@ bolts:
         "flink-bottleneck at merge",
     ];
     assert_eq!(listed(&check(scenario, "storm"), Some("note")), [&broken[..], &changed].concat());
+}
+
+#[test]
+fn windows_that_the_pending_limit_cannot_fill_are_named() {
+    for timeouts in [true, false] {
+        let report = run(&format!(
+            "config: {{topology.max.spout.pending: 10, topology.enable.message.timeouts: {timeouts}}}
+spouts: {{rows: {{fields: [n], generate: {{count: 20, values: '[n]'}}}}}}
+bolts: {{bolt: {{parallelism: 3, inputs: [rows], window: {{length: 5, slide: 5}}, script: '1'}}}}"
+        ));
+        assert!(message(&report, "window-exceeds-timeout").contains("while 10 are pending"));
+    }
+}
+
+#[test]
+fn trees_that_begin_while_their_acker_is_down_are_blamed_on_its_death() {
+    let report = run("config: {topology.workers: 3, topology.acker.executors: 3}
+spouts: {rows: {fields: [n], generate: {count: 30, values: '[n]'}, rate: 5}}
+bolts: {bolt: {inputs: [rows], parallelism: 3}}
+faults: [{at: bolt, task: 1, do: crash, time: 1100ms}]");
+    assert_eq!(alarms(&report), ["duplicate-delivery at bolt"]);
+    assert!(message(&report, "duplicate-delivery").contains("ledger was lost when `__acker`"));
+}
+
+#[test]
+fn a_queue_that_is_long_through_backpressure_points_at_the_slow_bolt() {
+    let report =
+        run("config: {topology.executor.receive.buffer.size: 2, topology.message.timeout.secs: 1}
+spouts: {rows: {fields: [n], generate: {count: 20, values: '[n]'}}}
+bolts:
+  pass: {inputs: [rows], fields: [n], script: 'emit([input.n]);'}
+  slow: {inputs: [pass], latency: 900ms}
+until: {time: 10s}");
+    let queued = findings(&report).iter().filter(|it| it["code"] == "timeout-in-queue");
+    let remedies: Vec<_> = queued.map(|it| it["remedy"].as_str().unwrap()).collect();
+    assert!(remedies.len() == 2 && remedies.iter().all(|it| it.contains("`slow`")), "{remedies:?}");
 }

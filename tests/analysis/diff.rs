@@ -111,3 +111,13 @@ fn the_text_shows_what_is_missing_and_why() {
         assert!(text.contains(words), "{words}:\n{text}");
     }
 }
+
+#[test]
+fn the_way_in_which_a_shuffle_deals_is_not_a_difference() {
+    let scenario = "spouts: {a: {fields: [w], generate: {count: 40, values: '[n % 4]'}}}
+bolts:
+  count: {parallelism: 2, inputs: [a], fields: [w, n], use: count, with: {by: [w]}}
+  sink: {inputs: [count]}";
+    let (code, report) = on_text("diff", scenario, &[]);
+    assert_eq!((code, &report["sinks"][0]["verdict"]), (Some(0), &json!("scheduling")));
+}

@@ -89,23 +89,16 @@ impl Pair<'_> {
                 return differs(format!("other values of `{name}`"), difference);
             }
         }
-        let certain = BagDifference {
-            missing: only_in(&self.before, &self.after),
-            unexpected: only_in(&self.after, &self.before),
-        };
+        // Not the other way round: round robin makes some of a random shuffle's rare results certain.
+        let certain =
+            BagDifference { missing: only_in(&self.before, &self.after), unexpected: Vec::new() };
         if fewest > 0 && sizes(&self.after) == [0, 0] {
             return differs("no tuples at all".into(), self.before[0].compare(self.after[0]));
         }
         if !certain.is_empty() {
-            return differs(
-                "some tuples always come on one side, and never on the other".into(),
-                certain,
-            );
+            return differs("some tuples always came, and now never do".into(), certain);
         }
-        let why = format!(
-            "varies with the schedule on {} already; what does not is the same",
-            from.runtime
-        );
+        let why = format!("no change, beyond what the schedule varies on {} too", from.runtime);
         (SinkVerdict::Scheduling, why, certain)
     }
 

@@ -8,10 +8,10 @@ use super::log::{Log, Text, text};
 use super::pending::Pending;
 use crate::analysis::hop::{Blame, Cause, Moment};
 use crate::analysis::show;
-use crate::engine::{Delivery, Micros, World, micros};
+use crate::engine::{Event, Micros, World, micros};
 use crate::plan::{Plan, TaskIx};
 use crate::topology::keys::{MAX_SPOUT_PENDING, TICK_TUPLE_FREQ_SECS};
-use crate::topology::{Anchors, FindingCode, RootId, TupleId, Value, Values};
+use crate::topology::{FindingCode, RootId, TupleId, Value, Values};
 
 /// How many of a task's last inputs are checked, after a crash, for messages still pending.
 const REMEMBERED_ROOTS: usize = 256;
@@ -24,11 +24,9 @@ pub(super) struct Batches {
 
 #[derive(Clone, Debug, Default)]
 struct Gatherer {
-    /// The input of the call under way, until that emits.
-    input: Option<TupleId>,
-    last_input: Values,
     /// How many tracked inputs in a row it has acked on receipt without emitting.
     absorbed: usize,
+    last_absorbed: Values,
     absorbed_roots: VecDeque<RootId>,
     /// The last step in which it acked held tuples, and how many.
     flush: (u64, usize),
@@ -54,27 +52,20 @@ impl Batches {
     }
 
     #[inline]
-    pub fn executed(&mut self, task: TaskIx, tuple: &Delivery) {
-        if tuple.anchors != Anchors::NONE {
-            let bolt = &mut self.tasks[task];
-            bolt.input = Some(tuple.id);
-            bolt.last_input.clone_from(&tuple.values);
-        }
-    }
-
-    #[inline]
     pub fn emitted(&mut self, task: TaskIx) {
-        let bolt = &mut self.tasks[task];
-        (bolt.input, bolt.absorbed) = (None, 0);
+        self.tasks[task].absorbed = 0;
     }
 
+    /// A bolt acked `tuple` after the events `earlier` in its step.
     #[inline]
-    pub fn acked(&mut self, task: TaskIx, tuple: TupleId, anchors: &Anchors) {
-        let bolt = &mut self.tasks[task];
-        if bolt.input == Some(tuple)
-            && let Some(anchor) = anchors.as_slice().first()
+    pub fn acked(&mut self, task: TaskIx, tuple: TupleId, earlier: &[Event]) {
+        if let Some(input) = super::input_of(earlier).filter(|input| input.id == tuple)
+            && let Some(anchor) = input.anchors.as_slice().first()
+            && !earlier.iter().any(|event| matches!(event, Event::Emitted(_)))
         {
+            let bolt = &mut self.tasks[task];
             bolt.absorbed += 1;
+            bolt.last_absorbed.clone_from(&input.values);
             bolt.absorbed_roots.truncate(REMEMBERED_ROOTS - 1);
             bolt.absorbed_roots.push_front(anchor.root);
         }
@@ -138,15 +129,10 @@ impl Batches {
     pub fn died(&mut self, shared: &mut Shared, task: TaskIx, state: Option<&Value>) {
         let bolt = &mut self.tasks[task];
         let absorbed = std::mem::take(&mut bolt.absorbed);
-        let is_batch = |list: &&[Value]| {
-            list.len() <= absorbed
-                && list.last().is_some_and(|last| mentions(last, &bolt.last_input))
-        };
-        let Some(batch) = state.map(lists_in).unwrap_or_default().into_iter().find(is_batch) else {
-            return;
-        };
-        let roots = bolt.absorbed_roots.iter().take(batch.len());
-        let lost = batch.len() - roots.filter(|&&root| shared.tracker.tree(root).is_some()).count();
+        let lists = state.map(lists_in).unwrap_or_default();
+        let Some(held) = lost_batch(&lists, &bolt.last_absorbed, absorbed) else { return };
+        let roots = bolt.absorbed_roots.iter().take(held);
+        let lost = held - roots.filter(|&&root| shared.tracker.tree(root).is_some()).count();
         for _ in 0..lost {
             shared.log.raise(
                 FindingCode::LostMessage,
@@ -155,11 +141,12 @@ impl Batches {
                 || {
                     text(
                         format!(
-                            "{} died holding {} that it had already acked, such as {}. Their \
-                         messages count as done, so they are never replayed.",
+                            "{} died holding {} that it had already acked. Their \
+                         messages count as done, so they are never replayed. Its last input \
+                         was {}.",
                             show::task(&shared.plan, task),
                             show::counted(lost, "tuple"),
-                            show::value(&batch[0])
+                            show::row(&bolt.last_absorbed)
                         ),
                         "Ack a tuple only once its batch is written or emitted (`acking: manual`).",
                     )
@@ -167,6 +154,18 @@ impl Batches {
             );
         }
     }
+}
+
+/// How many of the `absorbed` inputs, of which `last` came last, these lists still hold.
+fn lost_batch(lists: &[&[Value]], last: &[Value], absorbed: usize) -> Option<usize> {
+    // Tuples that are kept one to a key, as a join does, each show as a list of their values.
+    if lists.contains(&last) {
+        return Some(lists.iter().filter(|list| list.len() == last.len()).count().min(absorbed));
+    }
+    let is_batch = |list: &&&[Value]| {
+        list.len() <= absorbed && list.last().is_some_and(|item| mentions(item, last))
+    };
+    lists.iter().find(is_batch).map(|batch| batch.len())
 }
 
 /// The lists among a state's entries.

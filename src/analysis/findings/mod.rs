@@ -21,9 +21,9 @@ use std::sync::Arc;
 use super::hop::{Blame, Cause, Moment};
 use super::lint::lint;
 use super::tracker::{Insight, Tracker};
-use crate::engine::{Control, Event, Observer, Outcome, Status, Step, World};
+use crate::engine::{Control, Delivery, Event, Observer, Outcome, Status, Step, World};
 use crate::plan::{NodeIx, Plan, TaskIx};
-use crate::topology::{Finding, FindingCode, RootId, Signal};
+use crate::topology::{Finding, FindingCode, RootId, Severity, Signal};
 use log::Log;
 pub(super) use skew::is_skewed;
 
@@ -118,8 +118,9 @@ impl Findings {
         };
         let mut findings = self.known.to_vec();
         findings.extend(log.into_findings().filter(|found| !is_known(found)));
-        // Within a level, what this run did comes before what any run might do.
-        findings.sort_by_key(|it| (Reverse(it.severity), it.step.unwrap_or(u64::MAX)));
+        // An error known beforehand is likely the cause of the rest; such a warning is only a risk.
+        let is_risk = |it: &Finding| it.step.is_none() && it.severity < Severity::Error;
+        findings.sort_by_key(|it| (Reverse(it.severity), is_risk(it), it.step));
         findings
     }
 
@@ -142,8 +143,7 @@ impl Findings {
             _ => {}
         }
         match event {
-            Event::Executed { task, tuple } => self.batches.executed(*task, tuple),
-            Event::Emitted(emission) if emission.parents.is_empty() => {
+            Event::Emitted(emission) => {
                 self.emits.emitted(shared, emission, events, index);
                 self.pending.emitted(shared, emission);
                 self.batches.emitted(emission.task);
@@ -151,17 +151,14 @@ impl Findings {
                     self.timeouts.fresh_message(shared, emission.task);
                 }
             }
-            Event::Emitted(emission) => {
-                self.emits.emitted(shared, emission, events, index);
-                self.batches.emitted(emission.task);
-            }
+
             Event::Sent { from, to, edge, .. } => {
                 self.last_steps[shared.plan.tasks[*from].executor] = shared.at.step;
                 self.skew.sent(shared, *edge, *to, &events[..index]);
             }
             Event::Acked { task, anchors, tuple } => {
                 self.replays.processed(shared, *task, anchors);
-                self.batches.acked(*task, *tuple, anchors);
+                self.batches.acked(*task, *tuple, &events[..index]);
             }
             Event::MessageEnded { root: Some(root), outcome, .. } => self.end(*root, *outcome),
             Event::Signalled { task, signal } => match signal {
@@ -184,7 +181,7 @@ impl Findings {
             && let Some(blame) = blame
         {
             self.batches.starved(shared, &self.pending, root, blame);
-            self.timeouts.timed_out(shared, root, blame);
+            self.timeouts.timed_out(shared, &self.pending, root, blame);
         }
         let Some(tree) = shared.tracker.end(root) else { return };
         self.pending.ended(&shared.plan, tree.task);
@@ -200,7 +197,7 @@ impl Findings {
         self.ticks.reset(shared.plan.tasks[task].executor);
         for root in shared.tracker.roots_where(|tree| tree.task == task) {
             let Some(tree) = shared.tracker.end(root) else { continue };
-            let blame = Blame { task, cause: Cause::Crash, span: 0, step: shared.at.step };
+            let blame = Blame { task, cause: Cause::SpoutDied, span: 0, step: shared.at.step };
             self.pending.ended(&shared.plan, task);
             self.replays.failed(shared, root, tree, blame);
         }
@@ -212,7 +209,7 @@ impl Findings {
             let Some(tree) = shared.tracker.tree(root) else { continue };
             let blame = shared.tracker.blame(tree, shared.at.time);
             self.batches.starved(shared, &self.pending, root, blame);
-            timeouts::stalled(shared, root, blame);
+            timeouts::stalled(shared, &self.pending, root, blame);
         }
     }
 }
@@ -245,7 +242,7 @@ impl Observer for Findings {
 }
 
 /// The tuple that a step executes.
-fn input_of(events: &[Event]) -> Option<&crate::engine::Delivery> {
+fn input_of(events: &[Event]) -> Option<&Delivery> {
     events.iter().find_map(|event| match event {
         Event::Executed { tuple, .. } => Some(tuple),
         _ => None,

@@ -162,7 +162,7 @@ impl History {
         let needed = match self.last_blame.cause {
             Cause::Window => return false,
             Cause::MadeToFail | Cause::Dropped | Cause::AckLost => 20,
-            Cause::Failed | Cause::Crash | Cause::LedgerLost => 10,
+            Cause::Failed | Cause::Crash | Cause::SpoutDied | Cause::LedgerLost => 10,
             _ => 4,
         };
         self.streak >= needed

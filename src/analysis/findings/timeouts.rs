@@ -3,11 +3,12 @@
 
 use super::Shared;
 use super::log::{Log, Text, text};
+use super::pending::Pending;
 use crate::analysis::hop::{Blame, Cause};
 use crate::analysis::show;
 use crate::analysis::tracker::{PendingTree, Tracker};
 use crate::engine::{Micros, World, micros};
-use crate::plan::{Plan, Rotation, TaskIx};
+use crate::plan::{NodeIx, Plan, Rotation, TaskIx};
 use crate::topology::keys::{MAX_SPOUT_PENDING, MESSAGE_TIMEOUT_SECS};
 use crate::topology::{FindingCode, RootId};
 
@@ -16,8 +17,16 @@ const LEAST_LATENESS: Micros = 1_000_000;
 
 #[derive(Clone, Debug)]
 pub(super) struct Timeouts {
-    /// By spout task, the window in which one of its messages last timed out.
-    expired_in_window: Vec<Option<Blame>>,
+    /// By spout task, a window in which one of its messages has timed out.
+    expired_in_window: Vec<Option<StuckWindow>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct StuckWindow {
+    spout: TaskIx,
+    blame: Blame,
+    /// The spout's limit, if that was what stopped the input.
+    limit: Option<usize>,
 }
 
 impl Timeouts {
@@ -25,7 +34,13 @@ impl Timeouts {
         Self { expired_in_window: vec![None; plan.tasks.len()] }
     }
 
-    pub fn timed_out(&mut self, shared: &mut Shared, root: RootId, blame: Blame) {
+    pub fn timed_out(
+        &mut self,
+        shared: &mut Shared,
+        pending: &Pending,
+        root: RootId,
+        blame: Blame,
+    ) {
         let Shared { plan, tracker, log, at } = shared;
         let (Some(tree), Some(rotation)) = (tracker.tree(root), plan.policy.timeout) else {
             return;
@@ -59,7 +74,10 @@ impl Timeouts {
                     ),
                 )
             }),
-            Cause::Window => self.expired_in_window[tree.task] = Some(blame),
+            Cause::Window => {
+let limit = pending.reached_limit(plan.tasks[tree.task].executor);
+self.expired_in_window[tree.task].get_or_insert(StuckWindow { spout: tree.task, blame, limit });
+}
             _ => {}
         }
         // Parallel branches can each hold a tuple for good.
@@ -85,25 +103,40 @@ impl Timeouts {
     /// window really is too slow for the timeout.
     #[inline]
     pub fn fresh_message(&mut self, shared: &mut Shared, spout: TaskIx) {
-        let Some(blame) = self.expired_in_window[spout].take() else { return };
-        let (plan, node) = (&shared.plan, shared.node_of(blame.task));
-        shared.log.raise(FindingCode::WindowExceedsTimeout, node, blame.step, || {
-            text(
-                format!(
-                    "A message of `{}` timed out because {}. A tuple is acked only as it leaves \
-                     the window, and input comes too slowly to move this one on in time.",
-                    show::component(plan, spout),
-                    blame.sentence(plan)
+        if let Some(window) = self.expired_in_window[spout].take() {
+            window.report(shared, "timed out");
+        }
+    }
+}
+
+impl StuckWindow {
+    fn report(self, shared: &mut Shared, fate: &str) {
+        let (plan, node) = (&shared.plan, shared.node_of(self.blame.task));
+        shared.log.raise(FindingCode::WindowExceedsTimeout, node, self.blame.step, || {
+            let (supply, remedy) = match self.limit {
+                Some(limit) => (
+                    format!("the spout sends no more while {limit} are pending"),
+                    format!("Raise {MAX_SPOUT_PENDING} above the windows of all tasks together."),
                 ),
-                format!(
-                    "Shorten the window, let it slide by time, or raise {MESSAGE_TIMEOUT_SECS}."
+                None => (
+                    "input comes too slowly to move it on in time".into(),
+                    format!(
+                        "Shorten the window, let it slide by time, or raise {MESSAGE_TIMEOUT_SECS}."
+                    ),
                 ),
-            )
+            };
+            let message = format!(
+                "A message of `{}` {fate} in the window of {}. A tuple is acked only as it leaves \
+                 the window, and {supply}.",
+                show::component(plan, self.spout),
+                show::task(plan, self.blame.task)
+            );
+            text(message, remedy)
         });
     }
 }
 
-pub(super) fn stalled(shared: &mut Shared, root: RootId, blame: Blame) {
+pub(super) fn stalled(shared: &mut Shared, pending: &Pending, root: RootId, blame: Blame) {
     let Shared { plan, tracker, log, .. } = shared;
     let Some(tree) = tracker.tree(root) else { return };
     if let Cause::Unacked | Cause::AckLost | Cause::Dropped | Cause::Crash | Cause::LedgerLost =
@@ -115,6 +148,10 @@ pub(super) fn stalled(shared: &mut Shared, root: RootId, blame: Blame) {
             let Text { message, remedy } = unacked(plan, &fate, blame);
             text(format!("{message} {off} it stays pending for good."), remedy)
         });
+    } else if blame.cause == Cause::Window
+        && let limit @ Some(_) = pending.reached_limit(plan.tasks[tree.task].executor)
+    {
+        StuckWindow { spout: tree.task, blame, limit }.report(shared, "can never finish");
     }
 }
 
@@ -160,11 +197,8 @@ fn unacked(plan: &Plan, fate: &str, blame: Blame) -> Text {
 fn in_queue(plan: &Plan, fate: &str, blame: Blame) -> Text {
     let (task, wait) = (show::task(plan, blame.task), show::duration(blame.span));
     let node = plan.tasks[blame.task].node;
-    let latency = plan.component(node).and_then(|bolt| bolt.latency);
-    let call = latency.map(|latency| {
-        let mean = (micros(latency.min) + micros(latency.max)) / 2;
-        format!(", although a call there takes only about {}", show::duration(mean))
-    });
+    let call = mean_latency(plan, node)
+        .map(|mean| format!(", where a call takes about {}", show::duration(mean)));
     text(
         format!(
             "{fate}: a tuple of it waited {wait} in the queue of {task}{}. The tuple is still \
@@ -174,9 +208,29 @@ fn in_queue(plan: &Plan, fate: &str, blame: Blame) -> Text {
         format!(
             "Set {MAX_SPOUT_PENDING} so low that the queue drains within the timeout, or give \
              `{}` more parallelism.",
-            plan.nodes[node].name
+            plan.nodes[slowest_from(plan, node)].name
         ),
     )
+}
+
+/// A queue also grows behind a slower bolt further down, which blocks its owner.
+fn slowest_from(plan: &Plan, start: NodeIx) -> NodeIx {
+    let mut reached = indexmap::IndexSet::from([start]);
+    let mut next = 0;
+    while let Some(&node) = reached.get_index(next) {
+        reached.extend(plan.nodes[node].outputs.iter().map(|&edge| plan.edges[edge].to));
+        next += 1;
+    }
+    let time_per_tuple = |&node: &NodeIx| {
+        let at_once = plan.nodes[node].executors.len() * plan.component(node)?.concurrency;
+        mean_latency(plan, node)?.checked_div(at_once as u64)
+    };
+    reached.into_iter().rev().max_by_key(time_per_tuple).unwrap_or(start)
+}
+
+fn mean_latency(plan: &Plan, node: NodeIx) -> Option<Micros> {
+    let latency = plan.component(node)?.latency?;
+    Some(micros(latency.min).midpoint(micros(latency.max)))
 }
 
 fn late_timeout(fate: &str, rotation: Rotation) -> Text {

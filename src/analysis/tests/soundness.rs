@@ -45,24 +45,24 @@ const SETTINGS: [&str; 6] = [
     "topology.enable.message.timeouts: false",
 ];
 
-/// Chance fails and drops would rightly raise `duplicate-delivery`.
-const FAULTS: [&str; 3] =
+const MISHAPS: [&str; 4] = [
+    "{at: c1, do: fail, chance: 0.1}",
+    "{at: c1, do: drop, nth: 3}",
+    "{at: c1, task: 0, do: crash, nth: 2}",
+    "{at: c0, task: 0, do: crash, time: 3ms}",
+];
+
+const PAUSES: [&str; 3] =
     ["", "{at: c1, do: delay, nth: 2, for: 500ms}", "{at: c0, do: deactivate, nth: 3, for: 40s}"];
 
-fn scenarios() -> impl Strategy<Value = String> {
+fn scenarios(settings: &'static [&str], faults: &'static [&str]) -> impl Strategy<Value = String> {
     let input = (any::<Index>(), select(&GROUPINGS[..]));
     let bolt = (select(&BEHAVIOURS[..]), 1..4, prop::collection::vec(input, 1..3));
-    let parts = (
-        prop::collection::vec(bolt, 1..5),
-        1..3,
-        1..16,
-        select(&SETTINGS[..]),
-        select(&FAULTS[..]),
-    );
+    let parts = (prop::collection::vec(bolt, 1..5), 1..3, 1..16, select(settings), select(faults));
     parts.prop_map(|(bolts, spouts, rows, settings, fault)| {
         let mut text = format!(
             "config: {{{settings}}}\nfaults: [{fault}]\nspouts:\n  c0: {{parallelism: {spouts}, \
-             fields: [n], generate: {{count: {rows}, values: '[n]'}}}}\nbolts:\n"
+             retries: forever, fields: [n], generate: {{count: {rows}, values: '[n]'}}}}\nbolts:\n"
         );
         for (earlier, (behaviour, parallelism, inputs)) in (1..).zip(bolts) {
             let inputs: std::collections::BTreeMap<_, _> = inputs
@@ -91,7 +91,7 @@ proptest! {
 
     #[test]
     fn sound_topologies_raise_nothing(
-        text in scenarios(),
+        text in scenarios(&SETTINGS, &PAUSES),
         runtime in select(&[Runtime::Storm, Runtime::Storm, Runtime::JStorm, Runtime::Flink2][..]),
         seed in 0..1000_u64,
         driver in 0..3,
@@ -108,6 +108,16 @@ proptest! {
         prop_assert!(alarms.is_empty(), "{text}\n{alarms:#?}");
         prop_assert_eq!(run.world.status(), Some(Status::Drained), "{}", text);
         prop_assert_eq!(run.findings.appeared(), 0);
-        prop_assert_eq!(run.findings.tracker().pending().count(), 0);
+        prop_assert_eq!(run.findings.tracker().pending().count(), 0); }
+
+    #[test]
+    fn mishaps_that_a_replay_makes_good_raise_only_duplicates(
+        text in scenarios(&SETTINGS[..5], &MISHAPS),
+        seed in 0..1000_u64,
+    ) {
+        let run = Watched::new(&format!("{text}until: {{steps: 5000}}"), Runtime::Storm, seed).finished();
+        let mut alarms = run.findings.current(&run.world);
+        alarms.retain(|it| it.severity > Severity::Note && it.code() != "duplicate-delivery");
+        prop_assert!(alarms.is_empty(), "{text}\n{alarms:#?}");
     }
 }
