@@ -1,6 +1,5 @@
 //! What every turn may read. It changes only while all threads are stopped.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Answers, Setup};
@@ -19,7 +18,7 @@ pub(super) struct Ground {
     pub plan: Arc<Plan>,
     pub setup: Setup,
     pub addresses: Vec<Address>,
-    pub ackers: Range<TaskIx>,
+    pub acker_executors: Vec<ExecutorIx>,
     /// For each node, the faults that its tuples trigger.
     pub faults: Vec<Vec<usize>>,
     pub worker_tasks: Vec<Arc<[TaskId]>>,
@@ -46,7 +45,7 @@ impl Ground {
         }
         Self {
             addresses,
-            ackers: plan.ackers(),
+            acker_executors: plan.ackers().map(|task| plan.tasks[task].executor).collect(),
             faults,
             worker_tasks: worker_tasks.into_iter().map(Arc::from).collect(),
             worker_is_down: vec![false; plan.workers],

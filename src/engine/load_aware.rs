@@ -48,7 +48,7 @@ impl LoadAwareShuffle {
         self.local.as_deref().filter(|_| !self.widened)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn choose(&mut self) -> usize {
         self.position = self.position.wrapping_add(1);
         let slot = u64::from(self.slot(self.position));

@@ -32,16 +32,6 @@ pub(super) struct Envelope {
 impl Envelope {
     pub const TICK_STREAM: u32 = u32::MAX;
 
-    /// To be filled in where it lies, which is much faster than moving a finished one there.
-    pub const BLANK: Self = Self {
-        values: Values::new_const(),
-        lineage: Lineage::NONE,
-        source_task: 0,
-        stream: 0,
-        edge: 0,
-        task: 0,
-    };
-
     pub fn tick(task: TaskIx, due: Micros) -> Self {
         Self {
             values: Values::from_iter([Value::Long(due as i64)]),

@@ -24,7 +24,7 @@ impl<T> Batches<T> {
     /// Empties `batch` onto the end.
     #[inline]
     pub fn append(&mut self, batch: &mut Vec<T>) {
-        if batch.len() >= SHORTEST_MOVED_BATCH && batch.len() * 4 >= batch.capacity() {
+        if batch.len() >= SHORTEST_MOVED_BATCH && batch.len() * 8 >= batch.capacity() {
             return self.0.push_back(mem::take(batch).into());
         }
         match self.0.back_mut() {
@@ -33,28 +33,27 @@ impl<T> Batches<T> {
         }
     }
 
-    /// The first message, in place. Used-up buffers go to `spares`.
-    #[inline(always)]
-    pub fn front(&mut self, spares: &mut Spares<T>) -> Option<&mut T> {
-        if self.0.front().is_some_and(VecDeque::is_empty) {
-            self.retire_empty(spares);
-        }
-        self.0.front_mut()?.front_mut()
-    }
-
-    /// Takes the message that `front` gave.
-    #[inline(always)]
-    pub fn pop_front(&mut self) -> Option<T> {
+    /// Takes the first message. Used-up buffers go to `spares`.
+    #[inline]
+    pub fn pop(&mut self, spares: &mut Spares<T>) -> Option<T> {
+        self.retire_empty(spares);
         self.0.front_mut()?.pop_front()
     }
 
-    #[inline(always)]
-    pub fn pop(&mut self, spares: &mut Spares<T>) -> Option<T> {
-        self.front(spares)?;
-        self.pop_front()
+    /// Takes the first batch, to be worked through in place and then put back.
+    #[inline]
+    pub fn take_batch(&mut self, spares: &mut Spares<T>) -> Option<VecDeque<T>> {
+        self.retire_empty(spares);
+        self.0.pop_front()
     }
 
-    #[inline(never)]
+    #[inline]
+    pub fn put_back(&mut self, mut batch: VecDeque<T>, used: usize) {
+        batch.drain(..used);
+        self.0.push_front(batch);
+    }
+
+    #[inline]
     fn retire_empty(&mut self, spares: &mut Spares<T>) {
         while let Some(batch) = self.0.pop_front_if(|batch| batch.is_empty()) {
             spares.give(batch.into());

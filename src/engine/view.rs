@@ -213,7 +213,7 @@ impl World {
 
     /// A tree's XOR value, while an acker has one.
     pub fn ledger(&self, root: RootId) -> Option<u64> {
-        self.ground.ackers.clone().find_map(|task| match &self.locate(task)?.0.body {
+        self.plan().ackers().find_map(|task| match &self.locate(task)?.0.body {
             Body::Acker(acker) => acker.ledgers.get(root).map(|ledger| ledger.value),
             _ => None,
         })

@@ -26,22 +26,26 @@ impl<T> Default for Outbox<T> {
 }
 
 impl<T> Outbox<T> {
-    /// The batch for `receiver`, which the caller must add to.
+    /// Where the batch has room, the message is built in place, which saves a slow copy.
     #[inline(always)]
-    pub fn batch(&mut self, receiver: ExecutorIx) -> &mut Vec<T> {
-        if self.batches.get(receiver).is_none_or(Vec::is_empty) {
-            self.open(receiver);
+    pub fn send(&mut self, receiver: ExecutorIx, message: impl FnOnce() -> T) {
+        match self.batches.get_mut(receiver) {
+            Some(batch) if batch.len() != batch.capacity() => batch.push(message()),
+            _ => self.make_room(receiver).push(message()),
         }
-        &mut self.batches[receiver]
     }
 
+    /// A receiver that has not been sent to has no buffer, and so no room.
     #[inline(never)]
-    fn open(&mut self, receiver: ExecutorIx) {
+    fn make_room(&mut self, receiver: ExecutorIx) -> &mut Vec<T> {
         if self.batches.len() <= receiver {
             self.batches.resize_with(receiver + 1, Vec::new);
         }
-        self.receivers.push(receiver);
-        self.batches[receiver] = self.spares.take();
+        if self.batches[receiver].is_empty() {
+            self.receivers.push(receiver);
+            self.batches[receiver] = self.spares.take();
+        }
+        &mut self.batches[receiver]
     }
 
     /// Hands over every batch; what `deliver` leaves in one is lost.

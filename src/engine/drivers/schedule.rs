@@ -189,10 +189,11 @@ impl Schedule {
             return None;
         }
         let targets = plan.nodes[node].outputs.iter().map(|&edge| plan.edges[edge].to);
-        let ackers = world.ground.ackers.clone().filter(|_| plan.nodes[node].role != Role::Acker);
+        let ackers =
+            world.ground.acker_executors.iter().filter(|_| plan.nodes[node].role != Role::Acker);
         let receivers = targets.flat_map(|target| plan.nodes[target].executors.clone());
         let mut room = usize::MAX;
-        for receiver in receivers.chain(ackers.map(|task| plan.tasks[task].executor)) {
+        for receiver in receivers.chain(ackers.copied()) {
             let (queued, lane) = (world.queue_len(receiver), &self.lanes[receiver]);
             let is_catching_up = lane.is_listed || world.executors[receiver].is_none();
             if queued >= CROWDED_QUEUE

@@ -1,5 +1,6 @@
 //! The acker: one XOR ledger for each tuple tree.
 
+use super::Quota;
 use super::call::Call;
 use super::rotating_map::RotatingMap;
 use crate::engine::message::{Notice, maker};
@@ -19,22 +20,43 @@ pub(in crate::engine) struct Acker {
 }
 
 impl Acker {
-    #[inline]
-    pub fn receive(&mut self, call: &mut Call<'_>) -> bool {
-        match call.out.mail.notices.pop(&mut call.out.notices.spares) {
-            None => return false,
-            Some(Notice::Tree { root, input, value }) => self.update(call, root, input, value),
-            Some(Notice::Rotate) => {
-                call.out.events.note(|| Event::Rotated);
-                if let Some(rotation) = call.ground.plan.policy.timeout {
-                    self.ledgers.rotate(rotation.acker_buckets);
+    /// Takes a whole turn.
+    pub fn receive(&mut self, call: &mut Call<'_>, quota: Quota) -> u32 {
+        let mut steps = 0;
+        while steps < quota.steps
+            && let Some(batch) = call.out.mail.notices.take_batch(&mut call.out.notices.spares)
+        {
+            let taken = batch.len().min((quota.steps - steps) as usize);
+            for notice in batch.range(..taken) {
+                match *notice {
+                    Notice::Tree { root, input: AckerInput::Ack, value }
+                        if !call.out.events.wanted && self.tally(root, value) => {}
+                    Notice::Tree { root, input, value } => self.update(call, root, input, value),
+                    Notice::Rotate => self.rotate(call),
                 }
+                call.out.events.end_step();
             }
+            call.out.mail.notices.put_back(batch, taken);
+            steps += taken as u32;
         }
-        true
+        steps
     }
 
-    #[inline]
+    fn rotate(&mut self, call: &mut Call<'_>) {
+        call.out.events.note(|| Event::Rotated);
+        if let Some(rotation) = call.ground.plan.policy.timeout {
+            self.ledgers.rotate(rotation.acker_buckets);
+        }
+    }
+
+    /// Enters an ack that leaves its tree open, as most do. Any other is left to `update`.
+    #[inline(always)]
+    fn tally(&mut self, root: RootId, value: u64) -> bool {
+        let open = self.ledgers.get_mut(root).filter(|it| it.value != value && !it.failed);
+        open.map(|ledger| ledger.value ^= value).is_some()
+    }
+
+    #[inline(never)]
     fn update(&mut self, call: &mut Call<'_>, root: RootId, input: AckerInput, value: u64) {
         let loses_early_fails = call.ground.plan.policy.loses_early_fails;
         let (mut ledger_value, mut verdict) = (0, None);
@@ -60,7 +82,7 @@ impl Acker {
         call.out.events.note(|| Event::AckerUpdated { task, root, input, ledger: ledger_value });
         if let Some(input) = verdict {
             let spout = maker(root.0.get());
-            call.out.notices.batch(spout).push(Notice::Tree { root, input, value: 0 });
+            call.out.notices.send(spout, || Notice::Tree { root, input, value: 0 });
             call.out.sent += 1;
         }
     }

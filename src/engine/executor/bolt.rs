@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::Quota;
 use super::call::Call;
 use super::instance::{Instance, guarded};
 use super::state::{Chore, State, Wake};
@@ -16,8 +17,7 @@ use crate::engine::setup::NEVER;
 use crate::engine::{Event, FaultAction, Loss, Micros};
 use crate::plan::{TaskIx, Ticks};
 use crate::topology::{
-    Bolt, Code, Factory, Lineage, OutputCollector, SYSTEM_TASK, StreamSchema, Tuple, TupleId,
-    Value, Values,
+    Bolt, Code, Factory, Lineage, OutputCollector, SYSTEM_TASK, StreamSchema, Tuple, Value, Values,
 };
 
 #[derive(Clone)]
@@ -95,23 +95,47 @@ impl Bolts {
         self.under_way.len() < self.most_under_way
     }
 
-    /// Executes the next tuple where it lies, for a bolt that nothing delays, faults or watches.
-    #[inline(always)]
-    pub fn receive_plainly(&mut self, call: &mut Call<'_>) -> bool {
-        let Some(next) = call.out.mail.tuples.front(&mut call.out.tuples.spares) else {
-            return false;
-        };
-        if next.stream != self.input_stream || next.stream == Envelope::TICK_STREAM {
-            return self.receive(call);
+    /// Takes a whole turn for a bolt that nothing delays, faults or watches.
+    pub fn receive_plainly(&mut self, call: &mut Call<'_>, quota: Quota) -> u32 {
+        let mut steps = 0;
+        while quota.allows(steps, call) {
+            call.out.sent_before_step = call.out.sent;
+            steps += match self.execute_alike(call, Quota { steps: quota.steps - steps, ..quota }) {
+                0 if self.receive(call) => 1,
+                0 => break,
+                executed => executed,
+            };
         }
-        let task = next.task as usize;
-        self.input.source_task = next.source_task;
-        overwrite(&mut self.input.values, &mut next.values);
-        self.input.lineage = mem::replace(&mut next.lineage, Lineage::NONE);
-        // It was just emptied, so there is nothing to drop.
-        mem::forget(call.out.mail.tuples.pop_front());
-        self.execute_input(call, task);
-        true
+        steps
+    }
+
+    /// Executes tuples where they lie, while they have the last one's stream and task.
+    #[inline(never)]
+    fn execute_alike(&mut self, call: &mut Call<'_>, quota: Quota) -> u32 {
+        let (task, stream, input) = (call.task, self.input_stream, &mut self.input);
+        let bolt = self.instances[task - call.state.first_task].0.as_deref_mut();
+        let Some(bolt) = bolt.filter(|_| stream != Envelope::TICK_STREAM) else { return 0 };
+        let Some(mut batch) = call.out.mail.tuples.take_batch(&mut call.out.tuples.spares) else {
+            return 0;
+        };
+        let mut steps = 0;
+        for next in batch.as_mut_slices().0.iter_mut().take(quota.steps as usize) {
+            if next.stream != stream || next.task as usize != task {
+                break;
+            }
+            input.source_task = next.source_task;
+            overwrite(&mut input.values, &mut next.values);
+            mem::swap(&mut input.lineage, &mut next.lineage);
+            call.out.sent_before_step = call.out.sent;
+            execute(call, Some(&mut *bolt), input);
+            steps += 1;
+            if call.out.sent >= quota.messages || call.state.death.is_some() {
+                break;
+            }
+        }
+        call.out.mail.tuples.put_back(batch, steps as usize);
+        call.state.task(task).counters.executed += u64::from(steps);
+        steps
     }
 
     #[inline(never)]
@@ -191,27 +215,9 @@ impl Bolts {
         let task = envelope.task as usize;
         call.out.events.note(|| Event::Executed { task, tuple: envelope.delivery() });
         self.set_input(call.ground, envelope);
-        self.execute_input(call, task);
-    }
-
-    #[inline(always)]
-    fn execute_input(&mut self, call: &mut Call<'_>, task: TaskIx) {
         call.task = task;
         call.state.task(task).counters.executed += 1;
-        call.digest(Deed::Input, self.input.lineage.id.0);
-        (call.input, call.input_edges, call.input_is_settled) = (self.input.lineage.id, 0, false);
-        self.call_execute(call, task);
-        if !call.input_is_settled && call.input_edges != 0 {
-            call.state.anchored_edges.insert(call.input, call.input_edges);
-        }
-        call.input = TupleId::default();
-    }
-
-    #[inline(always)]
-    fn call_execute(&mut self, call: &mut Call<'_>, task: TaskIx) {
-        let (bolt, input) =
-            (self.instances[task - call.state.first_task].0.as_deref_mut(), &self.input);
-        call.invoke(task, bolt, |bolt, host| bolt.execute(input, &mut OutputCollector { host }));
+        execute(call, self.instances[task - call.state.first_task].0.as_deref_mut(), &self.input);
     }
 
     fn set_input(&mut self, ground: &Ground, envelope: Envelope) {
@@ -233,7 +239,6 @@ impl Bolts {
     #[inline(never)]
     fn tick(&mut self, call: &mut Call<'_>, task: TaskIx, due: Micros) {
         call.task = task;
-        call.digest(Deed::Input, Lineage::NONE.id.0);
         call.out.events.note(|| Event::Ticked { task, due });
         let held = match call.ground.plan.policy.ticks {
             Ticks::Queued | Ticks::Timer => call.state.beat_period,
@@ -241,7 +246,7 @@ impl Bolts {
         };
         let values = Values::from_iter([Value::integer((held / 1_000_000) as i64)]);
         self.set_input(call.ground, Envelope { values, ..Envelope::tick(task, due) });
-        self.call_execute(call, task);
+        execute(call, self.instances[task - call.state.first_task].0.as_deref_mut(), &self.input);
     }
 
     pub fn do_chore(&mut self, call: &mut Call<'_>, chore: Chore) {
@@ -278,6 +283,18 @@ impl Bolts {
             self.execute(call, envelope);
         }
     }
+}
+
+/// One call of `execute` on the current task.
+#[inline(always)]
+fn execute(call: &mut Call<'_>, bolt: Option<&mut (dyn Bolt + 'static)>, input: &Tuple) {
+    call.digest(Deed::Input, input.lineage.id.0);
+    (call.input, call.input_edges, call.input_is_settled) = (input.lineage.id, 0, false);
+    call.invoke(call.task, bolt, |bolt, host| bolt.execute(input, &mut OutputCollector { host }));
+    if !call.input_is_settled && call.input_edges != 0 {
+        call.state.anchored_edges.insert(call.input, call.input_edges);
+    }
+    call.input = Lineage::NONE.id;
 }
 
 #[inline]

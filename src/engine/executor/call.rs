@@ -14,7 +14,7 @@ use crate::engine::workspace::Workspace;
 use crate::engine::{AckerInput, Answer, Event, Micros, micros};
 use crate::plan::{Acking, ReportedError, TaskIx};
 use crate::topology::{
-    ComponentResult, Emit, Host, Lineage, RootId, Signal, TaskId, TopologyContext, TupleId,
+    Anchors, ComponentResult, Emit, Host, Lineage, RootId, Signal, TaskId, TopologyContext, TupleId,
 };
 
 /// What the steps of one turn work with.
@@ -142,16 +142,14 @@ impl<'a> Call<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tell_acker(&mut self, root: RootId, input: AckerInput, value: u64) {
-        let ackers = &self.ground.ackers;
-        let index = match ackers.len() {
-            0 => return,
-            1 => 0,
-            count => scale(mix(root.0.get()), count as u64) as usize,
+        let executor = match self.ground.acker_executors[..] {
+            [] => return,
+            [only] => only,
+            ref all => all[scale(mix(root.0.get()), all.len() as u64) as usize],
         };
-        let executor = self.ground.addresses[ackers.start + index].executor as usize;
-        self.out.notices.batch(executor).push(Notice::Tree { root, input, value });
+        self.out.notices.send(executor, || Notice::Tree { root, input, value });
         self.out.sent += 1;
     }
 
@@ -186,17 +184,17 @@ impl<'a> Call<'a> {
                 tuple: tuple.id,
                 anchors: anchors.clone(),
             });
-            self.send_ack(tuple, edges);
+            self.count_ack(tuple);
+            for anchor in anchors.as_slice() {
+                self.tell_acker(anchor.root, AckerInput::Ack, anchor.edge ^ edges);
+            }
         }
     }
 
     #[inline(always)]
-    fn send_ack(&mut self, tuple: &Lineage, edges: u64) {
+    fn count_ack(&mut self, tuple: &Lineage) {
         self.state.task(self.task).counters.acked += 1;
         self.digest(Deed::Ack, tuple.id.0);
-        for anchor in tuple.anchors.as_slice() {
-            self.tell_acker(anchor.root, AckerInput::Ack, anchor.edge ^ edges);
-        }
     }
 
     /// Fails a tuple, for its bolt or for a fault.
@@ -229,9 +227,13 @@ impl Host for Call<'_> {
     }
 
     fn ack(&mut self, tuple: &Lineage) {
-        if self.is_plain && tuple.id == self.input && self.heeds(tuple) {
+        let is_in_one_tree_at_most = !matches!(tuple.anchors, Anchors::Other(Some(_)));
+        if self.is_plain && is_in_one_tree_at_most && tuple.id == self.input && self.heeds(tuple) {
             self.input_is_settled = true;
-            self.send_ack(tuple, self.input_edges);
+            self.count_ack(tuple);
+            if let Anchors::One(anchor) = tuple.anchors {
+                self.tell_acker(anchor.root, AckerInput::Ack, anchor.edge ^ self.input_edges);
+            }
         } else {
             self.ack_carefully(tuple);
         }

@@ -53,12 +53,15 @@ impl Call<'_> {
         let address = self.ground.addresses[recipient.task as usize];
         self.plain_recipient = Some(address.id);
         self.out.sent += 1;
-        let slot = self.out.tuples.batch(address.executor as usize).push_mut(Envelope::BLANK);
-        mem::swap(&mut slot.values, &mut emit.values);
-        mem::forget(mem::replace(&mut slot.lineage, Lineage { id, anchors }));
-        (slot.source_task, slot.stream) =
-            (source_task, (self.state.first_stream + position) as u32);
-        (slot.edge, slot.task) = (recipient.edge, recipient.task);
+        let stream = (self.state.first_stream + position) as u32;
+        self.out.tuples.send(address.executor as usize, || Envelope {
+            values: mem::take(&mut emit.values),
+            lineage: Lineage { id, anchors },
+            source_task,
+            stream,
+            edge: recipient.edge,
+            task: recipient.task,
+        });
         Some(())
     }
 
@@ -276,7 +279,7 @@ impl Call<'_> {
             let values = if copy + 1 == copies { mem::take(&mut values) } else { values.clone() };
             let (lineage, stream) = (Lineage { id, anchors }, stream as u32);
             let envelope = Envelope { values, lineage, source_task, stream, edge, task };
-            self.out.tuples.batch(address.executor as usize).push(envelope);
+            self.out.tuples.send(address.executor as usize, || envelope);
             self.out.recipient_ids.push(address.id);
         }
         self.out.sent += copies;

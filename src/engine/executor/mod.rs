@@ -67,6 +67,14 @@ pub(super) struct Quota {
     pub messages: usize,
 }
 
+impl Quota {
+    #[inline(always)]
+    fn allows(self, steps_taken: u32, call: &Call<'_>) -> bool {
+        let has_room = call.out.sent < self.messages || steps_taken == 0;
+        steps_taken < self.steps && has_room && call.state.death.is_none()
+    }
+}
+
 impl Executor {
     pub fn new(ground: &Ground, executor: ExecutorIx) -> Self {
         let state = State::new(ground, executor);
@@ -124,10 +132,10 @@ impl Executor {
         let call = &mut Call::new(ground, &mut self.state, out, now);
         match (work, &mut self.body) {
             (Work::Receive, Body::Bolt(bolts)) if call.is_plain && bolts.is_free() => {
-                repeat(call, quota, |call| bolts.receive_plainly(call))
+                bolts.receive_plainly(call, quota)
             }
             (Work::Receive, Body::Bolt(bolts)) => repeat(call, quota, |call| bolts.receive(call)),
-            (Work::Receive, Body::Acker(acker)) => repeat(call, quota, |call| acker.receive(call)),
+            (Work::Receive, Body::Acker(acker)) => acker.receive(call, quota),
             (Work::Receive, Body::Spout(spouts)) => {
                 repeat(call, quota, |call| spouts.receive(call))
             }
@@ -213,16 +221,13 @@ impl Executor {
 #[inline(never)]
 fn repeat(call: &mut Call<'_>, quota: Quota, mut step: impl FnMut(&mut Call<'_>) -> bool) -> u32 {
     let mut steps = 0;
-    while steps < quota.steps && call.state.death.is_none() {
+    while quota.allows(steps, call) {
         call.out.sent_before_step = call.out.sent;
         if !step(call) {
             break;
         }
         steps += 1;
         call.out.events.end_step();
-        if call.out.sent >= quota.messages {
-            break;
-        }
     }
     steps
 }
@@ -264,7 +269,7 @@ impl Body {
             Self::Acker(_) | Self::Relay { .. } => {}
         }
         call.out.events.note(|| Event::RotationDue);
-        call.out.notices.batch(call.state.executor).push(Notice::Rotate);
+        call.out.notices.send(call.state.executor, || Notice::Rotate);
     }
 
     fn do_chore(&mut self, call: &mut Call<'_>) -> bool {

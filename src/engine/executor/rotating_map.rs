@@ -1,7 +1,5 @@
 //! Storm's `RotatingMap`: entries expire by how many rotations they have seen, not by their age.
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
 
 use crate::topology::RootId;
@@ -29,6 +27,11 @@ impl<T> RotatingMap<T> {
         self.entries.get(&root).map(|(value, _)| value)
     }
 
+    #[inline(always)]
+    pub fn get_mut(&mut self, root: RootId) -> Option<&mut T> {
+        self.entries.get_mut(&root).map(|(value, _)| value)
+    }
+
     #[inline]
     pub fn insert(&mut self, root: RootId, value: T) {
         self.entries.insert(root, (value, self.rotations));
@@ -40,12 +43,14 @@ impl<T> RotatingMap<T> {
     where
         T: Default,
     {
-        let mut entry = match self.entries.entry(root) {
-            Entry::Occupied(entry) => entry,
-            Entry::Vacant(entry) => entry.insert_entry((T::default(), self.rotations)),
+        let is_kept = match self.entries.get_mut(&root) {
+            Some((value, _)) => change(value),
+            None => {
+                change(&mut self.entries.entry(root).or_insert((T::default(), self.rotations)).0)
+            }
         };
-        if !change(&mut entry.get_mut().0) {
-            entry.remove();
+        if !is_kept {
+            self.entries.remove(&root);
         }
     }
 

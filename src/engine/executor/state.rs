@@ -173,7 +173,7 @@ impl State {
             routes(ground, self.executor, &mut self.random).into_iter().map(output).collect();
         let beat = match node.role {
             Role::Bolt => node.tick_period.map(|period| (period, period)),
-            Role::Spout | Role::Acker if !ground.ackers.is_empty() => {
+            Role::Spout | Role::Acker if !ground.acker_executors.is_empty() => {
                 plan.policy.timeout.map(|rotation| (rotation.first_after, rotation.period))
             }
             _ => None,
