@@ -7,7 +7,9 @@ const MOST_WEIGHT: usize = 500_000;
 /// However heavy the run, these many stay: the oldest, and some to step back from.
 const FEWEST: usize = 4;
 const MOST: usize = 48;
-const SHORTEST_INTERVAL: u64 = 16_384;
+const SHORTEST_INTERVAL: u64 = 32_768;
+/// Copying this many records takes a small part of the time of one watched step.
+const WEIGHT_PER_STEP: usize = 3;
 
 pub(super) struct Checkpoints {
     /// By step. The first is where history begins.
@@ -33,7 +35,7 @@ impl Checkpoints {
     /// When a run that stands at `step` should be copied next. Copying thus takes a fixed share of
     /// the time, whatever the size of the state.
     pub fn next_due(&self, step: u64) -> u64 {
-        self.before(step).step() + SHORTEST_INTERVAL.max(self.weight as u64)
+        self.before(step).step() + SHORTEST_INTERVAL.max((self.weight / WEIGHT_PER_STEP) as u64)
     }
 
     pub fn add_if_due(&mut self, frame: &Frame) {

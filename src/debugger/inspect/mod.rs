@@ -42,6 +42,8 @@ pub(crate) struct TaskView {
     pub queued: usize,
     pub capacity: usize,
     pub pending: u64,
+    /// JStorm's idle gauge: how long a spout's pending limit has kept it from being polled.
+    pub gate_shut_for: Micros,
     /// Its part, from 0 to 1, of what its component has executed or, for a spout, emitted.
     pub share: f64,
 }
@@ -87,14 +89,17 @@ impl Debugger {
         let work = |it: &Counters| if is_spout { it.emitted } else { it.executed };
         let total: u64 =
             loads[plan.nodes[node].tasks.clone()].iter().map(|it| work(&it.counters)).sum();
+        let world = &self.timeline.view().world;
+        let Counters { polls, busy, .. } = world.counters(task);
         TaskView {
-            counters: load.counters,
+            counters: Counters { polls, busy, ..load.counters },
             queued: match self.timeline.is_stored() {
                 true => load.queued as usize,
-                false => self.timeline.view().world.queue_len(plan.tasks[task].executor),
+                false => world.queue_len(plan.tasks[task].executor),
             },
             capacity: plan.policy.queue_capacity,
             pending: load.pending,
+            gate_shut_for: world.gate_shut_for(task),
             share: work(&load.counters) as f64 / total.max(1) as f64,
         }
     }

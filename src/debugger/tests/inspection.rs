@@ -12,10 +12,7 @@ fn counts_from_events_agree_with_the_engine_at_every_step() {
         let (plan, world) = (debugger.plan(), &debugger.timeline.view().world);
         for task in (0..plan.tasks.len()).filter(|task| !plan.ackers().contains(task)) {
             let (ours, executor) = (debugger.task(task), plan.tasks[task].executor);
-            assert_eq!(
-                ours.counters,
-                crate::engine::Counters { polls: 0, busy: 0, ..world.counters(task) }
-            );
+            assert_eq!(ours.counters, world.counters(task));
             assert_eq!(ours.pending as usize, world.pending_count(executor));
         }
         for (at, edge) in plan.edges.iter().enumerate() {
@@ -81,6 +78,16 @@ fn series_give_rates_and_latencies_in_real_units() {
     assert!(rate[1..rate.len() - 1].iter().all(|it| (80..=120).contains(it)), "{rate:?}");
     assert!(latency[..rate.len() - 1].iter().all(|it| (4_000..4_500).contains(it)), "{latency:?}");
     assert_eq!(debugger.task(debugger.tasks_of("b").start).share, 1.0);
+}
+
+#[test]
+fn an_idle_spout_shows_how_long_its_gate_was_shut() {
+    let mut debugger = bundled("idle-spout");
+    debugger.run("continue");
+    let [spout, bolt] = ["events", "writer"].map(|it| debugger.task(debugger.tasks_of(it).start));
+    assert_eq!((spout.pending, spout.counters.polls), (3, 5));
+    assert_eq!((spout.gate_shut_for + 1_000) / 1_000_000, debugger.position().time / 1_000_000);
+    assert_eq!(bolt.counters.busy, 15_000_000);
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn old_history_is_dropped_and_says_so() {
 }
 
 #[test]
-#[ignore = "a soak of about a minute"]
+#[ignore = "a soak of about half a minute"]
 fn pausing_resuming_rewinding_and_shutting_down_threads_never_hangs() {
     let mut random = Random::new(7, 0);
     let mut debugger = open(ENDLESS);

@@ -106,8 +106,13 @@ impl Debugger {
             writeln!(text, "{:?} {:?}", self.traffic(edge), self.tuples(&[edge])).unwrap();
         }
         for task in 0..plan.tasks.len() {
-            writeln!(text, "{:?} {:?}", self.task(task).counters, self.series(task..task + 1))
-                .unwrap();
+            writeln!(
+                text,
+                "{:?} {:?}",
+                self.timeline.view().watch.load.tasks[task],
+                self.series(task..task + 1)
+            )
+            .unwrap();
         }
         let tree = self.current().tuple.and_then(|tuple| self.trees().tree_of(tuple));
         writeln!(text, "{tree:?} {:?}", Vec::from_iter(self.logs())).unwrap();
@@ -120,7 +125,13 @@ impl Debugger {
         for task in 0..self.plan().tasks.len() {
             let (world, executor) = (&view.world, self.plan().tasks[task].executor);
             let queues = (Vec::from_iter(world.queued(executor)), world.pending(executor));
-            writeln!(text, "{:?} {queues:?} {}", world.state(task), self.why(task)).unwrap();
+            writeln!(
+                text,
+                "{:?} {queues:?} {}",
+                (world.state(task), self.task(task)),
+                self.why(task)
+            )
+            .unwrap();
         }
         writeln!(text, "{:?}", view.watch.findings.current(&view.world)).unwrap();
         text
