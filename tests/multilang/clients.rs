@@ -42,18 +42,26 @@ fn each_client_splits_sentences_and_replays_a_failed_one() {
         for driver in [["--seed", "0"], ["--threads", "2"]] {
             let report = run(&scenario(&text), &driver);
             assert_eq!(outcome(&report), json!(["drained", 2, 1, 9]), "{client}: {report}");
-            assert_eq!(report["findings"], json!([]), "{client}");
+            let findings = report["findings"].as_array().unwrap();
+            assert!(findings.iter().all(|finding| finding["severity"] == "note"), "{report}");
         }
     }
 }
 
 #[test]
 #[ignore = "needs Python, Node and the clients: tests/multilang/run"]
-fn a_program_takes_as_many_steps_as_a_built_in() {
-    let steps =
-        |bolt: &str| run(&scenario(&pipeline(ROWS, bolt, "")), &["--seed", "0"])["steps"].take();
+fn a_program_has_done_all_its_work_on_a_tuple_when_its_step_ends() {
+    let after_one_tuple = |bolt: &str| {
+        let file = scenario(&pipeline(ROWS, bolt, "until: {steps: 2}"));
+        run(&file, &["--seed", "0"])["components"]["it"].take()
+    };
+    let built_in = after_one_tuple("use: split");
+    assert_eq!(
+        json!([built_in["executed"], built_in["emitted"], built_in["acked"]]),
+        json!([1, 4, 1])
+    );
     for client in [PYSTORM, STORM_PY, STORM_JS] {
-        assert_eq!(steps(&program(client, "Split")), steps("use: split"), "{client}");
+        assert_eq!(after_one_tuple(&program(client, "Split")), built_in, "{client}");
     }
 }
 

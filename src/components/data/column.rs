@@ -26,11 +26,13 @@ impl ColumnType {
     /// `None` if the cell is not of this type. An empty cell is null, except as text.
     pub fn read(self, cell: &str) -> Option<Value> {
         let plain = cell.trim();
+        // Tools that know only one kind of number write 12 as 12.0.
+        let whole = || plain.strip_suffix(".0").unwrap_or(plain).parse().ok();
         Some(match self {
             Self::Text => cell.into(),
             _ if plain.is_empty() => Value::Null,
-            Self::Integer => Value::integer(plain.parse().ok()?),
-            Self::Long => Value::Long(plain.parse().ok()?),
+            Self::Integer => Value::integer(whole()?),
+            Self::Long => Value::Long(whole()?),
             Self::Double => Value::Double(plain.parse().ok()?),
             Self::DecimalComma if plain.contains('.') => return None,
             Self::DecimalComma => Value::Double(plain.replace(',', ".").parse().ok()?),
@@ -59,7 +61,7 @@ enum Shape {
     Integer,
     Decimal,
     CommaDecimal,
-    /// A number as a spreadsheet shows it, such as `1,234.50` or `(5)`.
+    /// A number as a spreadsheet shows it, such as `$1,234.50` or `(5)`.
     Formatted,
     /// Digits that are not a quantity, such as `007` or a number too long for a `Long`.
     Code,
@@ -96,7 +98,8 @@ fn is_decimal(text: &str) -> bool {
 }
 
 fn is_formatted(text: &str) -> bool {
-    let bare = text.trim_start_matches(['(', '−']).trim_end_matches([')', '-']);
+    let bare = text.trim_matches(['$', '€', '£', '¥', ' ']);
+    let bare = bare.trim_start_matches(['(', '−', '-']).trim_end_matches([')', '-']);
     let groups: Vec<&str> = bare.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
     let all_digits = |group: &&str| !group.is_empty() && group.chars().all(char::is_numeric);
     let in_thousands = match &groups[..] {

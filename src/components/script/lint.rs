@@ -11,8 +11,7 @@ use crate::components::ScriptError;
 use crate::components::error::nearest;
 
 /// Functions that Rhai's evaluator knows by name.
-const KEYWORDS: [&str; 7] =
-    ["type_of", "Fn", "call", "curry", "is_def_var", "is_def_fn", "contains"];
+const KEYWORDS: [&str; 6] = ["type_of", "Fn", "call", "is_def_var", "is_def_fn", "contains"];
 const FOR_BOLTS: [&str; 5] = ["ack", "fail", "reset_timeout", "emit_anchored", "emit_unanchored"];
 const FOR_SPOUTS: [&str; 5] =
     ["emit_with_id", "emit_direct_with_id", "done", "exhausted", "wait_until"];
@@ -121,6 +120,16 @@ impl Lint<'_> {
     }
 
     fn check(&self, node: ASTNode<'_>, in_function: bool) -> Option<ScriptError> {
+        let method = match node {
+            ASTNode::Expr(Expr::MethodCall(call, at)) => Some((&**call, *at)),
+            _ => None,
+        };
+        // No limit sees the values within a function pointer, so they could fill all memory.
+        if let Some((_, at)) = method.or(plain_call(node)).filter(|(call, _)| call.name == "curry")
+        {
+            let help = "pass the value as an argument of the call".to_owned();
+            return mistake(at, "scripts cannot use `curry`".to_owned(), Some(help));
+        }
         match node {
             ASTNode::Expr(variable @ Expr::Variable(.., at)) => match root_variable(variable)? {
                 (name, false) => self.check_variable(name, *at, in_function),

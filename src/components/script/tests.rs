@@ -170,6 +170,10 @@ fn runaway_scripts_end_with_the_limit_that_they_passed() {
             "{text}: {error}"
         );
     }
+    for text in ["let curry = Fn(`abs`); curry.curry(1)", "curry(Fn(`abs`), 1)"] {
+        assert!(mistakes(script(text))[0].contains("cannot use `curry`"));
+    }
+    assert!(run("Fn(`curry`).call(Fn(`abs`), 1)").is_err());
     let deep = format!("{}1{}", "(".repeat(5000), ")".repeat(5000));
     assert!(mistakes(script(&deep))[0].contains("complexity"));
     let mut nesting = bolt(script("state.all = [state.all]"));

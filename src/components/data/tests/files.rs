@@ -59,9 +59,10 @@ fn a_column_has_one_type() {
     let text = "zip,word,n,ok,ip\n01234,a,5000000000,TRUE,10.100.200.1\n98765,7,,false,1.2.3.4\n";
     let rows = r#"["01234", "a", 5000000000, true, "10.100.200.1"] ["98765", "7", null, false, "1.2.3.4"]"#;
     assert_eq!(read("a.csv", &[], text).as_deref(), Ok(rows));
-    let types = vec![("a".into(), "text".into()), ("b".into(), "double".into())];
-    let stated = read_as(Data { types, ..file("a.csv") }, &[], b"a;b\n1;1,250\n");
-    assert_eq!(stated.as_deref(), Ok(r#"["1", 1.25]"#));
+    let types = [("a", "text"), ("b", "double"), ("c", "integer")];
+    let types = types.map(|(field, holds)| (field.into(), holds.into())).to_vec();
+    let stated = read_as(Data { types, ..file("a.csv") }, &[], b"a;b;c\n1;1,250;3.0\n");
+    assert_eq!(stated.as_deref(), Ok(r#"["1", 1.25, 3]"#));
 }
 
 #[test]
@@ -80,6 +81,7 @@ fn what_could_be_misread_is_refused_with_its_line() {
         ("a,b\nx,\"1,234\"\n", "line 2: `1,234` in `b` may be thousands or a fraction"),
         ("a;b\nx;1.234\n", "line 2: `1.234` in `b` may be thousands or a fraction"),
         ("a,b\nx,\"1,234.50\"\n", "line 2: `b` holds whole numbers, but here it is `1,234.50`"),
+        ("a,b\nx,$5\n", "line 2: `b` holds whole numbers, but here it is `$5`"),
         ("a,b\nx,1\ny,(5)\n", "line 3: `b` holds whole numbers, but here it is `(5)`"),
         ("a,b\nx,\"open\ny,z\n", "line 2: a cell begins with a quote, and does not end with one"),
         ("a,b\n\"x\ny\",1\nz\n", "line 4: 1 cells, where the header (a, b) has 2"),
