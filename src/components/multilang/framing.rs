@@ -53,7 +53,7 @@ pub(crate) fn read_frame(input: &mut impl BufRead) -> Result<Option<(Json, usize
 }
 
 /// Writes a message in one piece, and flushes it.
-pub(crate) fn write_frame(output: &mut impl Write, message: &Json) -> io::Result<()> {
+pub(super) fn write_frame(output: &mut impl Write, message: &Json) -> io::Result<()> {
     output.write_all(format!("{message}\nend\n").as_bytes())?;
     output.flush()
 }

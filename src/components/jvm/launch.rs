@@ -1,0 +1,143 @@
+//! What it takes to start the host: a JDK, Storm's jars, and the host's own classes.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use zip::ZipArchive;
+
+use super::toolchain::{self, JavaSource, Jdk};
+use super::{JvmError, Launch};
+
+/// For users whose jars leave Storm to the cluster, and who have no distribution at hand.
+const USUAL_STORM: &str = "org.apache.storm:storm-client:2.8.3";
+const IN_ANY_STORM: &str = "org/apache/storm/topology/TopologyBuilder.class";
+const IN_STORM_2: &str = "org/apache/storm/executor/Executor.class";
+
+macro_rules! sources {
+    ($($name:literal),*) => {
+        [$((concat!($name, ".java"), include_str!(concat!("../../../assets/jvm/", $name, ".java")))),*]
+    };
+}
+
+const SOURCES: &[JavaSource] = &sources![
+    "Calls",
+    "Capture",
+    "Channel",
+    "Contexts",
+    "Description",
+    "Emitter",
+    "Flux",
+    "Host",
+    "HostedBolt",
+    "HostedGrouping",
+    "HostedSpout",
+    "LocalCluster",
+    "Opaque",
+    "SimpleFields",
+    "Wire"
+];
+
+#[derive(Debug)]
+pub(super) struct Launcher {
+    jdk: Jdk,
+    host_classes: PathBuf,
+    /// The user's jars, and then Storm's if those do not hold it.
+    pub class_path: Vec<PathBuf>,
+    pub launch: Launch,
+}
+
+impl Launcher {
+    pub fn prepare(launch: &Launch) -> Result<Self, JvmError> {
+        let jdk = Jdk::find()?;
+        let mut class_path: Vec<_> =
+            launch.jars.iter().map(|it| readable(it)).collect::<Result<_, _>>()?;
+        if !class_path.iter().any(|entry| holds(entry, IN_ANY_STORM)) {
+            class_path.extend(storm_jars()?);
+        }
+        if !class_path.iter().any(|entry| holds(entry, IN_STORM_2)) {
+            return Err(JvmError::NotStorm2);
+        }
+        let host_classes = jdk.compile(SOURCES, &class_path)?;
+        Ok(Self { jdk, host_classes, class_path, launch: launch.clone() })
+    }
+
+    pub fn command(&self) -> Command {
+        let mut java = self.jdk.java();
+        // The JVM's own messages must stay off the pipe that the host speaks on.
+        java.args(["-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:+DisplayVMOutputToStderr"]);
+        java.args(["-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Dfile.encoding=UTF-8"]);
+        if let Some(port) = self.launch.debug_port {
+            let options = "transport=dt_socket,server=y,suspend=y,quiet=y";
+            java.arg(format!("-agentlib:jdwp={options},address=127.0.0.1:{port}"));
+        }
+        // The host comes first, to hide Storm's LocalCluster.
+        let entries = [std::slice::from_ref(&self.host_classes), &self.class_path].concat();
+        java.arg("-classpath").arg(toolchain::class_path(&entries)).arg("stormglass.host.Host");
+        java.current_dir(Path::new(".").join(&self.launch.cwd))
+            .envs(self.launch.env.iter().cloned());
+        java
+    }
+
+    /// The `resources` folders of all jars as one, which is where Storm runs shell components.
+    pub fn resources(&self) -> Result<PathBuf, JvmError> {
+        let unpacked = self.class_path.iter().map(|it| it.join("resources")).find(|it| it.is_dir());
+        if let Some(folder) = unpacked {
+            return Ok(folder);
+        }
+        let versions: Vec<_> = self
+            .class_path
+            .iter()
+            .map(|jar| (jar, jar.metadata().and_then(|it| it.modified()).ok()))
+            .collect();
+        let jars = self.class_path.iter().rev().filter(|entry| entry.is_file());
+        let fill =
+            |folder: &Path| jars.into_iter().try_for_each(|jar| unpack_resources(jar, folder));
+        Ok(toolchain::cached_folder("resources", versions, fill)?)
+    }
+}
+
+fn readable(entry: &Path) -> Result<PathBuf, JvmError> {
+    let check = || {
+        if !entry.is_dir() {
+            ZipArchive::new(File::open(entry)?)?;
+        }
+        std::path::absolute(entry)
+    };
+    check().map_err(|cause| JvmError::Jar { jar: entry.to_owned(), cause })
+}
+
+fn holds(entry: &Path, class: &str) -> bool {
+    let jar = || ZipArchive::new(File::open(entry).ok()?).ok();
+    entry.join(class).is_file() || jar().is_some_and(|jar| jar.index_for_name(class).is_some())
+}
+
+fn storm_jars() -> Result<Vec<PathBuf>, JvmError> {
+    if let Some(home) = toolchain::home("STORM_HOME") {
+        let home = std::path::absolute(&home).unwrap_or(home);
+        let mut choices =
+            ["lib-worker", "lib"].map(|it| toolchain::jars_in(&home.join(it))).into_iter();
+        return choices.find(|jars| !jars.is_empty()).ok_or(JvmError::NotStorm2);
+    }
+    let announce =
+        || eprintln!("The jars do not hold Storm: fetching {USUAL_STORM} with Maven, once.");
+    Ok(toolchain::maven_jars(&[USUAL_STORM.to_owned()], "STORM_HOME", announce)?)
+}
+
+fn unpack_resources(jar: &Path, folder: &Path) -> io::Result<()> {
+    let mut archive = ZipArchive::new(File::open(jar)?)?;
+    let names = archive.file_names().filter(|name| name.starts_with("resources/"));
+    for name in names.map(str::to_owned).collect::<Vec<_>>() {
+        let mut entry = archive.by_name(&name)?;
+        let within = entry.enclosed_name().filter(|_| entry.is_file());
+        let Some(path) =
+            within.and_then(|it| Some(folder.join(it.strip_prefix("resources").ok()?)))
+        else {
+            continue;
+        };
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        io::copy(&mut entry, &mut File::create(path)?)?;
+    }
+    Ok(())
+}
