@@ -201,12 +201,9 @@ impl ScenarioCase {
         if let Some(folder) = &options.failures {
             let passing = (schedules > 0).then(|| self.schedule(options.seeds.start));
             let shrunk = shrink::shrink(&self.bench, &trial, passing, options);
-            let shrunk = shrunk.unwrap_or_else(|obstacle| {
-                outcome.notes.push(format!("not shrunk: {obstacle}"));
-                None
-            });
+            outcome.notes.extend(shrunk.as_ref().err().map(|why| format!("not shrunk: {why}")));
             let path = folder.join(format!("{}.seed-{seed}.trace", self.trace_name));
-            match self.write(path, trial, shrunk, &outcome.reasons) {
+            match self.write(path, trial, shrunk.ok(), &outcome.reasons) {
                 Ok(reproduction) => outcome.reproduction = Some(reproduction),
                 Err(error) => outcome.notes.push(error.to_string()),
             }

@@ -2,6 +2,7 @@
 
 mod case;
 mod discover;
+mod input;
 mod outcome;
 mod pool;
 mod shrink;

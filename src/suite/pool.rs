@@ -53,7 +53,7 @@ impl Suite {
                 slots[at].get_or_init(|| case::load(&found[at], options));
             }
         };
-        std::thread::scope(|scope| spawn(scope, options.jobs.min(found.len()), &work));
+        std::thread::scope(|scope| spawn(scope, options.jobs.min(found.len()), work));
         let loaded: Vec<Loaded> = slots.into_iter().filter_map(OnceLock::into_inner).collect();
         let imports = loaded.iter().flat_map(|it| &it.imports);
         let imports: FxHashSet<_> = imports.filter_map(|path| path.canonicalize().ok()).collect();

@@ -3,15 +3,13 @@
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use indexmap::IndexMap;
-
+use super::input::Input;
 use super::symptom::{Departure, Probe, Symptom, has_nothing_new};
 use super::trial::{Bench, Schedule, Trial};
 use super::{Options, Reason};
-use crate::components::{Behaviour, Data, Row, RowSource, Times};
-use crate::engine::{Driver, Setup, Slice, Status, World};
+use crate::engine::Status;
 use crate::topology::Value;
-use crate::trace::{SpoutRows, Subject};
+use crate::trace::Subject;
 
 /// Counted in steps, so that a failure shrinks to the same case on any machine.
 const STEP_BUDGET: u64 = 4_000_000;
@@ -19,7 +17,6 @@ const STEP_BUDGET: u64 = 4_000_000;
 const STEPS_PER_RUN: u64 = 100;
 /// The least limit for a smaller run, and that for one whose original never ended.
 const SHORT_RUN: u64 = 20_000;
-const MOST_ROWS: usize = 20_000;
 /// The uniform schedules that say what usually happens on a smaller input.
 const WITNESSES: u64 = 5;
 
@@ -35,6 +32,8 @@ pub(crate) struct Reduction {
     /// Each with its spout.
     pub rows: Vec<(String, Vec<Value>)>,
     pub rows_before: usize,
+    /// Whether the input had more rows than those, which were never tried.
+    pub had_more_rows: bool,
     /// Each with its position in the scenario, from 1.
     pub faults: Vec<(usize, String)>,
     pub faults_before: usize,
@@ -48,13 +47,15 @@ pub(super) enum Obstacle {
     Programs,
     #[error("what failed is about the whole input, so fewer rows would prove nothing")]
     WholeInput,
+    #[error("no smaller case was found that fails in the same way")]
+    NothingToSpare,
 }
 
 /// A part of a test that can be left out.
 #[derive(Clone, Copy)]
 enum Piece {
     Fault(usize),
-    /// A position in `Shrinker::rows`.
+    /// A position in `Input::rows`.
     Row(usize),
 }
 
@@ -66,21 +67,20 @@ struct Shrinker<'a> {
     /// Whether the whole test passes under some schedule, as a smaller one then must too.
     is_race: bool,
     departure: Departure,
-    spouts: IndexMap<&'a str, &'a Data>,
-    rows: Vec<(&'a str, Row)>,
+    input: Input<'a>,
     /// The last that showed the failure, which is tried first.
     schedule: Schedule,
     steps_left: u64,
     began: Instant,
 }
 
-/// `passing` is a schedule under which the whole test passes. `None` if nothing can be left out.
+/// `passing` is a schedule under which the whole test passes.
 pub(super) fn shrink(
     bench: &Bench,
     whole: &Trial,
     passing: Option<Schedule>,
     options: &Options,
-) -> Result<Option<Shrunk>, Obstacle> {
+) -> Result<Shrunk, Obstacle> {
     let scenario = &bench.subject.scenario;
     if !scenario.programs.is_empty() {
         return Err(Obstacle::Programs);
@@ -90,16 +90,16 @@ pub(super) fn shrink(
     let passing = passing.or_else(|| others.into_iter().find(passes));
     let mut kinds = whole.failures.iter().map(|failure| &failure.kind);
     let symptom = kinds.find_map(|kind| Symptom::of(kind, scenario, passing.is_some()));
-    let (spouts, rows) = input_of(bench, whole);
+    let symptom = symptom.ok_or(Obstacle::WholeInput)?;
+    let input = Input::of(bench, whole);
     let mut shrinker = Shrinker {
         bench,
         whole,
         options,
-        symptom: symptom.ok_or(Obstacle::WholeInput)?,
+        symptom,
         is_race: passing.is_some(),
         departure: Departure::default(),
-        spouts,
-        rows,
+        input,
         schedule: whole.schedule,
         steps_left: STEP_BUDGET,
         began: Instant::now(),
@@ -112,42 +112,15 @@ pub(super) fn shrink(
     }
     // A race that took many seeds to find takes many to find again.
     let tries = passing.map_or(4, |_| whole.schedule.seed.saturating_mul(8).clamp(64, 1024));
-    Ok(shrinker.minimize(tries))
-}
-
-/// The data spouts, and their rows: as listed, or else as the failing run emitted them.
-fn input_of<'a>(
-    bench: &'a Bench,
-    whole: &Trial,
-) -> (IndexMap<&'a str, &'a Data>, Vec<(&'a str, Row)>) {
-    let behaviours = bench.subject.scenario.behaviours.iter();
-    let spouts = behaviours.filter_map(|(id, behaviour)| match behaviour {
-        Behaviour::Data(data) => Some((id.as_str(), data)),
-        _ => None,
-    });
-    let spouts: IndexMap<_, _> = spouts.collect();
-    let mut emitted = SpoutRows::new(&bench.plan, MOST_ROWS);
-    let Schedule { seed, strategy } = whole.schedule;
-    let setup = Setup { seed, ..bench.subject.setup.clone() };
-    let mut world = World::new(bench.plan.clone(), setup);
-    Driver::seeded(seed, strategy).run(&mut world, &mut emitted, Slice::steps(whole.steps));
-    let rows_of = |(&spout, data): (&&'a str, &&Data)| {
-        let rows = match (&data.source, data.repeat) {
-            (RowSource::Values(rows), Times::Exactly(1)) => rows.to_vec(),
-            // Their times only say when the run got to them.
-            _ => emitted.of(spout).into_iter().map(|row| Row { time: None, ..row }).collect(),
-        };
-        rows.into_iter().map(move |row| (spout, row))
-    };
-    let rows = spouts.iter().flat_map(rows_of).collect();
-    (spouts, rows)
+    shrinker.minimize(tries).ok_or(Obstacle::NothingToSpare)
 }
 
 impl Shrinker<'_> {
     /// A stretch that must stay costs every try, so the first pass goes by the known schedule alone.
     fn minimize(&mut self, most_tries: u64) -> Option<Shrunk> {
         let faults = (0..self.bench.subject.scenario.faults.len()).map(Piece::Fault);
-        let mut kept: Vec<Piece> = faults.chain((0..self.rows.len()).map(Piece::Row)).collect();
+        let mut kept: Vec<Piece> =
+            faults.chain((0..self.input.rows.len()).map(Piece::Row)).collect();
         let cheaply = self.thin_out(&mut kept, 0);
         self.thin_out(&mut kept, most_tries).or(cheaply)
     }
@@ -197,13 +170,15 @@ impl Shrinker<'_> {
         let (trial, reason) = self.find_failure(&bench, tries)?;
         self.schedule = trial.schedule;
         let all_faults = &self.bench.subject.scenario.faults;
-        let row = |&at: &usize| (self.rows[at].0.to_owned(), self.rows[at].1.values.to_vec());
+        let row =
+            |&at: &usize| (self.input.rows[at].0.to_owned(), self.input.rows[at].1.values.to_vec());
         let fault = |&at: &usize| {
             (at + 1, format!("{} at `{}`", all_faults[at].action.name(), all_faults[at].at))
         };
         let reduction = Reduction {
             rows: rows.iter().map(row).collect(),
-            rows_before: self.rows.len(),
+            rows_before: self.input.rows.len(),
+            had_more_rows: self.input.has_more,
             faults: faults.iter().map(fault).collect(),
             faults_before: all_faults.len(),
             reason,
@@ -214,13 +189,7 @@ impl Shrinker<'_> {
     fn smaller(&self, faults: &[usize], rows: &[usize]) -> Option<Bench> {
         let mut subject = self.bench.subject.clone();
         let mut behaviours = subject.scenario.behaviours.clone();
-        for (&spout, data) in &self.spouts {
-            let own = rows.iter().map(|&at| &self.rows[at]).filter(|(owner, _)| *owner == spout);
-            let source = RowSource::Values(own.map(|(_, row)| row.clone()).collect());
-            let Data { rate, reliable, retries, .. } = **data;
-            let data = Data { rate, reliable, retries, ..Data::new(source) };
-            behaviours.insert(spout.to_owned(), Behaviour::Data(data));
-        }
+        behaviours.extend(self.input.spouts_with(rows));
         let scenario = subject.scenario.with_faults(faults);
         subject.scenario = scenario.with_behaviours(behaviours, &*subject.files).ok()?;
         subject.setup.faults.clone_from(&subject.scenario.faults);

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::Options;
-use crate::analysis::{Checker, Failure, FailureKind, Findings};
+use crate::analysis::{Checker, Failure, FailureKind, Findings, show};
 use crate::engine::{
     Answers, Driver, Entry, Observer, Random, Setup, Slice, Status, Strategy, World,
 };
@@ -90,22 +90,32 @@ impl Bench {
         let ((findings, checker), (log, _)) = observers;
         let (found, allow) = (findings.current(&world), &self.subject.scenario.allow);
         let mut failures = checker.verdict(status, world.now(), &found, allow, &options.deny);
-        if let Some(failure) = failures.iter_mut().find(|it| it.kind == FailureKind::Status(status))
-        {
-            failure.details.splice(0..0, cause_of_end(&world, is_overdue, options));
+        let is_about_end = |failure: &Failure| failure.kind == FailureKind::Status(status);
+        if is_overdue && status == Status::Limit {
+            // Whatever the scenario expects: where this run stopped depends on the machine.
+            failures.retain(|failure| !is_about_end(failure));
+            failures.insert(0, overdue(&world, options.timeout));
+        } else if let Some(failure) = failures.iter_mut().find(|failure| is_about_end(failure)) {
+            failure.details.splice(0..0, cause_of_end(&world));
         }
         let log = log.unwrap_or_default().0;
         Trial { schedule, status, steps: world.steps(), failures, log }
     }
 }
 
-fn cause_of_end(world: &World, is_overdue: bool, options: &Options) -> Option<String> {
-    if is_overdue {
-        let timeout = options.timeout;
-        return Some(format!(
-            "It ended because it took more than {timeout:?} of real time (--timeout)."
-        ));
+fn overdue(world: &World, timeout: Duration) -> Failure {
+    let (steps, time) = (show::counted(world.steps(), "step"), show::duration(world.now()));
+    Failure {
+        kind: FailureKind::Status(Status::Limit),
+        summary: format!(
+            "the run reached the limit of {timeout:?} of real time, after {steps} and {time}"
+        ),
+        details: vec!["Give the scenario an `until`, or raise --timeout.".to_owned()],
+        origin: None,
     }
+}
+
+fn cause_of_end(world: &World) -> Option<String> {
     let (cause, limit) = (world.cause_of_end()?, world.setup().limit);
     let flag =
         if limit.steps.is_some_and(|steps| world.steps() >= steps) { " (--max-steps)" } else { "" };

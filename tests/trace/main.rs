@@ -1,5 +1,6 @@
 //! Recording, replaying and testing, as a user meets them.
 
+mod docs;
 mod exploring;
 mod mishaps;
 mod printing;

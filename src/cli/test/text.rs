@@ -147,7 +147,7 @@ pub(super) fn explanation(args: &Args, outcome: &Outcome) -> String {
         _ => String::new(),
     };
     for reason in &outcome.reasons {
-        match outcome.seed.is_some() || outcome.runtime.is_some() {
+        match outcome.runtime.is_some() {
             true => text += &plain(&reason.to_string()),
             false => text += &as_written(reason),
         }
@@ -177,12 +177,14 @@ fn plain(text: &str) -> String {
 }
 
 fn shrunk(reduction: &Reduction, steps: u64) -> String {
-    let Reduction { rows, rows_before, faults, faults_before, reason } = reduction;
-    let share = |left: usize, all: usize, noun| {
-        (all > 0).then(|| format!("{left} of {}", show::counted(all, noun)))
+    let Reduction { rows, rows_before, had_more_rows, faults, faults_before, reason } = reduction;
+    let share = |left: usize, of: &str, all: usize, noun| {
+        (all > 0).then(|| format!("{left} {of} {}", show::counted(all, noun)))
     };
-    let shares =
-        [share(rows.len(), *rows_before, "row"), share(faults.len(), *faults_before, "fault")];
+    let shares = [
+        share(rows.len(), if *had_more_rows { "of the first" } else { "of" }, *rows_before, "row"),
+        share(faults.len(), "of", *faults_before, "fault"),
+    ];
     let shares = shares.into_iter().flatten().collect::<Vec<_>>().join(" and ");
     let row = |(spout, values): &(String, Vec<_>)| format!("{spout}: {}", show::row(values));
     let mut lines: Vec<String> = rows.iter().take(LISTED_ROWS).map(row).collect();
