@@ -132,6 +132,8 @@ impl Args {
         let mut inputs = regression.watch(run.world.plan());
         drive(&mut run, &mut inputs);
         let (report, sinks) = (run.into_report(), regression.compare(&inputs));
+        let notes = regression.notes.iter().cloned().chain(regression.blame_schedule(&inputs));
+        let notes: Vec<String> = notes.collect();
         let ends_well = matches!(report.status, Status::Drained | Status::Until)
             || report.status == regression.status && report.status != Status::Interrupted;
         let is_same = ends_well && sinks.iter().all(|sink| sink.difference.is_empty());
@@ -140,7 +142,7 @@ impl Args {
                 let sinks: IndexMap<_, _> =
                     sinks.iter().map(|it| (&it.sink, sink_json(it))).collect();
                 let result = if is_same { "same" } else { "differs" };
-                let replay = json!({"result": result, "sinks": sinks, "notes": regression.notes});
+                let replay = json!({"result": result, "sinks": sinks, "notes": notes});
                 common::print_json(&Output { report: &report, replay })?;
             }
             Format::Text => {
@@ -152,9 +154,7 @@ impl Args {
                     text += &format!("  the run ended as `{now}`; the recording as `{then}`\n");
                 }
                 text.extend(sinks.iter().map(sink_text));
-                text.extend(
-                    regression.notes.iter().map(|note| format!("note: {}\n", printable(note))),
-                );
+                text.extend(notes.iter().map(|note| format!("note: {}\n", printable(note))));
                 common::print(&text)?;
             }
         }

@@ -44,6 +44,7 @@ pub(super) struct Miss {
     pub trial: Trial,
     /// How its sinks depart from the recording's.
     differences: Vec<Reason>,
+    notes: Vec<String>,
 }
 
 pub(super) fn load(found: &Found, options: &Options) -> Loaded {
@@ -178,24 +179,30 @@ impl ScenarioCase {
         let differing = sinks.filter(|sink| !sink.difference.is_empty());
         let differences: Vec<_> =
             differing.map(|sink| Reason::new(sink.summary(), sink.difference.lines())).collect();
-        let passes = trial.failures.is_empty() && differences.is_empty();
-        (!passes || trial.status == Status::Interrupted).then_some(Miss {
-            seed,
-            trial,
-            differences,
-        })
+        if trial.failures.is_empty()
+            && differences.is_empty()
+            && trial.status != Status::Interrupted
+        {
+            return None;
+        }
+        let compared =
+            self.regression.iter().zip(&inputs).filter(|_| trial.status != Status::Interrupted);
+        let notes = compared
+            .flat_map(|(it, inputs)| it.notes.iter().cloned().chain(it.blame_schedule(inputs)));
+        let notes = notes.collect();
+        Some(Miss { seed, trial, differences, notes })
     }
 
     /// `miss` is that of the lowest seed.
     pub fn conclude(&self, miss: Miss, options: &Options) -> Outcome {
-        let Miss { seed, trial, differences } = miss;
+        let Miss { seed, trial, differences, notes } = miss;
         let schedules = seed - options.seeds.start;
         if trial.status == Status::Interrupted {
             return Outcome { schedules, ..self.outcome(Grade::Skipped) };
         }
         let mut outcome = self.outcome(Grade::Failed);
         (outcome.schedules, outcome.seed) = (schedules + 1, Some(seed));
-        outcome.notes.extend(self.regression.iter().flat_map(|it| it.notes.clone()));
+        outcome.notes = notes;
         outcome.reasons =
             trial.failures.iter().cloned().map(Reason::from).chain(differences).collect();
         if let Some(folder) = &options.failures {

@@ -32,6 +32,9 @@ pub(crate) struct Regression {
     /// What the user should know about the comparison.
     pub notes: Vec<String>,
     baseline: IndexMap<String, Bag>,
+    recorded: Subject,
+    /// By spout.
+    inputs: IndexMap<String, Data>,
 }
 
 pub(crate) struct SinkComparison {
@@ -95,7 +98,7 @@ impl Regression {
             drained(spout).or(emitted)
         };
         let inputs: IndexMap<_, _> =
-            spouts.iter().filter_map(|&it| Some((it, input(it)?))).collect();
+            spouts.iter().filter_map(|&it| Some((it.to_owned(), input(it)?))).collect();
         let feed = |scenario| feed(scenario, &inputs, &recorded).map_err(|it| it.of(&trace.path));
         let (subject, mut baseline) = (feed(today)?, sinks.bags);
 
@@ -118,12 +121,24 @@ impl Regression {
             );
             baseline = rerun.unwrap_or(baseline);
         }
-        Ok(Self { subject, status, step_allowance, notes, baseline })
+        Ok(Self { subject, status, step_allowance, notes, baseline, recorded, inputs })
     }
 
     /// The observer for a run of today's scenario.
     pub fn watch(&self, plan: &Plan) -> SinkInputs {
         SinkInputs::of_names(&Names::of(plan), |bolt| self.baseline.contains_key(bolt))
+    }
+
+    /// A note, if a run differs from the recording just as the recorded code does when run again.
+    pub fn blame_schedule(&self, today: &SinkInputs) -> Option<String> {
+        if today.bags == self.baseline {
+            return None;
+        }
+        let recorded = feed(&self.recorded.scenario, &self.inputs, &self.recorded).ok()?;
+        let rerun = run_to_end(recorded, self.subject.setup.until, self.step_allowance)?;
+        let note = "the recorded code gives the same as today's under this schedule, so these tuples \
+                    depend on the order of steps; record with --seed for a test that is stable";
+        (rerun == today.bags).then(|| note.to_owned())
     }
 
     /// Every sink, of then or of today.
@@ -159,7 +174,7 @@ fn match_spouts(recorded: &[&str], today: &Scenario) -> Result<Vec<String>, Prob
 
 fn feed(
     scenario: &Scenario,
-    inputs: &IndexMap<&str, Data>,
+    inputs: &IndexMap<String, Data>,
     recorded: &Subject,
 ) -> Result<Subject, Problem> {
     let mut behaviours = scenario.behaviours.clone();

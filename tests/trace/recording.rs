@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use crate::{DOUBLE, Project};
 
 /// What the sink receives depends on the order in which three tasks reach the mixer.
-const ORDER_SENSITIVE: &str = "
+pub const ORDER_SENSITIVE: &str = "
 spouts:
   numbers: {parallelism: 3, fields: [n], generate: {count: 18, values: '[n]'}}
 bolts:

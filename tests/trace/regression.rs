@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::recording::ORDER_SENSITIVE;
 use crate::{DOUBLE, ENDLESS, Project};
 
 #[test]
@@ -83,4 +84,15 @@ fn the_replay_key_makes_a_recording_a_test() {
     project.run("replay out/today.storm.seed-0.trace", 0).mentions(&["unexpected [18]"]);
     project.remove("t/a.trace");
     project.run("test t/today.yaml", 2).mentions(&["`t/a.trace` cannot be read"]);
+}
+
+#[test]
+fn a_difference_that_comes_of_order_alone_is_said_to() {
+    let changed = ORDER_SENSITIVE.replace("* 31", "* 37");
+    let project = Project::with(&[("a.yaml", ORDER_SENSITIVE), ("b.yaml", &changed)]);
+    project.run("run a.yaml --seed 3 --record seeded.trace", 0);
+    project.run("replay seeded.trace --against a.yaml", 0);
+    project.run("run a.yaml --threads 1 --record a.trace", 0);
+    project.run("replay a.trace --against a.yaml", 1).mentions(&["depend on the order"]);
+    assert_eq!(project.json("replay a.trace --against b.yaml", 1)["replay"]["notes"], json!([]));
 }
