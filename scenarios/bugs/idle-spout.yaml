@@ -1,5 +1,5 @@
 name: idle-spout
-description: The spout goes quiet. Its pending limit is used up by tuples that wait for a slow writer.
+description: The spout goes quiet, and the Tasks tab says why. A slow writer has used up its pending limit.
 config:
   topology.max.spout.pending: 3
 spouts:

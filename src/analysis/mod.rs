@@ -25,10 +25,10 @@ pub(crate) use expectation::{
     Allow, Bounds, Check, Expectation, FindingPattern, Messages, Received,
 };
 pub(crate) use findings::Findings;
-pub(crate) use hop::{Blame, Cause, Hop, Moment, Stage};
+pub(crate) use hop::{Moment, Stage};
 pub(crate) use lint::lint;
 pub use report::*;
 pub use simulation::*;
 pub(crate) use sinks::Sinks;
-pub(crate) use trees::{MessageRecord, Tree, TreeRow, Trees, TupleRecord};
+pub(crate) use trees::{MessageRecord, Tree, TreeRow, Trees};
 pub(crate) use verdict::{Deny, Failure, FailureKind};

@@ -9,7 +9,7 @@ use super::hop::{Blame, Cause, Hop, Moment, Stage};
 use super::tracker::Tracker;
 use crate::engine::{Emission, Event, Loss, Micros, Observer, Outcome, Step};
 use crate::plan::{EdgeIx, Plan, StreamIx, TaskIx};
-use crate::topology::{Anchors, RootId, TupleId, Value, Values};
+use crate::topology::{Anchors, RootId, Signal, TupleId, Value, Values};
 
 /// Remembers how tuples descend from one another, within a fixed number of tuples.
 #[derive(Clone, Debug)]
@@ -26,7 +26,6 @@ pub(crate) struct Trees {
 #[derive(Clone, Debug)]
 pub(crate) struct TupleRecord {
     pub id: TupleId,
-    pub from: TaskIx,
     pub edge: EdgeIx,
     pub stream: StreamIx,
     pub values: Values,
@@ -47,7 +46,6 @@ pub(crate) struct MessageRecord {
     pub root: RootId,
     pub task: TaskIx,
     pub id: Value,
-    pub values: Values,
     pub emitted: Moment,
     /// From 1.
     pub attempt: u64,
@@ -155,7 +153,6 @@ impl Trees {
             root,
             task: emission.task,
             id: id.clone(),
-            values: emission.values.clone(),
             emitted: at,
             attempt: earlier.and_then(|root| self.message(root)).map_or(1, |m| m.attempt + 1),
             ledger: None,
@@ -180,7 +177,7 @@ impl Trees {
 
     /// Records a copy of `source`, which is an emit or what a relay took.
     fn send(&mut self, at: Moment, sent: &Event, source: &Event, first_copy: TupleId) {
-        let Event::Sent { from, to, edge, tuple: id, anchors } = sent else { return };
+        let Event::Sent { to, edge, tuple: id, anchors, .. } = sent else { return };
         let (stream, values, parents, root) = match source {
             Event::Emitted(emit) => (emit.stream, &emit.values, emit.parents.clone(), emit.root),
             Event::Executed { tuple, .. } => {
@@ -200,7 +197,6 @@ impl Trees {
         }
         let record = TupleRecord {
             id: *id,
-            from: *from,
             edge: *edge,
             stream,
             values: values.clone(),
@@ -222,7 +218,7 @@ impl Trees {
             Event::Failed { tuple, .. } => (*tuple, Stage::Failed),
             Event::Lost { tuple, cause, .. } => (*tuple, Stage::Lost(*cause)),
             Event::Fault { tuple, .. } => ((*tuple)?, self.tracker.hop((*tuple)?)?.stage),
-            Event::Signalled { signal: crate::topology::Signal::HeldInWindow(tuple), .. } => {
+            Event::Signalled { signal: Signal::HeldInWindow(tuple), .. } => {
                 (tuple.id, Stage::InWindow)
             }
             _ => return None,
