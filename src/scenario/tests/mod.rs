@@ -1,6 +1,7 @@
 //! What the loader makes of a file, seen from inside the crate.
 
 mod keys;
+mod mutations;
 mod resolved;
 
 use std::path::Path;
