@@ -151,10 +151,14 @@ impl App {
                 return self.close_overlay();
             }
             (Overlay::Picker(picker), _) => picker.navigate(action),
-            (Overlay::Help { first_line } | Overlay::Error { first_line, .. }, _) => {
+            (
+                Overlay::Help { first_line }
+                | Overlay::Error { first_line, .. }
+                | Overlay::Consent { first_line, .. },
+                _,
+            ) => {
                 *first_line = first_line.saturating_add_signed(scroll_distance(action, HELP_PAGE));
             }
-            (Overlay::Consent { .. }, _) => {}
         }
         Some(Handover::Action(action))
     }
@@ -178,9 +182,11 @@ impl App {
 
     fn try_open(&mut self, file: &Path, consented: bool) -> color_eyre::Result<()> {
         match self.opener.open(file, consented)? {
-            Opened::NeedsConsent(programs) => {
-                self.overlays.push(Overlay::Consent { file: file.to_owned(), programs })
-            }
+            Opened::NeedsConsent(programs) => self.overlays.push(Overlay::Consent {
+                file: file.to_owned(),
+                programs,
+                first_line: 0,
+            }),
             Opened::Ready { debugger, refused } => {
                 self.session = Some(Session::new(*debugger, refused));
                 self.overlays.clear();

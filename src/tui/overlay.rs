@@ -19,7 +19,7 @@ use crate::scenario::Program;
 pub(super) enum Overlay {
     Picker(Picker),
     Help { first_line: usize },
-    Consent { file: PathBuf, programs: Vec<Program> },
+    Consent { file: PathBuf, programs: Vec<Program>, first_line: usize },
     Error { title: &'static str, message: String, first_line: usize },
 }
 
@@ -53,7 +53,7 @@ impl Overlay {
                     frame::dialog(area, buffer, "Help", area.height.into(), Tone::Accent, theme);
                 draw_lines(&lines, inside, buffer, first_line, theme);
             }
-            Self::Consent { file, programs } => {
+            Self::Consent { file, programs, first_line } => {
                 let lines = wrapped(&consent_question(file, programs), inner_width);
                 let inside = frame::dialog(
                     area,
@@ -63,7 +63,7 @@ impl Overlay {
                     Tone::Warning,
                     theme,
                 );
-                draw_lines(&lines, inside, buffer, &mut 0, theme);
+                draw_lines(&lines, inside, buffer, first_line, theme);
                 let key = |name| Span::styled(name, theme.style(Tone::Accent));
                 Line::from(vec![
                     key(" y"),

@@ -58,11 +58,12 @@ impl Terminal {
         self.screen.draw(render).map(drop)
     }
 
-    /// Hands the terminal to the shell, and returns when the shell resumes us.
+    /// Hands the terminal to the shell, and returns when the shell resumes us. The whole job stops,
+    /// or a script that started us would keep the shell waiting.
     pub(super) fn suspend(&mut self) -> io::Result<()> {
         restore();
         #[cfg(unix)]
-        signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?;
+        rustix::process::kill_current_process_group(rustix::process::Signal::STOP)?;
         self.take_over()?;
         self.repaint()
     }

@@ -126,12 +126,9 @@ impl Painter<'_> {
                 self.write(point, glyph, border);
             }
         } else {
-            let (open, fill, close) = if node.shape == Shape::Split {
-                ("◇", pen.across, "◇")
-            } else {
-                ("[", " ", "]")
-            };
-            let inside = fill.repeat((right - left - 1) as usize);
+            let (open, close) =
+                if node.shape == Shape::Split { ("◇", "◇") } else { ("[", "]") };
+            let inside = pen.across.repeat((right - left - 1) as usize);
             self.write(Point { x: left, y: top }, &format!("{open}{inside}{close}"), border);
         }
 
@@ -156,6 +153,7 @@ impl Painter<'_> {
     fn text_style(&self, look: Look, otherwise: Tone) -> Style {
         match look.emphasis {
             Emphasis::Selected => self.theme.badge(Tone::Accent),
+            Emphasis::Linked if self.theme.colours_on.is_none() => Style::new().bold().underlined(),
             Emphasis::Linked => self.theme.style(look.tone(otherwise)).bold(),
             Emphasis::None => self.theme.style(look.tone(otherwise)),
         }

@@ -3,6 +3,7 @@
 mod actions;
 mod bars;
 mod draw;
+mod focus;
 mod input;
 mod marks;
 
@@ -10,13 +11,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::inspector::{Inspector, Scene, Subject, Tab};
+use super::inspector::{Inspector, Subject, Tab};
 use super::prompt::Prompt;
 use super::sheet::Cell;
 use super::sides::{Side, Sides};
 use super::theme::Tone;
 use crate::debugger::{Command, Current, Debugger, Heading, MarkKind, Position, Stride};
-use crate::plan::{Part, Plan, Runtime};
+use crate::plan::{Plan, Runtime};
 use crate::topology::{Finding, Severity, TupleId};
 
 /// How long the debugger works before the screen and the keys get a turn.
@@ -70,7 +71,7 @@ pub(super) struct Session {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Move {
     Plain,
-    /// It may stop at a finding beyond this many.
+    /// It may stop at a breakpoint, or at a finding beyond this many.
     Onward {
         known_problems: usize,
     },
@@ -168,7 +169,7 @@ impl Session {
         };
         self.moving = Some(match command {
             Command::Cause(_) => Move::ToCause,
-            Command::Continue(Heading::Forward) | Command::Step { .. } => {
+            Command::Continue(_) | Command::Step { .. } => {
                 Move::Onward { known_problems: self.problems().count() }
             }
             Command::Toggle(_) | Command::Break(_) => self.moving.unwrap_or(Move::Plain),
@@ -210,7 +211,9 @@ impl Session {
         if !self.tuple_is_pinned {
             self.tuple = self.current.tuple.or(self.tuple);
         }
-        if let Some(report) = self.debugger.take_report() {
+        let report = self.debugger.take_report();
+        let has_halted = report.as_ref().is_some_and(|report| report.halts);
+        if let Some(report) = report {
             self.playing = self.playing.filter(|_| !report.halts);
             self.say(if report.halts { Tone::Warning } else { Tone::Accent }, report.text);
         }
@@ -226,6 +229,7 @@ impl Session {
                 };
                 self.show_finding(self.findings.iter().position(is_new).unwrap_or(0));
             }
+            Some(Move::Onward { .. }) if has_halted => self.show_halt(),
             _ => self.rebuild_inspector(),
         }
     }
@@ -243,104 +247,5 @@ impl Session {
 
     fn running(&self) -> Side {
         Side::of(self.plan.runtime)
-    }
-
-    fn show_finding(&mut self, finding: usize) {
-        self.show_tab(Tab::Findings);
-        self.select_row(Subject::Finding(finding));
-    }
-
-    fn show_cause(&mut self) {
-        match self.current.tuple.filter(|&tuple| self.debugger.trees().tuple(tuple).is_some()) {
-            Some(tuple) => self.show_tree(tuple),
-            None => self.rebuild_inspector(),
-        }
-    }
-
-    fn show_tree(&mut self, tuple: TupleId) {
-        (self.tuple, self.tuple_is_pinned) = (Some(tuple), true);
-        self.drill_down(Tab::Tree);
-        self.select_row(Subject::Tuple(tuple));
-    }
-
-    fn drill_down(&mut self, tab: Tab) {
-        let origin = (self.inspector.tab(), self.inspector.subject());
-        self.show_tab(tab);
-        self.came_from = Some(origin).filter(|(from, _)| *from != tab);
-    }
-
-    fn show_tab(&mut self, tab: Tab) {
-        self.inspector.show(tab);
-        self.came_from = None;
-        self.focus_inspector(true);
-        self.rebuild_inspector();
-        self.select_what_the_row_is_about();
-    }
-
-    fn focus_inspector(&mut self, focused: bool) {
-        self.in_inspector = focused;
-        self.areas.inspector_grown_to = 0;
-    }
-
-    fn select_row(&mut self, subject: Subject) {
-        self.inspector.select(subject);
-        self.cursor_moved();
-    }
-
-    fn cursor_moved(&mut self) {
-        self.select_what_the_row_is_about();
-        let (inspector, scene) = self.inspector_and_scene();
-        inspector.annotate(scene);
-    }
-
-    /// Keeps the graphs in step with the tabs that list the whole topology.
-    fn select_what_the_row_is_about(&mut self) {
-        let components = &self.plan.topology.components;
-        let (side, component) = match (self.inspector.tab(), self.inspector.subject()) {
-            (Tab::Tasks, Some(Subject::Task(task))) => {
-                (self.sides.side(), Some(self.plan.tasks[task].node))
-            }
-            (_, Some(Subject::Visit { component, .. })) => (Side::Storm, Some(component)),
-            (_, Some(Subject::Finding(finding))) => (
-                self.running(),
-                components
-                    .iter()
-                    .position(|component| component.id == self.findings[finding].component),
-            ),
-            _ => return,
-        };
-        if let Some(component) = component.filter(|&component| component < components.len()) {
-            self.sides.select(side, Part::Node(component));
-            self.shows_activity = false;
-        }
-    }
-
-    fn selection_moved(&mut self) {
-        self.shows_activity = false;
-        self.rebuild_inspector();
-    }
-
-    fn rebuild_inspector(&mut self) {
-        let (inspector, scene) = self.inspector_and_scene();
-        inspector.rebuild(scene);
-        inspector.annotate(scene);
-    }
-
-    fn inspector_and_scene(&mut self) -> (&mut Inspector, Scene<'_>) {
-        let Self {
-            inspector, debugger, sides, position, current, findings, tuple, explained, ..
-        } = self;
-        (
-            inspector,
-            Scene {
-                debugger,
-                sides,
-                position: *position,
-                current,
-                findings,
-                tuple: *tuple,
-                explained: explained.as_ref(),
-            },
-        )
     }
 }

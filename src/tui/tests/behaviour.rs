@@ -146,12 +146,7 @@ fn a_queued_tuple_can_be_failed_and_its_tree_names_the_task() {
 #[test]
 fn state_marks_its_last_change() {
     let mut screen = Screen::open("word-count", MEDIUM);
-    screen
-        .enter(":break counter if input.word == \"the\"")
-        .press("c c")
-        .click("counter ×2")
-        .press("4")
-        .shows("2 ● was 1");
+    screen.enter(":break counter if input.word == \"the\"").press("c c 4").shows("2 ● was 1");
 }
 
 #[test]

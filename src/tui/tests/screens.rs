@@ -41,7 +41,7 @@ fn a_refused_cycle_is_marked_where_it_is() {
 fn a_replayed_message_shows_its_earlier_attempt() {
     let mut screen = Screen::open("reliable", (100, 32));
     assert_snapshot!(
-        screen.enter(":delete").press("c enter end enter").shows("attempt 1 failed").text()
+        screen.enter(":delete").press("c enter k enter").shows("attempt 1 failed").text()
     );
 }
 

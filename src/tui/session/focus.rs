@@ -1,0 +1,120 @@
+//! Keeps the inspector and the selection on what the user is asking about.
+
+use super::Session;
+use crate::plan::Part;
+use crate::topology::TupleId;
+use crate::tui::inspector::{Inspector, Scene, Subject, Tab};
+use crate::tui::sides::Side;
+
+impl Session {
+    /// Selects the component at which a breakpoint fired, so that the tabs are about it.
+    pub(super) fn show_halt(&mut self) {
+        let is_midway = self.position.status.is_none() && self.position.step > self.position.oldest;
+        let node = self.current.task.filter(|_| is_midway).map(|task| self.plan.tasks[task].node);
+        if let Some(node) = node
+            .filter(|&node| self.plan.component(node).is_some() && node != self.sides.component())
+        {
+            self.sides.select(self.sides.side(), Part::Node(node));
+        }
+        self.rebuild_inspector();
+    }
+
+    pub(super) fn show_finding(&mut self, finding: usize) {
+        self.show_tab(Tab::Findings);
+        self.select_row(Subject::Finding(finding));
+    }
+
+    pub(super) fn show_cause(&mut self) {
+        match self.current.tuple.filter(|&tuple| self.debugger.trees().tuple(tuple).is_some()) {
+            Some(tuple) => self.show_tree(tuple),
+            None => self.rebuild_inspector(),
+        }
+    }
+
+    pub(super) fn show_tree(&mut self, tuple: TupleId) {
+        (self.tuple, self.tuple_is_pinned) = (Some(tuple), true);
+        self.drill_down(Tab::Tree);
+        self.select_row(Subject::Tuple(tuple));
+    }
+
+    pub(super) fn drill_down(&mut self, tab: Tab) {
+        let origin = (self.inspector.tab(), self.inspector.subject());
+        self.show_tab(tab);
+        self.came_from = Some(origin).filter(|(from, _)| *from != tab);
+    }
+
+    pub(super) fn show_tab(&mut self, tab: Tab) {
+        self.inspector.show(tab);
+        self.came_from = None;
+        self.focus_inspector(true);
+        self.rebuild_inspector();
+        self.select_what_the_row_is_about();
+    }
+
+    pub(super) fn focus_inspector(&mut self, focused: bool) {
+        self.in_inspector = focused;
+        self.areas.inspector_grown_to = 0;
+    }
+
+    pub(super) fn select_row(&mut self, subject: Subject) {
+        self.inspector.select(subject);
+        self.cursor_moved();
+    }
+
+    pub(super) fn cursor_moved(&mut self) {
+        self.select_what_the_row_is_about();
+        let (inspector, scene) = self.inspector_and_scene();
+        inspector.annotate(scene);
+    }
+
+    /// Keeps the graphs in step with the tabs that list the whole topology.
+    fn select_what_the_row_is_about(&mut self) {
+        let components = &self.plan.topology.components;
+        let (side, component) = match (self.inspector.tab(), self.inspector.subject()) {
+            (Tab::Tasks, Some(Subject::Task(task))) => {
+                (self.sides.side(), Some(self.plan.tasks[task].node))
+            }
+            (_, Some(Subject::Visit { component, .. })) => (Side::Storm, Some(component)),
+            (_, Some(Subject::Finding(finding))) => (
+                self.running(),
+                components
+                    .iter()
+                    .position(|component| component.id == self.findings[finding].component),
+            ),
+            _ => return,
+        };
+        if let Some(component) = component.filter(|&component| component < components.len()) {
+            self.sides.select(side, Part::Node(component));
+            self.shows_activity = false;
+        }
+    }
+
+    pub(super) fn selection_moved(&mut self) {
+        self.shows_activity = false;
+        self.rebuild_inspector();
+    }
+
+    pub(super) fn rebuild_inspector(&mut self) {
+        let (inspector, scene) = self.inspector_and_scene();
+        inspector.rebuild(scene);
+        inspector.annotate(scene);
+    }
+
+    fn inspector_and_scene(&mut self) -> (&mut Inspector, Scene<'_>) {
+        let Self {
+            inspector, debugger, sides, position, current, findings, tuple, explained, ..
+        } = self;
+        (
+            inspector,
+            Scene {
+                debugger,
+                sides,
+                position: *position,
+                current,
+                findings,
+                tuple: *tuple,
+                explained: explained.as_ref(),
+            },
+        )
+    }
+}
