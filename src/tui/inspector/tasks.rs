@@ -1,6 +1,7 @@
 //! Every task with its id on both sides, its load, and what it waits for.
 
 use super::{Scene, Subject};
+use crate::analysis::show;
 use crate::plan::{Diagram, TaskIx};
 use crate::tui::sheet::{Cell, Column, Note, Row, Sheet};
 use crate::tui::sides::Side;
@@ -75,6 +76,7 @@ fn row(scene: Scene, task: TaskIx) -> Row<Subject> {
 
 pub(super) fn notes(scene: Scene, task: TaskIx) -> Vec<Note> {
     let mut notes = vec![Note::new(Tone::Accent, "why", scene.debugger.why(task))];
+    notes.extend(gauges(scene, task));
     if scene.plan().topology.components.len() > MOST_LISTED {
         return notes;
     }
@@ -82,6 +84,20 @@ pub(super) fn notes(scene: Scene, task: TaskIx) -> Vec<Note> {
         Note::new(Tone::Muted, scene.sides[side].title(), id_table(&scene.sides[side].diagram))
     }));
     notes
+}
+
+/// Where a task's time went, as JStorm's timers and idle gauge would tell.
+fn gauges(scene: Scene, task: TaskIx) -> Option<Note> {
+    let view = scene.debugger.task(task);
+    let (polls, busy, shut) = (view.counters.polls, view.counters.busy, view.gate_shut_for);
+    let gauges = [
+        (polls, show::counted(polls, "poll")),
+        (busy, format!("{} in calls", show::duration(busy))),
+        (shut, format!("pending gate shut for {}", show::duration(shut))),
+    ];
+    let nonzero: Vec<String> =
+        gauges.into_iter().filter(|(amount, _)| *amount > 0).map(|(_, gauge)| gauge).collect();
+    (!nonzero.is_empty()).then(|| Note::new(Tone::Muted, "so far", nonzero.join(" · ")))
 }
 
 /// Such as `source 1–2, counter 3–4`.

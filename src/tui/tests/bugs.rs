@@ -46,7 +46,8 @@ fn an_idle_spout_names_the_task_that_it_waits_for() {
     Screen::open("bugs/idle-spout", (80, 24))
         .press("c k 2")
         .shows("3 of 3 pending")
-        .shows("`writer` task 3");
+        .shows("`writer` task 3")
+        .shows("pending gate shut for");
 }
 
 #[test]
