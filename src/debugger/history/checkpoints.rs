@@ -9,7 +9,7 @@ const FEWEST: usize = 4;
 const MOST: usize = 48;
 const SHORTEST_INTERVAL: u64 = 32_768;
 /// Copying this many records takes a small part of the time of one watched step.
-const WEIGHT_PER_STEP: usize = 3;
+const WEIGHT_PER_STEP: usize = 6;
 
 pub(super) struct Checkpoints {
     /// By step. The first is where history begins.
