@@ -8,6 +8,7 @@ mod destination;
 mod error;
 mod files;
 mod filter;
+#[cfg(any(test, fuzzing))]
 mod fuzz;
 mod lines;
 mod manifest;
@@ -24,6 +25,7 @@ pub(crate) use codec::PackedEntries;
 pub(crate) use destination::Destination;
 pub(crate) use error::TraceError;
 pub(crate) use filter::Selection;
+#[cfg(any(test, fuzzing))]
 pub(crate) use fuzz::exercise;
 pub(crate) use reader::{Trace, is_trace};
 pub(crate) use recorder::{Recorder, Subject, Written, save, save_failure};
