@@ -22,12 +22,15 @@ pub(crate) struct LoadArgs {
     /// Allow starting the outside programs (Python, Node, Java) that the file names
     #[arg(long)]
     pub exec: bool,
+    /// Make the JVM wait on this loopback port for a Java debugger
+    #[arg(long, value_name = "PORT", requires = "exec")]
+    pub java_debug: Option<u16>,
 }
 
 impl LoadArgs {
     pub fn options(&self) -> LoadOptions {
-        let Self { set, properties, env_filter, exec } = self.clone();
-        LoadOptions { set, properties, env_filter, exec }
+        let Self { set, properties, env_filter, exec, java_debug } = self.clone();
+        LoadOptions { set, properties, env_filter, exec, java_debug }
     }
 
     /// Loads a file or, if there is none of that name, a bundled scenario.

@@ -10,6 +10,9 @@ use crate::topology::{Config, FindingCode, Topology};
 
 impl Resolver<'_> {
     pub(super) fn settle_assumptions(&mut self, document: &mut Node) {
+        if self.java.is_some() {
+            return;
+        }
         let config = Slot::new("", document).get("config");
         let config = config.and_then(|it| Reader::default().settings(it)).unwrap_or_default();
         let bolts = document.get_mut("bolts").and_then(Node::entries_mut);

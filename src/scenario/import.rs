@@ -4,12 +4,14 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::flux::{self, Fillers, Search, Surroundings, properties};
+use super::java::Java;
 use super::mistake::Mistake;
 use super::reader::{Entry, Reader, Slot};
 use super::resolve::Resolver;
 use super::source::{Span, Unreadable, read_java_text};
 use super::yaml::Node;
-use super::{Program, keys};
+use super::{Program, describe, keys};
+use crate::components::jvm::{Launch, Origin};
 use crate::components::streamparse_definition;
 
 /// The keys that name where a topology comes from, each with the keys that go with it.
@@ -40,13 +42,58 @@ impl Resolver<'_> {
         }
         let entry = self.reader.table(slot, &keys::IMPORT)?;
         let origin = self.origin(&entry)?;
-        if let Some(origin) = origin.filter(|origin| origin.name == "streamparse") {
-            return self.import_streamparse(origin, &entry, folder);
+        if let Some(jars) = entry.get("jars") {
+            self.java = Some(self.jars(jars, &entry, folder)?);
         }
-        if let Some(jars) = entry.get("jars").or(origin.filter(|origin| origin.name != "flux")) {
-            return self.reader.refuse(jars.mistake(format!("`{}` is not supported", jars.name)));
+        match origin.map(|origin| (origin.name, origin)) {
+            Some(("flux", origin)) => self.import_flux(origin, &entry, folder),
+            Some(("main", origin)) => self.import_main(origin, &entry),
+            Some((_, origin)) => self.import_streamparse(origin, &entry, folder),
+            None => Some(Node::empty_map(Span::default())),
         }
-        self.import_flux(origin?, &entry, folder)
+    }
+
+    fn jars(&mut self, slot: Slot<'_>, entry: &Entry<'_>, folder: &Path) -> Option<Java> {
+        let jars: Vec<_> = Reader::list(slot).into_iter().map(|it| self.jar(it, folder)).collect();
+        let (cwd, env) = self.process_settings(entry, folder)?;
+        let jars = jars.into_iter().collect::<Option<Vec<_>>>()?.concat();
+        self.sources.paths.extend(jars.iter().filter(|jar| jar.is_file()).cloned());
+        let launch = Launch { jars, cwd, env, debug_port: self.options.java_debug };
+        Some(Java { launch, span: slot.span(), ..Java::default() })
+    }
+
+    /// One jar or folder of classes; or, as in Java's class path, all jars of `folder/*`.
+    fn jar(&mut self, slot: Slot<'_>, base: &Path) -> Option<Vec<PathBuf>> {
+        let path = self.path(slot, base)?;
+        if !path.file_name().is_some_and(|name| name == "*" || name == "*.jar") {
+            return Some(vec![self.existing(slot, base)?]);
+        }
+        let folder = path.with_file_name(".");
+        let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut jars: Vec<_> =
+            entries.filter(|it| it.extension().is_some_and(|it| it == "jar")).collect();
+        jars.sort();
+        let none = || slot.mistake(format!("no jar matches `{}`", path.display()));
+        if jars.is_empty() { self.reader.refuse(none()) } else { Some(jars) }
+    }
+
+    /// The `cwd` and `env` of the program that supplies the topology.
+    fn process_settings(
+        &mut self,
+        entry: &Entry<'_>,
+        folder: &Path,
+    ) -> Option<(PathBuf, Vec<(String, String)>)> {
+        let env = self.reader.optional(entry, "env", Reader::texts).unwrap_or_default();
+        let cwd = entry.get("cwd").map_or(Some(folder.join(".")), |cwd| self.existing(cwd, folder));
+        Some((cwd?, env))
+    }
+
+    fn import_main(&mut self, slot: Slot<'_>, entry: &Entry<'_>) -> Option<Node> {
+        let args = entry.get("args").and_then(|args| self.reader.each(args, Reader::text));
+        let class = self.reader.text(slot)?;
+        self.reader.required(entry, "jars")?;
+        let origin = Origin::Main { class: class.clone(), args: args.unwrap_or_default() };
+        self.java_topology(&origin, &class, slot.span())
     }
 
     /// The one key that names the topology's origin, if the others fit it.
@@ -77,14 +124,11 @@ impl Resolver<'_> {
             entry.get("properties").and_then(|it| Some((it.span(), self.path(it, folder)?)));
         let env_filter = self.reader.optional(entry, "env_filter", Reader::flag).unwrap_or(false);
         let resources = entry.get("resources").map(Reader::list).unwrap_or_default();
+        let mut resources: Vec<_> =
+            resources.into_iter().filter_map(|it| self.existing(it, folder)).collect();
+        resources.extend(self.java.iter().flat_map(|java| java.launch.jars.clone()));
         let around = Surroundings {
-            search: Search {
-                beside: path.parent().unwrap_or(folder).to_owned(),
-                resources: resources
-                    .into_iter()
-                    .filter_map(|it| self.existing(it, folder))
-                    .collect(),
-            },
+            search: Search { beside: path.parent().unwrap_or(folder).to_owned(), resources },
             cwd: entry.get("cwd").and_then(|cwd| self.existing(cwd, folder)),
             env: entry.get("env").map(|env| env.node.clone()),
             fillers: self.fillers(properties, env_filter)?,
@@ -106,9 +150,7 @@ impl Resolver<'_> {
         folder: &Path,
     ) -> Option<Node> {
         let path = self.existing(slot, folder)?;
-        let cwd =
-            entry.get("cwd").map_or(Some(folder.join(".")), |cwd| self.existing(cwd, folder))?;
-        let env = self.reader.optional(entry, "env", Reader::texts).unwrap_or_default();
+        let (cwd, env) = self.process_settings(entry, folder)?;
         self.sources.paths.push(path.clone());
         self.may_start(format!("python3 {}", path.display()))?;
         let definition = streamparse_definition(&path, &cwd, &env);
@@ -117,11 +159,7 @@ impl Resolver<'_> {
         if let Some(flux) = definition.flux.as_object_mut() {
             flux.insert("config".to_owned(), definition.config);
         }
-        let span = slot.span();
-        let env = Node::map(
-            definition.env.into_iter().map(|(name, it)| (name, Node::text(it, span))),
-            span,
-        );
+        let env = describe::environment(&definition.env, slot.span());
         let around =
             Surroundings { cwd: Some(definition.cwd), env: Some(env), ..Surroundings::default() };
         self.flux(
@@ -132,7 +170,7 @@ impl Resolver<'_> {
     }
 
     /// Lets an import start `command` if the user allows it and the file is otherwise sound.
-    fn may_start(&mut self, command: String) -> Option<()> {
+    pub(super) fn may_start(&mut self, command: String) -> Option<()> {
         if !self.options.exec {
             self.needs_exec = Some(Program { component: String::new(), command });
         }

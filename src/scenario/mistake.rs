@@ -8,7 +8,7 @@ use super::source::{Sources, Span};
 const MOST_SHOWN: usize = 100;
 pub(super) const MOST_SUGGESTIONS: usize = 2 * MOST_SHOWN;
 /// Messages quote the user's text, which may be of any length.
-const LONGEST_MESSAGE: usize = 2000;
+const LONGEST_MESSAGE: usize = 8000;
 /// A generated file may be one line, and laying that out for each mistake would take minutes.
 const LONGEST_LINE: usize = 10_000;
 const LONGEST_LIST: usize = 12;

@@ -7,11 +7,14 @@
 mod assumptions;
 mod build;
 mod bundled;
+mod describe;
+mod error;
 mod flux;
 #[cfg(fuzzing)]
 pub(crate) mod fuzzing;
 mod import;
 mod infer;
+mod java;
 mod keys;
 mod mistake;
 mod model;
@@ -32,8 +35,9 @@ mod yaml;
 pub(crate) use bundled::{BUNDLED, Bundled};
 pub(crate) use mistake::{closest, printable};
 
+pub use error::ScenarioError;
+pub use model::Scenario;
 pub(crate) use model::{LoadOptions, Program, is_topology_file};
-pub use model::{Scenario, ScenarioError};
 pub(crate) use reader::parse_duration;
 pub(crate) use starter::Starter;
 

@@ -7,16 +7,16 @@ use std::time::Duration;
 use indexmap::IndexMap;
 
 use super::mistake::{self, Mistake};
-
 use super::resolve::Resolver;
-use super::source::{self, Sources, Span, Unreadable};
+use super::source::{self, Sources, Span};
 use super::yaml::Node;
-use super::{BUNDLED, Bundled, build, resolved};
+use super::{Bundled, ScenarioError, build, resolved};
 use crate::analysis::{Allow, Expectation};
+use crate::components::jvm::JavaCode;
 use crate::components::{self, Behaviour, DataFiles, Folder};
 use crate::engine::{Bound, Fault, Setup};
 use crate::plan::Runtime;
-use crate::topology::{Finding, FindingCode, Topology};
+use crate::topology::{Finding, Topology};
 
 /// A topology with its input, its planned faults and what is expected of it.
 #[derive(Clone, Debug)]
@@ -44,6 +44,8 @@ pub struct Scenario {
     pub(crate) folder: PathBuf,
     /// By component; those that a JVM hosts have none.
     pub(crate) behaviours: IndexMap<String, Behaviour>,
+    /// The code of the components that a JVM hosts.
+    pub(crate) java: Option<Arc<JavaCode>>,
     /// The topology before its behaviours were installed.
     pub(super) declared: Arc<Topology>,
     pub(super) document: Node,
@@ -84,61 +86,8 @@ pub(crate) struct LoadOptions {
     pub env_filter: bool,
     /// Whether loading may start the program that supplies an imported topology.
     pub exec: bool,
-}
-
-/// Why a scenario did not load. It displays every mistake, each with its source line.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{rendered}")]
-pub struct ScenarioError {
-    rendered: String,
-    /// Not empty if the only obstacle is that these programs may not be started.
-    pub(crate) needs_exec: Vec<Program>,
-}
-
-impl ScenarioError {
-    pub(super) fn new(mistakes: Vec<Mistake>, sources: &Sources) -> Self {
-        Self { rendered: mistake::render(mistakes, sources), needs_exec: Vec::new() }
-    }
-
-    pub(super) fn needs_exec(program: Program, path: &Path) -> Self {
-        let needs_exec = vec![program];
-        Self { rendered: Program::refusal(&needs_exec, path), needs_exec }
-    }
-
-    /// What would only have been a warning may be why something else is missing.
-    fn with_likely_causes(mut self, findings: &[Finding]) -> Self {
-        let causes = [
-            FindingCode::MissingInclude,
-            FindingCode::UnresolvedPlaceholder,
-            FindingCode::UnknownKey,
-        ];
-        for Finding { message, remedy, .. } in
-            findings.iter().filter(|it| causes.contains(&it.code))
-        {
-            self.rendered.extend(["\n\nnote: ", message, " ", remedy]);
-        }
-        self
-    }
-
-    /// A mistake that has no place in a file.
-    pub(super) fn plain(mistake: Mistake) -> Self {
-        Self::new(vec![mistake], &Sources::default())
-    }
-
-    pub(super) fn unreadable(path: &Path, cause: &Unreadable) -> Self {
-        let message = format!("cannot read `{}`: {cause}", path.display());
-        let mistake = Mistake::new(Span::default(), message);
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let stems = BUNDLED.iter().filter_map(|bundled| bundled.name.rsplit('/').next());
-        Self::plain(match (cause, mistake::closest(&stem, stems)) {
-            (Unreadable::Missing, Some(name)) => {
-                mistake.help(format!("did you mean the bundled scenario `{name}`?"))
-            }
-            (Unreadable::TooLarge, _) => mistake.help("keep many rows in a data file, with `file`"),
-            (Unreadable::Binary, _) => mistake.help("name a scenario or a Flux file"),
-            _ => mistake,
-        })
-    }
+    /// The port on which the JVM waits for a debugger.
+    pub java_debug: Option<u16>,
 }
 
 impl Scenario {

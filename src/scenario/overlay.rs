@@ -11,14 +11,16 @@ use super::yaml::Node;
 use crate::topology::{DEFAULT_STREAM, FindingCode};
 
 impl Resolver<'_> {
-    pub(super) fn overlay(&mut self, mut document: Node, own: &Node) -> Node {
+    pub(super) fn overlay(&mut self, mut document: Node, own: &Node) -> Option<Node> {
         let ids = |section| document.get(section).into_iter().flat_map(Node::entries);
-        let imported: FxHashSet<String> =
+        let mut imported: FxHashSet<String> =
             ids("spouts").chain(ids("bolts")).map(|(id, ..)| id.to_owned()).collect();
         for (key, span, value) in own.entries() {
             match key {
                 "topology" => {}
-                "spouts" | "bolts" if value.is_map() || value.is_null() => {
+                "spouts" | "bolts"
+                    if !imported.is_empty() && (value.is_map() || value.is_null()) =>
+                {
                     for (id, span, entry) in value.entries() {
                         self.override_component(&mut document, key, (id, span), entry);
                     }
@@ -27,8 +29,10 @@ impl Resolver<'_> {
             }
         }
         self.drop_unconnected_bolts(&mut document, own);
+        self.construct_classes(&mut document)?;
+        imported.retain(|id| !self.hosted.components.contains_key(id));
         infer_streams(&mut document, &imported);
-        document
+        Some(document)
     }
 
     fn override_component(
@@ -49,6 +53,10 @@ impl Resolver<'_> {
             Some(component) if own.is_map() || own.is_null() => {
                 if has_behaviour {
                     remove_behaviour(component);
+                    self.forget_class(id);
+                }
+                if own.get("inputs").is_some() {
+                    self.forget_groupings(id);
                 }
                 replace_default_stream(component, own);
                 own.entries().for_each(|(key, span, it)| merge_key(component, (key, span), it));
@@ -66,7 +74,8 @@ impl Resolver<'_> {
 
     /// Flux builds only the bolts that a stream leads to.
     fn drop_unconnected_bolts(&mut self, document: &mut Node, own: &Node) {
-        let is_flux = own.get("topology").is_none_or(|import| import.get("flux").is_some());
+        let is_flux = own.get("topology").is_none_or(|import| import.get("flux").is_some())
+            && self.hosted.code.is_none();
         let Some(bolts) = document.get_mut("bolts").filter(|_| is_flux) else { return };
         let inputs = bolts.entries().flat_map(|(_, _, bolt)| inputs_of(bolt));
         let read: FxHashSet<String> = inputs.map(|input| input.from.to_owned()).collect();

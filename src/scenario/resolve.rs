@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::java::{Hosted, Java};
 use super::mistake::{Mistake, printable};
 use super::reader::{Reader, Slot, whole_number_in};
 use super::resolved::ScriptLines;
@@ -19,6 +20,7 @@ pub(super) struct Resolution {
     pub findings: Vec<Finding>,
     /// Where the scripts were first written, if that is not this document.
     pub script_lines: Option<ScriptLines>,
+    pub hosted: Hosted,
 }
 
 pub(super) struct Resolver<'a> {
@@ -28,11 +30,22 @@ pub(super) struct Resolver<'a> {
     pub findings: Vec<Finding>,
     /// The program that must supply the topology, if it may not be started.
     pub needs_exec: Option<Program>,
+    /// Present if the scenario has `jars`.
+    pub java: Option<Java>,
+    pub hosted: Hosted,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(options: &'a LoadOptions, sources: Sources) -> Self {
-        Self { options, sources, reader: Reader::default(), findings: Vec::new(), needs_exec: None }
+        Self {
+            options,
+            sources,
+            reader: Reader::default(),
+            findings: Vec::new(),
+            needs_exec: None,
+            java: None,
+            hosted: Hosted::default(),
+        }
     }
 
     /// `None` if a mistake leaves nothing more to check.
@@ -41,7 +54,7 @@ impl<'a> Resolver<'a> {
             // Source 0 is the scenario, here an empty one.
             self.sources.add(path.display().to_string(), "");
             let imported = self.flux_alone(text, path)?;
-            self.overlay(imported, &Node::empty_map(Span::default()))
+            self.overlay(imported, &Node::empty_map(Span::default()))?
         } else {
             let file = self.sources.add(path.display().to_string(), text);
             let own = self.scenario(yaml::parse(text, file))?;
@@ -52,7 +65,8 @@ impl<'a> Resolver<'a> {
         }
         self.apply_settings(&mut document);
         self.settle_assumptions(&mut document);
-        Some(Resolution { document, findings: self.findings.clone(), script_lines: None })
+        let (findings, hosted) = (self.findings.clone(), std::mem::take(&mut self.hosted));
+        Some(Resolution { document, findings, script_lines: None, hosted })
     }
 
     pub fn warn(&mut self, code: FindingCode, component: &str, mistake: Mistake) {
@@ -75,7 +89,7 @@ impl<'a> Resolver<'a> {
         keys.slots.iter().for_each(|it| corrected.set_at(it.name, it.key, it.node.clone()));
         self.reader.mistakes.extend(lenient.mistakes);
         let imported = self.import(import, folder)?;
-        Some(self.overlay(imported, &corrected))
+        self.overlay(imported, &corrected)
     }
 
     fn scenario(&mut self, parsed: Result<Document, Mistake>) -> Option<Node> {

@@ -5,14 +5,15 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::java::{EdgeId, Hosted};
 use super::mistake::Mistake;
 use super::reader::Reader;
 use super::resolve::{Resolution, check_version};
 use super::source::{Sources, Span};
 use super::yaml::{self, Node};
-use super::{Scenario, ScenarioError, build, secrets};
+use super::{Scenario, ScenarioError, build, describe, secrets};
 use crate::components::{Behaviour, Data, DataFiles, Row, RowSource, ScriptText, Times};
-use crate::topology::{Finding, FindingCode, Stream};
+use crate::topology::{Code, Finding, FindingCode, Grouping, Stream};
 
 /// The one key that a resolved scenario has beyond the format's own.
 const PROVENANCE: &str = "resolved";
@@ -37,6 +38,9 @@ struct Provenance {
     scripts: ScriptLines,
     /// Code, component, message and remedy.
     findings: Vec<(FindingCode, String, String, String)>,
+    /// The components whose class really ran, rather than being assumed.
+    hosted: Vec<String>,
+    hosted_groupings: Vec<EdgeId>,
 }
 
 impl Scenario {
@@ -53,7 +57,14 @@ impl Scenario {
         }
         let parts = |it: Finding| (it.code, it.component, it.message, it.remedy);
         let findings = self.findings.iter().cloned().map(parts).collect();
-        let provenance = Provenance { file: self.path.display().to_string(), scripts, findings };
+        let ids = self.topology.components.iter().map(|component| component.id.clone());
+        let hosted = ids.filter(|id| !self.behaviours.contains_key(id)).collect();
+        let hosted_groupings = (self.topology.subscriptions().into_iter())
+    .filter(|it| matches!(&it.grouping, Grouping::Custom(custom) if custom.code == Code::Program))
+    .map(|it| (it.to, it.from, it.stream))
+    .collect();
+        let file = self.path.display().to_string();
+        let provenance = Provenance { file, scripts, findings, hosted, hosted_groupings };
         let mut yaml = document.to_yaml();
         // Writing plain data to a string has no way to fail.
         yaml[PROVENANCE] = serde_yaml::to_value(provenance).unwrap_or_default();
@@ -70,10 +81,16 @@ impl Scenario {
             if check_version(&document, &mut reader).is_none() {
                 return Err(reader.mistakes);
             }
-            let Provenance { file, scripts, findings } = take_provenance(&mut document)?;
+            let Provenance { file, scripts, findings, hosted, hosted_groupings } =
+                take_provenance(&mut document)?;
+            let hosted = Hosted {
+                components: hosted.into_iter().map(|id| (id, None)).collect(),
+                groupings: hosted_groupings.into_iter().map(|edge| (edge, None)).collect(),
+                code: None,
+            };
             let finding = |(code, at, message, remedy)| Finding::new(code, at, message, remedy);
             let findings = findings.into_iter().map(finding).collect();
-            let resolution = Resolution { document, findings, script_lines: Some(scripts) };
+            let resolution = Resolution { document, findings, script_lines: Some(scripts), hosted };
             build::build(resolution, Path::new(&file), files, &sources, reader)
         };
         let scenario = rebuild().map_err(|mistakes| ScenarioError::new(mistakes, &sources))?;
@@ -119,7 +136,7 @@ pub(super) fn write_spout(spout: &mut Node, data: &Data, streams: &[Stream]) {
     };
     super::overlay::remove_behaviour(spout);
     spout.remove("fields");
-    spout.set("streams", Node::map(streams.iter().map(|it| (&*it.id, stream_node(it))), span));
+    spout.set("streams", describe::streams(streams.iter(), span));
     match &data.source {
         RowSource::Values(rows) => spout.set("values", Node::list(rows.iter().map(row_node), span)),
         RowSource::Generate { count, values } => {
@@ -149,13 +166,4 @@ fn row_node(row: &Row) -> Node {
     let stream = row.stream.as_ref().map(|stream| ("stream", Node::text(stream, span)));
     let time = row.time.map(|time| ("time", Node::text(format!("{}us", time.as_micros()), span)));
     Node::map([("values", values)].into_iter().chain(stream).chain(time), span)
-}
-
-pub(super) fn stream_node(stream: &Stream) -> Node {
-    let span = Span::default();
-    let fields = Node::list(stream.fields.iter().map(|field| Node::text(field, span)), span);
-    match stream.direct {
-        true => Node::map([("fields", fields), ("direct", Node::plain(true, span))], span),
-        false => fields,
-    }
 }

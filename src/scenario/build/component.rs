@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::components::{self, Behaviour, ScriptText};
+use crate::scenario::java::Hosted;
 use crate::scenario::keys;
 use crate::scenario::mistake::Mistake;
 use crate::scenario::reader::{Entry, Reader, Slot};
@@ -10,8 +11,8 @@ use crate::scenario::resolved::{ScriptLines, scripts_of};
 use crate::scenario::source::Sources;
 use crate::scenario::yaml;
 use crate::topology::{
-    Component, ComponentError, CustomStreamGrouping, DEFAULT_STREAM, Grouping, Input, Latency,
-    SYSTEM_COMPONENT, Stream, TICK_STREAM, TaskId, Value,
+    Code, Component, ComponentError, CustomStreamGrouping, DEFAULT_STREAM, Grouping, Input,
+    Latency, SYSTEM_COMPONENT, Stream, TICK_STREAM, TaskId, Value,
 };
 
 /// A component as far as it could be read, with the places of its parts.
@@ -29,6 +30,27 @@ pub(super) struct Declaration<'a> {
 }
 
 impl Declaration<'_> {
+    /// Puts the code that a JVM hosts in the place of what would be assumed.
+    pub fn attach(&mut self, hosted: &Hosted) {
+        let component = &mut self.component;
+        if let Some(factory) = hosted.components.get(&component.id) {
+            let class = self.entry.get("class").and_then(|class| class.node.as_str());
+            component.behaviour = class.unwrap_or_default().to_owned();
+            component.factory = factory.as_ref().unwrap_or(&component.factory).clone();
+            (component.code, self.behaviour) = (Code::Program, None);
+        }
+        for Input { from, stream, grouping } in &mut component.inputs {
+            match (
+                hosted.groupings.get(&(component.id.clone(), from.clone(), stream.clone())),
+                grouping,
+            ) {
+                (Some(Some(hosted)), grouping) => *grouping = hosted.clone(),
+                (Some(None), Grouping::Custom(recorded)) => recorded.code = Code::Program,
+                _ => {}
+            }
+        }
+    }
+
     /// Tells each script where it was written, for errors during a run.
     pub fn place_scripts(&mut self, sources: &Sources, recorded: Option<&ScriptLines>) {
         let scripts = self.behaviour.iter_mut().flat_map(scripts_of);

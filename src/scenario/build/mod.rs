@@ -19,7 +19,7 @@ use super::{Program, Scenario, keys};
 use crate::components::{self, Behaviour, DataFiles};
 use crate::engine::{Bound, Setup};
 use crate::plan::Runtime;
-use crate::topology::Topology;
+use crate::topology::{Code, Component, Topology};
 use component::Declaration;
 
 /// The scenario, or else the mistakes that `reader` already holds and all further ones.
@@ -30,7 +30,7 @@ pub(super) fn build(
     sources: &Sources,
     mut reader: Reader,
 ) -> Result<Scenario, Vec<Mistake>> {
-    let Resolution { document, findings, script_lines } = resolution;
+    let Resolution { document, findings, script_lines, hosted } = resolution;
     let root = Slot { name: "the file", key: Span::default(), node: &document };
     let Some(root) = reader.table(root, &keys::SCENARIO) else { return Err(reader.mistakes) };
     let folder = path.parent().unwrap_or(Path::new(""));
@@ -38,6 +38,7 @@ pub(super) fn build(
     let mut declarations = reader.components(&root, folder);
     for declaration in &mut declarations {
         declaration.place_scripts(sources, script_lines.as_ref());
+        declaration.attach(&hosted);
     }
     let declared = Topology {
         name: reader.optional(&root, "name", Reader::text).unwrap_or_else(|| "unnamed".into()),
@@ -65,21 +66,22 @@ pub(super) fn build(
         allow: reader.allowances(&root, &topology, sources),
         replay: reader.optional(&root, "replay", Reader::text).map(|trace| folder.join(trace)),
         findings,
-        programs: behaviours.iter().filter_map(program).collect(),
+        programs: topology.components.iter().filter_map(program).collect(),
         files: sources.paths.clone(),
         path: path.to_owned(),
         folder: folder.to_owned(),
         topology: Arc::new(topology),
         declared: Arc::new(declared),
         behaviours,
+        java: hosted.code,
         document: document.clone(),
     };
     if reader.mistakes.is_empty() { Ok(scenario) } else { Err(reader.mistakes) }
 }
 
-fn program((id, behaviour): (&String, &Behaviour)) -> Option<Program> {
-    let Behaviour::Command(command) = behaviour else { return None };
-    Some(Program { component: id.clone(), command: command.argv.join(" ") })
+fn program(component: &Component) -> Option<Program> {
+    let Component { id, behaviour, code, .. } = component;
+    (*code == Code::Program).then(|| Program { component: id.clone(), command: behaviour.clone() })
 }
 
 impl Reader {

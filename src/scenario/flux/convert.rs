@@ -11,7 +11,8 @@ use super::classes::Object;
 use super::definition::Definition;
 use super::keys;
 use super::placeholders::settled;
-use super::scalars::respelt;
+use super::scalars::{respelt, respelt_object};
+use crate::scenario::java::edge_id;
 use crate::scenario::mistake::Mistake;
 use crate::scenario::reader::Slot;
 use crate::scenario::resolve::Resolver;
@@ -53,9 +54,14 @@ impl Resolver<'_> {
     }
 
     fn vertex(&mut self, id: &str, object: Object<'_>, around: &Surroundings) -> Node {
-        let mut entry = match object.shell() {
-            Some(shell) => self.locate_command(id, shell, around),
-            None => object.stand_in().unwrap_or_else(|| self.assumed(id, object)),
+        let command = object.shell().and_then(|shell| self.locate_command(id, shell, around));
+        let mut entry = match (command, &mut self.java) {
+            (Some(command), _) => command,
+            (None, Some(java)) => {
+                java.vertices.insert(id.to_owned(), respelt_object(object.node));
+                self.class(id, object)
+            }
+            (None, None) => object.stand_in().unwrap_or_else(|| self.assumed(id, object)),
         };
         for (key, flux_key) in [("parallelism", "parallelism"), ("tasks", "numTasks")] {
             // Flux's own default for `numTasks` is -1.
@@ -67,7 +73,7 @@ impl Resolver<'_> {
         entry
     }
 
-    fn assumed(&mut self, id: &str, object: Object<'_>) -> Node {
+    fn class(&mut self, id: &str, object: Object<'_>) -> Node {
         let mut entry = Node::empty_map(object.node.span);
         match object.node.get("className") {
             Some(class) => entry.set("class", class.clone()),
@@ -75,6 +81,11 @@ impl Resolver<'_> {
                 self.reader.report(Mistake::new(entry.span, format!("`{id}` has no `className`")));
             }
         }
+        entry
+    }
+
+    fn assumed(&mut self, id: &str, object: Object<'_>) -> Node {
+        let mut entry = self.class(id, object);
         if let Some(window) = object.window() {
             entry.set("window", window);
         }
@@ -85,8 +96,9 @@ impl Resolver<'_> {
     }
 
     /// Finds the folder that a command runs in. If its script is nowhere, and the user has not
-    /// asked to run it anyway, the component is assumed.
-    fn locate_command(&mut self, id: &str, mut entry: Node, around: &Surroundings) -> Node {
+    /// asked to run it anyway, the component is assumed. `None` leaves it to the jars, which may
+    /// hold the script.
+    fn locate_command(&mut self, id: &str, mut entry: Node, around: &Surroundings) -> Option<Node> {
         let command = entry.get("command").cloned().unwrap_or(Node::empty_map(entry.span));
         let words: Vec<&str> = command.items().iter().filter_map(Node::as_str).collect();
         let is_script = |word: &&str| {
@@ -97,6 +109,7 @@ impl Resolver<'_> {
         let script = words.iter().copied().find(is_script).filter(|_| around.cwd.is_none());
         let found = script.map(|script| (script, around.search.script_folder(script)));
         let folder = match found {
+            Some((_, None)) if self.java.is_some() => return None,
             Some((script, None)) if !self.options.exec => {
                 let message =
                     format!("`{script}` was not found, so `{id}` is assumed and not started");
@@ -108,7 +121,7 @@ impl Resolver<'_> {
                 );
                 entry.remove("command");
                 entry.set("class", Node::text(words.join(" "), command.span));
-                return entry;
+                return Some(entry);
             }
             Some((_, Some(folder))) => folder,
             _ => around.cwd.as_ref().unwrap_or(&around.search.beside).clone(),
@@ -118,7 +131,7 @@ impl Resolver<'_> {
         if let Some(env) = &around.env {
             entry.set("env", env.clone());
         }
-        entry
+        Some(entry)
     }
 
     /// The `inputs` of each bolt.
@@ -173,6 +186,9 @@ impl Resolver<'_> {
             },
             "CUSTOM" => {
                 let node = self.stream_part(&grouping, "customClass")?.node;
+                if let Some((java, bolt)) = self.java.as_mut().zip(stream.get_str("to")) {
+                    java.groupings.insert(edge_id(bolt, &input), respelt(node));
+                }
                 match (Object { node, components: &flux.components }).partial_key() {
                     Some(fields) => ("partial_key", Some(("fields", fields))),
                     None => (

@@ -46,7 +46,19 @@ impl Resolver<'_> {
     /// The topology of a Flux file, as a scenario without the fields that only its edges reveal.
     pub(super) fn flux(&mut self, name: &str, text: &str, around: &Surroundings) -> Option<Node> {
         let definition = self.definition(name, text, &around.fillers, &around.search)?;
-        if let Some(source) = &definition.topology_source {
+        if let Some(java) = &mut self.java {
+            java.beans = definition.components.values().map(scalars::respelt_object).collect();
+        }
+        let document = self.convert(&definition, around);
+        match &definition.topology_source {
+            Some(source) => self.built_in_java(name, source, document),
+            None => Some(document),
+        }
+    }
+
+    /// The topology of a `topologySource`, with the name and the settings of its Flux file.
+    fn built_in_java(&mut self, name: &str, source: &Node, stated: Node) -> Option<Node> {
+        if self.java.is_none() {
             let class = source.get_str("className").unwrap_or("a class");
             let message = format!("this file leaves its topology to the Java code of `{class}`");
             let help = format!(
@@ -55,6 +67,11 @@ impl Resolver<'_> {
             );
             return self.reader.refuse(Mistake::new(source.span, message).help(help));
         }
-        Some(self.convert(&definition, around))
+        let mut document =
+            self.topology_source(&scalars::respelt_object(source), stated.get("config")?)?;
+        for (key, span, value) in stated.entries().filter(|it| matches!(it.0, "name" | "config")) {
+            document.set_at(key, span, value.clone());
+        }
+        Some(document)
     }
 }

@@ -16,6 +16,15 @@ pub(super) fn respelt(node: &Node) -> Node {
     node
 }
 
+/// The same for a Java object, whose id keeps its text.
+pub(super) fn respelt_object(object: &Node) -> Node {
+    let mut respelt = respelt(object);
+    if let Some(id) = object.get_str("id") {
+        respelt.set("id", Node::text(id, object.span));
+    }
+    respelt
+}
+
 fn meaning(text: &str) -> Option<String> {
     match text {
         "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {

@@ -1,0 +1,63 @@
+//! Why a scenario did not load.
+
+use std::path::Path;
+
+use super::mistake::{self, Mistake};
+use super::source::{Sources, Span, Unreadable};
+use super::{BUNDLED, Program};
+use crate::topology::{Finding, FindingCode};
+
+/// Why a scenario did not load. It displays every mistake, each with its source line.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{rendered}")]
+pub struct ScenarioError {
+    rendered: String,
+    /// Not empty if the only obstacle is that these programs may not be started.
+    pub(crate) needs_exec: Vec<Program>,
+}
+
+impl ScenarioError {
+    pub(super) fn new(mistakes: Vec<Mistake>, sources: &Sources) -> Self {
+        Self { rendered: mistake::render(mistakes, sources), needs_exec: Vec::new() }
+    }
+
+    pub(super) fn needs_exec(program: Program, path: &Path) -> Self {
+        let needs_exec = vec![program];
+        Self { rendered: Program::refusal(&needs_exec, path), needs_exec }
+    }
+
+    /// What would only have been a warning may be why something else is missing.
+    pub(super) fn with_likely_causes(mut self, findings: &[Finding]) -> Self {
+        let causes = [
+            FindingCode::MissingInclude,
+            FindingCode::UnresolvedPlaceholder,
+            FindingCode::UnknownKey,
+        ];
+        for Finding { message, remedy, .. } in
+            findings.iter().filter(|it| causes.contains(&it.code))
+        {
+            self.rendered.extend(["\n\nnote: ", message, " ", remedy]);
+        }
+        self
+    }
+
+    /// A mistake that has no place in a file.
+    pub(super) fn plain(mistake: Mistake) -> Self {
+        Self::new(vec![mistake], &Sources::default())
+    }
+
+    pub(super) fn unreadable(path: &Path, cause: &Unreadable) -> Self {
+        let message = format!("cannot read `{}`: {cause}", path.display());
+        let mistake = Mistake::new(Span::default(), message);
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let stems = BUNDLED.iter().filter_map(|bundled| bundled.name.rsplit('/').next());
+        Self::plain(match (cause, mistake::closest(&stem, stems)) {
+            (Unreadable::Missing, Some(name)) => {
+                mistake.help(format!("did you mean the bundled scenario `{name}`?"))
+            }
+            (Unreadable::TooLarge, _) => mistake.help("keep many rows in a data file, with `file`"),
+            (Unreadable::Binary, _) => mistake.help("name a scenario or a Flux file"),
+            _ => mistake,
+        })
+    }
+}

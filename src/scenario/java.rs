@@ -1,0 +1,206 @@
+//! Java code that is at hand: asks a JVM what it declares, and writes that into the document.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::{Value as Json, json};
+
+use super::describe;
+use super::mistake::Mistake;
+use super::reader::{Reader, Slot};
+use super::resolve::Resolver;
+use super::source::Span;
+use super::yaml::Node;
+use crate::components::jvm::{self, Imported, JavaCode, Launch, Origin};
+use crate::topology::{Component, DEFAULT_STREAM, Factory, Grouping};
+
+/// A bolt, and the component and stream that it reads.
+pub(super) type EdgeId = (String, String, String);
+
+/// What runs in a JVM. A scenario rebuilt from a trace knows the ids, but has no code for them.
+#[derive(Debug, Default)]
+pub(super) struct Hosted {
+    pub components: BTreeMap<String, Option<Factory>>,
+    pub groupings: BTreeMap<EdgeId, Option<Grouping>>,
+    pub code: Option<Arc<JavaCode>>,
+}
+
+/// The `jars` of a scenario, and how a Flux file says to construct their classes.
+#[derive(Debug, Default)]
+pub(super) struct Java {
+    pub launch: Launch,
+    pub span: Span,
+    pub beans: Vec<Node>,
+    pub vertices: BTreeMap<String, Node>,
+    pub groupings: BTreeMap<EdgeId, Node>,
+}
+
+pub(super) fn edge_id(bolt: &str, input: &Node) -> EdgeId {
+    let stream = input.get_str("stream").unwrap_or(DEFAULT_STREAM);
+    (bolt.to_owned(), input.get_str("from").unwrap_or_default().to_owned(), stream.to_owned())
+}
+
+impl Resolver<'_> {
+    /// The whole topology that a main method or a Flux `topologySource` builds.
+    pub(super) fn java_topology(
+        &mut self,
+        origin: &Origin,
+        class: &str,
+        span: Span,
+    ) -> Option<Node> {
+        let imported = self.start_java(origin, class, |_| span)?;
+        let mut document = describe::topology(&imported.topology, span);
+        for component in &imported.topology.components {
+            let section = if component.is_spout() { "spouts" } else { "bolts" };
+            if let Some(entry) = document.get_mut(section).and_then(|it| it.get_mut(&component.id))
+            {
+                self.host(component, entry, &imported);
+            }
+            for input in
+                component.inputs.iter().filter(|it| matches!(it.grouping, Grouping::Custom(_)))
+            {
+                let edge = (component.id.clone(), input.from.clone(), input.stream.clone());
+                self.hosted.groupings.insert(edge, Some(input.grouping.clone()));
+            }
+        }
+        Some(document)
+    }
+
+    pub(super) fn topology_source(&mut self, source: &Node, config: &Node) -> Option<Node> {
+        let mut definition = self.flux_definition(config);
+        definition["topologySource"] = self.json(source);
+        let class = source.get_str("className").unwrap_or_default();
+        self.java_topology(&Origin::Flux { definition, groupings: Vec::new() }, class, source.span)
+    }
+
+    /// What a scenario replaces is neither constructed nor hosted.
+    pub(super) fn forget_class(&mut self, id: &str) {
+        self.hosted.components.remove(id);
+        self.java.iter_mut().for_each(|java| drop(java.vertices.remove(id)));
+    }
+
+    pub(super) fn forget_groupings(&mut self, bolt: &str) {
+        self.hosted.groupings.retain(|edge, _| edge.0 != bolt);
+        self.java.iter_mut().for_each(|java| java.groupings.retain(|edge, _| edge.0 != bolt));
+    }
+
+    /// Constructs every `class` of the document that is not hosted yet, if there are jars.
+    pub(super) fn construct_classes(&mut self, document: &mut Node) -> Option<()> {
+        let Some(span) = self.java.as_ref().map(|java| java.span) else { return Some(()) };
+        let config = document.get("config").cloned().unwrap_or(Node::empty_map(span));
+        let mut definition = self.flux_definition(&config);
+        let [spouts, bolts] = ["spouts", "bolts"].map(|section| self.vertices(document, section));
+        let (edges, groupings): (Vec<_>, Vec<_>) = self.groupings(document).into_iter().unzip();
+        let classes = spouts.iter().chain(&bolts).chain(&groupings);
+        let classes: Vec<_> = classes.filter_map(|object| object["className"].as_str()).collect();
+        if classes.is_empty() {
+            return Some(());
+        }
+        let classes = classes.join(", ");
+        (definition["spouts"], definition["bolts"]) = (spouts.into(), bolts.into());
+        let class_of = |id: &str| {
+            let entry = ["spouts", "bolts"].into_iter().find_map(|it| document.get(it)?.get(id));
+            Some(entry?.get("class")?.span)
+        };
+        let place = |id: Option<&str>| id.and_then(class_of).unwrap_or(span);
+        let imported = self.start_java(&Origin::Flux { definition, groupings }, &classes, place)?;
+        for component in &imported.topology.components {
+            let section = if component.is_spout() { "spouts" } else { "bolts" };
+            if let Some(entry) = document.get_mut(section).and_then(|it| it.get_mut(&component.id))
+            {
+                self.host(component, entry, &imported);
+            }
+        }
+        self.hosted
+            .groupings
+            .extend(edges.into_iter().zip(imported.groupings.into_iter().map(Some)));
+        Some(())
+    }
+
+    fn start_java(
+        &mut self,
+        origin: &Origin,
+        classes: &str,
+        place: impl Fn(Option<&str>) -> Span,
+    ) -> Option<Imported> {
+        self.may_start(format!("java, to run {classes}"))?;
+        match jvm::import(&self.java.as_ref()?.launch, origin) {
+            Ok(imported) => {
+                self.hosted.code.get_or_insert_with(|| Arc::clone(&imported.code));
+                Some(imported)
+            }
+            Err(error) => {
+                self.reader.refuse(Mistake::new(place(error.component()), error.to_string()))
+            }
+        }
+    }
+
+    /// Adds what a class declares to its entry, where the scenario does not say otherwise.
+    fn host(&mut self, component: &Component, entry: &mut Node, imported: &Imported) {
+        for key in ["window", "route"] {
+            if let Some((span, _)) = entry.entry(key) {
+                let message =
+                    format!("`{key}` has no effect on `{}`, whose real class runs", component.id);
+                self.reader.report(Mistake::new(*span, message).help("remove it"));
+            }
+        }
+        describe::add_declarations(entry, component);
+        match imported.commands.get(&component.id) {
+            Some(command) => describe::set_command(entry, command),
+            None => drop(
+                self.hosted
+                    .components
+                    .insert(component.id.clone(), Some(component.factory.clone())),
+            ),
+        }
+    }
+
+    fn flux_definition(&mut self, config: &Node) -> Json {
+        let beans = self.java.as_ref().map(|java| java.beans.clone()).unwrap_or_default();
+        let components: Json = beans.iter().map(|bean| self.json(bean)).collect();
+        json!({"config": self.json(config), "components": components, "spouts": [], "bolts": []})
+    }
+
+    fn vertices(&mut self, document: &Node, section: &str) -> Vec<Json> {
+        let entries = document.get(section).into_iter().flat_map(Node::entries);
+        let vertex = |(id, span, entry): (&str, Span, &Node)| {
+            let class =
+                entry.get_str("class").filter(|_| !self.hosted.components.contains_key(id))?;
+            let stated = self.java.as_ref()?.vertices.get(id).cloned();
+            let mut object = stated.unwrap_or(Node::empty_map(span));
+            object.set("id", Node::text(id, span));
+            object.set("className", Node::text(class, span));
+            if let Some(args) = Slot::new(id, entry).get("args") {
+                let args = Reader::list(args).into_iter().map(|arg| arg.node.clone());
+                object.set("constructorArgs", Node::list(args, span));
+            }
+            Some(self.json(&object))
+        };
+        entries.filter_map(vertex).collect()
+    }
+
+    fn groupings(&mut self, document: &Node) -> Vec<(EdgeId, Json)> {
+        let mut groupings = Vec::new();
+        for (id, span, bolt) in document.get("bolts").into_iter().flat_map(Node::entries) {
+            for input in Slot::new(id, bolt).get("inputs").map(Reader::list).unwrap_or_default() {
+                let edge = edge_id(id, input.node);
+                let class = input.node.get_str("class");
+                let Some(class) = class.filter(|_| !self.hosted.groupings.contains_key(&edge))
+                else {
+                    continue;
+                };
+                let stated = self.java.as_ref().and_then(|java| java.groupings.get(&edge));
+                let mut object = stated.cloned().unwrap_or(Node::empty_map(span));
+                for (key, text) in [("className", class), ("from", &edge.1), ("stream", &edge.2)] {
+                    object.set(key, Node::text(text, span));
+                }
+                groupings.push((edge, self.json(&object)));
+            }
+        }
+        groupings
+    }
+
+    fn json(&mut self, node: &Node) -> Json {
+        self.reader.value(node).unwrap_or_default().to_json()
+    }
+}
