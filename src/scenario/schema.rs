@@ -64,7 +64,7 @@ fn of_settings() -> Json {
             Setting::Whole(least, most) => {
                 json!({"type": ["integer", "null"], "minimum": least, "maximum": most})
             }
-            Setting::Seconds => json!({"type": ["number", "null"], "exclusiveMinimum": 0}),
+            Setting::Seconds(least) => json!({"type": ["number", "null"], "minimum": least}),
             Setting::Flag => json!({"type": ["boolean", "null"]}),
         };
         (name.to_owned(), schema)

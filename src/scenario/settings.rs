@@ -9,7 +9,8 @@ use crate::topology::{Config, MAX_TASKS, Value, keys};
 pub(super) enum Setting {
     /// A whole number within these bounds.
     Whole(u64, u64),
-    Seconds,
+    /// At least this many.
+    Seconds(f64),
     Flag,
 }
 
@@ -19,9 +20,9 @@ const TASKS: Setting = Setting::Whole(1, MAX_TASKS as u64);
 /// The settings that change a simulation.
 pub(super) const WELL_KNOWN: &[(&str, Setting)] = &[
     (keys::MAX_SPOUT_PENDING, Setting::Whole(0, i32::MAX as u64)),
-    (keys::MESSAGE_TIMEOUT_SECS, Setting::Seconds),
+    (keys::MESSAGE_TIMEOUT_SECS, Setting::Seconds(0.001)),
     (keys::ENABLE_MESSAGE_TIMEOUTS, Setting::Flag),
-    (keys::TICK_TUPLE_FREQ_SECS, Setting::Seconds),
+    (keys::TICK_TUPLE_FREQ_SECS, Setting::Seconds(0.0)),
     (keys::ACKER_EXECUTORS, Setting::Whole(0, MAX_TASKS as u64)),
     (keys::WORKERS, TASKS),
     (keys::MAX_TASK_PARALLELISM, POSITIVE),
@@ -29,7 +30,7 @@ pub(super) const WELL_KNOWN: &[(&str, Setting)] = &[
     ("topology.tasks", TASKS),
     ("topology.eventlogger.executors", Setting::Whole(0, MAX_TASKS as u64)),
     ("topology.disable.loadaware.messaging", Setting::Flag),
-    ("topology.subprocess.timeout.secs", Setting::Seconds),
+    ("topology.subprocess.timeout.secs", Setting::Seconds(0.001)),
     ("topology.tick.tuple.freq.ms", POSITIVE),
     ("topology.ctrl.buffer.size", POSITIVE),
     ("spout.single.thread", Setting::Flag),
@@ -64,11 +65,13 @@ impl Reader {
                 let wanted = || slot.wants(&format!("a whole number from {least} to {most}"));
                 fitting.map(Value::integer).or_else(|| self.refuse(wanted()))
             }
-            Setting::Seconds => match number {
-                Some(seconds) if (0.001..=f64::from(i32::MAX)).contains(&seconds) => {
+            Setting::Seconds(least) => match number {
+                Some(seconds) if (least..=f64::from(i32::MAX)).contains(&seconds) => {
                     Some(whole.map_or(Value::Double(seconds), Value::integer))
                 }
-                _ => self.refuse(slot.wants("a positive number of seconds, without a unit")),
+                _ => self.refuse(
+                    slot.wants(&format!("a number of seconds from {least} up, without a unit")),
+                ),
             },
         }
     }

@@ -63,6 +63,29 @@ fn a_definition_that_is_code_is_not_imported_without_exec() {
 }
 
 #[test]
+fn java_needs_its_jars_and_exec_unless_every_class_is_replaced() {
+    let project =
+        Project::with(&[("lib/a.jar", ""), ("t.flux", "spouts: [{id: s, className: a.Spout}]")]);
+    let refusals = [
+        ("topology: {main: a.Main}", "`jars` is missing"),
+        ("topology: {main: a.Main, jars: [b.jar]}", "`b.jar` does not exist"),
+        ("topology: {main: a.Main, jars: [other/*]}", "no jar matches"),
+        ("topology: {main: a.Main, jars: [lib/*]}", "to run a.Main\nhelp: if you trust"),
+        ("topology: {flux: t.flux, jars: [lib/a.jar]}", "to run a.Spout\nhelp: if you trust"),
+        ("{topology: {jars: lib/a.jar}, spouts: {s: {class: a.Own}}}", "to run a.Own"),
+    ];
+    for (scenario, says) in refusals {
+        project.write("s.yaml", scenario);
+        assert_says(&project.refusal("check s.yaml"), &[says]);
+    }
+    project.write(
+        "s.yaml",
+        "topology: {flux: t.flux, jars: lib/*}\nspouts: {s: {fields: v, values: 1}}",
+    );
+    assert_eq!(project.json("run s.yaml")["components"]["s"]["emitted"], 1);
+}
+
+#[test]
 fn the_reference_names_every_key_of_the_schema() {
     fn keys(schema: &serde_json::Value, found: &mut Vec<String>) {
         let properties = schema.get("type").and(schema["properties"].as_object());
