@@ -297,7 +297,7 @@ impl<T> Sheet<T> {
                 area.width,
             );
             if index == cursor.row && focused {
-                buffer.set_style(row_area, theme.cursor_row());
+                theme.highlight(row_area, buffer);
             }
         }
     }

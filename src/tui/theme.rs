@@ -1,6 +1,7 @@
 //! Colours and glyphs. Every colour is paired with a glyph or an attribute, so none is needed.
 
 use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier, Style};
 
 /// The terminal's background.
@@ -71,12 +72,19 @@ impl Theme {
         self.style(tone).bold().reversed()
     }
 
-    /// The row under the cursor in a focused list.
-    pub(super) fn cursor_row(self) -> Style {
-        match self.colours_on {
-            Some(Background::Dark) => Style::new().bg(Color::Indexed(237)),
-            Some(Background::Light) => Style::new().bg(Color::Indexed(254)),
-            None => Style::new().reversed(),
+    /// Marks the row under the cursor in a focused list.
+    pub(super) fn highlight(self, row: Rect, buffer: &mut Buffer) {
+        let (ink, paper) = match self.colours_on {
+            Some(Background::Dark) => (Color::Indexed(254), Color::Indexed(237)),
+            Some(Background::Light) => (Color::Indexed(234), Color::Indexed(254)),
+            None => return buffer.set_style(row, Style::new().reversed()),
+        };
+        for position in row.positions() {
+            let cell = buffer[position].set_bg(paper);
+            // The terminal's own ink would vanish if its background was guessed wrong.
+            if cell.fg == Color::Reset {
+                cell.set_fg(ink);
+            }
         }
     }
 

@@ -36,8 +36,10 @@ fn numbered(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Graph 
 
 fn draw(graph: &Graph, zoom: Zoom, look_of: impl Fn(Part) -> Look) -> String {
     let layout = Layout::new(graph, zoom);
-    let mut viewport = Viewport::default();
-    viewport.area = Rect::new(0, 0, layout.width() as u16, layout.height() as u16);
+    let mut viewport = Viewport {
+        area: Rect::new(0, 0, layout.width() as u16, layout.height() as u16),
+        ..Viewport::default()
+    };
     viewport.settle(&layout);
     let mut buffer = Buffer::empty(viewport.area);
     let theme = Theme { colours_on: None, ascii: false };
@@ -229,8 +231,7 @@ fn marks_need_no_colour_and_no_new_layout() {
 #[test]
 fn the_viewport_follows_the_selection() {
     let layout = Layout::new(&numbered(40, (1..40).map(|node| (node / 3, node))), Zoom::Roomy);
-    let mut viewport = Viewport::default();
-    viewport.area = Rect::new(3, 2, 38, 11);
+    let mut viewport = Viewport { area: Rect::new(3, 2, 38, 11), ..Viewport::default() };
     for part in layout.parts() {
         viewport.reveal(&layout, part);
         viewport.settle(&layout);

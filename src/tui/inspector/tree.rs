@@ -70,9 +70,10 @@ fn message_notes(scene: Scene, message: &MessageRecord) -> Vec<Note> {
             if ledger == 0 { "XOR 0".to_owned() } else { format!("XOR {ledger:016x}") }
         }),
     );
+    let label = if message.outcome.is_some() { "why" } else { "held up" };
     let mut notes = vec![Note::new(tone, format!("message {}", message.id), facts.join(" · "))];
     notes.extend(
-        trees.blame(message.root, now).map(|blame| Note::new(tone, "why", blame.sentence(plan))),
+        trees.blame(message.root, now).map(|blame| Note::new(tone, label, blame.sentence(plan))),
     );
 
     for earlier in trees.earlier_attempts(message).into_iter().take(MOST_EARLIER_ATTEMPTS) {

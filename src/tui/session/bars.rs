@@ -127,10 +127,14 @@ impl Session {
         if let Some(prompt) = &self.prompt {
             return paragraph(&self.prompt_hint(prompt), Tone::Muted);
         }
-        let mut lines = vec![one_line(&self.current.sentence, Tone::Plain)];
-        lines
-            .extend(self.message.iter().flat_map(|message| paragraph(&message.text, message.tone)));
-        lines
+        // While stepping, a sentence that grew and shrank would shake the inspector.
+        match &self.message {
+            None => vec![one_line(&self.current.sentence, Tone::Plain)],
+            Some(message) => {
+                let sentence = paragraph(&self.current.sentence, Tone::Plain).into_iter().take(2);
+                sentence.chain(paragraph(&message.text, message.tone)).collect()
+            }
+        }
     }
 
     fn prompt_hint(&self, prompt: &Prompt) -> String {

@@ -1,6 +1,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use crossterm::event::{MouseButton, MouseEventKind};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -155,6 +156,28 @@ fn a_click_on_the_timeline_goes_there() {
         .press("c")
         .click("━━━━━━━━━━━━━━━━━━━━")
         .shows("PAUSED step 0");
+}
+
+#[test]
+fn a_graph_too_tall_for_its_pane_pans_by_key_wheel_and_drag_or_is_enlarged() {
+    let mut screen = Screen::open("word-count", SMALL);
+    screen.press("z z z").shows("more ↓").lacks("sink ×2");
+    screen.press("J J J").shows("sink ×2").press("K K K").lacks("sink ×2");
+    for _ in 0..4 {
+        screen.point(MouseEventKind::ScrollDown, 2, 5);
+    }
+    screen.shows("sink ×2").point(MouseEventKind::Down(MouseButton::Left), 2, 3);
+    screen.point(MouseEventKind::Drag(MouseButton::Left), 2, 12).lacks("sink ×2");
+    screen.press("+").shows("source ×2").shows("sink ×2").lacks("Flink 1.7");
+}
+
+#[test]
+fn steps_fit_the_selection_and_can_follow_a_message() {
+    let mut screen = Screen::open("word-count", MEDIUM);
+    screen.click("sink ×2").press("t").shows("`sink` task");
+    screen.press("m").shows("message").shows("receiver values status");
+    screen.press("g").enter(":catch timeout").press("8").shows("2 ◆ on on timeout");
+    screen.press("j enter").shows("2 ◇ off").press("b").lacks("2 ◇ off");
 }
 
 #[test]

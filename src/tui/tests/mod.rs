@@ -89,13 +89,11 @@ impl Screen {
             .enumerate()
             .find_map(|(row, line)| Some((text::width(&line[..line.find(wanted)?]), row)));
         let (column, row) = found.unwrap_or_else(|| panic!("no `{wanted}` on:\n{text}"));
-        let kind = MouseEventKind::Down(MouseButton::Left);
-        self.send(Event::Mouse(MouseEvent {
-            kind,
-            column: column as u16,
-            row: row as u16,
-            modifiers: KeyModifiers::NONE,
-        }))
+        self.point(MouseEventKind::Down(MouseButton::Left), column as u16, row as u16)
+    }
+
+    fn point(&mut self, kind: MouseEventKind, column: u16, row: u16) -> &mut Self {
+        self.send(Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }))
     }
 
     fn resize(&mut self, (width, height): (u16, u16)) -> &mut Self {
