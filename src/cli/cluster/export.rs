@@ -1,0 +1,77 @@
+//! `stormglass export`: files that a real cluster's own tools take.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::notice;
+use crate::cli::common::{Verdict, print};
+use crate::cli::load::LoadArgs;
+use crate::cluster::{self, Binary, FlinkJob, Placement};
+use crate::plan::{self, Runtime};
+use crate::scenario::Scenario;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct ExportArgs {
+    /// A scenario, a Flux file, or the name of a bundled scenario
+    file: PathBuf,
+    /// What to write
+    #[arg(long, value_enum, ignore_case = true)]
+    to: Target,
+    /// Where to write it [default: NAME-flux/ or NAME.jar]
+    #[arg(long, short, value_name = "PATH")]
+    output: Option<PathBuf>,
+    /// Ship this build of stormglass, for a cluster on another platform
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+    #[command(flatten)]
+    load: LoadArgs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Target {
+    /// A folder with a Flux file and its resources, for Storm 2.8
+    #[value(alias = "storm")]
+    Flux,
+    /// A job jar, for `flink run` of Flink 2
+    Flink,
+}
+
+pub(crate) fn export(args: ExportArgs) -> color_eyre::Result<Verdict> {
+    let scenario = args.load.load(&args.file)?;
+    let binary = Binary::find(args.binary.as_deref())?;
+    let output = |suffix| {
+        args.output.clone().unwrap_or_else(|| format!("{}{suffix}", scenario.name()).into())
+    };
+    let instructions = match args.to {
+        Target::Flux => for_storm(&scenario, &binary, &output("-flux"))?,
+        Target::Flink => for_flink(&scenario, &binary, &output(".jar"))?,
+    };
+    notice::of_what_is_left_out(&scenario);
+    let label = if binary.platform.system == "linux" { "note" } else { "warning" };
+    let platform = binary.platform;
+    notice::say(
+        label,
+        &format!("the export holds a stormglass for {platform}; for other workers, use --binary"),
+    );
+    print(&instructions)?;
+    Ok(Verdict::Passed)
+}
+
+fn for_storm(scenario: &Scenario, binary: &Binary, folder: &Path) -> color_eyre::Result<String> {
+    plan::build(&scenario.topology, Runtime::Storm)?;
+    cluster::export_flux(scenario, binary, folder)?;
+    Ok(format!(
+        "Wrote topology.yaml, resources/ and topology.jar in {}. To run it there:\n  \
+         storm jar topology.jar org.apache.storm.flux.Flux topology.yaml \
+         --artifacts org.apache.storm:flux-core:2.8.4\n",
+        folder.display()
+    ))
+}
+
+fn for_flink(scenario: &Scenario, binary: &Binary, jar: &Path) -> color_eyre::Result<String> {
+    let plan = plan::build(&scenario.topology, Runtime::Flink2)?;
+    let job = FlinkJob::prepare(scenario, &plan, None, &|text| notice::say("note", text))?;
+    job.write_jar(jar, binary, Placement::Shipped, &BTreeSet::new())?;
+    notice::of_delivery_on_flink(scenario);
+    Ok(format!("Wrote {0}. To run it:\n  flink run {0}\n", jar.display()))
+}

@@ -1,0 +1,57 @@
+//! What a user should know before a topology leaves the simulator.
+
+use std::io::{self, Write};
+
+use crate::components::Behaviour;
+use crate::scenario::Scenario;
+use crate::topology::{Component, keys};
+
+pub(super) fn say(label: &str, text: &str) {
+    // A closed stderr must not stop a job.
+    let _ = writeln!(io::stderr(), "{label}: {text}");
+}
+
+pub(super) fn of_what_is_left_out(scenario: &Scenario) {
+    let components = &scenario.topology.components;
+    let is_timed = |component: &Component| component.latency.is_some() || component.concurrency > 1;
+    let left_out = [
+        ("the scenario's faults", !scenario.faults.is_empty()),
+        ("`latency` and `concurrency`", components.iter().any(is_timed)),
+        ("limits in steps", scenario.until.steps.is_some()),
+    ];
+    for (what, _) in left_out.into_iter().filter(|&(_, is_used)| is_used) {
+        say("note", &format!("{what} are for simulation only, and are left out"));
+    }
+    if let Some(assumed) = names(components.iter().filter(|component| component.assumed)) {
+        say(
+            "warning",
+            &format!("the behaviour of {assumed} is assumed, and the cluster will run that guess"),
+        );
+    }
+}
+
+pub(super) fn of_delivery_on_flink(scenario: &Scenario) {
+    let tracks = |spout: &&Component| match scenario.behaviours.get(&spout.id) {
+        Some(Behaviour::Data(data)) => data.reliable,
+        Some(Behaviour::Script(script)) => script.script.text.contains("emit_with_id"),
+        // There is no telling what other code does.
+        _ => true,
+    };
+    let spouts = scenario.topology.components.iter().filter(|component| component.is_spout());
+    let has_ackers = scenario.topology.config.count(keys::ACKER_EXECUTORS) != Some(0);
+    if let Some(spouts) = names(spouts.filter(tracks)).filter(|_| has_ackers) {
+        say(
+            "warning",
+            &format!(
+                "on Flink, delivery is at most once: {spouts} will never hear an ack or a fail, so \
+                 nothing is replayed. There are no checkpoints, so an error or a lost TaskManager \
+                 fails the job, and the bolts' state is gone."
+            ),
+        );
+    }
+}
+
+fn names<'c>(components: impl Iterator<Item = &'c Component>) -> Option<String> {
+    let names: Vec<String> = components.map(|it| format!("`{}`", it.id.escape_debug())).collect();
+    (!names.is_empty()).then(|| names.join(", "))
+}

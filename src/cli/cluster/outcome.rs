@@ -1,0 +1,273 @@
+//! What a real job did, and whether that meets the scenario's expectations.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::{Value as Json, json};
+use unicode_width::UnicodeWidthStr;
+
+use crate::analysis::{Check, Checker, Expectation};
+use crate::cli::report::printable;
+use crate::cluster::{Counters, ReceivedTuple};
+use crate::engine::Status;
+use crate::plan::{NodeIx, Plan};
+use crate::scenario::Scenario;
+use crate::topology::TaskId;
+
+pub(super) enum Ending {
+    Finished,
+    Failed(String),
+    /// Cancelled by Ctrl-C.
+    Interrupted,
+    Detached,
+}
+
+/// Gathers what the job's client says.
+pub(super) struct Outcome {
+    plan: Arc<Plan>,
+    /// Those on what a bolt receives, which are all that a real job can show.
+    expectations: Vec<Expectation>,
+    skipped: usize,
+    checker: Checker,
+    received: BTreeMap<NodeIx, Vec<Json>>,
+    node_of_task: BTreeMap<TaskId, NodeIx>,
+    complete_tasks: BTreeSet<TaskId>,
+    job_id: Option<String>,
+    pub counters: Counters,
+}
+
+/// The result as `--format json` gives it. Its `Display` is the text form.
+#[derive(Serialize)]
+pub(super) struct JobReport {
+    job_id: Option<String>,
+    status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+    pub passed: bool,
+    components: IndexMap<String, ComponentCounts>,
+    received: IndexMap<String, Vec<Json>>,
+    expectations: ExpectationCounts,
+}
+
+#[derive(Serialize)]
+struct ComponentCounts {
+    emitted: u64,
+    executed: u64,
+    tasks: Vec<TaskCounts>,
+}
+
+#[derive(Serialize)]
+struct TaskCounts {
+    id: TaskId,
+    emitted: u64,
+    executed: u64,
+}
+
+#[derive(Default, Serialize)]
+struct ExpectationCounts {
+    checked: usize,
+    skipped: usize,
+    failures: Vec<String>,
+}
+
+impl Outcome {
+    /// The tuples that the bolts in `collect` receive will be part of the report.
+    pub fn new(scenario: &Scenario, plan: &Arc<Plan>, collect: BTreeSet<NodeIx>) -> Self {
+        let applicable = scenario.expectations.iter().filter(|it| it.applies_to(plan.runtime));
+        let (expectations, skipped): (Vec<_>, Vec<_>) =
+            applicable.cloned().partition(|it| matches!(it.check, Check::Received { .. }));
+        Self {
+            plan: Arc::clone(plan),
+            checker: Checker::new(plan, &expectations),
+            expectations,
+            skipped: skipped.len(),
+            received: collect.into_iter().map(|bolt| (bolt, Vec::new())).collect(),
+            node_of_task: plan.tasks.iter().filter_map(|it| Some((it.id?, it.node))).collect(),
+            complete_tasks: BTreeSet::new(),
+            job_id: None,
+            counters: Counters::default(),
+        }
+    }
+
+    /// The bolts whose tuples the job must send back.
+    pub fn reporting_bolts(&self) -> BTreeSet<NodeIx> {
+        let positions = self.plan.topology.positions();
+        let expected =
+            self.expectations.iter().filter_map(|expectation| match &expectation.check {
+                Check::Received { at, .. } => positions.get(&**at),
+                _ => None,
+            });
+        expected.chain(self.received.keys()).copied().collect()
+    }
+
+    pub fn submitted(&mut self, job_id: String) {
+        self.job_id = Some(job_id);
+    }
+
+    pub fn collected(&mut self, task: TaskId) {
+        self.complete_tasks.insert(task);
+    }
+
+    pub fn receive(&mut self, task: TaskId, tuple: ReceivedTuple) {
+        let ReceivedTuple { stream, source_task, values } = tuple;
+        let node = self.node_of_task[&task];
+        self.checker.receive(node, stream, source_task, &values);
+        if let Some(received) = self.received.get_mut(&node) {
+            let schema = &self.plan.streams[stream];
+            received.push(json!({
+                "task": task,
+                "component": schema.component,
+                "stream": schema.stream,
+                "source_task": source_task,
+                "values": values.iter().map(|value| value.to_json()).collect::<Json>(),
+            }));
+        }
+    }
+
+    pub fn progress(&self) -> String {
+        let total = |count: fn(&Counters, TaskId) -> u64| -> u64 {
+            self.node_of_task.keys().map(|&task| count(&self.counters, task)).sum()
+        };
+        format!(
+            "{} tuples emitted, {} executed",
+            total(Counters::emitted),
+            total(Counters::executed)
+        )
+    }
+
+    pub fn report(self, ending: Ending) -> JobReport {
+        let unchecked = ExpectationCounts {
+            skipped: self.skipped + self.expectations.len(),
+            ..Default::default()
+        };
+        let (status, error, expectations) = match ending {
+            Ending::Finished => ("finished", None, self.check()),
+            Ending::Failed(reason) => ("failed", Some(reason), unchecked),
+            Ending::Interrupted => ("cancelled", None, unchecked),
+            Ending::Detached => ("detached", None, unchecked),
+        };
+        let name = |node: NodeIx| self.plan.nodes[node].name.clone();
+        // Short of the end there are only the last numbers that a heartbeat happened to bring.
+        let counted = if status == "finished" { 0..self.plan.nodes.len() } else { 0..0 };
+        JobReport {
+            job_id: self.job_id.clone(),
+            status,
+            passed: error.is_none() && expectations.failures.is_empty(),
+            error,
+            components: counted.map(|node| (name(node), self.counts(node))).collect(),
+            received: self.received.into_iter().map(|(node, rows)| (name(node), rows)).collect(),
+            expectations,
+        }
+    }
+
+    fn task_ids(&self, node: NodeIx) -> impl Iterator<Item = TaskId> {
+        self.plan.tasks[self.plan.nodes[node].tasks.clone()].iter().filter_map(|task| task.id)
+    }
+
+    fn counts(&self, node: NodeIx) -> ComponentCounts {
+        let task = |id| TaskCounts {
+            id,
+            emitted: self.counters.emitted(id),
+            executed: self.counters.executed(id),
+        };
+        let tasks: Vec<TaskCounts> = self.task_ids(node).map(task).collect();
+        ComponentCounts {
+            emitted: tasks.iter().map(|task| task.emitted).sum(),
+            executed: tasks.iter().map(|task| task.executed).sum(),
+            tasks,
+        }
+    }
+
+    fn check(&self) -> ExpectationCounts {
+        let overflowed =
+            |&bolt: &NodeIx| !self.task_ids(bolt).all(|it| self.complete_tasks.contains(&it));
+        let complain = |bolt: NodeIx| {
+            format!(
+                "`{}` received more than a job's result can carry back, so nothing was checked: \
+                 use less input, or neither expect nor collect there",
+                self.plan.nodes[bolt].name
+            )
+        };
+        let mut failures: Vec<String> =
+            self.reporting_bolts().into_iter().filter(overflowed).map(complain).collect();
+        let checked = if failures.is_empty() { self.expectations.len() } else { 0 };
+        if checked > 0 {
+            let verdict = self.checker.verdict(Status::Drained, 0, &[], &[], &[]);
+            failures.extend(verdict.iter().map(ToString::to_string));
+        }
+        ExpectationCounts {
+            checked,
+            skipped: self.skipped + self.expectations.len() - checked,
+            failures,
+        }
+    }
+}
+
+impl fmt::Display for JobReport {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines = |text: &str| text.lines().map(printable).collect::<Vec<_>>().join("\n  ");
+        match (&self.job_id, &self.error) {
+            (Some(id), None) if self.status == "detached" => return writeln!(out, "{id}"),
+            (Some(id), None) => writeln!(out, "job {id} {}", self.status)?,
+            (Some(id), Some(error)) => writeln!(out, "job {id} failed:\n  {}", lines(error))?,
+            (None, error) => {
+                writeln!(
+                    out,
+                    "Flink did not take the job:\n  {}",
+                    lines(error.as_deref().unwrap_or(""))
+                )?;
+            }
+        }
+        if self.components.is_empty() {
+            return Ok(());
+        }
+        self.write_counts(out)?;
+        for (bolt, tuples) in &self.received {
+            writeln!(out, "\n{} received:", printable(bolt))?;
+            for tuple in tuples {
+                writeln!(
+                    out,
+                    "  task {}  {}",
+                    tuple["task"],
+                    printable(&tuple["values"].to_string())
+                )?;
+            }
+        }
+        let ExpectationCounts { checked, skipped, failures } = &self.expectations;
+        failures.iter().try_for_each(|failure| write!(out, "\n✗ {}\n", lines(failure)))?;
+        if *checked > 0 {
+            writeln!(out, "\nexpectations met: {} of {checked}", checked - failures.len())?;
+        }
+        if *skipped > 0 {
+            writeln!(
+                out,
+                "expectations skipped: {skipped} (a real job shows only what its bolts receive)"
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl JobReport {
+    fn write_counts(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = || {
+            ["component".to_owned()]
+                .into_iter()
+                .chain(self.components.keys().map(|it| printable(it)))
+        };
+        let width = names().map(|name| name.width()).max().unwrap_or(0);
+        let row = |it: &ComponentCounts| {
+            format!("{:>5}  {:>10}  {:>10}", it.tasks.len(), it.executed, it.emitted)
+        };
+        let rows = ["tasks    executed     emitted".to_owned()]
+            .into_iter()
+            .chain(self.components.values().map(row));
+        writeln!(out)?;
+        names().zip(rows).try_for_each(|(name, row)| {
+            writeln!(out, "  {name}{}  {row}", " ".repeat(width - name.width()))
+        })
+    }
+}

@@ -1,0 +1,169 @@
+//! `stormglass submit`: runs the `flink2` plan on a real Flink, and follows it.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use color_eyre::eyre::bail;
+use indicatif::ProgressBar;
+
+use super::notice;
+use super::outcome::{Ending, Outcome};
+use crate::cli::common::{Format, Verdict, interrupted, print, print_json};
+use crate::cli::load::LoadArgs;
+use crate::cli::report::printable;
+use crate::cluster::{Address, Binary, Client, FlinkJob, JobEvent, Placement, RemoteCluster};
+use crate::plan::{self, NodeIx, Plan, Role, Runtime};
+
+const LOOK_UP_EVERY: Duration = Duration::from_millis(100);
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct SubmitArgs {
+    /// A scenario, a Flux file, or the name of a bundled scenario
+    file: PathBuf,
+    /// The engine to run on; for Storm, use `export --to flux`
+    #[arg(long, value_name = "ENGINE", value_parser = ["flink"], ignore_case = true, default_value = "flink")]
+    to: String,
+    /// The JobManager's web address [default: a MiniCluster inside this command]
+    #[arg(long, value_name = "HOST:PORT")]
+    address: Option<Address>,
+    /// Leave the job running, and print its id
+    #[arg(long, requires = "address", conflicts_with = "collect")]
+    detach: bool,
+    /// Report every tuple that this bolt receives
+    #[arg(long, value_name = "BOLT")]
+    collect: Vec<String>,
+    /// Ship this build of stormglass, for a cluster on another platform
+    #[arg(long, value_name = "FILE", requires = "address")]
+    binary: Option<PathBuf>,
+    /// Set one of Flink's own options, such as restart-strategy.type=fixed-delay
+    #[arg(short = 'D', value_name = "KEY=VALUE", value_parser = setting)]
+    flink_settings: Vec<(String, String)>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    load: LoadArgs,
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE")?;
+    Ok((key.to_owned(), value.to_owned()))
+}
+
+pub(crate) fn submit(args: SubmitArgs) -> color_eyre::Result<Verdict> {
+    let scenario = args.load.load_to_run(&args.file)?;
+    let plan = Arc::new(plan::build(&scenario.topology, Runtime::Flink2)?);
+    let mut outcome = Outcome::new(&scenario, &plan, bolts_named(&plan, &args.collect)?);
+    let binary = Binary::find(args.binary.as_deref())?;
+    let cluster = args.address.as_ref().map(RemoteCluster::ask).transpose()?;
+    if let Some(cluster) = &cluster {
+        binary.check_runs_on(cluster.platform)?;
+        warn_of_too_few_slots(&plan, cluster);
+    }
+    let version = cluster.as_ref().map(|cluster| &*cluster.version);
+    let job = FlinkJob::prepare(&scenario, &plan, version, &|text| notice::say("note", text))?;
+
+    // From here on Ctrl-C must leave no files or job behind.
+    let interrupted = interrupted();
+    let scratch = tempfile::Builder::new().prefix("stormglass-").tempdir()?;
+    let jar = scratch.path().join("job.jar");
+    let placement =
+        if cluster.is_some() { Placement::Shipped } else { Placement::InPlace(scratch.path()) };
+    let reporting = if args.detach { BTreeSet::new() } else { outcome.reporting_bolts() };
+    job.write_jar(&jar, &binary, placement, &reporting)?;
+    notice::of_what_is_left_out(&scenario);
+    notice::of_delivery_on_flink(&scenario);
+    if interrupted.load(Ordering::Relaxed) {
+        bail!("interrupted before anything was submitted");
+    }
+    let client =
+        Client::start(&job, &jar, args.address.as_ref(), args.detach, &args.flink_settings)?;
+    let ending = follow(client, &args, &mut outcome)?;
+    let report = outcome.report(ending);
+    match args.format {
+        Format::Text => print(&report.to_string())?,
+        Format::Json => print_json(&report)?,
+    }
+    Ok(Verdict::passed_if(report.passed))
+}
+
+fn bolts_named(plan: &Plan, names: &[String]) -> color_eyre::Result<BTreeSet<NodeIx>> {
+    let bolts = || plan.nodes.iter().enumerate().filter(|(_, node)| node.role == Role::Bolt);
+    let find = |name: &String| match bolts().find(|(_, node)| node.name == *name) {
+        Some((at, _)) => Ok(at),
+        None => {
+            let known: Vec<String> = bolts().map(|(_, node)| printable(&node.name)).collect();
+            bail!(
+                "--collect: there is no bolt `{}`; the bolts are {}",
+                printable(name),
+                known.join(", ")
+            )
+        }
+    };
+    names.iter().map(find).collect()
+}
+
+/// Only a warning, because some clusters start TaskManagers on demand.
+fn warn_of_too_few_slots(plan: &Plan, cluster: &RemoteCluster) {
+    let needed = plan.nodes.iter().map(|node| node.tasks.len() as u64).max().unwrap_or(0);
+    if needed > cluster.free_slots {
+        let free = cluster.free_slots;
+        notice::say(
+            "warning",
+            &format!("the job needs {needed} slots and {free} are free, so it will wait for more"),
+        );
+    }
+}
+
+fn follow(
+    mut client: Client,
+    args: &SubmitArgs,
+    outcome: &mut Outcome,
+) -> color_eyre::Result<Ending> {
+    let spinner = ProgressBar::new_spinner().with_message("starting Flink's client");
+    let tell = |line: &str| spinner.suspend(|| drop(writeln!(io::stderr(), "{}", printable(line))));
+    let (mut last_state, mut is_cancelling) = (String::new(), false);
+    loop {
+        spinner.tick();
+        if !is_cancelling && interrupted().load(Ordering::Relaxed) {
+            is_cancelling = true;
+            tell("cancelling the job");
+            client.cancel();
+        }
+        match client.next(LOOK_UP_EVERY)? {
+            None => {}
+            Some(JobEvent::Printed(line)) => tell(&line),
+            Some(JobEvent::Submitted { id }) => {
+                tell(&match &args.address {
+                    Some(address) => format!("submitted job {id}: http://{address}/#/job/{id}"),
+                    None => format!("submitted job {id} to an embedded MiniCluster"),
+                });
+                outcome.submitted(id);
+                if args.detach {
+                    return Ok(Ending::Detached);
+                }
+            }
+            Some(JobEvent::Progress { state, counters }) => {
+                if state != last_state {
+                    tell(&format!("the job is {state}"));
+                    last_state = state;
+                }
+                outcome.counters = counters;
+                spinner.set_message(outcome.progress());
+            }
+            Some(JobEvent::Collected { task }) => outcome.collected(task),
+            Some(JobEvent::Received { task, tuple }) => outcome.receive(task, tuple),
+            Some(JobEvent::Finished { counters }) => {
+                outcome.counters = counters;
+                return Ok(Ending::Finished);
+            }
+            Some(JobEvent::Failed { reason }) => return Ok(Ending::Failed(reason)),
+            Some(JobEvent::Cancelled {}) if is_cancelling => return Ok(Ending::Interrupted),
+            Some(JobEvent::Cancelled {}) => return Ok(Ending::Failed("it was cancelled".into())),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! What stands between a scenario and a real cluster.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::components::jvm::toolchain::ToolchainError;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ClusterError {
+    #[error(transparent)]
+    Toolchain(#[from] ToolchainError),
+    #[error("{}: {reason}", path.display())]
+    File { path: PathBuf, reason: io::Error },
+    #[error(
+        "no Flink cluster answers at {address} ({reason}): give the host and port of its web UI"
+    )]
+    Unreachable { address: String, reason: String },
+    #[error("{what} is Flink {version}, and stormglass needs Flink 2")]
+    NotFlink2 { what: String, version: String },
+    #[error(
+        "the cluster runs Flink {cluster}, but FLINK_HOME holds {home}: point it at the cluster's \
+         version, or unset it to have Maven fetch that"
+    )]
+    OtherFlink { cluster: String, home: String },
+    #[error(
+        "FLINK_HOME is {}, which has no lib/flink-dist-*.jar: point it at a Flink 2 distribution, \
+         or unset it to have Maven fetch Flink", .0.display()
+    )]
+    NoFlinkJar(PathBuf),
+    #[error("{} is not a program: --binary takes a build of stormglass", .0.display())]
+    NotABinary(PathBuf),
+    #[error(
+        "{} is built for {binary}, but the cluster runs on {cluster}: give --binary a build of \
+         stormglass for that", path.display()
+    )]
+    WrongPlatform { path: PathBuf, binary: String, cluster: String },
+    #[error(
+        "the program of `{component}` runs in {}, which holds more than {limit} and is too much to \
+         ship: move the program to a folder of its own, and name that in `cwd`", folder.display()
+    )]
+    FolderTooLarge { component: String, folder: PathBuf, limit: &'static str },
+    #[error("`{component}` cannot be exported: {reason}")]
+    NotExportable { component: String, reason: &'static str },
+    #[error("{} holds a topology or resources that no export wrote: choose another --output", .0.display())]
+    WouldOverwrite(PathBuf),
+    #[error("the Flink client ended without a result; its last lines are above")]
+    ClientDied,
+}
+
+/// For `map_err`: says which file an error is about.
+pub(super) fn at(path: &Path) -> impl FnOnce(io::Error) -> ClusterError {
+    move |reason| ClusterError::File { path: path.to_owned(), reason }
+}

@@ -1,0 +1,195 @@
+//! The files that travel with a topology: this binary, the shipment, data files and programs.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::error::{ClusterError, at};
+use super::platform::Binary;
+use super::shipment::{self, Shipment};
+use crate::components::{Behaviour, Data, RowSource};
+use crate::scenario::Scenario;
+
+pub(super) const BINARY_NAME: &str = "stormglass";
+const MAX_FOLDER_BYTES: u64 = 256 << 20;
+const MAX_FOLDER_FILES: usize = 20_000;
+const FOLDER_LIMIT: &str = "256 MB or 20,000 files";
+/// Build output, which no program needs. Hidden files stay behind too: they often hold secrets.
+const LEFT_BEHIND: [&str; 2] = ["target", "__pycache__"];
+
+pub(super) enum Content {
+    File(PathBuf),
+    Bytes(Vec<u8>),
+}
+
+/// Files by their relative paths, written with `/`.
+pub(super) type Files = BTreeMap<String, Content>;
+
+/// For a cluster on this machine: the shipment alone, which points at files where they are.
+pub(super) fn in_place(scenario: &Scenario) -> Result<Files, ClusterError> {
+    let mut shipment = Shipment::of(scenario);
+    for behaviour in shipment.components.iter_mut().filter_map(|it| it.behaviour.as_mut()) {
+        let (path, whole) = match behaviour {
+            Behaviour::Data(Data { source: RowSource::File(path), .. }) => {
+                let whole = scenario.folder.join(&*path);
+                (path, whole)
+            }
+            Behaviour::Command(command) => {
+                let whole = Path::new(".").join(&command.cwd);
+                (&mut command.cwd, whole)
+            }
+            _ => continue,
+        };
+        *path = std::path::absolute(&whole).map_err(at(&whole))?;
+    }
+    with_shipment(Files::new(), &shipment)
+}
+
+/// For any other cluster: everything, under paths of its own. `output` is never shipped.
+pub(super) fn to_ship(
+    scenario: &Scenario,
+    binary: &Binary,
+    output: Option<&Path>,
+) -> Result<Files, ClusterError> {
+    let mut shipment = Shipment::of(scenario);
+    let mut files = Files::from([(BINARY_NAME.to_owned(), Content::File(binary.path.clone()))]);
+    let mut folders: BTreeMap<PathBuf, String> = BTreeMap::new();
+    for (nth, component) in shipment.components.iter_mut().enumerate() {
+        match &mut component.behaviour {
+            Some(Behaviour::Data(Data { source: RowSource::File(path), .. })) => {
+                let name = format!("data/{nth}/{}", path.file_name().unwrap_or_default().display());
+                files.insert(name.clone(), Content::File(scenario.folder.join(&*path)));
+                *path = name.into();
+            }
+            Some(Behaviour::Command(command)) => {
+                let folder = Path::new(".").join(&command.cwd);
+                let folder = folder.canonicalize().map_err(at(&folder))?;
+                if !folders.contains_key(&folder) {
+                    let prefix = format!("programs/{nth}");
+                    for (name, file) in program_files(&component.id, &folder, output)? {
+                        let name = format!("{prefix}/{name}");
+                        shipment
+                            .executables
+                            .extend(is_executable(&file).then(|| name.clone().into()));
+                        files.insert(name, Content::File(file));
+                    }
+                    // Archives hold only files, and even an empty folder must exist to run in.
+                    files.insert(format!("{prefix}/.keep"), Content::Bytes(Vec::new()));
+                    folders.insert(folder.clone(), prefix);
+                }
+                command.cwd = folders[&folder].clone().into();
+            }
+            _ => {}
+        }
+    }
+    with_shipment(files, &shipment)
+}
+
+fn with_shipment(mut files: Files, shipment: &Shipment) -> Result<Files, ClusterError> {
+    let bytes = shipment.to_bytes().map_err(at(shipment::FILE_NAME.as_ref()))?;
+    files.insert(shipment::FILE_NAME.to_owned(), Content::Bytes(bytes));
+    Ok(files)
+}
+
+fn program_files(
+    component: &str,
+    folder: &Path,
+    output: Option<&Path>,
+) -> Result<Vec<(String, PathBuf)>, ClusterError> {
+    let output = output.and_then(|output| output.canonicalize().ok());
+    let is_shipped = |path: &Path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_export = path.join("resources").join(shipment::FILE_NAME).exists();
+        !(name.starts_with('.')
+            || LEFT_BEHIND.contains(&&*name)
+            || is_export
+            || output.as_deref() == Some(path))
+    };
+    let (mut files, mut bytes) = (Vec::new(), 0);
+    for file in FilesUnder::new(folder, is_shipped) {
+        let (name, path) = file?;
+        bytes += path.metadata().map_err(at(&path))?.len();
+        files.push((name, path));
+        if bytes > MAX_FOLDER_BYTES || files.len() > MAX_FOLDER_FILES {
+            let (component, folder) = (component.to_owned(), folder.to_owned());
+            return Err(ClusterError::FolderTooLarge { component, folder, limit: FOLDER_LIMIT });
+        }
+    }
+    Ok(files)
+}
+
+/// The regular files under a folder, each with its relative name. Links to folders are not followed.
+pub(super) struct FilesUnder<F> {
+    pending: Vec<(String, PathBuf)>,
+    admits: F,
+}
+
+impl<F: Fn(&Path) -> bool> FilesUnder<F> {
+    pub fn new(folder: &Path, admits: F) -> Self {
+        Self { pending: vec![(String::new(), folder.to_owned())], admits }
+    }
+
+    fn open(&mut self, name: &str, folder: &Path) -> std::io::Result<()> {
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let path = entry.path();
+            if (entry.file_type()?.is_dir() || path.is_file()) && (self.admits)(&path) {
+                let name = format!("{name}/{}", entry.file_name().display());
+                self.pending.push((name.trim_start_matches('/').to_owned(), path));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<F: Fn(&Path) -> bool> Iterator for FilesUnder<F> {
+    type Item = Result<(String, PathBuf), ClusterError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let (name, path) = self.pending.pop()?;
+            if !path.is_dir() {
+                return Some(Ok((name, path)));
+            }
+            if let Err(reason) = self.open(&name, &path) {
+                return Some(Err(at(&path)(reason)));
+            }
+        }
+    }
+}
+
+pub(super) fn write_folder(files: &Files, folder: &Path) -> Result<(), ClusterError> {
+    for (name, content) in files {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(at(folder))?;
+        match content {
+            Content::Bytes(bytes) => fs::write(&path, bytes).map_err(at(&path))?,
+            Content::File(source) => drop(fs::copy(source, &path).map_err(at(&path))?),
+        }
+    }
+    Ok(())
+}
+
+/// The same files inside a folder.
+pub(super) fn under(folder: &str, files: Files) -> Files {
+    files.into_iter().map(|(name, content)| (format!("{folder}/{name}"), content)).collect()
+}
+
+#[cfg(unix)]
+fn is_executable(file: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    file.metadata().is_ok_and(|it| it.permissions().mode() & 0o100 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Path) -> bool {
+    false
+}
+
+/// If it fails, starting the file will say so.
+pub(super) fn make_executable(file: &Path) {
+    #[cfg(unix)]
+    let _ = fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(0o755));
+    #[cfg(not(unix))]
+    let _ = file;
+}

@@ -1,0 +1,144 @@
+//! Asks a Flink cluster what it is, before anything is built for it.
+
+use std::fmt;
+use std::io::{self, Read, Write};
+use std::net::{TcpStream, ToSocketAddrs};
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde_json::Value as Json;
+
+use super::ClusterError;
+use super::platform::Platform;
+
+const DEFAULT_PORT: u16 = 8081;
+const PATIENCE: Duration = Duration::from_secs(5);
+const MAX_ANSWER_BYTES: u64 = 1 << 20;
+
+/// Where a JobManager serves its REST API and web UI.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Address {
+    pub host: String,
+    pub port: u16,
+}
+
+/// What a cluster says of itself.
+#[derive(Clone, Debug)]
+pub(crate) struct RemoteCluster {
+    pub version: String,
+    pub free_slots: u64,
+    pub platform: Platform,
+}
+
+impl FromStr for Address {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.starts_with("https://") {
+            return Err("TLS is not supported: use `export --to flink` and `flink run`");
+        }
+        let text = text.strip_prefix("http://").unwrap_or(text).trim_end_matches(['/', '#']);
+        let (host, port) = match text.rsplit_once(':').filter(|_| !text.ends_with(']')) {
+            Some((host, port)) => (host, port.parse().ok()),
+            None => (text, Some(DEFAULT_PORT)),
+        };
+        let host = host.trim_start_matches('[').trim_end_matches(']');
+        let is_host = host.chars().all(|it| it.is_ascii_alphanumeric() || "-._:".contains(it));
+        match port.filter(|_| is_host && !host.is_empty()) {
+            Some(port) => Ok(Self { host: host.to_owned(), port }),
+            None => Err("expected HOST or HOST:PORT, such as localhost:8081"),
+        }
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (open, close) = if self.host.contains(':') { ("[", "]") } else { ("", "") };
+        write!(out, "{open}{}{close}:{}", self.host, self.port)
+    }
+}
+
+impl RemoteCluster {
+    pub fn ask(address: &Address) -> Result<Self, ClusterError> {
+        let unreachable =
+            |reason: String| ClusterError::Unreachable { address: address.to_string(), reason };
+        let get = |path| address.get(path).map_err(|error| unreachable(error.to_string()));
+        let overview = get("/overview")?;
+        // The version goes into Maven coordinates, so it must be nothing but a version.
+        let is_version =
+            |text: &&str| text.chars().all(|it| it.is_ascii_alphanumeric() || ".-".contains(it));
+        let Some(version) = overview["flink-version"].as_str().filter(is_version) else {
+            return Err(unreachable("what listens there is not a JobManager".into()));
+        };
+        require_flink_2(&format!("the cluster at {address}"), version)?;
+        let environment = get("/jobmanager/environment")?;
+        // Flink does not tell its operating system. Only this machine's is known for sure.
+        let system = if address.is_loopback() { std::env::consts::OS } else { "linux" };
+        Ok(Self {
+            version: version.to_owned(),
+            free_slots: overview["slots-available"].as_u64().unwrap_or(0),
+            platform: Platform::of_jvm(system, environment["jvm"]["arch"].as_str().unwrap_or("")),
+        })
+    }
+}
+
+pub(super) fn require_flink_2(what: &str, version: &str) -> Result<(), ClusterError> {
+    if version.starts_with("2.") {
+        return Ok(());
+    }
+    Err(ClusterError::NotFlink2 { what: what.to_owned(), version: version.to_owned() })
+}
+
+impl Address {
+    fn is_loopback(&self) -> bool {
+        self.host == "localhost"
+            || self.host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
+    }
+
+    fn connect(&self) -> io::Result<TcpStream> {
+        let mut outcome = Err(io::Error::other("the name has no address"));
+        for address in (&*self.host, self.port).to_socket_addrs()? {
+            outcome = TcpStream::connect_timeout(&address, PATIENCE);
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        outcome
+    }
+
+    /// `Null` if the answer is not JSON. HTTP/1.0 keeps it in one piece, ended by closing.
+    fn get(&self, path: &str) -> io::Result<Json> {
+        let mut socket = self.connect()?;
+        socket.set_read_timeout(Some(PATIENCE))?;
+        socket.write_all(format!("GET {path} HTTP/1.0\r\nHost: {self}\r\n\r\n").as_bytes())?;
+        let mut answer = Vec::new();
+        socket.take(MAX_ANSWER_BYTES).read_to_end(&mut answer).map_err(|error| {
+            match error.kind() {
+                io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => {
+                    io::Error::other("it stays silent")
+                }
+                _ => error,
+            }
+        })?;
+        let answer = String::from_utf8_lossy(&answer);
+        let body = answer.split_once("\r\n\r\n").map_or("", |(_, body)| body);
+        Ok(serde_json::from_str(body).unwrap_or_default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_are_read_as_people_paste_them() {
+        let read = |text: &str| text.parse::<Address>().map(|address| address.to_string()).ok();
+        assert_eq!(read("flink").as_deref(), Some("flink:8081"));
+        assert_eq!(read("http://localhost:9000/#/").as_deref(), Some("localhost:9000"));
+        assert_eq!(read("[::1]").as_deref(), Some("[::1]:8081"));
+        assert_eq!(
+            [read(""), read("a:b"), read("a b:1"), read("https://a")],
+            [None, None, None, None]
+        );
+    }
+}

@@ -1,0 +1,182 @@
+//! Turns a component's emits, acks and signals into multilang messages.
+
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::num::NonZeroU64;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+use serde_json::{Value as Json, json};
+
+use super::ServeError;
+use super::wire::Dialect;
+use crate::topology::{
+    Anchor, Anchors, Component, ComponentResult, DEFAULT_STREAM, Emit, Host, Lineage, LogLevel,
+    RootId, Signal, Stream, TaskId, TupleId, Value,
+};
+
+/// Storm 2.6 and later cast a direct emit's task to `Long`, but parse a small number as an
+/// `Integer`. With this added it parses as a `Long`, and Storm's cast to `int` takes it off again.
+const PARSES_AS_LONG: i64 = 1 << 32;
+
+pub(super) struct ShellHost {
+    pub dialect: Dialect,
+    output: BufWriter<StdoutLock<'static>>,
+    output_error: Option<io::Error>,
+    streams: Vec<Stream>,
+    started: Instant,
+    last_id: u64,
+    /// Storm's ids of the inputs that are not yet acked or failed. It dies on any other.
+    open_inputs: FxHashMap<TupleId, Json>,
+    /// A spout's message ids, by the numbers that stand for them, which JSON cannot blur.
+    pub pending: FxHashMap<u64, Value>,
+    fatal_error: Option<String>,
+    pub emits: u64,
+    pub wake_at: Option<Duration>,
+    pub is_exhausted: bool,
+    pub is_done: bool,
+}
+
+impl ShellHost {
+    pub fn new(component: &Component, dialect: Dialect) -> Self {
+        Self {
+            dialect,
+            output: BufWriter::new(io::stdout().lock()),
+            output_error: None,
+            streams: component.streams.clone(),
+            started: Instant::now(),
+            last_id: 0,
+            open_inputs: FxHashMap::default(),
+            pending: FxHashMap::default(),
+            fatal_error: None,
+            emits: 0,
+            wake_at: None,
+            is_exhausted: false,
+            is_done: false,
+        }
+    }
+
+    /// Queues a message. An error shows at the next [`flush`](Self::flush).
+    pub fn send(&mut self, message: &Json) {
+        if let Err(error) = write!(self.output, "{message}\nend\n") {
+            self.output_error.get_or_insert(error);
+        }
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.output_error.take().map_or_else(|| self.output.flush(), Err)
+    }
+
+    pub fn sync(&mut self, more_may_come: bool) -> io::Result<()> {
+        self.send(&json!({"command": "sync", "more": more_may_come}));
+        self.flush()
+    }
+
+    /// Ends a call into the component, which may have failed by itself or through a bad emit.
+    pub fn settle(&mut self, result: ComponentResult) -> Result<(), ServeError> {
+        match self.fatal_error.take() {
+            Some(reason) => Err(ServeError::Component(reason.into())),
+            None => result.map_err(ServeError::Component),
+        }
+    }
+
+    /// Names an input, which is tracked if Storm gave it an id.
+    pub fn admit(&mut self, storm_id: Option<Json>) -> Lineage {
+        let id = TupleId(self.next_id());
+        let Some(storm_id) = storm_id else { return Lineage { id, anchors: Anchors::NONE } };
+        self.open_inputs.insert(id, storm_id);
+        // Storm keeps the real ledger; an anchor only tells the bolt that there is one.
+        Lineage { id, anchors: Anchors::One(Anchor { root: RootId(NonZeroU64::MIN), edge: 0 }) }
+    }
+
+    fn next_id(&mut self) -> u64 {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    fn close_input(&mut self, command: &str, tuple: &Lineage) {
+        if let Some(id) = self.open_inputs.remove(&tuple.id) {
+            self.send(&json!({"command": command, "id": id}));
+        }
+    }
+
+    fn log(&mut self, level: LogLevel, text: &str) {
+        self.send(&json!({"command": "log", "level": level as u8, "msg": text}));
+    }
+
+    fn objection(&self, stream: &str, values: usize) -> Option<String> {
+        match self.streams.iter().find(|declared| declared.id == stream) {
+            None => Some(format!("it emits on stream `{stream}`, which it does not declare")),
+            Some(Stream { fields, .. }) => (fields.len() != values).then(|| {
+                let fields = fields.join(", ");
+                format!(
+                    "it emits {values} values on stream `{stream}`, whose fields are [{fields}]"
+                )
+            }),
+        }
+    }
+}
+
+impl Host for ShellHost {
+    fn emit(&mut self, emit: Emit<'_>) {
+        let stream = emit.stream.unwrap_or(DEFAULT_STREAM);
+        if let Some(reason) = self.objection(stream, emit.values.len()) {
+            self.fatal_error.get_or_insert(reason);
+            return;
+        }
+        let values: Json = emit.values.iter().map(|value| self.dialect.encode(value)).collect();
+        let mut message = json!({"command": "emit", "stream": stream, "tuple": values});
+        let is_storm = self.dialect == Dialect::Storm;
+        if let Some(task) = emit.direct_task {
+            message["task"] = (i64::from(task) + if is_storm { PARSES_AS_LONG } else { 0 }).into();
+        }
+        if is_storm {
+            let anchors = emit.anchors.iter().filter_map(|anchor| self.open_inputs.get(&anchor.id));
+            message["anchors"] = anchors.cloned().collect();
+            message["need_task_ids"] = false.into();
+        }
+        if let Some(id) = emit.message_id.filter(|_| is_storm) {
+            let number = self.next_id();
+            self.pending.insert(number, id);
+            message["id"] = number.into();
+        }
+        self.emits += 1;
+        self.send(&message);
+    }
+
+    fn ack(&mut self, tuple: &Lineage) {
+        self.close_input("ack", tuple);
+    }
+
+    fn fail(&mut self, tuple: &Lineage) {
+        self.close_input("fail", tuple);
+    }
+
+    /// The protocol has no message for it.
+    fn reset_timeout(&mut self, _: &Lineage) {}
+
+    fn signal(&mut self, signal: Signal) {
+        match signal {
+            Signal::Log(level, text) => self.log(level, &text),
+            Signal::ReportError(text) => self.send(&json!({"command": "error", "msg": text})),
+            Signal::GaveUp(id) => self.log(LogLevel::Warn, &format!("gave up on message {id}")),
+            Signal::Done => self.is_done = true,
+            Signal::Exhausted => self.is_exhausted = true,
+            Signal::WakeAt(time) => self.wake_at = Some(time),
+            Signal::CancelWake => self.wake_at = None,
+            // The rest is for a simulation's reports and findings.
+            _ => {}
+        }
+    }
+
+    fn now(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    fn recipients(&self) -> Option<&[TaskId]> {
+        None
+    }
+
+    fn fatal_error(&self) -> Option<&str> {
+        self.fatal_error.as_deref()
+    }
+}

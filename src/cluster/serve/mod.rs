@@ -1,0 +1,147 @@
+//! Serves one shipped component as the child side of Storm's multilang protocol.
+//!
+//! The Flink job speaks a dialect, which it asks for with `flink` in the handshake: values keep
+//! their Java types, nothing is acked, one `next` may poll many times, and each `sync` says
+//! whether more may come.
+
+mod bolt;
+mod host;
+mod spout;
+mod wire;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use serde::Deserialize;
+use serde_json::{Map, Value as Json, json};
+
+use super::resources;
+use super::shipment::{self, Shipment};
+use crate::components::{self, Behaviour, Folder};
+use crate::plan;
+use crate::topology::{
+    Code, ComponentContext, ComponentError, Config, Factory, TaskId, Topology, TopologyContext,
+};
+use host::ShellHost;
+use wire::{Dialect, Inbox};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ServeError {
+    #[error("cannot read {file}, which `export` and `submit` write: {0}", file = shipment::FILE_NAME)]
+    Shipment(io::Error),
+    #[error("{file} has no component `{0}` for stormglass to run", file = shipment::FILE_NAME)]
+    Unknown(String),
+    #[error("`{0}` starts an outside program, which needs --exec")]
+    NeedsExec(String),
+    #[error("this is not Storm's multilang protocol: {0}")]
+    Protocol(String),
+    #[error("{0}")]
+    Component(ComponentError),
+    #[error(transparent)]
+    Output(#[from] io::Error),
+}
+
+#[derive(Deserialize)]
+struct Handshake {
+    #[serde(default)]
+    flink: bool,
+    conf: Map<String, Json>,
+    #[serde(rename = "pidDir")]
+    pid_dir: Option<PathBuf>,
+    context: HandshakeContext,
+}
+
+#[derive(Deserialize)]
+struct HandshakeContext {
+    taskid: TaskId,
+    #[serde(rename = "task->component")]
+    task_to_component: BTreeMap<TaskId, String>,
+}
+
+/// Runs the component `id` of the shipment in the working folder, until its input ends.
+pub(crate) fn serve(id: &str, exec: bool) -> Result<(), ServeError> {
+    let bytes = fs::read(shipment::FILE_NAME).map_err(ServeError::Shipment)?;
+    let shipment = Shipment::from_bytes(&bytes).map_err(ServeError::Shipment)?;
+    let (topology, at) = install(&shipment, id, exec)?;
+    let component = &topology.components[at];
+
+    let inbox = Inbox::of_stdin();
+    let Some(handshake) = inbox.receive::<Handshake>()? else { return Ok(()) };
+    let dialect = if handshake.flink { Dialect::Flink } else { Dialect::Storm };
+    let pid = std::process::id();
+    if let Some(folder) = &handshake.pid_dir {
+        fs::write(folder.join(pid.to_string()), "")?;
+    }
+    let context = context(&topology, id, handshake, dialect);
+    let mut host = ShellHost::new(component, dialect);
+    host.send(&json!({"pid": pid}));
+    host.flush()?;
+    let outcome = match &component.factory {
+        Factory::Spout(make) => spout::serve(make(), &context, &mut host, &inbox),
+        Factory::Bolt(make) => {
+            let settle = (component.code == Code::Program).then_some(shipment.settle);
+            bolt::serve(make(), &context, settle, &mut host, &inbox)
+        }
+    };
+    if let (Err(error), Dialect::Storm) = (&outcome, dialect) {
+        host.send(&json!({"command": "error", "msg": error.to_string()}));
+        host.flush()?;
+    }
+    outcome
+}
+
+/// The topology with a behaviour in that one component, and the component's position.
+fn install(shipment: &Shipment, id: &str, exec: bool) -> Result<(Topology, usize), ServeError> {
+    let at = shipment.components.iter().position(|component| component.id == id);
+    let found = at.and_then(|at| Some((at, shipment.components[at].behaviour.as_ref()?)));
+    let (at, behaviour) = found.ok_or_else(|| ServeError::Unknown(id.to_owned()))?;
+    if matches!(behaviour, Behaviour::Command(_)) {
+        if !exec {
+            return Err(ServeError::NeedsExec(id.to_owned()));
+        }
+        shipment.executables.iter().for_each(|file| resources::make_executable(file));
+    }
+    let mut topology = shipment.topology();
+    let mistakes =
+        components::install(&mut topology, [(id, behaviour)], &Folder(Path::new(".").into()));
+    match mistakes.into_iter().next() {
+        Some(mistake) => Err(ServeError::Component(mistake.into())),
+        None => Ok((topology, at)),
+    }
+}
+
+/// Task ids and configuration are the cluster's; the rest is known from the shipment.
+fn context(
+    topology: &Topology,
+    id: &str,
+    handshake: Handshake,
+    dialect: Dialect,
+) -> TopologyContext {
+    let HandshakeContext { taskid, task_to_component } = handshake.context;
+    let tables = plan::task_tables(topology, task_to_component);
+    let mut config = Config::new();
+    for (key, value) in &handshake.conf {
+        config.set(key, dialect.decode(value));
+    }
+    let own_tasks = tables.component_to_sorted_tasks.get(id).into_iter().flatten();
+    let task_index = own_tasks.take_while(|&&task| task < taskid).count();
+    let edges = topology.subscriptions();
+    let shared = ComponentContext {
+        component: id.to_owned(),
+        topology_id: Some(topology.name.clone()),
+        config,
+        tables: Arc::new(tables),
+        sources: edges.iter().filter(|edge| edge.to == id).cloned().collect(),
+        targets: edges.iter().filter(|edge| edge.from == id).cloned().collect(),
+        restricted: false,
+    };
+    TopologyContext {
+        shared: Arc::new(shared),
+        task_id: taskid,
+        task_index,
+        worker_tasks: [taskid].into(),
+        ..TopologyContext::default()
+    }
+}

@@ -1,0 +1,206 @@
+//! Runs Flink's client on a job's jar, and listens to it.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, Stdio};
+use std::thread;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::error::{ClusterError, at};
+use super::{Address, FlinkJob, typed_json};
+use crate::components::jvm::toolchain;
+use crate::plan::StreamIx;
+use crate::topology::{TaskId, Value};
+
+/// The packages that Kryo and Flink reach into, as Flink's own scripts open them.
+const OPENED_PACKAGES: [&str; 11] = [
+    "java.io",
+    "java.lang",
+    "java.lang.reflect",
+    "java.net",
+    "java.nio",
+    "java.text",
+    "java.time",
+    "java.util",
+    "java.util.concurrent",
+    "java.util.concurrent.atomic",
+    "sun.nio.ch",
+];
+
+/// A MiniCluster that nothing outside this machine can reach, and that reports progress often.
+const EMBEDDED: [(&str, &str); 10] = [
+    ("execution.target", "local"),
+    ("jobmanager.bind-host", "localhost"),
+    ("taskmanager.bind-host", "localhost"),
+    ("taskmanager.host", "localhost"),
+    ("rest.bind-address", "localhost"),
+    ("rest.bind-port", "0"),
+    ("heartbeat.interval", "1s"),
+    ("pekko.ask.timeout", "60s"),
+    ("taskmanager.memory.network.min", "256m"),
+    ("taskmanager.memory.network.max", "256m"),
+];
+
+/// What the client says.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum JobEvent {
+    Submitted {
+        id: String,
+    },
+    /// `state` is Flink's word, such as `RUNNING`.
+    Progress {
+        state: String,
+        counters: Counters,
+    },
+    /// All that this task received follows. A task that received too much says nothing.
+    Collected {
+        task: TaskId,
+    },
+    Received {
+        task: TaskId,
+        tuple: ReceivedTuple,
+    },
+    Finished {
+        counters: Counters,
+    },
+    Failed {
+        reason: String,
+    },
+    Cancelled {},
+    /// A line that the client or an embedded job printed.
+    #[serde(skip)]
+    Printed(String),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(from = "(StreamIx, TaskId, Vec<Json>)")]
+pub(crate) struct ReceivedTuple {
+    pub stream: StreamIx,
+    pub source_task: TaskId,
+    pub values: Vec<Value>,
+}
+
+impl From<(StreamIx, TaskId, Vec<Json>)> for ReceivedTuple {
+    fn from((stream, source_task, values): (StreamIx, TaskId, Vec<Json>)) -> Self {
+        Self { stream, source_task, values: values.iter().map(typed_json::decode).collect() }
+    }
+}
+
+/// Each task's numbers of tuples so far.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub(crate) struct Counters(BTreeMap<String, u64>);
+
+impl Counters {
+    pub fn emitted(&self, task: TaskId) -> u64 {
+        self.0.get(&format!("emitted {task}")).copied().unwrap_or(0)
+    }
+
+    pub fn executed(&self, task: TaskId) -> u64 {
+        self.0.get(&format!("executed {task}")).copied().unwrap_or(0)
+    }
+}
+
+/// A JVM that submits a job and follows it. It cancels the job if this process dies.
+pub(crate) struct Client {
+    process: Child,
+    input: Option<ChildStdin>,
+    events: Receiver<JobEvent>,
+}
+
+impl Client {
+    /// Submits to the cluster at `address`, or else to an embedded one, whose files go beside the
+    /// jar. `overrides` are Flink's own settings.
+    pub fn start(
+        job: &FlinkJob<'_>,
+        jar: &Path,
+        address: Option<&Address>,
+        detach: bool,
+        overrides: &[(String, String)],
+    ) -> Result<Self, ClusterError> {
+        let mut command = job.jdk.java();
+        command.args(OPENED_PACKAGES.map(|it| format!("--add-opens=java.base/{it}=ALL-UNNAMED")));
+        command.args(jar.parent().map(|it| format!("-Djava.io.tmpdir={}", it.display())));
+        let class_path = [&job.flink_jars[..], &[jar.to_owned()]].concat();
+        command
+            .arg("-classpath")
+            .arg(toolchain::class_path(&class_path))
+            .arg("stormglass.flink.Submit");
+        command.args(address.map(|_| &class_path[job.flink_jars.len()..]).unwrap_or_default());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // Ctrl-C must not reach the JVM, which still has to cancel the job.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut process = command.spawn().map_err(at(command.get_program().as_ref()))?;
+
+        let (sender, events) = crossbeam_channel::bounded(1024);
+        relay_lines(process.stdout.take(), sender.clone(), |line| {
+            Some(serde_json::from_str(&line).unwrap_or(JobEvent::Printed(line)))
+        });
+        // Flink's logging has nowhere to go, and says so.
+        relay_lines(process.stderr.take(), sender, |line| {
+            (!line.starts_with("SLF4J")).then_some(JobEvent::Printed(line))
+        });
+        let mut settings = settings(address, detach);
+        settings.extend(overrides.iter().cloned());
+        let mut input = process.stdin.take();
+        if let Some(input) = &mut input {
+            // A JVM that is gone already shows as the end of its events.
+            let _ = writeln!(input, "{}", serde_json::json!(settings));
+        }
+        Ok(Self { process, input, events })
+    }
+
+    /// The next event, or `None` if there is none within `patience`.
+    pub fn next(&mut self, patience: Duration) -> Result<Option<JobEvent>, ClusterError> {
+        match self.events.recv_timeout(patience) {
+            Ok(event) => Ok(Some(event)),
+            Err(RecvTimeoutError::Timeout) => Ok(None),
+            Err(RecvTimeoutError::Disconnected) => Err(ClusterError::ClientDied),
+        }
+    }
+
+    /// Asks for the job to be cancelled, unless it was detached.
+    pub fn cancel(&mut self) {
+        self.input = None;
+    }
+}
+
+impl Drop for Client {
+    /// Lets the JVM cancel the job if it still runs, and waits, since the jar is about to go.
+    fn drop(&mut self) {
+        self.cancel();
+        while self.events.recv().is_ok() {}
+        let _ = self.process.wait();
+    }
+}
+
+fn settings(address: Option<&Address>, detach: bool) -> BTreeMap<String, String> {
+    let owned = |(key, value): (&str, &str)| (key.to_owned(), value.to_owned());
+    let Some(Address { host, port }) = address else { return EMBEDDED.map(owned).into() };
+    let remote = [
+        ("execution.target", "remote"),
+        ("execution.attached", if detach { "false" } else { "true" }),
+        ("rest.address", host),
+        ("rest.port", &port.to_string()),
+    ];
+    remote.map(owned).into()
+}
+
+fn relay_lines(
+    output: Option<impl io::Read + Send + 'static>,
+    events: Sender<JobEvent>,
+    event: fn(String) -> Option<JobEvent>,
+) {
+    let Some(output) = output else { return };
+    thread::spawn(move || {
+        let lines = BufReader::new(output).split(b'\n').map_while(Result::ok);
+        let lines = lines.map(|line| String::from_utf8_lossy(&line).trim_end().to_owned());
+        lines.filter_map(event).try_for_each(|event| events.send(event))
+    });
+}

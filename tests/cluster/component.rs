@@ -1,0 +1,118 @@
+//! Exported components, driven as Storm's `ShellSpout` and `ShellBolt` drive them.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use serde_json::{Value as Json, json};
+use tempfile::TempDir;
+
+use crate::{Lines, Running, exits_with, stormglass};
+
+fn exported(scenario: &str) -> TempDir {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    exits_with(0, stormglass(&["export", scenario, "--to", "flux", "--output"]).arg(folder.path()));
+    folder
+}
+
+struct Shell {
+    process: Running,
+    output: Lines,
+}
+
+impl Shell {
+    /// Starts the component as task 2 of the tasks 1 and 2, or as the only one.
+    fn start(export: &TempDir, id: &str, tasks: usize) -> Self {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_stormglass"));
+        command.args(["component", id]).current_dir(export.path().join("resources"));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut process = Running(command.spawn().expect("it starts"));
+        let mut shell = Self { output: Lines::of(process.0.stdout.take()), process };
+        let table = json!({"1": if tasks == 2 { id } else { "__acker" }, "2": id});
+        shell.send(json!({"conf": {}, "pidDir": export.path(), "context": {"taskid": 2, "task->component": table}}));
+        let pid = shell.read()["pid"].to_string();
+        assert!(export.path().join(pid).is_file());
+        shell
+    }
+
+    fn send(&mut self, message: Json) {
+        let input = self.process.0.stdin.as_mut().expect("stdin is piped");
+        write!(input, "{message}\nend\n").expect("the component listens");
+    }
+
+    fn read(&self) -> Json {
+        serde_json::from_str(&self.output.until(|line| line == "end")[0])
+            .expect("a message is JSON")
+    }
+
+    /// What a spout emits in answer to a command.
+    fn ask(&mut self, command: &str, id: &Json) -> Vec<Json> {
+        self.send(json!({"command": command, "id": id}));
+        std::iter::repeat_with(|| self.read()).take_while(|it| it["command"] != "sync").collect()
+    }
+}
+
+#[test]
+fn a_spout_sends_its_share_of_a_shipped_file_and_replays_a_failed_row() {
+    let export = exported("files.yaml");
+    let (mut spout, none) = (Shell::start(&export, "readings", 2), json!(""));
+    spout.ask("activate", &none);
+    let emits: Vec<Json> = (0..5).flat_map(|_| spout.ask("next", &none)).collect();
+    let rows: Json = emits.iter().map(|emit| emit["tuple"].clone()).collect();
+    assert_eq!(rows, json!([[2, 21], [4, 22], [6, 25]]));
+    spout.ask("ack", &emits[0]["id"]);
+    spout.ask("fail", &emits[1]["id"]);
+    let again: Json =
+        (0..3).flat_map(|_| spout.ask("next", &none)).map(|it| it["tuple"].clone()).collect();
+    assert_eq!(again, json!([[4, 22]]));
+}
+
+#[test]
+fn a_bolt_anchors_acks_and_answers_heartbeats() {
+    let export = exported("word-count");
+    let mut bolt = Shell::start(&export, "tokenizer", 1);
+    bolt.send(
+        json!({"id": "-7", "comp": "source", "stream": "default", "task": 9, "tuple": ["a b"]}),
+    );
+    bolt.send(json!({"id": "8", "comp": null, "stream": "__heartbeat", "task": -1, "tuple": []}));
+    for word in ["a", "b"] {
+        let emit = bolt.read();
+        assert_eq!([&emit["tuple"], &emit["anchors"]], [&json!([word, 1]), &json!(["-7"])]);
+    }
+    assert_eq!(bolt.read(), json!({"command": "ack", "id": "-7"}));
+    assert_eq!(bolt.read()["command"], "sync");
+    drop(bolt.process.0.stdin.take());
+    assert!(bolt.process.0.wait().expect("it ends with its input").success());
+}
+
+#[test]
+fn a_bolt_that_throws_reports_it_and_dies() {
+    let export = exported("throws.yaml");
+    let mut bolt = Shell::start(&export, "picky", 1);
+    bolt.send(json!({"id": "1", "comp": "numbers", "stream": "default", "task": 9, "tuple": [2]}));
+    let error = bolt.read();
+    assert_eq!(error["command"], "error");
+    assert!(error["msg"].to_string().contains("two is too many"), "{error}");
+    assert!(!bolt.process.0.wait().expect("it ends").success());
+}
+
+#[test]
+fn an_outside_program_travels_with_its_folder_and_needs_exec() {
+    let export = exported("python.yaml");
+    let resources = export.path().join("resources");
+    assert!(resources.join("programs/1/shout.py").is_file());
+    let (_, stderr) = exits_with(2, stormglass(&["component", "shout"]).current_dir(resources));
+    assert!(stderr.contains("--exec"), "{stderr}");
+}
+
+#[test]
+fn an_export_replaces_an_earlier_one_but_nobody_elses_files() {
+    let export = exported("files.yaml");
+    let mut again = stormglass(&["export", "join", "--to", "flux", "--output"]);
+    exits_with(0, again.arg(export.path()));
+    assert!(!export.path().join("resources/data").exists());
+
+    std::fs::remove_file(export.path().join("resources/components.bin")).expect("it was exported");
+    let (_, stderr) = exits_with(2, &mut again);
+    assert!(stderr.contains("choose another --output"), "{stderr}");
+    assert!(export.path().join("resources/component.sh").is_file());
+}

@@ -1,0 +1,74 @@
+//! What stops `submit` and `export` before anything reaches a cluster.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::process::Command;
+
+use serde_json::{Value as Json, json};
+
+use crate::{exits_with, stormglass};
+
+#[track_caller]
+fn refuses(command: &mut Command, because: &str) {
+    let (stdout, stderr) = exits_with(2, command);
+    assert!(stderr.contains(because), "{stderr}");
+    assert_eq!(stdout, "");
+}
+
+/// The address of a stand-in for a JobManager, which gives one answer to every request.
+fn answering(answer: Json) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
+    let address = listener.local_addr().expect("it is bound").to_string();
+    std::thread::spawn(move || {
+        for mut socket in listener.incoming().flatten() {
+            BufReader::new(&socket).lines().map_while(Result::ok).find(String::is_empty);
+            let _ = write!(socket, "HTTP/1.1 200 OK\r\n\r\n{answer}");
+        }
+    });
+    address
+}
+
+fn job_manager(version: &str, arch: &str) -> String {
+    answering(json!({"flink-version": version, "slots-available": 8, "jvm": {"arch": arch}}))
+}
+
+#[test]
+fn an_untranslatable_topology() {
+    refuses(&mut stormglass(&["submit", "cycle", "--to", "flink"]), "cycle");
+    refuses(&mut stormglass(&["export", "cycle", "--to", "flink"]), "cycle");
+}
+
+#[test]
+fn an_outside_program_without_exec() {
+    refuses(&mut stormglass(&["submit", "python.yaml", "--to", "flink"]), "--exec");
+}
+
+#[test]
+fn missing_tools() {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let mut submit = stormglass(&["submit", "word-count", "--to", "flink"]);
+    submit.env_clear().env("PATH", folder.path()).env("STORMGLASS_CACHE", folder.path());
+    refuses(&mut submit, "needs a JDK");
+    std::fs::write(folder.path().join("javac"), "").expect("a stand-in is written");
+    refuses(&mut submit, "install Maven, or set FLINK_HOME");
+    refuses(submit.env("FLINK_HOME", folder.path()), "has no lib/flink-dist");
+}
+
+#[test]
+fn an_address_without_a_flink_2() {
+    let submit = |address: String| stormglass(&["submit", "word-count", "--address", &address]);
+    let closed =
+        TcpListener::bind("127.0.0.1:0").and_then(|it| it.local_addr()).expect("a free port");
+    refuses(&mut submit(closed.to_string()), "no Flink cluster answers");
+    refuses(&mut submit(answering(json!("hello"))), "not a JobManager");
+    refuses(&mut submit(job_manager("1.20.1", "amd64")), "is Flink 1.20.1");
+}
+
+#[test]
+fn a_binary_for_another_platform() {
+    let other = if cfg!(target_arch = "aarch64") { "amd64" } else { "aarch64" };
+    let mut submit =
+        stormglass(&["submit", "word-count", "--address", &job_manager("2.3.0", other)]);
+    refuses(&mut submit, "give --binary a build of stormglass for that");
+    refuses(submit.args(["--binary", "readings.csv"]), "readings.csv is not a program");
+}
