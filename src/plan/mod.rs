@@ -31,7 +31,7 @@ pub(crate) use landing::Landing;
 pub(crate) use layout::task_tables;
 use layout::{Layout, Wiring};
 pub(crate) use model::*;
-pub(crate) use placement::{KeyGroup, KeyHash, Placement};
+pub(crate) use placement::{KeyHash, Placement};
 pub use policy::Runtime;
 pub(crate) use policy::*;
 pub(crate) use refusal::{Cause, Refusal, Refused};

@@ -13,6 +13,7 @@ use serde_json::json;
 use super::common::{Verdict, print, print_json};
 use super::load::LoadArgs;
 use super::report::printable;
+use crate::analysis::show::counted;
 use crate::plan::{self, Diagram, Plan, Refused, Runtime};
 use crate::topology::{FindingCode, Topology};
 
@@ -120,8 +121,4 @@ fn edges_out_of(diagram: &Diagram) -> Vec<Vec<usize>> {
         out_of[edge.from].push(at);
     }
     out_of
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -49,7 +49,7 @@ fn storm_summary(plan: Option<&Plan>) -> String {
 
 fn flink_summary(diagram: &Diagram) -> String {
     let operators = || diagram.nodes.iter().filter(|node| node.flink_id.is_some());
-    let subtasks = operators().map(|node| node.tasks).sum();
+    let subtasks: usize = operators().map(|node| node.tasks).sum();
     format!("{}, {}", counted(operators().count(), "operator"), counted(subtasks, "subtask"))
 }
 

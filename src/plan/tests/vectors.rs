@@ -5,7 +5,8 @@ use serde_json::{Value as Json, json};
 use super::*;
 use crate::plan::java_map::MapOrder;
 use crate::plan::layout::Wiring;
-use crate::plan::{Diagram, KeyGroup, KeyHash, Runtime, Shape, build, diagram, flink_order};
+use crate::plan::placement::KeyGroup;
+use crate::plan::{Diagram, KeyHash, Runtime, Shape, build, diagram, flink_order};
 use crate::topology::{Value, java_string_hash};
 
 fn cases(file: &str, expected: usize) -> Vec<Json> {
