@@ -87,16 +87,11 @@ pub struct ReceivedTuple {
     /// The task that emitted it, as the bolt saw it.
     pub source_task: TaskId,
     /// Its values.
-    #[serde(serialize_with = "as_plain_json")]
     pub values: Vec<Value>,
 }
 
 fn as_milliseconds<S: Serializer>(time: &Duration, out: S) -> Result<S::Ok, S::Error> {
     out.serialize_f64(time.as_micros() as f64 / 1000.0)
-}
-
-fn as_plain_json<S: Serializer>(values: &[Value], out: S) -> Result<S::Ok, S::Error> {
-    out.collect_seq(values.iter().map(Value::to_json))
 }
 
 impl Report {

@@ -4,7 +4,7 @@ use std::mem;
 use std::sync::Arc;
 
 use super::books::Books;
-use super::executor::{Body, Call, Chore, Executor, send_ticks};
+use super::executor::{Body, Call, Chore, Executor, State, send_ticks};
 use super::ground::Ground;
 use super::setup::NEVER;
 use super::workspace::Workspace;
@@ -101,7 +101,7 @@ impl World {
                     "no such bolt",
                 )?;
                 self.course.last_ticked.push(node);
-                self.executors.iter_mut().flatten().for_each(|it| it.state.next_beat = NEVER);
+                self.tick_states().for_each(|bolt| bolt.next_beat = NEVER);
                 self.each(plan.nodes[node].executors.clone(), now, |it, ground, out| {
                     send_ticks(&mut Call::new(ground, &mut it.state, out, now), now);
                 });
@@ -136,6 +136,13 @@ impl World {
                 books.deliver(executor, now, workspace);
             }
         }
+    }
+
+    /// The state of each executor that gets ticks.
+    pub(super) fn tick_states(&mut self) -> impl Iterator<Item = &mut State> {
+        let nodes = &self.ground.plan.nodes;
+        let states = self.executors.iter_mut().flatten().map(|executor| &mut executor.state);
+        states.filter(|state| nodes[state.node].role == Role::Bolt && state.beat_period > 0)
     }
 
     pub(super) fn running_executor(&self, task: TaskIx) -> Result<ExecutorIx, Refusal> {

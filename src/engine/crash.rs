@@ -4,9 +4,9 @@ use std::mem;
 use std::sync::Arc;
 
 use super::control::Refusal;
-use super::executor::Body;
+use super::executor::TaskState;
 use super::message::{Envelope, maker};
-use super::setup::{LONGEST_SPAN, NEVER};
+use super::setup::LONGEST_SPAN;
 use super::{Event, Loss, Micros, Status, World};
 use crate::plan::{ExecutorIx, OnError, WorkerIx};
 
@@ -58,18 +58,13 @@ impl World {
         }
     }
 
-    /// How many deaths in a row this makes without progress. A spout that died too, and will start
-    /// over, has made none.
+    /// How many deaths in a row this makes without progress: a row acked, given up or sent
+    /// untracked. A spout that has had to start over may only be repeating itself.
     fn count_death(&mut self, worker: WorkerIx) -> u32 {
-        let mut progress = 0;
-        for executor in self.executors.iter().flatten() {
-            let Body::Spout(spouts) = &executor.body else { continue };
-            let is_alive = self.ground.plan.executors[executor.state.executor].worker != worker;
-            for (task, &survived) in executor.state.tasks.iter().zip(&spouts.survivors) {
-                let untracked = task.counters.emitted - task.tracked_emits;
-                progress += if is_alive || survived { task.counters.acked + untracked } else { 0 };
-            }
-        }
+        let spouts = self.executors.iter().flatten().filter(|executor| executor.state.is_spout);
+        let tasks = spouts.flat_map(|it| &it.state.tasks).filter(|task| !task.has_started_over);
+        let untracked = |task: &TaskState| task.counters.emitted - task.tracked_emits;
+        let progress = tasks.map(|it| it.counters.acked + it.given_up + untracked(it)).sum();
         let (deaths, earlier_progress) = &mut self.course.futile_deaths[worker];
         *deaths = if progress == *earlier_progress { *deaths + 1 } else { 1 };
         *earlier_progress = progress;
@@ -80,13 +75,11 @@ impl World {
         let awaited = self.course.restarts.iter().position(|(_, down)| *down == worker);
         self.course.restarts.remove(awaited.ok_or("that worker is not down")?);
         Arc::make_mut(&mut self.ground).worker_is_down[worker] = false;
-        let is_draining = !self.course.last_ticked.is_empty();
-        self.each(self.executors_of(worker), now, |executor, ground, out| {
-            executor.start(ground, out, now);
-            if is_draining {
-                executor.state.next_beat = NEVER;
-            }
-        });
+        // A restarted spout may bring new work, so a run that was draining goes back to ticking.
+        if !mem::take(&mut self.course.last_ticked).is_empty() {
+            self.tick_states().for_each(|bolt| bolt.next_beat = now + bolt.beat_period);
+        }
+        self.each(self.executors_of(worker), now, |it, ground, out| it.start(ground, out, now));
         Ok(())
     }
 }

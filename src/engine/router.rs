@@ -42,6 +42,7 @@ pub(super) enum Choice {
     Random(Random),
     PartialKey {
         key: Vec<usize>,
+        hash: KeyHash,
         sent: Vec<u64>,
     },
     All,
@@ -99,9 +100,11 @@ impl Choice {
             }
             Partitioner::Random => Self::Random(Random::new(random.bits(), 0)),
             Partitioner::Hash { key, hash } => Self::Hash { key: key.clone(), hash: *hash },
-            Partitioner::PartialKey { key } => {
-                Self::PartialKey { key: key.clone(), sent: vec![0; count] }
-            }
+            Partitioner::PartialKey { key } => Self::PartialKey {
+                key: key.clone(),
+                hash: plan.runtime.key_hash(),
+                sent: vec![0; count],
+            },
             Partitioner::All => Self::All,
             Partitioner::Global => Self::Fixed(0),
             Partitioner::Forward => Self::Fixed(plan.tasks[sender.tasks.start].index % count),
@@ -154,9 +157,8 @@ impl Route {
         let indices = match &mut self.choice {
             Choice::All => 0..self.tasks,
             Choice::Random(random) => only(random.below(self.tasks)),
-            Choice::PartialKey { key, sent } => {
-                let rule = ground.plan.runtime.key_hash();
-                let [first, second] = rule.partial_key_candidates(values, key, self.tasks);
+            Choice::PartialKey { key, hash, sent } => {
+                let [first, second] = hash.partial_key_candidates(values, key, self.tasks);
                 let index = if sent[second] < sent[first] { second } else { first };
                 sent[index] += 1;
                 only(index)

@@ -62,11 +62,13 @@ pub trait Spout: Send {
     }
 
     /// An independent copy, which lets the debugger rewind and branch this task.
+    #[doc(hidden)]
     fn snapshot(&self) -> Option<Box<dyn Spout>> {
         None
     }
 
     /// What the debugger shows as this task's state.
+    #[doc(hidden)]
     fn state(&self) -> Option<Value> {
         None
     }
@@ -100,11 +102,13 @@ pub trait Bolt: Send {
     fn cleanup(&mut self) {}
 
     /// An independent copy, which lets the debugger rewind and branch this task.
+    #[doc(hidden)]
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {
         None
     }
 
     /// What the debugger shows as this task's state.
+    #[doc(hidden)]
     fn state(&self) -> Option<Value> {
         None
     }

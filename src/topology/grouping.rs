@@ -40,6 +40,7 @@ pub trait CustomStreamGrouping: Send {
     ) -> Result<Vec<TaskId>, ComponentError>;
 
     /// An independent copy, which lets the debugger rewind and branch the sender.
+    #[doc(hidden)]
     fn snapshot(&self) -> Option<Box<dyn CustomStreamGrouping>> {
         None
     }

@@ -8,6 +8,9 @@ use super::{Component, Input, SYSTEM_COMPONENT, Topology};
 /// The most tasks that a topology may have; real ones have hundreds.
 pub(crate) const MAX_TASKS: usize = 100_000;
 
+/// The most pairs of a sending and a receiving task, since a sender keeps state for each.
+const MAX_CHANNELS: usize = 25_000_000;
+
 /// One reason why Storm would reject a topology. `input` is a position in the bolt's inputs.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum TopologyError {
@@ -23,6 +26,11 @@ pub(crate) enum TopologyError {
     NoTasks { component: String },
     #[error("`{component}` takes the topology past the limit of {MAX_TASKS} tasks")]
     TooManyTasks { component: String },
+    #[error(
+        "`{component}` takes the topology past {MAX_CHANNELS} pairs of connected tasks: lower its \
+         parallelism, or its sources'"
+    )]
+    TooManyChannels { component: String },
     #[error("stream `{stream}` of `{component}` starts with `__`, which Storm keeps for itself")]
     ReservedStream { component: String, stream: String },
     #[error("`{component}` declares stream `{stream}` twice: keep one")]
@@ -63,13 +71,14 @@ impl Topology {
             errors.push(TopologyError::NoSpout);
         }
         let positions = self.positions();
-        let (mut ids, mut tasks) = (HashSet::new(), 0_usize);
+        let (mut ids, mut tasks, mut channels) = (HashSet::new(), 0_usize, 0_usize);
+        let size = |component: &Component| component.parallelism.max(component.tasks.unwrap_or(0));
         for component in &self.components {
             if !ids.insert(&component.id) {
                 errors.push(TopologyError::RepeatedId { component: component.id.clone() });
             }
             let was_within_limit = tasks <= MAX_TASKS;
-            tasks = tasks.saturating_add(component.parallelism.max(component.tasks.unwrap_or(0)));
+            tasks = tasks.saturating_add(size(component));
             if was_within_limit && tasks > MAX_TASKS {
                 errors.push(TopologyError::TooManyTasks { component: component.id.clone() });
             }
@@ -77,6 +86,15 @@ impl Topology {
             for (position, input) in component.inputs.iter().enumerate() {
                 let source = positions.get(&*input.from).map(|&at| &self.components[at]);
                 check_input(component, position, input, source, &mut errors);
+                let was_within_limit = channels <= MAX_CHANNELS && tasks <= MAX_TASKS;
+                let pairs = source.map_or(0, size).saturating_mul(size(component));
+                channels = channels.saturating_add(pairs);
+                if was_within_limit
+                    && channels > MAX_CHANNELS
+                    && source.map_or(0, size) <= MAX_TASKS
+                {
+                    errors.push(TopologyError::TooManyChannels { component: component.id.clone() });
+                }
             }
         }
         errors

@@ -6,7 +6,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value as Json;
 
 use super::Text;
@@ -14,8 +14,8 @@ use super::Text;
 /// One field of a tuple. Cloning is cheap.
 ///
 /// The Java type decides where a key lands, so `Int(-1)` and `Long(-1)` are different values.
-// Traces store the variants by position: append only.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// It serializes as plain data in formats that people read, such as JSON.
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum Value {
     /// Java's `null`.
@@ -37,6 +37,41 @@ pub enum Value {
     Map(Arc<BTreeMap<String, Value>>),
     /// Any other Java object, passed through untouched.
     Opaque(Arc<Opaque>),
+}
+
+/// The form in traces, which store the variants by position: append only.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Value")]
+enum Tagged {
+    Null,
+    Bool(bool),
+    Int(i32),
+    Long(i64),
+    Double(f64),
+    Str(Text),
+    List(Arc<[Value]>),
+    Map(Arc<BTreeMap<String, Value>>),
+    Opaque(Arc<Opaque>),
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        if out.is_human_readable() {
+            self.to_json().serialize(out)
+        } else {
+            Tagged::serialize(self, out)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        if input.is_human_readable() {
+            Json::deserialize(input).map(|json| Self::from_json(&json))
+        } else {
+            Tagged::deserialize(input)
+        }
+    }
 }
 
 /// A Java object that has no [`Value`] of its own.
@@ -118,9 +153,9 @@ impl Value {
             Self::Long(number) => fold(*number as u64),
             Self::Double(number) => fold(double_bits(*number)),
             Self::List(items) => java_list_hash(items.iter().map(Self::java_hash)),
-            Self::Map(entries) => entries
-                .iter()
-                .fold(0, |sum, (key, value)| sum.wrapping_add(java_string_hash(key) ^ value.java_hash())),
+            Self::Map(entries) => entries.iter().fold(0, |sum, (key, value)| {
+                sum.wrapping_add(java_string_hash(key) ^ value.java_hash())
+            }),
             Self::Opaque(object) => object.hash,
             Self::Str(_) | Self::Int(_) => self.java_hash(),
         }

@@ -115,5 +115,8 @@ fn every_mistake_is_reported_at_once() {
     `a` groups by `wrod`, which is not a field of `source`
     `a` reads stream `other`, which `source` does not declare
     ");
+    let mut dense = self::builder(&Calls::default());
+    dense.set_bolt("a", Letters::default, 6000).shuffle_grouping("a");
+    assert!(errors(dense, "a").starts_with("`a` takes the topology past 25000000 pairs"));
     assert_eq!(errors(TopologyBuilder::new(), "a"), "the topology has no spout: add one");
 }

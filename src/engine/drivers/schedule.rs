@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use super::agenda::Agenda;
 use super::supervisor::Supervisor;
 use crate::engine::executor::{Executor, Quota};
-use crate::engine::{Micros, Work, World};
+use crate::engine::{FaultAction, Micros, Work, World};
 use crate::plan::{ExecutorIx, Plan, Role};
 
 /// A turn ends once it has sent this many messages, so that its batches stay in the cache.
@@ -39,6 +39,7 @@ struct Lane {
     /// Rises downstream, so that executors never defer to each other in a circle.
     depth: usize,
     is_listed: bool,
+    is_fragile: bool,
     steps_per_turn: u32,
     most_steps_per_turn: u32,
 }
@@ -82,6 +83,7 @@ impl Schedule {
             home: executor.state.executor % threads,
             depth: depths[executor.state.node],
             is_listed: false,
+            is_fragile: false,
             steps_per_turn: 1,
             most_steps_per_turn: if executor.records(&world.ground) {
                 1
@@ -108,7 +110,13 @@ impl Schedule {
     pub fn look_at_all(&mut self, world: &mut World) {
         world.queues.woken.clear();
         self.recall_deferred();
-        (0..self.lanes.len()).for_each(|executor| self.look_at(world, executor, false));
+        for executor in world.executors.iter().flatten() {
+            let lane = &mut self.lanes[executor.state.executor];
+            if !lane.is_fragile && is_fragile(world, executor) {
+                (lane.is_fragile, lane.steps_per_turn, lane.most_steps_per_turn) = (true, 1, 1);
+            }
+            self.look_at(world, executor.state.executor, false);
+        }
     }
 
     fn look_at(&mut self, world: &World, executor: ExecutorIx, is_fresh: bool) {
@@ -179,6 +187,8 @@ impl Schedule {
                 let quota = Quota { steps: lane.steps_per_turn, messages };
                 return Some(Pick { executor, work, quota });
             }
+            // Its work was taken away while it was listed, and others may be waiting for that.
+            self.recall_deferred();
         }
     }
 
@@ -196,9 +206,9 @@ impl Schedule {
         for receiver in receivers.chain(ackers.copied()) {
             let (queued, lane) = (world.queue_len(receiver), &self.lanes[receiver]);
             let is_catching_up = lane.is_listed || world.executors[receiver].is_none();
-            if queued >= CROWDED_QUEUE
+            let is_crowded = queued >= CROWDED_QUEUE && lane.steps_per_turn >= FAST_STEPS_PER_TURN;
+            if (is_crowded || self.lanes[sender].is_fragile)
                 && is_catching_up
-                && lane.steps_per_turn >= FAST_STEPS_PER_TURN
                 && lane.depth > self.lanes[sender].depth
             {
                 return None;
@@ -207,6 +217,14 @@ impl Schedule {
         }
         Some(room)
     }
+}
+
+/// Whether an executor has brought its worker down before, or is planned to. It then goes step by
+/// step, after those that it sends to, or a crash would destroy the acks of a whole batch.
+fn is_fragile(world: &World, executor: &Executor) -> bool {
+    let mut faults = world.ground.faults[executor.state.node].iter();
+    faults.any(|&fault| world.setup().faults[fault].action == FaultAction::Crash)
+        || executor.state.tasks.iter().any(|task| task.error.is_some())
 }
 
 /// A number for each node that rises along every edge outside a cycle. Ackers are last.

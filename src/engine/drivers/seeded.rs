@@ -2,7 +2,8 @@
 //!
 //! Each executor has a pace: the time at which its next call would end if nothing delayed it. Any
 //! ready executor whose pace is within a short horizon may go next, so every order can occur, yet
-//! none falls behind by more than the horizon, and delays cannot add up to a timeout.
+//! none falls behind by more than the horizon, and delays cannot add up to a timeout. An executor
+//! whose calls have a `latency` cannot catch up, so it gets one horizon of delay for a whole backlog.
 
 use std::mem;
 use std::time::{Duration, Instant};
@@ -35,6 +36,8 @@ pub(super) struct Seeded {
     ready: Vec<ExecutorIx>,
     /// Ready too, but with a pace beyond the horizon.
     ahead: Vec<ExecutorIx>,
+    /// Ready, and not to be delayed any further.
+    overdue: Vec<ExecutorIx>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +45,8 @@ struct Lane {
     pace: Micros,
     /// Zero where the executor times its own calls.
     latency: Micros,
+    /// How long such an executor has been passed over since it last had nothing to do.
+    lag: Micros,
     is_listed: bool,
 }
 
@@ -60,6 +65,7 @@ impl Seeded {
             lanes: Vec::new(),
             ready: Vec::new(),
             ahead: Vec::new(),
+            overdue: Vec::new(),
         }
     }
 
@@ -92,6 +98,7 @@ impl Seeded {
             Lane {
                 pace: now,
                 latency: if times_itself { 0 } else { USUAL_LATENCY },
+                lag: 0,
                 is_listed: false,
             }
         };
@@ -120,11 +127,16 @@ impl Seeded {
         }
         let outlook = world.outlook(executor, self.now);
         self.agenda.update(executor, &outlook, self.now);
-        let Some(work) = outlook.work else { return };
         let lane = &mut self.lanes[executor];
+        let Some(work) = outlook.work else {
+            lane.lag = if outlook.awaits_timer { lane.lag } else { 0 };
+            return;
+        };
         lane.pace = lane.pace.max(from) + if work == Work::Timer { 0 } else { lane.latency };
         lane.is_listed = true;
-        if lane.pace <= self.horizon {
+        if lane.lag > self.longest_delay {
+            self.overdue.push(executor)
+        } else if lane.pace <= self.horizon {
             self.ready.push(executor)
         } else {
             self.ahead.push(executor)
@@ -142,6 +154,9 @@ impl Seeded {
         while let Some(executor) = self.agenda.pop_due(self.now) {
             self.look_at(world, executor, self.now);
         }
+        if let Some(executor) = self.overdue.pop() {
+            return self.step(world, executor, observer);
+        }
         if self.ready.is_empty() {
             return if self.ahead.is_empty() {
                 self.rest(world, observer)
@@ -151,12 +166,12 @@ impl Seeded {
         }
         let position = self.chooser.choose(&self.ready);
         let executor = self.ready[position];
-        self.now = self.now.max(self.lanes[executor].pace);
-        if self.supervisor.needs_word(world, self.now) {
+        let pace = self.lanes[executor].pace;
+        self.now = self.now.max(pace.min(self.agenda.next()));
+        if self.now < pace || self.supervisor.needs_word(world, self.now) {
             return false;
         }
         self.ready.swap_remove(position);
-        self.lanes[executor].is_listed = false;
         self.step(world, executor, observer)
     }
 
@@ -176,9 +191,15 @@ impl Seeded {
             let answers = mem::take(&mut world.workspace.recorded);
             observer.entry(&Entry { time, action: Action::Turn(turn), answers });
         }
+        let lane = &mut self.lanes[executor];
+        lane.is_listed = false;
+        if lane.latency == 0 {
+            lane.lag += time.saturating_sub(lane.pace);
+            lane.pace = time;
+        }
         // An executor that stays busy keeps its pace, and so makes up for any delay.
-        let lane = self.lanes[executor];
-        self.look_at(world, executor, if lane.latency == 0 { time } else { lane.pace });
+        let pace = lane.pace;
+        self.look_at(world, executor, pace);
         while let Some(woken) = world.queues.woken.pop() {
             self.look_at(world, woken, time);
         }

@@ -1,12 +1,12 @@
 //! The decisions that both drivers share: when to act on the whole run, and how it ends.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::agenda::Agenda;
+use super::listener::Listener;
 use crate::engine::setup::NEVER;
 use crate::engine::{Control, Micros, Observer, Status, World, micros};
-use crate::plan::{NodeIx, Partitioner, TaskIx};
-use crate::topology::Code;
+use crate::plan::{NodeIx, Partitioner};
 
 const LOAD_REFRESH_PERIOD: Micros = 1_000_000;
 /// A run with work left is stalled once this many periods of its slowest tick have moved nothing.
@@ -34,9 +34,7 @@ pub(super) struct Supervisor {
     slowest_tick: Micros,
     /// The run's progress when work was last seen to be stuck, and since when it has been.
     stuck: Option<(u64, Micros)>,
-    programs: Vec<TaskIx>,
-    /// The programs' progress when it last changed, and when that was.
-    programs_heard: Option<(u64, Instant)>,
+    listener: Listener,
 }
 
 impl Supervisor {
@@ -45,9 +43,6 @@ impl Supervisor {
         let components = plan.topology.upstream_first().into_iter().flatten();
         let runs = |node: &NodeIx| !plan.nodes[*node].tasks.is_empty();
         let ticks = |node: &NodeIx| plan.nodes[*node].tick_period.is_some();
-        let is_program = |task: &TaskIx| {
-            plan.component(plan.tasks[*task].node).is_some_and(|it| it.code == Code::Program)
-        };
         let balances = plan.edges.iter().any(|it| matches!(it.partitioner, Partitioner::LoadAware));
         let periods = plan.nodes.iter().filter_map(|node| node.tick_period);
         Self {
@@ -61,8 +56,7 @@ impl Supervisor {
             ticking_bolts: components.filter(runs).filter(ticks).collect(),
             slowest_tick: periods.max().map_or(0, micros),
             stuck: None,
-            programs: (0..plan.tasks.len()).filter(is_program).collect(),
-            programs_heard: None,
+            listener: Listener::new(plan),
         }
     }
 
@@ -131,13 +125,12 @@ impl Supervisor {
 
     /// Decides for a run in which no executor has work and [`Self::due`] has nothing.
     pub fn idle(&mut self, world: &World, agenda: &Agenda, now: Micros) -> Idle {
-        if let Some(task) = self.programs.iter().copied().find(|&task| world.answer_doorbell(task))
-        {
+        if let Some(task) = self.listener.answer_doorbell(world) {
             return Idle::Apply(Control::Doorbell { task });
         }
         let faults = world.course.timed_faults.iter().map(|(time, _)| *time);
         let mut next = faults.chain([agenda.next(), fixed_deadline(world)]).min().unwrap_or(NEVER);
-        if self.programs_may_speak(world) {
+        if self.listener.may_hear_more(world, agenda) {
             return Idle::Listen(next.saturating_sub(now).min(LISTENING_PERIOD));
         }
         if !agenda.is_awaited() && world.course.restarts.is_empty() {
@@ -153,44 +146,24 @@ impl Supervisor {
 
     /// The next move towards the end, or the time until which ticks may still free the work.
     fn ending(&mut self, world: &World, now: Micros) -> Result<Control, Micros> {
-        let mut executors = world.executors.iter().flatten();
-        if world.queues.total == 0 && !executors.any(|it| it.has_work_left(&world.ground)) {
+        if world.holds_no_work() {
             let next_bolt = self.ticking_bolts.get(world.course.last_ticked.len());
             return Ok(next_bolt
                 .map_or(Control::Finish(Status::Drained), |&node| Control::LastTick { node }));
         }
-        let executors = world.executors.iter().flatten();
-        let tasks = executors
-            .flat_map(|it| it.state.tasks.iter().map(|task| (it.state.is_spout, task.counters)));
-        let moves = tasks
-            .map(|(is_spout, it)| it.acked + it.failed + if is_spout { it.emitted } else { 0 });
-        let progress = moves.sum();
+        let progress = world.executors.iter().flatten().map(|it| it.messages_moved()).sum();
         let since = self.stuck.filter(|(seen, _)| *seen == progress).map_or(now, |it| it.1);
         self.stuck = Some((progress, since));
         let stalls_at = since.saturating_add(self.slowest_tick.saturating_mul(TICKS_BEFORE_STALL));
         if now >= stalls_at { Ok(Control::Finish(Status::Stalled)) } else { Err(stalls_at) }
     }
-
-    fn programs_may_speak(&mut self, world: &World) -> bool {
-        if self.programs.is_empty() {
-            return false;
-        }
-        let counters = self.programs.iter().map(|&task| world.counters(task));
-        let progress = counters.map(|it| it.emitted + it.executed + it.acked + it.failed).sum();
-        let heard = self.programs_heard.filter(|(seen, _)| *seen == progress);
-        let (_, since) = *self.programs_heard.insert(heard.unwrap_or((progress, Instant::now())));
-        since.elapsed() < world.setup().settle
-    }
 }
 
 impl World {
-    fn answer_doorbell(&self, task: TaskIx) -> bool {
-        let executor = self.plan().tasks[task].executor;
-        let Some(state) = self.executors[executor].as_ref().map(|it| &it.state) else {
-            return false;
-        };
-        let rang = state.tasks[task - state.first_task].doorbell.answer();
-        rang && !state.is_spout && !self.ground.is_down(executor)
+    /// Whether the spouts are spent, and nothing is queued or pending.
+    pub(super) fn holds_no_work(&self) -> bool {
+        let mut executors = self.executors.iter().flatten();
+        self.queues.total == 0 && !executors.any(|it| it.has_work_left(&self.ground))
     }
 }
 

@@ -27,6 +27,7 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(20);
 const STACK_BYTES: usize = 8 << 20;
 
 pub(super) struct Threads {
+    most_threads: usize,
     workspaces: Vec<Workspace>,
     /// The mark of the world that `schedule` describes.
     mark: Option<u64>,
@@ -76,12 +77,17 @@ type Alarm = (Sender<()>, Receiver<()>);
 
 impl Threads {
     pub fn new(threads: usize) -> Self {
-        let workspaces = (0..threads).map(|_| Workspace::default()).collect();
-        Self { workspaces, mark: None, schedule: Schedule::default() }
+        Self {
+            most_threads: threads,
+            workspaces: Vec::new(),
+            mark: None,
+            schedule: Schedule::default(),
+        }
     }
 
     pub fn run(&mut self, world: &mut World, observer: &mut dyn Observer, slice: Slice) {
-        let threads = self.workspaces.len().min(world.executors.len()).max(1);
+        let threads = self.most_threads.min(world.executors.len()).max(1);
+        self.workspaces.resize_with(threads, Workspace::default);
         if self.mark != Some(world.course.mark)
             || self.schedule.executors() != world.executors.len()
         {
@@ -103,7 +109,7 @@ impl Threads {
         let alarms: Vec<Alarm> = (0..threads).map(|_| crossbeam_channel::bounded(1)).collect();
         std::thread::scope(|scope| {
             let (pool, alarms) = (&pool, &alarms[..]);
-            let (own, others) = self.workspaces[..threads].split_at_mut(1);
+            let (own, others) = self.workspaces.split_at_mut(1);
             for (thread, workspace) in (1..).zip(others) {
                 // Should the system have no thread to spare, the others adopt its executors.
                 let builder = std::thread::Builder::new().stack_size(STACK_BYTES);

@@ -17,6 +17,8 @@ pub(in crate::engine) struct Ledger {
 #[derive(Clone, Debug, Default)]
 pub(in crate::engine) struct Acker {
     pub ledgers: RotatingMap<Ledger>,
+    /// How many messages about trees it has taken.
+    pub heard: u64,
 }
 
 impl Acker {
@@ -28,6 +30,7 @@ impl Acker {
         {
             let taken = batch.len().min((quota.steps - steps) as usize);
             for notice in batch.range(..taken) {
+                self.heard += u64::from(!matches!(notice, Notice::Rotate));
                 match *notice {
                     Notice::Tree { root, input: AckerInput::Ack, value }
                         if !call.out.events.wanted && self.tally(root, value) => {}

@@ -17,6 +17,15 @@ use crate::topology::{
     Anchors, ComponentResult, Emit, Host, Lineage, RootId, Signal, TaskId, TopologyContext, TupleId,
 };
 
+/// Where the current call's last emit went.
+#[derive(Clone, Copy)]
+pub(in crate::engine) enum LastEmit {
+    None,
+    To(TaskId),
+    /// To the workspace's `recipient_ids`.
+    Listed,
+}
+
 /// What the steps of one turn work with.
 pub(in crate::engine) struct Call<'a> {
     pub ground: &'a Ground,
@@ -33,8 +42,7 @@ pub(in crate::engine) struct Call<'a> {
     /// Whether this is a bolt that nothing records, watches, faults or delays. Most steps of a long
     /// run are, and skip the checks for all of that.
     pub is_plain: bool,
-    /// The recipient of the last emit, if it was plain; else they are in `out.recipient_ids`.
-    pub plain_recipient: Option<TaskId>,
+    pub last_emit: LastEmit,
     heeds_acks: bool,
 }
 
@@ -50,7 +58,7 @@ impl<'a> Call<'a> {
         let is_delayed = state.has_faults || state.latency.is_some() || state.held_until.is_some();
         Self {
             is_plain: !(is_delayed || state.is_spout || state.records || out.events.wanted),
-            plain_recipient: None,
+            last_emit: LastEmit::None,
             heeds_acks: ground.plan.policy.acking != Acking::Ignored,
             ground,
             state,
@@ -72,7 +80,7 @@ impl<'a> Call<'a> {
         code: Option<&mut T>,
         method: impl FnOnce(&mut T, &mut dyn Host) -> ComponentResult,
     ) {
-        self.task = task;
+        (self.task, self.last_emit) = (task, LastEmit::None);
         let error = match code {
             Some(code) => guarded(|| method(code, self)).err(),
             None => self.play_back(),
@@ -261,6 +269,7 @@ impl Host for Call<'_> {
         let (task, state) = (self.task, self.state.task(self.task));
         match &signal {
             Signal::Done | Signal::Exhausted | Signal::WakeAt(_) if state.wake == Wake::Done => {}
+            Signal::GaveUp(_) => state.given_up += 1,
             Signal::CancelWake => state.wake = Wake::Unset,
             Signal::Done => state.wake = Wake::Done,
             Signal::Exhausted => state.wake = Wake::Exhausted,
@@ -276,10 +285,7 @@ impl Host for Call<'_> {
                 }
                 ReportedError::Ignored => return,
             },
-            Signal::Log(..)
-            | Signal::GaveUp(_)
-            | Signal::Asynchronous
-            | Signal::HeldInWindow(_) => {}
+            Signal::Log(..) | Signal::Asynchronous | Signal::HeldInWindow(_) => {}
         }
         self.out.events.note(|| Event::Signalled { task, signal });
     }
@@ -289,8 +295,11 @@ impl Host for Call<'_> {
     }
 
     fn recipients(&self) -> Option<&[TaskId]> {
-        let ids =
-            self.plain_recipient.as_ref().map_or(&self.out.recipient_ids[..], slice::from_ref);
+        let ids = match &self.last_emit {
+            LastEmit::None => &[],
+            LastEmit::To(task) => slice::from_ref(task),
+            LastEmit::Listed => &self.out.recipient_ids[..],
+        };
         self.ground.plan.policy.emit_returns_tasks.then_some(ids)
     }
 

@@ -3,7 +3,7 @@
 use std::mem;
 use std::num::NonZeroU64;
 
-use super::call::Call;
+use super::call::{Call, LastEmit};
 use super::state::Pending;
 use crate::engine::digest::Deed;
 use crate::engine::message::Envelope;
@@ -51,7 +51,7 @@ impl Call<'_> {
         let id = TupleId(self.state.next_id());
         let anchors = self.anchor(id, emit.anchors);
         let address = self.ground.addresses[recipient.task as usize];
-        self.plain_recipient = Some(address.id);
+        self.last_emit = LastEmit::To(address.id);
         self.out.sent += 1;
         let stream = (self.state.first_stream + position) as u32;
         self.out.tuples.send(address.executor as usize, || Envelope {
@@ -74,7 +74,7 @@ impl Call<'_> {
             message_id: emit.message_id.clone(),
             values: emit.values.clone(),
         });
-        self.plain_recipient = None;
+        self.last_emit = LastEmit::Listed;
         self.out.recipient_ids.clear();
         if self.fatal.is_some() {
             return;

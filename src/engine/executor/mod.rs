@@ -13,8 +13,7 @@ mod state;
 pub(super) use bolt::{lose, send_ticks};
 pub(super) use call::Call;
 pub(super) use instance::{Instance, guarded};
-use state::State;
-pub(super) use state::{Chore, Pending, Wake};
+pub(super) use state::{Chore, Pending, State, TaskState, Wake};
 pub(crate) use state::{Counters, TaskError};
 
 use super::ground::Ground;
@@ -71,7 +70,8 @@ impl Quota {
     #[inline(always)]
     fn allows(self, steps_taken: u32, call: &Call<'_>) -> bool {
         let has_room = call.out.sent < self.messages || steps_taken == 0;
-        steps_taken < self.steps && has_room && call.state.death.is_none()
+        let goes_on = call.state.death.is_none() && call.out.component_faults.is_empty();
+        steps_taken < self.steps && has_room && goes_on
     }
 }
 
@@ -196,9 +196,19 @@ impl Executor {
 
     /// Whether it holds anything that a drained run must not.
     pub fn has_work_left(&self, ground: &Ground) -> bool {
-        let is_spent = |task: &state::TaskState| spout::is_spent(ground, task.wake);
+        let is_spent = |task: &TaskState| spout::is_spent(ground, task.wake);
         let could_emit = self.state.is_spout && !self.state.tasks.iter().all(is_spent);
         could_emit || self.state.pending.len() > 0 || !self.state.chores.is_empty()
+    }
+
+    /// Rises whenever a spout message gets anywhere. What ticks set off does not count.
+    pub fn messages_moved(&self) -> u64 {
+        let counters = self.state.tasks.iter().map(|task| task.counters);
+        match &self.body {
+            Body::Spout(_) => counters.map(|it| it.emitted + it.acked + it.failed).sum(),
+            Body::Acker(acker) => acker.heard,
+            Body::Bolt(_) | Body::Relay { .. } => 0,
+        }
     }
 
     /// How many entries its acking tables hold.

@@ -21,8 +21,8 @@ const PATIENCE: Micros = 300_000_000;
 #[derive(Clone)]
 pub(in crate::engine) struct Spouts {
     pub instances: Vec<Instance<dyn Spout>>,
-    /// Which instances outlived the last crash.
-    pub survivors: Vec<bool>,
+    /// Which instances have been opened, and not died since.
+    is_open: Vec<bool>,
     threads: SpoutThreads,
     /// The gate shuts at this many pending messages.
     pub limit: usize,
@@ -46,7 +46,7 @@ impl Spouts {
         let (node, tasks) = (&ground.plan.nodes[state.node], state.tasks.len());
         Self {
             instances: (0..tasks).map(|_| Instance(None)).collect(),
-            survivors: vec![false; tasks],
+            is_open: vec![false; tasks],
             threads: node.spout_threads,
             limit: node.max_pending.map_or(usize::MAX, |limit| limit.saturating_mul(tasks)),
             cursor: 0,
@@ -65,10 +65,11 @@ impl Spouts {
         let factory = ground.plan.component(call.state.node).map(|spout| &spout.factory);
         let Some(Factory::Spout(factory)) = factory else { return };
         for (index, task) in call.state.task_range().enumerate() {
-            if !self.survivors[index] {
+            if !self.is_open[index] {
                 let context = call.context(task);
                 self.instances[index].0 = ground.runs(call.state.code).then(|| factory());
                 self.invoke(call, task, |spout, _| spout.open(&context));
+                self.is_open[index] = call.state.death.is_none();
             }
         }
         self.deactivated_until = self.deactivated_until.filter(|&until| until > call.now);
@@ -84,12 +85,15 @@ impl Spouts {
     pub fn die(&mut self, call: &mut Call<'_>) {
         for (index, task) in call.state.task_range().enumerate() {
             let durable = match &mut self.instances[index].0 {
-                Some(spout) => guarded(|| Ok(spout.survive_crash())).unwrap_or(false),
+                Some(spout) => {
+                    guarded(|| Ok(self.is_open[index] && spout.survive_crash())).unwrap_or(false)
+                }
                 None => matches!(call.out.playback.pop_front(), Some(Answer::Survived(true))),
             };
             call.record(|| Answer::Survived(durable));
             call.out.events.note(|| Event::TaskDied { task, durable, state: None });
-            self.survivors[index] = durable;
+            self.is_open[index] = durable;
+            call.state.task(task).has_started_over |= !durable;
             self.instances[index].0.take_if(|_| !durable);
         }
         self.gate_shut_for +=

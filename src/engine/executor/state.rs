@@ -58,6 +58,9 @@ pub(in crate::engine) struct TaskState {
     pub counters: Counters,
     /// How many of its emits started a tree.
     pub tracked_emits: u64,
+    pub given_up: u64,
+    /// Whether a crash has ever cost it its instance.
+    pub has_started_over: bool,
     pub digest: Digest,
     pub wake: Wake,
     pub metrics: BTreeMap<String, i64>,
@@ -229,6 +232,8 @@ impl TaskState {
             id,
             counters: Counters::default(),
             tracked_emits: 0,
+            given_up: 0,
+            has_started_over: false,
             digest: Digest::default(),
             wake: Wake::Unset,
             metrics: BTreeMap::new(),

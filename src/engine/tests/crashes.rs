@@ -100,3 +100,65 @@ fn a_log_of_another_run_diverges() {
     let error = log.iter().find_map(|entry| other.apply(entry, &mut ()).err()).unwrap();
     assert!(error.reason.contains("`source` took 0 of 1 recorded Poll steps"), "{error}");
 }
+
+fn run_scenario(text: &str, threads: Option<usize>) -> crate::Report {
+    let mut simulation = crate::Scenario::parse(text).unwrap().simulation();
+    simulation.setup.limit.steps = Some(200_000);
+    threads.map_or(simulation.clone().seed(0), |it| simulation.threads(it)).run().unwrap()
+}
+
+#[test]
+fn spouts_that_start_over_do_not_excuse_each_others_workers() {
+    let text = r#"
+        config: {topology.workers: 2}
+        spouts: {source: {parallelism: 2, fields: [n], script: "emit([1]); done();"}}
+        bolts: {a: {parallelism: 2, inputs: [source], script: 'throw "boom";'}}"#;
+    assert_eq!(run_scenario(text, None).status, Status::Crashed);
+}
+
+#[test]
+fn giving_up_a_poison_row_is_progress() {
+    let text = r#"
+        config: {topology.workers: 3, topology.acker.executors: 1, topology.max.spout.pending: 1}
+        spouts: {source: {fields: [n], values: [1, 2, 3, 4]}}
+        bolts: {a: {inputs: [source], script: 'if input.n <= 2 { throw "boom"; }'}}"#;
+    let report = run_scenario(text, None);
+    assert_eq!((report.status, report.component("source").unwrap().acked), (Status::Drained, 2));
+}
+
+#[test]
+fn batching_does_not_make_regular_crashes_hopeless() {
+    let spout = "spouts: {source: {fields: [n], generate: {count: 200, values: '[n]'}}}\n";
+    let by_fault = "bolts: {a: {inputs: [source]}}\nfaults: [{at: a, do: crash, every: 20}]";
+    let by_error = "bolts: {a: {inputs: [source], state: {n: 0}, \
+        script: 'state.n += 1; if state.n == 20 { throw 1; }'}}";
+    for (bolt, threads) in [(by_fault, 1), (by_fault, 2), (by_error, 1), (by_error, 2)] {
+        let report = run_scenario(&format!("{spout}{bolt}"), Some(threads));
+        assert_eq!(
+            (report.status, report.component("source").unwrap().acked),
+            (Status::Drained, 200)
+        );
+    }
+}
+
+#[test]
+fn ticks_resume_if_the_last_tick_causes_a_restart() {
+    let text = r#"
+        config: {topology.tick.tuple.freq.secs: 1}
+        spouts: {source: {fields: [n], script: "emit_with_id(1, [1]); done();"}}
+        bolts:
+          batch:
+            inputs: [source]
+            acking: manual
+            fields: [n]
+            state: {held: []}
+            script: state.held.push(input);
+            on_tick: for t in state.held { ack(t); } state.held = []; emit([0]);
+          sink: {inputs: [batch]}
+        faults: [{at: sink, do: crash, nth: 2}]"#;
+    let report = run_scenario(text, None);
+    assert_eq!(
+        (report.status, report.crashes, report.component("source").unwrap().acked),
+        (Status::Drained, 1, 2)
+    );
+}

@@ -9,11 +9,15 @@ use super::*;
 
 /// A random acyclic topology, and how many tuples each component must execute.
 fn random_rig(shape: u64, runtime: Runtime) -> (Rig, Vec<(String, u64)>) {
+    random_rig_of(25, shape, runtime)
+}
+
+fn random_rig_of(most_rows: usize, shape: u64, runtime: Runtime) -> (Rig, Vec<(String, u64)>) {
     let mut random = Random::new(shape, 0);
     let mut rig = Rig::default().on(runtime).set(keys::WORKERS, 1 + random.below(3) as i32);
     rig = rig.set(keys::RECEIVE_BUFFER_SIZE, [2, 16, 32_768][random.below(3)]);
     rig = rig.set(keys::MAX_SPOUT_PENDING, [1, 5, 1000][random.below(3)]);
-    let (rows, spouts) = (1 + random.below(25), 1 + random.below(2));
+    let (rows, spouts) = (1 + random.below(most_rows), 1 + random.below(2));
     rig.builder.set_spout("source", move || numbers(rows as i32), spouts);
     let (mut emitted, mut executed) =
         (vec![("source".to_owned(), (rows * spouts) as u64)], Vec::new());
@@ -166,6 +170,45 @@ proptest! {
         if let Some(mut world) = branch {
             driver(0, cut).run(&mut world, &mut (), Slice::default());
             prop_assert_eq!(Ran { world, tape: Tape::default() }.verdicts(), whole.verdicts());
+        }
+    }
+}
+
+/// Keeps the log alone, so that turns take the paths of a run that nobody watches.
+struct LogOnly(Vec<Entry>);
+
+impl Observer for LogOnly {
+    fn wants_events(&self) -> bool {
+        false
+    }
+
+    fn entry(&mut self, entry: &Entry) {
+        self.0.push(entry.clone());
+    }
+}
+
+/// Wants every event, and keeps none.
+struct Watcher;
+
+impl Observer for Watcher {}
+
+#[test]
+fn unwatched_batches_equal_their_watched_replay() {
+    for shape in 0..16 {
+        let (rig, expected) = random_rig_of(1500, shape, Runtime::ALL[shape as usize % 4]);
+        let rig = rig.set(keys::RECEIVE_BUFFER_SIZE, 32_768).set(keys::MAX_SPOUT_PENDING, 5000);
+        let (mut world, mut log) = (rig.world(), LogOnly(Vec::new()));
+        let mut copy = world.checkpoint();
+        Driver::threads(3).run(&mut world, &mut log, Slice::default());
+        log.0.iter().for_each(|entry| copy.apply(entry, &mut Watcher).unwrap());
+        let counters = |world: &World| {
+            Vec::from_iter((0..world.plan().tasks.len()).map(|it| world.counters(it)))
+        };
+        assert_eq!((copy.digest(), counters(&copy)), (world.digest(), counters(&world)));
+        let ran = Ran { world, tape: Tape::default() };
+        assert_eq!((ran.status(), ran.verdicts()[1]), (Status::Drained, 0));
+        for (bolt, count) in expected {
+            assert_eq!(ran.executed(&bolt).iter().sum::<u64>(), count, "shape {shape}");
         }
     }
 }

@@ -162,3 +162,37 @@ fn calls_overlap_in_virtual_time() {
     let ran = Rig::chain(numbers(10_000), [pass(), sink()]).set(keys::ACKER_EXECUTORS, 0).run();
     assert!((100_000..105_000).contains(&ran.world.now()), "{}", ran.world.now());
 }
+
+#[test]
+fn the_scheduler_does_not_slow_a_bolt_with_a_latency() {
+    for seed in 0..12 {
+        let mut rig = Rig::chain(numbers(300), []);
+        rig.builder.set_spout("noise", || numbers(10_000), 1);
+        let bolt = rig.bolt("a", sink(), 1).shuffle_grouping("source");
+        bolt.set_latency(Duration::from_micros(100));
+        let strategy = Strategy::Pct { depth: 1, steps: 1 };
+        let (mut world, mut tape) = (rig.set(keys::ACKER_EXECUTORS, 0).world(), Tape::default());
+        Driver::seeded(seed, strategy).run(&mut world, &mut tape, Slice::default());
+        let last_call = *Ran { world, tape }.times(executed).last().unwrap();
+        assert!(last_call <= 30_000 + 3 * 10_000, "seed {seed}: {last_call}");
+    }
+}
+
+#[test]
+fn what_ticks_emit_does_not_hide_a_stall() {
+    let reports = bolt(|input, _, out| {
+        if input.is_tick() {
+            out.emit(input, values![0]);
+        }
+    });
+    let rig = Rig::chain(numbers(1), [reports, sink()]).set(keys::TICK_TUPLE_FREQ_SECS, 1);
+    let ran = rig.set(keys::ENABLE_MESSAGE_TIMEOUTS, false).run();
+    assert_eq!((ran.status(), ran.executed("b")), (Status::Stalled, vec![10]));
+}
+
+#[test]
+fn a_deactivation_on_the_nth_emit_is_exact_on_threads() {
+    let stop = Fault { nth: Some(600), ..Fault::new("source", FaultAction::Deactivate) };
+    let ran = Ran::on(Rig::chain(numbers(2000), [sink()]).fault(stop).world(), Driver::threads(1));
+    assert_eq!((ran.status(), ran.verdicts()), (Status::Stalled, [600, 0, 0]));
+}

@@ -75,7 +75,9 @@ impl<'a> Places<'a> {
             E::RepeatedId { component }
             | E::ReservedId { component }
             | E::SpoutWithInputs { component } => at(self.id(component)),
-            E::NoTasks { component } | E::TooManyTasks { component } => {
+            E::NoTasks { component }
+            | E::TooManyTasks { component }
+            | E::TooManyChannels { component } => {
                 let size = self.key(component, "tasks").or(self.key(component, "parallelism"));
                 at(size.map(Slot::span).or(self.id(component)))
             }
