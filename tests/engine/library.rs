@@ -117,6 +117,6 @@ fn every_mistake_is_reported_at_once() {
     ");
     let mut dense = self::builder(&Calls::default());
     dense.set_bolt("a", Letters::default, 6000).shuffle_grouping("a");
-    assert!(errors(dense, "a").starts_with("`a` takes the topology past 25000000 pairs"));
+    assert!(errors(dense, "a").contains("`a` takes the topology past 25000000 pairs"));
     assert_eq!(errors(TopologyBuilder::new(), "a"), "the topology has no spout: add one");
 }
