@@ -22,13 +22,16 @@ pub(crate) struct Args {
     /// A jar with the topology's classes or Storm's, or `folder/*`; may be repeated
     #[arg(long, value_name = "JAR")]
     jar: Vec<PathBuf>,
+    /// The arguments of that main method
+    #[arg(last = true, requires = "main", value_name = "ARGS")]
+    args: Vec<String>,
     #[command(flatten)]
     load: LoadArgs,
 }
 
 pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
-    let Args { file, output, main, jar, load } = args;
-    let starter = Starter { file, main, jars: jar, options: load.options() };
+    let Args { file, output, main, jar, args, load } = args;
+    let starter = Starter { file, main, args, jars: jar, options: load.options() };
     let text = starter.write(output.as_deref().and_then(Path::parent).unwrap_or(Path::new("")))?;
     match output {
         None => print(&text)?,

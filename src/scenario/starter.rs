@@ -25,6 +25,7 @@ pub(crate) struct Starter {
     /// A Flux file, a streamparse definition, or the jar that holds `main`.
     pub file: PathBuf,
     pub main: Option<String>,
+    pub args: Vec<String>,
     pub jars: Vec<PathBuf>,
     pub options: LoadOptions,
 }
@@ -57,7 +58,11 @@ impl Starter {
         let mut text = match &self.main {
             Some(class) => {
                 jars.insert(0, path(&self.file));
-                format!("topology:\n  main: {}\n  args: []\n", scalar(class))
+                format!(
+                    "topology:\n  main: {}\n  args: {}\n",
+                    scalar(class),
+                    list(self.args.iter())
+                )
             }
             None => format!("topology:\n  {}: {}\n", self.kind()?, path(&self.file)),
         };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{parse, summary};
 use crate::components::{Behaviour, Data, Folder, Row, RowSource};
 use crate::scenario::{BUNDLED, LoadOptions, Scenario};
-use crate::topology::Value;
+use crate::topology::{Code, Grouping, Value};
 
 pub(super) fn rebuilt(scenario: &Scenario) -> Scenario {
     let text = scenario.resolved().text;
@@ -72,4 +72,23 @@ faults: [{at: b, do: fail, nth: 1}, {at: b, do: drop, nth: 2}]",
     let changed = changed.with_faults(&[1]);
     assert_eq!(format!("{:?}", changed.faults), "[drop at b]");
     assert_eq!(summary(&rebuilt(&changed)), summary(&changed));
+}
+
+#[test]
+fn stored_java_code_is_rebuilt_as_a_program_rather_than_assumed() {
+    let stored = "
+spouts: {s: {class: a.Spout, fields: [v]}}
+bolts: {b: {class: a.Bolt, inputs: [{from: s, grouping: custom, class: a.Grouping}]}}
+resolved: {hosted: [s], hosted_groupings: [[b, s, default]]}";
+    let first = Scenario::from_resolved(stored, &Folder(PathBuf::new())).expect("it is sound");
+    for scenario in [rebuilt(&first), first] {
+        let [spout, bolt] = &scenario.topology.components[..] else { panic!("two components") };
+        assert_eq!(
+            (spout.code, spout.assumed, &*spout.behaviour),
+            (Code::Program, false, "a.Spout")
+        );
+        assert_eq!((bolt.code, bolt.assumed), (Code::Repeatable, true));
+        let grouping = &bolt.inputs[0].grouping;
+        assert!(matches!(grouping, Grouping::Custom(custom) if custom.code == Code::Program));
+    }
 }
