@@ -87,6 +87,11 @@ impl Hop {
         self.stage = stage;
     }
 
+    /// It was lost, or failed by a fault, without a call.
+    pub(super) fn left_queue(&mut self, time: Micros) {
+        self.began.get_or_insert(time);
+    }
+
     /// Its time in the queue, up to `now` if it is still there.
     pub fn queue_wait(&self, now: Micros) -> Micros {
         let end = if self.stage == Stage::Queued { Some(now) } else { self.began };

@@ -7,7 +7,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
-use crate::engine::{Counters, Event, Micros, Observer, Status, Step, World};
+use crate::engine::{Event, Observer, Status, Step, World};
 use crate::plan::{Plan, Runtime, TaskIx};
 use crate::topology::{Finding, TaskId, Value};
 
@@ -19,7 +19,7 @@ pub struct Report {
     pub runtime: Runtime,
     /// How the run ended.
     pub status: Status,
-    /// Why, if it ended as [`Status::Limit`] or [`Status::Crashed`].
+    /// Why, where the status does not say: which limit, what crashed, or which spout fell silent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
     /// Calls into tasks: polls, tuples, acks and timers.
@@ -107,43 +107,21 @@ impl Report {
 
     /// A run that has not ended counts as interrupted.
     pub(crate) fn new(world: &World, collected: Collected, findings: Vec<Finding>) -> Self {
-        let status = world.status().unwrap_or(Status::Interrupted);
-        let totals =
-            Totals { status, steps: world.steps(), time: world.now(), digest: world.digest() };
-        let mut report =
-            Self::of_counters(totals, |task| world.counters(task), collected, findings);
-        (report.cause, report.crashes) = (world.cause_of_end(), world.crashes());
-        for (node, component) in world.plan().nodes.iter().zip(report.components.values_mut()) {
-            for (name, amount) in node.tasks.clone().flat_map(|task| world.metrics(task)) {
-                let total = component.metrics.entry(name).or_default();
-                *total = total.saturating_add(amount);
-            }
-        }
-        report
-    }
-
-    /// For a run of which only figures are at hand.
-    pub(crate) fn of_counters(
-        totals: Totals,
-        counters: impl Fn(TaskIx) -> Counters,
-        collected: Collected,
-        findings: Vec<Finding>,
-    ) -> Self {
-        let plan = &collected.plan;
+        let plan = world.plan();
         let mut components = IndexMap::new();
         for (component, node) in plan.topology.components.iter().zip(&plan.nodes) {
             let mut sum = ComponentReport { assumed: component.assumed, ..Default::default() };
-            node.tasks.clone().for_each(|task| sum.add(task_id(plan, task), counters(task)));
+            node.tasks.clone().for_each(|task| sum.add(world, task));
             components.insert(component.id.clone(), sum);
         }
         Self {
             runtime: plan.runtime,
-            status: totals.status,
-            cause: None,
-            steps: totals.steps,
-            time: Duration::from_micros(totals.time),
-            digest: totals.digest,
-            crashes: 0,
+            status: world.status().unwrap_or(Status::Interrupted),
+            cause: world.cause_of_end(),
+            steps: world.steps(),
+            time: Duration::from_micros(world.now()),
+            digest: world.digest(),
+            crashes: world.crashes(),
             components,
             received: collected.tuples,
             findings,
@@ -151,16 +129,13 @@ impl Report {
     }
 }
 
-/// The figures of a run as a whole.
-pub(crate) struct Totals {
-    pub status: Status,
-    pub steps: u64,
-    pub time: Micros,
-    pub digest: Option<String>,
-}
-
 impl ComponentReport {
-    fn add(&mut self, id: TaskId, task: Counters) {
+    fn add(&mut self, world: &World, task: TaskIx) {
+        for (name, amount) in world.metrics(task) {
+            let total = self.metrics.entry(name).or_default();
+            *total = total.saturating_add(amount);
+        }
+        let (id, task) = (task_id(world.plan(), task), world.counters(task));
         self.emitted += task.emitted;
         self.executed += task.executed;
         self.acked += task.acked;

@@ -230,6 +230,9 @@ impl Trees {
             (None, Event::Executed { .. }) => hop.execute(at, stage),
             (None, _) => hop.stage = stage,
         }
+        if matches!(event, Event::Lost { .. }) {
+            hop.left_queue(at.time);
+        }
         Some(())
     }
 

@@ -125,7 +125,7 @@ impl Failure {
         let meaning = match status {
             Status::Drained | Status::Until => return None,
             Status::Stalled => "Work remains, and nothing can move it.",
-            Status::Crashed => "A Flink job failed, or a worker kept dying without progress.",
+            Status::Crashed => "Mend the error that causes it, or expect `{status: crashed}`.",
             Status::Limit => "It did not end by itself: give the scenario an `until`.",
             Status::Interrupted => "It was stopped before its end.",
         };

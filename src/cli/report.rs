@@ -21,7 +21,7 @@ pub(crate) fn text(topology: &Topology, report: &Report, wall: Option<Duration>)
         format!("{name} on {runtime}: {} after {steps} steps and {time}\n", report.status);
     let mut line = |line: String| text.extend([&*line, "\n"]);
     if let Some(cause) = &report.cause {
-        line(format!("because {cause}"));
+        line(format!("because {}", printable(cause)));
     } else if report.crashes > 0 {
         line(format!("worker deaths: {}", report.crashes));
     }
@@ -87,18 +87,22 @@ fn table(rows: Vec<Vec<String>>, numeric: std::ops::Range<usize>) -> String {
     let line = |row: &Vec<String>| {
         let cells = row.iter().enumerate().map(|(column, cell)| {
             let padding = " ".repeat(widths[column] - cell.width());
-            if numeric.contains(&column) { padding + cell.as_str() } else { format!("{cell}{padding}") }
+            if numeric.contains(&column) {
+                padding + cell.as_str()
+            } else {
+                format!("{cell}{padding}")
+            }
         });
         format!("{}\n", cells.collect::<Vec<_>>().join("  ").trim_end())
     };
     rows.iter().map(line).collect()
 }
 
-/// Errors and warnings in full, each after a blank line, and the notes' codes on one line.
+/// Each in full after a blank line, except the notes on Flink, whose codes share one line.
 pub(crate) fn findings(findings: &[Finding]) -> String {
     let (mut text, mut notes) = (String::new(), Vec::new());
     for it in findings {
-        if it.severity != Severity::Note {
+        if it.severity != Severity::Note || !it.code().starts_with("flink-") {
             text += &format!("\n{}", finding(it));
         } else if !notes.contains(&it.code()) {
             notes.push(it.code());

@@ -12,10 +12,10 @@ use super::common::{self, Format, Verdict};
 use super::load::LoadArgs;
 use super::report::{self, Progress};
 use crate::analysis::{Run, Simulation};
-use crate::engine::{Bound, Observer, Setup, Slice, Status};
+use crate::engine::{Bound, Observer, Slice, Status};
 use crate::plan::Runtime;
 use crate::scenario::{Scenario, parse_duration};
-use crate::trace::{Recorder, Regression, Subject, Trace, Written};
+use crate::trace::{Recorder, Subject, Written};
 
 /// How often a run stops to show progress and to notice Ctrl-C.
 const SLICE: Duration = Duration::from_millis(100);
@@ -108,13 +108,9 @@ fn recorded(path: &Path, written: &Written) -> String {
 impl Args {
     /// The scenario, with the rows of the trace that its `replay` key names.
     fn subject(&self) -> color_eyre::Result<Subject> {
-        let scenario = self.load.load(&self.file)?;
-        let subject = match &scenario.replay {
-            Some(trace) => Regression::new(&Trace::open(trace)?, &scenario)?.subject,
-            None => Subject::new(scenario, self.runtime, Setup::default()),
-        };
+        let subject = Subject::of(self.load.load(&self.file)?, self.runtime)?;
         self.load.permit_programs(&subject.scenario)?;
-        Ok(Subject { runtime: self.runtime, ..subject })
+        Ok(subject)
     }
 
     fn simulation(&self, scenario: &Scenario) -> Simulation {

@@ -11,20 +11,16 @@ use crate::engine::{Answers, Setup, World};
 use crate::plan::{self, Runtime};
 use crate::scenario::{LoadOptions, Program, Scenario};
 use crate::topology::Code;
-use crate::trace::{Regression, Subject, Trace};
+use crate::trace::Subject;
 
-/// What to run for a scenario, whose rows may come from the trace that its `replay` key names.
+/// What to run for a scenario, so that it can be rewound.
 pub(super) fn subject_of(
     scenario: Scenario,
     runtime: Runtime,
     seed: u64,
 ) -> Result<Subject, Error> {
-    let subject = match &scenario.replay {
-        Some(trace) => Regression::new(&Trace::open(trace)?, &scenario)?.subject,
-        None => Subject::new(scenario, runtime, Setup::default()),
-    };
-    let setup = Setup { seed, answers: Answers::Recorded, ..subject.scenario.setup() };
-    Ok(Subject { runtime, setup, ..subject })
+    let subject = Subject::of(scenario, runtime)?;
+    Ok(Subject { setup: Setup { seed, answers: Answers::Recorded, ..subject.setup }, ..subject })
 }
 
 /// A world that has not started, and a watch for it.

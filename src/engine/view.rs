@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::books::MOST_HELD;
 use super::crash::MOST_FUTILE_DEATHS;
 use super::digest::Digest;
-use super::executor::{Body, Executor, Wake};
+use super::executor::{Body, Executor, PATIENCE, Wake};
 use super::message::maker;
 use super::setup::NEVER;
 use super::{Counters, Delivery, Micros, Setup, Status, TaskError, World};
-use crate::plan::{ExecutorIx, OnError, Plan, TaskIx};
+use crate::plan::{ExecutorIx, OnError, Plan, Role, TaskIx};
 use crate::topology::{RootId, Value};
 
 /// What a task is doing, or waiting for.
@@ -105,7 +105,7 @@ impl World {
         self.course.status
     }
 
-    /// Why a run ended as `limit` or `crashed`, as a clause.
+    /// Why a run ended, as a clause, where its status does not say.
     pub fn cause_of_end(&self) -> Option<String> {
         let limit = self.ground.setup.limit;
         Some(match self.course.status? {
@@ -120,6 +120,17 @@ impl World {
                 Some(steps) => format!("the limit of {steps} steps was reached"),
                 None => format!("the limit of {:?} on the run's clock was reached", limit.time?),
             },
+            Status::Drained => {
+                let is_silent = |task| matches!(self.activity(task), Activity::Silent { .. });
+                let mut spouts = self.plan().nodes.iter().filter(|node| node.role == Role::Spout);
+                let silent = spouts.find(|node| node.tasks.clone().any(is_silent))?;
+                format!(
+                    "`{}` emitted nothing for {} minutes, without saying that it is done; an `until` \
+                     with a time keeps polling it",
+                    silent.name,
+                    PATIENCE / 60_000_000
+                )
+            }
             _ => return None,
         })
     }

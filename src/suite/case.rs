@@ -8,12 +8,14 @@ use super::discover::{Found, passes_for_trace};
 use super::shrink::{self, Shrunk};
 use super::trial::{Bench, Schedule, Trial};
 use super::{Grade, Options, Outcome, Reason, Reproduction, USUAL_STEP_LIMIT};
-use crate::analysis::{Check, Checker, Expectation, lint};
-use crate::engine::{Bound, Observer, Setup, Status};
+use crate::analysis::{Check, Checker, Expectation, lint, show};
+use crate::engine::{Bound, Event, Observer, Setup, Status, Step};
 use crate::plan::{self, Refused, Runtime};
 use crate::scenario::{Bundled, Program, Scenario};
 use crate::topology::FindingCode;
-use crate::trace::{Regression, ReplayOptions, Subject, Trace, TraceError, save_failure};
+use crate::trace::{
+    Agreement, Regression, ReplayOptions, Subject, Trace, TraceError, save_failure,
+};
 
 pub(super) enum Case {
     /// Nothing needs to run.
@@ -29,6 +31,10 @@ pub(super) struct ScenarioCase {
     pub trace_name: String,
     bench: Bench,
     regression: Option<Arc<Regression>>,
+    /// The expectations that none of the runtimes under test will check.
+    unchecked: usize,
+    /// By fault, whether it has fired under any seed.
+    fired: Vec<AtomicBool>,
 }
 
 /// The tests of one file.
@@ -89,12 +95,18 @@ fn cases_of(path: &Path, scenario: Scenario, options: &Options) -> Result<Vec<Ca
         return Err(Program::refusal(&subject.scenario.programs, path));
     }
     let runtimes = options.runtime.map_or(subject.scenario.runtimes.clone(), |only| vec![only]);
+    let is_unchecked = |it: &&Expectation| !runtimes.iter().any(|&runtime| it.applies_to(runtime));
+    // With --runtime, leaving out the other runtimes' expectations is what was asked for.
+    let candidates = subject.scenario.expectations.iter().filter(|_| options.runtime.is_none());
+    let unchecked = candidates.filter(is_unchecked).count();
     let case = |runtime| match Bench::new(Subject { runtime, ..subject.clone() }) {
         Ok(bench) => Case::Scenario(Box::new(ScenarioCase {
             file: path.to_owned(),
             trace_name: format!("{}.{runtime}", path.file_stem().unwrap_or_default().display()),
             bench,
             regression: regression.clone(),
+            unchecked,
+            fired: subject.scenario.faults.iter().map(|_| AtomicBool::new(false)).collect(),
         })),
         Err(refused) => Case::Decided(refusal(path, &subject.scenario, &refused, options).into()),
     };
@@ -138,11 +150,28 @@ pub(super) fn test_trace(path: &Path, options: &Options) -> Outcome {
         Trace::open(path)?.replay(&unwatched, &mut Interruption(options.interrupted))
     };
     match replay() {
-        Ok(replay) if replay.agreement.holds() => outcome(Grade::Passed),
+        Ok(replay) if replay.agreement.holds() => {
+            let note =
+                (replay.agreement != Agreement::Verified).then(|| replay.agreement.explain(0));
+            Outcome { notes: note.into_iter().collect(), ..outcome(Grade::Passed) }
+        }
         _ if options.interrupted.load(Ordering::Relaxed) => outcome(Grade::Skipped),
         Ok(replay) => outcome(Grade::Failed).because(replay.agreement.explain(replay.report.steps)),
         Err(error) if error.problem.is_failure_to_replay() => outcome(Grade::Failed).because(error),
         Err(error) => outcome(Grade::Error).because(error),
+    }
+}
+
+/// Notes which faults fire.
+struct Fired<'a>(&'a [AtomicBool]);
+
+impl Observer for Fired<'_> {
+    fn step(&mut self, _: &Step, events: &[Event]) {
+        for event in events {
+            if let Event::Fault { fault, .. } = event {
+                self.0[*fault].store(true, Ordering::Relaxed);
+            }
+        }
     }
 }
 
@@ -163,6 +192,19 @@ impl ScenarioCase {
         Outcome::new(self.file.clone(), Some(self.bench.subject.runtime), grade)
     }
 
+    /// A pass, with whatever the scenario asks for that was never put to the test.
+    pub fn passed(&self, schedules: u64) -> Outcome {
+        let faults = self.bench.subject.scenario.faults.iter().zip(&self.fired).zip(1..);
+        let idle = faults.filter(|((_, fired), _)| !fired.load(Ordering::Relaxed));
+        let mut notes: Vec<String> =
+            idle.map(|((it, _), number)| format!("fault {number}, {it:?}, never fired")).collect();
+        if self.unchecked > 0 {
+            let expectations = show::counted(self.unchecked, "expectation");
+            notes.push(format!("{expectations} not checked: add the `runtime` to `runtimes`"));
+        }
+        Outcome { schedules, notes, ..self.outcome(Grade::Passed) }
+    }
+
     /// Seed 0 of a regression test is the seed of its recording.
     fn schedule(&self, seed: u64) -> Schedule {
         match &self.regression {
@@ -174,7 +216,8 @@ impl ScenarioCase {
     /// `None` if it passes.
     pub fn attempt(&self, seed: u64, options: &Options) -> Option<Miss> {
         let mut inputs = self.regression.as_ref().map(|it| it.watch(&self.bench.plan));
-        let trial = self.bench.run(self.schedule(seed), options, &mut inputs);
+        let trial =
+            self.bench.run(self.schedule(seed), options, &mut (&mut inputs, Fired(&self.fired)));
         let sinks = self.regression.iter().zip(&inputs).flat_map(|(it, inputs)| it.compare(inputs));
         let differing = sinks.filter(|sink| !sink.difference.is_empty());
         let differences: Vec<_> =
@@ -189,7 +232,14 @@ impl ScenarioCase {
             self.regression.iter().zip(&inputs).filter(|_| trial.status != Status::Interrupted);
         let notes = compared
             .flat_map(|(it, inputs)| it.notes.iter().cloned().chain(it.blame_schedule(inputs)));
-        let notes = notes.collect();
+        let recorded = self.regression.as_ref().map(|it| it.subject.runtime);
+        let other = recorded.filter(|&runtime| runtime != self.bench.subject.runtime);
+        let other = other.map(|it| {
+            format!(
+                "the trace was recorded on {it}: list that in `runtimes` to compare like with like"
+            )
+        });
+        let notes = notes.chain(other).collect();
         Some(Miss { seed, trial, differences, notes })
     }
 

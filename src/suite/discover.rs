@@ -8,8 +8,10 @@ use rustc_hash::FxHashSet;
 use crate::scenario::is_topology_file;
 use crate::trace::is_trace;
 
-/// What builds and package managers fill with copies and with other people's YAML.
-const SKIPPED_FOLDERS: [&str; 2] = ["target", "node_modules"];
+/// Where the traces of failures go unless the user says otherwise.
+pub(crate) const USUAL_FAILURES: &str = "stormglass-failures";
+/// Builds and package managers fill the others with copies and with other people's YAML.
+const SKIPPED_FOLDERS: [&str; 3] = [USUAL_FAILURES, "target", "node_modules"];
 
 pub(super) struct Found {
     pub path: PathBuf,

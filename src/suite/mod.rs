@@ -14,6 +14,7 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+pub(crate) use discover::USUAL_FAILURES;
 pub(crate) use outcome::{Grade, Outcome, Reason, Reproduction};
 pub(crate) use pool::{Listener, Suite};
 pub(crate) use shrink::Reduction;

@@ -164,7 +164,7 @@ fn try_seeds(case: &ScenarioCase, shared: &Mutex<Tally>, options: &Options) -> O
     let outcome = match miss {
         Some(miss) => case.conclude(miss, options),
         None if schedules < seeds => Outcome { schedules, ..case.outcome(Grade::Skipped) },
-        None => Outcome { schedules, ..case.outcome(Grade::Passed) },
+        None => case.passed(schedules),
     };
     Some(Outcome { wall: wall + began.elapsed(), ..outcome })
 }

@@ -4,9 +4,10 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use super::input::Input;
-use super::symptom::{Departure, Probe, Symptom, has_nothing_new};
+use super::symptom::{Departure, Probe, Symptom, blames_same_row, has_nothing_new};
 use super::trial::{Bench, Schedule, Trial};
 use super::{Options, Reason};
+use crate::analysis::Failure;
 use crate::engine::Status;
 use crate::topology::Value;
 use crate::trace::Subject;
@@ -206,7 +207,10 @@ impl Shrinker<'_> {
             let (trial, probe) = self.run(bench, schedule);
             let reason = match (&self.symptom, probe.zip(usual.as_ref())) {
                 (Symptom::Absolute(kind), _) => {
-                    trial.failures.iter().find(|it| it.kind == *kind).cloned().map(Reason::from)
+                    let is_same = |it: &&Failure| {
+                        it.kind == *kind && blames_same_row(it, self.whole, &bench.subject.scenario)
+                    };
+                    trial.failures.iter().find(is_same).cloned().map(Reason::from)
                 }
                 (_, probes) => probes
                     .filter(|(own, usual)| own.departure_from(usual) == self.departure)

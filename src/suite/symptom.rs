@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use super::Reason;
 use super::trial::Trial;
-use crate::analysis::{Bag, Bounds, Check, FailureKind, Messages, Received, show};
+use crate::analysis::{Bag, Bounds, Check, Failure, FailureKind, Messages, Received, show};
 use crate::engine::{Event, Observer, Outcome, Status, Step};
 use crate::plan::Plan;
 use crate::scenario::Scenario;
-use crate::topology::Value;
+use crate::topology::{FindingCode, Value};
 
 pub(super) enum Symptom {
     /// Wrong on any input: a finding, a stall, a broken `every`, a count above its maximum.
@@ -75,6 +75,15 @@ pub(super) fn has_nothing_new(smaller: &Trial, whole: &Trial) -> bool {
         matches!(kind, FailureKind::Expectation(_))
             || whole.failures.iter().any(|it| it.kind == *kind)
     })
+}
+
+/// With too few rows to fill a batch, an innocent row is left unacked too. So unless a fault picks
+/// its victim by position, the smaller run must be about the row that the whole one names.
+pub(super) fn blames_same_row(failure: &Failure, whole: &Trial, smaller: &Scenario) -> bool {
+    let is_unacked = matches!(failure.kind, FailureKind::Finding(FindingCode::UnackedTuple, _));
+    let row = |it: &Failure| Some(it.details.first()?.split_once("] of `")?.0.to_owned());
+    let original = whole.failures.iter().find(|it| it.kind == failure.kind);
+    !is_unacked || !smaller.faults.is_empty() || original.and_then(row) == row(failure)
 }
 
 /// The tuples or messages that one expectation is about.

@@ -41,6 +41,10 @@ pub(crate) enum Problem {
     Unwritable(io::Error),
     #[error("is one of the scenario's own files\nhelp: give the trace another name")]
     OwnInput,
+    #[error("exists, and is not a trace\nhelp: give the trace another name")]
+    Occupied,
+    #[error("was not written: `{}` has changed since the run read it", .0.display())]
+    ChangedInput(PathBuf),
     #[error("could not be finished: {cause}\nnote: {}", remains(kept.as_deref()))]
     Unfinished { cause: io::Error, kept: Option<PathBuf> },
 }

@@ -17,6 +17,7 @@ mod recorder;
 mod regression;
 mod replay;
 mod rows;
+mod subject;
 #[cfg(test)]
 pub(crate) mod tests;
 mod writer;
@@ -28,7 +29,8 @@ pub(crate) use filter::Selection;
 #[cfg(any(test, fuzzing))]
 pub(crate) use fuzz::exercise;
 pub(crate) use reader::{Trace, is_trace};
-pub(crate) use recorder::{Recorder, Subject, Written, save, save_failure};
+pub(crate) use recorder::{Recorder, Written, save, save_failure};
 pub(crate) use regression::{Regression, SinkComparison};
-pub(crate) use replay::ReplayOptions;
+pub(crate) use replay::{Agreement, ReplayOptions};
 pub(crate) use rows::SpoutRows;
+pub(crate) use subject::Subject;

@@ -10,7 +10,7 @@ use super::codec::Unpacker;
 use super::error::{Problem, TraceError};
 use super::files::{self, StoredFiles};
 use super::manifest::{Ending, Header, Names};
-use super::recorder::Subject;
+use super::subject::Subject;
 use crate::components::{DataFile, DataFiles, Folder};
 use crate::engine::{Answers, BEHAVIOUR_VERSION, Entry, Event, Setup, Step};
 use crate::plan::Runtime;
@@ -69,7 +69,9 @@ impl Trace {
                  its steps cannot be run again",
                 printable(tool)
             );
-            return Err(Problem::Newer(how).of(&self.path));
+            let is_newer = *behaviour > BEHAVIOUR_VERSION;
+            let problem = if is_newer { Problem::Newer(how) } else { Problem::Diverged(how) };
+            return Err(problem.of(&self.path));
         }
         self.rebuild()
     }
@@ -101,7 +103,7 @@ impl Trace {
             .map_err(|error| Problem::Scenario(error).of(&self.path))?;
         let (digest, answers) = (true, Answers::Replayed);
         let setup = Setup { seed, until, limit, settle, digest, answers, ..scenario.setup() };
-        Ok(Subject { scenario, files, runtime, setup })
+        Ok(Subject { scenario, files, stamps: Vec::new(), runtime, setup })
     }
 
     /// The resolved scenario, as it is stored.

@@ -13,55 +13,17 @@ use super::destination::Destination;
 use super::error::{Problem, TraceError};
 use super::files::Tap;
 use super::manifest::{Ending, Header, Names};
+use super::reader::is_trace;
+use super::subject::Subject;
 use super::writer::{Order, Outbox, Writer};
 use crate::analysis::{Findings, Report};
-use crate::components::{Behaviour, Data, DataFiles, Folder, RowSource};
 use crate::engine::{
     Answers, BEHAVIOUR_VERSION, Entry, Event, Observer, Setup, Status, Step, World,
 };
-use crate::plan::{self, Plan, Runtime};
-use crate::scenario::Scenario;
 
 /// A trace of up to this many steps also stores its events.
 const MOST_STEPS_WITH_EVENTS: u64 = 100_000;
 const EVENT_BLOCK_BYTES: usize = 256 << 10;
-
-/// Everything that a run is made from, except its schedule.
-#[derive(Clone)]
-pub(crate) struct Subject {
-    pub scenario: Scenario,
-    /// Where the scenario's data files are: on disk, or in the trace that it came from.
-    pub files: Arc<dyn DataFiles>,
-    pub runtime: Runtime,
-    pub setup: Setup,
-}
-
-impl Subject {
-    /// A scenario whose data files are on disk.
-    pub fn new(scenario: Scenario, runtime: Runtime, setup: Setup) -> Self {
-        Self { files: Arc::new(Folder(scenario.folder.clone())), scenario, runtime, setup }
-    }
-
-    pub(super) fn plan(&self) -> Result<Arc<Plan>, Problem> {
-        let plan = plan::build(&self.scenario.topology, self.runtime);
-        plan.map(Arc::new).map_err(|refused| Problem::Diverged(refused.to_string()))
-    }
-
-    fn data_files(&self) -> impl Iterator<Item = PathBuf> {
-        self.scenario.behaviours.values().filter_map(|behaviour| match behaviour {
-            Behaviour::Data(Data { source: RowSource::File(file), .. }) => {
-                Some(self.scenario.folder.join(file))
-            }
-            _ => None,
-        })
-    }
-
-    fn reads(&self, path: &Path) -> bool {
-        let Ok(path) = path.canonicalize() else { return false };
-        let mut inputs = self.scenario.files.iter().cloned().chain(self.data_files());
-        inputs.any(|input| input.canonicalize().is_ok_and(|input| input == path))
-    }
-}
 
 /// The observer that writes a trace. Dropped unfinished, it leaves one that is cut short.
 pub(crate) struct Recorder {
@@ -102,6 +64,11 @@ impl Recorder {
         if subject.reads(path) {
             return Err(Problem::OwnInput);
         }
+        // By name too, so that a damaged trace can be recorded again.
+        let holds_data = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+        if holds_data && !is_trace(path) && path.extension().is_none_or(|it| it != "trace") {
+            return Err(Problem::Occupied);
+        }
         let (resolved, setup) = (subject.scenario.resolved(), &subject.setup);
         let header = Header {
             tool: env!("CARGO_PKG_VERSION").to_owned(),
@@ -136,7 +103,7 @@ impl Recorder {
 
     fn tapped_world(&self, subject: &Subject) -> Result<World, Problem> {
         let (mut tapped, Subject { scenario, files, setup, .. }) = (subject.clone(), subject);
-        if subject.data_files().next().is_some() {
+        if subject.has_data_files() {
             let tap = Tap::new(Arc::clone(files), self.outbox.clone());
             let installed = scenario.with_behaviours(scenario.behaviours.clone(), &tap);
             tapped.scenario = installed.map_err(Problem::Scenario)?;
@@ -225,6 +192,9 @@ pub(crate) fn save_failure(
     entries: impl IntoIterator<Item = Entry>,
     failure: Option<String>,
 ) -> Result<Written, TraceError> {
+    if let Some(file) = subject.changed_file() {
+        return Err(Problem::ChangedInput(file.to_owned()).of(path));
+    }
     let setup = Setup { answers: Answers::Replayed, ..subject.setup.clone() };
     let (recorder, mut world) = Recorder::create(path, &Subject { setup, ..subject.clone() })?;
     let findings = Findings::new(world.plan()).with(subject.scenario.findings.clone());

@@ -8,8 +8,8 @@ use indexmap::IndexMap;
 use super::error::{Problem, TraceError};
 use super::manifest::{Names, Part};
 use super::reader::Trace;
-use super::recorder::Subject;
 use super::rows::SpoutRows;
+use super::subject::Subject;
 use crate::analysis::{Bag, BagDifference, show};
 use crate::components::{Behaviour, Data, RowSource};
 use crate::engine::{
@@ -93,6 +93,7 @@ impl Regression {
         let input = |spout: &str| {
             let emitted = rows.as_ref().map(|rows| Data {
                 reliable: rows.is_reliable(spout),
+                retries: rows.retries(spout),
                 ..Data::new(RowSource::Values(rows.of(spout).into()))
             });
             drained(spout).or(emitted)
@@ -107,6 +108,9 @@ impl Regression {
             trace.steps().unwrap_or_else(count_steps).saturating_mul(4).max(100_000);
         if matches!(status, Status::Until | Status::Limit | Status::Interrupted) {
             let rerun = run_to_end(feed(&recorded.scenario)?, subject.setup.until, step_allowance);
+            // Today's `until` may end the run long before the recording did, which must not pass.
+            let size = |bags: &IndexMap<String, Bag>| bags.values().map(Bag::len).sum::<u64>();
+            let rerun = rerun.filter(|rerun| 2 * size(rerun) >= size(&baseline));
             notes.push(
                 match rerun {
                     Some(_) => {
@@ -214,9 +218,12 @@ pub(crate) struct SinkInputs {
 
 impl SinkInputs {
     fn of_names(names: &Names, was_sink: impl Fn(&str) -> bool) -> Self {
+        // Where every bolt is read, as in a crawler's cycle, all of them stand in for sinks.
+        let has_sink = names.nodes.iter().any(|node| node.part == Part::Sink);
+        let counts = |bolt: &str| !has_sink || was_sink(bolt);
         let nodes = names.nodes.iter();
         let sinks =
-            nodes.filter(|it| it.part == Part::Sink || it.part == Part::Bolt && was_sink(&it.name));
+            nodes.filter(|it| it.part == Part::Sink || it.part == Part::Bolt && counts(&it.name));
         let bags: IndexMap<_, _> = sinks.map(|sink| (sink.name.clone(), Bag::default())).collect();
         let bag_of = |task| bags.get_index_of(&names.node_of(task)?.name);
         Self { bag_of: (0..names.tasks.len()).map(bag_of).collect(), bags }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::error::{Problem, TraceError};
 use super::manifest::{Ending, Names, Part};
 use super::reader::Trace;
-use super::recorder::Subject;
+use super::subject::Subject;
 use crate::analysis::{Collected, Findings, ReceivedTuple, Report, lint};
 use crate::engine::{Event, Observer, Status, Step, World};
 use crate::scenario::{Scenario, printable};

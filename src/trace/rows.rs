@@ -5,7 +5,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::manifest::{Names, Part};
-use crate::components::Row;
+use crate::components::{Data, Row, RowSource, Times};
 use crate::engine::{Emission, Event, Observer, Outcome, Step};
 use crate::plan::{Plan, TaskIx};
 use crate::topology::{Value, Values};
@@ -21,6 +21,8 @@ pub(crate) struct SpoutRows {
     unacked: FxHashMap<(TaskIx, Value), (Values, bool)>,
     /// By task.
     gives_ids: Vec<bool>,
+    has_failed: Vec<bool>,
+    has_retried: Vec<bool>,
 }
 
 impl SpoutRows {
@@ -37,6 +39,8 @@ impl SpoutRows {
             is_overflowing: false,
             unacked: FxHashMap::default(),
             gives_ids: vec![false; tasks],
+            has_failed: vec![false; tasks],
+            has_retried: vec![false; tasks],
         }
     }
 
@@ -59,6 +63,13 @@ impl SpoutRows {
         self.tasks_of(spout).any(|task| self.gives_ids[task])
     }
 
+    /// None for a spout that was seen to let failed messages go, and otherwise the usual number.
+    pub(super) fn retries(&self, spout: &str) -> Times {
+        let any = |flags: &[bool]| self.tasks_of(spout).any(|task| flags[task]);
+        let usual = Data::new(RowSource::Values(Default::default())).retries;
+        if any(&self.has_failed) && !any(&self.has_retried) { Times::Exactly(0) } else { usual }
+    }
+
     fn emitted(&mut self, step: &Step, emission: &Emission) {
         let Emission { task, stream, values, message_id, .. } = emission;
         if self.is_overflowing || self.names.node_of(*task).is_none_or(|it| it.part != Part::Spout)
@@ -69,6 +80,7 @@ impl SpoutRows {
             self.gives_ids[*task] = true;
             let earlier = self.unacked.insert((*task, id.clone()), (values.clone(), false));
             if earlier.is_some_and(|(earlier, is_due)| is_due && earlier == *values) {
+                self.has_retried[*task] = true;
                 return;
             }
         }
@@ -91,6 +103,7 @@ impl Observer for SpoutRows {
                     self.unacked.remove(&(*task, id.clone()));
                 }
                 Event::MessageEnded { task, id, .. } => {
+                    self.has_failed[*task] = true;
                     self.unacked.entry((*task, id.clone())).and_modify(|message| message.1 = true);
                 }
                 Event::TaskDied { task, .. } if self.gives_ids.get(*task) == Some(&true) => {

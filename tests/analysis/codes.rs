@@ -267,3 +267,10 @@ until: {time: 10s}");
     let remedies: Vec<_> = queued.map(|it| it["remedy"].as_str().unwrap()).collect();
     assert!(remedies.len() == 2 && remedies.iter().all(|it| it.contains("`slow`")), "{remedies:?}");
 }
+
+#[test]
+fn replays_that_run_out_are_not_endless() {
+    let scenario = "spouts: {a: {fields: [n], values: [1], retries: 12}}
+bolts: {b: {inputs: [a], script: 'fail(input);'}}";
+    assert_eq!(alarms(&on_text("run", scenario, &["--seed", "0"]).1), ["lost-message at a"]);
+}

@@ -121,3 +121,36 @@ bolts:
     let (code, report) = on_text("diff", scenario, &[]);
     assert_eq!((code, &report["sinks"][0]["verdict"]), (Some(0), &json!("scheduling")));
 }
+
+#[test]
+fn the_busiest_task_of_a_shuffle_is_not_a_difference() {
+    let scenario = "spouts: {a: {parallelism: 2, fields: [v], generate: {count: 200, values: '[n]'}}}
+bolts:
+  b: {inputs: [a], parallelism: 3, fields: [n], state: {n: 0}, script: 'state.n += 1; emit([state.n]);'}
+  sink: {inputs: [b]}";
+    assert_eq!(on_text("diff", scenario, &["--to", "flink2"]).0, Some(0));
+}
+
+#[test]
+fn values_are_compared_when_until_cuts_both_sides_alike() {
+    let scenario = "until: {time: 3s}
+config: {topology.tick.tuple.freq.secs: 1}
+spouts: {a: {fields: [n], generate: {count: 1000, values: '[n]'}, rate: 1.3}}
+bolts:
+  b: {inputs: [a], fields: [n], state: {m: 0}, on_tick: 'state.m += 1000;', script: 'emit([input.n + state.m]);'}
+  sink: {inputs: [b]}";
+    let (code, report) = on_text("diff", scenario, &[]);
+    assert_eq!((code, &report["sinks"][0]["verdict"]), (Some(1), &json!("differs")));
+}
+
+#[test]
+fn windows_are_explained_on_both_translations() {
+    let scenario = "spouts: {a: {fields: [v], generate: {count: 6, values: '[n]'}}}
+bolts:
+  b: {inputs: [a], fields: [n], window: {length: 3, slide: 3}, script: 'emit([window.tuples[0].v]);'}
+  sink: {inputs: [b]}";
+    let (_, report) = on_text("diff", scenario, &["--to", "flink2"]);
+    assert!(crate::message(&report, "window-exceeds-timeout").contains("last windows fire again"));
+    let (code, report) = on_text("check", scenario, &["--runtime", "flink"]);
+    assert_eq!((code, crate::alarms(&report)), (Some(1), vec!["flink-refused at b".to_owned()]));
+}

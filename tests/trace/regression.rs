@@ -96,3 +96,47 @@ fn a_difference_that_comes_of_order_alone_is_said_to() {
     project.run("replay a.trace --against a.yaml", 1).mentions(&["depend on the order"]);
     assert_eq!(project.json("replay a.trace --against b.yaml", 1)["replay"]["notes"], json!([]));
 }
+
+#[test]
+fn a_comparison_of_nothing_does_not_pass() {
+    let cycle = "
+spouts: {seeds: {fields: [n], values: [[3]]}}
+bolts: {crawl: {inputs: [seeds, crawl], fields: [n], script: 'if input.n > 0 { emit([input.n - 1]); }'}}";
+    let (gutted, endless) =
+        (cycle.replace("> 0", "> 9"), format!("until: {{steps: 300}}{ENDLESS}"));
+    let cut_at_once = endless.replace("300", "1");
+    let project = Project::with(&[
+        ("a.yaml", cycle),
+        ("b.yaml", &gutted),
+        ("c.yaml", &endless),
+        ("d.yaml", &cut_at_once),
+    ]);
+    project.run("run a.yaml --seed 0 --record a.trace", 0);
+    project.run("replay a.trace --against a.yaml", 0);
+    project.run("replay a.trace --against b.yaml", 1).mentions(&["missing    [2]"]);
+    project.run("run c.yaml --seed 0 --record c.trace", 0);
+    project.run("replay c.trace --against d.yaml", 1);
+}
+
+#[test]
+fn a_spout_that_never_retries_equals_its_own_recording() {
+    let text = "
+spouts: {once: {fields: [n], script: 'emit_with_id(1, [1]); done();'}}
+bolts:
+  refuse: {inputs: [once], fields: [n], script: 'emit([input.n]); fail(input);'}
+  sink: {inputs: [refuse]}";
+    let project = Project::with(&[("a.yaml", text)]);
+    project.run("run a.yaml --seed 0 --record a.trace", 0);
+    project.run("replay a.trace --against a.yaml", 0);
+}
+
+#[test]
+fn the_replay_key_feeds_diff_and_guards_its_trace() {
+    let today = DOUBLE.replace(", values: [[1], [2], [3]]", "") + "replay: a.trace";
+    let project = Project::with(&[("a.yaml", DOUBLE), ("today.yaml", &today)]);
+    project.run("run a.yaml --runtime flink --record a.trace", 0);
+    assert_eq!(project.json("diff today.yaml", 0)["sinks"][0]["from"], json!([3, 3]));
+    project.run("run today.yaml --record a.trace", 2).mentions(&["own files"]);
+    project.write("today.yaml", today.replace("* 2", "* 3"));
+    project.run("test today.yaml", 1).mentions(&["recorded on flink"]);
+}

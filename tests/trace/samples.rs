@@ -26,7 +26,11 @@ fn project() -> Project {
 #[test]
 fn every_sample_replays() {
     assert!(samples().len() >= 6);
-    assert_eq!(project().json("test .", 0)["passed"], samples().len());
+    let project = project();
+    for sample in samples() {
+        let name = sample.file_name().expect("a name").display();
+        assert_eq!(project.json(&format!("replay {name}"), 0)["replay"]["result"], "verified");
+    }
 }
 
 #[test]

@@ -131,3 +131,39 @@ fn a_closed_pipe_does_not_turn_a_failure_into_success() {
     let output = project.command("test a.yaml").stdout(writer).output().expect("it starts");
     assert_eq!((output.status.code(), output.stderr.len()), (Some(1), 0));
 }
+
+#[test]
+fn no_report_or_trace_replaces_a_scenario() {
+    let project = Project::with(&[("a.yaml", DOUBLE), ("b.yaml", DOUBLE)]);
+    project.run("test --junit a.yaml b.yaml", 2).mentions(&["is not XML"]);
+    project.run("run b.yaml --record a.yaml", 2).mentions(&["is not a trace"]);
+    assert_eq!(project.read("a.yaml"), DOUBLE.as_bytes());
+}
+
+#[test]
+fn a_pass_says_what_was_never_put_to_the_test() {
+    let idle =
+        "faults: [{at: sink, do: fail, nth: 30}]\nexpect: [{at: sink, count: 9, runtime: flink}]";
+    let project = Project::with(&[("a.yaml", &format!("{DOUBLE}{idle}"))]);
+    let notes = ["fault 1, fail at sink, never fired", "1 expectation not checked"];
+    project.run("test a.yaml", 0).mentions(&notes);
+}
+
+#[test]
+fn shrinking_keeps_the_row_at_fault_and_its_trace_is_no_test() {
+    let text = "
+spouts: {numbers: {fields: [n], generate: {count: 8, values: '[n]'}, retries: 0}}
+bolts:
+  batch:
+    inputs: [numbers]
+    acking: manual
+    state: {held: []}
+    script: |
+      state.held.push(input);
+      if state.held.len() == 4 { for t in state.held { if t.n != 6 { ack(t); } } state.held = []; }";
+    let project = Project::with(&[("a.yaml", text)]);
+    project.run("test a.yaml --seeds 2", 1);
+    let trace = "stormglass-failures/a.storm.seed-0.trace";
+    project.run(&format!("replay {trace} --collect batch"), 0).mentions(&["(default)  [6]"]);
+    assert_eq!(project.json("test .", 1)["passed"], 0);
+}

@@ -17,7 +17,7 @@ use super::findings::is_skewed;
 use super::lint::lint;
 use crate::engine::{Setup, Status};
 use crate::plan::Runtime;
-use crate::topology::{Finding, Severity, Topology};
+use crate::topology::{Finding, FindingCode, Severity, Topology};
 
 /// What to compare.
 pub(crate) struct Migration<'a> {
@@ -113,13 +113,21 @@ impl Migration<'_> {
                 return self.to.is_flink();
             }
             // Results that rest on a guess must say so.
-            found.code == crate::topology::FindingCode::AssumedBehaviour
+            found.code == FindingCode::AssumedBehaviour
                 || !before.iter().any(|old| {
                     old.code == found.code
                         && old.component == found.component
                         && old.severity > Severity::Note
                 })
         });
+        // Replays of the last window are a difference that would otherwise have no explanation.
+        after.extend(
+            before
+                .iter()
+                .filter(|it| it.code == FindingCode::WindowExceedsTimeout)
+                .cloned()
+                .filter(|it| it.severity == Severity::Note && self.to.is_flink()),
+        );
         after
     }
 }

@@ -95,11 +95,13 @@ impl Pair<'_> {
         if fewest > 0 && sizes(&self.after) == [0, 0] {
             return differs("no tuples at all".into(), self.before[0].compare(self.after[0]));
         }
-        if !certain.is_empty() {
+        // A random shuffle nearly always has a busiest task, whose last few results round robin lacks.
+        let lost: u64 = certain.missing.iter().map(|(_, count)| count).sum();
+        if lost > 1 && lost > fewest / 10 {
             return differs("some tuples always came, and now never do".into(), certain);
         }
         let why = format!("no change, beyond what the schedule varies on {} too", from.runtime);
-        (SinkVerdict::Scheduling, why, certain)
+        (SinkVerdict::Scheduling, why, BagDifference::default())
     }
 
     /// Whether every run on one side received more than every run on the other, and by more than
@@ -137,6 +139,15 @@ impl Pair<'_> {
         let is_fair = !from.was_cut_by_steps && !to.was_cut_by_steps;
         if !to.was_cut_by_steps && fewest_before > 0 && most_after == 0 {
             return (SinkVerdict::Differs, "no tuples at all".into(), difference);
+        }
+        let is_steady = |bags: &[&Bag]| bags.len() > 1 && bags.iter().all(|bag| *bag == bags[0]);
+        if from.input == to.input
+            && most_before == most_after
+            && is_fair
+            && is_steady(&self.before)
+            && is_steady(&self.after)
+        {
+            return (SinkVerdict::Differs, "other tuples from the same input".into(), difference);
         }
         let had_same_input = from.input.abs_diff(to.input) <= from.input / 20;
 

@@ -122,19 +122,13 @@ impl Replays {
     pub fn acked(&mut self, shared: &mut Shared, root: RootId) {
         let key = self.attempts.get_mut(&root);
         let Some(history) = key.and_then(|key| self.histories.get_mut(key)) else { return };
-        history.is_settled = true;
-        if let Some(node) = history.hopeless_at.take() {
-            self.hopeless[node] -= 1;
-            if self.hopeless[node] == 0 {
-                shared.log.retract(FindingCode::EndlessReplay, node);
-            }
-        }
+        history.settle(&mut self.hopeless, shared);
     }
 
     pub fn gave_up(&mut self, shared: &mut Shared, spout: TaskIx, id: &Value) {
         let history = self.histories.get_mut(&(spout, id.clone()));
         let history = history.map(|history| {
-            history.is_settled = true;
+            history.settle(&mut self.hopeless, shared);
             &*history
         });
         if history.is_some_and(|history| history.is_excused(shared)) {
@@ -157,6 +151,17 @@ impl Replays {
 }
 
 impl History {
+    /// Acked or given up, its replays were not endless after all.
+    fn settle(&mut self, hopeless: &mut [u64], shared: &mut Shared) {
+        self.is_settled = true;
+        if let Some(node) = self.hopeless_at.take() {
+            hopeless[node] -= 1;
+            if hopeless[node] == 0 {
+                shared.log.retract(FindingCode::EndlessReplay, node);
+            }
+        }
+    }
+
     /// Past the usual number of retries, and past what bad luck explains.
     fn seems_endless(&self) -> bool {
         let needed = match self.last_blame.cause {

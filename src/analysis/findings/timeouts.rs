@@ -10,7 +10,7 @@ use crate::analysis::tracker::{PendingTree, Tracker};
 use crate::engine::{Micros, World, micros};
 use crate::plan::{NodeIx, Plan, Rotation, TaskIx};
 use crate::topology::keys::{MAX_SPOUT_PENDING, MESSAGE_TIMEOUT_SECS};
-use crate::topology::{FindingCode, RootId};
+use crate::topology::{FindingCode, RootId, Severity};
 
 /// On threads, a shorter delay may be this machine's doing rather than the topology's.
 const LEAST_LATENESS: Micros = 1_000_000;
@@ -75,9 +75,12 @@ impl Timeouts {
                 )
             }),
             Cause::Window => {
-let limit = pending.reached_limit(plan.tasks[tree.task].executor);
-self.expired_in_window[tree.task].get_or_insert(StuckWindow { spout: tree.task, blame, limit });
-}
+                let limit = pending.reached_limit(plan.tasks[tree.task].executor);
+                let stuck = StuckWindow { spout: tree.task, blame, limit };
+                self.expired_in_window[tree.task].get_or_insert(stuck);
+                let code = FindingCode::WindowExceedsTimeout;
+                log.raise_as(Severity::Note, code, node, blame.step, || last_window(plan, &fate(), blame));
+            }
             _ => {}
         }
         // Parallel branches can each hold a tuple for good.
@@ -192,6 +195,17 @@ fn unacked(plan: &Plan, fate: &str, blame: Blame) -> Text {
              list the finding in `allow`.",
         ),
     }
+}
+
+fn last_window(plan: &Plan, fate: &str, blame: Blame) -> Text {
+    text(
+        format!(
+            "{fate} in the window of {}. A tuple is acked only as it leaves the window, and after \
+             the end of the input only replays move that on, so the last windows fire again.",
+            show::task(plan, blame.task)
+        ),
+        "A real Storm does the same. To test a finite input, give its spout `reliable: false`.",
+    )
 }
 
 fn in_queue(plan: &Plan, fate: &str, blame: Blame) -> Text {

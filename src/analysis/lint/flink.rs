@@ -12,6 +12,9 @@ pub(super) fn findings(topology: &Topology, runtime: Runtime) -> Vec<Finding> {
     let diagram = plan::diagram(topology, target);
     let mut findings = refusals(&diagram);
     findings.extend(lost_groupings(topology, &diagram));
+    if target == Runtime::Flink {
+        findings.extend(topology.components.iter().filter_map(lost_window));
+    }
     if runtime == target {
         findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
     }
@@ -38,6 +41,24 @@ fn refusals(diagram: &Diagram) -> Vec<Finding> {
         Finding::new(FindingCode::FlinkRefused, &refusal.component, message, remedy)
     };
     diagram.refusals.iter().map(finding).collect()
+}
+
+/// The layer accepts the topology, but its job fails as it starts.
+fn lost_window(bolt: &Component) -> Option<Finding> {
+    let is_windowed =
+        bolt.config.iter().any(|(key, _)| key.starts_with("topology.bolts.window.length"));
+    is_windowed.then(|| {
+        Finding::new(
+            FindingCode::FlinkRefused,
+            &bolt.id,
+            format!(
+                "Flink's Storm layer never delivers a component's own settings, so `{}` fails at \
+                 start for lack of a window length.",
+                bolt.id
+            ),
+            "Use Flink's own windows, or `--runtime flink2`.",
+        )
+    })
 }
 
 fn lost_groupings(topology: &Topology, diagram: &Diagram) -> Vec<Finding> {

@@ -9,6 +9,7 @@ use super::common::{self, Format, Verdict};
 use super::load::LoadArgs;
 use crate::analysis::diff::Migration;
 use crate::plan::Runtime;
+use crate::trace::Subject;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -36,7 +37,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
     let Args { file, from, to, seeds, max_steps, format, load } = args;
-    let scenario = load.load_to_run(&file)?;
+    let scenario = Subject::of(load.load(&file)?, from)?.scenario;
+    load.permit_programs(&scenario)?;
     let (mut setup, interrupted) = (scenario.setup(), common::interrupted());
     setup.limit.steps = Some(max_steps);
     let migration = Migration { topology: &scenario.topology, setup, from, to, seeds, interrupted };

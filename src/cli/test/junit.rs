@@ -43,3 +43,11 @@ fn case(args: &Args, outcome: &Outcome) -> TestCase {
 fn legal(text: &str) -> String {
     text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
+
+/// Whether an existing file is empty, or an earlier report.
+pub(super) fn may_replace(path: &Path) -> bool {
+    use std::io::Read;
+    let mut first = [b'<'];
+    let _unreadable_or_empty = std::fs::File::open(path).and_then(|mut it| it.read(&mut first));
+    first == [b'<']
+}

@@ -16,10 +16,8 @@ use super::load::LoadArgs;
 use super::run::{duration, quoted, shell_word};
 use crate::analysis::{Deny, show};
 use crate::plan::Runtime;
-use crate::suite::{Grade, Options, Outcome, Suite};
+use crate::suite::{Grade, Options, Outcome, Suite, USUAL_FAILURES};
 use text::Console;
-
-const USUAL_FAILURES: &str = "stormglass-failures";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -64,6 +62,14 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
+    // `--junit *.yaml`, with the report's name forgotten, must not destroy a scenario.
+    let existing = args.junit.as_deref().filter(|path| path.is_file());
+    if let Some(path) = existing.filter(|path| !junit::may_replace(path)) {
+        bail!(
+            "{} exists, and is not XML\nhelp: give --junit the name of the report to write",
+            shell_word(path)
+        );
+    }
     let (began, options) = (Instant::now(), args.options());
     let suite = Suite::load(&args.paths, &options);
     if suite.len() == 0 {

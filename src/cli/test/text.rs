@@ -109,7 +109,7 @@ impl Listener for Console<'_> {
         self.done += 1;
         let aside = match (outcome.grade, outcome.seed, &outcome.notes[..]) {
             (Grade::Failed, Some(seed), _) if seed > 0 => format!(" (seed {seed})"),
-            (Grade::Passed, _, [note]) => format!(" ({note})"),
+            (Grade::Passed, _, notes @ [_, ..]) => format!(" ({})", printable(&notes.join("; "))),
             (Grade::Skipped, ..) if outcome.schedules > 0 => {
                 format!(" ({} passed)", seed_count(outcome.schedules))
             }

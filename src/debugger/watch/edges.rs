@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::analysis::{Stage, Trees};
 use crate::debugger::steps::sendings;
-use crate::engine::{Event, Step};
+use crate::engine::{Delivery, Event, Step};
 use crate::plan::{EdgeIx, Plan, StreamIx, TaskIx};
 use crate::topology::{TupleId, Values};
 
@@ -40,6 +40,8 @@ pub(in crate::debugger) struct Edges {
     /// The latest tuples of each edge, as they were when sent.
     pub rows: Vec<VecDeque<TupleRow>>,
     rows_per_edge: usize,
+    /// Tuples that have left their queue for a call that has not ended.
+    in_call: rustc_hash::FxHashSet<TupleId>,
 }
 
 impl Edges {
@@ -48,6 +50,7 @@ impl Edges {
         Self {
             traffic: vec![Traffic::default(); edges],
             rows: vec![VecDeque::new(); edges],
+            in_call: Default::default(),
             rows_per_edge: (ROWS_IN_ALL / edges.max(1)).clamp(FEWEST_ROWS, MOST_ROWS),
         }
     }
@@ -73,9 +76,17 @@ impl Edges {
         }
         for event in events {
             let edge = match *event {
+                Event::Executed { tuple: Delivery { id: tuple, .. }, .. }
+                | Event::Lost { tuple, .. }
+                    if !self.in_call.is_empty() && self.in_call.remove(&tuple) =>
+                {
+                    None
+                }
                 Event::Executed { ref tuple, .. } => Some(tuple.edge),
                 // A tuple that the trees have forgotten most likely came with the longest backlog.
-                Event::Lost { task, tuple, .. } => {
+                Event::Lost { task, tuple, .. }
+                | Event::CallBegan { task, tuple: Some(tuple), .. } => {
+                    self.in_call.extend(matches!(event, Event::CallBegan { .. }).then_some(tuple));
                     trees.tuple(tuple).map(|it| it.edge).or_else(|| {
                         let inputs = plan.nodes[plan.tasks[task].node].inputs.iter().copied();
                         inputs.max_by_key(|&edge| self.traffic[edge].queued)

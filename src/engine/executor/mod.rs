@@ -13,6 +13,7 @@ mod state;
 pub(super) use bolt::{lose, send_ticks};
 pub(super) use call::Call;
 pub(super) use instance::{Instance, guarded};
+pub(super) use spout::PATIENCE;
 pub(super) use state::{Chore, Pending, State, TaskState, Wake};
 pub(crate) use state::{Counters, TaskError};
 

@@ -16,7 +16,7 @@ const SHORTEST_BACKOFF: Micros = 1_000;
 /// The wait grows to this fraction of the silence so far, so that a quiet hour costs few steps.
 const BACKOFF_DIVISOR: Micros = 16;
 /// A spout that stays silent for this long counts as exhausted, unless the run has an end time.
-const PATIENCE: Micros = 300_000_000;
+pub(in crate::engine) const PATIENCE: Micros = 300_000_000;
 
 #[derive(Clone)]
 pub(in crate::engine) struct Spouts {
@@ -357,7 +357,8 @@ pub(super) fn is_spent(ground: &Ground, wake: Wake) -> bool {
     match wake {
         Wake::Unset | Wake::At(_) => false,
         Wake::Backoff { since, until } => {
-            until > since + PATIENCE && ground.setup.until.time.is_none()
+            until - since > PATIENCE + PATIENCE / BACKOFF_DIVISOR
+                && ground.setup.until.time.is_none()
         }
         Wake::Exhausted | Wake::Done => true,
     }

@@ -26,7 +26,7 @@ pub(crate) struct Counters {
     pub failed: u64,
     pub timed_out: u64,
     pub polls: u64,
-    /// The `latency` of all calls begun.
+    /// The `latency` of all calls begun, counted as each begins.
     pub busy: Micros,
 }
 

@@ -104,7 +104,10 @@ fn a_silent_spout_is_polled_ever_less_and_then_given_up() {
     let polls = ran.times(polled);
     assert_eq!(ran.status(), Status::Drained);
     assert!(polls[1] - polls[0] < 1_100 && polls.len() < 250, "{polls:?}");
-    assert!((280..300).contains(&(ran.world.now() / SECOND)));
+    assert!((300..320).contains(&(ran.world.now() / SECOND)));
+    assert!(
+        ran.world.cause_of_end().unwrap().starts_with("`source` emitted nothing for 5 minutes")
+    );
 }
 
 #[test]

@@ -1,0 +1,79 @@
+//! Everything that a run is made from, except its schedule.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::error::{Problem, TraceError};
+use super::reader::Trace;
+use super::regression::Regression;
+use crate::components::{Behaviour, Data, DataFiles, Folder, RowSource};
+use crate::engine::Setup;
+use crate::plan::{self, Plan, Runtime};
+use crate::scenario::Scenario;
+
+/// A file's size and the time of its last change.
+type Stamp = Option<(u64, SystemTime)>;
+
+#[derive(Clone)]
+pub(crate) struct Subject {
+    pub scenario: Scenario,
+    /// Where the scenario's data files are: on disk, or in the trace that it came from.
+    pub files: Arc<dyn DataFiles>,
+    /// Those on disk, as they were when the scenario was loaded.
+    pub stamps: Vec<(PathBuf, Stamp)>,
+    pub runtime: Runtime,
+    pub setup: Setup,
+}
+
+impl Subject {
+    /// A scenario whose data files are on disk.
+    pub fn new(scenario: Scenario, runtime: Runtime, setup: Setup) -> Self {
+        let stamps = data_files(&scenario).map(|file| (file.clone(), stamp(&file))).collect();
+        Self { files: Arc::new(Folder(scenario.folder.clone())), stamps, scenario, runtime, setup }
+    }
+
+    /// What to run for a scenario, whose rows may come from the trace that its `replay` key names.
+    pub fn of(scenario: Scenario, runtime: Runtime) -> Result<Self, TraceError> {
+        let Some(trace) = &scenario.replay else {
+            let setup = scenario.setup();
+            return Ok(Self::new(scenario, runtime, setup));
+        };
+        let fed = Regression::new(&Trace::open(trace)?, &scenario)?.subject;
+        Ok(Self { runtime, setup: fed.scenario.setup(), ..fed })
+    }
+
+    pub(super) fn plan(&self) -> Result<Arc<Plan>, Problem> {
+        let plan = plan::build(&self.scenario.topology, self.runtime);
+        plan.map(Arc::new).map_err(|refused| Problem::Diverged(refused.to_string()))
+    }
+
+    pub(super) fn has_data_files(&self) -> bool {
+        data_files(&self.scenario).next().is_some()
+    }
+
+    pub(super) fn changed_file(&self) -> Option<&Path> {
+        self.stamps.iter().find(|(file, then)| stamp(file) != *then).map(|(file, _)| &**file)
+    }
+
+    pub(super) fn reads(&self, path: &Path) -> bool {
+        let Ok(path) = path.canonicalize() else { return false };
+        let named = self.scenario.files.iter().chain(&self.scenario.replay).cloned();
+        let mut inputs = named.chain(data_files(&self.scenario));
+        inputs.any(|input| input.canonicalize().is_ok_and(|input| input == path))
+    }
+}
+
+fn data_files(scenario: &Scenario) -> impl Iterator<Item = PathBuf> {
+    scenario.behaviours.values().filter_map(|behaviour| match behaviour {
+        Behaviour::Data(Data { source: RowSource::File(file), .. }) => {
+            Some(scenario.folder.join(file))
+        }
+        _ => None,
+    })
+}
+
+fn stamp(file: &Path) -> Stamp {
+    let metadata = file.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
