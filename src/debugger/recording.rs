@@ -77,6 +77,8 @@ impl Debugger {
 
     fn check_saving(&self, path: &Path) -> Result<(), String> {
         let folder = path.parent().filter(|it| it.as_os_str() != "").unwrap_or(Path::new("."));
+        let is_other_file =
+            path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) && !trace::is_trace(path);
         Err(match self.timeline.oldest() {
             _ if self.saving.is_some() => "the last save has not finished yet".into(),
             _ if self.timeline.is_reading() => {
@@ -85,6 +87,9 @@ impl Debugger {
             _ if !folder.is_dir() => format!("there is no folder `{}`", folder.display()),
             _ if self.timeline.is_stored() => {
                 "this trace cannot be run again, so copy its file instead".into()
+            }
+            _ if is_other_file => {
+                format!("`{}` exists and is not a trace: choose another name", path.display())
             }
             0 => return Ok(()),
             step => format!(
