@@ -163,7 +163,12 @@ final class Channel extends Thread {
         Arrays.stream(stack)
                 .filter(frame -> !frame.getClassName().matches("(stormglass\\.host|jdk\\.internal\\.reflect)\\..*"))
                 .limit(MAX_FRAMES)
-                .forEach(frame -> text.append("\n  at ").append(frame));
+                .forEach(frame -> text.append("\n  at ").append(withoutModule(frame)));
         return text.toString();
+    }
+
+    private static StackTraceElement withoutModule(StackTraceElement frame) {
+        return new StackTraceElement(
+                frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber());
     }
 }

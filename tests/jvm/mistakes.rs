@@ -32,7 +32,7 @@ fn what_cannot_be_loaded_is_refused_by_name() {
 #[test]
 #[ignore = "needs a JDK and Storm's jars: tests/jvm/run"]
 fn each_way_of_going_wrong_is_blamed_on_its_component() {
-    let short = "bolts: {it: {config: {topology.subprocess.timeout.secs: 5}}}";
+    let short = "bolts: {it: {config: {topology.subprocess.timeout.secs: 3}}}";
     let cases = [
         (
             "throw",

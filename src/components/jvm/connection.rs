@@ -160,7 +160,7 @@ pub(super) struct Channel {
     pub connection: Arc<Connection>,
     pub number: i32,
     inbox: Receiver<Message>,
-    timeout: Duration,
+    pub timeout: Duration,
 }
 
 impl Channel {

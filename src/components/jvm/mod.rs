@@ -111,8 +111,13 @@ impl JavaCode {
             None => Connection::start(self.launcher.command())
                 .map_err(|error| format!("cannot start the JVM: {error}"))?,
         };
+        Ok(slot.insert(connection).open(doorbell, self.limit(timeout)))
+    }
+
+    /// How long a call may take, if the configuration says `timeout`.
+    fn limit(&self, timeout: Option<Duration>) -> Duration {
         let unlimited = self.launcher.launch.debug_port.map(|_| Duration::MAX);
-        Ok(slot.insert(connection).open(doorbell, unlimited.or(timeout).unwrap_or(USUAL_TIMEOUT)))
+        unlimited.or(timeout).unwrap_or(USUAL_TIMEOUT)
     }
 
     fn describe(&self, origin: &Origin) -> Result<Value, JvmError> {

@@ -4,9 +4,9 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::JavaCode;
 use super::connection::{Channel, Message};
 use super::wire::{Parts, list};
+use super::{JavaCode, USUAL_TIMEOUT};
 use crate::components::state::map;
 use crate::topology::{
     Anchor, Doorbell, Emit, Host, Lineage, LogLevel, RootId, Signal, Subscription, TaskId,
@@ -39,10 +39,16 @@ impl Task {
     /// Revives the object as a `kind`, and opens or prepares it.
     pub fn open(&mut self, kind: &str, context: &TopologyContext) -> Result<Value, String> {
         let timeout = context.config().seconds(TIMEOUT_KEY).filter(|time| !time.is_zero());
-        let channel = self.recipe.code.channel(context.doorbell.clone(), timeout)?;
+        // Starting loads classes, which is slow however quick the later calls are.
+        let channel =
+            self.recipe.code.channel(context.doorbell.clone(), timeout.max(Some(USUAL_TIMEOUT)))?;
         channel.call(kind, [self.recipe.serialized.clone()], |_| Ok(()))?;
         self.channel = Some(channel);
-        self.ask("open", [describe_context(context)])
+        let opened = self.ask("open", [describe_context(context)]);
+        self.channel
+            .iter_mut()
+            .for_each(|channel| channel.timeout = self.recipe.code.limit(timeout));
+        opened
     }
 
     /// A call without a collector. What is said meanwhile is passed on in the next that has one.
