@@ -120,3 +120,17 @@ fn a_streamparse_project_runs_with_its_config() {
     assert!(received(&report).contains(&&json!(["dog", 2])));
     assert_eq!(report["components"]["counter"]["tasks"].as_array().unwrap().len(), 2);
 }
+
+#[test]
+#[ignore = "needs Python and pystorm: tests/multilang/run"]
+fn a_trace_replays_without_any_program() {
+    let file =
+        scenario(&pipeline(&program(PYSTORM, "Sentences"), &program(PYSTORM, "Threaded"), ""));
+    let trace = file.path().join("run.trace");
+    let recorded = run(&file, &["--threads", "2", "--record", trace.to_str().unwrap()]);
+    let mut replay = std::process::Command::new(env!("CARGO_BIN_EXE_stormglass"));
+    replay.arg("replay").arg(trace).args(["--format", "json", "--collect", "sink"]).env("PATH", "");
+    let replayed: Json = serde_json::from_slice(&replay.output().unwrap().stdout).unwrap();
+    assert_eq!(outcome(&replayed), json!(["drained", 2, 0, 2]));
+    assert_eq!(replayed["digest"], recorded["digest"]);
+}

@@ -12,8 +12,8 @@ use crate::components::install::bolt_factory;
 use crate::components::outlet::{Outlet, declare_default, main_stream};
 use crate::components::{BehaviourError, state};
 use crate::topology::{
-    Bolt, Component, ComponentResult, Factory, OutputCollector, StreamSchema, TopologyContext,
-    Tuple, Value, Values, keys,
+    Bolt, Component, ComponentResult, Factory, LogLevel, OutputCollector, StreamSchema,
+    TopologyContext, Tuple, Value, Values, keys,
 };
 
 const USUAL_TIMEOUT: Duration = Duration::from_secs(30);
@@ -131,6 +131,8 @@ impl Bolt for Join {
                 break;
             }
             let (key, side) = (self.key.all(&oldest.tuple)?, oldest.side);
+            let message = format!("{} found no partner in time, and is failed", oldest.tuple);
+            collector.log(LogLevel::Warn, message);
             self.take(&key, side..side + 1).iter().for_each(|tuple| collector.fail(tuple));
         }
         Ok(())

@@ -61,7 +61,8 @@ fn join_pairs_the_oldest_of_each_side_and_fails_what_waits_too_long() {
     join.send("a", json!([1, 31]));
     assert_eq!(join.send("b", json!(["ann", 1])), [r#"[1, 30, "ann"] ^1 ^3"#, "ack 1", "ack 3"]);
     assert!(join.wait_until(39).is_empty());
-    assert_eq!(join.wait_until(40), ["fail 2"]);
+    let warning = r#"Log(Warn, "[1, 31] found no partner in time, and is failed")"#;
+    assert_eq!(join.wait_until(40), [warning, "fail 2"]);
     join.send("b", json!(["bo", 1]));
     assert_eq!(join.send("a", json!([1, 32]))[0], r#"[1, 32, "bo"] ^5 ^4"#);
     assert_eq!(join.notes.timer, None);

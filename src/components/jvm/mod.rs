@@ -5,6 +5,8 @@ mod description;
 mod hosted;
 mod launch;
 mod task;
+#[cfg(test)]
+mod tests;
 pub(crate) mod toolchain;
 mod wire;
 

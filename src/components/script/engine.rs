@@ -172,7 +172,8 @@ fn register_emits(engine: &mut Engine) {
     register!("emit_with_id"(id, stream));
     register!("emit_direct_with_id"(task, id, stream));
 
-    let verdicts: [(_, fn(ScriptTuple) -> Effect); 3] =
+    type Verdict = fn(ScriptTuple) -> Effect;
+    let verdicts: [(_, Verdict); 3] =
         [("ack", Effect::Ack), ("fail", Effect::Fail), ("reset_timeout", Effect::ResetTimeout)];
     for (name, effect) in verdicts {
         engine.register_fn(name, move |site: Site<'_>, value: Dynamic| -> Outcome {

@@ -170,7 +170,7 @@ fn runaway_scripts_end_with_the_limit_that_they_passed() {
             "{text}: {error}"
         );
     }
-    for text in ["let curry = Fn(`abs`); curry.curry(1)", "curry(Fn(`abs`), 1)"] {
+    for text in ["let f = Fn(`abs`); f.curry(1)", "curry(Fn(`abs`), 1)"] {
         assert!(mistakes(script(text))[0].contains("cannot use `curry`"));
     }
     assert!(run("Fn(`curry`).call(Fn(`abs`), 1)").is_err());
