@@ -16,6 +16,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.storm.validation.ConfigValidation;
 
 /**
  * Runs users' spouts, bolts and groupings for stormglass, which drives them over standard input and
@@ -34,6 +35,8 @@ public final class Host {
         System.setIn(InputStream.nullInputStream());
         System.setOut(new PrintStream(new TaskOutput(), true, StandardCharsets.UTF_8));
         Capture.standInForNimbus();
+        // Storm logs a line when it first does this, which should not land in some task's log.
+        ConfigValidation.getConfigClasses();
         try {
             while (true) {
                 int kind = in.readUnsignedByte();
