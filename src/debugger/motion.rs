@@ -41,7 +41,7 @@ pub(super) struct Drivers {
     choice: Threads,
     /// The step from which the current move uses threads.
     threads_from: u64,
-    /// How many threads made the newest steps; `None` if those were seeded.
+    /// How many threads made some of the steps; `None` if the seed made them all.
     pub last_used: Option<usize>,
 }
 
@@ -73,7 +73,7 @@ impl Drivers {
             return timeline.read(leg);
         }
         let is_seeded = timeline.newest() < self.threads_from;
-        self.last_used = (!is_seeded).then_some(self.pool_size);
+        self.last_used = self.last_used.or((!is_seeded).then_some(self.pool_size));
         if is_seeded {
             timeline
                 .extend(&mut self.seeded, Leg { until: leg.until.min(self.threads_from), ..leg });

@@ -193,7 +193,9 @@ impl Debugger {
     fn delete_breakpoint(&mut self, number: Option<u32>) -> Result<(), Error> {
         let Some(number) = number else {
             self.breakpoints.all.clear();
-            self.breakpoints_changed("deleted all breakpoints".into());
+            self.breakpoints_changed(
+                "deleted all breakpoints; `break on finding` stops at findings again".into(),
+            );
             return Ok(());
         };
         self.breakpoints.all.remove(self.breakpoints.position(number)?);

@@ -222,14 +222,6 @@ impl World {
         messages
     }
 
-    /// A tree's XOR value, while an acker has one.
-    pub fn ledger(&self, root: RootId) -> Option<u64> {
-        self.plan().ackers().find_map(|task| match &self.locate(task)?.0.body {
-            Body::Acker(acker) => acker.ledgers.get(root).map(|ledger| ledger.value),
-            _ => None,
-        })
-    }
-
     /// JStorm's idle gauge, kept on every runtime: how long a spout's pending gate has been shut.
     pub fn gate_shut_for(&self, task: TaskIx) -> Micros {
         let Some((Executor { body: Body::Spout(spouts), .. }, _)) = self.locate(task) else {

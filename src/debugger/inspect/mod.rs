@@ -31,7 +31,7 @@ pub(crate) struct Position {
     pub status: Option<Status>,
     /// Spout messages that await their verdict.
     pub pending: u64,
-    /// How many threads made the newest steps; `None` if the seed did.
+    /// How many threads made some of the steps; `None` if the seed made them all.
     pub threads: Option<usize>,
 }
 

@@ -75,9 +75,24 @@ fn saving_spares_other_files_and_reports_what_went_wrong() {
     let mut debugger = bundled("word-count");
     assert!(debugger.refuse(&format!("save {}", notes.display())).contains("is not a trace"));
     assert_eq!(fs::read_to_string(&notes).unwrap(), "mine");
+    assert!(debugger.refuse(&format!("save {}/run.trace", notes.display())).contains("no folder"));
     assert!(
-        debugger.run(&format!("save {}/run.trace", notes.display())).contains("cannot be written")
+        debugger.run(&format!("save {}", folder.path().display())).contains("cannot be written")
     );
+}
+
+#[test]
+fn a_run_whose_data_file_has_changed_is_not_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let data = folder.path().join("in.csv");
+    fs::write(&data, "word\nold\n").unwrap();
+    let spouts = format!("spouts: {{words: {{file: '{}'}}}}", data.display());
+    let mut debugger = open(&format!("{spouts}\nbolts: {{sink: {{inputs: [words]}}}}"));
+    debugger.run("continue");
+    fs::write(&data, "word\nnewer\n").unwrap();
+    let trace = folder.path().join("run.trace");
+    assert!(debugger.run(&format!("save {}", trace.display())).contains("has changed since"));
+    assert!(!trace.exists());
 }
 
 #[test]

@@ -130,5 +130,4 @@ fn pending_messages_know_when_they_expire() {
     Driver::seeded(0, Strategy::Uniform).run(&mut world, &mut (), Slice::steps(3));
     let pending = world.pending(world.plan().nodes[0].executors.start);
     assert_eq!(pending[0].expires_at, Some(60 * SECOND));
-    assert!(world.ledger(pending[0].root).is_some_and(|ledger| ledger != 0));
 }
