@@ -77,7 +77,7 @@ impl App {
         session.advance(now);
         if let Some(outcome) = session.take_reload_outcome() {
             self.overlays.retain(|overlay| !matches!(overlay, Overlay::Error { .. }));
-            let title = "The edit does not load, so the old run stays";
+            let title = "The file does not load, so the old run stays";
             self.overlays.extend(outcome.err().map(|message| Overlay::Error {
                 title,
                 message,

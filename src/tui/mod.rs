@@ -83,7 +83,8 @@ fn event_loop(mut app: App, mouse: bool) -> io::Result<Option<i32>> {
             Some(deadline) => inputs.recv_deadline(deadline).ok(),
             None => inputs.recv().ok(),
         };
-        for input in first.into_iter().chain(inputs.try_iter()) {
+        let has_input = first.is_some();
+for input in first.into_iter().chain(inputs.try_iter()) {
             let request = match input {
                 Input::Terminal(event) => app.handle(event),
                 Input::FileChanged => {
@@ -100,7 +101,11 @@ fn event_loop(mut app: App, mouse: bool) -> io::Result<Option<i32>> {
                 None => {}
             }
         }
-        app.advance(Instant::now());
+        if has_input && app.next_wake().is_some() {
+// Answer the key before the next slice of work.
+terminal.draw(|frame| app.draw(frame))?;
+}
+app.advance(Instant::now());
     }
 }
 

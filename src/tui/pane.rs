@@ -13,7 +13,7 @@ use crate::topology::Topology;
 pub(super) struct Pane {
     pub(super) diagram: Diagram,
     graph: Graph,
-    layouts: [OnceCell<Layout>; 3],
+    layouts: [OnceCell<Layout>; Zoom::LARGEST_FIRST.len()],
     zoom: Zoom,
     viewport: Viewport,
     /// What was last brought into view, so that panning by hand lasts until the selection moves.
@@ -60,7 +60,8 @@ impl Pane {
         let fits =
             |&zoom: &Zoom| fits_across(zoom) && self.layout_at(zoom).height() <= i32::from(height);
         let whole = Zoom::LARGEST_FIRST.into_iter().find(fits);
-        whole.unwrap_or_else(|| if fits_across(Zoom::Snug) { Zoom::Snug } else { Zoom::Compact })
+        let narrow_enough = || [Zoom::Snug, Zoom::Tight].into_iter().find(|&zoom| fits_across(zoom));
+whole.or_else(narrow_enough).unwrap_or(Zoom::Compact)
     }
 
     /// Gives the pane its place for this frame, with `wanted` in view.

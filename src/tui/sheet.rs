@@ -302,16 +302,18 @@ impl<T> Sheet<T> {
         }
     }
 
-    /// Each column's natural width, the widest ones cut down until all fit.
+    /// Each column's natural width, the widest ones cut down until all fit. An empty one gets none.
     fn column_widths(&self, room: usize) -> Vec<usize> {
-        let mut widths: Vec<usize> =
-            self.columns.iter().map(|column| text::width(&column.title)).collect();
-        for row in &self.rows {
-            for (width, cell) in widths.iter_mut().zip(&row.cells) {
-                *width = text::width(&cell.text).min(room).max(*width);
-            }
-        }
-        let room = room.saturating_sub(COLUMN_GAP * widths.len().saturating_sub(1));
+let natural_width = |(index, column): (usize, &Column)| {
+let cells = self.rows.iter().filter_map(|row| row.cells.get(index));
+match cells.map(|cell| text::width(&cell.text)).max().unwrap_or(0) {
+0 => 0,
+widest => widest.max(text::width(&column.title)).min(room),
+}
+};
+let mut widths: Vec<usize> = self.columns.iter().enumerate().map(natural_width).collect();
+let shown = widths.iter().filter(|&&width| width > 0).count();
+let room = room.saturating_sub(COLUMN_GAP * shown.saturating_sub(1));
         for _ in room..widths.iter().sum() {
             let texts = widths
                 .iter_mut()
@@ -334,7 +336,8 @@ impl<T> Sheet<T> {
     ) -> Line<'static> {
         let mut spans = vec![Span::styled(pointer, theme.style(Tone::Accent))];
         for ((cell, &width), column) in cells.iter().zip(widths).zip(&self.columns) {
-            let shown = text::truncate(&cell.text, width);
+            if width == 0 { continue; }
+let shown = text::truncate(&cell.text, width);
             let padding = " ".repeat(width.saturating_sub(text::width(&shown)));
             let padded = if column.kind == ColumnKind::Number {
                 format!("{padding}{shown}")

@@ -21,7 +21,7 @@ pub(super) fn printable(text: &str) -> Cow<'_, str> {
     let mut spelled = String::with_capacity(text.len() + 8);
     for c in text.chars() {
         if is_hazard(c) {
-            spelled.extend(c.escape_default());
+            spelled.extend(c.escape_debug());
         } else {
             spelled.push(c);
         }

@@ -93,11 +93,16 @@ impl Theme {
         if !self.ascii {
             return;
         }
-        for cell in &mut buffer.content {
-            if let Some(plain) = cell.symbol().chars().next().and_then(ascii_glyph) {
-                cell.set_char(plain);
-            }
-        }
+        let cells = &mut buffer.content;
+for at in 0..cells.len() {
+// A bare `>` between two numbers would read as a comparison.
+if cells[at].symbol() == "→" && at > 0 && cells[at - 1].symbol() == " " {
+cells[at - 1].set_char('-');
+}
+if let Some(plain) = cells[at].symbol().chars().next().and_then(ascii_glyph) {
+cells[at].set_char(plain);
+}
+}
     }
 }
 

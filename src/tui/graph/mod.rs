@@ -61,25 +61,28 @@ pub(super) enum Zoom {
     Roomy,
     /// Boxes of two rows, named in their top border.
     Snug,
-    /// Short names on one row, and no labels.
+/// The same with short names.
+Tight,
+/// Short names on one row, and no labels.
     Compact,
 }
 
 impl Zoom {
-    pub(super) const LARGEST_FIRST: [Self; 3] = [Self::Roomy, Self::Snug, Self::Compact];
+    pub(super) const LARGEST_FIRST: [Self; 4] = [Self::Roomy, Self::Snug, Self::Tight, Self::Compact];
 
     fn node_text(self, node: &Node) -> String {
-        if self == Self::Compact {
-            return text::truncate(&text::printable(&node.short_name), 16).into_owned();
-        }
-        let name = text::printable(&node.name);
-        format!(" {} ", format!("{} {}", text::truncate(&name, 36), node.detail).trim_end())
+        let (name, cells) = match self {
+Self::Roomy | Self::Snug => (&node.name, 36),
+Self::Tight | Self::Compact => (&node.short_name, 16),
+};
+let name = text::truncate(&text::printable(name), cells).into_owned();
+if self == Self::Compact { name } else { format!(" {} ", format!("{name} {}", node.detail).trim_end()) }
     }
 
     fn node_height(self, shape: Shape) -> i32 {
         match (self, shape) {
             (Self::Roomy, Shape::Component) => 3,
-            (Self::Snug, Shape::Component) => 2,
+            (Self::Snug | Self::Tight, Shape::Component) => 2,
             _ => 1,
         }
     }

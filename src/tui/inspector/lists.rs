@@ -1,6 +1,6 @@
 //! The log and the breakpoints.
 
-use super::{Scene, Subject};
+use super::{Scene, Subject, task_name};
 use crate::analysis::show;
 use crate::topology::LogLevel;
 use crate::tui::keys::{Action, name_of};
@@ -23,10 +23,7 @@ pub(super) fn log(scene: Scene) -> Sheet<Subject> {
             Cell::new(Tone::Muted, entry.step.to_string()),
             Cell::new(Tone::Muted, show::duration(entry.time)),
             Cell::plain(
-                entry
-                    .task
-                    .map(|task| show::task(scene.plan(), task).replace('`', ""))
-                    .unwrap_or_default(),
+                entry.task.map(|task| task_name(scene.plan(), task)).unwrap_or_default(),
             ),
             Cell::new(tone, &entry.text),
         ];
@@ -39,7 +36,7 @@ pub(super) fn log(scene: Scene) -> Sheet<Subject> {
     let columns = vec![
         Column::number("step"),
         Column::number("time"),
-        Column::text("task"),
+        Column::whole("task"),
         Column::text("message"),
     ];
     Sheet { columns, rows, ..Sheet::default() }
@@ -60,12 +57,10 @@ pub(super) fn breakpoints(scene: Scene) -> Sheet<Subject> {
         "In a graph, {toggle} sets a breakpoint and {with_condition} one with a condition. Also :catch fail"
     );
     let rows = scene.debugger.breakpoints().iter().map(|breakpoint| {
-        let (tone, state) =
-            if breakpoint.enabled { (Tone::Error, "◆ on") } else { (Tone::Muted, "◇ off") };
+        let (tone, mark, state) = if breakpoint.enabled { (Tone::Error, "◆", "") } else { (Tone::Muted, "◇", " (off)") };
         let cells = vec![
             Cell::plain(breakpoint.number.to_string()),
-            Cell::new(tone, state),
-            Cell::plain(breakpoint.trigger.to_string()),
+            Cell::new(tone, mark), Cell::plain(format!("{}{state}", breakpoint.trigger)),
         ];
         Row {
             subject: Subject::Breakpoint { number: breakpoint.number, enabled: breakpoint.enabled },

@@ -14,6 +14,7 @@ use ratatui::layout::{Position, Rect};
 use super::keys::Action;
 use super::sheet::{Cursor, Note, Sheet};
 use super::sides::{Side, Sides, search_order};
+use super::text;
 use super::theme::{Theme, Tone};
 use crate::debugger::{self, Current, Debugger, Heading};
 use crate::plan::{Plan, TaskIx};
@@ -244,6 +245,12 @@ fn task_label(plan: &Plan, task: TaskIx) -> String {
     plan.tasks[task]
         .id
         .map_or_else(|| plan.nodes[plan.tasks[task].node].name.clone(), |id| id.to_string())
+}
+
+/// Such as `counter 3`. A long name is cut, so that the id still shows.
+fn task_name(plan: &Plan, task: TaskIx) -> String {
+let name = text::truncate(&plan.nodes[plan.tasks[task].node].name, 20);
+plan.tasks[task].id.map_or_else(|| name.to_string(), |id| format!("{name} {id}"))
 }
 
 fn finding_note(finding: &Finding) -> Note {

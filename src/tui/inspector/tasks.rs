@@ -49,13 +49,14 @@ fn row(scene: Scene, task: TaskIx) -> Row<Subject> {
     let filled = ((view.share * LOAD_BAR_CELLS as f64).ceil() as usize).min(LOAD_BAR_CELLS);
     let load = format!("{}{}", "█".repeat(filled), "░".repeat(LOAD_BAR_CELLS - filled));
 
-    let mut cells = Side::BOTH.map(id_on).to_vec();
+    let worker = plan.executors[placed.executor].worker;
+let mut cells = Side::BOTH.map(id_on).to_vec();
     cells.extend([
         Cell::new(
             if scene.current.task == Some(task) { Tone::Good } else { Tone::Plain },
             text::truncate(&node.name, 28),
         ),
-        Cell::new(Tone::Muted, plan.executors[placed.executor].worker.to_string()),
+        Cell::new(Tone::Muted, if plan.workers > 1 { worker.to_string() } else { String::new() }),
         number(view.counters.executed, Tone::Plain),
         number(view.counters.emitted, Tone::Plain),
         number(view.counters.acked, Tone::Plain),

@@ -1,9 +1,10 @@
 //! A tuple's tree: its ancestors up to the spout's message, and all their descendants.
 
 use super::tuples::{self, named_values, stage_cell};
-use super::{Scene, Subject, finding_note, task_label};
-use crate::analysis::{MessageRecord, TreeRow, show};
+use super::{Scene, Subject, finding_note, task_name};
+use crate::analysis::{Blame, Cause, MessageRecord, TreeRow, show};
 use crate::engine::Outcome;
+use crate::plan::Plan;
 use crate::topology::TupleId;
 use crate::tui::keys::{Action, name_of};
 use crate::tui::sheet::{Cell, Column, Note, Row, Sheet};
@@ -70,11 +71,11 @@ fn message_notes(scene: Scene, message: &MessageRecord) -> Vec<Note> {
             if ledger == 0 { "XOR 0".to_owned() } else { format!("XOR {ledger:016x}") }
         }),
     );
-    let label = if message.outcome.is_some() { "why" } else { "held up" };
     let mut notes = vec![Note::new(tone, format!("message {}", message.id), facts.join(" · "))];
-    notes.extend(
-        trees.blame(message.root, now).map(|blame| Note::new(tone, label, blame.sentence(plan))),
-    );
+    notes.extend(trees.blame(message.root, now).map(|blame| match message.outcome {
+Some(_) => Note::new(tone, "why", blame.sentence(plan)),
+None => Note::new(tone, "right now", holdup(blame, plan)),
+}));
 
     for earlier in trees.earlier_attempts(message).into_iter().take(MOST_EARLIER_ATTEMPTS) {
         let blame =
@@ -84,6 +85,19 @@ fn message_notes(scene: Scene, message: &MessageRecord) -> Vec<Note> {
         notes.push(Note::new(Tone::Muted, format!("attempt {}", earlier.attempt), story));
     }
     notes
+}
+
+/// What a pending message waits for. Unlike blame, it need not be a fault.
+fn holdup(blame: Blame, plan: &Plan) -> String {
+let task = show::task(plan, blame.task);
+let holdup = match blame.cause {
+Cause::Queue => format!("a tuple waits in the queue of {task}"),
+Cause::SlowCall => format!("{task} is in a call"),
+Cause::Unacked => format!("{task} has executed a tuple without acking it"),
+Cause::Window => format!("{task} keeps a tuple in its window"),
+_ => return blame.sentence(plan),
+};
+if blame.span == 0 { holdup } else { format!("{holdup} ({} so far)", show::duration(blame.span)) }
 }
 
 fn describe(outcome: Option<Outcome>) -> (Tone, &'static str) {
@@ -97,10 +111,7 @@ fn describe(outcome: Option<Outcome>) -> (Tone, &'static str) {
 
 fn tuple_row(scene: Scene, row: &TreeRow, branch: &str) -> Row<Subject> {
     let (plan, hop, now) = (scene.plan(), row.tuple.hop, scene.position.time);
-    let receiver = match plan.tasks[hop.task].id {
-        Some(id) => format!("{} {id}", plan.nodes[plan.tasks[hop.task].node].name),
-        None => task_label(plan, hop.task),
-    };
+    let receiver = task_name(plan, hop.task);
     let cells = vec![
         Cell::plain(format!("{branch}{receiver}")),
         Cell::new(Tone::Value, show::row(&row.tuple.values)),

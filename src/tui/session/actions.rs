@@ -313,7 +313,7 @@ impl Session {
         let (zoom, name) = match self.sides.zoom {
             None => (Some(Zoom::Compact), "compact"),
             Some(Zoom::Compact) => (Some(Zoom::Snug), "snug"),
-            Some(Zoom::Snug) => (Some(Zoom::Roomy), "roomy"),
+            Some(Zoom::Snug | Zoom::Tight) => (Some(Zoom::Roomy), "roomy"),
             Some(Zoom::Roomy) => (None, "to fit"),
         };
         self.sides.zoom = zoom;

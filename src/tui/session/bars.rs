@@ -69,7 +69,7 @@ impl Session {
             _ if self.playing.is_some() => {
                 (format!("PLAYING {}/s", STEPS_PER_SECOND[self.speed]), Tone::Good)
             }
-            _ if self.debugger.busy() => ("RUNNING".to_owned(), Tone::Good),
+            _ if self.debugger.busy() => (self.move_name.to_owned(), Tone::Good),
             None => ("PAUSED".to_owned(), Tone::Warning),
             Some(status @ (Status::Drained | Status::Until)) => {
                 (status.name().to_uppercase(), Tone::Accent)

@@ -18,7 +18,7 @@ const TWO_PANE_WIDTH: u16 = 64;
 const LEAST_GRAPH_ROWS: u16 = 6;
 
 /// The rows that the inspector keeps when the graphs are too tall for their share.
-const LEAST_INSPECTOR_ROWS: u16 = 8;
+const LEAST_INSPECTOR_ROWS: u16 = 7;
 
 /// Where things were last drawn.
 #[derive(Default)]
@@ -50,11 +50,10 @@ impl Session {
 
         // A message of several lines takes its rows from the inspector, so that the graphs hold still.
         let full_height = screen.height - 4;
-        let mut usual_height = full_height - (full_height * 2 / 5).clamp(4, 18);
-        if self.sides.rows_for_labels() >= i32::from(usual_height) {
-            usual_height = usual_height
-                .max(full_height.saturating_sub((full_height / 4).max(LEAST_INSPECTOR_ROWS)));
-        }
+let share = full_height - (full_height * 2 / 5).clamp(4, 18);
+let most = full_height.saturating_sub((full_height / 4).max(LEAST_INSPECTOR_ROWS));
+let needed = u16::try_from(self.sides.rows_for_labels() + 1).unwrap_or(u16::MAX);
+let usual_height = needed.min(most).max(share);
         let usual_height =
             if self.enlarged && !self.in_inspector { full_height } else { usual_height };
         let graph_height = self.graph_height(body, usual_height, theme);

@@ -59,6 +59,8 @@ pub(super) struct Session {
     reload_outcome: Option<Result<(), String>>,
     /// The move that is under way.
     moving: Option<Move>,
+/// What the header calls that move.
+move_name: &'static str,
 
     prompt: Option<Prompt>,
     history: Vec<String>,
@@ -105,6 +107,7 @@ impl Session {
             reload_at: None,
             reload_outcome: None,
             moving: None,
+move_name: "RUNNING",
             prompt: None,
             history: Vec::new(),
             search: String::new(),
@@ -175,7 +178,13 @@ impl Session {
             Command::Toggle(_) | Command::Break(_) => self.moving.unwrap_or(Move::Plain),
             _ => Move::Plain,
         });
-        let is_reload = matches!(command, Command::Reload);
+        self.move_name = match command {
+Command::Save(_) => "SAVING",
+Command::Continue(Heading::Backward) | Command::Step { heading: Heading::Backward, .. } | Command::Start => "REWINDING",
+Command::Goto(step) if step < self.position.step => "REWINDING",
+_ => "RUNNING",
+};
+let is_reload = matches!(command, Command::Reload);
         let outcome = self.debugger.execute(command);
         if is_reload {
             self.reload_outcome =
@@ -185,7 +194,7 @@ impl Session {
             // Most moves end at once, and then a key that is already waiting cannot cancel them.
             Ok(()) if self.debugger.busy() => self.debugger.work(WORK_SLICE),
             Ok(()) => {}
-            Err(_) if is_reload && self.debugger.load_error().is_some() => {}
+            Err(_) if is_reload && self.debugger.load_error().is_some() => self.message = None,
             Err(error) => {
                 self.playing = None;
                 self.say(Tone::Error, error.to_string());
@@ -227,7 +236,10 @@ impl Session {
                         .iter()
                         .any(|old| (old.code, &old.component) == (finding.code, &finding.component))
                 };
-                self.show_finding(self.findings.iter().position(is_new).unwrap_or(0));
+                let first = self.findings.iter().position(is_new).unwrap_or(0);
+// The remedy for a mere symptom names the finding that it follows from.
+let is_root = |other: &Finding| other.severity > Severity::Note && self.findings[first].remedy.contains(&format!("from {}", other.code()));
+self.show_finding(self.findings.iter().position(is_root).unwrap_or(first));
             }
             Some(Move::Onward { .. }) if has_halted => self.show_halt(),
             _ => self.rebuild_inspector(),

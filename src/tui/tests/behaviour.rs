@@ -32,16 +32,13 @@ fn the_picker_opens_word_count_first_and_can_be_called_back() {
 fn the_basic_scenarios_show_whole_with_their_labels() {
     for (name, size) in [
         ("word-count", SMALL),
-        ("min-max", MEDIUM),
-        ("join", MEDIUM),
-        ("reliable", MEDIUM),
-        ("cycle", MEDIUM),
+        ("min-max", SMALL), ("join", SMALL), ("reliable", SMALL), ("cycle", SMALL),
     ] {
         Screen::open(name, size)
             .lacks(" more ↓")
             .lacks(" more →")
             .lacks(" more ←")
-            .shows("Source: ");
+            .shows("REBALANCE");
     }
 }
 
@@ -176,8 +173,8 @@ fn steps_fit_the_selection_and_can_follow_a_message() {
     let mut screen = Screen::open("word-count", MEDIUM);
     screen.click("sink ×2").press("t").shows("`sink` task");
     screen.press("m").shows("message").shows("receiver values status");
-    screen.press("g").enter(":catch timeout").press("8").shows("2 ◆ on on timeout");
-    screen.press("j enter").shows("2 ◇ off").press("b").lacks("2 ◇ off");
+    screen.press("g").enter(":catch timeout").press("8").shows("2 ◆ on timeout");
+    screen.press("j enter").shows("2 ◇ on timeout (off)").press("b").lacks("on timeout");
 }
 
 #[test]

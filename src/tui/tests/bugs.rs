@@ -5,7 +5,7 @@ use crate::scenario::BUNDLED;
 
 /// A scenario, the keys to press after opening it, and the finding that must then be explained.
 const FINDINGS: [(&str, &str, &str); 17] = [
-    ("batch-starved", "c j", "batch-starved"),
+    ("batch-starved", "c", "batch-starved"),
     ("duplicate-delivery", "c", "duplicate-delivery"),
     ("endless-replay", "c c", "endless-replay"),
     ("forgotten-ack", "c", "unacked-tuple"),

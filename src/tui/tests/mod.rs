@@ -53,7 +53,7 @@ impl Screen {
     fn settle(&mut self) {
         self.app.advance(Instant::now());
         self.terminal.draw(|frame| self.app.draw(frame)).unwrap();
-        while self.text().contains(" RUNNING ") {
+        while self.app.next_wake().is_some() && !self.has("PLAYING") {
             self.app.advance(Instant::now());
             self.terminal.draw(|frame| self.app.draw(frame)).unwrap();
         }
