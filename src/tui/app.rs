@@ -121,6 +121,11 @@ impl App {
             self.open(&file, true);
             return None;
         }
+        if let Overlay::Picker(picker) = self.overlays.last_mut()?
+            && picker.type_key(key)
+        {
+            return None;
+        }
         match (self.overlays.last()?, key.code) {
             (Overlay::Consent { .. }, KeyCode::Char('n'))
             | (Overlay::Help { .. }, KeyCode::Char('q')) => self.close_overlay(),

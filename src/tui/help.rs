@@ -20,7 +20,7 @@ const MARKS: [(&str, Tone, &str); 7] = [
     ("!", Tone::Warning, "A finding"),
     ("✗", Tone::Error, "A part that the runtime refuses"),
     ("?", Tone::Plain, "After a name: its behaviour is assumed"),
-    ("✗ T ! ◇", Tone::Error, "Timeline: fail, timeout, finding, experiment"),
+    ("✗ T ! E", Tone::Error, "Timeline: fail, timeout, finding, experiment"),
 ];
 
 pub(super) fn lines(width: u16, theme: Theme) -> Vec<Line<'static>> {

@@ -33,7 +33,7 @@ use crate::cli::load::LoadArgs;
 use crate::plan::Runtime;
 use app::{App, Request};
 use open::Opener;
-use terminal::{Input, Terminal};
+use terminal::{Input, Stop, Terminal};
 pub(crate) use theme::Background;
 use theme::Theme;
 
@@ -57,9 +57,15 @@ pub(crate) fn run(launch: Launch) -> color_eyre::Result<()> {
         background.unwrap_or_else(|| Background::guess(env::var("COLORFGBG").ok().as_deref()));
     let theme = Theme { colours_on: colours.then_some(background), ascii };
     let app = App::new(Opener { runtime, seed, load }, file.as_deref(), theme)?;
-    if !io::stdout().is_terminal() || env::var_os("TERM").is_some_and(|term| term == "dumb") {
+    let is_dumb = env::var_os("TERM").is_some_and(|term| term == "dumb");
+    if is_dumb || !io::stdout().is_terminal() {
+        let obstacle = if io::stdout().is_terminal() {
+            " that can move its cursor, and TERM is `dumb`"
+        } else {
+            ", and stdout is not one"
+        };
         bail!(
-            "the debugger needs a terminal, and stdout is not one\n\
+            "the debugger needs a terminal{obstacle}\n\
              help: `stormglass run FILE` runs a scenario without one, and `stormglass plan FILE` prints its graphs"
         );
     }
@@ -84,28 +90,28 @@ fn event_loop(mut app: App, mouse: bool) -> io::Result<Option<i32>> {
             None => inputs.recv().ok(),
         };
         let has_input = first.is_some();
-for input in first.into_iter().chain(inputs.try_iter()) {
+        for input in first.into_iter().chain(inputs.try_iter()) {
             let request = match input {
                 Input::Terminal(event) => app.handle(event),
                 Input::FileChanged => {
                     app.notice_edit();
                     None
                 }
-                Input::Suspend => Some(Request::Suspend),
+                Input::Suspend => terminal.suspend(Stop::Process).map(|()| None)?,
                 Input::End(signal) => return Ok(signal),
             };
             match request {
                 Some(Request::Quit) => return Ok(None),
-                Some(Request::Suspend) => terminal.suspend()?,
+                Some(Request::Suspend) => terminal.suspend(Stop::Job)?,
                 Some(Request::Repaint) => terminal.repaint()?,
                 None => {}
             }
         }
         if has_input && app.next_wake().is_some() {
-// Answer the key before the next slice of work.
-terminal.draw(|frame| app.draw(frame))?;
-}
-app.advance(Instant::now());
+            // Answer the key before the next slice of work.
+            terminal.draw(|frame| app.draw(frame))?;
+        }
+        app.advance(Instant::now());
     }
 }
 

@@ -42,9 +42,18 @@ impl Overlay {
                     buffer,
                     theme,
                 );
+                if let Some(search) = picker.search() {
+                    Line::raw(format!(" /{}", text::printable(search))).render(footer, buffer);
+                    return;
+                }
                 hints.splice(
                     2..,
-                    [(Action::Inspect, "open"), (Action::Help, "help"), (Action::Quit, "quit")],
+                    [
+                        (Action::Inspect, "open"),
+                        (Action::Search, "search"),
+                        (Action::Help, "help"),
+                        (Action::Quit, "quit"),
+                    ],
                 );
             }
             Self::Help { first_line } => {

@@ -54,14 +54,13 @@ impl Pane {
         self.layouts[zoom as usize].get_or_init(|| Layout::new(&self.graph, zoom))
     }
 
-    /// The largest zoom that shows everything; failing that, the one that needs no sideways panning.
+    /// The largest zoom that shows everything; failing that, one that keeps the labels.
     pub(super) fn fitting_zoom(&self, width: u16, height: u16) -> Zoom {
         let fits_across = |zoom| self.layout_at(zoom).width() <= i32::from(width);
         let fits =
             |&zoom: &Zoom| fits_across(zoom) && self.layout_at(zoom).height() <= i32::from(height);
         let whole = Zoom::LARGEST_FIRST.into_iter().find(fits);
-        let narrow_enough = || [Zoom::Snug, Zoom::Tight].into_iter().find(|&zoom| fits_across(zoom));
-whole.or_else(narrow_enough).unwrap_or(Zoom::Compact)
+        whole.unwrap_or_else(|| if fits_across(Zoom::Snug) { Zoom::Snug } else { Zoom::Tight })
     }
 
     /// Gives the pane its place for this frame, with `wanted` in view.

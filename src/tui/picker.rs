@@ -1,9 +1,10 @@
 //! The list of bundled scenarios.
 
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
-use super::keys::Action;
+use super::keys::{self, Action};
 use super::sheet::{Cell, Column, Cursor, Note, Row, Sheet};
 use super::theme::{Theme, Tone};
 use crate::scenario::BUNDLED;
@@ -14,10 +15,16 @@ const FIRST: &str = "word-count";
 pub(super) struct Picker {
     sheet: Sheet<&'static str>,
     cursor: Cursor,
+    /// What has been typed after `/`.
+    search: Option<String>,
 }
 
 impl Picker {
     pub(super) fn new() -> Self {
+        Self::matching(None)
+    }
+
+    fn matching(search: Option<String>) -> Self {
         let row = |bundled: &crate::scenario::Bundled| {
             let description =
                 bundled.description().split_whitespace().collect::<Vec<_>>().join(" ");
@@ -27,10 +34,31 @@ impl Picker {
             }
         };
         let mut rows: Vec<_> = BUNDLED.iter().map(row).collect();
-        rows.sort_by_key(|row| row.subject != FIRST);
+        let wanted = search.as_deref().unwrap_or_default();
+        rows.retain(|row| row.mentions(wanted));
+        rows.sort_by_key(|row| (!row.subject.contains(wanted), row.subject != FIRST));
         let sheet =
             Sheet { columns: vec![Column::whole(""), Column::text("")], rows, ..Sheet::default() };
-        Self { sheet, cursor: Cursor::default() }
+        Self { sheet, cursor: Cursor::default(), search }
+    }
+
+    pub(super) fn search(&self) -> Option<&str> {
+        self.search.as_deref()
+    }
+
+    /// Takes the key, and says so, if it starts, edits or ends a search.
+    pub(super) fn type_key(&mut self, key: KeyEvent) -> bool {
+        let search = match (self.search.clone(), key.code) {
+            (None, _) if keys::action(key) == Some(Action::Search) => Some(String::new()),
+            (Some(_), KeyCode::Esc) => None,
+            (Some(mut text), KeyCode::Backspace) => text.pop().map(|_| text),
+            (Some(text), KeyCode::Char(c)) if !key.modifiers.contains(KeyModifiers::CONTROL) => {
+                Some(format!("{text}{c}"))
+            }
+            _ => return false,
+        };
+        *self = Self::matching(search);
+        true
     }
 
     pub(super) fn chosen(&self) -> Option<&'static str> {

@@ -300,20 +300,23 @@ impl<T> Sheet<T> {
                 theme.highlight(row_area, buffer);
             }
         }
+        if cursor.first_row + shown < self.rows.len() {
+            mark_more(rows_area, buffer, theme);
+        }
     }
 
     /// Each column's natural width, the widest ones cut down until all fit. An empty one gets none.
     fn column_widths(&self, room: usize) -> Vec<usize> {
-let natural_width = |(index, column): (usize, &Column)| {
-let cells = self.rows.iter().filter_map(|row| row.cells.get(index));
-match cells.map(|cell| text::width(&cell.text)).max().unwrap_or(0) {
-0 => 0,
-widest => widest.max(text::width(&column.title)).min(room),
-}
-};
-let mut widths: Vec<usize> = self.columns.iter().enumerate().map(natural_width).collect();
-let shown = widths.iter().filter(|&&width| width > 0).count();
-let room = room.saturating_sub(COLUMN_GAP * shown.saturating_sub(1));
+        let natural_width = |(index, column): (usize, &Column)| {
+            let cells = self.rows.iter().filter_map(|row| row.cells.get(index));
+            match cells.map(|cell| text::width(&cell.text)).max().unwrap_or(0) {
+                0 => 0,
+                widest => widest.max(text::width(&column.title)).min(room),
+            }
+        };
+        let mut widths: Vec<usize> = self.columns.iter().enumerate().map(natural_width).collect();
+        let shown = widths.iter().filter(|&&width| width > 0).count();
+        let room = room.saturating_sub(COLUMN_GAP * shown.saturating_sub(1));
         for _ in room..widths.iter().sum() {
             let texts = widths
                 .iter_mut()
@@ -336,8 +339,10 @@ let room = room.saturating_sub(COLUMN_GAP * shown.saturating_sub(1));
     ) -> Line<'static> {
         let mut spans = vec![Span::styled(pointer, theme.style(Tone::Accent))];
         for ((cell, &width), column) in cells.iter().zip(widths).zip(&self.columns) {
-            if width == 0 { continue; }
-let shown = text::truncate(&cell.text, width);
+            if width == 0 {
+                continue;
+            }
+            let shown = text::truncate(&cell.text, width);
             let padding = " ".repeat(width.saturating_sub(text::width(&shown)));
             let padded = if column.kind == ColumnKind::Number {
                 format!("{padding}{shown}")
@@ -375,7 +380,13 @@ pub(super) fn draw_lines(
     for (row, line) in area.rows().zip(&lines[*first..]) {
         buffer.set_line(row.x, row.y, line, row.width);
     }
-    if *first < hidden && area.height > 0 && area.width > 2 {
+    if *first < hidden {
+        mark_more(area, buffer, theme);
+    }
+}
+
+fn mark_more(area: Rect, buffer: &mut Buffer, theme: Theme) {
+    if area.height > 0 && area.width > 2 {
         buffer.set_string(area.right() - 2, area.bottom() - 1, " ↓", theme.style(Tone::Accent));
     }
 }

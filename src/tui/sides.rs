@@ -211,9 +211,17 @@ impl Sides {
     /// The width of the left pane: half, unless only an uneven split lets both graphs show their labels.
     pub(super) fn left_width(&self, width: u16) -> u16 {
         let room = i32::from(width) - 1;
-        let [left, right] = Side::BOTH.map(|side| self[side].layout_at(Zoom::Snug).width());
-        let uneven = left.max(right) > room / 2 && left + right <= room;
-        (if uneven { left + (room - left - right) / 2 } else { room / 2 }) as u16
+        let widths = |zoom| Side::BOTH.map(|side| self[side].layout_at(zoom).width());
+        let fitting = [Zoom::Snug, Zoom::Tight]
+            .into_iter()
+            .map(widths)
+            .find(|[left, right]| left + right <= room);
+        match fitting {
+            Some([left, right]) if left.max(right) > room / 2 => {
+                (left + (room - left - right) / 2) as u16
+            }
+            _ => (room / 2) as u16,
+        }
     }
 
     /// Places the panes. Zooms suit `usual_height`, so they hold still when the inspector grows.

@@ -14,6 +14,8 @@ use crossterm::{cursor, execute};
 use parking_lot::Mutex;
 use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
+#[cfg(unix)]
+use rustix::process::{self, Signal};
 
 /// Whatever wakes the event loop.
 pub(super) enum Input {
@@ -22,6 +24,13 @@ pub(super) enum Input {
     Suspend,
     /// The program must end: for this signal, or because the terminal is gone.
     End(Option<i32>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Stop {
+    Process,
+    /// As Ctrl-Z does, or a script that started us would keep the shell waiting.
+    Job,
 }
 
 type PanicHook = Box<dyn Fn(&PanicHookInfo<'_>) + Send + Sync>;
@@ -58,12 +67,15 @@ impl Terminal {
         self.screen.draw(render).map(drop)
     }
 
-    /// Hands the terminal to the shell, and returns when the shell resumes us. The whole job stops,
-    /// or a script that started us would keep the shell waiting.
-    pub(super) fn suspend(&mut self) -> io::Result<()> {
+    /// Hands the terminal to the shell, and returns when the shell resumes us.
+    #[cfg_attr(not(unix), allow(unused_variables, reason = "only Unix has job control"))]
+    pub(super) fn suspend(&mut self, stop: Stop) -> io::Result<()> {
         restore();
         #[cfg(unix)]
-        rustix::process::kill_current_process_group(rustix::process::Signal::STOP)?;
+        match stop {
+            Stop::Process => process::kill_process(process::getpid(), Signal::STOP)?,
+            Stop::Job => process::kill_current_process_group(Signal::STOP)?,
+        }
         self.take_over()?;
         self.repaint()
     }

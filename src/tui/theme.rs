@@ -94,15 +94,15 @@ impl Theme {
             return;
         }
         let cells = &mut buffer.content;
-for at in 0..cells.len() {
-// A bare `>` between two numbers would read as a comparison.
-if cells[at].symbol() == "→" && at > 0 && cells[at - 1].symbol() == " " {
-cells[at - 1].set_char('-');
-}
-if let Some(plain) = cells[at].symbol().chars().next().and_then(ascii_glyph) {
-cells[at].set_char(plain);
-}
-}
+        for at in 0..cells.len() {
+            // A bare `>` between two numbers would read as a comparison.
+            if cells[at].symbol() == "→" && at > 0 && cells[at - 1].symbol() == " " {
+                cells[at - 1].set_char('-');
+            }
+            if let Some(plain) = cells[at].symbol().chars().next().and_then(ascii_glyph) {
+                cells[at].set_char(plain);
+            }
+        }
     }
 }
 

@@ -61,22 +61,27 @@ pub(super) enum Zoom {
     Roomy,
     /// Boxes of two rows, named in their top border.
     Snug,
-/// The same with short names.
-Tight,
-/// Short names on one row, and no labels.
+    /// The same with short names.
+    Tight,
+    /// Short names on one row, and no labels.
     Compact,
 }
 
 impl Zoom {
-    pub(super) const LARGEST_FIRST: [Self; 4] = [Self::Roomy, Self::Snug, Self::Tight, Self::Compact];
+    pub(super) const LARGEST_FIRST: [Self; 4] =
+        [Self::Roomy, Self::Snug, Self::Tight, Self::Compact];
 
     fn node_text(self, node: &Node) -> String {
         let (name, cells) = match self {
-Self::Roomy | Self::Snug => (&node.name, 36),
-Self::Tight | Self::Compact => (&node.short_name, 16),
-};
-let name = text::truncate(&text::printable(name), cells).into_owned();
-if self == Self::Compact { name } else { format!(" {} ", format!("{name} {}", node.detail).trim_end()) }
+            Self::Roomy | Self::Snug => (&node.name, 36),
+            Self::Tight | Self::Compact => (&node.short_name, 16),
+        };
+        let name = text::truncate(&text::printable(name), cells).into_owned();
+        if self == Self::Compact {
+            name
+        } else {
+            format!(" {} ", format!("{name} {}", node.detail).trim_end())
+        }
     }
 
     fn node_height(self, shape: Shape) -> i32 {

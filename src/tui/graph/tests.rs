@@ -48,7 +48,9 @@ fn draw(graph: &Graph, zoom: Zoom, look_of: impl Fn(Part) -> Look) -> String {
 }
 
 fn draw_every_zoom(graph: &Graph) -> String {
-    [Zoom::Roomy, Zoom::Snug, Zoom::Compact].map(|zoom| draw(graph, zoom, |_| Look::default())).join("\n\n")
+    [Zoom::Roomy, Zoom::Snug, Zoom::Compact]
+        .map(|zoom| draw(graph, zoom, |_| Look::default()))
+        .join("\n\n")
 }
 
 /// No cell is shared, except by two edges that cross at a right angle, and a click finds its owner.

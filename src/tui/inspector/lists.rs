@@ -22,9 +22,7 @@ pub(super) fn log(scene: Scene) -> Sheet<Subject> {
         let cells = vec![
             Cell::new(Tone::Muted, entry.step.to_string()),
             Cell::new(Tone::Muted, show::duration(entry.time)),
-            Cell::plain(
-                entry.task.map(|task| task_name(scene.plan(), task)).unwrap_or_default(),
-            ),
+            Cell::plain(entry.task.map(|task| task_name(scene.plan(), task)).unwrap_or_default()),
             Cell::new(tone, &entry.text),
         ];
         Row { subject: Subject::Log { line, step: entry.step }, cells }
@@ -57,10 +55,15 @@ pub(super) fn breakpoints(scene: Scene) -> Sheet<Subject> {
         "In a graph, {toggle} sets a breakpoint and {with_condition} one with a condition. Also :catch fail"
     );
     let rows = scene.debugger.breakpoints().iter().map(|breakpoint| {
-        let (tone, mark, state) = if breakpoint.enabled { (Tone::Error, "◆", "") } else { (Tone::Muted, "◇", " (off)") };
+        let (tone, mark, state) = if breakpoint.enabled {
+            (Tone::Error, "◆", "")
+        } else {
+            (Tone::Muted, "·", " (off)")
+        };
         let cells = vec![
             Cell::plain(breakpoint.number.to_string()),
-            Cell::new(tone, mark), Cell::plain(format!("{}{state}", breakpoint.trigger)),
+            Cell::new(tone, mark),
+            Cell::plain(format!("{}{state}", breakpoint.trigger)),
         ];
         Row {
             subject: Subject::Breakpoint { number: breakpoint.number, enabled: breakpoint.enabled },

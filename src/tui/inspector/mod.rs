@@ -20,6 +20,8 @@ use crate::debugger::{self, Current, Debugger, Heading};
 use crate::plan::{Plan, TaskIx};
 use crate::topology::{Finding, Severity, TupleId};
 
+pub(super) use findings::listed as listed_findings;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Tab {
     #[default]
@@ -249,8 +251,8 @@ fn task_label(plan: &Plan, task: TaskIx) -> String {
 
 /// Such as `counter 3`. A long name is cut, so that the id still shows.
 fn task_name(plan: &Plan, task: TaskIx) -> String {
-let name = text::truncate(&plan.nodes[plan.tasks[task].node].name, 20);
-plan.tasks[task].id.map_or_else(|| name.to_string(), |id| format!("{name} {id}"))
+    let name = text::truncate(&plan.nodes[plan.tasks[task].node].name, 20);
+    plan.tasks[task].id.map_or_else(|| name.to_string(), |id| format!("{name} {id}"))
 }
 
 fn finding_note(finding: &Finding) -> Note {

@@ -50,7 +50,7 @@ fn row(scene: Scene, task: TaskIx) -> Row<Subject> {
     let load = format!("{}{}", "█".repeat(filled), "░".repeat(LOAD_BAR_CELLS - filled));
 
     let worker = plan.executors[placed.executor].worker;
-let mut cells = Side::BOTH.map(id_on).to_vec();
+    let mut cells = Side::BOTH.map(id_on).to_vec();
     cells.extend([
         Cell::new(
             if scene.current.task == Some(task) { Tone::Good } else { Tone::Plain },

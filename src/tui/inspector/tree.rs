@@ -2,9 +2,8 @@
 
 use super::tuples::{self, named_values, stage_cell};
 use super::{Scene, Subject, finding_note, task_name};
-use crate::analysis::{Blame, Cause, MessageRecord, TreeRow, show};
+use crate::analysis::{MessageRecord, Stage, TreeRow, show};
 use crate::engine::Outcome;
-use crate::plan::Plan;
 use crate::topology::TupleId;
 use crate::tui::keys::{Action, name_of};
 use crate::tui::sheet::{Cell, Column, Note, Row, Sheet};
@@ -72,10 +71,9 @@ fn message_notes(scene: Scene, message: &MessageRecord) -> Vec<Note> {
         }),
     );
     let mut notes = vec![Note::new(tone, format!("message {}", message.id), facts.join(" · "))];
-    notes.extend(trees.blame(message.root, now).map(|blame| match message.outcome {
-Some(_) => Note::new(tone, "why", blame.sentence(plan)),
-None => Note::new(tone, "right now", holdup(blame, plan)),
-}));
+    let holdup = message.outcome.is_none().then(|| holdup(scene, message)).flatten();
+    let blame = || Some(Note::new(tone, "why", trees.blame(message.root, now)?.sentence(plan)));
+    notes.extend(holdup.map(|holdup| Note::new(tone, "right now", holdup)).or_else(blame));
 
     for earlier in trees.earlier_attempts(message).into_iter().take(MOST_EARLIER_ATTEMPTS) {
         let blame =
@@ -87,17 +85,21 @@ None => Note::new(tone, "right now", holdup(blame, plan)),
     notes
 }
 
-/// What a pending message waits for. Unlike blame, it need not be a fault.
-fn holdup(blame: Blame, plan: &Plan) -> String {
-let task = show::task(plan, blame.task);
-let holdup = match blame.cause {
-Cause::Queue => format!("a tuple waits in the queue of {task}"),
-Cause::SlowCall => format!("{task} is in a call"),
-Cause::Unacked => format!("{task} has executed a tuple without acking it"),
-Cause::Window => format!("{task} keeps a tuple in its window"),
-_ => return blame.sentence(plan),
-};
-if blame.span == 0 { holdup } else { format!("{holdup} ({} so far)", show::duration(blame.span)) }
+/// The oldest tuple that a pending message still waits for. Unlike blame, it need not be a fault.
+fn holdup(scene: Scene, message: &MessageRecord) -> Option<String> {
+    let tree = scene.debugger.trees().tree_of_root(message.root)?;
+    let is_tracked = |row: &&TreeRow| {
+        row.tuple.anchors.as_slice().iter().any(|anchor| anchor.root == message.root)
+    };
+    let hops = tree.rows.iter().filter(is_tracked).map(|row| row.tuple.hop);
+    let hop = hops.filter(|hop| hop.stage.is_open()).min_by_key(|hop| hop.sent)?;
+    let task = show::task(scene.plan(), hop.task);
+    Some(match hop.stage {
+        Stage::Queued => format!("a tuple waits in the queue of {task}"),
+        Stage::Executing => format!("{task} is in a call"),
+        Stage::InWindow => format!("{task} keeps a tuple in its window"),
+        _ => format!("{task} has executed a tuple without acking it"),
+    })
 }
 
 fn describe(outcome: Option<Outcome>) -> (Tone, &'static str) {

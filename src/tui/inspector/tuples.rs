@@ -19,6 +19,9 @@ pub(super) fn sheet(scene: Scene, filter: &str) -> Sheet<Subject> {
     let mut tuples = scene.debugger.tuples(&edges);
     if tuples.is_empty() {
         sheet.heading.extend(emptiness(scene, &edges));
+        if scene.position.step == 0 {
+            sheet.heading.extend(super::findings::briefing(scene));
+        }
         return sheet;
     }
     if !filter.is_empty() {

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::{STEPS_PER_SECOND, Session};
-use crate::debugger::{Command, Heading, Place, Stride};
+use crate::debugger::{Command, Heading, MarkKind, Place, Stride};
 use crate::engine::Experiment;
 use crate::plan::{Mark, Part, Runtime, TaskIx};
 use crate::topology::TupleId;
@@ -19,6 +19,12 @@ const PAN_ROWS: i32 = 3;
 
 impl Session {
     pub(super) fn act(&mut self, action: Action) -> Option<Handover> {
+        if self.warned_of.take() != Some(action) && self.would_lose_experiments(action) {
+            let (again, save) = (name_of(action), name_of(Action::Save));
+            self.say(Tone::Warning, format!("That starts a new run, without this one's experiments. Press {again} again, or {save} to save it first."));
+            self.warned_of = Some(action);
+            return None;
+        }
         match action {
             Action::Play => self.play_or_pause(),
             Action::Slower => self.set_speed(self.speed.saturating_sub(1)),
@@ -66,6 +72,12 @@ impl Session {
             }
         }
         None
+    }
+
+    fn would_lose_experiments(&self, action: Action) -> bool {
+        let restarts = action == Action::SwitchSide
+            || (action == Action::SwitchTranslation && self.running() == Side::Flink);
+        restarts && self.marks.iter().any(|&(_, kind)| kind == MarkKind::Experiment)
     }
 
     fn ask(&mut self, start_of_command: String) {
@@ -151,7 +163,7 @@ impl Session {
     fn ask_to_hold(&mut self) {
         let is_spout = self.plan.topology.components[self.sides.component()].is_spout();
         let verb = if is_spout { "deactivate" } else { "hold" };
-        self.ask(format!("{verb} {} 10s", self.selected_task_or_component()));
+        self.ask(format!("{verb} {} 1m", self.selected_task_or_component()));
     }
 
     fn experiment_on_tuple(&mut self, experiment: fn(TaskIx, TupleId) -> Experiment) {

@@ -10,7 +10,7 @@ use crate::debugger::{COMMANDS, Heading, MarkKind};
 use crate::engine::Status;
 use crate::plan::Runtime;
 use crate::tui::graph::Direction;
-use crate::tui::inspector::{Tab, severity_tone};
+use crate::tui::inspector::{Subject, Tab, severity_tone};
 use crate::tui::keys::Action;
 use crate::tui::prompt::{Prompt, Purpose};
 use crate::tui::sides::Side;
@@ -47,9 +47,9 @@ impl Session {
             )
         }));
         facts.extend([
+            fact(Tone::Muted, format!("{}, {driver}", self.plan.runtime)),
             fact(Tone::Plain, format!("time {}", show::duration(position.time))),
             fact(Tone::Plain, format!("pending {}", text::count(position.pending))),
-            fact(Tone::Muted, format!("{}, {driver}", self.plan.runtime)),
         ]);
         facts.extend(
             self.debugger.skips_ackers().then(|| fact(Tone::Muted, "ackers skipped".to_owned())),
@@ -102,7 +102,7 @@ impl Session {
             self.marks.iter().partition(|(_, kind)| *kind == MarkKind::Finding);
         for (step, kind) in others.into_iter().chain(findings) {
             let (glyph, tone) = match kind {
-                MarkKind::Experiment => ("◇", Tone::Value),
+                MarkKind::Experiment => ("E", Tone::Value),
                 MarkKind::Fail => ("✗", Tone::Error),
                 MarkKind::Timeout => ("T", Tone::Error),
                 MarkKind::Finding => ("!", Tone::Warning),
@@ -252,7 +252,12 @@ impl Session {
             Tab::State => {
                 vec![(Action::StepHere(Heading::Forward), "step task"), (Action::Filter, "filter")]
             }
-            Tab::Findings => vec![(Action::Inspect, "go to the cause")],
+            Tab::Findings => match self.inspector.subject() {
+                Some(Subject::Finding(at)) if self.findings[at].step.is_some() => {
+                    vec![(Action::Inspect, "go to the cause")]
+                }
+                _ => Vec::new(),
+            },
             Tab::Log => vec![(Action::Inspect, "go to its step"), (Action::Filter, "filter")],
             Tab::Translation => vec![
                 (Action::Move(Direction::Down), "next"),

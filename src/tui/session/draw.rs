@@ -28,6 +28,8 @@ pub(super) struct Areas {
     pub(super) timeline: Rect,
     /// The inspector grows to fit its text, but does not shrink again with every move of the cursor.
     pub(super) inspector_grown_to: u16,
+    /// Set while the mouse has given it the focus: growing would move the rows under the pointer.
+    pub(super) inspector_holds_still: bool,
     /// Where the mouse was last pressed or dragged.
     pub(super) pointer: Position,
 }
@@ -50,10 +52,10 @@ impl Session {
 
         // A message of several lines takes its rows from the inspector, so that the graphs hold still.
         let full_height = screen.height - 4;
-let share = full_height - (full_height * 2 / 5).clamp(4, 18);
-let most = full_height.saturating_sub((full_height / 4).max(LEAST_INSPECTOR_ROWS));
-let needed = u16::try_from(self.sides.rows_for_labels() + 1).unwrap_or(u16::MAX);
-let usual_height = needed.min(most).max(share);
+        let share = full_height - (full_height * 2 / 5).clamp(4, 18);
+        let most = full_height.saturating_sub((full_height / 4).max(LEAST_INSPECTOR_ROWS));
+        let needed = u16::try_from(self.sides.rows_for_labels() + 1).unwrap_or(u16::MAX);
+        let usual_height = needed.min(most).max(share);
         let usual_height =
             if self.enlarged && !self.in_inspector { full_height } else { usual_height };
         let graph_height = self.graph_height(body, usual_height, theme);
@@ -69,7 +71,10 @@ let usual_height = needed.min(most).max(share);
     fn graph_height(&mut self, body: Rect, usual: u16, theme: Theme) -> u16 {
         match (self.in_inspector, self.enlarged) {
             (true, true) => 0,
-            (true, false) if self.inspector.tab() != Tab::Translation => {
+            (true, false)
+                if !self.areas.inspector_holds_still
+                    && self.inspector.tab() != Tab::Translation =>
+            {
                 let wanted = self.inspector.wanted_height(body.width - 2, theme).saturating_add(1);
                 self.areas.inspector_grown_to = wanted.max(self.areas.inspector_grown_to);
                 body.height

@@ -54,6 +54,7 @@ impl Session {
     pub(super) fn focus_inspector(&mut self, focused: bool) {
         self.in_inspector = focused;
         self.areas.inspector_grown_to = 0;
+        self.areas.inspector_holds_still = false;
     }
 
     pub(super) fn select_row(&mut self, subject: Subject) {

@@ -114,6 +114,7 @@ impl Session {
             self.open_tab(tab);
         } else if self.areas.inspector.contains(position) {
             let is_second_click = self.inspector.click(position) && self.in_inspector;
+            self.areas.inspector_holds_still |= !self.in_inspector;
             self.in_inspector = true;
             if is_second_click { self.inspect() } else { self.cursor_moved() }
         } else {

@@ -11,7 +11,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::inspector::{Inspector, Subject, Tab};
+use super::inspector::{Inspector, Subject, Tab, listed_findings};
+use super::keys::Action;
 use super::prompt::Prompt;
 use super::sheet::Cell;
 use super::sides::{Side, Sides};
@@ -59,9 +60,11 @@ pub(super) struct Session {
     reload_outcome: Option<Result<(), String>>,
     /// The move that is under way.
     moving: Option<Move>,
-/// What the header calls that move.
-move_name: &'static str,
+    /// What the header calls that move.
+    move_name: &'static str,
 
+    /// The key that has been warned about, and works if it is pressed again.
+    warned_of: Option<Action>,
     prompt: Option<Prompt>,
     history: Vec<String>,
     search: String,
@@ -107,7 +110,8 @@ impl Session {
             reload_at: None,
             reload_outcome: None,
             moving: None,
-move_name: "RUNNING",
+            move_name: "RUNNING",
+            warned_of: None,
             prompt: None,
             history: Vec::new(),
             search: String::new(),
@@ -179,12 +183,14 @@ move_name: "RUNNING",
             _ => Move::Plain,
         });
         self.move_name = match command {
-Command::Save(_) => "SAVING",
-Command::Continue(Heading::Backward) | Command::Step { heading: Heading::Backward, .. } | Command::Start => "REWINDING",
-Command::Goto(step) if step < self.position.step => "REWINDING",
-_ => "RUNNING",
-};
-let is_reload = matches!(command, Command::Reload);
+            Command::Save(_) => "SAVING",
+            Command::Continue(Heading::Backward)
+            | Command::Step { heading: Heading::Backward, .. }
+            | Command::Start => "REWINDING",
+            Command::Goto(step) if step < self.position.step => "REWINDING",
+            _ => "RUNNING",
+        };
+        let is_reload = matches!(command, Command::Reload);
         let outcome = self.debugger.execute(command);
         if is_reload {
             self.reload_outcome =
@@ -237,9 +243,12 @@ let is_reload = matches!(command, Command::Reload);
                         .any(|old| (old.code, &old.component) == (finding.code, &finding.component))
                 };
                 let first = self.findings.iter().position(is_new).unwrap_or(0);
-// The remedy for a mere symptom names the finding that it follows from.
-let is_root = |other: &Finding| other.severity > Severity::Note && self.findings[first].remedy.contains(&format!("from {}", other.code()));
-self.show_finding(self.findings.iter().position(is_root).unwrap_or(first));
+                // The remedy for a mere symptom names the finding that it follows from.
+                let is_root = |other: &Finding| {
+                    other.severity > Severity::Note
+                        && self.findings[first].remedy.contains(&format!("from {}", other.code()))
+                };
+                self.show_finding(self.findings.iter().position(is_root).unwrap_or(first));
             }
             Some(Move::Onward { .. }) if has_halted => self.show_halt(),
             _ => self.rebuild_inspector(),
@@ -247,7 +256,9 @@ self.show_finding(self.findings.iter().position(is_root).unwrap_or(first));
     }
 
     fn problems(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.severity > Severity::Note)
+        listed_findings(&self.findings)
+            .map(|(_, finding)| finding)
+            .filter(|finding| finding.severity > Severity::Note)
     }
 
     fn has_stopped_at_a_problem(&self, known_problems: usize) -> bool {

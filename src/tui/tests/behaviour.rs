@@ -1,7 +1,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crossterm::event::{MouseButton, MouseEventKind};
+use crossterm::event::{Event, KeyCode, MouseButton, MouseEventKind};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -30,16 +30,69 @@ fn the_picker_opens_word_count_first_and_can_be_called_back() {
 
 #[test]
 fn the_basic_scenarios_show_whole_with_their_labels() {
-    for (name, size) in [
-        ("word-count", SMALL),
-        ("min-max", SMALL), ("join", SMALL), ("reliable", SMALL), ("cycle", SMALL),
-    ] {
-        Screen::open(name, size)
-            .lacks(" more ↓")
-            .lacks(" more →")
-            .lacks(" more ←")
-            .shows("REBALANCE");
+    let groupings = [
+        ("word-count", "fields(word)"),
+        ("min-max", "fields(v)"),
+        ("join", "fields(order)"),
+        ("reliable", "shuffle"),
+        ("cycle", "shuffle"),
+    ];
+    for (name, grouping) in groupings {
+        let text = Screen::open(name, SMALL).text();
+        let (graphs, _) = text.split_once("1 Tuples").unwrap();
+        assert!(
+            graphs.contains(grouping) && graphs.contains("REBALANCE") && !graphs.contains("more"),
+            "{text}"
+        );
     }
+}
+
+#[test]
+fn the_picker_narrows_as_a_search_is_typed() {
+    let mut screen = Screen::new(None, SMALL, PLAIN);
+    screen
+        .press("/ s k e w")
+        .shows("shuffle-skew")
+        .lacks("word-count")
+        .press("enter")
+        .shows("key-skew PAUSED");
+}
+
+#[test]
+fn a_run_with_experiments_is_not_lost_to_one_key() {
+    let mut screen = Screen::open("word-count", SMALL);
+    screen
+        .press("s")
+        .enter(":inject counter [dog, 1]")
+        .press("r")
+        .shows("Press r again")
+        .shows("storm, seed 0");
+    screen.press("j r").shows("storm, seed 0").press("r").shows("flink, seed 0");
+}
+
+#[test]
+fn two_clicks_in_one_place_inspect_that_row() {
+    let mut screen = Screen::open("word-count", SMALL);
+    screen.press("c j j").click("\"has\"");
+    let row = screen.text().lines().position(|line| line.contains('▸')).unwrap() as u16;
+    let mut again = Screen::open("word-count", SMALL);
+    again.press("c j j");
+    for _ in 0..2 {
+        again.point(MouseEventKind::Down(MouseButton::Left), 10, row);
+    }
+    again.shows("tuple word: \"has\"");
+}
+
+#[test]
+fn assumed_behaviours_are_explained_at_once_and_listed_as_one() {
+    let yaml =
+        "spouts: {a: {fields: [n]}}\nbolts: {b: {inputs: [a], fields: [n]}, c: {inputs: [b]}}";
+    let mut screen = Screen::of_yaml(yaml, MEDIUM);
+    screen
+        .shows("! 1 finding")
+        .shows("its behaviour is assumed")
+        .press("f")
+        .shows("assumed-behaviour 2 components");
 }
 
 #[test]
@@ -149,10 +202,10 @@ fn state_marks_its_last_change() {
 
 #[test]
 fn a_click_on_the_timeline_goes_there() {
-    Screen::open("word-count", SMALL)
-        .press("c")
-        .click("━━━━━━━━━━━━━━━━━━━━")
-        .shows("PAUSED step 0");
+    let mut screen = Screen::open("word-count", SMALL);
+    let click = MouseEventKind::Down(MouseButton::Left);
+    // The bar has 76 cells here, and the run so far 75 steps.
+    screen.enter(":goto 75").point(click, 40, 21).shows("PAUSED step 40");
 }
 
 #[test]
@@ -174,7 +227,7 @@ fn steps_fit_the_selection_and_can_follow_a_message() {
     screen.click("sink ×2").press("t").shows("`sink` task");
     screen.press("m").shows("message").shows("receiver values status");
     screen.press("g").enter(":catch timeout").press("8").shows("2 ◆ on timeout");
-    screen.press("j enter").shows("2 ◇ on timeout (off)").press("b").lacks("on timeout");
+    screen.press("j enter").shows("2 · on timeout (off)").press("b").lacks("on timeout");
 }
 
 #[test]
@@ -250,16 +303,22 @@ proptest! {
     #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn any_keys_on_any_size_leave_a_screen_that_can_be_quit(
-        name in prop::sample::select(vec!["word-count", "min-max", "join", "reliable", "cycle"]),
+    fn any_input_on_any_size_leaves_a_screen_that_can_be_quit(
+        name in prop::sample::select(BUNDLED).prop_map(|bundled| bundled.name),
         size in (40..160_u16, 12..40_u16),
-        keys in prop::collection::vec(prop::sample::select(harmless_keys()), 60),
+        moves in prop::collection::vec((prop::sample::select(harmless_keys()), 0..20_u8, 1..160_u16, 1..40_u16), 60),
     ) {
         let mut screen = Screen::open(name, size);
-        for key in keys {
-            screen.press(key);
+        for (key, dice, x, y) in moves {
+            match dice {
+                0 => screen.resize((x, y)),
+                1 => screen.send(Event::Key(KeyCode::Char('分').into())),
+                2 => screen.send(Event::Paste("分\t词".to_owned())),
+                3 | 4 => screen.point(MouseEventKind::Down(MouseButton::Left), x % size.0, y % size.1),
+                _ => screen.press(key),
+            };
         }
-        screen.press("esc ctrl-c");
+        screen.press("esc esc ctrl-c");
         prop_assert_eq!(screen.request, Some(Request::Quit));
     }
 }
