@@ -11,8 +11,10 @@ use super::world::Course;
 use super::{Micros, Observer, Status, Step, Turn, Work};
 use crate::plan::{ExecutorIx, Plan, Role};
 
-/// A run ends with status `limit` when its queues, or one executor's acking tables, hold more.
-pub(super) const MOST_HELD: usize = 4_000_000;
+/// A run ends with status `limit` when its queues hold more tuples, or its acking tables more
+/// entries. Either takes about 400 MB.
+pub(super) const MOST_QUEUED: usize = 4_000_000;
+pub(super) const MOST_TRACKED: usize = 2_000_000;
 
 /// The shared part of a world, which turns borrow from and report back to.
 pub(super) struct Books<'a> {
@@ -102,7 +104,10 @@ impl Books<'_> {
         if let Some(downtime) = sender.state.death {
             self.course.deaths.push((ground.plan.executors[from].worker, downtime));
         }
-        if queues.total.max(sender.tracked()) > MOST_HELD {
+        let tracked = sender.tracked();
+        queues.tracked =
+            queues.tracked + tracked - mem::replace(&mut queues.inboxes[from].tracked, tracked);
+        if queues.total > MOST_QUEUED || queues.tracked > MOST_TRACKED {
             self.course.doom.get_or_insert(Status::Limit);
         }
     }
@@ -115,6 +120,8 @@ pub(super) struct Queues {
     /// For each executor, the receivers that halt it.
     pub blocked_by: Vec<Vec<ExecutorIx>>,
     pub total: usize,
+    /// The entries of all acking tables.
+    pub tracked: usize,
     /// Executors that got mail or room, for the driver to look at.
     pub woken: Vec<ExecutorIx>,
 }

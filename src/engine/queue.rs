@@ -134,6 +134,8 @@ pub(super) struct Inbox {
     pub mail: Mail,
     pub arrived: u64,
     pub taken: u64,
+    /// The entries of the executor's acking tables after its last turn.
+    pub tracked: usize,
     /// Halted senders, each with the value of `taken` that frees it.
     pub waiters: Vec<(ExecutorIx, u64)>,
 }

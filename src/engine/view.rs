@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::books::MOST_HELD;
+use super::books::{MOST_QUEUED, MOST_TRACKED};
 use super::crash::MOST_FUTILE_DEATHS;
 use super::digest::Digest;
 use super::executor::{Body, Executor, PATIENCE, Wake};
@@ -113,8 +113,11 @@ impl World {
                 "a task failed, and Flink restarts nothing without checkpoints".to_owned()
             }
             Status::Crashed => format!("a worker died {MOST_FUTILE_DEATHS} times without progress"),
-            Status::Limit if self.course.doom == Some(Status::Limit) => {
-                format!("more than {MOST_HELD} tuples were queued or tracked at once")
+            Status::Limit if self.queues.total > MOST_QUEUED => {
+                format!("more than {MOST_QUEUED} tuples were queued at once")
+            }
+            Status::Limit if self.queues.tracked > MOST_TRACKED => {
+                format!("more than {MOST_TRACKED} unacked messages and tuples were tracked at once")
             }
             Status::Limit => match limit.steps.filter(|&steps| self.steps() >= steps) {
                 Some(steps) => format!("the limit of {steps} steps was reached"),

@@ -72,6 +72,7 @@ impl World {
                 inboxes: vec![Inbox::default(); executors],
                 blocked_by: vec![Vec::new(); executors],
                 total: 0,
+                tracked: 0,
                 woken: Vec::new(),
             },
             fault_counts: ground.faults.iter().map(counts).collect(),
