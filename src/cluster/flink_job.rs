@@ -41,12 +41,17 @@ const SOURCES: &[JavaSource] = java_sources![
     "Values"
 ];
 
+/// These need Storm's jars.
+const SOURCES_FOR_JAVA: &[JavaSource] = java_sources!["JavaCode", "JavaContext"];
+
 /// A scenario with its `flink2` plan, and the tools to make a job of them.
 pub(crate) struct FlinkJob<'s> {
     scenario: &'s Scenario,
     plan: &'s Plan,
     pub(super) jdk: Jdk,
     pub(super) flink_jars: Vec<PathBuf>,
+    /// The jars and class folders of the Java components, and Storm's jars.
+    libraries: &'s [PathBuf],
     classes: PathBuf,
 }
 
@@ -56,6 +61,8 @@ pub(crate) enum Placement<'p> {
     InPlace(&'p Path),
     /// In its jar.
     Shipped,
+    /// In its jar, and so are the jars that are otherwise submitted beside it.
+    Exported,
 }
 
 impl<'s> FlinkJob<'s> {
@@ -69,8 +76,18 @@ impl<'s> FlinkJob<'s> {
     ) -> Result<Self, ClusterError> {
         let jdk = Jdk::find()?;
         let flink_jars = flink_jars(version, announce)?;
-        let classes = jdk.compile(SOURCES, &flink_jars)?;
-        Ok(Self { scenario, plan, jdk, flink_jars, classes })
+        let has_java = scenario.behaviours.len() < scenario.topology.components.len();
+        let (libraries, for_java) = match scenario.java.as_deref().filter(|_| has_java) {
+            Some(java) => (java.class_path(), SOURCES_FOR_JAVA),
+            None => Default::default(),
+        };
+        let classes =
+            jdk.compile(&[SOURCES, for_java].concat(), &[&flink_jars, libraries].concat())?;
+        Ok(Self { scenario, plan, jdk, flink_jars, libraries, classes })
+    }
+
+    pub(super) fn library_jars(&self) -> impl Iterator<Item = &PathBuf> {
+        self.libraries.iter().filter(|entry| entry.is_file())
     }
 
     /// The bolts in `collected` will report the tuples that they receive.
@@ -86,7 +103,7 @@ impl<'s> FlinkJob<'s> {
                 resources::write_folder(&resources::in_place(self.scenario)?, folder)?;
                 (Files::new(), Some(folder.to_string_lossy()), binary.path.to_string_lossy())
             }
-            Placement::Shipped => {
+            Placement::Shipped | Placement::Exported => {
                 (resources::to_ship(self.scenario, binary, Some(path))?, None, BINARY_NAME.into())
             }
         };
@@ -99,11 +116,34 @@ impl<'s> FlinkJob<'s> {
         let job = job_json::describe(self.scenario, self.plan, collected, listing).to_string();
         let mut files = resources::under("stormglass/resources", shipped);
         files.insert("stormglass/job.json".to_owned(), Content::Bytes(job.into_bytes()));
-        for class in FilesUnder::new(&self.classes, |_| true) {
-            let (name, file) = class?;
-            files.insert(name, Content::File(file));
+        self.add_java(&mut files)?;
+        if matches!(placement, Placement::Exported) {
+            let nested = |(nth, jar): (usize, &PathBuf)| {
+                (format!("lib/{nth:04}.jar"), Content::File(jar.clone()))
+            };
+            files.extend(self.library_jars().enumerate().map(nested));
         }
         jar::write(&files, Some(MAIN_CLASS), path)
+    }
+
+    /// Our classes, the user's that are in no jar, and the objects of the Java components.
+    fn add_java(&self, files: &mut Files) -> Result<(), ClusterError> {
+        let folders =
+            [&self.classes].into_iter().chain(self.libraries.iter().filter(|it| it.is_dir()));
+        for class in
+            folders.flat_map(|folder| FilesUnder::new(folder, |it| !it.ends_with("MANIFEST.MF")))
+        {
+            let (name, file) = class?;
+            files.entry(name).or_insert(Content::File(file));
+        }
+        for node in &self.plan.nodes {
+            let object = self.scenario.java.as_ref().and_then(|java| java.serialized(&node.name));
+            if let Some((object, task)) = object.zip(self.plan.tasks[node.tasks.start].id) {
+                files
+                    .insert(format!("stormglass/components/{task}"), Content::Bytes(object.into()));
+            }
+        }
+        Ok(())
     }
 }
 

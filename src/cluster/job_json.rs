@@ -30,6 +30,7 @@ pub(super) fn describe(
             "config": typed_json::encode_entries(node.context.config.iter()),
             "tickMillis": node.tick_period.map(millis),
             "collected": collected.contains(&at),
+            "java": !scenario.behaviours.contains_key(&node.name),
         })
     };
     let directly_read: BTreeSet<StreamIx> = (plan.edges.iter())
@@ -46,6 +47,7 @@ pub(super) fn describe(
         "streams": streams.collect::<Json>(),
         "resources": resources,
         "untilMillis": scenario.until.time.map(millis),
+        "settleMillis": millis(scenario.settle),
         "collectLimit": COLLECTED_BYTES / collecting_tasks.max(1),
     })
 }

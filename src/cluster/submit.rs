@@ -126,7 +126,8 @@ impl Client {
         let mut command = job.jdk.java();
         command.args(OPENED_PACKAGES.map(|it| format!("--add-opens=java.base/{it}=ALL-UNNAMED")));
         command.args(jar.parent().map(|it| format!("-Djava.io.tmpdir={}", it.display())));
-        let class_path = [&job.flink_jars[..], &[jar.to_owned()]].concat();
+        let mut class_path = [&job.flink_jars[..], &[jar.to_owned()]].concat();
+        class_path.extend(job.library_jars().cloned());
         command
             .arg("-classpath")
             .arg(toolchain::class_path(&class_path))

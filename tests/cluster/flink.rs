@@ -1,16 +1,44 @@
 //! Real Flink jobs against the simulator's `flink2` runtime.
 
 use std::io::Read;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value as Json;
+use tempfile::TempDir;
 
 use crate::standalone::Standalone;
-use crate::{Lines, Running, exits_with, received, report, simulated, stormglass};
+use crate::{
+    Lines, Running, exits_with, received, report, simulated, storm_class_path, stormglass,
+};
 
 fn submit_to(cluster: &Standalone, scenario: &str) -> Command {
     stormglass(&["submit", scenario, "--to", "flink", "--address", &cluster.address])
+}
+
+/// A folder with `visits.yaml` and the jar that it imports.
+fn java_topology() -> TempDir {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cluster/java");
+    let mut javac = Command::new("javac");
+    javac.args([
+        "-Xlint:all,-path",
+        "-Werror",
+        "-proc:none",
+        "-d",
+        "classes",
+        "-classpath",
+        &storm_class_path(),
+    ]);
+    exits_with(0, javac.arg(sources.join("Visits.java")).current_dir(&folder));
+    exits_with(
+        0,
+        Command::new("jar").args(["cf", "visits.jar", "-C", "classes", "."]).current_dir(&folder),
+    );
+    std::fs::copy(sources.join("visits.yaml"), folder.path().join("visits.yaml"))
+        .expect("it is copied");
+    folder
 }
 
 /// The bolts in `placed` get each tuple at the simulator's task; those in `shuffled` at any.
@@ -46,7 +74,10 @@ fn an_embedded_cluster_from_maven_routes_as_the_simulator_does() {
 #[ignore = "needs a JDK, Python and a Flink distribution; see tests/cluster/run"]
 fn a_standalone_cluster_behaves_as_documented() {
     let mut cluster = Standalone::start();
-    let cases: [(&str, &[&str], &[&str]); 5] = [
+    let java = java_topology();
+    let visits = java.path().join("visits.yaml").display().to_string();
+    let cases: [(&str, &[&str], &[&str]); 6] = [
+        (&visits, &["count", "totals"], &[]),
         ("word-count", &["counter"], &["sink"]),
         ("min-max", &["low", "high"], &[]),
         ("join", &["match", "ship"], &[]),
@@ -58,7 +89,7 @@ fn a_standalone_cluster_behaves_as_documented() {
     }
     an_unmet_expectation_fails(&cluster);
     an_error_fails_the_job_and_names_its_component(&cluster);
-    flink_runs_the_exported_jar(&cluster);
+    flink_runs_the_exported_jar(&cluster, &visits);
     a_detached_job_goes_on(&cluster);
     ctrl_c_cancels_the_job(&cluster);
     losing_a_task_manager_fails_the_job(&mut cluster);
@@ -76,12 +107,13 @@ fn an_error_fails_the_job_and_names_its_component(cluster: &Standalone) {
     assert!(stdout.contains("`picky`, task 3") && stdout.contains("two is too many"), "{stdout}");
 }
 
-fn flink_runs_the_exported_jar(cluster: &Standalone) {
+fn flink_runs_the_exported_jar(cluster: &Standalone, visits: &str) {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let jar = folder.path().join("job.jar");
-    exits_with(0, stormglass(&["export", "join", "--to", "flink", "--output"]).arg(&jar));
+    exits_with(0, stormglass(&["export", visits, "--exec", "--to", "flink", "--output"]).arg(&jar));
     let (stdout, _) = exits_with(0, cluster.flink().arg("run").arg(&jar));
-    assert!(stdout.contains("executed 7 (java.lang.Long): 10"), "{stdout}");
+    // Task 7 is `totals`.
+    assert!(stdout.contains("executed 7 (java.lang.Long): 7"), "{stdout}");
 }
 
 fn all_tasks_run(job: &Json) -> bool {

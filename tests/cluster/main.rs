@@ -26,6 +26,10 @@ fn stormglass(arguments: &[&str]) -> Command {
     command
 }
 
+fn storm_class_path() -> String {
+    std::env::var("STORM_CLASSPATH").expect("STORM_CLASSPATH is set, as tests/cluster/run does")
+}
+
 /// Runs a command that must exit with `code`, and gives its stdout and its stderr.
 #[track_caller]
 fn exits_with(code: i32, command: &mut Command) -> (String, String) {

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value as Json;
 
-use crate::{Lines, Running, exits_with, simulated, stormglass};
+use crate::{Lines, Running, exits_with, simulated, storm_class_path, stormglass};
 
 /// Storm's ZooKeeper listens on every interface, so the JVM gets a network with loopback only.
 const ON_LOOPBACK: [&str; 6] =
@@ -19,8 +19,7 @@ fn on_storm(scenario: &str, bolts: &[&str], tuples: usize) -> Vec<(String, i64, 
     // Only the jar may supply them.
     std::fs::remove_dir_all(folder.path().join("resources")).expect("they were exported");
 
-    let jars = std::env::var("STORM_CLASSPATH")
-        .expect("STORM_CLASSPATH is set, as tests/cluster/run does");
+    let jars = storm_class_path();
     let mut storm = Command::new("unshare");
     storm.args(ON_LOOPBACK).args(["java", "-XX:TieredStopAtLevel=1", "-Dfile.encoding=UTF-8"]);
     storm.args([

@@ -14,6 +14,7 @@ import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
  *
  * @param operators upstream first
  * @param untilMillis how long spouts run, or null for as long as they have tuples
+ * @param settleMillis how long a Java bolt must be silent to count as finished
  * @param collectLimit the compressed bytes of received tuples that one subtask may report
  */
 record Plan(
@@ -22,6 +23,7 @@ record Plan(
     List<Stream> streams,
     Resources.Listing resources,
     Long untilMillis,
+    long settleMillis,
     int collectLimit) {
 
   /** A spout or a bolt, whose subtasks have consecutive Storm task ids. */
@@ -34,7 +36,8 @@ record Plan(
       List<Input> inputs,
       JsonNode config,
       Long tickMillis,
-      boolean collected) {
+      boolean collected,
+      boolean java) {
 
     int tickSeconds() {
       return (int) (tickMillis / 1000);

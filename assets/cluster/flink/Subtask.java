@@ -49,7 +49,12 @@ final class Subtask {
 
   /** Opens or prepares the component. {@code atJobEnd} registers a named clean-up. */
   Code start(BiConsumer<String, Runnable> atJobEnd) throws Exception {
-    return new ShellCode(this, Resources.folder(atJobEnd));
+    if (!operator.java()) {
+      return new ShellCode(this, Resources.folder(atJobEnd));
+    }
+    // Found by name, because only a job with Java components is compiled against Storm.
+    Class<? extends Code> java = Class.forName("stormglass.flink.JavaCode").asSubclass(Code.class);
+    return java.getDeclaredConstructor(Subtask.class).newInstance(this);
   }
 
   /** Checks an emit as Storm does. Any thread may call this. */

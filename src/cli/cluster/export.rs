@@ -71,7 +71,7 @@ fn for_storm(scenario: &Scenario, binary: &Binary, folder: &Path) -> color_eyre:
 fn for_flink(scenario: &Scenario, binary: &Binary, jar: &Path) -> color_eyre::Result<String> {
     let plan = plan::build(&scenario.topology, Runtime::Flink2)?;
     let job = FlinkJob::prepare(scenario, &plan, None, &|text| notice::say("note", text))?;
-    job.write_jar(jar, binary, Placement::Shipped, &BTreeSet::new())?;
+    job.write_jar(jar, binary, Placement::Exported, &BTreeSet::new())?;
     notice::of_delivery_on_flink(scenario);
     Ok(format!("Wrote {0}. To run it:\n  flink run {0}\n", jar.display()))
 }
