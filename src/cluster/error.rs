@@ -41,7 +41,7 @@ pub(crate) enum ClusterError {
     FolderTooLarge { component: String, folder: PathBuf, limit: &'static str },
     #[error("`{component}` cannot be exported: {reason}")]
     NotExportable { component: String, reason: &'static str },
-    #[error("{} holds a topology or resources that no export wrote: choose another --output", .0.display())]
+    #[error("{} exists, and no export wrote it: choose another --output", .0.display())]
     WouldOverwrite(PathBuf),
     #[error("the Flink client ended without a result; its last lines are above")]
     ClientDied,

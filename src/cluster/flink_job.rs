@@ -15,6 +15,7 @@ use crate::scenario::Scenario;
 /// The version that Maven fetches unless a cluster has another.
 const FLINK_VERSION: &str = "2.3.0";
 const FLINK_HOME: &str = "FLINK_HOME";
+const PLAN_ENTRY: &str = "stormglass/job.json";
 const MAIN_CLASS: &str = "stormglass.flink.Job";
 
 macro_rules! java_sources {
@@ -86,6 +87,14 @@ impl<'s> FlinkJob<'s> {
         Ok(Self { scenario, plan, jdk, flink_jars, libraries, classes })
     }
 
+    /// An export replaces an earlier one, but never another file, such as the user's own jar.
+    pub fn check_may_replace(path: &Path) -> Result<(), ClusterError> {
+        if path.exists() && !jar::holds(path, PLAN_ENTRY) {
+            return Err(ClusterError::WouldOverwrite(path.to_owned()));
+        }
+        Ok(())
+    }
+
     pub(super) fn library_jars(&self) -> impl Iterator<Item = &PathBuf> {
         self.libraries.iter().filter(|entry| entry.is_file())
     }
@@ -115,7 +124,7 @@ impl<'s> FlinkJob<'s> {
         });
         let job = job_json::describe(self.scenario, self.plan, collected, listing).to_string();
         let mut files = resources::under("stormglass/resources", shipped);
-        files.insert("stormglass/job.json".to_owned(), Content::Bytes(job.into_bytes()));
+        files.insert(PLAN_ENTRY.to_owned(), Content::Bytes(job.into_bytes()));
         self.add_java(&mut files)?;
         if matches!(placement, Placement::Exported) {
             let nested = |(nth, jar): (usize, &PathBuf)| {

@@ -23,14 +23,15 @@ pub(crate) fn export_flux(
     let mut files = resources::to_ship(scenario, binary, Some(folder))?;
     files.insert("component.sh".to_owned(), Content::Bytes(LAUNCHER.into()));
     let files = resources::under("resources", files);
-    let (definition, resources) = (folder.join("topology.yaml"), folder.join("resources"));
+    let [definition, resources, jar] =
+        ["topology.yaml", "resources", "topology.jar"].map(|it| folder.join(it));
     if resources.join(shipment::FILE_NAME).is_file() {
         fs::remove_dir_all(&resources).map_err(at(&resources))?;
-    } else if [&definition, &resources, &folder.join("topology.jar")].iter().any(|it| it.exists()) {
-        return Err(ClusterError::WouldOverwrite(folder.to_owned()));
+    } else if let Some(taken) = [&definition, &resources, &jar].into_iter().find(|it| it.exists()) {
+        return Err(ClusterError::WouldOverwrite(taken.clone()));
     }
     resources::write_folder(&files, folder)?;
-    jar::write(&files, None, &folder.join("topology.jar"))?;
+    jar::write(&files, None, &jar)?;
     fs::write(&definition, flux(&scenario.topology)).map_err(at(&definition))
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipWriter};
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::error::{ClusterError, at};
 use super::resources::{Content, Files};
@@ -35,6 +35,11 @@ pub(super) fn write(
     }
     jar.finish().map_err(io::Error::from).and_then(|mut file| file.flush()).map_err(at(path))?;
     partial.persist(path).map_err(|error| at(path)(error.error))
+}
+
+pub(super) fn holds(path: &Path, entry: &str) -> bool {
+    let open = || ZipArchive::new(File::open(path).ok()?).ok();
+    path.is_file() && open().is_some_and(|jar| jar.index_for_name(entry).is_some())
 }
 
 /// Entries are stored as they are: most of a jar is other jars, and a binary that is read once.

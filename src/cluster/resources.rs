@@ -99,7 +99,8 @@ fn program_files(
     let output = output.and_then(|output| output.canonicalize().ok());
     let is_shipped = |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_export = path.join("resources").join(shipment::FILE_NAME).exists();
+        let is_export = name.ends_with("-flink.jar")
+            || path.join("resources").join(shipment::FILE_NAME).exists();
         !(name.starts_with('.')
             || LEFT_BEHIND.contains(&&*name)
             || is_export

@@ -40,7 +40,8 @@ pub(crate) struct DrawnNode {
     pub plan_node: Option<NodeIx>,
     /// Its id in Flink's own plan, if it is in one.
     pub flink_id: Option<usize>,
-    /// The sweep that adds it; the last one if it is never translated, and 0 without sweeps.
+    /// The sweep that adds it and the edges into it; the last one if it is never translated, and
+    /// 0 without sweeps.
     pub sweep: usize,
     pub mark: Mark,
     /// A few words on why it is marked; empty if it is not.
@@ -74,7 +75,6 @@ pub(crate) struct DrawnEdge {
     pub subscriptions: Vec<usize>,
     /// The plan's edges that carry its tuples. Into a split: one for each stream.
     pub plan_edges: Vec<EdgeIx>,
-    pub sweep: usize,
     pub mark: Mark,
     pub note: String,
 }

@@ -125,7 +125,6 @@ impl Painter<'_> {
             chained: is_forward && target.shape == Shape::Map,
             subscriptions: edge.origins.clone(),
             plan_edges: vec![at],
-            sweep: target.sweep,
             mark: if target.mark == Mark::Stuck { Mark::Stuck } else { Mark::Sound },
             note: String::new(),
         }
@@ -185,7 +184,6 @@ fn add_split(diagram: &mut Diagram, component: usize) -> usize {
         chained: false,
         subscriptions: Vec::new(),
         plan_edges: Vec::new(),
-        sweep,
         mark: Mark::Sound,
         note: String::new(),
     });

@@ -44,6 +44,13 @@ fn an_outside_program_without_exec() {
 }
 
 #[test]
+fn an_output_that_is_not_an_earlier_export() {
+    let file = tempfile::NamedTempFile::new().expect("a temporary file");
+    let mut export = stormglass(&["export", "word-count", "--to", "flink", "--output"]);
+    refuses(export.arg(file.path()), "choose another --output");
+}
+
+#[test]
 fn missing_tools() {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let mut submit = stormglass(&["submit", "word-count", "--to", "flink"]);

@@ -17,7 +17,7 @@ pub(crate) struct ExportArgs {
     /// What to write
     #[arg(long, value_enum, ignore_case = true)]
     to: Target,
-    /// Where to write it [default: NAME-flux/ or NAME.jar]
+    /// Where to write it [default: NAME-flux/ or NAME-flink.jar]
     #[arg(long, short, value_name = "PATH")]
     output: Option<PathBuf>,
     /// Ship this build of stormglass, for a cluster on another platform
@@ -44,7 +44,7 @@ pub(crate) fn export(args: ExportArgs) -> color_eyre::Result<Verdict> {
     };
     let instructions = match args.to {
         Target::Flux => for_storm(&scenario, &binary, &output("-flux"))?,
-        Target::Flink => for_flink(&scenario, &binary, &output(".jar"))?,
+        Target::Flink => for_flink(&scenario, &binary, &output("-flink.jar"))?,
     };
     notice::of_what_is_left_out(&scenario);
     let label = if binary.platform.system == "linux" { "note" } else { "warning" };
@@ -70,6 +70,7 @@ fn for_storm(scenario: &Scenario, binary: &Binary, folder: &Path) -> color_eyre:
 
 fn for_flink(scenario: &Scenario, binary: &Binary, jar: &Path) -> color_eyre::Result<String> {
     let plan = plan::build(&scenario.topology, Runtime::Flink2)?;
+    FlinkJob::check_may_replace(jar)?;
     let job = FlinkJob::prepare(scenario, &plan, None, &|text| notice::say("note", text))?;
     job.write_jar(jar, binary, Placement::Exported, &BTreeSet::new())?;
     notice::of_delivery_on_flink(scenario);
