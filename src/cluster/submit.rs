@@ -33,8 +33,9 @@ const OPENED_PACKAGES: [&str; 11] = [
 ];
 
 /// A MiniCluster that nothing outside this machine can reach, and that reports progress often.
-const EMBEDDED: [(&str, &str); 10] = [
+const EMBEDDED: [(&str, &str); 11] = [
     ("execution.target", "local"),
+    ("execution.attached", "true"),
     ("jobmanager.bind-host", "localhost"),
     ("taskmanager.bind-host", "localhost"),
     ("taskmanager.host", "localhost"),

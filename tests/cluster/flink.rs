@@ -69,6 +69,19 @@ fn an_embedded_cluster_from_maven_routes_as_the_simulator_does() {
     agrees(submit.env_remove("FLINK_HOME"), "groupings.yaml", &placed, &["total"]);
 }
 
+#[test]
+#[ignore = "needs a JDK, Storm and a Flink distribution; see tests/cluster/run"]
+fn an_embedded_cluster_runs_a_java_topology() {
+    let java = java_topology();
+    let visits = java.path().join("visits.yaml").display().to_string();
+    agrees(
+        &mut stormglass(&["submit", &visits, "--to", "flink"]),
+        &visits,
+        &["count", "totals"],
+        &[],
+    );
+}
+
 /// One test, because the cases share a cluster that takes long to start, and the last wrecks it.
 #[test]
 #[ignore = "needs a JDK, Python and a Flink distribution; see tests/cluster/run"]

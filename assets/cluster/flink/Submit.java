@@ -119,7 +119,9 @@ public final class Submit {
       }
       deepest = cause;
     }
-    return deepest.toString();
+    StackTraceElement[] stack = deepest.getStackTrace();
+    boolean isMute = deepest.getMessage() == null && stack.length > 1;
+    return isMute ? deepest + " at " + stack[0] + " in " + stack[1] : deepest.toString();
   }
 
   private static void report(String event, Map<String, Object> details) throws IOException {
