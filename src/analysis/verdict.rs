@@ -81,7 +81,7 @@ impl Checker {
 }
 
 impl Deny {
-    fn covers(self, finding: &Finding) -> bool {
+    pub fn covers(self, finding: &Finding) -> bool {
         match self {
             Self::Code(code) => finding.code == code,
             // An assumption is the tool's doing, and fails a test only when denied by name.

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::common::{Format, Verdict, print, print_json};
 use super::load::LoadArgs;
 use super::report;
-use crate::analysis::lint;
+use crate::analysis::{Deny, lint};
 use crate::plan::Runtime;
 use crate::scenario::Scenario;
 use crate::topology::{Finding, Severity};
@@ -21,6 +21,9 @@ pub(crate) struct Args {
     /// The system to check for
     #[arg(long, ignore_case = true, default_value = "storm")]
     runtime: Runtime,
+    /// Fail on this finding too, or on all `warnings`; may be repeated
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    deny: Vec<Deny>,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -64,7 +67,10 @@ pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
     if args.format == Format::Json {
         print_json(&serde_json::json!({"findings": all}))?;
     }
-    Ok(Verdict::passed_if(all.iter().all(|it| it.finding.severity != Severity::Error)))
+    let fails = |finding: &Finding| {
+        finding.severity == Severity::Error || args.deny.iter().any(|deny| deny.covers(finding))
+    };
+    Ok(Verdict::passed_if(!all.iter().any(|it| fails(&it.finding))))
 }
 
 fn summary(scenario: &Scenario, findings: &[Finding]) -> String {

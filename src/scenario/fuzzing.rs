@@ -38,7 +38,7 @@ fn load(text: &str) {
     let text = text.replace('/', "_");
     let path = Path::new(NOWHERE).join("fuzz.yaml");
     let Ok(scenario) = Scenario::parse_with(&text, &path, &LoadOptions::default()) else { return };
-    let resolved = scenario.resolved().text;
+    let resolved = scenario.resolved().expect("it can be written").text;
     if let Err(error) = Scenario::from_resolved(&resolved, &Folder(PathBuf::from(NOWHERE))) {
         panic!("{error}\n{resolved}");
     }

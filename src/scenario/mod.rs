@@ -16,6 +16,7 @@ mod import;
 mod infer;
 mod java;
 mod keys;
+mod mentions;
 mod mistake;
 mod model;
 mod overlay;

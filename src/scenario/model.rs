@@ -1,5 +1,7 @@
 //! A loaded scenario, and the ways to load one.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,8 +10,8 @@ use indexmap::IndexMap;
 
 use super::mistake::{self, Mistake};
 use super::resolve::Resolver;
-use super::source::{self, Sources, Span};
-use super::yaml::Node;
+use super::source::{self, MAX_FILE_BYTES, Sources, Span};
+use super::yaml::{self, Node};
 use super::{Bundled, ScenarioError, build, resolved};
 use crate::analysis::{Allow, Expectation};
 use crate::components::jvm::JavaCode;
@@ -220,9 +222,19 @@ impl Scenario {
 /// Whether a file looks like a scenario or a Flux topology, however many mistakes it has.
 pub(crate) fn is_topology_file(path: &Path) -> bool {
     const TELLING_KEYS: [&str; 4] = ["spouts", "bolts", "topology", "topologySource"];
-    let Ok(text) = Sources::default().read(path) else { return false };
-    match super::yaml::parse(&text, 0) {
-        Ok(document) => TELLING_KEYS.iter().any(|key| document.root.get(key).is_some()),
-        Err(_) => TELLING_KEYS.iter().any(|key| text.contains(&format!("{key}:"))),
+    let mut start = Vec::new();
+    let read =
+        File::open(path).and_then(|it| it.take(MAX_FILE_BYTES as u64).read_to_end(&mut start));
+    if read.is_err() {
+        // Loading it says why, which is better than skipping a test.
+        return true;
+    }
+    match source::read_text(&start[..]).ok().and_then(|text| yaml::parse(&text, 0).ok()) {
+        Some(document) => TELLING_KEYS.iter().any(|key| document.root.get(key).is_some()),
+        None => {
+            start.retain(|&byte| byte != 0);
+            let text = String::from_utf8_lossy(&start);
+            TELLING_KEYS.iter().any(|key| text.contains(&format!("{key}:")))
+        }
     }
 }

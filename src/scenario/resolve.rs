@@ -9,6 +9,7 @@ use super::resolved::ScriptLines;
 use super::source::{Sources, Span};
 use super::yaml::{self, Document, Node};
 use super::{LoadOptions, Program, flux, keys, settings};
+use crate::topology::keys::TICK_TUPLE_FREQ_SECS;
 use crate::topology::{Finding, FindingCode};
 
 /// Further ones are counted.
@@ -65,6 +66,7 @@ impl<'a> Resolver<'a> {
         }
         self.apply_settings(&mut document);
         self.settle_assumptions(&mut document);
+        self.warn_of_missing_ticks(&document);
         let (findings, hosted) = (self.findings.clone(), std::mem::take(&mut self.hosted));
         Some(Resolution { document, findings, script_lines: None, hosted })
     }
@@ -107,6 +109,24 @@ impl<'a> Resolver<'a> {
             self.reader.mistakes.extend(settings::misspellings(config));
         }
         Some(root)
+    }
+
+    fn warn_of_missing_ticks(&mut self, document: &Node) {
+        let has_period = |owner: &Node| {
+            let periods = [TICK_TUPLE_FREQ_SECS, "topology.tick.tuple.freq.ms"];
+            periods
+                .iter()
+                .any(|key| owner.get("config").and_then(|config| config.get_str(key)).is_some())
+        };
+        for (id, _, bolt) in document.get("bolts").into_iter().flat_map(Node::entries) {
+            let Some(&(span, _)) = bolt.entry("on_tick") else { continue };
+            if !has_period(bolt) && !has_period(document) {
+                let message =
+                    format!("no tick period is set, so the `on_tick` of `{id}` never runs");
+                let help = format!("give the bolt `config: {{{TICK_TUPLE_FREQ_SECS}: 1}}`");
+                self.warn(FindingCode::LateTick, id, Mistake::new(span, message).help(help));
+            }
+        }
     }
 
     fn apply_settings(&mut self, document: &mut Node) {

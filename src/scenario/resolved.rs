@@ -13,7 +13,7 @@ use super::source::{Sources, Span};
 use super::yaml::{self, Node};
 use super::{Scenario, ScenarioError, build, describe, secrets};
 use crate::components::{Behaviour, Data, DataFiles, Row, RowSource, ScriptText, Times};
-use crate::topology::{Code, Finding, FindingCode, Grouping, Stream};
+use crate::topology::{Code, Finding, FindingCode, Grouping, Stream, Value};
 
 /// The one key that a resolved scenario has beyond the format's own.
 const PROVENANCE: &str = "resolved";
@@ -44,7 +44,7 @@ struct Provenance {
 }
 
 impl Scenario {
-    pub(crate) fn resolved(&self) -> Resolved {
+    pub(crate) fn resolved(&self) -> Result<Resolved, serde_yaml::Error> {
         let mut document = self.document.clone();
         document.remove("replay");
         let masked = secrets::mask(&mut document);
@@ -59,16 +59,15 @@ impl Scenario {
         let findings = self.findings.iter().cloned().map(parts).collect();
         let ids = self.topology.components.iter().map(|component| component.id.clone());
         let hosted = ids.filter(|id| !self.behaviours.contains_key(id)).collect();
-        let hosted_groupings = (self.topology.subscriptions().into_iter())
-    .filter(|it| matches!(&it.grouping, Grouping::Custom(custom) if custom.code == Code::Program))
-    .map(|it| (it.to, it.from, it.stream))
-    .collect();
+        let edges = self.topology.subscriptions().into_iter();
+        let edges = edges.filter(|edge| is_hosted(&edge.grouping));
+        let hosted_groupings = edges.map(|edge| (edge.to, edge.from, edge.stream)).collect();
         let file = self.path.display().to_string();
         let provenance = Provenance { file, scripts, findings, hosted, hosted_groupings };
-        let mut yaml = document.to_yaml();
-        // Writing plain data to a string has no way to fail.
-        yaml[PROVENANCE] = serde_yaml::to_value(provenance).unwrap_or_default();
-        Resolved { text: serde_yaml::to_string(&yaml).unwrap_or_default(), masked }
+        let provenance = serde_json::to_value(provenance)
+            .map_err(<serde_yaml::Error as serde::ser::Error>::custom)?;
+        document.set(PROVENANCE, Node::from_value(&Value::from_json(&provenance), Span::default()));
+        Ok(Resolved { text: serde_yaml::to_string(&document.to_yaml())?, masked })
     }
 
     /// Rebuilds a scenario from [`Resolved::text`]. It reads only `files`, and starts nothing.
@@ -76,7 +75,8 @@ impl Scenario {
         let mut sources = Sources::default();
         let file = sources.add("the recorded scenario", text);
         let rebuild = || {
-            let mut document = yaml::parse(text, file).map_err(|mistake| vec![mistake])?.root;
+            let mut document =
+                yaml::parse_stored(text, file).map_err(|mistake| vec![mistake])?.root;
             let mut reader = Reader::default();
             if check_version(&document, &mut reader).is_none() {
                 return Err(reader.mistakes);
@@ -98,11 +98,16 @@ impl Scenario {
     }
 }
 
+fn is_hosted(grouping: &Grouping) -> bool {
+    matches!(grouping, Grouping::Custom(custom) if custom.code == Code::Program)
+}
+
 fn take_provenance(document: &mut Node) -> Result<Provenance, Vec<Mistake>> {
     let Some(node) = document.remove(PROVENANCE) else { return Ok(Provenance::default()) };
     let damaged =
         |error| vec![Mistake::new(node.span, format!("`{PROVENANCE}` is damaged: {error}"))];
-    serde_yaml::from_value(node.to_yaml()).map_err(damaged)
+    serde_json::from_value(Reader::default().value(&node).unwrap_or_default().to_json())
+        .map_err(damaged)
 }
 
 /// Every script of a behaviour, with its key.

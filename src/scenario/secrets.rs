@@ -2,11 +2,16 @@
 
 use std::sync::Arc;
 
+use super::mentions::Mentions;
 use super::mistake::squash;
 use super::yaml::{Kind, Node};
 
 const MASK: &str = "********";
-const SECRET_WORDS: [&str; 11] = [
+const SECRET_WORDS: [&str; 15] = [
+    "accountkey",
+    "authorization",
+    "webhook",
+    "sharedkey",
     "password",
     "passwd",
     "passphrase",
@@ -19,18 +24,18 @@ const SECRET_WORDS: [&str; 11] = [
     "privatekey",
     "jaas",
 ];
-const CODE_KEYS: [&str; 7] =
-    ["script", "generate", "on_tick", "on_ack", "on_fail", "on_activate", "on_deactivate"];
+const CODE_KEYS: [&str; 6] =
+    ["script", "on_tick", "on_ack", "on_fail", "on_activate", "on_deactivate"];
 
 /// Masks what looks secret and no script can read, and returns the names of what it masked.
 pub(super) fn mask(document: &mut Node) -> Vec<String> {
-    let code = all_code(document);
+    let read = read_settings(document);
     let mut masked = Vec::new();
-    mask_owner(document, &code, &mut masked);
+    mask_owner(document, &read, &mut masked);
     for section in ["spouts", "bolts"] {
         let components = document.get_mut(section).and_then(Node::entries_mut);
         for (_, component) in components.into_iter().flat_map(|entries| entries.values_mut()) {
-            mask_owner(component, &code, &mut masked);
+            mask_owner(component, &read, &mut masked);
         }
     }
     masked.sort();
@@ -39,12 +44,13 @@ pub(super) fn mask(document: &mut Node) -> Vec<String> {
 }
 
 /// `owner` is the document or one of its components.
-fn mask_owner(owner: &mut Node, code: &str, masked: &mut Vec<String>) {
+fn mask_owner(owner: &mut Node, read: &Mentions, masked: &mut Vec<String>) {
     for section in ["config", "env"] {
         let entries = owner.get_mut(section).and_then(Node::entries_mut);
         for (key, (_, value)) in entries.into_iter().flatten() {
-            let is_env = section == "env";
-            if (is_env || !may_read(code, key)) && mask_value(value, is_env || looks_secret(key)) {
+            let is_read = read.as_a_whole || read.named.iter().any(|(name, _)| name == key);
+            let is_secret = section == "env" || key == "topology.environment" || looks_secret(key);
+            if (section == "env" || !is_read) && mask_value(value, is_secret) {
                 masked.push(key.to_string());
             }
         }
@@ -88,31 +94,27 @@ fn mask_value(node: &mut Node, is_secret: bool) -> bool {
 fn looks_secret(name: &str) -> bool {
     let last_word = name.rsplit(['.', '_', '-']).next().unwrap_or_default();
     let name = squash(name).replace("tokeniz", "").replace("tokenis", "");
-    last_word.eq_ignore_ascii_case("pass") || SECRET_WORDS.iter().any(|word| name.contains(word))
+    ["pass", "auth"].iter().any(|word| last_word.eq_ignore_ascii_case(word))
+        || SECRET_WORDS.iter().any(|word| name.contains(word))
 }
 
-/// Finds `scheme://user:password@host` and `password=…` inside a value.
+/// Finds `scheme://user:password@host`, `password=…` and `Authorization: …` inside a value.
 fn embeds_secret(text: &str) -> bool {
     let mut authorities = text.split("://").skip(1).filter_map(|rest| rest.split('/').next());
     let mut names =
         text.rsplit('=').skip(1).filter_map(|it| it.rsplit([' ', ';', '&', '?']).next());
     authorities.any(|it| it.split_once('@').is_some_and(|(user, _)| user.contains(':')))
         || names.any(looks_secret)
+        || text.contains("Bearer ")
+        || text.split_once(": ").is_some_and(|(header, _)| looks_secret(header))
 }
 
-fn all_code(document: &Node) -> String {
+/// The settings that the document's scripts read.
+fn read_settings(document: &Node) -> Mentions {
     let sections = ["spouts", "bolts"].into_iter().filter_map(|section| document.get(section));
     let components = sections.flat_map(Node::entries).map(|(_, _, component)| component);
     let scripts = components.flat_map(|it| CODE_KEYS.iter().filter_map(move |key| it.get(key)));
-    let texts = scripts.filter_map(|script| script.as_str().or(script.get_str("values")));
-    texts.collect::<Vec<_>>().join("\n")
-}
-
-/// A script that uses `config` other than by a literal key may read any setting.
-fn may_read(code: &str, key: &str) -> bool {
-    let by_literal = |rest: &str| {
-        let literal = rest.strip_prefix("[\"").and_then(|rest| rest.split_once('"'));
-        literal.is_some_and(|(name, after)| name != key && after.starts_with(']'))
-    };
-    !code.split("config").skip(1).all(by_literal)
+    let mut read = Mentions::default();
+    scripts.filter_map(Node::as_str).for_each(|code| read.add(code, "config"));
+    read
 }

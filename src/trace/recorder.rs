@@ -69,7 +69,8 @@ impl Recorder {
         if holds_data && !is_trace(path) && path.extension().is_none_or(|it| it != "trace") {
             return Err(Problem::Occupied);
         }
-        let (resolved, setup) = (subject.scenario.resolved(), &subject.setup);
+        let unwritable = |error| Problem::Unwritable(std::io::Error::other(error));
+        let (resolved, setup) = (subject.scenario.resolved().map_err(unwritable)?, &subject.setup);
         let header = Header {
             tool: env!("CARGO_PKG_VERSION").to_owned(),
             behaviour: BEHAVIOUR_VERSION,

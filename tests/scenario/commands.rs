@@ -114,3 +114,37 @@ fn the_examples_of_the_reference_pass_their_own_expectations() {
         assert_eq!(outcome.code, 0, "{example}{}{}", outcome.stdout, outcome.stderr);
     }
 }
+
+#[test]
+fn check_can_deny_warnings() {
+    let project = Project::with(&[]);
+    let codes = ["warnings", "cycle", "key-skew"]
+        .map(|it| project.run(&format!("check cycle --deny {it}")).code);
+    assert_eq!(codes, [1, 1, 0]);
+}
+
+#[test]
+fn on_tick_needs_no_script_but_does_need_a_period() {
+    let scenario = "spouts: {s: {fields: [v], values: [1]}}
+bolts: {b: {inputs: [s], fields: [v], on_tick: 'emit([7]);'}, end: {inputs: [b]}}";
+    let project = Project::with(&[("s.yaml", scenario)]);
+    assert_says(&project.run("check s.yaml").stdout, &["late-tick", "never runs", "freq.secs"]);
+    let report =
+        project.json("run s.yaml --seed 0 --collect end --set topology.tick.tuple.freq.secs=1");
+    assert_eq!(report["received"]["end"][0]["values"], json!([7]));
+    assert!(!report["findings"].to_string().contains("late-tick"));
+}
+
+#[test]
+fn an_unreadable_scenario_in_a_folder_is_reported_rather_than_skipped() {
+    let sound = "spouts: {s: {fields: [v], values: [1]}}\n";
+    let huge = format!("{sound}{}", "#".repeat(4 << 20));
+    let project =
+        Project::with(&[("a/ok.yaml", sound), ("b/ok.yaml", sound), ("b/huge.yaml", &huge)]);
+    project.write("a/latin1.yaml", [sound.as_bytes(), b"# caf\xe9"].concat());
+    for (folder, file) in [("a", "latin1.yaml"), ("b", "huge.yaml")] {
+        let outcome = project.run(&format!("test {folder}"));
+        assert_ne!(outcome.code, 0);
+        assert_says(&format!("{}{}", outcome.stdout, outcome.stderr), &[file, "cannot read"]);
+    }
+}

@@ -24,13 +24,17 @@ impl Reader {
             let message = format!("`{id}` has two behaviours, `{first}` and `{name}`");
             return self.refuse(Mistake::new(second.key, message).help("keep one of them"));
         }
+        if chosen.is_none() && entry.get("on_tick").is_some() {
+            self.check_companions(entry, "script");
+            return self.script(entry);
+        }
         self.check_companions(entry, chosen.map_or("", |slot| slot.name));
         let Some(slot) = chosen else {
             let is_sink = !has_outputs && entry.get("window").or(entry.get("route")).is_none();
             return if is_sink { Some(Behaviour::Sink) } else { self.assumed(entry, None) };
         };
         match slot.name {
-            "script" => self.script(entry, slot),
+            "script" => self.script(entry),
             "use" => self.built_in(entry, slot),
             "command" => self.command(entry, slot, folder),
             "class" => self.text(slot).and_then(|class| self.assumed(entry, Some(class))),
@@ -119,7 +123,7 @@ impl Reader {
             .or_else(|| self.refuse(slot.wants("code").help("put it in quotes, or in a `|` block")))
     }
 
-    fn script(&mut self, entry: &Entry<'_>, slot: Slot<'_>) -> Option<Behaviour> {
+    fn script(&mut self, entry: &Entry<'_>) -> Option<Behaviour> {
         let state = |reader: &mut Self, slot: Slot<'_>| {
             reader.map(slot).filter(|_| !slot.node.is_null())?;
             reader.value(slot.node)
@@ -128,7 +132,7 @@ impl Reader {
             reader.choice(slot, "kind of acking", &["auto", "manual"], |name| name)
         };
         let script = Script {
-            script: self.code(slot).unwrap_or_default(),
+            script: self.optional(entry, "script", Self::code).unwrap_or_default(),
             on_tick: self.optional(entry, "on_tick", Self::code),
             on_ack: self.optional(entry, "on_ack", Self::code),
             on_fail: self.optional(entry, "on_fail", Self::code),

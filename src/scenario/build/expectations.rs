@@ -1,5 +1,6 @@
 //! The `expect` and `allow` lists of a scenario.
 
+use super::faults::streams_read;
 use crate::analysis::{Allow, Bounds, Check, Expectation, FindingPattern, Messages, Received};
 use crate::engine::Status;
 use crate::scenario::keys;
@@ -82,8 +83,7 @@ impl Reader {
         let mut inputs = bolt.subscriptions();
         let from = self.narrow(entry.get("from"), bolt, &mut inputs, |input| &input.from);
         let stream = self.narrow(entry.get("stream"), bolt, &mut inputs, |input| &input.stream);
-        let read = |input: &&Input| topology.component(&input.from)?.stream(&input.stream);
-        let covered = inputs.iter().map(read).collect::<Option<_>>().unwrap_or_default();
+        let covered = streams_read(&inputs, topology);
         Subject { at, from, stream, covered }
     }
 
@@ -161,7 +161,7 @@ impl Reader {
             "count" => self.bounds(slot, Self::count).map(Received::Count),
             "tuples" => self.each(slot, row).map(Received::Tuples),
             "contains" => self.each(slot, row).map(Received::Contains),
-            _ => self.predicate(slot, sources).map(Received::Every),
+            _ => self.predicate(slot, &subject.covered, sources).map(Received::Every),
         }
     }
 

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::wiring::in_script;
-use crate::components::compile_predicate;
+use crate::components::{ScriptError, compile_predicate};
 use crate::engine::{Fault, FaultAction};
 use crate::scenario::keys;
+use crate::scenario::mentions::Mentions;
 use crate::scenario::mistake::Mistake;
 use crate::scenario::reader::{Entry, Reader, Slot};
 use crate::scenario::source::Sources;
-use crate::topology::{Component, Predicate, Topology};
+use crate::topology::{Component, Input, Predicate, SYSTEM_COMPONENT, Stream, Topology};
 
 impl Reader {
     pub(super) fn faults(
@@ -37,13 +40,30 @@ impl Reader {
         })
     }
 
+    /// A condition on the tuples of `streams`, which is empty if they are not all known.
     pub(super) fn predicate(
         &mut self,
         slot: Slot<'_>,
+        streams: &[&Stream],
         sources: &Sources,
     ) -> Option<Arc<dyn Predicate>> {
-        let compiled = compile_predicate(&self.code(slot)?.text);
-        compiled.map_err(|error| self.report(in_script(slot, &error, sources))).ok()
+        let code = self.code(slot)?.text;
+        let compiled = compile_predicate(&code)
+            .map_err(|it| self.report(in_script(slot, &it, sources)))
+            .ok()?;
+        let fields: IndexSet<&str> =
+            streams.iter().flat_map(|it| &it.fields).map(String::as_str).collect();
+        let mut mentions = Mentions::default();
+        mentions.add(&code, "input");
+        for (name, position) in mentions.named {
+            if !streams.is_empty() && !fields.contains(&*name) {
+                let message = format!("no tuple that this looks at has a field `{name}`");
+                let mistake =
+                    in_script(slot, &ScriptError { position, message, help: None }, sources);
+                self.report_unknown(mistake, &name, "fields", fields.iter().copied());
+            }
+        }
+        Some(compiled)
     }
 
     fn fault(&mut self, slot: Slot<'_>, topology: &Topology, sources: &Sources) -> Option<Fault> {
@@ -52,6 +72,11 @@ impl Reader {
         let action = self
             .required(&entry, "do")
             .and_then(|it| self.choice(it, "fault", &FaultAction::ALL, FaultAction::name));
+        let seen = match target {
+            Some(spout) if spout.is_spout() => spout.streams.iter().collect(),
+            Some(bolt) => streams_read(&bolt.subscriptions(), topology),
+            None => Vec::new(),
+        };
         let task = self.optional(&entry, "task", Self::count);
         let triggers = Fault {
             task: task.map(|index| usize::try_from(index).unwrap_or(usize::MAX)),
@@ -59,7 +84,8 @@ impl Reader {
             nth: self.optional(&entry, "nth", Self::positive),
             every: self.optional(&entry, "every", Self::positive),
             chance: self.optional(&entry, "chance", Self::chance),
-            when: self.optional(&entry, "when", |reader, when| reader.predicate(when, sources)),
+            when: self
+                .optional(&entry, "when", |reader, when| reader.predicate(when, &seen, sources)),
             time: self.optional(&entry, "time", Self::duration),
             ..Fault::new("", FaultAction::Fail)
         };
@@ -73,6 +99,13 @@ impl Reader {
         let wanted = || slot.wants("a probability from 0 to 1, such as 0.1");
         chance.filter(|chance| (0.0..=1.0).contains(chance)).or_else(|| self.refuse(wanted()))
     }
+}
+
+/// The streams behind `inputs`, ticks aside; none if one of them does not exist.
+pub(super) fn streams_read<'t>(inputs: &[&Input], topology: &'t Topology) -> Vec<&'t Stream> {
+    let inputs = inputs.iter().filter(|input| input.from != SYSTEM_COMPONENT);
+    let streams = inputs.map(|input| topology.component(&input.from)?.stream(&input.stream));
+    streams.collect::<Option<_>>().unwrap_or_default()
 }
 
 /// The ways in which a fault could never do what it says.

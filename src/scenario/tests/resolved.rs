@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
 use super::{parse, summary};
 use crate::components::{Behaviour, Data, Folder, Row, RowSource};
 use crate::scenario::{BUNDLED, LoadOptions, Scenario};
 use crate::topology::{Code, Grouping, Value};
 
 pub(super) fn rebuilt(scenario: &Scenario) -> Scenario {
-    let text = scenario.resolved().text;
+    let text = scenario.resolved().expect("it can be written").text;
     let rebuilt = Scenario::from_resolved(&text, &Folder(PathBuf::new()));
     rebuilt.unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
@@ -47,14 +50,22 @@ config:
   kafka: {sasl.jaas.config: hidden-3, topic: shown-1}
   api.token: shown-2
   tokenizer.mode: shown-3
+  topology.environment: {DB: hidden-6}
+  headers: ["Authorization: Basic hidden-7"]
+  redis.auth: hidden-8
+  slack.webhook: hidden-9
+  azure: AccountName=a;AccountKey=hidden-10
 spouts: {s: {fields: [v], command: [run, --password, hidden-4, shown-4], env: {ANY: hidden-5}}}
-bolts: {b: {inputs: s, script: 'let it = config["api.token"];'}}
+bolts: {b: {inputs: s, script: 'let it = config["api.token"] + config.step; // any config'}}
 "#,
     );
-    let resolved = scenario.resolved();
+    let resolved = scenario.resolved().expect("it can be written");
     assert!(!resolved.text.contains("hidden"), "{}", resolved.text);
     assert_eq!(resolved.text.matches("shown").count(), 4, "{}", resolved.text);
-    assert_eq!(resolved.masked, ["ANY", "command", "db.password", "db.url", "kafka"]);
+    assert_eq!(
+        resolved.masked.join(" "),
+        "ANY azure command db.password db.url headers kafka redis.auth slack.webhook topology.environment"
+    );
     assert!(rebuilt(&scenario).programs.is_empty());
 }
 
@@ -90,5 +101,63 @@ resolved: {hosted: [s], hosted_groupings: [[b, s, default]]}";
         assert_eq!((bolt.code, bolt.assumed), (Code::Repeatable, true));
         let grouping = &bolt.inputs[0].grouping;
         assert!(matches!(grouping, Grouping::Custom(custom) if custom.code == Code::Program));
+    }
+}
+
+fn with_rows(rows: impl IntoIterator<Item = Value>) -> Scenario {
+    let scenario = parse("spouts: {s: {fields: [v], values: []}}");
+    let row = |value| Row { values: [value].into_iter().collect(), ..Row::default() };
+    let mut behaviours = scenario.behaviours.clone();
+    behaviours["s"] =
+        Behaviour::Data(Data::new(RowSource::Values(rows.into_iter().map(row).collect())));
+    scenario.with_behaviours(behaviours, &Folder(PathBuf::new())).expect("the rows fit")
+}
+
+#[test]
+fn recorded_rows_may_pass_the_limits_of_a_file() {
+    let scenario = with_rows([",".repeat(1_000_001).as_str().into()]);
+    assert!(rebuilt(&scenario).behaviours == scenario.behaviours);
+}
+
+fn any_text() -> impl Strategy<Value = String> {
+    const PIECES: [&str; 36] = [
+        "<<", "!", "!long", " ", "\n", "\n", "\r", "\t", "\0", "\u{85}", "\u{a0}", "\u{2028}",
+        "\u{feff}", "#", ":", "-", "---", "...", "?", "'", "\"", "\\", "[", "{", "|", "%", "*",
+        "~", "null", "True", "1", "0", ".", "e", "0x", "é😀",
+    ];
+    let pieces = proptest::collection::vec(proptest::sample::select(&PIECES[..]), 0..5);
+    prop_oneof![8 => pieces.prop_map(|it| it.concat()), 1 => any::<String>(), 1 => "[a: ]{100,1100}"]
+}
+
+fn any_value() -> impl Strategy<Value = Value> {
+    let scalar = prop_oneof![
+        1 => Just(Value::Null),
+        1 => any::<bool>().prop_map(Value::Bool),
+        1 => any::<i32>().prop_map(Value::Int),
+        1 => prop_oneof![any::<i64>(), -1..2_i64].prop_map(Value::Long),
+        1 => proptest::num::f64::ANY.prop_map(Value::Double),
+        8 => any_text().prop_map(|text| text.as_str().into()),
+    ];
+    scalar.prop_recursive(3, 12, 3, |inner| {
+        prop_oneof![
+            proptest::collection::vec(inner.clone(), 0..3).prop_map(|it| Value::List(it.into())),
+            proptest::collection::btree_map(any_text(), inner, 0..3)
+                .prop_map(|it| Value::Map(it.into())),
+        ]
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 6000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn every_value_survives_the_round_trip(rows in proptest::collection::vec(any_value(), 1..6)) {
+        let scenario = with_rows(rows);
+        prop_assert_eq!(rebuilt(&scenario).behaviours, scenario.behaviours);
     }
 }

@@ -3,7 +3,8 @@
 mod node;
 mod parse;
 mod script;
+mod write;
 
 pub(super) use node::{Entries, Kind, Node, Style};
-pub(super) use parse::{Document, parse};
+pub(super) use parse::{Document, parse, parse_stored};
 pub(super) use script::{first_line, locate_in_script};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_yaml::Value as Yaml;
-use serde_yaml::value::{Tag, TaggedValue};
+
 use smol_str::SmolStr;
 
 use crate::scenario::source::Span;
@@ -190,36 +190,6 @@ impl Node {
             serde_yaml::from_str(text).ok().filter(|value: &Yaml| !value.is_string())
         } else {
             None
-        }
-    }
-
-    /// The tree for writing. Reading the result gives the same tree again.
-    pub fn to_yaml(&self) -> Yaml {
-        let tagged =
-            |tag: &str, value| Yaml::Tagged(Box::new(TaggedValue { tag: Tag::new(tag), value }));
-        match &self.kind {
-            Kind::Scalar(text, Style::Text | Style::Block) => text.as_str().into(),
-            Kind::Scalar(text, Style::Long) => {
-                tagged("long", Self::typed(text).unwrap_or_else(|| text.as_str().into()))
-            }
-            Kind::Scalar(text, Style::Plain) => match Self::typed(text) {
-                // `1.10` is a number in a row and a name in `from`, so its spelling must survive.
-                Some(Yaml::Number(number)) if number.to_string() != *text => {
-                    tagged("plain", text.as_str().into())
-                }
-                Some(Yaml::Bool(flag)) if flag.to_string() != *text => {
-                    tagged("plain", text.as_str().into())
-                }
-                typed => typed.unwrap_or_else(|| text.as_str().into()),
-            },
-            Kind::List(items) => items.iter().map(Self::to_yaml).collect(),
-            Kind::Map(_) => {
-                // serde_yaml would write this key bare, which makes it a merge.
-                let key = |key: &str| {
-                    if key == "<<" { tagged("text", Yaml::from(key)) } else { key.into() }
-                };
-                Yaml::Mapping(self.entries().map(|it| (key(it.0), it.2.to_yaml())).collect())
-            }
         }
     }
 }

@@ -35,6 +35,7 @@ struct Builder<'a> {
     anchors: FxHashMap<usize, (Node, Bulk)>,
     /// So far; `depth` is the deepest level reached inside the node being built.
     total: Bulk,
+    most: Bulk,
     repeated_keys: Vec<Mistake>,
 }
 
@@ -45,7 +46,19 @@ pub(crate) fn parse(text: &str, file: u32) -> Result<Document, Mistake> {
     if marks > MAX_VALUES {
         return Err(too_much(Span::whole(file), &format!("{MAX_VALUES} values")));
     }
+    parse_within(text, file, Bulk { values: MAX_VALUES, bytes: MAX_TEXT_BYTES, depth: MAX_DEPTH })
+}
+
+/// Reads what [`Node::to_yaml`] wrote. That may hold a whole recording's rows, but has no aliases,
+/// and so is never more than its own length.
+pub(crate) fn parse_stored(text: &str, file: u32) -> Result<Document, Mistake> {
+    let (values, bytes) = (text.len().max(MAX_VALUES), text.len().max(MAX_TEXT_BYTES));
+    parse_within(text, file, Bulk { values, bytes, depth: 2 * MAX_DEPTH })
+}
+
+fn parse_within(text: &str, file: u32, most: Bulk) -> Result<Document, Mistake> {
     let mut builder = Builder {
+        most,
         parser: Parser::new_from_str(text),
         text,
         file,
@@ -125,6 +138,11 @@ impl<'a> Builder<'a> {
                 self.grow(Bulk { bytes: text.len(), ..Bulk::default() }, span)?;
                 (scalar(&text, style, tag.as_deref(), span)?, anchor)
             }
+            Event::SequenceStart(anchor, Some(tag))
+                if tag.suffix == "pairs" && !tag.is_yaml_core_schema() =>
+            {
+                (self.map(span, depth)?, anchor)
+            }
             Event::SequenceStart(anchor, _) => (self.list(span, depth)?, anchor),
             Event::MappingStart(anchor, _) => (self.map(span, depth)?, anchor),
             Event::Alias(anchor) => {
@@ -152,9 +170,13 @@ impl<'a> Builder<'a> {
         self.total.bytes += more.bytes;
         self.total.depth = self.total.depth.max(more.depth);
         let limit = match self.total {
-            Bulk { depth, .. } if depth > MAX_DEPTH => return Err(too_deep(span)),
-            Bulk { values, .. } if values > MAX_VALUES => format!("{MAX_VALUES} values"),
-            Bulk { bytes, .. } if bytes > MAX_TEXT_BYTES => format!("{} MiB", MAX_TEXT_BYTES >> 20),
+            Bulk { depth, .. } if depth > self.most.depth => return Err(too_deep(span)),
+            Bulk { values, .. } if values > self.most.values => {
+                format!("{} values", self.most.values)
+            }
+            Bulk { bytes, .. } if bytes > self.most.bytes => {
+                format!("{} MiB", self.most.bytes >> 20)
+            }
             _ => return Ok(()),
         };
         Err(too_much(span, &limit))
@@ -176,7 +198,7 @@ impl<'a> Builder<'a> {
         let (mut entries, mut merged) = (Entries::new(), Vec::new());
         let end = loop {
             let key = match self.next()? {
-                (Event::MappingEnd, span) => break span.end,
+                (Event::MappingEnd | Event::SequenceEnd, span) => break span.end,
                 (event, span) => self.node(event, span, depth + 1)?,
             };
             let (event, value_span) = self.next()?;
@@ -244,7 +266,10 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>, span: Span) -> Resu
             return Ok(Node::plain(format!("{text}.0"), span));
         }
         Some((true, "int" | "float" | "bool" | "null") | (false, "plain")) => Style::Plain,
-        Some((true, _) | (false, "text")) => Style::Text,
+        Some((true, _)) => Style::Text,
+        Some((false, "json")) if let Ok(text) = serde_json::from_str::<String>(text) => {
+            return Ok(Node::text(text, span));
+        }
         Some((false, "long")) => Style::Long,
         Some((false, other)) => {
             let mistake = Mistake::new(span, format!("YAML reads `!{other}` as a tag"));

@@ -1,0 +1,73 @@
+//! Hands a tree to serde_yaml in a form that reads back the same.
+//!
+//! What serde_yaml would write differently, or not at all, goes under a tag: `!plain` keeps the
+//! spelling of a number, `!json` holds text as a JSON string, and `!pairs` holds a map as a list.
+
+use std::fmt::Write;
+
+use serde_yaml::Value as Yaml;
+use serde_yaml::value::{Tag, TaggedValue};
+
+use super::{Kind, Node, Style};
+
+impl Node {
+    pub fn to_yaml(&self) -> Yaml {
+        match &self.kind {
+            Kind::Scalar(spelling, Style::Text | Style::Block) => text(spelling),
+            Kind::Scalar(spelling, Style::Long) => {
+                tagged("long", Self::typed(spelling).unwrap_or_else(|| spelling.as_str().into()))
+            }
+            Kind::Scalar(spelling, Style::Plain) => plain(spelling),
+            Kind::List(items) => items.iter().map(Self::to_yaml).collect(),
+            Kind::Map(entries) if entries.keys().any(|key| is_awkward(key)) => tagged(
+                "pairs",
+                self.entries().flat_map(|it| [text(it.0), it.2.to_yaml()]).collect(),
+            ),
+            Kind::Map(_) => {
+                Yaml::Mapping(self.entries().map(|it| (it.0.into(), it.2.to_yaml())).collect())
+            }
+        }
+    }
+}
+
+fn tagged(tag: &str, value: Yaml) -> Yaml {
+    Yaml::Tagged(Box::new(TaggedValue { tag: Tag::new(tag), value }))
+}
+
+/// `1.10` is a number in a row and a name in `from`, so its spelling must survive.
+fn plain(spelling: &str) -> Yaml {
+    match Node::typed(spelling) {
+        Some(Yaml::Number(number)) if number.to_string() != spelling => {
+            tagged("plain", spelling.into())
+        }
+        Some(Yaml::Bool(flag)) if flag.to_string() != spelling => tagged("plain", spelling.into()),
+        Some(typed) => typed,
+        None => text(spelling),
+    }
+}
+
+fn text(text: &str) -> Yaml {
+    if !is_awkward(text) {
+        return text.into();
+    }
+    let mut json = String::new();
+    for character in serde_json::Value::from(text).to_string().chars() {
+        match is_unsafe(character) {
+            true => drop(write!(json, "\\u{:04x}", u32::from(character))),
+            false => json.push(character),
+        }
+    }
+    tagged("json", json.into())
+}
+
+/// serde_yaml writes YAML 1.1, whose merges, line breaks and blank blocks differ from 1.2.
+fn is_awkward(text: &str) -> bool {
+    let is_blank_block = text.contains('\n') && text.starts_with(char::is_whitespace);
+    text == "<<" || is_blank_block || text.contains(is_unsafe)
+}
+
+fn is_unsafe(character: char) -> bool {
+    let is_special =
+        matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    is_special || (character.is_control() && character != '\n')
+}
