@@ -1,6 +1,6 @@
 //! Which entries of a variable, such as `config` or `input`, a script names.
 
-use rhai::{ASTNode, Engine, Expr, OptimizationLevel};
+use rhai::{ASTNode, Engine, Expr, OptimizationLevel, Stmt};
 
 use crate::components::ScriptPosition;
 
@@ -36,8 +36,12 @@ impl Mentions {
                     None => self.as_a_whole = true,
                 }
             }
+            // The walk does not enter the value of a `break`.
+            self.as_a_whole |=
+                matches!(path.last(), Some(ASTNode::Stmt(Stmt::BreakLoop(Some(_), ..))));
             true
         });
+        self.named.dedup();
     }
 }
 
@@ -100,6 +104,7 @@ mod tests {
             "config.keys()",
             "f(config)",
             "x[config]",
+            "loop { break config.a; }",
             "config (",
         ] {
             assert!(of(script).1, "{script}");

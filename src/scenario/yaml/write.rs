@@ -67,7 +67,7 @@ fn is_awkward(text: &str) -> bool {
 }
 
 fn is_unsafe(character: char) -> bool {
-    let is_special =
-        matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    is_special || (character.is_control() && character != '\n')
+    let is_special = matches!(character, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    let is_odd_space = character.is_whitespace() && !character.is_ascii();
+    is_special || is_odd_space || (character.is_control() && character != '\n')
 }
