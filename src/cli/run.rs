@@ -98,9 +98,17 @@ fn recorded(path: &Path, written: &Written) -> String {
         [] => String::new(),
         masked => format!(" These settings are masked: {}.", report::printable(&masked.join(", "))),
     };
+    let kept = match &written.kept[..] {
+        [] => String::new(),
+        kept => format!(
+            "\nwarning: these settings look secret, and are in the trace because a script may \
+             read them: {}",
+            report::printable(&kept.join(", "))
+        ),
+    };
     format!(
         "\nrecorded {steps} steps in {} ({bytes})\n\
-         note: tuples are not masked, so share the trace as you would its input.{masked}",
+         note: tuples are not masked, so share the trace as you would its input.{masked}{kept}",
         shell_word(path)
     )
 }

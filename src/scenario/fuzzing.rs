@@ -21,7 +21,9 @@ pub fn flux(bytes: &[u8]) {
     let Ok(text) = read_text(bytes) else { return };
     let (properties, text) = text.split_once("\n%%\n").unwrap_or(("", &text));
     let properties = flux::properties::parse(properties, 0).unwrap_or_default();
-    if let Some(filled) = (Fillers { properties, ..Fillers::default() }).fill(text) {
+    if let Some(filled) =
+        (Fillers { properties, ..Fillers::default() }).fill(text, &mut Default::default())
+    {
         load(&filled);
     }
 }

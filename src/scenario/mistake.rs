@@ -51,11 +51,13 @@ impl Mistake {
     fn render(&self, sources: &Sources) -> String {
         let Span { file, start, end } = self.span;
         let name = printable(sources.name(file));
-        let mut group = Group::with_title(Level::ERROR.primary_title(printable(&self.message)));
+        let mut group = Group::with_title(
+            Level::ERROR.primary_title(printable(&sources.secrets.hide(&self.message))),
+        );
         let number = start.line as usize;
         let line = number.checked_sub(1).and_then(|at| sources.text(file).split('\n').nth(at));
         let line = line.filter(|_| (start.column as usize) < LONGEST_LINE);
-        group = match line.map(without_controls) {
+        group = match line.map(|line| without_controls(&sources.secrets.hide(line))) {
             Some(line) => {
                 let offset = |column: u32| {
                     line.char_indices().nth(column as usize).map_or(line.len(), |(at, _)| at)
@@ -71,7 +73,7 @@ impl Mistake {
                 .element(Origin::path(&name).line(number).char_column(start.column as usize + 1)),
         };
         if let Some(help) = &self.help {
-            group = group.element(Level::HELP.message(printable(help)));
+            group = group.element(Level::HELP.message(printable(&sources.secrets.hide(help))));
         }
         Renderer::plain().render(&[group])
     }

@@ -10,6 +10,7 @@ use indexmap::IndexMap;
 
 use super::mistake::{self, Mistake};
 use super::resolve::Resolver;
+use super::secrets::Secrets;
 use super::source::{self, MAX_FILE_BYTES, Sources, Span};
 use super::yaml::{self, Node};
 use super::{Bundled, ScenarioError, build, resolved};
@@ -51,6 +52,7 @@ pub struct Scenario {
     /// The topology before its behaviours were installed.
     pub(super) declared: Arc<Topology>,
     pub(super) document: Node,
+    pub(super) secrets: Secrets,
 }
 
 /// An outside program that a component runs in.

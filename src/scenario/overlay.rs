@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::infer::{infer_streams, inputs_of};
 use super::keys;
-use super::mistake::Mistake;
+use super::mistake::{Mistake, closest};
 use super::resolve::Resolver;
 use super::source::Span;
 use super::yaml::Node;
@@ -15,6 +15,9 @@ impl Resolver<'_> {
         let ids = |section| document.get(section).into_iter().flat_map(Node::entries);
         let mut imported: FxHashSet<String> =
             ids("spouts").chain(ids("bolts")).map(|(id, ..)| id.to_owned()).collect();
+        let own_bolts =
+            own.get("bolts").into_iter().flat_map(Node::entries).map(|(_, _, bolt)| bolt);
+        let read: FxHashSet<&str> = own_bolts.flat_map(inputs_of).map(|edge| edge.from).collect();
         for (key, span, value) in own.entries() {
             match key {
                 "topology" => {}
@@ -22,7 +25,14 @@ impl Resolver<'_> {
                     if !imported.is_empty() && (value.is_map() || value.is_null()) =>
                 {
                     for (id, span, entry) in value.entries() {
-                        self.override_component(&mut document, key, (id, span), entry);
+                        let is_wired =
+                            entry.get("inputs").is_some() || (key == "spouts" && read.contains(id));
+                        if is_wired
+                            || imported.contains(id)
+                            || !self.is_slip(&document, key, (id, span), &imported)
+                        {
+                            self.override_component(&mut document, key, (id, span), entry);
+                        }
                     }
                 }
                 _ => merge_key(&mut document, (key, span), value),
@@ -33,6 +43,23 @@ impl Resolver<'_> {
         imported.retain(|id| !self.hosted.components.contains_key(id));
         infer_streams(&mut document, &imported);
         Some(document)
+    }
+
+    /// Added as a new component, a misspelt override would leave the real one running.
+    fn is_slip(
+        &mut self,
+        document: &Node,
+        section: &str,
+        (id, span): (&str, Span),
+        imported: &FxHashSet<String>,
+    ) -> bool {
+        let ids = document.get(section).into_iter().flat_map(Node::entries).map(|(id, ..)| id);
+        let Some(meant) = closest(id, ids.filter(|id| imported.contains(*id))) else {
+            return false;
+        };
+        let message = format!("the imported topology has no `{id}`, and nothing connects to it");
+        self.reader.report(Mistake::new(span, message).help(format!("did you mean `{meant}`?")));
+        true
     }
 
     fn override_component(

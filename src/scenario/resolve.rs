@@ -73,6 +73,7 @@ impl<'a> Resolver<'a> {
 
     pub fn warn(&mut self, code: FindingCode, component: &str, mistake: Mistake) {
         let Mistake { span, message, help } = mistake;
+        let message = self.sources.secrets.hide(&message);
         let message = sentence(&format!("{message} ({})", self.sources.locate(span)));
         let remedy = sentence(help.as_deref().unwrap_or("remove it"));
         let mut earlier = self.findings.iter_mut().filter(|finding| finding.code == code);

@@ -9,6 +9,7 @@ use super::java::{EdgeId, Hosted};
 use super::mistake::Mistake;
 use super::reader::Reader;
 use super::resolve::{Resolution, check_version};
+use super::secrets::Masking;
 use super::source::{Sources, Span};
 use super::yaml::{self, Node};
 use super::{Scenario, ScenarioError, build, describe, secrets};
@@ -27,6 +28,8 @@ pub(crate) struct Resolved {
     pub text: String,
     /// The settings whose values were hidden.
     pub masked: Vec<String>,
+    /// Those that look secret and were not hidden, because a script may read them.
+    pub kept: Vec<String>,
 }
 
 /// What the original files told that the document does not, so that a replay reads the same.
@@ -47,7 +50,8 @@ impl Scenario {
     pub(crate) fn resolved(&self) -> Result<Resolved, serde_yaml::Error> {
         let mut document = self.document.clone();
         document.remove("replay");
-        let masked = secrets::mask(&mut document);
+        let Masking { masked, kept } = secrets::mask(&mut document, &self.secrets);
+        let (masked, kept) = (Vec::from_iter(masked), Vec::from_iter(kept));
         let mut scripts = ScriptLines::new();
         for (id, behaviour) in &self.behaviours {
             for (key, script) in scripts_of(&mut behaviour.clone()) {
@@ -67,7 +71,7 @@ impl Scenario {
         let provenance = serde_json::to_value(provenance)
             .map_err(<serde_yaml::Error as serde::ser::Error>::custom)?;
         document.set(PROVENANCE, Node::from_value(&Value::from_json(&provenance), Span::default()));
-        Ok(Resolved { text: serde_yaml::to_string(&document.to_yaml())?, masked })
+        Ok(Resolved { text: serde_yaml::to_string(&document.to_yaml())?, masked, kept })
     }
 
     /// Rebuilds a scenario from [`Resolved::text`]. It reads only `files`, and starts nothing.

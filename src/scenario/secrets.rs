@@ -1,9 +1,12 @@
 //! Hides passwords and the like in a document that is about to be stored.
 
+use std::collections::BTreeSet;
+use std::fmt;
 use std::sync::Arc;
 
 use super::mentions::Mentions;
 use super::mistake::squash;
+use super::settings::WELL_KNOWN;
 use super::yaml::{Kind, Node};
 
 const MASK: &str = "********";
@@ -27,74 +30,149 @@ const SECRET_WORDS: [&str; 15] = [
 const CODE_KEYS: [&str; 6] =
     ["script", "on_tick", "on_ack", "on_fail", "on_activate", "on_deactivate"];
 
-/// Masks what looks secret and no script can read, and returns the names of what it masked.
-pub(super) fn mask(document: &mut Node) -> Vec<String> {
-    let read = read_settings(document);
-    let mut masked = Vec::new();
-    mask_owner(document, &read, &mut masked);
+/// Shorter values are too likely to be part of something else.
+const SHORTEST_SECRET: usize = 4;
+
+/// Values that placeholders took from the environment, or from a property that looks secret.
+#[derive(Clone, Default)]
+pub(crate) struct Secrets(BTreeSet<String>);
+
+impl fmt::Debug for Secrets {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(MASK)
+    }
+}
+
+impl Secrets {
+    pub fn note(&mut self, placeholder: &str, value: &str) {
+        let is_private = placeholder.starts_with("ENV-") || looks_secret(placeholder);
+        let value = value.trim();
+        if is_private && value.len() >= SHORTEST_SECRET && !self.0.contains(value) {
+            self.0.insert(value.to_owned());
+        }
+    }
+
+    /// `text` with a star for each character of a secret, so that its columns hold.
+    pub fn hide(&self, text: &str) -> String {
+        let stars = |text: String, secret: &String| {
+            text.replace(secret, &"*".repeat(secret.chars().count()))
+        };
+        // A secret that starts with another one sorts after it, and must go first.
+        self.0.iter().rev().fold(text.to_owned(), stars)
+    }
+}
+
+/// The names of the settings that look secret.
+#[derive(Debug, Default)]
+pub(super) struct Masking {
+    pub masked: BTreeSet<String>,
+    /// Left as they are, because a script may read them.
+    pub kept: BTreeSet<String>,
+}
+
+struct Masker<'a> {
+    read: Mentions,
+    filled_in: &'a Secrets,
+    outcome: Masking,
+}
+
+/// Masks what looks secret and no script can read.
+pub(super) fn mask(document: &mut Node, filled_in: &Secrets) -> Masking {
+    let mut masker =
+        Masker { read: read_settings(document), filled_in, outcome: Masking::default() };
+    masker.settings(document);
     for section in ["spouts", "bolts"] {
         let components = document.get_mut(section).and_then(Node::entries_mut);
         for (_, component) in components.into_iter().flat_map(|entries| entries.values_mut()) {
-            mask_owner(component, &read, &mut masked);
+            masker.settings(component);
+            masker.program(component);
         }
     }
-    masked.sort();
-    masked.dedup();
-    masked
+    masker.outcome
 }
 
-/// `owner` is the document or one of its components.
-fn mask_owner(owner: &mut Node, read: &Mentions, masked: &mut Vec<String>) {
-    for section in ["config", "env"] {
-        let entries = owner.get_mut(section).and_then(Node::entries_mut);
-        for (key, (_, value)) in entries.into_iter().flatten() {
-            let is_read = read.as_a_whole || read.named.iter().any(|(name, _)| name == key);
-            let is_secret = section == "env" || key == "topology.environment" || looks_secret(key);
-            if (section == "env" || !is_read) && mask_value(value, is_secret) {
-                masked.push(key.to_string());
+impl Masker<'_> {
+    /// `owner` is the document or one of its components.
+    fn settings(&mut self, owner: &mut Node) {
+        for (key, (_, value)) in
+            owner.get_mut("config").and_then(Node::entries_mut).into_iter().flatten()
+        {
+            // The engine reads these, wherever their values came from.
+            if key.starts_with("topology.bolts.") || WELL_KNOWN.iter().any(|(name, _)| name == key)
+            {
+                continue;
+            }
+            let mut masked = value.clone();
+            if !self.value(&mut masked, key == "topology.environment" || looks_secret(key)) {
+                continue;
+            }
+            if self.read.as_a_whole || self.read.named.iter().any(|(name, _)| name == key) {
+                self.outcome.kept.insert(key.to_string());
+            } else {
+                *value = masked;
+                self.outcome.masked.insert(key.to_string());
             }
         }
     }
-    // A constructor's arguments have no names to judge by, and a replay never constructs.
-    owner.remove("args");
-    if let Some(Kind::List(words)) = owner.get_mut("command").map(|command| &mut command.kind) {
+
+    fn program(&mut self, component: &mut Node) {
+        // A constructor's arguments have no names to judge by, and a replay never constructs.
+        component.remove("args");
+        for (name, (_, value)) in
+            component.get_mut("env").and_then(Node::entries_mut).into_iter().flatten()
+        {
+            self.value(value, true);
+            self.outcome.masked.insert(name.to_string());
+        }
+        // A command that is assumed stands here as one line.
+        if component.get_mut("class").is_some_and(|class| self.value(class, false)) {
+            self.outcome.masked.insert("class".to_owned());
+        }
+        let Some(Kind::List(words)) = component.get_mut("command").map(|it| &mut it.kind) else {
+            return;
+        };
         let mut follows_secret_flag = false;
         for word in Arc::make_mut(words) {
             let text = word.as_str().unwrap_or_default().to_owned();
-            if mask_value(word, follows_secret_flag) {
-                masked.push("command".to_owned());
+            if self.value(word, follows_secret_flag) {
+                self.outcome.masked.insert("command".to_owned());
             }
             follows_secret_flag =
                 text.starts_with('-') && !text.contains('=') && looks_secret(&text);
         }
     }
-}
 
-/// Whether anything in `node` was masked.
-fn mask_value(node: &mut Node, is_secret: bool) -> bool {
-    let any = |found: bool, next: bool| found | next;
-    match &mut node.kind {
-        Kind::List(items) => {
-            Arc::make_mut(items).iter_mut().map(|it| mask_value(it, is_secret)).fold(false, any)
-        }
-        Kind::Map(entries) => Arc::make_mut(entries)
-            .iter_mut()
-            .map(|(key, (_, value))| mask_value(value, is_secret || looks_secret(key)))
-            .fold(false, any),
-        Kind::Scalar(..) => {
-            let hidden = node.as_str().is_some_and(|text| is_secret || embeds_secret(text));
-            if hidden {
-                *node = Node::text(MASK, node.span);
+    /// Whether anything in `node` was masked.
+    fn value(&self, node: &mut Node, is_secret: bool) -> bool {
+        let any = |found: bool, next: bool| found | next;
+        match &mut node.kind {
+            Kind::List(items) => {
+                Arc::make_mut(items).iter_mut().map(|it| self.value(it, is_secret)).fold(false, any)
             }
-            hidden
+            Kind::Map(entries) => Arc::make_mut(entries)
+                .iter_mut()
+                .map(|(key, (_, value))| self.value(value, is_secret || looks_secret(key)))
+                .fold(false, any),
+            Kind::Scalar(..) => {
+                let holds_secret =
+                    |text: &str| embeds_secret(text) || self.filled_in.hide(text) != text;
+                let hidden = node.as_str().is_some_and(|text| is_secret || holds_secret(text));
+                if hidden {
+                    *node = Node::text(MASK, node.span);
+                }
+                hidden
+            }
         }
     }
 }
 
 fn looks_secret(name: &str) -> bool {
     let last_word = name.rsplit(['.', '_', '-']).next().unwrap_or_default();
+    // `key` alone is far more often a field than a secret.
+    let is_qualified_key = last_word.eq_ignore_ascii_case("key") && last_word != name;
     let name = squash(name).replace("tokeniz", "").replace("tokenis", "");
-    ["pass", "auth"].iter().any(|word| last_word.eq_ignore_ascii_case(word))
+    is_qualified_key
+        || ["pass", "auth", "pw"].iter().any(|word| last_word.eq_ignore_ascii_case(word))
         || SECRET_WORDS.iter().any(|word| name.contains(word))
 }
 
@@ -106,6 +184,9 @@ fn embeds_secret(text: &str) -> bool {
     authorities.any(|it| it.split_once('@').is_some_and(|(user, _)| user.contains(':')))
         || names.any(looks_secret)
         || text.contains("Bearer ")
+        || text.starts_with("Basic ")
+        || (text.starts_with("jdbc:")
+            && text.split_once('@').is_some_and(|(user, _)| user.contains('/')))
         || text.split_once(": ").is_some_and(|(header, _)| looks_secret(header))
 }
 

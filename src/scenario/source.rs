@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+use super::secrets::Secrets;
+
 /// The largest scenario, Flux or properties file. Real ones have tens of kilobytes.
 pub(super) const MAX_FILE_BYTES: usize = 4 << 20;
 
@@ -47,6 +49,8 @@ pub(crate) struct Sources {
     sources: Vec<Source>,
     /// The files on which the result depends.
     pub paths: Vec<PathBuf>,
+    /// What messages must not show.
+    pub secrets: Secrets,
 }
 
 impl Sources {

@@ -82,6 +82,9 @@ impl Starter {
             let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
             let is_yaml =
                 value.starts_with(['[', '{', '"', '\'']) || !value.contains([' ', '#', ':']);
+            let is_yaml = is_yaml
+                && serde_yaml::from_str::<serde_yaml::Value>(&format!("key: {value}")).is_ok()
+                && !value.starts_with(['&', '!', '|', '>']);
             let value = if is_yaml { value.to_owned() } else { scalar(value) };
             let _ = writeln!(text, "  {}: {value}", scalar(key));
         }
@@ -161,6 +164,9 @@ fn relative(path: &Path, folder: &Path) -> PathBuf {
     let real = |folder: &Path| folder.join(".").canonicalize().ok();
     let Some((parent, folder)) = real(parent).zip(real(folder)) else { return path.to_owned() };
     let shared = parent.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    if shared <= 1 && path.is_absolute() {
+        return path.to_owned();
+    }
     let up = folder.components().skip(shared).map(|_| std::path::Component::ParentDir);
     let to_parent: PathBuf = up.chain(parent.components().skip(shared)).collect();
     to_parent.join(path.file_name().unwrap_or_default())

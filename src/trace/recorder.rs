@@ -35,6 +35,7 @@ pub(crate) struct Recorder {
     /// The steps that are in no block yet; `None` once the run is too long to store them.
     events: Option<Vec<u8>>,
     masked: Vec<String>,
+    kept: Vec<String>,
     failure: Option<String>,
 }
 
@@ -45,6 +46,8 @@ pub(crate) struct Written {
     pub bytes: u64,
     /// The settings whose values it hides.
     pub masked: Vec<String>,
+    /// Those that look secret, and were kept because a script may read them.
+    pub kept: Vec<String>,
 }
 
 impl Recorder {
@@ -98,6 +101,7 @@ impl Recorder {
             steps: 0,
             events: Some(Vec::new()),
             masked: resolved.masked,
+            kept: resolved.kept,
             failure: None,
         })
     }
@@ -126,7 +130,8 @@ impl Recorder {
         }
         let closed = self.close(serde_json::to_vec(&ending).ok()).and_then(|blocks| {
             self.destination.commit(&blocks.out)?;
-            Ok(Written { steps: ending.steps, bytes: blocks.length, masked: self.masked.clone() })
+            let (masked, kept) = (self.masked.clone(), self.kept.clone());
+            Ok(Written { steps: ending.steps, bytes: blocks.length, masked, kept })
         });
         let kept = self.destination.written.clone();
         closed.map_err(|cause| Problem::Unfinished { cause, kept }.of(&self.path))

@@ -274,3 +274,57 @@ fn init_writes_a_scenario_that_passes_and_never_replaces_one() {
     assert_says(&project.run("init t.flux").stdout, &["flux: t.flux", "com.acme.Parse"]);
     assert_says(&project.refusal("init tests/s.yaml"), &["not a Flux topology"]);
 }
+
+#[test]
+fn a_misspelt_override_is_a_mistake_even_with_a_behaviour() {
+    let scenario = "topology: {flux: t.flux}
+spouts: {Kafka: {fields: [key], values: [a]}}
+bolts: {stor: {script: fail(input)}}";
+    let said = Project::with(&[("t.flux", ORDERS), ("s.yaml", scenario)]).refusal("check s.yaml");
+    assert_says(&said, &["mean `kafka`?", "mean `store`?"]);
+}
+
+#[test]
+fn rows_that_do_not_fit_imported_fields_are_told_where_those_come_from() {
+    let flux = ORDERS.replace("com.acme.Source", "org.apache.storm.kafka.spout.KafkaSpout");
+    let scenario = "topology: {flux: t.flux}\nspouts: {kafka: {values: [[a, 1]]}}";
+    let project =
+        Project::with(&[("t.flux", &flux), ("s.yaml", scenario), ("c.flux", "config: {a: 1}")]);
+    assert_says(&project.refusal("check s.yaml"), &["give `fields` to replace them"]);
+    assert_says(&project.refusal("check c.flux"), &["holds only settings"]);
+}
+
+#[test]
+fn a_repeated_stream_and_a_dangling_reference_are_warnings() {
+    let windowed = "com.acme.Parse, configMethods: [{name: withWindow, args: [ref: nope]}]";
+    let flux = ORDERS.replace("com.acme.Parse", windowed)
+        + "  - {from: kafka, to: parse, grouping: {type: ALL}}";
+    let report = Project::with(&[("t.flux", &flux)]).json("check t.flux");
+    assert_says(&warnings(&report, "duplicate-definition").concat(), &["already reads"]);
+    assert_says(&warnings(&report, "unknown-key").concat(), &["`nope`"]);
+    assert_says(&warnings(&report, "assumed-behaviour").concat(), &["assumed to have none"]);
+}
+
+#[test]
+fn a_secret_from_a_placeholder_reaches_neither_a_message_nor_a_trace() {
+    let flux =
+        format!("{ORDERS}config: {{login: 'me/${{db.password}}', topology.workers: ${{n}}}}");
+    let project = Project::with(&[
+        ("t.flux", &flux),
+        ("ok", "db.password=hunter2\nn=1"),
+        ("bad", "db.password=hunter2\nn=x"),
+    ]);
+    let said = project.refusal("check t.flux --properties bad");
+    assert!(said.contains("me/*******") && !said.contains("hunter2"), "{said}");
+    assert_eq!(project.run("run t.flux --properties ok --record t.trace").code, 0);
+    let stored = project.run("trace t.trace --scenario").stdout;
+    assert!(stored.contains("login") && !stored.contains("hunter2"), "{stored}");
+}
+
+#[test]
+fn init_quotes_a_setting_that_is_not_yaml() {
+    assert_says(
+        &Project::with(&[("t.flux", ORDERS)]).run("init t.flux --set c=*x").stdout,
+        &["c: \"*x\""],
+    );
+}

@@ -75,6 +75,7 @@ pub(super) fn build(
         behaviours,
         java: hosted.code,
         document: document.clone(),
+        secrets: sources.secrets.clone(),
     };
     if reader.mistakes.is_empty() { Ok(scenario) } else { Err(reader.mistakes) }
 }

@@ -49,7 +49,7 @@ pub(super) fn in_script(slot: Slot<'_>, error: &ScriptError, sources: &Sources) 
 
 impl<'a> Places<'a> {
     fn of_behaviour(&self, error: &BehaviourError, sources: &Sources) -> Mistake {
-        let BehaviourError { component, key, position, message, help } = error.clone();
+        let BehaviourError { component, key, position, message, mut help } = error.clone();
         let Some((declaration, _)) = self.by_id.get(&*component) else {
             return Mistake { span: Span::default(), message, help };
         };
@@ -59,6 +59,15 @@ impl<'a> Places<'a> {
         for step in &key[1..] {
             let item = || Some(Slot::new("", slot.node.items().get(step.parse::<usize>().ok()?)?));
             slot = slot.get(step).or_else(item).unwrap_or(slot);
+        }
+        let is_imported =
+            |streams: Slot<'_>| streams.node.entries().any(|(_, at, _)| at.file != slot.key.file);
+        let entry = &declaration.entry;
+        let inherits_fields =
+            entry.get("fields").is_none() && entry.get("streams").is_some_and(is_imported);
+        if inherits_fields && matches!(&*key[0], "values" | "file") {
+            let own = "its fields come from the imported topology: give `fields` to replace them";
+            help = Some(help.map_or(own.to_owned(), |help| format!("{own}\nor {help}")));
         }
         in_script(slot, &ScriptError { position, message, help }, sources)
     }
@@ -70,6 +79,13 @@ impl<'a> Places<'a> {
             E::BadName { .. } => at(self.root.get("name").map(Slot::span)),
             E::NoSpout => match self.root.get("spouts") {
                 Some(spouts) if !spouts.node.is_map() && !spouts.node.is_null() => return None,
+                None if self.topology.components.is_empty()
+                    && self.root.get("config").is_some() =>
+                {
+                    at(None).help(
+                        "if this file holds only settings, open the Flux file that includes it",
+                    )
+                }
                 spouts => at(spouts.map(|spouts| spouts.key)),
             },
             E::RepeatedId { component }

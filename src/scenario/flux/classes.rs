@@ -122,6 +122,10 @@ impl<'a> Object<'a> {
         fields.list("constructorArgs").first().cloned()
     }
 
+    pub fn asks_for_window(self) -> bool {
+        self.methods().any(|(name, _)| matches!(name, "withWindow" | "withTumblingWindow"))
+    }
+
     /// The window of a `BaseWindowedBolt`, by arrival: sample values hold no event time.
     pub fn window(self) -> Option<Node> {
         let extents = self.methods().filter_map(|call| match call {

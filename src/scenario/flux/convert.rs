@@ -1,5 +1,6 @@
 //! Says what a Flux definition says, in the scenario format.
 
+use std::collections::HashSet;
 use std::iter;
 use std::path::Path;
 use std::sync::Arc;
@@ -88,6 +89,16 @@ impl Resolver<'_> {
         let mut entry = self.class(id, object);
         if let Some(window) = object.window() {
             entry.set("window", window);
+        } else if object.asks_for_window() {
+            let message = format!(
+                "the size of the window of `{id}` is not clear, so it is assumed to have none"
+            );
+            let help = "give it a `window` in a scenario, or give the topology its `jars`";
+            self.warn(
+                FindingCode::AssumedBehaviour,
+                id,
+                Mistake::new(entry.span, message).help(help),
+            );
         }
         if let Some(fields) = object.kafka_fields() {
             entry.set("streams", Node::map([("default", fields)], entry.span));
@@ -137,8 +148,21 @@ impl Resolver<'_> {
     /// The `inputs` of each bolt.
     fn inputs<'a>(&mut self, flux: &'a Definition) -> IndexMap<&'a str, Vec<Node>> {
         let mut inputs: IndexMap<_, Vec<_>> = IndexMap::new();
+        let mut edges = HashSet::new();
         for stream in &flux.streams {
             let input = self.input(stream, flux);
+            let edge =
+                input.as_ref().zip(stream.get_str("to")).map(|(input, to)| edge_id(to, input));
+            if let Some((to, from, id)) = edge.filter(|edge| !edges.insert(edge.clone())) {
+                let message = format!(
+                    "`{to}` already reads stream `{id}` of `{from}`, and this last grouping holds"
+                );
+                self.warn(
+                    FindingCode::DuplicateDefinition,
+                    &to,
+                    Mistake::new(stream.span, message).help("keep one"),
+                );
+            }
             let Some(to) = self.stream_part(stream, "to") else { continue };
             match to.node.as_str().unwrap_or_default() {
                 id if flux.bolts.contains_key(id) => inputs.entry(id).or_default().extend(input),

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::keys;
 use super::placeholders::{self, Fillers, Unresolved, settled};
 use super::search::Search;
-use crate::scenario::mistake::{Mistake, quoted};
+use crate::scenario::mistake::{MOST_SUGGESTIONS, Mistake, quoted};
 use crate::scenario::reader::{Entry, Reader, Slot};
 use crate::scenario::resolve::Resolver;
 use crate::scenario::settings;
@@ -112,7 +112,7 @@ impl Resolver<'_> {
 
     fn flux_file(&mut self, name: &str, text: &str, fillers: &Fillers) -> Option<Definition> {
         let original = text;
-        let Some(text) = fillers.fill(text) else {
+        let Some(text) = fillers.fill(text, &mut self.sources.secrets) else {
             let limit = MAX_FILE_BYTES >> 20;
             let message =
                 format!("with its placeholders filled, this file passes the limit of {limit} MiB");
@@ -147,6 +147,33 @@ impl Resolver<'_> {
             topology_source: root.get("topologySource").filter(|it| !it.is_null()).cloned(),
             includes: self.maps(&root, "includes", &keys::INCLUDE),
         })
+    }
+
+    pub(super) fn warn_of_dangling_references(&mut self, flux: &Definition) {
+        let objects =
+            [&flux.components, &flux.spouts, &flux.bolts].into_iter().flat_map(IndexMap::values);
+        for object in objects.chain(&flux.streams) {
+            object.clone().visit_mut(&mut |node| {
+                let list = node.get("reflist").map_or(&[][..], Node::items);
+                for name in node.get("ref").into_iter().chain(list) {
+                    let id = settled(Some(name)).and_then(Node::as_str);
+                    let Some(id) = id.filter(|id| !flux.components.contains_key(*id)) else {
+                        continue;
+                    };
+                    let message = format!(
+                        "there is no component `{id}` to refer to, so Flux refuses the file"
+                    );
+                    let known = flux.components.keys().map(String::as_str).take(MOST_SUGGESTIONS);
+                    let mistake =
+                        Mistake::new(name.span, message).help("define it under `components`");
+                    self.warn(
+                        FindingCode::UnknownKey,
+                        "",
+                        mistake.suggest(id, "components", known),
+                    );
+                }
+            });
+        }
     }
 
     fn warn_of_placeholders(&mut self, unresolved: &Unresolved) {

@@ -46,6 +46,7 @@ impl Resolver<'_> {
     /// The topology of a Flux file, as a scenario without the fields that only its edges reveal.
     pub(super) fn flux(&mut self, name: &str, text: &str, around: &Surroundings) -> Option<Node> {
         let definition = self.definition(name, text, &around.fillers, &around.search)?;
+        self.warn_of_dangling_references(&definition);
         if let Some(java) = &mut self.java {
             java.beans = definition.components.values().map(scalars::respelt_object).collect();
         }

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 
 use super::properties::Properties;
 use crate::scenario::mistake::Mistake;
+use crate::scenario::secrets::Secrets;
 use crate::scenario::source::{MAX_FILE_BYTES, Span};
 use crate::scenario::yaml::{self, Document, Kind, Node};
 
@@ -41,13 +42,14 @@ pub(super) fn settled(node: Option<&Node>) -> Option<&Node> {
 
 impl Fillers {
     /// `text` with every placeholder that has a value filled in, unless that makes it too large.
-    pub fn fill(&self, text: &str) -> Option<String> {
+    pub fn fill(&self, text: &str, secrets: &mut Secrets) -> Option<String> {
         let (mut filled, mut copied) = (String::new(), 0);
         let mut lists = HashMap::new();
         for (range, name) in placeholders(text) {
             let Some(value) = self.value(name, &mut lists) else { continue };
             filled.push_str(&text[copied..range.start]);
             filled.push_str(value);
+            secrets.note(name, value);
             copied = range.end;
             if filled.len() > MAX_FILE_BYTES {
                 return None;
@@ -118,8 +120,10 @@ mod tests {
             properties: pairs.map(|(key, value)| (key.into(), value.into())).into(),
             environment: [("HOME".into(), "/h".into())].into(),
         };
-        let filled =
-            fillers.fill("{k: [${a}, ${b}, ${list[1]}, ${list[2]}, ${ENV-HOME}, ${} ${b]}");
+        let filled = fillers.fill(
+            "{k: [${a}, ${b}, ${list[1]}, ${list[2]}, ${ENV-HOME}, ${} ${b]}",
+            &mut Default::default(),
+        );
         assert_eq!(filled.as_deref(), Some("{k: [${b}, 2, y z, ${list[2]}, /h, ${} ${b]}"));
     }
 

@@ -66,6 +66,7 @@ bolts: {b: {inputs: s, script: 'let it = config["api.token"] + config.step; // a
         resolved.masked.join(" "),
         "ANY azure command db.password db.url headers kafka redis.auth slack.webhook topology.environment"
     );
+    assert_eq!(resolved.kept, ["api.token"]);
     assert!(rebuilt(&scenario).programs.is_empty());
 }
 
