@@ -39,9 +39,14 @@ pub(crate) enum ClusterError {
          ship: move the program to a folder of its own, and name that in `cwd`", folder.display()
     )]
     FolderTooLarge { component: String, folder: PathBuf, limit: &'static str },
+    #[error(
+        "the program of `{component}` names `{word}`, which would stay behind: only files under \
+         its `cwd` travel, and not those that are hidden, private or in `target`"
+    )]
+    NotShipped { component: String, word: String },
     #[error("`{component}` cannot be exported: {reason}")]
     NotExportable { component: String, reason: &'static str },
-    #[error("{} exists, and no export wrote it: choose another --output", .0.display())]
+    #[error("{} exists: choose another --output, or replace it with --force", .0.display())]
     WouldOverwrite(PathBuf),
     #[error("the Flink client ended without a result; its last lines are above")]
     ClientDied,

@@ -54,6 +54,7 @@ pub(crate) struct FlinkJob<'s> {
     /// The jars and class folders of the Java components, and Storm's jars.
     libraries: &'s [PathBuf],
     classes: PathBuf,
+    announce: &'s dyn Fn(&str),
 }
 
 /// Where a job will find its components' files.
@@ -68,12 +69,12 @@ pub(crate) enum Placement<'p> {
 
 impl<'s> FlinkJob<'s> {
     /// Finds a JDK and Flink's jars, of `version` if one is given, and compiles the Java side.
-    /// `announce` is told of anything slow.
+    /// `announce` is told of anything slow, and of what is shipped.
     pub fn prepare(
         scenario: &'s Scenario,
         plan: &'s Plan,
         version: Option<&str>,
-        announce: &dyn Fn(&str),
+        announce: &'s dyn Fn(&str),
     ) -> Result<Self, ClusterError> {
         let jdk = Jdk::find()?;
         let flink_jars = flink_jars(version, announce)?;
@@ -84,7 +85,7 @@ impl<'s> FlinkJob<'s> {
         };
         let classes =
             jdk.compile(&[SOURCES, for_java].concat(), &[&flink_jars, libraries].concat())?;
-        Ok(Self { scenario, plan, jdk, flink_jars, libraries, classes })
+        Ok(Self { scenario, plan, jdk, flink_jars, libraries, classes, announce })
     }
 
     /// An export replaces an earlier one, but never another file, such as the user's own jar.
@@ -112,9 +113,11 @@ impl<'s> FlinkJob<'s> {
                 resources::write_folder(&resources::in_place(self.scenario)?, folder)?;
                 (Files::new(), Some(folder.to_string_lossy()), binary.path.to_string_lossy())
             }
-            Placement::Shipped | Placement::Exported => {
-                (resources::to_ship(self.scenario, binary, Some(path))?, None, BINARY_NAME.into())
-            }
+            Placement::Shipped | Placement::Exported => (
+                resources::to_ship(self.scenario, binary, path, self.announce)?,
+                None,
+                BINARY_NAME.into(),
+            ),
         };
         let listing = json!({
             "folder": folder,

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::error::{ClusterError, at};
 use super::resources::{self, Content};
-use super::{Binary, jar, shipment};
+use super::{Binary, jar};
 use crate::scenario::Scenario;
 use crate::topology::{Component, Config, Grouping, Subscription, Topology, Value};
 
@@ -14,22 +14,22 @@ const SHELL_SPOUT: &str = "org.apache.storm.flux.wrappers.spouts.FluxShellSpout"
 const SHELL_BOLT: &str = "org.apache.storm.flux.wrappers.bolts.FluxShellBolt";
 
 /// Writes `topology.yaml`, `resources/` and, for `storm jar`, the same resources as `topology.jar`.
+/// With `force` it replaces files of the same names. It never deletes any.
 pub(crate) fn export_flux(
     scenario: &Scenario,
     binary: &Binary,
     folder: &Path,
+    force: bool,
+    announce: &dyn Fn(&str),
 ) -> Result<(), ClusterError> {
     check(scenario)?;
-    let mut files = resources::to_ship(scenario, binary, Some(folder))?;
-    files.insert("component.sh".to_owned(), Content::Bytes(LAUNCHER.into()));
-    let files = resources::under("resources", files);
-    let [definition, resources, jar] =
-        ["topology.yaml", "resources", "topology.jar"].map(|it| folder.join(it));
-    if resources.join(shipment::FILE_NAME).is_file() {
-        fs::remove_dir_all(&resources).map_err(at(&resources))?;
-    } else if let Some(taken) = [&definition, &resources, &jar].into_iter().find(|it| it.exists()) {
+    let outputs = ["topology.yaml", "topology.jar", "resources"].map(|name| folder.join(name));
+    if let Some(taken) = outputs.iter().find(|it| it.exists() && !force) {
         return Err(ClusterError::WouldOverwrite(taken.clone()));
     }
+    let mut files = resources::to_ship(scenario, binary, folder, announce)?;
+    files.insert("component.sh".to_owned(), Content::Bytes(LAUNCHER.into()));
+    let (files, [definition, jar, _]) = (resources::under("resources", files), outputs);
     resources::write_folder(&files, folder)?;
     jar::write(&files, None, &jar)?;
     fs::write(&definition, flux(&scenario.topology)).map_err(at(&definition))

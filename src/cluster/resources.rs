@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use indicatif::HumanBytes;
+
 use super::error::{ClusterError, at};
 use super::platform::Binary;
 use super::shipment::{self, Shipment};
+use crate::analysis::show::counted;
 use crate::components::{Behaviour, Data, RowSource};
 use crate::scenario::Scenario;
 
@@ -16,6 +19,9 @@ const MAX_FOLDER_FILES: usize = 20_000;
 const FOLDER_LIMIT: &str = "256 MB or 20,000 files";
 /// Build output, which no program needs. Hidden files stay behind too: they often hold secrets.
 const LEFT_BEHIND: [&str; 2] = ["target", "__pycache__"];
+
+const READABLE_BY_OTHERS: u32 = 0o044;
+const EXECUTABLE: u32 = 0o100;
 
 pub(super) enum Content {
     File(PathBuf),
@@ -46,10 +52,12 @@ pub(super) fn in_place(scenario: &Scenario) -> Result<Files, ClusterError> {
 }
 
 /// For any other cluster: everything, under paths of its own. `output` is never shipped.
+/// `announce` is told of each folder that is.
 pub(super) fn to_ship(
     scenario: &Scenario,
     binary: &Binary,
-    output: Option<&Path>,
+    output: &Path,
+    announce: &dyn Fn(&str),
 ) -> Result<Files, ClusterError> {
     let mut shipment = Shipment::of(scenario);
     let mut files = Files::from([(BINARY_NAME.to_owned(), Content::File(binary.path.clone()))]);
@@ -66,18 +74,30 @@ pub(super) fn to_ship(
                 let folder = folder.canonicalize().map_err(at(&folder))?;
                 if !folders.contains_key(&folder) {
                     let prefix = format!("programs/{nth}");
-                    for (name, file) in program_files(&component.id, &folder, output)? {
+                    for (name, file) in program_files(&component.id, &folder, output, announce)? {
                         let name = format!("{prefix}/{name}");
-                        shipment
-                            .executables
-                            .extend(is_executable(&file).then(|| name.clone().into()));
+                        shipment.executables.extend(
+                            mode(&file)
+                                .is_some_and(|mode| mode & EXECUTABLE != 0)
+                                .then(|| name.clone().into()),
+                        );
                         files.insert(name, Content::File(file));
                     }
                     // Archives hold only files, and even an empty folder must exist to run in.
                     files.insert(format!("{prefix}/.keep"), Content::Bytes(Vec::new()));
                     folders.insert(folder.clone(), prefix);
                 }
-                command.cwd = folders[&folder].clone().into();
+                let prefix = &folders[&folder];
+                let stays_behind = |word: &&String| {
+                    let name = format!("{prefix}/{}", word.trim_start_matches("./"));
+                    Path::new(word).is_relative()
+                        && folder.join(word).is_file()
+                        && !files.contains_key(&name)
+                };
+                if let Some(word) = command.argv.iter().find(stays_behind).cloned() {
+                    return Err(ClusterError::NotShipped { component: component.id.clone(), word });
+                }
+                command.cwd = prefix.into();
             }
             _ => {}
         }
@@ -94,27 +114,39 @@ fn with_shipment(mut files: Files, shipment: &Shipment) -> Result<Files, Cluster
 fn program_files(
     component: &str,
     folder: &Path,
-    output: Option<&Path>,
+    output: &Path,
+    announce: &dyn Fn(&str),
 ) -> Result<Vec<(String, PathBuf)>, ClusterError> {
-    let output = output.and_then(|output| output.canonicalize().ok());
+    let output = output.canonicalize().ok();
     let is_shipped = |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_export = name.ends_with("-flink.jar")
             || path.join("resources").join(shipment::FILE_NAME).exists();
         !(name.starts_with('.')
+            || name.ends_with(".trace")
             || LEFT_BEHIND.contains(&&*name)
             || is_export
             || output.as_deref() == Some(path))
     };
-    let (mut files, mut bytes) = (Vec::new(), 0);
+    let (mut files, mut bytes, mut private) = (Vec::new(), 0, Vec::new());
     for file in FilesUnder::new(folder, is_shipped) {
         let (name, path) = file?;
+        if mode(&path).is_some_and(|mode| mode & READABLE_BY_OTHERS == 0) {
+            private.push(name);
+            continue;
+        }
         bytes += path.metadata().map_err(at(&path))?.len();
         files.push((name, path));
         if bytes > MAX_FOLDER_BYTES || files.len() > MAX_FOLDER_FILES {
             let (component, folder) = (component.to_owned(), folder.to_owned());
             return Err(ClusterError::FolderTooLarge { component, folder, limit: FOLDER_LIMIT });
         }
+    }
+    let (count, size) = (counted(files.len(), "file"), HumanBytes(bytes));
+    announce(&format!("shipping {count} ({size}) from {} for `{component}`", folder.display()));
+    if !private.is_empty() {
+        private.sort();
+        announce(&format!("leaving behind what only you may read: {}", private.join(", ")));
     }
     Ok(files)
 }
@@ -165,6 +197,9 @@ pub(super) fn write_folder(files: &Files, folder: &Path) -> Result<(), ClusterEr
         fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(at(folder))?;
         match content {
             Content::Bytes(bytes) => fs::write(&path, bytes).map_err(at(&path))?,
+            // Copying a file onto itself would empty it.
+            Content::File(source)
+                if path.exists() && source.canonicalize().ok() == path.canonicalize().ok() => {}
             Content::File(source) => drop(fs::copy(source, &path).map_err(at(&path))?),
         }
     }
@@ -177,14 +212,13 @@ pub(super) fn under(folder: &str, files: Files) -> Files {
 }
 
 #[cfg(unix)]
-fn is_executable(file: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    file.metadata().is_ok_and(|it| it.permissions().mode() & 0o100 != 0)
+fn mode(file: &Path) -> Option<u32> {
+    Some(std::os::unix::fs::PermissionsExt::mode(&file.metadata().ok()?.permissions()))
 }
 
 #[cfg(not(unix))]
-fn is_executable(_: &Path) -> bool {
-    false
+fn mode(_: &Path) -> Option<u32> {
+    None
 }
 
 /// If it fails, starting the file will say so.

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, Stdio};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use serde::Deserialize;
@@ -16,6 +16,8 @@ use super::{Address, FlinkJob, typed_json};
 use crate::components::jvm::toolchain;
 use crate::plan::StreamIx;
 use crate::topology::{TaskId, Value};
+
+const TIME_TO_CANCEL: Duration = Duration::from_secs(30);
 
 /// The packages that Kryo and Flink reach into, as Flink's own scripts open them.
 const OPENED_PACKAGES: [&str; 11] = [
@@ -53,6 +55,7 @@ const EMBEDDED: [(&str, &str); 11] = [
 pub(crate) enum JobEvent {
     Submitted {
         id: String,
+        detached: bool,
     },
     /// `state` is Flink's word, such as `RUNNING`.
     Progress {
@@ -177,7 +180,9 @@ impl Drop for Client {
     /// Lets the JVM cancel the job if it still runs, and waits, since the jar is about to go.
     fn drop(&mut self) {
         self.cancel();
-        while self.events.recv().is_ok() {}
+        let deadline = Instant::now() + TIME_TO_CANCEL;
+        while self.events.recv_deadline(deadline).is_ok() && Instant::now() < deadline {}
+        let _ = self.process.kill();
         let _ = self.process.wait();
     }
 }

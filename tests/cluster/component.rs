@@ -1,6 +1,8 @@
 //! Exported components, driven as Storm's `ShellSpout` and `ShellBolt` drive them.
 
+use std::fs;
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value as Json, json};
@@ -105,14 +107,37 @@ fn an_outside_program_travels_with_its_folder_and_needs_exec() {
 }
 
 #[test]
-fn an_export_replaces_an_earlier_one_but_nobody_elses_files() {
+fn an_export_replaces_files_only_when_forced_and_deletes_none() {
     let export = exported("files.yaml");
     let mut again = stormglass(&["export", "join", "--to", "flux", "--output"]);
-    exits_with(0, again.arg(export.path()));
-    assert!(!export.path().join("resources/data").exists());
+    let (_, stderr) = exits_with(2, again.arg(export.path()));
+    assert!(stderr.contains("--force"), "{stderr}");
+    exits_with(0, again.arg("--force"));
+    let flux = fs::read_to_string(export.path().join("topology.yaml")).expect("it was exported");
+    assert!(flux.starts_with("name: \"join\""), "{flux}");
+    assert!(export.path().join("resources/data/0/readings.csv").is_file());
+}
 
-    std::fs::remove_file(export.path().join("resources/components.bin")).expect("it was exported");
-    let (_, stderr) = exits_with(2, &mut again);
-    assert!(stderr.contains("choose another --output"), "{stderr}");
-    assert!(export.path().join("resources/component.sh").is_file());
+#[test]
+fn private_files_and_traces_stay_behind_unless_the_command_needs_them() {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    for (name, mode) in
+        [("spout.py", 0o644), ("id_rsa", 0o600), ("run.trace", 0o644), ("s.yaml", 0o644)]
+    {
+        fs::write(folder.path().join(name), "").expect("it is written");
+        fs::set_permissions(folder.path().join(name), PermissionsExt::from_mode(mode))
+            .expect("it is ours");
+    }
+    let export = |code, file: &str| {
+        let scenario =
+            json!({"name": "s", "spouts": {"s": {"fields": ["v"], "command": ["python3", file]}}});
+        fs::write(folder.path().join("s.yaml"), scenario.to_string()).expect("it is written");
+        exits_with(code, stormglass(&["export", "s.yaml", "--to", "flux"]).current_dir(&folder)).1
+    };
+    assert!(export(2, "id_rsa").contains("names `id_rsa`, which would stay behind"));
+    let said = export(0, "./spout.py");
+    assert!(
+        said.contains("shipping 2 files") && said.contains("only you may read: id_rsa"),
+        "{said}"
+    );
 }

@@ -58,13 +58,21 @@ public final class Submit {
     Values.decodeMap(Values.JSON.readTree(input.readLine()))
         .forEach((key, value) -> settings.setString(key, value.toString()));
     settings.set(PipelineOptions.JARS, Stream.of(jarsToUpload).map(jar -> Path.of(jar).toUri().toString()).toList());
-    JobClient job = Job.build(StreamExecutionEnvironment::new, settings).executeAsync(Plan.JOB.name());
-    report("submitted", Map.of("id", job.getJobID().toString()));
-    if (settings.getString("execution.attached", "true").equals("false")) {
+    CompletableFuture<Void> inputEnded =
+        CompletableFuture.runAsync(() -> input.lines().forEach(line -> {}), work -> new Thread(work).start());
+    StreamExecutionEnvironment environment = Job.build(StreamExecutionEnvironment::new, settings);
+    if (inputEnded.isDone()) {
+      report("cancelled", Map.of());
       return;
     }
-    CompletableFuture.runAsync(() -> input.lines().forEach(line -> {}), work -> new Thread(work).start())
-        .whenComplete((ended, error) -> job.cancel());
+    JobClient job = environment.executeAsync(Plan.JOB.name());
+    // Input that ended during the upload cancels even a job that was to be detached.
+    boolean detaches = settings.getString("execution.attached", "true").equals("false") && !inputEnded.isDone();
+    report("submitted", Map.of("id", job.getJobID().toString(), "detached", detaches));
+    if (detaches) {
+      return;
+    }
+    inputEnded.whenComplete((ended, error) -> job.cancel());
     Map<String, Object> accumulators = follow(job).getAllAccumulatorResults();
     for (Map.Entry<String, Object> entry : accumulators.entrySet()) {
       if (entry.getValue() instanceof List<?> report) {

@@ -20,6 +20,9 @@ pub(crate) struct ExportArgs {
     /// Where to write it [default: NAME-flux/ or NAME-flink.jar]
     #[arg(long, short, value_name = "PATH")]
     output: Option<PathBuf>,
+    /// Replace the files that are there
+    #[arg(long)]
+    force: bool,
     /// Ship this build of stormglass, for a cluster on another platform
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
@@ -43,8 +46,8 @@ pub(crate) fn export(args: ExportArgs) -> color_eyre::Result<Verdict> {
         args.output.clone().unwrap_or_else(|| format!("{}{suffix}", scenario.name()).into())
     };
     let instructions = match args.to {
-        Target::Flux => for_storm(&scenario, &binary, &output("-flux"))?,
-        Target::Flink => for_flink(&scenario, &binary, &output("-flink.jar"))?,
+        Target::Flux => for_storm(&scenario, &binary, &output("-flux"), args.force)?,
+        Target::Flink => for_flink(&scenario, &binary, &output("-flink.jar"), args.force)?,
     };
     notice::of_what_is_left_out(&scenario);
     let label = if binary.platform.system == "linux" { "note" } else { "warning" };
@@ -57,21 +60,33 @@ pub(crate) fn export(args: ExportArgs) -> color_eyre::Result<Verdict> {
     Ok(Verdict::Passed)
 }
 
-fn for_storm(scenario: &Scenario, binary: &Binary, folder: &Path) -> color_eyre::Result<String> {
+fn for_storm(
+    scenario: &Scenario,
+    binary: &Binary,
+    folder: &Path,
+    force: bool,
+) -> color_eyre::Result<String> {
     plan::build(&scenario.topology, Runtime::Storm)?;
-    cluster::export_flux(scenario, binary, folder)?;
+    cluster::export_flux(scenario, binary, folder, force, &notice::note)?;
     Ok(format!(
-        "Wrote topology.yaml, resources/ and topology.jar in {}. To run it there:\n  \
+        "Wrote topology.yaml, resources/ and topology.jar in {}. To run it there, with your Storm's VERSION:\n  \
          storm jar topology.jar org.apache.storm.flux.Flux topology.yaml \
-         --artifacts org.apache.storm:flux-core:2.8.4\n",
+         --artifacts org.apache.storm:flux-core:VERSION\n",
         folder.display()
     ))
 }
 
-fn for_flink(scenario: &Scenario, binary: &Binary, jar: &Path) -> color_eyre::Result<String> {
+fn for_flink(
+    scenario: &Scenario,
+    binary: &Binary,
+    jar: &Path,
+    force: bool,
+) -> color_eyre::Result<String> {
     let plan = plan::build(&scenario.topology, Runtime::Flink2)?;
-    FlinkJob::check_may_replace(jar)?;
-    let job = FlinkJob::prepare(scenario, &plan, None, &|text| notice::say("note", text))?;
+    if !force {
+        FlinkJob::check_may_replace(jar)?;
+    }
+    let job = FlinkJob::prepare(scenario, &plan, None, &notice::note)?;
     job.write_jar(jar, binary, Placement::Exported, &BTreeSet::new())?;
     notice::of_delivery_on_flink(scenario);
     Ok(format!("Wrote {0}. To run it:\n  flink run {0}\n", jar.display()))

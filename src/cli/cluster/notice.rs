@@ -2,16 +2,24 @@
 
 use std::io::{self, Write};
 
+use crate::cli::report::printable;
 use crate::components::Behaviour;
 use crate::scenario::Scenario;
-use crate::topology::{Component, keys};
+use crate::topology::{Component, FindingCode, keys};
 
 pub(super) fn say(label: &str, text: &str) {
     // A closed stderr must not stop a job.
-    let _ = writeln!(io::stderr(), "{label}: {text}");
+    let _ = writeln!(io::stderr(), "{label}: {}", printable(text));
+}
+
+pub(super) fn note(text: &str) {
+    say("note", text);
 }
 
 pub(super) fn of_what_is_left_out(scenario: &Scenario) {
+    for finding in scenario.findings.iter().filter(|it| it.code != FindingCode::AssumedBehaviour) {
+        say(&finding.severity.to_string(), &finding.message);
+    }
     let components = &scenario.topology.components;
     let is_timed = |component: &Component| component.latency.is_some() || component.concurrency > 1;
     let left_out = [
@@ -48,6 +56,24 @@ pub(super) fn of_delivery_on_flink(scenario: &Scenario) {
                  fails the job, and the bolts' state is gone."
             ),
         );
+    }
+}
+
+/// A simulation ends when its spouts have long been idle, but a real job does not.
+pub(super) fn of_endless_spouts(scenario: &Scenario) {
+    let never_ends = |spout: &&Component| match scenario.behaviours.get(&spout.id) {
+        Some(Behaviour::Script(it)) => {
+            !["done(", "exhausted("].iter().any(|call| it.script.text.contains(call))
+        }
+        Some(Behaviour::Command(_)) | None => true,
+        Some(_) => false,
+    };
+    let spouts = scenario.topology.components.iter().filter(|component| component.is_spout());
+    if let Some(spouts) = names(spouts.filter(never_ends)).filter(|_| scenario.until.time.is_none())
+    {
+        note(&format!(
+            "{spouts} will never say done, so the job runs until it is cancelled: to end it and check expectations, set `until.time`"
+        ));
     }
 }
 

@@ -143,6 +143,7 @@ impl Outcome {
             skipped: self.skipped + self.expectations.len(),
             ..Default::default()
         };
+        let is_cut_short = matches!(ending, Ending::Interrupted) && !self.expectations.is_empty();
         let (status, error, expectations) = match ending {
             Ending::Finished => ("finished", None, self.check()),
             Ending::Failed(reason) => ("failed", Some(reason), unchecked),
@@ -155,7 +156,7 @@ impl Outcome {
         JobReport {
             job_id: self.job_id.clone(),
             status,
-            passed: error.is_none() && expectations.failures.is_empty(),
+            passed: error.is_none() && !is_cut_short && expectations.failures.is_empty(),
             error,
             components: counted.map(|node| (name(node), self.counts(node))).collect(),
             received: self.received.into_iter().map(|(node, rows)| (name(node), rows)).collect(),
@@ -211,6 +212,7 @@ impl fmt::Display for JobReport {
         let lines = |text: &str| text.lines().map(printable).collect::<Vec<_>>().join("\n  ");
         match (&self.job_id, &self.error) {
             (Some(id), None) if self.status == "detached" => return writeln!(out, "{id}"),
+            (None, None) => writeln!(out, "cancelled before it was submitted")?,
             (Some(id), None) => writeln!(out, "job {id} {}", self.status)?,
             (Some(id), Some(error)) => writeln!(out, "job {id} failed:\n  {}", lines(error))?,
             (None, error) => {

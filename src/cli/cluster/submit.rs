@@ -65,7 +65,7 @@ pub(crate) fn submit(args: SubmitArgs) -> color_eyre::Result<Verdict> {
         warn_of_too_few_slots(&plan, cluster);
     }
     let version = cluster.as_ref().map(|cluster| &*cluster.version);
-    let job = FlinkJob::prepare(&scenario, &plan, version, &|text| notice::say("note", text))?;
+    let job = FlinkJob::prepare(&scenario, &plan, version, &notice::note)?;
 
     // From here on Ctrl-C must leave no files or job behind.
     let interrupted = interrupted();
@@ -77,6 +77,7 @@ pub(crate) fn submit(args: SubmitArgs) -> color_eyre::Result<Verdict> {
     job.write_jar(&jar, &binary, placement, &reporting)?;
     notice::of_what_is_left_out(&scenario);
     notice::of_delivery_on_flink(&scenario);
+    notice::of_endless_spouts(&scenario);
     if interrupted.load(Ordering::Relaxed) {
         bail!("interrupted before anything was submitted");
     }
@@ -137,13 +138,13 @@ fn follow(
         match client.next(LOOK_UP_EVERY)? {
             None => {}
             Some(JobEvent::Printed(line)) => tell(&line),
-            Some(JobEvent::Submitted { id }) => {
+            Some(JobEvent::Submitted { id, detached }) => {
                 tell(&match &args.address {
                     Some(address) => format!("submitted job {id}: http://{address}/#/job/{id}"),
                     None => format!("submitted job {id} to an embedded MiniCluster"),
                 });
                 outcome.submitted(id);
-                if args.detach {
+                if detached {
                     return Ok(Ending::Detached);
                 }
             }
