@@ -6,7 +6,8 @@ use crate::plan::{Diagram, DrawnEdge, DrawnNode, Mark, Shape};
 use crate::topology::Topology;
 
 pub(super) fn dot(sides: &Sides<'_>) -> String {
-    let mut text = format!("digraph {} {{\n", dot_string(&[sides.topology.name.clone()]));
+    let mut text =
+        format!("digraph {} {{\n", dot_string(std::slice::from_ref(&sides.topology.name)));
     text += "  graph [fontname=Helvetica];\n  node [fontname=Helvetica];\n";
     text += "  edge [fontname=Helvetica, fontsize=10];\n";
     for (side, diagram) in [("storm", &sides.storm), ("flink", &sides.flink)] {
