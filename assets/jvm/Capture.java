@@ -4,7 +4,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -61,12 +61,21 @@ public final class Capture {
 
     /** Never returns: what a main method does next is to wait, and to kill its topology. */
     public static <T> T submit(String name, Object config, StormTopology topology) {
-        Object copy = config instanceof Map<?, ?> map ? new LinkedHashMap<>(map) : config;
-        SUBMITTED.complete(new Submission(name, copy, topology));
+        SUBMITTED.complete(new Submission(name, plainCopy(config), topology));
         while (true) {
             LockSupport.park();
             Thread.interrupted();
         }
+    }
+
+    /** Settings go through JSON on a cluster, which keeps neither order nor classes. */
+    private static Object plainCopy(Object setting) {
+        if (setting instanceof Map<?, ?> map) {
+            Map<String, Object> copy = new HashMap<>();
+            map.forEach((key, value) -> copy.put(String.valueOf(key), plainCopy(value)));
+            return copy;
+        }
+        return setting instanceof List<?> list ? list.stream().map(Capture::plainCopy).toList() : setting;
     }
 
     /** The thread that a channel's call is waiting for. */

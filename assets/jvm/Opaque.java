@@ -19,6 +19,8 @@ record Opaque(String type, String text, int hash, String payload) {
 
     private static final Map<Object, String> PAYLOADS = new LinkedHashMap<>();
     private static final Map<String, Object> OBJECTS = new LinkedHashMap<>();
+    /** A JVM that is started again must not take the last one's references for its own. */
+    private static final String THIS_JVM = KEPT + ProcessHandle.current().pid() + ".";
     private static long issued;
 
     /** Serialized, as between workers, so that nothing need be kept for it; else a reference. */
@@ -39,7 +41,7 @@ record Opaque(String type, String text, int hash, String payload) {
     static Opaque referenceTo(Object object) {
         String payload;
         synchronized (OBJECTS) {
-            payload = PAYLOADS.computeIfAbsent(object, unseen -> KEPT + issued++);
+            payload = PAYLOADS.computeIfAbsent(object, unseen -> THIS_JVM + issued++);
             OBJECTS.remove(payload);
             OBJECTS.put(payload, object);
             dropOldest(PAYLOADS);

@@ -66,12 +66,19 @@ final class Wire {
 
     /** Whether a list or a map loses nothing that a receiver could rely on by being copied. */
     static boolean isPlain(Object collection) {
-        if (collection instanceof Map<?, ?> map
-                && !map.keySet().stream().allMatch(String.class::isInstance)) {
+        Class<?> type = collection.getClass();
+        boolean isAnonymous = !Modifier.isPublic(type.getModifiers()) && type.getPackageName().equals("java.util");
+        if (!PLAIN.contains(type) && !isAnonymous) {
             return false;
         }
-        Class<?> type = collection.getClass();
-        return PLAIN.contains(type) || !Modifier.isPublic(type.getModifiers());
+        if (!(collection instanceof Map<?, ?> map)) {
+            return true;
+        }
+        // A copy has its keys sorted.
+        List<?> keys = new ArrayList<>(map.keySet());
+        boolean isUnordered = type == HashMap.class || type.getName().startsWith("java.util.ImmutableCollections");
+        return keys.stream().allMatch(String.class::isInstance)
+                && (isUnordered || keys.equals(keys.stream().sorted().toList()));
     }
 
     static Object read(DataInput in) throws IOException {

@@ -51,10 +51,10 @@ fn a_failed_message_is_replayed_and_the_trace_needs_no_java() {
 #[ignore = "needs a JDK and Storm's jars: tests/jvm/run"]
 fn objects_pass_through_with_their_types_and_their_text() {
     let report = Case::main("objects", "").run("--seed 0 --collect it");
-    assert_eq!(report.received(), [json!(["9.5"]), json!(["9.5"])]);
+    assert_eq!(report.received(), [json!(["9.5 {z=2, a=1}"]), json!(["9.5 {z=2, a=1}"])]);
     assert_eq!(
         report.0["received"]["it"][0]["values"],
-        json!([["Point[x=1, y=2]", "[7]", "1.5", -1]])
+        json!([["Point[x=1, y=2]", "[7]", "1.5", -1, "{z=2, a=1}"]])
     );
 }
 

@@ -42,7 +42,12 @@ impl ColumnType {
 
     /// Whether a cell beyond the sample agrees with the sample, so that `007` never becomes 7.
     pub fn suits(self, cell: &str) -> bool {
-        self == Self::Text || !matches!(Shape::of(cell), Shape::Code | Shape::Word)
+        let is_rounded = || cell.trim().parse::<i64>().is_ok_and(|it| it.unsigned_abs() > 1 << 53);
+        match self {
+            Self::Text => true,
+            Self::Double | Self::DecimalComma if is_rounded() => false,
+            _ => !matches!(Shape::of(cell), Shape::Code | Shape::Word),
+        }
     }
 
     pub fn plural(self) -> &'static str {
@@ -121,6 +126,10 @@ pub(super) fn is_number(cell: &str) -> bool {
     matches!(Shape::of(cell), Shape::Integer | Shape::Decimal)
 }
 
+pub(super) fn is_word(cell: &str) -> bool {
+    Shape::of(cell) == Shape::Word
+}
+
 /// What the first cells of a column look like.
 #[derive(Clone, Default)]
 pub(super) struct Survey {
@@ -141,6 +150,11 @@ impl Survey {
             self.proven_fraction |= part.len() != 3 || whole.len() > 3 || whole == "0";
             self.first_fraction.get_or_insert_with(|| (line, cell.to_owned()));
         }
+    }
+
+    pub fn is_numbers_but_one_word(&self) -> bool {
+        let count = |shape: Shape| self.counts[shape as usize];
+        count(Shape::Word) == 1 && count(Shape::Integer) + count(Shape::Decimal) > 0
     }
 
     pub fn has_decimal_commas(&self) -> bool {

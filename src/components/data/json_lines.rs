@@ -74,10 +74,27 @@ impl JsonLines {
 }
 
 fn parse(line: u64, text: &str) -> Result<Json, Problem> {
-    serde_json::from_str(text).map_err(|error| {
+    let json = serde_json::from_str(text).map_err(|error| {
         let full = error.to_string();
         let cause = full.rsplit_once(" at line ").map_or(&*full, |(cause, _)| cause);
         let message = format!("not JSON at column {}: {cause}", error.column());
         Problem::on(line, message, "write each row as one JSON object on a line of its own")
-    })
+    })?;
+    let mut digit_runs = text.split(|letter: char| !letter.is_ascii_digit());
+    if is_beyond_long(&json) && digit_runs.any(|run| run.len() >= 19) {
+        let message = "a whole number is too large for a Java Long, and would be rounded";
+        return Err(Problem::on(line, message, "put it in quotes"));
+    }
+    Ok(json)
+}
+
+fn is_beyond_long(json: &Json) -> bool {
+    match json {
+        Json::Number(it) => {
+            !it.is_i64() && it.as_f64().is_some_and(|it| it.abs() >= i64::MAX as f64)
+        }
+        Json::Array(items) => items.iter().any(is_beyond_long),
+        Json::Object(entries) => entries.values().any(is_beyond_long),
+        _ => false,
+    }
 }

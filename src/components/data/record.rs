@@ -62,6 +62,11 @@ fn next_cell<'a>(
         let closed = closing_quote(quoted).map(|end| (&quoted[..end], &quoted[end + 1..]));
         match closed.map(|(inside, after)| (inside, after.trim_start_matches(' '))) {
             Some((inside, after)) if cell_end(after) == 0 => {
+                if delimiter == b'\t' && inside.contains('\t') && inside.contains(['\n', '\r']) {
+                    let message = "a quote opens here and closes rows later";
+                    let help = "put this cell in quotes, and double each quote within it";
+                    return Err(Problem::on(scanner.line, message, help));
+                }
                 scanner.rest = after;
                 return Ok(Some(unescape(inside, &mut scanner.line)));
             }

@@ -1,6 +1,6 @@
 //! CSV and TSV files: finding the header and the delimiter, and reading rows by them.
 
-use super::column::{ColumnType, Survey, is_number};
+use super::column::{ColumnType, Survey, is_number, is_word};
 use super::record::Record;
 use super::text::{Problem, Scanner, find_name, loosely};
 use crate::components::error::{nearest, shortened};
@@ -52,7 +52,7 @@ impl Table {
             columns.push(Column { field: field.clone(), position, holds, stated });
         }
         let mut table = Self { delimiter, header, columns };
-        table.learn_types(after)?;
+        table.learn_types(after, fields.is_none())?;
         Ok(table)
     }
 
@@ -60,13 +60,26 @@ impl Table {
         self.columns.iter().map(|column| column.field.clone()).collect()
     }
 
-    fn learn_types(&mut self, mut scanner: Scanner<'_>) -> Result<(), Problem> {
+    fn learn_types(&mut self, mut scanner: Scanner<'_>, is_guessed: bool) -> Result<(), Problem> {
         let mut surveys = vec![Survey::default(); self.columns.len()];
         let mut record = Record::default();
+        let mut first = None;
         while self.read_record(&mut record, &mut scanner)? {
+            first.get_or_insert_with(|| record.clone());
             for (column, survey) in self.columns.iter().zip(&mut surveys) {
                 survey.add(record.line, &record.cells[column.position]);
             }
+        }
+        let all_words =
+            |row: &Record<'_>| row.cells[..row.width()].iter().all(|cell| is_word(cell));
+        let is_headed = |(column, survey): (&Column, &Survey)| {
+            !column.stated && survey.is_numbers_but_one_word()
+        };
+        if let Some(row) = first.filter(|row| is_guessed && row.width() > 1 && all_words(row))
+            && self.columns.iter().zip(&surveys).any(is_headed)
+        {
+            let help = "if it is the header, under a title, declare `fields`";
+            return Err(Problem::on(row.line, "this row looks like a second header", help));
         }
         for (column, survey) in self.columns.iter_mut().zip(&surveys) {
             if !column.stated {
@@ -98,7 +111,7 @@ impl Table {
         let found = if record.width() > wanted { record.width() } else { record.cells.len() };
         if record.width() > wanted || found < wanted {
             let header = shortened(&self.header.join(", "));
-            let message = format!("{found} cells, where the header ({header}) has {wanted}");
+            let message = format!("the header ({header}) is {wanted} wide, and this row {found}");
             let help = match found > wanted {
                 true => "quote cells that hold the delimiter; under a title, declare `fields`",
                 false => "give each row all of its cells, and remove notes and comments",
@@ -220,9 +233,6 @@ fn header_by_shape(rows: &[Candidate<'_>]) -> usize {
     let usual = widths().max_by_key(|&width| (widths().filter(|&w| w == width).count(), width));
     let Some(row @ 1..) = widths().position(|width| Some(width) >= usual) else { return 0 };
     let set_apart = rows[row].record.line > rows[row - 1].after.line;
-    let is_title = |above: &Candidate<'_>| match &above.record.cells[..] {
-        [only] => only.starts_with('#') || only.contains(' '),
-        cells => above.record.width() == 1 || cells[0].starts_with('#'),
-    };
-    if set_apart || rows[..row].iter().all(is_title) { row } else { 0 }
+    let is_comment = |above: &Candidate<'_>| above.record.cells[0].starts_with('#');
+    if set_apart || rows[..row].iter().all(is_comment) { row } else { 0 }
 }

@@ -35,6 +35,11 @@ impl Encoding {
     pub fn of(file: &dyn DataFile) -> io::Result<(Self, u64)> {
         Ok(match read_bytes(file, 0, 4)?[..] {
             [0xef, 0xbb, 0xbf, ..] => (Self::Utf8, 3),
+            [b'P', b'K', 3, 4] => {
+                return Err(io::Error::other(
+                    "it is a workbook or an archive: save it as CSV UTF-8",
+                ));
+            }
             [0xff, 0xfe, ..] => (Self::Utf16 { big_endian: false }, 2),
             [0xfe, 0xff, ..] => (Self::Utf16 { big_endian: true }, 2),
             [1..=0x7f, 0, 1..=0x7f, 0] => (Self::Utf16 { big_endian: false }, 0),
@@ -109,7 +114,11 @@ impl Passage {
             let line = first_line + line_ends(&text[..fault]);
             let what =
                 if fault < text.len() { "a NUL character" } else { "text in an unknown encoding" };
-            return Err(Problem::on(line, format!("it holds {what}"), "save the file as UTF-8"));
+            return Err(Problem::on(
+                line,
+                format!("it holds {what}"),
+                "save it as UTF-8 (in Excel: CSV UTF-8)",
+            ));
         }
         if !at_end {
             // A last carriage return may be the first half of a line end.

@@ -103,7 +103,8 @@ fn readable(entry: &Path) -> Result<PathBuf, JvmError> {
         if !entry.is_dir() {
             ZipArchive::new(File::open(entry)?)?;
         }
-        std::path::absolute(entry)
+        // One spelling, because the compiled host is cached by path.
+        if cfg!(windows) { std::path::absolute(entry) } else { entry.canonicalize() }
     };
     check().map_err(|cause| JvmError::Jar { jar: entry.to_owned(), cause })
 }

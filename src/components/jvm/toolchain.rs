@@ -72,6 +72,7 @@ impl Jdk {
         if classes.is_dir() {
             return Ok(classes);
         }
+        eprintln!("Compiling stormglass's Java classes for these jars, once.");
         let scratch = cache.scratch()?;
         let (javac, output) = (self.bin.join("javac"), scratch.path().join("classes"));
         let mut command = Command::new(&javac);

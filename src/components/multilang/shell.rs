@@ -242,7 +242,9 @@ fn start_reader(
             let is_unwanted = heard.is_some_and(|heard| sender.send(heard).is_err());
             if is_last || is_unwanted {
                 drop(sender);
-                return doorbell.ring();
+                doorbell.ring();
+                // A closed pipe would make the child fail in a second, misleading way.
+                return drop(io::copy(&mut stdout, &mut io::sink()));
             }
             if !is_awaited && !in_call.load(Ordering::SeqCst) {
                 doorbell.ring();

@@ -39,6 +39,16 @@ impl ShellSpout {
     ) -> ComponentResult {
         let shell = self.shell.as_mut().ok_or("the program has not started")?;
         shell.begin_call();
+        for _ in 0..shell.unheard() {
+            match shell.receive("a message")? {
+                // It was only slow, so from now on every answer is waited for.
+                Message::Sync if !self.unanswered.is_empty() => {
+                    (self.is_node, self.unanswered) = (false, Vec::new());
+                }
+                Message::Emit(emit) => shell.emit(emit, &[], host)?,
+                other => shell.note(other, host),
+            }
+        }
         let id = id.as_ref().map_or(Json::from(""), message::write);
         shell.send(json!({"command": command, "id": id}));
         if self.unanswered.contains(&command) {
@@ -63,7 +73,7 @@ impl ShellSpout {
         }
         self.unanswered.push(command);
         let warning =
-            format!("`{command}` never calls `done`; Storm would wait, and kill the worker");
+            format!("`{command}` has not called `done`; if it never does, Storm kills the worker");
         host.signal(Signal::Log(LogLevel::Warn, warning));
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Decides when a window fires, on processing time and on event time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::WindowedBolt;
@@ -45,6 +45,8 @@ struct Windows {
     latest_ms: BTreeMap<usize, i64>,
     watermark_ms: i64,
     next_end_ms: i64,
+    /// For a slide in time, the event times that no window has reached yet.
+    unreached_ms: BTreeSet<i64>,
 }
 
 impl<B: WindowedBolt> WindowedBoltExecutor<B> {
@@ -85,6 +87,7 @@ impl<B: WindowedBolt + 'static> Bolt for WindowedBoltExecutor<B> {
             latest_ms: BTreeMap::new(),
             watermark_ms: 0,
             next_end_ms: 0,
+            unreached_ms: BTreeSet::new(),
         });
         Ok(())
     }
@@ -209,6 +212,9 @@ impl Windows {
         let latest = self.latest_ms.entry(stream.unwrap_or(0)).or_insert(time_ms);
         *latest = time_ms.max(*latest);
         if time_ms >= self.watermark_ms {
+            if let Span::Millis(_) = self.settings.slide {
+                self.unreached_ms.insert(time_ms);
+            }
             return self.hold(input, time_ms, collector);
         }
         if let Some(stream) = &self.settings.late_stream {
@@ -244,10 +250,17 @@ impl Windows {
             Span::Millis(slide) => {
                 while self.next_end_ms <= watermark {
                     let last_ms = self.next_end_ms;
-                    let candidates = self.queue.times().filter(|&time| time <= last_ms).count();
+                    let candidates = match self.settings.length {
+                        Span::Count(_) => {
+                            self.queue.times().filter(|&time| time <= last_ms).count()
+                        }
+                        Span::Millis(_) => 0,
+                    };
                     self.fire(Trigger { last_ms, lag_ms, candidates }, last_ms, bolt, collector)?;
-                    let ahead = self.queue.times().filter(|&t| last_ms < t && t <= watermark);
-                    self.next_end_ms = match (self.shown, ahead.min()) {
+                    self.unreached_ms = self.unreached_ms.split_off(&(last_ms + 1));
+                    let ahead =
+                        self.unreached_ms.first().copied().filter(|&time| time <= watermark);
+                    self.next_end_ms = match (self.shown, ahead) {
                         (0, Some(earliest)) => earliest + (-earliest).rem_euclid(slide),
                         (0, None) => break,
                         _ => last_ms + slide,

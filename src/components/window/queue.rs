@@ -36,13 +36,15 @@ pub(super) struct Queue {
     /// Evicted and acked since the last window.
     expired: Vec<Tuple>,
     triggers: u64,
+    /// How far from the front the last trigger's window may reach.
+    scanned: usize,
     arrivals_since_sweep: u32,
 }
 
 impl Queue {
     pub fn new(length: Span) -> Self {
         let (held, expired) = (VecDeque::new(), Vec::new());
-        Self { length, held, expired, triggers: 1, arrivals_since_sweep: 0 }
+        Self { length, held, expired, triggers: 1, scanned: 0, arrivals_since_sweep: 0 }
     }
 
     pub fn push(&mut self, tuple: &Tuple, time_ms: i64) {
@@ -90,40 +92,49 @@ impl Queue {
         let Trigger { last_ms, lag_ms, mut candidates } = trigger;
         self.arrivals_since_sweep = 0;
         self.triggers += 1;
-        let (mut shown, mut stopped) = (0, false);
-        self.held.retain_mut(|held| {
+        let (mut shown, mut kept) = (0, Vec::new());
+        // Only the front is looked at, or a long backlog of events would be scanned per window.
+        while let Some(mut held) = self.held.pop_front() {
             let age = last_ms - held.time_ms;
-            let evict = match self.length {
-                Span::Count(_) if lag_ms.is_some() && (age < 0 || shown >= candidates) => {
-                    return true;
+            let (stops, is_ahead, evicts) = match self.length {
+                Span::Count(length) => {
+                    let by_event = lag_ms.is_some();
+                    (
+                        by_event && shown >= candidates,
+                        by_event && age < 0,
+                        candidates > length as usize,
+                    )
                 }
-                Span::Count(length) => candidates > length as usize,
+                // Storm looks no further once a tuple is more than the lag ahead.
                 Span::Millis(length) => {
-                    // Storm looks no further once a tuple is more than the lag ahead.
-                    stopped |= lag_ms.is_some_and(|lag| age < -lag);
-                    if stopped || age < 0 {
-                        return true;
-                    }
-                    age >= length
+                    (lag_ms.is_some_and(|lag| age < -lag), age < 0, age >= length)
                 }
             };
-            if evict {
+            if stops {
+                self.held.push_front(held);
+                break;
+            } else if is_ahead {
+                kept.push(held);
+            } else if evicts {
                 candidates = candidates.saturating_sub(1);
                 collector.ack(&held.tuple);
-                self.expired.push(held.tuple.clone());
+                self.expired.push(held.tuple);
             } else {
                 held.is_new = held.shown_in + 1 != self.triggers;
                 held.shown_in = self.triggers;
                 shown += 1;
+                kept.push(held);
             }
-            !evict
-        });
+        }
+        self.scanned = kept.len();
+        kept.into_iter().rev().for_each(|held| self.held.push_front(held));
         shown
     }
 
     /// The window of the last trigger, which ends at `end_ms`.
     pub fn window(&self, end_ms: i64) -> TupleWindow<'_> {
-        let shown = || self.held.iter().filter(|held| held.shown_in == self.triggers);
+        let shown =
+            || self.held.iter().take(self.scanned).filter(|held| held.shown_in == self.triggers);
         TupleWindow {
             tuples: shown().map(|held| &held.tuple).collect(),
             new: shown().filter(|held| held.is_new).map(|held| &held.tuple).collect(),

@@ -2,6 +2,7 @@ package acme;
 
 import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -123,6 +124,13 @@ public final class Parts {
     /** Not serializable, and without a value of its own in stormglass. */
     record Point(int x, int y) {}
 
+    static Map<String, Integer> ranking() {
+        Map<String, Integer> ranking = new LinkedHashMap<>();
+        ranking.put("z", 2);
+        ranking.put("a", 1);
+        return ranking;
+    }
+
     /** Does whatever its name says with each tuple. */
     public static class Act extends BaseRichBolt {
         private final String deed;
@@ -142,11 +150,11 @@ public final class Parts {
 
         public void execute(Tuple input) {
             switch (deed) {
-                case "wrap" -> out.emit(input, new Values(List.of(new Point(1, 2), new byte[] {7}, 1.5f, -1L)));
+                case "wrap" -> out.emit(input, new Values(List.of(new Point(1, 2), new byte[] {7}, 1.5f, -1L, ranking())));
                 case "unwrap" -> {
                     List<?> all = (List<?>) input.getValue(0);
                     out.emit(input, new Values(((Point) all.get(0)).y() + ((byte[]) all.get(1))[0]
-                            + (Float) all.get(2) + (Long) all.get(3)));
+                            + (Float) all.get(2) + (Long) all.get(3) + " " + all.get(4)));
                 }
                 case "context" -> {
                     boolean reached = out.emit(input, new Values(context.getThisComponentId()))

@@ -84,8 +84,8 @@ fn what_could_be_misread_is_refused_with_its_line() {
         ("a,b\nx,$5\n", "line 2: `b` holds whole numbers, but here it is `$5`"),
         ("a,b\nx,1\ny,(5)\n", "line 3: `b` holds whole numbers, but here it is `(5)`"),
         ("a,b\nx,\"open\ny,z\n", "line 2: a cell begins with a quote, and does not end with one"),
-        ("a,b\n\"x\ny\",1\nz\n", "line 4: 1 cells, where the header (a, b) has 2"),
-        ("text\none, two\nthree, four\n", "line 2: 2 cells, where the header (text) has 1"),
+        ("a,b\n\"x\ny\",1\nz\n", "line 4: the header (a, b) is 2 wide, and this row 1"),
+        ("text\none, two\nthree, four\n", "line 2: the header (text) is 1 wide, and this row 2"),
         ("a,b\nx,y\na,b\n", "line 3: the header is repeated"),
         ("a,a\nx,y\n", "line 1: two columns are called `a`"),
         ("x,1\ny,2\n", "line 1: the header should name the fields, but holds the number 1"),
@@ -129,4 +129,22 @@ fn a_large_file_is_streamed_retried_and_repeated() {
 fn a_row_without_end_is_refused() {
     let error = read("a.txt", &[], &"x".repeat(9 << 20)).unwrap_err();
     assert_eq!(error, "a.txt, line 1: the row is longer than the limit of 1 MiB");
+}
+
+#[test]
+fn no_row_is_lost_merged_or_rounded_in_silence() {
+    let names = read("a.csv", &[], "full name\nSmith; John\nDoe; Jane\n");
+    assert_eq!(names.unwrap(), r#"["Smith; John"] ["Doe; Jane"]"#);
+    let cases = [
+        ("a.csv", "user,\nbob,x\nann,y\n", "line 2: the header (user) is 1 wide"),
+        ("a.csv", "Orders, March\nitem,amount\nlamp,35\n", "line 2: this row looks like a second"),
+        ("a.tsv", "id\ttext\n1\t\"open\n2\tpipe 5\"\n", "line 2: a quote opens here"),
+        ("a.csv", "n\n1.5\n9007199254740993\n", "line 3: `n` holds numbers"),
+        ("a.jsonl", "{\"id\": [18446744073709551615]}", "line 1: a whole number is too large"),
+        ("a.csv", "PK\u{3}\u{4}\0", "it is a workbook"),
+    ];
+    for (name, text, cause) in cases {
+        let error = read(name, &[], text).unwrap_err();
+        assert!(error.contains(cause), "{error}");
+    }
 }
