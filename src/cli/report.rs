@@ -8,10 +8,12 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::analysis::{ComponentReport, Report, show};
 use crate::engine::{Status, World, micros};
-use crate::topology::{Finding, Severity, Topology, Value};
+use crate::topology::{Finding, FindingCode, Severity, Topology, Value};
 
 /// Shorter runs show no progress, and no rate.
 const LONG_RUN: Duration = Duration::from_millis(300);
+
+const MOST_GUESSES_IN_FULL: usize = 3;
 
 /// The whole report. With the `wall` time of a long run, it gives the rate too.
 pub(crate) fn text(topology: &Topology, report: &Report, wall: Option<Duration>) -> String {
@@ -98,15 +100,28 @@ fn table(rows: Vec<Vec<String>>, numeric: std::ops::Range<usize>) -> String {
     rows.iter().map(line).collect()
 }
 
-/// Each in full after a blank line, except the notes on Flink, whose codes share one line.
+/// Each in full after a blank line. The notes on Flink share one line, and so do many guesses.
 pub(crate) fn findings(findings: &[Finding]) -> String {
+    let is_guess = |it: &&Finding| it.code == FindingCode::AssumedBehaviour;
+    let guessed: Vec<&str> = findings.iter().filter(is_guess).map(|it| &*it.component).collect();
+    let folds_guesses = guessed.len() > MOST_GUESSES_IN_FULL;
     let (mut text, mut notes) = (String::new(), Vec::new());
-    for it in findings {
+    for it in findings.iter().filter(|it| !(folds_guesses && is_guess(it))) {
         if it.severity != Severity::Note || !it.code().starts_with("flink-") {
             text += &format!("\n{}", finding(it));
         } else if !notes.contains(&it.code()) {
             notes.push(it.code());
         }
+    }
+    if folds_guesses {
+        let message =
+            format!("The behaviour of these components is a guess: {}.", guessed.join(", "));
+        let remedy =
+            "Give them rows, scripts or their real code; `stormglass init` writes a start.";
+        text += &format!(
+            "\n{}",
+            finding(&Finding::new(FindingCode::AssumedBehaviour, "", message, remedy))
+        );
     }
     if !notes.is_empty() {
         let _ = writeln!(

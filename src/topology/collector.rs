@@ -10,6 +10,7 @@ use super::{Lineage, Metric, TaskId, Tuple, Value, Values};
 /// How much a log line matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the usual levels")]
+#[non_exhaustive]
 pub enum LogLevel {
     Trace,
     Debug,

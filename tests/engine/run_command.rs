@@ -95,6 +95,15 @@ fn exit_codes_tell_failure_from_bad_input() {
 }
 
 #[test]
+fn many_guesses_are_one_warning() {
+    let bolt = |id| format!("{id}: {{inputs: [s], fields: [n]}}");
+    let bolts = ["a", "b", "c"].map(bolt).join(", ");
+    let (_, text) = run_text(&format!("spouts: {{s: {{fields: [n]}}}}\nbolts: {{{bolts}}}"), &[]);
+    assert_eq!(text.matches("warning[assumed-behaviour]").count(), 1);
+    assert!(text.contains("is a guess: s, a, b, c."), "{text}");
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
     for arguments in [&["run", WORD_COUNT][..], &["plan", WORD_COUNT], &["man"], &["schema"]] {
         let (reader, writer) = std::io::pipe().unwrap();
