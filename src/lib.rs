@@ -102,7 +102,9 @@ mod topology;
 mod trace;
 mod tui;
 
-pub use analysis::{ComponentReport, ReceivedTuple, Report, Simulation, SimulationError, TaskReport};
+pub use analysis::{
+    ComponentReport, ReceivedTuple, Report, Simulation, SimulationError, TaskReport,
+};
 #[doc(hidden)]
 pub use cli::main as cli_main;
 pub use components::{
@@ -115,6 +117,6 @@ pub use scenario::{Scenario, ScenarioError};
 pub use topology::{
     Bolt, BoltDeclarer, ComponentError, ComponentResult, Config, CustomStreamGrouping,
     DEFAULT_STREAM, Finding, Grouping, InvalidTopology, LogLevel, Metric, OutputCollector,
-    OutputFieldsDeclarer, Severity, Spout, SpoutDeclarer, SpoutOutputCollector, TaskId, Text, Topology,
-    TopologyBuilder, TopologyContext, Tuple, TupleError, UnsupportedCall, Value,
+    OutputFieldsDeclarer, Severity, Spout, SpoutDeclarer, SpoutOutputCollector, TaskId, Text,
+    Topology, TopologyBuilder, TopologyContext, Tuple, TupleError, UnsupportedCall, Value,
 };

@@ -160,7 +160,8 @@ fn unwatched_findings(world: &World, mut findings: Vec<Finding>) -> Vec<Finding>
         let errors = || node.tasks.clone().filter_map(|task| Some((task, world.error(task)?)));
         if let Some((task, first)) = errors().next() {
             let message = format!("{} failed: {}", show::task(plan, task), first.first_message);
-            let remedy = "Mend what the error names. A run that watches for findings also shows the tuple.";
+            let remedy =
+                "Mend what the error names. A run that watches for findings also shows the tuple.";
             let finding = Finding::new(FindingCode::ComponentError, &node.name, message, remedy);
             findings.push(Finding { count: errors().map(|(_, it)| it.count).sum(), ..finding });
         }

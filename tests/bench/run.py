@@ -4,11 +4,14 @@
 import argparse
 import json
 import os
+import pty
 import re
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
+import termios
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -104,7 +107,28 @@ class Bench:
         executed = sum(it["executed"] for it in json.loads(done.output)["components"].values())
         require(executed, rows * (components - 1), scenario.name)
         planned = execute(self.binary, "plan", scenario, "--format=json")
-        return {f"run {components} s": done.seconds, f"plan {components} s": planned.seconds}
+        return {
+            f"run {components} s": done.seconds,
+            f"plan {components} s": planned.seconds,
+            f"layout {components} s": seconds_to_draw(self.binary, scenario),
+        }
+
+
+def seconds_to_draw(binary: Path, scenario: Path) -> float:
+    """From starting the debugger in a pseudo-terminal to its first screen."""
+    began = time.perf_counter()
+    child, terminal = pty.fork()
+    if child == 0:
+        termios.tcsetwinsize(0, (50, 200))
+        os.execve(binary, [binary, scenario], {"TERM": "xterm-256color"})
+    screen = b""
+    while b"PAUSED" not in screen:
+        screen += os.read(terminal, 1 << 16)
+    seconds = time.perf_counter() - began
+    os.kill(child, signal.SIGKILL)
+    os.waitpid(child, 0)
+    os.close(terminal)
+    return seconds
 
 
 def java(peer: str, scratch: Path) -> list[object]:
@@ -149,6 +173,7 @@ RATIOS = [
     ("Ten times the input: time a sentence", "acked, a tenth", "acked", "at most 1.1"),
     ("Ten times the input: memory", "acked MB", "acked, a tenth MB", "about 1"),
     ("Ten times the components: plan", "plan 1000 s", "plan 100 s", "about 10"),
+    ("Ten times the components: layout", "layout 1000 s", "layout 100 s", "about 10"),
     ("Ten times the components: run", "run 1000 s", "run 100 s", "about 10"),
 ]
 

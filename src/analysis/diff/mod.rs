@@ -121,13 +121,12 @@ impl Migration<'_> {
                 })
         });
         // Replays of the last window are a difference that would otherwise have no explanation.
-        after.extend(
-            before
-                .iter()
-                .filter(|it| it.code == FindingCode::WindowExceedsTimeout)
-                .cloned()
-                .filter(|it| it.severity == Severity::Note && self.to.is_flink()),
-        );
+        let is_last_window = |it: &&Finding| {
+            it.code == FindingCode::WindowExceedsTimeout && it.severity == Severity::Note
+        };
+        if self.to.is_flink() {
+            after.extend(before.iter().filter(is_last_window).cloned());
+        }
         after
     }
 }
