@@ -15,7 +15,8 @@ fn the_tour_of_traces_runs() {
     let project = Project::with(&[]);
     let commands = example(TRACES, "sh\n").lines().filter_map(|line| line.split('#').next());
     let run = |command: &str| project.run(&command.trim()["stormglass ".len()..], 0);
-    commands.map(run).next_back().expect("a command").mentions(&["the same as run.trace"]);
+    let said: Vec<_> = commands.map(run).collect();
+    said.last().expect("a command").mentions(&["the same as run.trace"]);
 }
 
 #[test]
