@@ -155,7 +155,7 @@ def contenders(bench: Bench, with_jvms: bool) -> list[Callable[[], dict[str, flo
     ]
     if with_jvms:
         races.append(lambda: bench.peer_rate("flink", java("Flink", bench.folder), 300))
-        races.append(lambda: bench.peer_rate("storm", java("Storm", bench.folder), 100))
+        races.append(lambda: bench.peer_rate("storm", java("Storm", bench.folder), 60))
         races.append(bench.storm_verdict)
     return races
 
@@ -189,7 +189,7 @@ def build(with_jvms: bool, binary: Path | None) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--no-jvm", action="store_true", help="leave out Flink and Storm")
     parser.add_argument("--binary", type=Path, help="measure this stormglass instead of building one")
     options = parser.parse_args()

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.storm.Config;
 import org.apache.storm.LocalCluster;
@@ -25,6 +26,9 @@ import org.apache.storm.tuple.Values;
  * their counts, and the seconds that the run would take at the pace of its warm second half.
  */
 public final class StormWordCount {
+    private static final long LONG_RUN = 1000;
+    /** Follows the input, with a word for each counter, since a last partial batch can stay unsent. */
+    private static final String FILLER = "~0 ~1";
     private static final LongAdder TUPLES = new LongAdder();
     private static final LongAdder SUM = new LongAdder();
     private static final CountDownLatch ALL_ACKED = new CountDownLatch(1);
@@ -47,14 +51,17 @@ public final class StormWordCount {
         config.setStatsSampleRate(0.001);
         config.put(Config.TOPOLOGY_DISABLE_LOADAWARE_MESSAGING, true);
         // Batches pay off only for a long run; a short one would wait for their flush.
-        config.put(Config.TOPOLOGY_PRODUCER_BATCH_SIZE, total > 1000 ? 100 : 1);
+        config.put(Config.TOPOLOGY_PRODUCER_BATCH_SIZE, total > LONG_RUN ? 100 : 1);
         // With more executors than cores, spinning only takes time from those that have work.
         config.put(Config.TOPOLOGY_BOLT_WAIT_PROGRESSIVE_LEVEL2_COUNT, 1);
         LocalCluster cluster = new LocalCluster.Builder()
                 .withDaemonConf(Config.STORM_LOCAL_HOSTNAME, "localhost")
                 .build();
         cluster.submitTopology("word-count", config, builder.createTopology());
-        ALL_ACKED.await();
+        if (!ALL_ACKED.await(3, TimeUnit.MINUTES)) {
+            System.err.println("stalled after " + TUPLES + " tuples");
+            Runtime.getRuntime().halt(1);
+        }
         System.out.println("\n" + TUPLES + " " + SUM + " " + 2 * (System.nanoTime() - halfway) / 1e9);
         // The verdict is in; a clean shutdown would only add to Storm's time.
         Runtime.getRuntime().halt(0);
@@ -75,11 +82,16 @@ public final class StormWordCount {
         public void nextTuple() {
             if (emitted < total) {
                 collector.emit(new Values(sentences.get((int) (emitted % sentences.size()))), emitted++);
+            } else if (total > LONG_RUN) {
+                collector.emit(new Values(FILLER), -1L);
             }
         }
 
         @Override
         public void ack(Object id) {
+            if ((Long) id < 0) {
+                return;
+            }
             if (++acked == total / 2) {
                 halfway = System.nanoTime();
             }
@@ -131,8 +143,10 @@ public final class StormWordCount {
 
         @Override
         public void execute(Tuple input, BasicOutputCollector collector) {
-            TUPLES.increment();
-            SUM.add(input.getInteger(1));
+            if (input.getString(0).charAt(0) != FILLER.charAt(0)) {
+                TUPLES.increment();
+                SUM.add(input.getInteger(1));
+            }
         }
 
         @Override
