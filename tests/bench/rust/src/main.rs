@@ -1,7 +1,7 @@
 //! The word count as a plain loop and on timely: `peers loop|timely FILE REPEAT`.
 //!
 //! Each prints how many tuples reached the sink and the sum of their running counts. Both use the
-//! same inline strings, hasher and allocator as stormglass.
+//! same hasher and allocator as stormglass, and inline strings as it does.
 
 use std::cell::Cell;
 use std::error::Error;
@@ -16,7 +16,7 @@ use timely::dataflow::operators::{Operator, Probe};
 use timely::dataflow::{InputHandle, ProbeHandle};
 
 const WORKERS: usize = 2;
-/// Sentences that each worker sends between two waits; the fastest power of two here.
+/// Sentences that each worker sends between two waits.
 const ROUND: usize = 512;
 
 fn main() -> Result<(), Box<dyn Error>> {
