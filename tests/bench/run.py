@@ -120,7 +120,7 @@ def seconds_to_draw(binary: Path, scenario: Path) -> float:
     child, terminal = pty.fork()
     if child == 0:
         termios.tcsetwinsize(0, (50, 200))
-        os.execve(binary, [binary, scenario], {"TERM": "xterm-256color"})
+        os.execve(binary, [str(binary), str(scenario)], {"TERM": "xterm-256color"})
     screen = b""
     while b"PAUSED" not in screen:
         screen += os.read(terminal, 1 << 16)
