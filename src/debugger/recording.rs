@@ -1,7 +1,7 @@
 //! Opens a trace as a run, and saves a run as a trace.
 
 use std::path::{Path, PathBuf};
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
@@ -12,7 +12,7 @@ use super::runs::prepare;
 use super::steps::is_end;
 use super::{Debugger, Error, Report};
 use crate::analysis::show;
-use crate::engine::{Event, Step};
+use crate::engine::{Event, Step, component_thread};
 use crate::trace::{self, ReplayOptions, Trace, Written};
 
 /// How far the thread that reads a trace may be ahead of the run.
@@ -119,8 +119,7 @@ fn describe(path: &Path, written: &Written) -> String {
 }
 
 fn spawn(work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>, Error> {
-    // Scripts run on it, and need as much stack as on the engine's threads.
-    let spawned = thread::Builder::new().stack_size(8 << 20).spawn(work);
+    let spawned = component_thread().spawn(work);
     spawned.map_err(|error| Error::new(format!("cannot start a thread: {error}")))
 }
 

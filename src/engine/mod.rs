@@ -23,7 +23,7 @@ mod view;
 mod workspace;
 mod world;
 
-pub(crate) use drivers::{Driver, Slice, Strategy};
+pub(crate) use drivers::{Driver, Slice, Strategy, component_thread};
 pub(crate) use event::{AckerInput, Delivery, Emission, Event, Loss, Observer, Outcome, Step};
 pub(crate) use executor::{Counters, TaskError};
 pub use log::Status;

@@ -14,10 +14,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::case::{self, Case, Loaded, Miss, ScenarioCase};
 use super::discover::discover;
 use super::{Grade, Options, Outcome};
+use crate::engine::component_thread;
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(100);
-/// As much as a main thread has, which scripts and nested values may need.
-const STACK_BYTES: usize = 8 << 20;
 
 pub(crate) trait Listener {
     /// Called in the order of the tests, whichever ends first.
@@ -116,12 +115,7 @@ fn spawn<'scope>(
     jobs: usize,
     work: impl Fn() + Clone + Send + 'scope,
 ) {
-    let start = |_: &usize| {
-        std::thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, work.clone())
-            .is_ok()
-    };
+    let start = |_: &usize| component_thread().spawn_scoped(scope, work.clone()).is_ok();
     if (0..jobs).take_while(start).count() == 0 {
         work();
     }

@@ -11,6 +11,7 @@ mod threads;
 use std::time::Duration;
 
 pub(crate) use strategy::Strategy;
+pub(crate) use threads::component_thread;
 
 use super::{Observer, World};
 use seeded::Seeded;

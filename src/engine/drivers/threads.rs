@@ -23,8 +23,11 @@ use crate::engine::{Action, Control, Entry, Micros, Observer, Turn, World, micro
 /// A thread without work of its own spins for this long before it adopts another's, or sleeps.
 const PATIENCE: Duration = Duration::from_micros(100);
 const LONGEST_SLEEP: Duration = Duration::from_millis(20);
-/// As large as a main thread's, since scripts may recurse.
-const STACK_BYTES: usize = 8 << 20;
+
+/// For any thread that runs components: its stack is a main thread's, since scripts may recurse.
+pub(crate) fn component_thread() -> std::thread::Builder {
+    std::thread::Builder::new().stack_size(8 << 20)
+}
 
 pub(super) struct Threads {
     most_threads: usize,
@@ -112,7 +115,7 @@ impl Threads {
             let (own, others) = self.workspaces.split_at_mut(1);
             for (thread, workspace) in (1..).zip(others) {
                 // Should the system have no thread to spare, the others adopt its executors.
-                let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+                let builder = component_thread();
                 let _ = builder.spawn_scoped(scope, move || work(pool, alarms, thread, workspace));
             }
             work(pool, alarms, 0, &mut own[0]);
