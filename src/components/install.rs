@@ -9,8 +9,8 @@ use super::{
     script, state, window,
 };
 use crate::topology::{
-    Bolt, Code, Component, ComponentResult, Factory, OutputCollector, Spout, SpoutOutputCollector,
-    StreamSchema, Topology, Tuple, Value,
+    Bolt, Bulk, Code, Component, ComponentResult, Factory, OutputCollector, Spout,
+    SpoutOutputCollector, StreamSchema, Topology, Tuple, Value,
 };
 
 /// A spout that emits nothing until it is given a behaviour.
@@ -198,6 +198,10 @@ impl Bolt for Sink {
             collector.ack(input);
         }
         Ok(())
+    }
+
+    fn execute_in_bulk(&mut self, bulk: &mut Bulk<'_>) {
+        bulk.execute(|_, _| Some(()));
     }
 
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {

@@ -75,6 +75,11 @@ impl Outlet {
         self.direct = DirectTargets::of(context);
     }
 
+    /// Whether every emit is an ordinary one on the default stream, as those of a bulk are.
+    pub fn takes_bulk(&self) -> bool {
+        self.stream.is_none() && self.direct.0.is_empty()
+    }
+
     pub fn sent(&self) -> u64 {
         self.sent
     }

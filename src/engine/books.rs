@@ -2,14 +2,15 @@
 
 use std::mem;
 
-use super::executor::Executor;
+use super::executor::{Body, Executor};
 use super::faults::FaultCounts;
 use super::ground::Ground;
 use super::queue::Inbox;
+use super::scrap::discard;
 use super::workspace::Workspace;
 use super::world::Course;
 use super::{Micros, Observer, Status, Step, Turn, Work};
-use crate::plan::{ExecutorIx, Plan, Role};
+use crate::plan::{ExecutorIx, Plan};
 
 /// A run ends with status `limit` when its queues hold more tuples, or its acking tables more
 /// entries. Either takes about 400 MB.
@@ -30,33 +31,31 @@ impl Books<'_> {
     pub fn lend(
         &mut self,
         executor: &Executor,
-        work: Work,
         out: &mut Workspace,
-        observer: &dyn Observer,
+        observer: &(impl Observer + ?Sized),
     ) {
         out.events.wanted = observer.wants_events();
-        if work == Work::Receive {
-            mem::swap(&mut out.mail, &mut self.queues.inboxes[executor.state.executor].mail);
-        }
         if executor.state.has_faults {
             out.fault_counts = self.fault_counts[executor.state.node].take();
         }
     }
 
     /// Makes a turn part of the run: its input is gone, its output delivered, its steps numbered.
-    #[inline]
+    #[inline(always)]
     pub fn commit(
         &mut self,
         executor: &Executor,
         turn: Turn,
         time: Micros,
         out: &mut Workspace,
-        observer: &mut dyn Observer,
+        observer: &mut (impl Observer + ?Sized),
     ) {
         if turn.work == Work::Receive {
-            let (mail, rest) = (&mut self.queues.inboxes[turn.executor].mail, &mut out.mail);
-            mail.tuples.restore(&mut rest.tuples, &mut out.tuples.spares);
-            mail.notices.restore(&mut rest.notices, &mut out.notices.spares);
+            let mail = &mut self.queues.inboxes[turn.executor].mail;
+            match executor.body {
+                Body::Bolt(_) | Body::Relay { .. } => mail.tuples.tidy(&mut out.tuples.spares),
+                Body::Spout(_) | Body::Acker(_) => mail.notices.tidy(&mut out.notices.spares),
+            }
             self.queues.remove(turn.executor, turn.steps as usize);
         }
         if executor.state.has_faults {
@@ -64,36 +63,41 @@ impl Books<'_> {
         }
         self.deliver(executor, time, out);
         let mut start = 0;
-        for (number, end) in (self.course.steps + 1..).zip(out.events.step_ends.drain(..)) {
+        for (number, &end) in (self.course.steps + 1..).zip(&out.events.step_ends) {
             let step = Step { number, time, executor: Some(turn.executor) };
             observer.step(&step, &out.events.list[start..end]);
             start = end;
         }
-        out.events.list.clear();
+        out.events.step_ends.clear();
+        discard(&mut out.events.list);
         self.course.advance(turn.steps.into(), time, turn.executor as u64);
     }
 
     /// Moves what an executor sent into the queues, and notes what it asks of the whole run.
-    #[inline]
+    #[inline(always)]
     pub fn deliver(&mut self, sender: &Executor, time: Micros, out: &mut Workspace) {
         let (ground, queues, from) = (self.ground, &mut *self.queues, sender.state.executor);
-        out.tuples.flush(|to, batch| {
-            if !ground.is_down(to) {
-                queues.add(to, batch.len()).mail.tuples.append(batch);
-                queues.halt_if_full(&ground.plan, from, to);
-            }
-        });
-        out.notices.flush(|to, batch| {
-            if !ground.is_down(to) {
-                queues.add(to, batch.len()).mail.notices.append(batch);
-                // A spout's queue is bounded by what it has pending, so an acker never waits.
-                if ground.plan.nodes[ground.plan.executors[from].node].role != Role::Acker
-                    && to != from
-                {
+        out.tuples.flush(
+            #[inline(always)]
+            |to, batch| {
+                if !ground.is_down(to) {
+                    queues.add(to, batch.len()).mail.tuples.append(batch);
                     queues.halt_if_full(&ground.plan, from, to);
                 }
-            }
-        });
+            },
+        );
+        out.notices.flush(
+            #[inline(always)]
+            |to, batch| {
+                if !ground.is_down(to) {
+                    queues.add(to, batch.len()).mail.notices.append(batch);
+                    // A spout's queue is bounded by what it has pending, so an acker never waits.
+                    if !matches!(sender.body, Body::Acker(_)) && to != from {
+                        queues.halt_if_full(&ground.plan, from, to);
+                    }
+                }
+            },
+        );
         if !out.ticks.is_empty() {
             queues.add(from, out.ticks.len()).mail.tuples.append(&mut out.ticks);
         }
@@ -138,12 +142,16 @@ impl Queues {
         inbox
     }
 
-    #[inline]
+    #[inline(always)]
     fn halt_if_full(&mut self, plan: &Plan, sender: ExecutorIx, receiver: ExecutorIx) {
-        let inbox = &mut self.inboxes[receiver];
-        if inbox.len() <= plan.policy.queue_capacity {
-            return;
+        if self.inboxes[receiver].len() > plan.policy.queue_capacity {
+            self.halt(plan, sender, receiver);
         }
+    }
+
+    #[inline(never)]
+    fn halt(&mut self, plan: &Plan, sender: ExecutorIx, receiver: ExecutorIx) {
+        let inbox = &mut self.inboxes[receiver];
         let freed_at = inbox.arrived.saturating_sub(plan.policy.queue_resume as u64);
         match inbox.waiters.iter_mut().find(|(waiter, _)| *waiter == sender) {
             Some(waiter) => waiter.1 = freed_at,
@@ -155,18 +163,38 @@ impl Queues {
     }
 
     /// Accounts for messages that have left a queue, and frees the senders that now have room.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, receiver: ExecutorIx, messages: usize) {
         let inbox = &mut self.inboxes[receiver];
         inbox.taken += messages as u64;
         self.total -= messages;
-        if inbox.waiters.is_empty() {
-            return;
-        }
-        let taken = inbox.taken;
-        for (sender, _) in inbox.waiters.extract_if(.., |(_, freed_at)| *freed_at <= taken) {
-            self.blocked_by[sender].retain(|&blocker| blocker != receiver);
-            self.woken.push(sender);
+        if inbox.waiters.iter().any(|(_, freed_at)| *freed_at <= inbox.taken) {
+            self.free_waiters(receiver);
         }
     }
+
+    #[inline(never)]
+    fn free_waiters(&mut self, receiver: ExecutorIx) {
+        let inbox = &mut self.inboxes[receiver];
+        let mut at = 0;
+        while let Some(&(sender, freed_at)) = inbox.waiters.get(at) {
+            if freed_at <= inbox.taken {
+                remove_in_order(&mut inbox.waiters, at);
+                let blockers = &mut self.blocked_by[sender];
+                if let Some(at) = blockers.iter().position(|&blocker| blocker == receiver) {
+                    remove_in_order(blockers, at);
+                }
+                self.woken.push(sender);
+            } else {
+                at += 1;
+            }
+        }
+    }
+}
+
+/// `remove`, without its call of `memmove` for a list that is nearly always short.
+#[inline(always)]
+fn remove_in_order<T: Copy>(items: &mut Vec<T>, at: usize) {
+    (at + 1..items.len()).for_each(|next| items.swap(next - 1, next));
+    items.pop();
 }

@@ -22,7 +22,7 @@ impl World {
     pub(super) fn crash(&mut self, worker: WorkerIx, downtime: Micros, now: Micros) {
         let is_self_inflicted = self.course.deaths.iter().any(|(dying, _)| *dying == worker);
         self.course.deaths.retain(|(dying, _)| *dying != worker);
-        if mem::replace(&mut Arc::make_mut(&mut self.ground).worker_is_down[worker], true) {
+        if !Arc::make_mut(&mut self.ground).set_down(worker, true) {
             return;
         }
         let (victims, capacity) =
@@ -74,7 +74,7 @@ impl World {
     pub(super) fn restart(&mut self, worker: WorkerIx, now: Micros) -> Result<(), Refusal> {
         let awaited = self.course.restarts.iter().position(|(_, down)| *down == worker);
         self.course.restarts.remove(awaited.ok_or("that worker is not down")?);
-        Arc::make_mut(&mut self.ground).worker_is_down[worker] = false;
+        Arc::make_mut(&mut self.ground).set_down(worker, false);
         // A restarted spout may bring new work, so a run that was draining goes back to ticking.
         if !mem::take(&mut self.course.last_ticked).is_empty() {
             self.tick_states().for_each(|bolt| bolt.next_beat = now + bolt.beat_period);

@@ -227,56 +227,68 @@ impl Observer for () {
 }
 
 impl<T: Observer + ?Sized> Observer for &mut T {
+    #[inline(always)]
     fn wants_events(&self) -> bool {
         (**self).wants_events()
     }
 
+    #[inline(always)]
     fn step(&mut self, step: &Step, events: &[Event]) {
         (**self).step(step, events);
     }
 
+    #[inline(always)]
     fn entry(&mut self, entry: &Entry) {
         (**self).entry(entry);
     }
 
+    #[inline(always)]
     fn wants_pause(&self) -> bool {
         (**self).wants_pause()
     }
 }
 
 impl<T: Observer> Observer for Option<T> {
+    #[inline(always)]
     fn wants_events(&self) -> bool {
         self.as_ref().is_some_and(T::wants_events)
     }
 
+    #[inline(always)]
     fn step(&mut self, step: &Step, events: &[Event]) {
         self.iter_mut().for_each(|observer| observer.step(step, events));
     }
 
+    #[inline(always)]
     fn entry(&mut self, entry: &Entry) {
         self.iter_mut().for_each(|observer| observer.entry(entry));
     }
 
+    #[inline(always)]
     fn wants_pause(&self) -> bool {
         self.as_ref().is_some_and(T::wants_pause)
     }
 }
 
 impl<A: Observer, B: Observer> Observer for (A, B) {
+    #[inline(always)]
     fn wants_events(&self) -> bool {
         self.0.wants_events() || self.1.wants_events()
     }
 
+    #[inline(always)]
     fn step(&mut self, step: &Step, events: &[Event]) {
         self.0.step(step, events);
         self.1.step(step, events);
     }
 
+    #[inline(always)]
     fn entry(&mut self, entry: &Entry) {
         self.0.entry(entry);
         self.1.entry(entry);
     }
 
+    #[inline(always)]
     fn wants_pause(&self) -> bool {
         self.0.wants_pause() || self.1.wants_pause()
     }

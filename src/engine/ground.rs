@@ -22,7 +22,8 @@ pub(super) struct Ground {
     /// For each node, the faults that its tuples trigger.
     pub faults: Vec<Vec<usize>>,
     pub worker_tasks: Vec<Arc<[TaskId]>>,
-    pub worker_is_down: Vec<bool>,
+    worker_is_down: Vec<bool>,
+    workers_down: usize,
     /// Whether spouts may start, which on JStorm waits for the topology master.
     pub topology_is_ready: bool,
 }
@@ -49,6 +50,7 @@ impl Ground {
             faults,
             worker_tasks: worker_tasks.into_iter().map(Arc::from).collect(),
             worker_is_down: vec![false; plan.workers],
+            workers_down: 0,
             topology_is_ready: plan.policy.start_wait.is_none(),
             plan,
             setup,
@@ -61,7 +63,14 @@ impl Ground {
 
     #[inline]
     pub fn is_down(&self, executor: ExecutorIx) -> bool {
-        self.worker_is_down[self.plan.executors[executor].worker]
+        self.workers_down > 0 && self.worker_is_down[self.plan.executors[executor].worker]
+    }
+
+    /// Returns whether that changes anything.
+    pub fn set_down(&mut self, worker: WorkerIx, is_down: bool) -> bool {
+        let was_down = std::mem::replace(&mut self.worker_is_down[worker], is_down);
+        self.workers_down = self.workers_down + usize::from(is_down) - usize::from(was_down);
+        was_down != is_down
     }
 
     /// Whether such code is constructed and called, rather than played back.

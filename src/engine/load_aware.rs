@@ -25,9 +25,31 @@ pub(super) struct LoadAwareShuffle {
     weights: Vec<u8>,
     /// Running sums of the weights in scope; empty while all are full.
     weight_sums: Vec<u32>,
-    ring_bits: u32,
-    ring_key: u64,
+    ring: Ring,
+}
+
+/// Goes round a power of two of slots, in an order that a key decides.
+#[derive(Clone, Copy, Debug)]
+struct Ring {
+    bits: u32,
+    key: u64,
     position: u32,
+}
+
+impl Ring {
+    /// The next slot, scaled to `0..bound`.
+    #[inline(always)]
+    fn next(&mut self, bound: usize) -> usize {
+        self.position = self.position.wrapping_add(1);
+        let (mask, half) = ((1 << self.bits) - 1, self.bits / 2);
+        // Each line is a bijection on `bits` bits.
+        let mut slot = self.position.wrapping_add(self.key as u32).wrapping_mul(0x9e37_79b1) & mask;
+        slot ^= slot >> half;
+        slot = slot.wrapping_add((self.key >> 32) as u32).wrapping_mul(0x85eb_ca6b) & mask;
+        slot ^= slot >> half;
+        slot = slot.wrapping_mul(0xc2b2_ae35) & mask;
+        ((u64::from(slot) * bound as u64) >> self.bits) as usize
+    }
 }
 
 impl LoadAwareShuffle {
@@ -38,9 +60,11 @@ impl LoadAwareShuffle {
             widened: false,
             weights: Vec::new(),
             weight_sums: Vec::new(),
-            ring_bits: (5 * targets).max(1000).next_power_of_two().ilog2(),
-            ring_key: random.bits(),
-            position: 0,
+            ring: Ring {
+                bits: (5 * targets).max(1000).next_power_of_two().ilog2(),
+                key: random.bits(),
+                position: 0,
+            },
         }
     }
 
@@ -50,28 +74,27 @@ impl LoadAwareShuffle {
 
     #[inline(always)]
     pub fn choose(&mut self) -> usize {
-        self.position = self.position.wrapping_add(1);
-        let slot = u64::from(self.slot(self.position));
-        let scope = self.scope();
+        let scope = self.local.as_deref().filter(|_| !self.widened);
         let member = match self.weight_sums.last() {
-            None => (slot * scope.map_or(self.targets, <[u32]>::len) as u64) >> self.ring_bits,
+            None => self.ring.next(scope.map_or(self.targets, <[u32]>::len)),
             Some(&total) => {
-                let point = (slot * u64::from(total)) >> self.ring_bits;
-                self.weight_sums.partition_point(|&sum| u64::from(sum) <= point) as u64
+                let point = self.ring.next(total as usize);
+                self.weight_sums.partition_point(|&sum| sum as usize <= point)
             }
-        } as usize;
+        };
         scope.map_or(member, |local| local[member] as usize)
     }
 
-    /// A keyed permutation of the ring's slots: each line is a bijection on `ring_bits` bits.
+    /// Appends so many choices, each added to `first`.
     #[inline]
-    fn slot(&self, position: u32) -> u32 {
-        let (mask, half) = ((1 << self.ring_bits) - 1, self.ring_bits / 2);
-        let mut slot = position.wrapping_add(self.ring_key as u32).wrapping_mul(0x9e37_79b1) & mask;
-        slot ^= slot >> half;
-        slot = slot.wrapping_add((self.ring_key >> 32) as u32).wrapping_mul(0x85eb_ca6b) & mask;
-        slot ^= slot >> half;
-        slot.wrapping_mul(0xc2b2_ae35) & mask
+    pub fn choose_many(&mut self, count: usize, first: TaskIx, chosen: &mut Vec<u32>) {
+        if self.scope().is_some() || !self.weight_sums.is_empty() {
+            return chosen.extend((0..count).map(|_| (first + self.choose()) as u32));
+        }
+        // A copy stays in registers.
+        let (mut ring, targets) = (self.ring, self.targets);
+        chosen.extend((0..count).map(|_| (first + ring.next(targets)) as u32));
+        self.ring = ring;
     }
 
     /// Whether a refresh with nearly empty queues would change nothing.

@@ -1,8 +1,12 @@
 //! What travels between executors.
 
+use std::mem;
+
+use super::scrap::Scrap;
 use super::{AckerInput, Delivery, Micros};
 use crate::plan::{ExecutorIx, TaskIx};
-use crate::topology::{Lineage, RootId, SYSTEM_TASK, TaskId, TupleId, Value, Values};
+pub(super) use crate::topology::Envelope;
+use crate::topology::{Lineage, RootId, SYSTEM_TASK, TupleId, Value, Values, copy_values};
 
 /// An id is its maker's executor above this many bits of sequence number.
 const SEQUENCE_BITS: u32 = 40;
@@ -16,17 +20,6 @@ pub(super) fn id_base(executor: ExecutorIx) -> u64 {
 #[inline]
 pub(super) fn maker(id: u64) -> ExecutorIx {
     ((id >> SEQUENCE_BITS) as usize).wrapping_sub(1)
-}
-
-/// A tuple in a queue. Positions are narrowed, since moving these is most of the engine's work.
-#[derive(Clone, Debug)]
-pub(super) struct Envelope {
-    pub values: Values,
-    pub lineage: Lineage,
-    pub source_task: TaskId,
-    pub stream: u32,
-    pub edge: u32,
-    pub task: u32,
 }
 
 impl Envelope {
@@ -57,26 +50,24 @@ impl Envelope {
         self.lineage.id
     }
 
+    /// Moves it out of a queue.
+    #[inline]
+    pub fn take(&mut self) -> Self {
+        let lineage = mem::replace(&mut self.lineage, Lineage::NONE);
+        Self { values: mem::take(&mut self.values), lineage, ..*self }
+    }
+
+    #[inline(always)]
     pub fn delivery(&self) -> Delivery {
         Delivery {
             id: self.id(),
             edge: self.edge as usize,
             stream: self.stream as usize,
             source_task: self.source_task,
-            values: self.values.clone(),
+            values: copy_values(&self.values),
             anchors: self.lineage.anchors.clone(),
         }
     }
-}
-
-/// Overwrites `slot` by `values`, skipping the drop of the old ones if they own nothing.
-#[inline(always)]
-pub(super) fn overwrite(slot: &mut Values, values: &mut Values) {
-    let is_inline = |at: usize| slot.get(at).is_none_or(Value::is_inline);
-    if slot.spilled() || !is_inline(0) || !is_inline(1) {
-        *slot = Values::new();
-    }
-    std::mem::forget(std::mem::replace(slot, std::mem::take(values)));
 }
 
 /// What spouts and ackers receive.
@@ -89,4 +80,18 @@ pub(super) enum Notice {
     },
     /// Storm rotates on a tick that waits in the queue, so earlier acks are heard first.
     Rotate,
+}
+
+impl Scrap for Envelope {
+    #[inline(always)]
+    fn owns_nothing(&self) -> bool {
+        self.values.owns_nothing() && self.lineage.anchors.owns_nothing()
+    }
+}
+
+impl Scrap for Notice {
+    #[inline(always)]
+    fn owns_nothing(&self) -> bool {
+        true
+    }
 }

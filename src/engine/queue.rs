@@ -4,117 +4,169 @@ use std::collections::VecDeque;
 use std::mem;
 
 use super::message::{Envelope, Notice};
+use super::scrap::{Scrap, discard};
 use crate::plan::ExecutorIx;
 
-/// Shorter batches are copied onto the last one; so are those that would waste their buffer.
+/// Shorter batches are copied onto the last one; in a long queue, so are those that would waste
+/// their buffer.
 const SHORTEST_MOVED_BATCH: usize = 32;
-const LONGEST_MERGED_BATCH: usize = 512;
+const FEW_BATCHES: usize = 4;
+const LONGEST_MERGED_BATCH: usize = 256;
+/// A buffer up to this size stays where it is, so that single messages never allocate.
+pub(super) const LARGEST_KEPT_BUFFER: usize = 8;
 
-/// Messages in arrival order.
+/// Messages in arrival order. They are read where they lie, and dropped a batch at a time.
 #[derive(Clone, Debug)]
-pub(super) struct Batches<T>(VecDeque<VecDeque<T>>);
+pub(super) struct Batches<T> {
+    first: Vec<T>,
+    /// How many of `first` have been read.
+    read: usize,
+    later: VecDeque<Vec<T>>,
+}
 
 impl<T> Default for Batches<T> {
     fn default() -> Self {
-        Self(VecDeque::new())
+        Self { first: Vec::new(), read: 0, later: VecDeque::new() }
     }
 }
 
-impl<T> Batches<T> {
+impl<T: Scrap> Batches<T> {
     /// Empties `batch` onto the end.
-    #[inline]
+    #[inline(always)]
     pub fn append(&mut self, batch: &mut Vec<T>) {
-        if batch.len() >= SHORTEST_MOVED_BATCH && batch.len() * 8 >= batch.capacity() {
-            return self.0.push_back(mem::take(batch).into());
-        }
-        match self.0.back_mut() {
-            Some(last) if last.len() < LONGEST_MERGED_BATCH => last.extend(batch.drain(..)),
-            _ => self.0.push_back(batch.drain(..).collect()),
-        }
-    }
-
-    /// Takes the first message. Used-up buffers go to `spares`.
-    #[inline]
-    pub fn pop(&mut self, spares: &mut Spares<T>) -> Option<T> {
-        self.retire_empty(spares);
-        self.0.front_mut()?.pop_front()
-    }
-
-    /// Takes the first batch, to be worked through in place and then put back.
-    #[inline]
-    pub fn take_batch(&mut self, spares: &mut Spares<T>) -> Option<VecDeque<T>> {
-        self.retire_empty(spares);
-        self.0.pop_front()
-    }
-
-    #[inline]
-    pub fn put_back(&mut self, mut batch: VecDeque<T>, used: usize) {
-        batch.drain(..used);
-        self.0.push_front(batch);
-    }
-
-    #[inline]
-    fn retire_empty(&mut self, spares: &mut Spares<T>) {
-        while let Some(batch) = self.0.pop_front_if(|batch| batch.is_empty()) {
-            spares.give(batch.into());
+        let last = self.later.back_mut().unwrap_or(&mut self.first);
+        if last.is_empty() && batch.capacity() <= LARGEST_KEPT_BUFFER {
+            mem::swap(last, batch);
+        } else if batch.len() == 1
+            && last.len() < last.capacity()
+            && let Some(only) = batch.pop()
+        {
+            last.push(only);
+        } else {
+            self.append_several(batch);
         }
     }
 
-    /// Puts what a turn left over back in front of what arrived meanwhile, leaving `rest` empty.
+    #[inline(never)]
+    fn append_several(&mut self, batch: &mut Vec<T>) {
+        let is_worth_its_buffer =
+            batch.len() * 8 >= batch.capacity() || self.later.len() < FEW_BATCHES;
+        let last = self.later.back_mut().unwrap_or(&mut self.first);
+        if batch.len() >= SHORTEST_MOVED_BATCH && is_worth_its_buffer {
+            self.later.push_back(mem::take(batch));
+        } else if last.len() < LONGEST_MERGED_BATCH {
+            last.append(batch);
+        } else {
+            let mut next = Vec::with_capacity(LONGEST_MERGED_BATCH);
+            next.append(batch);
+            self.later.push_back(next);
+        }
+    }
+
+    /// Some first messages, and none only if the queue is empty. Used-up buffers go to `spares`.
+    #[inline(always)]
+    pub fn unread(&mut self, spares: &mut Spares<T>) -> &mut [T] {
+        if self.read == self.first.len() {
+            self.turn_to_next(spares);
+        }
+        &mut self.first[self.read..]
+    }
+
+    #[inline(never)]
+    fn turn_to_next(&mut self, spares: &mut Spares<T>) {
+        if let Some(next) = self.later.pop_front() {
+            discard(&mut self.first);
+            spares.give(mem::replace(&mut self.first, next));
+            self.read = 0;
+        }
+    }
+
+    #[inline(always)]
+    pub fn mark_read(&mut self, messages: usize) {
+        self.read += messages;
+    }
+
+    /// Reads the first message. What the caller leaves of it is dropped later.
+    #[inline(always)]
+    pub fn pop(&mut self, spares: &mut Spares<T>) -> Option<&mut T> {
+        if self.unread(spares).is_empty() {
+            return None;
+        }
+        self.read += 1;
+        self.first.get_mut(self.read - 1)
+    }
+
+    /// Drops the first batch if all of it has been read.
+    #[inline(always)]
+    pub fn tidy(&mut self, spares: &mut Spares<T>) {
+        if self.read == self.first.len() {
+            discard(&mut self.first);
+            self.read = 0;
+            if self.first.capacity() > LARGEST_KEPT_BUFFER {
+                spares.give(mem::take(&mut self.first));
+            }
+        }
+    }
+
+    /// Puts what a turn left over back in front of what arrived meanwhile.
     #[inline]
-    pub fn restore(&mut self, rest: &mut Self, spares: &mut Spares<T>) {
-        // A small buffer stays, so that a queue that holds one message at a time never allocates.
-        let is_large_and_empty =
-            |batch: &mut VecDeque<T>| batch.is_empty() && batch.capacity() > SHORTEST_MOVED_BATCH;
-        if let Some(batch) = rest.0.pop_front_if(is_large_and_empty) {
-            spares.give(batch.into());
+    pub fn restore(&mut self, rest: Self) {
+        let mut arrived = mem::replace(self, rest);
+        if !arrived.first.is_empty() {
+            self.later.push_back(arrived.first);
         }
-        if !self.0.is_empty() {
-            rest.0.append(&mut self.0);
-        }
-        mem::swap(self, rest);
+        self.later.append(&mut arrived.later);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.0.iter().flatten()
+        self.first[self.read..].iter().chain(self.later.iter().flatten())
     }
 
     /// Removes the messages that `picks`, given their position, and returns them.
     pub fn extract(&mut self, mut picks: impl FnMut(usize, &T) -> bool) -> Vec<T> {
-        let (mut kept, mut picked) = (VecDeque::new(), Vec::new());
-        for (position, message) in mem::take(&mut self.0).into_iter().flatten().enumerate() {
-            if picks(position, &message) { picked.push(message) } else { kept.push_back(message) }
+        let (Self { first, read, later }, mut picked) = (mem::take(self), Vec::new());
+        let messages = first.into_iter().skip(read).chain(later.into_iter().flatten());
+        for (position, message) in messages.enumerate() {
+            if picks(position, &message) { picked.push(message) } else { self.first.push(message) }
         }
-        self.0.push_back(kept);
         picked
     }
 }
 
 /// Empty buffers, kept so that a steady run allocates none.
 #[derive(Debug)]
-pub(super) struct Spares<T>(Vec<Vec<T>>);
+pub(super) struct Spares<T> {
+    buffers: Vec<Vec<T>>,
+    /// How many messages they could hold.
+    room: usize,
+}
 
 impl<T> Default for Spares<T> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self { buffers: Vec::new(), room: 0 }
     }
 }
 
 impl<T> Spares<T> {
-    const MOST_BUFFERS: usize = 64;
-    const LARGEST_BUFFER: usize = 4096;
+    const MOST_ROOM: usize = 1 << 15;
 
     #[inline]
     pub fn give(&mut self, buffer: Vec<T>) {
-        let useful = (1..=Self::LARGEST_BUFFER).contains(&buffer.capacity());
-        if useful && self.0.len() < Self::MOST_BUFFERS {
-            self.0.push(buffer);
+        if buffer.capacity() > LARGEST_KEPT_BUFFER
+            && self.room + buffer.capacity() <= Self::MOST_ROOM
+        {
+            self.room += buffer.capacity();
+            self.buffers.push(buffer);
         }
     }
 
-    #[inline]
-    pub fn take(&mut self) -> Vec<T> {
-        self.0.pop().unwrap_or_default()
+    /// Moves a batch from its small buffer into a spare one, if there is any.
+    pub fn trade_up(&mut self, batch: &mut Vec<T>) {
+        if let Some(mut buffer) = self.buffers.pop() {
+            self.room -= buffer.capacity();
+            buffer.append(batch);
+            *batch = buffer;
+        }
     }
 }
 
@@ -151,17 +203,23 @@ impl Inbox {
 mod tests {
     use super::*;
 
+    impl Scrap for i32 {
+        fn owns_nothing(&self) -> bool {
+            true
+        }
+    }
+
     #[test]
     fn order_survives_merging_moving_and_lending() {
         let (mut queue, mut spares) = (Batches::default(), Spares::default());
         queue.append(&mut (0..3).collect());
         queue.append(&mut (3..100).collect());
         let mut lent = mem::take(&mut queue);
-        queue.append(&mut (100..105).collect());
-        assert_eq!([lent.pop(&mut spares), lent.pop(&mut spares)], [Some(0), Some(1)]);
-        queue.restore(&mut lent, &mut spares);
-        assert_eq!(queue.extract(|position, _| position == 1), [3]);
-        let rest: Vec<i32> = std::iter::from_fn(|| queue.pop(&mut spares)).collect();
-        assert_eq!(rest, [2].into_iter().chain(4..105).collect::<Vec<_>>());
+        (100..700).for_each(|number| queue.append(&mut vec![number]));
+        assert_eq!([(); 2].map(|()| lent.pop(&mut spares).copied()), [Some(0), Some(1)]);
+        queue.restore(lent);
+        assert!(queue.iter().copied().eq(2..700));
+        assert_eq!(queue.clone().extract(|position, _| position == 1), [3]);
+        assert!(std::iter::from_fn(|| queue.pop(&mut spares).copied()).eq(2..700));
     }
 }

@@ -22,7 +22,7 @@ pub(super) struct Recipient {
 pub(super) struct Route {
     pub edge: EdgeIx,
     pub first_task: TaskIx,
-    tasks: usize,
+    pub tasks: usize,
     pub choice: Choice,
 }
 
@@ -119,6 +119,12 @@ impl Choice {
 }
 
 impl Route {
+    /// Whether [`choose_one`](Self::choose_one) answers for any tuple that holds no null.
+    pub fn chooses_one(&self) -> bool {
+        use Choice::{Cycle, Fixed, Hash, LoadAware};
+        matches!(self.choice, LoadAware(_) | Hash { .. } | Cycle { .. } | Fixed(_))
+    }
+
     /// The one recipient, for the common groupings that pick one and cannot fail here.
     #[inline(always)]
     pub fn choose_one(&mut self, values: &[Value]) -> Option<Recipient> {

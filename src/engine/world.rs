@@ -151,14 +151,20 @@ impl World {
     }
 
     /// Takes a turn on this thread, and returns how many steps it had.
-    #[inline]
-    pub(super) fn run_turn(&mut self, turn: Turn, now: Micros, observer: &mut dyn Observer) -> u32 {
+    #[inline(always)]
+    pub(super) fn run_turn<O: Observer + ?Sized>(
+        &mut self,
+        turn: Turn,
+        now: Micros,
+        observer: &mut O,
+    ) -> u32 {
         let Self { ground, executors, queues, fault_counts, course, workspace: out } = self;
         let Some(executor) = &mut executors[turn.executor] else { return 0 };
         let mut books = Books { ground, queues, fault_counts, course };
-        books.lend(executor, turn.work, out, observer);
+        books.lend(executor, out, observer);
         let quota = Quota { steps: turn.steps, messages: usize::MAX };
-        let steps = executor.take_turn(ground, out, now, turn.work, quota);
+        let mail = &mut books.queues.inboxes[turn.executor].mail;
+        let steps = executor.take_turn(ground, mail, out, now, turn.work, quota);
         books.commit(executor, Turn { steps, ..turn }, now, out, observer);
         steps
     }
@@ -169,13 +175,26 @@ impl World {
         Books { ground, queues, fault_counts, course }
     }
 
+    /// See [`Executor::calm_until`].
+    #[inline(always)]
+    pub(super) fn calm_until(&self, executor: ExecutorIx) -> Micros {
+        match &self.executors[executor] {
+            Some(executor) => executor.calm_until(&self.ground),
+            None => 0,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn can_take_mail(&self, executor: ExecutorIx) -> bool {
+        self.queues.inboxes[executor].len() > 0 && self.queues.blocked_by[executor].is_empty()
+    }
+
     /// What an executor could do at `now`; nothing while a thread has it.
-    #[inline]
     pub(super) fn outlook(&self, executor: ExecutorIx, now: Micros) -> Outlook {
         let has_mail = self.queues.inboxes[executor].len() > 0;
         let is_blocked = !self.queues.blocked_by[executor].is_empty();
-        let outlook = |it: &Executor| it.outlook(&self.ground, now, has_mail, is_blocked);
-        self.executors[executor].as_deref().map_or(Outlook::NOTHING, outlook)
+        let Some(executor) = &self.executors[executor] else { return Outlook::NOTHING };
+        executor.outlook(&self.ground, now, has_mail, is_blocked)
     }
 }
 

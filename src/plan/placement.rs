@@ -43,7 +43,7 @@ pub(crate) struct KeyGroup {
 
 impl KeyHash {
     /// The index of the task that gets this key, or `None` where the runtime throws.
-    #[inline]
+    #[inline(always)]
     pub fn place(self, values: &[Value], key: &[usize], tasks: usize) -> Option<usize> {
         if self == Self::JStorm && matches!(key, &[only] if matches!(values[only], Value::Null)) {
             return None;
@@ -51,12 +51,23 @@ impl KeyHash {
         if tasks == 1 {
             return Some(0);
         }
-        let hash = self.hash(values, key);
-        Some(match self {
+        Some(self.index(self.hash(values, key), tasks))
+    }
+
+    /// [`place`](Self::place) for a key of one value that is not null, given its Java hash.
+    #[inline(always)]
+    pub fn place_one(self, value_hash: i32, tasks: usize) -> usize {
+        self.index(self.hash_of_one(value_hash), tasks)
+    }
+
+    #[inline(always)]
+    fn index(self, hash: i32, tasks: usize) -> usize {
+        match self {
+            Self::Storm if tasks & (tasks - 1) == 0 => hash as usize & (tasks - 1),
             Self::Storm => hash.rem_euclid(tasks as i32) as usize,
             Self::JStorm => (hash.unsigned_abs() % tasks as u32) as usize,
             Self::Flink => KeyGroup::of(hash, tasks).subtask(tasks),
-        })
+        }
     }
 
     /// [`place`](Self::place), with every step kept.
@@ -74,15 +85,19 @@ impl KeyHash {
     }
 
     /// Storm hashes a list, which starts from 1. A Flink tuple and JStorm's bare value do not.
-    #[inline]
+    #[inline(always)]
     fn hash(self, values: &[Value], key: &[usize]) -> i32 {
-        let start = match self {
-            Self::Storm => 1,
-            Self::JStorm => i32::from(key.len() != 1),
-            Self::Flink => 0,
-        };
-        key.iter()
-            .fold(start, |hash, &at| hash.wrapping_mul(31).wrapping_add(values[at].java_hash()))
+        let extend =
+            |hash: i32, &at: &usize| hash.wrapping_mul(31).wrapping_add(values[at].java_hash());
+        match key {
+            &[only] => self.hash_of_one(values[only].java_hash()),
+            _ => key.iter().fold(i32::from(self != Self::Flink), extend),
+        }
+    }
+
+    #[inline(always)]
+    fn hash_of_one(self, value_hash: i32) -> i32 {
+        value_hash.wrapping_add(if self == Self::Storm { 31 } else { 0 })
     }
 }
 

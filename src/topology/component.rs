@@ -1,7 +1,8 @@
 //! The traits that user code implements.
 
 use super::{
-    OutputCollector, OutputFieldsDeclarer, SpoutOutputCollector, TopologyContext, Tuple, Value,
+    Bulk, OutputCollector, OutputFieldsDeclarer, SpoutOutputCollector, TopologyContext, Tuple,
+    Value,
 };
 
 /// Any error from user code. Like an exception on a cluster, it kills the worker or fails the job.
@@ -92,6 +93,10 @@ pub trait Bolt: Send {
 
     /// Processes one tuple or tick. The bolt must ack or fail each tuple, now or later.
     fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult;
+
+    /// Does for some first tuples exactly what `execute` would do for each.
+    #[doc(hidden)]
+    fn execute_in_bulk(&mut self, bulk: &mut Bulk<'_>) {}
 
     /// The time given to [`OutputCollector::wake_at`] has come.
     fn on_timer(&mut self, collector: &mut OutputCollector<'_>) -> ComponentResult {

@@ -1,6 +1,7 @@
 //! What a topology is made of: values, streams, groupings, components and their validation.
 
 mod builder;
+mod bulk;
 mod collector;
 mod component;
 mod config;
@@ -8,12 +9,14 @@ mod context;
 mod finding;
 mod grouping;
 mod model;
+mod short_text;
 mod text;
 mod tuple;
 mod validate;
 mod value;
 
 pub use builder::{BoltDeclarer, OutputFieldsDeclarer, SpoutDeclarer, TopologyBuilder};
+pub(crate) use bulk::{Bulk, BulkOutput, WordCount};
 pub(crate) use collector::{Emit, Host, Signal};
 pub use collector::{LogLevel, OutputCollector, SpoutOutputCollector};
 pub(crate) use component::Predicate;
@@ -28,10 +31,11 @@ pub(crate) use grouping::CustomGrouping;
 pub use grouping::{CustomStreamGrouping, Grouping};
 pub use model::Topology;
 pub(crate) use model::{Code, Component, Factory, Input, Latency, Stream};
+pub(crate) use short_text::ShortText;
 pub use text::Text;
 pub(crate) use tuple::{
-    Anchor, Anchors, Lineage, RootId, SYSTEM_COMPONENT, SYSTEM_TASK, StreamSchema, TICK_STREAM,
-    TupleId, Values,
+    Anchor, Anchors, Envelope, Lineage, RootId, SYSTEM_COMPONENT, SYSTEM_TASK, StreamSchema,
+    TICK_STREAM, TupleId, Values, copy_values,
 };
 pub use tuple::{DEFAULT_STREAM, TaskId, Tuple, TupleError};
 pub use validate::InvalidTopology;

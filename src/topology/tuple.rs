@@ -21,6 +21,16 @@ pub(crate) const SYSTEM_TASK: TaskId = -1;
 /// The values of one tuple; a key and its count need no allocation.
 pub(crate) type Values = SmallVec<[Value; 2]>;
 
+/// Several times faster than `clone`, which goes through an iterator.
+#[inline(always)]
+pub(crate) fn copy_values(values: &[Value]) -> Values {
+    match values {
+        [only] => Values::from_buf_and_len([only.clone(), Value::Null], 1),
+        [first, second] => Values::from_buf([first.clone(), second.clone()]),
+        _ => Values::from_vec(values.to_vec()),
+    }
+}
+
 /// Names one delivery: a tuple sent to three tasks has three ids. The same in every replay.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -30,6 +40,18 @@ pub(crate) struct TupleId(pub u64);
 /// Names one tracked spout emit. Each retry of a message gets a new one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct RootId(pub NonZeroU64);
+
+impl From<TupleId> for u64 {
+    fn from(id: TupleId) -> Self {
+        id.0
+    }
+}
+
+impl From<RootId> for u64 {
+    fn from(id: RootId) -> Self {
+        id.0.get()
+    }
+}
 
 /// A tuple's entry in the XOR ledger of one tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +69,24 @@ pub(crate) enum Anchors {
 
 impl Anchors {
     pub const NONE: Self = Self::Other(None);
+
+    #[inline]
+    pub fn only(&self) -> Option<Anchor> {
+        match *self {
+            Self::One(anchor) => Some(anchor),
+            Self::Other(_) => None,
+        }
+    }
+
+    #[inline]
+    pub fn are_several(&self) -> bool {
+        matches!(self, Self::Other(Some(_)))
+    }
+
+    #[inline]
+    pub fn is_none(&self) -> bool {
+        matches!(self, Self::Other(None))
+    }
 
     #[inline]
     pub fn as_slice(&self) -> &[Anchor] {
@@ -82,8 +122,19 @@ impl Lineage {
     /// Whether a spout is waiting for this tuple's ack.
     #[inline]
     pub fn is_tracked(&self) -> bool {
-        !matches!(self.anchors, Anchors::Other(None))
+        !self.anchors.is_none()
     }
+}
+
+/// A tuple in a queue. Positions are narrowed, since moving these is most of the engine's work.
+#[derive(Clone, Debug)]
+pub(crate) struct Envelope {
+    pub values: Values,
+    pub lineage: Lineage,
+    pub source_task: TaskId,
+    pub stream: u32,
+    pub edge: u32,
+    pub task: u32,
 }
 
 /// One component's stream and the names of its fields.

@@ -15,7 +15,7 @@ use super::Text;
 ///
 /// The Java type decides where a key lands, so `Int(-1)` and `Long(-1)` are different values.
 /// It serializes as plain data in formats that people read, such as JSON.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub enum Value {
     /// Java's `null`.
@@ -96,7 +96,10 @@ impl Value {
     /// An `Integer` if the number fits one, otherwise a `Long`.
     #[inline]
     pub fn integer(number: i64) -> Self {
-        i32::try_from(number).map_or(Self::Long(number), Self::Int)
+        match i32::try_from(number) {
+            Ok(narrow) => Self::Int(narrow),
+            Err(_) => Self::Long(number),
+        }
     }
 
     /// The text, if this is a string.
@@ -135,7 +138,7 @@ impl Value {
     }
 
     /// What Java's `hashCode` returns for this value.
-    #[inline]
+    #[inline(always)]
     pub fn java_hash(&self) -> i32 {
         match self {
             Self::Str(text) => text.java_hash(),
@@ -161,11 +164,24 @@ impl Value {
         }
     }
 
+    fn uncommon_clone(&self) -> Self {
+        match self {
+            Self::Null => Self::Null,
+            Self::Bool(flag) => Self::Bool(*flag),
+            Self::Long(number) => Self::Long(*number),
+            Self::Double(number) => Self::Double(*number),
+            Self::List(items) => Self::List(items.clone()),
+            Self::Map(entries) => Self::Map(entries.clone()),
+            Self::Opaque(object) => Self::Opaque(object.clone()),
+            Self::Str(_) | Self::Int(_) => self.clone(),
+        }
+    }
+
     /// Whether it owns nothing that dropping it would free.
     #[inline]
     pub(crate) fn is_inline(&self) -> bool {
         match self {
-            Self::Str(text) => text.is_inline(),
+            Self::Str(text) => text.short().is_some(),
             Self::List(_) | Self::Map(_) | Self::Opaque(_) => false,
             Self::Null | Self::Bool(_) | Self::Int(_) | Self::Long(_) | Self::Double(_) => true,
         }
@@ -249,6 +265,18 @@ pub(crate) fn java_list_hash(hashes: impl IntoIterator<Item = i32>) -> i32 {
 /// Java's `doubleToLongBits`: all NaNs are one value.
 fn double_bits(number: f64) -> u64 {
     if number.is_nan() { 0x7ff8_0000_0000_0000 } else { number.to_bits() }
+}
+
+impl Clone for Value {
+    // The usual kinds are tested for first, which is faster than the jump that `derive` makes.
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        match self {
+            Self::Str(text) => Self::Str(text.clone()),
+            Self::Int(number) => Self::Int(*number),
+            _ => self.uncommon_clone(),
+        }
+    }
 }
 
 impl PartialEq for Value {

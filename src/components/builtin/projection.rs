@@ -43,6 +43,11 @@ impl Projection {
         Ok(&input.values[self.positions(input)?[0]])
     }
 
+    /// Where the only field is in a stream that an ordinary call has already read.
+    pub fn known_position(&self, schema: &Arc<StreamSchema>) -> Option<usize> {
+        self.positions.iter().find(|(of, _)| Arc::ptr_eq(of, schema))?.1.first().copied()
+    }
+
     pub fn all(&mut self, input: &Tuple) -> Result<Values, TupleError> {
         Ok(self.positions(input)?.iter().map(|&at| input.values[at].clone()).collect())
     }

@@ -6,9 +6,12 @@ use crate::components::install::bolt_factory;
 use crate::components::outlet::{Outlet, declare_default, main_stream};
 use crate::components::{BehaviourError, state};
 use crate::topology::{
-    Bolt, Component, ComponentResult, Factory, OutputCollector, TopologyContext, Tuple, Value,
-    Values,
+    Bolt, Bulk, Component, ComponentResult, Factory, OutputCollector, ShortText, TopologyContext,
+    Tuple, Value, Values, WordCount,
 };
+
+/// A longer text might pass the limit on the emits of one call, which a bulk does not check.
+const LONGEST_TEXT_IN_BULK: usize = 1 << 16;
 
 #[derive(Clone)]
 struct Split {
@@ -70,6 +73,17 @@ impl Bolt for Split {
         }
         collector.ack(input);
         Ok(())
+    }
+
+    fn execute_in_bulk(&mut self, bulk: &mut Bulk<'_>) {
+        let position = self.field.known_position(bulk.schema).filter(|_| self.outlet.takes_bulk());
+        let (Some(position), None) = (position, &self.separator) else { return };
+        bulk.execute(|input, emits| match input.get(position)? {
+            Value::Str(text) if text.utf8().len() <= LONGEST_TEXT_IN_BULK => {
+                ShortText::split_words(text.utf8(), |word| emits.push(WordCount { word, count: 1 }))
+            }
+            _ => None,
+        });
     }
 
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {

@@ -3,9 +3,9 @@
 mod column;
 mod files;
 mod json_lines;
-mod ranges;
 mod record;
 mod row_file;
+mod row_set;
 mod rows;
 mod spout;
 mod table;

@@ -7,7 +7,7 @@ use super::row_file::{Chunk, RowFile};
 use super::text::Problem;
 use crate::components::script::Generator;
 use crate::components::{Row, Times};
-use crate::topology::{ComponentError, Values};
+use crate::topology::{ComponentError, Values, copy_values};
 
 #[derive(Clone)]
 pub(super) enum Rows {
@@ -38,14 +38,11 @@ impl Rows {
     #[inline]
     pub fn values(&mut self, row: u64) -> Result<Values, ComponentError> {
         match self {
-            Self::Listed(rows) => Ok(rows[row as usize].values.clone()),
+            Self::Listed(rows) => Ok(copy_values(&rows[row as usize].values)),
             Self::Generated { generator, .. } => generator.row(row),
             Self::File { name, file, chunk } => {
                 turn_to(row, name, file, chunk)?;
-                Ok(match chunk.row(row).unwrap_or_default() {
-                    [only] => smallvec::smallvec![only.clone()],
-                    several => several.into(),
-                })
+                Ok(copy_values(chunk.row(row).unwrap_or_default()))
             }
         }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::ranges::Ranges;
+use super::row_set::RowSet;
 use super::rows::Rows;
 use crate::components::Times;
 use crate::components::outlet::DirectTargets;
@@ -26,7 +26,9 @@ pub(super) struct DataSpout {
     direct: DirectTargets,
     /// How many of this task's rows were sent at least once.
     sent: u64,
-    unacked: Ranges,
+    /// The next of them, if it is already known to be due.
+    due_row: Option<u64>,
+    unacked: RowSet,
     to_resend: VecDeque<u64>,
     failures: FxHashMap<u64, u64>,
     given_up: u64,
@@ -57,7 +59,8 @@ impl DataSpout {
             tasks: 1,
             direct: DirectTargets::default(),
             sent: 0,
-            unacked: Ranges::default(),
+            due_row: None,
+            unacked: RowSet::default(),
             to_resend: VecDeque::new(),
             failures: FxHashMap::default(),
             given_up: 0,
@@ -76,8 +79,11 @@ impl DataSpout {
     }
 
     /// What the first row that was never sent is waiting for.
-    #[inline]
+    #[inline(always)]
     fn next(&mut self, collector: &SpoutOutputCollector<'_>) -> Result<Next, ComponentError> {
+        if let Some(row) = self.due_row.take() {
+            return Ok(Next::Row(row));
+        }
         let number = self.number_of(self.sent);
         let Some(row) = self.rows.locate(number, self.settings.repeat)? else {
             return Ok(Next::Nothing);
@@ -112,7 +118,8 @@ impl DataSpout {
             match self.next(collector) {
                 Ok(Next::At(time)) => collector.wait_until(time),
                 Ok(Next::Nothing) => collector.exhausted(),
-                Ok(Next::Row(_)) | Err(_) => {}
+                Ok(Next::Row(row)) => self.due_row = Some(row),
+                Err(_) => {}
             }
         }
     }

@@ -1,7 +1,8 @@
 //! Which executor each thread of the pool runs next.
 //!
-//! Moving memory between cores costs more than the work itself. So an executor has a home thread,
-//! where its state stays cached, and consumers go before producers, which keeps queues short.
+//! Moving memory between cores costs more than the work itself. So an executor with much state has
+//! a home thread, where that stays cached, and any other runs where its mail was written. Consumers
+//! go before producers, which keeps queues short.
 
 use std::collections::VecDeque;
 
@@ -9,18 +10,22 @@ use super::agenda::Agenda;
 use super::supervisor::Supervisor;
 use crate::engine::executor::{Executor, Quota};
 use crate::engine::{FaultAction, Micros, Work, World};
-use crate::plan::{ExecutorIx, Plan, Role};
+use crate::plan::{EdgeIx, ExecutorIx, NodeIx, Partitioner, Plan, Role};
 
 /// A turn ends once it has sent this many messages, so that its batches stay in the cache.
-const MESSAGES_PER_TURN: usize = 1024;
+const MESSAGES_PER_TURN: usize = 8192;
+/// Fewer, since what a spout emits tends to multiply on its way.
+const POLLS_PER_TURN: u32 = 512;
 const MOST_STEPS_PER_TURN: u32 = 4096;
 /// Turns of slow code are cut to about this long, so that a pause is answered at once.
 const LONGEST_TURN: Micros = 2_000;
 /// After this many turns on fresh mail, the executor that has waited longest goes next.
 const LONGEST_FRESH_STREAK: u32 = 32;
 /// A producer lets a fast consumer with this much mail go first. Slow ones see their queues fill.
-const CROWDED_QUEUE: usize = 2048;
+const CROWDED_QUEUE: usize = 8192;
 const FAST_STEPS_PER_TURN: u32 = 256;
+/// How far down a line an idle thread looks for an executor that roams.
+const ROAMER_SEARCH: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Schedule {
@@ -36,6 +41,8 @@ pub(super) struct Schedule {
 #[derive(Clone, Copy)]
 struct Lane {
     home: usize,
+    /// Whether it runs wherever its mail was written, having no state worth keeping in one cache.
+    roams: bool,
     /// Rises downstream, so that executors never defer to each other in a circle.
     depth: usize,
     is_listed: bool,
@@ -47,7 +54,7 @@ struct Lane {
 /// The ready executors of one thread.
 #[derive(Clone, Default)]
 struct Line {
-    /// Those that just got mail, newest last.
+    /// Those that just got mail.
     fresh: VecDeque<ExecutorIx>,
     waiting: VecDeque<ExecutorIx>,
     fresh_streak: u32,
@@ -61,7 +68,7 @@ impl Line {
     fn pop(&mut self) -> Option<ExecutorIx> {
         self.fresh_streak += 1;
         if self.fresh_streak <= LONGEST_FRESH_STREAK && !self.fresh.is_empty() {
-            return self.fresh.pop_back();
+            return self.fresh.pop_front();
         }
         self.fresh_streak = 0;
         self.waiting.extend(self.fresh.pop_front());
@@ -79,8 +86,12 @@ pub(super) struct Pick {
 impl Schedule {
     pub fn new(world: &mut World, threads: usize) -> Self {
         let depths = depths(world.plan());
-        let lane = |executor: &Executor| Lane {
-            home: executor.state.executor % threads,
+        let roamers: Vec<bool> = (0..depths.len()).map(|node| roams(world.plan(), node)).collect();
+        // Roamers and the others are each dealt round the threads.
+        let mut homes = [(0..threads).cycle(), (0..threads).cycle()];
+        let mut lane = |executor: &Executor| Lane {
+            home: homes[usize::from(roamers[executor.state.node])].next().unwrap_or(0),
+            roams: roamers[executor.state.node],
             depth: depths[executor.state.node],
             is_listed: false,
             is_fragile: false,
@@ -141,6 +152,7 @@ impl Schedule {
     /// Lists whoever a turn, begun at `began`, has given work to.
     pub fn end_turn(&mut self, world: &mut World, executor: ExecutorIx, steps: u32, began: Micros) {
         let lane = &mut self.lanes[executor];
+        let thread = lane.home;
         if self.now.saturating_sub(began) > LONGEST_TURN {
             lane.steps_per_turn = (lane.steps_per_turn.min(steps) / 2).max(1);
         } else if steps == lane.steps_per_turn {
@@ -149,25 +161,46 @@ impl Schedule {
         self.recall_deferred();
         self.look_at(world, executor, false);
         while let Some(woken) = world.queues.woken.pop() {
+            let lane = &mut self.lanes[woken];
+            if lane.roams && !lane.is_listed && world.executors[woken].is_some() {
+                lane.home = thread;
+            }
             self.look_at(world, woken, true);
         }
     }
 
     pub fn has_work_for(&self, thread: usize) -> bool {
-        self.lines[thread].len() > 0
+        self.lines[thread].len() > 0 || self.lines.iter().any(|line| self.roamer_in(line).is_some())
+    }
+
+    /// The position in a line, `waiting` first, of an executor that any thread may take at once.
+    fn roamer_in(&self, line: &Line) -> Option<usize> {
+        line.waiting
+            .iter()
+            .chain(&line.fresh)
+            .take(ROAMER_SEARCH)
+            .position(|&executor| self.lanes[executor].roams)
+    }
+
+    fn take_roamer(&mut self) -> Option<ExecutorIx> {
+        let mut lines = self.lines.iter().enumerate();
+        let (thread, at) =
+            lines.find_map(|(thread, line)| Some((thread, self.roamer_in(line)?)))?;
+        let line = &mut self.lines[thread];
+        line.waiting.remove(at).or_else(|| line.fresh.remove(at - line.waiting.len()))
     }
 
     pub fn has_work(&self) -> bool {
         self.lines.iter().any(|line| line.len() > 0)
     }
 
-    /// The next turn of `thread`: one of its own executors or, if it may, any other.
+    /// The next turn of `thread`: one of its own executors, one that roams or, if it may, any.
     pub fn pick(&mut self, world: &World, thread: usize, may_adopt: bool) -> Option<Pick> {
         while let Some(executor) = self.agenda.pop_due(self.now) {
             self.look_at(world, executor, false);
         }
         loop {
-            let executor = match self.lines[thread].pop() {
+            let executor = match self.lines[thread].pop().or_else(|| self.take_roamer()) {
                 Some(own) => own,
                 None if may_adopt => self.lines.iter_mut().max_by_key(|line| line.len())?.pop()?,
                 None => return None,
@@ -184,7 +217,8 @@ impl Schedule {
                 lane.home = thread;
                 // Each running sender takes a share of the room, so together they do not overflow.
                 let messages = (room / self.lines.len()).min(MESSAGES_PER_TURN);
-                let quota = Quota { steps: lane.steps_per_turn, messages };
+                let most_steps = if work == Work::Poll { POLLS_PER_TURN } else { u32::MAX };
+                let quota = Quota { steps: lane.steps_per_turn.min(most_steps), messages };
                 return Some(Pick { executor, work, quota });
             }
             // Its work was taken away while it was listed, and others may be waiting for that.
@@ -225,6 +259,18 @@ fn is_fragile(world: &World, executor: &Executor) -> bool {
     let mut faults = world.ground.faults[executor.state.node].iter();
     faults.any(|&fault| world.setup().faults[fault].action == FaultAction::Crash)
         || executor.state.tasks.iter().any(|task| task.error.is_some())
+}
+
+/// Spouts and ackers have tables of pending messages, and a bolt that is fed by key has its keys.
+fn roams(plan: &Plan, node: NodeIx) -> bool {
+    let is_keyed = |&edge: &EdgeIx| {
+        matches!(
+            plan.edges[edge].partitioner,
+            Partitioner::Hash { .. } | Partitioner::PartialKey { .. }
+        )
+    };
+    let node = &plan.nodes[node];
+    !matches!(node.role, Role::Spout | Role::Acker) && !node.inputs.iter().any(is_keyed)
 }
 
 /// A number for each node that rises along every edge outside a cycle. Ackers are last.

@@ -5,14 +5,13 @@
 //! none falls behind by more than the horizon, and delays cannot add up to a timeout. An executor
 //! whose calls have a `latency` cannot catch up, so it gets one horizon of delay for a whole backlog.
 
-use std::mem;
 use std::time::{Duration, Instant};
 
 use super::agenda::Agenda;
 use super::strategy::Chooser;
 use super::supervisor::{Idle, Supervisor};
 use super::{Slice, Strategy};
-use crate::engine::{Action, Control, Entry, Micros, Observer, Turn, Work, World, micros};
+use crate::engine::{Control, Micros, Observer, Turn, Work, World, micros};
 use crate::plan::ExecutorIx;
 
 /// The time that a call takes when its component has no `latency`.
@@ -48,6 +47,8 @@ struct Lane {
     /// How long such an executor has been passed over since it last had nothing to do.
     lag: Micros,
     is_listed: bool,
+    /// What the executor last said of this. Until then, only its queue need be looked at.
+    calm_until: Micros,
 }
 
 impl Seeded {
@@ -69,7 +70,7 @@ impl Seeded {
         }
     }
 
-    pub fn run(&mut self, world: &mut World, observer: &mut dyn Observer, slice: Slice) {
+    pub fn run(&mut self, world: &mut World, observer: &mut impl Observer, slice: Slice) {
         if self.mark != Some(world.course.mark) || self.lanes.len() != world.executors.len() {
             self.adopt(world);
         }
@@ -100,6 +101,7 @@ impl Seeded {
                 latency: if times_itself { 0 } else { USUAL_LATENCY },
                 lag: 0,
                 is_listed: false,
+                calm_until: 0,
             }
         };
         *self = Self {
@@ -116,22 +118,42 @@ impl Seeded {
 
     fn look_at_all(&mut self, world: &mut World) {
         world.queues.woken.clear();
+        self.lanes.iter_mut().for_each(|lane| lane.calm_until = 0);
         (0..self.lanes.len()).for_each(|executor| self.look_at(world, executor, self.now));
     }
 
     /// Lists an executor that has work, to start its next call at `from`.
-    #[inline]
+    #[inline(always)]
     fn look_at(&mut self, world: &World, executor: ExecutorIx, from: Micros) {
-        if self.lanes[executor].is_listed {
+        let lane = &mut self.lanes[executor];
+        if lane.is_listed {
             return;
         }
+        if self.now >= lane.calm_until {
+            self.look_closely(world, executor, from);
+        } else if world.can_take_mail(executor) {
+            self.list(executor, Work::Receive, from);
+        } else {
+            lane.lag = 0;
+        }
+    }
+
+    #[inline(never)]
+    fn look_closely(&mut self, world: &World, executor: ExecutorIx, from: Micros) {
         let outlook = world.outlook(executor, self.now);
         self.agenda.update(executor, &outlook, self.now);
         let lane = &mut self.lanes[executor];
-        let Some(work) = outlook.work else {
-            lane.lag = if outlook.awaits_timer { lane.lag } else { 0 };
-            return;
-        };
+        lane.calm_until = world.calm_until(executor);
+        match outlook.work {
+            Some(work) => self.list(executor, work, from),
+            None if outlook.awaits_timer => {}
+            None => lane.lag = 0,
+        }
+    }
+
+    #[inline(always)]
+    fn list(&mut self, executor: ExecutorIx, work: Work, from: Micros) {
+        let lane = &mut self.lanes[executor];
         lane.pace = lane.pace.max(from) + if work == Work::Timer { 0 } else { lane.latency };
         lane.is_listed = true;
         if lane.lag > self.longest_delay {
@@ -144,8 +166,8 @@ impl Seeded {
     }
 
     /// Does the next thing, and says whether that added to the log.
-    #[inline]
-    fn advance(&mut self, world: &mut World, observer: &mut dyn Observer) -> bool {
+    #[inline(always)]
+    fn advance(&mut self, world: &mut World, observer: &mut impl Observer) -> bool {
         if self.supervisor.needs_word(world, self.now)
             && let Some(control) = self.supervisor.due(world, self.now)
         {
@@ -154,42 +176,46 @@ impl Seeded {
         while let Some(executor) = self.agenda.pop_due(self.now) {
             self.look_at(world, executor, self.now);
         }
-        if let Some(executor) = self.overdue.pop() {
-            return self.step(world, executor, observer);
-        }
-        if self.ready.is_empty() {
-            return if self.ahead.is_empty() {
-                self.rest(world, observer)
-            } else {
-                self.move_horizon()
-            };
-        }
-        let position = self.chooser.choose(&self.ready);
-        let executor = self.ready[position];
-        let pace = self.lanes[executor].pace;
-        self.now = self.now.max(pace.min(self.agenda.next()));
-        if self.now < pace || self.supervisor.needs_word(world, self.now) {
-            return false;
-        }
-        self.ready.swap_remove(position);
+        let executor = match self.overdue.pop() {
+            Some(executor) => executor,
+            None if !self.ready.is_empty() => {
+                let Some(executor) = self.choose(world) else { return false };
+                executor
+            }
+            None if self.ahead.is_empty() => return self.rest(world, observer),
+            None => return self.move_horizon(),
+        };
         self.step(world, executor, observer)
     }
 
-    #[inline]
+    /// Moves the clock to the pace of a ready executor, unless something else comes first.
+    #[inline(always)]
+    fn choose(&mut self, world: &World) -> Option<ExecutorIx> {
+        let position = self.chooser.choose(&self.ready);
+        let pace = self.lanes[self.ready[position]].pace;
+        self.now = self.now.max(pace.min(self.agenda.next()));
+        let is_next = self.now >= pace && !self.supervisor.needs_word(world, self.now);
+        is_next.then(|| self.ready.swap_remove(position))
+    }
+
+    #[inline(always)]
     fn step(
         &mut self,
         world: &mut World,
         executor: ExecutorIx,
-        observer: &mut dyn Observer,
+        observer: &mut impl Observer,
     ) -> bool {
-        let (outlook, time) = (world.outlook(executor, self.now), self.now);
-        let polls_instead = outlook.could_also_poll && self.chooser.random.chance(0.5);
-        let work = if polls_instead { Some(Work::Poll) } else { outlook.work };
-        let turn = work.map(|work| Turn { executor, work, steps: 1 });
-        let taken = turn.filter(|&turn| world.run_turn(turn, time, observer) > 0);
-        if let Some(turn) = taken {
-            let answers = mem::take(&mut world.workspace.recorded);
-            observer.entry(&Entry { time, action: Action::Turn(turn), answers });
+        let time = self.now;
+        let work = match time < self.lanes[executor].calm_until {
+            true => Some(Work::Receive),
+            false => self.choose_work(world, executor),
+        };
+        let mut is_taken = false;
+        if let Some(turn) = work.map(|work| Turn { executor, work, steps: 1 })
+            && world.run_turn(turn, time, observer) > 0
+        {
+            world.workspace.log(turn, time, observer);
+            is_taken = true;
         }
         let lane = &mut self.lanes[executor];
         lane.is_listed = false;
@@ -197,13 +223,23 @@ impl Seeded {
             lane.lag += time.saturating_sub(lane.pace);
             lane.pace = time;
         }
+        if lane.calm_until != world.calm_until(executor) {
+            lane.calm_until = 0;
+        }
         // An executor that stays busy keeps its pace, and so makes up for any delay.
         let pace = lane.pace;
         self.look_at(world, executor, pace);
         while let Some(woken) = world.queues.woken.pop() {
             self.look_at(world, woken, time);
         }
-        taken.is_some()
+        is_taken
+    }
+
+    #[inline(never)]
+    fn choose_work(&mut self, world: &World, executor: ExecutorIx) -> Option<Work> {
+        let outlook = world.outlook(executor, self.now);
+        let polls_instead = outlook.could_also_poll && self.chooser.random.chance(0.5);
+        if polls_instead { Some(Work::Poll) } else { outlook.work }
     }
 
     fn move_horizon(&mut self) -> bool {

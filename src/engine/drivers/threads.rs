@@ -17,11 +17,13 @@ use super::schedule::{Pick, Schedule};
 use super::supervisor::Idle;
 use crate::engine::executor::Executor;
 use crate::engine::ground::Ground;
+use crate::engine::queue::Mail;
 use crate::engine::workspace::Workspace;
-use crate::engine::{Action, Control, Entry, Micros, Observer, Turn, World, micros};
+use crate::engine::{Control, Micros, Observer, Turn, Work, World, micros};
 
 /// A thread without work of its own spins for this long before it adopts another's, or sleeps.
-const PATIENCE: Duration = Duration::from_micros(100);
+const PATIENCE: Duration = Duration::from_micros(300);
+const LOCK_ATTEMPTS: u32 = 100;
 const LONGEST_SLEEP: Duration = Duration::from_millis(20);
 
 /// For any thread that runs components: its stack is a main thread's, since scripts may recurse.
@@ -58,6 +60,8 @@ struct Pool<'a> {
 /// An executor that a thread has borrowed for one turn.
 struct Loan {
     executor: Box<Executor>,
+    /// Its queue as it stood, if the turn reads that.
+    mail: Mail,
     ground: Arc<Ground>,
     pick: Pick,
     time: Micros,
@@ -140,27 +144,41 @@ fn ring((alarm, _): &Alarm) {
 
 fn work(shared: &Mutex<Pool<'_>>, alarms: &[Alarm], thread: usize, out: &mut Workspace) {
     let _exit = Exit(shared, alarms);
-    let (mut pool, mut has_waited) = (shared.lock(), false);
+    let (mut pool, mut has_waited) = (lock(shared), false);
     loop {
         match pool.next(thread, has_waited, out) {
             Next::Stop => return,
             Next::Rest(rest) => {
                 pool.rests[thread] = Some(rest);
-                MutexGuard::unlocked(&mut pool, || rest.take(&alarms[thread].1));
+                drop(pool);
+                rest.take(&alarms[thread].1);
+                pool = lock(shared);
                 (pool.rests[thread], has_waited) = (None, true);
             }
             Next::Turn(mut loan) => {
                 let sleepers = pool.threads_to_wake();
-                let steps = MutexGuard::unlocked(&mut pool, || {
-                    sleepers.iter().for_each(|&other| ring(&alarms[other]));
-                    let Loan { executor, ground, pick, time } = &mut loan;
-                    executor.take_turn(ground, out, *time, pick.work, pick.quota)
-                });
+                drop(pool);
+                sleepers.iter().for_each(|&other| ring(&alarms[other]));
+                let Loan { executor, mail, ground, pick, time } = &mut loan;
+                let steps = executor.take_turn(ground, mail, out, *time, pick.work, pick.quota);
+                pool = lock(shared);
                 pool.commit(loan, steps, out);
                 has_waited = false;
             }
         }
     }
+}
+
+/// The lock is held for a few microseconds, which is longer than `parking_lot` spins and much
+/// shorter than it takes to wake a thread.
+fn lock<'a, 'p>(shared: &'a Mutex<Pool<'p>>) -> MutexGuard<'a, Pool<'p>> {
+    for _ in 0..LOCK_ATTEMPTS {
+        if let Some(pool) = shared.try_lock() {
+            return pool;
+        }
+        (0..8).for_each(|_| std::hint::spin_loop());
+    }
+    shared.lock()
 }
 
 impl Rest {
@@ -248,22 +266,37 @@ impl Pool<'_> {
         let steps_left = last_step.checked_sub(taken_steps).filter(|&steps| steps > 0)?;
         let mut pick = self.schedule.pick(self.world, thread, may_adopt)?;
         let executor = self.world.executors[pick.executor].take()?;
-        self.world.books().lend(&executor, pick.work, out, self.observer);
+        self.world.books().lend(&executor, out, self.observer);
+        let mail = match pick.work {
+            Work::Receive => mem::take(&mut self.world.queues.inboxes[pick.executor].mail),
+            Work::Poll | Work::Timer | Work::Chore => Mail::default(),
+        };
         pick.quota.steps = u64::from(pick.quota.steps).min(steps_left) as u32;
         self.promised_steps += u64::from(pick.quota.steps);
         self.running += 1;
-        Some(Loan { executor, ground: self.world.ground.clone(), pick, time: self.schedule.now })
+        Some(Loan {
+            executor,
+            mail,
+            ground: self.world.ground.clone(),
+            pick,
+            time: self.schedule.now,
+        })
     }
 
-    fn commit(&mut self, Loan { executor, pick, time, .. }: Loan, steps: u32, out: &mut Workspace) {
+    fn commit(&mut self, loan: Loan, steps: u32, out: &mut Workspace) {
+        let Loan { executor, mail, pick, time, .. } = loan;
+        if pick.work == Work::Receive {
+            let inbox = &mut self.world.queues.inboxes[pick.executor].mail;
+            inbox.tuples.restore(mail.tuples);
+            inbox.notices.restore(mail.notices);
+        }
         let turn = Turn { executor: pick.executor, work: pick.work, steps };
         self.world.books().commit(&executor, turn, time, out, self.observer);
         self.world.executors[turn.executor] = Some(executor);
         self.running -= 1;
         self.promised_steps -= u64::from(pick.quota.steps);
         if steps > 0 {
-            let answers = mem::take(&mut out.recorded);
-            self.observer.entry(&Entry { time, action: Action::Turn(turn), answers });
+            out.log(turn, time, self.observer);
             self.is_stopping |= self.observer.wants_pause();
         }
         self.read_clock();

@@ -4,6 +4,7 @@ use super::Quota;
 use super::call::Call;
 use super::rotating_map::RotatingMap;
 use crate::engine::message::{Notice, maker};
+use crate::engine::queue::Batches;
 use crate::engine::{AckerInput, Event};
 use crate::topology::RootId;
 
@@ -23,28 +24,50 @@ pub(in crate::engine) struct Acker {
 
 impl Acker {
     /// Takes a whole turn.
-    pub fn receive(&mut self, call: &mut Call<'_>, quota: Quota) -> u32 {
+    #[inline(always)]
+    pub fn receive(
+        &mut self,
+        call: &mut Call<'_>,
+        queue: &mut Batches<Notice>,
+        quota: Quota,
+    ) -> u32 {
         let mut steps = 0;
-        while steps < quota.steps
-            && let Some(batch) = call.out.mail.notices.take_batch(&mut call.out.notices.spares)
-        {
-            let taken = batch.len().min((quota.steps - steps) as usize);
-            for notice in batch.range(..taken) {
-                self.heard += u64::from(!matches!(notice, Notice::Rotate));
-                match *notice {
-                    Notice::Tree { root, input: AckerInput::Ack, value }
-                        if !call.out.events.wanted && self.tally(root, value) => {}
-                    Notice::Tree { root, input, value } => self.update(call, root, input, value),
-                    Notice::Rotate => self.rotate(call),
-                }
-                call.out.events.end_step();
+        while steps < quota.steps {
+            let notices = queue.unread(&mut call.out.notices.spares);
+            let taken = notices.len().min((quota.steps - steps) as usize);
+            match &notices[..taken] {
+                [] => break,
+                [only] => self.take(call, *only),
+                several => self.take_all(call, several),
             }
-            call.out.mail.notices.put_back(batch, taken);
+            queue.mark_read(taken);
             steps += taken as u32;
         }
         steps
     }
 
+    #[inline(never)]
+    fn take_all(&mut self, call: &mut Call<'_>, notices: &[Notice]) {
+        let mut rest = notices;
+        loop {
+            if !call.out.events.wanted {
+                rest = &rest[self.tally(rest)..];
+            }
+            let Some(notice) = rest.split_off_first() else { return };
+            self.take(call, *notice);
+        }
+    }
+
+    #[inline]
+    fn take(&mut self, call: &mut Call<'_>, notice: Notice) {
+        match notice {
+            Notice::Tree { root, input, value } => self.update(call, root, input, value),
+            Notice::Rotate => self.rotate(call),
+        }
+        call.out.events.end_step();
+    }
+
+    #[cold]
     fn rotate(&mut self, call: &mut Call<'_>) {
         call.out.events.note(|| Event::Rotated);
         if let Some(rotation) = call.ground.plan.policy.timeout {
@@ -52,37 +75,48 @@ impl Acker {
         }
     }
 
-    /// Enters an ack that leaves its tree open, as most do. Any other is left to `update`.
+    /// Enters the first acks that leave their trees open, as most do, and returns how many.
     #[inline(always)]
-    fn tally(&mut self, root: RootId, value: u64) -> bool {
-        let open = self.ledgers.get_mut(root).filter(|it| it.value != value && !it.failed);
-        open.map(|ledger| ledger.value ^= value).is_some()
+    fn tally(&mut self, notices: &[Notice]) -> usize {
+        let mut tallied = 0;
+        while let Some(&Notice::Tree { root, input: AckerInput::Ack, value }) = notices.get(tallied)
+            && let Some(ledger) = self.ledgers.get_mut(root)
+            && ledger.value != value
+            && !ledger.failed
+        {
+            ledger.value ^= value;
+            tallied += 1;
+        }
+        self.heard += tallied as u64;
+        tallied
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn update(&mut self, call: &mut Call<'_>, root: RootId, input: AckerInput, value: u64) {
-        let loses_early_fails = call.ground.plan.policy.loses_early_fails;
-        let (mut ledger_value, mut verdict) = (0, None);
-        self.ledgers.update(root, |ledger| {
-            ledger.value ^= value;
-            ledger.spout_reported |= input == AckerInput::Init;
-            ledger.failed |=
-                input == AckerInput::Fail && (ledger.spout_reported || !loses_early_fails);
-            ledger_value = ledger.value;
-            verdict = match input {
-                _ if !ledger.spout_reported => None,
-                _ if ledger.value == 0 => Some(AckerInput::Ack),
-                _ if ledger.failed => Some(AckerInput::Fail),
-                AckerInput::ResetTimeout => Some(input),
-                _ => None,
-            };
-            !matches!(verdict, Some(AckerInput::Ack | AckerInput::Fail))
-        });
-        if matches!(input, AckerInput::Fail | AckerInput::ResetTimeout) {
+        self.heard += 1;
+        let ledger = match self.ledgers.get_mut(root) {
+            Some(ledger) => ledger,
+            None => self.ledgers.insert(root, Ledger::default()),
+        };
+        ledger.value ^= value;
+        ledger.spout_reported |= input == AckerInput::Init;
+        if input == AckerInput::Fail {
+            ledger.failed |= ledger.spout_reported || !call.ground.plan.policy.loses_early_fails;
+        }
+        let verdict = match input {
+            _ if !ledger.spout_reported => None,
+            _ if ledger.value == 0 => Some(AckerInput::Ack),
+            _ if ledger.failed => Some(AckerInput::Fail),
+            AckerInput::ResetTimeout => Some(input),
+            _ => None,
+        };
+        let (task, ledger) = (call.state.first_task, ledger.value);
+        call.out.events.note_here(|| Event::AckerUpdated { task, root, input, ledger });
+        if matches!(verdict, Some(AckerInput::Ack | AckerInput::Fail)) {
+            self.ledgers.remove(root);
+        } else if matches!(input, AckerInput::Fail | AckerInput::ResetTimeout) {
             self.ledgers.renew(root);
         }
-        let task = call.state.first_task;
-        call.out.events.note(|| Event::AckerUpdated { task, root, input, ledger: ledger_value });
         if let Some(input) = verdict {
             let spout = maker(root.0.get());
             call.out.notices.send(spout, || Notice::Tree { root, input, value: 0 });

@@ -6,19 +6,23 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Quota;
 use super::call::Call;
 use super::instance::{Instance, guarded};
 use super::state::{Chore, State, Wake};
+use super::{Quota, bulk};
 use crate::engine::digest::Deed;
 use crate::engine::ground::Ground;
-use crate::engine::message::{Envelope, overwrite};
+use crate::engine::message::Envelope;
+use crate::engine::queue::Batches;
 use crate::engine::setup::NEVER;
 use crate::engine::{Event, FaultAction, Loss, Micros};
 use crate::plan::{TaskIx, Ticks};
 use crate::topology::{
     Bolt, Code, Factory, Lineage, OutputCollector, SYSTEM_TASK, StreamSchema, Tuple, Value, Values,
 };
+
+/// After a bolt has refused a bulk, it gets this many ordinary calls before it is asked again.
+const CALLS_BETWEEN_BULKS: usize = 16;
 
 #[derive(Clone)]
 pub(in crate::engine) struct Bolts {
@@ -95,61 +99,83 @@ impl Bolts {
         self.under_way.len() < self.most_under_way
     }
 
-    /// Takes a whole turn for a bolt that nothing delays, faults or watches.
-    pub fn receive_plainly(&mut self, call: &mut Call<'_>, quota: Quota) -> u32 {
+    #[inline(always)]
+    pub fn has_no_timer(&self, state: &State) -> bool {
+        self.under_way.is_empty() && !state.tasks.iter().any(|it| matches!(it.wake, Wake::At(_)))
+    }
+
+    /// Whether nothing delays, faults, records or watches it.
+    #[inline]
+    pub fn is_unhindered(&self, call: &Call<'_>) -> bool {
+        let is_delayed = call.state.latency.is_some() || call.state.held_until.is_some();
+        call.is_plain && !is_delayed && !call.out.events.wanted && self.is_free()
+    }
+
+    /// Takes a whole turn.
+    #[inline(never)]
+    pub fn receive_unhindered(
+        &mut self,
+        call: &mut Call<'_>,
+        queue: &mut Batches<Envelope>,
+        quota: Quota,
+    ) -> u32 {
         let mut steps = 0;
         while quota.allows(steps, call) {
             call.out.sent_before_step = call.out.sent;
-            steps += match self.execute_alike(call, Quota { steps: quota.steps - steps, ..quota }) {
-                0 if self.receive(call) => 1,
+            let unread = queue.unread(&mut call.out.tuples.spares);
+            let allowed = unread.len().min((quota.steps - steps) as usize);
+            let executed = self.execute_alike(call, &mut unread[..allowed], quota.messages);
+            queue.mark_read(executed);
+            steps += match executed {
+                0 if self.receive(call, queue) => 1,
                 0 => break,
-                executed => executed,
+                _ => executed as u32,
             };
         }
         steps
     }
 
-    /// Executes tuples where they lie, while they have the last one's stream and task.
+    /// Executes tuples while they have the last one's stream and task, and returns how many.
     #[inline(never)]
-    fn execute_alike(&mut self, call: &mut Call<'_>, quota: Quota) -> u32 {
+    fn execute_alike(
+        &mut self,
+        call: &mut Call<'_>,
+        inputs: &mut [Envelope],
+        most_sent: usize,
+    ) -> usize {
         let (task, stream, input) = (call.task, self.input_stream, &mut self.input);
         let bolt = self.instances[task - call.state.first_task].0.as_deref_mut();
         let Some(bolt) = bolt.filter(|_| stream != Envelope::TICK_STREAM) else { return 0 };
-        let Some(mut batch) = call.out.mail.tuples.take_batch(&mut call.out.tuples.spares) else {
-            return 0;
-        };
-        let mut steps = 0;
-        for next in batch.as_mut_slices().0.iter_mut().take(quota.steps as usize) {
+        let mut steps = bulk::execute(call, bolt, (stream, &input.schema), inputs, most_sent);
+        if steps > 0 {
+            return steps;
+        }
+        for next in inputs.iter_mut().take(CALLS_BETWEEN_BULKS) {
             if next.stream != stream || next.task as usize != task {
                 break;
             }
-            input.source_task = next.source_task;
-            overwrite(&mut input.values, &mut next.values);
-            mem::swap(&mut input.lineage, &mut next.lineage);
+            swap_in(input, next);
             call.out.sent_before_step = call.out.sent;
             execute(call, Some(&mut *bolt), input);
             steps += 1;
-            if call.out.sent >= quota.messages || call.state.death.is_some() {
+            if call.out.sent >= most_sent || call.state.death.is_some() {
                 break;
             }
         }
-        call.out.mail.tuples.put_back(batch, steps as usize);
-        call.state.task(task).counters.executed += u64::from(steps);
+        call.state.task(task).counters.executed += steps as u64;
         steps
     }
 
-    #[inline(never)]
-    pub fn receive(&mut self, call: &mut Call<'_>) -> bool {
+    #[inline(always)]
+    pub fn receive(&mut self, call: &mut Call<'_>, queue: &mut Batches<Envelope>) -> bool {
         if !self.is_free() || call.state.held_until.is_some() {
             return false;
         }
-        let Some(envelope) = call.out.mail.tuples.pop(&mut call.out.tuples.spares) else {
-            return false;
-        };
+        let Some(envelope) = queue.pop(&mut call.out.tuples.spares) else { return false };
         if let Some(due) = envelope.tick_due() {
             self.tick(call, envelope.task as usize, due);
         } else if call.state.has_faults || call.state.latency.is_some() {
-            self.admit(call, envelope);
+            self.admit(call, envelope.take());
         } else {
             self.execute(call, envelope);
         }
@@ -158,7 +184,7 @@ impl Bolts {
 
     /// Lets faults and latency have their say before a tuple is executed.
     #[inline(never)]
-    fn admit(&mut self, call: &mut Call<'_>, envelope: Envelope) {
+    fn admit(&mut self, call: &mut Call<'_>, mut envelope: Envelope) {
         let (task, tuple) = (envelope.task as usize, envelope.id());
         call.task = task;
         let first_event = call.out.events.list.len();
@@ -168,7 +194,7 @@ impl Bolts {
         let delay = call.state.held_until.map(|until| until.saturating_sub(call.now));
         let cause = call.out.events.list.len();
         match (delay, call.state.draw_latency(task)) {
-            (None, None) => self.execute(call, envelope),
+            (None, None) => self.execute(call, &mut envelope),
             (delay, latency) => {
                 let due = call.now + delay.unwrap_or(0) + latency.unwrap_or(0);
                 call.out.events.note(|| Event::CallBegan { task, tuple: Some(tuple), due });
@@ -211,24 +237,25 @@ impl Bolts {
         loss.is_none()
     }
 
-    fn execute(&mut self, call: &mut Call<'_>, envelope: Envelope) {
+    #[inline(always)]
+    fn execute(&mut self, call: &mut Call<'_>, envelope: &mut Envelope) {
         let task = envelope.task as usize;
-        call.out.events.note(|| Event::Executed { task, tuple: envelope.delivery() });
+        call.out.events.note_here(|| Event::Executed { task, tuple: envelope.delivery() });
         self.set_input(call.ground, envelope);
         call.task = task;
         call.state.task(task).counters.executed += 1;
         execute(call, self.instances[task - call.state.first_task].0.as_deref_mut(), &self.input);
     }
 
-    fn set_input(&mut self, ground: &Ground, envelope: Envelope) {
+    #[inline(always)]
+    fn set_input(&mut self, ground: &Ground, envelope: &mut Envelope) {
         if envelope.stream != self.input_stream {
             self.switch_stream(ground, envelope.stream);
         }
-        self.input.source_task = envelope.source_task;
-        self.input.values = envelope.values;
-        self.input.lineage = envelope.lineage;
+        swap_in(&mut self.input, envelope);
     }
 
+    #[cold]
     fn switch_stream(&mut self, ground: &Ground, stream: u32) {
         let copy = || Arc::new(StreamSchema::clone(&ground.plan.streams[stream as usize]));
         self.input.schema = self.schemas.entry(stream).or_insert_with(copy).clone();
@@ -245,7 +272,7 @@ impl Bolts {
             Ticks::ControlQueue => due,
         };
         let values = Values::from_iter([Value::integer((held / 1_000_000) as i64)]);
-        self.set_input(call.ground, Envelope { values, ..Envelope::tick(task, due) });
+        self.set_input(call.ground, &mut Envelope { values, ..Envelope::tick(task, due) });
         execute(call, self.instances[task - call.state.first_task].0.as_deref_mut(), &self.input);
     }
 
@@ -279,10 +306,18 @@ impl Bolts {
         if wake < self.next_call_end() {
             call.state.task(task).wake = Wake::Unset;
             self.call_on_timer(call, task);
-        } else if let Some((_, envelope)) = self.under_way.pop_first() {
-            self.execute(call, envelope);
+        } else if let Some((_, mut envelope)) = self.under_way.pop_first() {
+            self.execute(call, &mut envelope);
         }
     }
+}
+
+/// The last input's values go to the queue, to be dropped with their batch.
+#[inline(always)]
+fn swap_in(input: &mut Tuple, next: &mut Envelope) {
+    input.source_task = next.source_task;
+    mem::swap(&mut input.values, &mut next.values);
+    mem::swap(&mut input.lineage, &mut next.lineage);
 }
 
 /// One call of `execute` on the current task.

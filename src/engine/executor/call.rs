@@ -39,8 +39,7 @@ pub(in crate::engine) struct Call<'a> {
     pub input_edges: u64,
     pub input_is_settled: bool,
     pub fatal: Option<String>,
-    /// Whether this is a bolt that nothing records, watches, faults or delays. Most steps of a long
-    /// run are, and skip the checks for all of that.
+    /// Whether nothing records or faults it. Most steps of a long run skip the checks for those.
     pub is_plain: bool,
     pub last_emit: LastEmit,
     heeds_acks: bool,
@@ -55,9 +54,8 @@ impl<'a> Call<'a> {
         now: Micros,
     ) -> Self {
         let (task, input) = (state.first_task, Lineage::NONE.id);
-        let is_delayed = state.has_faults || state.latency.is_some() || state.held_until.is_some();
         Self {
-            is_plain: !(is_delayed || state.is_spout || state.records || out.events.wanted),
+            is_plain: !(state.has_faults || state.records),
             last_emit: LastEmit::None,
             heeds_acks: ground.plan.policy.acking != Acking::Ignored,
             ground,
@@ -235,9 +233,18 @@ impl Host for Call<'_> {
     }
 
     fn ack(&mut self, tuple: &Lineage) {
-        let is_in_one_tree_at_most = !matches!(tuple.anchors, Anchors::Other(Some(_)));
-        if self.is_plain && is_in_one_tree_at_most && tuple.id == self.input && self.heeds(tuple) {
+        if self.is_plain
+            && !tuple.anchors.are_several()
+            && tuple.id == self.input
+            && self.heeds(tuple)
+        {
             self.input_is_settled = true;
+            let (task, id, anchors) = (self.task, tuple.id, &tuple.anchors);
+            self.out.events.note_here(|| Event::Acked {
+                task,
+                tuple: id,
+                anchors: anchors.clone(),
+            });
             self.count_ack(tuple);
             if let Anchors::One(anchor) = tuple.anchors {
                 self.tell_acker(anchor.root, AckerInput::Ack, anchor.edge ^ self.input_edges);

@@ -3,17 +3,18 @@
 use std::mem;
 use std::num::NonZeroU64;
 
+use smallvec::SmallVec;
+
 use super::call::{Call, LastEmit};
 use super::state::Pending;
-use crate::engine::digest::Deed;
 use crate::engine::message::Envelope;
 use crate::engine::random::mix;
 use crate::engine::router::{Choice, Recipient};
 use crate::engine::{AckerInput, Answer, Emission, Event, FaultAction, Loss};
-use crate::plan::{Acking, Arity, EdgeIx};
+use crate::plan::{Acking, Arity, EdgeIx, StreamIx};
 use crate::topology::{
     Anchor, Anchors, DEFAULT_STREAM, Emit, Lineage, LogLevel, RootId, Signal, TaskId, Tuple,
-    TupleId, Value, Values,
+    TupleId, Value, Values, copy_values,
 };
 
 /// The most messages that one step may send; at about 100 bytes each, they still fit in memory.
@@ -23,22 +24,18 @@ impl Call<'_> {
     #[inline(always)]
     pub fn emit_for_user(&mut self, mut emit: Emit<'_>) {
         if self.emit_plainly(&mut emit).is_some() {
-            // Its values have been taken and it has no id, so there is nothing to drop.
+            // Its values and its id have been taken, so there is nothing to drop.
             mem::forget(emit);
         } else {
             self.emit_carefully(emit);
         }
     }
 
-    /// Sends a well-formed emit of a plain bolt to its one recipient, or does nothing.
+    /// Sends a well-formed emit of a plain task to its one recipient, or does nothing.
     #[inline(always)]
     fn emit_plainly(&mut self, emit: &mut Emit<'_>) -> Option<()> {
-        let is_usual = emit.direct_task.is_none() && emit.message_id.is_none();
-        if !self.is_plain
-            || !is_usual
-            || self.fatal.is_some()
-            || self.out.sent > MOST_SENT_IN_A_STEP
-        {
+        let is_usual = self.is_plain && emit.direct_task.is_none() && self.fatal.is_none();
+        if !is_usual || self.out.sent > MOST_SENT_IN_A_STEP {
             return None;
         }
         let (position, values) = (self.output_position(emit.stream)?, &emit.values[..]);
@@ -48,20 +45,28 @@ impl Call<'_> {
             _ => return None,
         };
         let source_task = self.count_emit(position, values);
+        let stream = self.state.first_stream + position;
+        let root = self.new_root(emit);
         let id = TupleId(self.state.next_id());
-        let anchors = self.anchor(id, emit.anchors);
+        let anchors = self.anchor(id, root, emit.anchors);
+        if self.out.events.wanted {
+            self.note_emitted(emit, stream, root);
+            self.note_sent(id, recipient, &anchors);
+        }
         let address = self.ground.addresses[recipient.task as usize];
         self.last_emit = LastEmit::To(address.id);
         self.out.sent += 1;
-        let stream = (self.state.first_stream + position) as u32;
         self.out.tuples.send(address.executor as usize, || Envelope {
             values: mem::take(&mut emit.values),
             lineage: Lineage { id, anchors },
             source_task,
-            stream,
+            stream: stream as u32,
             edge: recipient.edge,
             task: recipient.task,
         });
+        if let Some(message_id) = emit.message_id.take() {
+            self.await_verdict(message_id, root, mix(id.0));
+        }
         Some(())
     }
 
@@ -122,44 +127,64 @@ impl Call<'_> {
             None => self.route(output, &emit.values, only_edge)?,
         }
         let source_task = self.count_emit(output, &emit.values);
-        let (task, stream) = (self.task, self.state.first_stream + output);
+        let stream = self.state.first_stream + output;
         let is_forgotten =
             self.ground.plan.policy.forgets_unsent_messages && self.out.recipients.is_empty();
-        let is_tracked = emit.message_id.is_some()
-            && !is_forgotten
-            && self.ground.plan.policy.acking == Acking::Tracked;
-        let root = is_tracked.then(|| self.state.next_id()).and_then(NonZeroU64::new).map(RootId);
-        self.out.events.note(|| {
-            let parents = emit.anchors.iter().map(|parent| parent.id);
-            Event::Emitted(Emission {
-                task,
-                stream,
-                values: emit.values.clone(),
-                parents: parents.filter(|&id| id != Lineage::NONE.id).collect(),
-                message_id: emit.message_id.clone(),
-                root,
-                direct_task: emit.direct_task,
-            })
-        });
+        let root = if is_forgotten { None } else { self.new_root(&emit) };
+        if self.out.events.wanted {
+            self.note_emitted(&emit, stream, root);
+        }
         if self.state.is_spout && self.state.has_faults && self.out.fault_counts.is_some() {
             let schema = self.ground.plan.streams[stream].clone();
             self.fire_spout_faults(&Tuple::detached(schema, source_task, emit.values.clone()))?;
         }
         let edges = self.send_copies(emit.values, stream, source_task, root, emit.anchors);
-        match (emit.message_id, root) {
-            (Some(id), Some(root)) => {
-                self.state.task(task).tracked_emits += 1;
-                self.state.pending.insert(root, Pending { task, id, emitted_at: self.now });
-                self.tell_acker(root, AckerInput::Init, edges);
-            }
-            (Some(id), None) if self.ground.plan.policy.acking == Acking::Immediate => {
-                self.state.immediate_acks.push_back(id);
-                // Counted as sent, so that an `ack` that emits again cannot loop for ever.
-                self.out.sent += 1;
-            }
-            _ => {}
+        if let Some(message_id) = emit.message_id {
+            self.await_verdict(message_id, root, edges);
         }
         Ok(())
+    }
+
+    /// The id of the tree that an emit starts, if ackers track it.
+    #[inline(always)]
+    fn new_root(&mut self, emit: &Emit<'_>) -> Option<RootId> {
+        let is_tracked =
+            emit.message_id.is_some() && self.ground.plan.policy.acking == Acking::Tracked;
+        is_tracked.then(|| self.state.next_id()).and_then(NonZeroU64::new).map(RootId)
+    }
+
+    #[inline(never)]
+    fn await_verdict(&mut self, id: Value, root: Option<RootId>, edges: u64) {
+        if let Some(root) = root {
+            let task = self.task;
+            self.state.task(task).tracked_emits += 1;
+            self.state.pending.insert(root, Pending { task, id, emitted_at: self.now });
+            self.tell_acker(root, AckerInput::Init, edges);
+        } else if self.ground.plan.policy.acking == Acking::Immediate {
+            self.state.immediate_acks.push_back(id);
+            // Counted as sent, so that an `ack` that emits again cannot loop for ever.
+            self.out.sent += 1;
+        }
+    }
+
+    #[inline(never)]
+    fn note_emitted(&mut self, emit: &Emit<'_>, stream: StreamIx, root: Option<RootId>) {
+        let parents = || match emit.anchors {
+            [only] if only.id != Lineage::NONE.id => SmallVec::from_buf_and_len([only.id; 2], 1),
+            any => any.iter().map(|it| it.id).filter(|&id| id != Lineage::NONE.id).collect(),
+        };
+        let task = self.task;
+        self.out.events.note_here(|| {
+            Event::Emitted(Emission {
+                task,
+                stream,
+                values: copy_values(&emit.values),
+                parents: parents(),
+                message_id: emit.message_id.clone(),
+                root,
+                direct_task: emit.direct_task,
+            })
+        });
     }
 
     #[cold]
@@ -245,8 +270,7 @@ impl Call<'_> {
         let task = self.state.task(self.task);
         task.counters.emitted += 1;
         if digests {
-            task.digest.deed(Deed::Emit, output as u64);
-            values.iter().for_each(|value| task.digest.value(value));
+            task.digest.emit(output, values);
         }
         task.id
     }
@@ -263,20 +287,16 @@ impl Call<'_> {
     ) -> u64 {
         let (copies, mut edges) = (self.out.recipients.len(), 0);
         for copy in 0..copies {
-            let Recipient { edge, task } = self.out.recipients[copy];
+            let recipient @ Recipient { edge, task } = self.out.recipients[copy];
             let id = TupleId(self.state.next_id());
-            let anchors = match root {
-                Some(root) => {
-                    edges ^= mix(id.0);
-                    Anchors::One(Anchor { root, edge: mix(id.0) })
-                }
-                None => self.anchor(id, parents),
-            };
+            let anchors = self.anchor(id, root, parents);
+            edges ^= mix(id.0);
             let address = self.ground.addresses[task as usize];
             if self.out.events.wanted {
-                self.note_sent(id, edge as usize, task as usize, &anchors);
+                self.note_sent(id, recipient, &anchors);
             }
-            let values = if copy + 1 == copies { mem::take(&mut values) } else { values.clone() };
+            let values =
+                if copy + 1 == copies { mem::take(&mut values) } else { copy_values(&values) };
             let (lineage, stream) = (Lineage { id, anchors }, stream as u32);
             let envelope = Envelope { values, lineage, source_task, stream, edge, task };
             self.out.tuples.send(address.executor as usize, || envelope);
@@ -286,18 +306,26 @@ impl Call<'_> {
         edges
     }
 
-    fn note_sent(&mut self, tuple: TupleId, edge: EdgeIx, to: usize, anchors: &Anchors) {
-        let from = self.task;
-        self.out.events.note(|| Event::Sent { from, to, edge, tuple, anchors: anchors.clone() });
+    #[inline(never)]
+    fn note_sent(&mut self, tuple: TupleId, recipient: Recipient, anchors: &Anchors) {
+        let (from, to, edge) = (self.task, recipient.task as usize, recipient.edge as usize);
+        self.out.events.note_here(|| Event::Sent {
+            from,
+            to,
+            edge,
+            tuple,
+            anchors: anchors.clone(),
+        });
         if self.ground.is_down(self.ground.plan.tasks[to].executor) {
             self.out.events.note(|| Event::Lost { task: to, tuple, cause: Loss::WorkerDown });
         }
     }
 
-    /// Draws one edge from each tracked parent to `child`, and returns the child's ledger entries.
+    /// Draws an edge to `child` from its root or each tracked parent, and returns its ledger entries.
     #[inline(always)]
-    fn anchor(&mut self, child: TupleId, parents: &[&Lineage]) -> Anchors {
+    fn anchor(&mut self, child: TupleId, root: Option<RootId>, parents: &[&Lineage]) -> Anchors {
         match parents {
+            _ if let Some(root) = root => Anchors::One(Anchor { root, edge: mix(child.0) }),
             [] | [Lineage { anchors: Anchors::Other(None), .. }] => Anchors::NONE,
             [Lineage { id, anchors: Anchors::One(anchor) }] if *id == self.input => {
                 let edge = mix(child.0);

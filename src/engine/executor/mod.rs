@@ -2,6 +2,7 @@
 
 mod acker;
 mod bolt;
+mod bulk;
 mod call;
 mod emit;
 mod instance;
@@ -11,6 +12,7 @@ mod spout;
 mod state;
 
 pub(super) use bolt::{lose, send_ticks};
+pub(super) use bulk::BulkScratch;
 pub(super) use call::Call;
 pub(super) use instance::{Instance, guarded};
 pub(super) use spout::PATIENCE;
@@ -19,6 +21,7 @@ pub(crate) use state::{Counters, TaskError};
 
 use super::ground::Ground;
 use super::message::Notice;
+use super::queue::Mail;
 use super::router::Choice;
 use super::setup::NEVER;
 use super::workspace::Workspace;
@@ -122,9 +125,11 @@ impl Executor {
     }
 
     /// Takes steps of one kind while it can and the quota lasts, and returns how many.
+    #[inline(always)]
     pub fn take_turn(
         &mut self,
         ground: &Ground,
+        mail: &mut Mail,
         out: &mut Workspace,
         now: Micros,
         work: Work,
@@ -132,16 +137,18 @@ impl Executor {
     ) -> u32 {
         let call = &mut Call::new(ground, &mut self.state, out, now);
         match (work, &mut self.body) {
-            (Work::Receive, Body::Bolt(bolts)) if call.is_plain && bolts.is_free() => {
-                bolts.receive_plainly(call, quota)
+            (Work::Receive, Body::Acker(acker)) => acker.receive(call, &mut mail.notices, quota),
+            (Work::Receive, Body::Bolt(bolts)) if quota.steps > 1 && bolts.is_unhindered(call) => {
+                bolts.receive_unhindered(call, &mut mail.tuples, quota)
             }
-            (Work::Receive, Body::Bolt(bolts)) => repeat(call, quota, |call| bolts.receive(call)),
-            (Work::Receive, Body::Acker(acker)) => acker.receive(call, quota),
+            (Work::Receive, Body::Bolt(bolts)) => {
+                repeat(call, quota, |call| bolts.receive(call, &mut mail.tuples))
+            }
             (Work::Receive, Body::Spout(spouts)) => {
-                repeat(call, quota, |call| spouts.receive(call))
+                repeat(call, quota, |call| spouts.receive(call, &mut mail.notices))
             }
             (Work::Receive, &mut Body::Relay { erases_sender }) => {
-                repeat(call, quota, |call| relay::receive(call, erases_sender))
+                repeat(call, quota, |call| relay::receive(call, &mut mail.tuples, erases_sender))
             }
             (Work::Poll, Body::Spout(spouts)) => repeat(call, quota, |call| spouts.poll(call)),
             (Work::Poll, _) => 0,
@@ -150,7 +157,19 @@ impl Executor {
         }
     }
 
-    #[inline]
+    /// Until this time, and its next step, it does nothing but take mail when it is not blocked.
+    #[inline(always)]
+    pub fn calm_until(&self, ground: &Ground) -> Micros {
+        let state = &self.state;
+        let has_no_timer = match &self.body {
+            Body::Bolt(bolts) => bolts.has_no_timer(state),
+            Body::Acker(_) | Body::Relay { .. } => true,
+            Body::Spout(_) => false,
+        };
+        let is_free = state.held_until.is_none() & state.chores.is_empty() & state.death.is_none();
+        if has_no_timer && is_free && !ground.is_down(state.executor) { state.next_beat } else { 0 }
+    }
+
     pub fn outlook(
         &self,
         ground: &Ground,

@@ -6,6 +6,7 @@ use super::state::{Chore, Pending, State, Wake};
 use crate::engine::digest::Deed;
 use crate::engine::ground::Ground;
 use crate::engine::message::Notice;
+use crate::engine::queue::Batches;
 use crate::engine::setup::NEVER;
 use crate::engine::{AckerInput, Answer, Event, Micros, Outcome, micros};
 use crate::plan::{SpoutThreads, TaskIx};
@@ -170,11 +171,11 @@ impl Spouts {
     }
 
     #[inline]
-    pub fn receive(&mut self, call: &mut Call<'_>) -> bool {
+    pub fn receive(&mut self, call: &mut Call<'_>, queue: &mut Batches<Notice>) -> bool {
         if !self.hears(false) || call.state.held_until.is_some() {
             return false;
         }
-        match call.out.mail.notices.pop(&mut call.out.notices.spares) {
+        match queue.pop(&mut call.out.notices.spares).copied() {
             None => return false,
             Some(Notice::Tree { root, input, .. }) => self.hear(call, root, input),
             Some(Notice::Rotate) => self.rotate(call),

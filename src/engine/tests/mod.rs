@@ -1,6 +1,7 @@
 //! The engine under test, with components made of closures.
 
 mod acking;
+mod bulk;
 mod crashes;
 mod faults;
 mod properties;
@@ -190,6 +191,24 @@ impl Observer for Tape {
         self.log.push(entry.clone());
     }
 }
+
+/// Keeps the log alone, so that turns take the paths of a run that nobody watches.
+struct LogOnly(Vec<Entry>);
+
+impl Observer for LogOnly {
+    fn wants_events(&self) -> bool {
+        false
+    }
+
+    fn entry(&mut self, entry: &Entry) {
+        self.0.push(entry.clone());
+    }
+}
+
+/// Wants every event, and keeps none.
+struct Watcher;
+
+impl Observer for Watcher {}
 
 /// A finished run. Each is replayed, and must give the same events and digest.
 struct Ran {

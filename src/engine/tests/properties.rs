@@ -174,24 +174,6 @@ proptest! {
     }
 }
 
-/// Keeps the log alone, so that turns take the paths of a run that nobody watches.
-struct LogOnly(Vec<Entry>);
-
-impl Observer for LogOnly {
-    fn wants_events(&self) -> bool {
-        false
-    }
-
-    fn entry(&mut self, entry: &Entry) {
-        self.0.push(entry.clone());
-    }
-}
-
-/// Wants every event, and keeps none.
-struct Watcher;
-
-impl Observer for Watcher {}
-
 #[test]
 fn unwatched_batches_equal_their_watched_replay() {
     for shape in 0..16 {

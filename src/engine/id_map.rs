@@ -1,0 +1,183 @@
+//! A map for the ids of tuples and trees, which are used in about the order in which they are made.
+//!
+//! Consecutive ids get consecutive slots and entries, so a lookup hashes nothing and seldom misses
+//! the cache. An id that lives so long that a newer one needs its slot moves to a hash map.
+
+use rustc_hash::FxHashMap;
+
+use super::message::maker;
+
+const SLOTS_PER_ENTRY: usize = 2;
+const FEWEST_ENTRIES: usize = 8;
+const VACANT: u32 = u32::MAX;
+
+#[derive(Clone, Debug)]
+pub(crate) struct IdMap<K, T> {
+    /// Positions in `entries`. Their number is zero or a power of two.
+    slots: Vec<u32>,
+    displaced: FxHashMap<u64, u32>,
+    /// A ring, at most three quarters full.
+    entries: Vec<Option<(K, T)>>,
+    /// The position that was filled last.
+    cursor: usize,
+    len: usize,
+}
+
+impl<K, T> Default for IdMap<K, T> {
+    fn default() -> Self {
+        let displaced = FxHashMap::default();
+        Self { slots: Vec::new(), displaced, entries: Vec::new(), cursor: 0, len: 0 }
+    }
+}
+
+impl<K: Copy + Eq + Into<u64>, T> IdMap<K, T> {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Each executor's ids begin at another place.
+    #[inline(always)]
+    fn slot_of(&self, id: K) -> usize {
+        let id: u64 = id.into();
+        let place = (id as u32).wrapping_add((maker(id) as u32).wrapping_mul(0x9e37_79b9));
+        place as usize & self.slots.len().wrapping_sub(1)
+    }
+
+    /// The only position that can hold `id`.
+    #[inline(always)]
+    fn candidate(&self, id: K) -> Option<usize> {
+        let position = *self.slots.get(self.slot_of(id))? as usize;
+        if self.displaced.is_empty() || self.holds(position, id) {
+            return Some(position);
+        }
+        self.displaced_position(id)
+    }
+
+    #[inline(always)]
+    fn holds(&self, position: usize, id: K) -> bool {
+        matches!(self.entries.get(position), Some(Some((owner, _))) if *owner == id)
+    }
+
+    #[inline(never)]
+    fn displaced_position(&self, id: K) -> Option<usize> {
+        self.displaced.get(&id.into()).map(|&position| position as usize)
+    }
+
+    #[inline(always)]
+    fn position(&self, id: K) -> Option<usize> {
+        self.candidate(id).filter(|&position| self.holds(position, id))
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, id: K) -> bool {
+        self.position(id).is_some()
+    }
+
+    #[inline(always)]
+    pub fn get(&self, id: K) -> Option<&T> {
+        let (owner, value) = self.entries.get(self.candidate(id)?)?.as_ref()?;
+        (*owner == id).then_some(value)
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, id: K) -> Option<&mut T> {
+        let position = self.candidate(id)?;
+        let (owner, value) = self.entries.get_mut(position)?.as_mut()?;
+        (*owner == id).then_some(value)
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, id: K, value: T) -> &mut T {
+        let position = self.position(id).unwrap_or_else(|| self.make_room_for(id));
+        &mut self.entries[position].insert((id, value)).1
+    }
+
+    #[inline]
+    fn make_room_for(&mut self, id: K) -> usize {
+        self.len += 1;
+        if self.len * 4 > self.entries.len() * 3 {
+            self.grow();
+        }
+        let last = self.entries.len() - 1;
+        self.cursor = (self.cursor + 1) & last;
+        while self.entries[self.cursor].is_some() {
+            self.cursor = (self.cursor + 1) & last;
+        }
+        self.assign(id, self.cursor as u32);
+        self.cursor
+    }
+
+    #[inline(always)]
+    fn assign(&mut self, id: K, position: u32) {
+        let slot = self.slot_of(id);
+        let earlier = std::mem::replace(&mut self.slots[slot], position);
+        if let Some(Some((owner, _))) = self.entries.get(earlier as usize) {
+            self.displaced.insert((*owner).into(), earlier);
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let entries = (self.entries.len() * 2).max(FEWEST_ENTRIES);
+        self.entries.resize_with(entries, || None);
+        self.slots = vec![VACANT; entries * SLOTS_PER_ENTRY];
+        self.displaced.clear();
+        for position in 0..entries {
+            if let Some((id, _)) = self.entries[position] {
+                self.assign(id, position as u32);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, id: K) -> Option<T> {
+        let (position, slot) = (self.position(id)?, self.slot_of(id));
+        if self.slots[slot] as usize == position {
+            self.slots[slot] = VACANT;
+        } else {
+            self.displaced.remove(&id.into());
+        }
+        self.len -= 1;
+        self.entries[position].take().map(|(_, value)| value)
+    }
+
+    /// In no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = (K, &T)> {
+        self.entries.iter().flatten().map(|(id, value)| (*id, value))
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.entries.iter_mut().flatten().map(|(_, value)| value)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::engine::Random;
+    use crate::engine::message::id_base;
+
+    #[test]
+    fn agrees_with_a_plain_map_while_ids_collide() {
+        let (mut map, mut plain, mut random) =
+            (IdMap::default(), BTreeMap::new(), Random::new(0, 0));
+        let mut most_displaced = 0;
+        for round in 0..20_000 {
+            let id = id_base(random.below(3)) + (round / 20 + random.below(40)) as u64;
+            if random.chance(0.3) {
+                map.insert(id, round);
+                plain.insert(id, round);
+            } else {
+                assert_eq!(map.remove(id), plain.remove(&id));
+            }
+            let other = id_base(random.below(3)) + random.below(1100) as u64;
+            assert_eq!((map.get(other), map.len()), (plain.get(&other), plain.len()));
+            most_displaced = map.displaced.len().max(most_displaced);
+        }
+        assert_eq!(BTreeMap::from_iter(map.iter().map(|(id, value)| (id, *value))), plain);
+        assert!(most_displaced > 10);
+    }
+}
