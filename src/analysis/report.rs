@@ -173,14 +173,8 @@ impl Collected {
         let tuples = names.iter().map(|name| (name.clone(), Vec::new())).collect();
         Ok(Self { plan: plan.clone(), tuples })
     }
-}
 
-impl Observer for Collected {
-    fn wants_events(&self) -> bool {
-        !self.tuples.is_empty()
-    }
-
-    fn step(&mut self, _: &Step, events: &[Event]) {
+    fn collect(&mut self, events: &[Event]) {
         if let Some(Event::Executed { task, tuple }) = events.first()
             && let Some(bolt) = self.plan.component(self.plan.tasks[*task].node)
             && let Some(received) = self.tuples.get_mut(&bolt.id)
@@ -193,6 +187,19 @@ impl Observer for Collected {
                 source_task: tuple.source_task,
                 values: tuple.values.to_vec(),
             });
+        }
+    }
+}
+
+impl Observer for Collected {
+    fn wants_events(&self) -> bool {
+        !self.tuples.is_empty()
+    }
+
+    #[inline(always)]
+    fn step(&mut self, _: &Step, events: &[Event]) {
+        if self.wants_events() {
+            self.collect(events);
         }
     }
 }

@@ -129,9 +129,9 @@ pub(crate) struct Run {
 
 impl Run {
     /// Moves the run on, with one more observer.
-    pub fn advance(&mut self, also: &mut dyn Observer, slice: Slice) {
+    pub fn advance(&mut self, also: &mut impl Observer, slice: Slice) {
         let observers = &mut ((&mut self.collected, &mut self.findings), also);
-        self.driver.run(&mut self.world, observers, slice);
+        self.driver.run_for(&mut self.world, observers, slice);
     }
 
     pub fn interrupt(&mut self, also: &mut dyn Observer) {

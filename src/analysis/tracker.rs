@@ -3,21 +3,26 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::hop::{Blame, Cause, Hop, Moment, Stage};
-use crate::engine::{AckerInput, Delivery, Emission, Event, FaultAction, Loss, Micros, micros};
+use crate::engine::{
+    AckerInput, Delivery, Emission, Event, FaultAction, IdMap, Loss, Micros, micros,
+};
 use crate::plan::{NodeIx, Plan, TaskIx};
-use crate::topology::{Anchors, RootId, Signal, TupleId, Value, Values};
+use crate::topology::{Anchor, Anchors, RootId, Signal, TupleId, Value, Values, copy_values};
 
 /// How many tuples are remembered after their trees ended, in case they are acked late.
 const ORPHAN_LIMIT: usize = 1 << 16;
+/// Beyond these, which take 300 MB together, a tree is not followed and so yields no finding.
+pub(super) const MOST_TREES: usize = 390_000;
+pub(super) const MOST_TUPLES: usize = 780_000;
+const FIRST_MEMBERS: usize = 20;
 
 #[derive(Clone, Debug)]
 pub(super) struct Tracker {
-    tuples: FxHashMap<TupleId, OpenTuple>,
-    trees: FxHashMap<RootId, PendingTree>,
+    tuples: IdMap<TupleId, OpenTuple>,
+    trees: IdMap<RootId, PendingTree>,
     orphans: VecDeque<TupleId>,
     tasks: Vec<TaskHabits>,
     /// A finished hop that took less than this cannot be why its tree timed out.
@@ -45,7 +50,7 @@ pub(super) struct PendingTree {
     /// The sinks that have processed a tuple of it.
     pub reached: SmallVec<[NodeIx; 2]>,
     /// Its open tuples, among others that have since been acked.
-    members: SmallVec<[TupleId; 4]>,
+    members: Vec<TupleId>,
     acker: Option<TaskIx>,
     /// The misdeed that dooms it, or else its slowest finished hop.
     suspect: Option<Blame>,
@@ -69,8 +74,8 @@ pub(super) enum Insight {
 impl Tracker {
     pub fn new(plan: &Plan) -> Self {
         Self {
-            tuples: FxHashMap::default(),
-            trees: FxHashMap::default(),
+            tuples: IdMap::default(),
+            trees: IdMap::default(),
             orphans: VecDeque::new(),
             tasks: vec![TaskHabits::default(); plan.tasks.len()],
             notable_delay: plan.policy.timeout.map_or(Micros::MAX, |t| micros(t.nominal) / 32),
@@ -80,27 +85,22 @@ impl Tracker {
     }
 
     /// Takes in `event`, which followed `earlier` in its step. Ending trees is up to the caller.
-    #[inline]
     pub fn observe(&mut self, at: Moment, event: &Event, earlier: &[Event]) -> Option<Insight> {
         match event {
-            Event::Emitted(emission) => self.start_tree(at, emission),
-            Event::Sent { to, tuple, anchors, .. } if *anchors != Anchors::NONE => {
-                self.send(Hop::queued(*to, at), *tuple, anchors);
-                // Only the first copy follows its emit directly.
-                if let Some(Event::Emitted(emission)) = earlier.last() {
-                    return self.check_parents(at, emission, anchors);
-                }
+            Event::Emitted(emission) => self.start_tree(at, emission.root?, emission),
+            Event::Sent { to, tuple, anchors, .. } => {
+                return self.send(at, *to, *tuple, anchors, earlier);
             }
             Event::CallBegan { tuple: Some(tuple), .. } => {
-                self.tuples.get_mut(tuple)?.hop.begin(at.time);
+                self.tuples.get_mut(*tuple)?.hop.begin(at.time);
             }
             Event::Executed { task, tuple } => self.execute(at, *task, tuple),
-            Event::Acked { task, tuple, anchors } if *anchors != Anchors::NONE => {
+            Event::Acked { task, tuple, anchors } => {
                 return self.ack(at, *task, *tuple, anchors);
             }
             Event::Failed { task, tuple, anchors } => self.fail(at, *task, *tuple, anchors),
             Event::AckerUpdated { task, root, input: AckerInput::Init, .. } => {
-                self.trees.get_mut(root)?.acker = Some(*task);
+                self.trees.get_mut(*root)?.acker = Some(*task);
             }
             Event::TimeoutReset { anchors, .. } => {
                 self.each_tree(anchors, |tree| tree.renewed = true);
@@ -118,45 +118,85 @@ impl Tracker {
         None
     }
 
-    fn start_tree(&mut self, at: Moment, emission: &Emission) {
-        let Some(root) = emission.root else { return };
+    pub fn start_tree(&mut self, at: Moment, root: RootId, emission: &Emission) {
+        if self.trees.len() >= MOST_TREES {
+            return;
+        }
         let tree = PendingTree {
             task: emission.task,
             id: emission.message_id.clone().unwrap_or_default(),
-            values: emission.values.clone(),
+            values: copy_values(&emission.values),
             emitted: at,
             renewed: false,
             reached: SmallVec::new(),
-            members: SmallVec::new(),
+            members: Vec::new(),
             acker: None,
             suspect: None,
         };
         self.trees.insert(root, tree);
     }
 
-    fn send(&mut self, hop: Hop, id: TupleId, anchors: &Anchors) {
-        self.tuples.insert(id, OpenTuple { hop, anchors: anchors.clone() });
-        let mut awaited = false;
-        for anchor in anchors.as_slice() {
-            let Some(PendingTree { members, .. }) = self.trees.get_mut(&anchor.root) else {
-                continue;
-            };
-            // A tree that never ends must not grow with every tuple that it ever had.
-            if members.len() >= 64 && members.len() == members.capacity() {
-                members.retain(|member| self.tuples.contains_key(member));
-                members.reserve(members.len());
+    /// A tuple was sent after the events `earlier` in its step.
+    #[inline(always)]
+    pub fn send(
+        &mut self,
+        at: Moment,
+        to: TaskIx,
+        id: TupleId,
+        anchors: &Anchors,
+        earlier: &[Event],
+    ) -> Option<Insight> {
+        let is_awaited = match anchors {
+            Anchors::Other(None) => return None,
+            _ if self.tuples.len() >= MOST_TUPLES => {
+                self.give_up(to, anchors);
+                return None;
             }
-            members.push(id);
-            awaited = true;
-        }
-        if !awaited {
+            Anchors::One(anchor) => self.join(anchor.root, id),
+            Anchors::Other(Some(all)) => self.join_all(all, id),
+        };
+        self.tuples.insert(id, OpenTuple { hop: Hop::queued(to, at), anchors: anchors.clone() });
+        if !is_awaited {
             self.orphan(id);
+        }
+        // Only the first copy follows its emit directly.
+        let Some(Event::Emitted(emission)) = earlier.last() else { return None };
+        match emission.parents[..] {
+            [] => None,
+            [only] if self.tuples.contains(only) => None,
+            _ => self.check_parents(at, emission, anchors),
         }
     }
 
+    /// Forgets the trees of a tuple that there is no room for, which would seem fully acked.
+    #[cold]
+    fn give_up(&mut self, receiver: TaskIx, anchors: &Anchors) {
+        self.tasks[receiver].has_forgotten_tuples = true;
+        for anchor in anchors.as_slice() {
+            self.end(anchor.root);
+        }
+    }
+
+    /// Returns whether the tree is pending.
+    #[inline(always)]
+    fn join(&mut self, root: RootId, id: TupleId) -> bool {
+        let Some(PendingTree { members, .. }) = self.trees.get_mut(root) else { return false };
+        if members.len() == members.capacity() {
+            make_room(members, &self.tuples);
+        }
+        members.push(id);
+        true
+    }
+
+    #[inline(never)]
+    fn join_all(&mut self, anchors: &[Anchor], id: TupleId) -> bool {
+        anchors.iter().fold(false, |is_awaited, anchor| self.join(anchor.root, id) | is_awaited)
+    }
+
+    #[inline(never)]
     fn check_parents(&mut self, at: Moment, emit: &Emission, child: &Anchors) -> Option<Insight> {
         let habits = self.tasks[emit.task];
-        let open = |parent| self.tuples.get(parent);
+        let open = |parent: &TupleId| self.tuples.get(*parent);
         if habits.has_forgotten_tuples || emit.parents.iter().all(|id| open(id).is_some()) {
             return None;
         }
@@ -172,12 +212,13 @@ impl Tracker {
         Some(Insight::EmitAfterAck)
     }
 
-    fn execute(&mut self, at: Moment, task: TaskIx, tuple: &Delivery) {
-        if tuple.anchors == Anchors::NONE {
+    #[inline(always)]
+    pub fn execute(&mut self, at: Moment, task: TaskIx, tuple: &Delivery) {
+        if tuple.anchors.is_none() {
             self.tasks[task].gets_untracked = true;
             return;
         }
-        let Some(OpenTuple { hop, .. }) = self.tuples.get_mut(&tuple.id) else { return };
+        let Some(OpenTuple { hop, .. }) = self.tuples.get_mut(tuple.id) else { return };
         hop.execute(at, if hop.stage == Stage::AckLost { Stage::AckLost } else { Stage::Unacked });
         if at.time.saturating_sub(hop.sent.time) >= self.notable_delay {
             let delay = hop.slowest_part(at.time);
@@ -185,8 +226,18 @@ impl Tracker {
         }
     }
 
-    fn ack(&mut self, at: Moment, task: TaskIx, id: TupleId, anchors: &Anchors) -> Option<Insight> {
-        let Some(OpenTuple { hop, .. }) = self.tuples.remove(&id) else {
+    #[inline(always)]
+    pub fn ack(
+        &mut self,
+        at: Moment,
+        task: TaskIx,
+        id: TupleId,
+        anchors: &Anchors,
+    ) -> Option<Insight> {
+        if anchors.is_none() {
+            return None;
+        }
+        let Some(OpenTuple { hop, .. }) = self.tuples.remove(id) else {
             if self.tasks[task].has_forgotten_tuples {
                 return None;
             }
@@ -218,43 +269,46 @@ impl Tracker {
     }
 
     fn set_stage(&mut self, id: TupleId, stage: Stage) {
-        if let Some(tuple) = self.tuples.get_mut(&id) {
+        if let Some(tuple) = self.tuples.get_mut(id) {
             tuple.hop.stage = stage;
         }
     }
 
+    #[inline(never)]
     fn doom(&mut self, at: Moment, task: TaskIx, anchors: &Anchors, cause: Cause) {
         self.suspect(anchors, Blame { task, cause, span: Micros::MAX, step: at.step });
     }
 
+    #[inline(never)]
     fn suspect(&mut self, anchors: &Anchors, blame: Blame) {
         self.each_tree(anchors, |tree| tree.accuse(blame));
     }
 
     fn each_tree(&mut self, anchors: &Anchors, change: impl Fn(&mut PendingTree)) {
         for anchor in anchors.as_slice() {
-            self.trees.get_mut(&anchor.root).map(&change);
+            self.trees.get_mut(anchor.root).map(&change);
         }
     }
 
+    #[inline(never)]
     fn orphan(&mut self, id: TupleId) {
         self.orphans.push_back(id);
         if self.orphans.len() > ORPHAN_LIMIT
             && let Some(oldest) = self.orphans.pop_front()
-            && let Some(OpenTuple { hop, anchors }) = self.tuples.get(&oldest)
-            && !anchors.as_slice().iter().any(|anchor| self.trees.contains_key(&anchor.root))
+            && let Some(OpenTuple { hop, anchors }) = self.tuples.get(oldest)
+            && !anchors.as_slice().iter().any(|anchor| self.trees.contains(anchor.root))
         {
             let may_be_acked = !matches!(hop.stage, Stage::Lost(_) | Stage::AckLost);
             self.tasks[hop.task].has_forgotten_tuples |= may_be_acked;
-            self.tuples.remove(&oldest);
+            self.tuples.remove(oldest);
         }
     }
 
     /// Stops following a tree. Its open tuples are remembered for a while yet.
     pub fn end(&mut self, root: RootId) -> Option<PendingTree> {
-        let tree = self.trees.remove(&root)?;
+        let tree = self.trees.remove(root)?;
         for &member in &tree.members {
-            if self.tuples.contains_key(&member) {
+            if self.tuples.contains(member) {
                 self.orphan(member);
             }
         }
@@ -262,20 +316,20 @@ impl Tracker {
     }
 
     pub fn hop(&self, id: TupleId) -> Option<&Hop> {
-        self.tuples.get(&id).map(|tuple| &tuple.hop)
+        self.tuples.get(id).map(|tuple| &tuple.hop)
     }
 
     pub fn tree(&self, root: RootId) -> Option<&PendingTree> {
-        self.trees.get(&root)
+        self.trees.get(root)
     }
 
     pub fn tree_mut(&mut self, root: RootId) -> Option<&mut PendingTree> {
-        self.trees.get_mut(&root)
+        self.trees.get_mut(root)
     }
 
     /// In no particular order.
     pub fn pending(&self) -> impl Iterator<Item = (RootId, &PendingTree)> {
-        self.trees.iter().map(|(root, tree)| (*root, tree))
+        self.trees.iter()
     }
 
     /// The pending trees that pass a test, oldest first.
@@ -292,7 +346,7 @@ impl Tracker {
 
     /// Every tracked tuple that a task has executed and not acked.
     pub fn held_by(&self, task: TaskIx) -> impl Iterator<Item = &Hop> {
-        let hops = self.tuples.values().map(|tuple| &tuple.hop);
+        let hops = self.tuples.iter().map(|(_, tuple)| &tuple.hop);
         hops.filter(move |hop| {
             hop.task == task && matches!(hop.stage, Stage::Unacked | Stage::InWindow)
         })
@@ -316,6 +370,15 @@ impl Tracker {
             step: tree.emitted.step,
         })
     }
+}
+
+/// A tree that never ends must not grow with every tuple that it ever had.
+#[inline(never)]
+fn make_room(members: &mut Vec<TupleId>, open: &IdMap<TupleId, OpenTuple>) {
+    if members.len() >= 64 {
+        members.retain(|member| open.contains(*member));
+    }
+    members.reserve(members.len().max(FIRST_MEMBERS));
 }
 
 impl PendingTree {

@@ -139,7 +139,7 @@ impl Args {
 }
 
 /// Runs to the end, to Ctrl-C, or until `also` wants a pause.
-pub(super) fn drive(run: &mut Run, also: &mut dyn Observer) {
+pub(super) fn drive(run: &mut Run, also: &mut impl Observer) {
     let (interrupted, progress) = (common::interrupted(), Progress::new());
     while run.world.status().is_none() {
         if interrupted.load(Ordering::Relaxed) || also.wants_pause() {

@@ -11,7 +11,7 @@ use crate::analysis::show;
 use crate::engine::{Event, Micros, World, micros};
 use crate::plan::{Plan, TaskIx};
 use crate::topology::keys::{MAX_SPOUT_PENDING, TICK_TUPLE_FREQ_SECS};
-use crate::topology::{FindingCode, RootId, TupleId, Value, Values};
+use crate::topology::{FindingCode, RootId, TupleId, Value, Values, copy_values};
 
 /// How many of a task's last inputs are checked, after a crash, for messages still pending.
 const REMEMBERED_ROOTS: usize = 256;
@@ -65,7 +65,7 @@ impl Batches {
         {
             let bolt = &mut self.tasks[task];
             bolt.absorbed += 1;
-            bolt.last_absorbed.clone_from(&input.values);
+            bolt.last_absorbed = copy_values(&input.values);
             bolt.absorbed_roots.truncate(REMEMBERED_ROOTS - 1);
             bolt.absorbed_roots.push_front(anchor.root);
         }

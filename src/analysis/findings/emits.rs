@@ -12,6 +12,8 @@ use crate::topology::{Anchors, FindingCode, Signal};
 pub(super) struct Emits {
     /// By stream.
     streams: Vec<StreamUse>,
+    /// A step, and whether a thread of the component's own made its emits.
+    asynchronous: Option<(u64, bool)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +36,7 @@ impl Emits {
         for (node, is_sink) in plan.nodes.iter().zip(sink_flags(&plan.topology)) {
             streams[node.streams.clone()].iter_mut().for_each(|it| it.is_spared = is_sink);
         }
-        Self { streams }
+        Self { streams, asynchronous: None }
     }
 
     /// `emission` is `events[index]`.
@@ -53,11 +55,9 @@ impl Emits {
         }
         let (node, step) = (shared.node_of(emit.task), shared.at.step);
         let was_sent = matches!(events.get(index + 1), Some(Event::Sent { .. }));
-        let missed = || {
-            let threw = events.iter().any(|event| matches!(event, Event::Error { .. }));
-            emit.direct_task.is_some() && !was_sent && !threw
-        };
-        if !stream.is_read || missed() {
+        let threw = matches!(events.last(), Some(Event::Error { .. }));
+        let missed = emit.direct_task.is_some() && !was_sent && !threw;
+        if !stream.is_read || missed {
             shared
                 .log
                 .raise(FindingCode::NoSubscriber, node, step, || self.unread(&shared.plan, emit));
@@ -65,12 +65,20 @@ impl Emits {
             && was_sent
             && let Some(input) = super::input_of(events)
             && input.anchors != Anchors::NONE
-            && !events.iter().any(is_asynchronous)
+            && !self.is_asynchronous(step, events)
         {
             shared.log.raise(FindingCode::UnanchoredEmit, node, step, || {
                 unanchored(&shared.plan, emit, &show::row(&input.values))
             });
         }
+    }
+
+    /// The answer is kept, since one step may have a million emits.
+    fn is_asynchronous(&mut self, step: u64, events: &[Event]) -> bool {
+        let says_so =
+            |event: &Event| matches!(event, Event::Signalled { signal: Signal::Asynchronous, .. });
+        let known = self.asynchronous.filter(|(asked_in, _)| *asked_in == step);
+        self.asynchronous.insert(known.unwrap_or_else(|| (step, events.iter().any(says_so)))).1
     }
 
     fn unread(&self, plan: &Plan, emit: &Emission) -> Text {
@@ -104,10 +112,6 @@ impl Emits {
             ),
         )
     }
-}
-
-fn is_asynchronous(event: &Event) -> bool {
-    matches!(event, Event::Signalled { signal: Signal::Asynchronous, .. })
 }
 
 fn unanchored(plan: &Plan, emit: &Emission, input: &str) -> Text {

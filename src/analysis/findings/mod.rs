@@ -21,7 +21,9 @@ use std::sync::Arc;
 use super::hop::{Blame, Cause, Moment};
 use super::lint::lint;
 use super::tracker::{Insight, Tracker};
-use crate::engine::{Control, Delivery, Event, Observer, Outcome, Status, Step, World};
+use crate::engine::{
+    AckerInput, Control, Delivery, Emission, Event, Observer, Outcome, Status, Step, World,
+};
 use crate::plan::{NodeIx, Plan, TaskIx};
 use crate::topology::{Finding, FindingCode, RootId, Severity, Signal};
 use log::Log;
@@ -128,39 +130,73 @@ impl Findings {
         &self.shared.tracker
     }
 
-    fn observe(&mut self, events: &[Event], index: usize) {
-        let (event, shared) = (&events[index], &mut self.shared);
-        match (shared.tracker.observe(shared.at, event, &events[..index]), event) {
-            (Some(Insight::DoubleAck), Event::Acked { task, tuple, .. }) => {
-                acking::double_ack(shared, *task, *tuple, events);
-            }
-            (Some(Insight::EmitAfterAck), Event::Sent { from, .. }) => {
-                acking::emit_after_ack(shared, *from, &events[..index]);
-            }
-            (Some(Insight::HeldTupleAcked), Event::Acked { task, .. }) => {
-                self.batches.held_tuple_acked(shared.at, *task);
-            }
-            _ => {}
+    #[inline(never)]
+    fn observe_step(&mut self, step: &Step, events: &[Event]) {
+        for index in 0..events.len() {
+            self.observe(events, index);
         }
-        match event {
-            Event::Emitted(emission) => {
-                self.emits.emitted(shared, emission, events, index);
-                self.pending.emitted(shared, emission);
-                self.batches.emitted(emission.task);
-                if emission.root.is_some() && !self.replays.emitted(shared, emission) {
-                    self.timeouts.fresh_message(shared, emission.task);
-                }
-            }
+        match step.executor {
+            Some(executor) => self.ticks.observe(&mut self.shared, executor, events),
+            // Only a control kills tasks.
+            None => self.mourn(events),
+        }
+    }
 
-            Event::Sent { from, to, edge, .. } => {
-                self.last_steps[shared.plan.tasks[*from].executor] = shared.at.step;
-                self.skew.sent(shared, *edge, *to, &events[..index]);
+    /// The events of nearly every step come first, and skip the tracker's own dispatch.
+    #[inline(always)]
+    fn observe(&mut self, events: &[Event], index: usize) {
+        match &events[index] {
+            Event::Executed { task, tuple } => {
+                self.shared.tracker.execute(self.shared.at, *task, tuple);
             }
-            Event::Acked { task, anchors, tuple } => {
+            Event::Emitted(emission) => self.emitted(emission, events, index),
+            Event::Sent { from, to, edge, tuple, anchors } => {
+                let (shared, earlier) = (&mut self.shared, &events[..index]);
+                if shared.tracker.send(shared.at, *to, *tuple, anchors, earlier).is_some() {
+                    acking::emit_after_ack(shared, *from, earlier);
+                }
+                self.last_steps[shared.plan.tasks[*from].executor] = shared.at.step;
+                self.skew.sent(shared, *edge, *to, earlier);
+            }
+            Event::Acked { task, tuple, anchors } => {
+                let shared = &mut self.shared;
+                match shared.tracker.ack(shared.at, *task, *tuple, anchors) {
+                    Some(Insight::DoubleAck) => acking::double_ack(shared, *task, *tuple, events),
+                    Some(Insight::HeldTupleAcked) => {
+                        self.batches.held_tuple_acked(shared.at, *task)
+                    }
+                    _ => {}
+                }
                 self.replays.processed(shared, *task, anchors);
                 self.batches.acked(*task, *tuple, &events[..index]);
             }
-            Event::MessageEnded { root: Some(root), outcome, .. } => self.end(*root, *outcome),
+            _ => self.observe_seldom(events, index),
+        }
+    }
+
+    #[inline(always)]
+    fn emitted(&mut self, emission: &Emission, events: &[Event], index: usize) {
+        let shared = &mut self.shared;
+        if let Some(root) = emission.root {
+            shared.tracker.start_tree(shared.at, root, emission);
+        }
+        self.emits.emitted(shared, emission, events, index);
+        self.pending.emitted(shared, emission);
+        self.batches.emitted(emission.task);
+        if emission.root.is_some() && !self.replays.emitted(shared, emission) {
+            self.timeouts.fresh_message(shared, emission.task);
+        }
+    }
+
+    #[inline(never)]
+    fn observe_seldom(&mut self, events: &[Event], index: usize) {
+        let (event, shared) = (&events[index], &mut self.shared);
+        shared.tracker.observe(shared.at, event, &events[..index]);
+        match event {
+            Event::MessageEnded { task, root: Some(root), outcome, .. } => {
+                self.end(*root, *outcome);
+                self.pending.ended(&self.shared.plan, *task);
+            }
             Event::Signalled { task, signal } => match signal {
                 Signal::GaveUp(id) => self.replays.gave_up(shared, *task, id),
                 Signal::ReportError(message) => errors::reported(shared, *task, message),
@@ -170,6 +206,20 @@ impl Findings {
             Event::Error { task, message } => errors::thrown(shared, *task, message, events),
             Event::Control(Control::Finish(Status::Stalled)) => self.stall(),
             _ => {}
+        }
+    }
+
+    fn mourn(&mut self, events: &[Event]) {
+        // Bolts first: what they held is lost only if its message is no longer pending.
+        for event in events {
+            if let Event::TaskDied { task, state, .. } = event {
+                self.batches.died(&mut self.shared, *task, state.as_ref());
+            }
+        }
+        for event in events {
+            if let Event::TaskDied { task, .. } = event {
+                self.bury(*task);
+            }
         }
     }
 
@@ -184,7 +234,6 @@ impl Findings {
             self.timeouts.timed_out(shared, &self.pending, root, blame);
         }
         let Some(tree) = shared.tracker.end(root) else { return };
-        self.pending.ended(&shared.plan, tree.task);
         match blame {
             Some(blame) => self.replays.failed(shared, root, tree, blame),
             None => self.replays.acked(shared, root),
@@ -215,36 +264,21 @@ impl Findings {
 }
 
 impl Observer for Findings {
+    #[inline(always)]
     fn step(&mut self, step: &Step, events: &[Event]) {
         self.shared.at = Moment::from(step);
-        let mut deaths = false;
-        for (index, event) in events.iter().enumerate() {
-            self.observe(events, index);
-            deaths |= matches!(event, Event::TaskDied { .. });
-        }
-        if let Some(executor) = step.executor {
-            self.ticks.observe(&mut self.shared, executor, events);
-        }
-        if deaths {
-            // Bolts first: what they held is lost only if its message is no longer pending.
-            for event in events {
-                if let Event::TaskDied { task, state, .. } = event {
-                    self.batches.died(&mut self.shared, *task, state.as_ref());
-                }
-            }
-            for event in events {
-                if let Event::TaskDied { task, .. } = event {
-                    self.bury(*task);
-                }
-            }
+        // Half of all steps are these, and they tell nothing new.
+        if !matches!(events, [Event::AckerUpdated { input: AckerInput::Ack, .. }]) {
+            self.observe_step(step, events);
         }
     }
 }
 
-/// The tuple that a step executes.
+/// The tuple that a step executes, which is its cause.
+#[inline]
 fn input_of(events: &[Event]) -> Option<&Delivery> {
-    events.iter().find_map(|event| match event {
+    match events.first()? {
         Event::Executed { tuple, .. } => Some(tuple),
         _ => None,
-    })
+    }
 }

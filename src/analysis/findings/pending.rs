@@ -53,8 +53,14 @@ impl Pending {
         gate.limit.filter(|&limit| gate.pending >= limit)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn emitted(&mut self, shared: &mut Shared, emission: &Emission) {
+        if self.gates[shared.plan.tasks[emission.task].executor].limit.is_some() {
+            self.passed_gate(shared, emission);
+        }
+    }
+
+    fn passed_gate(&mut self, shared: &mut Shared, emission: &Emission) {
         let (task, step) = (&shared.plan.tasks[emission.task], shared.at.step);
         let (gate, spout) = (&mut self.gates[task.executor], &mut self.spouts[task.node]);
         let Some(limit) = gate.limit else { return };

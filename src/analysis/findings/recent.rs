@@ -29,7 +29,11 @@ impl<K: Eq + Hash, V> Recent<K, V> {
         self.newer.insert(key, value);
     }
 
+    #[inline]
     pub fn get_mut(&mut self, key: &K) -> Option<&mut V> {
+        if self.is_empty() {
+            return None;
+        }
         self.newer.get_mut(key).or_else(|| self.older.get_mut(key))
     }
 }
