@@ -14,6 +14,7 @@ mod id_map;
 mod load_aware;
 mod log;
 mod message;
+mod outbox;
 mod queue;
 mod random;
 mod router;

@@ -7,13 +7,12 @@ use super::message::{Envelope, Notice};
 use super::scrap::{Scrap, discard};
 use crate::plan::ExecutorIx;
 
-/// Shorter batches are copied onto the last one; in a long queue, so are those that would waste
-/// their buffer.
-const SHORTEST_MOVED_BATCH: usize = 32;
-const FEW_BATCHES: usize = 4;
-const LONGEST_MERGED_BATCH: usize = 256;
+/// The most messages in a batch. Buffers of one size can be reused, and do not fragment the heap.
+pub(super) const BATCH: usize = 512;
 /// A buffer up to this size stays where it is, so that single messages never allocate.
-pub(super) const LARGEST_KEPT_BUFFER: usize = 8;
+pub(super) const SMALL_BUFFER: usize = 8;
+/// A shorter batch would waste its buffer, and is copied onto the last one.
+const SHORTEST_MOVED_BATCH: usize = BATCH / 4;
 
 /// Messages in arrival order. They are read where they lie, and dropped a batch at a time.
 #[derive(Clone, Debug)]
@@ -35,7 +34,7 @@ impl<T: Scrap> Batches<T> {
     #[inline(always)]
     pub fn append(&mut self, batch: &mut Vec<T>) {
         let last = self.later.back_mut().unwrap_or(&mut self.first);
-        if last.is_empty() && batch.capacity() <= LARGEST_KEPT_BUFFER {
+        if last.is_empty() && batch.capacity() <= SMALL_BUFFER {
             mem::swap(last, batch);
         } else if batch.len() == 1
             && last.len() < last.capacity()
@@ -49,17 +48,14 @@ impl<T: Scrap> Batches<T> {
 
     #[inline(never)]
     fn append_several(&mut self, batch: &mut Vec<T>) {
-        let is_worth_its_buffer =
-            batch.len() * 8 >= batch.capacity() || self.later.len() < FEW_BATCHES;
         let last = self.later.back_mut().unwrap_or(&mut self.first);
-        if batch.len() >= SHORTEST_MOVED_BATCH && is_worth_its_buffer {
+        if batch.len() >= SHORTEST_MOVED_BATCH {
             self.later.push_back(mem::take(batch));
-        } else if last.len() < LONGEST_MERGED_BATCH {
+        } else if last.len() + batch.len() <= BATCH {
+            last.reserve_exact((last.len() + batch.len()).next_power_of_two() - last.len());
             last.append(batch);
         } else {
-            let mut next = Vec::with_capacity(LONGEST_MERGED_BATCH);
-            next.append(batch);
-            self.later.push_back(next);
+            self.later.push_back(batch.drain(..).collect());
         }
     }
 
@@ -102,7 +98,7 @@ impl<T: Scrap> Batches<T> {
         if self.read == self.first.len() {
             discard(&mut self.first);
             self.read = 0;
-            if self.first.capacity() > LARGEST_KEPT_BUFFER {
+            if self.first.capacity() > SMALL_BUFFER {
                 spares.give(mem::take(&mut self.first));
             }
         }
@@ -135,38 +131,30 @@ impl<T: Scrap> Batches<T> {
 
 /// Empty buffers, kept so that a steady run allocates none.
 #[derive(Debug)]
-pub(super) struct Spares<T> {
-    buffers: Vec<Vec<T>>,
-    /// How many messages they could hold.
-    room: usize,
-}
+pub(super) struct Spares<T>(Vec<Vec<T>>);
 
 impl<T> Default for Spares<T> {
     fn default() -> Self {
-        Self { buffers: Vec::new(), room: 0 }
+        Self(Vec::new())
     }
 }
 
 impl<T> Spares<T> {
-    const MOST_ROOM: usize = 1 << 15;
+    const MOST_BUFFERS: usize = 32;
 
     #[inline]
     pub fn give(&mut self, buffer: Vec<T>) {
-        if buffer.capacity() > LARGEST_KEPT_BUFFER
-            && self.room + buffer.capacity() <= Self::MOST_ROOM
-        {
-            self.room += buffer.capacity();
-            self.buffers.push(buffer);
+        if buffer.capacity() == BATCH && self.0.len() < Self::MOST_BUFFERS {
+            self.0.push(buffer);
         }
     }
 
-    /// Moves a batch from its small buffer into a spare one, if there is any.
-    pub fn trade_up(&mut self, batch: &mut Vec<T>) {
-        if let Some(mut buffer) = self.buffers.pop() {
-            self.room -= buffer.capacity();
-            buffer.append(batch);
-            *batch = buffer;
-        }
+    pub fn take(&mut self) -> Option<Vec<T>> {
+        self.0.pop()
+    }
+
+    pub fn take_or_make(&mut self) -> Vec<T> {
+        self.take().unwrap_or_else(|| Vec::with_capacity(BATCH))
     }
 }
 
@@ -213,13 +201,13 @@ mod tests {
     fn order_survives_merging_moving_and_lending() {
         let (mut queue, mut spares) = (Batches::default(), Spares::default());
         queue.append(&mut (0..3).collect());
-        queue.append(&mut (3..100).collect());
+        queue.append(&mut (3..200).collect());
         let mut lent = mem::take(&mut queue);
-        (100..700).for_each(|number| queue.append(&mut vec![number]));
+        (200..900).for_each(|number| queue.append(&mut vec![number]));
         assert_eq!([(); 2].map(|()| lent.pop(&mut spares).copied()), [Some(0), Some(1)]);
         queue.restore(lent);
-        assert!(queue.iter().copied().eq(2..700));
+        assert!(queue.iter().copied().eq(2..900));
         assert_eq!(queue.clone().extract(|position, _| position == 1), [3]);
-        assert!(std::iter::from_fn(|| queue.pop(&mut spares).copied()).eq(2..700));
+        assert!(std::iter::from_fn(|| queue.pop(&mut spares).copied()).eq(2..900));
     }
 }

@@ -18,7 +18,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from workload import Corpus, wide_scenario
+from workload import NATIVE_SPLIT, SCRIPTED_SPLIT, Corpus, wide_scenario
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -69,8 +69,10 @@ class Bench:
         expected = sorted((word, n) for word, total in counts for n in range(1, 2 * total + 1))
         require(received == expected, True, "comparing the sink's tuples")
 
-    def stormglass(self, name: str, repeat: int, acking: bool, *flags: object) -> dict[str, float]:
-        done = execute(self.binary, "run", self.corpus.scenario(repeat, acking), "--format=json", *flags)
+    def stormglass(
+        self, name: str, repeat: int, acking: bool, *flags: object, split: str = NATIVE_SPLIT
+    ) -> dict[str, float]:
+        done = execute(self.binary, "run", self.corpus.scenario(repeat, acking, split), "--format=json", *flags)
         components = json.loads(done.output)["components"]
         require(components["sink"]["executed"], self.corpus.words(repeat), name)
         require([it["executed"] for it in components["count"]["tasks"]], self.corpus.words_by_counter(repeat), name)
@@ -148,7 +150,9 @@ def contenders(bench: Bench, with_jvms: bool) -> list[Callable[[], dict[str, flo
         lambda: bench.stormglass("acked, a tenth", 50, True, "--threads=2"),
         lambda: bench.stormglass("digested", 500, True, "--threads=2", "--digest"),
         lambda: bench.recorded(500),
+        lambda: bench.stormglass("scripted split", 20, True, "--threads=2", split=SCRIPTED_SPLIT),
         lambda: bench.stormglass("seeded", 20, True, "--seed=0"),
+        lambda: bench.stormglass("seeded, no findings", 20, True, "--seed=0", "--no-findings"),
         bench.verdict,
         lambda: bench.wide(100),
         lambda: bench.wide(1000),
@@ -189,7 +193,7 @@ def build(with_jvms: bool, binary: Path | None) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--no-jvm", action="store_true", help="leave out Flink and Storm")
     parser.add_argument("--binary", type=Path, help="measure this stormglass instead of building one")
     options = parser.parse_args()

@@ -8,6 +8,8 @@ from pathlib import Path
 
 VOCABULARY = 10_000
 WORDS_PER_SENTENCE = 8
+NATIVE_SPLIT = "use: split, with: {field: sentence}"
+SCRIPTED_SPLIT = "script: 'for word in input.sentence.split() { emit([word, 1]); }'"
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Corpus:
             shares[(1 + sum(word.encode())) % 2] += count * repeat
         return shares
 
-    def scenario(self, repeat: int, acking: bool) -> Path:
+    def scenario(self, repeat: int, acking: bool, split: str = NATIVE_SPLIT) -> Path:
         path = self.path.with_name(f"{self.path.stem}-{repeat}-{acking}.yaml")
         path.write_text(f"""
 name: word-count
@@ -52,7 +54,7 @@ config: {{topology.max.spout.pending: 8192}}
 spouts:
   source: {{fields: [sentence], file: {self.path.name}, repeat: {repeat}, reliable: {str(acking).lower()}}}
 bolts:
-  split: {{parallelism: 2, inputs: [source], fields: [word, count], use: split, with: {{field: sentence}}}}
+  split: {{parallelism: 2, inputs: [source], fields: [word, count], {split}}}
   count:
     parallelism: 2
     inputs: [{{from: split, grouping: fields, fields: [word]}}]
