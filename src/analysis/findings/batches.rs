@@ -26,6 +26,8 @@ pub(super) struct Batches {
 struct Gatherer {
     /// How many tracked inputs in a row it has acked on receipt without emitting.
     absorbed: usize,
+    /// The last step in which it emitted.
+    emitted_in: u64,
     last_absorbed: Values,
     absorbed_roots: VecDeque<RootId>,
     /// The last step in which it acked held tuples, and how many.
@@ -52,16 +54,17 @@ impl Batches {
     }
 
     #[inline]
-    pub fn emitted(&mut self, task: TaskIx) {
-        self.tasks[task].absorbed = 0;
+    pub fn emitted(&mut self, at: Moment, task: TaskIx) {
+        let bolt = &mut self.tasks[task];
+        (bolt.absorbed, bolt.emitted_in) = (0, at.step);
     }
 
-    /// A bolt acked `tuple` after the events `earlier` in its step.
+    /// A bolt acked `tuple` in a step with these events.
     #[inline]
-    pub fn acked(&mut self, task: TaskIx, tuple: TupleId, earlier: &[Event]) {
-        if let Some(input) = super::input_of(earlier).filter(|input| input.id == tuple)
+    pub fn acked(&mut self, at: Moment, task: TaskIx, tuple: TupleId, events: &[Event]) {
+        if let Some(input) = super::input_of(events).filter(|input| input.id == tuple)
             && let Some(anchor) = input.anchors.as_slice().first()
-            && !earlier.iter().any(|event| matches!(event, Event::Emitted(_)))
+            && self.tasks[task].emitted_in != at.step
         {
             let bolt = &mut self.tasks[task];
             bolt.absorbed += 1;

@@ -168,7 +168,7 @@ impl Findings {
                     _ => {}
                 }
                 self.replays.processed(shared, *task, anchors);
-                self.batches.acked(*task, *tuple, &events[..index]);
+                self.batches.acked(shared.at, *task, *tuple, events);
             }
             _ => self.observe_seldom(events, index),
         }
@@ -182,7 +182,7 @@ impl Findings {
         }
         self.emits.emitted(shared, emission, events, index);
         self.pending.emitted(shared, emission);
-        self.batches.emitted(emission.task);
+        self.batches.emitted(shared.at, emission.task);
         if emission.root.is_some() && !self.replays.emitted(shared, emission) {
             self.timeouts.fresh_message(shared, emission.task);
         }

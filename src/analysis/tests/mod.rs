@@ -1,5 +1,6 @@
 //! Tests of what only the debugger and the test command can reach.
 
+mod crowded_steps;
 mod expectations;
 mod soundness;
 mod tracker;
