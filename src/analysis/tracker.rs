@@ -14,15 +14,14 @@ use crate::topology::{Anchor, Anchors, RootId, Signal, TupleId, Value, Values, c
 
 /// How many tuples are remembered after their trees ended, in case they are acked late.
 const ORPHAN_LIMIT: usize = 1 << 16;
-/// Beyond these, which take 300 MB together, a tree is not followed and so yields no finding.
-pub(super) const MOST_TREES: usize = 390_000;
-pub(super) const MOST_TUPLES: usize = 780_000;
 const FIRST_MEMBERS: usize = 20;
 
 #[derive(Clone, Debug)]
 pub(super) struct Tracker {
     tuples: IdMap<TupleId, OpenTuple>,
     trees: IdMap<RootId, PendingTree>,
+    /// Beyond this many tuples, or half as many trees, a tree is not followed.
+    most_tuples: usize,
     orphans: VecDeque<TupleId>,
     tasks: Vec<TaskHabits>,
     /// A finished hop that took less than this cannot be why its tree timed out.
@@ -72,10 +71,11 @@ pub(super) enum Insight {
 }
 
 impl Tracker {
-    pub fn new(plan: &Plan) -> Self {
+    pub fn new(plan: &Plan, most_tuples: usize) -> Self {
         Self {
             tuples: IdMap::default(),
             trees: IdMap::default(),
+            most_tuples,
             orphans: VecDeque::new(),
             tasks: vec![TaskHabits::default(); plan.tasks.len()],
             notable_delay: plan.policy.timeout.map_or(Micros::MAX, |t| micros(t.nominal) / 32),
@@ -119,7 +119,7 @@ impl Tracker {
     }
 
     pub fn start_tree(&mut self, at: Moment, root: RootId, emission: &Emission) {
-        if self.trees.len() >= MOST_TREES {
+        if self.trees.len() >= self.most_tuples / 2 {
             return;
         }
         let tree = PendingTree {
@@ -148,7 +148,7 @@ impl Tracker {
     ) -> Option<Insight> {
         let is_awaited = match anchors {
             Anchors::Other(None) => return None,
-            _ if self.tuples.len() >= MOST_TUPLES => {
+            _ if self.tuples.len() >= self.most_tuples => {
                 self.give_up(to, anchors);
                 return None;
             }

@@ -22,6 +22,9 @@ pub(crate) struct Trees {
     unsettled: FxHashMap<(TaskIx, Value), RootId>,
 }
 
+/// Beyond this many unacked tuples, a message that fails has nobody to blame.
+const MOST_UNACKED: usize = 195_000;
+
 /// One delivery: an emit that reaches three tasks makes three.
 #[derive(Clone, Debug)]
 pub(crate) struct TupleRecord {
@@ -80,7 +83,7 @@ impl Trees {
     pub fn new(plan: &Arc<Plan>, capacity: usize) -> Self {
         Self {
             capacity,
-            tracker: Tracker::new(plan),
+            tracker: Tracker::new(plan, MOST_UNACKED),
             tuples: FxHashMap::default(),
             messages: FxHashMap::default(),
             unsettled: FxHashMap::default(),
@@ -315,6 +318,10 @@ impl Observer for Trees {
                 }
                 Event::TaskDied { task, .. } => self.lose_task(at, *task),
                 _ => {}
+            }
+            // One step may emit far more than there is room for.
+            if self.tuples.len().max(self.messages.len()) > 2 * self.capacity {
+                self.forget();
             }
         }
         if self.tuples.len().max(self.messages.len()) > self.capacity {

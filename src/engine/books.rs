@@ -17,6 +17,9 @@ use crate::plan::{ExecutorIx, Plan};
 pub(super) const MOST_QUEUED: usize = 4_000_000;
 pub(super) const MOST_TRACKED: usize = 2_000_000;
 
+/// More than a turn of ordinary calls makes. The room for a larger burst is given back.
+const MOST_KEPT_EVENTS: usize = 1 << 16;
+
 /// The shared part of a world, which turns borrow from and report back to.
 pub(super) struct Books<'a> {
     pub ground: &'a Ground,
@@ -70,6 +73,9 @@ impl Books<'_> {
         }
         out.events.step_ends.clear();
         discard(&mut out.events.list);
+        if out.events.list.capacity() > MOST_KEPT_EVENTS {
+            out.events.list = Vec::new();
+        }
         self.course.advance(turn.steps.into(), time, turn.executor as u64);
     }
 

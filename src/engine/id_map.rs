@@ -9,6 +9,8 @@ use super::message::maker;
 
 const SLOTS_PER_ENTRY: usize = 2;
 const FEWEST_ENTRIES: usize = 8;
+/// A larger map shrinks as it empties, so that checkpoints do not copy the room of a past burst.
+const LARGEST_KEPT: usize = 1 << 14;
 const VACANT: u32 = u32::MAX;
 
 #[derive(Clone, Debug)]
@@ -97,7 +99,7 @@ impl<K: Copy + Eq + Into<u64>, T> IdMap<K, T> {
     fn make_room_for(&mut self, id: K) -> usize {
         self.len += 1;
         if self.len * 4 > self.entries.len() * 3 {
-            self.grow();
+            self.resize((self.entries.len() * 2).max(FEWEST_ENTRIES));
         }
         let last = self.entries.len() - 1;
         self.cursor = (self.cursor + 1) & last;
@@ -118,11 +120,13 @@ impl<K: Copy + Eq + Into<u64>, T> IdMap<K, T> {
     }
 
     #[cold]
-    fn grow(&mut self) {
-        let entries = (self.entries.len() * 2).max(FEWEST_ENTRIES);
+    fn resize(&mut self, entries: usize) {
+        self.entries.retain(Option::is_some);
+        self.cursor = self.entries.len();
         self.entries.resize_with(entries, || None);
+        self.entries.shrink_to_fit();
         self.slots = vec![VACANT; entries * SLOTS_PER_ENTRY];
-        self.displaced.clear();
+        self.displaced = FxHashMap::default();
         for position in 0..entries {
             if let Some((id, _)) = self.entries[position] {
                 self.assign(id, position as u32);
@@ -139,7 +143,11 @@ impl<K: Copy + Eq + Into<u64>, T> IdMap<K, T> {
             self.displaced.remove(&id.into());
         }
         self.len -= 1;
-        self.entries[position].take().map(|(_, value)| value)
+        let (_, value) = self.entries[position].take()?;
+        if self.entries.len() > LARGEST_KEPT.max(self.len * 8) {
+            self.resize(self.entries.len() / 2);
+        }
+        Some(value)
     }
 
     /// In no particular order.
@@ -179,5 +187,16 @@ mod tests {
         }
         assert_eq!(BTreeMap::from_iter(map.iter().map(|(id, value)| (id, *value))), plain);
         assert!(most_displaced > 10);
+    }
+
+    #[test]
+    fn the_room_of_a_burst_is_given_back() {
+        let mut map = IdMap::default();
+        (0..100_000_u64).for_each(|id| _ = map.insert(id, id));
+        (0..100_000)
+            .filter(|id| id % 1000 != 0)
+            .for_each(|id| assert_eq!(map.remove(id), Some(id)));
+        assert_eq!((map.len(), map.entries.len()), (100, LARGEST_KEPT));
+        assert!((0..100).all(|kept| map.get(kept * 1000) == Some(&(kept * 1000))));
     }
 }

@@ -29,6 +29,9 @@ use crate::topology::{Finding, FindingCode, RootId, Severity, Signal};
 use log::Log;
 pub(super) use skew::is_skewed;
 
+/// So many tuples and their trees take 300 MB to follow, and just fit a size of `IdMap`.
+const MOST_UNACKED: usize = 780_000;
+
 /// The findings of a run at any step, lint included. Its memory stays flat on an endless run.
 #[derive(Clone, Debug)]
 pub(crate) struct Findings {
@@ -71,7 +74,7 @@ impl Findings {
             known: known.into(),
             shared: Shared {
                 plan: Arc::clone(plan),
-                tracker: Tracker::new(plan),
+                tracker: Tracker::new(plan, MOST_UNACKED),
                 log: Log::new(plan),
                 at: Moment::default(),
             },

@@ -4,16 +4,19 @@ use std::num::NonZeroU64;
 
 use super::Watched;
 use crate::analysis::hop::Moment;
-use crate::analysis::tracker::{MOST_TREES, MOST_TUPLES, Tracker};
+use crate::analysis::tracker::Tracker;
 use crate::engine::Emission;
 use crate::topology::{Anchor, Anchors, RootId, TupleId};
+
+const MOST_TUPLES: usize = 100;
+const MOST_TREES: usize = 50;
 
 fn root(number: usize) -> RootId {
     RootId(NonZeroU64::new(number as u64).unwrap())
 }
 
 fn tracker_with_trees(trees: usize) -> Tracker {
-    let mut tracker = Tracker::new(Watched::bundled("word-count").world.plan());
+    let mut tracker = Tracker::new(Watched::bundled("word-count").world.plan(), MOST_TUPLES);
     let (values, parents) = Default::default();
     let emission = Emission {
         task: 0,

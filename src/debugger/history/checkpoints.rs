@@ -4,8 +4,10 @@ use super::Frame;
 
 /// The weight of all checkpoints together, which comes to about 150 MB.
 const MOST_WEIGHT: usize = 500_000;
-/// However heavy the run, these many stay: the oldest, and some to step back from.
-const FEWEST: usize = 4;
+/// These many stay although they pass that weight: the oldest, and some to step back from.
+const FEW: usize = 4;
+/// Unless they would weigh this much. Then only the oldest and the latest do.
+const MOST_WEIGHT_OF_FEW: usize = 3 * MOST_WEIGHT;
 const MOST: usize = 48;
 const SHORTEST_INTERVAL: u64 = 32_768;
 /// Copying this many records takes a small part of the time of one watched step.
@@ -14,13 +16,19 @@ const WEIGHT_PER_STEP: usize = 6;
 pub(super) struct Checkpoints {
     /// By step. The first is where history begins.
     frames: Vec<Frame>,
-    /// Of the newest frame that was weighed.
+    /// Of the frame that was last due, which sets the interval.
     weight: usize,
+    weight_of_state: usize,
 }
 
 impl Checkpoints {
     pub fn new(first: &Frame) -> Self {
-        Self { frames: vec![first.copy()], weight: first.weight() }
+        let weight_of_state = first.weight_of_state();
+        Self {
+            frames: vec![first.copy()],
+            weight: first.weight_in_flight() + weight_of_state,
+            weight_of_state,
+        }
     }
 
     pub fn oldest(&self) -> u64 {
@@ -40,7 +48,8 @@ impl Checkpoints {
 
     pub fn add_if_due(&mut self, frame: &Frame) {
         if frame.step() >= self.next_due(frame.step()) {
-            self.weight = frame.weight();
+            self.weight_of_state = frame.weight_of_state();
+            self.weight = frame.weight_in_flight() + self.weight_of_state;
             self.add(frame);
         }
     }
@@ -49,7 +58,7 @@ impl Checkpoints {
         let step = frame.step();
         let Err(at) = self.frames.binary_search_by_key(&step, Frame::step) else { return };
         self.frames.insert(at, frame.copy());
-        while self.frames.len() > (MOST_WEIGHT / self.weight.max(1)).clamp(FEWEST, MOST) {
+        while self.frames.len() > most_frames(frame.weight_in_flight() + self.weight_of_state) {
             self.frames.remove(self.least_missed(step));
         }
     }
@@ -73,5 +82,21 @@ impl Checkpoints {
         if self.frames.len() > 1 {
             self.frames.remove(0);
         }
+    }
+}
+
+fn most_frames(weight: usize) -> usize {
+    let affordable = |budget: usize| budget / weight.max(1);
+    affordable(MOST_WEIGHT).clamp(affordable(MOST_WEIGHT_OF_FEW).clamp(2, FEW), MOST)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn heavier_runs_keep_fewer_checkpoints() {
+        let weights = [0, 50_000, 200_000, 500_000, 600_000, 10_000_000];
+        assert_eq!(weights.map(most_frames), [48, 10, 4, 3, 2, 2]);
     }
 }

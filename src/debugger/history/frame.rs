@@ -19,15 +19,18 @@ impl Frame {
         Self { world: self.world.checkpoint(), watch: self.watch.clone() }
     }
 
-    /// About how many records a copy holds, at some 300 bytes each.
-    pub(super) fn weight(&self) -> usize {
-        let (world, plan) = (&self.world, self.world.plan());
+    /// About how many records a copy holds, at some 300 bytes each, besides the tasks' state.
+    pub(super) fn weight_in_flight(&self) -> usize {
+        let world = &self.world;
         // A tuple in flight is in a queue, and tracked for the trees and for the findings.
         let in_flight = |executor| 3 * (world.queue_len(executor) + world.pending_count(executor));
-        let state = |task| world.state(task).as_ref().map_or(0, count_values);
-        let queues: usize = (0..plan.executors.len()).map(in_flight).sum();
-        let states: usize = (0..plan.tasks.len()).map(state).sum();
-        queues + states + self.watch.weight()
+        (0..world.plan().executors.len()).map(in_flight).sum::<usize>() + self.watch.weight()
+    }
+
+    /// The same for the tasks' state. This takes about as long as a copy.
+    pub(super) fn weight_of_state(&self) -> usize {
+        let state = |task| self.world.state(task).as_ref().map_or(0, count_values);
+        (0..self.world.plan().tasks.len()).map(state).sum()
     }
 }
 

@@ -17,6 +17,8 @@ use crate::topology::Finding;
 
 /// How many tuples the trees remember.
 const TREE_CAPACITY: usize = 16_384;
+/// The room that a step with more events took is given back.
+const USUAL_EVENTS: usize = 1024;
 
 #[derive(Clone)]
 pub(super) struct Watch {
@@ -56,7 +58,7 @@ impl Watch {
 
     /// About how many records it holds, apart from tuples in flight.
     pub fn weight(&self) -> usize {
-        2 * TREE_CAPACITY + 8 * self.plan.tasks.len()
+        2 * TREE_CAPACITY + 8 * self.plan.tasks.len() + self.events.len() / 2
     }
 }
 
@@ -68,6 +70,7 @@ impl Observer for Watch {
         } else {
             self.step = *step;
             self.events.clear();
+            self.events.shrink_to(events.len().max(USUAL_EVENTS));
             self.events.extend_from_slice(events);
         }
         let appeared = self.findings.appeared();
