@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rhai::{Array, Dynamic, Map};
 
-use super::limits::{MAX_NESTING, VALUE_BYTES};
+use super::limits::{MAX_BYTES, MAX_NESTING, VALUE_BYTES, too_deep};
 use crate::topology::{Tuple, Value, Values};
 
 /// Rhai has one integer type, so a `Long` that would fit an `Integer` carries this tag.
@@ -17,6 +17,14 @@ pub(super) struct ScriptTuple(pub Arc<Tuple>);
 impl ScriptTuple {
     pub fn wrap(tuple: &Tuple) -> Dynamic {
         Dynamic::from(Self(Arc::new(tuple.clone())))
+    }
+
+    /// The memory that its values take, as far as the limits go.
+    pub fn bytes(&self) -> usize {
+        let mut exporter = Exporter::default();
+        let _counted_up_to_a_limit =
+            self.0.values().iter().try_for_each(|it| exporter.count(it, 0));
+        exporter.bytes
     }
 }
 
@@ -92,7 +100,7 @@ impl Exporter {
         } else if value.is_unit() {
             Value::Null
         } else if depth >= MAX_NESTING {
-            return Err(format!("lists and maps are nested more than {MAX_NESTING} deep"));
+            return Err(too_deep());
         } else if let Some(items) = value.read_lock::<Array>() {
             Value::List(items.iter().map(|v| self.nested(v, depth + 1)).collect::<Result<_, _>>()?)
         } else if let Some(entries) = value.read_lock::<Map>() {
@@ -103,6 +111,7 @@ impl Exporter {
             }
             Value::Map(Arc::new(map))
         } else if let Some(tuple) = value.read_lock::<ScriptTuple>() {
+            tuple.0.values().iter().try_for_each(|value| self.count(value, depth + 1))?;
             Value::List(tuple.0.values().into())
         } else if let Some(opaque) = value.read_lock::<Value>() {
             opaque.clone()
@@ -111,6 +120,20 @@ impl Exporter {
         } else {
             return Err(format!("a tuple cannot hold {}", describe(value)));
         })
+    }
+
+    /// Rhai does not look into a tuple, so one that is put into the next could grow without end.
+    fn count(&mut self, value: &Value, depth: usize) -> Result<(), String> {
+        self.bytes += VALUE_BYTES + value.as_str().map_or(0, str::len);
+        match value {
+            _ if self.bytes > MAX_BYTES => {
+                Err(format!("this value holds more than {} MiB of tuples", MAX_BYTES >> 20))
+            }
+            Value::List(_) | Value::Map(_) if depth >= MAX_NESTING => Err(too_deep()),
+            Value::List(items) => items.iter().try_for_each(|item| self.count(item, depth + 1)),
+            Value::Map(entries) => entries.values().try_for_each(|it| self.count(it, depth + 1)),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -11,6 +11,8 @@ use rhai::{
 use super::call::{Call, Effect, ScriptEmit};
 use super::convert::{Exporter, ScriptTuple, describe, long, to_array, to_script};
 use super::limits::{self, MAX_TEXT_BYTES, OPERATIONS_PER_LOOK, VALUE_BYTES};
+use super::pulse;
+use super::rewrite::LOOK;
 use crate::topology::{Lineage, LogLevel, Signal, TaskId, TopologyContext, Value};
 
 type Outcome<T = ()> = Result<T, Box<EvalAltResult>>;
@@ -55,16 +57,18 @@ fn record(site: &Site<'_>, effect: Effect, bytes: usize) -> Outcome {
 
 fn watch_variables(engine: &mut Engine) {
     #[allow(deprecated, reason = "Rhai marks this hook as volatile, not as deprecated")]
-    engine.on_var(|_, _, context| {
+    engine.on_var(|name, _, context| {
         let operations = context.global_runtime_state().num_operations();
         if operations >= OPERATIONS_PER_LOOK
             && let Some(call) = context.tag().read_lock::<Arc<Call>>()
         {
             let variables = context.scope().iter_raw().map(|(_, _, value)| value);
-            call.watch.lock().look(operations, variables).map_err(over_limit)?;
+            let values = variables.chain(context.this_ptr());
+            call.watch.lock().look(operations, values).map_err(over_limit)?;
         }
-        Ok(None)
+        Ok((name == LOOK).then_some(Dynamic::UNIT))
     });
+    engine.on_progress(|_| pulse::beat().err().map(Dynamic::from));
 }
 
 fn register_tuples(engine: &mut Engine) {

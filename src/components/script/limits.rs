@@ -3,9 +3,9 @@
 //! Rhai limits operations and the size of single values. It sees neither many large values
 //! together nor deep nesting, which would overflow the stack, so [`Watch`] measures those.
 
-use std::time::{Duration, Instant};
-
 use rhai::{Array, Dynamic, Engine, Map};
+
+use super::convert::ScriptTuple;
 
 pub(super) const MAX_OPERATIONS: u64 = 5_000_000;
 pub(super) const MAX_CALL_DEPTH: usize = 32;
@@ -16,13 +16,17 @@ pub(super) const MAX_NESTING: usize = 64;
 pub(super) const MAX_EFFECTS: usize = 250_000;
 /// For all variables, `state` included; and again for what one call emits.
 pub(super) const MAX_BYTES: usize = 64 << 20;
+/// For the tuples that `state` keeps. Generous, since tuples often share their text.
+const MAX_HELD_BYTES: usize = 512 << 20;
 /// What a value costs at least, as far as these limits go.
 pub(super) const VALUE_BYTES: usize = 32;
-/// Some operations take time in proportion to their data, so that a count does not bound a call.
-const MAX_BUSY_TIME: Duration = Duration::from_secs(10);
 
 /// Too few for nesting or copies to get out of hand.
 pub(super) const OPERATIONS_PER_LOOK: u64 = 256;
+/// However much there is to measure. Each operation may nest a value deeper.
+const MOST_OPERATIONS_PER_LOOK: u64 = 8192;
+/// When the process has grown by this much, `state` is measured out of turn.
+const ALARMING_GROWTH: usize = 256 << 20;
 
 pub(super) fn apply_to(engine: &mut Engine) {
     engine
@@ -36,25 +40,38 @@ pub(super) fn apply_to(engine: &mut Engine) {
         .set_max_functions(1000);
 }
 
+pub(super) fn too_deep() -> String {
+    format!("lists and maps are nested more than {MAX_NESTING} deep")
+}
+
 #[derive(Clone, Copy, Default)]
-pub(super) struct Size {
-    pub values: usize,
+struct Size {
+    values: usize,
     bytes: usize,
     depth: usize,
 }
 
 impl Size {
-    /// Fails with the limit that the values pass.
-    pub fn of<'a>(values: impl IntoIterator<Item = &'a Dynamic>) -> Result<Self, String> {
+    fn of<'a>(values: impl IntoIterator<Item = &'a Dynamic>) -> Self {
         let mut size = Self::default();
         values.into_iter().for_each(|value| size.add(value, 0));
-        if size.depth > MAX_NESTING {
-            Err(format!("lists and maps are nested more than {MAX_NESTING} deep"))
-        } else if size.bytes > MAX_BYTES {
+        size
+    }
+
+    /// Fails with the limit that it passes.
+    fn checked(self) -> Result<Self, String> {
+        if self.depth > MAX_NESTING {
+            Err(too_deep())
+        } else if self.bytes > MAX_BYTES {
             Err(format!("the script holds more than {} MiB of data", MAX_BYTES >> 20))
         } else {
-            Ok(size)
+            Ok(self)
         }
+    }
+
+    /// The operations that take about as long as measuring this.
+    fn cost(self) -> u64 {
+        (self.values as u64 / 16).min(MOST_OPERATIONS_PER_LOOK)
     }
 
     fn add(&mut self, value: &Dynamic, depth: usize) {
@@ -83,8 +100,6 @@ pub(super) struct Watch {
     next_look: u64,
     interval: u64,
     size: Size,
-    clock: Option<Instant>,
-    busy: Duration,
 }
 
 impl Watch {
@@ -96,20 +111,77 @@ impl Watch {
         if operations < self.next_look {
             return Ok(());
         }
-        let size = Size::of(variables)?;
+        let size = Size::of(variables).checked()?;
         let steady = size.depth <= self.size.depth && size.bytes < self.size.bytes + (1 << 20);
-        let longer = if steady { (self.interval * 2).min(size.values as u64 / 16) } else { 0 };
+        let longer = if steady { (self.interval * 2).min(size.cost()) } else { 0 };
         self.interval = longer.max(OPERATIONS_PER_LOOK);
         (self.size, self.next_look) = (size, operations + self.interval);
+        Ok(())
+    }
+}
 
-        // A long gap is a suspended process rather than work.
-        let gap = self.clock.replace(Instant::now()).map(|last| last.elapsed());
-        self.busy += gap.unwrap_or_default().min(Duration::from_secs(1));
-        if self.busy > MAX_BUSY_TIME {
+/// Looks at a task's `state` between calls. Measuring a large one takes long, so it is done less
+/// often.
+#[derive(Clone, Default)]
+pub(super) struct StateWatch {
+    calls_until_look: usize,
+    /// Since the last look.
+    operations: u64,
+    size: Size,
+    /// The least that the process has had since the last look.
+    least_resident: usize,
+}
+
+impl StateWatch {
+    /// The watch for the next call, which spares a short one from measuring all of `state` again.
+    pub fn for_call(&self) -> Watch {
+        Watch { next_look: self.size.cost(), ..Watch::default() }
+    }
+
+    /// Takes note of a call of so many operations, after which the process has `resident` bytes.
+    /// Fails with the limit that `state` passes.
+    pub fn after_call(
+        &mut self,
+        state: Option<&Dynamic>,
+        operations: u32,
+        resident: usize,
+    ) -> Result<(), String> {
+        self.least_resident = self.least_resident.min(resident);
+        self.operations += u64::from(operations);
+        if let Some(calls) = self.calls_until_look.checked_sub(1)
+            && self.operations < 2 * MOST_OPERATIONS_PER_LOOK
+        {
+            self.calls_until_look = calls;
+            if resident - self.least_resident > ALARMING_GROWTH {
+                self.least_resident = resident;
+                // This look depends on the machine, so it leaves all but a gross excess to the next.
+                let size = Size::of(state);
+                if size.bytes > 2 * MAX_BYTES {
+                    size.checked()?;
+                }
+            }
+            return Ok(());
+        }
+        self.size = Size::of(state).checked()?;
+        if state.is_some_and(|state| room_after_tuples(MAX_HELD_BYTES, state).is_none()) {
+            let most = MAX_HELD_BYTES >> 20;
             return Err(format!(
-                "one call has run for {MAX_BUSY_TIME:?}: is there an endless loop?"
+                "the script holds more than {most} MiB of tuples: let go of old ones"
             ));
         }
+        self.calls_until_look = 8 + self.size.values / OPERATIONS_PER_LOOK as usize;
+        (self.operations, self.least_resident) = (0, resident);
         Ok(())
+    }
+}
+
+/// What is left of `room` once the tuples within `value` are taken off.
+fn room_after_tuples(room: usize, value: &Dynamic) -> Option<usize> {
+    if let Ok(items) = value.as_array_ref() {
+        items.iter().try_fold(room, room_after_tuples)
+    } else if let Ok(entries) = value.as_map_ref() {
+        entries.values().try_fold(room, room_after_tuples)
+    } else {
+        room.checked_sub(value.read_lock::<ScriptTuple>().map_or(0, |tuple| tuple.bytes()))
     }
 }

@@ -8,6 +8,8 @@ mod expression;
 mod limits;
 mod lint;
 mod program;
+mod pulse;
+mod rewrite;
 mod task;
 #[cfg(test)]
 mod tests;

@@ -10,7 +10,8 @@ use rhai::{
 use super::call::Call;
 use super::engine::ENGINE;
 use super::explain::{Failure, explain};
-use super::lint;
+use super::rewrite::rewritten;
+use super::{lint, pulse};
 use crate::components::{ScriptError, ScriptPosition, ScriptText};
 
 /// What a script is for, which decides the functions that it may call.
@@ -46,32 +47,6 @@ fn parse(text: &str) -> Result<AST, Vec<ScriptError>> {
     })
 }
 
-/// Rhai's functions see no variables but their parameters, unless called as `name!(…)`. With
-/// every call so marked, they can use `state` and `input` as the rest of the script does.
-fn with_scoped_calls(text: &str, ast: &AST, library: &AST) -> String {
-    let mut name_ends = BTreeSet::new();
-    lint::visit(ast, |node, _| {
-        if let Some((call, at)) = lint::plain_call(node)
-            && !call.capture_parent_scope
-            && library
-                .iter_functions()
-                .any(|f| call.name == f.name && f.params.len() == call.args.len())
-            && let Some(ScriptPosition { line, column }) = position_of(at)
-        {
-            name_ends.insert((line, column + call.name.chars().count()));
-        }
-    });
-    let (mut marked, mut place) = (String::with_capacity(text.len()), (1, 1));
-    for letter in text.chars() {
-        if name_ends.contains(&place) && matches!(letter, '(' | ' ') {
-            marked.push('!');
-        }
-        marked.push(letter);
-        place = if letter == '\n' { (place.0 + 1, 1) } else { (place.0, place.1 + 1) };
-    }
-    marked
-}
-
 impl Program {
     /// Compiles a script that sees `variables`, and the functions of `main`.
     pub fn compile(
@@ -91,7 +66,7 @@ impl Program {
             return Err(mistakes);
         }
         if library.has_functions() {
-            ast = parse(&with_scoped_calls(&source.text, &ast, &library))?;
+            ast = parse(&rewritten(&source.text, &ast, &library))?;
             library = library_of(&ast);
         }
         let body = StmtBlock::new(ast.statements().to_vec(), Position::NONE, Position::NONE);
@@ -116,6 +91,7 @@ impl Program {
         caches: &mut Caches,
         call: &Arc<Call>,
     ) -> Result<Dynamic, Failure> {
+        pulse::begin_call();
         let mut global = ENGINE.new_global_runtime_state();
         global.lib.push(self.library.shared_lib().clone());
         global.tag = Dynamic::from(Arc::clone(call));

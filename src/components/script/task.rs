@@ -7,8 +7,9 @@ use rhai::{Caches, Dynamic, Map, Scope};
 use super::call::{Call, Effect};
 use super::convert::{Exporter, ScriptTuple, to_script};
 use super::explain::Failure;
-use super::limits::{OPERATIONS_PER_LOOK, Size};
+use super::limits::StateWatch;
 use super::program::Program;
+use super::pulse;
 use crate::components::window::{TupleWindow, WindowedBolt};
 use crate::topology::{
     Bolt, ComponentResult, Host, Lineage, OutputCollector, Spout, SpoutOutputCollector,
@@ -33,8 +34,7 @@ pub(super) struct ScriptTask {
     scope: Scope<'static>,
     context: Option<Arc<TopologyContext>>,
     manual_acking: bool,
-    /// Measuring a large state takes long, so it is done less often.
-    calls_until_measured: usize,
+    watch: StateWatch,
 }
 
 impl ScriptTask {
@@ -43,7 +43,7 @@ impl ScriptTask {
             hooks.into_iter().map(|(hook, program)| (hook, program, Caches::new())).collect();
         let mut scope = Scope::new();
         scope.push_dynamic("state", state);
-        Self { hooks, scope, context: None, manual_acking, calls_until_measured: 0 }
+        Self { hooks, scope, context: None, manual_acking, watch: StateWatch::default() }
     }
 
     fn learn_context(&mut self, context: &TopologyContext) {
@@ -70,12 +70,15 @@ impl ScriptTask {
             return Ok(());
         };
         let (now_ms, context) = (host.now().as_millis() as i64, self.context.clone());
-        let call = Arc::new(Call { now_ms, context, ..Call::default() });
+        let watch = self.watch.for_call().into();
+        let call = Arc::new(Call { now_ms, context, watch, ..Call::default() });
         let lasting = self.scope.len();
         if let Some((name, value)) = variable {
             self.scope.push_dynamic(name, value);
         }
+        let before = pulse::operations();
         let outcome = program.run(&mut self.scope, caches, &call);
+        let operations = pulse::operations().wrapping_sub(before);
         self.scope.rewind(lasting);
         for effect in std::mem::take(&mut call.effects.lock().list) {
             on_effect(&effect);
@@ -89,16 +92,9 @@ impl ScriptTask {
             }
         }
         drop(outcome.map_err(|failure| program.locate(&failure))?);
-        self.calls_until_measured = match self.calls_until_measured.checked_sub(1) {
-            Some(calls) => calls,
-            None => {
-                let size = Size::of(self.scope.get("state"));
-                let size =
-                    size.map_err(|limit| program.locate(&format!("in `state`, {limit}").into()))?;
-                8 + size.values / OPERATIONS_PER_LOOK as usize
-            }
-        };
-        Ok(())
+        let measured =
+            self.watch.after_call(self.scope.get("state"), operations, pulse::resident());
+        Ok(measured.map_err(|limit| program.locate(&format!("in `state`, {limit}").into()))?)
     }
 
     fn run_spout(

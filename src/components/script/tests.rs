@@ -1,7 +1,10 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::json;
 
+use super::limits::StateWatch;
+use super::pulse::Usage;
 use crate::components::rig::{self, BoltRig, SpoutRig, fan_in};
 use crate::components::{
     Behaviour, Script, ScriptText, blank_spout, compile_grouping, compile_predicate,
@@ -101,7 +104,7 @@ fn a_spout_hears_of_its_messages() {
     }));
     let topology = rig::installed(rig::topology([blank_spout("it")]), &behaviour, &[]).unwrap();
     let mut spout = SpoutRig::new(&topology, 0);
-    spout.notes.now = std::time::Duration::from_secs(2);
+    spout.notes.now = Duration::from_secs(2);
     assert_eq!(spout.poll(2), ["[2000] #1", "[2000] #2"]);
     assert_eq!(spout.fail(1), ["[1] on again #1"]);
     assert_eq!(spout.ack(2), ["Done"]);
@@ -178,6 +181,91 @@ fn runaway_scripts_end_with_the_limit_that_they_passed() {
     assert!(mistakes(script(&deep))[0].contains("complexity"));
     let mut nesting = bolt(script("state.all = [state.all]"));
     assert!((0..100).any(|_| nesting.try_send("a", vec![]).is_err()));
+}
+
+#[test]
+fn what_is_built_in_this_is_limited_like_any_variable() {
+    let nested = "nested more than 64 deep";
+    let doubling: String =
+        (0..16).map(|n| format!("fn f{n}() {{ this.f{0}(); this.f{0}(); }} ", n + 1)).collect();
+    let cases = [
+        ("fn f() { loop { this = [take(this)]; } } [].f()", nested),
+        ("fn f() { while true { this = #{a: this}; } } [].f()", nested),
+        ("fn f() { do { this = [this]; } until false; } [].f()", nested),
+        ("fn f() { for i in 0..99999 { this = [this]; } } [].f()", nested),
+        ("[1].for_each(|| { loop { this = [this]; } })", nested),
+        (&format!("{doubling} fn f16() {{ this = [this]; }} [].f0()"), nested),
+        (
+            "fn f() { loop { this[1][`${this[0]}`] = this[2]; this[0] += 1; } } \
+             let s = `x`; for i in 0..20 { s += s; } [0, #{}, s].f()",
+            "more than 64 MiB",
+        ),
+    ];
+    for (text, cause) in cases {
+        let error = run(text).unwrap_err();
+        assert!(
+            error.starts_with("`script`, line 1: ") && error.contains(cause),
+            "{text}: {error}"
+        );
+    }
+}
+
+#[test]
+fn a_large_state_is_no_cover_for_nesting_a_little_in_each_call() {
+    let mut bolt = bolt(script(
+        "if state.is_empty() { let wide = []; wide.pad(40000, 0); state = #{wide: wide, deep: [0]}; }
+        for i in 0..input.tag { state.deep[0] = [take(state.deep[0])]; }",
+    ));
+    let mut send = |levels: i32| bolt.try_send("a", vec![Value::Null, levels.into()]).err();
+    assert_eq!(send(0), None);
+    let error = (0..100).find_map(|_| send(20));
+    assert!(error.unwrap().contains("nested more than 64 deep"));
+}
+
+#[test]
+fn a_tuple_within_a_value_counts_towards_its_limits() {
+    let send = |text, value| bolt(script(text)).try_send("a", vec![value, Value::Null]).map(drop);
+    let nested = |depth| (0..depth).fold(Value::Null, |it, _| Value::List([it].into()));
+    assert_eq!(send("emit([input])", nested(63)), Ok(()));
+    assert!(send("emit([input])", nested(64)).unwrap_err().contains("more than 64 deep"));
+    let doubled = (0..60).fold(Value::Null, |it, _| Value::List([it.clone(), it].into()));
+    assert!(send("emit([input])", doubled).unwrap_err().contains("more than 64 MiB of tuples"));
+
+    let megabyte = Value::from("x".repeat(1 << 20));
+    let mut keeper = bolt(script("state.all = (state.all ?? []) + [input]"));
+    let errors = (0..600).map(|_| keeper.try_send("a", vec![megabyte.clone()]).err());
+    let (kept, error) = errors.enumerate().find_map(|(nth, it)| Some((nth, it?))).unwrap();
+    assert!(kept >= 511 && error.contains("more than 512 MiB of tuples"), "{kept}: {error}");
+}
+
+#[test]
+fn watching_this_changes_no_result() {
+    let text = "fn twice() { for i in 0..2 { this += 1; } this } fn nothing() {}
+        let one = `é`.len(); let all = [1, 2];
+        all.for_each(|| this *= 2);
+        emit([one.twice(), one.nothing(), all.map(|| #{a: this}), all.map(|x| { `{${x}}` })]);";
+    let expected = r#"[3, null, [{a: 2}, {a: 4}], ["{2}", "{4}"]] ^1; ack 1"#;
+    assert_eq!(run(text).as_deref(), Ok(expected));
+}
+
+#[test]
+fn a_call_is_charged_its_own_time_and_growth_but_not_a_suspension() {
+    let (mut usage, second, gigabyte) = (Usage::NONE, Duration::from_secs(1), 1 << 30);
+    assert_eq!(usage.add(second * 60, gigabyte), Ok(()));
+    assert_eq!(usage.add(second * 60, gigabyte + (500 << 20)), Ok(()));
+    assert!(usage.add(second, 2 * gigabyte).unwrap_err().contains("512 MiB"));
+    assert_eq!((0..20).position(|_| usage.add(second, 0).is_err()), Some(8));
+}
+
+#[test]
+fn a_state_that_swells_between_two_looks_is_measured_when_the_process_grows() {
+    let megabyte = rhai::Dynamic::from("x".repeat(1 << 20));
+    let state = |megabytes| rhai::Dynamic::from_array(vec![megabyte.clone(); megabytes]);
+    let mut watch = StateWatch::default();
+    assert_eq!(watch.after_call(Some(&state(1)), 1, 0), Ok(()));
+    assert_eq!(watch.after_call(Some(&state(200)), 1, 200 << 20), Ok(()));
+    assert_eq!(watch.after_call(Some(&state(70)), 1, 300 << 20), Ok(()));
+    assert!(watch.after_call(Some(&state(200)), 1, 600 << 20).unwrap_err().contains("64 MiB"));
 }
 
 #[test]
