@@ -1,6 +1,7 @@
 //! Decides when a window fires, on processing time and on event time.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::time::Duration;
 
 use super::WindowedBolt;
@@ -17,6 +18,8 @@ const NO_LENGTH: &str = "window length is not specified: `topology.bolts.window.
 
 /// Far beyond any date, yet safe to add and subtract.
 const LATEST_MS: i64 = 1 << 60;
+/// As many as the tuples that one call may send.
+const MAX_REPEATS: i64 = 2_500_000;
 
 /// Runs a [`WindowedBolt`] as an ordinary bolt, and acks each tuple when it leaves the window.
 ///
@@ -45,8 +48,8 @@ struct Windows {
     latest_ms: BTreeMap<usize, i64>,
     watermark_ms: i64,
     next_end_ms: i64,
-    /// For a slide in time, the event times that no window has reached yet.
-    unreached_ms: BTreeSet<i64>,
+    /// For a slide in time, the event time of each tuple that no window has reached yet.
+    unreached_ms: BinaryHeap<Reverse<i64>>,
 }
 
 impl<B: WindowedBolt> WindowedBoltExecutor<B> {
@@ -62,6 +65,17 @@ impl<B: WindowedBolt> WindowedBoltExecutor<B> {
 
 fn millis(collector: &OutputCollector<'_>) -> i64 {
     collector.now().as_millis() as i64
+}
+
+/// A window of so many tuples never empties, so it fires at every slide of a gap in event time.
+fn check_gap(from_ms: i64, to_ms: i64, slide_ms: i64) -> Result<(), String> {
+    if (to_ms - from_ms) / slide_ms <= MAX_REPEATS {
+        return Ok(());
+    }
+    Err(format!(
+        "event time jumps from {from_ms} to {to_ms} ms, so the same window would fire more than \
+         {MAX_REPEATS} times: give every timestamp in milliseconds, or lengthen the slide"
+    ))
 }
 
 impl<B: WindowedBolt + 'static> Bolt for WindowedBoltExecutor<B> {
@@ -87,7 +101,7 @@ impl<B: WindowedBolt + 'static> Bolt for WindowedBoltExecutor<B> {
             latest_ms: BTreeMap::new(),
             watermark_ms: 0,
             next_end_ms: 0,
-            unreached_ms: BTreeSet::new(),
+            unreached_ms: BinaryHeap::new(),
         });
         Ok(())
     }
@@ -213,7 +227,7 @@ impl Windows {
         *latest = time_ms.max(*latest);
         if time_ms >= self.watermark_ms {
             if let Span::Millis(_) = self.settings.slide {
-                self.unreached_ms.insert(time_ms);
+                self.unreached_ms.push(Reverse(time_ms));
             }
             return self.hold(input, time_ms, collector);
         }
@@ -250,16 +264,19 @@ impl Windows {
             Span::Millis(slide) => {
                 while self.next_end_ms <= watermark {
                     let last_ms = self.next_end_ms;
+                    while self.first_unreached().is_some_and(|time| time <= last_ms) {
+                        self.unreached_ms.pop();
+                    }
+                    let ahead = self.first_unreached().filter(|&time| time <= watermark);
                     let candidates = match self.settings.length {
-                        Span::Count(_) => {
-                            self.queue.times().filter(|&time| time <= last_ms).count()
-                        }
+                        // Such a window evicts no tuple before it has reached it.
+                        Span::Count(_) => self.queue.len() - self.unreached_ms.len(),
                         Span::Millis(_) => 0,
                     };
+                    if candidates > 0 {
+                        check_gap(last_ms, ahead.unwrap_or(watermark), slide)?;
+                    }
                     self.fire(Trigger { last_ms, lag_ms, candidates }, last_ms, bolt, collector)?;
-                    self.unreached_ms = self.unreached_ms.split_off(&(last_ms + 1));
-                    let ahead =
-                        self.unreached_ms.first().copied().filter(|&time| time <= watermark);
                     self.next_end_ms = match (self.shown, ahead) {
                         (0, Some(earliest)) => earliest + (-earliest).rem_euclid(slide),
                         (0, None) => break,
@@ -269,6 +286,10 @@ impl Windows {
             }
         }
         Ok(())
+    }
+
+    fn first_unreached(&self) -> Option<i64> {
+        self.unreached_ms.peek().map(|earliest| earliest.0)
     }
 
     /// The latest event time so far at every `slide`th tuple that the watermark has newly passed.

@@ -89,6 +89,31 @@ fn count_windows_on_event_time_wait_for_the_watermark() {
 }
 
 #[test]
+fn a_count_window_that_slides_in_event_time_holds_the_last_tuples_that_it_has_reached() {
+    let by_count = window(Extent::Count(2), Some(seconds(1)));
+    let mut bolt = lister(Window { timestamp: Some("v".into()), ..by_count });
+    send(&mut bolt, [500, 2500, 900, 900, 4000]);
+    let windows = "ack 1 [900, 900] [900, 900] ack 2 [900, 900] ack 3 [900, 4000]";
+    assert_eq!(bolt.wait_until(1).join(" "), windows);
+    send(&mut bolt, [4000, 5000]);
+    assert_eq!(bolt.wait_until(2).join(" "), "ack 4 ack 5 [4000, 5000]");
+}
+
+#[test]
+fn a_leap_in_event_time_is_refused_where_it_would_repeat_a_window_without_end() {
+    let run = |length: &str| {
+        let text = format!(
+            "spouts: {{s: {{fields: [t], values: [1700000000, 1700000000000], reliable: false}}}}
+bolts: {{w: {{inputs: [s], window: {{length: {length}, slide: 1s, timestamp: t}}, script: '1'}}}}"
+        );
+        let report = crate::Scenario::parse(&text).unwrap().simulation().seed(0).run().unwrap();
+        report.findings.iter().any(|it| it.message.contains("jumps from 1700000000 to"))
+    };
+    assert!(run("5"));
+    assert!(!run("5s"));
+}
+
+#[test]
 fn emits_anchor_to_the_whole_window() {
     let script = "emit([window.added.len(), window.expired.len()])";
     let mut bolt = BoltRig::of(topology(window(Extent::Count(2), None), script), "it").unwrap();
