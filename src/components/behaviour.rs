@@ -39,13 +39,23 @@ pub(crate) struct Data {
     pub retries: Times,
     /// The types of a table's columns, by field, where its cells leave doubt.
     pub types: Vec<(String, String)>,
+    /// The code page of a file that is not Unicode.
+    pub encoding: Option<String>,
 }
 
 impl Data {
     /// Each row once, as fast as it is asked for, with three retries.
     pub fn new(source: RowSource) -> Self {
         let (repeat, retries) = (Times::Exactly(1), Times::Exactly(3));
-        Self { source, repeat, rate: None, reliable: true, retries, types: Vec::new() }
+        Self {
+            source,
+            repeat,
+            rate: None,
+            reliable: true,
+            retries,
+            types: Vec::new(),
+            encoding: None,
+        }
     }
 }
 

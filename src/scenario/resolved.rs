@@ -161,6 +161,9 @@ pub(super) fn write_spout(spout: &mut Node, data: &Data, streams: &[Stream]) {
         let types = data.types.iter().map(|(column, name)| (column, Node::text(name, span)));
         spout.set("types", Node::map(types, span));
     }
+    if let Some(encoding) = &data.encoding {
+        spout.set("encoding", Node::text(encoding, span));
+    }
     if let Some(rate) = data.rate {
         spout.set("rate", Node::plain(rate, span));
     }

@@ -36,7 +36,11 @@ impl ColumnType {
             Self::Double => Value::Double(plain.parse().ok()?),
             Self::DecimalComma if plain.contains('.') => return None,
             Self::DecimalComma => Value::Double(plain.replace(',', ".").parse().ok()?),
-            Self::Boolean => Value::Bool(plain.to_ascii_lowercase().parse().ok()?),
+            Self::Boolean => match &*plain.to_ascii_lowercase() {
+                "true" | "yes" | "on" => Value::Bool(true),
+                "false" | "no" | "off" => Value::Bool(false),
+                _ => return None,
+            },
         })
     }
 

@@ -17,8 +17,15 @@ impl JsonLines {
         let (mut keys, mut first_line) = (IndexSet::new(), None);
         while let Some((line, text)) = scanner.next_line() {
             first_line.get_or_insert(line);
-            if let Json::Object(object) = parse(line, text)? {
-                keys.extend(object.into_iter().map(|(key, _)| key));
+            if text.trim() == "[" {
+                return Err(whole_list(line));
+            }
+            match parse(line, text)? {
+                Json::Object(object) => keys.extend(object.into_iter().map(|(key, _)| key)),
+                Json::Array(items) if are_rows(&items, fields) && keys.is_empty() => {
+                    return Err(whole_list(line));
+                }
+                _ => {}
             }
         }
         let (keys, line): (Vec<String>, _) = (keys.into_iter().collect(), first_line.unwrap_or(1));
@@ -71,6 +78,21 @@ impl JsonLines {
         }
         Ok(true)
     }
+}
+
+/// Whether these are rows, rather than the values of one.
+fn are_rows(items: &[Json], fields: Option<&[String]>) -> bool {
+    let is_row = |item: &Json| {
+        let Some(object) = item.as_object() else { return false };
+        let keys: Vec<_> = object.keys().collect();
+        fields.unwrap_or_default().iter().all(|field| find_name(&keys, field).is_some())
+    };
+    !items.is_empty() && items.iter().all(is_row)
+}
+
+fn whole_list(line: u64) -> Problem {
+    let help = "write each row on a line of its own, as `jq -c '.[]'` does";
+    Problem::on(line, "this is one list of all rows, not JSON lines", help)
 }
 
 fn parse(line: u64, text: &str) -> Result<Json, Problem> {

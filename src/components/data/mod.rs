@@ -21,6 +21,7 @@ pub(crate) use files::{DataFile, DataFiles, Folder};
 use row_file::RowFile;
 use rows::Rows;
 use spout::{DataSpout, Settings};
+use text::Encoding;
 
 use super::error::unknown;
 use super::install::spout_factory;
@@ -50,7 +51,7 @@ pub(super) fn build(
                 .map_err(|error| error.under(&["generate", "values"]))?;
             Rows::Generated { count: *count, generator: Arc::new(generator) }
         }
-        RowSource::File(path) => from_file(path, &data.types, spout, files)?,
+        RowSource::File(path) => from_file(path, data, spout, files)?,
     };
     if !data.types.is_empty() && !matches!(&rows, Rows::File { file, .. } if file.is_table()) {
         return Err(BehaviourError::at(&["types"], "only .csv and .tsv files take `types`").into());
@@ -95,7 +96,7 @@ fn listed(rows: &Arc<[Row]>, spout: &Component) -> Result<Rows, Vec<BehaviourErr
 
 fn from_file(
     path: &Path,
-    types: &[(String, String)],
+    Data { types, encoding, .. }: &Data,
     spout: &mut Component,
     files: &dyn DataFiles,
 ) -> Result<Rows, BehaviourError> {
@@ -106,6 +107,14 @@ fn from_file(
         known.map(|&(_, holds)| (field.clone(), holds)).ok_or_else(refusal)
     };
     let types: Vec<_> = types.iter().map(parse_type).collect::<Result<_, _>>()?;
+    let encoding = encoding.as_deref().map_or(Ok(Encoding::Utf8), |label| {
+        Encoding::named(label).ok_or_else(|| {
+            BehaviourError::at(&["encoding"], format!("cannot read the encoding `{label}`")).help(
+                "name one with a byte for each character, such as windows-1252, iso-8859-2 or \
+                 macintosh; UTF-8 and UTF-16 need no `encoding`",
+            )
+        })
+    })?;
     let fields = match spout.streams.is_empty() {
         true => None,
         false => Some(&main_stream(spout, &["file"])?.fields[..]),
@@ -114,9 +123,11 @@ fn from_file(
         BehaviourError::at(&["file"], format!("cannot open {name}: {error}"))
             .help("a relative path starts from the scenario's folder")
     })?;
-    let file = RowFile::open(opened, path, fields, &types).map_err(|problem| BehaviourError {
-        help: problem.help.clone(),
-        ..BehaviourError::at(&["file"], rows::describe(&name, &problem))
+    let file = RowFile::open(opened, path, fields, &types, encoding).map_err(|problem| {
+        BehaviourError {
+            help: problem.help.clone(),
+            ..BehaviourError::at(&["file"], rows::describe(&name, &problem))
+        }
     })?;
     if let Some((field, _)) = types.iter().find(|(field, _)| !file.fields().contains(field)) {
         return Err(unknown(&["types", field], "field", field, file.fields()));

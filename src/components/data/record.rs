@@ -35,6 +35,7 @@ impl<'a> Record<'a> {
     }
 
     fn read_cells(&mut self, scanner: &mut Scanner<'a>, delimiter: u8) -> Result<bool, Problem> {
+        scanner.pass_marks();
         self.line = scanner.line;
         self.cells.clear();
         loop {

@@ -81,8 +81,9 @@ impl RowFile {
         path: &Path,
         fields: Option<&[String]>,
         types: &[(String, ColumnType)],
+        usual_encoding: Encoding,
     ) -> Result<Self, Problem> {
-        let (encoding, offset) = Encoding::of(&*file)?;
+        let (encoding, offset) = Encoding::of(&*file, usual_encoding)?;
         let small = file.size() <= SMALL_FILE_BYTES as u64;
         let most = if small { SMALL_FILE_BYTES } else { SAMPLE_BYTES };
         let passage = Passage::read(&*file, encoding, (offset, 1), most)?;

@@ -209,6 +209,15 @@ fn find_header<'a>(
         readings.iter().enumerate().filter_map(splits).min().unwrap_or((0, 0))
     };
     let (row, reading) = by_name.min().unwrap_or_else(by_shape);
+    // Otherwise each line of a table with another delimiter would pass for one cell.
+    if fields.is_none()
+        && readings[reading].get(row).is_some_and(|header| header.record.width() == 1)
+        && let Some(line) = readings.iter().find_map(|rows| header_under_title(rows))
+        && readings[reading].iter().all(|row| row.record.width() == 1)
+    {
+        let help = "if it is, declare `fields`, or leave a blank line under the title";
+        return Err(Problem::on(line, "this row looks like the header, under a title", help));
+    }
     let Some(header) = readings.swap_remove(reading).into_iter().nth(row) else {
         Record::default().read(&mut scanner, delimiters[0])?;
         return Err(Problem::on(
@@ -235,4 +244,16 @@ fn header_by_shape(rows: &[Candidate<'_>]) -> usize {
     let set_apart = rows[row].record.line > rows[row - 1].after.line;
     let is_comment = |above: &Candidate<'_>| above.record.cells[0].starts_with('#');
     if set_apart || rows[..row].iter().all(is_comment) { row } else { 0 }
+}
+
+/// The line of a row of words that stands under single cells, and above a column of numbers.
+fn header_under_title(rows: &[Candidate<'_>]) -> Option<u64> {
+    let first_wide = rows.iter().position(|row| row.record.width() > 1).filter(|&row| row > 0)?;
+    let (Candidate { record: header, .. }, body) = rows[first_wide..].split_first()?;
+    let holds_numbers = |column: usize| {
+        body.iter().all(|row| row.record.cells.get(column).is_some_and(|cell| is_number(cell)))
+    };
+    let names = &header.cells[..header.width()];
+    let is_header = names.iter().all(|name| is_word(name)) && (0..names.len()).any(holds_numbers);
+    (is_header && !body.is_empty()).then_some(header.line)
 }

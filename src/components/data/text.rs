@@ -27,24 +27,38 @@ impl From<io::Error> for Problem {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Encoding {
     Utf8,
-    Utf16 { big_endian: bool },
+    Utf16 {
+        big_endian: bool,
+    },
+    /// One byte for each character. Nothing in a file tells one of these from another.
+    CodePage(&'static encoding_rs::Encoding),
 }
 
 impl Encoding {
-    /// The encoding, and the length of its byte order mark.
-    pub fn of(file: &dyn DataFile) -> io::Result<(Self, u64)> {
+    /// What the `encoding` key may name.
+    pub fn named(label: &str) -> Option<Self> {
+        match encoding_rs::Encoding::for_label(label.as_bytes())? {
+            known if known == encoding_rs::UTF_8 => Some(Self::Utf8),
+            known => known.is_single_byte().then_some(Self::CodePage(known)),
+        }
+    }
+
+    /// The encoding, which is `usual` unless the file shows another, and the length of its byte
+    /// order mark.
+    pub fn of(file: &dyn DataFile, usual: Self) -> io::Result<(Self, u64)> {
         Ok(match read_bytes(file, 0, 4)?[..] {
             [0xef, 0xbb, 0xbf, ..] => (Self::Utf8, 3),
-            [b'P', b'K', 3, 4] => {
+            [b'P', b'K', 3, 4] | [0xd0, 0xcf, 0x11, 0xe0] => {
                 return Err(io::Error::other(
                     "it is a workbook or an archive: save it as CSV UTF-8",
                 ));
             }
+            [0x1f, 0x8b, ..] => return Err(io::Error::other("it is compressed: unpack it first")),
             [0xff, 0xfe, ..] => (Self::Utf16 { big_endian: false }, 2),
             [0xfe, 0xff, ..] => (Self::Utf16 { big_endian: true }, 2),
             [1..=0x7f, 0, 1..=0x7f, 0] => (Self::Utf16 { big_endian: false }, 0),
             [0, 1..=0x7f, 0, 1..=0x7f] => (Self::Utf16 { big_endian: true }, 0),
-            _ => (Self::Utf8, 0),
+            _ => (usual, 0),
         })
     }
 
@@ -53,6 +67,7 @@ impl Encoding {
         match self {
             Self::Utf8 => text.len() as u64,
             Self::Utf16 { .. } => text.encode_utf16().count() as u64 * 2,
+            Self::CodePage(_) => text.chars().count() as u64,
         }
     }
 
@@ -74,6 +89,10 @@ impl Encoding {
                 let text: String = char::decode_utf16(units).map_while(Result::ok).collect();
                 let left = bytes.len() as u64 - self.bytes_of(&text);
                 (text, left > if at_end { 0 } else { 3 })
+            }
+            Self::CodePage(page) => {
+                let (text, broken) = page.decode_without_bom_handling(&bytes);
+                (text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().into(), broken)
             }
         }
     }
@@ -112,13 +131,17 @@ impl Passage {
         let (mut text, broken) = encoding.decode(read_bytes(file, offset, most)?, at_end);
         if let Some(fault) = memchr::memchr(0, text.as_bytes()).or(broken.then_some(text.len())) {
             let line = first_line + line_ends(&text[..fault]);
-            let what =
-                if fault < text.len() { "a NUL character" } else { "text in an unknown encoding" };
-            return Err(Problem::on(
-                line,
-                format!("it holds {what}"),
-                "save it as UTF-8 (in Excel: CSV UTF-8)",
-            ));
+            let save = "save it as UTF-8 (in Excel: CSV UTF-8)";
+            return Err(match fault < text.len() {
+                true => Problem::on(line, "it holds a NUL character", save),
+                false => Problem::on(
+                    line,
+                    "it holds text in an unknown encoding",
+                    format!(
+                        "{save}, or give the spout its encoding, as in `encoding: windows-1252`"
+                    ),
+                ),
+            });
         }
         if !at_end {
             // A last carriage return may be the first half of a line end.
@@ -152,6 +175,7 @@ impl<'a> Scanner<'a> {
     /// The next line that is not blank, and its number.
     pub fn next_line(&mut self) -> Option<(u64, &'a str)> {
         while !self.rest.is_empty() {
+            self.pass_marks();
             let end = memchr::memchr2(b'\n', b'\r', self.rest.as_bytes());
             let (text, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
             let line = self.line;
@@ -162,6 +186,12 @@ impl<'a> Scanner<'a> {
             }
         }
         None
+    }
+
+    /// At the start of a line, steps over what joining files leaves there: a byte order mark, or the
+    /// end-of-file mark of DOS.
+    pub fn pass_marks(&mut self) {
+        self.rest = self.rest.trim_start_matches(['\u{feff}', '\u{1a}']);
     }
 
     /// Steps over the line end that `rest` begins with, unless the file ends here.

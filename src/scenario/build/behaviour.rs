@@ -68,6 +68,7 @@ impl Reader {
         let rate = self.optional(entry, "rate", Self::number);
         let reliable = self.optional(entry, "reliable", Self::flag);
         let types = self.optional(entry, "types", Self::texts).unwrap_or_default();
+        let encoding = self.optional(entry, "encoding", Self::text);
         let usual = Data::new(source?);
         Some(Behaviour::Data(Data {
             repeat: repeat.unwrap_or(usual.repeat),
@@ -75,6 +76,7 @@ impl Reader {
             reliable: reliable.unwrap_or(usual.reliable),
             rate,
             types,
+            encoding,
             ..usual
         }))
     }

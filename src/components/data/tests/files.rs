@@ -147,4 +147,62 @@ fn no_row_is_lost_merged_or_rounded_in_silence() {
         let error = read(name, &[], text).unwrap_err();
         assert!(error.contains(cause), "{error}");
     }
+    for (bytes, cause) in [(b"\xd0\xcf\x11\xe0", "a workbook"), (b"\x1f\x8b\x08\0", "compressed")] {
+        assert!(read_as(file("a.csv"), &[], bytes).unwrap_err().contains(cause));
+    }
+}
+
+#[test]
+fn a_title_or_a_list_of_rows_does_not_pass_for_data() {
+    let title = "line 2: this row looks like the header, under a title";
+    let list = "line 1: this is one list of all rows";
+    let cases: [(_, &[&str], _, _); 6] = [
+        ("a.csv", &[], "Sales\nid;name\n1;Al\n2;Bo\n", title),
+        ("a.csv", &[], "Sales\nname\tid\nAl\t1\n", title),
+        ("a.json", &["a", "b"], r#"[{"a": 1, "b": 2}, {"a": 3, "b": 4}]"#, list),
+        ("a.json", &[], r#"[{"a": 1}]"#, list),
+        ("a.json", &[], "[\n  {\"a\": 1}\n]", list),
+        ("a.csv", &[], "\u{feff}a,b\nx,y\n\u{feff}a,b\nz,y\n", "line 3: the header is repeated"),
+    ];
+    for (name, fields, text, cause) in cases {
+        let error = read(name, fields, text).unwrap_err();
+        assert!(error.contains(cause), "{error}");
+    }
+    let maps = read("a.json", &["a", "b"], r#"[{"x": 1}, {"x": 2}]"#);
+    assert_eq!(maps.unwrap(), "[{x: 1}, {x: 2}]");
+}
+
+#[test]
+fn the_marks_that_joining_files_leaves_are_no_data() {
+    for (name, text) in [
+        ("a.txt", "\u{feff}x\r\n\u{feff}y\r\n\u{1a}"),
+        ("a.csv", "a\r\nx\r\n\u{feff}\"y\"\r\n\u{1a}"),
+        ("a.jsonl", "\u{feff}{\"a\": \"x\"}\n\u{feff}{\"a\": \"y\"}\n\u{1a}"),
+    ] {
+        assert_eq!(read(name, &[], text).as_deref(), Ok(r#"["x"] ["y"]"#), "{name}");
+    }
+}
+
+#[test]
+fn yes_and_no_are_booleans_only_where_the_type_is_stated() {
+    let stated = Data { types: vec![("a".into(), "boolean".into())], ..file("a.csv") };
+    assert_eq!(read_as(stated, &[], b"a\nYes\nno\ntrue\n").unwrap(), "[true] [false] [true]");
+    assert_eq!(read("a.csv", &[], "a\nYes\nno\n").unwrap(), r#"["Yes"] ["no"]"#);
+    assert!(read("a.csv", &[], "a\ntrue\nfalse\nno\n").unwrap_err().contains("line 4"));
+}
+
+#[test]
+fn a_code_page_is_read_once_it_is_named() {
+    let read = |label: &str, bytes: &[u8]| {
+        read_as(Data { encoding: Some(label.into()), ..file("a.txt") }, &[], bytes)
+    };
+    assert_eq!(read("windows-1252", b"\x80 caf\xe9").unwrap(), r#"["€ café"]"#);
+    assert_eq!(read("CP1251", b"\xe4\xe0").unwrap(), r#"["да"]"#);
+    assert_eq!(read("windows-1252", "\u{feff}café".as_bytes()).unwrap(), r#"["café"]"#);
+    assert!(read("windows-1253", b"a\n\xd2").unwrap_err().contains("line 2"));
+    assert_eq!(read("shift_jis", b"a"), Err("cannot read the encoding `shift_jis`".into()));
+
+    let line = [&[0xe9; 999][..], b"\n"].concat();
+    let streamed = read("latin1", &line.repeat(8400)).unwrap();
+    assert!(streamed == vec![format!("[\"{}\"]", "é".repeat(999)); 8400].join(" "));
 }
