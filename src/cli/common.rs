@@ -1,6 +1,6 @@
 //! What all commands share: verdicts, output, and Ctrl-C.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Stdout, Write};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
 
@@ -8,6 +8,7 @@ use clap::builder::PossibleValue;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
+use super::escaped::EscapedJson;
 use crate::plan::Runtime;
 
 /// Exit code 0 or 1. An error, which is bad input or usage, exits with 2.
@@ -40,15 +41,25 @@ impl clap::ValueEnum for Runtime {
     }
 }
 
-/// Writes a result to stdout. Unlike `print!`, it does not panic on a closed pipe.
+/// Writes a result to stdout.
 pub(crate) fn print(text: &str) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(text.as_bytes())?;
-    stdout.flush()
+    print_with(|stdout| stdout.write_all(text.as_bytes()))
 }
 
 pub(crate) fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
-    print(&(serde_json::to_string_pretty(value)? + "\n"))
+    print_with(|stdout| {
+        serde_json::to_writer_pretty(EscapedJson(&mut *stdout), value)?;
+        stdout.write_all(b"\n")
+    })
+}
+
+/// A closed pipe is no error: the verdict must reach CI even if nobody reads the output.
+fn print_with(write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) -> io::Result<()> {
+    let mut stdout = BufWriter::with_capacity(64 << 10, io::stdout());
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        printed => printed,
+    }
 }
 
 /// From the first call on, Ctrl-C and SIGTERM set this flag, and a second one ends the process.

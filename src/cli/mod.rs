@@ -5,6 +5,7 @@ mod check;
 mod cluster;
 pub(crate) mod common;
 mod diff;
+mod escaped;
 mod init;
 pub(crate) mod load;
 mod plan;
@@ -32,7 +33,7 @@ pub fn main() -> ExitCode {
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             // Scenario mistakes come already laid out, each under its own heading.
-            let message = format!("{error:#}");
+            let message = report::printable_lines(&format!("{error:#}"));
             let heading = if message.starts_with("error") { "" } else { "error: " };
             let _ = writeln!(io::stderr(), "{heading}{message}");
             ExitCode::from(2)

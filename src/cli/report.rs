@@ -8,6 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::analysis::{ComponentReport, Report, show};
 use crate::engine::{Status, World, micros};
+use crate::scenario::steers_terminal;
 use crate::topology::{Finding, FindingCode, Severity, Topology, Value};
 
 /// Shorter runs show no progress, and no rate.
@@ -166,8 +167,14 @@ pub(crate) fn hint_to_watch(report: &Report) -> &'static str {
 
 /// Users' text with control characters escaped, so that it cannot steer the terminal.
 pub(crate) fn printable(text: &str) -> String {
-    let escape = |it: char| if it.is_control() { it.escape_debug().to_string() } else { it.into() };
+    let escape =
+        |it: char| if steers_terminal(it) { it.escape_debug().to_string() } else { it.into() };
     text.chars().map(escape).collect()
+}
+
+/// The same for text that is laid out in lines.
+pub(crate) fn printable_lines(text: &str) -> String {
+    text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
 }
 
 /// A line on stderr for a long run, if that is a terminal. It clears itself when dropped.

@@ -123,8 +123,13 @@ pub(super) fn quoted(names: &[impl AsRef<str>]) -> String {
 /// The start of a source line that cannot steer a terminal, with its columns unchanged.
 fn without_controls(line: &str) -> String {
     let shown =
-        |it: char| if it.is_control() && it != '\t' { char::REPLACEMENT_CHARACTER } else { it };
+        |it: char| if steers_terminal(it) && it != '\t' { char::REPLACEMENT_CHARACTER } else { it };
     line.chars().take(LONGEST_LINE).map(shown).collect()
+}
+
+/// Whether it is a control character, or one that reorders the text after it.
+pub(crate) fn steers_terminal(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Text that cannot steer a terminal.
@@ -134,7 +139,7 @@ pub(crate) fn printable(text: &str) -> String {
         match character {
             _ if count == LONGEST_MESSAGE => return shown + "…",
             '\n' => shown.push('\n'),
-            _ if character.is_control() => shown.extend(character.escape_debug()),
+            _ if steers_terminal(character) => shown.extend(character.escape_debug()),
             _ => shown.push(character),
         }
     }

@@ -34,7 +34,7 @@ mod tests;
 mod yaml;
 
 pub(crate) use bundled::{BUNDLED, Bundled};
-pub(crate) use mistake::{closest, printable};
+pub(crate) use mistake::{closest, printable, steers_terminal};
 
 pub use error::ScenarioError;
 pub use model::Scenario;

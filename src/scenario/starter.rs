@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::mistake::Mistake;
 use super::source::{Sources, Span};
-use super::{LoadOptions, Scenario, ScenarioError, flux, printable};
+use super::{LoadOptions, Scenario, ScenarioError, flux, printable, yaml};
 use crate::topology::{Component, DEFAULT_STREAM, Stream, Topology};
 
 const SAMPLE_ROWS: usize = 3;
@@ -154,7 +154,7 @@ fn scalar(text: &str) -> String {
     let is_simple = text.chars().all(|it| it.is_alphanumeric() || "_-./".contains(it));
     match serde_yaml::to_string(text) {
         Ok(written) if is_simple => written.trim_end().to_owned(),
-        _ => serde_json::Value::from(text).to_string(),
+        _ => yaml::quoted(text),
     }
 }
 

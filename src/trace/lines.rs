@@ -12,6 +12,7 @@ use crate::engine::{
     AckerInput, Control, Event, Experiment, Loss, Micros, Observer, Outcome, Step,
 };
 use crate::plan::{StreamIx, TaskIx};
+use crate::scenario::steers_terminal;
 use crate::topology::{Anchors, Signal, Value};
 
 impl Trace {
@@ -234,10 +235,10 @@ fn milliseconds(time: Micros) -> f64 {
 
 /// JSON lets through the control characters above ASCII, which can steer a terminal too.
 fn without_controls(line: String) -> String {
-    if !line.contains(char::is_control) {
+    if !line.contains(steers_terminal) {
         return line;
     }
     let escape =
-        |it: char| if it.is_control() { format!("\\u{:04x}", it as u32) } else { it.into() };
+        |it: char| if steers_terminal(it) { format!("\\u{:04x}", it as u32) } else { it.into() };
     line.chars().map(escape).collect()
 }

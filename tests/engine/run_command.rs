@@ -120,6 +120,25 @@ fn a_closed_pipe_ends_quietly() {
 }
 
 #[test]
+fn a_closed_pipe_changes_no_verdict() {
+    let cases: [(&[&str], _); 5] = [
+        (&["run", "permanent-stall", "--seed", "0"], 1),
+        (&["run", "permanent-stall", "--seed", "0", "--format", "json"], 1),
+        (&["check", "cycle", "--runtime", "flink"], 1),
+        (&["check", "word-count", "no-such-file"], 2),
+        (&["diff", "grouping-lost"], 1),
+    ];
+    for (arguments, code) in cases {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_stormglass"));
+        let output = command.args(arguments).stdout(writer).output().unwrap();
+        assert_eq!(output.status.code(), Some(code), "{arguments:?}");
+        assert_eq!(output.stderr, stormglass(arguments).stderr, "{arguments:?}");
+    }
+}
+
+#[test]
 fn completions_and_the_man_page_know_the_commands() {
     for arguments in [&["completions", "bash"][..], &["completions", "zsh"], &["man"]] {
         let text = String::from_utf8(stormglass(arguments).stdout).unwrap();

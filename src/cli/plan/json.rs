@@ -1,12 +1,38 @@
 //! The plan for programs.
 
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json, json};
 
 use super::Sides;
 use crate::plan::{Diagram, DrawnNode, Plan, Refusal, Runtime, Sweeps, Visit};
 use crate::topology::{Component, Subscription, TaskId};
 
-pub(super) fn both_sides(sides: &Sides<'_>, with_sweeps: bool) -> Json {
+#[derive(Serialize)]
+pub(super) struct BothSides<'s> {
+    name: &'s str,
+    storm: Json,
+    flink: FlinkSide<'s>,
+}
+
+#[derive(Serialize)]
+struct FlinkSide<'s> {
+    #[serde(flatten)]
+    plan: Json,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sweeps: Option<EachSweep<'s>>,
+}
+
+/// In a long chain most bolts wait in most sweeps, so each sweep is made only as it is written.
+struct EachSweep<'s>(&'s Sides<'s>, &'s Sweeps);
+
+impl Serialize for EachSweep<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(sides, sweeps) = self;
+        serializer.collect_seq((0..=sweeps.last()).map(|nth| sweep(sides, sweeps, nth)))
+    }
+}
+
+pub(super) fn both_sides<'s>(sides: &'s Sides<'s>, with_sweeps: bool) -> BothSides<'s> {
     let Sides { topology, storm, storm_plan, flink } = sides;
     let components = topology.components.iter().zip(&storm.nodes);
     let mut left = json!({
@@ -19,10 +45,8 @@ pub(super) fn both_sides(sides: &Sides<'_>, with_sweeps: bool) -> Json {
     let mut right = json!({"runtime": flink.runtime, "nodes": flink.flink_nodes()});
     add_tables_and_refusals(&mut left, storm);
     add_tables_and_refusals(&mut right, flink);
-    if let Some(sweeps) = flink.sweeps.as_ref().filter(|_| with_sweeps) {
-        right["sweeps"] = (0..=sweeps.last()).map(|nth| sweep(sides, sweeps, nth)).collect();
-    }
-    json!({"name": topology.name, "storm": left, "flink": right})
+    let sweeps = flink.sweeps.as_ref().filter(|_| with_sweeps).map(|it| EachSweep(sides, it));
+    BothSides { name: &topology.name, storm: left, flink: FlinkSide { plan: right, sweeps } }
 }
 
 fn component(declared: &Component, node: &DrawnNode) -> Json {

@@ -87,11 +87,8 @@ pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
         junit::write(path, &args, &outcomes, wall)
             .wrap_err(format!("cannot write {}", shell_word(path)))
     });
-    // The verdict must reach CI even if nobody reads the output.
-    match console.conclude(&outcomes, wall) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => return Err(error.into()),
-        _ => written.transpose()?,
-    };
+    console.conclude(&outcomes, wall)?;
+    written.transpose()?;
     match count(&outcomes, Grade::Error) {
         0 => {}
         errors => bail!("{} could not be tested", show::counted(errors, "file")),

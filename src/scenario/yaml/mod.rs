@@ -8,3 +8,4 @@ mod write;
 pub(super) use node::{Entries, Kind, Node, Style};
 pub(super) use parse::{Document, parse, parse_stored};
 pub(super) use script::{first_line, locate_in_script};
+pub(super) use write::quoted;

@@ -9,6 +9,7 @@ use serde_yaml::Value as Yaml;
 use serde_yaml::value::{Tag, TaggedValue};
 
 use super::{Kind, Node, Style};
+use crate::scenario::steers_terminal;
 
 impl Node {
     pub fn to_yaml(&self) -> Yaml {
@@ -47,17 +48,19 @@ fn plain(spelling: &str) -> Yaml {
 }
 
 fn text(text: &str) -> Yaml {
-    if !is_awkward(text) {
-        return text.into();
-    }
+    if is_awkward(text) { tagged("json", quoted(text).into()) } else { text.into() }
+}
+
+/// A JSON string that is also valid YAML, and cannot steer a terminal.
+pub(in crate::scenario) fn quoted(text: &str) -> String {
     let mut json = String::new();
     for character in serde_json::Value::from(text).to_string().chars() {
-        match is_unsafe(character) {
+        match is_unsafe(character) || steers_terminal(character) {
             true => drop(write!(json, "\\u{:04x}", u32::from(character))),
             false => json.push(character),
         }
     }
-    tagged("json", json.into())
+    json
 }
 
 /// serde_yaml writes YAML 1.1, whose merges, line breaks and blank blocks differ from 1.2.
