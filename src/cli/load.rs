@@ -48,13 +48,6 @@ impl LoadArgs {
         })
     }
 
-    /// Loads for a command that runs the topology, and so its outside programs.
-    pub fn load_to_run(&self, file: &Path) -> color_eyre::Result<Scenario> {
-        let scenario = self.load(file)?;
-        self.permit_programs(&scenario)?;
-        Ok(scenario)
-    }
-
     /// Refuses, naming them, if a run would start outside programs without `--exec`.
     pub fn permit_programs(&self, scenario: &Scenario) -> color_eyre::Result<()> {
         if !self.exec && !scenario.programs.is_empty() {

@@ -141,3 +141,29 @@ fn private_files_and_traces_stay_behind_unless_the_command_needs_them() {
         "{said}"
     );
 }
+
+#[test]
+fn a_spout_sends_the_rows_of_the_trace_that_replay_names() {
+    for source in ["file: rows.csv", "values: [7, 8]", "script: 'emit([7]); emit([8]); done()'"] {
+        let folder = tempfile::tempdir().expect("a temporary folder");
+        let write = |name: &str, text: &str| {
+            fs::write(folder.path().join(name), text).expect("it is written");
+        };
+        let with = |rows: &str| {
+            format!("spouts: {{s: {{fields: [n], {rows}}}}}\nbolts: {{sink: {{inputs: [s]}}}}\n")
+        };
+        write("rows.csv", "n\n7\n8\n");
+        write("then.yaml", &with(source));
+        let mut record = stormglass(&["run", "then.yaml", "--seed", "0", "--record", "then.trace"]);
+        exits_with(0, record.current_dir(folder.path()));
+        write("rows.csv", "n\n0\n");
+        write("now.yaml", &(with("values: [1]") + "replay: then.trace"));
+
+        let export = exported(&folder.path().join("now.yaml").to_string_lossy());
+        let (mut spout, none) = (Shell::start(&export, "s", 1), json!(""));
+        spout.ask("activate", &none);
+        let emits = (0..5).flat_map(|_| spout.ask("next", &none));
+        let rows: Json = emits.map(|emit| emit["tuple"].clone()).collect();
+        assert_eq!(rows, json!([[7], [8]]), "{source}");
+    }
+}

@@ -51,6 +51,17 @@ fn an_output_that_is_not_an_earlier_export() {
 }
 
 #[test]
+fn a_replay_trace_that_is_missing() {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let text = "replay: gone.trace\nspouts: {s: {fields: [n]}}\nbolts: {b: {inputs: [s]}}";
+    std::fs::write(folder.path().join("a.yaml"), text).expect("it is written");
+    for command in ["submit", "export"] {
+        let mut command = stormglass(&[command, "a.yaml", "--to", "flink"]);
+        refuses(command.current_dir(folder.path()), "gone.trace");
+    }
+}
+
+#[test]
 fn missing_tools() {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let mut submit = stormglass(&["submit", "word-count", "--to", "flink"]);

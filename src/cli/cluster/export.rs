@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::notice;
+use super::{fed, notice};
 use crate::cli::common::{Verdict, print};
 use crate::cli::load::LoadArgs;
+use crate::cli::report::printable_lines;
 use crate::cluster::{self, Binary, FlinkJob, Placement};
 use crate::plan::{self, Runtime};
 use crate::scenario::Scenario;
@@ -40,7 +41,7 @@ enum Target {
 }
 
 pub(crate) fn export(args: ExportArgs) -> color_eyre::Result<Verdict> {
-    let scenario = args.load.load(&args.file)?;
+    let (scenario, _data_files) = fed::load(&args.load, &args.file)?;
     let binary = Binary::find(args.binary.as_deref())?;
     let output = |suffix| {
         args.output.clone().unwrap_or_else(|| format!("{}{suffix}", scenario.name()).into())
@@ -56,7 +57,7 @@ pub(crate) fn export(args: ExportArgs) -> color_eyre::Result<Verdict> {
         label,
         &format!("the export holds a stormglass for {platform}; for other workers, use --binary"),
     );
-    print(&instructions)?;
+    print(&printable_lines(&instructions))?;
     Ok(Verdict::Passed)
 }
 

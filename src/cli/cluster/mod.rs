@@ -1,6 +1,7 @@
 //! `stormglass submit`, `export` and `component`.
 
 mod export;
+mod fed;
 mod notice;
 mod outcome;
 mod submit;

@@ -26,6 +26,7 @@ pub(super) fn of_what_is_left_out(scenario: &Scenario) {
         ("the scenario's faults", !scenario.faults.is_empty()),
         ("`latency` and `concurrency`", components.iter().any(is_timed)),
         ("limits in steps", scenario.until.steps.is_some()),
+        ("comparisons with the sinks of the `replay` trace", scenario.replay.is_some()),
     ];
     for (what, _) in left_out.into_iter().filter(|&(_, is_used)| is_used) {
         say("note", &format!("{what} are for simulation only, and are left out"));

@@ -10,8 +10,8 @@ use std::time::Duration;
 use color_eyre::eyre::bail;
 use indicatif::ProgressBar;
 
-use super::notice;
 use super::outcome::{Ending, Outcome};
+use super::{fed, notice};
 use crate::cli::common::{Format, Verdict, interrupted, print, print_json};
 use crate::cli::load::LoadArgs;
 use crate::cli::report::printable;
@@ -55,7 +55,8 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub(crate) fn submit(args: SubmitArgs) -> color_eyre::Result<Verdict> {
-    let scenario = args.load.load_to_run(&args.file)?;
+    let (scenario, _data_files) = fed::load(&args.load, &args.file)?;
+    args.load.permit_programs(&scenario)?;
     let plan = Arc::new(plan::build(&scenario.topology, Runtime::Flink2)?);
     let mut outcome = Outcome::new(&scenario, &plan, bolts_named(&plan, &args.collect)?);
     let binary = Binary::find(args.binary.as_deref())?;
