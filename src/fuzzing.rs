@@ -11,3 +11,8 @@ pub fn multilang(bytes: &[u8]) {
 pub fn trace(bytes: &[u8]) {
     crate::trace::exercise(bytes);
 }
+
+/// The same trace with one block's plain contents edited; `None` if the bytes are no trace.
+pub fn edit_trace(bytes: &[u8], choice: usize, edit: impl FnOnce(&mut Vec<u8>)) -> Option<Vec<u8>> {
+    crate::trace::edit_block(bytes, choice, edit)
+}

@@ -27,7 +27,7 @@ pub(crate) use destination::Destination;
 pub(crate) use error::TraceError;
 pub(crate) use filter::Selection;
 #[cfg(any(test, fuzzing))]
-pub(crate) use fuzz::exercise;
+pub(crate) use fuzz::{edit_block, exercise};
 pub(crate) use reader::{Trace, is_trace};
 pub(crate) use recorder::{Recorder, Written, save, save_failure};
 pub(crate) use regression::{Regression, SinkComparison};

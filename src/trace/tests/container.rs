@@ -11,7 +11,9 @@ use crate::trace::block::{FORMAT_VERSION, NAME_BYTES, kind};
 use crate::trace::error::Problem;
 use crate::trace::fuzz::wrap;
 use crate::trace::replay::{Agreement, Replay, report_of};
-use crate::trace::{Recorder, ReplayOptions, Selection, Subject, Trace, exercise, save};
+use crate::trace::{
+    Recorder, ReplayOptions, Selection, Subject, Trace, edit_block, exercise, save,
+};
 
 const SCENARIO: &str = "
 spouts: {numbers: {fields: [n], values: [[1], [2], [3]]}}
@@ -169,6 +171,34 @@ fn half_a_log_is_saved_as_interrupted() {
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
 
+/// A trace of another topology, which has `plain` both for its log and for its events.
+fn under_another_header(plain: &[u8]) -> Vec<u8> {
+    const HEADER: &str = r#"{"tool": "", "behaviour": 1, "name": "fuzz", "runtime": "storm", "seed": 0,
+    "until": {}, "limit": {}, "settle": {"secs": 0, "nanos": 0},
+    "scenario": "spouts: {s: {fields: [v], values: [[1], [2]]}}\nbolts: {b: {inputs: [s]}}",
+    "names": {"nodes": [{"name": "s", "part": "spout"}], "tasks": [[0, 1], [0, 2], [9, null]],
+        "streams": [{"component": "s", "stream": "default", "fields": ["v"]}],
+        "edges": [[0, 0]], "executors": [0, 1, 2], "subscriptions": []}}"#;
+    const ENDING: &str = r#"{"status": "drained", "steps": 0, "time_us": 0, "digest": "", "crashes": 0,
+    "components": {}, "findings": [], "watched": true, "has_events": true}"#;
+    let blocks = [
+        (kind::HEADER, HEADER.as_bytes()),
+        (kind::LOG, plain),
+        (kind::EVENTS, plain),
+        (kind::ENDING, ENDING.as_bytes()),
+    ];
+    wrap(FORMAT_VERSION, blocks).unwrap()
+}
+
+#[test]
+fn the_fuzzer_changes_a_block_behind_its_checksums() {
+    let mut expected = blocks_of(recorded());
+    expected[1].1.push(7);
+    let edited = edit_block(&trace_of(&blocks_of(recorded())), 1, |plain| plain.push(7));
+    assert_eq!(blocks_of(edited.unwrap())[1], expected[1]);
+    assert_eq!(edit_block(b"no trace", 0, Vec::clear), None);
+}
+
 #[test]
 fn nonsense_behind_right_checksums_is_refused_or_diverges() {
     let good = blocks_of(recorded());
@@ -181,6 +211,7 @@ fn nonsense_behind_right_checksums_is_refused_or_diverges() {
         let at = random.below(plain.len());
         plain[at] ^= random.between(1, 255) as u8;
         exercise(plain);
+        exercise(&under_another_header(plain));
         exercise(&trace_of(&blocks));
         noticed += u32::from(!replay(&blocks).is_ok_and(|it| it.agreement.holds()));
     }

@@ -7,14 +7,11 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
-use super::block::{self, FORMAT_VERSION, kind};
-use super::fuzz::wrap;
-
-type Blocks = Vec<(u8, Vec<u8>)>;
+use super::block::{FORMAT_VERSION, kind};
+use super::fuzz::{Blocks, unwrap, wrap};
 
 fn blocks_of(trace: Vec<u8>) -> Blocks {
-    let blocks = block::scan(&trace).unwrap();
-    blocks.iter().map(|block| (block.kind, block.contents(&trace).unwrap())).collect()
+    unwrap(&trace).unwrap()
 }
 
 fn trace_of(blocks: &Blocks) -> Vec<u8> {
