@@ -79,3 +79,28 @@ fn what_cannot_be_read_is_refused_with_the_cause() {
     assert_says(&project.refusal("check folder"), &["a folder"]);
     assert_says(&project.refusal("check wordcount"), &["no such file", "scenario `word-count`?"]);
 }
+
+#[test]
+fn a_code_page_is_asked_for_and_then_travels_in_the_trace() {
+    let with = |rows: &str| {
+        format!(
+            "spouts: {{s: {{fields: [name], {rows}}}}}\nbolts: {{b: {{inputs: [s]}}}}\n\
+             expect: [{{at: b, tuples: [Zoë]}}]\n"
+        )
+    };
+    let project = Project::with(&[
+        ("unnamed.yaml", &with("file: a.csv")),
+        ("named.yaml", &with("file: a.csv, encoding: windows-1252")),
+        ("fed.yaml", &(with("values: [Al]") + "replay: a.trace")),
+    ]);
+    project.write("a.csv", b"name\r\nZo\xeb\r\n");
+    assert_says(&project.refusal("check unnamed.yaml"), &["line 2", "encoding: windows-1252"]);
+    assert_eq!(project.run("run named.yaml --seed 0 --record a.trace").code, 0);
+    project.write("a.csv", "");
+    assert_eq!(project.run("run fed.yaml --seed 0 --record b.trace").code, 0);
+    for trace in ["a.trace", "b.trace"] {
+        let replay = project.json(&format!("replay {trace} --collect b"));
+        assert_eq!(replay["received"]["b"][0]["values"][0], "Zoë");
+        assert_eq!(replay["replay"]["result"], "verified");
+    }
+}
