@@ -115,7 +115,8 @@ impl Scenario {
         &self.topology
     }
 
-    /// A run of the topology with this scenario's faults and its `until`.
+    /// A run of the topology with this scenario's faults and its `until`. Its `replay` key is
+    /// left to the `stormglass` command.
     pub fn simulation(&self) -> crate::Simulation {
         crate::Simulation::with_setup(self.topology.clone(), self.setup(), self.findings.clone())
     }

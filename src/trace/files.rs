@@ -58,6 +58,10 @@ impl DataFiles for Tap {
         opened.insert(name, Arc::clone(&tapped));
         Ok(tapped)
     }
+
+    fn are_read_warily(&self) -> bool {
+        self.files.are_read_warily()
+    }
 }
 
 impl DataFile for TappedFile {
@@ -82,7 +86,10 @@ impl DataFile for TappedFile {
 
 /// The data files of a trace, which stay in it and are read a block at a time.
 #[derive(Default)]
-pub(super) struct StoredFiles(IndexMap<String, Arc<StoredFile>>);
+pub(super) struct StoredFiles {
+    files: IndexMap<String, Arc<StoredFile>>,
+    are_read_warily: bool,
+}
 
 struct StoredFile {
     trace: Arc<dyn DataFile>,
@@ -99,7 +106,11 @@ struct Piece {
 }
 
 impl StoredFiles {
-    pub fn index(trace: &Arc<dyn DataFile>, blocks: &[Block]) -> Result<Self, Problem> {
+    pub fn index(
+        trace: &Arc<dyn DataFile>,
+        blocks: &[Block],
+        are_read_warily: bool,
+    ) -> Result<Self, Problem> {
         let mut files = IndexMap::<String, StoredFile>::new();
         for &block in blocks.iter().filter(|block| block.kind == kind::DATA) {
             let (contents, mut unpacker) = (block.contents(&**trace)?, Unpacker::default());
@@ -116,16 +127,21 @@ impl StoredFiles {
             file.pieces
                 .push(Piece { block, end: start + (contents.len() - unpacker.position) as u64 });
         }
-        Ok(Self(files.into_iter().map(|(path, file)| (path, Arc::new(file))).collect()))
+        let files = files.into_iter().map(|(path, file)| (path, Arc::new(file))).collect();
+        Ok(Self { files, are_read_warily })
     }
 }
 
 impl DataFiles for StoredFiles {
     fn open(&self, path: &Path) -> io::Result<Arc<dyn DataFile>> {
-        match self.0.get(&*path.to_string_lossy()) {
+        match self.files.get(&*path.to_string_lossy()) {
             Some(file) => Ok(file.clone()),
             None => Err(io::Error::other("the trace does not hold it")),
         }
+    }
+
+    fn are_read_warily(&self) -> bool {
+        self.are_read_warily
     }
 }
 

@@ -25,6 +25,9 @@ pub(super) struct Header {
     pub until: Bound,
     pub limit: Bound,
     pub settle: Duration,
+    /// What [`DataFiles::are_read_warily`](crate::components::DataFiles::are_read_warily) said.
+    #[serde(default)]
+    pub wary_reading: bool,
     /// The text of the resolved scenario.
     pub scenario: String,
     pub names: Names,

@@ -97,7 +97,7 @@ impl Trace {
 
     pub(super) fn rebuild(&self) -> Result<Subject, TraceError> {
         let Header { runtime, seed, until, limit, settle, .. } = self.header;
-        let files = StoredFiles::index(&self.file, &self.blocks);
+        let files = StoredFiles::index(&self.file, &self.blocks, self.header.wary_reading);
         let files = Arc::new(files.map_err(|problem| problem.of(&self.path))?);
         let scenario = Scenario::from_resolved(&self.header.scenario, &*files)
             .map_err(|error| Problem::Scenario(error).of(&self.path))?;

@@ -83,6 +83,7 @@ impl Recorder {
             until: setup.until,
             limit: setup.limit,
             settle: setup.settle,
+            wary_reading: subject.files.are_read_warily(),
             scenario: resolved.text,
             names: Names::of(&*subject.plan()?),
         };

@@ -11,6 +11,12 @@ use parking_lot::Mutex;
 pub(crate) trait DataFiles: Send + Sync {
     /// `path` is as the scenario spells it.
     fn open(&self, path: &Path) -> io::Result<Arc<dyn DataFile>>;
+
+    /// Whether stray marks are skipped, and files that would be misread are refused. Traces from
+    /// before those rules must give the rows that they gave then.
+    fn are_read_warily(&self) -> bool {
+        true
+    }
 }
 
 /// An open file, shared by all tasks of a spout and by their snapshots.

@@ -16,13 +16,17 @@ impl JsonLines {
     pub fn open(mut scanner: Scanner<'_>, fields: Option<&[String]>) -> Result<Self, Problem> {
         let (mut keys, mut first_line) = (IndexSet::new(), None);
         while let Some((line, text)) = scanner.next_line() {
-            first_line.get_or_insert(line);
+            let is_only_line = *first_line.get_or_insert(line) == line
+                && scanner.at_end
+                && scanner.rest.trim().is_empty();
             if text.trim() == "[" {
                 return Err(whole_list(line));
             }
             match parse(line, text)? {
                 Json::Object(object) => keys.extend(object.into_iter().map(|(key, _)| key)),
-                Json::Array(items) if are_rows(&items, fields) && keys.is_empty() => {
+                Json::Array(items)
+                    if scanner.is_wary && is_only_line && are_rows(&items, fields) =>
+                {
                     return Err(whole_list(line));
                 }
                 _ => {}

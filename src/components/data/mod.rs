@@ -123,12 +123,11 @@ fn from_file(
         BehaviourError::at(&["file"], format!("cannot open {name}: {error}"))
             .help("a relative path starts from the scenario's folder")
     })?;
-    let file = RowFile::open(opened, path, fields, &types, encoding).map_err(|problem| {
-        BehaviourError {
+    let file = RowFile::open(opened, path, fields, &types, encoding, files.are_read_warily())
+        .map_err(|problem| BehaviourError {
             help: problem.help.clone(),
             ..BehaviourError::at(&["file"], rows::describe(&name, &problem))
-        }
-    })?;
+        })?;
     if let Some((field, _)) = types.iter().find(|(field, _)| !file.fields().contains(field)) {
         return Err(unknown(&["types", field], "field", field, file.fields()));
     }

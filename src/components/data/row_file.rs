@@ -57,6 +57,7 @@ struct Mark {
 struct Reader {
     file: Arc<dyn DataFile>,
     encoding: Encoding,
+    is_wary: bool,
     format: Format,
     fields: Vec<String>,
 }
@@ -82,19 +83,20 @@ impl RowFile {
         fields: Option<&[String]>,
         types: &[(String, ColumnType)],
         usual_encoding: Encoding,
+        is_wary: bool,
     ) -> Result<Self, Problem> {
         let (encoding, offset) = Encoding::of(&*file, usual_encoding)?;
         let small = file.size() <= SMALL_FILE_BYTES as u64;
         let most = if small { SMALL_FILE_BYTES } else { SAMPLE_BYTES };
         let passage = Passage::read(&*file, encoding, (offset, 1), most)?;
-        let mut scanner = passage.scanner();
+        let mut scanner = passage.scanner(is_wary);
         let format = Format::open(path, &mut scanner, fields, types)?;
         let fields = match &format {
             Format::Lines => fields.map_or_else(|| vec!["line".to_owned()], <[_]>::to_vec),
             Format::Table(table) => table.fields(),
             Format::JsonLines(lines) => lines.fields.clone(),
         };
-        let reader = Reader { file, encoding, format, fields };
+        let reader = Reader { file, encoding, is_wary, format, fields };
         let (first, next) = reader.parse(&passage, scanner, Mark { row: 0, offset, line: 1 })?;
         let length = if reader.is_end(next) { next.row.into() } else { OnceLock::new() };
         let index = Mutex::new(Index { marks: vec![next], recent: VecDeque::new() });
@@ -158,7 +160,7 @@ impl Reader {
         for most in [CHUNK_BYTES, 2 * MAX_ROW_BYTES] {
             let passage =
                 Passage::read(&*self.file, self.encoding, (mark.offset, mark.line), most)?;
-            let (chunk, next) = self.parse(&passage, passage.scanner(), mark)?;
+            let (chunk, next) = self.parse(&passage, passage.scanner(self.is_wary), mark)?;
             if next.offset > mark.offset {
                 return Ok((chunk, next));
             }

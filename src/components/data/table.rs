@@ -210,7 +210,8 @@ fn find_header<'a>(
     };
     let (row, reading) = by_name.min().unwrap_or_else(by_shape);
     // Otherwise each line of a table with another delimiter would pass for one cell.
-    if fields.is_none()
+    if scanner.is_wary
+        && fields.is_none()
         && readings[reading].get(row).is_some_and(|header| header.record.width() == 1)
         && let Some(line) = readings.iter().find_map(|rows| header_under_title(rows))
         && readings[reading].iter().all(|row| row.record.width() == 1)

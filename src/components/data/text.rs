@@ -151,8 +151,8 @@ impl Passage {
         Ok(Self { text, first_line, at_end })
     }
 
-    pub fn scanner(&self) -> Scanner<'_> {
-        Scanner { rest: &self.text, line: self.first_line, at_end: self.at_end }
+    pub fn scanner(&self, is_wary: bool) -> Scanner<'_> {
+        Scanner { rest: &self.text, line: self.first_line, at_end: self.at_end, is_wary }
     }
 
     /// The text that `scanner` has left behind.
@@ -169,6 +169,8 @@ pub(super) struct Scanner<'a> {
     pub line: u64,
     /// Whether the file ends where `rest` does.
     pub at_end: bool,
+    /// See [`DataFiles::are_read_warily`](super::DataFiles::are_read_warily).
+    pub is_wary: bool,
 }
 
 impl<'a> Scanner<'a> {
@@ -191,7 +193,9 @@ impl<'a> Scanner<'a> {
     /// At the start of a line, steps over what joining files leaves there: a byte order mark, or the
     /// end-of-file mark of DOS.
     pub fn pass_marks(&mut self) {
-        self.rest = self.rest.trim_start_matches(['\u{feff}', '\u{1a}']);
+        if self.is_wary {
+            self.rest = self.rest.trim_start_matches(['\u{feff}', '\u{1a}']);
+        }
     }
 
     /// Steps over the line end that `rest` begins with, unless the file ends here.
