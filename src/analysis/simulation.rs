@@ -131,7 +131,7 @@ impl Run {
     /// Moves the run on, with one more observer.
     pub fn advance(&mut self, also: &mut impl Observer, slice: Slice) {
         let observers = &mut ((&mut self.collected, &mut self.findings), also);
-        self.driver.run_for(&mut self.world, observers, slice);
+        self.driver.run_specialized(&mut self.world, observers, slice);
     }
 
     pub fn interrupt(&mut self, also: &mut dyn Observer) {

@@ -20,7 +20,7 @@ const FIRST_MEMBERS: usize = 20;
 pub(super) struct Tracker {
     tuples: IdMap<TupleId, OpenTuple>,
     trees: IdMap<RootId, PendingTree>,
-    /// Beyond this many tuples, or half as many trees, a tree is not followed.
+    /// It follows at most this many tuples, and half as many trees.
     most_tuples: usize,
     orphans: VecDeque<TupleId>,
     tasks: Vec<TaskHabits>,
@@ -46,6 +46,8 @@ pub(super) struct PendingTree {
     pub emitted: Moment,
     /// Whether its timeout was ever reset.
     pub renewed: bool,
+    /// If so, it may wait for tuples although none is open.
+    pub has_unfollowed_tuples: bool,
     /// The sinks that have processed a tuple of it.
     pub reached: SmallVec<[NodeIx; 2]>,
     /// Its open tuples, among others that have since been acked.
@@ -85,22 +87,26 @@ impl Tracker {
     }
 
     /// Takes in `event`, which followed `earlier` in its step. Ending trees is up to the caller.
-    pub fn observe(&mut self, at: Moment, event: &Event, earlier: &[Event]) -> Option<Insight> {
+    pub fn observe(&mut self, at: Moment, event: &Event, earlier: &[Event]) {
         match event {
-            Event::Emitted(emission) => self.start_tree(at, emission.root?, emission),
-            Event::Sent { to, tuple, anchors, .. } => {
-                return self.send(at, *to, *tuple, anchors, earlier);
+            Event::Emitted(emission @ Emission { root: Some(root), .. }) => {
+                self.start_tree(at, *root, emission)
             }
-            Event::CallBegan { tuple: Some(tuple), .. } => {
-                self.tuples.get_mut(*tuple)?.hop.begin(at.time);
+            Event::Sent { to, tuple, anchors, .. } => {
+                _ = self.send(at, *to, *tuple, anchors, earlier)
+            }
+            Event::CallBegan { tuple: Some(id), .. } => {
+                if let Some(tuple) = self.tuples.get_mut(*id) {
+                    tuple.hop.begin(at.time);
+                }
             }
             Event::Executed { task, tuple } => self.execute(at, *task, tuple),
-            Event::Acked { task, tuple, anchors } => {
-                return self.ack(at, *task, *tuple, anchors);
-            }
+            Event::Acked { task, tuple, anchors } => _ = self.ack(at, *task, *tuple, anchors),
             Event::Failed { task, tuple, anchors } => self.fail(at, *task, *tuple, anchors),
             Event::AckerUpdated { task, root, input: AckerInput::Init, .. } => {
-                self.trees.get_mut(*root)?.acker = Some(*task);
+                if let Some(tree) = self.trees.get_mut(*root) {
+                    tree.acker = Some(*task);
+                }
             }
             Event::TimeoutReset { anchors, .. } => {
                 self.each_tree(anchors, |tree| tree.renewed = true);
@@ -115,7 +121,6 @@ impl Tracker {
             Event::TaskDied { task, .. } => self.lose_task(at, *task),
             _ => {}
         }
-        None
     }
 
     pub fn start_tree(&mut self, at: Moment, root: RootId, emission: &Emission) {
@@ -128,6 +133,7 @@ impl Tracker {
             values: copy_values(&emission.values),
             emitted: at,
             renewed: false,
+            has_unfollowed_tuples: false,
             reached: SmallVec::new(),
             members: Vec::new(),
             acker: None,
@@ -149,7 +155,7 @@ impl Tracker {
         let is_awaited = match anchors {
             Anchors::Other(None) => return None,
             _ if self.tuples.len() >= self.most_tuples => {
-                self.give_up(to, anchors);
+                self.pass_over(to, anchors);
                 return None;
             }
             Anchors::One(anchor) => self.join(anchor.root, id),
@@ -168,13 +174,11 @@ impl Tracker {
         }
     }
 
-    /// Forgets the trees of a tuple that there is no room for, which would seem fully acked.
+    /// There is no room to follow a tuple.
     #[cold]
-    fn give_up(&mut self, receiver: TaskIx, anchors: &Anchors) {
+    fn pass_over(&mut self, receiver: TaskIx, anchors: &Anchors) {
         self.tasks[receiver].has_forgotten_tuples = true;
-        for anchor in anchors.as_slice() {
-            self.end(anchor.root);
-        }
+        self.each_tree(anchors, |tree| tree.has_unfollowed_tuples = true);
     }
 
     /// Returns whether the tree is pending.

@@ -12,8 +12,16 @@ use crate::topology::{Anchors, FindingCode, Signal};
 pub(super) struct Emits {
     /// By stream.
     streams: Vec<StreamUse>,
-    /// A step, and whether a thread of the component's own made its emits.
-    asynchronous: Option<(u64, bool)>,
+    last_survey: Option<Survey>,
+}
+
+/// What all the events of a step say.
+#[derive(Clone, Copy, Debug)]
+struct Survey {
+    step: u64,
+    threw: bool,
+    /// Whether a thread of the component's own made the emits.
+    is_asynchronous: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +44,7 @@ impl Emits {
         for (node, is_sink) in plan.nodes.iter().zip(sink_flags(&plan.topology)) {
             streams[node.streams.clone()].iter_mut().for_each(|it| it.is_spared = is_sink);
         }
-        Self { streams, asynchronous: None }
+        Self { streams, last_survey: None }
     }
 
     /// `emission` is `events[index]`.
@@ -55,9 +63,8 @@ impl Emits {
         }
         let (node, step) = (shared.node_of(emit.task), shared.at.step);
         let was_sent = matches!(events.get(index + 1), Some(Event::Sent { .. }));
-        let threw = matches!(events.last(), Some(Event::Error { .. }));
-        let missed = emit.direct_task.is_some() && !was_sent && !threw;
-        if !stream.is_read || missed {
+        let missed = emit.direct_task.is_some() && !was_sent;
+        if !stream.is_read || missed && !self.survey(step, events).threw {
             shared
                 .log
                 .raise(FindingCode::NoSubscriber, node, step, || self.unread(&shared.plan, emit));
@@ -65,7 +72,7 @@ impl Emits {
             && was_sent
             && let Some(input) = super::input_of(events)
             && input.anchors != Anchors::NONE
-            && !self.is_asynchronous(step, events)
+            && !self.survey(step, events).is_asynchronous
         {
             shared.log.raise(FindingCode::UnanchoredEmit, node, step, || {
                 unanchored(&shared.plan, emit, &show::row(&input.values))
@@ -74,11 +81,15 @@ impl Emits {
     }
 
     /// The answer is kept, since one step may have a million emits.
-    fn is_asynchronous(&mut self, step: u64, events: &[Event]) -> bool {
-        let says_so =
+    fn survey(&mut self, step: u64, events: &[Event]) -> Survey {
+        let is_asynchronous =
             |event: &Event| matches!(event, Event::Signalled { signal: Signal::Asynchronous, .. });
-        let known = self.asynchronous.filter(|(asked_in, _)| *asked_in == step);
-        self.asynchronous.insert(known.unwrap_or_else(|| (step, events.iter().any(says_so)))).1
+        self.last_survey.take_if(|it| it.step != step);
+        *self.last_survey.get_or_insert_with(|| Survey {
+            step,
+            threw: events.iter().any(|event| matches!(event, Event::Error { .. })),
+            is_asynchronous: events.iter().any(is_asynchronous),
+        })
     }
 
     fn unread(&self, plan: &Plan, emit: &Emission) -> Text {

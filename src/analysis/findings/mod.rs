@@ -145,7 +145,7 @@ impl Findings {
         }
     }
 
-    /// The events of nearly every step come first, and skip the tracker's own dispatch.
+    /// The events of nearly every step come first, and go straight to the tracker's methods.
     #[inline(always)]
     fn observe(&mut self, events: &[Event], index: usize) {
         match &events[index] {
@@ -247,10 +247,10 @@ impl Findings {
     fn bury(&mut self, task: TaskIx) {
         let shared = &mut self.shared;
         self.ticks.reset(shared.plan.tasks[task].executor);
+        self.pending.reset(shared.plan.tasks[task].executor);
         for root in shared.tracker.roots_where(|tree| tree.task == task) {
             let Some(tree) = shared.tracker.end(root) else { continue };
             let blame = Blame { task, cause: Cause::SpoutDied, span: 0, step: shared.at.step };
-            self.pending.ended(&shared.plan, task);
             self.replays.failed(shared, root, tree, blame);
         }
     }

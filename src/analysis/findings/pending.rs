@@ -95,6 +95,11 @@ impl Pending {
         gate.pending = gate.pending.saturating_sub(1);
     }
 
+    /// Pending messages die with their worker.
+    pub fn reset(&mut self, executor: ExecutorIx) {
+        self.gates[executor].pending = 0;
+    }
+
     pub fn conclude(&self, plan: &Plan, log: &mut Log) {
         for (node, spout) in self.spouts.iter().enumerate() {
             if spout.overshoots > 0 {

@@ -39,7 +39,7 @@ fn the_oldest_trees_are_the_ones_followed() {
 }
 
 #[test]
-fn a_tuple_without_room_ends_its_tree_and_may_be_acked() {
+fn a_tuple_without_room_marks_its_tree_and_may_be_acked() {
     let (mut tracker, at) = (tracker_with_trees(2), Moment::default());
     let of = |tree| Anchors::One(Anchor { root: root(tree), edge: 1 });
     for id in 1..=MOST_TUPLES as u64 {
@@ -47,7 +47,11 @@ fn a_tuple_without_room_ends_its_tree_and_may_be_acked() {
     }
     let last = TupleId(MOST_TUPLES as u64 + 1);
     tracker.send(at, 1, last, &of(2), &[]);
-    assert!(tracker.hop(last).is_none() && tracker.tree(root(2)).is_none());
+    assert!(tracker.hop(last).is_none());
+    assert_eq!(
+        [1, 2].map(|it| tracker.tree(root(it)).unwrap().has_unfollowed_tuples),
+        [false, true]
+    );
     assert_eq!(tracker.open_hops(tracker.tree(root(1)).unwrap()).count(), MOST_TUPLES);
     assert!(tracker.ack(at, 1, last, &of(2)).is_none());
 }
