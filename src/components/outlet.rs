@@ -76,6 +76,7 @@ impl Outlet {
     }
 
     /// Whether every emit is an ordinary one on the default stream, as those of a bulk are.
+    /// Those are not counted in `sent`, which then decides nothing.
     pub fn takes_bulk(&self) -> bool {
         self.stream.is_none() && self.direct.0.is_empty()
     }

@@ -5,6 +5,7 @@ use std::mem;
 use super::executor::{Body, Executor};
 use super::faults::FaultCounts;
 use super::ground::Ground;
+use super::message::Envelope;
 use super::queue::Inbox;
 use super::scrap::discard;
 use super::workspace::Workspace;
@@ -56,7 +57,13 @@ impl Books<'_> {
         if turn.work == Work::Receive {
             let mail = &mut self.queues.inboxes[turn.executor].mail;
             match executor.body {
-                Body::Bolt(_) | Body::Relay { .. } => mail.tuples.tidy(&mut out.tuples.spares),
+                Body::Bolt(_) | Body::Relay { .. } => {
+                    mail.tuples.tidy(&mut out.tuples.spares);
+                    mail.tuples
+                        .last_read(turn.steps as usize)
+                        .iter_mut()
+                        .for_each(Envelope::release);
+                }
                 Body::Spout(_) | Body::Acker(_) => mail.notices.tidy(&mut out.notices.spares),
             }
             self.queues.remove(turn.executor, turn.steps as usize);
@@ -108,6 +115,8 @@ impl Books<'_> {
             queues.add(from, out.ticks.len()).mail.tuples.append(&mut out.ticks);
         }
         (out.sent, out.sent_before_step) = (0, 0);
+        self.course.bytes_sent =
+            self.course.bytes_sent.wrapping_add(mem::take(&mut out.bytes_sent));
         if !out.component_faults.is_empty() {
             self.course.timed_faults.extend(out.component_faults.drain(..).map(|it| (time, it)));
         }
@@ -182,25 +191,13 @@ impl Queues {
     #[inline(never)]
     fn free_waiters(&mut self, receiver: ExecutorIx) {
         let inbox = &mut self.inboxes[receiver];
-        let mut at = 0;
-        while let Some(&(sender, freed_at)) = inbox.waiters.get(at) {
-            if freed_at <= inbox.taken {
-                remove_in_order(&mut inbox.waiters, at);
-                let blockers = &mut self.blocked_by[sender];
-                if let Some(at) = blockers.iter().position(|&blocker| blocker == receiver) {
-                    remove_in_order(blockers, at);
-                }
+        let taken = inbox.taken;
+        inbox.waiters.retain(|&(sender, freed_at)| {
+            if freed_at <= taken {
+                self.blocked_by[sender].retain(|&blocker| blocker != receiver);
                 self.woken.push(sender);
-            } else {
-                at += 1;
             }
-        }
+            freed_at > taken
+        });
     }
-}
-
-/// `remove`, without its call of `memmove` for a list that is nearly always short.
-#[inline(always)]
-fn remove_in_order<T: Copy>(items: &mut Vec<T>, at: usize) {
-    (at + 1..items.len()).for_each(|next| items.swap(next - 1, next));
-    items.pop();
 }

@@ -152,11 +152,11 @@ impl<K: Copy + Eq + Into<u64>, T> IdMap<K, T> {
 
     /// In no particular order.
     pub fn iter(&self) -> impl Iterator<Item = (K, &T)> {
-        self.entries.iter().flatten().map(|(id, value)| (*id, value))
+        self.entries.iter().flatten().take(self.len).map(|(id, value)| (*id, value))
     }
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.entries.iter_mut().flatten().map(|(_, value)| value)
+        self.entries.iter_mut().flatten().take(self.len).map(|(_, value)| value)
     }
 }
 

@@ -50,6 +50,14 @@ impl Envelope {
         self.lineage.id
     }
 
+    /// Frees the values of one that has been read, which may lie in its queue for long.
+    #[inline(always)]
+    pub fn release(&mut self) {
+        if !self.values.owns_nothing() {
+            self.values = Values::new();
+        }
+    }
+
     /// Moves it out of a queue.
     #[inline]
     pub fn take(&mut self) -> Self {

@@ -23,6 +23,7 @@ mod setup;
 #[cfg(test)]
 mod tests;
 mod view;
+mod weight;
 mod workspace;
 mod world;
 

@@ -7,7 +7,7 @@ use super::message::{Envelope, Notice};
 use super::scrap::{Scrap, discard};
 use crate::plan::ExecutorIx;
 
-/// The most messages in a batch. Buffers of one size can be reused, and do not fragment the heap.
+/// The most messages that are sent as one batch. Buffers of one size can be reused, and do not fragment the heap.
 pub(super) const BATCH: usize = 512;
 /// A buffer up to this size stays where it is, so that single messages never allocate.
 pub(super) const SMALL_BUFFER: usize = 8;
@@ -55,7 +55,9 @@ impl<T: Scrap> Batches<T> {
             last.reserve_exact((last.len() + batch.len()).next_power_of_two() - last.len());
             last.append(batch);
         } else {
-            self.later.push_back(batch.drain(..).collect());
+            let mut next = Vec::new();
+            next.append(batch);
+            self.later.push_back(next);
         }
     }
 
@@ -102,6 +104,12 @@ impl<T: Scrap> Batches<T> {
                 spares.give(mem::take(&mut self.first));
             }
         }
+    }
+
+    /// What has not been dropped yet of so many messages that were read last.
+    #[inline(always)]
+    pub fn last_read(&mut self, messages: usize) -> &mut [T] {
+        &mut self.first[self.read.saturating_sub(messages)..self.read]
     }
 
     /// Puts what a turn left over back in front of what arrived meanwhile.

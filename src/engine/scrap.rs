@@ -3,7 +3,7 @@
 
 use std::mem;
 
-use super::Event;
+use super::{Delivery, Emission, Event};
 use crate::topology::{Anchors, Values};
 
 pub(super) trait Scrap {
@@ -37,7 +37,7 @@ impl Scrap for Values {
             _ if self.spilled() => false,
             [first, second] => first.is_inline() && second.is_inline(),
             [only] => only.is_inline(),
-            _ => true,
+            others => others.is_empty(),
         }
     }
 }
@@ -55,11 +55,22 @@ impl Scrap for Event {
         match self {
             Self::AckerUpdated { .. } => true,
             Self::Sent { anchors, .. } | Self::Acked { anchors, .. } => anchors.owns_nothing(),
-            Self::Executed { tuple, .. } => {
-                tuple.values.owns_nothing() && tuple.anchors.owns_nothing()
+            // Every field is named, so that a new one cannot leak unnoticed.
+            Self::Executed { task: _, tuple } => {
+                let Delivery { id: _, edge: _, stream: _, source_task: _, values, anchors } = tuple;
+                values.owns_nothing() && anchors.owns_nothing()
             }
-            Self::Emitted(emit) => {
-                emit.values.owns_nothing() && !emit.parents.spilled() && emit.message_id.is_none()
+            Self::Emitted(emission) => {
+                let Emission {
+                    task: _,
+                    stream: _,
+                    values,
+                    parents,
+                    message_id,
+                    root: _,
+                    direct_task: _,
+                } = emission;
+                values.owns_nothing() && !parents.spilled() && message_id.is_none()
             }
             _ => false,
         }

@@ -9,6 +9,7 @@ use super::digest::Digest;
 use super::executor::{Body, Executor, PATIENCE, Wake};
 use super::message::maker;
 use super::setup::NEVER;
+use super::weight::MOST_QUEUED_BYTES;
 use super::{Counters, Delivery, Micros, Setup, Status, TaskError, World};
 use crate::plan::{ExecutorIx, OnError, Plan, Role, TaskIx};
 use crate::topology::{RootId, Value};
@@ -118,6 +119,9 @@ impl World {
             }
             Status::Limit if self.queues.tracked > MOST_TRACKED => {
                 format!("more than {MOST_TRACKED} unacked messages and tuples were tracked at once")
+            }
+            Status::Limit if self.queued_bytes() > MOST_QUEUED_BYTES => {
+                format!("more than {} MiB of values were queued at once", MOST_QUEUED_BYTES >> 20)
             }
             Status::Limit => match limit.steps.filter(|&steps| self.steps() >= steps) {
                 Some(steps) => format!("the limit of {steps} steps was reached"),

@@ -35,7 +35,7 @@ impl Events {
 
     /// For the few events that nearly every step has.
     #[inline(always)]
-    pub fn note_here(&mut self, event: impl FnOnce() -> Event) {
+    pub fn note_inline(&mut self, event: impl FnOnce() -> Event) {
         if self.wanted {
             push_in_place(&mut self.list, event);
         }
@@ -61,6 +61,8 @@ pub(super) struct Workspace {
     pub ticks: Vec<Envelope>,
     /// How many messages the turn has sent.
     pub sent: usize,
+    /// What their values would take if they shared nothing.
+    pub bytes_sent: u64,
     /// The value of `sent` at which the current step began.
     pub sent_before_step: usize,
     /// Faults that fired on an emit, but act on the whole component.

@@ -173,7 +173,8 @@ impl Value {
             Self::List(items) => Self::List(items.clone()),
             Self::Map(entries) => Self::Map(entries.clone()),
             Self::Opaque(object) => Self::Opaque(object.clone()),
-            Self::Str(_) | Self::Int(_) => self.clone(),
+            Self::Str(text) => Self::Str(text.clone()),
+            Self::Int(number) => Self::Int(*number),
         }
     }
 

@@ -47,7 +47,7 @@ class Corpus:
         return shares
 
     def scenario(self, repeat: int, acking: bool, split: str = NATIVE_SPLIT) -> Path:
-        path = self.path.with_name(f"{self.path.stem}-{repeat}-{acking}.yaml")
+        path = self.path.with_name(f"{self.path.stem}-{repeat}-{acking}-{split == NATIVE_SPLIT}.yaml")
         path.write_text(f"""
 name: word-count
 config: {{topology.max.spout.pending: 8192}}

@@ -68,11 +68,16 @@ impl Driver {
     ///
     /// It does nothing to a world that [cannot continue](World::can_continue).
     pub fn run(&mut self, world: &mut World, observer: &mut dyn Observer, slice: Slice) {
-        self.run_for(world, &mut &mut *observer, slice);
+        self.run_specialized(world, &mut &mut *observer, slice);
     }
 
     /// [`run`](Self::run), with the seeded driver compiled anew around this kind of observer.
-    pub fn run_for(&mut self, world: &mut World, observer: &mut impl Observer, slice: Slice) {
+    pub fn run_specialized(
+        &mut self,
+        world: &mut World,
+        observer: &mut impl Observer,
+        slice: Slice,
+    ) {
         if !world.can_continue() {
             return;
         }

@@ -170,7 +170,11 @@ impl Schedule {
     }
 
     pub fn has_work_for(&self, thread: usize) -> bool {
-        self.lines[thread].len() > 0 || self.lines.iter().any(|line| self.roamer_in(line).is_some())
+        self.lines[thread].len() > 0
+    }
+
+    pub fn has_roamer(&self) -> bool {
+        self.lines.iter().any(|line| self.roamer_in(line).is_some())
     }
 
     /// The position in a line, `waiting` first, of an executor that any thread may take at once.

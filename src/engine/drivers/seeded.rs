@@ -47,7 +47,7 @@ struct Lane {
     /// How long such an executor has been passed over since it last had nothing to do.
     lag: Micros,
     is_listed: bool,
-    /// What the executor last said of this. Until then, only its queue need be looked at.
+    /// Before this time the executor has no timer or chore, so only its queue need be looked at.
     calm_until: Micros,
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::agenda::Agenda;
 use super::listener::Listener;
 use crate::engine::setup::NEVER;
+use crate::engine::weight::Scale;
 use crate::engine::{Control, Micros, Observer, Status, World, micros};
 use crate::plan::{NodeIx, Partitioner};
 
@@ -35,6 +36,7 @@ pub(super) struct Supervisor {
     /// The run's progress when work was last seen to be stuck, and since when it has been.
     stuck: Option<(u64, Micros)>,
     listener: Listener,
+    scale: Scale,
 }
 
 impl Supervisor {
@@ -57,6 +59,7 @@ impl Supervisor {
             slowest_tick: periods.max().map_or(0, micros),
             stuck: None,
             listener: Listener::new(plan),
+            scale: Scale::default(),
         }
     }
 
@@ -68,6 +71,11 @@ impl Supervisor {
     /// Whether all threads must stop and [`Self::due`] be asked.
     #[inline]
     pub fn needs_word(&self, world: &World, now: Micros) -> bool {
+        self.may_have_control(world, now) || self.scale.is_due(world)
+    }
+
+    #[inline]
+    fn may_have_control(&self, world: &World, now: Micros) -> bool {
         let course = &world.course;
         now >= self.deadline
             || course.steps >= self.last_step
@@ -78,6 +86,12 @@ impl Supervisor {
 
     /// The control that must come next, if any.
     pub fn due(&mut self, world: &World, now: Micros) -> Option<Control> {
+        if self.scale.finds_excess(world) {
+            return Some(Control::Finish(Status::Limit));
+        }
+        if !self.may_have_control(world, now) {
+            return None;
+        }
         let course = &world.course;
         if let Some(status) = course.doom.or_else(|| bound_reached(world, now)) {
             return Some(Control::Finish(status));

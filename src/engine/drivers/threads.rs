@@ -23,6 +23,7 @@ use crate::engine::{Control, Micros, Observer, Turn, Work, World, micros};
 
 /// A thread without work of its own spins for this long before it adopts another's, or sleeps.
 const PATIENCE: Duration = Duration::from_micros(300);
+/// Together they take some tens of microseconds.
 const LOCK_ATTEMPTS: u32 = 100;
 const LONGEST_SLEEP: Duration = Duration::from_millis(20);
 
@@ -240,14 +241,20 @@ impl Pool<'_> {
         }
     }
 
-    /// The resting threads that have work of their own, and one sleeper to adopt any other.
+    /// The resting threads that have work of their own, one for a roamer, and one sleeper to adopt
+    /// any other.
     fn threads_to_wake(&mut self) -> SmallVec<[usize; 4]> {
-        let mut has_spare_work = self.schedule.has_work();
         let mut woken = SmallVec::new();
-        for (thread, rest) in self.rests.iter_mut().enumerate() {
+        if self.rests.iter().all(Option::is_none) {
+            return woken;
+        }
+        let (mut has_spare_work, mut has_roamer) =
+            (self.schedule.has_work(), self.schedule.has_roamer());
+        for (thread, rest) in self.rests.iter_mut().enumerate().filter(|(_, it)| it.is_some()) {
             let could_adopt =
                 matches!(rest, Some(Rest::Sleep(_))) && mem::take(&mut has_spare_work);
-            if (could_adopt || self.schedule.has_work_for(thread)) && rest.take().is_some() {
+            if could_adopt || self.schedule.has_work_for(thread) || mem::take(&mut has_roamer) {
+                *rest = None;
                 woken.push(thread);
             }
         }

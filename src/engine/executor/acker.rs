@@ -111,7 +111,7 @@ impl Acker {
             _ => None,
         };
         let (task, ledger) = (call.state.first_task, ledger.value);
-        call.out.events.note_here(|| Event::AckerUpdated { task, root, input, ledger });
+        call.out.events.note_inline(|| Event::AckerUpdated { task, root, input, ledger });
         if matches!(verdict, Some(AckerInput::Ack | AckerInput::Fail)) {
             self.ledgers.remove(root);
         } else if matches!(input, AckerInput::Fail | AckerInput::ResetTimeout) {

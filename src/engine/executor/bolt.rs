@@ -240,7 +240,7 @@ impl Bolts {
     #[inline(always)]
     fn execute(&mut self, call: &mut Call<'_>, envelope: &mut Envelope) {
         let task = envelope.task as usize;
-        call.out.events.note_here(|| Event::Executed { task, tuple: envelope.delivery() });
+        call.out.events.note_inline(|| Event::Executed { task, tuple: envelope.delivery() });
         self.set_input(call.ground, envelope);
         call.task = task;
         call.state.task(task).counters.executed += 1;

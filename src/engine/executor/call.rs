@@ -240,7 +240,7 @@ impl Host for Call<'_> {
         {
             self.input_is_settled = true;
             let (task, id, anchors) = (self.task, tuple.id, &tuple.anchors);
-            self.out.events.note_here(|| Event::Acked {
+            self.out.events.note_inline(|| Event::Acked {
                 task,
                 tuple: id,
                 anchors: anchors.clone(),

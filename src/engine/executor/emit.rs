@@ -10,6 +10,7 @@ use super::state::Pending;
 use crate::engine::message::Envelope;
 use crate::engine::random::mix;
 use crate::engine::router::{Choice, Recipient};
+use crate::engine::weight::weigh_alone;
 use crate::engine::{AckerInput, Answer, Emission, Event, FaultAction, Loss};
 use crate::plan::{Acking, Arity, EdgeIx, StreamIx};
 use crate::topology::{
@@ -45,6 +46,7 @@ impl Call<'_> {
             _ => return None,
         };
         let source_task = self.count_emit(position, values);
+        self.out.bytes_sent += weigh_alone(values);
         let stream = self.state.first_stream + position;
         let root = self.new_root(emit);
         let id = TupleId(self.state.next_id());
@@ -174,7 +176,7 @@ impl Call<'_> {
             any => any.iter().map(|it| it.id).filter(|&id| id != Lineage::NONE.id).collect(),
         };
         let task = self.task;
-        self.out.events.note_here(|| {
+        self.out.events.note_inline(|| {
             Event::Emitted(Emission {
                 task,
                 stream,
@@ -286,6 +288,7 @@ impl Call<'_> {
         parents: &[&Lineage],
     ) -> u64 {
         let (copies, mut edges) = (self.out.recipients.len(), 0);
+        self.out.bytes_sent += weigh_alone(&values) * copies as u64;
         for copy in 0..copies {
             let recipient @ Recipient { edge, task } = self.out.recipients[copy];
             let id = TupleId(self.state.next_id());
@@ -309,7 +312,7 @@ impl Call<'_> {
     #[inline(never)]
     fn note_sent(&mut self, tuple: TupleId, recipient: Recipient, anchors: &Anchors) {
         let (from, to, edge) = (self.task, recipient.task as usize, recipient.edge as usize);
-        self.out.events.note_here(|| Event::Sent {
+        self.out.events.note_inline(|| Event::Sent {
             from,
             to,
             edge,

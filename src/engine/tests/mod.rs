@@ -7,6 +7,7 @@ mod faults;
 mod properties;
 mod routing;
 mod timing;
+mod weight;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
