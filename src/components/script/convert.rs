@@ -21,10 +21,24 @@ impl ScriptTuple {
 
     /// The memory that its values take, as far as the limits go.
     pub fn bytes(&self) -> usize {
-        let mut exporter = Exporter::default();
+        let mut bytes = 0;
         let _counted_up_to_a_limit =
-            self.0.values().iter().try_for_each(|it| exporter.count(it, 0));
-        exporter.bytes
+            self.0.values().iter().try_for_each(|it| count(it, 0, &mut bytes));
+        bytes
+    }
+}
+
+/// Rhai does not look into a tuple, so one that is put into the next could grow without end.
+fn count(value: &Value, depth: usize, bytes: &mut usize) -> Result<(), String> {
+    *bytes += VALUE_BYTES + value.as_str().map_or(0, str::len);
+    match value {
+        _ if *bytes > MAX_BYTES => {
+            Err(format!("this value holds more than {} MiB of tuples", MAX_BYTES >> 20))
+        }
+        Value::List(_) | Value::Map(_) if depth >= MAX_NESTING => Err(too_deep()),
+        Value::List(items) => items.iter().try_for_each(|item| count(item, depth + 1, bytes)),
+        Value::Map(entries) => entries.values().try_for_each(|it| count(it, depth + 1, bytes)),
+        _ => Ok(()),
     }
 }
 
@@ -111,7 +125,9 @@ impl Exporter {
             }
             Value::Map(Arc::new(map))
         } else if let Some(tuple) = value.read_lock::<ScriptTuple>() {
-            tuple.0.values().iter().try_for_each(|value| self.count(value, depth + 1))?;
+            // Its values are shared, not copied, so they are checked but not added to `bytes`.
+            let (mut checked, mut bytes) = (tuple.0.values().iter().filter(|_| !self.lenient), 0);
+            checked.try_for_each(|value| count(value, depth + 1, &mut bytes))?;
             Value::List(tuple.0.values().into())
         } else if let Some(opaque) = value.read_lock::<Value>() {
             opaque.clone()
@@ -120,20 +136,6 @@ impl Exporter {
         } else {
             return Err(format!("a tuple cannot hold {}", describe(value)));
         })
-    }
-
-    /// Rhai does not look into a tuple, so one that is put into the next could grow without end.
-    fn count(&mut self, value: &Value, depth: usize) -> Result<(), String> {
-        self.bytes += VALUE_BYTES + value.as_str().map_or(0, str::len);
-        match value {
-            _ if self.bytes > MAX_BYTES => {
-                Err(format!("this value holds more than {} MiB of tuples", MAX_BYTES >> 20))
-            }
-            Value::List(_) | Value::Map(_) if depth >= MAX_NESTING => Err(too_deep()),
-            Value::List(items) => items.iter().try_for_each(|item| self.count(item, depth + 1)),
-            Value::Map(entries) => entries.values().try_for_each(|it| self.count(it, depth + 1)),
-            _ => Ok(()),
-        }
     }
 }
 

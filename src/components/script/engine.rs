@@ -55,9 +55,12 @@ fn record(site: &Site<'_>, effect: Effect, bytes: usize) -> Outcome {
     with_call(site, |call| call.effects.lock().push(effect, bytes).map_err(over_limit))
 }
 
+/// What Rhai counts for a statement that reads a variable.
+const OPERATIONS_OF_A_LOOK: u64 = 2;
+
 fn watch_variables(engine: &mut Engine) {
     #[allow(deprecated, reason = "Rhai marks this hook as volatile, not as deprecated")]
-    engine.on_var(|name, _, context| {
+    engine.on_var(|name, _, mut context| {
         let operations = context.global_runtime_state().num_operations();
         if operations >= OPERATIONS_PER_LOOK
             && let Some(call) = context.tag().read_lock::<Arc<Call>>()
@@ -66,7 +69,13 @@ fn watch_variables(engine: &mut Engine) {
             let values = variables.chain(context.this_ptr());
             call.watch.lock().look(operations, values).map_err(over_limit)?;
         }
-        Ok((name == LOOK).then_some(Dynamic::UNIT))
+        if name != LOOK {
+            return Ok(None);
+        }
+        // The script did not ask for this read, so its limit is not charged with it.
+        let counted = &mut context.global_runtime_state_mut().num_operations;
+        *counted = counted.saturating_sub(OPERATIONS_OF_A_LOOK);
+        Ok(Some(Dynamic::UNIT))
     });
     engine.on_progress(|_| pulse::beat().err().map(Dynamic::from));
 }

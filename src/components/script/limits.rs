@@ -163,7 +163,10 @@ impl StateWatch {
             return Ok(());
         }
         self.size = Size::of(state).checked()?;
-        if state.is_some_and(|state| room_after_tuples(MAX_HELD_BYTES, state).is_none()) {
+        // The count takes no heed of sharing, so the process must really have that much.
+        if resident > MAX_HELD_BYTES
+            && state.is_some_and(|state| room_after_tuples(MAX_HELD_BYTES, state).is_none())
+        {
             let most = MAX_HELD_BYTES >> 20;
             return Err(format!(
                 "the script holds more than {most} MiB of tuples: let go of old ones"

@@ -230,12 +230,35 @@ fn a_tuple_within_a_value_counts_towards_its_limits() {
     assert!(send("emit([input])", nested(64)).unwrap_err().contains("more than 64 deep"));
     let doubled = (0..60).fold(Value::Null, |it, _| Value::List([it.clone(), it].into()));
     assert!(send("emit([input])", doubled).unwrap_err().contains("more than 64 MiB of tuples"));
+}
 
-    let megabyte = Value::from("x".repeat(1 << 20));
-    let mut keeper = bolt(script("state.all = (state.all ?? []) + [input]"));
-    let errors = (0..600).map(|_| keeper.try_send("a", vec![megabyte.clone()]).err());
-    let (kept, error) = errors.enumerate().find_map(|(nth, it)| Some((nth, it?))).unwrap();
-    assert!(kept >= 511 && error.contains("more than 512 MiB of tuples"), "{kept}: {error}");
+#[test]
+fn a_tuple_that_is_emitted_or_kept_many_times_is_shared() {
+    let report = crate::Scenario::parse(
+        "spouts: {s: {fields: [v], generate: {count: 1, values: 'let s = `x`; for i in 0..20 { s += s; } [s]'}}}
+bolts:
+  index: {inputs: [s], fields: [v], script: 'for n in 0..100 { emit([input]); }'}
+  sink: {inputs: [index]}",
+    );
+    let report = report.unwrap().simulation().threads(1).run().unwrap();
+    assert_eq!(report.status, crate::Status::Drained);
+
+    let mut keeper = bolt(script("for n in 0..100 { state[`${n}`] = input; }"));
+    keeper.try_send("a", vec![Value::from("x".repeat(1 << 20)), Value::Null]).unwrap();
+    assert!(matches!(keeper.bolt.state(), Some(Value::Map(entries)) if entries.len() == 100));
+}
+
+#[test]
+fn hoarded_tuples_are_refused_once_the_process_is_that_large() {
+    let values = [Value::from("x".repeat(1 << 20))].into_iter().collect();
+    let tuple = Tuple::detached(Arc::new(StreamSchema::tick()), 1, values);
+    let look = |tuples, resident| {
+        let state =
+            rhai::Dynamic::from_array(vec![super::convert::ScriptTuple::wrap(&tuple); tuples]);
+        StateWatch::default().after_call(Some(&state), 1, resident)
+    };
+    assert_eq!([look(500, 1 << 30), look(600, 1 << 20)], [Ok(()), Ok(())]);
+    assert!(look(600, 1 << 30).unwrap_err().contains("more than 512 MiB of tuples"));
 }
 
 #[test]

@@ -18,8 +18,8 @@ const NO_LENGTH: &str = "window length is not specified: `topology.bolts.window.
 
 /// Far beyond any date, yet safe to add and subtract.
 const LATEST_MS: i64 = 1 << 60;
-/// As many as the tuples that one call may send.
-const MAX_REPEATS: i64 = 2_500_000;
+/// So many firings in one call take minutes. A timestamp in the wrong unit asks for far more.
+const MAX_REPEATS: i64 = 100_000_000;
 
 /// Runs a [`WindowedBolt`] as an ordinary bolt, and acks each tuple when it leaves the window.
 ///
@@ -274,7 +274,7 @@ impl Windows {
                         Span::Millis(_) => 0,
                     };
                     if candidates > 0 {
-                        check_gap(last_ms, ahead.unwrap_or(watermark), slide)?;
+                        check_gap(last_ms, watermark, slide)?;
                     }
                     self.fire(Trigger { last_ms, lag_ms, candidates }, last_ms, bolt, collector)?;
                     self.next_end_ms = match (self.shown, ahead) {
