@@ -256,5 +256,6 @@ fn header_under_title(rows: &[Candidate<'_>]) -> Option<u64> {
     };
     let names = &header.cells[..header.width()];
     let is_header = names.iter().all(|name| is_word(name)) && (0..names.len()).any(holds_numbers);
-    (is_header && !body.is_empty()).then_some(header.line)
+    // A title is not longer than its table.
+    (is_header && !body.is_empty() && first_wide <= 1 + body.len()).then_some(header.line)
 }

@@ -38,7 +38,13 @@ impl Encoding {
     /// What the `encoding` key may name.
     pub fn named(label: &str) -> Option<Self> {
         match encoding_rs::Encoding::for_label(label.as_bytes())? {
-            known if known == encoding_rs::UTF_8 => Some(Self::Utf8),
+            // A file shows by itself which of these it is.
+            known
+                if known.output_encoding() == encoding_rs::UTF_8
+                    && known != encoding_rs::REPLACEMENT =>
+            {
+                Some(Self::Utf8)
+            }
             known => known.is_single_byte().then_some(Self::CodePage(known)),
         }
     }
@@ -112,6 +118,14 @@ fn read_bytes(file: &dyn DataFile, offset: u64, most: usize) -> io::Result<Vec<u
     Ok(bytes)
 }
 
+/// Text in a code page is hardly ever so by chance. The bytes may end within a character.
+fn is_utf8_beyond_ascii(bytes: &[u8]) -> bool {
+    match str::from_utf8(bytes) {
+        Ok(text) => !text.is_ascii(),
+        Err(error) => error.error_len().is_none() && !bytes[..error.valid_up_to()].is_ascii(),
+    }
+}
+
 /// Whole lines of a file.
 pub(super) struct Passage {
     text: String,
@@ -128,7 +142,17 @@ impl Passage {
         most: usize,
     ) -> Result<Self, Problem> {
         let at_end = offset + most as u64 >= file.size();
-        let (mut text, broken) = encoding.decode(read_bytes(file, offset, most)?, at_end);
+        let bytes = read_bytes(file, offset, most)?;
+        if matches!(encoding, Encoding::CodePage(_)) && offset == 0 && is_utf8_beyond_ascii(&bytes)
+        {
+            let help = "leave `encoding` out";
+            return Err(Problem::on(
+                first_line,
+                "it is UTF-8, not the encoding that the spout names",
+                help,
+            ));
+        }
+        let (mut text, broken) = encoding.decode(bytes, at_end);
         if let Some(fault) = memchr::memchr(0, text.as_bytes()).or(broken.then_some(text.len())) {
             let line = first_line + line_ends(&text[..fault]);
             let save = "save it as UTF-8 (in Excel: CSV UTF-8)";

@@ -200,6 +200,8 @@ fn a_code_page_is_read_once_it_is_named() {
     assert_eq!(read("CP1251", b"\xe4\xe0").unwrap(), r#"["да"]"#);
     assert_eq!(read("windows-1252", "\u{feff}café".as_bytes()).unwrap(), r#"["café"]"#);
     assert!(read("windows-1253", b"a\n\xd2").unwrap_err().contains("line 2"));
+    assert!(read("windows-1252", "Zoë".as_bytes()).unwrap_err().contains("it is UTF-8"));
+    assert_eq!(read("utf-16", b"\xff\xfea\0"), read("utf-8", b"a"));
     assert_eq!(read("shift_jis", b"a"), Err("cannot read the encoding `shift_jis`".into()));
 
     let line = [&[0xe9; 999][..], b"\n"].concat();
