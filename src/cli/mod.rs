@@ -8,6 +8,7 @@ mod diff;
 mod escaped;
 mod init;
 pub(crate) mod load;
+mod man;
 mod plan;
 mod replay;
 mod report;
@@ -64,7 +65,7 @@ fn dispatch(cli: Cli) -> color_eyre::Result<Verdict> {
             clap_complete::generate(shell, &mut Cli::command(), "stormglass", text);
             Ok(())
         }),
-        Command::Man => print_generated(|text| clap_mangen::Man::new(Cli::command()).render(text)),
+        Command::Man => print_generated(|text| man::render(Cli::command(), text)),
     }
 }
 
