@@ -152,6 +152,8 @@ pub(crate) enum Cause {
     LedgerLost,
     /// Every tuple was acked, but the spout has not heard.
     AcksUnderWay,
+    /// It had tuples that there was no room to follow.
+    Unfollowed,
 }
 
 /// The task that is responsible for a message that failed or is still pending.
@@ -182,6 +184,9 @@ impl Blame {
             Cause::EmitAfterAck => format!("{task} anchored to a tuple that it had already acked"),
             Cause::SpoutDied => format!("{task} died while the message was pending"),
             Cause::LedgerLost => format!("the tree's ledger was lost when {task} died"),
+            Cause::Unfollowed => {
+                "it waited for one of more unacked tuples than can be followed".into()
+            }
             Cause::AcksUnderWay => format!("every tuple was acked, but {task} had not heard yet"),
         }
     }

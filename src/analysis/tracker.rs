@@ -47,7 +47,7 @@ pub(super) struct PendingTree {
     /// Whether its timeout was ever reset.
     pub renewed: bool,
     /// If so, it may wait for tuples although none is open.
-    pub has_unfollowed_tuples: bool,
+    has_unfollowed_tuples: bool,
     /// The sinks that have processed a tuple of it.
     pub reached: SmallVec<[NodeIx; 2]>,
     /// Its open tuples, among others that have since been acked.
@@ -369,7 +369,7 @@ impl Tracker {
         let unheard = self.lost_ledgers.filter(|_| tree.acker.is_none());
         doomed.or_else(worst).or(unheard).unwrap_or(Blame {
             task: tree.task,
-            cause: Cause::AcksUnderWay,
+            cause: if tree.has_unfollowed_tuples { Cause::Unfollowed } else { Cause::AcksUnderWay },
             span: now.saturating_sub(tree.emitted.time),
             step: tree.emitted.step,
         })

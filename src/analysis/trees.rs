@@ -22,7 +22,7 @@ pub(crate) struct Trees {
     unsettled: FxHashMap<(TaskIx, Value), RootId>,
 }
 
-/// Beyond this many unacked tuples, a message that fails has nobody to blame.
+/// Unacked tuples beyond these are not followed, and so get no blame.
 const MOST_UNACKED: usize = 195_000;
 
 /// One delivery: an emit that reaches three tasks makes three.

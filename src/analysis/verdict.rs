@@ -126,7 +126,9 @@ impl Failure {
             Status::Drained | Status::Until => return None,
             Status::Stalled => "Work remains, and nothing can move it.",
             Status::Crashed => "Mend the error that causes it, or expect `{status: crashed}`.",
-            Status::Limit => "It did not end by itself: give the scenario an `until`.",
+            Status::Limit => {
+                "It did not end by itself: give the scenario an `until`, or if its queues grew, set topology.max.spout.pending."
+            }
             Status::Interrupted => "It was stopped before its end.",
         };
         Some(Self {

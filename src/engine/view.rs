@@ -9,8 +9,8 @@ use super::digest::Digest;
 use super::executor::{Body, Executor, PATIENCE, Wake};
 use super::message::maker;
 use super::setup::NEVER;
-use super::weight::MOST_QUEUED_BYTES;
-use super::{Counters, Delivery, Micros, Setup, Status, TaskError, World};
+use super::weight::MOST_QUEUED_BYTES_IF_SHORT;
+use super::{Counters, Delivery, Micros, Setup, Status, TaskError, World, micros};
 use crate::plan::{ExecutorIx, OnError, Plan, Role, TaskIx};
 use crate::topology::{RootId, Value};
 
@@ -120,12 +120,21 @@ impl World {
             Status::Limit if self.queues.tracked > MOST_TRACKED => {
                 format!("more than {MOST_TRACKED} unacked messages and tuples were tracked at once")
             }
-            Status::Limit if self.queued_bytes() > MOST_QUEUED_BYTES => {
-                format!("more than {} MiB of values were queued at once", MOST_QUEUED_BYTES >> 20)
-            }
-            Status::Limit => match limit.steps.filter(|&steps| self.steps() >= steps) {
-                Some(steps) => format!("the limit of {steps} steps was reached"),
-                None => format!("the limit of {:?} on the run's clock was reached", limit.time?),
+            Status::Limit => match (limit.steps, limit.time) {
+                (Some(steps), _) if self.steps() >= steps => {
+                    format!("the limit of {steps} steps was reached")
+                }
+                (_, Some(time)) if self.now() >= micros(time) => {
+                    format!("the limit of {time:?} on the run's clock was reached")
+                }
+                _ => {
+                    let queued =
+                        Some(self.queued_bytes()).filter(|&it| it > MOST_QUEUED_BYTES_IF_SHORT)?;
+                    format!(
+                        "{} MiB of values were queued at once, and more might not fit in memory",
+                        queued >> 20
+                    )
+                }
             },
             Status::Drained => {
                 let is_silent = |task| matches!(self.activity(task), Activity::Silent { .. });

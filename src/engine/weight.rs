@@ -7,28 +7,39 @@ use rustc_hash::FxHashSet;
 use super::World;
 use crate::topology::Value;
 
-/// A run ends with status `limit` when its queued values take more.
-pub(super) const MOST_QUEUED_BYTES: u64 = 640 << 20;
+/// A run ends with status `limit` when its queued values take more than this on any machine…
+const MOST_QUEUED_BYTES: u64 = 4 << 30;
+/// …or more than this, while the process is short of memory.
+pub(super) const MOST_QUEUED_BYTES_IF_SHORT: u64 = 64 << 20;
+/// The smallest map has room for eleven entries.
+const MAP_BYTES: u64 = 544;
 /// A value's own size, fixed so that a seeded run ends at the same step on any machine.
 const VALUE_BYTES: u64 = 24;
 
-/// What values take outside their tuple. `is_new` is asked about each allocation, by its address.
-pub(super) fn weigh<'a>(
+/// What values take outside their tuple. `is_new` is asked about each allocation, given its
+/// address and whether it is a list or a map with other owners.
+fn weigh<'a>(
     values: impl IntoIterator<Item = &'a Value>,
-    is_new: &mut impl FnMut(usize) -> bool,
+    is_new: &mut impl FnMut(usize, bool) -> bool,
 ) -> u64 {
     let mut bytes = 0;
     for value in values.into_iter().filter(|value| !value.is_inline()) {
         bytes += match value {
-            Value::Str(text) if is_new(text.utf8().as_ptr().addr()) => text.utf8().len() as u64,
-            Value::List(items) if is_new(Arc::as_ptr(items).addr()) => {
+            Value::Str(text) if is_new(text.utf8().as_ptr().addr(), false) => {
+                text.utf8().len() as u64
+            }
+            Value::List(items)
+                if is_new(Arc::as_ptr(items).addr(), Arc::strong_count(items) > 1) =>
+            {
                 items.len() as u64 * VALUE_BYTES + weigh(items.iter(), is_new)
             }
-            Value::Map(entries) if is_new(Arc::as_ptr(entries).addr()) => {
+            Value::Map(entries)
+                if is_new(Arc::as_ptr(entries).addr(), Arc::strong_count(entries) > 1) =>
+            {
                 let keys: u64 = entries.keys().map(|key| key.len() as u64 + 2 * VALUE_BYTES).sum();
-                keys + weigh(entries.values(), is_new)
+                MAP_BYTES + keys + weigh(entries.values(), is_new)
             }
-            Value::Opaque(object) if is_new(Arc::as_ptr(object).addr()) => {
+            Value::Opaque(object) if is_new(Arc::as_ptr(object).addr(), false) => {
                 (object.class.len() + object.text.len() + object.payload.len()) as u64
             }
             _ => 0,
@@ -37,16 +48,17 @@ pub(super) fn weigh<'a>(
     bytes
 }
 
-/// The same for a whole tuple, as if it shared nothing. One of over two values has an allocation.
+/// About what an emit adds to the memory. A list or a map that is only passed on is not walked.
 #[inline(always)]
-pub(super) fn weigh_alone(values: &[Value]) -> u64 {
+pub(super) fn weigh_emit(values: &[Value]) -> u64 {
     match values {
         [only] if only.is_inline() => 0,
         [first, second] if first.is_inline() && second.is_inline() => 0,
-        _ => own_bytes(values) + weigh(values, &mut |_| true),
+        _ => own_bytes(values) + weigh(values, &mut |_, is_shared| !is_shared),
     }
 }
 
+/// A tuple of more than two values has an allocation of its own.
 fn own_bytes(values: &[Value]) -> u64 {
     if values.len() > 2 { values.len() as u64 * VALUE_BYTES } else { 0 }
 }
@@ -56,39 +68,40 @@ impl World {
     pub(super) fn queued_bytes(&self) -> u64 {
         let mut seen = FxHashSet::default();
         let tuples = self.queues.inboxes.iter().flat_map(|inbox| inbox.mail.tuples.iter());
-        tuples.map(|it| own_bytes(&it.values) + weigh(&it.values, &mut |at| seen.insert(at))).sum()
+        tuples
+            .map(|it| own_bytes(&it.values) + weigh(&it.values, &mut |at, _| seen.insert(at)))
+            .sum()
     }
 }
 
-/// Decides when the queues are weighed: only once enough has been sent to pass the limit.
+/// Decides when the queues are weighed, which takes a look at every tuple.
 #[derive(Debug, Default)]
 pub(super) struct Scale {
-    /// The values of `bytes_sent` and `steps` that must both be reached.
-    due: (u64, u64),
+    /// The values of `bytes_sent` beyond which to ask the system, and to weigh in any case.
+    next_look: u64,
+    next_weighing: u64,
 }
 
 impl Scale {
-    /// Less is not worth stopping all threads for.
-    const LEAST_GAIN: u64 = 32 << 20;
-    /// Weighing may look at this many tuples for each step.
-    const TUPLES_PER_STEP: u64 = 16;
+    const BYTES_BETWEEN_LOOKS: u64 = 16 << 20;
 
     #[inline]
     pub fn is_due(&self, world: &World) -> bool {
-        world.course.bytes_sent > self.due.0 && world.course.steps >= self.due.1
+        world.course.bytes_sent > self.next_look
     }
 
     /// All threads must be stopped.
-    pub fn finds_excess(&mut self, world: &World) -> bool {
+    pub fn finds_excess(&mut self, world: &World, is_short: impl FnOnce() -> bool) -> bool {
         if !self.is_due(world) {
             return false;
         }
-        let Some(room) = MOST_QUEUED_BYTES.checked_sub(world.queued_bytes()) else { return true };
-        let steps = world.queues.total as u64 / Self::TUPLES_PER_STEP;
-        self.due = (
-            world.course.bytes_sent.saturating_add(room.max(Self::LEAST_GAIN)),
-            world.course.steps + steps,
-        );
-        false
+        let (sent, is_short) = (world.course.bytes_sent, is_short());
+        self.next_look = sent.saturating_add(Self::BYTES_BETWEEN_LOOKS);
+        if !is_short && sent < self.next_weighing {
+            return false;
+        }
+        let queued = world.queued_bytes();
+        self.next_weighing = sent.saturating_add(MOST_QUEUED_BYTES.saturating_sub(queued));
+        queued > if is_short { MOST_QUEUED_BYTES_IF_SHORT } else { MOST_QUEUED_BYTES }
     }
 }

@@ -61,7 +61,7 @@ pub(super) struct Workspace {
     pub ticks: Vec<Envelope>,
     /// How many messages the turn has sent.
     pub sent: usize,
-    /// What their values would take if they shared nothing.
+    /// About what their values take.
     pub bytes_sent: u64,
     /// The value of `sent` at which the current step began.
     pub sent_before_step: usize,

@@ -53,7 +53,7 @@ pub(super) struct Course {
     /// For each worker: how often it has died since the run's progress was this.
     pub futile_deaths: Vec<(u32, u64)>,
     pub crashes: u64,
-    /// What all tuples ever sent would take if they shared nothing.
+    /// About what the values of all emits so far have taken.
     pub bytes_sent: u64,
     /// The bolts that have had their last tick.
     pub last_ticked: Vec<NodeIx>,

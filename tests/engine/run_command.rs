@@ -145,3 +145,25 @@ fn completions_and_the_man_page_know_the_commands() {
         assert!(text.contains("replay") && text.contains("runtime"), "{arguments:?}");
     }
 }
+
+#[test]
+fn the_man_page_has_each_commands_flags_and_refers_to_no_other() {
+    let page = String::from_utf8(stormglass(&["man"]).stdout).unwrap();
+    assert!(page.contains(".SH \"STORMGLASS TEST\"") && page.contains("junit"));
+    assert!(!page.contains("(1)"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn large_tuples_end_a_run_before_they_pass_a_cap_on_memory() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let scenario = "spouts:
+  s: {fields: [v], generate: {count: 100000, values: 'let s = `x`; for i in 0..20 { s += s; } [s]'}}
+bolts: {b: {inputs: [s], latency: 1h}}";
+    std::fs::write(&file, scenario).unwrap();
+    let capped = ["-c", r#"ulimit -v 800000 && exec "$0" run "$1" --seed 0"#];
+    let mut shell = Command::new("sh");
+    let output = shell.args(capped).arg(env!("CARGO_BIN_EXE_stormglass")).arg(file.path()).output();
+    let text = String::from_utf8(output.unwrap().stdout).unwrap();
+    assert!(text.contains("limit after") && text.contains("MiB of values were queued"), "{text}");
+}

@@ -63,7 +63,7 @@ impl Timeouts {
                     format!("Shorten the call, reset the tuple's timeout in it, or raise {MESSAGE_TIMEOUT_SECS}."),
                 )
             }),
-            Cause::AcksUnderWay if !tree.has_unfollowed_tuples => log.raise(FindingCode::TimeoutInQueue, node, blame.step, || {
+            Cause::AcksUnderWay => log.raise(FindingCode::TimeoutInQueue, node, blame.step, || {
                 text(
                     format!(
                         "{}, although all of its tuples were acked: the acks were still queued.",

@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 
 use super::Watched;
-use crate::analysis::hop::Moment;
+use crate::analysis::hop::{Cause, Moment};
 use crate::analysis::tracker::Tracker;
 use crate::engine::Emission;
 use crate::topology::{Anchor, Anchors, RootId, TupleId};
@@ -48,10 +48,8 @@ fn a_tuple_without_room_marks_its_tree_and_may_be_acked() {
     let last = TupleId(MOST_TUPLES as u64 + 1);
     tracker.send(at, 1, last, &of(2), &[]);
     assert!(tracker.hop(last).is_none());
-    assert_eq!(
-        [1, 2].map(|it| tracker.tree(root(it)).unwrap().has_unfollowed_tuples),
-        [false, true]
-    );
+    let cause = |tree| tracker.blame(tracker.tree(root(tree)).unwrap(), 0).cause;
+    assert_eq!([1, 2].map(cause), [Cause::Queue, Cause::Unfollowed]);
     assert_eq!(tracker.open_hops(tracker.tree(root(1)).unwrap()).count(), MOST_TUPLES);
     assert!(tracker.ack(at, 1, last, &of(2)).is_none());
 }

@@ -2,6 +2,7 @@
 
 mod agenda;
 mod listener;
+mod memory;
 mod schedule;
 mod seeded;
 mod strategy;

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::agenda::Agenda;
 use super::listener::Listener;
+use super::memory;
 use crate::engine::setup::NEVER;
 use crate::engine::weight::Scale;
 use crate::engine::{Control, Micros, Observer, Status, World, micros};
@@ -86,7 +87,7 @@ impl Supervisor {
 
     /// The control that must come next, if any.
     pub fn due(&mut self, world: &World, now: Micros) -> Option<Control> {
-        if self.scale.finds_excess(world) {
+        if self.scale.finds_excess(world, memory::is_short) {
             return Some(Control::Finish(Status::Limit));
         }
         if !self.may_have_control(world, now) {

@@ -10,7 +10,7 @@ use super::state::Pending;
 use crate::engine::message::Envelope;
 use crate::engine::random::mix;
 use crate::engine::router::{Choice, Recipient};
-use crate::engine::weight::weigh_alone;
+use crate::engine::weight::weigh_emit;
 use crate::engine::{AckerInput, Answer, Emission, Event, FaultAction, Loss};
 use crate::plan::{Acking, Arity, EdgeIx, StreamIx};
 use crate::topology::{
@@ -46,7 +46,6 @@ impl Call<'_> {
             _ => return None,
         };
         let source_task = self.count_emit(position, values);
-        self.out.bytes_sent += weigh_alone(values);
         let stream = self.state.first_stream + position;
         let root = self.new_root(emit);
         let id = TupleId(self.state.next_id());
@@ -268,6 +267,7 @@ impl Call<'_> {
     /// Returns the sender's task id.
     #[inline(always)]
     fn count_emit(&mut self, output: usize, values: &[Value]) -> TaskId {
+        self.out.bytes_sent += weigh_emit(values);
         let digests = self.state.digests;
         let task = self.state.task(self.task);
         task.counters.emitted += 1;
@@ -288,7 +288,6 @@ impl Call<'_> {
         parents: &[&Lineage],
     ) -> u64 {
         let (copies, mut edges) = (self.out.recipients.len(), 0);
-        self.out.bytes_sent += weigh_alone(&values) * copies as u64;
         for copy in 0..copies {
             let recipient @ Recipient { edge, task } = self.out.recipients[copy];
             let id = TupleId(self.state.next_id());

@@ -1,36 +1,31 @@
 //! Large tuples end a run before they fill the memory.
 
 use super::*;
+use crate::engine::weight::Scale;
 
-/// 700 tuples of a mebibyte each, for a bolt that takes an hour for one.
-fn large_tuples(make: impl Fn() -> Value + Send + Sync + 'static, driver: &mut Driver) -> World {
-    let inflate = bolt(move |input, _, out| {
-        out.emit_on(DEFAULT_STREAM, [], [make()]);
-        out.ack(input);
-    });
-    let mut rig = Rig::chain(numbers(700), [inflate]).set(keys::ACKER_EXECUTORS, 0);
+/// Has queued 79 tuples of a mebibyte each, for a bolt that takes an hour for one.
+fn large_tuples(make: impl Fn() -> Value + Send + Sync + 'static) -> World {
+    let inflate =
+        bolt(move |_, _, out| (0..80).for_each(|_| out.emit_on(DEFAULT_STREAM, [], [make()])));
+    let mut rig = Rig::chain(numbers(1), [inflate]);
     rig.bolt("slow", sink(), 1).shuffle_grouping("a").set_latency(secs(3600));
+    rig.setup.until.time = Some(secs(1));
     let topology = Arc::new(rig.builder.create_topology("test", rig.config).unwrap());
-    let plan = Arc::new(plan::build(&topology, Runtime::Storm).unwrap());
-    let mut world = World::new(plan, Setup::default());
-    driver.run(&mut world, &mut (), Slice::default());
+    let mut world =
+        World::new(Arc::new(plan::build(&topology, Runtime::Storm).unwrap()), rig.setup);
+    Driver::seeded(0, Strategy::Uniform).run(&mut world, &mut (), Slice::default());
     world
 }
 
 #[test]
-fn queued_values_are_bounded_and_a_shared_one_counts_once() {
+fn queued_values_are_in_excess_if_memory_is_short_and_they_are_not_shared() {
+    let is_excess = |world: &World, is_short| Scale::default().finds_excess(world, || is_short);
     let text = "x".repeat(1 << 20);
-    for mut driver in [Driver::seeded(0, Strategy::Uniform), Driver::threads(2)] {
-        let (text, shared) = (text.clone(), Value::from(&*text));
-        let world = large_tuples(move || vec![Value::from(&*text)].into(), &mut driver);
-        assert_eq!(
-            world.cause_of_end().unwrap(),
-            "more than 640 MiB of values were queued at once"
-        );
-        drop(world);
-        let world = large_tuples(move || vec![shared.clone()].into(), &mut driver);
-        assert_eq!(world.status(), Some(Status::Drained));
-    }
+    let shared = Value::from(&*text);
+    let world = large_tuples(move || vec![Value::from(&*text)].into());
+    assert_eq!((world.status(), world.queued_bytes() >> 20), (Some(Status::Until), 79));
+    assert!(is_excess(&world, true) && !is_excess(&world, false));
+    assert!(!is_excess(&large_tuples(move || vec![shared.clone()].into()), true));
 }
 
 #[test]
