@@ -75,11 +75,18 @@ impl World {
 }
 
 /// Decides when the queues are weighed, which takes a look at every tuple.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Scale {
     /// The values of `bytes_sent` beyond which to ask the system, and to weigh in any case.
     next_look: u64,
     next_weighing: u64,
+}
+
+impl Default for Scale {
+    /// A small run, as most tests are, never asks the system.
+    fn default() -> Self {
+        Self { next_look: Self::BYTES_BETWEEN_LOOKS, next_weighing: 0 }
+    }
 }
 
 impl Scale {
