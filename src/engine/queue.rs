@@ -7,7 +7,8 @@ use super::message::{Envelope, Notice};
 use super::scrap::{Scrap, discard};
 use crate::plan::ExecutorIx;
 
-/// The most messages that are sent as one batch. Buffers of one size can be reused, and do not fragment the heap.
+/// The most messages that are sent as one batch. Buffers of one size can be reused, and do not
+/// fragment the heap.
 pub(super) const BATCH: usize = 512;
 /// A buffer up to this size stays where it is, so that single messages never allocate.
 pub(super) const SMALL_BUFFER: usize = 8;

@@ -6,7 +6,7 @@ use crate::analysis::show;
 use crate::analysis::sinks::sink_flags;
 use crate::engine::{Emission, Event};
 use crate::plan::Plan;
-use crate::topology::{Anchors, FindingCode, Signal};
+use crate::topology::{FindingCode, Signal};
 
 #[derive(Clone, Debug)]
 pub(super) struct Emits {
@@ -71,7 +71,7 @@ impl Emits {
         } else if emit.parents.is_empty()
             && was_sent
             && let Some(input) = super::input_of(events)
-            && input.anchors != Anchors::NONE
+            && !input.anchors.is_none()
             && !self.survey(step, events).is_asynchronous
         {
             shared.log.raise(FindingCode::UnanchoredEmit, node, step, || {

@@ -312,7 +312,7 @@ impl Bolts {
     }
 }
 
-/// The last input's values go to the queue, to be dropped with their batch.
+/// The last input's values go to the queue, which frees them when the turn ends.
 #[inline(always)]
 fn swap_in(input: &mut Tuple, next: &mut Envelope) {
     input.source_task = next.source_task;
