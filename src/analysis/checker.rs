@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::bag::{Bag, listing};
 use super::expectation::{Bounds, Check, Expectation, Messages, Received};
 use super::show;
-use crate::engine::{Event, Micros, Observer, Outcome, Status, Step, micros};
+use crate::engine::{Event, EventKinds, Micros, Observer, Outcome, Status, Step, micros};
 use crate::plan::{Acking, NodeIx, Plan, StreamIx};
 use crate::topology::{Finding, TaskId, Tuple, Value};
 
@@ -170,9 +170,10 @@ impl Checker {
 }
 
 impl Observer for Checker {
-    fn wants_events(&self) -> bool {
+    fn wants(&self) -> EventKinds {
         let watches = |check: &_| matches!(check, Check::Received { .. } | Check::Messages { .. });
-        self.expectations.iter().any(|(_, expectation)| watches(&expectation.check))
+        EventKinds::ALL
+            .only_if(self.expectations.iter().any(|(_, expectation)| watches(&expectation.check)))
     }
 
     fn step(&mut self, _: &Step, events: &[Event]) {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
-use crate::engine::{Event, Observer, Status, Step, World};
+use crate::engine::{Event, EventKinds, Observer, Status, Step, World};
 use crate::plan::{Plan, Runtime, TaskIx};
 use crate::topology::{Finding, TaskId, Value};
 
@@ -192,13 +192,13 @@ impl Collected {
 }
 
 impl Observer for Collected {
-    fn wants_events(&self) -> bool {
-        !self.tuples.is_empty()
+    fn wants(&self) -> EventKinds {
+        EventKinds::ALL.only_if(!self.tuples.is_empty())
     }
 
     #[inline(always)]
     fn step(&mut self, _: &Step, events: &[Event]) {
-        if self.wants_events() {
+        if !self.tuples.is_empty() {
             self.collect(events);
         }
     }

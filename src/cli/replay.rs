@@ -13,7 +13,7 @@ use super::load::LoadArgs;
 use super::report::{self, printable};
 use super::run::{drive, remark, shell_word};
 use crate::analysis::Report;
-use crate::engine::{Entry, Observer, Status};
+use crate::engine::{Entry, EventKinds, Observer, Status};
 use crate::plan::Runtime;
 use crate::suite::USUAL_STEP_LIMIT;
 use crate::topology::Value;
@@ -206,8 +206,8 @@ impl Usher {
 }
 
 impl Observer for Usher {
-    fn wants_events(&self) -> bool {
-        false
+    fn wants(&self) -> EventKinds {
+        EventKinds::NONE
     }
 
     fn entry(&mut self, entry: &Entry) {

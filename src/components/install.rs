@@ -9,7 +9,7 @@ use super::{
     script, state, window,
 };
 use crate::topology::{
-    Bolt, Bulk, Code, Component, ComponentResult, Factory, OutputCollector, Spout,
+    Bolt, Bulk, Capabilities, Component, ComponentResult, Factory, OutputCollector, Spout,
     SpoutOutputCollector, StreamSchema, Topology, Tuple, Value,
 };
 
@@ -59,7 +59,7 @@ pub(crate) fn install<'a>(
         component.behaviour = behaviour.label();
         component.assumed = is_assumed(at);
         let is_program = matches!(behaviour, Behaviour::Command(_));
-        component.code = if is_program { Code::Program } else { Code::Repeatable };
+        component.capabilities = if is_program { Capabilities::NONE } else { Capabilities::ALL };
         match wiring.build(behaviour, component, at, inputs, files) {
             Ok(factory) => component.factory = factory,
             Err(errors) => mistakes[at] = errors,

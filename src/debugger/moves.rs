@@ -4,7 +4,6 @@ use super::family::Family;
 use super::hunt::{Hunt, Quarry};
 use super::motion::{Motion, beginning};
 use super::{Debugger, Error, Heading, Report, Stride, Threads, Trigger};
-use crate::topology::Code;
 
 impl Debugger {
     pub(super) fn seek(&mut self, target: u64, report: Option<Report>) {
@@ -69,7 +68,7 @@ impl Debugger {
         let (plan, step) = (self.plan(), self.timeline.view().step());
         let breakpoints = self.breakpoints.arm(plan);
         // Threads run past a breakpoint, and the state of outside code cannot be rewound to it.
-        let must_stop_dead = plan.topology.components.iter().any(|it| it.code != Code::Repeatable)
+        let must_stop_dead = plan.topology.components.iter().any(|it| !it.capabilities.is_copyable)
             && breakpoints.iter().any(|it| !matches!(it.breakpoint.trigger, Trigger::Finding))
             && self.drivers.choice() == Threads::Auto;
         self.drivers

@@ -10,7 +10,6 @@ use crate::analysis::show;
 use crate::engine::{Answers, Setup, World};
 use crate::plan::{self, Runtime};
 use crate::scenario::{LoadOptions, Program, Scenario};
-use crate::topology::Code;
 use crate::trace::Subject;
 
 /// What to run for a scenario, so that it can be rewound.
@@ -38,7 +37,7 @@ impl Debugger {
     pub(super) fn restart(&mut self, runtime: Runtime, seed: u64) -> Result<(), Error> {
         let mut components = self.scenario().topology.components.iter();
         if self.load.is_none()
-            && let Some(outside) = components.find(|it| it.code != Code::Repeatable)
+            && let Some(outside) = components.find(|it| !it.capabilities.is_part_of_trace)
         {
             return Err(Error::new(format!(
                 "a trace holds what `{}` said, not its code: open the scenario to run it again",

@@ -55,7 +55,7 @@ pub(super) fn task_of(plan: &Plan, step: &Step, events: &[Event]) -> Option<Task
         | Event::Activation { task, .. }
         | Event::Fault { task, .. }
         | Event::Control(
-            Control::Doorbell { task }
+            Control::Wakeup { task }
             | Control::Experiment(
                 Experiment::Inject { task, .. }
                 | Experiment::Fail { task, .. }

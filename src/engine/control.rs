@@ -3,11 +3,11 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::books::Books;
-use super::executor::{Body, Call, Chore, Executor, State, send_ticks};
-use super::ground::Ground;
+use super::delivery::SharedState;
+use super::environment::Environment;
+use super::executor::{Body, Call, DeferredCall, Executor, State, send_ticks};
 use super::setup::NEVER;
-use super::workspace::Workspace;
+use super::turn_buffers::TurnBuffers;
 use super::{
     Action, Control, Entry, Event, FaultAction, Micros, Observer, Status, Step, World, micros,
 };
@@ -29,7 +29,7 @@ impl World {
     /// Ends the run, unless it has ended.
     pub fn finish(&mut self, status: Status, observer: &mut dyn Observer) {
         self.start(observer);
-        let _already_ended = self.control(Control::Finish(status), self.course.now, observer);
+        let _already_ended = self.control(Control::Finish(status), self.progress.now, observer);
     }
 
     /// Extends the log by a control.
@@ -39,49 +39,47 @@ impl World {
         time: Micros,
         observer: &mut dyn Observer,
     ) -> Result<(), Refusal> {
-        let result = self.enact(&control, time, observer);
-        let answers = mem::take(&mut self.workspace.recorded);
+        let result = self.apply_control(&control, time, observer);
+        let answers = mem::take(&mut self.buffers.recorded);
         result?;
         observer.entry(&Entry { time, action: Action::Control(Box::new(control)), answers });
         Ok(())
     }
 
-    pub(super) fn enact(
+    pub(super) fn apply_control(
         &mut self,
         control: &Control,
         time: Micros,
         observer: &mut dyn Observer,
     ) -> Result<(), Refusal> {
-        require(self.course.status.is_none(), "the run has ended: step back first")?;
+        require(self.progress.status.is_none(), "the run has ended: step back first")?;
         require(
-            self.course.has_started != (*control == Control::Start),
+            self.progress.has_started != (*control == Control::Start),
             "the run starts once, first",
         )?;
-        self.workspace.events.wanted = observer.wants_events();
-        self.workspace.events.note(|| Event::Control(control.clone()));
+        self.buffers.events.wanted = observer.wants();
+        self.buffers.events.note(|| Event::Control(control.clone()));
         let result = self.carry_out(control, time);
         if result.is_ok() {
-            self.course.advance(control.steps(), time, mark_of(control));
-            if self.workspace.events.wanted {
-                let step = Step { number: self.course.steps, time, executor: None };
-                observer.step(&step, &self.workspace.events.list);
+            self.progress.advance(control.steps(), time, hash_of(control));
+            if !self.buffers.events.list.is_empty() {
+                let step = Step { number: self.progress.steps, time, executor: None };
+                observer.step(&step, &self.buffers.events.list);
             }
         }
-        self.workspace.events.list.clear();
+        self.buffers.events.list.clear();
         result
     }
 
     fn carry_out(&mut self, control: &Control, now: Micros) -> Result<(), Refusal> {
-        let plan = self.ground.plan.clone();
+        let plan = self.env.plan.clone();
         match *control {
             Control::Start => {
-                self.course.has_started = true;
-                self.each(0..plan.executors.len(), now, |it, ground, out| {
-                    it.start(ground, out, now)
-                });
+                self.progress.has_started = true;
+                self.each(0..plan.executors.len(), now, |it, env, out| it.start(env, out, now));
             }
             Control::TopologyReady => {
-                Arc::make_mut(&mut self.ground).topology_is_ready = true;
+                Arc::make_mut(&mut self.env).topology_is_ready = true;
                 for executor in self.executors.iter_mut().flatten() {
                     if let Body::Spout(spouts) = &mut executor.body {
                         spouts.end_start_wait(&mut executor.state);
@@ -100,21 +98,21 @@ impl World {
                     plan.nodes.get(node).is_some_and(|it| it.role == Role::Bolt),
                     "no such bolt",
                 )?;
-                self.course.last_ticked.push(node);
-                self.tick_states().for_each(|bolt| bolt.next_beat = NEVER);
-                self.each(plan.nodes[node].executors.clone(), now, |it, ground, out| {
-                    send_ticks(&mut Call::new(ground, &mut it.state, out, now), now);
+                self.progress.last_ticked.push(node);
+                self.tick_states().for_each(|bolt| bolt.next_tick = NEVER);
+                self.each(plan.nodes[node].executors.clone(), now, |it, env, out| {
+                    send_ticks(&mut Call::new(env, &mut it.state, out, now), now);
                 });
             }
-            Control::Doorbell { task } => {
+            Control::Wakeup { task } => {
                 let executor = self.running_executor(task)?;
                 self.each([executor], now, |it, _, _| {
-                    it.state.chores.push_back(Chore::Doorbell { task })
+                    it.state.deferred.push_back(DeferredCall::Wakeup { task })
                 });
             }
-            Control::Experiment(ref experiment) => self.try_out(experiment, now)?,
+            Control::Experiment(ref experiment) => self.apply_experiment(experiment, now)?,
             Control::Finish(status) => {
-                self.course.status = Some(status);
+                self.progress.status = Some(status);
                 self.executors.iter_mut().flatten().for_each(|executor| executor.close());
             }
         }
@@ -126,50 +124,48 @@ impl World {
         &mut self,
         chosen: impl IntoIterator<Item = ExecutorIx>,
         now: Micros,
-        mut act: impl FnMut(&mut Executor, &Ground, &mut Workspace),
+        mut act: impl FnMut(&mut Executor, &Environment, &mut TurnBuffers),
     ) {
-        let Self { ground, executors, queues, fault_counts, course, workspace } = self;
-        let mut books = Books { ground, queues, fault_counts, course };
+        let Self { env, executors, queues, fault_counts, progress, buffers } = self;
+        let mut shared = SharedState { env, queues, fault_counts, progress };
         for at in chosen {
             if let Some(executor) = &mut executors[at] {
-                act(executor, ground, workspace);
-                books.deliver(executor, now, workspace);
+                act(executor, env, buffers);
+                shared.deliver(executor, now, buffers);
             }
         }
     }
 
     /// The state of each executor that gets ticks.
     pub(super) fn tick_states(&mut self) -> impl Iterator<Item = &mut State> {
-        let nodes = &self.ground.plan.nodes;
+        let nodes = &self.env.plan.nodes;
         let states = self.executors.iter_mut().flatten().map(|executor| &mut executor.state);
-        states.filter(|state| nodes[state.node].role == Role::Bolt && state.beat_period > 0)
+        states.filter(|state| nodes[state.node].role == Role::Bolt && state.tick_period > 0)
     }
 
     pub(super) fn running_executor(&self, task: TaskIx) -> Result<ExecutorIx, Refusal> {
-        let executor = self.ground.plan.tasks.get(task).ok_or("there is no such task")?.executor;
-        require(!self.ground.is_down(executor), "that task's worker is down")?;
+        let executor = self.env.plan.tasks.get(task).ok_or("there is no such task")?.executor;
+        require(!self.env.is_down(executor), "that task's worker is down")?;
         Ok(executor)
     }
 
     fn fire_fault(&mut self, position: usize, now: Micros) -> Result<(), Refusal> {
-        let awaited = self.course.timed_faults.iter().position(|(_, fault)| *fault == position);
-        self.course.timed_faults.remove(awaited.ok_or("that fault is not due")?);
-        let (plan, fault) = (self.ground.plan.clone(), self.ground.setup.faults[position].clone());
+        let awaited = self.progress.timed_faults.iter().position(|(_, fault)| *fault == position);
+        self.progress.timed_faults.remove(awaited.ok_or("that fault is not due")?);
+        let (plan, fault) = (self.env.plan.clone(), self.env.setup.faults[position].clone());
         let node = plan.topology.components.iter().position(|component| component.id == fault.at);
         let tasks = node.map_or(0..0, |node| plan.nodes[node].tasks.clone());
         for task in tasks.filter(|&at| fault.task.is_none_or(|it| it == plan.tasks[at].index)) {
             let Ok(executor) = self.running_executor(task) else { continue };
             let action = fault.action;
-            self.workspace.events.note(|| Event::Fault {
+            self.buffers.events.note(|| Event::Fault {
                 fault: position,
                 action,
                 task,
                 tuple: None,
             });
             match action {
-                FaultAction::Crash => {
-                    self.crash(self.ground.worker_of(task), fault.downtime(), now)
-                }
+                FaultAction::Crash => self.crash(self.env.worker_of(task), fault.downtime(), now),
                 FaultAction::Delay => {
                     self.each([executor], now, |it, _, _| it.state.hold(now + fault.downtime()))
                 }
@@ -187,10 +183,10 @@ impl World {
 
     /// Flink never deactivates a spout.
     pub(super) fn set_deactivated(&mut self, executor: ExecutorIx, until: Option<Micros>) {
-        let is_down = self.ground.is_down(executor);
+        let is_down = self.env.is_down(executor);
         if let Some(Executor { state, body: Body::Spout(spouts) }) =
             self.executors[executor].as_deref_mut()
-            && !self.ground.plan.policy.finite_spouts
+            && !self.env.plan.policy.finite_spouts
         {
             spouts.set_deactivated(state, until, is_down);
         }
@@ -198,7 +194,7 @@ impl World {
 }
 
 /// Tells one control from another in a world's mark.
-fn mark_of(control: &Control) -> u64 {
+fn hash_of(control: &Control) -> u64 {
     use std::hash::BuildHasher;
     rustc_hash::FxBuildHasher.hash_one(format!("{control:?}"))
 }

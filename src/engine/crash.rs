@@ -5,56 +5,60 @@ use std::sync::Arc;
 
 use super::control::Refusal;
 use super::executor::TaskState;
-use super::message::{Envelope, maker};
+use super::message::{AddressedTuple, maker};
 use super::setup::LONGEST_SPAN;
 use super::{Event, Loss, Micros, Status, World};
 use crate::plan::{ExecutorIx, OnError, WorkerIx};
 
 /// A worker that dies this often while no message gets anywhere ends the run.
-pub(super) const MOST_FUTILE_DEATHS: u32 = 5;
+pub(super) const MOST_DEATHS_WITHOUT_PROGRESS: u32 = 5;
 
 impl World {
     fn executors_of(&self, worker: WorkerIx) -> Vec<ExecutorIx> {
-        let executors = &self.ground.plan.executors;
+        let executors = &self.env.plan.executors;
         (0..executors.len()).filter(|&at| executors[at].worker == worker).collect()
     }
 
     pub(super) fn crash(&mut self, worker: WorkerIx, downtime: Micros, now: Micros) {
-        let is_self_inflicted = self.course.deaths.iter().any(|(dying, _)| *dying == worker);
-        self.course.deaths.retain(|(dying, _)| *dying != worker);
-        if !Arc::make_mut(&mut self.ground).set_down(worker, true) {
+        let is_self_inflicted = self.progress.deaths.iter().any(|(dying, _)| *dying == worker);
+        self.progress.deaths.retain(|(dying, _)| *dying != worker);
+        if !Arc::make_mut(&mut self.env).set_down(worker, true) {
             return;
         }
-        let (victims, capacity) =
-            (self.executors_of(worker), self.ground.plan.policy.queue_capacity);
+        let (victims, capacity) = (self.executors_of(worker), self.env.plan.policy.queue_capacity);
         for &victim in &victims {
-            let inbox = &mut self.queues.inboxes[victim];
-            let notices = inbox.mail.notices.extract(|_, _| true).len();
-            self.queues.remove(victim, notices);
+            let queue = &mut self.queues.by_executor[victim];
+            let acks = queue.messages.acks.extract(|_, _| true).len();
+            self.queues.remove(victim, acks);
             self.lose_queued(victim, |_, _| true);
         }
         for &victim in &victims {
             // Its backlog, which lies beyond the capacity of other workers' queues, dies with it.
             for receiver in mem::take(&mut self.queues.blocked_by[victim]) {
-                self.queues.inboxes[receiver].waiters.retain(|(waiter, _)| *waiter != victim);
+                self.queues.by_executor[receiver].waiters.retain(|(waiter, _)| *waiter != victim);
                 self.lose_queued(receiver, |at, it| at >= capacity && maker(it.id().0) == victim);
             }
         }
-        self.each(victims, now, |executor, ground, out| executor.die(ground, out, now));
-        self.course.crashes += 1;
-        self.course.restarts.push((now + downtime.min(LONGEST_SPAN), worker));
-        let is_hopeless = is_self_inflicted && self.count_death(worker) >= MOST_FUTILE_DEATHS;
-        if is_hopeless || self.ground.plan.policy.on_error == OnError::FailJob {
-            self.course.doom = Some(Status::Crashed);
+        self.each(victims, now, |executor, env, out| executor.die(env, out, now));
+        self.progress.crashes += 1;
+        self.progress.restarts.push((now + downtime.min(LONGEST_SPAN), worker));
+        let is_hopeless =
+            is_self_inflicted && self.count_death(worker) >= MOST_DEATHS_WITHOUT_PROGRESS;
+        if is_hopeless || self.env.plan.policy.on_error == OnError::FailJob {
+            self.progress.forced_end = Some(Status::Crashed);
         }
     }
 
-    fn lose_queued(&mut self, executor: ExecutorIx, picks: impl FnMut(usize, &Envelope) -> bool) {
-        let lost = self.queues.inboxes[executor].mail.tuples.extract(picks);
+    fn lose_queued(
+        &mut self,
+        executor: ExecutorIx,
+        picks: impl FnMut(usize, &AddressedTuple) -> bool,
+    ) {
+        let lost = self.queues.by_executor[executor].messages.tuples.extract(picks);
         self.queues.remove(executor, lost.len());
         for envelope in lost.iter().filter(|envelope| envelope.tick_due().is_none()) {
             let (task, tuple) = (envelope.task as usize, envelope.id());
-            self.workspace.events.note(|| Event::Lost { task, tuple, cause: Loss::Crash });
+            self.buffers.events.note(|| Event::Lost { task, tuple, cause: Loss::Crash });
         }
     }
 
@@ -65,21 +69,21 @@ impl World {
         let tasks = spouts.flat_map(|it| &it.state.tasks).filter(|task| !task.has_started_over);
         let untracked = |task: &TaskState| task.counters.emitted - task.tracked_emits;
         let progress = tasks.map(|it| it.counters.acked + it.given_up + untracked(it)).sum();
-        let (deaths, earlier_progress) = &mut self.course.futile_deaths[worker];
+        let (deaths, earlier_progress) = &mut self.progress.deaths_without_progress[worker];
         *deaths = if progress == *earlier_progress { *deaths + 1 } else { 1 };
         *earlier_progress = progress;
         *deaths
     }
 
     pub(super) fn restart(&mut self, worker: WorkerIx, now: Micros) -> Result<(), Refusal> {
-        let awaited = self.course.restarts.iter().position(|(_, down)| *down == worker);
-        self.course.restarts.remove(awaited.ok_or("that worker is not down")?);
-        Arc::make_mut(&mut self.ground).set_down(worker, false);
+        let awaited = self.progress.restarts.iter().position(|(_, down)| *down == worker);
+        self.progress.restarts.remove(awaited.ok_or("that worker is not down")?);
+        Arc::make_mut(&mut self.env).set_down(worker, false);
         // A restarted spout may bring new work, so a run that was draining goes back to ticking.
-        if !mem::take(&mut self.course.last_ticked).is_empty() {
-            self.tick_states().for_each(|bolt| bolt.next_beat = now + bolt.beat_period);
+        if !mem::take(&mut self.progress.last_ticked).is_empty() {
+            self.tick_states().for_each(|bolt| bolt.next_tick = now + bolt.tick_period);
         }
-        self.each(self.executors_of(worker), now, |it, ground, out| it.start(ground, out, now));
+        self.each(self.executors_of(worker), now, |it, env, out| it.start(env, out, now));
         Ok(())
     }
 }

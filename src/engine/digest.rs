@@ -4,7 +4,7 @@ use crate::topology::{Text, Value, WordCount};
 
 /// What is being hashed, so that an ack never looks like a fail.
 #[derive(Clone, Copy)]
-pub(super) enum Deed {
+pub(super) enum Operation {
     Input = 1,
     Emit,
     Ack,
@@ -22,14 +22,14 @@ impl Digest {
     }
 
     #[inline]
-    pub fn deed(&mut self, deed: Deed, subject: u64) {
-        self.word(subject ^ (deed as u64) << 61);
+    pub fn operation(&mut self, operation: Operation, subject: u64) {
+        self.word(subject ^ (operation as u64) << 61);
     }
 
     /// An emit on the stream at this position among its component's.
     #[inline(always)]
     pub fn emit(&mut self, output: usize, values: &[Value]) {
-        self.deed(Deed::Emit, output as u64);
+        self.operation(Operation::Emit, output as u64);
         for value in values {
             self.value(value);
         }
@@ -38,7 +38,7 @@ impl Digest {
     /// The same as [`emit`](Self::emit) of its values.
     #[inline(always)]
     pub fn word_count(&mut self, output: usize, emit: &WordCount, arity: usize) {
-        self.deed(Deed::Emit, output as u64);
+        self.operation(Operation::Emit, output as u64);
         self.block(emit.word.len(), emit.word.block());
         if arity > 1 {
             self.int(emit.count);

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Control, Entry, FaultAction, Micros};
+use super::{Control, FaultAction, Micros};
 use crate::plan::{EdgeIx, ExecutorIx, StreamIx, TaskIx};
 use crate::topology::{Anchors, RootId, Signal, TaskId, TupleId, Value, Values};
 
@@ -198,98 +198,4 @@ pub(crate) enum Loss {
     Dropped,
     /// A fault or an experiment failed it; a `Failed` follows.
     Failed,
-}
-
-/// Watches a run. Whichever driver moves it, calls come one at a time and in log order.
-#[allow(unused_variables, reason = "default methods name their parameters for the reader")]
-pub(crate) trait Observer: Send {
-    /// Without a taker, no events are made.
-    fn wants_events(&self) -> bool {
-        true
-    }
-
-    fn step(&mut self, step: &Step, events: &[Event]) {}
-
-    /// The log grew by this entry, whose steps were just reported.
-    fn entry(&mut self, entry: &Entry) {}
-
-    /// Asked after each entry. On threads, turns already under way are still reported.
-    fn wants_pause(&self) -> bool {
-        false
-    }
-}
-
-/// Nobody is watching.
-impl Observer for () {
-    fn wants_events(&self) -> bool {
-        false
-    }
-}
-
-impl<T: Observer + ?Sized> Observer for &mut T {
-    #[inline(always)]
-    fn wants_events(&self) -> bool {
-        (**self).wants_events()
-    }
-
-    #[inline(always)]
-    fn step(&mut self, step: &Step, events: &[Event]) {
-        (**self).step(step, events);
-    }
-
-    #[inline(always)]
-    fn entry(&mut self, entry: &Entry) {
-        (**self).entry(entry);
-    }
-
-    #[inline(always)]
-    fn wants_pause(&self) -> bool {
-        (**self).wants_pause()
-    }
-}
-
-impl<T: Observer> Observer for Option<T> {
-    #[inline(always)]
-    fn wants_events(&self) -> bool {
-        self.as_ref().is_some_and(T::wants_events)
-    }
-
-    #[inline(always)]
-    fn step(&mut self, step: &Step, events: &[Event]) {
-        self.iter_mut().for_each(|observer| observer.step(step, events));
-    }
-
-    #[inline(always)]
-    fn entry(&mut self, entry: &Entry) {
-        self.iter_mut().for_each(|observer| observer.entry(entry));
-    }
-
-    #[inline(always)]
-    fn wants_pause(&self) -> bool {
-        self.as_ref().is_some_and(T::wants_pause)
-    }
-}
-
-impl<A: Observer, B: Observer> Observer for (A, B) {
-    #[inline(always)]
-    fn wants_events(&self) -> bool {
-        self.0.wants_events() || self.1.wants_events()
-    }
-
-    #[inline(always)]
-    fn step(&mut self, step: &Step, events: &[Event]) {
-        self.0.step(step, events);
-        self.1.step(step, events);
-    }
-
-    #[inline(always)]
-    fn entry(&mut self, entry: &Entry) {
-        self.0.entry(entry);
-        self.1.entry(entry);
-    }
-
-    #[inline(always)]
-    fn wants_pause(&self) -> bool {
-        self.0.wants_pause() || self.1.wants_pause()
-    }
 }

@@ -15,19 +15,23 @@ impl World {
         observer: &mut dyn Observer,
     ) -> Result<(), Refusal> {
         require(self.can_continue(), "outside code cannot be rewound: go to the newest step")?;
-        self.control(Control::Experiment(experiment), self.course.now, observer)
+        self.control(Control::Experiment(experiment), self.progress.now, observer)
     }
 
-    pub(super) fn try_out(&mut self, experiment: &Experiment, now: Micros) -> Result<(), Refusal> {
+    pub(super) fn apply_experiment(
+        &mut self,
+        experiment: &Experiment,
+        now: Micros,
+    ) -> Result<(), Refusal> {
         let after = |span: Micros| now + span.min(LONGEST_SPAN);
         match *experiment {
             Experiment::Inject { task, stream, edge, ref values } => {
-                let (executor, plan) = (self.running_executor(task)?, self.ground.plan.clone());
+                let (executor, plan) = (self.running_executor(task)?, self.env.plan.clone());
                 let is_declared = plan.nodes[plan.tasks[task].node].streams.contains(&stream);
                 require(is_declared, "that task has no such stream")?;
                 let mut result = Ok(());
-                self.each([executor], now, |executor, ground, out| {
-                    let mut call = Call::new(ground, &mut executor.state, out, now);
+                self.each([executor], now, |executor, env, out| {
+                    let mut call = Call::new(env, &mut executor.state, out, now);
                     let (stream, values) = (Some(&*plan.streams[stream].stream), values.clone());
                     call.task = task;
                     result = call.try_emit(Emit { stream, values, ..Emit::default() }, edge);
@@ -48,7 +52,7 @@ impl World {
             }
             Experiment::Crash { task, downtime } => {
                 self.running_executor(task)?;
-                self.crash(self.ground.worker_of(task), downtime, now);
+                self.crash(self.env.worker_of(task), downtime, now);
             }
             Experiment::Deactivate { node, duration } => {
                 self.set_spout_status(node, Some(duration.map_or(NEVER, after)))?;
@@ -59,7 +63,7 @@ impl World {
     }
 
     fn set_spout_status(&mut self, node: NodeIx, until: Option<Micros>) -> Result<(), Refusal> {
-        let plan = self.ground.plan.clone();
+        let plan = self.env.plan.clone();
         let spout = plan.nodes.get(node).filter(|node| node.role == Role::Spout);
         require(!plan.policy.finite_spouts, "Flink cannot deactivate a spout")?;
         let executors = spout.ok_or("only a spout can be deactivated")?.executors.clone();
@@ -75,12 +79,12 @@ impl World {
         now: Micros,
     ) -> Result<(), Refusal> {
         let executor = self.running_executor(task)?;
-        let queue = &mut self.queues.inboxes[executor].mail.tuples;
+        let queue = &mut self.queues.by_executor[executor].messages.tuples;
         let found = queue.extract(|_, it| it.id() == tuple && it.tick_due().is_none());
         let envelope = found.first().ok_or("that tuple is no longer queued")?;
         self.queues.remove(executor, found.len());
-        self.each([executor], now, |it, ground, out| {
-            lose(&mut Call::new(ground, &mut it.state, out, now), envelope, cause);
+        self.each([executor], now, |it, env, out| {
+            lose(&mut Call::new(env, &mut it.state, out, now), envelope, cause);
         });
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::ground::Ground;
+use super::environment::Environment;
 use super::{Fault, Micros, Random, micros};
 use crate::plan::TaskIx;
 use crate::topology::Tuple;
@@ -52,20 +52,20 @@ impl FaultCounts {
     /// Counts a tuple of `task`, and returns the positions of the faults that it sets off.
     pub fn fire(
         &mut self,
-        ground: &Ground,
+        env: &Environment,
         task: TaskIx,
         tuple: &Tuple,
         now: Micros,
     ) -> Result<Vec<usize>, String> {
-        let (node, index) = (ground.plan.tasks[task].node, ground.plan.tasks[task].index);
-        self.tuples_by_task.resize(ground.plan.nodes[node].tasks.len(), 0);
+        let (node, index) = (env.plan.tasks[task].node, env.plan.tasks[task].index);
+        self.tuples_by_task.resize(env.plan.nodes[node].tasks.len(), 0);
         self.tuples_by_task[index] += 1;
         self.tuples += 1;
         let mut fired = Vec::new();
-        for &position in &ground.faults[node] {
-            let fault = &ground.setup.faults[position];
+        for &position in &env.faults[node] {
+            let fault = &env.setup.faults[position];
             let count = if fault.task.is_some() { self.tuples_by_task[index] } else { self.tuples };
-            let dice = || Random::new(ground.setup.seed ^ (!position as u64) << 32, count);
+            let dice = || Random::new(env.setup.seed ^ (!position as u64) << 32, count);
             let is_due = fault.task.is_none_or(|wanted| wanted == index)
                 && fault.is_in_time(now)
                 && fault.nth.is_none_or(|nth| count == nth)

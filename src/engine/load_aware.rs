@@ -135,9 +135,10 @@ impl LoadAwareShuffle {
 
 impl World {
     pub(super) fn refresh_load(&mut self) {
-        let (plan, inboxes) = (&self.ground.plan, &self.queues.inboxes);
+        let (plan, by_executor) = (&self.env.plan, &self.queues.by_executor);
         let load = |task: TaskIx| {
-            (inboxes[plan.tasks[task].executor].len() as f64 / plan.policy.queue_capacity as f64)
+            (by_executor[plan.tasks[task].executor].len() as f64
+                / plan.policy.queue_capacity as f64)
                 .min(1.0)
         };
         let outputs = self.executors.iter_mut().flatten().flat_map(|it| &mut it.state.outputs);
@@ -150,11 +151,11 @@ impl World {
 
     /// Whether a refresh could change where some shuffle sends its tuples.
     pub(super) fn load_matters(&self) -> bool {
-        let (plan, inboxes) = (&self.ground.plan, &self.queues.inboxes);
+        let (plan, by_executor) = (&self.env.plan, &self.queues.by_executor);
         let noticeable = plan.policy.queue_capacity as f64 * LOAD_TOLERANCE;
         let is_loaded = |node: NodeIx| {
-            let executors = &inboxes[plan.nodes[node].executors.clone()];
-            executors.len() > 1 && executors.iter().any(|inbox| inbox.len() as f64 > noticeable)
+            let executors = &by_executor[plan.nodes[node].executors.clone()];
+            executors.len() > 1 && executors.iter().any(|queue| queue.len() as f64 > noticeable)
         };
         let loaded: Vec<bool> = (0..plan.nodes.len()).map(is_loaded).collect();
         let outputs = self.executors.iter().flatten().flat_map(|it| &it.state.outputs);

@@ -49,7 +49,7 @@ pub(crate) enum Work {
     /// Fires its earliest timer.
     Timer,
     /// Makes a call that a timer or a control has left for it, ahead of its queue.
-    Chore,
+    Deferred,
 }
 
 /// Something done to the run as a whole, with all threads stopped.
@@ -78,7 +78,7 @@ pub(crate) enum Control {
         node: NodeIx,
     },
     /// An outside program spoke between calls.
-    Doorbell {
+    Wakeup {
         task: TaskIx,
     },
     Experiment(Experiment),

@@ -5,7 +5,7 @@ use std::mem;
 use super::scrap::Scrap;
 use super::{AckerInput, Delivery, Micros};
 use crate::plan::{ExecutorIx, TaskIx};
-pub(super) use crate::topology::Envelope;
+pub(super) use crate::topology::AddressedTuple;
 use crate::topology::{Lineage, RootId, SYSTEM_TASK, TupleId, Value, Values, copy_values};
 
 /// An id is its maker's executor above this many bits of sequence number.
@@ -22,7 +22,7 @@ pub(super) fn maker(id: u64) -> ExecutorIx {
     ((id >> SEQUENCE_BITS) as usize).wrapping_sub(1)
 }
 
-impl Envelope {
+impl AddressedTuple {
     pub const TICK_STREAM: u32 = u32::MAX;
 
     pub fn tick(task: TaskIx, due: Micros) -> Self {
@@ -80,7 +80,7 @@ impl Envelope {
 
 /// What spouts and ackers receive.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Notice {
+pub(super) enum AckMessage {
     Tree {
         root: RootId,
         input: AckerInput,
@@ -90,14 +90,14 @@ pub(super) enum Notice {
     Rotate,
 }
 
-impl Scrap for Envelope {
+impl Scrap for AddressedTuple {
     #[inline(always)]
     fn owns_nothing(&self) -> bool {
         self.values.owns_nothing() && self.lineage.anchors.owns_nothing()
     }
 }
 
-impl Scrap for Notice {
+impl Scrap for AckMessage {
     #[inline(always)]
     fn owns_nothing(&self) -> bool {
         true

@@ -1,19 +1,20 @@
 //! Runs a plan: executors, queues, acking, the clock, faults, and the two drivers.
 
-mod books;
 mod control;
 mod crash;
+mod delivery;
 mod digest;
 mod drivers;
+mod environment;
 mod event;
 mod executor;
 mod experiment;
 mod faults;
-mod ground;
 mod id_map;
 mod load_aware;
 mod log;
 mod message;
+mod observer;
 mod outbox;
 mod queue;
 mod random;
@@ -22,17 +23,18 @@ mod scrap;
 mod setup;
 #[cfg(test)]
 mod tests;
+mod turn_buffers;
 mod view;
 mod weight;
-mod workspace;
 mod world;
 
 pub(crate) use drivers::{Driver, Slice, Strategy, component_thread};
-pub(crate) use event::{AckerInput, Delivery, Emission, Event, Loss, Observer, Outcome, Step};
+pub(crate) use event::{AckerInput, Delivery, Emission, Event, Loss, Outcome, Step};
 pub(crate) use executor::{Counters, TaskError};
 pub(crate) use id_map::IdMap;
 pub use log::Status;
 pub(crate) use log::{Action, Answer, BEHAVIOUR_VERSION, Control, Entry, Experiment, Turn, Work};
+pub(crate) use observer::{EventKinds, Observer};
 pub(crate) use random::Random;
 pub(crate) use setup::{Answers, Bound, Fault, FaultAction, Micros, Setup, micros};
 pub(crate) use view::Activity;

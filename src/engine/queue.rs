@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::mem;
 
-use super::message::{Envelope, Notice};
+use super::message::{AckMessage, AddressedTuple};
 use super::scrap::{Scrap, discard};
 use crate::plan::ExecutorIx;
 
@@ -167,11 +167,11 @@ impl<T> Spares<T> {
     }
 }
 
-/// An executor's messages: tuples for a bolt or a relay, notices for a spout or an acker.
+/// An executor's messages: tuples for a bolt or a relay, acks for a spout or an acker.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Mail {
-    pub tuples: Batches<Envelope>,
-    pub notices: Batches<Notice>,
+pub(super) struct Messages {
+    pub tuples: Batches<AddressedTuple>,
+    pub acks: Batches<AckMessage>,
 }
 
 /// Everything sent to an executor and not yet taken.
@@ -179,8 +179,8 @@ pub(super) struct Mail {
 /// Whatever lies beyond the queue's capacity is the backlog of its senders, which wait for it to
 /// fit. Room therefore decides who may run, but never what a turn does, and needs no recording.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Inbox {
-    pub mail: Mail,
+pub(super) struct ReceiveQueue {
+    pub messages: Messages,
     pub arrived: u64,
     pub taken: u64,
     /// The entries of the executor's acking tables after its last turn.
@@ -189,7 +189,7 @@ pub(super) struct Inbox {
     pub waiters: Vec<(ExecutorIx, u64)>,
 }
 
-impl Inbox {
+impl ReceiveQueue {
     #[inline]
     pub fn len(&self) -> usize {
         (self.arrived - self.taken) as usize

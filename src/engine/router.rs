@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use super::environment::Environment;
 use super::executor::{Instance, guarded};
-use super::ground::Ground;
 use super::load_aware::LoadAwareShuffle;
-use super::workspace::Workspace;
+use super::turn_buffers::TurnBuffers;
 use super::{Answer, Random};
 use crate::plan::{EdgeIx, ExecutorIx, KeyHash, Partitioner, TaskIx};
-use crate::topology::{Code, CustomStreamGrouping, TaskId, Value};
+use crate::topology::{Capabilities, CustomStreamGrouping, TaskId, Value};
 
 /// One copy of an emit.
 #[derive(Clone, Copy, Debug)]
@@ -49,22 +49,26 @@ pub(super) enum Choice {
     Direct,
     Custom {
         grouping: Instance<dyn CustomStreamGrouping>,
-        code: Code,
+        capabilities: Capabilities,
     },
     Broken(String),
 }
 
 /// The routes of an executor, for each stream of its node; a relay has one list for all.
-pub(super) fn routes(ground: &Ground, sender: ExecutorIx, random: &mut Random) -> Vec<Vec<Route>> {
-    let node = &ground.plan.nodes[ground.plan.executors[sender].node];
+pub(super) fn routes(
+    env: &Environment,
+    sender: ExecutorIx,
+    random: &mut Random,
+) -> Vec<Vec<Route>> {
+    let node = &env.plan.nodes[env.plan.executors[sender].node];
     let mut by_stream = vec![Vec::new(); node.streams.len().max(1)];
     for &edge in &node.outputs {
-        let planned = &ground.plan.edges[edge];
-        let targets = ground.plan.nodes[planned.to].tasks.clone();
+        let planned = &env.plan.edges[edge];
+        let targets = env.plan.nodes[planned.to].tasks.clone();
         if targets.is_empty() {
             continue;
         }
-        let choice = Choice::new(ground, sender, edge, random);
+        let choice = Choice::new(env, sender, edge, random);
         let own_stream = planned.stream.filter(|stream| node.streams.contains(stream));
         let list = &mut by_stream[own_stream.map_or(0, |stream| stream - node.streams.start)];
         list.push(Route { edge, first_task: targets.start, tasks: targets.len(), choice });
@@ -73,13 +77,12 @@ pub(super) fn routes(ground: &Ground, sender: ExecutorIx, random: &mut Random) -
 }
 
 impl Choice {
-    fn new(ground: &Ground, sender: ExecutorIx, edge: EdgeIx, random: &mut Random) -> Self {
-        let (plan, edge) = (&ground.plan, &ground.plan.edges[edge]);
+    fn new(env: &Environment, sender: ExecutorIx, edge: EdgeIx, random: &mut Random) -> Self {
+        let (plan, edge) = (&env.plan, &env.plan.edges[edge]);
         let (sender, targets) = (&plan.executors[sender], plan.nodes[edge.to].tasks.clone());
         let count = targets.len();
         let local = |wanted: bool| -> Option<Vec<u32>> {
-            let is_local =
-                |at: &u32| ground.worker_of(targets.start + *at as usize) == sender.worker;
+            let is_local = |at: &u32| env.worker_of(targets.start + *at as usize) == sender.worker;
             let search = wanted && plan.workers > 1;
             let local = search.then(|| (0..count as u32).filter(is_local).collect::<Vec<_>>());
             local.filter(|local| (1..count).contains(&local.len()))
@@ -110,8 +113,8 @@ impl Choice {
             Partitioner::Forward => Self::Fixed(plan.tasks[sender.tasks.start].index % count),
             Partitioner::Direct => Self::Direct,
             Partitioner::Custom(custom) => {
-                let grouping = Instance(ground.runs(custom.code).then(|| (custom.factory)()));
-                Self::Custom { grouping, code: custom.code }
+                let grouping = Instance(env.runs(custom.capabilities).then(|| (custom.factory)()));
+                Self::Custom { grouping, capabilities: custom.capabilities }
             }
             Partitioner::Broken(reason) => Self::Broken(reason.clone()),
         }
@@ -150,16 +153,16 @@ impl Route {
     /// Adds this edge's recipients to `out.recipients`, or says what the runtime would throw.
     pub fn choose(
         &mut self,
-        ground: &Ground,
+        env: &Environment,
         source_task: TaskId,
         values: &[Value],
-        out: &mut Workspace,
+        out: &mut TurnBuffers,
     ) -> Result<(), String> {
         if let Some(recipient) = self.choose_one(values) {
             out.recipients.push(recipient);
             return Ok(());
         }
-        let bolt = &ground.plan.nodes[ground.plan.edges[self.edge].to].name;
+        let bolt = &env.plan.nodes[env.plan.edges[self.edge].to].name;
         let indices = match &mut self.choice {
             Choice::All => 0..self.tasks,
             Choice::Random(random) => only(random.below(self.tasks)),
@@ -169,7 +172,7 @@ impl Route {
                 sent[index] += 1;
                 only(index)
             }
-            Choice::Custom { .. } => return self.choose_custom(ground, source_task, values, out),
+            Choice::Custom { .. } => return self.choose_custom(env, source_task, values, out),
             Choice::Direct => {
                 return Err(format!(
                     "`{bolt}` has a direct grouping on this stream: use emit_direct"
@@ -177,7 +180,7 @@ impl Route {
             }
             Choice::Broken(reason) => return Err(reason.clone()),
             _ => {
-                let runtime = ground.plan.runtime;
+                let runtime = env.plan.runtime;
                 return Err(format!("the key for `{bolt}` is null, which {runtime} cannot hash"));
             }
         };
@@ -187,13 +190,13 @@ impl Route {
 
     fn choose_custom(
         &mut self,
-        ground: &Ground,
+        env: &Environment,
         source_task: TaskId,
         values: &[Value],
-        out: &mut Workspace,
+        out: &mut TurnBuffers,
     ) -> Result<(), String> {
-        let Choice::Custom { grouping, code } = &mut self.choice else { return Ok(()) };
-        let addresses = &ground.addresses[self.first_task..][..self.tasks];
+        let Choice::Custom { grouping, capabilities } = &mut self.choice else { return Ok(()) };
+        let addresses = &env.addresses[self.first_task..][..self.tasks];
         let targets: Vec<TaskId> = addresses.iter().map(|address| address.id).collect();
         let chosen = match &mut grouping.0 {
             Some(grouping) => guarded(|| grouping.choose_tasks(source_task, values, &targets)),
@@ -205,22 +208,22 @@ impl Route {
                 }
             },
         };
-        if ground.records(*code) {
+        if env.records(*capabilities) {
             out.recorded.push(Answer::Chose(chosen.clone()));
         }
-        let bolt = &ground.plan.nodes[ground.plan.edges[self.edge].to].name;
+        let bolt = &env.plan.nodes[env.plan.edges[self.edge].to].name;
         let failure = |error| format!("the custom grouping into `{bolt}` failed: {error}");
         for id in chosen.map_err(failure)? {
             let stranger =
                 || failure(format!("it chose task {id}, which is not among {targets:?}"));
-            out.recipients.push(self.find(ground, id).ok_or_else(stranger)?);
+            out.recipients.push(self.find(env, id).ok_or_else(stranger)?);
         }
         Ok(())
     }
 
     /// The target with this task id.
-    pub fn find(&self, ground: &Ground, id: TaskId) -> Option<Recipient> {
-        let addresses = &ground.addresses[self.first_task..][..self.tasks];
+    pub fn find(&self, env: &Environment, id: TaskId) -> Option<Recipient> {
+        let addresses = &env.addresses[self.first_task..][..self.tasks];
         let index = addresses.binary_search_by_key(&id, |address| address.id).ok()?;
         Some(self.recipient(index))
     }

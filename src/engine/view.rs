@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::books::{MOST_QUEUED, MOST_TRACKED};
-use super::crash::MOST_FUTILE_DEATHS;
+use super::crash::MOST_DEATHS_WITHOUT_PROGRESS;
+use super::delivery::{MOST_QUEUED, MOST_TRACKED};
 use super::digest::Digest;
 use super::executor::{Body, Executor, PATIENCE, Wake};
 use super::message::maker;
@@ -85,35 +85,37 @@ pub(crate) struct PendingMessage {
 
 impl World {
     pub fn plan(&self) -> &Arc<Plan> {
-        &self.ground.plan
+        &self.env.plan
     }
 
     pub fn setup(&self) -> &Setup {
-        &self.ground.setup
+        &self.env.setup
     }
 
     pub fn steps(&self) -> u64 {
-        self.course.steps
+        self.progress.steps
     }
 
     /// The time of the latest step.
     pub fn now(&self) -> Micros {
-        self.course.now
+        self.progress.now
     }
 
     /// `None` until the run has ended.
     pub fn status(&self) -> Option<Status> {
-        self.course.status
+        self.progress.status
     }
 
     /// Why a run ended, as a clause, where its status does not say.
     pub fn cause_of_end(&self) -> Option<String> {
-        let limit = self.ground.setup.limit;
-        Some(match self.course.status? {
+        let limit = self.env.setup.limit;
+        Some(match self.progress.status? {
             Status::Crashed if self.plan().policy.on_error == OnError::FailJob => {
                 "a task failed, and Flink restarts nothing without checkpoints".to_owned()
             }
-            Status::Crashed => format!("a worker died {MOST_FUTILE_DEATHS} times without progress"),
+            Status::Crashed => {
+                format!("a worker died {MOST_DEATHS_WITHOUT_PROGRESS} times without progress")
+            }
             Status::Limit if self.queues.total > MOST_QUEUED => {
                 format!("more than {MOST_QUEUED} tuples were queued at once")
             }
@@ -153,7 +155,7 @@ impl World {
 
     /// How many times a worker has died.
     pub fn crashes(&self) -> u64 {
-        self.course.crashes
+        self.progress.crashes
     }
 
     /// A hash of each task's inputs, emits, acks and fails in order, if the setup asks for one.
@@ -162,7 +164,7 @@ impl World {
         for executor in self.executors.iter().flatten().filter(|it| it.state.digests) {
             executor.state.tasks.iter().for_each(|task| digest.word(task.digest.0));
         }
-        self.ground.setup.digest.then(|| format!("{:016x}", digest.0))
+        self.env.setup.digest.then(|| format!("{:016x}", digest.0))
     }
 
     /// A task's executor, and its position there.
@@ -197,13 +199,13 @@ impl World {
 
     /// How many messages wait for an executor, its senders' backlogs included.
     pub fn queue_len(&self, executor: ExecutorIx) -> usize {
-        self.queues.inboxes[executor].len()
+        self.queues.by_executor[executor].len()
     }
 
     /// The tuples that wait for an executor, next first, without ticks.
     pub fn queued(&self, executor: ExecutorIx) -> impl Iterator<Item = Queued> {
         let capacity = self.plan().policy.queue_capacity;
-        let queue = self.queues.inboxes[executor].mail.tuples.iter().enumerate();
+        let queue = self.queues.by_executor[executor].messages.tuples.iter().enumerate();
         queue.filter(|(_, it)| it.tick_due().is_none()).map(move |(position, it)| Queued {
             task: it.task as usize,
             tuple: it.delivery(),
@@ -221,7 +223,7 @@ impl World {
         let Some(state) = self.executors[executor].as_ref().map(|it| &it.state) else {
             return Vec::new();
         };
-        let rotation = self.plan().policy.timeout.filter(|_| state.next_beat != NEVER);
+        let rotation = self.plan().policy.timeout.filter(|_| state.next_tick != NEVER);
         let describe = |(root, message, rotations_seen): (_, &super::executor::Pending, u32)| {
             let still_needed = |buckets: u32| u64::from(buckets.saturating_sub(rotations_seen + 1));
             PendingMessage {
@@ -230,7 +232,7 @@ impl World {
                 id: message.id.clone(),
                 emitted_at: message.emitted_at,
                 expires_at: rotation
-                    .map(|it| state.next_beat + still_needed(it.spout_buckets) * state.beat_period),
+                    .map(|it| state.next_tick + still_needed(it.spout_buckets) * state.tick_period),
             }
         };
         let mut messages: Vec<_> = state.pending.iter().map(describe).collect();
@@ -249,8 +251,8 @@ impl World {
 
     pub fn activity(&self, task: TaskIx) -> Activity {
         let Some((executor, index)) = self.locate(task) else { return Activity::Ready };
-        let (state, worker, now) = (&executor.state, self.ground.worker_of(task), self.now());
-        let restart = self.course.restarts.iter().find(|(_, down)| *down == worker);
+        let (state, worker, now) = (&executor.state, self.env.worker_of(task), self.now());
+        let restart = self.progress.restarts.iter().find(|(_, down)| *down == worker);
         if let Some(restarts_at) = restart.map(|it| it.0).or(state.death.map(|span| now + span)) {
             return Activity::Down { restarts_at };
         }
@@ -261,7 +263,7 @@ impl World {
         if !by.is_empty() {
             return Activity::Blocked { by };
         }
-        let has_input = self.queue_len(state.executor) > 0 || !state.chores.is_empty();
+        let has_input = self.queue_len(state.executor) > 0 || !state.deferred.is_empty();
         match &executor.body {
             Body::Spout(spouts) => match (spouts.under_way, state.tasks[index].wake) {
                 (Some((_, until)), _) => Activity::InCall { calls: 1, until },

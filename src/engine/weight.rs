@@ -67,7 +67,7 @@ impl World {
     /// Looks at every queued tuple. What several share counts once.
     pub(super) fn queued_bytes(&self) -> u64 {
         let mut seen = FxHashSet::default();
-        let tuples = self.queues.inboxes.iter().flat_map(|inbox| inbox.mail.tuples.iter());
+        let tuples = self.queues.by_executor.iter().flat_map(|queue| queue.messages.tuples.iter());
         tuples
             .map(|it| own_bytes(&it.values) + weigh(&it.values, &mut |at, _| seen.insert(at)))
             .sum()
@@ -94,7 +94,7 @@ impl Scale {
 
     #[inline]
     pub fn is_due(&self, world: &World) -> bool {
-        world.course.bytes_sent > self.next_look
+        world.progress.bytes_sent > self.next_look
     }
 
     /// All threads must be stopped.
@@ -102,7 +102,7 @@ impl Scale {
         if !self.is_due(world) {
             return false;
         }
-        let (sent, is_short) = (world.course.bytes_sent, is_short());
+        let (sent, is_short) = (world.progress.bytes_sent, is_short());
         self.next_look = sent.saturating_add(Self::BYTES_BETWEEN_LOOKS);
         if !is_short && sent < self.next_weighing {
             return false;

@@ -14,7 +14,7 @@ use super::source::{Sources, Span};
 use super::yaml::{self, Node};
 use super::{Scenario, ScenarioError, build, describe, secrets};
 use crate::components::{Behaviour, Data, DataFiles, Row, RowSource, ScriptText, Times};
-use crate::topology::{Code, Finding, FindingCode, Grouping, Stream, Value};
+use crate::topology::{Finding, FindingCode, Grouping, Stream, Value};
 
 /// The one key that a resolved scenario has beyond the format's own.
 const PROVENANCE: &str = "resolved";
@@ -103,7 +103,7 @@ impl Scenario {
 }
 
 fn is_hosted(grouping: &Grouping) -> bool {
-    matches!(grouping, Grouping::Custom(custom) if custom.code == Code::Program)
+    matches!(grouping, Grouping::Custom(custom) if !custom.capabilities.is_part_of_trace)
 }
 
 fn take_provenance(document: &mut Node) -> Result<Provenance, Vec<Mistake>> {

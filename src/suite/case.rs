@@ -9,7 +9,7 @@ use super::shrink::{self, Shrunk};
 use super::trial::{Bench, Schedule, Trial};
 use super::{Grade, Options, Outcome, Reason, Reproduction, USUAL_STEP_LIMIT};
 use crate::analysis::{Check, Checker, Expectation, lint, show};
-use crate::engine::{Bound, Event, Observer, Setup, Status, Step};
+use crate::engine::{Bound, Event, EventKinds, Observer, Setup, Status, Step};
 use crate::plan::{self, Refused, Runtime};
 use crate::scenario::{Bundled, Program, Scenario};
 use crate::topology::FindingCode;
@@ -178,8 +178,8 @@ impl Observer for Fired<'_> {
 struct Interruption<'a>(&'a AtomicBool);
 
 impl Observer for Interruption<'_> {
-    fn wants_events(&self) -> bool {
-        false
+    fn wants(&self) -> EventKinds {
+        EventKinds::NONE
     }
 
     fn wants_pause(&self) -> bool {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::Options;
 use crate::analysis::{Checker, Failure, FailureKind, Findings, show};
 use crate::engine::{
-    Answers, Driver, Entry, Observer, Random, Setup, Slice, Status, Strategy, World,
+    Answers, Driver, Entry, EventKinds, Observer, Random, Setup, Slice, Status, Strategy, World,
 };
 use crate::plan::{self, Plan, Refused};
 use crate::trace::{PackedEntries, Subject};
@@ -126,8 +126,8 @@ fn cause_of_end(world: &World) -> Option<String> {
 struct Log(PackedEntries);
 
 impl Observer for Log {
-    fn wants_events(&self) -> bool {
-        false
+    fn wants(&self) -> EventKinds {
+        EventKinds::NONE
     }
 
     fn entry(&mut self, entry: &Entry) {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{
-    Bolt, Code, Component, Config, DEFAULT_STREAM, Factory, Grouping, Input, InvalidTopology,
-    Latency, Spout, Stream, Topology, Value,
+    Bolt, Capabilities, Component, Config, DEFAULT_STREAM, Factory, Grouping, Input,
+    InvalidTopology, Latency, Spout, Stream, Topology, Value,
 };
 
 /// Collects the streams that a component declares.
@@ -58,8 +58,8 @@ impl TopologyBuilder {
         let (sample, mut declarer) = (factory(), OutputFieldsDeclarer::default());
         sample.declare_output_fields(&mut declarer);
         let factory = Factory::Spout(Arc::new(move || Box::new(factory())));
-        let code = Code::of_rust(sample.snapshot().is_some());
-        SpoutDeclarer(self.add(id, factory, code, declarer, parallelism))
+        let capabilities = Capabilities::of_rust(sample.snapshot().is_some());
+        SpoutDeclarer(self.add(id, factory, capabilities, declarer, parallelism))
     }
 
     /// Adds a bolt. `factory` makes one instance for each task, and one to ask for its streams.
@@ -72,21 +72,27 @@ impl TopologyBuilder {
         let (sample, mut declarer) = (factory(), OutputFieldsDeclarer::default());
         sample.declare_output_fields(&mut declarer);
         let factory = Factory::Bolt(Arc::new(move || Box::new(factory())));
-        let code = Code::of_rust(sample.snapshot().is_some());
-        BoltDeclarer(self.add(id, factory, code, declarer, parallelism))
+        let capabilities = Capabilities::of_rust(sample.snapshot().is_some());
+        BoltDeclarer(self.add(id, factory, capabilities, declarer, parallelism))
     }
 
     fn add(
         &mut self,
         id: &str,
         factory: Factory,
-        code: Code,
+        capabilities: Capabilities,
         declarer: OutputFieldsDeclarer,
         parallelism: usize,
     ) -> &mut Component {
         let (streams, behaviour) = (declarer.streams, "Rust".to_owned());
         let component = Component::new(id, factory);
-        self.components.push_mut(Component { code, streams, parallelism, behaviour, ..component })
+        self.components.push_mut(Component {
+            capabilities,
+            streams,
+            parallelism,
+            behaviour,
+            ..component
+        })
     }
 
     /// Checks the topology by Storm's rules and reports every mistake at once.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Envelope, ShortText, StreamSchema, Value, Values};
+use super::{AddressedTuple, ShortText, StreamSchema, Value, Values};
 
 /// Tuples of one stream, for a bolt that acts as Storm's `BasicBolt` does: it anchors its emits to
 /// the input, and then acks that.
@@ -14,7 +14,7 @@ pub struct Bulk<'a> {
     /// The bulk ends before a tuple of another stream, for another task, or in several trees.
     pub(crate) stream: u32,
     pub(crate) task: u32,
-    pub(crate) inputs: &'a [Envelope],
+    pub(crate) inputs: &'a [AddressedTuple],
     /// No further input is taken once there are this many emits.
     pub(crate) most_emits: usize,
     pub(crate) output: &'a mut BulkOutput,

@@ -43,15 +43,15 @@ pub(crate) struct ComponentContext {
 /// Lets another thread ask for a call of [`Bolt::on_timer`](super::Bolt::on_timer), to hand over
 /// what an outside program produced between calls.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Doorbell(Arc<AtomicBool>);
+pub(crate) struct WakeupFlag(Arc<AtomicBool>);
 
-impl Doorbell {
-    pub fn ring(&self) {
+impl WakeupFlag {
+    pub fn set(&self) {
         self.0.store(true, Ordering::Release);
     }
 
-    /// Whether it rang since this was last asked.
-    pub fn answer(&self) -> bool {
+    /// Whether it was set since this was last asked.
+    pub fn take(&self) -> bool {
         self.0.swap(false, Ordering::AcqRel)
     }
 }
@@ -74,7 +74,7 @@ pub struct TopologyContext {
     pub(crate) task_id: TaskId,
     pub(crate) task_index: usize,
     pub(crate) worker_tasks: Arc<[TaskId]>,
-    pub(crate) doorbell: Doorbell,
+    pub(crate) wakeup: WakeupFlag,
 }
 
 impl TopologyContext {

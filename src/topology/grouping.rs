@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Code, ComponentError, TaskId, Value};
+use super::{Capabilities, ComponentError, TaskId, Value};
 
 /// Storm's stream groupings.
 #[derive(Clone, Debug)]
@@ -50,12 +50,14 @@ pub trait CustomStreamGrouping: Send {
 #[derive(Clone)]
 pub struct CustomGrouping {
     pub(crate) factory: Arc<dyn Fn() -> Box<dyn CustomStreamGrouping> + Send + Sync>,
-    pub(crate) code: Code,
+    pub(crate) capabilities: Capabilities,
 }
 
 impl fmt::Debug for CustomGrouping {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("CustomGrouping").field("code", &self.code).finish_non_exhaustive()
+        out.debug_struct("CustomGrouping")
+            .field("capabilities", &self.capabilities)
+            .finish_non_exhaustive()
     }
 }
 
@@ -69,8 +71,11 @@ impl Grouping {
     pub fn custom<G: CustomStreamGrouping + 'static>(
         factory: impl Fn() -> G + Send + Sync + 'static,
     ) -> Self {
-        let code = Code::of_rust(factory().snapshot().is_some());
-        Self::Custom(CustomGrouping { factory: Arc::new(move || Box::new(factory())), code })
+        let capabilities = Capabilities::of_rust(factory().snapshot().is_some());
+        Self::Custom(CustomGrouping {
+            factory: Arc::new(move || Box::new(factory())),
+            capabilities,
+        })
     }
 
     /// The name that scenarios and JSON use.

@@ -2,6 +2,7 @@
 
 mod builder;
 mod bulk;
+mod capabilities;
 mod collector;
 mod component;
 mod config;
@@ -17,24 +18,25 @@ mod value;
 
 pub use builder::{BoltDeclarer, OutputFieldsDeclarer, SpoutDeclarer, TopologyBuilder};
 pub(crate) use bulk::{Bulk, BulkOutput, WordCount};
+pub(crate) use capabilities::Capabilities;
 pub(crate) use collector::{Emit, Host, Signal};
 pub use collector::{LogLevel, OutputCollector, SpoutOutputCollector};
 pub(crate) use component::Predicate;
 pub use component::{Bolt, ComponentError, ComponentResult, Spout};
 pub use config::Config;
 pub(crate) use config::keys;
-pub(crate) use context::{ComponentContext, Doorbell, Subscription, TaskTables};
+pub(crate) use context::{ComponentContext, Subscription, TaskTables, WakeupFlag};
 pub use context::{Metric, TopologyContext, UnsupportedCall};
 pub(crate) use finding::FindingCode;
 pub use finding::{Finding, Severity};
 pub(crate) use grouping::CustomGrouping;
 pub use grouping::{CustomStreamGrouping, Grouping};
 pub use model::Topology;
-pub(crate) use model::{Code, Component, Factory, Input, Latency, Stream};
+pub(crate) use model::{Component, Factory, Input, Latency, Stream};
 pub(crate) use short_text::ShortText;
 pub use text::Text;
 pub(crate) use tuple::{
-    Anchor, Anchors, Envelope, Lineage, RootId, SYSTEM_COMPONENT, SYSTEM_TASK, StreamSchema,
+    AddressedTuple, Anchor, Anchors, Lineage, RootId, SYSTEM_COMPONENT, SYSTEM_TASK, StreamSchema,
     TICK_STREAM, TupleId, Values, copy_values,
 };
 pub use tuple::{DEFAULT_STREAM, TaskId, Tuple, TupleError};

@@ -8,7 +8,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
-use super::{Bolt, Config, Grouping, Spout, Subscription};
+use super::{Bolt, Capabilities, Config, Grouping, Spout, Subscription};
 
 /// Spouts and bolts, wired together and checked by Storm's rules.
 #[derive(Clone, Debug)]
@@ -24,7 +24,7 @@ pub struct Topology {
 pub(crate) struct Component {
     pub id: String,
     pub factory: Factory,
-    pub code: Code,
+    pub capabilities: Capabilities,
     /// Storm's hint: the number of executors.
     pub parallelism: usize,
     pub tasks: Option<usize>,
@@ -50,23 +50,6 @@ pub(crate) enum Factory {
 impl fmt::Debug for Factory {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(if matches!(self, Self::Spout(_)) { "Spout" } else { "Bolt" })
-    }
-}
-
-/// Whether a replay can run a piece of user code again, or needs its answers recorded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Code {
-    /// Deterministic, and offers `snapshot`.
-    Repeatable,
-    /// Rust code without `snapshot`.
-    Recorded,
-    /// Another process, which lives by the wall clock and may speak between calls.
-    Program,
-}
-
-impl Code {
-    pub fn of_rust(offers_snapshot: bool) -> Self {
-        if offers_snapshot { Self::Repeatable } else { Self::Recorded }
     }
 }
 
@@ -99,7 +82,7 @@ impl Component {
         Self {
             id: id.into(),
             factory,
-            code: Code::Repeatable,
+            capabilities: Capabilities::ALL,
             parallelism: 1,
             tasks: None,
             streams: Vec::new(),

@@ -128,7 +128,7 @@ impl Lineage {
 
 /// A tuple in a queue. Positions are narrowed, since moving these is most of the engine's work.
 #[derive(Clone, Debug)]
-pub(crate) struct Envelope {
+pub(crate) struct AddressedTuple {
     pub values: Values,
     pub lineage: Lineage,
     pub source_task: TaskId,

@@ -27,7 +27,7 @@ impl PackedEntries {
                     Work::Receive => 0,
                     Work::Poll => 1,
                     Work::Timer => 2,
-                    Work::Chore => 3,
+                    Work::Deferred => 3,
                 };
                 let is_batch = turn.steps != 1;
                 let head = (turn.executor as u64) << 3 | work << 1 | u64::from(is_batch);
@@ -81,7 +81,7 @@ impl Unpacker {
                 let head = head - 1;
                 let time = self.last_time.wrapping_add(self.take::<i64>(bytes)? as u64);
                 let steps = if head & 1 == 1 { self.take(bytes)? } else { 1 };
-                let work = [Work::Receive, Work::Poll, Work::Timer, Work::Chore];
+                let work = [Work::Receive, Work::Poll, Work::Timer, Work::Deferred];
                 let work = work[(head >> 1 & 3) as usize];
                 let turn = Turn { executor: usize::try_from(head >> 3).ok()?, work, steps };
                 Entry { time, action: Action::Turn(turn), answers: Vec::new() }

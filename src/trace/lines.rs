@@ -170,7 +170,7 @@ impl Printer<'_> {
             }
             Control::RefreshLoad => ("refresh-load", Json::Null),
             Control::LastTick { node: bolt } => ("last-tick", node(bolt)),
-            Control::Doorbell { task } => ("program-spoke", at(task)),
+            Control::Wakeup { task } => ("program-spoke", at(task)),
             Control::Finish(status) => ("finish", json!({"status": status})),
             Control::Experiment(ref experiment) => {
                 let (action, mut details) = match *experiment {

@@ -110,7 +110,7 @@ impl Names {
             Event::Emitted(emission) => emission.stream < streams,
             Event::Sent { to, edge, .. } => has_task(to) && *edge < edges,
             Event::Control(Control::LastTick { node }) => *node < nodes,
-            Event::Control(Control::Doorbell { task }) => has_task(task),
+            Event::Control(Control::Wakeup { task }) => has_task(task),
             Event::Control(Control::Experiment(experiment)) => match experiment {
                 Experiment::Inject { task, stream, edge, .. } => {
                     has_task(task) && *stream < streams && edge.is_none_or(|edge| edge < edges)

@@ -18,7 +18,7 @@ use super::subject::Subject;
 use super::writer::{Order, Outbox, Writer};
 use crate::analysis::{Findings, Report};
 use crate::engine::{
-    Answers, BEHAVIOUR_VERSION, Entry, Event, Observer, Setup, Status, Step, World,
+    Answers, BEHAVIOUR_VERSION, Entry, Event, EventKinds, Observer, Setup, Status, Step, World,
 };
 
 /// A trace of up to this many steps also stores its events.
@@ -155,8 +155,8 @@ impl Drop for Recorder {
 }
 
 impl Observer for Recorder {
-    fn wants_events(&self) -> bool {
-        self.events.is_some()
+    fn wants(&self) -> EventKinds {
+        EventKinds::ALL.only_if(self.events.is_some())
     }
 
     fn step(&mut self, step: &Step, events: &[Event]) {

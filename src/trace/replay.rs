@@ -8,7 +8,7 @@ use super::manifest::{Ending, Names, Part};
 use super::reader::Trace;
 use super::subject::Subject;
 use crate::analysis::{Collected, Findings, ReceivedTuple, Report, lint};
-use crate::engine::{Event, Observer, Status, Step, World};
+use crate::engine::{Event, EventKinds, Observer, Status, Step, World};
 use crate::scenario::{Scenario, printable};
 use crate::topology::Finding;
 
@@ -230,8 +230,8 @@ impl<'a> Inbox<'a> {
 }
 
 impl Observer for Inbox<'_> {
-    fn wants_events(&self) -> bool {
-        !self.received.is_empty()
+    fn wants(&self) -> EventKinds {
+        EventKinds::ALL.only_if(!self.received.is_empty())
     }
 
     fn step(&mut self, _: &Step, events: &[Event]) {

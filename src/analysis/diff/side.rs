@@ -10,7 +10,7 @@ use super::{Migration, Summary};
 use crate::analysis::{Bag, Findings, Sinks};
 use crate::engine::{Driver, Observer, Setup, Slice, Status, Strategy, World};
 use crate::plan::{self, Plan, Runtime};
-use crate::topology::{Code, Finding};
+use crate::topology::Finding;
 
 /// Unless told how many, this many schedules are tried, fewer if they take many steps or start
 /// outside programs.
@@ -75,7 +75,8 @@ impl Side {
         (self.findings, self.keys) = (watchers.0.current(&world), watchers.1);
 
         let (steps, status) = (first.steps.max(1), first.status);
-        let starts_programs = plan.topology.components.iter().any(|it| it.code == Code::Program);
+        let starts_programs =
+            plan.topology.components.iter().any(|it| !it.capabilities.is_on_run_clock);
         let affordable = match status {
             Status::Limit => 1,
             _ if starts_programs => *SEEDS.start(),

@@ -43,7 +43,7 @@ pub(super) fn serve(
     let mut last_call = host.now();
     loop {
         let now = host.now();
-        if host.wake_at.take_if(|time| *time <= now).is_some() | context.doorbell.answer() {
+        if host.wake_at.take_if(|time| *time <= now).is_some() | context.wakeup.take() {
             let result = bolt.on_timer(&mut OutputCollector { host });
             host.settle(result)?;
             last_call = host.now();

@@ -22,7 +22,7 @@ use super::shipment::{self, Shipment};
 use crate::components::{self, Behaviour, Folder};
 use crate::plan;
 use crate::topology::{
-    Code, ComponentContext, ComponentError, Config, Factory, TaskId, Topology, TopologyContext,
+    ComponentContext, ComponentError, Config, Factory, TaskId, Topology, TopologyContext,
 };
 use host::ShellHost;
 use wire::{Dialect, Inbox};
@@ -81,7 +81,7 @@ pub(crate) fn serve(id: &str, exec: bool) -> Result<(), ServeError> {
     let outcome = match &component.factory {
         Factory::Spout(make) => spout::serve(make(), &context, &mut host, &inbox),
         Factory::Bolt(make) => {
-            let settle = (component.code == Code::Program).then_some(shipment.settle);
+            let settle = (!component.capabilities.is_on_run_clock).then_some(shipment.settle);
             bolt::serve(make(), &context, settle, &mut host, &inbox)
         }
     };

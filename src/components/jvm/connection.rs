@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::wire::{self, Kind, Parts, list};
 use crate::components::process::ChildProcess;
-use crate::topology::{Doorbell, Value};
+use crate::topology::{Value, WakeupFlag};
 
 /// Waiting is counted in slices, so that time spent suspended does not count.
 const SLICE: Duration = Duration::from_millis(100);
@@ -37,7 +37,7 @@ struct Routes {
 
 struct Route {
     inbox: Sender<Message>,
-    doorbell: Doorbell,
+    wakeup: WakeupFlag,
     messages: usize,
     bytes: usize,
 }
@@ -70,15 +70,15 @@ impl Connection {
         self.routes.lock().ended.is_some()
     }
 
-    /// `doorbell` rings when a thread of the user's own says something.
-    pub fn open(self: &Arc<Self>, doorbell: Doorbell, timeout: Duration) -> Channel {
+    /// `wakeup` is set when a thread of the user's own says something.
+    pub fn open(self: &Arc<Self>, wakeup: WakeupFlag, timeout: Duration) -> Channel {
         let number = self.channels.fetch_add(1, Ordering::Relaxed);
         let (sender, inbox) = crossbeam_channel::unbounded();
         let mut routes = self.routes.lock();
         if routes.ended.is_none() {
             routes
                 .by_channel
-                .insert(number, Route { inbox: sender, doorbell, messages: 0, bytes: 0 });
+                .insert(number, Route { inbox: sender, wakeup, messages: 0, bytes: 0 });
         }
         Channel { connection: Arc::clone(self), number, inbox, timeout }
     }
@@ -123,11 +123,7 @@ fn start_reader(stdout: ChildStdout, routes: Arc<Mutex<Routes>>) -> io::Result<(
             Ok(frame) => routes.deliver(frame),
             Err(error) => {
                 routes.ended = Some(error);
-                return routes
-                    .by_channel
-                    .drain()
-                    .map(|(_, it)| it.doorbell)
-                    .for_each(|it| it.ring());
+                return routes.by_channel.drain().map(|(_, it)| it.wakeup).for_each(|it| it.set());
             }
         }
     };
@@ -147,7 +143,7 @@ impl Routes {
         let is_flood = route.messages > MAX_MESSAGES || route.bytes > MAX_BYTES;
         let _ = route.inbox.send(Message { is_asynchronous, body: body.clone() });
         if is_asynchronous {
-            route.doorbell.ring();
+            route.wakeup.set();
         }
         if is_flood {
             self.by_channel.remove(&frame.channel);

@@ -8,7 +8,7 @@ use super::wire::Parts;
 use super::{JavaCode, JvmError};
 use crate::components::{Command, WindowedBoltExecutor, blank_bolt, blank_spout};
 use crate::topology::{
-    Code, Component, Config, CustomGrouping, Factory, Grouping, Input, Stream, Value,
+    Capabilities, Component, Config, CustomGrouping, Factory, Grouping, Input, Stream, Value,
 };
 
 const TASKS_KEY: &str = "topology.tasks";
@@ -50,7 +50,7 @@ pub(super) fn component(described: &Value, code: &Arc<JavaCode>) -> Result<Compo
     let blank = if is("is_spout") { blank_spout(&id) } else { blank_bolt(&id) };
     Ok(Component {
         factory,
-        code: Code::Program,
+        capabilities: Capabilities::NONE,
         parallelism: described.part("parallelism").as_i64().map_or(1, |hint| hint as usize),
         tasks: config.count(TASKS_KEY),
         streams: streams.collect(),
@@ -93,7 +93,7 @@ pub(super) fn grouping(
         factory: Arc::new(move || {
             Box::new(JavaGrouping { recipe: recipe.clone(), edge: edge.clone(), channel: None })
         }),
-        code: Code::Program,
+        capabilities: Capabilities::NONE,
     })
 }
 

@@ -7,8 +7,8 @@ use super::task::{Recipe, Task, describe_tuple};
 use super::wire::{Parts, list};
 use crate::components::{TupleWindow, WindowedBolt};
 use crate::topology::{
-    Bolt, ComponentError, ComponentResult, CustomStreamGrouping, Doorbell, OutputCollector, Spout,
-    SpoutOutputCollector, TaskId, TopologyContext, Tuple, Value,
+    Bolt, ComponentError, ComponentResult, CustomStreamGrouping, OutputCollector, Spout,
+    SpoutOutputCollector, TaskId, TopologyContext, Tuple, Value, WakeupFlag,
 };
 
 /// A poll that takes longer than this is pacing itself, as with `Utils.sleep`.
@@ -164,7 +164,7 @@ impl CustomStreamGrouping for JavaGrouping {
         let channel = match self.channel.take() {
             Some(channel) => channel,
             None => {
-                let channel = self.recipe.code.channel(Doorbell::default(), None)?;
+                let channel = self.recipe.code.channel(WakeupFlag::default(), None)?;
                 channel.call("grouping", [self.recipe.serialized.clone()], |_| Ok(()))?;
                 let arguments = self.edge.iter().cloned().chain([list(targets.iter().copied())]);
                 channel.call("open", arguments, |_| Ok(()))?;

@@ -24,7 +24,7 @@ use toolchain::ToolchainError;
 use wire::{Parts, list};
 
 use super::Command;
-use crate::topology::{Doorbell, Grouping, Topology, Value};
+use crate::topology::{Grouping, Topology, Value, WakeupFlag};
 
 /// For one call into Java, a main method included.
 const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
@@ -106,14 +106,14 @@ impl JavaCode {
         self.serialized.get()?.get(component).map(Vec::as_slice)
     }
 
-    fn channel(&self, doorbell: Doorbell, timeout: Option<Duration>) -> Result<Channel, String> {
+    fn channel(&self, wakeup: WakeupFlag, timeout: Option<Duration>) -> Result<Channel, String> {
         let mut slot = self.connection.lock();
         let connection = match slot.take().filter(|connection| !connection.has_ended()) {
             Some(connection) => connection,
             None => Connection::start(self.launcher.command())
                 .map_err(|error| format!("cannot start the JVM: {error}"))?,
         };
-        Ok(slot.insert(connection).open(doorbell, self.limit(timeout)))
+        Ok(slot.insert(connection).open(wakeup, self.limit(timeout)))
     }
 
     /// How long a call may take, if the configuration says `timeout`.
@@ -131,7 +131,7 @@ impl JavaCode {
             ),
         };
         let mut component = None;
-        let described = self.channel(Doorbell::default(), None).and_then(|channel| {
+        let described = self.channel(WakeupFlag::default(), None).and_then(|channel| {
             let outcome = channel.call(name, arguments, |message| {
                 if let ("building", [id]) = message.parts() {
                     component = id.as_str().map(str::to_owned);

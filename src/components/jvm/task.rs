@@ -9,8 +9,8 @@ use super::wire::{Parts, list};
 use super::{JavaCode, USUAL_TIMEOUT};
 use crate::components::state::map;
 use crate::topology::{
-    Anchor, Doorbell, Emit, Host, Lineage, LogLevel, RootId, Signal, Subscription, TaskId,
-    TopologyContext, Tuple, TupleId, Value,
+    Anchor, Emit, Host, Lineage, LogLevel, RootId, Signal, Subscription, TaskId, TopologyContext,
+    Tuple, TupleId, Value, WakeupFlag,
 };
 
 const TIMEOUT_KEY: &str = "topology.subprocess.timeout.secs";
@@ -41,7 +41,7 @@ impl Task {
         let timeout = context.config().seconds(TIMEOUT_KEY).filter(|time| !time.is_zero());
         // Starting loads classes, which is slow however quick the later calls are.
         let channel =
-            self.recipe.code.channel(context.doorbell.clone(), timeout.max(Some(USUAL_TIMEOUT)))?;
+            self.recipe.code.channel(context.wakeup.clone(), timeout.max(Some(USUAL_TIMEOUT)))?;
         channel.call(kind, [self.recipe.serialized.clone()], |_| Ok(()))?;
         self.channel = Some(channel);
         let opened = self.ask("open", [describe_context(context)]);
@@ -100,7 +100,7 @@ impl Task {
 
     pub fn state(&self) -> Option<Value> {
         let task = self.channel.as_ref()?;
-        let aside = task.connection.open(Doorbell::default(), STATE_TIMEOUT);
+        let aside = task.connection.open(WakeupFlag::default(), STATE_TIMEOUT);
         aside.call("state", [task.number.into()], |_| Ok(())).ok()
     }
 }

@@ -14,7 +14,7 @@ use super::message::{Message, ShellEmit, handshake};
 use crate::components::Command;
 use crate::components::process::{ChildProcess, command_in};
 use crate::topology::{
-    ComponentError, ComponentResult, Doorbell, Emit, Host, Lineage, Signal, TopologyContext,
+    ComponentError, ComponentResult, Emit, Host, Lineage, Signal, TopologyContext, WakeupFlag,
 };
 
 const TIMEOUT_KEY: &str = "topology.subprocess.timeout.secs";
@@ -37,7 +37,7 @@ pub(super) struct Shell {
     inbox: Receiver<Heard>,
     process: ChildProcess,
     in_call: Arc<AtomicBool>,
-    doorbell: Doorbell,
+    wakeup: WakeupFlag,
     timeout: Duration,
     spent: Spent,
     last_error: Option<String>,
@@ -77,15 +77,15 @@ impl Shell {
         program.args(&command.argv[1..]);
         let pid_folder = tempfile::Builder::new().prefix("stormglass-pid").tempdir()?;
         let (process, stdin, stdout) = ChildProcess::spawn(program)?;
-        let (in_call, doorbell) = (Arc::new(AtomicBool::new(true)), context.doorbell.clone());
+        let (in_call, wakeup) = (Arc::new(AtomicBool::new(true)), context.wakeup.clone());
         let timeout = context.config().seconds(TIMEOUT_KEY).filter(|time| !time.is_zero());
         let shell = Self {
             name,
             outbox: Some(start_writer(stdin)?),
-            inbox: start_reader(stdout, Arc::clone(&in_call), doorbell.clone())?,
+            inbox: start_reader(stdout, Arc::clone(&in_call), wakeup.clone())?,
             process,
             in_call,
-            doorbell,
+            wakeup,
             timeout: timeout.unwrap_or(USUAL_TIMEOUT),
             spent: Spent::default(),
             last_error: None,
@@ -103,7 +103,7 @@ impl Shell {
     pub fn end_call(&self) {
         self.in_call.store(false, Ordering::SeqCst);
         if !self.inbox.is_empty() {
-            self.doorbell.ring();
+            self.wakeup.set();
         }
     }
 
@@ -229,7 +229,7 @@ fn start_writer(mut stdin: ChildStdin) -> io::Result<Sender<Json>> {
 fn start_reader(
     stdout: ChildStdout,
     in_call: Arc<AtomicBool>,
-    doorbell: Doorbell,
+    wakeup: WakeupFlag,
 ) -> io::Result<Receiver<Heard>> {
     let (sender, inbox) = crossbeam_channel::bounded(UNHEARD_MESSAGES);
     let read = move || {
@@ -242,12 +242,12 @@ fn start_reader(
             let is_unwanted = heard.is_some_and(|heard| sender.send(heard).is_err());
             if is_last || is_unwanted {
                 drop(sender);
-                doorbell.ring();
+                wakeup.set();
                 // A closed pipe would make the child fail in a second, misleading way.
                 return drop(io::copy(&mut stdout, &mut io::sink()));
             }
             if !is_awaited && !in_call.load(Ordering::SeqCst) {
-                doorbell.ring();
+                wakeup.set();
             }
         }
     };

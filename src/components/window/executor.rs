@@ -130,7 +130,7 @@ impl<B: WindowedBolt + 'static> Bolt for WindowedBoltExecutor<B> {
 
     fn on_timer(&mut self, collector: &mut OutputCollector<'_>) -> ComponentResult {
         let windows = self.windows.as_mut().ok_or(NO_LENGTH)?;
-        // A doorbell also leads here, at any time.
+        // A wakeup also leads here, at any time.
         let due = windows.armed_ms.take_if(|due_ms| *due_ms <= millis(collector));
         let Some(due_ms) = due else { return Ok(()) };
         if windows.latest_ms.is_empty() {

@@ -50,7 +50,7 @@ pub(in crate::debugger) fn describe_control(
         Control::LastTick { node } => {
             format!("`{}` was sent its last tick", plan.nodes[*node].name)
         }
-        Control::Doorbell { task } => format!("{} spoke between calls", show::task(plan, *task)),
+        Control::Wakeup { task } => format!("{} spoke between calls", show::task(plan, *task)),
         Control::Experiment(experiment) => describe_experiment(plan, trees, experiment),
         Control::Finish(status) => format!("the run ended: {status}"),
     }

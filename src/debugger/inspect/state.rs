@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::debugger::Debugger;
 use crate::engine::Activity;
 use crate::plan::TaskIx;
-use crate::topology::{Code, Value};
+use crate::topology::Value;
 
 /// Maps within maps become rows of their own, down to this depth.
 const DEEPEST_ROW: usize = 3;
@@ -62,7 +62,7 @@ impl Debugger {
             _ if matches!(world.activity(task), Activity::Down { .. }) => {
                 "its worker is down, and its state is gone"
             }
-            Some(it) if it.code != Code::Repeatable && !world.can_continue() => {
+            Some(it) if it.capabilities.needs_answers() && !world.can_continue() => {
                 "its code is not running at this step: only what it emitted and acked was recorded"
             }
             _ => "it shows no state",

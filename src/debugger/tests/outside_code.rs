@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::topology::{Bolt, Code, ComponentResult, Factory, OutputCollector, Tuple, Value};
+use crate::topology::{
+    Bolt, Capabilities, ComponentResult, Factory, OutputCollector, Tuple, Value,
+};
 
 /// Offers no snapshot.
 #[derive(Default)]
@@ -27,7 +29,7 @@ fn with_outside_code() -> Debugger {
     let components = &mut Arc::make_mut(&mut scenario.topology).components;
     let counter = components.iter_mut().find(|it| it.id == "counter").unwrap();
     counter.factory = Factory::Bolt(Arc::new(|| Box::<Numberer>::default()));
-    counter.code = Code::Recorded;
+    counter.capabilities = Capabilities::of_rust(false);
     Debugger::open(scenario, options(Runtime::Storm, 0)).unwrap()
 }
 

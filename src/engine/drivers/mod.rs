@@ -1,13 +1,13 @@
 //! The two ways to extend a run's log. Both move the same executors by the same rules.
 
-mod agenda;
-mod listener;
+mod coordinator;
 mod memory;
+mod programs;
 mod schedule;
 mod seeded;
 mod strategy;
-mod supervisor;
 mod threads;
+mod timers;
 
 use std::time::Duration;
 

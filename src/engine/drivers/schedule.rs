@@ -1,13 +1,13 @@
 //! Which executor each thread of the pool runs next.
 //!
 //! Moving memory between cores costs more than the work itself. So an executor with much state has
-//! a home thread, where that stays cached, and any other runs where its mail was written. Consumers
+//! a home thread, where that stays cached, and any other runs where its messages was written. Consumers
 //! go before producers, which keeps queues short.
 
 use std::collections::VecDeque;
 
-use super::agenda::Agenda;
-use super::supervisor::Supervisor;
+use super::coordinator::Coordinator;
+use super::timers::Timers;
 use crate::engine::executor::{Executor, Quota};
 use crate::engine::{FaultAction, Micros, Work, World};
 use crate::plan::{EdgeIx, ExecutorIx, NodeIx, Partitioner, Plan, Role};
@@ -19,9 +19,9 @@ const POLLS_PER_TURN: u32 = 512;
 const MOST_STEPS_PER_TURN: u32 = 4096;
 /// Turns of slow code are cut to about this long, so that a pause is answered at once.
 const LONGEST_TURN: Micros = 2_000;
-/// After this many turns on fresh mail, the executor that has waited longest goes next.
+/// After this many turns on fresh messages, the executor that has waited longest goes next.
 const LONGEST_FRESH_STREAK: u32 = 32;
-/// A producer lets a fast consumer with this much mail go first. Slow ones see their queues fill.
+/// A producer lets a fast consumer with this much messages go first. Slow ones see their queues fill.
 const CROWDED_QUEUE: usize = 8192;
 const FAST_STEPS_PER_TURN: u32 = 256;
 /// How far down a line an idle thread looks for an executor that roams.
@@ -29,8 +29,8 @@ const ROAMER_SEARCH: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Schedule {
-    pub supervisor: Supervisor,
-    pub agenda: Agenda,
+    pub coordinator: Coordinator,
+    pub timers: Timers,
     pub now: Micros,
     lanes: Vec<Lane>,
     lines: Vec<Line>,
@@ -41,7 +41,7 @@ pub(super) struct Schedule {
 #[derive(Clone, Copy)]
 struct Lane {
     home: usize,
-    /// Whether it runs wherever its mail was written, having no state worth keeping in one cache.
+    /// Whether it runs wherever its messages was written, having no state worth keeping in one cache.
     roams: bool,
     /// Rises downstream, so that executors never defer to each other in a circle.
     depth: usize,
@@ -54,7 +54,7 @@ struct Lane {
 /// The ready executors of one thread.
 #[derive(Clone, Default)]
 struct Line {
-    /// Those that just got mail.
+    /// Those that just got messages.
     fresh: VecDeque<ExecutorIx>,
     waiting: VecDeque<ExecutorIx>,
     fresh_streak: u32,
@@ -96,15 +96,11 @@ impl Schedule {
             is_listed: false,
             is_fragile: false,
             steps_per_turn: 1,
-            most_steps_per_turn: if executor.records(&world.ground) {
-                1
-            } else {
-                MOST_STEPS_PER_TURN
-            },
+            most_steps_per_turn: if executor.records(&world.env) { 1 } else { MOST_STEPS_PER_TURN },
         };
         let mut schedule = Self {
-            supervisor: Supervisor::new(world),
-            agenda: Agenda::new(world.executors.len()),
+            coordinator: Coordinator::new(world),
+            timers: Timers::new(world.executors.len()),
             now: world.now(),
             lanes: world.executors.iter().flatten().map(|executor| lane(executor)).collect(),
             lines: vec![Line::default(); threads],
@@ -134,9 +130,9 @@ impl Schedule {
         if self.lanes[executor].is_listed || world.executors[executor].is_none() {
             return;
         }
-        let outlook = world.outlook(executor, self.now);
-        self.agenda.update(executor, &outlook, self.now);
-        if outlook.work.is_some() {
+        let readiness = world.readiness(executor, self.now);
+        self.timers.update(executor, &readiness, self.now);
+        if readiness.work.is_some() {
             self.lanes[executor].is_listed = true;
             let line = &mut self.lines[self.lanes[executor].home];
             if is_fresh { line.fresh.push_back(executor) } else { line.waiting.push_back(executor) }
@@ -200,7 +196,7 @@ impl Schedule {
 
     /// The next turn of `thread`: one of its own executors, one that roams or, if it may, any.
     pub fn pick(&mut self, world: &World, thread: usize, may_adopt: bool) -> Option<Pick> {
-        while let Some(executor) = self.agenda.pop_due(self.now) {
+        while let Some(executor) = self.timers.pop_due(self.now) {
             self.look_at(world, executor, false);
         }
         loop {
@@ -213,11 +209,11 @@ impl Schedule {
                 self.deferred.push(executor);
                 continue;
             };
-            let outlook = world.outlook(executor, self.now);
-            self.agenda.update(executor, &outlook, self.now);
+            let readiness = world.readiness(executor, self.now);
+            self.timers.update(executor, &readiness, self.now);
             let lane = &mut self.lanes[executor];
             lane.is_listed = false;
-            if let Some(work) = outlook.work {
+            if let Some(work) = readiness.work {
                 lane.home = thread;
                 // Each running sender takes a share of the room, so together they do not overflow.
                 let messages = (room / self.lines.len()).min(MESSAGES_PER_TURN);
@@ -233,12 +229,12 @@ impl Schedule {
     /// The room in the fullest queue that an executor sends to, or `None` if it should wait.
     fn room_for(&self, world: &World, sender: ExecutorIx) -> Option<usize> {
         let (plan, node) = (world.plan(), world.plan().executors[sender].node);
-        if !world.ground.faults[node].is_empty() && world.fault_counts[node].is_none() {
+        if !world.env.faults[node].is_empty() && world.fault_counts[node].is_none() {
             return None;
         }
         let targets = plan.nodes[node].outputs.iter().map(|&edge| plan.edges[edge].to);
         let ackers =
-            world.ground.acker_executors.iter().filter(|_| plan.nodes[node].role != Role::Acker);
+            world.env.acker_executors.iter().filter(|_| plan.nodes[node].role != Role::Acker);
         let receivers = targets.flat_map(|target| plan.nodes[target].executors.clone());
         let mut room = usize::MAX;
         for receiver in receivers.chain(ackers.copied()) {
@@ -260,7 +256,7 @@ impl Schedule {
 /// Whether an executor has brought its worker down before, or is planned to. It then goes step by
 /// step, after those that it sends to, or a crash would destroy the acks of a whole batch.
 fn is_fragile(world: &World, executor: &Executor) -> bool {
-    let mut faults = world.ground.faults[executor.state.node].iter();
+    let mut faults = world.env.faults[executor.state.node].iter();
     faults.any(|&fault| world.setup().faults[fault].action == FaultAction::Crash)
         || executor.state.tasks.iter().any(|task| task.error.is_some())
 }

@@ -7,9 +7,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::agenda::Agenda;
+use super::coordinator::{Coordinator, Idle};
 use super::strategy::Chooser;
-use super::supervisor::{Idle, Supervisor};
+use super::timers::Timers;
 use super::{Slice, Strategy};
 use crate::engine::{Control, Micros, Observer, Turn, Work, World, micros};
 use crate::plan::ExecutorIx;
@@ -24,10 +24,10 @@ pub(super) struct Seeded {
     seed: u64,
     strategy: Strategy,
     /// The mark of the world that the fields below describe.
-    mark: Option<u64>,
+    log_hash: Option<u64>,
     chooser: Chooser,
-    supervisor: Supervisor,
-    agenda: Agenda,
+    coordinator: Coordinator,
+    timers: Timers,
     now: Micros,
     longest_delay: Micros,
     horizon: Micros,
@@ -47,8 +47,8 @@ struct Lane {
     /// How long such an executor has been passed over since it last had nothing to do.
     lag: Micros,
     is_listed: bool,
-    /// Before this time the executor has no timer or chore, so only its queue need be looked at.
-    calm_until: Micros,
+    /// Before this time the executor has no timer or deferred, so only its queue need be looked at.
+    receives_only_until: Micros,
 }
 
 impl Seeded {
@@ -56,10 +56,10 @@ impl Seeded {
         Self {
             seed,
             strategy,
-            mark: None,
+            log_hash: None,
             chooser: Chooser::new(seed, strategy, 0),
-            supervisor: Supervisor::default(),
-            agenda: Agenda::default(),
+            coordinator: Coordinator::default(),
+            timers: Timers::default(),
             now: 0,
             longest_delay: 0,
             horizon: 0,
@@ -71,7 +71,9 @@ impl Seeded {
     }
 
     pub fn run(&mut self, world: &mut World, observer: &mut impl Observer, slice: Slice) {
-        if self.mark != Some(world.course.mark) || self.lanes.len() != world.executors.len() {
+        if self.log_hash != Some(world.progress.log_hash)
+            || self.lanes.len() != world.executors.len()
+        {
             self.adopt(world);
         }
         let (began, last_step) = (slice.wall.map(|_| Instant::now()), slice.last_step(world));
@@ -87,7 +89,7 @@ impl Seeded {
                 break;
             }
         }
-        self.mark = Some(world.course.mark);
+        self.log_hash = Some(world.progress.log_hash);
     }
 
     /// Takes over a world that this driver did not leave as it is.
@@ -101,13 +103,13 @@ impl Seeded {
                 latency: if times_itself { 0 } else { USUAL_LATENCY },
                 lag: 0,
                 is_listed: false,
-                calm_until: 0,
+                receives_only_until: 0,
             }
         };
         *self = Self {
             chooser: Chooser::new(self.seed ^ world.steps(), self.strategy, plan.executors.len()),
-            supervisor: Supervisor::new(world),
-            agenda: Agenda::new(plan.executors.len()),
+            coordinator: Coordinator::new(world),
+            timers: Timers::new(plan.executors.len()),
             now,
             longest_delay: self.strategy.longest_delay().min(timeout / DELAYS_PER_TIMEOUT),
             lanes: plan.executors.iter().map(|executor| lane(executor.node)).collect(),
@@ -118,7 +120,7 @@ impl Seeded {
 
     fn look_at_all(&mut self, world: &mut World) {
         world.queues.woken.clear();
-        self.lanes.iter_mut().for_each(|lane| lane.calm_until = 0);
+        self.lanes.iter_mut().for_each(|lane| lane.receives_only_until = 0);
         (0..self.lanes.len()).for_each(|executor| self.look_at(world, executor, self.now));
     }
 
@@ -129,9 +131,9 @@ impl Seeded {
         if lane.is_listed {
             return;
         }
-        if self.now >= lane.calm_until {
+        if self.now >= lane.receives_only_until {
             self.look_closely(world, executor, from);
-        } else if world.can_take_mail(executor) {
+        } else if world.can_receive(executor) {
             self.list(executor, Work::Receive, from);
         } else {
             lane.lag = 0;
@@ -140,13 +142,13 @@ impl Seeded {
 
     #[inline(never)]
     fn look_closely(&mut self, world: &World, executor: ExecutorIx, from: Micros) {
-        let outlook = world.outlook(executor, self.now);
-        self.agenda.update(executor, &outlook, self.now);
+        let readiness = world.readiness(executor, self.now);
+        self.timers.update(executor, &readiness, self.now);
         let lane = &mut self.lanes[executor];
-        lane.calm_until = world.calm_until(executor);
-        match outlook.work {
+        lane.receives_only_until = world.receives_only_until(executor);
+        match readiness.work {
             Some(work) => self.list(executor, work, from),
-            None if outlook.awaits_timer => {}
+            None if readiness.awaits_timer => {}
             None => lane.lag = 0,
         }
     }
@@ -168,12 +170,12 @@ impl Seeded {
     /// Does the next thing, and says whether that added to the log.
     #[inline(always)]
     fn advance(&mut self, world: &mut World, observer: &mut impl Observer) -> bool {
-        if self.supervisor.needs_word(world, self.now)
-            && let Some(control) = self.supervisor.due(world, self.now)
+        if self.coordinator.is_due(world, self.now)
+            && let Some(control) = self.coordinator.due(world, self.now)
         {
             return self.apply(world, control, observer);
         }
-        while let Some(executor) = self.agenda.pop_due(self.now) {
+        while let Some(executor) = self.timers.pop_due(self.now) {
             self.look_at(world, executor, self.now);
         }
         let executor = match self.overdue.pop() {
@@ -193,8 +195,8 @@ impl Seeded {
     fn choose(&mut self, world: &World) -> Option<ExecutorIx> {
         let position = self.chooser.choose(&self.ready);
         let pace = self.lanes[self.ready[position]].pace;
-        self.now = self.now.max(pace.min(self.agenda.next()));
-        let is_next = self.now >= pace && !self.supervisor.needs_word(world, self.now);
+        self.now = self.now.max(pace.min(self.timers.next()));
+        let is_next = self.now >= pace && !self.coordinator.is_due(world, self.now);
         is_next.then(|| self.ready.swap_remove(position))
     }
 
@@ -206,7 +208,7 @@ impl Seeded {
         observer: &mut impl Observer,
     ) -> bool {
         let time = self.now;
-        let work = match time < self.lanes[executor].calm_until {
+        let work = match time < self.lanes[executor].receives_only_until {
             true => Some(Work::Receive),
             false => self.choose_work(world, executor),
         };
@@ -214,7 +216,7 @@ impl Seeded {
         if let Some(turn) = work.map(|work| Turn { executor, work, steps: 1 })
             && world.run_turn(turn, time, observer) > 0
         {
-            world.workspace.log(turn, time, observer);
+            world.buffers.log(turn, time, observer);
             is_taken = true;
         }
         let lane = &mut self.lanes[executor];
@@ -223,8 +225,8 @@ impl Seeded {
             lane.lag += time.saturating_sub(lane.pace);
             lane.pace = time;
         }
-        if lane.calm_until != world.calm_until(executor) {
-            lane.calm_until = 0;
+        if lane.receives_only_until != world.receives_only_until(executor) {
+            lane.receives_only_until = 0;
         }
         // An executor that stays busy keeps its pace, and so makes up for any delay.
         let pace = lane.pace;
@@ -237,9 +239,9 @@ impl Seeded {
 
     #[inline(never)]
     fn choose_work(&mut self, world: &World, executor: ExecutorIx) -> Option<Work> {
-        let outlook = world.outlook(executor, self.now);
-        let polls_instead = outlook.could_also_poll && self.chooser.random.chance(0.5);
-        if polls_instead { Some(Work::Poll) } else { outlook.work }
+        let readiness = world.readiness(executor, self.now);
+        let polls_instead = readiness.could_also_poll && self.chooser.random.chance(0.5);
+        if polls_instead { Some(Work::Poll) } else { readiness.work }
     }
 
     fn move_horizon(&mut self) -> bool {
@@ -251,7 +253,7 @@ impl Seeded {
     }
 
     fn rest(&mut self, world: &mut World, observer: &mut dyn Observer) -> bool {
-        match self.supervisor.idle(world, &self.agenda, self.now) {
+        match self.coordinator.idle(world, &self.timers, self.now) {
             Idle::Apply(control) => return self.apply(world, control, observer),
             Idle::JumpTo(time) => self.now = self.now.max(time),
             Idle::Listen(span) => {
@@ -263,7 +265,7 @@ impl Seeded {
     }
 
     fn apply(&mut self, world: &mut World, control: Control, observer: &mut dyn Observer) -> bool {
-        self.supervisor.apply(world, control, self.now, observer);
+        self.coordinator.apply(world, control, self.now, observer);
         self.look_at_all(world);
         true
     }

@@ -13,12 +13,12 @@ use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 
 use super::Slice;
+use super::coordinator::Idle;
 use super::schedule::{Pick, Schedule};
-use super::supervisor::Idle;
+use crate::engine::environment::Environment;
 use crate::engine::executor::Executor;
-use crate::engine::ground::Ground;
-use crate::engine::queue::Mail;
-use crate::engine::workspace::Workspace;
+use crate::engine::queue::Messages;
+use crate::engine::turn_buffers::TurnBuffers;
 use crate::engine::{Control, Micros, Observer, Turn, Work, World, micros};
 
 /// A thread without work of its own spins for this long before it adopts another's, or sleeps.
@@ -34,9 +34,9 @@ pub(crate) fn component_thread() -> std::thread::Builder {
 
 pub(super) struct Threads {
     most_threads: usize,
-    workspaces: Vec<Workspace>,
+    buffers: Vec<TurnBuffers>,
     /// The mark of the world that `schedule` describes.
-    mark: Option<u64>,
+    log_hash: Option<u64>,
     schedule: Schedule,
 }
 
@@ -62,8 +62,8 @@ struct Pool<'a> {
 struct Loan {
     executor: Box<Executor>,
     /// Its queue as it stood, if the turn reads that.
-    mail: Mail,
-    ground: Arc<Ground>,
+    messages: Messages,
+    env: Arc<Environment>,
     pick: Pick,
     time: Micros,
 }
@@ -87,16 +87,16 @@ impl Threads {
     pub fn new(threads: usize) -> Self {
         Self {
             most_threads: threads,
-            workspaces: Vec::new(),
-            mark: None,
+            buffers: Vec::new(),
+            log_hash: None,
             schedule: Schedule::default(),
         }
     }
 
     pub fn run(&mut self, world: &mut World, observer: &mut dyn Observer, slice: Slice) {
         let threads = self.most_threads.min(world.executors.len()).max(1);
-        self.workspaces.resize_with(threads, Workspace::default);
-        if self.mark != Some(world.course.mark)
+        self.buffers.resize_with(threads, TurnBuffers::default);
+        if self.log_hash != Some(world.progress.log_hash)
             || self.schedule.executors() != world.executors.len()
         {
             self.schedule = Schedule::new(world, threads);
@@ -117,15 +117,15 @@ impl Threads {
         let alarms: Vec<Alarm> = (0..threads).map(|_| crossbeam_channel::bounded(1)).collect();
         std::thread::scope(|scope| {
             let (pool, alarms) = (&pool, &alarms[..]);
-            let (own, others) = self.workspaces.split_at_mut(1);
-            for (thread, workspace) in (1..).zip(others) {
+            let (own, others) = self.buffers.split_at_mut(1);
+            for (thread, buffers) in (1..).zip(others) {
                 // Should the system have no thread to spare, the others adopt its executors.
                 let builder = component_thread();
-                let _ = builder.spawn_scoped(scope, move || work(pool, alarms, thread, workspace));
+                let _ = builder.spawn_scoped(scope, move || work(pool, alarms, thread, buffers));
             }
             work(pool, alarms, 0, &mut own[0]);
         });
-        self.mark = Some(pool.into_inner().world.course.mark);
+        self.log_hash = Some(pool.into_inner().world.progress.log_hash);
     }
 }
 
@@ -143,7 +143,7 @@ fn ring((alarm, _): &Alarm) {
     let _already_ringing = alarm.try_send(());
 }
 
-fn work(shared: &Mutex<Pool<'_>>, alarms: &[Alarm], thread: usize, out: &mut Workspace) {
+fn work(shared: &Mutex<Pool<'_>>, alarms: &[Alarm], thread: usize, out: &mut TurnBuffers) {
     let _exit = Exit(shared, alarms);
     let (mut pool, mut has_waited) = (lock(shared), false);
     loop {
@@ -160,8 +160,8 @@ fn work(shared: &Mutex<Pool<'_>>, alarms: &[Alarm], thread: usize, out: &mut Wor
                 let sleepers = pool.threads_to_wake();
                 drop(pool);
                 sleepers.iter().for_each(|&other| ring(&alarms[other]));
-                let Loan { executor, mail, ground, pick, time } = &mut loan;
-                let steps = executor.take_turn(ground, mail, out, *time, pick.work, pick.quota);
+                let Loan { executor, messages, env, pick, time } = &mut loan;
+                let steps = executor.take_turn(env, messages, out, *time, pick.work, pick.quota);
                 pool = lock(shared);
                 pool.commit(loan, steps, out);
                 has_waited = false;
@@ -203,7 +203,7 @@ impl Pool<'_> {
         self.schedule.now = self.clock_offset + micros(elapsed);
     }
 
-    fn next(&mut self, thread: usize, has_waited: bool, out: &mut Workspace) -> Next {
+    fn next(&mut self, thread: usize, has_waited: bool, out: &mut TurnBuffers) -> Next {
         self.read_clock();
         loop {
             let has_ended = self.world.status().is_some() || self.world.steps() >= self.last_step;
@@ -211,11 +211,11 @@ impl Pool<'_> {
                 return Next::Stop;
             }
             let now = self.schedule.now;
-            if self.schedule.supervisor.needs_word(self.world, now) {
+            if self.schedule.coordinator.is_due(self.world, now) {
                 if self.running > 0 {
                     return Next::Rest(Rest::Sleep(LONGEST_SLEEP));
                 }
-                if let Some(control) = self.schedule.supervisor.due(self.world, now) {
+                if let Some(control) = self.schedule.coordinator.due(self.world, now) {
                     self.apply(control);
                     continue;
                 }
@@ -226,11 +226,11 @@ impl Pool<'_> {
             }
             let schedule = &mut *self.schedule;
             if self.running > 0 {
-                let until_timer = Duration::from_micros(schedule.agenda.next().saturating_sub(now));
+                let until_timer = Duration::from_micros(schedule.timers.next().saturating_sub(now));
                 let sleep = Rest::Sleep(until_timer.min(LONGEST_SLEEP));
                 return Next::Rest(if has_waited { sleep } else { Rest::Spin });
             }
-            match schedule.supervisor.idle(self.world, &schedule.agenda, now) {
+            match schedule.coordinator.idle(self.world, &schedule.timers, now) {
                 Idle::Apply(control) => self.apply(control),
                 Idle::Listen(span) => return Next::Rest(Rest::Sleep(Duration::from_micros(span))),
                 Idle::JumpTo(time) => {
@@ -262,43 +262,43 @@ impl Pool<'_> {
     }
 
     fn apply(&mut self, control: Control) {
-        self.schedule.supervisor.apply(self.world, control, self.schedule.now, self.observer);
+        self.schedule.coordinator.apply(self.world, control, self.schedule.now, self.observer);
         self.schedule.look_at_all(self.world);
         self.is_stopping |= self.observer.wants_pause();
     }
 
-    fn lend(&mut self, thread: usize, may_adopt: bool, out: &mut Workspace) -> Option<Loan> {
-        let last_step = self.last_step.min(self.schedule.supervisor.last_step());
+    fn lend(&mut self, thread: usize, may_adopt: bool, out: &mut TurnBuffers) -> Option<Loan> {
+        let last_step = self.last_step.min(self.schedule.coordinator.last_step());
         let taken_steps = self.world.steps() + self.promised_steps;
         let steps_left = last_step.checked_sub(taken_steps).filter(|&steps| steps > 0)?;
         let mut pick = self.schedule.pick(self.world, thread, may_adopt)?;
         let executor = self.world.executors[pick.executor].take()?;
-        self.world.books().lend(&executor, out, self.observer);
-        let mail = match pick.work {
-            Work::Receive => mem::take(&mut self.world.queues.inboxes[pick.executor].mail),
-            Work::Poll | Work::Timer | Work::Chore => Mail::default(),
+        self.world.shared().lend(&executor, out, self.observer);
+        let messages = match pick.work {
+            Work::Receive => mem::take(&mut self.world.queues.by_executor[pick.executor].messages),
+            Work::Poll | Work::Timer | Work::Deferred => Messages::default(),
         };
         pick.quota.steps = u64::from(pick.quota.steps).min(steps_left) as u32;
         self.promised_steps += u64::from(pick.quota.steps);
         self.running += 1;
         Some(Loan {
             executor,
-            mail,
-            ground: self.world.ground.clone(),
+            messages,
+            env: self.world.env.clone(),
             pick,
             time: self.schedule.now,
         })
     }
 
-    fn commit(&mut self, loan: Loan, steps: u32, out: &mut Workspace) {
-        let Loan { executor, mail, pick, time, .. } = loan;
+    fn commit(&mut self, loan: Loan, steps: u32, out: &mut TurnBuffers) {
+        let Loan { executor, messages, pick, time, .. } = loan;
         if pick.work == Work::Receive {
-            let inbox = &mut self.world.queues.inboxes[pick.executor].mail;
-            inbox.tuples.restore(mail.tuples);
-            inbox.notices.restore(mail.notices);
+            let queue = &mut self.world.queues.by_executor[pick.executor].messages;
+            queue.tuples.restore(messages.tuples);
+            queue.acks.restore(messages.acks);
         }
         let turn = Turn { executor: pick.executor, work: pick.work, steps };
-        self.world.books().commit(&executor, turn, time, out, self.observer);
+        self.world.shared().commit(&executor, turn, time, out, self.observer);
         self.world.executors[turn.executor] = Some(executor);
         self.running -= 1;
         self.promised_steps -= u64::from(pick.quota.steps);

@@ -3,7 +3,7 @@
 use super::Quota;
 use super::call::Call;
 use super::rotating_map::RotatingMap;
-use crate::engine::message::{Notice, maker};
+use crate::engine::message::{AckMessage, maker};
 use crate::engine::queue::Batches;
 use crate::engine::{AckerInput, Event};
 use crate::topology::RootId;
@@ -28,14 +28,14 @@ impl Acker {
     pub fn receive(
         &mut self,
         call: &mut Call<'_>,
-        queue: &mut Batches<Notice>,
+        queue: &mut Batches<AckMessage>,
         quota: Quota,
     ) -> u32 {
         let mut steps = 0;
         while steps < quota.steps {
-            let notices = queue.unread(&mut call.out.notices.spares);
-            let taken = notices.len().min((quota.steps - steps) as usize);
-            match &notices[..taken] {
+            let acks = queue.unread(&mut call.out.acks.spares);
+            let taken = acks.len().min((quota.steps - steps) as usize);
+            match &acks[..taken] {
                 [] => break,
                 [only] => self.take(call, *only),
                 several => self.take_all(call, several),
@@ -47,22 +47,22 @@ impl Acker {
     }
 
     #[inline(never)]
-    fn take_all(&mut self, call: &mut Call<'_>, notices: &[Notice]) {
-        let mut rest = notices;
+    fn take_all(&mut self, call: &mut Call<'_>, acks: &[AckMessage]) {
+        let mut rest = acks;
         loop {
-            if !call.out.events.wanted {
+            if !call.out.events.is_watched() {
                 rest = &rest[self.tally(rest)..];
             }
-            let Some(notice) = rest.split_off_first() else { return };
-            self.take(call, *notice);
+            let Some(message) = rest.split_off_first() else { return };
+            self.take(call, *message);
         }
     }
 
     #[inline]
-    fn take(&mut self, call: &mut Call<'_>, notice: Notice) {
-        match notice {
-            Notice::Tree { root, input, value } => self.update(call, root, input, value),
-            Notice::Rotate => self.rotate(call),
+    fn take(&mut self, call: &mut Call<'_>, message: AckMessage) {
+        match message {
+            AckMessage::Tree { root, input, value } => self.update(call, root, input, value),
+            AckMessage::Rotate => self.rotate(call),
         }
         call.out.events.end_step();
     }
@@ -70,16 +70,17 @@ impl Acker {
     #[cold]
     fn rotate(&mut self, call: &mut Call<'_>) {
         call.out.events.note(|| Event::Rotated);
-        if let Some(rotation) = call.ground.plan.policy.timeout {
+        if let Some(rotation) = call.env.plan.policy.timeout {
             self.ledgers.rotate(rotation.acker_buckets);
         }
     }
 
     /// Enters the first acks that leave their trees open, as most do, and returns how many.
     #[inline(always)]
-    fn tally(&mut self, notices: &[Notice]) -> usize {
+    fn tally(&mut self, acks: &[AckMessage]) -> usize {
         let mut tallied = 0;
-        while let Some(&Notice::Tree { root, input: AckerInput::Ack, value }) = notices.get(tallied)
+        while let Some(&AckMessage::Tree { root, input: AckerInput::Ack, value }) =
+            acks.get(tallied)
             && let Some(ledger) = self.ledgers.get_mut(root)
             && ledger.value != value
             && !ledger.failed
@@ -101,7 +102,7 @@ impl Acker {
         ledger.value ^= value;
         ledger.spout_reported |= input == AckerInput::Init;
         if input == AckerInput::Fail {
-            ledger.failed |= ledger.spout_reported || !call.ground.plan.policy.loses_early_fails;
+            ledger.failed |= ledger.spout_reported || !call.env.plan.policy.loses_early_fails;
         }
         let verdict = match input {
             _ if !ledger.spout_reported => None,
@@ -119,7 +120,7 @@ impl Acker {
         }
         if let Some(input) = verdict {
             let spout = maker(root.0.get());
-            call.out.notices.send(spout, || Notice::Tree { root, input, value: 0 });
+            call.out.acks.send(spout, || AckMessage::Tree { root, input, value: 0 });
             call.out.sent += 1;
         }
     }

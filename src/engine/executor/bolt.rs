@@ -8,17 +8,17 @@ use rustc_hash::FxHashMap;
 
 use super::call::Call;
 use super::instance::{Instance, guarded};
-use super::state::{Chore, State, Wake};
+use super::state::{DeferredCall, State, Wake};
 use super::{Quota, bulk};
-use crate::engine::digest::Deed;
-use crate::engine::ground::Ground;
-use crate::engine::message::Envelope;
+use crate::engine::digest::Operation;
+use crate::engine::environment::Environment;
+use crate::engine::message::AddressedTuple;
 use crate::engine::queue::Batches;
 use crate::engine::setup::NEVER;
 use crate::engine::{Event, FaultAction, Loss, Micros};
 use crate::plan::{TaskIx, Ticks};
 use crate::topology::{
-    Bolt, Code, Factory, Lineage, OutputCollector, SYSTEM_TASK, StreamSchema, Tuple, Value, Values,
+    Bolt, Factory, Lineage, OutputCollector, SYSTEM_TASK, StreamSchema, Tuple, Value, Values,
 };
 
 /// After a bolt has refused a bulk, it gets this many ordinary calls before it is asked again.
@@ -33,20 +33,20 @@ pub(in crate::engine) struct Bolts {
     /// Copies of the plan's schemas, so that no two threads share a reference count.
     schemas: FxHashMap<u32, Arc<StreamSchema>>,
     /// Inputs whose call has begun, by when it ends and then by when it began.
-    pub under_way: BTreeMap<(Micros, u64), Envelope>,
+    pub under_way: BTreeMap<(Micros, u64), AddressedTuple>,
     calls_begun: u64,
     most_under_way: usize,
 }
 
 impl Bolts {
-    pub fn new(ground: &Ground, state: &State) -> Self {
-        let concurrency = ground.plan.component(state.node).map_or(1, |bolt| bolt.concurrency);
+    pub fn new(env: &Environment, state: &State) -> Self {
+        let concurrency = env.plan.component(state.node).map_or(1, |bolt| bolt.concurrency);
         let tick = Arc::new(StreamSchema::tick());
         Self {
             instances: state.tasks.iter().map(|_| Instance(None)).collect(),
             input: Tuple::detached(tick.clone(), SYSTEM_TASK, Values::new()),
-            input_stream: Envelope::TICK_STREAM,
-            schemas: FxHashMap::from_iter([(Envelope::TICK_STREAM, tick)]),
+            input_stream: AddressedTuple::TICK_STREAM,
+            schemas: FxHashMap::from_iter([(AddressedTuple::TICK_STREAM, tick)]),
             under_way: BTreeMap::new(),
             calls_begun: 0,
             // Without pools of their own, an executor's tasks share its one thread.
@@ -59,12 +59,12 @@ impl Bolts {
     }
 
     pub fn start(&mut self, call: &mut Call<'_>) {
-        let ground = call.ground;
-        let factory = ground.plan.component(call.state.node).map(|bolt| &bolt.factory);
+        let env = call.env;
+        let factory = env.plan.component(call.state.node).map(|bolt| &bolt.factory);
         let Some(Factory::Bolt(factory)) = factory else { return };
         for (task, instance) in call.state.task_range().zip(&mut self.instances) {
             let context = call.context(task);
-            instance.0 = ground.runs(call.state.code).then(|| factory());
+            instance.0 = env.runs(call.state.capabilities).then(|| factory());
             call.invoke(task, instance.0.as_deref_mut(), |bolt, host| {
                 bolt.prepare(&context)?;
                 bolt.start(&mut OutputCollector { host })
@@ -78,7 +78,7 @@ impl Bolts {
             call.out.events.note(|| Event::Lost { task, tuple, cause: Loss::Crash });
         }
         for (task, instance) in call.state.task_range().zip(&mut self.instances) {
-            let repeatable = instance.0.take().filter(|_| call.state.code == Code::Repeatable);
+            let repeatable = instance.0.take().filter(|_| !call.state.capabilities.needs_answers());
             let state = || repeatable.and_then(|bolt| bolt.state());
             call.out.events.note(|| Event::TaskDied { task, durable: false, state: state() });
         }
@@ -108,7 +108,7 @@ impl Bolts {
     #[inline]
     pub fn is_unhindered(&self, call: &Call<'_>) -> bool {
         let is_delayed = call.state.latency.is_some() || call.state.held_until.is_some();
-        call.is_plain && !is_delayed && !call.out.events.wanted && self.is_free()
+        call.is_plain && !is_delayed && !call.out.events.is_watched() && self.is_free()
     }
 
     /// Takes a whole turn.
@@ -116,7 +116,7 @@ impl Bolts {
     pub fn receive_unhindered(
         &mut self,
         call: &mut Call<'_>,
-        queue: &mut Batches<Envelope>,
+        queue: &mut Batches<AddressedTuple>,
         quota: Quota,
     ) -> u32 {
         let mut steps = 0;
@@ -140,12 +140,12 @@ impl Bolts {
     fn execute_alike(
         &mut self,
         call: &mut Call<'_>,
-        inputs: &mut [Envelope],
+        inputs: &mut [AddressedTuple],
         most_sent: usize,
     ) -> usize {
         let (task, stream, input) = (call.task, self.input_stream, &mut self.input);
         let bolt = self.instances[task - call.state.first_task].0.as_deref_mut();
-        let Some(bolt) = bolt.filter(|_| stream != Envelope::TICK_STREAM) else { return 0 };
+        let Some(bolt) = bolt.filter(|_| stream != AddressedTuple::TICK_STREAM) else { return 0 };
         let mut steps = bulk::execute(call, bolt, (stream, &input.schema), inputs, most_sent);
         if steps > 0 {
             return steps;
@@ -167,7 +167,7 @@ impl Bolts {
     }
 
     #[inline(always)]
-    pub fn receive(&mut self, call: &mut Call<'_>, queue: &mut Batches<Envelope>) -> bool {
+    pub fn receive(&mut self, call: &mut Call<'_>, queue: &mut Batches<AddressedTuple>) -> bool {
         if !self.is_free() || call.state.held_until.is_some() {
             return false;
         }
@@ -184,7 +184,7 @@ impl Bolts {
 
     /// Lets faults and latency have their say before a tuple is executed.
     #[inline(never)]
-    fn admit(&mut self, call: &mut Call<'_>, mut envelope: Envelope) {
+    fn admit(&mut self, call: &mut Call<'_>, mut envelope: AddressedTuple) {
         let (task, tuple) = (envelope.task as usize, envelope.id());
         call.task = task;
         let first_event = call.out.events.list.len();
@@ -208,25 +208,25 @@ impl Bolts {
         }
     }
 
-    fn survives_faults(&mut self, call: &mut Call<'_>, envelope: &Envelope) -> bool {
-        let (ground, task, tuple) = (call.ground, envelope.task as usize, envelope.id());
+    fn survives_faults(&mut self, call: &mut Call<'_>, envelope: &AddressedTuple) -> bool {
+        let (env, task, tuple) = (call.env, envelope.task as usize, envelope.id());
         let Some(counts) = &mut call.out.fault_counts else { return true };
-        let schema = ground.plan.streams[envelope.stream as usize].clone();
+        let schema = env.plan.streams[envelope.stream as usize].clone();
         let input = Tuple::detached(schema, envelope.source_task, envelope.values.clone());
-        let fired = counts.fire(ground, task, &input, call.now).unwrap_or_else(|error| {
+        let fired = counts.fire(env, task, &input, call.now).unwrap_or_else(|error| {
             call.die_of(error);
             Vec::new()
         });
         let mut loss = call.state.death.map(|_| Loss::Crash);
         for fault in fired {
             let (action, span) =
-                (ground.setup.faults[fault].action, ground.setup.faults[fault].downtime());
+                (env.setup.faults[fault].action, env.setup.faults[fault].downtime());
             call.out.events.note(|| Event::Fault { fault, action, task, tuple: Some(tuple) });
             match action {
                 FaultAction::Fail => loss = loss.or(Some(Loss::Failed)),
                 FaultAction::Drop => loss = loss.or(Some(Loss::Dropped)),
                 FaultAction::Crash => (loss, call.state.death) = (Some(Loss::Crash), Some(span)),
-                FaultAction::SkipAck => drop(call.state.doomed_acks.insert(tuple)),
+                FaultAction::SkipAck => drop(call.state.skipped_acks.insert(tuple)),
                 FaultAction::Delay => call.state.hold(call.now + span),
                 FaultAction::Deactivate => {}
             }
@@ -238,26 +238,26 @@ impl Bolts {
     }
 
     #[inline(always)]
-    fn execute(&mut self, call: &mut Call<'_>, envelope: &mut Envelope) {
+    fn execute(&mut self, call: &mut Call<'_>, envelope: &mut AddressedTuple) {
         let task = envelope.task as usize;
         call.out.events.note_inline(|| Event::Executed { task, tuple: envelope.delivery() });
-        self.set_input(call.ground, envelope);
+        self.set_input(call.env, envelope);
         call.task = task;
         call.state.task(task).counters.executed += 1;
         execute(call, self.instances[task - call.state.first_task].0.as_deref_mut(), &self.input);
     }
 
     #[inline(always)]
-    fn set_input(&mut self, ground: &Ground, envelope: &mut Envelope) {
+    fn set_input(&mut self, env: &Environment, envelope: &mut AddressedTuple) {
         if envelope.stream != self.input_stream {
-            self.switch_stream(ground, envelope.stream);
+            self.switch_stream(env, envelope.stream);
         }
         swap_in(&mut self.input, envelope);
     }
 
     #[cold]
-    fn switch_stream(&mut self, ground: &Ground, stream: u32) {
-        let copy = || Arc::new(StreamSchema::clone(&ground.plan.streams[stream as usize]));
+    fn switch_stream(&mut self, env: &Environment, stream: u32) {
+        let copy = || Arc::new(StreamSchema::clone(&env.plan.streams[stream as usize]));
         self.input.schema = self.schemas.entry(stream).or_insert_with(copy).clone();
         self.input_stream = stream;
     }
@@ -267,20 +267,20 @@ impl Bolts {
     fn tick(&mut self, call: &mut Call<'_>, task: TaskIx, due: Micros) {
         call.task = task;
         call.out.events.note(|| Event::Ticked { task, due });
-        let held = match call.ground.plan.policy.ticks {
-            Ticks::Queued | Ticks::Timer => call.state.beat_period,
+        let held = match call.env.plan.policy.ticks {
+            Ticks::Queued | Ticks::Timer => call.state.tick_period,
             Ticks::ControlQueue => due,
         };
         let values = Values::from_iter([Value::integer((held / 1_000_000) as i64)]);
-        self.set_input(call.ground, &mut Envelope { values, ..Envelope::tick(task, due) });
+        self.set_input(call.env, &mut AddressedTuple { values, ..AddressedTuple::tick(task, due) });
         execute(call, self.instances[task - call.state.first_task].0.as_deref_mut(), &self.input);
     }
 
-    pub fn do_chore(&mut self, call: &mut Call<'_>, chore: Chore) {
-        match chore {
-            Chore::Tick { task, due } => self.tick(call, task, due),
-            Chore::Doorbell { task } => self.call_on_timer(call, task),
-            Chore::Expire { .. } | Chore::Activation { .. } => {}
+    pub fn make_deferred_call(&mut self, call: &mut Call<'_>, deferred: DeferredCall) {
+        match deferred {
+            DeferredCall::Tick { task, due } => self.tick(call, task, due),
+            DeferredCall::Wakeup { task } => self.call_on_timer(call, task),
+            DeferredCall::Expire { .. } | DeferredCall::Activation { .. } => {}
         }
     }
 
@@ -314,7 +314,7 @@ impl Bolts {
 
 /// The last input's values go to the queue, which frees them when the turn ends.
 #[inline(always)]
-fn swap_in(input: &mut Tuple, next: &mut Envelope) {
+fn swap_in(input: &mut Tuple, next: &mut AddressedTuple) {
     input.source_task = next.source_task;
     mem::swap(&mut input.values, &mut next.values);
     mem::swap(&mut input.lineage, &mut next.lineage);
@@ -323,7 +323,7 @@ fn swap_in(input: &mut Tuple, next: &mut Envelope) {
 /// One call of `execute` on the current task.
 #[inline(always)]
 fn execute(call: &mut Call<'_>, bolt: Option<&mut (dyn Bolt + 'static)>, input: &Tuple) {
-    call.digest(Deed::Input, input.lineage.id.0);
+    call.digest(Operation::Input, input.lineage.id.0);
     (call.input, call.input_edges, call.input_is_settled) = (input.lineage.id, 0, false);
     call.invoke(call.task, bolt, |bolt, host| bolt.execute(input, &mut OutputCollector { host }));
     if !call.input_is_settled && call.input_edges != 0 {
@@ -346,20 +346,20 @@ fn next_wake(state: &State) -> (Micros, TaskIx) {
 pub(in crate::engine) fn send_ticks(call: &mut Call<'_>, due: Micros) {
     call.out.events.note(|| Event::TickDue { due });
     for task in call.state.task_range() {
-        match call.ground.plan.policy.ticks {
-            Ticks::Queued => call.out.ticks.push(Envelope::tick(task, due)),
+        match call.env.plan.policy.ticks {
+            Ticks::Queued => call.out.ticks.push(AddressedTuple::tick(task, due)),
             Ticks::ControlQueue | Ticks::Timer => {
-                call.state.chores.push_back(Chore::Tick { task, due })
+                call.state.deferred.push_back(DeferredCall::Tick { task, due })
             }
         }
     }
 }
 
 /// Ends a tuple that was never executed.
-pub(in crate::engine) fn lose(call: &mut Call<'_>, envelope: &Envelope, cause: Loss) {
+pub(in crate::engine) fn lose(call: &mut Call<'_>, envelope: &AddressedTuple, cause: Loss) {
     let (task, tuple) = (envelope.task as usize, envelope.id());
     call.out.events.note(|| Event::Lost { task, tuple, cause });
-    call.state.doomed_acks.remove(&tuple);
+    call.state.skipped_acks.remove(&tuple);
     if cause == Loss::Failed {
         call.task = task;
         call.fail_tuple(&envelope.lineage);

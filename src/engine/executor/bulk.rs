@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::call::Call;
 use crate::engine::AckerInput;
-use crate::engine::digest::Deed;
-use crate::engine::message::{Envelope, Notice};
+use crate::engine::digest::Operation;
+use crate::engine::message::{AckMessage, AddressedTuple};
 use crate::engine::random::mix;
 use crate::engine::router::{Choice, Route};
 use crate::plan::{Acking, KeyHash};
@@ -37,7 +37,7 @@ pub(super) fn execute(
     call: &mut Call<'_>,
     bolt: &mut dyn Bolt,
     (stream, schema): (u32, &Arc<StreamSchema>),
-    inputs: &[Envelope],
+    inputs: &[AddressedTuple],
     most_sent: usize,
 ) -> usize {
     let routes = call.state.default_output.map(|at| &call.state.outputs[at].routes[..]);
@@ -66,8 +66,8 @@ pub(super) fn execute(
 }
 
 /// Brings the task's counters and digest up to date.
-fn account(call: &mut Call<'_>, inputs: &[Envelope], output: &BulkOutput) {
-    let heeds_acks = call.ground.plan.policy.acking != Acking::Ignored;
+fn account(call: &mut Call<'_>, inputs: &[AddressedTuple], output: &BulkOutput) {
+    let heeds_acks = call.env.plan.policy.acking != Acking::Ignored;
     let (digests, position) = (call.state.digests, call.state.default_output.unwrap_or(0));
     let arity = call.state.outputs.get(position).map_or(0, |output| output.arity);
     let task = call.state.task(call.task);
@@ -79,10 +79,10 @@ fn account(call: &mut Call<'_>, inputs: &[Envelope], output: &BulkOutput) {
     }
     let (mut digest, mut emits) = (task.digest, output.emits.iter());
     for (input, &share) in inputs.iter().zip(&output.shares) {
-        digest.deed(Deed::Input, input.id().0);
+        digest.operation(Operation::Input, input.id().0);
         emits.by_ref().take(share).for_each(|emit| digest.word_count(position, emit, arity));
         if heeds_acks {
-            digest.deed(Deed::Ack, input.id().0);
+            digest.operation(Operation::Ack, input.id().0);
         }
     }
     task.digest = digest;
@@ -109,7 +109,12 @@ fn choose(route: &mut Route, arity: usize, emits: &[WordCount], recipients: &mut
 
 /// Sends the emits on the stream at `position`, if anyone reads it.
 #[inline(never)]
-fn forward(call: &mut Call<'_>, position: usize, inputs: &[Envelope], scratch: &mut BulkScratch) {
+fn forward(
+    call: &mut Call<'_>,
+    position: usize,
+    inputs: &[AddressedTuple],
+    scratch: &mut BulkScratch,
+) {
     let BulkScratch { output: BulkOutput { emits, shares }, recipients, edges } = scratch;
     let output = &mut call.state.outputs[position];
     let Some(route) = output.routes.first_mut() else { return };
@@ -117,7 +122,7 @@ fn forward(call: &mut Call<'_>, position: usize, inputs: &[Envelope], scratch: &
     choose(route, arity, emits, recipients);
     let (source_task, stream) =
         (call.state.task(call.task).id, (call.state.first_stream + position) as u32);
-    let (addresses, outbox) = (&call.ground.addresses[..], &mut call.out.tuples);
+    let (addresses, outbox) = (&call.env.addresses[..], &mut call.out.tuples);
     let (mut id, mut emits) = (call.state.last_id, emits.iter().zip(recipients.iter()));
     for ((input, &share), anchored) in inputs.iter().zip(shares.iter()).zip(edges) {
         let root = input.lineage.anchors.only().map(|anchor| anchor.root);
@@ -128,7 +133,7 @@ fn forward(call: &mut Call<'_>, position: usize, inputs: &[Envelope], scratch: &
             outbox.send(
                 addresses[task as usize].executor as usize,
                 #[inline(always)]
-                move || Envelope {
+                move || AddressedTuple {
                     values: emit.values(arity),
                     lineage: Lineage {
                         id: TupleId(id),
@@ -147,14 +152,14 @@ fn forward(call: &mut Call<'_>, position: usize, inputs: &[Envelope], scratch: &
 }
 
 #[inline(never)]
-fn acknowledge(call: &mut Call<'_>, inputs: &[Envelope], edges: &[u64]) {
-    let ack = |(input, edges): (&Envelope, &u64)| {
+fn acknowledge(call: &mut Call<'_>, inputs: &[AddressedTuple], edges: &[u64]) {
+    let ack = |(input, edges): (&AddressedTuple, &u64)| {
         input.lineage.anchors.only().map(|anchor| (anchor.root, anchor.edge ^ edges))
     };
     let (acks, input) = (inputs.iter().zip(edges).filter_map(ack), AckerInput::Ack);
-    if let [acker] = call.ground.acker_executors[..] {
-        let notices = acks.map(|(root, value)| Notice::Tree { root, input, value });
-        call.out.sent += call.out.notices.send_all(acker, notices);
+    if let [acker] = call.env.acker_executors[..] {
+        let acks = acks.map(|(root, value)| AckMessage::Tree { root, input, value });
+        call.out.sent += call.out.acks.send_all(acker, acks);
     } else {
         acks.for_each(|(root, value)| call.tell_acker(root, input, value));
     }

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use super::instance::guarded;
 use super::state::{State, TaskError, Wake};
-use crate::engine::digest::Deed;
+use crate::engine::digest::Operation;
+use crate::engine::environment::Environment;
 use crate::engine::faults::USUAL_DOWNTIME;
-use crate::engine::ground::Ground;
-use crate::engine::message::Notice;
+use crate::engine::message::AckMessage;
 use crate::engine::random::{mix, scale};
-use crate::engine::workspace::Workspace;
+use crate::engine::turn_buffers::TurnBuffers;
 use crate::engine::{AckerInput, Answer, Event, Micros, micros};
 use crate::plan::{Acking, ReportedError, TaskIx};
 use crate::topology::{
@@ -22,15 +22,15 @@ use crate::topology::{
 pub(in crate::engine) enum LastEmit {
     None,
     To(TaskId),
-    /// To the workspace's `recipient_ids`.
+    /// To the buffers's `recipient_ids`.
     Listed,
 }
 
 /// What the steps of one turn work with.
 pub(in crate::engine) struct Call<'a> {
-    pub ground: &'a Ground,
+    pub env: &'a Environment,
     pub state: &'a mut State,
-    pub out: &'a mut Workspace,
+    pub out: &'a mut TurnBuffers,
     pub now: Micros,
     /// The task being called.
     pub task: TaskIx,
@@ -48,17 +48,17 @@ pub(in crate::engine) struct Call<'a> {
 impl<'a> Call<'a> {
     #[inline]
     pub fn new(
-        ground: &'a Ground,
+        env: &'a Environment,
         state: &'a mut State,
-        out: &'a mut Workspace,
+        out: &'a mut TurnBuffers,
         now: Micros,
     ) -> Self {
         let (task, input) = (state.first_task, Lineage::NONE.id);
         Self {
             is_plain: !(state.has_faults || state.records),
             last_emit: LastEmit::None,
-            heeds_acks: ground.plan.policy.acking != Acking::Ignored,
-            ground,
+            heeds_acks: env.plan.policy.acking != Acking::Ignored,
+            env,
             state,
             out,
             now,
@@ -138,24 +138,24 @@ impl<'a> Call<'a> {
     }
 
     pub fn context(&mut self, task: TaskIx) -> TopologyContext {
-        let ground = self.ground;
+        let env = self.env;
         TopologyContext {
-            shared: ground.plan.nodes[self.state.node].context.clone(),
-            task_id: ground.addresses[task].id,
-            task_index: ground.plan.tasks[task].index,
-            worker_tasks: ground.worker_tasks[ground.worker_of(task)].clone(),
-            doorbell: self.state.task(task).doorbell.clone(),
+            shared: env.plan.nodes[self.state.node].context.clone(),
+            task_id: env.addresses[task].id,
+            task_index: env.plan.tasks[task].index,
+            worker_tasks: env.worker_tasks[env.worker_of(task)].clone(),
+            wakeup: self.state.task(task).wakeup.clone(),
         }
     }
 
     #[inline(always)]
     pub fn tell_acker(&mut self, root: RootId, input: AckerInput, value: u64) {
-        let executor = match self.ground.acker_executors[..] {
+        let executor = match self.env.acker_executors[..] {
             [] => return,
             [only] => only,
             ref all => all[scale(mix(root.0.get()), all.len() as u64) as usize],
         };
-        self.out.notices.send(executor, || Notice::Tree { root, input, value });
+        self.out.acks.send(executor, || AckMessage::Tree { root, input, value });
         self.out.sent += 1;
     }
 
@@ -183,7 +183,7 @@ impl<'a> Call<'a> {
             return;
         }
         let edges = self.settle(tuple);
-        if !self.state.doomed_acks.remove(&tuple.id) {
+        if !self.state.skipped_acks.remove(&tuple.id) {
             let (task, anchors) = (self.task, &tuple.anchors);
             self.out.events.note(|| Event::Acked {
                 task,
@@ -200,7 +200,7 @@ impl<'a> Call<'a> {
     #[inline(always)]
     fn count_ack(&mut self, tuple: &Lineage) {
         self.state.task(self.task).counters.acked += 1;
-        self.digest(Deed::Ack, tuple.id.0);
+        self.digest(Operation::Ack, tuple.id.0);
     }
 
     /// Fails a tuple, for its bolt or for a fault.
@@ -209,10 +209,10 @@ impl<'a> Call<'a> {
             return;
         }
         self.settle(tuple);
-        self.state.doomed_acks.remove(&tuple.id);
+        self.state.skipped_acks.remove(&tuple.id);
         let (task, anchors) = (self.task, &tuple.anchors);
         self.state.task(task).counters.failed += 1;
-        self.digest(Deed::Fail, tuple.id.0);
+        self.digest(Operation::Fail, tuple.id.0);
         self.out.events.note(|| Event::Failed { task, tuple: tuple.id, anchors: anchors.clone() });
         for anchor in anchors.as_slice() {
             self.tell_acker(anchor.root, AckerInput::Fail, 0);
@@ -220,9 +220,9 @@ impl<'a> Call<'a> {
     }
 
     #[inline]
-    pub fn digest(&mut self, deed: Deed, subject: u64) {
+    pub fn digest(&mut self, operation: Operation, subject: u64) {
         if self.state.digests {
-            self.state.task(self.task).digest.deed(deed, subject);
+            self.state.task(self.task).digest.operation(operation, subject);
         }
     }
 }
@@ -261,7 +261,7 @@ impl Host for Call<'_> {
 
     fn reset_timeout(&mut self, tuple: &Lineage) {
         self.record(|| Answer::ResetTimeout(tuple.clone()));
-        if self.heeds(tuple) && self.ground.plan.policy.timeout.is_some_and(|it| it.resettable) {
+        if self.heeds(tuple) && self.env.plan.policy.timeout.is_some_and(|it| it.resettable) {
             let (task, anchors) = (self.task, &tuple.anchors);
             let event = || Event::TimeoutReset { task, tuple: tuple.id, anchors: anchors.clone() };
             self.out.events.note(event);
@@ -285,7 +285,7 @@ impl Host for Call<'_> {
                 let total = state.metrics.entry(name.clone()).or_default();
                 *total = total.saturating_add(*amount);
             }
-            Signal::ReportError(message) => match self.ground.plan.policy.reported_error {
+            Signal::ReportError(message) => match self.env.plan.policy.reported_error {
                 ReportedError::Recorded => {}
                 ReportedError::Fatal => {
                     self.fatal.get_or_insert_with(|| format!("reported an error: {message}"));
@@ -307,7 +307,7 @@ impl Host for Call<'_> {
             LastEmit::To(task) => slice::from_ref(task),
             LastEmit::Listed => &self.out.recipient_ids[..],
         };
-        self.ground.plan.policy.emit_returns_tasks.then_some(ids)
+        self.env.plan.policy.emit_returns_tasks.then_some(ids)
     }
 
     fn fatal_error(&self) -> Option<&str> {

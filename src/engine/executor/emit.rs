@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::call::{Call, LastEmit};
 use super::state::Pending;
-use crate::engine::message::Envelope;
+use crate::engine::message::AddressedTuple;
 use crate::engine::random::mix;
 use crate::engine::router::{Choice, Recipient};
 use crate::engine::weight::weigh_emit;
@@ -50,14 +50,14 @@ impl Call<'_> {
         let root = self.new_root(emit);
         let id = TupleId(self.state.next_id());
         let anchors = self.anchor(id, root, emit.anchors);
-        if self.out.events.wanted {
+        if self.out.events.is_watched() {
             self.note_emitted(emit, stream, root);
             self.note_sent(id, recipient, &anchors);
         }
-        let address = self.ground.addresses[recipient.task as usize];
+        let address = self.env.addresses[recipient.task as usize];
         self.last_emit = LastEmit::To(address.id);
         self.out.sent += 1;
-        self.out.tuples.send(address.executor as usize, || Envelope {
+        self.out.tuples.send(address.executor as usize, || AddressedTuple {
             values: mem::take(&mut emit.values),
             lineage: Lineage { id, anchors },
             source_task,
@@ -92,7 +92,7 @@ impl Call<'_> {
         }
         match self.try_emit(emit, None) {
             Ok(()) => {}
-            Err(error) if self.ground.plan.policy.lenient_emits && !self.state.is_spout => {
+            Err(error) if self.env.plan.policy.lenient_emits && !self.state.is_spout => {
                 self.warn(error);
             }
             Err(error) => self.fatal = Some(error),
@@ -107,7 +107,7 @@ impl Call<'_> {
     #[inline]
     fn output_position(&self, stream: Option<&str>) -> Option<usize> {
         let Some(stream) = stream else { return self.state.default_output };
-        let plan = &self.ground.plan;
+        let plan = &self.env.plan;
         let streams = &plan.streams[plan.nodes[self.state.node].streams.clone()];
         streams.iter().position(|schema| schema.stream == stream)
     }
@@ -130,13 +130,13 @@ impl Call<'_> {
         let source_task = self.count_emit(output, &emit.values);
         let stream = self.state.first_stream + output;
         let is_forgotten =
-            self.ground.plan.policy.forgets_unsent_messages && self.out.recipients.is_empty();
+            self.env.plan.policy.forgets_unsent_messages && self.out.recipients.is_empty();
         let root = if is_forgotten { None } else { self.new_root(&emit) };
-        if self.out.events.wanted {
+        if self.out.events.is_watched() {
             self.note_emitted(&emit, stream, root);
         }
         if self.state.is_spout && self.state.has_faults && self.out.fault_counts.is_some() {
-            let schema = self.ground.plan.streams[stream].clone();
+            let schema = self.env.plan.streams[stream].clone();
             self.fire_spout_faults(&Tuple::detached(schema, source_task, emit.values.clone()))?;
         }
         let edges = self.send_copies(emit.values, stream, source_task, root, emit.anchors);
@@ -150,7 +150,7 @@ impl Call<'_> {
     #[inline(always)]
     fn new_root(&mut self, emit: &Emit<'_>) -> Option<RootId> {
         let is_tracked =
-            emit.message_id.is_some() && self.ground.plan.policy.acking == Acking::Tracked;
+            emit.message_id.is_some() && self.env.plan.policy.acking == Acking::Tracked;
         is_tracked.then(|| self.state.next_id()).and_then(NonZeroU64::new).map(RootId)
     }
 
@@ -161,7 +161,7 @@ impl Call<'_> {
             self.state.task(task).tracked_emits += 1;
             self.state.pending.insert(root, Pending { task, id, emitted_at: self.now });
             self.tell_acker(root, AckerInput::Init, edges);
-        } else if self.ground.plan.policy.acking == Acking::Immediate {
+        } else if self.env.plan.policy.acking == Acking::Immediate {
             self.state.immediate_acks.push_back(id);
             // Counted as sent, so that an `ack` that emits again cannot loop for ever.
             self.out.sent += 1;
@@ -190,7 +190,7 @@ impl Call<'_> {
 
     #[cold]
     fn refuse_undeclared(&mut self, stream: &str) -> Result<(), String> {
-        let plan = &self.ground.plan;
+        let plan = &self.env.plan;
         let streams = &plan.streams[plan.nodes[self.state.node].streams.clone()];
         let declared: Vec<&str> = streams.iter().map(|schema| &*schema.stream).collect();
         let error = match declared[..] {
@@ -210,12 +210,11 @@ impl Call<'_> {
     #[inline]
     fn check_arity(&self, output: usize, values: &mut Values) -> Result<(), String> {
         let (arity, given) = (self.state.outputs[output].arity, values.len());
-        if given == arity || (given > arity && self.ground.plan.policy.arity == Arity::DropSurplus)
-        {
+        if given == arity || (given > arity && self.env.plan.policy.arity == Arity::DropSurplus) {
             values.truncate(arity);
             return Ok(());
         }
-        let schema = &self.ground.plan.streams[self.state.first_stream + output];
+        let schema = &self.env.plan.streams[self.state.first_stream + output];
         let (stream, fields) = (&schema.stream, schema.fields.join(", "));
         let noun = if given == 1 { "value" } else { "values" };
         Err(format!("emitted {given} {noun} on stream `{stream}`, which has {arity}: [{fields}]"))
@@ -232,18 +231,18 @@ impl Call<'_> {
         let source_task = self.state.task(self.task).id;
         let routes = self.state.outputs[output].routes.iter_mut();
         for route in routes.filter(|route| only.is_none_or(|edge| edge == route.edge)) {
-            route.choose(self.ground, source_task, values, self.out)?;
+            route.choose(self.env, source_task, values, self.out)?;
         }
         Ok(())
     }
 
     fn route_directly(&mut self, output: usize, task: TaskId) -> Result<(), String> {
-        let (plan, routes) = (&self.ground.plan, &self.state.outputs[output].routes);
+        let (plan, routes) = (&self.env.plan, &self.state.outputs[output].routes);
         if !plan.policy.direct_emits {
             return Err(format!("{} does not support direct emits", plan.runtime));
         }
         let stream = &plan.streams[self.state.first_stream + output].stream;
-        let found = routes.iter().find_map(|route| Some((route, route.find(self.ground, task)?)));
+        let found = routes.iter().find_map(|route| Some((route, route.find(self.env, task)?)));
         match found {
             Some((route, recipient))
                 if plan.policy.lenient_emits || matches!(route.choice, Choice::Direct) =>
@@ -293,14 +292,14 @@ impl Call<'_> {
             let id = TupleId(self.state.next_id());
             let anchors = self.anchor(id, root, parents);
             edges ^= mix(id.0);
-            let address = self.ground.addresses[task as usize];
-            if self.out.events.wanted {
+            let address = self.env.addresses[task as usize];
+            if self.out.events.is_watched() {
                 self.note_sent(id, recipient, &anchors);
             }
             let values =
                 if copy + 1 == copies { mem::take(&mut values) } else { copy_values(&values) };
             let (lineage, stream) = (Lineage { id, anchors }, stream as u32);
-            let envelope = Envelope { values, lineage, source_task, stream, edge, task };
+            let envelope = AddressedTuple { values, lineage, source_task, stream, edge, task };
             self.out.tuples.send(address.executor as usize, || envelope);
             self.out.recipient_ids.push(address.id);
         }
@@ -318,7 +317,7 @@ impl Call<'_> {
             tuple,
             anchors: anchors.clone(),
         });
-        if self.ground.is_down(self.ground.plan.tasks[to].executor) {
+        if self.env.is_down(self.env.plan.tasks[to].executor) {
             self.out.events.note(|| Event::Lost { task: to, tuple, cause: Loss::WorkerDown });
         }
     }
@@ -360,11 +359,11 @@ impl Call<'_> {
     }
 
     fn fire_spout_faults(&mut self, tuple: &Tuple) -> Result<(), String> {
-        let (ground, task) = (self.ground, self.task);
+        let (env, task) = (self.env, self.task);
         let Some(counts) = &mut self.out.fault_counts else { return Ok(()) };
-        for fault in counts.fire(ground, task, tuple, self.now)? {
+        for fault in counts.fire(env, task, tuple, self.now)? {
             let (action, span) =
-                (ground.setup.faults[fault].action, ground.setup.faults[fault].downtime());
+                (env.setup.faults[fault].action, env.setup.faults[fault].downtime());
             match action {
                 FaultAction::Crash => self.state.death = Some(span),
                 FaultAction::Delay => self.state.hold(self.now + span),

@@ -16,15 +16,15 @@ pub(super) use bulk::BulkScratch;
 pub(super) use call::Call;
 pub(super) use instance::{Instance, guarded};
 pub(super) use spout::PATIENCE;
-pub(super) use state::{Chore, Pending, State, TaskState, Wake};
 pub(crate) use state::{Counters, TaskError};
+pub(super) use state::{DeferredCall, Pending, State, TaskState, Wake};
 
-use super::ground::Ground;
-use super::message::Notice;
-use super::queue::Mail;
+use super::environment::Environment;
+use super::message::AckMessage;
+use super::queue::Messages;
 use super::router::Choice;
 use super::setup::NEVER;
-use super::workspace::Workspace;
+use super::turn_buffers::TurnBuffers;
 use super::{Event, Micros, Work};
 use crate::plan::{ExecutorIx, Role};
 use acker::Acker;
@@ -49,7 +49,7 @@ pub(super) enum Body {
 
 /// What an executor could do now, and when that changes by itself.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Outlook {
+pub(super) struct Readiness {
     pub work: Option<Work>,
     /// A spout with a thread for its acks could poll instead of doing `work`.
     pub could_also_poll: bool,
@@ -58,7 +58,7 @@ pub(super) struct Outlook {
     pub awaits_timer: bool,
 }
 
-impl Outlook {
+impl Readiness {
     pub const NOTHING: Self =
         Self { work: None, could_also_poll: false, next_timer: NEVER, awaits_timer: false };
 }
@@ -80,20 +80,20 @@ impl Quota {
 }
 
 impl Executor {
-    pub fn new(ground: &Ground, executor: ExecutorIx) -> Self {
-        let state = State::new(ground, executor);
-        let body = match ground.plan.nodes[state.node].role {
-            Role::Spout => Body::Spout(Spouts::new(ground, &state)),
-            Role::Bolt => Body::Bolt(Bolts::new(ground, &state)),
+    pub fn new(env: &Environment, executor: ExecutorIx) -> Self {
+        let state = State::new(env, executor);
+        let body = match env.plan.nodes[state.node].role {
+            Role::Spout => Body::Spout(Spouts::new(env, &state)),
+            Role::Bolt => Body::Bolt(Bolts::new(env, &state)),
             Role::Acker => Body::Acker(Acker::default()),
             Role::Relay { erases_sender } => Body::Relay { erases_sender },
         };
         Self { state, body }
     }
 
-    pub fn start(&mut self, ground: &Ground, out: &mut Workspace, now: Micros) {
-        self.state.start(ground, now);
-        let call = &mut Call::new(ground, &mut self.state, out, now);
+    pub fn start(&mut self, env: &Environment, out: &mut TurnBuffers, now: Micros) {
+        self.state.start(env, now);
+        let call = &mut Call::new(env, &mut self.state, out, now);
         match &mut self.body {
             Body::Spout(spouts) => spouts.start(call),
             Body::Bolt(bolts) => bolts.start(call),
@@ -101,8 +101,8 @@ impl Executor {
         }
     }
 
-    pub fn die(&mut self, ground: &Ground, out: &mut Workspace, now: Micros) {
-        let call = &mut Call::new(ground, &mut self.state, out, now);
+    pub fn die(&mut self, env: &Environment, out: &mut TurnBuffers, now: Micros) {
+        let call = &mut Call::new(env, &mut self.state, out, now);
         match &mut self.body {
             Body::Spout(spouts) => spouts.die(call),
             Body::Bolt(bolts) => bolts.die(call),
@@ -128,97 +128,98 @@ impl Executor {
     #[inline(always)]
     pub fn take_turn(
         &mut self,
-        ground: &Ground,
-        mail: &mut Mail,
-        out: &mut Workspace,
+        env: &Environment,
+        messages: &mut Messages,
+        out: &mut TurnBuffers,
         now: Micros,
         work: Work,
         quota: Quota,
     ) -> u32 {
-        let call = &mut Call::new(ground, &mut self.state, out, now);
+        let call = &mut Call::new(env, &mut self.state, out, now);
         match (work, &mut self.body) {
-            (Work::Receive, Body::Acker(acker)) => acker.receive(call, &mut mail.notices, quota),
+            (Work::Receive, Body::Acker(acker)) => acker.receive(call, &mut messages.acks, quota),
             (Work::Receive, Body::Bolt(bolts)) if quota.steps > 1 && bolts.is_unhindered(call) => {
-                bolts.receive_unhindered(call, &mut mail.tuples, quota)
+                bolts.receive_unhindered(call, &mut messages.tuples, quota)
             }
             (Work::Receive, Body::Bolt(bolts)) => {
-                repeat(call, quota, |call| bolts.receive(call, &mut mail.tuples))
+                repeat(call, quota, |call| bolts.receive(call, &mut messages.tuples))
             }
             (Work::Receive, Body::Spout(spouts)) => {
-                repeat(call, quota, |call| spouts.receive(call, &mut mail.notices))
+                repeat(call, quota, |call| spouts.receive(call, &mut messages.acks))
             }
-            (Work::Receive, &mut Body::Relay { erases_sender }) => {
-                repeat(call, quota, |call| relay::receive(call, &mut mail.tuples, erases_sender))
-            }
+            (Work::Receive, &mut Body::Relay { erases_sender }) => repeat(call, quota, |call| {
+                relay::receive(call, &mut messages.tuples, erases_sender)
+            }),
             (Work::Poll, Body::Spout(spouts)) => repeat(call, quota, |call| spouts.poll(call)),
             (Work::Poll, _) => 0,
             (Work::Timer, body) => repeat(call, quota, |call| body.fire_timer(call)),
-            (Work::Chore, body) => repeat(call, quota, |call| body.do_chore(call)),
+            (Work::Deferred, body) => repeat(call, quota, |call| body.make_deferred_call(call)),
         }
     }
 
-    /// Until this time, and its next step, it does nothing but take mail when it is not blocked.
+    /// Until this time, and its next step, it does nothing but take messages when it is not blocked.
     #[inline(always)]
-    pub fn calm_until(&self, ground: &Ground) -> Micros {
+    pub fn receives_only_until(&self, env: &Environment) -> Micros {
         let state = &self.state;
         let has_no_timer = match &self.body {
             Body::Bolt(bolts) => bolts.has_no_timer(state),
             Body::Acker(_) | Body::Relay { .. } => true,
             Body::Spout(_) => false,
         };
-        let is_free = state.held_until.is_none() & state.chores.is_empty() & state.death.is_none();
-        if has_no_timer && is_free && !ground.is_down(state.executor) { state.next_beat } else { 0 }
+        let is_free =
+            state.held_until.is_none() & state.deferred.is_empty() & state.death.is_none();
+        if has_no_timer && is_free && !env.is_down(state.executor) { state.next_tick } else { 0 }
     }
 
-    pub fn outlook(
+    pub fn readiness(
         &self,
-        ground: &Ground,
+        env: &Environment,
         now: Micros,
-        has_mail: bool,
+        has_messages: bool,
         is_blocked: bool,
-    ) -> Outlook {
+    ) -> Readiness {
         let state = &self.state;
-        if state.death.is_some() || ground.is_down(state.executor) {
-            return Outlook::NOTHING;
+        if state.death.is_some() || env.is_down(state.executor) {
+            return Readiness::NOTHING;
         }
         let own_timer = self.body.next_timer(state);
-        let mut outlook = Outlook {
-            next_timer: own_timer.min(state.next_beat),
+        let mut readiness = Readiness {
+            next_timer: own_timer.min(state.next_tick),
             awaits_timer: own_timer != NEVER,
-            ..Outlook::NOTHING
+            ..Readiness::NOTHING
         };
-        let is_timer_due = outlook.next_timer <= now;
+        let is_timer_due = readiness.next_timer <= now;
         let (is_free, could_poll) = match &self.body {
             _ if state.held_until.is_some() => (false, false),
             Body::Spout(spouts) => {
-                let (next_poll, is_awaited) = spouts.next_poll(ground, state, now);
+                let (next_poll, is_awaited) = spouts.next_poll(env, state, now);
                 let will_time_out = state.pending.len() > 0
-                    && state.next_beat != NEVER
+                    && state.next_tick != NEVER
                     && spouts.queued_rotations == 0;
-                outlook.next_timer = outlook.next_timer.min(next_poll);
-                outlook.awaits_timer |= is_awaited || will_time_out;
+                readiness.next_timer = readiness.next_timer.min(next_poll);
+                readiness.awaits_timer |= is_awaited || will_time_out;
                 let could_poll = !is_blocked && spouts.next_to_poll(state, now).is_some();
-                outlook.could_also_poll = could_poll && spouts.polls_beside_hearing();
+                readiness.could_also_poll = could_poll && spouts.polls_beside_hearing();
                 (spouts.hears(is_blocked), could_poll)
             }
             Body::Bolt(bolts) => (bolts.is_free() && !is_blocked, false),
             Body::Acker(_) | Body::Relay { .. } => (!is_blocked, false),
         };
-        outlook.work = match () {
+        readiness.work = match () {
             () if is_timer_due => Some(Work::Timer),
-            () if is_free && !state.chores.is_empty() => Some(Work::Chore),
-            () if is_free && has_mail => Some(Work::Receive),
+            () if is_free && !state.deferred.is_empty() => Some(Work::Deferred),
+            () if is_free && has_messages => Some(Work::Receive),
             () => could_poll.then_some(Work::Poll),
         };
-        outlook.could_also_poll &= outlook.work == Some(Work::Receive);
-        outlook
+        readiness.could_also_poll &= readiness.work == Some(Work::Receive);
+        readiness
     }
 
     /// Whether it holds anything that a drained run must not.
-    pub fn has_work_left(&self, ground: &Ground) -> bool {
-        let is_spent = |task: &TaskState| spout::is_spent(ground, task.wake);
-        let could_emit = self.state.is_spout && !self.state.tasks.iter().all(is_spent);
-        could_emit || self.state.pending.len() > 0 || !self.state.chores.is_empty()
+    pub fn has_work_left(&self, env: &Environment) -> bool {
+        let is_exhausted = |task: &TaskState| spout::is_exhausted(env, task.wake);
+        let could_emit = self.state.is_spout && !self.state.tasks.iter().all(is_exhausted);
+        could_emit || self.state.pending.len() > 0 || !self.state.deferred.is_empty()
     }
 
     /// Rises whenever a spout message gets anywhere. What ticks set off does not count.
@@ -241,9 +242,9 @@ impl Executor {
     }
 
     /// Whether any of its steps may add answers to the log.
-    pub fn records(&self, ground: &Ground) -> bool {
+    pub fn records(&self, env: &Environment) -> bool {
         let mut routes = self.state.outputs.iter().flat_map(|output| &output.routes);
-        let is_recorded = |choice: &Choice| matches!(choice, Choice::Custom { code, .. } if ground.records(*code));
+        let is_recorded = |choice: &Choice| matches!(choice, Choice::Custom { capabilities, .. } if env.records(*capabilities));
         self.state.records || routes.any(|route| is_recorded(&route.choice))
     }
 }
@@ -275,12 +276,12 @@ impl Body {
     }
 
     fn fire_timer(&mut self, call: &mut Call<'_>) -> bool {
-        let (own, beat) = (self.next_timer(call.state), call.state.next_beat);
+        let (own, beat) = (self.next_timer(call.state), call.state.next_tick);
         if own.min(beat) > call.now {
             return false;
         }
         if beat < own {
-            call.state.next_beat += call.state.beat_period;
+            call.state.next_tick += call.state.tick_period;
             self.beat(call, beat);
         } else if call.state.held_until.take().is_some() {
             call.out.events.note(|| Event::Resumed);
@@ -299,14 +300,14 @@ impl Body {
             Self::Acker(_) | Self::Relay { .. } => {}
         }
         call.out.events.note(|| Event::RotationDue);
-        call.out.notices.send(call.state.executor, || Notice::Rotate);
+        call.out.acks.send(call.state.executor, || AckMessage::Rotate);
     }
 
-    fn do_chore(&mut self, call: &mut Call<'_>) -> bool {
-        let Some(chore) = call.state.chores.pop_front() else { return false };
+    fn make_deferred_call(&mut self, call: &mut Call<'_>) -> bool {
+        let Some(deferred) = call.state.deferred.pop_front() else { return false };
         match self {
-            Self::Spout(spouts) => spouts.do_chore(call, chore),
-            Self::Bolt(bolts) => bolts.do_chore(call, chore),
+            Self::Spout(spouts) => spouts.make_deferred_call(call, deferred),
+            Self::Bolt(bolts) => bolts.make_deferred_call(call, deferred),
             Self::Acker(_) | Self::Relay { .. } => {}
         }
         true

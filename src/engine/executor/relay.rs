@@ -2,16 +2,16 @@
 
 use super::call::Call;
 use crate::engine::Event;
-use crate::engine::message::Envelope;
+use crate::engine::message::AddressedTuple;
 use crate::engine::queue::Batches;
 
 /// Takes one tuple and sends it along every output.
 pub(super) fn receive(
     call: &mut Call<'_>,
-    queue: &mut Batches<Envelope>,
+    queue: &mut Batches<AddressedTuple>,
     erases_sender: bool,
 ) -> bool {
-    let Some(envelope) = queue.pop(&mut call.out.tuples.spares).map(Envelope::take) else {
+    let Some(envelope) = queue.pop(&mut call.out.tuples.spares).map(AddressedTuple::take) else {
         return false;
     };
     let task = envelope.task as usize;

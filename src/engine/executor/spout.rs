@@ -2,10 +2,10 @@
 
 use super::call::Call;
 use super::instance::{Instance, guarded};
-use super::state::{Chore, Pending, State, Wake};
-use crate::engine::digest::Deed;
-use crate::engine::ground::Ground;
-use crate::engine::message::Notice;
+use super::state::{DeferredCall, Pending, State, Wake};
+use crate::engine::digest::Operation;
+use crate::engine::environment::Environment;
+use crate::engine::message::AckMessage;
 use crate::engine::queue::Batches;
 use crate::engine::setup::NEVER;
 use crate::engine::{AckerInput, Answer, Event, Micros, Outcome, micros};
@@ -43,8 +43,8 @@ pub(in crate::engine) struct Spouts {
 }
 
 impl Spouts {
-    pub fn new(ground: &Ground, state: &State) -> Self {
-        let (node, tasks) = (&ground.plan.nodes[state.node], state.tasks.len());
+    pub fn new(env: &Environment, state: &State) -> Self {
+        let (node, tasks) = (&env.plan.nodes[state.node], state.tasks.len());
         Self {
             instances: (0..tasks).map(|_| Instance(None)).collect(),
             is_open: vec![false; tasks],
@@ -62,19 +62,19 @@ impl Spouts {
     }
 
     pub fn start(&mut self, call: &mut Call<'_>) {
-        let ground = call.ground;
-        let factory = ground.plan.component(call.state.node).map(|spout| &spout.factory);
+        let env = call.env;
+        let factory = env.plan.component(call.state.node).map(|spout| &spout.factory);
         let Some(Factory::Spout(factory)) = factory else { return };
         for (index, task) in call.state.task_range().enumerate() {
             if !self.is_open[index] {
                 let context = call.context(task);
-                self.instances[index].0 = ground.runs(call.state.code).then(|| factory());
+                self.instances[index].0 = env.runs(call.state.capabilities).then(|| factory());
                 self.invoke(call, task, |spout, _| spout.open(&context));
                 self.is_open[index] = call.state.death.is_none();
             }
         }
         self.deactivated_until = self.deactivated_until.filter(|&until| until > call.now);
-        match ground.plan.policy.start_wait.filter(|_| !ground.topology_is_ready) {
+        match env.plan.policy.start_wait.filter(|_| !env.topology_is_ready) {
             Some(wait) => self.awaits_start_until = Some(call.now + micros(wait)),
             None if call.state.death.is_none() && self.deactivated_until.is_none() => {
                 call.state.task_range().for_each(|task| self.activate(call, task, true));
@@ -146,7 +146,7 @@ impl Spouts {
         match (call.state.pending.len() >= self.limit, self.gate_shut_since) {
             (true, None) => {
                 self.gate_shut_since = Some(call.now);
-                self.sleeps_until = call.now + micros(call.ground.plan.policy.gate_sleep);
+                self.sleeps_until = call.now + micros(call.env.plan.policy.gate_sleep);
             }
             (false, Some(since)) => {
                 self.gate_shut_for += call.now.saturating_sub(since);
@@ -171,14 +171,14 @@ impl Spouts {
     }
 
     #[inline]
-    pub fn receive(&mut self, call: &mut Call<'_>, queue: &mut Batches<Notice>) -> bool {
+    pub fn receive(&mut self, call: &mut Call<'_>, queue: &mut Batches<AckMessage>) -> bool {
         if !self.hears(false) || call.state.held_until.is_some() {
             return false;
         }
-        match queue.pop(&mut call.out.notices.spares).copied() {
+        match queue.pop(&mut call.out.acks.spares).copied() {
             None => return false,
-            Some(Notice::Tree { root, input, .. }) => self.hear(call, root, input),
-            Some(Notice::Rotate) => self.rotate(call),
+            Some(AckMessage::Tree { root, input, .. }) => self.hear(call, root, input),
+            Some(AckMessage::Rotate) => self.rotate(call),
         }
         true
     }
@@ -198,9 +198,11 @@ impl Spouts {
     fn rotate(&mut self, call: &mut Call<'_>) {
         call.out.events.note(|| Event::Rotated);
         self.queued_rotations = self.queued_rotations.saturating_sub(1);
-        let Some(rotation) = call.ground.plan.policy.timeout else { return };
+        let Some(rotation) = call.env.plan.policy.timeout else { return };
         let expired = call.state.pending.rotate(rotation.spout_buckets).into_iter();
-        call.state.chores.extend(expired.map(|(root, message)| Chore::Expire { root, message }));
+        call.state
+            .deferred
+            .extend(expired.map(|(root, message)| DeferredCall::Expire { root, message }));
     }
 
     #[inline]
@@ -217,11 +219,13 @@ impl Spouts {
         });
     }
 
-    pub fn do_chore(&mut self, call: &mut Call<'_>, chore: Chore) {
-        match chore {
-            Chore::Expire { root, message } => self.end(call, root, message, Outcome::TimedOut),
-            Chore::Activation { task, active } => self.activate(call, task, active),
-            Chore::Tick { .. } | Chore::Doorbell { .. } => {}
+    pub fn make_deferred_call(&mut self, call: &mut Call<'_>, deferred: DeferredCall) {
+        match deferred {
+            DeferredCall::Expire { root, message } => {
+                self.end(call, root, message, Outcome::TimedOut)
+            }
+            DeferredCall::Activation { task, active } => self.activate(call, task, active),
+            DeferredCall::Tick { .. } | DeferredCall::Wakeup { .. } => {}
         }
     }
 
@@ -250,7 +254,9 @@ impl Spouts {
 
     fn announce_status(&self, state: &mut State) {
         let active = self.deactivated_until.is_none();
-        state.chores.extend(state.task_range().map(|task| Chore::Activation { task, active }));
+        state
+            .deferred
+            .extend(state.task_range().map(|task| DeferredCall::Activation { task, active }));
     }
 
     /// The position of the task that a poll would go to.
@@ -292,7 +298,7 @@ impl Spouts {
         let (earlier_wake, emitted) = (state.wake, state.counters.emitted);
         state.wake = if earlier_wake == Wake::Done { Wake::Done } else { Wake::Unset };
         state.counters.polls += 1;
-        let asks_for_end = call.ground.plan.policy.finite_spouts;
+        let asks_for_end = call.env.plan.policy.finite_spouts;
         self.invoke(call, task, |spout, collector| {
             if asks_for_end && spout.reached_end() {
                 collector.done();
@@ -330,13 +336,13 @@ impl Spouts {
 
     /// When waiting alone next makes a poll possible, and whether the run should wait for that.
     #[inline]
-    pub fn next_poll(&self, ground: &Ground, state: &State, now: Micros) -> (Micros, bool) {
+    pub fn next_poll(&self, env: &Environment, state: &State, now: Micros) -> (Micros, bool) {
         let (mut earliest, mut is_awaited) = (NEVER, false);
         for task in &state.tasks {
             let time = poll_time(task.wake).max(self.sleeps_until);
             if time > now && time != NEVER {
                 earliest = earliest.min(time);
-                is_awaited |= !is_spent(ground, task.wake);
+                is_awaited |= !is_exhausted(env, task.wake);
             }
         }
         (earliest, is_awaited)
@@ -354,12 +360,11 @@ fn poll_time(wake: Wake) -> Micros {
 
 /// Whether a spout task has nothing more to give.
 #[inline]
-pub(super) fn is_spent(ground: &Ground, wake: Wake) -> bool {
+pub(super) fn is_exhausted(env: &Environment, wake: Wake) -> bool {
     match wake {
         Wake::Unset | Wake::At(_) => false,
         Wake::Backoff { since, until } => {
-            until - since > PATIENCE + PATIENCE / BACKOFF_DIVISOR
-                && ground.setup.until.time.is_none()
+            until - since > PATIENCE + PATIENCE / BACKOFF_DIVISOR && env.setup.until.time.is_none()
         }
         Wake::Exhausted | Wake::Done => true,
     }
@@ -373,7 +378,9 @@ fn count_verdict(call: &mut Call<'_>, root: Option<RootId>, message: &Pending, o
     state.counters.failed += u64::from(outcome != Outcome::Acked);
     state.counters.timed_out += u64::from(outcome == Outcome::TimedOut);
     if digests {
-        state.digest.deed(if outcome == Outcome::Acked { Deed::Ack } else { Deed::Fail }, 0);
+        state
+            .digest
+            .operation(if outcome == Outcome::Acked { Operation::Ack } else { Operation::Fail }, 0);
         state.digest.value(&message.id);
     }
     let age = call.now.saturating_sub(message.emitted_at);

@@ -6,13 +6,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rotating_map::RotatingMap;
 use crate::engine::digest::Digest;
-use crate::engine::ground::Ground;
+use crate::engine::environment::Environment;
 use crate::engine::message::id_base;
 use crate::engine::router::{Route, routes};
 use crate::engine::setup::NEVER;
 use crate::engine::{Micros, Random, micros};
 use crate::plan::{ExecutorIx, NodeIx, Role, TaskIx};
-use crate::topology::{Code, DEFAULT_STREAM, Doorbell, RootId, TaskId, TupleId, Value};
+use crate::topology::{Capabilities, DEFAULT_STREAM, RootId, TaskId, TupleId, Value, WakeupFlag};
 
 /// What a task has done. Ticks count nowhere, and a crash resets nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,7 +65,7 @@ pub(in crate::engine) struct TaskState {
     pub wake: Wake,
     pub metrics: BTreeMap<String, i64>,
     pub error: Option<TaskError>,
-    pub doorbell: Doorbell,
+    pub wakeup: WakeupFlag,
 }
 
 /// A spout message that awaits its verdict.
@@ -78,9 +78,9 @@ pub(in crate::engine) struct Pending {
 
 /// A call that goes ahead of the queue.
 #[derive(Clone, Debug)]
-pub(in crate::engine) enum Chore {
+pub(in crate::engine) enum DeferredCall {
     Tick { task: TaskIx, due: Micros },
-    Doorbell { task: TaskIx },
+    Wakeup { task: TaskIx },
     Expire { root: RootId, message: Pending },
     Activation { task: TaskIx, active: bool },
 }
@@ -99,7 +99,7 @@ pub(in crate::engine) struct State {
     pub is_spout: bool,
     pub first_task: TaskIx,
     pub tasks: Vec<TaskState>,
-    pub code: Code,
+    pub capabilities: Capabilities,
     /// Whether calls go into the log.
     pub records: bool,
     pub digests: bool,
@@ -115,24 +115,24 @@ pub(in crate::engine) struct State {
     /// The edges anchored to each input that outlived its call: Storm's `ackVal`.
     pub anchored_edges: FxHashMap<TupleId, u64>,
     /// Inputs whose ack a fault will swallow.
-    pub doomed_acks: FxHashSet<TupleId>,
+    pub skipped_acks: FxHashSet<TupleId>,
     pub pending: RotatingMap<Pending>,
     /// With zero ackers: message ids to ack when the current call returns.
     pub immediate_acks: VecDeque<Value>,
-    pub chores: VecDeque<Chore>,
+    pub deferred: VecDeque<DeferredCall>,
     pub held_until: Option<Micros>,
     /// The next tick or rotation.
-    pub next_beat: Micros,
-    pub beat_period: Micros,
+    pub next_tick: Micros,
+    pub tick_period: Micros,
     /// Set when this executor has brought its worker down: how long the restart will take.
     pub death: Option<Micros>,
 }
 
 impl State {
-    pub fn new(ground: &Ground, executor: ExecutorIx) -> Self {
-        let (plan, planned) = (&ground.plan, &ground.plan.executors[executor]);
+    pub fn new(env: &Environment, executor: ExecutorIx) -> Self {
+        let (plan, planned) = (&env.plan, &env.plan.executors[executor]);
         let (node, component) = (&plan.nodes[planned.node], plan.component(planned.node));
-        let code = component.map_or(Code::Repeatable, |component| component.code);
+        let capabilities = component.map_or(Capabilities::ALL, |component| component.capabilities);
         let latency = component.and_then(|component| component.latency);
         let streams = &plan.streams[node.streams.clone()];
         Self {
@@ -140,60 +140,56 @@ impl State {
             node: planned.node,
             is_spout: node.role == Role::Spout,
             first_task: planned.tasks.start,
-            tasks: planned
-                .tasks
-                .clone()
-                .map(|at| TaskState::new(ground.addresses[at].id))
-                .collect(),
-            code,
-            records: ground.records(code),
-            digests: ground.setup.digest && component.is_some(),
-            has_faults: !ground.faults[planned.node].is_empty(),
+            tasks: planned.tasks.clone().map(|at| TaskState::new(env.addresses[at].id)).collect(),
+            capabilities,
+            records: env.records(capabilities),
+            digests: env.setup.digest && component.is_some(),
+            has_faults: !env.faults[planned.node].is_empty(),
             first_stream: node.streams.start,
             default_output: streams.iter().position(|schema| schema.stream == DEFAULT_STREAM),
             outputs: Vec::new(),
-            random: Random::new(ground.setup.seed, executor as u64),
+            random: Random::new(env.setup.seed, executor as u64),
             last_id: id_base(executor),
             latency: latency.map(|latency| (micros(latency.min), micros(latency.max))),
             anchored_edges: FxHashMap::default(),
-            doomed_acks: FxHashSet::default(),
+            skipped_acks: FxHashSet::default(),
             pending: RotatingMap::default(),
             immediate_acks: VecDeque::new(),
-            chores: VecDeque::new(),
+            deferred: VecDeque::new(),
             held_until: None,
-            next_beat: NEVER,
-            beat_period: 0,
+            next_tick: NEVER,
+            tick_period: 0,
             death: None,
         }
     }
 
     /// Sets up what a new worker process begins with.
-    pub fn start(&mut self, ground: &Ground, now: Micros) {
-        let (plan, node) = (&ground.plan, &ground.plan.nodes[self.node]);
+    pub fn start(&mut self, env: &Environment, now: Micros) {
+        let (plan, node) = (&env.plan, &env.plan.nodes[self.node]);
         let mut arities = plan.streams[node.streams.clone()].iter().map(|it| it.fields.len());
         let output = |routes| Output { arity: arities.next().unwrap_or(0), routes };
         self.outputs =
-            routes(ground, self.executor, &mut self.random).into_iter().map(output).collect();
+            routes(env, self.executor, &mut self.random).into_iter().map(output).collect();
         let beat = match node.role {
             Role::Bolt => node.tick_period.map(|period| (period, period)),
-            Role::Spout | Role::Acker if !ground.acker_executors.is_empty() => {
+            Role::Spout | Role::Acker if !env.acker_executors.is_empty() => {
                 plan.policy.timeout.map(|rotation| (rotation.first_after, rotation.period))
             }
             _ => None,
         };
         if let Some((first_after, period)) = beat {
-            (self.next_beat, self.beat_period) = (now + micros(first_after), micros(period).max(1));
+            (self.next_tick, self.tick_period) = (now + micros(first_after), micros(period).max(1));
         }
     }
 
     /// Forgets what a worker process takes with it when it dies.
     pub fn die(&mut self) {
         self.anchored_edges.clear();
-        self.doomed_acks.clear();
+        self.skipped_acks.clear();
         self.pending = RotatingMap::default();
         self.immediate_acks.clear();
-        self.chores.clear();
-        (self.held_until, self.next_beat, self.death) = (None, NEVER, None);
+        self.deferred.clear();
+        (self.held_until, self.next_tick, self.death) = (None, NEVER, None);
         self.tasks.iter_mut().for_each(|task| task.wake = Wake::Unset);
     }
 
@@ -238,7 +234,7 @@ impl TaskState {
             wake: Wake::Unset,
             metrics: BTreeMap::new(),
             error: None,
-            doorbell: Doorbell::default(),
+            wakeup: WakeupFlag::default(),
         }
     }
 }

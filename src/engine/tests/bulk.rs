@@ -59,11 +59,12 @@ bolts:
 
 /// All that a turn can change, but for the ledgers, which decide how the run ends.
 fn portrait(world: &World) -> impl PartialEq {
-    let (plan, inboxes) = (world.plan(), &world.queues.inboxes);
+    let (plan, by_executor) = (world.plan(), &world.queues.by_executor);
     let tuples = (0..plan.executors.len()).flat_map(|executor| world.queued(executor));
-    let notices = inboxes.iter().map(|it| format!("{:?}", Vec::from_iter(it.mail.notices.iter())));
+    let acks =
+        by_executor.iter().map(|it| format!("{:?}", Vec::from_iter(it.messages.acks.iter())));
     let counters = (0..plan.tasks.len()).map(|task| (world.counters(task), world.state(task)));
-    (world.digest(), Vec::from_iter(tuples), Vec::from_iter(notices), Vec::from_iter(counters))
+    (world.digest(), Vec::from_iter(tuples), Vec::from_iter(acks), Vec::from_iter(counters))
 }
 
 #[test]

@@ -93,15 +93,15 @@ fn experiments_are_part_of_the_log() {
         edge: None,
         values: values.into(),
     };
-    let mut try_out = |experiment| world.experiment(experiment, &mut tape);
-    try_out(Experiment::Fail { task, tuple: queued[0] }).unwrap();
-    try_out(Experiment::Drop { task, tuple: queued[1] }).unwrap();
-    try_out(inject(&values![9])).unwrap();
+    let mut apply_experiment = |experiment| world.experiment(experiment, &mut tape);
+    apply_experiment(Experiment::Fail { task, tuple: queued[0] }).unwrap();
+    apply_experiment(Experiment::Drop { task, tuple: queued[1] }).unwrap();
+    apply_experiment(inject(&values![9])).unwrap();
     assert_eq!(
-        try_out(Experiment::Drop { task, tuple: queued[1] }).unwrap_err(),
+        apply_experiment(Experiment::Drop { task, tuple: queued[1] }).unwrap_err(),
         "that tuple is no longer queued"
     );
-    assert!(try_out(inject(&values![1, 2])).unwrap_err().contains("which has 1"));
+    assert!(apply_experiment(inject(&values![1, 2])).unwrap_err().contains("which has 1"));
     driver.run(&mut world, &mut tape, Slice::default());
     tape.log.iter().for_each(|entry| copy.apply(entry, &mut ()).unwrap());
     assert_eq!(copy.digest(), world.digest());

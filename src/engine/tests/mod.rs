@@ -197,8 +197,8 @@ impl Observer for Tape {
 struct LogOnly(Vec<Entry>);
 
 impl Observer for LogOnly {
-    fn wants_events(&self) -> bool {
-        false
+    fn wants(&self) -> EventKinds {
+        EventKinds::NONE
     }
 
     fn entry(&mut self, entry: &Entry) {

@@ -11,7 +11,7 @@ use crate::scenario::resolved::{ScriptLines, scripts_of};
 use crate::scenario::source::Sources;
 use crate::scenario::yaml;
 use crate::topology::{
-    Code, Component, ComponentError, CustomStreamGrouping, DEFAULT_STREAM, Grouping, Input,
+    Capabilities, Component, ComponentError, CustomStreamGrouping, DEFAULT_STREAM, Grouping, Input,
     Latency, SYSTEM_COMPONENT, Stream, TICK_STREAM, TaskId, Value,
 };
 
@@ -37,7 +37,7 @@ impl Declaration<'_> {
             let class = self.entry.get("class").and_then(|class| class.node.as_str());
             component.behaviour = class.unwrap_or_default().to_owned();
             component.factory = factory.as_ref().unwrap_or(&component.factory).clone();
-            (component.code, self.behaviour) = (Code::Program, None);
+            (component.capabilities, self.behaviour) = (Capabilities::NONE, None);
         }
         for Input { from, stream, grouping } in &mut component.inputs {
             match (
@@ -45,7 +45,9 @@ impl Declaration<'_> {
                 grouping,
             ) {
                 (Some(Some(hosted)), grouping) => *grouping = hosted.clone(),
-                (Some(None), Grouping::Custom(recorded)) => recorded.code = Code::Program,
+                (Some(None), Grouping::Custom(recorded)) => {
+                    recorded.capabilities = Capabilities::NONE
+                }
                 _ => {}
             }
         }

@@ -19,7 +19,7 @@ use super::{Program, Scenario, keys};
 use crate::components::{self, Behaviour, DataFiles};
 use crate::engine::{Bound, Setup};
 use crate::plan::Runtime;
-use crate::topology::{Code, Component, Topology};
+use crate::topology::{Component, Topology};
 use component::Declaration;
 
 /// The scenario, or else the mistakes that `reader` already holds and all further ones.
@@ -81,8 +81,9 @@ pub(super) fn build(
 }
 
 fn program(component: &Component) -> Option<Program> {
-    let Component { id, behaviour, code, .. } = component;
-    (*code == Code::Program).then(|| Program { component: id.clone(), command: behaviour.clone() })
+    let Component { id, behaviour, capabilities, .. } = component;
+    (!capabilities.is_part_of_trace)
+        .then(|| Program { component: id.clone(), command: behaviour.clone() })
 }
 
 impl Reader {

@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 use super::{parse, summary};
 use crate::components::{Behaviour, Data, Folder, Row, RowSource};
 use crate::scenario::{BUNDLED, LoadOptions, Scenario};
-use crate::topology::{Code, Grouping, Value};
+use crate::topology::{Capabilities, Grouping, Value};
 
 pub(super) fn rebuilt(scenario: &Scenario) -> Scenario {
     let text = scenario.resolved().expect("it can be written").text;
@@ -96,12 +96,14 @@ resolved: {hosted: [s], hosted_groupings: [[b, s, default]]}";
     for scenario in [rebuilt(&first), first] {
         let [spout, bolt] = &scenario.topology.components[..] else { panic!("two components") };
         assert_eq!(
-            (spout.code, spout.assumed, &*spout.behaviour),
-            (Code::Program, false, "a.Spout")
+            (spout.capabilities, spout.assumed, &*spout.behaviour),
+            (Capabilities::NONE, false, "a.Spout")
         );
-        assert_eq!((bolt.code, bolt.assumed), (Code::Repeatable, true));
+        assert_eq!((bolt.capabilities, bolt.assumed), (Capabilities::ALL, true));
         let grouping = &bolt.inputs[0].grouping;
-        assert!(matches!(grouping, Grouping::Custom(custom) if custom.code == Code::Program));
+        assert!(
+            matches!(grouping, Grouping::Custom(custom) if custom.capabilities == Capabilities::NONE)
+        );
     }
 }
 

@@ -25,7 +25,7 @@ const ROOT: RootId = RootId(NonZeroU64::new(7).unwrap());
 const TUPLE: TupleId = TupleId(8);
 const ANCHORS: Anchors = Anchors::One(Anchor { root: ROOT, edge: 9 });
 const LINEAGE: Lineage = Lineage { id: TUPLE, anchors: ANCHORS };
-const WORKS: [Work; 4] = [Work::Receive, Work::Poll, Work::Timer, Work::Chore];
+const WORKS: [Work; 4] = [Work::Receive, Work::Poll, Work::Timer, Work::Deferred];
 
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().fold(String::new(), |mut text, byte| {
@@ -102,7 +102,7 @@ fn controls() {
         Control::TimedFault { fault: 1 },
         Control::RefreshLoad,
         Control::LastTick { node: 1 },
-        Control::Doorbell { task: 1 },
+        Control::Wakeup { task: 1 },
         Control::Experiment(Experiment::Activate { node: 1 }),
         Control::Finish(Status::Until),
     ];
@@ -222,7 +222,7 @@ fn turn(time: u64, executor: usize, work: Work, steps: u32) -> Entry {
 fn entries() {
     let mut packed = PackedEntries::default();
     let start = Entry { time: 0, action: Action::Control(Control::Start.into()), answers: vec![] };
-    let answered = Entry { answers: vec![Answer::Return(None)], ..turn(9, 2, Work::Chore, 1) };
+    let answered = Entry { answers: vec![Answer::Return(None)], ..turn(9, 2, Work::Deferred, 1) };
     for entry in [start, turn(10, 1, Work::Poll, 1), turn(8, 2, Work::Receive, 300), answered] {
         packed.push(&entry);
     }

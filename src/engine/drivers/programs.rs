@@ -2,56 +2,56 @@
 
 use std::time::Instant;
 
-use super::agenda::Agenda;
+use super::timers::Timers;
 use crate::engine::World;
 use crate::plan::{Plan, TaskIx};
-use crate::topology::Code;
 
 #[derive(Debug, Default)]
-pub(super) struct Listener {
+pub(super) struct ProgramWait {
     programs: Vec<TaskIx>,
-    doorbells: u64,
+    wakeups: u64,
     /// How much the programs had done when that last changed, and when it did.
     heard: Option<(u64, Instant)>,
     /// How many causes of work there had been when the run was last seen without any work.
     causes_when_drained: Option<u64>,
 }
 
-impl Listener {
+impl ProgramWait {
     pub fn new(plan: &Plan) -> Self {
         let is_program = |task: &TaskIx| {
-            plan.component(plan.tasks[*task].node).is_some_and(|it| it.code == Code::Program)
+            plan.component(plan.tasks[*task].node)
+                .is_some_and(|it| !it.capabilities.is_on_run_clock)
         };
         Self { programs: (0..plan.tasks.len()).filter(is_program).collect(), ..Self::default() }
     }
 
     /// A bolt whose program has spoken between calls.
-    pub fn answer_doorbell(&mut self, world: &World) -> Option<TaskIx> {
+    pub fn take_wakeup(&mut self, world: &World) -> Option<TaskIx> {
         let rang = |task: &TaskIx| {
             let executor = world.plan().tasks[*task].executor;
             world.executors[executor].as_ref().is_some_and(|it| {
-                let rang = it.state.tasks[task - it.state.first_task].doorbell.answer();
-                rang && !it.state.is_spout && !world.ground.is_down(executor)
+                let rang = it.state.tasks[task - it.state.first_task].wakeup.take();
+                rang && !it.state.is_spout && !world.env.is_down(executor)
             })
         };
-        self.programs.iter().copied().find(rang).inspect(|_| self.doorbells += 1)
+        self.programs.iter().copied().find(rang).inspect(|_| self.wakeups += 1)
     }
 
     /// Whether some program was active within the last `settle`.
-    pub fn may_hear_more(&mut self, world: &World, agenda: &Agenda) -> bool {
+    pub fn may_hear_more(&mut self, world: &World, timers: &Timers) -> bool {
         if self.programs.is_empty() {
             return false;
         }
         let spouts = world.executors.iter().flatten().filter(|it| it.state.is_spout);
         let spout_moves: u64 = spouts.map(|spout| spout.messages_moved()).sum();
-        let causes = spout_moves + self.doorbells + world.course.last_ticked.len() as u64;
+        let causes = spout_moves + self.wakeups + world.progress.last_ticked.len() as u64;
         // Work without a new cause came from a tick, and ticks would keep the run waiting for ever.
         if self.causes_when_drained != Some(causes) {
             let counters = self.programs.iter().map(|&task| world.counters(task));
             let done = counters.map(|it| it.emitted + it.executed + it.acked + it.failed).sum();
             let unchanged = self.heard.filter(|(seen, _)| *seen == done);
             self.heard = unchanged.or(Some((done, Instant::now())));
-            let is_drained = !agenda.is_awaited() && world.holds_no_work();
+            let is_drained = !timers.is_awaited() && world.holds_no_work();
             self.causes_when_drained = is_drained.then_some(causes);
         }
         self.heard.is_some_and(|(_, since)| since.elapsed() < world.setup().settle)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Answers, Setup};
 use crate::plan::{ExecutorIx, Partitioner, Plan, TaskIx, WorkerIx};
-use crate::topology::{Code, TaskId};
+use crate::topology::{Capabilities, TaskId};
 
 /// A task as a sender needs it, packed more tightly than the plan has it.
 #[derive(Clone, Copy, Debug)]
@@ -14,7 +14,7 @@ pub(super) struct Address {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Ground {
+pub(super) struct Environment {
     pub plan: Arc<Plan>,
     pub setup: Setup,
     pub addresses: Vec<Address>,
@@ -28,7 +28,7 @@ pub(super) struct Ground {
     pub topology_is_ready: bool,
 }
 
-impl Ground {
+impl Environment {
     pub fn new(plan: Arc<Plan>, setup: Setup) -> Self {
         let mut worker_tasks = vec![Vec::new(); plan.workers];
         let mut addresses = Vec::new();
@@ -74,20 +74,25 @@ impl Ground {
     }
 
     /// Whether such code is constructed and called, rather than played back.
-    pub fn runs(&self, code: Code) -> bool {
-        code == Code::Repeatable || self.setup.answers != Answers::Replayed
+    pub fn runs(&self, capabilities: Capabilities) -> bool {
+        !capabilities.needs_answers() || self.setup.answers != Answers::Replayed
     }
 
-    pub fn records(&self, code: Code) -> bool {
-        code != Code::Repeatable && self.setup.answers == Answers::Recorded
+    pub fn records(&self, capabilities: Capabilities) -> bool {
+        capabilities.needs_answers() && self.setup.answers == Answers::Recorded
     }
 
-    /// The kind of every component and custom grouping.
-    pub fn code(&self) -> impl Iterator<Item = Code> {
+    /// Those of every component and custom grouping.
+    pub fn capabilities(&self) -> impl Iterator<Item = Capabilities> {
         let groupings = self.plan.edges.iter().filter_map(|edge| match &edge.partitioner {
-            Partitioner::Custom(grouping) => Some(grouping.code),
+            Partitioner::Custom(grouping) => Some(grouping.capabilities),
             _ => None,
         });
-        self.plan.topology.components.iter().map(|component| component.code).chain(groupings)
+        self.plan
+            .topology
+            .components
+            .iter()
+            .map(|component| component.capabilities)
+            .chain(groupings)
     }
 }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::agenda::Agenda;
-use super::listener::Listener;
 use super::memory;
+use super::programs::ProgramWait;
+use super::timers::Timers;
 use crate::engine::setup::NEVER;
 use crate::engine::weight::Scale;
 use crate::engine::{Control, Micros, Observer, Status, World, micros};
@@ -26,7 +26,7 @@ pub(super) enum Idle {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Supervisor {
+pub(super) struct Coordinator {
     /// The earliest time at which [`Self::due`] may have something, other than a timed fault.
     deadline: Micros,
     last_step: u64,
@@ -36,11 +36,11 @@ pub(super) struct Supervisor {
     slowest_tick: Micros,
     /// The run's progress when work was last seen to be stuck, and since when it has been.
     stuck: Option<(u64, Micros)>,
-    listener: Listener,
+    programs: ProgramWait,
     scale: Scale,
 }
 
-impl Supervisor {
+impl Coordinator {
     pub fn new(world: &World) -> Self {
         let (plan, setup) = (world.plan(), world.setup());
         let components = plan.topology.upstream_first().into_iter().flatten();
@@ -59,7 +59,7 @@ impl Supervisor {
             ticking_bolts: components.filter(runs).filter(ticks).collect(),
             slowest_tick: periods.max().map_or(0, micros),
             stuck: None,
-            listener: Listener::new(plan),
+            programs: ProgramWait::new(plan),
             scale: Scale::default(),
         }
     }
@@ -71,18 +71,18 @@ impl Supervisor {
 
     /// Whether all threads must stop and [`Self::due`] be asked.
     #[inline]
-    pub fn needs_word(&self, world: &World, now: Micros) -> bool {
+    pub fn is_due(&self, world: &World, now: Micros) -> bool {
         self.may_have_control(world, now) || self.scale.is_due(world)
     }
 
     #[inline]
     fn may_have_control(&self, world: &World, now: Micros) -> bool {
-        let course = &world.course;
+        let progress = &world.progress;
         now >= self.deadline
-            || course.steps >= self.last_step
-            || course.doom.is_some()
-            || !course.deaths.is_empty()
-            || course.timed_faults.iter().any(|(time, _)| *time <= now)
+            || progress.steps >= self.last_step
+            || progress.forced_end.is_some()
+            || !progress.deaths.is_empty()
+            || progress.timed_faults.iter().any(|(time, _)| *time <= now)
     }
 
     /// The control that must come next, if any.
@@ -93,17 +93,17 @@ impl Supervisor {
         if !self.may_have_control(world, now) {
             return None;
         }
-        let course = &world.course;
-        if let Some(status) = course.doom.or_else(|| bound_reached(world, now)) {
+        let progress = &world.progress;
+        if let Some(status) = progress.forced_end.or_else(|| bound_reached(world, now)) {
             return Some(Control::Finish(status));
         }
-        if let Some(&(worker, downtime)) = course.deaths.first() {
+        if let Some(&(worker, downtime)) = progress.deaths.first() {
             return Some(Control::Crash { worker, downtime });
         }
-        if let Some(&(_, fault)) = course.timed_faults.iter().min().filter(|it| it.0 <= now) {
+        if let Some(&(_, fault)) = progress.timed_faults.iter().min().filter(|it| it.0 <= now) {
             return Some(Control::TimedFault { fault });
         }
-        if let Some(&(_, worker)) = course.restarts.iter().min().filter(|it| it.0 <= now) {
+        if let Some(&(_, worker)) = progress.restarts.iter().min().filter(|it| it.0 <= now) {
             return Some(Control::Restart { worker });
         }
         let ready_at = topology_ready_at(world);
@@ -120,7 +120,7 @@ impl Supervisor {
         None
     }
 
-    /// Applies a control that this supervisor asked for.
+    /// Applies a control that this coordinator asked for.
     pub fn apply(
         &mut self,
         world: &mut World,
@@ -139,16 +139,16 @@ impl Supervisor {
     }
 
     /// Decides for a run in which no executor has work and [`Self::due`] has nothing.
-    pub fn idle(&mut self, world: &World, agenda: &Agenda, now: Micros) -> Idle {
-        if let Some(task) = self.listener.answer_doorbell(world) {
-            return Idle::Apply(Control::Doorbell { task });
+    pub fn idle(&mut self, world: &World, timers: &Timers, now: Micros) -> Idle {
+        if let Some(task) = self.programs.take_wakeup(world) {
+            return Idle::Apply(Control::Wakeup { task });
         }
-        let faults = world.course.timed_faults.iter().map(|(time, _)| *time);
-        let mut next = faults.chain([agenda.next(), fixed_deadline(world)]).min().unwrap_or(NEVER);
-        if self.listener.may_hear_more(world, agenda) {
+        let faults = world.progress.timed_faults.iter().map(|(time, _)| *time);
+        let mut next = faults.chain([timers.next(), fixed_deadline(world)]).min().unwrap_or(NEVER);
+        if self.programs.may_hear_more(world, timers) {
             return Idle::Listen(next.saturating_sub(now).min(LISTENING_PERIOD));
         }
-        if !agenda.is_awaited() && world.course.restarts.is_empty() {
+        if !timers.is_awaited() && world.progress.restarts.is_empty() {
             match self.ending(world, now) {
                 Ok(control) => return Idle::Apply(control),
                 Err(stalls_at) => next = next.min(stalls_at),
@@ -162,7 +162,7 @@ impl Supervisor {
     /// The next move towards the end, or the time until which ticks may still free the work.
     fn ending(&mut self, world: &World, now: Micros) -> Result<Control, Micros> {
         if world.holds_no_work() {
-            let next_bolt = self.ticking_bolts.get(world.course.last_ticked.len());
+            let next_bolt = self.ticking_bolts.get(world.progress.last_ticked.len());
             return Ok(next_bolt
                 .map_or(Control::Finish(Status::Drained), |&node| Control::LastTick { node }));
         }
@@ -178,7 +178,7 @@ impl World {
     /// Whether the spouts are spent, and nothing is queued or pending.
     pub(super) fn holds_no_work(&self) -> bool {
         let mut executors = self.executors.iter().flatten();
-        self.queues.total == 0 && !executors.any(|it| it.has_work_left(&self.ground))
+        self.queues.total == 0 && !executors.any(|it| it.has_work_left(&self.env))
     }
 }
 
@@ -200,12 +200,12 @@ fn bound_reached(world: &World, now: Micros) -> Option<Status> {
 fn fixed_deadline(world: &World) -> Micros {
     let ends =
         [world.setup().until.time, world.setup().limit.time].into_iter().flatten().map(micros);
-    world.course.restarts.iter().map(|(time, _)| *time).chain(ends).min().unwrap_or(NEVER)
+    world.progress.restarts.iter().map(|(time, _)| *time).chain(ends).min().unwrap_or(NEVER)
 }
 
 /// When JStorm's topology master has heard from every task: a held one is still preparing.
 fn topology_ready_at(world: &World) -> Micros {
-    if world.ground.topology_is_ready || !world.course.restarts.is_empty() {
+    if world.env.topology_is_ready || !world.progress.restarts.is_empty() {
         return NEVER;
     }
     world.executors.iter().flatten().filter_map(|it| it.state.held_until).max().unwrap_or(0)

@@ -2,14 +2,14 @@
 
 use std::mem;
 
+use super::environment::Environment;
 use super::executor::{Body, Executor};
 use super::faults::FaultCounts;
-use super::ground::Ground;
-use super::message::Envelope;
-use super::queue::Inbox;
+use super::message::AddressedTuple;
+use super::queue::ReceiveQueue;
 use super::scrap::discard;
-use super::workspace::Workspace;
-use super::world::Course;
+use super::turn_buffers::TurnBuffers;
+use super::world::Progress;
 use super::{Micros, Observer, Status, Step, Turn, Work};
 use crate::plan::{ExecutorIx, Plan};
 
@@ -22,23 +22,23 @@ pub(super) const MOST_TRACKED: usize = 2_000_000;
 const MOST_KEPT_EVENTS: usize = 1 << 16;
 
 /// The shared part of a world, which turns borrow from and report back to.
-pub(super) struct Books<'a> {
-    pub ground: &'a Ground,
+pub(super) struct SharedState<'a> {
+    pub env: &'a Environment,
     pub queues: &'a mut Queues,
     pub fault_counts: &'a mut [Option<Box<FaultCounts>>],
-    pub course: &'a mut Course,
+    pub progress: &'a mut Progress,
 }
 
-impl Books<'_> {
+impl SharedState<'_> {
     /// Hands `out` what a turn of this executor needs.
     #[inline]
     pub fn lend(
         &mut self,
         executor: &Executor,
-        out: &mut Workspace,
+        out: &mut TurnBuffers,
         observer: &(impl Observer + ?Sized),
     ) {
-        out.events.wanted = observer.wants_events();
+        out.events.wanted = observer.wants();
         if executor.state.has_faults {
             out.fault_counts = self.fault_counts[executor.state.node].take();
         }
@@ -51,20 +51,21 @@ impl Books<'_> {
         executor: &Executor,
         turn: Turn,
         time: Micros,
-        out: &mut Workspace,
+        out: &mut TurnBuffers,
         observer: &mut (impl Observer + ?Sized),
     ) {
         if turn.work == Work::Receive {
-            let mail = &mut self.queues.inboxes[turn.executor].mail;
+            let messages = &mut self.queues.by_executor[turn.executor].messages;
             match executor.body {
                 Body::Bolt(_) | Body::Relay { .. } => {
-                    mail.tuples.tidy(&mut out.tuples.spares);
-                    mail.tuples
+                    messages.tuples.tidy(&mut out.tuples.spares);
+                    messages
+                        .tuples
                         .last_read(turn.steps as usize)
                         .iter_mut()
-                        .for_each(Envelope::release);
+                        .for_each(AddressedTuple::release);
                 }
-                Body::Spout(_) | Body::Acker(_) => mail.notices.tidy(&mut out.notices.spares),
+                Body::Spout(_) | Body::Acker(_) => messages.acks.tidy(&mut out.acks.spares),
             }
             self.queues.remove(turn.executor, turn.steps as usize);
         }
@@ -73,7 +74,7 @@ impl Books<'_> {
         }
         self.deliver(executor, time, out);
         let mut start = 0;
-        for (number, &end) in (self.course.steps + 1..).zip(&out.events.step_ends) {
+        for (number, &end) in (self.progress.steps + 1..).zip(&out.events.step_ends) {
             let step = Step { number, time, executor: Some(turn.executor) };
             observer.step(&step, &out.events.list[start..end]);
             start = end;
@@ -83,95 +84,95 @@ impl Books<'_> {
         if out.events.list.capacity() > MOST_KEPT_EVENTS {
             out.events.list = Vec::new();
         }
-        self.course.advance(turn.steps.into(), time, turn.executor as u64);
+        self.progress.advance(turn.steps.into(), time, turn.executor as u64);
     }
 
     /// Moves what an executor sent into the queues, and notes what it asks of the whole run.
     #[inline(always)]
-    pub fn deliver(&mut self, sender: &Executor, time: Micros, out: &mut Workspace) {
-        let (ground, queues, from) = (self.ground, &mut *self.queues, sender.state.executor);
+    pub fn deliver(&mut self, sender: &Executor, time: Micros, out: &mut TurnBuffers) {
+        let (env, queues, from) = (self.env, &mut *self.queues, sender.state.executor);
         out.tuples.flush(
             #[inline(always)]
             |to, batch| {
-                if !ground.is_down(to) {
-                    queues.add(to, batch.len()).mail.tuples.append(batch);
-                    queues.halt_if_full(&ground.plan, from, to);
+                if !env.is_down(to) {
+                    queues.add(to, batch.len()).messages.tuples.append(batch);
+                    queues.halt_if_full(&env.plan, from, to);
                 }
             },
         );
-        out.notices.flush(
+        out.acks.flush(
             #[inline(always)]
             |to, batch| {
-                if !ground.is_down(to) {
-                    queues.add(to, batch.len()).mail.notices.append(batch);
+                if !env.is_down(to) {
+                    queues.add(to, batch.len()).messages.acks.append(batch);
                     // A spout's queue is bounded by what it has pending, so an acker never waits.
                     if !matches!(sender.body, Body::Acker(_)) && to != from {
-                        queues.halt_if_full(&ground.plan, from, to);
+                        queues.halt_if_full(&env.plan, from, to);
                     }
                 }
             },
         );
         if !out.ticks.is_empty() {
-            queues.add(from, out.ticks.len()).mail.tuples.append(&mut out.ticks);
+            queues.add(from, out.ticks.len()).messages.tuples.append(&mut out.ticks);
         }
         (out.sent, out.sent_before_step) = (0, 0);
-        self.course.bytes_sent =
-            self.course.bytes_sent.wrapping_add(mem::take(&mut out.bytes_sent));
+        self.progress.bytes_sent =
+            self.progress.bytes_sent.wrapping_add(mem::take(&mut out.bytes_sent));
         if !out.component_faults.is_empty() {
-            self.course.timed_faults.extend(out.component_faults.drain(..).map(|it| (time, it)));
+            self.progress.timed_faults.extend(out.component_faults.drain(..).map(|it| (time, it)));
         }
         if let Some(downtime) = sender.state.death {
-            self.course.deaths.push((ground.plan.executors[from].worker, downtime));
+            self.progress.deaths.push((env.plan.executors[from].worker, downtime));
         }
         let tracked = sender.tracked();
         queues.tracked =
-            queues.tracked + tracked - mem::replace(&mut queues.inboxes[from].tracked, tracked);
+            queues.tracked + tracked - mem::replace(&mut queues.by_executor[from].tracked, tracked);
         if queues.total > MOST_QUEUED || queues.tracked > MOST_TRACKED {
-            self.course.doom.get_or_insert(Status::Limit);
+            self.progress.forced_end.get_or_insert(Status::Limit);
         }
     }
 }
 
-/// Every executor's inbox, and who waits for room in which.
+/// Every executor's queue, and who waits for room in which.
 #[derive(Clone, Debug)]
 pub(super) struct Queues {
-    pub inboxes: Vec<Inbox>,
+    pub by_executor: Vec<ReceiveQueue>,
     /// For each executor, the receivers that halt it.
     pub blocked_by: Vec<Vec<ExecutorIx>>,
     pub total: usize,
     /// The entries of all acking tables.
     pub tracked: usize,
-    /// Executors that got mail or room, for the driver to look at.
+    /// Executors that got messages or room, for the driver to look at.
     pub woken: Vec<ExecutorIx>,
 }
 
 impl Queues {
     #[inline]
-    fn add(&mut self, receiver: ExecutorIx, messages: usize) -> &mut Inbox {
-        let inbox = &mut self.inboxes[receiver];
-        if inbox.len() == 0 {
+    fn add(&mut self, receiver: ExecutorIx, messages: usize) -> &mut ReceiveQueue {
+        let queue = &mut self.by_executor[receiver];
+        if queue.len() == 0 {
             self.woken.push(receiver);
         }
-        inbox.arrived += messages as u64;
+        queue.arrived += messages as u64;
         self.total += messages;
-        inbox
+        queue
     }
 
     #[inline(always)]
     fn halt_if_full(&mut self, plan: &Plan, sender: ExecutorIx, receiver: ExecutorIx) {
-        if self.inboxes[receiver].len() > plan.policy.queue_capacity {
+        if self.by_executor[receiver].len() > plan.policy.queue_capacity {
             self.halt(plan, sender, receiver);
         }
     }
 
     #[inline(never)]
     fn halt(&mut self, plan: &Plan, sender: ExecutorIx, receiver: ExecutorIx) {
-        let inbox = &mut self.inboxes[receiver];
-        let freed_at = inbox.arrived.saturating_sub(plan.policy.queue_resume as u64);
-        match inbox.waiters.iter_mut().find(|(waiter, _)| *waiter == sender) {
+        let queue = &mut self.by_executor[receiver];
+        let freed_at = queue.arrived.saturating_sub(plan.policy.queue_resume as u64);
+        match queue.waiters.iter_mut().find(|(waiter, _)| *waiter == sender) {
             Some(waiter) => waiter.1 = freed_at,
             None => {
-                inbox.waiters.push((sender, freed_at));
+                queue.waiters.push((sender, freed_at));
                 self.blocked_by[sender].push(receiver);
             }
         }
@@ -180,19 +181,19 @@ impl Queues {
     /// Accounts for messages that have left a queue, and frees the senders that now have room.
     #[inline(always)]
     pub fn remove(&mut self, receiver: ExecutorIx, messages: usize) {
-        let inbox = &mut self.inboxes[receiver];
-        inbox.taken += messages as u64;
+        let queue = &mut self.by_executor[receiver];
+        queue.taken += messages as u64;
         self.total -= messages;
-        if inbox.waiters.iter().any(|(_, freed_at)| *freed_at <= inbox.taken) {
+        if queue.waiters.iter().any(|(_, freed_at)| *freed_at <= queue.taken) {
             self.free_waiters(receiver);
         }
     }
 
     #[inline(never)]
     fn free_waiters(&mut self, receiver: ExecutorIx) {
-        let inbox = &mut self.inboxes[receiver];
-        let taken = inbox.taken;
-        inbox.waiters.retain(|&(sender, freed_at)| {
+        let queue = &mut self.by_executor[receiver];
+        let taken = queue.taken;
+        queue.waiters.retain(|&(sender, freed_at)| {
             if freed_at <= taken {
                 self.blocked_by[sender].retain(|&blocker| blocker != receiver);
                 self.woken.push(sender);

@@ -5,24 +5,29 @@ use std::mem;
 
 use super::executor::BulkScratch;
 use super::faults::FaultCounts;
-use super::message::{Envelope, Notice};
+use super::message::{AckMessage, AddressedTuple};
 use super::outbox::{Outbox, push_in_place};
 use super::router::Recipient;
-use super::{Action, Answer, Entry, Event, Micros, Observer, Turn};
+use super::{Action, Answer, Entry, Event, EventKinds, Micros, Observer, Turn};
 use crate::topology::TaskId;
 
 /// The events of a turn, step by step, if anyone wants them.
 #[derive(Debug, Default)]
 pub(super) struct Events {
-    pub wanted: bool,
+    pub wanted: EventKinds,
     pub list: Vec<Event>,
     pub step_ends: Vec<usize>,
 }
 
 impl Events {
     #[inline]
+    pub fn is_watched(&self) -> bool {
+        self.wanted.intersects(EventKinds::ALL)
+    }
+
+    #[inline]
     pub fn note(&mut self, event: impl FnOnce() -> Event) {
-        if self.wanted {
+        if self.is_watched() {
             self.push(event);
         }
     }
@@ -36,14 +41,14 @@ impl Events {
     /// For the few events that nearly every step has.
     #[inline(always)]
     pub fn note_inline(&mut self, event: impl FnOnce() -> Event) {
-        if self.wanted {
+        if self.is_watched() {
             push_in_place(&mut self.list, event);
         }
     }
 
     #[inline]
     pub fn end_step(&mut self) {
-        if self.wanted {
+        if self.is_watched() {
             self.step_ends.push(self.list.len());
         }
     }
@@ -52,13 +57,13 @@ impl Events {
 // Aligned so that two threads never write to one cache line.
 #[derive(Debug, Default)]
 #[repr(align(128))]
-pub(super) struct Workspace {
+pub(super) struct TurnBuffers {
     /// The running component's fault counts, on loan.
     pub fault_counts: Option<Box<FaultCounts>>,
-    pub tuples: Outbox<Envelope>,
-    pub notices: Outbox<Notice>,
+    pub tuples: Outbox<AddressedTuple>,
+    pub acks: Outbox<AckMessage>,
     /// Ticks for its own queue, which never wait for room.
-    pub ticks: Vec<Envelope>,
+    pub ticks: Vec<AddressedTuple>,
     /// How many messages the turn has sent.
     pub sent: usize,
     /// About what their values take.
@@ -77,7 +82,7 @@ pub(super) struct Workspace {
     pub recipient_ids: Vec<TaskId>,
 }
 
-impl Workspace {
+impl TurnBuffers {
     /// Reports a committed turn, with what it recorded.
     #[inline(always)]
     pub fn log(&mut self, turn: Turn, time: Micros, observer: &mut (impl Observer + ?Sized)) {

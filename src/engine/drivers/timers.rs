@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::engine::Micros;
-use crate::engine::executor::Outlook;
+use crate::engine::executor::Readiness;
 use crate::engine::setup::NEVER;
 use crate::plan::ExecutorIx;
 
 #[derive(Debug, Default)]
-pub(super) struct Agenda {
+pub(super) struct Timers {
     timers: BTreeSet<(Micros, ExecutorIx)>,
     /// For each executor: its entry in `timers`, and whether the run should wait for it.
     armed: Vec<(Micros, bool)>,
@@ -16,7 +16,7 @@ pub(super) struct Agenda {
     next: Micros,
 }
 
-impl Agenda {
+impl Timers {
     pub fn new(executors: usize) -> Self {
         Self {
             timers: BTreeSet::new(),
@@ -28,11 +28,12 @@ impl Agenda {
 
     /// Notes when an executor must be looked at again. A timer that is due needs no reminder.
     #[inline]
-    pub fn update(&mut self, executor: ExecutorIx, outlook: &Outlook, now: Micros) {
-        let time = if outlook.next_timer > now { outlook.next_timer } else { NEVER };
+    pub fn update(&mut self, executor: ExecutorIx, readiness: &Readiness, now: Micros) {
+        let time = if readiness.next_timer > now { readiness.next_timer } else { NEVER };
         let (old_time, was_awaited) =
-            std::mem::replace(&mut self.armed[executor], (time, outlook.awaits_timer));
-        self.awaited = self.awaited + usize::from(outlook.awaits_timer) - usize::from(was_awaited);
+            std::mem::replace(&mut self.armed[executor], (time, readiness.awaits_timer));
+        self.awaited =
+            self.awaited + usize::from(readiness.awaits_timer) - usize::from(was_awaited);
         if time != old_time {
             self.timers.remove(&(old_time, executor));
             self.timers.extend((time != NEVER).then_some((time, executor)));

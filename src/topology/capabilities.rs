@@ -1,0 +1,43 @@
+//! What the engine may assume of a component or a custom grouping.
+
+/// Each is asked for on its own, so a new kind of component can offer any combination.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Capabilities {
+    /// It offers `snapshot`, so a checkpoint holds a working copy of it.
+    pub is_copyable: bool,
+    /// The same inputs, times and seed give the same outputs, so running it again reaches its past.
+    pub is_repeatable: bool,
+    /// It knows no time but the run's and acts only when called, so the clock may jump.
+    pub is_on_run_clock: bool,
+    /// A trace holds all that it takes to construct it again.
+    pub is_part_of_trace: bool,
+}
+
+impl Capabilities {
+    /// Scripts and built-ins.
+    pub const ALL: Self = Self {
+        is_copyable: true,
+        is_repeatable: true,
+        is_on_run_clock: true,
+        is_part_of_trace: true,
+    };
+
+    /// Another process, which lives by the wall clock and may speak between calls.
+    pub const NONE: Self = Self {
+        is_copyable: false,
+        is_repeatable: false,
+        is_on_run_clock: false,
+        is_part_of_trace: false,
+    };
+
+    /// The traits ask Rust code to be repeatable, but not to offer `snapshot`.
+    pub fn of_rust(offers_snapshot: bool) -> Self {
+        Self { is_copyable: offers_snapshot, is_part_of_trace: offers_snapshot, ..Self::ALL }
+    }
+
+    /// Whether a replay, from a checkpoint or a trace, may be without the code, so that the log
+    /// must hold what it did.
+    pub fn needs_answers(self) -> bool {
+        !(self.is_copyable && self.is_repeatable && self.is_part_of_trace)
+    }
+}
