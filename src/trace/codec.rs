@@ -4,7 +4,9 @@ use postcard::de_flavors::{Flavor, Slice};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::engine::{Action, Entry, Event, Micros, Step, Turn, Work};
+use super::convert::{Stored, store_all};
+use super::stored;
+use crate::engine::{Action, Entry, Event, Micros, Step, Turn};
 
 /// The head of an entry that is not a plain turn, and follows in full.
 const IN_FULL: u64 = 0;
@@ -23,12 +25,7 @@ impl PackedEntries {
     pub fn push(&mut self, entry: &Entry) {
         match &entry.action {
             Action::Turn(turn) if entry.answers.is_empty() => {
-                let work: u64 = match turn.work {
-                    Work::Receive => 0,
-                    Work::Poll => 1,
-                    Work::Timer => 2,
-                    Work::Deferred => 3,
-                };
+                let work = stored::Work::store(&turn.work) as u64;
                 let is_batch = turn.steps != 1;
                 let head = (turn.executor as u64) << 3 | work << 1 | u64::from(is_batch);
                 put(&mut self.bytes, &(head + 1));
@@ -37,7 +34,7 @@ impl PackedEntries {
                     put(&mut self.bytes, &turn.steps);
                 }
             }
-            _ => put(&mut self.bytes, &(IN_FULL, entry)),
+            _ => put(&mut self.bytes, &(IN_FULL, stored::Entry::store(entry))),
         }
         self.last_time = entry.time;
     }
@@ -57,7 +54,7 @@ impl PackedEntries {
 }
 
 pub(super) fn put_step(bytes: &mut Vec<u8>, step: &Step, events: &[Event]) {
-    put(bytes, &(step, events));
+    put(bytes, &(stored::Step::store(step), store_all::<_, stored::Event>(events)));
 }
 
 #[inline]
@@ -76,13 +73,13 @@ pub(super) struct Unpacker {
 impl Unpacker {
     pub fn entry(&mut self, bytes: &[u8]) -> Option<Entry> {
         let entry = match self.take::<u64>(bytes)? {
-            IN_FULL => self.take(bytes)?,
+            IN_FULL => self.take::<stored::Entry>(bytes)?.restore(),
             head => {
                 let head = head - 1;
                 let time = self.last_time.wrapping_add(self.take::<i64>(bytes)? as u64);
                 let steps = if head & 1 == 1 { self.take(bytes)? } else { 1 };
-                let work = [Work::Receive, Work::Poll, Work::Timer, Work::Deferred];
-                let work = work[(head >> 1 & 3) as usize];
+                let work =
+                    postcard::from_bytes::<stored::Work>(&[head as u8 >> 1 & 3]).ok()?.restore();
                 let turn = Turn { executor: usize::try_from(head >> 3).ok()?, work, steps };
                 Entry { time, action: Action::Turn(turn), answers: Vec::new() }
             }
@@ -92,7 +89,8 @@ impl Unpacker {
     }
 
     pub fn step(&mut self, bytes: &[u8]) -> Option<(Step, Vec<Event>)> {
-        self.take(bytes)
+        let (step, events): (stored::Step, Vec<stored::Event>) = self.take(bytes)?;
+        Some((step.restore(), events.restore()))
     }
 
     #[inline]

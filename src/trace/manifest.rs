@@ -9,8 +9,9 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use super::filter::task_of;
+use super::stored::Bound;
 use crate::analysis::{ComponentReport, Report, TaskReport};
-use crate::engine::{Bound, Control, Event, Experiment, Micros, Status, Step, micros};
+use crate::engine::{Control, Event, Experiment, Micros, Status, Step, micros};
 use crate::plan::{Plan, Role, Runtime};
 use crate::topology::{Finding, FindingCode, Severity, TaskId};
 

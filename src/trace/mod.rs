@@ -4,6 +4,7 @@
 
 mod block;
 mod codec;
+mod convert;
 mod destination;
 mod error;
 mod files;
@@ -17,6 +18,7 @@ mod recorder;
 mod regression;
 mod replay;
 mod rows;
+mod stored;
 mod subject;
 #[cfg(test)]
 pub(crate) mod tests;

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::block::{self, Block, NAME_BYTES, SIGNATURE, kind};
 use super::codec::Unpacker;
+use super::convert::Stored;
 use super::error::{Problem, TraceError};
 use super::files::{self, StoredFiles};
 use super::manifest::{Ending, Header, Names};
@@ -96,7 +97,8 @@ impl Trace {
     }
 
     pub(super) fn rebuild(&self) -> Result<Subject, TraceError> {
-        let Header { runtime, seed, until, limit, settle, .. } = self.header;
+        let Header { runtime, seed, ref until, ref limit, settle, .. } = self.header;
+        let (until, limit) = (until.clone().restore(), limit.clone().restore());
         let files = StoredFiles::index(&self.file, &self.blocks, self.header.wary_reading);
         let files = Arc::new(files.map_err(|problem| problem.of(&self.path))?);
         let scenario = Scenario::from_resolved(&self.header.scenario, &*files)

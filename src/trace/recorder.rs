@@ -9,6 +9,7 @@ use std::thread::JoinHandle;
 
 use super::block::{BlockWriter, Compressed, FORMAT_VERSION, kind};
 use super::codec;
+use super::convert::Stored;
 use super::destination::Destination;
 use super::error::{Problem, TraceError};
 use super::files::Tap;
@@ -80,8 +81,8 @@ impl Recorder {
             name: subject.scenario.name().to_owned(),
             runtime: subject.runtime,
             seed: setup.seed,
-            until: setup.until,
-            limit: setup.limit,
+            until: Stored::store(&setup.until),
+            limit: Stored::store(&setup.limit),
             settle: setup.settle,
             wary_reading: subject.files.are_read_warily(),
             scenario: resolved.text,

@@ -9,8 +9,6 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use smallvec::smallvec;
 
 use crate::engine::{
@@ -18,8 +16,9 @@ use crate::engine::{
     Loss, Outcome, Status, Step, Turn, Work,
 };
 use crate::topology::{Anchor, Anchors, Lineage, LogLevel, Opaque, RootId, Signal, TupleId, Value};
-use crate::trace::PackedEntries;
 use crate::trace::codec::{Unpacker, put};
+use crate::trace::convert::Stored;
+use crate::trace::{PackedEntries, stored};
 
 const ROOT: RootId = RootId(NonZeroU64::new(7).unwrap());
 const TUPLE: TupleId = TupleId(8);
@@ -36,11 +35,11 @@ fn hex(bytes: &[u8]) -> String {
 
 /// `expected` has the bytes of each sample, between spaces.
 #[track_caller]
-fn pin<T: Serialize + DeserializeOwned + PartialEq + Debug>(samples: &[T], expected: &str) {
+fn pin<S: Stored<T>, T: PartialEq + Debug>(samples: &[T], expected: &str) {
     let encode = |sample: &T| {
         let mut bytes = Vec::new();
-        put(&mut bytes, sample);
-        assert_eq!(Unpacker::default().take::<T>(&bytes).as_ref(), Some(sample));
+        put(&mut bytes, &S::store(sample));
+        assert_eq!(Unpacker::default().take::<S>(&bytes).map(S::restore).as_ref(), Some(sample));
         hex(&bytes)
     };
     let found: Vec<_> = samples.iter().map(encode).collect();
@@ -61,7 +60,7 @@ fn values() {
         Value::Map(Arc::new(BTreeMap::from([("k".into(), Value::Null)]))),
         Value::Opaque(Arc::new(opaque)),
     ];
-    pin(
+    pin::<stored::Value, _>(
         &samples,
         "00 0101 0201 03d804 04000000000000f83f 0502c3a9 060100 0701016b00 0801630174020170",
     );
@@ -70,16 +69,22 @@ fn values() {
 #[test]
 fn small_enums() {
     use {AckerInput as A, FaultAction as F, LogLevel as L, Status as S};
-    pin(&WORKS, "00 01 02 03");
+    pin::<stored::Work, _>(&WORKS, "00 01 02 03");
     let statuses = [S::Drained, S::Until, S::Stalled, S::Crashed, S::Limit, S::Interrupted];
-    pin(&statuses, "00 01 02 03 04 05");
-    pin(&[F::Fail, F::Drop, F::SkipAck, F::Delay, F::Deactivate, F::Crash], "00 01 02 03 04 05");
-    pin(&[A::Init, A::Ack, A::Fail, A::ResetTimeout], "00 01 02 03");
-    pin(&[Outcome::Acked, Outcome::Failed, Outcome::TimedOut], "00 01 02");
-    pin(&[Loss::Crash, Loss::WorkerDown, Loss::Dropped, Loss::Failed], "00 01 02 03");
-    pin(&[L::Trace, L::Debug, L::Info, L::Warn, L::Error], "00 01 02 03 04");
+    pin::<stored::Status, _>(&statuses, "00 01 02 03 04 05");
+    pin::<stored::FaultAction, _>(
+        &[F::Fail, F::Drop, F::SkipAck, F::Delay, F::Deactivate, F::Crash],
+        "00 01 02 03 04 05",
+    );
+    pin::<stored::AckerInput, _>(&[A::Init, A::Ack, A::Fail, A::ResetTimeout], "00 01 02 03");
+    pin::<stored::Outcome, _>(&[Outcome::Acked, Outcome::Failed, Outcome::TimedOut], "00 01 02");
+    pin::<stored::Loss, _>(
+        &[Loss::Crash, Loss::WorkerDown, Loss::Dropped, Loss::Failed],
+        "00 01 02 03",
+    );
+    pin::<stored::LogLevel, _>(&[L::Trace, L::Debug, L::Info, L::Warn, L::Error], "00 01 02 03 04");
     let two = vec![Anchor { root: ROOT, edge: 1 }, Anchor { root: ROOT, edge: 2 }];
-    pin(&[ANCHORS, Anchors::NONE, two.into()], "000709 0100 01010207010702");
+    pin::<stored::Anchors, _>(&[ANCHORS, Anchors::NONE, two.into()], "000709 0100 01010207010702");
 }
 
 #[test]
@@ -93,7 +98,10 @@ fn controls() {
         Experiment::Deactivate { node: 1, duration: Some(2) },
         Experiment::Activate { node: 1 },
     ];
-    pin(&experiments, "00010201030100 010108 020108 030102 040102 05010102 0601");
+    pin::<stored::Experiment, _>(
+        &experiments,
+        "00010201030100 010108 020108 030102 040102 05010102 0601",
+    );
     let controls = [
         Control::Start,
         Control::TopologyReady,
@@ -106,7 +114,7 @@ fn controls() {
         Control::Experiment(Experiment::Activate { node: 1 }),
         Control::Finish(Status::Until),
     ];
-    pin(&controls, "00 01 020102 0301 0401 05 0601 0701 080601 0901");
+    pin::<stored::Control, _>(&controls, "00 01 020102 0301 0401 05 0601 0701 080601 0901");
 }
 
 #[test]
@@ -123,7 +131,10 @@ fn signals() {
         Signal::HeldInWindow(LINEAGE),
         Signal::CancelWake,
     ];
-    pin(&signals, "00030161 010161 02016102 03 04 050102 0600 07 0808000709 09");
+    pin::<stored::Signal, _>(
+        &signals,
+        "00030161 010161 02016102 03 04 050102 0600 07 0808000709 09",
+    );
 }
 
 #[test]
@@ -145,7 +156,7 @@ fn answers() {
         Answer::Return(Some("e".into())),
         Answer::Survived(true),
     ];
-    pin(
+    pin::<stored::Answer, _>(
         &answers,
         "00010173010201080007090101010100 0108000709 0208000709 0308000709 0403 05000102 05010165
         06010165 0701",
@@ -205,13 +216,13 @@ fn events() {
         Event::TaskDied { task, durable: false, state: Some(Value::Bool(true)) },
         Event::RotationDue,
     ];
-    pin(
+    pin::<stored::Event, _>(
         &events,
         "0000 0101 0201010802 03010802030a0100000709 0402 050102 0601 0701020100010801010101070106
         0801020308000709 090108000709 0a0108000709 0b0108000709 0c01070203 0d010107000203 0e010702
         0f 100100 11 120302010108 13010802 140103 15010165 160100010101 17",
     );
-    pin(&[Step { number: 1, time: 2, executor: Some(3) }], "01020103");
+    pin::<stored::Step, _>(&[Step { number: 1, time: 2, executor: Some(3) }], "01020103");
 }
 
 fn turn(time: u64, executor: usize, work: Work, steps: u32) -> Entry {
@@ -235,8 +246,8 @@ fn entries() {
 #[test]
 fn nesting_cannot_overflow_the_stack() {
     let nested = |depth: usize| [[6, 1].repeat(depth), vec![0]].concat();
-    assert!(Unpacker::default().take::<Value>(&nested(200)).is_some());
-    assert!(Unpacker::default().take::<Value>(&nested(1_000_000)).is_none());
+    assert!(Unpacker::default().take::<stored::Value>(&nested(200)).is_some());
+    assert!(Unpacker::default().take::<stored::Value>(&nested(1_000_000)).is_none());
 }
 
 proptest! {

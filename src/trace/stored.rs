@@ -1,0 +1,127 @@
+//! The types that traces hold. The engine's own types may change; the bytes of these may not.
+//!
+//! postcard writes variants and fields by position, so add a variant only at the end, and change
+//! no field. Outside [`Bound`], which is JSON, names are free to follow the engine's.
+
+use std::num::NonZeroU64;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::convert::{Stored, convert, restore_all, store_all, stored};
+use crate::{engine, topology};
+
+// Values and tuples.
+stored! {
+    enum Value for topology::Value {
+        Null, Bool(flag: bool), Int(number: i32), Long(number: i64), Double(number: f64),
+        Str(text: String), List(items: Vec<Value>), Map(entries: Vec<(String, Value)>),
+        Opaque(object: Box<Opaque>),
+    }
+    struct Opaque for topology::Opaque { class: String, text: String, hash: i32, payload: String }
+    struct Anchor for topology::Anchor { root: NonZeroU64, edge: u64 }
+    struct Lineage for topology::Lineage { id: u64, anchors: Anchors }
+    enum LogLevel for topology::LogLevel { Trace, Debug, Info, Warn, Error }
+    enum Signal for topology::Signal {
+        Log(level: LogLevel, text: String), ReportError(text: String),
+        Metric(name: String, amount: i64), Done, Exhausted, WakeAt(time: Duration),
+        GaveUp(id: Value), Asynchronous, HeldInWindow(tuple: Lineage), CancelWake,
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Anchors {
+    One(Anchor),
+    Other(Option<Vec<Anchor>>),
+}
+
+convert!(<> topology::Anchors as Anchors: |it| match it.as_slice() {
+    [] => Self::Other(None),
+    [only] => Self::One(Anchor::store(only)),
+    several => Self::Other(Some(store_all(several))),
+}, match it {
+    Self::One(only) => vec![only.restore()].into(),
+    Self::Other(all) => restore_all::<_, _, Vec<_>>(all.unwrap_or_default()).into(),
+});
+
+// The log.
+stored! {
+    struct Bound for engine::Bound { time: Option<Duration>, steps: Option<u64> }
+    struct Entry for engine::Entry { time: u64, action: Action, answers: Vec<Answer> }
+    enum Action for engine::Action { Turn(turn: Turn), Control(control: Box<Control>) }
+    struct Turn for engine::Turn { executor: usize, work: Work, steps: u32 }
+    enum Work for engine::Work { Receive, Poll, Timer, Deferred }
+    enum Status for engine::Status { Drained, Until, Stalled, Crashed, Limit, Interrupted }
+    enum Control for engine::Control {
+        Start,
+        TopologyReady,
+        Crash { worker: usize, downtime: u64 },
+        Restart { worker: usize },
+        TimedFault { fault: usize },
+        RefreshLoad,
+        LastTick { node: usize },
+        Wakeup { task: usize },
+        Experiment(experiment: Experiment),
+        Finish(status: Status),
+    }
+    enum Experiment for engine::Experiment {
+        Inject { task: usize, stream: usize, edge: Option<usize>, values: Vec<Value> },
+        Fail { task: usize, tuple: u64 },
+        Drop { task: usize, tuple: u64 },
+        Hold { task: usize, duration: u64 },
+        Crash { task: usize, downtime: u64 },
+        Deactivate { node: usize, duration: Option<u64> },
+        Activate { node: usize },
+    }
+    enum Answer for engine::Answer {
+        Emit {
+            stream: Option<String>, direct_task: Option<i32>, anchors: Vec<Lineage>,
+            message_id: Option<Value>, values: Vec<Value>,
+        },
+        Ack(tuple: Lineage), Fail(tuple: Lineage), ResetTimeout(tuple: Lineage),
+        Signal(signal: Signal), Chose(tasks: Result<Vec<i32>, String>),
+        Return(error: Option<String>), Survived(flag: bool),
+    }
+}
+
+// The events.
+stored! {
+    struct Step for engine::Step { number: u64, time: u64, executor: Option<usize> }
+    enum Event for engine::Event {
+        Control(control: Control),
+        Polled { task: usize },
+        CallBegan { task: usize, tuple: Option<u64>, due: u64 },
+        Executed { task: usize, tuple: Delivery },
+        TickDue { due: u64 },
+        Ticked { task: usize, due: u64 },
+        TimerFired { task: usize },
+        Emitted(emission: Emission),
+        Sent { from: usize, to: usize, edge: usize, tuple: u64, anchors: Anchors },
+        Acked { task: usize, tuple: u64, anchors: Anchors },
+        Failed { task: usize, tuple: u64, anchors: Anchors },
+        TimeoutReset { task: usize, tuple: u64, anchors: Anchors },
+        AckerUpdated { task: usize, root: NonZeroU64, input: AckerInput, ledger: u64 },
+        MessageEnded { task: usize, root: Option<NonZeroU64>, id: Value, outcome: Outcome, age: u64 },
+        SpoutNotified { task: usize, root: NonZeroU64, input: AckerInput },
+        Rotated,
+        Activation { task: usize, active: bool },
+        Resumed,
+        Fault { fault: usize, action: FaultAction, task: usize, tuple: Option<u64> },
+        Lost { task: usize, tuple: u64, cause: Loss },
+        Signalled { task: usize, signal: Signal },
+        Error { task: usize, message: String },
+        TaskDied { task: usize, durable: bool, state: Option<Value> },
+        RotationDue,
+    }
+    struct Delivery for engine::Delivery {
+        id: u64, edge: usize, stream: usize, source_task: i32, values: Vec<Value>, anchors: Anchors,
+    }
+    struct Emission for engine::Emission {
+        task: usize, stream: usize, values: Vec<Value>, parents: Vec<u64>,
+        message_id: Option<Value>, root: Option<NonZeroU64>, direct_task: Option<i32>,
+    }
+    enum AckerInput for engine::AckerInput { Init, Ack, Fail, ResetTimeout }
+    enum Outcome for engine::Outcome { Acked, Failed, TimedOut }
+    enum Loss for engine::Loss { Crash, WorkerDown, Dropped, Failed }
+    enum FaultAction for engine::FaultAction { Fail, Drop, SkipAck, Delay, Deactivate, Crash }
+}
