@@ -202,6 +202,7 @@ pub(super) fn policy(config: &Config, acking: Acking) -> Policy {
     };
     let capacity = positive(config, keys::RECEIVE_BUFFER_SIZE).unwrap_or(DEFAULT_RECEIVE_BUFFER);
     Policy {
+        switches: super::Switches::CURRENT,
         acking,
         timeout: (config.flag(keys::ENABLE_MESSAGE_TIMEOUTS) != Some(false)).then_some(rotation),
         loses_early_fails: false,

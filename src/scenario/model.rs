@@ -18,7 +18,7 @@ use crate::analysis::{Allow, Expectation};
 use crate::components::jvm::JavaCode;
 use crate::components::{self, Behaviour, DataFiles, Folder};
 use crate::engine::{Bound, Fault, Setup};
-use crate::plan::Runtime;
+use crate::plan::{self, Plan, Refused, Runtime, Switches};
 use crate::topology::{Finding, Topology};
 
 /// A topology with its input, its planned faults and what is expected of it.
@@ -49,6 +49,8 @@ pub struct Scenario {
     pub(crate) behaviours: IndexMap<String, Behaviour>,
     /// The code of the components that a JVM hosts.
     pub(crate) java: Option<Arc<JavaCode>>,
+    /// Not the current ones only for the scenario of an older trace.
+    pub(super) switches: Switches,
     /// The topology before its behaviours were installed.
     pub(super) declared: Arc<Topology>,
     pub(super) document: Node,
@@ -213,6 +215,17 @@ impl Scenario {
             *faults = Node::list(keep.iter().filter_map(|&at| all.get(at).cloned()), faults.span);
         }
         scenario
+    }
+
+    pub(crate) fn with_switches(self, switches: Switches) -> Self {
+        Self { switches, ..self }
+    }
+
+    /// The plan that a run of this scenario follows.
+    pub(crate) fn plan(&self, runtime: Runtime) -> Result<Plan, Refused> {
+        let mut plan = plan::build(&self.topology, runtime)?;
+        plan.policy.switches = self.switches;
+        Ok(plan)
     }
 
     /// The engine's inputs as far as the scenario decides them.

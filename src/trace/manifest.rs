@@ -12,7 +12,7 @@ use super::filter::task_of;
 use super::stored::Bound;
 use crate::analysis::{ComponentReport, Report, TaskReport};
 use crate::engine::{Control, Event, Experiment, Micros, Status, Step, micros};
-use crate::plan::{Plan, Role, Runtime};
+use crate::plan::{Plan, Role, Runtime, Switches};
 use crate::topology::{Finding, FindingCode, Severity, TaskId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,12 +26,22 @@ pub(super) struct Header {
     pub until: Bound,
     pub limit: Bound,
     pub settle: Duration,
-    /// What [`DataFiles::are_read_warily`](crate::components::DataFiles::are_read_warily) said.
-    #[serde(default)]
-    pub wary_reading: bool,
+    /// Missing from traces that are older than the switches, and have `behaviour` 1 all the same.
+    #[serde(default, rename = "wary_reading")]
+    pub is_behaviour_exact: bool,
     /// The text of the resolved scenario.
     pub scenario: String,
     pub names: Names,
+}
+
+impl Header {
+    pub fn switches(&self) -> Switches {
+        Switches::of(if self.behaviour == 1 && !self.is_behaviour_exact {
+            0
+        } else {
+            self.behaviour
+        })
+    }
 }
 
 /// What the positions in events stand for, so that reading them needs no plan.

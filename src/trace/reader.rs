@@ -13,8 +13,8 @@ use super::files::{self, StoredFiles};
 use super::manifest::{Ending, Header, Names};
 use super::subject::Subject;
 use crate::components::{DataFile, DataFiles, Folder};
-use crate::engine::{Answers, BEHAVIOUR_VERSION, Entry, Event, Setup, Step};
-use crate::plan::Runtime;
+use crate::engine::{Answers, Entry, Event, Setup, Step};
+use crate::plan::{BEHAVIOUR_VERSION, Runtime};
 use crate::scenario::{Scenario, printable};
 
 /// Whether a file begins as a trace does, however it goes on.
@@ -70,9 +70,7 @@ impl Trace {
                  its steps cannot be run again",
                 printable(tool)
             );
-            let is_newer = *behaviour > BEHAVIOUR_VERSION;
-            let problem = if is_newer { Problem::Newer(how) } else { Problem::Diverged(how) };
-            return Err(problem.of(&self.path));
+            return Err(Problem::Newer(how).of(&self.path));
         }
         self.rebuild()
     }
@@ -90,22 +88,28 @@ impl Trace {
         Ok(subject)
     }
 
-    /// When the version rises, the engine must keep the older behaviour for the traces that
-    /// carry it, and this must say so: a long trace has nothing else to go by.
+    /// The engine knows every earlier behaviour, and no later one.
     pub(super) fn can_run_again(&self) -> bool {
-        self.header.behaviour == BEHAVIOUR_VERSION
+        self.header.behaviour <= BEHAVIOUR_VERSION
     }
 
     pub(super) fn rebuild(&self) -> Result<Subject, TraceError> {
         let Header { runtime, seed, ref until, ref limit, settle, .. } = self.header;
         let (until, limit) = (until.clone().restore(), limit.clone().restore());
-        let files = StoredFiles::index(&self.file, &self.blocks, self.header.wary_reading);
+        let switches = self.header.switches();
+        let files = StoredFiles::index(&self.file, &self.blocks, switches.strict_data_files);
         let files = Arc::new(files.map_err(|problem| problem.of(&self.path))?);
         let scenario = Scenario::from_resolved(&self.header.scenario, &*files)
             .map_err(|error| Problem::Scenario(error).of(&self.path))?;
         let (digest, answers) = (true, Answers::Replayed);
         let setup = Setup { seed, until, limit, settle, digest, answers, ..scenario.setup() };
-        Ok(Subject { scenario, files, stamps: Vec::new(), runtime, setup })
+        Ok(Subject {
+            scenario: scenario.with_switches(switches),
+            files,
+            stamps: Vec::new(),
+            runtime,
+            setup,
+        })
     }
 
     /// The resolved scenario, as it is stored.

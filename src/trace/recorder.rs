@@ -18,9 +18,7 @@ use super::reader::is_trace;
 use super::subject::Subject;
 use super::writer::{Order, Outbox, Writer};
 use crate::analysis::{Findings, Report};
-use crate::engine::{
-    Answers, BEHAVIOUR_VERSION, Entry, Event, EventKinds, Observer, Setup, Status, Step, World,
-};
+use crate::engine::{Answers, Entry, Event, EventKinds, Observer, Setup, Status, Step, World};
 
 /// A trace of up to this many steps also stores its events.
 const MOST_STEPS_WITH_EVENTS: u64 = 100_000;
@@ -75,18 +73,19 @@ impl Recorder {
         }
         let unwritable = |error| Problem::Unwritable(std::io::Error::other(error));
         let (resolved, setup) = (subject.scenario.resolved().map_err(unwritable)?, &subject.setup);
+        let plan = subject.plan()?;
         let header = Header {
             tool: env!("CARGO_PKG_VERSION").to_owned(),
-            behaviour: BEHAVIOUR_VERSION,
+            behaviour: plan.policy.switches.version,
             name: subject.scenario.name().to_owned(),
             runtime: subject.runtime,
             seed: setup.seed,
             until: Stored::store(&setup.until),
             limit: Stored::store(&setup.limit),
             settle: setup.settle,
-            wary_reading: subject.files.are_read_warily(),
+            is_behaviour_exact: true,
             scenario: resolved.text,
-            names: Names::of(&*subject.plan()?),
+            names: Names::of(&plan),
         };
         let (destination, file) = Destination::create(path).map_err(Problem::Unwritable)?;
         let started = BlockWriter::new(file, FORMAT_VERSION).and_then(|mut blocks| {

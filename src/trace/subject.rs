@@ -9,7 +9,7 @@ use super::reader::Trace;
 use super::regression::Regression;
 use crate::components::{Behaviour, Data, DataFiles, Folder, RowSource};
 use crate::engine::Setup;
-use crate::plan::{self, Plan, Runtime};
+use crate::plan::{Plan, Runtime};
 use crate::scenario::Scenario;
 
 /// A file's size and the time of its last change.
@@ -44,7 +44,7 @@ impl Subject {
     }
 
     pub(super) fn plan(&self) -> Result<Arc<Plan>, Problem> {
-        let plan = plan::build(&self.scenario.topology, self.runtime);
+        let plan = self.scenario.plan(self.runtime);
         plan.map(Arc::new).map_err(|refused| Problem::Diverged(refused.to_string()))
     }
 

@@ -18,7 +18,7 @@ use super::source::{Sources, Span};
 use super::{Program, Scenario, keys};
 use crate::components::{self, Behaviour, DataFiles};
 use crate::engine::{Bound, Setup};
-use crate::plan::Runtime;
+use crate::plan::{Runtime, Switches};
 use crate::topology::{Component, Topology};
 use component::Declaration;
 
@@ -74,6 +74,7 @@ pub(super) fn build(
         declared: Arc::new(declared),
         behaviours,
         java: hosted.code,
+        switches: Switches::CURRENT,
         document: document.clone(),
         secrets: sources.secrets.clone(),
     };

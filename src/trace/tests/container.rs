@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Blocks, blocks_of, edit_json, trace_of};
 use crate::engine::{Answers, Driver, Setup, Slice, Strategy};
-use crate::plan::Runtime;
+use crate::plan::{Runtime, Switches};
 use crate::scenario::Scenario;
 use crate::trace::block::{FORMAT_VERSION, NAME_BYTES, kind};
 use crate::trace::error::Problem;
@@ -119,7 +119,7 @@ fn what_a_later_release_needs_is_refused_as_newer() {
 }
 
 #[test]
-fn under_another_behaviour_only_stored_events_open() {
+fn under_a_later_behaviour_only_stored_events_open() {
     let mut blocks = blocks_of(recorded());
     let (replayed, printed) = (replay(&blocks).unwrap(), lines(&blocks));
     edit_json(&mut blocks, kind::HEADER, |header| header["behaviour"] = u32::MAX.into());
@@ -130,6 +130,43 @@ fn under_another_behaviour_only_stored_events_open() {
     assert_eq!(lines(&blocks), printed);
     edit_json(&mut blocks, kind::ENDING, |ending| ending["has_events"] = false.into());
     assert!(matches!(replay(&blocks), Err(Problem::Newer(_))));
+}
+
+/// Its file `joined.txt` has a byte order mark within, which behaviour 0 took for data.
+const BEHAVIOUR_0: &[u8] = include_bytes!("../../../tests/fixtures/traces/v1-short-misread.trace");
+
+#[test]
+fn a_trace_verifies_under_its_own_behaviour_and_diverges_under_a_later_one() {
+    for is_short in [true, false] {
+        let mut blocks = blocks_of(BEHAVIOUR_0.to_vec());
+        edit_json(&mut blocks, kind::ENDING, |ending| ending["has_events"] = is_short.into());
+        // The later behaviour would refuse the other two files before any step.
+        edit_json(&mut blocks, kind::HEADER, |header| {
+            let scenario = header["scenario"].as_str().unwrap();
+            header["scenario"] = scenario
+                .replace("file: list.json", "values: [[{row: 1}]]")
+                .replace(
+                    "file: titled.csv",
+                    "fields: [Orders]\n    values: [[item;price], [tea;3], [rice;2]]",
+                )
+                .into();
+        });
+        assert_eq!(replay(&blocks).unwrap().agreement, Agreement::Verified);
+        edit_json(&mut blocks, kind::HEADER, |header| header["wary_reading"] = true.into());
+        assert!(matches!(replay(&blocks).unwrap().agreement, Agreement::Diverged { .. }));
+    }
+}
+
+#[test]
+fn an_old_behaviour_reaches_the_policy_and_survives_saving() {
+    let (trace, folder) = (open(BEHAVIOUR_0.to_vec()).unwrap(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("again.trace");
+    save(&path, &trace.subject().unwrap(), trace.entries().map(Result::unwrap)).unwrap();
+    let saved = Trace::open(&path).unwrap();
+    assert_eq!(saved.subject().unwrap().plan().unwrap().policy.switches, Switches::of(0));
+    let replay = saved.replay(&ReplayOptions::default(), &mut ()).unwrap();
+    assert_eq!(replay.agreement, Agreement::Verified);
+    assert_eq!(replay.report.digest, trace.ending.map(|ending| ending.digest));
 }
 
 #[test]
