@@ -95,6 +95,7 @@ mod engine;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
+mod memory;
 mod plan;
 mod scenario;
 mod suite;

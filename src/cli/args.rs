@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 
 use super::load::LoadArgs;
 use super::{check, cluster, diff, init, plan, replay, run, schema, test, trace};
+use crate::memory;
 use crate::plan::Runtime;
 use crate::tui::Background;
 
@@ -37,6 +38,44 @@ pub(super) struct Cli {
     pub no_mouse: bool,
     #[command(flatten)]
     pub load: LoadArgs,
+    #[command(flatten)]
+    pub memory: MemoryArgs,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct MemoryArgs {
+    /// End a run with status `limit` when the process takes more memory, such as 512M or 4G
+    /// [default: a third of what the machine, the container or ulimit allows]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    max_memory: Option<u64>,
+}
+
+/// The arguments of a command that runs topologies.
+#[derive(Debug, Args)]
+pub(super) struct WithMemory<T: Args> {
+    #[command(flatten)]
+    args: T,
+    #[command(flatten)]
+    memory: MemoryArgs,
+}
+
+impl MemoryArgs {
+    pub fn set_budget(&self) {
+        self.max_memory.into_iter().for_each(memory::set_budget);
+    }
+}
+
+impl<T: Args> WithMemory<T> {
+    /// Sets the budget, and gives the other arguments.
+    pub fn apply(self) -> T {
+        self.memory.set_budget();
+        self.args
+    }
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    memory::parse_size(text)
+        .ok_or("expected a number above zero and a unit (K, M, G or T), such as 512M")
 }
 
 #[derive(Debug, Subcommand)]
@@ -46,15 +85,15 @@ pub(super) enum Command {
     /// Print the Storm graph, its Flink translation and their task tables
     Plan(plan::Args),
     /// Run a scenario without the debugger
-    Run(run::Args),
+    Run(WithMemory<run::Args>),
     /// Check scenarios against their expectations, and traces against their replay
-    Test(test::Args),
+    Test(WithMemory<test::Args>),
     /// Replay a trace and verify it, or feed its rows to today's scenario
-    Replay(replay::Args),
+    Replay(WithMemory<replay::Args>),
     /// Print a trace as JSON lines
     Trace(trace::Args),
     /// Run a scenario on two runtimes and report what a migration changes
-    Diff(diff::Args),
+    Diff(WithMemory<diff::Args>),
     /// Write a scenario that imports an existing topology, ready to edit
     Init(init::Args),
     /// Run the topology as a real Flink job

@@ -44,6 +44,7 @@ pub fn main() -> ExitCode {
 
 fn dispatch(cli: Cli) -> color_eyre::Result<Verdict> {
     let Some(command) = cli.command else {
+        cli.memory.set_budget();
         let Cli { file, runtime, seed, ascii, theme, no_mouse, load, .. } = cli;
         tui::run(Launch { file, runtime, seed, ascii, background: theme, mouse: !no_mouse, load })?;
         return Ok(Verdict::Passed);
@@ -51,11 +52,11 @@ fn dispatch(cli: Cli) -> color_eyre::Result<Verdict> {
     match command {
         Command::Check(args) => check::run(args),
         Command::Plan(args) => plan::run(args),
-        Command::Run(args) => run::run(args),
-        Command::Test(args) => test::run(args),
-        Command::Replay(args) => replay::run(args),
+        Command::Run(args) => run::run(args.apply()),
+        Command::Test(args) => test::run(args.apply()),
+        Command::Replay(args) => replay::run(args.apply()),
         Command::Trace(args) => trace::run(args),
-        Command::Diff(args) => diff::run(args),
+        Command::Diff(args) => diff::run(args.apply()),
         Command::Init(args) => init::run(args),
         Command::Submit(args) => cluster::submit(args),
         Command::Export(args) => cluster::export(args),

@@ -116,8 +116,6 @@ impl SharedState<'_> {
             queues.add(from, out.ticks.len()).messages.tuples.append(&mut out.ticks);
         }
         (out.sent, out.sent_before_step) = (0, 0);
-        self.progress.bytes_sent =
-            self.progress.bytes_sent.wrapping_add(mem::take(&mut out.bytes_sent));
         if !out.component_faults.is_empty() {
             self.progress.timed_faults.extend(out.component_faults.drain(..).map(|it| (time, it)));
         }

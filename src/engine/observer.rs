@@ -3,6 +3,7 @@
 use std::ops::BitOr;
 
 use super::{Entry, Event, Step};
+use crate::memory::Holder;
 
 /// A set of kinds of [`Event`]. Those that nearly every tuple causes can be asked for one by one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,6 +60,11 @@ pub(crate) trait Observer: Send {
     fn wants_pause(&self) -> bool {
         false
     }
+
+    /// What it keeps, if that grows with the run. Asked only when the process is over its budget.
+    fn held_memory(&self) -> Option<Holder> {
+        None
+    }
 }
 
 /// Nobody is watching.
@@ -85,6 +91,10 @@ impl<T: Observer + ?Sized> Observer for &mut T {
     fn wants_pause(&self) -> bool {
         (**self).wants_pause()
     }
+
+    fn held_memory(&self) -> Option<Holder> {
+        (**self).held_memory()
+    }
 }
 
 impl<T: Observer> Observer for Option<T> {
@@ -103,6 +113,10 @@ impl<T: Observer> Observer for Option<T> {
 
     fn wants_pause(&self) -> bool {
         self.as_ref().is_some_and(T::wants_pause)
+    }
+
+    fn held_memory(&self) -> Option<Holder> {
+        self.as_ref()?.held_memory()
     }
 }
 
@@ -124,5 +138,9 @@ impl<A: Observer, B: Observer> Observer for (A, B) {
 
     fn wants_pause(&self) -> bool {
         self.0.wants_pause() || self.1.wants_pause()
+    }
+
+    fn held_memory(&self) -> Option<Holder> {
+        self.0.held_memory().max(self.1.held_memory())
     }
 }

@@ -66,8 +66,6 @@ pub(super) struct TurnBuffers {
     pub ticks: Vec<AddressedTuple>,
     /// How many messages the turn has sent.
     pub sent: usize,
-    /// About what their values take.
-    pub bytes_sent: u64,
     /// The value of `sent` at which the current step began.
     pub sent_before_step: usize,
     /// Faults that fired on an emit, but act on the whole component.

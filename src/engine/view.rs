@@ -9,7 +9,6 @@ use super::digest::Digest;
 use super::executor::{Body, Executor, PATIENCE, Wake};
 use super::message::maker;
 use super::setup::NEVER;
-use super::weight::MOST_QUEUED_BYTES_IF_SHORT;
 use super::{Counters, Delivery, Micros, Setup, Status, TaskError, World, micros};
 use crate::plan::{ExecutorIx, OnError, Plan, Role, TaskIx};
 use crate::topology::{RootId, Value};
@@ -129,14 +128,7 @@ impl World {
                 (_, Some(time)) if self.now() >= micros(time) => {
                     format!("the limit of {time:?} on the run's clock was reached")
                 }
-                _ => {
-                    let queued =
-                        Some(self.queued_bytes()).filter(|&it| it > MOST_QUEUED_BYTES_IF_SHORT)?;
-                    format!(
-                        "{} MiB of values were queued at once, and more might not fit in memory",
-                        queued >> 20
-                    )
-                }
+                _ => return self.memory_cause(),
             },
             Status::Drained => {
                 let is_silent = |task| matches!(self.activity(task), Activity::Silent { .. });

@@ -1,114 +1,92 @@
-//! The memory that the values in queues take, which a count of tuples does not bound.
+//! Ends a run that has outgrown the memory budget, and names the part of it that grew.
 
-use std::sync::Arc;
+use super::executor::{Body, Executor};
+use super::message::{AckMessage, AddressedTuple};
+use super::{Observer, Status, World};
+use crate::memory::{Holder, Monitor, Usage, value_bytes};
+use crate::plan::NodeIx;
 
-use rustc_hash::FxHashSet;
+/// An entry of an acking table, with the room that its map keeps free.
+const TRACKED_BYTES: u64 = 128;
+/// A replayed run knows no budget. It names a holder of this size as the cause of its `limit`.
+const NOTABLE_BYTES: u64 = 64 << 20;
 
-use super::World;
-use crate::topology::Value;
+/// Gives the bytes that an executor holds in one way.
+type Estimate = fn(&World, &Executor) -> u64;
 
-/// A run ends with status `limit` when its queued values take more than this on any machine…
-const MOST_QUEUED_BYTES: u64 = 4 << 30;
-/// …or more than this, while the process is short of memory.
-pub(super) const MOST_QUEUED_BYTES_IF_SHORT: u64 = 64 << 20;
-/// The smallest map has room for eleven entries.
-const MAP_BYTES: u64 = 544;
-/// A value's own size, fixed so that a seeded run ends at the same step on any machine.
-const VALUE_BYTES: u64 = 24;
+const ESTIMATES: [(&str, Estimate); 3] =
+    [("the queue of", queued), ("the pending messages of", pending), ("the state of", state)];
 
-/// What values take outside their tuple. `is_new` is asked about each allocation, given its
-/// address and whether it is a list or a map with other owners.
-fn weigh<'a>(
-    values: impl IntoIterator<Item = &'a Value>,
-    is_new: &mut impl FnMut(usize, bool) -> bool,
-) -> u64 {
-    let mut bytes = 0;
-    for value in values.into_iter().filter(|value| !value.is_inline()) {
-        bytes += match value {
-            Value::Str(text) if is_new(text.utf8().as_ptr().addr(), false) => {
-                text.utf8().len() as u64
-            }
-            Value::List(items)
-                if is_new(Arc::as_ptr(items).addr(), Arc::strong_count(items) > 1) =>
-            {
-                items.len() as u64 * VALUE_BYTES + weigh(items.iter(), is_new)
-            }
-            Value::Map(entries)
-                if is_new(Arc::as_ptr(entries).addr(), Arc::strong_count(entries) > 1) =>
-            {
-                let keys: u64 = entries.keys().map(|key| key.len() as u64 + 2 * VALUE_BYTES).sum();
-                MAP_BYTES + keys + weigh(entries.values(), is_new)
-            }
-            Value::Opaque(object) if is_new(Arc::as_ptr(object).addr(), false) => {
-                (object.class.len() + object.text.len() + object.payload.len()) as u64
-            }
-            _ => 0,
-        };
-    }
-    bytes
+fn queued(world: &World, executor: &Executor) -> u64 {
+    let messages = &world.queues.by_executor[executor.state.executor].messages;
+    let acks = messages.acks.iter().count() * size_of::<AckMessage>();
+    acks as u64 + tuple_bytes(messages.tuples.iter())
 }
 
-/// About what an emit adds to the memory. A list or a map that is only passed on is not walked.
-#[inline(always)]
-pub(super) fn weigh_emit(values: &[Value]) -> u64 {
-    match values {
-        [only] if only.is_inline() => 0,
-        [first, second] if first.is_inline() && second.is_inline() => 0,
-        _ => own_bytes(values) + weigh(values, &mut |_, is_shared| !is_shared),
+fn pending(_: &World, executor: &Executor) -> u64 {
+    let ids = executor.state.pending.iter().map(|(_, message, _)| &message.id);
+    executor.tracked() as u64 * TRACKED_BYTES + value_bytes(ids)
+}
+
+fn state(_: &World, executor: &Executor) -> u64 {
+    match &executor.body {
+        Body::Bolt(bolts) => tuple_bytes(bolts.under_way.values()),
+        Body::Spout(_) | Body::Acker(_) | Body::Relay { .. } => 0,
     }
 }
 
-/// A tuple of more than two values has an allocation of its own.
-fn own_bytes(values: &[Value]) -> u64 {
-    if values.len() > 2 { values.len() as u64 * VALUE_BYTES } else { 0 }
+fn tuple_bytes<'a>(tuples: impl Iterator<Item = &'a AddressedTuple>) -> u64 {
+    let mut count = 0;
+    let values = value_bytes(tuples.inspect(|_| count += 1).flat_map(|tuple| &tuple.values));
+    values + count * (size_of::<AddressedTuple>() as u64 / 2)
 }
 
 impl World {
-    /// Looks at every queued tuple. What several share counts once.
-    pub(super) fn queued_bytes(&self) -> u64 {
-        let mut seen = FxHashSet::default();
-        let tuples = self.queues.by_executor.iter().flat_map(|queue| queue.messages.tuples.iter());
-        tuples
-            .map(|it| own_bytes(&it.values) + weigh(&it.values, &mut |at, _| seen.insert(at)))
-            .sum()
-    }
-}
-
-/// Decides when the queues are weighed, which takes a look at every tuple.
-#[derive(Debug)]
-pub(super) struct Scale {
-    /// The values of `bytes_sent` beyond which to ask the system, and to weigh in any case.
-    next_look: u64,
-    next_weighing: u64,
-}
-
-impl Default for Scale {
-    /// A small run, as most tests are, never asks the system.
-    fn default() -> Self {
-        Self { next_look: Self::BYTES_BETWEEN_LOOKS, next_weighing: 0 }
-    }
-}
-
-impl Scale {
-    const BYTES_BETWEEN_LOOKS: u64 = 16 << 20;
-
-    #[inline]
-    pub fn is_due(&self, world: &World) -> bool {
-        world.progress.bytes_sent > self.next_look
-    }
-
-    /// All threads must be stopped.
-    pub fn finds_excess(&mut self, world: &World, is_short: impl FnOnce() -> bool) -> bool {
-        if !self.is_due(world) {
-            return false;
+    /// Ends the run with status `limit` if the excess is its doing. All threads must be stopped.
+    pub(super) fn enforce_budget(
+        &mut self,
+        usage: Usage,
+        monitor: &mut Monitor,
+        observer: &mut dyn Observer,
+    ) {
+        if self.status().is_some() {
+            return;
         }
-        let (sent, is_short) = (world.progress.bytes_sent, is_short());
-        self.next_look = sent.saturating_add(Self::BYTES_BETWEEN_LOOKS);
-        if !is_short && sent < self.next_weighing {
-            return false;
+        let (mut held, mut largest) = (0, None);
+        for holder in self.holders().chain(observer.held_memory()) {
+            held += holder.bytes;
+            largest = largest.max(Some(holder));
         }
-        let queued = world.queued_bytes();
-        self.next_weighing = sent.saturating_add(MOST_QUEUED_BYTES.saturating_sub(queued));
-        queued > if is_short { MOST_QUEUED_BYTES_IF_SHORT } else { MOST_QUEUED_BYTES }
+        if !monitor.must_end(usage, held) {
+            return;
+        }
+        let budget =
+            format!("the memory budget of {} MiB (--max-memory) was used up", usage.budget >> 20);
+        // A small holder is not to blame for the program itself, or for code that gives no estimate.
+        self.progress.over_budget = Some(match largest.filter(|it| it.bytes > usage.budget / 16) {
+            Some(holder) => format!("{budget}: {}", describe(&holder)),
+            None => budget,
+        });
+        self.finish(Status::Limit, observer);
     }
+
+    /// Why the run has status `limit`, if memory is the reason.
+    pub(super) fn memory_cause(&self) -> Option<String> {
+        let notable = || self.holders().max().filter(|holder| holder.bytes > NOTABLE_BYTES);
+        self.progress.over_budget.clone().or_else(|| notable().as_ref().map(describe))
+    }
+
+    fn holders(&self) -> impl Iterator<Item = Holder> {
+        let holder = move |node: NodeIx, (kind, estimate): (&str, Estimate)| {
+            let node = &self.plan().nodes[node];
+            let executors = self.executors[node.executors.clone()].iter().flatten();
+            let bytes = executors.map(|executor| estimate(self, executor)).sum();
+            Holder { bytes, name: format!("{kind} `{}`", node.name) }
+        };
+        (0..self.plan().nodes.len()).flat_map(move |node| ESTIMATES.map(|it| holder(node, it)))
+    }
+}
+
+fn describe(holder: &Holder) -> String {
+    format!("{} grew to about {} MiB", holder.name, holder.bytes >> 20)
 }

@@ -52,8 +52,8 @@ pub(super) struct Progress {
     /// For each worker: how often it has died since the run's progress was this.
     pub deaths_without_progress: Vec<(u32, u64)>,
     pub crashes: u64,
-    /// About what the values of all emits so far have taken.
-    pub bytes_sent: u64,
+    /// Why the memory budget ended the run. It is not in the log.
+    pub over_budget: Option<String>,
     /// The bolts that have had their last tick.
     pub last_ticked: Vec<NodeIx>,
 }

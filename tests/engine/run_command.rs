@@ -165,5 +165,5 @@ bolts: {b: {inputs: [s], latency: 1h}}";
     let mut shell = Command::new("sh");
     let output = shell.args(capped).arg(env!("CARGO_BIN_EXE_stormglass")).arg(file.path()).output();
     let text = String::from_utf8(output.unwrap().stdout).unwrap();
-    assert!(text.contains("limit after") && text.contains("MiB of values were queued"), "{text}");
+    assert!(text.contains("limit after") && text.contains("the queue of `b` grew"), "{text}");
 }

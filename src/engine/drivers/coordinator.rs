@@ -2,11 +2,9 @@
 
 use std::time::Duration;
 
-use super::memory;
 use super::programs::ProgramWait;
 use super::timers::Timers;
 use crate::engine::setup::NEVER;
-use crate::engine::weight::Scale;
 use crate::engine::{Control, Micros, Observer, Status, World, micros};
 use crate::plan::{NodeIx, Partitioner};
 
@@ -37,7 +35,6 @@ pub(super) struct Coordinator {
     /// The run's progress when work was last seen to be stuck, and since when it has been.
     stuck: Option<(u64, Micros)>,
     programs: ProgramWait,
-    scale: Scale,
 }
 
 impl Coordinator {
@@ -60,7 +57,6 @@ impl Coordinator {
             slowest_tick: periods.max().map_or(0, micros),
             stuck: None,
             programs: ProgramWait::new(plan),
-            scale: Scale::default(),
         }
     }
 
@@ -72,11 +68,6 @@ impl Coordinator {
     /// Whether all threads must stop and [`Self::due`] be asked.
     #[inline]
     pub fn is_due(&self, world: &World, now: Micros) -> bool {
-        self.may_have_control(world, now) || self.scale.is_due(world)
-    }
-
-    #[inline]
-    fn may_have_control(&self, world: &World, now: Micros) -> bool {
         let progress = &world.progress;
         now >= self.deadline
             || progress.steps >= self.last_step
@@ -87,10 +78,7 @@ impl Coordinator {
 
     /// The control that must come next, if any.
     pub fn due(&mut self, world: &World, now: Micros) -> Option<Control> {
-        if self.scale.finds_excess(world, memory::is_short) {
-            return Some(Control::Finish(Status::Limit));
-        }
-        if !self.may_have_control(world, now) {
+        if !self.is_due(world, now) {
             return None;
         }
         let progress = &world.progress;

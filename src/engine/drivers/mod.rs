@@ -1,7 +1,6 @@
 //! The two ways to extend a run's log. Both move the same executors by the same rules.
 
 mod coordinator;
-mod memory;
 mod programs;
 mod schedule;
 mod seeded;
@@ -9,12 +8,13 @@ mod strategy;
 mod threads;
 mod timers;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub(crate) use strategy::Strategy;
 pub(crate) use threads::component_thread;
 
 use super::{Observer, World};
+use crate::memory::{self, Monitor};
 use seeded::Seeded;
 use threads::Threads;
 
@@ -41,7 +41,10 @@ impl Slice {
 }
 
 /// Decides which executor runs next, and what time it is.
-pub(crate) struct Driver(Kind);
+pub(crate) struct Driver {
+    kind: Kind,
+    memory: Monitor,
+}
 
 enum Kind {
     Seeded(Box<Seeded>),
@@ -51,12 +54,13 @@ enum Kind {
 impl Driver {
     /// One step at a time on a virtual clock; a seed gives the same run on any machine.
     pub fn seeded(seed: u64, strategy: Strategy) -> Self {
-        Self(Kind::Seeded(Box::new(Seeded::new(seed, strategy))))
+        Self { kind: Kind::Seeded(Box::new(Seeded::new(seed, strategy))), memory: Monitor::new() }
     }
 
     /// Batches on a pool of threads, on the wall clock, which jumps when everything is idle.
     pub fn threads(threads: usize) -> Self {
-        Self(Kind::Threads(Box::new(Threads::new(threads.max(1)))))
+        let threads = Threads::new(memory::threads_that_fit(threads));
+        Self { kind: Kind::Threads(Box::new(threads)), memory: Monitor::new() }
     }
 
     /// One thread for each core.
@@ -83,9 +87,20 @@ impl Driver {
             return;
         }
         world.start(observer);
-        match &mut self.0 {
-            Kind::Seeded(seeded) => seeded.run(world, observer, slice),
-            Kind::Threads(threads) => threads.run(world, observer, slice),
+        let (began, last_step, mut rest) = (Instant::now(), slice.last_step(world), slice);
+        loop {
+            match &mut self.kind {
+                Kind::Seeded(seeded) => seeded.run(world, observer, rest, &mut self.memory),
+                Kind::Threads(threads) => threads.run(world, observer, rest, &mut self.memory),
+            }
+            // A driver also stops when the process is over its budget, which may be another run's doing.
+            let Some(usage) = self.memory.take_excess() else { return };
+            world.enforce_budget(usage, &mut self.memory, observer);
+            if world.status().is_some() || observer.wants_pause() {
+                return;
+            }
+            rest.steps = Some(last_step.saturating_sub(world.steps()));
+            rest.wall = slice.wall.map(|wall| wall.saturating_sub(began.elapsed()));
         }
     }
 }

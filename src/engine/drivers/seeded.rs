@@ -12,6 +12,7 @@ use super::strategy::Chooser;
 use super::timers::Timers;
 use super::{Slice, Strategy};
 use crate::engine::{Control, Micros, Observer, Turn, Work, World, micros};
+use crate::memory::Monitor;
 use crate::plan::ExecutorIx;
 
 /// The time that a call takes when its component has no `latency`.
@@ -70,13 +71,19 @@ impl Seeded {
         }
     }
 
-    pub fn run(&mut self, world: &mut World, observer: &mut impl Observer, slice: Slice) {
+    pub fn run(
+        &mut self,
+        world: &mut World,
+        observer: &mut impl Observer,
+        slice: Slice,
+        memory: &mut Monitor,
+    ) {
         if self.log_hash != Some(world.progress.log_hash)
             || self.lanes.len() != world.executors.len()
         {
             self.adopt(world);
         }
-        let (began, last_step) = (slice.wall.map(|_| Instant::now()), slice.last_step(world));
+        let (began, last_step) = (Instant::now(), slice.last_step(world));
         let mut rounds: u32 = 0;
         while world.status().is_none() && world.steps() < last_step {
             if self.advance(world, observer) && observer.wants_pause() {
@@ -84,7 +91,8 @@ impl Seeded {
             }
             rounds = rounds.wrapping_add(1);
             if rounds.is_multiple_of(STEPS_BETWEEN_CLOCK_READS)
-                && began.zip(slice.wall).is_some_and(|(began, wall)| began.elapsed() >= wall)
+                && let now = Instant::now()
+                && (memory.is_over_budget(now) || slice.wall.is_some_and(|it| now - began >= it))
             {
                 break;
             }

@@ -20,6 +20,7 @@ use crate::engine::executor::Executor;
 use crate::engine::queue::Messages;
 use crate::engine::turn_buffers::TurnBuffers;
 use crate::engine::{Control, Micros, Observer, Turn, Work, World, micros};
+use crate::memory::Monitor;
 
 /// A thread without work of its own spins for this long before it adopts another's, or sleeps.
 const PATIENCE: Duration = Duration::from_micros(300);
@@ -49,6 +50,7 @@ struct Pool<'a> {
     /// The run's time at `began`, plus every jump since.
     clock_offset: Micros,
     wall: Option<Duration>,
+    memory: &'a mut Monitor,
     last_step: u64,
     running: usize,
     /// The steps that running turns may still add.
@@ -93,7 +95,13 @@ impl Threads {
         }
     }
 
-    pub fn run(&mut self, world: &mut World, observer: &mut dyn Observer, slice: Slice) {
+    pub fn run(
+        &mut self,
+        world: &mut World,
+        observer: &mut dyn Observer,
+        slice: Slice,
+        memory: &mut Monitor,
+    ) {
         let threads = self.most_threads.min(world.executors.len()).max(1);
         self.buffers.resize_with(threads, TurnBuffers::default);
         if self.log_hash != Some(world.progress.log_hash)
@@ -109,6 +117,7 @@ impl Threads {
             schedule: &mut self.schedule,
             began: Instant::now(),
             wall: slice.wall,
+            memory,
             running: 0,
             promised_steps: 0,
             rests: vec![None; threads],
@@ -200,6 +209,7 @@ impl Pool<'_> {
     fn read_clock(&mut self) {
         let elapsed = self.began.elapsed();
         self.is_stopping |= self.wall.is_some_and(|wall| elapsed >= wall);
+        self.is_stopping |= self.memory.is_over_budget(self.began + elapsed);
         self.schedule.now = self.clock_offset + micros(elapsed);
     }
 

@@ -10,7 +10,6 @@ use super::state::Pending;
 use crate::engine::message::AddressedTuple;
 use crate::engine::random::mix;
 use crate::engine::router::{Choice, Recipient};
-use crate::engine::weight::weigh_emit;
 use crate::engine::{AckerInput, Answer, Emission, Event, FaultAction, Loss};
 use crate::plan::{Acking, Arity, EdgeIx, StreamIx};
 use crate::topology::{
@@ -266,7 +265,6 @@ impl Call<'_> {
     /// Returns the sender's task id.
     #[inline(always)]
     fn count_emit(&mut self, output: usize, values: &[Value]) -> TaskId {
-        self.out.bytes_sent += weigh_emit(values);
         let digests = self.state.digests;
         let task = self.state.task(self.task);
         task.counters.emitted += 1;

@@ -1,7 +1,6 @@
-//! Large tuples end a run before they fill the memory.
+//! What queued tuples take.
 
 use super::*;
-use crate::engine::weight::Scale;
 
 /// Has queued 79 tuples of a mebibyte each, for a bolt that takes an hour for one.
 fn large_tuples(make: impl Fn() -> Value + Send + Sync + 'static) -> World {
@@ -18,14 +17,12 @@ fn large_tuples(make: impl Fn() -> Value + Send + Sync + 'static) -> World {
 }
 
 #[test]
-fn queued_values_are_in_excess_if_memory_is_short_and_they_are_not_shared() {
-    let is_excess = |world: &World, is_short| Scale::default().finds_excess(world, || is_short);
+fn a_queue_is_named_as_the_cause_unless_its_values_are_shared() {
     let text = "x".repeat(1 << 20);
     let shared = Value::from(&*text);
     let world = large_tuples(move || vec![Value::from(&*text)].into());
-    assert_eq!((world.status(), world.queued_bytes() >> 20), (Some(Status::Until), 79));
-    assert!(is_excess(&world, true) && !is_excess(&world, false));
-    assert!(!is_excess(&large_tuples(move || vec![shared.clone()].into()), true));
+    assert_eq!(world.memory_cause().unwrap(), "the queue of `slow` grew to about 79 MiB");
+    assert_eq!(large_tuples(move || vec![shared.clone()].into()).memory_cause(), None);
 }
 
 #[test]

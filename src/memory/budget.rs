@@ -1,0 +1,54 @@
+//! The size of the budget, and how much of it is in use.
+
+use std::sync::{LazyLock, OnceLock};
+
+use super::system::{Limits, THREADS_SHARE};
+
+static CHOSEN: OnceLock<u64> = OnceLock::new();
+static LIMITS: LazyLock<Limits> = LazyLock::new(Limits::read);
+
+/// Replaces the default budget, once for the process.
+pub(crate) fn set_budget(bytes: u64) {
+    CHOSEN.get_or_init(|| bytes);
+}
+
+/// The memory of the process at one moment, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Usage {
+    /// Resident memory; 0 where the system does not tell. Freeing memory often does not lower it,
+    /// since the allocator keeps it for reuse. It then stays level until that is used up.
+    pub used: u64,
+    pub budget: u64,
+}
+
+impl Usage {
+    /// Asks the system, which takes some microseconds.
+    pub fn now() -> Self {
+        let stats = memory_stats::memory_stats();
+        let (used, mapped) = stats.map_or((0, 0), |it| (it.physical_mem, it.virtual_mem));
+        Self::within(*LIMITS, CHOSEN.get().copied(), used as u64, mapped as u64)
+    }
+
+    pub(super) fn within(limits: Limits, chosen: Option<u64>, used: u64, mapped: u64) -> Self {
+        // Stacks, arenas and spare capacity count towards a `ulimit` without being resident.
+        let room = (limits.physical)
+            .min(limits.address_space.saturating_sub(mapped.saturating_sub(used)))
+            .min(limits.data - limits.data / THREADS_SHARE);
+        // A hash map that doubles needs three times its size for a moment, within one step.
+        Self { used, budget: chosen.map_or(room / 3, |bytes| bytes.min(room / 4 * 3)) }
+    }
+}
+
+/// Reads a size such as `512M` or `1.5GiB`. As in the JVM's `-Xmx`, units are powers of 1,024.
+pub(crate) fn parse_size(text: &str) -> Option<u64> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic)?);
+    let power = match unit.to_ascii_lowercase().as_str() {
+        "k" | "kb" | "kib" => 10,
+        "m" | "mb" | "mib" => 20,
+        "g" | "gb" | "gib" => 30,
+        "t" | "tb" | "tib" => 40,
+        _ => return None,
+    };
+    let bytes = number.trim().parse::<f64>().ok()? * (1_u64 << power) as f64;
+    (bytes >= 1.0).then_some(bytes as u64)
+}

@@ -1,0 +1,16 @@
+//! One memory budget for the whole process.
+//!
+//! Nothing is counted while a run allocates. A [`Monitor`] asks the system every few milliseconds,
+//! and only when the process is over its budget does the run estimate what its parts hold.
+
+mod budget;
+mod estimate;
+mod monitor;
+mod system;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use budget::{Usage, parse_size, set_budget};
+pub(crate) use estimate::{Holder, value_bytes};
+pub(crate) use monitor::Monitor;
+pub(crate) use system::threads_that_fit;
