@@ -46,7 +46,7 @@ pub(super) struct Cli {
 pub(super) struct MemoryArgs {
     /// End a run with status `limit` when the process takes more memory, such as 512M or 4G
     /// [default: a third of what the machine, the container or ulimit allows]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = None)]
     max_memory: Option<u64>,
 }
 
