@@ -4,10 +4,13 @@ import random
 import string
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 VOCABULARY = 10_000
 WORDS_PER_SENTENCE = 8
+TUPLES_PER_SENTENCE = 17
+STEPS_PER_ACKED_SENTENCE = 37
 NATIVE_SPLIT = "use: split, with: {field: sentence}"
 SCRIPTED_SPLIT = "script: 'for word in input.sentence.split() { emit([word, 1]); }'"
 
@@ -21,11 +24,11 @@ class Corpus:
     counts: Counter[str]
 
     @staticmethod
-    def write(path: Path, sentences: int) -> "Corpus":
+    def write(path: Path, sentences: int, word_bytes: tuple[int, int] = (2, 10)) -> "Corpus":
         chance = random.Random(1)
         words: dict[str, None] = {}
         while len(words) < VOCABULARY:
-            words["".join(chance.choices(string.ascii_lowercase, k=chance.randint(2, 10)))] = None
+            words["".join(chance.choices(string.ascii_lowercase, k=chance.randint(*word_bytes)))] = None
         weights = [1 / rank for rank in range(1, VOCABULARY + 1)]
         drawn = chance.choices(list(words), weights, k=sentences * WORDS_PER_SENTENCE)
         starts = range(0, len(drawn), WORDS_PER_SENTENCE)
@@ -46,26 +49,73 @@ class Corpus:
             shares[(1 + sum(word.encode())) % 2] += count * repeat
         return shares
 
-    def scenario(self, repeat: int, acking: bool, split: str = NATIVE_SPLIT) -> Path:
-        path = self.path.with_name(f"{self.path.stem}-{repeat}-{acking}-{split == NATIVE_SPLIT}.yaml")
+
+@dataclass(frozen=True)
+class WordCount:
+    """The word count as a scenario of built-in components."""
+
+    corpus: Corpus
+    repeat: int
+    acking: bool = True
+    split: str = NATIVE_SPLIT
+    sinks: tuple[str, ...] = ("sink",)
+
+    @property
+    def sentences(self) -> int:
+        return self.corpus.sentences * self.repeat
+
+    def write(self) -> Path:
+        path = self.corpus.path.with_suffix(".yaml")
+        rows = f"file: {self.corpus.path.name}, repeat: {self.repeat}"
+        sinks = "\n  ".join(f"{sink}: {{parallelism: 2, inputs: [count]}}" for sink in self.sinks)
         path.write_text(f"""
 name: word-count
 config: {{topology.max.spout.pending: 8192}}
 spouts:
-  source: {{fields: [sentence], file: {self.path.name}, repeat: {repeat}, reliable: {str(acking).lower()}}}
+  source: {{fields: [sentence], {rows}, reliable: {str(self.acking).lower()}}}
 bolts:
-  split: {{parallelism: 2, inputs: [source], fields: [word, count], {split}}}
+  split: {{parallelism: 2, inputs: [source], fields: [word, count], {self.split}}}
   count:
     parallelism: 2
     inputs: [{{from: split, grouping: fields, fields: [word]}}]
     fields: [word, count]
     use: count
     with: {{by: [word]}}
-  sink: {{parallelism: 2, inputs: [count]}}
+  {sinks}
 expect:
-  - {{at: sink, count: {self.words(repeat)}}}
+  - {{at: sink, count: {self.corpus.words(self.repeat)}}}
 """)
         return path
+
+
+def window_scenario(folder: Path, length: int, rows: int) -> Path:
+    """A window that slides by one tuple, and passes on only what is new in it."""
+    path = folder / f"window-{length}.yaml"
+    path.write_text(f"""
+name: window
+spouts:
+  source: {{fields: [n], generate: {{count: {rows}, values: "[n]"}}, reliable: false}}
+bolts:
+  window:
+    inputs: [source]
+    fields: [n]
+    window: {{length: {length}, slide: 1}}
+    script: 'for tuple in window.added {{ emit([tuple.n]); }}'
+  sink: {{inputs: [window]}}
+""")
+    return path
+
+
+def audited_chain_scenario(folder: Path, bolts: int) -> Path:
+    """A chain of bolts that all report to one last bolt, so that half of the edges pass many boxes."""
+    chain = [f"b{at}" for at in range(1, bolts)]
+    lines = ["name: audited-chain", "spouts:", "  source: {fields: [n], values: [[1]]}", "bolts:"]
+    for before, bolt in pairwise(["source", *chain]):
+        lines.append(f"  {bolt}: {{inputs: [{before}], fields: [n], script: 'emit([input.n]);'}}")
+    lines.append(f"  audit: {{inputs: [{', '.join(chain)}]}}")
+    path = folder / f"audited-chain-{bolts}.yaml"
+    path.write_text("\n".join(lines) + "\n")
+    return path
 
 
 def wide_scenario(folder: Path, components: int, rows: int) -> Path:
