@@ -91,21 +91,21 @@ mod cli;
 mod cluster;
 mod components;
 mod debugger;
+mod diff;
 mod engine;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
 mod memory;
 mod plan;
+mod runner;
 mod scenario;
 mod suite;
 mod topology;
 mod trace;
 mod tui;
 
-pub use analysis::{
-    ComponentReport, ReceivedTuple, Report, Simulation, SimulationError, TaskReport,
-};
+pub use analysis::{ComponentReport, ReceivedTuple, Report, TaskReport};
 #[doc(hidden)]
 pub use cli::main as cli_main;
 pub use components::{
@@ -114,6 +114,7 @@ pub use components::{
 };
 pub use engine::Status;
 pub use plan::Runtime;
+pub use runner::{Simulation, SimulationError};
 pub use scenario::{Scenario, ScenarioError};
 pub use topology::{
     Bolt, BoltDeclarer, ComponentError, ComponentResult, Config, CustomStreamGrouping,

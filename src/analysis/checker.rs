@@ -3,15 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::bag::{Bag, listing};
 use super::expectation::{Bounds, Check, Expectation, Messages, Received};
 use super::show;
+use super::tuple_counts::{TupleCounts, listing};
 use crate::engine::{Event, EventKinds, Micros, Observer, Outcome, Status, Step, micros};
 use crate::plan::{Acking, NodeIx, Plan, StreamIx};
 use crate::topology::{Finding, TaskId, Tuple, Value};
 
 /// How many different tuples are kept besides the expected ones.
-const KEPT_STRANGERS: usize = 20;
+const MAX_UNEXPECTED_KEPT: usize = 20;
 
 /// Watches a run on behalf of a scenario's `expect`; see [`Checker::verdict`].
 #[derive(Clone)]
@@ -22,7 +22,7 @@ pub(crate) struct Checker {
     /// One for each expectation.
     tallies: Vec<Tally>,
     /// By node, the expectations on what it receives.
-    watchers: Vec<Vec<usize>>,
+    by_bolt: Vec<Vec<usize>>,
     /// By node.
     messages: Vec<MessageCounts>,
 }
@@ -30,10 +30,10 @@ pub(crate) struct Checker {
 #[derive(Clone, Default)]
 struct Tally {
     received: u64,
-    expected: Bag,
+    expected: TupleCounts,
     /// The expected tuples that came, and the first few others; for `every`, those that broke it.
-    kept: Bag,
-    strangers: usize,
+    kept: TupleCounts,
+    unexpected_kept: usize,
     not_kept: u64,
     /// The first error of an `every` expression.
     error: Option<String>,
@@ -47,32 +47,32 @@ struct MessageCounts {
     total_latency: u128,
 }
 
-/// A one-line complaint, and lines that go with it.
-type Complaint = (String, Vec<String>);
+/// How an expectation is broken: one line, and the details that go with it.
+type Mismatch = (String, Vec<String>);
 
 impl Checker {
     pub fn new(plan: &Arc<Plan>, expectations: &[Expectation]) -> Self {
         let numbered = expectations.iter().cloned().enumerate();
         let expectations: Vec<_> = numbered.filter(|(_, e)| e.applies_to(plan.runtime)).collect();
-        let mut watchers = vec![Vec::new(); plan.nodes.len()];
+        let mut by_bolt = vec![Vec::new(); plan.nodes.len()];
         let mut tallies = vec![Tally::default(); expectations.len()];
         for (index, (_, expectation)) in expectations.iter().enumerate() {
             let Check::Received { at, check, .. } = &expectation.check else { continue };
             if let Some(node) = node_named(plan, at) {
-                watchers[node].push(index);
+                by_bolt[node].push(index);
             }
             if let Received::Tuples(rows) | Received::Contains(rows) = check {
                 tallies[index].expected = rows.iter().collect();
             }
         }
         let messages = vec![MessageCounts::default(); plan.nodes.len()];
-        Self { plan: Arc::clone(plan), expectations, tallies, watchers, messages }
+        Self { plan: Arc::clone(plan), expectations, tallies, by_bolt, messages }
     }
 
     /// A bolt received a tuple, in a simulated run or on a real cluster.
     pub fn receive(&mut self, node: NodeIx, stream: StreamIx, sender: TaskId, values: &[Value]) {
         let schema = &self.plan.streams[stream];
-        for &index in &self.watchers[node] {
+        for &index in &self.by_bolt[node] {
             let Check::Received { from, stream, check, .. } = &self.expectations[index].1.check
             else {
                 continue;
@@ -101,20 +101,20 @@ impl Checker {
     }
 
     /// What is wrong with the expectation at `index`, if anything.
-    pub(super) fn complaint(
+    pub(super) fn mismatch(
         &self,
         index: usize,
         (status, now): (Status, Micros),
         findings: &[Finding],
-    ) -> Option<Complaint> {
+    ) -> Option<Mismatch> {
         let plain = |summary: String| (summary, Vec::new());
         match &self.expectations[index].1.check {
             Check::Received { at, from, stream, check } => {
                 let from = from.iter().map(|from| format!(" from `{from}`"));
                 let stream = stream.iter().map(|stream| format!(" on stream `{stream}`"));
-                self.tallies[index].complaint(at, &from.chain(stream).collect::<String>(), check)
+                self.tallies[index].mismatch(at, &from.chain(stream).collect::<String>(), check)
             }
-            Check::Messages { at, check } => self.message_complaint(at, check),
+            Check::Messages { at, check } => self.message_mismatch(at, check),
             Check::Finding(pattern) if !findings.iter().any(|f| pattern.matches(f)) => {
                 let others = findings.iter().filter(|finding| finding.code == pattern.code);
                 let elsewhere =
@@ -138,7 +138,7 @@ impl Checker {
         }
     }
 
-    fn message_complaint(&self, at: &str, check: &Messages) -> Option<Complaint> {
+    fn message_mismatch(&self, at: &str, check: &Messages) -> Option<Mismatch> {
         let counts = node_named(&self.plan, at).map(|n| self.messages[n]).unwrap_or_default();
         let count = |bounds: &Bounds<u64>, count, verb| {
             let (messages, expected) = (show::counted(count, "message"), counts_in(bounds));
@@ -171,9 +171,8 @@ impl Checker {
 
 impl Observer for Checker {
     fn wants(&self) -> EventKinds {
-        let watches = |check: &_| matches!(check, Check::Received { .. } | Check::Messages { .. });
-        EventKinds::ALL
-            .only_if(self.expectations.iter().any(|(_, expectation)| watches(&expectation.check)))
+        let kinds = self.expectations.iter().map(|(_, expectation)| expectation.check.events());
+        kinds.fold(EventKinds::NONE, |all, kinds| all | kinds)
     }
 
     fn step(&mut self, _: &Step, events: &[Event]) {
@@ -201,21 +200,21 @@ impl Observer for Checker {
 
 impl Tally {
     fn keep(&mut self, values: &[Value]) {
-        let mut is_stranger = false;
+        let mut is_unexpected = false;
         let kept = self.kept.add_if(values, |row| {
-            is_stranger = self.expected.count(row) == 0;
-            !is_stranger || self.strangers < KEPT_STRANGERS
+            is_unexpected = self.expected.count(row) == 0;
+            !is_unexpected || self.unexpected_kept < MAX_UNEXPECTED_KEPT
         });
-        self.strangers += usize::from(is_stranger);
+        self.unexpected_kept += usize::from(is_unexpected);
         self.not_kept += u64::from(!kept);
     }
 
     /// `scope` is the narrowing, such as " from `counter`".
-    fn complaint(&self, at: &str, scope: &str, check: &Received) -> Option<Complaint> {
+    fn mismatch(&self, at: &str, scope: &str, check: &Received) -> Option<Mismatch> {
         let received = format!("`{at}` received {}{scope}", show::counted(self.received, "tuple"));
         let difference = self.expected.compare(&self.kept);
-        let missing: u64 = difference.missing.iter().map(|(_, count)| count).sum();
-        let others = self.not_kept + difference.unexpected.iter().map(|(_, n)| n).sum::<u64>();
+        let missing: u64 = difference.missing.iter().map(|row| row.count).sum();
+        let others = self.not_kept + difference.unexpected.iter().map(|row| row.count).sum::<u64>();
         let both = |label| {
             let missing = listing("missing", &difference.missing, 0);
             [missing, listing(label, &difference.unexpected, self.not_kept)].concat()

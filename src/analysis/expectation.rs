@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::engine::Status;
+use crate::engine::{EventKinds, Status};
 use crate::plan::Runtime;
 use crate::topology::{Finding, FindingCode, Predicate, Value};
 
@@ -84,6 +84,17 @@ pub(crate) struct Allow {
 impl Expectation {
     pub fn applies_to(&self, runtime: Runtime) -> bool {
         self.runtimes.is_empty() || self.runtimes.contains(&runtime)
+    }
+}
+
+impl Check {
+    /// The events that it is about.
+    pub fn events(&self) -> EventKinds {
+        match self {
+            Self::Received { .. } => EventKinds::EXECUTED,
+            Self::Messages { .. } => EventKinds::MESSAGE_ENDED,
+            _ => EventKinds::NONE,
+        }
     }
 }
 

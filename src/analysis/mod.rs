@@ -1,25 +1,22 @@
-//! What a run means: tuple trees, findings, explanations, expectations and comparisons.
+//! What a run means: tuple trees, findings, explanations and expectations.
 
-mod bag;
 mod checker;
-pub(crate) mod diff;
 mod expectation;
 mod findings;
 mod hop;
 mod lint;
 mod report;
 pub(crate) mod show;
-mod simulation;
 mod sinks;
 #[cfg(test)]
 mod tests;
 mod tracker;
 mod trees;
+mod tuple_counts;
 mod verdict;
 mod waits;
 mod why;
 
-pub(crate) use bag::{Bag, BagDifference};
 pub(crate) use checker::Checker;
 pub(crate) use expectation::{
     Allow, Bounds, Check, Expectation, FindingPattern, Messages, Received,
@@ -28,7 +25,11 @@ pub(crate) use findings::Findings;
 pub(crate) use hop::{Moment, Stage};
 pub(crate) use lint::lint;
 pub use report::*;
-pub use simulation::*;
-pub(crate) use sinks::Sinks;
+pub(crate) use sinks::{Sinks, sink_flags};
 pub(crate) use trees::{MessageRecord, Tree, TreeRow, Trees};
+pub(crate) use tuple_counts::{CountedRow, Difference, TupleCounts};
 pub(crate) use verdict::{Deny, Failure, FailureKind};
+
+pub(crate) fn is_skewed(loads: &[u64]) -> bool {
+    findings::is_skewed(loads)
+}

@@ -1,7 +1,6 @@
 //! The outcome of a run, as Rust users and `--format json` see it.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
@@ -123,7 +122,7 @@ impl Report {
             digest: world.digest(),
             crashes: world.crashes(),
             components,
-            received: collected.tuples,
+            received: collected.into_tuples(),
             findings,
         }
     }
@@ -135,7 +134,7 @@ impl ComponentReport {
             let total = self.metrics.entry(name).or_default();
             *total = total.saturating_add(amount);
         }
-        let (id, task) = (task_id(world.plan(), task), world.counters(task));
+        let (id, task) = (world.plan().tasks[task].id.unwrap_or_default(), world.counters(task));
         self.emitted += task.emitted;
         self.executed += task.executed;
         self.acked += task.acked;
@@ -143,10 +142,6 @@ impl ComponentReport {
         self.timed_out += task.timed_out;
         self.tasks.push(TaskReport { id, emitted: task.emitted, executed: task.executed });
     }
-}
-
-fn task_id(plan: &Plan, task: TaskIx) -> TaskId {
-    plan.tasks[task].id.unwrap_or_default()
 }
 
 /// A name that was to be collected is not a bolt's.
@@ -158,48 +153,55 @@ pub(crate) struct UnknownBolt {
 }
 
 /// Keeps every tuple that the chosen bolts execute.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Collected {
-    plan: Arc<Plan>,
     tuples: IndexMap<String, Vec<ReceivedTuple>>,
+    /// By task: a position in `tuples`, and the task's id.
+    tasks: Vec<Option<(usize, TaskId)>>,
+    /// By stream: its component and its name.
+    streams: Vec<(String, String)>,
 }
 
 impl Collected {
-    pub fn new(plan: &Arc<Plan>, names: &[String]) -> Result<Self, UnknownBolt> {
+    /// Takes each task's bolt and id, and each stream's component and name, rather than a plan,
+    /// which a trace's stored events come without.
+    pub fn new<'a>(
+        bolts: &[String],
+        tasks: impl Iterator<Item = Option<(&'a str, TaskId)>>,
+        streams: Vec<(String, String)>,
+    ) -> Self {
+        let tuples: IndexMap<_, _> = bolts.iter().map(|bolt| (bolt.clone(), Vec::new())).collect();
+        let tasks = tasks.map(|task| task.and_then(|it| Some((tuples.get_index_of(it.0)?, it.1))));
+        Self { tasks: tasks.collect(), tuples, streams }
+    }
+
+    pub fn of_plan(plan: &Plan, names: &[String]) -> Result<Self, UnknownBolt> {
         let bolts = || plan.topology.components.iter().filter(|it| !it.is_spout()).map(|it| &it.id);
         if let Some(name) = names.iter().find(|name| !bolts().any(|bolt| bolt == *name)) {
             return Err(UnknownBolt { name: name.clone(), bolts: bolts().cloned().collect() });
         }
-        let tuples = names.iter().map(|name| (name.clone(), Vec::new())).collect();
-        Ok(Self { plan: plan.clone(), tuples })
+        let tasks = plan.tasks.iter().map(|it| Some((&*plan.component(it.node)?.id, it.id?)));
+        let streams = plan.streams.iter().map(|it| (it.component.clone(), it.stream.clone()));
+        Ok(Self::new(names, tasks, streams.collect()))
     }
 
-    fn collect(&mut self, events: &[Event]) {
-        if let Some(Event::Executed { task, tuple }) = events.first()
-            && let Some(bolt) = self.plan.component(self.plan.tasks[*task].node)
-            && let Some(received) = self.tuples.get_mut(&bolt.id)
-        {
-            let schema = &self.plan.streams[tuple.stream];
-            received.push(ReceivedTuple {
-                task: task_id(&self.plan, *task),
-                component: schema.component.clone(),
-                stream: schema.stream.clone(),
-                source_task: tuple.source_task,
-                values: tuple.values.to_vec(),
-            });
-        }
+    pub fn into_tuples(self) -> IndexMap<String, Vec<ReceivedTuple>> {
+        self.tuples
     }
 }
 
 impl Observer for Collected {
     fn wants(&self) -> EventKinds {
-        EventKinds::ALL.only_if(!self.tuples.is_empty())
+        EventKinds::EXECUTED.only_if(!self.tuples.is_empty())
     }
 
-    #[inline(always)]
     fn step(&mut self, _: &Step, events: &[Event]) {
-        if !self.tuples.is_empty() {
-            self.collect(events);
+        if let Some(Event::Executed { task, tuple }) = events.first()
+            && let Some(&Some((bolt, task))) = self.tasks.get(*task)
+            && let Some((component, stream)) = self.streams.get(tuple.stream).cloned()
+        {
+            let (source_task, values) = (tuple.source_task, tuple.values.to_vec());
+            self.tuples[bolt].push(ReceivedTuple { task, component, stream, source_task, values });
         }
     }
 }

@@ -1,49 +1,49 @@
 //! What the last bolts of a topology received.
 
-use std::sync::Arc;
-
 use indexmap::IndexMap;
 
-use super::bag::Bag;
-use crate::engine::{Event, Observer, Step};
-use crate::plan::Plan;
+use super::tuple_counts::TupleCounts;
+use crate::engine::{Event, EventKinds, Observer, Step};
 use crate::topology::Topology;
 
-/// Collects the input of every sink: a bolt that nobody reads.
-#[derive(Clone, Debug)]
+/// Counts the tuples that some bolts execute.
 pub(crate) struct Sinks {
-    plan: Arc<Plan>,
-    /// By node.
-    bags: Vec<Option<Bag>>,
+    /// By bolt id.
+    pub received: IndexMap<String, TupleCounts>,
+    /// By task, a position in `received`.
+    by_task: Vec<Option<usize>>,
 }
 
 impl Sinks {
-    pub fn new(plan: &Arc<Plan>) -> Self {
-        let bags = sink_flags(&plan.topology).into_iter().map(|sink| sink.then(Bag::default));
-        Self { plan: Arc::clone(plan), bags: bags.collect() }
-    }
-
-    /// By bolt id, in declaration order.
-    pub fn into_bags(self) -> IndexMap<String, Bag> {
-        let bags = self.plan.topology.components.iter().zip(self.bags);
-        bags.filter_map(|(bolt, bag)| Some((bolt.id.clone(), bag?))).collect()
+    /// `tasks` gives the component of each task of the run.
+    pub fn new<'a>(
+        bolts: impl Iterator<Item = &'a str>,
+        tasks: impl Iterator<Item = Option<&'a str>>,
+    ) -> Self {
+        let received: IndexMap<_, _> =
+            bolts.map(|it| (it.into(), TupleCounts::default())).collect();
+        Self { by_task: tasks.map(|bolt| received.get_index_of(bolt?)).collect(), received }
     }
 }
 
 impl Observer for Sinks {
+    fn wants(&self) -> EventKinds {
+        EventKinds::EXECUTED
+    }
+
     fn step(&mut self, _: &Step, events: &[Event]) {
         for event in events {
             if let Event::Executed { task, tuple } = event
-                && let Some(Some(bag)) = self.bags.get_mut(self.plan.tasks[*task].node)
+                && let Some(&Some(bolt)) = self.by_task.get(*task)
             {
-                bag.add(&tuple.values);
+                self.received[bolt].add(&tuple.values);
             }
         }
     }
 }
 
 /// For each component, whether it is a bolt that nobody reads.
-pub(super) fn sink_flags(topology: &Topology) -> Vec<bool> {
+pub(crate) fn sink_flags(topology: &Topology) -> Vec<bool> {
     let inputs = topology.components.iter().flat_map(|bolt| &bolt.inputs);
     let read: rustc_hash::FxHashSet<&str> = inputs.map(|input| &*input.from).collect();
     topology.components.iter().map(|c| !c.is_spout() && !read.contains(&*c.id)).collect()

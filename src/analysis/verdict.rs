@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::Serialize;
+
 use super::checker::Checker;
 use super::expectation::{Allow, Check};
 use super::show;
@@ -23,12 +25,14 @@ pub(crate) struct UnknownFinding {
 }
 
 /// One reason why a test failed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Failure {
+    #[serde(skip)]
     pub kind: FailureKind,
     pub summary: String,
     pub details: Vec<String>,
     /// Where the expectation was written.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<String>,
 }
 
@@ -40,6 +44,8 @@ pub(crate) enum FailureKind {
     /// With its component.
     Finding(FindingCode, String),
     Status(Status),
+    /// Such as a file that does not load, or a sink that differs from a recording.
+    Other,
 }
 
 impl Checker {
@@ -54,7 +60,7 @@ impl Checker {
     ) -> Vec<Failure> {
         let checks = || self.expectations.iter().map(|(_, expectation)| &expectation.check);
         // A finding that an expectation forbids is reported by that expectation.
-        let spoken_for = |finding: &Finding| {
+        let is_accounted_for = |finding: &Finding| {
             allow.iter().any(|allow| allow.pattern.matches(finding))
                 || checks().any(|check| {
                     matches!(check, Check::Finding(p) | Check::NoFinding(p) if p.matches(finding))
@@ -63,14 +69,14 @@ impl Checker {
         let counts = |finding: &&Finding| {
             finding.severity == Severity::Error || deny.iter().any(|deny| deny.covers(finding))
         };
-        let unwanted = findings.iter().filter(counts).filter(|finding| !spoken_for(finding));
+        let unwanted = findings.iter().filter(counts).filter(|finding| !is_accounted_for(finding));
         let mut failures: Vec<Failure> = unwanted.map(Failure::of_finding).collect();
 
         if !checks().any(|check| matches!(check, Check::Status(_))) {
             failures.extend(Failure::of_status(status, now));
         }
         for (index, (position, expectation)) in self.expectations.iter().enumerate() {
-            if let Some((summary, details)) = self.complaint(index, (status, now), findings) {
+            if let Some((summary, details)) = self.mismatch(index, (status, now), findings) {
                 let (kind, origin) =
                     (FailureKind::Expectation(*position), expectation.origin.clone());
                 failures.push(Failure { kind, summary, details, origin });
@@ -109,16 +115,17 @@ impl FromStr for Deny {
 }
 
 impl Failure {
+    pub fn new(kind: FailureKind, summary: String, details: Vec<String>) -> Self {
+        Self { kind, summary, details, origin: None }
+    }
+
     fn of_finding(finding: &Finding) -> Self {
         let Finding { code, severity, component, message, remedy, count, .. } = finding;
         let place = if component.is_empty() { String::new() } else { format!(" at `{component}`") };
         let repeats = if *count > 1 { format!(" (×{count})") } else { String::new() };
-        Self {
-            kind: FailureKind::Finding(*code, component.clone()),
-            summary: format!("{severity} {code}{place}{repeats}"),
-            details: vec![message.clone(), remedy.clone()],
-            origin: None,
-        }
+        let kind = FailureKind::Finding(*code, component.clone());
+        let summary = format!("{severity} {code}{place}{repeats}");
+        Self::new(kind, summary, vec![message.clone(), remedy.clone()])
     }
 
     fn of_status(status: Status, now: Micros) -> Option<Self> {
@@ -131,12 +138,8 @@ impl Failure {
             }
             Status::Interrupted => "It was stopped before its end.",
         };
-        Some(Self {
-            kind: FailureKind::Status(status),
-            summary: format!("the run ended as `{status}` after {}", show::duration(now)),
-            details: vec![meaning.into()],
-            origin: None,
-        })
+        let summary = format!("the run ended as `{status}` after {}", show::duration(now));
+        Some(Self::new(FailureKind::Status(status), summary, vec![meaning.into()]))
     }
 }
 

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::common::{Format, Verdict, print, print_json};
+use super::common::{Format, Verdict, print, print_json, printable};
 use super::load::LoadArgs;
 use super::report;
+use crate::analysis::show::counted;
 use crate::analysis::{Deny, lint};
 use crate::plan::Runtime;
 use crate::scenario::Scenario;
@@ -54,7 +55,7 @@ pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
         let file = path.display().to_string();
         if args.format == Format::Text {
             let gap = if all.is_empty() { "" } else { "\n" };
-            let summary = report::printable(&format!("{file}: {}", summary(&scenario, &findings)));
+            let summary = printable(&format!("{file}: {}", summary(&scenario, &findings)));
             print(&format!("{gap}{summary}\n{}", report::findings(&findings)))?;
         }
         all.extend(
@@ -74,7 +75,6 @@ pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
 }
 
 fn summary(scenario: &Scenario, findings: &[Finding]) -> String {
-    let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let components = &scenario.topology.components;
     let spouts = components.iter().filter(|component| component.is_spout()).count();
     let of = |severity| findings.iter().filter(|finding| finding.severity == severity).count();

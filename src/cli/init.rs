@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::WrapErr;
 
-use super::common::{Verdict, print};
+use super::common::{Verdict, print, remark, shell_word};
 use super::load::LoadArgs;
 use crate::scenario::Starter;
 
@@ -37,8 +37,7 @@ pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
         None => print(&text)?,
         Some(path) => {
             create(&path, &text).wrap_err_with(|| format!("cannot write `{}`", path.display()))?;
-            let _ =
-                writeln!(io::stderr(), "Wrote {0}. Open it with: stormglass {0}", path.display());
+            remark(&format!("Wrote {0}. Open it with: stormglass {0}", shell_word(&path)));
         }
     }
     Ok(Verdict::Passed)

@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::bail;
 
-use crate::scenario::{Bundled, LoadOptions, Program, Scenario};
+use super::common::{quoted, shell_word};
+use crate::plan::Runtime;
+use crate::runner::Schedule;
+use crate::scenario::{LoadOptions, Program, Scenario};
 use crate::trace::is_trace;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -41,11 +44,29 @@ impl LoadArgs {
                 "`{file}` is a trace: open it with `stormglass {file}` or `stormglass replay {file}`"
             );
         }
-        let bundled = file.to_str().filter(|_| !file.is_file()).and_then(Bundled::find);
-        Ok(match bundled {
-            Some(bundled) => Scenario::bundled(bundled, &self.options())?,
-            None => Scenario::load_with(file, &self.options())?,
-        })
+        Ok(Scenario::load_named(file, &self.options())?)
+    }
+
+    /// The file and these flags as one would type them, for a command that loads the same.
+    pub fn words(&self, file: &Path) -> String {
+        let mut words = vec![shell_word(file)];
+        words.extend(self.set.iter().map(|setting| format!("--set {}", quoted(setting))));
+        words.extend(self.properties.iter().map(|it| format!("--properties {}", shell_word(it))));
+        words.extend(self.env_filter.then(|| "--env-filter".to_owned()));
+        words.extend(self.exec.then(|| "--exec".to_owned()));
+        words.join(" ")
+    }
+
+    /// The command that repeats a run exactly, even one that a limit ended at `cut_off_at` steps.
+    pub fn run_command(
+        &self,
+        file: &Path,
+        runtime: Runtime,
+        schedule: Schedule,
+        cut_off_at: Option<u64>,
+    ) -> String {
+        let limit = cut_off_at.map(|steps| format!(" --max-steps {steps}")).unwrap_or_default();
+        format!("stormglass run {} --runtime {runtime} {schedule}{limit}", self.words(file))
     }
 
     /// Refuses, naming them, if a run would start outside programs without `--exec`.

@@ -1,26 +1,19 @@
 //! `stormglass replay`.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
 
 use indexmap::IndexMap;
-use indicatif::{HumanCount, ProgressBar};
 use serde::Serialize;
-use serde_json::{Value as Json, json};
 
-use super::common::{self, Format, Verdict};
+use super::common::{self, Format, ReportArgs, Verdict, indented, printable, remark, shell_word};
 use super::load::LoadArgs;
-use super::report::{self, printable};
-use super::run::{drive, remark, shell_word};
+use super::report;
 use crate::analysis::Report;
-use crate::engine::{Entry, EventKinds, Observer, Status};
+use crate::engine::Status;
 use crate::plan::Runtime;
+use crate::runner::{Schedule, catch_interrupts};
 use crate::suite::USUAL_STEP_LIMIT;
-use crate::topology::Value;
-use crate::trace::{Regression, ReplayOptions, SinkComparison, Trace, TraceError};
-
-/// Shorter replays show no progress.
-const STEPS_BETWEEN_UPDATES: u64 = 500_000;
+use crate::trace::{Regression, ReplayOptions, SinkComparison, Subject, Trace};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -35,81 +28,59 @@ pub(crate) struct Args {
     /// Stop the run of --against after this many steps [default: well above the recording's]
     #[arg(long, value_name = "N", requires = "against")]
     max_steps: Option<u64>,
-    /// Print the tuples that this bolt receives; may be repeated
-    #[arg(long, value_name = "BOLT")]
-    collect: Vec<String>,
-    /// Watch every step for findings, which is slower [default: if the recorded run did]
-    #[arg(long, overrides_with = "no_findings")]
-    findings: bool,
-    /// Do not watch for findings
-    #[arg(long)]
-    no_findings: bool,
-    /// How to print the report
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    report: ReportArgs,
     #[command(flatten)]
     load: LoadArgs,
 }
 
 /// The JSON of `run`, with the verdict added.
 #[derive(Serialize)]
-struct Output<'a> {
+struct Output<'a, T> {
     #[serde(flatten)]
     report: &'a Report,
-    replay: Json,
+    replay: T,
+}
+
+#[derive(Serialize)]
+struct Compared<'a> {
+    result: &'a str,
+    sinks: IndexMap<&'a str, &'a SinkComparison>,
+    notes: &'a [String],
 }
 
 pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
-    unless_unreplayable(Trace::open(&args.trace).map_err(Into::into).and_then(|trace| {
-        match &args.against {
-            Some(file) => args.compare(&trace, file),
-            None => args.verify(&trace),
-        }
+    let trace = Trace::open(&args.trace).map_err(Into::into);
+    common::unless_unreplayable(trace.and_then(|trace| match &args.against {
+        Some(file) => args.compare(&trace, file),
+        None => args.verify(&trace),
     }))
 }
 
-/// A trace that does not replay is a failure, where a file that is no trace is bad input.
-pub(super) fn unless_unreplayable(
-    result: color_eyre::Result<Verdict>,
-) -> color_eyre::Result<Verdict> {
-    result.or_else(|error| match error.downcast_ref::<TraceError>() {
-        Some(cause) if cause.problem.is_failure_to_replay() => {
-            remark(&cause.to_string());
-            Ok(Verdict::Failed)
-        }
-        _ => Err(error),
-    })
-}
-
 impl Args {
-    fn watch(&self) -> Option<bool> {
-        (self.findings || self.no_findings).then_some(self.findings)
-    }
-
     fn verify(&self, trace: &Trace) -> color_eyre::Result<Verdict> {
         if !self.load.set.is_empty() || self.load.properties.is_some() {
             color_eyre::eyre::bail!("a replay cannot change settings: use --against FILE for that");
         }
-        let options = ReplayOptions { collect: self.collect.clone(), findings: self.watch() };
-        let replay = trace.replay(&options, &mut Usher::new(trace.steps()))?;
+        let options =
+            ReplayOptions { collect: self.report.collect.clone(), findings: self.report.watches() };
+        catch_interrupts();
+        let progress = Some(common::progress_line(trace.steps()));
+        let replay = trace.replay_with_progress(&options, &mut (), progress)?;
         let (report, agreement) = (&replay.report, &replay.agreement);
-        match self.format {
-            Format::Json => {
-                common::print_json(&Output { report, replay: serde_json::to_value(agreement)? })?;
-            }
+        match self.report.format {
+            Format::Json => common::print_json(&Output { report, replay: agreement })?,
             Format::Text => {
-                let mut text = report::text(&replay.scenario.topology, report, None);
-                if !replay.watched {
-                    text += report::hint_to_watch(report);
-                }
+                let mut text =
+                    if replay.watched { "" } else { report::hint_to_watch(report) }.to_owned();
                 if let Some(failure) = trace.failure() {
-                    text +=
-                        &format!("\nthis is a run of a test that failed:\n{}", indented(failure));
+                    text += "\nthis is a run of a test that failed:\n";
+                    text += &indented("  ", failure);
                 }
                 if agreement.holds() {
                     text += &format!("\n{}\n", agreement.explain(report.steps));
                 }
-                common::print(&text)?;
+                report::print(&replay.scenario.topology, report, None, &text)?;
             }
         }
         if !agreement.holds() {
@@ -120,42 +91,43 @@ impl Args {
 
     fn compare(&self, trace: &Trace, file: &Path) -> color_eyre::Result<Verdict> {
         let regression = Regression::new(trace, &self.load.load(file)?)?;
-        let subject = &regression.subject;
+        let runtime = self.runtime.unwrap_or(regression.subject.runtime);
+        let mut subject = Subject { runtime, ..regression.subject.clone() };
         self.load.permit_programs(&subject.scenario)?;
-        let simulation = subject.scenario.simulation().seed(subject.setup.seed);
-        let simulation = simulation.runtime(self.runtime.unwrap_or(subject.runtime));
-        let simulation = self.collect.iter().fold(simulation, |it, bolt| it.collect(bolt));
-        let mut simulation = simulation.findings(self.watch().unwrap_or(true));
         let usual = USUAL_STEP_LIMIT.max(regression.step_allowance);
-        simulation.setup.limit.steps = Some(self.max_steps.unwrap_or(usual));
-        let mut run = simulation.start()?;
-        let mut inputs = regression.watch(run.world.plan());
-        drive(&mut run, &mut inputs);
-        let (report, sinks) = (run.into_report(), regression.compare(&inputs));
+        subject.setup.limit.steps = Some(self.max_steps.unwrap_or(usual));
+        let runner = subject.runner()?.collect(&self.report.collect)?;
+        let mut runner = runner.watch_findings(self.report.watches().unwrap_or(true));
+        runner.on_progress = Some(common::progress_line(None));
+        catch_interrupts();
+        let mut inputs = regression.watch(&runner.plan);
+        let report = runner.run(Schedule::uniform(subject.setup.seed), &mut inputs);
+        let sinks = regression.compare(&inputs);
         let notes = regression.notes.iter().cloned().chain(regression.blame_schedule(&inputs));
         let notes: Vec<String> = notes.collect();
         let ends_well = matches!(report.status, Status::Drained | Status::Until)
             || report.status == regression.status && report.status != Status::Interrupted;
         let is_same = ends_well && sinks.iter().all(|sink| sink.difference.is_empty());
-        match self.format {
+        match self.report.format {
             Format::Json => {
-                let sinks: IndexMap<_, _> =
-                    sinks.iter().map(|it| (&it.sink, sink_json(it))).collect();
+                let sinks = sinks.iter().map(|it| (&*it.sink, it)).collect();
                 let result = if is_same { "same" } else { "differs" };
-                let replay = json!({"result": result, "sinks": sinks, "notes": notes});
+                let replay = Compared { result, sinks, notes: &notes };
                 common::print_json(&Output { report: &report, replay })?;
             }
             Format::Text => {
-                let mut text = report::text(&subject.scenario.topology, &report, None);
                 let verdict = if is_same { "the same as" } else { "differs from" };
-                text += &format!("\n{verdict} {}:\n", shell_word(&self.trace));
+                let mut text = format!("\n{verdict} {}:\n", shell_word(&self.trace));
                 if !ends_well {
                     let (now, then) = (report.status, regression.status);
                     text += &format!("  the run ended as `{now}`; the recording as `{then}`\n");
                 }
-                text.extend(sinks.iter().map(sink_text));
+                for sink in &sinks {
+                    text += &indented("  ", &sink.summary());
+                    text += &indented("    ", &sink.difference.lines().join("\n"));
+                }
                 text.extend(notes.iter().map(|note| format!("note: {}\n", printable(note))));
-                common::print(&text)?;
+                report::print(&subject.scenario.topology, &report, None, &text)?;
             }
         }
         if trace.is_cut_short() {
@@ -165,69 +137,5 @@ impl Args {
             ));
         }
         Ok(Verdict::passed_if(is_same && !trace.is_cut_short()))
-    }
-}
-
-fn sink_text(sink: &SinkComparison) -> String {
-    let lines = sink.difference.lines().into_iter().map(|line| format!("\n  {line}"));
-    indented(&(sink.summary() + lines.collect::<String>().as_str()))
-}
-
-fn sink_json(sink: &SinkComparison) -> Json {
-    let rows = |rows: &[(Vec<Value>, u64)]| {
-        let values = |row: &[Value]| Json::from_iter(row.iter().map(Value::to_json));
-        Json::from_iter(
-            rows.iter().map(|(row, count)| json!({"values": values(row), "count": count})),
-        )
-    };
-    json!({
-        "recorded": sink.recorded,
-        "received": sink.today,
-        "missing": rows(&sink.difference.missing),
-        "unexpected": rows(&sink.difference.unexpected),
-    })
-}
-
-pub(super) fn indented(text: &str) -> String {
-    text.lines().map(|line| format!("  {}\n", printable(line))).collect()
-}
-
-/// Shows a long replay's progress on a terminal, and stops it at Ctrl-C.
-struct Usher {
-    bar: ProgressBar,
-    steps: u64,
-    total: Option<u64>,
-}
-
-impl Usher {
-    fn new(total: Option<u64>) -> Self {
-        Self { bar: ProgressBar::new_spinner(), steps: 0, total }
-    }
-}
-
-impl Observer for Usher {
-    fn wants(&self) -> EventKinds {
-        EventKinds::NONE
-    }
-
-    fn entry(&mut self, entry: &Entry) {
-        let updates = self.steps / STEPS_BETWEEN_UPDATES;
-        self.steps += entry.steps();
-        if self.steps / STEPS_BETWEEN_UPDATES > updates {
-            let total = self.total.map(|total| format!(" of {}", HumanCount(total)));
-            let (steps, total) = (HumanCount(self.steps), total.unwrap_or_default());
-            self.bar.set_message(format!("{steps}{total} steps; Ctrl-C stops"));
-            self.bar.tick();
-        }
-    }
-
-    fn wants_pause(&self) -> bool {
-        common::interrupted().load(Ordering::Relaxed)
-    }
-}
-
-impl Drop for Usher {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
     }
 }

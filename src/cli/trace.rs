@@ -3,10 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use super::common::{self, Verdict};
-use super::replay::unless_unreplayable;
-use super::report::printable;
-use super::run::{remark, shell_word};
+use super::common::{self, Verdict, indented, remark, shell_word, unless_unreplayable};
 use crate::trace::{Selection, Trace};
 
 #[derive(Debug, clap::Args)]
@@ -34,8 +31,7 @@ pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
 fn print(args: Args) -> color_eyre::Result<Verdict> {
     let trace = Trace::open(&args.trace)?;
     if args.scenario {
-        let lines = trace.scenario_text().lines().map(|line| printable(line) + "\n");
-        common::print(&lines.collect::<String>())?;
+        common::print(&indented("", trace.scenario_text()))?;
         return Ok(Verdict::Passed);
     }
     let selection = Selection { edge: args.edge, task: args.task, message: args.message };

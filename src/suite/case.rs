@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::discover::{Found, passes_for_trace};
 use super::shrink::{self, Shrunk};
-use super::trial::{Bench, Schedule, Trial};
-use super::{Grade, Options, Outcome, Reason, Reproduction, USUAL_STEP_LIMIT};
-use crate::analysis::{Check, Checker, Expectation, lint, show};
+use super::test_run::{Test, TestRun};
+use super::{Grade, Options, Outcome, Reproduction, USUAL_STEP_LIMIT};
+use crate::analysis::{Check, Checker, Expectation, Failure, FailureKind, lint, show};
 use crate::engine::{Bound, Event, EventKinds, Observer, Setup, Status, Step};
 use crate::plan::{self, Refused, Runtime};
-use crate::scenario::{Bundled, Program, Scenario};
+use crate::runner::{Schedule, is_interrupted};
+use crate::scenario::{Program, Scenario};
 use crate::topology::FindingCode;
 use crate::trace::{
     Agreement, Regression, ReplayOptions, Subject, Trace, TraceError, save_failure,
@@ -29,7 +30,7 @@ pub(super) struct ScenarioCase {
     pub file: PathBuf,
     /// What its failure's trace is called, which no other test of the suite shares.
     pub trace_name: String,
-    bench: Bench,
+    test: Test,
     regression: Option<Arc<Regression>>,
     /// The expectations that none of the runtimes under test will check.
     unchecked: usize,
@@ -45,11 +46,11 @@ pub(super) struct Loaded {
 }
 
 /// A run that did not pass.
-pub(super) struct Miss {
+pub(super) struct FailedRun {
     pub seed: u64,
-    pub trial: Trial,
-    /// How its sinks depart from the recording's.
-    differences: Vec<Reason>,
+    pub run: TestRun,
+    /// How its sinks differ from the recording's.
+    differences: Vec<Failure>,
     notes: Vec<String>,
 }
 
@@ -58,7 +59,7 @@ pub(super) fn load(found: &Found, options: &Options) -> Loaded {
     let alone = |case| Loaded { cases: vec![case], imports: Vec::new() };
     let decided = |grade| Outcome::new(path.clone(), None, grade);
     let error = |text: String| Case::Decided(decided(Grade::Error).because(text).into());
-    if options.interrupted.load(Ordering::Relaxed) {
+    if is_interrupted() {
         return alone(Case::Decided(decided(Grade::Skipped).into()));
     }
     if let Some(obstacle) = &found.obstacle {
@@ -67,11 +68,7 @@ pub(super) fn load(found: &Found, options: &Options) -> Loaded {
     if passes_for_trace(path) {
         return alone(Case::Trace(path.clone()));
     }
-    let scenario = match path.to_str().filter(|_| !path.exists()).and_then(Bundled::find) {
-        Some(bundled) => Scenario::bundled(bundled, &options.load),
-        None => Scenario::load_with(path, &options.load),
-    };
-    match scenario {
+    match Scenario::load_named(path, &options.load) {
         Ok(scenario) => Loaded {
             imports: scenario.files.iter().skip(1).cloned().collect(),
             cases: cases_of(path, scenario, options).unwrap_or_else(|text| vec![error(text)]),
@@ -99,11 +96,11 @@ fn cases_of(path: &Path, scenario: Scenario, options: &Options) -> Result<Vec<Ca
     // With --runtime, leaving out the other runtimes' expectations is what was asked for.
     let candidates = subject.scenario.expectations.iter().filter(|_| options.runtime.is_none());
     let unchecked = candidates.filter(is_unchecked).count();
-    let case = |runtime| match Bench::new(Subject { runtime, ..subject.clone() }) {
-        Ok(bench) => Case::Scenario(Box::new(ScenarioCase {
+    let case = |runtime| match Test::new(Subject { runtime, ..subject.clone() }) {
+        Ok(test) => Case::Scenario(Box::new(ScenarioCase {
             file: path.to_owned(),
             trace_name: format!("{}.{runtime}", path.file_stem().unwrap_or_default().display()),
-            bench,
+            test,
             regression: regression.clone(),
             unchecked,
             fired: subject.scenario.faults.iter().map(|_| AtomicBool::new(false)).collect(),
@@ -138,16 +135,16 @@ fn refusal(path: &Path, scenario: &Scenario, refused: &Refused, options: &Option
         outcome.grade = Grade::Passed;
         outcome.notes.push("refused, as expected".to_owned());
     }
-    outcome.reasons = failures.into_iter().map(Reason::from).collect();
+    outcome.failures = failures;
     outcome
 }
 
 /// A trace passes if it replays to what it recorded.
-pub(super) fn test_trace(path: &Path, options: &Options) -> Outcome {
+pub(super) fn test_trace(path: &Path) -> Outcome {
     let outcome = |grade| Outcome::new(path.to_owned(), None, grade);
     let replay = || -> Result<_, TraceError> {
         let unwatched = ReplayOptions { collect: Vec::new(), findings: Some(false) };
-        Trace::open(path)?.replay(&unwatched, &mut Interruption(options.interrupted))
+        Trace::open(path)?.replay(&unwatched, &mut ())
     };
     match replay() {
         Ok(replay) if replay.agreement.holds() => {
@@ -155,7 +152,7 @@ pub(super) fn test_trace(path: &Path, options: &Options) -> Outcome {
                 (replay.agreement != Agreement::Verified).then(|| replay.agreement.explain(0));
             Outcome { notes: note.into_iter().collect(), ..outcome(Grade::Passed) }
         }
-        _ if options.interrupted.load(Ordering::Relaxed) => outcome(Grade::Skipped),
+        _ if is_interrupted() => outcome(Grade::Skipped),
         Ok(replay) => outcome(Grade::Failed).because(replay.agreement.explain(replay.report.steps)),
         Err(error) if error.problem.is_failure_to_replay() => outcome(Grade::Failed).because(error),
         Err(error) => outcome(Grade::Error).because(error),
@@ -166,6 +163,10 @@ pub(super) fn test_trace(path: &Path, options: &Options) -> Outcome {
 struct Fired<'a>(&'a [AtomicBool]);
 
 impl Observer for Fired<'_> {
+    fn wants(&self) -> EventKinds {
+        EventKinds::OTHER
+    }
+
     fn step(&mut self, _: &Step, events: &[Event]) {
         for event in events {
             if let Event::Fault { fault, .. } = event {
@@ -175,26 +176,14 @@ impl Observer for Fired<'_> {
     }
 }
 
-struct Interruption<'a>(&'a AtomicBool);
-
-impl Observer for Interruption<'_> {
-    fn wants(&self) -> EventKinds {
-        EventKinds::NONE
-    }
-
-    fn wants_pause(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-}
-
 impl ScenarioCase {
     pub fn outcome(&self, grade: Grade) -> Outcome {
-        Outcome::new(self.file.clone(), Some(self.bench.subject.runtime), grade)
+        Outcome::new(self.file.clone(), Some(self.test.subject.runtime), grade)
     }
 
     /// A pass, with whatever the scenario asks for that was never put to the test.
     pub fn passed(&self, schedules: u64) -> Outcome {
-        let faults = self.bench.subject.scenario.faults.iter().zip(&self.fired).zip(1..);
+        let faults = self.test.subject.scenario.faults.iter().zip(&self.fired).zip(1..);
         let idle = faults.filter(|((_, fired), _)| !fired.load(Ordering::Relaxed));
         let mut notes: Vec<String> =
             idle.map(|((it, _), number)| format!("fault {number}, {it:?}, never fired")).collect();
@@ -206,61 +195,63 @@ impl ScenarioCase {
     }
 
     /// Seed 0 of a regression test is the seed of its recording.
-    fn schedule(&self, seed: u64) -> Schedule {
-        match &self.regression {
+    fn schedule(&self, seed: u64, options: &Options) -> Schedule {
+        let schedule = match &self.regression {
             Some(regression) if seed == 0 => Schedule::uniform(regression.subject.setup.seed),
-            _ => Schedule::of(seed),
-        }
+            _ => Schedule::of_test(seed),
+        };
+        Schedule { scheduler: options.scheduler.unwrap_or(schedule.scheduler), ..schedule }
     }
 
     /// `None` if it passes.
-    pub fn attempt(&self, seed: u64, options: &Options) -> Option<Miss> {
-        let mut inputs = self.regression.as_ref().map(|it| it.watch(&self.bench.plan));
-        let trial =
-            self.bench.run(self.schedule(seed), options, &mut (&mut inputs, Fired(&self.fired)));
+    pub fn attempt(&self, seed: u64, options: &Options) -> Option<FailedRun> {
+        let mut inputs = self.regression.as_ref().map(|it| it.watch(&self.test.runner.plan));
+        let run = self.test.run(
+            self.schedule(seed, options),
+            options,
+            &mut (&mut inputs, Fired(&self.fired)),
+        );
         let sinks = self.regression.iter().zip(&inputs).flat_map(|(it, inputs)| it.compare(inputs));
         let differing = sinks.filter(|sink| !sink.difference.is_empty());
-        let differences: Vec<_> =
-            differing.map(|sink| Reason::new(sink.summary(), sink.difference.lines())).collect();
-        if trial.failures.is_empty()
-            && differences.is_empty()
-            && trial.status != Status::Interrupted
-        {
+        let differences: Vec<_> = differing
+            .map(|sink| Failure::new(FailureKind::Other, sink.summary(), sink.difference.lines()))
+            .collect();
+        if run.failures.is_empty() && differences.is_empty() && run.status != Status::Interrupted {
             return None;
         }
         let compared =
-            self.regression.iter().zip(&inputs).filter(|_| trial.status != Status::Interrupted);
+            self.regression.iter().zip(&inputs).filter(|_| run.status != Status::Interrupted);
         let notes = compared
             .flat_map(|(it, inputs)| it.notes.iter().cloned().chain(it.blame_schedule(inputs)));
         let recorded = self.regression.as_ref().map(|it| it.subject.runtime);
-        let other = recorded.filter(|&runtime| runtime != self.bench.subject.runtime);
+        let other = recorded.filter(|&runtime| runtime != self.test.subject.runtime);
         let other = other.map(|it| {
             format!(
                 "the trace was recorded on {it}: list that in `runtimes` to compare like with like"
             )
         });
         let notes = notes.chain(other).collect();
-        Some(Miss { seed, trial, differences, notes })
+        Some(FailedRun { seed, run, differences, notes })
     }
 
-    /// `miss` is that of the lowest seed.
-    pub fn conclude(&self, miss: Miss, options: &Options) -> Outcome {
-        let Miss { seed, trial, differences, notes } = miss;
+    /// `failed` is that of the lowest seed.
+    pub fn conclude(&self, failed: FailedRun, options: &Options) -> Outcome {
+        let FailedRun { seed, run, differences, notes } = failed;
         let schedules = seed - options.seeds.start;
-        if trial.status == Status::Interrupted {
+        if run.status == Status::Interrupted {
             return Outcome { schedules, ..self.outcome(Grade::Skipped) };
         }
         let mut outcome = self.outcome(Grade::Failed);
         (outcome.schedules, outcome.seed) = (schedules + 1, Some(seed));
-        outcome.notes = notes;
-        outcome.reasons =
-            trial.failures.iter().cloned().map(Reason::from).chain(differences).collect();
+        (outcome.schedule, outcome.notes) = (Some(run.schedule), notes);
+        outcome.cut_off_at = (run.status == Status::Limit).then_some(run.steps);
+        outcome.failures = run.failures.iter().cloned().chain(differences).collect();
         if let Some(folder) = &options.failures {
-            let passing = (schedules > 0).then(|| self.schedule(options.seeds.start));
-            let shrunk = shrink::shrink(&self.bench, &trial, passing, options);
+            let passing = (schedules > 0).then(|| self.schedule(options.seeds.start, options));
+            let shrunk = shrink::shrink(&self.test, &run, passing, options);
             outcome.notes.extend(shrunk.as_ref().err().map(|why| format!("not shrunk: {why}")));
             let path = folder.join(format!("{}.seed-{seed}.trace", self.trace_name));
-            match self.write(path, trial, shrunk.ok(), &outcome.reasons) {
+            match self.write(path, run, shrunk.ok(), &outcome.failures) {
                 Ok(reproduction) => outcome.reproduction = Some(reproduction),
                 Err(error) => outcome.notes.push(error.to_string()),
             }
@@ -271,18 +262,18 @@ impl ScenarioCase {
     fn write(
         &self,
         path: PathBuf,
-        whole: Trial,
+        whole: TestRun,
         shrunk: Option<Shrunk>,
-        reasons: &[Reason],
+        failures: &[Failure],
     ) -> Result<Reproduction, TraceError> {
-        let (mut subject, trial, reduction) = match shrunk {
-            Some(Shrunk { subject, trial, reduction }) => (subject, trial, Some(reduction)),
-            None => (self.bench.subject.clone(), whole, None),
+        let (mut subject, run, reduction) = match shrunk {
+            Some(Shrunk { subject, run, reduction }) => (subject, run, Some(reduction)),
+            None => (self.test.subject.clone(), whole, None),
         };
-        let reasons = reduction.as_ref().map_or(reasons, |it| std::slice::from_ref(&it.reason));
-        let failure = reasons.iter().map(Reason::to_string).collect::<Vec<_>>().join("\n");
-        subject.setup.seed = trial.schedule.seed;
-        let written = save_failure(&path, &subject, trial.log.iter(), Some(failure))?;
+        let failures = reduction.as_ref().map_or(failures, |it| std::slice::from_ref(&it.failure));
+        let failure = failures.iter().map(Failure::to_string).collect::<Vec<_>>().join("\n");
+        subject.setup.seed = run.schedule.seed;
+        let written = save_failure(&path, &subject, run.log.iter(), Some(failure))?;
         Ok(Reproduction { trace: path, steps: written.steps, reduction })
     }
 }

@@ -1,10 +1,8 @@
 //! The input of a failing test, as rows that can be left out.
 
-use std::sync::Arc;
-
-use super::trial::{Bench, Schedule, Trial};
+use super::test_run::{Test, TestRun};
 use crate::components::{Behaviour, Data, Row, RowSource, Times};
-use crate::engine::{Driver, Observer, Setup, Slice, World};
+use crate::engine::Observer;
 use crate::trace::SpoutRows;
 
 /// Of files and expressions, no more rows than this are taken.
@@ -19,19 +17,18 @@ pub(super) struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub fn of(bench: &'a Bench, whole: &Trial) -> Self {
-        let behaviours = bench.subject.scenario.behaviours.iter();
+    pub fn of(test: &'a Test, whole: &TestRun) -> Self {
+        let behaviours = test.subject.scenario.behaviours.iter();
         let spouts = behaviours.filter_map(|(id, behaviour)| match behaviour {
             Behaviour::Data(data) => Some((id.as_str(), data)),
             _ => None,
         });
         let spouts: Vec<_> = spouts.collect();
-        let mut emitted = SpoutRows::new(&bench.plan, MOST_ROWS);
+        let mut emitted = SpoutRows::new(&test.runner.plan, MOST_ROWS);
         if spouts.iter().any(|(_, data)| listed(data).is_none()) {
-            let Schedule { seed, strategy } = whole.schedule;
-            let setup = Setup { seed, ..bench.subject.setup.clone() };
-            let mut world = World::new(Arc::clone(&bench.plan), setup);
-            Driver::seeded(seed, strategy).run(&mut world, &mut emitted, Slice::steps(whole.steps));
+            let mut runner = test.runner.clone().watch_findings(false);
+            runner.setup.limit.steps = Some(whole.steps);
+            runner.run(whole.schedule, &mut emitted);
         }
         let rows_of = |&(spout, data): &(&'a str, &Data)| {
             // Their times only say when the run got to them.

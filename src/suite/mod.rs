@@ -6,29 +6,31 @@ mod input;
 mod outcome;
 mod pool;
 mod shrink;
-mod symptom;
-mod trial;
+mod signature;
+mod test_run;
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 pub(crate) use discover::USUAL_FAILURES;
-pub(crate) use outcome::{Grade, Outcome, Reason, Reproduction};
+pub(crate) use outcome::{Grade, Outcome, Reproduction};
 pub(crate) use pool::{Listener, Suite};
 pub(crate) use shrink::Reduction;
 
 use crate::analysis::Deny;
 use crate::plan::Runtime;
+use crate::runner::Scheduler;
 use crate::scenario::LoadOptions;
 
 /// A few seconds of work: far beyond a test's needs, yet an endless scenario fails soon.
 pub(crate) const USUAL_STEP_LIMIT: u64 = 2_000_000;
 
-pub(crate) struct Options<'a> {
+pub(crate) struct Options {
     /// Never empty.
     pub seeds: Range<u64>,
+    /// For every seed, instead of uniform and PCT by turns.
+    pub scheduler: Option<Scheduler>,
     /// Only this runtime, instead of each scenario's own.
     pub runtime: Option<Runtime>,
     pub deny: Vec<Deny>,
@@ -42,6 +44,4 @@ pub(crate) struct Options<'a> {
     pub failures: Option<PathBuf>,
     pub jobs: usize,
     pub load: LoadOptions,
-    /// Once raised, whatever has no result yet is skipped.
-    pub interrupted: &'a AtomicBool,
 }

@@ -7,8 +7,9 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::Reduction;
-use crate::analysis::Failure;
+use crate::analysis::{Failure, FailureKind};
 use crate::plan::Runtime;
+use crate::runner::Schedule;
 
 /// The result of a scenario on one runtime, or of a trace.
 #[derive(Clone, Debug)]
@@ -21,7 +22,11 @@ pub(crate) struct Outcome {
     pub schedules: u64,
     /// The first that failed.
     pub seed: Option<u64>,
-    pub reasons: Vec<Reason>,
+    /// What that seed stood for.
+    pub schedule: Option<Schedule>,
+    /// The step at which a limit ended that run.
+    pub cut_off_at: Option<u64>,
+    pub failures: Vec<Failure>,
     pub notes: Vec<String>,
     pub reproduction: Option<Reproduction>,
     pub wall: Duration,
@@ -38,15 +43,6 @@ pub(crate) enum Grade {
     Skipped,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub(crate) struct Reason {
-    pub summary: String,
-    pub details: Vec<String>,
-    /// Where the expectation was written.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub origin: Option<String>,
-}
-
 /// A trace that shows a failure.
 #[derive(Clone, Debug)]
 pub(crate) struct Reproduction {
@@ -54,6 +50,12 @@ pub(crate) struct Reproduction {
     pub steps: u64,
     /// `None` if the trace is of the whole run.
     pub reduction: Option<Reduction>,
+}
+
+impl Grade {
+    pub fn count(self, outcomes: &[Outcome]) -> usize {
+        outcomes.iter().filter(|outcome| outcome.grade == self).count()
+    }
 }
 
 impl Outcome {
@@ -64,7 +66,9 @@ impl Outcome {
             grade,
             schedules: 0,
             seed: None,
-            reasons: Vec::new(),
+            schedule: None,
+            cut_off_at: None,
+            failures: Vec::new(),
             notes: Vec::new(),
             reproduction: None,
             wall: Duration::ZERO,
@@ -75,29 +79,8 @@ impl Outcome {
     pub(super) fn because(mut self, text: impl fmt::Display) -> Self {
         let text = text.to_string();
         let mut lines = text.lines().map(str::to_owned);
-        self.reasons.push(Reason::new(lines.next().unwrap_or_default(), lines.collect()));
+        let summary = lines.next().unwrap_or_default();
+        self.failures.push(Failure::new(FailureKind::Other, summary, lines.collect()));
         self
-    }
-}
-
-impl Reason {
-    pub(super) fn new(summary: String, details: Vec<String>) -> Self {
-        Self { summary, details, origin: None }
-    }
-}
-
-impl From<Failure> for Reason {
-    fn from(Failure { summary, details, origin, .. }: Failure) -> Self {
-        Self { summary, details, origin }
-    }
-}
-
-/// The summary, and below it the details, indented.
-impl fmt::Display for Reason {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.origin.iter().try_for_each(|origin| write!(out, "{origin}: "))?;
-        out.write_str(&self.summary)?;
-        let mut lines = self.details.iter().flat_map(|detail| detail.lines());
-        lines.try_for_each(|line| write!(out, "\n  {line}"))
     }
 }

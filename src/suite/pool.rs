@@ -11,10 +11,11 @@ use crossbeam_channel::RecvTimeoutError;
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::case::{self, Case, Loaded, Miss, ScenarioCase};
+use super::case::{self, Case, FailedRun, Loaded, ScenarioCase};
 use super::discover::discover;
 use super::{Grade, Options, Outcome};
 use crate::engine::component_thread;
+use crate::runner::is_interrupted;
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(100);
 
@@ -28,15 +29,15 @@ pub(crate) trait Listener {
 
 /// Tests that are loaded, in the order in which they are reported.
 pub(crate) struct Suite {
-    cases: Vec<(PathBuf, Case, Mutex<Tally>)>,
+    cases: Vec<(PathBuf, Case, Mutex<Progress>)>,
 }
 
 #[derive(Default)]
-struct Tally {
+struct Progress {
     claimed: u64,
     running: usize,
     /// That of the lowest seed. Seeds are claimed in order, so every lower one is run too.
-    miss: Option<Miss>,
+    failed: Option<FailedRun>,
     is_concluded: bool,
     wall: Duration,
 }
@@ -56,14 +57,14 @@ impl Suite {
         let loaded: Vec<Loaded> = slots.into_iter().filter_map(OnceLock::into_inner).collect();
         let imports = loaded.iter().flat_map(|it| &it.imports);
         let imports: FxHashSet<_> = imports.filter_map(|path| path.canonicalize().ok()).collect();
-        let (mut cases, mut namesakes) = (Vec::new(), FxHashMap::<String, usize>::default());
+        let (mut cases, mut name_counts) = (Vec::new(), FxHashMap::<String, usize>::default());
         for (found, loaded) in found.into_iter().zip(loaded) {
             if !found.is_named && found.path.canonicalize().is_ok_and(|it| imports.contains(&it)) {
                 continue;
             }
             for mut case in loaded.cases {
                 if let Case::Scenario(case) = &mut case {
-                    let count = namesakes.entry(case.trace_name.to_lowercase()).or_default();
+                    let count = name_counts.entry(case.trace_name.to_lowercase()).or_default();
                     *count += 1;
                     case.trace_name.extend((*count > 1).then(|| format!(".{count}")));
                 }
@@ -80,8 +81,8 @@ impl Suite {
     pub fn run(&self, options: &Options, listener: &mut dyn Listener) -> Vec<Outcome> {
         let (sender, results) = crossbeam_channel::unbounded();
         let work = move || {
-            for (at, (_, case, tally)) in self.cases.iter().enumerate() {
-                if let Some(outcome) = help_with(case, tally, options) {
+            for (at, (_, case, progress)) in self.cases.iter().enumerate() {
+                if let Some(outcome) = work_on(case, progress, options) {
                     let _nobody_waits = sender.send((at, outcome));
                 }
             }
@@ -89,7 +90,7 @@ impl Suite {
         std::thread::scope(|scope| {
             spawn(scope, options.jobs, work);
             let (mut outcomes, mut early) = (Vec::new(), BTreeMap::new());
-            while let Some((file, _, tally)) = self.cases.get(outcomes.len()) {
+            while let Some((file, _, progress)) = self.cases.get(outcomes.len()) {
                 if let Some(outcome) = early.remove(&outcomes.len()) {
                     listener.finished(&outcome);
                     outcomes.push(outcome);
@@ -98,7 +99,7 @@ impl Suite {
                 match results.recv_timeout(PROGRESS_PERIOD) {
                     Ok(result) => early.extend([result]),
                     Err(RecvTimeoutError::Timeout) => {
-                        let seeds = tally.lock().claimed;
+                        let seeds = progress.lock().claimed;
                         listener.waiting(file, seeds);
                     }
                     Err(RecvTimeoutError::Disconnected) => break,
@@ -122,41 +123,44 @@ fn spawn<'scope>(
 }
 
 /// Does what is left of a test. Whoever finishes it gets its outcome.
-fn help_with(case: &Case, tally: &Mutex<Tally>, options: &Options) -> Option<Outcome> {
-    let is_first = || !std::mem::replace(&mut tally.lock().is_concluded, true);
+fn work_on(case: &Case, progress: &Mutex<Progress>, options: &Options) -> Option<Outcome> {
+    let is_first = || !std::mem::replace(&mut progress.lock().is_concluded, true);
     match case {
         Case::Decided(outcome) => is_first().then(|| Outcome::clone(outcome)),
         Case::Trace(path) => is_first().then(|| {
             let began = Instant::now();
-            let outcome = case::test_trace(path, options);
+            let outcome = case::test_trace(path);
             Outcome { wall: began.elapsed(), ..outcome }
         }),
-        Case::Scenario(case) => try_seeds(case, tally, options),
+        Case::Scenario(case) => try_seeds(case, progress, options),
     }
 }
 
-fn try_seeds(case: &ScenarioCase, shared: &Mutex<Tally>, options: &Options) -> Option<Outcome> {
+fn try_seeds(case: &ScenarioCase, shared: &Mutex<Progress>, options: &Options) -> Option<Outcome> {
     let seeds = options.seeds.end - options.seeds.start;
-    let mut tally = shared.lock();
-    while tally.claimed < seeds && tally.miss.is_none() && !tally.is_concluded {
-        if options.interrupted.load(Ordering::Relaxed) {
-            break;
-        }
-        let (seed, began) = (options.seeds.start + tally.claimed, Instant::now());
-        (tally.claimed, tally.running) = (tally.claimed + 1, tally.running + 1);
-        let miss = parking_lot::MutexGuard::unlocked(&mut tally, || case.attempt(seed, options));
-        tally.running -= 1;
-        tally.wall += began.elapsed();
-        tally.miss = tally.miss.take().into_iter().chain(miss).min_by_key(|miss| miss.seed);
+    let mut progress = shared.lock();
+    while progress.claimed < seeds
+        && progress.failed.is_none()
+        && !progress.is_concluded
+        && !is_interrupted()
+    {
+        let (seed, began) = (options.seeds.start + progress.claimed, Instant::now());
+        (progress.claimed, progress.running) = (progress.claimed + 1, progress.running + 1);
+        let failed =
+            parking_lot::MutexGuard::unlocked(&mut progress, || case.attempt(seed, options));
+        progress.running -= 1;
+        progress.wall += began.elapsed();
+        progress.failed =
+            progress.failed.take().into_iter().chain(failed).min_by_key(|failed| failed.seed);
     }
-    if tally.running > 0 || std::mem::replace(&mut tally.is_concluded, true) {
+    if progress.running > 0 || std::mem::replace(&mut progress.is_concluded, true) {
         return None;
     }
-    let (miss, schedules, wall, began) =
-        (tally.miss.take(), tally.claimed, tally.wall, Instant::now());
-    drop(tally);
-    let outcome = match miss {
-        Some(miss) => case.conclude(miss, options),
+    let (failed, schedules, wall, began) =
+        (progress.failed.take(), progress.claimed, progress.wall, Instant::now());
+    drop(progress);
+    let outcome = match failed {
+        Some(failed) => case.conclude(failed, options),
         None if schedules < seeds => Outcome { schedules, ..case.outcome(Grade::Skipped) },
         None => case.passed(schedules),
     };

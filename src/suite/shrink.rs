@@ -1,14 +1,14 @@
 //! Removes rows and faults from a failing test for as long as some schedule still shows the failure.
 
-use std::sync::atomic::Ordering;
 use std::time::Instant;
 
+use super::Options;
 use super::input::Input;
-use super::symptom::{Departure, Probe, Symptom, blames_same_row, has_nothing_new};
-use super::trial::{Bench, Schedule, Trial};
-use super::{Options, Reason};
+use super::signature::{Deviation, Observed, Signature, blames_same_row, has_nothing_new};
+use super::test_run::{Test, TestRun};
 use crate::analysis::Failure;
 use crate::engine::Status;
+use crate::runner::{Schedule, is_interrupted};
 use crate::topology::Value;
 use crate::trace::Subject;
 
@@ -19,11 +19,11 @@ const STEPS_PER_RUN: u64 = 100;
 /// The least limit for a smaller run, and that for one whose original never ended.
 const SHORT_RUN: u64 = 20_000;
 /// The uniform schedules that say what usually happens on a smaller input.
-const WITNESSES: u64 = 5;
+const BASELINE_RUNS: u64 = 5;
 
 pub(super) struct Shrunk {
     pub subject: Subject,
-    pub trial: Trial,
+    pub run: TestRun,
     pub reduction: Reduction,
 }
 
@@ -39,17 +39,17 @@ pub(crate) struct Reduction {
     pub faults: Vec<(usize, String)>,
     pub faults_before: usize,
     /// How the small case fails.
-    pub reason: Reason,
+    pub failure: Failure,
 }
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Obstacle {
+pub(super) enum NotShrunk {
     #[error("a seed does not repeat what outside programs do")]
     Programs,
     #[error("what failed is about the whole input, so fewer rows would prove nothing")]
     WholeInput,
     #[error("no smaller case was found that fails in the same way")]
-    NothingToSpare,
+    NoSmallerCase,
 }
 
 /// A part of a test that can be left out.
@@ -61,13 +61,13 @@ enum Piece {
 }
 
 struct Shrinker<'a> {
-    bench: &'a Bench,
-    whole: &'a Trial,
-    options: &'a Options<'a>,
-    symptom: Symptom,
+    test: &'a Test,
+    whole: &'a TestRun,
+    options: &'a Options,
+    signature: Signature,
     /// Whether the whole test passes under some schedule, as a smaller one then must too.
     is_race: bool,
-    departure: Departure,
+    deviation: Deviation,
     input: Input<'a>,
     /// The last that showed the failure, which is tried first.
     schedule: Schedule,
@@ -77,100 +77,100 @@ struct Shrinker<'a> {
 
 /// `passing` is a schedule under which the whole test passes.
 pub(super) fn shrink(
-    bench: &Bench,
-    whole: &Trial,
+    test: &Test,
+    whole: &TestRun,
     passing: Option<Schedule>,
     options: &Options,
-) -> Result<Shrunk, Obstacle> {
-    let scenario = &bench.subject.scenario;
+) -> Result<Shrunk, NotShrunk> {
+    let scenario = &test.subject.scenario;
     if !scenario.programs.is_empty() {
-        return Err(Obstacle::Programs);
+        return Err(NotShrunk::Programs);
     }
-    let passes = |schedule: &Schedule| bench.run(*schedule, options, &mut ()).failures.is_empty();
-    let others = (1..=WITNESSES).filter(|_| whole.steps < SHORT_RUN).map(Schedule::of);
+    let passes = |schedule: &Schedule| test.run(*schedule, options, &mut ()).failures.is_empty();
+    let others = (1..=BASELINE_RUNS).filter(|_| whole.steps < SHORT_RUN).map(Schedule::of_test);
     let passing = passing.or_else(|| others.into_iter().find(passes));
     let mut kinds = whole.failures.iter().map(|failure| &failure.kind);
-    let symptom = kinds.find_map(|kind| Symptom::of(kind, scenario, passing.is_some()));
-    let symptom = symptom.ok_or(Obstacle::WholeInput)?;
-    let input = Input::of(bench, whole);
+    let signature = kinds.find_map(|kind| Signature::of(kind, scenario, passing.is_some()));
+    let signature = signature.ok_or(NotShrunk::WholeInput)?;
+    let input = Input::of(test, whole);
     let mut shrinker = Shrinker {
-        bench,
+        test,
         whole,
         options,
-        symptom,
+        signature,
         is_race: passing.is_some(),
-        departure: Departure::default(),
+        deviation: Deviation::default(),
         input,
         schedule: whole.schedule,
         steps_left: STEP_BUDGET,
         began: Instant::now(),
     };
-    if let (Symptom::Relative(_), Some(passing)) = (&shrinker.symptom, passing) {
-        let [usual, own] = [passing, whole.schedule].map(|it| shrinker.run(bench, it).1);
-        let departure = own.zip(usual).map(|(own, usual)| own.departure_from(&usual));
-        shrinker.departure =
-            departure.filter(|it| *it != Departure::default()).ok_or(Obstacle::WholeInput)?;
+    if let (Signature::Relative(_), Some(passing)) = (&shrinker.signature, passing) {
+        let [usual, own] = [passing, whole.schedule].map(|it| shrinker.run(test, it).1);
+        let deviation = own.zip(usual).map(|(own, usual)| own.deviation_from(&usual));
+        shrinker.deviation =
+            deviation.filter(|it| *it != Deviation::default()).ok_or(NotShrunk::WholeInput)?;
     }
     // A race that took many seeds to find takes many to find again.
     let tries = passing.map_or(4, |_| whole.schedule.seed.saturating_mul(8).clamp(64, 1024));
-    shrinker.minimize(tries).ok_or(Obstacle::NothingToSpare)
+    shrinker.minimize(tries).ok_or(NotShrunk::NoSmallerCase)
 }
 
 impl Shrinker<'_> {
-    /// A stretch that must stay costs every try, so the first pass goes by the known schedule alone.
+    /// A chunk that must stay costs every try, so the first pass goes by the known schedule alone.
     fn minimize(&mut self, most_tries: u64) -> Option<Shrunk> {
-        let faults = (0..self.bench.subject.scenario.faults.len()).map(Piece::Fault);
+        let faults = (0..self.test.subject.scenario.faults.len()).map(Piece::Fault);
         let mut kept: Vec<Piece> =
             faults.chain((0..self.input.rows.len()).map(Piece::Row)).collect();
-        let cheaply = self.thin_out(&mut kept, 0);
-        self.thin_out(&mut kept, most_tries).or(cheaply)
+        let cheaply = self.remove_chunks(&mut kept, 0);
+        self.remove_chunks(&mut kept, most_tries).or(cheaply)
     }
 
-    /// Leaves out ever shorter stretches, and starts over for as long as single pieces can go.
-    fn thin_out(&mut self, kept: &mut Vec<Piece>, tries: u64) -> Option<Shrunk> {
-        let (mut best, mut stretch) = (None, kept.len().div_ceil(2));
-        while stretch > 0 && self.has_budget() {
+    /// Leaves out ever shorter chunks, and starts over for as long as single pieces can go.
+    fn remove_chunks(&mut self, kept: &mut Vec<Piece>, tries: u64) -> Option<Shrunk> {
+        let (mut best, mut chunk) = (None, kept.len().div_ceil(2));
+        while chunk > 0 && self.has_budget() {
             let (before, mut end) = (kept.len(), kept.len());
             // From the back: rows after the failure go at no risk, and move no `nth`.
             while end > 0 && self.has_budget() {
-                let start = end.saturating_sub(stretch);
+                let start = end.saturating_sub(chunk);
                 let rest = [&kept[..start], &kept[end..]].concat();
                 if let Some(shrunk) = self.attempt(&rest, tries) {
                     (*kept, best) = (rest, Some(shrunk));
                 }
                 end = start;
             }
-            stretch = match stretch {
+            chunk = match chunk {
                 1 => usize::from(tries > 0 && kept.len() < before),
-                _ => stretch.min(kept.len()).div_ceil(2),
+                _ => chunk.min(kept.len()).div_ceil(2),
             };
         }
         best
     }
 
     fn has_budget(&self) -> bool {
-        self.steps_left > 0
-            && self.began.elapsed() < self.options.timeout
-            && !self.options.interrupted.load(Ordering::Relaxed)
+        self.steps_left > 0 && self.began.elapsed() < self.options.timeout && !is_interrupted()
     }
 
-    fn run(&mut self, bench: &Bench, schedule: Schedule) -> (Trial, Option<Probe>) {
-        let mut probe = self.symptom.probe(&bench.plan);
-        let trial = bench.run(schedule, self.options, &mut probe);
-        self.steps_left = self.steps_left.saturating_sub(trial.steps + STEPS_PER_RUN);
-        (trial, probe)
+    fn run(&mut self, test: &Test, schedule: Schedule) -> (TestRun, Option<Observed>) {
+        let mut observed = self.signature.observer(&test.runner.plan);
+        let run = test.run(schedule, self.options, &mut observed);
+        self.steps_left = self.steps_left.saturating_sub(run.steps + STEPS_PER_RUN);
+        (run, observed)
     }
 
     fn attempt(&mut self, pieces: &[Piece], tries: u64) -> Option<Shrunk> {
-        let faults =
-            pieces.iter().filter_map(|it| if let Piece::Fault(at) = it { Some(*at) } else { None });
-        let rows =
-            pieces.iter().filter_map(|it| if let Piece::Row(at) = it { Some(*at) } else { None });
-        let (faults, rows): (Vec<_>, Vec<_>) = (faults.collect(), rows.collect());
-        let bench = self.smaller(&faults, &rows)?;
-        let (trial, reason) = self.find_failure(&bench, tries)?;
-        self.schedule = trial.schedule;
-        let all_faults = &self.bench.subject.scenario.faults;
+        let (mut faults, mut rows) = (Vec::new(), Vec::new());
+        for piece in pieces {
+            match *piece {
+                Piece::Fault(at) => faults.push(at),
+                Piece::Row(at) => rows.push(at),
+            }
+        }
+        let test = self.smaller(&faults, &rows)?;
+        let (run, failure) = self.find_failure(&test, tries)?;
+        self.schedule = run.schedule;
+        let all_faults = &self.test.subject.scenario.faults;
         let row =
             |&at: &usize| (self.input.rows[at].0.to_owned(), self.input.rows[at].1.values.to_vec());
         let fault = |&at: &usize| {
@@ -182,13 +182,13 @@ impl Shrinker<'_> {
             had_more_rows: self.input.has_more,
             faults: faults.iter().map(fault).collect(),
             faults_before: all_faults.len(),
-            reason,
+            failure,
         };
-        Some(Shrunk { subject: bench.subject, trial, reduction })
+        Some(Shrunk { subject: test.subject, run, reduction })
     }
 
-    fn smaller(&self, faults: &[usize], rows: &[usize]) -> Option<Bench> {
-        let mut subject = self.bench.subject.clone();
+    fn smaller(&self, faults: &[usize], rows: &[usize]) -> Option<Test> {
+        let mut subject = self.test.subject.clone();
         let mut behaviours = subject.scenario.behaviours.clone();
         behaviours.extend(self.input.spouts_with(rows));
         let scenario = subject.scenario.with_faults(faults);
@@ -197,27 +197,27 @@ impl Shrinker<'_> {
         let ample = if self.whole.status == Status::Limit { 0 } else { self.whole.steps * 4 };
         subject.setup.limit.steps =
             subject.setup.limit.steps.map(|it| it.min(ample.max(SHORT_RUN)));
-        Bench::new(subject).ok()
+        Test::new(subject).ok()
     }
 
-    fn find_failure(&mut self, bench: &Bench, tries: u64) -> Option<(Trial, Reason)> {
-        let usual = if self.is_race { self.usual_run(bench)? } else { None };
+    fn find_failure(&mut self, test: &Test, tries: u64) -> Option<(TestRun, Failure)> {
+        let usual = if self.is_race { self.baseline(test)? } else { None };
         let first = self.schedule;
-        for schedule in std::iter::once(first).chain((0..tries).map(Schedule::of)) {
-            let (trial, probe) = self.run(bench, schedule);
-            let reason = match (&self.symptom, probe.zip(usual.as_ref())) {
-                (Symptom::Absolute(kind), _) => {
+        for schedule in std::iter::once(first).chain((0..tries).map(Schedule::of_test)) {
+            let (run, observed) = self.run(test, schedule);
+            let failure = match (&self.signature, observed.zip(usual.as_ref())) {
+                (Signature::Absolute(kind), _) => {
                     let is_same = |it: &&Failure| {
-                        it.kind == *kind && blames_same_row(it, self.whole, &bench.subject.scenario)
+                        it.kind == *kind && blames_same_row(it, self.whole, &test.subject.scenario)
                     };
-                    trial.failures.iter().find(is_same).cloned().map(Reason::from)
+                    run.failures.iter().find(is_same).cloned()
                 }
-                (_, probes) => probes
-                    .filter(|(own, usual)| own.departure_from(usual) == self.departure)
+                (_, outputs) => outputs
+                    .filter(|(own, usual)| own.deviation_from(usual) == self.deviation)
                     .map(|(own, usual)| own.describe(usual)),
             };
-            if let Some(reason) = reason.filter(|_| has_nothing_new(&trial, self.whole)) {
-                return Some((trial, reason));
+            if let Some(failure) = failure.filter(|_| has_nothing_new(&run, self.whole)) {
+                return Some((run, failure));
             }
             if !self.has_budget() {
                 break;
@@ -226,25 +226,25 @@ impl Shrinker<'_> {
         None
     }
 
-    /// `None` unless a smaller test is still sound under some schedules. For a relative symptom,
+    /// `None` unless a smaller test is still sound under some schedules. For a relative signature,
     /// what most of them give.
-    fn usual_run(&mut self, bench: &Bench) -> Option<Option<Probe>> {
-        let mut probes: Vec<Probe> = Vec::new();
-        for seed in 0..WITNESSES {
-            match (self.run(bench, Schedule::uniform(seed)), &self.symptom) {
-                ((trial, _), Symptom::Absolute(kind)) => {
-                    if trial.failures.iter().all(|failure| failure.kind != *kind) {
+    fn baseline(&mut self, test: &Test) -> Option<Option<Observed>> {
+        let mut outputs: Vec<Observed> = Vec::new();
+        for seed in 0..BASELINE_RUNS {
+            match (self.run(test, Schedule::uniform(seed)), &self.signature) {
+                ((run, _), Signature::Absolute(kind)) => {
+                    if run.failures.iter().all(|failure| failure.kind != *kind) {
                         return Some(None);
                     }
                 }
-                ((_, probe), Symptom::Relative(_)) => {
-                    let probe = probe?;
+                ((_, observed), Signature::Relative(_)) => {
+                    let observed = observed?;
                     let agrees =
-                        |other: &&Probe| probe.departure_from(other) == Departure::default();
-                    if probes.iter().filter(agrees).count() as u64 >= WITNESSES / 2 {
-                        return Some(Some(probe));
+                        |other: &&Observed| observed.deviation_from(other) == Deviation::default();
+                    if outputs.iter().filter(agrees).count() as u64 >= BASELINE_RUNS / 2 {
+                        return Some(Some(observed));
                     }
-                    probes.push(probe);
+                    outputs.push(observed);
                 }
             }
         }

@@ -4,24 +4,26 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use serde::Serialize;
 
 use super::error::{Problem, TraceError};
 use super::manifest::{Names, Part};
 use super::reader::Trace;
 use super::rows::SpoutRows;
 use super::subject::Subject;
-use crate::analysis::{Bag, BagDifference, show};
+use crate::analysis::{Difference, Sinks, TupleCounts, show};
 use crate::components::{Behaviour, Data, RowSource};
-use crate::engine::{
-    Answers, Bound, Driver, Event, Observer, Setup, Slice, Status, Step, Strategy, World,
-};
+use crate::engine::{Answers, Bound, Observer, Setup, Status};
 use crate::plan::Plan;
+use crate::runner::Schedule;
 use crate::scenario::Scenario;
 
 /// Rows that cannot be read again from a recorded file or expression are held in memory.
 const MOST_HELD_ROWS: usize = 500_000;
 
-/// Today's scenario with recorded rows in its spouts, and what it is to be held against.
+type BySink = IndexMap<String, TupleCounts>;
+
+/// Today's scenario with recorded rows in its spouts, and what it is compared with.
 pub(crate) struct Regression {
     /// With the recording's runtime and seed.
     pub subject: Subject,
@@ -31,18 +33,22 @@ pub(crate) struct Regression {
     pub step_allowance: u64,
     /// What the user should know about the comparison.
     pub notes: Vec<String>,
-    baseline: IndexMap<String, Bag>,
+    baseline: BySink,
     recorded: Subject,
     /// By spout.
     inputs: IndexMap<String, Data>,
 }
 
+#[derive(Serialize)]
 pub(crate) struct SinkComparison {
+    #[serde(skip)]
     pub sink: String,
     /// How many tuples it received; `None` where there is no such bolt.
     pub recorded: Option<u64>,
+    #[serde(rename = "received")]
     pub today: Option<u64>,
-    pub difference: BagDifference,
+    #[serde(flatten)]
+    pub difference: Difference,
 }
 
 impl SinkComparison {
@@ -82,7 +88,7 @@ impl Regression {
         };
         let needs_rows = spouts.iter().any(|spout| drained(spout).is_none());
         let rows = needs_rows.then(|| SpoutRows::with_names(names.clone(), MOST_HELD_ROWS));
-        let mut observers = (SinkInputs::of_names(names, |_| false), rows);
+        let mut observers = (sinks_of(names, |_| false), rows);
         trace.walk(&mut observers)?;
         if observers.wants_pause() {
             let how =
@@ -101,7 +107,7 @@ impl Regression {
         let inputs: IndexMap<_, _> =
             spouts.iter().filter_map(|&it| Some((it.to_owned(), input(it)?))).collect();
         let feed = |scenario| feed(scenario, &inputs, &recorded).map_err(|it| it.of(&trace.path));
-        let (subject, mut baseline) = (feed(today)?, sinks.bags);
+        let (subject, mut baseline) = (feed(today)?, sinks.received);
 
         let count_steps = || trace.entries().map_while(Result::ok).map(|it| it.steps()).sum();
         let step_allowance =
@@ -109,7 +115,7 @@ impl Regression {
         if matches!(status, Status::Until | Status::Limit | Status::Interrupted) {
             let rerun = run_to_end(feed(&recorded.scenario)?, subject.setup.until, step_allowance);
             // Today's `until` may end the run long before the recording did, which must not pass.
-            let size = |bags: &IndexMap<String, Bag>| bags.values().map(Bag::len).sum::<u64>();
+            let size = |sinks: &BySink| sinks.values().map(TupleCounts::len).sum::<u64>();
             let rerun = rerun.filter(|rerun| 2 * size(rerun) >= size(&baseline));
             notes.push(
                 match rerun {
@@ -129,32 +135,32 @@ impl Regression {
     }
 
     /// The observer for a run of today's scenario.
-    pub fn watch(&self, plan: &Plan) -> SinkInputs {
-        SinkInputs::of_names(&Names::of(plan), |bolt| self.baseline.contains_key(bolt))
+    pub fn watch(&self, plan: &Plan) -> Sinks {
+        sinks_of(&Names::of(plan), |bolt| self.baseline.contains_key(bolt))
     }
 
     /// A note, if a run differs from the recording just as the recorded code does when run again.
-    pub fn blame_schedule(&self, today: &SinkInputs) -> Option<String> {
-        if today.bags == self.baseline {
+    pub fn blame_schedule(&self, today: &Sinks) -> Option<String> {
+        if today.received == self.baseline {
             return None;
         }
         let recorded = feed(&self.recorded.scenario, &self.inputs, &self.recorded).ok()?;
         let rerun = run_to_end(recorded, self.subject.setup.until, self.step_allowance)?;
         let note = "the recorded code gives the same as today's under this schedule, so these tuples \
                     depend on the order of steps; record with --seed for a test that is stable";
-        (rerun == today.bags).then(|| note.to_owned())
+        (rerun == today.received).then(|| note.to_owned())
     }
 
     /// Every sink, of then or of today.
-    pub fn compare(&self, today: &SinkInputs) -> Vec<SinkComparison> {
-        let added = today.bags.keys().filter(|sink| !self.baseline.contains_key(*sink));
-        let nothing = Bag::default();
+    pub fn compare(&self, today: &Sinks) -> Vec<SinkComparison> {
+        let added = today.received.keys().filter(|sink| !self.baseline.contains_key(*sink));
+        let nothing = TupleCounts::default();
         let compare = |sink: &String| {
-            let (then, now) = (self.baseline.get(sink), today.bags.get(sink));
+            let (then, now) = (self.baseline.get(sink), today.received.get(sink));
             SinkComparison {
                 sink: sink.clone(),
-                recorded: then.map(Bag::len),
-                today: now.map(Bag::len),
+                recorded: then.map(TupleCounts::len),
+                today: now.map(TupleCounts::len),
                 difference: then.unwrap_or(&nothing).compare(now.unwrap_or(&nothing)),
             }
         };
@@ -199,45 +205,23 @@ fn feed(
 }
 
 /// What the sinks of the recorded code receive, unless that needs a program or does not end.
-fn run_to_end(subject: Subject, until: Bound, most_steps: u64) -> Option<IndexMap<String, Bag>> {
+fn run_to_end(subject: Subject, until: Bound, most_steps: u64) -> Option<BySink> {
     let limit = Bound { steps: Some(most_steps), time: None };
-    let (plan, answers) = (subject.plan().ok()?, Answers::Replayed);
-    let mut sinks = SinkInputs::of_names(&Names::of(&plan), |_| false);
-    let mut driver = Driver::seeded(subject.setup.seed, Strategy::Uniform);
-    let mut world = World::new(plan, Setup { until, limit, answers, ..subject.setup });
-    driver.run(&mut world, &mut sinks, Slice::default());
-    world.status().filter(|status| *status != Status::Limit).map(|_| sinks.bags)
+    let setup = Setup { until, limit, answers: Answers::Replayed, ..subject.setup };
+    let (schedule, runner) = (Schedule::uniform(setup.seed), Subject { setup, ..subject }.runner());
+    let runner = runner.ok()?;
+    let mut sinks = sinks_of(&Names::of(&runner.plan), |_| false);
+    let status = runner.run(schedule, &mut sinks).status;
+    (!matches!(status, Status::Limit | Status::Interrupted)).then_some(sinks.received)
 }
 
-/// What the sinks of a run receive.
-pub(crate) struct SinkInputs {
-    bags: IndexMap<String, Bag>,
-    /// By task, a position in `bags`.
-    bag_of: Vec<Option<usize>>,
-}
-
-impl SinkInputs {
-    fn of_names(names: &Names, was_sink: impl Fn(&str) -> bool) -> Self {
-        // Where every bolt is read, as in a crawler's cycle, all of them stand in for sinks.
-        let has_sink = names.nodes.iter().any(|node| node.part == Part::Sink);
-        let counts = |bolt: &str| !has_sink || was_sink(bolt);
-        let nodes = names.nodes.iter();
-        let sinks =
-            nodes.filter(|it| it.part == Part::Sink || it.part == Part::Bolt && counts(&it.name));
-        let bags: IndexMap<_, _> = sinks.map(|sink| (sink.name.clone(), Bag::default())).collect();
-        let bag_of = |task| bags.get_index_of(&names.node_of(task)?.name);
-        Self { bag_of: (0..names.tasks.len()).map(bag_of).collect(), bags }
-    }
-}
-
-impl Observer for SinkInputs {
-    fn step(&mut self, _: &Step, events: &[Event]) {
-        for event in events {
-            if let Event::Executed { task, tuple } = event
-                && let Some(&Some(bag)) = self.bag_of.get(*task)
-            {
-                self.bags[bag].add(&tuple.values);
-            }
-        }
-    }
+fn sinks_of(names: &Names, was_sink: impl Fn(&str) -> bool) -> Sinks {
+    // Where every bolt is read, as in a crawler's cycle, all of them stand in for sinks.
+    let has_sink = names.nodes.iter().any(|node| node.part == Part::Sink);
+    let counts = |bolt: &str| !has_sink || was_sink(bolt);
+    let nodes = names.nodes.iter();
+    let sinks =
+        nodes.filter(|it| it.part == Part::Sink || it.part == Part::Bolt && counts(&it.name));
+    let tasks = (0..names.tasks.len()).map(|task| Some(&*names.node_of(task)?.name));
+    Sinks::new(sinks.map(|sink| &*sink.name), tasks)
 }

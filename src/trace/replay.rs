@@ -1,14 +1,14 @@
 //! Runs a trace's log again, and checks that the same comes of it.
 
-use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::error::{Problem, TraceError};
-use super::manifest::{Ending, Names, Part};
+use super::manifest::{Ending, Part};
 use super::reader::Trace;
 use super::subject::Subject;
-use crate::analysis::{Collected, Findings, ReceivedTuple, Report, lint};
-use crate::engine::{Event, EventKinds, Observer, Status, Step, World};
+use crate::analysis::{Collected, Report};
+use crate::engine::{Event, Observer, Status, Step, World};
+use crate::runner::{OnProgress, Runner, Stopped};
 use crate::scenario::{Scenario, printable};
 use crate::topology::Finding;
 
@@ -76,6 +76,15 @@ impl Trace {
         options: &ReplayOptions,
         also: &mut dyn Observer,
     ) -> Result<Replay, TraceError> {
+        self.replay_with_progress(options, also, None)
+    }
+
+    pub fn replay_with_progress(
+        &self,
+        options: &ReplayOptions,
+        also: &mut dyn Observer,
+        on_progress: Option<OnProgress>,
+    ) -> Result<Replay, TraceError> {
         if let Some(unknown) =
             options.collect.iter().find(|name| !self.bolts().any(|it| it == *name))
         {
@@ -83,23 +92,27 @@ impl Trace {
             let how = format!("has no bolt `{unknown}` to collect. Its bolts are: {bolts}");
             return Err(Problem::Unfit(how).of(&self.path));
         }
-        let mut inbox = Inbox::new(&self.header.names, &options.collect);
+        let names = &self.header.names;
+        let task = |task| Some((&*names.node_of(task)?.name, names.id_of(task)?));
+        let streams = names.streams.iter().map(|it| (it.component.clone(), it.stream.clone()));
+        let mut collected =
+            Collected::new(&options.collect, (0..names.tasks.len()).map(task), streams.collect());
         let mut replay = match self.ending.as_ref().filter(|ending| ending.has_events) {
             Some(ending) if !self.can_run_again() => {
-                self.walk(&mut inbox)?;
+                self.walk(&mut collected)?;
                 let (scenario, report) = (self.rebuild()?.scenario, ending.report(self.runtime()));
                 Replay { scenario, report, agreement: Agreement::Stored, watched: ending.watched }
             }
-            _ => self.verify(options.findings, &mut (&mut inbox, also))?,
+            _ => self.verify(options.findings, &mut (&mut collected, also), on_progress)?,
         };
-        replay.report.received = inbox.received;
+        replay.report.received = collected.into_tuples();
         Ok(replay)
     }
 
     /// Shows `observer` every step: the stored ones, or else those of a replay.
     pub(super) fn walk(&self, observer: &mut dyn Observer) -> Result<(), TraceError> {
         let Some(steps) = self.stored_steps() else {
-            let replay = self.verify(Some(false), observer)?;
+            let replay = self.verify(Some(false), observer, None)?;
             let Agreement::Diverged { differences } = replay.agreement else { return Ok(()) };
             return Err(Problem::Diverged(differences.join("; ")).of(&self.path));
         };
@@ -118,67 +131,51 @@ impl Trace {
         nodes.filter(|node| matches!(node.part, Part::Bolt | Part::Sink)).map(|node| &*node.name)
     }
 
-    fn verify(&self, watch: Option<bool>, also: &mut dyn Observer) -> Result<Replay, TraceError> {
-        let subject = self.subject()?;
-        let (mut world, ending) = (self.new_world(&subject)?, self.ending.as_ref());
-        let Subject { scenario, .. } = subject;
+    fn verify(
+        &self,
+        watch: Option<bool>,
+        also: &mut dyn Observer,
+        on_progress: Option<OnProgress>,
+    ) -> Result<Replay, TraceError> {
+        let (subject, ending) = (self.subject()?, self.ending.as_ref());
         let watched = watch.unwrap_or(ending.is_some_and(|ending| ending.watched));
-        let findings = watched.then(|| Findings::new(world.plan()).with(scenario.findings.clone()));
-        let mut observers = (findings, also);
-        let mut early_end = None;
-        for entry in self.entries() {
-            if observers.wants_pause() {
-                early_end = Some(Agreement::Interrupted);
-            } else if let Err(divergence) = world.apply(&entry?, &mut observers) {
-                early_end = Some(Agreement::Diverged { differences: vec![divergence.to_string()] });
-            }
-            if early_end.is_some() {
-                break;
-            }
+        let mut runner = self.runner(&subject)?.watch_findings(watched);
+        runner.on_progress = on_progress;
+        let (mut report, stopped) = runner.replay(self.entries(), also)?;
+        if let Some(ending) = ending.filter(|_| !watched) {
+            report.findings = ending.findings();
         }
-        let found = match (&observers.0, ending) {
-            (Some(findings), _) => findings.current(&world),
-            (None, Some(ending)) => ending.findings(),
-            (None, None) => {
-                [scenario.findings.clone(), lint(&scenario.topology, self.runtime())].concat()
+        let mut agreement = match stopped {
+            Some(Stopped::Interrupted) => Agreement::Interrupted,
+            Some(Stopped::Diverged(how)) => {
+                Agreement::Diverged { differences: vec![how.to_string()] }
             }
+            None => compare(ending, &report),
         };
-        let report = report_of(&world, found);
-        let mut agreement = early_end.unwrap_or_else(|| compare(ending, &report));
         if let Agreement::Diverged { differences } = &mut agreement
-            && let Some(step) = self.first_unlike_step()
+            && let Some(step) = self.first_different_step(&subject)
         {
             differences.insert(0, format!("step {step} is the first that goes otherwise"));
         }
-        Ok(Replay { scenario, report, agreement, watched })
+        Ok(Replay { scenario: subject.scenario, report, agreement, watched })
     }
 
-    fn new_world(&self, subject: &Subject) -> Result<World, TraceError> {
-        let plan = subject.plan().map_err(|problem| problem.of(&self.path))?;
-        Ok(World::new(plan, subject.setup.clone()))
+    fn runner(&self, subject: &Subject) -> Result<Runner, TraceError> {
+        subject.runner().map_err(|refused| Problem::Diverged(refused.to_string()).of(&self.path))
     }
 
     /// Only points at a divergence that the digest has shown: a later release may add events.
-    fn first_unlike_step(&self) -> Option<u64> {
+    fn first_different_step(&self, subject: &Subject) -> Option<u64> {
         let stored = self.stored_steps()?.map_while(Result::ok);
-        let mut world = self.new_world(&self.subject().ok()?).ok()?;
-        let mut follower = Follower { stored, unlike: None };
-        for entry in self.entries() {
-            if world.apply(&entry.ok()?, &mut follower).is_err() || follower.unlike.is_some() {
-                break;
-            }
-        }
-        follower.unlike
+        let mut comparer = StepComparer { stored, first_difference: None };
+        subject.runner().ok()?.replay(self.entries(), &mut comparer).ok()?;
+        comparer.first_difference
     }
 }
 
 /// The report of a run that collected nothing.
 pub(super) fn report_of(world: &World, findings: Vec<Finding>) -> Report {
-    Report::new(
-        world,
-        Collected::new(world.plan(), &[]).expect("no name, so none unknown"),
-        findings,
-    )
+    Report::new(world, Collected::default(), findings)
 }
 
 fn compare(recorded: Option<&Ending>, report: &Report) -> Agreement {
@@ -203,52 +200,20 @@ fn compare(recorded: Option<&Ending>, report: &Report) -> Agreement {
     if differences.is_empty() { Agreement::Verified } else { Agreement::Diverged { differences } }
 }
 
-/// Holds a replay's steps against the stored ones.
-struct Follower<I> {
+/// Compares a replay's steps with the stored ones.
+struct StepComparer<I> {
     stored: I,
-    unlike: Option<u64>,
+    first_difference: Option<u64>,
 }
 
-impl<I: Iterator<Item = (Step, Vec<Event>)> + Send> Observer for Follower<I> {
+impl<I: Iterator<Item = (Step, Vec<Event>)> + Send> Observer for StepComparer<I> {
     fn step(&mut self, step: &Step, events: &[Event]) {
-        if self.unlike.is_none() && self.stored.next().is_none_or(|(_, stored)| stored != events) {
-            self.unlike = Some(step.number);
+        if self.stored.next().is_none_or(|(_, stored)| stored != events) {
+            self.first_difference.get_or_insert(step.number);
         }
     }
-}
 
-/// Keeps what some bolts execute. It goes by the trace's own names, and so needs no plan.
-struct Inbox<'a> {
-    names: &'a Names,
-    received: IndexMap<String, Vec<ReceivedTuple>>,
-}
-
-impl<'a> Inbox<'a> {
-    fn new(names: &'a Names, bolts: &[String]) -> Self {
-        Self { names, received: bolts.iter().map(|bolt| (bolt.clone(), Vec::new())).collect() }
-    }
-}
-
-impl Observer for Inbox<'_> {
-    fn wants(&self) -> EventKinds {
-        EventKinds::ALL.only_if(!self.received.is_empty())
-    }
-
-    fn step(&mut self, _: &Step, events: &[Event]) {
-        for event in events {
-            if let Event::Executed { task, tuple } = event
-                && let Some(bolt) = self.names.node_of(*task)
-                && let Some(received) = self.received.get_mut(&bolt.name)
-                && let Some(stream) = self.names.streams.get(tuple.stream)
-            {
-                received.push(ReceivedTuple {
-                    task: self.names.id_of(*task).unwrap_or_default(),
-                    component: stream.component.clone(),
-                    stream: stream.stream.clone(),
-                    source_task: tuple.source_task,
-                    values: tuple.values.to_vec(),
-                });
-            }
-        }
+    fn wants_pause(&self) -> bool {
+        self.first_difference.is_some()
     }
 }

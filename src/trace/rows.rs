@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::manifest::{Names, Part};
 use crate::components::{Data, Row, RowSource, Times};
-use crate::engine::{Emission, Event, Observer, Outcome, Step};
+use crate::engine::{Emission, Event, EventKinds, Observer, Outcome, Step};
 use crate::plan::{Plan, TaskIx};
 use crate::topology::{Value, Values};
 
@@ -95,6 +95,10 @@ impl SpoutRows {
 }
 
 impl Observer for SpoutRows {
+    fn wants(&self) -> EventKinds {
+        EventKinds::EMITTED | EventKinds::MESSAGE_ENDED | EventKinds::OTHER
+    }
+
     fn step(&mut self, step: &Step, events: &[Event]) {
         for event in events {
             match event {

@@ -9,8 +9,9 @@ use super::reader::Trace;
 use super::regression::Regression;
 use crate::components::{Behaviour, Data, DataFiles, Folder, RowSource};
 use crate::engine::Setup;
-use crate::plan::{Plan, Runtime};
-use crate::scenario::Scenario;
+use crate::plan::{Plan, Refused, Runtime};
+use crate::runner::Runner;
+use crate::scenario::{Bundled, LoadOptions, Scenario, ScenarioError};
 
 /// A file's size and the time of its last change.
 type Stamp = Option<(u64, SystemTime)>;
@@ -43,6 +44,11 @@ impl Subject {
         Ok(Self { runtime, setup: fed.scenario.setup(), ..fed })
     }
 
+    pub fn runner(&self) -> Result<Runner, Refused> {
+        let plan = self.scenario.plan(self.runtime)?;
+        Ok(Runner::new(plan, self.setup.clone(), self.scenario.findings.clone()))
+    }
+
     pub(super) fn plan(&self) -> Result<Arc<Plan>, Problem> {
         let plan = self.scenario.plan(self.runtime);
         plan.map(Arc::new).map_err(|refused| Problem::Diverged(refused.to_string()))
@@ -61,6 +67,16 @@ impl Subject {
         let named = self.scenario.files.iter().chain(&self.scenario.replay).cloned();
         let mut inputs = named.chain(data_files(&self.scenario));
         inputs.any(|input| input.canonicalize().is_ok_and(|input| input == path))
+    }
+}
+
+impl Scenario {
+    /// Loads what a user named: a file or, if there is none of that name, a bundled scenario.
+    pub(crate) fn load_named(name: &Path, options: &LoadOptions) -> Result<Self, ScenarioError> {
+        match name.to_str().filter(|_| !name.is_file()).and_then(Bundled::find) {
+            Some(bundled) => Self::bundled(bundled, options),
+            None => Self::load_with(name, options),
+        }
     }
 }
 

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{fed, notice};
-use crate::cli::common::{Verdict, print};
+use crate::cli::common::{Verdict, print, printable_lines};
 use crate::cli::load::LoadArgs;
-use crate::cli::report::printable_lines;
 use crate::cluster::{self, Binary, FlinkJob, Placement};
 use crate::plan::{self, Runtime};
 use crate::scenario::Scenario;

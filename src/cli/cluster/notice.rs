@@ -1,15 +1,12 @@
 //! What a user should know before a topology leaves the simulator.
 
-use std::io::{self, Write};
-
-use crate::cli::report::printable;
+use crate::cli::common::{printable, remark};
 use crate::components::Behaviour;
 use crate::scenario::Scenario;
 use crate::topology::{Component, FindingCode, keys};
 
 pub(super) fn say(label: &str, text: &str) {
-    // A closed stderr must not stop a job.
-    let _ = writeln!(io::stderr(), "{label}: {}", printable(text));
+    remark(&format!("{label}: {}", printable(text)));
 }
 
 pub(super) fn note(text: &str) {

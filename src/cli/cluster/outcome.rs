@@ -7,10 +7,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
-use unicode_width::UnicodeWidthStr;
 
 use crate::analysis::{Check, Checker, Expectation};
-use crate::cli::report::printable;
+use crate::cli::common::{printable, table};
 use crate::cluster::{Counters, ReceivedTuple};
 use crate::engine::Status;
 use crate::plan::{NodeIx, Plan};
@@ -122,7 +121,7 @@ impl Outcome {
                 "component": schema.component,
                 "stream": schema.stream,
                 "source_task": source_task,
-                "values": values.iter().map(|value| value.to_json()).collect::<Json>(),
+                "values": values,
             }));
         }
     }
@@ -226,7 +225,16 @@ impl fmt::Display for JobReport {
         if self.components.is_empty() {
             return Ok(());
         }
-        self.write_counts(out)?;
+        let header = ["component", "tasks", "executed", "emitted"].map(str::to_owned);
+        let rows = self.components.iter().map(|(id, it)| {
+            [
+                id.clone(),
+                it.tasks.len().to_string(),
+                it.executed.to_string(),
+                it.emitted.to_string(),
+            ]
+        });
+        write!(out, "\n{}", table("  ", [header].into_iter().chain(rows), 1..4))?;
         for (bolt, tuples) in &self.received {
             writeln!(out, "\n{} received:", printable(bolt))?;
             for tuple in tuples {
@@ -250,26 +258,5 @@ impl fmt::Display for JobReport {
             )?;
         }
         Ok(())
-    }
-}
-
-impl JobReport {
-    fn write_counts(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = || {
-            ["component".to_owned()]
-                .into_iter()
-                .chain(self.components.keys().map(|it| printable(it)))
-        };
-        let width = names().map(|name| name.width()).max().unwrap_or(0);
-        let row = |it: &ComponentCounts| {
-            format!("{:>5}  {:>10}  {:>10}", it.tasks.len(), it.executed, it.emitted)
-        };
-        let rows = ["tasks    executed     emitted".to_owned()]
-            .into_iter()
-            .chain(self.components.values().map(row));
-        writeln!(out)?;
-        names().zip(rows).try_for_each(|(name, row)| {
-            writeln!(out, "  {name}{}  {row}", " ".repeat(width - name.width()))
-        })
     }
 }

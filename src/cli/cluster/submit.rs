@@ -1,10 +1,8 @@
 //! `stormglass submit`: runs the `flink2` plan on a real Flink, and follows it.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use color_eyre::eyre::bail;
@@ -12,11 +10,11 @@ use indicatif::ProgressBar;
 
 use super::outcome::{Ending, Outcome};
 use super::{fed, notice};
-use crate::cli::common::{Format, Verdict, interrupted, print, print_json};
+use crate::cli::common::{Format, Verdict, print, print_json, printable, remark};
 use crate::cli::load::LoadArgs;
-use crate::cli::report::printable;
 use crate::cluster::{Address, Binary, Client, FlinkJob, JobEvent, Placement, RemoteCluster};
 use crate::plan::{self, NodeIx, Plan, Role, Runtime};
+use crate::runner::{catch_interrupts, is_interrupted};
 
 const LOOK_UP_EVERY: Duration = Duration::from_millis(100);
 
@@ -69,7 +67,7 @@ pub(crate) fn submit(args: SubmitArgs) -> color_eyre::Result<Verdict> {
     let job = FlinkJob::prepare(&scenario, &plan, version, &notice::note)?;
 
     // From here on Ctrl-C must leave no files or job behind.
-    let interrupted = interrupted();
+    catch_interrupts();
     let scratch = tempfile::Builder::new().prefix("stormglass-").tempdir()?;
     let jar = scratch.path().join("job.jar");
     let placement =
@@ -79,7 +77,7 @@ pub(crate) fn submit(args: SubmitArgs) -> color_eyre::Result<Verdict> {
     notice::of_what_is_left_out(&scenario);
     notice::of_delivery_on_flink(&scenario);
     notice::of_endless_spouts(&scenario);
-    if interrupted.load(Ordering::Relaxed) {
+    if is_interrupted() {
         bail!("interrupted before anything was submitted");
     }
     let client =
@@ -127,11 +125,11 @@ fn follow(
     outcome: &mut Outcome,
 ) -> color_eyre::Result<Ending> {
     let spinner = ProgressBar::new_spinner().with_message("starting Flink's client");
-    let tell = |line: &str| spinner.suspend(|| drop(writeln!(io::stderr(), "{}", printable(line))));
+    let tell = |line: &str| spinner.suspend(|| remark(&printable(line)));
     let (mut last_state, mut is_cancelling) = (String::new(), false);
     loop {
         spinner.tick();
-        if !is_cancelling && interrupted().load(Ordering::Relaxed) {
+        if !is_cancelling && is_interrupted() {
             is_cancelling = true;
             tell("cancelling the job");
             client.cancel();

@@ -1,10 +1,9 @@
 //! A comparison of two runtimes as text.
 
-use unicode_width::UnicodeWidthStr;
-
-use crate::analysis::diff::{Comparison, KeyMoves, Load, Place, SinkVerdict, Summary};
 use crate::analysis::show;
+use crate::cli::common::{indented, printable, table};
 use crate::cli::report;
+use crate::diff::{Comparison, KeyMoves, Load, Place, SinkVerdict, Summary};
 use crate::plan::Runtime;
 use crate::topology::Severity;
 
@@ -13,16 +12,18 @@ const LISTED: usize = 10;
 
 pub(super) fn render(comparison: &Comparison) -> String {
     let Comparison { name, from, to, .. } = comparison;
-    let mut sections = vec![vec![format!("{name}: {} → {}", side(from), side(to))]];
-    sections.push(results(comparison));
+    let mut heading = printable(&format!("{name}: {} → {}", side(from), side(to))) + "\n";
+    for Summary { runtime, cause, .. } in [from, to] {
+        heading.extend(cause.iter().map(|it| format!("on {runtime}, {}\n", printable(it))));
+    }
+    let findings: String = comparison.findings.iter().map(report::finding).collect();
+    let mut sections = vec![heading, results(comparison)];
     sections.extend(comparison.keys.iter().map(|moves| keys(moves, from.runtime, to.runtime)));
     sections.push(loads(comparison));
-    sections.push(findings(comparison));
-    sections.push(vec![conclusion(comparison)]);
-    sections.retain(|lines| !lines.is_empty());
-    let printable = |line: &String| report::printable(line) + "\n";
-    let sections = sections.iter().map(|lines| lines.iter().map(printable).collect());
-    sections.collect::<Vec<String>>().join("\n")
+    sections.push(titled(&format!("Findings on {}", to.runtime), indented("  ", &findings)));
+    sections.push(printable(&conclusion(comparison)) + "\n");
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
 }
 
 fn side(summary: &Summary) -> String {
@@ -34,7 +35,7 @@ fn side(summary: &Summary) -> String {
     }
 }
 
-fn results(comparison: &Comparison) -> Vec<String> {
+fn results(comparison: &Comparison) -> String {
     let mut lines = Vec::new();
     let size = |[fewest, most]: [u64; 2]| {
         if fewest == most { most.to_string() } else { format!("{fewest} to {most}") }
@@ -51,11 +52,12 @@ fn results(comparison: &Comparison) -> Vec<String> {
             sink.sink, sink.explanation
         ));
         lines.extend(sink.difference.lines().iter().map(|line| format!("             {line}")));
+        lines.extend(sink.command.iter().map(|command| format!("             run: {command}")));
     }
-    titled("Results".into(), lines)
+    titled("Results", lines.iter().map(|line| printable(line) + "\n").collect())
 }
 
-fn keys(moves: &KeyMoves, from: Runtime, to: Runtime) -> Vec<String> {
+fn keys(moves: &KeyMoves, from: Runtime, to: Runtime) -> String {
     let place = |place: Option<Place>, runtime: Runtime| match place {
         Some(Place { index, key_group: Some(group), .. }) => {
             format!("subtask {index} (key group {group})")
@@ -70,19 +72,18 @@ fn keys(moves: &KeyMoves, from: Runtime, to: Runtime) -> Vec<String> {
     rows.extend(moves.keys.iter().take(listed).map(|key| {
         [show::key(&key.key), key.tuples.to_string(), place(key.from, from), place(key.to, to)]
     }));
-    let mut lines = table(&rows);
+    let mut lines = table("  ", rows, 0..0);
     if moves.distinct > listed {
-        lines.push(format!("  and {} more", moves.distinct - listed));
+        lines += &format!("  and {} more\n", moves.distinct - listed);
     }
     let KeyMoves { bolt, source, fields, distinct, moved, .. } = moves;
     let fields = fields.join(", ");
-    titled(
-        format!("Keys from `{source}` to `{bolt}`, by {fields}: {moved} of {distinct} move"),
-        lines,
-    )
+    let title =
+        format!("Keys from `{source}` to `{bolt}`, by {fields}: {moved} of {distinct} move");
+    titled(&title, lines)
 }
 
-fn loads(comparison: &Comparison) -> Vec<String> {
+fn loads(comparison: &Comparison) -> String {
     let spread = |loads: &[u64], is_skewed: bool| {
         let shown = match (loads.iter().min(), loads.iter().max()) {
             (Some(least), Some(most)) if loads.len() > LISTED => {
@@ -92,29 +93,13 @@ fn loads(comparison: &Comparison) -> Vec<String> {
         };
         if is_skewed { format!("{shown} (skewed)") } else { shown }
     };
-    let row = |load: &Load| {
-        [
-            load.bolt.clone(),
-            spread(&load.from, load.skewed_before),
-            spread(&load.to, load.skewed_after),
-        ]
+    let row = |Load { bolt, from, to, skewed_before, skewed_after }: &Load| {
+        [bolt.clone(), spread(from, *skewed_before), spread(to, *skewed_after)]
     };
-    if comparison.loads.is_empty() {
-        return Vec::new();
-    }
-    let mut rows = vec![[
-        "bolt".into(),
-        comparison.from.runtime.to_string(),
-        comparison.to.runtime.to_string(),
-    ]];
-    rows.extend(comparison.loads.iter().map(row));
-    titled("Tuples per task".into(), table(&rows))
-}
-
-fn findings(comparison: &Comparison) -> Vec<String> {
-    let text: String = comparison.findings.iter().map(report::finding).collect();
-    let lines = text.lines().map(|line| format!("  {line}")).collect();
-    titled(format!("Findings on {}", comparison.to.runtime), lines)
+    let Comparison { from, to, loads, .. } = comparison;
+    let header = ["bolt".into(), from.runtime.to_string(), to.runtime.to_string()];
+    let rows = (!loads.is_empty()).then_some(header).into_iter().chain(loads.iter().map(row));
+    titled("Tuples per task", table("  ", rows, 0..0))
 }
 
 fn conclusion(comparison: &Comparison) -> String {
@@ -144,19 +129,6 @@ fn conclusion(comparison: &Comparison) -> String {
     }
 }
 
-fn titled(title: String, lines: Vec<String>) -> Vec<String> {
-    if lines.is_empty() { lines } else { [vec![title], lines].concat() }
-}
-
-fn table<const N: usize>(rows: &[[String; N]]) -> Vec<String> {
-    let widths: [usize; N] =
-        std::array::from_fn(|at| rows.iter().map(|row| row[at].width()).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let cells = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("  {cell}{}", " ".repeat(width - cell.width())));
-        cells.collect::<String>().trim_end().to_owned()
-    };
-    rows.iter().map(line).collect()
+fn titled(title: &str, lines: String) -> String {
+    if lines.is_empty() { lines } else { format!("{}\n{lines}", printable(title)) }
 }

@@ -1,6 +1,8 @@
 //! The translation told sweep by sweep.
 
-use super::{counted, edges_out_of, node_name, printable};
+use super::sides::{edges_out_of, node_name};
+use crate::analysis::show::counted;
+use crate::cli::common::printable;
 use crate::plan::{Diagram, Runtime, Shape, Sweeps, Visit};
 
 /// A long chain leaves most of its bolts waiting in most sweeps; the rest are only counted.
@@ -13,12 +15,12 @@ pub(super) fn tell(diagram: &Diagram) -> String {
         merges[node.component].push(at);
     }
     let (into, out_of) = (diagram.edges_into(), edges_out_of(diagram));
-    let narrator = Narrator { diagram, sweeps, into, out_of, merges };
-    let told: Vec<String> = (0..=sweeps.last()).map(|sweep| narrator.sweep(sweep)).collect();
+    let explainer = Explainer { diagram, sweeps, into, out_of, merges };
+    let told: Vec<String> = (0..=sweeps.last()).map(|sweep| explainer.sweep(sweep)).collect();
     told.join("\n")
 }
 
-struct Narrator<'d> {
+struct Explainer<'d> {
     diagram: &'d Diagram,
     sweeps: &'d Sweeps,
     into: Vec<Vec<usize>>,
@@ -27,7 +29,7 @@ struct Narrator<'d> {
     merges: Vec<Vec<usize>>,
 }
 
-impl Narrator<'_> {
+impl Explainer<'_> {
     fn sweep(&self, sweep: usize) -> String {
         let mut text = match (sweep, self.diagram.runtime) {
             (0, _) => "Spouts come first: each becomes a source.\n".to_owned(),

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json, json};
 
-use super::Sides;
+use super::sides::Sides;
 use crate::plan::{Diagram, DrawnNode, Plan, Refusal, Runtime, Sweeps, Visit};
 use crate::topology::{Component, Subscription, TaskId};
 

@@ -3,19 +3,18 @@
 mod explain;
 mod json;
 mod picture;
+mod sides;
 mod text;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::common::{Verdict, print, print_json};
+use super::common::{Verdict, print, print_json, printable, remark};
 use super::load::LoadArgs;
-use super::report::printable;
-use crate::analysis::show::counted;
-use crate::plan::{self, Diagram, Plan, Refused, Runtime};
-use crate::topology::{FindingCode, Topology};
+use crate::plan::{self, Refused, Runtime};
+use crate::topology::FindingCode;
+use sides::Sides;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -49,15 +48,6 @@ enum Format {
     Mermaid,
 }
 
-/// What every format prints from.
-struct Sides<'t> {
-    topology: &'t Topology,
-    storm: Diagram,
-    /// Says which worker runs what, unless the left side is refused.
-    storm_plan: Option<Plan>,
-    flink: Diagram,
-}
-
 pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
     let scenario = args.load.load(&args.file)?;
     let topology = &scenario.topology;
@@ -72,13 +62,12 @@ pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
         storm_plan: plan::build(topology, left).ok(),
         flink: plan::diagram(topology, right),
     };
-    let mut stderr = io::stderr();
     // The plan itself marks assumed behaviours; other findings of loading may change its shape.
     for finding in scenario.findings.iter().filter(|it| it.code != FindingCode::AssumedBehaviour) {
-        writeln!(stderr, "{}: {}", finding.severity, printable(&finding.message))?;
+        remark(&format!("{}: {}", finding.severity, printable(&finding.message)));
     }
     if args.explain && !matches!(args.format, Format::Text | Format::Json) {
-        write!(stderr, "{}", explain::tell(&sides.flink))?;
+        remark(explain::tell(&sides.flink).trim_end());
     }
     match args.format {
         Format::Text => print(&text::both_sides(&sides, args.explain))?,
@@ -88,37 +77,10 @@ pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
         Format::FlinkJson => {
             if !sides.flink.refusals.is_empty() {
                 let refusals = sides.flink.refusals.clone();
-                writeln!(stderr, "warning: {}", Refused { runtime: right, refusals })?;
+                remark(&format!("warning: {}", Refused { runtime: right, refusals }));
             }
             print_json(&json!({"nodes": sides.flink.flink_nodes()}))?;
         }
     }
     Ok(Verdict::Passed)
-}
-
-fn title(runtime: Runtime) -> &'static str {
-    match runtime {
-        Runtime::Storm => "Storm 2.8",
-        Runtime::JStorm => "JStorm 2.4",
-        Runtime::Flink => "Flink 1.7",
-        Runtime::Flink2 => "Flink 2",
-    }
-}
-
-/// A node as the text names it: by its id too, where Flink has many of one name.
-fn node_name(diagram: &Diagram, node: usize) -> String {
-    let node = &diagram.nodes[node];
-    match node.flink_id.filter(|_| !node.shape.is_component()) {
-        Some(id) => format!("{} {id}", node.label),
-        None => printable(&node.label),
-    }
-}
-
-/// For each node, the positions of the edges that leave it.
-fn edges_out_of(diagram: &Diagram) -> Vec<Vec<usize>> {
-    let mut out_of = vec![Vec::new(); diagram.nodes.len()];
-    for (at, edge) in diagram.edges.iter().enumerate() {
-        out_of[edge.from].push(at);
-    }
-    out_of
 }

@@ -1,7 +1,8 @@
 //! Both graphs in the languages of Graphviz and Mermaid. Nodes go by number, so that users' text
 //! appears only in labels.
 
-use super::{Sides, printable, title};
+use super::sides::{Sides, title};
+use crate::cli::common::printable;
 use crate::plan::{Diagram, DrawnEdge, DrawnNode, Mark, Shape};
 use crate::topology::Topology;
 

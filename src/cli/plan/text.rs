@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Sides, counted, edges_out_of, explain, node_name, printable, title};
+use super::explain;
+use super::sides::{Sides, edges_out_of, node_name, title};
+use crate::analysis::show::counted;
+use crate::cli::common::{WIDEST_ALIGNED, printable, table};
 use crate::plan::{Diagram, DrawnEdge, Mark, Plan, Runtime, Shape};
 use crate::topology::{TaskId, Topology};
-
-/// One very long name does not push every other line's columns out of view.
-const WIDEST_ALIGNED: usize = 44;
 
 pub(super) fn both_sides(sides: &Sides<'_>, with_sweeps: bool) -> String {
     let Sides { topology, storm, storm_plan, flink } = sides;
@@ -137,9 +137,9 @@ fn task_table(diagram: &Diagram) -> String {
         let streams = tables.component_to_stream_to_fields.get(component).into_iter().flatten();
         let streams: Vec<String> =
             streams.map(|(stream, fields)| format!("{stream}({})", fields.join(", "))).collect();
-        rows.push([span(ids), printable(component), printable(&streams.join("  "))]);
+        rows.push([span(ids), component.clone(), streams.join("  ")]);
     }
-    columns(&rows)
+    table("  ", rows, 0..0)
 }
 
 fn worker_table(plan: &Plan) -> String {
@@ -151,9 +151,9 @@ fn worker_table(plan: &Plan) -> String {
     let mut rows = vec![["worker", "executors, by their tasks"].map(str::to_owned)];
     for (worker, executors) in workers.iter().enumerate() {
         let executors = executors.iter().map(|(ids, name)| format!("{name} {}", span(ids)));
-        rows.push([worker.to_string(), printable(&executors.collect::<Vec<_>>().join(", "))]);
+        rows.push([worker.to_string(), executors.collect::<Vec<_>>().join(", ")]);
     }
-    columns(&rows)
+    table("  ", rows, 0..0)
 }
 
 /// Consecutive ids as `3` or `3–5`.
@@ -163,20 +163,6 @@ fn span(ids: &[TaskId]) -> String {
         [only] => only.to_string(),
         [first, .., last] => format!("{first}–{last}"),
     }
-}
-
-fn columns<const N: usize>(rows: &[[String; N]]) -> String {
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        let widths = rows.iter().map(|row| row[column].width());
-        widths.filter(|&width| width <= WIDEST_ALIGNED).max().unwrap_or(0)
-    });
-    let line = |row: &[String; N]| {
-        let cell = |(text, width): (&String, usize)| {
-            format!("  {text}{}", " ".repeat(width.saturating_sub(text.width())))
-        };
-        row.iter().zip(widths).map(cell).collect::<String>().trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
 }
 
 fn refusals(diagram: &Diagram) -> String {

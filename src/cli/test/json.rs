@@ -5,16 +5,16 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
 
-use super::{Args, count};
+use super::args::Args;
 use crate::suite::{Grade, Outcome, Reduction};
 use crate::topology::Value;
 
 pub(super) fn results(args: &Args, outcomes: &[Outcome], wall: Duration) -> Json {
     json!({
-        "passed": count(outcomes, Grade::Passed),
-        "failed": count(outcomes, Grade::Failed),
-        "errors": count(outcomes, Grade::Error),
-        "skipped": count(outcomes, Grade::Skipped),
+        "passed": Grade::Passed.count(outcomes),
+        "failed": Grade::Failed.count(outcomes),
+        "errors": Grade::Error.count(outcomes),
+        "skipped": Grade::Skipped.count(outcomes),
         "wall_ms": milliseconds(wall),
         "tests": Json::from_iter(outcomes.iter().map(|outcome| test(args, outcome))),
     })
@@ -28,7 +28,7 @@ fn test(args: &Args, outcome: &Outcome) -> Json {
         "result": outcome.grade,
         "seeds": outcome.schedules,
         "failing_seed": outcome.seed,
-        "failures": outcome.reasons,
+        "failures": outcome.failures,
         "notes": outcome.notes,
         "trace": reproduction.map(|it| it.trace.to_string_lossy()),
         "shrunk": reproduction.and_then(|it| it.reduction.as_ref()).map(shrunk),
@@ -38,11 +38,11 @@ fn test(args: &Args, outcome: &Outcome) -> Json {
 }
 
 fn shrunk(reduction: &Reduction) -> Json {
-    let row = |(spout, values): &(String, Vec<Value>)| json!({"spout": spout, "values": Json::from_iter(values.iter().map(Value::to_json))});
+    let row = |(spout, values): &(String, Vec<Value>)| json!({"spout": spout, "values": values});
     json!({
         "rows": Json::from_iter(reduction.rows.iter().map(row)),
         "faults": Json::from_iter(reduction.faults.iter().map(|(number, _)| *number)),
-        "failure": reduction.reason,
+        "failure": reduction.failure,
     })
 }
 

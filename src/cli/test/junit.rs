@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Args, text};
-use crate::cli::report::printable;
+use super::args::Args;
+use super::text;
+use crate::cli::common::printable;
 use crate::suite::{Grade, Outcome};
 use crate::trace::Destination;
 
@@ -30,8 +31,8 @@ fn case(args: &Args, outcome: &Outcome) -> TestCase {
         Grade::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
         Grade::Skipped => TestCaseStatus::skipped(),
     };
-    if let Some(reason) = outcome.reasons.first() {
-        status.set_message(legal(&printable(&reason.summary)));
+    if let Some(failure) = outcome.failures.first() {
+        status.set_message(legal(&printable(&failure.summary)));
         status.set_description(legal(&text::explanation(args, outcome)));
     }
     let mut case = TestCase::new(legal(&text::name(outcome)), status);

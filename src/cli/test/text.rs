@@ -7,13 +7,11 @@ use std::time::Duration;
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{HumanCount, ProgressBar};
 
-use super::{Args, count, json};
+use super::args::Args;
+use super::json;
 use crate::analysis::show;
-use crate::cli::common::{self, Format};
-use crate::cli::replay::indented;
-use crate::cli::report::printable;
-use crate::cli::run::remark;
-use crate::suite::{Grade, Listener, Outcome, Reason, Reduction, Reproduction};
+use crate::cli::common::{self, Format, indented, printable, remark};
+use crate::suite::{Grade, Listener, Outcome, Reduction, Reproduction};
 
 /// How many rows of a shrunk case are listed.
 const LISTED_ROWS: usize = 10;
@@ -80,13 +78,13 @@ impl<'a> Console<'a> {
         if self.args.format == Format::Json {
             return common::print_json(&json::results(self.args, outcomes, wall));
         }
-        if count(outcomes, Grade::Failed) > 1 {
+        if Grade::Failed.count(outcomes) > 1 {
             let names = graded(Grade::Failed).map(|outcome| format!("    {}\n", name(outcome)));
             self.print(&format!("\nfailures:\n{}", names.collect::<String>()));
         }
         let [passed, failed, errors, skipped] =
             [Grade::Passed, Grade::Failed, Grade::Error, Grade::Skipped]
-                .map(|it| count(outcomes, it));
+                .map(|it| it.count(outcomes));
         let mut totals = format!("{passed} passed; {failed} failed");
         totals.extend((errors > 0).then(|| format!("; {errors} not loaded")));
         totals.extend((skipped > 0).then(|| format!("; {skipped} interrupted")));
@@ -146,38 +144,26 @@ pub(super) fn explanation(args: &Args, outcome: &Outcome) -> String {
         }
         _ => String::new(),
     };
-    for reason in &outcome.reasons {
-        match outcome.runtime.is_some() {
-            true => text += &plain(&reason.to_string()),
-            false => text += &as_written(reason),
-        }
+    for failure in &outcome.failures {
+        // A loader's message is laid out already.
+        let as_written =
+            || [std::slice::from_ref(&failure.summary), &failure.details].concat().join("\n");
+        text += &indented("", &outcome.runtime.map_or_else(as_written, |_| failure.to_string()));
     }
-    text.extend(outcome.notes.iter().map(|note| plain(&format!("note: {note}"))));
+    text.extend(outcome.notes.iter().map(|note| indented("", &format!("note: {note}"))));
     if let Some(Reproduction { steps, reduction: Some(reduction), .. }) = &outcome.reproduction {
         text += &format!("\n{}", shrunk(reduction, *steps));
     }
     let commands = args.commands(outcome);
     text.extend((!commands.is_empty()).then_some("\n"));
     text.extend(
-        commands.iter().map(|(purpose, command)| plain(&format!("{purpose:>6}: {command}"))),
+        commands.iter().map(|(purpose, command)| indented("", &format!("{purpose:>6}: {command}"))),
     );
     text
 }
 
-/// A loader's message is laid out already.
-fn as_written(reason: &Reason) -> String {
-    std::iter::once(&reason.summary)
-        .chain(&reason.details)
-        .map(|line| printable(line) + "\n")
-        .collect()
-}
-
-fn plain(text: &str) -> String {
-    text.lines().map(|line| printable(line) + "\n").collect()
-}
-
 fn shrunk(reduction: &Reduction, steps: u64) -> String {
-    let Reduction { rows, rows_before, had_more_rows, faults, faults_before, reason } = reduction;
+    let Reduction { rows, rows_before, had_more_rows, faults, faults_before, failure } = reduction;
     let share = |left: usize, of: &str, all: usize, noun| {
         (all > 0).then(|| format!("{left} {of} {}", show::counted(all, noun)))
     };
@@ -192,6 +178,7 @@ fn shrunk(reduction: &Reduction, steps: u64) -> String {
         (rows.len() > LISTED_ROWS).then(|| format!("and {} more", rows.len() - LISTED_ROWS)),
     );
     lines.extend(faults.iter().map(|(number, fault)| format!("fault {number}: {fault}")));
-    let (input, reason) = (indented(&lines.join("\n")), indented(&reason.to_string()));
-    format!("shrunk to {shares}, in {}:\n{input}where:\n{reason}", show::counted(steps, "step"))
+    let (input, failure) =
+        (indented("  ", &lines.join("\n")), indented("  ", &failure.to_string()));
+    format!("shrunk to {shares}, in {}:\n{input}where:\n{failure}", show::counted(steps, "step"))
 }

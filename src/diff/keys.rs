@@ -2,12 +2,11 @@
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use super::Migration;
-use crate::engine::{Event, Observer, Step};
-use crate::plan::{self, Diagram, Landing, Plan, StreamIx, TaskIx};
-use crate::topology::{Grouping, TaskId, Value, Values};
+use crate::engine::{Event, EventKinds, Observer, Step};
+use crate::plan::{self, Diagram, Landing, Plan, Runtime, StreamIx, TaskIx};
+use crate::topology::{Grouping, TaskId, Topology, Value, Values};
 
 /// How many different keys of one edge are followed, and how many of those are reported.
 const FOLLOWED_KEYS: usize = 100_000;
@@ -29,7 +28,6 @@ pub(crate) struct KeyMoves {
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct KeyMove {
-    #[serde(serialize_with = "as_json")]
     pub key: Values,
     pub tuples: u64,
     /// `None` where the key does not decide the task.
@@ -85,6 +83,10 @@ impl SeenKeys {
 }
 
 impl Observer for SeenKeys {
+    fn wants(&self) -> EventKinds {
+        EventKinds::EXECUTED
+    }
+
     fn step(&mut self, _: &Step, events: &[Event]) {
         for event in events {
             let Event::Executed { task, tuple } = event else { continue };
@@ -99,8 +101,8 @@ impl Observer for SeenKeys {
     }
 }
 
-pub(super) fn moves(migration: &Migration<'_>, seen: &SeenKeys) -> Vec<KeyMoves> {
-    let [from, to] = [migration.from, migration.to].map(|it| plan::diagram(migration.topology, it));
+pub(super) fn moves(topology: &Topology, runtimes: [Runtime; 2], seen: &SeenKeys) -> Vec<KeyMoves> {
+    let [from, to] = runtimes.map(|runtime| plan::diagram(topology, runtime));
     let describe = |edge: &KeyedEdge| {
         let subscription = &from.subscriptions[edge.subscription];
         let tasks = |side: &Diagram| {
@@ -147,8 +149,4 @@ impl KeyedEdge {
             Landing::Anywhere { .. } => None,
         }
     }
-}
-
-fn as_json<S: Serializer>(key: &Values, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(key.iter().map(Value::to_json))
 }

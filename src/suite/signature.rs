@@ -1,33 +1,33 @@
 //! Decides whether a run on fewer rows and faults still fails in the same way.
 //!
 //! Most expectations are about the whole input, and break as soon as a row is removed. Those count
-//! only while one schedule still departs from the others on the smaller input.
+//! only while one schedule still differs from the others on the smaller input.
 
 use std::sync::Arc;
 
-use super::Reason;
-use super::trial::Trial;
-use crate::analysis::{Bag, Bounds, Check, Failure, FailureKind, Messages, Received, show};
-use crate::engine::{Event, Observer, Outcome, Status, Step};
+use super::test_run::TestRun;
+use crate::analysis::{Bounds, Check, Failure, FailureKind, Messages, Received, TupleCounts, show};
+use crate::engine::{Event, EventKinds, Observer, Outcome, Status, Step};
 use crate::plan::Plan;
 use crate::scenario::Scenario;
-use crate::topology::{FindingCode, Value};
+use crate::topology::FindingCode;
 
-pub(super) enum Symptom {
+/// What a smaller run must show to count as the same failure.
+pub(super) enum Signature {
     /// Wrong on any input: a finding, a stall, a broken `every`, a count above its maximum.
     Absolute(FailureKind),
     /// An exact expectation that other schedules meet.
     Relative(Check),
 }
 
-/// How one run's tuples depart from another's.
+/// How one run's tuples differ from another's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Departure {
+pub(super) struct Deviation {
     lacks: bool,
     exceeds: bool,
 }
 
-impl Symptom {
+impl Signature {
     /// `None` for a failure that no smaller run can be said to share.
     pub fn of(kind: &FailureKind, scenario: &Scenario, others_pass: bool) -> Option<Self> {
         let absolute = Some(Self::Absolute(kind.clone()));
@@ -35,7 +35,7 @@ impl Symptom {
             FailureKind::Finding(..) | FailureKind::Status(Status::Stalled | Status::Crashed) => {
                 return absolute;
             }
-            FailureKind::Status(_) => return None,
+            FailureKind::Status(_) | FailureKind::Other => return None,
             FailureKind::Expectation(at) => &scenario.expectations[*at].check,
         };
         let relative = others_pass.then(|| Self::Relative(check.clone()));
@@ -50,10 +50,14 @@ impl Symptom {
         }
     }
 
-    /// Watches what a relative symptom is about.
-    pub fn probe(&self, plan: &Arc<Plan>) -> Option<Probe> {
+    /// Watches what a relative signature is about.
+    pub fn observer(&self, plan: &Arc<Plan>) -> Option<Observed> {
         let Self::Relative(check) = self else { return None };
-        Some(Probe { plan: Arc::clone(plan), check: check.clone(), seen: Bag::default() })
+        Some(Observed {
+            plan: Arc::clone(plan),
+            check: check.clone(),
+            seen: TupleCounts::default(),
+        })
     }
 }
 
@@ -69,7 +73,7 @@ fn counted(check: &Check) -> Option<Bounds<u64>> {
 }
 
 /// Whether a smaller run has no finding or bad end that the whole one did not have.
-pub(super) fn has_nothing_new(smaller: &Trial, whole: &Trial) -> bool {
+pub(super) fn has_nothing_new(smaller: &TestRun, whole: &TestRun) -> bool {
     let mut kinds = smaller.failures.iter().map(|failure| &failure.kind);
     kinds.all(|kind| {
         matches!(kind, FailureKind::Expectation(_))
@@ -79,7 +83,7 @@ pub(super) fn has_nothing_new(smaller: &Trial, whole: &Trial) -> bool {
 
 /// With too few rows to fill a batch, an innocent row is left unacked too. So unless a fault picks
 /// its victim by position, the smaller run must be about the row that the whole one names.
-pub(super) fn blames_same_row(failure: &Failure, whole: &Trial, smaller: &Scenario) -> bool {
+pub(super) fn blames_same_row(failure: &Failure, whole: &TestRun, smaller: &Scenario) -> bool {
     let is_unacked = matches!(failure.kind, FailureKind::Finding(FindingCode::UnackedTuple, _));
     let row = |it: &Failure| Some(it.details.first()?.split_once("] of `")?.0.to_owned());
     let original = whole.failures.iter().find(|it| it.kind == failure.kind);
@@ -87,37 +91,35 @@ pub(super) fn blames_same_row(failure: &Failure, whole: &Trial, smaller: &Scenar
 }
 
 /// The tuples or messages that one expectation is about.
-pub(super) struct Probe {
+pub(super) struct Observed {
     plan: Arc<Plan>,
     check: Check,
-    seen: Bag,
+    seen: TupleCounts,
 }
 
-impl Probe {
-    pub fn departure_from(&self, usual: &Self) -> Departure {
+impl Observed {
+    pub fn deviation_from(&self, usual: &Self) -> Deviation {
         if counted(&self.check).is_some() {
             let (own, usual) = (self.seen.len(), usual.seen.len());
-            return Departure { lacks: own < usual, exceeds: own > usual };
+            return Deviation { lacks: own < usual, exceeds: own > usual };
         }
         let (own, usual) = (self.relevant(), usual.relevant());
         let difference = usual.compare(&own);
-        Departure {
+        Deviation {
             lacks: !difference.missing.is_empty(),
             exceeds: !difference.unexpected.is_empty(),
         }
     }
 
     /// For `contains`, only the listed rows.
-    fn relevant(&self) -> Bag {
+    fn relevant(&self) -> TupleCounts {
         let Check::Received { check: Received::Contains(rows), .. } = &self.check else {
             return self.seen.clone();
         };
-        let listed: Bag = rows.iter().collect();
-        let absent: Bag = repeated(&listed.compare(&self.seen).missing).collect();
-        repeated(&listed.compare(&absent).missing).collect()
+        self.seen.common_with(&rows.iter().collect())
     }
 
-    pub fn describe(&self, usual: &Self) -> Reason {
+    pub fn describe(&self, usual: &Self) -> Failure {
         let count = |noun| show::counted(self.seen.len(), noun);
         let what = match &self.check {
             Check::Messages { at, check: Messages::Acked(_) } => {
@@ -136,15 +138,15 @@ impl Probe {
             }
             other => format!("{what}, where most schedules give {other}"),
         };
-        Reason::new(summary, usual.seen.compare(&self.seen).lines())
+        Failure::new(FailureKind::Other, summary, usual.seen.compare(&self.seen).lines())
     }
 }
 
-fn repeated(rows: &[(Vec<Value>, u64)]) -> impl Iterator<Item = &Vec<Value>> {
-    rows.iter().flat_map(|(row, count)| std::iter::repeat_n(row, *count as usize))
-}
+impl Observer for Observed {
+    fn wants(&self) -> EventKinds {
+        self.check.events()
+    }
 
-impl Observer for Probe {
     fn step(&mut self, _: &Step, events: &[Event]) {
         let plan = &self.plan;
         let is_at = |task: usize, at: &str| plan.nodes[plan.tasks[task].node].name == at;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use serde::Serialize;
 
 use super::show;
 use crate::topology::{Value, Values};
@@ -13,16 +14,22 @@ const LISTED_ROWS: usize = 10;
 
 /// Rows and how often each occurs, in order of first appearance.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Bag(IndexMap<Values, u64, FxBuildHasher>);
+pub(crate) struct TupleCounts(IndexMap<Values, u64, FxBuildHasher>);
 
-/// What one bag lacks, and has too much of, next to another.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct BagDifference {
-    pub missing: Vec<(Vec<Value>, u64)>,
-    pub unexpected: Vec<(Vec<Value>, u64)>,
+/// The rows that were expected and did not come, and those that came and were not.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub(crate) struct Difference {
+    pub missing: Vec<CountedRow>,
+    pub unexpected: Vec<CountedRow>,
 }
 
-impl Bag {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct CountedRow {
+    pub values: Values,
+    pub count: u64,
+}
+
+impl TupleCounts {
     pub fn add(&mut self, row: &[Value]) {
         *self.0.entry(by_value(row)).or_default() += 1;
     }
@@ -42,16 +49,16 @@ impl Bag {
         self.0.values().sum()
     }
 
-    pub(super) fn count(&self, row: &[Value]) -> u64 {
+    pub fn count(&self, row: &[Value]) -> u64 {
         self.0.get(row).copied().unwrap_or(0)
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = (&[Value], u64)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&[Value], u64)> {
         self.0.iter().map(|(row, count)| (row.as_slice(), *count))
     }
 
     /// The values at one position of each row.
-    pub(super) fn column(&self, at: usize) -> Self {
+    pub fn column(&self, at: usize) -> Self {
         let mut column = Self::default();
         for (row, count) in self.iter() {
             *column.0.entry(row.get(at).into_iter().cloned().collect()).or_default() += count;
@@ -59,29 +66,35 @@ impl Bag {
         column
     }
 
-    /// How `actual` departs from this bag.
-    pub fn compare(&self, actual: &Self) -> BagDifference {
-        BagDifference { missing: self.beyond(actual), unexpected: actual.beyond(self) }
+    /// Only the rows that `other` has too, and no more often than it has them.
+    pub fn common_with(&self, other: &Self) -> Self {
+        let rows = self.0.iter().map(|(row, count)| (row.clone(), other.count(row).min(*count)));
+        Self(rows.filter(|(_, count)| *count > 0).collect())
     }
 
-    fn beyond(&self, other: &Self) -> Vec<(Vec<Value>, u64)> {
+    /// How `actual` differs from these.
+    pub fn compare(&self, actual: &Self) -> Difference {
+        Difference { missing: self.beyond(actual), unexpected: actual.beyond(self) }
+    }
+
+    fn beyond(&self, other: &Self) -> Vec<CountedRow> {
         let surplus = |(row, count): (&[Value], u64)| {
             let surplus = count.saturating_sub(other.count(row));
-            (surplus > 0).then(|| (row.to_vec(), surplus))
+            (surplus > 0).then(|| CountedRow { values: row.into(), count: surplus })
         };
         self.iter().filter_map(surplus).collect()
     }
 }
 
-impl<R: AsRef<[Value]>> FromIterator<R> for Bag {
+impl<R: AsRef<[Value]>> FromIterator<R> for TupleCounts {
     fn from_iter<I: IntoIterator<Item = R>>(rows: I) -> Self {
-        let mut bag = Self::default();
-        rows.into_iter().for_each(|row| bag.add(row.as_ref()));
-        bag
+        let mut counts = Self::default();
+        rows.into_iter().for_each(|row| counts.add(row.as_ref()));
+        counts
     }
 }
 
-impl BagDifference {
+impl Difference {
     pub fn is_empty(&self) -> bool {
         self.missing.is_empty() && self.unexpected.is_empty()
     }
@@ -93,13 +106,13 @@ impl BagDifference {
 }
 
 /// `unseen` tuples more are counted without being listed.
-pub(super) fn listing(label: &str, rows: &[(Vec<Value>, u64)], unseen: u64) -> Vec<String> {
-    let line = |(row, count): &(Vec<Value>, u64)| match count {
-        1 => format!("{label:<10} {}", Value::from(row.clone())),
-        _ => format!("{label:<10} {} ×{count}", Value::from(row.clone())),
+pub(super) fn listing(label: &str, rows: &[CountedRow], unseen: u64) -> Vec<String> {
+    let line = |CountedRow { values, count }: &CountedRow| match count {
+        1 => format!("{label:<10} {}", Value::from(values.to_vec())),
+        _ => format!("{label:<10} {} ×{count}", Value::from(values.to_vec())),
     };
     let mut lines: Vec<String> = rows.iter().take(LISTED_ROWS).map(line).collect();
-    let rest = unseen + rows.iter().skip(LISTED_ROWS).map(|(_, count)| count).sum::<u64>();
+    let rest = unseen + rows.iter().skip(LISTED_ROWS).map(|row| row.count).sum::<u64>();
     if rest > 0 {
         lines.push(format!("{label:<10} and {}", show::counted(rest, "more tuple")));
     }
@@ -133,22 +146,26 @@ mod tests {
 
     #[test]
     fn numbers_compare_by_value_at_any_depth() {
-        let narrow = Bag::from_iter([values![1, values![2].to_vec()]]);
-        let wide = Bag::from_iter([values![1.0, values![2_i64].to_vec()]]);
+        let narrow = TupleCounts::from_iter([values![1, values![2].to_vec()]]);
+        let wide = TupleCounts::from_iter([values![1.0, values![2_i64].to_vec()]]);
         assert!(narrow.compare(&wide).is_empty());
     }
 
     #[test]
     fn numbers_that_only_round_to_each_other_differ() {
         for (long, double) in [((1 << 53) + 1, (1_i64 << 53) as f64), (i64::MAX, i64::MAX as f64)] {
-            assert_ne!(Bag::from_iter([values![long]]), Bag::from_iter([values![double]]));
+            assert_ne!(
+                TupleCounts::from_iter([values![long]]),
+                TupleCounts::from_iter([values![double]])
+            );
         }
     }
 
     #[test]
     fn a_difference_counts_repeats() {
-        let expected = Bag::from_iter([values!["a"], values!["a"], values!["a"], values!["b"]]);
-        let actual = Bag::from_iter([values!["c"], values!["b"], values!["a"]]);
+        let expected =
+            TupleCounts::from_iter([values!["a"], values!["a"], values!["a"], values!["b"]]);
+        let actual = TupleCounts::from_iter([values!["c"], values!["b"], values!["a"]]);
         let lines = expected.compare(&actual).lines();
         assert_eq!(lines, [r#"missing    ["a"] ×2"#, r#"unexpected ["c"]"#]);
     }

@@ -1,34 +1,35 @@
 //! What changes when a scenario moves from one runtime to another.
 
 mod keys;
-mod results;
 mod side;
+mod sink;
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-
+use indexmap::IndexMap;
 use serde::Serialize;
 
 pub(crate) use keys::{KeyMoves, Place};
-pub(crate) use results::{SinkComparison, SinkVerdict};
 use side::Side;
+use sink::SinkHistory;
+pub(crate) use sink::{SinkComparison, SinkVerdict};
 
-use super::findings::is_skewed;
-use super::lint::lint;
+use crate::analysis::{ComponentReport, Report, is_skewed, lint};
 use crate::engine::{Setup, Status};
 use crate::plan::Runtime;
-use crate::topology::{Finding, FindingCode, Severity, Topology};
+use crate::runner::Scheduler;
+use crate::scenario::Scenario;
+use crate::topology::{Finding, FindingCode, Severity};
 
 /// What to compare.
 pub(crate) struct Migration<'a> {
-    pub topology: &'a Arc<Topology>,
+    pub scenario: &'a Scenario,
     /// Its seed is ignored.
     pub setup: Setup,
     pub from: Runtime,
     pub to: Runtime,
     /// How many schedules to try on each side; `None` tries as many as are cheap.
     pub seeds: Option<u64>,
-    pub interrupted: &'a AtomicBool,
+    /// For every seed, instead of uniform and PCT by turns.
+    pub scheduler: Option<Scheduler>,
 }
 
 /// The outcome of a [`Migration`]. It serializes as the JSON of `stormglass diff`.
@@ -53,6 +54,9 @@ pub(crate) struct Summary {
     pub runtime: Runtime,
     /// `None` if it refuses the topology.
     pub status: Option<Status>,
+    /// Which limit cut a run off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
     pub seeds: usize,
     pub refused: Vec<String>,
 }
@@ -69,45 +73,55 @@ pub(crate) struct Load {
 
 impl Migration<'_> {
     pub fn compare(&self) -> Comparison {
-        let (from, to) = (Side::run(self, self.from), Side::run(self, self.to));
-        let both_ran = !from.runs.is_empty() && !to.runs.is_empty();
-        let sinks = if both_ran { results::compare(self.topology, &from, &to) } else { Vec::new() };
-        let differs = !both_ran
-            || from.mishap() != to.mishap()
+        let mut sinks = IndexMap::<String, SinkHistory>::new();
+        let from = Side::run(self, self.from, &mut |_, received| {
+            for (sink, tuples) in received {
+                let new = |sink: &String| SinkHistory::new(&self.scenario.topology, sink);
+                sinks.entry(sink).or_insert_with_key(new).add_before(tuples);
+            }
+        });
+        let to = Side::run(self, self.to, &mut |run, received| {
+            let sinks = sinks.values_mut().zip(received.into_values());
+            sinks.for_each(|(sink, tuples)| sink.add_after(run, tuples));
+        });
+        let reports = from.first.as_ref().zip(to.first.as_ref()).map(|(from, to)| (&from.0, &to.0));
+        let sinks = sinks.into_iter().filter(|_| reports.is_some());
+        let sinks: Vec<_> = sinks.map(|(id, sink)| sink.conclude(id, &from, &to)).collect();
+        let differs = reports.is_none()
+            || from.bad_ending() != to.bad_ending()
             || sinks.iter().any(|sink| sink.verdict == SinkVerdict::Differs);
-        let seen = if from.runs.is_empty() { &to.keys } else { &from.keys };
+        let seen = from.first.as_ref().or(to.first.as_ref());
+        let keys =
+            seen.map(|(_, seen)| keys::moves(&self.scenario.topology, [self.from, self.to], seen));
         Comparison {
-            name: self.topology.name.clone(),
+            name: self.scenario.topology.name.clone(),
             differs,
-            keys: keys::moves(self, seen),
-            loads: if both_ran { self.loads(&from, &to) } else { Vec::new() },
+            keys: keys.unwrap_or_default(),
+            loads: reports.map(|(from, to)| self.loads(from, to)).unwrap_or_default(),
             findings: self.findings(&from, &to),
-            from: from.summary(),
-            to: to.summary(),
+            from: from.summary,
+            to: to.summary,
             sinks,
         }
     }
 
-    fn loads(&self, from: &Side, to: &Side) -> Vec<Load> {
-        let bolts = self.topology.components.iter().zip(from.loads.iter().zip(&to.loads));
+    fn loads(&self, from: &Report, to: &Report) -> Vec<Load> {
+        let executed = |it: &ComponentReport| it.tasks.iter().map(|task| task.executed).collect();
+        let load = |bolt: &String| {
+            let [from, to]: [Vec<u64>; 2] = [from, to].map(|it| executed(&it.components[bolt]));
+            let (skewed_before, skewed_after) = (is_skewed(&from), is_skewed(&to));
+            Load { bolt: bolt.clone(), from, to, skewed_before, skewed_after }
+        };
         let bolts =
-            bolts.filter(|(bolt, (from, to))| !bolt.is_spout() && from.len().max(to.len()) > 1);
-        let load =
-            |(bolt, (from, to)): (&crate::topology::Component, (&Vec<u64>, &Vec<u64>))| Load {
-                bolt: bolt.id.clone(),
-                skewed_before: is_skewed(from),
-                skewed_after: is_skewed(to),
-                from: from.clone(),
-                to: to.clone(),
-            };
-        bolts.map(load).collect()
+            self.scenario.topology.components.iter().filter(|component| !component.is_spout());
+        bolts.map(|bolt| load(&bolt.id)).filter(|it| it.from.len().max(it.to.len()) > 1).collect()
     }
 
     fn findings(&self, from: &Side, to: &Side) -> Vec<Finding> {
-        let before =
-            if from.runs.is_empty() { &lint(self.topology, self.from) } else { &from.findings };
-        let mut after =
-            if to.runs.is_empty() { lint(self.topology, self.to) } else { to.findings.clone() };
+        let [before, mut after] = [from, to].map(|side| match &side.first {
+            Some((report, _)) => report.findings.clone(),
+            None => lint(&self.scenario.topology, side.summary.runtime),
+        });
         after.retain(|found| {
             if found.code.name().starts_with("flink-") {
                 return self.to.is_flink();

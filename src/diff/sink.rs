@@ -1,0 +1,260 @@
+//! Whether a sink's results change with the runtime, or merely with the schedule.
+//!
+//! Whatever stays the same under every schedule before the move must also hold after it: all the
+//! tuples if possible, or else their number, single fields, and the tuples that always arrive.
+//!
+//! Runs are taken in one by one, and only the tuples of each side's first are kept, so memory does
+//! not grow with the number of seeds.
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use super::side::{Run, Side};
+use crate::analysis::{CountedRow, Difference, TupleCounts, show};
+use crate::topology::Topology;
+
+/// With fewer schedules than this, a tuple may come under all of them by luck.
+const CONVINCING_SEEDS: usize = 12;
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct SinkComparison {
+    pub sink: String,
+    pub verdict: SinkVerdict,
+    /// What the verdict rests on, as a sentence without its subject.
+    pub explanation: String,
+    /// The fewest and the most tuples received under any seed.
+    pub from: [u64; 2],
+    pub to: [u64; 2],
+    #[serde(flatten)]
+    pub difference: Difference,
+    /// The run after the move that has this difference.
+    #[serde(skip)]
+    pub run: Option<Run>,
+    /// The command that repeats that run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum SinkVerdict {
+    Same,
+    /// It varies with the schedule before the move, and no more so after it.
+    Scheduling,
+    /// The runs were cut off at different points of their input.
+    Unknown,
+    Differs,
+}
+
+/// What one sink has received in the runs so far. Those before the move come first.
+#[derive(Default)]
+pub(super) struct SinkHistory {
+    fields: Vec<String>,
+    before: Series,
+    after: Series,
+    /// The positions of the fields whose values are the same in every run before the move.
+    steady_fields: Vec<usize>,
+    /// For each row of the first run: how often it always came before the move, or 0 once it has
+    /// come after it.
+    lost: Vec<u64>,
+    /// How many runs after the move differ from the first before it.
+    changed_runs: usize,
+    /// The strongest invariant that is broken after the move, with the first run that broke it.
+    broken: Option<(Invariant, Run, Difference)>,
+}
+
+/// The runs of one side.
+#[derive(Default)]
+struct Series {
+    first: Rc<TupleCounts>,
+    runs: usize,
+    fewest: u64,
+    most: u64,
+    varies: bool,
+}
+
+/// What may be the same in every run before the move; the strongest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Invariant {
+    Tuples,
+    Count,
+    Field(usize),
+}
+
+/// A verdict with its reason, and with the run and the tuples that show it.
+type Judgement = (SinkVerdict, String, Option<(Run, Difference)>);
+
+impl Series {
+    fn add(&mut self, tuples: &Rc<TupleCounts>) {
+        let count = tuples.len();
+        if self.runs == 0 {
+            (self.first, self.fewest) = (Rc::clone(tuples), count);
+        }
+        (self.fewest, self.most) = (self.fewest.min(count), self.most.max(count));
+        self.varies |= *tuples != self.first;
+        self.runs += 1;
+    }
+}
+
+impl SinkHistory {
+    pub fn new(topology: &Topology, sink: &str) -> Self {
+        let fields = field_names(topology, sink);
+        Self { steady_fields: (0..fields.len()).collect(), fields, ..Self::default() }
+    }
+
+    pub fn add_before(&mut self, tuples: TupleCounts) {
+        let tuples = Rc::new(tuples);
+        self.before.add(&tuples);
+        let first = &self.before.first;
+        if self.before.runs == 1 {
+            self.lost = first.iter().map(|(_, count)| count).collect();
+        } else if tuples != *first {
+            self.steady_fields.retain(|&at| tuples.column(at) == first.column(at));
+            for (lost, (row, _)) in self.lost.iter_mut().zip(first.iter()) {
+                *lost = tuples.count(row).min(*lost);
+            }
+        }
+    }
+
+    pub fn add_after(&mut self, run: Run, tuples: TupleCounts) {
+        let usual = Rc::clone(&self.before.first);
+        let is_changed = tuples != *usual;
+        let tuples = if is_changed { Rc::new(tuples) } else { Rc::clone(&usual) };
+        self.after.add(&tuples);
+        self.changed_runs += usize::from(is_changed);
+        for (lost, (row, _)) in self.lost.iter_mut().zip(usual.iter()) {
+            *lost *= u64::from(tuples.count(row) == 0);
+        }
+        let Series { fewest, most, varies, .. } = self.before;
+        let invariant = match is_changed {
+            false => None,
+            true if !varies => Some(Invariant::Tuples),
+            true if fewest == most && tuples.len() != most => Some(Invariant::Count),
+            true => {
+                let mut fields = self.steady_fields.iter().copied();
+                fields.find(|&at| tuples.column(at) != usual.column(at)).map(Invariant::Field)
+            }
+        };
+        if let Some(invariant) = invariant
+            && self.broken.as_ref().is_none_or(|(known, ..)| invariant < *known)
+        {
+            let difference = match invariant {
+                Invariant::Field(at) => usual.column(at).compare(&tuples.column(at)),
+                Invariant::Tuples | Invariant::Count => usual.compare(&tuples),
+            };
+            self.broken = Some((invariant, run, difference));
+        }
+    }
+
+    /// Both sides must have run.
+    pub fn conclude(mut self, sink: String, from: &Side, to: &Side) -> SinkComparison {
+        let (verdict, explanation, evidence) =
+            match from.runs.iter().chain(&to.runs).any(Run::was_cut_off) {
+                _ if !self.before.varies && self.changed_runs == 0 => {
+                    (SinkVerdict::Same, "the same tuples".into(), None)
+                }
+                true => self.judge_cut_off(from.runs[0], to.runs[0]),
+                false => self.judge(from, to.runs[0]),
+            };
+        let [from, to] = [&self.before, &self.after].map(|series| [series.fewest, series.most]);
+        let (run, difference) = evidence.unzip();
+        let difference = difference.unwrap_or_default();
+        SinkComparison { sink, verdict, explanation, from, to, difference, run, command: None }
+    }
+
+    fn judge(&mut self, from: &Side, first_after: Run) -> Judgement {
+        const COUNT: &str = "another number of tuples";
+        let (before, after) = (&self.before, &self.after);
+        // Every run on one side must have received more, by more than a few could show by chance.
+        let is_convincing = before.runs.min(after.runs) >= CONVINCING_SEEDS;
+        let margin = if is_convincing { 0 } else { self.margin() };
+        let lie_apart = self.gap() > margin;
+        if let Some((invariant, run, difference)) = self.broken.take() {
+            let why = match invariant {
+                Invariant::Tuples => {
+                    format!("other tuples in {} of {} runs", self.changed_runs, after.runs)
+                }
+                Invariant::Count => COUNT.into(),
+                Invariant::Field(_) if lie_apart => {
+                    return self.first_runs_differ(COUNT, first_after);
+                }
+                Invariant::Field(at) => format!("other values of `{}`", self.fields[at]),
+            };
+            return (SinkVerdict::Differs, why, Some((run, difference)));
+        } else if lie_apart {
+            return self.first_runs_differ(COUNT, first_after);
+        } else if before.fewest > 0 && after.most == 0 {
+            return self.first_runs_differ("no tuples at all", first_after);
+        }
+        // Not the other way round: round robin makes some of a random shuffle's rare results certain.
+        // And a shuffle nearly always has a busiest task, whose last few results round robin lacks.
+        let lost: u64 = self.lost.iter().sum();
+        if is_convincing && lost > 1 && lost > before.fewest / 10 {
+            let rows = before.first.iter().zip(&self.lost).filter(|(_, lost)| **lost > 0);
+            let missing = rows.map(|((row, _), &count)| CountedRow { values: row.into(), count });
+            let difference = Difference { missing: missing.collect(), unexpected: Vec::new() };
+            let why = "some tuples always came, and now never do".into();
+            return (SinkVerdict::Differs, why, Some((first_after, difference)));
+        }
+        let runtime = from.summary.runtime;
+        let why = format!("no change, beyond what the schedule varies on {runtime} too");
+        (SinkVerdict::Scheduling, why, None)
+    }
+
+    /// Tuples are in flight when a run is cut off, so only gross differences count.
+    fn judge_cut_off(&self, from: Run, to: Run) -> Judgement {
+        let (before, after) = (&self.before, &self.after);
+        let is_fair = !from.was_cut_unevenly && !to.was_cut_unevenly;
+        let is_steady = [before, after].iter().all(|series| series.runs > 1 && !series.varies);
+        let had_same_input = from.input.abs_diff(to.input) <= from.input / 20;
+        let why = if !to.was_cut_unevenly && before.fewest > 0 && after.most == 0 {
+            "no tuples at all"
+        } else if is_fair && is_steady && from.input == to.input && before.most == after.most {
+            "other tuples from the same input"
+        } else if is_fair
+            && had_same_input
+            && from.status == to.status
+            && self.gap() > self.margin()
+        {
+            "another number of tuples from the same input"
+        } else {
+            let inputs = format!("{} and {}", from.input, show::counted(to.input, "spout tuple"));
+            let why = format!(
+                "cannot be compared: the runs were cut off, after {inputs}; give the spouts a finite input"
+            );
+            return (SinkVerdict::Unknown, why, None);
+        };
+        self.first_runs_differ(why, to)
+    }
+
+    fn first_runs_differ(&self, why: &str, first_after: Run) -> Judgement {
+        let difference = self.before.first.compare(&self.after.first);
+        (SinkVerdict::Differs, why.into(), Some((first_after, difference)))
+    }
+
+    /// How far apart the two sides' ranges of tuple counts are; 0 if they overlap.
+    fn gap(&self) -> u64 {
+        let (before, after) = (&self.before, &self.after);
+        before.fewest.saturating_sub(after.most).max(after.fewest.saturating_sub(before.most))
+    }
+
+    /// The gap that a few runs may show by chance.
+    fn margin(&self) -> u64 {
+        2 + self.before.most.max(self.after.most) / 5
+    }
+}
+
+/// For each position, what the sink's inputs call the field there.
+fn field_names(topology: &Topology, sink: &str) -> Vec<String> {
+    let mut names: Vec<IndexSet<&str>> = Vec::new();
+    let inputs = topology.component(sink).into_iter().flat_map(|bolt| &bolt.inputs);
+    for stream in inputs.filter_map(|it| topology.component(&it.from)?.stream(&it.stream)) {
+        names.resize(names.len().max(stream.fields.len()), IndexSet::new());
+        for (names, field) in names.iter_mut().zip(&stream.fields) {
+            names.insert(field);
+        }
+    }
+    names.into_iter().map(|names| Vec::from_iter(names).join("` or `")).collect()
+}

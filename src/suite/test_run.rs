@@ -1,0 +1,77 @@
+//! One seeded run of a scenario, and its verdict.
+
+use std::time::Instant;
+
+use super::Options;
+use crate::analysis::{Checker, Failure, FailureKind, show};
+use crate::engine::{Answers, Entry, EventKinds, Observer, Status, micros};
+use crate::plan::Refused;
+use crate::runner::{Runner, Schedule};
+use crate::trace::{PackedEntries, Subject};
+
+/// A scenario that is planned and linted, ready for any number of runs.
+pub(super) struct Test {
+    pub subject: Subject,
+    pub runner: Runner,
+    checker: Checker,
+}
+
+pub(super) struct TestRun {
+    pub schedule: Schedule,
+    pub status: Status,
+    pub steps: u64,
+    /// Empty if it passed.
+    pub failures: Vec<Failure>,
+    /// Empty unless failures are written.
+    pub log: PackedEntries,
+}
+
+impl Test {
+    pub fn new(subject: Subject) -> Result<Self, Refused> {
+        let runner = subject.runner()?.watch_findings(true);
+        let checker = Checker::new(&runner.plan, &subject.scenario.expectations);
+        Ok(Self { subject, runner, checker })
+    }
+
+    pub fn run(&self, schedule: Schedule, options: &Options, also: &mut dyn Observer) -> TestRun {
+        let (mut runner, mut checker) = (self.runner.clone(), self.checker.clone());
+        let mut log = options.failures.is_some().then(Log::default);
+        runner.setup.answers = if log.is_some() { Answers::Recorded } else { Answers::Unrecorded };
+        runner.timeout = Some(options.timeout);
+        let began = Instant::now();
+        let report = runner.run(schedule, &mut (&mut checker, (&mut log, also)));
+        let (status, steps, now) = (report.status, report.steps, micros(report.time));
+        let allow = &self.subject.scenario.allow;
+        let mut failures = checker.verdict(status, now, &report.findings, allow, &options.deny);
+        let kind = FailureKind::Status(status);
+        if status == Status::Limit && began.elapsed() >= options.timeout {
+            // Whatever the scenario expects: where this run stopped depends on the machine.
+            let (steps, time) = (show::counted(steps, "step"), show::duration(now));
+            let limit = format!("the limit of {:?} of real time", options.timeout);
+            let summary = format!("the run reached {limit}, after {steps} and {time}");
+            let remedy = "Give the scenario an `until`, or raise --timeout.";
+            failures.retain(|failure| failure.kind != kind);
+            failures.insert(0, Failure::new(kind, summary, vec![remedy.to_owned()]));
+        } else if let Some(failure) = failures.iter_mut().find(|failure| failure.kind == kind)
+            && let Some(cause) = &report.cause
+        {
+            let is_of_steps = self.subject.setup.limit.steps.is_some_and(|limit| steps >= limit);
+            let flag = if is_of_steps { " (--max-steps)" } else { "" };
+            failure.details.insert(0, format!("It ended because {cause}{flag}."));
+        }
+        TestRun { schedule, status, steps, failures, log: log.unwrap_or_default().0 }
+    }
+}
+
+#[derive(Default)]
+struct Log(PackedEntries);
+
+impl Observer for Log {
+    fn wants(&self) -> EventKinds {
+        EventKinds::NONE
+    }
+
+    fn entry(&mut self, entry: &Entry) {
+        self.0.push(entry);
+    }
+}
