@@ -15,6 +15,10 @@ pub(crate) enum ClusterError {
         "no Flink cluster answers at {address} ({reason}): give the host and port of its web UI"
     )]
     Unreachable { address: String, reason: String },
+    #[error(
+        "{url} answered: {answer}\nhelp: give the host and port of the JobManager's own web UI"
+    )]
+    Http { url: String, answer: String },
     #[error("{what} is Flink {version}, and stormglass needs Flink 2")]
     NotFlink2 { what: String, version: String },
     #[error(

@@ -1,8 +1,6 @@
 //! Asks a Flink cluster what it is, before anything is built for it.
 
 use std::fmt;
-use std::io::{self, Read, Write};
-use std::net::{TcpStream, ToSocketAddrs};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -10,10 +8,12 @@ use serde_json::Value as Json;
 
 use super::ClusterError;
 use super::platform::Platform;
+use crate::scenario::printable;
 
 const DEFAULT_PORT: u16 = 8081;
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_ANSWER_BYTES: u64 = 1 << 20;
+const MAX_QUOTED_CHARS: usize = 300;
 
 /// Where a JobManager serves its REST API and web UI.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,18 +60,15 @@ impl fmt::Display for Address {
 
 impl RemoteCluster {
     pub fn ask(address: &Address) -> Result<Self, ClusterError> {
-        let unreachable =
-            |reason: String| ClusterError::Unreachable { address: address.to_string(), reason };
-        let get = |path| address.get(path).map_err(|error| unreachable(error.to_string()));
-        let overview = get("/overview")?;
+        let overview = address.get("/overview")?;
         // The version goes into Maven coordinates, so it must be nothing but a version.
         let is_version =
             |text: &&str| text.chars().all(|it| it.is_ascii_alphanumeric() || ".-".contains(it));
         let Some(version) = overview["flink-version"].as_str().filter(is_version) else {
-            return Err(unreachable("what listens there is not a JobManager".into()));
+            return Err(address.unreachable("what listens there is not a JobManager"));
         };
         require_flink_2(&format!("the cluster at {address}"), version)?;
-        let environment = get("/jobmanager/environment")?;
+        let environment = address.get("/jobmanager/environment")?;
         // Flink does not tell its operating system. Only this machine's is known for sure.
         let system = if address.is_loopback() { std::env::consts::OS } else { "linux" };
         Ok(Self {
@@ -95,34 +92,35 @@ impl Address {
             || self.host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
     }
 
-    fn connect(&self) -> io::Result<TcpStream> {
-        let mut outcome = Err(io::Error::other("the name has no address"));
-        for address in (&*self.host, self.port).to_socket_addrs()? {
-            outcome = TcpStream::connect_timeout(&address, PATIENCE);
-            if outcome.is_ok() {
-                break;
-            }
-        }
-        outcome
+    fn unreachable(&self, reason: impl ToString) -> ClusterError {
+        ClusterError::Unreachable { address: self.to_string(), reason: reason.to_string() }
     }
 
-    /// `Null` if the answer is not JSON. HTTP/1.0 keeps it in one piece, ended by closing.
-    fn get(&self, path: &str) -> io::Result<Json> {
-        let mut socket = self.connect()?;
-        socket.set_read_timeout(Some(PATIENCE))?;
-        socket.write_all(format!("GET {path} HTTP/1.0\r\nHost: {self}\r\n\r\n").as_bytes())?;
-        let mut answer = Vec::new();
-        socket.take(MAX_ANSWER_BYTES).read_to_end(&mut answer).map_err(|error| {
-            match error.kind() {
-                io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => {
-                    io::Error::other("it stays silent")
-                }
-                _ => error,
-            }
-        })?;
-        let answer = String::from_utf8_lossy(&answer);
-        let body = answer.split_once("\r\n\r\n").map_or("", |(_, body)| body);
-        Ok(serde_json::from_str(body).unwrap_or_default())
+    /// `Null` if the answer is not JSON. Flink's client will talk to this very address, so this
+    /// uses no proxy and follows no redirect either.
+    fn get(&self, path: &str) -> Result<Json, ClusterError> {
+        let url = format!("http://{self}{path}");
+        let request = ureq::get(&url).config().proxy(None).max_redirects(0);
+        let request = request.http_status_as_error(false).timeout_global(Some(TIMEOUT)).build();
+        let failed = |error| match error {
+            ureq::Error::Timeout(_) => self.unreachable("it stays silent"),
+            ureq::Error::Io(error) => self.unreachable(error),
+            other => self.unreachable(other),
+        };
+        let mut answer = request.call().map_err(failed)?;
+        let status = answer.status();
+        tracing::debug!(url, %status, "asked the cluster");
+        let body = answer.body_mut().with_config().limit(MAX_ANSWER_BYTES).lossy_utf8(true);
+        let body = body.read_to_string().map_err(failed);
+        if status.is_success() {
+            return Ok(serde_json::from_str(&body?).unwrap_or_default());
+        }
+        let body = body.unwrap_or_default();
+        let location = answer.headers().get("location").and_then(|it| it.to_str().ok());
+        let words = location.into_iter().chain(body.split_whitespace());
+        let said: String =
+            words.flat_map(|it| it.chars().chain([' '])).take(MAX_QUOTED_CHARS).collect();
+        Err(ClusterError::Http { url, answer: printable(format!("{status} {said}").trim_end()) })
     }
 }
 

@@ -17,12 +17,16 @@ fn refuses(command: &mut Command, because: &str) {
 
 /// The address of a stand-in for a JobManager, which gives one answer to every request.
 fn answering(answer: Json) -> String {
+    responding(format!("200 OK\r\n\r\n{answer}"))
+}
+
+fn responding(response: String) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
     let address = listener.local_addr().expect("it is bound").to_string();
     std::thread::spawn(move || {
         for mut socket in listener.incoming().flatten() {
             BufReader::new(&socket).lines().map_while(Result::ok).find(String::is_empty);
-            let _ = write!(socket, "HTTP/1.1 200 OK\r\n\r\n{answer}");
+            let _ = write!(socket, "HTTP/1.1 {response}");
         }
     });
     address
@@ -80,6 +84,22 @@ fn an_address_without_a_flink_2() {
     refuses(&mut submit(closed.to_string()), "no Flink cluster answers");
     refuses(&mut submit(answering(json!("hello"))), "not a JobManager");
     refuses(&mut submit(job_manager("1.20.1", "amd64")), "is Flink 1.20.1");
+}
+
+#[test]
+fn an_error_status_is_quoted_and_no_redirect_or_proxy_is_followed() {
+    let submit = |address: String| stormglass(&["submit", "word-count", "--address", &address]);
+    let sound = r#"{"flink-version": "1.20.1"}"#;
+    for status in ["401 Unauthorized", "503 Service Unavailable"] {
+        let address = responding(format!("{status}\r\n\r\n{sound}"));
+        refuses(&mut submit(address), &format!("/overview answered: {status} {sound}"));
+    }
+    let other = format!("http://{}", job_manager("1.19.0", "amd64"));
+    let moved = responding(format!("302 Found\r\nLocation: {other}\r\nContent-Length: 0\r\n\r\n"));
+    refuses(&mut submit(moved), &format!("answered: 302 Found {other}"));
+    let mut proxied = submit(job_manager("1.20.1", "amd64"));
+    proxied.env("ALL_PROXY", other).env_remove("NO_PROXY").env_remove("no_proxy");
+    refuses(&mut proxied, "is Flink 1.20.1");
 }
 
 #[test]
