@@ -3,7 +3,7 @@
 mod assumed;
 mod behaviour;
 mod builtin;
-mod data;
+pub(crate) mod data;
 mod embedded;
 mod error;
 mod install;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use memchr::memmem;
 
 use super::mistake::{self, Mistake};
 use super::resolve::Resolver;
@@ -249,8 +250,9 @@ pub(crate) fn is_topology_file(path: &Path) -> bool {
         Some(document) => TELLING_KEYS.iter().any(|key| document.root.get(key).is_some()),
         None => {
             start.retain(|&byte| byte != 0);
-            let text = String::from_utf8_lossy(&start);
-            TELLING_KEYS.iter().any(|key| text.contains(&format!("{key}:")))
+            TELLING_KEYS
+                .iter()
+                .any(|key| memmem::find(&start, format!("{key}:").as_bytes()).is_some())
         }
     }
 }

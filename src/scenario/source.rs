@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 use super::secrets::Secrets;
+use crate::components::data::{decode, encoding_of};
 
 /// The largest scenario, Flux or properties file. Real ones have tens of kilobytes.
 pub(super) const MAX_FILE_BYTES: usize = 4 << 20;
@@ -109,13 +110,13 @@ impl From<io::Error> for Unreadable {
 }
 
 pub(super) fn read_text(reader: impl Read) -> Result<String, Unreadable> {
-    decode(&read_bytes(reader)?, UTF_8)
+    text_of(&read_bytes(reader)?, UTF_8)
 }
 
-/// Java writes properties files in Latin-1, and editors save them as UTF-8.
+/// As Java reads a properties bundle: UTF-8, or else the Latin-1 that `Properties.store` writes.
 pub(super) fn read_java_text(reader: impl Read) -> Result<String, Unreadable> {
     let bytes = read_bytes(reader)?;
-    decode(&bytes, UTF_8).or_else(|_| decode(&bytes, WINDOWS_1252))
+    text_of(&bytes, UTF_8).or_else(|_| text_of(&bytes, WINDOWS_1252))
 }
 
 fn read_bytes(reader: impl Read) -> Result<Vec<u8>, Unreadable> {
@@ -124,25 +125,16 @@ fn read_bytes(reader: impl Read) -> Result<Vec<u8>, Unreadable> {
     if bytes.len() > MAX_FILE_BYTES { Err(Unreadable::TooLarge) } else { Ok(bytes) }
 }
 
-fn decode(bytes: &[u8], usual: &'static Encoding) -> Result<String, Unreadable> {
-    let unmarked = match bytes {
-        [1..=255, 0, _, 0, ..] => UTF_16LE,
-        [0, 1..=255, 0, ..] => UTF_16BE,
-        _ => usual,
-    };
-    let (text, encoding, damaged) = unmarked.decode(bytes);
-    if text.contains('\0') {
+/// The text without its byte order mark and the end-of-file mark of DOS, and with `\n` line ends.
+fn text_of(bytes: &[u8], usual: &'static Encoding) -> Result<String, Unreadable> {
+    let (encoding, _) = encoding_of(bytes, usual);
+    let (text, is_malformed) = decode(bytes, encoding, true);
+    if text.contains('\0') || is_malformed && encoding == usual && bytes.contains(&0) {
         return Err(Unreadable::Binary);
     }
-    if damaged {
-        let sound = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
-        return Err(Unreadable::Damaged(sound.matches('\n').count() + 1, encoding.name()));
+    if is_malformed {
+        return Err(Unreadable::Damaged(text.matches('\n').count() + 1, encoding.name()));
     }
-    Ok(normalise(&text))
-}
-
-/// Drops a byte order mark and the end-of-file mark of DOS, and ends every line with `\n`.
-fn normalise(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }

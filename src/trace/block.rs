@@ -21,7 +21,9 @@ const LARGEST_BLOCK: usize = 1 << 30;
 /// Readers must understand upper-case kinds, and skip lower-case ones that they do not know.
 pub(super) mod kind {
     pub const HEADER: u8 = b'H';
-    pub const DATA: u8 = b'D';
+    /// Only older traces have these, and newer ones have `ROWS`.
+    pub const FILE_BYTES: u8 = b'D';
+    pub const ROWS: u8 = b'R';
     pub const LOG: u8 = b'L';
     pub const EVENTS: u8 = b'e';
     pub const ENDING: u8 = b'Z';
@@ -88,7 +90,7 @@ impl Block {
     }
 
     fn stored(&self, file: &dyn DataFile) -> Result<Vec<u8>, Problem> {
-        let bytes = read(file, self.offset + HEAD_BYTES as u64, self.stored_length as usize)?;
+        let bytes = file.read(self.offset + HEAD_BYTES as u64, self.stored_length as usize)?;
         if crc32fast::hash(&bytes) != self.checksum {
             return Err(Problem::damaged_at(self.offset, "fails its checksum"));
         }
@@ -105,10 +107,10 @@ impl Block {
 
 /// Every whole block of a file, each checked. A last one that is incomplete is left out.
 pub(super) fn scan(file: &dyn DataFile) -> Result<Vec<Block>, Problem> {
-    let mut chain = check_preamble(&read(file, 0, PREAMBLE_BYTES)?)?;
+    let mut chain = check_preamble(&file.read(0, PREAMBLE_BYTES)?)?;
     let (mut blocks, mut offset) = (Vec::new(), PREAMBLE_BYTES as u64);
     loop {
-        let head = read(file, offset, HEAD_BYTES)?;
+        let head = file.read(offset, HEAD_BYTES)?;
         if head.len() < HEAD_BYTES {
             return Ok(blocks);
         }
@@ -168,18 +170,4 @@ fn chained(previous: u32, bytes: &[u8]) -> u32 {
 
 fn word(bytes: &[u8], at: usize) -> u32 {
     u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
-}
-
-/// Fewer bytes than `length` only at the end of the file.
-pub(super) fn read(file: &dyn DataFile, offset: u64, length: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; file.size().saturating_sub(offset).min(length as u64) as usize];
-    let mut filled = 0;
-    while filled < bytes.len() {
-        match file.read_at(offset + filled as u64, &mut bytes[filled..])? {
-            0 => break,
-            count => filled += count,
-        }
-    }
-    bytes.truncate(filled);
-    Ok(bytes)
 }

@@ -91,8 +91,8 @@ convert!(<> Text as String: |it| it.as_str().into(), Text::from(&*it));
 convert!(<L, S: Stored<L>> Box<L> as Box<S>: |it| S::store(it).into(), S::restore(*it).into());
 convert!(<L, S: Stored<L>> Arc<L> as Box<S>: |it| S::store(it).into(), S::restore(*it).into());
 convert!(<L, S: Stored<L>> Option<L> as Option<S>: |it| it.as_ref().map(S::store), it.map(S::restore));
-convert!(<L, S: Stored<L>> Result<L, String> as Result<S, String>:
-    |it| it.as_ref().map(S::store).map_err(String::clone), it.map(S::restore));
+convert!(<L, S: Stored<L>, E, F: Stored<E>> Result<L, E> as Result<S, F>:
+    |it| it.as_ref().map(S::store).map_err(F::store), it.map(S::restore).map_err(F::restore));
 convert!(<L, S: Stored<L>> Vec<L> as Vec<S>: |it| store_all(it), restore_all(it));
 convert!(<L, S: Stored<L>> Arc<[L]> as Vec<S>: |it| store_all(it), restore_all(it));
 convert!(<A: Array, S: Stored<A::Item>> SmallVec<A> as Vec<S>: |it| store_all(it), restore_all(it));

@@ -1,177 +1,151 @@
 //! Data files on their way into a trace, and out of it again.
+//!
+//! A trace holds the rows that were parsed, so a later parser cannot change its replay. Older
+//! traces hold the files' bytes.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
+use rustc_hash::FxHashMap;
 
-use super::block::{self, Block, kind};
+use super::block::{Block, kind};
 use super::codec::{self, Unpacker};
+use super::convert::Stored;
 use super::error::Problem;
+use super::stored;
 use super::writer::{Order, Outbox};
+use crate::components::data::{self, Chunk, Columns, FileError, FileRequest, OpenFile};
 use crate::components::{DataFile, DataFiles};
+use crate::plan::Switches;
 
-const DATA_BLOCK_BYTES: usize = 256 << 10;
+/// What follows the spout's id and its columns in a block of rows. An error ends the file.
+type StoredChunk = Result<stored::Chunk, stored::FileError>;
 
-/// What a data block says before the bytes that continue this file.
-#[derive(Serialize, Deserialize)]
-struct Label {
-    /// As the scenario spells it.
-    path: String,
-    size: u64,
+const NOT_READ: &str = "the trace holds only the part that its run read";
+
+/// Copies into a trace each chunk of rows that is read, once.
+pub(super) struct RecordingFiles {
+    pub files: Arc<dyn DataFiles>,
+    pub outbox: Outbox,
 }
 
-/// Copies into a trace whatever is read from some files, each byte once.
-pub(super) struct Tap {
-    files: Arc<dyn DataFiles>,
-    outbox: Outbox,
-    opened: Mutex<IndexMap<String, Arc<TappedFile>>>,
-}
-
-struct TappedFile {
-    file: Arc<dyn DataFile>,
-    label: Vec<u8>,
-    copied: Mutex<u64>,
-    outbox: Outbox,
-}
-
-impl Tap {
-    pub fn new(files: Arc<dyn DataFiles>, outbox: Outbox) -> Self {
-        Self { files, outbox, opened: Mutex::default() }
-    }
-}
-
-impl DataFiles for Tap {
+impl DataFiles for RecordingFiles {
     fn open(&self, path: &Path) -> io::Result<Arc<dyn DataFile>> {
-        let (mut opened, name) = (self.opened.lock(), path.to_string_lossy().into_owned());
-        if let Some(file) = opened.get(&name) {
-            return Ok(file.clone());
-        }
-        let (file, mut label) = (self.files.open(path)?, Vec::new());
-        codec::put(&mut label, &Label { path: name.clone(), size: file.size() });
-        self.outbox.send(Order::Write(kind::DATA, label.clone()));
-        let outbox = self.outbox.clone();
-        let tapped = Arc::new(TappedFile { file, label, copied: Mutex::new(0), outbox });
-        opened.insert(name, Arc::clone(&tapped));
-        Ok(tapped)
+        self.files.open(path)
     }
 
-    fn are_read_warily(&self) -> bool {
-        self.files.are_read_warily()
-    }
-}
-
-impl DataFile for TappedFile {
-    fn size(&self) -> u64 {
-        self.file.size()
-    }
-
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read_at(offset, buffer)?;
-        let mut copied = self.copied.lock();
-        let known =
-            copied.checked_sub(offset).ok_or_else(|| io::Error::other("a read skipped ahead"))?;
-        for piece in
-            buffer[..count].get(known as usize..).unwrap_or_default().chunks(DATA_BLOCK_BYTES)
-        {
-            self.outbox.send(Order::Write(kind::DATA, [&self.label, piece].concat()));
-            *copied += piece.len() as u64;
-        }
-        Ok(count)
+    fn rows(&self, request: &FileRequest<'_>) -> Result<OpenFile, FileError> {
+        let OpenFile { columns, first, mut read_chunk } = self.files.rows(request)?;
+        let (outbox, mut label) = (self.outbox.clone(), Vec::new());
+        codec::put(&mut label, &(request.spout, stored::Columns::store(&columns)));
+        let record = move |chunk: Result<Chunk, FileError>| {
+            let mut block = label.clone();
+            codec::put(&mut block, &StoredChunk::store(&chunk));
+            outbox.send(Order::Write(kind::ROWS, block));
+            chunk
+        };
+        let (first, mut recorded) = (record(Ok(first))?, 0);
+        let read_chunk = Box::new(move |number| match number > recorded {
+            true => {
+                recorded = number;
+                record(read_chunk(number))
+            }
+            false => read_chunk(number),
+        });
+        Ok(OpenFile { columns, first, read_chunk })
     }
 }
 
 /// The data files of a trace, which stay in it and are read a block at a time.
-#[derive(Default)]
 pub(super) struct StoredFiles {
-    files: IndexMap<String, Arc<StoredFile>>,
-    are_read_warily: bool,
+    trace: Arc<dyn DataFile>,
+    /// By spout.
+    rows: FxHashMap<String, (Columns, Vec<Block>)>,
+    /// By path, as the scenario spells it.
+    bytes: FxHashMap<String, StoredBytes>,
+    switches: Switches,
 }
 
-struct StoredFile {
+#[derive(Clone)]
+struct StoredBytes {
     trace: Arc<dyn DataFile>,
     size: u64,
-    pieces: Vec<Piece>,
-    /// The contents of the piece that was read last.
-    cached: Mutex<Option<(usize, Vec<u8>)>>,
-}
-
-struct Piece {
-    block: Block,
-    /// Where it ends in the data file, which is also where the block's contents end.
-    end: u64,
+    /// Each block, and the place in the file at which its contents end.
+    pieces: Vec<(Block, u64)>,
 }
 
 impl StoredFiles {
     pub fn index(
         trace: &Arc<dyn DataFile>,
         blocks: &[Block],
-        are_read_warily: bool,
+        switches: Switches,
     ) -> Result<Self, Problem> {
-        let mut files = IndexMap::<String, StoredFile>::new();
-        for &block in blocks.iter().filter(|block| block.kind == kind::DATA) {
+        let (mut rows, mut bytes) = (FxHashMap::default(), FxHashMap::default());
+        for &block in blocks.iter().filter(|it| matches!(it.kind, kind::ROWS | kind::FILE_BYTES)) {
             let (contents, mut unpacker) = (block.contents(&**trace)?, Unpacker::default());
-            let label = unpacker.take(&contents);
-            let Label { path, size } =
-                label.ok_or_else(|| Problem::damaged_at(block.offset, "names no file"))?;
-            let file = files.entry(path).or_insert_with(|| StoredFile {
-                trace: Arc::clone(trace),
-                size,
-                pieces: Vec::new(),
-                cached: Mutex::new(None),
-            });
-            let start = file.pieces.last().map_or(0, |piece| piece.end);
-            file.pieces
-                .push(Piece { block, end: start + (contents.len() - unpacker.position) as u64 });
+            let nameless = || Problem::damaged_at(block.offset, "names no file");
+            if block.kind == kind::ROWS {
+                let (spout, columns): (_, stored::Columns) =
+                    unpacker.take(&contents).ok_or_else(nameless)?;
+                rows.entry(spout).or_insert((columns.restore(), Vec::new())).1.push(block);
+            } else {
+                let (path, size) = unpacker.take(&contents).ok_or_else(nameless)?;
+                let empty = StoredBytes { trace: Arc::clone(trace), size, pieces: Vec::new() };
+                let pieces = &mut bytes.entry(path).or_insert(empty).pieces;
+                let start = pieces.last().map_or(0, |&(_, end)| end);
+                pieces.push((block, start + (contents.len() - unpacker.position) as u64));
+            }
         }
-        let files = files.into_iter().map(|(path, file)| (path, Arc::new(file))).collect();
-        Ok(Self { files, are_read_warily })
+        Ok(Self { trace: Arc::clone(trace), rows, bytes, switches })
     }
 }
 
 impl DataFiles for StoredFiles {
     fn open(&self, path: &Path) -> io::Result<Arc<dyn DataFile>> {
-        match self.files.get(&*path.to_string_lossy()) {
-            Some(file) => Ok(file.clone()),
-            None => Err(io::Error::other("the trace does not hold it")),
-        }
+        let file = self.bytes.get(&*path.to_string_lossy()).cloned();
+        Ok(Arc::new(file.ok_or_else(|| io::Error::other("the trace does not hold it"))?))
     }
 
-    fn are_read_warily(&self) -> bool {
-        self.are_read_warily
+    fn rows(&self, request: &FileRequest<'_>) -> Result<OpenFile, FileError> {
+        let Some((columns, blocks)) = self.rows.get(request.spout).cloned() else {
+            return data::parse(self, request, self.switches.strict_data_files);
+        };
+        let (trace, width) = (Arc::clone(&self.trace), columns.fields.len());
+        let read_chunk = move |number: usize| {
+            let block = blocks.get(number).ok_or_else(|| FileError::new(NOT_READ))?;
+            let stored: Option<(String, stored::Columns, StoredChunk)> =
+                Unpacker::default().take(&contents(block, &*trace)?);
+            let chunk: Option<Result<Chunk, _>> = stored.map(|(_, _, chunk)| chunk.restore());
+            let is_whole = |it: &Chunk| it.values.len() == it.rows as usize * width;
+            let chunk = chunk.filter(|chunk| chunk.iter().all(is_whole));
+            chunk.unwrap_or_else(|| Err(FileError::new("the trace's rows are damaged")))
+        };
+        let file = OpenFile { columns, first: read_chunk(0)?, read_chunk: Box::new(read_chunk) };
+        match request.fields.filter(|&fields| fields != file.columns.fields) {
+            Some(fields) => file.select(fields),
+            None => Ok(file),
+        }
     }
 }
 
-impl DataFile for StoredFile {
+impl DataFile for StoredBytes {
     fn size(&self) -> u64 {
         self.size
     }
 
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        if offset >= self.size {
-            return Ok(0);
+    fn read_exact_at(&self, mut offset: u64, mut buffer: &mut [u8]) -> io::Result<()> {
+        while !buffer.is_empty() {
+            let at = self.pieces.partition_point(|&(_, end)| end <= offset);
+            let (block, end) = self.pieces.get(at).ok_or_else(|| io::Error::other(NOT_READ))?;
+            let contents = contents(block, &*self.trace)?;
+            let rest = &contents[contents.len() - (end - offset) as usize..];
+            offset += io::Write::write(&mut buffer, rest)? as u64;
         }
-        let at = self.pieces.partition_point(|piece| piece.end <= offset);
-        let beyond = || io::Error::other("the trace holds only the part that its run read");
-        let piece = self.pieces.get(at).ok_or_else(beyond)?;
-        let mut cached = self.cached.lock();
-        let contents = match cached.take().filter(|(cached, _)| *cached == at) {
-            Some((_, contents)) => contents,
-            None => piece
-                .block
-                .contents(&*self.trace)
-                .map_err(|problem| io::Error::other(format!("the trace {problem}")))?,
-        };
-        let start = contents.len() - (piece.end - offset) as usize;
-        (&cached.insert((at, contents)).1[start..]).read(buffer)
+        Ok(())
     }
 }
 
-/// The first bytes of a file on disk; none if it cannot be read.
-pub(super) fn beginning_of(path: &Path, length: usize) -> Vec<u8> {
-    let file = crate::components::Folder(std::path::PathBuf::new()).open(path);
-    file.and_then(|file| block::read(&*file, 0, length)).unwrap_or_default()
+fn contents(block: &Block, trace: &dyn DataFile) -> io::Result<Vec<u8>> {
+    block.contents(trace).map_err(|problem| io::Error::other(format!("the trace {problem}")))
 }

@@ -9,7 +9,7 @@ use super::block::{self, Block, NAME_BYTES, SIGNATURE, kind};
 use super::codec::Unpacker;
 use super::convert::Stored;
 use super::error::{Problem, TraceError};
-use super::files::{self, StoredFiles};
+use super::files::StoredFiles;
 use super::manifest::{Ending, Header, Names};
 use super::subject::Subject;
 use crate::components::{DataFile, DataFiles, Folder};
@@ -19,7 +19,8 @@ use crate::scenario::{Scenario, printable};
 
 /// Whether a file begins as a trace does, however it goes on.
 pub(crate) fn is_trace(path: &Path) -> bool {
-    files::beginning_of(path, NAME_BYTES) == SIGNATURE[..NAME_BYTES]
+    let start = Folder(PathBuf::new()).open(path).and_then(|file| file.read(0, NAME_BYTES));
+    start.is_ok_and(|start| start == SIGNATURE[..NAME_BYTES])
 }
 
 /// A trace whose checksums hold.
@@ -40,7 +41,7 @@ impl Trace {
 
     pub(super) fn read(path: &Path, file: Arc<dyn DataFile>) -> Result<Self, Problem> {
         let blocks = block::scan(&*file)?;
-        let known = [kind::HEADER, kind::DATA, kind::LOG, kind::ENDING];
+        let known = [kind::HEADER, kind::FILE_BYTES, kind::ROWS, kind::LOG, kind::ENDING];
         let is_needed = |it: &&Block| !it.kind.is_ascii_lowercase() && !known.contains(&it.kind);
         if let Some(unknown) = blocks.iter().find(is_needed) {
             let kind = unknown.kind.escape_ascii();
@@ -97,7 +98,7 @@ impl Trace {
         let Header { runtime, seed, ref until, ref limit, settle, .. } = self.header;
         let (until, limit) = (until.clone().restore(), limit.clone().restore());
         let switches = self.header.switches();
-        let files = StoredFiles::index(&self.file, &self.blocks, switches.strict_data_files);
+        let files = StoredFiles::index(&self.file, &self.blocks, switches);
         let files = Arc::new(files.map_err(|problem| problem.of(&self.path))?);
         let scenario = Scenario::from_resolved(&self.header.scenario, &*files)
             .map_err(|error| Problem::Scenario(error).of(&self.path))?;

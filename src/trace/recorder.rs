@@ -12,7 +12,7 @@ use super::codec;
 use super::convert::Stored;
 use super::destination::Destination;
 use super::error::{Problem, TraceError};
-use super::files::Tap;
+use super::files::RecordingFiles;
 use super::manifest::{Ending, Header, Names};
 use super::reader::is_trace;
 use super::subject::Subject;
@@ -110,7 +110,7 @@ impl Recorder {
     fn tapped_world(&self, subject: &Subject) -> Result<World, Problem> {
         let (mut tapped, Subject { scenario, files, setup, .. }) = (subject.clone(), subject);
         if subject.has_data_files() {
-            let tap = Tap::new(Arc::clone(files), self.outbox.clone());
+            let tap = RecordingFiles { files: Arc::clone(files), outbox: self.outbox.clone() };
             let installed = scenario.with_behaviours(scenario.behaviours.clone(), &tap);
             tapped.scenario = installed.map_err(Problem::Scenario)?;
         }

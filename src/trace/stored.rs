@@ -9,6 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::convert::{Stored, convert, restore_all, store_all, stored};
+use crate::components::data;
 use crate::{engine, topology};
 
 // Values and tuples.
@@ -43,6 +44,13 @@ convert!(<> topology::Anchors as Anchors: |it| match it.as_slice() {
     Self::One(only) => vec![only.restore()].into(),
     Self::Other(all) => restore_all::<_, _, Vec<_>>(all.unwrap_or_default()).into(),
 });
+
+// Data files.
+stored! {
+    struct Columns for data::Columns { fields: Vec<String>, is_table: bool, are_named: bool }
+    struct Chunk for data::Chunk { rows: u32, values: Vec<Value>, is_last: bool }
+    struct FileError for data::FileError { line: Option<u64>, message: String, help: Option<String> }
+}
 
 // The log.
 stored! {

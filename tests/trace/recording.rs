@@ -125,3 +125,32 @@ fn a_stalled_run_fails_and_its_replay_does_not() {
     let replayed = project.json("replay a.trace --findings", 0);
     assert_eq!(replayed["findings"][0]["code"], "unacked-tuple");
 }
+
+#[test]
+fn a_row_that_could_not_be_read_fails_again_in_the_replay() {
+    let rows = format!("n,pad\n{}x,y\n", format!("1,{}\n", "p".repeat(9000)).repeat(1000));
+    let scenario = counting("{file: in.csv, fields: [n]}");
+    let project = Project::with(&[("a.yaml", &scenario), ("in.csv", &rows)]);
+    let recorded = project.json("run a.yaml --seed 1 --record a.trace", 1);
+    assert!(recorded.to_string().contains("in.csv, line 1002: `n` holds whole numbers"));
+    project.remove("in.csv");
+    assert_eq!(verified(project.json("replay a.trace", 0)), recorded);
+}
+
+#[test]
+fn recorded_rows_serve_a_spout_whose_fields_have_changed() {
+    let reading = |fields: &str| {
+        format!(
+            "spouts: {{s: {{file: in.csv, fields: [{fields}]}}}}\nbolts:\n  sink: {{inputs: [b]}}\n  \
+             b: {{inputs: [s], fields: [b], script: 'emit([input.b]);'}}"
+        )
+    };
+    let project = Project::with(&[("a.yaml", &reading("a, b")), ("in.csv", "a,b,c\n1,x,3\n")]);
+    project.run("run a.yaml --record a.trace", 0);
+    for fields in ["b", "b, A"] {
+        project.write("a.yaml", reading(fields));
+        project.run("replay a.trace --against a.yaml", 0).mentions(&["the same 1 tuple"]);
+    }
+    project.write("a.yaml", reading("b, c"));
+    project.run("replay a.trace --against a.yaml", 2).mentions(&["as [a, b], not as [b, c]"]);
+}

@@ -25,7 +25,7 @@ fn project() -> Project {
 
 #[test]
 fn every_sample_replays() {
-    assert!(samples().len() >= 6);
+    assert!(samples().len() >= 11);
     let project = project();
     for sample in samples() {
         let name = sample.file_name().expect("a name").display();
@@ -39,6 +39,13 @@ fn a_programs_answers_replay_without_the_program() {
     let received = replay["received"]["sink"].as_array().expect("tuples").iter();
     let words: Vec<_> = received.map(|tuple| &tuple["values"][0]).collect();
     assert_eq!(json!(words), json!(["CALM", "GALE", "SQUALL"]));
+}
+
+#[test]
+fn stored_bytes_and_stored_rows_give_the_same_run() {
+    let project = project();
+    let replay = |name| project.json(&format!("replay v1-short-{name}.trace --collect sink"), 0);
+    assert_eq!(replay("quirks"), replay("rows"));
 }
 
 #[test]

@@ -40,7 +40,7 @@ enum Target {
 }
 
 pub(crate) fn export(args: ExportArgs) -> color_eyre::Result<Verdict> {
-    let (scenario, _data_files) = fed::load(&args.load, &args.file)?;
+    let scenario = fed::load(&args.load, &args.file)?;
     let binary = Binary::find(args.binary.as_deref())?;
     let output = |suffix| {
         args.output.clone().unwrap_or_else(|| format!("{}{suffix}", scenario.name()).into())

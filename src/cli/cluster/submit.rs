@@ -53,7 +53,7 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub(crate) fn submit(args: SubmitArgs) -> color_eyre::Result<Verdict> {
-    let (scenario, _data_files) = fed::load(&args.load, &args.file)?;
+    let scenario = fed::load(&args.load, &args.file)?;
     args.load.permit_programs(&scenario)?;
     let plan = Arc::new(plan::build(&scenario.topology, Runtime::Flink2)?);
     let mut outcome = Outcome::new(&scenario, &plan, bolts_named(&plan, &args.collect)?);

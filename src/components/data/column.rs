@@ -136,7 +136,7 @@ pub(super) fn is_word(cell: &str) -> bool {
 
 /// What the first cells of a column look like.
 #[derive(Clone, Default)]
-pub(super) struct Survey {
+pub(super) struct ColumnSample {
     counts: [usize; 8],
     /// The first cell that has a point or a comma, and its line.
     first_fraction: Option<(u64, String)>,
@@ -144,7 +144,7 @@ pub(super) struct Survey {
     proven_fraction: bool,
 }
 
-impl Survey {
+impl ColumnSample {
     pub fn add(&mut self, line: u64, cell: &str) {
         let shape = Shape::of(cell);
         self.counts[shape as usize] += 1;
@@ -167,7 +167,7 @@ impl Survey {
 
     /// The type that most cells have; the others are refused as they are read. Fails with a cell
     /// whose point or comma may mark either decimals or thousands.
-    pub fn conclusion(&self, delimiter: u8) -> Result<ColumnType, (u64, String)> {
+    pub fn inferred_type(&self, delimiter: u8) -> Result<ColumnType, (u64, String)> {
         let count = |shape: Shape| self.counts[shape as usize];
         let fractions = count(Shape::Decimal) + count(Shape::CommaDecimal);
         let numbers = count(Shape::Integer) + fractions + count(Shape::Formatted);

@@ -1,4 +1,4 @@
-//! Where the bytes of data files come from: the disk, or a recording.
+//! Where data files come from: the disk, or a trace.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -7,28 +7,32 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::{FileError, FileRequest, OpenFile, parse};
+
 /// Opens the files that `file:` keys name, each when its spout is installed.
 pub(crate) trait DataFiles: Send + Sync {
-    /// `path` is as the scenario spells it.
+    /// The bytes of a file. `path` is as the scenario spells it.
     fn open(&self, path: &Path) -> io::Result<Arc<dyn DataFile>>;
 
-    /// Whether stray marks are skipped, and files that would be misread are refused. Traces from
-    /// before those rules must give the rows that they gave then.
-    fn are_read_warily(&self) -> bool {
-        true
+    /// The rows of a file, which a trace has without parsing.
+    fn rows(&self, request: &FileRequest<'_>) -> Result<OpenFile, FileError> {
+        parse(self, request, true)
     }
 }
 
-/// An open file, shared by all tasks of a spout and by their snapshots.
-///
-/// No read starts beyond the end of an earlier one, so what a run has consumed is a prefix of
-/// the file, and a replay of that run needs only that prefix and the size.
+/// The bytes of an open file.
 pub(crate) trait DataFile: Send + Sync {
-    /// The size in bytes when it was opened. Nothing beyond is read.
+    /// The size when it was opened. Nothing beyond is read.
     fn size(&self) -> u64;
 
-    /// Reads some bytes, perhaps fewer than fit.
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
+    /// Fills `buffer`, which must not reach beyond the size.
+    fn read_exact_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()>;
+
+    /// Fewer bytes than `most` only at the end of the file.
+    fn read(&self, offset: u64, most: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; self.size().saturating_sub(offset).min(most as u64) as usize];
+        self.read_exact_at(offset, &mut bytes).map(|()| bytes)
+    }
 }
 
 /// Files on disk, with relative paths starting from this folder.
@@ -57,10 +61,15 @@ impl DataFile for DiskFile {
         self.size
     }
 
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+    fn read_exact_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         let mut file = self.file.lock();
         file.seek(SeekFrom::Start(offset))?;
-        file.read(buffer)
+        file.read_exact(buffer).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => {
+                io::Error::other("it became shorter while it was being read")
+            }
+            _ => error,
+        })
     }
 }
 
@@ -69,7 +78,7 @@ impl DataFile for Vec<u8> {
         self.len() as u64
     }
 
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        self.get(offset as usize..).unwrap_or_default().read(buffer)
+    fn read_exact_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        self.get(offset as usize..).unwrap_or_default().read_exact(buffer)
     }
 }

@@ -3,17 +3,19 @@
 use indexmap::IndexSet;
 use serde_json::Value as Json;
 
-use super::text::{Problem, Scanner, find_name};
+use super::FileError;
+use super::text::{Scanner, find_name};
 use crate::components::error::{nearest, shortened};
 use crate::topology::Value;
 
 pub(super) struct JsonLines {
     pub fields: Vec<String>,
+    pub has_keys: bool,
 }
 
 impl JsonLines {
-    /// Without `fields`, they are the keys that the passage holds, in the order first seen.
-    pub fn open(mut scanner: Scanner<'_>, fields: Option<&[String]>) -> Result<Self, Problem> {
+    /// Without `fields`, they are the keys that the chunk holds, in the order first seen.
+    pub fn open(mut scanner: Scanner<'_>, fields: Option<&[String]>) -> Result<Self, FileError> {
         let (mut keys, mut first_line) = (IndexSet::new(), None);
         while let Some((line, text)) = scanner.next_line() {
             let is_only_line = *first_line.get_or_insert(line) == line
@@ -25,7 +27,7 @@ impl JsonLines {
             match parse(line, text)? {
                 Json::Object(object) => keys.extend(object.into_iter().map(|(key, _)| key)),
                 Json::Array(items)
-                    if scanner.is_wary && is_only_line && are_rows(&items, fields) =>
+                    if scanner.is_strict && is_only_line && are_rows(&items, fields) =>
                 {
                     return Err(whole_list(line));
                 }
@@ -35,12 +37,12 @@ impl JsonLines {
         let (keys, line): (Vec<String>, _) = (keys.into_iter().collect(), first_line.unwrap_or(1));
         let Some(fields) = fields else {
             if keys.is_empty() {
-                return Err(Problem::on(line, "no object names the fields", "declare `fields`"));
+                return Err(FileError::on(line, "no object names the fields", "declare `fields`"));
             }
-            return Ok(Self { fields: keys });
+            return Ok(Self { fields: keys, has_keys: true });
         };
         match fields.iter().find(|field| !keys.is_empty() && find_name(&keys, field).is_none()) {
-            Some(field) => Err(Problem::on(
+            Some(field) => Err(FileError::on(
                 line,
                 format!("no row has the key `{field}`; they have {}", shortened(&keys.join(", "))),
                 nearest(field, &keys).unwrap_or_else(|| {
@@ -48,16 +50,16 @@ impl JsonLines {
                         .into()
                 }),
             )),
-            None => Ok(Self { fields: fields.to_vec() }),
+            None => Ok(Self { fields: fields.to_vec(), has_keys: !keys.is_empty() }),
         }
     }
 
-    /// Appends the values of the next row. False if the passage holds no further row.
+    /// Appends the values of the next row. False if the chunk holds no further row.
     pub fn read_row(
         &self,
         scanner: &mut Scanner<'_>,
         values: &mut Vec<Value>,
-    ) -> Result<bool, Problem> {
+    ) -> Result<bool, FileError> {
         let Some((line, text)) = scanner.next_line() else { return Ok(false) };
         match parse(line, text)? {
             Json::Object(object) => values.extend(self.fields.iter().map(|field| {
@@ -77,7 +79,7 @@ impl JsonLines {
             _ => {
                 let fields = self.fields.join(", ");
                 let help = "each line must be an object, or an array with a value for each field";
-                return Err(Problem::on(line, format!("this is not a row of [{fields}]"), help));
+                return Err(FileError::on(line, format!("this is not a row of [{fields}]"), help));
             }
         }
         Ok(true)
@@ -94,22 +96,22 @@ fn are_rows(items: &[Json], fields: Option<&[String]>) -> bool {
     !items.is_empty() && items.iter().all(is_row)
 }
 
-fn whole_list(line: u64) -> Problem {
+fn whole_list(line: u64) -> FileError {
     let help = "write each row on a line of its own, as `jq -c '.[]'` does";
-    Problem::on(line, "this is one list of all rows, not JSON lines", help)
+    FileError::on(line, "this is one list of all rows, not JSON lines", help)
 }
 
-fn parse(line: u64, text: &str) -> Result<Json, Problem> {
+fn parse(line: u64, text: &str) -> Result<Json, FileError> {
     let json = serde_json::from_str(text).map_err(|error| {
         let full = error.to_string();
         let cause = full.rsplit_once(" at line ").map_or(&*full, |(cause, _)| cause);
         let message = format!("not JSON at column {}: {cause}", error.column());
-        Problem::on(line, message, "write each row as one JSON object on a line of its own")
+        FileError::on(line, message, "write each row as one JSON object on a line of its own")
     })?;
     let mut digit_runs = text.split(|letter: char| !letter.is_ascii_digit());
     if is_beyond_long(&json) && digit_runs.any(|run| run.len() >= 19) {
         let message = "a whole number is too large for a Java Long, and would be rounded";
-        return Err(Problem::on(line, message, "put it in quotes"));
+        return Err(FileError::on(line, message, "put it in quotes"));
     }
     Ok(json)
 }

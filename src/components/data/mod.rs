@@ -1,8 +1,11 @@
 //! Spouts that act like a durable queue of rows.
 
 mod column;
+mod encoding;
+mod error;
 mod files;
 mod json_lines;
+mod parser;
 mod record;
 mod row_file;
 mod row_set;
@@ -16,12 +19,17 @@ mod text;
 use std::path::Path;
 use std::sync::Arc;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use column::ColumnType;
+pub(crate) use encoding::{decode, encoding_of};
+pub(crate) use error::FileError;
 pub(crate) use files::{DataFile, DataFiles, Folder};
+pub(crate) use parser::{FileRequest, parse};
 use row_file::RowFile;
+pub(crate) use row_file::{Chunk, Columns, OpenFile};
 use rows::Rows;
 use spout::{DataSpout, Settings};
-use text::Encoding;
 
 use super::error::unknown;
 use super::install::spout_factory;
@@ -51,11 +59,12 @@ pub(super) fn build(
                 .map_err(|error| error.under(&["generate", "values"]))?;
             Rows::Generated { count: *count, generator: Arc::new(generator) }
         }
-        RowSource::File(path) => from_file(path, data, spout, files)?,
+        RowSource::File(path) => {
+            let (file, fields) = open(path, data, spout, files)?;
+            declare_default(spout, &fields);
+            Rows::File { chunk: Arc::clone(&file.first), file: Arc::new(file) }
+        }
     };
-    if !data.types.is_empty() && !matches!(&rows, Rows::File { file, .. } if file.is_table()) {
-        return Err(BehaviourError::at(&["types"], "only .csv and .tsv files take `types`").into());
-    }
     let stream = main_stream(spout, &[]).ok().and_then(|stream| unless_default(&stream.id));
     let Data { repeat, rate, reliable, retries, .. } = *data;
     Ok(spout_factory(DataSpout::new(rows, Settings { stream, repeat, rate, reliable, retries })))
@@ -94,43 +103,68 @@ fn listed(rows: &Arc<[Row]>, spout: &Component) -> Result<Rows, Vec<BehaviourErr
     if errors.is_empty() { Ok(Rows::Listed(Arc::clone(rows))) } else { Err(errors) }
 }
 
-fn from_file(
+impl Data {
+    /// Replaces a file by its rows, for a cluster, which cannot read them from a trace.
+    pub(crate) fn list_file_rows(
+        &mut self,
+        spout: &Component,
+        files: &dyn DataFiles,
+    ) -> Result<(), BehaviourError> {
+        let RowSource::File(path) = &self.source else { return Ok(()) };
+        let ((file, _), mut rows) = (open(path, self, spout, files)?, Vec::new());
+        while let Some(chunk) = file.chunk_of(rows.len() as u64).map_err(unreadable(path))? {
+            let values = (rows.len() as u64..).map_while(|row| chunk.row(row));
+            rows.extend(values.map(|values| Row { values: values.into(), ..Row::default() }));
+        }
+        self.source = RowSource::Values(rows.into());
+        Ok(())
+    }
+}
+
+/// A spout's file, and the fields of its rows.
+fn open(
     path: &Path,
     Data { types, encoding, .. }: &Data,
-    spout: &mut Component,
+    spout: &Component,
     files: &dyn DataFiles,
-) -> Result<Rows, BehaviourError> {
-    let name = path.display().to_string();
+) -> Result<(RowFile, Vec<String>), BehaviourError> {
     let parse_type = |(field, name): &(String, String)| {
         let known = ColumnType::NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         let refusal = || unknown(&["types", field], "type", name, ColumnType::NAMES.map(|n| n.0));
         known.map(|&(_, holds)| (field.clone(), holds)).ok_or_else(refusal)
     };
     let types: Vec<_> = types.iter().map(parse_type).collect::<Result<_, _>>()?;
-    let encoding = encoding.as_deref().map_or(Ok(Encoding::Utf8), |label| {
-        Encoding::named(label).ok_or_else(|| {
-            BehaviourError::at(&["encoding"], format!("cannot read the encoding `{label}`")).help(
-                "name one with a byte for each character, such as windows-1252, iso-8859-2 or \
-                 macintosh; UTF-8 and UTF-16 need no `encoding`",
-            )
-        })
-    })?;
+    let encoding = encoding.as_deref().map_or(Ok(UTF_8), named_encoding)?;
     let fields = match spout.streams.is_empty() {
         true => None,
         false => Some(&main_stream(spout, &["file"])?.fields[..]),
     };
-    let opened = files.open(path).map_err(|error| {
-        BehaviourError::at(&["file"], format!("cannot open {name}: {error}"))
-            .help("a relative path starts from the scenario's folder")
-    })?;
-    let file = RowFile::open(opened, path, fields, &types, encoding, files.are_read_warily())
-        .map_err(|problem| BehaviourError {
-            help: problem.help.clone(),
-            ..BehaviourError::at(&["file"], rows::describe(&name, &problem))
-        })?;
-    if let Some((field, _)) = types.iter().find(|(field, _)| !file.fields().contains(field)) {
-        return Err(unknown(&["types", field], "field", field, file.fields()));
+    let request = FileRequest { spout: &spout.id, path, fields, types: &types, encoding };
+    let file = files.rows(&request).map_err(unreadable(path))?;
+    let Columns { fields, is_table, .. } = file.columns.clone();
+    if let Some((field, _)) = types.iter().find(|(field, _)| !fields.contains(field)) {
+        return Err(unknown(&["types", field], "field", field, &fields));
     }
-    declare_default(spout, file.fields());
-    Ok(Rows::File { name: name.into(), chunk: file.first_chunk(), file: Arc::new(file) })
+    if !types.is_empty() && !is_table {
+        return Err(BehaviourError::at(&["types"], "only .csv and .tsv files take `types`"));
+    }
+    Ok((RowFile::new(path.display().to_string(), file).map_err(unreadable(path))?, fields))
+}
+
+fn unreadable(path: &Path) -> impl Fn(FileError) -> BehaviourError {
+    |error| {
+        let message = error.describe(&path.display().to_string());
+        BehaviourError { help: error.help, ..BehaviourError::at(&["file"], message) }
+    }
+}
+
+fn named_encoding(label: &str) -> Result<&'static Encoding, BehaviourError> {
+    // UTF-16 counts as UTF-8 here, since a file shows by itself which it is.
+    let known = Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding::output_encoding);
+    known.filter(|&known| known == UTF_8 || known.is_single_byte()).ok_or_else(|| {
+        BehaviourError::at(&["encoding"], format!("cannot read the encoding `{label}`")).help(
+            "name one with a byte for each character, such as windows-1252, iso-8859-2 or \
+             macintosh; UTF-8 and UTF-16 need no `encoding`",
+        )
+    })
 }

@@ -1,106 +1,106 @@
 //! Splits delimited text into cells.
 //!
-//! CSV libraries make the best of a stray quote, and so merge rows in silence. This one refuses.
+//! The `csv` crate's record reader does not tell how a cell was quoted, and makes the best of a
+//! stray quote, which merges rows in silence. So its parser is asked for one cell at a time.
 
 use std::borrow::Cow;
 
-use super::text::{Problem, Scanner, line_ends};
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+
+use super::FileError;
+use super::text::{Scanner, line_ends};
 
 /// One row of a table. Spaces around a cell are dropped, unless they are within its quotes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Record<'a> {
     pub line: u64,
     pub cells: Vec<Cow<'a, str>>,
 }
 
-impl<'a> Record<'a> {
-    /// Reads the next row that is not blank. False if the passage holds no further whole row.
-    pub fn read(&mut self, scanner: &mut Scanner<'a>, delimiter: u8) -> Result<bool, Problem> {
-        while !scanner.rest.is_empty() {
-            let mut ahead = *scanner;
-            if !self.read_cells(&mut ahead, delimiter)? {
-                break;
-            }
-            *scanner = ahead;
-            if self.width() > 0 {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
+impl Record<'_> {
     /// The number of cells, without the empty ones at the end.
     pub fn width(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
-
-    fn read_cells(&mut self, scanner: &mut Scanner<'a>, delimiter: u8) -> Result<bool, Problem> {
-        scanner.pass_marks();
-        self.line = scanner.line;
-        self.cells.clear();
-        loop {
-            let Some(cell) = next_cell(scanner, delimiter)? else { return Ok(false) };
-            self.cells.push(cell);
-            match scanner.rest.strip_prefix(char::from(delimiter)) {
-                Some(rest) => scanner.rest = rest,
-                None => break,
-            }
-        }
-        scanner.pass_line_end();
-        Ok(true)
-    }
 }
 
-/// `None` if the cell goes on beyond the passage.
-fn next_cell<'a>(
-    scanner: &mut Scanner<'a>,
-    delimiter: u8,
-) -> Result<Option<Cow<'a, str>>, Problem> {
-    let cell_end = |text: &str| {
-        memchr::memchr3(delimiter, b'\n', b'\r', text.as_bytes()).unwrap_or(text.len())
-    };
-    if let Some(quoted) = scanner.rest.trim_start_matches(' ').strip_prefix('"') {
-        let closed = closing_quote(quoted).map(|end| (&quoted[..end], &quoted[end + 1..]));
-        match closed.map(|(inside, after)| (inside, after.trim_start_matches(' '))) {
-            Some((inside, after)) if cell_end(after) == 0 => {
-                if delimiter == b'\t' && inside.contains('\t') && inside.contains(['\n', '\r']) {
-                    let message = "a quote opens here and closes rows later";
+pub(super) struct RecordReader {
+    pub delimiter: u8,
+    csv: Reader,
+    unquoted: Vec<u8>,
+}
+
+impl RecordReader {
+    pub fn new(delimiter: u8) -> Self {
+        Self {
+            delimiter,
+            csv: ReaderBuilder::new().delimiter(delimiter).build(),
+            unquoted: vec![0],
+        }
+    }
+
+    /// The next row that is not blank; `None` if the chunk holds no further whole row.
+    pub fn read<'a>(&mut self, scanner: &mut Scanner<'a>) -> Result<Option<Record<'a>>, FileError> {
+        if self.unquoted.len() <= scanner.rest.len() {
+            self.unquoted = vec![0; scanner.rest.len() + 1];
+        }
+        while !scanner.rest.is_empty() {
+            let mut ahead = *scanner;
+            ahead.skip_marks();
+            let mut record = Record { line: ahead.line, cells: Vec::with_capacity(8) };
+            loop {
+                let Some(cell) = self.cell(&mut ahead)? else { return Ok(None) };
+                record.cells.push(cell);
+                let Some(rest) = ahead.rest.strip_prefix(char::from(self.delimiter)) else { break };
+                ahead.rest = rest;
+            }
+            ahead.skip_line_end();
+            *scanner = ahead;
+            if record.width() > 0 {
+                return Ok(Some(record));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `None` if the cell goes on beyond the chunk.
+    fn cell<'a>(&mut self, scanner: &mut Scanner<'a>) -> Result<Option<Cow<'a, str>>, FileError> {
+        let unpadded = Some(scanner.rest.trim_start_matches(' ')).filter(|it| it.starts_with('"'));
+        let text = unpadded.unwrap_or(scanner.rest);
+        // After a delimiter the parser skips no blank line and no byte order mark.
+        self.csv.reset();
+        self.csv.read_field(&[self.delimiter], &mut self.unquoted);
+        let (result, read, written) = self.csv.read_field(text.as_bytes(), &mut self.unquoted);
+        let has_end = matches!(result, ReadFieldResult::Field { .. }) && read > 0;
+        let mut spelling = &text[..read - usize::from(has_end)];
+        if unpadded.is_some() {
+            let (quoted, is_tsv) = (spelling.trim_end_matches(' '), self.delimiter == b'\t');
+            let cell = &self.unquoted[..written - (spelling.len() - quoted.len())];
+            let cell = String::from_utf8_lossy(cell);
+            let refuse = |message, help| Err(FileError::on(scanner.line, message, help));
+            if quoted.ends_with('"') && quoted.len() == cell.len() + cell.matches('"').count() + 2 {
+                let lines = if cell.contains(['\n', '\r']) { line_ends(&cell) } else { 0 };
+                if is_tsv && lines > 0 && cell.contains('\t') {
                     let help = "put this cell in quotes, and double each quote within it";
-                    return Err(Problem::on(scanner.line, message, help));
+                    return refuse("a quote opens here and closes rows later", help);
                 }
-                scanner.rest = after;
-                return Ok(Some(unescape(inside, &mut scanner.line)));
+                (scanner.rest, scanner.line) = (&text[spelling.len()..], scanner.line + lines);
+                return Ok(Some(match lines {
+                    0 => cell.into_owned().into(),
+                    _ => cell.replace("\r\n", "\n").replace('\r', "\n").into(),
+                }));
             }
-            None if !scanner.at_end => return Ok(None),
-            // Most tab-separated files know no quoting, so their text may begin with a quote.
-            _ if delimiter == b'\t' => {}
-            _ => {
-                let message = "a cell begins with a quote, and does not end with one";
+            if !has_end && !scanner.at_end {
+                return Ok(None);
+            }
+            if !is_tsv {
                 let help = "put the whole cell in quotes, and double each quote within it";
-                return Err(Problem::on(scanner.line, message, help));
+                return refuse("a cell begins with a quote, and does not end with one", help);
             }
+            // Most tab-separated files know no quoting, so their text may begin with a quote.
+            spelling = text.split(['\t', '\n', '\r']).next().unwrap_or_default();
         }
+        scanner.rest = &text[spelling.len()..];
+        Ok(Some(spelling.trim().into()))
     }
-    let (cell, rest) = scanner.rest.split_at(cell_end(scanner.rest));
-    scanner.rest = rest;
-    Ok(Some(cell.trim().into()))
-}
-
-fn closing_quote(text: &str) -> Option<usize> {
-    let mut from = 0;
-    loop {
-        let quote = from + text[from..].find('"')?;
-        if !text[quote + 1..].starts_with('"') {
-            return Some(quote);
-        }
-        from = quote + 2;
-    }
-}
-
-fn unescape<'a>(inside: &'a str, line: &mut u64) -> Cow<'a, str> {
-    if memchr::memchr3(b'"', b'\n', b'\r', inside.as_bytes()).is_none() {
-        return inside.into();
-    }
-    *line += line_ends(inside);
-    inside.replace("\"\"", "\"").replace("\r\n", "\n").replace('\r', "\n").into()
 }

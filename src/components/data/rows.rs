@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::row_file::{Chunk, RowFile};
-use super::text::Problem;
+use super::row_file::{CachedChunk, RowFile};
 use crate::components::script::Generator;
 use crate::components::{Row, Times};
 use crate::topology::{ComponentError, Values, copy_values};
@@ -13,7 +12,7 @@ use crate::topology::{ComponentError, Values, copy_values};
 pub(super) enum Rows {
     Listed(Arc<[Row]>),
     Generated { count: u64, generator: Arc<Generator> },
-    File { name: Arc<str>, file: Arc<RowFile>, chunk: Arc<Chunk> },
+    File { file: Arc<RowFile>, chunk: Arc<CachedChunk> },
 }
 
 impl Rows {
@@ -23,9 +22,9 @@ impl Rows {
         let length = match self {
             Self::Listed(rows) => rows.len() as u64,
             Self::Generated { count, .. } => *count,
-            Self::File { name, file, chunk } => match file.length() {
+            Self::File { file, chunk } => match file.length() {
                 Some(length) => length,
-                None if turn_to(number, name, file, chunk)? => u64::MAX,
+                None if seek(number, file, chunk)? => u64::MAX,
                 None => file.length().unwrap_or(0),
             },
         };
@@ -40,8 +39,8 @@ impl Rows {
         match self {
             Self::Listed(rows) => Ok(copy_values(&rows[row as usize].values)),
             Self::Generated { generator, .. } => generator.row(row),
-            Self::File { name, file, chunk } => {
-                turn_to(row, name, file, chunk)?;
+            Self::File { file, chunk } => {
+                seek(row, file, chunk)?;
                 Ok(copy_values(chunk.row(row).unwrap_or_default()))
             }
         }
@@ -68,25 +67,13 @@ impl Rows {
 
 /// Makes `chunk` the one that holds `row`, if the file has that row.
 #[inline]
-fn turn_to(
-    row: u64,
-    name: &str,
-    file: &RowFile,
-    chunk: &mut Arc<Chunk>,
-) -> Result<bool, ComponentError> {
+fn seek(row: u64, file: &RowFile, chunk: &mut Arc<CachedChunk>) -> Result<bool, ComponentError> {
     if chunk.row(row).is_some() {
         return Ok(true);
     }
-    let found = file.chunk_of(row).map_err(|problem| match &problem.help {
-        Some(help) => format!("{}; {help}", describe(name, &problem)),
-        None => describe(name, &problem),
+    let found = file.chunk_of(row).map_err(|error| match &error.help {
+        Some(help) => format!("{}; {help}", error.describe(&file.name)),
+        None => error.describe(&file.name),
     })?;
     Ok(found.map(|found| *chunk = found).is_some())
-}
-
-pub(super) fn describe(name: &str, problem: &Problem) -> String {
-    match problem.line {
-        Some(line) => format!("{name}, line {line}: {}", problem.message),
-        None => format!("cannot read {name}: {}", problem.message),
-    }
 }

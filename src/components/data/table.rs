@@ -1,8 +1,9 @@
 //! CSV and TSV files: finding the header and the delimiter, and reading rows by them.
 
-use super::column::{ColumnType, Survey, is_number, is_word};
-use super::record::Record;
-use super::text::{Problem, Scanner, find_name, loosely};
+use super::FileError;
+use super::column::{ColumnSample, ColumnType, is_number, is_word};
+use super::record::{Record, RecordReader};
+use super::text::{Scanner, find_name, loosely};
 use crate::components::error::{nearest, shortened};
 use crate::topology::Value;
 
@@ -11,7 +12,7 @@ const DELIMITERS: [u8; 4] = *b",\t;|";
 const HEADER_SEARCH: usize = 20;
 
 pub(super) struct Table {
-    delimiter: u8,
+    reader: RecordReader,
     header: Vec<String>,
     columns: Vec<Column>,
 }
@@ -32,13 +33,13 @@ struct Candidate<'a> {
 }
 
 impl Table {
-    /// Reads the header, and learns the types of the columns from the rest of the passage.
+    /// Reads the header, and learns the types of the columns from the rest of the chunk.
     pub fn open(
         scanner: &mut Scanner<'_>,
         usual_delimiter: u8,
         fields: Option<&[String]>,
         types: &[(String, ColumnType)],
-    ) -> Result<Self, Problem> {
+    ) -> Result<Self, FileError> {
         let Candidate { delimiter, record, after } =
             find_header(*scanner, usual_delimiter, fields)?;
         *scanner = after;
@@ -51,7 +52,7 @@ impl Table {
             let (holds, stated) = (stated.unwrap_or(ColumnType::Text), stated.is_some());
             columns.push(Column { field: field.clone(), position, holds, stated });
         }
-        let mut table = Self { delimiter, header, columns };
+        let mut table = Self { reader: RecordReader::new(delimiter), header, columns };
         table.learn_types(after, fields.is_none())?;
         Ok(table)
     }
@@ -60,39 +61,40 @@ impl Table {
         self.columns.iter().map(|column| column.field.clone()).collect()
     }
 
-    fn learn_types(&mut self, mut scanner: Scanner<'_>, is_guessed: bool) -> Result<(), Problem> {
-        let mut surveys = vec![Survey::default(); self.columns.len()];
-        let mut record = Record::default();
+    fn learn_types(&mut self, mut scanner: Scanner<'_>, is_guessed: bool) -> Result<(), FileError> {
+        let mut samples = vec![ColumnSample::default(); self.columns.len()];
         let mut first = None;
-        while self.read_record(&mut record, &mut scanner)? {
+        while let Some(record) = self.read_record(&mut scanner)? {
             first.get_or_insert_with(|| record.clone());
-            for (column, survey) in self.columns.iter().zip(&mut surveys) {
-                survey.add(record.line, &record.cells[column.position]);
+            for (column, sample) in self.columns.iter().zip(&mut samples) {
+                sample.add(record.line, &record.cells[column.position]);
             }
         }
         let all_words =
             |row: &Record<'_>| row.cells[..row.width()].iter().all(|cell| is_word(cell));
-        let is_headed = |(column, survey): (&Column, &Survey)| {
-            !column.stated && survey.is_numbers_but_one_word()
+        let is_headed = |(column, sample): (&Column, &ColumnSample)| {
+            !column.stated && sample.is_numbers_but_one_word()
         };
         if let Some(row) = first.filter(|row| is_guessed && row.width() > 1 && all_words(row))
-            && self.columns.iter().zip(&surveys).any(is_headed)
+            && self.columns.iter().zip(&samples).any(is_headed)
         {
             let help = "if it is the header, under a title, declare `fields`";
-            return Err(Problem::on(row.line, "this row looks like a second header", help));
+            return Err(FileError::on(row.line, "this row looks like a second header", help));
         }
-        for (column, survey) in self.columns.iter_mut().zip(&surveys) {
+        for (column, sample) in self.columns.iter_mut().zip(&samples) {
             if !column.stated {
-                column.holds = survey.conclusion(self.delimiter).map_err(|(line, cell)| {
-                    let field = &column.field;
-                    let message = format!("`{cell}` in `{field}` may be thousands or a fraction");
-                    let help = format!(
-                        "write thousands without a separator; for a fraction, give the spout \
+                column.holds =
+                    sample.inferred_type(self.reader.delimiter).map_err(|(line, cell)| {
+                        let field = &column.field;
+                        let message =
+                            format!("`{cell}` in `{field}` may be thousands or a fraction");
+                        let help = format!(
+                            "write thousands without a separator; for a fraction, give the spout \
                          `types: {{{field}: double}}`"
-                    );
-                    Problem::on(line, message, help)
-                })?;
-            } else if column.holds == ColumnType::Double && survey.has_decimal_commas() {
+                        );
+                        FileError::on(line, message, help)
+                    })?;
+            } else if column.holds == ColumnType::Double && sample.has_decimal_commas() {
                 column.holds = ColumnType::DecimalComma;
             }
         }
@@ -100,13 +102,10 @@ impl Table {
     }
 
     fn read_record<'a>(
-        &self,
-        record: &mut Record<'a>,
+        &mut self,
         scanner: &mut Scanner<'a>,
-    ) -> Result<bool, Problem> {
-        if !record.read(scanner, self.delimiter)? {
-            return Ok(false);
-        }
+    ) -> Result<Option<Record<'a>>, FileError> {
+        let Some(record) = self.reader.read(scanner)? else { return Ok(None) };
         let wanted = self.header.len();
         let found = if record.width() > wanted { record.width() } else { record.cells.len() };
         if record.width() > wanted || found < wanted {
@@ -116,24 +115,21 @@ impl Table {
                 true => "quote cells that hold the delimiter; under a title, declare `fields`",
                 false => "give each row all of its cells, and remove notes and comments",
             };
-            return Err(Problem::on(record.line, message, help));
+            return Err(FileError::on(record.line, message, help));
         }
         if wanted > 1 && self.header.iter().zip(&record.cells).all(|(name, cell)| name == cell) {
-            return Err(Problem::on(record.line, "the header is repeated", "remove this line"));
+            return Err(FileError::on(record.line, "the header is repeated", "remove this line"));
         }
-        Ok(true)
+        Ok(Some(record))
     }
 
-    /// Appends the values of the next row. False if the passage holds no further whole row.
+    /// Appends the values of the next row. False if the chunk holds no further whole row.
     pub fn read_row(
-        &self,
+        &mut self,
         scanner: &mut Scanner<'_>,
         values: &mut Vec<Value>,
-    ) -> Result<bool, Problem> {
-        let mut record = Record { line: 0, cells: Vec::with_capacity(self.header.len()) };
-        if !self.read_record(&mut record, scanner)? {
-            return Ok(false);
-        }
+    ) -> Result<bool, FileError> {
+        let Some(record) = self.read_record(scanner)? else { return Ok(false) };
         for column in &self.columns {
             let cell = &record.cells[column.position];
             let value = column.holds.read(cell);
@@ -145,40 +141,38 @@ impl Table {
 }
 
 impl Column {
-    fn refuse(&self, cell: &str, line: u64) -> Problem {
+    fn refuse(&self, cell: &str, line: u64) -> FileError {
         let (field, holds, cell) = (&self.field, self.holds.plural(), shortened(cell));
         let wanted =
             if self.holds == ColumnType::Integer && is_number(&cell) { "double" } else { "text" };
         let help = format!(
             "write it plainly, leave it empty for null, or give the spout `types: {{{field}: {wanted}}}`"
         );
-        Problem::on(line, format!("`{field}` holds {holds}, but here it is `{cell}`"), help)
+        FileError::on(line, format!("`{field}` holds {holds}, but here it is `{cell}`"), help)
     }
 }
 
-fn position_of(field: &str, header: &[String], line: u64) -> Result<usize, Problem> {
+fn position_of(field: &str, header: &[String], line: u64) -> Result<usize, FileError> {
     let Some(position) = find_name(header, field) else {
         let message =
             format!("no column `{field}` in the header ({})", shortened(&header.join(", ")));
         let help = nearest(field, header)
             .unwrap_or_else(|| "the header must name each of the spout's `fields`".into());
-        return Err(Problem::on(line, message, help));
+        return Err(FileError::on(line, message, help));
     };
     let exact = header[position] == field;
     let alike = |name: &String| if exact { name == field } else { loosely(name) == loosely(field) };
     if header[position + 1..].iter().any(alike) {
-        return Err(Problem::on(line, format!("two columns are called `{field}`"), "rename one"));
+        return Err(FileError::on(line, format!("two columns are called `{field}`"), "rename one"));
     }
     Ok(position)
 }
 
 /// The first rows as one delimiter splits them, up to any fault.
 fn top_rows(mut scanner: Scanner<'_>, delimiter: u8) -> Vec<Candidate<'_>> {
-    let next = || {
-        let mut record = Record::default();
-        let found = record.read(&mut scanner, delimiter).ok()?;
-        found.then_some(Candidate { delimiter, record, after: scanner })
-    };
+    let mut reader = RecordReader::new(delimiter);
+    let next =
+        || Some(Candidate { delimiter, record: reader.read(&mut scanner).ok()??, after: scanner });
     std::iter::from_fn(next).take(2 * HEADER_SEARCH).collect()
 }
 
@@ -186,7 +180,7 @@ fn find_header<'a>(
     mut scanner: Scanner<'a>,
     usual_delimiter: u8,
     fields: Option<&[String]>,
-) -> Result<Candidate<'a>, Problem> {
+) -> Result<Candidate<'a>, FileError> {
     let mut delimiters = vec![usual_delimiter];
     delimiters.extend(DELIMITERS.iter().filter(|&&delimiter| delimiter != usual_delimiter));
     // Excel's own way of naming the delimiter.
@@ -210,25 +204,22 @@ fn find_header<'a>(
     };
     let (row, reading) = by_name.min().unwrap_or_else(by_shape);
     // Otherwise each line of a table with another delimiter would pass for one cell.
-    if scanner.is_wary
+    if scanner.is_strict
         && fields.is_none()
         && readings[reading].get(row).is_some_and(|header| header.record.width() == 1)
         && let Some(line) = readings.iter().find_map(|rows| header_under_title(rows))
         && readings[reading].iter().all(|row| row.record.width() == 1)
     {
         let help = "if it is, declare `fields`, or leave a blank line under the title";
-        return Err(Problem::on(line, "this row looks like the header, under a title", help));
+        return Err(FileError::on(line, "this row looks like the header, under a title", help));
     }
     let Some(header) = readings.swap_remove(reading).into_iter().nth(row) else {
-        Record::default().read(&mut scanner, delimiters[0])?;
-        return Err(Problem::on(
-            1,
-            "there is no header",
-            "begin with a line that names the fields",
-        ));
+        RecordReader::new(delimiters[0]).read(&mut scanner)?;
+        let help = "begin with a line that names the fields";
+        return Err(FileError::on(1, "there is no header", help));
     };
     match header.record.cells.iter().find(|cell| fields.is_none() && is_number(cell)) {
-        Some(number) => Err(Problem::on(
+        Some(number) => Err(FileError::on(
             header.record.line,
             format!("the header should name the fields, but holds the number {number}"),
             "add a header; if there is one under a title, declare `fields`",

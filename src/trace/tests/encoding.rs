@@ -11,6 +11,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use smallvec::smallvec;
 
+use crate::components::data::{Chunk, Columns, FileError};
 use crate::engine::{
     AckerInput, Action, Answer, Control, Delivery, Emission, Entry, Event, Experiment, FaultAction,
     Loss, Outcome, Status, Step, Turn, Work,
@@ -64,6 +65,20 @@ fn values() {
         &samples,
         "00 0101 0201 03d804 04000000000000f83f 0502c3a9 060100 0701016b00 0801630174020170",
     );
+}
+
+#[test]
+fn rows() {
+    let mut bytes = Vec::new();
+    let columns = Columns { fields: vec!["a".into()], is_table: true, are_named: false };
+    put(&mut bytes, &stored::Columns::store(&columns));
+    put(
+        &mut bytes,
+        &stored::Chunk::store(&Chunk { rows: 2, values: vec![Value::Null], is_last: true }),
+    );
+    assert_eq!(hex(&bytes), ["0101610100", "02010001"].concat());
+    let error = FileError { line: Some(2), message: "m".into(), help: Some("h".into()) };
+    pin::<stored::FileError, _>(&[error], "0102016d010168");
 }
 
 #[test]

@@ -1,0 +1,166 @@
+//! Turns the bytes of a data file into rows, a chunk at a time.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use encoding_rs::Encoding;
+
+use super::column::ColumnType;
+use super::encoding::encoding_of;
+use super::json_lines::JsonLines;
+use super::row_file::{CHANGED, Chunk, Columns, OpenFile};
+use super::table::Table;
+use super::text::{Scanner, TextChunk};
+use super::{DataFile, DataFiles, FileError};
+use crate::topology::Value;
+
+/// A file up to this size is parsed once, however often it is repeated…
+const SMALL_FILE_BYTES: usize = 8 << 20;
+/// …unless its values would take much more memory than its text.
+const MAX_CHUNK_VALUES: usize = 400_000;
+/// How much of a larger file is read for the header and the types.
+const SAMPLE_BYTES: usize = 1 << 20;
+const CHUNK_BYTES: usize = 64 << 10;
+const MAX_ROW_BYTES: usize = 1 << 20;
+
+/// A file as one spout wants it read.
+pub(crate) struct FileRequest<'a> {
+    pub spout: &'a str,
+    /// As the scenario spells it.
+    pub path: &'a Path,
+    /// Without them, the file names the fields.
+    pub fields: Option<&'a [String]>,
+    pub(super) types: &'a [(String, ColumnType)],
+    /// It holds unless the file shows another.
+    pub(super) encoding: &'static Encoding,
+}
+
+enum Format {
+    Lines,
+    Table(Box<Table>),
+    JsonLines(JsonLines),
+}
+
+struct Parser {
+    file: Arc<dyn DataFile>,
+    encoding: &'static Encoding,
+    is_strict: bool,
+    format: Format,
+    /// The byte and the line at which each chunk begins, as far as the file has been read.
+    starts: Vec<(u64, u64)>,
+}
+
+/// Reads the header and the first chunk. If it `is_strict`, which only the oldest traces are not,
+/// it skips the marks that joining files leaves, and refuses a title or a JSON list as rows.
+pub(crate) fn parse(
+    files: &(impl DataFiles + ?Sized),
+    request: &FileRequest<'_>,
+    is_strict: bool,
+) -> Result<OpenFile, FileError> {
+    let file = files.open(request.path).map_err(|error| FileError {
+        help: Some("a relative path starts from the scenario's folder".into()),
+        ..error.into()
+    })?;
+    let (encoding, mark_length) = match &file.read(0, 4)?[..] {
+        b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => {
+            return Err(FileError::new("it is a workbook or an archive: save it as CSV UTF-8"));
+        }
+        [0x1f, 0x8b, ..] => return Err(FileError::new("it is compressed: unpack it first")),
+        start => encoding_of(start, request.encoding),
+    };
+    let most = if file.size() <= SMALL_FILE_BYTES as u64 { SMALL_FILE_BYTES } else { SAMPLE_BYTES };
+    let start = (mark_length as u64, 1);
+    let text = TextChunk::read(&*file, encoding, start, most)?;
+    let mut scanner = text.scanner(is_strict);
+    let format = Format::open(request, &mut scanner)?;
+    let (fields, are_named) = match &format {
+        Format::Lines => (request.fields.map_or_else(|| vec!["line".into()], <[_]>::to_vec), false),
+        Format::Table(table) => (table.fields(), true),
+        Format::JsonLines(lines) => (lines.fields.clone(), lines.has_keys),
+    };
+    let columns = Columns { fields, is_table: matches!(format, Format::Table(_)), are_named };
+    tracing::debug!(path = ?request.path, encoding = encoding.name(), fields = ?columns.fields, "opened a data file");
+    let mut parser = Parser { file, encoding, is_strict, format, starts: vec![start] };
+    let (first, next) = parser.rows(&text, scanner, start.0)?;
+    parser.starts.push(next);
+    Ok(OpenFile { columns, first, read_chunk: Box::new(move |number| parser.chunk(number)) })
+}
+
+impl Parser {
+    fn chunk(&mut self, number: usize) -> Result<Chunk, FileError> {
+        let start @ (offset, line) = self.starts[number];
+        for most in [CHUNK_BYTES, 2 * MAX_ROW_BYTES] {
+            let text = TextChunk::read(&*self.file, self.encoding, start, most)?;
+            let (chunk, next) = self.rows(&text, text.scanner(self.is_strict), offset)?;
+            match self.starts.get(number + 1) {
+                _ if next.0 == offset => continue,
+                None => self.starts.push(next),
+                Some(known) if known.0 == next.0 => {}
+                Some(_) => return Err(FileError::new(CHANGED)),
+            }
+            return Ok(chunk);
+        }
+        Err(row_too_long(line))
+    }
+
+    /// The rows from `scanner` on, in text that begins at `offset`, and where the next chunk begins.
+    fn rows(
+        &mut self,
+        text: &TextChunk,
+        mut scanner: Scanner<'_>,
+        offset: u64,
+    ) -> Result<(Chunk, (u64, u64)), FileError> {
+        let (mut values, mut rows) = (Vec::new(), 0);
+        while values.len() < MAX_CHUNK_VALUES {
+            let before = scanner;
+            if !self.format.read_row(&mut scanner, &mut values)? {
+                break;
+            }
+            let taken = &before.rest[..before.rest.len() - scanner.rest.len()];
+            if taken.len() > MAX_ROW_BYTES && taken.trim().len() > MAX_ROW_BYTES {
+                return Err(row_too_long(before.line));
+            }
+            rows += 1;
+        }
+        values.shrink_to_fit();
+        let end = offset + text.bytes_before(&scanner);
+        Ok((Chunk { rows, values, is_last: end >= self.file.size() }, (end, scanner.line)))
+    }
+}
+
+fn row_too_long(line: u64) -> FileError {
+    let message = format!("the row is longer than the limit of {} MiB", MAX_ROW_BYTES >> 20);
+    FileError::on(line, message, "put each row on a line of its own, and close every quote")
+}
+
+impl Format {
+    fn open(request: &FileRequest<'_>, scanner: &mut Scanner<'_>) -> Result<Self, FileError> {
+        let FileRequest { path, fields, types, .. } = *request;
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        match (&*extension, fields) {
+            ("csv", _) => Ok(Self::Table(Table::open(scanner, b',', fields, types)?.into())),
+            ("tsv", _) => Ok(Self::Table(Table::open(scanner, b'\t', fields, types)?.into())),
+            ("jsonl" | "ndjson" | "json", _) => {
+                JsonLines::open(*scanner, fields).map(Self::JsonLines)
+            }
+            (_, None | Some([_])) => Ok(Self::Lines),
+            (_, Some(fields)) => Err(FileError {
+                line: None,
+                message: format!("a line of text is one field, but {} are declared", fields.len()),
+                help: Some("declare one field, or end the name in .csv, .tsv or .jsonl".into()),
+            }),
+        }
+    }
+
+    fn read_row(
+        &mut self,
+        scanner: &mut Scanner<'_>,
+        values: &mut Vec<Value>,
+    ) -> Result<bool, FileError> {
+        match self {
+            Self::Lines => Ok(scanner.next_line().map(|(_, l)| values.push(l.into())).is_some()),
+            Self::Table(table) => table.read_row(scanner, values),
+            Self::JsonLines(lines) => lines.read_row(scanner, values),
+        }
+    }
+}
