@@ -73,15 +73,10 @@ impl Checker {
     pub fn receive(&mut self, node: NodeIx, stream: StreamIx, sender: TaskId, values: &[Value]) {
         let schema = &self.plan.streams[stream];
         for &index in &self.by_bolt[node] {
-            let Check::Received { from, stream, check, .. } = &self.expectations[index].1.check
-            else {
-                continue;
+            let check = match &self.expectations[index].1.check {
+                whole @ Check::Received { check, .. } if whole.covers(schema) => check,
+                _ => continue,
             };
-            if from.as_ref().is_some_and(|from| *from != schema.component)
-                || stream.as_ref().is_some_and(|stream| *stream != schema.stream)
-            {
-                continue;
-            }
             let tally = &mut self.tallies[index];
             tally.received += 1;
             match check {

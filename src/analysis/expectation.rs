@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::engine::{EventKinds, Status};
 use crate::plan::Runtime;
-use crate::topology::{Finding, FindingCode, Predicate, Value};
+use crate::topology::{Finding, FindingCode, Predicate, StreamSchema, Value};
 
 /// One check. An entry of `expect` with several keys, such as `acked` and `failed`, makes several.
 #[derive(Clone)]
@@ -88,6 +88,13 @@ impl Expectation {
 }
 
 impl Check {
+    /// Whether it is about tuples that come on this stream.
+    pub fn covers(&self, schema: &StreamSchema) -> bool {
+        let Self::Received { from, stream, .. } = self else { return false };
+        from.as_ref().is_none_or(|from| *from == schema.component)
+            && stream.as_ref().is_none_or(|stream| *stream == schema.stream)
+    }
+
     /// The events that it is about.
     pub fn events(&self) -> EventKinds {
         match self {

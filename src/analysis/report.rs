@@ -7,7 +7,8 @@ use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
 use crate::engine::{Event, EventKinds, Observer, Status, Step, World};
-use crate::plan::{Plan, Runtime, TaskIx};
+use crate::memory::{Holder, value_bytes};
+use crate::plan::{Plan, Runtime, StreamIx, TaskIx};
 use crate::topology::{Finding, TaskId, Value};
 
 /// What a run did. Serialized, it is the JSON of `stormglass run`.
@@ -185,6 +186,22 @@ impl Collected {
         Ok(Self::new(names, tasks, streams.collect()))
     }
 
+    /// A task received a tuple, in a simulated run or on a real cluster.
+    pub fn receive(
+        &mut self,
+        task: TaskIx,
+        stream: StreamIx,
+        source_task: TaskId,
+        values: &[Value],
+    ) {
+        if let Some(&Some((bolt, task))) = self.tasks.get(task)
+            && let Some((component, stream)) = self.streams.get(stream).cloned()
+        {
+            let values = values.to_vec();
+            self.tuples[bolt].push(ReceivedTuple { task, component, stream, source_task, values });
+        }
+    }
+
     pub fn into_tuples(self) -> IndexMap<String, Vec<ReceivedTuple>> {
         self.tuples
     }
@@ -196,12 +213,18 @@ impl Observer for Collected {
     }
 
     fn step(&mut self, _: &Step, events: &[Event]) {
-        if let Some(Event::Executed { task, tuple }) = events.first()
-            && let Some(&Some((bolt, task))) = self.tasks.get(*task)
-            && let Some((component, stream)) = self.streams.get(tuple.stream).cloned()
-        {
-            let (source_task, values) = (tuple.source_task, tuple.values.to_vec());
-            self.tuples[bolt].push(ReceivedTuple { task, component, stream, source_task, values });
+        if let Some(Event::Executed { task, tuple }) = events.first() {
+            self.receive(*task, tuple.stream, tuple.source_task, &tuple.values);
         }
+    }
+
+    fn held_memory(&self) -> Option<Holder> {
+        // Each has three small allocations besides.
+        let overhead = 2 * size_of::<ReceivedTuple>() as u64;
+        let bytes = |tuples: &[ReceivedTuple]| {
+            value_bytes(tuples.iter().flat_map(|it| &it.values)) + overhead * tuples.len() as u64
+        };
+        let (bytes, bolt) = self.tuples.iter().map(|(bolt, it)| (bytes(it), bolt)).max()?;
+        Some(Holder { bytes, name: format!("the tuples collected at `{bolt}`") })
     }
 }

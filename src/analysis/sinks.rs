@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::tuple_counts::TupleCounts;
 use crate::engine::{Event, EventKinds, Observer, Step};
+use crate::memory::Holder;
 use crate::topology::Topology;
 
 /// Counts the tuples that some bolts execute.
@@ -39,6 +40,11 @@ impl Observer for Sinks {
                 self.received[bolt].add(&tuple.values);
             }
         }
+    }
+
+    fn held_memory(&self) -> Option<Holder> {
+        let (bytes, sink) = self.received.iter().map(|(sink, it)| (it.bytes(), sink)).max()?;
+        Some(Holder { bytes, name: format!("the tuples kept to compare `{sink}`") })
     }
 }
 

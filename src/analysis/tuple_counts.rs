@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
 use super::show;
+use crate::memory::value_bytes;
 use crate::topology::{Value, Values};
 
 /// How many rows of each kind a difference lists.
@@ -47,6 +48,11 @@ impl TupleCounts {
     /// The number of rows, repeats included.
     pub fn len(&self) -> u64 {
         self.0.values().sum()
+    }
+
+    /// About what it takes in memory.
+    pub fn bytes(&self) -> u64 {
+        value_bytes(self.0.keys().flatten()) + (self.0.len() * size_of::<[u64; 4]>()) as u64
     }
 
     pub fn count(&self, row: &[Value]) -> u64 {

@@ -5,6 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
 
 use crate::engine::{Event, EventKinds, Observer, Step};
+use crate::memory::{Holder, value_bytes};
 use crate::plan::{self, Diagram, Landing, Plan, Runtime, StreamIx, TaskIx};
 use crate::topology::{Grouping, TaskId, Topology, Value, Values};
 
@@ -85,6 +86,11 @@ impl SeenKeys {
 impl Observer for SeenKeys {
     fn wants(&self) -> EventKinds {
         EventKinds::EXECUTED
+    }
+
+    fn held_memory(&self) -> Option<Holder> {
+        let bytes = value_bytes(self.edges.iter().flat_map(|edge| edge.counts.keys().flatten()));
+        Some(Holder { bytes, name: "the keys kept to see which move".to_owned() })
     }
 
     fn step(&mut self, _: &Step, events: &[Event]) {

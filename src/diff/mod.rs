@@ -4,33 +4,16 @@ mod keys;
 mod side;
 mod sink;
 
-use indexmap::IndexMap;
 use serde::Serialize;
 
 pub(crate) use keys::{KeyMoves, Place};
 use side::Side;
-use sink::SinkHistory;
+pub(crate) use side::{Migration, Summary};
+use sink::SinkHistories;
 pub(crate) use sink::{SinkComparison, SinkVerdict};
 
 use crate::analysis::{ComponentReport, Report, is_skewed, lint};
-use crate::engine::{Setup, Status};
-use crate::plan::Runtime;
-use crate::runner::Scheduler;
-use crate::scenario::Scenario;
 use crate::topology::{Finding, FindingCode, Severity};
-
-/// What to compare.
-pub(crate) struct Migration<'a> {
-    pub scenario: &'a Scenario,
-    /// Its seed is ignored.
-    pub setup: Setup,
-    pub from: Runtime,
-    pub to: Runtime,
-    /// How many schedules to try on each side; `None` tries as many as are cheap.
-    pub seeds: Option<u64>,
-    /// For every seed, instead of uniform and PCT by turns.
-    pub scheduler: Option<Scheduler>,
-}
 
 /// The outcome of a [`Migration`]. It serializes as the JSON of `stormglass diff`.
 #[derive(Clone, Debug, Serialize)]
@@ -48,19 +31,6 @@ pub(crate) struct Comparison {
     pub findings: Vec<Finding>,
 }
 
-/// How one side fared.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Summary {
-    pub runtime: Runtime,
-    /// `None` if it refuses the topology.
-    pub status: Option<Status>,
-    /// Which limit cut a run off.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub cause: Option<String>,
-    pub seeds: usize,
-    pub refused: Vec<String>,
-}
-
 /// How many tuples each task of a parallel bolt executed under the first seed.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Load {
@@ -73,20 +43,14 @@ pub(crate) struct Load {
 
 impl Migration<'_> {
     pub fn compare(&self) -> Comparison {
-        let mut sinks = IndexMap::<String, SinkHistory>::new();
-        let from = Side::run(self, self.from, &mut |_, received| {
-            for (sink, tuples) in received {
-                let new = |sink: &String| SinkHistory::new(&self.scenario.topology, sink);
-                sinks.entry(sink).or_insert_with_key(new).add_before(tuples);
-            }
-        });
-        let to = Side::run(self, self.to, &mut |run, received| {
-            let sinks = sinks.values_mut().zip(received.into_values());
-            sinks.for_each(|(sink, tuples)| sink.add_after(run, tuples));
-        });
+        let mut histories = SinkHistories::default();
+        let from = Side::run(self, self.from, &mut histories);
+        histories.has_moved = true;
+        let to = Side::run(self, self.to, &mut histories);
         let reports = from.first.as_ref().zip(to.first.as_ref()).map(|(from, to)| (&from.0, &to.0));
-        let sinks = sinks.into_iter().filter(|_| reports.is_some());
-        let sinks: Vec<_> = sinks.map(|(id, sink)| sink.conclude(id, &from, &to)).collect();
+        let sinks = histories.by_sink.into_iter().filter(|_| reports.is_some());
+        let sinks: Vec<_> =
+            sinks.map(|(id, sink)| sink.conclude(id, self.from, &from.runs, &to.runs)).collect();
         let differs = reports.is_none()
             || from.bad_ending() != to.bad_ending()
             || sinks.iter().any(|sink| sink.verdict == SinkVerdict::Differs);

@@ -6,13 +6,16 @@
 //! Runs are taken in one by one, and only the tuples of each side's first are kept, so memory does
 //! not grow with the number of seeds.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use super::side::{Run, Side};
 use crate::analysis::{CountedRow, Difference, TupleCounts, show};
+use crate::engine::{EventKinds, Observer, Status};
+use crate::memory::Holder;
+use crate::plan::Runtime;
+use crate::runner::Schedule;
 use crate::topology::Topology;
 
 /// With fewer schedules than this, a tuple may come under all of them by luck.
@@ -48,6 +51,27 @@ pub(crate) enum SinkVerdict {
     Differs,
 }
 
+/// How one run ended.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Run {
+    pub schedule: Schedule,
+    pub status: Status,
+    pub steps: u64,
+    /// What all spouts emitted.
+    pub(super) input: u64,
+    /// Whether it was cut off by steps or by memory, of which runtimes need different amounts for
+    /// the same work.
+    pub(super) was_cut_unevenly: bool,
+}
+
+/// The history of each sink, by id.
+#[derive(Default)]
+pub(super) struct SinkHistories {
+    pub by_sink: IndexMap<String, SinkHistory>,
+    /// Whether the runs that come now are those after the move.
+    pub has_moved: bool,
+}
+
 /// What one sink has received in the runs so far. Those before the move come first.
 #[derive(Default)]
 pub(super) struct SinkHistory {
@@ -68,7 +92,7 @@ pub(super) struct SinkHistory {
 /// The runs of one side.
 #[derive(Default)]
 struct Series {
-    first: Rc<TupleCounts>,
+    first: Arc<TupleCounts>,
     runs: usize,
     fewest: u64,
     most: u64,
@@ -86,11 +110,34 @@ enum Invariant {
 /// A verdict with its reason, and with the run and the tuples that show it.
 type Judgement = (SinkVerdict, String, Option<(Run, Difference)>);
 
+impl SinkHistories {
+    pub fn add(&mut self, topology: &Topology, run: Run, received: IndexMap<String, TupleCounts>) {
+        for (sink, tuples) in received {
+            let new = |sink: &String| SinkHistory::new(topology, sink);
+            let history = self.by_sink.entry(sink).or_insert_with_key(new);
+            if self.has_moved { history.add_after(run, tuples) } else { history.add_before(tuples) }
+        }
+    }
+}
+
+/// It only answers for its memory, which a later run shares.
+impl Observer for SinkHistories {
+    fn wants(&self) -> EventKinds {
+        EventKinds::NONE
+    }
+
+    fn held_memory(&self) -> Option<Holder> {
+        let (bytes, sink) =
+            self.by_sink.iter().map(|(id, it)| (it.before.first.bytes(), id)).max()?;
+        Some(Holder { bytes, name: format!("the tuples kept to compare `{sink}`") })
+    }
+}
+
 impl Series {
-    fn add(&mut self, tuples: &Rc<TupleCounts>) {
+    fn add(&mut self, tuples: &Arc<TupleCounts>) {
         let count = tuples.len();
         if self.runs == 0 {
-            (self.first, self.fewest) = (Rc::clone(tuples), count);
+            (self.first, self.fewest) = (Arc::clone(tuples), count);
         }
         (self.fewest, self.most) = (self.fewest.min(count), self.most.max(count));
         self.varies |= *tuples != self.first;
@@ -99,13 +146,13 @@ impl Series {
 }
 
 impl SinkHistory {
-    pub fn new(topology: &Topology, sink: &str) -> Self {
+    fn new(topology: &Topology, sink: &str) -> Self {
         let fields = field_names(topology, sink);
         Self { steady_fields: (0..fields.len()).collect(), fields, ..Self::default() }
     }
 
-    pub fn add_before(&mut self, tuples: TupleCounts) {
-        let tuples = Rc::new(tuples);
+    fn add_before(&mut self, tuples: TupleCounts) {
+        let tuples = Arc::new(tuples);
         self.before.add(&tuples);
         let first = &self.before.first;
         if self.before.runs == 1 {
@@ -118,10 +165,10 @@ impl SinkHistory {
         }
     }
 
-    pub fn add_after(&mut self, run: Run, tuples: TupleCounts) {
-        let usual = Rc::clone(&self.before.first);
+    fn add_after(&mut self, run: Run, tuples: TupleCounts) {
+        let usual = Arc::clone(&self.before.first);
         let is_changed = tuples != *usual;
-        let tuples = if is_changed { Rc::new(tuples) } else { Rc::clone(&usual) };
+        let tuples = if is_changed { Arc::new(tuples) } else { Arc::clone(&usual) };
         self.after.add(&tuples);
         self.changed_runs += usize::from(is_changed);
         for (lost, (row, _)) in self.lost.iter_mut().zip(usual.iter()) {
@@ -149,22 +196,28 @@ impl SinkHistory {
     }
 
     /// Both sides must have run.
-    pub fn conclude(mut self, sink: String, from: &Side, to: &Side) -> SinkComparison {
-        let (verdict, explanation, evidence) =
-            match from.runs.iter().chain(&to.runs).any(Run::was_cut_off) {
-                _ if !self.before.varies && self.changed_runs == 0 => {
-                    (SinkVerdict::Same, "the same tuples".into(), None)
-                }
-                true => self.judge_cut_off(from.runs[0], to.runs[0]),
-                false => self.judge(from, to.runs[0]),
-            };
+    pub fn conclude(
+        mut self,
+        sink: String,
+        from: Runtime,
+        before: &[Run],
+        after: &[Run],
+    ) -> SinkComparison {
+        let was_cut_off = |run: &Run| matches!(run.status, Status::Until | Status::Limit);
+        let (verdict, explanation, evidence) = if !self.before.varies && self.changed_runs == 0 {
+            (SinkVerdict::Same, "the same tuples".into(), None)
+        } else if before.iter().chain(after).any(was_cut_off) {
+            self.judge_cut_off(before[0], after[0])
+        } else {
+            self.judge(from, after[0])
+        };
         let [from, to] = [&self.before, &self.after].map(|series| [series.fewest, series.most]);
         let (run, difference) = evidence.unzip();
         let difference = difference.unwrap_or_default();
         SinkComparison { sink, verdict, explanation, from, to, difference, run, command: None }
     }
 
-    fn judge(&mut self, from: &Side, first_after: Run) -> Judgement {
+    fn judge(&mut self, from: Runtime, first_after: Run) -> Judgement {
         const COUNT: &str = "another number of tuples";
         let (before, after) = (&self.before, &self.after);
         // Every run on one side must have received more, by more than a few could show by chance.
@@ -198,8 +251,7 @@ impl SinkHistory {
             let why = "some tuples always came, and now never do".into();
             return (SinkVerdict::Differs, why, Some((first_after, difference)));
         }
-        let runtime = from.summary.runtime;
-        let why = format!("no change, beyond what the schedule varies on {runtime} too");
+        let why = format!("no change, beyond what the schedule varies on {from} too");
         (SinkVerdict::Scheduling, why, None)
     }
 

@@ -1,6 +1,7 @@
 //! The one place where a run is put together: a plan, its setup, a schedule or a stored log, and
 //! observers. Whatever every run needs is wired here.
 
+mod budget;
 mod interrupt;
 mod schedule;
 mod simulation;
@@ -9,6 +10,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub(crate) use budget::ReplayBudget;
 pub(crate) use interrupt::{catch_interrupts, is_interrupted};
 pub(crate) use schedule::{Schedule, Scheduler, cores};
 pub use simulation::{Simulation, SimulationError};
@@ -45,6 +47,8 @@ pub(crate) enum Stopped {
     /// By Ctrl-C, or because an observer wanted a pause.
     Interrupted,
     Diverged(Divergence),
+    /// With the cause in words.
+    OverBudget(String),
 }
 
 impl Runner {
@@ -105,12 +109,17 @@ impl Runner {
         observer: &mut dyn Observer,
     ) -> Result<(Report, Option<Stopped>), E> {
         let (mut world, mut stopped) = (self.world(), None);
-        let mut slice_ends = STEPS_PER_REPLAY_SLICE;
+        let (mut budget, mut slice_ends) = (ReplayBudget::new(), STEPS_PER_REPLAY_SLICE);
         let observers = &mut ((&mut self.collected, &mut self.findings), observer);
         for entry in log {
-            stopped = match is_interrupted() || observers.wants_pause() {
-                true => Some(Stopped::Interrupted),
-                false => world.apply(&entry?, observers).err().map(Stopped::Diverged),
+            stopped = if is_interrupted() || observers.wants_pause() {
+                Some(Stopped::Interrupted)
+            } else if let Some(cause) = budget.check(world.steps(), observers) {
+                world.finish(Status::Limit, &mut ());
+                let grown = world.cause_of_end().map(|holder| format!("; {holder}"));
+                Some(Stopped::OverBudget(cause + grown.unwrap_or_default().as_str()))
+            } else {
+                world.apply(&entry?, observers).err().map(Stopped::Diverged)
             };
             if stopped.is_some() {
                 break;

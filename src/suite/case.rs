@@ -9,7 +9,7 @@ use super::shrink::{self, Shrunk};
 use super::test_run::{Test, TestRun};
 use super::{Grade, Options, Outcome, Reproduction, USUAL_STEP_LIMIT};
 use crate::analysis::{Check, Checker, Expectation, Failure, FailureKind, lint, show};
-use crate::engine::{Bound, Event, EventKinds, Observer, Setup, Status, Step};
+use crate::engine::{Bound, Event, EventKinds, Observer, Status, Step};
 use crate::plan::{self, Refused, Runtime};
 use crate::runner::{Schedule, is_interrupted};
 use crate::scenario::{Program, Scenario};
@@ -49,8 +49,6 @@ pub(super) struct Loaded {
 pub(super) struct FailedRun {
     pub seed: u64,
     pub run: TestRun,
-    /// How its sinks differ from the recording's.
-    differences: Vec<Failure>,
     notes: Vec<String>,
 }
 
@@ -78,16 +76,12 @@ pub(super) fn load(found: &Found, options: &Options) -> Loaded {
 }
 
 fn cases_of(path: &Path, scenario: Scenario, options: &Options) -> Result<Vec<Case>, String> {
-    let feed = |trace: &Path| Regression::new(&Trace::open(trace)?, &scenario).map(Arc::new);
-    let regression =
-        scenario.replay.as_deref().map(feed).transpose().map_err(|it| it.to_string())?;
-    let needed = regression.iter().map(|it| it.step_allowance).chain(scenario.until.steps);
+    let loaded = Subject::with_regression(scenario, Runtime::default());
+    let (mut subject, regression) = loaded.map_err(|error| error.to_string())?;
+    let regression = regression.map(Arc::new);
+    let needed = regression.iter().map(|it| it.step_allowance).chain(subject.setup.until.steps);
     let steps = options.max_steps.or(needed.chain([USUAL_STEP_LIMIT]).max());
-    let setup = Setup { limit: Bound { steps, time: options.max_time }, ..scenario.setup() };
-    let subject = match &regression {
-        Some(regression) => Subject { setup, ..regression.subject.clone() },
-        None => Subject::new(scenario, Runtime::default(), setup),
-    };
+    subject.setup.limit = Bound { steps, time: options.max_time };
     if !options.load.exec && !subject.scenario.programs.is_empty() {
         return Err(Program::refusal(&subject.scenario.programs, path));
     }
@@ -153,7 +147,11 @@ pub(super) fn test_trace(path: &Path) -> Outcome {
             Outcome { notes: note.into_iter().collect(), ..outcome(Grade::Passed) }
         }
         _ if is_interrupted() => outcome(Grade::Skipped),
-        Ok(replay) => outcome(Grade::Failed).because(replay.agreement.explain(replay.report.steps)),
+        Ok(replay) => {
+            let (agreement, report) = (replay.agreement, replay.report);
+            let cause = report.cause.filter(|_| agreement == Agreement::Limit).unwrap_or_default();
+            outcome(Grade::Failed).because(format!("{}\n{cause}", agreement.explain(report.steps)))
+        }
         Err(error) if error.problem.is_failure_to_replay() => outcome(Grade::Failed).because(error),
         Err(error) => outcome(Grade::Error).because(error),
     }
@@ -206,37 +204,34 @@ impl ScenarioCase {
     /// `None` if it passes.
     pub fn attempt(&self, seed: u64, options: &Options) -> Option<FailedRun> {
         let mut inputs = self.regression.as_ref().map(|it| it.watch(&self.test.runner.plan));
-        let run = self.test.run(
-            self.schedule(seed, options),
-            options,
-            &mut (&mut inputs, Fired(&self.fired)),
-        );
-        let sinks = self.regression.iter().zip(&inputs).flat_map(|(it, inputs)| it.compare(inputs));
-        let differing = sinks.filter(|sink| !sink.difference.is_empty());
-        let differences: Vec<_> = differing
-            .map(|sink| Failure::new(FailureKind::Other, sink.summary(), sink.difference.lines()))
-            .collect();
-        if run.failures.is_empty() && differences.is_empty() && run.status != Status::Interrupted {
-            return None;
+        let also = &mut (&mut inputs, Fired(&self.fired));
+        let mut run = self.test.run(self.schedule(seed, options), options, also);
+        let mut notes = Vec::new();
+        if run.status == Status::Interrupted {
+            return Some(FailedRun { seed, run, notes });
         }
-        let compared =
-            self.regression.iter().zip(&inputs).filter(|_| run.status != Status::Interrupted);
-        let notes = compared
-            .flat_map(|(it, inputs)| it.notes.iter().cloned().chain(it.blame_schedule(inputs)));
-        let recorded = self.regression.as_ref().map(|it| it.subject.runtime);
-        let other = recorded.filter(|&runtime| runtime != self.test.subject.runtime);
-        let other = other.map(|it| {
-            format!(
-                "the trace was recorded on {it}: list that in `runtimes` to compare like with like"
-            )
-        });
-        let notes = notes.chain(other).collect();
-        Some(FailedRun { seed, run, differences, notes })
+        if let Some((regression, inputs)) = self.regression.as_ref().zip(inputs) {
+            for sink in regression.compare(&inputs).iter().filter(|it| !it.difference.is_empty()) {
+                let (summary, details) = (sink.summary(), sink.difference.lines());
+                run.failures.push(Failure::new(FailureKind::Other, summary, details));
+            }
+            if run.failures.is_empty() {
+                return None;
+            }
+            notes
+                .extend(regression.notes.iter().cloned().chain(regression.blame_schedule(&inputs)));
+            let recorded = regression.subject.runtime;
+            if recorded != self.test.subject.runtime {
+                let remedy = "list that in `runtimes` to compare like with like";
+                notes.push(format!("the trace was recorded on {recorded}: {remedy}"));
+            }
+        }
+        (!run.failures.is_empty()).then_some(FailedRun { seed, run, notes })
     }
 
     /// `failed` is that of the lowest seed.
     pub fn conclude(&self, failed: FailedRun, options: &Options) -> Outcome {
-        let FailedRun { seed, run, differences, notes } = failed;
+        let FailedRun { seed, run, notes } = failed;
         let schedules = seed - options.seeds.start;
         if run.status == Status::Interrupted {
             return Outcome { schedules, ..self.outcome(Grade::Skipped) };
@@ -245,13 +240,13 @@ impl ScenarioCase {
         (outcome.schedules, outcome.seed) = (schedules + 1, Some(seed));
         (outcome.schedule, outcome.notes) = (Some(run.schedule), notes);
         outcome.cut_off_at = (run.status == Status::Limit).then_some(run.steps);
-        outcome.failures = run.failures.iter().cloned().chain(differences).collect();
+        outcome.failures = run.failures.clone();
         if let Some(folder) = &options.failures {
             let passing = (schedules > 0).then(|| self.schedule(options.seeds.start, options));
             let shrunk = shrink::shrink(&self.test, &run, passing, options);
             outcome.notes.extend(shrunk.as_ref().err().map(|why| format!("not shrunk: {why}")));
             let path = folder.join(format!("{}.seed-{seed}.trace", self.trace_name));
-            match self.write(path, run, shrunk.ok(), &outcome.failures) {
+            match self.write(path, run, shrunk.ok()) {
                 Ok(reproduction) => outcome.reproduction = Some(reproduction),
                 Err(error) => outcome.notes.push(error.to_string()),
             }
@@ -264,13 +259,13 @@ impl ScenarioCase {
         path: PathBuf,
         whole: TestRun,
         shrunk: Option<Shrunk>,
-        failures: &[Failure],
     ) -> Result<Reproduction, TraceError> {
         let (mut subject, run, reduction) = match shrunk {
             Some(Shrunk { subject, run, reduction }) => (subject, run, Some(reduction)),
             None => (self.test.subject.clone(), whole, None),
         };
-        let failures = reduction.as_ref().map_or(failures, |it| std::slice::from_ref(&it.failure));
+        let failures =
+            reduction.as_ref().map_or(&run.failures[..], |it| std::slice::from_ref(&it.failure));
         let failure = failures.iter().map(Failure::to_string).collect::<Vec<_>>().join("\n");
         subject.setup.seed = run.schedule.seed;
         let written = save_failure(&path, &subject, run.log.iter(), Some(failure))?;

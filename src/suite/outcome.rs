@@ -12,7 +12,7 @@ use crate::plan::Runtime;
 use crate::runner::Schedule;
 
 /// The result of a scenario on one runtime, or of a trace.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Outcome {
     pub file: PathBuf,
     /// `None` for a trace, and for a file that did not load.
@@ -32,7 +32,7 @@ pub(crate) struct Outcome {
     pub wall: Duration,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Grade {
     Passed,
@@ -40,6 +40,7 @@ pub(crate) enum Grade {
     /// The file is bad input.
     Error,
     /// Ctrl-C came first.
+    #[default]
     Skipped,
 }
 
@@ -60,19 +61,7 @@ impl Grade {
 
 impl Outcome {
     pub(super) fn new(file: PathBuf, runtime: Option<Runtime>, grade: Grade) -> Self {
-        Self {
-            file,
-            runtime,
-            grade,
-            schedules: 0,
-            seed: None,
-            schedule: None,
-            cut_off_at: None,
-            failures: Vec::new(),
-            notes: Vec::new(),
-            reproduction: None,
-            wall: Duration::ZERO,
-        }
+        Self { file, runtime, grade, ..Self::default() }
     }
 
     /// The first line of `text` sums it up.

@@ -15,6 +15,7 @@ use super::case::{self, Case, FailedRun, Loaded, ScenarioCase};
 use super::discover::discover;
 use super::{Grade, Options, Outcome};
 use crate::engine::component_thread;
+use crate::memory::threads_that_fit;
 use crate::runner::is_interrupted;
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(100);
@@ -117,7 +118,7 @@ fn spawn<'scope>(
     work: impl Fn() + Clone + Send + 'scope,
 ) {
     let start = |_: &usize| component_thread().spawn_scoped(scope, work.clone()).is_ok();
-    if (0..jobs).take_while(start).count() == 0 {
+    if (0..threads_that_fit(jobs)).take_while(start).count() == 0 {
         work();
     }
 }

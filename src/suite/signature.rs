@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::test_run::TestRun;
 use crate::analysis::{Bounds, Check, Failure, FailureKind, Messages, Received, TupleCounts, show};
 use crate::engine::{Event, EventKinds, Observer, Outcome, Status, Step};
+use crate::memory::Holder;
 use crate::plan::Plan;
 use crate::scenario::Scenario;
 use crate::topology::FindingCode;
@@ -147,17 +148,17 @@ impl Observer for Observed {
         self.check.events()
     }
 
+    fn held_memory(&self) -> Option<Holder> {
+        Some(Holder { bytes: self.seen.bytes(), name: "the tuples of an expectation".to_owned() })
+    }
+
     fn step(&mut self, _: &Step, events: &[Event]) {
         let plan = &self.plan;
         let is_at = |task: usize, at: &str| plan.nodes[plan.tasks[task].node].name == at;
         for event in events {
             match (event, &self.check) {
-                (Event::Executed { task, tuple }, Check::Received { at, from, stream, .. }) => {
-                    let schema = &plan.streams[tuple.stream];
-                    if is_at(*task, at)
-                        && from.as_ref().is_none_or(|from| *from == schema.component)
-                        && stream.as_ref().is_none_or(|stream| *stream == schema.stream)
-                    {
+                (Event::Executed { task, tuple }, Check::Received { at, .. }) => {
+                    if is_at(*task, at) && self.check.covers(&plan.streams[tuple.stream]) {
                         self.seen.add(&tuple.values);
                     }
                 }

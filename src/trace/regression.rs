@@ -13,13 +13,10 @@ use super::rows::SpoutRows;
 use super::subject::Subject;
 use crate::analysis::{Difference, Sinks, TupleCounts, show};
 use crate::components::{Behaviour, Data, RowSource};
-use crate::engine::{Answers, Bound, Observer, Setup, Status};
-use crate::plan::Plan;
+use crate::engine::{Answers, Bound, Setup, Status};
+use crate::plan::{Plan, Runtime};
 use crate::runner::Schedule;
 use crate::scenario::Scenario;
-
-/// Rows that cannot be read again from a recorded file or expression are held in memory.
-const MOST_HELD_ROWS: usize = 500_000;
 
 type BySink = IndexMap<String, TupleCounts>;
 
@@ -53,23 +50,34 @@ pub(crate) struct SinkComparison {
 
 impl SinkComparison {
     pub fn summary(&self) -> String {
-        let sink = &self.sink;
         let tuples = |count: u64| show::counted(count, "tuple");
-        match (self.recorded, self.today.map(tuples)) {
-            (None, today) => {
-                format!(
-                    "`{sink}` is not in the recording, and received {}",
-                    today.unwrap_or_default()
-                )
-            }
-            (Some(then), None) => format!("`{sink}` is gone; it had received {}", tuples(then)),
-            (_, Some(today)) if self.difference.is_empty() => {
-                format!("`{sink}` received the same {today}")
-            }
-            (Some(then), Some(today)) => {
-                format!("`{sink}` received {today}; the recording has {then}")
-            }
-        }
+        let what = match (self.recorded, self.today.map(tuples)) {
+            (then, None) => format!("is gone; it had received {}", tuples(then.unwrap_or(0))),
+            (None, Some(today)) => format!("is not in the recording, and received {today}"),
+            (_, Some(today)) if self.difference.is_empty() => format!("received the same {today}"),
+            (Some(then), Some(today)) => format!("received {today}; the recording has {then}"),
+        };
+        format!("`{}` {what}", self.sink)
+    }
+}
+
+impl Subject {
+    /// What to run for a scenario, whose rows may come from the trace that its `replay` key names.
+    pub fn of(scenario: Scenario, runtime: Runtime) -> Result<Self, TraceError> {
+        Ok(Self::with_regression(scenario, runtime)?.0)
+    }
+
+    /// The same, and what that trace's sinks received.
+    pub fn with_regression(
+        scenario: Scenario,
+        runtime: Runtime,
+    ) -> Result<(Self, Option<Regression>), TraceError> {
+        let setup = scenario.setup();
+        let Some(trace) = &scenario.replay else {
+            return Ok((Self::new(scenario, runtime, setup), None));
+        };
+        let regression = Regression::new(&Trace::open(trace)?, &scenario)?;
+        Ok((Self { runtime, setup, ..regression.subject.clone() }, Some(regression)))
     }
 }
 
@@ -87,14 +95,9 @@ impl Regression {
             _ => None,
         };
         let needs_rows = spouts.iter().any(|spout| drained(spout).is_none());
-        let rows = needs_rows.then(|| SpoutRows::with_names(names.clone(), MOST_HELD_ROWS));
+        let rows = needs_rows.then(|| SpoutRows::with_names(names.clone(), usize::MAX));
         let mut observers = (sinks_of(names, |_| false), rows);
         trace.walk(&mut observers)?;
-        if observers.wants_pause() {
-            let how =
-                format!("has more than the {MOST_HELD_ROWS} rows that can be fed to a scenario");
-            return Err(Problem::Unfit(how).of(&trace.path));
-        }
         let (sinks, rows) = observers;
         let input = |spout: &str| {
             let emitted = rows.as_ref().map(|rows| Data {
@@ -117,18 +120,13 @@ impl Regression {
             // Today's `until` may end the run long before the recording did, which must not pass.
             let size = |sinks: &BySink| sinks.values().map(TupleCounts::len).sum::<u64>();
             let rerun = rerun.filter(|rerun| 2 * size(rerun) >= size(&baseline));
-            notes.push(
-                match rerun {
-                    Some(_) => {
-                        "the recording stops with tuples under way, so today's sinks are held \
-                            against a new run of the recorded code on the same rows"
-                    }
-                    None => {
-                        "the recording stops with tuples under way, which may show as unexpected"
-                    }
+            let consequence = match rerun {
+                Some(_) => {
+                    "so today's sinks are held against a new run of the recorded code on the same rows"
                 }
-                .to_owned(),
-            );
+                None => "which may show as unexpected",
+            };
+            notes.push(format!("the recording stops with tuples under way, {consequence}"));
             baseline = rerun.unwrap_or(baseline);
         }
         Ok(Self { subject, status, step_allowance, notes, baseline, recorded, inputs })

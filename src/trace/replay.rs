@@ -8,7 +8,8 @@ use super::reader::Trace;
 use super::subject::Subject;
 use crate::analysis::{Collected, Report};
 use crate::engine::{Event, Observer, Status, Step, World};
-use crate::runner::{OnProgress, Runner, Stopped};
+use crate::plan::Refused;
+use crate::runner::{OnProgress, ReplayBudget, Stopped};
 use crate::scenario::{Scenario, printable};
 use crate::topology::Finding;
 
@@ -39,6 +40,8 @@ pub(crate) enum Agreement {
     /// The log replays as far as it goes, but there is no ending to compare with.
     CutShort,
     Interrupted,
+    /// It used up the memory budget; the report says on what.
+    Limit,
     Diverged {
         differences: Vec<String>,
     },
@@ -61,6 +64,7 @@ impl Agreement {
                  last whole block, which ends at step {steps}"
             ),
             Self::Interrupted => format!("the replay was interrupted at step {steps}"),
+            Self::Limit => format!("the replay ran out of its memory budget at step {steps}"),
             Self::Diverged { differences } => {
                 let lines = differences.iter().map(|line| format!("\n  {}", printable(line)));
                 format!("the replay diverges from the recording:{}", lines.collect::<String>())
@@ -111,14 +115,24 @@ impl Trace {
 
     /// Shows `observer` every step: the stored ones, or else those of a replay.
     pub(super) fn walk(&self, observer: &mut dyn Observer) -> Result<(), TraceError> {
+        let too_large = |cause| Problem::Unfit(format!("is too large: {cause}")).of(&self.path);
         let Some(steps) = self.stored_steps() else {
             let replay = self.verify(Some(false), observer, None)?;
-            let Agreement::Diverged { differences } = replay.agreement else { return Ok(()) };
-            return Err(Problem::Diverged(differences.join("; ")).of(&self.path));
+            return match replay.agreement {
+                Agreement::Diverged { differences } => {
+                    Err(Problem::Diverged(differences.join("; ")).of(&self.path))
+                }
+                Agreement::Limit => Err(too_large(replay.report.cause.unwrap_or_default())),
+                _ => Ok(()),
+            };
         };
+        let mut budget = ReplayBudget::new();
         for step in steps {
             let (step, events) = step?;
             observer.step(&step, &events);
+            if let Some(cause) = budget.check(step.number, observer) {
+                return Err(too_large(cause));
+            }
             if observer.wants_pause() {
                 break;
             }
@@ -139,7 +153,8 @@ impl Trace {
     ) -> Result<Replay, TraceError> {
         let (subject, ending) = (self.subject()?, self.ending.as_ref());
         let watched = watch.unwrap_or(ending.is_some_and(|ending| ending.watched));
-        let mut runner = self.runner(&subject)?.watch_findings(watched);
+        let refused = |refused: Refused| Problem::Diverged(refused.to_string()).of(&self.path);
+        let mut runner = subject.runner().map_err(refused)?.watch_findings(watched);
         runner.on_progress = on_progress;
         let (mut report, stopped) = runner.replay(self.entries(), also)?;
         if let Some(ending) = ending.filter(|_| !watched) {
@@ -150,18 +165,23 @@ impl Trace {
             Some(Stopped::Diverged(how)) => {
                 Agreement::Diverged { differences: vec![how.to_string()] }
             }
+            Some(Stopped::OverBudget(cause)) => {
+                report.cause = Some(cause);
+                Agreement::Limit
+            }
             None => compare(ending, &report),
         };
+        // The log does not say which limit ended a run, nor what had grown.
+        if let Some(ending) = ending.filter(|_| agreement.holds() && report.status == Status::Limit)
+        {
+            report.cause = ending.report(self.runtime()).cause;
+        }
         if let Agreement::Diverged { differences } = &mut agreement
             && let Some(step) = self.first_different_step(&subject)
         {
             differences.insert(0, format!("step {step} is the first that goes otherwise"));
         }
         Ok(Replay { scenario: subject.scenario, report, agreement, watched })
-    }
-
-    fn runner(&self, subject: &Subject) -> Result<Runner, TraceError> {
-        subject.runner().map_err(|refused| Problem::Diverged(refused.to_string()).of(&self.path))
     }
 
     /// Only points at a divergence that the digest has shown: a later release may add events.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::manifest::{Names, Part};
 use crate::components::{Data, Row, RowSource, Times};
 use crate::engine::{Emission, Event, EventKinds, Observer, Outcome, Step};
+use crate::memory::{Holder, value_bytes};
 use crate::plan::{Plan, TaskIx};
 use crate::topology::{Value, Values};
 
@@ -121,5 +122,12 @@ impl Observer for SpoutRows {
 
     fn wants_pause(&self) -> bool {
         self.is_overflowing
+    }
+
+    fn held_memory(&self) -> Option<Holder> {
+        let rows = || self.rows.iter().flatten();
+        let overhead = (rows().count() * size_of::<Row>()) as u64;
+        let bytes = overhead + value_bytes(rows().flat_map(|row| &row.values));
+        Some(Holder { bytes, name: "the spouts' rows".to_owned() })
     }
 }

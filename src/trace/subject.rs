@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::error::{Problem, TraceError};
-use super::reader::Trace;
-use super::regression::Regression;
+use super::error::Problem;
 use crate::components::{Behaviour, Data, DataFiles, Folder, RowSource};
 use crate::engine::Setup;
 use crate::plan::{Plan, Refused, Runtime};
@@ -32,16 +30,6 @@ impl Subject {
     pub fn new(scenario: Scenario, runtime: Runtime, setup: Setup) -> Self {
         let stamps = data_files(&scenario).map(|file| (file.clone(), stamp(&file))).collect();
         Self { files: Arc::new(Folder(scenario.folder.clone())), stamps, scenario, runtime, setup }
-    }
-
-    /// What to run for a scenario, whose rows may come from the trace that its `replay` key names.
-    pub fn of(scenario: Scenario, runtime: Runtime) -> Result<Self, TraceError> {
-        let Some(trace) = &scenario.replay else {
-            let setup = scenario.setup();
-            return Ok(Self::new(scenario, runtime, setup));
-        };
-        let fed = Regression::new(&Trace::open(trace)?, &scenario)?.subject;
-        Ok(Self { runtime, setup: fed.scenario.setup(), ..fed })
     }
 
     pub fn runner(&self) -> Result<Runner, Refused> {

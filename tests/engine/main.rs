@@ -1,4 +1,5 @@
 //! The engine as its users meet it: through the library and through `stormglass run`.
 
 mod library;
+mod memory;
 mod run_command;

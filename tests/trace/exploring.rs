@@ -118,3 +118,86 @@ fn the_result_does_not_depend_on_the_number_of_threads() {
         "stormglass-failures/race",
     ]);
 }
+
+/// A printed command, as [`Project::run`] takes it.
+fn words(command: &Json) -> &str {
+    &command.as_str().expect("a command")["stormglass ".len()..]
+}
+
+/// A failure of this is never shrunk, so its trace is of the very run that failed.
+const TOO_FEW: &str = "
+config: {topology.max.spout.pending: 5}
+spouts:
+  numbers: {fields: [n], generate: {count: 40, values: '[n]'}}
+bolts:
+  double: {parallelism: 3, inputs: [numbers], fields: [n], script: 'emit([input.n * 2]);'}
+  sink: {parallelism: 2, inputs: [double]}
+expect: [{at: sink, count: {min: 41}}]
+";
+
+#[test]
+fn every_printed_command_repeats_the_run_that_failed() {
+    let project = Project::with(&[("few.yaml", TOO_FEW)]);
+    let mut digests = std::collections::HashSet::new();
+    for flags in [
+        "--seed 0",
+        "--seed 7",
+        "--seed 7 --schedule uniform",
+        "--seed 8 --schedule pct",
+        "--seed 7 --schedule pct:4:50",
+        "--seed 7 --runtime flink",
+        "--seed 7 --set topology.max.spout.pending=2",
+        "--seed 7 --max-steps 90",
+        "--seed 7 --max-time 1500us",
+    ] {
+        let failing =
+            |line: &str| project.json(&format!("{line} --failures out"), 1)["tests"][0].take();
+        let digest = |command: &Json| project.json(words(command), 0)["digest"].take();
+        let test = failing(&format!("test few.yaml {flags}"));
+        let (commands, recorded) = (&test["commands"], digest(&test["commands"]["replay"]));
+        assert_eq!(digest(&commands["run"]), recorded, "{flags}");
+        if !commands["retest"].is_null() {
+            project.remove(test["trace"].as_str().expect("a path"));
+            let again = failing(words(&commands["retest"]));
+            assert_eq!(again["failures"], test["failures"], "{flags}");
+            assert_eq!(digest(&again["commands"]["replay"]), recorded, "{flags}");
+        }
+        assert!(digests.insert(recorded.to_string()), "{flags} changes nothing");
+    }
+}
+
+#[test]
+fn the_commands_for_a_regression_test_name_the_seed_of_its_recording() {
+    let project = Project::with(&[("few.yaml", TOO_FEW)]);
+    project.run("run few.yaml --seed 6 --record few.trace", 0);
+    project.write("again.yaml", format!("{TOO_FEW}replay: few.trace\nruntimes: [jstorm, storm]"));
+    let commands = project.json("test again.yaml", 1)["tests"][1]["commands"].take();
+    assert_eq!(words(&commands["debug"]), "again.yaml --runtime storm --seed 6 --schedule uniform");
+    let recorded = project.json("replay few.trace", 0);
+    assert_eq!(project.json(words(&commands["run"]), 0)["digest"], recorded["digest"]);
+}
+
+#[test]
+fn a_seed_alone_is_uniform_to_run() {
+    let project = Project::with(&[("few.yaml", TOO_FEW)]);
+    let digest = |flags| project.json(&format!("run few.yaml {flags}"), 0)["digest"].take();
+    assert_eq!(digest("--seed 1"), digest("--seed 1 --schedule uniform"));
+    assert_eq!(digest("--seed 1 --schedule pct"), digest("--seed 1 --schedule pct:5:256"));
+    assert_ne!(digest("--seed 1"), digest("--seed 1 --schedule pct"));
+    for name in ["fair", "pct:0:5", "pct:3", "pct:4000000000:1"] {
+        project.run(&format!("run few.yaml --schedule {name}"), 2).mentions(&["pct:DEPTH:STEPS"]);
+    }
+}
+
+#[test]
+fn the_command_that_diff_prints_gives_the_tuples_that_it_reports() {
+    let project = Project::with(&[]);
+    for flags in ["", " --schedule pct", " --schedule pct:3:40"] {
+        let sink = project.json(&format!("diff join{flags}"), 1)["sinks"][0].take();
+        let received = project.json(words(&sink["command"]), 0)["received"]["ship"].take();
+        let [received, missing] =
+            [&received, &sink["missing"]].map(|it| it.as_array().expect("a list"));
+        assert_eq!(received.len() + missing.len(), 10, "{flags}");
+        assert!(received.iter().all(|it| missing.iter().all(|row| row["values"] != it["values"])));
+    }
+}

@@ -6,15 +6,14 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::{Value as Json, json};
 
-use crate::analysis::{Check, Checker, Expectation};
+use crate::analysis::{Check, Checker, Collected, ReceivedTuple, TaskReport, UnknownBolt};
 use crate::cli::common::{printable, table};
-use crate::cluster::{Counters, ReceivedTuple};
+use crate::cluster::{self, Counters};
 use crate::engine::Status;
-use crate::plan::{NodeIx, Plan};
+use crate::plan::{NodeIx, Plan, TaskIx};
 use crate::scenario::Scenario;
-use crate::topology::TaskId;
+use crate::topology::{TaskId, Value};
 
 pub(super) enum Ending {
     Finished,
@@ -27,14 +26,17 @@ pub(super) enum Ending {
 /// Gathers what the job's client says.
 pub(super) struct Outcome {
     plan: Arc<Plan>,
-    /// Those on what a bolt receives, which are all that a real job can show.
-    expectations: Vec<Expectation>,
-    skipped: usize,
+    /// How many expectations are on what a bolt receives, which is all that a real job can show.
+    checkable: usize,
+    applicable: usize,
     checker: Checker,
-    received: BTreeMap<NodeIx, Vec<Json>>,
-    node_of_task: BTreeMap<TaskId, NodeIx>,
-    complete_tasks: BTreeSet<TaskId>,
-    job_id: Option<String>,
+    collected: Collected,
+    tasks: BTreeMap<TaskId, TaskIx>,
+    /// The bolts whose tuples the job must send back.
+    pub reporting_bolts: BTreeSet<NodeIx>,
+    /// The tasks that have sent all of theirs.
+    pub complete_tasks: BTreeSet<TaskId>,
+    pub job_id: Option<String>,
     pub counters: Counters,
 }
 
@@ -47,7 +49,7 @@ pub(super) struct JobReport {
     error: Option<String>,
     pub passed: bool,
     components: IndexMap<String, ComponentCounts>,
-    received: IndexMap<String, Vec<Json>>,
+    received: IndexMap<String, Vec<ReceivedTuple>>,
     expectations: ExpectationCounts,
 }
 
@@ -55,14 +57,7 @@ pub(super) struct JobReport {
 struct ComponentCounts {
     emitted: u64,
     executed: u64,
-    tasks: Vec<TaskCounts>,
-}
-
-#[derive(Serialize)]
-struct TaskCounts {
-    id: TaskId,
-    emitted: u64,
-    executed: u64,
+    tasks: Vec<TaskReport>,
 }
 
 #[derive(Default, Serialize)]
@@ -74,75 +69,55 @@ struct ExpectationCounts {
 
 impl Outcome {
     /// The tuples that the bolts in `collect` receive will be part of the report.
-    pub fn new(scenario: &Scenario, plan: &Arc<Plan>, collect: BTreeSet<NodeIx>) -> Self {
+    pub fn new(
+        scenario: &Scenario,
+        plan: &Arc<Plan>,
+        collect: &[String],
+    ) -> Result<Self, UnknownBolt> {
         let applicable = scenario.expectations.iter().filter(|it| it.applies_to(plan.runtime));
-        let (expectations, skipped): (Vec<_>, Vec<_>) =
-            applicable.cloned().partition(|it| matches!(it.check, Check::Received { .. }));
-        Self {
+        let (bolts, checkable): (Vec<_>, Vec<_>) = (applicable.clone())
+            .filter_map(|it| {
+                if let Check::Received { at, .. } = &it.check {
+                    Some((at, it.clone()))
+                } else {
+                    None
+                }
+            })
+            .unzip();
+        let positions = plan.topology.positions();
+        let bolts = bolts.into_iter().chain(collect).filter_map(|bolt| positions.get(&**bolt));
+        Ok(Self {
             plan: Arc::clone(plan),
-            checker: Checker::new(plan, &expectations),
-            expectations,
-            skipped: skipped.len(),
-            received: collect.into_iter().map(|bolt| (bolt, Vec::new())).collect(),
-            node_of_task: plan.tasks.iter().filter_map(|it| Some((it.id?, it.node))).collect(),
+            checkable: checkable.len(),
+            applicable: applicable.count(),
+            checker: Checker::new(plan, &checkable),
+            collected: Collected::of_plan(plan, collect)?,
+            tasks: plan.tasks.iter().zip(0..).filter_map(|(it, at)| Some((it.id?, at))).collect(),
+            reporting_bolts: bolts.copied().collect(),
             complete_tasks: BTreeSet::new(),
             job_id: None,
             counters: Counters::default(),
-        }
+        })
     }
 
-    /// The bolts whose tuples the job must send back.
-    pub fn reporting_bolts(&self) -> BTreeSet<NodeIx> {
-        let positions = self.plan.topology.positions();
-        let expected =
-            self.expectations.iter().filter_map(|expectation| match &expectation.check {
-                Check::Received { at, .. } => positions.get(&**at),
-                _ => None,
-            });
-        expected.chain(self.received.keys()).copied().collect()
-    }
-
-    pub fn submitted(&mut self, job_id: String) {
-        self.job_id = Some(job_id);
-    }
-
-    pub fn collected(&mut self, task: TaskId) {
-        self.complete_tasks.insert(task);
-    }
-
-    pub fn receive(&mut self, task: TaskId, tuple: ReceivedTuple) {
-        let ReceivedTuple { stream, source_task, values } = tuple;
-        let node = self.node_of_task[&task];
-        self.checker.receive(node, stream, source_task, &values);
-        if let Some(received) = self.received.get_mut(&node) {
-            let schema = &self.plan.streams[stream];
-            received.push(json!({
-                "task": task,
-                "component": schema.component,
-                "stream": schema.stream,
-                "source_task": source_task,
-                "values": values,
-            }));
-        }
+    pub fn receive(&mut self, task: TaskId, tuple: cluster::ReceivedTuple) {
+        let (task, cluster::ReceivedTuple { stream, source_task, values }) =
+            (self.tasks[&task], tuple);
+        self.checker.receive(self.plan.tasks[task].node, stream, source_task, &values);
+        self.collected.receive(task, stream, source_task, &values);
     }
 
     pub fn progress(&self) -> String {
         let total = |count: fn(&Counters, TaskId) -> u64| -> u64 {
-            self.node_of_task.keys().map(|&task| count(&self.counters, task)).sum()
+            self.tasks.keys().map(|&task| count(&self.counters, task)).sum()
         };
-        format!(
-            "{} tuples emitted, {} executed",
-            total(Counters::emitted),
-            total(Counters::executed)
-        )
+        let (emitted, executed) = (total(Counters::emitted), total(Counters::executed));
+        format!("{emitted} tuples emitted, {executed} executed")
     }
 
     pub fn report(self, ending: Ending) -> JobReport {
-        let unchecked = ExpectationCounts {
-            skipped: self.skipped + self.expectations.len(),
-            ..Default::default()
-        };
-        let is_cut_short = matches!(ending, Ending::Interrupted) && !self.expectations.is_empty();
+        let unchecked = ExpectationCounts { skipped: self.applicable, ..Default::default() };
+        let is_cut_short = matches!(ending, Ending::Interrupted) && self.checkable > 0;
         let (status, error, expectations) = match ending {
             Ending::Finished => ("finished", None, self.check()),
             Ending::Failed(reason) => ("failed", Some(reason), unchecked),
@@ -158,7 +133,7 @@ impl Outcome {
             passed: error.is_none() && !is_cut_short && expectations.failures.is_empty(),
             error,
             components: counted.map(|node| (name(node), self.counts(node))).collect(),
-            received: self.received.into_iter().map(|(node, rows)| (name(node), rows)).collect(),
+            received: self.collected.into_tuples(),
             expectations,
         }
     }
@@ -168,12 +143,12 @@ impl Outcome {
     }
 
     fn counts(&self, node: NodeIx) -> ComponentCounts {
-        let task = |id| TaskCounts {
+        let task = |id| TaskReport {
             id,
             emitted: self.counters.emitted(id),
             executed: self.counters.executed(id),
         };
-        let tasks: Vec<TaskCounts> = self.task_ids(node).map(task).collect();
+        let tasks: Vec<TaskReport> = self.task_ids(node).map(task).collect();
         ComponentCounts {
             emitted: tasks.iter().map(|task| task.emitted).sum(),
             executed: tasks.iter().map(|task| task.executed).sum(),
@@ -192,17 +167,13 @@ impl Outcome {
             )
         };
         let mut failures: Vec<String> =
-            self.reporting_bolts().into_iter().filter(overflowed).map(complain).collect();
-        let checked = if failures.is_empty() { self.expectations.len() } else { 0 };
+            self.reporting_bolts.iter().copied().filter(overflowed).map(complain).collect();
+        let checked = if failures.is_empty() { self.checkable } else { 0 };
         if checked > 0 {
             let verdict = self.checker.verdict(Status::Drained, 0, &[], &[], &[]);
             failures.extend(verdict.iter().map(ToString::to_string));
         }
-        ExpectationCounts {
-            checked,
-            skipped: self.skipped + self.expectations.len() - checked,
-            failures,
-        }
+        ExpectationCounts { checked, skipped: self.applicable - checked, failures }
     }
 }
 
@@ -214,12 +185,8 @@ impl fmt::Display for JobReport {
             (None, None) => writeln!(out, "cancelled before it was submitted")?,
             (Some(id), None) => writeln!(out, "job {id} {}", self.status)?,
             (Some(id), Some(error)) => writeln!(out, "job {id} failed:\n  {}", lines(error))?,
-            (None, error) => {
-                writeln!(
-                    out,
-                    "Flink did not take the job:\n  {}",
-                    lines(error.as_deref().unwrap_or(""))
-                )?;
+            (None, Some(error)) => {
+                writeln!(out, "Flink did not take the job:\n  {}", lines(error))?
             }
         }
         if self.components.is_empty() {
@@ -238,12 +205,8 @@ impl fmt::Display for JobReport {
         for (bolt, tuples) in &self.received {
             writeln!(out, "\n{} received:", printable(bolt))?;
             for tuple in tuples {
-                writeln!(
-                    out,
-                    "  task {}  {}",
-                    tuple["task"],
-                    printable(&tuple["values"].to_string())
-                )?;
+                let values = Value::from(tuple.values.clone()).to_json().to_string();
+                writeln!(out, "  task {}  {}", tuple.task, printable(&values))?;
             }
         }
         let ExpectationCounts { checked, skipped, failures } = &self.expectations;

@@ -13,7 +13,7 @@ use super::{fed, notice};
 use crate::cli::common::{Format, Verdict, print, print_json, printable, remark};
 use crate::cli::load::LoadArgs;
 use crate::cluster::{Address, Binary, Client, FlinkJob, JobEvent, Placement, RemoteCluster};
-use crate::plan::{self, NodeIx, Plan, Role, Runtime};
+use crate::plan::{self, Plan, Runtime};
 use crate::runner::{catch_interrupts, is_interrupted};
 
 const LOOK_UP_EVERY: Duration = Duration::from_millis(100);
@@ -56,7 +56,7 @@ pub(crate) fn submit(args: SubmitArgs) -> color_eyre::Result<Verdict> {
     let scenario = fed::load(&args.load, &args.file)?;
     args.load.permit_programs(&scenario)?;
     let plan = Arc::new(plan::build(&scenario.topology, Runtime::Flink2)?);
-    let mut outcome = Outcome::new(&scenario, &plan, bolts_named(&plan, &args.collect)?);
+    let mut outcome = Outcome::new(&scenario, &plan, &args.collect)?;
     let binary = Binary::find(args.binary.as_deref())?;
     let cluster = args.address.as_ref().map(RemoteCluster::ask).transpose()?;
     if let Some(cluster) = &cluster {
@@ -72,7 +72,7 @@ pub(crate) fn submit(args: SubmitArgs) -> color_eyre::Result<Verdict> {
     let jar = scratch.path().join("job.jar");
     let placement =
         if cluster.is_some() { Placement::Shipped } else { Placement::InPlace(scratch.path()) };
-    let reporting = if args.detach { BTreeSet::new() } else { outcome.reporting_bolts() };
+    let reporting = if args.detach { BTreeSet::new() } else { outcome.reporting_bolts.clone() };
     job.write_jar(&jar, &binary, placement, &reporting)?;
     notice::of_what_is_left_out(&scenario);
     notice::of_delivery_on_flink(&scenario);
@@ -89,22 +89,6 @@ pub(crate) fn submit(args: SubmitArgs) -> color_eyre::Result<Verdict> {
         Format::Json => print_json(&report)?,
     }
     Ok(Verdict::passed_if(report.passed))
-}
-
-fn bolts_named(plan: &Plan, names: &[String]) -> color_eyre::Result<BTreeSet<NodeIx>> {
-    let bolts = || plan.nodes.iter().enumerate().filter(|(_, node)| node.role == Role::Bolt);
-    let find = |name: &String| match bolts().find(|(_, node)| node.name == *name) {
-        Some((at, _)) => Ok(at),
-        None => {
-            let known: Vec<String> = bolts().map(|(_, node)| printable(&node.name)).collect();
-            bail!(
-                "--collect: there is no bolt `{}`; the bolts are {}",
-                printable(name),
-                known.join(", ")
-            )
-        }
-    };
-    names.iter().map(find).collect()
 }
 
 /// Only a warning, because some clusters start TaskManagers on demand.
@@ -142,7 +126,7 @@ fn follow(
                     Some(address) => format!("submitted job {id}: http://{address}/#/job/{id}"),
                     None => format!("submitted job {id} to an embedded MiniCluster"),
                 });
-                outcome.submitted(id);
+                outcome.job_id = Some(id);
                 if detached {
                     return Ok(Ending::Detached);
                 }
@@ -155,7 +139,7 @@ fn follow(
                 outcome.counters = counters;
                 spinner.set_message(outcome.progress());
             }
-            Some(JobEvent::Collected { task }) => outcome.collected(task),
+            Some(JobEvent::Collected { task }) => outcome.complete_tasks.extend([task]),
             Some(JobEvent::Received { task, tuple }) => outcome.receive(task, tuple),
             Some(JobEvent::Finished { counters }) => {
                 outcome.counters = counters;
