@@ -1,5 +1,7 @@
 //! Routes wires across the gap between two layers, each sideways run on a track of its own.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -23,17 +25,15 @@ pub(super) struct Channel {
     /// Each wire's jogs, from the top down.
     pub(super) jogs: Vec<SmallVec<[Jog; 1]>>,
     pub(super) tracks: i32,
-    /// The first free track in each column.
-    skyline: FxHashMap<i32, i32>,
+    /// The first free track, from each of these columns up to the next.
+    skyline: BTreeMap<i32, i32>,
 }
 
 impl Channel {
-    pub(super) fn route(wires: &[Wire]) -> Self {
-        let mut channel = Self {
-            jogs: vec![SmallVec::new(); wires.len()],
-            tracks: 0,
-            skyline: FxHashMap::default(),
-        };
+    /// Other edges may pass through the channel from column `first_lane` on.
+    pub(super) fn route(wires: &[Wire], first_lane: i32) -> Self {
+        let mut channel =
+            Self { jogs: vec![SmallVec::new(); wires.len()], tracks: 0, skyline: BTreeMap::new() };
         let mut bent: Vec<usize> =
             (0..wires.len()).filter(|&wire| wires[wire].top != wires[wire].bottom).collect();
         if bent.is_empty() {
@@ -64,7 +64,7 @@ impl Channel {
             // Wires that block each other in a ring are freed by one of them stepping aside.
             let mut start = top;
             if column == top {
-                start = claim_column_near(top.midpoint(bottom), &mut used_columns);
+                start = claim_column_near(top.midpoint(bottom), first_lane, &mut used_columns);
                 channel.lay(first, top, start);
             }
             for &blocker in blockers.iter().rev() {
@@ -77,18 +77,20 @@ impl Channel {
 
     /// Lays a jog below every earlier one that it shares a column with.
     fn lay(&mut self, wire: usize, from: i32, to: i32) {
-        let columns = from.min(to)..=from.max(to);
-        let track =
-            columns.clone().filter_map(|x| self.skyline.get(&x).copied()).max().unwrap_or(0);
-        self.skyline.extend(columns.map(|x| (x, track + 1)));
+        let (first, last) = (from.min(to), from.max(to));
+        let height_at = |x| self.skyline.range(..=x).next_back().map_or(0, |(_, &track)| track);
+        let (at_first, beyond) = (height_at(first), height_at(last + 1));
+        let covered = self.skyline.extract_if(first..=last, |_, _| true);
+        let track = covered.map(|(_, track)| track).fold(at_first, i32::max);
+        self.skyline.extend([(first, track + 1), (last + 1, beyond)]);
         self.tracks = self.tracks.max(track + 1);
         self.jogs[wire].push(Jog { from, to, track });
     }
 }
 
-fn claim_column_near(wanted: i32, used: &mut FxHashSet<i32>) -> i32 {
+fn claim_column_near(wanted: i32, limit: i32, used: &mut FxHashSet<i32>) -> i32 {
     let mut offset = 0;
-    while !used.insert(wanted + offset) {
+    while wanted + offset >= limit || !used.insert(wanted + offset) {
         offset = if offset > 0 { -offset } else { 1 - offset };
     }
     wanted + offset

@@ -1,11 +1,17 @@
 //! The graph cut into layers: nodes in the even ones and labels in the odd ones.
 
+use std::cmp::Reverse;
+
 use smallvec::SmallVec;
 
-use super::{Graph, Part, Zoom, cells_wide, rank};
+use super::{Edge, Graph, Part, Zoom, cells_wide, rank};
 
 /// Columns between the two legs of a self loop.
 pub(super) const LOOP_WIDTH: i32 = 2;
+
+/// An edge that passes more layers runs in a lane on the right of the drawing. It then has no vertex
+/// in the layers between, whose number would grow with the square of the graph's size.
+const MOST_LAYERS_PASSED: usize = 24;
 
 /// A place in a layer. Node `n` of the graph is vertex `n`.
 pub(super) struct Vertex {
@@ -53,6 +59,8 @@ pub(super) struct Layers {
     pub(super) routes: Vec<Vec<usize>>,
     /// Each edge's label vertex.
     pub(super) labels: Vec<usize>,
+    /// The edges that wait for [`Self::add_lanes`]: the layers of their ends, and the edge.
+    far_edges: Vec<(usize, usize, usize)>,
 }
 
 impl Layers {
@@ -65,6 +73,7 @@ impl Layers {
             rows: vec![Vec::new(); layer_count],
             routes: Vec::new(),
             labels: Vec::new(),
+            far_edges: Vec::new(),
         };
         for (index, node) in graph.nodes.iter().enumerate() {
             let vertex = Vertex::new(Some(Part::Node(index)), 0, 0, zoom.node_height(node.shape));
@@ -81,8 +90,14 @@ impl Layers {
             );
             layers.add_edge(edge.from, edge.to, label, &node_layers);
         }
-        for (vertex, node) in layers.vertices.iter_mut().zip(&graph.nodes) {
-            let ports = vertex.up.len().max(vertex.down.len()) as i32;
+        let mut lanes_above = vec![0; graph.nodes.len()];
+        for &(_, bottom, edge) in &layers.far_edges {
+            let Edge { from, to, .. } = graph.edges[edge];
+            lanes_above[if node_layers[from] == bottom { from } else { to }] += 1;
+        }
+        for ((vertex, node), lanes) in layers.vertices.iter_mut().zip(&graph.nodes).zip(lanes_above)
+        {
+            let ports = (vertex.up.len() + lanes).max(vertex.down.len()) as i32;
             let width =
                 (cells_wide(&zoom.node_text(node)) + 2).max(2 * ports - 1 + 2 * zoom.port_margin());
             vertex.left = (width - 1) / 2;
@@ -108,6 +123,11 @@ impl Layers {
             return;
         }
         let mut route = vec![self.add_link(top, label, 0, rises)];
+        if node_layers[bottom] - node_layers[top] > MOST_LAYERS_PASSED {
+            self.far_edges.push((node_layers[top], node_layers[bottom], self.routes.len()));
+            self.routes.push(route);
+            return;
+        }
         let mut upper = label;
         for layer in node_layers[top] + 2..node_layers[bottom] {
             let passing = self.add_vertex(layer, Vertex::new(None, 0, 0, 1));
@@ -119,6 +139,35 @@ impl Layers {
             route.reverse();
         }
         self.routes.push(route);
+    }
+
+    /// Completes the far edges, once everything else has its column. Returns the first column that
+    /// a lane may take.
+    pub(super) fn add_lanes(&mut self, graph: &Graph) -> i32 {
+        let first_column = self.vertices.iter().map(|it| it.x + it.right).max().unwrap_or(0) + 2;
+        // By lane, the layer below which it is free. Edges that end first get the inner lanes.
+        let mut lanes: Vec<usize> = Vec::new();
+        self.far_edges.sort_unstable_by_key(|&(top, bottom, _)| (bottom, Reverse(top)));
+        for (top, bottom, edge) in std::mem::take(&mut self.far_edges) {
+            let lane = lanes.iter().position(|&end| end <= top).unwrap_or(lanes.len());
+            lanes.resize(lanes.len().max(lane + 1), 0);
+            lanes[lane] = bottom;
+            let passing =
+                || Vertex { x: first_column + 2 * lane as i32, ..Vertex::new(None, 0, 0, 1) };
+            let (entry, exit) =
+                (self.add_vertex(top + 2, passing()), self.add_vertex(bottom - 1, passing()));
+            let rises = self.links[self.routes[edge][0]].rises;
+            let lower = if rises { graph.edges[edge].from } else { graph.edges[edge].to };
+            let links = [
+                self.add_link(self.labels[edge], entry, 0, rises),
+                self.add_link(exit, lower, 0, rises),
+            ];
+            self.routes[edge].extend(links);
+            if rises {
+                self.routes[edge].reverse();
+            }
+        }
+        first_column
     }
 
     fn add_vertex(&mut self, layer: usize, vertex: Vertex) -> usize {

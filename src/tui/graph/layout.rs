@@ -38,7 +38,8 @@ impl Layout {
         let mut layers = Layers::new(graph, zoom);
         order::untangle(&mut layers);
         place::assign_columns(&mut layers, zoom);
-        let grid = Grid::new(&layers, zoom);
+        let first_lane = layers.add_lanes(graph);
+        let grid = Grid::new(&layers, zoom, first_lane);
 
         let nodes: Vec<PlacedNode> = (graph.nodes.iter().enumerate())
             .map(|(index, node)| PlacedNode {
@@ -105,7 +106,7 @@ struct Grid<'a> {
 }
 
 impl<'a> Grid<'a> {
-    fn new(layers: &'a Layers, zoom: Zoom) -> Self {
+    fn new(layers: &'a Layers, zoom: Zoom, first_lane: i32) -> Self {
         let mut grid = Self {
             layers,
             tops: vec![0; layers.vertices.len()],
@@ -121,8 +122,8 @@ impl<'a> Grid<'a> {
                 row.iter().map(|&vertex| layers.vertices[vertex].height).max().unwrap_or(0);
             let links: Vec<usize> =
                 row.iter().flat_map(|&vertex| &layers.vertices[vertex].down).copied().collect();
-            let channel =
-                Channel::route(&links.iter().map(|&link| grid.wires[link]).collect::<Vec<_>>());
+            let wires: Vec<Wire> = links.iter().map(|&link| grid.wires[link]).collect();
+            let channel = Channel::route(&wires, first_lane);
             let under_nodes = layer % 2 == 0;
             y += height;
             y += i32::from(under_nodes && grid.needs_row_for_rising_arrows(&links, &channel));

@@ -3,7 +3,7 @@
 //! The layout is Sugiyama's: [`rank`] puts nodes in layers, [`layers`] gives every label and every
 //! passing edge a place of its own, [`order`] untangles each layer, [`place`] picks columns and
 //! [`channel`] routes the edges between layers. No two things ever share a cell, except where two
-//! edges cross at a right angle. The work is about linear in the size of the drawing.
+//! edges cross at a right angle. The work is about linear in the number of nodes and edges.
 
 mod channel;
 mod layers;

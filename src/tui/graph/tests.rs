@@ -157,6 +157,19 @@ fn sixty_components_with_cycles_stay_readable() {
 }
 
 #[test]
+fn edges_that_pass_many_layers_stay_readable_and_take_few_vertices() {
+    let graph = |count: usize| {
+        let shortcuts = (1..count).flat_map(|node| [(0, node), (node, (node * 7 + 3) % count)]);
+        numbered(count, (1..count).map(|node| (node - 1, node)).chain(shortcuts))
+    };
+    for zoom in Zoom::LARGEST_FIRST {
+        assert_readable(&graph(32), zoom);
+    }
+    assert_reachable_by_keys(&graph(32));
+    assert!(Layers::new(&graph(600), Zoom::Snug).vertices.len() < 600 * 6);
+}
+
+#[test]
 fn a_thousand_components_make_a_drawing_of_linear_size() {
     let chain = numbered(1_000, (1..1_000).map(|node| (node - 1, node)));
     let mesh = numbered(
