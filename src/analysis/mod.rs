@@ -26,7 +26,7 @@ pub(crate) use hop::{Moment, Stage};
 pub(crate) use lint::lint;
 pub use report::*;
 pub(crate) use sinks::{Sinks, sink_flags};
-pub(crate) use trees::{MessageRecord, Tree, TreeRow, Trees};
+pub(crate) use trees::{MessageRecord, Tree, TreeRow, TreeScope, Trees, TupleRecord};
 pub(crate) use tuple_counts::{CountedRow, Difference, TupleCounts};
 pub(crate) use verdict::{Deny, Failure, FailureKind};
 

@@ -1,34 +1,42 @@
-//! The recent tuple trees of a run, for the debugger to show.
-
-use std::sync::Arc;
+//! The tuple trees of a run, for the debugger to show.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::Findings;
 use super::hop::{Blame, Cause, Hop, Moment, Stage};
-use super::tracker::Tracker;
-use crate::engine::{Emission, Event, Loss, Micros, Observer, Outcome, Step};
-use crate::plan::{EdgeIx, Plan, StreamIx, TaskIx};
+use crate::engine::{Emission, Event, FaultAction, Loss, Micros, Observer, Outcome, Step};
+use crate::plan::{EdgeIx, StreamIx, TaskIx};
 use crate::topology::{Anchors, RootId, Signal, TupleId, Value, Values};
 
-/// Remembers how tuples descend from one another, within a fixed number of tuples.
-#[derive(Clone, Debug)]
+/// Remembers how tuples descend from one another. It can begin at any step of a run.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Trees {
-    capacity: usize,
-    tracker: Tracker,
+    /// Beyond this many tuples, the oldest are forgotten, those of acked messages first.
+    pub capacity: usize,
+    scope: TreeScope,
     tuples: FxHashMap<TupleId, TupleRecord>,
     messages: FxHashMap<RootId, MessageRecord>,
     /// For each message id, its last attempt, if that was not acked.
     unsettled: FxHashMap<(TaskIx, Value), RootId>,
 }
 
-/// Unacked tuples beyond these are not followed, and so get no blame.
-const MOST_UNACKED: usize = 195_000;
+/// What [`Trees`] record.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum TreeScope {
+    /// Messages that failed and their replays, without tuples. A sound run pays nothing for it.
+    #[default]
+    Failures,
+    Everything,
+    /// The trees of these roots, and this tuple with its descendants.
+    Only(FxHashSet<RootId>, Option<TupleId>),
+}
 
 /// One delivery: an emit that reaches three tasks makes three.
 #[derive(Clone, Debug)]
 pub(crate) struct TupleRecord {
     pub id: TupleId,
+    pub from: TaskIx,
     pub edge: EdgeIx,
     pub stream: StreamIx,
     pub values: Values,
@@ -78,16 +86,81 @@ pub(crate) struct TreeRow<'a> {
     pub tuple: &'a TupleRecord,
 }
 
-impl Trees {
-    /// Beyond `capacity` tuples, the oldest are forgotten, those of acked messages first.
-    pub fn new(plan: &Arc<Plan>, capacity: usize) -> Self {
+impl MessageRecord {
+    fn new(root: RootId, task: TaskIx, id: &Value, emitted: Moment) -> Self {
         Self {
-            capacity,
-            tracker: Tracker::new(plan, MOST_UNACKED),
-            tuples: FxHashMap::default(),
-            messages: FxHashMap::default(),
-            unsettled: FxHashMap::default(),
+            root,
+            task,
+            id: id.clone(),
+            emitted,
+            attempt: 1,
+            ledger: None,
+            outcome: None,
+            ended: None,
+            blame: None,
+            earlier: None,
+            first_tuple: None,
         }
+    }
+}
+
+impl Findings {
+    /// Who keeps a message pending at `now`; `None` if it is not pending.
+    pub fn blame(&self, root: RootId, now: Micros) -> Option<Blame> {
+        self.tracker().tree(root).map(|tree| self.tracker().blame(tree, now))
+    }
+
+    pub fn is_pending(&self, root: RootId) -> bool {
+        self.tracker().tree(root).is_some()
+    }
+
+    /// Where a tracked tuple is, until it has been acked.
+    pub fn unacked_hop(&self, tuple: TupleId) -> Option<Hop> {
+        self.tracker().hop(tuple).copied()
+    }
+}
+
+impl Trees {
+    #[cfg(test)]
+    pub fn new(_: &crate::plan::Plan, capacity: usize) -> Self {
+        Self::with_scope(TreeScope::Everything, capacity)
+    }
+
+    pub fn with_scope(scope: TreeScope, capacity: usize) -> Self {
+        Self { capacity, scope, ..Self::default() }
+    }
+
+    /// Forgets all but the failures, which every scope records, and goes on with this scope.
+    pub fn reset(&mut self, scope: TreeScope) {
+        (self.scope, self.tuples) = (scope, FxHashMap::default());
+        self.messages.retain(|_, message| {
+            (message.ledger, message.first_tuple) = (None, None);
+            message.attempt > 1 || message.outcome.is_some_and(|it| it != Outcome::Acked)
+        });
+        self.messages.shrink_to_fit();
+    }
+
+    /// Whether a step in which nothing fails can be left out.
+    pub fn is_idle(&self) -> bool {
+        matches!(self.scope, TreeScope::Failures) && self.messages.is_empty()
+    }
+
+    pub fn is_selective(&self) -> bool {
+        matches!(self.scope, TreeScope::Only(..))
+    }
+
+    /// Adds the trees that `other` has recorded up to the same step.
+    pub fn merge(&mut self, other: Self) {
+        self.tuples.extend(other.tuples);
+        for (root, theirs) in other.messages {
+            let ours = self.messages.entry(root).or_insert_with(|| theirs.clone());
+            (ours.ledger, ours.first_tuple) = (theirs.ledger, theirs.first_tuple);
+        }
+    }
+
+    /// In no particular order.
+    pub fn tuples(&self) -> impl Iterator<Item = &TupleRecord> {
+        self.tuples.values()
     }
 
     pub fn tuple(&self, id: TupleId) -> Option<&TupleRecord> {
@@ -104,10 +177,9 @@ impl Trees {
         std::iter::successors(before(message), |message| before(message)).collect()
     }
 
-    /// Who made a message fail, or keeps it pending at `now`.
-    pub fn blame(&self, root: RootId, now: Micros) -> Option<Blame> {
-        let pending = self.tracker.tree(root).map(|tree| self.tracker.blame(tree, now));
-        pending.or_else(|| self.message(root)?.blame)
+    /// Whether a message's tree was recorded from its first tuple on.
+    pub fn has_tree(&self, root: RootId) -> bool {
+        self.message(root).and_then(|it| self.tuple(it.first_tuple?)).is_some()
     }
 
     /// Everything that descends from the emits that a tuple descends from.
@@ -149,30 +221,67 @@ impl Trees {
         rows
     }
 
+    /// Takes from `findings`, which must not have seen this step yet, what its events do not tell:
+    /// messages that began before the recording did, and who is to blame for those that fail.
+    pub fn consult(&mut self, findings: &Findings, step: &Step, events: &[Event]) {
+        let at = Moment::from(step);
+        for event in events {
+            match *event {
+                Event::MessageEnded { root: Some(root), outcome, .. }
+                    if outcome != Outcome::Acked =>
+                {
+                    if let Some(message) = self.pending_message(findings, root) {
+                        message.blame = findings.blame(root, at.time);
+                    }
+                }
+                Event::AckerUpdated { root, .. } | Event::MessageEnded { root: Some(root), .. }
+                    if !matches!(self.scope, TreeScope::Failures) =>
+                {
+                    self.pending_message(findings, root);
+                }
+                Event::TaskDied { task, .. } => {
+                    let blame = Blame { task, cause: Cause::SpoutDied, span: 0, step: at.step };
+                    for root in findings.tracker().roots_where(|tree| tree.task == task) {
+                        if let Some(message) = self.pending_message(findings, root) {
+                            message.blame = Some(blame);
+                        }
+                        self.end_message(at, root, Outcome::Failed);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn pending_message(&mut self, findings: &Findings, root: RootId) -> Option<&mut MessageRecord> {
+        if matches!(&self.scope, TreeScope::Only(roots, _) if !roots.contains(&root)) {
+            return None;
+        }
+        if !self.messages.contains_key(&root) {
+            let tree = findings.tracker().tree(root)?;
+            self.messages.insert(root, MessageRecord::new(root, tree.task, &tree.id, tree.emitted));
+        }
+        self.messages.get_mut(&root)
+    }
+
     fn start_message(&mut self, at: Moment, emission: &Emission) {
         let (Some(root), Some(id)) = (emission.root, &emission.message_id) else { return };
         let earlier = self.unsettled.remove(&(emission.task, id.clone()));
-        let message = MessageRecord {
-            root,
-            task: emission.task,
-            id: id.clone(),
-            emitted: at,
-            attempt: earlier.and_then(|root| self.message(root)).map_or(1, |m| m.attempt + 1),
-            ledger: None,
-            outcome: None,
-            ended: None,
-            blame: None,
-            earlier,
-            first_tuple: None,
+        let is_wanted = match &self.scope {
+            TreeScope::Failures => earlier.is_some(),
+            TreeScope::Everything => true,
+            TreeScope::Only(roots, _) => roots.contains(&root),
         };
-        self.messages.insert(root, message);
+        if is_wanted {
+            let attempt = earlier.and_then(|root| self.message(root)).map_or(1, |m| m.attempt + 1);
+            let message = MessageRecord::new(root, emission.task, id, at);
+            self.messages.insert(root, MessageRecord { attempt, earlier, ..message });
+        }
     }
 
     fn end_message(&mut self, at: Moment, root: RootId, outcome: Outcome) {
-        let blame = if outcome == Outcome::Acked { None } else { self.blame(root, at.time) };
-        self.tracker.end(root);
         let Some(message) = self.messages.get_mut(&root) else { return };
-        (message.outcome, message.ended, message.blame) = (Some(outcome), Some(at), blame);
+        (message.outcome, message.ended) = (Some(outcome), Some(at));
         if outcome != Outcome::Acked {
             self.unsettled.insert((message.task, message.id.clone()), root);
         }
@@ -180,15 +289,22 @@ impl Trees {
 
     /// Records a copy of `source`, which is an emit or what a relay took.
     fn send(&mut self, at: Moment, sent: &Event, source: &Event, first_copy: TupleId) {
-        let Event::Sent { to, edge, tuple: id, anchors, .. } = sent else { return };
+        let Event::Sent { from, to, edge, tuple: id, anchors } = sent else { return };
         let (stream, values, parents, root) = match source {
-            Event::Emitted(emit) => (emit.stream, &emit.values, emit.parents.clone(), emit.root),
+            Event::Emitted(emit) => (emit.stream, &emit.values, &emit.parents[..], emit.root),
             Event::Executed { tuple, .. } => {
-                (tuple.stream, &tuple.values, SmallVec::from_slice(&[tuple.id]), None)
+                (tuple.stream, &tuple.values, std::slice::from_ref(&tuple.id), None)
             }
             _ => return,
         };
-        for parent in &parents {
+        if let TreeScope::Only(roots, tuple) = &self.scope
+            && *tuple != Some(*id)
+            && !anchors.as_slice().iter().any(|anchor| roots.contains(&anchor.root))
+            && !parents.iter().any(|parent| self.tuples.contains_key(parent))
+        {
+            return;
+        }
+        for parent in parents {
             if let Some(parent) = self.tuples.get_mut(parent) {
                 parent.children.push(*id);
             }
@@ -200,11 +316,12 @@ impl Trees {
         }
         let record = TupleRecord {
             id: *id,
+            from: *from,
             edge: *edge,
             stream,
             values: values.clone(),
             anchors: anchors.clone(),
-            parents,
+            parents: SmallVec::from_slice(parents),
             children: SmallVec::new(),
             hop: Hop::queued(*to, at),
             first_copy,
@@ -220,36 +337,31 @@ impl Trees {
             Event::Acked { tuple, .. } => (*tuple, Stage::Acked),
             Event::Failed { tuple, .. } => (*tuple, Stage::Failed),
             Event::Lost { tuple, cause, .. } => (*tuple, Stage::Lost(*cause)),
-            Event::Fault { tuple, .. } => ((*tuple)?, self.tracker.hop((*tuple)?)?.stage),
+            Event::Fault { action: FaultAction::SkipAck, tuple, .. } => ((*tuple)?, Stage::AckLost),
             Event::Signalled { signal: Signal::HeldInWindow(tuple), .. } => {
                 (tuple.id, Stage::InWindow)
             }
             _ => return None,
         };
-        let hop = &mut self.tuples.get_mut(&id)?.hop;
-        match (self.tracker.hop(id), event) {
-            (Some(tracked), _) => *hop = *tracked,
-            (None, Event::CallBegan { .. }) => hop.begin(at.time),
-            (None, Event::Executed { .. }) => hop.execute(at, stage),
-            (None, _) => hop.stage = stage,
+        let TupleRecord { hop, anchors, .. } = self.tuples.get_mut(&id)?;
+        match stage {
+            Stage::Executing => hop.begin(at.time),
+            Stage::Executed if anchors.is_none() => hop.execute(at, stage),
+            Stage::Executed if hop.stage == Stage::AckLost => hop.execute(at, hop.stage),
+            Stage::Executed => hop.execute(at, Stage::Unacked),
+            Stage::AckLost if anchors.is_none() => {}
+            _ => hop.stage = stage,
         }
-        if matches!(event, Event::Lost { .. }) {
+        if matches!(stage, Stage::Lost(_)) {
             hop.left_queue(at.time);
         }
         Some(())
     }
 
-    fn lose_task(&mut self, at: Moment, task: TaskIx) {
+    fn lose_task(&mut self, task: TaskIx) {
         for TupleRecord { hop, .. } in self.tuples.values_mut() {
             if hop.task == task && hop.stage.is_open() {
                 hop.stage = Stage::Lost(Loss::Crash);
-            }
-        }
-        for root in self.tracker.roots_where(|tree| tree.task == task) {
-            self.end_message(at, root, Outcome::Failed);
-            if let Some(message) = self.messages.get_mut(&root) {
-                message.blame =
-                    Some(Blame { task, cause: Cause::SpoutDied, span: 0, step: at.step });
             }
         }
     }
@@ -294,21 +406,23 @@ impl Observer for Trees {
     fn step(&mut self, step: &Step, events: &[Event]) {
         let at = Moment::from(step);
         let (mut source, mut first_copy) = (None, None);
-        for (index, event) in events.iter().enumerate() {
-            self.tracker.observe(at, event, &events[..index]);
-            self.update_hop(at, event);
+        let has_tuples = !matches!(self.scope, TreeScope::Failures);
+        for event in events {
+            if has_tuples {
+                self.update_hop(at, event);
+            }
             match event {
                 Event::Executed { .. } => (source, first_copy) = (Some(event), None),
                 Event::Emitted(emission) => {
                     (source, first_copy) = (Some(event), None);
                     self.start_message(at, emission);
                 }
-                Event::Sent { tuple, .. } => {
+                Event::Sent { tuple, .. } if has_tuples => {
                     if let Some(source) = source {
                         self.send(at, event, source, *first_copy.get_or_insert(*tuple));
                     }
                 }
-                Event::AckerUpdated { root, ledger, .. } => {
+                Event::AckerUpdated { root, ledger, .. } if has_tuples => {
                     if let Some(message) = self.messages.get_mut(root) {
                         message.ledger = Some(*ledger);
                     }
@@ -316,7 +430,7 @@ impl Observer for Trees {
                 Event::MessageEnded { root: Some(root), outcome, .. } => {
                     self.end_message(at, *root, *outcome);
                 }
-                Event::TaskDied { task, .. } => self.lose_task(at, *task),
+                Event::TaskDied { task, .. } => self.lose_task(*task),
                 _ => {}
             }
             // One step may emit far more than there is room for.

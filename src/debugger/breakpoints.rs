@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::place::Site;
 use super::steps::{as_input, sendings};
-use super::watch::Watch;
+use super::summary::Summary;
 use super::{Error, Place};
 use crate::engine::{Event, Outcome};
 use crate::plan::{Plan, Role, TaskIx};
@@ -115,12 +115,12 @@ pub(super) struct Armed {
 type Verdict = Result<bool, ComponentError>;
 
 impl Armed {
-    /// Whether it fires on a step that `watch` has just seen.
-    pub fn fires(&self, events: &[Event], watch: &Watch) -> Verdict {
-        let plan = &*watch.plan;
+    /// Whether it fires on a step that `summary` has just seen.
+    pub fn fires(&self, events: &[Event], summary: &Summary) -> Verdict {
+        let plan = &*summary.plan;
         let condition = match &self.breakpoint.trigger {
             Trigger::At { condition, .. } => condition.as_deref(),
-            Trigger::Finding => return Ok(watch.new_findings > 0),
+            Trigger::Finding => return Ok(summary.new_findings > 0),
             Trigger::Fail => {
                 let is_fail = |it: &Event| matches!(it, Event::Failed { .. } | Event::Error { .. });
                 return Ok(events.iter().any(is_fail));

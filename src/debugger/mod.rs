@@ -5,33 +5,34 @@
 //! methods describe the position.
 //!
 //! - `history` keeps the log and checkpoints, and reaches any step from them.
-//! - `watch` learns from events what the engine does not keep: trees, traffic, rates and logs.
-//! - `moves`, `motion` and `hunt` look for the step that a command or a breakpoint asks for.
+//! - `summary` learns from events what the engine does not keep: findings, traffic, rates and logs.
+//! - `moves`, `motion` and `search` look for the step that a command or a breakpoint asks for.
 //! - `inspect` turns a position into plain data, and `commands` reads the `:` line.
 
 mod breakpoints;
 mod commands;
+mod drivers;
 mod error;
-mod family;
+mod followed;
 mod history;
-mod hunt;
 mod inspect;
 mod motion;
 mod moves;
 mod place;
 mod recording;
 mod runs;
+mod search;
 mod session;
 mod steps;
+mod summary;
 #[cfg(test)]
 mod tests;
-mod watch;
 
 pub(crate) use breakpoints::{Breakpoint, Trigger};
 pub(crate) use commands::{COMMANDS, Command, Heading, Line, Stride, Threads};
 pub(crate) use error::Error;
-pub(crate) use history::MarkKind;
+pub(crate) use history::Wanted;
 pub(crate) use inspect::{Current, Position, StateView};
 pub(crate) use place::Place;
 pub(crate) use session::{Debugger, Options, Report};
-pub(crate) use watch::{LogLine, Series, Traffic, TupleRow};
+pub(crate) use summary::{EdgeCounts, LogLine, MarkKind, Series, TupleRow};

@@ -2,14 +2,11 @@
 
 use std::time::Instant;
 
-use super::history::{Frame, Leg, Timeline};
-use super::hunt::{Hit, Hunt, Quarry};
-use super::{Error, Report, Threads};
-use crate::engine::{Driver, Strategy};
-
-/// Left to itself, a move takes this many seeded steps before threads take over. That is too
-/// short to wait for, and lets a small scenario repeat what `test` saw with the same seed.
-const SEEDED_STEPS: u64 = 20_000;
+use super::drivers::Drivers;
+use super::history::{Limit, RunState, Timeline};
+use super::search::{Hit, Search};
+use super::{Error, Heading, Report, Stride};
+use crate::topology::TupleId;
 
 /// A move that is under way.
 pub(super) enum Motion {
@@ -20,68 +17,22 @@ pub(super) enum Motion {
     },
     /// To the end of a trace, and no further.
     Read(Report),
-    Forward(Box<Hunt>),
+    /// Waits for a tuple's tree to be recalled, and then follows it.
+    Follow {
+        heading: Heading,
+        tuple: Option<TupleId>,
+    },
+    Forward(Box<Search>),
     Backward(Box<Backward>),
 }
 
 /// A search of the past, from checkpoint to checkpoint. The view stays until it has an answer.
 pub(super) struct Backward {
-    hunt: Hunt,
+    search: Search,
     /// The last step that has not been searched.
     until: u64,
-    /// The step after which the stretch being searched begins, and the frame that walks it.
-    stretch: Option<(u64, Frame)>,
-}
-
-/// The drivers, and the choice between them.
-pub(super) struct Drivers {
-    seeded: Driver,
-    pool: Driver,
-    pool_size: usize,
-    choice: Threads,
-    /// The step from which the current move uses threads.
-    threads_from: u64,
-    /// How many threads made some of the steps; `None` if the seed made them all.
-    pub last_used: Option<usize>,
-}
-
-impl Drivers {
-    pub fn new(seed: u64, choice: Threads) -> Self {
-        let pool_size = match choice {
-            Threads::Count(count) => count,
-            _ => std::thread::available_parallelism().map_or(1, usize::from),
-        };
-        let (seeded, pool) = (Driver::seeded(seed, Strategy::Uniform), Driver::threads(pool_size));
-        Self { seeded, pool, pool_size, choice, threads_from: u64::MAX, last_used: None }
-    }
-
-    pub fn choice(&self) -> Threads {
-        self.choice
-    }
-
-    /// Decides how a move will extend a log that ends at `newest`.
-    pub fn begin(&mut self, newest: u64, is_full_speed: bool) {
-        self.threads_from = match self.choice {
-            Threads::Auto if is_full_speed => newest + SEEDED_STEPS,
-            Threads::Count(_) if is_full_speed => newest,
-            _ => u64::MAX,
-        };
-    }
-
-    fn extend(&mut self, timeline: &mut Timeline, leg: Leg<'_>) -> Result<(), Error> {
-        if timeline.is_reading() {
-            return timeline.read(leg);
-        }
-        let is_seeded = timeline.newest() < self.threads_from;
-        self.last_used = self.last_used.or((!is_seeded).then_some(self.pool_size));
-        if is_seeded {
-            timeline
-                .extend(&mut self.seeded, Leg { until: leg.until.min(self.threads_from), ..leg });
-        } else {
-            timeline.extend(&mut self.pool, leg);
-        }
-        Ok(())
-    }
+    /// The step after which the stretch being searched begins, and the copy that replays it.
+    stretch: Option<(u64, RunState)>,
 }
 
 /// What a slice of a move leaves.
@@ -91,8 +42,20 @@ pub(super) enum Progress {
 }
 
 impl Motion {
-    pub fn backward(hunt: Hunt, from: u64) -> Self {
-        Self::Backward(Box::new(Backward { hunt, until: from - 1, stretch: None }))
+    pub fn backward(search: Search, from: u64) -> Self {
+        Self::Backward(Box::new(Backward { search, until: from - 1, stretch: None }))
+    }
+
+    /// The steps at which a move that left step `from` began, stands and will end.
+    pub fn progress(&self, timeline: &Timeline, from: u64) -> Option<(u64, u64, u64)> {
+        match *self {
+            Self::Seek { target, .. } => Some(match timeline.seeking() {
+                Some(replayed) => (replayed.start, replayed.end, target.max(replayed.end)),
+                None => (from, timeline.view().step(), target),
+            }),
+            Self::Backward(ref backward) => Some((from, backward.until, timeline.oldest())),
+            _ => None,
+        }
     }
 
     /// Does a part of the move, ending about at `deadline` or before.
@@ -102,44 +65,40 @@ impl Motion {
         drivers: &mut Drivers,
         deadline: Instant,
     ) -> Result<Progress, Error> {
-        match self {
-            Self::Seek { target, report } => {
-                let reachable = target.clamp(timeline.oldest(), timeline.newest());
-                if !timeline.seek(reachable, deadline)? {
-                    // It is on its way through the log.
-                } else if target < reachable {
-                    return Ok(Progress::Done(Some(beginning(timeline))));
-                } else if target == reachable {
-                    return Ok(Progress::Done(report));
-                } else if timeline.is_at_end() {
-                    return Ok(Progress::Done(Some(ending(timeline, ""))));
-                } else {
-                    drivers.extend(timeline, Leg { until: target, deadline, hunt: None })?;
-                }
-                Ok(Progress::Going(Self::Seek { target, report }))
-            }
-            Self::Read(report) if timeline.is_reading() => {
-                if timeline.seek(timeline.newest(), deadline)? {
-                    timeline.read(Leg { until: u64::MAX, deadline, hunt: None })?;
-                }
-                Ok(Progress::Going(Self::Read(report)))
-            }
-            Self::Read(report) => {
-                Ok(Progress::Going(Self::Seek { target: timeline.newest(), report: Some(report) }))
-            }
-            Self::Forward(mut hunt) => {
-                let leg = Leg { until: u64::MAX, deadline, hunt: Some(&mut hunt) };
+        let unbounded = Limit { until: u64::MAX, deadline };
+        Ok(Progress::Going(match self {
+            Self::Seek { target, report } if target > timeline.newest() => {
+                timeline.show_head();
                 if timeline.is_at_end() {
-                    return Ok(Progress::Done(Some(ending(timeline, hunt.quarry.shortfall()))));
-                } else if timeline.is_replaying() {
-                    timeline.replay(leg)?;
-                } else {
-                    drivers.extend(timeline, leg)?;
+                    return Ok(Progress::Done(Some(ending(timeline, None))));
                 }
-                Ok(Progress::Going(hunt.take_hit().map_or(Self::Forward(hunt), Self::to_hit)))
+                drivers.advance(timeline, Limit { until: target, deadline }, None)?;
+                Self::Seek { target, report }
             }
-            Self::Backward(search) => search.advance(timeline, deadline),
-        }
+            Self::Seek { target, .. } if target < timeline.oldest() => {
+                Self::Seek { target: timeline.oldest(), report: Some(beginning(timeline)) }
+            }
+            Self::Seek { target, report } => match timeline.seek(target, deadline) {
+                Ok(false) => Self::Seek { target, report },
+                // Only details are missing, which matters less than why the move ended here.
+                Err(error) if timeline.view().step() != target => return Err(error),
+                Ok(true) | Err(_) => return Ok(Progress::Done(report)),
+            },
+            Self::Read(report) if timeline.is_reading() => {
+                drivers.advance(timeline, unbounded, None)?;
+                Self::Read(report)
+            }
+            Self::Read(report) => Self::Seek { target: timeline.newest(), report: Some(report) },
+            Self::Forward(search) if timeline.is_at_end() => {
+                return Ok(Progress::Done(Some(ending(timeline, search.stride.as_ref()))));
+            }
+            Self::Forward(mut search) => {
+                drivers.advance(timeline, unbounded, Some(&mut search))?;
+                search.take_hit().map_or(Self::Forward(search), Self::to_hit)
+            }
+            Self::Backward(backward) => return backward.advance(timeline, deadline),
+            Self::Follow { .. } => self,
+        }))
     }
 
     /// Threads may have run past a hit; the view goes back to it.
@@ -155,48 +114,32 @@ impl Backward {
         deadline: Instant,
     ) -> Result<Progress, Error> {
         let oldest = timeline.oldest();
-        let floor = match &self.hunt.quarry {
-            Quarry::Family(family) => oldest.max(family.first_step.saturating_sub(1)),
-            _ => oldest,
-        };
-        if self.until <= floor {
-            return Ok(match self.hunt.quarry {
-                Quarry::Nothing | Quarry::Any => Progress::Going(Motion::Seek {
+        let first_step = self.search.followed.as_ref().map_or(0, |it| it.first_step);
+        if self.until <= oldest.max(first_step.saturating_sub(1)) {
+            let halt = |text| Progress::Done(Some(Report::halt(text)));
+            return Ok(match self.search.stride {
+                None | Some(Stride::Any) => Progress::Going(Motion::Seek {
                     target: oldest,
                     report: Some(beginning(timeline)),
                 }),
-                Quarry::Family(_) => Progress::Done(Some(Report::halt("this message begins here"))),
-                _ => Progress::Done(Some(Report::halt("there is no earlier such step"))),
+                Some(Stride::Message(_)) => halt("this message begins here"),
+                Some(_) => halt("there is no earlier such step"),
             });
         }
-        let (after, mut frame) = self.stretch.take().unwrap_or_else(|| {
-            let frame = timeline.frame_before(self.until - 1);
-            (frame.step(), frame)
+        let (after, mut state) = self.stretch.take().unwrap_or_else(|| {
+            let state = timeline.restore(self.until - 1);
+            (state.step(), state)
         });
-        timeline.replay_aside(
-            &mut frame,
-            Leg { until: self.until, deadline, hunt: Some(&mut self.hunt) },
-        )?;
-        if frame.step() < self.until {
-            self.stretch = Some((after, frame));
-        } else if let Some(hit) = self.hunt.take_hit() {
+        let limit = Limit { until: self.until, deadline };
+        timeline.replay_copy(&mut state, limit, Some(&mut self.search))?;
+        if state.step() < self.until {
+            self.stretch = Some((after, state));
+        } else if let Some(hit) = self.search.take_hit() {
             return Ok(Progress::Going(Motion::to_hit(hit)));
         } else {
             self.until = after;
         }
         Ok(Progress::Going(Motion::Backward(self)))
-    }
-}
-
-impl Quarry {
-    /// What to say first if the run ends without it.
-    fn shortfall(&self) -> &'static str {
-        match self {
-            Self::Nothing | Self::Any => "",
-            Self::Edges(_) | Self::Stream { .. } => "no more tuples took this edge: ",
-            Self::Tasks(_) => "it took no more steps: ",
-            Self::Family(_) => "nothing more happened to this message: ",
-        }
     }
 }
 
@@ -207,6 +150,13 @@ pub(super) fn beginning(timeline: &Timeline) -> Report {
     })
 }
 
-fn ending(timeline: &Timeline, shortfall: &str) -> Report {
-    Report::halt(format!("{shortfall}{}", super::inspect::describe_end(timeline.view())))
+/// The run has ended, perhaps without a step of the kind that was asked for.
+fn ending(timeline: &Timeline, missed: Option<&Stride>) -> Report {
+    let missed = match missed {
+        None | Some(Stride::Any) => "",
+        Some(Stride::Edges(_) | Stride::Stream { .. }) => "no more tuples took this edge: ",
+        Some(Stride::Tasks(_)) => "it took no more steps: ",
+        Some(Stride::Message(_)) => "nothing more happened to this message: ",
+    };
+    Report::halt(format!("{missed}{}", super::inspect::describe_end(timeline.view())))
 }

@@ -1,14 +1,29 @@
 //! Turns the commands that move the view into motions.
 
-use super::family::Family;
-use super::hunt::{Hunt, Quarry};
+use std::collections::VecDeque;
+
+use super::followed::FollowedMessage;
+use super::history::{Recall, Wanted};
 use super::motion::{Motion, beginning};
+use super::search::Search;
 use super::{Debugger, Error, Heading, Report, Stride, Threads, Trigger};
+use crate::topology::TupleId;
 
 impl Debugger {
     pub(super) fn seek(&mut self, target: u64, report: Option<Report>) {
         self.drivers.begin(self.timeline.newest(), true);
-        self.motion = Some(Motion::Seek { target, report });
+        self.set_motion(Some(Motion::Seek { target, report }));
+    }
+
+    pub(super) fn pause(&mut self) {
+        // The move has ended already, and the user will not wait for its details.
+        if let Some(Motion::Seek { target, report }) = &mut self.motion
+            && *target == self.timeline.view().step()
+        {
+            self.report = report.take();
+            self.timeline.give_up_seeking();
+        }
+        self.set_motion(None);
     }
 
     pub(super) fn step(
@@ -17,34 +32,35 @@ impl Debugger {
         stride: Stride,
         count: u64,
     ) -> Result<(), Error> {
-        if stride == Stride::Any
-            && let Some(target) = self.known_target(heading, count)
-        {
-            self.seek(target, None);
-            return Ok(());
-        }
-        let view = self.timeline.view();
-        let quarry = match stride {
-            Stride::Any => Quarry::Any,
-            Stride::Edges(edges) => Quarry::Edges(edges),
-            Stride::Stream { stream, to } => Quarry::Stream { stream, to },
-            Stride::Node(node) => Quarry::Tasks(self.plan().nodes[node].tasks.clone()),
-            Stride::Task(task) => Quarry::Tasks(task..task + 1),
-            Stride::Message(tuple) => {
-                let tuple = tuple.or_else(|| self.current().tuple);
-                let tuple = tuple
-                    .ok_or_else(|| Error::new("this step has no tuple: select one to follow"))?;
-                let family = Family::of(&view.watch.trees, tuple);
-                let family = family.ok_or_else(|| {
-                    Error::new("that tuple is too old to follow: go to the step that sent it")
-                })?;
-                if family.is_finished && heading == Heading::Forward {
-                    return Err(Error::new("this message is done: nothing more happens to it"));
-                }
-                Quarry::Family(family)
+        match stride {
+            Stride::Any if let Some(target) = self.known_target(heading, count) => {
+                self.seek(target, None);
             }
-        };
-        self.hunt(quarry, heading, count);
+            Stride::Message(tuple) => {
+                match Recall::resume(None, Wanted::Tree(tuple), &self.timeline) {
+                    None => self.follow(heading, tuple)?,
+                    recall => {
+                        self.set_motion(Some(Motion::Follow { heading, tuple }));
+                        self.recall = recall;
+                    }
+                }
+            }
+            _ => self.search(heading, Some(stride), None, count),
+        }
+        Ok(())
+    }
+
+    pub(super) fn follow(&mut self, heading: Heading, tuple: Option<TupleId>) -> Result<(), Error> {
+        let tuple = tuple.or_else(|| self.current().tuple);
+        let tuple =
+            tuple.ok_or_else(|| Error::new("this step has no tuple: select one to follow"))?;
+        let followed = FollowedMessage::of(self.trees(), tuple).ok_or_else(|| {
+            Error::new("that tuple is too old to follow: go to the step that sent it")
+        })?;
+        if followed.is_finished && heading == Heading::Forward {
+            return Err(Error::new("this message is done: nothing more happens to it"));
+        }
+        self.search(heading, Some(Stride::Message(Some(tuple))), Some(followed), 1);
         Ok(())
     }
 
@@ -64,25 +80,31 @@ impl Debugger {
         target.filter(|_| !self.skips_ackers)
     }
 
-    pub(super) fn hunt(&mut self, quarry: Quarry, heading: Heading, count: u64) {
+    pub(super) fn search(
+        &mut self,
+        heading: Heading,
+        stride: Option<Stride>,
+        followed: Option<FollowedMessage>,
+        remaining: u64,
+    ) {
         let (plan, step) = (self.plan(), self.timeline.view().step());
         let breakpoints = self.breakpoints.arm(plan);
         // Threads run past a breakpoint, and the state of outside code cannot be rewound to it.
-        let must_stop_dead = plan.topology.components.iter().any(|it| !it.capabilities.is_copyable)
-            && breakpoints.iter().any(|it| !matches!(it.breakpoint.trigger, Trigger::Finding))
-            && self.drivers.choice() == Threads::Auto;
-        self.drivers
-            .begin(self.timeline.newest(), matches!(quarry, Quarry::Nothing) && !must_stop_dead);
-        let hunt = Hunt::new(quarry, heading, count, self.skips_ackers, breakpoints);
-        match heading {
-            Heading::Forward => self.motion = Some(Motion::Forward(Box::new(hunt))),
-            Heading::Backward if step > self.timeline.oldest() => {
-                self.motion = Some(Motion::backward(hunt, step));
-            }
+        let must_stop_exactly =
+            plan.topology.components.iter().any(|it| !it.capabilities.is_copyable)
+                && breakpoints.iter().any(|it| !matches!(it.breakpoint.trigger, Trigger::Finding))
+                && self.drivers.choice == Threads::Auto;
+        self.drivers.begin(self.timeline.newest(), stride.is_none() && !must_stop_exactly);
+        let (skips_ackers, hits) = (self.skips_ackers, VecDeque::new());
+        let search =
+            Search { stride, followed, heading, skips_ackers, remaining, breakpoints, hits };
+        self.set_motion(Some(match heading {
+            Heading::Forward => Motion::Forward(Box::new(search)),
+            Heading::Backward if step > self.timeline.oldest() => Motion::backward(search, step),
             Heading::Backward => {
-                (self.motion, self.report) = (None, Some(beginning(&self.timeline)))
+                Motion::Seek { target: step, report: Some(beginning(&self.timeline)) }
             }
-        }
+        }));
     }
 
     pub(super) fn go_to_cause(&mut self, index: usize) -> Result<(), Error> {

@@ -51,13 +51,15 @@ impl Debugger {
             None => "step back from here".to_owned(),
         };
         let subject = if runs_again { trace.subject()? } else { trace.subject_of_events()? };
-        let (world, watch) = prepare(&subject)?;
+        let state = prepare(&subject)?;
         let timeline = match runs_again {
-            true => Timeline::of_trace(world, watch, read_ahead(trace)?)?,
-            false => Timeline::of_stored(world, watch, stored_steps(&trace)?),
+            true => Timeline::of_trace(state, read_ahead(trace)?)?,
+            false => Timeline::of_stored(state, stored_steps(&trace)?),
         };
         let motion = Some(Motion::Read(Report::halt(format!("the end of the trace: {note}"))));
-        Ok(Self { motion, ..Self::new(timeline, subject, None) })
+        let mut debugger = Self::new(timeline, subject, None);
+        debugger.set_motion(motion);
+        Ok(debugger)
     }
 
     /// Starts saving the whole known run, wherever the view is.

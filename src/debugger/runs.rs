@@ -1,14 +1,11 @@
 //! Starting a run, and starting again: on another runtime, with another seed, or after an edit.
 
-use std::sync::Arc;
-
-use super::history::Timeline;
-use super::motion::Drivers;
-use super::watch::Watch;
+use super::history::{RunState, Timeline};
+use super::summary::Summary;
 use super::{Breakpoint, Debugger, Error};
 use crate::analysis::show;
-use crate::engine::{Answers, Setup, World};
-use crate::plan::{self, Runtime};
+use crate::engine::{Answers, Setup};
+use crate::plan::Runtime;
 use crate::scenario::{LoadOptions, Program, Scenario};
 use crate::trace::Subject;
 
@@ -22,15 +19,16 @@ pub(super) fn subject_of(
     Ok(Subject { setup: Setup { seed, answers: Answers::Recorded, ..subject.setup }, ..subject })
 }
 
-/// A world that has not started, and a watch for it.
-pub(super) fn prepare(subject: &Subject) -> Result<(World, Watch), Error> {
-    let plan = Arc::new(plan::build(&subject.scenario.topology, subject.runtime)?);
-    let watch = Watch::new(&plan, subject.scenario.findings.clone());
-    Ok((World::new(plan, subject.setup.clone()), watch))
+/// A world that has not started, and a summary for it.
+pub(super) fn prepare(subject: &Subject) -> Result<RunState, Error> {
+    let world = subject.runner()?.world();
+    let summary =
+        Summary::new(world.plan(), &subject.setup.faults, subject.scenario.findings.clone());
+    Ok(RunState { world, summary })
 }
 
 pub(super) fn start(subject: &Subject) -> Result<Timeline, Error> {
-    prepare(subject).map(|(world, watch)| Timeline::new(world, watch))
+    prepare(subject).map(Timeline::new)
 }
 
 impl Debugger {
@@ -85,8 +83,9 @@ impl Debugger {
 
     fn replace_run(&mut self, subject: Subject) -> Result<(), Error> {
         self.timeline = start(&subject)?;
-        self.drivers = Drivers::new(subject.setup.seed, self.drivers.choice());
-        (self.subject, self.motion) = (subject, None);
+        self.drivers = self.drivers.renewed(subject.setup.seed, self.drivers.choice);
+        self.subject = subject;
+        self.set_motion(None);
         Ok(())
     }
 }

@@ -4,23 +4,27 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::breakpoints::Breakpoints;
-use super::history::Timeline;
-use super::hunt::Quarry;
-use super::motion::{Drivers, Motion, Progress};
+use super::drivers::Drivers;
+use super::history::{Recall, Timeline, Wanted};
+use super::motion::{Motion, Progress};
 use super::recording::Saving;
 use super::runs::{start, subject_of};
 use super::{Breakpoint, Command, Error, Heading, Place, Threads, Trigger};
 use crate::analysis::show;
 use crate::engine::Experiment;
 use crate::plan::{Plan, Runtime};
+use crate::runner::{Schedule, Scheduler};
 use crate::scenario::{LoadOptions, Scenario};
 use crate::trace::Subject;
 
 /// How a scenario is run.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
-    pub runtime: Runtime,
+    /// By default the first of the scenario's `runtimes`.
+    pub runtime: Option<Runtime>,
     pub seed: u64,
+    /// Naming one asks for exactly that run, so threads never take over.
+    pub scheduler: Option<Scheduler>,
     /// How it was loaded, for loading it again.
     pub load: LoadOptions,
 }
@@ -49,6 +53,9 @@ pub(crate) struct Debugger {
     pub(super) breakpoints: Breakpoints,
     pub(super) skips_ackers: bool,
     pub(super) motion: Option<Motion>,
+    /// The step at which `motion` began.
+    moved_from: u64,
+    pub(super) recall: Option<Recall>,
     pub(super) saving: Option<Saving>,
     pub(super) report: Option<Report>,
 }
@@ -56,13 +63,19 @@ pub(crate) struct Debugger {
 impl Debugger {
     /// Starts a run, and with it the scenario's outside programs, and shows its step 0.
     pub fn open(scenario: Scenario, options: Options) -> Result<Self, Error> {
-        let subject = subject_of(scenario, options.runtime, options.seed)?;
-        Ok(Self::new(start(&subject)?, subject, Some(options.load)))
+        let Options { runtime, seed, scheduler, load } = options;
+        let runtime = runtime.or(scenario.runtimes.first().copied()).unwrap_or_default();
+        let subject = subject_of(scenario, runtime, seed)?;
+        let mut debugger = Self::new(start(&subject)?, subject, Some(load));
+        if let Some(scheduler) = scheduler {
+            debugger.drivers = Drivers::new(Schedule { seed, scheduler }, Threads::Seeded);
+        }
+        Ok(debugger)
     }
 
     pub(super) fn new(timeline: Timeline, subject: Subject, load: Option<LoadOptions>) -> Self {
         Self {
-            drivers: Drivers::new(subject.setup.seed, Threads::Auto),
+            drivers: Drivers::new(Schedule::uniform(subject.setup.seed), Threads::Auto),
             subject,
             load,
             load_error: None,
@@ -70,6 +83,8 @@ impl Debugger {
             breakpoints: Breakpoints::default(),
             skips_ackers: false,
             motion: None,
+            moved_from: 0,
+            recall: None,
             saving: None,
             report: None,
         }
@@ -81,10 +96,14 @@ impl Debugger {
 
     /// The plan that runs. Every new run has a new one.
     pub fn plan(&self) -> &Arc<Plan> {
-        &self.timeline.view().watch.plan
+        &self.timeline.view().summary.plan
     }
 
-    pub fn seed(&self) -> u64 {
+    pub fn schedule(&self) -> Schedule {
+        self.drivers.schedule
+    }
+
+    pub(super) fn seed(&self) -> u64 {
         self.subject.setup.seed
     }
 
@@ -106,35 +125,93 @@ impl Debugger {
         self.motion.is_some() || self.saving.is_some()
     }
 
+    /// Has [`Self::work`] fetch, by replaying, what the step on view lacks of `wanted`.
+    pub fn recall(&mut self, wanted: Option<Wanted>) {
+        if self.motion.is_none() {
+            self.recall =
+                wanted.and_then(|it| Recall::resume(self.recall.take(), it, &self.timeline));
+        }
+    }
+
+    pub fn is_recalling(&self) -> bool {
+        self.recall.is_some()
+    }
+
+    /// How much of the current move or recall is done, from 0 to 1, if its end is known.
+    pub fn progress(&self) -> Option<f64> {
+        let (from, now, to) = match &self.motion {
+            Some(motion) => motion.progress(&self.timeline, self.moved_from)?,
+            None => self.recall.as_ref()?.progress(),
+        };
+        Some(from.abs_diff(now) as f64 / from.abs_diff(to).max(1) as f64)
+    }
+
     pub fn take_report(&mut self) -> Option<Report> {
         self.report.take()
     }
 
-    /// Carries on with the current move for about this long.
+    /// Carries on with the current move, or else the recall, for about this long.
     pub fn work(&mut self, budget: Duration) {
         let deadline = Instant::now() + budget;
         self.await_save(if self.motion.is_some() { Duration::ZERO } else { budget });
-        while let Some(motion) = self.motion.take() {
-            match motion.advance(&mut self.timeline, &mut self.drivers, deadline) {
-                Ok(Progress::Going(motion)) => self.motion = Some(motion),
-                Ok(Progress::Done(report)) => self.report = report.or(self.report.take()),
-                Err(error) => self.report = Some(Report::halt(error.to_string())),
+        while self.motion.is_some() || self.recall.is_some() {
+            if let Err(error) = self.advance(deadline) {
+                self.report = Some(Report::halt(error.to_string()));
             }
+            self.restore_details();
             if Instant::now() >= deadline {
                 break;
             }
         }
     }
 
+    fn advance(&mut self, deadline: Instant) -> Result<(), Error> {
+        if let Some(recall) = self.recall.take() {
+            self.recall = recall.advance(&mut self.timeline, deadline)?;
+            return Ok(());
+        }
+        match self.motion.take() {
+            Some(Motion::Follow { heading, tuple }) => self.follow(heading, tuple)?,
+            Some(motion) => {
+                match motion.advance(&mut self.timeline, &mut self.drivers, deadline)? {
+                    Progress::Going(motion) => self.motion = Some(motion),
+                    Progress::Done(report) => self.report = report.or(self.report.take()),
+                }
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// A run at full speed keeps no details. Wherever it stops, its last steps are replayed.
+    fn restore_details(&mut self) {
+        let view = self.timeline.view();
+        if self.motion.is_none() && !view.summary.has_details() {
+            self.motion = Some(Motion::Seek { target: view.step(), report: self.report.take() });
+        }
+    }
+
+    /// Begins a move, or with `None` only ends the one that is under way.
+    pub(super) fn set_motion(&mut self, motion: Option<Motion>) {
+        (self.motion, self.recall, self.moved_from) = (motion, None, self.timeline.view().step());
+        self.timeline.begin_move();
+    }
+
     /// Carries out a command, or starts the move that it asks for.
     pub fn execute(&mut self, command: Command) -> Result<(), Error> {
+        let outcome = self.dispatch(command);
+        self.restore_details();
+        outcome
+    }
+
+    fn dispatch(&mut self, command: Command) -> Result<(), Error> {
         match command {
             Command::Step { heading, stride, count } => self.step(heading, stride, count)?,
-            Command::Continue(heading) => self.hunt(Quarry::Nothing, heading, 1),
+            Command::Continue(heading) => self.search(heading, None, None, 1),
             Command::Goto(step) => self.seek(step, None),
             Command::Start => self.seek(0, None),
             Command::Newest => self.seek(self.timeline.newest(), None),
-            Command::Pause => self.motion = None,
+            Command::Pause => self.pause(),
             Command::Cause(finding) => self.go_to_cause(finding)?,
             Command::SkipAckers(skips) => {
                 self.skips_ackers = skips;
@@ -150,7 +227,8 @@ impl Debugger {
             }
             Command::Reload => self.reload()?,
             Command::Threads(choice) => {
-                (self.drivers, self.motion) = (Drivers::new(self.seed(), choice), None);
+                self.drivers = self.drivers.renewed(self.seed(), choice);
+                self.set_motion(None);
                 self.say(format!("full speed {choice}"));
             }
             Command::Break(trigger) => self.add_breakpoint(trigger)?,
@@ -206,14 +284,13 @@ impl Debugger {
     /// A run at full speed goes on, and heeds the change.
     fn breakpoints_changed(&mut self, text: String) {
         self.say(text);
-        if matches!(&self.motion, Some(Motion::Forward(hunt)) if matches!(hunt.quarry, Quarry::Nothing))
-        {
-            self.hunt(Quarry::Nothing, Heading::Forward, 1);
+        if matches!(&self.motion, Some(Motion::Forward(search)) if search.stride.is_none()) {
+            self.search(Heading::Forward, None, None, 1);
         }
     }
 
     fn branch(&mut self, experiments: impl IntoIterator<Item = Experiment>) -> Result<(), Error> {
-        self.motion = None;
+        self.set_motion(None);
         let dropped = self.timeline.newest() - self.timeline.view().step();
         experiments.into_iter().try_for_each(|experiment| self.timeline.branch(experiment))?;
         if dropped > 0 {

@@ -1,8 +1,8 @@
 //! Questions about the events of one step.
 
-use crate::engine::{Control, Event, Experiment, Step};
+use crate::engine::{Control, Delivery, Event, Experiment, Step};
 use crate::plan::{EdgeIx, Plan, Role, StreamIx, TaskIx};
-use crate::topology::{Anchors, Tuple, TupleId, Values};
+use crate::topology::{Anchors, RootId, Tuple, TupleId, Values};
 
 /// A copy of an emit, put into a task's queue.
 #[derive(Clone, Copy)]
@@ -13,7 +13,6 @@ pub(super) struct Sending<'a> {
     pub edge: EdgeIx,
     pub stream: StreamIx,
     pub values: &'a Values,
-    pub anchors: &'a Anchors,
     /// The emit, or what a relay took.
     pub source: &'a Event,
 }
@@ -26,9 +25,9 @@ pub(super) fn sendings(events: &[Event]) -> impl Iterator<Item = Sending<'_>> {
             Event::Executed { ref tuple, .. } => {
                 latest = Some((event, tuple.stream, &tuple.values))
             }
-            Event::Sent { from, to, edge, tuple: id, ref anchors } => {
+            Event::Sent { from, to, edge, tuple: id, .. } => {
                 let (source, stream, values) = latest?;
-                return Some(Sending { id, from, to, edge, stream, values, anchors, source });
+                return Some(Sending { id, from, to, edge, stream, values, source });
             }
             _ => {}
         }
@@ -82,7 +81,21 @@ pub(super) fn tuple_of(event: &Event) -> Option<TupleId> {
     }
 }
 
-/// Whether a step only keeps the books of acking, unseen by any user code.
+/// The spout messages whose trees an event changes.
+pub(super) fn roots_of(event: &Event) -> impl Iterator<Item = RootId> {
+    let (root, anchors) = match event {
+        Event::AckerUpdated { root, .. } | Event::SpoutNotified { root, .. } => (Some(*root), None),
+        Event::MessageEnded { root, .. } => (*root, None),
+        Event::Executed { tuple: Delivery { anchors, .. }, .. }
+        | Event::Sent { anchors, .. }
+        | Event::Acked { anchors, .. }
+        | Event::Failed { anchors, .. } => (None, Some(anchors)),
+        _ => (None, None),
+    };
+    anchors.into_iter().flat_map(Anchors::as_slice).map(|anchor| anchor.root).chain(root)
+}
+
+/// Whether a step only serves the acking protocol, unseen by any user code.
 pub(super) fn is_acker_traffic(plan: &Plan, step: &Step, events: &[Event]) -> bool {
     let is_acker = |executor: usize| plan.nodes[plan.executors[executor].node].role == Role::Acker;
     let is_bookkeeping = |event: &Event| {

@@ -9,13 +9,14 @@ use ratatui::layout::Position;
 
 use super::graph::Direction;
 use super::keys::{self, Action};
-use super::open::{Opened, Opener};
+use super::open::{self, Opened};
 use super::overlay::Overlay;
 use super::picker::Picker;
 use super::session::Session;
 use super::sheet::scroll_distance;
 use super::text;
 use super::theme::{Theme, Tone};
+use crate::debugger::Options;
 
 const LEAST_SIZE: (u16, u16) = (40, 12);
 const HELP_PAGE: u16 = 16;
@@ -35,7 +36,8 @@ pub(super) enum Handover {
 }
 
 pub(super) struct App {
-    opener: Opener,
+    /// The flags that hold for every file opened.
+    options: Options,
     theme: Theme,
     session: Option<Session>,
     /// The last one is on top.
@@ -44,11 +46,11 @@ pub(super) struct App {
 
 impl App {
     pub(super) fn new(
-        opener: Opener,
+        options: Options,
         file: Option<&Path>,
         theme: Theme,
     ) -> color_eyre::Result<Self> {
-        let mut app = Self { opener, theme, session: None, overlays: Vec::new() };
+        let mut app = Self { options, theme, session: None, overlays: Vec::new() };
         match file {
             Some(file) => app.try_open(file, false)?,
             None => app.overlays.push(Overlay::Picker(Picker::new())),
@@ -186,7 +188,9 @@ impl App {
     }
 
     fn try_open(&mut self, file: &Path, consented: bool) -> color_eyre::Result<()> {
-        match self.opener.open(file, consented)? {
+        let mut options = self.options.clone();
+        options.load.exec |= consented;
+        match open::open(file, options)? {
             Opened::NeedsConsent(programs) => self.overlays.push(Overlay::Consent {
                 file: file.to_owned(),
                 programs,

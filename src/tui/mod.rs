@@ -6,6 +6,7 @@ mod graph;
 mod help;
 mod inspector;
 mod keys;
+mod launch;
 mod open;
 mod overlay;
 mod pane;
@@ -29,34 +30,31 @@ use std::time::Instant;
 use color_eyre::eyre::{WrapErr, bail};
 use crossbeam_channel::Sender;
 
-use crate::cli::load::LoadArgs;
-use crate::plan::Runtime;
+use crate::debugger::Options;
 use app::{App, Request};
-use open::Opener;
+pub(crate) use launch::{Launch, run};
 use terminal::{Input, Stop, Terminal};
 pub(crate) use theme::Background;
 use theme::Theme;
 
 /// What the debugger opens, and how.
 #[derive(Debug)]
-pub(crate) struct Launch {
+pub(crate) struct Arguments {
     /// A scenario, a Flux file, a trace, or the name of a bundled scenario. `None` shows the picker.
     pub file: Option<PathBuf>,
-    pub runtime: Option<Runtime>,
-    pub seed: u64,
+    pub options: Options,
     pub ascii: bool,
     pub background: Option<Background>,
     pub mouse: bool,
-    pub load: LoadArgs,
 }
 
-pub(crate) fn run(launch: Launch) -> color_eyre::Result<()> {
-    let Launch { file, runtime, seed, ascii, background, mouse, load } = launch;
+pub(crate) fn debug(arguments: Arguments) -> color_eyre::Result<()> {
+    let Arguments { file, options, ascii, background, mouse } = arguments;
     let colours = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let background =
         background.unwrap_or_else(|| Background::guess(env::var("COLORFGBG").ok().as_deref()));
     let theme = Theme { colours_on: colours.then_some(background), ascii };
-    let app = App::new(Opener { runtime, seed, load }, file.as_deref(), theme)?;
+    let app = App::new(options, file.as_deref(), theme)?;
     let is_dumb = env::var_os("TERM").is_some_and(|term| term == "dumb");
     if is_dumb || !io::stdout().is_terminal() {
         let obstacle = if io::stdout().is_terminal() {

@@ -1,5 +1,5 @@
 use super::Watched;
-use crate::analysis::{MessageRecord, Tree, show};
+use crate::analysis::{Findings, MessageRecord, Tree, Trees, show};
 use crate::engine::{Driver, Event, Observer, Outcome, Slice, Step, Strategy};
 use crate::plan::Runtime;
 use crate::scenario::Bundled;
@@ -12,12 +12,17 @@ struct Ids {
     tuples: Vec<TupleId>,
 }
 
-impl Observer for Ids {
-    fn step(&mut self, _: &Step, events: &[Event]) {
+struct Recorder<'a>(&'a mut Findings, &'a mut Trees, &'a mut Ids);
+
+impl Observer for Recorder<'_> {
+    fn step(&mut self, step: &Step, events: &[Event]) {
+        let Self(findings, trees, ids) = self;
+        trees.consult(findings, step, events);
+        (findings, trees).step(step, events);
         for event in events {
             match event {
-                Event::Emitted(emission) => self.roots.extend(emission.root),
-                Event::Sent { tuple, .. } => self.tuples.push(*tuple),
+                Event::Emitted(emission) => ids.roots.extend(emission.root),
+                Event::Sent { tuple, .. } => ids.tuples.push(*tuple),
                 _ => {}
             }
         }
@@ -25,9 +30,9 @@ impl Observer for Ids {
 }
 
 fn finish(mut run: Watched) -> (Watched, Ids) {
-    let mut observer = (&mut run.trees, Ids::default());
+    let mut ids = Ids::default();
+    let mut observer = Recorder(&mut run.findings, &mut run.trees, &mut ids);
     Driver::seeded(0, Strategy::Uniform).run(&mut run.world, &mut observer, Slice::default());
-    let ids = observer.1;
     (run, ids)
 }
 

@@ -6,6 +6,7 @@ mod parse;
 mod table;
 
 use std::fmt;
+use std::ops::Range;
 use std::path::PathBuf;
 
 pub(super) use arguments::compile_condition;
@@ -33,8 +34,7 @@ pub(crate) enum Stride {
         stream: StreamIx,
         to: NodeIx,
     },
-    Node(NodeIx),
-    Task(TaskIx),
+    Tasks(Range<TaskIx>),
     /// Those of this tuple's tree, or of the tree of the step on view.
     Message(Option<TupleId>),
 }

@@ -97,8 +97,7 @@ pub(super) fn step(arguments: &mut Arguments<'_>, heading: Heading) -> Result<Li
         Stride::Any
     } else {
         match arguments.place()?.locate(plan)? {
-            Site::Tasks(tasks) if tasks.len() == 1 => Stride::Task(tasks.start),
-            Site::Tasks(tasks) => Stride::Node(plan.tasks[tasks.start].node),
+            Site::Tasks(tasks) => Stride::Tasks(tasks),
             Site::Edge { stream, to } => Stride::Stream { stream, to },
         }
     };

@@ -3,16 +3,18 @@
 //! States are too large to copy at every call, so the task's last few calls are replayed instead,
 //! when someone asks.
 
+use std::time::{Duration, Instant};
+
 use rustc_hash::FxHashMap;
 
-use super::Frame;
+use super::RunState;
 use super::checkpoints::Checkpoints;
 use super::log::Log;
 use crate::plan::TaskIx;
 use crate::topology::Value;
 
-/// Drawing one step may replay this many, for all tasks together.
-const MOST_STEPS_REPLAYED: u64 = 150_000;
+/// Drawing one step gives up once it has replayed, for all tasks, both this many and for this long.
+const PATIENCE: (u64, Duration) = (150_000, Duration::from_millis(150));
 const MOST_REMEMBERED: usize = 256;
 
 /// A step, and the state before it.
@@ -22,8 +24,9 @@ pub(in crate::debugger) type Change = (u64, Value);
 pub(super) struct Changes {
     /// The last answer for each task.
     answers: FxHashMap<TaskIx, Answer>,
-    /// The step on view when last asked, and how many steps have been replayed for it.
-    spent: (u64, u64),
+    /// The step on view when last asked, and what has been spent on it.
+    step: u64,
+    spent: (u64, Duration),
 }
 
 struct Answer {
@@ -39,13 +42,13 @@ impl Changes {
         &mut self,
         log: &Log,
         checkpoints: &Checkpoints,
-        view: &Frame,
+        view: &RunState,
         task: TaskIx,
         state: &Value,
     ) -> Option<Change> {
-        let calls = view.watch.load.tasks[task].calls;
-        if self.spent.0 != view.step() {
-            self.spent = (view.step(), 0);
+        let calls = view.summary.load.tasks[task].calls;
+        if self.step != view.step() {
+            (self.step, self.spent) = (view.step(), (0, Duration::ZERO));
         }
         let change = match self.answers.remove(&task) {
             Some(earlier) if earlier.call == calls[0] => earlier.change,
@@ -73,12 +76,20 @@ impl Changes {
         state: &Value,
     ) -> Option<Change> {
         for &call in calls.iter().take_while(|&&call| call > checkpoints.oldest()) {
+            let mut began = Instant::now();
+            let mut spend = |steps: u64| {
+                self.spent.0 += steps;
+                self.spent.1 += std::mem::replace(&mut began, Instant::now()).elapsed();
+                (self.spent.0 <= PATIENCE.0 || self.spent.1 <= PATIENCE.1).then_some(())
+            };
             let checkpoint = checkpoints.before(call - 1);
-            let cost = call - checkpoint.step() + checkpoint.world.plan().tasks.len() as u64;
-            self.spent.1 = Some(self.spent.1 + cost).filter(|&it| it <= MOST_STEPS_REPLAYED)?;
+            spend(checkpoint.world.plan().tasks.len() as u64)?;
             let mut world = checkpoint.world.checkpoint();
-            while world.steps() < call - 1 {
-                log.play(world.steps(), call - 1 - world.steps(), &mut world, &mut ()).ok()?;
+            while let step = world.steps()
+                && step < call - 1
+            {
+                log.play(step, call - 1 - step, &mut world, &mut ()).ok()?;
+                spend(world.steps() - step)?;
             }
             let before = world.state(task)?;
             if before != *state {

@@ -1,93 +1,94 @@
-//! Copies of a run: many near the step on view, and ever fewer with the distance from it.
+//! Copies of a run: spread evenly over its steps, with a few more near the step on view.
 
-use super::Frame;
+use std::time::Instant;
 
-/// The weight of all checkpoints together, which comes to about 150 MB.
-const MOST_WEIGHT: usize = 500_000;
-/// These many stay although they pass that weight: the oldest, and some to step back from.
-const FEW: usize = 4;
-/// Unless they would weigh this much. Then only the oldest and the latest do.
-const MOST_WEIGHT_OF_FEW: usize = 3 * MOST_WEIGHT;
-const MOST: usize = 48;
+use super::RunState;
+
+/// So that no step is further from one than about a fiftieth of the run.
+const MOST: usize = 128;
+/// Checkpoints are evenly spread, except within this fraction of the run from the step on view.
+const DENSE_PART: u64 = 16;
 const SHORTEST_INTERVAL: u64 = 32_768;
-/// Copying this many records takes a small part of the time of one watched step.
-const WEIGHT_PER_STEP: usize = 6;
+/// A run goes on for this many times as long as its last copy took, whatever the size of its state.
+const RUNNING_PER_COPYING: u32 = 16;
 
 pub(super) struct Checkpoints {
     /// By step. The first is where history begins.
-    frames: Vec<Frame>,
-    /// Of the frame that was last due, which sets the interval.
-    weight: usize,
-    weight_of_state: usize,
+    all: Vec<RunState>,
+    most: usize,
+    next_due: Instant,
 }
 
 impl Checkpoints {
-    pub fn new(first: &Frame) -> Self {
-        let weight_of_state = first.weight_of_state();
-        Self {
-            frames: vec![first.copy()],
-            weight: first.weight_in_flight() + weight_of_state,
-            weight_of_state,
-        }
+    pub fn new(first: &RunState) -> Self {
+        Self { all: vec![first.copy()], most: MOST, next_due: Instant::now() }
     }
 
     pub fn oldest(&self) -> u64 {
-        self.frames[0].step()
+        self.all[0].step()
     }
 
-    /// The last checkpoint that is not after `step`, or else the oldest.
-    pub fn before(&self, step: u64) -> &Frame {
-        &self.frames[self.frames.partition_point(|it| it.step() <= step).saturating_sub(1)]
+    /// Those that are not after `step`, latest first; at least the oldest.
+    pub fn up_to(&self, step: u64) -> impl Iterator<Item = &RunState> {
+        self.all[..self.all.partition_point(|it| it.step() <= step).max(1)].iter().rev()
     }
 
-    /// When a run that stands at `step` should be copied next. Copying thus takes a fixed share of
-    /// the time, whatever the size of the state.
-    pub fn next_due(&self, step: u64) -> u64 {
-        self.before(step).step() + SHORTEST_INTERVAL.max((self.weight / WEIGHT_PER_STEP) as u64)
+    pub fn before(&self, step: u64) -> &RunState {
+        self.up_to(step).next().unwrap_or(&self.all[0])
     }
 
-    pub fn add_if_due(&mut self, frame: &Frame) {
-        if frame.step() >= self.next_due(frame.step()) {
-            self.weight_of_state = frame.weight_of_state();
-            self.weight = frame.weight_in_flight() + self.weight_of_state;
-            self.add(frame);
+    pub fn add_if_due(&mut self, state: &RunState) {
+        let is_far = state.step() >= self.before(state.step()).step() + SHORTEST_INTERVAL;
+        if is_far && Instant::now() >= self.next_due {
+            self.add(state);
         }
     }
 
-    pub fn add(&mut self, frame: &Frame) {
-        let step = frame.step();
-        let Err(at) = self.frames.binary_search_by_key(&step, Frame::step) else { return };
-        self.frames.insert(at, frame.copy());
-        while self.frames.len() > most_frames(frame.weight_in_flight() + self.weight_of_state) {
-            self.frames.remove(self.least_missed(step));
+    pub fn add(&mut self, state: &RunState) {
+        let (step, began) = (state.step(), Instant::now());
+        if self.most > 1 && step > self.oldest() {
+            self.all.retain(|it| it.step() != step);
+            self.thin(self.most - 1, step);
+            self.all.insert(self.all.partition_point(|it| it.step() < step), state.copy());
+            self.next_due = began + began.elapsed() * RUNNING_PER_COPYING;
         }
     }
 
-    /// The checkpoint whose loss leaves the smallest gap for its distance from `focus`.
-    fn least_missed(&self, focus: u64) -> usize {
-        let step = |at: usize| self.frames[at].step();
-        let loss = |at: usize| {
-            let next = self.frames.get(at + 1).map_or(step(at), Frame::step);
-            (next - step(at - 1)) as f64 / step(at).abs_diff(focus) as f64
-        };
-        (1..self.frames.len()).min_by(|&a, &b| loss(a).total_cmp(&loss(b))).unwrap_or(1)
+    /// Drops half of them for good, to free memory.
+    pub fn halve(&mut self, focus: u64) {
+        self.most = self.all.len().div_ceil(2);
+        self.thin(self.most, focus);
+    }
+
+    fn thin(&mut self, count: usize, focus: u64) {
+        while self.all.len() > count {
+            let steps: Vec<u64> = self.all.iter().map(RunState::step).collect();
+            self.all.remove(least_missed(&steps, focus));
+        }
     }
 
     pub fn truncate(&mut self, step: u64) {
-        self.frames.retain(|frame| frame.step() <= step);
+        self.all.retain(|it| it.step() <= step);
     }
 
     /// Lets history begin at the second checkpoint, if there is one.
     pub fn forget_oldest(&mut self) {
-        if self.frames.len() > 1 {
-            self.frames.remove(0);
+        if self.all.len() > 1 {
+            self.all.remove(0);
         }
     }
 }
 
-fn most_frames(weight: usize) -> usize {
-    let affordable = |budget: usize| budget / weight.max(1);
-    affordable(MOST_WEIGHT).clamp(affordable(MOST_WEIGHT_OF_FEW).clamp(2, FEW), MOST)
+/// The checkpoint, other than the first, whose loss leaves the smallest gap for its distance from
+/// `focus`. The last one stands in for the end of the run, which may be far beyond `focus`.
+fn least_missed(steps: &[u64], focus: u64) -> usize {
+    let end = focus.max(steps[steps.len() - 1]);
+    let far = (end - steps[0]) / DENSE_PART;
+    let loss = |at: usize| {
+        let gap = steps.get(at + 1).unwrap_or(&end) - steps[at - 1];
+        gap as f64 / steps[at].abs_diff(focus).min(far) as f64
+    };
+    (1..steps.len()).min_by(|&a, &b| loss(a).total_cmp(&loss(b))).unwrap_or(1)
 }
 
 #[cfg(test)]
@@ -95,8 +96,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn heavier_runs_keep_fewer_checkpoints() {
-        let weights = [0, 50_000, 200_000, 500_000, 600_000, 10_000_000];
-        assert_eq!(weights.map(most_frames), [48, 10, 4, 3, 2, 2]);
+    fn no_step_of_a_long_run_is_far_from_a_checkpoint() {
+        for length in [200, 5_000] {
+            let mut steps = vec![0];
+            for step in 1..=length {
+                if steps.len() == MOST {
+                    steps.remove(least_missed(&steps, step));
+                }
+                steps.push(step);
+            }
+            let widest = steps.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap();
+            assert!(widest <= length / 50, "{widest} of {length}");
+        }
     }
 }

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::engine::{Action, Control, Divergence, Entry, Event, Observer, Step, World};
+use crate::engine::{Action, Control, Divergence, Entry, Event, EventKinds, Observer, Step, World};
+use crate::memory::Holder;
 use crate::trace::PackedEntries;
 
 /// Few enough that unpacking a chunk is nothing beside restoring a checkpoint.
@@ -69,6 +70,33 @@ impl Page {
     }
 }
 
+impl Observer for Log {
+    fn wants(&self) -> EventKinds {
+        EventKinds::NONE
+    }
+
+    fn entry(&mut self, entry: &Entry) {
+        match &entry.action {
+            Action::Control(it) if **it == Control::Start => self.start = Some(entry.clone()),
+            Action::Control(it) if it.steps() == 0 => self.end = Some(entry.clone()),
+            _ => self.tail.push(entry.clone()),
+        }
+        if self.tail.entries.len() >= ENTRIES_PER_CHUNK {
+            let mut entries = PackedEntries::default();
+            self.tail.entries.iter().for_each(|entry| entries.push(entry));
+            // The copy has no spare capacity.
+            let chunk = Chunk { after: self.tail.after, entries: Arc::new(entries.clone()) };
+            self.packed_bytes += chunk.bytes();
+            self.chunks.push_back(chunk);
+            self.tail = Page::after(self.newest());
+        }
+    }
+
+    fn held_memory(&self) -> Option<Holder> {
+        Some(Holder { bytes: self.packed_bytes as u64, name: "the debugger's log".into() })
+    }
+}
+
 impl Log {
     pub fn of_stored(stored: Vec<(Step, Vec<Event>)>) -> Self {
         Self { stored, ..Self::default() }
@@ -88,23 +116,6 @@ impl Log {
 
     pub fn bytes(&self) -> usize {
         self.packed_bytes
-    }
-
-    pub fn push(&mut self, entry: &Entry) {
-        match &entry.action {
-            Action::Control(it) if **it == Control::Start => self.start = Some(entry.clone()),
-            Action::Control(it) if it.steps() == 0 => self.end = Some(entry.clone()),
-            _ => self.tail.push(entry.clone()),
-        }
-        if self.tail.entries.len() >= ENTRIES_PER_CHUNK {
-            let mut entries = PackedEntries::default();
-            self.tail.entries.iter().for_each(|entry| entries.push(entry));
-            // The copy has no spare capacity.
-            let chunk = Chunk { after: self.tail.after, entries: Arc::new(entries.clone()) };
-            self.packed_bytes += chunk.bytes();
-            self.chunks.push_back(chunk);
-            self.tail = Page::after(self.newest());
-        }
     }
 
     /// Replays from 1 to `most_steps` of the steps after `step`, where `world` stands.

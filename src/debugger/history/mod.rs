@@ -2,13 +2,12 @@
 
 mod changes;
 mod checkpoints;
-mod frame;
 mod log;
-mod marks;
-mod onlookers;
+mod recall;
+mod run_state;
 mod timeline;
 
-pub(super) use frame::Frame;
-pub(crate) use marks::MarkKind;
-pub(super) use onlookers::Leg;
+pub(super) use recall::Recall;
+pub(crate) use recall::Wanted;
+pub(super) use run_state::{Limit, RunState};
 pub(super) use timeline::{Timeline, Unread};

@@ -1,96 +1,105 @@
 //! One run, and the step of it that is on view.
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::time::Instant;
 
 use super::changes::{Change, Changes};
 use super::checkpoints::Checkpoints;
 use super::log::Log;
-use super::marks::Marks;
-use super::onlookers::{Made, Onlookers, replay};
-use super::{Frame, Leg, MarkKind};
+use super::run_state::Observers;
+use super::{Limit, RunState};
 use crate::debugger::Error;
-use crate::debugger::watch::Watch;
-use crate::engine::{Divergence, Driver, Entry, Event, Experiment, Observer, Slice, Step, World};
+use crate::debugger::search::Search;
+use crate::engine::{Divergence, Driver, Entry, Event, Experiment, Observer, Slice, Step};
+use crate::memory::Usage;
 use crate::plan::TaskIx;
 use crate::topology::Value;
 use crate::trace::TraceError;
 
-/// The compressed log may take this much before its older part is dropped.
-const MOST_LOG_BYTES: usize = 64 << 20;
+/// The details of a step are made by replaying this many steps before it. A move keeps them up for
+/// twice as many, and then goes on without.
+const DETAILED_STEPS: u64 = 16_384;
 /// A long replay leaves checkpoints this far before its target, so the next step back is short.
-const RUNGS: [u64; 2] = [4096, 128];
+const NEAR_CHECKPOINTS: [u64; 2] = [4096, 128];
 
 pub(in crate::debugger) type Unread = Box<dyn Iterator<Item = Result<Entry, TraceError>> + Send>;
 
 pub(in crate::debugger) struct Timeline {
     log: Log,
-    checkpoints: Checkpoints,
-    marks: Marks,
+    pub(super) checkpoints: Checkpoints,
     changes: RefCell<Changes>,
-    /// The furthest step reached. Only this frame holds code that cannot be copied.
-    head: Frame,
-    /// The frame on view, when that is not the head.
-    past: Option<Frame>,
-    /// A frame on its way from a checkpoint to the step that will be on view.
-    scout: Option<Frame>,
+    /// The furthest step reached. Only this state holds code that cannot be copied.
+    head: RunState,
+    /// The state on view, when that is not the head.
+    past: Option<RunState>,
+    /// A copy on its way from a checkpoint to the step that will be on view, and where it began.
+    seeking: Option<(u64, RunState)>,
     /// The part of a trace that has not been read yet. It extends the log in place of a driver.
     unread: Option<Unread>,
+    /// The step at which the current move drops its details.
+    detailed_until: u64,
+    /// The use of memory beyond which history is halved, and how often it has been.
+    halves_at: u64,
+    halvings: u32,
+    /// The compressed log may take this much before its older part is dropped.
     pub most_log_bytes: usize,
 }
 
 impl Timeline {
     /// Starts a new run, and shows its step 0.
-    pub fn new(mut world: World, mut watch: Watch) -> Self {
+    pub fn new(mut head: RunState) -> Self {
         let mut log = Log::default();
-        world.start(&mut Onlookers {
-            watch: &mut watch,
-            hunt: None,
-            marks: None,
-            log: Some(&mut log),
-        });
-        Self::begin(log, Frame { world, watch })
+        head.world.start(&mut (&mut head.summary, &mut log));
+        Self::begin(log, head)
     }
 
     /// Shows step 0 of a trace.
-    pub fn of_trace(mut world: World, mut watch: Watch, mut unread: Unread) -> Result<Self, Error> {
+    pub fn of_trace(mut head: RunState, mut unread: Unread) -> Result<Self, Error> {
         let mut log = Log::default();
         if let Some(start) = unread.next().transpose()? {
-            world.apply(
-                &start,
-                &mut Onlookers { watch: &mut watch, hunt: None, marks: None, log: Some(&mut log) },
-            )?;
+            head.world.apply(&start, &mut (&mut head.summary, &mut log))?;
         }
-        Ok(Self { unread: Some(unread), ..Self::begin(log, Frame { world, watch }) })
+        Ok(Self { unread: Some(unread), ..Self::begin(log, head) })
     }
 
-    /// Shows step 0 of a run that is known by its events alone. `world` never starts.
-    pub fn of_stored(world: World, mut watch: Watch, stored: Vec<(Step, Vec<Event>)>) -> Self {
-        stored.first().inspect(|(step, events)| watch.step(step, events));
-        Self::begin(Log::of_stored(stored), Frame { world, watch })
+    /// Shows step 0 of a run that is known by its events alone. Its world never starts.
+    pub fn of_stored(mut head: RunState, stored: Vec<(Step, Vec<Event>)>) -> Self {
+        stored.first().inspect(|(step, events)| head.summary.step(step, events));
+        Self::begin(Log::of_stored(stored), head)
     }
 
-    fn begin(log: Log, head: Frame) -> Self {
-        let (checkpoints, marks) = (Checkpoints::new(&head), Marks::default());
+    fn begin(log: Log, head: RunState) -> Self {
+        let Usage { used, budget } = Usage::now();
         Self {
             log,
-            checkpoints,
-            marks,
+            checkpoints: Checkpoints::new(&head),
+            changes: RefCell::default(),
             head,
             past: None,
-            scout: None,
+            seeking: None,
             unread: None,
-            changes: RefCell::default(),
-            most_log_bytes: MOST_LOG_BYTES,
+            detailed_until: 0,
+            halves_at: (budget / 5 * 2).max(used + budget / 16),
+            halvings: 0,
+            most_log_bytes: (budget / 8) as usize,
         }
     }
 
-    pub fn view(&self) -> &Frame {
+    pub fn view(&self) -> &RunState {
         self.past.as_ref().unwrap_or(&self.head)
     }
 
-    pub fn head(&self) -> &Frame {
+    pub(super) fn view_mut(&mut self) -> &mut RunState {
+        self.past.as_mut().unwrap_or(&mut self.head)
+    }
+
+    pub fn head(&self) -> &RunState {
         &self.head
+    }
+
+    pub fn show_head(&mut self) {
+        (self.past, self.seeking) = (None, None);
     }
 
     pub fn oldest(&self) -> u64 {
@@ -101,11 +110,7 @@ impl Timeline {
         self.log.newest()
     }
 
-    pub fn marks(&self) -> &[(u64, MarkKind)] {
-        self.marks.all()
-    }
-
-    /// Whether the frames' worlds are blank, because the run is known by its events alone.
+    /// Whether its worlds are blank, because the run is known by its events alone.
     pub fn is_stored(&self) -> bool {
         self.log.is_stored()
     }
@@ -122,7 +127,7 @@ impl Timeline {
     /// Whether the next step is in the log already.
     pub fn is_replaying(&self) -> bool {
         let view = self.view();
-        view.step() < self.newest() || (self.log.has_end() && view.watch.status.is_none())
+        view.step() < self.newest() || (self.log.has_end() && view.summary.status.is_none())
     }
 
     /// Whether no step can follow the one on view.
@@ -131,49 +136,134 @@ impl Timeline {
         !self.is_replaying() && (self.log.has_end() || !can_grow)
     }
 
-    /// Works towards `target`, which must be in the log, and says whether the view is there. The
-    /// view never shows a step that is neither on the way nor the target.
-    pub fn seek(&mut self, target: u64, deadline: Instant) -> Result<bool, Divergence> {
-        let on_the_way = self.checkpoints.before(target).step()..=target;
-        if target >= self.head.step() {
-            self.past = None;
+    pub fn begin_move(&mut self) {
+        self.detailed_until = self.view().step() + 2 * DETAILED_STEPS;
+    }
+
+    /// The steps that have been replayed on the way to a target.
+    pub fn seeking(&self) -> Option<Range<u64>> {
+        self.seeking.as_ref().map(|(from, state)| *from..state.step())
+    }
+
+    /// Leaves the view where it is. If it has no details, they begin here.
+    pub fn give_up_seeking(&mut self) {
+        self.seeking = None;
+        if !self.view().summary.has_details() {
+            self.view_mut().summary.reset_details(true);
         }
-        if target >= self.head.step() || on_the_way.contains(&self.view().step()) {
-            self.replay(Leg { until: target, deadline, hunt: None })?;
-            return Ok(self.view().step() == target);
+    }
+
+    /// Works towards `target`, which must be in the log, and says whether the view is there with
+    /// its details. The view never shows a step that is neither on the way nor the target.
+    pub fn seek(&mut self, target: u64, deadline: Instant) -> Result<bool, Error> {
+        if target > self.head.step()
+            || (target == self.head.step() && self.head.summary.has_details())
+        {
+            self.show_head();
         }
-        let scout = self.scout.take().filter(|scout| on_the_way.contains(&scout.step()));
-        let mut scout = scout.unwrap_or_else(|| self.frame_before(target));
-        let gap = target - scout.step();
-        let rung = RUNGS.into_iter().find(|rung| gap > 2 * rung).map(|rung| target - rung);
-        self.replay_aside(&mut scout, Leg { until: rung.unwrap_or(target), deadline, hunt: None })?;
-        if Some(scout.step()) == rung {
-            self.checkpoints.add(&scout);
+        let details_from = target.saturating_sub(DETAILED_STEPS).max(self.oldest());
+        let view = self.view();
+        let is_near = view.summary.has_details() && (details_from..=target).contains(&view.step());
+        if is_near || target > self.head.step() {
+            self.seeking = None;
+            self.replay(Limit { until: target, deadline }, None)?;
+            return Ok(self.view().step() == target && self.view().summary.has_details());
         }
-        let has_arrived = scout.step() == target;
-        *(if has_arrived { &mut self.past } else { &mut self.scout }) = Some(scout);
+        self.seek_by_copy(target, details_from, deadline).inspect_err(|_| self.give_up_seeking())
+    }
+
+    fn seek_by_copy(
+        &mut self,
+        target: u64,
+        details_from: u64,
+        deadline: Instant,
+    ) -> Result<bool, Error> {
+        // Details that began a little late do as well, or each step back would start afresh.
+        let is_early = |since| since <= details_from.max(target.saturating_sub(DETAILED_STEPS / 2));
+        let can_lead_there = |state: &RunState| match state.summary.details_since {
+            Some(since) if state.step() > details_from => state.step() <= target && is_early(since),
+            _ => state.step() <= details_from,
+        };
+        let start = self.checkpoints.up_to(target).find(|it| can_lead_there(it));
+        let start = start.unwrap_or(self.checkpoints.before(0));
+        let under_way =
+            self.seeking.take().filter(|(_, it)| can_lead_there(it) && it.step() >= start.step());
+        let (from, mut state) = under_way.unwrap_or_else(|| (start.step(), start.copy()));
+        let is_detailed = state.step() >= details_from;
+        if is_detailed != state.summary.has_details() {
+            if is_detailed && from < details_from {
+                self.checkpoints.add(&state);
+            }
+            state.summary.reset_details(is_detailed);
+        }
+        let near = NEAR_CHECKPOINTS.into_iter().find(|near| target - state.step() > 2 * near);
+        let stop = if is_detailed { near.map(|near| target - near) } else { Some(details_from) };
+        self.replay_copy(&mut state, Limit { until: stop.unwrap_or(target), deadline }, None)?;
+        if is_detailed && Some(state.step()) == stop {
+            self.checkpoints.add(&state);
+        }
+        let has_arrived = is_detailed && state.step() == target;
+        if has_arrived {
+            self.show(state);
+        } else {
+            self.seeking = Some((from, state));
+        }
         Ok(has_arrived)
     }
 
+    fn show(&mut self, state: RunState) {
+        self.past = None;
+        if state.step() < self.head.step() {
+            self.past = Some(state);
+        } else if state.summary.has_details() && !self.head.summary.has_details() {
+            self.head.summary = state.summary;
+        }
+    }
+
     /// Moves the view forwards through the log.
-    pub fn replay(&mut self, leg: Leg<'_>) -> Result<(), Divergence> {
+    pub fn replay(&mut self, limit: Limit, search: Option<&mut Search>) -> Result<(), Divergence> {
+        self.begin_slice(false);
         let Some(mut past) = self.past.take() else {
-            let (log, checkpoints) = (&self.log, &mut self.checkpoints);
-            return replay(log, checkpoints, &mut self.head, Some(&mut self.marks), leg);
+            self.head.replay(&self.log, limit, search)?;
+            self.checkpoints.add_if_due(&self.head);
+            return Ok(());
         };
-        self.replay_aside(&mut past, Leg { until: leg.until.min(self.head.step()), ..leg })?;
-        self.past = Some(past).filter(|past| past.step() < self.head.step());
+        past.replay(
+            &self.log,
+            Limit { until: limit.until.min(self.head.step()), ..limit },
+            search,
+        )?;
+        self.checkpoints.add_if_due(&past);
+        self.show(past);
         Ok(())
     }
 
-    /// A frame, not on view, from which `step` is soon reached.
-    pub fn frame_before(&self, step: u64) -> Frame {
-        self.checkpoints.before(step).copy()
+    /// A copy of the last checkpoint that is not after `step`, without details.
+    pub fn restore(&self, step: u64) -> RunState {
+        let mut state = self.checkpoints.before(step).copy();
+        state.summary.reset_details(false);
+        state
     }
 
-    /// Moves a frame that is not on view forwards.
-    pub fn replay_aside(&mut self, frame: &mut Frame, leg: Leg<'_>) -> Result<(), Divergence> {
-        replay(&self.log, &mut self.checkpoints, frame, None, leg)
+    /// Moves a state that is not on view forwards, unless a second state is more than memory holds.
+    pub fn replay_copy(
+        &mut self,
+        state: &mut RunState,
+        limit: Limit,
+        search: Option<&mut Search>,
+    ) -> Result<(), Error> {
+        // A recall records only some trees, so its state would make a wrong checkpoint.
+        if !state.summary.trees.is_selective() {
+            self.checkpoints.add_if_due(state);
+        }
+        let Usage { used, budget } = self.save_memory();
+        if used > budget + budget / 4 {
+            return Err(Error::new(
+                "going there would take more memory than `--max-memory` allows",
+            ));
+        }
+        state.summary.begin_slice(self.halvings, false);
+        Ok(state.replay(&self.log, limit, search)?)
     }
 
     /// The latest step that changed a task's state, which is now `state`, and what it was before.
@@ -182,69 +272,91 @@ impl Timeline {
     }
 
     /// Adds steps to the run. The view must be at the end of the log.
-    pub fn extend(&mut self, driver: &mut Driver, leg: Leg<'_>) {
-        let step = self.head.step();
-        let steps = leg.until.min(self.checkpoints.next_due(step)).saturating_sub(step);
-        let wall = leg.deadline.saturating_duration_since(Instant::now());
-        let (Frame { world, watch }, log) = (&mut self.head, Some(&mut self.log));
-        let onlookers = &mut Onlookers { watch, hunt: leg.hunt, marks: Some(&mut self.marks), log };
-        driver.run(world, onlookers, Slice { steps: Some(steps), wall: Some(wall) });
-        self.tidy();
+    pub fn extend(&mut self, driver: &mut Driver, limit: Limit, search: Option<&mut Search>) {
+        self.begin_slice(true);
+        let until = if self.head.summary.has_details() { self.detailed_until } else { u64::MAX };
+        let steps = Some(limit.until.min(until).saturating_sub(self.head.step()));
+        let wall = Some(limit.deadline.saturating_duration_since(Instant::now()));
+        let observers = &mut (Observers(&mut self.head.summary, search), &mut self.log);
+        driver.run(&mut self.head.world, observers, Slice { steps, wall });
+        self.log_has_grown();
     }
 
     /// Adds steps from the trace, in whole turns. The view must be at the end of the log.
-    pub fn read(&mut self, Leg { until, deadline, hunt }: Leg<'_>) -> Result<(), Error> {
-        let until = until.min(self.checkpoints.next_due(self.head.step()));
-        let (Frame { world, watch }, log) = (&mut self.head, Some(&mut self.log));
-        let onlookers = &mut Onlookers { watch, hunt, marks: Some(&mut self.marks), log };
+    pub fn read(&mut self, limit: Limit, search: Option<&mut Search>) -> Result<(), Error> {
+        self.begin_slice(true);
+        let RunState { world, summary } = &mut self.head;
+        let observers = &mut (Observers(summary, search), &mut self.log);
         while let Some(mut unread) = self.unread.take()
             && let Some(entry) = unread.next().transpose()?
         {
-            if let Err(divergence) = world.apply(&entry, onlookers) {
+            if let Err(divergence) = world.apply(&entry, observers) {
                 // That world is spoilt; the steps before are not.
-                self.head = self.frame_before(self.newest());
-                self.marks.retain(..=self.head.step());
+                self.head = self.restore(self.newest());
                 return Err(divergence.into());
             }
             self.unread = Some(unread).filter(|_| world.status().is_none());
-            if world.steps() >= until || onlookers.wants_pause() || Instant::now() >= deadline {
+            if world.steps() >= limit.until
+                || observers.wants_pause()
+                || Instant::now() >= limit.deadline
+            {
                 break;
             }
         }
-        self.tidy();
+        self.log_has_grown();
         Ok(())
     }
 
-    /// Looks after checkpoints and memory when the log has grown.
-    fn tidy(&mut self) {
+    /// Prepares the view for a slice of a move.
+    fn begin_slice(&mut self, samples: bool) {
+        self.save_memory();
+        let (halvings, detailed_until) = (self.halvings, self.detailed_until);
+        let summary = &mut self.view_mut().summary;
+        if summary.has_details() && summary.at.step >= detailed_until {
+            summary.reset_details(false);
+        }
+        summary.begin_slice(halvings, samples);
+    }
+
+    /// Halves the checkpoints and the remembered tuples well before the budget would end the run.
+    /// Freed memory stays with the process, so only a further rise halves them again.
+    fn save_memory(&mut self) -> Usage {
+        let usage = Usage::now();
+        if usage.used > self.halves_at {
+            tracing::debug!(?usage, self.halvings, "halving the debugger's history");
+            self.halves_at = usage.used + usage.budget / 16;
+            self.halvings = (self.halvings + 1).min(16);
+            self.checkpoints.halve(self.view().step());
+        }
+        usage
+    }
+
+    fn log_has_grown(&mut self) {
         self.checkpoints.add_if_due(&self.head);
         if self.log.bytes() > self.most_log_bytes {
             self.checkpoints.forget_oldest();
             self.log.forget_before(self.oldest());
-            self.marks.retain(self.oldest()..);
         }
     }
 
     /// Makes an experiment the step after the one on view. Any later steps are dropped.
     pub fn branch(&mut self, experiment: Experiment) -> Result<(), Error> {
-        let step = self.view().step();
         if self.is_stored() {
             return Err(Error::new(
                 "this trace cannot be run again, so it cannot be changed: use `restart`",
             ));
         }
-        let mut made = Made::default();
-        let Frame { world, watch } = self.past.as_mut().unwrap_or(&mut self.head);
-        world.experiment(experiment, &mut (watch, &mut made)).map_err(Error::new)?;
+        self.begin_slice(false);
+        let (step, mut branch) = (self.view().step(), Log::default());
+        let RunState { world, summary } = self.view_mut();
+        world.experiment(experiment, &mut (summary, &mut branch)).map_err(Error::new)?;
         if let Some(past) = self.past.take() {
             self.head = past;
         }
-        (self.unread, self.scout, self.changes) = (None, None, RefCell::default());
+        (self.unread, self.seeking, self.changes) = (None, None, RefCell::default());
         self.log.truncate(step);
         self.checkpoints.truncate(step);
-        self.marks.retain(..=step);
-        self.marks.observe(step + 1, &self.head.watch.events);
-        made.0.iter().for_each(|entry| self.log.push(entry));
+        branch.entries().for_each(|entry| self.log.entry(&entry));
         Ok(())
     }
 }

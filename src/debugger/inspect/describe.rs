@@ -1,10 +1,10 @@
 //! A step in one sentence.
 
 use super::phrases::{describe_blame, describe_control, describe_verdict, row};
-use crate::analysis::{Stage, Trees, show};
+use crate::analysis::{Stage, show};
 use crate::debugger::Debugger;
-use crate::debugger::steps::{sendings, task_of, tuple_of};
-use crate::debugger::watch::Watch;
+use crate::debugger::steps::{roots_of, sendings, task_of, tuple_of};
+use crate::debugger::summary::Summary;
 use crate::engine::{AckerInput, Control, Event, Experiment, FaultAction, Micros};
 use crate::plan::{EdgeIx, Plan, TaskIx};
 use crate::topology::{DEFAULT_STREAM, RootId, Signal, TupleId};
@@ -22,41 +22,29 @@ pub(crate) struct Current {
 
 impl Debugger {
     pub fn current(&self) -> Current {
-        let Watch { plan, step, events, trees, .. } = self.watch();
-        let taken = events.iter().find_map(tuple_of);
-        let of_tree = |event: &Event| match event {
-            Event::AckerUpdated { root, .. }
-            | Event::SpoutNotified { root, .. }
-            | Event::MessageEnded { root: Some(root), .. } => {
-                Some(trees.tree_of_root(*root)?.rows.first()?.tuple.id)
-            }
-            _ => None,
-        };
-        let consumed = match events.first() {
-            Some(Event::Executed { tuple, .. }) => Some(tuple.edge),
-            first => first.and_then(tuple_of).and_then(|id| trees.tuple(id)).map(|it| it.edge),
-        };
+        let summary @ Summary { plan, step, events, trees, .. } = self.summary();
+        let taken = events.iter().find_map(tuple_of).filter(|&id| summary.sent_at(id).is_some());
+        let of_tree =
+            |event| Some(trees.tree_of_root(roots_of(event).next()?)?.rows.first()?.tuple.id);
+        let consumed = events.first().and_then(tuple_of).and_then(|id| summary.traffic.queued(id));
         let mut emitted: Vec<EdgeIx> = sendings(events).map(|sent| sent.edge).collect();
         emitted.sort_unstable();
         emitted.dedup();
         let task = task_of(plan, step, events);
         let sent = sendings(events).next().map(|sent| sent.id);
         Current {
-            sentence: Narrator { plan, trees, events, now: step.time }.sentence(task),
+            sentence: Narrator { plan, summary, events, now: step.time }.sentence(task),
             task,
-            consumed,
+            consumed: consumed.map(|it| it.edge),
             emitted,
-            tuple: taken
-                .filter(|&id| trees.tuple(id).is_some())
-                .or(sent)
-                .or_else(|| events.iter().find_map(of_tree)),
+            tuple: taken.or(sent).or_else(|| events.iter().find_map(of_tree)),
         }
     }
 }
 
 struct Narrator<'a> {
     plan: &'a Plan,
-    trees: &'a Trees,
+    summary: &'a Summary,
     events: &'a [Event],
     now: Micros,
 }
@@ -71,24 +59,24 @@ impl Narrator<'_> {
                 clauses.extend(self.losses());
             }
             [Event::Control(control @ Control::Experiment(Experiment::Inject { .. })), ..] => {
-                clauses.push(describe_control(self.plan, self.trees, control));
+                clauses.push(describe_control(self.summary, control));
                 clauses.push(format!("it went to {}", self.receivers()));
             }
             [Event::Control(control), ..] => {
-                clauses.push(describe_control(self.plan, self.trees, control));
+                clauses.push(describe_control(self.summary, control));
                 clauses.extend(self.losses());
             }
             [Event::MessageEnded { root, id, outcome, age, .. }, ..] => {
                 clauses
                     .push(format!("{subject} heard that {}", describe_verdict(id, *outcome, *age)));
                 clauses.extend(self.deeds());
-                blame = describe_blame(self.plan, self.trees, *root);
+                blame = describe_blame(self.summary, *root);
             }
             [cause, ..] => {
                 clauses.push(format!("{subject} {}", self.cause(cause)));
                 clauses.extend(self.deeds());
             }
-            [] => clauses.push(format!("{subject} woke")),
+            [] => return "what this step did is not known".into(),
         }
         clauses.extend(self.events.iter().find_map(|event| match event {
             Event::Error { message, .. } => Some(format!("died: {}", message.lines().next()?)),
@@ -102,7 +90,7 @@ impl Narrator<'_> {
             Event::Polled { .. } => "was polled".into(),
             Event::CallBegan { tuple, due, .. } => {
                 let what =
-                    tuple.map_or("a poll".into(), |id| format!("on {}", row(self.trees, id)));
+                    tuple.map_or("a poll".into(), |id| format!("on {}", row(self.summary, id)));
                 format!(
                     "began {what}, which takes {}",
                     show::duration(due.saturating_sub(self.now))
@@ -147,7 +135,7 @@ impl Narrator<'_> {
             }
             Event::Resumed => "resumed".into(),
             Event::Fault { tuple: Some(tuple), .. } | Event::Lost { tuple, .. } => {
-                format!("was to execute {}", row(self.trees, *tuple))
+                format!("was to execute {}", row(self.summary, *tuple))
             }
             _ => "woke".into(),
         }
@@ -164,7 +152,7 @@ impl Narrator<'_> {
             Some(match tuples[..] {
                 [] => return None,
                 [only] if Some(only) == input => format!("{verb} it"),
-                [only] => format!("{verb} {}", row(self.trees, only)),
+                [only] => format!("{verb} {}", row(self.summary, only)),
                 [first, second] if first == second => format!("{verb} it twice"),
                 _ => format!("{verb} {}", show::counted(tuples.len(), "tuple")),
             })
@@ -179,7 +167,7 @@ impl Narrator<'_> {
         deeds.extend(
             settled("failed", |event| matches!(event, Event::Failed { .. })).filter(|_| !is_fault),
         );
-        match input.and_then(|id| self.trees.tuple(id)).map(|it| it.hop.stage) {
+        match input.and_then(|id| self.summary.trees.tuple(id)).map(|it| it.hop.stage) {
             Some(Stage::Unacked) => deeds.push("did not ack it".into()),
             Some(Stage::InWindow) => deeds.push("kept it in its window".into()),
             _ => {}
@@ -238,7 +226,8 @@ impl Narrator<'_> {
     }
 
     fn message(&self, root: RootId) -> String {
-        self.trees
+        self.summary
+            .trees
             .message(root)
             .map_or("a message".into(), |it| format!("message {}", show::value(&it.id)))
     }

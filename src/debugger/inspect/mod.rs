@@ -12,12 +12,12 @@ pub(crate) use describe::Current;
 pub(super) use phrases::{describe_blame, describe_control, describe_end, describe_verdict};
 pub(crate) use state::StateView;
 
-use super::watch::Watch;
+use super::summary::Summary;
 use super::{Debugger, LogLine, MarkKind, Series};
 use crate::analysis::Trees;
 use crate::engine::{Counters, Micros, Status};
 use crate::plan::TaskIx;
-use crate::topology::{Finding, Severity};
+use crate::topology::{Finding, RootId, Severity};
 
 /// Where the view stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,29 +49,29 @@ pub(crate) struct TaskView {
 }
 
 impl Debugger {
-    fn watch(&self) -> &Watch {
-        &self.timeline.view().watch
+    fn summary(&self) -> &Summary {
+        &self.timeline.view().summary
     }
 
     pub fn position(&self) -> Position {
-        let watch = self.watch();
+        let summary = self.summary();
         Position {
-            step: watch.at.step,
+            step: summary.at.step,
             oldest: self.timeline.oldest(),
             newest: self.timeline.newest(),
-            time: watch.at.time,
-            status: watch.status,
-            pending: watch.load.tasks.iter().map(|task| task.pending).sum(),
+            time: summary.at.time,
+            status: summary.status,
+            pending: summary.load.tasks.iter().map(|task| task.pending).sum(),
             threads: self.drivers.last_used,
         }
     }
 
-    /// The notable steps of the whole known run, in order.
-    pub fn marks(&self) -> Vec<(u64, MarkKind)> {
-        let findings = self.findings().into_iter().filter(|it| it.severity > Severity::Note);
-        let causes = findings.filter_map(|it| it.step).filter(|&it| it >= self.timeline.oldest());
-        let mut marks = self.timeline.marks().to_vec();
-        marks.extend(causes.map(|step| (step, MarkKind::Finding)));
+    /// The notable steps of the whole known run, in order, with the causes of `findings`.
+    pub fn marks(&self, findings: &[Finding]) -> Vec<(u64, MarkKind)> {
+        let findings = findings.iter().filter(|it| it.severity > Severity::Note);
+        let mut marks = self.timeline.head().summary.marks.0.clone();
+        marks.extend(findings.filter_map(|it| Some((it.step?, MarkKind::Finding))));
+        marks.retain(|&(step, _)| step >= self.timeline.oldest());
         marks.sort_unstable();
         marks
     }
@@ -79,28 +79,25 @@ impl Debugger {
     /// The findings of the whole known run, so that they stay at hand on the way to their causes.
     pub fn findings(&self) -> Vec<Finding> {
         let head = self.timeline.head();
-        head.watch.findings.current(&head.world)
+        head.summary.findings.current(&head.world)
     }
 
     pub fn task(&self, task: TaskIx) -> TaskView {
-        let (plan, loads) = (self.plan(), &self.watch().load.tasks);
+        let (plan, loads) = (self.plan(), &self.summary().load.tasks);
         let (node, load) = (plan.tasks[task].node, &loads[task]);
-        let is_spout = plan.component(node).is_some_and(|it| it.is_spout());
-        let work = |it: &Counters| if is_spout { it.emitted } else { it.executed };
-        let total: u64 =
-            loads[plan.nodes[node].tasks.clone()].iter().map(|it| work(&it.counters)).sum();
+        let total: u64 = loads[plan.nodes[node].tasks.clone()].iter().map(|it| it.tuples()).sum();
         let world = &self.timeline.view().world;
         let Counters { polls, busy, .. } = world.counters(task);
         TaskView {
             counters: Counters { polls, busy, ..load.counters },
             queued: match self.timeline.is_stored() {
-                true => load.queued as usize,
+                true => self.summary().traffic.queue(task).len(),
                 false => world.queue_len(plan.tasks[task].executor),
             },
             capacity: plan.policy.queue_capacity,
             pending: load.pending,
             gate_shut_for: world.gate_shut_for(task),
-            share: work(&load.counters) as f64 / total.max(1) as f64,
+            share: load.tuples() as f64 / total.max(1) as f64,
         }
     }
 
@@ -110,19 +107,31 @@ impl Debugger {
             return "unknown: only the events of this run were kept".into();
         }
         let view = self.timeline.view();
-        view.watch.findings.why(&view.world, task)
+        view.summary.findings.why(&view.world, task)
     }
 
     pub fn series(&self, tasks: Range<TaskIx>) -> Series {
-        self.watch().load.series(tasks, self.watch().at.time)
+        self.summary().load.series(tasks, self.summary().at.time)
     }
 
     /// The latest lines up to this step, oldest first.
     pub fn logs(&self) -> impl DoubleEndedIterator<Item = &LogLine> + ExactSizeIterator {
-        self.watch().journal.lines.iter()
+        self.summary().log.iter()
+    }
+
+    /// Who made a message fail, or keeps it pending, as a clause.
+    pub fn blame(&self, root: RootId) -> Option<String> {
+        let Summary { findings, trees, at, plan, .. } = self.summary();
+        let blame = findings.blame(root, at.time).or_else(|| trees.message(root)?.blame);
+        Some(blame?.sentence(plan))
+    }
+
+    /// Not while a move goes at full speed.
+    pub fn has_trees(&self) -> bool {
+        self.summary().has_details()
     }
 
     pub fn trees(&self) -> &Trees {
-        &self.watch().trees
+        &self.summary().trees
     }
 }

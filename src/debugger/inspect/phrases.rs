@@ -1,13 +1,14 @@
 //! Words for verdicts, controls and endings, which sentences, logs and reports share.
 
-use crate::analysis::{Trees, show};
-use crate::debugger::history::Frame;
+use crate::analysis::show;
+use crate::debugger::history::RunState;
+use crate::debugger::summary::Summary;
 use crate::engine::{Control, Experiment, Micros, Outcome, Status};
-use crate::plan::{Plan, TaskIx};
+use crate::plan::TaskIx;
 use crate::topology::{RootId, Severity, TupleId, Value};
 
-pub(super) fn row(trees: &Trees, tuple: TupleId) -> String {
-    trees.tuple(tuple).map_or("a tuple".into(), |it| show::row(&it.values))
+pub(super) fn row(summary: &Summary, tuple: TupleId) -> String {
+    summary.tuple(tuple).map_or("a tuple".into(), |it| show::row(&it.values))
 }
 
 pub(in crate::debugger) fn describe_verdict(id: &Value, outcome: Outcome, age: Micros) -> String {
@@ -20,20 +21,13 @@ pub(in crate::debugger) fn describe_verdict(id: &Value, outcome: Outcome, age: M
 }
 
 /// Who is responsible for a message that was not acked, after a colon; or else nothing.
-pub(in crate::debugger) fn describe_blame(
-    plan: &Plan,
-    trees: &Trees,
-    root: Option<RootId>,
-) -> String {
-    let blame = root.and_then(|root| trees.message(root)?.blame);
-    blame.map(|it| format!(": {}", it.sentence(plan))).unwrap_or_default()
+pub(in crate::debugger) fn describe_blame(summary: &Summary, root: Option<RootId>) -> String {
+    let blame = root.and_then(|root| summary.trees.message(root)?.blame);
+    blame.map(|it| format!(": {}", it.sentence(&summary.plan))).unwrap_or_default()
 }
 
-pub(in crate::debugger) fn describe_control(
-    plan: &Plan,
-    trees: &Trees,
-    control: &Control,
-) -> String {
+pub(in crate::debugger) fn describe_control(summary: &Summary, control: &Control) -> String {
+    let plan = &summary.plan;
     match control {
         Control::Start => format!(
             "{} started on {}",
@@ -51,12 +45,13 @@ pub(in crate::debugger) fn describe_control(
             format!("`{}` was sent its last tick", plan.nodes[*node].name)
         }
         Control::Wakeup { task } => format!("{} spoke between calls", show::task(plan, *task)),
-        Control::Experiment(experiment) => describe_experiment(plan, trees, experiment),
+        Control::Experiment(experiment) => describe_experiment(summary, experiment),
         Control::Finish(status) => format!("the run ended: {status}"),
     }
 }
 
-fn describe_experiment(plan: &Plan, trees: &Trees, experiment: &Experiment) -> String {
+fn describe_experiment(summary: &Summary, experiment: &Experiment) -> String {
+    let plan = &summary.plan;
     let (name, span) =
         (|task: &TaskIx| show::task(plan, *task), |span: &Micros| show::duration(*span));
     match experiment {
@@ -64,10 +59,10 @@ fn describe_experiment(plan: &Plan, trees: &Trees, experiment: &Experiment) -> S
             format!("you injected {} as if from {}", show::row(values), name(task))
         }
         Experiment::Fail { task, tuple } => {
-            format!("you failed {} in the queue of {}", row(trees, *tuple), name(task))
+            format!("you failed {} in the queue of {}", row(summary, *tuple), name(task))
         }
         Experiment::Drop { task, tuple } => {
-            format!("you dropped {} from the queue of {}", row(trees, *tuple), name(task))
+            format!("you dropped {} from the queue of {}", row(summary, *tuple), name(task))
         }
         Experiment::Hold { task, duration: 0 } => format!("you released {}", name(task)),
         Experiment::Hold { task, duration } => {
@@ -84,9 +79,9 @@ fn describe_experiment(plan: &Plan, trees: &Trees, experiment: &Experiment) -> S
     }
 }
 
-/// Why no step follows this frame's, and what the run has found.
-pub(in crate::debugger) fn describe_end(frame: &Frame) -> String {
-    let ending = match frame.watch.status {
+/// Why no step follows this one, and what the run has found.
+pub(in crate::debugger) fn describe_end(state: &RunState) -> String {
+    let ending = match state.summary.status {
         Some(Status::Drained) => "the run has drained",
         Some(Status::Until) => "the run has reached its `until`",
         Some(Status::Stalled) => "the run has stalled",
@@ -94,8 +89,8 @@ pub(in crate::debugger) fn describe_end(frame: &Frame) -> String {
         Some(Status::Limit) => "the run has reached a limit",
         Some(Status::Interrupted) | None => "the recording ends here",
     };
-    let cause = frame.world.cause_of_end().map(|cause| format!(" ({cause})")).unwrap_or_default();
-    let findings = frame.watch.findings.current(&frame.world);
+    let cause = state.world.cause_of_end().map(|cause| format!(" ({cause})")).unwrap_or_default();
+    let findings = state.summary.findings.current(&state.world);
     let codes = findings.iter().filter(|it| it.severity > Severity::Note).map(|it| it.code());
     match show::list(indexmap::IndexSet::<_>::from_iter(codes)) {
         codes if codes.is_empty() => format!("{ending}{cause}"),

@@ -1,17 +1,17 @@
 //! Why a tuple went to the task that it went to.
 
 use crate::analysis::show;
-use crate::debugger::Debugger;
+use crate::debugger::{Debugger, TupleRow};
 use crate::plan::{EdgeIx, Partitioner, StreamIx};
-use crate::topology::{TupleId, Value};
+use crate::topology::Value;
 
 impl Debugger {
     /// The working of the decision that sent a tuple to its task, on the runtime that runs.
-    pub fn routing(&self, tuple: TupleId) -> Option<String> {
-        let (plan, tuple) = (self.plan(), self.trees().tuple(tuple)?);
+    pub fn routing(&self, tuple: &TupleRow) -> Option<String> {
+        let plan = self.plan();
         let edge = &plan.edges[tuple.edge];
         let (tasks, values) = (plan.nodes[edge.to].tasks.clone(), &tuple.values[..]);
-        let (count, receiver) = (tasks.len(), show::task(plan, tuple.hop.task));
+        let (count, receiver) = (tasks.len(), show::task(plan, tuple.to));
         let nearby = |prefer_local: bool| match prefer_local && plan.workers > 1 {
             true => ", those in the sender's worker first",
             false => "",

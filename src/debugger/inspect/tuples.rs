@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 use crate::analysis::Stage;
 use crate::debugger::commands::compile_condition;
 use crate::debugger::steps::as_input;
-use crate::debugger::{Debugger, Error, Traffic, TupleRow};
+use crate::debugger::summary::Summary;
+use crate::debugger::{Debugger, EdgeCounts, Error, TupleRow};
 use crate::plan::{EdgeIx, Plan};
 use crate::topology::{Predicate, TupleId};
 
@@ -38,24 +39,36 @@ impl Filter {
 }
 
 impl Debugger {
-    pub fn traffic(&self, edge: EdgeIx) -> Traffic {
-        self.watch().edges.traffic[edge]
+    pub fn traffic(&self, edge: EdgeIx) -> EdgeCounts {
+        self.summary().traffic.edges[edge].counts
     }
 
-    /// The latest tuples sent over these edges, oldest first.
+    /// A tuple that the trees or its edge still remember.
+    pub fn tuple(&self, id: TupleId) -> Option<TupleRow> {
+        self.summary().tuple(id)
+    }
+
+    /// Whether a tuple's tree can be shown, if need be after a [recall](Self::recall).
+    pub fn knows(&self, id: TupleId) -> bool {
+        self.summary().sent_at(id).is_some()
+    }
+
+    /// The latest tuples sent over these edges, oldest first. After a run at full speed some may be
+    /// missing until they are [recalled](Self::recall).
     pub fn tuples(&self, edges: &[EdgeIx]) -> Vec<TupleRow> {
-        let (view, plan) = (self.timeline.view(), self.plan());
+        let Summary { plan, traffic, trees, findings, .. } = self.summary();
         let queued = LazyCell::new(|| -> FxHashSet<TupleId> {
             let receivers =
-                edges.iter().flat_map(|&at| plan.nodes[plan.edges[at].to].executors.clone());
-            receivers.flat_map(|at| view.world.queued(at)).map(|it| it.tuple.id).collect()
+                edges.iter().flat_map(|&at| plan.nodes[plan.edges[at].to].tasks.clone());
+            receivers.flat_map(|task| traffic.queue(task)).map(|it| it.id).collect()
         });
-        let stage = |id| match view.watch.trees.tuple(id) {
-            Some(record) => record.hop.stage,
+        let stage = |id| match trees.tuple(id).map(|it| it.hop).or_else(|| findings.unacked_hop(id))
+        {
+            Some(hop) => hop.stage,
             None if queued.contains(&id) => Stage::Queued,
             None => Stage::Executed,
         };
-        let rows = edges.iter().flat_map(|&edge| &view.watch.edges.rows[edge]);
+        let rows = edges.iter().flat_map(|&edge| &traffic.edges[edge].rows);
         let mut rows: Vec<_> =
             rows.map(|row| TupleRow { stage: stage(row.id), ..row.clone() }).collect();
         rows.sort_by_key(|row| row.step);

@@ -71,7 +71,7 @@ fn fails_and_timeouts_stop_the_run_and_mark_the_timeline() {
     assert_eq!(hits.len(), 2);
     assert!(hits[0].ends_with("a fault failed it"), "{hits:?}");
     assert!(hits[1].contains("timed out") && hits[1].contains("dropped on its way to `counter`"));
-    let kinds: Vec<_> = debugger.marks().into_iter().map(|(_, kind)| kind).collect();
+    let kinds: Vec<_> = debugger.all_marks().into_iter().map(|(_, kind)| kind).collect();
     assert_eq!(kinds, [MarkKind::Fail, MarkKind::Fail, MarkKind::Timeout]);
 }
 
@@ -131,6 +131,6 @@ fn three_continues_bring_every_bug_scenario_to_its_finding() {
         let Some(step) = findings[index].step else { continue };
         debugger.run(&format!("cause {}", index + 1));
         assert_eq!((debugger.at(), &debugger.findings()), (step, &findings));
-        assert!(debugger.marks().contains(&(step, MarkKind::Finding)));
+        assert!(debugger.all_marks().contains(&(step, MarkKind::Finding)));
     }
 }

@@ -72,7 +72,7 @@ fn a_branch_replaces_the_later_steps_and_can_itself_be_rewound() {
                 .starts_with("the run branches here, in place of")
         );
         assert_eq!(
-            (debugger.position().newest, debugger.marks()),
+            (debugger.position().newest, debugger.all_marks()),
             (1502, vec![(1502, MarkKind::Experiment)])
         );
         debugger.run("goto 2500");

@@ -1,7 +1,6 @@
 //! What is shown of a step.
 
 use super::*;
-use crate::analysis::Stage;
 
 #[test]
 fn counts_from_events_agree_with_the_engine_at_every_step() {
@@ -61,7 +60,7 @@ fn routing_shows_its_working_and_ends_at_the_receiver() {
         let mut debugger = bundled("word-count");
         debugger.run(&format!("runtime {runtime}; step counter"));
         let current = debugger.current();
-        let working = debugger.routing(current.tuple.unwrap()).unwrap();
+        let working = debugger.routing(&debugger.tuple(current.tuple.unwrap()).unwrap()).unwrap();
         let receiver = crate::analysis::show::task(debugger.plan(), current.task.unwrap());
         assert!(working.contains(words) && working.ends_with(&receiver), "{working}");
     }

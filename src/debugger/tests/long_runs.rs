@@ -1,33 +1,8 @@
-//! Runs that outgrow a checkpoint's interval: bounded history, a soak and a benchmark.
-
-use std::time::Instant;
+//! Runs that outgrow their details and a checkpoint's interval.
 
 use super::*;
-use crate::engine::{Driver, Random, Slice, Strategy};
-
-/// The benchmarks' word count, with a vocabulary of about 10,000 words.
-fn word_count() -> String {
-    let mut random = Random::new(1, 0);
-    let mut word = || {
-        format!("w{}", 10_000_f64.powf(random.below(1 << 20) as f64 / f64::from(1 << 20)) as u32)
-    };
-    let mut sentence = || format!("[{}]", Vec::from_iter((0..8).map(|_| word())).join(" "));
-    let rows = Vec::from_iter((0..10_000).map(|_| sentence())).join(", ");
-    format!(
-        "config: {{topology.max.spout.pending: 8192}}
-spouts: {{source: {{fields: [sentence], values: [{rows}], repeat: forever}}}}
-bolts:
-  split: {{parallelism: 2, inputs: [source], fields: [word], use: split, with: {{field: sentence}}}}
-  counter:
-    parallelism: 2
-    inputs: [{{from: split, grouping: fields, fields: [word]}}]
-    fields: [word, count]
-    use: count
-    with: {{by: [word]}}
-  sink: {{parallelism: 2, inputs: [counter]}}
-"
-    )
-}
+use crate::engine::{Entry, Observer, Outcome, Random};
+use crate::runner::{Schedule, Scheduler};
 
 const ENDLESS: &str = "config: {topology.max.spout.pending: 50}
 spouts: {a: {fields: [n], values: [[1], [2], [3]], repeat: forever}}
@@ -59,6 +34,92 @@ fn the_view_holds_still_during_a_rewind_and_steps_typed_meanwhile_add_up() {
     assert_eq!(debugger.at(), 2994);
 }
 
+/// Row 5 hangs for ever, and row 7 fails once. Only they reach `rare`; `early` falls silent.
+const MOSTLY_SOUND: &str =
+    "config: {topology.max.spout.pending: 50, topology.message.timeout.secs: 9999}
+spouts:
+  rows: {fields: [n], values: [[5], [7]]}
+  burst: {fields: [n], generate: {count: 12000, values: '[n]'}}
+  filler: {fields: [n], values: [[0]], repeat: forever}
+bolts:
+  relay: {inputs: [rows], fields: [n], script: 'emit([input.n]);'}
+  rare: {inputs: [relay], acking: manual, script: 'if input.n != 5 { ack(input); }'}
+  early: {inputs: [burst]}
+  busy: {inputs: [filler]}
+faults: [{at: rare, do: fail, nth: 2}]";
+
+#[test]
+fn what_happened_long_before_the_view_is_recalled() {
+    let mut debugger = open(MOSTLY_SOUND);
+    debugger.run("delete; goto 400000");
+    let early = debugger.edges_into("early");
+    debugger.fetch(Wanted::Tuples(early.clone()));
+    let numbers = debugger.tuples(&early).into_iter().map(|row| row.values[0].to_string());
+    assert!(numbers.eq((10_000..12_000).map(|n| n.to_string())));
+    assert_eq!(debugger.logs().next().unwrap().text.as_ref(), "fault 1 fired: fail, on [7]");
+
+    let rows = debugger.tuples(&debugger.edges_into("rare"));
+    let mut tree = |row: usize| {
+        debugger.fetch(Wanted::Tree(Some(rows[row].id)));
+        let tree = debugger.trees().tree_of(rows[row].id).unwrap();
+        let (message, stages) = (tree.messages[0], tree.rows.iter().map(|it| it.tuple.hop.stage));
+        (Vec::from_iter(stages), message.outcome, message.attempt, message.ledger == Some(0))
+    };
+    assert_eq!(tree(0), (vec![Stage::Acked, Stage::Unacked], None, 1, false));
+    assert_eq!(tree(1), (vec![Stage::Acked, Stage::Failed], Some(Outcome::Failed), 1, false));
+    assert_eq!(tree(2), (vec![Stage::Acked, Stage::Acked], Some(Outcome::Acked), 2, true));
+
+    debugger.run("back 20000; ackers skip");
+    let (heading, stride) = (Heading::Backward, Stride::Message(Some(rows[0].id)));
+    debugger.execute(Command::Step { heading, stride, count: 1 }).unwrap();
+    debugger.finish();
+    assert!(debugger.sentence().ends_with("executed [5] and did not ack it"));
+}
+
+#[test]
+fn a_step_looks_the_same_at_the_end_of_a_fast_run_and_on_the_way_back() {
+    let mut debugger = open(MOSTLY_SOUND);
+    let seen = [70_000, 150_001, 230_002].map(|step| {
+        debugger.run(&format!("goto {step}"));
+        (step, debugger.everything())
+    });
+    for (step, state) in seen {
+        debugger.run(&format!("goto 9; goto {step}"));
+        assert_eq!(debugger.everything(), state);
+    }
+}
+
+#[test]
+fn a_long_way_back_shows_its_progress_and_can_be_given_up() {
+    let mut debugger = open(ENDLESS);
+    debugger.run("goto 30000");
+    debugger.begin("goto 25000").unwrap();
+    debugger.work(Duration::ZERO);
+    assert!(debugger.progress().is_some_and(|done| 0.0 < done && done < 1.0));
+    debugger.execute(Command::Pause).unwrap();
+    assert_eq!((debugger.busy(), debugger.at()), (false, 30_000));
+}
+
+#[test]
+fn a_named_schedule_gives_the_run_that_the_runner_makes() {
+    let (scenario, scheduler) = (Scenario::parse(&counting(4_000)).unwrap(), Scheduler::Pct);
+    let options = Options { seed: 3, scheduler: Some(scheduler), ..Options::default() };
+    let mut debugger = Debugger::open(scenario, options).unwrap();
+    debugger.run("step 50; back 7; delete; continue");
+    let mut log = Entries::default();
+    debugger.subject.runner().unwrap().run(Schedule { seed: 3, scheduler }, &mut log);
+    assert!(debugger.at() > 20_000 && debugger.timeline.entries().eq(log.0));
+}
+
+#[derive(Default)]
+struct Entries(Vec<Entry>);
+
+impl Observer for Entries {
+    fn entry(&mut self, entry: &Entry) {
+        self.0.push(entry.clone());
+    }
+}
+
 #[test]
 fn old_history_is_dropped_and_says_so() {
     let mut debugger = open(ENDLESS);
@@ -66,7 +127,7 @@ fn old_history_is_dropped_and_says_so() {
     debugger.run("threads seeded; goto 60000");
     let Position { oldest, newest, .. } = debugger.position();
     assert!(0 < oldest && oldest < newest, "{oldest}");
-    assert_eq!(debugger.marks(), []);
+    assert_eq!(debugger.all_marks(), []);
     let state = debugger.everything();
     for line in ["goto 5", "goto end; rc", "back"] {
         assert!(
@@ -102,36 +163,5 @@ fn pausing_resuming_rewinding_and_shutting_down_threads_never_hangs() {
         let (paused, state) = (debugger.at(), debugger.everything());
         debugger.run(&format!("step; back {}; goto {paused}", random.between(2, paused + 1)));
         assert_eq!(debugger.everything(), state, "round {round}");
-    }
-}
-
-#[test]
-#[ignore = "a benchmark: run it with --release and --nocapture"]
-fn one_step_back_at_ten_million_against_running_there() {
-    let steps: u64 = if cfg!(debug_assertions) { 500_000 } else { 10_000_000 };
-    let text = word_count();
-    let timed = |work: &mut dyn FnMut()| {
-        let began = Instant::now();
-        work();
-        began.elapsed().as_secs_f64()
-    };
-    let (mut world, _) = runs::prepare(&open(&text).subject).unwrap();
-    let bare = timed(&mut || {
-        Driver::seeded(0, Strategy::Uniform).run(&mut world, &mut (), Slice::steps(steps))
-    });
-    println!("{steps} seeded steps with nobody watching: {bare:.2} s");
-    for threads in ["seeded", "auto"] {
-        let mut debugger = open(&text);
-        let there = timed(&mut || drop(debugger.run(&format!("threads {threads}; goto {steps}"))));
-        let mut backs = Vec::from_iter((0..101).map(|_| timed(&mut || drop(debugger.run("back")))));
-        assert_eq!(debugger.at(), steps - 101);
-        let first = backs[0];
-        backs.sort_by(f64::total_cmp);
-        let show = |back: f64| format!("{:.1} ms ({:.3}%)", back * 1e3, back / there * 100.0);
-        println!(
-            "threads {threads}: there in {there:.2} s; the first step back {}, the median {}",
-            show(first),
-            show(backs[50])
-        );
     }
 }

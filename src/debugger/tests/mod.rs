@@ -14,6 +14,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use super::*;
+use crate::analysis::Stage;
 use crate::plan::{EdgeIx, Runtime, TaskIx};
 use crate::scenario::{Bundled, LoadOptions, Scenario};
 
@@ -36,7 +37,7 @@ bolts:
 }
 
 fn options(runtime: Runtime, seed: u64) -> Options {
-    Options { runtime, seed, load: LoadOptions::default() }
+    Options { runtime: Some(runtime), seed, ..Options::default() }
 }
 
 fn open(text: &str) -> Debugger {
@@ -98,18 +99,36 @@ impl Debugger {
         self.plan().nodes.iter().find(|node| node.name == name).unwrap().inputs.clone()
     }
 
+    fn fetch(&mut self, wanted: Wanted) {
+        self.recall(Some(wanted));
+        while self.is_recalling() {
+            self.work(Duration::from_millis(5));
+        }
+    }
+
+    fn all_marks(&self) -> Vec<(u64, MarkKind)> {
+        self.marks(&self.findings())
+    }
+
     /// All that can be seen of the step on view from its events.
-    fn observations(&self) -> String {
+    fn observations(&mut self) -> String {
+        self.fetch(Wanted::Tuples((0..self.plan().edges.len()).collect()));
+        self.fetch(Wanted::Tree(None));
         let (plan, Position { step, time, status, pending, .. }) = (self.plan(), self.position());
         let mut text = format!("{step} {time} {status:?} {pending} {:?}\n", self.current());
         for edge in 0..plan.edges.len() {
-            writeln!(text, "{:?} {:?}", self.traffic(edge), self.tuples(&[edge])).unwrap();
+            let mut rows = self.tuples(&[edge]);
+            // Whether an old tuple is known to be acked, or only executed, depends on the way here.
+            rows.iter_mut()
+                .filter(|row| row.step + 8_192 < step && row.stage == Stage::Acked)
+                .for_each(|row| row.stage = Stage::Executed);
+            writeln!(text, "{:?} {rows:?}", self.traffic(edge)).unwrap();
         }
         for task in 0..plan.tasks.len() {
             writeln!(
                 text,
                 "{:?} {:?}",
-                self.timeline.view().watch.load.tasks[task],
+                self.timeline.view().summary.load.tasks[task],
                 self.series(task..task + 1)
             )
             .unwrap();
@@ -120,8 +139,8 @@ impl Debugger {
     }
 
     /// The same, and all of the engine's state.
-    fn everything(&self) -> String {
-        let (view, mut text) = (self.timeline.view(), self.observations());
+    fn everything(&mut self) -> String {
+        let (mut text, view) = (self.observations(), self.timeline.view());
         for task in 0..self.plan().tasks.len() {
             let (world, executor) = (&view.world, self.plan().tasks[task].executor);
             let queues = (Vec::from_iter(world.queued(executor)), world.pending(executor));
@@ -133,7 +152,7 @@ impl Debugger {
             )
             .unwrap();
         }
-        writeln!(text, "{:?}", view.watch.findings.current(&view.world)).unwrap();
+        writeln!(text, "{:?}", view.summary.findings.current(&view.world)).unwrap();
         text
     }
 }

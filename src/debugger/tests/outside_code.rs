@@ -52,7 +52,10 @@ fn outside_code_is_replayed_from_its_answers_and_goes_on_from_the_newest_step() 
     debugger.run("step 10");
     assert!(matches!(debugger.state(task), StateView::Rows { .. }));
     assert_eq!(debugger.run("hold sink 1s; continue"), "the run has drained");
-    assert_eq!(debugger.traffic(debugger.edges_into("sink")[0]), Traffic { sent: 20, queued: 0 });
+    assert_eq!(
+        debugger.traffic(debugger.edges_into("sink")[0]),
+        EdgeCounts { sent: 20, queued: 0 }
+    );
 }
 
 #[test]

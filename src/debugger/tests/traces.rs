@@ -25,7 +25,7 @@ fn a_saved_run_with_threads_and_experiments_opens_to_the_same_steps() {
 
     let (mut opened, report) = reopen(&path);
     assert_eq!((opened.at(), &*report), (steps, "the end of the trace: step back from here"));
-    assert_eq!(opened.marks(), original.marks());
+    assert_eq!(opened.all_marks(), original.all_marks());
     for step in [steps, 701, 0, 1500] {
         original.run(&format!("goto {step}"));
         opened.run(&format!("goto {step}"));

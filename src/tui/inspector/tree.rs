@@ -15,6 +15,9 @@ const MOST_EARLIER_ATTEMPTS: usize = 3;
 const DEEPEST_INDENT: usize = 12;
 
 pub(super) fn sheet(scene: Scene) -> Sheet<Subject> {
+    if scene.debugger.is_recalling() || !scene.debugger.has_trees() {
+        return Sheet::saying("The tree shows once its steps have been replayed.");
+    }
     let Some(tree) = scene.tuple.and_then(|tuple| scene.debugger.trees().tree_of(tuple)) else {
         let (step, inspect) = (name_of(Action::STEP), name_of(Action::Inspect));
         return Sheet::saying(format!(
@@ -72,7 +75,7 @@ fn message_notes(scene: Scene, message: &MessageRecord) -> Vec<Note> {
     );
     let mut notes = vec![Note::new(tone, format!("message {}", message.id), facts.join(" · "))];
     let holdup = message.outcome.is_none().then(|| holdup(scene, message)).flatten();
-    let blame = || Some(Note::new(tone, "why", trees.blame(message.root, now)?.sentence(plan)));
+    let blame = || Some(Note::new(tone, "why", scene.debugger.blame(message.root)?));
     notes.extend(holdup.map(|holdup| Note::new(tone, "right now", holdup)).or_else(blame));
 
     for earlier in trees.earlier_attempts(message).into_iter().take(MOST_EARLIER_ATTEMPTS) {

@@ -6,6 +6,7 @@ use crate::debugger::TupleRow;
 use crate::plan::{Diagram, EdgeIx, Landing, Mark, Part, Shape, StreamIx};
 use crate::topology::{TupleId, Value};
 use crate::tui::keys::{Action, name_of};
+use crate::tui::pane::Pane;
 use crate::tui::sheet::{Cell, Column, Note, Row, Sheet};
 use crate::tui::text;
 use crate::tui::theme::Tone;
@@ -112,11 +113,7 @@ fn emptiness(scene: Scene, edges: &[EdgeIx]) -> Option<Note> {
     let (play, step, run) =
         (name_of(Action::Play), name_of(Action::STEP), name_of(Action::SwitchSide));
     let pane = &scene.sides[scene.sides.side()];
-    let has_carried = edges.iter().any(|&edge| scene.debugger.traffic(edge).sent > 0);
     Some(Note::hint(match scene.position.step {
-        _ if has_carried => {
-            "Its tuples have left the history; go back in time to see them.".to_owned()
-        }
         0 if !edges.is_empty() => {
             let description = scene
                 .debugger
@@ -148,19 +145,15 @@ fn short_landing(scene: Scene, diagram: &Diagram, tuple: &TupleRow) -> String {
 /// The working of a tuple's route, on the running side and on the other.
 pub(super) fn notes(scene: Scene, id: TupleId) -> Vec<Note> {
     let (running, other) = (&scene.sides[scene.running()], &scene.sides[scene.running().other()]);
-    let mut notes: Vec<Note> = Vec::new();
-    notes.extend(
-        scene.debugger.routing(id).map(|working| Note::new(Tone::Muted, running.title(), working)),
-    );
-    if let Some(tuple) = scene.debugger.trees().tuple(id) {
-        let subscription = scene.debugger.subscription(tuple.stream, tuple.edge);
-        let landing = subscription
-            .and_then(|subscription| other.diagram.landing(subscription, &tuple.values));
-        notes.extend(
-            landing.map(|landing| Note::new(Tone::Muted, other.title(), landing.to_string())),
-        );
-    }
-    notes
+    let Some(tuple) = scene.debugger.tuple(id) else { return Vec::new() };
+    let subscription = scene.debugger.subscription(tuple.stream, tuple.edge);
+    let landing = subscription.and_then(|it| other.diagram.landing(it, &tuple.values));
+    let workings =
+        [(running, scene.debugger.routing(&tuple)), (other, landing.map(|it| it.to_string()))];
+    let note = |(pane, working): (&Pane, Option<String>)| {
+        Some(Note::new(Tone::Muted, pane.title(), working?))
+    };
+    workings.into_iter().filter_map(note).collect()
 }
 
 /// Such as `word: "dog", count: 1`.

@@ -129,11 +129,11 @@ impl Session {
     fn selected_stride(&self) -> Stride {
         let running = self.running();
         match (self.focused_subject(), self.sides.selected_on(running)) {
-            (Some(Subject::Task(task)), _) => Stride::Task(task),
+            (Some(Subject::Task(task)), _) => Stride::Tasks(task..task + 1),
             (_, Part::Node(node))
                 if let Some(node) = self.sides[running].diagram.nodes[node].plan_node =>
             {
-                Stride::Node(node)
+                Stride::Tasks(self.plan.nodes[node].tasks.clone())
             }
             _ => Stride::Edges(self.sides.plan_edges(running)),
         }
@@ -172,8 +172,8 @@ impl Session {
         } else {
             None
         };
-        match tuple.and_then(|tuple| self.debugger.trees().tuple(tuple)) {
-            Some(tuple) => self.execute(Command::Experiment(experiment(tuple.hop.task, tuple.id))),
+        match tuple.and_then(|tuple| self.debugger.tuple(tuple)) {
+            Some(tuple) => self.execute(Command::Experiment(experiment(tuple.to, tuple.id))),
             None => self.say(Tone::Error, "Select a queued tuple first, under Tuples or Tree."),
         }
     }

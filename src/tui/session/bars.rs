@@ -9,6 +9,7 @@ use crate::analysis::show;
 use crate::debugger::{COMMANDS, Heading, MarkKind};
 use crate::engine::Status;
 use crate::plan::Runtime;
+use crate::runner::{Schedule, Scheduler};
 use crate::tui::graph::Direction;
 use crate::tui::inspector::{Subject, Tab, severity_tone};
 use crate::tui::keys::Action;
@@ -27,7 +28,10 @@ impl Session {
         let driver = match position.threads {
             Some(1) => "1 thread".to_owned(),
             Some(threads) => format!("{threads} threads"),
-            None => format!("seed {}", self.debugger.seed()),
+            None => match self.debugger.schedule() {
+                Schedule { seed, scheduler: Scheduler::Uniform } => format!("seed {seed}"),
+                Schedule { seed, .. } => format!("seed {seed}, pct"),
+            },
         };
         let fact = |tone, text: String| Span::styled(text, theme.style(tone));
         // In the order in which a narrow terminal keeps them.
@@ -36,6 +40,8 @@ impl Session {
             Span::styled(format!(" {state} "), theme.badge(tone)),
             fact(Tone::Plain, format!("step {}", text::count(position.step))),
         ];
+        let recalling = self.debugger.is_recalling() && !self.debugger.busy();
+        facts.extend(recalling.then(|| fact(Tone::Muted, format!("replaying{}", self.progress()))));
         facts.extend(
             self.debugger.load_error().map(|_| fact(Tone::Error, "✗ edit not loaded".to_owned())),
         );
@@ -64,12 +70,18 @@ impl Session {
         }
     }
 
+    fn progress(&self) -> String {
+        self.debugger.progress().map(|done| format!(" {:.0}%", done * 100.0)).unwrap_or_default()
+    }
+
     fn state(&self) -> (String, Tone) {
         match self.position.status {
             _ if self.playing.is_some() => {
                 (format!("PLAYING {}/s", STEPS_PER_SECOND[self.speed]), Tone::Good)
             }
-            _ if self.debugger.busy() => (self.move_name.to_owned(), Tone::Good),
+            _ if self.debugger.busy() => {
+                (format!("{}{}", self.move_name, self.progress()), Tone::Good)
+            }
             None => ("PAUSED".to_owned(), Tone::Warning),
             Some(status @ (Status::Drained | Status::Until)) => {
                 (status.name().to_uppercase(), Tone::Accent)
@@ -210,7 +222,7 @@ impl Session {
                 (Action::CONTINUE, "full speed"),
             ];
         } else if self.debugger.busy() {
-            return vec![(Action::Play, "pause")];
+            return vec![(Action::Play, "pause"), (Action::Back, "stop")];
         }
         let version = if self.sides[Side::Flink].diagram.runtime == Runtime::Flink {
             "Flink 2"

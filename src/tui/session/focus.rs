@@ -1,6 +1,7 @@
 //! Keeps the inspector and the selection on what the user is asking about.
 
 use super::Session;
+use crate::debugger::Wanted;
 use crate::plan::Part;
 use crate::topology::TupleId;
 use crate::tui::inspector::{Inspector, Scene, Subject, Tab};
@@ -25,7 +26,7 @@ impl Session {
     }
 
     pub(super) fn show_cause(&mut self) {
-        match self.current.tuple.filter(|&tuple| self.debugger.trees().tuple(tuple).is_some()) {
+        match self.current.tuple {
             Some(tuple) => self.show_tree(tuple),
             None => self.rebuild_inspector(),
         }
@@ -95,7 +96,18 @@ impl Session {
         self.rebuild_inspector();
     }
 
+    /// Shows what is at hand, and asks for the rest.
     pub(super) fn rebuild_inspector(&mut self) {
+        let pinned = self.tuple.filter(|_| self.tuple_is_pinned);
+        self.debugger.recall(match self.inspector.tab() {
+            Tab::Tuples => Some(Wanted::Tuples(self.sides.plan_edges(self.running()))),
+            Tab::Tree => Some(Wanted::Tree(pinned.or(self.current.tuple))),
+            _ => None,
+        });
+        self.fill_inspector();
+    }
+
+    pub(super) fn fill_inspector(&mut self) {
         let (inspector, scene) = self.inspector_and_scene();
         inspector.rebuild(scene);
         inspector.annotate(scene);

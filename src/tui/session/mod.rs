@@ -27,6 +27,9 @@ const WORK_SLICE: Duration = Duration::from_millis(40);
 /// Editors save in several steps, between which the file is empty or missing.
 const EDIT_SETTLING_TIME: Duration = Duration::from_millis(120);
 
+/// While a move is under way, the inspector is rebuilt only after this many times what that takes.
+const WORK_PER_REBUILD: u32 = 40;
+
 const STEPS_PER_SECOND: [u32; 7] = [1, 2, 4, 8, 15, 30, 60];
 
 pub(super) struct Session {
@@ -62,6 +65,7 @@ pub(super) struct Session {
     moving: Option<Move>,
     /// What the header calls that move.
     move_name: &'static str,
+    next_rebuild: Instant,
 
     /// The key that has been warned about, and works if it is pressed again.
     warned_of: Option<Action>,
@@ -111,6 +115,7 @@ impl Session {
             reload_outcome: None,
             moving: None,
             move_name: "RUNNING",
+            next_rebuild: Instant::now(),
             warned_of: None,
             prompt: None,
             history: Vec::new(),
@@ -144,7 +149,7 @@ impl Session {
     }
 
     pub(super) fn next_wake(&self) -> Option<Instant> {
-        let now = self.debugger.busy().then(Instant::now);
+        let now = (self.debugger.busy() || self.debugger.is_recalling()).then(Instant::now);
         [now, self.playing, self.reload_at].into_iter().flatten().min()
     }
 
@@ -157,6 +162,13 @@ impl Session {
         } else if self.playing.is_some_and(|due| due <= now) {
             self.playing = Some(now + Duration::from_secs(1) / STEPS_PER_SECOND[self.speed]);
             self.start(Command::Step { heading: Heading::Forward, stride: Stride::Any, count: 1 });
+        } else if self.debugger.is_recalling() {
+            self.debugger.work(WORK_SLICE);
+            if !self.debugger.is_recalling() {
+                self.read_step();
+                self.show_report();
+                self.fill_inspector();
+            }
         }
     }
 
@@ -184,6 +196,7 @@ impl Session {
         });
         self.move_name = match command {
             Command::Save(_) => "SAVING",
+            Command::Pause => self.move_name,
             Command::Continue(Heading::Backward)
             | Command::Step { heading: Heading::Backward, .. }
             | Command::Start => "REWINDING",
@@ -216,22 +229,18 @@ impl Session {
             let mut runtimes = self.sides.runtimes();
             runtimes[self.running() as usize] = self.plan.runtime;
             self.sides = self.sides.rebuilt(&self.plan.topology, runtimes);
-            (self.tuple, self.came_from) = (None, None);
+            (self.tuple, self.came_from, self.next_rebuild) = (None, None, Instant::now());
         }
+        if self.debugger.busy() && Instant::now() < self.next_rebuild {
+            self.position = self.debugger.position();
+            self.show_report();
+            return;
+        }
+        let began = Instant::now();
         let known = std::mem::replace(&mut self.findings, self.debugger.findings());
-        (self.position, self.current, self.marks) =
-            (self.debugger.position(), self.debugger.current(), self.debugger.marks());
-        self.tuple = self.tuple.filter(|&tuple| self.debugger.trees().tuple(tuple).is_some());
-        self.tuple_is_pinned &= self.tuple.is_some();
-        if !self.tuple_is_pinned {
-            self.tuple = self.current.tuple.or(self.tuple);
-        }
-        let report = self.debugger.take_report();
-        let has_halted = report.as_ref().is_some_and(|report| report.halts);
-        if let Some(report) = report {
-            self.playing = self.playing.filter(|_| !report.halts);
-            self.say(if report.halts { Tone::Warning } else { Tone::Accent }, report.text);
-        }
+        self.marks = self.debugger.marks(&self.findings);
+        self.read_step();
+        let has_halted = self.show_report();
         match self.moving.take_if(|_| !self.debugger.busy()) {
             Some(Move::ToCause) => self.show_cause(),
             Some(Move::Onward { known_problems })
@@ -253,6 +262,27 @@ impl Session {
             Some(Move::Onward { .. }) if has_halted => self.show_halt(),
             _ => self.rebuild_inspector(),
         }
+        self.next_rebuild = began + began.elapsed() * WORK_PER_REBUILD;
+    }
+
+    fn read_step(&mut self) {
+        (self.position, self.current) = (self.debugger.position(), self.debugger.current());
+        // During a move, the step on view is none that the user has asked for.
+        if !self.debugger.busy() {
+            self.tuple = self.tuple.filter(|&tuple| self.debugger.knows(tuple));
+            self.tuple_is_pinned &= self.tuple.is_some();
+            if !self.tuple_is_pinned {
+                self.tuple = self.current.tuple.or(self.tuple);
+            }
+        }
+    }
+
+    /// Returns whether the run has halted.
+    fn show_report(&mut self) -> bool {
+        let Some(report) = self.debugger.take_report() else { return false };
+        self.playing = self.playing.filter(|_| !report.halts);
+        self.say(if report.halts { Tone::Warning } else { Tone::Accent }, report.text);
+        report.halts
     }
 
     fn problems(&self) -> impl Iterator<Item = &Finding> {

@@ -13,7 +13,6 @@ use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 
 use super::app::{App, Request};
-use super::open::Opener;
 use super::theme::Theme;
 use super::{keys, text};
 
@@ -28,7 +27,7 @@ struct Screen {
 
 impl Screen {
     fn new(file: Option<&Path>, (width, height): (u16, u16), theme: Theme) -> Self {
-        let app = App::new(Opener::default(), file, theme).unwrap();
+        let app = App::new(Default::default(), file, theme).unwrap();
         let mut screen = Self {
             app,
             terminal: Terminal::new(TestBackend::new(width, height)).unwrap(),

@@ -18,14 +18,10 @@ pub(crate) enum MarkKind {
 }
 
 /// Marks in step order. Of those that lie close together in a long run, one of each kind stays.
-#[derive(Default)]
-pub(super) struct Marks(Vec<(u64, MarkKind)>);
+#[derive(Clone, Default)]
+pub(in crate::debugger) struct Marks(pub Vec<(u64, MarkKind)>);
 
 impl Marks {
-    pub fn all(&self) -> &[(u64, MarkKind)] {
-        &self.0
-    }
-
     pub fn observe(&mut self, step: u64, events: &[Event]) {
         let kinds = events.iter().filter_map(|event| match event {
             Event::Control(Control::Experiment(_)) => Some(MarkKind::Experiment),
@@ -41,10 +37,5 @@ impl Marks {
             let (grain, mut seen) = (step / (MOST_MARKS as u64 / 8) + 1, FxHashSet::default());
             self.0.retain(|&(step, kind)| seen.insert((step / grain, kind)));
         }
-    }
-
-    /// Keeps the marks of these steps.
-    pub fn retain(&mut self, steps: impl std::ops::RangeBounds<u64>) {
-        self.0.retain(|(step, _)| steps.contains(step));
     }
 }

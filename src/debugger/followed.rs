@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::steps::{sendings, tuple_of};
+use super::steps::{roots_of, sendings, tuple_of};
 use crate::analysis::{Tree, Trees};
 use crate::engine::{Event, Outcome};
 use crate::plan::TaskIx;
 use crate::topology::{RootId, TupleId, Value};
 
 /// Descent is followed as well as roots, since Flink and unreliable spouts track nothing.
-pub(super) struct Family {
+pub(super) struct FollowedMessage {
     tuples: FxHashSet<TupleId>,
     roots: FxHashSet<RootId>,
     /// The messages that are not acked yet, and so may be sent again.
@@ -20,38 +20,41 @@ pub(super) struct Family {
     pub is_finished: bool,
 }
 
-impl Family {
+impl FollowedMessage {
     /// `None` if the trees have forgotten the tuple.
     pub fn of(trees: &Trees, tuple: TupleId) -> Option<Self> {
         let tree = trees.tree_of(tuple)?;
-        let mut family = Self {
+        let mut followed = Self {
             tuples: FxHashSet::default(),
             roots: FxHashSet::default(),
             unacked: Vec::new(),
             first_step: u64::MAX,
             is_finished: !tree.rows.iter().any(|row| row.tuple.hop.stage.is_open()),
         };
-        family.adopt(&tree);
+        followed.adopt(&tree);
         for message in &tree.messages {
             if message.outcome != Some(Outcome::Acked) {
-                family.unacked.push((message.task, message.id.clone()));
-                family.is_finished = false;
+                followed.unacked.push((message.task, message.id.clone()));
+                followed.is_finished = false;
             }
             let earlier = trees.earlier_attempts(message).into_iter();
-            earlier.filter_map(|it| trees.tree_of_root(it.root)).for_each(|it| family.adopt(&it));
+            earlier.filter_map(|it| trees.tree_of_root(it.root)).for_each(|it| followed.adopt(&it));
         }
-        Some(family)
+        Some(followed)
     }
 
     fn adopt(&mut self, tree: &Tree<'_>) {
-        self.roots.extend(tree.messages.iter().map(|message| message.root));
+        for message in &tree.messages {
+            self.roots.insert(message.root);
+            self.first_step = self.first_step.min(message.emitted.step);
+        }
         for row in &tree.rows {
             self.tuples.insert(row.tuple.id);
             self.first_step = self.first_step.min(row.tuple.hop.sent.step);
         }
     }
 
-    /// Whether a step concerns the family, which grows by what the step sends.
+    /// Whether a step concerns the message, which grows by what the step sends.
     pub fn takes_part(&mut self, events: &[Event]) -> bool {
         let mut takes_part = false;
         for event in events {
@@ -63,19 +66,22 @@ impl Family {
             {
                 self.roots.extend(emit.root);
             }
-            takes_part |= match event {
-                Event::AckerUpdated { root, .. }
-                | Event::SpoutNotified { root, .. }
-                | Event::MessageEnded { root: Some(root), .. } => self.roots.contains(root),
-                _ => tuple_of(event).is_some_and(|tuple| self.tuples.contains(&tuple)),
-            };
+            if roots_of(event).any(|root| self.roots.contains(&root)) {
+                takes_part = true;
+                self.tuples.extend(if let Event::Sent { tuple, .. } = event {
+                    Some(*tuple)
+                } else {
+                    None
+                });
+            }
+            takes_part |= tuple_of(event).is_some_and(|tuple| self.tuples.contains(&tuple));
         }
         for sent in sendings(events) {
             let is_child = match sent.source {
                 Event::Emitted(emit) => emit.parents.iter().any(|it| self.tuples.contains(it)),
                 relayed => tuple_of(relayed).is_some_and(|it| self.tuples.contains(&it)),
             };
-            if is_child || sent.anchors.as_slice().iter().any(|it| self.roots.contains(&it.root)) {
+            if is_child {
                 self.tuples.insert(sent.id);
             }
             takes_part |= self.tuples.contains(&sent.id);

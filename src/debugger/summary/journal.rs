@@ -1,12 +1,12 @@
 //! The latest lines of a run's log: what user code said, and what went wrong.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::analysis::{Trees, show};
+use super::Summary;
+use crate::analysis::show;
 use crate::debugger::inspect::{describe_blame, describe_control, describe_verdict};
 use crate::engine::{Control, Event, Micros, Outcome, Step};
-use crate::plan::{Plan, TaskIx};
+use crate::plan::TaskIx;
 use crate::topology::{LogLevel, Signal};
 
 const MOST_LINES: usize = 1_000;
@@ -22,24 +22,21 @@ pub(crate) struct LogLine {
     pub text: Arc<str>,
 }
 
-#[derive(Clone, Default)]
-pub(in crate::debugger) struct Journal {
-    pub lines: VecDeque<LogLine>,
-}
-
-impl Journal {
-    pub(super) fn observe(&mut self, plan: &Plan, step: &Step, events: &[Event], trees: &Trees) {
-        for (task, level, text) in events.iter().filter_map(|event| line(plan, event, trees)) {
-            if self.lines.len() == MOST_LINES {
-                self.lines.pop_front();
+impl Summary {
+    /// Must come before `traffic` sees the step, while a fault's victim is still queued.
+    pub(super) fn write_log(&mut self, step: &Step, events: &[Event]) {
+        for event in events {
+            let Some((task, level, text)) = line(self, event) else { continue };
+            if self.log.len() == MOST_LINES {
+                self.log.pop_front();
             }
             let text = text[..text.floor_char_boundary(LONGEST_LINE_BYTES)].into();
-            self.lines.push_back(LogLine { step: step.number, time: step.time, task, level, text });
+            self.log.push_back(LogLine { step: step.number, time: step.time, task, level, text });
         }
     }
 }
 
-fn line(plan: &Plan, event: &Event, trees: &Trees) -> Option<(Option<TaskIx>, LogLevel, String)> {
+fn line(summary: &Summary, event: &Event) -> Option<(Option<TaskIx>, LogLevel, String)> {
     let (task, level, text) = match event {
         Event::Signalled { task, signal } => match signal {
             Signal::Log(level, text) => (task, *level, text.clone()),
@@ -51,12 +48,12 @@ fn line(plan: &Plan, event: &Event, trees: &Trees) -> Option<(Option<TaskIx>, Lo
         },
         Event::Error { task, message } => (task, LogLevel::Error, message.clone()),
         Event::Fault { fault, action, task, tuple } => {
-            let victim = tuple.and_then(|id| trees.tuple(id)).map(|it| show::row(&it.values));
-            let victim = victim.map(|row| format!(", on {row}")).unwrap_or_default();
+            let victim = tuple.and_then(|id| summary.traffic.queued_values(*task, id));
+            let victim = victim.map(|row| format!(", on {}", show::row(row))).unwrap_or_default();
             (task, LogLevel::Warn, format!("fault {} fired: {}{victim}", fault + 1, action.name()))
         }
         Event::MessageEnded { task, root, id, outcome, age } if *outcome != Outcome::Acked => {
-            let blame = describe_blame(plan, trees, *root);
+            let blame = describe_blame(summary, *root);
             (task, LogLevel::Warn, describe_verdict(id, *outcome, *age) + blame.as_str())
         }
         Event::Control(control) => {
@@ -67,7 +64,7 @@ fn line(plan: &Plan, event: &Event, trees: &Trees) -> Option<(Option<TaskIx>, Lo
                 }
                 _ => return None,
             };
-            return Some((None, level, describe_control(plan, trees, control)));
+            return Some((None, level, describe_control(summary, control)));
         }
         _ => return None,
     };

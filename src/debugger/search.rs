@@ -1,0 +1,115 @@
+//! Looks at passing steps for the one that a command or a breakpoint asks for.
+
+use std::collections::VecDeque;
+
+use super::breakpoints::Armed;
+use super::followed::FollowedMessage;
+use super::steps::{is_acker_traffic, is_end, sendings, task_of};
+use super::summary::Summary;
+use super::{Heading, Stride, Trigger};
+use crate::engine::{Event, Step};
+
+pub(super) struct Hit {
+    pub step: u64,
+    /// Why a breakpoint stops here; `None` for the step that the command asked for.
+    pub reason: Option<String>,
+}
+
+/// Steps always pass forwards. A backward search is shown one stretch after another, latest first,
+/// and takes the last hit of a stretch.
+pub(super) struct Search {
+    /// The steps to count. Without any, only a breakpoint stops the move.
+    pub stride: Option<Stride>,
+    /// What [`Stride::Message`] follows.
+    pub followed: Option<FollowedMessage>,
+    pub heading: Heading,
+    pub skips_ackers: bool,
+    /// How many more steps to count.
+    pub remaining: u64,
+    pub breakpoints: Vec<Armed>,
+    /// The hits that may yet be the one, in step order.
+    pub hits: VecDeque<Hit>,
+}
+
+impl Search {
+    /// Whether it looks at ordinary steps, and not only at those in which something goes wrong.
+    pub fn needs_every_step(&self) -> bool {
+        self.stride.is_some()
+            || self.breakpoints.iter().any(|it| it.breakpoint.trigger.place().is_some())
+    }
+
+    pub fn wants_pause(&self) -> bool {
+        self.heading == Heading::Forward && !self.hits.is_empty()
+    }
+
+    /// Looks at a step that `summary` has just seen.
+    pub fn examine(&mut self, step: &Step, events: &[Event], summary: &Summary) {
+        if self.wants_pause() {
+            return;
+        }
+        let is_counted = self.counts(step, events, summary);
+        if let Some(reason) = self.breakpoints.iter().find_map(|it| reason(it, events, summary)) {
+            self.hits.clear();
+            self.hits.push_back(Hit { step: step.number, reason: Some(reason) });
+        } else if is_counted && self.heading == Heading::Forward && self.remaining > 1 {
+            self.remaining -= 1;
+        } else if is_counted {
+            self.hits.push_back(Hit { step: step.number, reason: None });
+            if self.hits.len() as u64 > self.remaining {
+                self.hits.pop_front();
+            }
+        }
+    }
+
+    fn counts(&mut self, step: &Step, events: &[Event], Summary { plan, .. }: &Summary) -> bool {
+        let is_match = match &self.stride {
+            None => return false,
+            Some(Stride::Any) => !is_end(events),
+            Some(Stride::Edges(edges)) => sendings(events).any(|it| edges.contains(&it.edge)),
+            Some(Stride::Stream { stream, to }) => {
+                sendings(events).any(|it| it.stream == *stream && plan.tasks[it.to].node == *to)
+            }
+            Some(Stride::Tasks(tasks)) => {
+                let is_theirs = task_of(plan, step, events).is_some_and(|it| tasks.contains(&it));
+                // Whoever steps through an acker wants to see its traffic.
+                if plan.ackers().contains(&tasks.start) {
+                    return is_theirs;
+                }
+                is_theirs
+            }
+            Some(Stride::Message(_)) => {
+                self.followed.as_mut().is_some_and(|it| it.takes_part(events))
+            }
+        };
+        is_match && !(self.skips_ackers && is_acker_traffic(plan, step, events))
+    }
+
+    /// The step to stop at, if the steps shown so far hold it.
+    pub fn take_hit(&mut self) -> Option<Hit> {
+        while let Some(hit) = self.hits.pop_back() {
+            if hit.reason.is_some() || self.remaining <= 1 {
+                return Some(hit);
+            }
+            self.remaining -= 1;
+        }
+        None
+    }
+}
+
+/// Why a breakpoint stops at this step. As in gdb, a condition that fails stops too.
+fn reason(armed: &Armed, events: &[Event], summary: &Summary) -> Option<String> {
+    let (number, trigger) = (armed.breakpoint.number, &armed.breakpoint.trigger);
+    match armed.fires(events, summary) {
+        Ok(false) => None,
+        Ok(true) => Some(match (trigger, summary.findings.newest()) {
+            (Trigger::Finding, _) if summary.new_findings > 1 => {
+                format!("stopped at {} new findings", summary.new_findings)
+            }
+            (Trigger::Finding, Some((code, node))) => {
+                format!("stopped at a new finding: {code} at `{}`", summary.plan.nodes[node].name)
+            }
+            _ => format!("stopped at breakpoint {number}: {trigger}"),
+        }),
+        Err(error) => Some(format!("the condition of breakpoint {number} failed: {error}")),
+    }
+}

@@ -1,0 +1,192 @@
+//! What the debugger learns from a run's events. All of it is bounded, and part of a checkpoint.
+//!
+//! At full speed it only counts, and notes what goes wrong. The *details*, which are the tuple
+//! trees and the events of each step, cost many times more, so they are kept only near the view.
+
+mod journal;
+mod load;
+mod marks;
+mod traffic;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+pub(crate) use journal::LogLine;
+pub(crate) use load::Series;
+pub(crate) use marks::MarkKind;
+pub(crate) use traffic::{EdgeCounts, TupleRow};
+
+use crate::analysis::{Findings, Moment, TreeScope, Trees};
+use crate::engine::{
+    Action, Control, Entry, Event, EventKinds, Fault, Observer, Outcome, Status, Step,
+};
+use crate::plan::Plan;
+use crate::topology::{Finding, TupleId};
+
+/// How many tuples the trees remember, while memory lasts.
+const TREE_CAPACITY: usize = 16_384;
+/// The room that a step with more events took is given back.
+const USUAL_EVENTS: usize = 1024;
+
+#[derive(Clone)]
+pub(super) struct Summary {
+    pub plan: Arc<Plan>,
+    /// The latest step, and the latest time of any step.
+    pub at: Moment,
+    pub status: Option<Status>,
+    /// How many errors and warnings appeared with the events last seen.
+    pub new_findings: u64,
+    pub findings: Findings,
+    pub traffic: traffic::Traffic,
+    pub load: load::Load,
+    pub log: VecDeque<LogLine>,
+    pub marks: marks::Marks,
+    /// The step after which details have been kept, if they are.
+    pub details_since: Option<u64>,
+    pub trees: Trees,
+    /// The latest step and its events; without details, a recent one.
+    pub step: Step,
+    pub events: Vec<Event>,
+    keeps_next_step: bool,
+    /// The last step of the entries seen so far.
+    logged_steps: u64,
+    /// How many steps of the entry under way came with events.
+    reported_steps: u64,
+}
+
+impl Summary {
+    /// `known` is what loading the scenario found.
+    pub fn new(plan: &Arc<Plan>, faults: &[Fault], known: Vec<Finding>) -> Self {
+        Self {
+            plan: plan.clone(),
+            at: Moment::default(),
+            status: None,
+            new_findings: 0,
+            findings: Findings::new(plan).with(known),
+            traffic: traffic::Traffic::new(plan, faults),
+            load: load::Load::new(plan),
+            log: VecDeque::new(),
+            marks: marks::Marks::default(),
+            details_since: Some(0),
+            trees: Trees::with_scope(TreeScope::Everything, TREE_CAPACITY),
+            step: Step { number: 0, time: 0, executor: None },
+            events: Vec::new(),
+            keeps_next_step: true,
+            logged_steps: 0,
+            reported_steps: 0,
+        }
+    }
+
+    pub fn has_details(&self) -> bool {
+        self.details_since.is_some()
+    }
+
+    /// Forgets the details so far, and from here on keeps them or not.
+    pub fn reset_details(&mut self, keep: bool) {
+        (self.details_since, self.keeps_next_step) = (keep.then_some(self.at.step), true);
+        self.trees.reset(if keep { TreeScope::Everything } else { TreeScope::Failures });
+        if self.step.number != self.at.step {
+            self.events.clear();
+        }
+    }
+
+    /// Prepares for a slice of steps, in which it may hold its usual tuples halved `halvings`
+    /// times. A slice that `samples` keeps, without details, only its first tuples on each edge.
+    pub fn begin_slice(&mut self, halvings: u32, samples: bool) {
+        self.keeps_next_step = true;
+        self.trees.capacity = (TREE_CAPACITY >> halvings).max(64);
+        self.traffic.begin_slice(self.at.step, halvings, samples && !self.has_details());
+    }
+
+    /// A tuple that the trees or its edge still remember.
+    pub fn tuple(&self, id: TupleId) -> Option<TupleRow> {
+        let mut rows = self.traffic.edges.iter().flat_map(|edge| edge.rows.iter().rev());
+        self.trees.tuple(id).map(TupleRow::of).or_else(|| rows.find(|row| row.id == id).cloned())
+    }
+
+    /// The step that sent a tuple, if the tuple is remembered or still under way.
+    pub fn sent_at(&self, id: TupleId) -> Option<u64> {
+        let hop =
+            || self.trees.tuple(id).map(|it| it.hop).or_else(|| self.findings.unacked_hop(id));
+        let sent = hop().map(|hop| hop.sent).or_else(|| Some(self.traffic.queued(id)?.sent));
+        sent.map(|sent| sent.step).or_else(|| Some(self.tuple(id)?.step))
+    }
+
+    /// The part of a step that a sound run at full speed does not need.
+    #[inline(never)]
+    fn take_notes(&mut self, step: &Step, events: &[Event], is_routine: bool) {
+        if let Some(Event::Control(Control::Finish(status))) = events.first() {
+            self.status = Some(*status);
+        } else if self.keeps_next_step {
+            (self.step, self.keeps_next_step) = (*step, self.has_details());
+            self.events.clear();
+            self.events.shrink_to(events.len().max(USUAL_EVENTS));
+            self.events.extend_from_slice(events);
+        }
+        self.trees.consult(&self.findings, step, events);
+        self.trees.step(step, events);
+        if !is_routine {
+            self.marks.observe(step.number, events);
+            self.write_log(step, events);
+        }
+    }
+}
+
+/// Whether an event is one of those that every tuple of a sound run causes.
+#[inline]
+fn is_routine(event: &Event) -> bool {
+    use Event::{Acked, AckerUpdated, Emitted, Executed, MessageEnded, Polled, Sent};
+    match event {
+        MessageEnded { outcome, .. } => *outcome == Outcome::Acked,
+        _ => matches!(
+            event,
+            Polled { .. }
+                | Executed { .. }
+                | Emitted(_)
+                | Sent { .. }
+                | Acked { .. }
+                | AckerUpdated { .. }
+        ),
+    }
+}
+
+impl Observer for Summary {
+    fn wants(&self) -> EventKinds {
+        use EventKinds as Kinds;
+        let tuples = Kinds::EXECUTED | Kinds::EMITTED | Kinds::SENT | Kinds::ACKED;
+        let acks = Kinds::ACKER_ACKS.only_if(self.has_details());
+        self.findings.wants() | tuples | Kinds::MESSAGE_ENDED | Kinds::OTHER | acks
+    }
+
+    #[inline]
+    fn step(&mut self, step: &Step, events: &[Event]) {
+        self.at = Moment { step: step.number, time: self.at.time.max(step.time) };
+        self.reported_steps += 1;
+        let is_routine = events.iter().all(is_routine);
+        if !is_routine || self.keeps_next_step || !self.trees.is_idle() {
+            self.take_notes(step, events, is_routine);
+        }
+        self.load.advance_to(self.at.time);
+        let at = Moment::from(step);
+        for (index, event) in events.iter().enumerate() {
+            let sent = self.traffic.observe(at, event, &events[..index]);
+            self.load.observe(at, event, sent);
+        }
+        let appeared = self.findings.appeared();
+        self.findings.step(step, events);
+        self.new_findings = self.findings.appeared() - appeared;
+    }
+
+    /// Steps that came without events are acks taken by an acker, which nobody wanted to see.
+    fn entry(&mut self, entry: &Entry) {
+        self.logged_steps += entry.steps();
+        self.at = Moment { step: self.logged_steps, time: self.at.time.max(entry.time) };
+        self.load.advance_to(self.at.time);
+        let acks = entry.steps().saturating_sub(std::mem::take(&mut self.reported_steps));
+        if let Action::Turn(turn) = entry.action {
+            self.load.tasks[self.plan.executors[turn.executor].tasks.start].counters.executed +=
+                acks;
+        }
+        self.findings.entry(entry);
+    }
+}
