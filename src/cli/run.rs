@@ -64,12 +64,8 @@ pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
     let mut runner = subject.runner()?.collect(&args.report.collect)?.watch_findings(is_watched);
     // From here on, Ctrl-C must close the trace.
     catch_interrupts();
-    let mut recorder = None;
-    if let Some(path) = &args.record {
-        let (created, recorded) = Recorder::create(path, &subject)?;
-        (runner.plan, runner.setup) = (recorded.plan().clone(), recorded.setup().clone());
-        recorder = Some(created);
-    }
+    let recorder = args.record.as_ref().map(|path| Recorder::create(path, &subject, &mut runner));
+    let mut recorder = recorder.transpose()?;
     runner.on_progress = Some(common::progress_line(None));
     let began = Instant::now();
     let report = runner.run(schedule, &mut recorder);

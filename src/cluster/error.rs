@@ -1,4 +1,4 @@
-//! What stands between a scenario and a real cluster.
+//! Why a scenario cannot be submitted or exported.
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::resources::{self, BINARY_NAME, Content, Files, FilesUnder};
+use super::resources::{self, BINARY_NAME, Content, Files};
 use super::rest::require_flink_2;
 use super::{Binary, ClusterError, jar, job_json};
 use crate::components::jvm::toolchain::{self, JavaSource, Jdk};
@@ -142,11 +142,12 @@ impl<'s> FlinkJob<'s> {
     fn add_java(&self, files: &mut Files) -> Result<(), ClusterError> {
         let folders =
             [&self.classes].into_iter().chain(self.libraries.iter().filter(|it| it.is_dir()));
-        for class in
-            folders.flat_map(|folder| FilesUnder::new(folder, |it| !it.ends_with("MANIFEST.MF")))
-        {
-            let (name, file) = class?;
-            files.entry(name).or_insert(Content::File(file));
+        for folder in folders {
+            let is_class = |path: &Path| !path.ends_with("MANIFEST.MF");
+            resources::visit_files(folder, is_class, |name, file| {
+                files.entry(name).or_insert(Content::File(file));
+                Ok(())
+            })?;
         }
         for node in &self.plan.nodes {
             let object = self.scenario.java.as_ref().and_then(|java| java.serialized(&node.name));

@@ -1,6 +1,6 @@
 //! Hands a topology to a real Flink or Storm.
 //!
-//! Components that are not Java travel as a [`Shipment`](shipment::Shipment) beside this binary,
+//! Components that are not Java travel as a [`ShippedTopology`](shipment::ShippedTopology) beside this binary,
 //! which serves them to the cluster over Storm's multilang protocol.
 
 mod error;

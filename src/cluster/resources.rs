@@ -8,7 +8,7 @@ use indicatif::HumanBytes;
 
 use super::error::{ClusterError, at};
 use super::platform::Binary;
-use super::shipment::{self, Shipment};
+use super::shipment::{self, ShippedTopology};
 use crate::analysis::show::counted;
 use crate::components::{Behaviour, Data, RowSource};
 use crate::scenario::Scenario;
@@ -33,7 +33,7 @@ pub(super) type Files = BTreeMap<String, Content>;
 
 /// For a cluster on this machine: the shipment alone, which points at files where they are.
 pub(super) fn in_place(scenario: &Scenario) -> Result<Files, ClusterError> {
-    let mut shipment = Shipment::of(scenario);
+    let mut shipment = ShippedTopology::of(scenario);
     for behaviour in shipment.components.iter_mut().filter_map(|it| it.behaviour.as_mut()) {
         let (path, whole) = match behaviour {
             Behaviour::Data(Data { source: RowSource::File(path), .. }) => {
@@ -59,7 +59,7 @@ pub(super) fn to_ship(
     output: &Path,
     announce: &dyn Fn(&str),
 ) -> Result<Files, ClusterError> {
-    let mut shipment = Shipment::of(scenario);
+    let mut shipment = ShippedTopology::of(scenario);
     let mut files = Files::from([(BINARY_NAME.to_owned(), Content::File(binary.path.clone()))]);
     let mut folders: BTreeMap<PathBuf, String> = BTreeMap::new();
     for (nth, component) in shipment.components.iter_mut().enumerate() {
@@ -76,11 +76,9 @@ pub(super) fn to_ship(
                     let prefix = format!("programs/{nth}");
                     for (name, file) in program_files(&component.id, &folder, output, announce)? {
                         let name = format!("{prefix}/{name}");
-                        shipment.executables.extend(
-                            mode(&file)
-                                .is_some_and(|mode| mode & EXECUTABLE != 0)
-                                .then(|| name.clone().into()),
-                        );
+                        if mode(&file).is_some_and(|mode| mode & EXECUTABLE != 0) {
+                            shipment.executables.push(name.clone().into());
+                        }
                         files.insert(name, Content::File(file));
                     }
                     // Archives hold only files, and even an empty folder must exist to run in.
@@ -105,7 +103,7 @@ pub(super) fn to_ship(
     with_shipment(files, &shipment)
 }
 
-fn with_shipment(mut files: Files, shipment: &Shipment) -> Result<Files, ClusterError> {
+fn with_shipment(mut files: Files, shipment: &ShippedTopology) -> Result<Files, ClusterError> {
     let bytes = shipment.to_bytes().map_err(at(shipment::FILE_NAME.as_ref()))?;
     files.insert(shipment::FILE_NAME.to_owned(), Content::Bytes(bytes));
     Ok(files)
@@ -129,11 +127,10 @@ fn program_files(
             || output.as_deref() == Some(path))
     };
     let (mut files, mut bytes, mut private) = (Vec::new(), 0, Vec::new());
-    for file in FilesUnder::new(folder, is_shipped) {
-        let (name, path) = file?;
+    visit_files(folder, is_shipped, |name, path| {
         if mode(&path).is_some_and(|mode| mode & READABLE_BY_OTHERS == 0) {
             private.push(name);
-            continue;
+            return Ok(());
         }
         bytes += path.metadata().map_err(at(&path))?.len();
         files.push((name, path));
@@ -141,7 +138,8 @@ fn program_files(
             let (component, folder) = (component.to_owned(), folder.to_owned());
             return Err(ClusterError::FolderTooLarge { component, folder, limit: FOLDER_LIMIT });
         }
-    }
+        Ok(())
+    })?;
     let (count, size) = (counted(files.len(), "file"), HumanBytes(bytes));
     announce(&format!("shipping {count} ({size}) from {} for `{component}`", folder.display()));
     if !private.is_empty() {
@@ -151,44 +149,26 @@ fn program_files(
     Ok(files)
 }
 
-/// The regular files under a folder, each with its relative name. Links to folders are not followed.
-pub(super) struct FilesUnder<F> {
-    pending: Vec<(String, PathBuf)>,
-    admits: F,
-}
-
-impl<F: Fn(&Path) -> bool> FilesUnder<F> {
-    pub fn new(folder: &Path, admits: F) -> Self {
-        Self { pending: vec![(String::new(), folder.to_owned())], admits }
-    }
-
-    fn open(&mut self, name: &str, folder: &Path) -> std::io::Result<()> {
-        for entry in fs::read_dir(folder)? {
-            let entry = entry?;
-            let path = entry.path();
-            if (entry.file_type()?.is_dir() || path.is_file()) && (self.admits)(&path) {
-                let name = format!("{name}/{}", entry.file_name().display());
-                self.pending.push((name.trim_start_matches('/').to_owned(), path));
-            }
-        }
-        Ok(())
-    }
-}
-
-impl<F: Fn(&Path) -> bool> Iterator for FilesUnder<F> {
-    type Item = Result<(String, PathBuf), ClusterError>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            let (name, path) = self.pending.pop()?;
-            if !path.is_dir() {
-                return Some(Ok((name, path)));
-            }
-            if let Err(reason) = self.open(&name, &path) {
-                return Some(Err(at(&path)(reason)));
+/// Visits the regular files under a folder, each with its relative name. Links to folders are not
+/// followed.
+pub(super) fn visit_files(
+    root: &Path,
+    is_included: impl Fn(&Path) -> bool,
+    mut visit: impl FnMut(String, PathBuf) -> Result<(), ClusterError>,
+) -> Result<(), ClusterError> {
+    let mut folders = vec![(String::new(), root.to_owned())];
+    while let Some((prefix, folder)) = folders.pop() {
+        for entry in fs::read_dir(&folder).map_err(at(&folder))? {
+            let entry = entry.map_err(at(&folder))?;
+            let (name, path) = (format!("{prefix}{}", entry.file_name().display()), entry.path());
+            match entry.file_type().map_err(at(&path))?.is_dir() {
+                true if is_included(&path) => folders.push((name + "/", path)),
+                false if path.is_file() && is_included(&path) => visit(name, path)?,
+                _ => {}
             }
         }
     }
+    Ok(())
 }
 
 pub(super) fn write_folder(files: &Files, folder: &Path) -> Result<(), ClusterError> {

@@ -16,53 +16,33 @@ const HEADER: &str = concat!("stormglass ", env!("CARGO_PKG_VERSION"), " compone
 
 /// The configuration is not part of it: the cluster delivers that.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Shipment {
+pub(super) struct ShippedTopology {
     name: String,
     pub settle: Duration,
-    pub components: Vec<Shipped>,
+    pub components: Vec<ShippedComponent>,
     /// The files that lose their permission to be executed in a jar.
     pub executables: Vec<PathBuf>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Shipped {
+pub(super) struct ShippedComponent {
     pub id: String,
     /// A Java component has none.
     pub behaviour: Option<Behaviour>,
     is_spout: bool,
-    streams: Vec<ShippedStream>,
-    inputs: Vec<ShippedInput>,
+    /// Each stream's id and fields, and whether it is direct.
+    streams: Vec<(String, Vec<String>, bool)>,
+    /// Each input's component and stream, and its grouping's name and key.
+    inputs: Vec<(String, String, String, Vec<String>)>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-struct ShippedStream {
-    id: String,
-    fields: Vec<String>,
-    direct: bool,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-struct ShippedInput {
-    from: String,
-    stream: String,
-    grouping: String,
-    key: Vec<String>,
-}
-
-impl Shipment {
+impl ShippedTopology {
     pub fn of(scenario: &Scenario) -> Self {
-        let stream = |it: &Stream| ShippedStream {
-            id: it.id.clone(),
-            fields: it.fields.clone(),
-            direct: it.direct,
+        let stream = |it: &Stream| (it.id.clone(), it.fields.clone(), it.direct);
+        let input = |Input { from, stream, grouping }: &Input| {
+            (from.clone(), stream.clone(), grouping.name().into(), grouping.key_fields().to_vec())
         };
-        let input = |input: &Input| ShippedInput {
-            from: input.from.clone(),
-            stream: input.stream.clone(),
-            grouping: input.grouping.name().to_owned(),
-            key: input.grouping.key_fields().to_vec(),
-        };
-        let shipped = |component: &Component| Shipped {
+        let shipped = |component: &Component| ShippedComponent {
             id: component.id.clone(),
             behaviour: scenario.behaviours.get(&component.id).cloned(),
             is_spout: component.is_spout(),
@@ -89,43 +69,27 @@ impl Shipment {
 
     /// The topology, with blank components.
     pub fn topology(&self) -> Topology {
-        let components = self.components.iter().map(Shipped::component).collect();
+        let components = self.components.iter().map(ShippedComponent::component).collect();
         Topology { name: self.name.clone(), config: Config::new(), components }
     }
 }
 
-impl Shipped {
+impl ShippedComponent {
     fn component(&self) -> Component {
-        let stream = |it: &ShippedStream| Stream {
-            id: it.id.clone(),
-            fields: it.fields.clone(),
-            direct: it.direct,
-        };
-        let input = |it: &ShippedInput| Input {
-            from: it.from.clone(),
-            stream: it.stream.clone(),
-            grouping: it.grouping(),
-        };
+        let stream = |(id, fields, direct)| Stream { id, fields, direct };
+        let input =
+            |(from, stream, name, key)| Input { from, stream, grouping: grouping(name, key) };
         Component {
-            streams: self.streams.iter().map(stream).collect(),
-            inputs: self.inputs.iter().map(input).collect(),
+            streams: self.streams.iter().cloned().map(stream).collect(),
+            inputs: self.inputs.iter().cloned().map(input).collect(),
             ..if self.is_spout { blank_spout(&self.id) } else { blank_bolt(&self.id) }
         }
     }
 }
 
-impl ShippedInput {
-    /// The cluster does the routing, so this only tells a component about its neighbours.
-    fn grouping(&self) -> Grouping {
-        let known = [
-            Grouping::Fields(self.key.clone()),
-            Grouping::PartialKey(self.key.clone()),
-            Grouping::All,
-            Grouping::Global,
-            Grouping::None,
-            Grouping::Direct,
-            Grouping::LocalOrShuffle,
-        ];
-        known.into_iter().find(|it| it.name() == self.grouping).unwrap_or(Grouping::Shuffle)
-    }
+/// The cluster does the routing, so this only tells a component about its neighbours.
+fn grouping(name: String, key: Vec<String>) -> Grouping {
+    use Grouping::{All, Direct, Fields, Global, LocalOrShuffle, None, PartialKey, Shuffle};
+    let known = [Fields(key.clone()), PartialKey(key), All, Global, None, Direct, LocalOrShuffle];
+    known.into_iter().find(|it| it.name() == name).unwrap_or(Shuffle)
 }

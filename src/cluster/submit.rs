@@ -141,6 +141,7 @@ impl Client {
         // Ctrl-C must not reach the JVM, which still has to cancel the job.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        tracing::debug!(?command, "starting Flink's client");
         let mut process = command.spawn().map_err(at(command.get_program().as_ref()))?;
 
         let (sender, events) = crossbeam_channel::bounded(1024);
@@ -162,8 +163,8 @@ impl Client {
     }
 
     /// The next event, or `None` if there is none within `patience`.
-    pub fn next(&mut self, patience: Duration) -> Result<Option<JobEvent>, ClusterError> {
-        match self.events.recv_timeout(patience) {
+    pub fn next(&mut self, timeout: Duration) -> Result<Option<JobEvent>, ClusterError> {
+        match self.events.recv_timeout(timeout) {
             Ok(event) => Ok(Some(event)),
             Err(RecvTimeoutError::Timeout) => Ok(None),
             Err(RecvTimeoutError::Disconnected) => Err(ClusterError::ClientDied),

@@ -1,19 +1,19 @@
-//! What is guessed in place of Java code that is not at hand, and must be said.
+//! Warns of what is assumed in place of Java classes whose jars were not given.
 
 use std::path::PathBuf;
 
-use super::reader::{Reader, Slot};
+use super::reader::{Pair, Reader};
 use super::resolve::Resolver;
 use super::yaml::Node;
 use crate::components::{self, Assumed, Behaviour, Folder};
 use crate::topology::{Config, FindingCode, Topology};
 
-impl Resolver<'_> {
-    pub(super) fn settle_assumptions(&mut self, document: &mut Node) {
+impl Resolver {
+    pub(super) fn check_assumptions(&mut self, document: &mut Node) {
         if self.java.is_some() {
             return;
         }
-        let config = Slot::new("", document).get("config");
+        let config = Pair::new("", document).get("config");
         let config = config.and_then(|it| Reader::default().settings(it)).unwrap_or_default();
         let bolts = document.get_mut("bolts").and_then(Node::entries_mut);
         for (id, (_, bolt)) in bolts.into_iter().flatten() {
@@ -23,7 +23,7 @@ impl Resolver<'_> {
     }
 
     fn warn_of_assumed_groupings(&mut self, id: &str, bolt: &Node) {
-        let inputs = Slot::new(id, bolt).get("inputs").map(Reader::list).unwrap_or_default();
+        let inputs = Pair::items(bolt, "inputs");
         for class in inputs.into_iter().filter_map(|input| input.get("class")) {
             let name = class.node.as_str().unwrap_or_default();
             let message = format!("the grouping `{name}` is assumed to pick each task in turn");
@@ -35,8 +35,8 @@ impl Resolver<'_> {
     /// An imported window is a guess from the names of an unknown class's methods, and a guess
     /// must not crash the run.
     fn drop_refused_window(&mut self, id: &str, bolt: &mut Node, config: &Config) {
-        let is_imported = |window: &Slot<'_>| window.key.file != 0 && bolt.get("class").is_some();
-        let Some(window) = Slot::new(id, bolt).get("window").filter(is_imported) else { return };
+        let is_imported = |window: &Pair<'_>| window.key.file != 0 && bolt.get("class").is_some();
+        let Some(window) = Pair::new(id, bolt).get("window").filter(is_imported) else { return };
         let Some(reason) = rejection(window, config) else { return };
         let message =
             format!("Storm would not prepare `{id}`: {reason}. It is assumed to have no window");
@@ -46,7 +46,7 @@ impl Resolver<'_> {
     }
 }
 
-fn rejection(window: Slot<'_>, config: &Config) -> Option<String> {
+fn rejection(window: Pair<'_>, config: &Config) -> Option<String> {
     let window = Some(Reader::default().window(window)?);
     let behaviour = Behaviour::Assumed(Assumed { window, ..Assumed::default() });
     let components = vec![components::blank_bolt("bolt")];

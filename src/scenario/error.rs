@@ -42,22 +42,22 @@ impl ScenarioError {
     }
 
     /// A mistake that has no place in a file.
-    pub(super) fn plain(mistake: Mistake) -> Self {
-        Self::new(vec![mistake], &Sources::default())
+    pub(super) fn plain(message: String, help: Option<String>) -> Self {
+        Self::new(vec![Mistake { span: Span::default(), message, help }], &Sources::default())
     }
 
     pub(super) fn unreadable(path: &Path, cause: &Unreadable) -> Self {
         let message = format!("cannot read `{}`: {cause}", path.display());
-        let mistake = Mistake::new(Span::default(), message);
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let stems = BUNDLED.iter().filter_map(|bundled| bundled.name.rsplit('/').next());
-        Self::plain(match (cause, mistake::closest(&stem, stems)) {
+        let help = match (cause, mistake::closest(&stem, stems)) {
             (Unreadable::Missing, Some(name)) => {
-                mistake.help(format!("did you mean the bundled scenario `{name}`?"))
+                Some(format!("did you mean the bundled scenario `{name}`?"))
             }
-            (Unreadable::TooLarge, _) => mistake.help("keep many rows in a data file, with `file`"),
-            (Unreadable::Binary, _) => mistake.help("name a scenario or a Flux file"),
-            _ => mistake,
-        })
+            (Unreadable::TooLarge, _) => Some("keep many rows in a data file, with `file`".into()),
+            (Unreadable::Binary, _) => Some("name a scenario or a Flux file".into()),
+            _ => None,
+        };
+        Self::plain(message, help)
     }
 }

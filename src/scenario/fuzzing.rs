@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::flux::{self, Fillers};
+use super::flux::{self, Substitutions};
 use super::source::{read_java_text, read_text};
 use super::{LoadOptions, Scenario};
 use crate::components::Folder;
@@ -21,8 +21,8 @@ pub fn flux(bytes: &[u8]) {
     let Ok(text) = read_text(bytes) else { return };
     let (properties, text) = text.split_once("\n%%\n").unwrap_or(("", &text));
     let properties = flux::properties::parse(properties, 0).unwrap_or_default();
-    if let Some(filled) =
-        (Fillers { properties, ..Fillers::default() }).fill(text, &mut Default::default())
+    if let Some(filled) = (Substitutions { properties, ..Substitutions::default() })
+        .fill(text, &mut Default::default())
     {
         load(&filled);
     }

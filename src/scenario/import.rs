@@ -3,10 +3,10 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::flux::{self, Fillers, Search, Surroundings, properties};
+use super::flux::{self, FluxContext, Search, Substitutions, properties};
 use super::java::Java;
 use super::mistake::Mistake;
-use super::reader::{Entry, Reader, Slot};
+use super::reader::{Entry, Pair, Reader};
 use super::resolve::Resolver;
 use super::source::{Span, Unreadable, read_java_text};
 use super::yaml::Node;
@@ -23,24 +23,24 @@ const ORIGINS: [(&str, &[&str]); 3] = [
 /// What `topology` may hold when it only supplies the classes of the scenario's own components.
 const WITHOUT_ORIGIN: &[&str] = &["jars", "cwd", "env"];
 
-impl Resolver<'_> {
+impl Resolver {
     pub(super) fn flux_alone(&mut self, text: &str, path: &Path) -> Option<Node> {
         let beside = path.parent().unwrap_or(Path::new("")).to_owned();
-        let around = Surroundings {
-            fillers: self.fillers(None, false)?,
+        let context = FluxContext {
+            substitutions: self.substitutions(None, false)?,
             search: Search { beside, ..Search::default() },
-            ..Surroundings::default()
+            ..FluxContext::default()
         };
-        self.flux(&path.display().to_string(), text, &around)
+        self.flux(&path.display().to_string(), text, &context)
     }
 
     /// The topology that `slot` names, in the scenario format.
-    pub(super) fn import(&mut self, slot: Slot<'_>, folder: &Path) -> Option<Node> {
-        if let Some(file) = slot.node.as_str() {
+    pub(super) fn import(&mut self, pair: Pair<'_>, folder: &Path) -> Option<Node> {
+        if let Some(file) = pair.node.as_str() {
             let help = format!("for a Flux file, write `topology: {{flux: {file}}}`");
-            return self.reader.refuse(slot.wants("a map").help(help));
+            return self.reader.refuse(pair.wants("a map").help(help));
         }
-        let entry = self.reader.table(slot, &keys::IMPORT)?;
+        let entry = self.reader.table(pair, &keys::IMPORT)?;
         let origin = self.origin(&entry)?;
         if let Some(jars) = entry.get("jars") {
             self.java = Some(self.jars(jars, &entry, folder)?);
@@ -53,27 +53,27 @@ impl Resolver<'_> {
         }
     }
 
-    fn jars(&mut self, slot: Slot<'_>, entry: &Entry<'_>, folder: &Path) -> Option<Java> {
-        let jars: Vec<_> = Reader::list(slot).into_iter().map(|it| self.jar(it, folder)).collect();
+    fn jars(&mut self, pair: Pair<'_>, entry: &Entry<'_>, folder: &Path) -> Option<Java> {
+        let jars: Vec<_> = Reader::list(pair).into_iter().map(|it| self.jar(it, folder)).collect();
         let (cwd, env) = self.process_settings(entry, folder)?;
         let jars = jars.into_iter().collect::<Option<Vec<_>>>()?.concat();
         self.sources.paths.extend(jars.iter().filter(|jar| jar.is_file()).cloned());
         let launch = Launch { jars, cwd, env, debug_port: self.options.java_debug };
-        Some(Java { launch, span: slot.span(), ..Java::default() })
+        Some(Java { launch, span: pair.span(), ..Java::default() })
     }
 
     /// One jar or folder of classes; or, as in Java's class path, all jars of `folder/*`.
-    fn jar(&mut self, slot: Slot<'_>, base: &Path) -> Option<Vec<PathBuf>> {
-        let path = self.path(slot, base)?;
+    fn jar(&mut self, pair: Pair<'_>, base: &Path) -> Option<Vec<PathBuf>> {
+        let path = self.path(pair, base)?;
         if !path.file_name().is_some_and(|name| name == "*" || name == "*.jar") {
-            return Some(vec![self.existing(slot, base)?]);
+            return Some(vec![self.existing(pair, base)?]);
         }
         let folder = path.with_file_name(".");
         let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let mut jars: Vec<_> =
             entries.filter(|it| it.extension().is_some_and(|it| it == "jar")).collect();
         jars.sort();
-        let none = || slot.mistake(format!("no jar matches `{}`", path.display()));
+        let none = || pair.mistake(format!("no jar matches `{}`", path.display()));
         if jars.is_empty() { self.reader.refuse(none()) } else { Some(jars) }
     }
 
@@ -88,84 +88,84 @@ impl Resolver<'_> {
         Some((cwd?, env))
     }
 
-    fn import_main(&mut self, slot: Slot<'_>, entry: &Entry<'_>) -> Option<Node> {
+    fn import_main(&mut self, pair: Pair<'_>, entry: &Entry<'_>) -> Option<Node> {
         let args = entry.get("args").and_then(|args| self.reader.each(args, Reader::text));
-        let class = self.reader.text(slot)?;
+        let class = self.reader.text(pair)?;
         self.reader.required(entry, "jars")?;
         let origin = Origin::Main { class: class.clone(), args: args.unwrap_or_default() };
-        self.java_topology(&origin, &class, slot.span())
+        self.java_topology(&origin, &class, pair.span())
     }
 
     /// The one key that names the topology's origin, if the others fit it.
-    fn origin<'a>(&mut self, entry: &Entry<'a>) -> Option<Option<Slot<'a>>> {
+    fn origin<'a>(&mut self, entry: &Entry<'a>) -> Option<Option<Pair<'a>>> {
         let named = ORIGINS.iter().find_map(|(key, others)| Some((entry.get(key)?, *others)));
         let (origin, others) = named.map_or((None, WITHOUT_ORIGIN), |(key, it)| (Some(key), it));
         let origin_name = origin.map(|origin| origin.name);
-        let fits = |slot: &&Slot<'_>| Some(slot.name) == origin_name || others.contains(&slot.name);
-        for stranger in entry.slots.iter().filter(|slot| !fits(slot)) {
+        let fits = |pair: &&Pair<'_>| Some(pair.name) == origin_name || others.contains(&pair.name);
+        for misplaced in entry.pairs.iter().filter(|pair| !fits(pair)) {
             let message = match origin_name {
-                Some(origin) => format!("`{}` does not go with `{origin}`", stranger.name),
-                None => format!("`{}` has no effect without `flux` or `main`", stranger.name),
+                Some(origin) => format!("`{}` does not go with `{origin}`", misplaced.name),
+                None => format!("`{}` has no effect without `flux` or `main`", misplaced.name),
             };
-            self.reader.report(Mistake::new(stranger.key, message).help("remove it"));
+            self.reader.report(Mistake::new(misplaced.key, message).help("remove it"));
         }
         if origin.is_none() && entry.get("jars").is_none() {
-            let mistake = entry.slot.mistake("`topology` names nothing to import");
+            let mistake = entry.pair.mistake("`topology` names nothing to import");
             return self.reader.refuse(mistake.help("add `flux`, `main` or `streamparse`"));
         }
         Some(origin)
     }
 
-    fn import_flux(&mut self, slot: Slot<'_>, entry: &Entry<'_>, folder: &Path) -> Option<Node> {
-        let path = self.path(slot, folder)?;
+    fn import_flux(&mut self, pair: Pair<'_>, entry: &Entry<'_>, folder: &Path) -> Option<Node> {
+        let path = self.path(pair, folder)?;
         let text = self.sources.read(&path);
-        let text = text.map_err(|cause| self.unreadable(slot.span(), &path, &cause)).ok();
+        let text = text.map_err(|cause| self.unreadable(pair.span(), &path, &cause)).ok();
         let properties =
             entry.get("properties").and_then(|it| Some((it.span(), self.path(it, folder)?)));
         let env_filter = self.reader.optional(entry, "env_filter", Reader::flag).unwrap_or(false);
-        let resources = entry.get("resources").map(Reader::list).unwrap_or_default();
+        let resources = entry.items("resources");
         let mut resources: Vec<_> =
             resources.into_iter().filter_map(|it| self.existing(it, folder)).collect();
         resources.extend(self.java.iter().flat_map(|java| java.launch.jars.clone()));
-        let around = Surroundings {
+        let context = FluxContext {
             search: Search { beside: path.parent().unwrap_or(folder).to_owned(), resources },
             cwd: entry.get("cwd").and_then(|cwd| self.existing(cwd, folder)),
             env: entry.get("env").map(|env| env.node.clone()),
-            fillers: self.fillers(properties, env_filter)?,
+            substitutions: self.substitutions(properties, env_filter)?,
         };
         let text = text?;
         if !flux::is_flux(&text) {
-            let mistake = slot.mistake(format!("`{}` is not a Flux topology", path.display()));
+            let mistake = pair.mistake(format!("`{}` is not a Flux topology", path.display()));
             return self
                 .reader
                 .refuse(mistake.help("one lists its spouts, each with a `className`"));
         }
-        self.flux(&path.display().to_string(), &text, &around)
+        self.flux(&path.display().to_string(), &text, &context)
     }
 
     fn import_streamparse(
         &mut self,
-        slot: Slot<'_>,
+        pair: Pair<'_>,
         entry: &Entry<'_>,
         folder: &Path,
     ) -> Option<Node> {
-        let path = self.existing(slot, folder)?;
+        let path = self.existing(pair, folder)?;
         let (cwd, env) = self.process_settings(entry, folder)?;
         self.sources.paths.push(path.clone());
         self.may_start(format!("python3 {}", path.display()))?;
         let definition = streamparse_definition(&path, &cwd, &env);
         let mut definition =
-            definition.map_err(|error| self.reader.report(slot.mistake(error.to_string()))).ok()?;
+            definition.map_err(|error| self.reader.report(pair.mistake(error.to_string()))).ok()?;
         if let Some(flux) = definition.flux.as_object_mut() {
             flux.insert("config".to_owned(), definition.config);
         }
-        let env = describe::environment(&definition.env, slot.span());
-        let around =
-            Surroundings { cwd: Some(definition.cwd), env: Some(env), ..Surroundings::default() };
+        let env = describe::environment(&definition.env, pair.span());
+        let context =
+            FluxContext { cwd: Some(definition.cwd), env: Some(env), ..FluxContext::default() };
         self.flux(
             &format!("{} as Flux", path.display()),
             &format!("{:#}", definition.flux),
-            &around,
+            &context,
         )
     }
 
@@ -177,13 +177,13 @@ impl Resolver<'_> {
         (self.options.exec && self.reader.mistakes.is_empty()).then_some(())
     }
 
-    fn path(&mut self, slot: Slot<'_>, folder: &Path) -> Option<PathBuf> {
-        self.reader.text(slot).map(|path| folder.join(path))
+    fn path(&mut self, pair: Pair<'_>, folder: &Path) -> Option<PathBuf> {
+        self.reader.text(pair).map(|path| folder.join(path))
     }
 
-    fn existing(&mut self, slot: Slot<'_>, base: &Path) -> Option<PathBuf> {
-        let path = self.path(slot, base)?;
-        let missing = || slot.mistake(format!("`{}` does not exist", path.display()));
+    fn existing(&mut self, pair: Pair<'_>, base: &Path) -> Option<PathBuf> {
+        let path = self.path(pair, base)?;
+        let missing = || pair.mistake(format!("`{}` does not exist", path.display()));
         if path.exists() { Some(path) } else { self.reader.refuse(missing()) }
     }
 
@@ -193,8 +193,12 @@ impl Resolver<'_> {
     }
 
     /// The command line's properties beat the scenario's, key by key.
-    fn fillers(&mut self, own: Option<(Span, PathBuf)>, env_filter: bool) -> Option<Fillers> {
-        let mut fillers = Fillers::default();
+    fn substitutions(
+        &mut self,
+        own: Option<(Span, PathBuf)>,
+        env_filter: bool,
+    ) -> Option<Substitutions> {
+        let mut substitutions = Substitutions::default();
         let given = self.options.properties.clone();
         let given = given.map(|path| (Span::whole(self.sources.add("", "")), path));
         for (span, path) in own.into_iter().chain(given) {
@@ -203,14 +207,14 @@ impl Resolver<'_> {
             let text = text.map_err(|cause| self.unreadable(span, &path, &cause)).ok()?;
             let file = self.sources.add(path.display().to_string(), text.as_str());
             let parsed = properties::parse(&text, file).map_err(|it| self.reader.report(it));
-            fillers.properties.extend(parsed.ok()?);
+            substitutions.properties.extend(parsed.ok()?);
         }
         if env_filter || self.options.env_filter {
             let text = |os: std::ffi::OsString| os.to_string_lossy().into_owned();
-            fillers
+            substitutions
                 .environment
                 .extend(std::env::vars_os().map(|(name, it)| (text(name), text(it))));
         }
-        Some(fillers)
+        Some(substitutions)
     }
 }

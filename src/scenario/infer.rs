@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::keys;
-use super::mistake::squash;
+use super::mistake::normalize;
 use super::source::Span;
 use super::yaml::Node;
 use crate::topology::DEFAULT_STREAM;
@@ -28,28 +28,24 @@ pub(super) struct Edge<'a> {
 struct Output<'a> {
     fields: IndexSet<&'a str>,
     is_direct: bool,
-    /// The edge that revealed it; `None` for a stated stream.
-    revealed_at: Option<Span>,
+    /// The edge from which it was inferred; `None` for a stated stream.
+    inferred_at: Option<Span>,
     readers: Vec<&'a str>,
 }
 
 type Outputs<'a> = IndexMap<&'a str, Output<'a>>;
 
-fn one_or_many(node: Option<&Node>) -> &[Node] {
-    node.map_or(&[], |it| if it.is_list() { it.items() } else { std::slice::from_ref(it) })
-}
-
 fn names(node: Option<&Node>) -> impl Iterator<Item = &str> {
-    one_or_many(node).iter().filter_map(Node::as_str)
+    node.into_iter().flat_map(Node::one_or_many).filter_map(Node::as_str)
 }
 
 pub(super) fn inputs_of(bolt: &Node) -> impl Iterator<Item = Edge<'_>> {
-    one_or_many(bolt.get("inputs")).iter().filter_map(|input| {
+    bolt.get("inputs").into_iter().flat_map(Node::one_or_many).filter_map(|input| {
         Some(Edge {
             from: input.as_str().or(input.get_str("from"))?,
             stream: input.get_str("stream").unwrap_or(DEFAULT_STREAM),
             key: names(input.get("fields")).collect(),
-            is_direct: input.get_str("grouping").is_some_and(|it| squash(it) == "direct"),
+            is_direct: input.get_str("grouping").is_some_and(|it| normalize(it) == "direct"),
             span: input.span,
         })
     })
@@ -58,9 +54,7 @@ pub(super) fn inputs_of(bolt: &Node) -> impl Iterator<Item = Edge<'_>> {
 /// Adds to each of the `imported` components the streams that are read and not declared.
 pub(super) fn infer_streams(document: &mut Node, imported: &FxHashSet<String>) {
     let stated = document.clone();
-    let section = |name| stated.get(name).into_iter().flat_map(Node::entries);
-    let components: IndexMap<_, _> =
-        section("spouts").chain(section("bolts")).map(|it| (it.0, it.2)).collect();
+    let components: IndexMap<_, _> = stated.components().map(|it| (it.0, it.2)).collect();
     let mut outputs: FxHashMap<_, _> =
         components.iter().map(|(&id, component)| (id, stated_outputs(component))).collect();
     for (&bolt, component) in &components {
@@ -68,16 +62,16 @@ pub(super) fn infer_streams(document: &mut Node, imported: &FxHashSet<String>) {
             let may_infer = imported.contains(edge.from)
                 && components.get(edge.from).is_some_and(|source| may_lack(source, &edge));
             if let Some(outputs) = outputs.get_mut(edge.from) {
-                reveal(outputs, edge, bolt, may_infer);
+                add_reader(outputs, edge, bolt, may_infer);
             }
         }
     }
-    for (id, span, spout) in section("spouts") {
+    for (id, span, spout) in stated.entries_of("spouts") {
         let Some(outputs) = outputs.get_mut(id).filter(|_| imported.contains(id)) else { continue };
         if outputs.is_empty() && is_assumed(spout) {
-            outputs.entry(DEFAULT_STREAM).or_default().revealed_at = Some(span);
+            outputs.entry(DEFAULT_STREAM).or_default().inferred_at = Some(span);
         }
-        outputs.values_mut().for_each(name_if_nameless);
+        outputs.values_mut().for_each(add_default_field);
     }
     carry_fields(&components, &mut outputs);
     for name in ["spouts", "bolts"] {
@@ -108,7 +102,7 @@ fn may_lack(source: &Node, edge: &Edge<'_>) -> bool {
 }
 
 fn stated_outputs(component: &Node) -> Outputs<'_> {
-    let named = component.get("streams").into_iter().flat_map(Node::entries);
+    let named = component.entries_of("streams");
     let default = component.get("fields").map(|fields| (DEFAULT_STREAM, fields));
     let output = |(id, stream): (_, _)| {
         let fields = names(Some(Node::get(stream, "fields").unwrap_or(stream))).collect();
@@ -117,25 +111,25 @@ fn stated_outputs(component: &Node) -> Outputs<'_> {
     default.into_iter().chain(named.map(|it| (it.0, it.2))).map(output).collect()
 }
 
-fn reveal<'a>(outputs: &mut Outputs<'a>, edge: Edge<'a>, reader: &'a str, may_infer: bool) {
+fn add_reader<'a>(outputs: &mut Outputs<'a>, edge: Edge<'a>, reader: &'a str, may_infer: bool) {
     if may_infer && !outputs.contains_key(edge.stream) {
-        outputs.entry(edge.stream).or_default().revealed_at = Some(edge.span);
+        outputs.entry(edge.stream).or_default().inferred_at = Some(edge.span);
     }
     let Some(output) = outputs.get_mut(edge.stream) else { return };
     output.readers.push(reader);
-    if output.revealed_at.is_some() {
+    if output.inferred_at.is_some() {
         output.fields.extend(edge.key);
         output.is_direct |= edge.is_direct;
     }
 }
 
-fn name_if_nameless(output: &mut Output<'_>) {
-    if output.revealed_at.is_some() && output.fields.is_empty() {
+fn add_default_field(output: &mut Output<'_>) {
+    if output.inferred_at.is_some() && output.fields.is_empty() {
         output.fields.insert(UNKNOWN_FIELD);
     }
 }
 
-/// Gives the revealed streams of assumed bolts the fields that reach those bolts, so that a
+/// Gives the inferred streams of assumed bolts the fields that reach those bolts, so that a
 /// spout's rows arrive downstream whole.
 fn carry_fields<'a>(
     components: &IndexMap<&'a str, &Node>,
@@ -151,7 +145,7 @@ fn carry_fields<'a>(
             for reader in readers.into_iter().filter(|id| is_assumed(components[id])) {
                 let streams = outputs.get_mut(reader).into_iter().flat_map(IndexMap::values_mut);
                 let mut grew = false;
-                for stream in streams.filter(|stream| stream.revealed_at.is_some()) {
+                for stream in streams.filter(|stream| stream.inferred_at.is_some()) {
                     for field in &fields {
                         grew |= stream.fields.len() < MOST_CARRIED_FIELDS
                             && stream.fields.insert(field);
@@ -164,8 +158,8 @@ fn carry_fields<'a>(
 }
 
 fn declare(component: &mut Node, (id, output): (&&str, &mut Output<'_>)) {
-    name_if_nameless(output);
-    let Some(span) = output.revealed_at else { return };
+    add_default_field(output);
+    let Some(span) = output.inferred_at else { return };
     let mut stream = Node::list(output.fields.iter().map(|&field| Node::text(field, span)), span);
     if output.is_direct {
         stream = Node::map([("fields", stream), ("direct", Node::plain(true, span))], span);

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::describe;
 use super::mistake::Mistake;
-use super::reader::{Reader, Slot};
+use super::reader::{Pair, Reader};
 use super::resolve::Resolver;
 use super::source::Span;
 use super::yaml::Node;
@@ -40,7 +40,7 @@ pub(super) fn edge_id(bolt: &str, input: &Node) -> EdgeId {
     (bolt.to_owned(), input.get_str("from").unwrap_or_default().to_owned(), stream.to_owned())
 }
 
-impl Resolver<'_> {
+impl Resolver {
     /// The whole topology that a main method or a Flux `topologySource` builds.
     pub(super) fn java_topology(
         &mut self,
@@ -50,12 +50,8 @@ impl Resolver<'_> {
     ) -> Option<Node> {
         let imported = self.start_java(origin, class, |_| span)?;
         let mut document = describe::topology(&imported.topology, span);
+        self.host_all(&imported, &mut document);
         for component in &imported.topology.components {
-            let section = if component.is_spout() { "spouts" } else { "bolts" };
-            if let Some(entry) = document.get_mut(section).and_then(|it| it.get_mut(&component.id))
-            {
-                self.host(component, entry, &imported);
-            }
             for input in
                 component.inputs.iter().filter(|it| matches!(it.grouping, Grouping::Custom(_)))
             {
@@ -104,16 +100,9 @@ impl Resolver<'_> {
         };
         let place = |id: Option<&str>| id.and_then(class_of).unwrap_or(span);
         let imported = self.start_java(&Origin::Flux { definition, groupings }, &classes, place)?;
-        for component in &imported.topology.components {
-            let section = if component.is_spout() { "spouts" } else { "bolts" };
-            if let Some(entry) = document.get_mut(section).and_then(|it| it.get_mut(&component.id))
-            {
-                self.host(component, entry, &imported);
-            }
-        }
-        self.hosted
-            .groupings
-            .extend(edges.into_iter().zip(imported.groupings.into_iter().map(Some)));
+        self.host_all(&imported, document);
+        let groupings = imported.groupings.into_iter().map(Some);
+        self.hosted.groupings.extend(edges.into_iter().zip(groupings));
         Some(())
     }
 
@@ -135,6 +124,15 @@ impl Resolver<'_> {
         }
     }
 
+    fn host_all(&mut self, imported: &Imported, document: &mut Node) {
+        for component in &imported.topology.components {
+            let section = document.get_mut(if component.is_spout() { "spouts" } else { "bolts" });
+            if let Some(entry) = section.and_then(|section| section.get_mut(&component.id)) {
+                self.host(component, entry, imported);
+            }
+        }
+    }
+
     /// Adds what a class declares to its entry, where the scenario does not say otherwise.
     fn host(&mut self, component: &Component, entry: &mut Node, imported: &Imported) {
         for key in ["window", "route"] {
@@ -145,14 +143,10 @@ impl Resolver<'_> {
             }
         }
         describe::add_declarations(entry, component);
-        match imported.commands.get(&component.id) {
-            Some(command) => describe::set_command(entry, command),
-            None => drop(
-                self.hosted
-                    .components
-                    .insert(component.id.clone(), Some(component.factory.clone())),
-            ),
+        if let Some(command) = imported.commands.get(&component.id) {
+            return describe::set_command(entry, command);
         }
+        self.hosted.components.insert(component.id.clone(), Some(component.factory.clone()));
     }
 
     fn flux_definition(&mut self, config: &Node) -> Json {
@@ -162,7 +156,7 @@ impl Resolver<'_> {
     }
 
     fn vertices(&mut self, document: &Node, section: &str) -> Vec<Json> {
-        let entries = document.get(section).into_iter().flat_map(Node::entries);
+        let entries = document.entries_of(section);
         let vertex = |(id, span, entry): (&str, Span, &Node)| {
             let class =
                 entry.get_str("class").filter(|_| !self.hosted.components.contains_key(id))?;
@@ -170,7 +164,7 @@ impl Resolver<'_> {
             let mut object = stated.unwrap_or(Node::empty_map(span));
             object.set("id", Node::text(id, span));
             object.set("className", Node::text(class, span));
-            if let Some(args) = Slot::new(id, entry).get("args") {
+            if let Some(args) = Pair::new(id, entry).get("args") {
                 let args = Reader::list(args).into_iter().map(|arg| arg.node.clone());
                 object.set("constructorArgs", Node::list(args, span));
             }
@@ -181,8 +175,8 @@ impl Resolver<'_> {
 
     fn groupings(&mut self, document: &Node) -> Vec<(EdgeId, Json)> {
         let mut groupings = Vec::new();
-        for (id, span, bolt) in document.get("bolts").into_iter().flat_map(Node::entries) {
-            for input in Slot::new(id, bolt).get("inputs").map(Reader::list).unwrap_or_default() {
+        for (id, span, bolt) in document.entries_of("bolts") {
+            for input in Pair::items(bolt, "inputs") {
                 let edge = edge_id(id, input.node);
                 let class = input.node.get_str("class");
                 let Some(class) = class.filter(|_| !self.hosted.groupings.contains_key(&edge))

@@ -93,14 +93,14 @@ pub(super) fn render(mut mistakes: Vec<Mistake>, sources: &Sources) -> String {
     parts.join("\n\n")
 }
 
-/// The name that `wrong` is most likely a slip for.
+/// The name that `wrong` is most likely a typo of.
 pub(crate) fn closest<'a>(
     wrong: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    let wrong = squash(wrong);
+    let wrong = normalize(wrong);
     let distance = |name: &'a str| {
-        let right = squash(name);
+        let right = normalize(name);
         let allowed = (right.len().max(wrong.len()) + 1) / 3;
         if right.len().abs_diff(wrong.len()) > allowed || wrong.len() > 100 {
             return None;
@@ -112,7 +112,7 @@ pub(crate) fn closest<'a>(
 }
 
 /// A name without its case and separators, so that `localOrShuffle` is `local_or_shuffle`.
-pub(super) fn squash(name: &str) -> String {
+pub(super) fn normalize(name: &str) -> String {
     name.to_lowercase().replace(['_', '-', ' ', '.'], "")
 }
 

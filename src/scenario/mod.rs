@@ -40,6 +40,7 @@ pub use error::ScenarioError;
 pub use model::Scenario;
 pub(crate) use model::{LoadOptions, Program, is_topology_file};
 pub(crate) use reader::parse_duration;
+pub(crate) use resolved::Resolved;
 pub(crate) use starter::Starter;
 
 pub(crate) use schema::json_schema;

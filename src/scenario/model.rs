@@ -9,10 +9,10 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use memchr::memmem;
 
-use super::mistake::{self, Mistake};
+use super::mistake;
 use super::resolve::Resolver;
 use super::secrets::Secrets;
-use super::source::{self, MAX_FILE_BYTES, Sources, Span};
+use super::source::{self, MAX_FILE_BYTES, Sources};
 use super::yaml::{self, Node};
 use super::{Bundled, ScenarioError, build, resolved};
 use crate::analysis::{Allow, Expectation};
@@ -126,13 +126,9 @@ impl Scenario {
 
     pub(crate) fn load_with(path: &Path, options: &LoadOptions) -> Result<Self, ScenarioError> {
         if path.extension().is_some_and(|extension| extension == "py" || extension == "jar") {
-            let mistake = Mistake::new(
-                Span::default(),
-                format!("`{}` is code, not a scenario or a Flux file", path.display()),
-            );
-            return Err(ScenarioError::plain(
-                mistake.help("`stormglass init` writes a scenario that imports it"),
-            ));
+            let message = format!("`{}` is code, not a scenario or a Flux file", path.display());
+            let help = "`stormglass init` writes a scenario that imports it";
+            return Err(ScenarioError::plain(message, Some(help.into())));
         }
         let mut sources = Sources::default();
         let text = sources.read(path).map_err(|cause| ScenarioError::unreadable(path, &cause))?;
@@ -160,7 +156,8 @@ impl Scenario {
         options: &LoadOptions,
         sources: Sources,
     ) -> Result<Self, ScenarioError> {
-        let mut resolver = Resolver::new(options, sources);
+        tracing::debug!(?path, "loading a scenario");
+        let mut resolver = Resolver { options: options.clone(), sources, ..Resolver::default() };
         let resolution = resolver.resolve(text, path);
         let Resolver { sources, reader, findings, needs_exec, .. } = resolver;
         let files = Folder(path.parent().unwrap_or(Path::new("")).to_owned());
@@ -198,8 +195,7 @@ impl Scenario {
         let named = behaviours.iter().map(|(id, behaviour)| (id.as_str(), behaviour));
         if let Some(error) = components::install(&mut topology, named, files).into_iter().next() {
             let message = format!("{}: `{}`: {error}", self.path.display(), error.component);
-            let mistake = Mistake { span: Span::default(), message, help: error.help };
-            return Err(ScenarioError::plain(mistake));
+            return Err(ScenarioError::plain(message, error.help));
         }
         let mut programs = self.programs.clone();
         programs.retain(|it| !matches!(behaviours.get(&it.component), Some(Behaviour::Data(_))));
@@ -212,7 +208,7 @@ impl Scenario {
         let mut scenario = self.clone();
         scenario.faults = keep.iter().filter_map(|&at| self.faults.get(at).cloned()).collect();
         if let Some(faults) = scenario.document.get_mut("faults") {
-            let all = if faults.is_list() { faults.items() } else { std::slice::from_ref(faults) };
+            let all = faults.one_or_many();
             *faults = Node::list(keep.iter().filter_map(|&at| all.get(at).cloned()), faults.span);
         }
         scenario
@@ -238,7 +234,7 @@ impl Scenario {
 
 /// Whether a file looks like a scenario or a Flux topology, however many mistakes it has.
 pub(crate) fn is_topology_file(path: &Path) -> bool {
-    const TELLING_KEYS: [&str; 4] = ["spouts", "bolts", "topology", "topologySource"];
+    const TOPOLOGY_KEYS: [&str; 4] = ["spouts", "bolts", "topology", "topologySource"];
     let mut start = Vec::new();
     let read =
         File::open(path).and_then(|it| it.take(MAX_FILE_BYTES as u64).read_to_end(&mut start));
@@ -247,10 +243,10 @@ pub(crate) fn is_topology_file(path: &Path) -> bool {
         return true;
     }
     match source::read_text(&start[..]).ok().and_then(|text| yaml::parse(&text, 0).ok()) {
-        Some(document) => TELLING_KEYS.iter().any(|key| document.root.get(key).is_some()),
+        Some(document) => TOPOLOGY_KEYS.iter().any(|key| document.root.get(key).is_some()),
         None => {
             start.retain(|&byte| byte != 0);
-            TELLING_KEYS
+            TOPOLOGY_KEYS
                 .iter()
                 .any(|key| memmem::find(&start, format!("{key}:").as_bytes()).is_some())
         }

@@ -10,13 +10,11 @@ use super::source::Span;
 use super::yaml::Node;
 use crate::topology::{DEFAULT_STREAM, FindingCode};
 
-impl Resolver<'_> {
+impl Resolver {
     pub(super) fn overlay(&mut self, mut document: Node, own: &Node) -> Option<Node> {
-        let ids = |section| document.get(section).into_iter().flat_map(Node::entries);
         let mut imported: FxHashSet<String> =
-            ids("spouts").chain(ids("bolts")).map(|(id, ..)| id.to_owned()).collect();
-        let own_bolts =
-            own.get("bolts").into_iter().flat_map(Node::entries).map(|(_, _, bolt)| bolt);
+            document.components().map(|(id, ..)| id.into()).collect();
+        let own_bolts = own.entries_of("bolts").map(|(_, _, bolt)| bolt);
         let read: FxHashSet<&str> = own_bolts.flat_map(inputs_of).map(|edge| edge.from).collect();
         for (key, span, value) in own.entries() {
             match key {
@@ -29,7 +27,7 @@ impl Resolver<'_> {
                             entry.get("inputs").is_some() || (key == "spouts" && read.contains(id));
                         if is_wired
                             || imported.contains(id)
-                            || !self.is_slip(&document, key, (id, span), &imported)
+                            || !self.is_typo(&document, key, (id, span), &imported)
                         {
                             self.override_component(&mut document, key, (id, span), entry);
                         }
@@ -46,14 +44,14 @@ impl Resolver<'_> {
     }
 
     /// Added as a new component, a misspelt override would leave the real one running.
-    fn is_slip(
+    fn is_typo(
         &mut self,
         document: &Node,
         section: &str,
         (id, span): (&str, Span),
         imported: &FxHashSet<String>,
     ) -> bool {
-        let ids = document.get(section).into_iter().flat_map(Node::entries).map(|(id, ..)| id);
+        let ids = document.entries_of(section).map(|(id, ..)| id);
         let Some(meant) = closest(id, ids.filter(|id| imported.contains(*id))) else {
             return false;
         };

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_yaml::Value as Yaml;
 
-use super::mistake::{MOST_SUGGESTIONS, Mistake, closest, squash};
+use super::mistake::{MOST_SUGGESTIONS, Mistake, closest, normalize};
 use super::shape::Table;
 use super::source::Span;
 use super::yaml::{Kind, Node, Style};
@@ -17,19 +17,24 @@ const LONGEST_DURATION: f64 = 3.2e18;
 
 /// A value with the key that it stands under, which messages name.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Slot<'a> {
+pub(super) struct Pair<'a> {
     pub name: &'a str,
     pub key: Span,
     pub node: &'a Node,
 }
 
-impl<'a> Slot<'a> {
+impl<'a> Pair<'a> {
     pub fn new(name: &'a str, node: &'a Node) -> Self {
         Self { name, key: node.span, node }
     }
 
     pub fn get(self, name: &'a str) -> Option<Self> {
         self.node.entry(name).map(|(key, node)| Self { name, key: *key, node })
+    }
+
+    /// The items of the list under `name` in `owner`; none if there is no such key.
+    pub fn items(owner: &'a Node, name: &'a str) -> Vec<Self> {
+        Self::new("", owner).get(name).map(Reader::list).unwrap_or_default()
     }
 
     /// The value if it can be underlined, and otherwise its key.
@@ -54,17 +59,22 @@ impl<'a> Slot<'a> {
     }
 }
 
-/// A map whose keys were checked. A misspelt key counts as the right one, so that one slip is
+/// A map whose keys were checked. A misspelt key counts as the right one, so that one typo is
 /// reported once.
 #[derive(Clone, Debug)]
 pub(super) struct Entry<'a> {
-    pub slot: Slot<'a>,
-    pub slots: Vec<Slot<'a>>,
+    pub pair: Pair<'a>,
+    pub pairs: Vec<Pair<'a>>,
 }
 
 impl<'a> Entry<'a> {
-    pub fn get(&self, name: &str) -> Option<Slot<'a>> {
-        self.slots.iter().copied().find(|slot| slot.name == name)
+    pub fn get(&self, name: &str) -> Option<Pair<'a>> {
+        self.pairs.iter().copied().find(|pair| pair.name == name)
+    }
+
+    /// The items of the list under `name`; none if there is no such key.
+    pub fn items(&self, name: &str) -> Vec<Pair<'a>> {
+        self.get(name).map(Reader::list).unwrap_or_default()
     }
 }
 
@@ -79,7 +89,7 @@ impl Reader {
     }
 
     /// Reports a name that is not among the `known`. Seeking a similar one takes a pass over them
-    /// all, so the mistakes of a hopeless file go without.
+    /// all, so after many mistakes none is sought.
     pub fn report_unknown<'k>(
         &mut self,
         mistake: Mistake,
@@ -101,21 +111,21 @@ impl Reader {
         &mut self,
         entry: &Entry<'a>,
         name: &str,
-        read: impl FnOnce(&mut Self, Slot<'a>) -> Option<T>,
+        read: impl FnOnce(&mut Self, Pair<'a>) -> Option<T>,
     ) -> Option<T> {
         read(self, entry.get(name)?)
     }
 
-    pub fn required<'a>(&mut self, entry: &Entry<'a>, name: &str) -> Option<Slot<'a>> {
-        let missing = || entry.slot.mistake(format!("`{name}` is missing here"));
+    pub fn required<'a>(&mut self, entry: &Entry<'a>, name: &str) -> Option<Pair<'a>> {
+        let missing = || entry.pair.mistake(format!("`{name}` is missing here"));
         entry.get(name).or_else(|| self.refuse(missing()))
     }
 
-    pub fn table<'a>(&mut self, slot: Slot<'a>, table: &'static Table) -> Option<Entry<'a>> {
-        let mut slots = Vec::new();
-        for found in self.map(slot)? {
+    pub fn table<'a>(&mut self, pair: Pair<'a>, table: &'static Table) -> Option<Entry<'a>> {
+        let mut pairs = Vec::new();
+        for found in self.map(pair)? {
             if table.has(found.name) {
-                slots.push(found);
+                pairs.push(found);
                 continue;
             }
             let message = format!("{} has no key `{}`", table.noun, found.name);
@@ -127,104 +137,104 @@ impl Reader {
             let meant = table.synonym(found.name).or_else(|| closest(found.name, table.names()));
             self.report(match meant {
                 Some(name) => mistake.help(format!("did you mean `{name}`?")),
-
                 None => mistake.suggest(found.name, "keys", table.names()),
             });
-            let meant = meant.filter(|name| slot.node.get(name).is_none());
-            slots.extend(meant.map(|name| Slot { name, ..found }));
+            let meant = meant.filter(|name| pair.node.get(name).is_none());
+            pairs.extend(meant.map(|name| Pair { name, ..found }));
         }
-        Some(Entry { slot, slots })
+        Some(Entry { pair, pairs })
     }
 
     /// A map with any keys. Nothing at all is an empty map.
-    pub fn map<'a>(&mut self, slot: Slot<'a>) -> Option<Vec<Slot<'a>>> {
-        if !slot.node.is_map() && !slot.node.is_null() {
-            return self.refuse(slot.wants("a map of `key: value` pairs"));
+    pub fn map<'a>(&mut self, pair: Pair<'a>) -> Option<Vec<Pair<'a>>> {
+        if !pair.node.is_map() && !pair.node.is_null() {
+            return self.refuse(pair.wants("a map of `key: value` pairs"));
         }
-        Some(slot.node.entries().map(|(name, key, node)| Slot { name, key, node }).collect())
+        Some(pair.node.entries().map(|(name, key, node)| Pair { name, key, node }).collect())
     }
 
     /// The items of a list. A single item needs no brackets, and nothing at all is an empty list.
-    pub fn list(slot: Slot<'_>) -> Vec<Slot<'_>> {
-        if slot.node.is_list() || slot.node.is_null() {
-            slot.node.items().iter().map(|node| Slot::new(slot.name, node)).collect()
+    pub fn list(pair: Pair<'_>) -> Vec<Pair<'_>> {
+        if pair.node.is_list() || pair.node.is_null() {
+            pair.node.items().iter().map(|node| Pair::new(pair.name, node)).collect()
         } else {
-            vec![slot]
+            vec![pair]
         }
     }
 
     /// Reads every item, and gives them if all are sound.
     pub fn each<'a, T>(
         &mut self,
-        slot: Slot<'a>,
-        mut read: impl FnMut(&mut Self, Slot<'a>) -> Option<T>,
+        pair: Pair<'a>,
+        mut read: impl FnMut(&mut Self, Pair<'a>) -> Option<T>,
     ) -> Option<Vec<T>> {
-        let items: Vec<_> = Self::list(slot).into_iter().map(|item| read(self, item)).collect();
+        let items: Vec<_> = Self::list(pair).into_iter().map(|item| read(self, item)).collect();
         items.into_iter().collect()
     }
 
-    pub fn text(&mut self, slot: Slot<'_>) -> Option<String> {
-        slot.node.as_str().map(str::to_owned).or_else(|| self.refuse(slot.wants("text")))
+    pub fn text(&mut self, pair: Pair<'_>) -> Option<String> {
+        pair.node.as_str().map(str::to_owned).or_else(|| self.refuse(pair.wants("text")))
     }
 
-    pub fn names(&mut self, slot: Slot<'_>) -> Option<Vec<String>> {
-        match slot.node.as_str() {
+    pub fn names(&mut self, pair: Pair<'_>) -> Option<Vec<String>> {
+        match pair.node.as_str() {
             Some(text) if text.contains(',') => {
-                self.refuse(slot.wants("a list").help(format!("write `[{text}]`")))
+                self.refuse(pair.wants("a list").help(format!("write `[{text}]`")))
             }
-            _ => self.each(slot, Self::text),
+            _ => self.each(pair, Self::text),
         }
     }
 
-    pub fn flag(&mut self, slot: Slot<'_>) -> Option<bool> {
-        match slot.node.as_str().map(|text| text.trim().to_ascii_lowercase()).as_deref() {
+    pub fn flag(&mut self, pair: Pair<'_>) -> Option<bool> {
+        match pair.node.as_str().map(|text| text.trim().to_ascii_lowercase()).as_deref() {
             Some("true" | "yes" | "on") => Some(true),
             Some("false" | "no" | "off") => Some(false),
-            _ => self.refuse(slot.wants("`true` or `false`")),
+            _ => self.refuse(pair.wants("`true` or `false`")),
         }
     }
 
-    pub fn number(&mut self, slot: Slot<'_>) -> Option<f64> {
-        number_in(slot.node).or_else(|| self.refuse(slot.wants("a number")))
+    pub fn number(&mut self, pair: Pair<'_>) -> Option<f64> {
+        number_in(pair.node).or_else(|| self.refuse(pair.wants("a number")))
     }
 
-    pub fn count(&mut self, slot: Slot<'_>) -> Option<u64> {
-        self.whole(slot, 0)
+    pub fn count(&mut self, pair: Pair<'_>) -> Option<u64> {
+        self.whole(pair, 0)
     }
 
-    pub fn positive(&mut self, slot: Slot<'_>) -> Option<u64> {
-        self.whole(slot, 1)
+    pub fn positive(&mut self, pair: Pair<'_>) -> Option<u64> {
+        self.whole(pair, 1)
     }
 
-    pub fn size(&mut self, slot: Slot<'_>) -> Option<usize> {
-        self.positive(slot).map(|count| usize::try_from(count).unwrap_or(usize::MAX))
+    pub fn size(&mut self, pair: Pair<'_>) -> Option<usize> {
+        self.positive(pair).map(|count| usize::try_from(count).unwrap_or(usize::MAX))
     }
 
-    fn whole(&mut self, slot: Slot<'_>, least: u64) -> Option<u64> {
-        let wanted = || slot.wants(&format!("a whole number of at least {least}"));
-        whole_number_in(slot.node).filter(|&count| count >= least).or_else(|| self.refuse(wanted()))
+    fn whole(&mut self, pair: Pair<'_>, least: u64) -> Option<u64> {
+        let wanted = || pair.wants(&format!("a whole number of at least {least}"));
+        whole_number_in(pair.node).filter(|&count| count >= least).or_else(|| self.refuse(wanted()))
     }
 
-    pub fn duration(&mut self, slot: Slot<'_>) -> Option<Duration> {
-        slot.node.as_str().and_then(parse_duration).or_else(|| {
+    pub fn duration(&mut self, pair: Pair<'_>) -> Option<Duration> {
+        pair.node.as_str().and_then(parse_duration).or_else(|| {
             let help =
                 "write a number and one of the units `us`, `ms`, `s`, `m`, `h`, up to a century";
-            self.refuse(slot.wants("a duration such as `5ms`").help(help))
+            self.refuse(pair.wants("a duration such as `5ms`").help(help))
         })
     }
 
     /// One of `choices`, whatever its case and separators.
     pub fn choice<T: Copy>(
         &mut self,
-        slot: Slot<'_>,
+        pair: Pair<'_>,
         noun: &str,
         choices: &[T],
         name: impl Fn(T) -> &'static str,
     ) -> Option<T> {
-        let text = self.text(slot)?;
-        let chosen = choices.iter().copied().find(|&choice| squash(name(choice)) == squash(&text));
+        let text = self.text(pair)?;
+        let chosen =
+            choices.iter().copied().find(|&choice| normalize(name(choice)) == normalize(&text));
         chosen.or_else(|| {
-            let mistake = slot.mistake(format!("there is no {noun} `{text}`"));
+            let mistake = pair.mistake(format!("there is no {noun} `{text}`"));
             self.refuse(mistake.suggest(&text, "choices", choices.iter().copied().map(&name)))
         })
     }
@@ -235,7 +245,7 @@ impl Reader {
             Kind::Scalar(text, Style::Text | Style::Block) => Some(text.as_str().into()),
             Kind::Scalar(text, Style::Long) => {
                 let long = Node::typed(text).and_then(|typed| typed.as_i64()).map(Value::Long);
-                long.or_else(|| self.refuse(Slot::new("!long", node).wants("a 64-bit integer")))
+                long.or_else(|| self.refuse(Pair::new("!long", node).wants("a 64-bit integer")))
             }
             Kind::Scalar(text, Style::Plain) => self.plain_value(text, node.span),
             Kind::List(items) => {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::java::{Hosted, Java};
 use super::mistake::{Mistake, printable};
-use super::reader::{Reader, Slot, whole_number_in};
+use super::reader::{Pair, Reader, whole_number_in};
 use super::resolved::ScriptLines;
 use super::source::{Sources, Span};
 use super::yaml::{self, Document, Node};
@@ -24,8 +24,9 @@ pub(super) struct Resolution {
     pub hosted: Hosted,
 }
 
-pub(super) struct Resolver<'a> {
-    pub options: &'a LoadOptions,
+#[derive(Default)]
+pub(super) struct Resolver {
+    pub options: LoadOptions,
     pub sources: Sources,
     pub reader: Reader,
     pub findings: Vec<Finding>,
@@ -36,19 +37,7 @@ pub(super) struct Resolver<'a> {
     pub hosted: Hosted,
 }
 
-impl<'a> Resolver<'a> {
-    pub fn new(options: &'a LoadOptions, sources: Sources) -> Self {
-        Self {
-            options,
-            sources,
-            reader: Reader::default(),
-            findings: Vec::new(),
-            needs_exec: None,
-            java: None,
-            hosted: Hosted::default(),
-        }
-    }
-
+impl Resolver {
     /// `None` if a mistake leaves nothing more to check.
     pub fn resolve(&mut self, text: &str, path: &Path) -> Option<Resolution> {
         let mut document = if flux::is_flux(text) {
@@ -65,7 +54,7 @@ impl<'a> Resolver<'a> {
             document.set("name", Node::text(name_after(path), Span::default()));
         }
         self.apply_settings(&mut document);
-        self.settle_assumptions(&mut document);
+        self.check_assumptions(&mut document);
         self.warn_of_missing_ticks(&document);
         let (findings, hosted) = (self.findings.clone(), std::mem::take(&mut self.hosted));
         Some(Resolution { document, findings, script_lines: None, hosted })
@@ -85,11 +74,11 @@ impl<'a> Resolver<'a> {
 
     fn with_import(&mut self, own: Node, folder: &Path) -> Option<Node> {
         let mut lenient = Reader::default();
-        let keys = lenient.table(Slot::new("", &own), &keys::SCENARIO)?;
+        let keys = lenient.table(Pair::new("", &own), &keys::SCENARIO)?;
         let Some(import) = keys.get("topology") else { return Some(own) };
         // A misspelt section must still override, or its entries would all be blamed.
         let mut corrected = Node::empty_map(own.span);
-        keys.slots.iter().for_each(|it| corrected.set_at(it.name, it.key, it.node.clone()));
+        keys.pairs.iter().for_each(|it| corrected.set_at(it.name, it.key, it.node.clone()));
         self.reader.mistakes.extend(lenient.mistakes);
         let imported = self.import(import, folder)?;
         self.overlay(imported, &corrected)
@@ -104,8 +93,7 @@ impl<'a> Resolver<'a> {
         }
         check_version(&root, &mut self.reader)?;
         self.reader.mistakes.extend(repeated_keys);
-        let sections = ["spouts", "bolts"].into_iter().filter_map(|section| root.get(section));
-        let components = sections.flat_map(Node::entries).map(|(_, _, component)| component);
+        let components = root.components().map(|(_, _, component)| component);
         for config in components.chain([&root]).filter_map(|owner| owner.get("config")) {
             self.reader.mistakes.extend(settings::misspellings(config));
         }
@@ -119,7 +107,7 @@ impl<'a> Resolver<'a> {
                 .iter()
                 .any(|key| owner.get("config").and_then(|config| config.get_str(key)).is_some())
         };
-        for (id, _, bolt) in document.get("bolts").into_iter().flat_map(Node::entries) {
+        for (id, _, bolt) in document.entries_of("bolts") {
             let Some(&(span, _)) = bolt.entry("on_tick") else { continue };
             if !has_period(bolt) && !has_period(document) {
                 let message =
@@ -131,7 +119,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn apply_settings(&mut self, document: &mut Node) {
-        for setting in &self.options.set {
+        for setting in &self.options.set.clone() {
             let file = self.sources.add("--set", setting.replace('\n', " "));
             let span = |columns| Span::within_line(file, 1, columns);
             let end = setting.chars().count();
@@ -171,18 +159,18 @@ impl<'a> Resolver<'a> {
 
 /// A newer file may use keys that mean nothing yet, so its version is the only mistake reported.
 pub(super) fn check_version(root: &Node, reader: &mut Reader) -> Option<()> {
-    let Some(slot) = Slot::new("", root).get("version") else { return Some(()) };
-    match whole_number_in(slot.node) {
+    let Some(pair) = Pair::new("", root).get("version") else { return Some(()) };
+    match whole_number_in(pair.node) {
         Some(version) if version > keys::VERSION => {
             let (release, newest) = (env!("CARGO_PKG_VERSION"), keys::VERSION);
             let message = format!(
                 "this scenario has version {version}, and stormglass {release} reads version {newest}"
             );
-            reader.refuse(slot.mistake(message).help("upgrade stormglass"))
+            reader.refuse(pair.mistake(message).help("upgrade stormglass"))
         }
         Some(1..) => Some(()),
         _ => {
-            reader.report(slot.wants("the number of the scenario format, 1"));
+            reader.report(pair.wants("the number of the scenario format, 1"));
             Some(())
         }
     }

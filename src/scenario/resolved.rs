@@ -32,7 +32,7 @@ pub(crate) struct Resolved {
     pub kept: Vec<String>,
 }
 
-/// What the original files told that the document does not, so that a replay reads the same.
+/// What a replay's messages and findings need from the original files, beyond the document.
 // Traces store this: add only fields that have a default.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]

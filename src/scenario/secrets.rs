@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::mentions::Mentions;
-use super::mistake::squash;
+use super::mistake::normalize;
 use super::settings::WELL_KNOWN;
 use super::yaml::{Kind, Node};
 
@@ -170,7 +170,7 @@ fn looks_secret(name: &str) -> bool {
     let last_word = name.rsplit(['.', '_', '-']).next().unwrap_or_default();
     // `key` alone is far more often a field than a secret.
     let is_qualified_key = last_word.eq_ignore_ascii_case("key") && last_word != name;
-    let name = squash(name).replace("tokeniz", "").replace("tokenis", "");
+    let name = normalize(name).replace("tokeniz", "").replace("tokenis", "");
     is_qualified_key
         || ["pass", "auth", "pw"].iter().any(|word| last_word.eq_ignore_ascii_case(word))
         || SECRET_WORDS.iter().any(|word| name.contains(word))
@@ -192,8 +192,7 @@ fn embeds_secret(text: &str) -> bool {
 
 /// The settings that the document's scripts read.
 fn read_settings(document: &Node) -> Mentions {
-    let sections = ["spouts", "bolts"].into_iter().filter_map(|section| document.get(section));
-    let components = sections.flat_map(Node::entries).map(|(_, _, component)| component);
+    let components = document.components().map(|(_, _, component)| component);
     let scripts = components.flat_map(|it| CODE_KEYS.iter().filter_map(move |key| it.get(key)));
     let mut read = Mentions::default();
     scripts.filter_map(Node::as_str).for_each(|code| read.add(code, "config"));

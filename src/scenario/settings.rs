@@ -1,7 +1,7 @@
 //! Storm's settings: the well-known ones are checked, and all others pass through.
 
-use super::mistake::{Mistake, squash};
-use super::reader::{Reader, Slot, number_in};
+use super::mistake::{Mistake, normalize};
+use super::reader::{Pair, Reader, number_in};
 use super::yaml::Node;
 use crate::topology::{Config, MAX_TASKS, Value, keys};
 
@@ -40,29 +40,29 @@ pub(super) const WELL_KNOWN: &[(&str, Setting)] = &[
 ];
 
 impl Reader {
-    pub fn settings(&mut self, slot: Slot<'_>) -> Option<Config> {
+    pub fn settings(&mut self, pair: Pair<'_>) -> Option<Config> {
         let mut config = Config::new();
-        for slot in self.map(slot)? {
-            let known = WELL_KNOWN.iter().find(|(name, _)| *name == slot.name);
+        for pair in self.map(pair)? {
+            let known = WELL_KNOWN.iter().find(|(name, _)| *name == pair.name);
             let value = match known {
-                Some(&(_, setting)) if !slot.node.is_null() => self.setting(slot, setting),
-                _ => self.value(slot.node),
+                Some(&(_, setting)) if !pair.node.is_null() => self.setting(pair, setting),
+                _ => self.value(pair.node),
             };
             if let Some(value) = value {
-                config.set(slot.name, value);
+                config.set(pair.name, value);
             }
         }
         Some(config)
     }
 
-    fn setting(&mut self, slot: Slot<'_>, setting: Setting) -> Option<Value> {
-        let number = number_in(slot.node);
+    fn setting(&mut self, pair: Pair<'_>, setting: Setting) -> Option<Value> {
+        let number = number_in(pair.node);
         let whole = number.filter(|number| number.fract() == 0.0).map(|number| number as i64);
         match setting {
-            Setting::Flag => self.flag(slot).map(Value::Bool),
+            Setting::Flag => self.flag(pair).map(Value::Bool),
             Setting::Whole(least, most) => {
                 let fitting = whole.filter(|whole| (least as i64..=most as i64).contains(whole));
-                let wanted = || slot.wants(&format!("a whole number from {least} to {most}"));
+                let wanted = || pair.wants(&format!("a whole number from {least} to {most}"));
                 fitting.map(Value::integer).or_else(|| self.refuse(wanted()))
             }
             Setting::Seconds(least) => match number {
@@ -70,7 +70,7 @@ impl Reader {
                     Some(whole.map_or(Value::Double(seconds), Value::integer))
                 }
                 _ => self.refuse(
-                    slot.wants(&format!("a number of seconds from {least} up, without a unit")),
+                    pair.wants(&format!("a number of seconds from {least} up, without a unit")),
                 ),
             },
         }
@@ -92,13 +92,13 @@ fn well_known_like(key: &str) -> Option<&'static str> {
     if key.len() > 60 || names().any(|name| name == key) {
         return None;
     }
-    let wrong = squash(key);
+    let wrong = normalize(key);
     let distance = |name: &'static str| {
         // Short names are near many words that are somebody's own setting.
         let allowed = if name.len() > 20 { 2 } else { usize::from(name.starts_with("topology.")) };
         let stem = name.strip_suffix(".secs").unwrap_or(name);
         let other_unit = ["", ".ms", ".seconds"].iter().any(|unit| key == format!("{stem}{unit}"));
-        let distance = strsim::osa_distance(&wrong, &squash(name));
+        let distance = strsim::osa_distance(&wrong, &normalize(name));
         (distance <= allowed || (other_unit && stem != name)).then_some((distance, name))
     };
     names().filter_map(distance).min().map(|(_, name)| name)

@@ -3,8 +3,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use super::mistake::Mistake;
-use super::source::{Sources, Span};
+use super::source::Sources;
 use super::{LoadOptions, Scenario, ScenarioError, flux, printable, yaml};
 use crate::topology::{Component, DEFAULT_STREAM, Stream, Topology};
 
@@ -95,7 +94,7 @@ impl Starter {
     fn kind(&self) -> Result<&'static str, ScenarioError> {
         let refuse = |problem: &str, help: &str| {
             let message = format!("`{}` {problem}", self.file.display());
-            Err(ScenarioError::plain(Mistake::new(Span::default(), message).help(help)))
+            Err(ScenarioError::plain(message, Some(help.into())))
         };
         match self.file.extension().and_then(|extension| extension.to_str()) {
             Some("py") => Ok("streamparse"),

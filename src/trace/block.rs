@@ -137,19 +137,19 @@ pub(super) fn scan(file: &dyn DataFile) -> Result<Vec<Block>, Problem> {
 fn check_preamble(bytes: &[u8]) -> Result<u32, Problem> {
     let signature = &bytes[..bytes.len().min(SIGNATURE.len())];
     if !signature.starts_with(&SIGNATURE[..NAME_BYTES]) {
-        return Err(Problem::Foreign);
+        return Err(Problem::NotATrace);
     }
     if !SIGNATURE.starts_with(signature) {
         let rest = &signature[NAME_BYTES..];
         let is_converted =
             [&b"\n\x1a"[..], b"\r\r\n", b"\r\n\x1a\r"].map(|it| rest.starts_with(it));
         return Err(match is_converted.contains(&true) {
-            true => Problem::Converted,
+            true => Problem::LineEndsConverted,
             false => Problem::Damaged("its signature is wrong".into()),
         });
     }
     if bytes.len() < PREAMBLE_BYTES {
-        return Err(Problem::Stillborn);
+        return Err(Problem::NoSteps);
     }
     let (version, checksum) = (word(bytes, SIGNATURE.len()), word(bytes, SIGNATURE.len() + 4));
     if checksum != crc32fast::hash(&bytes[..SIGNATURE.len() + 4]) {

@@ -95,7 +95,8 @@ impl Unpacker {
 
     #[inline]
     pub fn take<T: DeserializeOwned>(&mut self, bytes: &[u8]) -> Option<T> {
-        let source = Shallow { bytes: Slice::new(bytes.get(self.position..)?), top: stack_mark() };
+        let source =
+            DepthLimited { bytes: Slice::new(bytes.get(self.position..)?), top: stack_mark() };
         let mut deserializer = postcard::Deserializer::from_flavor(source);
         let value = T::deserialize(&mut deserializer).ok()?;
         self.position = bytes.len() - deserializer.finalize().ok()?.len();
@@ -103,8 +104,8 @@ impl Unpacker {
     }
 }
 
-/// Ends the input before deeply nested values overflow the stack: postcard has no depth limit.
-struct Shallow<'a> {
+/// Fails the input before deeply nested values overflow the stack: postcard has no depth limit.
+struct DepthLimited<'a> {
     bytes: Slice<'a>,
     top: usize,
 }
@@ -115,7 +116,7 @@ fn stack_mark() -> usize {
     std::ptr::from_ref(&local).addr()
 }
 
-impl<'a> Flavor<'a> for Shallow<'a> {
+impl<'a> Flavor<'a> for DepthLimited<'a> {
     type Remainder = &'a [u8];
     type Source = &'a [u8];
 

@@ -37,7 +37,7 @@ impl Destination {
             }
         };
         let file = File::options().write(true).create(true).truncate(false).open(&written)?;
-        // A file system without locks only loses this courtesy.
+        // On a file system without locks, this check is skipped.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(io::Error::other("another run is recording to it"));
         }

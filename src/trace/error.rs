@@ -18,7 +18,7 @@ pub(crate) enum Problem {
     #[error("cannot be read: {0}")]
     Unreadable(#[from] io::Error),
     #[error("is not a stormglass trace\nhelp: `stormglass run FILE --record TRACE` makes one")]
-    Foreign,
+    NotATrace,
     #[error("was made by a newer stormglass: {0}\nhelp: upgrade stormglass to open it")]
     Newer(String),
     #[error("is damaged: {0}\nhelp: restore it from a copy, or record it again")]
@@ -27,9 +27,9 @@ pub(crate) enum Problem {
         "is damaged: its line ends were changed, as if it were text\n\
          help: restore it, and put `*.trace binary` in .gitattributes"
     )]
-    Converted,
+    LineEndsConverted,
     #[error("was cut short before its first step, so there is nothing to replay")]
-    Stillborn,
+    NoSteps,
     #[error("holds a scenario that does not load:\n{0}")]
     Scenario(ScenarioError),
     #[error("does not replay: {}", printable(.0))]
@@ -42,10 +42,10 @@ pub(crate) enum Problem {
     #[error("is one of the scenario's own files\nhelp: give the trace another name")]
     OwnInput,
     #[error("exists, and is not a trace\nhelp: give the trace another name")]
-    Occupied,
+    OtherFileExists,
     #[error("was not written: `{}` has changed since the run read it", .0.display())]
     ChangedInput(PathBuf),
-    #[error("could not be finished: {cause}\nnote: {}", remains(kept.as_deref()))]
+    #[error("could not be finished: {cause}\nnote: {}", what_was_kept(kept.as_deref()))]
     Unfinished { cause: io::Error, kept: Option<PathBuf> },
 }
 
@@ -56,7 +56,7 @@ impl Problem {
 
     /// Whether the file is a trace, and only fails to replay in full.
     pub fn is_failure_to_replay(&self) -> bool {
-        matches!(self, Self::Stillborn | Self::Diverged(_))
+        matches!(self, Self::NoSteps | Self::Diverged(_))
     }
 
     pub(super) fn damaged_at(offset: u64, what: &str) -> Self {
@@ -64,7 +64,7 @@ impl Problem {
     }
 }
 
-fn remains(kept: Option<&Path>) -> String {
+fn what_was_kept(kept: Option<&Path>) -> String {
     match kept {
         Some(path) => format!("`{}` replays up to its last whole block", path.display()),
         None => "nothing was kept".to_owned(),

@@ -14,7 +14,7 @@ use super::codec::{self, Unpacker};
 use super::convert::Stored;
 use super::error::Problem;
 use super::stored;
-use super::writer::{Order, Outbox};
+use super::writer::{Request, WriterHandle};
 use crate::components::data::{self, Chunk, Columns, FileError, FileRequest, OpenFile};
 use crate::components::{DataFile, DataFiles};
 use crate::plan::Switches;
@@ -27,7 +27,7 @@ const NOT_READ: &str = "the trace holds only the part that its run read";
 /// Copies into a trace each chunk of rows that is read, once.
 pub(super) struct RecordingFiles {
     pub files: Arc<dyn DataFiles>,
-    pub outbox: Outbox,
+    pub writer: WriterHandle,
 }
 
 impl DataFiles for RecordingFiles {
@@ -37,12 +37,12 @@ impl DataFiles for RecordingFiles {
 
     fn rows(&self, request: &FileRequest<'_>) -> Result<OpenFile, FileError> {
         let OpenFile { columns, first, mut read_chunk } = self.files.rows(request)?;
-        let (outbox, mut label) = (self.outbox.clone(), Vec::new());
+        let (writer, mut label) = (self.writer.clone(), Vec::new());
         codec::put(&mut label, &(request.spout, stored::Columns::store(&columns)));
         let record = move |chunk: Result<Chunk, FileError>| {
             let mut block = label.clone();
             codec::put(&mut block, &StoredChunk::store(&chunk));
-            outbox.send(Order::Write(kind::ROWS, block));
+            writer.send(Request::Write(kind::ROWS, block));
             chunk
         };
         let (first, mut recorded) = (record(Ok(first))?, 0);

@@ -30,7 +30,7 @@ pub(super) struct Filter<'a> {
 struct EdgeFilter<'a> {
     from: &'a str,
     to: &'a str,
-    unsettled: FxHashSet<TupleId>,
+    unacked: FxHashSet<TupleId>,
 }
 
 #[derive(Default)]
@@ -94,7 +94,7 @@ impl<'a> EdgeFilter<'a> {
             let edges: Vec<_> = edges.map(|(from, to)| format!("{from}:{to}")).collect();
             Problem::Unfit(format!("has no edge `{text}`. Its edges are: {}", edges.join(", ")))
         })?;
-        Ok(Self { from, to, unsettled: FxHashSet::default() })
+        Ok(Self { from, to, unacked: FxHashSet::default() })
     }
 
     fn passes(&mut self, names: &Names, event: &Event, stream: Option<StreamIx>) -> bool {
@@ -103,11 +103,9 @@ impl<'a> EdgeFilter<'a> {
                 && names.node_of(task).is_some_and(|node| node.name == self.to)
         };
         match event {
-            Event::Sent { to, tuple, .. } => joins(stream, *to) && self.unsettled.insert(*tuple),
-            Event::Acked { tuple, .. } | Event::Failed { tuple, .. } => {
-                self.unsettled.remove(tuple)
-            }
-            _ => tuple_of(event).is_some_and(|tuple| self.unsettled.contains(&tuple)),
+            Event::Sent { to, tuple, .. } => joins(stream, *to) && self.unacked.insert(*tuple),
+            Event::Acked { tuple, .. } | Event::Failed { tuple, .. } => self.unacked.remove(tuple),
+            _ => tuple_of(event).is_some_and(|tuple| self.unacked.contains(&tuple)),
         }
     }
 }

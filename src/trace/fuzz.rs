@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::block::{self, BlockWriter, Compressed, FORMAT_VERSION};
 use super::{ReplayOptions, Selection, Trace};
 use crate::components::DataFile;
-use crate::engine::{Entry, Observer};
+use crate::engine::{Entry, EventKinds, Observer};
 
 const MOST_STEPS: u64 = 10_000;
 
@@ -17,7 +17,7 @@ pub(super) type Blocks = Vec<(u8, Vec<u8>)>;
 /// Opens, replays and prints a trace. Whatever the bytes are, it must neither panic nor hang.
 pub(crate) fn exercise(bytes: &[u8]) {
     let Ok(trace) = Trace::read(Path::new("fuzz"), Arc::new(bytes.to_vec())) else { return };
-    let _may_diverge = trace.replay(&ReplayOptions::default(), &mut Budget(0));
+    let _may_diverge = trace.replay(&ReplayOptions::default(), &mut StepLimit(0));
     if trace.stored_steps().is_some() {
         let _may_be_damaged = trace.write_lines(&Selection::default(), &mut io::sink());
     }
@@ -51,9 +51,13 @@ pub(super) fn wrap<'a>(
 }
 
 /// Counts steps, and stops a long replay.
-struct Budget(u64);
+struct StepLimit(u64);
 
-impl Observer for Budget {
+impl Observer for StepLimit {
+    fn wants(&self) -> EventKinds {
+        EventKinds::NONE
+    }
+
     fn entry(&mut self, entry: &Entry) {
         self.0 += entry.steps();
     }

@@ -38,21 +38,21 @@ struct Printer<'a> {
 }
 
 /// The stream and the values whose copies are being sent.
-type Cargo<'a> = Option<(StreamIx, &'a [Value])>;
+type Payload<'a> = Option<(StreamIx, &'a [Value])>;
 
 impl Observer for Printer<'_> {
     fn step(&mut self, step: &Step, events: &[Event]) {
-        let mut cargo: Cargo = None;
+        let mut payload: Payload = None;
         for event in events {
             match event {
-                Event::Emitted(it) => cargo = Some((it.stream, &it.values)),
-                Event::Executed { tuple, .. } => cargo = Some((tuple.stream, &tuple.values)),
+                Event::Emitted(it) => payload = Some((it.stream, &it.values)),
+                Event::Executed { tuple, .. } => payload = Some((tuple.stream, &tuple.values)),
                 _ => {}
             }
-            if self.filter.passes(event, cargo.map(|(stream, _)| stream))
+            if self.filter.passes(event, payload.map(|(stream, _)| stream))
                 && let Ok(lines) = self.lines
             {
-                let line = Json::Object(self.line(step, event, cargo)).to_string();
+                let line = Json::Object(self.line(step, event, payload)).to_string();
                 self.lines = writeln!(self.out, "{}", without_controls(line)).map(|()| lines + 1);
             }
         }
@@ -64,10 +64,10 @@ impl Observer for Printer<'_> {
 }
 
 impl Printer<'_> {
-    fn line(&self, step: &Step, event: &Event, cargo: Cargo) -> Map<String, Json> {
+    fn line(&self, step: &Step, event: &Event, payload: Payload) -> Map<String, Json> {
         let (name, details) = self.describe(event);
         let task = task_of(event).or_else(|| self.names.executors.get(step.executor?).copied());
-        let cargo = cargo.filter(|_| {
+        let payload = payload.filter(|_| {
             matches!(event, Event::Emitted(_) | Event::Sent { .. } | Event::Executed { .. })
         });
         let parts = [
@@ -75,7 +75,7 @@ impl Printer<'_> {
             json!({"component": self.component(task), "task": self.id(task)}),
             json!({"tuple": tuple_of(event).map(|tuple| hex(tuple.0))}),
             details,
-            cargo.map_or(Json::Null, |(stream, values)| {
+            payload.map_or(Json::Null, |(stream, values)| {
                 let stream = self.names.streams.get(stream).map(|it| &it.stream);
                 json!({"stream": stream, "values": Json::from_iter(values.iter().map(Value::to_json))})
             }),
@@ -125,7 +125,7 @@ impl Printer<'_> {
             Event::Failed { anchors, .. } => ("fail", trees(anchors)),
             Event::TimeoutReset { anchors, .. } => ("reset-timeout", trees(anchors)),
             Event::AckerUpdated { root, input, ledger, .. } => {
-                let (root, input) = (hex(root.0.get()), notice(*input));
+                let (root, input) = (hex(root.0.get()), acker_input(*input));
                 ("acker", json!({"root": root, "input": input, "ledger": hex(*ledger)}))
             }
             Event::MessageEnded { root, id, outcome, age, .. } => {
@@ -138,7 +138,7 @@ impl Printer<'_> {
                 (name, json!({"message": id.to_json(), "root": root, "age_ms": milliseconds(*age)}))
             }
             Event::SpoutNotified { root, input, .. } => {
-                ("notice", json!({"root": hex(root.0.get()), "input": notice(*input)}))
+                ("notice", json!({"root": hex(root.0.get()), "input": acker_input(*input)}))
             }
             Event::RotationDue => ("rotation-due", Json::Null),
             Event::Rotated => ("rotate", Json::Null),
@@ -206,7 +206,7 @@ fn describe_signal(signal: &Signal) -> (&'static str, Json) {
     }
 }
 
-fn notice(input: AckerInput) -> &'static str {
+fn acker_input(input: AckerInput) -> &'static str {
     match input {
         AckerInput::Init => "init",
         AckerInput::Ack => "ack",

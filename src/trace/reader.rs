@@ -51,9 +51,15 @@ impl Trace {
         let ending = find(kind::ENDING).map(|block| parse(block, &*file)).transpose()?;
         let header = match (find(kind::HEADER), find(kind::LOG), &ending) {
             (Some(header), Some(_), _) => parse(header, &*file)?,
-            (_, None, None) => return Err(Problem::Stillborn),
+            (_, None, None) => return Err(Problem::NoSteps),
             _ => return Err(Problem::Damaged("it lacks its header or its log".into())),
         };
+        tracing::debug!(
+            ?path,
+            blocks = blocks.len(),
+            is_whole = ending.is_some(),
+            "opened a trace"
+        );
         Ok(Self { path: path.to_owned(), file, blocks, header, ending })
     }
 
@@ -161,7 +167,7 @@ impl Trace {
                 contents = block.contents(&*self.file)?;
                 (unpacker, offset) = (Unpacker::default(), block.offset);
             }
-            unpack(&mut unpacker, &contents).map(Some).ok_or_else(|| self.puzzle(offset))
+            unpack(&mut unpacker, &contents).map(Some).ok_or_else(|| self.undecodable(offset))
         };
         let mut has_failed = false;
         std::iter::from_fn(move || {
@@ -172,7 +178,7 @@ impl Trace {
     }
 
     /// A block whose checksum holds, but not its contents, comes from another release or a bug.
-    fn puzzle(&self, offset: u64) -> Problem {
+    fn undecodable(&self, offset: u64) -> Problem {
         if self.header.tool == env!("CARGO_PKG_VERSION") {
             return Problem::damaged_at(offset, "makes no sense");
         }

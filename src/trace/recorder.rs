@@ -16,9 +16,12 @@ use super::files::RecordingFiles;
 use super::manifest::{Ending, Header, Names};
 use super::reader::is_trace;
 use super::subject::Subject;
-use super::writer::{Order, Outbox, Writer};
-use crate::analysis::{Findings, Report};
-use crate::engine::{Answers, Entry, Event, EventKinds, Observer, Setup, Status, Step, World};
+use super::writer::{Request, Writer, WriterHandle};
+use crate::analysis::Report;
+use crate::engine::{Answers, Entry, Event, EventKinds, Observer, Step};
+use crate::plan::Plan;
+use crate::runner::Runner;
+use crate::scenario::Resolved;
 
 /// A trace of up to this many steps also stores its events.
 const MOST_STEPS_WITH_EVENTS: u64 = 100_000;
@@ -28,14 +31,11 @@ const EVENT_BLOCK_BYTES: usize = 256 << 10;
 pub(crate) struct Recorder {
     path: PathBuf,
     destination: Destination,
-    outbox: Outbox,
+    writer: WriterHandle,
     thread: Option<JoinHandle<io::Result<BlockWriter<File>>>>,
-    steps: u64,
     /// The steps that are in no block yet; `None` once the run is too long to store them.
     events: Option<Vec<u8>>,
-    masked: Vec<String>,
-    kept: Vec<String>,
-    failure: Option<String>,
+    written: Written,
 }
 
 /// A finished trace.
@@ -50,30 +50,34 @@ pub(crate) struct Written {
 }
 
 impl Recorder {
-    /// Begins a trace, and returns the world to run: its data files are copied as they are read.
-    pub fn create(path: &Path, subject: &Subject) -> Result<(Self, World), TraceError> {
-        let recorder = Self::begin(path, subject).map_err(|problem| problem.of(path))?;
-        match recorder.tapped_world(subject) {
-            Ok(world) => Ok((recorder, world)),
-            Err(problem) => {
-                recorder.destination.discard();
-                Err(problem.of(path))
-            }
+    /// Begins a trace of the run that `runner` is about to make of `subject`. The runner is changed
+    /// to keep a digest and answers, and to copy rows from data files as it reads them.
+    pub fn create(path: &Path, subject: &Subject, runner: &mut Runner) -> Result<Self, TraceError> {
+        let recorder = Self::begin(path, subject, runner).map_err(|problem| problem.of(path))?;
+        if subject.has_data_files() {
+            let plan = recorder.plan_that_copies_rows(subject);
+            runner.plan =
+                plan.inspect_err(|_| recorder.destination.discard()).map_err(|it| it.of(path))?;
         }
+        runner.setup.digest = true;
+        if runner.setup.answers == Answers::Unrecorded {
+            runner.setup.answers = Answers::Recorded;
+        }
+        Ok(recorder)
     }
 
-    fn begin(path: &Path, subject: &Subject) -> Result<Self, Problem> {
+    fn begin(path: &Path, subject: &Subject, runner: &Runner) -> Result<Self, Problem> {
         if subject.reads(path) {
             return Err(Problem::OwnInput);
         }
         // By name too, so that a damaged trace can be recorded again.
         let holds_data = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
         if holds_data && !is_trace(path) && path.extension().is_none_or(|it| it != "trace") {
-            return Err(Problem::Occupied);
+            return Err(Problem::OtherFileExists);
         }
-        let unwritable = |error| Problem::Unwritable(std::io::Error::other(error));
-        let (resolved, setup) = (subject.scenario.resolved().map_err(unwritable)?, &subject.setup);
-        let plan = subject.plan()?;
+        let (Runner { plan, setup, .. }, resolved) = (runner, subject.scenario.resolved());
+        let Resolved { text, masked, kept } =
+            resolved.map_err(|error| Problem::Unwritable(io::Error::other(error)))?;
         let header = Header {
             tool: env!("CARGO_PKG_VERSION").to_owned(),
             behaviour: plan.policy.switches.version,
@@ -84,62 +88,56 @@ impl Recorder {
             limit: Stored::store(&setup.limit),
             settle: setup.settle,
             is_behaviour_exact: true,
-            scenario: resolved.text,
-            names: Names::of(&plan),
+            scenario: text,
+            names: Names::of(plan),
         };
         let (destination, file) = Destination::create(path).map_err(Problem::Unwritable)?;
         let started = BlockWriter::new(file, FORMAT_VERSION).and_then(|mut blocks| {
             blocks.write(&Compressed::new(kind::HEADER, &serde_json::to_vec(&header)?))?;
             Writer::spawn(blocks)
         });
-        let (outbox, thread) =
+        let (writer, thread) =
             started.inspect_err(|_| destination.discard()).map_err(Problem::Unwritable)?;
+        tracing::debug!(?path, behaviour = header.behaviour, "recording");
+        let (events, written) = (Some(Vec::new()), Written { steps: 0, bytes: 0, masked, kept });
         Ok(Self {
             path: path.to_owned(),
             destination,
-            outbox,
+            writer,
             thread: Some(thread),
-            steps: 0,
-            events: Some(Vec::new()),
-            masked: resolved.masked,
-            kept: resolved.kept,
-            failure: None,
+            events,
+            written,
         })
     }
 
-    fn tapped_world(&self, subject: &Subject) -> Result<World, Problem> {
-        let (mut tapped, Subject { scenario, files, setup, .. }) = (subject.clone(), subject);
-        if subject.has_data_files() {
-            let tap = RecordingFiles { files: Arc::clone(files), outbox: self.outbox.clone() };
-            let installed = scenario.with_behaviours(scenario.behaviours.clone(), &tap);
-            tapped.scenario = installed.map_err(Problem::Scenario)?;
-        }
-        let answers = match setup.answers {
-            Answers::Replayed => Answers::Replayed,
-            Answers::Unrecorded | Answers::Recorded => Answers::Recorded,
-        };
-        Ok(World::new(tapped.plan()?, Setup { digest: true, answers, ..setup.clone() }))
+    fn plan_that_copies_rows(&self, subject: &Subject) -> Result<Arc<Plan>, Problem> {
+        let files =
+            RecordingFiles { files: Arc::clone(&subject.files), writer: self.writer.clone() };
+        let scenario =
+            subject.scenario.with_behaviours(subject.scenario.behaviours.clone(), &files);
+        Subject { scenario: scenario.map_err(Problem::Scenario)?, ..subject.clone() }.plan()
     }
 
     /// Closes the trace of a run that has ended, and whose steps were `watched` for findings or not.
-    pub fn finish(mut self, report: &Report, watched: bool) -> Result<Written, TraceError> {
-        let mut ending = Ending::of(report);
+    pub fn finish(self, report: &Report, watched: bool) -> Result<Written, TraceError> {
+        self.finish_with(Ending::of(report), watched)
+    }
+
+    fn finish_with(mut self, mut ending: Ending, watched: bool) -> Result<Written, TraceError> {
         (ending.watched, ending.has_events) = (watched, self.events.is_some());
-        ending.failure = self.failure.take();
         if let Some(events) = self.events.take().filter(|events| !events.is_empty()) {
-            self.outbox.send(Order::HoldEvents(events));
+            self.writer.send(Request::HoldEvents(events));
         }
         let closed = self.close(serde_json::to_vec(&ending).ok()).and_then(|blocks| {
             self.destination.commit(&blocks.out)?;
-            let (masked, kept) = (self.masked.clone(), self.kept.clone());
-            Ok(Written { steps: ending.steps, bytes: blocks.length, masked, kept })
+            Ok(Written { bytes: blocks.length, ..self.written.clone() })
         });
         let kept = self.destination.written.clone();
         closed.map_err(|cause| Problem::Unfinished { cause, kept }.of(&self.path))
     }
 
     fn close(&mut self, ending: Option<Vec<u8>>) -> io::Result<BlockWriter<File>> {
-        self.outbox.send(Order::Close(ending));
+        self.writer.send(Request::Close(ending));
         let ended = self.thread.take().and_then(|thread| thread.join().ok());
         ended.unwrap_or_else(|| Err(io::Error::other("the writing thread has ended")))
     }
@@ -148,7 +146,7 @@ impl Recorder {
 impl Drop for Recorder {
     fn drop(&mut self) {
         if self.thread.is_some() {
-            self.outbox.send(Order::DropEvents);
+            self.writer.send(Request::DropEvents);
             let _nobody_to_tell = self.close(None);
         }
     }
@@ -163,22 +161,22 @@ impl Observer for Recorder {
         if let Some(bytes) = &mut self.events {
             codec::put_step(bytes, step, events);
             if bytes.len() >= EVENT_BLOCK_BYTES {
-                self.outbox.send(Order::HoldEvents(mem::take(bytes)));
+                self.writer.send(Request::HoldEvents(mem::take(bytes)));
             }
         }
     }
 
     fn entry(&mut self, entry: &Entry) {
-        self.outbox.log(entry);
-        self.steps += entry.steps();
-        if self.steps > MOST_STEPS_WITH_EVENTS && self.events.take().is_some() {
-            self.outbox.send(Order::DropEvents);
+        self.writer.log(entry);
+        self.written.steps += entry.steps();
+        if self.written.steps > MOST_STEPS_WITH_EVENTS && self.events.take().is_some() {
+            self.writer.send(Request::DropEvents);
         }
     }
 
     /// There is no use in going on once the disk is full.
     fn wants_pause(&self) -> bool {
-        self.outbox.has_failed()
+        self.writer.has_failed()
     }
 }
 
@@ -202,18 +200,13 @@ pub(crate) fn save_failure(
     if let Some(file) = subject.changed_file() {
         return Err(Problem::ChangedInput(file.to_owned()).of(path));
     }
-    let setup = Setup { answers: Answers::Replayed, ..subject.setup.clone() };
-    let (recorder, mut world) = Recorder::create(path, &Subject { setup, ..subject.clone() })?;
-    let findings = Findings::new(world.plan()).with(subject.scenario.findings.clone());
-    let mut observers = (recorder, findings);
-    for entry in entries {
-        if let Err(divergence) = world.apply(&entry, &mut observers) {
-            observers.0.destination.discard();
-            return Err(Problem::Diverged(divergence.to_string()).of(path));
-        }
-    }
-    world.finish(Status::Interrupted, &mut observers);
-    let (mut recorder, findings) = observers;
-    recorder.failure = failure;
-    recorder.finish(&super::replay::report_of(&world, findings.current(&world)), true)
+    let diverged = |how: String| Problem::Diverged(how).of(path);
+    let mut runner = subject.runner().map_err(|refused| diverged(refused.to_string()))?;
+    runner.setup.answers = Answers::Replayed;
+    let mut recorder = Recorder::create(path, subject, &mut runner)?;
+    let report = runner.watch_findings(true).replay_and_finish(entries, &mut recorder);
+    let report = report.inspect_err(|_| recorder.destination.discard());
+    let mut ending = Ending::of(&report.map_err(|divergence| diverged(divergence.to_string()))?);
+    ending.failure = failure;
+    recorder.finish_with(ending, true)
 }

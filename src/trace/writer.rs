@@ -23,7 +23,7 @@ const MOST_HELD_BYTES: usize = 32 << 20;
 /// A slow disk slows the run, rather than filling the memory.
 const QUEUED_BLOCKS: usize = 16;
 
-pub(super) enum Order {
+pub(super) enum Request {
     Write(u8, Vec<u8>),
     HoldEvents(Vec<u8>),
     DropEvents,
@@ -31,10 +31,10 @@ pub(super) enum Order {
     Close(Option<Vec<u8>>),
 }
 
-/// The way to the writing thread. Blocks are written in the order in which they were sent.
+/// Sends to the writing thread. Blocks are written in the order in which they were sent.
 #[derive(Clone)]
-pub(super) struct Outbox {
-    orders: Sender<Order>,
+pub(super) struct WriterHandle {
+    requests: Sender<Request>,
     shared: Arc<Shared>,
 }
 
@@ -51,10 +51,10 @@ pub(super) struct Writer {
     held_bytes: usize,
 }
 
-impl Outbox {
-    pub fn send(&self, order: Order) {
+impl WriterHandle {
+    pub fn send(&self, request: Request) {
         // If the thread has ended, joining it tells why.
-        let _ = self.orders.send(order);
+        let _ = self.requests.send(request);
     }
 
     #[inline]
@@ -62,7 +62,7 @@ impl Outbox {
         let mut log = self.shared.log.lock();
         log.push(entry);
         if log.as_bytes().len() >= LOG_BLOCK_BYTES {
-            self.send(Order::Write(kind::LOG, mem::take(&mut *log).into_bytes()));
+            self.send(Request::Write(kind::LOG, mem::take(&mut *log).into_bytes()));
         }
     }
 
@@ -74,27 +74,27 @@ impl Outbox {
 impl Writer {
     pub fn spawn(
         blocks: BlockWriter<File>,
-    ) -> io::Result<(Outbox, JoinHandle<io::Result<BlockWriter<File>>>)> {
-        let (sender, orders) = crossbeam_channel::bounded(QUEUED_BLOCKS);
+    ) -> io::Result<(WriterHandle, JoinHandle<io::Result<BlockWriter<File>>>)> {
+        let (sender, requests) = crossbeam_channel::bounded(QUEUED_BLOCKS);
         let shared = Arc::<Shared>::default();
-        let outbox = Outbox { orders: sender, shared: Arc::clone(&shared) };
+        let writer = WriterHandle { requests: sender, shared: Arc::clone(&shared) };
         let thread = std::thread::Builder::new().name("trace".into()).spawn(move || {
             let mut writer = Self { blocks, held: Vec::new(), held_bytes: 0 };
-            let result = writer.serve(&orders, &shared);
+            let result = writer.serve(&requests, &shared);
             shared.has_failed.store(result.is_err(), Ordering::Relaxed);
             result.map(|()| writer.blocks)
         })?;
-        Ok((outbox, thread))
+        Ok((writer, thread))
     }
 
-    fn serve(&mut self, orders: &Receiver<Order>, shared: &Shared) -> io::Result<()> {
+    fn serve(&mut self, requests: &Receiver<Request>, shared: &Shared) -> io::Result<()> {
         let mut next_flush = Instant::now() + FLUSH_PERIOD;
         loop {
-            match orders.recv_deadline(next_flush) {
-                Ok(Order::Write(kind, plain)) => self.write(kind, &plain)?,
-                Ok(Order::HoldEvents(plain)) => self.hold(&plain)?,
-                Ok(Order::DropEvents) => self.held = Vec::new(),
-                Ok(Order::Close(ending)) => {
+            match requests.recv_deadline(next_flush) {
+                Ok(Request::Write(kind, plain)) => self.write(kind, &plain)?,
+                Ok(Request::HoldEvents(plain)) => self.hold(&plain)?,
+                Ok(Request::DropEvents) => self.held = Vec::new(),
+                Ok(Request::Close(ending)) => {
                     let rest = mem::take(&mut *shared.log.lock());
                     self.write(kind::LOG, rest.as_bytes())?;
                     self.write_held()?;
@@ -103,7 +103,7 @@ impl Writer {
                 Err(RecvTimeoutError::Timeout) => {
                     // These entries may go only after every block sent before them. Whoever has
                     // the lock may be waiting for room in the channel, so it is only tried.
-                    let log = shared.log.try_lock().filter(|_| orders.is_empty());
+                    let log = shared.log.try_lock().filter(|_| requests.is_empty());
                     if let Some(entries) = log.map(|mut log| mem::take(&mut *log)) {
                         self.write(kind::LOG, entries.as_bytes())?;
                     }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use crossbeam_channel::RecvTimeoutError;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::ServeError;
 use super::host::ShellHost;
-use super::wire::{Arrival, Inbox};
+use super::wire::Inbox;
 use crate::topology::{
     Bolt, Host, Lineage, OutputCollector, StreamSchema, Subscription, TICK_STREAM, TaskId,
     TopologyContext, Tuple,
@@ -39,26 +40,26 @@ pub(super) fn serve(
         context.shared.sources.iter().filter_map(|it| schema(context, it)).collect();
     schemas.push(Arc::new(StreamSchema::tick()));
     let result = bolt.prepare(context).and_then(|()| bolt.start(&mut OutputCollector { host }));
-    host.settle(result)?;
+    host.end_call(result)?;
     let mut last_call = host.now();
     loop {
         let now = host.now();
         if host.wake_at.take_if(|time| *time <= now).is_some() | context.wakeup.take() {
             let result = bolt.on_timer(&mut OutputCollector { host });
-            host.settle(result)?;
+            host.end_call(result)?;
             last_call = host.now();
         }
         if inbox.is_empty() {
             host.flush()?;
         }
         match inbox.receive_within::<Delivery>(TIMER_RESOLUTION)? {
-            Arrival::Nothing => {}
-            Arrival::Closed => break,
-            Arrival::Message(delivery) if delivery.stream == HEARTBEAT_STREAM => {
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => break,
+            Ok(delivery) if delivery.stream == HEARTBEAT_STREAM => {
                 let may_speak = settle.is_some_and(|settle| now - last_call.min(now) < settle);
                 host.sync(host.wake_at.is_some() || may_speak)?;
             }
-            Arrival::Message(delivery) => {
+            Ok(delivery) => {
                 execute(&mut *bolt, delivery, &schemas, host)?;
                 last_call = host.now();
             }
@@ -94,11 +95,11 @@ fn execute(
             Lineage::NONE
         }
         None if stream == TICK_STREAM => Lineage::NONE,
-        id => host.admit(id),
+        id => host.register_input(id),
     };
     let Some(schema) = schema.cloned() else { return Ok(()) };
     let values = tuple.iter().map(|value| host.dialect.decode(value)).collect();
     let input = Tuple { schema, source_task: task, values, lineage };
     let result = bolt.execute(&input, &mut OutputCollector { host });
-    host.settle(result)
+    host.end_call(result)
 }

@@ -72,7 +72,7 @@ impl ShellHost {
     }
 
     /// Ends a call into the component, which may have failed by itself or through a bad emit.
-    pub fn settle(&mut self, result: ComponentResult) -> Result<(), ServeError> {
+    pub fn end_call(&mut self, result: ComponentResult) -> Result<(), ServeError> {
         match self.fatal_error.take() {
             Some(reason) => Err(ServeError::Component(reason.into())),
             None => result.map_err(ServeError::Component),
@@ -80,7 +80,7 @@ impl ShellHost {
     }
 
     /// Names an input, which is tracked if Storm gave it an id.
-    pub fn admit(&mut self, storm_id: Option<Json>) -> Lineage {
+    pub fn register_input(&mut self, storm_id: Option<Json>) -> Lineage {
         let id = TupleId(self.next_id());
         let Some(storm_id) = storm_id else { return Lineage { id, anchors: Anchors::NONE } };
         self.open_inputs.insert(id, storm_id);
@@ -103,7 +103,7 @@ impl ShellHost {
         self.send(&json!({"command": "log", "level": level as u8, "msg": text}));
     }
 
-    fn objection(&self, stream: &str, values: usize) -> Option<String> {
+    fn emit_error(&self, stream: &str, values: usize) -> Option<String> {
         match self.streams.iter().find(|declared| declared.id == stream) {
             None => Some(format!("it emits on stream `{stream}`, which it does not declare")),
             Some(Stream { fields, .. }) => (fields.len() != values).then(|| {
@@ -119,7 +119,7 @@ impl ShellHost {
 impl Host for ShellHost {
     fn emit(&mut self, emit: Emit<'_>) {
         let stream = emit.stream.unwrap_or(DEFAULT_STREAM);
-        if let Some(reason) = self.objection(stream, emit.values.len()) {
+        if let Some(reason) = self.emit_error(stream, emit.values.len()) {
             self.fatal_error.get_or_insert(reason);
             return;
         }

@@ -18,7 +18,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 
 use super::resources;
-use super::shipment::{self, Shipment};
+use super::shipment::{self, ShippedTopology};
 use crate::components::{self, Behaviour, Folder};
 use crate::plan;
 use crate::topology::{
@@ -30,7 +30,7 @@ use wire::{Dialect, Inbox};
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ServeError {
     #[error("cannot read {file}, which `export` and `submit` write: {0}", file = shipment::FILE_NAME)]
-    Shipment(io::Error),
+    Unreadable(io::Error),
     #[error("{file} has no component `{0}` for stormglass to run", file = shipment::FILE_NAME)]
     Unknown(String),
     #[error("`{0}` starts an outside program, which needs --exec")]
@@ -62,8 +62,8 @@ struct HandshakeContext {
 
 /// Runs the component `id` of the shipment in the working folder, until its input ends.
 pub(crate) fn serve(id: &str, exec: bool) -> Result<(), ServeError> {
-    let bytes = fs::read(shipment::FILE_NAME).map_err(ServeError::Shipment)?;
-    let shipment = Shipment::from_bytes(&bytes).map_err(ServeError::Shipment)?;
+    let bytes = fs::read(shipment::FILE_NAME).map_err(ServeError::Unreadable)?;
+    let shipment = ShippedTopology::from_bytes(&bytes).map_err(ServeError::Unreadable)?;
     let (topology, at) = install(&shipment, id, exec)?;
     let component = &topology.components[at];
 
@@ -93,7 +93,11 @@ pub(crate) fn serve(id: &str, exec: bool) -> Result<(), ServeError> {
 }
 
 /// The topology with a behaviour in that one component, and the component's position.
-fn install(shipment: &Shipment, id: &str, exec: bool) -> Result<(Topology, usize), ServeError> {
+fn install(
+    shipment: &ShippedTopology,
+    id: &str,
+    exec: bool,
+) -> Result<(Topology, usize), ServeError> {
     let at = shipment.components.iter().position(|component| component.id == id);
     let found = at.and_then(|at| Some((at, shipment.components[at].behaviour.as_ref()?)));
     let (at, behaviour) = found.ok_or_else(|| ServeError::Unknown(id.to_owned()))?;

@@ -23,7 +23,7 @@ pub(super) fn serve(
     host: &mut ShellHost,
     inbox: &Inbox,
 ) -> Result<(), ServeError> {
-    host.settle(spout.open(context))?;
+    host.end_call(spout.open(context))?;
     while let Some(request) = inbox.receive()? {
         answer(&mut *spout, request, host)?;
         host.sync(!(host.is_done || host.is_exhausted))?;
@@ -49,7 +49,7 @@ fn answer(spout: &mut dyn Spout, request: Request, host: &mut ShellHost) -> Resu
             None => Ok(()),
         },
     };
-    host.settle(result)
+    host.end_call(result)
 }
 
 /// Polls until a poll emits nothing, or the spout asks to be left alone.
@@ -60,7 +60,7 @@ fn poll(spout: &mut dyn Spout, at_most: usize, host: &mut ShellHost) -> Result<(
         }
         let emits_before = host.emits;
         let result = spout.next_tuple(&mut SpoutOutputCollector { host });
-        host.settle(result)?;
+        host.end_call(result)?;
         if host.emits == emits_before {
             break;
         }

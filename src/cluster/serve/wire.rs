@@ -40,12 +40,6 @@ pub(super) struct Inbox(Receiver<Frame>);
 
 type Frame = Result<Json, FrameError>;
 
-pub(super) enum Arrival<T> {
-    Message(T),
-    Nothing,
-    Closed,
-}
-
 impl Inbox {
     /// More than the Flink job sends between two of its reads, so the two never wait on each
     /// other. Beyond this, a slow bolt holds back Storm's sender.
@@ -70,15 +64,12 @@ impl Inbox {
         self.0.recv().ok().map(parse).transpose()
     }
 
+    /// The inner error says why no message came.
     pub fn receive_within<T: DeserializeOwned>(
         &self,
-        patience: Duration,
-    ) -> Result<Arrival<T>, ServeError> {
-        match self.0.recv_timeout(patience) {
-            Ok(frame) => parse(frame).map(Arrival::Message),
-            Err(RecvTimeoutError::Timeout) => Ok(Arrival::Nothing),
-            Err(RecvTimeoutError::Disconnected) => Ok(Arrival::Closed),
-        }
+        timeout: Duration,
+    ) -> Result<Result<T, RecvTimeoutError>, ServeError> {
+        self.0.recv_timeout(timeout).map_or_else(|why| Ok(Err(why)), |frame| parse(frame).map(Ok))
     }
 }
 

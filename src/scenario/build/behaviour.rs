@@ -7,7 +7,7 @@ use crate::components::{
 };
 use crate::scenario::keys;
 use crate::scenario::mistake::{Mistake, quoted};
-use crate::scenario::reader::{Entry, Reader, Slot, number_in};
+use crate::scenario::reader::{Entry, Pair, Reader, number_in};
 use crate::topology::Value;
 
 impl Reader {
@@ -17,10 +17,10 @@ impl Reader {
         has_outputs: bool,
         folder: &Path,
     ) -> Option<Behaviour> {
-        let mut given = entry.slots.iter().filter(|slot| keys::BEHAVIOURS.contains(&slot.name));
+        let mut given = entry.pairs.iter().filter(|pair| keys::BEHAVIOURS.contains(&pair.name));
         let chosen = given.next().copied();
         if let Some((first, second)) = chosen.zip(given.next()) {
-            let (id, first, name) = (entry.slot.name, first.name, second.name);
+            let (id, first, name) = (entry.pair.name, first.name, second.name);
             let message = format!("`{id}` has two behaviours, `{first}` and `{name}`");
             return self.refuse(Mistake::new(second.key, message).help("keep one of them"));
         }
@@ -28,40 +28,40 @@ impl Reader {
             self.check_companions(entry, "script");
             return self.script(entry);
         }
-        self.check_companions(entry, chosen.map_or("", |slot| slot.name));
-        let Some(slot) = chosen else {
+        self.check_companions(entry, chosen.map_or("", |pair| pair.name));
+        let Some(pair) = chosen else {
             let is_sink = !has_outputs && entry.get("window").or(entry.get("route")).is_none();
             return if is_sink { Some(Behaviour::Sink) } else { self.assumed(entry, None) };
         };
-        match slot.name {
+        match pair.name {
             "script" => self.script(entry),
-            "use" => self.built_in(entry, slot),
-            "command" => self.command(entry, slot, folder),
-            "class" => self.text(slot).and_then(|class| self.assumed(entry, Some(class))),
-            _ => self.data(entry, slot),
+            "use" => self.built_in(entry, pair),
+            "command" => self.command(entry, pair, folder),
+            "class" => self.text(pair).and_then(|class| self.assumed(entry, Some(class))),
+            _ => self.data(entry, pair),
         }
     }
 
     fn check_companions(&mut self, entry: &Entry<'_>, behaviour: &str) {
-        let strangers = keys::COMPANIONS.iter().filter(|(_, with)| !with.contains(&behaviour));
-        for (names, with) in strangers {
-            for slot in names.iter().filter_map(|name| entry.get(name)) {
+        let misplaced = keys::COMPANIONS.iter().filter(|(_, with)| !with.contains(&behaviour));
+        for (names, with) in misplaced {
+            for pair in names.iter().filter_map(|name| entry.get(name)) {
                 let with: Vec<&str> = with.iter().copied().filter(|it| !it.is_empty()).collect();
-                let help = match slot.name {
+                let help = match pair.name {
                     "route" => "it steers a bolt whose behaviour is assumed".to_owned(),
                     _ => format!("it goes with {}", quoted(&with).replace(", ", " or ")),
                 };
-                let message = format!("`{}` has no effect on `{}`", slot.name, entry.slot.name);
-                self.report(Mistake::new(slot.key, message).help(help));
+                let message = format!("`{}` has no effect on `{}`", pair.name, entry.pair.name);
+                self.report(Mistake::new(pair.key, message).help(help));
             }
         }
     }
 
-    fn data(&mut self, entry: &Entry<'_>, slot: Slot<'_>) -> Option<Behaviour> {
-        let source = match slot.name {
-            "values" => self.each(slot, Self::row).map(|rows| RowSource::Values(rows.into())),
-            "generate" => self.generate(slot),
-            _ => self.text(slot).map(|path| RowSource::File(path.into())),
+    fn data(&mut self, entry: &Entry<'_>, pair: Pair<'_>) -> Option<Behaviour> {
+        let source = match pair.name {
+            "values" => self.each(pair, Self::row).map(|rows| RowSource::Values(rows.into())),
+            "generate" => self.generate(pair),
+            _ => self.text(pair).map(|path| RowSource::File(path.into())),
         };
         let repeat = self.optional(entry, "repeat", Self::times);
         let retries = self.optional(entry, "retries", Self::times);
@@ -81,57 +81,57 @@ impl Reader {
         }))
     }
 
-    fn row(&mut self, slot: Slot<'_>) -> Option<Row> {
-        if !slot.node.is_map() {
-            return Some(Row { values: self.tuple(slot)?.into(), ..Row::default() });
+    fn row(&mut self, pair: Pair<'_>) -> Option<Row> {
+        if !pair.node.is_map() {
+            return Some(Row { values: self.tuple(pair)?.into(), ..Row::default() });
         }
-        if slot.get("values").is_none() {
+        if pair.get("values").is_none() {
             let help = "list the values in the order of the fields, or write `{values: […]}`";
-            return self.refuse(slot.mistake("this row has no `values`").help(help));
+            return self.refuse(pair.mistake("this row has no `values`").help(help));
         }
-        let row = self.table(slot, &keys::ROW)?;
+        let row = self.table(pair, &keys::ROW)?;
         let stream = self.optional(&row, "stream", Self::text);
         let time = self.optional(&row, "time", Self::duration);
         Some(Row { values: self.tuple(row.get("values")?)?.into(), stream, time })
     }
 
     /// The values of one tuple. A single one needs no brackets.
-    pub(super) fn tuple(&mut self, slot: Slot<'_>) -> Option<Vec<Value>> {
-        if slot.node.is_null() || slot.node.is_map() {
-            return self.refuse(slot.mistake("a row is a list of values, such as `[dog, 2]`"));
+    pub(super) fn tuple(&mut self, pair: Pair<'_>) -> Option<Vec<Value>> {
+        if pair.node.is_null() || pair.node.is_map() {
+            return self.refuse(pair.mistake("a row is a list of values, such as `[dog, 2]`"));
         }
-        self.each(slot, |reader, item| reader.value(item.node))
+        self.each(pair, |reader, item| reader.value(item.node))
     }
 
-    fn generate(&mut self, slot: Slot<'_>) -> Option<RowSource> {
-        let entry = self.table(slot, &keys::GENERATE)?;
+    fn generate(&mut self, pair: Pair<'_>) -> Option<RowSource> {
+        let entry = self.table(pair, &keys::GENERATE)?;
         let count = self.required(&entry, "count").and_then(|count| self.count(count));
         let values = self.required(&entry, "values").and_then(|values| self.code(values));
         Some(RowSource::Generate { count: count?, values: values? })
     }
 
-    fn times(&mut self, slot: Slot<'_>) -> Option<Times> {
-        match slot.node.as_str() {
+    fn times(&mut self, pair: Pair<'_>) -> Option<Times> {
+        match pair.node.as_str() {
             Some(word) if word.eq_ignore_ascii_case("forever") => Some(Times::Forever),
-            _ if number_in(slot.node).is_some() => self.count(slot).map(Times::Exactly),
-            _ => self.refuse(slot.wants("a whole number or `forever`")),
+            _ if number_in(pair.node).is_some() => self.count(pair).map(Times::Exactly),
+            _ => self.refuse(pair.wants("a whole number or `forever`")),
         }
     }
 
-    pub(super) fn code(&mut self, slot: Slot<'_>) -> Option<ScriptText> {
-        slot.node
+    pub(super) fn code(&mut self, pair: Pair<'_>) -> Option<ScriptText> {
+        pair.node
             .as_str()
             .map(ScriptText::from)
-            .or_else(|| self.refuse(slot.wants("code").help("put it in quotes, or in a `|` block")))
+            .or_else(|| self.refuse(pair.wants("code").help("put it in quotes, or in a `|` block")))
     }
 
     fn script(&mut self, entry: &Entry<'_>) -> Option<Behaviour> {
-        let state = |reader: &mut Self, slot: Slot<'_>| {
-            reader.map(slot).filter(|_| !slot.node.is_null())?;
-            reader.value(slot.node)
+        let state = |reader: &mut Self, pair: Pair<'_>| {
+            reader.map(pair).filter(|_| !pair.node.is_null())?;
+            reader.value(pair.node)
         };
-        let acking = |reader: &mut Self, slot: Slot<'_>| {
-            reader.choice(slot, "kind of acking", &["auto", "manual"], |name| name)
+        let acking = |reader: &mut Self, pair: Pair<'_>| {
+            reader.choice(pair, "kind of acking", &["auto", "manual"], |name| name)
         };
         let script = Script {
             script: self.optional(entry, "script", Self::code).unwrap_or_default(),
@@ -149,8 +149,8 @@ impl Reader {
         (!lost_window).then(|| Behaviour::Script(Box::new(script)))
     }
 
-    pub(in crate::scenario) fn window(&mut self, slot: Slot<'_>) -> Option<Window> {
-        let entry = self.table(slot, &keys::WINDOW)?;
+    pub(in crate::scenario) fn window(&mut self, pair: Pair<'_>) -> Option<Window> {
+        let entry = self.table(pair, &keys::WINDOW)?;
         let length = self.required(&entry, "length").and_then(|length| self.extent(length));
         let slide = self.optional(&entry, "slide", Self::extent);
         let timestamp = self.optional(&entry, "timestamp", Self::text);
@@ -159,15 +159,15 @@ impl Reader {
         Some(Window { length: length?, slide, timestamp, lag, late_stream })
     }
 
-    fn extent(&mut self, slot: Slot<'_>) -> Option<Extent> {
-        match number_in(slot.node) {
-            Some(_) => self.size(slot).map(Extent::Count),
-            None => self.duration(slot).map(Extent::Time),
+    fn extent(&mut self, pair: Pair<'_>) -> Option<Extent> {
+        match number_in(pair.node) {
+            Some(_) => self.size(pair).map(Extent::Count),
+            None => self.duration(pair).map(Extent::Time),
         }
     }
 
-    fn built_in(&mut self, entry: &Entry<'_>, slot: Slot<'_>) -> Option<Behaviour> {
-        let name = self.text(slot);
+    fn built_in(&mut self, entry: &Entry<'_>, pair: Pair<'_>) -> Option<Behaviour> {
+        let name = self.text(pair);
         let with = match entry.get("with") {
             Some(with) => self.pairs(with, |reader, option| reader.value(option.node))?,
             None => Vec::new(),
@@ -175,17 +175,17 @@ impl Reader {
         Some(Behaviour::BuiltIn { name: name?, with: with.into_iter().collect() })
     }
 
-    fn command(&mut self, entry: &Entry<'_>, slot: Slot<'_>, folder: &Path) -> Option<Behaviour> {
+    fn command(&mut self, entry: &Entry<'_>, pair: Pair<'_>, folder: &Path) -> Option<Behaviour> {
         let cwd = self.optional(entry, "cwd", Self::text).unwrap_or_else(|| ".".to_owned());
         let env = self.optional(entry, "env", Self::texts).unwrap_or_default();
-        if let Some(line) = slot.node.as_str().filter(|line| line.contains(' ')) {
+        if let Some(line) = pair.node.as_str().filter(|line| line.contains(' ')) {
             let words = line.split_whitespace().collect::<Vec<_>>().join(", ");
             let help = format!("no shell splits it into words: write `[{words}]`");
-            return self.refuse(slot.wants("a list").help(help));
+            return self.refuse(pair.wants("a list").help(help));
         }
-        let argv = self.each(slot, Self::text)?;
+        let argv = self.each(pair, Self::text)?;
         if argv.is_empty() {
-            return self.refuse(slot.mistake("`command` names no program"));
+            return self.refuse(pair.mistake("`command` names no program"));
         }
         Some(Behaviour::Command(Command {
             argv,
@@ -194,23 +194,23 @@ impl Reader {
         }))
     }
 
-    pub(in crate::scenario) fn texts(&mut self, slot: Slot<'_>) -> Option<Vec<(String, String)>> {
-        self.pairs(slot, Self::text)
+    pub(in crate::scenario) fn texts(&mut self, pair: Pair<'_>) -> Option<Vec<(String, String)>> {
+        self.pairs(pair, Self::text)
     }
 
     fn assumed(&mut self, entry: &Entry<'_>, stands_for: Option<String>) -> Option<Behaviour> {
-        let route = self.optional(entry, "route", |reader, slot| reader.pairs(slot, Self::number));
+        let route = self.optional(entry, "route", |reader, pair| reader.pairs(pair, Self::number));
         let window = self.optional(entry, "window", Self::window);
         Some(Behaviour::Assumed(Assumed { route: route.unwrap_or_default(), window, stands_for }))
     }
 
     fn pairs<T>(
         &mut self,
-        slot: Slot<'_>,
-        read: impl Fn(&mut Self, Slot<'_>) -> Option<T>,
+        pair: Pair<'_>,
+        read: impl Fn(&mut Self, Pair<'_>) -> Option<T>,
     ) -> Option<Vec<(String, T)>> {
-        let slots = self.map(slot)?.into_iter();
-        let pairs: Vec<_> = slots.map(|it| Some((it.name.to_owned(), read(self, it)?))).collect();
+        let pairs = self.map(pair)?.into_iter();
+        let pairs: Vec<_> = pairs.map(|it| Some((it.name.to_owned(), read(self, it)?))).collect();
         pairs.into_iter().collect()
     }
 }

@@ -6,7 +6,7 @@ use crate::components::{self, Behaviour, ScriptText};
 use crate::scenario::java::Hosted;
 use crate::scenario::keys;
 use crate::scenario::mistake::Mistake;
-use crate::scenario::reader::{Entry, Reader, Slot};
+use crate::scenario::reader::{Entry, Pair, Reader};
 use crate::scenario::resolved::{ScriptLines, scripts_of};
 use crate::scenario::source::Sources;
 use crate::scenario::yaml;
@@ -26,7 +26,7 @@ pub(super) struct Declaration<'a> {
     /// False if a mistake hides what it emits, so that its readers are not blamed as well.
     pub outputs_known: bool,
     /// The scripts of custom groupings that did not compile.
-    pub grouping_errors: Vec<(Slot<'a>, components::ScriptError)>,
+    pub grouping_errors: Vec<(Pair<'a>, components::ScriptError)>,
 }
 
 impl Declaration<'_> {
@@ -57,13 +57,13 @@ impl Declaration<'_> {
     pub fn place_scripts(&mut self, sources: &Sources, recorded: Option<&ScriptLines>) {
         let scripts = self.behaviour.iter_mut().flat_map(scripts_of);
         for (key, ScriptText { origin, .. }) in scripts {
-            let slot = self.entry.get(key).map(|slot| slot.get("values").unwrap_or(slot));
+            let pair = self.entry.get(key).map(|pair| pair.get("values").unwrap_or(pair));
             let here = |node: &yaml::Node| {
                 Some((sources.name(node.span.file).to_owned(), yaml::first_line(node)?))
             };
             *origin = match recorded {
                 Some(lines) => lines.get(&self.component.id).and_then(|it| it.get(key)).cloned(),
-                None => slot.and_then(|slot| here(slot.node)),
+                None => pair.and_then(|pair| here(pair.node)),
             };
         }
     }
@@ -72,17 +72,17 @@ impl Declaration<'_> {
 impl Reader {
     pub(super) fn component<'a>(
         &mut self,
-        slot: Slot<'a>,
+        pair: Pair<'a>,
         is_spout: bool,
         folder: &Path,
     ) -> Declaration<'a> {
-        let entry = self.component_keys(slot, is_spout);
+        let entry = self.component_keys(pair, is_spout);
         let blank = if is_spout { components::blank_spout } else { components::blank_bolt };
         let mut declaration = Declaration {
-            component: blank(slot.name),
+            component: blank(pair.name),
             behaviour: None,
             outputs_known: entry.is_some(),
-            entry: entry.unwrap_or(Entry { slot, slots: Vec::new() }),
+            entry: entry.unwrap_or(Entry { pair, pairs: Vec::new() }),
             inputs: Vec::new(),
             grouping_errors: Vec::new(),
         };
@@ -95,7 +95,7 @@ impl Reader {
         let streams = self.streams(entry);
         let has_outputs = is_spout || streams.as_ref().is_none_or(|streams| !streams.is_empty());
         let behaviour = self.behaviour(entry, has_outputs, folder);
-        let inputs = entry.get("inputs").map(Self::list).unwrap_or_default();
+        let inputs = entry.items("inputs");
 
         declaration.outputs_known &= streams.is_some();
         declaration.behaviour = behaviour.filter(|_| declaration.outputs_known);
@@ -107,56 +107,56 @@ impl Reader {
     }
 
     /// Checks the keys, and says so when one belongs to the other kind of component.
-    fn component_keys<'a>(&mut self, slot: Slot<'a>, is_spout: bool) -> Option<Entry<'a>> {
+    fn component_keys<'a>(&mut self, pair: Pair<'a>, is_spout: bool) -> Option<Entry<'a>> {
         let (own, other) =
             if is_spout { (&keys::SPOUT, &keys::BOLT) } else { (&keys::BOLT, &keys::SPOUT) };
         let before = self.mistakes.len();
-        let mut entry = self.table(slot, own)?;
-        for (key, span, _) in slot.node.entries().filter(|it| !own.has(it.0) && other.has(it.0)) {
-            entry.slots.retain(|slot| slot.key != span);
+        let mut entry = self.table(pair, own)?;
+        for (key, span, _) in pair.node.entries().filter(|it| !own.has(it.0) && other.has(it.0)) {
+            entry.pairs.retain(|pair| pair.key != span);
             for mistake in self.mistakes[before..].iter_mut().filter(|it| it.span == span) {
                 let section = if is_spout { "bolts" } else { "spouts" };
                 let help =
-                    format!("`{key}` is for {section}: remove it, or move `{}` there", slot.name);
+                    format!("`{key}` is for {section}: remove it, or move `{}` there", pair.name);
                 mistake.help = Some(help);
             }
         }
         Some(entry)
     }
 
-    fn latency(&mut self, slot: Slot<'_>) -> Option<Latency> {
-        match self.each(slot, Self::duration)?[..] {
+    fn latency(&mut self, pair: Pair<'_>) -> Option<Latency> {
+        match self.each(pair, Self::duration)?[..] {
             [both] => Some(Latency { min: both, max: both }),
             [min, max] if min <= max => Some(Latency { min, max }),
             _ => {
-                self.refuse(slot.mistake("`latency` takes one duration, or `[shortest, longest]`"))
+                self.refuse(pair.mistake("`latency` takes one duration, or `[shortest, longest]`"))
             }
         }
     }
 
     fn streams(&mut self, entry: &Entry<'_>) -> Option<Vec<Stream>> {
-        let mut slots = Vec::from_iter(entry.get("fields").map(|it| (DEFAULT_STREAM, it)));
+        let mut pairs = Vec::from_iter(entry.get("fields").map(|it| (DEFAULT_STREAM, it)));
         if let Some(named) = entry.get("streams") {
-            slots.extend(self.map(named)?.into_iter().map(|slot| (slot.name, slot)));
+            pairs.extend(self.map(named)?.into_iter().map(|pair| (pair.name, pair)));
         }
-        let streams: Vec<_> = slots.into_iter().map(|(id, slot)| self.stream(id, slot)).collect();
+        let streams: Vec<_> = pairs.into_iter().map(|(id, pair)| self.stream(id, pair)).collect();
         streams.into_iter().collect()
     }
 
-    fn stream(&mut self, id: &str, slot: Slot<'_>) -> Option<Stream> {
-        if !slot.node.is_map() {
-            return Some(Stream { id: id.to_owned(), fields: self.names(slot)?, direct: false });
+    fn stream(&mut self, id: &str, pair: Pair<'_>) -> Option<Stream> {
+        if !pair.node.is_map() {
+            return Some(Stream { id: id.to_owned(), fields: self.names(pair)?, direct: false });
         }
-        let stream = self.table(slot, &keys::STREAM)?;
+        let stream = self.table(pair, &keys::STREAM)?;
         let direct = self.optional(&stream, "direct", Self::flag).unwrap_or(false);
         let fields = self.required(&stream, "fields")?;
         Some(Stream { id: id.to_owned(), fields: self.names(fields)?, direct })
     }
 
-    fn input<'a>(&mut self, slot: Slot<'a>, bolt: &mut Declaration<'a>) -> Option<()> {
-        let entry = match slot.node.is_map() {
-            true => self.table(slot, &keys::INPUT)?,
-            false => Entry { slot, slots: vec![Slot { name: "from", ..slot }] },
+    fn input<'a>(&mut self, pair: Pair<'a>, bolt: &mut Declaration<'a>) -> Option<()> {
+        let entry = match pair.node.is_map() {
+            true => self.table(pair, &keys::INPUT)?,
+            false => Entry { pair, pairs: vec![Pair { name: "from", ..pair }] },
         };
         let grouping = self.grouping(&entry, bolt).unwrap_or(Grouping::Shuffle);
         let from = self.required(&entry, "from").and_then(|from| self.text(from))?;
@@ -172,7 +172,7 @@ impl Reader {
 
     fn grouping<'a>(&mut self, input: &Entry<'a>, bolt: &mut Declaration<'a>) -> Option<Grouping> {
         let name = match input.get("grouping") {
-            Some(slot) => self.choice(slot, "grouping", &keys::GROUPINGS, |name| name)?,
+            Some(pair) => self.choice(pair, "grouping", &keys::GROUPINGS, |name| name)?,
             None => "shuffle",
         };
         let fits = |key: &str| match key {
@@ -180,11 +180,11 @@ impl Reader {
             "script" | "class" => name == "custom",
             _ => true,
         };
-        for slot in input.slots.iter().filter(|slot| !fits(slot.name)) {
-            let wanted = if slot.name == "fields" { "fields" } else { "custom" };
-            let message = format!("a `{name}` grouping takes no `{}`", slot.name);
-            let help = format!("write `grouping: {wanted}`, or remove `{}`", slot.name);
-            self.report(Mistake::new(slot.key, message).help(help));
+        for pair in input.pairs.iter().filter(|pair| !fits(pair.name)) {
+            let wanted = if pair.name == "fields" { "fields" } else { "custom" };
+            let message = format!("a `{name}` grouping takes no `{}`", pair.name);
+            let help = format!("write `grouping: {wanted}`, or remove `{}`", pair.name);
+            self.report(Mistake::new(pair.key, message).help(help));
         }
         Some(match name {
             "fields" => Grouping::Fields(self.key_fields(input, name)?),
@@ -200,9 +200,9 @@ impl Reader {
     }
 
     fn key_fields(&mut self, input: &Entry<'_>, grouping: &str) -> Option<Vec<String>> {
-        let fields = input.get("fields").map_or(Some(Vec::new()), |slot| self.names(slot))?;
+        let fields = input.get("fields").map_or(Some(Vec::new()), |pair| self.names(pair))?;
         if fields.is_empty() {
-            let mistake = input.slot.mistake(format!("a `{grouping}` grouping needs a key"));
+            let mistake = input.pair.mistake(format!("a `{grouping}` grouping needs a key"));
             return self.refuse(mistake.help("name its fields, as in `fields: [word]`"));
         }
         Some(fields)
@@ -217,10 +217,10 @@ impl Reader {
             (Some(script), None) => components::compile_grouping(&self.text(script)?)
                 .map_err(|error| bolt.grouping_errors.push((script, error)))
                 .ok(),
-            (None, Some(class)) => self.text(class).map(|_| Grouping::custom(InTurn::default)),
+            (None, Some(class)) => self.text(class).map(|_| Grouping::custom(RoundRobin::default)),
             _ => {
                 let mistake =
-                    input.slot.mistake("a `custom` grouping takes a `script` or a `class`");
+                    input.pair.mistake("a `custom` grouping takes a `script` or a `class`");
                 self.refuse(mistake.help("for example `script: tasks[values[0] % tasks.len()]`"))
             }
         }
@@ -229,11 +229,11 @@ impl Reader {
 
 /// What is assumed of a custom grouping whose class is not at hand.
 #[derive(Clone, Default)]
-struct InTurn {
+struct RoundRobin {
     sent: usize,
 }
 
-impl CustomStreamGrouping for InTurn {
+impl CustomStreamGrouping for RoundRobin {
     fn choose_tasks(
         &mut self,
         _: TaskId,

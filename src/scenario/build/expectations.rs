@@ -5,7 +5,7 @@ use crate::analysis::{Allow, Bounds, Check, Expectation, FindingPattern, Message
 use crate::engine::Status;
 use crate::scenario::keys;
 use crate::scenario::mistake::{Mistake, quoted};
-use crate::scenario::reader::{Entry, Reader, Slot};
+use crate::scenario::reader::{Entry, Pair, Reader};
 use crate::scenario::source::Sources;
 use crate::topology::{Component, FindingCode, Input, Stream, Topology, Value};
 
@@ -31,19 +31,19 @@ impl Reader {
         sources: &Sources,
     ) -> Vec<Expectation> {
         let mut expectations = Vec::new();
-        for slot in root.get("expect").map(Self::list).unwrap_or_default() {
+        for pair in root.items("expect") {
             let before = self.mistakes.len();
-            let Some(entry) = self.table(slot, &keys::EXPECTATION) else { continue };
-            let checks = || entry.slots.iter().filter(|slot| !QUALIFIERS.contains(&slot.name));
+            let Some(entry) = self.table(pair, &keys::EXPECTATION) else { continue };
+            let checks = || entry.pairs.iter().filter(|pair| !QUALIFIERS.contains(&pair.name));
             if checks().next().is_none() && self.mistakes.len() == before {
                 let help = "add a check such as `count`, `acked`, `finding` or `status`";
-                self.report(slot.mistake("this expectation checks nothing").help(help));
+                self.report(pair.mistake("this expectation checks nothing").help(help));
             }
             let runtimes = self.optional(&entry, "runtime", Self::runtimes).unwrap_or_default();
             let subject = self.subject(&entry, topology);
-            for &slot in checks() {
-                let check = self.check(slot, &entry, &subject, sources);
-                let (runtimes, origin) = (runtimes.clone(), Some(sources.locate(slot.key)));
+            for &pair in checks() {
+                let check = self.check(pair, &entry, &subject, sources);
+                let (runtimes, origin) = (runtimes.clone(), Some(sources.locate(pair.key)));
                 expectations.extend(check.map(|check| Expectation { check, runtimes, origin }));
             }
         }
@@ -56,16 +56,16 @@ impl Reader {
         topology: &Topology,
         sources: &Sources,
     ) -> Vec<Allow> {
-        let allowance = |slot: Slot<'_>| {
-            let entry = match slot.node.is_map() {
-                true => self.table(slot, &keys::ALLOW)?,
-                false => Entry { slot, slots: vec![Slot { name: "finding", ..slot }] },
+        let allowance = |pair: Pair<'_>| {
+            let entry = match pair.node.is_map() {
+                true => self.table(pair, &keys::ALLOW)?,
+                false => Entry { pair, pairs: vec![Pair { name: "finding", ..pair }] },
             };
             let at = self.optional(&entry, "at", |reader, at| reader.named(at, topology));
             let pattern = self.required(&entry, "finding").and_then(|it| self.pattern(it, at))?;
-            Some(Allow { pattern, origin: Some(sources.locate(slot.node.span)) })
+            Some(Allow { pattern, origin: Some(sources.locate(pair.node.span)) })
         };
-        root.get("allow").map(Self::list).into_iter().flatten().filter_map(allowance).collect()
+        root.items("allow").into_iter().filter_map(allowance).collect()
     }
 
     fn subject<'t>(&mut self, entry: &Entry<'_>, topology: &'t Topology) -> Subject<'t> {
@@ -73,10 +73,10 @@ impl Reader {
         let Some(bolt) = at.filter(|_| OF_BOLTS.iter().any(|key| entry.get(key).is_some())) else {
             let is_settled = at.is_some() || entry.get("at").is_none();
             let narrowing = ["from", "stream"].into_iter().filter_map(|key| entry.get(key));
-            for slot in narrowing.filter(|_| is_settled) {
-                let message = format!("`{}` has no effect here", slot.name);
+            for pair in narrowing.filter(|_| is_settled) {
+                let message = format!("`{}` has no effect here", pair.name);
                 let help = format!("it narrows a bolt's {}", quoted(&OF_BOLTS));
-                self.report(Mistake::new(slot.key, message).help(help));
+                self.report(Mistake::new(pair.key, message).help(help));
             }
             return Subject { at, ..Subject::default() };
         };
@@ -89,15 +89,15 @@ impl Reader {
 
     fn narrow(
         &mut self,
-        slot: Option<Slot<'_>>,
+        pair: Option<Pair<'_>>,
         bolt: &Component,
         inputs: &mut Vec<&Input>,
         part: fn(&Input) -> &String,
     ) -> Option<String> {
-        let (slot, name) = (slot?, self.text(slot?)?);
+        let (pair, name) = (pair?, self.text(pair?)?);
         if !inputs.iter().any(|input| *part(input) == name) {
-            let relation = if slot.name == "from" { "from" } else { "on the stream" };
-            let mistake = slot.mistake(format!("`{}` reads nothing {relation} `{name}`", bolt.id));
+            let relation = if pair.name == "from" { "from" } else { "on the stream" };
+            let mistake = pair.mistake(format!("`{}` reads nothing {relation} `{name}`", bolt.id));
             let known = inputs.iter().map(|input| part(input).as_str());
             return self.refuse(mistake.suggest(&name, "choices", known));
         }
@@ -107,25 +107,25 @@ impl Reader {
 
     fn check(
         &mut self,
-        slot: Slot<'_>,
+        pair: Pair<'_>,
         entry: &Entry<'_>,
         subject: &Subject<'_>,
         sources: &Sources,
     ) -> Option<Check> {
-        Some(match slot.name {
-            "finding" => Check::Finding(self.pattern(slot, subject.at)?),
-            "no_finding" => Check::NoFinding(self.pattern(slot, subject.at)?),
-            "status" => Check::Status(self.choice(slot, "status", &Status::ALL, Status::name)?),
-            "time" => Check::Time(self.bounds(slot, Self::duration)?),
+        Some(match pair.name {
+            "finding" => Check::Finding(self.pattern(pair, subject.at)?),
+            "no_finding" => Check::NoFinding(self.pattern(pair, subject.at)?),
+            "status" => Check::Status(self.choice(pair, "status", &Status::ALL, Status::name)?),
+            "time" => Check::Time(self.bounds(pair, Self::duration)?),
             name if OF_BOLTS.contains(&name) => {
-                let at = self.owner(slot, entry, subject, false);
-                let check = self.received(slot, subject, sources)?;
+                let at = self.owner(pair, entry, subject, false);
+                let check = self.received(pair, subject, sources)?;
                 let (from, stream) = (subject.from.clone(), subject.stream.clone());
                 Check::Received { at: at?, from, stream, check }
             }
             _ => {
-                let at = self.owner(slot, entry, subject, true);
-                Check::Messages { check: self.messages(slot)?, at: at? }
+                let at = self.owner(pair, entry, subject, true);
+                Check::Messages { check: self.messages(pair)?, at: at? }
             }
         })
     }
@@ -133,7 +133,7 @@ impl Reader {
     /// The id of the component that a check is about, if it is of the right kind.
     fn owner(
         &mut self,
-        check: Slot<'_>,
+        check: Pair<'_>,
         entry: &Entry<'_>,
         subject: &Subject<'_>,
         wants_spout: bool,
@@ -152,62 +152,62 @@ impl Reader {
 
     fn received(
         &mut self,
-        slot: Slot<'_>,
+        pair: Pair<'_>,
         subject: &Subject<'_>,
         sources: &Sources,
     ) -> Option<Received> {
         let row = |reader: &mut Self, row| reader.expected_row(row, &subject.covered);
-        match slot.name {
-            "count" => self.bounds(slot, Self::count).map(Received::Count),
-            "tuples" => self.each(slot, row).map(Received::Tuples),
-            "contains" => self.each(slot, row).map(Received::Contains),
-            _ => self.predicate(slot, &subject.covered, sources).map(Received::Every),
+        match pair.name {
+            "count" => self.bounds(pair, Self::count).map(Received::Count),
+            "tuples" => self.each(pair, row).map(Received::Tuples),
+            "contains" => self.each(pair, row).map(Received::Contains),
+            _ => self.predicate(pair, &subject.covered, sources).map(Received::Every),
         }
     }
 
-    fn expected_row(&mut self, slot: Slot<'_>, streams: &[&Stream]) -> Option<Vec<Value>> {
-        let row = self.tuple(slot)?;
+    fn expected_row(&mut self, pair: Pair<'_>, streams: &[&Stream]) -> Option<Vec<Value>> {
+        let row = self.tuple(pair)?;
         match streams.first() {
             Some(first) if streams.iter().all(|stream| stream.fields.len() != row.len()) => {
                 let values = if row.len() == 1 { "value" } else { "values" };
                 let (count, fields) = (row.len(), quoted(&first.fields));
                 let message = format!("this row has {count} {values}, so no tuple can equal it");
                 let help = format!("each row is a list of its own, with the fields {fields}");
-                self.refuse(slot.mistake(message).help(help))
+                self.refuse(pair.mistake(message).help(help))
             }
             _ => Some(row),
         }
     }
 
-    fn messages(&mut self, slot: Slot<'_>) -> Option<Messages> {
-        match slot.name {
-            "acked" => self.bounds(slot, Self::count).map(Messages::Acked),
-            "failed" => self.bounds(slot, Self::count).map(Messages::Failed),
-            "timed_out" => self.bounds(slot, Self::count).map(Messages::TimedOut),
-            _ => self.bounds(slot, Self::duration).map(Messages::CompleteLatency),
+    fn messages(&mut self, pair: Pair<'_>) -> Option<Messages> {
+        match pair.name {
+            "acked" => self.bounds(pair, Self::count).map(Messages::Acked),
+            "failed" => self.bounds(pair, Self::count).map(Messages::Failed),
+            "timed_out" => self.bounds(pair, Self::count).map(Messages::TimedOut),
+            _ => self.bounds(pair, Self::duration).map(Messages::CompleteLatency),
         }
     }
 
-    fn pattern(&mut self, slot: Slot<'_>, at: Option<&Component>) -> Option<FindingPattern> {
-        let code = self.choice(slot, "finding", FindingCode::ALL, FindingCode::name)?;
+    fn pattern(&mut self, pair: Pair<'_>, at: Option<&Component>) -> Option<FindingPattern> {
+        let code = self.choice(pair, "finding", FindingCode::ALL, FindingCode::name)?;
         Some(FindingPattern { code, at: at.map(|component| component.id.clone()) })
     }
 
     fn bounds<T: Copy + PartialOrd>(
         &mut self,
-        slot: Slot<'_>,
-        read: fn(&mut Self, Slot<'_>) -> Option<T>,
+        pair: Pair<'_>,
+        read: fn(&mut Self, Pair<'_>) -> Option<T>,
     ) -> Option<Bounds<T>> {
-        if !slot.node.is_map() {
-            return read(self, slot).map(Bounds::exactly);
+        if !pair.node.is_map() {
+            return read(self, pair).map(Bounds::exactly);
         }
-        if slot.node.entries().next().is_none() {
-            return self.refuse(slot.mistake("a range needs `min`, `max` or both"));
+        if pair.node.entries().next().is_none() {
+            return self.refuse(pair.mistake("a range needs `min`, `max` or both"));
         }
-        let range = self.table(slot, &keys::RANGE)?;
+        let range = self.table(pair, &keys::RANGE)?;
         match (self.optional(&range, "min", read), self.optional(&range, "max", read)) {
             (Some(min), Some(max)) if min > max => {
-                self.refuse(slot.mistake("nothing lies in this range: `min` is above `max`"))
+                self.refuse(pair.mistake("nothing lies in this range: `min` is above `max`"))
             }
             (min, max) => Some(Bounds { min, max }),
         }

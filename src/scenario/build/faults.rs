@@ -10,7 +10,7 @@ use crate::engine::{Fault, FaultAction};
 use crate::scenario::keys;
 use crate::scenario::mentions::Mentions;
 use crate::scenario::mistake::Mistake;
-use crate::scenario::reader::{Entry, Reader, Slot};
+use crate::scenario::reader::{Entry, Pair, Reader};
 use crate::scenario::source::Sources;
 use crate::topology::{Component, Input, Predicate, SYSTEM_COMPONENT, Stream, Topology};
 
@@ -21,20 +21,20 @@ impl Reader {
         topology: &Topology,
         sources: &Sources,
     ) -> Vec<Fault> {
-        let slots = root.get("faults").map(Self::list).unwrap_or_default();
-        slots.into_iter().filter_map(|slot| self.fault(slot, topology, sources)).collect()
+        let pairs = root.items("faults");
+        pairs.into_iter().filter_map(|pair| self.fault(pair, topology, sources)).collect()
     }
 
     /// The component that a key such as `at` names.
     pub(super) fn named<'t>(
         &mut self,
-        slot: Slot<'_>,
+        pair: Pair<'_>,
         topology: &'t Topology,
     ) -> Option<&'t Component> {
-        let id = self.text(slot)?;
+        let id = self.text(pair)?;
         topology.component(&id).or_else(|| {
             let ids = topology.components.iter().map(|component| component.id.as_str());
-            let mistake = slot.mistake(format!("there is no component `{id}`"));
+            let mistake = pair.mistake(format!("there is no component `{id}`"));
             self.report_unknown(mistake, &id, "components", ids);
             None
         })
@@ -43,13 +43,13 @@ impl Reader {
     /// A condition on the tuples of `streams`, which is empty if they are not all known.
     pub(super) fn predicate(
         &mut self,
-        slot: Slot<'_>,
+        pair: Pair<'_>,
         streams: &[&Stream],
         sources: &Sources,
     ) -> Option<Arc<dyn Predicate>> {
-        let code = self.code(slot)?.text;
+        let code = self.code(pair)?.text;
         let compiled = compile_predicate(&code)
-            .map_err(|it| self.report(in_script(slot, &it, sources)))
+            .map_err(|it| self.report(in_script(pair, &it, sources)))
             .ok()?;
         let fields: IndexSet<&str> =
             streams.iter().flat_map(|it| &it.fields).map(String::as_str).collect();
@@ -59,15 +59,15 @@ impl Reader {
             if !streams.is_empty() && !fields.contains(&*name) {
                 let message = format!("no tuple that this looks at has a field `{name}`");
                 let mistake =
-                    in_script(slot, &ScriptError { position, message, help: None }, sources);
+                    in_script(pair, &ScriptError { position, message, help: None }, sources);
                 self.report_unknown(mistake, &name, "fields", fields.iter().copied());
             }
         }
         Some(compiled)
     }
 
-    fn fault(&mut self, slot: Slot<'_>, topology: &Topology, sources: &Sources) -> Option<Fault> {
-        let entry = self.table(slot, &keys::FAULT)?;
+    fn fault(&mut self, pair: Pair<'_>, topology: &Topology, sources: &Sources) -> Option<Fault> {
+        let entry = self.table(pair, &keys::FAULT)?;
         let target = self.required(&entry, "at").and_then(|at| self.named(at, topology));
         let action = self
             .required(&entry, "do")
@@ -90,13 +90,13 @@ impl Reader {
             ..Fault::new("", FaultAction::Fail)
         };
         let fault = Fault { at: target?.id.clone(), action: action?, ..triggers };
-        self.mistakes.extend(senseless(&fault, target?, &entry));
+        self.mistakes.extend(contradictions(&fault, target?, &entry));
         Some(fault)
     }
 
-    fn chance(&mut self, slot: Slot<'_>) -> Option<f64> {
-        let chance = crate::scenario::reader::number_in(slot.node);
-        let wanted = || slot.wants("a probability from 0 to 1, such as 0.1");
+    fn chance(&mut self, pair: Pair<'_>) -> Option<f64> {
+        let chance = crate::scenario::reader::number_in(pair.node);
+        let wanted = || pair.wants("a probability from 0 to 1, such as 0.1");
         chance.filter(|chance| (0.0..=1.0).contains(chance)).or_else(|| self.refuse(wanted()))
     }
 }
@@ -109,10 +109,10 @@ pub(super) fn streams_read<'t>(inputs: &[&Input], topology: &'t Topology) -> Vec
 }
 
 /// The ways in which a fault could never do what it says.
-fn senseless(fault: &Fault, target: &Component, entry: &Entry<'_>) -> Vec<Mistake> {
+fn contradictions(fault: &Fault, target: &Component, entry: &Entry<'_>) -> Vec<Mistake> {
     let mut mistakes = Vec::new();
     let mut refuse = |key: &str, message: String, help: &str| {
-        mistakes.push(entry.get(key).unwrap_or(entry.slot).mistake(message).help(help));
+        mistakes.push(entry.get(key).unwrap_or(entry.pair).mistake(message).help(help));
     };
     let (id, action, has) = (&target.id, fault.action.name(), |key| entry.get(key).is_some());
     if fault.action.acts_on_tuple() && target.is_spout() {

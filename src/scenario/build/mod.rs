@@ -12,7 +12,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::mistake::Mistake;
-use super::reader::{Entry, Reader, Slot};
+use super::reader::{Entry, Pair, Reader};
 use super::resolve::Resolution;
 use super::source::{Sources, Span};
 use super::{Program, Scenario, keys};
@@ -31,7 +31,7 @@ pub(super) fn build(
     mut reader: Reader,
 ) -> Result<Scenario, Vec<Mistake>> {
     let Resolution { document, findings, script_lines, hosted } = resolution;
-    let root = Slot { name: "the file", key: Span::default(), node: &document };
+    let root = Pair { name: "the file", key: Span::default(), node: &document };
     let Some(root) = reader.table(root, &keys::SCENARIO) else { return Err(reader.mistakes) };
     let folder = path.parent().unwrap_or(Path::new(""));
 
@@ -97,32 +97,32 @@ impl Reader {
                 self.report(section.wants("a map from ids to components").help(help));
                 continue;
             }
-            for slot in self.map(section).unwrap_or_default() {
-                declarations.push(self.component(slot, is_spout, folder));
+            for pair in self.map(section).unwrap_or_default() {
+                declarations.push(self.component(pair, is_spout, folder));
             }
         }
         declarations
     }
 
     fn description(&mut self, root: &Entry<'_>) -> String {
-        let given = root.get("description").filter(|slot| !slot.node.is_null());
-        given.and_then(|slot| self.text(slot)).unwrap_or_default().trim().to_owned()
+        let given = root.get("description").filter(|pair| !pair.node.is_null());
+        given.and_then(|pair| self.text(pair)).unwrap_or_default().trim().to_owned()
     }
 
-    fn runtimes(&mut self, slot: Slot<'_>) -> Option<Vec<Runtime>> {
+    fn runtimes(&mut self, pair: Pair<'_>) -> Option<Vec<Runtime>> {
         let mut runtimes = self
-            .each(slot, |reader, it| reader.choice(it, "runtime", &Runtime::ALL, Runtime::name))?;
+            .each(pair, |reader, it| reader.choice(it, "runtime", &Runtime::ALL, Runtime::name))?;
         let mut seen = std::collections::HashSet::new();
         runtimes.retain(|runtime| seen.insert(*runtime));
         Some(runtimes)
     }
 
-    fn until(&mut self, slot: Slot<'_>) -> Option<Bound> {
-        if slot.node.as_str().is_some() {
+    fn until(&mut self, pair: Pair<'_>) -> Option<Bound> {
+        if pair.node.as_str().is_some() {
             let help = "write `until: {time: 60s}` or `until: {steps: 1000}`";
-            return self.refuse(slot.wants("a map").help(help));
+            return self.refuse(pair.wants("a map").help(help));
         }
-        let until = self.table(slot, &keys::UNTIL)?;
+        let until = self.table(pair, &keys::UNTIL)?;
         let time = self.optional(&until, "time", Self::duration);
         Some(Bound { time, steps: self.optional(&until, "steps", Self::positive) })
     }

@@ -1,21 +1,21 @@
-//! Places what Storm's validation and the components' own checks have found.
+//! Finds the source position of each error from Storm's validation and from the components.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::component::Declaration;
 use crate::components::{BehaviourError, ScriptError};
 use crate::scenario::mistake::{MOST_SUGGESTIONS, Mistake};
-use crate::scenario::reader::{Entry, Slot};
+use crate::scenario::reader::{Entry, Pair};
 use crate::scenario::source::{Sources, Span};
 use crate::scenario::yaml::locate_in_script;
 use crate::topology::{Component, DEFAULT_STREAM, Topology, TopologyError};
 
-struct Places<'a> {
+struct Locator<'a> {
     topology: &'a Topology,
     by_id: FxHashMap<&'a str, (&'a Declaration<'a>, &'a Component)>,
     root: &'a Entry<'a>,
     /// Components with a mistake that may be why a stream of theirs is missing.
-    doubtful: FxHashSet<&'a str>,
+    unknown_streams: FxHashSet<&'a str>,
 }
 
 pub(super) fn mistakes(
@@ -28,40 +28,40 @@ pub(super) fn mistakes(
     let pairs = declarations.iter().zip(&topology.components);
     let by_id = pairs.map(|pair| (pair.1.id.as_str(), pair)).collect();
     let unread = declarations.iter().filter(|it| !it.outputs_known).map(|it| &*it.component.id);
-    let headless = behaviour_errors.iter().filter(|error| error.key == ["file"]);
-    let doubtful = unread.chain(headless.map(|error| &*error.component)).collect();
-    let places = Places { topology, by_id, root, doubtful };
+    let unread_files = behaviour_errors.iter().filter(|error| error.key == ["file"]);
+    let unknown_streams = unread.chain(unread_files.map(|error| &*error.component)).collect();
+    let locator = Locator { topology, by_id, root, unknown_streams };
 
     let mut mistakes = Vec::new();
     for error in topology.validate() {
-        mistakes.extend(places.of_validation(&error, mistakes.len() < MOST_SUGGESTIONS));
+        mistakes.extend(locator.of_validation(&error, mistakes.len() < MOST_SUGGESTIONS));
     }
-    mistakes.extend(behaviour_errors.iter().map(|error| places.of_behaviour(error, sources)));
+    mistakes.extend(behaviour_errors.iter().map(|error| locator.of_behaviour(error, sources)));
     let groupings = declarations.iter().flat_map(|bolt| &bolt.grouping_errors);
-    mistakes.extend(groupings.map(|(slot, error)| in_script(*slot, error, sources)));
+    mistakes.extend(groupings.map(|(pair, error)| in_script(*pair, error, sources)));
     mistakes
 }
 
-pub(super) fn in_script(slot: Slot<'_>, error: &ScriptError, sources: &Sources) -> Mistake {
-    let span = error.position.map_or(slot.span(), |at| locate_in_script(slot.node, at, sources));
+pub(super) fn in_script(pair: Pair<'_>, error: &ScriptError, sources: &Sources) -> Mistake {
+    let span = error.position.map_or(pair.span(), |at| locate_in_script(pair.node, at, sources));
     Mistake { span, message: error.message.clone(), help: error.help.clone() }
 }
 
-impl<'a> Places<'a> {
+impl<'a> Locator<'a> {
     fn of_behaviour(&self, error: &BehaviourError, sources: &Sources) -> Mistake {
         let BehaviourError { component, key, position, message, mut help } = error.clone();
         let Some((declaration, _)) = self.by_id.get(&*component) else {
             return Mistake { span: Span::default(), message, help };
         };
-        let Some(mut slot) = key.first().and_then(|first| declaration.entry.get(first)) else {
-            return Mistake { span: declaration.entry.slot.key, message, help };
+        let Some(mut pair) = key.first().and_then(|first| declaration.entry.get(first)) else {
+            return Mistake { span: declaration.entry.pair.key, message, help };
         };
         for step in &key[1..] {
-            let item = || Some(Slot::new("", slot.node.items().get(step.parse::<usize>().ok()?)?));
-            slot = slot.get(step).or_else(item).unwrap_or(slot);
+            let item = || Some(Pair::new("", pair.node.items().get(step.parse::<usize>().ok()?)?));
+            pair = pair.get(step).or_else(item).unwrap_or(pair);
         }
         let is_imported =
-            |streams: Slot<'_>| streams.node.entries().any(|(_, at, _)| at.file != slot.key.file);
+            |streams: Pair<'_>| streams.node.entries().any(|(_, at, _)| at.file != pair.key.file);
         let entry = &declaration.entry;
         let inherits_fields =
             entry.get("fields").is_none() && entry.get("streams").is_some_and(is_imported);
@@ -69,14 +69,14 @@ impl<'a> Places<'a> {
             let own = "its fields come from the imported topology: give `fields` to replace them";
             help = Some(help.map_or(own.to_owned(), |help| format!("{own}\nor {help}")));
         }
-        in_script(slot, &ScriptError { position, message, help }, sources)
+        in_script(pair, &ScriptError { position, message, help }, sources)
     }
 
     fn of_validation(&self, error: &TopologyError, suggest: bool) -> Option<Mistake> {
         use TopologyError as E;
         let at = |span: Option<Span>| Mistake::new(span.unwrap_or_default(), error.to_string());
         Some(match error {
-            E::BadName { .. } => at(self.root.get("name").map(Slot::span)),
+            E::BadName { .. } => at(self.root.get("name").map(Pair::span)),
             E::NoSpout => match self.root.get("spouts") {
                 Some(spouts) if !spouts.node.is_map() && !spouts.node.is_null() => return None,
                 None if self.topology.components.is_empty()
@@ -95,10 +95,10 @@ impl<'a> Places<'a> {
             | E::TooManyTasks { component }
             | E::TooManyChannels { component } => {
                 let size = self.key(component, "tasks").or(self.key(component, "parallelism"));
-                at(size.map(Slot::span).or(self.id(component)))
+                at(size.map(Pair::span).or(self.id(component)))
             }
             E::ReservedStream { component, stream } | E::RepeatedStream { component, stream } => {
-                at(self.stream(component, stream).map(|slot| slot.key).or(self.id(component)))
+                at(self.stream(component, stream).map(|pair| pair.key).or(self.id(component)))
             }
             E::RepeatedField { component, stream, field } => {
                 let fields =
@@ -108,7 +108,7 @@ impl<'a> Places<'a> {
             E::UnknownSource { component, input, from } => {
                 let ids = self.topology.components.iter().map(|it| it.id.as_str());
                 let ids = ids.take_while(|_| suggest).filter(|id| id != component);
-                at(self.input(component, *input, "from").map(Slot::span)).suggest(
+                at(self.input(component, *input, "from").map(Pair::span)).suggest(
                     from,
                     "components",
                     ids,
@@ -117,7 +117,7 @@ impl<'a> Places<'a> {
             E::UnknownStream { component, input, from, stream } => {
                 let source = self.source(from)?;
                 let named = self.input(component, *input, "stream");
-                let mistake = at(named.or(self.input(component, *input, "from")).map(Slot::span));
+                let mistake = at(named.or(self.input(component, *input, "from")).map(Pair::span));
                 let streams = source.streams.iter().map(|it| it.id.as_str());
                 match source.streams.is_empty() {
                     true => mistake.help(format!("give `{from}` some `fields` or `streams`")),
@@ -137,29 +137,29 @@ impl<'a> Places<'a> {
     }
 
     fn source(&self, id: &str) -> Option<&'a Component> {
-        self.by_id.get(id).filter(|_| !self.doubtful.contains(id)).map(|pair| pair.1)
+        self.by_id.get(id).filter(|_| !self.unknown_streams.contains(id)).map(|pair| pair.1)
     }
 
     fn id(&self, component: &str) -> Option<Span> {
-        Some(self.by_id.get(component)?.0.entry.slot.key)
+        Some(self.by_id.get(component)?.0.entry.pair.key)
     }
 
-    fn key(&self, component: &str, key: &str) -> Option<Slot<'a>> {
+    fn key(&self, component: &str, key: &str) -> Option<Pair<'a>> {
         self.by_id.get(component)?.0.entry.get(key)
     }
 
-    fn stream(&self, component: &str, stream: &'a str) -> Option<Slot<'a>> {
+    fn stream(&self, component: &str, stream: &'a str) -> Option<Pair<'a>> {
         let named = self.key(component, "streams").and_then(|streams| streams.get(stream));
         named.or_else(|| self.key(component, "fields").filter(|_| stream == DEFAULT_STREAM))
     }
 
-    fn input(&self, component: &str, input: usize, key: &str) -> Option<Slot<'a>> {
+    fn input(&self, component: &str, input: usize, key: &str) -> Option<Pair<'a>> {
         self.by_id.get(component)?.0.inputs.get(input)?.get(key)
     }
 }
 
 /// The last item of a list that reads `name`.
-fn item_named(list: Slot<'_>, name: &str) -> Span {
+fn item_named(list: Pair<'_>, name: &str) -> Span {
     let item = list.node.items().iter().rfind(|item| item.as_str() == Some(name));
     item.map_or(list.span(), |item| item.span)
 }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::scalars::respelt;
+use super::scalars::from_yaml_1_1;
 use crate::scenario::reader::whole_number_in;
 use crate::scenario::yaml::{self, Node};
 
@@ -22,7 +22,7 @@ const GLOBAL_COUNT: &str = "{streams: {default: [global-count]}, state: {count: 
 const WINDOW_SIZE: &str = "{streams: {default: [count]}, script: 'emit([window.tuples.len()]);'}";
 
 /// Classes whose whole behaviour fits a scenario's keys.
-const STAND_INS: [(&str, &str); 7] = [
+const KNOWN_CLASSES: [(&str, &str); 7] = [
     ("testing.TestWordSpout", WORD_SPOUT),
     ("testing.TestWordCounter", WORD_COUNTER),
     ("testing.TestGlobalCount", GLOBAL_COUNT),
@@ -72,8 +72,9 @@ impl<'a> Object<'a> {
     }
 
     /// The keys of a scenario that do what this class does.
-    pub fn stand_in(self) -> Option<Node> {
-        let (_, keys) = STAND_INS.iter().find(|(class, _)| Some(*class) == self.storm_class())?;
+    pub fn known_behaviour(self) -> Option<Node> {
+        let (_, keys) =
+            KNOWN_CLASSES.iter().find(|(class, _)| Some(*class) == self.storm_class())?;
         let (mut keys, span) = (yaml::parse(keys, 0).ok()?.root, self.node.get("className")?.span);
         keys.move_to(span);
         if self.storm_class() == Some("flux.examples.TestWindowBolt") {
@@ -93,7 +94,9 @@ impl<'a> Object<'a> {
             let (section, key, value) = match call {
                 ("setDefaultStream", [fields]) => ("streams", "default", fields.clone()),
                 ("setNamedStream", [id, fields]) => ("streams", id.as_str()?, fields.clone()),
-                ("addComponentConfig", [key, value]) => ("config", key.as_str()?, respelt(value)),
+                ("addComponentConfig", [key, value]) => {
+                    ("config", key.as_str()?, from_yaml_1_1(value))
+                }
                 _ => continue,
             };
             keys.section(section)?.set(key, value);
@@ -142,7 +145,7 @@ impl<'a> Object<'a> {
     fn extent(self) -> Option<Node> {
         let arguments = [self.list("constructorArgs"), self.list("factoryArgs")].concat();
         let amount = arguments.first()?;
-        let count = whole_number_in(&respelt(amount))?;
+        let count = whole_number_in(&from_yaml_1_1(amount))?;
         if self.storm_class()?.ends_with("Count") {
             return Some(Node::plain(count, amount.span));
         }

@@ -1,4 +1,4 @@
-//! Says what a Flux definition says, in the scenario format.
+//! Converts a Flux definition to the scenario format.
 
 use std::collections::HashSet;
 use std::iter;
@@ -7,15 +7,15 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::Surroundings;
+use super::FluxContext;
 use super::classes::Object;
 use super::definition::Definition;
 use super::keys;
-use super::placeholders::settled;
-use super::scalars::{respelt, respelt_object};
+use super::placeholders::known_value;
+use super::scalars::{from_yaml_1_1, object_from_yaml_1_1};
 use crate::scenario::java::edge_id;
 use crate::scenario::mistake::Mistake;
-use crate::scenario::reader::Slot;
+use crate::scenario::reader::Pair;
 use crate::scenario::resolve::Resolver;
 use crate::scenario::settings::WELL_KNOWN;
 use crate::scenario::source::Span;
@@ -27,23 +27,24 @@ const GROUPINGS: [&str; 8] =
 const SCRIPT_EXTENSIONS: [&str; 10] =
     ["py", "js", "mjs", "cjs", "rb", "sh", "pl", "php", "r", "jar"];
 
-impl Resolver<'_> {
-    pub(super) fn convert(&mut self, flux: &Definition, around: &Surroundings) -> Node {
+impl Resolver {
+    pub(super) fn convert(&mut self, flux: &Definition, context: &FluxContext) -> Node {
         let mut document = Node::empty_map(Span::default());
-        if let Some(name) = settled(flux.name.as_ref()) {
+        if let Some(name) = known_value(flux.name.as_ref()) {
             document.set("name", name.clone());
         }
         let mut config = flux.config.clone();
         let is_well_known = |key: &str| WELL_KNOWN.iter().any(|(name, _)| *name == key);
-        config.retain(|key, (_, value)| !is_well_known(key) || settled(Some(value)).is_some());
-        document.set("config", respelt(&Node { kind: Kind::Map(Arc::new(config)), ..document }));
+        config.retain(|key, (_, value)| !is_well_known(key) || known_value(Some(value)).is_some());
+        document
+            .set("config", from_yaml_1_1(&Node { kind: Kind::Map(Arc::new(config)), ..document }));
 
         let mut inputs = self.inputs(flux);
         for (name, vertices) in [("spouts", &flux.spouts), ("bolts", &flux.bolts)] {
             let mut section = Node::empty_map(Span::default());
             for (id, node) in vertices {
                 let mut entry =
-                    self.vertex(id, Object { node, components: &flux.components }, around);
+                    self.vertex(id, Object { node, components: &flux.components }, context);
                 if let Some(inputs) = inputs.swap_remove(id.as_str()) {
                     entry.set("inputs", Node::list(inputs, node.span));
                 }
@@ -54,21 +55,21 @@ impl Resolver<'_> {
         document
     }
 
-    fn vertex(&mut self, id: &str, object: Object<'_>, around: &Surroundings) -> Node {
-        let command = object.shell().and_then(|shell| self.locate_command(id, shell, around));
+    fn vertex(&mut self, id: &str, object: Object<'_>, context: &FluxContext) -> Node {
+        let command = object.shell().and_then(|shell| self.locate_command(id, shell, context));
         let mut entry = match (command, &mut self.java) {
             (Some(command), _) => command,
             (None, Some(java)) => {
-                java.vertices.insert(id.to_owned(), respelt_object(object.node));
+                java.vertices.insert(id.to_owned(), object_from_yaml_1_1(object.node));
                 self.class(id, object)
             }
-            (None, None) => object.stand_in().unwrap_or_else(|| self.assumed(id, object)),
+            (None, None) => object.known_behaviour().unwrap_or_else(|| self.assumed(id, object)),
         };
         for (key, flux_key) in [("parallelism", "parallelism"), ("tasks", "numTasks")] {
             // Flux's own default for `numTasks` is -1.
-            let size = settled(object.node.get(flux_key));
+            let size = known_value(object.node.get(flux_key));
             if let Some(size) = size.filter(|size| key != "tasks" || size.as_str() != Some("-1")) {
-                entry.set(key, respelt(size));
+                entry.set(key, from_yaml_1_1(size));
             }
         }
         entry
@@ -109,7 +110,7 @@ impl Resolver<'_> {
     /// Finds the folder that a command runs in. If its script is nowhere, and the user has not
     /// asked to run it anyway, the component is assumed. `None` leaves it to the jars, which may
     /// hold the script.
-    fn locate_command(&mut self, id: &str, mut entry: Node, around: &Surroundings) -> Option<Node> {
+    fn locate_command(&mut self, id: &str, mut entry: Node, context: &FluxContext) -> Option<Node> {
         let command = entry.get("command").cloned().unwrap_or(Node::empty_map(entry.span));
         let words: Vec<&str> = command.items().iter().filter_map(Node::as_str).collect();
         let is_script = |word: &&str| {
@@ -117,8 +118,8 @@ impl Resolver<'_> {
             let is_known = SCRIPT_EXTENSIONS.iter().any(|it| extension.eq_ignore_ascii_case(it));
             is_known && !word.contains(char::is_whitespace)
         };
-        let script = words.iter().copied().find(is_script).filter(|_| around.cwd.is_none());
-        let found = script.map(|script| (script, around.search.script_folder(script)));
+        let script = words.iter().copied().find(is_script).filter(|_| context.cwd.is_none());
+        let found = script.map(|script| (script, context.search.script_folder(script)));
         let folder = match found {
             Some((_, None)) if self.java.is_some() => return None,
             Some((script, None)) if !self.options.exec => {
@@ -135,11 +136,11 @@ impl Resolver<'_> {
                 return Some(entry);
             }
             Some((_, Some(folder))) => folder,
-            _ => around.cwd.as_ref().unwrap_or(&around.search.beside).clone(),
+            _ => context.cwd.as_ref().unwrap_or(&context.search.beside).clone(),
         };
         let folder = std::path::absolute(folder.join(".")).unwrap_or(folder);
         entry.set("cwd", Node::text(folder.to_string_lossy(), command.span));
-        if let Some(env) = &around.env {
+        if let Some(env) = &context.env {
             entry.set("env", env.clone());
         }
         Some(entry)
@@ -177,10 +178,10 @@ impl Resolver<'_> {
         inputs
     }
 
-    fn stream_part<'a>(&mut self, owner: &'a Node, key: &'a str) -> Option<Slot<'a>> {
+    fn stream_part<'a>(&mut self, owner: &'a Node, key: &'a str) -> Option<Pair<'a>> {
         let missing = || Mistake::new(owner.span, format!("`{key}` is missing here"));
-        let slot = Slot::new("", owner).get(key).filter(|slot| !slot.node.is_null());
-        slot.or_else(|| self.reader.refuse(missing()))
+        let pair = Pair::new("", owner).get(key).filter(|pair| !pair.node.is_null());
+        pair.or_else(|| self.reader.refuse(missing()))
     }
 
     fn input(&mut self, stream: &Node, flux: &Definition) -> Option<Node> {
@@ -192,7 +193,7 @@ impl Resolver<'_> {
             input.set("stream", id.clone());
         }
         let kind = self.stream_part(&grouping, "type")?;
-        let name = match settled(Some(kind.node)) {
+        let name = match known_value(Some(kind.node)) {
             Some(_) => self.reader.choice(kind, "Flux grouping", &GROUPINGS, |name| name)?,
             None => "SHUFFLE",
         };
@@ -202,7 +203,7 @@ impl Resolver<'_> {
                 fields
                     if iter::once(fields)
                         .chain(fields.items())
-                        .any(|it| settled(Some(it)).is_none()) =>
+                        .any(|it| known_value(Some(it)).is_none()) =>
                 {
                     ("shuffle", None)
                 }
@@ -211,7 +212,7 @@ impl Resolver<'_> {
             "CUSTOM" => {
                 let node = self.stream_part(&grouping, "customClass")?.node;
                 if let Some((java, bolt)) = self.java.as_mut().zip(stream.get_str("to")) {
-                    java.groupings.insert(edge_id(bolt, &input), respelt(node));
+                    java.groupings.insert(edge_id(bolt, &input), from_yaml_1_1(node));
                 }
                 match (Object { node, components: &flux.components }).partial_key() {
                     Some(fields) => ("partial_key", Some(("fields", fields))),

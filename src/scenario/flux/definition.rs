@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 
 use super::keys;
-use super::placeholders::{self, Fillers, Unresolved, settled};
+use super::placeholders::{self, Substitutions, Unresolved, known_value};
 use super::search::Search;
 use crate::scenario::mistake::{MOST_SUGGESTIONS, Mistake, quoted};
-use crate::scenario::reader::{Entry, Reader, Slot};
+use crate::scenario::reader::{Entry, Pair, Reader};
 use crate::scenario::resolve::Resolver;
 use crate::scenario::settings;
 use crate::scenario::shape::Table;
@@ -31,7 +31,7 @@ pub(super) struct Definition {
 }
 
 impl Definition {
-    fn absorb(&mut self, included: Self, overrides: bool) {
+    fn merge(&mut self, included: Self, overrides: bool) {
         fn extend<K: std::hash::Hash + Eq, V>(
             own: &mut IndexMap<K, V>,
             more: IndexMap<K, V>,
@@ -53,29 +53,29 @@ impl Definition {
     }
 }
 
-impl Resolver<'_> {
+impl Resolver {
     pub(super) fn definition(
         &mut self,
         name: &str,
         text: &str,
-        fillers: &Fillers,
+        substitutions: &Substitutions,
         search: &Search,
     ) -> Option<Definition> {
-        let mut definition = self.flux_file(name, text, fillers)?;
+        let mut definition = self.flux_file(name, text, substitutions)?;
         let includes = std::mem::take(&mut definition.includes);
         if let Some(surplus) = includes.get(MAX_INCLUDES) {
             let message = format!("this include is past the limit of {MAX_INCLUDES}");
             return self.reader.refuse(Mistake::new(surplus.span, message));
         }
         for include in &includes {
-            let slot = Slot::new("includes", include);
+            let pair = Pair::new("includes", include);
             let mut flag = |key| {
-                let given = slot.get(key).filter(|it| settled(Some(it.node)).is_some());
+                let given = pair.get(key).filter(|it| known_value(Some(it.node)).is_some());
                 given.and_then(|it| self.reader.flag(it)).unwrap_or(false)
             };
             let (is_resource, overrides) = (flag("resource"), flag("override"));
-            if let Some(included) = self.include(slot, is_resource, fillers, search) {
-                definition.absorb(included, overrides);
+            if let Some(included) = self.include(pair, is_resource, substitutions, search) {
+                definition.merge(included, overrides);
             }
         }
         Some(definition)
@@ -83,25 +83,25 @@ impl Resolver<'_> {
 
     fn include(
         &mut self,
-        include: Slot<'_>,
+        include: Pair<'_>,
         is_resource: bool,
-        fillers: &Fillers,
+        substitutions: &Substitutions,
         search: &Search,
     ) -> Option<Definition> {
         let missing = || include.mistake("this include names no `file`");
-        let slot = include.get("file").or_else(|| self.reader.refuse(missing()))?;
-        let file = self.reader.text(slot)?;
+        let pair = include.get("file").or_else(|| self.reader.refuse(missing()))?;
+        let file = self.reader.text(pair)?;
         let Some((name, text)) = search.include(&file, is_resource, &mut self.sources) else {
             let mistake =
-                slot.mistake(format!("`{file}` was not found, so its settings are left out"));
+                pair.mistake(format!("`{file}` was not found, so its settings are left out"));
             let help = "put it beside the Flux file, or name its folder or jar in a scenario, \
                         as `topology: {resources: […]}`";
             self.warn(FindingCode::MissingInclude, "", mistake.help(help));
             return None;
         };
-        let unreadable = |cause| slot.mistake(format!("cannot read `{name}`: {cause}"));
+        let unreadable = |cause| pair.mistake(format!("cannot read `{name}`: {cause}"));
         let text = text.map_err(|cause| self.reader.report(unreadable(cause))).ok()?;
-        let included = self.flux_file(&name, &text, fillers)?;
+        let included = self.flux_file(&name, &text, substitutions)?;
         if let Some(nested) = included.includes.first() {
             let mistake =
                 Mistake::new(nested.span, "Flux ignores the includes of an included file");
@@ -110,9 +110,14 @@ impl Resolver<'_> {
         Some(included)
     }
 
-    fn flux_file(&mut self, name: &str, text: &str, fillers: &Fillers) -> Option<Definition> {
+    fn flux_file(
+        &mut self,
+        name: &str,
+        text: &str,
+        substitutions: &Substitutions,
+    ) -> Option<Definition> {
         let original = text;
-        let Some(text) = fillers.fill(text, &mut self.sources.secrets) else {
+        let Some(text) = substitutions.fill(text, &mut self.sources.secrets) else {
             let limit = MAX_FILE_BYTES >> 20;
             let message =
                 format!("with its placeholders filled, this file passes the limit of {limit} MiB");
@@ -131,9 +136,10 @@ impl Resolver<'_> {
                 repeat.help("Flux takes the last: keep one"),
             );
         }
-        let root = self.known_keys(Slot::new(name, &document.root), &keys::TOPOLOGY)?;
-        let mut config = settled(root.get("config")).cloned().unwrap_or(Node::empty_map(root.span));
-        self.reader.map(Slot::new("config", &config))?;
+        let root = self.known_keys(Pair::new(name, &document.root), &keys::TOPOLOGY)?;
+        let mut config =
+            known_value(root.get("config")).cloned().unwrap_or(Node::empty_map(root.span));
+        self.reader.map(Pair::new("config", &config))?;
         for misspelling in settings::misspellings(&config) {
             self.warn(FindingCode::UnknownKey, "", misspelling);
         }
@@ -156,7 +162,7 @@ impl Resolver<'_> {
             object.clone().visit_mut(&mut |node| {
                 let list = node.get("reflist").map_or(&[][..], Node::items);
                 for name in node.get("ref").into_iter().chain(list) {
-                    let id = settled(Some(name)).and_then(Node::as_str);
+                    let id = known_value(Some(name)).and_then(Node::as_str);
                     let Some(id) = id.filter(|id| !flux.components.contains_key(*id)) else {
                         continue;
                     };
@@ -225,26 +231,26 @@ impl Resolver<'_> {
     }
 
     fn maps(&mut self, owner: &Node, key: &str, table: &'static Table) -> Vec<Node> {
-        let items = Slot::new("", owner).get(key).map(Reader::list).unwrap_or_default();
-        let items = items.into_iter().filter(|item| settled(Some(item.node)).is_some());
+        let items = Pair::items(owner, key);
+        let items = items.into_iter().filter(|item| known_value(Some(item.node)).is_some());
         items.filter_map(|item| self.known_keys(item, table)).collect()
     }
 
     /// The map with only its known keys. Flux itself refuses any other; here it is a warning.
-    pub(super) fn known_keys(&mut self, slot: Slot<'_>, table: &'static Table) -> Option<Node> {
-        self.reader.map(slot)?;
+    pub(super) fn known_keys(&mut self, pair: Pair<'_>, table: &'static Table) -> Option<Node> {
+        self.reader.map(pair)?;
         let mut lenient = Reader::default();
-        let Entry { slots, .. } = lenient.table(slot, table)?;
+        let Entry { pairs, .. } = lenient.table(pair, table)?;
         for Mistake { span, message, help } in lenient.mistakes {
-            let treatment = match slots.iter().find(|slot| slot.key == span) {
+            let treatment = match pairs.iter().find(|pair| pair.key == span) {
                 Some(meant) => format!("it is read as `{}`", meant.name),
                 None => "it is ignored".to_owned(),
             };
             let message = format!("{message}; {treatment} here, but Flux refuses the file");
             self.warn(FindingCode::UnknownKey, "", Mistake { span, message, help });
         }
-        let mut known = Node::empty_map(slot.node.span);
-        slots.into_iter().for_each(|slot| known.set_at(slot.name, slot.key, slot.node.clone()));
+        let mut known = Node::empty_map(pair.node.span);
+        pairs.into_iter().for_each(|pair| known.set_at(pair.name, pair.key, pair.node.clone()));
         Some(known)
     }
 }

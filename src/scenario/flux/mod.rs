@@ -14,13 +14,13 @@ use std::path::PathBuf;
 use super::mistake::Mistake;
 use super::resolve::Resolver;
 use super::yaml::Node;
-pub(super) use placeholders::Fillers;
+pub(super) use placeholders::Substitutions;
 pub(super) use search::Search;
 
-/// What a Flux file takes from outside itself.
+/// A Flux file's properties, search path and working folder.
 #[derive(Debug, Default)]
-pub(super) struct Surroundings {
-    pub fillers: Fillers,
+pub(super) struct FluxContext {
+    pub substitutions: Substitutions,
     pub search: Search,
     /// Where its shell components run, if the user says so.
     pub cwd: Option<PathBuf>,
@@ -42,15 +42,16 @@ pub(super) fn is_flux(text: &str) -> bool {
     !is_scenario && (has_own_key || (has_class_names && sections().any(Node::is_list)))
 }
 
-impl Resolver<'_> {
+impl Resolver {
     /// The topology of a Flux file, as a scenario without the fields that only its edges reveal.
-    pub(super) fn flux(&mut self, name: &str, text: &str, around: &Surroundings) -> Option<Node> {
-        let definition = self.definition(name, text, &around.fillers, &around.search)?;
+    pub(super) fn flux(&mut self, name: &str, text: &str, context: &FluxContext) -> Option<Node> {
+        let definition = self.definition(name, text, &context.substitutions, &context.search)?;
         self.warn_of_dangling_references(&definition);
         if let Some(java) = &mut self.java {
-            java.beans = definition.components.values().map(scalars::respelt_object).collect();
+            java.beans =
+                definition.components.values().map(scalars::object_from_yaml_1_1).collect();
         }
-        let document = self.convert(&definition, around);
+        let document = self.convert(&definition, context);
         match &definition.topology_source {
             Some(source) => self.built_in_java(name, source, document),
             None => Some(document),
@@ -69,7 +70,7 @@ impl Resolver<'_> {
             return self.reader.refuse(Mistake::new(source.span, message).help(help));
         }
         let mut document =
-            self.topology_source(&scalars::respelt_object(source), stated.get("config")?)?;
+            self.topology_source(&scalars::object_from_yaml_1_1(source), stated.get("config")?)?;
         for (key, span, value) in stated.entries().filter(|it| matches!(it.0, "name" | "config")) {
             document.set_at(key, span, value.clone());
         }

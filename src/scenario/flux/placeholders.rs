@@ -15,7 +15,7 @@ const LONGEST_NAME: usize = 200;
 
 /// Where the values of placeholders come from.
 #[derive(Debug, Default)]
-pub(in crate::scenario) struct Fillers {
+pub(in crate::scenario) struct Substitutions {
     pub properties: Properties,
     /// Empty unless the user asked for it.
     pub environment: HashMap<String, String>,
@@ -34,13 +34,13 @@ fn placeholders(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     })
 }
 
-/// A value that is there and was not left as a placeholder, for which the default stands in.
-pub(super) fn settled(node: Option<&Node>) -> Option<&Node> {
+/// The value, unless it is null or still holds a placeholder. Callers then use their default.
+pub(super) fn known_value(node: Option<&Node>) -> Option<&Node> {
     let is_open = |text: &str| placeholders(text).next().is_some();
     node.filter(|node| !node.is_null() && !node.as_str().is_some_and(is_open))
 }
 
-impl Fillers {
+impl Substitutions {
     /// `text` with every placeholder that has a value filled in, unless that makes it too large.
     pub fn fill(&self, text: &str, secrets: &mut Secrets) -> Option<String> {
         let (mut filled, mut copied) = (String::new(), 0);
@@ -76,17 +76,17 @@ impl Fillers {
 }
 
 /// Reads text in which placeholders may be left. Their braces would break a `[…]` list, so they
-/// are disguised for the parser, character for character, and restored in the values.
+/// are escaped for the parser, character for character, and restored in the values.
 pub(super) fn parse(text: &str, file: u32) -> Result<(Document, Unresolved), Mistake> {
-    let (mut disguised, mut copied, mut names) = (String::new(), 0, HashMap::new());
+    let (mut escaped, mut copied, mut names) = (String::new(), 0, HashMap::new());
     for (range, name) in placeholders(text) {
         let harmless = |c: char| if c.is_alphanumeric() || "-.".contains(c) { c } else { '_' };
         let alias: String = name.chars().map(harmless).collect();
-        disguised.extend([&text[copied..range.start], "$(", &alias, ")"]);
+        escaped.extend([&text[copied..range.start], "$(", &alias, ")"]);
         names.insert(alias, name);
         copied = range.end;
     }
-    let mut document = yaml::parse(&(disguised + &text[copied..]), file)?;
+    let mut document = yaml::parse(&(escaped + &text[copied..]), file)?;
     let mut unresolved = Unresolved::new();
     if !names.is_empty() {
         document.root.visit_mut(&mut |node| {
@@ -110,17 +110,17 @@ pub(super) fn parse(text: &str, file: u32) -> Result<(Document, Unresolved), Mis
 
 #[cfg(test)]
 mod tests {
-    use super::{Fillers, parse};
+    use super::{Substitutions, parse};
     use crate::scenario::yaml::Node;
 
     #[test]
     fn every_placeholder_of_a_line_is_filled_once() {
         let pairs = [("a", "${b}"), ("b", "2"), ("list", r#"["x", "y z"]"#)];
-        let fillers = Fillers {
+        let substitutions = Substitutions {
             properties: pairs.map(|(key, value)| (key.into(), value.into())).into(),
             environment: [("HOME".into(), "/h".into())].into(),
         };
-        let filled = fillers.fill(
+        let filled = substitutions.fill(
             "{k: [${a}, ${b}, ${list[1]}, ${list[2]}, ${ENV-HOME}, ${} ${b]}",
             &mut Default::default(),
         );

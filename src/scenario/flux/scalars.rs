@@ -3,7 +3,7 @@
 use crate::scenario::yaml::{Kind, Node, Style};
 
 /// `node` with its plain scalars spelt so that YAML 1.2 gives them their 1.1 meaning.
-pub(super) fn respelt(node: &Node) -> Node {
+pub(super) fn from_yaml_1_1(node: &Node) -> Node {
     let mut node = node.clone();
     node.visit_mut(&mut |node| {
         let Kind::Scalar(text, Style::Plain) = &node.kind else { return };
@@ -17,12 +17,12 @@ pub(super) fn respelt(node: &Node) -> Node {
 }
 
 /// The same for a Java object, whose id keeps its text.
-pub(super) fn respelt_object(object: &Node) -> Node {
-    let mut respelt = respelt(object);
+pub(super) fn object_from_yaml_1_1(object: &Node) -> Node {
+    let mut from_yaml_1_1 = from_yaml_1_1(object);
     if let Some(id) = object.get_str("id") {
-        respelt.set("id", Node::text(id, object.span));
+        from_yaml_1_1.set("id", Node::text(id, object.span));
     }
-    respelt
+    from_yaml_1_1
 }
 
 fn meaning(text: &str) -> Option<String> {
@@ -48,13 +48,13 @@ fn integer(text: &str) -> Option<i64> {
         (Some("0x"), _) => i128::from_str_radix(&digits[2..], 16).ok()?,
         (Some("0b"), _) => i128::from_str_radix(&digits[2..], 2).ok()?,
         _ if digits.starts_with('0') => i128::from_str_radix(&digits, 8).ok()?,
-        (_, Some((first, rest))) => rest.split(':').try_fold(first.parse().ok()?, sixtieth)?,
+        (_, Some((first, rest))) => rest.split(':').try_fold(first.parse().ok()?, base_60_digit)?,
         _ => digits.parse().ok()?,
     };
     i64::try_from(if text.starts_with('-') { -size } else { size }).ok()
 }
 
-fn sixtieth(sum: i128, part: &str) -> Option<i128> {
+fn base_60_digit(sum: i128, part: &str) -> Option<i128> {
     let part = part.parse::<i128>().ok().filter(|&value| value < 60 && part.len() <= 2)?;
     sum.checked_mul(60)?.checked_add(part)
 }

@@ -128,8 +128,8 @@ allow: [cycle, {{finding: key-skew, at: b}}]"
         count.check,
         Check::Received { from: Some(_), check: Received::Count(_), .. }
     ));
-    let places: Vec<_> = scenario.allow.iter().map(|it| it.pattern.at.as_deref()).collect();
-    assert_eq!(places, [None, Some("b")]);
+    let locator: Vec<_> = scenario.allow.iter().map(|it| it.pattern.at.as_deref()).collect();
+    assert_eq!(locator, [None, Some("b")]);
 }
 
 #[test]

@@ -104,6 +104,24 @@ impl Node {
         if let Kind::List(items) = &self.kind { items } else { &[] }
     }
 
+    /// The items of a list, or else this node, since a list of one needs no brackets.
+    pub fn one_or_many(&self) -> &[Self] {
+        if self.is_list() { self.items() } else { std::slice::from_ref(self) }
+    }
+
+    /// The entries of the map under `key`; none if there is no such map.
+    pub fn entries_of<'a>(
+        &'a self,
+        key: &str,
+    ) -> impl Iterator<Item = (&'a str, Span, &'a Self)> + use<'a> {
+        self.get(key).into_iter().flat_map(Self::entries)
+    }
+
+    /// The spouts and then the bolts of a scenario.
+    pub fn components(&self) -> impl Iterator<Item = (&str, Span, &Self)> {
+        self.entries_of("spouts").chain(self.entries_of("bolts"))
+    }
+
     /// The entries of a map, each with the place of its key; none for anything else.
     pub fn entries(&self) -> impl Iterator<Item = (&str, Span, &Self)> {
         let entries = if let Kind::Map(entries) = &self.kind { Some(entries.iter()) } else { None };

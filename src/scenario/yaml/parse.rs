@@ -22,7 +22,7 @@ pub(crate) struct Document {
 
 /// How much a node amounts to with its aliases expanded.
 #[derive(Clone, Copy, Default)]
-struct Bulk {
+struct Size {
     values: usize,
     bytes: usize,
     depth: usize,
@@ -32,10 +32,10 @@ struct Builder<'a> {
     parser: Parser<'a, saphyr_parser::StrInput<'a>>,
     text: &'a str,
     file: u32,
-    anchors: FxHashMap<usize, (Node, Bulk)>,
+    anchors: FxHashMap<usize, (Node, Size)>,
     /// So far; `depth` is the deepest level reached inside the node being built.
-    total: Bulk,
-    most: Bulk,
+    total: Size,
+    most: Size,
     repeated_keys: Vec<Mistake>,
 }
 
@@ -46,24 +46,24 @@ pub(crate) fn parse(text: &str, file: u32) -> Result<Document, Mistake> {
     if marks > MAX_VALUES {
         return Err(too_much(Span::whole(file), &format!("{MAX_VALUES} values")));
     }
-    parse_within(text, file, Bulk { values: MAX_VALUES, bytes: MAX_TEXT_BYTES, depth: MAX_DEPTH })
+    parse_within(text, file, Size { values: MAX_VALUES, bytes: MAX_TEXT_BYTES, depth: MAX_DEPTH })
 }
 
 /// Reads what [`Node::to_yaml`] wrote. That may hold a whole recording's rows, but has no aliases,
 /// and so is never more than its own length.
 pub(crate) fn parse_stored(text: &str, file: u32) -> Result<Document, Mistake> {
     let (values, bytes) = (text.len().max(MAX_VALUES), text.len().max(MAX_TEXT_BYTES));
-    parse_within(text, file, Bulk { values, bytes, depth: 2 * MAX_DEPTH })
+    parse_within(text, file, Size { values, bytes, depth: 2 * MAX_DEPTH })
 }
 
-fn parse_within(text: &str, file: u32, most: Bulk) -> Result<Document, Mistake> {
+fn parse_within(text: &str, file: u32, most: Size) -> Result<Document, Mistake> {
     let mut builder = Builder {
         most,
         parser: Parser::new_from_str(text),
         text,
         file,
         anchors: FxHashMap::default(),
-        total: Bulk::default(),
+        total: Size::default(),
         repeated_keys: Vec::new(),
     };
     let mut root = Node::plain("", Span::whole(file));
@@ -132,10 +132,10 @@ impl<'a> Builder<'a> {
     fn node(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Node, Mistake> {
         let before = self.total;
         self.total.depth = 0;
-        self.grow(Bulk { values: 1, bytes: 0, depth }, span)?;
+        self.grow(Size { values: 1, bytes: 0, depth }, span)?;
         let (node, anchor) = match event {
             Event::Scalar(text, style, anchor, tag) => {
-                self.grow(Bulk { bytes: text.len(), ..Bulk::default() }, span)?;
+                self.grow(Size { bytes: text.len(), ..Size::default() }, span)?;
                 (scalar(&text, style, tag.as_deref(), span)?, anchor)
             }
             Event::SequenceStart(anchor, Some(tag))
@@ -147,34 +147,34 @@ impl<'a> Builder<'a> {
             Event::MappingStart(anchor, _) => (self.map(span, depth)?, anchor),
             Event::Alias(anchor) => {
                 let circular = || Mistake::new(span, "this alias stands inside its own anchor");
-                let (node, bulk) = self.anchors.get(&anchor).cloned().ok_or_else(circular)?;
-                self.grow(Bulk { depth: depth + bulk.depth, ..bulk }, span)?;
+                let (node, size) = self.anchors.get(&anchor).cloned().ok_or_else(circular)?;
+                self.grow(Size { depth: depth + size.depth, ..size }, span)?;
                 (node, 0)
             }
             _ => return Err(Mistake::new(span, "this is not valid YAML: a value is missing")),
         };
         if anchor != 0 {
-            let bulk = Bulk {
+            let size = Size {
                 values: self.total.values - before.values,
                 bytes: self.total.bytes - before.bytes,
                 depth: self.total.depth - depth,
             };
-            self.anchors.insert(anchor, (node.clone(), bulk));
+            self.anchors.insert(anchor, (node.clone(), size));
         }
         self.total.depth = self.total.depth.max(before.depth);
         Ok(node)
     }
 
-    fn grow(&mut self, more: Bulk, span: Span) -> Result<(), Mistake> {
+    fn grow(&mut self, more: Size, span: Span) -> Result<(), Mistake> {
         self.total.values += more.values;
         self.total.bytes += more.bytes;
         self.total.depth = self.total.depth.max(more.depth);
         let limit = match self.total {
-            Bulk { depth, .. } if depth > self.most.depth => return Err(too_deep(span)),
-            Bulk { values, .. } if values > self.most.values => {
+            Size { depth, .. } if depth > self.most.depth => return Err(too_deep(span)),
+            Size { values, .. } if values > self.most.values => {
                 format!("{} values", self.most.values)
             }
-            Bulk { bytes, .. } if bytes > self.most.bytes => {
+            Size { bytes, .. } if bytes > self.most.bytes => {
                 format!("{} MiB", self.most.bytes >> 20)
             }
             _ => return Ok(()),
@@ -242,8 +242,7 @@ fn too_deep(span: Span) -> Mistake {
 
 /// A map's own keys beat merged ones, and earlier merged ones beat later.
 fn merge_into(entries: &mut Entries, merged: &Node) -> Result<(), Mistake> {
-    let maps = if merged.is_list() { merged.items() } else { std::slice::from_ref(merged) };
-    for map in maps {
+    for map in merged.one_or_many() {
         if !map.is_map() {
             return Err(Mistake::new(map.span, "`<<` takes a map, or a list of maps"));
         }

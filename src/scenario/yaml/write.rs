@@ -20,7 +20,7 @@ impl Node {
             }
             Kind::Scalar(spelling, Style::Plain) => plain(spelling),
             Kind::List(items) => items.iter().map(Self::to_yaml).collect(),
-            Kind::Map(entries) if entries.keys().any(|key| is_awkward(key)) => tagged(
+            Kind::Map(entries) if entries.keys().any(|key| needs_json_tag(key)) => tagged(
                 "pairs",
                 self.entries().flat_map(|it| [text(it.0), it.2.to_yaml()]).collect(),
             ),
@@ -48,7 +48,7 @@ fn plain(spelling: &str) -> Yaml {
 }
 
 fn text(text: &str) -> Yaml {
-    if is_awkward(text) { tagged("json", quoted(text).into()) } else { text.into() }
+    if needs_json_tag(text) { tagged("json", quoted(text).into()) } else { text.into() }
 }
 
 /// A JSON string that is also valid YAML, and cannot steer a terminal.
@@ -64,7 +64,7 @@ pub(in crate::scenario) fn quoted(text: &str) -> String {
 }
 
 /// serde_yaml writes YAML 1.1, whose merges, line breaks and blank blocks differ from 1.2.
-fn is_awkward(text: &str) -> bool {
+fn needs_json_tag(text: &str) -> bool {
     let is_blank_block = text.contains('\n') && text.starts_with(char::is_whitespace);
     text == "<<" || is_blank_block || text.contains(is_unsafe)
 }

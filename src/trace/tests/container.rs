@@ -4,13 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Blocks, blocks_of, edit_json, trace_of};
-use crate::engine::{Answers, Driver, Setup, Slice, Strategy};
+use crate::engine::{Answers, Setup};
 use crate::plan::{Runtime, Switches};
+use crate::runner::Schedule;
 use crate::scenario::Scenario;
 use crate::trace::block::{FORMAT_VERSION, NAME_BYTES, kind};
 use crate::trace::error::Problem;
 use crate::trace::fuzz::wrap;
-use crate::trace::replay::{Agreement, Replay, report_of};
+use crate::trace::replay::{Agreement, Replay};
 use crate::trace::{
     Recorder, ReplayOptions, Selection, Subject, Trace, edit_block, exercise, save,
 };
@@ -27,9 +28,10 @@ fn recorded() -> Vec<u8> {
     let path = folder.path().join("a.trace");
     let subject =
         Subject::new(Scenario::parse(SCENARIO).unwrap(), Runtime::Storm, Setup::default());
-    let (mut recorder, mut world) = Recorder::create(&path, &subject).unwrap();
-    Driver::seeded(0, Strategy::Uniform).run(&mut world, &mut recorder, Slice::default());
-    recorder.finish(&report_of(&world, Vec::new()), false).unwrap();
+    let mut runner = subject.runner().unwrap();
+    let mut recorder = Recorder::create(&path, &subject, &mut runner).unwrap();
+    let report = runner.run(Schedule { seed: 0, scheduler: Default::default() }, &mut recorder);
+    recorder.finish(&report, false).unwrap();
     std::fs::read(path).unwrap()
 }
 
@@ -55,7 +57,7 @@ fn every_flipped_bit_is_refused() {
         let mut bad = good.clone();
         bad[at] ^= 1 << (at % 8);
         match open(bad) {
-            Err(Problem::Foreign) if at < NAME_BYTES => {}
+            Err(Problem::NotATrace) if at < NAME_BYTES => {}
             Err(Problem::Damaged(_)) => {}
             other => panic!("byte {at}: {:?}", other.map(|trace| trace.is_cut_short())),
         }
@@ -71,7 +73,7 @@ fn every_prefix_is_cut_short_and_never_damaged() {
                 assert!(trace.is_cut_short() && trace.entries().all(|entry| entry.is_ok()));
                 with_steps += 1;
             }
-            Err(Problem::Stillborn) => assert_eq!(with_steps, 0),
+            Err(Problem::NoSteps) => assert_eq!(with_steps, 0),
             Err(other) => panic!("{length} bytes: {other}"),
         }
     }
@@ -93,7 +95,7 @@ fn converted_line_ends_are_named() {
     let good = recorded();
     for signature in [&b"\n\x1a\n"[..], b"\r\r\n\x1a\r\n", b"\r\n\x1a\r\n"] {
         let converted = [&good[..NAME_BYTES], signature, &good[NAME_BYTES + 4..]].concat();
-        assert!(matches!(open(converted), Err(Problem::Converted)));
+        assert!(matches!(open(converted), Err(Problem::LineEndsConverted)));
     }
 }
 
