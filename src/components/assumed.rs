@@ -6,7 +6,7 @@ use petgraph::visit::DfsPostOrder;
 use rustc_hash::FxHashSet;
 
 use super::error::unknown;
-use super::install::bolt_factory;
+use super::factory::bolt_factory;
 use super::outlet::Outlet;
 use super::window::{self, TupleWindow, WindowedBolt};
 use super::{Assumed, BehaviourError, Data, Row, RowSource, state};
@@ -182,9 +182,8 @@ impl WindowedBolt for PassOn {
         window: &TupleWindow<'_>,
         collector: &mut OutputCollector<'_>,
     ) -> ComponentResult {
-        let anchors: Vec<_> = window.tuples().iter().map(|tuple| &tuple.lineage).collect();
         if let Some(newest) = window.new_tuples().last() {
-            self.pass(newest, &anchors, collector);
+            self.pass(newest, &window.anchors(collector.host), collector);
         }
         Ok(())
     }
@@ -202,7 +201,9 @@ impl WindowedBolt for PassOn {
 mod tests {
     use serde_json::json;
 
-    use crate::components::rig::{self, BoltRig, SpoutRig, fan_in, reading, stream, with_fields};
+    use crate::components::harness::{
+        self, BoltHarness, SpoutHarness, fan_in, reading, stream, with_fields,
+    };
     use crate::components::{Assumed, Behaviour, blank_bolt, blank_spout, install};
 
     #[test]
@@ -212,9 +213,9 @@ mod tests {
         spout.streams.push(stream("urls", &["url"]));
         bolt.inputs[0].stream = "urls".into();
         let guess = Behaviour::Assumed(Assumed::default());
-        let topology = rig::installed(rig::topology([spout, bolt]), &guess, &[]).unwrap();
+        let topology = harness::installed(harness::topology([spout, bolt]), &guess, &[]).unwrap();
         assert!(topology.components[0].assumed);
-        assert_eq!(SpoutRig::new(&topology, 0).poll(1), [r#"["url-1"] on urls #1"#]);
+        assert_eq!(SpoutHarness::new(&topology, 0).poll(1), [r#"["url-1"] on urls #1"#]);
     }
 
     #[test]
@@ -222,8 +223,10 @@ mod tests {
         let mut topology = fan_in(&[("a", &["x", "y"])], &["y", "z"]);
         topology.components[1].streams.push(stream("status", &["x"]));
         let route = vec![("default".into(), 0.9), ("status".into(), 0.1)];
-        let mut bolt =
-            BoltRig::new(topology, &Behaviour::Assumed(Assumed { route, ..Assumed::default() }));
+        let mut bolt = BoltHarness::new(
+            topology,
+            &Behaviour::Assumed(Assumed { route, ..Assumed::default() }),
+        );
         assert_eq!(bolt.send("a", json!([1, 2])), [r#"[2, "z-1"] ^1"#, "ack 1"]);
         (1..100).for_each(|_| assert_eq!(bolt.send("a", json!([1, 2])).len(), 2));
         assert_eq!(bolt.state(), json!({"passed_on": {"default": 90, "status": 10}}));
@@ -234,10 +237,11 @@ mod tests {
         let passes = |assumed: &[&str], at: &str, from: &str| {
             let bolt = |id, senders: &[&str]| reading(with_fields(blank_bolt(id), &["v"]), senders);
             let spout = with_fields(blank_spout("s"), &["v"]);
-            let mut topology = rig::topology([spout, bolt("a", &["s", "b"]), bolt("b", &["a"])]);
+            let mut topology =
+                harness::topology([spout, bolt("a", &["s", "b"]), bolt("b", &["a"])]);
             let guess = Behaviour::Assumed(Assumed::default());
             install(&mut topology, assumed.iter().map(|&id| (id, &guess)), &Vec::new());
-            BoltRig::of(topology, at).unwrap().send(from, json!([1])) != ["ack 1"]
+            BoltHarness::of(topology, at).unwrap().send(from, json!([1])) != ["ack 1"]
         };
         assert!(passes(&["a", "b"], "a", "s") && passes(&["a", "b"], "b", "a"));
         assert!(!passes(&["a", "b"], "a", "b"));

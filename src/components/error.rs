@@ -1,5 +1,7 @@
 //! Mistakes in a behaviour, with the place where each was made.
 
+use crate::topology::StreamSchema;
+
 /// A mistake under one key of a component.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -73,6 +75,23 @@ pub(super) fn unknown(
         false => format!("choose from: {}", known.join(", ")),
     });
     BehaviourError::at(key, format!("unknown {kind} `{name}`")).help(help)
+}
+
+/// Checks that each of a bolt's inputs has the fields that `key` names.
+pub(super) fn require_fields(
+    inputs: &[StreamSchema],
+    key: &[&str],
+    names: &[String],
+) -> Result<(), BehaviourError> {
+    for StreamSchema { component, stream, fields } in inputs {
+        if let Some(name) = names.iter().find(|name| !fields.contains(name)) {
+            let message = format!("stream `{stream}` of `{component}` has no field `{name}`");
+            let help =
+                nearest(name, fields).unwrap_or_else(|| format!("it has [{}]", fields.join(", ")));
+            return Err(BehaviourError::at(key, message).help(help));
+        }
+    }
+    Ok(())
 }
 
 /// A "did you mean", if one of the `known` names is close.

@@ -1,12 +1,12 @@
 //! Turns behaviours into the factories that make a topology's tasks.
 
-use std::sync::Arc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::error::require_fields;
+pub(super) use super::factory::{bolt_factory, spout_factory};
 use super::{
     Behaviour, BehaviourError, DataFiles, RowSource, Window, assumed, builtin, data, multilang,
-    script, state, window,
+    script, state,
 };
 use crate::topology::{
     Bolt, Bulk, Capabilities, Component, ComponentResult, Factory, OutputCollector, Spout,
@@ -21,14 +21,6 @@ pub(crate) fn blank_spout(id: &str) -> Component {
 /// A bolt that only acks until it is given a behaviour.
 pub(crate) fn blank_bolt(id: &str) -> Component {
     Component::new(id, bolt_factory(Sink))
-}
-
-pub(super) fn spout_factory(first: impl Spout + Clone + Sync + 'static) -> Factory {
-    Factory::Spout(Arc::new(move || Box::new(first.clone())))
-}
-
-pub(super) fn bolt_factory(first: impl Bolt + Clone + Sync + 'static) -> Factory {
-    Factory::Bolt(Arc::new(move || Box::new(first.clone())))
 }
 
 /// Gives the named components their behaviours, and returns every mistake. Starts no program.
@@ -103,7 +95,7 @@ impl Wiring {
             Err(BehaviourError::at(&[key], format!("only a {kind} can have `{key}`")).into())
         };
         if let (Some(window), Some(inputs)) = (behaviour.window(), &inputs) {
-            window::check_timestamp(window, inputs)?;
+            require_fields(inputs, &["window", "timestamp"], window.timestamp.as_slice())?;
         }
         match (behaviour, component.is_spout()) {
             (Behaviour::Data(data), true) => data::build(data, component, files),

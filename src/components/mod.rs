@@ -6,13 +6,18 @@ mod builtin;
 pub(crate) mod data;
 mod embedded;
 mod error;
+mod factory;
+#[cfg(test)]
+mod harness;
 mod install;
 pub(crate) mod jvm;
 mod multilang;
 mod outlet;
 mod process;
 #[cfg(test)]
-mod rig;
+mod rig {
+    pub use super::harness::{SpoutHarness as SpoutRig, *};
+}
 mod script;
 mod state;
 mod window;

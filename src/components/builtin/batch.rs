@@ -1,8 +1,8 @@
 //! `batch`: the usual writer, which holds tuples until it has enough or a tick comes.
 
-use super::Arguments;
+use super::arguments::Arguments;
 use super::projection::Projection;
-use crate::components::install::bolt_factory;
+use crate::components::factory::bolt_factory;
 use crate::components::outlet::{Outlet, main_stream};
 use crate::components::{BehaviourError, state};
 use crate::topology::{

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::Arguments;
+use super::arguments::Arguments;
 use super::projection::Projection;
 use crate::components::error::unknown;
-use crate::components::install::bolt_factory;
+use crate::components::factory::bolt_factory;
 use crate::components::outlet::{Outlet, declare_default, main_stream};
 use crate::components::{BehaviourError, state};
 use crate::topology::{

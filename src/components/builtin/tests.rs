@@ -1,7 +1,7 @@
 use serde_json::{Value as Json, json};
 
 use crate::components::Behaviour;
-use crate::components::rig::{self, BoltRig, fan_in};
+use crate::components::harness::{self, BoltHarness, fan_in};
 use crate::topology::Value;
 
 fn built_in(name: &str, with: Json) -> Behaviour {
@@ -12,20 +12,20 @@ fn built_in(name: &str, with: Json) -> Behaviour {
 #[test]
 fn split_emits_words_with_a_one_if_two_fields_are_declared() {
     let split = built_in("split", json!({"field": "text"}));
-    let mut plain = BoltRig::new(fan_in(&[("a", &["id", "text"])], &["word"]), &split);
+    let mut plain = BoltHarness::new(fan_in(&[("a", &["id", "text"])], &["word"]), &split);
     assert_eq!(
         plain.send("a", json!([1, " my\tdog "])),
         [r#"["my"] ^1"#, r#"["dog"] ^1"#, "ack 1"]
     );
     assert!(plain.tick().is_empty());
-    let mut paired = BoltRig::new(fan_in(&[("a", &["text"])], &["word", "n"]), &split);
+    let mut paired = BoltHarness::new(fan_in(&[("a", &["text"])], &["word", "n"]), &split);
     assert_eq!(paired.send("a", json!(["é"])), [r#"["é", 1] ^1"#, "ack 1"]);
 }
 
 #[test]
 fn count_finds_its_key_wherever_each_input_has_it() {
     let topology = fan_in(&[("a", &["word", "n"]), ("b", &["n", "word"])], &[]);
-    let mut count = BoltRig::new(topology, &built_in("count", json!({"by": ["word"]})));
+    let mut count = BoltHarness::new(topology, &built_in("count", json!({"by": ["word"]})));
     count.send("a", json!(["dog", 1]));
     let before = count.bolt.snapshot().unwrap();
     assert_eq!(count.send("b", json!([1, "dog"])), [r#"["dog", 2] ^2"#, "ack 2"]);
@@ -36,7 +36,7 @@ fn count_finds_its_key_wherever_each_input_has_it() {
 #[test]
 fn count_takes_its_key_from_the_declared_fields() {
     let topology = fan_in(&[("a", &["x", "y", "z"])], &["z", "x", "total"]);
-    let mut count = BoltRig::new(topology, &built_in("count", json!({})));
+    let mut count = BoltHarness::new(topology, &built_in("count", json!({})));
     count.send("a", json!([1, 2, 3]));
     assert_eq!(count.send("a", json!([1, 9, 3])), ["[3, 1, 2] ^2", "ack 2"]);
 }
@@ -44,7 +44,7 @@ fn count_takes_its_key_from_the_declared_fields() {
 #[test]
 fn batch_flushes_when_full_and_on_a_tick() {
     let batch = built_in("batch", json!({"size": 2}));
-    let mut batch = BoltRig::new(fan_in(&[("a", &["k", "v"])], &["v"]), &batch);
+    let mut batch = BoltHarness::new(fan_in(&[("a", &["k", "v"])], &["v"]), &batch);
     assert!(batch.send("a", json!(["x", 1])).is_empty());
     assert_eq!(batch.state(), json!({"held": [["x", 1]], "size": 2}));
     assert_eq!(batch.send("a", json!(["y", 2])), ["[1] ^1", "ack 1", "[2] ^2", "ack 2"]);
@@ -55,7 +55,7 @@ fn batch_flushes_when_full_and_on_a_tick() {
 #[test]
 fn join_pairs_the_oldest_of_each_side_and_fails_what_waits_too_long() {
     let topology = fan_in(&[("a", &["id", "age"]), ("b", &["name", "id"])], &[]);
-    let mut join = BoltRig::new(topology, &built_in("join", json!({})));
+    let mut join = BoltHarness::new(topology, &built_in("join", json!({})));
     join.send("a", json!([1, 30]));
     join.wait_until(10);
     join.send("a", json!([1, 31]));
@@ -79,7 +79,7 @@ fn mistakes_name_their_key_and_suggest_a_remedy() {
     ];
     for (name, with, key, help) in cases {
         let topology = fan_in(&[("a", &["text"])], &["word"]);
-        let error = rig::installed(topology, &built_in(name, with), &[]).unwrap_err().remove(0);
+        let error = harness::installed(topology, &built_in(name, with), &[]).unwrap_err().remove(0);
         assert_eq!((error.key.join("."), error.help.unwrap()), (key.into(), help.into()));
     }
 }

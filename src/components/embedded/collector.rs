@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::FlinkRecord;
 use crate::topology::{
     ComponentContext, ComponentResult, Config, DEFAULT_STREAM, Emit, Host, Lineage,
     OutputFieldsDeclarer, SYSTEM_COMPONENT, SYSTEM_TASK, Signal, Stream, TaskId, TopologyContext,
@@ -14,13 +13,23 @@ use crate::topology::{
 /// Flink's widest tuple.
 const MAX_FIELDS: usize = 25;
 
+/// What a wrapper emits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FlinkRecord {
+    /// The stream that it was emitted on.
+    pub stream: String,
+    /// A list of the declared fields' values; on a raw stream, the bare value.
+    pub value: Value,
+}
+
 #[derive(Default)]
 pub(super) struct Collector {
     pub config: Config,
     pub raw_streams: Vec<String>,
     pub records: VecDeque<FlinkRecord>,
     /// Whether a spout said that it has nothing more. No message ever fails, so that is final.
-    pub is_spent: bool,
+    pub is_exhausted: bool,
     streams: Vec<Stream>,
     now: Duration,
     fatal: Option<String>,
@@ -86,7 +95,7 @@ impl Host for Collector {
 
     fn signal(&mut self, signal: Signal) {
         match signal {
-            Signal::Done | Signal::Exhausted => self.is_spent = true,
+            Signal::Done | Signal::Exhausted => self.is_exhausted = true,
             Signal::WakeAt(time) => self.now = self.now.max(time),
             _ => {}
         }

@@ -8,22 +8,13 @@ mod null_terminating;
 use std::sync::Arc;
 
 use collector::Collector;
+pub use collector::FlinkRecord;
 pub use null_terminating::NullTerminatingSpout;
 
 use crate::topology::{
     Bolt, ComponentError, ComponentResult, Config, OutputCollector, OutputFieldsDeclarer,
     SYSTEM_TASK, Spout, SpoutOutputCollector, StreamSchema, Tuple, Value,
 };
-
-/// What a wrapper emits.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct FlinkRecord {
-    /// The stream that it was emitted on.
-    pub stream: String,
-    /// A list of the declared fields' values; on a raw stream, the bare value.
-    pub value: Value,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -89,7 +80,7 @@ impl SpoutWrapper {
             return self.collector.conclude(outcome).map(|()| true);
         }
         let has_ended = self.invocations.map_or_else(|| self.spout.reached_end(), |left| left == 0);
-        if has_ended || self.collector.is_spent {
+        if has_ended || self.collector.is_exhausted {
             return Ok(false);
         }
         let outcome =

@@ -1,21 +1,19 @@
 //! One JVM, and the channels on which its tasks are called side by side.
 
-use std::io::{self, BufReader, Write};
-use std::process::{ChildStdin, ChildStdout, Command};
+use std::io::{self, BufReader};
+use std::process::{ChildStdout, Command};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Duration;
 
-use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use crossbeam_channel::{Receiver, Sender};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::wire::{self, Kind, Parts, list};
-use crate::components::process::ChildProcess;
+use crate::components::process::{ChildProcess, pipe};
 use crate::topology::{Value, WakeupFlag};
 
-/// Waiting is counted in slices, so that time spent suspended does not count.
-const SLICE: Duration = Duration::from_millis(100);
 const STACK_PATIENCE: Duration = Duration::from_secs(2);
 /// What a task may say in one call, or between two.
 const MAX_MESSAGES: usize = 250_000;
@@ -50,7 +48,7 @@ pub(super) struct Message {
 }
 
 impl Message {
-    /// What it says, and the particulars.
+    /// Its name, and its arguments.
     pub fn parts(&self) -> (&str, &[Value]) {
         let parts = self.body.items().split_first();
         parts.map_or(("", &[]), |(name, rest)| (name.as_str().unwrap_or_default(), rest))
@@ -62,7 +60,7 @@ impl Connection {
         let (process, stdin, stdout) = ChildProcess::spawn(java)?;
         let routes = Arc::default();
         start_reader(stdout, Arc::clone(&routes))?;
-        let (process, outbox) = (Mutex::new(process), start_writer(stdin)?);
+        let (process, outbox) = (Mutex::new(process), pipe::start_writer(stdin)?);
         Ok(Arc::new(Self { process, outbox, routes, channels: AtomicI32::new(0) }))
     }
 
@@ -88,9 +86,9 @@ impl Connection {
     }
 
     /// Why a channel was cut off.
-    fn blame(&self) -> String {
+    fn describe_cutoff(&self) -> String {
         let ended = self.routes.lock().ended.as_ref().map(|it| (it.kind(), it.to_string()));
-        let deed = match ended {
+        let problem = match ended {
             None => {
                 return format!(
                     "it emitted, acked or printed more than {MAX_MESSAGES} times or {} MiB in one \
@@ -99,19 +97,12 @@ impl Connection {
                 );
             }
             Some((io::ErrorKind::UnexpectedEof, _)) => {
-                let status = self.process.lock().wait_for_exit(STACK_PATIENCE);
-                status.map_or("closed its output".to_owned(), |status| format!("ended ({status})"))
+                self.process.lock().describe_end(STACK_PATIENCE)
             }
             Some((_, fault)) => fault,
         };
-        self.with_stderr(&format!("the JVM {deed}"))
+        self.with_stderr(&format!("the JVM {problem}"))
     }
-}
-
-fn start_writer(mut stdin: ChildStdin) -> io::Result<Sender<Vec<u8>>> {
-    let (outbox, frames) = crossbeam_channel::unbounded::<Vec<u8>>();
-    let write = move || frames.iter().try_for_each(|frame| stdin.write_all(&frame));
-    std::thread::Builder::new().name("jvm writer".into()).spawn(write).map(|_| outbox)
 }
 
 fn start_reader(stdout: ChildStdout, routes: Arc<Mutex<Routes>>) -> io::Result<()> {
@@ -165,7 +156,7 @@ impl Channel {
         let _ = self.connection.outbox.send(wire::frame(kind, self.number, message));
     }
 
-    fn renew_allowance(&self) {
+    fn reset_flood_count(&self) {
         if let Some(route) = self.connection.routes.lock().by_channel.get_mut(&self.number) {
             (route.messages, route.bytes) = (0, 0);
         }
@@ -181,9 +172,9 @@ impl Channel {
         &self,
         name: &str,
         arguments: impl IntoIterator<Item = Value>,
-        mut hear: impl FnMut(&Message) -> Result<(), String>,
+        mut on_message: impl FnMut(&Message) -> Result<(), String>,
     ) -> Result<Value, String> {
-        self.renew_allowance();
+        self.reset_flood_count();
         self.send(Kind::Call, &list([name.into()].into_iter().chain(arguments)));
         let mut left = self.timeout;
         loop {
@@ -191,7 +182,7 @@ impl Channel {
             match message.parts() {
                 ("return", [result]) => return Ok(result.clone()),
                 ("throw", [trace]) => return Err(trace.text()),
-                _ => hear(&message)?,
+                _ => on_message(&message)?,
             }
         }
     }
@@ -199,33 +190,26 @@ impl Channel {
     /// Passes on what was said since the last call.
     pub fn catch_up(
         &self,
-        mut hear: impl FnMut(&Message) -> Result<(), String>,
+        mut on_message: impl FnMut(&Message) -> Result<(), String>,
     ) -> Result<(), String> {
-        self.renew_allowance();
-        self.inbox.try_iter().take(self.inbox.len()).try_for_each(|message| hear(&message))?;
+        self.reset_flood_count();
+        self.inbox
+            .try_iter()
+            .take(self.inbox.len())
+            .try_for_each(|message| on_message(&message))?;
         let is_cut_off = !self.connection.routes.lock().by_channel.contains_key(&self.number);
-        if is_cut_off { Err(self.connection.blame()) } else { Ok(()) }
+        if is_cut_off { Err(self.connection.describe_cutoff()) } else { Ok(()) }
     }
 
     fn receive(&self, left: &mut Duration) -> Result<Option<Message>, String> {
-        while !left.is_zero() {
-            let since = std::time::Instant::now();
-            let heard = self.inbox.recv_timeout(SLICE);
-            *left = left.saturating_sub(since.elapsed().min(SLICE));
-            match heard {
-                Ok(message) => return Ok(Some(message)),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return Err(self.connection.blame()),
-            }
-        }
-        Ok(None)
+        pipe::receive(&self.inbox, left).map_err(|_| self.connection.describe_cutoff())
     }
 
     fn describe_hang(&self) -> String {
         self.send(Kind::Where, &Value::Null);
         let mut left = STACK_PATIENCE;
-        let mut heard = std::iter::from_fn(|| self.receive(&mut left).ok()?);
-        let stack = heard.find_map(|message| match message.parts() {
+        let mut received = std::iter::from_fn(|| self.receive(&mut left).ok()?);
+        let stack = received.find_map(|message| match message.parts() {
             ("where", [stack]) => Some(stack.text()),
             _ => None,
         });

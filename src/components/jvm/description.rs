@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::code::JavaCode;
 use super::hosted::{JavaBolt, JavaGrouping, JavaSpout, JavaWindowedBolt};
-use super::task::{Recipe, Task};
+use super::launch::JvmError;
+use super::task::{SerializedObject, Task};
 use super::wire::Parts;
-use super::{JavaCode, JvmError};
-use crate::components::{Command, WindowedBoltExecutor, blank_bolt, blank_spout};
+use crate::components::{Command, WindowedBoltExecutor};
 use crate::topology::{
     Capabilities, Component, Config, CustomGrouping, Factory, Grouping, Input, Stream, Value,
 };
@@ -30,9 +31,11 @@ pub(super) fn config(described: &Value) -> Config {
 
 pub(super) fn component(described: &Value, code: &Arc<JavaCode>) -> Result<Component, JvmError> {
     let (id, is) = (described.part("id").text(), |key| *described.part(key) == Value::Bool(true));
-    let recipe =
-        Recipe { code: Arc::clone(code), serialized: described.part("serialized").clone() };
-    let task = move || Task::new(recipe.clone());
+    let object = SerializedObject {
+        code: Arc::clone(code),
+        serialized: described.part("serialized").clone(),
+    };
+    let task = move || Task::new(object.clone());
     let factory = match (is("is_spout"), is("is_windowed")) {
         (true, _) => Factory::Spout(Arc::new(move || Box::new(JavaSpout(task())))),
         (_, false) => Factory::Bolt(Arc::new(move || Box::new(JavaBolt(task())))),
@@ -47,9 +50,7 @@ pub(super) fn component(described: &Value, code: &Arc<JavaCode>) -> Result<Compo
     });
     let inputs = described.part("inputs").items().iter().map(|it| input(it, &id, code));
     let config = config(described.part("config"));
-    let blank = if is("is_spout") { blank_spout(&id) } else { blank_bolt(&id) };
     Ok(Component {
-        factory,
         capabilities: Capabilities::NONE,
         parallelism: described.part("parallelism").as_i64().map_or(1, |hint| hint as usize),
         tasks: config.count(TASKS_KEY),
@@ -57,7 +58,7 @@ pub(super) fn component(described: &Value, code: &Arc<JavaCode>) -> Result<Compo
         inputs: inputs.collect::<Result<_, _>>()?,
         config,
         behaviour: described.part("class").text(),
-        ..blank
+        ..Component::new(&id, factory)
     })
 }
 
@@ -87,11 +88,11 @@ pub(super) fn grouping(
     stream: &str,
     code: &Arc<JavaCode>,
 ) -> Grouping {
-    let recipe = Recipe { code: Arc::clone(code), serialized: serialized.clone() };
+    let object = SerializedObject { code: Arc::clone(code), serialized: serialized.clone() };
     let edge = [from.into(), stream.into()];
     Grouping::Custom(CustomGrouping {
         factory: Arc::new(move || {
-            Box::new(JavaGrouping { recipe: recipe.clone(), edge: edge.clone(), channel: None })
+            Box::new(JavaGrouping { object: object.clone(), edge: edge.clone(), channel: None })
         }),
         capabilities: Capabilities::NONE,
     })

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::connection::Channel;
-use super::task::{Recipe, Task, describe_tuple};
+use super::task::{SerializedObject, Task, describe_tuple};
 use super::wire::{Parts, list};
 use crate::components::{TupleWindow, WindowedBolt};
 use crate::topology::{
@@ -147,7 +147,7 @@ impl WindowedBolt for JavaWindowedBolt {
 }
 
 pub(super) struct JavaGrouping {
-    pub recipe: Recipe,
+    pub object: SerializedObject,
     /// The sender and the stream.
     pub edge: [Value; 2],
     /// Opened on first use, which is when the targets are known.
@@ -164,8 +164,8 @@ impl CustomStreamGrouping for JavaGrouping {
         let channel = match self.channel.take() {
             Some(channel) => channel,
             None => {
-                let channel = self.recipe.code.channel(WakeupFlag::default(), None)?;
-                channel.call("grouping", [self.recipe.serialized.clone()], |_| Ok(()))?;
+                let channel = self.object.code.channel(WakeupFlag::default(), None)?;
+                channel.call("grouping", [self.object.serialized.clone()], |_| Ok(()))?;
                 let arguments = self.edge.iter().cloned().chain([list(targets.iter().copied())]);
                 channel.call("open", arguments, |_| Ok(()))?;
                 channel

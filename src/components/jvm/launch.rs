@@ -7,8 +7,7 @@ use std::process::Command;
 
 use zip::ZipArchive;
 
-use super::toolchain::{self, JavaSource, Jdk};
-use super::{JvmError, Launch};
+use super::toolchain::{self, JavaSource, Jdk, ToolchainError};
 
 /// For users whose jars leave Storm to the cluster, and who have no distribution at hand.
 const USUAL_STORM: &str = "org.apache.storm:storm-client:2.8.3";
@@ -38,6 +37,39 @@ const SOURCES: &[JavaSource] = &sources![
     "SimpleFields",
     "Wire"
 ];
+
+/// How to start the JVM.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Launch {
+    /// Jars and folders of classes.
+    pub jars: Vec<PathBuf>,
+    pub cwd: PathBuf,
+    pub env: Vec<(String, String)>,
+    /// The JVM waits on this loopback port for a Java debugger, and no call times out.
+    pub debug_port: Option<u16>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum JvmError {
+    #[error(transparent)]
+    Toolchain(#[from] ToolchainError),
+    #[error("cannot read the jar `{}`: {cause}", jar.display())]
+    Jar { jar: PathBuf, cause: io::Error },
+    #[error(
+        "Java code needs Storm 2, which is neither among the `jars` nor in STORM_HOME: list \
+         storm-client 2.x and its dependencies, and no older Storm"
+    )]
+    NotStorm2,
+    #[error("{message}")]
+    Java { component: Option<String>, message: String },
+}
+
+impl JvmError {
+    /// The component at fault, if there is one.
+    pub fn component(&self) -> Option<&str> {
+        if let Self::Java { component, .. } = self { component.as_deref() } else { None }
+    }
+}
 
 #[derive(Debug)]
 pub(super) struct Launcher {

@@ -4,50 +4,50 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::code::{JavaCode, USUAL_TIMEOUT};
 use super::connection::{Channel, Message};
 use super::wire::{Parts, list};
-use super::{JavaCode, USUAL_TIMEOUT};
+use crate::components::process::pipe::configured_timeout;
 use crate::components::state::map;
 use crate::topology::{
     Anchor, Emit, Host, Lineage, LogLevel, RootId, Signal, Subscription, TaskId, TopologyContext,
     Tuple, TupleId, Value, WakeupFlag,
 };
 
-const TIMEOUT_KEY: &str = "topology.subprocess.timeout.secs";
 /// A screen must not wait long for a task's state.
 const STATE_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// The makings of a task: its serialized object, and the JVM that can revive it.
+/// A serialized spout, bolt or grouping, and the JVM that can deserialize it.
 #[derive(Clone)]
-pub(super) struct Recipe {
+pub(super) struct SerializedObject {
     pub code: Arc<JavaCode>,
     pub serialized: Value,
 }
 
 pub(super) struct Task {
-    recipe: Recipe,
+    object: SerializedObject,
     channel: Option<Channel>,
     /// What it said while it had no collector.
     early: Vec<Message>,
 }
 
 impl Task {
-    pub fn new(recipe: Recipe) -> Self {
-        Self { recipe, channel: None, early: Vec::new() }
+    pub fn new(object: SerializedObject) -> Self {
+        Self { object, channel: None, early: Vec::new() }
     }
 
-    /// Revives the object as a `kind`, and opens or prepares it.
+    /// Deserializes the object as a `kind`, and opens or prepares it.
     pub fn open(&mut self, kind: &str, context: &TopologyContext) -> Result<Value, String> {
-        let timeout = context.config().seconds(TIMEOUT_KEY).filter(|time| !time.is_zero());
+        let timeout = configured_timeout(context.config());
         // Starting loads classes, which is slow however quick the later calls are.
         let channel =
-            self.recipe.code.channel(context.wakeup.clone(), timeout.max(Some(USUAL_TIMEOUT)))?;
-        channel.call(kind, [self.recipe.serialized.clone()], |_| Ok(()))?;
+            self.object.code.channel(context.wakeup.clone(), timeout.max(Some(USUAL_TIMEOUT)))?;
+        channel.call(kind, [self.object.serialized.clone()], |_| Ok(()))?;
         self.channel = Some(channel);
         let opened = self.ask("open", [describe_context(context)]);
         self.channel
             .iter_mut()
-            .for_each(|channel| channel.timeout = self.recipe.code.limit(timeout));
+            .for_each(|channel| channel.timeout = self.object.code.limit(timeout));
         opened
     }
 
@@ -74,23 +74,23 @@ impl Task {
         arguments: impl IntoIterator<Item = Value>,
         host: &mut dyn Host,
     ) -> Result<bool, String> {
-        let mut listener = self.listener(host)?;
-        listener.recipients.clear();
-        listener.channel.call(name, arguments, |message| listener.hear(message))?;
-        Ok(!listener.recipients.is_empty())
+        let mut collector = self.collector(host)?;
+        collector.recipients.clear();
+        collector.channel.call(name, arguments, |message| collector.on_message(message))?;
+        Ok(!collector.recipients.is_empty())
     }
 
     /// Passes on what it said between calls.
     pub fn catch_up(&mut self, host: &mut dyn Host) -> Result<(), String> {
-        let mut listener = self.listener(host)?;
-        listener.channel.catch_up(|message| listener.hear(message))
+        let mut collector = self.collector(host)?;
+        collector.channel.catch_up(|message| collector.on_message(message))
     }
 
-    fn listener<'a>(&'a mut self, host: &'a mut dyn Host) -> Result<Listener<'a>, String> {
+    fn collector<'a>(&'a mut self, host: &'a mut dyn Host) -> Result<Collector<'a>, String> {
         let channel = self.channel.as_ref().ok_or("the task has not started")?;
-        let mut listener = Listener { channel, host, recipients: Vec::new(), is_flagged: false };
-        self.early.drain(..).try_for_each(|message| listener.hear(&message))?;
-        Ok(listener)
+        let mut collector = Collector { channel, host, recipients: Vec::new(), is_flagged: false };
+        self.early.drain(..).try_for_each(|message| collector.on_message(&message))?;
+        Ok(collector)
     }
 
     pub fn close(&mut self) {
@@ -100,12 +100,12 @@ impl Task {
 
     pub fn state(&self) -> Option<Value> {
         let task = self.channel.as_ref()?;
-        let aside = task.connection.open(WakeupFlag::default(), STATE_TIMEOUT);
-        aside.call("state", [task.number.into()], |_| Ok(())).ok()
+        let side_channel = task.connection.open(WakeupFlag::default(), STATE_TIMEOUT);
+        side_channel.call("state", [task.number.into()], |_| Ok(())).ok()
     }
 }
 
-struct Listener<'a> {
+struct Collector<'a> {
     channel: &'a Channel,
     host: &'a mut dyn Host,
     /// Of each emit that the call's own thread made.
@@ -113,8 +113,8 @@ struct Listener<'a> {
     is_flagged: bool,
 }
 
-impl Listener<'_> {
-    fn hear(&mut self, message: &Message) -> Result<(), String> {
+impl Collector<'_> {
+    fn on_message(&mut self, message: &Message) -> Result<(), String> {
         match message.parts() {
             ("emit", [stream, task, anchors, id, values]) => {
                 if message.is_asynchronous && !std::mem::replace(&mut self.is_flagged, true) {

@@ -3,9 +3,9 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{Launch, Origin, import, toolchain};
-use crate::components::rig::{BoltRig, fan_in};
+use crate::components::harness::{BoltHarness, fan_in};
 
-fn hosted(class: &str, arguments: serde_json::Value) -> BoltRig {
+fn hosted(class: &str, arguments: serde_json::Value) -> BoltHarness {
     let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/jvm");
     let jars = [vec![tools.join("topologies.jar")], toolchain::jars_in(&tools.join("storm/lib"))];
     let bolt = json!({"id": "it", "className": class, "constructorArgs": arguments});
@@ -14,7 +14,7 @@ fn hosted(class: &str, arguments: serde_json::Value) -> BoltRig {
     assert!(imported.code.serialized("it").unwrap().starts_with(&[0xac, 0xed]));
     let mut topology = fan_in(&[("a", &["word"])], &["word", "count"]);
     topology.components[1].factory = imported.topology.components[0].factory.clone();
-    BoltRig::of(topology, "it").unwrap()
+    BoltHarness::of(topology, "it").unwrap()
 }
 
 #[test]
@@ -27,7 +27,7 @@ fn simple_fields_are_the_state_and_printed_lines_the_log() {
 
     let mut holder = hosted("acme.Parts$Act", json!(["tick"]));
     holder.send("a", json!(["é"]));
-    assert_eq!(holder.state(), json!({"deed": "tick", "held": [["é"]]}));
+    assert_eq!(holder.state(), json!({"problem": "tick", "held": [["é"]]}));
 
     let mut printer = hosted("acme.Parts$Sink", json!([]));
     assert_eq!(printer.send("a", json!(["é"])), [r#"Log(Info, "[é]")"#, "ack 1"]);

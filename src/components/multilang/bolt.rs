@@ -46,7 +46,7 @@ impl ShellBolt {
         if let Some(input) = input {
             child.send(input);
         }
-        child.settle(host)?;
+        child.await_idle(host)?;
         child.shell.end_call();
         Ok(())
     }
@@ -93,10 +93,10 @@ impl Child {
         }));
     }
 
-    /// Hears what it said between calls.
+    /// Passes on what it sent between calls.
     fn catch_up(&mut self, host: &mut dyn Host) -> ComponentResult {
         let mut has_emitted = false;
-        for _ in 0..self.shell.unheard() {
+        for _ in 0..self.shell.unread() {
             let message = self.shell.receive("a message")?;
             if matches!(message, Message::Emit(_)) && !std::mem::replace(&mut has_emitted, true) {
                 host.signal(Signal::Asynchronous);
@@ -107,20 +107,20 @@ impl Child {
     }
 
     /// Sends heartbeats until it has nothing left to react to.
-    fn settle(&mut self, host: &mut dyn Host) -> ComponentResult {
+    fn await_idle(&mut self, host: &mut dyn Host) -> ComponentResult {
         loop {
             self.was_answered = false;
             self.shell.send(json!({
                 "id": "0", "comp": null, "stream": "__heartbeat", "task": -1, "tuple": [],
             }));
-            self.hear_until_sync(host)?;
+            self.read_until_sync(host)?;
             if !self.was_answered {
                 return Ok(());
             }
         }
     }
 
-    fn hear_until_sync(&mut self, host: &mut dyn Host) -> ComponentResult {
+    fn read_until_sync(&mut self, host: &mut dyn Host) -> ComponentResult {
         let (mut follows_error, mut may_be_done) = (false, false);
         loop {
             let message = match may_be_done {
@@ -145,25 +145,27 @@ impl Child {
             Message::Emit(mut emit) => {
                 self.was_answered |= emit.needs_task_ids;
                 emit.id = None;
-                let anchor =
-                    |id: &String| self.open.get(id).ok_or_else(|| self.finished("anchored to", id));
+                let anchor = |id: &String| {
+                    self.open.get(id).ok_or_else(|| self.unknown_tuple("anchored to", id))
+                };
                 let anchors: Vec<_> = emit.anchors.iter().map(anchor).collect::<Result<_, _>>()?;
                 self.shell.emit(emit, &anchors, host)?;
             }
             Message::Ack(id) => {
-                host.ack(&self.open.remove(&id).ok_or_else(|| self.finished("acked", &id))?);
+                host.ack(&self.open.remove(&id).ok_or_else(|| self.unknown_tuple("acked", &id))?);
             }
             Message::Fail(id) => {
-                host.fail(&self.open.remove(&id).ok_or_else(|| self.finished("failed", &id))?);
+                host.fail(&self.open.remove(&id).ok_or_else(|| self.unknown_tuple("failed", &id))?);
             }
-            other => self.shell.note(other, host),
+            other => self.shell.pass_on_log(other, host),
         }
         Ok(())
     }
 
-    fn finished(&self, deed: &str, id: &str) -> ComponentError {
+    fn unknown_tuple(&self, action: &str, id: &str) -> ComponentError {
         let known = id.parse().is_ok_and(|number| (1..=self.sent).contains(&number));
         let why = if known { "had already acked or failed" } else { "was never sent" };
-        self.shell.blame(&format!("{deed} tuple {id}, which it {why}; on Storm this is fatal too"))
+        self.shell
+            .error(&format!("{action} tuple {id}, which it {why}; on Storm this is fatal too"))
     }
 }

@@ -1,6 +1,6 @@
 //! Multilang messages on the wire: JSON, and then a line that says `end`.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Read};
 
 use serde_json::Value as Json;
 
@@ -52,8 +52,6 @@ pub(crate) fn read_frame(input: &mut impl BufRead) -> Result<Option<(Json, usize
     }
 }
 
-/// Writes a message in one piece, and flushes it.
-pub(super) fn write_frame(output: &mut impl Write, message: &Json) -> io::Result<()> {
-    output.write_all(format!("{message}\nend\n").as_bytes())?;
-    output.flush()
+pub(super) fn frame(message: &Json) -> Vec<u8> {
+    format!("{message}\nend\n").into_bytes()
 }

@@ -33,5 +33,5 @@ pub(super) fn build(command: &Command, component: &Component) -> Result<Factory,
 /// Reads bytes as if a child had written them, up to the end or the first fault.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn exercise_framing(mut bytes: &[u8]) {
-    while let Ok(Some(_)) = shell::hear(&mut bytes) {}
+    while let Ok(Some(_)) = shell::read_message(&mut bytes) {}
 }

@@ -1,52 +1,50 @@
 //! The conversation with one child: bounded in time and memory, whatever the child does.
 
 use std::io::{self, BufReader};
-use std::process::{ChildStdin, ChildStdout};
+use std::process::ChildStdout;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use crossbeam_channel::{Receiver, Sender};
 use serde_json::{Value as Json, json};
 
-use super::framing::{read_frame, write_frame};
+use super::framing::{frame, read_frame};
 use super::message::{Message, ShellEmit, handshake};
 use crate::components::Command;
+use crate::components::process::pipe::{self, TIMEOUT_KEY};
 use crate::components::process::{ChildProcess, command_in};
 use crate::topology::{
     ComponentError, ComponentResult, Emit, Host, Lineage, Signal, TopologyContext, WakeupFlag,
 };
 
-const TIMEOUT_KEY: &str = "topology.subprocess.timeout.secs";
 const USUAL_TIMEOUT: Duration = Duration::from_secs(30);
 /// A child that keeps talking, but never finishes, is given this many timeouts.
 const TIMEOUTS_PER_CALL: u32 = 10;
-/// Waiting is counted in slices, so that time spent suspended is no silence.
-const SLICE: Duration = Duration::from_millis(100);
-/// Past this, the child blocks on its pipe until it is heard.
-const UNHEARD_MESSAGES: usize = 32;
+/// Past this, the child blocks on its pipe until its messages are read.
+const MAX_UNREAD_MESSAGES: usize = 32;
 const MAX_MESSAGES_PER_CALL: usize = 250_000;
 const MAX_BYTES_PER_CALL: usize = 64 << 20;
 
 /// A message with its size, or what the child did wrong.
-type Heard = Result<(Message, usize), String>;
+type Received = Result<(Message, usize), String>;
 
 pub(super) struct Shell {
     name: String,
-    outbox: Option<Sender<Json>>,
-    inbox: Receiver<Heard>,
+    outbox: Option<Sender<Vec<u8>>>,
+    inbox: Receiver<Received>,
     process: ChildProcess,
     in_call: Arc<AtomicBool>,
     wakeup: WakeupFlag,
     timeout: Duration,
-    spent: Spent,
+    cost: CallCost,
     last_error: Option<String>,
     pid_folder: tempfile::TempDir,
 }
 
 /// What the current call has cost.
 #[derive(Default)]
-struct Spent {
+struct CallCost {
     messages: usize,
     bytes: usize,
     time: Duration,
@@ -66,9 +64,9 @@ impl Shell {
         match shell.receive("its pid")? {
             Message::Pid => Ok(shell),
             Message::Error(text) | Message::Log(_, text) => {
-                Err(shell.blame(&format!("answered the handshake with a message: {text}")))
+                Err(shell.error(&format!("answered the handshake with a message: {text}")))
             }
-            _ => Err(shell.blame("did not answer the handshake with its pid")),
+            _ => Err(shell.error("did not answer the handshake with its pid")),
         }
     }
 
@@ -78,16 +76,15 @@ impl Shell {
         let pid_folder = tempfile::Builder::new().prefix("stormglass-pid").tempdir()?;
         let (process, stdin, stdout) = ChildProcess::spawn(program)?;
         let (in_call, wakeup) = (Arc::new(AtomicBool::new(true)), context.wakeup.clone());
-        let timeout = context.config().seconds(TIMEOUT_KEY).filter(|time| !time.is_zero());
         let shell = Self {
             name,
-            outbox: Some(start_writer(stdin)?),
+            outbox: Some(pipe::start_writer(stdin)?),
             inbox: start_reader(stdout, Arc::clone(&in_call), wakeup.clone())?,
             process,
             in_call,
             wakeup,
-            timeout: timeout.unwrap_or(USUAL_TIMEOUT),
-            spent: Spent::default(),
+            timeout: pipe::configured_timeout(context.config()).unwrap_or(USUAL_TIMEOUT),
+            cost: CallCost::default(),
             last_error: None,
             pid_folder,
         };
@@ -97,7 +94,7 @@ impl Shell {
 
     pub fn begin_call(&mut self) {
         self.in_call.store(true, Ordering::SeqCst);
-        self.spent = Spent::default();
+        self.cost = CallCost::default();
     }
 
     pub fn end_call(&self) {
@@ -107,13 +104,13 @@ impl Shell {
         }
     }
 
-    /// Never blocks. A child that has stopped listening is noticed by what it fails to say.
+    /// Never blocks. A child that has stopped listening is noticed when its answer does not come.
     pub fn send(&self, message: Json) {
-        let _ = self.outbox.as_ref().map(|outbox| outbox.send(message));
+        let _ = self.outbox.as_ref().map(|outbox| outbox.send(frame(&message)));
     }
 
-    /// How many messages have come and not been heard.
-    pub fn unheard(&self) -> usize {
+    /// How many messages wait to be read.
+    pub fn unread(&self) -> usize {
         self.inbox.len()
     }
 
@@ -121,7 +118,7 @@ impl Shell {
     pub fn receive(&mut self, awaited: &str) -> Result<Message, ComponentError> {
         let timeout = self.timeout;
         self.receive_within(timeout)?.ok_or_else(|| {
-            self.blame(&format!(
+            self.error(&format!(
                 "was silent for {timeout:?} instead of sending {awaited}: it hangs, does not flush \
                  its output, or needs a longer `{TIMEOUT_KEY}`"
             ))
@@ -133,45 +130,37 @@ impl Shell {
         patience: Duration,
     ) -> Result<Option<Message>, ComponentError> {
         let mut left = patience;
-        while !left.is_zero() {
-            let since = Instant::now();
-            let heard = self.inbox.recv_timeout(SLICE);
-            self.spent.time += since.elapsed().min(SLICE);
-            match heard {
-                Ok(Ok((message, bytes))) => return self.charge(bytes).map(|()| Some(message)),
-                Ok(Err(fault)) => return Err(self.blame(&fault)),
-                Err(RecvTimeoutError::Timeout) => left = left.saturating_sub(SLICE),
-                Err(RecvTimeoutError::Disconnected) => {
-                    let status = self.process.wait_for_exit(Duration::from_secs(1));
-                    let end =
-                        status.map_or("closed its output".into(), |it| format!("ended ({it})"));
-                    return Err(self.blame(&end));
-                }
-            }
-        }
-        Ok(None)
+        let received = pipe::receive(&self.inbox, &mut left);
+        self.cost.time += patience - left;
+        let problem = match received {
+            Ok(Some(Ok((message, bytes)))) => return self.charge(bytes).map(|()| Some(message)),
+            Ok(None) => return Ok(None),
+            Ok(Some(Err(problem))) => problem,
+            Err(_) => self.process.describe_end(Duration::from_secs(1)),
+        };
+        Err(self.error(&problem))
     }
 
     fn charge(&mut self, bytes: usize) -> ComponentResult {
-        self.spent.messages += 1;
-        self.spent.bytes += bytes;
+        self.cost.messages += 1;
+        self.cost.bytes += bytes;
         let longest = self.timeout.saturating_mul(TIMEOUTS_PER_CALL);
-        let excess = match self.spent {
-            Spent { messages, .. } if messages > MAX_MESSAGES_PER_CALL => {
+        let excess = match self.cost {
+            CallCost { messages, .. } if messages > MAX_MESSAGES_PER_CALL => {
                 format!("sent more than {MAX_MESSAGES_PER_CALL} messages")
             }
-            Spent { bytes, .. } if bytes > MAX_BYTES_PER_CALL => {
+            CallCost { bytes, .. } if bytes > MAX_BYTES_PER_CALL => {
                 format!("sent more than {} MiB", MAX_BYTES_PER_CALL >> 20)
             }
-            Spent { time, .. } if time > longest => format!("spent more than {longest:?}"),
+            CallCost { time, .. } if time > longest => format!("spent more than {longest:?}"),
             _ => return Ok(()),
         };
-        Err(self.blame(&format!("{excess} in one call: is there an endless loop?")))
+        Err(self.error(&format!("{excess} in one call: is there an endless loop?")))
     }
 
-    /// The error for something that the child did, with its last words.
-    pub fn blame(&self, deed: &str) -> ComponentError {
-        let mut message = format!("`{}` {deed}", self.name);
+    /// The error for something that the child did, with its last error and the end of its stderr.
+    pub fn error(&self, problem: &str) -> ComponentError {
+        let mut message = format!("`{}` {problem}", self.name);
         if let Some(error) = &self.last_error {
             let lines: Vec<_> = error.trim().lines().collect();
             message =
@@ -181,7 +170,7 @@ impl Shell {
     }
 
     /// Passes on a log line, an error or a metric.
-    pub fn note(&mut self, message: Message, host: &mut dyn Host) {
+    pub fn pass_on_log(&mut self, message: Message, host: &mut dyn Host) {
         match message {
             Message::Log(level, text) => host.signal(Signal::Log(level, text)),
             Message::Metric(name, amount) => host.signal(Signal::Metric(name, amount)),
@@ -215,31 +204,24 @@ impl Shell {
     /// Closes the child's input, and gives it a moment to end by itself.
     pub fn finish(mut self) {
         self.outbox = None;
-        self.process.wait_for_exit(SLICE);
+        self.process.wait_for_exit(Duration::from_millis(100));
     }
-}
-
-fn start_writer(mut stdin: ChildStdin) -> io::Result<Sender<Json>> {
-    let (outbox, messages) = crossbeam_channel::unbounded();
-    let write = move || messages.iter().try_for_each(|message| write_frame(&mut stdin, &message));
-    std::thread::Builder::new().name("multilang writer".into()).spawn(write)?;
-    Ok(outbox)
 }
 
 fn start_reader(
     stdout: ChildStdout,
     in_call: Arc<AtomicBool>,
     wakeup: WakeupFlag,
-) -> io::Result<Receiver<Heard>> {
-    let (sender, inbox) = crossbeam_channel::bounded(UNHEARD_MESSAGES);
+) -> io::Result<Receiver<Received>> {
+    let (sender, inbox) = crossbeam_channel::bounded(MAX_UNREAD_MESSAGES);
     let read = move || {
         let mut stdout = BufReader::new(stdout);
         loop {
-            let heard = hear(&mut stdout).transpose();
-            let is_last = !matches!(heard, Some(Ok(_)));
-            // These end a call, which may well be over before the bell would be rung.
-            let is_awaited = matches!(heard, Some(Ok((Message::Sync | Message::Pid, _))));
-            let is_unwanted = heard.is_some_and(|heard| sender.send(heard).is_err());
+            let received = read_message(&mut stdout).transpose();
+            let is_last = !matches!(received, Some(Ok(_)));
+            // These end a call, which may well be over before the wakeup would be set.
+            let is_awaited = matches!(received, Some(Ok((Message::Sync | Message::Pid, _))));
+            let is_unwanted = received.is_some_and(|received| sender.send(received).is_err());
             if is_last || is_unwanted {
                 drop(sender);
                 wakeup.set();
@@ -256,7 +238,9 @@ fn start_reader(
 }
 
 /// The next message of a child's output, with its size; `None` at the end.
-pub(super) fn hear(stdout: &mut impl io::BufRead) -> Result<Option<(Message, usize)>, String> {
+pub(super) fn read_message(
+    stdout: &mut impl io::BufRead,
+) -> Result<Option<(Message, usize)>, String> {
     let frame = read_frame(stdout).map_err(|error| error.to_string())?;
     frame.map(|(json, bytes)| Ok((Message::decode(&json)?, bytes))).transpose()
 }

@@ -39,14 +39,14 @@ impl ShellSpout {
     ) -> ComponentResult {
         let shell = self.shell.as_mut().ok_or("the program has not started")?;
         shell.begin_call();
-        for _ in 0..shell.unheard() {
+        for _ in 0..shell.unread() {
             match shell.receive("a message")? {
                 // It was only slow, so from now on every answer is waited for.
                 Message::Sync if !self.unanswered.is_empty() => {
                     (self.is_node, self.unanswered) = (false, Vec::new());
                 }
                 Message::Emit(emit) => shell.emit(emit, &[], host)?,
-                other => shell.note(other, host),
+                other => shell.pass_on_log(other, host),
             }
         }
         let id = id.as_ref().map_or(Json::from(""), message::write);
@@ -59,15 +59,15 @@ impl ShellSpout {
             true => shell.receive_within(NODE_PATIENCE)?,
             false => Some(shell.receive(&awaited)?),
         };
-        while let Some(heard) = message {
-            let refuse = |name| Err(shell.blame(&format!("sent `{name}`, which no spout may")));
-            match heard {
+        while let Some(received) = message {
+            let refuse = |name| Err(shell.error(&format!("sent `{name}`, which no spout may")));
+            match received {
                 Message::Sync => return Ok(()),
                 Message::Emit(emit) => shell.emit(emit, &[], host)?,
                 Message::Ack(_) => return refuse("ack"),
                 Message::Fail(_) => return refuse("fail"),
                 Message::Unknown(name) => return refuse(&name),
-                other => shell.note(other, host),
+                other => shell.pass_on_log(other, host),
             }
             message = Some(shell.receive(&awaited)?);
         }

@@ -3,12 +3,12 @@
 use serde_json::json;
 
 use super::message::{Message, handshake, write};
-use super::shell::hear;
+use super::shell::read_message;
 use crate::components::exercise_framing;
-use crate::components::rig::{self, fan_in};
+use crate::components::harness::{self, fan_in};
 
 fn first(mut bytes: &[u8]) -> Result<Option<Message>, String> {
-    Ok(hear(&mut bytes)?.map(|(message, _)| message))
+    Ok(read_message(&mut bytes)?.map(|(message, _)| message))
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn an_unsigned_id_comes_back_exactly() {
 
 #[test]
 fn the_handshake_describes_the_task() {
-    let context = rig::context(&fan_in(&[("a", &["x"])], &["y"]), "it", 0);
+    let context = harness::context(&fan_in(&[("a", &["x"])], &["y"]), "it", 0);
     let expected = json!({
         "taskid": 2,
         "componentid": "it",
@@ -64,32 +64,32 @@ fn the_handshake_describes_the_task() {
 #[cfg(unix)]
 mod with_a_shell {
     use super::*;
-    use crate::components::rig::BoltRig;
+    use crate::components::harness::BoltHarness;
     use crate::components::{Behaviour, Command};
 
     const PRELUDE: &str = r#"
         say() { printf '{"command":"%s"%s}\nend\n' "$1" "${2:+,$2}"; }
-        hear() { read -r heard; read -r _; }
-        hear; printf '{"pid":%s}\nend\n' $$
+        read_message() { read -r received; read -r _; }
+        read_message; printf '{"pid":%s}\nend\n' $$
     "#;
 
-    fn start(argv: &[&str], timeout: f64) -> Result<BoltRig, String> {
+    fn start(argv: &[&str], timeout: f64) -> Result<BoltHarness, String> {
         let argv = argv.iter().map(|&word| word.to_owned()).collect();
         let mut topology = fan_in(&[("a", &["x"])], &["y"]);
         topology.config.set("topology.subprocess.timeout.secs", timeout);
         let behaviour = Behaviour::Command(Command { argv, ..Command::default() });
-        BoltRig::of(rig::installed(topology, &behaviour, &[]).unwrap(), "it")
+        BoltHarness::of(harness::installed(topology, &behaviour, &[]).unwrap(), "it")
     }
 
     /// What a bolt does with one tuple, if `script` runs once it has that and the heartbeat.
     fn step(script: &str, timeout: f64) -> Result<Vec<String>, String> {
-        let script = format!("{PRELUDE} hear; hear; {script}");
+        let script = format!("{PRELUDE} read_message; read_message; {script}");
         start(&["sh", "-c", &script], timeout)?.try_send("a", vec![1.into()])
     }
 
     #[test]
     fn a_step_lasts_until_a_heartbeat_finds_the_bolt_idle() {
-        let script = r#"say emit '"tuple":[1],"anchors":"1"'; say sync; hear; ids=$heard; hear
+        let script = r#"say emit '"tuple":[1],"anchors":"1"'; say sync; read_message; ids=$received; read_message
             say emit "\"tuple\":$ids,\"task\":4"; say ack '"id":"1"'; say sync"#;
         assert_eq!(step(script, 30.0).unwrap(), ["[1] ^1", "[7] to 4", "ack 1"]);
     }
@@ -98,7 +98,10 @@ mod with_a_shell {
     fn a_sync_right_after_an_error_may_or_may_not_end_the_step() {
         let extra = r#"say error '"msg":"oh"'; say sync; say fail '"id":"1"'; say sync"#;
         assert_eq!(step(extra, 30.0).unwrap(), [r#"ReportError("oh")"#, "fail 1"]);
-        assert_eq!(step(r#"say error '"msg":"oh"'; say sync; hear"#, 30.0).unwrap().len(), 1);
+        assert_eq!(
+            step(r#"say error '"msg":"oh"'; say sync; read_message"#, 30.0).unwrap().len(),
+            1
+        );
     }
 
     #[test]
@@ -107,7 +110,7 @@ mod with_a_shell {
             ("echo why >&2; exit 3", "ended (exit status: 3)\nIts last lines on stderr:\n  why"),
             (r#"say ack '"id":"1"'; say ack '"id":"1"'"#, "tuple 1, which it had already acked"),
             (r#"say emit '"tuple":[],"anchors":["9"]'"#, "tuple 9, which it was never sent"),
-            ("echo debugging; hear", "wrote `debugging` to stdout"),
+            ("echo debugging; read_message", "wrote `debugging` to stdout"),
             (
                 r#"big=$(printf %01000000d 0); while say log "\"msg\":\"$big\""; do :; done"#,
                 "64 MiB in one call",
@@ -117,7 +120,7 @@ mod with_a_shell {
             let error = step(script, 30.0).unwrap_err();
             assert!(error.contains(cause), "{error}");
         }
-        assert!(step("hear", 0.5).unwrap_err().contains("was silent for 500ms"));
+        assert!(step("read_message", 0.5).unwrap_err().contains("was silent for 500ms"));
         let missing = start(&["no-such-program"], 30.0).err().unwrap();
         assert!(missing.starts_with("cannot start `no-such-program`"), "{missing}");
     }

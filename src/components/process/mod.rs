@@ -1,5 +1,6 @@
 //! Child processes that cannot outlive the tool, however it ends.
 
+pub(super) mod pipe;
 mod stderr;
 
 use std::io;
@@ -22,6 +23,7 @@ impl ChildProcess {
         let group = Group::around(&mut command)?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn()?;
+        tracing::debug!(program = ?command.get_program(), pid = child.id(), "started a program");
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (Some(stdin), Some(stdout), Some(stderr)) = pipes else {
             return Err(io::Error::other("the child has no pipes"));
@@ -39,6 +41,12 @@ impl ChildProcess {
             }
         }
         None
+    }
+
+    /// What became of a program whose output has ended.
+    pub fn describe_end(&mut self, patience: Duration) -> String {
+        self.wait_for_exit(patience)
+            .map_or("closed its output".into(), |it| format!("ended ({it})"))
     }
 
     /// `message`, followed by the program's last lines on stderr if there are any.

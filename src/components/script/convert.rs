@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rhai::{Array, Dynamic, Map};
+use rhai::{Array, Dynamic, EvalAltResult, Map};
 
 use super::limits::{MAX_BYTES, MAX_NESTING, VALUE_BYTES, too_deep};
 use crate::topology::{Tuple, Value, Values};
@@ -19,12 +19,8 @@ impl ScriptTuple {
         Dynamic::from(Self(Arc::new(tuple.clone())))
     }
 
-    /// The memory that its values take, as far as the limits go.
-    pub fn bytes(&self) -> usize {
-        let mut bytes = 0;
-        let _counted_up_to_a_limit =
-            self.0.values().iter().try_for_each(|it| count(it, 0, &mut bytes));
-        bytes
+    pub fn field(&mut self, name: &str) -> Result<Dynamic, Box<EvalAltResult>> {
+        self.0.value(name).map(to_script).map_err(|error| error.to_string().into())
     }
 }
 
@@ -86,12 +82,30 @@ impl Exporter {
     /// The values of a tuple, from a list or from another tuple.
     pub fn values(&mut self, values: &Dynamic) -> Result<Values, String> {
         if let Some(items) = values.read_lock::<Array>() {
-            items.iter().map(|item| self.value(item)).collect()
+            let mut values = Values::with_capacity(items.len());
+            self.extend(&mut values, &items).map(|()| values)
         } else if let Some(tuple) = values.read_lock::<ScriptTuple>() {
             Ok(tuple.0.values.clone())
         } else {
             Err(format!("the values must be a list, as in [word, 1], not {}", describe(values)))
         }
+    }
+
+    /// Most values are texts and integers, which are pushed without a `Result` being moved about.
+    #[inline]
+    pub fn extend(&mut self, values: &mut Values, items: &[Dynamic]) -> Result<(), String> {
+        for item in items {
+            if let Ok(text) = item.as_immutable_string_ref() {
+                self.bytes += VALUE_BYTES + text.len();
+                values.push(text.as_str().into());
+            } else if let (Ok(number), 0) = (item.as_int(), item.tag()) {
+                self.bytes += VALUE_BYTES;
+                values.push(Value::integer(number));
+            } else {
+                values.push(self.value(item)?);
+            }
+        }
+        Ok(())
     }
 
     fn nested(&mut self, value: &Dynamic, depth: usize) -> Result<Value, String> {

@@ -1,30 +1,47 @@
 //! The one sandboxed Rhai engine, and the functions that it gives to scripts.
 
-use std::sync::{Arc, LazyLock};
-use std::time::Duration;
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use rhai::{
-    Array, Dynamic, Engine, EvalAltResult, ImmutableString, NativeCallContext, OptimizationLevel,
-    Position,
+    Array, Dynamic, Engine, EvalAltResult, EvalContext, Expr, Expression, FuncRegistration,
+    ImmutableString, Module, NativeCallContext, OptimizationLevel, Position,
 };
+use smallvec::SmallVec;
 
-use super::call::{Call, Effect, ScriptEmit};
+use super::call::{Call, Effect, EmitOptions};
 use super::convert::{Exporter, ScriptTuple, describe, long, to_array, to_script};
-use super::limits::{self, MAX_TEXT_BYTES, OPERATIONS_PER_LOOK, VALUE_BYTES};
-use super::pulse;
-use super::rewrite::LOOK;
-use crate::topology::{Lineage, LogLevel, Signal, TaskId, TopologyContext, Value};
+use super::limits::{self, MAX_ITEMS, MAX_TEXT_BYTES, OPERATIONS_PER_CHECK, VALUE_BYTES};
+use crate::memory::Usage;
+use crate::topology::{Lineage, LogLevel, Signal, TaskId, TopologyContext, Value, Values};
+
+/// A variable that is read only to trigger the check of all variables against the limits.
+pub(super) const CHECK_VARIABLE: &str = "stormglass_look";
+/// Put before `emit([…])`, it makes the emit a piece of syntax: see [`emit_list`].
+pub(super) const EMIT_PREFIX: &str = "stormglass_";
+const OPERATIONS_PER_CLOCK_READ: u32 = 64;
+
+thread_local! {
+    /// All operations on this thread, wrapping around. Rhai's own count misses those in closures.
+    pub(super) static OPERATIONS: Cell<u32> = const { Cell::new(0) };
+    /// Operations that a shortcut has saved, and that Rhai's count has yet to be charged with.
+    pub(super) static SAVED_OPERATIONS: Cell<u64> = const { Cell::new(0) };
+}
 
 type Outcome<T = ()> = Result<T, Box<EvalAltResult>>;
 type Site<'a> = NativeCallContext<'a>;
 
-/// Holds no state: each call finds its own [`Call`] in Rhai's tag.
+/// Holds no state: each call finds its own [`Call`] on its thread.
 pub(super) static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     let mut engine = Engine::new();
     // The optimizer would drop code, and with it mistakes that `check` should find.
     engine.set_optimization_level(OptimizationLevel::None).disable_symbol("eval");
+    // All threads would share one lock on the strings, and Rhai sleeps 10 ms when it is taken.
+    engine.set_max_strings_interned(0);
     limits::apply_to(&mut engine);
-    watch_variables(&mut engine);
+    register_limit_checks(&mut engine);
     register_tuples(&mut engine);
     register_emits(&mut engine);
     register_signals(&mut engine);
@@ -38,57 +55,80 @@ fn over_limit(message: String) -> Box<EvalAltResult> {
     EvalAltResult::ErrorTerminated(message.into(), Position::NONE).into()
 }
 
-fn with_call<T>(site: &Site<'_>, act: impl FnOnce(&Call) -> Outcome<T>) -> Outcome<T> {
-    let call = site.tag().and_then(Dynamic::read_lock::<Arc<Call>>);
-    let call = call.ok_or("this function needs a running task")?;
-    act(&call)
+fn with_context<T>(ask: impl FnOnce(&TopologyContext) -> Outcome<T>) -> Outcome<T> {
+    Call::with_current(|call| ask(call.context.as_deref().ok_or("this function needs a task")?))
 }
 
-fn with_context<T>(
-    site: &Site<'_>,
-    ask: impl FnOnce(&TopologyContext) -> Outcome<T>,
-) -> Outcome<T> {
-    with_call(site, |call| ask(call.context.as_deref().ok_or("this function needs a task")?))
+#[inline]
+fn record(effect: Effect, bytes: usize) -> Outcome {
+    Call::with_current(|call| call.record(effect, bytes)).map_err(over_limit)
 }
 
-fn record(site: &Site<'_>, effect: Effect, bytes: usize) -> Outcome {
-    with_call(site, |call| call.effects.lock().push(effect, bytes).map_err(over_limit))
+/// A shortcut costs the operations of the long way, so that a limit ends a recorded run as it did.
+fn charge_saved_operation() {
+    OPERATIONS.set(OPERATIONS.get().wrapping_add(1));
+    SAVED_OPERATIONS.set(SAVED_OPERATIONS.get() + 1);
 }
 
 /// What Rhai counts for a statement that reads a variable.
-const OPERATIONS_OF_A_LOOK: u64 = 2;
+const OPERATIONS_OF_A_READ: u64 = 2;
 
-fn watch_variables(engine: &mut Engine) {
+fn register_limit_checks(engine: &mut Engine) {
     #[allow(deprecated, reason = "Rhai marks this hook as volatile, not as deprecated")]
     engine.on_var(|name, _, mut context| {
+        context.global_runtime_state_mut().num_operations += SAVED_OPERATIONS.take();
         let operations = context.global_runtime_state().num_operations();
-        if operations >= OPERATIONS_PER_LOOK
-            && let Some(call) = context.tag().read_lock::<Arc<Call>>()
-        {
+        if operations >= OPERATIONS_PER_CHECK {
             let variables = context.scope().iter_raw().map(|(_, _, value)| value);
             let values = variables.chain(context.this_ptr());
-            call.watch.lock().look(operations, values).map_err(over_limit)?;
+            Call::with_current(|call| call.variables.check(operations, values))
+                .map_err(over_limit)?;
         }
-        if name != LOOK {
+        if name != CHECK_VARIABLE {
             return Ok(None);
         }
         // The script did not ask for this read, so its limit is not charged with it.
         let counted = &mut context.global_runtime_state_mut().num_operations;
-        *counted = counted.saturating_sub(OPERATIONS_OF_A_LOOK);
+        *counted = counted.saturating_sub(OPERATIONS_OF_A_READ);
         Ok(Some(Dynamic::UNIT))
     });
-    engine.on_progress(|_| pulse::beat().err().map(Dynamic::from));
+    engine.on_progress(|_| {
+        OPERATIONS.set(OPERATIONS.get().wrapping_add(1));
+        if !OPERATIONS.get().is_multiple_of(OPERATIONS_PER_CLOCK_READ) {
+            return None;
+        }
+        Call::with_current(|call| {
+            call.stopwatch.read(Instant::now(), Usage::now).err().map(Dynamic::from)
+        })
+    });
+}
+
+/// Accessors for the fields that are `read`. Without them Rhai writes an error message for each
+/// `input.word` before it tries `input["word"]`, and two more after `input.word.len()`, when it
+/// tries to store a text that the method may have changed. Only a real assignment needs that error.
+pub(super) fn field_accessors(read: BTreeSet<String>, assigned: &BTreeSet<String>) -> Module {
+    let mut module = Module::new();
+    for name in read.into_iter().filter(|name| name != "tag") {
+        if !assigned.contains(&name) {
+            let ignore = |_: &mut ScriptTuple, _: Dynamic| charge_saved_operation();
+            FuncRegistration::new_setter(&name)
+                .with_purity(true)
+                .set_into_module(&mut module, ignore);
+        }
+        module.set_getter_fn(name.clone(), move |tuple: &mut ScriptTuple| {
+            charge_saved_operation();
+            tuple.field(&name)
+        });
+    }
+    module
 }
 
 fn register_tuples(engine: &mut Engine) {
-    fn field(tuple: &mut ScriptTuple, name: &str) -> Outcome<Dynamic> {
-        tuple.0.value(name).map(to_script).map_err(|error| error.to_string().into())
-    }
     engine
         .register_type_with_name::<ScriptTuple>("tuple")
-        .register_indexer_get(field)
+        .register_indexer_get(ScriptTuple::field)
         // Rhai gives every value a `tag` property, which would hide a field of that name.
-        .register_get("tag", |tuple: &mut ScriptTuple| field(tuple, "tag"))
+        .register_get("tag", |tuple: &mut ScriptTuple| tuple.field("tag"))
         .register_indexer_get(|tuple: &mut ScriptTuple, at: i64| -> Outcome<Dynamic> {
             let value = usize::try_from(at).ok().and_then(|at| tuple.0.values().get(at));
             Ok(to_script(value.ok_or_else(|| format!("{} has no value {at}", tuple.0))?))
@@ -133,16 +173,44 @@ fn emit(site: &Site<'_>, values: &Dynamic, arguments: Arguments) -> Outcome {
         id.ok_or_else(|| format!("{} is not a task id", describe(&task)))
     };
     let mut exporter = Exporter::default();
-    let emit = ScriptEmit {
+    let options = EmitOptions {
         stream: stream.map(name).transpose()?,
         direct_task: task.map(task_id).transpose()?,
         anchors: anchors.as_ref().map(lineages).transpose()?,
         message_id: id.map(|id| exporter.value(&id)).transpose()?.filter(|id| *id != Value::Null),
-        values: exporter.values(values)?,
-        position: site.call_position(),
     };
-    let bytes = exporter.bytes + VALUE_BYTES * emit.anchors.as_ref().map_or(0, Vec::len);
-    record(site, Effect::Emit(emit), bytes)
+    let values = exporter.values(values)?;
+    let bytes = exporter.bytes + VALUE_BYTES * options.anchors.as_ref().map_or(0, Vec::len);
+    record(
+        Effect::Emit { values, position: site.call_position(), options: Some(options.into()) },
+        bytes,
+    )
+}
+
+/// `emit([…])`, which most scripts spend their time in, without making the list or finding the
+/// function.
+fn emit_list(context: &mut EvalContext, arguments: &[Expression]) -> Outcome<Dynamic> {
+    let Expr::Array(expressions, position) = &*arguments[0] else {
+        return Err("this needs a list".into());
+    };
+    let mut items = SmallVec::<[Dynamic; 4]>::new();
+    for expression in expressions {
+        items.push(context.eval_expression_tree(&expression.into())?);
+    }
+    charge_saved_operation();
+    let (mut exporter, mut values, position) = (Exporter::default(), Values::new(), *position);
+    let exported = exporter.extend(&mut values, &items);
+    let locate = |mut error: Box<EvalAltResult>| {
+        error.set_position(position);
+        error
+    };
+    // Rhai's limits on a list hold, though only a large one can pass them.
+    if exported.is_err() || exporter.bytes > MAX_TEXT_BYTES.min(MAX_ITEMS * VALUE_BYTES) {
+        ENGINE.ensure_data_size_within_limits(&items.to_vec().into()).map_err(locate)?;
+        exported.map_err(|message| locate(message.into()))?;
+    }
+    record(Effect::Emit { values, position, options: None }, exporter.bytes).map_err(locate)?;
+    Ok(Dynamic::UNIT)
 }
 
 /// One tuple, or each of a list.
@@ -185,64 +253,60 @@ fn register_emits(engine: &mut Engine) {
     register!("emit_with_id"(id, stream));
     register!("emit_direct_with_id"(task, id, stream));
 
+    let symbols = [&format!("{EMIT_PREFIX}emit"), "(", "$expr$", ")"];
+    let registered = engine.register_custom_syntax(symbols, false, emit_list);
+    debug_assert!(registered.is_ok());
+
     type Verdict = fn(ScriptTuple) -> Effect;
     let verdicts: [(_, Verdict); 3] =
         [("ack", Effect::Ack), ("fail", Effect::Fail), ("reset_timeout", Effect::ResetTimeout)];
     for (name, effect) in verdicts {
-        engine.register_fn(name, move |site: Site<'_>, value: Dynamic| -> Outcome {
-            tuples(&value)?.into_iter().try_for_each(|tuple| record(&site, effect(tuple), 0))
+        engine.register_fn(name, move |value: Dynamic| -> Outcome {
+            tuples(&value)?.into_iter().try_for_each(|tuple| record(effect(tuple), 0))
         });
     }
 }
 
 fn register_signals(engine: &mut Engine) {
-    fn say(site: &Site<'_>, what: &Dynamic, signal: impl FnOnce(String) -> Signal) -> Outcome {
+    fn say(what: &Dynamic, signal: impl FnOnce(String) -> Signal) -> Outcome {
         let value = Exporter { bytes: 0, lenient: true }.value(what)?;
         let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let bytes = text.len();
-        record(site, Effect::Signal(signal(text)), bytes)
+        record(Effect::Signal(signal(text)), bytes)
     }
     let levels = [("print", LogLevel::Info), ("debug", LogLevel::Debug), ("log", LogLevel::Info)];
     for (name, level) in levels {
         // Rhai hands what `print` and `debug` return to a callback that knows nothing of the task.
-        let log = move |site: &Site<'_>, what: Dynamic| {
-            say(site, &what, |text| Signal::Log(level, text)).map(|()| "")
-        };
-        engine.register_fn(name, move |site: Site<'_>, what: Dynamic| log(&site, what));
+        let log = move |what: Dynamic| say(&what, |text| Signal::Log(level, text)).map(|()| "");
+        engine.register_fn(name, move |what: Dynamic| log(what));
         // Rhai's own versions for these types would be preferred to the general one.
         macro_rules! shadow {
             ($($kind:ty),*) => {$(
-                engine.register_fn(name, move |site: Site<'_>, what: $kind| log(&site, what.into()));
+                engine.register_fn(name, move |what: $kind| log(what.into()));
             )*};
         }
         shadow!(ImmutableString, char, bool, i64, f64, (), Array, rhai::Map);
     }
-    let signal = |site: Site<'_>, signal| record(&site, Effect::Signal(signal), 0);
+    let signal = |signal| record(Effect::Signal(signal), 0);
     engine
         .on_print(|_| {})
         .on_debug(|_, _, _| {})
-        .register_fn("report_error", |site: Site<'_>, what: Dynamic| {
-            say(&site, &what, Signal::ReportError)
-        })
-        .register_fn("done", move |site: Site<'_>| signal(site, Signal::Done))
-        .register_fn("exhausted", move |site: Site<'_>| signal(site, Signal::Exhausted))
-        .register_fn("wait_until", move |site: Site<'_>, ms: i64| {
-            signal(site, Signal::WakeAt(Duration::from_millis(ms.max(0) as u64)))
+        .register_fn("report_error", |what: Dynamic| say(&what, Signal::ReportError))
+        .register_fn("done", move || signal(Signal::Done))
+        .register_fn("exhausted", move || signal(Signal::Exhausted))
+        .register_fn("wait_until", move |ms: i64| {
+            signal(Signal::WakeAt(Duration::from_millis(ms.max(0) as u64)))
         });
 }
 
 fn register_context(engine: &mut Engine) {
     const NO_SLEEP: &str = "scripts cannot sleep: give the component a `latency`";
     engine
-        .register_fn("now", |site: Site<'_>| with_call(&site, |call| Ok(call.now_ms)))
-        .register_fn("task_id", |site: Site<'_>| {
-            with_context(&site, |context| Ok(i64::from(context.task_id())))
-        })
-        .register_fn("task_index", |site: Site<'_>| {
-            with_context(&site, |context| Ok(context.task_index() as i64))
-        })
-        .register_fn("tasks_of", |site: Site<'_>, component: &str| {
-            with_context(&site, |context| match context.component_tasks(component) {
+        .register_fn("now", || Call::with_current(|call| call.now_ms))
+        .register_fn("task_id", || with_context(|context| Ok(i64::from(context.task_id()))))
+        .register_fn("task_index", || with_context(|context| Ok(context.task_index() as i64)))
+        .register_fn("tasks_of", |component: &str| {
+            with_context(|context| match context.component_tasks(component) {
                 [] => Err(format!("there is no component `{component}`").into()),
                 tasks => {
                     Ok(tasks.iter().map(|&id| Dynamic::from_int(id.into())).collect::<Array>())

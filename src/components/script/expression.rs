@@ -3,22 +3,25 @@
 use std::fmt;
 use std::sync::Arc;
 
-use rhai::{Caches, Dynamic, Scope};
+use rhai::{Dynamic, Scope};
 
+use super::call::Call;
 use super::convert::{Exporter, ScriptTuple, describe, to_array};
 use super::explain::Failure;
-use super::program::{Program, Role, position_of};
+use super::lint::Role;
+use super::program::Program;
+use super::syntax::position_of;
 use crate::components::{ScriptError, ScriptText};
 use crate::topology::{
     ComponentError, CustomStreamGrouping, Grouping, Predicate, TaskId, Tuple, Value, Values,
 };
 
-struct Formula<const N: usize> {
+struct Expression<const N: usize> {
     program: Program,
     variables: [&'static str; N],
 }
 
-impl<const N: usize> Formula<N> {
+impl<const N: usize> Expression<N> {
     fn compile(
         key: &'static str,
         source: &ScriptText,
@@ -37,16 +40,17 @@ impl<const N: usize> Formula<N> {
         for (name, value) in self.variables.into_iter().zip(values) {
             scope.push_dynamic(name, value);
         }
-        let result = self.program.run(&mut scope, &mut Caches::new(), &Arc::default())?;
+        let result =
+            self.program.run(&mut scope, &mut self.program.session(), &mut Call::default())?;
         read(result).map_err(Failure::from)
     }
 }
 
-struct Condition(Formula<1>);
+struct Condition(Expression<1>);
 
 /// Compiles a condition over `input`.
 pub(crate) fn compile_predicate(source: &str) -> Result<Arc<dyn Predicate>, ScriptError> {
-    Ok(Arc::new(Condition(Formula::compile("condition", &source.into(), ["input"])?)))
+    Ok(Arc::new(Condition(Expression::compile("condition", &source.into(), ["input"])?)))
 }
 
 impl Predicate for Condition {
@@ -68,13 +72,14 @@ impl fmt::Display for Condition {
 }
 
 #[derive(Clone)]
-struct ScriptGrouping(Arc<Formula<3>>);
+struct ScriptGrouping(Arc<Expression<3>>);
 
 /// Compiles a grouping: an expression over `values`, `tasks` and `sender` that gives a task id,
 /// or a list of them.
 pub(crate) fn compile_grouping(source: &str) -> Result<Grouping, ScriptError> {
-    let formula = Formula::compile("grouping", &source.into(), ["values", "tasks", "sender"])?;
-    let grouping = ScriptGrouping(Arc::new(formula));
+    let expression =
+        Expression::compile("grouping", &source.into(), ["values", "tasks", "sender"])?;
+    let grouping = ScriptGrouping(Arc::new(expression));
     Ok(Grouping::custom(move || grouping.clone()))
 }
 
@@ -108,7 +113,7 @@ impl CustomStreamGrouping for ScriptGrouping {
 
 /// Makes the row with a given number.
 pub(in crate::components) struct Generator {
-    formula: Formula<1>,
+    expression: Expression<1>,
     fields: Vec<String>,
 }
 
@@ -119,8 +124,8 @@ impl Generator {
         fields: &[String],
         count: u64,
     ) -> Result<Self, ScriptError> {
-        let formula = Formula::compile("generate", source, ["n"])?;
-        let generator = Self { formula, fields: fields.to_vec() };
+        let expression = Expression::compile("generate", source, ["n"])?;
+        let generator = Self { expression, fields: fields.to_vec() };
         match (count > 0).then(|| generator.evaluate(0)) {
             Some(Err(Failure { position, message, .. })) => {
                 let message = format!("for n = 0: {message}");
@@ -131,12 +136,12 @@ impl Generator {
     }
 
     pub fn row(&self, n: u64) -> Result<Values, ComponentError> {
-        let locate = |failure| format!("{} (n = {n})", self.formula.program.locate(&failure));
+        let locate = |failure| format!("{} (n = {n})", self.expression.program.locate(&failure));
         Ok(self.evaluate(n).map_err(locate)?)
     }
 
     fn evaluate(&self, n: u64) -> Result<Values, Failure> {
-        self.formula.evaluate([Dynamic::from_int(n as i64)], |result| {
+        self.expression.evaluate([Dynamic::from_int(n as i64)], |result| {
             let values = Exporter::default().values(&result)?;
             if values.len() == self.fields.len() {
                 return Ok(values);

@@ -1,11 +1,13 @@
 //! The bounds within which a script runs.
 //!
 //! Rhai limits operations and the size of single values. It sees neither many large values
-//! together nor deep nesting, which would overflow the stack, so [`Watch`] measures those.
+//! together nor deep nesting, which would overflow the stack, so [`VariableCheck`] measures those.
+
+use std::time::{Duration, Instant};
 
 use rhai::{Array, Dynamic, Engine, Map};
 
-use super::convert::ScriptTuple;
+use crate::memory::Usage;
 
 pub(super) const MAX_OPERATIONS: u64 = 5_000_000;
 pub(super) const MAX_CALL_DEPTH: usize = 32;
@@ -16,17 +18,18 @@ pub(super) const MAX_NESTING: usize = 64;
 pub(super) const MAX_EFFECTS: usize = 250_000;
 /// For all variables, `state` included; and again for what one call emits.
 pub(super) const MAX_BYTES: usize = 64 << 20;
-/// For the tuples that `state` keeps. Generous, since tuples often share their text.
-const MAX_HELD_BYTES: usize = 512 << 20;
+const MAX_BUSY_TIME: Duration = Duration::from_secs(10);
+/// Of the process during one call. Generous, since other threads count too.
+const MAX_GROWTH: u64 = 512 << 20;
 /// What a value costs at least, as far as these limits go.
 pub(super) const VALUE_BYTES: usize = 32;
 
 /// Too few for nesting or copies to get out of hand.
-pub(super) const OPERATIONS_PER_LOOK: u64 = 256;
+pub(super) const OPERATIONS_PER_CHECK: u64 = 256;
 /// However much there is to measure. Each operation may nest a value deeper.
-const MOST_OPERATIONS_PER_LOOK: u64 = 8192;
-/// When the process has grown by this much, `state` is measured out of turn.
-const ALARMING_GROWTH: usize = 256 << 20;
+const MAX_OPERATIONS_PER_CHECK: u64 = 8192;
+/// Asking the system about memory takes microseconds.
+const TIME_BETWEEN_READINGS: Duration = Duration::from_millis(10);
 
 pub(super) fn apply_to(engine: &mut Engine) {
     engine
@@ -71,7 +74,7 @@ impl Size {
 
     /// The operations that take about as long as measuring this.
     fn cost(self) -> u64 {
-        (self.values as u64 / 16).min(MOST_OPERATIONS_PER_LOOK)
+        (self.values as u64 / 16).min(MAX_OPERATIONS_PER_CHECK)
     }
 
     fn add(&mut self, value: &Dynamic, depth: usize) {
@@ -94,97 +97,92 @@ impl Size {
     }
 }
 
-/// Looks at the variables of one long call, less often while they hold steady.
-#[derive(Default)]
-pub(super) struct Watch {
-    next_look: u64,
+/// Measures the variables of one long call, less often while they hold steady.
+#[derive(Clone, Default)]
+pub(super) struct VariableCheck {
+    next_check: u64,
     interval: u64,
     size: Size,
 }
 
-impl Watch {
-    pub fn look<'a>(
+impl VariableCheck {
+    pub fn check<'a>(
         &mut self,
         operations: u64,
         variables: impl IntoIterator<Item = &'a Dynamic>,
     ) -> Result<(), String> {
-        if operations < self.next_look {
+        if operations < self.next_check {
             return Ok(());
         }
         let size = Size::of(variables).checked()?;
         let steady = size.depth <= self.size.depth && size.bytes < self.size.bytes + (1 << 20);
         let longer = if steady { (self.interval * 2).min(size.cost()) } else { 0 };
-        self.interval = longer.max(OPERATIONS_PER_LOOK);
-        (self.size, self.next_look) = (size, operations + self.interval);
+        self.interval = longer.max(OPERATIONS_PER_CHECK);
+        (self.size, self.next_check) = (size, operations + self.interval);
         Ok(())
     }
 }
 
-/// Looks at a task's `state` between calls. Measuring a large one takes long, so it is done less
+/// Measures a task's `state` between calls. Measuring a large one takes long, so it is done less
 /// often.
 #[derive(Clone, Default)]
-pub(super) struct StateWatch {
-    calls_until_look: usize,
-    /// Since the last look.
+pub(super) struct StateCheck {
+    calls_until_check: usize,
+    /// Since the last check.
     operations: u64,
     size: Size,
-    /// The least that the process has had since the last look.
-    least_resident: usize,
 }
 
-impl StateWatch {
-    /// The watch for the next call, which spares a short one from measuring all of `state` again.
-    pub fn for_call(&self) -> Watch {
-        Watch { next_look: self.size.cost(), ..Watch::default() }
+impl StateCheck {
+    /// The check for the next call, which spares a short one from measuring all of `state` again.
+    pub fn for_call(&self) -> VariableCheck {
+        VariableCheck { next_check: self.size.cost(), ..VariableCheck::default() }
     }
 
-    /// Takes note of a call of so many operations, after which the process has `resident` bytes.
-    /// Fails with the limit that `state` passes.
-    pub fn after_call(
-        &mut self,
-        state: Option<&Dynamic>,
-        operations: u32,
-        resident: usize,
-    ) -> Result<(), String> {
-        self.least_resident = self.least_resident.min(resident);
+    /// Takes note of a call of so many operations. Fails with the limit that `state` passes.
+    pub fn after_call(&mut self, state: Option<&Dynamic>, operations: u32) -> Result<(), String> {
         self.operations += u64::from(operations);
-        if let Some(calls) = self.calls_until_look.checked_sub(1)
-            && self.operations < 2 * MOST_OPERATIONS_PER_LOOK
-        {
-            self.calls_until_look = calls;
-            if resident - self.least_resident > ALARMING_GROWTH {
-                self.least_resident = resident;
-                // This look depends on the machine, so it leaves all but a gross excess to the next.
-                let size = Size::of(state);
-                if size.bytes > 2 * MAX_BYTES {
-                    size.checked()?;
-                }
-            }
+        if self.calls_until_check > 0 && self.operations < 2 * MAX_OPERATIONS_PER_CHECK {
+            self.calls_until_check -= 1;
             return Ok(());
         }
         self.size = Size::of(state).checked()?;
-        // The count takes no heed of sharing, so the process must really have that much.
-        if resident > MAX_HELD_BYTES
-            && state.is_some_and(|state| room_after_tuples(MAX_HELD_BYTES, state).is_none())
-        {
-            let most = MAX_HELD_BYTES >> 20;
-            return Err(format!(
-                "the script holds more than {most} MiB of tuples: let go of old ones"
-            ));
-        }
-        self.calls_until_look = 8 + self.size.values / OPERATIONS_PER_LOOK as usize;
-        (self.operations, self.least_resident) = (0, resident);
+        self.calls_until_check = 8 + self.size.values / OPERATIONS_PER_CHECK as usize;
+        self.operations = 0;
         Ok(())
     }
 }
 
-/// What is left of `room` once the tuples within `value` are taken off.
-fn room_after_tuples(room: usize, value: &Dynamic) -> Option<usize> {
-    if let Ok(items) = value.as_array_ref() {
-        items.iter().try_fold(room, room_after_tuples)
-    } else if let Ok(entries) = value.as_map_ref() {
-        entries.values().try_fold(room, room_after_tuples)
-    } else {
-        room.checked_sub(value.read_lock::<ScriptTuple>().map_or(0, |tuple| tuple.bytes()))
+/// The last resort against one runaway call: its time, and the growth of the process.
+///
+/// The other limits count, and so end a script at the same point in every run. But they see neither
+/// how long an operation takes, nor what one of Rhai's own functions holds while it calls a
+/// closure. The memory budget cannot help, since it is checked between calls.
+#[derive(Clone, Default)]
+pub(super) struct Stopwatch {
+    last_reading: Option<Instant>,
+    busy: Duration,
+    used_at_first: Option<u64>,
+}
+
+impl Stopwatch {
+    /// Fails with the limit that the call has passed.
+    pub fn read(&mut self, now: Instant, usage: impl FnOnce() -> Usage) -> Result<(), String> {
+        let gap = now - *self.last_reading.get_or_insert(now);
+        if gap < TIME_BETWEEN_READINGS {
+            return Ok(());
+        }
+        self.last_reading = Some(now);
+        // A long gap is a suspended process rather than work.
+        self.busy += gap.min(Duration::from_secs(1));
+        let Usage { used, budget } = usage();
+        let max_growth = MAX_GROWTH.min(budget);
+        if self.busy > MAX_BUSY_TIME {
+            Err(format!("one call has run for {MAX_BUSY_TIME:?}: is there an endless loop?"))
+        } else if used > *self.used_at_first.get_or_insert(used) + max_growth {
+            Err(format!("one call has taken more than {} MiB of memory", max_growth >> 20))
+        } else {
+            Ok(())
+        }
     }
 }

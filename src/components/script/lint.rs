@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Position, Stmt};
 
 use super::engine::ENGINE;
-use super::program::{Role, position_of};
+use super::syntax::{plain_call, position_of, visit};
 use crate::components::ScriptError;
 use crate::components::error::nearest;
 
@@ -17,6 +17,14 @@ const FOR_SPOUTS: [&str; 5] =
     ["emit_with_id", "emit_direct_with_id", "done", "exhausted", "wait_until"];
 const FOR_TASKS: [&str; 7] =
     ["emit", "emit_direct", "now", "task_id", "task_index", "tasks_of", "report_error"];
+
+/// What a script is for, which decides the functions that it may call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Spout,
+    Bolt,
+    Expression,
+}
 
 /// How many arguments each function may take.
 type Arities = BTreeMap<String, BTreeSet<usize>>;
@@ -33,28 +41,6 @@ fn arities(signatures: impl IntoIterator<Item = (String, usize)>) -> Arities {
         arities.entry(name).or_default().insert(count);
     }
     arities
-}
-
-/// Visits each node, with whether it is within a function.
-pub(super) fn visit(ast: &AST, mut on_node: impl FnMut(ASTNode<'_>, bool)) {
-    for (part, in_function) in
-        [(ast.clone_statements_only(), false), (ast.clone_functions_only(), true)]
-    {
-        part.walk(&mut |path: &[ASTNode<'_>]| {
-            path.last().into_iter().for_each(|&node| on_node(node, in_function));
-            true
-        });
-    }
-}
-
-/// A call that is written as `name(…)`.
-pub(super) fn plain_call<'a>(node: ASTNode<'a>) -> Option<(&'a FnCallExpr, Position)> {
-    match node {
-        ASTNode::Expr(Expr::FnCall(call, at)) | ASTNode::Stmt(Stmt::FnCall(call, at)) => {
-            Some((&**call, *at)).filter(|_| !call.is_operator_call())
-        }
-        _ => None,
-    }
 }
 
 struct Lint<'a> {

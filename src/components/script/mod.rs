@@ -8,8 +8,8 @@ mod expression;
 mod limits;
 mod lint;
 mod program;
-mod pulse;
 mod rewrite;
+mod syntax;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -18,10 +18,11 @@ use std::sync::Arc;
 
 pub(super) use expression::Generator;
 pub(crate) use expression::{compile_grouping, compile_predicate};
-use program::{Program, Role};
+use lint::Role;
+use program::Program;
 use task::{Hook, ScriptTask};
 
-use super::install::{bolt_factory, spout_factory};
+use super::factory::{bolt_factory, spout_factory};
 use super::{BehaviourError, Script, ScriptError, state, window};
 use crate::topology::{Component, Factory, Value};
 

@@ -4,23 +4,17 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rhai::{
-    AST, Caches, Dynamic, EvalAltResult, EvalContext, Expr, ParseError, Position, Scope, StmtBlock,
+    AST, Caches, Dynamic, EvalAltResult, EvalContext, Expr, GlobalRuntimeState, ParseError,
+    Position, Scope, StmtBlock,
 };
 
 use super::call::Call;
-use super::engine::ENGINE;
+use super::engine::{ENGINE, SAVED_OPERATIONS, field_accessors};
 use super::explain::{Failure, explain};
+use super::lint::{self, Role};
 use super::rewrite::rewritten;
-use super::{lint, pulse};
-use crate::components::{ScriptError, ScriptPosition, ScriptText};
-
-/// What a script is for, which decides the functions that it may call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    Spout,
-    Bolt,
-    Expression,
-}
+use super::syntax::{self, position_of};
+use crate::components::{ScriptError, ScriptText};
 
 pub(super) struct Program {
     /// The key under which it was written, such as `on_tick`.
@@ -31,10 +25,16 @@ pub(super) struct Program {
     library: AST,
     own_functions: BTreeSet<String>,
     main: Option<Arc<Program>>,
+    /// `None` if it may use any.
+    window_keys: Option<BTreeSet<String>>,
+    first_session: Session,
 }
 
-pub(super) fn position_of(at: Position) -> Option<ScriptPosition> {
-    Some(ScriptPosition { line: at.line()?, column: at.position().unwrap_or(1) })
+/// What Rhai needs for a run of one program. Keeping it saves looking each function up again.
+#[derive(Clone)]
+pub(super) struct Session {
+    global: GlobalRuntimeState,
+    caches: Caches,
 }
 
 fn parse(text: &str) -> Result<AST, Vec<ScriptError>> {
@@ -59,16 +59,21 @@ impl Program {
             Some(main) => main.library.merge(&ast.clone_functions_only()),
             None => ast.clone_functions_only(),
         };
-        let mut ast = parse(&source.text)?;
-        let mut library = library_of(&ast);
-        let mistakes = lint::mistakes(&ast, &library, role, variables);
+        let written = parse(&source.text)?;
+        let library = library_of(&written);
+        let mistakes = lint::mistakes(&written, &library, role, variables);
         if !mistakes.is_empty() {
             return Err(mistakes);
         }
-        if library.has_functions() {
-            ast = parse(&rewritten(&source.text, &ast, &library))?;
-            library = library_of(&ast);
-        }
+        // The syntax of an inlined emit is stricter: it takes no trailing comma, for one.
+        let rewrite =
+            |inlines_emits| parse(&rewritten(&source.text, &written, &library, inlines_emits));
+        let ast = rewrite(true).or_else(|_| rewrite(false))?;
+        let (properties, assigned) = syntax::properties(&library.merge(&written));
+        let (library, mut global) = (library_of(&ast), ENGINE.new_global_runtime_state());
+        global
+            .lib
+            .extend([field_accessors(properties, &assigned).into(), library.shared_lib().clone()]);
         let body = StmtBlock::new(ast.statements().to_vec(), Position::NONE, Position::NONE);
         Ok(Self {
             key,
@@ -77,6 +82,8 @@ impl Program {
             library,
             own_functions: ast.iter_functions().map(|f| f.name.to_owned()).collect(),
             main: main.cloned(),
+            window_keys: syntax::keys_used(&written, "window"),
+            first_session: Session { global, caches: Caches::new() },
         })
     }
 
@@ -84,21 +91,28 @@ impl Program {
         &self.source.text
     }
 
-    /// Runs the script. Keeping `caches` between calls saves looking each function up again.
+    pub fn may_use_window_key(&self, key: &str) -> bool {
+        self.window_keys.as_ref().is_none_or(|keys| keys.contains(key))
+    }
+
+    pub fn session(&self) -> Session {
+        self.first_session.clone()
+    }
+
     pub fn run(
         &self,
         scope: &mut Scope<'_>,
-        caches: &mut Caches,
-        call: &Arc<Call>,
+        Session { global, caches }: &mut Session,
+        call: &mut Call,
     ) -> Result<Dynamic, Failure> {
-        pulse::begin_call();
-        let mut global = ENGINE.new_global_runtime_state();
-        global.lib.push(self.library.shared_lib().clone());
-        global.tag = Dynamic::from(Arc::clone(call));
-        let mut context = EvalContext::new(&ENGINE, &mut global, caches, scope, None);
-        context.eval_expression_tree(&(&self.body).into()).or_else(|error| match *error {
-            EvalAltResult::Return(value, _) | EvalAltResult::Exit(value, _) => Ok(value),
-            error => Err(explain(error)),
+        global.num_operations = 0;
+        SAVED_OPERATIONS.set(0);
+        let mut context = EvalContext::new(&ENGINE, global, caches, scope, None);
+        call.enter(|| context.eval_expression_tree(&(&self.body).into())).or_else(|error| {
+            match *error {
+                EvalAltResult::Return(value, _) | EvalAltResult::Exit(value, _) => Ok(value),
+                error => Err(explain(error)),
+            }
         })
     }
 

@@ -4,39 +4,56 @@ use std::collections::BTreeSet;
 
 use rhai::{AST, ASTNode, Expr, Position, Stmt};
 
-use super::lint;
-use super::program::position_of;
+use super::engine::{CHECK_VARIABLE, EMIT_PREFIX};
+use super::syntax::{self, position_of};
 use crate::components::ScriptPosition;
-
-/// A variable that is read only so that the limits get a look.
-pub(super) const LOOK: &str = "stormglass_look";
 
 /// Lines and columns.
 type Places = BTreeSet<(usize, usize)>;
 
 /// `library` has all functions that the script can call.
-pub(super) fn rewritten(text: &str, ast: &AST, library: &AST) -> String {
-    let (name_ends, blocks) = (ends_of_called_names(ast, library), unwatched_blocks(ast));
+pub(super) fn rewritten(text: &str, ast: &AST, library: &AST, inlines_emits: bool) -> String {
+    let emits = if inlines_emits { emits_of_lists(ast, library) } else { Places::new() };
+    let (name_ends, blocks) = (ends_of_called_names(ast, library), unchecked_blocks(ast));
     let (mut marked, mut place) = (String::with_capacity(text.len()), (1, 1));
-    for letter in text.chars() {
+    for (at, letter) in text.char_indices() {
         if name_ends.contains(&place) && matches!(letter, '(' | ' ') {
             marked.push('!');
         }
+        if emits.contains(&place) && text[at..].starts_with("emit") {
+            marked.push_str(EMIT_PREFIX);
+        }
         marked.push(letter);
         if letter == '{' && blocks.contains(&place) {
-            marked.extend([LOOK, ";"]);
+            marked.extend([CHECK_VARIABLE, ";"]);
         }
         place = if letter == '\n' { (place.0 + 1, 1) } else { (place.0, place.1 + 1) };
     }
     marked
 }
 
+/// Each `emit([…])` whose list is not constant, and begins on the line that its errors must name.
+fn emits_of_lists(ast: &AST, library: &AST) -> Places {
+    let (mut emits, is_redefined) =
+        (Places::new(), library.iter_functions().any(|f| f.name == "emit"));
+    syntax::visit(ast, |node, _| {
+        if let Some((call, at)) = syntax::plain_call(node)
+            && let [list @ Expr::Array(..)] = &call.args[..]
+            && (call.name == "emit" && !is_redefined)
+            && (!list.is_constant() && list.position().line() == at.line())
+        {
+            emits.extend(position_of(at).map(|at| (at.line, at.column)));
+        }
+    });
+    emits
+}
+
 /// Rhai's functions see no variables but their parameters, unless called as `name!(…)`. With
 /// every call so marked, they can use `state` and `input` as the rest of the script does.
 fn ends_of_called_names(ast: &AST, library: &AST) -> Places {
     let mut name_ends = Places::new();
-    lint::visit(ast, |node, _| {
-        if let Some((call, at)) = lint::plain_call(node)
+    syntax::visit(ast, |node, _| {
+        if let Some((call, at)) = syntax::plain_call(node)
             && !call.capture_parent_scope
             && library
                 .iter_functions()
@@ -51,10 +68,10 @@ fn ends_of_called_names(ast: &AST, library: &AST) -> Places {
 
 /// Values are measured when a variable is read, and `this` is none. So where a script has `this`,
 /// whatever can repeat must read one: the bodies of functions, and of the loops in them.
-fn unwatched_blocks(ast: &AST) -> Places {
+fn unchecked_blocks(ast: &AST) -> Places {
     let mut starts: Vec<Position> = ast.iter_fn_def().map(|f| f.body.start_position()).collect();
     let mut has_this = false;
-    lint::visit(ast, |node, in_function| match node {
+    syntax::visit(ast, |node, in_function| match node {
         ASTNode::Expr(Expr::ThisPtr(_)) => has_this = true,
         ASTNode::Stmt(Stmt::While(flow, ..) | Stmt::Do(flow, ..)) if in_function => {
             starts.push(flow.body.position());

@@ -2,19 +2,23 @@
 
 use std::sync::Arc;
 
-use rhai::{Caches, Dynamic, Map, Scope};
+use rhai::{Dynamic, Map, Scope};
+use smallvec::{SmallVec, smallvec};
 
 use super::call::{Call, Effect};
 use super::convert::{Exporter, ScriptTuple, to_script};
+use super::engine::OPERATIONS;
 use super::explain::Failure;
-use super::limits::StateWatch;
-use super::program::Program;
-use super::pulse;
+use super::limits::{StateCheck, Stopwatch};
+use super::program::{Program, Session};
 use crate::components::window::{TupleWindow, WindowedBolt};
 use crate::topology::{
-    Bolt, ComponentResult, Host, Lineage, OutputCollector, Spout, SpoutOutputCollector,
-    TopologyContext, Tuple, Value,
+    Bolt, ComponentError, ComponentResult, Host, Lineage, OutputCollector, Spout,
+    SpoutOutputCollector, TopologyContext, Tuple, Value,
 };
+
+/// The room for a larger burst of effects is given back.
+const MOST_KEPT_EFFECTS: usize = 256;
 
 /// The keys of a component that hold a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,71 +34,86 @@ pub(super) enum Hook {
 /// One task's scripts, and the variables that last between their calls.
 #[derive(Clone)]
 pub(super) struct ScriptTask {
-    hooks: Vec<(Hook, Arc<Program>, Caches)>,
+    hooks: Vec<(Hook, Session, Arc<Program>)>,
     scope: Scope<'static>,
-    context: Option<Arc<TopologyContext>>,
+    call: Call,
     manual_acking: bool,
-    watch: StateWatch,
+    state_check: StateCheck,
 }
 
 impl ScriptTask {
     pub fn new(hooks: Vec<(Hook, Arc<Program>)>, state: Dynamic, manual_acking: bool) -> Self {
         let hooks =
-            hooks.into_iter().map(|(hook, program)| (hook, program, Caches::new())).collect();
+            hooks.into_iter().map(|(hook, program)| (hook, program.session(), program)).collect();
         let mut scope = Scope::new();
         scope.push_dynamic("state", state);
-        Self { hooks, scope, context: None, manual_acking, watch: StateWatch::default() }
+        Self {
+            hooks,
+            scope,
+            call: Call::default(),
+            manual_acking,
+            state_check: StateCheck::default(),
+        }
     }
 
     fn learn_context(&mut self, context: &TopologyContext) {
         // Every snapshot copies the variables, so only scripts that may read `config` get it.
-        if self.hooks.iter().any(|(_, program, _)| program.text().contains("config")) {
+        if self.hooks.iter().any(|(.., program)| program.text().contains("config")) {
             let entries =
                 context.config().iter().map(|(key, value)| (key.into(), to_script(value)));
             self.scope.push_constant("config", entries.collect::<Map>());
         }
-        self.context = Some(Arc::new(context.clone()));
+        self.call.context = Some(Arc::new(context.clone()));
     }
 
-    /// Runs a hook, if there is one. What it did before an error stands, as on Storm.
-    fn run(
+    /// Runs a hook, if there is one, and says whether it acked or failed `input`. What it did
+    /// before an error stands, as on Storm. `anchors` are asked for only if an emit needs them.
+    fn run<'a>(
         &mut self,
         hook: Hook,
         variable: Option<(&str, Dynamic)>,
-        anchors: &[&Lineage],
+        input: Option<&Arc<Tuple>>,
+        anchors: impl FnOnce(&dyn Host) -> SmallVec<[&'a Lineage; 1]>,
         host: &mut dyn Host,
-        mut on_effect: impl FnMut(&Effect),
-    ) -> ComponentResult {
-        let Some((_, program, caches)) = self.hooks.iter_mut().find(|(each, ..)| *each == hook)
+    ) -> Result<bool, ComponentError> {
+        let Some((_, session, program)) = self.hooks.iter_mut().find(|(each, ..)| *each == hook)
         else {
-            return Ok(());
+            return Ok(false);
         };
-        let (now_ms, context) = (host.now().as_millis() as i64, self.context.clone());
-        let watch = self.watch.for_call().into();
-        let call = Arc::new(Call { now_ms, context, watch, ..Call::default() });
+        let call = &mut self.call;
+        (call.now_ms, call.effect_bytes) = (host.now().as_millis() as i64, 0);
+        (call.variables, call.stopwatch) = (self.state_check.for_call(), Stopwatch::default());
         let lasting = self.scope.len();
         if let Some((name, value)) = variable {
             self.scope.push_dynamic(name, value);
         }
-        let before = pulse::operations();
-        let outcome = program.run(&mut self.scope, caches, &call);
-        let operations = pulse::operations().wrapping_sub(before);
+        let before = OPERATIONS.get();
+        let outcome = program.run(&mut self.scope, session, call);
+        let operations = OPERATIONS.get().wrapping_sub(before);
         self.scope.rewind(lasting);
-        for effect in std::mem::take(&mut call.effects.lock().list) {
-            on_effect(&effect);
-            let position =
-                if let Effect::Emit(emit) = &effect { Some(emit.position) } else { None };
-            effect.apply(anchors, host);
-            if let (Some(position), Some(message)) = (position, host.fatal_error()) {
-                return Err(program
-                    .locate(&Failure { position, ..message.to_owned().into() })
-                    .into());
+        let needs_anchors = call.effects.iter().any(Effect::needs_usual_anchors);
+        let anchors = if needs_anchors { anchors(host) } else { SmallVec::new() };
+        let mut is_settled = false;
+        for effect in call.effects.drain(..) {
+            let mut emitted_at = None;
+            match &effect {
+                Effect::Emit { position, .. } => emitted_at = Some(*position),
+                Effect::Ack(tuple) | Effect::Fail(tuple) => {
+                    is_settled |= input.is_some_and(|input| Arc::ptr_eq(&tuple.0, input));
+                }
+                _ => {}
+            }
+            effect.apply(&anchors, host);
+            if let (Some(position), Some(message)) = (emitted_at, host.fatal_error()) {
+                let failure = Failure { position, ..message.to_owned().into() };
+                return Err(program.locate(&failure).into());
             }
         }
+        call.effects.shrink_to(MOST_KEPT_EFFECTS);
         drop(outcome.map_err(|failure| program.locate(&failure))?);
-        let measured =
-            self.watch.after_call(self.scope.get("state"), operations, pulse::resident());
-        Ok(measured.map_err(|limit| program.locate(&format!("in `state`, {limit}").into()))?)
+        let measured = self.state_check.after_call(self.scope.get("state"), operations);
+        measured.map_err(|limit| program.locate(&format!("in `state`, {limit}").into()))?;
+        Ok(is_settled)
     }
 
     fn run_spout(
@@ -103,7 +122,8 @@ impl ScriptTask {
         id: Option<Value>,
         collector: &mut SpoutOutputCollector<'_>,
     ) -> ComponentResult {
-        self.run(hook, id.map(|id| ("id", to_script(&id))), &[], collector.host, |_| {})
+        let variable = id.map(|id| ("id", to_script(&id)));
+        self.run(hook, variable, None, |_| smallvec![], collector.host).map(drop)
     }
 
     fn shown_state(&self) -> Option<Value> {
@@ -156,14 +176,11 @@ impl Bolt for ScriptTask {
         if input.is_tick() {
             return self.on_tick(input, collector);
         }
-        let (shared, mut settled) = (Arc::new(input.clone()), self.manual_acking);
+        let shared = Arc::new(input.clone());
         let variable = Some(("input", Dynamic::from(ScriptTuple(Arc::clone(&shared)))));
-        self.run(Hook::Main, variable, &[&input.lineage], collector.host, |effect| {
-            if let Effect::Ack(tuple) | Effect::Fail(tuple) = effect {
-                settled |= Arc::ptr_eq(&tuple.0, &shared);
-            }
-        })?;
-        if !settled {
+        let anchors = |_: &dyn Host| smallvec![&input.lineage];
+        let is_settled = self.run(Hook::Main, variable, Some(&shared), anchors, collector.host)?;
+        if !is_settled && !self.manual_acking {
             collector.ack(input);
         }
         Ok(())
@@ -188,22 +205,31 @@ impl WindowedBolt for ScriptTask {
         window: &TupleWindow<'_>,
         collector: &mut OutputCollector<'_>,
     ) -> ComponentResult {
-        let list = |tuples: &[&Tuple]| -> Dynamic {
-            Dynamic::from_array(tuples.iter().map(|tuple| ScriptTuple::wrap(tuple)).collect())
-        };
-        let entries = Map::from([
-            ("tuples".into(), list(window.tuples())),
-            ("added".into(), list(window.new_tuples())),
-            ("expired".into(), list(window.expired_tuples())),
+        let mut entries = Map::from([
             ("start".into(), window.start_ms().map_or(Dynamic::UNIT, Dynamic::from_int)),
             ("end".into(), window.end_ms().into()),
         ]);
-        let anchors: Vec<_> = window.tuples().iter().map(|tuple| &tuple.lineage).collect();
-        self.run(Hook::Main, Some(("window", entries.into())), &anchors, collector.host, |_| {})
+        let lists: [(_, fn(_) -> _); 3] = [
+            ("tuples", TupleWindow::tuples),
+            ("added", TupleWindow::new_tuples),
+            ("expired", TupleWindow::expired_tuples),
+        ];
+        // A list takes time in proportion to its length, so only those that may be read are made.
+        for (key, list) in lists {
+            if self.hooks.iter().any(|(.., program)| program.may_use_window_key(key)) {
+                let tuples: &[&Tuple] = list(window);
+                let tuples = tuples.iter().map(|tuple| ScriptTuple::wrap(tuple));
+                entries.insert(key.into(), Dynamic::from_array(tuples.collect()));
+            }
+        }
+        let (variable, anchors) =
+            (Some(("window", entries.into())), |host: &dyn Host| window.anchors(host).into());
+        self.run(Hook::Main, variable, None, anchors, collector.host).map(drop)
     }
 
     fn on_tick(&mut self, tick: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        self.run(Hook::Tick, Some(("input", ScriptTuple::wrap(tick))), &[], collector.host, |_| {})
+        let variable = Some(("input", ScriptTuple::wrap(tick)));
+        self.run(Hook::Tick, variable, None, |_| smallvec![], collector.host).map(drop)
     }
 
     fn snapshot(&self) -> Option<Self> {

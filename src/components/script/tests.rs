@@ -1,22 +1,25 @@
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::limits::StateWatch;
-use super::pulse::Usage;
-use crate::components::rig::{self, BoltRig, SpoutRig, fan_in};
+use super::limits::Stopwatch;
+use crate::components::harness::{self, BoltHarness, SpoutHarness, fan_in};
 use crate::components::{
     Behaviour, Script, ScriptText, blank_spout, compile_grouping, compile_predicate,
 };
+use crate::memory::Usage;
 use crate::topology::{Grouping, StreamSchema, Tuple, Value};
 
 fn script(text: &str) -> Script {
     Script { script: text.into(), ..Script::default() }
 }
 
-fn bolt(script: Script) -> BoltRig {
-    BoltRig::new(fan_in(&[("a", &["word", "tag"])], &["out"]), &Behaviour::Script(script.into()))
+fn bolt(script: Script) -> BoltHarness {
+    BoltHarness::new(
+        fan_in(&[("a", &["word", "tag"])], &["out"]),
+        &Behaviour::Script(script.into()),
+    )
 }
 
 fn run(text: &str) -> Result<String, String> {
@@ -26,7 +29,7 @@ fn run(text: &str) -> Result<String, String> {
 
 fn mistakes(script: Script) -> Vec<String> {
     let behaviour = Behaviour::Script(script.into());
-    let errors = rig::installed(fan_in(&[("a", &["word"])], &[]), &behaviour, &[]).unwrap_err();
+    let errors = harness::installed(fan_in(&[("a", &["word"])], &[]), &behaviour, &[]).unwrap_err();
     let show = |error: crate::components::BehaviourError| {
         let at = error.position.map(|at| format!(":{}:{}", at.line, at.column)).unwrap_or_default();
         format!(
@@ -44,6 +47,10 @@ fn a_bolt_emits_in_every_form_and_acks_unless_it_settled_its_input() {
     let cases = [
         ("for w in input.word.trim().split(' ') { emit([w]); }", r#"["a"] ^1; ["b"] ^1; ack 1"#),
         ("emit(`s`, [input.tag, input[1], ()]); return; emit([0])", "[7, 7, null] on s ^1; ack 1"),
+        (
+            "const IT = input; emit([IT.word.len()]); emit([IT.word])",
+            r#"[5] ^1; [" a b "] ^1; ack 1"#,
+        ),
         ("emit_unanchored(`s`, [1]); fail(input)", "[1] on s; fail 1"),
         ("ack(input); emit_anchored([input], `s`, [1.5])", "ack 1; [1.5] on s ^1"),
         (
@@ -102,8 +109,9 @@ fn a_spout_hears_of_its_messages() {
         on_fail: Some("emit_with_id(id, `again`, [id])".into()),
         ..script("state.n = (state.n ?? 0) + 1; emit_with_id(state.n, [now()])")
     }));
-    let topology = rig::installed(rig::topology([blank_spout("it")]), &behaviour, &[]).unwrap();
-    let mut spout = SpoutRig::new(&topology, 0);
+    let topology =
+        harness::installed(harness::topology([blank_spout("it")]), &behaviour, &[]).unwrap();
+    let mut spout = SpoutHarness::new(&topology, 0);
     spout.notes.now = Duration::from_secs(2);
     assert_eq!(spout.poll(2), ["[2000] #1", "[2000] #2"]);
     assert_eq!(spout.fail(1), ["[1] on again #1"]);
@@ -140,6 +148,7 @@ fn errors_name_their_line_and_cause() {
         ("state.counts[input.word] = 1", "`script`, line 1: a missing value cannot be indexed"),
         ("state.held.push(input)", "`script`, line 1: `push` got a missing value"),
         ("fn f() {\n1 / 0 }\nf()", "`script`, line 2: Division by zero"),
+        ("let it = input; it.word.len();\nit.word = 1", "`script`, line 2: No writable property"),
         ("sleep(1)", "`script`, line 1: scripts cannot sleep"),
     ];
     for (text, start) in cases {
@@ -249,19 +258,6 @@ bolts:
 }
 
 #[test]
-fn hoarded_tuples_are_refused_once_the_process_is_that_large() {
-    let values = [Value::from("x".repeat(1 << 20))].into_iter().collect();
-    let tuple = Tuple::detached(Arc::new(StreamSchema::tick()), 1, values);
-    let look = |tuples, resident| {
-        let state =
-            rhai::Dynamic::from_array(vec![super::convert::ScriptTuple::wrap(&tuple); tuples]);
-        StateWatch::default().after_call(Some(&state), 1, resident)
-    };
-    assert_eq!([look(500, 1 << 30), look(600, 1 << 20)], [Ok(()), Ok(())]);
-    assert!(look(600, 1 << 30).unwrap_err().contains("more than 512 MiB of tuples"));
-}
-
-#[test]
 fn watching_this_changes_no_result() {
     let text = "fn twice() { for i in 0..2 { this += 1; } this } fn nothing() {}
         let one = `é`.len(); let all = [1, 2];
@@ -273,22 +269,31 @@ fn watching_this_changes_no_result() {
 
 #[test]
 fn a_call_is_charged_its_own_time_and_growth_but_not_a_suspension() {
-    let (mut usage, second, gigabyte) = (Usage::NONE, Duration::from_secs(1), 1 << 30);
-    assert_eq!(usage.add(second * 60, gigabyte), Ok(()));
-    assert_eq!(usage.add(second * 60, gigabyte + (500 << 20)), Ok(()));
-    assert!(usage.add(second, 2 * gigabyte).unwrap_err().contains("512 MiB"));
-    assert_eq!((0..20).position(|_| usage.add(second, 0).is_err()), Some(8));
+    let (mut stopwatch, mut now) = (Stopwatch::default(), Instant::now());
+    let mut read = |seconds, mebibytes: u64| {
+        now += Duration::from_secs(seconds);
+        stopwatch.read(now, || Usage { used: mebibytes << 20, budget: u64::MAX })
+    };
+    assert_eq!([read(60, 0), read(60, 1000), read(60, 1500)], [Ok(()), Ok(()), Ok(())]);
+    assert!(read(1, 2000).unwrap_err().contains("512 MiB"));
+    assert_eq!((0..20).position(|_| read(1, 0).is_err()), Some(7));
 }
 
 #[test]
-fn a_state_that_swells_between_two_looks_is_measured_when_the_process_grows() {
-    let megabyte = rhai::Dynamic::from("x".repeat(1 << 20));
-    let state = |megabytes| rhai::Dynamic::from_array(vec![megabyte.clone(); megabytes]);
-    let mut watch = StateWatch::default();
-    assert_eq!(watch.after_call(Some(&state(1)), 1, 0), Ok(()));
-    assert_eq!(watch.after_call(Some(&state(200)), 1, 200 << 20), Ok(()));
-    assert_eq!(watch.after_call(Some(&state(70)), 1, 300 << 20), Ok(()));
-    assert!(watch.after_call(Some(&state(200)), 1, 600 << 20).unwrap_err().contains("64 MiB"));
+fn an_emit_of_a_list_is_the_same_however_it_is_written() {
+    let big = "let s = `x`; for i in 0..21 { s += s; }";
+    for (before, items) in
+        [("", "input.tag, [input]"), ("", "1..input.tag"), ("", "input.no"), (big, "s, s, s")]
+    {
+        let called = run(&format!("{before}\nlet list = [{items}]; emit(list)"));
+        for emit in [format!("emit([{items}])"), format!("`é`; let it = emit ([{items}],)")] {
+            assert_eq!(run(&format!("{before}\n{emit}")), called, "{emit}");
+        }
+    }
+    assert_eq!(
+        run("fn emit(all) { log(all) } emit([input.tag])").unwrap(),
+        r#"Log(Info, "[7]"); ack 1"#
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::time::Duration;
 
-use super::WindowedBolt;
+use super::bolt::WindowedBolt;
 use super::queue::{Queue, Trigger};
 use super::settings::{Settings, Span, window_rejection};
 use crate::components::state;
@@ -195,7 +195,7 @@ impl Windows {
         self.last_ms = Some(trigger.last_ms);
         self.shown = self.queue.advance(trigger, collector);
         if self.shown > 0 {
-            bolt.execute(&self.queue.window(end_ms), collector)?;
+            self.queue.with_window(end_ms, |window| bolt.execute(window, collector))?;
         }
         self.queue.forget_expired();
         Ok(())

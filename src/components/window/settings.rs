@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use crate::components::error::nearest;
 use crate::components::{BehaviourError, Extent, Window};
-use crate::topology::{Component, Config, Stream, StreamSchema, Value, keys};
+use crate::topology::{Component, Config, Stream, Value, keys};
 
 const LENGTH_COUNT: &str = "topology.bolts.window.length.count";
 const LENGTH_MS: &str = "topology.bolts.window.length.duration.ms";
@@ -110,19 +109,4 @@ pub(super) fn configure(window: &Window, bolt: &mut Component) -> Result<(), Beh
         }
     }
     Ok(())
-}
-
-/// Checks that every input has the field that holds event time.
-pub(in crate::components) fn check_timestamp(
-    window: &Window,
-    inputs: &[StreamSchema],
-) -> Result<(), BehaviourError> {
-    let Some(field) = &window.timestamp else { return Ok(()) };
-    let Some(input) = inputs.iter().find(|input| !input.fields.contains(field)) else {
-        return Ok(());
-    };
-    let StreamSchema { component, stream, fields } = input;
-    let message = format!("stream `{stream}` of `{component}` has no field `{field}`");
-    let help = nearest(field, fields).unwrap_or_else(|| format!("it has [{}]", fields.join(", ")));
-    Err(BehaviourError::at(&["window", "timestamp"], message).help(help))
 }

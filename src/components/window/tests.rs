@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::components::rig::{self, BoltRig, fan_in};
+use crate::components::harness::{self, BoltHarness, fan_in};
 use crate::components::{Behaviour, Extent, Script, Window};
 use crate::topology::{Config, Topology, keys};
 
@@ -19,15 +19,15 @@ fn window(length: Extent, slide: Option<Extent>) -> Window {
 fn topology(window: Window, script: &str) -> Topology {
     let script = Script { script: script.into(), window: Some(window), ..Script::default() };
     let behaviour = Behaviour::Script(Box::new(script));
-    rig::installed(fan_in(&[("a", &["v"])], &["all"]), &behaviour, &[]).unwrap()
+    harness::installed(fan_in(&[("a", &["v"])], &["all"]), &behaviour, &[]).unwrap()
 }
 
-fn lister(window: Window) -> BoltRig {
+fn lister(window: Window) -> BoltHarness {
     let script = "emit_unanchored(window.tuples.map(|t| t.v))";
-    BoltRig::of(topology(window, script), "it").unwrap()
+    BoltHarness::of(topology(window, script), "it").unwrap()
 }
 
-fn send(bolt: &mut BoltRig, values: impl IntoIterator<Item = i64>) -> String {
+fn send(bolt: &mut BoltHarness, values: impl IntoIterator<Item = i64>) -> String {
     let notes: Vec<_> = values.into_iter().flat_map(|v| bolt.send("a", json!([v]))).collect();
     notes.join(" ")
 }
@@ -116,13 +116,33 @@ bolts: {{w: {{inputs: [s], window: {{length: {length}, slide: 1s, timestamp: t}}
 #[test]
 fn emits_anchor_to_the_whole_window() {
     let script = "emit([window.added.len(), window.expired.len()])";
-    let mut bolt = BoltRig::of(topology(window(Extent::Count(2), None), script), "it").unwrap();
+    let mut bolt = BoltHarness::of(topology(window(Extent::Count(2), None), script), "it").unwrap();
     assert_eq!(send(&mut bolt, 1..=3), "[1, 0] ^1 [1, 0] ^1 ^2 ack 1 [1, 1] ^2 ^3");
 }
 
 #[test]
+fn a_script_finds_the_lists_of_its_window_however_it_reaches_them() {
+    let ways = [
+        "window.tuples",
+        "window[`tup` + `les`]",
+        r#"window["tuples"]"#,
+        "{ let all = window; all.tuples }",
+        "window.values()[4]",
+        "loop { break window.tuples; }",
+        "within()",
+    ];
+    for way in ways {
+        let uses = if way == "within()" { "fn within() { window?.tuples }" } else { "" };
+        let script = format!("{uses} let all = {way}; emit_unanchored([all.len(), window.end])");
+        let mut bolt =
+            BoltHarness::of(topology(window(Extent::Count(5), None), &script), "it").unwrap();
+        assert_eq!(send(&mut bolt, 1..=2), "[1, 0] [2, 0]", "{way}");
+    }
+}
+
+#[test]
 fn prepare_refuses_what_storm_refuses() {
-    let refusal = |topology| BoltRig::of(topology, "it").err().unwrap_or_default();
+    let refusal = |topology| BoltHarness::of(topology, "it").err().unwrap_or_default();
     let mut long = topology(window(seconds(20), Some(seconds(11))), "");
     assert!(refusal(long.clone()).contains("31s, more than `topology.message.timeout.secs` (30s)"));
     long.config.set(keys::ENABLE_MESSAGE_TIMEOUTS, false);

@@ -22,19 +22,19 @@ impl DataFiles for Vec<u8> {
 }
 
 #[derive(Default)]
-pub struct Notes {
+pub struct RecordingHost {
     pub now: Duration,
     pub timer: Option<Duration>,
     lines: Vec<String>,
 }
 
-impl Notes {
+impl RecordingHost {
     pub fn take(&mut self) -> Vec<String> {
         std::mem::take(&mut self.lines)
     }
 }
 
-impl Host for Notes {
+impl Host for RecordingHost {
     fn emit(&mut self, emit: Emit<'_>) {
         let mut words = vec![Value::from(emit.values.to_vec()).to_string()];
         words.extend(emit.stream.filter(|s| *s != "default").map(|stream| format!("on {stream}")));
@@ -147,17 +147,17 @@ pub fn context(topology: &Topology, id: &str, task_index: usize) -> TopologyCont
     TopologyContext { shared: Arc::new(shared), task_id, task_index, ..TopologyContext::default() }
 }
 
-pub struct SpoutRig {
+pub struct SpoutHarness {
     pub spout: Box<dyn Spout>,
-    pub notes: Notes,
+    pub notes: RecordingHost,
 }
 
-impl SpoutRig {
+impl SpoutHarness {
     pub fn new(topology: &Topology, task_index: usize) -> Self {
         let Factory::Spout(factory) = &topology.component("it").unwrap().factory else { panic!() };
         let mut spout = factory();
         spout.open(&context(topology, "it", task_index)).unwrap();
-        Self { spout, notes: Notes::default() }
+        Self { spout, notes: RecordingHost::default() }
     }
 
     pub fn try_poll(&mut self) -> Result<Vec<String>, String> {
@@ -181,21 +181,21 @@ impl SpoutRig {
 }
 
 /// Inputs have ids from 1.
-pub struct BoltRig {
+pub struct BoltHarness {
     pub bolt: Box<dyn Bolt>,
-    pub notes: Notes,
+    pub notes: RecordingHost,
     topology: Topology,
     inputs: u64,
 }
 
-impl BoltRig {
+impl BoltHarness {
     pub fn new(topology: Topology, behaviour: &Behaviour) -> Self {
         Self::of(installed(topology, behaviour, &[]).unwrap(), "it").unwrap()
     }
 
     pub fn of(topology: Topology, id: &str) -> Result<Self, String> {
         let Factory::Bolt(factory) = &topology.component(id).unwrap().factory else { panic!() };
-        let (mut bolt, mut notes) = (factory(), Notes::default());
+        let (mut bolt, mut notes) = (factory(), RecordingHost::default());
         bolt.prepare(&context(&topology, id, 0)).map_err(|error| error.to_string())?;
         bolt.start(&mut OutputCollector { host: &mut notes }).unwrap();
         Ok(Self { bolt, notes, topology, inputs: 0 })

@@ -1,0 +1,117 @@
+//! The trait of a windowed bolt, and the window that it is given.
+
+use std::fmt::Debug;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::LazyLock;
+
+use crate::topology::{
+    ComponentError, ComponentResult, DEFAULT_STREAM, Host, Lineage, OutputCollector,
+    OutputFieldsDeclarer, TopologyContext, Tuple, Value,
+};
+
+/// A bolt that is called once per window, and need not ack. Wrap it in a [`WindowedBoltExecutor`].
+#[allow(unused_variables, reason = "default methods name their parameters for the docs")]
+pub trait WindowedBolt: Send + Sized {
+    /// Declares the streams that this bolt emits, a late stream included.
+    fn declare_output_fields(&self, declarer: &mut OutputFieldsDeclarer) {}
+
+    /// Called once, before anything else.
+    fn prepare(&mut self, context: &TopologyContext) -> ComponentResult {
+        Ok(())
+    }
+
+    /// A tuple's event time in milliseconds. Give one for every tuple, or for none.
+    fn timestamp(&mut self, input: &Tuple) -> Result<Option<i64>, ComponentError> {
+        Ok(None)
+    }
+
+    /// Processes a window, which is never empty.
+    fn execute(
+        &mut self,
+        window: &TupleWindow<'_>,
+        collector: &mut OutputCollector<'_>,
+    ) -> ComponentResult;
+
+    /// Processes a tick, which joins no window.
+    fn on_tick(&mut self, tick: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
+        Ok(())
+    }
+
+    /// Called when the run ends, but not when the worker dies.
+    fn cleanup(&mut self) {}
+
+    /// An independent copy, which lets the debugger rewind and branch this task.
+    fn snapshot(&self) -> Option<Self> {
+        None
+    }
+
+    /// What the debugger shows as this task's state, beside the tuples of its window.
+    fn state(&self) -> Option<Value> {
+        None
+    }
+}
+
+/// The tuples of one window, in order of arrival.
+#[derive(Debug)]
+pub struct TupleWindow<'a> {
+    pub(super) tuples: &'a dyn LazyTuples,
+    pub(super) new: Vec<&'a Tuple>,
+    pub(super) expired: Vec<&'a Tuple>,
+    pub(super) start_ms: Option<i64>,
+    pub(super) end_ms: i64,
+}
+
+impl<'a> TupleWindow<'a> {
+    /// All tuples in the window.
+    pub fn tuples(&self) -> &[&'a Tuple] {
+        self.tuples.get()
+    }
+
+    /// Those that were not in the window before.
+    pub fn new_tuples(&self) -> &[&'a Tuple] {
+        &self.new
+    }
+
+    /// Those that were evicted, and so acked, since the window before.
+    pub fn expired_tuples(&self) -> &[&'a Tuple] {
+        &self.expired
+    }
+
+    /// Where a window whose length is a time begins, in milliseconds.
+    pub fn start_ms(&self) -> Option<i64> {
+        self.start_ms
+    }
+
+    /// Where the window ends, in milliseconds of event time or of the run's clock.
+    pub fn end_ms(&self) -> i64 {
+        self.end_ms
+    }
+
+    /// Emits on the default stream, anchored to the whole window.
+    pub fn emit(
+        &self,
+        collector: &mut OutputCollector<'_>,
+        values: impl IntoIterator<Item = Value>,
+    ) {
+        collector.emit_on(DEFAULT_STREAM, self.tuples().iter().copied(), values);
+    }
+
+    /// What an emit is anchored to.
+    pub(in crate::components) fn anchors(&self, _: &dyn Host) -> Vec<&'a Lineage> {
+        self.tuples().iter().map(|tuple| &tuple.lineage).collect()
+    }
+}
+
+/// Tuples that are listed only when asked for. Behind a trait, the cell that keeps the list leaves
+/// [`TupleWindow`] covariant in its lifetime.
+pub(super) trait LazyTuples: Debug + Sync + RefUnwindSafe {
+    fn get(&self) -> &[&Tuple];
+}
+
+impl<'a, F: FnOnce() -> Vec<&'a Tuple> + Send + UnwindSafe> LazyTuples
+    for LazyLock<Vec<&'a Tuple>, F>
+{
+    fn get(&self) -> &[&Tuple] {
+        self
+    }
+}
