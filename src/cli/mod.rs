@@ -17,10 +17,15 @@ mod schema;
 mod test;
 mod trace;
 
-use std::io::{self, Write};
-use std::process::ExitCode;
+use std::env;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::process::{self, ExitCode};
 
 use clap::{CommandFactory, Parser};
+use color_eyre::eyre::eyre;
+use tracing::Level;
 
 use crate::tui::{self, Launch};
 use args::{Cli, Command};
@@ -28,7 +33,8 @@ use common::Verdict;
 
 /// Runs the `stormglass` command with this process's arguments.
 pub fn main() -> ExitCode {
-    match dispatch(Cli::parse()) {
+    let cli = Cli::parse();
+    match start_log().and_then(|()| dispatch(cli)) {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
         Ok(Verdict::Failed) => ExitCode::FAILURE,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
@@ -40,6 +46,28 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// Appends `tracing` events to the file that `STORMGLASS_LOG` names, if it names one.
+fn start_log() -> color_eyre::Result<()> {
+    let Some(path) = env::var_os("STORMGLASS_LOG").filter(|path| !path.is_empty()) else {
+        return Ok(());
+    };
+    let refusal = |cause: &dyn Display| {
+        eyre!(
+            "cannot write the log {}: {cause}; set STORMGLASS_LOG to another file, or unset it",
+            path.display()
+        )
+    };
+    let file = File::options().create(true).append(true).open(&path).map_err(|it| refusal(&it))?;
+    if file.is_terminal() {
+        return Err(refusal(&"it is a terminal"));
+    }
+    // A full disk must not put complaints on the debugger's screen.
+    let log = tracing_subscriber::fmt().with_writer(file).log_internal_errors(false);
+    tracing::subscriber::set_global_default(log.with_max_level(Level::DEBUG).finish())?;
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = process::id(), "stormglass started");
+    Ok(())
 }
 
 fn dispatch(cli: Cli) -> color_eyre::Result<Verdict> {

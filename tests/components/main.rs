@@ -110,3 +110,21 @@ fn a_rust_window_behind_a_null_terminating_spout_differs_by_runtime() {
     assert_eq!(rows(&on(Runtime::Flink2)), ["[3]", "[7]"]);
     assert_eq!(on(Runtime::Flink).status, Status::Crashed);
 }
+
+#[test]
+fn the_log_goes_to_the_file_that_is_named_and_nowhere_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |log: &str| {
+        let mut run = Command::new(env!("CARGO_BIN_EXE_stormglass"));
+        run.current_dir(&folder).env("STORMGLASS_LOG", log);
+        run.args(["run", "word-count", "--seed", "0"]).output().unwrap()
+    };
+    assert_eq!([run("a.log"), run("a.log")], [run(""), run("")]);
+    let log = std::fs::read_to_string(folder.path().join("a.log")).unwrap();
+    assert_eq!(log.matches("stormglass started").count(), 2, "{log}");
+
+    let refused = run("missing/a.log");
+    let error = String::from_utf8(refused.stderr).unwrap();
+    assert_eq!(refused.status.code(), Some(2));
+    assert!(error.contains("missing/a.log") && error.contains("STORMGLASS_LOG"), "{error}");
+}
