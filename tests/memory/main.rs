@@ -1,0 +1,94 @@
+//! Whatever grows, a run of the real binary ends as `limit` and names it.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used, reason = "a failure should stop the test")]
+
+use std::process::{Command, Output};
+
+/// An endless spout `s`, and a bolt `big` that makes a different text of 20 kB from each row.
+const SOURCE: &str = "
+spouts: {s: {fields: [n], reliable: false, generate: {count: 1000000000, values: '[n]'}}}
+bolts:
+  big:
+    inputs: [s]
+    fields: [v]
+    state: {text: xxxxx}
+    script: |
+      if state.text.bytes < 20000 { for i in 0..12 { state.text += state.text; } }
+      emit([state.text + input.n]);
+";
+const BATCH: &str = "use: batch, with: {size: 1000000000}";
+const SCHEDULES: [&str; 2] = ["--seed 0", "--threads 2"];
+
+fn scenario(bolt: &str) -> String {
+    format!("{SOURCE}  it: {{inputs: [big], {bolt}}}\n")
+}
+
+/// Runs `line` in a shell, in a folder with these files. `$0` is the binary.
+fn shell(line: &str, files: &[(&str, &str)]) -> Output {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let mut shell = Command::new("sh");
+    shell.current_dir(&folder).args(["-c", line, env!("CARGO_BIN_EXE_stormglass")]);
+    shell.output().unwrap()
+}
+
+/// Why the run ended. The `ulimit` keeps a fault in the budget from filling the machine.
+fn cause(ulimit: &str, scenario: &str, flags: &str) -> String {
+    let line = format!(r#"ulimit {ulimit} && exec "$0" run a.yaml --format json {flags}"#);
+    let output = shell(&line, &[("a.yaml", scenario)]);
+    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(report["status"], "limit", "{line}");
+    report["cause"].as_str().unwrap().to_owned()
+}
+
+fn assert_named(scenario: &str, flags: &str, holder: &str) {
+    for schedule in SCHEDULES {
+        let cause = cause("-v 2000000", scenario, &format!("--max-memory 80M {schedule} {flags}"));
+        assert!(
+            cause.contains("budget of 80 MiB") && cause.contains(holder),
+            "{schedule}: {cause}"
+        );
+    }
+}
+
+#[test]
+fn a_queue_is_named() {
+    assert_named(&scenario("latency: 1h"), "", "the queue of `it`");
+}
+
+#[test]
+fn pending_messages_are_named() {
+    let scenario = "
+config: {topology.enable.message.timeouts: false}
+spouts:
+  s:
+    fields: [n]
+    state: {text: xxxxx, n: 0}
+    script: |
+      if state.n == 0 { for i in 0..12 { state.text += state.text; } }
+      state.n += 1;
+      emit_with_id(state.text + state.n, [1]);
+bolts: {it: {inputs: [s], acking: manual, script: '1'}}";
+    assert_named(scenario, "", "the pending messages of `s`");
+}
+
+#[test]
+fn the_default_budget_fits_a_ulimit() {
+    for ulimit in ["-v 400000", "-d 200000"] {
+        for schedule in ["--seed 0", "--threads 64"] {
+            let cause = cause(ulimit, &scenario(&format!("parallelism: 30, {BATCH}")), schedule);
+            assert!(cause.contains("memory budget"), "{ulimit} {schedule}: {cause}");
+        }
+    }
+}
+
+#[test]
+fn a_size_needs_a_unit() {
+    let output = shell(r#""$0" run word-count --max-memory 512"#, &[]);
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("such as 512M"));
+}
