@@ -1,9 +1,9 @@
 //! Ends a run that has outgrown the memory budget, and names the part of it that grew.
 
 use super::executor::{Body, Executor};
-use super::message::{AckMessage, AddressedTuple};
+use super::message::AckMessage;
 use super::{Observer, Status, World};
-use crate::memory::{Holder, Monitor, Usage, value_bytes};
+use crate::memory::{Holder, Monitor, Usage, tuple_bytes, value_bytes};
 use crate::plan::NodeIx;
 
 /// An entry of an acking table, with the room that its map keeps free.
@@ -20,7 +20,7 @@ const ESTIMATES: [(&str, Estimate); 3] =
 fn queued(world: &World, executor: &Executor) -> u64 {
     let messages = &world.queues.by_executor[executor.state.executor].messages;
     let acks = messages.acks.iter().count() * size_of::<AckMessage>();
-    acks as u64 + tuple_bytes(messages.tuples.iter())
+    acks as u64 + tuple_bytes(messages.tuples.iter().map(|tuple| &tuple.values[..]))
 }
 
 fn pending(_: &World, executor: &Executor) -> u64 {
@@ -30,15 +30,9 @@ fn pending(_: &World, executor: &Executor) -> u64 {
 
 fn state(_: &World, executor: &Executor) -> u64 {
     match &executor.body {
-        Body::Bolt(bolts) => tuple_bytes(bolts.under_way.values()),
+        Body::Bolt(bolts) => tuple_bytes(bolts.under_way.values().map(|tuple| &tuple.values[..])),
         Body::Spout(_) | Body::Acker(_) | Body::Relay { .. } => 0,
     }
-}
-
-fn tuple_bytes<'a>(tuples: impl Iterator<Item = &'a AddressedTuple>) -> u64 {
-    let mut count = 0;
-    let values = value_bytes(tuples.inspect(|_| count += 1).flat_map(|tuple| &tuple.values));
-    values + count * (size_of::<AddressedTuple>() as u64 / 2)
 }
 
 impl World {
@@ -57,23 +51,16 @@ impl World {
             held += holder.bytes;
             largest = largest.max(Some(holder));
         }
-        if !monitor.must_end(usage, held) {
-            return;
+        if monitor.must_end(usage, held) {
+            self.progress.over_budget = Some(usage.cause(largest));
+            self.finish(Status::Limit, observer);
         }
-        let budget =
-            format!("the memory budget of {} MiB (--max-memory) was used up", usage.budget >> 20);
-        // A small holder is not to blame for the program itself, or for code that gives no estimate.
-        self.progress.over_budget = Some(match largest.filter(|it| it.bytes > usage.budget / 16) {
-            Some(holder) => format!("{budget}: {}", describe(&holder)),
-            None => budget,
-        });
-        self.finish(Status::Limit, observer);
     }
 
     /// Why the run has status `limit`, if memory is the reason.
     pub(super) fn memory_cause(&self) -> Option<String> {
         let notable = || self.holders().max().filter(|holder| holder.bytes > NOTABLE_BYTES);
-        self.progress.over_budget.clone().or_else(|| notable().as_ref().map(describe))
+        self.progress.over_budget.clone().or_else(|| Some(notable()?.to_string()))
     }
 
     fn holders(&self) -> impl Iterator<Item = Holder> {
@@ -85,8 +72,4 @@ impl World {
         };
         (0..self.plan().nodes.len()).flat_map(move |node| ESTIMATES.map(|it| holder(node, it)))
     }
-}
-
-fn describe(holder: &Holder) -> String {
-    format!("{} grew to about {} MiB", holder.name, holder.bytes >> 20)
 }

@@ -2,6 +2,7 @@
 
 use std::sync::{LazyLock, OnceLock};
 
+use super::estimate::Holder;
 use super::system::{Limits, THREADS_SHARE};
 
 static CHOSEN: OnceLock<u64> = OnceLock::new();
@@ -27,6 +28,17 @@ impl Usage {
         let stats = memory_stats::memory_stats();
         let (used, mapped) = stats.map_or((0, 0), |it| (it.physical_mem, it.virtual_mem));
         Self::within(*LIMITS, CHOSEN.get().copied(), used as u64, mapped as u64)
+    }
+
+    /// Why a run ends at this usage, as a clause.
+    pub fn cause(self, largest: Option<Holder>) -> String {
+        let cause =
+            format!("the memory budget of {} MiB (--max-memory) was used up", self.budget >> 20);
+        // A small holder is not to blame for the program itself, or for code that gives no estimate.
+        match largest.filter(|holder| holder.bytes > self.budget / 16) {
+            Some(holder) => format!("{cause}: {holder}"),
+            None => cause,
+        }
     }
 
     pub(super) fn within(limits: Limits, chosen: Option<u64>, used: u64, mapped: u64) -> Self {

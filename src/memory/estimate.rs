@@ -1,9 +1,12 @@
 //! Estimates of what the parts of a run hold. They allocate nothing, since memory is short by then.
 
+use std::fmt;
 use std::sync::Arc;
 
 use crate::topology::Value;
 
+/// A tuple's ids and address, and the room that it has for values it lacks.
+const TUPLE_BYTES: u64 = 64;
 /// The smallest map has room for eleven entries.
 const MAP_BYTES: usize = 544;
 
@@ -13,6 +16,18 @@ pub(crate) struct Holder {
     pub bytes: u64,
     /// As a sentence would name it, such as "the queue of `count`".
     pub name: String,
+}
+
+impl fmt::Display for Holder {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} grew to about {} MiB", self.name, self.bytes >> 20)
+    }
+}
+
+/// About what tuples with these values take.
+pub(crate) fn tuple_bytes<'a>(tuples: impl Iterator<Item = &'a [Value]>) -> u64 {
+    let mut count = 0;
+    value_bytes(tuples.inspect(|_| count += 1).flatten()) + count * TUPLE_BYTES
 }
 
 /// About what these values take. What many of them share is mostly counted once.

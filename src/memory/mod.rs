@@ -11,6 +11,6 @@ mod system;
 mod tests;
 
 pub(crate) use budget::{Usage, parse_size, set_budget};
-pub(crate) use estimate::{Holder, value_bytes};
+pub(crate) use estimate::{Holder, tuple_bytes, value_bytes};
 pub(crate) use monitor::Monitor;
 pub(crate) use system::threads_that_fit;

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::Usage;
+use super::budget::Usage;
 
 /// A thread can fill some megabytes in this time.
 const PERIOD: Duration = Duration::from_millis(2);

@@ -92,3 +92,24 @@ fn a_size_needs_a_unit() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("such as 512M"));
 }
+
+#[test]
+fn collected_tuples_are_named() {
+    assert_named(&scenario("parallelism: 1"), "--collect it", "--collect");
+}
+
+#[test]
+fn small_tests_pass_beside_and_after_one_that_grows() {
+    let small = "
+spouts: {s: {fields: [n], generate: {count: 2000, values: '[n]'}}}
+bolts: {sink: {inputs: [s]}}
+expect: [{at: sink, count: 2000}]";
+    let large = scenario("latency: 1h") + "expect: [{at: it, count: 1}]";
+    let files = [("a.yaml", &*large), ("b.yaml", small), ("c.yaml", small)];
+    for jobs in [1, 2] {
+        let line =
+            format!(r#"ulimit -v 2000000 && "$0" test . --max-memory 80M --seeds 3 --jobs {jobs}"#);
+        let text = String::from_utf8(shell(&line, &files).stdout).unwrap();
+        assert!(text.contains("the queue of `it`") && text.contains("2 passed"), "{text}");
+    }
+}
