@@ -37,7 +37,7 @@ pub(crate) enum Stage {
 }
 
 impl Stage {
-    /// Whether a living task has the tuple in its queue or its hands.
+    /// Whether a living task has the tuple in its queue, in a call or in its state.
     pub fn is_open(self) -> bool {
         matches!(self, Self::Queued | Self::Executing | Self::Unacked | Self::InWindow)
     }
@@ -167,6 +167,11 @@ pub(crate) struct Blame {
 }
 
 impl Blame {
+    /// For something that a tree cannot recover from, which outweighs any delay.
+    pub(super) fn fatal(task: TaskIx, cause: Cause, at: Moment) -> Self {
+        Self { task, cause, span: Micros::MAX, step: at.step }
+    }
+
     /// A clause such as "`writer` task 7 left a tuple unacked for 60 s".
     pub fn sentence(&self, plan: &Plan) -> String {
         let (task, span) = (show::task(plan, self.task), show::duration(self.span));

@@ -1,17 +1,14 @@
 //! Bolts that gather tuples: `batch-starved`, and the `lost-message` of a batch that was acked
 //! on receipt.
 
-use std::collections::VecDeque;
-
-use super::Shared;
-use super::log::{Log, Text, text};
-use super::pending::Pending;
+use super::context::{Context, input_of};
+use super::log::{FindingLog, Text, text};
 use crate::analysis::hop::{Blame, Cause, Moment};
 use crate::analysis::show;
 use crate::engine::{Event, Micros, World, micros};
 use crate::plan::{Plan, TaskIx};
 use crate::topology::keys::{MAX_SPOUT_PENDING, TICK_TUPLE_FREQ_SECS};
-use crate::topology::{FindingCode, RootId, TupleId, Value, Values, copy_values};
+use crate::topology::{FindingCode, RootId, TupleId, Value, Values};
 
 /// How many of a task's last inputs are checked, after a crash, for messages still pending.
 const REMEMBERED_ROOTS: usize = 256;
@@ -19,17 +16,18 @@ const REMEMBERED_ROOTS: usize = 256;
 #[derive(Clone, Debug)]
 pub(super) struct Batches {
     /// By task.
-    tasks: Vec<Gatherer>,
+    tasks: Vec<BatchingTask>,
 }
 
 #[derive(Clone, Debug, Default)]
-struct Gatherer {
-    /// How many tracked inputs in a row it has acked on receipt without emitting.
+struct BatchingTask {
+    /// How many tracked inputs in a row it has absorbed: acked on receipt without emitting.
     absorbed: usize,
     /// The last step in which it emitted.
     emitted_in: u64,
     last_absorbed: Values,
-    absorbed_roots: VecDeque<RootId>,
+    /// The tree of the nth absorbed input is at `n % REMEMBERED_ROOTS`.
+    absorbed_roots: Vec<RootId>,
     /// The last step in which it acked held tuples, and how many.
     flush: (u64, usize),
     largest_flush: usize,
@@ -50,7 +48,7 @@ struct Starvation {
 
 impl Batches {
     pub fn new(plan: &Plan) -> Self {
-        Self { tasks: vec![Gatherer::default(); plan.tasks.len()] }
+        Self { tasks: vec![BatchingTask::default(); plan.tasks.len()] }
     }
 
     #[inline]
@@ -62,15 +60,17 @@ impl Batches {
     /// A bolt acked `tuple` in a step with these events.
     #[inline]
     pub fn acked(&mut self, at: Moment, task: TaskIx, tuple: TupleId, events: &[Event]) {
-        if let Some(input) = super::input_of(events).filter(|input| input.id == tuple)
+        let bolt = &mut self.tasks[task];
+        if bolt.emitted_in != at.step
+            && let Some(input) = input_of(events).filter(|input| input.id == tuple)
             && let Some(anchor) = input.anchors.as_slice().first()
-            && self.tasks[task].emitted_in != at.step
         {
-            let bolt = &mut self.tasks[task];
+            match bolt.absorbed_roots.get_mut(bolt.absorbed % REMEMBERED_ROOTS) {
+                Some(root) => *root = anchor.root,
+                None => bolt.absorbed_roots.push(anchor.root),
+            }
             bolt.absorbed += 1;
-            bolt.last_absorbed = copy_values(&input.values);
-            bolt.absorbed_roots.truncate(REMEMBERED_ROOTS - 1);
-            bolt.absorbed_roots.push_front(anchor.root);
+            bolt.last_absorbed = input.values.clone();
         }
     }
 
@@ -81,81 +81,66 @@ impl Batches {
     }
 
     /// A tree timed out or stalled. Whether its holder is a batch is judged in `conclude`.
-    pub fn starved(&mut self, shared: &Shared, pending: &Pending, root: RootId, blame: Blame) {
-        let Some(tree) = shared.tracker.tree(root).filter(|_| blame.cause == Cause::Unacked) else {
+    pub fn starved(
+        &mut self,
+        context: &Context,
+        spout: TaskIx,
+        blame: Blame,
+        limit: Option<usize>,
+    ) {
+        if blame.cause != Cause::Unacked {
             return;
-        };
+        }
         let starvation = self.tasks[blame.task].starvation.get_or_insert_with(|| {
-            let held = || shared.tracker.held_by(blame.task).filter_map(|hop| hop.executed);
-            Starvation {
-                held: held().count(),
-                longest: held().min().map_or(0, |first| shared.at.time.saturating_sub(first.time)),
-                step: held().max().map_or(blame.step, |last| last.step),
-                spout: tree.task,
-                limit: pending.reached_limit(shared.plan.tasks[tree.task].executor),
-                messages: 0,
-            }
+            let held = || context.tracker.held_by(blame.task).filter_map(|hop| hop.executed);
+            let longest = held().min().map_or(0, |it| context.at.time.saturating_sub(it.time));
+            let step = held().max().map_or(blame.step, |last| last.step);
+            Starvation { held: held().count(), longest, step, spout, limit, messages: 0 }
         });
         starvation.messages += 1;
     }
 
-    pub fn conclude(&self, world: &World, log: &mut Log) {
+    pub fn conclude(&self, world: &World, log: &mut FindingLog) {
         let plan = world.plan();
         for (task, bolt) in self.tasks.iter().enumerate() {
-            let Some(starvation) = bolt.starvation else { continue };
-            let state = world.state(task);
-            let size = state.as_ref().and_then(batch_size);
-            // A bolt that forgets to ack looks the same, but for what it keeps or releases later.
-            let keeps_list = || {
-                let lists = state.as_ref().map(lists_in).unwrap_or_default();
-                lists.iter().any(|list| list.len() >= starvation.held)
+            let Some(starvation @ Starvation { held, step, limit, messages, .. }) = bolt.starvation
+            else {
+                continue;
             };
-            if size.is_some()
-                || bolt.largest_flush > 1
-                || starvation.limit.is_some() && keeps_list()
-            {
-                let node = plan.tasks[task].node;
+            let state = world.state(task).unwrap_or_default();
+            // A bolt that forgets to ack looks the same, but for what it keeps or releases later.
+            let keeps_list = limit.is_some() && lists_in(&state).iter().any(|it| it.len() >= held);
+            let size = batch_size(&state);
+            if size.is_some() || bolt.largest_flush > 1 || keeps_list {
                 let text = starved(plan, task, starvation, size);
-                log.restate(
-                    FindingCode::BatchStarved,
-                    node,
-                    starvation.step,
-                    starvation.messages,
-                    text,
-                );
-                log.refer(FindingCode::UnackedTuple, node, FindingCode::BatchStarved);
+                log.restate(FindingCode::BatchStarved, plan.tasks[task].node, step, messages, text);
             }
         }
     }
 
     /// A filter acks without emitting too, so a batch must show in the state that was lost.
-    pub fn died(&mut self, shared: &mut Shared, task: TaskIx, state: Option<&Value>) {
+    pub fn died(&mut self, context: &mut Context, task: TaskIx, state: Option<&Value>) {
         let bolt = &mut self.tasks[task];
         let absorbed = std::mem::take(&mut bolt.absorbed);
         let lists = state.map(lists_in).unwrap_or_default();
         let Some(held) = lost_batch(&lists, &bolt.last_absorbed, absorbed) else { return };
-        let roots = bolt.absorbed_roots.iter().take(held);
-        let lost = held - roots.filter(|&&root| shared.tracker.tree(root).is_some()).count();
-        for _ in 0..lost {
-            shared.log.raise(
-                FindingCode::LostMessage,
-                shared.node_of(task),
-                shared.at.step,
-                || {
-                    text(
-                        format!(
-                            "{} died holding {} that it had already acked. Their \
-                         messages count as done, so they are never replayed. Its last input \
-                         was {}.",
-                            show::task(&shared.plan, task),
-                            show::counted(lost, "tuple"),
-                            show::row(&bolt.last_absorbed)
-                        ),
-                        "Ack a tuple only once its batch is written or emitted (`acking: manual`).",
-                    )
-                },
+        let latest = absorbed - held.min(REMEMBERED_ROOTS)..absorbed;
+        let roots = latest.map(|nth| bolt.absorbed_roots[nth % REMEMBERED_ROOTS]);
+        let lost = held - roots.filter(|&root| context.tracker.tree(root).is_some()).count();
+        let describe = |plan: &Plan| {
+            let message = format!(
+                "{} died holding {} that it had already acked. Their messages count as done, so \
+                 they are never replayed. Its last input was {}.",
+                show::task(plan, task),
+                show::counted(lost, "tuple"),
+                show::row(&bolt.last_absorbed)
             );
-        }
+            text(
+                message,
+                "Ack a tuple only once its batch is written or emitted (`acking: manual`).",
+            )
+        };
+        (0..lost).for_each(|_| context.raise(FindingCode::LostMessage, task, describe));
     }
 }
 
@@ -217,23 +202,21 @@ fn starved(plan: &Plan, task: TaskIx, starvation: Starvation, size: Option<i64>)
         }
         None => "messages never time out".into(),
     };
-    let flush = format!("flush on a tick ({TICK_TUPLE_FREQ_SECS}) well within the timeout.");
-    text(
-        format!(
-            "{} held {}{waited}, waiting for a batch{}, but {supply}. {ticks}, and {timeout}.",
-            show::task(plan, task),
-            show::counted(held, "tuple"),
-            size.unwrap_or_default()
+    let message = format!(
+        "{} held {}{waited}, waiting for a batch{}, but {supply}. {ticks}, and {timeout}.",
+        show::task(plan, task),
+        show::counted(held, "tuple"),
+        size.unwrap_or_default()
+    );
+    let start = match (limit, node.tasks.len()) {
+        (None, _) => "Let the bolt".to_owned(),
+        (_, 1) => format!("Raise {MAX_SPOUT_PENDING} above the batch size, and"),
+        (_, tasks) => format!(
+            "Raise {MAX_SPOUT_PENDING} above {tasks} times the batch size, one batch for each task, and"
         ),
-        match limit {
-            Some(_) if node.tasks.len() == 1 => {
-                format!("Raise {MAX_SPOUT_PENDING} above the batch size, and {flush}")
-            }
-            Some(_) => format!(
-                "Raise {MAX_SPOUT_PENDING} above {} times the batch size, one batch for each task, and {flush}",
-                node.tasks.len()
-            ),
-            None => format!("Let the bolt {flush}"),
-        },
+    };
+    text(
+        message,
+        format!("{start} flush on a tick ({TICK_TUPLE_FREQ_SECS}) well within the timeout."),
     )
 }

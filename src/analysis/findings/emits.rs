@@ -1,6 +1,6 @@
 //! `no-subscriber` and `unanchored-emit`.
 
-use super::Shared;
+use super::context::{Context, input_of};
 use super::log::{Text, text};
 use crate::analysis::show;
 use crate::analysis::sinks::sink_flags;
@@ -12,12 +12,12 @@ use crate::topology::{FindingCode, Signal};
 pub(super) struct Emits {
     /// By stream.
     streams: Vec<StreamUse>,
-    last_survey: Option<Survey>,
+    last_step: Option<StepSummary>,
 }
 
 /// What all the events of a step say.
 #[derive(Clone, Copy, Debug)]
-struct Survey {
+struct StepSummary {
     step: u64,
     threw: bool,
     /// Whether a thread of the component's own made the emits.
@@ -27,8 +27,8 @@ struct Survey {
 #[derive(Clone, Copy, Debug)]
 struct StreamUse {
     is_read: bool,
-    /// A last bolt, which nobody reads at all, may emit what it likes.
-    is_spared: bool,
+    /// A sink, which nobody reads at all, may emit what it likes.
+    is_of_sink: bool,
     has_carried: bool,
 }
 
@@ -39,53 +39,53 @@ impl Emits {
             subscriptions.iter().map(|it| (&it.from, &it.stream)).collect();
         let mut streams: Vec<_> = (plan.streams.iter())
             .map(|schema| read.contains(&(&schema.component, &schema.stream)))
-            .map(|is_read| StreamUse { is_read, is_spared: false, has_carried: false })
+            .map(|is_read| StreamUse { is_read, is_of_sink: false, has_carried: false })
             .collect();
         for (node, is_sink) in plan.nodes.iter().zip(sink_flags(&plan.topology)) {
-            streams[node.streams.clone()].iter_mut().for_each(|it| it.is_spared = is_sink);
+            streams[node.streams.clone()].iter_mut().for_each(|it| it.is_of_sink = is_sink);
         }
-        Self { streams, last_survey: None }
+        Self { streams, last_step: None }
     }
 
-    /// `emission` is `events[index]`.
+    /// Notes an emit, and tells whether it is sure to reach a bolt.
     #[inline]
-    pub fn emitted(
-        &mut self,
-        shared: &mut Shared,
-        emit: &Emission,
-        events: &[Event],
-        index: usize,
-    ) {
+    pub fn is_read(&mut self, emit: &Emission) -> bool {
         let stream = &mut self.streams[emit.stream];
         stream.has_carried = true;
-        if stream.is_spared {
+        stream.is_read && emit.direct_task.is_none()
+    }
+
+    pub fn emitted(
+        &mut self,
+        context: &mut Context,
+        emit: &Emission,
+        was_sent: bool,
+        events: &[Event],
+    ) {
+        let (stream, step) = (self.streams[emit.stream], context.at.step);
+        if stream.is_of_sink {
             return;
         }
-        let (node, step) = (shared.node_of(emit.task), shared.at.step);
-        let was_sent = matches!(events.get(index + 1), Some(Event::Sent { .. }));
         let missed = emit.direct_task.is_some() && !was_sent;
-        if !stream.is_read || missed && !self.survey(step, events).threw {
-            shared
-                .log
-                .raise(FindingCode::NoSubscriber, node, step, || self.unread(&shared.plan, emit));
+        if !stream.is_read || missed && !self.summary(step, events).threw {
+            context.raise(FindingCode::NoSubscriber, emit.task, |plan| self.unread(plan, emit));
         } else if emit.parents.is_empty()
             && was_sent
-            && let Some(input) = super::input_of(events)
+            && let Some(input) = input_of(events)
             && !input.anchors.is_none()
-            && !self.survey(step, events).is_asynchronous
+            && !self.summary(step, events).is_asynchronous
         {
-            shared.log.raise(FindingCode::UnanchoredEmit, node, step, || {
-                unanchored(&shared.plan, emit, &show::row(&input.values))
-            });
+            let text = |plan: &Plan| unanchored(plan, emit, &show::row(&input.values));
+            context.raise(FindingCode::UnanchoredEmit, emit.task, text);
         }
     }
 
     /// The answer is kept, since one step may have a million emits.
-    fn survey(&mut self, step: u64, events: &[Event]) -> Survey {
+    fn summary(&mut self, step: u64, events: &[Event]) -> StepSummary {
         let is_asynchronous =
             |event: &Event| matches!(event, Event::Signalled { signal: Signal::Asynchronous, .. });
-        self.last_survey.take_if(|it| it.step != step);
-        *self.last_survey.get_or_insert_with(|| Survey {
+        self.last_step.take_if(|it| it.step != step);
+        *self.last_step.get_or_insert_with(|| StepSummary {
             step,
             threw: events.iter().any(|event| matches!(event, Event::Error { .. })),
             is_asynchronous: events.iter().any(is_asynchronous),

@@ -1,26 +1,26 @@
 //! `component-error`, and what else components say about themselves.
 
-use super::Shared;
+use super::context::{Context, input_of};
 use super::log::text;
 use crate::analysis::{lint, show};
 use crate::engine::Event;
 use crate::plan::{OnError, ReportedError, TaskIx};
 use crate::topology::{FindingCode, Severity};
 
-pub(super) fn thrown(shared: &mut Shared, task: TaskIx, error: &str, events: &[Event]) {
-    let plan = &shared.plan;
-    shared.log.raise(FindingCode::ComponentError, shared.node_of(task), shared.at.step, || {
-        let occasion = match (super::input_of(events), events.first()) {
+pub(super) fn thrown(context: &mut Context, task: TaskIx, error: &str, events: &[Event]) {
+    let is_start = context.at.step == 0;
+    context.raise(FindingCode::ComponentError, task, |plan| {
+        let occasion = match (input_of(events), events.first()) {
             (Some(input), _) => format!(" on {}", show::row(&input.values)),
             (_, Some(Event::Ticked { .. })) => " on a tick".into(),
-            (_, Some(Event::Control(_))) if shared.at.step == 0 => " as it started".into(),
+            (_, Some(Event::Control(_))) if is_start => " as it started".into(),
             _ => String::new(),
         };
         let effect = match plan.policy.on_error {
             OnError::RestartWorker => "killed its worker",
             OnError::FailJob => "failed the whole job",
         };
-        let remedy = if super::input_of(events).is_some() {
+        let remedy = if input_of(events).is_some() {
             "Mend the code, or catch the error and ack or fail the tuple: otherwise the same \
              tuple can do this again each time that it is replayed."
         } else {
@@ -32,15 +32,15 @@ pub(super) fn thrown(shared: &mut Shared, task: TaskIx, error: &str, events: &[E
 }
 
 /// An error that the component caught is only a warning, unless the runtime makes it fatal.
-pub(super) fn reported(shared: &mut Shared, task: TaskIx, error: &str) {
-    let fate = match shared.plan.policy.reported_error {
+pub(super) fn reported(context: &mut Context, task: TaskIx, error: &str) {
+    let fate = match context.plan.policy.reported_error {
         ReportedError::Recorded => "Storm only shows in its UI",
         ReportedError::Ignored => "Flink ignores",
         ReportedError::Fatal => return,
     };
-    let (code, node) = (FindingCode::ComponentError, shared.node_of(task));
-    shared.log.raise_as(Severity::Warning, code, node, shared.at.step, || {
-        let task = show::task(&shared.plan, task);
+    let (code, node) = (FindingCode::ComponentError, context.node_of(task));
+    context.log.raise_as(Severity::Warning, code, node, context.at.step, |plan| {
+        let task = show::task(plan, task);
         text(
             format!("{task} reported an error, which {fate}: {}", error.trim()),
             "Mend its cause. On JStorm, a reported error kills the worker.",
@@ -48,9 +48,9 @@ pub(super) fn reported(shared: &mut Shared, task: TaskIx, error: &str) {
     });
 }
 
-pub(super) fn asynchronous(shared: &mut Shared, task: TaskIx) {
-    shared.log.raise(FindingCode::FlinkAsyncEmit, shared.node_of(task), shared.at.step, || {
-        let finding = lint::async_emit(show::component(&shared.plan, task));
+pub(super) fn asynchronous(context: &mut Context, task: TaskIx) {
+    context.raise(FindingCode::FlinkAsyncEmit, task, |plan| {
+        let finding = lint::async_emit(show::component(plan, task));
         text(finding.message, finding.remedy)
     });
 }

@@ -1,12 +1,15 @@
 //! The findings of a run so far, one for each code and component.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::plan::{NodeIx, Plan};
+use crate::plan::{NodeIx, Plan, TaskIx};
 use crate::topology::{Finding, FindingCode, Severity};
 
 /// What a finding says.
+#[derive(Default)]
 pub(super) struct Text {
     pub message: String,
     pub remedy: String,
@@ -16,51 +19,56 @@ pub(super) fn text(message: impl Into<String>, remedy: impl Into<String>) -> Tex
     Text { message: message.into(), remedy: remedy.into() }
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Log {
-    /// By node: its name, unless its behaviour is assumed and so cannot be at fault.
-    suspects: std::sync::Arc<[Option<String>]>,
-    entries: IndexMap<(FindingCode, NodeIx), Finding, FxBuildHasher>,
-    appeared: u64,
-    newest: Option<(FindingCode, NodeIx)>,
+impl Finding {
+    /// Whether this is only a symptom of `cause`, which is then the one to mend.
+    pub(crate) fn follows_from(&self, cause: &Self) -> bool {
+        (self.code, cause.code) == (FindingCode::UnackedTuple, FindingCode::BatchStarved)
+            && self.component == cause.component
+    }
 }
 
-impl Log {
-    pub fn new(plan: &Plan) -> Self {
-        let suspect = |(at, node): (NodeIx, &crate::plan::Node)| {
-            (!plan.component(at).is_some_and(|it| it.assumed)).then(|| node.name.clone())
-        };
-        let suspects = plan.nodes.iter().enumerate().map(suspect).collect();
-        Self { suspects, entries: IndexMap::default(), appeared: 0, newest: None }
+#[derive(Clone, Debug)]
+pub(super) struct FindingLog {
+    plan: Arc<Plan>,
+    entries: IndexMap<(FindingCode, NodeIx), Finding, FxBuildHasher>,
+    /// How many errors and warnings have been entered, and the last of them.
+    pub appeared: u64,
+    pub newest: Option<(FindingCode, NodeIx)>,
+}
+
+impl FindingLog {
+    pub fn new(plan: &Arc<Plan>) -> Self {
+        Self { plan: Arc::clone(plan), entries: IndexMap::default(), appeared: 0, newest: None }
     }
 
-    /// Counts an occurrence. Only the first is put into words.
+    /// Counts an occurrence at the component of `task`. Only the first is put into words.
     pub fn raise(
         &mut self,
         code: FindingCode,
-        node: NodeIx,
+        task: TaskIx,
         step: u64,
-        text: impl FnOnce() -> Text,
+        text: impl FnOnce(&Plan) -> Text,
     ) {
-        self.raise_as(code.usual_severity(), code, node, step, text);
+        self.raise_as(code.usual_severity(), code, self.plan.tasks[task].node, step, text);
     }
 
     /// The same; an occurrence that is more severe than all before it takes their place.
+    /// A component whose behaviour is assumed is never at fault.
     pub fn raise_as(
         &mut self,
         severity: Severity,
         code: FindingCode,
         node: NodeIx,
         step: u64,
-        text: impl FnOnce() -> Text,
+        text: impl FnOnce(&Plan) -> Text,
     ) {
         if let Some(known) = self.entries.get_mut(&(code, node))
             && known.severity >= severity
         {
             known.count += u64::from(known.severity == severity);
-        } else if let Some(name) = &self.suspects[node] {
-            let Text { message, remedy } = text();
-            let finding = Finding::new(code, name, message, remedy);
+        } else if !self.plan.component(node).is_some_and(|it| it.assumed) {
+            let Text { message, remedy } = text(&self.plan);
+            let finding = Finding::new(code, &self.plan.nodes[node].name, message, remedy);
             self.entries.insert((code, node), Finding { severity, step: Some(step), ..finding });
             if severity > Severity::Note {
                 self.appeared += 1;
@@ -71,18 +79,9 @@ impl Log {
 
     /// States a finding whose numbers grow with the run, replacing its earlier words.
     pub fn restate(&mut self, code: FindingCode, node: NodeIx, step: u64, count: u64, text: Text) {
-        if !self.has(code, node) {
-            self.raise(code, node, step, || self::text("", ""));
-        }
+        self.raise_as(code.usual_severity(), code, node, step, |_| Text::default());
         if let Some(finding) = self.entries.get_mut(&(code, node)) {
             (finding.message, finding.remedy, finding.count) = (text.message, text.remedy, count);
-        }
-    }
-
-    /// Points from a symptom to the finding that is its cause.
-    pub fn refer(&mut self, symptom: FindingCode, node: NodeIx, cause: FindingCode) {
-        if let Some(finding) = self.entries.get_mut(&(symptom, node)) {
-            finding.remedy = format!("This follows from {cause}: mend that.");
         }
     }
 
@@ -95,15 +94,13 @@ impl Log {
         self.entries.contains_key(&(code, node))
     }
 
-    pub fn appeared(&self) -> u64 {
-        self.appeared
-    }
-
-    pub fn newest(&self) -> Option<(FindingCode, NodeIx)> {
-        self.newest
-    }
-
-    pub fn into_findings(self) -> impl Iterator<Item = Finding> {
-        self.entries.into_values()
+    /// The remedy of a symptom points to its cause.
+    pub fn findings(&self) -> impl Iterator<Item = Finding> {
+        self.entries.values().cloned().map(|mut finding| {
+            if let Some(cause) = self.entries.values().find(|it| finding.follows_from(it)) {
+                finding.remedy = format!("This follows from {}: mend that.", cause.code);
+            }
+            finding
+        })
     }
 }

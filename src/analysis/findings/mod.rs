@@ -1,9 +1,13 @@
 //! Watches a run for the mistakes that Storm users make, and names their causes.
 //!
-//! Each module is one detector. All of them keep only counters and what is still in flight.
+//! Each module but `context`, `log` and `recent` is a detector, which keeps only counters and what
+//! is still in flight. To add a finding, name it in [`FindingCode`] and raise it in a detector:
+//! from [`Findings::observe_rare`] if an event shows it, or from [`Findings::current`] if it is
+//! judged when the run pauses. One that needs no run belongs in [`lint`](super::lint).
 
 mod acking;
 mod batches;
+mod context;
 mod deadlock;
 mod emits;
 mod errors;
@@ -20,24 +24,22 @@ use std::sync::Arc;
 
 use super::hop::{Blame, Cause, Moment};
 use super::lint::lint;
-use super::tracker::{Insight, Tracker};
+use super::tracker::{AckKind, Tracker};
 use crate::engine::{
-    AckerInput, Control, Delivery, Emission, Event, Observer, Outcome, Status, Step, World,
+    AckerInput, Control, Emission, Event, EventKinds, Observer, Outcome, Status, Step, World,
 };
-use crate::plan::{NodeIx, Plan, TaskIx};
+use crate::memory::{Holder, value_bytes};
+use crate::plan::{NodeIx, Plan};
 use crate::topology::{Finding, FindingCode, RootId, Severity, Signal};
-use log::Log;
+use context::Context;
 pub(super) use skew::is_skewed;
-
-/// So many tuples and their trees take 300 MB to follow, and just fit a size of `IdMap`.
-const MOST_UNACKED: usize = 780_000;
 
 /// The findings of a run at any step, lint included. Its memory stays flat on an endless run.
 #[derive(Clone, Debug)]
 pub(crate) struct Findings {
     /// What was known before the run.
     known: Arc<[Finding]>,
-    shared: Shared,
+    context: Context,
     batches: batches::Batches,
     emits: emits::Emits,
     pending: pending::Pending,
@@ -45,24 +47,8 @@ pub(crate) struct Findings {
     skew: skew::Skew,
     ticks: ticks::Ticks,
     timeouts: timeouts::Timeouts,
-    /// By executor, the last step in which it sent a tuple.
-    last_steps: Vec<u64>,
-}
-
-/// What every detector reads and writes.
-#[derive(Clone, Debug)]
-struct Shared {
-    plan: Arc<Plan>,
-    tracker: Tracker,
-    log: Log,
-    /// The step being observed.
-    at: Moment,
-}
-
-impl Shared {
-    fn node_of(&self, task: TaskIx) -> NodeIx {
-        self.plan.tasks[task].node
-    }
+    /// By task, the last step in which it sent a tuple.
+    last_sent: Vec<u64>,
 }
 
 impl Findings {
@@ -72,12 +58,7 @@ impl Findings {
         known.retain(|finding| finding.code != FindingCode::NoSubscriber);
         Self {
             known: known.into(),
-            shared: Shared {
-                plan: Arc::clone(plan),
-                tracker: Tracker::new(plan, MOST_UNACKED),
-                log: Log::new(plan),
-                at: Moment::default(),
-            },
+            context: Context::new(plan),
             batches: batches::Batches::new(plan),
             emits: emits::Emits::new(plan),
             pending: pending::Pending::new(plan),
@@ -85,7 +66,7 @@ impl Findings {
             skew: skew::Skew::new(plan),
             ticks: ticks::Ticks::new(plan),
             timeouts: timeouts::Timeouts::new(plan),
-            last_steps: vec![0; plan.executors.len()],
+            last_sent: vec![0; plan.tasks.len()],
         }
     }
 
@@ -97,32 +78,32 @@ impl Findings {
 
     /// Rises in each step in which an error or a warning appears.
     pub fn appeared(&self) -> u64 {
-        self.shared.log.appeared()
+        self.context.log.appeared
     }
 
     /// The finding that last made [`appeared`](Self::appeared) rise.
     pub fn newest(&self) -> Option<(FindingCode, NodeIx)> {
-        self.shared.log.newest()
+        self.context.log.newest
     }
 
     /// Everything found so far: errors first, and then in the order of the steps that caused them.
     /// `world` must stand at the last step observed.
     pub fn current(&self, world: &World) -> Vec<Finding> {
-        let Shared { plan, tracker, log, .. } = &self.shared;
+        let Context { plan, tracker, log, .. } = &self.context;
         let mut log = log.clone();
         self.batches.conclude(world, &mut log);
         self.pending.conclude(plan, &mut log);
-        self.skew.conclude(plan, self.shared.at.step, &mut log);
+        self.skew.conclude(plan, world.steps(), &mut log);
         self.ticks.conclude(plan, &mut log);
         timeouts::conclude(world, tracker, &mut log);
-        deadlock::conclude(world, &self.last_steps, &mut log);
+        deadlock::conclude(world, &self.last_sent, &mut log);
 
         let is_known = |found: &Finding| {
             let same = |it: &Finding| it.code == found.code && it.component == found.component;
             self.known.iter().any(same)
         };
         let mut findings = self.known.to_vec();
-        findings.extend(log.into_findings().filter(|found| !is_known(found)));
+        findings.extend(log.findings().filter(|found| !is_known(found)));
         // An error known beforehand is likely the cause of the rest; such a warning is only a risk.
         let is_risk = |it: &Finding| it.step.is_none() && it.severity < Severity::Error;
         findings.sort_by_key(|it| (Reverse(it.severity), is_risk(it), it.step));
@@ -130,158 +111,154 @@ impl Findings {
     }
 
     pub(super) fn tracker(&self) -> &Tracker {
-        &self.shared.tracker
+        &self.context.tracker
     }
 
+    /// Any emit but a bolt's usual one, which is anchored to its input and goes to a reader.
     #[inline(never)]
-    fn observe_step(&mut self, step: &Step, events: &[Event]) {
-        for index in 0..events.len() {
-            self.observe(events, index);
-        }
-        match step.executor {
-            Some(executor) => self.ticks.observe(&mut self.shared, executor, events),
-            // Only a control kills tasks.
-            None => self.mourn(events),
+    fn observe_emit(&mut self, emit: &Emission, events: &[Event], index: usize) {
+        let context = &mut self.context;
+        let first_copy = match events.get(index + 1) {
+            Some(Event::Sent { anchors, .. }) => Some(anchors),
+            _ => None,
+        };
+        self.emits.emitted(context, emit, first_copy.is_some(), events);
+        self.pending.emitted(context, emit);
+        if let Some(root) = emit.root {
+            context.tracker.start_tree(context.at, root, emit);
+            if !self.replays.emitted(context, root, emit) {
+                self.timeouts.fresh_message(context, emit.task);
+            }
+        } else if first_copy.is_some_and(|it| context.tracker.check_anchors(context.at, emit, it)) {
+            acking::emit_after_ack(context, emit);
         }
     }
 
-    /// The events of nearly every step come first, and go straight to the tracker's methods.
-    #[inline(always)]
-    fn observe(&mut self, events: &[Event], index: usize) {
-        match &events[index] {
-            Event::Executed { task, tuple } => {
-                self.shared.tracker.execute(self.shared.at, *task, tuple);
-            }
-            Event::Emitted(emission) => self.emitted(emission, events, index),
-            Event::Sent { from, to, edge, tuple, anchors } => {
-                let (shared, earlier) = (&mut self.shared, &events[..index]);
-                if shared.tracker.send(shared.at, *to, *tuple, anchors, earlier).is_some() {
-                    acking::emit_after_ack(shared, *from, earlier);
-                }
-                self.last_steps[shared.plan.tasks[*from].executor] = shared.at.step;
-                self.skew.sent(shared, *edge, *to, earlier);
-            }
-            Event::Acked { task, tuple, anchors } => {
-                let shared = &mut self.shared;
-                match shared.tracker.ack(shared.at, *task, *tuple, anchors) {
-                    Some(Insight::DoubleAck) => acking::double_ack(shared, *task, *tuple, events),
-                    Some(Insight::HeldTupleAcked) => {
-                        self.batches.held_tuple_acked(shared.at, *task)
-                    }
-                    _ => {}
-                }
-                self.replays.processed(shared, *task, anchors);
-                self.batches.acked(shared.at, *task, *tuple, events);
-            }
-            _ => self.observe_seldom(events, index),
-        }
-    }
-
-    #[inline(always)]
-    fn emitted(&mut self, emission: &Emission, events: &[Event], index: usize) {
-        let shared = &mut self.shared;
-        if let Some(root) = emission.root {
-            shared.tracker.start_tree(shared.at, root, emission);
-        }
-        self.emits.emitted(shared, emission, events, index);
-        self.pending.emitted(shared, emission);
-        self.batches.emitted(shared.at, emission.task);
-        if emission.root.is_some() && !self.replays.emitted(shared, emission) {
-            self.timeouts.fresh_message(shared, emission.task);
-        }
-    }
-
+    /// Any event that does not come with every tuple.
     #[inline(never)]
-    fn observe_seldom(&mut self, events: &[Event], index: usize) {
-        let (event, shared) = (&events[index], &mut self.shared);
-        shared.tracker.observe(shared.at, event, &events[..index]);
+    fn observe_rare(&mut self, events: &[Event], index: usize) {
+        let (event, context) = (&events[index], &mut self.context);
+        context.tracker.observe(context.at, event, &events[..index]);
         match event {
             Event::MessageEnded { task, root: Some(root), outcome, .. } => {
-                self.end(*root, *outcome);
-                self.pending.ended(&self.shared.plan, *task);
+                self.end_tree(*root, *outcome);
+                self.pending.ended(&self.context.plan, *task);
             }
             Event::Signalled { task, signal } => match signal {
-                Signal::GaveUp(id) => self.replays.gave_up(shared, *task, id),
-                Signal::ReportError(message) => errors::reported(shared, *task, message),
-                Signal::Asynchronous => errors::asynchronous(shared, *task),
+                Signal::GaveUp(id) => self.replays.gave_up(context, *task, id),
+                Signal::ReportError(message) => errors::reported(context, *task, message),
+                Signal::Asynchronous => errors::asynchronous(context, *task),
                 _ => {}
             },
-            Event::Error { task, message } => errors::thrown(shared, *task, message, events),
-            Event::Control(Control::Finish(Status::Stalled)) => self.stall(),
+            Event::Error { task, message } => errors::thrown(context, *task, message, events),
+            Event::Control(Control::Finish(Status::Stalled)) => self.stalled(),
             _ => {}
         }
     }
 
-    fn mourn(&mut self, events: &[Event]) {
+    fn end_tree(&mut self, root: RootId, outcome: Outcome) {
+        let context = &mut self.context;
+        let Some(tree) = context.tracker.tree(root).filter(|_| outcome != Outcome::Acked) else {
+            context.tracker.end(root).inspect(|_| self.replays.acked(context, root));
+            return;
+        };
+        let blame = context.tracker.blame(tree, context.at.time);
+        if outcome == Outcome::TimedOut {
+            let limit = self.pending.reached_limit(&context.plan, tree.task);
+            self.batches.starved(context, tree.task, blame, limit);
+            self.timeouts.timed_out(context, root, blame, limit);
+        }
+        self.replays.failed(context, root, blame);
+    }
+
+    fn stalled(&mut self) {
+        let context = &mut self.context;
+        for root in context.tracker.roots_where(|_| true) {
+            let Some(tree) = context.tracker.tree(root) else { continue };
+            let blame = context.tracker.blame(tree, context.at.time);
+            let limit = self.pending.reached_limit(&context.plan, tree.task);
+            self.batches.starved(context, tree.task, blame, limit);
+            timeouts::stalled(context, root, blame, limit);
+        }
+    }
+
+    /// Only a control kills tasks.
+    #[cold]
+    fn observe_deaths(&mut self, events: &[Event]) {
+        let context = &mut self.context;
+        let deaths = events.iter().filter_map(|event| match event {
+            Event::TaskDied { task, state, .. } => Some((*task, state.as_ref())),
+            _ => None,
+        });
         // Bolts first: what they held is lost only if its message is no longer pending.
-        for event in events {
-            if let Event::TaskDied { task, state, .. } = event {
-                self.batches.died(&mut self.shared, *task, state.as_ref());
+        deaths.clone().for_each(|(task, state)| self.batches.died(context, task, state));
+        for (task, _) in deaths {
+            self.ticks.reset(context.plan.tasks[task].executor);
+            self.pending.reset(context.plan.tasks[task].executor);
+            // No event ends the trees of a dead spout. A durable one sends their rows again.
+            let blame = Blame { task, cause: Cause::SpoutDied, span: 0, step: context.at.step };
+            for root in context.tracker.roots_where(|tree| tree.task == task) {
+                self.replays.failed(context, root, blame);
             }
-        }
-        for event in events {
-            if let Event::TaskDied { task, .. } = event {
-                self.bury(*task);
-            }
-        }
-    }
-
-    fn end(&mut self, root: RootId, outcome: Outcome) {
-        let shared = &mut self.shared;
-        let blame = shared.tracker.tree(root).filter(|_| outcome != Outcome::Acked);
-        let blame = blame.map(|tree| shared.tracker.blame(tree, shared.at.time));
-        if outcome == Outcome::TimedOut
-            && let Some(blame) = blame
-        {
-            self.batches.starved(shared, &self.pending, root, blame);
-            self.timeouts.timed_out(shared, &self.pending, root, blame);
-        }
-        let Some(tree) = shared.tracker.end(root) else { return };
-        match blame {
-            Some(blame) => self.replays.failed(shared, root, tree, blame),
-            None => self.replays.acked(shared, root),
-        }
-    }
-
-    /// The trees of a dead spout end without a word; a durable one sends their rows again.
-    fn bury(&mut self, task: TaskIx) {
-        let shared = &mut self.shared;
-        self.ticks.reset(shared.plan.tasks[task].executor);
-        self.pending.reset(shared.plan.tasks[task].executor);
-        for root in shared.tracker.roots_where(|tree| tree.task == task) {
-            let Some(tree) = shared.tracker.end(root) else { continue };
-            let blame = Blame { task, cause: Cause::SpoutDied, span: 0, step: shared.at.step };
-            self.replays.failed(shared, root, tree, blame);
-        }
-    }
-
-    fn stall(&mut self) {
-        let shared = &mut self.shared;
-        for root in shared.tracker.roots_where(|_| true) {
-            let Some(tree) = shared.tracker.tree(root) else { continue };
-            let blame = shared.tracker.blame(tree, shared.at.time);
-            self.batches.starved(shared, &self.pending, root, blame);
-            timeouts::stalled(shared, &self.pending, root, blame);
         }
     }
 }
 
 impl Observer for Findings {
-    #[inline(always)]
+    fn wants(&self) -> EventKinds {
+        use EventKinds as Kinds;
+        Kinds::EXECUTED
+            | Kinds::EMITTED
+            | Kinds::SENT
+            | Kinds::ACKED
+            | Kinds::MESSAGE_ENDED
+            | Kinds::OTHER
+    }
+
     fn step(&mut self, step: &Step, events: &[Event]) {
-        self.shared.at = Moment::from(step);
-        // Half of all steps are these, and they tell nothing new.
-        if !matches!(events, [Event::AckerUpdated { input: AckerInput::Ack, .. }]) {
-            self.observe_step(step, events);
+        let at = Moment::from(step);
+        self.context.at = at;
+        for (index, event) in events.iter().enumerate() {
+            let context = &mut self.context;
+            match event {
+                Event::Executed { task, tuple } => context.tracker.execute(at, *task, tuple),
+                Event::Emitted(emit) => {
+                    self.batches.emitted(at, emit.task);
+                    if !(self.emits.is_read(emit) && context.tracker.is_anchored_to_input(emit)) {
+                        self.observe_emit(emit, events, index);
+                    }
+                }
+                Event::Sent { from, to, edge, tuple, anchors } => {
+                    context.tracker.send(at, *to, *tuple, anchors);
+                    self.last_sent[*from] = at.step;
+                    self.skew.sent(context, *edge, *to, &events[..index]);
+                }
+                Event::Acked { task, tuple, anchors } => {
+                    match context.tracker.ack(at, *task, *tuple, anchors) {
+                        AckKind::Ordinary => {}
+                        AckKind::Deferred => self.batches.held_tuple_acked(at, *task),
+                        AckKind::Repeated => acking::double_ack(context, *task, *tuple, events),
+                    }
+                    self.replays.processed(context, *task, anchors);
+                    self.batches.acked(at, *task, *tuple, events);
+                }
+                Event::Polled { .. } | Event::AckerUpdated { input: AckerInput::Ack, .. } => {}
+                _ => self.observe_rare(events, index),
+            }
+        }
+        self.context.tracker.end_call(at);
+        match (step.executor, events.first()) {
+            (None, _) => self.observe_deaths(events),
+            (Some(executor), Some(tick @ (Event::TickDue { .. } | Event::Ticked { .. }))) => {
+                self.ticks.observe(&mut self.context, executor, tick);
+            }
+            _ => {}
         }
     }
-}
 
-/// The tuple that a step executes, which is its cause.
-#[inline]
-fn input_of(events: &[Event]) -> Option<&Delivery> {
-    match events.first()? {
-        Event::Executed { tuple, .. } => Some(tuple),
-        _ => None,
+    fn held_memory(&self) -> Option<Holder> {
+        let pending = self.tracker().pending().flat_map(|tree| &tree.values[..]);
+        let bytes = value_bytes(pending.chain(self.replays.remembered_values()));
+        Some(Holder { name: "what findings keep of pending and failed messages".into(), bytes })
     }
 }

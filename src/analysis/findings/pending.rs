@@ -1,7 +1,7 @@
 //! `pending-overshoot` and `pending-ineffective`.
 
-use super::Shared;
-use super::log::{Log, Text, text};
+use super::context::Context;
+use super::log::{FindingLog, text};
 use crate::analysis::show;
 use crate::engine::Emission;
 use crate::plan::{Acking, ExecutorIx, NodeIx, Plan, TaskIx};
@@ -14,6 +14,7 @@ pub(super) struct Pending {
     gates: Vec<Gate>,
     /// By node.
     spouts: Vec<SpoutEmits>,
+    has_one_spout: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,36 +45,36 @@ impl Pending {
             Gate { limit, ..Gate::default() }
         };
         let gates = plan.executors.iter().map(gate).collect();
-        Self { gates, spouts: vec![SpoutEmits::default(); plan.nodes.len()] }
+        let has_one_spout = plan.topology.components.iter().filter(|it| it.is_spout()).count() == 1;
+        Self { gates, spouts: vec![SpoutEmits::default(); plan.nodes.len()], has_one_spout }
     }
 
-    /// The executor's limit, if it has been reached.
-    pub fn reached_limit(&self, executor: ExecutorIx) -> Option<usize> {
-        let gate = &self.gates[executor];
+    /// The limit of a spout task's executor, if it has been reached.
+    pub fn reached_limit(&self, plan: &Plan, spout: TaskIx) -> Option<usize> {
+        let gate = &self.gates[plan.tasks[spout].executor];
         gate.limit.filter(|&limit| gate.pending >= limit)
     }
 
-    #[inline(always)]
-    pub fn emitted(&mut self, shared: &mut Shared, emission: &Emission) {
-        if self.gates[shared.plan.tasks[emission.task].executor].limit.is_some() {
-            self.passed_gate(shared, emission);
-        }
-    }
-
-    fn passed_gate(&mut self, shared: &mut Shared, emission: &Emission) {
-        let (task, step) = (&shared.plan.tasks[emission.task], shared.at.step);
+    pub fn emitted(&mut self, context: &mut Context, emission: &Emission) {
+        let (task, step) = (&context.plan.tasks[emission.task], context.at.step);
         let (gate, spout) = (&mut self.gates[task.executor], &mut self.spouts[task.node]);
         let Some(limit) = gate.limit else { return };
         if emission.root.is_none() {
             spout.untracked += 1;
-            if spout.tracked == 0 && !shared.log.has(FindingCode::PendingIneffective, task.node) {
-                self.report_untracked(&shared.plan, task.node, step, &mut shared.log);
+            // A spout that sends a few signals beside the one that the limit is meant for is spared.
+            let is_many =
+                spout.untracked > context.plan.nodes[task.node].max_pending.unwrap_or(0) as u64;
+            if spout.tracked == 0
+                && (self.has_one_spout || is_many)
+                && !context.log.has(FindingCode::PendingIneffective, task.node)
+            {
+                self.report_untracked(&context.plan, task.node, step, &mut context.log);
             }
             return;
         }
         spout.tracked += 1;
         if spout.tracked == 1 {
-            shared.log.retract(FindingCode::PendingIneffective, task.node);
+            context.log.retract(FindingCode::PendingIneffective, task.node);
         }
         gate.pending += 1;
         gate.burst = (step, if gate.burst.0 == step { gate.burst.1 + 1 } else { 1 });
@@ -84,8 +85,8 @@ impl Pending {
             if gate.pending > spout.peak.pending {
                 spout.peak = *gate;
             }
-            if !shared.log.has(FindingCode::PendingOvershoot, task.node) {
-                self.report_overshoot(&shared.plan, task.node, &mut shared.log);
+            if !context.log.has(FindingCode::PendingOvershoot, task.node) {
+                self.report_overshoot(&context.plan, task.node, &mut context.log);
             }
         }
     }
@@ -100,58 +101,41 @@ impl Pending {
         self.gates[executor].pending = 0;
     }
 
-    pub fn conclude(&self, plan: &Plan, log: &mut Log) {
+    pub fn conclude(&self, plan: &Plan, log: &mut FindingLog) {
         for (node, spout) in self.spouts.iter().enumerate() {
             if spout.overshoots > 0 {
                 self.report_overshoot(plan, node, log);
             }
             if log.has(FindingCode::PendingIneffective, node) {
-                log.restate(
-                    FindingCode::PendingIneffective,
-                    node,
-                    0,
-                    1,
-                    self.untracked(plan, node),
-                );
+                self.report_untracked(plan, node, 0, log);
             }
         }
     }
 
-    /// A spout that sends a few signals beside the one that the limit is meant for is spared.
-    fn report_untracked(&self, plan: &Plan, node: NodeIx, step: u64, log: &mut Log) {
-        let spouts = plan.topology.components.iter().filter(|it| it.is_spout()).count();
-        let limit = plan.nodes[node].max_pending.unwrap_or(0) as u64;
-        if spouts == 1 || self.spouts[node].untracked > limit {
-            log.restate(FindingCode::PendingIneffective, node, step, 1, self.untracked(plan, node));
-        }
-    }
-
-    fn untracked(&self, plan: &Plan, node: NodeIx) -> Text {
-        text(
-            format!(
-                "{MAX_SPOUT_PENDING} is {}, but `{}` has emitted {} and none with a message id. \
-                 Such tuples are never pending, so nothing holds the spout back.",
-                plan.nodes[node].max_pending.unwrap_or(0),
-                plan.nodes[node].name,
-                show::counted(self.spouts[node].untracked, "tuple")
-            ),
-            "Emit with a message id (`emit_with_id`, or `reliable: true`), or remove the limit.",
-        )
-    }
-
-    fn report_overshoot(&self, plan: &Plan, node: NodeIx, log: &mut Log) {
-        let SpoutEmits { overshoots, peak, .. } = self.spouts[node];
-        let text = text(
-            format!(
-                "`{}` emitted {} messages in one call, which took it to {} pending against a \
-                 limit of {}. The limit is only checked between polls.",
-                plan.nodes[node].name,
-                peak.burst.1,
-                peak.pending,
-                peak.limit.unwrap_or(0)
-            ),
-            "Emit one message for each poll, and keep the rest in the spout until the next.",
+    fn report_untracked(&self, plan: &Plan, node: NodeIx, step: u64, log: &mut FindingLog) {
+        let message = format!(
+            "{MAX_SPOUT_PENDING} is {}, but `{}` has emitted {} and none with a message id. Such \
+             tuples are never pending, so nothing holds the spout back.",
+            plan.nodes[node].max_pending.unwrap_or(0),
+            plan.nodes[node].name,
+            show::counted(self.spouts[node].untracked, "tuple")
         );
-        log.restate(FindingCode::PendingOvershoot, node, peak.burst.0, overshoots, text);
+        let remedy =
+            "Emit with a message id (`emit_with_id`, or `reliable: true`), or remove the limit.";
+        log.restate(FindingCode::PendingIneffective, node, step, 1, text(message, remedy));
+    }
+
+    fn report_overshoot(&self, plan: &Plan, node: NodeIx, log: &mut FindingLog) {
+        let SpoutEmits { overshoots, peak, .. } = self.spouts[node];
+        let Gate { limit, pending, burst: (step, burst), .. } = peak;
+        let message = format!(
+            "`{}` emitted {burst} messages in one call, which took it to {pending} pending against \
+             a limit of {}. The limit is only checked between polls.",
+            plan.nodes[node].name,
+            limit.unwrap_or(0)
+        );
+        let remedy =
+            "Emit one message for each poll, and keep the rest in the spout until the next.";
+        log.restate(FindingCode::PendingOvershoot, node, step, overshoots, text(message, remedy));
     }
 }

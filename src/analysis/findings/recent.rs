@@ -29,6 +29,10 @@ impl<K: Eq + Hash, V> Recent<K, V> {
         self.newer.insert(key, value);
     }
 
+    pub fn values(&self) -> impl Iterator<Item = &V> {
+        self.newer.values().chain(self.older.values())
+    }
+
     #[inline]
     pub fn get_mut(&mut self, key: &K) -> Option<&mut V> {
         if self.is_empty() {
@@ -48,6 +52,6 @@ mod tests {
         (0..3 * GENERATION).for_each(|key| recent.insert(key, ()));
         assert!(recent.get_mut(&(2 * GENERATION)).is_some());
         assert!(recent.get_mut(&0).is_none());
-        assert_eq!(recent.newer.len() + recent.older.len(), 2 * GENERATION);
+        assert_eq!(recent.values().count(), 2 * GENERATION);
     }
 }

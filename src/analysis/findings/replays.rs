@@ -2,26 +2,25 @@
 
 use smallvec::SmallVec;
 
-use super::Shared;
+use super::context::Context;
 use super::log::text;
 use super::recent::Recent;
 use crate::analysis::hop::{Blame, Cause};
 use crate::analysis::show;
 use crate::analysis::sinks::sink_flags;
-use crate::analysis::tracker::PendingTree;
 use crate::engine::Emission;
 use crate::plan::{NodeIx, Plan, TaskIx};
 use crate::topology::{Anchors, FindingCode, RootId, Value, Values};
 
 #[derive(Clone, Debug)]
 pub(super) struct Replays {
-    /// By node.
-    is_sink: Vec<bool>,
+    /// By task, its node if that is a sink.
+    sinks: Vec<Option<NodeIx>>,
     /// Only messages that have failed at least once.
     histories: Recent<MessageKey, History>,
     attempts: Recent<RootId, MessageKey>,
     /// By node, how many messages it seems to fail for ever.
-    hopeless: Vec<u64>,
+    endless: Vec<u64>,
 }
 
 /// A spout task and a message id.
@@ -36,25 +35,26 @@ struct History {
     streak: u64,
     /// The sinks that have processed it, and in which attempts.
     reached: SmallVec<[(NodeIx, RootId); 2]>,
-    /// The component under which it is counted as hopeless.
-    hopeless_at: Option<NodeIx>,
+    /// The component under which it is counted in `endless`.
+    endless_at: Option<NodeIx>,
     is_settled: bool,
 }
 
 impl Replays {
     pub fn new(plan: &Plan) -> Self {
-        let mut is_sink = sink_flags(&plan.topology);
-        is_sink.resize(plan.nodes.len(), false);
-        let hopeless = vec![0; plan.nodes.len()];
-        Self { is_sink, histories: Recent::new(), attempts: Recent::new(), hopeless }
+        let is_sink = sink_flags(&plan.topology);
+        let sinks = plan.tasks.iter().map(|task| is_sink.get(task.node)?.then_some(task.node));
+        let endless = vec![0; plan.nodes.len()];
+        Self { sinks: sinks.collect(), histories: Recent::new(), attempts: Recent::new(), endless }
+    }
+
+    pub fn remembered_values(&self) -> impl Iterator<Item = &Value> {
+        self.histories.values().flat_map(|history| &history.values[..])
     }
 
     /// Takes in a tracked spout emit, and tells whether it is a replay.
-    #[inline]
-    pub fn emitted(&mut self, shared: &mut Shared, emission: &Emission) -> bool {
-        let (false, Some(root), Some(id)) =
-            (self.histories.is_empty(), emission.root, &emission.message_id)
-        else {
+    pub fn emitted(&mut self, context: &mut Context, root: RootId, emission: &Emission) -> bool {
+        let (false, Some(id)) = (self.histories.is_empty(), &emission.message_id) else {
             return false;
         };
         let key = (emission.task, id.clone());
@@ -64,28 +64,25 @@ impl Replays {
             return false;
         };
         self.attempts.insert(root, key);
-        if history.hopeless_at.is_none() && history.seems_endless() {
-            let node = shared.node_of(history.last_blame.task);
-            history.hopeless_at = Some(node);
-            self.hopeless[node] += 1;
-            history.report_endless(shared, emission.task);
+        if history.endless_at.is_none() && history.seems_endless() {
+            let node = context.node_of(history.last_blame.task);
+            history.endless_at = Some(node);
+            self.endless[node] += 1;
+            history.report_endless(context, emission.task);
         }
         true
     }
 
     /// A bolt acked a tuple.
     #[inline]
-    pub fn processed(&mut self, shared: &mut Shared, task: TaskIx, anchors: &Anchors) {
-        let sink = shared.node_of(task);
-        if !self.is_sink[sink] {
-            return;
-        }
+    pub fn processed(&mut self, context: &mut Context, task: TaskIx, anchors: &Anchors) {
+        let Some(sink) = self.sinks[task] else { return };
         for root in anchors.as_slice().iter().map(|anchor| anchor.root) {
             if let Some(key) = self.attempts.get_mut(&root) {
                 if let Some(history) = self.histories.get_mut(key) {
-                    history.reach(shared, key.0, sink, root);
+                    history.reach(context, key.0, task, root);
                 }
-            } else if let Some(tree) = shared.tracker.tree_mut(root)
+            } else if let Some(tree) = context.tracker.tree_mut(root)
                 && !tree.reached.contains(&sink)
             {
                 tree.reached.push(sink);
@@ -93,12 +90,14 @@ impl Replays {
         }
     }
 
-    pub fn failed(&mut self, shared: &Shared, root: RootId, tree: PendingTree, blame: Blame) {
+    /// Ends a tree that was not acked, and remembers its message.
+    pub fn failed(&mut self, context: &mut Context, root: RootId, blame: Blame) {
+        let Some(tree) = context.tracker.end(root) else { return };
         let key = (tree.task, tree.id);
         let is_replay = self.attempts.get_mut(&root).is_some();
         let history = match self.histories.get_mut(&key).filter(|_| is_replay) {
             Some(earlier) => {
-                let place = |blame: Blame| (blame.cause, shared.node_of(blame.task));
+                let place = |blame: Blame| (blame.cause, context.node_of(blame.task));
                 let streak =
                     if place(earlier.last_blame) == place(blame) { earlier.streak } else { 0 };
                 let failures = earlier.failures + 1;
@@ -110,7 +109,7 @@ impl Replays {
                 last_blame: blame,
                 streak: 1,
                 reached: tree.reached.iter().map(|&sink| (sink, root)).collect(),
-                hopeless_at: None,
+                endless_at: None,
                 is_settled: false,
             },
         };
@@ -119,23 +118,22 @@ impl Replays {
     }
 
     #[inline]
-    pub fn acked(&mut self, shared: &mut Shared, root: RootId) {
+    pub fn acked(&mut self, context: &mut Context, root: RootId) {
         let key = self.attempts.get_mut(&root);
         let Some(history) = key.and_then(|key| self.histories.get_mut(key)) else { return };
-        history.settle(&mut self.hopeless, shared);
+        history.settle(&mut self.endless, context);
     }
 
-    pub fn gave_up(&mut self, shared: &mut Shared, spout: TaskIx, id: &Value) {
+    pub fn gave_up(&mut self, context: &mut Context, spout: TaskIx, id: &Value) {
         let history = self.histories.get_mut(&(spout, id.clone()));
         let history = history.map(|history| {
-            history.settle(&mut self.hopeless, shared);
+            history.settle(&mut self.endless, context);
             &*history
         });
-        if history.is_some_and(|history| history.is_excused(shared)) {
+        if history.is_some_and(|history| history.is_excused(context)) {
             return;
         }
-        let plan = &shared.plan;
-        shared.log.raise(FindingCode::LostMessage, shared.node_of(spout), shared.at.step, || {
+        context.raise(FindingCode::LostMessage, spout, |plan| {
             let story = history.map_or(format!("message {id}."), |history| {
                 let (row, cause) = (show::row(&history.values), history.last_blame.sentence(plan));
                 let attempts = show::counted(history.failures, "attempt");
@@ -152,12 +150,12 @@ impl Replays {
 
 impl History {
     /// Acked or given up, its replays were not endless after all.
-    fn settle(&mut self, hopeless: &mut [u64], shared: &mut Shared) {
+    fn settle(&mut self, endless: &mut [u64], context: &mut Context) {
         self.is_settled = true;
-        if let Some(node) = self.hopeless_at.take() {
-            hopeless[node] -= 1;
-            if hopeless[node] == 0 {
-                shared.log.retract(FindingCode::EndlessReplay, node);
+        if let Some(node) = self.endless_at.take() {
+            endless[node] -= 1;
+            if endless[node] == 0 {
+                context.log.retract(FindingCode::EndlessReplay, node);
             }
         }
     }
@@ -175,35 +173,36 @@ impl History {
 
     /// A message that timed out in a window was processed, and `window-exceeds-timeout` says
     /// whether that matters. An assumed bolt is never to blame.
-    fn is_excused(&self, shared: &Shared) -> bool {
-        let culprit = shared.plan.component(shared.node_of(self.last_blame.task));
+    fn is_excused(&self, context: &Context) -> bool {
+        let culprit = context.plan.component(context.node_of(self.last_blame.task));
         self.last_blame.cause == Cause::Window || culprit.is_some_and(|it| it.assumed)
     }
 
-    fn report_endless(&self, shared: &mut Shared, spout: TaskIx) {
-        let (plan, blame) = (&shared.plan, self.last_blame);
-        let node = shared.node_of(blame.task);
-        shared.log.raise(FindingCode::EndlessReplay, node, shared.at.step, || {
-            text(
-                format!(
-                    "`{}` keeps replaying message {}, which has failed {} times in a row in the \
-                     same way: {}.",
-                    show::component(plan, spout),
-                    show::row(&self.values),
-                    self.streak,
-                    blame.sentence(plan)
-                ),
-                if blame.cause == Cause::Queue {
-                    "Replays only add to the load: lower topology.max.spout.pending."
-                } else {
-                    "A replay cannot help a tuple that is late or malformed: ack it and emit it \
-                     on an error stream, or limit the spout's `retries`."
-                },
-            )
+    fn report_endless(&self, context: &mut Context, spout: TaskIx) {
+        let blame = self.last_blame;
+        context.raise(FindingCode::EndlessReplay, blame.task, |plan| {
+            let message = format!(
+                "`{}` keeps replaying message {}, which has failed {} times in a row in the same \
+                 way: {}.",
+                show::component(plan, spout),
+                show::row(&self.values),
+                self.streak,
+                blame.sentence(plan)
+            );
+            let remedy = if blame.cause == Cause::Queue {
+                "Replays only add to the load: lower topology.max.spout.pending."
+            } else {
+                "A replay cannot help a tuple that is late or malformed: ack it and emit it on an \
+                 error stream, or limit the spout's `retries`."
+            };
+            text(message, remedy)
         });
     }
 
-    fn reach(&mut self, shared: &mut Shared, spout: TaskIx, sink: NodeIx, root: RootId) {
+    /// A task of a sink processed a tuple of the attempt `root`.
+    #[inline(never)]
+    fn reach(&mut self, context: &mut Context, spout: TaskIx, task: TaskIx, root: RootId) {
+        let sink = context.node_of(task);
         if self.reached.contains(&(sink, root)) {
             return;
         }
@@ -213,25 +212,23 @@ impl History {
             self.reached.remove(0);
         }
         self.reached.push((sink, root));
-        if !is_duplicate || self.is_excused(shared) {
+        if !is_duplicate || self.is_excused(context) {
             return;
         }
-        let plan = &shared.plan;
-        shared.log.raise(FindingCode::DuplicateDelivery, sink, shared.at.step, || {
+        context.raise(FindingCode::DuplicateDelivery, task, |plan| {
             let name = &plan.nodes[sink].name;
-            text(
-                format!(
-                    "`{name}` processed message {} of `{}` a second time. The message was \
-                     replayed because {}, and a replay repeats the whole tree.",
-                    show::row(&self.values),
-                    show::component(plan, spout),
-                    self.last_blame.sentence(plan)
-                ),
-                format!(
-                    "Storm delivers at least once: make `{name}` idempotent, for example by \
-                     keying its writes, or put it after the step that can fail."
-                ),
-            )
+            let message = format!(
+                "`{name}` processed message {} of `{}` a second time. The message was replayed \
+                 because {}, and a replay repeats the whole tree.",
+                show::row(&self.values),
+                show::component(plan, spout),
+                self.last_blame.sentence(plan)
+            );
+            let remedy = format!(
+                "Storm delivers at least once: make `{name}` idempotent, for example by keying \
+                 its writes, or put it after the step that can fail."
+            );
+            text(message, remedy)
         });
     }
 }

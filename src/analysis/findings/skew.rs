@@ -1,7 +1,7 @@
 //! `key-skew` and `shuffle-skew`.
 
-use super::Shared;
-use super::log::{Log, Text, text};
+use super::context::Context;
+use super::log::{FindingLog, Text, text};
 use crate::analysis::show;
 use crate::engine::Event;
 use crate::plan::{EdgeIx, NodeIx, Partitioner, Plan, TaskIx};
@@ -16,8 +16,8 @@ const KEYS_PER_TASK: usize = 4;
 
 #[derive(Clone, Debug)]
 pub(super) struct Skew {
-    /// By edge, the way in which it could be unfair.
-    kinds: Vec<Option<Kind>>,
+    /// By edge, the way in which it could be unfair, and its target.
+    kinds: Vec<Option<(Kind, NodeIx)>>,
     /// By task and then kind.
     loads: Vec<[u64; 2]>,
     /// By node and then kind.
@@ -46,7 +46,7 @@ impl Skew {
             _ => None,
         };
         Self {
-            kinds: plan.edges.iter().map(kind).collect(),
+            kinds: plan.edges.iter().map(|edge| Some((kind(edge)?, edge.to))).collect(),
             loads: vec![[0; 2]; plan.tasks.len()],
             totals: vec![[0; 2]; plan.nodes.len()],
             frequent_keys: vec![Vec::new(); plan.tasks.len()],
@@ -54,27 +54,28 @@ impl Skew {
     }
 
     #[inline]
-    pub fn sent(&mut self, shared: &mut Shared, edge: EdgeIx, to: TaskIx, earlier: &[Event]) {
-        let Some(kind) = self.kinds[edge] else { return };
-        let edge = &shared.plan.edges[edge];
-        let (load, total) =
-            (&mut self.loads[to][kind as usize], &mut self.totals[edge.to][kind as usize]);
+    pub fn sent(&mut self, context: &mut Context, edge: EdgeIx, to: TaskIx, earlier: &[Event]) {
+        let Some((kind, node)) = self.kinds[edge] else { return };
+        let load = &mut self.loads[to][kind as usize];
         *load += 1;
-        *total += 1;
-        let (load, total) = (*load, *total);
-        if load % SAMPLE_INTERVAL == 1
-            && let Partitioner::Hash { key, .. } | Partitioner::PartialKey { key } =
-                &edge.partitioner
-            && let Some(values) = earlier.iter().rev().find_map(values_sent)
-        {
-            self.vote(to, key.iter().filter_map(|&at| values.get(at).cloned()).collect());
+        if *load % SAMPLE_INTERVAL == 1 {
+            self.sample(&context.plan.edges[edge].partitioner, to, earlier);
         }
-        if total % LEAST_TUPLES == 0 && (total / LEAST_TUPLES).is_power_of_two() {
-            self.judge(&shared.plan, edge.to, kind, shared.at.step, &mut shared.log);
+        let total = &mut self.totals[node][kind as usize];
+        *total += 1;
+        if total.is_multiple_of(LEAST_TUPLES) && (*total / LEAST_TUPLES).is_power_of_two() {
+            self.judge(&context.plan, node, kind, context.at.step, &mut context.log);
         }
     }
 
-    fn vote(&mut self, task: TaskIx, key: Values) {
+    /// Lets the key of the tuple that was just sent to `task` vote.
+    #[inline(never)]
+    fn sample(&mut self, partitioner: &Partitioner, task: TaskIx, earlier: &[Event]) {
+        let (Partitioner::Hash { key, .. } | Partitioner::PartialKey { key }) = partitioner else {
+            return;
+        };
+        let Some(values) = earlier.iter().rev().find_map(values_sent) else { return };
+        let key: Values = key.iter().filter_map(|&at| values.get(at).cloned()).collect();
         let keys = &mut self.frequent_keys[task];
         if let Some((_, votes)) = keys.iter_mut().find(|(known, _)| *known == key) {
             *votes += 1;
@@ -88,7 +89,7 @@ impl Skew {
         }
     }
 
-    pub fn conclude(&self, plan: &Plan, step: u64, log: &mut Log) {
+    pub fn conclude(&self, plan: &Plan, step: u64, log: &mut FindingLog) {
         for node in 0..plan.nodes.len() {
             for kind in [Kind::Keyed, Kind::Local] {
                 self.judge(plan, node, kind, step, log);
@@ -96,7 +97,7 @@ impl Skew {
         }
     }
 
-    fn judge(&self, plan: &Plan, node: NodeIx, kind: Kind, step: u64, log: &mut Log) {
+    fn judge(&self, plan: &Plan, node: NodeIx, kind: Kind, step: u64, log: &mut FindingLog) {
         if self.totals[node][kind as usize] < LEAST_TUPLES {
             return;
         }

@@ -1,14 +1,11 @@
 //! `late-tick`.
 
-use super::Shared;
-use super::log::{Log, text};
+use super::context::{Context, LEAST_LATENESS};
+use super::log::{FindingLog, text};
 use crate::analysis::show;
 use crate::engine::{Event, Micros, micros};
 use crate::plan::{self, ExecutorIx, Plan};
 use crate::topology::FindingCode;
-
-/// On threads, a shorter delay may be this machine's doing rather than the topology's.
-const LEAST_LATENESS: Micros = 1_000_000;
 
 #[derive(Clone, Debug)]
 pub(super) struct Ticks {
@@ -39,40 +36,35 @@ impl Ticks {
         Self { timers: plan.executors.iter().map(timer).collect() }
     }
 
-    #[inline]
-    pub fn observe(&mut self, shared: &mut Shared, executor: ExecutorIx, events: &[Event]) {
+    pub fn observe(&mut self, context: &mut Context, executor: ExecutorIx, event: &Event) {
         let timer = &mut self.timers[executor];
-        if timer.period == 0 {
-            return;
-        }
-        let first_task = shared.plan.executors[executor].tasks.start;
-        let mut lateness = 0;
-        for event in events {
-            match *event {
-                Event::TickDue { due } => {
-                    if timer.undelivered == 0 {
-                        timer.oldest_undelivered = due;
-                    }
-                    timer.due += 1;
-                    timer.undelivered += 1;
-                    lateness = shared.at.time.saturating_sub(timer.oldest_undelivered);
+        let first_task = context.plan.executors[executor].tasks.start;
+        let lateness = match *event {
+            _ if timer.period == 0 => return,
+            Event::TickDue { due } => {
+                if timer.undelivered == 0 {
+                    timer.oldest_undelivered = due;
                 }
-                Event::Ticked { task, due } if task == first_task && timer.undelivered > 0 => {
-                    timer.delivered += 1;
-                    timer.undelivered -= 1;
-                    timer.oldest_undelivered = due + timer.period;
-                    lateness = shared.at.time.saturating_sub(due);
-                    timer.late += u64::from(timer.is_late(lateness));
-                }
-                _ => {}
+                timer.due += 1;
+                timer.undelivered += 1;
+                context.at.time.saturating_sub(timer.oldest_undelivered)
             }
-        }
+            Event::Ticked { task, due } if task == first_task && timer.undelivered > 0 => {
+                timer.delivered += 1;
+                timer.undelivered -= 1;
+                timer.oldest_undelivered = due + timer.period;
+                let lateness = context.at.time.saturating_sub(due);
+                timer.late += u64::from(timer.is_late(lateness));
+                lateness
+            }
+            _ => return,
+        };
         if timer.is_late(lateness) {
             let is_first = timer.worst_lateness == 0;
             timer.worst_lateness = timer.worst_lateness.max(lateness);
             if is_first {
-                timer.first_late_step = shared.at.step;
-                self.report(&shared.plan, shared.plan.executors[executor].node, &mut shared.log);
+                timer.first_late_step = context.at.step;
+                self.report(&context.plan, context.plan.executors[executor].node, &mut context.log);
             }
         }
     }
@@ -82,19 +74,14 @@ impl Ticks {
         self.timers[executor].undelivered = 0;
     }
 
-    pub fn conclude(&self, plan: &Plan, log: &mut Log) {
+    pub fn conclude(&self, plan: &Plan, log: &mut FindingLog) {
         (0..plan.nodes.len()).for_each(|node| self.report(plan, node, log));
     }
 
-    fn report(&self, plan: &Plan, node: plan::NodeIx, log: &mut Log) {
+    fn report(&self, plan: &Plan, node: plan::NodeIx, log: &mut FindingLog) {
         let executors = plan.nodes[node].executors.clone();
-        let Some(worst) = executors.max_by_key(|&at| self.timers[at].worst_lateness) else {
-            return;
-        };
-        let timer = &self.timers[worst];
-        if timer.worst_lateness == 0 {
-            return;
-        }
+        let late = executors.map(|at| (at, &self.timers[at])).filter(|it| it.1.worst_lateness > 0);
+        let Some((worst, timer)) = late.max_by_key(|(_, it)| it.worst_lateness) else { return };
         let reason = match plan.policy.ticks {
             plan::Ticks::Queued => "A tick waits in the same queue as tuples, behind all of them.",
             plan::Ticks::ControlQueue | plan::Ticks::Timer => {

@@ -1,9 +1,8 @@
 //! Why a tree timed out or stalled: `unacked-tuple`, `timeout-in-queue`, `late-timeout` and
 //! `window-exceeds-timeout`.
 
-use super::Shared;
-use super::log::{Log, Text, text};
-use super::pending::Pending;
+use super::context::{Context, LEAST_LATENESS};
+use super::log::{FindingLog, Text, text};
 use crate::analysis::hop::{Blame, Cause};
 use crate::analysis::show;
 use crate::analysis::tracker::{PendingTree, Tracker};
@@ -11,9 +10,6 @@ use crate::engine::{Micros, World, micros};
 use crate::plan::{NodeIx, Plan, Rotation, TaskIx};
 use crate::topology::keys::{MAX_SPOUT_PENDING, MESSAGE_TIMEOUT_SECS};
 use crate::topology::{FindingCode, RootId, Severity};
-
-/// On threads, a shorter delay may be this machine's doing rather than the topology's.
-const LEAST_LATENESS: Micros = 1_000_000;
 
 #[derive(Clone, Debug)]
 pub(super) struct Timeouts {
@@ -34,88 +30,60 @@ impl Timeouts {
         Self { expired_in_window: vec![None; plan.tasks.len()] }
     }
 
+    /// `limit` is the spout's limit on pending messages, if it has been reached.
     pub fn timed_out(
         &mut self,
-        shared: &mut Shared,
-        pending: &Pending,
+        context: &mut Context,
         root: RootId,
         blame: Blame,
+        limit: Option<usize>,
     ) {
-        let Shared { plan, tracker, log, at } = shared;
+        let Context { plan, tracker, log, at } = context;
         let (Some(tree), Some(rotation)) = (tracker.tree(root), plan.policy.timeout) else {
             return;
         };
         let age = at.time.saturating_sub(tree.emitted.time);
         let fate = || format!("{} timed out after {}", message(plan, tree), show::duration(age));
         if is_overdue(tree, age, rotation) {
-            log.raise(FindingCode::LateTimeout, plan.tasks[tree.task].node, at.step, || {
-                late_timeout(&fate(), rotation)
-            });
+            log.raise(FindingCode::LateTimeout, tree.task, at.step, |_| late(&fate(), rotation));
         }
-        let node = plan.tasks[blame.task].node;
-        match blame.cause {
-            Cause::Queue => log.raise(FindingCode::TimeoutInQueue, node, blame.step, || {
-                in_queue(plan, &fate(), blame)
-            }),
-            Cause::SlowCall => log.raise(FindingCode::TimeoutInQueue, node, blame.step, || {
-                text(
-                    format!("{}: {} on a tuple of it, so its ack comes too late.", fate(), blame.sentence(plan)),
-                    format!("Shorten the call, reset the tuple's timeout in it, or raise {MESSAGE_TIMEOUT_SECS}."),
-                )
-            }),
-            Cause::AcksUnderWay => log.raise(FindingCode::TimeoutInQueue, node, blame.step, || {
-                text(
-                    format!(
-                        "{}, although all of its tuples were acked: the acks were still queued.",
-                        fate()
-                    ),
-                    format!(
-                        "Add ackers, keep the spout's calls short, or lower {MAX_SPOUT_PENDING}."
-                    ),
-                )
-            }),
-            Cause::Window => {
-                let limit = pending.reached_limit(plan.tasks[tree.task].executor);
-                let stuck = StuckWindow { spout: tree.task, blame, limit };
-                self.expired_in_window[tree.task].get_or_insert(stuck);
-                let code = FindingCode::WindowExceedsTimeout;
-                log.raise_as(Severity::Note, code, node, blame.step, || last_window(plan, &fate(), blame));
-            }
-            _ => {}
+        if let Cause::Queue | Cause::SlowCall | Cause::AcksUnderWay = blame.cause {
+            let text = |plan: &Plan| too_slow(plan, &fate(), blame);
+            log.raise(FindingCode::TimeoutInQueue, blame.task, blame.step, text);
+        } else if blame.cause == Cause::Window {
+            let stuck = StuckWindow { spout: tree.task, blame, limit };
+            self.expired_in_window[tree.task].get_or_insert(stuck);
+            let (code, node) = (FindingCode::WindowExceedsTimeout, plan.tasks[blame.task].node);
+            log.raise_as(Severity::Note, code, node, blame.step, |_| {
+                last_window(plan, &fate(), blame)
+            });
         }
         // Parallel branches can each hold a tuple for good.
         let open = tracker.open_hops(tree).map(|hop| hop.blame(at.time));
         let held = open.filter(|it| it.cause == Cause::Unacked && it.span >= age / 2);
-        let mut culprits: Vec<Blame> = held.collect();
-        if matches!(blame.cause, Cause::Unacked | Cause::AckLost) {
-            culprits.insert(0, blame);
-        }
+        let first = matches!(blame.cause, Cause::Unacked | Cause::AckLost).then_some(blame);
+        let mut culprits: Vec<Blame> = first.into_iter().chain(held).collect();
         culprits.sort_by_key(|culprit| plan.tasks[culprit.task].node);
         culprits.dedup_by_key(|culprit| plan.tasks[culprit.task].node);
-        for culprit in culprits {
-            log.raise(
-                FindingCode::UnackedTuple,
-                plan.tasks[culprit.task].node,
-                culprit.step,
-                || unacked(plan, &fate(), culprit),
-            );
+        for it in culprits {
+            log.raise(FindingCode::UnackedTuple, it.task, it.step, |_| unacked(plan, &fate(), it));
         }
     }
 
     /// The last window of a finite input always times out. If more input follows, though, the
     /// window really is too slow for the timeout.
     #[inline]
-    pub fn fresh_message(&mut self, shared: &mut Shared, spout: TaskIx) {
+    pub fn fresh_message(&mut self, context: &mut Context, spout: TaskIx) {
         if let Some(window) = self.expired_in_window[spout].take() {
-            window.report(shared, "timed out");
+            window.report(context, "timed out");
         }
     }
 }
 
 impl StuckWindow {
-    fn report(self, shared: &mut Shared, fate: &str) {
-        let (plan, node) = (&shared.plan, shared.node_of(self.blame.task));
-        shared.log.raise(FindingCode::WindowExceedsTimeout, node, self.blame.step, || {
+    fn report(self, context: &mut Context, fate: &str) {
+        let Blame { task, step, .. } = self.blame;
+        context.log.raise(FindingCode::WindowExceedsTimeout, task, step, |plan| {
             let (supply, remedy) = match self.limit {
                 Some(limit) => (
                     format!("the spout sends no more while {limit} are pending"),
@@ -132,42 +100,40 @@ impl StuckWindow {
                 "A message of `{}` {fate} in the window of {}. A tuple is acked only as it leaves \
                  the window, and {supply}.",
                 show::component(plan, self.spout),
-                show::task(plan, self.blame.task)
+                show::task(plan, task)
             );
             text(message, remedy)
         });
     }
 }
 
-pub(super) fn stalled(shared: &mut Shared, pending: &Pending, root: RootId, blame: Blame) {
-    let Shared { plan, tracker, log, .. } = shared;
+pub(super) fn stalled(context: &mut Context, root: RootId, blame: Blame, limit: Option<usize>) {
+    let Context { tracker, log, .. } = context;
     let Some(tree) = tracker.tree(root) else { return };
     if let Cause::Unacked | Cause::AckLost | Cause::Dropped | Cause::Crash | Cause::LedgerLost =
         blame.cause
     {
-        log.raise(FindingCode::UnackedTuple, plan.tasks[blame.task].node, blame.step, || {
+        log.raise(FindingCode::UnackedTuple, blame.task, blame.step, |plan| {
             let off = if plan.policy.timeout.is_none() { "Timeouts are off, so" } else { "Now" };
             let fate = format!("{} can never finish", message(plan, tree));
             let Text { message, remedy } = unacked(plan, &fate, blame);
             text(format!("{message} {off} it stays pending for good."), remedy)
         });
-    } else if blame.cause == Cause::Window
-        && let limit @ Some(_) = pending.reached_limit(plan.tasks[tree.task].executor)
-    {
-        StuckWindow { spout: tree.task, blame, limit }.report(shared, "can never finish");
+    } else if blame.cause == Cause::Window && limit.is_some() {
+        StuckWindow { spout: tree.task, blame, limit }.report(context, "can never finish");
     }
 }
 
 /// Messages that are overdue, but have not timed out yet.
-pub(super) fn conclude(world: &World, tracker: &Tracker, log: &mut Log) {
+pub(super) fn conclude(world: &World, tracker: &Tracker, log: &mut FindingLog) {
     let plan = world.plan();
     let Some(rotation) = plan.policy.timeout else { return };
     let age = |tree: &PendingTree| world.now().saturating_sub(tree.emitted.time);
     for root in tracker.roots_where(|tree| is_overdue(tree, age(tree), rotation)) {
         let Some(tree) = tracker.tree(root) else { continue };
-        log.raise(FindingCode::LateTimeout, plan.tasks[tree.task].node, tree.emitted.step, || {
+        log.raise(FindingCode::LateTimeout, tree.task, tree.emitted.step, |plan| {
             let (message, age) = (message(plan, tree), show::duration(age(tree)));
-            late_timeout(&format!("{message} is still pending after {age}"), rotation)
+            late(&format!("{message} is still pending after {age}"), rotation)
         });
     }
 }
@@ -206,6 +172,25 @@ fn last_window(plan: &Plan, fate: &str, blame: Blame) -> Text {
         ),
         "A real Storm does the same. To test a finite input, give its spout `reliable: false`.",
     )
+}
+
+fn too_slow(plan: &Plan, fate: &str, blame: Blame) -> Text {
+    match blame.cause {
+        Cause::SlowCall => text(
+            format!(
+                "{fate}: {} on a tuple of it, so its ack comes too late.",
+                blame.sentence(plan)
+            ),
+            format!(
+                "Shorten the call, reset the tuple's timeout in it, or raise {MESSAGE_TIMEOUT_SECS}."
+            ),
+        ),
+        Cause::AcksUnderWay => text(
+            format!("{fate}, although all of its tuples were acked: the acks were still queued."),
+            format!("Add ackers, keep the spout's calls short, or lower {MAX_SPOUT_PENDING}."),
+        ),
+        _ => in_queue(plan, fate, blame),
+    }
 }
 
 fn in_queue(plan: &Plan, fate: &str, blame: Blame) -> Text {
@@ -247,7 +232,7 @@ fn mean_latency(plan: &Plan, node: NodeIx) -> Option<Micros> {
     Some(micros(latency.min).midpoint(micros(latency.max)))
 }
 
-fn late_timeout(fate: &str, rotation: Rotation) -> Text {
+fn late(fate: &str, rotation: Rotation) -> Text {
     let [nominal, period, first] =
         [rotation.nominal, rotation.period, rotation.first_after].map(micros);
     let start = format!("{fate}, although the timeout is {}.", show::duration(nominal));

@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 
 use super::Watched;
 use crate::analysis::hop::{Cause, Moment};
-use crate::analysis::tracker::Tracker;
+use crate::analysis::tracker::{AckKind, Tracker};
 use crate::engine::Emission;
 use crate::topology::{Anchor, Anchors, RootId, TupleId};
 
@@ -43,13 +43,13 @@ fn a_tuple_without_room_marks_its_tree_and_may_be_acked() {
     let (mut tracker, at) = (tracker_with_trees(2), Moment::default());
     let of = |tree| Anchors::One(Anchor { root: root(tree), edge: 1 });
     for id in 1..=MOST_TUPLES as u64 {
-        tracker.send(at, 1, TupleId(id), &of(1), &[]);
+        tracker.send(at, 1, TupleId(id), &of(1));
     }
     let last = TupleId(MOST_TUPLES as u64 + 1);
-    tracker.send(at, 1, last, &of(2), &[]);
-    assert!(tracker.hop(last).is_none());
+    tracker.send(at, 1, last, &of(2));
     let cause = |tree| tracker.blame(tracker.tree(root(tree)).unwrap(), 0).cause;
     assert_eq!([1, 2].map(cause), [Cause::Queue, Cause::Unfollowed]);
     assert_eq!(tracker.open_hops(tracker.tree(root(1)).unwrap()).count(), MOST_TUPLES);
-    assert!(tracker.ack(at, 1, last, &of(2)).is_none());
+    assert_eq!(tracker.open_hops(tracker.tree(root(2)).unwrap()).count(), 0);
+    assert_eq!(tracker.ack(at, 1, last, &of(2)), AckKind::Ordinary);
 }

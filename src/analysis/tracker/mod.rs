@@ -1,0 +1,457 @@
+//! Follows each pending tree and its unacked tuples, and nothing that has finished.
+//!
+//! Nearly every tuple waits its turn in a queue and is acked by the call that receives it, so it
+//! only passes through [`Queues`]. A tuple is *indexed*, by its id and in its trees, once something
+//! else happens to it or a tree times out.
+
+mod queued;
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::hop::{Blame, Cause, Hop, Moment, Stage};
+use crate::engine::{
+    AckerInput, Control, Delivery, Emission, Event, FaultAction, IdMap, Loss, Micros, Outcome,
+    Status, micros,
+};
+use crate::plan::{NodeIx, Plan, TaskIx};
+use crate::topology::{Anchors, Lineage, RootId, Signal, TupleId, Value, Values};
+use queued::{QueuedTuple, Queues};
+
+/// How many tuples are remembered after their trees ended, in case they are acked late.
+const ORPHAN_LIMIT: usize = 1 << 16;
+
+#[derive(Clone, Debug)]
+pub(super) struct Tracker {
+    queues: Queues,
+    /// The input of the call being observed, tracked or not, until it is acked.
+    input: TupleId,
+    /// The same with its task, if it is tracked and not indexed.
+    executing: Option<(TaskIx, QueuedTuple)>,
+    indexed: IdMap<TupleId, IndexedTuple>,
+    trees: IdMap<RootId, PendingTree>,
+    /// It follows at most this many tuples, and half as many trees.
+    most_tuples: usize,
+    orphans: VecDeque<TupleId>,
+    tasks: Vec<TaskFlags>,
+    /// A finished hop that took less than this cannot be why its tree timed out.
+    notable_delay: Micros,
+    ackers: Range<TaskIx>,
+    last_acker_death: Option<Blame>,
+}
+
+#[derive(Clone, Debug)]
+struct IndexedTuple {
+    hop: Hop,
+    anchors: Anchors,
+}
+
+/// A spout message whose spout has heard neither ack nor fail.
+#[derive(Clone, Debug)]
+pub(super) struct PendingTree {
+    pub root: RootId,
+    pub task: TaskIx,
+    pub id: Value,
+    pub values: Values,
+    pub emitted: Moment,
+    /// Whether its timeout was ever reset.
+    pub renewed: bool,
+    /// If so, it may wait for tuples although none is open.
+    has_unfollowed_tuples: bool,
+    /// The sinks that have processed a tuple of it.
+    pub reached: SmallVec<[NodeIx; 2]>,
+    /// Its indexed tuples, among others that have since been acked.
+    members: Vec<TupleId>,
+    acker: Option<TaskIx>,
+    /// The first fail or mistake that keeps it from completing, or else its slowest finished hop.
+    worst: Option<Blame>,
+}
+
+/// Reasons why a tuple that is not open may still be unacked.
+#[derive(Clone, Copy, Debug, Default)]
+struct TaskFlags {
+    gets_untracked: bool,
+    has_forgotten_tuples: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum AckKind {
+    Ordinary,
+    /// In a later call than the one that received the tuple.
+    Deferred,
+    Repeated,
+}
+
+impl Tracker {
+    pub fn new(plan: &Plan, most_tuples: usize) -> Self {
+        Self {
+            queues: Queues::new(plan.tasks.len()),
+            input: Lineage::NONE.id,
+            executing: None,
+            indexed: IdMap::default(),
+            trees: IdMap::default(),
+            most_tuples,
+            orphans: VecDeque::new(),
+            tasks: vec![TaskFlags::default(); plan.tasks.len()],
+            notable_delay: plan.policy.timeout.map_or(Micros::MAX, |t| micros(t.nominal) / 32),
+            ackers: plan.ackers(),
+            last_acker_death: None,
+        }
+    }
+
+    /// Takes in `event`, which followed `earlier` in its step. Ending trees is up to the caller.
+    ///
+    /// It is faster to pass the usual events to [`execute`](Self::execute), [`send`](Self::send)
+    /// and [`ack`](Self::ack), and to call [`end_call`](Self::end_call) after each step.
+    pub fn observe(&mut self, at: Moment, event: &Event, earlier: &[Event]) {
+        self.end_call(at);
+        match event {
+            Event::Emitted(emission @ Emission { root: Some(root), .. }) => {
+                self.start_tree(at, *root, emission)
+            }
+            Event::Sent { to, tuple, anchors, .. } => {
+                if let Some(Event::Emitted(emission)) = earlier.last() {
+                    self.check_anchors(at, emission, anchors);
+                }
+                self.send(at, *to, *tuple, anchors);
+            }
+            Event::CallBegan { task, tuple: Some(id), .. } => {
+                self.change_hop(*task, *id, |hop| hop.begin(at.time));
+            }
+            Event::Executed { task, tuple } => {
+                self.execute(at, *task, tuple);
+                self.end_call(at);
+            }
+            Event::Acked { task, tuple, anchors } => _ = self.ack(at, *task, *tuple, anchors),
+            Event::Failed { task, tuple, anchors } => {
+                let by_fault =
+                    self.hop(*tuple).is_some_and(|it| it.stage == Stage::Lost(Loss::Failed));
+                self.change_hop(*task, *tuple, |hop| hop.stage = Stage::Failed);
+                let cause = if by_fault { Cause::MadeToFail } else { Cause::Failed };
+                self.blame_trees(anchors, Blame::fatal(*task, cause, at));
+            }
+            Event::AckerUpdated { task, root, input: AckerInput::Init, .. } => {
+                if let Some(tree) = self.trees.get_mut(*root) {
+                    tree.acker = Some(*task);
+                }
+            }
+            Event::TimeoutReset { anchors, .. } => {
+                self.each_tree(anchors, |tree| tree.renewed = true);
+            }
+            Event::Lost { task, tuple, cause } => {
+                self.change_hop(*task, *tuple, |hop| hop.stage = Stage::Lost(*cause));
+            }
+            Event::Fault { action: FaultAction::SkipAck, task, tuple: Some(tuple), .. } => {
+                self.change_hop(*task, *tuple, |hop| hop.stage = Stage::AckLost);
+            }
+            Event::Signalled { task, signal: Signal::HeldInWindow(tuple) } => {
+                self.change_hop(*task, tuple.id, |hop| hop.stage = Stage::InWindow);
+            }
+            Event::TaskDied { task, .. } => self.task_died(at, *task),
+            // Many trees are about to be asked for their tuples, and each would search the queues.
+            Event::MessageEnded { outcome: Outcome::TimedOut, .. }
+            | Event::Control(Control::Crash { .. } | Control::Finish(Status::Stalled))
+                if self.queues.len() > 0 =>
+            {
+                (0..self.tasks.len()).for_each(|task| self.index_queue(task));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn start_tree(&mut self, at: Moment, root: RootId, emission: &Emission) {
+        if self.trees.len() >= self.most_tuples / 2 {
+            return;
+        }
+        let tree = PendingTree {
+            root,
+            task: emission.task,
+            id: emission.message_id.clone().unwrap_or_default(),
+            values: emission.values.clone(),
+            emitted: at,
+            renewed: false,
+            has_unfollowed_tuples: false,
+            reached: SmallVec::new(),
+            members: Vec::new(),
+            acker: None,
+            worst: None,
+        };
+        self.trees.insert(root, tree);
+    }
+
+    fn is_full(&self) -> bool {
+        self.queues.len() + self.indexed.len() >= self.most_tuples
+    }
+
+    #[inline]
+    pub fn send(&mut self, sent: Moment, to: TaskIx, id: TupleId, anchors: &Anchors) {
+        match anchors {
+            Anchors::Other(None) => {}
+            _ if self.is_full() => self.leave_unfollowed(to, anchors),
+            _ => self.queues.push(to, QueuedTuple { id, sent, anchors: anchors.clone() }),
+        }
+    }
+
+    #[cold]
+    fn leave_unfollowed(&mut self, receiver: TaskIx, anchors: &Anchors) {
+        self.tasks[receiver].has_forgotten_tuples = true;
+        self.each_tree(anchors, |tree| tree.has_unfollowed_tuples = true);
+    }
+
+    /// Whether an emit is anchored to the call's input alone, which has not been acked.
+    #[inline]
+    pub fn is_anchored_to_input(&self, emit: &Emission) -> bool {
+        emit.parents[..] == [self.input]
+    }
+
+    /// Returns whether an emit, whose first copy has the anchors `child`, is anchored to a tuple
+    /// that was already acked. If so, its task is to blame for those trees.
+    pub fn check_anchors(&mut self, at: Moment, emit: &Emission, child: &Anchors) -> bool {
+        if emit.parents.is_empty() || child.is_none() || self.is_full() {
+            return false;
+        }
+        self.end_call(at);
+        let flags = self.tasks[emit.task];
+        let open = |parent: &TupleId| self.indexed.get(*parent);
+        if flags.has_forgotten_tuples || emit.parents.iter().all(|id| open(id).is_some()) {
+            return false;
+        }
+        // A parent that is not open may be untracked; but then it gave the child no root.
+        if flags.gets_untracked {
+            let inherited = emit.parents.iter().filter_map(open).flat_map(|p| p.anchors.as_slice());
+            let roots: FxHashSet<_> = inherited.map(|anchor| anchor.root).collect();
+            if child.as_slice().iter().all(|anchor| roots.contains(&anchor.root)) {
+                return false;
+            }
+        }
+        self.blame_trees(child, Blame::fatal(emit.task, Cause::EmitAfterAck, at));
+        true
+    }
+
+    #[inline]
+    pub fn execute(&mut self, at: Moment, task: TaskIx, tuple: &Delivery) {
+        self.input = tuple.id;
+        let is_prompt = |sent: Moment| at.time.saturating_sub(sent.time) < self.notable_delay;
+        if tuple.anchors.is_none() {
+            self.tasks[task].gets_untracked = true;
+        } else if let Some(next) =
+            self.queues.pop_if(task, |it| it.id == tuple.id && is_prompt(it.sent))
+        {
+            self.executing = Some((task, next));
+        } else {
+            self.execute_indexed(at, task, tuple);
+        }
+    }
+
+    #[inline(never)]
+    fn execute_indexed(&mut self, at: Moment, task: TaskIx, tuple: &Delivery) {
+        self.index_queue(task);
+        let Some(IndexedTuple { hop, .. }) = self.indexed.get_mut(tuple.id) else { return };
+        hop.execute(at, if hop.stage == Stage::AckLost { Stage::AckLost } else { Stage::Unacked });
+        if at.time.saturating_sub(hop.sent.time) >= self.notable_delay {
+            let delay = hop.slowest_part(at.time);
+            self.blame_trees(&tuple.anchors, delay);
+        }
+    }
+
+    #[inline]
+    pub fn ack(&mut self, at: Moment, task: TaskIx, id: TupleId, anchors: &Anchors) -> AckKind {
+        if id == self.input {
+            self.input = Lineage::NONE.id;
+            if self.executing.take().is_some() {
+                return AckKind::Ordinary;
+            }
+        }
+        if anchors.is_none() { AckKind::Ordinary } else { self.ack_indexed(at, task, id, anchors) }
+    }
+
+    #[inline(never)]
+    fn ack_indexed(&mut self, at: Moment, task: TaskIx, id: TupleId, anchors: &Anchors) -> AckKind {
+        let is_earlier = |executed: Moment| executed.step < at.step;
+        match self.indexed.remove(id).map(|tuple| tuple.hop) {
+            Some(hop) if hop.stage == Stage::Unacked && hop.executed.is_some_and(is_earlier) => {
+                AckKind::Deferred
+            }
+            None if !self.tasks[task].has_forgotten_tuples => {
+                self.blame_trees(anchors, Blame::fatal(task, Cause::DoubleAck, at));
+                AckKind::Repeated
+            }
+            _ => AckKind::Ordinary,
+        }
+    }
+
+    /// Indexes the call's input, unless it was acked.
+    #[inline]
+    pub fn end_call(&mut self, at: Moment) {
+        self.input = Lineage::NONE.id;
+        if self.executing.is_some()
+            && let Some((task, tuple)) = self.executing.take()
+        {
+            self.index(task, tuple, Some(at));
+        }
+    }
+
+    fn index_queue(&mut self, task: TaskIx) {
+        while let Some(tuple) = self.queues.pop_if(task, |_| true) {
+            self.index(task, tuple, None);
+        }
+    }
+
+    #[inline(never)]
+    fn index(&mut self, task: TaskIx, tuple: QueuedTuple, executed: Option<Moment>) {
+        let QueuedTuple { id, sent, anchors } = tuple;
+        let (mut hop, mut is_awaited) = (Hop::queued(task, sent), false);
+        executed.inspect(|&at| hop.execute(at, Stage::Unacked));
+        for anchor in anchors.as_slice() {
+            let Some(PendingTree { members, .. }) = self.trees.get_mut(anchor.root) else {
+                continue;
+            };
+            // A tree that never ends must not grow with every tuple that it ever had.
+            if members.len() == members.capacity() && members.len() >= 64 {
+                members.retain(|member| self.indexed.contains(*member));
+                members.reserve(members.len());
+            }
+            members.push(id);
+            is_awaited = true;
+        }
+        self.indexed.insert(id, IndexedTuple { hop, anchors });
+        if !is_awaited {
+            self.add_orphan(id);
+        }
+    }
+
+    fn change_hop(&mut self, task: TaskIx, id: TupleId, change: impl FnOnce(&mut Hop)) {
+        if !self.indexed.contains(id) {
+            self.index_queue(task);
+        }
+        if let Some(tuple) = self.indexed.get_mut(id) {
+            change(&mut tuple.hop);
+        }
+    }
+
+    fn task_died(&mut self, at: Moment, task: TaskIx) {
+        self.index_queue(task);
+        for IndexedTuple { hop, .. } in self.indexed.values_mut() {
+            if hop.task == task && hop.stage.is_open() {
+                hop.stage = Stage::Lost(Loss::Crash);
+            }
+        }
+        if self.ackers.contains(&task) {
+            let blame = *self.last_acker_death.insert(Blame::fatal(task, Cause::LedgerLost, at));
+            let its_trees = self.trees.values_mut().filter(|tree| tree.acker == Some(task));
+            its_trees.for_each(|tree| tree.keep_worse(blame));
+        }
+    }
+
+    fn blame_trees(&mut self, anchors: &Anchors, blame: Blame) {
+        self.each_tree(anchors, |tree| tree.keep_worse(blame));
+    }
+
+    fn each_tree(&mut self, anchors: &Anchors, change: impl Fn(&mut PendingTree)) {
+        for anchor in anchors.as_slice() {
+            self.trees.get_mut(anchor.root).map(&change);
+        }
+    }
+
+    fn add_orphan(&mut self, id: TupleId) {
+        self.orphans.push_back(id);
+        if self.orphans.len() > ORPHAN_LIMIT
+            && let Some(oldest) = self.orphans.pop_front()
+            && let Some(IndexedTuple { hop, anchors }) = self.indexed.get(oldest)
+            && !anchors.as_slice().iter().any(|anchor| self.trees.contains(anchor.root))
+        {
+            let may_be_acked = !matches!(hop.stage, Stage::Lost(_) | Stage::AckLost);
+            self.tasks[hop.task].has_forgotten_tuples |= may_be_acked;
+            self.indexed.remove(oldest);
+        }
+    }
+
+    /// Stops following a tree. Its open tuples are remembered for a while yet.
+    pub fn end(&mut self, root: RootId) -> Option<PendingTree> {
+        let tree = self.trees.remove(root)?;
+        for &member in &tree.members {
+            if self.indexed.contains(member) {
+                self.add_orphan(member);
+            }
+        }
+        Some(tree)
+    }
+
+    /// An open tuple that has left its queue.
+    pub fn hop(&self, id: TupleId) -> Option<&Hop> {
+        self.indexed.get(id).map(|tuple| &tuple.hop)
+    }
+
+    pub fn tree(&self, root: RootId) -> Option<&PendingTree> {
+        self.trees.get(root)
+    }
+
+    #[inline]
+    pub fn tree_mut(&mut self, root: RootId) -> Option<&mut PendingTree> {
+        self.trees.get_mut(root)
+    }
+
+    /// In no particular order.
+    pub fn pending(&self) -> impl Iterator<Item = &PendingTree> {
+        self.trees.iter().map(|(_, tree)| tree)
+    }
+
+    /// The pending trees that pass a test, oldest first.
+    pub fn roots_where(&self, wanted: impl Fn(&PendingTree) -> bool) -> Vec<RootId> {
+        let mut trees: Vec<_> = self.pending().filter(|tree| wanted(tree)).collect();
+        trees.sort_unstable_by_key(|tree| (tree.emitted, tree.root));
+        trees.into_iter().map(|tree| tree.root).collect()
+    }
+
+    /// The tuples that a tree still waits for, oldest first.
+    pub fn open_hops(&self, tree: &PendingTree) -> impl Iterator<Item = Hop> + use<> {
+        let is_member =
+            |it: &QueuedTuple| it.anchors.as_slice().iter().any(|a| a.root == tree.root);
+        let queued = self.queues.iter().filter(|(_, it)| is_member(it));
+        let queued = queued.map(|(task, it)| (it.id, Hop::queued(task, it.sent)));
+        let indexed = tree.members.iter().filter_map(|&id| Some((id, *self.hop(id)?)));
+        let mut hops: Vec<_> = indexed.chain(queued).collect();
+        hops.sort_unstable_by_key(|(id, hop)| (hop.sent.step, *id));
+        hops.into_iter().map(|(_, hop)| hop)
+    }
+
+    /// Every tracked tuple that a task has executed and not acked.
+    pub fn held_by(&self, task: TaskIx) -> impl Iterator<Item = &Hop> {
+        let hops = self.indexed.iter().map(|(_, tuple)| &tuple.hop);
+        hops.filter(move |hop| {
+            hop.task == task && matches!(hop.stage, Stage::Unacked | Stage::InWindow)
+        })
+    }
+
+    /// Whoever made the tree fail, or else held it up longest.
+    pub fn blame(&self, tree: &PendingTree, now: Micros) -> Blame {
+        let fatal = tree.worst.filter(|it| it.span == Micros::MAX && it.cause != Cause::LedgerLost);
+        let longest = || {
+            let open = self.open_hops(tree).map(|hop| hop.blame(now));
+            open.chain(tree.worst).min_by_key(|blame| match blame.cause {
+                Cause::Dropped | Cause::Crash | Cause::AckLost => Reverse(Micros::MAX),
+                _ => Reverse(blame.span),
+            })
+        };
+        // A tree that no acker has heard of began while its acker was down.
+        let unheard = self.last_acker_death.filter(|_| tree.acker.is_none());
+        fatal.or_else(longest).or(unheard).unwrap_or(Blame {
+            task: tree.task,
+            cause: if tree.has_unfollowed_tuples { Cause::Unfollowed } else { Cause::AcksUnderWay },
+            span: now.saturating_sub(tree.emitted.time),
+            step: tree.emitted.step,
+        })
+    }
+}
+
+impl PendingTree {
+    fn keep_worse(&mut self, blame: Blame) {
+        if self.worst.is_none_or(|worst| blame.span > worst.span) {
+            self.worst = Some(blame);
+        }
+    }
+}
