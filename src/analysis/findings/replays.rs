@@ -83,7 +83,7 @@ impl Replays {
                     history.reach(context, key.0, task, root);
                 }
             } else if let Some(tree) = context.tracker.tree_mut(root)
-                && !tree.reached.contains(&sink)
+                && tree.reached.iter().all(|&it| it != sink)
             {
                 tree.reached.push(sink);
             }

@@ -1,8 +1,8 @@
 //! Follows each pending tree and its unacked tuples, and nothing that has finished.
 //!
-//! Nearly every tuple waits its turn in a queue and is acked by the call that receives it, so it
-//! only passes through [`Queues`]. A tuple is *indexed*, by its id and in its trees, once something
-//! else happens to it or a tree times out.
+//! Nearly every tuple has one tree, waits its turn and is acked by the call that receives it, so
+//! it only passes through [`Queues`]. Any other tuple is *indexed*: found by its id, and listed in
+//! its trees. So are all tuples when a tree times out.
 
 mod queued;
 
@@ -120,7 +120,9 @@ impl Tracker {
                 self.send(at, *to, *tuple, anchors);
             }
             Event::CallBegan { task, tuple: Some(id), .. } => {
-                self.change_hop(*task, *id, |hop| hop.begin(at.time));
+                if let Some(hop) = self.hop_mut(*task, *id) {
+                    hop.begin(at.time);
+                }
             }
             Event::Executed { task, tuple } => {
                 self.execute(at, *task, tuple);
@@ -130,7 +132,7 @@ impl Tracker {
             Event::Failed { task, tuple, anchors } => {
                 let by_fault =
                     self.hop(*tuple).is_some_and(|it| it.stage == Stage::Lost(Loss::Failed));
-                self.change_hop(*task, *tuple, |hop| hop.stage = Stage::Failed);
+                self.set_stage(*task, *tuple, Stage::Failed);
                 let cause = if by_fault { Cause::MadeToFail } else { Cause::Failed };
                 self.blame_trees(anchors, Blame::fatal(*task, cause, at));
             }
@@ -143,19 +145,19 @@ impl Tracker {
                 self.each_tree(anchors, |tree| tree.renewed = true);
             }
             Event::Lost { task, tuple, cause } => {
-                self.change_hop(*task, *tuple, |hop| hop.stage = Stage::Lost(*cause));
+                self.set_stage(*task, *tuple, Stage::Lost(*cause));
             }
             Event::Fault { action: FaultAction::SkipAck, task, tuple: Some(tuple), .. } => {
-                self.change_hop(*task, *tuple, |hop| hop.stage = Stage::AckLost);
+                self.set_stage(*task, *tuple, Stage::AckLost);
             }
             Event::Signalled { task, signal: Signal::HeldInWindow(tuple) } => {
-                self.change_hop(*task, tuple.id, |hop| hop.stage = Stage::InWindow);
+                self.set_stage(*task, tuple.id, Stage::InWindow);
             }
             Event::TaskDied { task, .. } => self.task_died(at, *task),
             // Many trees are about to be asked for their tuples, and each would search the queues.
             Event::MessageEnded { outcome: Outcome::TimedOut, .. }
             | Event::Control(Control::Crash { .. } | Control::Finish(Status::Stalled))
-                if self.queues.len() > 0 =>
+                if self.queues.len > 0 =>
             {
                 (0..self.tasks.len()).for_each(|task| self.index_queue(task));
             }
@@ -184,15 +186,16 @@ impl Tracker {
     }
 
     fn is_full(&self) -> bool {
-        self.queues.len() + self.indexed.len() >= self.most_tuples
+        self.queues.len + self.indexed.len() >= self.most_tuples
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, sent: Moment, to: TaskIx, id: TupleId, anchors: &Anchors) {
-        match anchors {
+        match *anchors {
             Anchors::Other(None) => {}
             _ if self.is_full() => self.leave_unfollowed(to, anchors),
-            _ => self.queues.push(to, QueuedTuple { id, sent, anchors: anchors.clone() }),
+            Anchors::One(anchor) => self.queues.push(to, QueuedTuple { id, sent, anchor }),
+            _ => self.index(id, Hop::queued(to, sent), anchors.clone()),
         }
     }
 
@@ -232,16 +235,16 @@ impl Tracker {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn execute(&mut self, at: Moment, task: TaskIx, tuple: &Delivery) {
         self.input = tuple.id;
-        let is_prompt = |sent: Moment| at.time.saturating_sub(sent.time) < self.notable_delay;
         if tuple.anchors.is_none() {
             self.tasks[task].gets_untracked = true;
-        } else if let Some(next) =
-            self.queues.pop_if(task, |it| it.id == tuple.id && is_prompt(it.sent))
-        {
+        } else if let Some(next) = self.queues.pop(task, Some(tuple.id)) {
             self.executing = Some((task, next));
+            if self.is_slow(next.sent, at) {
+                self.blame_delay(Hop::queued(task, next.sent), at, &tuple.anchors);
+            }
         } else {
             self.execute_indexed(at, task, tuple);
         }
@@ -249,13 +252,21 @@ impl Tracker {
 
     #[inline(never)]
     fn execute_indexed(&mut self, at: Moment, task: TaskIx, tuple: &Delivery) {
-        self.index_queue(task);
-        let Some(IndexedTuple { hop, .. }) = self.indexed.get_mut(tuple.id) else { return };
+        let Some(hop) = self.hop_mut(task, tuple.id) else { return };
         hop.execute(at, if hop.stage == Stage::AckLost { Stage::AckLost } else { Stage::Unacked });
-        if at.time.saturating_sub(hop.sent.time) >= self.notable_delay {
-            let delay = hop.slowest_part(at.time);
-            self.blame_trees(&tuple.anchors, delay);
+        let hop = *hop;
+        if self.is_slow(hop.sent, at) {
+            self.blame_delay(hop, at, &tuple.anchors);
         }
+    }
+
+    fn is_slow(&self, sent: Moment, executed: Moment) -> bool {
+        executed.time.saturating_sub(sent.time) >= self.notable_delay
+    }
+
+    #[inline(never)]
+    fn blame_delay(&mut self, hop: Hop, at: Moment, anchors: &Anchors) {
+        self.blame_trees(anchors, hop.slowest_part(at.time));
     }
 
     #[inline]
@@ -288,24 +299,22 @@ impl Tracker {
     #[inline]
     pub fn end_call(&mut self, at: Moment) {
         self.input = Lineage::NONE.id;
-        if self.executing.is_some()
-            && let Some((task, tuple)) = self.executing.take()
-        {
-            self.index(task, tuple, Some(at));
+        if let Some((task, QueuedTuple { id, sent, anchor })) = self.executing.take() {
+            let mut hop = Hop::queued(task, sent);
+            hop.execute(at, Stage::Unacked);
+            self.index(id, hop, Anchors::One(anchor));
         }
     }
 
     fn index_queue(&mut self, task: TaskIx) {
-        while let Some(tuple) = self.queues.pop_if(task, |_| true) {
-            self.index(task, tuple, None);
+        while let Some(QueuedTuple { id, sent, anchor }) = self.queues.pop(task, None) {
+            self.index(id, Hop::queued(task, sent), Anchors::One(anchor));
         }
     }
 
     #[inline(never)]
-    fn index(&mut self, task: TaskIx, tuple: QueuedTuple, executed: Option<Moment>) {
-        let QueuedTuple { id, sent, anchors } = tuple;
-        let (mut hop, mut is_awaited) = (Hop::queued(task, sent), false);
-        executed.inspect(|&at| hop.execute(at, Stage::Unacked));
+    fn index(&mut self, id: TupleId, hop: Hop, anchors: Anchors) {
+        let mut is_awaited = false;
         for anchor in anchors.as_slice() {
             let Some(PendingTree { members, .. }) = self.trees.get_mut(anchor.root) else {
                 continue;
@@ -324,12 +333,16 @@ impl Tracker {
         }
     }
 
-    fn change_hop(&mut self, task: TaskIx, id: TupleId, change: impl FnOnce(&mut Hop)) {
+    fn hop_mut(&mut self, task: TaskIx, id: TupleId) -> Option<&mut Hop> {
         if !self.indexed.contains(id) {
             self.index_queue(task);
         }
-        if let Some(tuple) = self.indexed.get_mut(id) {
-            change(&mut tuple.hop);
+        self.indexed.get_mut(id).map(|tuple| &mut tuple.hop)
+    }
+
+    fn set_stage(&mut self, task: TaskIx, id: TupleId, stage: Stage) {
+        if let Some(hop) = self.hop_mut(task, id) {
+            hop.stage = stage;
         }
     }
 
@@ -409,9 +422,7 @@ impl Tracker {
 
     /// The tuples that a tree still waits for, oldest first.
     pub fn open_hops(&self, tree: &PendingTree) -> impl Iterator<Item = Hop> + use<> {
-        let is_member =
-            |it: &QueuedTuple| it.anchors.as_slice().iter().any(|a| a.root == tree.root);
-        let queued = self.queues.iter().filter(|(_, it)| is_member(it));
+        let queued = self.queues.iter().filter(|(_, it)| it.anchor.root == tree.root);
         let queued = queued.map(|(task, it)| (it.id, Hop::queued(task, it.sent)));
         let indexed = tree.members.iter().filter_map(|&id| Some((id, *self.hop(id)?)));
         let mut hops: Vec<_> = indexed.chain(queued).collect();

@@ -1,67 +1,83 @@
 //! The tracked tuples in each task's queue, in the order in which the task will take them.
 
-use std::collections::VecDeque;
-
 use crate::analysis::hop::Moment;
 use crate::plan::TaskIx;
-use crate::topology::{Anchors, TupleId};
+use crate::topology::{Anchor, TupleId};
 
 /// Room for this many tuples is kept after a burst. More would pile up as bursts visit each task.
 const SPARE_ROOM: usize = 1 << 18;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct QueuedTuple {
     pub id: TupleId,
     pub sent: Moment,
-    pub anchors: Anchors,
+    pub anchor: Anchor,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Queues {
-    by_task: Vec<VecDeque<QueuedTuple>>,
-    len: usize,
+    by_task: Vec<Queue>,
+    pub len: usize,
     /// The capacity added since the queues were last shrunk.
     grown_by: usize,
 }
 
+#[derive(Clone, Debug, Default)]
+struct Queue {
+    tuples: Vec<QueuedTuple>,
+    /// How many of them have left.
+    taken: usize,
+}
+
+impl Queue {
+    fn compact(&mut self) {
+        self.tuples.drain(..std::mem::take(&mut self.taken));
+    }
+}
+
 impl Queues {
     pub fn new(tasks: usize) -> Self {
-        Self { by_task: vec![VecDeque::new(); tasks], len: 0, grown_by: 0 }
+        Self { by_task: vec![Queue::default(); tasks], len: 0, grown_by: 0 }
     }
 
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, task: TaskIx, tuple: QueuedTuple) {
-        if self.by_task[task].len() == self.by_task[task].capacity() {
-            self.note_growth(task);
-        }
-        self.by_task[task].push_back(tuple);
         self.len += 1;
+        match &mut self.by_task[task].tuples {
+            tuples if tuples.len() < tuples.capacity() => tuples.push(tuple),
+            _ => self.make_room(task).push(tuple),
+        }
     }
 
     #[cold]
-    fn note_growth(&mut self, task: TaskIx) {
-        self.grown_by += self.by_task[task].len();
-        if self.grown_by > SPARE_ROOM + 2 * self.len {
-            self.by_task.iter_mut().for_each(VecDeque::shrink_to_fit);
+    fn make_room(&mut self, task: TaskIx) -> &mut Vec<QueuedTuple> {
+        if self.grown_by > SPARE_ROOM + 4 * self.len {
+            for queue in &mut self.by_task {
+                queue.compact();
+                queue.tuples.shrink_to_fit();
+            }
             self.grown_by = 0;
         }
+        let queue = &mut self.by_task[task];
+        let capacity = queue.tuples.capacity();
+        queue.compact();
+        queue.tuples.reserve(queue.tuples.len() + 32);
+        self.grown_by += queue.tuples.capacity() - capacity;
+        &mut queue.tuples
     }
 
-    #[inline]
-    pub fn pop_if(
-        &mut self,
-        task: TaskIx,
-        is_wanted: impl FnOnce(&mut QueuedTuple) -> bool,
-    ) -> Option<QueuedTuple> {
-        self.by_task[task].pop_front_if(is_wanted).inspect(|_| self.len -= 1)
+    /// Takes the task's next tuple, if it is `id` or no id is given.
+    #[inline(always)]
+    pub fn pop(&mut self, task: TaskIx, id: Option<TupleId>) -> Option<QueuedTuple> {
+        let queue = &mut self.by_task[task];
+        let next = *queue.tuples.get(queue.taken).filter(|it| id.is_none_or(|id| id == it.id))?;
+        queue.taken += 1;
+        self.len -= 1;
+        Some(next)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (TaskIx, &QueuedTuple)> {
-        let queues = self.by_task.iter().enumerate();
-        queues.flat_map(|(task, queue)| queue.iter().map(move |it| (task, it))).take(self.len)
+        let queues = self.by_task.iter().map(|queue| &queue.tuples[queue.taken..]).enumerate();
+        queues.flat_map(|(task, tuples)| tuples.iter().map(move |it| (task, it))).take(self.len)
     }
 }
