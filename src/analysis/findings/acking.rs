@@ -1,16 +1,15 @@
 //! `double-ack` and `ack-before-emit`.
 
-use super::context::{Context, input_of};
+use super::context::Context;
 use super::log::text;
 use crate::analysis::show;
-use crate::engine::{Emission, Event};
+use crate::engine::{Delivery, Emission};
 use crate::plan::TaskIx;
-use crate::topology::{FindingCode, TupleId};
+use crate::topology::FindingCode;
 
-#[cold]
-pub(super) fn double_ack(context: &mut Context, task: TaskIx, tuple: TupleId, events: &[Event]) {
+/// `input` is the tuple, if this step executed it.
+pub(super) fn double_ack(context: &mut Context, task: TaskIx, input: Option<&Delivery>) {
     context.raise(FindingCode::DoubleAck, task, |plan| {
-        let input = input_of(events).filter(|input| input.id == tuple);
         let message = format!(
             "{} acked {} twice. The acker XORs each ack into the tree's ledger, so the second \
              cancels the first, and the message times out unless its tree was already complete.",

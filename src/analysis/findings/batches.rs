@@ -1,14 +1,14 @@
 //! Bolts that gather tuples: `batch-starved`, and the `lost-message` of a batch that was acked
 //! on receipt.
 
-use super::context::{Context, input_of};
+use super::context::Context;
 use super::log::{FindingLog, Text, text};
 use crate::analysis::hop::{Blame, Cause, Moment};
 use crate::analysis::show;
-use crate::engine::{Event, Micros, World, micros};
+use crate::engine::{Delivery, Micros, World, micros};
 use crate::plan::{Plan, TaskIx};
 use crate::topology::keys::{MAX_SPOUT_PENDING, TICK_TUPLE_FREQ_SECS};
-use crate::topology::{FindingCode, RootId, TupleId, Value, Values};
+use crate::topology::{FindingCode, RootId, Value, Values};
 
 /// How many of a task's last inputs are checked, after a crash, for messages still pending.
 const REMEMBERED_ROOTS: usize = 256;
@@ -57,12 +57,11 @@ impl Batches {
         (bolt.absorbed, bolt.emitted_in) = (0, at.step);
     }
 
-    /// A bolt acked `tuple` in a step with these events.
+    /// A bolt acked the input of this step, which it has absorbed unless it emitted.
     #[inline]
-    pub fn acked(&mut self, at: Moment, task: TaskIx, tuple: TupleId, events: &[Event]) {
+    pub fn absorbed(&mut self, at: Moment, task: TaskIx, input: &Delivery) {
         let bolt = &mut self.tasks[task];
         if bolt.emitted_in != at.step
-            && let Some(input) = input_of(events).filter(|input| input.id == tuple)
             && let Some(anchor) = input.anchors.as_slice().first()
         {
             match bolt.absorbed_roots.get_mut(bolt.absorbed % REMEMBERED_ROOTS) {

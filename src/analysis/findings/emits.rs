@@ -47,7 +47,7 @@ impl Emits {
         Self { streams, last_step: None }
     }
 
-    /// Notes an emit, and tells whether it is sure to reach a bolt.
+    /// Whether an emit is sure to reach a bolt. If so, and it is anchored, that is all there is to see.
     #[inline]
     pub fn is_read(&mut self, emit: &Emission) -> bool {
         let stream = &mut self.streams[emit.stream];
@@ -62,6 +62,7 @@ impl Emits {
         was_sent: bool,
         events: &[Event],
     ) {
+        self.streams[emit.stream].has_carried = true;
         let (stream, step) = (self.streams[emit.stream], context.at.step);
         if stream.is_of_sink {
             return;

@@ -2,7 +2,7 @@
 //!
 //! Each module but `context`, `log` and `recent` is a detector, which keeps only counters and what
 //! is still in flight. To add a finding, name it in [`FindingCode`] and raise it in a detector:
-//! from [`Findings::observe_rare`] if an event shows it, or from [`Findings::current`] if it is
+//! from [`Findings::observe`] if an event shows it, or from [`Findings::current`] if it is
 //! judged when the run pauses. One that needs no run belongs in [`lint`](super::lint).
 
 mod acking;
@@ -31,7 +31,7 @@ use crate::engine::{
 use crate::memory::{Holder, value_bytes};
 use crate::plan::{NodeIx, Plan};
 use crate::topology::{Finding, FindingCode, RootId, Severity, Signal};
-use context::Context;
+use context::{Context, input_of};
 pub(super) use skew::is_skewed;
 
 /// The findings of a run at any step, lint included. Its memory stays flat on an endless run.
@@ -114,14 +114,63 @@ impl Findings {
         &self.context.tracker
     }
 
-    /// Any emit but a bolt's usual one, which is anchored to its input and goes to a reader.
+    /// The step of a sound bolt: it takes the next tuple, makes emits that are anchored to it and
+    /// have a reader, and acks it. Returns false for any other step, and then has done nothing.
+    #[inline(always)]
+    fn observe_routine(&mut self, at: Moment, events: &[Event]) -> bool {
+        let [Event::Executed { task, tuple: input }, effects @ .., Event::Acked { tuple, .. }] =
+            events
+        else {
+            return false;
+        };
+        let is_routine = |event: &Event| match event {
+            Event::Emitted(emit) => emit.parents[..] == [input.id] && self.emits.is_read(emit),
+            other => matches!(other, Event::Sent { .. }),
+        };
+        if *tuple != input.id
+            || !effects.iter().all(is_routine)
+            || !self.context.tracker.execute_and_ack(at, *task, input)
+        {
+            return false;
+        }
+        if effects.is_empty() {
+            self.batches.absorbed(at, *task, input);
+        } else {
+            self.batches.emitted(at, *task);
+            (1..effects.len()).for_each(|index| self.observe_send(at, effects, index));
+        }
+        self.replays.processed(&mut self.context, *task, &input.anchors);
+        true
+    }
+
+    #[inline(always)]
+    fn observe_send(&mut self, at: Moment, events: &[Event], index: usize) {
+        if let Event::Sent { from, to, edge, tuple, anchors } = &events[index] {
+            self.context.tracker.send(at, *to, *tuple, anchors);
+            self.last_sent[*from] = at.step;
+            self.skew.sent(&mut self.context, *edge, *to, &events[..index]);
+        }
+    }
+
     #[inline(never)]
+    fn observe_each(&mut self, step: &Step, events: &[Event]) {
+        (0..events.len()).for_each(|index| self.observe(events, index));
+        match (step.executor, events.first()) {
+            (None, _) => self.observe_deaths(events),
+            (Some(executor), Some(tick @ (Event::TickDue { .. } | Event::Ticked { .. }))) => {
+                self.ticks.observe(&mut self.context, executor, tick);
+            }
+            _ => {}
+        }
+    }
+
     fn observe_emit(&mut self, emit: &Emission, events: &[Event], index: usize) {
         let context = &mut self.context;
         let first_copy = match events.get(index + 1) {
             Some(Event::Sent { anchors, .. }) => Some(anchors),
             _ => None,
         };
+        self.batches.emitted(context.at, emit.task);
         self.emits.emitted(context, emit, first_copy.is_some(), events);
         self.pending.emitted(context, emit);
         if let Some(root) = emit.root {
@@ -134,12 +183,22 @@ impl Findings {
         }
     }
 
-    /// Any event that does not come with every tuple.
-    #[inline(never)]
-    fn observe_rare(&mut self, events: &[Event], index: usize) {
-        let (event, context) = (&events[index], &mut self.context);
-        context.tracker.observe(context.at, event, &events[..index]);
+    fn observe(&mut self, events: &[Event], index: usize) {
+        let (event, at, context) = (&events[index], self.context.at, &mut self.context);
+        context.tracker.observe(at, event);
         match event {
+            Event::Emitted(emit) => self.observe_emit(emit, events, index),
+            Event::Sent { .. } => self.observe_send(at, events, index),
+            Event::Acked { task, tuple, anchors } => {
+                let input = input_of(events).filter(|input| input.id == *tuple);
+                match context.tracker.ack(at, *task, *tuple, anchors) {
+                    AckKind::Ordinary => {}
+                    AckKind::Deferred => self.batches.held_tuple_acked(at, *task),
+                    AckKind::Repeated => acking::double_ack(context, *task, input),
+                }
+                self.replays.processed(context, *task, anchors);
+                input.inspect(|input| self.batches.absorbed(at, *task, input));
+            }
             Event::MessageEnded { task, root: Some(root), outcome, .. } => {
                 self.end_tree(*root, *outcome);
                 self.pending.ended(&self.context.plan, *task);
@@ -183,7 +242,6 @@ impl Findings {
     }
 
     /// Only a control kills tasks.
-    #[cold]
     fn observe_deaths(&mut self, events: &[Event]) {
         let context = &mut self.context;
         let deaths = events.iter().filter_map(|event| match event {
@@ -218,41 +276,10 @@ impl Observer for Findings {
     fn step(&mut self, step: &Step, events: &[Event]) {
         let at = Moment::from(step);
         self.context.at = at;
-        for (index, event) in events.iter().enumerate() {
-            let context = &mut self.context;
-            match event {
-                Event::Executed { task, tuple } => context.tracker.execute(at, *task, tuple),
-                Event::Emitted(emit) => {
-                    self.batches.emitted(at, emit.task);
-                    if !(self.emits.is_read(emit) && context.tracker.is_anchored_to_input(emit)) {
-                        self.observe_emit(emit, events, index);
-                    }
-                }
-                Event::Sent { from, to, edge, tuple, anchors } => {
-                    context.tracker.send(at, *to, *tuple, anchors);
-                    self.last_sent[*from] = at.step;
-                    self.skew.sent(context, *edge, *to, &events[..index]);
-                }
-                Event::Acked { task, tuple, anchors } => {
-                    match context.tracker.ack(at, *task, *tuple, anchors) {
-                        AckKind::Ordinary => {}
-                        AckKind::Deferred => self.batches.held_tuple_acked(at, *task),
-                        AckKind::Repeated => acking::double_ack(context, *task, *tuple, events),
-                    }
-                    self.replays.processed(context, *task, anchors);
-                    self.batches.acked(at, *task, *tuple, events);
-                }
-                Event::Polled { .. } | Event::AckerUpdated { input: AckerInput::Ack, .. } => {}
-                _ => self.observe_rare(events, index),
-            }
-        }
-        self.context.tracker.end_call(at);
-        match (step.executor, events.first()) {
-            (None, _) => self.observe_deaths(events),
-            (Some(executor), Some(tick @ (Event::TickDue { .. } | Event::Ticked { .. }))) => {
-                self.ticks.observe(&mut self.context, executor, tick);
-            }
-            _ => {}
+        // These come only if another observer wants them.
+        let is_acker_ack = matches!(events, [Event::AckerUpdated { input: AckerInput::Ack, .. }]);
+        if !is_acker_ack && !self.observe_routine(at, events) {
+            self.observe_each(step, events);
         }
     }
 

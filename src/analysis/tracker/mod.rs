@@ -19,7 +19,7 @@ use crate::engine::{
     Status, micros,
 };
 use crate::plan::{NodeIx, Plan, TaskIx};
-use crate::topology::{Anchors, Lineage, RootId, Signal, TupleId, Value, Values};
+use crate::topology::{Anchors, RootId, Signal, TupleId, Value, Values};
 use queued::{QueuedTuple, Queues};
 
 /// How many tuples are remembered after their trees ended, in case they are acked late.
@@ -28,10 +28,6 @@ const ORPHAN_LIMIT: usize = 1 << 16;
 #[derive(Clone, Debug)]
 pub(super) struct Tracker {
     queues: Queues,
-    /// The input of the call being observed, tracked or not, until it is acked.
-    input: TupleId,
-    /// The same with its task, if it is tracked and not indexed.
-    executing: Option<(TaskIx, QueuedTuple)>,
     indexed: IdMap<TupleId, IndexedTuple>,
     trees: IdMap<RootId, PendingTree>,
     /// It follows at most this many tuples, and half as many trees.
@@ -90,8 +86,6 @@ impl Tracker {
     pub fn new(plan: &Plan, most_tuples: usize) -> Self {
         Self {
             queues: Queues::new(plan.tasks.len()),
-            input: Lineage::NONE.id,
-            executing: None,
             indexed: IdMap::default(),
             trees: IdMap::default(),
             most_tuples,
@@ -103,32 +97,15 @@ impl Tracker {
         }
     }
 
-    /// Takes in `event`, which followed `earlier` in its step. Ending trees is up to the caller.
-    ///
-    /// It is faster to pass the usual events to [`execute`](Self::execute), [`send`](Self::send)
-    /// and [`ack`](Self::ack), and to call [`end_call`](Self::end_call) after each step.
-    pub fn observe(&mut self, at: Moment, event: &Event, earlier: &[Event]) {
-        self.end_call(at);
+    /// Takes in any event but an emit, a send and an ack. Ending trees is up to the caller.
+    pub fn observe(&mut self, at: Moment, event: &Event) {
         match event {
-            Event::Emitted(emission @ Emission { root: Some(root), .. }) => {
-                self.start_tree(at, *root, emission)
-            }
-            Event::Sent { to, tuple, anchors, .. } => {
-                if let Some(Event::Emitted(emission)) = earlier.last() {
-                    self.check_anchors(at, emission, anchors);
-                }
-                self.send(at, *to, *tuple, anchors);
-            }
             Event::CallBegan { task, tuple: Some(id), .. } => {
                 if let Some(hop) = self.hop_mut(*task, *id) {
                     hop.begin(at.time);
                 }
             }
-            Event::Executed { task, tuple } => {
-                self.execute(at, *task, tuple);
-                self.end_call(at);
-            }
-            Event::Acked { task, tuple, anchors } => _ = self.ack(at, *task, *tuple, anchors),
+            Event::Executed { task, tuple } => self.execute(at, *task, tuple),
             Event::Failed { task, tuple, anchors } => {
                 let by_fault =
                     self.hop(*tuple).is_some_and(|it| it.stage == Stage::Lost(Loss::Failed));
@@ -159,7 +136,7 @@ impl Tracker {
             | Event::Control(Control::Crash { .. } | Control::Finish(Status::Stalled))
                 if self.queues.len > 0 =>
             {
-                (0..self.tasks.len()).for_each(|task| self.index_queue(task));
+                (0..self.tasks.len()).for_each(|task| self.index_queued(task, None));
             }
             _ => {}
         }
@@ -205,19 +182,12 @@ impl Tracker {
         self.each_tree(anchors, |tree| tree.has_unfollowed_tuples = true);
     }
 
-    /// Whether an emit is anchored to the call's input alone, which has not been acked.
-    #[inline]
-    pub fn is_anchored_to_input(&self, emit: &Emission) -> bool {
-        emit.parents[..] == [self.input]
-    }
-
     /// Returns whether an emit, whose first copy has the anchors `child`, is anchored to a tuple
     /// that was already acked. If so, its task is to blame for those trees.
     pub fn check_anchors(&mut self, at: Moment, emit: &Emission, child: &Anchors) -> bool {
         if emit.parents.is_empty() || child.is_none() || self.is_full() {
             return false;
         }
-        self.end_call(at);
         let flags = self.tasks[emit.task];
         let open = |parent: &TupleId| self.indexed.get(*parent);
         if flags.has_forgotten_tuples || emit.parents.iter().all(|id| open(id).is_some()) {
@@ -235,59 +205,41 @@ impl Tracker {
         true
     }
 
+    /// A call that acks its input, and does nothing else to it. Returns false, and does nothing, if
+    /// the input is indexed.
     #[inline(always)]
-    pub fn execute(&mut self, at: Moment, task: TaskIx, tuple: &Delivery) {
-        self.input = tuple.id;
-        if tuple.anchors.is_none() {
+    pub fn execute_and_ack(&mut self, at: Moment, task: TaskIx, input: &Delivery) -> bool {
+        if input.anchors.is_none() {
             self.tasks[task].gets_untracked = true;
-        } else if let Some(next) = self.queues.pop(task, Some(tuple.id)) {
-            self.executing = Some((task, next));
-            if self.is_slow(next.sent, at) {
-                self.blame_delay(Hop::queued(task, next.sent), at, &tuple.anchors);
+            return true;
+        }
+        let Some(tuple) = self.queues.pop(task, Some(input.id)) else { return false };
+        if at.time.saturating_sub(tuple.sent.time) >= self.notable_delay {
+            self.blame_trees(&input.anchors, Hop::queued(task, tuple.sent).slowest_part(at.time));
+        }
+        true
+    }
+
+    fn execute(&mut self, at: Moment, task: TaskIx, input: &Delivery) {
+        let notable_delay = self.notable_delay;
+        if input.anchors.is_none() {
+            self.tasks[task].gets_untracked = true;
+        } else if let Some(hop) = self.hop_mut(task, input.id) {
+            hop.execute(at, if hop.stage == Stage::AckLost { hop.stage } else { Stage::Unacked });
+            if at.time.saturating_sub(hop.sent.time) >= notable_delay {
+                let delay = hop.slowest_part(at.time);
+                self.blame_trees(&input.anchors, delay);
             }
-        } else {
-            self.execute_indexed(at, task, tuple);
         }
     }
 
-    #[inline(never)]
-    fn execute_indexed(&mut self, at: Moment, task: TaskIx, tuple: &Delivery) {
-        let Some(hop) = self.hop_mut(task, tuple.id) else { return };
-        hop.execute(at, if hop.stage == Stage::AckLost { Stage::AckLost } else { Stage::Unacked });
-        let hop = *hop;
-        if self.is_slow(hop.sent, at) {
-            self.blame_delay(hop, at, &tuple.anchors);
-        }
-    }
-
-    fn is_slow(&self, sent: Moment, executed: Moment) -> bool {
-        executed.time.saturating_sub(sent.time) >= self.notable_delay
-    }
-
-    #[inline(never)]
-    fn blame_delay(&mut self, hop: Hop, at: Moment, anchors: &Anchors) {
-        self.blame_trees(anchors, hop.slowest_part(at.time));
-    }
-
-    #[inline]
     pub fn ack(&mut self, at: Moment, task: TaskIx, id: TupleId, anchors: &Anchors) -> AckKind {
-        if id == self.input {
-            self.input = Lineage::NONE.id;
-            if self.executing.take().is_some() {
-                return AckKind::Ordinary;
-            }
-        }
-        if anchors.is_none() { AckKind::Ordinary } else { self.ack_indexed(at, task, id, anchors) }
-    }
-
-    #[inline(never)]
-    fn ack_indexed(&mut self, at: Moment, task: TaskIx, id: TupleId, anchors: &Anchors) -> AckKind {
         let is_earlier = |executed: Moment| executed.step < at.step;
         match self.indexed.remove(id).map(|tuple| tuple.hop) {
             Some(hop) if hop.stage == Stage::Unacked && hop.executed.is_some_and(is_earlier) => {
                 AckKind::Deferred
             }
-            None if !self.tasks[task].has_forgotten_tuples => {
+            None if !anchors.is_none() && !self.tasks[task].has_forgotten_tuples => {
                 self.blame_trees(anchors, Blame::fatal(task, Cause::DoubleAck, at));
                 AckKind::Repeated
             }
@@ -295,19 +247,9 @@ impl Tracker {
         }
     }
 
-    /// Indexes the call's input, unless it was acked.
-    #[inline]
-    pub fn end_call(&mut self, at: Moment) {
-        self.input = Lineage::NONE.id;
-        if let Some((task, QueuedTuple { id, sent, anchor })) = self.executing.take() {
-            let mut hop = Hop::queued(task, sent);
-            hop.execute(at, Stage::Unacked);
-            self.index(id, hop, Anchors::One(anchor));
-        }
-    }
-
-    fn index_queue(&mut self, task: TaskIx) {
-        while let Some(QueuedTuple { id, sent, anchor }) = self.queues.pop(task, None) {
+    /// Indexes the task's next tuple if that is `id`, or without an id all of its tuples.
+    fn index_queued(&mut self, task: TaskIx, id: Option<TupleId>) {
+        while let Some(QueuedTuple { id, sent, anchor }) = self.queues.pop(task, id) {
             self.index(id, Hop::queued(task, sent), Anchors::One(anchor));
         }
     }
@@ -334,8 +276,9 @@ impl Tracker {
     }
 
     fn hop_mut(&mut self, task: TaskIx, id: TupleId) -> Option<&mut Hop> {
+        self.index_queued(task, Some(id));
         if !self.indexed.contains(id) {
-            self.index_queue(task);
+            self.index_queued(task, None);
         }
         self.indexed.get_mut(id).map(|tuple| &mut tuple.hop)
     }
@@ -347,7 +290,7 @@ impl Tracker {
     }
 
     fn task_died(&mut self, at: Moment, task: TaskIx) {
-        self.index_queue(task);
+        self.index_queued(task, None);
         for IndexedTuple { hop, .. } in self.indexed.values_mut() {
             if hop.task == task && hop.stage.is_open() {
                 hop.stage = Stage::Lost(Loss::Crash);
@@ -360,6 +303,7 @@ impl Tracker {
         }
     }
 
+    #[inline(never)]
     fn blame_trees(&mut self, anchors: &Anchors, blame: Blame) {
         self.each_tree(anchors, |tree| tree.keep_worse(blame));
     }
@@ -394,7 +338,7 @@ impl Tracker {
         Some(tree)
     }
 
-    /// An open tuple that has left its queue.
+    /// An unacked tuple, unless it is still in its queue and not indexed.
     pub fn hop(&self, id: TupleId) -> Option<&Hop> {
         self.indexed.get(id).map(|tuple| &tuple.hop)
     }
