@@ -15,7 +15,7 @@ pub(super) fn blockers(world: &World, executor: ExecutorIx) -> Vec<ExecutorIx> {
     }
 }
 
-/// One wait-for loop from each knot of blocked executors. Only a crash can undo such a loop.
+/// One wait-for loop from each group of executors that block one another. Only a crash can undo such a loop.
 pub(super) fn loops(world: &World) -> Vec<Vec<ExecutorIx>> {
     let executors = 0..world.plan().executors.len();
     let waits: Vec<_> = executors.map(|executor| blockers(world, executor)).collect();
@@ -23,11 +23,11 @@ pub(super) fn loops(world: &World) -> Vec<Vec<ExecutorIx>> {
         blockers.iter().map(move |&to| (NodeIndex::new(from), NodeIndex::new(to)))
     });
     let graph: DiGraph<(), ()> = DiGraph::from_edges(edges);
-    let find_loop = |knot: Vec<NodeIndex>| {
-        let mut path = vec![knot.iter().min()?.index()];
+    let find_loop = |group: Vec<NodeIndex>| {
+        let mut path = vec![group.iter().min()?.index()];
         loop {
             let mut onward = waits[*path.last()?].iter().copied();
-            let next = onward.find(|&next| knot.contains(&NodeIndex::new(next)))?;
+            let next = onward.find(|&next| group.contains(&NodeIndex::new(next)))?;
             match path.iter().position(|&seen| seen == next) {
                 Some(start) => return Some(path.split_off(start)),
                 None => path.push(next),

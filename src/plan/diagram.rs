@@ -23,7 +23,7 @@ pub(crate) struct Diagram {
     pub sweeps: Option<Sweeps>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct DrawnNode {
     pub shape: Shape,
     /// Such as `counter`, `Source: numbers`, `split`, `Map` or `Co-Flat Map`.
@@ -48,16 +48,17 @@ pub(crate) struct DrawnNode {
     pub note: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Shape {
     Spout,
+    #[default]
     Bolt,
     Split,
     Map,
     Merge,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct DrawnEdge {
     /// Positions in [`Diagram::nodes`].
     pub from: usize,
@@ -80,8 +81,9 @@ pub(crate) struct DrawnEdge {
 }
 
 /// What is wrong with a part, from least to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Mark {
+    #[default]
     Sound,
     /// It never runs, or nothing reads what it passes on.
     Idle,

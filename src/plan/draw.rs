@@ -10,30 +10,30 @@ use super::{
 use crate::topology::{DEFAULT_STREAM, Grouping};
 
 pub(super) fn diagram(wiring: &Wiring<'_>, layout: Layout) -> Diagram {
-    let painter = Painter { wiring, layout: &layout };
+    let builder = DiagramBuilder { wiring, layout: &layout };
     // The ackers come last, so leaving them out moves no other node.
     let drawn = layout.nodes.iter().enumerate().filter(|(_, node)| node.role != Role::Acker);
     let mut diagram = Diagram {
         runtime: layout.runtime,
-        nodes: drawn.map(|(at, node)| painter.node(at, node)).collect(),
+        nodes: drawn.map(|(at, node)| builder.node(at, node)).collect(),
         edges: Vec::new(),
         subscriptions: wiring.subscriptions.clone(),
         tables: layout.tables(wiring.topology),
         refusals: layout.refusals.clone(),
         sweeps: layout.sweeps.clone(),
     };
-    painter.add_edges(&mut diagram);
+    builder.add_edges(&mut diagram);
     mark_lost_groupings(&mut diagram);
     mark_refusals(wiring, &mut diagram);
     diagram
 }
 
-struct Painter<'p> {
+struct DiagramBuilder<'p> {
     wiring: &'p Wiring<'p>,
     layout: &'p Layout,
 }
 
-impl Painter<'_> {
+impl DiagramBuilder<'_> {
     fn node(&self, at: NodeIx, node: &NodeLayout) -> DrawnNode {
         let (shape, component) = match node.relay {
             Some(Relay::Map { source }) => (Shape::Map, source.component),
@@ -71,7 +71,7 @@ impl Painter<'_> {
     }
 
     fn add_edges(&self, diagram: &mut Diagram) {
-        let mut into_split = FxHashMap::default();
+        let mut split_edges = FxHashMap::default();
         let last_map_of: FxHashMap<_, _> = (self.layout.edges.iter())
             .filter(|edge| diagram.nodes[edge.to].shape == Shape::Map)
             .map(|edge| (edge.stream, edge.to))
@@ -90,27 +90,28 @@ impl Painter<'_> {
                     (target.mark, target.note) = (Mark::Idle, note.to_owned());
                     drawn.mark = Mark::Idle;
                 }
-                let stem =
-                    *into_split.entry(edge.from).or_insert_with(|| add_split(diagram, edge.from));
-                let stem = &mut diagram.edges[stem];
-                stem.subscriptions.extend(&edge.origins);
-                stem.plan_edges.extend((!is_duplicate).then_some(at));
-                diagram.nodes[stem.to].subscriptions.extend(&edge.origins);
-                drawn.from = stem.to;
+                let into_split =
+                    *split_edges.entry(edge.from).or_insert_with(|| add_split(diagram, edge.from));
+                let into_split = &mut diagram.edges[into_split];
+                into_split.subscriptions.extend(&edge.origins);
+                into_split.plan_edges.extend((!is_duplicate).then_some(at));
+                diagram.nodes[into_split.to].subscriptions.extend(&edge.origins);
+                drawn.from = into_split.to;
             }
             diagram.edges.push(drawn);
         }
     }
 
     fn edge(&self, at: EdgeIx, edge: &Edge, target: &DrawnNode) -> DrawnEdge {
-        let runtime = self.layout.runtime;
         let grouping = edge.origins.first().map(|&at| &self.wiring.subscriptions[at].grouping);
-        let ship_strategy = ship_strategy(&edge.partitioner, runtime);
+        let ship_strategy = edge.partitioner.ship_strategy(self.layout.runtime);
         let routing = match (ship_strategy, &edge.partitioner, grouping) {
             (Some(name), Partitioner::Hash { .. }, Some(grouping)) => {
                 format!("{name}({})", grouping.key_fields().join(", "))
             }
-            (Some(name @ "CUSTOM"), _, Some(grouping)) => format!("{name}({})", grouping.name()),
+            (Some(name), Partitioner::PartialKey { .. } | Partitioner::Direct, Some(grouping)) => {
+                format!("{name}({})", grouping.name())
+            }
             (Some(name), ..) => name.to_owned(),
             (None, _, grouping) => grouping.map(Grouping::to_string).unwrap_or_default(),
         };
@@ -143,50 +144,12 @@ impl Painter<'_> {
     }
 }
 
-/// `None` on Storm, and for what a translation refuses: those edges show their grouping.
-fn ship_strategy(partitioner: &Partitioner, runtime: Runtime) -> Option<&'static str> {
-    let is_sound = runtime == Runtime::Flink2;
-    match partitioner {
-        _ if !runtime.is_flink() => None,
-        Partitioner::RoundRobin { .. } => Some("REBALANCE"),
-        Partitioner::Hash { .. } => Some("HASH"),
-        Partitioner::All => Some("BROADCAST"),
-        Partitioner::Global => Some("GLOBAL"),
-        Partitioner::Forward => Some("FORWARD"),
-        Partitioner::Random if is_sound => Some("SHUFFLE"),
-        Partitioner::PartialKey { .. } | Partitioner::Direct if is_sound => Some("CUSTOM"),
-        _ => None,
-    }
-}
-
 /// Adds a component's split, and gives the position of the edge into it.
 fn add_split(diagram: &mut Diagram, component: usize) -> usize {
-    let sweep = diagram.nodes[component].sweep;
-    diagram.nodes.push(DrawnNode {
-        shape: Shape::Split,
-        label: "split".to_owned(),
-        parallelism: 0,
-        tasks: 0,
-        component,
-        subscriptions: Vec::new(),
-        plan_node: None,
-        flink_id: None,
-        sweep,
-        mark: Mark::Sound,
-        note: String::new(),
-    });
-    diagram.edges.push(DrawnEdge {
-        from: component,
-        to: diagram.nodes.len() - 1,
-        selection: String::new(),
-        routing: String::new(),
-        ship_strategy: None,
-        chained: false,
-        subscriptions: Vec::new(),
-        plan_edges: Vec::new(),
-        mark: Mark::Sound,
-        note: String::new(),
-    });
+    let (sweep, to) = (diagram.nodes[component].sweep, diagram.nodes.len());
+    let (shape, label) = (Shape::Split, "split".to_owned());
+    diagram.nodes.push(DrawnNode { shape, label, component, sweep, ..DrawnNode::default() });
+    diagram.edges.push(DrawnEdge { from: component, to, ..DrawnEdge::default() });
     diagram.edges.len() - 1
 }
 
@@ -213,16 +176,16 @@ fn mark_refusals(wiring: &Wiring<'_>, diagram: &mut Diagram) {
     let positions = wiring.topology.positions();
     let mut refused_edges = FxHashMap::default();
     for refusal in &diagram.refusals {
-        let note = refusal.cause.summary();
+        let note = format!("refused: {}", refusal.cause.labels().1);
         let drawn = refusal.subscriptions.iter().filter(|&&at| wiring.sources[at].is_some());
-        let on_edges = drawn.map(|&at| refused_edges.insert(at, note)).count() > 0;
+        let on_edges = drawn.map(|&at| refused_edges.insert(at, note.clone())).count() > 0;
         let components = match &refusal.cause {
             Cause::Cycle { members } => &members[..],
             _ if on_edges => &[],
             _ => std::slice::from_ref(&refusal.component),
         };
         for &at in components.iter().filter_map(|id| positions.get(&**id)) {
-            (diagram.nodes[at].mark, diagram.nodes[at].note) = (Mark::Refused, note.to_owned());
+            (diagram.nodes[at].mark, diagram.nodes[at].note) = (Mark::Refused, note.clone());
         }
     }
     for edge in &mut diagram.edges {
@@ -230,8 +193,8 @@ fn mark_refusals(wiring: &Wiring<'_>, diagram: &mut Diagram) {
         let (from, to) = (diagram.nodes[edge.from].shape, diagram.nodes[edge.to].shape);
         let has_grouping = from != Shape::Merge && !matches!(to, Shape::Split | Shape::Map);
         let note = edge.subscriptions.first().and_then(|at| refused_edges.get(at));
-        if let Some(&note) = note.filter(|_| has_grouping) {
-            (edge.mark, edge.note) = (Mark::Refused, note.to_owned());
+        if let Some(note) = note.filter(|_| has_grouping) {
+            (edge.mark, edge.note) = (Mark::Refused, note.clone());
         }
     }
 }

@@ -1,25 +1,20 @@
 //! Turns a topology into the tasks and routes that one runtime would give it.
 //!
-//! Each runtime's module makes a [`Layout`]. One without refusals is assembled into a [`Plan`];
-//! any can be drawn as a [`Diagram`].
+//! Each module of [`runtimes`] makes a [`Layout`](layout::Layout). One without refusals is assembled into a [`Plan`];
+//! any can be drawn as a [`Diagram`]. A new grouping goes into [`grouping`].
 
 mod assemble;
 mod diagram;
 mod draw;
-mod flink;
-mod flink2;
-mod flink_checks;
-mod flink_order;
-mod java_map;
-mod jstorm;
-mod landing;
+mod grouping;
+mod key_destination;
+mod key_hash;
 mod layout;
 mod model;
 mod partial_key;
-mod placement;
 mod policy;
 mod refusal;
-mod storm;
+mod runtimes;
 mod sweeps;
 #[cfg(test)]
 mod tests;
@@ -27,14 +22,16 @@ mod tests;
 use std::sync::Arc;
 
 pub(crate) use diagram::{Diagram, DrawnEdge, DrawnNode, Mark, Part, Shape};
-pub(crate) use landing::Landing;
+pub(crate) use grouping::Partitioner;
+pub(crate) use key_destination::{KeyDestination, KeyDestination as Landing};
+pub(crate) use key_hash::{KeyHash, Placement};
+use layout::Wiring;
 pub(crate) use layout::task_tables;
-use layout::{Layout, Wiring};
 pub(crate) use model::*;
-pub(crate) use placement::{KeyHash, Placement};
 pub use policy::Runtime;
 pub(crate) use policy::*;
 pub(crate) use refusal::{Cause, Refusal, Refused};
+use runtimes::lay_out;
 pub(crate) use sweeps::{Sweeps, Visit};
 
 use crate::topology::Topology;
@@ -54,13 +51,4 @@ pub(crate) fn build(topology: &Arc<Topology>, runtime: Runtime) -> Result<Plan, 
 pub(crate) fn diagram(topology: &Topology, runtime: Runtime) -> Diagram {
     let wiring = Wiring::of(topology);
     draw::diagram(&wiring, lay_out(&wiring, runtime))
-}
-
-fn lay_out(wiring: &Wiring<'_>, runtime: Runtime) -> Layout {
-    match runtime {
-        Runtime::Storm => storm::lay_out(wiring),
-        Runtime::JStorm => jstorm::lay_out(wiring),
-        Runtime::Flink => flink::lay_out(wiring),
-        Runtime::Flink2 => flink2::lay_out(wiring),
-    }
 }

@@ -4,10 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{KeyHash, Policy, Runtime};
-use crate::topology::{
-    Component, ComponentContext, CustomGrouping, StreamSchema, TaskId, TaskTables, Topology,
-};
+use super::{Partitioner, Policy, Runtime};
+use crate::topology::{Component, ComponentContext, StreamSchema, TaskId, TaskTables, Topology};
 
 /// A position in [`Plan::nodes`].
 pub(crate) type NodeIx = usize;
@@ -91,39 +89,6 @@ pub(crate) struct Edge {
     pub partitioner: Partitioner,
     /// The positions in [`Topology::subscriptions`] of the Storm edges that it serves.
     pub origins: Vec<usize>,
-}
-
-/// How an edge picks among the tasks of its target. State belongs to the sending executor.
-#[derive(Clone, Debug)]
-pub(crate) enum Partitioner {
-    /// Storm's default shuffle: even over the sender's worker first, then steered by queue load.
-    LoadAware,
-    /// One random permutation, cycled; over the sender's worker alone if asked and possible.
-    Shuffle {
-        prefer_local: bool,
-    },
-    /// In task order from a random start: Flink's `REBALANCE`, and JStorm's shuffle.
-    RoundRobin {
-        prefer_local: bool,
-    },
-    /// Storm's none grouping.
-    Random,
-    /// By the hash of the values at these positions.
-    Hash {
-        key: Vec<usize>,
-        hash: KeyHash,
-    },
-    PartialKey {
-        key: Vec<usize>,
-    },
-    All,
-    Global,
-    /// To the task with the sender's index.
-    Forward,
-    Direct,
-    Custom(CustomGrouping),
-    /// Accepted at submission, but every emit throws this, as for a key field of another stream.
-    Broken(String),
 }
 
 #[derive(Clone, Debug)]

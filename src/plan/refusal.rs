@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Runtime;
-use crate::topology::keys;
+use crate::topology::{DEFAULT_STREAM, Grouping, Subscription, keys};
 
 /// Every reason why a runtime cannot run a topology. Its `Display` lists them with their remedies.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -14,7 +14,7 @@ pub(crate) struct Refused {
 }
 
 /// One reason, and where it lies. Its `Display` is a sentence that names the place.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Refusal {
     /// The component to change; empty if the fault is the whole topology's.
     pub component: String,
@@ -23,7 +23,7 @@ pub(crate) struct Refusal {
     pub cause: Cause,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Cause {
     ZeroTimeout,
     /// JStorm allows few characters in the id of a component or a stream.
@@ -36,7 +36,7 @@ pub(crate) enum Cause {
     },
     /// `input` is named as in [`input_name`].
     Grouping {
-        grouping: &'static str,
+        grouping: Grouping,
         input: String,
     },
     DirectStream {
@@ -65,9 +65,9 @@ pub(crate) enum Cause {
 }
 
 /// An input as messages quote it: the component, and the stream unless it is the default one.
-pub(super) fn input_name(subscription: &crate::topology::Subscription) -> String {
+pub(super) fn input_name(subscription: &Subscription) -> String {
     let (from, stream) = (subscription.from.escape_debug(), subscription.stream.escape_debug());
-    if subscription.stream == crate::topology::DEFAULT_STREAM {
+    if subscription.stream == DEFAULT_STREAM {
         format!("`{from}`")
     } else {
         format!("stream `{stream}` of `{from}`")
@@ -95,11 +95,13 @@ impl Refusal {
             }
             Cause::BadId { .. } => "use only ASCII letters, digits and - _ / . $ < > ( ) # :",
             Cause::TooManyTasks { .. } => "lower its parallelism, or the setting that raises it",
-            Cause::Grouping { grouping: "none", .. } => "use shuffle, or the `flink2` runtime",
-            Cause::Grouping { grouping: "partial_key", .. } => {
+            Cause::Grouping { grouping: Grouping::None, .. } => {
+                "use shuffle, or the `flink2` runtime"
+            }
+            Cause::Grouping { grouping: Grouping::PartialKey(_), .. } => {
                 "use fields or shuffle, or the `flink2` runtime"
             }
-            Cause::Grouping { grouping: "direct", .. } | Cause::DirectStream { .. } => {
+            Cause::Grouping { grouping: Grouping::Direct, .. } | Cause::DirectStream { .. } => {
                 "group an ordinary stream by a field, or use the `flink2` runtime"
             }
             Cause::Grouping { .. } => {
@@ -124,37 +126,24 @@ impl Refusal {
 impl Cause {
     /// A short name for JSON.
     pub fn name(&self) -> &'static str {
-        match self {
-            Self::ZeroTimeout => "zero-timeout",
-            Self::BadId { .. } => "bad-id",
-            Self::TooManyTasks { .. } => "too-many-tasks",
-            Self::Grouping { .. } => "unsupported-grouping",
-            Self::DirectStream { .. } => "direct-stream",
-            Self::TooManyFields { .. } => "too-many-fields",
-            Self::UnknownField { .. } => "unknown-field",
-            Self::KeyLengths { .. } => "key-lengths",
-            Self::Cycle { .. } => "cycle",
-            Self::SystemInput { .. } => "system-input",
-            Self::NoInputs => "no-inputs",
-            Self::NoOperators => "no-operators",
-        }
+        self.labels().0
     }
 
-    /// A few words to put beside the refused part.
-    pub(super) fn summary(&self) -> &'static str {
+    /// Its name, and a few words to put beside the refused part.
+    pub(super) fn labels(&self) -> (&'static str, &'static str) {
         match self {
-            Self::ZeroTimeout => "refused: no message timeout",
-            Self::BadId { .. } => "refused: a character that JStorm forbids",
-            Self::TooManyTasks { .. } => "refused: too many tasks",
-            Self::Grouping { .. } => "refused: this grouping has no translation",
-            Self::DirectStream { .. } => "refused: declares a direct stream",
-            Self::TooManyFields { .. } => "refused: more than 24 fields",
-            Self::UnknownField { .. } => "refused: the key is not in this stream",
-            Self::KeyLengths { .. } => "refused: merged keys differ in length",
-            Self::Cycle { .. } => "refused: part of a cycle",
-            Self::SystemInput { .. } => "refused: reads a system stream",
-            Self::NoInputs => "refused: has no input",
-            Self::NoOperators => "refused: no operator",
+            Self::ZeroTimeout => ("zero-timeout", "no message timeout"),
+            Self::BadId { .. } => ("bad-id", "a character that JStorm forbids"),
+            Self::TooManyTasks { .. } => ("too-many-tasks", "too many tasks"),
+            Self::Grouping { .. } => ("unsupported-grouping", "this grouping has no translation"),
+            Self::DirectStream { .. } => ("direct-stream", "declares a direct stream"),
+            Self::TooManyFields { .. } => ("too-many-fields", "more than 24 fields"),
+            Self::UnknownField { .. } => ("unknown-field", "the key is not in this stream"),
+            Self::KeyLengths { .. } => ("key-lengths", "merged keys differ in length"),
+            Self::Cycle { .. } => ("cycle", "part of a cycle"),
+            Self::SystemInput { .. } => ("system-input", "reads a system stream"),
+            Self::NoInputs => ("no-inputs", "has no input"),
+            Self::NoOperators => ("no-operators", "no operator"),
         }
     }
 
@@ -190,12 +179,11 @@ impl fmt::Display for Refusal {
             Cause::TooManyTasks { tasks, limit } => {
                 write!(out, "`{at}` has {tasks} tasks, which breaks the limit of {limit}")
             }
-            Cause::Grouping { grouping, input } => {
-                write!(
-                    out,
-                    "`{at}` reads {input} with a {grouping} grouping, which has no translation"
-                )
-            }
+            Cause::Grouping { grouping, input } => write!(
+                out,
+                "`{at}` reads {input} with a {} grouping, which has no translation",
+                grouping.name()
+            ),
             Cause::DirectStream { stream } => write!(
                 out,
                 "`{at}` declares `{}` as a direct stream, which has no translation",

@@ -8,13 +8,12 @@ use super::layout::Wiring;
 pub(crate) struct Sweeps {
     /// The spouts, then the bolts, in the order of visiting.
     order: Vec<usize>,
-    /// For each component.
-    turns: Vec<Turn>,
+    by_component: Vec<Readiness>,
     last: usize,
 }
 
 #[derive(Clone, Debug, Default)]
-struct Turn {
+struct Readiness {
     /// Its position in `order`.
     rank: usize,
     /// `None` if it is never ready.
@@ -40,23 +39,24 @@ impl Sweeps {
         order: Vec<usize>,
         needs: impl Fn(usize) -> bool,
     ) -> Self {
-        let mut turns = vec![Turn::default(); order.len()];
+        let mut by_component = vec![Readiness::default(); order.len()];
         for (rank, &component) in order.iter().enumerate() {
             let needed = wiring.inputs[component].clone().filter(|&at| needs(at));
             let inputs = needed.map(|at| (at, wiring.sources[at].map(|source| source.component)));
-            turns[component] = Turn { rank, sweep: None, inputs: inputs.collect() };
+            by_component[component] = Readiness { rank, sweep: None, inputs: inputs.collect() };
         }
         for component in wiring.topology.upstream_first().into_iter().flatten() {
-            let turn = &turns[component];
+            let own = &by_component[component];
             let first = usize::from(!wiring.components()[component].is_spout());
-            turns[component].sweep = turn.inputs.iter().try_fold(first, |sweep, &(_, producer)| {
-                let producer = &turns[producer?];
-                Some(sweep.max(producer.sweep? + usize::from(producer.rank > turn.rank)))
-            });
+            by_component[component].sweep =
+                own.inputs.iter().try_fold(first, |sweep, &(_, producer)| {
+                    let producer = &by_component[producer?];
+                    Some(sweep.max(producer.sweep? + usize::from(producer.rank > own.rank)))
+                });
         }
-        let last_fruitful = turns.iter().filter_map(|turn| turn.sweep).max().unwrap_or(0);
-        let last = last_fruitful + usize::from(turns.iter().any(|turn| turn.sweep.is_none()));
-        Self { order, turns, last }
+        let last_useful = by_component.iter().filter_map(|own| own.sweep).max().unwrap_or(0);
+        let last = last_useful + usize::from(by_component.iter().any(|own| own.sweep.is_none()));
+        Self { order, by_component, last }
     }
 
     /// The number of the last sweep.
@@ -66,7 +66,7 @@ impl Sweeps {
 
     /// The sweep that translates a component, or `None` if none does.
     pub fn of(&self, component: usize) -> Option<usize> {
-        self.turns[component].sweep
+        self.by_component[component].sweep
     }
 
     /// What a sweep does, in order.
@@ -76,12 +76,12 @@ impl Sweeps {
             own => own.is_none_or(|own| own >= sweep),
         };
         self.order.iter().copied().filter(is_visited).map(move |component| {
-            let turn = &self.turns[component];
+            let own = &self.by_component[component];
             let exists = |producer: usize| {
-                let Turn { sweep: made_in, rank, .. } = self.turns[producer];
-                made_in.is_some_and(|made_in| (made_in, rank) < (sweep, turn.rank))
+                let Readiness { sweep: made_in, rank, .. } = self.by_component[producer];
+                made_in.is_some_and(|made_in| (made_in, rank) < (sweep, own.rank))
             };
-            let missing = turn.inputs.iter().filter(|(_, producer)| !producer.is_some_and(exists));
+            let missing = own.inputs.iter().filter(|(_, producer)| !producer.is_some_and(exists));
             Visit { component, waits_for: missing.map(|&(at, _)| at).collect() }
         })
     }

@@ -7,8 +7,9 @@ use proptest::test_runner::{Config as Cases, RngAlgorithm, TestRng, TestRunner};
 
 use super::*;
 use crate::plan::layout::Wiring;
+use crate::plan::runtimes::flink_order;
 use crate::plan::{
-    Diagram, Landing, Mark, Part, Partitioner, Role, Runtime, Visit, build, diagram, flink_order,
+    Diagram, KeyDestination, Mark, Part, Partitioner, Role, Runtime, Visit, build, diagram,
 };
 use crate::topology::keys;
 
@@ -32,12 +33,15 @@ fn a_merge_loses_the_grouping_and_the_sender_but_a_union_does_not() {
     assert!(matches!(into_join.partitioner, Partitioner::RoundRobin { .. }));
     let drawn = diagram(&join(), Runtime::Flink);
     assert_eq!(drawn.edges.iter().filter(|edge| edge.mark == Mark::GroupingLost).count(), 1);
-    assert_eq!(drawn.landing(0, &["the".into()]), Some(Landing::Anywhere { subtasks: 4 }));
+    assert_eq!(
+        drawn.key_destination(0, &["the".into()]),
+        Some(KeyDestination::Anywhere { subtasks: 4 })
+    );
 
     let sound = diagram(&join(), Runtime::Flink2);
     assert_eq!(sound.edges.iter().map(|edge| edge.label()).collect::<Vec<_>>(), ["HASH(v)"; 2]);
     assert_eq!(
-        sound.landing(1, &["the".into()]).expect("keyed").to_string(),
+        sound.key_destination(1, &["the".into()]).expect("keyed").to_string(),
         "(\"the\") → hash 114801 → murmur 1238856130 → key group 66 of 128 → subtask 2 of 4 → task 4"
     );
 }

@@ -3,10 +3,11 @@
 use serde_json::{Value as Json, json};
 
 use super::*;
-use crate::plan::java_map::MapOrder;
+use crate::plan::key_hash::KeyGroup;
 use crate::plan::layout::Wiring;
-use crate::plan::placement::KeyGroup;
-use crate::plan::{Diagram, KeyHash, Runtime, Shape, build, diagram, flink_order};
+use crate::plan::runtimes::flink_order;
+use crate::plan::runtimes::java_map::MapOrder;
+use crate::plan::{Diagram, KeyHash, Runtime, Shape, build, diagram};
 use crate::topology::{Value, java_string_hash};
 
 fn cases(file: &str, expected: usize) -> Vec<Json> {
@@ -82,8 +83,8 @@ fn plans_and_refusals_are_flinks() {
 fn components_take_ids_and_turns_in_javas_order() {
     for case in cases("hashmap-order.json", 34) {
         let ids = texts(&case["ids"]);
-        let plain = MapOrder::new(ids.clone()).through_default(|id| java_string_hash(id));
-        assert_eq!(plain.into_vec(), texts(&case["plain_hashmap_order"]));
+        let plain = MapOrder::new(ids.clone(), |id| java_string_hash(id));
+        assert_eq!(plain.keys, texts(&case["plain_hashmap_order"]));
 
         let drawn = diagram(&topology(ids.iter().map(|id| bolt(id, 1, &[]))), Runtime::Flink);
         let by_task: Vec<String> = drawn.tables.task_to_component.into_values().collect();

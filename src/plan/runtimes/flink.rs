@@ -1,9 +1,10 @@
 //! The translation of Flink 1.7's Storm layer, bugs included.
 
-use super::layout::{IdBlock, Layout, NodeLayout, Relay, Source, Wiring};
-use super::{
+use super::{flink_checks, flink_order, storm};
+use crate::plan::layout::{IdBlock, Layout, NodeLayout, Relay, Source, Wiring};
+use crate::plan::{
     Acking, Arity, Edge, KeyHash, NodeIx, OnError, Partitioner, Policy, ReportedError, Role,
-    Runtime, StreamIx, Sweeps, Ticks, flink_checks, flink_order, storm,
+    Runtime, StreamIx, Sweeps, Ticks,
 };
 use crate::topology::{Component, Config, Grouping, Value, keys};
 
@@ -23,7 +24,7 @@ pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
     let (reached, stuck): (Vec<usize>, Vec<usize>) =
         sweeps.translation_order().into_iter().partition(|&at| sweeps.of(at).is_some());
     reached.into_iter().for_each(|component| job.translate(component));
-    stuck.into_iter().for_each(|bolt| job.sketch(bolt));
+    stuck.into_iter().for_each(|bolt| job.connect_untranslated(bolt));
     let block = |at: usize| IdBlock::new(&components[at].id, components[at].parallelism);
     Layout {
         runtime: Runtime::Flink,
@@ -64,7 +65,7 @@ pub(super) fn partitioner(
     subtasks: [usize; 2],
 ) -> Partitioner {
     let shuffle = |local| if local { unpartitioned(subtasks) } else { REBALANCE };
-    storm::partitioner(wiring, at, source, KeyHash::Flink, shuffle)
+    Partitioner::of(wiring, at, source, KeyHash::Flink, shuffle)
 }
 
 /// What Flink picks when a stream names no partitioner.
@@ -72,7 +73,7 @@ fn unpartitioned([from, to]: [usize; 2]) -> Partitioner {
     if from == to { Partitioner::Forward } else { REBALANCE }
 }
 
-/// The job as it grows.
+/// The Flink job that the translation is building.
 struct Job<'w> {
     wiring: &'w Wiring<'w>,
     nodes: Vec<NodeLayout>,
@@ -166,7 +167,7 @@ impl<'w> Job<'w> {
     }
 
     /// Joins a bolt that is never translated straight to its inputs, so that it can be drawn.
-    fn sketch(&mut self, bolt: usize) {
+    fn connect_untranslated(&mut self, bolt: usize) {
         self.wiring.inputs[bolt].clone().for_each(|at| self.subscribe(at, bolt));
     }
 

@@ -3,8 +3,9 @@
 //! Streams leave as side outputs, and a bolt's inputs are partitioned before they are united, so
 //! no operator is added. Each Storm task becomes a subtask and keeps its id.
 
-use super::layout::{Layout, NodeLayout, Wiring};
-use super::{Arity, Edge, Policy, ReportedError, Runtime, Sweeps, flink, flink_checks, storm};
+use super::{flink, flink_checks, storm};
+use crate::plan::layout::{Layout, NodeLayout, Wiring};
+use crate::plan::{Arity, Edge, Policy, ReportedError, Runtime, Sweeps};
 
 pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
     let components = wiring.components();

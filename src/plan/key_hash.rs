@@ -1,7 +1,8 @@
-//! Where a key lands, by each runtime's own arithmetic.
+//! Which task gets a key, by each runtime's own arithmetic.
 
 use std::fmt;
 
+use super::Runtime;
 use crate::topology::Value;
 
 /// Flink has no more key groups than this, so no operator has more subtasks.
@@ -39,6 +40,16 @@ pub(crate) struct KeyGroup {
     pub group: usize,
     /// The operator's maximum parallelism.
     pub groups: usize,
+}
+
+impl Runtime {
+    pub(crate) fn key_hash(self) -> KeyHash {
+        match self {
+            Self::Storm => KeyHash::Storm,
+            Self::JStorm => KeyHash::JStorm,
+            Self::Flink | Self::Flink2 => KeyHash::Flink,
+        }
+    }
 }
 
 impl KeyHash {

@@ -1,10 +1,10 @@
 //! What the translations to Flink refuse, each by its true cause.
 
 use super::flink_order;
-use super::layout::Wiring;
-use super::placement::MAX_KEY_GROUPS;
-use super::refusal::input_name;
-use super::{Cause, Refusal, Sweeps};
+use crate::plan::key_hash::MAX_KEY_GROUPS;
+use crate::plan::layout::Wiring;
+use crate::plan::refusal::input_name;
+use crate::plan::{Cause, Refusal, Sweeps};
 use crate::topology::{Component, Grouping};
 
 /// A Flink tuple has at most 25 fields, and the layer takes one for the sender's task id.
@@ -85,7 +85,7 @@ fn grouping(
         let field = wiring.key(at, source).err()?.to_owned();
         Cause::UnknownField { field, input: input_name(subscription) }
     } else {
-        Cause::Grouping { grouping: subscription.grouping.name(), input: input_name(subscription) }
+        Cause::Grouping { grouping: subscription.grouping.clone(), input: input_name(subscription) }
     };
     Some(Refusal::at(&subscription.to, cause).on([at]))
 }

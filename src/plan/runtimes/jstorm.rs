@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use super::java_map::MapOrder;
-use super::layout::{IdBlock, Layout, NodeLayout, Wiring};
-use super::{
+use super::storm;
+use crate::plan::layout::{IdBlock, Layout, NodeLayout, Wiring};
+use crate::plan::{
     Acking, Cause, KeyHash, Partitioner, Policy, Refusal, ReportedError, Role, Rotation, Runtime,
-    SpoutThreads, Ticks, storm,
+    SpoutThreads, Ticks,
 };
 use crate::topology::{Component, Config, SYSTEM_COMPONENT, java_string_hash, keys};
 
@@ -87,10 +88,11 @@ fn nimbus_order<'a>(
     added: &[Block<'a>],
 ) -> Vec<Block<'a>> {
     let hash = |(name, _): &Block<'_>| java_string_hash(name);
-    let built = MapOrder::new(declared).through_default(hash).into_vec();
-    let size = built.len();
-    let received = MapOrder::new(built).through(size, hash).through_thrift(hash).into_vec();
-    MapOrder::new([&received, added].concat()).through(size, hash).into_vec()
+    let built = MapOrder::new(declared, hash);
+    let size = built.keys.len();
+    let mut received = built.through(size, hash).through_thrift(hash);
+    received.keys.extend(added);
+    received.through(size, hash).keys
 }
 
 fn policy(config: &Config, acking: Acking) -> Policy {

@@ -1,7 +1,7 @@
 //! The orders that Flink's Storm layer inherits from the Java maps a topology passes through.
 
 use super::java_map::MapOrder;
-use super::layout::Wiring;
+use crate::plan::layout::Wiring;
 use crate::topology::{Component, Grouping, Subscription, java_list_hash, java_string_hash};
 
 /// Java's `Boolean.TRUE.hashCode()`, which Thrift mixes in for each field that is set.
@@ -10,16 +10,15 @@ const FIELD_IS_SET: i32 = 1231;
 /// Spouts, then bolts, in the order in which they take task ids.
 pub(super) fn by_task_id(wiring: &Wiring<'_>) -> Vec<usize> {
     let hash = |&component: &usize| wiring.id_hash(component);
-    let order = |kind| MapOrder::new(kind).through_default(hash).through_thrift(hash).into_vec();
+    let order = |kind| MapOrder::new(kind, hash).through_thrift(hash).keys;
     let (spouts, bolts) = wiring.spouts_and_bolts();
     [order(spouts), order(bolts)].concat()
 }
 
 /// Spouts, then bolts, in the order in which each sweep visits them.
-pub(super) fn by_visit(wiring: &Wiring<'_>) -> Vec<usize> {
+pub(in crate::plan) fn by_visit(wiring: &Wiring<'_>) -> Vec<usize> {
     let hash = |&component: &usize| wiring.id_hash(component);
-    let order =
-        |kind| MapOrder::new(kind).through_default(hash).through_serialization(hash).into_vec();
+    let order = |kind| MapOrder::new(kind, hash).through_serialization(hash).keys;
     let (spouts, bolts) = wiring.spouts_and_bolts();
     [order(spouts), order(bolts)].concat()
 }
@@ -27,17 +26,17 @@ pub(super) fn by_visit(wiring: &Wiring<'_>) -> Vec<usize> {
 /// The positions of a component's streams, in the order in which they are selected.
 pub(super) fn streams(component: &Component) -> Vec<usize> {
     let hash = |&stream: &usize| java_string_hash(&component.streams[stream].id);
-    MapOrder::new(0..component.streams.len()).through_default(hash).into_vec()
+    MapOrder::new(0..component.streams.len(), hash).keys
 }
 
 /// A bolt's subscriptions in the order in which they are partitioned, and in which they are merged.
-pub(super) fn inputs(wiring: &Wiring<'_>, bolt: usize) -> (Vec<usize>, Vec<usize>) {
+pub(in crate::plan) fn inputs(wiring: &Wiring<'_>, bolt: usize) -> (Vec<usize>, Vec<usize>) {
     let stream = |&at: &usize| stream_id_hash(&wiring.subscriptions[at]);
     let entry = |at: &usize| stream(at) ^ grouping_hash(&wiring.subscriptions[*at].grouping);
     let count = wiring.inputs[bolt].len();
-    let declared = MapOrder::new(wiring.inputs[bolt].clone()).through_default(stream);
-    let partitioned = declared.through(count, stream).through_default(entry).into_vec();
-    let merged = MapOrder::new(partitioned.clone()).through(count, stream).into_vec();
+    let copied = MapOrder::new(wiring.inputs[bolt].clone(), stream).through(count, stream);
+    let partitioned = MapOrder::new(copied.keys, entry);
+    let (partitioned, merged) = (partitioned.keys.clone(), partitioned.through(count, stream).keys);
     (partitioned, merged)
 }
 

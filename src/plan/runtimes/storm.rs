@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::layout::{IdBlock, Layout, NodeLayout, Source, Wiring};
-use super::{
+use crate::plan::layout::{IdBlock, Layout, NodeLayout, Wiring};
+use crate::plan::{
     Acking, Arity, Cause, Edge, KeyHash, OnError, Partitioner, Policy, Refusal, ReportedError,
     Role, Rotation, Runtime, Ticks,
 };
-use crate::topology::{Component, Config, Grouping, MAX_TASKS, Topology, keys};
+use crate::topology::{Component, Config, MAX_TASKS, Topology, keys};
 
 pub(super) const ACKER: &str = "__acker";
 pub(super) const DEFAULT_TIMEOUT_SECS: i32 = 30;
@@ -153,41 +153,11 @@ pub(super) fn edges(
             from: source.component,
             to,
             stream: Some(source.stream),
-            partitioner: partitioner(wiring, at, source, hash, &shuffle),
+            partitioner: Partitioner::of(wiring, at, source, hash, &shuffle),
             origins: vec![at],
         }));
     }
     edges
-}
-
-pub(super) fn partitioner(
-    wiring: &Wiring<'_>,
-    at: usize,
-    source: Source,
-    hash: KeyHash,
-    shuffle: impl Fn(bool) -> Partitioner,
-) -> Partitioner {
-    let subscription = &wiring.subscriptions[at];
-    let key = match wiring.key(at, source) {
-        Ok(key) => key,
-        Err(field) => {
-            return Partitioner::Broken(format!(
-                "`{}` groups by `{field}`, which is not a field of stream `{}`",
-                subscription.to, subscription.stream
-            ));
-        }
-    };
-    match &subscription.grouping {
-        Grouping::Shuffle => shuffle(false),
-        Grouping::LocalOrShuffle => shuffle(true),
-        Grouping::Fields(_) if !key.is_empty() => Partitioner::Hash { key, hash },
-        Grouping::Fields(_) | Grouping::Global => Partitioner::Global,
-        Grouping::All => Partitioner::All,
-        Grouping::None => Partitioner::Random,
-        Grouping::Direct => Partitioner::Direct,
-        Grouping::PartialKey(_) => Partitioner::PartialKey { key },
-        Grouping::Custom(custom) => Partitioner::Custom(custom.clone()),
-    }
 }
 
 pub(super) fn policy(config: &Config, acking: Acking) -> Policy {
@@ -202,7 +172,7 @@ pub(super) fn policy(config: &Config, acking: Acking) -> Policy {
     };
     let capacity = positive(config, keys::RECEIVE_BUFFER_SIZE).unwrap_or(DEFAULT_RECEIVE_BUFFER);
     Policy {
-        switches: super::Switches::CURRENT,
+        switches: crate::plan::Switches::CURRENT,
         acking,
         timeout: (config.flag(keys::ENABLE_MESSAGE_TIMEOUTS) != Some(false)).then_some(rotation),
         loses_early_fails: false,

@@ -2,32 +2,22 @@
 
 use std::fmt;
 
-use super::{Diagram, KeyHash, Placement, Runtime};
+use super::{Diagram, Placement, Runtime};
 use crate::topology::{Grouping, TaskId, Value};
 
 /// The task that gets a key. Its `Display` is the whole working on one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Landing {
+pub(crate) enum KeyDestination {
     /// `task` is `None` where the runtime throws.
     Keyed { working: Placement, task: Option<TaskId> },
     /// Flink's layer merges the bolt's inputs first, and then deals them to these subtasks in turn.
     Anywhere { subtasks: usize },
 }
 
-impl Runtime {
-    pub(crate) fn key_hash(self) -> KeyHash {
-        match self {
-            Self::Storm => KeyHash::Storm,
-            Self::JStorm => KeyHash::JStorm,
-            Self::Flink | Self::Flink2 => KeyHash::Flink,
-        }
-    }
-}
-
 impl Diagram {
     /// Where this runtime sends a tuple with these values over a Storm edge. `None` unless the
     /// edge has a fields grouping whose key is among the values.
-    pub fn landing(&self, subscription: usize, values: &[Value]) -> Option<Landing> {
+    pub fn key_destination(&self, subscription: usize, values: &[Value]) -> Option<KeyDestination> {
         let edge = &self.subscriptions[subscription];
         let Grouping::Fields(names) = &edge.grouping else { return None };
         let fields =
@@ -45,14 +35,18 @@ impl Diagram {
             .filter_map(|&at| self.subscriptions.get(at))
             .any(|it| it.to == edge.to);
         if self.runtime == Runtime::Flink && is_merged && tasks.len() > 1 {
-            return Some(Landing::Anywhere { subtasks: tasks.len() });
+            return Some(KeyDestination::Anywhere { subtasks: tasks.len() });
         }
         let working = self.runtime.key_hash().explain(values, &key, tasks.len());
-        Some(Landing::Keyed { task: working.index.map(|index| tasks[index]), working })
+        Some(KeyDestination::Keyed { task: working.index.map(|index| tasks[index]), working })
+    }
+
+    pub fn landing(&self, subscription: usize, values: &[Value]) -> Option<KeyDestination> {
+        self.key_destination(subscription, values)
     }
 }
 
-impl fmt::Display for Landing {
+impl fmt::Display for KeyDestination {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Keyed { working, task: Some(task) } => write!(out, "{working} → task {task}"),

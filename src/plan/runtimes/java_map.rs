@@ -6,13 +6,14 @@
 const DEFAULT_BUCKETS: usize = 16;
 
 /// Keys as they come out of a chain of maps, each filled by iterating over the one before.
-pub(super) struct MapOrder<T> {
-    keys: Vec<T>,
+pub(in crate::plan) struct MapOrder<T> {
+    pub keys: Vec<T>,
 }
 
 impl<T> MapOrder<T> {
-    pub fn new(insertion_order: impl IntoIterator<Item = T>) -> Self {
-        Self { keys: insertion_order.into_iter().collect() }
+    /// Puts the keys into `new HashMap<>()`, as `TopologyBuilder` does with its components.
+    pub fn new(keys: impl IntoIterator<Item = T>, hash_code: impl Fn(&T) -> i32) -> Self {
+        Self { keys: keys.into_iter().collect() }.through(DEFAULT_BUCKETS, hash_code)
     }
 
     /// Puts the keys one by one into `new HashMap<>(capacity)`, which doubles when 3/4 full.
@@ -28,11 +29,6 @@ impl<T> MapOrder<T> {
         self
     }
 
-    /// Through `new HashMap<>()`, as `TopologyBuilder` keeps its components.
-    pub fn through_default(self, hash_code: impl Fn(&T) -> i32) -> Self {
-        self.through(DEFAULT_BUCKETS, hash_code)
-    }
-
     /// Through Thrift's reader, which asks for twice the size.
     pub fn through_thrift(self, hash_code: impl Fn(&T) -> i32) -> Self {
         let capacity = 2 * self.keys.len();
@@ -43,9 +39,5 @@ impl<T> MapOrder<T> {
     pub fn through_serialization(self, hash_code: impl Fn(&T) -> i32) -> Self {
         let capacity = (self.keys.len() * 4 / 3 + 1).max(DEFAULT_BUCKETS);
         self.through(capacity, hash_code)
-    }
-
-    pub fn into_vec(self) -> Vec<T> {
-        self.keys
     }
 }

@@ -1,0 +1,21 @@
+//! What each runtime makes of a topology. A new [`Runtime`] gets a module here.
+
+mod flink;
+mod flink2;
+mod flink_checks;
+pub(super) mod flink_order;
+pub(super) mod java_map;
+mod jstorm;
+mod storm;
+
+use super::Runtime;
+use super::layout::{Layout, Wiring};
+
+pub(super) fn lay_out(wiring: &Wiring<'_>, runtime: Runtime) -> Layout {
+    match runtime {
+        Runtime::Storm => storm::lay_out(wiring),
+        Runtime::JStorm => jstorm::lay_out(wiring),
+        Runtime::Flink => flink::lay_out(wiring),
+        Runtime::Flink2 => flink2::lay_out(wiring),
+    }
+}
