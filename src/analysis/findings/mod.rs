@@ -137,7 +137,9 @@ impl Findings {
             self.batches.absorbed(at, *task, input);
         } else {
             self.batches.emitted(at, *task);
-            (1..effects.len()).for_each(|index| self.observe_send(at, effects, index));
+            for index in 0..effects.len() {
+                self.observe_send(at, effects, index);
+            }
         }
         self.replays.processed(&mut self.context, *task, &input.anchors);
         true

@@ -74,20 +74,27 @@ impl Replays {
     }
 
     /// A bolt acked a tuple.
-    #[inline]
+    #[inline(always)]
     pub fn processed(&mut self, context: &mut Context, task: TaskIx, anchors: &Anchors) {
         let Some(sink) = self.sinks[task] else { return };
         for root in anchors.as_slice().iter().map(|anchor| anchor.root) {
-            if let Some(key) = self.attempts.get_mut(&root) {
-                if let Some(history) = self.histories.get_mut(key) {
-                    history.reach(context, key.0, task, root);
-                }
-            } else if let Some(tree) = context.tracker.tree_mut(root)
+            if (self.attempts.is_empty() || !self.attempt_reached(context, task, root))
+                && let Some(tree) = context.tracker.tree_mut(root)
                 && tree.reached.iter().all(|&it| it != sink)
             {
                 tree.reached.push(sink);
             }
         }
+    }
+
+    /// Returns whether the tree is an attempt at a message that has failed.
+    #[inline(never)]
+    fn attempt_reached(&mut self, context: &mut Context, sink: TaskIx, root: RootId) -> bool {
+        let Some(key) = self.attempts.get_mut(&root) else { return false };
+        if let Some(history) = self.histories.get_mut(key) {
+            history.reach(context, key.0, sink, root);
+        }
+        true
     }
 
     /// Ends a tree that was not acked, and remembers its message.
@@ -117,7 +124,6 @@ impl Replays {
         self.attempts.insert(root, key);
     }
 
-    #[inline]
     pub fn acked(&mut self, context: &mut Context, root: RootId) {
         let key = self.attempts.get_mut(&root);
         let Some(history) = key.and_then(|key| self.histories.get_mut(key)) else { return };
@@ -200,7 +206,6 @@ impl History {
     }
 
     /// A task of a sink processed a tuple of the attempt `root`.
-    #[inline(never)]
     fn reach(&mut self, context: &mut Context, spout: TaskIx, task: TaskIx, root: RootId) {
         let sink = context.node_of(task);
         if self.reached.contains(&(sink, root)) {

@@ -53,7 +53,7 @@ impl Skew {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sent(&mut self, context: &mut Context, edge: EdgeIx, to: TaskIx, earlier: &[Event]) {
         let Some((kind, node)) = self.kinds[edge] else { return };
         let load = &mut self.loads[to][kind as usize];
