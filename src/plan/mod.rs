@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 pub(crate) use diagram::{Diagram, DrawnEdge, DrawnNode, Mark, Part, Shape};
 pub(crate) use grouping::Partitioner;
-pub(crate) use key_destination::{KeyDestination, KeyDestination as Landing};
+pub(crate) use key_destination::KeyDestination;
 pub(crate) use key_hash::{KeyHash, Placement};
 use layout::Wiring;
 pub(crate) use layout::task_tables;
@@ -35,6 +35,8 @@ use runtimes::lay_out;
 pub(crate) use sweeps::{Sweeps, Visit};
 
 use crate::topology::Topology;
+
+pub(crate) type Landing = KeyDestination;
 
 /// Plans `topology` for `runtime`.
 pub(crate) fn build(topology: &Arc<Topology>, runtime: Runtime) -> Result<Plan, Refused> {

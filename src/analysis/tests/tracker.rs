@@ -3,9 +3,9 @@
 use std::num::NonZeroU64;
 
 use super::Watched;
-use crate::analysis::hop::{Cause, Moment};
+use crate::analysis::hop::{Cause, Moment, Stage};
 use crate::analysis::tracker::{AckKind, Tracker};
-use crate::engine::Emission;
+use crate::engine::{Delivery, Emission, Event, Loss, Outcome};
 use crate::topology::{Anchor, Anchors, RootId, TupleId};
 
 const MOST_TUPLES: usize = 100;
@@ -52,4 +52,36 @@ fn a_tuple_without_room_marks_its_tree_and_may_be_acked() {
     assert_eq!(tracker.open_hops(tracker.tree(root(1)).unwrap()).count(), MOST_TUPLES);
     assert_eq!(tracker.open_hops(tracker.tree(root(2)).unwrap()).count(), 0);
     assert_eq!(tracker.ack(at, 1, last, &of(2)), AckKind::Ordinary);
+}
+
+#[test]
+fn a_tree_lists_its_tuples_in_the_order_sent_whether_or_not_they_are_indexed() {
+    let (mut tracker, anchors) =
+        (tracker_with_trees(1), Anchors::One(Anchor { root: root(1), edge: 1 }));
+    let at = |step| Moment { step, time: 0 };
+    for (id, task) in [(1, 1), (2, 2), (3, 1), (4, 2), (5, 1)] {
+        tracker.send(at(id), task, TupleId(id), &anchors);
+    }
+    let values = Default::default();
+    let first = Delivery { id: TupleId(1), edge: 0, stream: 0, source_task: 0, values, anchors };
+    assert!(
+        !tracker.execute_and_ack(at(6), 2, &first) && tracker.execute_and_ack(at(6), 1, &first)
+    );
+    tracker.observe(at(7), &Event::Lost { task: 2, tuple: TupleId(4), cause: Loss::Dropped });
+    let open = |it: &Tracker| {
+        Vec::from_iter(
+            it.open_hops(it.tree(root(1)).unwrap()).map(|hop| (hop.sent.step, hop.stage)),
+        )
+    };
+    let expected = [
+        (2, Stage::Queued),
+        (3, Stage::Queued),
+        (4, Stage::Lost(Loss::Dropped)),
+        (5, Stage::Queued),
+    ];
+    assert_eq!(open(&tracker), expected);
+    let (id, outcome) = (0.into(), Outcome::TimedOut);
+    tracker.observe(at(8), &Event::MessageEnded { task: 0, root: None, id, outcome, age: 0 });
+    assert!(tracker.hop(TupleId(5)).is_some());
+    assert_eq!(open(&tracker), expected);
 }

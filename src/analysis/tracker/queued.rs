@@ -81,3 +81,25 @@ impl Queues {
         queues.flat_map(|(task, tuples)| tuples.iter().map(move |it| (task, it))).take(self.len)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::topology::RootId;
+
+    #[test]
+    fn a_burst_that_visits_every_task_leaves_little_room_behind() {
+        let (mut queues, anchor) =
+            (Queues::new(40), Anchor { root: RootId(std::num::NonZero::<u64>::MIN), edge: 0 });
+        let ids = || (0..30_000).map(TupleId);
+        for task in 0..40 {
+            ids().for_each(|id| {
+                queues.push(task, QueuedTuple { id, sent: Moment::default(), anchor })
+            });
+            assert!(ids().all(|id| queues.pop(task, Some(id)).is_some()));
+        }
+        assert!(
+            queues.by_task.iter().map(|it| it.tuples.capacity()).sum::<usize>() < 2 * SPARE_ROOM
+        );
+    }
+}
