@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::place::Site;
-use super::steps::{as_input, sendings};
+use super::steps::{as_input, sent_tuples};
 use super::summary::Summary;
 use super::{Error, Place};
 use crate::engine::{Event, Outcome};
@@ -97,24 +97,24 @@ impl Breakpoints {
     }
 
     /// Those that can fire in this plan.
-    pub fn arm(&self, plan: &Plan) -> Vec<Armed> {
-        let arm = |breakpoint: &Breakpoint| {
+    pub fn locate(&self, plan: &Plan) -> Vec<Located> {
+        let locate = |breakpoint: &Breakpoint| {
             let site = breakpoint.trigger.place().map(|place| place.locate(plan));
-            Some(Armed { breakpoint: breakpoint.clone(), site: site.transpose().ok()? })
+            Some(Located { breakpoint: breakpoint.clone(), site: site.transpose().ok()? })
         };
-        self.all.iter().filter(|it| it.enabled).filter_map(arm).collect()
+        self.all.iter().filter(|it| it.enabled).filter_map(locate).collect()
     }
 }
 
 /// A breakpoint whose place has been looked up.
-pub(super) struct Armed {
+pub(super) struct Located {
     pub breakpoint: Breakpoint,
     site: Option<Site>,
 }
 
 type Verdict = Result<bool, ComponentError>;
 
-impl Armed {
+impl Located {
     /// Whether it fires on a step that `summary` has just seen.
     pub fn fires(&self, events: &[Event], summary: &Summary) -> Verdict {
         let plan = &*summary.plan;
@@ -134,7 +134,7 @@ impl Armed {
         };
         match self.site {
             Some(Site::Edge { stream, to }) => {
-                let sent = sendings(events)
+                let sent = sent_tuples(events)
                     .filter(|it| it.stream == stream && plan.tasks[it.to].node == to);
                 any_holds(condition, sent.map(|it| as_input(plan, stream, it.from, it.values)))
             }

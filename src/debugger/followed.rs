@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::steps::{roots_of, sendings, tuple_of};
+use super::steps::{roots_of, sent_tuples, tuple_of};
 use crate::analysis::{Tree, Trees};
 use crate::engine::{Event, Outcome};
 use crate::plan::TaskIx;
@@ -76,7 +76,7 @@ impl FollowedMessage {
             }
             takes_part |= tuple_of(event).is_some_and(|tuple| self.tuples.contains(&tuple));
         }
-        for sent in sendings(events) {
+        for sent in sent_tuples(events) {
             let is_child = match sent.source {
                 Event::Emitted(emit) => emit.parents.iter().any(|it| self.tuples.contains(it)),
                 relayed => tuple_of(relayed).is_some_and(|it| self.tuples.contains(&it)),

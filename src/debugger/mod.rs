@@ -29,7 +29,7 @@ mod summary;
 mod tests;
 
 pub(crate) use breakpoints::{Breakpoint, Trigger};
-pub(crate) use commands::{COMMANDS, Command, Heading, Line, Stride, Threads};
+pub(crate) use commands::{COMMANDS, Command, Heading, Line, StepFilter, Threads, Usage};
 pub(crate) use error::Error;
 pub(crate) use history::Wanted;
 pub(crate) use inspect::{Current, Position, StateView};

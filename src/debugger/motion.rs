@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::drivers::Drivers;
 use super::history::{Limit, RunState, Timeline};
 use super::search::{Hit, Search};
-use super::{Error, Heading, Report, Stride};
+use super::{Error, Heading, Report, StepFilter};
 use crate::topology::TupleId;
 
 /// A move that is under way.
@@ -90,7 +90,7 @@ impl Motion {
             }
             Self::Read(report) => Self::Seek { target: timeline.newest(), report: Some(report) },
             Self::Forward(search) if timeline.is_at_end() => {
-                return Ok(Progress::Done(Some(ending(timeline, search.stride.as_ref()))));
+                return Ok(Progress::Done(Some(ending(timeline, search.filter.as_ref()))));
             }
             Self::Forward(mut search) => {
                 drivers.advance(timeline, unbounded, Some(&mut search))?;
@@ -117,12 +117,12 @@ impl Backward {
         let first_step = self.search.followed.as_ref().map_or(0, |it| it.first_step);
         if self.until <= oldest.max(first_step.saturating_sub(1)) {
             let halt = |text| Progress::Done(Some(Report::halt(text)));
-            return Ok(match self.search.stride {
-                None | Some(Stride::Any) => Progress::Going(Motion::Seek {
+            return Ok(match self.search.filter {
+                None | Some(StepFilter::Any) => Progress::Going(Motion::Seek {
                     target: oldest,
                     report: Some(beginning(timeline)),
                 }),
-                Some(Stride::Message(_)) => halt("this message begins here"),
+                Some(StepFilter::Message(_)) => halt("this message begins here"),
                 Some(_) => halt("there is no earlier such step"),
             });
         }
@@ -151,12 +151,12 @@ pub(super) fn beginning(timeline: &Timeline) -> Report {
 }
 
 /// The run has ended, perhaps without a step of the kind that was asked for.
-fn ending(timeline: &Timeline, missed: Option<&Stride>) -> Report {
+fn ending(timeline: &Timeline, missed: Option<&StepFilter>) -> Report {
     let missed = match missed {
-        None | Some(Stride::Any) => "",
-        Some(Stride::Edges(_) | Stride::Stream { .. }) => "no more tuples took this edge: ",
-        Some(Stride::Tasks(_)) => "it took no more steps: ",
-        Some(Stride::Message(_)) => "nothing more happened to this message: ",
+        None | Some(StepFilter::Any) => "",
+        Some(StepFilter::Edges(_) | StepFilter::Stream { .. }) => "no more tuples took this edge: ",
+        Some(StepFilter::Tasks(_)) => "it took no more steps: ",
+        Some(StepFilter::Message(_)) => "nothing more happened to this message: ",
     };
     Report::halt(format!("{missed}{}", super::inspect::describe_end(timeline.view())))
 }

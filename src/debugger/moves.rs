@@ -6,7 +6,7 @@ use super::followed::FollowedMessage;
 use super::history::{Recall, Wanted};
 use super::motion::{Motion, beginning};
 use super::search::Search;
-use super::{Debugger, Error, Heading, Report, Stride, Threads, Trigger};
+use super::{Debugger, Error, Heading, Report, StepFilter, Threads, Trigger};
 use crate::topology::TupleId;
 
 impl Debugger {
@@ -29,14 +29,14 @@ impl Debugger {
     pub(super) fn step(
         &mut self,
         heading: Heading,
-        stride: Stride,
+        filter: StepFilter,
         count: u64,
     ) -> Result<(), Error> {
-        match stride {
-            Stride::Any if let Some(target) = self.known_target(heading, count) => {
+        match filter {
+            StepFilter::Any if let Some(target) = self.known_target(heading, count) => {
                 self.seek(target, None);
             }
-            Stride::Message(tuple) => {
+            StepFilter::Message(tuple) => {
                 match Recall::resume(None, Wanted::Tree(tuple), &self.timeline) {
                     None => self.follow(heading, tuple)?,
                     recall => {
@@ -45,7 +45,7 @@ impl Debugger {
                     }
                 }
             }
-            _ => self.search(heading, Some(stride), None, count),
+            _ => self.search(heading, Some(filter), None, count),
         }
         Ok(())
     }
@@ -60,7 +60,7 @@ impl Debugger {
         if followed.is_finished && heading == Heading::Forward {
             return Err(Error::new("this message is done: nothing more happens to it"));
         }
-        self.search(heading, Some(Stride::Message(Some(tuple))), Some(followed), 1);
+        self.search(heading, Some(StepFilter::Message(Some(tuple))), Some(followed), 1);
         Ok(())
     }
 
@@ -83,21 +83,21 @@ impl Debugger {
     pub(super) fn search(
         &mut self,
         heading: Heading,
-        stride: Option<Stride>,
+        filter: Option<StepFilter>,
         followed: Option<FollowedMessage>,
         remaining: u64,
     ) {
         let (plan, step) = (self.plan(), self.timeline.view().step());
-        let breakpoints = self.breakpoints.arm(plan);
+        let breakpoints = self.breakpoints.locate(plan);
         // Threads run past a breakpoint, and the state of outside code cannot be rewound to it.
         let must_stop_exactly =
             plan.topology.components.iter().any(|it| !it.capabilities.is_copyable)
                 && breakpoints.iter().any(|it| !matches!(it.breakpoint.trigger, Trigger::Finding))
                 && self.drivers.choice == Threads::Auto;
-        self.drivers.begin(self.timeline.newest(), stride.is_none() && !must_stop_exactly);
+        self.drivers.begin(self.timeline.newest(), filter.is_none() && !must_stop_exactly);
         let (skips_ackers, hits) = (self.skips_ackers, VecDeque::new());
         let search =
-            Search { stride, followed, heading, skips_ackers, remaining, breakpoints, hits };
+            Search { filter, followed, heading, skips_ackers, remaining, breakpoints, hits };
         self.set_motion(Some(match heading {
             Heading::Forward => Motion::Forward(Box::new(search)),
             Heading::Backward if step > self.timeline.oldest() => Motion::backward(search, step),

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::breakpoints::Armed;
+use super::breakpoints::Located;
 use super::followed::FollowedMessage;
-use super::steps::{is_acker_traffic, is_end, sendings, task_of};
+use super::steps::{is_acker_traffic, is_end, sent_tuples, task_of};
 use super::summary::Summary;
-use super::{Heading, Stride, Trigger};
+use super::{Heading, StepFilter, Trigger};
 use crate::engine::{Event, Step};
 
 pub(super) struct Hit {
@@ -19,14 +19,14 @@ pub(super) struct Hit {
 /// and takes the last hit of a stretch.
 pub(super) struct Search {
     /// The steps to count. Without any, only a breakpoint stops the move.
-    pub stride: Option<Stride>,
-    /// What [`Stride::Message`] follows.
+    pub filter: Option<StepFilter>,
+    /// What [`StepFilter::Message`] follows.
     pub followed: Option<FollowedMessage>,
     pub heading: Heading,
     pub skips_ackers: bool,
     /// How many more steps to count.
     pub remaining: u64,
-    pub breakpoints: Vec<Armed>,
+    pub breakpoints: Vec<Located>,
     /// The hits that may yet be the one, in step order.
     pub hits: VecDeque<Hit>,
 }
@@ -34,7 +34,7 @@ pub(super) struct Search {
 impl Search {
     /// Whether it looks at ordinary steps, and not only at those in which something goes wrong.
     pub fn needs_every_step(&self) -> bool {
-        self.stride.is_some()
+        self.filter.is_some()
             || self.breakpoints.iter().any(|it| it.breakpoint.trigger.place().is_some())
     }
 
@@ -62,14 +62,16 @@ impl Search {
     }
 
     fn counts(&mut self, step: &Step, events: &[Event], Summary { plan, .. }: &Summary) -> bool {
-        let is_match = match &self.stride {
+        let is_match = match &self.filter {
             None => return false,
-            Some(Stride::Any) => !is_end(events),
-            Some(Stride::Edges(edges)) => sendings(events).any(|it| edges.contains(&it.edge)),
-            Some(Stride::Stream { stream, to }) => {
-                sendings(events).any(|it| it.stream == *stream && plan.tasks[it.to].node == *to)
+            Some(StepFilter::Any) => !is_end(events),
+            Some(StepFilter::Edges(edges)) => {
+                sent_tuples(events).any(|it| edges.contains(&it.edge))
             }
-            Some(Stride::Tasks(tasks)) => {
+            Some(StepFilter::Stream { stream, to }) => {
+                sent_tuples(events).any(|it| it.stream == *stream && plan.tasks[it.to].node == *to)
+            }
+            Some(StepFilter::Tasks(tasks)) => {
                 let is_theirs = task_of(plan, step, events).is_some_and(|it| tasks.contains(&it));
                 // Whoever steps through an acker wants to see its traffic.
                 if plan.ackers().contains(&tasks.start) {
@@ -77,7 +79,7 @@ impl Search {
                 }
                 is_theirs
             }
-            Some(Stride::Message(_)) => {
+            Some(StepFilter::Message(_)) => {
                 self.followed.as_mut().is_some_and(|it| it.takes_part(events))
             }
         };
@@ -97,9 +99,9 @@ impl Search {
 }
 
 /// Why a breakpoint stops at this step. As in gdb, a condition that fails stops too.
-fn reason(armed: &Armed, events: &[Event], summary: &Summary) -> Option<String> {
-    let (number, trigger) = (armed.breakpoint.number, &armed.breakpoint.trigger);
-    match armed.fires(events, summary) {
+fn reason(located: &Located, events: &[Event], summary: &Summary) -> Option<String> {
+    let (number, trigger) = (located.breakpoint.number, &located.breakpoint.trigger);
+    match located.fires(events, summary) {
         Ok(false) => None,
         Ok(true) => Some(match (trigger, summary.findings.newest()) {
             (Trigger::Finding, _) if summary.new_findings > 1 => {

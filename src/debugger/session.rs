@@ -206,20 +206,15 @@ impl Debugger {
 
     fn dispatch(&mut self, command: Command) -> Result<(), Error> {
         match command {
-            Command::Step { heading, stride, count } => self.step(heading, stride, count)?,
+            Command::Step { heading, filter, count } => self.step(heading, filter, count)?,
             Command::Continue(heading) => self.search(heading, None, None, 1),
             Command::Goto(step) => self.seek(step, None),
-            Command::Start => self.seek(0, None),
             Command::Newest => self.seek(self.timeline.newest(), None),
             Command::Pause => self.pause(),
             Command::Cause(finding) => self.go_to_cause(finding)?,
             Command::SkipAckers(skips) => {
                 self.skips_ackers = skips;
-                self.say(if skips {
-                    "steps skip acker traffic"
-                } else {
-                    "steps include acker traffic"
-                });
+                self.say(format!("steps {} acker traffic", if skips { "skip" } else { "include" }));
             }
             Command::Runtime(runtime) => self.restart(runtime, self.seed())?,
             Command::Restart(seed) => {
@@ -237,12 +232,9 @@ impl Debugger {
             Command::Enable(number, enabled) => {
                 let at = self.breakpoints.position(number)?;
                 self.breakpoints.all[at].enabled = enabled;
-                self.breakpoints_changed(format!(
-                    "breakpoint {number} is {}",
-                    if enabled { "on" } else { "off" }
-                ));
+                let state = if enabled { "on" } else { "off" };
+                self.breakpoints_changed(format!("breakpoint {number} is {state}"));
             }
-            Command::Experiment(experiment) => self.branch([experiment])?,
             Command::Experiments(experiments) => self.branch(experiments)?,
             Command::Save(path) => self.save(path)?,
         }
@@ -284,20 +276,18 @@ impl Debugger {
     /// A run at full speed goes on, and heeds the change.
     fn breakpoints_changed(&mut self, text: String) {
         self.say(text);
-        if matches!(&self.motion, Some(Motion::Forward(search)) if search.stride.is_none()) {
+        if matches!(&self.motion, Some(Motion::Forward(search)) if search.filter.is_none()) {
             self.search(Heading::Forward, None, None, 1);
         }
     }
 
-    fn branch(&mut self, experiments: impl IntoIterator<Item = Experiment>) -> Result<(), Error> {
+    fn branch(&mut self, experiments: Vec<Experiment>) -> Result<(), Error> {
         self.set_motion(None);
         let dropped = self.timeline.newest() - self.timeline.view().step();
         experiments.into_iter().try_for_each(|experiment| self.timeline.branch(experiment))?;
         if dropped > 0 {
-            self.say(format!(
-                "the run branches here, in place of {}",
-                show::counted(dropped, "later step")
-            ));
+            let dropped = show::counted(dropped, "later step");
+            self.say(format!("the run branches here, in place of {dropped}"));
         }
         Ok(())
     }

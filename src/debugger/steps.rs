@@ -6,7 +6,7 @@ use crate::topology::{Anchors, RootId, Tuple, TupleId, Values};
 
 /// A copy of an emit, put into a task's queue.
 #[derive(Clone, Copy)]
-pub(super) struct Sending<'a> {
+pub(super) struct SentTuple<'a> {
     pub id: TupleId,
     pub from: TaskIx,
     pub to: TaskIx,
@@ -17,7 +17,7 @@ pub(super) struct Sending<'a> {
     pub source: &'a Event,
 }
 
-pub(super) fn sendings(events: &[Event]) -> impl Iterator<Item = Sending<'_>> {
+pub(super) fn sent_tuples(events: &[Event]) -> impl Iterator<Item = SentTuple<'_>> {
     let mut latest = None;
     events.iter().filter_map(move |event| {
         match *event {
@@ -27,7 +27,7 @@ pub(super) fn sendings(events: &[Event]) -> impl Iterator<Item = Sending<'_>> {
             }
             Event::Sent { from, to, edge, tuple: id, .. } => {
                 let (source, stream, values) = latest?;
-                return Some(Sending { id, from, to, edge, stream, values, source });
+                return Some(SentTuple { id, from, to, edge, stream, values, source });
             }
             _ => {}
         }

@@ -5,18 +5,19 @@ use std::time::Instant;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::Frame;
-use ratatui::layout::Position;
+use ratatui::layout::{Position, Rect};
 
+use super::canvas::Canvas;
 use super::graph::Direction;
 use super::keys::{self, Action};
 use super::open::{self, Opened};
-use super::overlay::Overlay;
+use super::overlay::{Overlay, Text};
+use super::panel::scroll_distance;
 use super::picker::Picker;
 use super::session::Session;
-use super::sheet::scroll_distance;
 use super::text;
 use super::theme::{Theme, Tone};
-use crate::debugger::Options;
+use crate::debugger::{Error, Options};
 
 const LEAST_SIZE: (u16, u16) = (40, 12);
 const HELP_PAGE: u16 = 16;
@@ -30,7 +31,7 @@ pub(super) enum Request {
 }
 
 /// What a session leaves to the app.
-pub(super) enum Handover {
+pub(super) enum AppAction {
     Action(Action),
     Open(PathBuf),
 }
@@ -45,11 +46,7 @@ pub(super) struct App {
 }
 
 impl App {
-    pub(super) fn new(
-        options: Options,
-        file: Option<&Path>,
-        theme: Theme,
-    ) -> color_eyre::Result<Self> {
+    pub(super) fn new(options: Options, file: Option<&Path>, theme: Theme) -> Result<Self, Error> {
         let mut app = Self { options, theme, session: None, overlays: Vec::new() };
         match file {
             Some(file) => app.try_open(file, false)?,
@@ -78,13 +75,10 @@ impl App {
         let Some(session) = &mut self.session else { return };
         session.advance(now);
         if let Some(outcome) = session.take_reload_outcome() {
-            self.overlays.retain(|overlay| !matches!(overlay, Overlay::Error { .. }));
+            self.overlays
+                .retain(|overlay| !matches!(overlay, Overlay::Text(Text::Error { .. }, _)));
             let title = "The file does not load, so the old run stays";
-            self.overlays.extend(outcome.err().map(|message| Overlay::Error {
-                title,
-                message,
-                first_line: 0,
-            }));
+            self.overlays.extend(outcome.err().map(|message| Overlay::error(title, message)));
         }
     }
 
@@ -97,26 +91,26 @@ impl App {
             return None;
         }
         let session = self.session.as_mut();
-        let handover = match (session.filter(|_| self.overlays.is_empty()), event) {
+        let app_action = match (session.filter(|_| self.overlays.is_empty()), event) {
             (Some(session), event) => session.handle(event),
             (None, Event::Key(key)) => self.press_on_overlay(key),
             (None, Event::Mouse(mouse)) => self.point_on_overlay(mouse),
             (None, _) => None,
         };
-        match handover? {
-            Handover::Open(file) => self.open(&file, false),
-            Handover::Action(Action::Open) => self.overlays = vec![Overlay::Picker(Picker::new())],
-            Handover::Action(Action::Help) => self.overlays.push(Overlay::Help { first_line: 0 }),
-            Handover::Action(Action::Quit) => return Some(Request::Quit),
-            Handover::Action(Action::Suspend) => return Some(Request::Suspend),
-            Handover::Action(Action::Repaint) => return Some(Request::Repaint),
-            Handover::Action(_) => {}
+        match app_action? {
+            AppAction::Open(file) => self.open(&file, false),
+            AppAction::Action(Action::Open) => self.overlays = vec![Overlay::Picker(Picker::new())],
+            AppAction::Action(Action::Help) => self.overlays.push(Overlay::Text(Text::Help, 0)),
+            AppAction::Action(Action::Quit) => return Some(Request::Quit),
+            AppAction::Action(Action::Suspend) => return Some(Request::Suspend),
+            AppAction::Action(Action::Repaint) => return Some(Request::Repaint),
+            AppAction::Action(_) => {}
         }
         None
     }
 
-    fn press_on_overlay(&mut self, key: KeyEvent) -> Option<Handover> {
-        if let (Some(Overlay::Consent { file, .. }), KeyCode::Char('y')) =
+    fn press_on_overlay(&mut self, key: KeyEvent) -> Option<AppAction> {
+        if let (Some(Overlay::Text(Text::Consent { file, .. }, _)), KeyCode::Char('y')) =
             (self.overlays.last(), key.code)
         {
             let file = file.clone();
@@ -129,13 +123,13 @@ impl App {
             return None;
         }
         match (self.overlays.last()?, key.code) {
-            (Overlay::Consent { .. }, KeyCode::Char('n'))
-            | (Overlay::Help { .. }, KeyCode::Char('q')) => self.close_overlay(),
+            (Overlay::Text(Text::Consent { .. }, _), KeyCode::Char('n'))
+            | (Overlay::Text(Text::Help, _), KeyCode::Char('q')) => self.close_overlay(),
             _ => self.act_on_overlay(keys::action(key)?),
         }
     }
 
-    fn point_on_overlay(&mut self, mouse: MouseEvent) -> Option<Handover> {
+    fn point_on_overlay(&mut self, mouse: MouseEvent) -> Option<AppAction> {
         let action = match (mouse.kind, self.overlays.last_mut()?) {
             (MouseEventKind::ScrollUp, _) => Action::Move(Direction::Up),
             (MouseEventKind::ScrollDown, _) => Action::Move(Direction::Down),
@@ -147,55 +141,45 @@ impl App {
         self.act_on_overlay(action)
     }
 
-    fn act_on_overlay(&mut self, action: Action) -> Option<Handover> {
+    fn act_on_overlay(&mut self, action: Action) -> Option<AppAction> {
         match (self.overlays.last_mut()?, action) {
             (Overlay::Picker(picker), Action::Inspect) => {
-                return Some(Handover::Open(picker.chosen()?.into()));
+                return Some(AppAction::Open(picker.chosen()?.into()));
             }
             (_, Action::Back)
-            | (Overlay::Help { .. }, Action::Help)
-            | (Overlay::Error { .. }, Action::Inspect) => {
+            | (Overlay::Text(Text::Help, _), Action::Help)
+            | (Overlay::Text(Text::Error { .. }, _), Action::Inspect) => {
                 return self.close_overlay();
             }
             (Overlay::Picker(picker), _) => picker.navigate(action),
-            (
-                Overlay::Help { first_line }
-                | Overlay::Error { first_line, .. }
-                | Overlay::Consent { first_line, .. },
-                _,
-            ) => {
+            (Overlay::Text(_, first_line), _) => {
                 *first_line = first_line.saturating_add_signed(scroll_distance(action, HELP_PAGE));
             }
         }
-        Some(Handover::Action(action))
+        Some(AppAction::Action(action))
     }
 
-    fn close_overlay(&mut self) -> Option<Handover> {
+    fn close_overlay(&mut self) -> Option<AppAction> {
         self.overlays.pop();
         (self.overlays.is_empty() && self.session.is_none())
-            .then_some(Handover::Action(Action::Quit))
+            .then_some(AppAction::Action(Action::Quit))
     }
 
     fn open(&mut self, file: &Path, consented: bool) {
         self.overlays.retain(|overlay| matches!(overlay, Overlay::Picker(_)));
-        if let Err(report) = self.try_open(file, consented) {
-            self.overlays.push(Overlay::Error {
-                title: "Cannot open it",
-                message: format!("{report:#}"),
-                first_line: 0,
-            });
+        if let Err(error) = self.try_open(file, consented) {
+            self.overlays.push(Overlay::error("Cannot open it", error.to_string()));
         }
     }
 
-    fn try_open(&mut self, file: &Path, consented: bool) -> color_eyre::Result<()> {
+    fn try_open(&mut self, file: &Path, consented: bool) -> Result<(), Error> {
         let mut options = self.options.clone();
         options.load.exec |= consented;
         match open::open(file, options)? {
-            Opened::NeedsConsent(programs) => self.overlays.push(Overlay::Consent {
-                file: file.to_owned(),
-                programs,
-                first_line: 0,
-            }),
+            Opened::NeedsConsent(programs) => {
+                self.overlays
+                    .push(Overlay::Text(Text::Consent { file: file.to_owned(), programs }, 0));
+            }
             Opened::Ready { debugger, refused } => {
                 self.session = Some(Session::new(*debugger, refused));
                 self.overlays.clear();
@@ -207,19 +191,18 @@ impl App {
     pub(super) fn draw(&mut self, frame: &mut Frame) {
         let (area, theme) = (frame.area(), self.theme);
         if area.width < LEAST_SIZE.0 || area.height < LEAST_SIZE.1 {
-            let message = format!(
-                "The terminal is {}x{}, and needs to be {}x{}.",
-                area.width, area.height, LEAST_SIZE.0, LEAST_SIZE.1
-            );
+            let (Rect { width, height, .. }, (columns, rows)) = (area, LEAST_SIZE);
+            let message =
+                format!("The terminal is {width}x{height}, and needs to be {columns}x{rows}.");
             for (row, line) in area.rows().zip(text::wrap(&message, usize::from(area.width))) {
                 frame.render_widget(line, row);
             }
             return;
         }
-        let cursor =
-            self.session.as_mut().and_then(|session| session.draw(area, frame.buffer_mut(), theme));
+        let canvas = &mut Canvas { buffer: frame.buffer_mut(), theme };
+        let cursor = self.session.as_mut().and_then(|session| session.draw(area, canvas));
         match self.overlays.last_mut() {
-            Some(overlay) => overlay.draw(area, frame.buffer_mut(), theme),
+            Some(overlay) => overlay.draw(area, canvas),
             None => cursor.into_iter().for_each(|position| frame.set_cursor_position(position)),
         }
         theme.finish(frame.buffer_mut());

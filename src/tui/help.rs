@@ -25,22 +25,16 @@ const MARKS: [(&str, Tone, &str); 7] = [
 
 pub(super) fn lines(width: u16, theme: Theme) -> Vec<Line<'static>> {
     let width = usize::from(width);
-    let title = |title: &'static str| Line::styled(title, theme.style(Tone::Strong));
+    let title = |title: &'static str| Line::from(theme.span(Tone::Strong, title));
     let entry = |name: &str, tone: Tone, help: &'static str| {
-        Line::from(vec![
-            Span::styled(format!("{name:<KEY_WIDTH$}"), theme.style(tone)),
-            Span::raw(help),
-        ])
+        Line::from(vec![theme.span(tone, format!("{name:<KEY_WIDTH$}")), Span::raw(help)])
     };
     let mut lines = Vec::new();
     for (group, bindings) in GROUPS {
         lines.push(title(group));
         for binding in *bindings {
-            lines.push(entry(
-                &binding.key_names().collect::<Vec<_>>().join(" "),
-                Tone::Accent,
-                binding.help,
-            ));
+            let keys = binding.key_names().collect::<Vec<_>>().join(" ");
+            lines.push(entry(&keys, Tone::Accent, binding.help));
         }
         lines.push(Line::default());
     }
@@ -50,11 +44,7 @@ pub(super) fn lines(width: u16, theme: Theme) -> Vec<Line<'static>> {
         lines = in_two_columns(lines);
     }
 
-    lines.extend([
-        Line::default(),
-        title("Commands"),
-        Line::styled(PLACES, theme.style(Tone::Muted)),
-    ]);
+    lines.extend([Line::default(), title("Commands"), theme.span(Tone::Muted, PLACES).into()]);
     for command in COMMANDS {
         let usage = format!(":{} {}", command.name, command.arguments);
         if width >= USAGE_WIDTH + text::width(command.help) && usage.len() < USAGE_WIDTH {
@@ -62,36 +52,19 @@ pub(super) fn lines(width: u16, theme: Theme) -> Vec<Line<'static>> {
             lines.push(Line::from(vec![usage, Span::raw(command.help)]));
             continue;
         }
-        lines.push(Line::styled(usage, theme.style(Tone::Accent)));
-        lines.extend(
-            text::wrap(command.help, width.saturating_sub(4))
-                .iter()
-                .map(|line| Line::raw(format!("    {line}"))),
-        );
+        lines.push(theme.span(Tone::Accent, usage).into());
+        let help = text::wrap(command.help, width.saturating_sub(4));
+        lines.extend(help.iter().map(|line| Line::raw(format!("    {line}"))));
     }
     lines
 }
 
 fn in_two_columns(mut left: Vec<Line<'static>>) -> Vec<Line<'static>> {
-    let middle = (left.len() / 2..left.len())
-        .find(|&line| left[line].width() == 0)
-        .unwrap_or(left.len() - 1);
-    let right = left.split_off(middle + 1);
+    let blank = (left.len() / 2..left.len()).find(|&line| left[line].width() == 0);
+    let right = left.split_off(blank.map_or(left.len(), |blank| blank + 1));
     for (line, beside) in left.iter_mut().zip(right) {
-        let mut spans: Vec<Span> = line
-            .spans
-            .drain(..)
-            .map(|span| Span { style: line.style.patch(span.style), ..span })
-            .collect();
-        let used: usize = spans.iter().map(Span::width).sum();
-        spans.push(Span::raw(" ".repeat(COLUMN_WIDTH.saturating_sub(used))));
-        spans.extend(
-            beside
-                .spans
-                .into_iter()
-                .map(|span| Span { style: beside.style.patch(span.style), ..span }),
-        );
-        *line = Line::from(spans);
+        line.push_span(" ".repeat(COLUMN_WIDTH.saturating_sub(line.width())));
+        line.extend(beside);
     }
     left
 }

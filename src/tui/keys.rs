@@ -74,95 +74,84 @@ const fn bind(keys: &'static [(&'static str, Action)], help: &'static str) -> Bi
 use Action::*;
 
 pub(super) const GROUPS: &[(&str, &[Binding])] = &[
-    (
-        "Run",
-        &[
-            bind(&[("space", Play)], "Play at a watchable speed, or pause"),
-            bind(&[("<", Slower), (">", Faster)], "Play slower, faster"),
-            bind(
-                &[("c", Continue(Forward)), ("C", Continue(Backward))],
-                "Continue at full speed: forwards, backwards",
-            ),
-            bind(&[("s", Step(Forward)), ("S", Step(Backward))], "Step forwards, backwards"),
-            bind(
-                &[("t", StepHere(Forward)), ("T", StepHere(Backward))],
-                "Step to the selected edge, component or task",
-            ),
-            bind(
-                &[("m", FollowMessage(Forward)), ("M", FollowMessage(Backward))],
-                "Follow a message through its tree",
-            ),
-            bind(&[("g", ToStart), ("G", ToNewest)], "Go to the start, to the newest step"),
-            bind(&[("a", SkipAckers)], "Skip acker traffic, or show it"),
-            bind(&[("b", Break), ("B", BreakIf)], "Toggle a breakpoint, set one with a condition"),
-            bind(&[("r", SwitchSide)], "Run the other side"),
-            bind(&[("v", SwitchTranslation)], "Switch the right pane between flink and flink2"),
-        ],
+    ("Run", RUN),
+    ("Look", LOOK),
+    ("Inspect", INSPECT),
+    ("Experiment", EXPERIMENT),
+    ("Program", PROGRAM),
+];
+
+const RUN: &[Binding] = &[
+    bind(&[("space", Play)], "Play at a watchable speed, or pause"),
+    bind(&[("<", Slower), (">", Faster)], "Play slower, faster"),
+    bind(
+        &[("c", Continue(Forward)), ("C", Continue(Backward))],
+        "Continue at full speed: forwards, backwards",
     ),
-    (
-        "Look",
-        &[
-            bind(
-                &[("←", Move(Left)), ("↓", Move(Down)), ("↑", Move(Up)), ("→", Move(Right))],
-                "Select",
-            ),
-            bind(
-                &[("h", Move(Left)), ("j", Move(Down)), ("k", Move(Up)), ("l", Move(Right))],
-                "The same",
-            ),
-            bind(&[("pgup", Page(Up)), ("pgdn", Page(Down))], "A page up, down"),
-            bind(&[("home", Farthest(Up)), ("end", Farthest(Down))], "To the first, the last"),
-            bind(
-                &[("H", Pan(Left)), ("J", Pan(Down)), ("K", Pan(Up)), ("L", Pan(Right))],
-                "Pan a graph, scroll a text",
-            ),
-            bind(&[("tab", NextPane), ("shift-tab", PreviousPane)], "Next pane, previous pane"),
-            bind(&[("enter", Inspect), ("esc", Back)], "Inspect the selection, go back"),
-            bind(&[("z", Zoom)], "Zoom: compact, snug, roomy, to fit"),
-            bind(&[("+", Enlarge)], "Enlarge the pane, or restore it"),
-            bind(
-                &[("/", Search), ("n", NextMatch(Forward)), ("N", NextMatch(Backward))],
-                "Search; next match, previous",
-            ),
-            bind(&[("&", Filter)], "Show only the rows that match"),
-        ],
+    bind(&[("s", Step(Forward)), ("S", Step(Backward))], "Step forwards, backwards"),
+    bind(
+        &[("t", StepHere(Forward)), ("T", StepHere(Backward))],
+        "Step to the selected edge, component or task",
     ),
-    (
-        "Inspect",
-        &[
-            bind(&[("1", Show(Tab::Tuples))], "Tuples of the selected edge or component"),
-            bind(&[("2", Show(Tab::Tasks))], "Task ids on both sides, load, and why a task waits"),
-            bind(&[("3", Show(Tab::Tree))], "The tuple's tree, and how it was routed"),
-            bind(&[("4", Show(Tab::State))], "State, rates and latency"),
-            bind(&[("5", Show(Tab::Findings)), ("f", Show(Tab::Findings))], "Findings"),
-            bind(&[("6", Show(Tab::Log))], "Log"),
-            bind(
-                &[("7", Show(Tab::Translation)), ("x", Show(Tab::Translation))],
-                "The translation, sweep by sweep",
-            ),
-            bind(&[("8", Show(Tab::Breakpoints))], "Breakpoints"),
-        ],
+    bind(
+        &[("m", FollowMessage(Forward)), ("M", FollowMessage(Backward))],
+        "Follow a message through its tree",
     ),
-    (
-        "Experiment",
-        &[
-            bind(&[("i", Inject)], "Inject a tuple"),
-            bind(&[("F", FailTuple), ("D", DropTuple)], "Fail, drop the selected queued tuple"),
-            bind(&[("p", Hold)], "Hold a bolt or deactivate a spout"),
-            bind(&[("X", Crash)], "Crash a task's worker"),
-        ],
+    bind(&[("g", ToStart), ("G", ToNewest)], "Go to the start, to the newest step"),
+    bind(&[("a", SkipAckers)], "Skip acker traffic, or show it"),
+    bind(&[("b", Break), ("B", BreakIf)], "Toggle a breakpoint, set one with a condition"),
+    bind(&[("r", SwitchSide)], "Run the other side"),
+    bind(&[("v", SwitchTranslation)], "Switch the right pane between flink and flink2"),
+];
+
+const LOOK: &[Binding] = &[
+    bind(&[("←", Move(Left)), ("↓", Move(Down)), ("↑", Move(Up)), ("→", Move(Right))], "Select"),
+    bind(&[("h", Move(Left)), ("j", Move(Down)), ("k", Move(Up)), ("l", Move(Right))], "The same"),
+    bind(&[("pgup", Page(Up)), ("pgdn", Page(Down))], "A page up, down"),
+    bind(&[("home", Farthest(Up)), ("end", Farthest(Down))], "To the first, the last"),
+    bind(
+        &[("H", Pan(Left)), ("J", Pan(Down)), ("K", Pan(Up)), ("L", Pan(Right))],
+        "Pan a graph, scroll a text",
     ),
-    (
-        "Program",
-        &[
-            bind(&[(":", Command)], "Type a command"),
-            bind(&[("w", Save)], "Save the run as a trace"),
-            bind(&[("o", Open)], "Open a bundled scenario"),
-            bind(&[("?", Help)], "Help"),
-            bind(&[("ctrl-l", Repaint), ("ctrl-z", Suspend)], "Repaint, suspend"),
-            bind(&[("q", Quit), ("ctrl-c", Quit)], "Quit"),
-        ],
+    bind(&[("tab", NextPane), ("shift-tab", PreviousPane)], "Next pane, previous pane"),
+    bind(&[("enter", Inspect), ("esc", Back)], "Inspect the selection, go back"),
+    bind(&[("z", Zoom)], "Zoom: compact, snug, roomy, to fit"),
+    bind(&[("+", Enlarge)], "Enlarge the pane, or restore it"),
+    bind(
+        &[("/", Search), ("n", NextMatch(Forward)), ("N", NextMatch(Backward))],
+        "Search; next match, previous",
     ),
+    bind(&[("&", Filter)], "Show only the rows that match"),
+];
+
+const INSPECT: &[Binding] = &[
+    bind(&[("1", Show(Tab::Tuples))], "Tuples of the selected edge or component"),
+    bind(&[("2", Show(Tab::Tasks))], "Task ids on both sides, load, and why a task waits"),
+    bind(&[("3", Show(Tab::Tree))], "The tuple's tree, and how it was routed"),
+    bind(&[("4", Show(Tab::State))], "State, rates and latency"),
+    bind(&[("5", Show(Tab::Findings)), ("f", Show(Tab::Findings))], "Findings"),
+    bind(&[("6", Show(Tab::Log))], "Log"),
+    bind(
+        &[("7", Show(Tab::Translation)), ("x", Show(Tab::Translation))],
+        "The translation, sweep by sweep",
+    ),
+    bind(&[("8", Show(Tab::Breakpoints))], "Breakpoints"),
+];
+
+const EXPERIMENT: &[Binding] = &[
+    bind(&[("i", Inject)], "Inject a tuple"),
+    bind(&[("F", FailTuple), ("D", DropTuple)], "Fail, drop the selected queued tuple"),
+    bind(&[("p", Hold)], "Hold a bolt or deactivate a spout"),
+    bind(&[("X", Crash)], "Crash a task's worker"),
+];
+
+const PROGRAM: &[Binding] = &[
+    bind(&[(":", Command)], "Type a command"),
+    bind(&[("w", Save)], "Save the run as a trace"),
+    bind(&[("o", Open)], "Open a bundled scenario"),
+    bind(&[("?", Help)], "Help"),
+    bind(&[("ctrl-l", Repaint), ("ctrl-z", Suspend)], "Repaint, suspend"),
+    bind(&[("q", Quit), ("ctrl-c", Quit)], "Quit"),
 ];
 
 const NAMED_KEYS: [(&str, KeyCode); 13] = [

@@ -1,7 +1,7 @@
 //! The terminal interface. It draws the debugger's state and turns keys into its commands.
 
 mod app;
-mod frame;
+mod canvas;
 mod graph;
 mod help;
 mod inspector;
@@ -10,10 +10,10 @@ mod launch;
 mod open;
 mod overlay;
 mod pane;
+mod panel;
 mod picker;
 mod prompt;
 mod session;
-mod sheet;
 mod sides;
 mod terminal;
 #[cfg(test)]
@@ -28,7 +28,6 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use color_eyre::eyre::{WrapErr, bail};
-use crossbeam_channel::Sender;
 
 use crate::debugger::Options;
 use app::{App, Request};
@@ -36,6 +35,7 @@ pub(crate) use launch::{Launch, run};
 use terminal::{Input, Stop, Terminal};
 pub(crate) use theme::Background;
 use theme::Theme;
+use watch::FileWatcher;
 
 /// What the debugger opens, and how.
 #[derive(Debug)]
@@ -79,9 +79,11 @@ pub(crate) fn debug(arguments: Arguments) -> color_eyre::Result<()> {
 fn event_loop(mut app: App, mouse: bool) -> io::Result<Option<i32>> {
     let (sender, inputs) = crossbeam_channel::unbounded();
     let mut terminal = Terminal::enter(mouse, &sender)?;
-    let mut watching = Watching::default();
+    let mut watcher = FileWatcher::default();
     loop {
-        watching.keep_up_with(&mut app, &sender);
+        if let Err(error) = watcher.watch(app.files(), &sender) {
+            app.complain(format!("Edits will go unnoticed, so use :reload ({error})"));
+        }
         terminal.draw(|frame| app.draw(frame))?;
         let first = match app.next_wake() {
             Some(deadline) => inputs.recv_deadline(deadline).ok(),
@@ -110,23 +112,5 @@ fn event_loop(mut app: App, mouse: bool) -> io::Result<Option<i32>> {
             terminal.draw(|frame| app.draw(frame))?;
         }
         app.advance(Instant::now());
-    }
-}
-
-#[derive(Default)]
-struct Watching {
-    files: Vec<PathBuf>,
-    watcher: Option<notify::RecommendedWatcher>,
-}
-
-impl Watching {
-    fn keep_up_with(&mut self, app: &mut App, inputs: &Sender<Input>) {
-        if self.files != app.files() {
-            self.files = app.files().to_vec();
-            let warn = |error: &_| {
-                app.complain(format!("Edits will go unnoticed, so use :reload ({error})"))
-            };
-            self.watcher = watch::watch(&self.files, inputs.clone()).inspect_err(warn).ok();
-        }
     }
 }

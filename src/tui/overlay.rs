@@ -2,103 +2,82 @@
 
 use std::path::{Path, PathBuf};
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 use ratatui::widgets::{Clear, Widget};
 
+use super::canvas::Canvas;
 use super::graph::Direction;
 use super::keys::Action;
 use super::picker::Picker;
-use super::sheet::draw_lines;
-use super::theme::{Theme, Tone};
-use super::{frame, help, text};
+use super::theme::Tone;
+use super::{help, text};
 use crate::scenario::Program;
 
 /// Covers the session, and takes all input.
 pub(super) enum Overlay {
     Picker(Picker),
-    Help { first_line: usize },
-    Consent { file: PathBuf, programs: Vec<Program>, first_line: usize },
-    Error { title: &'static str, message: String, first_line: usize },
+    /// With the first line that shows.
+    Text(Text, usize),
+}
+
+pub(super) enum Text {
+    Help,
+    Consent { file: PathBuf, programs: Vec<Program> },
+    Error { title: &'static str, message: String },
 }
 
 impl Overlay {
-    pub(super) fn draw(&mut self, screen: Rect, buffer: &mut Buffer, theme: Theme) {
-        let area = Rect { height: screen.height - 1, ..screen };
+    pub(super) fn error(title: &'static str, message: String) -> Self {
+        Self::Text(Text::Error { title, message }, 0)
+    }
+
+    pub(super) fn draw(&mut self, screen: Rect, canvas: &mut Canvas) {
+        let (area, theme) = (Rect { height: screen.height - 1, ..screen }, canvas.theme);
         let footer = Rect { y: area.bottom(), height: 1, ..screen };
-        let inner_width = area.inner(Margin::new(2, 1)).width;
-        Clear.render(footer, buffer);
-        let mut hints = vec![
-            (Action::Move(Direction::Down), "down"),
-            (Action::Move(Direction::Up), "up"),
-            (Action::Back, "close"),
-        ];
+        let (width, full_height) = (area.inner(Margin::new(2, 1)).width, usize::from(area.height));
+        Clear.render(footer, canvas.buffer);
+        let (down, up) =
+            ((Action::Move(Direction::Down), "down"), (Action::Move(Direction::Up), "up"));
         match self {
             Self::Picker(picker) => {
                 let title = "stormglass · pick a scenario, or run `stormglass FILE`";
-                picker.draw(
-                    frame::dialog(area, buffer, title, area.height.into(), Tone::Accent, theme),
-                    buffer,
-                    theme,
-                );
+                picker.draw(canvas.dialog(area, title, full_height, Tone::Accent), canvas);
                 if let Some(search) = picker.search() {
-                    Line::raw(format!(" /{}", text::printable(search))).render(footer, buffer);
-                    return;
+                    return canvas.line(footer, &format!(" /{}", text::printable(search)).into());
                 }
-                hints.splice(
-                    2..,
-                    [
-                        (Action::Inspect, "open"),
-                        (Action::Search, "search"),
-                        (Action::Help, "help"),
-                        (Action::Quit, "quit"),
-                    ],
-                );
+                let (open, search) = ((Action::Inspect, "open"), (Action::Search, "search"));
+                let hints =
+                    [down, up, open, search, (Action::Help, "help"), (Action::Quit, "quit")];
+                canvas.footer(footer, &[], &hints);
             }
-            Self::Help { first_line } => {
-                let lines = help::lines(inner_width, theme);
-                let inside =
-                    frame::dialog(area, buffer, "Help", area.height.into(), Tone::Accent, theme);
-                draw_lines(&lines, inside, buffer, first_line, theme);
-            }
-            Self::Consent { file, programs, first_line } => {
-                let lines = wrapped(&consent_question(file, programs), inner_width);
-                let inside = frame::dialog(
-                    area,
-                    buffer,
-                    "Start outside programs?",
-                    lines.len(),
-                    Tone::Warning,
-                    theme,
-                );
-                draw_lines(&lines, inside, buffer, first_line, theme);
-                let key = |name| Span::styled(name, theme.style(Tone::Accent));
-                Line::from(vec![
-                    key(" y"),
-                    Span::raw(" start them "),
-                    key(" n"),
-                    Span::raw(" do not"),
-                ])
-                .render(footer, buffer);
-                return;
-            }
-            Self::Error { title, message, first_line } => {
-                let lines = wrapped(message, inner_width);
-                let inside = frame::dialog(area, buffer, title, lines.len(), Tone::Error, theme);
-                draw_lines(&lines, inside, buffer, first_line, theme);
+            Self::Text(text, first_line) => {
+                let (title, tone, lines) = match text {
+                    Text::Help => ("Help", Tone::Accent, help::lines(width, theme)),
+                    Text::Consent { file, programs } => {
+                        let question = wrapped(&consent_question(file, programs), width);
+                        ("Start outside programs?", Tone::Warning, question)
+                    }
+                    Text::Error { title, message } => {
+                        (*title, Tone::Error, wrapped(message, width))
+                    }
+                };
+                let inside = canvas.dialog(area, title, lines.len(), tone);
+                canvas.lines(inside, &lines, first_line);
+                if matches!(text, Text::Consent { .. }) {
+                    let answers = [theme.hint("y", "start them"), theme.hint("n", "do not")];
+                    return canvas.line(footer, &answers.concat().into());
+                }
+                canvas.footer(footer, &[], &[down, up, (Action::Back, "close")]);
             }
         }
-        frame::footer(footer, buffer, &[], &hints, theme);
     }
 }
 
 fn consent_question(file: &Path, programs: &[Program]) -> String {
-    let line = |program: &Program| match program.component.as_str() {
-        "" => format!("  {}\n", text::printable(&program.command)),
-        component => {
-            format!("  {}: {}\n", text::printable(component), text::printable(&program.command))
-        }
+    let line = |Program { component, command, .. }: &Program| {
+        let colon = if component.is_empty() { "" } else { ": " };
+        format!("  {}\n", text::printable(&format!("{component}{colon}{command}")))
     };
     let list: String = programs.iter().map(line).collect();
     format!(
@@ -108,11 +87,7 @@ fn consent_question(file: &Path, programs: &[Program]) -> String {
 }
 
 fn wrapped(message: &str, width: u16) -> Vec<Line<'static>> {
-    let wrap = |line| -> Vec<_> {
-        text::wrap(&text::printable(line), usize::from(width))
-            .into_iter()
-            .map(|part| Line::raw(part.to_owned()))
-            .collect()
-    };
-    message.lines().flat_map(wrap).collect()
+    let lines: Vec<_> = message.lines().map(text::printable).collect();
+    let parts = lines.iter().flat_map(|line| text::wrap(line, usize::from(width)));
+    parts.map(|part| Line::raw(part.to_owned())).collect()
 }

@@ -2,11 +2,11 @@
 
 use std::cell::OnceCell;
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
-use super::graph::{self, Direction, Graph, Layout, Look, Painter, Viewport, Zoom};
-use super::theme::{Theme, Tone};
+use super::canvas::Canvas;
+use super::graph::{self, Appearance, Direction, Graph, Layout, Painter, Viewport, Zoom};
+use super::theme::Tone;
 use crate::plan::{self, Diagram, DrawnEdge, DrawnNode, Mark, Part, Runtime, Shape};
 use crate::topology::Topology;
 
@@ -15,7 +15,7 @@ pub(super) struct Pane {
     graph: Graph,
     layouts: [OnceCell<Layout>; Zoom::LARGEST_FIRST.len()],
     zoom: Zoom,
-    viewport: Viewport,
+    pub(super) viewport: Viewport,
     /// What was last brought into view, so that panning by hand lasts until the selection moves.
     revealed: Option<(Part, Zoom, Rect)>,
     holds_still: bool,
@@ -80,14 +80,6 @@ impl Pane {
         self.viewport.area
     }
 
-    pub(super) fn pan(&mut self, direction: Direction, cells: i32) {
-        self.viewport.pan(direction, cells);
-    }
-
-    pub(super) fn drag(&mut self, from: Position, to: Position) {
-        self.viewport.drag(from, to);
-    }
-
     /// Keeps the next frame from panning, as that would move a clicked part from under the mouse.
     pub(super) fn hold_still(&mut self) {
         self.holds_still = true;
@@ -97,36 +89,29 @@ impl Pane {
         self.layout().part_at(self.viewport.point_at(position))
     }
 
-    pub(super) fn draw(&self, buffer: &mut Buffer, theme: Theme, look_of: impl Fn(Part) -> Look) {
-        let area = self.area();
-        if area.is_empty() {
-            return;
+    pub(super) fn draw(&self, canvas: &mut Canvas, look_of: impl Fn(Part) -> Appearance) {
+        if !self.area().is_empty() {
+            let mut painter =
+                Painter { buffer: canvas.buffer, viewport: self.viewport, theme: canvas.theme };
+            painter.paint(self.layout(), look_of);
         }
-        Painter { buffer, viewport: self.viewport, theme }.paint(self.layout(), look_of);
     }
 
     /// An arrow for each direction in which more of the graph lies.
     pub(super) fn overflow_arrows(&self) -> String {
-        let arrows = [
-            (Direction::Left, '←'),
-            (Direction::Up, '↑'),
-            (Direction::Down, '↓'),
-            (Direction::Right, '→'),
-        ];
-        let hidden = arrows
-            .into_iter()
-            .filter(|&(direction, _)| self.viewport.hides(self.layout(), direction));
-        hidden.map(|(_, arrow)| arrow).collect()
+        use Direction::{Down, Left, Right, Up};
+        let arrows = [(Left, '←'), (Up, '↑'), (Down, '↓'), (Right, '→')].into_iter();
+        arrows.filter(|it| self.viewport.hides(self.layout(), it.0)).map(|it| it.1).collect()
     }
 
     /// How a part looks before any run is laid over it.
-    pub(super) fn look(&self, part: Part) -> Look {
+    pub(super) fn look(&self, part: Part) -> Appearance {
         let mark = self.mark(part).0;
-        Look {
+        Appearance {
             refused: mark == Mark::Refused,
             faded: matches!(mark, Mark::Idle | Mark::Stuck),
             alert: (mark == Mark::GroupingLost).then_some(Tone::Error),
-            ..Look::default()
+            ..Appearance::default()
         }
     }
 
@@ -142,11 +127,10 @@ impl Pane {
         let label = |node: usize| &self.diagram.nodes[node].label;
         match part {
             Part::Node(node) => label(node).clone(),
-            Part::Edge(edge) => format!(
-                "{} → {}",
-                label(self.diagram.edges[edge].from),
-                label(self.diagram.edges[edge].to)
-            ),
+            Part::Edge(edge) => {
+                let DrawnEdge { from, to, .. } = self.diagram.edges[edge];
+                format!("{} → {}", label(from), label(to))
+            }
         }
     }
 }
@@ -165,25 +149,12 @@ fn graph_node(node: &DrawnNode, topology: &Topology) -> graph::Node {
         Shape::Merge => "merge",
         Shape::Split | Shape::Map => &node.label,
     };
-    let shape = match node.shape {
-        Shape::Spout | Shape::Bolt => graph::Shape::Component,
-        Shape::Map | Shape::Merge => graph::Shape::Helper,
-        Shape::Split => graph::Shape::Split,
-    };
     let doubt = if is_assumed { "?" } else { "" };
-    graph::Node {
-        name: format!("{}{doubt}", node.label),
-        short_name: format!("{short_name}{doubt}"),
-        detail,
-        shape,
-    }
+    let (name, short_name) = (format!("{}{doubt}", node.label), format!("{short_name}{doubt}"));
+    graph::Node { name, short_name, detail, shape: node.shape }
 }
 
 fn graph_edge(edge: &DrawnEdge) -> graph::Edge {
-    let label = [&edge.selection, &edge.routing]
-        .into_iter()
-        .filter(|line| !line.is_empty())
-        .cloned()
-        .collect();
-    graph::Edge { from: edge.from, to: edge.to, label }
+    let lines = [&edge.selection, &edge.routing].into_iter().filter(|line| !line.is_empty());
+    graph::Edge { from: edge.from, to: edge.to, label: lines.cloned().collect() }
 }

@@ -1,19 +1,20 @@
 //! The list of bundled scenarios.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
+use super::canvas::Canvas;
 use super::keys::{self, Action};
-use super::sheet::{Cell, Column, Cursor, Note, Row, Sheet};
-use super::theme::{Theme, Tone};
+use super::panel::{Cell, Column, Cursor, Note, Panel, Row};
+use super::text;
+use super::theme::Tone;
 use crate::scenario::BUNDLED;
 
 /// The one that a newcomer should see first.
 const FIRST: &str = "word-count";
 
 pub(super) struct Picker {
-    sheet: Sheet<&'static str>,
+    panel: Panel<&'static str>,
     cursor: Cursor,
     /// What has been typed after `/`.
     search: Option<String>,
@@ -26,20 +27,16 @@ impl Picker {
 
     fn matching(search: Option<String>) -> Self {
         let row = |bundled: &crate::scenario::Bundled| {
-            let description =
-                bundled.description().split_whitespace().collect::<Vec<_>>().join(" ");
-            Row {
-                subject: bundled.name,
-                cells: vec![Cell::new(Tone::Strong, bundled.name), Cell::plain(description)],
-            }
+            let description = Cell::plain(text::one_line(&bundled.description()));
+            let cells = vec![Cell::new(Tone::Strong, bundled.name), description];
+            Row { subject: bundled.name, cells }
         };
         let mut rows: Vec<_> = BUNDLED.iter().map(row).collect();
         let wanted = search.as_deref().unwrap_or_default();
         rows.retain(|row| row.mentions(wanted));
         rows.sort_by_key(|row| (!row.subject.contains(wanted), row.subject != FIRST));
-        let sheet =
-            Sheet { columns: vec![Column::whole(""), Column::text("")], rows, ..Sheet::default() };
-        Self { sheet, cursor: Cursor::default(), search }
+        let panel = Panel::table(vec![Column::whole(""), Column::text("")], rows);
+        Self { panel, cursor: Cursor::default(), search }
     }
 
     pub(super) fn search(&self) -> Option<&str> {
@@ -62,33 +59,28 @@ impl Picker {
     }
 
     pub(super) fn chosen(&self) -> Option<&'static str> {
-        self.sheet.rows.get(self.cursor.row).map(|row| row.subject)
+        self.panel.rows.get(self.cursor.row).map(|row| row.subject)
     }
 
     pub(super) fn navigate(&mut self, action: Action) {
-        self.cursor.navigate(action, self.sheet.rows.len());
+        self.cursor.navigate(action, self.panel.rows.len());
     }
 
     /// Moves to the clicked row, and tells whether the cursor was on it already.
     pub(super) fn click(&mut self, position: Position) -> bool {
-        self.cursor.click(position, self.sheet.rows.len())
+        self.cursor.click(position, self.panel.rows.len())
     }
 
-    pub(super) fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: Theme) {
+    pub(super) fn draw(&mut self, area: Rect, canvas: &mut Canvas) {
         const DESCRIPTION_ROWS: u16 = 4;
         let list = Rect { height: area.height.saturating_sub(DESCRIPTION_ROWS + 1), ..area };
-        self.sheet.draw(list, buffer, &mut self.cursor, true, theme);
-        if let Some(row) = self.sheet.rows.get(self.cursor.row) {
+        self.panel.draw(list, canvas, &mut self.cursor, true);
+        if let Some(row) = self.panel.rows.get(self.cursor.row) {
             let heading = vec![Note::new(Tone::Accent, row.subject, &row.cells[1].text)];
-            let top = area.y + list.height.min(self.sheet.rows.len() as u16) + 1;
+            let top = area.y + list.height.min(self.panel.rows.len() as u16) + 1;
             let below = Rect { y: top, height: area.bottom().saturating_sub(top), ..area };
-            Sheet::<()> { heading, ..Sheet::default() }.draw(
-                below,
-                buffer,
-                &mut Cursor::default(),
-                false,
-                theme,
-            );
+            let description = Panel::<()> { heading, ..Panel::default() };
+            description.draw(below, canvas, &mut Cursor::default(), false);
         }
     }
 }

@@ -38,7 +38,7 @@ pub(super) struct Sides {
     /// What the selection is on the other side.
     linked: FxHashSet<Part>,
     /// The one of those that the selection moves to when it changes sides.
-    twin: Part,
+    counterpart: Part,
     /// `None` fits each graph to its pane.
     pub(super) zoom: Option<Zoom>,
 }
@@ -61,14 +61,9 @@ impl Sides {
     /// Selects the first edge, where tuples will show first.
     pub(super) fn new(topology: &Topology, runtimes: [Runtime; 2], side: Side) -> Self {
         let panes = runtimes.map(|runtime| Pane::new(topology, runtime));
-        let mut sides = Self {
-            panes,
-            side,
-            selected: Part::Node(0),
-            linked: FxHashSet::default(),
-            twin: Part::Node(0),
-            zoom: None,
-        };
+        let (selected, counterpart) = (Part::Node(0), Part::Node(0));
+        let mut sides =
+            Self { panes, side, selected, linked: FxHashSet::default(), counterpart, zoom: None };
         let first_edge = sides[side].layout().parts().find(|part| matches!(part, Part::Edge(_)));
         sides.select(side, first_edge.unwrap_or(Part::Node(0)));
         sides
@@ -100,7 +95,7 @@ impl Sides {
 
     /// The selection, or what best stands for it on that side.
     pub(super) fn selected_on(&self, side: Side) -> Part {
-        if side == self.side { self.selected } else { self.twin }
+        if side == self.side { self.selected } else { self.counterpart }
     }
 
     /// The component that is selected, that a selected helper serves, or that a selected edge leads to.
@@ -145,12 +140,8 @@ impl Sides {
             }
             Part::Node(_) => false,
         };
-        self.twin = linked
-            .iter()
-            .copied()
-            .find(is_grouped_edge)
-            .or(linked.first().copied())
-            .unwrap_or(Part::Node(0));
+        let counterpart = linked.iter().copied().find(is_grouped_edge).or(linked.first().copied());
+        self.counterpart = counterpart.unwrap_or(Part::Node(0));
         self.linked = linked.into_iter().collect();
         (self.side, self.selected) = (side, part);
     }
@@ -158,9 +149,9 @@ impl Sides {
     pub(super) fn move_to(&mut self, side: Side) {
         if side != self.side {
             let previous = self.selected;
-            self.select(side, self.twin);
+            self.select(side, self.counterpart);
             if self.linked.contains(&previous) {
-                self.twin = previous;
+                self.counterpart = previous;
             }
         }
     }
@@ -186,13 +177,11 @@ impl Sides {
         let diagram = &self[self.side].diagram;
         let parts: Vec<Part> = self[self.side].layout().parts().collect();
         let from = parts.iter().position(|&part| part == self.selected).unwrap_or(0);
-        let found =
-            search_order(from, parts.len(), heading).map(|index| parts[index]).find(|&part| {
-                match part {
-                    Part::Node(node) => text::mentions(&diagram.nodes[node].label, wanted),
-                    Part::Edge(edge) => text::mentions(&diagram.edges[edge].label(), wanted),
-                }
-            });
+        let mentions = |part: &Part| match *part {
+            Part::Node(node) => text::mentions(&diagram.nodes[node].label, wanted),
+            Part::Edge(edge) => text::mentions(&diagram.edges[edge].label(), wanted),
+        };
+        let found = search_order(from, parts.len(), heading).map(|at| parts[at]).find(mentions);
         found.map(|part| self.select(self.side, part)).is_some()
     }
 
@@ -231,24 +220,15 @@ impl Sides {
         usual_height: u16,
         watched: [Option<Part>; 2],
     ) {
-        let fitting = Side::BOTH.map(|side| {
-            let area = areas[side as usize];
-            if area.is_empty() {
-                Zoom::Roomy
-            } else {
-                self[side].fitting_zoom(area.width, usual_height)
-            }
+        let fitting = Side::BOTH.map(|side| match areas[side as usize] {
+            area if area.is_empty() => Zoom::Roomy,
+            area => self[side].fitting_zoom(area.width, usual_height),
         });
-        let both_roomy = fitting == [Zoom::Roomy; 2];
-        for side in Side::BOTH {
-            let index = side as usize;
-            let fitting = if fitting[index] == Zoom::Roomy && !both_roomy {
-                Zoom::Snug
-            } else {
-                fitting[index]
-            };
-            let (zoom, wanted) =
-                (self.zoom.unwrap_or(fitting), watched[index].unwrap_or(self.selected_on(side)));
+        for (index, side) in Side::BOTH.into_iter().enumerate() {
+            let is_alone_roomy = fitting[index] == Zoom::Roomy && fitting != [Zoom::Roomy; 2];
+            let zoom =
+                self.zoom.unwrap_or(if is_alone_roomy { Zoom::Snug } else { fitting[index] });
+            let wanted = watched[index].unwrap_or(self.selected_on(side));
             self[side].arrange(areas[index], zoom, wanted);
         }
     }

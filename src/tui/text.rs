@@ -29,6 +29,11 @@ pub(super) fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(spelled)
 }
 
+/// The words of `text`, each a space from the next.
+pub(super) fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Cuts `text` to at most `cells`, between graphemes, ending in an ellipsis if anything was cut.
 pub(super) fn truncate(text: &str, cells: usize) -> Cow<'_, str> {
     if width(text) <= cells {

@@ -1,8 +1,11 @@
 //! Colours and glyphs. Every colour is paired with a glyph or an attribute, so none is needed.
 
+use std::borrow::Cow;
+
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier, Style};
+use ratatui::text::Span;
 
 /// The terminal's background.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -65,6 +68,15 @@ impl Theme {
             Some(Background::Light) => plain.fg(on_light),
             None => plain.add_modifier(without_colour),
         }
+    }
+
+    pub(super) fn span<'a>(self, tone: Tone, text: impl Into<Cow<'a, str>>) -> Span<'a> {
+        Span::styled(text, self.style(tone))
+    }
+
+    /// A key and what it does, as a footer or a title shows them.
+    pub(super) fn hint(self, key: &str, what: &str) -> [Span<'static>; 2] {
+        [self.span(Tone::Accent, format!(" {key}")), self.span(Tone::Muted, format!(" {what} "))]
     }
 
     /// Text on a block of the tone's colour.

@@ -4,27 +4,39 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crossbeam_channel::Sender;
-use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::terminal::Input;
 
-/// Sends [`Input::FileChanged`] for as long as the result is kept.
-pub(super) fn watch(
-    files: &[PathBuf],
-    inputs: Sender<Input>,
-) -> notify::Result<RecommendedWatcher> {
-    let files: Vec<PathBuf> = files.iter().filter_map(|file| fs::canonicalize(file).ok()).collect();
-    let watched = files.clone();
-    let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-        if event.is_ok_and(|event| {
-            !event.kind.is_access() && event.paths.iter().any(|path| watched.contains(path))
-        }) {
-            let _ = inputs.send(Input::FileChanged);
+#[derive(Default)]
+pub(super) struct FileWatcher {
+    files: Vec<PathBuf>,
+    watcher: Option<RecommendedWatcher>,
+}
+
+impl FileWatcher {
+    /// Sends [`Input::FileChanged`] for these files, in place of any earlier ones.
+    pub(super) fn watch(
+        &mut self,
+        files: &[PathBuf],
+        inputs: &Sender<Input>,
+    ) -> notify::Result<()> {
+        if self.files == files {
+            return Ok(());
         }
-    })?;
-    // Editors save by renaming a new file over the old one, which would end a watch on the file itself.
-    for folder in files.iter().map(PathBuf::as_path).filter_map(Path::parent) {
-        watcher.watch(folder, RecursiveMode::NonRecursive)?;
+        (self.files, self.watcher) = (files.to_vec(), None);
+        let files: Vec<PathBuf> = files.iter().flat_map(fs::canonicalize).collect();
+        let (watched, inputs) = (files.clone(), inputs.clone());
+        let is_edit =
+            move |it: Event| !it.kind.is_access() && it.paths.iter().any(|it| watched.contains(it));
+        let watcher =
+            self.watcher.insert(notify::recommended_watcher(move |event: notify::Result<_>| {
+                if event.is_ok_and(&is_edit) {
+                    let _ = inputs.send(Input::FileChanged);
+                }
+            })?);
+        // Editors save by renaming a new file over the old one, which would end a watch on the file.
+        let mut folders = files.iter().map(PathBuf::as_path).filter_map(Path::parent);
+        folders.try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))
     }
-    Ok(watcher)
 }

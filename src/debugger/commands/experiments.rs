@@ -16,6 +16,10 @@ use crate::topology::{DEFAULT_STREAM, TupleId, Value, Values};
 const USUAL_HOLD: Micros = 60_000_000;
 const USUAL_DOWNTIME: Micros = 5_000_000;
 
+fn one(experiment: Experiment) -> Result<Line, Error> {
+    run(Command::Experiments(vec![experiment]))
+}
+
 pub(super) fn inject(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
     let (plan, place) = (arguments.debugger.plan(), arguments.place()?);
     let site = place.locate(plan)?;
@@ -23,38 +27,29 @@ pub(super) fn inject(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
         return Err(arguments.misuse());
     }
     let values = read_values(arguments.rest())?;
-    let mut ways = ways_in(plan, &site);
+    let mut ways = routes_into(plan, &site);
     ways.sort_by_key(|&(_, stream, _)| plan.streams[stream].stream != DEFAULT_STREAM);
-    let fields = |&(_, stream, _): &Way| &plan.streams[stream].fields;
+    let fields = |&(_, stream, _): &Route| &plan.streams[stream].fields;
     let first =
         ways.first().ok_or_else(|| Error::new(format!("no stream leads to or from `{place}`")))?;
-    let wanted = || {
-        format!(
-            "{} here: [{}]",
-            show::counted(fields(first).len(), "value"),
-            fields(first).join(", ")
-        )
-    };
+    let (count, names) = (show::counted(fields(first).len(), "value"), fields(first).join(", "));
     let fitting = ways.iter().find(|way| fields(way).len() == values.len());
     let &(task, stream, edge) =
-        fitting.ok_or_else(|| Error::new(format!("a tuple has {}", wanted())))?;
-    run(Command::Experiment(Experiment::Inject { task, stream, edge, values }))
+        fitting.ok_or_else(|| Error::new(format!("a tuple has {count} here: [{names}]")))?;
+    one(Experiment::Inject { task, stream, edge, values })
 }
 
 /// A sender, its stream, and the one edge to take if not all.
-type Way = (TaskIx, StreamIx, Option<EdgeIx>);
+type Route = (TaskIx, StreamIx, Option<EdgeIx>);
 
 /// A spout emits the tuple on any of its streams; a bolt gets it over any of its inputs.
-fn ways_in(plan: &Plan, site: &Site) -> Vec<Way> {
+fn routes_into(plan: &Plan, site: &Site) -> Vec<Route> {
     let (bolt, only_stream) = match *site {
         Site::Edge { stream, to } => (to, Some(stream)),
         Site::Tasks(ref tasks) => match plan.tasks[tasks.start].node {
             node if plan.nodes[node].role == Role::Spout => {
-                return plan.nodes[node]
-                    .streams
-                    .clone()
-                    .map(|it| (tasks.start, it, None))
-                    .collect();
+                let streams = plan.nodes[node].streams.clone();
+                return streams.map(|it| (tasks.start, it, None)).collect();
             }
             node => (node, None),
         },
@@ -95,7 +90,7 @@ pub(super) fn remove(
     });
     let next =
         next.ok_or_else(|| Error::new(format!("no tuple is queued at `{place}` in this step")))?;
-    run(Command::Experiment(experiment(next.task, next.tuple.id)))
+    one(experiment(next.task, next.tuple.id))
 }
 
 pub(super) fn hold(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
@@ -118,16 +113,16 @@ fn hold_each(plan: &Plan, tasks: Range<TaskIx>, duration: Micros) -> Result<Line
 pub(super) fn crash(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
     let task = tasks(arguments)?.start;
     let downtime = arguments.duration()?.unwrap_or(USUAL_DOWNTIME);
-    run(Command::Experiment(Experiment::Crash { task, downtime }))
+    one(Experiment::Crash { task, downtime })
 }
 
 pub(super) fn deactivate(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
     let node = node(arguments)?;
-    run(Command::Experiment(Experiment::Deactivate { node, duration: arguments.duration()? }))
+    one(Experiment::Deactivate { node, duration: arguments.duration()? })
 }
 
 pub(super) fn activate(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
-    run(Command::Experiment(Experiment::Activate { node: node(arguments)? }))
+    one(Experiment::Activate { node: node(arguments)? })
 }
 
 /// The tasks of a place; for an edge, those that it leads to.

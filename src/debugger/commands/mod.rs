@@ -25,7 +25,7 @@ pub(crate) enum Heading {
 
 /// Which steps a [`Command::Step`] counts.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Stride {
+pub(crate) enum StepFilter {
     Any,
     /// Those that send a tuple over one of these edges.
     Edges(Vec<EdgeIx>),
@@ -64,12 +64,11 @@ impl fmt::Display for Threads {
 pub(crate) enum Command {
     Step {
         heading: Heading,
-        stride: Stride,
+        filter: StepFilter,
         count: u64,
     },
     Continue(Heading),
     Goto(u64),
-    Start,
     Newest,
     /// Ends the move that is under way.
     Pause,
@@ -87,7 +86,6 @@ pub(crate) enum Command {
     /// One breakpoint, or all.
     Delete(Option<u32>),
     Enable(u32, bool),
-    Experiment(Experiment),
     /// One step for each, as when all tasks of a component are held.
     Experiments(Vec<Experiment>),
     Save(PathBuf),

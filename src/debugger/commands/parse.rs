@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::arguments::{Arguments, compile_condition};
 use super::table::run;
-use super::{COMMANDS, Command, Heading, Line, Stride, Threads, Usage};
+use super::{COMMANDS, Command, Heading, Line, StepFilter, Threads, Usage};
 use crate::debugger::place::Site;
 use crate::debugger::{Debugger, Error, Place, Trigger};
 use crate::plan::Runtime;
@@ -93,27 +93,27 @@ fn find(name: &str) -> Result<&'static Usage, Error> {
 pub(super) fn step(arguments: &mut Arguments<'_>, heading: Heading) -> Result<Line, Error> {
     let plan = arguments.debugger.plan();
     let is_count = arguments.text.starts_with(|first: char| first.is_ascii_digit() || first == '-');
-    let stride = if arguments.is_empty() || (is_count && !arguments.is_at_component()) {
-        Stride::Any
+    let filter = if arguments.is_empty() || (is_count && !arguments.is_at_component()) {
+        StepFilter::Any
     } else {
         match arguments.place()?.locate(plan)? {
-            Site::Tasks(tasks) => Stride::Tasks(tasks),
-            Site::Edge { stream, to } => Stride::Stream { stream, to },
+            Site::Tasks(tasks) => StepFilter::Tasks(tasks),
+            Site::Edge { stream, to } => StepFilter::Stream { stream, to },
         }
     };
     match arguments.count()? {
-        count @ ..=MOST_STEPS => run(Command::Step { heading, stride, count }),
+        count @ ..=MOST_STEPS => run(Command::Step { heading, filter, count }),
         _ => Err(Error::new("for more than a million steps, use `goto`")),
     }
 }
 
 pub(super) fn follow(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
     let heading = if arguments.accept("back") { Heading::Backward } else { Heading::Forward };
-    run(Command::Step { heading, stride: Stride::Message(None), count: 1 })
+    run(Command::Step { heading, filter: StepFilter::Message(None), count: 1 })
 }
 
 pub(super) fn goto(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
-    let named = arguments.choice(&[("start", Command::Start), ("end", Command::Newest)]);
+    let named = arguments.choice(&[("start", Command::Goto(0)), ("end", Command::Newest)]);
     run(named.or_else(|_| arguments.number().map(Command::Goto))?)
 }
 

@@ -3,7 +3,7 @@
 use super::phrases::{describe_blame, describe_control, describe_verdict, row};
 use crate::analysis::{Stage, show};
 use crate::debugger::Debugger;
-use crate::debugger::steps::{roots_of, sendings, task_of, tuple_of};
+use crate::debugger::steps::{roots_of, sent_tuples, task_of, tuple_of};
 use crate::debugger::summary::Summary;
 use crate::engine::{AckerInput, Control, Event, Experiment, FaultAction, Micros};
 use crate::plan::{EdgeIx, Plan, TaskIx};
@@ -27,13 +27,13 @@ impl Debugger {
         let of_tree =
             |event| Some(trees.tree_of_root(roots_of(event).next()?)?.rows.first()?.tuple.id);
         let consumed = events.first().and_then(tuple_of).and_then(|id| summary.traffic.queued(id));
-        let mut emitted: Vec<EdgeIx> = sendings(events).map(|sent| sent.edge).collect();
+        let mut emitted: Vec<EdgeIx> = sent_tuples(events).map(|sent| sent.edge).collect();
         emitted.sort_unstable();
         emitted.dedup();
         let task = task_of(plan, step, events);
-        let sent = sendings(events).next().map(|sent| sent.id);
+        let sent = sent_tuples(events).next().map(|sent| sent.id);
         Current {
-            sentence: Narrator { plan, summary, events, now: step.time }.sentence(task),
+            sentence: StepSentence { plan, summary, events, now: step.time }.sentence(task),
             task,
             consumed: consumed.map(|it| it.edge),
             emitted,
@@ -42,20 +42,20 @@ impl Debugger {
     }
 }
 
-struct Narrator<'a> {
+struct StepSentence<'a> {
     plan: &'a Plan,
     summary: &'a Summary,
     events: &'a [Event],
     now: Micros,
 }
 
-impl Narrator<'_> {
+impl StepSentence<'_> {
     fn sentence(&self, task: Option<TaskIx>) -> String {
         let subject = task.map(|task| show::task(self.plan, task)).unwrap_or_default();
         let (mut clauses, mut blame) = (Vec::new(), String::new());
         match self.events {
             [Event::Control(Control::TimedFault { .. }), Event::Fault { action, .. }, ..] => {
-                clauses.push(format!("{} of {subject}", fault_deed(*action)));
+                clauses.push(format!("{} of {subject}", fault_effect(*action)));
                 clauses.extend(self.losses());
             }
             [Event::Control(control @ Control::Experiment(Experiment::Inject { .. })), ..] => {
@@ -69,12 +69,12 @@ impl Narrator<'_> {
             [Event::MessageEnded { root, id, outcome, age, .. }, ..] => {
                 clauses
                     .push(format!("{subject} heard that {}", describe_verdict(id, *outcome, *age)));
-                clauses.extend(self.deeds());
+                clauses.extend(self.effects());
                 blame = describe_blame(self.summary, *root);
             }
             [cause, ..] => {
                 clauses.push(format!("{subject} {}", self.cause(cause)));
-                clauses.extend(self.deeds());
+                clauses.extend(self.effects());
             }
             [] => return "what this step did is not known".into(),
         }
@@ -142,9 +142,9 @@ impl Narrator<'_> {
     }
 
     /// What followed from the cause.
-    fn deeds(&self) -> Vec<String> {
+    fn effects(&self) -> Vec<String> {
         let input = self.events.first().and_then(tuple_of);
-        let mut deeds: Vec<String> = self.events.iter().filter_map(fault).collect();
+        let mut effects: Vec<String> = self.events.iter().filter_map(fault).collect();
         let is_fault = self.events.iter().any(|event| matches!(event, Event::Lost { .. }));
         let settled = |verb: &str, is_kind: fn(&Event) -> bool| {
             let tuples: Vec<_> =
@@ -163,21 +163,21 @@ impl Narrator<'_> {
         if position(is_ack) < position(|event| matches!(event, Event::Emitted(_))) {
             work.reverse();
         }
-        deeds.extend(work.into_iter().flatten());
-        deeds.extend(
+        effects.extend(work.into_iter().flatten());
+        effects.extend(
             settled("failed", |event| matches!(event, Event::Failed { .. })).filter(|_| !is_fault),
         );
         match input.and_then(|id| self.summary.trees.tuple(id)).map(|it| it.hop.stage) {
-            Some(Stage::Unacked) => deeds.push("did not ack it".into()),
-            Some(Stage::InWindow) => deeds.push("kept it in its window".into()),
+            Some(Stage::Unacked) => effects.push("did not ack it".into()),
+            Some(Stage::InWindow) => effects.push("kept it in its window".into()),
             _ => {}
         }
         let gave_up = |it: &Event| matches!(it, Event::Signalled { signal: Signal::GaveUp(_), .. });
-        deeds.extend(self.events.iter().any(gave_up).then(|| "gave up on it".into()));
-        if deeds.is_empty() && matches!(self.events.first(), Some(Event::Polled { .. })) {
-            deeds.push("emitted nothing".into());
+        effects.extend(self.events.iter().any(gave_up).then(|| "gave up on it".into()));
+        if effects.is_empty() && matches!(self.events.first(), Some(Event::Polled { .. })) {
+            effects.push("emitted nothing".into());
         }
-        deeds
+        effects
     }
 
     fn emits(&self) -> Option<String> {
@@ -187,7 +187,7 @@ impl Narrator<'_> {
             .filter_map(|it| if let Event::Emitted(emit) = it { Some(emit) } else { None });
         let receivers = self.receivers();
         Some(match Vec::from_iter(emits)[..] {
-            [] => sendings(self.events).next().map(|_| format!("passed it to {receivers}"))?,
+            [] => sent_tuples(self.events).next().map(|_| format!("passed it to {receivers}"))?,
             [only] => {
                 let stream = &self.plan.streams[only.stream].stream;
                 let on = if stream == DEFAULT_STREAM {
@@ -202,7 +202,7 @@ impl Narrator<'_> {
     }
 
     fn receivers(&self) -> String {
-        let mut receivers: Vec<TaskIx> = sendings(self.events).map(|sent| sent.to).collect();
+        let mut receivers: Vec<TaskIx> = sent_tuples(self.events).map(|sent| sent.to).collect();
         receivers.sort_unstable();
         receivers.dedup();
         match receivers[..] {
@@ -235,13 +235,13 @@ impl Narrator<'_> {
 
 fn fault(event: &Event) -> Option<String> {
     if let Event::Fault { action, .. } = event {
-        Some(fault_deed(*action).to_owned())
+        Some(fault_effect(*action).to_owned())
     } else {
         None
     }
 }
 
-fn fault_deed(action: FaultAction) -> &'static str {
+fn fault_effect(action: FaultAction) -> &'static str {
     match action {
         FaultAction::Fail => "a fault failed it",
         FaultAction::Drop => "a fault dropped it",

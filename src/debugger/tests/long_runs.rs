@@ -70,8 +70,8 @@ fn what_happened_long_before_the_view_is_recalled() {
     assert_eq!(tree(2), (vec![Stage::Acked, Stage::Acked], Some(Outcome::Acked), 2, true));
 
     debugger.run("back 20000; ackers skip");
-    let (heading, stride) = (Heading::Backward, Stride::Message(Some(rows[0].id)));
-    debugger.execute(Command::Step { heading, stride, count: 1 }).unwrap();
+    let (heading, filter) = (Heading::Backward, StepFilter::Message(Some(rows[0].id)));
+    debugger.execute(Command::Step { heading, filter, count: 1 }).unwrap();
     debugger.finish();
     assert!(debugger.sentence().ends_with("executed [5] and did not ack it"));
 }

@@ -59,8 +59,8 @@ proptest! {
         let mut debugger = start(faults, runtime, 0);
         debugger.run(&format!("threads {threads}"));
         let mut seen = Vec::new();
-        for stride in strides {
-            debugger.run(&format!("goto {}", debugger.at() + stride));
+        for filter in strides {
+            debugger.run(&format!("goto {}", debugger.at() + filter));
             seen.push((debugger.at(), debugger.everything()));
         }
         debugger.run("goto 1000000");

@@ -36,7 +36,7 @@ pub(super) struct PlacedEdge {
 impl Layout {
     pub(in crate::tui) fn new(graph: &Graph, zoom: Zoom) -> Self {
         let mut layers = Layers::new(graph, zoom);
-        order::untangle(&mut layers);
+        order::reduce_crossings(&mut layers);
         place::assign_columns(&mut layers, zoom);
         let first_lane = layers.add_lanes(graph);
         let grid = Grid::new(&layers, zoom, first_lane);

@@ -18,10 +18,10 @@ mod tests;
 
 pub(super) use layout::Layout;
 pub(super) use navigate::{Direction, Viewport};
-pub(super) use paint::{Emphasis, Look, Painter};
+pub(super) use paint::{Appearance, Emphasis, Painter};
 
 use super::text;
-use crate::plan::Part;
+use crate::plan::{Part, Shape};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Graph {
@@ -36,15 +36,6 @@ pub(super) struct Node {
     /// Follows the name where there is room, such as `×2`.
     pub(super) detail: String,
     pub(super) shape: Shape,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
-    /// A spout or bolt.
-    Component,
-    /// A map or merge that a translation added.
-    Helper,
-    Split,
 }
 
 #[derive(Clone, Debug)]
@@ -85,9 +76,9 @@ impl Zoom {
     }
 
     fn node_height(self, shape: Shape) -> i32 {
-        match (self, shape) {
-            (Self::Roomy, Shape::Component) => 3,
-            (Self::Snug | Self::Tight, Shape::Component) => 2,
+        match (self, shape.is_component()) {
+            (Self::Roomy, true) => 3,
+            (Self::Snug | Self::Tight, true) => 2,
             _ => 1,
         }
     }

@@ -4,7 +4,7 @@ use super::layers::Layers;
 
 const SWEEPS: usize = 8;
 
-pub(super) fn untangle(layers: &mut Layers) {
+pub(super) fn reduce_crossings(layers: &mut Layers) {
     order_depth_first(layers);
     let mut best = (crossings(layers), layers.rows.clone());
     for sweep in 0..SWEEPS {

@@ -19,7 +19,7 @@ pub(in crate::tui) enum Emphasis {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::tui) struct Look {
+pub(in crate::tui) struct Appearance {
     pub(in crate::tui) emphasis: Emphasis,
     /// The current step ran this node, or moved a tuple on this edge.
     pub(in crate::tui) active: bool,
@@ -34,7 +34,7 @@ pub(in crate::tui) struct Look {
     pub(in crate::tui) hidden: bool,
 }
 
-impl Look {
+impl Appearance {
     fn tone(self, otherwise: Tone) -> Tone {
         match self {
             Self { refused: true, .. } => Tone::Error,
@@ -72,7 +72,7 @@ pub(in crate::tui) struct Painter<'a> {
 }
 
 impl Painter<'_> {
-    pub(in crate::tui) fn paint(&mut self, layout: &Layout, look_of: impl Fn(Part) -> Look) {
+    pub(in crate::tui) fn paint(&mut self, layout: &Layout, look_of: impl Fn(Part) -> Appearance) {
         let visible = self.viewport.visible();
         let shows = |bounds: Bounds| !bounds.intersection(visible).is_empty();
         for (index, node) in layout.nodes.iter().enumerate().filter(|(_, node)| shows(node.bounds))
@@ -105,7 +105,7 @@ impl Painter<'_> {
         }
     }
 
-    fn node(&mut self, node: &PlacedNode, look: Look) {
+    fn node(&mut self, node: &PlacedNode, look: Appearance) {
         let Bounds { left, top, right, bottom } = node.bounds;
         let pen = look.pen();
         let border = self.theme.style(look.tone(Tone::Muted));
@@ -132,7 +132,7 @@ impl Painter<'_> {
             self.write(Point { x: left, y: top }, &format!("{open}{inside}{close}"), border);
         }
 
-        let plain = if node.shape == Shape::Component { Tone::Strong } else { Tone::Plain };
+        let plain = if node.shape.is_component() { Tone::Strong } else { Tone::Plain };
         let start = Point {
             x: left + (right - left + 1 - cells_wide(&node.text)) / 2,
             y: top + (bottom - top) / 2,
@@ -150,7 +150,7 @@ impl Painter<'_> {
         }
     }
 
-    fn text_style(&self, look: Look, otherwise: Tone) -> Style {
+    fn text_style(&self, look: Appearance, otherwise: Tone) -> Style {
         match look.emphasis {
             Emphasis::Selected => self.theme.badge(Tone::Accent),
             Emphasis::Linked if self.theme.colours_on.is_none() => Style::new().bold().underlined(),
@@ -159,12 +159,12 @@ impl Painter<'_> {
         }
     }
 
-    fn line_style(&self, look: Look) -> Style {
+    fn line_style(&self, look: Appearance) -> Style {
         let usual = if look.backlog > 0 { Tone::Warning } else { Tone::Muted };
         self.theme.style(look.tone(look.alert.unwrap_or(usual)))
     }
 
-    fn runs(&mut self, edge: &PlacedEdge, look: Look, upright: bool) {
+    fn runs(&mut self, edge: &PlacedEdge, look: Appearance, upright: bool) {
         let glyph = if upright { look.pen().upright } else { look.pen().across };
         for run in edge.path.windows(2).filter(|run| (run[0].x == run[1].x) == upright) {
             let visible = Bounds::between(run[0], run[1]).intersection(self.viewport.visible());
@@ -174,7 +174,7 @@ impl Painter<'_> {
         }
     }
 
-    fn corners(&mut self, edge: &PlacedEdge, look: Look) {
+    fn corners(&mut self, edge: &PlacedEdge, look: Appearance) {
         for &[before, corner, after] in edge.path.array_windows() {
             let opens_up = before.y.min(after.y) < corner.y;
             let opens_left = before.x.min(after.x) < corner.x;
@@ -184,7 +184,7 @@ impl Painter<'_> {
     }
 
     /// Joins the edge to its sender's border, and points it at its receiver.
-    fn ends(&mut self, edge: &PlacedEdge, look: Look) {
+    fn ends(&mut self, edge: &PlacedEdge, look: Appearance) {
         if let [start, next, ..] = edge.path[..]
             && let Some(position) = self.viewport.position_of(start)
         {
@@ -210,7 +210,7 @@ impl Painter<'_> {
         }
     }
 
-    fn label(&mut self, edge: &PlacedEdge, look: Look, zoom: Zoom) {
+    fn label(&mut self, edge: &PlacedEdge, look: Appearance, zoom: Zoom) {
         for (y, line) in (edge.label.top..).zip(&edge.lines) {
             self.write(Point { x: edge.column + 2, y }, line, self.text_style(look, Tone::Muted));
         }
@@ -220,12 +220,12 @@ impl Painter<'_> {
             text::short_count(look.backlog)
         };
         let (glyph, tone) = match look {
-            Look { refused: true, .. } => ("✗", Tone::Error),
-            Look { breakpoint: true, .. } => ("◆", Tone::Error),
-            Look { alert: Some(tone), backlog: 0, .. } => ("!", tone),
-            Look { backlog: 1.., active: true, .. } => ("●", Tone::Good),
-            Look { backlog: 1.., .. } => ("●", Tone::Warning),
-            Look { active: true, .. } => ("○", Tone::Good),
+            Appearance { refused: true, .. } => ("✗", Tone::Error),
+            Appearance { breakpoint: true, .. } => ("◆", Tone::Error),
+            Appearance { alert: Some(tone), backlog: 0, .. } => ("!", tone),
+            Appearance { backlog: 1.., active: true, .. } => ("●", Tone::Good),
+            Appearance { backlog: 1.., .. } => ("●", Tone::Warning),
+            Appearance { active: true, .. } => ("○", Tone::Good),
             _ => return,
         };
         let x = edge.label.left + zoom.mark_width() - 1 - cells_wide(&count);

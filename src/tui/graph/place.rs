@@ -1,9 +1,12 @@
 //! Gives every vertex its column.
 //!
-//! Vertices that should sit straight above one another are tied into a stack. The stacks are
+//! Vertices that should sit straight above one another are tied into a block. The blocks are
 //! packed as narrowly as they can be, and then each moves towards its neighbours within that width.
 
 use std::collections::BTreeMap;
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Topo, Walker};
 
 use super::layers::{Layers, Vertex};
 use super::{Part, Zoom};
@@ -13,29 +16,25 @@ const ROUNDS: usize = 16;
 const LONG_EDGE_LINKS: usize = 6;
 
 pub(super) fn assign_columns(layers: &mut Layers, zoom: Zoom) {
-    let stacks = Stacks::new(layers, zoom);
-    let count = stacks.left_to_right.len();
-    let leftmost = stacks.push_right(vec![0; count], &stacks.left_extent);
-    let width = layers
-        .vertices
-        .iter()
-        .zip(&stacks.of_vertex)
-        .map(|(vertex, &stack)| leftmost[stack] + vertex.right);
-    let width = width.max().unwrap_or(0);
+    let blocks = Blocks::new(layers, zoom);
+    let count = blocks.left_to_right.len();
+    let leftmost = blocks.push_right(vec![0; count], &blocks.left_extent);
+    let placed = layers.vertices.iter().zip(&blocks.of_vertex);
+    let width = placed.map(|(vertex, &block)| leftmost[block] + vertex.right).max().unwrap_or(0);
     let rightmost =
-        stacks.push_left(stacks.right_extent.iter().map(|extent| width - extent).collect());
+        blocks.push_left(blocks.right_extent.iter().map(|extent| width - extent).collect());
 
     let mut columns = midway(&leftmost, &rightmost);
     for _ in 0..ROUNDS {
         let wanted: Vec<i32> = (0..count)
-            .map(|stack| stacks.wanted(stack, &columns).clamp(leftmost[stack], rightmost[stack]))
+            .map(|block| blocks.wanted(block, &columns).clamp(leftmost[block], rightmost[block]))
             .collect();
         // Both ways of making room keep every gap, and so does their mean.
-        columns = midway(&stacks.push_right(wanted.clone(), &leftmost), &stacks.push_left(wanted));
+        columns = midway(&blocks.push_right(wanted.clone(), &leftmost), &blocks.push_left(wanted));
     }
-    stacks.straighten(&mut columns, &leftmost, &rightmost);
-    for (vertex, &stack) in layers.vertices.iter_mut().zip(&stacks.of_vertex) {
-        vertex.x = columns[stack];
+    blocks.straighten(&mut columns, &leftmost, &rightmost);
+    for (vertex, &block) in layers.vertices.iter_mut().zip(&blocks.of_vertex) {
+        vertex.x = columns[block];
     }
     stretch_boxes(layers, zoom);
 }
@@ -50,29 +49,29 @@ fn separation(left: &Vertex, right: &Vertex, zoom: Zoom) -> i32 {
     left.right + gap + right.left + 1
 }
 
-struct Stacks {
+struct Blocks {
     of_vertex: Vec<usize>,
     holds_node: Vec<bool>,
     left_extent: Vec<i32>,
     right_extent: Vec<i32>,
-    /// The stacks directly on the right of each, and the distance they must keep.
+    /// The blocks directly on the right of each, and the distance they must keep.
     on_right: Vec<Vec<(usize, i32)>>,
     on_left: Vec<Vec<(usize, i32)>>,
-    /// The stacks that each has a link with, and how far apart they can be while it stays straight.
+    /// The blocks that each has a link with, and how far apart they can be while it stays straight.
     linked: Vec<Vec<(usize, i32)>>,
     left_to_right: Vec<usize>,
 }
 
-impl Stacks {
+impl Blocks {
     fn new(layers: &Layers, zoom: Zoom) -> Self {
         let (of_vertex, count) = tie(layers);
         let mut holds_node = vec![false; count];
         let mut left_extent = vec![0; count];
         let mut right_extent = vec![0; count];
-        for (vertex, &stack) in layers.vertices.iter().zip(&of_vertex) {
-            holds_node[stack] |= vertex.is_node();
-            left_extent[stack] = vertex.left.max(left_extent[stack]);
-            right_extent[stack] = vertex.right.max(right_extent[stack]);
+        for (vertex, &block) in layers.vertices.iter().zip(&of_vertex) {
+            holds_node[block] |= vertex.is_node();
+            left_extent[block] = vertex.left.max(left_extent[block]);
+            right_extent[block] = vertex.right.max(right_extent[block]);
         }
         let mut on_right = vec![Vec::new(); count];
         let mut on_left = vec![Vec::new(); count];
@@ -106,28 +105,28 @@ impl Stacks {
         }
     }
 
-    /// Halfway to the mean of its linked stacks; the whole way would make neighbours swap for ever.
-    fn wanted(&self, stack: usize, columns: &[i32]) -> i32 {
-        let linked = &self.linked[stack];
+    /// Halfway to the mean of its linked blocks; the whole way would make neighbours swap for ever.
+    fn wanted(&self, block: usize, columns: &[i32]) -> i32 {
+        let linked = &self.linked[block];
         if linked.is_empty() {
-            return columns[stack];
+            return columns[block];
         }
         let mean = linked.iter().map(|&(other, _)| f64::from(columns[other])).sum::<f64>()
             / linked.len() as f64;
-        columns[stack] + ((mean - f64::from(columns[stack])) / 2.0).round() as i32
+        columns[block] + ((mean - f64::from(columns[block])) / 2.0).round() as i32
     }
 
     /// Moves each stretch of an edge, within its slack, to where it needs the fewest bends.
     fn straighten(&self, columns: &mut [i32], leftmost: &[i32], rightmost: &[i32]) {
         let there_and_back = self.left_to_right.iter().chain(self.left_to_right.iter().rev());
-        for &stack in there_and_back.filter(|&&stack| !self.holds_node[stack]) {
+        for &block in there_and_back.filter(|&&block| !self.holds_node[block]) {
             let after =
-                self.on_left[stack].iter().map(|&(other, distance)| columns[other] + distance);
+                self.on_left[block].iter().map(|&(other, distance)| columns[other] + distance);
             let before =
-                self.on_right[stack].iter().map(|&(other, distance)| columns[other] - distance);
+                self.on_right[block].iter().map(|&(other, distance)| columns[other] - distance);
             let slack =
-                after.fold(leftmost[stack], i32::max)..=before.fold(rightmost[stack], i32::min);
-            let (now, linked) = (columns[stack], &self.linked[stack]);
+                after.fold(leftmost[block], i32::max)..=before.fold(rightmost[block], i32::min);
+            let (now, linked) = (columns[block], &self.linked[block]);
             let bends = |x: i32| {
                 linked.iter().filter(|&&(other, reach)| (x - columns[other]).abs() > reach).count()
             };
@@ -136,31 +135,31 @@ impl Stacks {
             };
             let candidates =
                 linked.iter().map(nearest_straight).filter(|x| slack.contains(x)).chain([now]);
-            columns[stack] = candidates.min_by_key(|&x| (bends(x), (x - now).abs())).unwrap_or(now);
+            columns[block] = candidates.min_by_key(|&x| (bends(x), (x - now).abs())).unwrap_or(now);
         }
     }
 
     fn push_right(&self, mut columns: Vec<i32>, at_least: &[i32]) -> Vec<i32> {
-        for &stack in &self.left_to_right {
-            columns[stack] = columns[stack].max(at_least[stack]);
-            for &(other, distance) in &self.on_right[stack] {
-                columns[other] = columns[other].max(columns[stack] + distance);
+        for &block in &self.left_to_right {
+            columns[block] = columns[block].max(at_least[block]);
+            for &(other, distance) in &self.on_right[block] {
+                columns[other] = columns[other].max(columns[block] + distance);
             }
         }
         columns
     }
 
     fn push_left(&self, mut columns: Vec<i32>) -> Vec<i32> {
-        for &stack in self.left_to_right.iter().rev() {
-            for &(other, distance) in &self.on_right[stack] {
-                columns[stack] = columns[stack].min(columns[other] - distance);
+        for &block in self.left_to_right.iter().rev() {
+            for &(other, distance) in &self.on_right[block] {
+                columns[block] = columns[block].min(columns[other] - distance);
             }
         }
         columns
     }
 }
 
-/// Each vertex's stack, and the number of stacks. Ties never cross, so stacks can be ordered.
+/// Each vertex's block, and the number of blocks. Ties never cross, so blocks can be ordered.
 fn tie(layers: &Layers) -> (Vec<usize>, usize) {
     let positions = layers.positions();
     let mut of_vertex = vec![0; layers.vertices.len()];
@@ -202,23 +201,12 @@ fn is_label_of_long_edge(layers: &Layers, vertex: usize) -> bool {
 }
 
 fn sort_left_to_right(on_right: &[Vec<(usize, i32)>]) -> Vec<usize> {
-    let mut waiting_for = vec![0; on_right.len()];
-    for &(stack, _) in on_right.iter().flatten() {
-        waiting_for[stack] += 1;
+    let mut order = DiGraph::<(), (), usize>::default();
+    on_right.iter().for_each(|_| _ = order.add_node(()));
+    for (block, neighbours) in on_right.iter().enumerate() {
+        order.extend_with_edges(neighbours.iter().map(|&(other, _)| (block, other)));
     }
-    let mut ready: Vec<usize> =
-        (0..on_right.len()).filter(|&stack| waiting_for[stack] == 0).collect();
-    let mut sorted = Vec::with_capacity(on_right.len());
-    while let Some(stack) = ready.pop() {
-        sorted.push(stack);
-        for &(other, _) in &on_right[stack] {
-            waiting_for[other] -= 1;
-            if waiting_for[other] == 0 {
-                ready.push(other);
-            }
-        }
-    }
-    sorted
+    Topo::new(&order).iter(&order).map(NodeIndex::index).collect()
 }
 
 /// Widens boxes to meet edges that would otherwise bend: a bend costs a row, and rows are scarce.

@@ -1,5 +1,8 @@
 //! Decides how far down each node goes.
 
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::DfsPostOrder;
+
 use super::Graph;
 
 /// Each node's rank. Edges point to a higher rank, except those that close a cycle.
@@ -36,28 +39,16 @@ pub(super) fn ranks(graph: &Graph) -> Vec<usize> {
 /// Reverse postorder from the sources: only the edges that close a cycle point backwards in it.
 fn flow_order(graph: &Graph) -> Vec<usize> {
     let count = graph.nodes.len();
-    let mut successors = vec![Vec::new(); count];
-    let mut is_source = vec![true; count];
+    let (mut flow, mut is_source) = (DiGraph::<(), (), usize>::default(), vec![true; count]);
+    (0..count).for_each(|_| _ = flow.add_node(()));
     for edge in graph.edges.iter().filter(|edge| edge.from != edge.to) {
-        successors[edge.from].push(edge.to);
+        flow.add_edge(edge.from.into(), edge.to.into(), ());
         is_source[edge.to] = false;
     }
-    let mut seen = vec![false; count];
-    let mut order = Vec::with_capacity(count);
+    let (mut search, mut order) = (DfsPostOrder::empty(&flow), Vec::with_capacity(count));
     for root in (0..count).filter(|&node| is_source[node]).chain(0..count) {
-        if std::mem::replace(&mut seen[root], true) {
-            continue;
-        }
-        let mut stack = vec![(root, successors[root].iter())];
-        while let Some((node, unvisited)) = stack.last_mut() {
-            if let Some(&next) = unvisited.find(|&&next| !seen[next]) {
-                seen[next] = true;
-                stack.push((next, successors[next].iter()));
-            } else {
-                order.push(*node);
-                stack.pop();
-            }
-        }
+        search.move_to(root.into());
+        order.extend(std::iter::from_fn(|| search.next(&flow)).map(NodeIndex::index));
     }
     order.reverse();
     order

@@ -16,8 +16,8 @@ fn graph(names: &[&str], edges: &[(usize, usize, &str)]) -> Graph {
         detail: if *name == "split" { String::new() } else { "×2".to_owned() },
         shape: match *name {
             "split" => Shape::Split,
-            "Map" => Shape::Helper,
-            _ => Shape::Component,
+            "Map" => Shape::Map,
+            _ => Shape::Bolt,
         },
     };
     let edge = |&(from, to, label): &(usize, usize, &str)| Edge {
@@ -34,7 +34,7 @@ fn numbered(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Graph 
     graph(&names.iter().map(String::as_str).collect::<Vec<_>>(), &edges)
 }
 
-fn draw(graph: &Graph, zoom: Zoom, look_of: impl Fn(Part) -> Look) -> String {
+fn draw(graph: &Graph, zoom: Zoom, look_of: impl Fn(Part) -> Appearance) -> String {
     let layout = Layout::new(graph, zoom);
     let mut viewport = Viewport {
         area: Rect::new(0, 0, layout.width() as u16, layout.height() as u16),
@@ -49,7 +49,7 @@ fn draw(graph: &Graph, zoom: Zoom, look_of: impl Fn(Part) -> Look) -> String {
 
 fn draw_every_zoom(graph: &Graph) -> String {
     [Zoom::Roomy, Zoom::Snug, Zoom::Compact]
-        .map(|zoom| draw(graph, zoom, |_| Look::default()))
+        .map(|zoom| draw(graph, zoom, |_| Appearance::default()))
         .join("\n\n")
 }
 
@@ -223,7 +223,7 @@ fn six_edges_reach_one_bolt_from_a_chain_of_thirteen() {
         (1..13).map(|node| (node - 1, node)).chain([2, 4, 5, 7, 9].map(|node| (node, 12))),
     );
     assert_readable(&graph, Zoom::Snug);
-    insta::assert_snapshot!(draw(&graph, Zoom::Snug, |_| Look::default()));
+    insta::assert_snapshot!(draw(&graph, Zoom::Snug, |_| Appearance::default()));
 }
 
 #[test]
@@ -232,14 +232,14 @@ fn marks_need_no_colour_and_no_new_layout() {
         &["source", "parse", "store", "audit"],
         &[(0, 1, "shuffle"), (1, 2, "shuffle"), (2, 3, "none")],
     );
-    let plain = Look::default();
+    let plain = Appearance::default();
     insta::assert_snapshot!(draw(&graph, Zoom::Roomy, |part| match part {
-        Part::Node(0) => Look { breakpoint: true, ..plain },
-        Part::Edge(0) => Look { active: true, ..plain },
-        Part::Node(1) => Look { active: true, emphasis: Emphasis::Selected, ..plain },
-        Part::Edge(1) => Look { backlog: 12_345, ..plain },
-        Part::Node(2) => Look { alert: Some(crate::tui::theme::Tone::Error), ..plain },
-        _ => Look { refused: true, ..plain },
+        Part::Node(0) => Appearance { breakpoint: true, ..plain },
+        Part::Edge(0) => Appearance { active: true, ..plain },
+        Part::Node(1) => Appearance { active: true, emphasis: Emphasis::Selected, ..plain },
+        Part::Edge(1) => Appearance { backlog: 12_345, ..plain },
+        Part::Node(2) => Appearance { alert: Some(crate::tui::theme::Tone::Error), ..plain },
+        _ => Appearance { refused: true, ..plain },
     }));
 }
 

@@ -2,23 +2,21 @@
 
 use indexmap::IndexSet;
 
-use super::{Scene, Subject, Tab, finding_note, severity_tone};
+use super::{Context, Subject, Tab, finding_note, severity_tone};
 use crate::analysis::show;
 use crate::topology::{Finding, FindingCode, Severity};
 use crate::tui::keys::{Action, name_of};
-use crate::tui::sheet::{Cell, Column, Note, Row, Sheet};
+use crate::tui::panel::{Cell, Column, Note, Panel, Row};
 use crate::tui::sides::Side;
 use crate::tui::text;
 use crate::tui::theme::Tone;
 
-pub(super) fn sheet(scene: Scene) -> Sheet<Subject> {
-    if scene.findings.is_empty() {
-        return Sheet::saying(match scene.position.status {
+pub(super) fn panel(context: Context) -> Panel<Subject> {
+    if context.findings.is_empty() {
+        let key = name_of(Action::CONTINUE);
+        return Panel::saying(match context.position.status {
             Some(_) => "The run has ended without a finding.".to_owned(),
-            None => format!(
-                "No finding so far. Press {} to run until there is one.",
-                name_of(Action::CONTINUE)
-            ),
+            None => format!("No finding so far. Press {key} to run until there is one."),
         });
     }
     let columns = vec![
@@ -28,32 +26,27 @@ pub(super) fn sheet(scene: Scene) -> Sheet<Subject> {
         Column::number("times"),
         Column::number("step"),
     ];
-    let assumed = assumed_components(scene.findings);
-    let rows = listed(scene.findings).map(|(index, finding)| {
+    let assumed = assumed_components(context.findings);
+    let rows = listed(context.findings).map(|(index, finding)| {
         let is_folded = is_assumption(finding) && assumed > 1;
+        let at = if is_folded { &format!("{assumed} components") } else { &finding.component };
         let cells = vec![
             Cell::new(severity_tone(finding.severity), finding.severity.to_string()),
             Cell::new(Tone::Strong, finding.code()),
-            Cell::plain(if is_folded {
-                format!("{assumed} components")
-            } else {
-                finding.component.clone()
-            }),
+            Cell::plain(at),
             Cell::plain(text::count(finding.count)),
             Cell::new(Tone::Muted, finding.step.map(|step| step.to_string()).unwrap_or_default()),
         ];
         Row { subject: Subject::Finding(index), cells }
     });
-    Sheet { columns, rows: rows.collect(), least_rows: 2, ..Sheet::default() }
+    Panel { columns, rows: rows.collect(), least_rows: 2, ..Panel::default() }
 }
 
 /// The findings with their positions. One stands for all the assumed behaviours.
 pub(in crate::tui) fn listed(findings: &[Finding]) -> impl Iterator<Item = (usize, &Finding)> {
     let first = findings.iter().position(is_assumption);
-    findings
-        .iter()
-        .enumerate()
-        .filter(move |&(index, finding)| !is_assumption(finding) || Some(index) == first)
+    let all = findings.iter().enumerate();
+    all.filter(move |&(index, finding)| !is_assumption(finding) || Some(index) == first)
 }
 
 fn is_assumption(finding: &Finding) -> bool {
@@ -65,34 +58,25 @@ fn assumed_components(findings: &[Finding]) -> usize {
 }
 
 /// What is known before the first step, and would otherwise puzzle whoever opens the file.
-pub(super) fn briefing(scene: Scene) -> Vec<Note> {
+pub(super) fn initial_notes(context: Context) -> Vec<Note> {
     let mut notes = Vec::new();
-    if assumed_components(scene.findings) > 0 {
-        notes.push(Note::new(
-            Tone::Warning,
-            "name?",
-            "Its code does not run here, so its behaviour is assumed.",
-        ));
+    if assumed_components(context.findings) > 0 {
+        let meaning = "Its code does not run here, so its behaviour is assumed.";
+        notes.push(Note::new(Tone::Warning, "name?", meaning));
     }
-    let problems = scene
-        .findings
-        .iter()
-        .filter(|finding| finding.severity > Severity::Note && !is_assumption(finding));
-    let codes: IndexSet<&str> = problems.map(Finding::code).collect();
+    let is_problem = |it: &&Finding| it.severity > Severity::Note && !is_assumption(it);
+    let codes: IndexSet<&str> =
+        context.findings.iter().filter(is_problem).map(Finding::code).collect();
     if !codes.is_empty() {
-        let key = name_of(Action::Show(Tab::Findings));
-        notes.push(Note::new(
-            Tone::Warning,
-            "found",
-            format!("{}. Press {key} for more.", show::list(codes)),
-        ));
+        let (codes, key) = (show::list(codes), name_of(Action::Show(Tab::Findings)));
+        notes.push(Note::new(Tone::Warning, "found", format!("{codes}. Press {key} for more.")));
     }
-    let refusal = scene.sides[Side::Flink].diagram.refusals.first();
+    let refusal = context.sides[Side::Flink].diagram.refusals.first();
     notes.extend(refusal.map(|refusal| Note::new(Tone::Error, "refused", format!("{refusal}."))));
     notes
 }
 
-pub(super) fn notes(scene: Scene, index: usize) -> Vec<Note> {
-    let finding = &scene.findings[index];
+pub(super) fn notes(context: Context, index: usize) -> Vec<Note> {
+    let finding = &context.findings[index];
     vec![finding_note(finding), Note::new(Tone::Good, "to mend it", &finding.remedy)]
 }

@@ -1,4 +1,4 @@
-//! The tabs under the graphs. Each turns the debugger's state into a [`Sheet`].
+//! The tabs under the graphs. Each turns the debugger's state into a [`Panel`].
 
 mod findings;
 mod lists;
@@ -8,11 +8,11 @@ mod translation;
 mod tree;
 mod tuples;
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
+use super::canvas::Canvas;
 use super::keys::Action;
-use super::sheet::{Cursor, Note, Sheet};
+use super::panel::{Cursor, Note, Panel};
 use super::sides::{Side, Sides, search_order};
 use super::text;
 use super::theme::{Theme, Tone};
@@ -73,7 +73,7 @@ pub(super) enum Subject {
 
 /// Everything that a tab may show.
 #[derive(Clone, Copy)]
-pub(super) struct Scene<'a> {
+pub(super) struct Context<'a> {
     pub(super) debugger: &'a Debugger,
     pub(super) sides: &'a Sides,
     pub(super) position: debugger::Position,
@@ -85,7 +85,7 @@ pub(super) struct Scene<'a> {
     pub(super) explained: Option<&'a Finding>,
 }
 
-impl Scene<'_> {
+impl Context<'_> {
     fn plan(&self) -> &Plan {
         self.debugger.plan()
     }
@@ -97,96 +97,79 @@ impl Scene<'_> {
 
 #[derive(Default)]
 pub(super) struct Inspector {
-    tab: Tab,
-    sheet: Sheet<Subject>,
+    pub(super) tab: Tab,
+    panel: Panel<Subject>,
     cursor: Cursor,
-    filter: String,
+    pub(super) filter: String,
 }
 
 impl Inspector {
-    pub(super) fn tab(&self) -> Tab {
-        self.tab
-    }
-
     pub(super) fn show(&mut self, tab: Tab) {
         *self = Self { tab, ..Self::default() };
     }
 
-    pub(super) fn filter(&self) -> &str {
-        &self.filter
-    }
-
-    pub(super) fn set_filter(&mut self, filter: String) {
-        self.filter = filter;
-    }
-
     pub(super) fn subject(&self) -> Option<Subject> {
-        self.sheet.rows.get(self.cursor.row).map(|row| row.subject)
+        self.panel.rows.get(self.cursor.row).map(|row| row.subject)
     }
 
     /// Builds the rows anew. The cursor goes to the row that matters most now.
-    pub(super) fn rebuild(&mut self, scene: Scene) {
-        self.sheet = match self.tab {
-            Tab::Tuples => tuples::sheet(scene, &self.filter),
-            Tab::Tasks => tasks::sheet(scene),
-            Tab::Tree => tree::sheet(scene),
-            Tab::State => state::sheet(scene),
-            Tab::Findings => findings::sheet(scene),
-            Tab::Log => lists::log(scene),
-            Tab::Translation => translation::sheet(scene),
-            Tab::Breakpoints => lists::breakpoints(scene),
+    pub(super) fn rebuild(&mut self, context: Context) {
+        self.panel = match self.tab {
+            Tab::Tuples => tuples::panel(context, &self.filter),
+            Tab::Tasks => tasks::panel(context),
+            Tab::Tree => tree::panel(context),
+            Tab::State => state::panel(context),
+            Tab::Findings => findings::panel(context),
+            Tab::Log => lists::log(context),
+            Tab::Translation => translation::panel(context),
+            Tab::Breakpoints => lists::breakpoints(context),
         };
         if self.tab != Tab::Tuples && !self.filter.is_empty() {
-            self.sheet.rows.retain(|row| row.mentions(&self.filter));
+            self.panel.rows.retain(|row| row.mentions(&self.filter));
         }
         if !self.filter.is_empty() {
             let outcome =
-                format!("{} ({} match; esc shows all)", self.filter, self.sheet.rows.len());
-            self.sheet.heading.push(Note::new(Tone::Warning, "filter", outcome));
+                format!("{} ({} match; esc shows all)", self.filter, self.panel.rows.len());
+            self.panel.heading.push(Note::new(Tone::Warning, "filter", outcome));
         }
-        let last = self.sheet.rows.len().saturating_sub(1);
+        let last = self.panel.rows.len().saturating_sub(1);
         self.cursor.row = self.cursor.row.min(last);
-        if let Some(row) = self.foremost_row(scene) {
+        if let Some(row) = self.foremost_row(context) {
             self.cursor.move_to(row);
         }
     }
 
-    fn foremost_row(&self, scene: Scene) -> Option<usize> {
-        let subjects = || self.sheet.rows.iter().map(|row| row.subject);
+    fn foremost_row(&self, context: Context) -> Option<usize> {
+        let subjects = || self.panel.rows.iter().map(|row| row.subject);
         let row_of = |tuple: Option<TupleId>| {
             subjects().position(|subject| Some(subject) == tuple.map(Subject::Tuple))
         };
-        let last = self.sheet.rows.len().checked_sub(1);
+        let last = self.panel.rows.len().checked_sub(1);
         match self.tab {
-            Tab::Tuples => row_of(scene.current.tuple).or(last),
-            Tab::Tree => row_of(scene.current.tuple).or_else(|| row_of(scene.tuple)),
+            Tab::Tuples => row_of(context.current.tuple).or(last),
+            Tab::Tree => row_of(context.current.tuple).or_else(|| row_of(context.tuple)),
             Tab::Log => last,
             Tab::Tasks => {
-                let node = |subject| {
-                    if let Subject::Task(task) = subject {
-                        Some(scene.plan().tasks[task].node)
-                    } else {
-                        None
-                    }
-                };
-                let selected = Some(scene.sides.component());
-                let stays = self.subject().and_then(node) == selected;
-                subjects().position(|subject| node(subject) == selected).filter(|_| !stays)
+                let node = context.sides.component();
+                let is_selected = |it| matches!(it, Subject::Task(task) if context.plan().tasks[task].node == node);
+                subjects()
+                    .position(is_selected)
+                    .filter(|_| !self.subject().is_some_and(is_selected))
             }
-            Tab::State => self.sheet.rows.iter().position(state::is_latest_change),
+            Tab::State => self.panel.rows.iter().position(state::is_latest_change),
             Tab::Findings | Tab::Translation | Tab::Breakpoints => None,
         }
     }
 
     /// Explains the row under the cursor.
-    pub(super) fn annotate(&mut self, scene: Scene) {
-        self.sheet.notes = match (self.tab, self.subject()) {
-            (Tab::Tree, Some(Subject::Tuple(tuple))) => tree::notes(scene, tuple),
-            (_, Some(Subject::Tuple(tuple))) => tuples::notes(scene, tuple),
-            (Tab::Tasks, Some(Subject::Task(task))) => tasks::notes(scene, task),
-            (_, Some(Subject::Finding(finding))) => findings::notes(scene, finding),
-            (_, Some(Subject::Log { line, .. })) => lists::log_notes(scene, line),
-            (_, Some(Subject::Visit { component, .. })) => translation::notes(scene, component),
+    pub(super) fn annotate(&mut self, context: Context) {
+        self.panel.notes = match (self.tab, self.subject()) {
+            (Tab::Tree, Some(Subject::Tuple(tuple))) => tree::notes(context, tuple),
+            (_, Some(Subject::Tuple(tuple))) => tuples::notes(context, tuple),
+            (Tab::Tasks, Some(Subject::Task(task))) => tasks::notes(context, task),
+            (_, Some(Subject::Finding(finding))) => findings::notes(context, finding),
+            (_, Some(Subject::Log { line, .. })) => lists::log_notes(context, line),
+            (_, Some(Subject::Visit { component, .. })) => translation::notes(context, component),
             _ => Vec::new(),
         };
     }
@@ -194,7 +177,7 @@ impl Inspector {
     /// For each component, whether the translation has reached it at the cursor.
     pub(super) fn translated(&self, components: usize) -> Vec<bool> {
         let mut reached = vec![false; components];
-        for row in self.sheet.rows.iter().take(self.cursor.row + 1) {
+        for row in self.panel.rows.iter().take(self.cursor.row + 1) {
             if let Subject::Visit { component, translated, .. } = row.subject {
                 reached[component] = translated;
             }
@@ -203,22 +186,22 @@ impl Inspector {
     }
 
     pub(super) fn select(&mut self, subject: Subject) {
-        if let Some(row) = self.sheet.rows.iter().position(|row| row.subject == subject) {
+        if let Some(row) = self.panel.rows.iter().position(|row| row.subject == subject) {
             self.cursor.move_to(row);
         }
     }
 
     pub(super) fn navigate(&mut self, action: Action) {
-        self.cursor.navigate(action, self.sheet.rows.len());
+        self.cursor.navigate(action, self.panel.rows.len());
     }
 
     /// Moves to the clicked row, and tells whether the cursor was on it already.
     pub(super) fn click(&mut self, position: Position) -> bool {
-        self.cursor.click(position, self.sheet.rows.len())
+        self.cursor.click(position, self.panel.rows.len())
     }
 
     pub(super) fn search(&mut self, wanted: &str, heading: Heading) -> bool {
-        let rows = &self.sheet.rows;
+        let rows = &self.panel.rows;
         let found = search_order(self.cursor.row, rows.len(), heading)
             .find(|&row| rows[row].mentions(wanted));
         found.map(|row| self.cursor.move_to(row)).is_some()
@@ -226,11 +209,11 @@ impl Inspector {
 
     /// The rows it takes to read every sentence, with a few rows of the table.
     pub(super) fn wanted_height(&self, width: u16, theme: Theme) -> u16 {
-        self.sheet.height(width, theme)
+        self.panel.height(width, theme)
     }
 
-    pub(super) fn draw(&mut self, area: Rect, buffer: &mut Buffer, focused: bool, theme: Theme) {
-        self.sheet.draw(area, buffer, &mut self.cursor, focused, theme);
+    pub(super) fn draw(&mut self, area: Rect, canvas: &mut Canvas, focused: bool) {
+        self.panel.draw(area, canvas, &mut self.cursor, focused);
     }
 }
 

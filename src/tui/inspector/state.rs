@@ -1,28 +1,28 @@
 //! The selected component's state, task by task, under its rate and latency.
 
-use super::{Scene, Subject, task_label};
+use super::{Context, Subject, task_label};
 use crate::analysis::show;
 use crate::debugger::StateView;
 use crate::plan::{Node, Role};
-use crate::tui::sheet::{Cell, Column, Note, Row, Sheet};
+use crate::tui::panel::{Cell, Column, Note, Panel, Row};
 use crate::tui::text;
 use crate::tui::theme::Tone;
 
 const SPARKLINE_CELLS: usize = 24;
 const MOST_ROWS: usize = 5_000;
 
-pub(super) fn sheet(scene: Scene) -> Sheet<Subject> {
-    let node = &scene.plan().nodes[scene.sides.component()];
+pub(super) fn panel(context: Context) -> Panel<Subject> {
+    let node = &context.plan().nodes[context.sides.component()];
     let columns = vec![
         Column::number("task"),
         Column::text("key"),
         Column::text("value"),
         Column::text("last change"),
     ];
-    let mut sheet = Sheet { heading: heading(scene, node), columns, ..Sheet::default() };
+    let mut panel = Panel { heading: heading(context, node), columns, ..Panel::default() };
     let mut absence = "It has no state at this step.";
     let states: Vec<_> =
-        node.tasks.clone().map(|task| (task, scene.debugger.state(task))).collect();
+        node.tasks.clone().map(|task| (task, context.debugger.state(task))).collect();
     let changed_at = |state: &StateView| {
         if let StateView::Rows { changed_at, .. } = state { *changed_at } else { None }
     };
@@ -41,56 +41,43 @@ pub(super) fn sheet(scene: Scene) -> Sheet<Subject> {
                 _ => String::new(),
             };
             let cells = vec![
-                Cell::new(Tone::Muted, task_label(scene.plan(), task)),
+                Cell::new(Tone::Muted, task_label(context.plan(), task)),
                 Cell::plain(row.key),
                 Cell::new(Tone::Value, row.value),
                 Cell::new(if changed_at == latest { Tone::Good } else { Tone::Muted }, change),
             ];
-            sheet.rows.push(Row { subject: Subject::Task(task), cells });
+            panel.rows.push(Row { subject: Subject::Task(task), cells });
         }
     }
-    if sheet.rows.is_empty() {
-        sheet.heading.push(Note::hint(absence));
+    if panel.rows.is_empty() {
+        panel.heading.push(Note::hint(absence));
     }
-    sheet
+    panel
 }
 
 pub(super) fn is_latest_change(row: &Row<Subject>) -> bool {
     row.cells.last().is_some_and(|change| change.tone == Tone::Good && !change.text.is_empty())
 }
 
-fn heading(scene: Scene, node: &Node) -> Vec<Note> {
-    let plan = scene.plan();
-    let executors: Vec<_> = node
-        .executors
-        .clone()
-        .map(|it| scene.debugger.task(plan.executors[it].tasks.start))
-        .collect();
-    let fullest = executors.iter().max_by_key(|view| view.queued);
-    let mut facts = Vec::from_iter(
-        fullest.map(|view| format!("fullest queue {} of {}", view.queued, view.capacity)),
-    );
+fn heading(context: Context, node: &Node) -> Vec<Note> {
+    let tasks: Vec<_> = node.tasks.clone().map(|task| context.debugger.task(task)).collect();
+    let fullest = tasks.iter().max_by_key(|view| view.queued);
+    let fullest = fullest.map(|view| format!("fullest queue {} of {}", view.queued, view.capacity));
+    let mut facts = Vec::from_iter(fullest);
     if node.role == Role::Spout {
-        let pending: u64 = executors.iter().map(|view| view.pending).sum();
-        let timed_out: u64 =
-            node.tasks.clone().map(|task| scene.debugger.task(task).counters.timed_out).sum();
-        facts.extend([
-            format!("{pending} pending"),
-            format!("{} timed out", text::count(timed_out)),
-        ]);
+        let pending: u64 = tasks.iter().map(|view| view.pending).sum();
+        let timed_out = text::count(tasks.iter().map(|view| view.counters.timed_out).sum());
+        facts.extend([format!("{pending} pending"), format!("{timed_out} timed out")]);
     }
     let mut heading = vec![Note::new(Tone::Accent, &node.name, facts.join(" · "))];
 
-    let series = scene.debugger.series(node.tasks.clone());
+    let series = context.debugger.series(node.tasks.clone());
     let chart = |label: &str, samples: &[u64], word: &dyn Fn(u64) -> String| {
         let shown = &samples[samples.len().saturating_sub(SPARKLINE_CELLS)..];
         let peak = shown.iter().copied().max().filter(|&peak| peak > 0)?;
         let span = show::duration(series.bucket * shown.len() as u64);
-        Some(Note::new(
-            Tone::Muted,
-            label,
-            format!("{}  up to {} in the last {span}", text::sparkline(shown), word(peak)),
-        ))
+        let chart = format!("{}  up to {} in the last {span}", text::sparkline(shown), word(peak));
+        Some(Note::new(Tone::Muted, label, chart))
     };
     heading.extend(chart("rate", &series.rate, &|rate| format!("{}/s", text::count(rate))));
     heading.extend(chart("latency", &series.latency, &show::duration));

@@ -1,9 +1,9 @@
 //! Every task with its id on both sides, its load, and what it waits for.
 
-use super::{Scene, Subject};
+use super::{Context, Subject};
 use crate::analysis::show;
 use crate::plan::{Diagram, TaskIx};
-use crate::tui::sheet::{Cell, Column, Note, Row, Sheet};
+use crate::tui::panel::{Cell, Column, Note, Panel, Row};
 use crate::tui::sides::Side;
 use crate::tui::text;
 use crate::tui::theme::Tone;
@@ -16,32 +16,25 @@ const MOST_EXPLAINED: usize = 200;
 /// With more components than this, a list of their ids would crowd out the table that also has them.
 const MOST_LISTED: usize = 12;
 
-pub(super) fn sheet(scene: Scene) -> Sheet<Subject> {
+pub(super) fn panel(context: Context) -> Panel<Subject> {
     let mut columns =
-        Side::BOTH.map(|side| Column::number(scene.sides[side].diagram.runtime.name())).to_vec();
+        Side::BOTH.map(|side| Column::number(context.sides[side].diagram.runtime.name())).to_vec();
     columns.push(Column::whole("component"));
     columns.extend(["worker", "in", "out", "ack", "fail", "queue"].map(Column::number));
     columns.extend([Column::whole("load"), Column::text("why")]);
-    let plan = scene.plan();
-    let rows = plan
-        .nodes
-        .iter()
-        .flat_map(|node| node.tasks.clone())
-        .map(|task| row(scene, task))
-        .collect();
-    Sheet { columns, rows, ..Sheet::default() }
+    let plan = context.plan();
+    let tasks = plan.nodes.iter().flat_map(|node| node.tasks.clone());
+    Panel::table(columns, tasks.map(|task| row(context, task)))
 }
 
-fn row(scene: Scene, task: TaskIx) -> Row<Subject> {
-    let (plan, view) = (scene.plan(), scene.debugger.task(task));
+fn row(context: Context, task: TaskIx) -> Row<Subject> {
+    let (plan, view) = (context.plan(), context.debugger.task(task));
     let (placed, node) = (&plan.tasks[task], &plan.nodes[plan.tasks[task].node]);
     let id_on = |side: Side| {
-        let ids = scene.sides[side].diagram.tables.component_to_sorted_tasks.get(&node.name);
-        let tone = if side == scene.running() { Tone::Strong } else { Tone::Muted };
-        Cell::new(
-            tone,
-            ids.and_then(|ids| ids.get(placed.index)).map_or("–".to_owned(), ToString::to_string),
-        )
+        let ids = context.sides[side].diagram.tables.component_to_sorted_tasks.get(&node.name);
+        let tone = if side == context.running() { Tone::Strong } else { Tone::Muted };
+        let id = ids.and_then(|ids| ids.get(placed.index));
+        Cell::new(tone, id.map_or("–".to_owned(), ToString::to_string))
     };
     let number = |count: u64, tone: Tone| {
         Cell::new(if count == 0 { Tone::Muted } else { tone }, text::count(count))
@@ -50,46 +43,39 @@ fn row(scene: Scene, task: TaskIx) -> Row<Subject> {
     let load = format!("{}{}", "█".repeat(filled), "░".repeat(LOAD_BAR_CELLS - filled));
 
     let worker = plan.executors[placed.executor].worker;
+    let name_tone = if context.current.task == Some(task) { Tone::Good } else { Tone::Plain };
+    let queue_tone = if view.queued >= view.capacity { Tone::Error } else { Tone::Warning };
+    let why = (plan.tasks.len() <= MOST_EXPLAINED).then(|| context.debugger.why(task));
     let mut cells = Side::BOTH.map(id_on).to_vec();
     cells.extend([
-        Cell::new(
-            if scene.current.task == Some(task) { Tone::Good } else { Tone::Plain },
-            text::truncate(&node.name, 28),
-        ),
+        Cell::new(name_tone, text::truncate(&node.name, 28)),
         Cell::new(Tone::Muted, if plan.workers > 1 { worker.to_string() } else { String::new() }),
         number(view.counters.executed, Tone::Plain),
         number(view.counters.emitted, Tone::Plain),
         number(view.counters.acked, Tone::Plain),
         number(view.counters.failed, Tone::Error),
-        number(
-            view.queued as u64,
-            if view.queued >= view.capacity { Tone::Error } else { Tone::Warning },
-        ),
+        number(view.queued as u64, queue_tone),
         Cell::new(Tone::Muted, if node.tasks.len() > 1 { load } else { String::new() }),
-        Cell::plain(if plan.tasks.len() <= MOST_EXPLAINED {
-            scene.debugger.why(task)
-        } else {
-            String::new()
-        }),
+        Cell::plain(why.unwrap_or_default()),
     ]);
     Row { subject: Subject::Task(task), cells }
 }
 
-pub(super) fn notes(scene: Scene, task: TaskIx) -> Vec<Note> {
-    let mut notes = vec![Note::new(Tone::Accent, "why", scene.debugger.why(task))];
-    notes.extend(gauges(scene, task));
-    if scene.plan().topology.components.len() > MOST_LISTED {
+pub(super) fn notes(context: Context, task: TaskIx) -> Vec<Note> {
+    let mut notes = vec![Note::new(Tone::Accent, "why", context.debugger.why(task))];
+    notes.extend(gauges(context, task));
+    if context.plan().topology.components.len() > MOST_LISTED {
         return notes;
     }
     notes.extend(Side::BOTH.map(|side| {
-        Note::new(Tone::Muted, scene.sides[side].title(), id_table(&scene.sides[side].diagram))
+        Note::new(Tone::Muted, context.sides[side].title(), id_table(&context.sides[side].diagram))
     }));
     notes
 }
 
 /// Where a task's time went, as JStorm's timers and idle gauge would tell.
-fn gauges(scene: Scene, task: TaskIx) -> Option<Note> {
-    let view = scene.debugger.task(task);
+fn gauges(context: Context, task: TaskIx) -> Option<Note> {
+    let view = context.debugger.task(task);
     let (polls, busy, shut) = (view.counters.polls, view.counters.busy, view.gate_shut_for);
     let gauges = [
         (polls, show::counted(polls, "poll")),
@@ -104,16 +90,12 @@ fn gauges(scene: Scene, task: TaskIx) -> Option<Note> {
 /// Such as `source 1–2, counter 3–4`.
 fn id_table(diagram: &Diagram) -> String {
     let tables = diagram.tables.component_to_sorted_tasks.iter();
-    let mut blocks: Vec<_> = tables
-        .filter_map(|(component, ids)| Some((ids.first()?, ids.last()?, component)))
-        .collect();
+    let mut blocks =
+        Vec::from_iter(tables.filter_map(|(name, ids)| Some((ids.first()?, ids.last()?, name))));
     blocks.sort();
-    let block = |(first, last, component)| {
-        if first == last {
-            format!("{component} {first}")
-        } else {
-            format!("{component} {first}–{last}")
-        }
+    let block = |(first, last, name)| match first == last {
+        true => format!("{name} {first}"),
+        false => format!("{name} {first}–{last}"),
     };
     blocks.into_iter().map(block).collect::<Vec<_>>().join(", ")
 }

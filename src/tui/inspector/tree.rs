@@ -1,12 +1,12 @@
 //! A tuple's tree: its ancestors up to the spout's message, and all their descendants.
 
 use super::tuples::{self, named_values, stage_cell};
-use super::{Scene, Subject, finding_note, task_name};
+use super::{Context, Subject, finding_note, task_name};
 use crate::analysis::{MessageRecord, Stage, TreeRow, show};
 use crate::engine::Outcome;
 use crate::topology::TupleId;
 use crate::tui::keys::{Action, name_of};
-use crate::tui::sheet::{Cell, Column, Note, Row, Sheet};
+use crate::tui::panel::{Cell, Column, Note, Panel, Row};
 use crate::tui::theme::Tone;
 
 /// A tuple anchored to a whole batch belongs to more messages than anyone would read.
@@ -14,31 +14,26 @@ const MOST_MESSAGES: usize = 2;
 const MOST_EARLIER_ATTEMPTS: usize = 3;
 const DEEPEST_INDENT: usize = 12;
 
-pub(super) fn sheet(scene: Scene) -> Sheet<Subject> {
-    if scene.debugger.is_recalling() || !scene.debugger.has_trees() {
-        return Sheet::saying("The tree shows once its steps have been replayed.");
+pub(super) fn panel(context: Context) -> Panel<Subject> {
+    if context.debugger.is_recalling() || !context.debugger.has_trees() {
+        return Panel::saying("The tree shows once its steps have been replayed.");
     }
-    let Some(tree) = scene.tuple.and_then(|tuple| scene.debugger.trees().tree_of(tuple)) else {
+    let Some(tree) = context.tuple.and_then(|tuple| context.debugger.trees().tree_of(tuple)) else {
         let (step, inspect) = (name_of(Action::STEP), name_of(Action::Inspect));
-        return Sheet::saying(format!(
+        return Panel::saying(format!(
             "Step with {step} until a tuple moves, or press {inspect} on one under Tuples."
         ));
     };
-    let mut heading: Vec<Note> = scene.explained.map(finding_note).into_iter().collect();
+    let mut heading: Vec<Note> = context.explained.map(finding_note).into_iter().collect();
     for message in tree.messages.iter().take(MOST_MESSAGES) {
-        heading.extend(message_notes(scene, message));
+        heading.extend(message_notes(context, message));
     }
-    match tree.messages.len() {
-        0 => heading.push(Note::new(
-            Tone::Accent,
-            "untracked",
-            "No spout waits for this tuple, so nothing replays it.",
-        )),
-        count if count > MOST_MESSAGES => {
-            heading.push(Note::hint(format!("and {} more messages", count - MOST_MESSAGES)))
-        }
-        _ => {}
-    }
+    let untracked = "No spout waits for this tuple, so nothing replays it.";
+    heading.extend(match tree.messages.len() {
+        0 => Some(Note::new(Tone::Accent, "untracked", untracked)),
+        1..=MOST_MESSAGES => None,
+        count => Some(Note::hint(format!("and {} more messages", count - MOST_MESSAGES))),
+    });
     let columns = vec![
         Column::text("receiver"),
         Column::text("values"),
@@ -46,37 +41,25 @@ pub(super) fn sheet(scene: Scene) -> Sheet<Subject> {
         Column::number("waited"),
         Column::number("ran"),
     ];
-    let rows = tree
-        .rows
-        .iter()
-        .zip(branches(&tree.rows))
-        .map(|(row, branch)| tuple_row(scene, row, &branch))
-        .collect();
-    Sheet { heading, columns, rows, least_rows: 7, notes: Vec::new() }
+    let rows = tree.rows.iter().zip(branches(&tree.rows));
+    let rows = rows.map(|(row, branch)| tuple_row(context, row, &branch)).collect();
+    Panel { heading, columns, rows, least_rows: 7, notes: Vec::new() }
 }
 
-fn message_notes(scene: Scene, message: &MessageRecord) -> Vec<Note> {
-    let (trees, plan, now) = (scene.debugger.trees(), scene.plan(), scene.position.time);
+fn message_notes(context: Context, message: &MessageRecord) -> Vec<Note> {
+    let (trees, plan, now) = (context.debugger.trees(), context.plan(), context.position.time);
     let age = message.ended.map_or(now, |ended| ended.time).saturating_sub(message.emitted.time);
     let (tone, outcome) = describe(message.outcome);
-    let mut facts = vec![
-        format!("from {}", show::task(plan, message.task)),
-        format!(
-            "{outcome} {} {}",
-            if message.outcome.is_some() { "after" } else { "for" },
-            show::duration(age)
-        ),
-    ];
+    let (sender, age) = (show::task(plan, message.task), show::duration(age));
+    let relation = if message.outcome.is_some() { "after" } else { "for" };
+    let mut facts = vec![format!("from {sender}"), format!("{outcome} {relation} {age}")];
     facts.extend((message.attempt > 1).then(|| format!("attempt {}", message.attempt)));
-    facts.extend(
-        message.ledger.map(|ledger| {
-            if ledger == 0 { "XOR 0".to_owned() } else { format!("XOR {ledger:016x}") }
-        }),
-    );
+    let xor = |ledger| if ledger == 0 { "XOR 0".to_owned() } else { format!("XOR {ledger:016x}") };
+    facts.extend(message.ledger.map(xor));
     let mut notes = vec![Note::new(tone, format!("message {}", message.id), facts.join(" · "))];
-    let holdup = message.outcome.is_none().then(|| holdup(scene, message)).flatten();
-    let blame = || Some(Note::new(tone, "why", scene.debugger.blame(message.root)?));
-    notes.extend(holdup.map(|holdup| Note::new(tone, "right now", holdup)).or_else(blame));
+    let waits_for = message.outcome.is_none().then(|| waits_for(context, message)).flatten();
+    let blame = || Some(Note::new(tone, "why", context.debugger.blame(message.root)?));
+    notes.extend(waits_for.map(|waits_for| Note::new(tone, "right now", waits_for)).or_else(blame));
 
     for earlier in trees.earlier_attempts(message).into_iter().take(MOST_EARLIER_ATTEMPTS) {
         let blame =
@@ -89,14 +72,14 @@ fn message_notes(scene: Scene, message: &MessageRecord) -> Vec<Note> {
 }
 
 /// The oldest tuple that a pending message still waits for. Unlike blame, it need not be a fault.
-fn holdup(scene: Scene, message: &MessageRecord) -> Option<String> {
-    let tree = scene.debugger.trees().tree_of_root(message.root)?;
+fn waits_for(context: Context, message: &MessageRecord) -> Option<String> {
+    let tree = context.debugger.trees().tree_of_root(message.root)?;
     let is_tracked = |row: &&TreeRow| {
         row.tuple.anchors.as_slice().iter().any(|anchor| anchor.root == message.root)
     };
     let hops = tree.rows.iter().filter(is_tracked).map(|row| row.tuple.hop);
     let hop = hops.filter(|hop| hop.stage.is_open()).min_by_key(|hop| hop.sent)?;
-    let task = show::task(scene.plan(), hop.task);
+    let task = show::task(context.plan(), hop.task);
     Some(match hop.stage {
         Stage::Queued => format!("a tuple waits in the queue of {task}"),
         Stage::Executing => format!("{task} is in a call"),
@@ -114,8 +97,8 @@ fn describe(outcome: Option<Outcome>) -> (Tone, &'static str) {
     }
 }
 
-fn tuple_row(scene: Scene, row: &TreeRow, branch: &str) -> Row<Subject> {
-    let (plan, hop, now) = (scene.plan(), row.tuple.hop, scene.position.time);
+fn tuple_row(context: Context, row: &TreeRow, branch: &str) -> Row<Subject> {
+    let (plan, hop, now) = (context.plan(), row.tuple.hop, context.position.time);
     let receiver = task_name(plan, hop.task);
     let cells = vec![
         Cell::plain(format!("{branch}{receiver}")),
@@ -149,10 +132,10 @@ fn branches(rows: &[TreeRow]) -> Vec<String> {
     branches
 }
 
-pub(super) fn notes(scene: Scene, id: TupleId) -> Vec<Note> {
-    let Some(tuple) = scene.debugger.trees().tuple(id) else { return Vec::new() };
+pub(super) fn notes(context: Context, id: TupleId) -> Vec<Note> {
+    let Some(tuple) = context.debugger.trees().tuple(id) else { return Vec::new() };
     let mut notes =
-        vec![Note::new(Tone::Muted, "tuple", named_values(scene, tuple.stream, &tuple.values))];
-    notes.extend(tuples::notes(scene, id));
+        vec![Note::new(Tone::Muted, "tuple", named_values(context, tuple.stream, &tuple.values))];
+    notes.extend(tuples::notes(context, id));
     notes
 }

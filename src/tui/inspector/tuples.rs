@@ -1,79 +1,74 @@
 //! The tuples of the selected edge or component.
 
-use super::{Scene, Subject, task_label};
+use super::{Context, Subject, task_label};
 use crate::analysis::{Stage, show};
 use crate::debugger::TupleRow;
 use crate::plan::{Diagram, EdgeIx, Landing, Mark, Part, Shape, StreamIx};
 use crate::topology::{TupleId, Value};
 use crate::tui::keys::{Action, name_of};
 use crate::tui::pane::Pane;
-use crate::tui::sheet::{Cell, Column, Note, Row, Sheet};
+use crate::tui::panel::{Cell, Column, Note, Panel, Row};
 use crate::tui::text;
 use crate::tui::theme::Tone;
 
 /// Tuples with more fields than this share one column.
 const MOST_FIELD_COLUMNS: usize = 6;
 
-pub(super) fn sheet(scene: Scene, filter: &str) -> Sheet<Subject> {
-    let edges = scene.sides.plan_edges(scene.running());
-    let mut sheet = Sheet { heading: heading(scene, &edges), ..Sheet::default() };
-    let mut tuples = scene.debugger.tuples(&edges);
+pub(super) fn panel(context: Context, filter: &str) -> Panel<Subject> {
+    let edges = context.sides.plan_edges(context.running());
+    let mut panel = Panel { heading: heading(context, &edges), ..Panel::default() };
+    let mut tuples = context.debugger.tuples(&edges);
     if tuples.is_empty() {
-        sheet.heading.extend(emptiness(scene, &edges));
-        if scene.position.step == 0 {
-            sheet.heading.extend(super::findings::briefing(scene));
+        panel.heading.extend(empty_hint(context, &edges));
+        if context.position.step == 0 {
+            panel.heading.extend(super::findings::initial_notes(context));
         }
-        return sheet;
+        return panel;
     }
     if !filter.is_empty() {
-        match scene.debugger.filter(filter) {
+        match context.debugger.filter(filter) {
             Ok(filter) => tuples.retain(|tuple| filter.matches(tuple)),
-            Err(error) => sheet.heading.push(Note::new(Tone::Error, "error", error.to_string())),
+            Err(error) => panel.heading.push(Note::new(Tone::Error, "error", error.to_string())),
         }
     }
-    let Some(first) = tuples.first() else { return sheet };
+    let Some(first) = tuples.first() else { return panel };
 
-    let fields = &scene.plan().streams[first.stream].fields;
-    let by_field = fields.len() <= MOST_FIELD_COLUMNS
-        && tuples
-            .iter()
-            .all(|tuple| tuple.stream == first.stream && tuple.values.len() == fields.len());
-    let other = &scene.sides[scene.running().other()];
+    let fields = &context.plan().streams[first.stream].fields;
+    let has_fields = |it: &TupleRow| it.stream == first.stream && it.values.len() == fields.len();
+    let by_field = fields.len() <= MOST_FIELD_COLUMNS && tuples.iter().all(has_fields);
+    let other = &context.sides[context.running().other()];
     let landings: Vec<String> =
-        tuples.iter().map(|tuple| short_landing(scene, &other.diagram, tuple)).collect();
+        tuples.iter().map(|tuple| short_landing(context, &other.diagram, tuple)).collect();
     let has_landings = landings.iter().any(|landing| !landing.is_empty());
 
-    sheet.columns = vec![Column::number("step"), Column::whole("task")];
-    sheet.columns.extend(if by_field {
+    panel.columns = vec![Column::number("step"), Column::whole("task")];
+    panel.columns.extend(if by_field {
         fields.iter().map(Column::text).collect()
     } else {
         vec![Column::text("values")]
     });
-    sheet.columns.push(Column::whole("status"));
-    sheet.columns.extend(has_landings.then(|| Column::text(format!("on {}", other.title()))));
+    panel.columns.push(Column::whole("status"));
+    panel.columns.extend(has_landings.then(|| Column::text(format!("on {}", other.title()))));
     for (tuple, landing) in tuples.iter().zip(landings) {
-        let route = format!(
-            "{} → {}",
-            task_label(scene.plan(), tuple.from),
-            task_label(scene.plan(), tuple.to)
-        );
+        let [from, to] = [tuple.from, tuple.to].map(|task| task_label(context.plan(), task));
+        let route = format!("{from} → {to}");
         let mut cells = vec![Cell::new(Tone::Muted, tuple.step.to_string()), Cell::plain(route)];
         if by_field {
             cells
                 .extend(tuple.values.iter().map(|value| Cell::new(Tone::Value, value.to_string())));
         } else {
-            cells.push(Cell::new(Tone::Value, named_values(scene, tuple.stream, &tuple.values)));
+            cells.push(Cell::new(Tone::Value, named_values(context, tuple.stream, &tuple.values)));
         }
         cells.push(stage_cell(tuple.stage));
         cells.extend(has_landings.then(|| Cell::new(Tone::Muted, landing)));
-        sheet.rows.push(Row { subject: Subject::Tuple(tuple.id), cells });
+        panel.rows.push(Row { subject: Subject::Tuple(tuple.id), cells });
     }
-    sheet
+    panel
 }
 
-fn heading(scene: Scene, edges: &[EdgeIx]) -> Vec<Note> {
-    let (pane, part) = (&scene.sides[scene.sides.side()], scene.sides.selected());
-    let traffic = edges.iter().map(|&edge| scene.debugger.traffic(edge));
+fn heading(context: Context, edges: &[EdgeIx]) -> Vec<Note> {
+    let (pane, part) = (&context.sides[context.sides.side()], context.sides.selected());
+    let traffic = edges.iter().map(|&edge| context.debugger.traffic(edge));
     let (sent, queued) =
         traffic.fold((0, 0), |(sent, queued), edge| (sent + edge.sent, queued + edge.queued));
     let (about, verb) = match part {
@@ -83,7 +78,7 @@ fn heading(scene: Scene, edges: &[EdgeIx]) -> Vec<Note> {
         }
         Part::Node(node) => {
             let node = &pane.diagram.nodes[node];
-            let component = &scene.plan().topology.components[node.component];
+            let component = &context.plan().topology.components[node.component];
             let about = match node.shape {
                 Shape::Spout | Shape::Bolt if component.assumed => "behaviour assumed".to_owned(),
                 Shape::Spout | Shape::Bolt => component.behaviour.clone(),
@@ -95,8 +90,8 @@ fn heading(scene: Scene, edges: &[EdgeIx]) -> Vec<Note> {
     };
     let mut facts =
         vec![about, format!("{} {verb}, {} queued", text::count(sent), text::count(queued))];
-    if scene.sides.side() != scene.running() {
-        facts.push(format!("as run on {}", scene.sides[scene.running()].title()));
+    if context.sides.side() != context.running() {
+        facts.push(format!("as run on {}", context.sides[context.running()].title()));
     }
     facts.retain(|fact| !fact.is_empty());
     let mut heading = vec![Note::new(Tone::Accent, pane.name(part), facts.join(" · "))];
@@ -109,31 +104,25 @@ fn heading(scene: Scene, edges: &[EdgeIx]) -> Vec<Note> {
     heading
 }
 
-fn emptiness(scene: Scene, edges: &[EdgeIx]) -> Option<Note> {
+fn empty_hint(context: Context, edges: &[EdgeIx]) -> Option<Note> {
     let (play, step, run) =
         (name_of(Action::Play), name_of(Action::STEP), name_of(Action::SwitchSide));
-    let pane = &scene.sides[scene.sides.side()];
-    Some(Note::hint(match scene.position.step {
+    let pane = &context.sides[context.sides.side()];
+    Some(Note::hint(match context.position.step {
         0 if !edges.is_empty() => {
-            let description = scene
-                .debugger
-                .scenario()
-                .description
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" ");
+            let description = text::one_line(&context.debugger.scenario().description);
             format!("Press {play} to play or {step} to step. {description}")
         }
         _ if !edges.is_empty() => "No tuple has come this way yet.".to_owned(),
-        _ if scene.sides.side() != scene.running() && pane.diagram.refusals.is_empty() => {
+        _ if context.sides.side() != context.running() && pane.diagram.refusals.is_empty() => {
             format!("Only {} has this part. Press {run} to run that side.", pane.title())
         }
         _ => return None,
     }))
 }
 
-fn short_landing(scene: Scene, diagram: &Diagram, tuple: &TupleRow) -> String {
-    let subscription = scene.debugger.subscription(tuple.stream, tuple.edge);
+fn short_landing(context: Context, diagram: &Diagram, tuple: &TupleRow) -> String {
+    let subscription = context.debugger.subscription(tuple.stream, tuple.edge);
     match subscription.and_then(|subscription| diagram.landing(subscription, &tuple.values)) {
         Some(Landing::Keyed { task: Some(task), .. }) => format!("→ {task}"),
         Some(Landing::Keyed { task: None, .. }) => "throws".to_owned(),
@@ -143,13 +132,14 @@ fn short_landing(scene: Scene, diagram: &Diagram, tuple: &TupleRow) -> String {
 }
 
 /// The working of a tuple's route, on the running side and on the other.
-pub(super) fn notes(scene: Scene, id: TupleId) -> Vec<Note> {
-    let (running, other) = (&scene.sides[scene.running()], &scene.sides[scene.running().other()]);
-    let Some(tuple) = scene.debugger.tuple(id) else { return Vec::new() };
-    let subscription = scene.debugger.subscription(tuple.stream, tuple.edge);
+pub(super) fn notes(context: Context, id: TupleId) -> Vec<Note> {
+    let (running, other) =
+        (&context.sides[context.running()], &context.sides[context.running().other()]);
+    let Some(tuple) = context.debugger.tuple(id) else { return Vec::new() };
+    let subscription = context.debugger.subscription(tuple.stream, tuple.edge);
     let landing = subscription.and_then(|it| other.diagram.landing(it, &tuple.values));
     let workings =
-        [(running, scene.debugger.routing(&tuple)), (other, landing.map(|it| it.to_string()))];
+        [(running, context.debugger.routing(&tuple)), (other, landing.map(|it| it.to_string()))];
     let note = |(pane, working): (&Pane, Option<String>)| {
         Some(Note::new(Tone::Muted, pane.title(), working?))
     };
@@ -157,17 +147,13 @@ pub(super) fn notes(scene: Scene, id: TupleId) -> Vec<Note> {
 }
 
 /// Such as `word: "dog", count: 1`.
-pub(super) fn named_values(scene: Scene, stream: StreamIx, values: &[Value]) -> String {
-    let fields = &scene.plan().streams[stream].fields;
+pub(super) fn named_values(context: Context, stream: StreamIx, values: &[Value]) -> String {
+    let fields = &context.plan().streams[stream].fields;
     if fields.len() != values.len() || fields.is_empty() {
         return show::row(values);
     }
-    fields
-        .iter()
-        .zip(values)
-        .map(|(field, value)| format!("{field}: {value}"))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let named = fields.iter().zip(values).map(|(field, value)| format!("{field}: {value}"));
+    named.collect::<Vec<_>>().join(", ")
 }
 
 pub(super) fn stage_cell(stage: Stage) -> Cell {

@@ -3,11 +3,11 @@
 use std::time::Instant;
 
 use super::{STEPS_PER_SECOND, Session};
-use crate::debugger::{Command, Heading, MarkKind, Place, Stride};
+use crate::debugger::{Command, Heading, MarkKind, Place, StepFilter};
 use crate::engine::Experiment;
 use crate::plan::{Mark, Part, Runtime, TaskIx};
 use crate::topology::TupleId;
-use crate::tui::app::Handover;
+use crate::tui::app::AppAction;
 use crate::tui::graph::{Direction, Zoom};
 use crate::tui::inspector::{Subject, Tab};
 use crate::tui::keys::{Action, name_of};
@@ -18,7 +18,7 @@ use crate::tui::theme::Tone;
 const PAN_ROWS: i32 = 3;
 
 impl Session {
-    pub(super) fn act(&mut self, action: Action) -> Option<Handover> {
+    pub(super) fn act(&mut self, action: Action) -> Option<AppAction> {
         if self.warned_of.take() != Some(action) && self.would_lose_experiments(action) {
             let (again, save) = (name_of(action), name_of(Action::Save));
             self.say(Tone::Warning, format!("That starts a new run, without this one's experiments. Press {again} again, or {save} to save it first."));
@@ -30,10 +30,10 @@ impl Session {
             Action::Slower => self.set_speed(self.speed.saturating_sub(1)),
             Action::Faster => self.set_speed(self.speed + 1),
             Action::Continue(heading) => self.execute(Command::Continue(heading)),
-            Action::Step(heading) => self.step(heading, Stride::Any),
-            Action::StepHere(heading) => self.step(heading, self.selected_stride()),
+            Action::Step(heading) => self.step(heading, StepFilter::Any),
+            Action::StepHere(heading) => self.step(heading, self.selected_steps()),
             Action::FollowMessage(heading) => self.follow_message(heading),
-            Action::ToStart => self.execute(Command::Start),
+            Action::ToStart => self.execute(Command::Goto(0)),
             Action::ToNewest => self.execute(Command::Newest),
             Action::SkipAckers => self.start(Command::SkipAckers(!self.debugger.skips_ackers())),
             Action::SwitchSide => self.run_on(self.sides[self.running().other()].diagram.runtime),
@@ -62,13 +62,13 @@ impl Session {
             Action::Search => self.prompt = Some(Prompt::new(Purpose::Search, "")),
             Action::NextMatch(heading) => self.find(heading),
             Action::Filter => {
-                self.prompt = Some(Prompt::new(Purpose::Filter, self.inspector.filter()))
+                self.prompt = Some(Prompt::new(Purpose::Filter, &self.inspector.filter))
             }
             Action::Command => self.ask(String::new()),
             Action::Save => self
                 .ask(format!("save {}.trace", self.plan.topology.name().replace(['/', ' '], "-"))),
             Action::Open | Action::Help | Action::Repaint | Action::Suspend | Action::Quit => {
-                return Some(Handover::Action(action));
+                return Some(AppAction::Action(action));
             }
         }
         None
@@ -97,24 +97,22 @@ impl Session {
         self.speed = speed.min(STEPS_PER_SECOND.len() - 1);
         self.playing = self.playing.map(|_| Instant::now());
         if self.playing.is_none() {
-            self.say(
-                Tone::Accent,
-                format!("Playing will take {} steps a second.", STEPS_PER_SECOND[self.speed]),
-            );
+            let rate = STEPS_PER_SECOND[self.speed];
+            self.say(Tone::Accent, format!("Playing will take {rate} steps a second."));
         }
     }
 
-    fn step(&mut self, heading: Heading, stride: Stride) {
-        self.execute(Command::Step { heading, stride, count: 1 });
+    fn step(&mut self, heading: Heading, filter: StepFilter) {
+        self.execute(Command::Step { heading, filter, count: 1 });
     }
 
     fn follow_message(&mut self, heading: Heading) {
         let tuple = self.selected_tuple().or(self.tuple);
         (self.tuple, self.tuple_is_pinned) = (tuple, false);
-        if self.inspector.tab() != Tab::Tree {
+        if self.inspector.tab != Tab::Tree {
             self.drill_down(Tab::Tree);
         }
-        self.step(heading, Stride::Message(tuple));
+        self.step(heading, StepFilter::Message(tuple));
     }
 
     /// The row under the cursor, while the inspector has the focus.
@@ -126,16 +124,16 @@ impl Session {
         if let Some(Subject::Tuple(tuple)) = self.focused_subject() { Some(tuple) } else { None }
     }
 
-    fn selected_stride(&self) -> Stride {
+    fn selected_steps(&self) -> StepFilter {
         let running = self.running();
         match (self.focused_subject(), self.sides.selected_on(running)) {
-            (Some(Subject::Task(task)), _) => Stride::Tasks(task..task + 1),
+            (Some(Subject::Task(task)), _) => StepFilter::Tasks(task..task + 1),
             (_, Part::Node(node))
                 if let Some(node) = self.sides[running].diagram.nodes[node].plan_node =>
             {
-                Stride::Tasks(self.plan.nodes[node].tasks.clone())
+                StepFilter::Tasks(self.plan.nodes[node].tasks.clone())
             }
-            _ => Stride::Edges(self.sides.plan_edges(running)),
+            _ => StepFilter::Edges(self.sides.plan_edges(running)),
         }
     }
 
@@ -167,13 +165,12 @@ impl Session {
     }
 
     fn experiment_on_tuple(&mut self, experiment: fn(TaskIx, TupleId) -> Experiment) {
-        let tuple = if let Some(Subject::Tuple(tuple)) = self.inspector.subject() {
-            Some(tuple)
-        } else {
-            None
+        let tuple = match self.inspector.subject() {
+            Some(Subject::Tuple(tuple)) => self.debugger.tuple(tuple),
+            _ => None,
         };
-        match tuple.and_then(|tuple| self.debugger.tuple(tuple)) {
-            Some(tuple) => self.execute(Command::Experiment(experiment(tuple.to, tuple.id))),
+        match tuple {
+            Some(tuple) => self.execute(Command::Experiments(vec![experiment(tuple.to, tuple.id)])),
             None => self.say(Tone::Error, "Select a queued tuple first, under Tuples or Tree."),
         }
     }
@@ -191,11 +188,8 @@ impl Session {
     pub(super) fn explain_refusal(&mut self, runtime: Runtime) {
         let pane = &self.sides[Side::of(runtime)];
         let Some(refusal) = pane.diagram.refusals.first() else { return };
-        let message = format!(
-            "{} refuses this topology: {refusal}. To mend it, {}.",
-            pane.title(),
-            refusal.remedy()
-        );
+        let (title, remedy) = (pane.title(), refusal.remedy());
+        let message = format!("{title} refuses this topology: {refusal}. To mend it, {remedy}.");
         let refused = pane.layout().parts().find(|&part| pane.mark(part).0 == Mark::Refused);
         if let Some(part) = refused {
             self.sides.select(Side::of(runtime), part);
@@ -228,14 +222,14 @@ impl Session {
             Action::Move(direction @ (Direction::Left | Direction::Right)) if self.in_inspector => {
                 let distance = if direction == Direction::Right { 1 } else { Tab::ALL.len() - 1 };
                 self.open_tab(
-                    Tab::ALL[(self.inspector.tab() as usize + distance) % Tab::ALL.len()].0,
+                    Tab::ALL[(self.inspector.tab as usize + distance) % Tab::ALL.len()].0,
                 );
             }
             _ if self.in_inspector => {
                 self.inspector.navigate(action);
                 self.cursor_moved();
             }
-            Action::Pan(direction) => self.sides[side].pan(direction, PAN_ROWS),
+            Action::Pan(direction) => self.sides[side].viewport.pan(direction, PAN_ROWS),
             _ => {
                 match action {
                     Action::Move(direction) => self.sides.step(direction),
@@ -268,15 +262,12 @@ impl Session {
 
     pub(super) fn inspect(&mut self) {
         if !self.in_inspector {
-            let follows_selection =
-                matches!(self.inspector.tab(), Tab::Tuples | Tab::Tasks | Tab::State);
-            return if follows_selection {
-                self.focus_inspector(true)
-            } else {
-                self.show_tab(Tab::Tuples)
+            return match self.inspector.tab {
+                Tab::Tuples | Tab::Tasks | Tab::State => self.focus_inspector(true),
+                _ => self.show_tab(Tab::Tuples),
             };
         }
-        match (self.inspector.tab(), self.inspector.subject()) {
+        match (self.inspector.tab, self.inspector.subject()) {
             (Tab::Tree, Some(Subject::Tuple(tuple))) => {
                 let hop = self.debugger.trees().tuple(tuple).map(|tuple| tuple.hop);
                 if let Some(hop) = hop {
@@ -304,8 +295,8 @@ impl Session {
     fn go_back(&mut self) {
         if self.playing.is_some() || self.debugger.busy() {
             self.execute(Command::Pause);
-        } else if !self.inspector.filter().is_empty() {
-            self.inspector.set_filter(String::new());
+        } else if !self.inspector.filter.is_empty() {
+            self.inspector.filter.clear();
             self.rebuild_inspector();
         } else if self.enlarged {
             self.enlarged = false;

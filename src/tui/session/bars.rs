@@ -1,28 +1,28 @@
 //! The single rows of a session: header, timeline, status and footer.
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 
 use super::{STEPS_PER_SECOND, Session};
 use crate::analysis::show;
-use crate::debugger::{COMMANDS, Heading, MarkKind};
+use crate::debugger::{COMMANDS, Heading, MarkKind, Usage};
 use crate::engine::Status;
 use crate::plan::Runtime;
 use crate::runner::{Schedule, Scheduler};
+use crate::tui::canvas::{Canvas, Hint};
 use crate::tui::graph::Direction;
 use crate::tui::inspector::{Subject, Tab, severity_tone};
 use crate::tui::keys::Action;
 use crate::tui::prompt::{Prompt, Purpose};
 use crate::tui::sides::Side;
+use crate::tui::text;
 use crate::tui::theme::{Theme, Tone};
-use crate::tui::{frame, text};
 
 const MOST_MESSAGE_LINES: usize = 4;
 
 impl Session {
-    pub(super) fn draw_header(&self, area: Rect, buffer: &mut Buffer, theme: Theme) {
-        let position = self.position;
+    pub(super) fn draw_header(&self, area: Rect, canvas: &mut Canvas) {
+        let (position, theme) = (self.position, canvas.theme);
         let (state, tone) = self.state();
         let name = text::printable(self.plan.topology.name());
         let driver = match position.threads {
@@ -33,40 +33,36 @@ impl Session {
                 Schedule { seed, .. } => format!("seed {seed}, pct"),
             },
         };
-        let fact = |tone, text: String| Span::styled(text, theme.style(tone));
         // In the order in which a narrow terminal keeps them.
         let mut facts = vec![
-            fact(Tone::Strong, text::truncate(&name, usize::from(area.width) / 3).into_owned()),
+            theme.span(Tone::Strong, text::truncate(&name, usize::from(area.width) / 3)),
             Span::styled(format!(" {state} "), theme.badge(tone)),
-            fact(Tone::Plain, format!("step {}", text::count(position.step))),
         ];
-        let recalling = self.debugger.is_recalling() && !self.debugger.busy();
-        facts.extend(recalling.then(|| fact(Tone::Muted, format!("replaying{}", self.progress()))));
-        facts.extend(
-            self.debugger.load_error().map(|_| fact(Tone::Error, "✗ edit not loaded".to_owned())),
-        );
-        facts.extend(self.problems().map(|finding| finding.severity).max().map(|severity| {
-            let count = self.problems().count();
-            fact(
-                severity_tone(severity),
-                format!("! {count} finding{}", if count == 1 { "" } else { "s" }),
-            )
-        }));
-        facts.extend([
-            fact(Tone::Muted, format!("{}, {driver}", self.plan.runtime)),
-            fact(Tone::Plain, format!("time {}", show::duration(position.time))),
-            fact(Tone::Plain, format!("pending {}", text::count(position.pending))),
-        ]);
-        facts.extend(
-            self.debugger.skips_ackers().then(|| fact(Tone::Muted, "ackers skipped".to_owned())),
-        );
+        let mut add = |tone, text: String| facts.push(theme.span(tone, text));
+        add(Tone::Plain, format!("step {}", text::count(position.step)));
+        if self.debugger.is_recalling() && !self.debugger.busy() {
+            add(Tone::Muted, format!("replaying{}", self.progress()));
+        }
+        if self.debugger.load_error().is_some() {
+            add(Tone::Error, "✗ edit not loaded".to_owned());
+        }
+        if let Some(severity) = self.problems().map(|finding| finding.severity).max() {
+            let count = show::counted(self.problems().count(), "finding");
+            add(severity_tone(severity), format!("! {count}"));
+        }
+        add(Tone::Muted, format!("{}, {driver}", self.plan.runtime));
+        add(Tone::Plain, format!("time {}", show::duration(position.time)));
+        add(Tone::Plain, format!("pending {}", text::count(position.pending)));
+        if self.debugger.skips_ackers() {
+            add(Tone::Muted, "ackers skipped".to_owned());
+        }
 
         let mut x = area.x + 1;
         for fact in facts {
             if usize::from(x) + fact.width() > usize::from(area.right()) {
                 break;
             }
-            x = buffer.set_span(x, area.y, &fact, area.width).0 + 2;
+            x = canvas.buffer.set_span(x, area.y, &fact, area.width).0 + 2;
         }
     }
 
@@ -90,25 +86,22 @@ impl Session {
         }
     }
 
-    pub(super) fn draw_timeline(&mut self, area: Rect, buffer: &mut Buffer, theme: Theme) {
+    pub(super) fn draw_timeline(&mut self, area: Rect, canvas: &mut Canvas) {
         let position = self.position;
         let end = format!(" {} ", text::count(position.newest));
         let bar = Rect { width: area.width - end.len() as u16, ..area };
         self.areas.timeline = bar;
-        buffer.set_string(bar.right(), area.y, end, theme.style(Tone::Muted));
+        canvas.text(bar.right(), area.y, &end, Tone::Muted);
 
-        let column = |step: u64| {
-            bar.x
-                + (step.min(position.newest) * u64::from(bar.width - 1) / position.newest.max(1))
-                    as u16
-        };
+        let (last, newest) = (u64::from(bar.width - 1), position.newest.max(1));
+        let column = |step: u64| bar.x + (step.min(newest) * last / newest) as u16;
         for x in bar.left()..bar.right() {
             let (glyph, tone) = match x {
                 _ if x < column(position.oldest) => ("╌", Tone::Muted),
                 _ if x < column(position.step) => ("━", Tone::Accent),
                 _ => ("─", Tone::Muted),
             };
-            buffer.set_string(x, area.y, glyph, theme.style(tone));
+            canvas.text(x, area.y, glyph, tone);
         }
         let (findings, others): (Vec<_>, Vec<_>) =
             self.marks.iter().partition(|(_, kind)| *kind == MarkKind::Finding);
@@ -119,18 +112,16 @@ impl Session {
                 MarkKind::Timeout => ("T", Tone::Error),
                 MarkKind::Finding => ("!", Tone::Warning),
             };
-            buffer.set_string(column(step), area.y, glyph, theme.style(tone).bold());
+            canvas.buffer.set_string(column(step), area.y, glyph, canvas.theme.style(tone).bold());
         }
-        buffer.set_string(column(position.step), area.y, "●", theme.style(Tone::Accent));
+        canvas.text(column(position.step), area.y, "●", Tone::Accent);
     }
 
     /// What the current step did, and under it the last command's answer.
     pub(super) fn status_lines(&self, width: u16, theme: Theme) -> Vec<Line<'static>> {
         let one_line = |text: &str, tone| {
-            Line::styled(
-                text::truncate(&text::printable(text), usize::from(width)).into_owned(),
-                theme.style(tone),
-            )
+            let shown = text::truncate(&text::printable(text), usize::from(width)).into_owned();
+            Line::from(theme.span(tone, shown))
         };
         let paragraph = |text: &str, tone| -> Vec<_> {
             let wrapped = text::wrap(text, usize::from(width)).into_iter().take(MOST_MESSAGE_LINES);
@@ -154,63 +145,38 @@ impl Session {
         match prompt.purpose {
             Purpose::Search if self.in_inspector => "Find a row".to_owned(),
             Purpose::Search => "Find a component, a stream or a grouping".to_owned(),
-            Purpose::Filter if self.inspector.tab() == Tab::Tuples => {
+            Purpose::Filter if self.inspector.tab == Tab::Tuples => {
                 "Text, or a condition such as input.count > 1".to_owned()
             }
             Purpose::Filter => "Keep the rows that mention this".to_owned(),
             Purpose::Command => {
                 let name = line.split_once(' ').map_or(line, |(name, _)| name);
-                match COMMANDS.iter().find(|usage| {
-                    usage.name == name || (line != name && usage.aliases.contains(&name))
-                }) {
+                let is_typed =
+                    |it: &&Usage| it.name == name || (line != name && it.aliases.contains(&name));
+                let names = COMMANDS.iter().map(|usage| usage.name);
+                match COMMANDS.iter().find(is_typed) {
                     Some(usage) => format!("{} {}  {}", usage.name, usage.arguments, usage.help),
-                    None => COMMANDS
-                        .iter()
-                        .map(|usage| usage.name)
-                        .filter(|it| it.starts_with(name))
-                        .collect::<Vec<_>>()
-                        .join(" "),
+                    None => names.filter(|it| it.starts_with(name)).collect::<Vec<_>>().join(" "),
                 }
             }
         }
     }
 
     /// Gives the place of the text cursor, if a line is being typed.
-    pub(super) fn draw_footer(
-        &self,
-        area: Rect,
-        buffer: &mut Buffer,
-        theme: Theme,
-    ) -> Option<Position> {
-        let Some(prompt) = &self.prompt else {
-            frame::footer(
-                area,
-                buffer,
-                &self.hints(),
-                &[(Action::Help, "help"), (Action::Quit, "quit")],
-                theme,
-            );
+    pub(super) fn draw_footer(&self, area: Rect, canvas: &mut Canvas) -> Option<Position> {
+        let Some(prompt @ Prompt { input, .. }) = &self.prompt else {
+            canvas.footer(area, &self.hints(), &[(Action::Help, "help"), (Action::Quit, "quit")]);
             return None;
         };
-        let room = area.width - 3;
-        let scroll = prompt.input.visual_scroll(usize::from(room));
-        let line = prompt.input.value();
-        buffer.set_string(area.x + 1, area.y, prompt.sigil(), theme.style(Tone::Accent));
-        buffer.set_stringn(
-            area.x + 2,
-            area.y,
-            &line[text::prefix(line, scroll).len()..],
-            usize::from(room),
-            theme.style(Tone::Plain),
-        );
-        Some(Position::new(
-            area.x + 2 + prompt.input.visual_cursor().saturating_sub(scroll) as u16,
-            area.y,
-        ))
+        let room = Rect { x: area.x + 2, width: area.width - 3, ..area };
+        let (line, scroll) = (input.value(), input.visual_scroll(usize::from(room.width)));
+        canvas.text(area.x + 1, area.y, prompt.sigil(), Tone::Accent);
+        canvas.line(room, &line[text::prefix(line, scroll).len()..].into());
+        Some(Position::new(room.x + input.visual_cursor().saturating_sub(scroll) as u16, area.y))
     }
 
     /// The keys worth knowing right now, the most useful first.
-    fn hints(&self) -> Vec<(Action, &'static str)> {
+    fn hints(&self) -> Vec<Hint> {
         let (step, back) = ((Action::STEP, "step"), (Action::Step(Heading::Backward), "back"));
         let (onward, follow) =
             ((Action::CONTINUE, "continue"), (Action::FollowMessage(Heading::Forward), "follow"));
@@ -224,12 +190,9 @@ impl Session {
         } else if self.debugger.busy() {
             return vec![(Action::Play, "pause"), (Action::Back, "stop")];
         }
-        let version = if self.sides[Side::Flink].diagram.runtime == Runtime::Flink {
-            "Flink 2"
-        } else {
-            "Flink 1.7"
-        };
-        let mut hints = match self.inspector.tab() {
+        let is_old = self.sides[Side::Flink].diagram.runtime == Runtime::Flink;
+        let version = if is_old { "Flink 2" } else { "Flink 1.7" };
+        let mut hints = match self.inspector.tab {
             _ if !self.in_inspector => {
                 return vec![
                     (Action::Play, "play"),

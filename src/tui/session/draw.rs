@@ -1,11 +1,10 @@
 //! Shares out the screen, and draws the graphs and the inspector.
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 use ratatui::text::{Line, Span};
 
 use super::Session;
-use crate::tui::frame;
+use crate::tui::canvas::Canvas;
 use crate::tui::inspector::Tab;
 use crate::tui::keys::{Action, name_of};
 use crate::tui::sides::Side;
@@ -36,19 +35,13 @@ pub(super) struct Areas {
 
 impl Session {
     /// Gives the place of the text cursor, if a line is being typed.
-    pub(in crate::tui) fn draw(
-        &mut self,
-        screen: Rect,
-        buffer: &mut Buffer,
-        theme: Theme,
-    ) -> Option<Position> {
+    pub(in crate::tui) fn draw(&mut self, screen: Rect, canvas: &mut Canvas) -> Option<Position> {
+        let theme = canvas.theme;
         let status = self.status_lines(screen.width - 2, theme);
         let rows = [1, 0, 1, status.len() as u16, 1]
             .map(|rows| if rows == 0 { Constraint::Fill(1) } else { Constraint::Length(rows) });
         let [header, body, timeline, status_area, footer] = Layout::vertical(rows).areas(screen);
-        for (row, line) in status_area.inner(Margin::new(1, 0)).rows().zip(&status) {
-            buffer.set_line(row.x, row.y, line, row.width);
-        }
+        canvas.lines(status_area.inner(Margin::new(1, 0)), &status, &mut 0);
 
         // A message of several lines takes its rows from the inspector, so that the graphs hold still.
         let full_height = screen.height - 4;
@@ -61,19 +54,18 @@ impl Session {
         let graph_height = self.graph_height(body, usual_height, theme);
         let [graphs, inspector] =
             Layout::vertical([Constraint::Length(graph_height), Constraint::Fill(1)]).areas(body);
-        self.draw_graphs(graphs, usual_height - 1, buffer, theme);
-        self.draw_inspector(inspector, buffer, theme);
-        self.draw_header(header, buffer, theme);
-        self.draw_timeline(timeline, buffer, theme);
-        self.draw_footer(footer, buffer, theme)
+        self.draw_graphs(graphs, usual_height - 1, canvas);
+        self.draw_inspector(inspector, canvas);
+        self.draw_header(header, canvas);
+        self.draw_timeline(timeline, canvas);
+        self.draw_footer(footer, canvas)
     }
 
     fn graph_height(&mut self, body: Rect, usual: u16, theme: Theme) -> u16 {
         match (self.in_inspector, self.enlarged) {
             (true, true) => 0,
             (true, false)
-                if !self.areas.inspector_holds_still
-                    && self.inspector.tab() != Tab::Translation =>
+                if !self.areas.inspector_holds_still && self.inspector.tab != Tab::Translation =>
             {
                 let wanted = self.inspector.wanted_height(body.width - 2, theme).saturating_add(1);
                 self.areas.inspector_grown_to = wanted.max(self.areas.inspector_grown_to);
@@ -86,10 +78,10 @@ impl Session {
         }
     }
 
-    fn draw_graphs(&mut self, area: Rect, usual_height: u16, buffer: &mut Buffer, theme: Theme) {
+    fn draw_graphs(&mut self, area: Rect, usual_height: u16, canvas: &mut Canvas) {
         let mut outer = [Rect::ZERO; 2];
         if self.enlarged || area.width < TWO_PANE_WIDTH {
-            let is_translating = self.in_inspector && self.inspector.tab() == Tab::Translation;
+            let is_translating = self.in_inspector && self.inspector.tab == Tab::Translation;
             outer[if is_translating { Side::Flink } else { self.sides.side() } as usize] = area;
         } else if !area.is_empty() {
             let width = self.sides.left_width(area.width);
@@ -98,12 +90,7 @@ impl Session {
                 Rect { x: area.x + width + 1, width: area.width - width - 1, ..area },
             ];
             for y in area.top()..area.bottom() {
-                buffer.set_string(
-                    area.x + width,
-                    y,
-                    if y == area.y { "┬" } else { "│" },
-                    theme.style(Tone::Muted),
-                );
+                canvas.text(area.x + width, y, if y == area.y { "┬" } else { "│" }, Tone::Muted);
             }
         }
         let inner =
@@ -112,14 +99,9 @@ impl Session {
         self.sides.arrange(inner, usual_height, watched);
         for side in Side::BOTH {
             let focused = !self.in_inspector && side == self.sides.side();
-            frame::rule(
-                outer[side as usize],
-                buffer,
-                &self.pane_title(side, focused, theme),
-                focused,
-                theme,
-            );
-            self.sides[side].draw(buffer, theme, self.looks(side));
+            let title = self.pane_title(side, focused, canvas.theme);
+            canvas.rule(outer[side as usize], &title, focused);
+            self.sides[side].draw(canvas, self.looks(side));
         }
     }
 
@@ -128,31 +110,24 @@ impl Session {
         let style = if focused { theme.badge(Tone::Accent) } else { theme.style(Tone::Strong) };
         let mut title = Line::from(Span::styled(format!(" {} ", pane.title()), style));
         if side == self.running() {
-            title.push_span(Span::styled(" ▶ runs ", theme.style(Tone::Good)));
+            title.push_span(theme.span(Tone::Good, " ▶ runs "));
         } else if !pane.diagram.refusals.is_empty() {
-            title.push_span(Span::styled(" ✗ refused ", theme.style(Tone::Error)));
+            title.push_span(theme.span(Tone::Error, " ✗ refused "));
         } else {
-            title.push_span(Span::styled(
-                format!(" {}", name_of(Action::SwitchSide)),
-                theme.style(Tone::Accent),
-            ));
-            title.push_span(Span::styled(" to run ", theme.style(Tone::Muted)));
+            title.extend(theme.hint(name_of(Action::SwitchSide), "to run"));
         }
         let arrows = pane.overflow_arrows();
         if !arrows.is_empty() {
-            title.push_span(Span::styled(format!(" more {arrows} "), theme.style(Tone::Muted)));
+            title.push_span(theme.span(Tone::Muted, format!(" more {arrows} ")));
         }
         title
     }
 
-    fn draw_inspector(&mut self, area: Rect, buffer: &mut Buffer, theme: Theme) {
+    fn draw_inspector(&mut self, area: Rect, canvas: &mut Canvas) {
+        let theme = canvas.theme;
         self.areas.tabs.clear();
-        self.areas.inspector = Rect {
-            x: area.x + 1,
-            y: area.y + 1,
-            width: area.width - 2,
-            height: area.height.saturating_sub(1),
-        };
+        let below_tabs = Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area };
+        self.areas.inspector = below_tabs.inner(Margin::new(1, 0));
         if area.is_empty() {
             return;
         }
@@ -162,25 +137,20 @@ impl Session {
         let mut title = Line::default();
         for (number, (tab, name)) in (1..).zip(Tab::ALL) {
             let x = area.x + 1 + title.width() as u16;
-            let is_shown = tab == self.inspector.tab();
-            let name = if is_shown || full_width + 2 <= usize::from(area.width) {
-                format!(" {name}")
-            } else {
-                String::new()
-            };
+            let is_shown = tab == self.inspector.tab;
+            let has_name = is_shown || full_width + 2 <= usize::from(area.width);
+            let label = if has_name { format!("{number} {name}") } else { number.to_string() };
             let style = match (is_shown, self.in_inspector) {
                 (true, true) => theme.badge(Tone::Accent),
                 (true, false) => theme.style(Tone::Strong).underlined(),
                 (false, _) => theme.style(Tone::Muted),
             };
-            title.spans.extend([Span::raw(gap), Span::styled(format!("{number}{name}"), style)]);
-            self.areas.tabs.push((
-                tab,
-                Rect { x, width: area.x + 1 + title.width() as u16 - x, height: 1, ..area },
-            ));
+            let width = (gap.len() + label.len()) as u16;
+            self.areas.tabs.push((tab, Rect { x, width, height: 1, ..area }));
+            title.extend([Span::raw(gap), Span::styled(label, style)]);
         }
         title.push_span(" ");
-        frame::rule(area, buffer, &title, self.in_inspector, theme);
-        self.inspector.draw(self.areas.inspector, buffer, self.in_inspector, theme);
+        canvas.rule(area, &title, self.in_inspector);
+        self.inspector.draw(self.areas.inspector, canvas, self.in_inspector);
     }
 }

@@ -4,7 +4,7 @@ use super::Session;
 use crate::debugger::Wanted;
 use crate::plan::Part;
 use crate::topology::TupleId;
-use crate::tui::inspector::{Inspector, Scene, Subject, Tab};
+use crate::tui::inspector::{Context, Inspector, Subject, Tab};
 use crate::tui::sides::Side;
 
 impl Session {
@@ -39,7 +39,7 @@ impl Session {
     }
 
     pub(super) fn drill_down(&mut self, tab: Tab) {
-        let origin = (self.inspector.tab(), self.inspector.subject());
+        let origin = (self.inspector.tab, self.inspector.subject());
         self.show_tab(tab);
         self.came_from = Some(origin).filter(|(from, _)| *from != tab);
     }
@@ -65,24 +65,22 @@ impl Session {
 
     pub(super) fn cursor_moved(&mut self) {
         self.select_what_the_row_is_about();
-        let (inspector, scene) = self.inspector_and_scene();
-        inspector.annotate(scene);
+        let (inspector, context) = self.inspector_and_context();
+        inspector.annotate(context);
     }
 
     /// Keeps the graphs in step with the tabs that list the whole topology.
     fn select_what_the_row_is_about(&mut self) {
         let components = &self.plan.topology.components;
-        let (side, component) = match (self.inspector.tab(), self.inspector.subject()) {
+        let (side, component) = match (self.inspector.tab, self.inspector.subject()) {
             (Tab::Tasks, Some(Subject::Task(task))) => {
                 (self.sides.side(), Some(self.plan.tasks[task].node))
             }
             (_, Some(Subject::Visit { component, .. })) => (Side::Storm, Some(component)),
-            (_, Some(Subject::Finding(finding))) => (
-                self.running(),
-                components
-                    .iter()
-                    .position(|component| component.id == self.findings[finding].component),
-            ),
+            (_, Some(Subject::Finding(at))) => {
+                let name = &self.findings[at].component;
+                (self.running(), components.iter().position(|component| component.id == *name))
+            }
             _ => return,
         };
         if let Some(component) = component.filter(|&component| component < components.len()) {
@@ -99,7 +97,7 @@ impl Session {
     /// Shows what is at hand, and asks for the rest.
     pub(super) fn rebuild_inspector(&mut self) {
         let pinned = self.tuple.filter(|_| self.tuple_is_pinned);
-        self.debugger.recall(match self.inspector.tab() {
+        self.debugger.recall(match self.inspector.tab {
             Tab::Tuples => Some(Wanted::Tuples(self.sides.plan_edges(self.running()))),
             Tab::Tree => Some(Wanted::Tree(pinned.or(self.current.tuple))),
             _ => None,
@@ -108,26 +106,15 @@ impl Session {
     }
 
     pub(super) fn fill_inspector(&mut self) {
-        let (inspector, scene) = self.inspector_and_scene();
-        inspector.rebuild(scene);
-        inspector.annotate(scene);
+        let (inspector, context) = self.inspector_and_context();
+        inspector.rebuild(context);
+        inspector.annotate(context);
     }
 
-    fn inspector_and_scene(&mut self) -> (&mut Inspector, Scene<'_>) {
-        let Self {
-            inspector, debugger, sides, position, current, findings, tuple, explained, ..
-        } = self;
-        (
-            inspector,
-            Scene {
-                debugger,
-                sides,
-                position: *position,
-                current,
-                findings,
-                tuple: *tuple,
-                explained: explained.as_ref(),
-            },
-        )
+    fn inspector_and_context(&mut self) -> (&mut Inspector, Context<'_>) {
+        let Self { debugger, sides, current, findings, .. } = self;
+        let (position, tuple, explained) = (self.position, self.tuple, self.explained.as_ref());
+        let context = Context { debugger, sides, position, current, findings, tuple, explained };
+        (&mut self.inspector, context)
     }
 }

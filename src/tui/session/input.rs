@@ -5,7 +5,7 @@ use ratatui::layout::Position;
 
 use super::Session;
 use crate::debugger::{Command, Heading, Line};
-use crate::tui::app::Handover;
+use crate::tui::app::AppAction;
 use crate::tui::graph::Direction;
 use crate::tui::keys::{self, Action};
 use crate::tui::prompt::{Purpose, Typed};
@@ -13,7 +13,7 @@ use crate::tui::sides::Side;
 use crate::tui::theme::Tone;
 
 impl Session {
-    pub(in crate::tui) fn handle(&mut self, event: Event) -> Option<Handover> {
+    pub(in crate::tui) fn handle(&mut self, event: Event) -> Option<AppAction> {
         match event {
             Event::Key(key) if self.prompt.is_some() => return self.type_key(key),
             Event::Key(key) => {
@@ -28,14 +28,14 @@ impl Session {
         None
     }
 
-    fn type_key(&mut self, key: KeyEvent) -> Option<Handover> {
+    fn type_key(&mut self, key: KeyEvent) -> Option<AppAction> {
         let prompt = self.prompt.as_mut()?;
         let purpose = prompt.purpose;
         let typed = match keys::action(key)
             .filter(|_| key.modifiers.contains(KeyModifiers::CONTROL))
         {
             Some(Action::Quit) => Typed::Cancelled,
-            Some(action) => return Some(Handover::Action(action)),
+            Some(action) => return Some(AppAction::Action(action)),
             None if purpose == Purpose::Command => {
                 prompt.press(key, &self.history, &self.debugger.completions(prompt.input.value()))
             }
@@ -49,7 +49,7 @@ impl Session {
         self.prompt = None;
         match (purpose, line?) {
             (Purpose::Filter, line) => {
-                self.inspector.set_filter(line);
+                self.inspector.filter = line;
                 self.rebuild_inspector();
             }
             (_, line) if line.is_empty() => {}
@@ -62,16 +62,16 @@ impl Session {
         None
     }
 
-    fn run_line(&mut self, line: String) -> Option<Handover> {
+    fn run_line(&mut self, line: String) -> Option<AppAction> {
         let parsed = self.debugger.parse(&line);
         self.history.retain(|earlier| *earlier != line);
         self.history.push(line);
         match parsed {
             Ok(Line::Run(command)) => self.execute(command),
-            Ok(Line::Open(Some(file))) => return Some(Handover::Open(file.into())),
-            Ok(Line::Open(None)) => return Some(Handover::Action(Action::Open)),
-            Ok(Line::Help) => return Some(Handover::Action(Action::Help)),
-            Ok(Line::Quit) => return Some(Handover::Action(Action::Quit)),
+            Ok(Line::Open(Some(file))) => return Some(AppAction::Open(file.into())),
+            Ok(Line::Open(None)) => return Some(AppAction::Action(Action::Open)),
+            Ok(Line::Help) => return Some(AppAction::Action(Action::Help)),
+            Ok(Line::Quit) => return Some(AppAction::Action(Action::Quit)),
             Err(error) => self.say(Tone::Error, error.to_string()),
         }
         None
@@ -91,7 +91,7 @@ impl Session {
             _ => return,
         };
         if let Some(side) = side {
-            self.sides[side].pan(direction, 2);
+            self.sides[side].viewport.pan(direction, 2);
         } else if self.areas.inspector.contains(position) {
             self.inspector.navigate(Action::Move(direction));
             self.cursor_moved();
@@ -125,7 +125,7 @@ impl Session {
     fn drag(&mut self, position: Position, side: Option<Side>) {
         let before = std::mem::replace(&mut self.areas.pointer, position);
         match side.filter(|&side| self.sides[side].area().contains(before)) {
-            Some(side) => self.sides[side].drag(before, position),
+            Some(side) => self.sides[side].viewport.drag(before, position),
             None => self.seek(position),
         }
     }

@@ -6,7 +6,7 @@ use super::Session;
 use crate::debugger::Place;
 use crate::plan::{Diagram, Part};
 use crate::topology::{FindingCode, Severity};
-use crate::tui::graph::Look;
+use crate::tui::graph::Appearance;
 use crate::tui::inspector::{Subject, Tab, severity_tone};
 use crate::tui::sides::Side;
 
@@ -19,7 +19,7 @@ impl Session {
         nodes.iter().position(|drawn| exists && drawn.plan_node == Some(node)).map(Part::Node)
     }
 
-    pub(super) fn looks(&self, side: Side) -> impl Fn(Part) -> Look {
+    pub(super) fn looks(&self, side: Side) -> impl Fn(Part) -> Appearance {
         let pane = &self.sides[side];
         let components = &self.plan.topology.components;
         let active_node = self.active_node(side);
@@ -38,11 +38,13 @@ impl Session {
         }
 
         move |part| {
-            let mut look = Look { emphasis: self.sides.emphasis(side, part), ..pane.look(part) };
+            let mut look =
+                Appearance { emphasis: self.sides.emphasis(side, part), ..pane.look(part) };
             let is_component = matches!(part, Part::Node(node) if node < components.len());
             if let Some(translated) = &translated {
                 let owner = pane.diagram.nodes[end_of(&pane.diagram, part)].component;
-                let waiting = Look { faded: true, hidden: !is_component, ..Look::default() };
+                let waiting =
+                    Appearance { faded: true, hidden: !is_component, ..Appearance::default() };
                 return if translated[owner] { look } else { waiting };
             }
             let is_added = matches!(part, Part::Node(_)) && !is_component;
@@ -85,7 +87,7 @@ impl Session {
 
     /// While the translation is stepped through: the components that it has reached.
     fn translated(&self, side: Side) -> Option<Vec<bool>> {
-        let is_stepped = self.in_inspector && self.inspector.tab() == Tab::Translation;
+        let is_stepped = self.in_inspector && self.inspector.tab == Tab::Translation;
         let has_row = matches!(self.inspector.subject(), Some(Subject::Visit { .. }));
         (side == Side::Flink && is_stepped && has_row)
             .then(|| self.inspector.translated(self.plan.topology.components.len()))

@@ -13,11 +13,11 @@ use std::time::{Duration, Instant};
 
 use super::inspector::{Inspector, Subject, Tab, listed_findings};
 use super::keys::Action;
+use super::panel::Cell;
 use super::prompt::Prompt;
-use super::sheet::Cell;
 use super::sides::{Side, Sides};
 use super::theme::Tone;
-use crate::debugger::{Command, Current, Debugger, Heading, MarkKind, Position, Stride};
+use crate::debugger::{Command, Current, Debugger, Heading, MarkKind, Position, StepFilter};
 use crate::plan::{Plan, Runtime};
 use crate::topology::{Finding, Severity, TupleId};
 
@@ -123,7 +123,7 @@ impl Session {
             message: None,
             areas: draw::Areas::default(),
         };
-        session.catch_up();
+        session.refresh();
         if let Some(runtime) = refused {
             session.explain_refusal(runtime);
         }
@@ -158,10 +158,14 @@ impl Session {
             self.execute(Command::Reload);
         } else if self.debugger.busy() {
             self.debugger.work(WORK_SLICE);
-            self.catch_up();
+            self.refresh();
         } else if self.playing.is_some_and(|due| due <= now) {
             self.playing = Some(now + Duration::from_secs(1) / STEPS_PER_SECOND[self.speed]);
-            self.start(Command::Step { heading: Heading::Forward, stride: Stride::Any, count: 1 });
+            self.start(Command::Step {
+                heading: Heading::Forward,
+                filter: StepFilter::Any,
+                count: 1,
+            });
         } else if self.debugger.is_recalling() {
             self.debugger.work(WORK_SLICE);
             if !self.debugger.is_recalling() {
@@ -181,10 +185,9 @@ impl Session {
     }
 
     fn start(&mut self, command: Command) {
-        self.explained = if let Command::Cause(finding) = command {
-            self.findings.get(finding).cloned()
-        } else {
-            None
+        self.explained = match command {
+            Command::Cause(finding) => self.findings.get(finding).cloned(),
+            _ => None,
         };
         self.moving = Some(match command {
             Command::Cause(_) => Move::ToCause,
@@ -198,8 +201,7 @@ impl Session {
             Command::Save(_) => "SAVING",
             Command::Pause => self.move_name,
             Command::Continue(Heading::Backward)
-            | Command::Step { heading: Heading::Backward, .. }
-            | Command::Start => "REWINDING",
+            | Command::Step { heading: Heading::Backward, .. } => "REWINDING",
             Command::Goto(step) if step < self.position.step => "REWINDING",
             _ => "RUNNING",
         };
@@ -219,11 +221,11 @@ impl Session {
                 self.say(Tone::Error, error.to_string());
             }
         }
-        self.catch_up();
+        self.refresh();
     }
 
     /// Reads everything that a command or a slice of work may have changed.
-    fn catch_up(&mut self) {
+    fn refresh(&mut self) {
         if !Arc::ptr_eq(&self.plan, self.debugger.plan()) {
             self.plan = Arc::clone(self.debugger.plan());
             let mut runtimes = self.sides.runtimes();

@@ -106,8 +106,7 @@ impl Screen {
 
     /// Ignores where lines wrap and how columns are padded.
     fn has(&self, wanted: &str) -> bool {
-        let squeeze = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-        squeeze(&self.text()).contains(&squeeze(wanted))
+        text::one_line(&self.text()).contains(&text::one_line(wanted))
     }
 
     #[track_caller]

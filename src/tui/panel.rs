@@ -1,9 +1,9 @@
 //! What every list on screen is made of: a few sentences, a table with a cursor, and notes on its row.
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 
+use super::canvas::Canvas;
 use super::graph::Direction;
 use super::keys::Action;
 use super::text;
@@ -52,29 +52,21 @@ impl Note {
 
     fn lines(&self, width: u16, aligned_to: usize, theme: Theme) -> Vec<Line<'_>> {
         let width = usize::from(width);
-        let padding =
-            " ".repeat(aligned_to.saturating_sub(text::width(&self.label.text)) + COLUMN_GAP);
-        let label = if self.label.text.is_empty() {
-            String::new()
-        } else {
-            format!("{}{padding}", self.label.text)
-        };
+        let padding = aligned_to.saturating_sub(text::width(&self.label.text)) + COLUMN_GAP;
+        let padding = if self.label.text.is_empty() { 0 } else { padding };
+        let label = format!("{}{:padding$}", self.label.text, "");
         let label = text::truncate(&label, width * 3 / 4).into_owned();
         let label_width = text::width(&label);
         let indent = if label_width > width / 5 { 2 } else { label_width };
         let first = text::wrap(&self.body.text, width - label_width)[0];
         let rest = self.body.text[first.len()..].trim_start();
 
-        let body = |line| Span::styled(line, theme.style(self.body.tone));
-        let mut lines = vec![Line::from(vec![
-            Span::styled(label, theme.style(self.label.tone).bold()),
-            body(first),
-        ])];
+        let body = |line| theme.span(self.body.tone, line);
+        let label = Span::styled(label, theme.style(self.label.tone).bold());
+        let mut lines = vec![Line::from(vec![label, body(first)])];
         if !rest.is_empty() {
-            let wrapped = text::wrap(rest, width.saturating_sub(indent)).into_iter();
-            lines.extend(
-                wrapped.map(|line| Line::from(vec![Span::raw(" ".repeat(indent)), body(line)])),
-            );
+            let indented = |line| Line::from(vec![Span::raw(" ".repeat(indent)), body(line)]);
+            lines.extend(text::wrap(rest, width.saturating_sub(indent)).into_iter().map(indented));
         }
         lines
     }
@@ -123,7 +115,7 @@ impl<T> Row<T> {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Sheet<T> {
+pub(super) struct Panel<T> {
     pub(super) heading: Vec<Note>,
     pub(super) columns: Vec<Column>,
     pub(super) rows: Vec<Row<T>>,
@@ -132,19 +124,13 @@ pub(super) struct Sheet<T> {
     pub(super) notes: Vec<Note>,
 }
 
-impl<T> Default for Sheet<T> {
+impl<T> Default for Panel<T> {
     fn default() -> Self {
-        Self {
-            heading: Vec::new(),
-            columns: Vec::new(),
-            rows: Vec::new(),
-            least_rows: 3,
-            notes: Vec::new(),
-        }
+        Self::table(Vec::new(), [])
     }
 }
 
-/// Where the reader is in a sheet. Drawing keeps it within bounds.
+/// Where the reader is in a panel. Drawing keeps it within bounds.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Cursor {
     pub(super) row: usize,
@@ -194,7 +180,12 @@ pub(super) fn scroll_distance(action: Action, page: u16) -> isize {
     }
 }
 
-impl<T> Sheet<T> {
+impl<T> Panel<T> {
+    pub(super) fn table(columns: Vec<Column>, rows: impl IntoIterator<Item = Row<T>>) -> Self {
+        let rows = rows.into_iter().collect();
+        Self { heading: Vec::new(), columns, rows, least_rows: 3, notes: Vec::new() }
+    }
+
     pub(super) fn saying(hint: impl AsRef<str>) -> Self {
         Self { heading: vec![Note::hint(hint)], ..Self::default() }
     }
@@ -222,18 +213,12 @@ impl<T> Sheet<T> {
         usize::from(self.has_titles()) + self.rows.len().min(rows)
     }
 
-    pub(super) fn draw(
-        &self,
-        area: Rect,
-        buffer: &mut Buffer,
-        cursor: &mut Cursor,
-        focused: bool,
-        theme: Theme,
-    ) {
+    pub(super) fn draw(&self, area: Rect, canvas: &mut Canvas, cursor: &mut Cursor, focused: bool) {
+        let theme = canvas.theme;
         let least_table = (self.table_height(self.least_rows.min(3)) as u16).min(area.height);
         let heading = lines(&self.heading, area.width, theme);
         let heading_height = heading.len().min(usize::from(area.height - least_table)) as u16;
-        draw_lines(&heading, Rect { height: heading_height, ..area }, buffer, &mut 0, theme);
+        canvas.lines(Rect { height: heading_height, ..area }, &heading, &mut 0);
 
         let body =
             Rect { y: area.y + heading_height, height: area.height - heading_height, ..area };
@@ -259,24 +244,18 @@ impl<T> Sheet<T> {
             let top = height + u16::from(height > 0 && usize::from(height) < spare);
             (Rect { height, ..body }, Rect { y: body.y + top, height: body.height - top, ..body })
         };
-        self.draw_table(table_area, buffer, cursor, focused, theme);
-        draw_lines(&notes, notes_area, buffer, &mut cursor.first_note_line, theme);
+        self.draw_table(table_area, canvas, cursor, focused);
+        canvas.lines(notes_area, &notes, &mut cursor.first_note_line);
     }
 
-    fn draw_table(
-        &self,
-        area: Rect,
-        buffer: &mut Buffer,
-        cursor: &mut Cursor,
-        focused: bool,
-        theme: Theme,
-    ) {
+    fn draw_table(&self, area: Rect, canvas: &mut Canvas, cursor: &mut Cursor, focused: bool) {
+        let theme = canvas.theme;
         let widths = self.column_widths(usize::from(area.width.saturating_sub(2)));
         let title_rows = u16::from(self.has_titles() && area.height > 1);
         if title_rows > 0 {
             let titles: Vec<Cell> =
                 self.columns.iter().map(|column| Cell::new(Tone::Muted, &column.title)).collect();
-            buffer.set_line(area.x, area.y, &self.line("  ", &titles, &widths, theme), area.width);
+            canvas.line(area, &self.line("  ", &titles, &widths, theme));
         }
         let rows_area = Rect { y: area.y + title_rows, height: area.height - title_rows, ..area };
         let shown = usize::from(rows_area.height);
@@ -286,22 +265,15 @@ impl<T> Sheet<T> {
             cursor.first_row.max((cursor.row + 1).saturating_sub(shown)).min(cursor.row);
         cursor.first_row = cursor.first_row.min(self.rows.len().saturating_sub(shown));
 
-        for (row_area, (index, row)) in
-            rows_area.rows().zip(self.rows.iter().enumerate().skip(cursor.first_row))
-        {
+        for (row_area, index) in rows_area.rows().zip(cursor.first_row..self.rows.len()) {
             let pointer = if index == cursor.row { "▸ " } else { "  " };
-            buffer.set_line(
-                row_area.x,
-                row_area.y,
-                &self.line(pointer, &row.cells, &widths, theme),
-                area.width,
-            );
+            canvas.line(row_area, &self.line(pointer, &self.rows[index].cells, &widths, theme));
             if index == cursor.row && focused {
-                theme.highlight(row_area, buffer);
+                theme.highlight(row_area, canvas.buffer);
             }
         }
         if cursor.first_row + shown < self.rows.len() {
-            mark_more(rows_area, buffer, theme);
+            canvas.mark_more(rows_area);
         }
     }
 
@@ -318,75 +290,33 @@ impl<T> Sheet<T> {
         let shown = widths.iter().filter(|&&width| width > 0).count();
         let room = room.saturating_sub(COLUMN_GAP * shown.saturating_sub(1));
         for _ in room..widths.iter().sum() {
-            let texts = widths
-                .iter_mut()
-                .zip(&self.columns)
-                .filter(|(_, column)| column.kind == ColumnKind::Text);
-            match texts.map(|(width, _)| width).max() {
-                Some(widest) if *widest > LEAST_COLUMN_WIDTH => *widest -= 1,
+            let is_text = |&at: &usize| self.columns[at].kind == ColumnKind::Text;
+            match (0..widths.len()).filter(is_text).max_by_key(|&at| widths[at]) {
+                Some(widest) if widths[widest] > LEAST_COLUMN_WIDTH => widths[widest] -= 1,
                 _ => break,
             }
         }
         widths
     }
 
-    fn line(
-        &self,
-        pointer: &'static str,
-        cells: &[Cell],
-        widths: &[usize],
-        theme: Theme,
-    ) -> Line<'static> {
-        let mut spans = vec![Span::styled(pointer, theme.style(Tone::Accent))];
-        for ((cell, &width), column) in cells.iter().zip(widths).zip(&self.columns) {
-            if width == 0 {
-                continue;
-            }
+    fn line(&self, pointer: &str, cells: &[Cell], widths: &[usize], theme: Theme) -> Line<'static> {
+        let mut line = Line::from(theme.span(Tone::Accent, pointer.to_owned()));
+        let columns = cells.iter().zip(widths).zip(&self.columns);
+        for ((cell, &width), column) in columns.filter(|((_, width), _)| **width > 0) {
             let shown = text::truncate(&cell.text, width);
             let padding = " ".repeat(width.saturating_sub(text::width(&shown)));
-            let padded = if column.kind == ColumnKind::Number {
-                format!("{padding}{shown}")
-            } else {
-                format!("{shown}{padding}")
+            let padded = match column.kind {
+                ColumnKind::Number => format!("{padding}{shown}"),
+                _ => format!("{shown}{padding}"),
             };
-            spans.extend([
-                Span::styled(padded, theme.style(cell.tone)),
-                Span::raw(" ".repeat(COLUMN_GAP)),
-            ]);
+            line.extend([theme.span(cell.tone, padded), Span::raw(" ".repeat(COLUMN_GAP))]);
         }
-        Line::from(spans)
+        line
     }
 }
 
 fn lines(notes: &[Note], width: u16, theme: Theme) -> Vec<Line<'_>> {
-    let short_labels = notes
-        .iter()
-        .map(|note| text::width(&note.label.text))
-        .filter(|&label| label <= SHORT_LABEL);
-    let aligned_to = short_labels.max().unwrap_or(0);
+    let labels = notes.iter().map(|note| text::width(&note.label.text));
+    let aligned_to = labels.filter(|&label| label <= SHORT_LABEL).max().unwrap_or(0);
     notes.iter().flat_map(|note| note.lines(width, aligned_to, theme)).collect()
-}
-
-/// Draws from line `first` on, and marks the corner if more follow.
-pub(super) fn draw_lines(
-    lines: &[Line],
-    area: Rect,
-    buffer: &mut Buffer,
-    first: &mut usize,
-    theme: Theme,
-) {
-    let hidden = lines.len().saturating_sub(usize::from(area.height));
-    *first = hidden.min(*first);
-    for (row, line) in area.rows().zip(&lines[*first..]) {
-        buffer.set_line(row.x, row.y, line, row.width);
-    }
-    if *first < hidden {
-        mark_more(area, buffer, theme);
-    }
-}
-
-fn mark_more(area: Rect, buffer: &mut Buffer, theme: Theme) {
-    if area.height > 0 && area.width > 2 {
-        buffer.set_string(area.right() - 2, area.bottom() - 1, " ↓", theme.style(Tone::Accent));
-    }
 }
