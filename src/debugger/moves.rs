@@ -90,14 +90,22 @@ impl Debugger {
         let (plan, step) = (self.plan(), self.timeline.view().step());
         let breakpoints = self.breakpoints.locate(plan);
         // Threads run past a breakpoint, and the state of outside code cannot be rewound to it.
+        let triggers = || breakpoints.iter().map(|it| &it.breakpoint.trigger);
         let must_stop_exactly =
             plan.topology.components.iter().any(|it| !it.capabilities.is_copyable)
-                && breakpoints.iter().any(|it| !matches!(it.breakpoint.trigger, Trigger::Finding))
+                && triggers().any(|it| !matches!(it, Trigger::Finding))
                 && self.drivers.choice == Threads::Auto;
         self.drivers.begin(self.timeline.newest(), filter.is_none() && !must_stop_exactly);
-        let (skips_ackers, hits) = (self.skips_ackers, VecDeque::new());
-        let search =
-            Search { filter, followed, heading, skips_ackers, remaining, breakpoints, hits };
+        let search = Search {
+            needs_every_step: filter.is_some() || triggers().any(|it| it.place().is_some()),
+            skips_ackers: self.skips_ackers,
+            hits: VecDeque::new(),
+            filter,
+            followed,
+            heading,
+            remaining,
+            breakpoints,
+        };
         self.set_motion(Some(match heading {
             Heading::Forward => Motion::Forward(Box::new(search)),
             Heading::Backward if step > self.timeline.oldest() => Motion::backward(search, step),

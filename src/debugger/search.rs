@@ -27,17 +27,13 @@ pub(super) struct Search {
     /// How many more steps to count.
     pub remaining: u64,
     pub breakpoints: Vec<Located>,
+    /// Whether it looks at ordinary steps, and not only at those in which something goes wrong.
+    pub needs_every_step: bool,
     /// The hits that may yet be the one, in step order.
     pub hits: VecDeque<Hit>,
 }
 
 impl Search {
-    /// Whether it looks at ordinary steps, and not only at those in which something goes wrong.
-    pub fn needs_every_step(&self) -> bool {
-        self.filter.is_some()
-            || self.breakpoints.iter().any(|it| it.breakpoint.trigger.place().is_some())
-    }
-
     pub fn wants_pause(&self) -> bool {
         self.heading == Heading::Forward && !self.hits.is_empty()
     }

@@ -22,11 +22,14 @@ const SIDE_BY_SIDE_WIDTH: u16 = 150;
 pub(super) struct Cell {
     pub(super) text: String,
     pub(super) tone: Tone,
+    /// Measured once, since every frame needs the widest cell of each column.
+    width: usize,
 }
 
 impl Cell {
     pub(super) fn new(tone: Tone, text: impl AsRef<str>) -> Self {
-        Self { text: text::printable(text.as_ref()).into_owned(), tone }
+        let text = text::printable(text.as_ref()).into_owned();
+        Self { width: text::width(&text), text, tone }
     }
 
     pub(super) fn plain(text: impl AsRef<str>) -> Self {
@@ -52,7 +55,7 @@ impl Note {
 
     fn lines(&self, width: u16, aligned_to: usize, theme: Theme) -> Vec<Line<'_>> {
         let width = usize::from(width);
-        let padding = aligned_to.saturating_sub(text::width(&self.label.text)) + COLUMN_GAP;
+        let padding = aligned_to.saturating_sub(self.label.width) + COLUMN_GAP;
         let padding = if self.label.text.is_empty() { 0 } else { padding };
         let label = format!("{}{:padding$}", self.label.text, "");
         let label = text::truncate(&label, width * 3 / 4).into_owned();
@@ -281,7 +284,7 @@ impl<T> Panel<T> {
     fn column_widths(&self, room: usize) -> Vec<usize> {
         let natural_width = |(index, column): (usize, &Column)| {
             let cells = self.rows.iter().filter_map(|row| row.cells.get(index));
-            match cells.map(|cell| text::width(&cell.text)).max().unwrap_or(0) {
+            match cells.map(|cell| cell.width).max().unwrap_or(0) {
                 0 => 0,
                 widest => widest.max(text::width(&column.title)).min(room),
             }
@@ -316,7 +319,7 @@ impl<T> Panel<T> {
 }
 
 fn lines(notes: &[Note], width: u16, theme: Theme) -> Vec<Line<'_>> {
-    let labels = notes.iter().map(|note| text::width(&note.label.text));
+    let labels = notes.iter().map(|note| note.label.width);
     let aligned_to = labels.filter(|&label| label <= SHORT_LABEL).max().unwrap_or(0);
     notes.iter().flat_map(|note| note.lines(width, aligned_to, theme)).collect()
 }

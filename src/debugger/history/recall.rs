@@ -8,7 +8,7 @@ use super::{Limit, RunState, Timeline};
 use crate::analysis::{Stage, TreeScope, Trees};
 use crate::debugger::Error;
 use crate::debugger::steps::{roots_of, tuple_of};
-use crate::plan::EdgeIx;
+use crate::plan::{EdgeIx, TaskIx};
 use crate::topology::{RootId, TupleId};
 
 /// A tree counts as resting when its ledgers have not changed in this many steps.
@@ -136,7 +136,9 @@ impl Recall {
             trees.message(root).is_some_and(|it| it.outcome.is_none() == findings.is_pending(root))
         };
         let mut open = trees.tuples().filter(|it| it.hop.stage.is_open());
-        let is_queued = |id, task| later.summary.traffic.queue(task).iter().any(|it| it.id == id);
+        let is_queued = |id, task: TaskIx| {
+            later.world.queued(later.summary.plan.tasks[task].executor).any(|it| it.tuple.id == id)
+        };
         (self.tuple.is_some() || !self.roots.is_empty())
             && self.tuple.is_none_or(|id| trees.tuple(id).is_some())
             && self.roots.iter().all(is_same_message)

@@ -63,12 +63,14 @@ pub(super) struct Observers<'a>(pub &'a mut Summary, pub Option<&'a mut Search>)
 impl Observer for Observers<'_> {
     fn wants(&self) -> EventKinds {
         self.0.wants()
-            | EventKinds::ALL.only_if(self.1.as_deref().is_some_and(Search::needs_every_step))
+            | EventKinds::ALL.only_if(self.1.as_ref().is_some_and(|it| it.needs_every_step))
     }
 
     fn step(&mut self, step: &Step, events: &[Event]) {
         self.0.step(step, events);
-        if let Some(search) = &mut self.1 {
+        if let Some(search) = &mut self.1
+            && (search.needs_every_step || self.0.is_notable)
+        {
             search.examine(step, events, self.0);
         }
     }

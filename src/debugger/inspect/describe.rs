@@ -26,7 +26,7 @@ impl Debugger {
         let taken = events.iter().find_map(tuple_of).filter(|&id| summary.sent_at(id).is_some());
         let of_tree =
             |event| Some(trees.tree_of_root(roots_of(event).next()?)?.rows.first()?.tuple.id);
-        let consumed = events.first().and_then(tuple_of).and_then(|id| summary.traffic.queued(id));
+        let consumed = events.first().and_then(tuple_of).and_then(|id| summary.traffic.taken(id));
         let mut emitted: Vec<EdgeIx> = sent_tuples(events).map(|sent| sent.edge).collect();
         emitted.sort_unstable();
         emitted.dedup();

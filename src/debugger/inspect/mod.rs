@@ -91,7 +91,9 @@ impl Debugger {
         TaskView {
             counters: Counters { polls, busy, ..load.counters },
             queued: match self.timeline.is_stored() {
-                true => self.summary().traffic.queue(task).len(),
+                true => {
+                    self.summary().traffic.queues[task].iter().map(|it| it.count as usize).sum()
+                }
                 false => world.queue_len(plan.tasks[task].executor),
             },
             capacity: plan.policy.queue_capacity,

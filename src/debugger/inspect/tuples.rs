@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::Stage;
 use crate::debugger::commands::compile_condition;
+use crate::debugger::history::RunState;
 use crate::debugger::steps::as_input;
 use crate::debugger::summary::Summary;
 use crate::debugger::{Debugger, EdgeCounts, Error, TupleRow};
@@ -56,14 +57,15 @@ impl Debugger {
     /// The latest tuples sent over these edges, oldest first. After a run at full speed some may be
     /// missing until they are [recalled](Self::recall).
     pub fn tuples(&self, edges: &[EdgeIx]) -> Vec<TupleRow> {
-        let Summary { plan, traffic, trees, findings, .. } = self.summary();
+        let RunState { world, summary: Summary { plan, traffic, trees, findings, .. } } =
+            self.timeline.view();
         let queued = LazyCell::new(|| -> FxHashSet<TupleId> {
             let receivers =
-                edges.iter().flat_map(|&at| plan.nodes[plan.edges[at].to].tasks.clone());
-            receivers.flat_map(|task| traffic.queue(task)).map(|it| it.id).collect()
+                edges.iter().flat_map(|&at| plan.nodes[plan.edges[at].to].executors.clone());
+            receivers.flat_map(|at| world.queued(at)).map(|it| it.tuple.id).collect()
         });
-        let stage = |id| match trees.tuple(id).map(|it| it.hop).or_else(|| findings.unacked_hop(id))
-        {
+        let hop = |id| trees.tuple(id).map(|it| it.hop).or_else(|| findings.unacked_hop(id));
+        let stage = |id| match hop(id) {
             Some(hop) => hop.stage,
             None if queued.contains(&id) => Stage::Queued,
             None => Stage::Executed,

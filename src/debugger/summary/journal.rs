@@ -48,7 +48,7 @@ fn line(summary: &Summary, event: &Event) -> Option<(Option<TaskIx>, LogLevel, S
         },
         Event::Error { task, message } => (task, LogLevel::Error, message.clone()),
         Event::Fault { fault, action, task, tuple } => {
-            let victim = tuple.and_then(|id| summary.traffic.queued_values(*task, id));
+            let victim = tuple.and_then(|id| summary.traffic.waiting(*task, id)?.values.as_deref());
             let victim = victim.map(|row| format!(", on {}", show::row(row))).unwrap_or_default();
             (task, LogLevel::Warn, format!("fault {} fired: {}{victim}", fault + 1, action.name()))
         }

@@ -82,13 +82,13 @@ impl Load {
 
     /// `sent` is when the tuple that `event` executes was sent.
     #[inline]
-    pub(super) fn observe(&mut self, at: Moment, event: &Event, sent: Option<Moment>) {
+    pub(super) fn observe(&mut self, at: Moment, event: &Event, sent: Option<Micros>) {
         let tasks = &mut self.tasks;
         match *event {
             Event::Executed { task, .. } => {
                 let task = called(&mut tasks[task], at);
                 task.counters.executed += 1;
-                let wait = sent.map_or(0, |sent| at.time.saturating_sub(sent.time));
+                let wait = sent.map_or(0, |sent| at.time.saturating_sub(sent));
                 task.latency = task.latency.wrapping_add(wait);
             }
             Event::AckerUpdated { task, .. } => tasks[task].counters.executed += 1,

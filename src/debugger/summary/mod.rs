@@ -17,6 +17,7 @@ pub(crate) use marks::MarkKind;
 pub(crate) use traffic::{EdgeCounts, TupleRow};
 
 use crate::analysis::{Findings, Moment, TreeScope, Trees};
+use crate::debugger::steps::{task_of, tuple_of};
 use crate::engine::{
     Action, Control, Entry, Event, EventKinds, Fault, Observer, Outcome, Status, Step,
 };
@@ -36,6 +37,8 @@ pub(super) struct Summary {
     pub status: Option<Status>,
     /// How many errors and warnings appeared with the events last seen.
     pub new_findings: u64,
+    /// Whether they hold more than what every tuple of a sound run causes.
+    pub is_notable: bool,
     pub findings: Findings,
     pub traffic: traffic::Traffic,
     pub load: load::Load,
@@ -62,6 +65,7 @@ impl Summary {
             at: Moment::default(),
             status: None,
             new_findings: 0,
+            is_notable: false,
             findings: Findings::new(plan).with(known),
             traffic: traffic::Traffic::new(plan, faults),
             load: load::Load::new(plan),
@@ -104,11 +108,10 @@ impl Summary {
         self.trees.tuple(id).map(TupleRow::of).or_else(|| rows.find(|row| row.id == id).cloned())
     }
 
-    /// The step that sent a tuple, if the tuple is remembered or still under way.
+    /// A step that is not after the one that sent a tuple, if the tuple is remembered or unacked.
     pub fn sent_at(&self, id: TupleId) -> Option<u64> {
-        let hop =
-            || self.trees.tuple(id).map(|it| it.hop).or_else(|| self.findings.unacked_hop(id));
-        let sent = hop().map(|hop| hop.sent).or_else(|| Some(self.traffic.queued(id)?.sent));
+        let hop = self.trees.tuple(id).map(|it| it.hop).or_else(|| self.findings.unacked_hop(id));
+        let sent = hop.map(|hop| hop.sent).or_else(|| Some(self.traffic.taken(id)?.sent));
         sent.map(|sent| sent.step).or_else(|| Some(self.tuple(id)?.step))
     }
 
@@ -122,6 +125,11 @@ impl Summary {
             self.events.clear();
             self.events.shrink_to(events.len().max(USUAL_EVENTS));
             self.events.extend_from_slice(events);
+            if let Some((task, id)) =
+                task_of(&self.plan, step, events).zip(events.iter().find_map(tuple_of))
+            {
+                self.traffic.note(task, id);
+            }
         }
         self.trees.consult(&self.findings, step, events);
         self.trees.step(step, events);
@@ -175,6 +183,7 @@ impl Observer for Summary {
         let appeared = self.findings.appeared();
         self.findings.step(step, events);
         self.new_findings = self.findings.appeared() - appeared;
+        self.is_notable = !is_routine || self.new_findings > 0;
     }
 
     /// Steps that came without events are acks taken by an acker, which nobody wanted to see.

@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use crate::analysis::{Moment, Stage, TupleRecord};
-use crate::engine::{Event, Fault};
+use crate::engine::{Event, Fault, Micros};
 use crate::plan::{EdgeIx, Plan, StreamIx, TaskIx};
 use crate::topology::{TupleId, Values, copy_values};
 
@@ -72,24 +74,38 @@ impl Edge {
     }
 }
 
-/// A tuple that its task has not executed yet.
+/// Tuples that wait for a task one behind the other, and that one task sent over one edge at one
+/// time. On threads that is most of a turn, so a queue of these stays short.
 #[derive(Clone)]
-pub(in crate::debugger) struct Queued {
-    pub id: TupleId,
+pub(in crate::debugger) struct Batch {
+    from: TaskIx,
     pub edge: EdgeIx,
+    /// When its first tuple was sent.
     pub sent: Moment,
-    /// Whether it has left the queue for a call with a `latency`.
-    is_in_call: bool,
-    /// Only on an edge that has a fault.
-    values: Option<Box<Values>>,
+    pub count: u64,
+    /// A sender's ids rise, so these span the batch, along with what went to other tasks.
+    first: TupleId,
+    last: TupleId,
+    /// Only on an edge that has a fault, where each tuple is a batch.
+    pub values: Option<Box<Values>>,
+}
+
+impl Batch {
+    #[inline]
+    pub fn spans(&self, id: TupleId) -> bool {
+        self.first <= id && id <= self.last
+    }
 }
 
 #[derive(Clone)]
 pub(in crate::debugger) struct Traffic {
     pub edges: Vec<Edge>,
     /// By task, oldest first.
-    queues: Vec<VecDeque<Queued>>,
-    last_taken: Option<Queued>,
+    pub queues: Vec<VecDeque<Batch>>,
+    /// The tuples that have left their queue for a call with a `latency`.
+    in_call: FxHashMap<TupleId, Batch>,
+    /// The batch of the last tuple that was executed or lost in a noted step.
+    last_taken: Option<(TupleId, Batch)>,
     rows_per_edge: usize,
     slice_began: u64,
 }
@@ -103,6 +119,7 @@ impl Traffic {
         let mut traffic = Self {
             edges: plan.edges.iter().map(edge).collect(),
             queues: vec![VecDeque::new(); plan.tasks.len()],
+            in_call: FxHashMap::default(),
             last_taken: None,
             rows_per_edge: 0,
             slice_began: 0,
@@ -121,17 +138,19 @@ impl Traffic {
         }
     }
 
-    pub fn queue(&self, task: TaskIx) -> &VecDeque<Queued> {
-        &self.queues[task]
+    /// The batch of a tuple that waits for `task`, or is in its call.
+    pub fn waiting(&self, task: TaskIx, id: TupleId) -> Option<&Batch> {
+        self.in_call.get(&id).or_else(|| self.queues[task].iter().find(|it| it.spans(id)))
     }
 
-    /// A tuple that waits, or that was the last to be executed or lost.
-    pub fn queued(&self, id: TupleId) -> Option<&Queued> {
-        self.last_taken.iter().chain(self.queues.iter().flatten()).find(|it| it.id == id)
+    /// The batch of the tuple that the last noted step took or began on.
+    pub fn taken(&self, id: TupleId) -> Option<&Batch> {
+        self.last_taken.as_ref().filter(|it| it.0 == id).map(|it| &it.1)
     }
 
-    pub(super) fn queued_values(&self, task: TaskIx, id: TupleId) -> Option<&Values> {
-        self.queues[task].iter().find(|it| it.id == id)?.values.as_deref()
+    /// Remembers, before [`Self::observe`] removes it, the tuple that a step is about.
+    pub(super) fn note(&mut self, task: TaskIx, id: TupleId) {
+        self.last_taken = self.waiting(task, id).map(|batch| (id, batch.clone()));
     }
 
     /// Takes in `event`, which followed `earlier` in its step. If it ends a tuple's wait, returns
@@ -142,46 +161,17 @@ impl Traffic {
         at: Moment,
         event: &Event,
         earlier: &[Event],
-    ) -> Option<Moment> {
+    ) -> Option<Micros> {
         match *event {
-            Event::Sent { from, to, edge: at_edge, tuple: id, .. } => {
-                let edge = &mut self.edges[at_edge];
-                edge.counts.sent += 1;
-                edge.counts.queued += 1;
-                let values = edge.has_fault.then(|| source(earlier)).flatten();
-                let values = values.map(|(_, values)| Box::new(values.clone()));
-                self.queues[to].push_back(Queued {
-                    id,
-                    edge: at_edge,
-                    sent: at,
-                    is_in_call: false,
-                    values,
-                });
-                if edge.counts.sent > edge.keeps_until {
-                    edge.skipped = Some(self.slice_began..at.step);
-                } else if let Some((stream, values)) = source(earlier) {
-                    if edge.rows.len() == self.rows_per_edge {
-                        edge.rows.pop_front();
-                    }
-                    let (step, values, stage) = (at.step, copy_values(values), Stage::Queued);
-                    edge.rows.push_back(TupleRow {
-                        id,
-                        step,
-                        from,
-                        to,
-                        edge: at_edge,
-                        stream,
-                        values,
-                        stage,
-                    });
-                }
+            Event::Sent { from, to, edge, tuple, .. } => {
+                self.send(at, (from, to), edge, tuple, earlier)
             }
             Event::Executed { task, ref tuple } => return self.take(task, tuple.id),
             Event::Lost { task, tuple, .. } => return self.take(task, tuple),
             Event::CallBegan { task, tuple: Some(id), .. } => {
-                let queued = self.queues[task].iter_mut().find(|it| it.id == id)?;
-                queued.is_in_call = true;
-                self.edges[queued.edge].counts.queued -= 1;
+                let batch = self.waiting(task, id)?.clone();
+                self.take(task, id);
+                self.in_call.insert(id, batch);
             }
             _ => {}
         }
@@ -189,14 +179,64 @@ impl Traffic {
     }
 
     #[inline]
-    fn take(&mut self, task: TaskIx, id: TupleId) -> Option<Moment> {
+    fn send(
+        &mut self,
+        at: Moment,
+        (from, to): (TaskIx, TaskIx),
+        edge: EdgeIx,
+        id: TupleId,
+        earlier: &[Event],
+    ) {
+        let (queue, state) = (&mut self.queues[to], &mut self.edges[edge]);
+        state.counts.sent += 1;
+        state.counts.queued += 1;
+        match queue.back_mut().filter(|_| !state.has_fault) {
+            Some(last) if (last.from, last.edge, last.sent.time) == (from, edge, at.time) => {
+                (last.count, last.last) = (last.count + 1, id);
+            }
+            _ => {
+                let values =
+                    state.has_fault.then(|| Some(Box::new(source(earlier)?.1.clone()))).flatten();
+                queue.push_back(Batch {
+                    from,
+                    edge,
+                    sent: at,
+                    count: 1,
+                    first: id,
+                    last: id,
+                    values,
+                });
+            }
+        }
+        if state.counts.sent > state.keeps_until {
+            state.skipped = Some(self.slice_began..at.step);
+        } else if let Some((stream, values)) = source(earlier) {
+            if state.rows.len() == self.rows_per_edge {
+                state.rows.pop_front();
+            }
+            let (step, values, stage) = (at.step, copy_values(values), Stage::Queued);
+            state.rows.push_back(TupleRow { id, step, from, to, edge, stream, values, stage });
+        }
+    }
+
+    #[inline]
+    fn take(&mut self, task: TaskIx, id: TupleId) -> Option<Micros> {
+        if !self.in_call.is_empty()
+            && let Some(batch) = self.in_call.remove(&id)
+        {
+            return Some(batch.sent.time);
+        }
         let queue = &mut self.queues[task];
-        let taken = match queue.pop_front_if(|it| it.id == id) {
-            Some(next) => next,
-            None => queue.remove(queue.iter().position(|it| it.id == id)?)?,
-        };
-        self.edges[taken.edge].counts.queued -= u64::from(!taken.is_in_call);
-        Some(self.last_taken.insert(taken).sent)
+        let at =
+            if queue.front()?.spans(id) { 0 } else { queue.iter().position(|it| it.spans(id))? };
+        let batch = &mut queue[at];
+        let time = batch.sent.time;
+        self.edges[batch.edge].counts.queued -= 1;
+        batch.count -= 1;
+        if batch.count == 0 {
+            queue.remove(at);
+        }
+        Some(time)
     }
 }
 

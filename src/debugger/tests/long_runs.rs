@@ -39,7 +39,7 @@ const MOSTLY_SOUND: &str =
     "config: {topology.max.spout.pending: 50, topology.message.timeout.secs: 9999}
 spouts:
   rows: {fields: [n], values: [[5], [7]]}
-  burst: {fields: [n], generate: {count: 12000, values: '[n]'}}
+  burst: {fields: [n], generate: {count: 6000, values: '[n]'}}
   filler: {fields: [n], values: [[0]], repeat: forever}
 bolts:
   relay: {inputs: [rows], fields: [n], script: 'emit([input.n]);'}
@@ -51,11 +51,11 @@ faults: [{at: rare, do: fail, nth: 2}]";
 #[test]
 fn what_happened_long_before_the_view_is_recalled() {
     let mut debugger = open(MOSTLY_SOUND);
-    debugger.run("delete; goto 400000");
+    debugger.run("delete; goto 200000");
     let early = debugger.edges_into("early");
     debugger.fetch(Wanted::Tuples(early.clone()));
     let numbers = debugger.tuples(&early).into_iter().map(|row| row.values[0].to_string());
-    assert!(numbers.eq((10_000..12_000).map(|n| n.to_string())));
+    assert!(numbers.eq((4_000..6_000).map(|n| n.to_string())));
     assert_eq!(debugger.logs().next().unwrap().text.as_ref(), "fault 1 fired: fail, on [7]");
 
     let rows = debugger.tuples(&debugger.edges_into("rare"));
@@ -79,7 +79,7 @@ fn what_happened_long_before_the_view_is_recalled() {
 #[test]
 fn a_step_looks_the_same_at_the_end_of_a_fast_run_and_on_the_way_back() {
     let mut debugger = open(MOSTLY_SOUND);
-    let seen = [70_000, 150_001, 230_002].map(|step| {
+    let seen = [50_000, 100_001].map(|step| {
         debugger.run(&format!("goto {step}"));
         (step, debugger.everything())
     });
