@@ -83,7 +83,7 @@ impl Checker {
                 Received::Count(_) => {}
                 Received::Tuples(_) | Received::Contains(_) => tally.keep(values),
                 Received::Every(condition) => {
-                    let tuple = Tuple::detached(Arc::clone(schema), sender, values.into());
+                    let tuple = Tuple::detached(schema, sender, values.into());
                     match condition.test(&tuple) {
                         Ok(true) => continue,
                         Ok(false) => {}

@@ -60,7 +60,7 @@ impl TupleCounts {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&[Value], u64)> {
-        self.0.iter().map(|(row, count)| (row.as_slice(), *count))
+        self.0.iter().map(|(row, count)| (&**row, *count))
     }
 
     /// The values at one position of each row.

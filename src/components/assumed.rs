@@ -140,7 +140,7 @@ impl PassOn {
                 Ok(value) => value.clone(),
                 Err(_) => sample(field, route.outlet.sent()),
             };
-            let values = route.stream.fields.iter().map(copy).collect();
+            let values: Vec<_> = route.stream.fields.iter().map(copy).collect();
             route.outlet.emit(anchors, values, collector);
             route.credit -= 1.0;
             self.owed -= 1.0;
@@ -183,7 +183,7 @@ impl WindowedBolt for PassOn {
         collector: &mut OutputCollector<'_>,
     ) -> ComponentResult {
         if let Some(newest) = window.new_tuples().last() {
-            self.pass(newest, &window.anchors(collector.host), collector);
+            self.pass(newest, &window.anchors(collector), collector);
         }
         Ok(())
     }

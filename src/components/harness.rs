@@ -73,7 +73,7 @@ impl Host for RecordingHost {
         Some(&[7])
     }
 
-    fn fatal_error(&self) -> Option<&str> {
+    fn fatal_error(&mut self) -> Option<&str> {
         None
     }
 }
@@ -197,7 +197,7 @@ impl BoltHarness {
         let Factory::Bolt(factory) = &topology.component(id).unwrap().factory else { panic!() };
         let (mut bolt, mut notes) = (factory(), RecordingHost::default());
         bolt.prepare(&context(&topology, id, 0)).map_err(|error| error.to_string())?;
-        bolt.start(&mut OutputCollector { host: &mut notes }).unwrap();
+        bolt.start(&mut OutputCollector::new(&mut notes)).unwrap();
         Ok(Self { bolt, notes, topology, inputs: 0 })
     }
 
@@ -206,7 +206,7 @@ impl BoltHarness {
         let schema = StreamSchema { component: from.into(), stream: "default".into(), fields };
         self.inputs += 1;
         let lineage = Lineage { id: TupleId(self.inputs), anchors: Anchors::NONE };
-        self.execute(&Tuple { lineage, ..Tuple::detached(Arc::new(schema), 1, values.into()) })
+        self.execute(&Tuple { lineage, ..Tuple::detached(schema.intern(), 1, values.into()) })
     }
 
     pub fn send(&mut self, from: &str, values: Json) -> Vec<String> {
@@ -216,11 +216,11 @@ impl BoltHarness {
 
     pub fn tick(&mut self) -> Vec<String> {
         let values = [Value::Int(1)].into_iter().collect();
-        self.execute(&Tuple::detached(Arc::new(StreamSchema::tick()), -1, values)).unwrap()
+        self.execute(&Tuple::detached(StreamSchema::tick(), -1, values)).unwrap()
     }
 
     fn execute(&mut self, input: &Tuple) -> Result<Vec<String>, String> {
-        let outcome = self.bolt.execute(input, &mut OutputCollector { host: &mut self.notes });
+        let outcome = self.bolt.execute(input, &mut OutputCollector::new(&mut self.notes));
         outcome.map(|()| self.notes.take()).map_err(|error| error.to_string())
     }
 
@@ -229,7 +229,7 @@ impl BoltHarness {
         let end = Duration::from_secs(second);
         while let Some(due) = self.notes.timer.take_if(|due| *due <= end) {
             self.notes.now = due;
-            self.bolt.on_timer(&mut OutputCollector { host: &mut self.notes }).unwrap();
+            self.bolt.on_timer(&mut OutputCollector::new(&mut self.notes)).unwrap();
         }
         self.notes.now = end;
         self.notes.take()

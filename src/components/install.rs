@@ -9,7 +9,7 @@ use super::{
     script, state,
 };
 use crate::topology::{
-    Bolt, Bulk, Capabilities, Component, ComponentResult, Factory, OutputCollector, Spout,
+    Bolt, Capabilities, Component, ComponentResult, Factory, OutputCollector, Spout,
     SpoutOutputCollector, StreamSchema, Topology, Tuple, Value,
 };
 
@@ -190,10 +190,6 @@ impl Bolt for Sink {
             collector.ack(input);
         }
         Ok(())
-    }
-
-    fn execute_in_bulk(&mut self, bulk: &mut Bulk<'_>) {
-        bulk.execute(|_, _| Some(()));
     }
 
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {

@@ -2,8 +2,8 @@
 
 use super::BehaviourError;
 use crate::topology::{
-    Component, DEFAULT_STREAM, Emit, Grouping, Lineage, OutputCollector, Stream, TaskId,
-    TopologyContext, Values,
+    Component, DEFAULT_STREAM, Emit, Grouping, Host, Lineage, OutputCollector, Stream, TaskId,
+    TopologyContext, Value,
 };
 
 /// The default stream, or else the only one. `key` is what needs it.
@@ -75,21 +75,29 @@ impl Outlet {
         self.direct = DirectTargets::of(context);
     }
 
-    /// Whether every emit is an ordinary one on the default stream, as those of a bulk are.
-    /// Those are not counted in `sent`, which then decides nothing.
-    pub fn takes_bulk(&self) -> bool {
-        self.stream.is_none() && self.direct.0.is_empty()
-    }
-
     pub fn sent(&self) -> u64 {
         self.sent
     }
 
-    #[inline]
-    pub fn emit(&mut self, anchors: &[&Lineage], values: Values, out: &mut OutputCollector<'_>) {
+    #[inline(always)]
+    pub fn emit(
+        &mut self,
+        anchors: &[&Lineage],
+        values: impl IntoIterator<Item = Value>,
+        out: &mut OutputCollector<'_>,
+    ) {
         let stream = self.stream.as_deref();
         let direct_task = self.direct.pick(stream, self.sent);
         self.sent += 1;
-        out.host.emit(Emit { stream, direct_task, anchors, message_id: None, values });
+        if direct_task.is_none() {
+            return out.emit_values(
+                stream,
+                anchors,
+                #[inline(always)]
+                |place| place.fill(values),
+            );
+        }
+        let values = values.into_iter().collect();
+        Host::emit(out, Emit { stream, direct_task, anchors, message_id: None, values });
     }
 }

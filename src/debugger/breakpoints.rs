@@ -172,7 +172,7 @@ fn is_call(plan: &Plan, tasks: &Range<TaskIx>, event: &Event) -> bool {
 fn input_of(plan: &Plan, event: &Event) -> Option<Tuple> {
     match event {
         Event::Executed { tuple, .. } => {
-            let schema = plan.streams[tuple.stream].clone();
+            let schema = plan.streams[tuple.stream];
             Some(Tuple::detached(schema, tuple.source_task, tuple.values.clone()))
         }
         Event::Emitted(emit) => Some(as_input(plan, emit.stream, emit.task, &emit.values)),

@@ -37,7 +37,7 @@ pub(super) fn sent_tuples(events: &[Event]) -> impl Iterator<Item = SentTuple<'_
 
 /// Values as a condition sees them in `input`.
 pub(super) fn as_input(plan: &Plan, stream: StreamIx, from: TaskIx, values: &Values) -> Tuple {
-    Tuple::detached(plan.streams[stream].clone(), plan.tasks[from].id.unwrap_or(0), values.clone())
+    Tuple::detached(plan.streams[stream], plan.tasks[from].id.unwrap_or(0), values.clone())
 }
 
 /// The task that a step is about. A timer of a whole executor counts for its first task.

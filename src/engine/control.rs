@@ -67,7 +67,7 @@ impl World {
                 observer.step(&step, &self.buffers.events.list);
             }
         }
-        self.buffers.events.list.clear();
+        self.buffers.events.clear();
         result
     }
 

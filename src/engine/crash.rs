@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::control::Refusal;
 use super::executor::TaskState;
-use super::message::{AddressedTuple, maker};
+use super::message::maker;
 use super::setup::LONGEST_SPAN;
 use super::{Event, Loss, Micros, Status, World};
 use crate::plan::{ExecutorIx, OnError, WorkerIx};
+use crate::topology::Tuple;
 
 /// A worker that dies this often while no message gets anywhere ends the run.
 pub(super) const MOST_DEATHS_WITHOUT_PROGRESS: u32 = 5;
@@ -34,7 +35,7 @@ impl World {
         }
         for &victim in &victims {
             // Its backlog, which lies beyond the capacity of other workers' queues, dies with it.
-            for receiver in mem::take(&mut self.queues.blocked_by[victim]) {
+            for receiver in mem::take(&mut self.queues.by_executor[victim].blocked_by) {
                 self.queues.by_executor[receiver].waiters.retain(|(waiter, _)| *waiter != victim);
                 self.lose_queued(receiver, |at, it| at >= capacity && maker(it.id().0) == victim);
             }
@@ -49,15 +50,11 @@ impl World {
         }
     }
 
-    fn lose_queued(
-        &mut self,
-        executor: ExecutorIx,
-        picks: impl FnMut(usize, &AddressedTuple) -> bool,
-    ) {
+    fn lose_queued(&mut self, executor: ExecutorIx, picks: impl FnMut(usize, &Tuple) -> bool) {
         let lost = self.queues.by_executor[executor].messages.tuples.extract(picks);
         self.queues.remove(executor, lost.len());
-        for envelope in lost.iter().filter(|envelope| envelope.tick_due().is_none()) {
-            let (task, tuple) = (envelope.task as usize, envelope.id());
+        for queued in lost.iter().filter(|queued| queued.tick_due().is_none()) {
+            let (task, tuple) = (queued.task(), queued.id());
             self.buffers.events.note(|| Event::Lost { task, tuple, cause: Loss::Crash });
         }
     }

@@ -5,21 +5,16 @@ use std::mem;
 use super::environment::Environment;
 use super::executor::{Body, Executor};
 use super::faults::FaultCounts;
-use super::message::AddressedTuple;
 use super::queue::ReceiveQueue;
-use super::scrap::discard;
 use super::turn_buffers::TurnBuffers;
 use super::world::Progress;
-use super::{Micros, Observer, Status, Step, Turn, Work};
+use super::{Micros, Status, Step, Turn, Work};
 use crate::plan::{ExecutorIx, Plan};
 
 /// A run ends with status `limit` when its queues hold more tuples, or its acking tables more
 /// entries. Either takes about 400 MB.
 pub(super) const MOST_QUEUED: usize = 4_000_000;
 pub(super) const MOST_TRACKED: usize = 2_000_000;
-
-/// More than a turn of ordinary calls makes. The room for a larger burst is given back.
-const MOST_KEPT_EVENTS: usize = 1 << 16;
 
 /// The shared part of a world, which turns borrow from and report back to.
 pub(super) struct SharedState<'a> {
@@ -32,19 +27,14 @@ pub(super) struct SharedState<'a> {
 impl SharedState<'_> {
     /// Hands `out` what a turn of this executor needs.
     #[inline]
-    pub fn lend(
-        &mut self,
-        executor: &Executor,
-        out: &mut TurnBuffers,
-        observer: &(impl Observer + ?Sized),
-    ) {
-        out.events.wanted = observer.wants();
+    pub fn lend(&mut self, executor: &Executor, out: &mut TurnBuffers) {
         if executor.state.has_faults {
             out.fault_counts = self.fault_counts[executor.state.node].take();
         }
     }
 
-    /// Makes a turn part of the run: its input is gone, its output delivered, its steps numbered.
+    /// Makes a turn part of the run: its input is gone and its output delivered. Returns its first
+    /// step, which only now has a number.
     #[inline(always)]
     pub fn commit(
         &mut self,
@@ -52,39 +42,17 @@ impl SharedState<'_> {
         turn: Turn,
         time: Micros,
         out: &mut TurnBuffers,
-        observer: &mut (impl Observer + ?Sized),
-    ) {
+    ) -> Step {
         if turn.work == Work::Receive {
-            let messages = &mut self.queues.by_executor[turn.executor].messages;
-            match executor.body {
-                Body::Bolt(_) | Body::Relay { .. } => {
-                    messages.tuples.tidy(&mut out.tuples.spares);
-                    messages
-                        .tuples
-                        .last_read(turn.steps as usize)
-                        .iter_mut()
-                        .for_each(AddressedTuple::release);
-                }
-                Body::Spout(_) | Body::Acker(_) => messages.acks.tidy(&mut out.acks.spares),
-            }
             self.queues.remove(turn.executor, turn.steps as usize);
         }
         if executor.state.has_faults {
             self.fault_counts[executor.state.node] = out.fault_counts.take();
         }
         self.deliver(executor, time, out);
-        let mut start = 0;
-        for (number, &end) in (self.progress.steps + 1..).zip(&out.events.step_ends) {
-            let step = Step { number, time, executor: Some(turn.executor) };
-            observer.step(&step, &out.events.list[start..end]);
-            start = end;
-        }
-        out.events.step_ends.clear();
-        discard(&mut out.events.list);
-        if out.events.list.capacity() > MOST_KEPT_EVENTS {
-            out.events.list = Vec::new();
-        }
+        let number = self.progress.steps + 1;
         self.progress.advance(turn.steps.into(), time, turn.executor as u64);
+        Step { number, time, executor: Some(turn.executor) }
     }
 
     /// Moves what an executor sent into the queues, and notes what it asks of the whole run.
@@ -115,7 +83,6 @@ impl SharedState<'_> {
         if !out.ticks.is_empty() {
             queues.add(from, out.ticks.len()).messages.tuples.append(&mut out.ticks);
         }
-        (out.sent, out.sent_before_step) = (0, 0);
         if !out.component_faults.is_empty() {
             self.progress.timed_faults.extend(out.component_faults.drain(..).map(|it| (time, it)));
         }
@@ -135,8 +102,6 @@ impl SharedState<'_> {
 #[derive(Clone, Debug)]
 pub(super) struct Queues {
     pub by_executor: Vec<ReceiveQueue>,
-    /// For each executor, the receivers that halt it.
-    pub blocked_by: Vec<Vec<ExecutorIx>>,
     pub total: usize,
     /// The entries of all acking tables.
     pub tracked: usize,
@@ -171,7 +136,7 @@ impl Queues {
             Some(waiter) => waiter.1 = freed_at,
             None => {
                 queue.waiters.push((sender, freed_at));
-                self.blocked_by[sender].push(receiver);
+                self.by_executor[sender].blocked_by.push(receiver);
             }
         }
     }
@@ -189,14 +154,15 @@ impl Queues {
 
     #[inline(never)]
     fn free_waiters(&mut self, receiver: ExecutorIx) {
-        let queue = &mut self.by_executor[receiver];
-        let taken = queue.taken;
-        queue.waiters.retain(|&(sender, freed_at)| {
-            if freed_at <= taken {
-                self.blocked_by[sender].retain(|&blocker| blocker != receiver);
-                self.woken.push(sender);
+        let (taken, mut at) = (self.by_executor[receiver].taken, 0);
+        while let Some(&(sender, freed_at)) = self.by_executor[receiver].waiters.get(at) {
+            if freed_at > taken {
+                at += 1;
+                continue;
             }
-            freed_at > taken
-        });
+            self.by_executor[receiver].waiters.remove(at);
+            self.by_executor[sender].blocked_by.retain(|&blocker| blocker != receiver);
+            self.woken.push(sender);
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! A running hash of what a task did, the same on every machine.
 
-use crate::topology::{Text, Value, WordCount};
+use crate::topology::{Text, Value};
 
 /// What is being hashed, so that an ack never looks like a fail.
 #[derive(Clone, Copy)]
@@ -27,7 +27,6 @@ impl Digest {
     }
 
     /// An emit on the stream at this position among its component's.
-    #[inline(always)]
     pub fn emit(&mut self, output: usize, values: &[Value]) {
         self.operation(Operation::Emit, output as u64);
         for value in values {
@@ -35,26 +34,11 @@ impl Digest {
         }
     }
 
-    /// The same as [`emit`](Self::emit) of its values.
-    #[inline(always)]
-    pub fn word_count(&mut self, output: usize, emit: &WordCount, arity: usize) {
-        self.operation(Operation::Emit, output as u64);
-        self.block(emit.word.len(), emit.word.block());
-        if arity > 1 {
-            self.int(emit.count);
-        }
-    }
-
-    #[inline(always)]
-    fn int(&mut self, number: i32) {
-        self.word(u64::from(number as u32) << 8 | 2);
-    }
-
-    #[inline(always)]
+    #[inline]
     pub fn value(&mut self, value: &Value) {
         match value {
             Value::Str(text) => self.text(text),
-            Value::Int(number) => self.int(*number),
+            Value::Int(number) => self.word(u64::from(*number as u32) << 8 | 2),
             _ => self.uncommon_value(value),
         }
     }
@@ -87,15 +71,12 @@ impl Digest {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn text(&mut self, text: &Text) {
-        text.for_each_block(|length, block| self.block(length, block));
-    }
-
-    #[inline(always)]
-    fn block(&mut self, text_length: usize, block: u128) {
-        self.word(block as u64 ^ (text_length as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ 1);
-        self.word((block >> 64) as u64);
+        text.for_each_block(|length, block| {
+            self.word(block as u64 ^ (length as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ 1);
+            self.word((block >> 64) as u64);
+        });
     }
 }
 

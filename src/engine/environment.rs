@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::{Answers, Setup};
 use crate::plan::{ExecutorIx, Partitioner, Plan, TaskIx, WorkerIx};
-use crate::topology::{Capabilities, TaskId};
+use crate::topology::{Capabilities, StreamSchema, TaskId};
 
 /// A task as a sender needs it, packed more tightly than the plan has it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Address {
+pub(super) struct TaskAddress {
     pub executor: u32,
     pub id: TaskId,
 }
@@ -17,7 +17,8 @@ pub(super) struct Address {
 pub(super) struct Environment {
     pub plan: Arc<Plan>,
     pub setup: Setup,
-    pub addresses: Vec<Address>,
+    pub tick_schema: &'static StreamSchema,
+    pub addresses: Vec<TaskAddress>,
     pub acker_executors: Vec<ExecutorIx>,
     /// For each node, the faults that its tuples trigger.
     pub faults: Vec<Vec<usize>>,
@@ -34,7 +35,8 @@ impl Environment {
         let mut addresses = Vec::new();
         for task in &plan.tasks {
             worker_tasks[plan.executors[task.executor].worker].extend(task.id);
-            addresses.push(Address { executor: task.executor as u32, id: task.id.unwrap_or(0) });
+            addresses
+                .push(TaskAddress { executor: task.executor as u32, id: task.id.unwrap_or(0) });
         }
         worker_tasks.iter_mut().for_each(|tasks| tasks.sort_unstable());
         let mut faults = vec![Vec::new(); plan.nodes.len()];
@@ -46,6 +48,7 @@ impl Environment {
         }
         Self {
             addresses,
+            tick_schema: StreamSchema::tick(),
             acker_executors: plan.ackers().map(|task| plan.tasks[task].executor).collect(),
             faults,
             worker_tasks: worker_tasks.into_iter().map(Arc::from).collect(),

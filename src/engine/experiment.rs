@@ -34,7 +34,7 @@ impl World {
                     let mut call = Call::new(env, &mut executor.state, out, now);
                     let (stream, values) = (Some(&*plan.streams[stream].stream), values.clone());
                     call.task = task;
-                    result = call.try_emit(Emit { stream, values, ..Emit::default() }, edge);
+                    result = call.try_emit(&mut Emit { stream, values, ..Emit::default() }, edge);
                 });
                 result?;
             }
@@ -81,10 +81,10 @@ impl World {
         let executor = self.running_executor(task)?;
         let queue = &mut self.queues.by_executor[executor].messages.tuples;
         let found = queue.extract(|_, it| it.id() == tuple && it.tick_due().is_none());
-        let envelope = found.first().ok_or("that tuple is no longer queued")?;
+        let queued = found.first().ok_or("that tuple is no longer queued")?;
         self.queues.remove(executor, found.len());
         self.each([executor], now, |it, env, out| {
-            lose(&mut Call::new(env, &mut it.state, out, now), envelope, cause);
+            lose(&mut Call::new(env, &mut it.state, out, now), queued, cause);
         });
         Ok(())
     }

@@ -38,7 +38,7 @@ struct Ring {
 
 impl Ring {
     /// The next slot, scaled to `0..bound`.
-    #[inline(always)]
+    #[inline]
     fn next(&mut self, bound: usize) -> usize {
         self.position = self.position.wrapping_add(1);
         let (mask, half) = ((1 << self.bits) - 1, self.bits / 2);
@@ -72,7 +72,7 @@ impl LoadAwareShuffle {
         self.local.as_deref().filter(|_| !self.widened)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn choose(&mut self) -> usize {
         let scope = self.local.as_deref().filter(|_| !self.widened);
         let member = match self.weight_sums.last() {
@@ -85,15 +85,15 @@ impl LoadAwareShuffle {
         scope.map_or(member, |local| local[member] as usize)
     }
 
-    /// Appends so many choices, each added to `first`.
+    /// Passes the number and the result of so many choices.
     #[inline]
-    pub fn choose_many(&mut self, count: usize, first: TaskIx, chosen: &mut Vec<u32>) {
+    pub fn choose_many(&mut self, count: usize, mut take: impl FnMut(usize, usize)) {
         if self.scope().is_some() || !self.weight_sums.is_empty() {
-            return chosen.extend((0..count).map(|_| (first + self.choose()) as u32));
+            return (0..count).for_each(|at| take(at, self.choose()));
         }
         // A copy stays in registers.
         let (mut ring, targets) = (self.ring, self.targets);
-        chosen.extend((0..count).map(|_| (first + ring.next(targets)) as u32));
+        (0..count).for_each(|at| take(at, ring.next(targets)));
         self.ring = ring;
     }
 
@@ -142,7 +142,7 @@ impl World {
                 .min(1.0)
         };
         let outputs = self.executors.iter_mut().flatten().flat_map(|it| &mut it.state.outputs);
-        for route in outputs.flat_map(|output| &mut output.routes) {
+        for route in outputs.flatten() {
             if let Choice::LoadAware(shuffle) = &mut route.choice {
                 shuffle.refresh(|index| load(route.first_task + index));
             }
@@ -159,7 +159,7 @@ impl World {
         };
         let loaded: Vec<bool> = (0..plan.nodes.len()).map(is_loaded).collect();
         let outputs = self.executors.iter().flatten().flat_map(|it| &it.state.outputs);
-        outputs.flat_map(|output| &output.routes).any(|route| match &route.choice {
+        outputs.flatten().any(|route| match &route.choice {
             Choice::LoadAware(shuffle) => {
                 loaded[plan.edges[route.edge].to] || !shuffle.is_at_rest()
             }

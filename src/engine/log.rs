@@ -10,9 +10,6 @@ use super::Micros;
 use crate::plan::{EdgeIx, ExecutorIx, NodeIx, StreamIx, TaskIx, WorkerIx};
 use crate::topology::{Lineage, Signal, TaskId, TupleId, Value, Values};
 
-/// Rises whenever the same log would give another run. Long traces carry it.
-pub(crate) const BEHAVIOUR_VERSION: u32 = 1;
-
 /// One entry of the log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Entry {

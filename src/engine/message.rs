@@ -1,13 +1,11 @@
 //! What travels between executors.
 
-use std::mem;
-
-use super::scrap::Scrap;
 use super::{AckerInput, Delivery, Micros};
 use crate::plan::{ExecutorIx, TaskIx};
-pub(super) use crate::topology::AddressedTuple;
-use crate::topology::{Lineage, RootId, SYSTEM_TASK, TupleId, Value, Values, copy_values};
+use crate::topology::{Lineage, RootId, SYSTEM_TASK, StreamSchema, Tuple, TupleId, Value, Values};
 
+/// What ticks have for the position of their stream.
+const TICK_STREAM: u32 = u32::MAX;
 /// An id is its maker's executor above this many bits of sequence number.
 const SEQUENCE_BITS: u32 = 40;
 
@@ -22,57 +20,46 @@ pub(super) fn maker(id: u64) -> ExecutorIx {
     ((id >> SEQUENCE_BITS) as usize).wrapping_sub(1)
 }
 
-impl AddressedTuple {
-    pub const TICK_STREAM: u32 = u32::MAX;
+impl Tuple {
+    /// A tick as it waits in a queue, holding the time at which it fell due.
+    pub(super) fn queued_tick(schema: &'static StreamSchema, task: TaskIx, due: Micros) -> Self {
+        let mut tick =
+            Self::detached(schema, SYSTEM_TASK, Values::from_iter([Value::Long(due as i64)]));
+        (tick.address.stream, tick.address.task) = (TICK_STREAM, task as u32);
+        tick
+    }
 
-    pub fn tick(task: TaskIx, due: Micros) -> Self {
-        Self {
-            values: Values::from_iter([Value::Long(due as i64)]),
-            lineage: Lineage::NONE,
-            source_task: SYSTEM_TASK,
-            stream: Self::TICK_STREAM,
-            edge: 0,
-            task: task as u32,
-        }
+    #[inline]
+    pub(super) fn is_queued_tick(&self) -> bool {
+        self.address.stream == TICK_STREAM
     }
 
     /// When this tick fell due, or `None` for data.
     #[inline]
-    pub fn tick_due(&self) -> Option<Micros> {
-        if self.stream != Self::TICK_STREAM {
-            return None;
-        }
-        self.values.first()?.as_i64().map(|due| due as Micros)
+    pub(super) fn tick_due(&self) -> Option<Micros> {
+        let due = self.is_queued_tick().then(|| self.values.first()?.as_i64())??;
+        Some(due as Micros)
     }
 
     #[inline]
-    pub fn id(&self) -> TupleId {
+    pub(super) fn id(&self) -> TupleId {
         self.lineage.id
     }
 
-    /// Frees the values of one that has been read, which may lie in its queue for long.
-    #[inline(always)]
-    pub fn release(&mut self) {
-        if !self.values.owns_nothing() {
-            self.values = Values::new();
-        }
-    }
-
-    /// Moves it out of a queue.
+    /// The task that it is for.
     #[inline]
-    pub fn take(&mut self) -> Self {
-        let lineage = mem::replace(&mut self.lineage, Lineage::NONE);
-        Self { values: mem::take(&mut self.values), lineage, ..*self }
+    pub(super) fn task(&self) -> TaskIx {
+        self.address.task as usize
     }
 
-    #[inline(always)]
-    pub fn delivery(&self) -> Delivery {
+    #[inline]
+    pub(super) fn delivery(&self) -> Delivery {
         Delivery {
             id: self.id(),
-            edge: self.edge as usize,
-            stream: self.stream as usize,
+            edge: self.address.edge as usize,
+            stream: self.address.stream as usize,
             source_task: self.source_task,
-            values: copy_values(&self.values),
+            values: self.values.clone(),
             anchors: self.lineage.anchors.clone(),
         }
     }
@@ -90,16 +77,19 @@ pub(super) enum AckMessage {
     Rotate,
 }
 
-impl Scrap for AddressedTuple {
-    #[inline(always)]
-    fn owns_nothing(&self) -> bool {
-        self.values.owns_nothing() && self.lineage.anchors.owns_nothing()
-    }
+/// What a queue holds.
+pub(super) trait Message: Clone {
+    /// Frees all that it owns, once it has been read.
+    fn release(&mut self) {}
 }
 
-impl Scrap for AckMessage {
-    #[inline(always)]
-    fn owns_nothing(&self) -> bool {
-        true
+impl Message for AckMessage {}
+
+impl Message for Tuple {
+    #[inline]
+    fn release(&mut self) {
+        if !self.values.is_inline() || self.lineage.anchors.are_several() {
+            (self.values, self.lineage) = (Values::default(), Lineage::NONE);
+        }
     }
 }

@@ -7,6 +7,7 @@ mod digest;
 mod drivers;
 mod environment;
 mod event;
+mod event_buffer;
 mod executor;
 mod experiment;
 mod faults;
@@ -19,7 +20,6 @@ mod outbox;
 mod queue;
 mod random;
 mod router;
-mod scrap;
 mod setup;
 #[cfg(test)]
 mod tests;
@@ -33,7 +33,7 @@ pub(crate) use event::{AckerInput, Delivery, Emission, Event, Loss, Outcome, Ste
 pub(crate) use executor::{Counters, TaskError};
 pub(crate) use id_map::IdMap;
 pub use log::Status;
-pub(crate) use log::{Action, Answer, BEHAVIOUR_VERSION, Control, Entry, Experiment, Turn, Work};
+pub(crate) use log::{Action, Answer, Control, Entry, Experiment, Turn, Work};
 pub(crate) use observer::{EventKinds, Observer};
 pub(crate) use random::Random;
 pub(crate) use setup::{Answers, Bound, Fault, FaultAction, Micros, Setup, micros};

@@ -46,6 +46,7 @@ impl BitOr for EventKinds {
 #[allow(unused_variables, reason = "default methods name their parameters for the reader")]
 pub(crate) trait Observer: Send {
     /// Events that nobody wants are never made. An observer also gets those that others want.
+    /// While a driver runs, the answer may narrow but not widen.
     fn wants(&self) -> EventKinds {
         EventKinds::ALL
     }

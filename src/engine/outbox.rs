@@ -1,9 +1,17 @@
 //! What a turn has sent, gathered into batches by receiver.
 
-use std::mem;
+use std::mem::{self, ManuallyDrop};
 
-use super::queue::{BATCH, SMALL_BUFFER, Spares};
+use super::AckerInput;
+use super::environment::Environment;
+use super::message::AckMessage;
+use super::queue::{BATCH, Spares};
+use super::random::{mix, scale};
 use crate::plan::ExecutorIx;
+use crate::topology::RootId;
+
+/// A buffer up to this size stays where it is, so that single steps never allocate.
+const SMALL_BUFFER: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Outbox<T> {
@@ -29,45 +37,20 @@ impl<T> Default for Outbox<T> {
 
 impl<T> Outbox<T> {
     #[inline(always)]
-    pub fn send(&mut self, receiver: ExecutorIx, message: impl FnOnce() -> T) {
-        let batch = match self.open.get_mut(receiver) {
+    pub fn to(&mut self, receiver: ExecutorIx) -> Room<'_, T> {
+        match self.open.get(receiver) {
             Some(batch) if batch.len() < batch.capacity() => {
                 if batch.is_empty() {
                     self.receivers.push(receiver);
                 }
-                batch
             }
             _ => self.make_room(receiver),
-        };
-        push_in_place(batch, message);
-    }
-
-    /// Sends any number of messages to one receiver, and returns how many.
-    #[inline(always)]
-    pub fn send_all(
-        &mut self,
-        receiver: ExecutorIx,
-        mut messages: impl Iterator<Item = T>,
-    ) -> usize {
-        let mut sent = 0;
-        while let Some(first) = messages.next() {
-            self.send(receiver, || first);
-            // A local, whose length stays in a register.
-            let mut batch = mem::take(&mut self.open[receiver]);
-            let earlier = batch.len() - 1;
-            while batch.len() < batch.capacity()
-                && let Some(message) = messages.next()
-            {
-                batch.push(message);
-            }
-            sent += batch.len() - earlier;
-            self.open[receiver] = batch;
         }
-        sent
+        Room(&mut self.open[receiver])
     }
 
     #[cold]
-    fn make_room(&mut self, receiver: ExecutorIx) -> &mut Vec<T> {
+    fn make_room(&mut self, receiver: ExecutorIx) {
         if self.open.len() <= receiver {
             self.open.resize_with(receiver + 1, Vec::new);
             self.full.resize_with(receiver + 1, Vec::new);
@@ -75,7 +58,10 @@ impl<T> Outbox<T> {
         let batch = &mut self.open[receiver];
         match batch.len() {
             0 => self.receivers.push(receiver),
-            BATCH.. => self.full[receiver].push(mem::replace(batch, self.spares.take_or_make())),
+            BATCH.. => {
+                let next = self.spares.take().unwrap_or_else(|| Vec::with_capacity(BATCH));
+                self.full[receiver].push(mem::replace(batch, next));
+            }
             SMALL_BUFFER if let Some(mut buffer) = self.spares.take() => {
                 buffer.append(batch);
                 *batch = buffer;
@@ -83,7 +69,6 @@ impl<T> Outbox<T> {
             _ => {}
         }
         batch.reserve(1);
-        batch
     }
 
     /// Hands over every batch; what `deliver` leaves in one is lost.
@@ -109,10 +94,43 @@ impl<T> Outbox<T> {
     }
 }
 
-/// `push`, but the item is made only once there is room, so it is written straight to its place.
+/// The end of the batch for one receiver, where there is room for a message.
+pub(super) struct Room<'a, T>(&'a mut Vec<T>);
+
+impl<'a, T> Room<'a, T> {
+    #[inline(always)]
+    pub fn put(self, message: T) -> &'a mut T {
+        push_within_capacity(self.0, message)
+    }
+}
+
+/// For a list that is known to have room. A plain `push` might grow it, so the compiler would
+/// build the item on the stack and copy it; this way it is written straight to its place.
 #[inline(always)]
-pub(super) fn push_in_place<T>(items: &mut Vec<T>, item: impl FnOnce() -> T) {
-    items.extend(std::iter::once_with(item));
+pub(super) fn push_within_capacity<T>(items: &mut Vec<T>, item: T) -> &mut T {
+    let item = ManuallyDrop::new(item);
+    assert!(items.len() < items.capacity());
+    items.push_mut(ManuallyDrop::into_inner(item))
+}
+
+impl Outbox<AckMessage> {
+    /// Sends a message to the tree's acker, and returns how many were sent: none without ackers.
+    #[inline(always)]
+    pub fn tell_acker(
+        &mut self,
+        env: &Environment,
+        root: RootId,
+        input: AckerInput,
+        value: u64,
+    ) -> usize {
+        let acker = match env.acker_executors[..] {
+            [] => return 0,
+            [only] => only,
+            ref all => all[scale(mix(root.0.get()), all.len() as u64) as usize],
+        };
+        self.to(acker).put(AckMessage::Tree { root, input, value });
+        1
+    }
 }
 
 #[cfg(test)]
@@ -123,9 +141,9 @@ mod tests {
     fn receivers_come_in_order_and_each_gets_its_messages_in_order() {
         let mut outbox = Outbox::default();
         for count in [1, SMALL_BUFFER, SMALL_BUFFER + 1, BATCH, 3 * BATCH + 1, 2] {
-            outbox.send(5, || 0);
-            (0..count).for_each(|number| outbox.send(2, || number));
-            assert_eq!(outbox.send_all(5, 1..count), count - 1);
+            outbox.to(5).put(0);
+            (0..count).for_each(|number| _ = outbox.to(2).put(number));
+            (1..count).for_each(|number| _ = outbox.to(5).put(number));
             let mut delivered = Vec::new();
             outbox.flush(|to, batch| delivered.extend(batch.iter().map(|&number| (to, number))));
             let all_to = |to| (0..count).map(move |number| (to, number));

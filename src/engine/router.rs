@@ -1,5 +1,6 @@
 //! Picks the tasks that get an emit. Each sending executor has its own grouping state.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::environment::Environment;
@@ -8,10 +9,10 @@ use super::load_aware::LoadAwareShuffle;
 use super::turn_buffers::TurnBuffers;
 use super::{Answer, Random};
 use crate::plan::{EdgeIx, ExecutorIx, KeyHash, Partitioner, TaskIx};
-use crate::topology::{Capabilities, CustomStreamGrouping, TaskId, Value};
+use crate::topology::{Capabilities, CustomStreamGrouping, GatheredEmit, TaskId, Value};
 
 /// One copy of an emit.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Recipient {
     pub edge: u32,
     pub task: u32,
@@ -27,6 +28,7 @@ pub(super) struct Route {
 }
 
 #[derive(Clone)]
+#[repr(u8)]
 pub(super) enum Choice {
     LoadAware(LoadAwareShuffle),
     Hash {
@@ -122,15 +124,56 @@ impl Choice {
 }
 
 impl Route {
-    /// Whether [`choose_one`](Self::choose_one) answers for any tuple that holds no null.
-    pub fn chooses_one(&self) -> bool {
-        use Choice::{Cycle, Fixed, Hash, LoadAware};
-        matches!(self.choice, LoadAware(_) | Hash { .. } | Cycle { .. } | Fixed(_))
+    /// Whether [`choose`](Self::choose) always answers, for a key that is not null.
+    pub fn chooses_by_itself(&self) -> bool {
+        !matches!(self.choice, Choice::Direct | Choice::Custom { .. } | Choice::Broken(_))
     }
 
-    /// The one recipient, for the common groupings that pick one and cannot fail here.
-    #[inline(always)]
-    pub fn choose_one(&mut self, values: &[Value]) -> Option<Recipient> {
+    pub fn refuses_null(&self) -> bool {
+        matches!(self.choice, Choice::Hash { hash: KeyHash::JStorm, .. })
+    }
+
+    /// How many tasks get each emit, if it [chooses by itself](Self::chooses_by_itself).
+    #[inline]
+    pub fn copies(&self) -> usize {
+        if matches!(self.choice, Choice::All) { self.tasks } else { 1 }
+    }
+
+    /// Writes the recipients of each emit to the start of its `stride` places in `recipients`.
+    #[inline(never)]
+    pub fn choose_many(
+        &mut self,
+        emits: &[GatheredEmit],
+        recipients: &mut [Recipient],
+        stride: usize,
+    ) {
+        let (edge, first_task, tasks) = (self.edge as u32, self.first_task, self.tasks);
+        let recipient = |index: usize| Recipient { edge, task: (first_task + index) as u32 };
+        let places = (0..).step_by(stride).zip(emits);
+        // Storm's two usual groupings have loops of their own.
+        match &mut self.choice {
+            Choice::LoadAware(shuffle) => {
+                shuffle.choose_many(emits.len(), |at, index| {
+                    recipients[at * stride] = recipient(index)
+                });
+            }
+            &mut Choice::Hash { ref key, hash } if let [field] = key[..] => {
+                for (at, emit) in places {
+                    recipients[at] =
+                        recipient(hash.place_one(emit.values[field].java_hash(), tasks));
+                }
+            }
+            _ => {
+                for (at, emit) in places {
+                    let chosen = self.choose(&emit.values).unwrap_or_default();
+                    (at..).zip(chosen).for_each(|(at, task)| recipients[at] = self.recipient(task));
+                }
+            }
+        }
+    }
+
+    /// The tasks that get an emit; `None` where user code decides, or the runtime would throw.
+    fn choose(&mut self, values: &[Value]) -> Option<Range<TaskIx>> {
         let index = match &mut self.choice {
             Choice::LoadAware(shuffle) => shuffle.choose(),
             Choice::Hash { key, hash } => hash.place(values, key, self.tasks)?,
@@ -140,52 +183,47 @@ impl Route {
                 order.as_ref().map_or(at, |order| order[at] as usize)
             }
             Choice::Fixed(index) => *index,
-            _ => return None,
-        };
-        Some(self.recipient(index))
-    }
-
-    #[inline]
-    fn recipient(&self, index: usize) -> Recipient {
-        Recipient { edge: self.edge as u32, task: (self.first_task + index) as u32 }
-    }
-
-    /// Adds this edge's recipients to `out.recipients`, or says what the runtime would throw.
-    pub fn choose(
-        &mut self,
-        env: &Environment,
-        source_task: TaskId,
-        values: &[Value],
-        out: &mut TurnBuffers,
-    ) -> Result<(), String> {
-        if let Some(recipient) = self.choose_one(values) {
-            out.recipients.push(recipient);
-            return Ok(());
-        }
-        let bolt = &env.plan.nodes[env.plan.edges[self.edge].to].name;
-        let indices = match &mut self.choice {
-            Choice::All => 0..self.tasks,
-            Choice::Random(random) => only(random.below(self.tasks)),
+            Choice::Random(random) => random.below(self.tasks),
             Choice::PartialKey { key, hash, sent } => {
                 let [first, second] = hash.partial_key_candidates(values, key, self.tasks);
                 let index = if sent[second] < sent[first] { second } else { first };
                 sent[index] += 1;
-                only(index)
+                index
             }
-            Choice::Custom { .. } => return self.choose_custom(env, source_task, values, out),
-            Choice::Direct => {
-                return Err(format!(
-                    "`{bolt}` has a direct grouping on this stream: use emit_direct"
-                ));
-            }
-            Choice::Broken(reason) => return Err(reason.clone()),
-            _ => {
-                let runtime = env.plan.runtime;
-                return Err(format!("the key for `{bolt}` is null, which {runtime} cannot hash"));
-            }
+            Choice::All => return Some(self.first_task..self.first_task + self.tasks),
+            _ => return None,
         };
-        out.recipients.extend(indices.map(|index| self.recipient(index)));
-        Ok(())
+        Some(self.first_task + index..self.first_task + index + 1)
+    }
+
+    fn recipient(&self, task: TaskIx) -> Recipient {
+        Recipient { edge: self.edge as u32, task: task as u32 }
+    }
+
+    /// Adds this edge's recipients to `out.recipients`, or says what the runtime would throw.
+    #[inline]
+    pub fn list_recipients(
+        &mut self,
+        env: &Environment,
+        sender: TaskIx,
+        values: &[Value],
+        out: &mut TurnBuffers,
+    ) -> Result<(), String> {
+        if let Some(tasks) = self.choose(values) {
+            tasks.for_each(|task| out.recipients.push(self.recipient(task)));
+            return Ok(());
+        }
+        let bolt = &env.plan.nodes[env.plan.edges[self.edge].to].name;
+        Err(match &self.choice {
+            Choice::Custom { .. } => {
+                return self.choose_custom(env, env.addresses[sender].id, values, out);
+            }
+            Choice::Direct => {
+                format!("`{bolt}` has a direct grouping on this stream: use emit_direct")
+            }
+            Choice::Broken(reason) => reason.clone(),
+            _ => format!("the key for `{bolt}` is null, which {} cannot hash", env.plan.runtime),
+        })
     }
 
     fn choose_custom(
@@ -225,10 +263,6 @@ impl Route {
     pub fn find(&self, env: &Environment, id: TaskId) -> Option<Recipient> {
         let addresses = &env.addresses[self.first_task..][..self.tasks];
         let index = addresses.binary_search_by_key(&id, |address| address.id).ok()?;
-        Some(self.recipient(index))
+        Some(self.recipient(self.first_task + index))
     }
-}
-
-fn only(index: usize) -> std::ops::Range<usize> {
-    index..index + 1
 }

@@ -199,7 +199,7 @@ impl World {
         let capacity = self.plan().policy.queue_capacity;
         let queue = self.queues.by_executor[executor].messages.tuples.iter().enumerate();
         queue.filter(|(_, it)| it.tick_due().is_none()).map(move |(position, it)| Queued {
-            task: it.task as usize,
+            task: it.task(),
             tuple: it.delivery(),
             backlog_of: (position >= capacity).then(|| maker(it.id().0)),
         })
@@ -251,7 +251,7 @@ impl World {
         if let Some(until) = state.held_until {
             return Activity::Held { until };
         }
-        let by = self.queues.blocked_by[state.executor].clone();
+        let by = self.queues.by_executor[state.executor].blocked_by.clone();
         if !by.is_empty() {
             return Activity::Blocked { by };
         }

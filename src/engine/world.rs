@@ -8,7 +8,6 @@ use super::environment::Environment;
 use super::executor::{Executor, Quota, Readiness};
 use super::faults::FaultCounts;
 use super::queue::ReceiveQueue;
-use super::random::mix;
 use super::setup::LONGEST_SPAN;
 use super::turn_buffers::TurnBuffers;
 use super::{Action, Answers, Entry, Micros, Observer, Setup, Status, Turn};
@@ -69,7 +68,6 @@ impl World {
             executors: (0..executors).map(|at| Some(Box::new(Executor::new(&env, at)))).collect(),
             queues: Queues {
                 by_executor: vec![ReceiveQueue::default(); executors],
-                blocked_by: vec![Vec::new(); executors],
                 total: 0,
                 tracked: 0,
                 woken: Vec::new(),
@@ -112,6 +110,7 @@ impl World {
     pub fn apply(&mut self, entry: &Entry, observer: &mut dyn Observer) -> Result<(), Divergence> {
         let step = self.progress.steps;
         self.buffers.playback.extend(entry.answers.iter().cloned());
+        self.buffers.events.wanted = observer.wants();
         let result = self.replay(entry, observer);
         let is_unheard = !self.buffers.playback.is_empty() && !self.can_continue();
         self.buffers.playback.clear();
@@ -150,7 +149,7 @@ impl World {
     }
 
     /// Takes a turn on this thread, and returns how many steps it had.
-    #[inline(always)]
+    #[inline]
     pub(super) fn run_turn<O: Observer + ?Sized>(
         &mut self,
         turn: Turn,
@@ -160,11 +159,12 @@ impl World {
         let Self { env, executors, queues, fault_counts, progress, buffers: out } = self;
         let Some(executor) = &mut executors[turn.executor] else { return 0 };
         let mut shared = SharedState { env, queues, fault_counts, progress };
-        shared.lend(executor, out, observer);
+        shared.lend(executor, out);
         let quota = Quota { steps: turn.steps, messages: usize::MAX };
         let messages = &mut shared.queues.by_executor[turn.executor].messages;
         let steps = executor.take_turn(env, messages, out, now, turn.work, quota);
-        shared.commit(executor, Turn { steps, ..turn }, now, out, observer);
+        let first = shared.commit(executor, Turn { steps, ..turn }, now, out);
+        out.events.report(first, observer);
         steps
     }
 
@@ -175,7 +175,7 @@ impl World {
     }
 
     /// See [`Executor::receives_only_until`].
-    #[inline(always)]
+    #[inline]
     pub(super) fn receives_only_until(&self, executor: ExecutorIx) -> Micros {
         match &self.executors[executor] {
             Some(executor) => executor.receives_only_until(&self.env),
@@ -183,15 +183,16 @@ impl World {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn can_receive(&self, executor: ExecutorIx) -> bool {
-        self.queues.by_executor[executor].len() > 0 && self.queues.blocked_by[executor].is_empty()
+        self.queues.by_executor[executor].len() > 0
+            && self.queues.by_executor[executor].blocked_by.is_empty()
     }
 
     /// What an executor could do at `now`; nothing while a thread has it.
     pub(super) fn readiness(&self, executor: ExecutorIx, now: Micros) -> Readiness {
         let has_messages = self.queues.by_executor[executor].len() > 0;
-        let is_blocked = !self.queues.blocked_by[executor].is_empty();
+        let is_blocked = !self.queues.by_executor[executor].blocked_by.is_empty();
         let Some(executor) = &self.executors[executor] else { return Readiness::NOTHING };
         executor.readiness(&self.env, now, has_messages, is_blocked)
     }
@@ -202,6 +203,7 @@ impl Progress {
     pub fn advance(&mut self, steps: u64, time: Micros, actor: u64) {
         self.steps += steps;
         self.now = self.now.max(time);
-        self.log_hash = mix(self.log_hash ^ actor).wrapping_add(time ^ steps << 48);
+        let entry = actor.rotate_left(32) ^ time ^ steps << 48;
+        self.log_hash = (self.log_hash.rotate_left(23) ^ entry).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     }
 }

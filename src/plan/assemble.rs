@@ -46,10 +46,10 @@ pub(super) fn plan(topology: &Arc<Topology>, wiring: &Wiring<'_>, layout: Layout
     plan
 }
 
-fn schemas(component: &Component) -> impl Iterator<Item = Arc<StreamSchema>> {
+fn schemas(component: &Component) -> impl Iterator<Item = &'static StreamSchema> {
     component.streams.iter().map(|stream| {
         let (stream, fields) = (stream.id.clone(), stream.fields.clone());
-        Arc::new(StreamSchema { component: component.id.clone(), stream, fields })
+        StreamSchema { component: component.id.clone(), stream, fields }.intern()
     })
 }
 

@@ -29,7 +29,7 @@ pub(crate) struct Plan {
     /// The topology's components come first, each at its own position.
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
-    pub streams: Vec<Arc<StreamSchema>>,
+    pub streams: Vec<&'static StreamSchema>,
     pub executors: Vec<ExecutorPlan>,
     pub tasks: Vec<TaskPlan>,
     pub workers: usize,

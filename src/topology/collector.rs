@@ -1,11 +1,13 @@
 //! How components emit, ack and talk to whatever runs them.
 
+use std::cell::{Cell, OnceCell, RefCell};
+use std::mem;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Lineage, Metric, TaskId, Tuple, Value, Values};
+use super::{Gatherer, Lineage, Metric, TaskId, Tuple, Value, Values};
 
 /// How much a log line matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -65,34 +67,26 @@ pub(crate) trait Host {
     /// The tasks that the last emit went to, on runtimes that tell.
     fn recipients(&self) -> Option<&[TaskId]>;
     /// Why this call is already bound to fail, such as an emit on an undeclared stream.
-    fn fatal_error(&self) -> Option<&str>;
+    fn fatal_error(&mut self) -> Option<&str>;
+    /// Takes what a [`Batch`](super::Batch) has gathered. Only a host that makes batches is asked.
+    fn route_gathered(&mut self, _gathered: Gatherer<'_>, _call_may_go_on: bool) {}
 }
 
 macro_rules! methods_of_both_collectors {
     () => {
-        /// The time since the run began, on the run's own clock.
-        pub fn now(&self) -> Duration {
-            self.host.now()
-        }
-
-        /// The tasks that the last emit went to. Flink does not tell, nor JStorm when it batches.
-        pub fn recipients(&self) -> Option<&[TaskId]> {
-            self.host.recipients()
-        }
-
         /// Adds a line to the task's log.
         pub fn log(&mut self, level: LogLevel, message: impl Into<String>) {
-            self.host.signal(Signal::Log(level, message.into()));
+            self.host().signal(Signal::Log(level, message.into()));
         }
 
         /// Reports an error: Storm records it, JStorm kills the worker, and Flink ignores it.
         pub fn report_error(&mut self, message: impl Into<String>) {
-            self.host.signal(Signal::ReportError(message.into()));
+            self.host().signal(Signal::ReportError(message.into()));
         }
 
         /// Adds to a metric, whose total appears in the run's report.
         pub fn add_to_metric(&mut self, metric: &Metric, amount: i64) {
-            self.host.signal(Signal::Metric(metric.name.clone(), amount));
+            self.host().signal(Signal::Metric(metric.name.clone(), amount));
         }
     };
 }
@@ -106,14 +100,17 @@ impl SpoutOutputCollector<'_> {
     /// Emits an untracked tuple on the default stream.
     #[inline]
     pub fn emit(&mut self, values: impl IntoIterator<Item = Value>) {
-        self.host.emit(Emit { values: values.into_iter().collect(), ..Emit::default() });
+        let mut emit = Emit::default();
+        emit.values.fill(values);
+        self.host.emit(emit);
     }
 
     /// Emits on the default stream; `ack` or `fail` will be called with `id`.
     #[inline]
     pub fn emit_with_id(&mut self, id: impl Into<Value>, values: impl IntoIterator<Item = Value>) {
-        let (message_id, values) = (Some(id.into()), values.into_iter().collect());
-        self.host.emit(Emit { message_id, values, ..Emit::default() });
+        let mut emit = Emit { message_id: Some(id.into()), ..Emit::default() };
+        emit.values.fill(values);
+        self.host.emit(emit);
     }
 
     /// Emits on a named stream, tracked if it has an id.
@@ -159,20 +156,150 @@ impl SpoutOutputCollector<'_> {
         self.host.signal(Signal::WakeAt(time));
     }
 
+    /// The time since the run began, on the run's own clock.
+    pub fn now(&self) -> Duration {
+        self.host.now()
+    }
+
+    /// The tasks that the last emit went to. Flink does not tell, nor JStorm when it batches.
+    pub fn recipients(&self) -> Option<&[TaskId]> {
+        self.host.recipients()
+    }
+
+    fn host(&mut self) -> &mut dyn Host {
+        self.host
+    }
+
     methods_of_both_collectors!();
 }
 
 /// A bolt's way out. An emit that the runtime would throw on fails the current call.
 pub struct OutputCollector<'a> {
-    pub(crate) host: &'a mut dyn Host,
+    // Cells, because `recipients` must route what was gathered, and has no `&mut self`.
+    host: RefCell<&'a mut dyn Host>,
+    gatherer: Cell<Option<Gatherer<'a>>>,
+    recipients: OnceCell<Option<Vec<TaskId>>>,
+    /// The values of the emit being made, when it cannot be gathered.
+    ungathered: Values,
+}
+
+impl<'a> OutputCollector<'a> {
+    /// A collector that passes everything straight to `host`.
+    pub(crate) fn new(host: &'a mut dyn Host) -> Self {
+        Self::gathering(host, None)
+    }
+
+    #[inline]
+    pub(super) fn gathering(host: &'a mut dyn Host, gatherer: Option<Gatherer<'a>>) -> Self {
+        Self {
+            host: host.into(),
+            gatherer: gatherer.into(),
+            recipients: OnceCell::new(),
+            ungathered: Values::default(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn gatherer(&mut self) -> Option<&mut Gatherer<'a>> {
+        self.gatherer.get_mut().as_mut()
+    }
+
+    /// Hands over what was gathered. Nothing is gathered after this.
+    #[inline]
+    pub(super) fn end_gathering(&mut self, call_may_go_on: bool) {
+        if let Some(gathered) = self.gatherer.take() {
+            self.host.get_mut().route_gathered(gathered, call_may_go_on);
+        }
+    }
+
+    #[inline(never)]
+    fn host(&mut self) -> &mut dyn Host {
+        self.end_gathering(true);
+        self.recipients.take();
+        *self.host.get_mut()
+    }
+
+    /// An emit that is not direct. Its values are built where they will be gathered.
+    #[inline(always)]
+    pub(crate) fn emit_values(
+        &mut self,
+        stream: Option<&str>,
+        anchors: &[&Lineage],
+        fill: impl FnOnce(&mut Values),
+    ) {
+        let gatherer = self.gatherer.get_mut().as_mut();
+        let (values, gathered_stream) = match gatherer.and_then(|it| it.begin_emit(stream, anchors))
+        {
+            Some((emit, stream)) => (&mut emit.values, Some(stream)),
+            None => (&mut self.ungathered, None),
+        };
+        fill(values);
+        if !gathered_stream.is_some_and(|stream| stream.takes(values)) {
+            self.emit_now(stream, anchors, gathered_stream.is_some());
+        }
+    }
+
+    #[inline(never)]
+    fn emit_now(&mut self, stream: Option<&str>, anchors: &[&Lineage], was_gathered: bool) {
+        let withdrawn = self.gatherer().filter(|_| was_gathered).map(Gatherer::withdraw);
+        let values = withdrawn.unwrap_or_else(|| mem::take(&mut self.ungathered));
+        self.host().emit(Emit { stream, anchors, values, ..Emit::default() });
+    }
+}
+
+/// Lets the crate's own bolts make the general calls.
+impl Host for OutputCollector<'_> {
+    fn emit(&mut self, emit: Emit<'_>) {
+        match emit {
+            Emit { direct_task: None, message_id: None, stream, anchors, values } => {
+                self.emit_values(stream, anchors, |place| *place = values);
+            }
+            _ => self.host().emit(emit),
+        }
+    }
+
+    #[inline]
+    fn ack(&mut self, tuple: &Lineage) {
+        if self.gatherer().and_then(|gatherer| gatherer.ack(tuple)).is_none() {
+            self.host().ack(tuple);
+        }
+    }
+
+    fn fail(&mut self, tuple: &Lineage) {
+        self.host().fail(tuple);
+    }
+
+    fn reset_timeout(&mut self, tuple: &Lineage) {
+        self.host().reset_timeout(tuple);
+    }
+
+    fn signal(&mut self, signal: Signal) {
+        self.host().signal(signal);
+    }
+
+    fn now(&self) -> Duration {
+        self.now()
+    }
+
+    fn recipients(&self) -> Option<&[TaskId]> {
+        self.recipients()
+    }
+
+    fn fatal_error(&mut self) -> Option<&str> {
+        self.host.get_mut().fatal_error()
+    }
 }
 
 impl OutputCollector<'_> {
     /// Emits on the default stream, anchored to one input.
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, anchor: &Tuple, values: impl IntoIterator<Item = Value>) {
-        let (anchors, values) = (&[&anchor.lineage], values.into_iter().collect());
-        self.host.emit(Emit { anchors, values, ..Emit::default() });
+        self.emit_values(
+            None,
+            &[&anchor.lineage],
+            #[inline(always)]
+            |place| place.fill(values),
+        );
     }
 
     /// Emits on a named stream, anchored to any number of inputs.
@@ -205,34 +332,48 @@ impl OutputCollector<'_> {
     ) {
         let anchors: SmallVec<[_; 4]> = anchors.into_iter().map(|tuple| &tuple.lineage).collect();
         let (stream, anchors) = (Some(stream), &anchors[..]);
-        self.host.emit(Emit { stream, direct_task, anchors, message_id: None, values });
+        Host::emit(self, Emit { stream, direct_task, anchors, message_id: None, values });
     }
 
     /// Marks an input as processed.
     #[inline]
     pub fn ack(&mut self, input: &Tuple) {
-        self.host.ack(&input.lineage);
+        Host::ack(self, &input.lineage);
     }
 
     /// Fails every spout message that an input descends from.
     pub fn fail(&mut self, input: &Tuple) {
-        self.host.fail(&input.lineage);
+        self.host().fail(&input.lineage);
     }
 
     /// Restarts the timeout of every spout message that an input descends from.
     pub fn reset_timeout(&mut self, input: &Tuple) {
-        self.host.reset_timeout(&input.lineage);
+        self.host().reset_timeout(&input.lineage);
     }
 
     /// Asks for one call of [`Bolt::on_timer`](super::Bolt::on_timer) at `time` on the run's
     /// clock, replacing any earlier request. The run does not drain before then.
     pub fn wake_at(&mut self, time: Duration) {
-        self.host.signal(Signal::WakeAt(time));
+        self.host().signal(Signal::WakeAt(time));
     }
 
     /// Withdraws the request made with [`wake_at`](Self::wake_at).
     pub fn cancel_wake(&mut self) {
-        self.host.signal(Signal::CancelWake);
+        self.host().signal(Signal::CancelWake);
+    }
+
+    /// The time since the run began, on the run's own clock.
+    pub fn now(&self) -> Duration {
+        self.host.borrow().now()
+    }
+
+    /// The tasks that the last emit went to. Flink does not tell, nor JStorm when it batches.
+    pub fn recipients(&self) -> Option<&[TaskId]> {
+        let mut host = self.host.borrow_mut();
+        if let Some(gathered) = self.gatherer.take() {
+            host.route_gathered(gathered, true);
+        }
+        self.recipients.get_or_init(|| host.recipients().map(Vec::from)).as_deref()
     }
 
     methods_of_both_collectors!();

@@ -1,7 +1,7 @@
 //! The traits that user code implements.
 
 use super::{
-    Bulk, OutputCollector, OutputFieldsDeclarer, SpoutOutputCollector, TopologyContext, Tuple,
+    Batch, OutputCollector, OutputFieldsDeclarer, SpoutOutputCollector, TopologyContext, Tuple,
     Value,
 };
 
@@ -94,9 +94,11 @@ pub trait Bolt: Send {
     /// Processes one tuple or tick. The bolt must ack or fail each tuple, now or later.
     fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult;
 
-    /// Does for some first tuples exactly what `execute` would do for each.
+    /// Calls `execute` for each tuple of a batch, in a loop that is compiled for this bolt.
     #[doc(hidden)]
-    fn execute_in_bulk(&mut self, bulk: &mut Bulk<'_>) {}
+    fn execute_batch(&mut self, batch: &mut Batch<'_>) -> ComponentResult {
+        batch.execute(|input, collector| self.execute(input, collector))
+    }
 
     /// The time given to [`OutputCollector::wake_at`] has come.
     fn on_timer(&mut self, collector: &mut OutputCollector<'_>) -> ComponentResult {

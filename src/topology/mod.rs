@@ -1,7 +1,7 @@
 //! What a topology is made of: values, streams, groupings, components and their validation.
 
+mod batch;
 mod builder;
-mod bulk;
 mod capabilities;
 mod collector;
 mod component;
@@ -15,9 +15,10 @@ mod text;
 mod tuple;
 mod validate;
 mod value;
+mod values;
 
+pub(crate) use batch::{Batch, BatchOutput, GatheredEmit, GatheredStream, Gatherer};
 pub use builder::{BoltDeclarer, OutputFieldsDeclarer, SpoutDeclarer, TopologyBuilder};
-pub(crate) use bulk::{Bulk, BulkOutput, WordCount};
 pub(crate) use capabilities::Capabilities;
 pub(crate) use collector::{Emit, Host, Signal};
 pub use collector::{LogLevel, OutputCollector, SpoutOutputCollector};
@@ -33,14 +34,14 @@ pub(crate) use grouping::CustomGrouping;
 pub use grouping::{CustomStreamGrouping, Grouping};
 pub use model::Topology;
 pub(crate) use model::{Component, Factory, Input, Latency, Stream};
-pub(crate) use short_text::ShortText;
 pub use text::Text;
 pub(crate) use tuple::{
-    AddressedTuple, Anchor, Anchors, Lineage, RootId, SYSTEM_COMPONENT, SYSTEM_TASK, StreamSchema,
-    TICK_STREAM, TupleId, Values, copy_values,
+    Address, Anchor, Anchors, Lineage, RootId, SYSTEM_COMPONENT, SYSTEM_TASK, StreamSchema,
+    TICK_STREAM, TupleId,
 };
 pub use tuple::{DEFAULT_STREAM, TaskId, Tuple, TupleError};
 pub use validate::InvalidTopology;
 pub(crate) use validate::{MAX_TASKS, TopologyError};
 pub use value::Value;
 pub(crate) use value::{Opaque, java_list_hash, java_string_hash};
+pub(crate) use values::Values;

@@ -1,58 +1,48 @@
-//! Text of up to 16 bytes, as most keys are.
+//! Text of up to 23 bytes, as most keys are, which lies inside its value.
 //!
-//! Kept as one padded number, it is found, compared and hashed without a loop, whose end the
-//! processor would mispredict for nearly every tuple.
+//! Padded with zeros, it is compared and hashed as three numbers. A loop over its bytes would cost
+//! a mispredicted branch for nearly every tuple.
 
 use std::hash::{Hash, Hasher};
 
 use super::java_string_hash;
 
+const CAPACITY: usize = 23;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct ShortText {
+#[repr(C, align(8))]
+pub(super) struct ShortText {
     /// UTF-8 followed by zeros.
-    padded: Aligned,
+    padded: [u8; CAPACITY],
     length: Length,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(align(8))]
-struct Aligned([u8; 16]);
-
 /// An enum, so that `Text` and `Value` keep their own tags in its unused values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u64)]
+#[repr(u8)]
 #[rustfmt::skip]
-enum Length { L0, L1, L2, L3, L4, L5, L6, L7, L8, L9, L10, L11, L12, L13, L14, L15, L16 }
-
-impl Length {
-    #[inline(always)]
-    #[rustfmt::skip]
-    fn new(bytes: usize) -> Option<Self> {
-        use Length::*;
-        [L0, L1, L2, L3, L4, L5, L6, L7, L8, L9, L10, L11, L12, L13, L14, L15, L16].get(bytes).copied()
-    }
+enum Length {
+    L0, L1, L2, L3, L4, L5, L6, L7, L8, L9, L10, L11, L12, L13, L14, L15, L16, L17, L18, L19, L20,
+    L21, L22, L23,
 }
 
-/// No ASCII byte has one of these.
-const HIGH_BITS: u128 = u128::from_le_bytes([0x80; 16]);
-
-/// By length, the mask that keeps so many bytes of a block.
-const KEEP_BYTES: [u128; 17] = {
-    let (mut masks, mut length) = ([0; 17], 1);
-    while length <= 16 {
-        masks[length] = masks[length - 1] << 8 | 0xff;
-        length += 1;
-    }
-    masks
+#[rustfmt::skip]
+const LENGTHS: [Length; CAPACITY + 1] = {
+    use Length::*;
+    [L0, L1, L2, L3, L4, L5, L6, L7, L8, L9, L10, L11, L12, L13, L14, L15, L16, L17, L18, L19, L20,
+     L21, L22, L23]
 };
 
-/// By length. Each zero of padding multiplies Java's hash by 31, which has an inverse in 32 bits.
-const UNDO_PADDING: [u32; 17] = {
+/// No ASCII byte has one of these.
+const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
+
+/// By number of zeros. Each multiplies Java's hash by 31, which has an inverse in 32 bits.
+const UNDO_PADDING: [u32; 32] = {
     const INVERSE_OF_31: u32 = 0xbdef_7bdf;
-    let (mut factors, mut length) = ([1_u32; 17], 16);
-    while length > 0 {
-        factors[length - 1] = factors[length].wrapping_mul(INVERSE_OF_31);
-        length -= 1;
+    let (mut factors, mut zeros) = ([1_u32; 32], 1);
+    while zeros < factors.len() {
+        factors[zeros] = factors[zeros - 1].wrapping_mul(INVERSE_OF_31);
+        zeros += 1;
     }
     factors
 };
@@ -60,25 +50,35 @@ const UNDO_PADDING: [u32; 17] = {
 impl ShortText {
     #[inline]
     pub fn new(text: &str) -> Option<Self> {
-        Some(Self {
-            length: Length::new(text.len())?,
-            padded: Aligned(pad(text.as_bytes()).to_le_bytes()),
-        })
+        let (length, bytes) = (*LENGTHS.get(text.len())?, text.as_bytes());
+        let (head, tail) = match (bytes.first_chunk(), bytes.last_chunk()) {
+            (Some(head), Some(tail)) if bytes.len() > 16 => {
+                (*head, u64::from_le_bytes(*tail) >> (8 * (24 - bytes.len())))
+            }
+            _ => (pad(bytes).to_le_bytes(), 0),
+        };
+        let mut padded = [0; CAPACITY];
+        padded[..16].copy_from_slice(&head);
+        padded[16..].copy_from_slice(&tail.to_le_bytes()[..7]);
+        Some(Self { padded, length })
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn len(&self) -> usize {
         self.length as usize
     }
 
-    #[inline(always)]
-    pub fn block(&self) -> u128 {
-        u128::from_le_bytes(self.padded.0)
+    /// The padded bytes, little-endian.
+    #[inline]
+    pub fn words(&self) -> [u64; 3] {
+        let word =
+            |at: usize| self.padded[at..].first_chunk().map_or(0, |it| u64::from_le_bytes(*it));
+        [word(0), word(8), word(15) >> 8]
     }
 
     #[inline]
     pub fn utf8(&self) -> &[u8] {
-        &self.padded.0[..self.len()]
+        &self.padded[..self.len()]
     }
 
     #[inline]
@@ -89,54 +89,25 @@ impl ShortText {
     /// Java's `String.hashCode`.
     #[inline(always)]
     pub fn java_hash(&self) -> i32 {
-        let block = self.block();
-        if block & HIGH_BITS != 0 {
-            return self.java_hash_beyond_ascii();
+        let [first, second, third] = self.words();
+        if (first | second | third) & HIGH_BITS != 0 {
+            return java_string_hash(self.as_str());
         }
-        let first = hash_eight(block as u64).wrapping_mul(31_u32.wrapping_pow(8));
-        let with_padding = first.wrapping_add(hash_eight((block >> 64) as u64));
-        with_padding.wrapping_mul(UNDO_PADDING[self.len()]) as i32
-    }
-
-    #[inline(never)]
-    fn java_hash_beyond_ascii(self) -> i32 {
-        java_string_hash(self.as_str())
-    }
-
-    /// Passes the words that `split_ascii_whitespace` finds in `utf8`. It gives up with `None` at
-    /// one that is too long or holds a control character.
-    #[inline(always)]
-    pub fn split_words(utf8: &[u8], mut take: impl FnMut(Self)) -> Option<()> {
-        let mut rest = utf8;
-        while !rest.is_empty() {
-            let block = match (rest.first_chunk(), utf8.last_chunk()) {
-                (Some(block), _) => u128::from_le_bytes(*block),
-                (None, Some(tail)) => u128::from_le_bytes(*tail) >> (8 * (16 - rest.len())),
-                (None, None) => pad(rest),
-            };
-            // The lowest bit of this marks the first byte that is a space or below one.
-            let ends = block.wrapping_sub(u128::from_le_bytes([b' ' + 1; 16])) & !block & HIGH_BITS;
-            let length = Length::new(ends.trailing_zeros() as usize / 8)?;
-            rest = match rest.get(length as usize..)? {
-                [end, after @ ..] if end.is_ascii_whitespace() => after,
-                [] => &[],
-                _ => return None,
-            };
-            if length != Length::L0 {
-                take(Self {
-                    padded: Aligned((block & KEEP_BYTES[length as usize]).to_le_bytes()),
-                    length,
-                });
-            }
-        }
-        Some(())
+        let extend = |hash: u32, word| {
+            hash.wrapping_mul(31_u32.wrapping_pow(8)).wrapping_add(hash_eight(word))
+        };
+        let hash = extend(hash_eight(first), second);
+        let (hash, hashed) = if self.len() > 16 { (extend(hash, third), 24) } else { (hash, 16) };
+        hash.wrapping_mul(UNDO_PADDING[hashed - self.len()]) as i32
     }
 }
 
 impl Hash for ShortText {
-    #[inline(always)]
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u128(self.block());
+        let [first, second, third] = self.words();
+        state.write_u64(first);
+        state.write_u64(second ^ third.rotate_left(32));
     }
 }
 
@@ -157,33 +128,11 @@ pub(super) fn pad(bytes: &[u8]) -> u128 {
 }
 
 /// Java's hash of eight ASCII bytes: neighbours combine into pairs, then fours, within one word.
-#[inline(always)]
+#[inline]
 fn hash_eight(bytes: u64) -> u32 {
     const EVEN_BYTES: u64 = 0x00ff_00ff_00ff_00ff;
     const EVEN_PAIRS: u64 = 0x0000_ffff_0000_ffff;
     let pairs = (bytes & EVEN_BYTES) * 31 + (bytes >> 8 & EVEN_BYTES);
     let fours = (pairs & EVEN_PAIRS) * (31 * 31) + (pairs >> 16 & EVEN_PAIRS);
     (fours as u32).wrapping_mul(31_u32.pow(4)).wrapping_add((fours >> 32) as u32)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn words_are_those_of_the_standard_library() {
-        let whole = " a  bc\tdéf\r\n! x\0 \u{b} sixteen-bytes-16 y seventeen-bytes17 流式\u{a0}😀\u{c}z\u{7f} ";
-        let bounds = || whole.char_indices().map(|(at, _)| at).chain([whole.len()]);
-        for (start, end) in bounds().flat_map(|end| bounds().map(move |start| (start, end))) {
-            let (text, mut words) = (&whole[start.min(end)..end], Vec::new());
-            let found = ShortText::split_words(text.as_bytes(), |word| words.push(word));
-            let short =
-                |word: &str| ShortText::new(word).filter(|_| word.bytes().all(|it| it > b' '));
-            assert_eq!(
-                found.map(|()| words),
-                text.split_ascii_whitespace().map(short).collect(),
-                "{text:?}"
-            );
-        }
-    }
 }

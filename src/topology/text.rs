@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::java_string_hash;
 use super::short_text::{ShortText, pad};
-use super::{Value, java_string_hash};
 
 /// An immutable string that is cheap to clone. It dereferences to `str`.
 #[derive(Clone, PartialEq, Eq)]
@@ -41,19 +41,23 @@ impl Text {
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn short(&self) -> Option<ShortText> {
-        match self.0 {
-            Repr::Short(short) => Some(short),
-            Repr::Long(_) => None,
-        }
+    /// Whether it is short enough to lie inside its value.
+    #[inline]
+    pub(crate) fn is_inline(&self) -> bool {
+        matches!(self.0, Repr::Short(_))
     }
 
     /// Passes the length, and the bytes as little-endian pairs of words with zeros at the end.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn for_each_block(&self, mut take: impl FnMut(usize, u128)) {
         match &self.0 {
-            Repr::Short(short) => take(short.len(), short.block()),
+            Repr::Short(short) => {
+                let [first, second, third] = short.words().map(u128::from);
+                take(short.len(), first | second << 64);
+                if short.len() > 16 {
+                    take(short.len(), third);
+                }
+            }
             Repr::Long(text) => text.as_bytes().chunks(16).for_each(|it| take(text.len(), pad(it))),
         }
     }
@@ -65,13 +69,6 @@ impl Text {
             Repr::Short(short) => short.java_hash(),
             Repr::Long(text) => java_string_hash(text),
         }
-    }
-}
-
-impl From<ShortText> for Value {
-    #[inline(always)]
-    fn from(short: ShortText) -> Self {
-        Self::Str(Text(Repr::Short(short)))
     }
 }
 
@@ -120,9 +117,14 @@ impl Hash for Text {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match &self.0 {
             Repr::Short(short) => short.hash(state),
-            Repr::Long(text) => text.hash(state),
+            Repr::Long(text) => hash_long(text, state),
         }
     }
+}
+
+#[inline(never)]
+fn hash_long(text: &str, state: &mut impl Hasher) {
+    text.hash(state);
 }
 
 impl fmt::Debug for Text {
@@ -156,7 +158,7 @@ mod tests {
     #[test]
     fn every_length_keeps_its_text_and_its_java_hash() {
         for whole in [
-            "~polygenelubricants~\0zz",
+            "~polygenelubricants~\0zz and more",
             "\u{7f}\u{7f}\u{7f}\u{7f}\u{7f}\u{7f}\u{7f}\u{7f}\0\0",
             "é流式😀计算 naïve",
         ] {

@@ -1,13 +1,14 @@
 //! Tuples, and the ids that tie them to their spout messages.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
-use super::Value;
+use super::{Value, Values};
 
 /// A task's number within its topology. Numbering starts at 1 and differs by runtime.
 pub type TaskId = i32;
@@ -17,19 +18,6 @@ pub const DEFAULT_STREAM: &str = "default";
 pub(crate) const SYSTEM_COMPONENT: &str = "__system";
 pub(crate) const TICK_STREAM: &str = "__tick";
 pub(crate) const SYSTEM_TASK: TaskId = -1;
-
-/// The values of one tuple; a key and its count need no allocation.
-pub(crate) type Values = SmallVec<[Value; 2]>;
-
-/// Several times faster than `clone`, which goes through an iterator.
-#[inline(always)]
-pub(crate) fn copy_values(values: &[Value]) -> Values {
-    match values {
-        [only] => Values::from_buf_and_len([only.clone(), Value::Null], 1),
-        [first, second] => Values::from_buf([first.clone(), second.clone()]),
-        _ => Values::from_vec(values.to_vec()),
-    }
-}
 
 /// Names one delivery: a tuple sent to three tasks has three ids. The same in every replay.
 #[derive(
@@ -69,14 +57,6 @@ pub(crate) enum Anchors {
 
 impl Anchors {
     pub const NONE: Self = Self::Other(None);
-
-    #[inline]
-    pub fn only(&self) -> Option<Anchor> {
-        match *self {
-            Self::One(anchor) => Some(anchor),
-            Self::Other(_) => None,
-        }
-    }
 
     #[inline]
     pub fn are_several(&self) -> bool {
@@ -126,19 +106,16 @@ impl Lineage {
     }
 }
 
-/// A tuple in a queue. Positions are narrowed, since moving these is most of the engine's work.
-#[derive(Clone, Debug)]
-pub(crate) struct AddressedTuple {
-    pub values: Values,
-    pub lineage: Lineage,
-    pub source_task: TaskId,
+/// Where a tuple goes, as positions in the plan. They are narrow to keep queues small.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Address {
     pub stream: u32,
     pub edge: u32,
     pub task: u32,
 }
 
 /// One component's stream and the names of its fields.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct StreamSchema {
     pub component: String,
     pub stream: String,
@@ -146,22 +123,30 @@ pub(crate) struct StreamSchema {
 }
 
 impl StreamSchema {
-    pub fn tick() -> Self {
-        Self {
-            component: SYSTEM_COMPONENT.into(),
-            stream: TICK_STREAM.into(),
-            fields: vec!["rate_secs".into()],
-        }
+    pub fn tick() -> &'static Self {
+        let (component, stream) = (SYSTEM_COMPONENT.into(), TICK_STREAM.into());
+        Self { component, stream, fields: vec!["rate_secs".into()] }.intern()
+    }
+
+    /// The process's one copy of this schema, which is never freed. Every tuple points to its
+    /// schema, and a reference count would be written by all threads at once.
+    pub fn intern(self) -> &'static Self {
+        static INTERNED: Mutex<BTreeSet<&StreamSchema>> = Mutex::new(BTreeSet::new());
+        let mut interned = INTERNED.lock();
+        let schema = interned.get(&self).copied().unwrap_or_else(|| Box::leak(Box::new(self)));
+        interned.insert(schema);
+        schema
     }
 }
 
 /// A list of named values as a bolt receives it. Clone it to ack or anchor it in a later call.
 #[derive(Clone, Debug)]
 pub struct Tuple {
-    pub(crate) schema: Arc<StreamSchema>,
+    pub(crate) schema: &'static StreamSchema,
     pub(crate) source_task: TaskId,
     pub(crate) values: Values,
     pub(crate) lineage: Lineage,
+    pub(crate) address: Address,
 }
 
 /// A field was missing from a tuple, or held another type.
@@ -171,8 +156,12 @@ pub struct TupleError(String);
 
 impl Tuple {
     /// A tuple that belongs to no run, for conditions and embedded wrappers.
-    pub(crate) fn detached(schema: Arc<StreamSchema>, source_task: TaskId, values: Values) -> Self {
-        Self { schema, source_task, values, lineage: Lineage::NONE }
+    pub(crate) fn detached(
+        schema: &'static StreamSchema,
+        source_task: TaskId,
+        values: Values,
+    ) -> Self {
+        Self { schema, source_task, values, lineage: Lineage::NONE, address: Address::default() }
     }
 
     /// The values, in the order of [`fields`](Self::fields).
@@ -187,37 +176,33 @@ impl Tuple {
     }
 
     /// The value of a field.
+    #[inline]
     pub fn value(&self, field: &str) -> Result<&Value, TupleError> {
-        let position = self.fields().iter().position(|name| name == field);
-        position.and_then(|position| self.values.get(position)).ok_or_else(|| {
-            let StreamSchema { component, stream, fields } = &*self.schema;
-            TupleError(format!(
-                "no field `{field}` in this tuple: stream `{stream}` of `{component}` has [{}]",
-                fields.join(", ")
-            ))
-        })
+        let position = self.schema.fields.iter().position(|name| name == field);
+        position.and_then(|position| self.values.get(position)).ok_or_else(|| self.missing(field))
     }
 
     /// The value of a field that holds a string.
+    #[inline]
     pub fn string(&self, field: &str) -> Result<&str, TupleError> {
-        self.typed(field, "a String", Value::as_str)
+        let value = self.value(field)?;
+        value.as_str().ok_or_else(|| mistyped(field, value, "a String"))
     }
 
     /// The value of a field that holds an `Integer` or a `Long`.
+    #[inline]
     pub fn integer(&self, field: &str) -> Result<i64, TupleError> {
-        self.typed(field, "an Integer or Long", Value::as_i64)
+        let value = self.value(field)?;
+        value.as_i64().ok_or_else(|| mistyped(field, value, "an Integer or Long"))
     }
 
-    fn typed<'a, T>(
-        &'a self,
-        field: &str,
-        wanted: &str,
-        read: fn(&'a Value) -> Option<T>,
-    ) -> Result<T, TupleError> {
-        let value = self.value(field)?;
-        read(value).ok_or_else(|| {
-            TupleError(format!("field `{field}` is {value} ({}), not {wanted}", value.type_name()))
-        })
+    #[cold]
+    fn missing(&self, field: &str) -> TupleError {
+        let StreamSchema { component, stream, fields } = self.schema;
+        TupleError(format!(
+            "no field `{field}` in this tuple: stream `{stream}` of `{component}` has [{}]",
+            fields.join(", ")
+        ))
     }
 
     /// The component that emitted this tuple.
@@ -240,6 +225,11 @@ impl Tuple {
     pub fn is_tick(&self) -> bool {
         self.source_task == SYSTEM_TASK && self.schema.stream == TICK_STREAM
     }
+}
+
+#[cold]
+fn mistyped(field: &str, value: &Value, wanted: &str) -> TupleError {
+    TupleError(format!("field `{field}` is {value} ({}), not {wanted}", value.type_name()))
 }
 
 impl fmt::Display for Tuple {

@@ -18,6 +18,9 @@ use super::Text;
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub enum Value {
+    /// A `String`.
+    // First, which makes the test for it a single comparison.
+    Str(Text),
     /// Java's `null`.
     #[default]
     Null,
@@ -29,8 +32,6 @@ pub enum Value {
     Long(i64),
     /// A `Double`.
     Double(f64),
-    /// A `String`.
-    Str(Text),
     /// A `List`.
     List(Arc<[Value]>),
     /// A `Map` with string keys.
@@ -164,6 +165,21 @@ impl Value {
         }
     }
 
+    #[inline(never)]
+    fn uncommon_hash(&self, state: &mut impl Hasher) {
+        match self {
+            Self::Null => {}
+            Self::Bool(flag) => flag.hash(state),
+            Self::Int(number) => number.hash(state),
+            Self::Long(number) => number.hash(state),
+            Self::Double(number) => double_bits(*number).hash(state),
+            Self::Str(text) => text.hash(state),
+            Self::List(items) => items.hash(state),
+            Self::Map(entries) => entries.hash(state),
+            Self::Opaque(object) => object.hash.hash(state),
+        }
+    }
+
     fn uncommon_clone(&self) -> Self {
         match self {
             Self::Null => Self::Null,
@@ -182,7 +198,7 @@ impl Value {
     #[inline]
     pub(crate) fn is_inline(&self) -> bool {
         match self {
-            Self::Str(text) => text.short().is_some(),
+            Self::Str(text) => text.is_inline(),
             Self::List(_) | Self::Map(_) | Self::Opaque(_) => false,
             Self::Null | Self::Bool(_) | Self::Int(_) | Self::Long(_) | Self::Double(_) => true,
         }
@@ -254,7 +270,11 @@ impl Value {
 
 /// Java's `String.hashCode`, which runs over UTF-16 units.
 pub(crate) fn java_string_hash(text: &str) -> i32 {
-    text.encode_utf16().fold(0, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
+    let extend = |hash: i32, unit: u16| hash.wrapping_mul(31).wrapping_add(unit.into());
+    match text.is_ascii() {
+        true => text.bytes().map(u16::from).fold(0, extend),
+        false => text.encode_utf16().fold(0, extend),
+    }
 }
 
 /// Java's `List.hashCode`, given the hashes of the items.
@@ -270,7 +290,7 @@ fn double_bits(number: f64) -> u64 {
 
 impl Clone for Value {
     // The usual kinds are tested for first, which is faster than the jump that `derive` makes.
-    #[inline(always)]
+    #[inline]
     fn clone(&self) -> Self {
         match self {
             Self::Str(text) => Self::Str(text.clone()),
@@ -322,15 +342,8 @@ impl Hash for Value {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
-            Self::Null => {}
-            Self::Bool(flag) => flag.hash(state),
-            Self::Int(number) => number.hash(state),
-            Self::Long(number) => number.hash(state),
-            Self::Double(number) => double_bits(*number).hash(state),
             Self::Str(text) => text.hash(state),
-            Self::List(items) => items.hash(state),
-            Self::Map(entries) => entries.hash(state),
-            Self::Opaque(object) => object.hash.hash(state),
+            _ => self.uncommon_hash(state),
         }
     }
 }

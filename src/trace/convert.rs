@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use smallvec::{Array, SmallVec};
 
-use crate::topology::{RootId, Text, TupleId};
+use crate::topology::{RootId, Text, TupleId, Value, Values};
 
 /// The form that a `Live` value has in a trace.
 pub(super) trait Stored<Live>: Serialize + DeserializeOwned {
@@ -95,6 +95,7 @@ convert!(<L, S: Stored<L>, E, F: Stored<E>> Result<L, E> as Result<S, F>:
     |it| it.as_ref().map(S::store).map_err(F::store), it.map(S::restore).map_err(F::restore));
 convert!(<L, S: Stored<L>> Vec<L> as Vec<S>: |it| store_all(it), restore_all(it));
 convert!(<L, S: Stored<L>> Arc<[L]> as Vec<S>: |it| store_all(it), restore_all(it));
+convert!(<S: Stored<Value>> Values as Vec<S>: |it| store_all(it), restore_all(it));
 convert!(<A: Array, S: Stored<A::Item>> SmallVec<A> as Vec<S>: |it| store_all(it), restore_all(it));
 convert!(<L, S: Stored<L>> Arc<BTreeMap<String, L>> as Vec<(String, S)>:
     |it| it.iter().map(|(key, value)| (key.clone(), S::store(value))).collect(),

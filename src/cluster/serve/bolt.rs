@@ -1,6 +1,5 @@
 //! Takes tuples, ticks and heartbeats from Storm's `ShellBolt`, and fires the bolt's timers.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam_channel::RecvTimeoutError;
@@ -38,14 +37,14 @@ pub(super) fn serve(
 ) -> Result<(), ServeError> {
     let mut schemas: Vec<_> =
         context.shared.sources.iter().filter_map(|it| schema(context, it)).collect();
-    schemas.push(Arc::new(StreamSchema::tick()));
-    let result = bolt.prepare(context).and_then(|()| bolt.start(&mut OutputCollector { host }));
+    schemas.push(StreamSchema::tick());
+    let result = bolt.prepare(context).and_then(|()| bolt.start(&mut OutputCollector::new(host)));
     host.end_call(result)?;
     let mut last_call = host.now();
     loop {
         let now = host.now();
         if host.wake_at.take_if(|time| *time <= now).is_some() | context.wakeup.take() {
-            let result = bolt.on_timer(&mut OutputCollector { host });
+            let result = bolt.on_timer(&mut OutputCollector::new(host));
             host.end_call(result)?;
             last_call = host.now();
         }
@@ -69,24 +68,20 @@ pub(super) fn serve(
     Ok(())
 }
 
-fn schema(context: &TopologyContext, input: &Subscription) -> Option<Arc<StreamSchema>> {
+fn schema(context: &TopologyContext, input: &Subscription) -> Option<&'static StreamSchema> {
     let fields = context.output_fields(&input.from, &input.stream)?.to_vec();
-    Some(Arc::new(StreamSchema {
-        component: input.from.clone(),
-        stream: input.stream.clone(),
-        fields,
-    }))
+    let (component, stream) = (input.from.clone(), input.stream.clone());
+    Some(StreamSchema { component, stream, fields }.intern())
 }
 
 fn execute(
     bolt: &mut dyn Bolt,
     delivery: Delivery,
-    schemas: &[Arc<StreamSchema>],
+    schemas: &[&'static StreamSchema],
     host: &mut ShellHost,
 ) -> Result<(), ServeError> {
     let Delivery { id, comp, stream, task, tuple } = delivery;
-    let is_its =
-        |it: &&Arc<StreamSchema>| Some(&it.component) == comp.as_ref() && it.stream == stream;
+    let is_its = |it: &&&StreamSchema| Some(&it.component) == comp.as_ref() && it.stream == stream;
     let schema = schemas.iter().find(is_its);
     // Storm remembers even ticks and other system tuples until they are acked.
     let lineage = match id {
@@ -97,9 +92,9 @@ fn execute(
         None if stream == TICK_STREAM => Lineage::NONE,
         id => host.register_input(id),
     };
-    let Some(schema) = schema.cloned() else { return Ok(()) };
+    let Some(schema) = schema.copied() else { return Ok(()) };
     let values = tuple.iter().map(|value| host.dialect.decode(value)).collect();
-    let input = Tuple { schema, source_task: task, values, lineage };
-    let result = bolt.execute(&input, &mut OutputCollector { host });
+    let input = Tuple { lineage, ..Tuple::detached(schema, task, values) };
+    let result = bolt.execute(&input, &mut OutputCollector::new(host));
     host.end_call(result)
 }

@@ -176,7 +176,7 @@ impl Host for ShellHost {
         None
     }
 
-    fn fatal_error(&self) -> Option<&str> {
+    fn fatal_error(&mut self) -> Option<&str> {
         self.fatal_error.as_deref()
     }
 }

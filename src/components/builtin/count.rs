@@ -8,8 +8,8 @@ use crate::components::install::bolt_factory;
 use crate::components::outlet::{Outlet, declare_default, main_stream};
 use crate::components::{BehaviourError, state};
 use crate::topology::{
-    Bolt, Bulk, Component, ComponentResult, Factory, OutputCollector, ShortText, TopologyContext,
-    Tuple, Value, Values, WordCount,
+    Bolt, Component, ComponentResult, Factory, OutputCollector, TopologyContext, Tuple, Value,
+    Values,
 };
 
 #[derive(Clone)]
@@ -22,25 +22,8 @@ struct Count {
 /// The usual key of one field is looked up without being copied.
 #[derive(Clone)]
 enum Counts {
-    ByOne(ByOne),
+    ByOne(FxHashMap<Value, i64>),
     BySeveral(FxHashMap<Values, i64>),
-}
-
-/// Short texts have a map of their own, whose lookups need not ask what kind of value each key is.
-#[derive(Clone, Default)]
-struct ByOne {
-    words: FxHashMap<ShortText, i64>,
-    others: FxHashMap<Value, i64>,
-}
-
-impl ByOne {
-    #[inline(always)]
-    fn increment(&mut self, key: &Value) -> i64 {
-        match key {
-            Value::Str(text) if let Some(word) = text.short() => increment(&mut self.words, &word),
-            _ => increment(&mut self.others, key),
-        }
-    }
 }
 
 pub(super) fn build(with: &Arguments<'_>, bolt: &mut Component) -> Result<Factory, BehaviourError> {
@@ -57,13 +40,13 @@ pub(super) fn build(with: &Arguments<'_>, bolt: &mut Component) -> Result<Factor
         return Err(error.help(format!("declare `fields: [{}]`", usual.join(", "))));
     }
     let counts = match by.len() {
-        1 => Counts::ByOne(ByOne::default()),
+        1 => Counts::ByOne(FxHashMap::default()),
         _ => Counts::BySeveral(FxHashMap::default()),
     };
     Ok(bolt_factory(Count { key: Projection::new(&by), counts, outlet: Outlet::new(stream) }))
 }
 
-#[inline(always)]
+#[inline]
 fn increment<K: Clone + Eq + std::hash::Hash>(counts: &mut FxHashMap<K, i64>, key: &K) -> i64 {
     if let Some(count) = counts.get_mut(key) {
         *count += 1;
@@ -83,33 +66,21 @@ impl Bolt for Count {
         if input.is_tick() {
             return Ok(());
         }
-        let values = match &mut self.counts {
+        let anchors = [&input.lineage];
+        match &mut self.counts {
             Counts::ByOne(counts) => {
                 let key = self.key.one(input)?;
-                Values::from_buf([key.clone(), Value::integer(counts.increment(key))])
+                let count = Value::integer(increment(counts, key));
+                self.outlet.emit(&anchors, [key.clone(), count], collector);
             }
             Counts::BySeveral(counts) => {
-                let mut values = self.key.all(input)?;
-                values.push(Value::integer(increment(counts, &values)));
-                values
+                let key = self.key.all(input)?;
+                let count = Value::integer(increment(counts, &key));
+                self.outlet.emit(&anchors, key.iter().cloned().chain([count]), collector);
             }
-        };
-        self.outlet.emit(&[&input.lineage], values, collector);
+        }
         collector.ack(input);
         Ok(())
-    }
-
-    fn execute_in_bulk(&mut self, bulk: &mut Bulk<'_>) {
-        let position = self.key.known_position(bulk.schema).filter(|_| self.outlet.takes_bulk());
-        let (Counts::ByOne(counts), Some(position)) = (&mut self.counts, position) else { return };
-        bulk.execute(|input, emits| {
-            let Value::Str(text) = input.get(position)? else { return None };
-            let word = text.short()?;
-            let total = counts.words.entry(word).or_default();
-            emits.push(WordCount { word, count: i32::try_from(*total + 1).ok()? });
-            *total += 1;
-            Some(())
-        });
     }
 
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {
@@ -118,15 +89,14 @@ impl Bolt for Count {
 
     fn state(&self) -> Option<Value> {
         let counts: Vec<(String, i64)> = match &self.counts {
-            Counts::ByOne(ByOne { words, others }) => {
+            Counts::ByOne(counts) => {
                 // Text goes without its quotes, unless it could then be taken for another key.
-                let all_text = others.keys().all(|key| key.as_str().is_some());
+                let all_text = counts.keys().all(|key| key.as_str().is_some());
                 let name = |key: &Value| match key.as_str() {
                     Some(text) if all_text => text.to_owned(),
                     _ => key.to_string(),
                 };
-                let words = words.iter().map(|(&word, &count)| (name(&word.into()), count));
-                words.chain(others.iter().map(|(key, &count)| (name(key), count))).collect()
+                counts.iter().map(|(key, &count)| (name(key), count)).collect()
             }
             Counts::BySeveral(counts) => {
                 let name = |key: &Values| Value::from(key.to_vec()).to_string();

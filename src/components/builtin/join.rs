@@ -113,7 +113,7 @@ impl Bolt for Join {
             let parts = self.take(&key, 0..sides);
             let values = self.output.iter().map(|&(side, at)| parts[side].values[at].clone());
             let anchors: Vec<_> = parts.iter().map(|part| &part.lineage).collect();
-            self.outlet.emit(&anchors, values.collect(), collector);
+            self.outlet.emit(&anchors, values, collector);
             parts.iter().for_each(|part| collector.ack(part));
         }
         match (armed, self.next_expiry()) {

@@ -1,13 +1,13 @@
 //! Reads fields by name, looking each name up once per input stream.
 
-use std::sync::Arc;
+use std::ptr;
 
 use crate::topology::{StreamSchema, Tuple, TupleError, Value, Values};
 
 #[derive(Clone, Debug)]
 pub(super) struct Projection {
     names: Vec<String>,
-    positions: Vec<(Arc<StreamSchema>, Vec<usize>)>,
+    positions: Vec<(&'static StreamSchema, Vec<usize>)>,
 }
 
 impl Projection {
@@ -17,7 +17,7 @@ impl Projection {
 
     #[inline]
     fn positions(&mut self, input: &Tuple) -> Result<&[usize], TupleError> {
-        let known = self.positions.iter().position(|(of, _)| Arc::ptr_eq(of, &input.schema));
+        let known = self.positions.iter().position(|(of, _)| ptr::eq(*of, input.schema));
         let at = match known {
             Some(at) => at,
             None => self.learn(input)?,
@@ -32,8 +32,7 @@ impl Projection {
             input.value(name)?;
             positions.extend(input.fields().iter().position(|field| field == name));
         }
-        self.positions.retain(|(schema, _)| *schema != input.schema);
-        self.positions.push((Arc::clone(&input.schema), positions));
+        self.positions.push((input.schema, positions));
         Ok(self.positions.len() - 1)
     }
 
@@ -41,11 +40,6 @@ impl Projection {
     #[inline]
     pub fn one<'t>(&mut self, input: &'t Tuple) -> Result<&'t Value, TupleError> {
         Ok(&input.values[self.positions(input)?[0]])
-    }
-
-    /// Where the only field is in a stream that an ordinary call has already read.
-    pub fn known_position(&self, schema: &Arc<StreamSchema>) -> Option<usize> {
-        self.positions.iter().find(|(of, _)| Arc::ptr_eq(of, schema))?.1.first().copied()
     }
 
     pub fn all(&mut self, input: &Tuple) -> Result<Values, TupleError> {

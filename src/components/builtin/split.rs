@@ -6,12 +6,8 @@ use crate::components::install::bolt_factory;
 use crate::components::outlet::{Outlet, declare_default, main_stream};
 use crate::components::{BehaviourError, state};
 use crate::topology::{
-    Bolt, Bulk, Component, ComponentResult, Factory, OutputCollector, ShortText, TopologyContext,
-    Tuple, Value, Values, WordCount,
+    Bolt, Component, ComponentResult, Factory, OutputCollector, TopologyContext, Tuple, Value,
 };
-
-/// A longer text might pass the limit on the emits of one call, which a bulk does not check.
-const LONGEST_TEXT_IN_BULK: usize = 1 << 16;
 
 #[derive(Clone)]
 struct Split {
@@ -62,10 +58,10 @@ impl Bolt for Split {
                 format!("`split` needs text, but got {value} ({})", value.type_name()).into()
             );
         };
-        let (anchors, width) = ([&input.lineage], if self.with_one { 2 } else { 1 });
-        let emit = |word: &str| {
-            let values = Values::from_buf_and_len([word.into(), Value::Int(1)], width);
-            self.outlet.emit(&anchors, values, collector);
+        let anchors = [&input.lineage];
+        let emit = |word: &str| match self.with_one {
+            true => self.outlet.emit(&anchors, [word.into(), Value::Int(1)], collector),
+            false => self.outlet.emit(&anchors, [word.into()], collector),
         };
         match &self.separator {
             None => text.split_ascii_whitespace().for_each(emit),
@@ -73,17 +69,6 @@ impl Bolt for Split {
         }
         collector.ack(input);
         Ok(())
-    }
-
-    fn execute_in_bulk(&mut self, bulk: &mut Bulk<'_>) {
-        let position = self.field.known_position(bulk.schema).filter(|_| self.outlet.takes_bulk());
-        let (Some(position), None) = (position, &self.separator) else { return };
-        bulk.execute(|input, emits| match input.get(position)? {
-            Value::Str(text) if text.utf8().len() <= LONGEST_TEXT_IN_BULK => {
-                ShortText::split_words(text.utf8(), |word| emits.push(WordCount { word, count: 1 }))
-            }
-            _ => None,
-        });
     }
 
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {

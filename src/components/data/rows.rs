@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::row_file::{CachedChunk, RowFile};
 use crate::components::script::Generator;
 use crate::components::{Row, Times};
-use crate::topology::{ComponentError, Values, copy_values};
+use crate::topology::{ComponentError, Values};
 
 #[derive(Clone)]
 pub(super) enum Rows {
@@ -37,11 +37,11 @@ impl Rows {
     #[inline]
     pub fn values(&mut self, row: u64) -> Result<Values, ComponentError> {
         match self {
-            Self::Listed(rows) => Ok(copy_values(&rows[row as usize].values)),
+            Self::Listed(rows) => Ok(rows[row as usize].values.clone()),
             Self::Generated { generator, .. } => generator.row(row),
             Self::File { file, chunk } => {
                 seek(row, file, chunk)?;
-                Ok(copy_values(chunk.row(row).unwrap_or_default()))
+                Ok(chunk.row(row).unwrap_or_default().into())
             }
         }
     }

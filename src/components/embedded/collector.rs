@@ -109,7 +109,7 @@ impl Host for Collector {
         None
     }
 
-    fn fatal_error(&self) -> Option<&str> {
+    fn fatal_error(&mut self) -> Option<&str> {
         self.fatal.as_deref()
     }
 }

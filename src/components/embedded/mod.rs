@@ -5,8 +5,6 @@
 mod collector;
 mod null_terminating;
 
-use std::sync::Arc;
-
 use collector::Collector;
 pub use collector::FlinkRecord;
 pub use null_terminating::NullTerminatingSpout;
@@ -157,7 +155,7 @@ impl BoltWrapper {
             raw => (self.input_fields.clone(), [raw].into_iter().collect()),
         };
         let schema = StreamSchema { component: String::new(), stream: String::new(), fields };
-        let outcome = self.execute(&Tuple::detached(Arc::new(schema), SYSTEM_TASK, values));
+        let outcome = self.execute(&Tuple::detached(schema.intern(), SYSTEM_TASK, values));
         let records = self.collector.records.drain(..).collect();
         self.collector.conclude(outcome).map(|()| records).inspect_err(|_| self.cleanup())
     }
@@ -171,10 +169,10 @@ impl BoltWrapper {
                 self.bolt.declare_output_fields(&mut declarer);
                 self.bolt.prepare(&self.collector.open(declarer)?)?;
                 self.stage = Stage::Open;
-                self.bolt.start(&mut OutputCollector { host: &mut self.collector })?;
+                self.bolt.start(&mut OutputCollector::new(&mut self.collector))?;
             }
         }
-        self.bolt.execute(input, &mut OutputCollector { host: &mut self.collector })
+        self.bolt.execute(input, &mut OutputCollector::new(&mut self.collector))
     }
 
     fn cleanup(&mut self) {

@@ -109,7 +109,7 @@ impl Host for EmitWatcher<'_> {
         self.host.recipients()
     }
 
-    fn fatal_error(&self) -> Option<&str> {
+    fn fatal_error(&mut self) -> Option<&str> {
         self.host.fatal_error()
     }
 }

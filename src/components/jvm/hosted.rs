@@ -81,12 +81,12 @@ impl Bolt for JavaBolt {
     }
 
     fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        self.0.call("execute", [describe_tuple(input)], collector.host)?;
+        self.0.call("execute", [describe_tuple(input)], collector)?;
         Ok(())
     }
 
     fn on_timer(&mut self, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        Ok(self.0.catch_up(collector.host)?)
+        Ok(self.0.catch_up(collector)?)
     }
 
     fn cleanup(&mut self) {
@@ -133,7 +133,7 @@ impl WindowedBolt for JavaWindowedBolt {
             window.start_ms().map_or(Value::Null, Value::Long),
             Value::Long(window.end_ms()),
         ];
-        self.task.call("window", arguments, collector.host)?;
+        self.task.call("window", arguments, collector)?;
         Ok(())
     }
 

@@ -66,11 +66,11 @@ impl Bolt for ShellBolt {
     }
 
     fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        self.call(Some(input), collector.host)
+        self.call(Some(input), collector)
     }
 
     fn on_timer(&mut self, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        self.call(None, collector.host)
+        self.call(None, collector)
     }
 
     fn cleanup(&mut self) {

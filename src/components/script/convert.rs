@@ -82,8 +82,7 @@ impl Exporter {
     /// The values of a tuple, from a list or from another tuple.
     pub fn values(&mut self, values: &Dynamic) -> Result<Values, String> {
         if let Some(items) = values.read_lock::<Array>() {
-            let mut values = Values::with_capacity(items.len());
-            self.extend(&mut values, &items).map(|()| values)
+            self.items(&items)
         } else if let Some(tuple) = values.read_lock::<ScriptTuple>() {
             Ok(tuple.0.values.clone())
         } else {
@@ -91,21 +90,24 @@ impl Exporter {
         }
     }
 
-    /// Most values are texts and integers, which are pushed without a `Result` being moved about.
+    /// Most values are texts and integers, which are made without a `Result` being moved about.
     #[inline]
-    pub fn extend(&mut self, values: &mut Values, items: &[Dynamic]) -> Result<(), String> {
-        for item in items {
+    pub fn items(&mut self, items: &[Dynamic]) -> Result<Values, String> {
+        let mut error = None;
+        let values = Values::from_iter(items.iter().map(|item| {
             if let Ok(text) = item.as_immutable_string_ref() {
                 self.bytes += VALUE_BYTES + text.len();
-                values.push(text.as_str().into());
+                text.as_str().into()
             } else if let (Ok(number), 0) = (item.as_int(), item.tag()) {
                 self.bytes += VALUE_BYTES;
-                values.push(Value::integer(number));
+                Value::integer(number)
+            } else if error.is_none() {
+                self.value(item).map_err(|it| error = Some(it)).unwrap_or_default()
             } else {
-                values.push(self.value(item)?);
+                Value::Null
             }
-        }
-        Ok(())
+        }));
+        error.map_or(Ok(values), Err)
     }
 
     fn nested(&mut self, value: &Dynamic, depth: usize) -> Result<Value, String> {

@@ -15,7 +15,7 @@ use super::call::{Call, Effect, EmitOptions};
 use super::convert::{Exporter, ScriptTuple, describe, long, to_array, to_script};
 use super::limits::{self, MAX_ITEMS, MAX_TEXT_BYTES, OPERATIONS_PER_CHECK, VALUE_BYTES};
 use crate::memory::Usage;
-use crate::topology::{Lineage, LogLevel, Signal, TaskId, TopologyContext, Value, Values};
+use crate::topology::{Lineage, LogLevel, Signal, TaskId, TopologyContext, Value};
 
 /// A variable that is read only to trigger the check of all variables against the limits.
 pub(super) const CHECK_VARIABLE: &str = "stormglass_look";
@@ -198,8 +198,8 @@ fn emit_list(context: &mut EvalContext, arguments: &[Expression]) -> Outcome<Dyn
         items.push(context.eval_expression_tree(&expression.into())?);
     }
     charge_saved_operation();
-    let (mut exporter, mut values, position) = (Exporter::default(), Values::new(), *position);
-    let exported = exporter.extend(&mut values, &items);
+    let (mut exporter, position) = (Exporter::default(), *position);
+    let exported = exporter.items(&items);
     let locate = |mut error: Box<EvalAltResult>| {
         error.set_position(position);
         error
@@ -207,8 +207,8 @@ fn emit_list(context: &mut EvalContext, arguments: &[Expression]) -> Outcome<Dyn
     // Rhai's limits on a list hold, though only a large one can pass them.
     if exported.is_err() || exporter.bytes > MAX_TEXT_BYTES.min(MAX_ITEMS * VALUE_BYTES) {
         ENGINE.ensure_data_size_within_limits(&items.to_vec().into()).map_err(locate)?;
-        exported.map_err(|message| locate(message.into()))?;
     }
+    let values = exported.map_err(|message| locate(message.into()))?;
     record(Effect::Emit { values, position, options: None }, exporter.bytes).map_err(locate)?;
     Ok(Dynamic::UNIT)
 }

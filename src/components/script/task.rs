@@ -179,7 +179,7 @@ impl Bolt for ScriptTask {
         let shared = Arc::new(input.clone());
         let variable = Some(("input", Dynamic::from(ScriptTuple(Arc::clone(&shared)))));
         let anchors = |_: &dyn Host| smallvec![&input.lineage];
-        let is_settled = self.run(Hook::Main, variable, Some(&shared), anchors, collector.host)?;
+        let is_settled = self.run(Hook::Main, variable, Some(&shared), anchors, collector)?;
         if !is_settled && !self.manual_acking {
             collector.ack(input);
         }
@@ -224,12 +224,12 @@ impl WindowedBolt for ScriptTask {
         }
         let (variable, anchors) =
             (Some(("window", entries.into())), |host: &dyn Host| window.anchors(host).into());
-        self.run(Hook::Main, variable, None, anchors, collector.host).map(drop)
+        self.run(Hook::Main, variable, None, anchors, collector).map(drop)
     }
 
     fn on_tick(&mut self, tick: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
         let variable = Some(("input", ScriptTuple::wrap(tick)));
-        self.run(Hook::Tick, variable, None, |_| smallvec![], collector.host).map(drop)
+        self.run(Hook::Tick, variable, None, |_| smallvec![], collector).map(drop)
     }
 
     fn snapshot(&self) -> Option<Self> {

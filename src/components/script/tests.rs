@@ -1,4 +1,3 @@
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
@@ -300,7 +299,7 @@ fn an_emit_of_a_list_is_the_same_however_it_is_written() {
 fn conditions_and_groupings_are_expressions() {
     let schema =
         StreamSchema { component: "a".into(), stream: "s".into(), fields: vec!["n".into()] };
-    let input = Tuple::detached(Arc::new(schema), 1, [Value::Int(5)].into_iter().collect());
+    let input = Tuple::detached(schema.intern(), 1, [Value::Int(5)].into_iter().collect());
     let test = |text| compile_predicate(text).unwrap().test(&input).map_err(|e| e.to_string());
     assert_eq!(test("input.n > 4 && input.stream() == `s`"), Ok(true));
     assert_eq!(test("input.n"), Err("in `input.n`: it gave 5, not true or false".into()));

@@ -9,8 +9,8 @@ use super::queue::{Queue, Trigger};
 use super::settings::{Settings, Span, window_rejection};
 use crate::components::state;
 use crate::topology::{
-    Bolt, ComponentResult, OutputCollector, OutputFieldsDeclarer, Signal, TopologyContext, Tuple,
-    Value,
+    Bolt, ComponentResult, Host, OutputCollector, OutputFieldsDeclarer, Signal, TopologyContext,
+    Tuple, Value,
 };
 
 const NO_LENGTH: &str = "window length is not specified: `topology.bolts.window.length.count` or \
@@ -169,7 +169,7 @@ impl<B: WindowedBolt + 'static> Bolt for WindowedBoltExecutor<B> {
 impl Windows {
     fn hold(&mut self, input: &Tuple, time_ms: i64, collector: &mut OutputCollector<'_>) {
         self.queue.push(input, time_ms);
-        collector.host.signal(Signal::HeldInWindow(input.lineage.clone()));
+        collector.signal(Signal::HeldInWindow(input.lineage.clone()));
     }
 
     /// Arms the timer for its first period after `after_ms`, if that would do anything.

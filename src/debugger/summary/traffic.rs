@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::{Moment, Stage, TupleRecord};
 use crate::engine::{Event, Fault, Micros};
 use crate::plan::{EdgeIx, Plan, StreamIx, TaskIx};
-use crate::topology::{TupleId, Values, copy_values};
+use crate::topology::{TupleId, Values};
 
 /// The edges share this many remembered tuples, within the two bounds below.
 const ROWS_IN_ALL: usize = 8_000;
@@ -214,7 +214,7 @@ impl Traffic {
             if state.rows.len() == self.rows_per_edge {
                 state.rows.pop_front();
             }
-            let (step, values, stage) = (at.step, copy_values(values), Stage::Queued);
+            let (step, values, stage) = (at.step, values.clone(), Stage::Queued);
             state.rows.push_back(TupleRow { id, step, from, to, edge, stream, values, stage });
         }
     }

@@ -1,6 +1,7 @@
 //! The two ways to extend a run's log. Both move the same executors by the same rules.
 
 mod coordinator;
+mod observation;
 mod programs;
 mod schedule;
 mod seeded;

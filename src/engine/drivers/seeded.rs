@@ -5,13 +5,14 @@
 //! none falls behind by more than the horizon, and delays cannot add up to a timeout. An executor
 //! whose calls have a `latency` cannot catch up, so it gets one horizon of delay for a whole backlog.
 
+use std::mem;
 use std::time::{Duration, Instant};
 
 use super::coordinator::{Coordinator, Idle};
 use super::strategy::Chooser;
 use super::timers::Timers;
 use super::{Slice, Strategy};
-use crate::engine::{Control, Micros, Observer, Turn, Work, World, micros};
+use crate::engine::{Action, Control, Entry, Micros, Observer, Turn, Work, World, micros};
 use crate::memory::Monitor;
 use crate::plan::ExecutorIx;
 
@@ -84,6 +85,7 @@ impl Seeded {
             self.adopt(world);
         }
         let (began, last_step) = (Instant::now(), slice.last_step(world));
+        world.buffers.events.wanted = observer.wants();
         let mut rounds: u32 = 0;
         while world.status().is_none() && world.steps() < last_step {
             if self.advance(world, observer) && observer.wants_pause() {
@@ -133,7 +135,7 @@ impl Seeded {
     }
 
     /// Lists an executor that has work, to start its next call at `from`.
-    #[inline(always)]
+    #[inline]
     fn look_at(&mut self, world: &World, executor: ExecutorIx, from: Micros) {
         let lane = &mut self.lanes[executor];
         if lane.is_listed {
@@ -161,7 +163,7 @@ impl Seeded {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn list(&mut self, executor: ExecutorIx, work: Work, from: Micros) {
         let lane = &mut self.lanes[executor];
         lane.pace = lane.pace.max(from) + if work == Work::Timer { 0 } else { lane.latency };
@@ -176,7 +178,7 @@ impl Seeded {
     }
 
     /// Does the next thing, and says whether that added to the log.
-    #[inline(always)]
+    #[inline]
     fn advance(&mut self, world: &mut World, observer: &mut impl Observer) -> bool {
         if self.coordinator.is_due(world, self.now)
             && let Some(control) = self.coordinator.due(world, self.now)
@@ -199,7 +201,7 @@ impl Seeded {
     }
 
     /// Moves the clock to the pace of a ready executor, unless something else comes first.
-    #[inline(always)]
+    #[inline]
     fn choose(&mut self, world: &World) -> Option<ExecutorIx> {
         let position = self.chooser.choose(&self.ready);
         let pace = self.lanes[self.ready[position]].pace;
@@ -208,7 +210,7 @@ impl Seeded {
         is_next.then(|| self.ready.swap_remove(position))
     }
 
-    #[inline(always)]
+    #[inline]
     fn step(
         &mut self,
         world: &mut World,
@@ -224,7 +226,8 @@ impl Seeded {
         if let Some(turn) = work.map(|work| Turn { executor, work, steps: 1 })
             && world.run_turn(turn, time, observer) > 0
         {
-            world.buffers.log(turn, time, observer);
+            let answers = mem::take(&mut world.buffers.recorded);
+            observer.entry(&Entry { time, action: Action::Turn(turn), answers });
             is_taken = true;
         }
         let lane = &mut self.lanes[executor];

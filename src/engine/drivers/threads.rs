@@ -1,7 +1,7 @@
 //! The threaded driver: a pool whose threads take turns on executors.
 //!
 //! One lock guards the world. A thread holds it only to borrow an executor with its queue, and to
-//! hand back a turn's batches; user code always runs outside it. Turns enter the log as they are
+//! hand back a turn's batches; user code and the observer run outside it. Turns enter the log as they are
 //! handed back, so replaying the log on one thread gives exactly the same state.
 
 use std::mem;
@@ -14,12 +14,13 @@ use smallvec::SmallVec;
 
 use super::Slice;
 use super::coordinator::Idle;
+use super::observation::{Observation, ObserverQueue};
 use super::schedule::{Pick, Schedule};
 use crate::engine::environment::Environment;
 use crate::engine::executor::Executor;
 use crate::engine::queue::Messages;
 use crate::engine::turn_buffers::TurnBuffers;
-use crate::engine::{Control, Micros, Observer, Turn, Work, World, micros};
+use crate::engine::{Action, Control, Entry, Micros, Observer, Turn, Work, World, micros};
 use crate::memory::Monitor;
 
 /// A thread without work of its own spins for this long before it adopts another's, or sleeps.
@@ -44,7 +45,7 @@ pub(super) struct Threads {
 /// Everything behind the lock.
 struct Pool<'a> {
     world: &'a mut World,
-    observer: &'a mut dyn Observer,
+    observer: ObserverQueue<'a>,
     schedule: &'a mut Schedule,
     began: Instant,
     /// The run's time at `began`, plus every jump since.
@@ -52,6 +53,7 @@ struct Pool<'a> {
     wall: Option<Duration>,
     memory: &'a mut Monitor,
     last_step: u64,
+    /// The threads that are taking a turn or running the observer.
     running: usize,
     /// The steps that running turns may still add.
     promised_steps: u64,
@@ -76,7 +78,8 @@ enum Rest {
     Sleep(Duration),
 }
 
-enum Next {
+enum Next<'a> {
+    Observe(Observation<'a>),
     Turn(Loan),
     Rest(Rest),
     Stop,
@@ -112,7 +115,7 @@ impl Threads {
         let pool = Mutex::new(Pool {
             last_step: slice.last_step(world),
             world,
-            observer,
+            observer: ObserverQueue::new(observer),
             clock_offset: self.schedule.now,
             schedule: &mut self.schedule,
             began: Instant::now(),
@@ -134,7 +137,11 @@ impl Threads {
             }
             work(pool, alarms, 0, &mut own[0]);
         });
-        self.log_hash = Some(pool.into_inner().world.progress.log_hash);
+        let mut pool = pool.into_inner();
+        if let Some(mut rest) = pool.observer.lend() {
+            rest.run();
+        }
+        self.log_hash = Some(pool.world.progress.log_hash);
     }
 }
 
@@ -165,10 +172,16 @@ fn work(shared: &Mutex<Pool<'_>>, alarms: &[Alarm], thread: usize, out: &mut Tur
                 pool = lock(shared);
                 (pool.rests[thread], has_waited) = (None, true);
             }
+            Next::Observe(mut observation) => {
+                unlock(pool, alarms);
+                observation.run();
+                pool = lock(shared);
+                pool.is_stopping |= pool.observer.take_back(observation);
+                pool.running -= 1;
+                has_waited = false;
+            }
             Next::Turn(mut loan) => {
-                let sleepers = pool.threads_to_wake();
-                drop(pool);
-                sleepers.iter().for_each(|&other| ring(&alarms[other]));
+                unlock(pool, alarms);
                 let Loan { executor, messages, env, pick, time } = &mut loan;
                 let steps = executor.take_turn(env, messages, out, *time, pick.work, pick.quota);
                 pool = lock(shared);
@@ -177,6 +190,13 @@ fn work(shared: &Mutex<Pool<'_>>, alarms: &[Alarm], thread: usize, out: &mut Tur
             }
         }
     }
+}
+
+/// Before a thread goes to work, it wakes those that have work too.
+fn unlock(mut pool: MutexGuard<'_, Pool<'_>>, alarms: &[Alarm]) {
+    let sleepers = pool.threads_to_wake();
+    drop(pool);
+    sleepers.iter().for_each(|&other| ring(&alarms[other]));
 }
 
 /// The lock is held for a few microseconds, which is longer than `parking_lot` spins and much
@@ -205,7 +225,7 @@ impl Rest {
     }
 }
 
-impl Pool<'_> {
+impl<'a> Pool<'a> {
     fn read_clock(&mut self) {
         let elapsed = self.began.elapsed();
         self.is_stopping |= self.wall.is_some_and(|wall| elapsed >= wall);
@@ -213,12 +233,16 @@ impl Pool<'_> {
         self.schedule.now = self.clock_offset + micros(elapsed);
     }
 
-    fn next(&mut self, thread: usize, has_waited: bool, out: &mut TurnBuffers) -> Next {
+    fn next(&mut self, thread: usize, has_waited: bool, out: &mut TurnBuffers) -> Next<'a> {
         self.read_clock();
         loop {
             let has_ended = self.world.status().is_some() || self.world.steps() >= self.last_step;
             if self.is_stopping || has_ended {
                 return Next::Stop;
+            }
+            if let Some(observation) = self.observer.lend() {
+                self.running += 1;
+                return Next::Observe(observation);
             }
             let now = self.schedule.now;
             if self.schedule.coordinator.is_due(self.world, now) {
@@ -272,18 +296,24 @@ impl Pool<'_> {
     }
 
     fn apply(&mut self, control: Control) {
-        self.schedule.coordinator.apply(self.world, control, self.schedule.now, self.observer);
+        // With no thread running, the observer is always idle.
+        let Some(observer) = self.observer.idle_observer() else { return };
+        self.schedule.coordinator.apply(self.world, control, self.schedule.now, observer);
         self.schedule.look_at_all(self.world);
-        self.is_stopping |= self.observer.wants_pause();
+        self.is_stopping |= observer.wants_pause();
     }
 
     fn lend(&mut self, thread: usize, may_adopt: bool, out: &mut TurnBuffers) -> Option<Loan> {
+        if self.observer.is_full() {
+            return None;
+        }
         let last_step = self.last_step.min(self.schedule.coordinator.last_step());
         let taken_steps = self.world.steps() + self.promised_steps;
         let steps_left = last_step.checked_sub(taken_steps).filter(|&steps| steps > 0)?;
         let mut pick = self.schedule.pick(self.world, thread, may_adopt)?;
         let executor = self.world.executors[pick.executor].take()?;
-        self.world.shared().lend(&executor, out, self.observer);
+        self.world.shared().lend(&executor, out);
+        out.events.wanted = self.observer.wanted;
         let messages = match pick.work {
             Work::Receive => mem::take(&mut self.world.queues.by_executor[pick.executor].messages),
             Work::Poll | Work::Timer | Work::Deferred => Messages::default(),
@@ -308,13 +338,13 @@ impl Pool<'_> {
             queue.acks.restore(messages.acks);
         }
         let turn = Turn { executor: pick.executor, work: pick.work, steps };
-        self.world.shared().commit(&executor, turn, time, out, self.observer);
+        let first_step = self.world.shared().commit(&executor, turn, time, out);
         self.world.executors[turn.executor] = Some(executor);
         self.running -= 1;
         self.promised_steps -= u64::from(pick.quota.steps);
         if steps > 0 {
-            out.log(turn, time, self.observer);
-            self.is_stopping |= self.observer.wants_pause();
+            let (action, answers) = (Action::Turn(turn), mem::take(&mut out.recorded));
+            self.observer.push(Entry { time, action, answers }, first_step, &mut out.events);
         }
         self.read_clock();
         self.schedule.end_turn(self.world, turn.executor, steps, time);

@@ -5,7 +5,7 @@ use super::call::Call;
 use super::rotating_map::RotatingMap;
 use crate::engine::message::{AckMessage, maker};
 use crate::engine::queue::Batches;
-use crate::engine::{AckerInput, Event};
+use crate::engine::{AckerInput, Event, EventKinds};
 use crate::topology::RootId;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,47 +24,29 @@ pub(in crate::engine) struct Acker {
 
 impl Acker {
     /// Takes a whole turn.
-    #[inline(always)]
-    pub fn receive(
-        &mut self,
-        call: &mut Call<'_>,
-        queue: &mut Batches<AckMessage>,
-        quota: Quota,
-    ) -> u32 {
-        let mut steps = 0;
-        while steps < quota.steps {
-            let acks = queue.unread(&mut call.out.acks.spares);
-            let taken = acks.len().min((quota.steps - steps) as usize);
-            match &acks[..taken] {
-                [] => break,
-                [only] => self.take(call, *only),
-                several => self.take_all(call, several),
+    #[inline]
+    pub fn receive(&mut self, call: &mut Call<'_>, queue: &mut Batches<AckMessage>, quota: Quota) {
+        while call.steps < quota.steps
+            && let waiting @ [first, ..] = queue.front()
+        {
+            let allowed = waiting.len().min((quota.steps - call.steps) as usize);
+            let is_watched = call.out.events.wants(EventKinds::ACKER_ACKS);
+            let tallied = if is_watched { 0 } else { self.tally(&waiting[..allowed]) };
+            call.steps += tallied as u32;
+            if tallied == 0 {
+                self.take(call, *first);
             }
-            queue.mark_read(taken);
-            steps += taken as u32;
+            queue.discard(tallied.max(1), &mut call.out.acks.spares);
         }
-        steps
     }
 
     #[inline(never)]
-    fn take_all(&mut self, call: &mut Call<'_>, acks: &[AckMessage]) {
-        let mut rest = acks;
-        loop {
-            if !call.out.events.is_watched() {
-                rest = &rest[self.tally(rest)..];
-            }
-            let Some(message) = rest.split_off_first() else { return };
-            self.take(call, *message);
-        }
-    }
-
-    #[inline]
     fn take(&mut self, call: &mut Call<'_>, message: AckMessage) {
         match message {
             AckMessage::Tree { root, input, value } => self.update(call, root, input, value),
             AckMessage::Rotate => self.rotate(call),
         }
-        call.out.events.end_step();
+        call.end_step();
     }
 
     #[cold]
@@ -76,7 +58,7 @@ impl Acker {
     }
 
     /// Enters the first acks that leave their trees open, as most do, and returns how many.
-    #[inline(always)]
+    #[inline]
     fn tally(&mut self, acks: &[AckMessage]) -> usize {
         let mut tallied = 0;
         while let Some(&AckMessage::Tree { root, input: AckerInput::Ack, value }) =
@@ -92,7 +74,7 @@ impl Acker {
         tallied
     }
 
-    #[inline(always)]
+    #[inline]
     fn update(&mut self, call: &mut Call<'_>, root: RootId, input: AckerInput, value: u64) {
         self.heard += 1;
         let ledger = match self.ledgers.get_mut(root) {
@@ -112,7 +94,9 @@ impl Acker {
             _ => None,
         };
         let (task, ledger) = (call.state.first_task, ledger.value);
-        call.out.events.note_inline(|| Event::AckerUpdated { task, root, input, ledger });
+        let kind =
+            if input == AckerInput::Ack { EventKinds::ACKER_ACKS } else { EventKinds::OTHER };
+        call.out.events.note_as(kind, || Event::AckerUpdated { task, root, input, ledger });
         if matches!(verdict, Some(AckerInput::Ack | AckerInput::Fail)) {
             self.ledgers.remove(root);
         } else if matches!(input, AckerInput::Fail | AckerInput::ResetTimeout) {
@@ -120,8 +104,8 @@ impl Acker {
         }
         if let Some(input) = verdict {
             let spout = maker(root.0.get());
-            call.out.acks.send(spout, || AckMessage::Tree { root, input, value: 0 });
-            call.out.sent += 1;
+            call.out.acks.to(spout).put(AckMessage::Tree { root, input, value: 0 });
+            call.sent += 1;
         }
     }
 }

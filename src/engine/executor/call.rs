@@ -1,6 +1,5 @@
 //! One call into a task's user code: the engine's side of the collectors.
 
-use std::slice;
 use std::time::Duration;
 
 use super::instance::guarded;
@@ -8,23 +7,13 @@ use super::state::{State, TaskError, Wake};
 use crate::engine::digest::Operation;
 use crate::engine::environment::Environment;
 use crate::engine::faults::USUAL_DOWNTIME;
-use crate::engine::message::AckMessage;
-use crate::engine::random::{mix, scale};
 use crate::engine::turn_buffers::TurnBuffers;
 use crate::engine::{AckerInput, Answer, Event, Micros, micros};
 use crate::plan::{Acking, ReportedError, TaskIx};
 use crate::topology::{
-    Anchors, ComponentResult, Emit, Host, Lineage, RootId, Signal, TaskId, TopologyContext, TupleId,
+    ComponentResult, Emit, Gatherer, Host, Lineage, RootId, Signal, TaskId, TopologyContext,
+    TupleId,
 };
-
-/// Where the current call's last emit went.
-#[derive(Clone, Copy)]
-pub(in crate::engine) enum LastEmit {
-    None,
-    To(TaskId),
-    /// To the buffers's `recipient_ids`.
-    Listed,
-}
 
 /// What the steps of one turn work with.
 pub(in crate::engine) struct Call<'a> {
@@ -39,10 +28,12 @@ pub(in crate::engine) struct Call<'a> {
     pub input_edges: u64,
     pub input_is_settled: bool,
     pub fatal: Option<String>,
-    /// Whether nothing records or faults it. Most steps of a long run skip the checks for those.
-    pub is_plain: bool,
-    pub last_emit: LastEmit,
-    heeds_acks: bool,
+    /// How many steps of the turn have ended.
+    pub steps: u32,
+    /// How many messages the turn has sent, and had when the current step began.
+    pub sent: usize,
+    pub sent_before_step: usize,
+    pub heeds_acks: bool,
 }
 
 impl<'a> Call<'a> {
@@ -55,8 +46,9 @@ impl<'a> Call<'a> {
     ) -> Self {
         let (task, input) = (state.first_task, Lineage::NONE.id);
         Self {
-            is_plain: !(state.has_faults || state.records),
-            last_emit: LastEmit::None,
+            steps: 0,
+            sent: 0,
+            sent_before_step: 0,
             heeds_acks: env.plan.policy.acking != Acking::Ignored,
             env,
             state,
@@ -70,15 +62,23 @@ impl<'a> Call<'a> {
         }
     }
 
+    #[inline]
+    pub fn end_step(&mut self) {
+        self.out.events.end_step(self.steps);
+        self.steps += 1;
+        self.sent_before_step = self.sent;
+    }
+
     /// Calls user code, or plays back what it did. An error brings the worker down.
-    #[inline(always)]
+    #[inline]
     pub fn invoke<T: ?Sized>(
         &mut self,
         task: TaskIx,
         code: Option<&mut T>,
         method: impl FnOnce(&mut T, &mut dyn Host) -> ComponentResult,
     ) {
-        (self.task, self.last_emit) = (task, LastEmit::None);
+        self.task = task;
+        self.out.recipient_ids.clear();
         let error = match code {
             Some(code) => guarded(|| method(code, self)).err(),
             None => self.play_back(),
@@ -148,15 +148,9 @@ impl<'a> Call<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn tell_acker(&mut self, root: RootId, input: AckerInput, value: u64) {
-        let executor = match self.env.acker_executors[..] {
-            [] => return,
-            [only] => only,
-            ref all => all[scale(mix(root.0.get()), all.len() as u64) as usize],
-        };
-        self.out.acks.send(executor, || AckMessage::Tree { root, input, value });
-        self.out.sent += 1;
+        self.sent += self.out.acks.tell_acker(self.env, root, input, value);
     }
 
     /// The XOR of the edges anchored to a tuple that is being acked or failed.
@@ -174,33 +168,6 @@ impl<'a> Call<'a> {
     #[inline]
     fn heeds(&self, tuple: &Lineage) -> bool {
         tuple.id != Lineage::NONE.id && self.heeds_acks && self.fatal.is_none()
-    }
-
-    #[inline(never)]
-    fn ack_carefully(&mut self, tuple: &Lineage) {
-        self.record(|| Answer::Ack(tuple.clone()));
-        if !self.heeds(tuple) {
-            return;
-        }
-        let edges = self.settle(tuple);
-        if !self.state.skipped_acks.remove(&tuple.id) {
-            let (task, anchors) = (self.task, &tuple.anchors);
-            self.out.events.note(|| Event::Acked {
-                task,
-                tuple: tuple.id,
-                anchors: anchors.clone(),
-            });
-            self.count_ack(tuple);
-            for anchor in anchors.as_slice() {
-                self.tell_acker(anchor.root, AckerInput::Ack, anchor.edge ^ edges);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn count_ack(&mut self, tuple: &Lineage) {
-        self.state.task(self.task).counters.acked += 1;
-        self.digest(Operation::Ack, tuple.id.0);
     }
 
     /// Fails a tuple, for its bolt or for a fault.
@@ -228,30 +195,29 @@ impl<'a> Call<'a> {
 }
 
 impl Host for Call<'_> {
-    fn emit(&mut self, emit: Emit<'_>) {
-        self.emit_for_user(emit);
+    fn emit(&mut self, mut emit: Emit<'_>) {
+        self.emit_for_user(&mut emit);
     }
 
     fn ack(&mut self, tuple: &Lineage) {
-        if self.is_plain
-            && !tuple.anchors.are_several()
-            && tuple.id == self.input
-            && self.heeds(tuple)
-        {
-            self.input_is_settled = true;
-            let (task, id, anchors) = (self.task, tuple.id, &tuple.anchors);
-            self.out.events.note_inline(|| Event::Acked {
-                task,
-                tuple: id,
-                anchors: anchors.clone(),
-            });
-            self.count_ack(tuple);
-            if let Anchors::One(anchor) = tuple.anchors {
-                self.tell_acker(anchor.root, AckerInput::Ack, anchor.edge ^ self.input_edges);
-            }
-        } else {
-            self.ack_carefully(tuple);
+        self.record(|| Answer::Ack(tuple.clone()));
+        if !self.heeds(tuple) {
+            return;
         }
+        let edges = self.settle(tuple);
+        if self.state.has_faults && self.state.skipped_acks.remove(&tuple.id) {
+            return;
+        }
+        self.out.events.note_acked(self.task, tuple);
+        self.state.task(self.task).counters.acked += 1;
+        self.digest(Operation::Ack, tuple.id.0);
+        for anchor in tuple.anchors.as_slice() {
+            self.tell_acker(anchor.root, AckerInput::Ack, anchor.edge ^ edges);
+        }
+    }
+
+    fn route_gathered(&mut self, gathered: Gatherer<'_>, may_go_on: bool) {
+        self.route_batch(gathered, may_go_on);
     }
 
     fn fail(&mut self, tuple: &Lineage) {
@@ -302,15 +268,10 @@ impl Host for Call<'_> {
     }
 
     fn recipients(&self) -> Option<&[TaskId]> {
-        let ids = match &self.last_emit {
-            LastEmit::None => &[],
-            LastEmit::To(task) => slice::from_ref(task),
-            LastEmit::Listed => &self.out.recipient_ids[..],
-        };
-        self.env.plan.policy.emit_returns_tasks.then_some(ids)
+        self.env.plan.policy.emit_returns_tasks.then_some(&self.out.recipient_ids)
     }
 
-    fn fatal_error(&self) -> Option<&str> {
+    fn fatal_error(&mut self) -> Option<&str> {
         self.fatal.as_deref()
     }
 }

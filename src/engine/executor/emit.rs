@@ -5,73 +5,26 @@ use std::num::NonZeroU64;
 
 use smallvec::SmallVec;
 
-use super::call::{Call, LastEmit};
+use super::call::Call;
 use super::state::Pending;
-use crate::engine::message::AddressedTuple;
+use crate::engine::environment::Environment;
+use crate::engine::event_buffer::EventBuffer;
 use crate::engine::random::mix;
 use crate::engine::router::{Choice, Recipient};
-use crate::engine::{AckerInput, Answer, Emission, Event, FaultAction, Loss};
-use crate::plan::{Acking, Arity, EdgeIx, StreamIx};
+use crate::engine::{AckerInput, Answer, Emission, Event, EventKinds, FaultAction, Loss};
+use crate::plan::{Acking, Arity, EdgeIx, StreamIx, TaskIx};
 use crate::topology::{
-    Anchor, Anchors, DEFAULT_STREAM, Emit, Lineage, LogLevel, RootId, Signal, TaskId, Tuple,
-    TupleId, Value, Values, copy_values,
+    Address, Anchor, Anchors, DEFAULT_STREAM, Emit, Lineage, LogLevel, RootId, Signal,
+    StreamSchema, TaskId, Tuple, TupleId, Value, Values,
 };
 
 /// The most messages that one step may send; at about 100 bytes each, they still fit in memory.
 const MOST_SENT_IN_A_STEP: usize = 2_500_000;
 
 impl Call<'_> {
+    /// An emit that the runtime would throw on fails the call when it ends.
     #[inline(always)]
-    pub fn emit_for_user(&mut self, mut emit: Emit<'_>) {
-        if self.emit_plainly(&mut emit).is_some() {
-            // Its values and its id have been taken, so there is nothing to drop.
-            mem::forget(emit);
-        } else {
-            self.emit_carefully(emit);
-        }
-    }
-
-    /// Sends a well-formed emit of a plain task to its one recipient, or does nothing.
-    #[inline(always)]
-    fn emit_plainly(&mut self, emit: &mut Emit<'_>) -> Option<()> {
-        let is_usual = self.is_plain && emit.direct_task.is_none() && self.fatal.is_none();
-        if !is_usual || self.out.sent > MOST_SENT_IN_A_STEP {
-            return None;
-        }
-        let (position, values) = (self.output_position(emit.stream)?, &emit.values[..]);
-        let output = &mut self.state.outputs[position];
-        let recipient = match &mut output.routes[..] {
-            [route] if output.arity == values.len() => route.choose_one(values)?,
-            _ => return None,
-        };
-        let source_task = self.count_emit(position, values);
-        let stream = self.state.first_stream + position;
-        let root = self.new_root(emit);
-        let id = TupleId(self.state.next_id());
-        let anchors = self.anchor(id, root, emit.anchors);
-        if self.out.events.is_watched() {
-            self.note_emitted(emit, stream, root);
-            self.note_sent(id, recipient, &anchors);
-        }
-        let address = self.env.addresses[recipient.task as usize];
-        self.last_emit = LastEmit::To(address.id);
-        self.out.sent += 1;
-        self.out.tuples.send(address.executor as usize, || AddressedTuple {
-            values: mem::take(&mut emit.values),
-            lineage: Lineage { id, anchors },
-            source_task,
-            stream: stream as u32,
-            edge: recipient.edge,
-            task: recipient.task,
-        });
-        if let Some(message_id) = emit.message_id.take() {
-            self.await_verdict(message_id, root, mix(id.0));
-        }
-        Some(())
-    }
-
-    #[inline(never)]
-    fn emit_carefully(&mut self, emit: Emit<'_>) {
+    pub fn emit_for_user(&mut self, emit: &mut Emit<'_>) {
         self.record(|| Answer::Emit {
             stream: emit.stream.map(str::to_owned),
             direct_task: emit.direct_task,
@@ -79,22 +32,26 @@ impl Call<'_> {
             message_id: emit.message_id.clone(),
             values: emit.values.clone(),
         });
-        self.last_emit = LastEmit::Listed;
         self.out.recipient_ids.clear();
-        if self.fatal.is_some() {
-            return;
+        if self.fatal.is_some() || self.sent - self.sent_before_step > MOST_SENT_IN_A_STEP {
+            self.stop_sending();
+        } else if let Err(error) = self.try_emit(emit, None) {
+            self.refuse(error);
         }
-        if self.out.sent - self.out.sent_before_step > MOST_SENT_IN_A_STEP {
-            let limit = MOST_SENT_IN_A_STEP;
-            self.fatal = Some(format!("one call sent over {limit} tuples: emit fewer at a time"));
-            return;
-        }
-        match self.try_emit(emit, None) {
-            Ok(()) => {}
-            Err(error) if self.env.plan.policy.lenient_emits && !self.state.is_spout => {
-                self.warn(error);
-            }
-            Err(error) => self.fatal = Some(error),
+    }
+
+    #[cold]
+    fn stop_sending(&mut self) {
+        let limit = MOST_SENT_IN_A_STEP;
+        let error = || format!("one call sent over {limit} tuples: emit fewer at a time");
+        self.fatal.get_or_insert_with(error);
+    }
+
+    #[cold]
+    fn refuse(&mut self, error: String) {
+        match self.env.plan.policy.lenient_emits && !self.state.is_spout {
+            true => self.warn(error),
+            false => self.fatal = Some(error),
         }
     }
 
@@ -112,44 +69,44 @@ impl Call<'_> {
     }
 
     /// Emits along every edge of the stream, or along `only_edge`.
+    #[inline(always)]
     pub fn try_emit(
         &mut self,
-        mut emit: Emit<'_>,
+        emit: &mut Emit<'_>,
         only_edge: Option<EdgeIx>,
     ) -> Result<(), String> {
         let Some(output) = self.output_position(emit.stream) else {
             return self.refuse_undeclared(emit.stream.unwrap_or(DEFAULT_STREAM));
         };
-        self.check_arity(output, &mut emit.values)?;
-        self.out.recipients.clear();
+        let stream = self.state.first_stream + output;
+        let schema = self.env.plan.streams[stream];
+        if emit.values.len() != schema.fields.len() {
+            emit.values = self.fit_arity(schema, &emit.values)?;
+        }
         match emit.direct_task {
             Some(task) => self.route_directly(output, task)?,
             None => self.route(output, &emit.values, only_edge)?,
         }
         let source_task = self.count_emit(output, &emit.values);
-        let stream = self.state.first_stream + output;
-        let is_forgotten =
-            self.env.plan.policy.forgets_unsent_messages && self.out.recipients.is_empty();
-        let root = if is_forgotten { None } else { self.new_root(&emit) };
-        if self.out.events.is_watched() {
-            self.note_emitted(&emit, stream, root);
+        let root = if emit.message_id.is_some() { self.new_root() } else { None };
+        if self.out.events.wants(EventKinds::EMITTED) {
+            self.note_emitted(emit, stream, root);
         }
-        if self.state.is_spout && self.state.has_faults && self.out.fault_counts.is_some() {
-            let schema = self.env.plan.streams[stream].clone();
-            self.fire_spout_faults(&Tuple::detached(schema, source_task, emit.values.clone()))?;
+        if self.state.has_faults && self.state.is_spout {
+            self.fire_spout_faults(schema, source_task, &emit.values)?;
         }
-        let edges = self.send_copies(emit.values, stream, source_task, root, emit.anchors);
-        if let Some(message_id) = emit.message_id {
+        let edges = self.send_copies(&mut emit.values, stream, source_task, root, emit.anchors);
+        if let Some(message_id) = emit.message_id.take() {
             self.await_verdict(message_id, root, edges);
         }
         Ok(())
     }
 
     /// The id of the tree that an emit starts, if ackers track it.
-    #[inline(always)]
-    fn new_root(&mut self, emit: &Emit<'_>) -> Option<RootId> {
-        let is_tracked =
-            emit.message_id.is_some() && self.env.plan.policy.acking == Acking::Tracked;
+    fn new_root(&mut self) -> Option<RootId> {
+        let policy = &self.env.plan.policy;
+        let is_forgotten = policy.forgets_unsent_messages && self.out.recipients.is_empty();
+        let is_tracked = policy.acking == Acking::Tracked && !is_forgotten;
         is_tracked.then(|| self.state.next_id()).and_then(NonZeroU64::new).map(RootId)
     }
 
@@ -163,7 +120,7 @@ impl Call<'_> {
         } else if self.env.plan.policy.acking == Acking::Immediate {
             self.state.immediate_acks.push_back(id);
             // Counted as sent, so that an `ack` that emits again cannot loop for ever.
-            self.out.sent += 1;
+            self.sent += 1;
         }
     }
 
@@ -174,11 +131,11 @@ impl Call<'_> {
             any => any.iter().map(|it| it.id).filter(|&id| id != Lineage::NONE.id).collect(),
         };
         let task = self.task;
-        self.out.events.note_inline(|| {
+        self.out.events.note_as(EventKinds::EMITTED, || {
             Event::Emitted(Emission {
                 task,
                 stream,
-                values: copy_values(&emit.values),
+                values: emit.values.clone(),
                 parents: parents(),
                 message_id: emit.message_id.clone(),
                 root,
@@ -206,37 +163,36 @@ impl Call<'_> {
         Ok(())
     }
 
-    #[inline]
-    fn check_arity(&self, output: usize, values: &mut Values) -> Result<(), String> {
-        let (arity, given) = (self.state.outputs[output].arity, values.len());
-        if given == arity || (given > arity && self.env.plan.policy.arity == Arity::DropSurplus) {
-            values.truncate(arity);
-            return Ok(());
+    #[cold]
+    fn fit_arity(&self, schema: &StreamSchema, values: &[Value]) -> Result<Values, String> {
+        let (arity, given) = (schema.fields.len(), values.len());
+        if given > arity && self.env.plan.policy.arity == Arity::DropSurplus {
+            return Ok(values[..arity].into());
         }
-        let schema = &self.env.plan.streams[self.state.first_stream + output];
         let (stream, fields) = (&schema.stream, schema.fields.join(", "));
         let noun = if given == 1 { "value" } else { "values" };
         Err(format!("emitted {given} {noun} on stream `{stream}`, which has {arity}: [{fields}]"))
     }
 
     /// Fills `out.recipients` by each subscriber's grouping.
-    #[inline]
+    #[inline(always)]
     pub fn route(
         &mut self,
         output: usize,
-        values: &Values,
+        values: &[Value],
         only: Option<EdgeIx>,
     ) -> Result<(), String> {
-        let source_task = self.state.task(self.task).id;
-        let routes = self.state.outputs[output].routes.iter_mut();
+        self.out.recipients.clear();
+        let routes = self.state.outputs[output].iter_mut();
         for route in routes.filter(|route| only.is_none_or(|edge| edge == route.edge)) {
-            route.choose(self.env, source_task, values, self.out)?;
+            route.list_recipients(self.env, self.task, values, self.out)?;
         }
         Ok(())
     }
 
     fn route_directly(&mut self, output: usize, task: TaskId) -> Result<(), String> {
-        let (plan, routes) = (&self.env.plan, &self.state.outputs[output].routes);
+        self.out.recipients.clear();
+        let (plan, routes) = (&self.env.plan, &self.state.outputs[output]);
         if !plan.policy.direct_emits {
             return Err(format!("{} does not support direct emits", plan.runtime));
         }
@@ -263,7 +219,7 @@ impl Call<'_> {
     }
 
     /// Returns the sender's task id.
-    #[inline(always)]
+    #[inline]
     fn count_emit(&mut self, output: usize, values: &[Value]) -> TaskId {
         let digests = self.state.digests;
         let task = self.state.task(self.task);
@@ -275,49 +231,32 @@ impl Call<'_> {
     }
 
     /// Sends one copy to each of `out.recipients`, and returns the XOR of their edges from `root`.
-    #[inline]
+    #[inline(always)]
     pub fn send_copies(
         &mut self,
-        mut values: Values,
-        stream: usize,
+        values: &mut Values,
+        stream: StreamIx,
         source_task: TaskId,
         root: Option<RootId>,
         parents: &[&Lineage],
     ) -> u64 {
-        let (copies, mut edges) = (self.out.recipients.len(), 0);
+        let (copies, schema, mut edges) =
+            (self.out.recipients.len(), self.env.plan.streams[stream], 0);
         for copy in 0..copies {
             let recipient @ Recipient { edge, task } = self.out.recipients[copy];
             let id = TupleId(self.state.next_id());
-            let anchors = self.anchor(id, root, parents);
             edges ^= mix(id.0);
-            let address = self.env.addresses[task as usize];
-            if self.out.events.is_watched() {
-                self.note_sent(id, recipient, &anchors);
-            }
-            let values =
-                if copy + 1 == copies { mem::take(&mut values) } else { copy_values(&values) };
-            let (lineage, stream) = (Lineage { id, anchors }, stream as u32);
-            let envelope = AddressedTuple { values, lineage, source_task, stream, edge, task };
-            self.out.tuples.send(address.executor as usize, || envelope);
-            self.out.recipient_ids.push(address.id);
+            let lineage = Lineage { id, anchors: self.anchor(id, root, parents) };
+            let address = Address { stream: stream as u32, edge, task };
+            note_sent(self.env, &mut self.out.events, self.task, recipient, &lineage);
+            let receiver = self.env.addresses[task as usize];
+            self.out.recipient_ids.push(receiver.id);
+            let room = self.out.tuples.to(receiver.executor as usize);
+            let values = if copy + 1 == copies { mem::take(values) } else { values.clone() };
+            room.put(Tuple { schema, source_task, values, lineage, address });
         }
-        self.out.sent += copies;
+        self.sent += copies;
         edges
-    }
-
-    #[inline(never)]
-    fn note_sent(&mut self, tuple: TupleId, recipient: Recipient, anchors: &Anchors) {
-        let (from, to, edge) = (self.task, recipient.task as usize, recipient.edge as usize);
-        self.out.events.note_inline(|| Event::Sent {
-            from,
-            to,
-            edge,
-            tuple,
-            anchors: anchors.clone(),
-        });
-        if self.env.is_down(self.env.plan.tasks[to].executor) {
-            self.out.events.note(|| Event::Lost { task: to, tuple, cause: Loss::WorkerDown });
-        }
     }
 
     /// Draws an edge to `child` from its root or each tracked parent, and returns its ledger entries.
@@ -356,7 +295,14 @@ impl Call<'_> {
         anchors.into()
     }
 
-    fn fire_spout_faults(&mut self, tuple: &Tuple) -> Result<(), String> {
+    #[cold]
+    fn fire_spout_faults(
+        &mut self,
+        schema: &'static StreamSchema,
+        source_task: TaskId,
+        values: &Values,
+    ) -> Result<(), String> {
+        let tuple = &Tuple::detached(schema, source_task, values.clone());
         let (env, task) = (self.env, self.task);
         let Some(counts) = &mut self.out.fault_counts else { return Ok(()) };
         for fault in counts.fire(env, task, tuple, self.now)? {
@@ -373,5 +319,21 @@ impl Call<'_> {
             self.out.events.note(|| Event::Fault { fault, action, task, tuple: None });
         }
         Ok(())
+    }
+}
+
+#[inline(always)]
+pub(super) fn note_sent(
+    env: &Environment,
+    events: &mut EventBuffer,
+    from: TaskIx,
+    recipient: Recipient,
+    Lineage { id, anchors }: &Lineage,
+) {
+    let (to, edge, tuple) = (recipient.task as usize, recipient.edge as usize, *id);
+    let event = || Event::Sent { from, to, edge, tuple, anchors: anchors.clone() };
+    events.note_as(EventKinds::SENT, event);
+    if env.is_down(env.addresses[to].executor as usize) {
+        events.note(|| Event::Lost { task: to, tuple, cause: Loss::WorkerDown });
     }
 }

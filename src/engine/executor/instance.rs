@@ -20,7 +20,7 @@ macro_rules! clone_by_snapshot {
 clone_by_snapshot!(dyn Spout, dyn Bolt, dyn CustomStreamGrouping);
 
 /// Runs user code, turning an error or a panic into its message.
-#[inline(always)]
+#[inline]
 pub(in crate::engine) fn guarded<T>(
     call: impl FnOnce() -> Result<T, ComponentError>,
 ) -> Result<T, String> {

@@ -1,8 +1,8 @@
 //! An executor: a state machine that takes steps for its tasks. It sees no thread and no clock.
 
 mod acker;
+mod batch;
 mod bolt;
-mod bulk;
 mod call;
 mod emit;
 mod instance;
@@ -12,7 +12,6 @@ mod spout;
 mod state;
 
 pub(super) use bolt::{lose, send_ticks};
-pub(super) use bulk::BulkScratch;
 pub(super) use call::Call;
 pub(super) use instance::{Instance, guarded};
 pub(super) use spout::PATIENCE;
@@ -71,11 +70,11 @@ pub(super) struct Quota {
 }
 
 impl Quota {
-    #[inline(always)]
-    fn allows(self, steps_taken: u32, call: &Call<'_>) -> bool {
-        let has_room = call.out.sent < self.messages || steps_taken == 0;
+    #[inline]
+    fn allows(self, call: &Call<'_>) -> bool {
+        let has_room = call.sent < self.messages || call.steps == 0;
         let goes_on = call.state.death.is_none() && call.out.component_faults.is_empty();
-        steps_taken < self.steps && has_room && goes_on
+        call.steps < self.steps && has_room && goes_on
     }
 }
 
@@ -125,7 +124,7 @@ impl Executor {
     }
 
     /// Takes steps of one kind while it can and the quota lasts, and returns how many.
-    #[inline(always)]
+    #[inline]
     pub fn take_turn(
         &mut self,
         env: &Environment,
@@ -138,12 +137,7 @@ impl Executor {
         let call = &mut Call::new(env, &mut self.state, out, now);
         match (work, &mut self.body) {
             (Work::Receive, Body::Acker(acker)) => acker.receive(call, &mut messages.acks, quota),
-            (Work::Receive, Body::Bolt(bolts)) if quota.steps > 1 && bolts.is_unhindered(call) => {
-                bolts.receive_unhindered(call, &mut messages.tuples, quota)
-            }
-            (Work::Receive, Body::Bolt(bolts)) => {
-                repeat(call, quota, |call| bolts.receive(call, &mut messages.tuples))
-            }
+            (Work::Receive, Body::Bolt(bolts)) => bolts.receive(call, &mut messages.tuples, quota),
             (Work::Receive, Body::Spout(spouts)) => {
                 repeat(call, quota, |call| spouts.receive(call, &mut messages.acks))
             }
@@ -151,14 +145,15 @@ impl Executor {
                 relay::receive(call, &mut messages.tuples, erases_sender)
             }),
             (Work::Poll, Body::Spout(spouts)) => repeat(call, quota, |call| spouts.poll(call)),
-            (Work::Poll, _) => 0,
+            (Work::Poll, _) => {}
             (Work::Timer, body) => repeat(call, quota, |call| body.fire_timer(call)),
             (Work::Deferred, body) => repeat(call, quota, |call| body.make_deferred_call(call)),
         }
+        call.steps
     }
 
     /// Until this time, and its next step, it does nothing but take messages when it is not blocked.
-    #[inline(always)]
+    #[inline]
     pub fn receives_only_until(&self, env: &Environment) -> Micros {
         let state = &self.state;
         let has_no_timer = match &self.body {
@@ -243,24 +238,17 @@ impl Executor {
 
     /// Whether any of its steps may add answers to the log.
     pub fn records(&self, env: &Environment) -> bool {
-        let mut routes = self.state.outputs.iter().flat_map(|output| &output.routes);
+        let mut routes = self.state.outputs.iter().flatten();
         let is_recorded = |choice: &Choice| matches!(choice, Choice::Custom { capabilities, .. } if env.records(*capabilities));
         self.state.records || routes.any(|route| is_recorded(&route.choice))
     }
 }
 
 #[inline(never)]
-fn repeat(call: &mut Call<'_>, quota: Quota, mut step: impl FnMut(&mut Call<'_>) -> bool) -> u32 {
-    let mut steps = 0;
-    while quota.allows(steps, call) {
-        call.out.sent_before_step = call.out.sent;
-        if !step(call) {
-            break;
-        }
-        steps += 1;
-        call.out.events.end_step();
+fn repeat(call: &mut Call<'_>, quota: Quota, mut step: impl FnMut(&mut Call<'_>) -> bool) {
+    while quota.allows(call) && step(call) {
+        call.end_step();
     }
-    steps
 }
 
 impl Body {
@@ -300,7 +288,7 @@ impl Body {
             Self::Acker(_) | Self::Relay { .. } => {}
         }
         call.out.events.note(|| Event::RotationDue);
-        call.out.acks.send(call.state.executor, || AckMessage::Rotate);
+        call.out.acks.to(call.state.executor).put(AckMessage::Rotate);
     }
 
     fn make_deferred_call(&mut self, call: &mut Call<'_>) -> bool {

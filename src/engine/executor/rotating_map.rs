@@ -26,12 +26,12 @@ impl<T> RotatingMap<T> {
         self.entries.get(root).map(|(value, _)| value)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get_mut(&mut self, root: RootId) -> Option<&mut T> {
         self.entries.get_mut(root).map(|(value, _)| value)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn insert(&mut self, root: RootId, value: T) -> &mut T {
         &mut self.entries.insert(root, (value, self.rotations)).0
     }

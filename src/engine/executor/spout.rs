@@ -8,7 +8,7 @@ use crate::engine::environment::Environment;
 use crate::engine::message::AckMessage;
 use crate::engine::queue::Batches;
 use crate::engine::setup::NEVER;
-use crate::engine::{AckerInput, Answer, Event, Micros, Outcome, micros};
+use crate::engine::{AckerInput, Answer, Event, EventKinds, Micros, Outcome, micros};
 use crate::plan::{SpoutThreads, TaskIx};
 use crate::topology::{ComponentResult, Factory, RootId, Spout, SpoutOutputCollector, Value};
 
@@ -175,7 +175,7 @@ impl Spouts {
         if !self.hears(false) || call.state.held_until.is_some() {
             return false;
         }
-        match queue.pop(&mut call.out.acks.spares).copied() {
+        match queue.pop(&mut call.out.acks.spares) {
             None => return false,
             Some(AckMessage::Tree { root, input, .. }) => self.hear(call, root, input),
             Some(AckMessage::Rotate) => self.rotate(call),
@@ -385,5 +385,11 @@ fn count_verdict(call: &mut Call<'_>, root: Option<RootId>, message: &Pending, o
     }
     let age = call.now.saturating_sub(message.emitted_at);
     let id: &Value = &message.id;
-    call.out.events.note(|| Event::MessageEnded { task, root, id: id.clone(), outcome, age });
+    call.out.events.note_as(EventKinds::MESSAGE_ENDED, || Event::MessageEnded {
+        task,
+        root,
+        id: id.clone(),
+        outcome,
+        age,
+    });
 }

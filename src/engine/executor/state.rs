@@ -85,13 +85,6 @@ pub(in crate::engine) enum DeferredCall {
     Activation { task: TaskIx, active: bool },
 }
 
-/// The declared shape of one of the node's streams.
-#[derive(Clone)]
-pub(in crate::engine) struct Output {
-    pub arity: usize,
-    pub routes: Vec<Route>,
-}
-
 #[derive(Clone)]
 pub(in crate::engine) struct State {
     pub executor: ExecutorIx,
@@ -107,7 +100,8 @@ pub(in crate::engine) struct State {
     pub first_stream: usize,
     /// The position in `outputs` of the default stream.
     pub default_output: Option<usize>,
-    pub outputs: Vec<Output>,
+    /// For each of the node's streams, the edges that carry it.
+    pub outputs: Vec<Vec<Route>>,
     pub random: Random,
     pub last_id: u64,
     /// The shortest and longest time that a call takes.
@@ -166,10 +160,7 @@ impl State {
     /// Sets up what a new worker process begins with.
     pub fn start(&mut self, env: &Environment, now: Micros) {
         let (plan, node) = (&env.plan, &env.plan.nodes[self.node]);
-        let mut arities = plan.streams[node.streams.clone()].iter().map(|it| it.fields.len());
-        let output = |routes| Output { arity: arities.next().unwrap_or(0), routes };
-        self.outputs =
-            routes(env, self.executor, &mut self.random).into_iter().map(output).collect();
+        self.outputs = routes(env, self.executor, &mut self.random);
         let beat = match node.role {
             Role::Bolt => node.tick_period.map(|period| (period, period)),
             Role::Spout | Role::Acker if !env.acker_executors.is_empty() => {

@@ -1,7 +1,7 @@
 //! The engine under test, with components made of closures.
 
 mod acking;
-mod bulk;
+mod batches;
 mod crashes;
 mod faults;
 mod properties;

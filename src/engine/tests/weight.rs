@@ -39,6 +39,6 @@ fn a_queue_that_never_empties_frees_what_has_been_executed() {
     while world.counters(sink).executed < 60 {
         driver.run(&mut world, &mut (), Slice::steps(1));
     }
-    // Beside the queued ones: this test's two, and the sink's last input.
-    assert_eq!(Arc::strong_count(&list), 40 + 3);
+    // Beside the queued ones: this test's two.
+    assert_eq!(Arc::strong_count(&list), 40 + 2);
 }

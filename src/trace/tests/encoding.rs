@@ -105,7 +105,7 @@ fn small_enums() {
 #[test]
 fn controls() {
     let experiments = [
-        Experiment::Inject { task: 1, stream: 2, edge: Some(3), values: smallvec![Value::Null] },
+        Experiment::Inject { task: 1, stream: 2, edge: Some(3), values: vec![Value::Null].into() },
         Experiment::Fail { task: 1, tuple: TUPLE },
         Experiment::Drop { task: 1, tuple: TUPLE },
         Experiment::Hold { task: 1, duration: 2 },
@@ -160,7 +160,7 @@ fn answers() {
             direct_task: Some(1),
             anchors: vec![LINEAGE],
             message_id: Some(Value::Bool(true)),
-            values: smallvec![Value::Null],
+            values: vec![Value::Null].into(),
         },
         Answer::Ack(LINEAGE),
         Answer::Fail(LINEAGE),
@@ -181,7 +181,7 @@ fn answers() {
 #[test]
 fn events() {
     let (task, tuple, root, anchors, input) = (1, TUPLE, ROOT, || ANCHORS, AckerInput::Fail);
-    let values = || smallvec![Value::Null];
+    let values = || vec![Value::Null].into();
     let delivery = Delivery {
         id: tuple,
         edge: 2,

@@ -1,0 +1,78 @@
+//! Turns that are in the log, but that the observer has not seen yet.
+//!
+//! Any thread may borrow the observer and work through them while the others take further turns.
+
+use std::mem;
+
+use crate::engine::event_buffer::EventBuffer;
+use crate::engine::{Entry, EventKinds, Observer, Step};
+
+/// No turn begins while so many entries and events wait, which bounds their memory.
+const MOST_WAITING: usize = 32_768;
+
+struct LoggedTurn {
+    entry: Entry,
+    first_step: Step,
+    events: EventBuffer,
+}
+
+pub(super) struct ObserverQueue<'a> {
+    /// `None` while a thread has it.
+    observer: Option<&'a mut dyn Observer>,
+    pub wanted: EventKinds,
+    turns: Vec<LoggedTurn>,
+    waiting: usize,
+    spare_buffers: Vec<EventBuffer>,
+}
+
+/// The observer and some turns for it, borrowed by one thread.
+pub(super) struct Observation<'a> {
+    observer: &'a mut dyn Observer,
+    turns: Vec<LoggedTurn>,
+}
+
+impl<'a> ObserverQueue<'a> {
+    pub fn new(observer: &'a mut dyn Observer) -> Self {
+        let (wanted, observer) = (observer.wants(), Some(observer));
+        Self { observer, wanted, turns: Vec::new(), waiting: 0, spare_buffers: Vec::new() }
+    }
+
+    /// Takes a turn's events, and leaves an empty buffer in their place.
+    pub fn push(&mut self, entry: Entry, first_step: Step, events: &mut EventBuffer) {
+        let events = mem::replace(events, self.spare_buffers.pop().unwrap_or_default());
+        self.waiting += 1 + events.list.len();
+        self.turns.push(LoggedTurn { entry, first_step, events });
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.waiting >= MOST_WAITING
+    }
+
+    /// The observer, if no thread has it and it has seen every turn.
+    pub fn idle_observer(&mut self) -> Option<&mut (dyn Observer + 'a)> {
+        self.observer.as_deref_mut().filter(|_| self.turns.is_empty())
+    }
+
+    /// `None` if there is nothing to see, or another thread has the observer.
+    pub fn lend(&mut self) -> Option<Observation<'a>> {
+        let observer = self.observer.take_if(|_| !self.turns.is_empty())?;
+        self.waiting = 0;
+        Some(Observation { observer, turns: mem::take(&mut self.turns) })
+    }
+
+    /// Returns whether the observer now wants a pause.
+    pub fn take_back(&mut self, Observation { observer, turns }: Observation<'a>) -> bool {
+        self.spare_buffers.extend(turns.into_iter().map(|turn| turn.events));
+        self.wanted = observer.wants();
+        self.observer.insert(observer).wants_pause()
+    }
+}
+
+impl Observation<'_> {
+    pub fn run(&mut self) {
+        for LoggedTurn { entry, first_step, events } in &mut self.turns {
+            events.report(*first_step, self.observer);
+            self.observer.entry(entry);
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! Routes and acks what the calls of a [`Batch`](crate::topology::Batch) have gathered.
+//!
+//! Nearly every tuple of a run passes through here. Each job has a short loop of its own, whose
+//! state fits in registers: choosing the recipients, watching, sending, and acking.
+
+use std::mem;
+
+use smallvec::SmallVec;
+
+use super::call::Call;
+use super::emit::note_sent;
+use super::state::State;
+use crate::engine::digest::Operation;
+use crate::engine::environment::Environment;
+use crate::engine::random::mix;
+use crate::engine::router::{Recipient, Route};
+use crate::engine::{AckerInput, Emission, Event, EventKinds};
+use crate::topology::{
+    Address, Anchor, Anchors, BatchOutput, GatheredEmit, GatheredStream, Gatherer, Lineage, RootId,
+    Tuple, TupleId, Values,
+};
+
+/// The streams of an executor whose emits can wait for the end of a batch.
+pub(super) fn gathered_streams(env: &Environment, state: &State) -> Vec<GatheredStream> {
+    let schemas = &env.plan.streams[env.plan.nodes[state.node].streams.clone()];
+    let streams = schemas.iter().zip(&state.outputs).enumerate();
+    let mut gathered: Vec<_> = streams
+        .filter(|(_, (_, routes))| routes.iter().all(Route::chooses_by_itself))
+        .map(|(position, (schema, routes))| GatheredStream {
+            id: &schema.stream,
+            arity: schema.fields.len(),
+            position: position as u32,
+            is_default: Some(position) == state.default_output,
+            refuses_null: routes.iter().any(Route::refuses_null),
+        })
+        .collect();
+    gathered.sort_by_key(|stream| !stream.is_default);
+    gathered
+}
+
+impl Call<'_> {
+    /// Takes a step for each gathered call. The last step stays open, as that call may go on.
+    pub(super) fn route_batch(&mut self, gathered: Gatherer<'_>, may_go_on: bool) {
+        let (inputs, BatchOutput { emits, acks }) =
+            (&gathered.inputs[..gathered.calls], gathered.output);
+        let (emits, Some((last, earlier))) = (&mut emits[..gathered.emits], inputs.split_last())
+        else {
+            return;
+        };
+        let acks = if self.heeds_acks { &*acks } else { &[false; BatchOutput::CALLS] };
+        self.out.recipients.clear();
+        self.out.batch_edges.resize(BatchOutput::CALLS, 0);
+        let has_one_stream = self.state.outputs.len() == 1;
+        let run_length = |emits: &[GatheredEmit]| match has_one_stream {
+            true => emits.len(),
+            false => emits.iter().take_while(|it| it.stream == emits[0].stream).count(),
+        };
+        let mut rest = &*emits;
+        while let Some(run @ [_, ..]) = rest.split_off(..run_length(rest)) {
+            self.choose_recipients(run);
+        }
+        if self.state.digests {
+            self.digest_calls(inputs, emits, acks);
+        }
+        if self.out.events.wants(EventKinds::ALL) {
+            self.note_calls(inputs, emits, acks);
+        }
+        if may_go_on {
+            self.resume_call(earlier.len(), emits);
+        }
+        let mut first = 0;
+        let mut rest = &mut *emits;
+        while let length @ 1.. = run_length(rest)
+            && let Some(run) = rest.split_off_mut(..length)
+        {
+            let copies = copies_of(&self.state.outputs[run[0].stream as usize]);
+            match copies {
+                0 => run.iter_mut().for_each(|emit| emit.values = Values::default()),
+                1 => self.send_run::<true>(run, first, copies),
+                _ => self.send_run::<false>(run, first, copies),
+            }
+            first += length * copies;
+        }
+        self.sent += first;
+        (self.input, self.input_is_settled) = (last.lineage.id, acks[earlier.len()]);
+        self.input_edges = self.out.batch_edges[earlier.len()];
+        let acked = self.ack_inputs(inputs, acks);
+        let counters = &mut self.state.task(self.task).counters;
+        counters.executed += inputs.len() as u64;
+        counters.emitted += emits.len() as u64;
+        counters.acked += acked;
+        self.steps += earlier.len() as u32;
+    }
+
+    /// Appends the recipients of emits that share a stream, emit by emit.
+    #[inline]
+    fn choose_recipients(&mut self, run: &[GatheredEmit]) {
+        let (routes, all) =
+            (&mut self.state.outputs[run[0].stream as usize], &mut self.out.recipients);
+        let (copies, mut first) = (copies_of(routes), all.len());
+        all.resize(first + run.len() * copies, Recipient::default());
+        for route in routes {
+            route.choose_many(run, &mut all[first..], copies);
+            first += route.copies();
+        }
+    }
+
+    /// The last call may ask where its last emit went, and may send only so much in all.
+    #[cold]
+    fn resume_call(&mut self, call: usize, emits: &[GatheredEmit]) {
+        let own = emits.iter().filter(|emit| usize::from(emit.call) == call);
+        let mut copies = own.map(|emit| copies_of(&self.state.outputs[emit.stream as usize]));
+        let (recipients, of_last_emit) = (&self.out.recipients, copies.next_back().unwrap_or(0));
+        let earlier = recipients.len() - of_last_emit;
+        self.sent_before_step = self.sent + earlier - copies.sum::<usize>();
+        let id = |it: &Recipient| self.env.addresses[it.task as usize].id;
+        self.out.recipient_ids.extend(recipients[earlier..].iter().map(id));
+    }
+
+    /// Sends so many copies of emits that share a stream, to the recipients from `first` on.
+    #[inline(never)]
+    fn send_run<const IS_ONE_COPY: bool>(
+        &mut self,
+        run: &mut [GatheredEmit],
+        first: usize,
+        copies: usize,
+    ) {
+        let copies = if IS_ONE_COPY { 1 } else { copies };
+        let stream = self.state.first_stream + run[0].stream as usize;
+        let (schema, addresses) = (self.env.plan.streams[stream], &self.env.addresses[..]);
+        let (source_task, mut id, out) =
+            (addresses[self.task].id, self.state.last_id, &mut *self.out);
+        for (emit, recipients) in run.iter_mut().zip(out.recipients[first..].chunks_exact(copies)) {
+            for (copy, &Recipient { edge, task }) in (1..).zip(recipients) {
+                id += 1;
+                let room = out.tuples.to(addresses[task as usize].executor as usize);
+                let (values, lineage) = (Values::default(), lineage(id, emit.root));
+                if let Anchors::One(anchor) = lineage.anchors {
+                    out.batch_edges[usize::from(emit.call)] ^= anchor.edge;
+                }
+                let address = Address { stream: stream as u32, edge, task };
+                let sent = room.put(Tuple { schema, source_task, values, lineage, address });
+                match copy == copies {
+                    true => sent.values.take_from(&mut emit.values),
+                    false => sent.values.copy_from(&emit.values),
+                }
+            }
+        }
+        self.state.last_id = id;
+    }
+
+    /// Tells the ackers of the acked inputs, and returns how many there are.
+    #[inline]
+    fn ack_inputs(&mut self, inputs: &[Tuple], acks: &[bool]) -> u64 {
+        let (out, mut acked, mut sent) = (&mut *self.out, 0, 0);
+        for ((input, &is_acked), edges) in inputs.iter().zip(acks).zip(&mut out.batch_edges) {
+            acked += u64::from(is_acked);
+            if !input.lineage.is_tracked() {
+                continue;
+            }
+            let edges = mem::take(edges);
+            if is_acked {
+                for Anchor { root, edge } in input.lineage.anchors.as_slice() {
+                    sent += out.acks.tell_acker(self.env, *root, AckerInput::Ack, edge ^ edges);
+                }
+            } else if edges != 0 && input.lineage.id != self.input {
+                self.state.anchored_edges.insert(input.lineage.id, edges);
+            }
+        }
+        self.sent += sent;
+        acked
+    }
+
+    #[inline(never)]
+    fn digest_calls(&mut self, inputs: &[Tuple], emits: &[GatheredEmit], acks: &[bool]) {
+        let (task, mut emits) = (self.state.task(self.task), emits.iter().peekable());
+        let mut digest = task.digest;
+        for (call, (input, &is_acked)) in (0..).zip(inputs.iter().zip(acks)) {
+            digest.operation(Operation::Input, input.lineage.id.0);
+            while let Some(emit) = emits.next_if(|emit| emit.call == call) {
+                digest.emit(emit.stream as usize, &emit.values);
+            }
+            if is_acked {
+                digest.operation(Operation::Ack, input.lineage.id.0);
+            }
+        }
+        task.digest = digest;
+    }
+
+    #[inline(never)]
+    fn note_calls(&mut self, inputs: &[Tuple], emits: &[GatheredEmit], acks: &[bool]) {
+        let (task, events, mut id) = (self.task, &mut self.out.events, self.state.last_id);
+        let (mut emits, mut recipients) = (emits.iter().peekable(), self.out.recipients.iter());
+        for (call, (input, &is_acked)) in (0..).zip(inputs.iter().zip(acks)) {
+            if call > 0 {
+                events.end_step(self.steps + u32::from(call) - 1);
+            }
+            events.note_executed(input);
+            while let Some(emit) = emits.next_if(|emit| emit.call == call) {
+                let stream = self.state.first_stream + emit.stream as usize;
+                events.note_as(EventKinds::EMITTED, || {
+                    let values = emit.values.clone();
+                    let parents = [input.lineage.id; 2];
+                    let parents = SmallVec::from_buf_and_len(parents, emit.is_anchored.into());
+                    let (message_id, root, direct_task) = (None, None, None);
+                    Event::Emitted(Emission {
+                        task,
+                        stream,
+                        values,
+                        parents,
+                        message_id,
+                        root,
+                        direct_task,
+                    })
+                });
+                let copies = copies_of(&self.state.outputs[emit.stream as usize]);
+                for &recipient in recipients.by_ref().take(copies) {
+                    id += 1;
+                    note_sent(self.env, events, task, recipient, &lineage(id, emit.root));
+                }
+            }
+            if is_acked {
+                events.note_acked(task, &input.lineage);
+            }
+        }
+    }
+}
+
+#[inline]
+fn copies_of(routes: &[Route]) -> usize {
+    routes.iter().map(Route::copies).sum()
+}
+
+#[inline]
+fn lineage(id: u64, root: Option<RootId>) -> Lineage {
+    let anchors = root.map_or(Anchors::NONE, |root| Anchors::One(Anchor { root, edge: mix(id) }));
+    Lineage { id: TupleId(id), anchors }
+}
