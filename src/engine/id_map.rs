@@ -33,32 +33,26 @@ impl<K, T> Default for IdMap<K, T> {
 }
 
 impl<K: Copy + Eq + Into<u64>, T> IdMap<K, T> {
-    #[inline]
     pub fn len(&self) -> usize {
         self.len
     }
 
     /// Each executor's ids begin at another place.
-    #[inline(always)]
+    #[inline]
     fn slot_of(&self, id: K) -> usize {
         let id: u64 = id.into();
         let place = (id as u32).wrapping_add((maker(id) as u32).wrapping_mul(0x9e37_79b9));
         place as usize & self.slots.len().wrapping_sub(1)
     }
 
-    /// The only position that can hold `id`.
-    #[inline(always)]
-    fn candidate(&self, id: K) -> Option<usize> {
+    #[inline]
+    fn position(&self, id: K) -> Option<usize> {
         let position = *self.slots.get(self.slot_of(id))? as usize;
-        if self.displaced.is_empty() || self.holds(position, id) {
-            return Some(position);
+        match self.entries.get(position) {
+            Some(Some((owner, _))) if *owner == id => Some(position),
+            _ if self.displaced.is_empty() => None,
+            _ => self.displaced_position(id),
         }
-        self.displaced_position(id)
-    }
-
-    #[inline(always)]
-    fn holds(&self, position: usize, id: K) -> bool {
-        matches!(self.entries.get(position), Some(Some((owner, _))) if *owner == id)
     }
 
     #[inline(never)]
@@ -66,30 +60,21 @@ impl<K: Copy + Eq + Into<u64>, T> IdMap<K, T> {
         self.displaced.get(&id.into()).map(|&position| position as usize)
     }
 
-    #[inline(always)]
-    fn position(&self, id: K) -> Option<usize> {
-        self.candidate(id).filter(|&position| self.holds(position, id))
-    }
-
-    #[inline(always)]
     pub fn contains(&self, id: K) -> bool {
         self.position(id).is_some()
     }
 
-    #[inline(always)]
     pub fn get(&self, id: K) -> Option<&T> {
-        let (owner, value) = self.entries.get(self.candidate(id)?)?.as_ref()?;
-        (*owner == id).then_some(value)
+        Some(&self.entries[self.position(id)?].as_ref()?.1)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get_mut(&mut self, id: K) -> Option<&mut T> {
-        let position = self.candidate(id)?;
-        let (owner, value) = self.entries.get_mut(position)?.as_mut()?;
-        (*owner == id).then_some(value)
+        let position = self.position(id)?;
+        Some(&mut self.entries[position].as_mut()?.1)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn insert(&mut self, id: K, value: T) -> &mut T {
         let position = self.position(id).unwrap_or_else(|| self.make_room_for(id));
         &mut self.entries[position].insert((id, value)).1
@@ -110,7 +95,7 @@ impl<K: Copy + Eq + Into<u64>, T> IdMap<K, T> {
         self.cursor
     }
 
-    #[inline(always)]
+    #[inline]
     fn assign(&mut self, id: K, position: u32) {
         let slot = self.slot_of(id);
         let earlier = std::mem::replace(&mut self.slots[slot], position);
@@ -134,7 +119,7 @@ impl<K: Copy + Eq + Into<u64>, T> IdMap<K, T> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn remove(&mut self, id: K) -> Option<T> {
         let (position, slot) = (self.position(id)?, self.slot_of(id));
         if self.slots[slot] as usize == position {

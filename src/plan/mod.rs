@@ -42,6 +42,7 @@ pub(crate) type Landing = KeyDestination;
 pub(crate) fn build(topology: &Arc<Topology>, runtime: Runtime) -> Result<Plan, Refused> {
     let wiring = Wiring::of(topology);
     let layout = lay_out(&wiring, runtime);
+    tracing::debug!(%runtime, nodes = layout.nodes.len(), refusals = layout.refusals.len(), "planned");
     if layout.refusals.is_empty() {
         Ok(assemble::plan(topology, &wiring, layout))
     } else {

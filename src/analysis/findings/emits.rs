@@ -5,7 +5,7 @@ use super::log::{Text, text};
 use crate::analysis::show;
 use crate::analysis::sinks::sink_flags;
 use crate::engine::{Emission, Event};
-use crate::plan::Plan;
+use crate::plan::{Plan, StreamIx};
 use crate::topology::{FindingCode, Signal};
 
 #[derive(Clone, Debug)]
@@ -104,42 +104,38 @@ impl Emits {
             );
         }
         let own_streams = plan.nodes[plan.tasks[emit.task].node].streams.clone();
-        let idle =
-            own_streams.filter(|&at| self.streams[at].is_read && !self.streams[at].has_carried);
-        let waiting = idle.map(|at| &plan.streams[at].stream).find_map(|idle| {
-            let mut edges = plan.topology.subscriptions().into_iter();
-            edges.find(|edge| edge.from == *id && edge.stream == *idle)
+        let mut idle = own_streams.filter(|&at| !self.streams[at].has_carried);
+        let hint = idle.find_map(|at| {
+            let (reader, stream) = (readers(plan, at).next()?, &plan.streams[at].stream);
+            Some(format!(" `{reader}` reads stream `{stream}`, which had carried nothing."))
         });
-        let hint = waiting.map(|edge| {
-            format!(" `{}` reads stream `{}`, which had carried nothing.", edge.to, edge.stream)
-        });
-        text(
-            format!(
-                "{emitted}, which no bolt reads, so it was dropped and counts as processed.{}",
-                hint.unwrap_or_default()
-            ),
-            format!(
-                "Add `{{from: {id}, stream: {stream}}}` to a bolt's inputs, or emit on a stream \
-                 that is read."
-            ),
-        )
+        let message = format!(
+            "{emitted}, which no bolt reads, so it was dropped and counts as processed.{}",
+            hint.unwrap_or_default()
+        );
+        let remedy = format!(
+            "Add `{{from: {id}, stream: {stream}}}` to a bolt's inputs, or emit on a stream that \
+             is read."
+        );
+        text(message, remedy)
     }
 }
 
+fn readers(plan: &Plan, stream: StreamIx) -> impl Iterator<Item = String> {
+    let (schema, edges) = (&plan.streams[stream], plan.topology.subscriptions().into_iter());
+    edges.filter(|it| it.from == schema.component && it.stream == schema.stream).map(|it| it.to)
+}
+
 fn unanchored(plan: &Plan, emit: &Emission, input: &str) -> Text {
-    let schema = &plan.streams[emit.stream];
-    let edges = plan.topology.subscriptions().into_iter();
-    let readers = edges.filter(|it| it.from == schema.component && it.stream == schema.stream);
-    text(
-        format!(
-            "`{}` emitted {} on stream `{}` without anchoring it to its input {input}. Tracking \
-             stops on the way to {}: if the tuple is failed or lost from there on, its message \
-             is acked all the same and never replayed.",
-            schema.component,
-            show::row(&emit.values),
-            schema.stream,
-            show::names(readers.map(|edge| edge.to))
-        ),
-        "Anchor the emit to the input. If these tuples may be lost, list the finding in `allow`.",
-    )
+    let (id, stream) = (&plan.streams[emit.stream].component, &plan.streams[emit.stream].stream);
+    let message = format!(
+        "`{id}` emitted {} on stream `{stream}` without anchoring it to its input {input}. \
+         Tracking stops on the way to {}: if the tuple is failed or lost from there on, its \
+         message is acked all the same and never replayed.",
+        show::row(&emit.values),
+        show::names(readers(plan, emit.stream))
+    );
+    let remedy =
+        "Anchor the emit to the input. If these tuples may be lost, list the finding in `allow`.";
+    text(message, remedy)
 }

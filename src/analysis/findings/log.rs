@@ -69,6 +69,7 @@ impl FindingLog {
         } else if !self.plan.component(node).is_some_and(|it| it.assumed) {
             let Text { message, remedy } = text(&self.plan);
             let finding = Finding::new(code, &self.plan.nodes[node].name, message, remedy);
+            tracing::debug!(%code, finding.component, step, "raised a finding");
             self.entries.insert((code, node), Finding { severity, step: Some(step), ..finding });
             if severity > Severity::Note {
                 self.appeared += 1;

@@ -115,7 +115,7 @@ impl Findings {
     }
 
     /// The step of a sound bolt: it takes the next tuple, makes emits that are anchored to it and
-    /// have a reader, and acks it. Returns false for any other step, and then has done nothing.
+    /// have a reader, and acks it. Returns false for any other step, which is still to be observed.
     #[inline(always)]
     fn observe_routine(&mut self, at: Moment, events: &[Event]) -> bool {
         let [Event::Executed { task, tuple: input }, effects @ .., Event::Acked { tuple, .. }] =
@@ -199,7 +199,9 @@ impl Findings {
                     AckKind::Repeated => acking::double_ack(context, *task, input),
                 }
                 self.replays.processed(context, *task, anchors);
-                input.inspect(|input| self.batches.absorbed(at, *task, input));
+                if let Some(input) = input {
+                    self.batches.absorbed(at, *task, input);
+                }
             }
             Event::MessageEnded { task, root: Some(root), outcome, .. } => {
                 self.end_tree(*root, *outcome);
@@ -220,8 +222,7 @@ impl Findings {
     fn end_tree(&mut self, root: RootId, outcome: Outcome) {
         let context = &mut self.context;
         let Some(tree) = context.tracker.tree(root).filter(|_| outcome != Outcome::Acked) else {
-            context.tracker.end(root).inspect(|_| self.replays.acked(context, root));
-            return;
+            return self.replays.acked(context, root);
         };
         let blame = context.tracker.blame(tree, context.at.time);
         if outcome == Outcome::TimedOut {
@@ -266,13 +267,8 @@ impl Findings {
 
 impl Observer for Findings {
     fn wants(&self) -> EventKinds {
-        use EventKinds as Kinds;
-        Kinds::EXECUTED
-            | Kinds::EMITTED
-            | Kinds::SENT
-            | Kinds::ACKED
-            | Kinds::MESSAGE_ENDED
-            | Kinds::OTHER
+        let of_tuples = EventKinds::EXECUTED | EventKinds::EMITTED | EventKinds::SENT;
+        of_tuples | EventKinds::ACKED | EventKinds::MESSAGE_ENDED | EventKinds::OTHER
     }
 
     fn step(&mut self, step: &Step, events: &[Event]) {

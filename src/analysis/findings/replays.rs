@@ -124,8 +124,9 @@ impl Replays {
         self.attempts.insert(root, key);
     }
 
+    /// Ends a tree that was acked.
     pub fn acked(&mut self, context: &mut Context, root: RootId) {
-        let key = self.attempts.get_mut(&root);
+        let key = context.tracker.end(root).and_then(|_| self.attempts.get_mut(&root));
         let Some(history) = key.and_then(|key| self.histories.get_mut(key)) else { return };
         history.settle(&mut self.endless, context);
     }

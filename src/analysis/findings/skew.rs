@@ -1,5 +1,7 @@
 //! `key-skew` and `shuffle-skew`.
 
+use std::collections::BTreeSet;
+
 use super::context::Context;
 use super::log::{FindingLog, Text, text};
 use crate::analysis::show;
@@ -160,42 +162,38 @@ fn busiest(plan: &Plan, node: NodeIx, loads: &[u64]) -> (TaskIx, u64) {
 
 fn imbalance(plan: &Plan, node: NodeIx, loads: &[u64]) -> String {
     let (total, (task, load)) = (loads.iter().sum::<u64>(), busiest(plan, node, loads));
+    let (tasks, least) = (loads.len(), loads.iter().min().unwrap_or(&0));
     let idle = match loads.iter().filter(|&&load| load == 0).count() {
-        0 => format!(
-            "the least busy of its {} tasks got {}",
-            loads.len(),
-            loads.iter().min().unwrap_or(&0)
-        ),
-        idle => format!("{idle} of its {} tasks got none", loads.len()),
+        0 => format!("the least busy of its {tasks} tasks got {least}"),
+        idle => format!("{idle} of its {tasks} tasks got none"),
     };
     format!(
         "{} got {load} of {total} tuples, {:.1} times its share, and {idle}.",
         show::task(plan, task),
-        load as f64 * loads.len() as f64 / total as f64
+        load as f64 * tasks as f64 / total as f64
     )
 }
 
 fn shuffle_skew(plan: &Plan, node: NodeIx, loads: &[u64]) -> Text {
     let worker_of = |task: TaskIx| plan.executors[plan.tasks[task].executor].worker;
     let senders = plan.nodes[node].inputs.iter().map(|&edge| &plan.nodes[plan.edges[edge].from]);
-    let sending: std::collections::BTreeSet<_> =
+    let sending: BTreeSet<_> =
         senders.flat_map(|sender| sender.tasks.clone()).map(worker_of).collect();
     let placed = plan.nodes[node].tasks.clone().zip(loads).map(|(task, load)| {
         format!("{load} (task {}, worker {})", plan.tasks[task].id.unwrap_or(0), worker_of(task))
     });
-    text(
-        format!(
-            "{} This shuffle prefers the sender's own worker, and its senders run in {} {}. The \
-             tasks got {}.",
-            imbalance(plan, node, loads),
-            if sending.len() == 1 { "worker" } else { "workers" },
-            show::list(&sending),
-            show::list(placed)
-        ),
-        format!(
-            "Run a sender in each of the {} workers. On Storm, a plain shuffle with \
-             topology.disable.loadaware.messaging set to true is even wherever its tasks are.",
-            plan.workers
-        ),
-    )
+    let message = format!(
+        "{} This shuffle prefers the sender's own worker, and its senders run in {} {}. The tasks \
+         got {}.",
+        imbalance(plan, node, loads),
+        if sending.len() == 1 { "worker" } else { "workers" },
+        show::list(&sending),
+        show::list(placed)
+    );
+    let remedy = format!(
+        "Run a sender in each of the {} workers. On Storm, a plain shuffle with \
+         topology.disable.loadaware.messaging set to true is even wherever its tasks are.",
+        plan.workers
+    );
+    text(message, remedy)
 }

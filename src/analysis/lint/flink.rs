@@ -5,7 +5,9 @@ use indexmap::IndexSet;
 use crate::analysis::show;
 use crate::engine::micros;
 use crate::plan::{self, Diagram, Mark, Runtime, Shape};
-use crate::topology::{Component, Finding, FindingCode, Grouping, Severity, Topology, keys};
+use crate::topology::{
+    Component, Config, Finding, FindingCode, Grouping, Severity, Topology, keys,
+};
 
 pub(super) fn findings(topology: &Topology, runtime: Runtime) -> Vec<Finding> {
     let target = if runtime.is_flink() { runtime } else { Runtime::Flink };
@@ -19,12 +21,16 @@ pub(super) fn findings(topology: &Topology, runtime: Runtime) -> Vec<Finding> {
         findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
     }
     for component in &topology.components {
-        findings.extend(no_acks(component, topology));
+        if component.is_spout() {
+            findings.extend(no_acks(component, &topology.config));
+            continue;
+        }
+        let emits_concurrently = component.concurrency > 1 && !component.streams.is_empty();
         findings.extend(lost_state(component, target));
         findings.extend(moved_keys(component, target));
-        findings.extend(concurrent_emits(component));
+        findings.extend(emits_concurrently.then(|| async_emit(&component.id)));
         if target == Runtime::Flink {
-            findings.extend(no_ticks(component, topology));
+            findings.extend(no_ticks(component, &topology.config));
             findings.extend(lost_sender(component));
         }
     }
@@ -45,20 +51,14 @@ fn refusals(diagram: &Diagram) -> Vec<Finding> {
 
 /// The layer accepts the topology, but its job fails as it starts.
 fn lost_window(bolt: &Component) -> Option<Finding> {
-    let is_windowed =
-        bolt.config.iter().any(|(key, _)| key.starts_with("topology.bolts.window.length"));
-    is_windowed.then(|| {
-        Finding::new(
-            FindingCode::FlinkRefused,
-            &bolt.id,
-            format!(
-                "Flink's Storm layer never delivers a component's own settings, so `{}` fails at \
-                 start for lack of a window length.",
-                bolt.id
-            ),
-            "Use Flink's own windows, or `--runtime flink2`.",
-        )
-    })
+    bolt.config.iter().find(|(key, _)| key.starts_with("topology.bolts.window.length"))?;
+    let message = format!(
+        "Flink's Storm layer never delivers a component's own settings, so `{}` fails at start \
+         for lack of a window length.",
+        bolt.id
+    );
+    let remedy = "Use Flink's own windows, or `--runtime flink2`.";
+    Some(Finding::new(FindingCode::FlinkRefused, &bolt.id, message, remedy))
 }
 
 fn lost_groupings(topology: &Topology, diagram: &Diagram) -> Vec<Finding> {
@@ -68,21 +68,16 @@ fn lost_groupings(topology: &Topology, diagram: &Diagram) -> Vec<Finding> {
         let groupings = edge.subscriptions.iter().map(|&at| &diagram.subscriptions[at].grouping);
         let effects: IndexSet<String> = groupings.filter_map(effect_of_losing).collect();
         let node = merge.flink_id.map(|id| format!(" (node {id})")).unwrap_or_default();
-        Finding::new(
-            FindingCode::FlinkGroupingLost,
-            id,
-            format!(
-                "Flink's Storm layer merges the inputs of `{id}` in a {}{node}, and then deals \
-                 them round robin to its {} subtasks: {}.",
-                merge.label,
-                bolt.tasks,
-                show::list(effects)
-            ),
-            format!(
-                "Give `{id}` parallelism 1, or partition each input and then unite them, as \
-                 `--runtime flink2` does."
-            ),
-        )
+        let (label, tasks, effects) = (&merge.label, bolt.tasks, show::list(effects));
+        let message = format!(
+            "Flink's Storm layer merges the inputs of `{id}` in a {label}{node}, and then deals \
+             them round robin to its {tasks} subtasks: {effects}."
+        );
+        let remedy = format!(
+            "Give `{id}` parallelism 1, or partition each input and then unite them, as \
+             `--runtime flink2` does."
+        );
+        Finding::new(FindingCode::FlinkGroupingLost, id, message, remedy)
     };
     diagram.edges.iter().filter(|edge| edge.mark == Mark::GroupingLost).map(finding).collect()
 }
@@ -98,42 +93,30 @@ fn effect_of_losing(grouping: &Grouping) -> Option<String> {
     }
 }
 
-fn no_acks(spout: &Component, topology: &Topology) -> Option<Finding> {
-    let config = &topology.config;
-    if !spout.is_spout() || config.count(keys::ACKER_EXECUTORS) == Some(0) {
-        return None;
-    }
-    let limit =
-        spout.config.count(keys::MAX_SPOUT_PENDING).or(config.count(keys::MAX_SPOUT_PENDING));
+fn no_acks(spout: &Component, config: &Config) -> Option<Finding> {
+    let (id, key) = (&spout.id, keys::MAX_SPOUT_PENDING);
+    let limit = spout.config.count(key).or(config.count(key));
     let limit = limit.map(|limit| format!(", and its limit of {limit} pending does not apply"));
-    Some(Finding::new(
-        FindingCode::FlinkNoAcks,
-        &spout.id,
-        format!(
-            "On Flink, `{}` never hears an ack or a fail: no message times out or is replayed{}.",
-            spout.id,
-            limit.unwrap_or_default()
-        ),
-        "If it commits offsets on ack or relies on replay, use a checkpointed Flink source.",
-    ))
+    let message = format!(
+        "On Flink, `{id}` never hears an ack or a fail: no message times out or is replayed{}.",
+        limit.unwrap_or_default()
+    );
+    let remedy =
+        "If it commits offsets on ack or relies on replay, use a checkpointed Flink source.";
+    let has_ackers = config.count(keys::ACKER_EXECUTORS) != Some(0);
+    has_ackers.then(|| Finding::new(FindingCode::FlinkNoAcks, id, message, remedy))
 }
 
-fn no_ticks(bolt: &Component, topology: &Topology) -> Option<Finding> {
-    let key = keys::TICK_TUPLE_FREQ_SECS;
-    let period = bolt.config.seconds(key).or(topology.config.seconds(key))?;
-    (!bolt.is_spout() && !period.is_zero()).then(|| {
-        Finding::new(
-            FindingCode::FlinkNoTicks,
-            &bolt.id,
-            format!(
-                "`{}` is due a tick every {}, but Flink's Storm layer sends none: what it does \
-                 on a tick never happens.",
-                bolt.id,
-                show::duration(micros(period))
-            ),
-            "Use a processing-time timer, as `--runtime flink2` does.",
-        )
-    })
+fn no_ticks(bolt: &Component, config: &Config) -> Option<Finding> {
+    let (id, key) = (&bolt.id, keys::TICK_TUPLE_FREQ_SECS);
+    let period = bolt.config.seconds(key).or(config.seconds(key)).filter(|it| !it.is_zero())?;
+    let message = format!(
+        "`{id}` is due a tick every {}, but Flink's Storm layer sends none: what it does on a \
+         tick never happens.",
+        show::duration(micros(period))
+    );
+    let remedy = "Use a processing-time timer, as `--runtime flink2` does.";
+    Some(Finding::new(FindingCode::FlinkNoTicks, id, message, remedy))
 }
 
 /// A bolt asks for a grouping that brings related tuples together only if it remembers them.
@@ -146,20 +129,17 @@ fn lost_state(bolt: &Component, target: Runtime) -> Option<Finding> {
         Runtime::Flink => "Flink's Storm layer takes no checkpoints",
         _ => "Flink's checkpoints do not hold a bolt's own fields",
     };
-    Some(Finding::new(
-        FindingCode::FlinkStateLost,
-        &bolt.id,
-        format!(
-            "`{}` is grouped by {grouping}, so it probably keeps state. {fate}, and an error \
-             anywhere fails the whole job and loses that state.",
-            bolt.id
-        ),
-        "Move the state into Flink's keyed state, and enable checkpoints.",
-    ))
+    let message = format!(
+        "`{}` is grouped by {grouping}, so it probably keeps state. {fate}, and an error anywhere \
+         fails the whole job and loses that state.",
+        bolt.id
+    );
+    let remedy = "Move the state into Flink's keyed state, and enable checkpoints.";
+    Some(Finding::new(FindingCode::FlinkStateLost, &bolt.id, message, remedy))
 }
 
 fn moved_keys(bolt: &Component, target: Runtime) -> Option<Finding> {
-    let inputs = bolt.subscriptions();
+    let (id, inputs) = (&bolt.id, bolt.subscriptions());
     let is_keyed =
         |grouping: &&Grouping| matches!(grouping, Grouping::Fields(key) if !key.is_empty());
     let grouping = inputs.iter().map(|input| &input.grouping).find(is_keyed)?;
@@ -167,51 +147,33 @@ fn moved_keys(bolt: &Component, target: Runtime) -> Option<Finding> {
         Runtime::Flink => (bolt.parallelism, inputs.len() > 1),
         _ => (bolt.tasks.unwrap_or(bolt.parallelism), false),
     };
-    (tasks > 1 && !is_merged).then(|| {
-        Finding::new(
-            FindingCode::FlinkKeysMove,
-            &bolt.id,
-            format!(
-                "Flink spreads {grouping} over the {tasks} subtasks of `{}` by murmur hash and \
-                 key group. Equal keys still meet, but not at the same task as on Storm.",
-                bolt.id
-            ),
-            "Repartition whatever is stored by task index; `stormglass diff` shows each key's move.",
-        )
-    })
-}
-
-fn concurrent_emits(bolt: &Component) -> Option<Finding> {
-    let emits_concurrently = bolt.concurrency > 1 && !bolt.streams.is_empty() && !bolt.is_spout();
-    emits_concurrently.then(|| async_emit(&bolt.id))
+    let message = format!(
+        "Flink spreads {grouping} over the {tasks} subtasks of `{id}` by murmur hash and key \
+         group. Equal keys still meet, but not at the same task as on Storm."
+    );
+    let remedy =
+        "Repartition whatever is stored by task index; `stormglass diff` shows each key's move.";
+    (tasks > 1 && !is_merged).then(|| Finding::new(FindingCode::FlinkKeysMove, id, message, remedy))
 }
 
 pub(in crate::analysis) fn async_emit(bolt: &str) -> Finding {
-    Finding::new(
-        FindingCode::FlinkAsyncEmit,
-        bolt,
-        format!(
-            "`{bolt}` emits from threads of its own. Storm allows that, but a Flink operator may \
-             emit only from the task's thread, or records can be corrupted."
-        ),
-        "Use Flink's async I/O, or hand the results back to the thread that calls the bolt.",
-    )
+    let message = format!(
+        "`{bolt}` emits from threads of its own. Storm allows that, but a Flink operator may emit \
+         only from the task's thread, or records can be corrupted."
+    );
+    let remedy =
+        "Use Flink's async I/O, or hand the results back to the thread that calls the bolt.";
+    Finding::new(FindingCode::FlinkAsyncEmit, bolt, message, remedy)
 }
 
 fn lost_sender(bolt: &Component) -> Option<Finding> {
-    let inputs = bolt.subscriptions().len();
-    (inputs > 1).then(|| {
-        Finding::new(
-            FindingCode::FlinkSourceTaskLost,
-            &bolt.id,
-            format!(
-                "On Flink's Storm layer the {inputs} inputs of `{}` pass through a merge, after \
-                 which every tuple seems to come from task 0.",
-                bolt.id
-            ),
-            "If it needs the sender's task id, emit that as a field.",
-        )
-    })
+    let (id, inputs) = (&bolt.id, Some(bolt.subscriptions().len()).filter(|&it| it > 1)?);
+    let message = format!(
+        "On Flink's Storm layer the {inputs} inputs of `{id}` pass through a merge, after which \
+         every tuple seems to come from task 0."
+    );
+    let remedy = "If it needs the sender's task id, emit that as a field.";
+    Some(Finding::new(FindingCode::FlinkSourceTaskLost, id, message, remedy))
 }
 
 /// The maps and merges that the layer adds have one subtask, whatever flows through them.
@@ -234,17 +196,13 @@ fn bottlenecks(topology: &Topology, diagram: &Diagram) -> Vec<Finding> {
             (false, true) => "merges its inputs",
             (false, false) => return None,
         };
-        Some(Finding::new(
-            FindingCode::FlinkBottleneck,
-            &component.id,
-            format!(
-                "For `{}`, Flink's Storm layer {narrow} in a single subtask, which has to keep \
-                 up with {}.",
-                component.id,
-                maps.max(merges)
-            ),
-            "Use side outputs and unions, as `--runtime flink2` does.",
-        ))
+        let (id, width) = (&component.id, maps.max(merges));
+        let message = format!(
+            "For `{id}`, Flink's Storm layer {narrow} in a single subtask, which has to keep up \
+             with {width}."
+        );
+        let remedy = "Use side outputs and unions, as `--runtime flink2` does.";
+        Some(Finding::new(FindingCode::FlinkBottleneck, id, message, remedy))
     };
     topology.components.iter().zip(widest).filter_map(finding).collect()
 }

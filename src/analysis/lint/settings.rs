@@ -42,49 +42,36 @@ fn timeout(config: &Config) -> Duration {
 
 fn pending_without_ackers(spout: &Component, config: &Config) -> Option<Finding> {
     let limit = max_pending(spout, config).filter(|_| config.count(ACKER_EXECUTORS) == Some(0))?;
-    Some(Finding::new(
-        FindingCode::PendingIneffective,
-        &spout.id,
-        format!(
-            "{MAX_SPOUT_PENDING} is {limit}, but there are no ackers: each message of `{}` is \
-             acked as it is emitted, so none is ever pending.",
-            spout.id
-        ),
-        format!("Set {ACKER_EXECUTORS} to 1 or more, or remove the limit."),
-    ))
+    let id = &spout.id;
+    let message = format!(
+        "{MAX_SPOUT_PENDING} is {limit}, but there are no ackers: each message of `{id}` is acked \
+         as it is emitted, so none is ever pending."
+    );
+    let remedy = format!("Set {ACKER_EXECUTORS} to 1 or more, or remove the limit.");
+    Some(Finding::new(FindingCode::PendingIneffective, id, message, remedy))
 }
 
 fn pending_on_bolt(bolt: &Component, topology: &Topology) -> Option<Finding> {
-    let limit = bolt.config.count(MAX_SPOUT_PENDING)?;
+    let (id, limit) = (&bolt.id, bolt.config.count(MAX_SPOUT_PENDING)?);
     let mut spouts = topology.components.iter().filter(|component| component.is_spout());
-    spouts.all(|spout| max_pending(spout, &topology.config).is_none()).then(|| {
-        Finding::new(
-            FindingCode::PendingIneffective,
-            &bolt.id,
-            format!(
-                "{MAX_SPOUT_PENDING} is {limit} on the bolt `{}`; only spouts read it.",
-                bolt.id
-            ),
-            "Set it on the spout, or on the whole topology.",
-        )
-    })
+    let is_only_limit = spouts.all(|spout| max_pending(spout, &topology.config).is_none());
+    let message =
+        format!("{MAX_SPOUT_PENDING} is {limit} on the bolt `{id}`; only spouts read it.");
+    let remedy = "Set it on the spout, or on the whole topology.";
+    is_only_limit.then(|| Finding::new(FindingCode::PendingIneffective, id, message, remedy))
 }
 
 fn ignored_timeout(spout: &Component, config: &Config) -> Option<Finding> {
-    let (own, real) = (spout.config.seconds(MESSAGE_TIMEOUT_SECS)?, timeout(config));
-    (own < real && config.flag(ENABLE_MESSAGE_TIMEOUTS) != Some(false)).then(|| {
-        let [own, real] = [own, real].map(|timeout| show::duration(micros(timeout)));
-        Finding::new(
-            FindingCode::LateTimeout,
-            &spout.id,
-            format!(
-                "`{}` asks for a timeout of {own}, but a spout's own timeout is ignored: the \
-                 topology's {real} applies.",
-                spout.id
-            ),
-            format!("Set {MESSAGE_TIMEOUT_SECS} on the whole topology."),
-        )
-    })
+    let (id, real) = (&spout.id, timeout(config));
+    let times_out = config.flag(ENABLE_MESSAGE_TIMEOUTS) != Some(false);
+    let own = spout.config.seconds(MESSAGE_TIMEOUT_SECS).filter(|&own| own < real && times_out)?;
+    let [own, real] = [own, real].map(|timeout| show::duration(micros(timeout)));
+    let message = format!(
+        "`{id}` asks for a timeout of {own}, but a spout's own timeout is ignored: the topology's \
+         {real} applies."
+    );
+    let remedy = format!("Set {MESSAGE_TIMEOUT_SECS} on the whole topology.");
+    Some(Finding::new(FindingCode::LateTimeout, id, message, remedy))
 }
 
 /// Storm's windowed bolts make the same two checks in `prepare`.
@@ -102,14 +89,10 @@ fn oversized_window(bolt: &Component, config: &Config) -> Option<Finding> {
         let remedy = format!("Raise {MAX_SPOUT_PENDING} above {count}");
         (show::counted(count, "tuple"), format!("only {limit} may be pending"), remedy)
     };
-    Some(Finding::new(
-        FindingCode::WindowExceedsTimeout,
-        &bolt.id,
-        format!(
-            "The window of `{}` spans {extent}, length and slide together, but {limit}. A tuple \
-             is acked only as it leaves the window, so Storm refuses to start this bolt.",
-            bolt.id
-        ),
-        format!("{remedy}, or shorten the window."),
-    ))
+    let (id, remedy) = (&bolt.id, format!("{remedy}, or shorten the window."));
+    let message = format!(
+        "The window of `{id}` spans {extent}, length and slide together, but {limit}. A tuple is \
+         acked only as it leaves the window, so Storm refuses to start this bolt."
+    );
+    Some(Finding::new(FindingCode::WindowExceedsTimeout, id, message, remedy))
 }

@@ -23,25 +23,18 @@ fn cycle(topology: &Topology, members: &[usize]) -> Finding {
         [id] => format!("`{id}` reads its own output"),
         _ => format!("{} feed each other", show::names(&ids)),
     };
-    Finding::new(
-        FindingCode::Cycle,
-        ids[0],
-        format!("{shape}. Queues are bounded, so a loop that fills up can block itself for good."),
-        "Send the feedback through an outside queue that a spout reads, or keep \
-         topology.max.spout.pending so low that the loop's tuples always fit in one queue.",
-    )
+    let message =
+        format!("{shape}. Queues are bounded, so a loop that fills up can block itself for good.");
+    let remedy = "Send the feedback through an outside queue that a spout reads, or keep \
+                  topology.max.spout.pending so low that the loop's tuples always fit in one queue.";
+    Finding::new(FindingCode::Cycle, ids[0], message, remedy)
 }
 
 fn without_input(bolt: &Component) -> Option<Finding> {
-    let id = &bolt.id;
-    (!bolt.is_spout() && bolt.inputs.is_empty()).then(|| {
-        Finding::new(
-            FindingCode::BoltWithoutInput,
-            id,
-            format!("`{id}` subscribes to no stream, so it receives nothing but ticks."),
-            "Give it `inputs`, or remove it.",
-        )
-    })
+    let id = (!bolt.is_spout() && bolt.inputs.is_empty()).then_some(&bolt.id)?;
+    let message = format!("`{id}` subscribes to no stream, so it receives nothing but ticks.");
+    let remedy = "Give it `inputs`, or remove it.";
+    Some(Finding::new(FindingCode::BoltWithoutInput, id, message, remedy))
 }
 
 fn unread_streams(component: &Component, read: &FxHashSet<(&str, &str)>) -> Option<Finding> {
@@ -53,30 +46,23 @@ fn unread_streams(component: &Component, read: &FxHashSet<(&str, &str)>) -> Opti
         return None;
     }
     let streams = if unread.len() == 1 { "stream" } else { "streams" };
-    Some(Finding::new(
-        FindingCode::NoSubscriber,
-        id,
-        format!(
-            "No bolt reads {streams} {} of `{id}`. Whatever is emitted there is dropped, and \
-             counts as processed.",
-            show::names(&unread)
-        ),
-        format!(
-            "Add `{{from: {id}, stream: {}}}` to a bolt's inputs, or remove the stream.",
-            unread[0]
-        ),
-    ))
+    let (names, first) = (show::names(&unread), unread[0]);
+    let message = format!(
+        "No bolt reads {streams} {names} of `{id}`. Whatever is emitted there is dropped, and \
+         counts as processed."
+    );
+    let remedy =
+        format!("Add `{{from: {id}, stream: {first}}}` to a bolt's inputs, or remove the stream.");
+    Some(Finding::new(FindingCode::NoSubscriber, id, message, remedy))
 }
 
 fn assumption(component: &Component) -> Option<Finding> {
-    let id = &component.id;
+    let id = component.assumed.then_some(&component.id)?;
     let (guess, remedy) = if component.is_spout() {
         ("emit a few sample tuples", "Give it `values`, `generate`, `file` or a `script`.")
     } else {
         ("pass each tuple on and ack it", "Give it a `script`, a `use`, or its real code.")
     };
-    component.assumed.then(|| {
-        let message = format!("What `{id}` does is not known, so it is assumed to {guess}.");
-        Finding::new(FindingCode::AssumedBehaviour, id, message, remedy)
-    })
+    let message = format!("What `{id}` does is not known, so it is assumed to {guess}.");
+    Some(Finding::new(FindingCode::AssumedBehaviour, id, message, remedy))
 }

@@ -133,7 +133,7 @@ impl Tracker {
             Event::TaskDied { task, .. } => self.task_died(at, *task),
             // Many trees are about to be asked for their tuples, and each would search the queues.
             Event::MessageEnded { outcome: Outcome::TimedOut, .. }
-            | Event::Control(Control::Crash { .. } | Control::Finish(Status::Stalled))
+            | Event::Control(Control::Finish(Status::Stalled))
                 if self.queues.len > 0 =>
             {
                 (0..self.tasks.len()).for_each(|task| self.index_queued(task, None));
