@@ -160,9 +160,19 @@ impl Queues {
                 at += 1;
                 continue;
             }
-            self.by_executor[receiver].waiters.remove(at);
-            self.by_executor[sender].blocked_by.retain(|&blocker| blocker != receiver);
+            remove_at(&mut self.by_executor[receiver].waiters, at);
+            let blockers = &mut self.by_executor[sender].blocked_by;
+            if let Some(position) = blockers.iter().position(|&blocker| blocker == receiver) {
+                remove_at(blockers, position);
+            }
             self.woken.push(sender);
         }
     }
+}
+
+/// For lists of a few items, on which `Vec::remove` would spend most of its time calling `memmove`.
+#[inline]
+fn remove_at<T>(items: &mut Vec<T>, position: usize) {
+    (position + 1..items.len()).for_each(|at| items.swap(at - 1, at));
+    items.pop();
 }

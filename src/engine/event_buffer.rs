@@ -1,11 +1,9 @@
 //! The events of one turn, kept until the observer takes them.
 
-use std::mem;
-
 use super::outbox::push_within_capacity;
-use super::{Delivery, Emission, Event, EventKinds, Observer, Step};
+use super::{Emission, Event, EventKinds, Observer, Step};
 use crate::plan::TaskIx;
-use crate::topology::{Lineage, Tuple};
+use crate::topology::{Lineage, Tuple, Values};
 
 /// More than a turn of ordinary calls makes. The room for a larger burst is given back.
 const MOST_KEPT_EVENTS: usize = 1 << 16;
@@ -33,17 +31,35 @@ impl EventBuffer {
     }
 
     #[inline(always)]
-    pub fn note_as(&mut self, kind: EventKinds, event: impl FnOnce() -> Event) {
-        if self.wants(kind) {
-            self.list.reserve(1);
-            push_within_capacity(&mut self.list, event());
+    pub fn note_as(
+        &mut self,
+        kind: EventKinds,
+        event: impl FnOnce() -> Event,
+    ) -> Option<&mut Event> {
+        if !self.wants(kind) {
+            return None;
         }
+        self.list.reserve(1);
+        Some(push_within_capacity(&mut self.list, event()))
     }
 
     #[inline(always)]
     pub fn note_executed(&mut self, input: &Tuple) {
-        let event = || Event::Executed { task: input.task(), tuple: input.delivery() };
-        self.note_as(EventKinds::EXECUTED, event);
+        let (task, tuple) = (input.task(), || input.delivery_of(Values::default()));
+        if let Some(Event::Executed { tuple, .. }) =
+            self.note_as(EventKinds::EXECUTED, || Event::Executed { task, tuple: tuple() })
+        {
+            tuple.values.copy_from(&input.values);
+        }
+    }
+
+    /// The emission's values are left empty, and copied from `values` once it is in its place.
+    #[inline(always)]
+    pub fn note_emitted(&mut self, values: &Values, emission: impl FnOnce() -> Emission) {
+        let event = self.note_as(EventKinds::EMITTED, || Event::Emitted(emission()));
+        if let Some(Event::Emitted(emission)) = event {
+            emission.values.copy_from(values);
+        }
     }
 
     #[inline(always)]
@@ -78,42 +94,9 @@ impl EventBuffer {
     pub fn clear(&mut self) {
         self.ended = 0;
         self.step_ends.clear();
-        while let Some(event) = self.list.last() {
-            // Most events own no memory, and asking is much cheaper than their destructor.
-            match is_inline(event) {
-                true => mem::forget(self.list.pop()),
-                false => self.list.truncate(self.list.len() - 1),
-            }
-        }
+        self.list.clear();
         if self.list.capacity() > MOST_KEPT_EVENTS {
             self.list = Vec::new();
         }
-    }
-}
-
-/// True only if forgetting the event leaks nothing. Every field is named, so that a new one
-/// cannot leak unnoticed.
-#[inline]
-fn is_inline(event: &Event) -> bool {
-    match event {
-        Event::Sent { from: _, to: _, edge: _, tuple: _, anchors }
-        | Event::Acked { task: _, tuple: _, anchors } => !anchors.are_several(),
-        Event::Executed { task: _, tuple } => {
-            let Delivery { id: _, edge: _, stream: _, source_task: _, values, anchors } = tuple;
-            values.is_inline() && !anchors.are_several()
-        }
-        Event::Emitted(emission) => {
-            let Emission {
-                task: _,
-                stream: _,
-                values,
-                parents,
-                message_id,
-                root: _,
-                direct_task: _,
-            } = emission;
-            values.is_inline() && !parents.spilled() && message_id.is_none()
-        }
-        _ => false,
     }
 }

@@ -53,13 +53,13 @@ impl Tuple {
     }
 
     #[inline]
-    pub(super) fn delivery(&self) -> Delivery {
+    pub(super) fn delivery_of(&self, values: Values) -> Delivery {
         Delivery {
             id: self.id(),
             edge: self.address.edge as usize,
             stream: self.address.stream as usize,
             source_task: self.source_task,
-            values: self.values.clone(),
+            values,
             anchors: self.lineage.anchors.clone(),
         }
     }
@@ -88,7 +88,7 @@ impl Message for AckMessage {}
 impl Message for Tuple {
     #[inline]
     fn release(&mut self) {
-        if !self.values.is_inline() || self.lineage.anchors.are_several() {
+        if self.values.owns_memory() || self.lineage.anchors.are_several() {
             (self.values, self.lineage) = (Values::default(), Lineage::NONE);
         }
     }

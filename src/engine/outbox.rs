@@ -3,7 +3,6 @@
 use std::mem::{self, ManuallyDrop};
 
 use super::AckerInput;
-use super::environment::Environment;
 use super::message::AckMessage;
 use super::queue::{BATCH, Spares};
 use super::random::{mix, scale};
@@ -118,12 +117,12 @@ impl Outbox<AckMessage> {
     #[inline(always)]
     pub fn tell_acker(
         &mut self,
-        env: &Environment,
+        ackers: &[ExecutorIx],
         root: RootId,
         input: AckerInput,
         value: u64,
     ) -> usize {
-        let acker = match env.acker_executors[..] {
+        let acker = match ackers[..] {
             [] => return 0,
             [only] => only,
             ref all => all[scale(mix(root.0.get()), all.len() as u64) as usize],

@@ -68,7 +68,7 @@ impl<T: Message> Batches<T> {
     }
 
     /// Drops so many messages of [`front`](Self::front). A used-up buffer goes to `spares`.
-    #[inline]
+    #[inline(always)]
     pub fn discard(&mut self, messages: usize, spares: &mut Spares<T>) {
         self.first[self.read..][..messages].iter_mut().for_each(T::release);
         self.read += messages;

@@ -201,7 +201,7 @@ impl Route {
     }
 
     /// Adds this edge's recipients to `out.recipients`, or says what the runtime would throw.
-    #[inline]
+    #[inline(always)]
     pub fn list_recipients(
         &mut self,
         env: &Environment,
@@ -213,27 +213,32 @@ impl Route {
             tasks.for_each(|task| out.recipients.push(self.recipient(task)));
             return Ok(());
         }
-        let bolt = &env.plan.nodes[env.plan.edges[self.edge].to].name;
-        Err(match &self.choice {
-            Choice::Custom { .. } => {
-                return self.choose_custom(env, env.addresses[sender].id, values, out);
-            }
-            Choice::Direct => {
-                format!("`{bolt}` has a direct grouping on this stream: use emit_direct")
-            }
-            Choice::Broken(reason) => reason.clone(),
-            _ => format!("the key for `{bolt}` is null, which {} cannot hash", env.plan.runtime),
-        })
+        self.list_by_user_code(env, sender, values, out)
     }
 
-    fn choose_custom(
+    #[inline(never)]
+    fn list_by_user_code(
         &mut self,
         env: &Environment,
-        source_task: TaskId,
+        sender: TaskIx,
         values: &[Value],
         out: &mut TurnBuffers,
     ) -> Result<(), String> {
-        let Choice::Custom { grouping, capabilities } = &mut self.choice else { return Ok(()) };
+        let bolt = &env.plan.nodes[env.plan.edges[self.edge].to].name;
+        let (grouping, capabilities) = match &mut self.choice {
+            Choice::Custom { grouping, capabilities } => (grouping, capabilities),
+            Choice::Direct => {
+                return Err(format!(
+                    "`{bolt}` has a direct grouping on this stream: use emit_direct"
+                ));
+            }
+            Choice::Broken(reason) => return Err(reason.clone()),
+            _ => {
+                let runtime = env.plan.runtime;
+                return Err(format!("the key for `{bolt}` is null, which {runtime} cannot hash"));
+            }
+        };
+        let source_task = env.addresses[sender].id;
         let addresses = &env.addresses[self.first_task..][..self.tasks];
         let targets: Vec<TaskId> = addresses.iter().map(|address| address.id).collect();
         let chosen = match &mut grouping.0 {
@@ -249,7 +254,6 @@ impl Route {
         if env.records(*capabilities) {
             out.recorded.push(Answer::Chose(chosen.clone()));
         }
-        let bolt = &env.plan.nodes[env.plan.edges[self.edge].to].name;
         let failure = |error| format!("the custom grouping into `{bolt}` failed: {error}");
         for id in chosen.map_err(failure)? {
             let stranger =

@@ -200,7 +200,7 @@ impl World {
         let queue = self.queues.by_executor[executor].messages.tuples.iter().enumerate();
         queue.filter(|(_, it)| it.tick_due().is_none()).map(move |(position, it)| Queued {
             task: it.task(),
-            tuple: it.delivery(),
+            tuple: it.delivery_of(it.values.clone()),
             backlog_of: (position >= capacity).then(|| maker(it.id().0)),
         })
     }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::delivery::{Queues, SharedState};
 use super::environment::Environment;
-use super::executor::{Executor, Quota, Readiness};
+use super::executor::{Body, Executor, Quota, Readiness};
 use super::faults::FaultCounts;
 use super::queue::ReceiveQueue;
 use super::setup::LONGEST_SPAN;
 use super::turn_buffers::TurnBuffers;
-use super::{Action, Answers, Entry, Micros, Observer, Setup, Status, Turn};
+use super::{Action, Answers, Entry, EventKinds, Micros, Observer, Setup, Status, Turn};
 use crate::plan::{ExecutorIx, NodeIx, Plan, WorkerIx};
 
 /// A log entry that cannot have come next in this run.
@@ -149,7 +149,7 @@ impl World {
     }
 
     /// Takes a turn on this thread, and returns how many steps it had.
-    #[inline]
+    #[inline(never)]
     pub(super) fn run_turn<O: Observer + ?Sized>(
         &mut self,
         turn: Turn,
@@ -168,6 +168,26 @@ impl World {
         steps
     }
 
+    /// Takes an acker's next step if it only enters an ack that nobody watches, as half of all
+    /// steps do. It sends nothing, so none of the rest of a turn is needed.
+    #[inline(always)]
+    pub(super) fn tally_ack(&mut self, executor: ExecutorIx, now: Micros) -> bool {
+        let Some(Executor { body: Body::Acker(acker), .. }) =
+            self.executors[executor].as_deref_mut()
+        else {
+            return false;
+        };
+        let queue = &mut self.queues.by_executor[executor].messages.acks;
+        let is_watched = self.buffers.events.wants(EventKinds::ACKER_ACKS);
+        if is_watched || queue.front().get(..1).is_none_or(|first| acker.tally(first) == 0) {
+            return false;
+        }
+        queue.discard(1, &mut self.buffers.acks.spares);
+        self.queues.remove(executor, 1);
+        self.progress.advance(1, now, executor as u64);
+        true
+    }
+
     #[inline]
     pub(super) fn shared(&mut self) -> SharedState<'_> {
         let Self { env, queues, fault_counts, progress, .. } = self;
@@ -175,7 +195,7 @@ impl World {
     }
 
     /// See [`Executor::receives_only_until`].
-    #[inline]
+    #[inline(always)]
     pub(super) fn receives_only_until(&self, executor: ExecutorIx) -> Micros {
         match &self.executors[executor] {
             Some(executor) => executor.receives_only_until(&self.env),

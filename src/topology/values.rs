@@ -3,22 +3,24 @@
 use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
+use std::mem::{self, ManuallyDrop};
 use std::ops::Deref;
 use std::sync::Arc;
-use std::{fmt, mem, slice};
+use std::{fmt, slice};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use smallvec::SmallVec;
 
 use super::Value;
 
 /// An immutable list that is cheap to clone: one or two values lie inline, and more are shared.
+#[derive(Default)]
 pub(crate) struct Values {
     /// More than two values are a list in the first slot. An unused slot is null.
-    slots: [Value; 2],
+    slots: ManuallyDrop<[Value; 2]>,
     /// How many slots are values, or `SHARED`.
     used: u8,
-    is_inline: bool,
+    /// Most lists own none, and this is much cheaper to ask than each slot.
+    owns_memory: bool,
 }
 
 const SHARED: u8 = u8::MAX;
@@ -29,10 +31,9 @@ impl Values {
         if self.used == SHARED { self.deref().len() } else { self.used.into() }
     }
 
-    /// Whether dropping it would free nothing.
     #[inline]
-    pub fn is_inline(&self) -> bool {
-        self.is_inline
+    pub fn owns_memory(&self) -> bool {
+        self.owns_memory
     }
 
     /// Puts values into an empty list. An array of one or two is written straight to its slots.
@@ -45,45 +46,56 @@ impl Values {
                 drop(values);
                 self.used = u8::from(first.is_some()) + u8::from(second.is_some());
                 let (first, second) = (first.unwrap_or_default(), second.unwrap_or_default());
-                self.is_inline = first.is_inline() & second.is_inline();
-                mem::forget(mem::replace(&mut self.slots[0], first));
-                mem::forget(mem::replace(&mut self.slots[1], second));
+                self.owns_memory = !(first.is_inline() & second.is_inline());
+                self.slots = ManuallyDrop::new([first, second]);
             }
             (3.., _) => *self = Self::shared(values.collect()),
             _ => *self = Vec::from_iter(values).into(),
         }
     }
 
-    /// Moves the values of `other` into an empty list.
+    /// Moves the values of `other` into an empty list, without the detour that `=` takes.
     #[inline(always)]
     pub fn take_from(&mut self, other: &mut Self) {
-        mem::forget(mem::replace(self, mem::take(other)));
+        (self.used, self.owns_memory) = (other.used, other.owns_memory);
+        self.slots = mem::take(&mut other.slots);
+        (other.used, other.owns_memory) = (0, false);
     }
 
     /// Copies the values of `other` into an empty list.
     #[inline(always)]
     pub fn copy_from(&mut self, other: &Self) {
-        (self.used, self.is_inline) = (other.used, other.is_inline);
+        (self.used, self.owns_memory) = (other.used, other.owns_memory);
         mem::forget(mem::replace(&mut self.slots[0], other.slots[0].clone()));
         mem::forget(mem::replace(&mut self.slots[1], other.slots[1].clone()));
     }
 
     fn shared(all: Arc<[Value]>) -> Self {
-        Self { slots: [Value::List(all), Value::Null], used: SHARED, is_inline: false }
+        let slots = ManuallyDrop::new([Value::List(all), Value::Null]);
+        Self { slots, used: SHARED, owns_memory: true }
+    }
+
+    #[inline(never)]
+    fn free(&mut self) {
+        *self.slots = Default::default();
+    }
+}
+
+impl Drop for Values {
+    #[inline]
+    fn drop(&mut self) {
+        if self.owns_memory {
+            self.free();
+        }
     }
 }
 
 impl Clone for Values {
-    #[inline]
+    #[inline(always)]
     fn clone(&self) -> Self {
-        Self { slots: [self.slots[0].clone(), self.slots[1].clone()], ..*self }
-    }
-}
-
-impl Default for Values {
-    #[inline]
-    fn default() -> Self {
-        Self { slots: [Value::Null, Value::Null], used: 0, is_inline: true }
+        let mut copy = Self::default();
+        copy.copy_from(self);
+        copy
     }
 }
 
@@ -92,7 +104,7 @@ impl Deref for Values {
 
     #[inline]
     fn deref(&self) -> &[Value] {
-        match (self.slots.get(..self.used.into()), &self.slots) {
+        match (self.slots.get(..self.used.into()), &*self.slots) {
             (Some(inline), _) => inline,
             (None, [Value::List(all), _]) => all,
             (None, _) => &[],
@@ -106,19 +118,6 @@ impl FromIterator<Value> for Values {
         let mut all = Self::default();
         all.fill(values);
         all
-    }
-}
-
-impl IntoIterator for Values {
-    type Item = Value;
-    type IntoIter = smallvec::IntoIter<[Value; 2]>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        match self.used {
-            SHARED => SmallVec::from(&*self),
-            used => SmallVec::from_buf_and_len(self.slots, used.into()),
-        }
-        .into_iter()
     }
 }
 
@@ -138,16 +137,13 @@ impl From<&[Value]> for Values {
 }
 
 impl From<Vec<Value>> for Values {
-    fn from(values: Vec<Value>) -> Self {
-        let length = values.len();
-        match length {
-            ..=2 => {
-                let mut values = values.into_iter();
-                let slots = [(); 2].map(|()| values.next().unwrap_or_default());
-                Self { is_inline: slots.iter().all(Value::is_inline), slots, used: length as u8 }
-            }
-            _ => Self::shared(values.into()),
+    fn from(mut values: Vec<Value>) -> Self {
+        if values.len() > 2 {
+            return Self::shared(values.into());
         }
+        let (used, owns_memory) = (values.len() as u8, !values.iter().all(Value::is_inline));
+        values.resize(2, Value::Null);
+        Self { slots: ManuallyDrop::new(values.try_into().unwrap_or_default()), used, owns_memory }
     }
 }
 

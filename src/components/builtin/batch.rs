@@ -43,7 +43,7 @@ impl Bolt for Batch {
         }
         for tuple in self.held.drain(..) {
             if let Some((fields, outlet)) = &mut self.output {
-                outlet.emit(&[&tuple.lineage], fields.all(&tuple)?, collector);
+                outlet.emit(&[&tuple.lineage], fields.all(&tuple)?.iter().cloned(), collector);
             }
             collector.ack(&tuple);
         }

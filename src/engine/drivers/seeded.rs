@@ -72,6 +72,7 @@ impl Seeded {
         }
     }
 
+    #[inline(never)]
     pub fn run(
         &mut self,
         world: &mut World,
@@ -103,6 +104,7 @@ impl Seeded {
     }
 
     /// Takes over a world that this driver did not leave as it is.
+    #[inline(never)]
     fn adopt(&mut self, world: &mut World) {
         let (plan, now) = (world.plan().clone(), world.now());
         let timeout = plan.policy.timeout.map_or(Micros::MAX, |rotation| micros(rotation.nominal));
@@ -135,7 +137,7 @@ impl Seeded {
     }
 
     /// Lists an executor that has work, to start its next call at `from`.
-    #[inline]
+    #[inline(always)]
     fn look_at(&mut self, world: &World, executor: ExecutorIx, from: Micros) {
         let lane = &mut self.lanes[executor];
         if lane.is_listed {
@@ -201,7 +203,7 @@ impl Seeded {
     }
 
     /// Moves the clock to the pace of a ready executor, unless something else comes first.
-    #[inline]
+    #[inline(always)]
     fn choose(&mut self, world: &World) -> Option<ExecutorIx> {
         let position = self.chooser.choose(&self.ready);
         let pace = self.lanes[self.ready[position]].pace;
@@ -222,22 +224,32 @@ impl Seeded {
             true => Some(Work::Receive),
             false => self.choose_work(world, executor),
         };
-        let mut is_taken = false;
-        if let Some(turn) = work.map(|work| Turn { executor, work, steps: 1 })
-            && world.run_turn(turn, time, observer) > 0
-        {
+        let is_taken = work.is_some_and(|work| {
+            let turn = Turn { executor, work, steps: 1 };
+            if work != Work::Receive || !world.tally_ack(executor, time) {
+                let steps = world.run_turn(turn, time, observer);
+                let lane = &mut self.lanes[executor];
+                if lane.receives_only_until != world.receives_only_until(executor) {
+                    lane.receives_only_until = 0;
+                }
+                if steps == 0 {
+                    return false;
+                }
+            }
             let answers = mem::take(&mut world.buffers.recorded);
-            observer.entry(&Entry { time, action: Action::Turn(turn), answers });
-            is_taken = true;
-        }
+            let entry = Entry { time, action: Action::Turn(turn), answers };
+            observer.entry(&entry);
+            // It owns nothing then, and its destructor would be a twentieth of the step.
+            if entry.answers.capacity() == 0 {
+                mem::forget(entry);
+            }
+            true
+        });
         let lane = &mut self.lanes[executor];
         lane.is_listed = false;
         if lane.latency == 0 {
             lane.lag += time.saturating_sub(lane.pace);
             lane.pace = time;
-        }
-        if lane.receives_only_until != world.receives_only_until(executor) {
-            lane.receives_only_until = 0;
         }
         // An executor that stays busy keeps its pace, and so makes up for any delay.
         let pace = lane.pace;
@@ -263,6 +275,7 @@ impl Seeded {
         false
     }
 
+    #[inline(never)]
     fn rest(&mut self, world: &mut World, observer: &mut dyn Observer) -> bool {
         match self.coordinator.idle(world, &self.timers, self.now) {
             Idle::Apply(control) => return self.apply(world, control, observer),
@@ -275,6 +288,7 @@ impl Seeded {
         false
     }
 
+    #[inline(never)]
     fn apply(&mut self, world: &mut World, control: Control, observer: &mut dyn Observer) -> bool {
         self.coordinator.apply(world, control, self.now, observer);
         self.look_at_all(world);

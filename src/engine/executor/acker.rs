@@ -24,7 +24,7 @@ pub(in crate::engine) struct Acker {
 
 impl Acker {
     /// Takes a whole turn.
-    #[inline]
+    #[inline(never)]
     pub fn receive(&mut self, call: &mut Call<'_>, queue: &mut Batches<AckMessage>, quota: Quota) {
         while call.steps < quota.steps
             && let waiting @ [first, ..] = queue.front()
@@ -58,8 +58,8 @@ impl Acker {
     }
 
     /// Enters the first acks that leave their trees open, as most do, and returns how many.
-    #[inline]
-    fn tally(&mut self, acks: &[AckMessage]) -> usize {
+    #[inline(always)]
+    pub fn tally(&mut self, acks: &[AckMessage]) -> usize {
         let mut tallied = 0;
         while let Some(&AckMessage::Tree { root, input: AckerInput::Ack, value }) =
             acks.get(tallied)

@@ -14,7 +14,7 @@ use crate::engine::digest::Operation;
 use crate::engine::environment::Environment;
 use crate::engine::random::mix;
 use crate::engine::router::{Recipient, Route};
-use crate::engine::{AckerInput, Emission, Event, EventKinds};
+use crate::engine::{AckerInput, Emission, EventKinds};
 use crate::topology::{
     Address, Anchor, Anchors, BatchOutput, GatheredEmit, GatheredStream, Gatherer, Lineage, RootId,
     Tuple, TupleId, Values,
@@ -84,11 +84,11 @@ impl Call<'_> {
         self.sent += first;
         (self.input, self.input_is_settled) = (last.lineage.id, acks[earlier.len()]);
         self.input_edges = self.out.batch_edges[earlier.len()];
-        let acked = self.ack_inputs(inputs, acks);
+        self.ack_inputs(inputs, acks);
         let counters = &mut self.state.task(self.task).counters;
         counters.executed += inputs.len() as u64;
         counters.emitted += emits.len() as u64;
-        counters.acked += acked;
+        counters.acked += acks[..inputs.len()].iter().filter(|&&is_acked| is_acked).count() as u64;
         self.steps += earlier.len() as u32;
     }
 
@@ -149,26 +149,25 @@ impl Call<'_> {
         self.state.last_id = id;
     }
 
-    /// Tells the ackers of the acked inputs, and returns how many there are.
-    #[inline]
-    fn ack_inputs(&mut self, inputs: &[Tuple], acks: &[bool]) -> u64 {
-        let (out, mut acked, mut sent) = (&mut *self.out, 0, 0);
+    /// Tells the ackers of the acked inputs, and keeps the edges of the others for a later ack.
+    #[inline(never)]
+    fn ack_inputs(&mut self, inputs: &[Tuple], acks: &[bool]) {
+        let (out, ackers) = (&mut *self.out, &self.env.acker_executors[..]);
         for ((input, &is_acked), edges) in inputs.iter().zip(acks).zip(&mut out.batch_edges) {
-            acked += u64::from(is_acked);
-            if !input.lineage.is_tracked() {
-                continue;
-            }
-            let edges = mem::take(edges);
-            if is_acked {
-                for Anchor { root, edge } in input.lineage.anchors.as_slice() {
-                    sent += out.acks.tell_acker(self.env, *root, AckerInput::Ack, edge ^ edges);
+            let (Lineage { id, anchors }, edges) = (&input.lineage, mem::take(edges));
+            let mut ack = |it: &Anchor| {
+                out.acks.tell_acker(ackers, it.root, AckerInput::Ack, it.edge ^ edges)
+            };
+            match anchors {
+                Anchors::Other(None) => {}
+                Anchors::One(anchor) if is_acked => self.sent += ack(anchor),
+                _ if is_acked => self.sent += anchors.as_slice().iter().map(ack).sum::<usize>(),
+                _ if edges != 0 && *id != self.input => {
+                    _ = self.state.anchored_edges.insert(*id, edges)
                 }
-            } else if edges != 0 && input.lineage.id != self.input {
-                self.state.anchored_edges.insert(input.lineage.id, edges);
+                _ => {}
             }
         }
-        self.sent += sent;
-        acked
     }
 
     #[inline(never)]
@@ -198,20 +197,14 @@ impl Call<'_> {
             events.note_executed(input);
             while let Some(emit) = emits.next_if(|emit| emit.call == call) {
                 let stream = self.state.first_stream + emit.stream as usize;
-                events.note_as(EventKinds::EMITTED, || {
-                    let values = emit.values.clone();
-                    let parents = [input.lineage.id; 2];
-                    let parents = SmallVec::from_buf_and_len(parents, emit.is_anchored.into());
-                    let (message_id, root, direct_task) = (None, None, None);
-                    Event::Emitted(Emission {
-                        task,
-                        stream,
-                        values,
-                        parents,
-                        message_id,
-                        root,
-                        direct_task,
-                    })
+                events.note_emitted(&emit.values, || Emission {
+                    task,
+                    stream,
+                    values: Values::default(),
+                    parents: SmallVec::from_buf_and_len([input.id(); 2], emit.is_anchored.into()),
+                    message_id: None,
+                    root: None,
+                    direct_task: None,
                 });
                 let copies = copies_of(&self.state.outputs[emit.stream as usize]);
                 for &recipient in recipients.by_ref().take(copies) {

@@ -106,7 +106,10 @@ impl Bolts {
                 self.tick(call, first.task(), due);
             } else if call.state.has_faults || call.state.latency.is_some() {
                 self.admit(call, first);
-            } else if call.state.records || self.instance(call, first.task()).is_none() {
+            } else if quota.steps == 1
+                || call.state.records
+                || self.instance(call, first.task()).is_none()
+            {
                 self.execute(call, first);
             } else {
                 let allowed = waiting.len().min((quota.steps - call.steps) as usize);
@@ -124,7 +127,7 @@ impl Bolts {
 
     /// Executes some first inputs, one step each, and leaves the last step open. It stops once the
     /// bolt has emitted about `room` times.
-    #[inline]
+    #[inline(never)]
     fn execute_batch(&mut self, call: &mut Call<'_>, inputs: &[Tuple], room: usize) {
         let (task, mut output) = (inputs[0].task(), call.out.batch.take().unwrap_or_default());
         let bolt = self.instances[task - call.state.first_task].0.as_deref_mut();
@@ -200,6 +203,7 @@ impl Bolts {
         loss.is_none()
     }
 
+    #[inline(always)]
     fn execute(&mut self, call: &mut Call<'_>, input: &Tuple) {
         let task = input.task();
         call.out.events.note_executed(input);
@@ -257,6 +261,7 @@ impl Bolts {
 }
 
 /// One call of `execute`.
+#[inline(always)]
 fn execute(
     call: &mut Call<'_>,
     task: TaskIx,

@@ -150,7 +150,7 @@ impl<'a> Call<'a> {
 
     #[inline]
     pub fn tell_acker(&mut self, root: RootId, input: AckerInput, value: u64) {
-        self.sent += self.out.acks.tell_acker(self.env, root, input, value);
+        self.sent += self.out.acks.tell_acker(&self.env.acker_executors, root, input, value);
     }
 
     /// The XOR of the edges anchored to a tuple that is being acked or failed.

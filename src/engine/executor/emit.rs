@@ -131,16 +131,14 @@ impl Call<'_> {
             any => any.iter().map(|it| it.id).filter(|&id| id != Lineage::NONE.id).collect(),
         };
         let task = self.task;
-        self.out.events.note_as(EventKinds::EMITTED, || {
-            Event::Emitted(Emission {
-                task,
-                stream,
-                values: emit.values.clone(),
-                parents: parents(),
-                message_id: emit.message_id.clone(),
-                root,
-                direct_task: emit.direct_task,
-            })
+        self.out.events.note_emitted(&emit.values, || Emission {
+            task,
+            stream,
+            values: Values::default(),
+            parents: parents(),
+            message_id: emit.message_id.clone(),
+            root,
+            direct_task: emit.direct_task,
         });
     }
 

@@ -124,7 +124,7 @@ impl Executor {
     }
 
     /// Takes steps of one kind while it can and the quota lasts, and returns how many.
-    #[inline]
+    #[inline(always)]
     pub fn take_turn(
         &mut self,
         env: &Environment,
@@ -153,7 +153,7 @@ impl Executor {
     }
 
     /// Until this time, and its next step, it does nothing but take messages when it is not blocked.
-    #[inline]
+    #[inline(always)]
     pub fn receives_only_until(&self, env: &Environment) -> Micros {
         let state = &self.state;
         let has_no_timer = match &self.body {
