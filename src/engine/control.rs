@@ -193,7 +193,7 @@ impl World {
     }
 }
 
-/// Tells one control from another in a world's mark.
+/// Tells one control from another in a world's `log_hash`.
 fn hash_of(control: &Control) -> u64 {
     use std::hash::BuildHasher;
     rustc_hash::FxBuildHasher.hash_one(format!("{control:?}"))

@@ -21,31 +21,32 @@ impl World {
     }
 
     pub(super) fn crash(&mut self, worker: WorkerIx, downtime: Micros, now: Micros) {
-        let is_self_inflicted = self.progress.deaths.iter().any(|(dying, _)| *dying == worker);
+        let is_own_error = self.progress.deaths.iter().any(|(dying, _)| *dying == worker);
         self.progress.deaths.retain(|(dying, _)| *dying != worker);
         if !Arc::make_mut(&mut self.env).set_down(worker, true) {
             return;
         }
-        let (victims, capacity) = (self.executors_of(worker), self.env.plan.policy.queue_capacity);
-        for &victim in &victims {
-            let queue = &mut self.queues.by_executor[victim];
+        let (executors, capacity) =
+            (self.executors_of(worker), self.env.plan.policy.queue_capacity);
+        for &executor in &executors {
+            let queue = &mut self.queues.by_executor[executor];
             let acks = queue.messages.acks.extract(|_, _| true).len();
-            self.queues.remove(victim, acks);
-            self.lose_queued(victim, |_, _| true);
+            self.queues.remove(executor, acks);
+            self.lose_queued(executor, |_, _| true);
         }
-        for &victim in &victims {
+        for &executor in &executors {
             // Its backlog, which lies beyond the capacity of other workers' queues, dies with it.
-            for receiver in mem::take(&mut self.queues.by_executor[victim].blocked_by) {
-                self.queues.by_executor[receiver].waiters.retain(|(waiter, _)| *waiter != victim);
-                self.lose_queued(receiver, |at, it| at >= capacity && maker(it.id().0) == victim);
+            for receiver in mem::take(&mut self.queues.by_executor[executor].blocked_by) {
+                self.queues.by_executor[receiver].waiters.retain(|(waiter, _)| *waiter != executor);
+                self.lose_queued(receiver, |at, it| at >= capacity && maker(it.id().0) == executor);
             }
         }
-        self.each(victims, now, |executor, env, out| executor.die(env, out, now));
+        self.each(executors, now, |executor, env, out| executor.die(env, out, now));
         self.progress.crashes += 1;
         self.progress.restarts.push((now + downtime.min(LONGEST_SPAN), worker));
-        let is_hopeless =
-            is_self_inflicted && self.count_death(worker) >= MOST_DEATHS_WITHOUT_PROGRESS;
-        if is_hopeless || self.env.plan.policy.on_error == OnError::FailJob {
+        let is_crash_loop =
+            is_own_error && self.count_death(worker) >= MOST_DEATHS_WITHOUT_PROGRESS;
+        if is_crash_loop || self.env.plan.policy.on_error == OnError::FailJob {
             self.progress.forced_end = Some(Status::Crashed);
         }
     }

@@ -1,8 +1,5 @@
 //! The one stream of events from which everything about a run is learned.
-//!
-//! Traces store these types by position: add variants at the end, and change none.
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Control, FaultAction, Micros};
@@ -10,7 +7,7 @@ use crate::plan::{EdgeIx, ExecutorIx, StreamIx, TaskIx};
 use crate::topology::{Anchors, RootId, Signal, TaskId, TupleId, Value, Values};
 
 /// When and where something happened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Step {
     /// From 1. The start of a run is step 0, and its end shares the number of the last step.
     pub number: u64,
@@ -21,7 +18,7 @@ pub(crate) struct Step {
 }
 
 /// Something that happened in a step. A step's first event is its cause.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Event {
     /// The run as a whole was acted on; what follows are the consequences.
     Control(Control),
@@ -145,7 +142,7 @@ pub(crate) enum Event {
 }
 
 /// A tuple on its way to a task.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Delivery {
     pub id: TupleId,
     pub edge: EdgeIx,
@@ -157,7 +154,7 @@ pub(crate) struct Delivery {
 }
 
 /// One emit by a spout or a bolt.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Emission {
     pub task: TaskIx,
     pub stream: StreamIx,
@@ -171,7 +168,7 @@ pub(crate) struct Emission {
 }
 
 /// The messages of the acking protocol.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum AckerInput {
     Init,
     Ack,
@@ -180,7 +177,7 @@ pub(crate) enum AckerInput {
 }
 
 /// How a spout message ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Outcome {
     Acked,
     Failed,
@@ -188,7 +185,7 @@ pub(crate) enum Outcome {
 }
 
 /// Why a tuple was never executed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Loss {
     /// It was queued or under way when the worker died.
     Crash,

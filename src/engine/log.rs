@@ -1,6 +1,4 @@
 //! The log of a run: any prefix of it, applied to a new [`World`](super::World), is a valid run.
-//!
-//! Traces store these types by position: add variants at the end, and change none.
 
 use std::fmt;
 
@@ -11,7 +9,7 @@ use crate::plan::{EdgeIx, ExecutorIx, NodeIx, StreamIx, TaskIx, WorkerIx};
 use crate::topology::{Lineage, Signal, TaskId, TupleId, Value, Values};
 
 /// One entry of the log.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Entry {
     pub time: Micros,
     pub action: Action,
@@ -19,7 +17,7 @@ pub(crate) struct Entry {
     pub answers: Vec<Answer>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action {
     Turn(Turn),
     Control(Box<Control>),
@@ -29,7 +27,7 @@ pub(crate) enum Action {
 ///
 /// Turns are logged as their output is delivered, so each queue fills in log order, and a turn
 /// need not say whose tuples it took.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Turn {
     pub executor: ExecutorIx,
     pub work: Work,
@@ -37,7 +35,7 @@ pub(crate) struct Turn {
 }
 
 /// What an executor does in a turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Work {
     /// Takes messages from the head of its queue.
     Receive,
@@ -50,7 +48,7 @@ pub(crate) enum Work {
 }
 
 /// Something done to the run as a whole, with all threads stopped.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Control {
     /// Opens and prepares every task. Always the first entry.
     Start,
@@ -84,7 +82,7 @@ pub(crate) enum Control {
 }
 
 /// A change that the user makes to a paused run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Experiment {
     /// Emits an untracked tuple as if from `task`, along one edge or along all of the stream's.
     Inject {
@@ -165,7 +163,7 @@ impl fmt::Display for Status {
 }
 
 /// One thing that unrepeatable code did in a call.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Answer {
     Emit {
         stream: Option<String>,

@@ -4,8 +4,6 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 use crate::topology::Predicate;
 
 /// Microseconds since the run began, or a span of them.
@@ -52,7 +50,7 @@ impl Default for Setup {
 }
 
 /// A point in a run; whichever comes first counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Bound {
     pub time: Option<Duration>,
     pub steps: Option<u64>,
@@ -111,7 +109,7 @@ impl Fault {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FaultAction {
     /// Bolts only: fails the tuple without running the bolt.
     Fail,

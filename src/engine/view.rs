@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::crash::MOST_DEATHS_WITHOUT_PROGRESS;
 use super::delivery::{MOST_QUEUED, MOST_TRACKED};
 use super::digest::Digest;
-use super::executor::{Body, Executor, PATIENCE, Wake};
+use super::executor::{Body, Executor, LONGEST_SILENCE, Wake};
 use super::message::maker;
 use super::setup::NEVER;
 use super::{Counters, Delivery, Micros, Setup, Status, TaskError, World, micros};
@@ -138,7 +138,7 @@ impl World {
                     "`{}` emitted nothing for {} minutes, without saying that it is done; an `until` \
                      with a time keeps polling it",
                     silent.name,
-                    PATIENCE / 60_000_000
+                    LONGEST_SILENCE / 60_000_000
                 )
             }
             _ => return None,

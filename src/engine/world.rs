@@ -48,7 +48,7 @@ pub(super) struct Progress {
     pub deaths: Vec<(WorkerIx, Micros)>,
     pub restarts: Vec<(Micros, WorkerIx)>,
     pub timed_faults: Vec<(Micros, usize)>,
-    /// For each worker: how often it has died since the run's progress was this.
+    /// For each worker: how often it has died in a row, and how many messages had got through then.
     pub deaths_without_progress: Vec<(u32, u64)>,
     pub crashes: u64,
     /// Why the memory budget ended the run. It is not in the log.
@@ -112,11 +112,11 @@ impl World {
         self.buffers.playback.extend(entry.answers.iter().cloned());
         self.buffers.events.wanted = observer.wants();
         let result = self.replay(entry, observer);
-        let is_unheard = !self.buffers.playback.is_empty() && !self.can_continue();
+        let has_unused_answers = !self.buffers.playback.is_empty() && !self.can_continue();
         self.buffers.playback.clear();
         self.buffers.recorded.clear();
         self.queues.woken.clear();
-        if mem::take(&mut self.buffers.playback_failed) || is_unheard {
+        if mem::take(&mut self.buffers.playback_failed) || has_unused_answers {
             return Err(Divergence {
                 step,
                 reason: "the recorded answers fit another call".into(),

@@ -93,7 +93,7 @@ impl Runner {
                 world.finish(Status::Interrupted, observers);
                 break;
             }
-            driver.run_specialized(&mut world, observers, Slice::wall(SLICE));
+            driver.run(&mut world, observers, Slice::wall(SLICE));
             if self.timeout.is_some_and(|timeout| began.elapsed() >= timeout) {
                 world.finish(Status::Limit, observers);
             }

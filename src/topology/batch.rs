@@ -132,6 +132,7 @@ impl<'a> Gatherer<'a> {
     }
 
     /// The place of the next emit and of its stream, if it can be gathered whatever its values.
+    /// It counts only once `emits` is raised, since making the values may panic.
     #[inline(always)]
     pub fn begin_emit(
         &mut self,
@@ -151,13 +152,12 @@ impl<'a> Gatherer<'a> {
             _ => return None,
         };
         (emit.stream, emit.is_anchored) = (stream.position, !anchors.is_empty());
-        (emit.call, self.emits) = ((self.calls - 1) as u8, self.emits + 1);
+        emit.call = (self.calls - 1) as u8;
         Some((emit, stream))
     }
 
-    /// Takes back the last emit.
+    /// Takes the values out of an emit that was begun, but cannot be gathered with them.
     pub fn withdraw(&mut self) -> Values {
-        self.emits -= 1;
         mem::take(&mut self.output.emits[self.emits].values)
     }
 

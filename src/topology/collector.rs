@@ -33,8 +33,7 @@ pub(crate) struct Emit<'a> {
 }
 
 /// Whatever a component says besides emits, acks and fails.
-// Traces store the variants by position: append only.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Signal {
     Log(LogLevel, String),
     ReportError(String),
@@ -234,14 +233,15 @@ impl<'a> OutputCollector<'a> {
             None => (&mut self.ungathered, None),
         };
         fill(values);
-        if !gathered_stream.is_some_and(|stream| stream.takes(values)) {
-            self.emit_now(stream, anchors, gathered_stream.is_some());
+        match (gathered_stream.is_some_and(|stream| stream.takes(values)), self.gatherer()) {
+            (true, Some(gatherer)) => gatherer.emits += 1,
+            _ => self.emit_now(stream, anchors, gathered_stream.is_some()),
         }
     }
 
     #[inline(never)]
-    fn emit_now(&mut self, stream: Option<&str>, anchors: &[&Lineage], was_gathered: bool) {
-        let withdrawn = self.gatherer().filter(|_| was_gathered).map(Gatherer::withdraw);
+    fn emit_now(&mut self, stream: Option<&str>, anchors: &[&Lineage], was_begun: bool) {
+        let withdrawn = self.gatherer().filter(|_| was_begun).map(Gatherer::withdraw);
         let values = withdrawn.unwrap_or_else(|| mem::take(&mut self.ungathered));
         self.host().emit(Emit { stream, anchors, values, ..Emit::default() });
     }

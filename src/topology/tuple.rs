@@ -6,7 +6,6 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 
 use super::{Value, Values};
 
@@ -20,13 +19,11 @@ pub(crate) const TICK_STREAM: &str = "__tick";
 pub(crate) const SYSTEM_TASK: TaskId = -1;
 
 /// Names one delivery: a tuple sent to three tasks has three ids. The same in every replay.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct TupleId(pub u64);
 
 /// Names one tracked spout emit. Each retry of a message gets a new one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct RootId(pub NonZeroU64);
 
 impl From<TupleId> for u64 {
@@ -42,14 +39,14 @@ impl From<RootId> for u64 {
 }
 
 /// A tuple's entry in the XOR ledger of one tree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Anchor {
     pub root: RootId,
     pub edge: u64,
 }
 
 /// The trees that a tuple belongs to. Nearly always one or none, which fit in two words.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Anchors {
     One(Anchor),
     Other(Option<Arc<Vec<Anchor>>>),
@@ -89,7 +86,7 @@ impl From<Vec<Anchor>> for Anchors {
 }
 
 /// All that acking needs to know of a tuple.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Lineage {
     pub id: TupleId,
     pub anchors: Anchors,
@@ -115,7 +112,7 @@ pub(crate) struct Address {
 }
 
 /// One component's stream and the names of its fields.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct StreamSchema {
     pub component: String,
     pub stream: String,

@@ -12,7 +12,7 @@ const LOAD_REFRESH_PERIOD: Micros = 1_000_000;
 /// A run with work left is stalled once this many periods of its slowest tick have moved nothing.
 const TICKS_BEFORE_STALL: u64 = 10;
 /// How often an otherwise idle run listens for outside programs.
-const LISTENING_PERIOD: Micros = 2_000;
+const PROGRAM_POLL_PERIOD: Micros = 2_000;
 
 /// What to do when no executor has work.
 pub(super) enum Idle {
@@ -20,7 +20,7 @@ pub(super) enum Idle {
     /// Nothing can happen before this time, so the clock may jump to it.
     JumpTo(Micros),
     /// An outside program may still speak, so this much time must really pass.
-    Listen(Micros),
+    Wait(Micros),
 }
 
 #[derive(Debug, Default)]
@@ -133,8 +133,8 @@ impl Coordinator {
         }
         let faults = world.progress.timed_faults.iter().map(|(time, _)| *time);
         let mut next = faults.chain([timers.next(), fixed_deadline(world)]).min().unwrap_or(NEVER);
-        if self.programs.may_hear_more(world, timers) {
-            return Idle::Listen(next.saturating_sub(now).min(LISTENING_PERIOD));
+        if self.programs.may_be_active(world, timers) {
+            return Idle::Wait(next.saturating_sub(now).min(PROGRAM_POLL_PERIOD));
         }
         if !timers.is_awaited() && world.progress.restarts.is_empty() {
             match self.ending(world, now) {

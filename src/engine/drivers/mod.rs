@@ -28,6 +28,7 @@ pub(crate) struct Slice {
 }
 
 impl Slice {
+    #[cfg(test)]
     pub fn steps(steps: u64) -> Self {
         Self { steps: Some(steps), wall: None }
     }
@@ -64,26 +65,11 @@ impl Driver {
         Self { kind: Kind::Threads(Box::new(threads)), memory: Monitor::new() }
     }
 
-    /// One thread for each core.
-    pub fn all_cores() -> Self {
-        Self::threads(std::thread::available_parallelism().map_or(1, usize::from))
-    }
-
     /// Extends the log of `world` from wherever it stands, until the run ends, the slice is used
     /// up or the observer wants a pause. The run's clock stands still between calls.
     ///
     /// It does nothing to a world that [cannot continue](World::can_continue).
-    pub fn run(&mut self, world: &mut World, observer: &mut dyn Observer, slice: Slice) {
-        self.run_specialized(world, &mut &mut *observer, slice);
-    }
-
-    /// [`run`](Self::run), with the seeded driver compiled anew around this kind of observer.
-    pub fn run_specialized(
-        &mut self,
-        world: &mut World,
-        observer: &mut impl Observer,
-        slice: Slice,
-    ) {
+    pub fn run(&mut self, world: &mut World, observer: &mut impl Observer, slice: Slice) {
         if !world.can_continue() {
             return;
         }

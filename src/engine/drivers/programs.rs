@@ -38,7 +38,7 @@ impl ProgramWait {
     }
 
     /// Whether some program was active within the last `settle`.
-    pub fn may_hear_more(&mut self, world: &World, timers: &Timers) -> bool {
+    pub fn may_be_active(&mut self, world: &World, timers: &Timers) -> bool {
         if self.programs.is_empty() {
             return false;
         }

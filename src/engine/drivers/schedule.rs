@@ -1,8 +1,8 @@
 //! Which executor each thread of the pool runs next.
 //!
-//! Moving memory between cores costs more than the work itself. So an executor with much state has
-//! a home thread, where that stays cached, and any other runs where its messages was written. Consumers
-//! go before producers, which keeps queues short.
+//! Moving memory between cores costs more than the work itself. So an executor with much state is
+//! pinned to a home thread, where that stays cached, and any other runs where its input was written.
+//! Consumers go before producers, which keeps queues short.
 
 use std::collections::VecDeque;
 
@@ -21,46 +21,47 @@ const MOST_STEPS_PER_TURN: u32 = 4096;
 const LONGEST_TURN: Micros = 2_000;
 /// After this many turns on fresh messages, the executor that has waited longest goes next.
 const LONGEST_FRESH_STREAK: u32 = 32;
-/// A producer lets a fast consumer with this much messages go first. Slow ones see their queues fill.
+/// A producer lets a fast consumer with so long a queue go first. Slow ones see theirs fill.
 const CROWDED_QUEUE: usize = 8192;
 const FAST_STEPS_PER_TURN: u32 = 256;
-/// How far down a line an idle thread looks for an executor that roams.
-const ROAMER_SEARCH: usize = 8;
+/// How far down a run queue an idle thread looks for an executor that is not pinned.
+const UNPINNED_SEARCH: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Schedule {
     pub coordinator: Coordinator,
     pub timers: Timers,
     pub now: Micros,
-    lanes: Vec<Lane>,
-    lines: Vec<Line>,
+    slots: Vec<Slot>,
+    run_queues: Vec<RunQueue>,
     /// Ready, but waiting for some other executor's turn to end.
     deferred: Vec<ExecutorIx>,
 }
 
+/// What the schedule knows of one executor.
 #[derive(Clone, Copy)]
-struct Lane {
+struct Slot {
     home: usize,
-    /// Whether it runs wherever its messages was written, having no state worth keeping in one cache.
-    roams: bool,
+    /// Whether it runs wherever its input was written, having no state worth keeping in one cache.
+    is_unpinned: bool,
     /// Rises downstream, so that executors never defer to each other in a circle.
     depth: usize,
     is_listed: bool,
-    is_fragile: bool,
+    may_crash: bool,
     steps_per_turn: u32,
     most_steps_per_turn: u32,
 }
 
 /// The ready executors of one thread.
 #[derive(Clone, Default)]
-struct Line {
+struct RunQueue {
     /// Those that just got messages.
     fresh: VecDeque<ExecutorIx>,
     waiting: VecDeque<ExecutorIx>,
     fresh_streak: u32,
 }
 
-impl Line {
+impl RunQueue {
     fn len(&self) -> usize {
         self.fresh.len() + self.waiting.len()
     }
@@ -86,15 +87,16 @@ pub(super) struct Pick {
 impl Schedule {
     pub fn new(world: &mut World, threads: usize) -> Self {
         let depths = depths(world.plan());
-        let roamers: Vec<bool> = (0..depths.len()).map(|node| roams(world.plan(), node)).collect();
-        // Roamers and the others are each dealt round the threads.
+        let unpinned: Vec<bool> =
+            (0..depths.len()).map(|node| is_unpinned(world.plan(), node)).collect();
+        // Pinned and unpinned executors are each spread evenly over the threads.
         let mut homes = [(0..threads).cycle(), (0..threads).cycle()];
-        let mut lane = |executor: &Executor| Lane {
-            home: homes[usize::from(roamers[executor.state.node])].next().unwrap_or(0),
-            roams: roamers[executor.state.node],
+        let mut slot = |executor: &Executor| Slot {
+            home: homes[usize::from(unpinned[executor.state.node])].next().unwrap_or(0),
+            is_unpinned: unpinned[executor.state.node],
             depth: depths[executor.state.node],
             is_listed: false,
-            is_fragile: false,
+            may_crash: false,
             steps_per_turn: 1,
             most_steps_per_turn: if executor.records(&world.env) { 1 } else { MOST_STEPS_PER_TURN },
         };
@@ -102,107 +104,114 @@ impl Schedule {
             coordinator: Coordinator::new(world),
             timers: Timers::new(world.executors.len()),
             now: world.now(),
-            lanes: world.executors.iter().flatten().map(|executor| lane(executor)).collect(),
-            lines: vec![Line::default(); threads],
+            slots: world.executors.iter().flatten().map(|executor| slot(executor)).collect(),
+            run_queues: vec![RunQueue::default(); threads],
             deferred: Vec::new(),
         };
-        schedule.look_at_all(world);
+        schedule.refresh_all(world);
         schedule
     }
 
     pub fn executors(&self) -> usize {
-        self.lanes.len()
+        self.slots.len()
     }
 
-    pub fn look_at_all(&mut self, world: &mut World) {
+    pub fn refresh_all(&mut self, world: &mut World) {
         world.queues.woken.clear();
         self.recall_deferred();
         for executor in world.executors.iter().flatten() {
-            let lane = &mut self.lanes[executor.state.executor];
-            if !lane.is_fragile && is_fragile(world, executor) {
-                (lane.is_fragile, lane.steps_per_turn, lane.most_steps_per_turn) = (true, 1, 1);
+            let slot = &mut self.slots[executor.state.executor];
+            if !slot.may_crash && may_crash(world, executor) {
+                (slot.may_crash, slot.steps_per_turn, slot.most_steps_per_turn) = (true, 1, 1);
             }
-            self.look_at(world, executor.state.executor, false);
+            self.refresh(world, executor.state.executor, false);
         }
     }
 
-    fn look_at(&mut self, world: &World, executor: ExecutorIx, is_fresh: bool) {
-        if self.lanes[executor].is_listed || world.executors[executor].is_none() {
+    fn refresh(&mut self, world: &World, executor: ExecutorIx, is_fresh: bool) {
+        if self.slots[executor].is_listed || world.executors[executor].is_none() {
             return;
         }
         let readiness = world.readiness(executor, self.now);
         self.timers.update(executor, &readiness, self.now);
         if readiness.work.is_some() {
-            self.lanes[executor].is_listed = true;
-            let line = &mut self.lines[self.lanes[executor].home];
-            if is_fresh { line.fresh.push_back(executor) } else { line.waiting.push_back(executor) }
+            self.slots[executor].is_listed = true;
+            let queue = &mut self.run_queues[self.slots[executor].home];
+            if is_fresh {
+                queue.fresh.push_back(executor)
+            } else {
+                queue.waiting.push_back(executor)
+            }
         }
     }
 
     fn recall_deferred(&mut self) {
         for executor in self.deferred.drain(..) {
-            self.lines[self.lanes[executor].home].waiting.push_back(executor);
+            self.run_queues[self.slots[executor].home].waiting.push_back(executor);
         }
     }
 
     /// Lists whoever a turn, begun at `began`, has given work to.
     pub fn end_turn(&mut self, world: &mut World, executor: ExecutorIx, steps: u32, began: Micros) {
-        let lane = &mut self.lanes[executor];
-        let thread = lane.home;
+        let slot = &mut self.slots[executor];
+        let thread = slot.home;
         if self.now.saturating_sub(began) > LONGEST_TURN {
-            lane.steps_per_turn = (lane.steps_per_turn.min(steps) / 2).max(1);
-        } else if steps == lane.steps_per_turn {
-            lane.steps_per_turn = (steps * 2).min(lane.most_steps_per_turn);
+            slot.steps_per_turn = (slot.steps_per_turn.min(steps) / 2).max(1);
+        } else if steps == slot.steps_per_turn {
+            slot.steps_per_turn = (steps * 2).min(slot.most_steps_per_turn);
         }
         self.recall_deferred();
-        self.look_at(world, executor, false);
+        self.refresh(world, executor, false);
         while let Some(woken) = world.queues.woken.pop() {
-            let lane = &mut self.lanes[woken];
-            if lane.roams && !lane.is_listed && world.executors[woken].is_some() {
-                lane.home = thread;
+            let slot = &mut self.slots[woken];
+            if slot.is_unpinned && !slot.is_listed && world.executors[woken].is_some() {
+                slot.home = thread;
             }
-            self.look_at(world, woken, true);
+            self.refresh(world, woken, true);
         }
     }
 
     pub fn has_work_for(&self, thread: usize) -> bool {
-        self.lines[thread].len() > 0
+        self.run_queues[thread].len() > 0
     }
 
-    pub fn has_roamer(&self) -> bool {
-        self.lines.iter().any(|line| self.roamer_in(line).is_some())
+    pub fn has_unpinned(&self) -> bool {
+        self.run_queues.iter().any(|queue| self.unpinned_in(queue).is_some())
     }
 
-    /// The position in a line, `waiting` first, of an executor that any thread may take at once.
-    fn roamer_in(&self, line: &Line) -> Option<usize> {
-        line.waiting
+    /// The position in a run queue, `waiting` first, of an executor that any thread may take at once.
+    fn unpinned_in(&self, queue: &RunQueue) -> Option<usize> {
+        queue
+            .waiting
             .iter()
-            .chain(&line.fresh)
-            .take(ROAMER_SEARCH)
-            .position(|&executor| self.lanes[executor].roams)
+            .chain(&queue.fresh)
+            .take(UNPINNED_SEARCH)
+            .position(|&executor| self.slots[executor].is_unpinned)
     }
 
-    fn take_roamer(&mut self) -> Option<ExecutorIx> {
-        let mut lines = self.lines.iter().enumerate();
+    fn take_unpinned(&mut self) -> Option<ExecutorIx> {
+        let mut run_queues = self.run_queues.iter().enumerate();
         let (thread, at) =
-            lines.find_map(|(thread, line)| Some((thread, self.roamer_in(line)?)))?;
-        let line = &mut self.lines[thread];
-        line.waiting.remove(at).or_else(|| line.fresh.remove(at - line.waiting.len()))
+            run_queues.find_map(|(thread, queue)| Some((thread, self.unpinned_in(queue)?)))?;
+        let queue = &mut self.run_queues[thread];
+        queue.waiting.remove(at).or_else(|| queue.fresh.remove(at - queue.waiting.len()))
     }
 
     pub fn has_work(&self) -> bool {
-        self.lines.iter().any(|line| line.len() > 0)
+        self.run_queues.iter().any(|queue| queue.len() > 0)
     }
 
-    /// The next turn of `thread`: one of its own executors, one that roams or, if it may, any.
-    pub fn pick(&mut self, world: &World, thread: usize, may_adopt: bool) -> Option<Pick> {
+    /// The next turn of `thread`: one of its own executors, an unpinned one or, if it may, any.
+    pub fn pick(&mut self, world: &World, thread: usize, may_steal: bool) -> Option<Pick> {
         while let Some(executor) = self.timers.pop_due(self.now) {
-            self.look_at(world, executor, false);
+            self.refresh(world, executor, false);
         }
         loop {
-            let executor = match self.lines[thread].pop().or_else(|| self.take_roamer()) {
+            let executor = match self.run_queues[thread].pop().or_else(|| self.take_unpinned()) {
                 Some(own) => own,
-                None if may_adopt => self.lines.iter_mut().max_by_key(|line| line.len())?.pop()?,
+                None if may_steal => {
+                    self.run_queues.iter_mut().max_by_key(|queue| queue.len())?.pop()?
+                }
                 None => return None,
             };
             let Some(room) = self.room_for(world, executor) else {
@@ -211,14 +220,14 @@ impl Schedule {
             };
             let readiness = world.readiness(executor, self.now);
             self.timers.update(executor, &readiness, self.now);
-            let lane = &mut self.lanes[executor];
-            lane.is_listed = false;
+            let slot = &mut self.slots[executor];
+            slot.is_listed = false;
             if let Some(work) = readiness.work {
-                lane.home = thread;
+                slot.home = thread;
                 // Each running sender takes a share of the room, so together they do not overflow.
-                let messages = (room / self.lines.len()).min(MESSAGES_PER_TURN);
+                let messages = (room / self.run_queues.len()).min(MESSAGES_PER_TURN);
                 let most_steps = if work == Work::Poll { POLLS_PER_TURN } else { u32::MAX };
-                let quota = Quota { steps: lane.steps_per_turn.min(most_steps), messages };
+                let quota = Quota { steps: slot.steps_per_turn.min(most_steps), messages };
                 return Some(Pick { executor, work, quota });
             }
             // Its work was taken away while it was listed, and others may be waiting for that.
@@ -238,12 +247,12 @@ impl Schedule {
         let receivers = targets.flat_map(|target| plan.nodes[target].executors.clone());
         let mut room = usize::MAX;
         for receiver in receivers.chain(ackers.copied()) {
-            let (queued, lane) = (world.queue_len(receiver), &self.lanes[receiver]);
-            let is_catching_up = lane.is_listed || world.executors[receiver].is_none();
-            let is_crowded = queued >= CROWDED_QUEUE && lane.steps_per_turn >= FAST_STEPS_PER_TURN;
-            if (is_crowded || self.lanes[sender].is_fragile)
+            let (queued, slot) = (world.queue_len(receiver), &self.slots[receiver]);
+            let is_catching_up = slot.is_listed || world.executors[receiver].is_none();
+            let is_crowded = queued >= CROWDED_QUEUE && slot.steps_per_turn >= FAST_STEPS_PER_TURN;
+            if (is_crowded || self.slots[sender].may_crash)
                 && is_catching_up
-                && lane.depth > self.lanes[sender].depth
+                && slot.depth > self.slots[sender].depth
             {
                 return None;
             }
@@ -255,14 +264,14 @@ impl Schedule {
 
 /// Whether an executor has brought its worker down before, or is planned to. It then goes step by
 /// step, after those that it sends to, or a crash would destroy the acks of a whole batch.
-fn is_fragile(world: &World, executor: &Executor) -> bool {
+fn may_crash(world: &World, executor: &Executor) -> bool {
     let mut faults = world.env.faults[executor.state.node].iter();
     faults.any(|&fault| world.setup().faults[fault].action == FaultAction::Crash)
         || executor.state.tasks.iter().any(|task| task.error.is_some())
 }
 
 /// Spouts and ackers have tables of pending messages, and a bolt that is fed by key has its keys.
-fn roams(plan: &Plan, node: NodeIx) -> bool {
+fn is_unpinned(plan: &Plan, node: NodeIx) -> bool {
     let is_keyed = |&edge: &EdgeIx| {
         matches!(
             plan.edges[edge].partitioner,

@@ -1,9 +1,9 @@
 //! The seeded driver: one step at a time, on a virtual clock.
 //!
-//! Each executor has a pace: the time at which its next call would end if nothing delayed it. Any
-//! ready executor whose pace is within a short horizon may go next, so every order can occur, yet
-//! none falls behind by more than the horizon, and delays cannot add up to a timeout. An executor
-//! whose calls have a `latency` cannot catch up, so it gets one horizon of delay for a whole backlog.
+//! For each executor it knows when its next call would end if nothing delayed it. Any ready executor
+//! whose call would end within a short horizon may go next, so every order can occur, yet none falls
+//! behind by more than the horizon, and delays cannot add up to a timeout. An executor whose calls
+//! have a `latency` cannot catch up, so it gets one horizon of delay for a whole backlog.
 
 use std::mem;
 use std::time::{Duration, Instant};
@@ -25,7 +25,7 @@ const STEPS_BETWEEN_CLOCK_READS: u32 = 16;
 pub(super) struct Seeded {
     seed: u64,
     strategy: Strategy,
-    /// The mark of the world that the fields below describe.
+    /// The `log_hash` of the world that the fields below describe.
     log_hash: Option<u64>,
     chooser: Chooser,
     coordinator: Coordinator,
@@ -33,23 +33,25 @@ pub(super) struct Seeded {
     now: Micros,
     longest_delay: Micros,
     horizon: Micros,
-    lanes: Vec<Lane>,
+    slots: Vec<Slot>,
     ready: Vec<ExecutorIx>,
-    /// Ready too, but with a pace beyond the horizon.
+    /// Ready too, but with a call that would end beyond the horizon.
     ahead: Vec<ExecutorIx>,
     /// Ready, and not to be delayed any further.
     overdue: Vec<ExecutorIx>,
 }
 
+/// What the driver knows of one executor.
 #[derive(Clone, Copy, Debug)]
-struct Lane {
-    pace: Micros,
+struct Slot {
+    /// When its next call would end if nothing delayed it.
+    call_end: Micros,
     /// Zero where the executor times its own calls.
     latency: Micros,
     /// How long such an executor has been passed over since it last had nothing to do.
     lag: Micros,
     is_listed: bool,
-    /// Before this time the executor has no timer or deferred, so only its queue need be looked at.
+    /// Before this time the executor has no timer or deferred call, so only its queue need be looked at.
     receives_only_until: Micros,
 }
 
@@ -65,7 +67,7 @@ impl Seeded {
             now: 0,
             longest_delay: 0,
             horizon: 0,
-            lanes: Vec::new(),
+            slots: Vec::new(),
             ready: Vec::new(),
             ahead: Vec::new(),
             overdue: Vec::new(),
@@ -81,7 +83,7 @@ impl Seeded {
         memory: &mut Monitor,
     ) {
         if self.log_hash != Some(world.progress.log_hash)
-            || self.lanes.len() != world.executors.len()
+            || self.slots.len() != world.executors.len()
         {
             self.adopt(world);
         }
@@ -108,10 +110,10 @@ impl Seeded {
     fn adopt(&mut self, world: &mut World) {
         let (plan, now) = (world.plan().clone(), world.now());
         let timeout = plan.policy.timeout.map_or(Micros::MAX, |rotation| micros(rotation.nominal));
-        let lane = |node| {
+        let slot = |node| {
             let times_itself = plan.component(node).is_some_and(|it| it.latency.is_some());
-            Lane {
-                pace: now,
+            Slot {
+                call_end: now,
                 latency: if times_itself { 0 } else { USUAL_LATENCY },
                 lag: 0,
                 is_listed: false,
@@ -124,55 +126,56 @@ impl Seeded {
             timers: Timers::new(plan.executors.len()),
             now,
             longest_delay: self.strategy.longest_delay().min(timeout / DELAYS_PER_TIMEOUT),
-            lanes: plan.executors.iter().map(|executor| lane(executor.node)).collect(),
+            slots: plan.executors.iter().map(|executor| slot(executor.node)).collect(),
             ..Self::new(self.seed, self.strategy)
         };
-        self.look_at_all(world);
+        self.refresh_all(world);
     }
 
-    fn look_at_all(&mut self, world: &mut World) {
+    fn refresh_all(&mut self, world: &mut World) {
         world.queues.woken.clear();
-        self.lanes.iter_mut().for_each(|lane| lane.receives_only_until = 0);
-        (0..self.lanes.len()).for_each(|executor| self.look_at(world, executor, self.now));
+        self.slots.iter_mut().for_each(|slot| slot.receives_only_until = 0);
+        (0..self.slots.len()).for_each(|executor| self.refresh(world, executor, self.now));
     }
 
     /// Lists an executor that has work, to start its next call at `from`.
     #[inline(always)]
-    fn look_at(&mut self, world: &World, executor: ExecutorIx, from: Micros) {
-        let lane = &mut self.lanes[executor];
-        if lane.is_listed {
+    fn refresh(&mut self, world: &World, executor: ExecutorIx, from: Micros) {
+        let slot = &mut self.slots[executor];
+        if slot.is_listed {
             return;
         }
-        if self.now >= lane.receives_only_until {
-            self.look_closely(world, executor, from);
+        if self.now >= slot.receives_only_until {
+            self.refresh_fully(world, executor, from);
         } else if world.can_receive(executor) {
             self.list(executor, Work::Receive, from);
         } else {
-            lane.lag = 0;
+            slot.lag = 0;
         }
     }
 
     #[inline(never)]
-    fn look_closely(&mut self, world: &World, executor: ExecutorIx, from: Micros) {
+    fn refresh_fully(&mut self, world: &World, executor: ExecutorIx, from: Micros) {
         let readiness = world.readiness(executor, self.now);
         self.timers.update(executor, &readiness, self.now);
-        let lane = &mut self.lanes[executor];
-        lane.receives_only_until = world.receives_only_until(executor);
+        let slot = &mut self.slots[executor];
+        slot.receives_only_until = world.receives_only_until(executor);
         match readiness.work {
             Some(work) => self.list(executor, work, from),
             None if readiness.awaits_timer => {}
-            None => lane.lag = 0,
+            None => slot.lag = 0,
         }
     }
 
     #[inline]
     fn list(&mut self, executor: ExecutorIx, work: Work, from: Micros) {
-        let lane = &mut self.lanes[executor];
-        lane.pace = lane.pace.max(from) + if work == Work::Timer { 0 } else { lane.latency };
-        lane.is_listed = true;
-        if lane.lag > self.longest_delay {
+        let slot = &mut self.slots[executor];
+        slot.call_end =
+            slot.call_end.max(from) + if work == Work::Timer { 0 } else { slot.latency };
+        slot.is_listed = true;
+        if slot.lag > self.longest_delay {
             self.overdue.push(executor)
-        } else if lane.pace <= self.horizon {
+        } else if slot.call_end <= self.horizon {
             self.ready.push(executor)
         } else {
             self.ahead.push(executor)
@@ -188,7 +191,7 @@ impl Seeded {
             return self.apply(world, control, observer);
         }
         while let Some(executor) = self.timers.pop_due(self.now) {
-            self.look_at(world, executor, self.now);
+            self.refresh(world, executor, self.now);
         }
         let executor = match self.overdue.pop() {
             Some(executor) => executor,
@@ -196,19 +199,19 @@ impl Seeded {
                 let Some(executor) = self.choose(world) else { return false };
                 executor
             }
-            None if self.ahead.is_empty() => return self.rest(world, observer),
+            None if self.ahead.is_empty() => return self.wait(world, observer),
             None => return self.move_horizon(),
         };
         self.step(world, executor, observer)
     }
 
-    /// Moves the clock to the pace of a ready executor, unless something else comes first.
+    /// Moves the clock to the end of a ready executor's call, unless something else comes first.
     #[inline(always)]
     fn choose(&mut self, world: &World) -> Option<ExecutorIx> {
         let position = self.chooser.choose(&self.ready);
-        let pace = self.lanes[self.ready[position]].pace;
-        self.now = self.now.max(pace.min(self.timers.next()));
-        let is_next = self.now >= pace && !self.coordinator.is_due(world, self.now);
+        let call_end = self.slots[self.ready[position]].call_end;
+        self.now = self.now.max(call_end.min(self.timers.next()));
+        let is_next = self.now >= call_end && !self.coordinator.is_due(world, self.now);
         is_next.then(|| self.ready.swap_remove(position))
     }
 
@@ -220,7 +223,7 @@ impl Seeded {
         observer: &mut impl Observer,
     ) -> bool {
         let time = self.now;
-        let work = match time < self.lanes[executor].receives_only_until {
+        let work = match time < self.slots[executor].receives_only_until {
             true => Some(Work::Receive),
             false => self.choose_work(world, executor),
         };
@@ -228,9 +231,9 @@ impl Seeded {
             let turn = Turn { executor, work, steps: 1 };
             if work != Work::Receive || !world.tally_ack(executor, time) {
                 let steps = world.run_turn(turn, time, observer);
-                let lane = &mut self.lanes[executor];
-                if lane.receives_only_until != world.receives_only_until(executor) {
-                    lane.receives_only_until = 0;
+                let slot = &mut self.slots[executor];
+                if slot.receives_only_until != world.receives_only_until(executor) {
+                    slot.receives_only_until = 0;
                 }
                 if steps == 0 {
                     return false;
@@ -239,23 +242,24 @@ impl Seeded {
             let answers = mem::take(&mut world.buffers.recorded);
             let entry = Entry { time, action: Action::Turn(turn), answers };
             observer.entry(&entry);
-            // It owns nothing then, and its destructor would be a twentieth of the step.
+            // It owns nothing then, and its destructor would be a noticeable part of the step.
             if entry.answers.capacity() == 0 {
                 mem::forget(entry);
             }
             true
         });
-        let lane = &mut self.lanes[executor];
-        lane.is_listed = false;
-        if lane.latency == 0 {
-            lane.lag += time.saturating_sub(lane.pace);
-            lane.pace = time;
+        let slot = &mut self.slots[executor];
+        slot.is_listed = false;
+        if slot.latency == 0 {
+            slot.lag += time.saturating_sub(slot.call_end);
+            slot.call_end = time;
         }
-        // An executor that stays busy keeps its pace, and so makes up for any delay.
-        let pace = lane.pace;
-        self.look_at(world, executor, pace);
+        // An executor that stays busy starts its next call when the last should have ended, and so
+        // makes up for any delay.
+        let call_end = slot.call_end;
+        self.refresh(world, executor, call_end);
         while let Some(woken) = world.queues.woken.pop() {
-            self.look_at(world, woken, time);
+            self.refresh(world, woken, time);
         }
         is_taken
     }
@@ -268,19 +272,20 @@ impl Seeded {
     }
 
     fn move_horizon(&mut self) -> bool {
-        let slowest = self.ahead.iter().map(|&executor| self.lanes[executor].pace).min();
+        let slowest = self.ahead.iter().map(|&executor| self.slots[executor].call_end).min();
         self.horizon = slowest.unwrap_or(self.now) + self.longest_delay;
-        let (lanes, horizon) = (&self.lanes, self.horizon);
-        self.ready.extend(self.ahead.extract_if(.., |executor| lanes[*executor].pace <= horizon));
+        let (slots, horizon) = (&self.slots, self.horizon);
+        self.ready
+            .extend(self.ahead.extract_if(.., |executor| slots[*executor].call_end <= horizon));
         false
     }
 
     #[inline(never)]
-    fn rest(&mut self, world: &mut World, observer: &mut dyn Observer) -> bool {
+    fn wait(&mut self, world: &mut World, observer: &mut dyn Observer) -> bool {
         match self.coordinator.idle(world, &self.timers, self.now) {
             Idle::Apply(control) => return self.apply(world, control, observer),
             Idle::JumpTo(time) => self.now = self.now.max(time),
-            Idle::Listen(span) => {
+            Idle::Wait(span) => {
                 std::thread::sleep(Duration::from_micros(span));
                 self.now += span;
             }
@@ -291,7 +296,7 @@ impl Seeded {
     #[inline(never)]
     fn apply(&mut self, world: &mut World, control: Control, observer: &mut dyn Observer) -> bool {
         self.coordinator.apply(world, control, self.now, observer);
-        self.look_at_all(world);
+        self.refresh_all(world);
         true
     }
 }

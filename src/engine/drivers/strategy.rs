@@ -1,11 +1,9 @@
 //! How a seeded run chooses among the executors that could take the next step.
 
-use serde::{Deserialize, Serialize};
-
 use crate::engine::{Micros, Random};
 use crate::plan::ExecutorIx;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Strategy {
     /// Each ready executor is equally likely.
     #[default]

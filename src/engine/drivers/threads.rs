@@ -1,8 +1,8 @@
 //! The threaded driver: a pool whose threads take turns on executors.
 //!
 //! One lock guards the world. A thread holds it only to borrow an executor with its queue, and to
-//! hand back a turn's batches; user code and the observer run outside it. Turns enter the log as they are
-//! handed back, so replaying the log on one thread gives exactly the same state.
+//! hand back a turn's batches; user code and the observer run outside it. Turns enter the log as
+//! they are handed back, so replaying the log on one thread gives exactly the same state.
 
 use std::mem;
 use std::sync::Arc;
@@ -23,8 +23,8 @@ use crate::engine::turn_buffers::TurnBuffers;
 use crate::engine::{Action, Control, Entry, Micros, Observer, Turn, Work, World, micros};
 use crate::memory::Monitor;
 
-/// A thread without work of its own spins for this long before it adopts another's, or sleeps.
-const PATIENCE: Duration = Duration::from_micros(300);
+/// A thread without work of its own spins for this long before it steals another's, or sleeps.
+const LONGEST_SPIN: Duration = Duration::from_micros(300);
 /// Together they take some tens of microseconds.
 const LOCK_ATTEMPTS: u32 = 100;
 const LONGEST_SLEEP: Duration = Duration::from_millis(20);
@@ -37,7 +37,7 @@ pub(crate) fn component_thread() -> std::thread::Builder {
 pub(super) struct Threads {
     most_threads: usize,
     buffers: Vec<TurnBuffers>,
-    /// The mark of the world that `schedule` describes.
+    /// The `log_hash` of the world that `schedule` describes.
     log_hash: Option<u64>,
     schedule: Schedule,
 }
@@ -58,12 +58,12 @@ struct Pool<'a> {
     /// The steps that running turns may still add.
     promised_steps: u64,
     /// By thread.
-    rests: Vec<Option<Rest>>,
+    waits: Vec<Option<Wait>>,
     is_stopping: bool,
 }
 
 /// An executor that a thread has borrowed for one turn.
-struct Loan {
+struct RunningTurn {
     executor: Box<Executor>,
     /// Its queue as it stood, if the turn reads that.
     messages: Messages,
@@ -73,20 +73,20 @@ struct Loan {
 }
 
 #[derive(Clone, Copy)]
-enum Rest {
+enum Wait {
     Spin,
     Sleep(Duration),
 }
 
 enum Next<'a> {
     Observe(Observation<'a>),
-    Turn(Loan),
-    Rest(Rest),
+    Turn(RunningTurn),
+    Wait(Wait),
     Stop,
 }
 
-/// One for each thread, to end its rest.
-type Alarm = (Sender<()>, Receiver<()>);
+/// One for each thread, to end its wait.
+type Wakeup = (Sender<()>, Receiver<()>);
 
 impl Threads {
     pub fn new(threads: usize) -> Self {
@@ -123,69 +123,69 @@ impl Threads {
             memory,
             running: 0,
             promised_steps: 0,
-            rests: vec![None; threads],
+            waits: vec![None; threads],
             is_stopping: false,
         });
-        let alarms: Vec<Alarm> = (0..threads).map(|_| crossbeam_channel::bounded(1)).collect();
+        let wakeups: Vec<Wakeup> = (0..threads).map(|_| crossbeam_channel::bounded(1)).collect();
         std::thread::scope(|scope| {
-            let (pool, alarms) = (&pool, &alarms[..]);
+            let (pool, wakeups) = (&pool, &wakeups[..]);
             let (own, others) = self.buffers.split_at_mut(1);
             for (thread, buffers) in (1..).zip(others) {
-                // Should the system have no thread to spare, the others adopt its executors.
+                // Should the system have no thread to spare, the others steal its executors.
                 let builder = component_thread();
-                let _ = builder.spawn_scoped(scope, move || work(pool, alarms, thread, buffers));
+                let _ = builder.spawn_scoped(scope, move || work(pool, wakeups, thread, buffers));
             }
-            work(pool, alarms, 0, &mut own[0]);
+            work(pool, wakeups, 0, &mut own[0]);
         });
         let mut pool = pool.into_inner();
-        if let Some(mut rest) = pool.observer.lend() {
-            rest.run();
+        if let Some(mut wait) = pool.observer.lend() {
+            wait.run();
         }
         self.log_hash = Some(pool.world.progress.log_hash);
     }
 }
 
 /// Stops the other threads when one leaves, even by a panic.
-struct Exit<'a, 'p>(&'a Mutex<Pool<'p>>, &'a [Alarm]);
+struct Exit<'a, 'p>(&'a Mutex<Pool<'p>>, &'a [Wakeup]);
 
 impl Drop for Exit<'_, '_> {
     fn drop(&mut self) {
         self.0.lock().is_stopping = true;
-        self.1.iter().for_each(ring);
+        self.1.iter().for_each(wake);
     }
 }
 
-fn ring((alarm, _): &Alarm) {
-    let _already_ringing = alarm.try_send(());
+fn wake((wakeup, _): &Wakeup) {
+    let _already_woken = wakeup.try_send(());
 }
 
-fn work(shared: &Mutex<Pool<'_>>, alarms: &[Alarm], thread: usize, out: &mut TurnBuffers) {
-    let _exit = Exit(shared, alarms);
+fn work(shared: &Mutex<Pool<'_>>, wakeups: &[Wakeup], thread: usize, out: &mut TurnBuffers) {
+    let _exit = Exit(shared, wakeups);
     let (mut pool, mut has_waited) = (lock(shared), false);
     loop {
         match pool.next(thread, has_waited, out) {
             Next::Stop => return,
-            Next::Rest(rest) => {
-                pool.rests[thread] = Some(rest);
+            Next::Wait(wait) => {
+                pool.waits[thread] = Some(wait);
                 drop(pool);
-                rest.take(&alarms[thread].1);
+                wait.take(&wakeups[thread].1);
                 pool = lock(shared);
-                (pool.rests[thread], has_waited) = (None, true);
+                (pool.waits[thread], has_waited) = (None, true);
             }
             Next::Observe(mut observation) => {
-                unlock(pool, alarms);
+                unlock(pool, wakeups);
                 observation.run();
                 pool = lock(shared);
                 pool.is_stopping |= pool.observer.take_back(observation);
                 pool.running -= 1;
                 has_waited = false;
             }
-            Next::Turn(mut loan) => {
-                unlock(pool, alarms);
-                let Loan { executor, messages, env, pick, time } = &mut loan;
+            Next::Turn(mut running) => {
+                unlock(pool, wakeups);
+                let RunningTurn { executor, messages, env, pick, time } = &mut running;
                 let steps = executor.take_turn(env, messages, out, *time, pick.work, pick.quota);
                 pool = lock(shared);
-                pool.commit(loan, steps, out);
+                pool.commit(running, steps, out);
                 has_waited = false;
             }
         }
@@ -193,10 +193,10 @@ fn work(shared: &Mutex<Pool<'_>>, alarms: &[Alarm], thread: usize, out: &mut Tur
 }
 
 /// Before a thread goes to work, it wakes those that have work too.
-fn unlock(mut pool: MutexGuard<'_, Pool<'_>>, alarms: &[Alarm]) {
+fn unlock(mut pool: MutexGuard<'_, Pool<'_>>, wakeups: &[Wakeup]) {
     let sleepers = pool.threads_to_wake();
     drop(pool);
-    sleepers.iter().for_each(|&other| ring(&alarms[other]));
+    sleepers.iter().for_each(|&other| wake(&wakeups[other]));
 }
 
 /// The lock is held for a few microseconds, which is longer than `parking_lot` spins and much
@@ -211,13 +211,13 @@ fn lock<'a, 'p>(shared: &'a Mutex<Pool<'p>>) -> MutexGuard<'a, Pool<'p>> {
     shared.lock()
 }
 
-impl Rest {
-    fn take(self, alarm: &Receiver<()>) {
+impl Wait {
+    fn take(self, wakeup: &Receiver<()>) {
         match self {
-            Self::Sleep(span) => drop(alarm.recv_timeout(span)),
+            Self::Sleep(span) => drop(wakeup.recv_timeout(span)),
             Self::Spin => {
                 let began = Instant::now();
-                while alarm.try_recv().is_err() && began.elapsed() < PATIENCE {
+                while wakeup.try_recv().is_err() && began.elapsed() < LONGEST_SPIN {
                     std::hint::spin_loop();
                 }
             }
@@ -247,7 +247,7 @@ impl<'a> Pool<'a> {
             let now = self.schedule.now;
             if self.schedule.coordinator.is_due(self.world, now) {
                 if self.running > 0 {
-                    return Next::Rest(Rest::Sleep(LONGEST_SLEEP));
+                    return Next::Wait(Wait::Sleep(LONGEST_SLEEP));
                 }
                 if let Some(control) = self.schedule.coordinator.due(self.world, now) {
                     self.apply(control);
@@ -255,18 +255,18 @@ impl<'a> Pool<'a> {
                 }
             }
             // With nothing else running, waking an executor's own thread would only cost time.
-            if let Some(loan) = self.lend(thread, has_waited || self.running == 0, out) {
-                return Next::Turn(loan);
+            if let Some(running) = self.lend(thread, has_waited || self.running == 0, out) {
+                return Next::Turn(running);
             }
             let schedule = &mut *self.schedule;
             if self.running > 0 {
                 let until_timer = Duration::from_micros(schedule.timers.next().saturating_sub(now));
-                let sleep = Rest::Sleep(until_timer.min(LONGEST_SLEEP));
-                return Next::Rest(if has_waited { sleep } else { Rest::Spin });
+                let sleep = Wait::Sleep(until_timer.min(LONGEST_SLEEP));
+                return Next::Wait(if has_waited { sleep } else { Wait::Spin });
             }
             match schedule.coordinator.idle(self.world, &schedule.timers, now) {
                 Idle::Apply(control) => self.apply(control),
-                Idle::Listen(span) => return Next::Rest(Rest::Sleep(Duration::from_micros(span))),
+                Idle::Wait(span) => return Next::Wait(Wait::Sleep(Duration::from_micros(span))),
                 Idle::JumpTo(time) => {
                     self.clock_offset += time.saturating_sub(now);
                     schedule.now = time.max(now);
@@ -275,20 +275,20 @@ impl<'a> Pool<'a> {
         }
     }
 
-    /// The resting threads that have work of their own, one for a roamer, and one sleeper to adopt
-    /// any other.
+    /// The waiting threads that have work of their own, one for an unpinned executor, and one
+    /// sleeper to steal any other.
     fn threads_to_wake(&mut self) -> SmallVec<[usize; 4]> {
         let mut woken = SmallVec::new();
-        if self.rests.iter().all(Option::is_none) {
+        if self.waits.iter().all(Option::is_none) {
             return woken;
         }
-        let (mut has_spare_work, mut has_roamer) =
-            (self.schedule.has_work(), self.schedule.has_roamer());
-        for (thread, rest) in self.rests.iter_mut().enumerate().filter(|(_, it)| it.is_some()) {
-            let could_adopt =
-                matches!(rest, Some(Rest::Sleep(_))) && mem::take(&mut has_spare_work);
-            if could_adopt || self.schedule.has_work_for(thread) || mem::take(&mut has_roamer) {
-                *rest = None;
+        let (mut has_spare_work, mut has_unpinned) =
+            (self.schedule.has_work(), self.schedule.has_unpinned());
+        for (thread, wait) in self.waits.iter_mut().enumerate().filter(|(_, it)| it.is_some()) {
+            let could_steal =
+                matches!(wait, Some(Wait::Sleep(_))) && mem::take(&mut has_spare_work);
+            if could_steal || self.schedule.has_work_for(thread) || mem::take(&mut has_unpinned) {
+                *wait = None;
                 woken.push(thread);
             }
         }
@@ -299,18 +299,23 @@ impl<'a> Pool<'a> {
         // With no thread running, the observer is always idle.
         let Some(observer) = self.observer.idle_observer() else { return };
         self.schedule.coordinator.apply(self.world, control, self.schedule.now, observer);
-        self.schedule.look_at_all(self.world);
+        self.schedule.refresh_all(self.world);
         self.is_stopping |= observer.wants_pause();
     }
 
-    fn lend(&mut self, thread: usize, may_adopt: bool, out: &mut TurnBuffers) -> Option<Loan> {
+    fn lend(
+        &mut self,
+        thread: usize,
+        may_steal: bool,
+        out: &mut TurnBuffers,
+    ) -> Option<RunningTurn> {
         if self.observer.is_full() {
             return None;
         }
         let last_step = self.last_step.min(self.schedule.coordinator.last_step());
         let taken_steps = self.world.steps() + self.promised_steps;
         let steps_left = last_step.checked_sub(taken_steps).filter(|&steps| steps > 0)?;
-        let mut pick = self.schedule.pick(self.world, thread, may_adopt)?;
+        let mut pick = self.schedule.pick(self.world, thread, may_steal)?;
         let executor = self.world.executors[pick.executor].take()?;
         self.world.shared().lend(&executor, out);
         out.events.wanted = self.observer.wanted;
@@ -321,7 +326,7 @@ impl<'a> Pool<'a> {
         pick.quota.steps = u64::from(pick.quota.steps).min(steps_left) as u32;
         self.promised_steps += u64::from(pick.quota.steps);
         self.running += 1;
-        Some(Loan {
+        Some(RunningTurn {
             executor,
             messages,
             env: self.world.env.clone(),
@@ -330,8 +335,8 @@ impl<'a> Pool<'a> {
         })
     }
 
-    fn commit(&mut self, loan: Loan, steps: u32, out: &mut TurnBuffers) {
-        let Loan { executor, messages, pick, time, .. } = loan;
+    fn commit(&mut self, running: RunningTurn, steps: u32, out: &mut TurnBuffers) {
+        let RunningTurn { executor, messages, pick, time, .. } = running;
         if pick.work == Work::Receive {
             let queue = &mut self.world.queues.by_executor[pick.executor].messages;
             queue.tuples.restore(messages.tuples);

@@ -19,7 +19,7 @@ pub(in crate::engine) struct Ledger {
 pub(in crate::engine) struct Acker {
     pub ledgers: RotatingMap<Ledger>,
     /// How many messages about trees it has taken.
-    pub heard: u64,
+    pub received: u64,
 }
 
 impl Acker {
@@ -70,13 +70,13 @@ impl Acker {
             ledger.value ^= value;
             tallied += 1;
         }
-        self.heard += tallied as u64;
+        self.received += tallied as u64;
         tallied
     }
 
     #[inline]
     fn update(&mut self, call: &mut Call<'_>, root: RootId, input: AckerInput, value: u64) {
-        self.heard += 1;
+        self.received += 1;
         let ledger = match self.ledgers.get_mut(root) {
             Some(ledger) => ledger,
             None => self.ledgers.insert(root, Ledger::default()),

@@ -8,7 +8,7 @@ use std::mem;
 use smallvec::SmallVec;
 
 use super::call::Call;
-use super::emit::note_sent;
+use super::emit::{MOST_SENT_IN_A_STEP, note_sent};
 use super::state::State;
 use crate::engine::digest::Operation;
 use crate::engine::environment::Environment;
@@ -26,6 +26,8 @@ pub(super) fn gathered_streams(env: &Environment, state: &State) -> Vec<Gathered
     let streams = schemas.iter().zip(&state.outputs).enumerate();
     let mut gathered: Vec<_> = streams
         .filter(|(_, (_, routes))| routes.iter().all(Route::chooses_by_itself))
+        // A wider stream could pass the limit on one call, which only single emits check.
+        .filter(|(_, (_, routes))| copies_of(routes) * BatchOutput::EMITS < MOST_SENT_IN_A_STEP)
         .map(|(position, (schema, routes))| GatheredStream {
             id: &schema.stream,
             arity: schema.fields.len(),
@@ -41,15 +43,13 @@ pub(super) fn gathered_streams(env: &Environment, state: &State) -> Vec<Gathered
 impl Call<'_> {
     /// Takes a step for each gathered call. The last step stays open, as that call may go on.
     pub(super) fn route_batch(&mut self, gathered: Gatherer<'_>, may_go_on: bool) {
-        let (inputs, BatchOutput { emits, acks }) =
-            (&gathered.inputs[..gathered.calls], gathered.output);
-        let (emits, Some((last, earlier))) = (&mut emits[..gathered.emits], inputs.split_last())
-        else {
-            return;
-        };
-        let acks = if self.heeds_acks { &*acks } else { &[false; BatchOutput::CALLS] };
+        let (inputs, output) = (&gathered.inputs[..gathered.calls], gathered.output);
+        let (emits, acks) = (&mut output.emits[..gathered.emits], &output.acks);
+        let Some((last, earlier)) = inputs.split_last() else { return };
+        let acks = if self.honours_acks { acks } else { &[false; BatchOutput::CALLS] };
         self.out.recipients.clear();
         self.out.batch_edges.resize(BatchOutput::CALLS, 0);
+        // Emits are routed in runs that share a stream.
         let has_one_stream = self.state.outputs.len() == 1;
         let run_length = |emits: &[GatheredEmit]| match has_one_stream {
             true => emits.len(),

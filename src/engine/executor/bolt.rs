@@ -110,6 +110,7 @@ impl Bolts {
                 || call.state.records
                 || self.instance(call, first.task()).is_none()
             {
+                // A batch of one gains nothing, and the log holds answers call by call.
                 self.execute(call, first);
             } else {
                 let allowed = waiting.len().min((quota.steps - call.steps) as usize);

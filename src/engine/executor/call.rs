@@ -33,7 +33,7 @@ pub(in crate::engine) struct Call<'a> {
     /// How many messages the turn has sent, and had when the current step began.
     pub sent: usize,
     pub sent_before_step: usize,
-    pub heeds_acks: bool,
+    pub honours_acks: bool,
 }
 
 impl<'a> Call<'a> {
@@ -49,7 +49,7 @@ impl<'a> Call<'a> {
             steps: 0,
             sent: 0,
             sent_before_step: 0,
-            heeds_acks: env.plan.policy.acking != Acking::Ignored,
+            honours_acks: env.plan.policy.acking != Acking::Ignored,
             env,
             state,
             out,
@@ -166,13 +166,13 @@ impl<'a> Call<'a> {
 
     /// Whether an ack, a fail or a reset of this tuple has any effect.
     #[inline]
-    fn heeds(&self, tuple: &Lineage) -> bool {
-        tuple.id != Lineage::NONE.id && self.heeds_acks && self.fatal.is_none()
+    fn honours(&self, tuple: &Lineage) -> bool {
+        tuple.id != Lineage::NONE.id && self.honours_acks && self.fatal.is_none()
     }
 
     /// Fails a tuple, for its bolt or for a fault.
     pub fn fail_tuple(&mut self, tuple: &Lineage) {
-        if !self.heeds(tuple) {
+        if !self.honours(tuple) {
             return;
         }
         self.settle(tuple);
@@ -201,7 +201,7 @@ impl Host for Call<'_> {
 
     fn ack(&mut self, tuple: &Lineage) {
         self.record(|| Answer::Ack(tuple.clone()));
-        if !self.heeds(tuple) {
+        if !self.honours(tuple) {
             return;
         }
         let edges = self.settle(tuple);
@@ -227,7 +227,7 @@ impl Host for Call<'_> {
 
     fn reset_timeout(&mut self, tuple: &Lineage) {
         self.record(|| Answer::ResetTimeout(tuple.clone()));
-        if self.heeds(tuple) && self.env.plan.policy.timeout.is_some_and(|it| it.resettable) {
+        if self.honours(tuple) && self.env.plan.policy.timeout.is_some_and(|it| it.resettable) {
             let (task, anchors) = (self.task, &tuple.anchors);
             let event = || Event::TimeoutReset { task, tuple: tuple.id, anchors: anchors.clone() };
             self.out.events.note(event);

@@ -19,7 +19,7 @@ use crate::topology::{
 };
 
 /// The most messages that one step may send; at about 100 bytes each, they still fit in memory.
-const MOST_SENT_IN_A_STEP: usize = 2_500_000;
+pub(super) const MOST_SENT_IN_A_STEP: usize = 2_500_000;
 
 impl Call<'_> {
     /// An emit that the runtime would throw on fails the call when it ends.

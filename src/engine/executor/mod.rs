@@ -14,7 +14,7 @@ mod state;
 pub(super) use bolt::{lose, send_ticks};
 pub(super) use call::Call;
 pub(super) use instance::{Instance, guarded};
-pub(super) use spout::PATIENCE;
+pub(super) use spout::LONGEST_SILENCE;
 pub(crate) use state::{Counters, TaskError};
 pub(super) use state::{DeferredCall, Pending, State, TaskState, Wake};
 
@@ -194,8 +194,8 @@ impl Executor {
                 readiness.next_timer = readiness.next_timer.min(next_poll);
                 readiness.awaits_timer |= is_awaited || will_time_out;
                 let could_poll = !is_blocked && spouts.next_to_poll(state, now).is_some();
-                readiness.could_also_poll = could_poll && spouts.polls_beside_hearing();
-                (spouts.hears(is_blocked), could_poll)
+                readiness.could_also_poll = could_poll && spouts.polls_while_receiving();
+                (spouts.receives(is_blocked), could_poll)
             }
             Body::Bolt(bolts) => (bolts.is_free() && !is_blocked, false),
             Body::Acker(_) | Body::Relay { .. } => (!is_blocked, false),
@@ -222,7 +222,7 @@ impl Executor {
         let counters = self.state.tasks.iter().map(|task| task.counters);
         match &self.body {
             Body::Spout(_) => counters.map(|it| it.emitted + it.acked + it.failed).sum(),
-            Body::Acker(acker) => acker.heard,
+            Body::Acker(acker) => acker.received,
             Body::Bolt(_) | Body::Relay { .. } => 0,
         }
     }
@@ -252,7 +252,7 @@ fn repeat(call: &mut Call<'_>, quota: Quota, mut step: impl FnMut(&mut Call<'_>)
 }
 
 impl Body {
-    /// The next timer other than the beat. A hold suspends all of them.
+    /// The next timer other than the tick. A hold suspends all of them.
     #[inline]
     fn next_timer(&self, state: &State) -> Micros {
         match (state.held_until, self) {
@@ -264,13 +264,13 @@ impl Body {
     }
 
     fn fire_timer(&mut self, call: &mut Call<'_>) -> bool {
-        let (own, beat) = (self.next_timer(call.state), call.state.next_tick);
-        if own.min(beat) > call.now {
+        let (own, tick) = (self.next_timer(call.state), call.state.next_tick);
+        if own.min(tick) > call.now {
             return false;
         }
-        if beat < own {
+        if tick < own {
             call.state.next_tick += call.state.tick_period;
-            self.beat(call, beat);
+            self.tick(call, tick);
         } else if call.state.held_until.take().is_some() {
             call.out.events.note(|| Event::Resumed);
         } else if let Self::Spout(spouts) = self {
@@ -281,7 +281,7 @@ impl Body {
         true
     }
 
-    fn beat(&mut self, call: &mut Call<'_>, due: Micros) {
+    fn tick(&mut self, call: &mut Call<'_>, due: Micros) {
         match self {
             Self::Bolt(_) => return send_ticks(call, due),
             Self::Spout(spouts) => spouts.queued_rotations += 1,

@@ -17,7 +17,7 @@ const SHORTEST_BACKOFF: Micros = 1_000;
 /// The wait grows to this fraction of the silence so far, so that a quiet hour costs few steps.
 const BACKOFF_DIVISOR: Micros = 16;
 /// A spout that stays silent for this long counts as exhausted, unless the run has an end time.
-pub(in crate::engine) const PATIENCE: Micros = 300_000_000;
+pub(in crate::engine) const LONGEST_SILENCE: Micros = 300_000_000;
 
 #[derive(Clone)]
 pub(in crate::engine) struct Spouts {
@@ -157,7 +157,7 @@ impl Spouts {
     }
 
     #[inline]
-    pub fn hears(&self, is_blocked: bool) -> bool {
+    pub fn receives(&self, is_blocked: bool) -> bool {
         match self.threads {
             SpoutThreads::OneWithBacklog => self.under_way.is_none(),
             SpoutThreads::OneBlocking => self.under_way.is_none() && !is_blocked,
@@ -166,25 +166,25 @@ impl Spouts {
     }
 
     /// Whether a poll need not wait for queued verdicts.
-    pub fn polls_beside_hearing(&self) -> bool {
+    pub fn polls_while_receiving(&self) -> bool {
         self.threads == SpoutThreads::Two
     }
 
     #[inline]
     pub fn receive(&mut self, call: &mut Call<'_>, queue: &mut Batches<AckMessage>) -> bool {
-        if !self.hears(false) || call.state.held_until.is_some() {
+        if !self.receives(false) || call.state.held_until.is_some() {
             return false;
         }
         match queue.pop(&mut call.out.acks.spares) {
             None => return false,
-            Some(AckMessage::Tree { root, input, .. }) => self.hear(call, root, input),
+            Some(AckMessage::Tree { root, input, .. }) => self.take_verdict(call, root, input),
             Some(AckMessage::Rotate) => self.rotate(call),
         }
         true
     }
 
     #[inline]
-    fn hear(&mut self, call: &mut Call<'_>, root: RootId, input: AckerInput) {
+    fn take_verdict(&mut self, call: &mut Call<'_>, root: RootId, input: AckerInput) {
         if input == AckerInput::ResetTimeout {
             call.state.pending.renew(root);
         } else if let Some(message) = call.state.pending.remove(root) {
@@ -364,7 +364,8 @@ pub(super) fn is_exhausted(env: &Environment, wake: Wake) -> bool {
     match wake {
         Wake::Unset | Wake::At(_) => false,
         Wake::Backoff { since, until } => {
-            until - since > PATIENCE + PATIENCE / BACKOFF_DIVISOR && env.setup.until.time.is_none()
+            until - since > LONGEST_SILENCE + LONGEST_SILENCE / BACKOFF_DIVISOR
+                && env.setup.until.time.is_none()
         }
         Wake::Exhausted | Wake::Done => true,
     }

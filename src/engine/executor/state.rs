@@ -76,7 +76,7 @@ pub(in crate::engine) struct Pending {
     pub emitted_at: Micros,
 }
 
-/// A call that goes ahead of the queue.
+/// A call that a timer or a control has asked for. It goes ahead of the queue.
 #[derive(Clone, Debug)]
 pub(in crate::engine) enum DeferredCall {
     Tick { task: TaskIx, due: Micros },
@@ -161,14 +161,14 @@ impl State {
     pub fn start(&mut self, env: &Environment, now: Micros) {
         let (plan, node) = (&env.plan, &env.plan.nodes[self.node]);
         self.outputs = routes(env, self.executor, &mut self.random);
-        let beat = match node.role {
+        let tick = match node.role {
             Role::Bolt => node.tick_period.map(|period| (period, period)),
             Role::Spout | Role::Acker if !env.acker_executors.is_empty() => {
                 plan.policy.timeout.map(|rotation| (rotation.first_after, rotation.period))
             }
             _ => None,
         };
-        if let Some((first_after, period)) = beat {
+        if let Some((first_after, period)) = tick {
             (self.next_tick, self.tick_period) = (now + micros(first_after), micros(period).max(1));
         }
     }

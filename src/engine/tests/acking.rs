@@ -8,7 +8,7 @@ fn a_tree_is_acked_when_its_last_leaf_is() {
         (0..2).for_each(|_| out.emit(input, values![0]));
         out.ack(input);
     });
-    let ran = Rig::chain(numbers(3), [twice, pass(), sink()]).run();
+    let ran = TestRun::chain(numbers(3), [twice, pass(), sink()]).run();
     assert_eq!(
         (ran.status(), ran.verdicts(), ran.executed("c")),
         (Status::Drained, [3, 0, 0], vec![6])
@@ -25,11 +25,11 @@ fn anchors_hold_across_calls_and_trees() {
         }
     });
     assert_eq!(
-        Rig::chain(numbers(4), [pair_up.clone(), pass(), sink()]).run().verdicts(),
+        TestRun::chain(numbers(4), [pair_up.clone(), pass(), sink()]).run().verdicts(),
         [4, 0, 0]
     );
     let reject = bolt(|input, _, out| out.fail(input));
-    assert_eq!(Rig::chain(numbers(4), [pair_up, reject]).run().verdicts(), [0, 4, 0]);
+    assert_eq!(TestRun::chain(numbers(4), [pair_up, reject]).run().verdicts(), [0, 4, 0]);
 }
 
 #[test]
@@ -43,20 +43,20 @@ fn a_failed_message_can_be_retried() {
         kept.push(input.clone());
     });
     assert_eq!(
-        Rig::chain(Numbers { retries: 1, ..numbers(2) }, [fail_first]).run().verdicts(),
+        TestRun::chain(Numbers { retries: 1, ..numbers(2) }, [fail_first]).run().verdicts(),
         [2, 1, 0]
     );
 }
 
 #[test]
 fn an_unacked_tuple_times_out_at_the_second_rotation() {
-    let ran = Rig::chain(numbers(1), [bolt(|_, _, _| {})]).run();
+    let ran = TestRun::chain(numbers(1), [bolt(|_, _, _| {})]).run();
     assert_eq!((ran.status(), ran.seconds(timed_out)), (Status::Drained, vec![60]));
 }
 
 #[test]
 fn jstorm_expires_nothing_before_165_seconds() {
-    let ran = Rig::chain(numbers(1), [bolt(|_, _, _| {})]).on(Runtime::JStorm).run();
+    let ran = TestRun::chain(numbers(1), [bolt(|_, _, _| {})]).on(Runtime::JStorm).run();
     assert_eq!(ran.seconds(timed_out), [165]);
 }
 
@@ -66,7 +66,7 @@ fn resetting_the_timeout_defers_it() {
         true => kept.drain(..).for_each(|tuple| out.reset_timeout(&tuple)),
         false => kept.push(input.clone()),
     });
-    let ran = Rig::chain(numbers(1), [renew_once]).set(keys::TICK_TUPLE_FREQ_SECS, 40).run();
+    let ran = TestRun::chain(numbers(1), [renew_once]).set(keys::TICK_TUPLE_FREQ_SECS, 40).run();
     assert_eq!(ran.seconds(timed_out), [90]);
 }
 
@@ -76,8 +76,8 @@ fn a_double_ack_cancels_itself_unless_the_tree_is_complete() {
         out.emit(input, values![0]);
         (0..2).for_each(|_| out.ack(input));
     });
-    assert_eq!(Rig::chain(numbers(1), [ack_twice.clone(), sink()]).run().verdicts(), [0, 1, 1]);
-    assert_eq!(Rig::chain(numbers(1), [ack_twice]).run().verdicts(), [1, 0, 0]);
+    assert_eq!(TestRun::chain(numbers(1), [ack_twice.clone(), sink()]).run().verdicts(), [0, 1, 1]);
+    assert_eq!(TestRun::chain(numbers(1), [ack_twice]).run().verdicts(), [1, 0, 0]);
 }
 
 #[test]
@@ -87,24 +87,25 @@ fn an_ack_before_the_emit_completes_the_tree_early() {
         out.emit(input, values![0]);
     });
     assert_eq!(
-        Rig::chain(numbers(1), [hasty, bolt(|it, _, out| out.fail(it))]).run().verdicts(),
+        TestRun::chain(numbers(1), [hasty, bolt(|it, _, out| out.fail(it))]).run().verdicts(),
         [1, 0, 0]
     );
 }
 
 #[test]
 fn without_ackers_messages_are_acked_at_once_and_flink_acks_none() {
-    let rig = || {
-        Rig::chain(numbers(3), [bolt(|it, _, out| out.fail(it))]).set(keys::MAX_SPOUT_PENDING, 1)
+    let run = || {
+        TestRun::chain(numbers(3), [bolt(|it, _, out| out.fail(it))])
+            .set(keys::MAX_SPOUT_PENDING, 1)
     };
-    assert_eq!(rig().set(keys::ACKER_EXECUTORS, 0).run().verdicts(), [3, 0, 0]);
-    let on_flink = rig().on(Runtime::Flink).run();
+    assert_eq!(run().set(keys::ACKER_EXECUTORS, 0).run().verdicts(), [3, 0, 0]);
+    let on_flink = run().on(Runtime::Flink).run();
     assert_eq!((on_flink.verdicts(), on_flink.executed("a")), ([0, 0, 0], vec![3]));
 }
 
 #[test]
 fn several_ackers_share_the_trees() {
-    let ran = Rig::chain(numbers(50), [pass(), sink()]).set(keys::ACKER_EXECUTORS, 3).run();
+    let ran = TestRun::chain(numbers(50), [pass(), sink()]).set(keys::ACKER_EXECUTORS, 3).run();
     let is_used = |acker| {
         !ran.times(|it| matches!(it, Event::AckerUpdated { task, .. } if *task == acker)).is_empty()
     };
@@ -115,9 +116,9 @@ fn several_ackers_share_the_trees() {
 #[test]
 fn the_gate_is_checked_only_between_polls() {
     let stuck = |per_poll| {
-        let rig = Rig::chain(Numbers { per_poll, ..numbers(20) }, [bolt(|_, _, _| {})]);
+        let run = TestRun::chain(Numbers { per_poll, ..numbers(20) }, [bolt(|_, _, _| {})]);
         let ran =
-            rig.set(keys::MAX_SPOUT_PENDING, 4).set(keys::ENABLE_MESSAGE_TIMEOUTS, false).run();
+            run.set(keys::MAX_SPOUT_PENDING, 4).set(keys::ENABLE_MESSAGE_TIMEOUTS, false).run();
         (ran.status(), ran.world.activity(ran.tasks("source").start))
     };
     assert_eq!(stuck(1), (Status::Stalled, Activity::GateShut { pending: 4, limit: 4 }));
@@ -126,7 +127,7 @@ fn the_gate_is_checked_only_between_polls() {
 
 #[test]
 fn pending_messages_know_when_they_expire() {
-    let mut world = Rig::chain(numbers(1), [bolt(|_, _, _| {})]).world();
+    let mut world = TestRun::chain(numbers(1), [bolt(|_, _, _| {})]).world();
     Driver::seeded(0, Strategy::Uniform).run(&mut world, &mut (), Slice::steps(3));
     let pending = world.pending(world.plan().nodes[0].executors.start);
     assert_eq!(pending[0].expires_at, Some(60 * SECOND));

@@ -56,7 +56,7 @@ bolts:
 }
 
 /// All that a turn can change, but for the ledgers, which decide how the run ends.
-fn portrait(world: &World) -> impl PartialEq {
+fn snapshot(world: &World) -> impl PartialEq {
     let (plan, by_executor) = (world.plan(), &world.queues.by_executor);
     let tuples = (0..plan.executors.len()).flat_map(|executor| world.queued(executor));
     let acks =
@@ -104,12 +104,12 @@ fn compare_with_single_calls(topology: &Topology, runtime: Runtime, setup: Setup
     let mut log = LogOnly(Vec::new());
     Driver::threads(1).run(&mut original, &mut log, Slice::default());
     for (position, entry) in log.0.iter().enumerate() {
-        let (mut in_batches, mut one_by_one) = (Tape::default(), Tape::default());
+        let (mut in_batches, mut one_by_one) = (Recording::default(), Recording::default());
         batched.apply(entry, &mut in_batches).unwrap();
         singly.apply(entry, &mut one_by_one).unwrap();
         assert!(in_batches.events == one_by_one.events, "{runtime}, {entry:?}");
         if entry.steps() > 8 || position + 1 == log.0.len() {
-            assert!(portrait(&batched) == portrait(&singly), "{runtime}, {entry:?}");
+            assert!(snapshot(&batched) == snapshot(&singly), "{runtime}, {entry:?}");
         }
     }
     assert_eq!(original.digest(), singly.digest());
@@ -155,6 +155,9 @@ impl Bolt for Erratic {
                 35 if self.seed.is_multiple_of(3) => out.emit(input, [Value::Null]),
                 36 if self.seed.is_multiple_of(5) => out.emit(input, [n.clone(), n.clone()]),
                 37 if self.seed.is_multiple_of(7) => return Err("gave up".into()),
+                38 if self.seed.is_multiple_of(4) => {
+                    out.emit(input, [n.clone()].into_iter().map(|_| panic!("no value")))
+                }
                 40..100 => out.emit_on(DEFAULT_STREAM, [], [n.clone()]),
                 100..200 => out.emit_on("wide", [input], values![n.clone(), "x".repeat(30), 1]),
                 _ => out.emit(input, [n.clone()]),

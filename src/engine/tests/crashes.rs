@@ -15,8 +15,8 @@ fn a_crash_loses_state_and_a_durable_spout_sends_again() {
         }
     });
     for driver in [Driver::seeded(0, Strategy::Uniform), Driver::threads(2)] {
-        let ran = Ran::on(
-            Rig::chain(numbers(3), [hoard.clone()]).fault(crash_on_second()).world(),
+        let ran = Finished::on(
+            TestRun::chain(numbers(3), [hoard.clone()]).fault(crash_on_second()).world(),
             driver,
         );
         assert_eq!(
@@ -29,8 +29,8 @@ fn a_crash_loses_state_and_a_durable_spout_sends_again() {
 
 #[test]
 fn another_workers_spout_learns_of_a_crash_by_timeout() {
-    let rig = Rig::chain(Numbers { retries: 9, ..numbers(2) }, [sink()]).set(keys::WORKERS, 3);
-    let ran = rig.set(keys::ACKER_EXECUTORS, 1).fault(crash_on_second()).run();
+    let run = TestRun::chain(Numbers { retries: 9, ..numbers(2) }, [sink()]).set(keys::WORKERS, 3);
+    let ran = run.set(keys::ACKER_EXECUTORS, 1).fault(crash_on_second()).run();
     assert_eq!(
         (ran.status(), ran.verdicts(), ran.world.crashes()),
         (Status::Drained, [2, 1, 1], 1)
@@ -40,18 +40,19 @@ fn another_workers_spout_learns_of_a_crash_by_timeout() {
 #[test]
 fn a_poison_tuple_ends_the_run_but_not_the_tool() {
     let errs = fallible(|input, _, _| Err(input.string("n").unwrap_err().into()));
-    let ran = Rig::chain(numbers(1), [errs]).run();
+    let ran = TestRun::chain(numbers(1), [errs]).run();
     assert_eq!((ran.status(), ran.world.crashes()), (Status::Crashed, 5));
     assert_eq!(ran.error("a"), "field `n` is 1 (Integer), not a String");
     let panics = bolt(|_, _, _| std::panic::resume_unwind(Box::new("boom")));
-    let ran = Ran::on(Rig::chain(numbers(1), [panics]).world(), Driver::threads(2));
+    let ran = Finished::on(TestRun::chain(numbers(1), [panics]).world(), Driver::threads(2));
     assert_eq!((ran.status(), ran.error("a")), (Status::Crashed, "panicked: boom"));
 }
 
 #[test]
 fn deaths_with_progress_between_do_not_end_the_run() {
     let fault = Fault { every: Some(3), ..Fault::new("a", FaultAction::Crash) };
-    let ran = Rig::chain(numbers(20), [sink()]).set(keys::MAX_SPOUT_PENDING, 1).fault(fault).run();
+    let ran =
+        TestRun::chain(numbers(20), [sink()]).set(keys::MAX_SPOUT_PENDING, 1).fault(fault).run();
     assert_eq!(
         (ran.status(), ran.verdicts(), ran.world.crashes()),
         (Status::Drained, [20, 0, 0], 9)
@@ -65,7 +66,7 @@ fn a_reported_error_is_fatal_only_on_jstorm() {
             out.report_error("oh");
             out.ack(input);
         });
-        Rig::chain(numbers(1), [reports]).on(runtime).run().status()
+        TestRun::chain(numbers(1), [reports]).on(runtime).run().status()
     };
     let runtimes = [Runtime::Storm, Runtime::JStorm, Runtime::Flink];
     assert_eq!(runtimes.map(status), [Status::Drained, Status::Crashed, Status::Drained]);
@@ -73,7 +74,8 @@ fn a_reported_error_is_fatal_only_on_jstorm() {
 
 #[test]
 fn any_crash_fails_a_flink_job() {
-    let ran = Rig::chain(numbers(3), [sink()]).on(Runtime::Flink).fault(crash_on_second()).run();
+    let ran =
+        TestRun::chain(numbers(3), [sink()]).on(Runtime::Flink).fault(crash_on_second()).run();
     assert_eq!((ran.status(), ran.world.crashes()), (Status::Crashed, 1));
 }
 
@@ -86,17 +88,17 @@ fn code_without_a_snapshot_is_replayed_from_its_answers() {
         out.ack(input);
     });
     let world =
-        Rig::chain(numbers(50), [Closure { offers_snapshot: false, ..unrepeatable }, sink()])
+        TestRun::chain(numbers(50), [Closure { offers_snapshot: false, ..unrepeatable }, sink()])
             .world();
     assert!(world.can_continue() && !world.checkpoint().can_continue());
-    assert_eq!(Ran::on(world, Driver::threads(2)).verdicts(), [50, 0, 0]);
+    assert_eq!(Finished::on(world, Driver::threads(2)).verdicts(), [50, 0, 0]);
     assert_eq!(calls.load(std::sync::atomic::Ordering::Relaxed), 50);
 }
 
 #[test]
 fn a_log_of_another_run_diverges() {
-    let log = Rig::chain(numbers(3), [sink()]).run().tape.log;
-    let mut other = Rig::chain(numbers(2), [sink()]).world();
+    let log = TestRun::chain(numbers(3), [sink()]).run().recording.log;
+    let mut other = TestRun::chain(numbers(2), [sink()]).world();
     let error = log.iter().find_map(|entry| other.apply(entry, &mut ()).err()).unwrap();
     assert!(error.reason.contains("`source` took 0 of 1 recorded Poll steps"), "{error}");
 }

@@ -2,15 +2,15 @@
 
 use super::*;
 
-fn on_both_drivers(rig: impl Fn() -> Rig, check: impl Fn(&Ran)) {
-    check(&rig().run());
-    check(&Ran::on(rig().world(), Driver::threads(4)));
+fn on_both_drivers(run: impl Fn() -> TestRun, check: impl Fn(&Finished)) {
+    check(&run().run());
+    check(&Finished::on(run().world(), Driver::threads(4)));
 }
 
-fn three_tasks(count: i32, fault: Fault) -> Rig {
-    let mut rig = Rig::chain(numbers(count), []).fault(fault);
-    rig.bolt("a", sink(), 3).fields_grouping("source", &["n"]);
-    rig
+fn three_tasks(count: i32, fault: Fault) -> TestRun {
+    let mut run = TestRun::chain(numbers(count), []).fault(fault);
+    run.bolt("a", sink(), 3).fields_grouping("source", &["n"]);
+    run
 }
 
 #[test]
@@ -46,10 +46,10 @@ fn every_counts_over_all_tasks_or_over_one() {
 #[test]
 fn chance_follows_the_seed() {
     let failed = |seed| {
-        let mut rig =
+        let mut run =
             three_tasks(400, Fault { chance: Some(0.25), ..Fault::new("a", FaultAction::Fail) });
-        rig.setup.seed = seed;
-        rig.run().verdicts()[1]
+        run.setup.seed = seed;
+        run.run().verdicts()[1]
     };
     let counts = [1, 1, 2, 3].map(failed);
     assert!(counts.iter().all(|count| (70..130).contains(count)), "{counts:?}");
@@ -60,10 +60,10 @@ fn chance_follows_the_seed() {
 fn time_hits_the_next_tuple_or_a_span_of_them() {
     let failed = |duration| {
         let fault = Fault { time: Some(secs(2)), duration, ..Fault::new("a", FaultAction::Fail) };
-        let mut rig = Rig::default().fault(fault);
-        rig.builder.set_spout("source", || numbers(8), 1).set_latency(secs(1));
-        rig.bolt("a", sink(), 1).shuffle_grouping("source");
-        rig.run().seconds(|it| matches!(it, Event::Failed { .. }))
+        let mut run = TestRun::default().fault(fault);
+        run.builder.set_spout("source", || numbers(8), 1).set_latency(secs(1));
+        run.bolt("a", sink(), 1).shuffle_grouping("source");
+        run.run().seconds(|it| matches!(it, Event::Failed { .. }))
     };
     assert_eq!((failed(None), failed(Some(secs(3)))), (vec![2], vec![2, 3, 4]));
 }
@@ -72,7 +72,7 @@ fn time_hits_the_next_tuple_or_a_span_of_them() {
 fn a_delay_holds_the_tuple_and_those_behind_it() {
     let delay =
         Fault { nth: Some(2), duration: Some(secs(70)), ..Fault::new("a", FaultAction::Delay) };
-    let ran = Rig::chain(numbers(3), [sink()]).fault(delay).run();
+    let ran = TestRun::chain(numbers(3), [sink()]).fault(delay).run();
     assert_eq!(ran.seconds(|it| matches!(it, Event::Executed { .. })), [0, 70, 70]);
     assert_eq!(ran.verdicts(), [1, 2, 2]);
 }
@@ -80,10 +80,10 @@ fn a_delay_holds_the_tuple_and_those_behind_it() {
 #[test]
 fn experiments_are_part_of_the_log() {
     let held = Fault { duration: Some(secs(1)), ..Fault::new("a", FaultAction::Delay) };
-    let (mut world, mut tape) =
-        (Rig::chain(numbers(3), [sink()]).fault(held).world(), Tape::default());
+    let (mut world, mut recording) =
+        (TestRun::chain(numbers(3), [sink()]).fault(held).world(), Recording::default());
     let (mut copy, mut driver) = (world.checkpoint(), Driver::seeded(0, Strategy::Uniform));
-    driver.run(&mut world, &mut tape, Slice::steps(7));
+    driver.run(&mut world, &mut recording, Slice::steps(7));
     let plan = world.plan().clone();
     let (source, task) = (&plan.nodes[0], plan.nodes[1].tasks.start);
     let queued: Vec<_> = world.queued(plan.tasks[task].executor).map(|it| it.tuple.id).collect();
@@ -93,7 +93,7 @@ fn experiments_are_part_of_the_log() {
         edge: None,
         values: values.into(),
     };
-    let mut apply_experiment = |experiment| world.experiment(experiment, &mut tape);
+    let mut apply_experiment = |experiment| world.experiment(experiment, &mut recording);
     apply_experiment(Experiment::Fail { task, tuple: queued[0] }).unwrap();
     apply_experiment(Experiment::Drop { task, tuple: queued[1] }).unwrap();
     apply_experiment(inject(&values![9])).unwrap();
@@ -102,9 +102,9 @@ fn experiments_are_part_of_the_log() {
         "that tuple is no longer queued"
     );
     assert!(apply_experiment(inject(&values![1, 2])).unwrap_err().contains("which has 1"));
-    driver.run(&mut world, &mut tape, Slice::default());
-    tape.log.iter().for_each(|entry| copy.apply(entry, &mut ()).unwrap());
+    driver.run(&mut world, &mut recording, Slice::default());
+    recording.log.iter().for_each(|entry| copy.apply(entry, &mut ()).unwrap());
     assert_eq!(copy.digest(), world.digest());
-    let ran = Ran { world, tape };
+    let ran = Finished { world, recording };
     assert_eq!((ran.verdicts(), ran.executed("a")), ([1, 2, 1], vec![2]));
 }

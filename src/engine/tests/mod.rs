@@ -128,23 +128,23 @@ fn pass() -> Closure {
 
 /// A topology in the making, and how to run it.
 #[derive(Default)]
-struct Rig {
+struct TestRun {
     builder: TopologyBuilder,
     config: Config,
     runtime: Runtime,
     setup: Setup,
 }
 
-impl Rig {
+impl TestRun {
     /// `source`, then a chain of bolts named `a`, `b` and so on.
     fn chain(spout: Numbers, bolts: impl IntoIterator<Item = Closure>) -> Self {
-        let mut rig = Self::default();
-        rig.builder.set_spout("source", move || spout.clone(), 1);
+        let mut run = Self::default();
+        run.builder.set_spout("source", move || spout.clone(), 1);
         let names = ["source", "a", "b", "c"];
         for (pair, bolt) in names.windows(2).zip(bolts) {
-            rig.bolt(pair[1], bolt, 1).shuffle_grouping(pair[0]);
+            run.bolt(pair[1], bolt, 1).shuffle_grouping(pair[0]);
         }
-        rig
+        run
     }
 
     fn bolt(&mut self, id: &str, bolt: Closure, parallelism: usize) -> BoltDeclarer<'_> {
@@ -172,18 +172,18 @@ impl Rig {
         World::new(Arc::new(plan::build(&topology, self.runtime).unwrap()), setup)
     }
 
-    fn run(self) -> Ran {
-        Ran::on(self.world(), Driver::seeded(0, Strategy::Uniform))
+    fn run(self) -> Finished {
+        Finished::on(self.world(), Driver::seeded(0, Strategy::Uniform))
     }
 }
 
 #[derive(Default)]
-struct Tape {
+struct Recording {
     events: Vec<(Step, Event)>,
     log: Vec<Entry>,
 }
 
-impl Observer for Tape {
+impl Observer for Recording {
     fn step(&mut self, step: &Step, events: &[Event]) {
         self.events.extend(events.iter().map(|event| (*step, event.clone())));
     }
@@ -212,20 +212,20 @@ struct Watcher;
 impl Observer for Watcher {}
 
 /// A finished run. Each is replayed, and must give the same events and digest.
-struct Ran {
+struct Finished {
     world: World,
-    tape: Tape,
+    recording: Recording,
 }
 
-impl Ran {
+impl Finished {
     fn on(mut world: World, mut driver: Driver) -> Self {
-        let (mut copy, mut tape, mut replayed) =
-            (world.checkpoint(), Tape::default(), Tape::default());
-        driver.run(&mut world, &mut tape, Slice::default());
-        tape.log.iter().for_each(|entry| copy.apply(entry, &mut replayed).unwrap());
-        assert!(replayed.events == tape.events, "the replay has other events");
+        let (mut copy, mut recording, mut replayed) =
+            (world.checkpoint(), Recording::default(), Recording::default());
+        driver.run(&mut world, &mut recording, Slice::default());
+        recording.log.iter().for_each(|entry| copy.apply(entry, &mut replayed).unwrap());
+        assert!(replayed.events == recording.events, "the replay has other events");
         assert_eq!((copy.digest(), copy.steps()), (world.digest(), world.steps()));
-        Self { world, tape }
+        Self { world, recording }
     }
 
     fn status(&self) -> Status {
@@ -252,7 +252,12 @@ impl Ran {
 
     /// The times of the events that `picks`.
     fn times(&self, picks: impl Fn(&Event) -> bool) -> Vec<Micros> {
-        self.tape.events.iter().filter(|(_, it)| picks(it)).map(|(step, _)| step.time).collect()
+        self.recording
+            .events
+            .iter()
+            .filter(|(_, it)| picks(it))
+            .map(|(step, _)| step.time)
+            .collect()
     }
 
     /// The same, in whole seconds.

@@ -8,17 +8,17 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 /// A random acyclic topology, and how many tuples each component must execute.
-fn random_rig(shape: u64, runtime: Runtime) -> (Rig, Vec<(String, u64)>) {
-    random_rig_of(25, shape, runtime)
+fn random_run(shape: u64, runtime: Runtime) -> (TestRun, Vec<(String, u64)>) {
+    random_run_of(25, shape, runtime)
 }
 
-fn random_rig_of(most_rows: usize, shape: u64, runtime: Runtime) -> (Rig, Vec<(String, u64)>) {
+fn random_run_of(most_rows: usize, shape: u64, runtime: Runtime) -> (TestRun, Vec<(String, u64)>) {
     let mut random = Random::new(shape, 0);
-    let mut rig = Rig::default().on(runtime).set(keys::WORKERS, 1 + random.below(3) as i32);
-    rig = rig.set(keys::RECEIVE_BUFFER_SIZE, [2, 16, 32_768][random.below(3)]);
-    rig = rig.set(keys::MAX_SPOUT_PENDING, [1, 5, 1000][random.below(3)]);
+    let mut run = TestRun::default().on(runtime).set(keys::WORKERS, 1 + random.below(3) as i32);
+    run = run.set(keys::RECEIVE_BUFFER_SIZE, [2, 16, 32_768][random.below(3)]);
+    run = run.set(keys::MAX_SPOUT_PENDING, [1, 5, 1000][random.below(3)]);
     let (rows, spouts) = (1 + random.below(most_rows), 1 + random.below(2));
-    rig.builder.set_spout("source", move || numbers(rows as i32), spouts);
+    run.builder.set_spout("source", move || numbers(rows as i32), spouts);
     let (mut emitted, mut executed) =
         (vec![("source".to_owned(), (rows * spouts) as u64)], Vec::new());
     for position in 0..1 + random.below(5) {
@@ -30,7 +30,7 @@ fn random_rig_of(most_rows: usize, shape: u64, runtime: Runtime) -> (Rig, Vec<(S
         let mut sources = emitted.clone();
         random.shuffle(&mut sources);
         sources.truncate(1 + random.below(2));
-        let (mut bolt, mut inputs) = (rig.bolt(&id, repeat, tasks), 0);
+        let (mut bolt, mut inputs) = (run.bolt(&id, repeat, tasks), 0);
         for (source, count) in &sources {
             let groupings = [
                 Grouping::Shuffle,
@@ -55,7 +55,7 @@ fn random_rig_of(most_rows: usize, shape: u64, runtime: Runtime) -> (Rig, Vec<(S
         emitted.push((id.clone(), inputs * copies as u64));
         executed.push((id, inputs));
     }
-    (rig, executed)
+    (run, executed)
 }
 
 fn driver(kind: usize, seed: u64) -> Driver {
@@ -67,9 +67,9 @@ fn driver(kind: usize, seed: u64) -> Driver {
 }
 
 /// Each tracked message that ended, and how often.
-fn endings(ran: &Ran) -> HashMap<RootId, usize> {
+fn endings(ran: &Finished) -> HashMap<RootId, usize> {
     let mut endings = HashMap::new();
-    for (_, event) in &ran.tape.events {
+    for (_, event) in &ran.recording.events {
         match event {
             Event::Emitted(Emission { root: Some(root), .. }) => drop(endings.insert(*root, 0)),
             Event::MessageEnded { root: Some(root), .. } => *endings.get_mut(root).unwrap() += 1,
@@ -93,14 +93,14 @@ proptest! {
 
     #[test]
     fn nothing_is_lost_repeated_or_reordered(shape in any::<u64>(), runtime in 0..4_usize, kind in 0..6_usize) {
-        let (rig, expected) = random_rig(shape, Runtime::ALL[runtime]);
-        let ran = Ran::on(rig.world(), driver(kind, shape));
+        let (run, expected) = random_run(shape, Runtime::ALL[runtime]);
+        let ran = Finished::on(run.world(), driver(kind, shape));
         prop_assert_eq!(ran.status(), Status::Drained);
         for (bolt, count) in expected {
             prop_assert_eq!(ran.executed(&bolt).iter().sum::<u64>(), count);
         }
         let (mut in_flight, mut senders) = (HashMap::<_, VecDeque<_>>::new(), HashMap::new());
-        for (_, event) in &ran.tape.events {
+        for (_, event) in &ran.recording.events {
             match event {
                 Event::Sent { from, to, tuple, .. } => {
                     prop_assert!(senders.insert(*tuple, *from).is_none());
@@ -121,7 +121,7 @@ proptest! {
     #[test]
     fn every_message_ends_once_under_faults(shape in any::<u64>(), action in 0..4_usize, kind in 0..6_usize) {
         let fault = Fault { chance: Some(0.2), ..Fault::new("bolt0", FaultAction::ALL[action]) };
-        let ran = Ran::on(random_rig(shape, Runtime::Storm).0.fault(fault).world(), driver(kind, shape));
+        let ran = Finished::on(random_run(shape, Runtime::Storm).0.fault(fault).world(), driver(kind, shape));
         prop_assert_eq!(ran.status(), Status::Drained);
         prop_assert!(endings(&ran).values().all(|&times| times == 1));
     }
@@ -129,10 +129,10 @@ proptest! {
     #[test]
     fn a_crash_loses_only_what_it_says(shape in any::<u64>(), nth in 1..9_u64, kind in 0..6_usize) {
         let fault = Fault { nth: Some(nth), ..Fault::new("bolt0", FaultAction::Crash) };
-        let ran = Ran::on(random_rig(shape, Runtime::Storm).0.fault(fault).world(), driver(kind, shape));
+        let ran = Finished::on(random_run(shape, Runtime::Storm).0.fault(fault).world(), driver(kind, shape));
         prop_assert_eq!(ran.status(), Status::Drained);
         let mut in_flight = HashSet::new();
-        for (_, event) in &ran.tape.events {
+        for (_, event) in &ran.recording.events {
             match event {
                 Event::Sent { tuple, .. } => prop_assert!(in_flight.insert(*tuple)),
                 Event::Executed { tuple: Delivery { id: tuple, .. }, .. } | Event::Lost { tuple, .. } => {
@@ -146,8 +146,8 @@ proptest! {
 
     #[test]
     fn neither_slices_nor_observers_change_a_seeded_run(shape in any::<u64>(), slice in 1..40_u64) {
-        let world = || random_rig(shape, Runtime::Storm).0.world();
-        let (whole, mut sliced, mut driver) = (Ran::on(world(), driver(0, shape)), world(), driver(0, shape));
+        let world = || random_run(shape, Runtime::Storm).0.world();
+        let (whole, mut sliced, mut driver) = (Finished::on(world(), driver(0, shape)), world(), driver(0, shape));
         while sliced.status().is_none() {
             driver.run(&mut sliced, &mut (), Slice::steps(slice));
         }
@@ -156,9 +156,9 @@ proptest! {
 
     #[test]
     fn a_threaded_log_can_be_split_and_branched_anywhere(shape in any::<u64>(), cut in 1..300_u64) {
-        let world = || random_rig(shape, Runtime::Storm).0.world();
-        let (whole, mut stepped, mut branch) = (Ran::on(world(), Driver::threads(3)), world(), None);
-        for mut entry in whole.tape.log.clone() {
+        let world = || random_run(shape, Runtime::Storm).0.world();
+        let (whole, mut stepped, mut branch) = (Finished::on(world(), Driver::threads(3)), world(), None);
+        for mut entry in whole.recording.log.clone() {
             while let Some((first, rest)) = entry.split(1) {
                 stepped.apply(&first, &mut ()).unwrap();
                 branch = branch.or_else(|| (stepped.steps() >= cut).then(|| stepped.checkpoint()));
@@ -169,7 +169,7 @@ proptest! {
         prop_assert_eq!(stepped.digest(), whole.world.digest());
         if let Some(mut world) = branch {
             driver(0, cut).run(&mut world, &mut (), Slice::default());
-            prop_assert_eq!(Ran { world, tape: Tape::default() }.verdicts(), whole.verdicts());
+            prop_assert_eq!(Finished { world, recording: Recording::default() }.verdicts(), whole.verdicts());
         }
     }
 }
@@ -177,9 +177,9 @@ proptest! {
 #[test]
 fn unwatched_batches_equal_their_watched_replay() {
     for shape in 0..16 {
-        let (rig, expected) = random_rig_of(1500, shape, Runtime::ALL[shape as usize % 4]);
-        let rig = rig.set(keys::RECEIVE_BUFFER_SIZE, 32_768).set(keys::MAX_SPOUT_PENDING, 5000);
-        let (mut world, mut log) = (rig.world(), LogOnly(Vec::new()));
+        let (run, expected) = random_run_of(1500, shape, Runtime::ALL[shape as usize % 4]);
+        let run = run.set(keys::RECEIVE_BUFFER_SIZE, 32_768).set(keys::MAX_SPOUT_PENDING, 5000);
+        let (mut world, mut log) = (run.world(), LogOnly(Vec::new()));
         let mut copy = world.checkpoint();
         Driver::threads(3).run(&mut world, &mut log, Slice::default());
         log.0.iter().for_each(|entry| copy.apply(entry, &mut Watcher).unwrap());
@@ -187,7 +187,7 @@ fn unwatched_batches_equal_their_watched_replay() {
             Vec::from_iter((0..world.plan().tasks.len()).map(|it| world.counters(it)))
         };
         assert_eq!((copy.digest(), counters(&copy)), (world.digest(), counters(&world)));
-        let ran = Ran { world, tape: Tape::default() };
+        let ran = Finished { world, recording: Recording::default() };
         assert_eq!((ran.status(), ran.verdicts()[1]), (Status::Drained, 0));
         for (bolt, count) in expected {
             assert_eq!(ran.executed(&bolt).iter().sum::<u64>(), count, "shape {shape}");

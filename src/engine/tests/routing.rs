@@ -2,29 +2,29 @@
 
 use super::*;
 
-fn shares(grouping: Grouping, count: i32, rig: impl FnOnce(Rig) -> Rig) -> Vec<u64> {
-    let mut rig = rig(Rig::chain(numbers(count), []));
-    rig.bolt("a", sink(), 3).grouping("source", DEFAULT_STREAM, grouping);
-    rig.run().executed("a")
+fn shares(grouping: Grouping, count: i32, run: impl FnOnce(TestRun) -> TestRun) -> Vec<u64> {
+    let mut run = run(TestRun::chain(numbers(count), []));
+    run.bolt("a", sink(), 3).grouping("source", DEFAULT_STREAM, grouping);
+    run.run().executed("a")
 }
 
 #[test]
 fn each_grouping_shares_tuples_its_own_way() {
-    let on_storm = |grouping| shares(grouping, 9, |rig| rig);
+    let on_storm = |grouping| shares(grouping, 9, |run| run);
     assert_eq!(on_storm(Grouping::All), [9, 9, 9]);
     assert_eq!(on_storm(Grouping::Global), [9, 0, 0]);
     assert_eq!(on_storm(Grouping::fields(["n"])), [3, 3, 3]);
-    let plainly = |rig: Rig| rig.set("topology.disable.loadaware.messaging", true);
+    let plainly = |run: TestRun| run.set("topology.disable.loadaware.messaging", true);
     assert_eq!(shares(Grouping::LocalOrShuffle, 9, plainly), [3, 3, 3]);
-    assert_eq!(shares(Grouping::Shuffle, 1024, |rig| rig), [342, 341, 341]);
-    assert_eq!(shares(Grouping::Shuffle, 9, |rig| rig.on(Runtime::Flink)), [3, 3, 3]);
-    assert!(shares(Grouping::None, 90, |rig| rig).iter().all(|share| (15..45).contains(share)));
+    assert_eq!(shares(Grouping::Shuffle, 1024, |run| run), [342, 341, 341]);
+    assert_eq!(shares(Grouping::Shuffle, 9, |run| run.on(Runtime::Flink)), [3, 3, 3]);
+    assert!(shares(Grouping::None, 90, |run| run).iter().all(|share| (15..45).contains(share)));
 }
 
 #[test]
 fn shuffles_stay_in_their_worker() {
     for grouping in [Grouping::Shuffle, Grouping::LocalOrShuffle] {
-        let mut used = shares(grouping, 30, |rig| rig.set(keys::WORKERS, 3));
+        let mut used = shares(grouping, 30, |run| run.set(keys::WORKERS, 3));
         used.sort_unstable();
         assert_eq!(used, [0, 0, 30]);
     }
@@ -36,9 +36,9 @@ fn partial_key_splits_a_hot_key_over_two_tasks() {
         out.emit(input, values!["a"]);
         out.ack(input);
     });
-    let mut rig = Rig::chain(numbers(9), [constant]);
-    rig.bolt("b", sink(), 5).grouping("a", DEFAULT_STREAM, Grouping::PartialKey(vec!["n".into()]));
-    assert_eq!(rig.run().executed("b"), [4, 5, 0, 0, 0]);
+    let mut run = TestRun::chain(numbers(9), [constant]);
+    run.bolt("b", sink(), 5).grouping("a", DEFAULT_STREAM, Grouping::PartialKey(vec!["n".into()]));
+    assert_eq!(run.run().executed("b"), [4, 5, 0, 0, 0]);
 }
 
 struct EvenToEnds;
@@ -56,7 +56,7 @@ impl CustomStreamGrouping for EvenToEnds {
 
 #[test]
 fn a_custom_grouping_may_pick_many_tasks_or_none() {
-    assert_eq!(shares(Grouping::custom(|| EvenToEnds), 5, |rig| rig), [2, 0, 2]);
+    assert_eq!(shares(Grouping::custom(|| EvenToEnds), 5, |run| run), [2, 0, 2]);
 }
 
 #[test]
@@ -66,14 +66,14 @@ fn a_direct_emit_reaches_only_a_direct_subscriber() {
             out.emit_direct(task, DEFAULT_STREAM, [input], values![0]);
             out.ack(input);
         });
-        let mut rig = Rig::chain(numbers(2), [direct]);
-        rig.bolt("b", sink(), 2).grouping("a", DEFAULT_STREAM, grouping);
-        rig.run()
+        let mut run = TestRun::chain(numbers(2), [direct]);
+        run.bolt("b", sink(), 2).grouping("a", DEFAULT_STREAM, grouping);
+        run.run()
     };
     assert_eq!(run(4, Grouping::Direct).executed("b"), [0, 2]);
     assert_eq!(run(1, Grouping::Direct).executed("b"), [0, 0]);
     assert!(run(4, Grouping::Shuffle).error("a").contains("is not direct"));
-    assert!(shares(Grouping::Direct, 1, |rig| rig).iter().all(|&share| share == 0));
+    assert!(shares(Grouping::Direct, 1, |run| run).iter().all(|&share| share == 0));
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn bad_emits_meet_each_runtimes_rules() {
             out.emit_on(stream, [input], values![1, 2]);
             out.ack(input);
         });
-        Rig::chain(numbers(1), [sloppy, sink()]).on(runtime).run()
+        TestRun::chain(numbers(1), [sloppy, sink()]).on(runtime).run()
     };
     let arity = "emitted 2 values on stream `default`, which has 1: [n]";
     assert_eq!(run(Runtime::Storm, DEFAULT_STREAM).error("a"), arity);
@@ -96,8 +96,8 @@ fn bad_emits_meet_each_runtimes_rules() {
 
 #[test]
 fn a_message_that_reaches_nobody_is_acked_except_by_jstorms_batching() {
-    assert_eq!(Rig::chain(numbers(1), []).run().verdicts(), [1, 0, 0]);
-    assert_eq!(Rig::chain(numbers(1), []).on(Runtime::JStorm).run().verdicts(), [0, 0, 0]);
+    assert_eq!(TestRun::chain(numbers(1), []).run().verdicts(), [1, 0, 0]);
+    assert_eq!(TestRun::chain(numbers(1), []).on(Runtime::JStorm).run().verdicts(), [0, 0, 0]);
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn emits_tell_their_recipients_except_on_flink() {
             out.ack(input);
             if out.recipients() == expected { Ok(()) } else { Err("other recipients".into()) }
         });
-        let mut world = Rig::chain(numbers(1), [asks, sink()]).on(runtime).world();
+        let mut world = TestRun::chain(numbers(1), [asks, sink()]).on(runtime).world();
         Driver::threads(1).run(&mut world, &mut (), Slice::default());
         assert_eq!((world.status(), world.crashes()), (Some(Status::Drained), 0));
     }
@@ -117,10 +117,10 @@ fn emits_tell_their_recipients_except_on_flink() {
 #[test]
 fn a_full_queue_halts_its_sender() {
     for mut driver in [Driver::seeded(0, Strategy::Uniform), Driver::threads(2)] {
-        let mut rig = Rig::chain(numbers(100), []).set(keys::RECEIVE_BUFFER_SIZE, 16);
-        rig.bolt("a", sink(), 1).shuffle_grouping("source").set_latency(secs(10));
-        rig.setup.until.time = Some(secs(25));
-        let mut world = rig.world();
+        let mut run = TestRun::chain(numbers(100), []).set(keys::RECEIVE_BUFFER_SIZE, 16);
+        run.bolt("a", sink(), 1).shuffle_grouping("source").set_latency(secs(10));
+        run.setup.until.time = Some(secs(25));
+        let mut world = run.world();
         driver.run(&mut world, &mut (), Slice::default());
         let (spout, bolt) =
             (world.plan().nodes[0].tasks.start, world.plan().nodes[1].executors.start);
@@ -138,10 +138,10 @@ fn an_amplifying_cycle_deadlocks() {
             (0..2).for_each(|_| out.emit(input, values![0]));
             out.ack(input);
         });
-        let mut rig = Rig::chain(numbers(1), []).set(keys::RECEIVE_BUFFER_SIZE, 8);
-        rig.bolt("a", double, 1).shuffle_grouping("source").shuffle_grouping("b");
-        rig.bolt("b", pass(), 1).shuffle_grouping("a");
-        let ran = Ran::on(rig.world(), driver);
+        let mut run = TestRun::chain(numbers(1), []).set(keys::RECEIVE_BUFFER_SIZE, 8);
+        run.bolt("a", double, 1).shuffle_grouping("source").shuffle_grouping("b");
+        run.bolt("b", pass(), 1).shuffle_grouping("a");
+        let ran = Finished::on(run.world(), driver);
         assert_eq!((ran.status(), ran.verdicts()), (Status::Stalled, [0, 1, 1]));
     }
 }
@@ -149,16 +149,16 @@ fn an_amplifying_cycle_deadlocks() {
 #[test]
 fn flinks_merge_loses_the_sender() {
     let senders = |runtime| {
-        let mut rig = Rig::chain(numbers(1), [pass()]).on(runtime);
-        rig.bolt("b", sink(), 1).shuffle_grouping("source").shuffle_grouping("a");
-        let ran = rig.run();
+        let mut run = TestRun::chain(numbers(1), [pass()]).on(runtime);
+        run.bolt("b", sink(), 1).shuffle_grouping("source").shuffle_grouping("a");
+        let ran = run.run();
         let sender = |(_, event): &(Step, Event)| match event {
             Event::Executed { task, tuple } if ran.tasks("b").contains(task) => {
                 Some(tuple.source_task != 0)
             }
             _ => None,
         };
-        ran.tape.events.iter().filter_map(sender).collect::<Vec<_>>()
+        ran.recording.events.iter().filter_map(sender).collect::<Vec<_>>()
     };
     assert_eq!(senders(Runtime::Flink), [false, false]);
     assert_eq!(senders(Runtime::Flink2), [true, true]);

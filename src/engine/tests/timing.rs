@@ -14,18 +14,18 @@ fn polled(event: &Event) -> bool {
     matches!(event, Event::Polled { .. })
 }
 
-fn slow(count: i32, latency: u64, concurrency: usize) -> Rig {
-    let mut rig = Rig::chain(numbers(count), []);
-    let bolt = rig.bolt("a", sink(), 1).shuffle_grouping("source");
+fn slow(count: i32, latency: u64, concurrency: usize) -> TestRun {
+    let mut run = TestRun::chain(numbers(count), []);
+    let bolt = run.bolt("a", sink(), 1).shuffle_grouping("source");
     bolt.set_latency(secs(latency)).set_concurrency(concurrency);
-    rig
+    run
 }
 
 #[test]
 fn latency_is_a_timer_on_both_drivers() {
     assert_eq!(slow(3, 5, 1).run().seconds(executed), [5, 10, 15]);
     assert_eq!(slow(3, 5, 2).run().seconds(executed), [5, 5, 10]);
-    assert_eq!(Ran::on(slow(3, 1000, 1).world(), Driver::threads(2)).times(executed).len(), 3);
+    assert_eq!(Finished::on(slow(3, 1000, 1).world(), Driver::threads(2)).times(executed).len(), 3);
 }
 
 #[test]
@@ -55,8 +55,8 @@ fn the_last_ticks_go_upstream_first() {
         }
         out.ack(input);
     });
-    let rig = Rig::chain(numbers(2), [flush_on_tick.clone(), flush_on_tick, sink()]);
-    let ran = rig.set(keys::TICK_TUPLE_FREQ_SECS, 60).run();
+    let run = TestRun::chain(numbers(2), [flush_on_tick.clone(), flush_on_tick, sink()]);
+    let ran = run.set(keys::TICK_TUPLE_FREQ_SECS, 60).run();
     assert_eq!(
         (ran.status(), ran.executed("c"), ran.seconds(ticked)),
         (Status::Drained, vec![2], vec![0; 3])
@@ -65,22 +65,22 @@ fn the_last_ticks_go_upstream_first() {
 
 #[test]
 fn ten_fruitless_ticks_make_a_stall() {
-    let rig =
-        Rig::chain(numbers(1), [bolt(|_, _, _| {})]).set(keys::ENABLE_MESSAGE_TIMEOUTS, false);
-    let ran = rig.set(keys::TICK_TUPLE_FREQ_SECS, 2).run();
+    let run =
+        TestRun::chain(numbers(1), [bolt(|_, _, _| {})]).set(keys::ENABLE_MESSAGE_TIMEOUTS, false);
+    let ran = run.set(keys::TICK_TUPLE_FREQ_SECS, 2).run();
     assert_eq!((ran.status(), ran.times(ticked).len()), (Status::Stalled, 10));
 }
 
 #[test]
 fn until_ends_a_run_exactly() {
     for driver in [|| Driver::seeded(0, Strategy::Uniform), || Driver::threads(3)] {
-        let mut rig = Rig::chain(numbers(5000), [pass(), sink()]);
-        rig.setup.until.steps = Some(1234);
-        let ran = Ran::on(rig.world(), driver());
+        let mut run = TestRun::chain(numbers(5000), [pass(), sink()]);
+        run.setup.until.steps = Some(1234);
+        let ran = Finished::on(run.world(), driver());
         assert_eq!((ran.status(), ran.world.steps()), (Status::Until, 1234));
-        let mut rig = slow(3, 5000, 1);
-        rig.setup.until.time = Some(secs(7000));
-        let ran = Ran::on(rig.world(), driver());
+        let mut run = slow(3, 5000, 1);
+        run.setup.until.time = Some(secs(7000));
+        let ran = Finished::on(run.world(), driver());
         assert_eq!(
             (ran.status(), ran.world.now(), ran.executed("a")),
             (Status::Until, 7000 * SECOND, vec![1])
@@ -98,9 +98,9 @@ impl Spout for Silent {
 
 #[test]
 fn a_silent_spout_is_polled_ever_less_and_then_given_up() {
-    let mut rig = Rig::default();
-    rig.builder.set_spout("source", || Silent, 1);
-    let ran = rig.run();
+    let mut run = TestRun::default();
+    run.builder.set_spout("source", || Silent, 1);
+    let ran = run.run();
     let polls = ran.times(polled);
     assert_eq!(ran.status(), Status::Drained);
     assert!(polls[1] - polls[0] < 1_100 && polls.len() < 250, "{polls:?}");
@@ -117,7 +117,7 @@ fn a_deactivated_spout_hears_acks_but_is_not_polled() {
         duration: Some(secs(7)),
         ..Fault::new("source", FaultAction::Deactivate)
     };
-    let ran = Rig::chain(numbers(2), [sink()]).fault(pause).run();
+    let ran = TestRun::chain(numbers(2), [sink()]).fault(pause).run();
     assert_eq!(ran.seconds(polled), [0, 7]);
     assert_eq!(ran.seconds(|it| matches!(it, Event::MessageEnded { .. })), [0, 7]);
     assert_eq!(ran.seconds(|it| matches!(it, Event::Activation { .. })), [0, 0, 7]);
@@ -128,7 +128,7 @@ fn jstorm_spouts_wait_for_the_topology_but_not_for_ever() {
     let first_poll = |runtime, preparing| {
         let slow_start =
             Fault { duration: Some(secs(preparing)), ..Fault::new("a", FaultAction::Delay) };
-        Rig::chain(numbers(1), [sink()]).on(runtime).fault(slow_start).run().seconds(polled)[0]
+        TestRun::chain(numbers(1), [sink()]).on(runtime).fault(slow_start).run().seconds(polled)[0]
     };
     assert_eq!(first_poll(Runtime::Storm, 12), 0);
     assert_eq!(first_poll(Runtime::JStorm, 12), 12);
@@ -138,10 +138,11 @@ fn jstorm_spouts_wait_for_the_topology_but_not_for_ever() {
 #[test]
 fn jstorms_second_thread_hears_acks_during_a_slow_poll() {
     let first_ack = |single_thread: bool| {
-        let mut rig = Rig::default().on(Runtime::JStorm).set("spout.single.thread", single_thread);
-        rig.builder.set_spout("source", || numbers(2), 1).set_latency(secs(10));
-        rig.bolt("a", sink(), 1).shuffle_grouping("source").set_latency(secs(1));
-        rig.run().seconds(|it| matches!(it, Event::MessageEnded { .. }))[0]
+        let mut run =
+            TestRun::default().on(Runtime::JStorm).set("spout.single.thread", single_thread);
+        run.builder.set_spout("source", || numbers(2), 1).set_latency(secs(10));
+        run.bolt("a", sink(), 1).shuffle_grouping("source").set_latency(secs(1));
+        run.run().seconds(|it| matches!(it, Event::MessageEnded { .. }))[0]
     };
     assert_eq!((first_ack(true), first_ack(false)), (20, 11));
 }
@@ -149,9 +150,10 @@ fn jstorms_second_thread_hears_acks_during_a_slow_poll() {
 #[test]
 fn jstorms_shut_gate_sleeps_and_is_gauged() {
     let run = |sleeps: bool| {
-        let rig =
-            Rig::chain(numbers(2), [sink()]).on(Runtime::JStorm).set(keys::MAX_SPOUT_PENDING, 1);
-        let polls = rig.set("spout.pending.full.sleep", sleeps).run().times(polled);
+        let run = TestRun::chain(numbers(2), [sink()])
+            .on(Runtime::JStorm)
+            .set(keys::MAX_SPOUT_PENDING, 1);
+        let polls = run.set("spout.pending.full.sleep", sleeps).run().times(polled);
         (polls[1] - polls[0]) / 1_000
     };
     assert_eq!((run(true), run(false)), (1, 0));
@@ -162,21 +164,22 @@ fn jstorms_shut_gate_sleeps_and_is_gauged() {
 
 #[test]
 fn calls_overlap_in_virtual_time() {
-    let ran = Rig::chain(numbers(10_000), [pass(), sink()]).set(keys::ACKER_EXECUTORS, 0).run();
+    let ran = TestRun::chain(numbers(10_000), [pass(), sink()]).set(keys::ACKER_EXECUTORS, 0).run();
     assert!((100_000..105_000).contains(&ran.world.now()), "{}", ran.world.now());
 }
 
 #[test]
 fn the_scheduler_does_not_slow_a_bolt_with_a_latency() {
     for seed in 0..12 {
-        let mut rig = Rig::chain(numbers(300), []);
-        rig.builder.set_spout("noise", || numbers(10_000), 1);
-        let bolt = rig.bolt("a", sink(), 1).shuffle_grouping("source");
+        let mut run = TestRun::chain(numbers(300), []);
+        run.builder.set_spout("noise", || numbers(10_000), 1);
+        let bolt = run.bolt("a", sink(), 1).shuffle_grouping("source");
         bolt.set_latency(Duration::from_micros(100));
         let strategy = Strategy::Pct { depth: 1, steps: 1 };
-        let (mut world, mut tape) = (rig.set(keys::ACKER_EXECUTORS, 0).world(), Tape::default());
-        Driver::seeded(seed, strategy).run(&mut world, &mut tape, Slice::default());
-        let last_call = *Ran { world, tape }.times(executed).last().unwrap();
+        let (mut world, mut recording) =
+            (run.set(keys::ACKER_EXECUTORS, 0).world(), Recording::default());
+        Driver::seeded(seed, strategy).run(&mut world, &mut recording, Slice::default());
+        let last_call = *Finished { world, recording }.times(executed).last().unwrap();
         assert!(last_call <= 30_000 + 3 * 10_000, "seed {seed}: {last_call}");
     }
 }
@@ -188,14 +191,17 @@ fn what_ticks_emit_does_not_hide_a_stall() {
             out.emit(input, values![0]);
         }
     });
-    let rig = Rig::chain(numbers(1), [reports, sink()]).set(keys::TICK_TUPLE_FREQ_SECS, 1);
-    let ran = rig.set(keys::ENABLE_MESSAGE_TIMEOUTS, false).run();
+    let run = TestRun::chain(numbers(1), [reports, sink()]).set(keys::TICK_TUPLE_FREQ_SECS, 1);
+    let ran = run.set(keys::ENABLE_MESSAGE_TIMEOUTS, false).run();
     assert_eq!((ran.status(), ran.executed("b")), (Status::Stalled, vec![10]));
 }
 
 #[test]
 fn a_deactivation_on_the_nth_emit_is_exact_on_threads() {
     let stop = Fault { nth: Some(600), ..Fault::new("source", FaultAction::Deactivate) };
-    let ran = Ran::on(Rig::chain(numbers(2000), [sink()]).fault(stop).world(), Driver::threads(1));
+    let ran = Finished::on(
+        TestRun::chain(numbers(2000), [sink()]).fault(stop).world(),
+        Driver::threads(1),
+    );
     assert_eq!((ran.status(), ran.verdicts()), (Status::Stalled, [600, 0, 0]));
 }

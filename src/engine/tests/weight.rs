@@ -6,12 +6,12 @@ use super::*;
 fn large_tuples(make: impl Fn() -> Value + Send + Sync + 'static) -> World {
     let inflate =
         bolt(move |_, _, out| (0..80).for_each(|_| out.emit_on(DEFAULT_STREAM, [], [make()])));
-    let mut rig = Rig::chain(numbers(1), [inflate]);
-    rig.bolt("slow", sink(), 1).shuffle_grouping("a").set_latency(secs(3600));
-    rig.setup.until.time = Some(secs(1));
-    let topology = Arc::new(rig.builder.create_topology("test", rig.config).unwrap());
+    let mut run = TestRun::chain(numbers(1), [inflate]);
+    run.bolt("slow", sink(), 1).shuffle_grouping("a").set_latency(secs(3600));
+    run.setup.until.time = Some(secs(1));
+    let topology = Arc::new(run.builder.create_topology("test", run.config).unwrap());
     let mut world =
-        World::new(Arc::new(plan::build(&topology, Runtime::Storm).unwrap()), rig.setup);
+        World::new(Arc::new(plan::build(&topology, Runtime::Storm).unwrap()), run.setup);
     Driver::seeded(0, Strategy::Uniform).run(&mut world, &mut (), Slice::default());
     world
 }
@@ -34,7 +34,7 @@ fn a_queue_that_never_empties_frees_what_has_been_executed() {
         out.ack(input);
     });
     let (mut world, mut driver) =
-        (Rig::chain(numbers(1), [wrap, sink()]).world(), Driver::seeded(0, Strategy::Uniform));
+        (TestRun::chain(numbers(1), [wrap, sink()]).world(), Driver::seeded(0, Strategy::Uniform));
     let sink = world.plan().nodes.iter().find(|node| node.name == "b").unwrap().tasks.start;
     while world.counters(sink).executed < 60 {
         driver.run(&mut world, &mut (), Slice::steps(1));
