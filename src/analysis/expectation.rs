@@ -88,6 +88,11 @@ impl Expectation {
 }
 
 impl Check {
+    /// The bolt whose input it is about.
+    pub fn bolt(&self) -> Option<&String> {
+        if let Self::Received { at, .. } = self { Some(at) } else { None }
+    }
+
     /// Whether it is about tuples that come on this stream.
     pub fn covers(&self, schema: &StreamSchema) -> bool {
         let Self::Received { from, stream, .. } = self else { return false };

@@ -78,17 +78,9 @@ fn summary(scenario: &Scenario, findings: &[Finding]) -> String {
     let components = &scenario.topology.components;
     let spouts = components.iter().filter(|component| component.is_spout()).count();
     let of = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
-    let verdict = match (of(Severity::Error), of(Severity::Warning)) {
-        (0, 0) => "ok".to_owned(),
-        (0, warnings) => counted(warnings, "warning"),
-        (errors, 0) => counted(errors, "error"),
-        (errors, warnings) => {
-            format!("{}, {}", counted(errors, "error"), counted(warnings, "warning"))
-        }
-    };
-    format!(
-        "{verdict} ({}, {})",
-        counted(spouts, "spout"),
-        counted(components.len() - spouts, "bolt")
-    )
+    let counts = [(of(Severity::Error), "error"), (of(Severity::Warning), "warning")].into_iter();
+    let problems: Vec<_> = counts.filter(|it| it.0 > 0).map(|(n, noun)| counted(n, noun)).collect();
+    let verdict = if problems.is_empty() { "ok".to_owned() } else { problems.join(", ") };
+    let bolts = counted(components.len() - spouts, "bolt");
+    format!("{verdict} ({}, {bolts})", counted(spouts, "spout"))
 }

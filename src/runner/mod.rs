@@ -134,7 +134,6 @@ impl Runner {
 
     /// Follows a log to its last entry whatever happens, as when it is saved. A run that has not
     /// ended by then is ended as `interrupted`.
-    #[allow(dead_code)]
     pub fn replay_and_finish(
         mut self,
         log: impl IntoIterator<Item = Entry>,

@@ -157,10 +157,10 @@ impl Observer for Observed {
         let is_at = |task: usize, at: &str| plan.nodes[plan.tasks[task].node].name == at;
         for event in events {
             match (event, &self.check) {
-                (Event::Executed { task, tuple }, Check::Received { at, .. }) => {
-                    if is_at(*task, at) && self.check.covers(&plan.streams[tuple.stream]) {
-                        self.seen.add(&tuple.values);
-                    }
+                (Event::Executed { task, tuple }, Check::Received { at, .. })
+                    if is_at(*task, at) && self.check.covers(&plan.streams[tuple.stream]) =>
+                {
+                    self.seen.add(&tuple.values);
                 }
                 (Event::MessageEnded { task, id, outcome, .. }, Check::Messages { at, check }) => {
                     let counts = match check {

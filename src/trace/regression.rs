@@ -13,10 +13,14 @@ use super::rows::SpoutRows;
 use super::subject::Subject;
 use crate::analysis::{Difference, Sinks, TupleCounts, show};
 use crate::components::{Behaviour, Data, RowSource};
-use crate::engine::{Answers, Bound, Setup, Status};
+use crate::engine::{Answers, Bound, Observer, Setup, Status};
+use crate::memory::Usage;
 use crate::plan::{Plan, Runtime};
 use crate::runner::Schedule;
 use crate::scenario::Scenario;
+
+/// What a row takes in a scenario's document, besides its values.
+const BYTES_PER_FED_ROW: u64 = 768;
 
 type BySink = IndexMap<String, TupleCounts>;
 
@@ -99,6 +103,7 @@ impl Regression {
         let mut observers = (sinks_of(names, |_| false), rows);
         trace.walk(&mut observers)?;
         let (sinks, rows) = observers;
+        rows.iter().try_for_each(check_rows_fit).map_err(|problem| problem.of(&trace.path))?;
         let input = |spout: &str| {
             let emitted = rows.as_ref().map(|rows| Data {
                 reliable: rows.is_reliable(spout),
@@ -164,6 +169,19 @@ impl Regression {
         };
         self.baseline.keys().chain(added).map(compare).collect()
     }
+}
+
+/// Rows are written into the scenario, which is then copied, all before a run watches the budget.
+fn check_rows_fit(rows: &SpoutRows) -> Result<(), Problem> {
+    let (count, budget) = (rows.count(), Usage::now().budget);
+    let held = rows.held_memory().map_or(0, |holder| holder.bytes);
+    if 2 * held + count * BYTES_PER_FED_ROW <= budget {
+        return Ok(());
+    }
+    let budget = format!("the memory budget of {} MiB (--max-memory)", budget >> 20);
+    Err(Problem::Unfit(format!(
+        "is too large: {budget} cannot hold its {count} rows in a scenario"
+    )))
 }
 
 /// Every recorded spout must still be there. Returns a note on each that is new.

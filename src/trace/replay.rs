@@ -7,11 +7,10 @@ use super::manifest::{Ending, Part};
 use super::reader::Trace;
 use super::subject::Subject;
 use crate::analysis::{Collected, Report};
-use crate::engine::{Event, Observer, Status, Step, World};
+use crate::engine::{Event, Observer, Status, Step};
 use crate::plan::Refused;
 use crate::runner::{OnProgress, ReplayBudget, Stopped};
 use crate::scenario::{Scenario, printable};
-use crate::topology::Finding;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ReplayOptions {
@@ -191,11 +190,6 @@ impl Trace {
         subject.runner().ok()?.replay(self.entries(), &mut comparer).ok()?;
         comparer.first_difference
     }
-}
-
-/// The report of a run that collected nothing.
-pub(super) fn report_of(world: &World, findings: Vec<Finding>) -> Report {
-    Report::new(world, Collected::default(), findings)
 }
 
 fn compare(recorded: Option<&Ending>, report: &Report) -> Agreement {

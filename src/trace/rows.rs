@@ -60,6 +60,10 @@ impl SpoutRows {
         rows.into_iter().map(|(_, row)| row.clone()).collect()
     }
 
+    pub(super) fn count(&self) -> u64 {
+        self.rows.iter().map(|rows| rows.len() as u64).sum()
+    }
+
     pub(super) fn is_reliable(&self, spout: &str) -> bool {
         self.tasks_of(spout).any(|task| self.gives_ids[task])
     }
@@ -125,9 +129,8 @@ impl Observer for SpoutRows {
     }
 
     fn held_memory(&self) -> Option<Holder> {
-        let rows = || self.rows.iter().flatten();
-        let overhead = (rows().count() * size_of::<Row>()) as u64;
-        let bytes = overhead + value_bytes(rows().flat_map(|row| &row.values));
+        let values = value_bytes(self.rows.iter().flatten().flat_map(|row| &row.values));
+        let bytes = values + self.count() * size_of::<Row>() as u64;
         Some(Holder { bytes, name: "the spouts' rows".to_owned() })
     }
 }

@@ -1,5 +1,6 @@
 //! What each command says when the tuples that it keeps use up the memory budget.
-#![cfg(all(test, target_os = "linux"))]
+#![cfg(test)]
+#![cfg(target_os = "linux")]
 
 use std::process::Command;
 
@@ -49,7 +50,7 @@ fn run_and_diff_name_the_tuples_that_they_kept() {
 #[test]
 fn replay_and_test_name_the_tuples_that_they_kept() {
     let folder = folder();
-    let (code, said) = capped(&folder, "run a.yaml --seed 0 --max-steps 120000 --record a.trace");
+    let (code, said) = capped(&folder, "run a.yaml --seed 0 --max-steps 15000 --record a.trace");
     assert_eq!(code, Some(0), "{said}");
     ends_naming(&folder, "replay a.trace --collect sink", 1, "the tuples collected at `sink`");
     std::fs::write(folder.path().join("b.yaml"), format!("{ENDLESS}replay: a.trace")).unwrap();
@@ -57,4 +58,26 @@ fn replay_and_test_name_the_tuples_that_they_kept() {
         let (code, said) = capped(&folder, &format!("{line} --max-memory 60M"));
         assert!(code == Some(2) && said.contains("is too large: the memory budget"), "{said}");
     }
+}
+
+#[test]
+fn recorded_rows_that_fit_once_but_not_again_in_a_scenario_are_refused() {
+    let (folder, small) = (folder(), "b: {inputs: [s], fields: [n], script: 'emit([1]);'}");
+    let scenario =
+        ENDLESS.replace("sink: {inputs: [s]}", &format!("{small}, sink: {{inputs: [b]}}"));
+    std::fs::write(folder.path().join("a.yaml"), scenario).unwrap();
+    // About 80 MB of rows.
+    capped(&folder, "run a.yaml --seed 0 --max-steps 35000 --record a.trace");
+    let (code, said) = capped(&folder, "replay a.trace --against a.yaml --max-memory 150M");
+    assert!(code == Some(2) && said.contains("rows in a scenario"), "{said}");
+}
+
+/// The 32 runs receive 100 MB in all.
+#[test]
+fn diff_does_not_keep_every_run() {
+    let folder = folder();
+    let finite = ENDLESS.replace("state.n += 1;", "state.n += 1; if state.n == 200 { done(); }");
+    std::fs::write(folder.path().join("a.yaml"), finite).unwrap();
+    let (_, said) = capped(&folder, "diff a.yaml --to jstorm --seeds 16 --max-memory 60M");
+    assert!(said.contains("(200 → 200 tuples): the same tuples"), "{said}");
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::analysis::{Check, Checker, Collected, ReceivedTuple, TaskReport, UnknownBolt};
+use crate::analysis::{Checker, Collected, ReceivedTuple, TaskReport, UnknownBolt};
 use crate::cli::common::{printable, table};
 use crate::cluster::{self, Counters};
 use crate::engine::Status;
@@ -75,17 +75,10 @@ impl Outcome {
         collect: &[String],
     ) -> Result<Self, UnknownBolt> {
         let applicable = scenario.expectations.iter().filter(|it| it.applies_to(plan.runtime));
-        let (bolts, checkable): (Vec<_>, Vec<_>) = (applicable.clone())
-            .filter_map(|it| {
-                if let Check::Received { at, .. } = &it.check {
-                    Some((at, it.clone()))
-                } else {
-                    None
-                }
-            })
-            .unzip();
+        let checkable = applicable.clone().filter(|it| it.check.bolt().is_some());
+        let checkable: Vec<_> = checkable.cloned().collect();
+        let bolts = checkable.iter().filter_map(|it| it.check.bolt()).chain(collect);
         let positions = plan.topology.positions();
-        let bolts = bolts.into_iter().chain(collect).filter_map(|bolt| positions.get(&**bolt));
         Ok(Self {
             plan: Arc::clone(plan),
             checkable: checkable.len(),
@@ -93,7 +86,7 @@ impl Outcome {
             checker: Checker::new(plan, &checkable),
             collected: Collected::of_plan(plan, collect)?,
             tasks: plan.tasks.iter().zip(0..).filter_map(|(it, at)| Some((it.id?, at))).collect(),
-            reporting_bolts: bolts.copied().collect(),
+            reporting_bolts: bolts.filter_map(|bolt| positions.get(&**bolt)).copied().collect(),
             complete_tasks: BTreeSet::new(),
             job_id: None,
             counters: Counters::default(),
@@ -193,14 +186,10 @@ impl fmt::Display for JobReport {
             return Ok(());
         }
         let header = ["component", "tasks", "executed", "emitted"].map(str::to_owned);
-        let rows = self.components.iter().map(|(id, it)| {
-            [
-                id.clone(),
-                it.tasks.len().to_string(),
-                it.executed.to_string(),
-                it.emitted.to_string(),
-            ]
-        });
+        let rows =
+            self.components.iter().map(|(id, ComponentCounts { emitted, executed, tasks })| {
+                [id.clone(), tasks.len().to_string(), executed.to_string(), emitted.to_string()]
+            });
         write!(out, "\n{}", table("  ", [header].into_iter().chain(rows), 1..4))?;
         for (bolt, tuples) in &self.received {
             writeln!(out, "\n{} received:", printable(bolt))?;
