@@ -103,7 +103,7 @@ pub(super) fn findings(findings: &[Finding]) -> String {
     let folds_guesses = guessed.len() > MOST_GUESSES_IN_FULL;
     let (mut text, mut notes) = (String::new(), Vec::new());
     for it in findings.iter().filter(|it| !(folds_guesses && is_guess(it))) {
-        if it.severity != Severity::Note || !it.code().starts_with("flink-") {
+        if it.severity != Severity::Note || !it.code.is_about_flink() {
             text += &format!("\n{}", finding(it));
         } else if !notes.contains(&it.code()) {
             notes.push(it.code());

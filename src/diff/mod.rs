@@ -87,7 +87,7 @@ impl Migration<'_> {
             None => lint(&self.scenario.topology, side.summary.runtime),
         });
         after.retain(|found| {
-            if found.code.name().starts_with("flink-") {
+            if found.code.is_about_flink() {
                 return self.to.is_flink();
             }
             // Results that rest on a guess must say so.

@@ -68,6 +68,11 @@ finding_codes! {
 }
 
 impl FindingCode {
+    /// Whether it tells what changes on Flink.
+    pub fn is_about_flink(self) -> bool {
+        (Self::FlinkRefused..=Self::FlinkKeysMove).contains(&self)
+    }
+
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|code| code.name() == name)
     }
@@ -97,6 +102,9 @@ pub struct Finding {
     /// The step that first caused it, if it comes from a run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step: Option<u64>,
+    /// The finding of which this one is a mere symptom.
+    #[serde(skip)]
+    pub(crate) cause: Option<FindingCode>,
 }
 
 impl Finding {
@@ -114,6 +122,7 @@ impl Finding {
             remedy: remedy.into(),
             count: 1,
             step: None,
+            cause: None,
         }
     }
 

@@ -260,13 +260,13 @@ impl Counts {
 
 impl StoredFinding {
     fn of(finding: Finding) -> Self {
-        let Finding { code, severity, component, message, remedy, count, step } = finding;
+        let Finding { code, severity, component, message, remedy, count, step, .. } = finding;
         Self { code: code.name().to_owned(), severity, component, message, remedy, count, step }
     }
 
     fn restore(&self) -> Option<Finding> {
         let Self { code, severity, component, message, remedy, count, step } = self.clone();
         let code = FindingCode::from_name(&code)?;
-        Some(Finding { code, severity, component, message, remedy, count, step })
+        Some(Finding { code, severity, component, message, remedy, count, step, cause: None })
     }
 }

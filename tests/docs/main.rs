@@ -101,3 +101,28 @@ fn anchor_of(heading: &str) -> String {
     let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
     words.chars().filter(|it| it.is_alphanumeric() || ['-', '_'].contains(it)).collect()
 }
+
+fn sources(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+    let paths = paths.filter(|path| path.file_stem().unwrap() != "tests");
+    paths.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
+}
+
+#[test]
+fn folders_use_only_those_above_them_in_the_architecture() {
+    let page = include_str!("../../docs/architecture.md");
+    let table = page.lines().skip_while(|line| !line.starts_with("| Folder")).skip(2);
+    let order: Vec<&str> = table.map_while(|row| row.split('`').nth(1)).collect();
+    let src = fs::read_dir(Path::new(ROOT).join("src")).unwrap().map(|it| it.unwrap().path());
+    for folder in src.filter(|path| path.is_dir()) {
+        let rank = order.iter().position(|name| folder.ends_with(name));
+        let rank = rank.unwrap_or_else(|| panic!("{folder:?} is not in the table"));
+        for file in sources(&folder) {
+            let text = fs::read_to_string(&file).unwrap();
+            let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+            for below in &order[rank + 1..] {
+                assert!(!code.contains(&format!("crate::{below}")), "{file:?} uses {below}");
+            }
+        }
+    }
+}

@@ -100,6 +100,7 @@ impl FindingLog {
         self.entries.values().cloned().map(|mut finding| {
             if let Some(cause) = self.entries.values().find(|it| finding.follows_from(it)) {
                 finding.remedy = format!("This follows from {}: mend that.", cause.code);
+                finding.cause = Some(cause.code);
             }
             finding
         })

@@ -254,11 +254,8 @@ impl Session {
                         .any(|old| (old.code, &old.component) == (finding.code, &finding.component))
                 };
                 let first = self.findings.iter().position(is_new).unwrap_or(0);
-                // The remedy for a mere symptom names the finding that it follows from.
-                let is_root = |other: &Finding| {
-                    other.severity > Severity::Note
-                        && self.findings[first].remedy.contains(&format!("from {}", other.code()))
-                };
+                let cause = self.findings.get(first).and_then(|finding| finding.cause);
+                let is_root = |it: &Finding| it.severity > Severity::Note && Some(it.code) == cause;
                 self.show_finding(self.findings.iter().position(is_root).unwrap_or(first));
             }
             Some(Move::Onward { .. }) if has_halted => self.show_halt(),
