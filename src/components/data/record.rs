@@ -47,6 +47,7 @@ impl RecordReader {
         while !scanner.rest.is_empty() {
             let mut ahead = *scanner;
             ahead.skip_marks();
+            self.restart();
             let mut record = Record { line: ahead.line, cells: Vec::with_capacity(8) };
             loop {
                 let Some(cell) = self.cell(&mut ahead)? else { return Ok(None) };
@@ -63,20 +64,26 @@ impl RecordReader {
         Ok(None)
     }
 
+    /// Puts the parser after a delimiter, where it skips no blank line and no byte order mark.
+    fn restart(&mut self) {
+        self.csv.reset();
+        self.csv.read_field(&[self.delimiter], &mut self.unquoted);
+    }
+
     /// `None` if the cell goes on beyond the chunk.
     fn cell<'a>(&mut self, scanner: &mut Scanner<'a>) -> Result<Option<Cow<'a, str>>, FileError> {
         let unpadded = Some(scanner.rest.trim_start_matches(' ')).filter(|it| it.starts_with('"'));
         let text = unpadded.unwrap_or(scanner.rest);
-        // After a delimiter the parser skips no blank line and no byte order mark.
-        self.csv.reset();
-        self.csv.read_field(&[self.delimiter], &mut self.unquoted);
         let (result, read, written) = self.csv.read_field(text.as_bytes(), &mut self.unquoted);
         let has_end = matches!(result, ReadFieldResult::Field { .. }) && read > 0;
         let mut spelling = &text[..read - usize::from(has_end)];
         if unpadded.is_some() {
             let (quoted, is_tsv) = (spelling.trim_end_matches(' '), self.delimiter == b'\t');
             let cell = &self.unquoted[..written - (spelling.len() - quoted.len())];
-            let cell = String::from_utf8_lossy(cell);
+            let cell: Cow<'a, str> = match quoted.get(1..quoted.len() - 1) {
+                Some(inside) if inside.as_bytes() == cell => inside.into(),
+                _ => String::from_utf8_lossy(cell).into_owned().into(),
+            };
             let refuse = |message, help| Err(FileError::on(scanner.line, message, help));
             if quoted.ends_with('"') && quoted.len() == cell.len() + cell.matches('"').count() + 2 {
                 let lines = if cell.contains(['\n', '\r']) { line_ends(&cell) } else { 0 };
@@ -86,7 +93,7 @@ impl RecordReader {
                 }
                 (scanner.rest, scanner.line) = (&text[spelling.len()..], scanner.line + lines);
                 return Ok(Some(match lines {
-                    0 => cell.into_owned().into(),
+                    0 => cell,
                     _ => cell.replace("\r\n", "\n").replace('\r', "\n").into(),
                 }));
             }
@@ -99,6 +106,7 @@ impl RecordReader {
             }
             // Most tab-separated files know no quoting, so their text may begin with a quote.
             spelling = text.split(['\t', '\n', '\r']).next().unwrap_or_default();
+            self.restart();
         }
         scanner.rest = &text[spelling.len()..];
         Ok(Some(spelling.trim().into()))

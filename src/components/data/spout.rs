@@ -79,7 +79,7 @@ impl DataSpout {
     }
 
     /// What the first row that was never sent is waiting for.
-    #[inline(always)]
+    #[inline(always)] // As a call, it adds 4% to the instructions of a run from a spout to a sink.
     fn next(&mut self, collector: &SpoutOutputCollector<'_>) -> Result<Next, ComponentError> {
         if let Some(row) = self.due_row.take() {
             return Ok(Next::Row(row));
