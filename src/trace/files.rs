@@ -109,7 +109,7 @@ impl DataFiles for StoredFiles {
 
     fn rows(&self, request: &FileRequest<'_>) -> Result<OpenFile, FileError> {
         let Some((columns, blocks)) = self.rows.get(request.spout).cloned() else {
-            return data::parse(self, request, self.switches.strict_data_files);
+            return data::parse(self.open(request.path), request, self.switches.strict_data_files);
         };
         let (trace, width) = (Arc::clone(&self.trace), columns.fields.len());
         let read_chunk = move |number: usize| {

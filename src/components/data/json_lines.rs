@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::Value as Json;
 
-use super::FileError;
+use super::error::FileError;
 use super::text::{Scanner, find_name};
 use crate::components::error::{nearest, shortened};
 use crate::topology::Value;

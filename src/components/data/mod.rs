@@ -1,5 +1,6 @@
 //! Spouts that act like a durable queue of rows.
 
+mod bytes;
 mod column;
 mod encoding;
 mod error;
@@ -21,21 +22,22 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
+pub(crate) use bytes::DataFile;
 use column::ColumnType;
 pub(crate) use encoding::{decode, encoding_of};
 pub(crate) use error::FileError;
-pub(crate) use files::{DataFile, DataFiles, Folder};
+pub(crate) use files::{DataFiles, Folder};
 pub(crate) use parser::{FileRequest, parse};
 use row_file::RowFile;
 pub(crate) use row_file::{Chunk, Columns, OpenFile};
 use rows::Rows;
 use spout::{DataSpout, Settings};
 
-use super::error::unknown;
-use super::install::spout_factory;
+use super::behaviour::{Data, Row, RowSource};
+use super::error::{BehaviourError, unknown};
+use super::factory::spout_factory;
 use super::outlet::{declare_default, main_stream, unless_default};
 use super::script::Generator;
-use super::{BehaviourError, Data, Row, RowSource};
 use crate::topology::{Component, Factory};
 
 /// So many mistaken rows have one cause.

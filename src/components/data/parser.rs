@@ -1,17 +1,19 @@
 //! Turns the bytes of a data file into rows, a chunk at a time.
 
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
 
+use super::bytes::DataFile;
 use super::column::ColumnType;
 use super::encoding::encoding_of;
+use super::error::FileError;
 use super::json_lines::JsonLines;
 use super::row_file::{CHANGED, Chunk, Columns, OpenFile};
 use super::table::Table;
 use super::text::{Scanner, TextChunk};
-use super::{DataFile, DataFiles, FileError};
 use crate::topology::Value;
 
 /// A file up to this size is parsed once, however often it is repeated…
@@ -53,11 +55,11 @@ struct Parser {
 /// Reads the header and the first chunk. If it `is_strict`, which only the oldest traces are not,
 /// it skips the marks that joining files leaves, and refuses a title or a JSON list as rows.
 pub(crate) fn parse(
-    files: &(impl DataFiles + ?Sized),
+    file: io::Result<Arc<dyn DataFile>>,
     request: &FileRequest<'_>,
     is_strict: bool,
 ) -> Result<OpenFile, FileError> {
-    let file = files.open(request.path).map_err(|error| FileError {
+    let file = file.map_err(|error| FileError {
         help: Some("a relative path starts from the scenario's folder".into()),
         ..error.into()
     })?;

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
-use super::FileError;
+use super::error::FileError;
 use super::text::{Scanner, line_ends};
 
 /// One row of a table. Spaces around a cell are dropped, unless they are within its quotes.

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::FileError;
+use super::error::FileError;
 use super::text::find_name;
 use crate::topology::Value;
 

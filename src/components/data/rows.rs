@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::row_file::{CachedChunk, RowFile};
+use crate::components::behaviour::{Row, Times};
 use crate::components::script::Generator;
-use crate::components::{Row, Times};
 use crate::topology::{ComponentError, Values};
 
 #[derive(Clone)]

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::row_set::RowSet;
 use super::rows::Rows;
-use crate::components::Times;
+use crate::components::behaviour::Times;
 use crate::components::outlet::DirectTargets;
 use crate::components::state::{map, number};
 use crate::topology::{

@@ -2,8 +2,9 @@
 
 use encoding_rs::{Encoding, UTF_8};
 
+use super::bytes::DataFile;
 use super::encoding::decode;
-use super::{DataFile, FileError};
+use super::error::FileError;
 
 /// Whole lines of a file.
 pub(super) struct TextChunk {

@@ -1,5 +1,5 @@
 use super::spout;
-use crate::components::rig::SpoutRig;
+use crate::components::harness::SpoutHarness;
 use crate::components::{Data, RowSource, Times};
 
 fn file(name: &str) -> Data {
@@ -7,7 +7,8 @@ fn file(name: &str) -> Data {
 }
 
 fn read_as(data: Data, fields: &[&str], bytes: &[u8]) -> Result<String, String> {
-    let mut task = SpoutRig::new(&spout(data, fields, 1, bytes).map_err(|error| error.message)?, 0);
+    let mut task =
+        SpoutHarness::new(&spout(data, fields, 1, bytes).map_err(|error| error.message)?, 0);
     let mut rows = Vec::new();
     while rows.pop_if(|last| last == "Exhausted").is_none() {
         rows.extend(task.try_poll()?);
@@ -114,11 +115,12 @@ fn a_large_file_is_streamed_retried_and_repeated() {
     let body: String = (0..rows).map(|n| format!("{n},\"{padding}\"\r\n")).collect();
     let data = Data { repeat: Times::Exactly(2), ..Data::new(RowSource::File("a.csv".into())) };
     let topology = spout(data, &["n"], 7, format!("n,pad\r\n{body}").as_bytes()).unwrap();
-    let mut task = SpoutRig::new(&topology, 3);
+    let mut task = SpoutHarness::new(&topology, 3);
     let mut expected: Vec<_> =
         (3..2 * rows).step_by(7).map(|n| format!("[{}] #{}", n % rows, n + 1)).collect();
     assert_eq!(task.poll(700), expected[..700]);
-    let mut copy = SpoutRig { spout: task.spout.snapshot().unwrap(), notes: Default::default() };
+    let mut copy =
+        SpoutHarness { spout: task.spout.snapshot().unwrap(), notes: Default::default() };
     expected.push("Exhausted".into());
     assert_eq!(task.poll(expected.len() - 701), expected[700..]);
     copy.fail(2104);

@@ -2,7 +2,7 @@ mod files;
 
 use std::time::Duration;
 
-use crate::components::rig::{self, SpoutRig};
+use crate::components::harness::{self, SpoutHarness};
 use crate::components::{Behaviour, BehaviourError, Data, Row, RowSource, Times, blank_spout};
 use crate::topology::{Component, Topology, Value};
 
@@ -17,20 +17,28 @@ fn spout(
     tasks: usize,
     file: &[u8],
 ) -> Result<Topology, BehaviourError> {
-    let component = Component { parallelism: tasks, ..rig::with_fields(blank_spout("it"), fields) };
-    let installed = rig::installed(rig::topology([component]), &Behaviour::Data(data), file);
+    let component =
+        Component { parallelism: tasks, ..harness::with_fields(blank_spout("it"), fields) };
+    let installed =
+        harness::installed(harness::topology([component]), &Behaviour::Data(data), file);
     installed.map_err(|mut errors| errors.remove(0))
 }
 
-fn task(data: Data) -> SpoutRig {
-    SpoutRig::new(&spout(data, &["v"], 1, &[]).unwrap(), 0)
+fn task(data: Data) -> SpoutHarness {
+    SpoutHarness::new(&spout(data, &["v"], 1, &[]).unwrap(), 0)
 }
 
 #[test]
 fn rows_are_dealt_round_robin_across_repeats() {
     let topology = spout(Data { repeat: Times::Exactly(2), ..numbers(3) }, &["v"], 2, &[]).unwrap();
-    assert_eq!(SpoutRig::new(&topology, 0).poll(3), ["[10] #1", "[30] #3", "[20] #5", "Exhausted"]);
-    assert_eq!(SpoutRig::new(&topology, 1).poll(3), ["[20] #2", "[10] #4", "[30] #6", "Exhausted"]);
+    assert_eq!(
+        SpoutHarness::new(&topology, 0).poll(3),
+        ["[10] #1", "[30] #3", "[20] #5", "Exhausted"]
+    );
+    assert_eq!(
+        SpoutHarness::new(&topology, 1).poll(3),
+        ["[20] #2", "[10] #4", "[30] #6", "Exhausted"]
+    );
 }
 
 #[test]
@@ -70,7 +78,7 @@ fn unreliable_rows_have_no_id_and_are_never_resent() {
 #[test]
 fn the_rate_holds_over_all_tasks() {
     let topology = spout(Data { rate: Some(3.0), ..numbers(9) }, &["v"], 2, &[]).unwrap();
-    let mut task = SpoutRig::new(&topology, 1);
+    let mut task = SpoutHarness::new(&topology, 1);
     assert!(task.poll(1).is_empty());
     assert_eq!(task.notes.timer, Some(Duration::from_micros(333_333)));
     task.notes.now = Duration::from_micros(333_333);
