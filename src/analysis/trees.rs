@@ -114,7 +114,7 @@ impl Findings {
         self.tracker().tree(root).is_some()
     }
 
-    /// Where a tracked tuple is, until it has been acked.
+    /// Where a tracked tuple is, until it has been acked; perhaps `None` while it is queued.
     pub fn unacked_hop(&self, tuple: TupleId) -> Option<Hop> {
         self.tracker().hop(tuple).copied()
     }

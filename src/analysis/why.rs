@@ -11,17 +11,17 @@ impl Findings {
     /// Why a task is idle or blocked, or what it is busy with. `world` must stand at the last
     /// step observed.
     pub fn why(&self, world: &World, task: TaskIx) -> String {
-        Question { world, tracker: self.tracker(), task }.answer()
+        TaskStatus { world, tracker: self.tracker(), task }.sentence()
     }
 }
 
-struct Question<'a> {
+struct TaskStatus<'a> {
     world: &'a World,
     tracker: &'a Tracker,
     task: TaskIx,
 }
 
-impl Question<'_> {
+impl TaskStatus<'_> {
     fn executor(&self) -> ExecutorIx {
         self.world.plan().tasks[self.task].executor
     }
@@ -35,11 +35,12 @@ impl Question<'_> {
         show::duration(time.saturating_sub(self.world.now()))
     }
 
-    fn answer(&self) -> String {
+    fn sentence(&self) -> String {
         let queued = match self.world.queue_len(self.executor()) {
             0 => String::new(),
             queued => format!("; {queued} queued"),
         };
+        let left = |time| self.time_until(time);
         match self.world.activity(self.task) {
             Activity::Ready if self.role() == Role::Spout => "ready to be polled".into(),
             Activity::Ready => format!("ready, and waits only for its turn{queued}"),
@@ -47,33 +48,24 @@ impl Question<'_> {
                 "its worker is dead, and the run has crashed".into()
             }
             Activity::Down { restarts_at } => {
-                format!("its worker is dead, and restarts in {}", self.time_until(restarts_at))
+                format!("its worker is dead, and restarts in {}", left(restarts_at))
             }
             Activity::Held { until } => {
-                format!(
-                    "held by a fault or an experiment for another {}{queued}",
-                    self.time_until(until)
-                )
+                format!("held by a fault or an experiment for another {}{queued}", left(until))
             }
             Activity::Blocked { by } => self.blocked(&by),
             Activity::InCall { calls: 1, until } => {
-                format!("in a call that ends in {}{queued}", self.time_until(until))
+                format!("in a call that ends in {}{queued}", left(until))
             }
             Activity::InCall { calls, until } => {
-                format!(
-                    "in {calls} calls, the first of which ends in {}{queued}",
-                    self.time_until(until)
-                )
+                format!("in {calls} calls, the first of which ends in {}{queued}", left(until))
             }
             Activity::NoInput => self.without_input(),
             Activity::AwaitingStart { until } => {
-                format!(
-                    "waits for the topology to be ready, at most another {}",
-                    self.time_until(until)
-                )
+                format!("waits for the topology to be ready, at most another {}", left(until))
             }
             Activity::Deactivated { until: Some(until) } => {
-                format!("deactivated for another {}{}", self.time_until(until), self.pending())
+                format!("deactivated for another {}{}", left(until), self.pending())
             }
             Activity::Deactivated { until: None } => format!("deactivated{}", self.pending()),
             Activity::GateShut { pending, limit } => {
@@ -109,10 +101,8 @@ impl Question<'_> {
         let mut last = first;
         while !chain.contains(&last) {
             if let Some(members) = loop_of(last) {
-                return format!(
-                    "{start}, behind the deadlock {}",
-                    waits::show_loop(world, members)
-                );
+                let deadlock = waits::show_loop(world, members);
+                return format!("{start}, behind the deadlock {deadlock}");
             }
             chain.push(last);
             last = waits::blockers(world, last).first().copied().unwrap_or(last);

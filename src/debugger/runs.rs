@@ -58,15 +58,10 @@ impl Debugger {
         result?;
         let is_lost =
             |it: &&Breakpoint| it.trigger.place().is_some_and(|it| it.locate(self.plan()).is_err());
-        let lost = show::list(
-            self.breakpoints().iter().filter(is_lost).map(|it| format!("`{}`", it.trigger)),
-        );
-        let lost = if lost.is_empty() {
-            lost
-        } else {
-            format!("; nothing is left to break at for {lost}")
-        };
-        self.say(format!("reloaded {}{lost}", self.scenario().path.display()));
+        let lost = self.breakpoints().iter().filter(is_lost).map(|it| format!("`{}`", it.trigger));
+        let lost = show::list(lost);
+        let remark = if lost.is_empty() { "" } else { "; nothing is left to break at for " };
+        self.say(format!("reloaded {}{remark}{lost}", self.scenario().path.display()));
         Ok(())
     }
 

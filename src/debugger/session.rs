@@ -47,11 +47,12 @@ pub(crate) struct Debugger {
     pub(super) subject: Subject,
     /// How the scenario was loaded; `None` if it came from a trace.
     pub(super) load: Option<LoadOptions>,
-    pub(super) load_error: Option<String>,
+    /// Why the file, as last edited, does not load.
+    pub load_error: Option<String>,
     pub(super) timeline: Timeline,
     pub(super) drivers: Drivers,
     pub(super) breakpoints: Breakpoints,
-    pub(super) skips_ackers: bool,
+    pub skips_ackers: bool,
     pub(super) motion: Option<Motion>,
     /// The step at which `motion` began.
     moved_from: u64,
@@ -109,15 +110,6 @@ impl Debugger {
 
     pub fn breakpoints(&self) -> &[Breakpoint] {
         &self.breakpoints.all
-    }
-
-    pub fn skips_ackers(&self) -> bool {
-        self.skips_ackers
-    }
-
-    /// Why the file, as last edited, does not load.
-    pub fn load_error(&self) -> Option<&str> {
-        self.load_error.as_deref()
     }
 
     /// Whether a move or a save is under way. A run moves only in [`Self::work`].

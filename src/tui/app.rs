@@ -133,9 +133,10 @@ impl App {
         let action = match (mouse.kind, self.overlays.last_mut()?) {
             (MouseEventKind::ScrollUp, _) => Action::Move(Direction::Up),
             (MouseEventKind::ScrollDown, _) => Action::Move(Direction::Down),
-            (MouseEventKind::Down(MouseButton::Left), Overlay::Picker(picker)) => {
-                picker.click(Position::new(mouse.column, mouse.row)).then_some(Action::Inspect)?
-            }
+            (MouseEventKind::Down(MouseButton::Left), Overlay::Picker(picker)) => picker
+                .panel
+                .click(Position::new(mouse.column, mouse.row))
+                .then_some(Action::Inspect)?,
             _ => return None,
         };
         self.act_on_overlay(action)
@@ -144,14 +145,14 @@ impl App {
     fn act_on_overlay(&mut self, action: Action) -> Option<AppAction> {
         match (self.overlays.last_mut()?, action) {
             (Overlay::Picker(picker), Action::Inspect) => {
-                return Some(AppAction::Open(picker.chosen()?.into()));
+                return Some(AppAction::Open(picker.panel.subject()?.into()));
             }
             (_, Action::Back)
             | (Overlay::Text(Text::Help, _), Action::Help)
             | (Overlay::Text(Text::Error { .. }, _), Action::Inspect) => {
                 return self.close_overlay();
             }
-            (Overlay::Picker(picker), _) => picker.navigate(action),
+            (Overlay::Picker(picker), _) => picker.panel.navigate(action),
             (Overlay::Text(_, first_line), _) => {
                 *first_line = first_line.saturating_add_signed(scroll_distance(action, HELP_PAGE));
             }

@@ -43,7 +43,7 @@ impl Overlay {
             Self::Picker(picker) => {
                 let title = "stormglass · pick a scenario, or run `stormglass FILE`";
                 picker.draw(canvas.dialog(area, title, full_height, Tone::Accent), canvas);
-                if let Some(search) = picker.search() {
+                if let Some(search) = &picker.search {
                     return canvas.line(footer, &format!(" /{}", text::printable(search)).into());
                 }
                 let (open, search) = ((Action::Inspect, "open"), (Action::Search, "search"));

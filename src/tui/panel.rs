@@ -125,9 +125,10 @@ pub(super) struct Panel<T> {
     /// The rows that show even if notes must be cut for them.
     pub(super) least_rows: usize,
     pub(super) notes: Vec<Note>,
+    pub(super) cursor: Cursor,
 }
 
-impl<T> Default for Panel<T> {
+impl<T: Copy> Default for Panel<T> {
     fn default() -> Self {
         Self::table(Vec::new(), [])
     }
@@ -140,32 +141,6 @@ pub(super) struct Cursor {
     first_note_line: usize,
     first_row: usize,
     rows_area: Rect,
-}
-
-impl Cursor {
-    pub(super) fn navigate(&mut self, action: Action, row_count: usize) {
-        let rows = scroll_distance(action, self.rows_area.height);
-        if matches!(action, Action::Pan(_)) || row_count == 0 {
-            self.first_note_line = self.first_note_line.saturating_add_signed(rows);
-        } else {
-            self.move_to(self.row.saturating_add_signed(rows).min(row_count - 1));
-        }
-    }
-
-    pub(super) fn move_to(&mut self, row: usize) {
-        (self.row, self.first_note_line) = (row, 0);
-    }
-
-    /// Moves to the clicked row, and tells whether the cursor was on it already.
-    pub(super) fn click(&mut self, position: Position, row_count: usize) -> bool {
-        let row = self.first_row + usize::from(position.y.saturating_sub(self.rows_area.y));
-        if !self.rows_area.contains(position) || row >= row_count {
-            return false;
-        }
-        let was_there = self.row == row;
-        self.move_to(row);
-        was_there
-    }
 }
 
 /// How many rows down an action moves in a list that shows `page` rows.
@@ -183,14 +158,45 @@ pub(super) fn scroll_distance(action: Action, page: u16) -> isize {
     }
 }
 
-impl<T> Panel<T> {
+impl<T: Copy> Panel<T> {
     pub(super) fn table(columns: Vec<Column>, rows: impl IntoIterator<Item = Row<T>>) -> Self {
-        let rows = rows.into_iter().collect();
-        Self { heading: Vec::new(), columns, rows, least_rows: 3, notes: Vec::new() }
+        let (rows, cursor) = (rows.into_iter().collect(), Cursor::default());
+        Self { heading: Vec::new(), columns, rows, least_rows: 3, notes: Vec::new(), cursor }
     }
 
     pub(super) fn saying(hint: impl AsRef<str>) -> Self {
         Self { heading: vec![Note::hint(hint)], ..Self::default() }
+    }
+
+    /// What the row under the cursor stands for.
+    pub(super) fn subject(&self) -> Option<T> {
+        self.rows.get(self.cursor.row).map(|row| row.subject)
+    }
+
+    pub(super) fn move_to(&mut self, row: usize) {
+        self.cursor.row = row.min(self.rows.len().saturating_sub(1));
+        self.cursor.first_note_line = 0;
+    }
+
+    pub(super) fn navigate(&mut self, action: Action) {
+        let Cursor { row, first_note_line, rows_area, .. } = self.cursor;
+        let rows = scroll_distance(action, rows_area.height);
+        if matches!(action, Action::Pan(_)) || self.rows.is_empty() {
+            self.cursor.first_note_line = first_note_line.saturating_add_signed(rows);
+        } else {
+            self.move_to(row.saturating_add_signed(rows));
+        }
+    }
+
+    /// Moves to the clicked row, and tells whether the cursor was on it already.
+    pub(super) fn click(&mut self, position: Position) -> bool {
+        let Cursor { row: before, first_row, rows_area, .. } = self.cursor;
+        let row = first_row + usize::from(position.y.saturating_sub(rows_area.y));
+        let is_on_a_row = rows_area.contains(position) && row < self.rows.len();
+        if is_on_a_row {
+            self.move_to(row);
+        }
+        is_on_a_row && row == before
     }
 
     /// The rows it takes to show every sentence, and a few rows of the table.
@@ -216,8 +222,8 @@ impl<T> Panel<T> {
         usize::from(self.has_titles()) + self.rows.len().min(rows)
     }
 
-    pub(super) fn draw(&self, area: Rect, canvas: &mut Canvas, cursor: &mut Cursor, focused: bool) {
-        let theme = canvas.theme;
+    pub(super) fn draw(&mut self, area: Rect, canvas: &mut Canvas, focused: bool) {
+        let (theme, mut cursor) = (canvas.theme, self.cursor);
         let least_table = (self.table_height(self.least_rows.min(3)) as u16).min(area.height);
         let heading = lines(&self.heading, area.width, theme);
         let heading_height = heading.len().min(usize::from(area.height - least_table)) as u16;
@@ -247,8 +253,9 @@ impl<T> Panel<T> {
             let top = height + u16::from(height > 0 && usize::from(height) < spare);
             (Rect { height, ..body }, Rect { y: body.y + top, height: body.height - top, ..body })
         };
-        self.draw_table(table_area, canvas, cursor, focused);
+        self.draw_table(table_area, canvas, &mut cursor, focused);
         canvas.lines(notes_area, &notes, &mut cursor.first_note_line);
+        self.cursor = cursor;
     }
 
     fn draw_table(&self, area: Rect, canvas: &mut Canvas, cursor: &mut Cursor, focused: bool) {

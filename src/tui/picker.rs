@@ -1,11 +1,11 @@
 //! The list of bundled scenarios.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
 use super::keys::{self, Action};
-use super::panel::{Cell, Column, Cursor, Note, Panel, Row};
+use super::panel::{Cell, Column, Note, Panel, Row};
 use super::text;
 use super::theme::Tone;
 use crate::scenario::BUNDLED;
@@ -14,10 +14,9 @@ use crate::scenario::BUNDLED;
 const FIRST: &str = "word-count";
 
 pub(super) struct Picker {
-    panel: Panel<&'static str>,
-    cursor: Cursor,
+    pub(super) panel: Panel<&'static str>,
     /// What has been typed after `/`.
-    search: Option<String>,
+    pub(super) search: Option<String>,
 }
 
 impl Picker {
@@ -36,11 +35,7 @@ impl Picker {
         rows.retain(|row| row.mentions(wanted));
         rows.sort_by_key(|row| (!row.subject.contains(wanted), row.subject != FIRST));
         let panel = Panel::table(vec![Column::whole(""), Column::text("")], rows);
-        Self { panel, cursor: Cursor::default(), search }
-    }
-
-    pub(super) fn search(&self) -> Option<&str> {
-        self.search.as_deref()
+        Self { panel, search }
     }
 
     /// Takes the key, and says so, if it starts, edits or ends a search.
@@ -58,29 +53,16 @@ impl Picker {
         true
     }
 
-    pub(super) fn chosen(&self) -> Option<&'static str> {
-        self.panel.rows.get(self.cursor.row).map(|row| row.subject)
-    }
-
-    pub(super) fn navigate(&mut self, action: Action) {
-        self.cursor.navigate(action, self.panel.rows.len());
-    }
-
-    /// Moves to the clicked row, and tells whether the cursor was on it already.
-    pub(super) fn click(&mut self, position: Position) -> bool {
-        self.cursor.click(position, self.panel.rows.len())
-    }
-
     pub(super) fn draw(&mut self, area: Rect, canvas: &mut Canvas) {
         const DESCRIPTION_ROWS: u16 = 4;
         let list = Rect { height: area.height.saturating_sub(DESCRIPTION_ROWS + 1), ..area };
-        self.panel.draw(list, canvas, &mut self.cursor, true);
-        if let Some(row) = self.panel.rows.get(self.cursor.row) {
+        self.panel.draw(list, canvas, true);
+        if let Some(row) = self.panel.rows.get(self.panel.cursor.row) {
             let heading = vec![Note::new(Tone::Accent, row.subject, &row.cells[1].text)];
             let top = area.y + list.height.min(self.panel.rows.len() as u16) + 1;
             let below = Rect { y: top, height: area.bottom().saturating_sub(top), ..area };
-            let description = Panel::<()> { heading, ..Panel::default() };
-            description.draw(below, canvas, &mut Cursor::default(), false);
+            let mut description = Panel::<()> { heading, ..Panel::default() };
+            description.draw(below, canvas, false);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Fetches what is older than the details of the step on view, by replaying where it happened.
 
+use std::cell::LazyCell;
 use std::time::Instant;
 
 use rustc_hash::FxHashSet;
@@ -8,7 +9,7 @@ use super::{Limit, RunState, Timeline};
 use crate::analysis::{Stage, TreeScope, Trees};
 use crate::debugger::Error;
 use crate::debugger::steps::{roots_of, tuple_of};
-use crate::plan::{EdgeIx, TaskIx};
+use crate::plan::EdgeIx;
 use crate::topology::{RootId, TupleId};
 
 /// A tree counts as resting when its ledgers have not changed in this many steps.
@@ -136,15 +137,13 @@ impl Recall {
             trees.message(root).is_some_and(|it| it.outcome.is_none() == findings.is_pending(root))
         };
         let mut open = trees.tuples().filter(|it| it.hop.stage.is_open());
-        let is_queued = |id, task: TaskIx| {
-            later.world.queued(later.summary.plan.tasks[task].executor).any(|it| it.tuple.id == id)
-        };
+        let queued = LazyCell::new(|| later.queued_ids(0..later.summary.plan.executors.len()));
         (self.tuple.is_some() || !self.roots.is_empty())
             && self.tuple.is_none_or(|id| trees.tuple(id).is_some())
             && self.roots.iter().all(is_same_message)
             && open.all(|it| match findings.unacked_hop(it.id) {
                 Some(hop) => hop.stage == it.hop.stage,
-                None => it.hop.stage == Stage::Queued && is_queued(it.id, it.hop.task),
+                None => it.hop.stage == Stage::Queued && queued.contains(&it.id),
             })
     }
 

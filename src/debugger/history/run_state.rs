@@ -2,12 +2,16 @@
 
 use std::time::Instant;
 
+use rustc_hash::FxHashSet;
+
 use super::log::Log;
 use crate::debugger::Heading;
 use crate::debugger::search::Search;
 use crate::debugger::summary::Summary;
 use crate::engine::{Divergence, Entry, Event, EventKinds, Observer, Step, World};
 use crate::memory::{Holder, value_bytes};
+use crate::plan::ExecutorIx;
+use crate::topology::TupleId;
 
 /// The engine's state, and what the debugger has learned on the way to it.
 pub(in crate::debugger) struct RunState {
@@ -25,6 +29,10 @@ pub(in crate::debugger) struct Limit {
 impl RunState {
     pub fn step(&self) -> u64 {
         self.summary.at.step
+    }
+
+    pub fn queued_ids(&self, executors: impl Iterator<Item = ExecutorIx>) -> FxHashSet<TupleId> {
+        executors.flat_map(|at| self.world.queued(at)).map(|it| it.tuple.id).collect()
     }
 
     pub(super) fn copy(&self) -> Self {

@@ -1,5 +1,9 @@
 //! A step in one sentence.
 
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+
 use super::phrases::{describe_blame, describe_control, describe_verdict, row};
 use crate::analysis::{Stage, show};
 use crate::debugger::Debugger;
@@ -15,7 +19,7 @@ pub(crate) struct Current {
     pub sentence: String,
     pub task: Option<TaskIx>,
     pub consumed: Option<EdgeIx>,
-    pub emitted: Vec<EdgeIx>,
+    pub emitted: BTreeSet<EdgeIx>,
     /// The tuple that it took, or else sent, or else the first of the tree that it is about.
     pub tuple: Option<TupleId>,
 }
@@ -27,9 +31,7 @@ impl Debugger {
         let of_tree =
             |event| Some(trees.tree_of_root(roots_of(event).next()?)?.rows.first()?.tuple.id);
         let consumed = events.first().and_then(tuple_of).and_then(|id| summary.traffic.taken(id));
-        let mut emitted: Vec<EdgeIx> = sent_tuples(events).map(|sent| sent.edge).collect();
-        emitted.sort_unstable();
-        emitted.dedup();
+        let emitted = sent_tuples(events).map(|sent| sent.edge).collect();
         let task = task_of(plan, step, events);
         let sent = sent_tuples(events).next().map(|sent| sent.id);
         Current {
@@ -91,18 +93,13 @@ impl StepSentence<'_> {
             Event::CallBegan { tuple, due, .. } => {
                 let what =
                     tuple.map_or("a poll".into(), |id| format!("on {}", row(self.summary, id)));
-                format!(
-                    "began {what}, which takes {}",
-                    show::duration(due.saturating_sub(self.now))
-                )
+                let span = show::duration(due.saturating_sub(self.now));
+                format!("began {what}, which takes {span}")
             }
             Event::Executed { task, tuple } => {
                 let is_bolt = self.plan.component(self.plan.tasks[*task].node).is_some();
-                format!(
-                    "{} {}",
-                    if is_bolt { "executed" } else { "took" },
-                    show::row(&tuple.values)
-                )
+                let verb = if is_bolt { "executed" } else { "took" };
+                format!("{verb} {}", show::row(&tuple.values))
             }
             Event::TickDue { .. } => "was sent a tick".into(),
             Event::Ticked { due, .. } => match self.now.saturating_sub(*due) {
@@ -144,7 +141,12 @@ impl StepSentence<'_> {
     /// What followed from the cause.
     fn effects(&self) -> Vec<String> {
         let input = self.events.first().and_then(tuple_of);
-        let mut effects: Vec<String> = self.events.iter().filter_map(fault).collect();
+        let mut effects: Vec<String> = Vec::new();
+        for event in self.events {
+            if let Event::Fault { action, .. } = event {
+                effects.push(fault_effect(*action).to_owned());
+            }
+        }
         let is_fault = self.events.iter().any(|event| matches!(event, Event::Lost { .. }));
         let settled = |verb: &str, is_kind: fn(&Event) -> bool| {
             let tuples: Vec<_> =
@@ -181,19 +183,17 @@ impl StepSentence<'_> {
     }
 
     fn emits(&self) -> Option<String> {
-        let emits = self
-            .events
-            .iter()
-            .filter_map(|it| if let Event::Emitted(emit) = it { Some(emit) } else { None });
+        let emits = self.events.iter().filter_map(|event| match event {
+            Event::Emitted(emit) => Some(emit),
+            _ => None,
+        });
         let receivers = self.receivers();
         Some(match Vec::from_iter(emits)[..] {
             [] => sent_tuples(self.events).next().map(|_| format!("passed it to {receivers}"))?,
             [only] => {
-                let stream = &self.plan.streams[only.stream].stream;
-                let on = if stream == DEFAULT_STREAM {
-                    String::new()
-                } else {
-                    format!(" on `{stream}`")
+                let on = match &*self.plan.streams[only.stream].stream {
+                    DEFAULT_STREAM => String::new(),
+                    stream => format!(" on `{stream}`"),
                 };
                 format!("emitted {}{on} to {receivers}", show::row(&only.values))
             }
@@ -202,19 +202,13 @@ impl StepSentence<'_> {
     }
 
     fn receivers(&self) -> String {
-        let mut receivers: Vec<TaskIx> = sent_tuples(self.events).map(|sent| sent.to).collect();
-        receivers.sort_unstable();
-        receivers.dedup();
-        match receivers[..] {
-            [] => "nobody".to_owned(),
-            [only] => show::task(self.plan, only),
-            _ => {
-                let mut names: Vec<_> = receivers
-                    .iter()
-                    .map(|&it| format!("`{}`", self.plan.nodes[self.plan.tasks[it].node].name))
-                    .collect();
-                names.dedup();
-                show::list(names)
+        let receivers = BTreeSet::from_iter(sent_tuples(self.events).map(|sent| sent.to));
+        let nodes = IndexSet::<_>::from_iter(receivers.iter().map(|&it| self.plan.tasks[it].node));
+        match receivers.first() {
+            None => "nobody".to_owned(),
+            Some(&only) if receivers.len() == 1 => show::task(self.plan, only),
+            Some(_) => {
+                show::list(nodes.iter().map(|&it| format!("`{}`", self.plan.nodes[it].name)))
             }
         }
     }
@@ -230,14 +224,6 @@ impl StepSentence<'_> {
             .trees
             .message(root)
             .map_or("a message".into(), |it| format!("message {}", show::value(&it.id)))
-    }
-}
-
-fn fault(event: &Event) -> Option<String> {
-    if let Event::Fault { action, .. } = event {
-        Some(fault_effect(*action).to_owned())
-    } else {
-        None
     }
 }
 

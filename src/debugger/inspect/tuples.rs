@@ -3,11 +3,8 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
 use crate::analysis::Stage;
 use crate::debugger::commands::compile_condition;
-use crate::debugger::history::RunState;
 use crate::debugger::steps::as_input;
 use crate::debugger::summary::Summary;
 use crate::debugger::{Debugger, EdgeCounts, Error, TupleRow};
@@ -57,13 +54,10 @@ impl Debugger {
     /// The latest tuples sent over these edges, oldest first. After a run at full speed some may be
     /// missing until they are [recalled](Self::recall).
     pub fn tuples(&self, edges: &[EdgeIx]) -> Vec<TupleRow> {
-        let RunState { world, summary: Summary { plan, traffic, trees, findings, .. } } =
-            self.timeline.view();
-        let queued = LazyCell::new(|| -> FxHashSet<TupleId> {
-            let receivers =
-                edges.iter().flat_map(|&at| plan.nodes[plan.edges[at].to].executors.clone());
-            receivers.flat_map(|at| world.queued(at)).map(|it| it.tuple.id).collect()
-        });
+        let Summary { plan, traffic, trees, findings, .. } = self.summary();
+        let receivers =
+            edges.iter().flat_map(|&at| plan.nodes[plan.edges[at].to].executors.clone());
+        let queued = LazyCell::new(|| self.timeline.view().queued_ids(receivers));
         let hop = |id| trees.tuple(id).map(|it| it.hop).or_else(|| findings.unacked_hop(id));
         let stage = |id| match hop(id) {
             Some(hop) => hop.stage,

@@ -112,13 +112,13 @@ fn a_reload_keeps_the_breakpoints_and_a_broken_edit_keeps_the_run() {
         fs::write(&path, counting(5).replace("inputs: [counter]", edit)).unwrap();
         let error = debugger.refuse("reload");
         assert!(error.contains(words), "{error}");
-        assert_eq!(debugger.load_error(), Some(&*error));
+        assert_eq!(debugger.load_error.as_deref(), Some(&*error));
         assert_eq!(debugger.everything(), before);
     }
 
     fs::write(&path, counting(10).replace("sink:", "store:")).unwrap();
     assert!(debugger.run("reload").ends_with("nothing is left to break at for `sink`"));
-    assert_eq!((debugger.at(), debugger.load_error()), (0, None));
+    assert_eq!((debugger.at(), debugger.load_error.as_deref()), (0, None));
     assert_eq!(debugger.run("continue"), "stopped at breakpoint 2: counter if input.n == 8");
 }
 

@@ -8,15 +8,11 @@ mod translation;
 mod tree;
 mod tuples;
 
-use ratatui::layout::{Position, Rect};
-
-use super::canvas::Canvas;
-use super::keys::Action;
-use super::panel::{Cursor, Note, Panel};
+use super::panel::{Note, Panel};
 use super::sides::{Side, Sides, search_order};
 use super::text;
-use super::theme::{Theme, Tone};
-use crate::debugger::{self, Current, Debugger, Heading};
+use super::theme::Tone;
+use crate::debugger::{Current, Debugger, Heading, Position};
 use crate::plan::{Plan, TaskIx};
 use crate::topology::{Finding, Severity, TupleId};
 
@@ -76,7 +72,7 @@ pub(super) enum Subject {
 pub(super) struct Context<'a> {
     pub(super) debugger: &'a Debugger,
     pub(super) sides: &'a Sides,
-    pub(super) position: debugger::Position,
+    pub(super) position: Position,
     pub(super) current: &'a Current,
     pub(super) findings: &'a [Finding],
     /// The tuple whose tree is wanted.
@@ -98,8 +94,7 @@ impl Context<'_> {
 #[derive(Default)]
 pub(super) struct Inspector {
     pub(super) tab: Tab,
-    panel: Panel<Subject>,
-    cursor: Cursor,
+    pub(super) panel: Panel<Subject>,
     pub(super) filter: String,
 }
 
@@ -109,11 +104,12 @@ impl Inspector {
     }
 
     pub(super) fn subject(&self) -> Option<Subject> {
-        self.panel.rows.get(self.cursor.row).map(|row| row.subject)
+        self.panel.subject()
     }
 
     /// Builds the rows anew. The cursor goes to the row that matters most now.
     pub(super) fn rebuild(&mut self, context: Context) {
+        let cursor = self.panel.cursor;
         self.panel = match self.tab {
             Tab::Tuples => tuples::panel(context, &self.filter),
             Tab::Tasks => tasks::panel(context),
@@ -133,9 +129,10 @@ impl Inspector {
             self.panel.heading.push(Note::new(Tone::Warning, "filter", outcome));
         }
         let last = self.panel.rows.len().saturating_sub(1);
-        self.cursor.row = self.cursor.row.min(last);
+        self.panel.cursor = cursor;
+        self.panel.cursor.row = cursor.row.min(last);
         if let Some(row) = self.foremost_row(context) {
-            self.cursor.move_to(row);
+            self.panel.move_to(row);
         }
     }
 
@@ -150,11 +147,10 @@ impl Inspector {
             Tab::Tree => row_of(context.current.tuple).or_else(|| row_of(context.tuple)),
             Tab::Log => last,
             Tab::Tasks => {
-                let node = context.sides.component();
-                let is_selected = |it| matches!(it, Subject::Task(task) if context.plan().tasks[task].node == node);
-                subjects()
-                    .position(is_selected)
-                    .filter(|_| !self.subject().is_some_and(is_selected))
+                let tasks = &context.plan().nodes[context.sides.component()].tasks;
+                let is_selected = |it| matches!(it, Subject::Task(task) if tasks.contains(&task));
+                let stays = self.subject().is_some_and(is_selected);
+                subjects().position(is_selected).filter(|_| !stays)
             }
             Tab::State => self.panel.rows.iter().position(state::is_latest_change),
             Tab::Findings | Tab::Translation | Tab::Breakpoints => None,
@@ -177,7 +173,7 @@ impl Inspector {
     /// For each component, whether the translation has reached it at the cursor.
     pub(super) fn translated(&self, components: usize) -> Vec<bool> {
         let mut reached = vec![false; components];
-        for row in self.panel.rows.iter().take(self.cursor.row + 1) {
+        for row in self.panel.rows.iter().take(self.panel.cursor.row + 1) {
             if let Subject::Visit { component, translated, .. } = row.subject {
                 reached[component] = translated;
             }
@@ -187,33 +183,15 @@ impl Inspector {
 
     pub(super) fn select(&mut self, subject: Subject) {
         if let Some(row) = self.panel.rows.iter().position(|row| row.subject == subject) {
-            self.cursor.move_to(row);
+            self.panel.move_to(row);
         }
-    }
-
-    pub(super) fn navigate(&mut self, action: Action) {
-        self.cursor.navigate(action, self.panel.rows.len());
-    }
-
-    /// Moves to the clicked row, and tells whether the cursor was on it already.
-    pub(super) fn click(&mut self, position: Position) -> bool {
-        self.cursor.click(position, self.panel.rows.len())
     }
 
     pub(super) fn search(&mut self, wanted: &str, heading: Heading) -> bool {
         let rows = &self.panel.rows;
-        let found = search_order(self.cursor.row, rows.len(), heading)
+        let found = search_order(self.panel.cursor.row, rows.len(), heading)
             .find(|&row| rows[row].mentions(wanted));
-        found.map(|row| self.cursor.move_to(row)).is_some()
-    }
-
-    /// The rows it takes to read every sentence, with a few rows of the table.
-    pub(super) fn wanted_height(&self, width: u16, theme: Theme) -> u16 {
-        self.panel.height(width, theme)
-    }
-
-    pub(super) fn draw(&mut self, area: Rect, canvas: &mut Canvas, focused: bool) {
-        self.panel.draw(area, canvas, &mut self.cursor, focused);
+        found.map(|row| self.panel.move_to(row)).is_some()
     }
 }
 

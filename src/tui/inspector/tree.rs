@@ -43,7 +43,7 @@ pub(super) fn panel(context: Context) -> Panel<Subject> {
     ];
     let rows = tree.rows.iter().zip(branches(&tree.rows));
     let rows = rows.map(|(row, branch)| tuple_row(context, row, &branch)).collect();
-    Panel { heading, columns, rows, least_rows: 7, notes: Vec::new() }
+    Panel { heading, columns, rows, least_rows: 7, ..Panel::default() }
 }
 
 fn message_notes(context: Context, message: &MessageRecord) -> Vec<Note> {

@@ -35,7 +35,7 @@ impl Session {
             Action::FollowMessage(heading) => self.follow_message(heading),
             Action::ToStart => self.execute(Command::Goto(0)),
             Action::ToNewest => self.execute(Command::Newest),
-            Action::SkipAckers => self.start(Command::SkipAckers(!self.debugger.skips_ackers())),
+            Action::SkipAckers => self.start(Command::SkipAckers(!self.debugger.skips_ackers)),
             Action::SwitchSide => self.run_on(self.sides[self.running().other()].diagram.runtime),
             Action::SwitchTranslation => self.switch_translation(),
             Action::Break => self.toggle_breakpoint(),
@@ -226,7 +226,7 @@ impl Session {
                 );
             }
             _ if self.in_inspector => {
-                self.inspector.navigate(action);
+                self.inspector.panel.navigate(action);
                 self.cursor_moved();
             }
             Action::Pan(direction) => self.sides[side].viewport.pan(direction, PAN_ROWS),

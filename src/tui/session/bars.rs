@@ -43,7 +43,7 @@ impl Session {
         if self.debugger.is_recalling() && !self.debugger.busy() {
             add(Tone::Muted, format!("replaying{}", self.progress()));
         }
-        if self.debugger.load_error().is_some() {
+        if self.debugger.load_error.is_some() {
             add(Tone::Error, "✗ edit not loaded".to_owned());
         }
         if let Some(severity) = self.problems().map(|finding| finding.severity).max() {
@@ -53,7 +53,7 @@ impl Session {
         add(Tone::Muted, format!("{}, {driver}", self.plan.runtime));
         add(Tone::Plain, format!("time {}", show::duration(position.time)));
         add(Tone::Plain, format!("pending {}", text::count(position.pending)));
-        if self.debugger.skips_ackers() {
+        if self.debugger.skips_ackers {
             add(Tone::Muted, "ackers skipped".to_owned());
         }
 

@@ -67,7 +67,7 @@ impl Session {
             (true, false)
                 if !self.areas.inspector_holds_still && self.inspector.tab != Tab::Translation =>
             {
-                let wanted = self.inspector.wanted_height(body.width - 2, theme).saturating_add(1);
+                let wanted = self.inspector.panel.height(body.width - 2, theme).saturating_add(1);
                 self.areas.inspector_grown_to = wanted.max(self.areas.inspector_grown_to);
                 body.height
                     .saturating_sub(self.areas.inspector_grown_to)
@@ -151,6 +151,6 @@ impl Session {
         }
         title.push_span(" ");
         canvas.rule(area, &title, self.in_inspector);
-        self.inspector.draw(self.areas.inspector, canvas, self.in_inspector);
+        self.inspector.panel.draw(self.areas.inspector, canvas, self.in_inspector);
     }
 }

@@ -93,7 +93,7 @@ impl Session {
         if let Some(side) = side {
             self.sides[side].viewport.pan(direction, 2);
         } else if self.areas.inspector.contains(position) {
-            self.inspector.navigate(Action::Move(direction));
+            self.inspector.panel.navigate(Action::Move(direction));
             self.cursor_moved();
         }
     }
@@ -113,7 +113,7 @@ impl Session {
         {
             self.open_tab(tab);
         } else if self.areas.inspector.contains(position) {
-            let is_second_click = self.inspector.click(position) && self.in_inspector;
+            let is_second_click = self.inspector.panel.click(position) && self.in_inspector;
             self.areas.inspector_holds_still |= !self.in_inspector;
             self.in_inspector = true;
             if is_second_click { self.inspect() } else { self.cursor_moved() }

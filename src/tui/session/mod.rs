@@ -208,14 +208,15 @@ impl Session {
         let is_reload = matches!(command, Command::Reload);
         let outcome = self.debugger.execute(command);
         if is_reload {
-            self.reload_outcome =
-                Some(self.debugger.load_error().map_or(Ok(()), |error| Err(error.to_owned())));
+            self.reload_outcome = Some(
+                self.debugger.load_error.as_deref().map_or(Ok(()), |error| Err(error.to_owned())),
+            );
         }
         match outcome {
             // Most moves end at once, and then a key that is already waiting cannot cancel them.
             Ok(()) if self.debugger.busy() => self.debugger.work(WORK_SLICE),
             Ok(()) => {}
-            Err(_) if is_reload && self.debugger.load_error().is_some() => self.message = None,
+            Err(_) if is_reload && self.debugger.load_error.is_some() => self.message = None,
             Err(error) => {
                 self.playing = None;
                 self.say(Tone::Error, error.to_string());
