@@ -159,7 +159,10 @@ impl Debugger {
 
     fn advance(&mut self, deadline: Instant) -> Result<(), Error> {
         if let Some(recall) = self.recall.take() {
-            self.recall = recall.advance(&mut self.timeline, deadline)?;
+            // Without it the view is only less complete, which must not hide why a move ended.
+            let left = recall.advance(&mut self.timeline, deadline);
+            self.recall =
+                left.inspect_err(|error| tracing::debug!(%error, "no recall")).ok().flatten();
             return Ok(());
         }
         match self.motion.take() {

@@ -71,6 +71,38 @@ fn keys_are_answered_while_an_endless_run_goes_at_full_speed() {
     assert_eq!(pty.finish(), 0);
 }
 
+/// 20 kB tuples for `sink`, which `more` may give a behaviour.
+fn large_tuples(more: &str) -> (tempfile::TempDir, String) {
+    scenario_file(&format!(
+        "config: {{topology.max.spout.pending: 100}}
+spouts: {{numbers: {{fields: [n], generate: {{count: 12000, values: '[n]'}}}}}}
+bolts:
+  pad:
+    inputs: [numbers]
+    fields: [text]
+    script: 'let t = \"{}\"; emit([t + input.n]);'
+  sink: {{inputs: [pad], {more}}}",
+        "x".repeat(20_000)
+    ))
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn history_gives_way_to_the_memory_budget_and_a_growing_run_ends_as_limit() {
+    for (sink, ending) in [
+        ("", "has drained"),
+        ("use: count, with: {by: [text]}, fields: [text, count]", "(--max-memory) was"),
+    ] {
+        let (_folder, file) = large_tuples(sink);
+        let mut pty = open(&[&file, "--max-memory", "160M"]);
+        pty.resize(200, 40);
+        pty.send("c");
+        pty.wait_for(ending);
+        pty.send("q");
+        assert_eq!(pty.finish(), 0);
+    }
+}
+
 #[test]
 fn termination_signals_restore_the_terminal() {
     for signal in [Signal::TERM, Signal::INT, Signal::HUP] {

@@ -1,6 +1,6 @@
 //! Copies of a run: spread evenly over its steps, with a few more near the step on view.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::RunState;
 
@@ -10,18 +10,24 @@ const MOST: usize = 128;
 const DENSE_PART: u64 = 16;
 const SHORTEST_INTERVAL: u64 = 32_768;
 /// A run goes on for this many times as long as its last copy took, whatever the size of its state.
-const RUNNING_PER_COPYING: u32 = 16;
+const RUNNING_PER_COPYING: u32 = 8;
 
 pub(super) struct Checkpoints {
     /// By step. The first is where history begins.
     all: Vec<RunState>,
     most: usize,
     next_due: Instant,
+    last_copy_took: Duration,
 }
 
 impl Checkpoints {
     pub fn new(first: &RunState) -> Self {
-        Self { all: vec![first.copy()], most: MOST, next_due: Instant::now() }
+        Self {
+            all: vec![first.copy()],
+            most: MOST,
+            next_due: Instant::now(),
+            last_copy_took: Duration::MAX,
+        }
     }
 
     pub fn oldest(&self) -> u64 {
@@ -50,7 +56,10 @@ impl Checkpoints {
             self.all.retain(|it| it.step() != step);
             self.thin(self.most - 1, step);
             self.all.insert(self.all.partition_point(|it| it.step() < step), state.copy());
-            self.next_due = began + began.elapsed() * RUNNING_PER_COPYING;
+            // The shorter of two, so that one copy which the system held up leaves no hole.
+            let took =
+                began.elapsed().min(std::mem::replace(&mut self.last_copy_took, began.elapsed()));
+            self.next_due = Instant::now() + took * RUNNING_PER_COPYING;
         }
     }
 

@@ -23,7 +23,6 @@ pub(crate) struct LogLine {
 }
 
 impl Summary {
-    /// Must come before `traffic` sees the step, while a fault's victim is still queued.
     pub(super) fn write_log(&mut self, step: &Step, events: &[Event]) {
         for event in events {
             let Some((task, level, text)) = line(self, event) else { continue };
@@ -48,7 +47,10 @@ fn line(summary: &Summary, event: &Event) -> Option<(Option<TaskIx>, LogLevel, S
         },
         Event::Error { task, message } => (task, LogLevel::Error, message.clone()),
         Event::Fault { fault, action, task, tuple } => {
-            let victim = tuple.and_then(|id| summary.traffic.waiting(*task, id)?.values.as_deref());
+            let traffic = &summary.traffic;
+            let victim =
+                tuple.and_then(|id| traffic.taken(id).or_else(|| traffic.waiting(*task, id)));
+            let victim = victim.and_then(|batch| batch.values.as_deref());
             let victim = victim.map(|row| format!(", on {}", show::row(row))).unwrap_or_default();
             (task, LogLevel::Warn, format!("fault {} fired: {}{victim}", fault + 1, action.name()))
         }

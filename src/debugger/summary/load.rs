@@ -80,17 +80,20 @@ impl Load {
         self.buckets.resize((time / self.width) as usize, totals);
     }
 
-    /// `sent` is when the tuple that `event` executes was sent.
+    /// A task executed a tuple that was sent at `sent`.
     #[inline]
-    pub(super) fn observe(&mut self, at: Moment, event: &Event, sent: Option<Micros>) {
+    pub(super) fn execute(&mut self, at: Moment, task: TaskIx, sent: Option<Micros>) {
+        let task = called(&mut self.tasks[task], at);
+        task.counters.executed += 1;
+        task.latency =
+            task.latency.wrapping_add(sent.map_or(0, |sent| at.time.saturating_sub(sent)));
+    }
+
+    /// Takes in any other event.
+    #[inline]
+    pub(super) fn observe(&mut self, at: Moment, event: &Event) {
         let tasks = &mut self.tasks;
         match *event {
-            Event::Executed { task, .. } => {
-                let task = called(&mut tasks[task], at);
-                task.counters.executed += 1;
-                let wait = sent.map_or(0, |sent| at.time.saturating_sub(sent));
-                task.latency = task.latency.wrapping_add(wait);
-            }
             Event::AckerUpdated { task, .. } => tasks[task].counters.executed += 1,
             Event::Emitted(ref emit) => {
                 tasks[emit.task].counters.emitted += 1;

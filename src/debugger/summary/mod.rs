@@ -17,7 +17,7 @@ pub(crate) use marks::MarkKind;
 pub(crate) use traffic::{EdgeCounts, TupleRow};
 
 use crate::analysis::{Findings, Moment, TreeScope, Trees};
-use crate::debugger::steps::{task_of, tuple_of};
+use crate::debugger::steps::{is_end, task_of, tuple_of};
 use crate::engine::{
     Action, Control, Entry, Event, EventKinds, Fault, Observer, Outcome, Status, Step,
 };
@@ -115,46 +115,57 @@ impl Summary {
         sent.map(|sent| sent.step).or_else(|| Some(self.tuple(id)?.step))
     }
 
+    #[inline(never)]
+    fn keep_step(&mut self, step: &Step, events: &[Event]) {
+        if is_end(events) {
+            return;
+        }
+        (self.step, self.keeps_next_step) = (*step, self.has_details());
+        self.events.clear();
+        self.events.shrink_to(events.len().max(USUAL_EVENTS));
+        self.events.extend_from_slice(events);
+        let (task, tuple) = (task_of(&self.plan, step, events), events.iter().find_map(tuple_of));
+        task.zip(tuple).inspect(|&(task, id)| self.traffic.note(task, id));
+    }
+
+    /// Counts a step's events, and says whether they are only what a sound run's tuples cause.
+    #[inline]
+    fn count(&mut self, at: Moment, events: &[Event]) -> bool {
+        let (Self { traffic, load, .. }, mut is_routine) = (self, true);
+        for (index, event) in events.iter().enumerate() {
+            match *event {
+                Event::Sent { .. } => traffic.send(at, &events[..=index]),
+                Event::Executed { task, ref tuple } => {
+                    load.execute(at, task, traffic.take(task, tuple.id))
+                }
+                Event::CallBegan { task, tuple: Some(id), .. } => traffic.begin_call(task, id),
+                Event::Lost { task, tuple, .. } => _ = traffic.take(task, tuple),
+                Event::Emitted(_)
+                | Event::Acked { .. }
+                | Event::AckerUpdated { .. }
+                | Event::Polled { .. }
+                | Event::MessageEnded { outcome: Outcome::Acked, .. } => load.observe(at, event),
+                _ => {
+                    is_routine = false;
+                    load.observe(at, event);
+                }
+            }
+        }
+        is_routine
+    }
+
     /// The part of a step that a sound run at full speed does not need.
     #[inline(never)]
-    fn take_notes(&mut self, step: &Step, events: &[Event], is_routine: bool) {
+    fn take_notes(&mut self, step: &Step, events: &[Event]) {
         if let Some(Event::Control(Control::Finish(status))) = events.first() {
             self.status = Some(*status);
-        } else if self.keeps_next_step {
-            (self.step, self.keeps_next_step) = (*step, self.has_details());
-            self.events.clear();
-            self.events.shrink_to(events.len().max(USUAL_EVENTS));
-            self.events.extend_from_slice(events);
-            if let Some((task, id)) =
-                task_of(&self.plan, step, events).zip(events.iter().find_map(tuple_of))
-            {
-                self.traffic.note(task, id);
-            }
         }
         self.trees.consult(&self.findings, step, events);
         self.trees.step(step, events);
-        if !is_routine {
+        if self.is_notable {
             self.marks.observe(step.number, events);
             self.write_log(step, events);
         }
-    }
-}
-
-/// Whether an event is one of those that every tuple of a sound run causes.
-#[inline]
-fn is_routine(event: &Event) -> bool {
-    use Event::{Acked, AckerUpdated, Emitted, Executed, MessageEnded, Polled, Sent};
-    match event {
-        MessageEnded { outcome, .. } => *outcome == Outcome::Acked,
-        _ => matches!(
-            event,
-            Polled { .. }
-                | Executed { .. }
-                | Emitted(_)
-                | Sent { .. }
-                | Acked { .. }
-                | AckerUpdated { .. }
-        ),
     }
 }
 
@@ -162,7 +173,7 @@ impl Observer for Summary {
     fn wants(&self) -> EventKinds {
         use EventKinds as Kinds;
         let tuples = Kinds::EXECUTED | Kinds::EMITTED | Kinds::SENT | Kinds::ACKED;
-        let acks = Kinds::ACKER_ACKS.only_if(self.has_details());
+        let acks = Kinds::ACKER_ACKS.only_if(self.has_details() || self.trees.is_selective());
         self.findings.wants() | tuples | Kinds::MESSAGE_ENDED | Kinds::OTHER | acks
     }
 
@@ -170,20 +181,18 @@ impl Observer for Summary {
     fn step(&mut self, step: &Step, events: &[Event]) {
         self.at = Moment { step: step.number, time: self.at.time.max(step.time) };
         self.reported_steps += 1;
-        let is_routine = events.iter().all(is_routine);
-        if !is_routine || self.keeps_next_step || !self.trees.is_idle() {
-            self.take_notes(step, events, is_routine);
+        if self.keeps_next_step {
+            self.keep_step(step, events);
         }
         self.load.advance_to(self.at.time);
-        let at = Moment::from(step);
-        for (index, event) in events.iter().enumerate() {
-            let sent = self.traffic.observe(at, event, &events[..index]);
-            self.load.observe(at, event, sent);
+        self.is_notable = !self.count(Moment::from(step), events);
+        if self.is_notable || !self.trees.is_idle() {
+            self.take_notes(step, events);
         }
         let appeared = self.findings.appeared();
         self.findings.step(step, events);
         self.new_findings = self.findings.appeared() - appeared;
-        self.is_notable = !is_routine || self.new_findings > 0;
+        self.is_notable |= self.new_findings > 0;
     }
 
     /// Steps that came without events are acks taken by an acker, which nobody wanted to see.

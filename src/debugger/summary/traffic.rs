@@ -104,7 +104,7 @@ pub(in crate::debugger) struct Traffic {
     pub queues: Vec<VecDeque<Batch>>,
     /// The tuples that have left their queue for a call with a `latency`.
     in_call: FxHashMap<TupleId, Batch>,
-    /// The batch of the last tuple that was executed or lost in a noted step.
+    /// The tuple that was last noted, or that ended its batch.
     last_taken: Option<(TupleId, Batch)>,
     rows_per_edge: usize,
     slice_began: u64,
@@ -143,50 +143,28 @@ impl Traffic {
         self.in_call.get(&id).or_else(|| self.queues[task].iter().find(|it| it.spans(id)))
     }
 
-    /// The batch of the tuple that the last noted step took or began on.
+    /// The batch of a tuple that the latest step took, if it was noted or alone in its batch.
     pub fn taken(&self, id: TupleId) -> Option<&Batch> {
         self.last_taken.as_ref().filter(|it| it.0 == id).map(|it| &it.1)
     }
 
-    /// Remembers, before [`Self::observe`] removes it, the tuple that a step is about.
+    /// Remembers, before it is taken, the tuple that a step is about.
     pub(super) fn note(&mut self, task: TaskIx, id: TupleId) {
         self.last_taken = self.waiting(task, id).map(|batch| (id, batch.clone()));
     }
 
-    /// Takes in `event`, which followed `earlier` in its step. If it ends a tuple's wait, returns
-    /// when that tuple was sent.
-    #[inline]
-    pub(super) fn observe(
-        &mut self,
-        at: Moment,
-        event: &Event,
-        earlier: &[Event],
-    ) -> Option<Micros> {
-        match *event {
-            Event::Sent { from, to, edge, tuple, .. } => {
-                self.send(at, (from, to), edge, tuple, earlier)
-            }
-            Event::Executed { task, ref tuple } => return self.take(task, tuple.id),
-            Event::Lost { task, tuple, .. } => return self.take(task, tuple),
-            Event::CallBegan { task, tuple: Some(id), .. } => {
-                let batch = self.waiting(task, id)?.clone();
-                self.take(task, id);
-                self.in_call.insert(id, batch);
-            }
-            _ => {}
-        }
-        None
+    pub(super) fn begin_call(&mut self, task: TaskIx, id: TupleId) {
+        let batch = self.waiting(task, id).cloned();
+        self.take(task, id);
+        self.in_call.extend(batch.map(|batch| (id, batch)));
     }
 
+    /// Takes in the `Sent` that is the last of `events`.
     #[inline]
-    fn send(
-        &mut self,
-        at: Moment,
-        (from, to): (TaskIx, TaskIx),
-        edge: EdgeIx,
-        id: TupleId,
-        earlier: &[Event],
-    ) {
+    pub(super) fn send(&mut self, at: Moment, events: &[Event]) {
+        let [ref earlier @ .., Event::Sent { from, to, edge, tuple: id, .. }] = *events else {
+            return;
+        };
         let (queue, state) = (&mut self.queues[to], &mut self.edges[edge]);
         state.counts.sent += 1;
         state.counts.queued += 1;
@@ -219,12 +197,13 @@ impl Traffic {
         }
     }
 
+    /// Ends a tuple's wait, and returns when it was sent.
     #[inline]
-    fn take(&mut self, task: TaskIx, id: TupleId) -> Option<Micros> {
+    pub(super) fn take(&mut self, task: TaskIx, id: TupleId) -> Option<Micros> {
         if !self.in_call.is_empty()
             && let Some(batch) = self.in_call.remove(&id)
         {
-            return Some(batch.sent.time);
+            return Some(self.last_taken.insert((id, batch)).1.sent.time);
         }
         let queue = &mut self.queues[task];
         let at =
@@ -234,7 +213,7 @@ impl Traffic {
         self.edges[batch.edge].counts.queued -= 1;
         batch.count -= 1;
         if batch.count == 0 {
-            queue.remove(at);
+            self.last_taken = queue.remove(at).map(|batch| (id, batch));
         }
         Some(time)
     }
