@@ -237,7 +237,7 @@ impl Tally {
 }
 
 fn node_named(plan: &Plan, id: &str) -> Option<NodeIx> {
-    plan.topology.components.iter().position(|component| component.id == id)
+    plan.topology.components.iter().position(|component| component.id == id).map(NodeIx::new)
 }
 
 fn counts_in(bounds: &Bounds<u64>) -> String {

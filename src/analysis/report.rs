@@ -194,8 +194,8 @@ impl Collected {
         source_task: TaskId,
         values: &[Value],
     ) {
-        if let Some(&Some((bolt, task))) = self.tasks.get(task)
-            && let Some((component, stream)) = self.streams.get(stream).cloned()
+        if let Some(&Some((bolt, task))) = self.tasks.get(task.index())
+            && let Some((component, stream)) = self.streams.get(stream.index()).cloned()
         {
             let values = values.to_vec();
             self.tuples[bolt].push(ReceivedTuple { task, component, stream, source_task, values });

@@ -35,7 +35,7 @@ impl Observer for Sinks {
     fn step(&mut self, _: &Step, events: &[Event]) {
         for event in events {
             if let Event::Executed { task, tuple } = event
-                && let Some(&Some(bolt)) = self.by_task.get(*task)
+                && let Some(&Some(bolt)) = self.by_task.get(task.index())
             {
                 self.received[bolt].add(&tuple.values);
             }

@@ -17,17 +17,17 @@ pub(super) fn blockers(world: &World, executor: ExecutorIx) -> Vec<ExecutorIx> {
 
 /// One wait-for loop from each group of executors that block one another. Only a crash can undo such a loop.
 pub(super) fn loops(world: &World) -> Vec<Vec<ExecutorIx>> {
-    let executors = 0..world.plan().executors.len();
+    let executors = world.plan().executors.ixs();
     let waits: Vec<_> = executors.map(|executor| blockers(world, executor)).collect();
     let edges = waits.iter().enumerate().flat_map(|(from, blockers)| {
-        blockers.iter().map(move |&to| (NodeIndex::new(from), NodeIndex::new(to)))
+        blockers.iter().map(move |&to| (NodeIndex::new(from), NodeIndex::new(to.index())))
     });
     let graph: DiGraph<(), ()> = DiGraph::from_edges(edges);
     let find_loop = |group: Vec<NodeIndex>| {
-        let mut path = vec![group.iter().min()?.index()];
+        let mut path = vec![ExecutorIx::new(group.iter().min()?.index())];
         loop {
             let mut onward = waits[*path.last()?].iter().copied();
-            let next = onward.find(|&next| group.contains(&NodeIndex::new(next)))?;
+            let next = onward.find(|&next| group.contains(&NodeIndex::new(next.index())))?;
             match path.iter().position(|&seen| seen == next) {
                 Some(start) => return Some(path.split_off(start)),
                 None => path.push(next),

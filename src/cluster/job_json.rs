@@ -36,14 +36,14 @@ pub(super) fn describe(
     let directly_read: BTreeSet<StreamIx> = (plan.edges.iter())
         .filter_map(|edge| edge.stream.filter(|_| matches!(edge.partitioner, Partitioner::Direct)))
         .collect();
-    let streams = plan.streams.iter().enumerate().map(|(at, schema)| {
+    let streams = plan.streams.enumerate().map(|(at, schema)| {
         let direct = directly_read.contains(&at);
         json!({"component": schema.component, "id": schema.stream, "fields": schema.fields, "direct": direct})
     });
     let collecting_tasks: usize = collected.iter().map(|&at| plan.nodes[at].tasks.len()).sum();
     json!({
         "name": plan.topology.name,
-        "operators": plan.topology.upstream_first().into_iter().flatten().map(operator).collect::<Json>(),
+        "operators": plan.topology.upstream_first().into_iter().flatten().map(NodeIx::new).map(operator).collect::<Json>(),
         "streams": streams.collect::<Json>(),
         "resources": resources,
         "untilMillis": scenario.until.time.map(millis),

@@ -1,7 +1,6 @@
 //! Breakpoints, and the test of a step against them.
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::place::Site;
@@ -9,7 +8,7 @@ use super::steps::{as_input, sent_tuples};
 use super::summary::Summary;
 use super::{Error, Place};
 use crate::engine::{Event, Outcome};
-use crate::plan::{Plan, Role, TaskIx};
+use crate::plan::{IxRange, Plan, Role, TaskIx};
 use crate::topology::{ComponentError, Predicate, Tuple};
 
 #[derive(Clone, Debug)]
@@ -156,7 +155,7 @@ fn any_holds(condition: Option<&dyn Predicate>, inputs: impl Iterator<Item = Tup
 }
 
 /// Whether one of these tasks does its own kind of work in this event.
-fn is_call(plan: &Plan, tasks: &Range<TaskIx>, event: &Event) -> bool {
+fn is_call(plan: &Plan, tasks: &IxRange<TaskIx>, event: &Event) -> bool {
     match event {
         Event::Executed { task, .. }
         | Event::Ticked { task, .. }

@@ -1,10 +1,9 @@
 //! Components, tasks and edges by name, so that they outlast a reload or a change of runtime.
 
 use std::fmt;
-use std::ops::Range;
 
 use super::Error;
-use crate::plan::{Diagram, NodeIx, Part, Plan, StreamIx, TaskIx};
+use crate::plan::{Diagram, IxRange, NodeIx, Part, Plan, StreamIx, TaskIx};
 use crate::topology::DEFAULT_STREAM;
 
 /// It displays as it is typed: `counter`, `counter[1]`, `numbers->low` or `numbers:min->low`.
@@ -26,7 +25,7 @@ pub(crate) enum Place {
 /// A place in one plan.
 #[derive(Clone, Debug)]
 pub(super) enum Site {
-    Tasks(Range<TaskIx>),
+    Tasks(IxRange<TaskIx>),
     /// The tuples of `stream` as they reach the bolt `to`, whatever operators they pass before.
     Edge {
         stream: StreamIx,
@@ -62,7 +61,7 @@ impl Place {
 
     pub(super) fn locate(&self, plan: &Plan) -> Result<Site, Error> {
         let node = |name: &str| {
-            let node = plan.nodes.iter().position(|node| node.name == name);
+            let node = plan.nodes.position(|node| node.name == name);
             node.ok_or_else(|| Error::new(format!("this run has no `{name}`")))
         };
         let tasks = |name: &str| match plan.nodes[node(name)?].tasks.clone() {
@@ -78,7 +77,7 @@ impl Place {
                 let last = tasks.len() - 1;
                 let missing = || format!("the tasks of `{component}` have the indices 0 to {last}");
                 let task = tasks.nth(*index).ok_or_else(|| Error::new(missing()))?;
-                Ok(Site::Tasks(task..task + 1))
+                Ok(Site::Tasks(IxRange::new(task, 1)))
             }
             Self::Edge { from, stream, to } => {
                 let (mut streams, bolt) = (plan.nodes[node(from)?].streams.clone(), node(to)?);

@@ -1,7 +1,7 @@
 //! Questions about the events of one step.
 
 use crate::engine::{Control, Delivery, Event, Experiment, Step};
-use crate::plan::{EdgeIx, Plan, Role, StreamIx, TaskIx};
+use crate::plan::{EdgeIx, ExecutorIx, Plan, Role, StreamIx, TaskIx};
 use crate::topology::{Anchors, RootId, Tuple, TupleId, Values};
 
 /// A copy of an emit, put into a task's queue.
@@ -97,7 +97,8 @@ pub(super) fn roots_of(event: &Event) -> impl Iterator<Item = RootId> {
 
 /// Whether a step only serves the acking protocol, unseen by any user code.
 pub(super) fn is_acker_traffic(plan: &Plan, step: &Step, events: &[Event]) -> bool {
-    let is_acker = |executor: usize| plan.nodes[plan.executors[executor].node].role == Role::Acker;
+    let is_acker =
+        |executor: ExecutorIx| plan.nodes[plan.executors[executor].node].role == Role::Acker;
     let is_bookkeeping = |event: &Event| {
         matches!(event, Event::RotationDue | Event::Rotated | Event::SpoutNotified { .. })
     };

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::engine::{Event, EventKinds, Observer, Step};
 use crate::memory::{Holder, value_bytes};
-use crate::plan::{self, Diagram, Landing, Plan, Runtime, StreamIx, TaskIx};
+use crate::plan::{self, Diagram, KeyDestination, NodeIx, Plan, Runtime, StreamIx, TaskIx};
 use crate::topology::{Grouping, TaskId, Topology, Value, Values};
 
 /// How many different keys of one edge are followed, and how many of those are reported.
@@ -66,7 +66,7 @@ impl SeenKeys {
             else {
                 continue;
             };
-            let mut streams = plan.nodes[from].streams.clone();
+            let mut streams = plan.nodes[NodeIx::new(from)].streams.clone();
             let Some(stream) = streams.find(|&at| plan.streams[at].stream == edge.stream) else {
                 continue;
             };
@@ -74,7 +74,7 @@ impl SeenKeys {
                 |name| plan.streams[stream].fields.iter().position(|field| field == name);
             let positions: Option<Vec<_>> = key.iter().map(position).collect();
             let Some(positions) = positions.filter(|it| !it.is_empty()) else { continue };
-            for task in plan.nodes[nodes[&*edge.to]].tasks.clone() {
+            for task in plan.nodes[NodeIx::new(nodes[&*edge.to])].tasks.clone() {
                 seen.by_arrival.insert((task, stream), seen.edges.len());
             }
             seen.edges.push(KeyedEdge { subscription, positions, counts: IndexMap::default() });
@@ -146,13 +146,13 @@ impl KeyedEdge {
         for (&at, value) in self.positions.iter().zip(key) {
             values[at] = value.clone();
         }
-        match diagram.landing(self.subscription, &values)? {
-            Landing::Keyed { working, task } => Some(Place {
+        match diagram.key_destination(self.subscription, &values)? {
+            KeyDestination::Keyed { working, task } => Some(Place {
                 index: working.index?,
                 task: task?,
                 key_group: working.key_group.map(|it| it.group),
             }),
-            Landing::Anywhere { .. } => None,
+            KeyDestination::Anywhere { .. } => None,
         }
     }
 }

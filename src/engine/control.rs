@@ -11,7 +11,7 @@ use super::turn_buffers::TurnBuffers;
 use super::{
     Action, Control, Entry, Event, FaultAction, Micros, Observer, Status, Step, World, micros,
 };
-use crate::plan::{ExecutorIx, Role, TaskIx};
+use crate::plan::{ExecutorIx, NodeIx, Role, TaskIx};
 
 /// Why a control cannot be applied. Nothing has changed.
 pub(super) type Refusal = String;
@@ -76,7 +76,7 @@ impl World {
         match *control {
             Control::Start => {
                 self.progress.has_started = true;
-                self.each(0..plan.executors.len(), now, |it, env, out| it.start(env, out, now));
+                self.each(plan.executors.ixs(), now, |it, env, out| it.start(env, out, now));
             }
             Control::TopologyReady => {
                 Arc::make_mut(&mut self.env).topology_is_ready = true;
@@ -87,7 +87,7 @@ impl World {
                 }
             }
             Control::Crash { worker, downtime } => {
-                require(worker < plan.workers, "there is no such worker")?;
+                require(worker.index() < plan.workers, "there is no such worker")?;
                 self.crash(worker, downtime, now);
             }
             Control::Restart { worker } => self.restart(worker, now)?,
@@ -154,7 +154,8 @@ impl World {
         self.progress.timed_faults.remove(awaited.ok_or("that fault is not due")?);
         let (plan, fault) = (self.env.plan.clone(), self.env.setup.faults[position].clone());
         let node = plan.topology.components.iter().position(|component| component.id == fault.at);
-        let tasks = node.map_or(0..0, |node| plan.nodes[node].tasks.clone());
+        let tasks =
+            node.map(|node| plan.nodes[NodeIx::new(node)].tasks.clone()).unwrap_or_default();
         for task in tasks.filter(|&at| fault.task.is_none_or(|it| it == plan.tasks[at].index)) {
             let Ok(executor) = self.running_executor(task) else { continue };
             let action = fault.action;

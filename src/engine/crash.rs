@@ -17,7 +17,7 @@ pub(super) const MOST_DEATHS_WITHOUT_PROGRESS: u32 = 5;
 impl World {
     fn executors_of(&self, worker: WorkerIx) -> Vec<ExecutorIx> {
         let executors = &self.env.plan.executors;
-        (0..executors.len()).filter(|&at| executors[at].worker == worker).collect()
+        executors.ixs().filter(|&at| executors[at].worker == worker).collect()
     }
 
     pub(super) fn crash(&mut self, worker: WorkerIx, downtime: Micros, now: Micros) {

@@ -51,7 +51,7 @@ impl SharedState<'_> {
         }
         self.deliver(executor, time, out);
         let number = self.progress.steps + 1;
-        self.progress.advance(turn.steps.into(), time, turn.executor as u64);
+        self.progress.advance(turn.steps.into(), time, turn.executor.index() as u64);
         Step { number, time, executor: Some(turn.executor) }
     }
 

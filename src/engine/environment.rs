@@ -9,7 +9,7 @@ use crate::topology::{Capabilities, StreamSchema, TaskId};
 /// A task as a sender needs it, packed more tightly than the plan has it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TaskAddress {
-    pub executor: u32,
+    pub executor: ExecutorIx,
     pub id: TaskId,
 }
 
@@ -35,8 +35,7 @@ impl Environment {
         let mut addresses = Vec::new();
         for task in &plan.tasks {
             worker_tasks[plan.executors[task.executor].worker].extend(task.id);
-            addresses
-                .push(TaskAddress { executor: task.executor as u32, id: task.id.unwrap_or(0) });
+            addresses.push(TaskAddress { executor: task.executor, id: task.id.unwrap_or(0) });
         }
         worker_tasks.iter_mut().for_each(|tasks| tasks.sort_unstable());
         let mut faults = vec![Vec::new(); plan.nodes.len()];

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::message::maker;
+use crate::plan::ExecutorIx;
 
 const SLOTS_PER_ENTRY: usize = 2;
 const FEWEST_ENTRIES: usize = 8;
@@ -41,7 +42,7 @@ impl<K: Copy + Eq + Into<u64>, T> IdMap<K, T> {
     #[inline]
     fn slot_of(&self, id: K) -> usize {
         let id: u64 = id.into();
-        let place = (id as u32).wrapping_add((maker(id) as u32).wrapping_mul(0x9e37_79b9));
+        let place = (id as u32).wrapping_add((maker(id).index() as u32).wrapping_mul(0x9e37_79b9));
         place as usize & self.slots.len().wrapping_sub(1)
     }
 
@@ -159,14 +160,15 @@ mod tests {
             (IdMap::default(), BTreeMap::new(), Random::new(0, 0));
         let mut most_displaced = 0;
         for round in 0..20_000 {
-            let id = id_base(random.below(3)) + (round / 20 + random.below(40)) as u64;
+            let id =
+                id_base(ExecutorIx::new(random.below(3))) + (round / 20 + random.below(40)) as u64;
             if random.chance(0.3) {
                 map.insert(id, round);
                 plain.insert(id, round);
             } else {
                 assert_eq!(map.remove(id), plain.remove(&id));
             }
-            let other = id_base(random.below(3)) + random.below(1100) as u64;
+            let other = id_base(ExecutorIx::new(random.below(3))) + random.below(1100) as u64;
             assert_eq!((map.get(other), map.len()), (plain.get(&other), plain.len()));
             most_displaced = map.displaced.len().max(most_displaced);
         }

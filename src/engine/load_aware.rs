@@ -157,7 +157,7 @@ impl World {
             let executors = &by_executor[plan.nodes[node].executors.clone()];
             executors.len() > 1 && executors.iter().any(|queue| queue.len() as f64 > noticeable)
         };
-        let loaded: Vec<bool> = (0..plan.nodes.len()).map(is_loaded).collect();
+        let loaded: Vec<bool> = plan.nodes.ixs().map(is_loaded).collect();
         let outputs = self.executors.iter().flatten().flat_map(|it| &it.state.outputs);
         outputs.flatten().any(|route| match &route.choice {
             Choice::LoadAware(shuffle) => {

@@ -1,23 +1,23 @@
 //! What travels between executors.
 
 use super::{AckerInput, Delivery, Micros};
-use crate::plan::{ExecutorIx, TaskIx};
+use crate::plan::{ExecutorIx, StreamIx, TaskIx};
 use crate::topology::{Lineage, RootId, SYSTEM_TASK, StreamSchema, Tuple, TupleId, Value, Values};
 
 /// What ticks have for the position of their stream.
-const TICK_STREAM: u32 = u32::MAX;
+const TICK_STREAM: StreamIx = StreamIx::new(u32::MAX as usize);
 /// An id is its maker's executor above this many bits of sequence number.
 const SEQUENCE_BITS: u32 = 40;
 
 /// The id before the first that an executor gives to a tuple or a tree.
 pub(super) fn id_base(executor: ExecutorIx) -> u64 {
-    (executor as u64 + 1) << SEQUENCE_BITS
+    (executor.index() as u64 + 1) << SEQUENCE_BITS
 }
 
 /// The executor that made an id.
 #[inline]
 pub(super) fn maker(id: u64) -> ExecutorIx {
-    ((id >> SEQUENCE_BITS) as usize).wrapping_sub(1)
+    ExecutorIx::new(((id >> SEQUENCE_BITS) as usize).wrapping_sub(1))
 }
 
 impl Tuple {
@@ -25,7 +25,7 @@ impl Tuple {
     pub(super) fn queued_tick(schema: &'static StreamSchema, task: TaskIx, due: Micros) -> Self {
         let mut tick =
             Self::detached(schema, SYSTEM_TASK, Values::from_iter([Value::Long(due as i64)]));
-        (tick.address.stream, tick.address.task) = (TICK_STREAM, task as u32);
+        (tick.address.stream, tick.address.task) = (TICK_STREAM, task);
         tick
     }
 
@@ -49,15 +49,15 @@ impl Tuple {
     /// The task that it is for.
     #[inline]
     pub(super) fn task(&self) -> TaskIx {
-        self.address.task as usize
+        self.address.task
     }
 
     #[inline]
     pub(super) fn delivery_of(&self, values: Values) -> Delivery {
         Delivery {
             id: self.id(),
-            edge: self.address.edge as usize,
-            stream: self.address.stream as usize,
+            edge: self.address.edge,
+            stream: self.address.stream,
             source_task: self.source_task,
             values,
             anchors: self.lineage.anchors.clone(),

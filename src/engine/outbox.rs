@@ -37,7 +37,7 @@ impl<T> Default for Outbox<T> {
 impl<T> Outbox<T> {
     #[inline(always)]
     pub fn to(&mut self, receiver: ExecutorIx) -> Room<'_, T> {
-        match self.open.get(receiver) {
+        match self.open.get(receiver.index()) {
             Some(batch) if batch.len() < batch.capacity() => {
                 if batch.is_empty() {
                     self.receivers.push(receiver);
@@ -50,9 +50,9 @@ impl<T> Outbox<T> {
 
     #[cold]
     fn make_room(&mut self, receiver: ExecutorIx) {
-        if self.open.len() <= receiver {
-            self.open.resize_with(receiver + 1, Vec::new);
-            self.full.resize_with(receiver + 1, Vec::new);
+        if self.open.len() <= receiver.index() {
+            self.open.resize_with(receiver.index() + 1, Vec::new);
+            self.full.resize_with(receiver.index() + 1, Vec::new);
         }
         let batch = &mut self.open[receiver];
         match batch.len() {
@@ -140,11 +140,13 @@ mod tests {
     fn receivers_come_in_order_and_each_gets_its_messages_in_order() {
         let mut outbox = Outbox::default();
         for count in [1, SMALL_BUFFER, SMALL_BUFFER + 1, BATCH, 3 * BATCH + 1, 2] {
-            outbox.to(5).put(0);
-            (0..count).for_each(|number| _ = outbox.to(2).put(number));
-            (1..count).for_each(|number| _ = outbox.to(5).put(number));
+            outbox.to(ExecutorIx::new(5)).put(0);
+            (0..count).for_each(|number| _ = outbox.to(ExecutorIx::new(2)).put(number));
+            (1..count).for_each(|number| _ = outbox.to(ExecutorIx::new(5)).put(number));
             let mut delivered = Vec::new();
-            outbox.flush(|to, batch| delivered.extend(batch.iter().map(|&number| (to, number))));
+            outbox.flush(|to, batch| {
+                delivered.extend(batch.iter().map(|&number| (to.index(), number)))
+            });
             let all_to = |to| (0..count).map(move |number| (to, number));
             assert!(delivered.into_iter().eq(all_to(5).chain(all_to(2))), "{count}");
         }

@@ -1,6 +1,5 @@
 //! Picks the tasks that get an emit. Each sending executor has its own grouping state.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::environment::Environment;
@@ -8,14 +7,14 @@ use super::executor::{Instance, guarded};
 use super::load_aware::LoadAwareShuffle;
 use super::turn_buffers::TurnBuffers;
 use super::{Answer, Random};
-use crate::plan::{EdgeIx, ExecutorIx, KeyHash, Partitioner, TaskIx};
+use crate::plan::{EdgeIx, ExecutorIx, IxRange, KeyHash, Partitioner, TaskIx};
 use crate::topology::{Capabilities, CustomStreamGrouping, GatheredEmit, TaskId, Value};
 
 /// One copy of an emit.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Recipient {
-    pub edge: u32,
-    pub task: u32,
+    pub edge: EdgeIx,
+    pub task: TaskIx,
 }
 
 /// An edge as one executor sees it.
@@ -147,8 +146,8 @@ impl Route {
         recipients: &mut [Recipient],
         stride: usize,
     ) {
-        let (edge, first_task, tasks) = (self.edge as u32, self.first_task, self.tasks);
-        let recipient = |index: usize| Recipient { edge, task: (first_task + index) as u32 };
+        let (edge, first_task, tasks) = (self.edge, self.first_task, self.tasks);
+        let recipient = |index: usize| Recipient { edge, task: first_task + index };
         let places = (0..).step_by(stride).zip(emits);
         // Storm's two usual groupings have loops of their own.
         match &mut self.choice {
@@ -173,7 +172,7 @@ impl Route {
     }
 
     /// The tasks that get an emit; `None` where user code decides, or the runtime would throw.
-    fn choose(&mut self, values: &[Value]) -> Option<Range<TaskIx>> {
+    fn choose(&mut self, values: &[Value]) -> Option<IxRange<TaskIx>> {
         let index = match &mut self.choice {
             Choice::LoadAware(shuffle) => shuffle.choose(),
             Choice::Hash { key, hash } => hash.place(values, key, self.tasks)?,
@@ -190,14 +189,18 @@ impl Route {
                 sent[index] += 1;
                 index
             }
-            Choice::All => return Some(self.first_task..self.first_task + self.tasks),
+            Choice::All => return Some(self.targets()),
             _ => return None,
         };
-        Some(self.first_task + index..self.first_task + index + 1)
+        Some(IxRange::new(self.first_task + index, 1))
+    }
+
+    fn targets(&self) -> IxRange<TaskIx> {
+        IxRange::new(self.first_task, self.tasks)
     }
 
     fn recipient(&self, task: TaskIx) -> Recipient {
-        Recipient { edge: self.edge as u32, task: task as u32 }
+        Recipient { edge: self.edge, task }
     }
 
     /// Adds this edge's recipients to `out.recipients`, or says what the runtime would throw.
@@ -225,6 +228,7 @@ impl Route {
         out: &mut TurnBuffers,
     ) -> Result<(), String> {
         let bolt = &env.plan.nodes[env.plan.edges[self.edge].to].name;
+        let addresses = &env.addresses[self.targets()];
         let (grouping, capabilities) = match &mut self.choice {
             Choice::Custom { grouping, capabilities } => (grouping, capabilities),
             Choice::Direct => {
@@ -239,7 +243,6 @@ impl Route {
             }
         };
         let source_task = env.addresses[sender].id;
-        let addresses = &env.addresses[self.first_task..][..self.tasks];
         let targets: Vec<TaskId> = addresses.iter().map(|address| address.id).collect();
         let chosen = match &mut grouping.0 {
             Some(grouping) => guarded(|| grouping.choose_tasks(source_task, values, &targets)),
@@ -265,7 +268,7 @@ impl Route {
 
     /// The target with this task id.
     pub fn find(&self, env: &Environment, id: TaskId) -> Option<Recipient> {
-        let addresses = &env.addresses[self.first_task..][..self.tasks];
+        let addresses = &env.addresses[self.targets()];
         let index = addresses.binary_search_by_key(&id, |address| address.id).ok()?;
         Some(self.recipient(self.first_task + index))
     }

@@ -70,6 +70,6 @@ impl World {
             let bytes = executors.map(|executor| estimate(self, executor)).sum();
             Holder { bytes, name: format!("{kind} `{}`", node.name) }
         };
-        (0..self.plan().nodes.len()).flat_map(move |node| ESTIMATES.map(|it| holder(node, it)))
+        self.plan().nodes.ixs().flat_map(move |node| ESTIMATES.map(|it| holder(node, it)))
     }
 }

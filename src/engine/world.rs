@@ -65,7 +65,12 @@ impl World {
         let timed_faults = faults.enumerate().filter_map(|(at, it)| Some((it.fixed_time()?, at)));
         let counts = |faults: &Vec<usize>| (!faults.is_empty()).then(Box::default);
         Self {
-            executors: (0..executors).map(|at| Some(Box::new(Executor::new(&env, at)))).collect(),
+            executors: env
+                .plan
+                .executors
+                .ixs()
+                .map(|at| Some(Box::new(Executor::new(&env, at))))
+                .collect(),
             queues: Queues {
                 by_executor: vec![ReceiveQueue::default(); executors],
                 total: 0,
@@ -135,7 +140,7 @@ impl World {
             Action::Control(control) => return self.apply_control(control, entry.time, observer),
             Action::Turn(turn) => *turn,
         };
-        let exists = turn.executor < self.executors.len() && self.progress.has_started;
+        let exists = turn.executor.index() < self.executors.len() && self.progress.has_started;
         if !exists || self.env.is_down(turn.executor) {
             return Err(format!("executor {} is not running", turn.executor));
         }
@@ -184,7 +189,7 @@ impl World {
         }
         queue.discard(1, &mut self.buffers.acks.spares);
         self.queues.remove(executor, 1);
-        self.progress.advance(1, now, executor as u64);
+        self.progress.advance(1, now, executor.index() as u64);
         true
     }
 

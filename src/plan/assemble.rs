@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::layout::{Layout, NodeLayout, Wiring};
-use super::{ExecutorPlan, Node, NodeIx, Plan, Role, Runtime, TaskPlan};
+use super::{ExecutorPlan, IxRange, Node, NodeIx, Plan, Role, Runtime, TaskPlan, WorkerIx};
 use crate::topology::{Component, ComponentContext, StreamSchema, TaskTables, Topology};
 
 pub(super) fn plan(topology: &Arc<Topology>, wiring: &Wiring<'_>, layout: Layout) -> Plan {
@@ -13,23 +13,23 @@ pub(super) fn plan(topology: &Arc<Topology>, wiring: &Wiring<'_>, layout: Layout
         topology: Arc::clone(topology),
         runtime: layout.runtime,
         policy: layout.policy,
-        nodes: Vec::with_capacity(layout.nodes.len()),
-        edges: layout.edges,
-        streams: topology.components.iter().flat_map(schemas).collect(),
-        executors: Vec::new(),
-        tasks: Vec::new(),
+        nodes: Vec::new().into(),
+        edges: layout.edges.into(),
+        streams: topology.components.iter().flat_map(schemas).collect::<Vec<_>>().into(),
+        executors: Vec::new().into(),
+        tasks: Vec::new().into(),
         workers: layout.workers,
         tables,
     };
     for (at, (node, context)) in layout.nodes.into_iter().zip(contexts).enumerate() {
-        let (first_executor, first_task) = (plan.executors.len(), plan.tasks.len());
-        add_tasks(&mut plan, at, &node);
+        let (first_executor, first_task) = (plan.executors.end(), plan.tasks.end());
+        add_tasks(&mut plan, NodeIx::new(at), &node);
         plan.nodes.push(Node {
             name: node.name,
             role: node.role,
-            tasks: first_task..plan.tasks.len(),
-            executors: first_executor..plan.executors.len(),
-            streams: wiring.streams.get(at).cloned().unwrap_or(0..0),
+            tasks: IxRange { start: first_task, end: plan.tasks.end() },
+            executors: IxRange { start: first_executor, end: plan.executors.end() },
+            streams: wiring.streams.get(at).cloned().unwrap_or_default(),
             outputs: Vec::new(),
             inputs: Vec::new(),
             context: Arc::new(context),
@@ -38,7 +38,7 @@ pub(super) fn plan(topology: &Arc<Topology>, wiring: &Wiring<'_>, layout: Layout
             spout_threads: node.spout_threads,
         });
     }
-    for (at, edge) in plan.edges.iter().enumerate() {
+    for (at, edge) in plan.edges.enumerate() {
         plan.nodes[edge.from].outputs.push(at);
         plan.nodes[edge.to].inputs.push(at);
     }
@@ -84,14 +84,14 @@ fn add_tasks(plan: &mut Plan, at: NodeIx, node: &NodeLayout) {
     let ids = plan.tables.component_to_sorted_tasks.get(&node.name);
     // A relay may share its name with a component, but never its ids.
     let ids = ids.filter(|_| !matches!(node.role, Role::Relay { .. }));
-    let first_task = plan.tasks.len();
+    let first_task = plan.tasks.end();
     for nth in 0..node.executors {
         let size = node.tasks / node.executors + usize::from(nth < node.tasks % node.executors);
-        let (executor, tasks) = (plan.executors.len(), plan.tasks.len()..plan.tasks.len() + size);
+        let (executor, tasks) = (plan.executors.end(), IxRange::new(plan.tasks.end(), size));
         for index in tasks.clone().map(|task| task - first_task) {
             plan.tasks.push(TaskPlan { node: at, executor, index, id: ids.map(|ids| ids[index]) });
         }
-        plan.executors.push(ExecutorPlan { node: at, worker: 0, tasks });
+        plan.executors.push(ExecutorPlan { node: at, worker: WorkerIx::new(0), tasks });
     }
 }
 
@@ -101,6 +101,6 @@ fn assign_workers(plan: &mut Plan) {
     let mut executors: Vec<&mut ExecutorPlan> = plan.executors.iter_mut().collect();
     executors.sort_by_key(|executor| plan.tasks[executor.tasks.start].id);
     for (nth, executor) in executors.into_iter().enumerate() {
-        executor.worker = nth % plan.workers;
+        executor.worker = WorkerIx::new(nth % plan.workers);
     }
 }

@@ -34,7 +34,7 @@ struct DiagramBuilder<'p> {
 }
 
 impl DiagramBuilder<'_> {
-    fn node(&self, at: NodeIx, node: &NodeLayout) -> DrawnNode {
+    fn node(&self, at: usize, node: &NodeLayout) -> DrawnNode {
         let (shape, component) = match node.relay {
             Some(Relay::Map { source }) => (Shape::Map, source.component),
             Some(Relay::Merge { bolt }) => (Shape::Merge, bolt),
@@ -62,7 +62,7 @@ impl DiagramBuilder<'_> {
             tasks: if node.tasks == 0 { hint() } else { node.tasks },
             component,
             subscriptions: Vec::new(),
-            plan_node: Some(at),
+            plan_node: Some(NodeIx::new(at)),
             flink_id: node.flink_id,
             sweep: sweeps.map_or(0, |sweeps| sweeps.of(component).unwrap_or(sweeps.last())),
             mark,
@@ -77,6 +77,7 @@ impl DiagramBuilder<'_> {
             .map(|edge| (edge.stream, edge.to))
             .collect();
         for (at, edge) in self.layout.edges.iter().enumerate() {
+            let at = EdgeIx::new(at);
             let mut drawn = self.edge(at, edge, &diagram.nodes[edge.to]);
             let target = &mut diagram.nodes[edge.to];
             if !target.shape.is_component() {
@@ -90,8 +91,9 @@ impl DiagramBuilder<'_> {
                     (target.mark, target.note) = (Mark::Idle, note.to_owned());
                     drawn.mark = Mark::Idle;
                 }
-                let into_split =
-                    *split_edges.entry(edge.from).or_insert_with(|| add_split(diagram, edge.from));
+                let into_split = *split_edges
+                    .entry(edge.from)
+                    .or_insert_with(|| add_split(diagram, edge.from.index()));
                 let into_split = &mut diagram.edges[into_split];
                 into_split.subscriptions.extend(&edge.origins);
                 into_split.plan_edges.extend((!is_duplicate).then_some(at));
@@ -117,8 +119,8 @@ impl DiagramBuilder<'_> {
         };
         let is_forward = matches!(edge.partitioner, Partitioner::Forward);
         DrawnEdge {
-            from: edge.from,
-            to: edge.to,
+            from: edge.from.index(),
+            to: edge.to.index(),
             selection: self.selection(edge, target),
             routing,
             ship_strategy,

@@ -40,10 +40,6 @@ impl Diagram {
         let working = self.runtime.key_hash().explain(values, &key, tasks.len());
         Some(KeyDestination::Keyed { task: working.index.map(|index| tasks[index]), working })
     }
-
-    pub fn landing(&self, subscription: usize, values: &[Value]) -> Option<KeyDestination> {
-        self.key_destination(subscription, values)
-    }
 }
 
 impl fmt::Display for KeyDestination {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::{Edge, Policy, Refusal, Role, Runtime, SpoutThreads, StreamIx, Sweeps};
+use super::{Edge, IxRange, Policy, Refusal, Role, Runtime, SpoutThreads, StreamIx, Sweeps};
 use crate::topology::{
     Component, Config, Stream, Subscription, TaskId, TaskTables, Topology, java_string_hash,
 };
@@ -18,7 +18,7 @@ pub(super) struct Wiring<'t> {
     /// For each component, the positions of its subscriptions.
     pub inputs: Vec<Range<usize>>,
     /// For each component, its part of [`Plan::streams`](super::Plan::streams).
-    pub streams: Vec<Range<StreamIx>>,
+    pub streams: Vec<IxRange<StreamIx>>,
 }
 
 /// The stream that a subscription reads.
@@ -33,6 +33,8 @@ impl<'t> Wiring<'t> {
         let components = &topology.components;
         let inputs = consecutive(components.iter().map(|bolt| bolt.subscriptions().len()));
         let streams = consecutive(components.iter().map(|component| component.streams.len()));
+        let streams = streams.into_iter().map(|it| IxRange::new(StreamIx::new(it.start), it.len()));
+        let streams: Vec<_> = streams.collect();
         let (positions, subscriptions) = (topology.positions(), topology.subscriptions());
         let source = |subscription: &Subscription| {
             let component = *positions.get(&*subscription.from)?;

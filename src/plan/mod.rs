@@ -21,6 +21,9 @@ mod tests;
 
 use std::sync::Arc;
 
+pub(crate) use crate::topology::index::{
+    EdgeIx, ExecutorIx, IxRange, IxVec, NodeIx, StreamIx, TaskIx, WorkerIx,
+};
 pub(crate) use diagram::{Diagram, DrawnEdge, DrawnNode, Mark, Part, Shape};
 pub(crate) use grouping::Partitioner;
 pub(crate) use key_destination::KeyDestination;
@@ -35,8 +38,6 @@ use runtimes::lay_out;
 pub(crate) use sweeps::{Sweeps, Visit};
 
 use crate::topology::Topology;
-
-pub(crate) type Landing = KeyDestination;
 
 /// Plans `topology` for `runtime`.
 pub(crate) fn build(topology: &Arc<Topology>, runtime: Runtime) -> Result<Plan, Refused> {

@@ -1,24 +1,13 @@
 //! A runnable plan: nodes, edges, workers, executors and tasks, all addressed by position.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Partitioner, Policy, Runtime};
+use super::{
+    EdgeIx, ExecutorIx, IxRange, IxVec, NodeIx, Partitioner, Policy, Runtime, StreamIx, TaskIx,
+    WorkerIx,
+};
 use crate::topology::{Component, ComponentContext, StreamSchema, TaskId, TaskTables, Topology};
-
-/// A position in [`Plan::nodes`].
-pub(crate) type NodeIx = usize;
-/// A position in [`Plan::edges`].
-pub(crate) type EdgeIx = usize;
-/// A position in [`Plan::streams`].
-pub(crate) type StreamIx = usize;
-/// A position in [`Plan::executors`].
-pub(crate) type ExecutorIx = usize;
-/// A position in [`Plan::tasks`]. Unlike a [`TaskId`], Flink's maps and merges have one too.
-pub(crate) type TaskIx = usize;
-/// A worker process, from 0.
-pub(crate) type WorkerIx = usize;
 
 /// Everything that the engine needs to run a topology as one runtime would.
 #[derive(Debug)]
@@ -27,11 +16,11 @@ pub(crate) struct Plan {
     pub runtime: Runtime,
     pub policy: Policy,
     /// The topology's components come first, each at its own position.
-    pub nodes: Vec<Node>,
-    pub edges: Vec<Edge>,
-    pub streams: Vec<&'static StreamSchema>,
-    pub executors: Vec<ExecutorPlan>,
-    pub tasks: Vec<TaskPlan>,
+    pub nodes: IxVec<NodeIx, Node>,
+    pub edges: IxVec<EdgeIx, Edge>,
+    pub streams: IxVec<StreamIx, &'static StreamSchema>,
+    pub executors: IxVec<ExecutorIx, ExecutorPlan>,
+    pub tasks: IxVec<TaskIx, TaskPlan>,
     pub workers: usize,
     pub tables: Arc<TaskTables>,
 }
@@ -43,10 +32,10 @@ pub(crate) struct Node {
     pub name: String,
     pub role: Role,
     /// In task id order. Empty if the runtime never runs this node.
-    pub tasks: Range<TaskIx>,
-    pub executors: Range<ExecutorIx>,
+    pub tasks: IxRange<TaskIx>,
+    pub executors: IxRange<ExecutorIx>,
     /// The streams that it declares; none for ackers and relays.
-    pub streams: Range<StreamIx>,
+    pub streams: IxRange<StreamIx>,
     pub outputs: Vec<EdgeIx>,
     pub inputs: Vec<EdgeIx>,
     pub context: Arc<ComponentContext>,
@@ -95,7 +84,7 @@ pub(crate) struct Edge {
 pub(crate) struct ExecutorPlan {
     pub node: NodeIx,
     pub worker: WorkerIx,
-    pub tasks: Range<TaskIx>,
+    pub tasks: IxRange<TaskIx>,
 }
 
 #[derive(Clone, Debug)]
@@ -111,7 +100,7 @@ pub(crate) struct TaskPlan {
 impl Plan {
     /// The user's component that a node runs.
     pub fn component(&self, node: NodeIx) -> Option<&Component> {
-        self.topology.components.get(node)
+        self.topology.components.get(node.index())
     }
 
     /// The ids of an executor's tasks; none for a relay.
@@ -119,8 +108,8 @@ impl Plan {
         self.tasks[executor.tasks.clone()].iter().filter_map(|task| task.id)
     }
 
-    pub fn ackers(&self) -> Range<TaskIx> {
+    pub fn ackers(&self) -> IxRange<TaskIx> {
         let acker = self.nodes.iter().rfind(|node| node.role == Role::Acker);
-        acker.map_or(0..0, |node| node.tasks.clone())
+        acker.map(|node| node.tasks.clone()).unwrap_or_default()
     }
 }

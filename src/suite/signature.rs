@@ -9,7 +9,7 @@ use super::test_run::TestRun;
 use crate::analysis::{Bounds, Check, Failure, FailureKind, Messages, Received, TupleCounts, show};
 use crate::engine::{Event, EventKinds, Observer, Outcome, Status, Step};
 use crate::memory::Holder;
-use crate::plan::Plan;
+use crate::plan::{Plan, TaskIx};
 use crate::scenario::Scenario;
 use crate::topology::FindingCode;
 
@@ -154,7 +154,7 @@ impl Observer for Observed {
 
     fn step(&mut self, _: &Step, events: &[Event]) {
         let plan = &self.plan;
-        let is_at = |task: usize, at: &str| plan.nodes[plan.tasks[task].node].name == at;
+        let is_at = |task: TaskIx, at: &str| plan.nodes[plan.tasks[task].node].name == at;
         for event in events {
             match (event, &self.check) {
                 (Event::Executed { task, tuple }, Check::Received { at, .. })

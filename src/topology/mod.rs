@@ -9,6 +9,7 @@ mod config;
 mod context;
 mod finding;
 mod grouping;
+pub(crate) mod index;
 mod model;
 mod short_text;
 mod text;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::index::{EdgeIx, StreamIx, TaskIx};
 use super::{Value, Values};
 
 /// A task's number within its topology. Numbering starts at 1 and differs by runtime.
@@ -103,12 +104,12 @@ impl Lineage {
     }
 }
 
-/// Where a tuple goes, as positions in the plan. They are narrow to keep queues small.
+/// Where a tuple goes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Address {
-    pub stream: u32,
-    pub edge: u32,
-    pub task: u32,
+    pub stream: StreamIx,
+    pub edge: EdgeIx,
+    pub task: TaskIx,
 }
 
 /// One component's stream and the names of its fields.

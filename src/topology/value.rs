@@ -40,7 +40,7 @@ pub enum Value {
     Opaque(Arc<Opaque>),
 }
 
-/// The form in traces, which store the variants by position: append only.
+/// The form in binary formats, which store the variants by position: append only.
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Value")]
 enum Tagged {

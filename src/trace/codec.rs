@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use super::convert::{Stored, store_all};
 use super::stored;
 use crate::engine::{Action, Entry, Event, Micros, Step, Turn};
+use crate::plan::ExecutorIx;
 
 /// The head of an entry that is not a plain turn, and follows in full.
 const IN_FULL: u64 = 0;
@@ -27,7 +28,7 @@ impl PackedEntries {
             Action::Turn(turn) if entry.answers.is_empty() => {
                 let work = stored::Work::store(&turn.work) as u64;
                 let is_batch = turn.steps != 1;
-                let head = (turn.executor as u64) << 3 | work << 1 | u64::from(is_batch);
+                let head = (turn.executor.index() as u64) << 3 | work << 1 | u64::from(is_batch);
                 put(&mut self.bytes, &(head + 1));
                 put(&mut self.bytes, &(entry.time.wrapping_sub(self.last_time) as i64));
                 if is_batch {
@@ -80,7 +81,11 @@ impl Unpacker {
                 let steps = if head & 1 == 1 { self.take(bytes)? } else { 1 };
                 let work =
                     postcard::from_bytes::<stored::Work>(&[head as u8 >> 1 & 3]).ok()?.restore();
-                let turn = Turn { executor: usize::try_from(head >> 3).ok()?, work, steps };
+                let turn = Turn {
+                    executor: ExecutorIx::new(u32::try_from(head >> 3).ok()? as usize),
+                    work,
+                    steps,
+                };
                 Entry { time, action: Action::Turn(turn), answers: Vec::new() }
             }
         };

@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use smallvec::{Array, SmallVec};
 
+use crate::plan::{EdgeIx, ExecutorIx, NodeIx, StreamIx, TaskIx, WorkerIx};
 use crate::topology::{RootId, Text, TupleId, Value, Values};
 
 /// The form that a `Live` value has in a trace.
@@ -85,6 +86,14 @@ macro_rules! convert {
 pub(super) use convert;
 
 convert!(bool, i32, i64, u32, u64, usize, f64, String, Duration);
+// A position that no plan can have stays one, rather than wrapping round.
+macro_rules! convert_positions {
+    ($($ix:ident),*) => {$(
+        convert!(<> $ix as usize: |it| $ix::index(*it), $ix::new(it.min(u32::MAX as usize)));
+    )*};
+}
+
+convert_positions!(NodeIx, EdgeIx, StreamIx, ExecutorIx, TaskIx, WorkerIx);
 convert!(<> TupleId as u64: |it| it.0, TupleId(it));
 convert!(<> RootId as NonZeroU64: |it| it.0, RootId(it));
 convert!(<> Text as String: |it| it.as_str().into(), Text::from(&*it));

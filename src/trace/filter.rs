@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::error::Problem;
 use super::manifest::{Names, Part};
 use crate::engine::Event;
-use crate::plan::{StreamIx, TaskIx};
+use crate::plan::{IxRange, StreamIx, TaskIx};
 use crate::topology::{RootId, Signal, TaskId, TupleId, Value};
 
 /// As the user typed it. An event must pass every part that is given.
@@ -66,7 +66,7 @@ impl<'a> Filter<'a> {
 }
 
 fn tasks_named(names: &Names, name: &str) -> Result<FxHashSet<TaskIx>, Problem> {
-    let (all, id) = (0..names.tasks.len(), name.parse::<TaskId>().ok());
+    let (all, id) = (IxRange::new(TaskIx::new(0), names.tasks.len()), name.parse::<TaskId>().ok());
     let by_id = all.clone().find(|&task| id.is_some() && names.id_of(task) == id);
     let is_named = |task: &TaskIx| names.node_of(*task).is_some_and(|node| node.name == name);
     let tasks: FxHashSet<_> = match by_id {
@@ -99,7 +99,9 @@ impl<'a> EdgeFilter<'a> {
 
     fn passes(&mut self, names: &Names, event: &Event, stream: Option<StreamIx>) -> bool {
         let joins = |stream: Option<StreamIx>, task: TaskIx| {
-            stream.and_then(|it| names.streams.get(it)).is_some_and(|it| it.component == self.from)
+            stream
+                .and_then(|it| names.streams.get(it.index()))
+                .is_some_and(|it| it.component == self.from)
                 && names.node_of(task).is_some_and(|node| node.name == self.to)
         };
         match event {

@@ -66,7 +66,8 @@ impl Observer for Printer<'_> {
 impl Printer<'_> {
     fn line(&self, step: &Step, event: &Event, payload: Payload) -> Map<String, Json> {
         let (name, details) = self.describe(event);
-        let task = task_of(event).or_else(|| self.names.executors.get(step.executor?).copied());
+        let task =
+            task_of(event).or_else(|| self.names.executors.get(step.executor?.index()).copied());
         let payload = payload.filter(|_| {
             matches!(event, Event::Emitted(_) | Event::Sent { .. } | Event::Executed { .. })
         });
@@ -76,7 +77,7 @@ impl Printer<'_> {
             json!({"tuple": tuple_of(event).map(|tuple| hex(tuple.0))}),
             details,
             payload.map_or(Json::Null, |(stream, values)| {
-                let stream = self.names.streams.get(stream).map(|it| &it.stream);
+                let stream = self.names.streams.get(stream.index()).map(|it| &it.stream);
                 json!({"stream": stream, "values": Json::from_iter(values.iter().map(Value::to_json))})
             }),
         ];
@@ -102,7 +103,7 @@ impl Printer<'_> {
             Event::Polled { .. } => ("poll", Json::Null),
             Event::CallBegan { due, .. } => ("begin-call", json!({"due_ms": milliseconds(*due)})),
             Event::Executed { tuple, .. } => {
-                let from = self.names.streams.get(tuple.stream).map(|it| &it.component);
+                let from = self.names.streams.get(tuple.stream.index()).map(|it| &it.component);
                 ("execute", json!({"from": from, "from_task": tuple.source_task}))
             }
             Event::TickDue { .. } => ("tick-due", Json::Null),
@@ -169,7 +170,7 @@ impl Printer<'_> {
                 ("fault-due", json!({"fault": fault.saturating_add(1)}))
             }
             Control::RefreshLoad => ("refresh-load", Json::Null),
-            Control::LastTick { node: bolt } => ("last-tick", node(bolt)),
+            Control::LastTick { node: bolt } => ("last-tick", node(bolt.index())),
             Control::Wakeup { task } => ("program-spoke", at(task)),
             Control::Finish(status) => ("finish", json!({"status": status})),
             Control::Experiment(ref experiment) => {
@@ -179,8 +180,10 @@ impl Printer<'_> {
                     Experiment::Drop { task, .. } => ("drop", at(task)),
                     Experiment::Hold { task, .. } => ("hold", at(task)),
                     Experiment::Crash { task, .. } => ("crash", at(task)),
-                    Experiment::Deactivate { node: spout, .. } => ("deactivate", node(spout)),
-                    Experiment::Activate { node: spout } => ("activate", node(spout)),
+                    Experiment::Deactivate { node: spout, .. } => {
+                        ("deactivate", node(spout.index()))
+                    }
+                    Experiment::Activate { node: spout } => ("activate", node(spout.index())),
                 };
                 details["do"] = action.into();
                 ("experiment", details)

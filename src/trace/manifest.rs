@@ -12,7 +12,7 @@ use super::filter::task_of;
 use super::stored::Bound;
 use crate::analysis::{ComponentReport, Report, TaskReport};
 use crate::engine::{Control, Event, Experiment, Micros, Status, Step, micros};
-use crate::plan::{Plan, Role, Runtime, Switches};
+use crate::plan::{Plan, Role, Runtime, Switches, TaskIx};
 use crate::topology::{Finding, FindingCode, Severity, TaskId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ pub(super) struct Names {
     /// Each edge's two nodes.
     pub edges: Vec<(usize, usize)>,
     /// Each executor's first task.
-    pub executors: Vec<usize>,
+    pub executors: Vec<TaskIx>,
     /// Each component with a bolt that reads it.
     pub subscriptions: Vec<(String, String)>,
 }
@@ -104,9 +104,9 @@ impl Names {
         let subscriptions = plan.topology.subscriptions().into_iter().map(|it| (it.from, it.to));
         Self {
             nodes: nodes.collect(),
-            tasks: plan.tasks.iter().map(|task| (task.node, task.id)).collect(),
+            tasks: plan.tasks.iter().map(|task| (task.node.index(), task.id)).collect(),
             streams: streams.collect(),
-            edges: plan.edges.iter().map(|edge| (edge.from, edge.to)).collect(),
+            edges: plan.edges.iter().map(|edge| (edge.from.index(), edge.to.index())).collect(),
             executors: plan.executors.iter().map(|executor| executor.tasks.start).collect(),
             subscriptions: subscriptions.collect::<IndexSet<_>>().into_iter().collect(),
         }
@@ -114,38 +114,42 @@ impl Names {
 
     /// Whether every position in a step stands for something.
     pub fn cover(&self, step: &Step, events: &[Event]) -> bool {
-        let has_task = |task: &usize| *task < self.tasks.len();
+        let has_task = |task: &TaskIx| task.index() < self.tasks.len();
         let (edges, streams, nodes) = (self.edges.len(), self.streams.len(), self.nodes.len());
         let covers = |event: &Event| match event {
-            Event::Executed { tuple, .. } => tuple.edge < edges && tuple.stream < streams,
-            Event::Emitted(emission) => emission.stream < streams,
-            Event::Sent { to, edge, .. } => has_task(to) && *edge < edges,
-            Event::Control(Control::LastTick { node }) => *node < nodes,
+            Event::Executed { tuple, .. } => {
+                tuple.edge.index() < edges && tuple.stream.index() < streams
+            }
+            Event::Emitted(emission) => emission.stream.index() < streams,
+            Event::Sent { to, edge, .. } => has_task(to) && edge.index() < edges,
+            Event::Control(Control::LastTick { node }) => node.index() < nodes,
             Event::Control(Control::Wakeup { task }) => has_task(task),
             Event::Control(Control::Experiment(experiment)) => match experiment {
                 Experiment::Inject { task, stream, edge, .. } => {
-                    has_task(task) && *stream < streams && edge.is_none_or(|edge| edge < edges)
+                    has_task(task)
+                        && stream.index() < streams
+                        && edge.is_none_or(|edge| edge.index() < edges)
                 }
                 Experiment::Fail { task, .. }
                 | Experiment::Drop { task, .. }
                 | Experiment::Hold { task, .. }
                 | Experiment::Crash { task, .. } => has_task(task),
                 Experiment::Deactivate { node, .. } | Experiment::Activate { node } => {
-                    *node < nodes
+                    node.index() < nodes
                 }
             },
             _ => true,
         };
-        step.executor.is_none_or(|executor| executor < self.executors.len())
+        step.executor.is_none_or(|executor| executor.index() < self.executors.len())
             && events.iter().all(|event| task_of(event).iter().all(has_task) && covers(event))
     }
 
-    pub fn node_of(&self, task: usize) -> Option<&NodeName> {
-        self.nodes.get(self.tasks.get(task)?.0)
+    pub fn node_of(&self, task: TaskIx) -> Option<&NodeName> {
+        self.nodes.get(self.tasks.get(task.index())?.0)
     }
 
-    pub fn id_of(&self, task: usize) -> Option<TaskId> {
-        self.tasks.get(task)?.1
+    pub fn id_of(&self, task: TaskIx) -> Option<TaskId> {
+        self.tasks.get(task.index())?.1
     }
 }
 

@@ -15,7 +15,7 @@ use crate::analysis::{Difference, Sinks, TupleCounts, show};
 use crate::components::{Behaviour, Data, RowSource};
 use crate::engine::{Answers, Bound, Observer, Setup, Status};
 use crate::memory::Usage;
-use crate::plan::{Plan, Runtime};
+use crate::plan::{Plan, Runtime, TaskIx};
 use crate::runner::Schedule;
 use crate::scenario::Scenario;
 
@@ -238,6 +238,6 @@ fn sinks_of(names: &Names, was_sink: impl Fn(&str) -> bool) -> Sinks {
     let nodes = names.nodes.iter();
     let sinks =
         nodes.filter(|it| it.part == Part::Sink || it.part == Part::Bolt && counts(&it.name));
-    let tasks = (0..names.tasks.len()).map(|task| Some(&*names.node_of(task)?.name));
+    let tasks = (0..names.tasks.len()).map(|task| Some(&*names.node_of(TaskIx::new(task))?.name));
     Sinks::new(sinks.map(|sink| &*sink.name), tasks)
 }

@@ -9,6 +9,7 @@ use super::subject::Subject;
 use crate::analysis::{Collected, Report};
 use crate::engine::{Event, Observer, Status, Step};
 use crate::plan::Refused;
+use crate::plan::TaskIx;
 use crate::runner::{OnProgress, ReplayBudget, Stopped};
 use crate::scenario::{Scenario, printable};
 
@@ -98,8 +99,11 @@ impl Trace {
         let names = &self.header.names;
         let task = |task| Some((&*names.node_of(task)?.name, names.id_of(task)?));
         let streams = names.streams.iter().map(|it| (it.component.clone(), it.stream.clone()));
-        let mut collected =
-            Collected::new(&options.collect, (0..names.tasks.len()).map(task), streams.collect());
+        let mut collected = Collected::new(
+            &options.collect,
+            (0..names.tasks.len()).map(TaskIx::new).map(task),
+            streams.collect(),
+        );
         let mut replay = match self.ending.as_ref().filter(|ending| ending.has_events) {
             Some(ending) if !self.can_run_again() => {
                 self.walk(&mut collected)?;

@@ -48,7 +48,7 @@ impl SpoutRows {
     fn tasks_of(&self, spout: &str) -> impl Iterator<Item = TaskIx> {
         let is_own =
             move |task: &TaskIx| self.names.node_of(*task).is_some_and(|it| it.name == spout);
-        (0..self.rows.len()).filter(is_own)
+        (0..self.rows.len()).map(TaskIx::new).filter(is_own)
     }
 
     /// In such an order that dealing them round robin gives each task its own again. Each has the
@@ -93,7 +93,7 @@ impl SpoutRows {
         self.room = room;
         self.rows[*task].push(Row {
             values: values.clone(),
-            stream: self.names.streams.get(*stream).map(|it| it.stream.clone()),
+            stream: self.names.streams.get(stream.index()).map(|it| it.stream.clone()),
             time: Some(Duration::from_millis(step.time / 1000)).filter(|time| !time.is_zero()),
         });
     }
@@ -115,7 +115,7 @@ impl Observer for SpoutRows {
                     self.has_failed[*task] = true;
                     self.unacked.entry((*task, id.clone())).and_modify(|message| message.1 = true);
                 }
-                Event::TaskDied { task, .. } if self.gives_ids.get(*task) == Some(&true) => {
+                Event::TaskDied { task, .. } if self.gives_ids.get(task.index()) == Some(&true) => {
                     let own = self.unacked.iter_mut().filter(|((owner, _), _)| owner == task);
                     own.for_each(|(_, message)| message.1 = true);
                 }

@@ -101,7 +101,7 @@ impl Batches {
 
     pub fn conclude(&self, world: &World, log: &mut FindingLog) {
         let plan = world.plan();
-        for (task, bolt) in self.tasks.iter().enumerate() {
+        for (task, bolt) in plan.tasks.ixs().zip(&self.tasks) {
             let Some(starvation @ Starvation { held, step, limit, messages, .. }) = bolt.starvation
             else {
                 continue;

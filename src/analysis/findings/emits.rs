@@ -42,7 +42,7 @@ impl Emits {
             .map(|is_read| StreamUse { is_read, is_of_sink: false, has_carried: false })
             .collect();
         for (node, is_sink) in plan.nodes.iter().zip(sink_flags(&plan.topology)) {
-            streams[node.streams.clone()].iter_mut().for_each(|it| it.is_of_sink = is_sink);
+            streams[node.streams.indices()].iter_mut().for_each(|it| it.is_of_sink = is_sink);
         }
         Self { streams, last_step: None }
     }

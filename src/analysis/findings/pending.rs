@@ -102,7 +102,7 @@ impl Pending {
     }
 
     pub fn conclude(&self, plan: &Plan, log: &mut FindingLog) {
-        for (node, spout) in self.spouts.iter().enumerate() {
+        for (node, spout) in plan.nodes.ixs().zip(&self.spouts) {
             if spout.overshoots > 0 {
                 self.report_overshoot(plan, node, log);
             }

@@ -43,7 +43,8 @@ struct History {
 impl Replays {
     pub fn new(plan: &Plan) -> Self {
         let is_sink = sink_flags(&plan.topology);
-        let sinks = plan.tasks.iter().map(|task| is_sink.get(task.node)?.then_some(task.node));
+        let sinks =
+            plan.tasks.iter().map(|task| is_sink.get(task.node.index())?.then_some(task.node));
         let endless = vec![0; plan.nodes.len()];
         Self { sinks: sinks.collect(), histories: Recent::new(), attempts: Recent::new(), endless }
     }

@@ -92,7 +92,7 @@ impl Skew {
     }
 
     pub fn conclude(&self, plan: &Plan, step: u64, log: &mut FindingLog) {
-        for node in 0..plan.nodes.len() {
+        for node in plan.nodes.ixs() {
             for kind in [Kind::Keyed, Kind::Local] {
                 self.judge(plan, node, kind, step, log);
             }

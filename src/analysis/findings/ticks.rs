@@ -75,7 +75,7 @@ impl Ticks {
     }
 
     pub fn conclude(&self, plan: &Plan, log: &mut FindingLog) {
-        (0..plan.nodes.len()).for_each(|node| self.report(plan, node, log));
+        plan.nodes.ixs().for_each(|node| self.report(plan, node, log));
     }
 
     fn report(&self, plan: &Plan, node: plan::NodeIx, log: &mut FindingLog) {

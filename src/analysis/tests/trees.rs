@@ -1,7 +1,7 @@
 use super::Watched;
 use crate::analysis::{Findings, MessageRecord, Tree, Trees, show};
 use crate::engine::{Driver, Event, Observer, Outcome, Slice, Step, Strategy};
-use crate::plan::Runtime;
+use crate::plan::{Runtime, TaskIx};
 use crate::scenario::Bundled;
 use crate::topology::{RootId, TupleId};
 
@@ -86,7 +86,7 @@ fn ancestry_passes_through_flinks_maps() {
         finish(Watched::new(Bundled::find("min-max").unwrap().text, Runtime::Flink, 0));
     let tree = run.trees.tree_of(*ids.tuples.last().unwrap()).unwrap();
     let places: Vec<_> = tree.rows.iter().map(|row| row.tuple.hop.task).collect();
-    let is_relay = |task: usize| run.world.plan().tasks[task].id.is_none();
+    let is_relay = |task: TaskIx| run.world.plan().tasks[task].id.is_none();
     assert_eq!(places.iter().map(|&task| is_relay(task)).collect::<Vec<_>>(), [true, false]);
     assert_eq!(tree.rows[0].tuple.values, tree.rows[1].tuple.values);
     assert!(tree.messages.is_empty());

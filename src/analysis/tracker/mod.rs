@@ -8,7 +8,6 @@ mod queued;
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
-use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -18,7 +17,7 @@ use crate::engine::{
     AckerInput, Control, Delivery, Emission, Event, FaultAction, IdMap, Loss, Micros, Outcome,
     Status, micros,
 };
-use crate::plan::{NodeIx, Plan, TaskIx};
+use crate::plan::{IxRange, NodeIx, Plan, TaskIx};
 use crate::topology::{Anchors, RootId, Signal, TupleId, Value, Values};
 use queued::{QueuedTuple, Queues};
 
@@ -36,7 +35,7 @@ pub(super) struct Tracker {
     tasks: Vec<TaskFlags>,
     /// A finished hop that took less than this cannot be why its tree timed out.
     notable_delay: Micros,
-    ackers: Range<TaskIx>,
+    ackers: IxRange<TaskIx>,
     last_acker_death: Option<Blame>,
 }
 
@@ -136,7 +135,7 @@ impl Tracker {
             | Event::Control(Control::Finish(Status::Stalled))
                 if self.queues.len > 0 =>
             {
-                (0..self.tasks.len()).for_each(|task| self.index_queued(task, None));
+                (0..self.tasks.len()).for_each(|task| self.index_queued(TaskIx::new(task), None));
             }
             _ => {}
         }

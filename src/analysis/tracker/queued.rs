@@ -78,7 +78,9 @@ impl Queues {
 
     pub fn iter(&self) -> impl Iterator<Item = (TaskIx, &QueuedTuple)> {
         let queues = self.by_task.iter().map(|queue| &queue.tuples[queue.taken..]).enumerate();
-        queues.flat_map(|(task, tuples)| tuples.iter().map(move |it| (task, it))).take(self.len)
+        queues
+            .flat_map(|(task, tuples)| tuples.iter().map(move |it| (TaskIx::new(task), it)))
+            .take(self.len)
     }
 }
 
@@ -94,9 +96,9 @@ mod tests {
         let ids = || (0..30_000).map(TupleId);
         for task in 0..40 {
             ids().for_each(|id| {
-                queues.push(task, QueuedTuple { id, sent: Moment::default(), anchor })
+                queues.push(TaskIx::new(task), QueuedTuple { id, sent: Moment::default(), anchor })
             });
-            assert!(ids().all(|id| queues.pop(task, Some(id)).is_some()));
+            assert!(ids().all(|id| queues.pop(TaskIx::new(task), Some(id)).is_some()));
         }
         assert!(
             queues.by_task.iter().map(|it| it.tuples.capacity()).sum::<usize>() < 2 * SPARE_ROOM

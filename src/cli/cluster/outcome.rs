@@ -11,7 +11,7 @@ use crate::analysis::{Checker, Collected, ReceivedTuple, TaskReport, UnknownBolt
 use crate::cli::common::{printable, table};
 use crate::cluster::{self, Counters};
 use crate::engine::Status;
-use crate::plan::{NodeIx, Plan, TaskIx};
+use crate::plan::{IxRange, NodeIx, Plan, TaskIx};
 use crate::scenario::Scenario;
 use crate::topology::{TaskId, Value};
 
@@ -85,8 +85,12 @@ impl Outcome {
             applicable: applicable.count(),
             checker: Checker::new(plan, &checkable),
             collected: Collected::of_plan(plan, collect)?,
-            tasks: plan.tasks.iter().zip(0..).filter_map(|(it, at)| Some((it.id?, at))).collect(),
-            reporting_bolts: bolts.filter_map(|bolt| positions.get(&**bolt)).copied().collect(),
+            tasks: plan.tasks.enumerate().filter_map(|(at, it)| Some((it.id?, at))).collect(),
+            reporting_bolts: bolts
+                .filter_map(|bolt| positions.get(&**bolt))
+                .copied()
+                .map(NodeIx::new)
+                .collect(),
             complete_tasks: BTreeSet::new(),
             job_id: None,
             counters: Counters::default(),
@@ -119,7 +123,7 @@ impl Outcome {
         };
         let name = |node: NodeIx| self.plan.nodes[node].name.clone();
         // Short of the end there are only the last numbers that a heartbeat happened to bring.
-        let counted = if status == "finished" { 0..self.plan.nodes.len() } else { 0..0 };
+        let counted = if status == "finished" { self.plan.nodes.ixs() } else { IxRange::default() };
         JobReport {
             job_id: self.job_id.clone(),
             status,

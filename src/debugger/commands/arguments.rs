@@ -113,7 +113,7 @@ impl<'a> Arguments<'a> {
             self.text.split_whitespace().nth(1).is_some_and(|it| it.parse::<TaskId>().is_ok());
         if (names_task || !self.is_at_component()) && self.accept("task") {
             let id: TaskId = self.number()?;
-            let task = plan.tasks.iter().position(|task| task.id == Some(id));
+            let task = plan.tasks.position(|task| task.id == Some(id));
             let missing = || Error::new(format!("there is no task {id} on {}", plan.runtime));
             return Ok(Place::task(plan, task.ok_or_else(missing)?));
         }

@@ -1,7 +1,5 @@
 //! Reads the commands that change a run.
 
-use std::ops::Range;
-
 use super::arguments::Arguments;
 use super::table::run;
 use super::{Command, Line};
@@ -9,7 +7,7 @@ use crate::analysis::show;
 use crate::debugger::Error;
 use crate::debugger::place::Site;
 use crate::engine::{Experiment, Micros};
-use crate::plan::{EdgeIx, NodeIx, Plan, Role, StreamIx, TaskIx};
+use crate::plan::{EdgeIx, IxRange, NodeIx, Plan, Role, StreamIx, TaskIx};
 use crate::topology::{DEFAULT_STREAM, TupleId, Value, Values};
 
 /// Long enough for Storm's default timeout to strike.
@@ -62,7 +60,7 @@ fn routes_into(plan: &Plan, site: &Site) -> Vec<Route> {
             edge.origins.iter().any(leads_there) && only_stream.is_none_or(|it| it == stream);
         fits.then_some((sender, stream, Some(at)))
     };
-    plan.edges.iter().enumerate().filter_map(way).collect()
+    plan.edges.enumerate().filter_map(way).collect()
 }
 
 /// A row as a scenario writes it; the brackets may be left out.
@@ -102,7 +100,7 @@ pub(super) fn release(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
     hold_each(arguments.debugger.plan(), tasks(arguments)?, 0)
 }
 
-fn hold_each(plan: &Plan, tasks: Range<TaskIx>, duration: Micros) -> Result<Line, Error> {
+fn hold_each(plan: &Plan, tasks: IxRange<TaskIx>, duration: Micros) -> Result<Line, Error> {
     let mut tasks: Vec<TaskIx> = tasks.collect();
     tasks.dedup_by_key(|task| plan.tasks[*task].executor);
     run(Command::Experiments(
@@ -126,7 +124,7 @@ pub(super) fn activate(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
 }
 
 /// The tasks of a place; for an edge, those that it leads to.
-fn tasks(arguments: &mut Arguments<'_>) -> Result<Range<TaskIx>, Error> {
+fn tasks(arguments: &mut Arguments<'_>) -> Result<IxRange<TaskIx>, Error> {
     let plan = arguments.debugger.plan();
     Ok(match arguments.place()?.locate(plan)? {
         Site::Tasks(tasks) => tasks,

@@ -6,7 +6,6 @@ mod parse;
 mod table;
 
 use std::fmt;
-use std::ops::Range;
 use std::path::PathBuf;
 
 pub(super) use arguments::compile_condition;
@@ -14,7 +13,7 @@ pub(crate) use table::{COMMANDS, Usage};
 
 use super::{Place, Trigger};
 use crate::engine::Experiment;
-use crate::plan::{EdgeIx, NodeIx, Runtime, StreamIx, TaskIx};
+use crate::plan::{EdgeIx, IxRange, NodeIx, Runtime, StreamIx, TaskIx};
 use crate::topology::TupleId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +33,7 @@ pub(crate) enum StepFilter {
         stream: StreamIx,
         to: NodeIx,
     },
-    Tasks(Range<TaskIx>),
+    Tasks(IxRange<TaskIx>),
     /// Those of this tuple's tree, or of the tree of the step on view.
     Message(Option<TupleId>),
 }

@@ -137,7 +137,7 @@ impl Recall {
             trees.message(root).is_some_and(|it| it.outcome.is_none() == findings.is_pending(root))
         };
         let mut open = trees.tuples().filter(|it| it.hop.stage.is_open());
-        let queued = LazyCell::new(|| later.queued_ids(0..later.summary.plan.executors.len()));
+        let queued = LazyCell::new(|| later.queued_ids(later.summary.plan.executors.ixs()));
         (self.tuple.is_some() || !self.roots.is_empty())
             && self.tuple.is_none_or(|id| trees.tuple(id).is_some())
             && self.roots.iter().all(is_same_message)

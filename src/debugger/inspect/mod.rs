@@ -6,8 +6,6 @@ mod routing;
 mod state;
 mod tuples;
 
-use std::ops::Range;
-
 pub(crate) use describe::Current;
 pub(super) use phrases::{describe_blame, describe_control, describe_end, describe_verdict};
 pub(crate) use state::StateView;
@@ -16,7 +14,7 @@ use super::summary::Summary;
 use super::{Debugger, LogLine, MarkKind, Series};
 use crate::analysis::Trees;
 use crate::engine::{Counters, Micros, Status};
-use crate::plan::TaskIx;
+use crate::plan::{IxRange, TaskIx};
 use crate::topology::{Finding, RootId, Severity};
 
 /// Where the view stands.
@@ -112,7 +110,7 @@ impl Debugger {
         view.summary.findings.why(&view.world, task)
     }
 
-    pub fn series(&self, tasks: Range<TaskIx>) -> Series {
+    pub fn series(&self, tasks: IxRange<TaskIx>) -> Series {
         self.summary().load.series(tasks, self.summary().at.time)
     }
 

@@ -1,11 +1,10 @@
 //! How much each task has done, and when.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use crate::analysis::Moment;
 use crate::engine::{Counters, Event, Micros, Outcome};
-use crate::plan::{Plan, TaskIx};
+use crate::plan::{IxRange, Plan, TaskIx};
 
 /// The whole run is cut into at most this many buckets, which widen as it goes on.
 const BUCKETS: u64 = 48;
@@ -118,7 +117,7 @@ impl Load {
         }
     }
 
-    pub fn series(&self, tasks: Range<TaskIx>, now: Micros) -> Series {
+    pub fn series(&self, tasks: IxRange<TaskIx>, now: Micros) -> Series {
         let current: Vec<Totals> = self.tasks.iter().map(TaskLoad::totals).collect();
         let mut series = Series { bucket: self.width, ..Series::default() };
         let mut before = [0; 3];

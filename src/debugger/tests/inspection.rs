@@ -9,12 +9,12 @@ fn counts_from_events_agree_with_the_engine_at_every_step() {
     debugger.run("delete");
     while debugger.run("step").is_empty() {
         let (plan, world) = (debugger.plan(), &debugger.timeline.view().world);
-        for task in (0..plan.tasks.len()).filter(|task| !plan.ackers().contains(task)) {
+        for task in plan.tasks.ixs().filter(|task| !plan.ackers().contains(task)) {
             let (ours, executor) = (debugger.task(task), plan.tasks[task].executor);
             assert_eq!(ours.counters, world.counters(task));
             assert_eq!(ours.pending as usize, world.pending_count(executor));
         }
-        for (at, edge) in plan.edges.iter().enumerate() {
+        for (at, edge) in plan.edges.enumerate() {
             let queued =
                 plan.nodes[edge.to].executors.clone().flat_map(|it| world.queued(it)).count();
             let shown =

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::analysis::Stage;
-use crate::plan::{EdgeIx, Runtime, TaskIx};
+use crate::plan::{EdgeIx, IxRange, Runtime, TaskIx};
 use crate::scenario::{Bundled, LoadOptions, Scenario};
 
 /// Keys, state, failures and enough rows for turns of many steps.
@@ -91,7 +91,7 @@ impl Debugger {
         self.current().sentence
     }
 
-    fn tasks_of(&self, name: &str) -> std::ops::Range<TaskIx> {
+    fn tasks_of(&self, name: &str) -> IxRange<TaskIx> {
         self.plan().nodes.iter().find(|node| node.name == name).unwrap().tasks.clone()
     }
 
@@ -112,11 +112,11 @@ impl Debugger {
 
     /// All that can be seen of the step on view from its events.
     fn observations(&mut self) -> String {
-        self.fetch(Wanted::Tuples((0..self.plan().edges.len()).collect()));
+        self.fetch(Wanted::Tuples(self.plan().edges.ixs().collect()));
         self.fetch(Wanted::Tree(None));
         let (plan, Position { step, time, status, pending, .. }) = (self.plan(), self.position());
         let mut text = format!("{step} {time} {status:?} {pending} {:?}\n", self.current());
-        for edge in 0..plan.edges.len() {
+        for edge in plan.edges.ixs() {
             let mut rows = self.tuples(&[edge]);
             // Whether an old tuple is known to be acked, or only executed, depends on the way here.
             rows.iter_mut()
@@ -124,12 +124,12 @@ impl Debugger {
                 .for_each(|row| row.stage = Stage::Executed);
             writeln!(text, "{:?} {rows:?}", self.traffic(edge)).unwrap();
         }
-        for task in 0..plan.tasks.len() {
+        for task in plan.tasks.ixs() {
             writeln!(
                 text,
                 "{:?} {:?}",
                 self.timeline.view().summary.load.tasks[task],
-                self.series(task..task + 1)
+                self.series(IxRange::new(task, 1))
             )
             .unwrap();
         }
@@ -141,7 +141,7 @@ impl Debugger {
     /// The same, and all of the engine's state.
     fn everything(&mut self) -> String {
         let (mut text, view) = (self.observations(), self.timeline.view());
-        for task in 0..self.plan().tasks.len() {
+        for task in self.plan().tasks.ixs() {
             let (world, executor) = (&view.world, self.plan().tasks[task].executor);
             let queues = (Vec::from_iter(world.queued(executor)), world.pending(executor));
             writeln!(

@@ -40,7 +40,7 @@ pub(super) struct Coordinator {
 impl Coordinator {
     pub fn new(world: &World) -> Self {
         let (plan, setup) = (world.plan(), world.setup());
-        let components = plan.topology.upstream_first().into_iter().flatten();
+        let components = plan.topology.upstream_first().into_iter().flatten().map(NodeIx::new);
         let runs = |node: &NodeIx| !plan.nodes[*node].tasks.is_empty();
         let ticks = |node: &NodeIx| plan.nodes[*node].tick_period.is_some();
         let balances = plan.edges.iter().any(|it| matches!(it.partitioner, Partitioner::LoadAware));

@@ -22,19 +22,19 @@ impl ProgramWait {
             plan.component(plan.tasks[*task].node)
                 .is_some_and(|it| !it.capabilities.is_on_run_clock)
         };
-        Self { programs: (0..plan.tasks.len()).filter(is_program).collect(), ..Self::default() }
+        Self { programs: plan.tasks.ixs().filter(is_program).collect(), ..Self::default() }
     }
 
     /// A bolt whose program has spoken between calls.
     pub fn take_wakeup(&mut self, world: &World) -> Option<TaskIx> {
-        let rang = |task: &TaskIx| {
+        let is_set = |task: &TaskIx| {
             let executor = world.plan().tasks[*task].executor;
             world.executors[executor].as_ref().is_some_and(|it| {
-                let rang = it.state.tasks[task - it.state.first_task].wakeup.take();
-                rang && !it.state.is_spout && !world.env.is_down(executor)
+                let is_set = it.state.tasks[*task - it.state.first_task].wakeup.take();
+                is_set && !it.state.is_spout && !world.env.is_down(executor)
             })
         };
-        self.programs.iter().copied().find(rang).inspect(|_| self.wakeups += 1)
+        self.programs.iter().copied().find(is_set).inspect(|_| self.wakeups += 1)
     }
 
     /// Whether some program was active within the last `settle`.

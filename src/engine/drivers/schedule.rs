@@ -88,7 +88,7 @@ impl Schedule {
     pub fn new(world: &mut World, threads: usize) -> Self {
         let depths = depths(world.plan());
         let unpinned: Vec<bool> =
-            (0..depths.len()).map(|node| is_unpinned(world.plan(), node)).collect();
+            world.plan().nodes.ixs().map(|node| is_unpinned(world.plan(), node)).collect();
         // Pinned and unpinned executors are each spread evenly over the threads.
         let mut homes = [(0..threads).cycle(), (0..threads).cycle()];
         let mut slot = |executor: &Executor| Slot {
@@ -289,7 +289,9 @@ fn depths(plan: &Plan) -> Vec<usize> {
     graph.extend_with_edges(plan.edges.iter().map(|edge| (nodes[edge.from], nodes[edge.to])));
     let mut depths = vec![usize::MAX; nodes.len()];
     for (depth, group) in petgraph::algo::kosaraju_scc(&graph).iter().rev().enumerate() {
-        for node in group.iter().filter(|node| plan.nodes[node.index()].role != Role::Acker) {
+        for node in
+            group.iter().filter(|node| plan.nodes[NodeIx::new(node.index())].role != Role::Acker)
+        {
             depths[node.index()] = depth;
         }
     }

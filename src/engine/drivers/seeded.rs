@@ -135,7 +135,7 @@ impl Seeded {
     fn refresh_all(&mut self, world: &mut World) {
         world.queues.woken.clear();
         self.slots.iter_mut().for_each(|slot| slot.receives_only_until = 0);
-        (0..self.slots.len()).for_each(|executor| self.refresh(world, executor, self.now));
+        world.plan().executors.ixs().for_each(|executor| self.refresh(world, executor, self.now));
     }
 
     /// Lists an executor that has work, to start its next call at `from`.

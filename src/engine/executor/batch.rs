@@ -113,7 +113,7 @@ impl Call<'_> {
         let (recipients, of_last_emit) = (&self.out.recipients, copies.next_back().unwrap_or(0));
         let earlier = recipients.len() - of_last_emit;
         self.sent_before_step = self.sent + earlier - copies.sum::<usize>();
-        let id = |it: &Recipient| self.env.addresses[it.task as usize].id;
+        let id = |it: &Recipient| self.env.addresses[it.task].id;
         self.out.recipient_ids.extend(recipients[earlier..].iter().map(id));
     }
 
@@ -133,12 +133,12 @@ impl Call<'_> {
         for (emit, recipients) in run.iter_mut().zip(out.recipients[first..].chunks_exact(copies)) {
             for (copy, &Recipient { edge, task }) in (1..).zip(recipients) {
                 id += 1;
-                let room = out.tuples.to(addresses[task as usize].executor as usize);
+                let room = out.tuples.to(addresses[task].executor);
                 let (values, lineage) = (Values::default(), lineage(id, emit.root));
                 if let Anchors::One(anchor) = lineage.anchors {
                     out.batch_edges[usize::from(emit.call)] ^= anchor.edge;
                 }
-                let address = Address { stream: stream as u32, edge, task };
+                let address = Address { stream, edge, task };
                 let sent = room.put(Tuple { schema, source_task, values, lineage, address });
                 match copy == copies {
                     true => sent.values.take_from(&mut emit.values),

@@ -288,7 +288,7 @@ fn end_execute(call: &mut Call<'_>) {
 #[inline]
 fn next_wake(state: &State) -> (Micros, TaskIx) {
     let timers =
-        state.tasks.iter().zip(state.first_task..).filter_map(|(it, task)| match it.wake {
+        state.tasks.iter().zip(state.task_range()).filter_map(|(it, task)| match it.wake {
             Wake::At(time) => Some((time, task)),
             _ => None,
         });

@@ -245,11 +245,11 @@ impl Call<'_> {
             let id = TupleId(self.state.next_id());
             edges ^= mix(id.0);
             let lineage = Lineage { id, anchors: self.anchor(id, root, parents) };
-            let address = Address { stream: stream as u32, edge, task };
+            let address = Address { stream, edge, task };
             note_sent(self.env, &mut self.out.events, self.task, recipient, &lineage);
-            let receiver = self.env.addresses[task as usize];
+            let receiver = self.env.addresses[task];
             self.out.recipient_ids.push(receiver.id);
-            let room = self.out.tuples.to(receiver.executor as usize);
+            let room = self.out.tuples.to(receiver.executor);
             let values = if copy + 1 == copies { mem::take(values) } else { values.clone() };
             room.put(Tuple { schema, source_task, values, lineage, address });
         }
@@ -328,10 +328,10 @@ pub(super) fn note_sent(
     recipient: Recipient,
     Lineage { id, anchors }: &Lineage,
 ) {
-    let (to, edge, tuple) = (recipient.task as usize, recipient.edge as usize, *id);
+    let (to, edge, tuple) = (recipient.task, recipient.edge, *id);
     let event = || Event::Sent { from, to, edge, tuple, anchors: anchors.clone() };
     events.note_as(EventKinds::SENT, event);
-    if env.is_down(env.addresses[to].executor as usize) {
+    if env.is_down(env.addresses[to].executor) {
         events.note(|| Event::Lost { task: to, tuple, cause: Loss::WorkerDown });
     }
 }

@@ -22,13 +22,7 @@ pub(super) fn receive(
         Ok(()) => {
             call.state.task(task).counters.emitted += 1;
             let source_task = if erases_sender { 0 } else { tuple.source_task };
-            call.send_copies(
-                &mut tuple.values,
-                tuple.address.stream as usize,
-                source_task,
-                None,
-                &[],
-            );
+            call.send_copies(&mut tuple.values, tuple.address.stream, source_task, None, &[]);
         }
         Err(error) => call.die_of(error),
     }

@@ -11,7 +11,7 @@ use crate::engine::message::id_base;
 use crate::engine::router::{Route, routes};
 use crate::engine::setup::NEVER;
 use crate::engine::{Micros, Random, micros};
-use crate::plan::{ExecutorIx, NodeIx, Role, TaskIx};
+use crate::plan::{ExecutorIx, IxRange, NodeIx, Role, StreamIx, TaskIx};
 use crate::topology::{Capabilities, DEFAULT_STREAM, RootId, TaskId, TupleId, Value, WakeupFlag};
 
 /// What a task has done. Ticks count nowhere, and a crash resets nothing.
@@ -97,7 +97,7 @@ pub(in crate::engine) struct State {
     pub records: bool,
     pub digests: bool,
     pub has_faults: bool,
-    pub first_stream: usize,
+    pub first_stream: StreamIx,
     /// The position in `outputs` of the default stream.
     pub default_output: Option<usize>,
     /// For each of the node's streams, the edges that carry it.
@@ -142,7 +142,7 @@ impl State {
             first_stream: node.streams.start,
             default_output: streams.iter().position(|schema| schema.stream == DEFAULT_STREAM),
             outputs: Vec::new(),
-            random: Random::new(env.setup.seed, executor as u64),
+            random: Random::new(env.setup.seed, executor.index() as u64),
             last_id: id_base(executor),
             latency: latency.map(|latency| (micros(latency.min), micros(latency.max))),
             anchored_edges: FxHashMap::default(),
@@ -189,8 +189,8 @@ impl State {
         &mut self.tasks[task - self.first_task]
     }
 
-    pub fn task_range(&self) -> std::ops::Range<TaskIx> {
-        self.first_task..self.first_task + self.tasks.len()
+    pub fn task_range(&self) -> IxRange<TaskIx> {
+        IxRange::new(self.first_task, self.tasks.len())
     }
 
     #[inline]

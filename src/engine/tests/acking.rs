@@ -1,6 +1,7 @@
 //! The XOR ledger, timeouts and the pending gate.
 
 use super::*;
+use crate::plan::NodeIx;
 
 #[test]
 fn a_tree_is_acked_when_its_last_leaf_is() {
@@ -129,6 +130,6 @@ fn the_gate_is_checked_only_between_polls() {
 fn pending_messages_know_when_they_expire() {
     let mut world = TestRun::chain(numbers(1), [bolt(|_, _, _| {})]).world();
     Driver::seeded(0, Strategy::Uniform).run(&mut world, &mut (), Slice::steps(3));
-    let pending = world.pending(world.plan().nodes[0].executors.start);
+    let pending = world.pending(world.plan().nodes[NodeIx::new(0)].executors.start);
     assert_eq!(pending[0].expires_at, Some(60 * SECOND));
 }

@@ -58,10 +58,10 @@ bolts:
 /// All that a turn can change, but for the ledgers, which decide how the run ends.
 fn snapshot(world: &World) -> impl PartialEq {
     let (plan, by_executor) = (world.plan(), &world.queues.by_executor);
-    let tuples = (0..plan.executors.len()).flat_map(|executor| world.queued(executor));
+    let tuples = plan.executors.ixs().flat_map(|executor| world.queued(executor));
     let acks =
         by_executor.iter().map(|it| format!("{:?}", Vec::from_iter(it.messages.acks.iter())));
-    let counters = (0..plan.tasks.len()).map(|task| (world.counters(task), world.state(task)));
+    let counters = plan.tasks.ixs().map(|task| (world.counters(task), world.state(task)));
     (world.digest(), Vec::from_iter(tuples), Vec::from_iter(acks), Vec::from_iter(counters))
 }
 

@@ -1,6 +1,7 @@
 //! Planned faults, and the debugger's experiments.
 
 use super::*;
+use crate::plan::NodeIx;
 
 fn on_both_drivers(run: impl Fn() -> TestRun, check: impl Fn(&Finished)) {
     check(&run().run());
@@ -85,7 +86,7 @@ fn experiments_are_part_of_the_log() {
     let (mut copy, mut driver) = (world.checkpoint(), Driver::seeded(0, Strategy::Uniform));
     driver.run(&mut world, &mut recording, Slice::steps(7));
     let plan = world.plan().clone();
-    let (source, task) = (&plan.nodes[0], plan.nodes[1].tasks.start);
+    let (source, task) = (&plan.nodes[NodeIx::new(0)], plan.nodes[NodeIx::new(1)].tasks.start);
     let queued: Vec<_> = world.queued(plan.tasks[task].executor).map(|it| it.tuple.id).collect();
     let inject = |values: &[Value]| Experiment::Inject {
         task: source.tasks.start,

@@ -232,7 +232,7 @@ impl Finished {
         self.world.status().unwrap()
     }
 
-    fn tasks(&self, id: &str) -> std::ops::Range<usize> {
+    fn tasks(&self, id: &str) -> plan::IxRange<plan::TaskIx> {
         self.world.plan().nodes.iter().find(|node| node.name == id).unwrap().tasks.clone()
     }
 

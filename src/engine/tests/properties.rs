@@ -183,9 +183,8 @@ fn unwatched_batches_equal_their_watched_replay() {
         let mut copy = world.checkpoint();
         Driver::threads(3).run(&mut world, &mut log, Slice::default());
         log.0.iter().for_each(|entry| copy.apply(entry, &mut Watcher).unwrap());
-        let counters = |world: &World| {
-            Vec::from_iter((0..world.plan().tasks.len()).map(|it| world.counters(it)))
-        };
+        let counters =
+            |world: &World| Vec::from_iter(world.plan().tasks.ixs().map(|it| world.counters(it)));
         assert_eq!((copy.digest(), counters(&copy)), (world.digest(), counters(&world)));
         let ran = Finished { world, recording: Recording::default() };
         assert_eq!((ran.status(), ran.verdicts()[1]), (Status::Drained, 0));

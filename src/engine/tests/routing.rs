@@ -1,6 +1,7 @@
 //! Groupings, bad emits and backpressure.
 
 use super::*;
+use crate::plan::NodeIx;
 
 fn shares(grouping: Grouping, count: i32, run: impl FnOnce(TestRun) -> TestRun) -> Vec<u64> {
     let mut run = run(TestRun::chain(numbers(count), []));
@@ -122,8 +123,10 @@ fn a_full_queue_halts_its_sender() {
         run.setup.until.time = Some(secs(25));
         let mut world = run.world();
         driver.run(&mut world, &mut (), Slice::default());
-        let (spout, bolt) =
-            (world.plan().nodes[0].tasks.start, world.plan().nodes[1].executors.start);
+        let (spout, bolt) = (
+            world.plan().nodes[NodeIx::new(0)].tasks.start,
+            world.plan().nodes[NodeIx::new(1)].executors.start,
+        );
         // Three taken, sixteen queued, and one in the backlog, as on a real Storm.
         assert_eq!(world.counters(spout).emitted, 20);
         assert_eq!(world.activity(spout), Activity::Blocked { by: vec![bolt] });

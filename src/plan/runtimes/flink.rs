@@ -89,7 +89,7 @@ struct Job<'w> {
 impl<'w> Job<'w> {
     fn new(wiring: &'w Wiring<'w>, config: &Config) -> Self {
         let node = |it: &Component| NodeLayout::of_component(it, it.parallelism, config.clone());
-        let streams = wiring.streams.last().map_or(0, |last| last.end);
+        let streams = wiring.streams.last().map_or(0, |last| last.end.index());
         let mut readers = vec![Vec::new(); streams];
         for (at, source) in wiring.sources.iter().enumerate() {
             if let Some(source) = source {
@@ -131,7 +131,7 @@ impl<'w> Job<'w> {
             |at: &&usize| !matches!(wiring.subscriptions[**at].grouping, Grouping::LocalOrShuffle);
         self.last_id += inputs.iter().filter(is_partitioned).count();
         if let [only] = inputs[..] {
-            return self.subscribe(only, bolt);
+            return self.subscribe(only, NodeIx::new(bolt));
         }
         let mut previous = None;
         for nth in 1..inputs.len() {
@@ -143,7 +143,7 @@ impl<'w> Job<'w> {
             self.subscribe(inputs[nth], merge);
         }
         if let Some(last) = previous {
-            self.pass_on(last, bolt, None, inputs);
+            self.pass_on(last, NodeIx::new(bolt), None, inputs);
         }
     }
 
@@ -160,7 +160,7 @@ impl<'w> Job<'w> {
             {
                 self.last_id += 1;
                 let map = self.add_relay(Relay::Map { source: Source { component: at, stream } });
-                self.pass_on(at, map, Some(stream), readers);
+                self.pass_on(NodeIx::new(at), map, Some(stream), readers);
                 self.maps[stream] = Some(map);
             }
         }
@@ -168,7 +168,7 @@ impl<'w> Job<'w> {
 
     /// Joins a bolt that is never translated straight to its inputs, so that it can be drawn.
     fn connect_untranslated(&mut self, bolt: usize) {
-        self.wiring.inputs[bolt].clone().for_each(|at| self.subscribe(at, bolt));
+        self.wiring.inputs[bolt].clone().for_each(|at| self.subscribe(at, NodeIx::new(bolt)));
     }
 
     fn add_relay(&mut self, relay: Relay) -> NodeIx {
@@ -177,14 +177,14 @@ impl<'w> Job<'w> {
         let name = format!("{} {id}", relay.operator_name());
         let node = NodeLayout::new(name, Role::Relay { erases_sender }, 1);
         self.nodes.push(NodeLayout { flink_id: Some(id), relay: Some(relay), ..node });
-        self.nodes.len() - 1
+        NodeIx::new(self.nodes.len() - 1)
     }
 
     fn subscribe(&mut self, at: usize, to: NodeIx) {
         let Some(source) = self.wiring.sources[at] else { return };
         let (from, stream) = match self.maps[source.stream] {
             Some(map) => (map, None),
-            None => (source.component, Some(source.stream)),
+            None => (NodeIx::new(source.component), Some(source.stream)),
         };
         let partitioner = partitioner(self.wiring, at, source, self.subtasks(from, to));
         self.edges.push(Edge { from, to, stream, partitioner, origins: vec![at] });

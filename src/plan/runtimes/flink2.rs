@@ -5,7 +5,7 @@
 
 use super::{flink, flink_checks, storm};
 use crate::plan::layout::{Layout, NodeLayout, Wiring};
-use crate::plan::{Arity, Edge, Policy, ReportedError, Runtime, Sweeps};
+use crate::plan::{Arity, Edge, NodeIx, Policy, ReportedError, Runtime, Sweeps};
 
 pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
     let components = wiring.components();
@@ -29,7 +29,13 @@ pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
             let (from, stream) = (source.component, Some(source.stream));
             let partitioner =
                 flink::partitioner(wiring, at, source, [nodes[from].tasks, nodes[to].tasks]);
-            edges.push(Edge { from, to, stream, partitioner, origins: vec![at] });
+            edges.push(Edge {
+                from: NodeIx::new(from),
+                to: NodeIx::new(to),
+                stream,
+                partitioner,
+                origins: vec![at],
+            });
         }
     }
     Layout {

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use crate::plan::layout::{IdBlock, Layout, NodeLayout, Wiring};
 use crate::plan::{
-    Acking, Arity, Cause, Edge, KeyHash, OnError, Partitioner, Policy, Refusal, ReportedError,
-    Role, Rotation, Runtime, Ticks,
+    Acking, Arity, Cause, Edge, KeyHash, NodeIx, OnError, Partitioner, Policy, Refusal,
+    ReportedError, Role, Rotation, Runtime, Ticks,
 };
 use crate::topology::{Component, Config, MAX_TASKS, Topology, keys};
 
@@ -150,8 +150,8 @@ pub(super) fn edges(
     let mut edges = Vec::with_capacity(wiring.subscriptions.len());
     for to in 0..wiring.components().len() {
         edges.extend(wiring.routes_into(to).map(|(at, source)| Edge {
-            from: source.component,
-            to,
+            from: NodeIx::new(source.component),
+            to: NodeIx::new(to),
             stream: Some(source.stream),
             partitioner: Partitioner::of(wiring, at, source, hash, &shuffle),
             origins: vec![at],

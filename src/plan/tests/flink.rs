@@ -9,7 +9,7 @@ use super::*;
 use crate::plan::layout::Wiring;
 use crate::plan::runtimes::flink_order;
 use crate::plan::{
-    Diagram, KeyDestination, Mark, Part, Partitioner, Role, Runtime, Visit, build, diagram,
+    Diagram, KeyDestination, Mark, NodeIx, Part, Partitioner, Role, Runtime, Visit, build, diagram,
 };
 use crate::topology::keys;
 
@@ -28,7 +28,7 @@ fn causes(drawn: &Diagram) -> Vec<(&str, &str)> {
 #[test]
 fn a_merge_loses_the_grouping_and_the_sender_but_a_union_does_not() {
     let plan = build(&join(), Runtime::Flink).expect("accepted");
-    let into_join = &plan.edges[plan.nodes[2].inputs[0]];
+    let into_join = &plan.edges[plan.nodes[NodeIx::new(2)].inputs[0]];
     assert_eq!(plan.nodes[into_join.from].role, Role::Relay { erases_sender: true });
     assert!(matches!(into_join.partitioner, Partitioner::RoundRobin { .. }));
     let drawn = diagram(&join(), Runtime::Flink);
@@ -51,10 +51,10 @@ fn only_the_sound_translation_delivers_component_settings_ticks_and_tasks() {
     let config = settings([(keys::TICK_TUPLE_FREQ_SECS, 2)]);
     let ticking = Component { config, tasks: Some(3), ..bolt("b", 2, &[("s", by_v())]) };
     let topology = configured(settings([("mine", 1)]), [spout("s", 1), ticking]);
-    let layer = &build(&topology, Runtime::Flink).expect("accepted").nodes[1];
+    let layer = &build(&topology, Runtime::Flink).expect("accepted").nodes[NodeIx::new(1)];
     assert_eq!(layer.context.config, settings([("mine", 1), (keys::MESSAGE_TIMEOUT_SECS, 30)]));
     assert_eq!((layer.tick_period, layer.tasks.len(), layer.context.restricted), (None, 2, true));
-    let sound = &build(&topology, Runtime::Flink2).expect("accepted").nodes[1];
+    let sound = &build(&topology, Runtime::Flink2).expect("accepted").nodes[NodeIx::new(1)];
     assert_eq!(sound.context.config.count(keys::TICK_TUPLE_FREQ_SECS), Some(2));
     assert_eq!((sound.tick_period, sound.executors.len()), (Some(Duration::from_secs(2)), 3));
 }
@@ -111,7 +111,7 @@ fn a_relay_does_not_take_the_ids_of_a_component_of_its_name() {
     let streams = vec![stream("a", &["v"]), stream("b", &["v"])];
     let topology = topology([Component { streams, ..spout("Map 4", 1) }]);
     let plan = build(&topology, Runtime::Flink).expect("accepted");
-    assert_eq!(plan.nodes[1].name, "Map 4");
+    assert_eq!(plan.nodes[NodeIx::new(1)].name, "Map 4");
     assert_eq!(plan.tasks.iter().map(|task| task.id).collect::<Vec<_>>(), [Some(1), None, None]);
 }
 

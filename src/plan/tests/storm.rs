@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::plan::{
-    Acking, Cause, KeyHash, Partitioner, Plan, Runtime, SpoutThreads, build, diagram,
+    Acking, Cause, KeyHash, NodeIx, Partitioner, Plan, Runtime, SpoutThreads, build, diagram,
 };
 use crate::topology::{Value, keys};
 
@@ -32,7 +32,7 @@ fn executors_hold_ranges_of_tasks_and_are_dealt_to_the_workers() {
     let config = settings([(keys::WORKERS, 2), (keys::MAX_TASK_PARALLELISM, 7)]);
     let plan = planned(config, Runtime::Storm, components);
     let mut executors: Vec<(Vec<i32>, usize)> =
-        plan.executors.iter().map(|it| (plan.task_ids(it).collect(), it.worker)).collect();
+        plan.executors.iter().map(|it| (plan.task_ids(it).collect(), it.worker.index())).collect();
     executors.sort();
     let ackers = [(vec![1], 0), (vec![2], 1)];
     let others = [(vec![3, 4, 5], 0), (vec![6, 7], 1), (vec![8, 9], 0), (vec![10], 1)];
@@ -45,7 +45,10 @@ fn zero_switches_off_ackers_ticks_and_the_pending_limit() {
     let components = vec![spout("s", 1), bolt("b", 1, &[("s", Grouping::Shuffle)])];
     let plan = planned(settings(keys.map(|key| (key, 0))), Runtime::Storm, components);
     assert_eq!((plan.policy.acking, plan.ackers().len()), (Acking::Immediate, 0));
-    assert_eq!((plan.nodes[0].max_pending, plan.nodes[1].tick_period), (None, None));
+    assert_eq!(
+        (plan.nodes[NodeIx::new(0)].max_pending, plan.nodes[NodeIx::new(1)].tick_period),
+        (None, None)
+    );
 }
 
 #[test]
@@ -53,8 +56,14 @@ fn a_component_overrides_its_own_settings_but_not_the_timeout() {
     let config = settings([(keys::MAX_SPOUT_PENDING, 5), (keys::MESSAGE_TIMEOUT_SECS, 2)]);
     let components = vec![Component { config, ..spout("s", 1) }, spout("t", 1)];
     let plan = planned(settings([(keys::MAX_SPOUT_PENDING, 9)]), Runtime::Storm, components);
-    assert_eq!([plan.nodes[0].max_pending, plan.nodes[1].max_pending], [Some(5), Some(9)]);
-    assert_eq!(plan.nodes[0].context.config.count(keys::MESSAGE_TIMEOUT_SECS), Some(30));
+    assert_eq!(
+        [plan.nodes[NodeIx::new(0)].max_pending, plan.nodes[NodeIx::new(1)].max_pending],
+        [Some(5), Some(9)]
+    );
+    assert_eq!(
+        plan.nodes[NodeIx::new(0)].context.config.count(keys::MESSAGE_TIMEOUT_SECS),
+        Some(30)
+    );
 }
 
 #[test]
@@ -63,7 +72,7 @@ fn system_inputs_make_no_route_and_a_key_of_another_stream_a_broken_one() {
         Component { streams: vec![stream("a", &["x"]), stream("b", &["y"])], ..spout("s", 1) };
     let inputs = [("__system:__tick", Grouping::All), ("s:a", Grouping::fields(["y"]))];
     let plan = planned(Config::new(), Runtime::Storm, vec![source, bolt("b", 2, &inputs)]);
-    let [edge] = &plan.edges[..] else { panic!("one route expected: {:?}", plan.edges) };
+    let [edge] = plan.edges.as_slice() else { panic!("one route expected: {:?}", plan.edges) };
     assert_eq!(edge.origins, [1]);
     assert!(matches!(&edge.partitioner, Partitioner::Broken(why) if why.contains("`y`")));
 }
@@ -110,7 +119,8 @@ fn jstorm_has_its_own_rotation_queues_and_spout_threads() {
     let first_expiry = rotation.first_after + rotation.period * (rotation.spout_buckets - 1);
     assert_eq!(first_expiry, Duration::from_secs(165));
     assert_eq!((plan.policy.queue_capacity, plan.policy.queue_resume), (204, 51));
-    let threads = [plan.nodes[0].spout_threads, plan.nodes[1].spout_threads];
+    let threads =
+        [plan.nodes[NodeIx::new(0)].spout_threads, plan.nodes[NodeIx::new(1)].spout_threads];
     assert_eq!(threads, [SpoutThreads::Two, SpoutThreads::OneBlocking]);
 }
 

@@ -16,6 +16,7 @@ use crate::engine::{
     AckerInput, Action, Answer, Control, Delivery, Emission, Entry, Event, Experiment, FaultAction,
     Loss, Outcome, Status, Step, Turn, Work,
 };
+use crate::plan::{EdgeIx, ExecutorIx, NodeIx, StreamIx, TaskIx, WorkerIx};
 use crate::topology::{Anchor, Anchors, Lineage, LogLevel, Opaque, RootId, Signal, TupleId, Value};
 use crate::trace::codec::{Unpacker, put};
 use crate::trace::convert::Stored;
@@ -105,13 +106,18 @@ fn small_enums() {
 #[test]
 fn controls() {
     let experiments = [
-        Experiment::Inject { task: 1, stream: 2, edge: Some(3), values: vec![Value::Null].into() },
-        Experiment::Fail { task: 1, tuple: TUPLE },
-        Experiment::Drop { task: 1, tuple: TUPLE },
-        Experiment::Hold { task: 1, duration: 2 },
-        Experiment::Crash { task: 1, downtime: 2 },
-        Experiment::Deactivate { node: 1, duration: Some(2) },
-        Experiment::Activate { node: 1 },
+        Experiment::Inject {
+            task: TaskIx::new(1),
+            stream: StreamIx::new(2),
+            edge: Some(EdgeIx::new(3)),
+            values: vec![Value::Null].into(),
+        },
+        Experiment::Fail { task: TaskIx::new(1), tuple: TUPLE },
+        Experiment::Drop { task: TaskIx::new(1), tuple: TUPLE },
+        Experiment::Hold { task: TaskIx::new(1), duration: 2 },
+        Experiment::Crash { task: TaskIx::new(1), downtime: 2 },
+        Experiment::Deactivate { node: NodeIx::new(1), duration: Some(2) },
+        Experiment::Activate { node: NodeIx::new(1) },
     ];
     pin::<stored::Experiment, _>(
         &experiments,
@@ -120,13 +126,13 @@ fn controls() {
     let controls = [
         Control::Start,
         Control::TopologyReady,
-        Control::Crash { worker: 1, downtime: 2 },
-        Control::Restart { worker: 1 },
+        Control::Crash { worker: WorkerIx::new(1), downtime: 2 },
+        Control::Restart { worker: WorkerIx::new(1) },
         Control::TimedFault { fault: 1 },
         Control::RefreshLoad,
-        Control::LastTick { node: 1 },
-        Control::Wakeup { task: 1 },
-        Control::Experiment(Experiment::Activate { node: 1 }),
+        Control::LastTick { node: NodeIx::new(1) },
+        Control::Wakeup { task: TaskIx::new(1) },
+        Control::Experiment(Experiment::Activate { node: NodeIx::new(1) }),
         Control::Finish(Status::Until),
     ];
     pin::<stored::Control, _>(&controls, "00 01 020102 0301 0401 05 0601 0701 080601 0901");
@@ -180,19 +186,20 @@ fn answers() {
 
 #[test]
 fn events() {
-    let (task, tuple, root, anchors, input) = (1, TUPLE, ROOT, || ANCHORS, AckerInput::Fail);
+    let (task, tuple, root, anchors, input) =
+        (TaskIx::new(1), TUPLE, ROOT, || ANCHORS, AckerInput::Fail);
     let values = || vec![Value::Null].into();
     let delivery = Delivery {
         id: tuple,
-        edge: 2,
-        stream: 3,
+        edge: EdgeIx::new(2),
+        stream: StreamIx::new(3),
         source_task: 5,
         values: values(),
         anchors: anchors(),
     };
     let emission = Emission {
         task,
-        stream: 2,
+        stream: StreamIx::new(2),
         values: values(),
         parents: smallvec![tuple],
         message_id: Some(Value::Bool(true)),
@@ -208,7 +215,13 @@ fn events() {
         Event::Ticked { task, due: 2 },
         Event::TimerFired { task },
         Event::Emitted(emission),
-        Event::Sent { from: 1, to: 2, edge: 3, tuple, anchors: anchors() },
+        Event::Sent {
+            from: TaskIx::new(1),
+            to: TaskIx::new(2),
+            edge: EdgeIx::new(3),
+            tuple,
+            anchors: anchors(),
+        },
         Event::Acked { task, tuple, anchors: anchors() },
         Event::Failed { task, tuple, anchors: anchors() },
         Event::TimeoutReset { task, tuple, anchors: anchors() },
@@ -237,11 +250,18 @@ fn events() {
         0801020308000709 090108000709 0a0108000709 0b0108000709 0c01070203 0d010107000203 0e010702
         0f 100100 11 120302010108 13010802 140103 15010165 160100010101 17",
     );
-    pin::<stored::Step, _>(&[Step { number: 1, time: 2, executor: Some(3) }], "01020103");
+    pin::<stored::Step, _>(
+        &[Step { number: 1, time: 2, executor: Some(ExecutorIx::new(3)) }],
+        "01020103",
+    );
 }
 
 fn turn(time: u64, executor: usize, work: Work, steps: u32) -> Entry {
-    Entry { time, action: Action::Turn(Turn { executor, work, steps }), answers: Vec::new() }
+    Entry {
+        time,
+        action: Action::Turn(Turn { executor: ExecutorIx::new(executor), work, steps }),
+        answers: Vec::new(),
+    }
 }
 
 #[test]

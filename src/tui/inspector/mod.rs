@@ -13,7 +13,7 @@ use super::sides::{Side, Sides, search_order};
 use super::text;
 use super::theme::Tone;
 use crate::debugger::{Current, Debugger, Heading, Position};
-use crate::plan::{Plan, TaskIx};
+use crate::plan::{NodeIx, Plan, TaskIx};
 use crate::topology::{Finding, Severity, TupleId};
 
 pub(super) use findings::listed as listed_findings;
@@ -147,7 +147,7 @@ impl Inspector {
             Tab::Tree => row_of(context.current.tuple).or_else(|| row_of(context.tuple)),
             Tab::Log => last,
             Tab::Tasks => {
-                let tasks = &context.plan().nodes[context.sides.component()].tasks;
+                let tasks = &context.plan().nodes[NodeIx::new(context.sides.component())].tasks;
                 let is_selected = |it| matches!(it, Subject::Task(task) if tasks.contains(&task));
                 let stays = self.subject().is_some_and(is_selected);
                 subjects().position(is_selected).filter(|_| !stays)

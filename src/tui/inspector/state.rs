@@ -3,7 +3,7 @@
 use super::{Context, Subject, task_label};
 use crate::analysis::show;
 use crate::debugger::StateView;
-use crate::plan::{Node, Role};
+use crate::plan::{Node, NodeIx, Role};
 use crate::tui::panel::{Cell, Column, Note, Panel, Row};
 use crate::tui::text;
 use crate::tui::theme::Tone;
@@ -12,7 +12,7 @@ const SPARKLINE_CELLS: usize = 24;
 const MOST_ROWS: usize = 5_000;
 
 pub(super) fn panel(context: Context) -> Panel<Subject> {
-    let node = &context.plan().nodes[context.sides.component()];
+    let node = &context.plan().nodes[NodeIx::new(context.sides.component())];
     let columns = vec![
         Column::number("task"),
         Column::text("key"),

@@ -3,7 +3,7 @@
 use super::{Context, Subject, task_label};
 use crate::analysis::{Stage, show};
 use crate::debugger::TupleRow;
-use crate::plan::{Diagram, EdgeIx, Landing, Mark, Part, Shape, StreamIx};
+use crate::plan::{Diagram, EdgeIx, KeyDestination, Mark, Part, Shape, StreamIx};
 use crate::topology::{TupleId, Value};
 use crate::tui::keys::{Action, name_of};
 use crate::tui::pane::Pane;
@@ -123,10 +123,11 @@ fn empty_hint(context: Context, edges: &[EdgeIx]) -> Option<Note> {
 
 fn short_landing(context: Context, diagram: &Diagram, tuple: &TupleRow) -> String {
     let subscription = context.debugger.subscription(tuple.stream, tuple.edge);
-    match subscription.and_then(|subscription| diagram.landing(subscription, &tuple.values)) {
-        Some(Landing::Keyed { task: Some(task), .. }) => format!("→ {task}"),
-        Some(Landing::Keyed { task: None, .. }) => "throws".to_owned(),
-        Some(Landing::Anywhere { subtasks }) => format!("→ any of {subtasks}"),
+    match subscription.and_then(|subscription| diagram.key_destination(subscription, &tuple.values))
+    {
+        Some(KeyDestination::Keyed { task: Some(task), .. }) => format!("→ {task}"),
+        Some(KeyDestination::Keyed { task: None, .. }) => "throws".to_owned(),
+        Some(KeyDestination::Anywhere { subtasks }) => format!("→ any of {subtasks}"),
         None => String::new(),
     }
 }
@@ -137,7 +138,7 @@ pub(super) fn notes(context: Context, id: TupleId) -> Vec<Note> {
         (&context.sides[context.running()], &context.sides[context.running().other()]);
     let Some(tuple) = context.debugger.tuple(id) else { return Vec::new() };
     let subscription = context.debugger.subscription(tuple.stream, tuple.edge);
-    let landing = subscription.and_then(|it| other.diagram.landing(it, &tuple.values));
+    let landing = subscription.and_then(|it| other.diagram.key_destination(it, &tuple.values));
     let workings =
         [(running, context.debugger.routing(&tuple)), (other, landing.map(|it| it.to_string()))];
     let note = |(pane, working): (&Pane, Option<String>)| {

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::{STEPS_PER_SECOND, Session};
 use crate::debugger::{Command, Heading, MarkKind, Place, StepFilter};
 use crate::engine::Experiment;
-use crate::plan::{Mark, Part, Runtime, TaskIx};
+use crate::plan::{IxRange, Mark, Part, Runtime, TaskIx};
 use crate::topology::TupleId;
 use crate::tui::app::AppAction;
 use crate::tui::graph::{Direction, Zoom};
@@ -127,7 +127,7 @@ impl Session {
     fn selected_steps(&self) -> StepFilter {
         let running = self.running();
         match (self.focused_subject(), self.sides.selected_on(running)) {
-            (Some(Subject::Task(task)), _) => StepFilter::Tasks(task..task + 1),
+            (Some(Subject::Task(task)), _) => StepFilter::Tasks(IxRange::new(task, 1)),
             (_, Part::Node(node))
                 if let Some(node) = self.sides[running].diagram.nodes[node].plan_node =>
             {

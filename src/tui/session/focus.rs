@@ -2,7 +2,7 @@
 
 use super::Session;
 use crate::debugger::Wanted;
-use crate::plan::Part;
+use crate::plan::{NodeIx, Part};
 use crate::topology::TupleId;
 use crate::tui::inspector::{Context, Inspector, Subject, Tab};
 use crate::tui::sides::Side;
@@ -12,10 +12,10 @@ impl Session {
     pub(super) fn show_halt(&mut self) {
         let is_midway = self.position.status.is_none() && self.position.step > self.position.oldest;
         let node = self.current.task.filter(|_| is_midway).map(|task| self.plan.tasks[task].node);
-        if let Some(node) = node
-            .filter(|&node| self.plan.component(node).is_some() && node != self.sides.component())
-        {
-            self.sides.select(self.sides.side(), Part::Node(node));
+        if let Some(node) = node.filter(|&node| {
+            self.plan.component(node).is_some() && node != NodeIx::new(self.sides.component())
+        }) {
+            self.sides.select(self.sides.side(), Part::Node(node.index()));
         }
         self.rebuild_inspector();
     }
@@ -74,7 +74,7 @@ impl Session {
         let components = &self.plan.topology.components;
         let (side, component) = match (self.inspector.tab, self.inspector.subject()) {
             (Tab::Tasks, Some(Subject::Task(task))) => {
-                (self.sides.side(), Some(self.plan.tasks[task].node))
+                (self.sides.side(), Some(self.plan.tasks[task].node.index()))
             }
             (_, Some(Subject::Visit { component, .. })) => (Side::Storm, Some(component)),
             (_, Some(Subject::Finding(at))) => {

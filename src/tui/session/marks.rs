@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Session;
 use crate::debugger::Place;
-use crate::plan::{Diagram, Part};
+use crate::plan::{Diagram, EdgeIx, Part};
 use crate::topology::{FindingCode, Severity};
 use crate::tui::graph::Appearance;
 use crate::tui::inspector::{Subject, Tab, severity_tone};
@@ -14,7 +14,7 @@ impl Session {
     /// The node that ran the current step, on either side.
     pub(super) fn active_node(&self, side: Side) -> Option<Part> {
         let node = self.plan.tasks[self.current.task.filter(|_| self.position.step > 0)?].node;
-        let exists = side == self.running() || node < self.plan.topology.components.len();
+        let exists = side == self.running() || self.plan.component(node).is_some();
         let nodes = &self.sides[side].diagram.nodes;
         nodes.iter().position(|drawn| exists && drawn.plan_node == Some(node)).map(Part::Node)
     }
@@ -71,7 +71,7 @@ impl Session {
         let drawn = &diagram.edges[edge];
         let mut used = self.current.emitted.iter().chain(&self.current.consumed);
         if side != self.running() {
-            let is_served = |&edge: &usize| {
+            let is_served = |&edge: &EdgeIx| {
                 self.plan.edges[edge].origins.iter().any(|it| drawn.subscriptions.contains(it))
             };
             return (diagram.refusals.is_empty() && used.any(is_served), 0);
