@@ -95,7 +95,7 @@ fn a_size_needs_a_unit() {
 
 #[test]
 fn collected_tuples_are_named() {
-    assert_named(&scenario("parallelism: 1"), "--collect it", "--collect");
+    assert_named(&scenario("parallelism: 1"), "--collect it", "the tuples collected at `it`");
 }
 
 #[test]
