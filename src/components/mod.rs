@@ -14,10 +14,6 @@ pub(crate) mod jvm;
 mod multilang;
 mod outlet;
 mod process;
-#[cfg(test)]
-mod rig {
-    pub use super::harness::{SpoutHarness as SpoutRig, *};
-}
 mod script;
 mod state;
 mod window;
