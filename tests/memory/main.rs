@@ -18,6 +18,8 @@ bolts:
       emit([state.text + input.n]);
 ";
 const BATCH: &str = "use: batch, with: {size: 1000000000}";
+/// Otherwise the queue of a slow bolt may grow faster than what is kept behind it.
+const SHORT_QUEUES: &str = "--set topology.executor.receive.buffer.size=64";
 const SCHEDULES: [&str; 2] = ["--seed 0", "--threads 2"];
 
 fn scenario(bolt: &str) -> String {
@@ -95,7 +97,11 @@ fn a_size_needs_a_unit() {
 
 #[test]
 fn collected_tuples_are_named() {
-    assert_named(&scenario("parallelism: 1"), "--collect it", "the tuples collected at `it`");
+    assert_named(
+        &scenario("parallelism: 1"),
+        &format!("--collect it {SHORT_QUEUES}"),
+        "the tuples collected at `it`",
+    );
 }
 
 #[test]
