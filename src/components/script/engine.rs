@@ -197,7 +197,8 @@ fn emit_list(context: &mut EvalContext, arguments: &[Expression]) -> Outcome<Dyn
     for expression in expressions {
         items.push(context.eval_expression_tree(&expression.into())?);
     }
-    charge_saved_operation();
+    // One for the list, and one for the function.
+    (0..2).for_each(|_| charge_saved_operation());
     let (mut exporter, position) = (Exporter::default(), *position);
     let exported = exporter.items(&items);
     let locate = |mut error: Box<EvalAltResult>| {

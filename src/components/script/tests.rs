@@ -296,6 +296,15 @@ fn an_emit_of_a_list_is_the_same_however_it_is_written() {
 }
 
 #[test]
+fn an_endless_loop_emits_as_often_as_stored_traces_say() {
+    let padding = "x;".repeat(60);
+    let text = format!("let x = 1; loop {{ emit([input.word]); emit_unanchored([1]); {padding} }}");
+    let mut bolt = bolt(script(&text));
+    assert!(bolt.try_send("a", vec![1.into(), 2.into()]).unwrap_err().contains("operations"));
+    assert_eq!(bolt.notes.take().len(), 75_758);
+}
+
+#[test]
 fn conditions_and_groupings_are_expressions() {
     let schema =
         StreamSchema { component: "a".into(), stream: "s".into(), fields: vec!["n".into()] };
