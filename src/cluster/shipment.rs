@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::components::{Behaviour, blank_bolt, blank_spout};
-use crate::scenario::Scenario;
-use crate::topology::{Component, Config, Grouping, Input, Stream, Topology};
+use crate::scenario::{Scenario, grouping_named};
+use crate::topology::{Component, Config, Input, Stream, Topology};
 
 pub(super) const FILE_NAME: &str = "components.bin";
 /// Opens the file. The encoding does not describe itself, so only the same version can read it.
@@ -77,19 +77,16 @@ impl ShippedTopology {
 impl ShippedComponent {
     fn component(&self) -> Component {
         let stream = |(id, fields, direct)| Stream { id, fields, direct };
-        let input =
-            |(from, stream, name, key)| Input { from, stream, grouping: grouping(name, key) };
+        // The cluster does the routing, so this only tells a component about its neighbours.
+        let input = |(from, stream, name, key): (_, _, String, _)| Input {
+            from,
+            stream,
+            grouping: grouping_named(&name, key),
+        };
         Component {
             streams: self.streams.iter().cloned().map(stream).collect(),
             inputs: self.inputs.iter().cloned().map(input).collect(),
             ..if self.is_spout { blank_spout(&self.id) } else { blank_bolt(&self.id) }
         }
     }
-}
-
-/// The cluster does the routing, so this only tells a component about its neighbours.
-fn grouping(name: String, key: Vec<String>) -> Grouping {
-    use Grouping::{All, Direct, Fields, Global, LocalOrShuffle, None, PartialKey, Shuffle};
-    let known = [Fields(key.clone()), PartialKey(key), All, Global, None, Direct, LocalOrShuffle];
-    known.into_iter().find(|it| it.name() == name).unwrap_or(Shuffle)
 }

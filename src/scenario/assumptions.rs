@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::reader::{Pair, Reader};
-use super::resolve::Resolver;
-use super::yaml::Node;
+use super::{Node, Pair, Reader, Resolver};
 use crate::components::{self, Assumed, Behaviour, Folder};
 use crate::topology::{Config, FindingCode, Topology};
 
@@ -13,18 +11,16 @@ impl Resolver {
         if self.java.is_some() {
             return;
         }
-        let config = Pair::new("", document).get("config");
+        let config = document.entry("config");
         let config = config.and_then(|it| Reader::default().settings(it)).unwrap_or_default();
-        let bolts = document.get_mut("bolts").and_then(Node::entries_mut);
-        for (id, (_, bolt)) in bolts.into_iter().flatten() {
+        for (id, bolt) in document.entries_of_mut("bolts") {
             self.warn_of_assumed_groupings(id, bolt);
             self.drop_refused_window(id, bolt, &config);
         }
     }
 
     fn warn_of_assumed_groupings(&mut self, id: &str, bolt: &Node) {
-        let inputs = Pair::items(bolt, "inputs");
-        for class in inputs.into_iter().filter_map(|input| input.get("class")) {
+        for class in bolt.items_of("inputs").into_iter().filter_map(|input| input.get("class")) {
             let name = class.node.as_str().unwrap_or_default();
             let message = format!("the grouping `{name}` is assumed to pick each task in turn");
             let help = "give the input a `script` in a scenario, or give the topology its `jars`";
@@ -36,7 +32,7 @@ impl Resolver {
     /// must not crash the run.
     fn drop_refused_window(&mut self, id: &str, bolt: &mut Node, config: &Config) {
         let is_imported = |window: &Pair<'_>| window.key.file != 0 && bolt.get("class").is_some();
-        let Some(window) = Pair::new(id, bolt).get("window").filter(is_imported) else { return };
+        let Some(window) = bolt.entry("window").filter(is_imported) else { return };
         let Some(reason) = rejection(window, config) else { return };
         let message =
             format!("Storm would not prepare `{id}`: {reason}. It is assumed to have no window");

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use super::mistake::{self, Mistake};
-use super::source::{Sources, Span, Unreadable};
-use super::{BUNDLED, Program};
+use super::source::Unreadable;
+use super::{BUNDLED, Mistake, Program, Reader, Span, closest, mistake};
 use crate::topology::{Finding, FindingCode};
 
 /// Why a scenario did not load. It displays every mistake, each with its source line.
@@ -17,8 +16,8 @@ pub struct ScenarioError {
 }
 
 impl ScenarioError {
-    pub(super) fn new(mistakes: Vec<Mistake>, sources: &Sources) -> Self {
-        Self { rendered: mistake::render(mistakes, sources), needs_exec: Vec::new() }
+    pub(super) fn new(Reader { mistakes, sources }: Reader) -> Self {
+        Self { rendered: mistake::render(mistakes, &sources), needs_exec: Vec::new() }
     }
 
     pub(super) fn needs_exec(program: Program, path: &Path) -> Self {
@@ -28,34 +27,31 @@ impl ScenarioError {
 
     /// What would only have been a warning may be why something else is missing.
     pub(super) fn with_likely_causes(mut self, findings: &[Finding]) -> Self {
-        let causes = [
-            FindingCode::MissingInclude,
-            FindingCode::UnresolvedPlaceholder,
-            FindingCode::UnknownKey,
-        ];
-        for Finding { message, remedy, .. } in
-            findings.iter().filter(|it| causes.contains(&it.code))
-        {
-            self.rendered.extend(["\n\nnote: ", message, " ", remedy]);
+        use FindingCode::{MissingInclude, UnknownKey, UnresolvedPlaceholder};
+        let causes = [MissingInclude, UnresolvedPlaceholder, UnknownKey];
+        for finding in findings.iter().filter(|it| causes.contains(&it.code)) {
+            self.rendered.extend(["\n\nnote: ", &finding.message, " ", &finding.remedy]);
         }
         self
     }
 
     /// A mistake that has no place in a file.
     pub(super) fn plain(message: String, help: Option<String>) -> Self {
-        Self::new(vec![Mistake { span: Span::default(), message, help }], &Sources::default())
+        let mistakes = vec![Mistake { span: Span::default(), message, help }];
+        Self::new(Reader { mistakes, ..Reader::default() })
     }
 
     pub(super) fn unreadable(path: &Path, cause: &Unreadable) -> Self {
         let message = format!("cannot read `{}`: {cause}", path.display());
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let stems = BUNDLED.iter().filter_map(|bundled| bundled.name.rsplit('/').next());
-        let help = match (cause, mistake::closest(&stem, stems)) {
-            (Unreadable::Missing, Some(name)) => {
-                Some(format!("did you mean the bundled scenario `{name}`?"))
+        let meant = closest(&stem, stems);
+        let help = match cause {
+            Unreadable::Missing => {
+                meant.map(|it| format!("did you mean the bundled scenario `{it}`?"))
             }
-            (Unreadable::TooLarge, _) => Some("keep many rows in a data file, with `file`".into()),
-            (Unreadable::Binary, _) => Some("name a scenario or a Flux file".into()),
+            Unreadable::TooLarge => Some("keep many rows in a data file, with `file`".into()),
+            Unreadable::Binary => Some("name a scenario or a Flux file".into()),
             _ => None,
         };
         Self::plain(message, help)

@@ -3,15 +3,11 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::flux::{self, FluxContext, Search, Substitutions, properties};
+use super::flux::{self, properties};
 use super::java::Java;
-use super::mistake::Mistake;
-use super::reader::{Entry, Pair, Reader};
-use super::resolve::Resolver;
-use super::source::{Span, Unreadable, read_java_text};
-use super::yaml::Node;
-use super::{Program, describe, keys};
-use crate::components::jvm::{Launch, Origin};
+use super::source::{Unreadable, folder_of, read_java_text};
+use super::{Entry, Mistake, Node, Pair, Program, Reader, Resolver, Span, describe, keys};
+use crate::components::jvm::{Launch, Origin, toolchain};
 use crate::components::streamparse_definition;
 
 /// The keys that name where a topology comes from, each with the keys that go with it.
@@ -23,69 +19,41 @@ const ORIGINS: [(&str, &[&str]); 3] = [
 /// What `topology` may hold when it only supplies the classes of the scenario's own components.
 const WITHOUT_ORIGIN: &[&str] = &["jars", "cwd", "env"];
 
+type Env = Vec<(String, String)>;
+
 impl Resolver {
     pub(super) fn flux_alone(&mut self, text: &str, path: &Path) -> Option<Node> {
-        let beside = path.parent().unwrap_or(Path::new("")).to_owned();
-        let context = FluxContext {
-            substitutions: self.substitutions(None, false)?,
-            search: Search { beside, ..Search::default() },
-            ..FluxContext::default()
-        };
-        self.flux(&path.display().to_string(), text, &context)
+        self.flux.search.beside = folder_of(path).to_owned();
+        self.read_substitutions(None, false)?;
+        self.flux(&path.display().to_string(), text)
     }
 
-    /// The topology that `slot` names, in the scenario format.
+    /// The topology that `pair` names, in the scenario format.
     pub(super) fn import(&mut self, pair: Pair<'_>, folder: &Path) -> Option<Node> {
         if let Some(file) = pair.node.as_str() {
             let help = format!("for a Flux file, write `topology: {{flux: {file}}}`");
             return self.reader.refuse(pair.wants("a map").help(help));
         }
         let entry = self.reader.table(pair, &keys::IMPORT)?;
-        let origin = self.origin(&entry)?;
+        let origin = self.reader.origin(&entry)?;
         if let Some(jars) = entry.get("jars") {
             self.java = Some(self.jars(jars, &entry, folder)?);
         }
         match origin.map(|origin| (origin.name, origin)) {
             Some(("flux", origin)) => self.import_flux(origin, &entry, folder),
             Some(("main", origin)) => self.import_main(origin, &entry),
-            Some((_, origin)) => self.import_streamparse(origin, &entry, folder),
+            Some((_, origin)) => self.streamparse(origin, &entry, folder),
             None => Some(Node::empty_map(Span::default())),
         }
     }
 
     fn jars(&mut self, pair: Pair<'_>, entry: &Entry<'_>, folder: &Path) -> Option<Java> {
-        let jars: Vec<_> = Reader::list(pair).into_iter().map(|it| self.jar(it, folder)).collect();
-        let (cwd, env) = self.process_settings(entry, folder)?;
-        let jars = jars.into_iter().collect::<Option<Vec<_>>>()?.concat();
-        self.sources.paths.extend(jars.iter().filter(|jar| jar.is_file()).cloned());
+        let jars = self.reader.each(pair, |reader, it| reader.jar(it, folder));
+        let (cwd, env) = self.reader.process_settings(entry, folder)?;
+        let jars = jars?.concat();
+        self.reader.sources.paths.extend(jars.iter().filter(|jar| jar.is_file()).cloned());
         let launch = Launch { jars, cwd, env, debug_port: self.options.java_debug };
         Some(Java { launch, span: pair.span(), ..Java::default() })
-    }
-
-    /// One jar or folder of classes; or, as in Java's class path, all jars of `folder/*`.
-    fn jar(&mut self, pair: Pair<'_>, base: &Path) -> Option<Vec<PathBuf>> {
-        let path = self.path(pair, base)?;
-        if !path.file_name().is_some_and(|name| name == "*" || name == "*.jar") {
-            return Some(vec![self.existing(pair, base)?]);
-        }
-        let folder = path.with_file_name(".");
-        let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut jars: Vec<_> =
-            entries.filter(|it| it.extension().is_some_and(|it| it == "jar")).collect();
-        jars.sort();
-        let none = || pair.mistake(format!("no jar matches `{}`", path.display()));
-        if jars.is_empty() { self.reader.refuse(none()) } else { Some(jars) }
-    }
-
-    /// The `cwd` and `env` of the program that supplies the topology.
-    fn process_settings(
-        &mut self,
-        entry: &Entry<'_>,
-        folder: &Path,
-    ) -> Option<(PathBuf, Vec<(String, String)>)> {
-        let env = self.reader.optional(entry, "env", Reader::texts).unwrap_or_default();
-        let cwd = entry.get("cwd").map_or(Some(folder.join(".")), |cwd| self.existing(cwd, folder));
-        Some((cwd?, env))
     }
 
     fn import_main(&mut self, pair: Pair<'_>, entry: &Entry<'_>) -> Option<Node> {
@@ -96,6 +64,75 @@ impl Resolver {
         self.java_topology(&origin, &class, pair.span())
     }
 
+    fn import_flux(&mut self, pair: Pair<'_>, entry: &Entry<'_>, folder: &Path) -> Option<Node> {
+        let path = self.reader.path(pair, folder)?;
+        let text = self.reader.sources.read(&path).map_err(unreadable(pair.span(), &path));
+        let text = self.reader.accept(text);
+        let properties =
+            entry.get("properties").and_then(|it| Some((it.span(), self.reader.path(it, folder)?)));
+        let env_filter = self.reader.optional(entry, "env_filter", Reader::flag).unwrap_or(false);
+        let resources = entry.items("resources").into_iter();
+        let search = &mut self.flux.search;
+        search.beside = path.parent().unwrap_or(folder).to_owned();
+        search.resources.extend(resources.filter_map(|it| self.reader.existing(it, folder)));
+        search.resources.extend(self.java.iter().flat_map(|java| java.launch.jars.clone()));
+        self.flux.cwd = entry.get("cwd").and_then(|cwd| self.reader.existing(cwd, folder));
+        self.flux.env = entry.get("env").map(|env| env.node.clone());
+        self.read_substitutions(properties, env_filter)?;
+        if !flux::is_flux(text.as_ref()?) {
+            let mistake = pair.mistake(format!("`{}` is not a Flux topology", path.display()));
+            let help = "one lists its spouts, each with a `className`";
+            return self.reader.refuse(mistake.help(help));
+        }
+        self.flux(&path.display().to_string(), &text?)
+    }
+
+    fn streamparse(&mut self, pair: Pair<'_>, entry: &Entry<'_>, folder: &Path) -> Option<Node> {
+        let path = self.reader.existing(pair, folder)?;
+        let (cwd, env) = self.reader.process_settings(entry, folder)?;
+        self.reader.sources.paths.push(path.clone());
+        self.may_start(format!("python3 {}", path.display()))?;
+        let definition = streamparse_definition(&path, &cwd, &env);
+        let mut definition =
+            self.reader.accept(definition.map_err(|it| pair.mistake(it.to_string())))?;
+        if let Some(flux) = definition.flux.as_object_mut() {
+            flux.insert("config".to_owned(), definition.config);
+        }
+        self.flux.env = Some(describe::text_map(&definition.env, pair.span()));
+        self.flux.cwd = Some(definition.cwd);
+        self.flux(&format!("{} as Flux", path.display()), &format!("{:#}", definition.flux))
+    }
+
+    /// Lets an import start `command` if the user allows it and the file is otherwise sound.
+    pub(super) fn may_start(&mut self, command: String) -> Option<()> {
+        if !self.options.exec {
+            self.needs_exec = Some(Program { component: String::new(), command });
+        }
+        (self.options.exec && self.reader.mistakes.is_empty()).then_some(())
+    }
+
+    /// The command line's properties beat the scenario's, key by key.
+    fn read_substitutions(&mut self, own: Option<(Span, PathBuf)>, env_filter: bool) -> Option<()> {
+        let substitutions = &mut self.flux.substitutions;
+        let given = self.options.properties.clone();
+        let given = given.map(|path| (Span::whole(self.reader.sources.add("", "")), path));
+        for (span, path) in own.into_iter().chain(given) {
+            self.reader.sources.paths.push(path.clone());
+            let text = File::open(&path).map_err(Unreadable::from).and_then(read_java_text);
+            let text = self.reader.accept(text.map_err(unreadable(span, &path)))?;
+            let file = self.reader.sources.add(path.display().to_string(), text.as_str());
+            substitutions.properties.extend(self.reader.accept(properties::parse(&text, file))?);
+        }
+        if env_filter || self.options.env_filter {
+            let text = |os: std::ffi::OsString| os.to_string_lossy().into_owned();
+            let variables = std::env::vars_os().map(|(name, it)| (text(name), text(it)));
+            substitutions.environment.extend(variables);
+        }
+        Some(())
+    }
+}
+
+impl Reader {
     /// The one key that names the topology's origin, if the others fit it.
     fn origin<'a>(&mut self, entry: &Entry<'a>) -> Option<Option<Pair<'a>>> {
         let named = ORIGINS.iter().find_map(|(key, others)| Some((entry.get(key)?, *others)));
@@ -107,114 +144,44 @@ impl Resolver {
                 Some(origin) => format!("`{}` does not go with `{origin}`", misplaced.name),
                 None => format!("`{}` has no effect without `flux` or `main`", misplaced.name),
             };
-            self.reader.report(Mistake::new(misplaced.key, message).help("remove it"));
+            self.report(Mistake::new(misplaced.key, message).help("remove it"));
         }
         if origin.is_none() && entry.get("jars").is_none() {
             let mistake = entry.pair.mistake("`topology` names nothing to import");
-            return self.reader.refuse(mistake.help("add `flux`, `main` or `streamparse`"));
+            return self.refuse(mistake.help("add `flux`, `main` or `streamparse`"));
         }
         Some(origin)
     }
 
-    fn import_flux(&mut self, pair: Pair<'_>, entry: &Entry<'_>, folder: &Path) -> Option<Node> {
-        let path = self.path(pair, folder)?;
-        let text = self.sources.read(&path);
-        let text = text.map_err(|cause| self.unreadable(pair.span(), &path, &cause)).ok();
-        let properties =
-            entry.get("properties").and_then(|it| Some((it.span(), self.path(it, folder)?)));
-        let env_filter = self.reader.optional(entry, "env_filter", Reader::flag).unwrap_or(false);
-        let resources = entry.items("resources");
-        let mut resources: Vec<_> =
-            resources.into_iter().filter_map(|it| self.existing(it, folder)).collect();
-        resources.extend(self.java.iter().flat_map(|java| java.launch.jars.clone()));
-        let context = FluxContext {
-            search: Search { beside: path.parent().unwrap_or(folder).to_owned(), resources },
-            cwd: entry.get("cwd").and_then(|cwd| self.existing(cwd, folder)),
-            env: entry.get("env").map(|env| env.node.clone()),
-            substitutions: self.substitutions(properties, env_filter)?,
-        };
-        let text = text?;
-        if !flux::is_flux(&text) {
-            let mistake = pair.mistake(format!("`{}` is not a Flux topology", path.display()));
-            return self
-                .reader
-                .refuse(mistake.help("one lists its spouts, each with a `className`"));
+    /// One jar or folder of classes; or, as in Java's class path, all jars of `folder/*`.
+    fn jar(&mut self, pair: Pair<'_>, base: &Path) -> Option<Vec<PathBuf>> {
+        let path = self.path(pair, base)?;
+        if !path.file_name().is_some_and(|name| name == "*" || name == "*.jar") {
+            return Some(vec![self.existing(pair, base)?]);
         }
-        self.flux(&path.display().to_string(), &text, &context)
+        let jars = toolchain::jars_in(&path.with_file_name("."));
+        let none = || pair.mistake(format!("no jar matches `{}`", path.display()));
+        if jars.is_empty() { self.refuse(none()) } else { Some(jars) }
     }
 
-    fn import_streamparse(
-        &mut self,
-        pair: Pair<'_>,
-        entry: &Entry<'_>,
-        folder: &Path,
-    ) -> Option<Node> {
-        let path = self.existing(pair, folder)?;
-        let (cwd, env) = self.process_settings(entry, folder)?;
-        self.sources.paths.push(path.clone());
-        self.may_start(format!("python3 {}", path.display()))?;
-        let definition = streamparse_definition(&path, &cwd, &env);
-        let mut definition =
-            definition.map_err(|error| self.reader.report(pair.mistake(error.to_string()))).ok()?;
-        if let Some(flux) = definition.flux.as_object_mut() {
-            flux.insert("config".to_owned(), definition.config);
-        }
-        let env = describe::environment(&definition.env, pair.span());
-        let context =
-            FluxContext { cwd: Some(definition.cwd), env: Some(env), ..FluxContext::default() };
-        self.flux(
-            &format!("{} as Flux", path.display()),
-            &format!("{:#}", definition.flux),
-            &context,
-        )
-    }
-
-    /// Lets an import start `command` if the user allows it and the file is otherwise sound.
-    pub(super) fn may_start(&mut self, command: String) -> Option<()> {
-        if !self.options.exec {
-            self.needs_exec = Some(Program { component: String::new(), command });
-        }
-        (self.options.exec && self.reader.mistakes.is_empty()).then_some(())
+    /// The `cwd` and `env` of the program that supplies the topology.
+    fn process_settings(&mut self, entry: &Entry<'_>, folder: &Path) -> Option<(PathBuf, Env)> {
+        let env = self.optional(entry, "env", Reader::texts).unwrap_or_default();
+        let cwd = entry.get("cwd").map_or(Some(folder.join(".")), |cwd| self.existing(cwd, folder));
+        Some((cwd?, env))
     }
 
     fn path(&mut self, pair: Pair<'_>, folder: &Path) -> Option<PathBuf> {
-        self.reader.text(pair).map(|path| folder.join(path))
+        self.text(pair).map(|path| folder.join(path))
     }
 
     fn existing(&mut self, pair: Pair<'_>, base: &Path) -> Option<PathBuf> {
         let path = self.path(pair, base)?;
         let missing = || pair.mistake(format!("`{}` does not exist", path.display()));
-        if path.exists() { Some(path) } else { self.reader.refuse(missing()) }
+        if path.exists() { Some(path) } else { self.refuse(missing()) }
     }
+}
 
-    fn unreadable(&mut self, span: Span, path: &Path, cause: &Unreadable) {
-        self.reader
-            .report(Mistake::new(span, format!("cannot read `{}`: {cause}", path.display())));
-    }
-
-    /// The command line's properties beat the scenario's, key by key.
-    fn substitutions(
-        &mut self,
-        own: Option<(Span, PathBuf)>,
-        env_filter: bool,
-    ) -> Option<Substitutions> {
-        let mut substitutions = Substitutions::default();
-        let given = self.options.properties.clone();
-        let given = given.map(|path| (Span::whole(self.sources.add("", "")), path));
-        for (span, path) in own.into_iter().chain(given) {
-            self.sources.paths.push(path.clone());
-            let text = File::open(&path).map_err(Unreadable::from).and_then(read_java_text);
-            let text = text.map_err(|cause| self.unreadable(span, &path, &cause)).ok()?;
-            let file = self.sources.add(path.display().to_string(), text.as_str());
-            let parsed = properties::parse(&text, file).map_err(|it| self.reader.report(it));
-            substitutions.properties.extend(parsed.ok()?);
-        }
-        if env_filter || self.options.env_filter {
-            let text = |os: std::ffi::OsString| os.to_string_lossy().into_owned();
-            substitutions
-                .environment
-                .extend(std::env::vars_os().map(|(name, it)| (text(name), text(it))));
-        }
-        Some(substitutions)
-    }
+fn unreadable(span: Span, path: &Path) -> impl FnOnce(Unreadable) -> Mistake {
+    move |cause| Mistake::new(span, format!("cannot read `{}`: {cause}", path.display()))
 }

@@ -5,10 +5,7 @@ use std::collections::VecDeque;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::keys;
-use super::mistake::normalize;
-use super::source::Span;
-use super::yaml::Node;
+use super::{Node, Pair, Span, describe, keys, normalize};
 use crate::topology::DEFAULT_STREAM;
 
 /// An assumed bolt passes on its input's fields, up to this many beside its readers' keys.
@@ -54,7 +51,7 @@ pub(super) fn inputs_of(bolt: &Node) -> impl Iterator<Item = Edge<'_>> {
 /// Adds to each of the `imported` components the streams that are read and not declared.
 pub(super) fn infer_streams(document: &mut Node, imported: &FxHashSet<String>) {
     let stated = document.clone();
-    let components: IndexMap<_, _> = stated.components().map(|it| (it.0, it.2)).collect();
+    let components: IndexMap<_, _> = stated.components().map(|it| (it.name, it.node)).collect();
     let mut outputs: FxHashMap<_, _> =
         components.iter().map(|(&id, component)| (id, stated_outputs(component))).collect();
     for (&bolt, component) in &components {
@@ -66,7 +63,7 @@ pub(super) fn infer_streams(document: &mut Node, imported: &FxHashSet<String>) {
             }
         }
     }
-    for (id, span, spout) in stated.entries_of("spouts") {
+    for Pair { name: id, key: span, node: spout } in stated.entries_of("spouts") {
         let Some(outputs) = outputs.get_mut(id).filter(|_| imported.contains(id)) else { continue };
         if outputs.is_empty() && is_assumed(spout) {
             outputs.entry(DEFAULT_STREAM).or_default().inferred_at = Some(span);
@@ -75,13 +72,8 @@ pub(super) fn infer_streams(document: &mut Node, imported: &FxHashSet<String>) {
     }
     carry_fields(&components, &mut outputs);
     for name in ["spouts", "bolts"] {
-        let entries = document.get_mut(name).and_then(Node::entries_mut);
-        for (id, (_, component)) in entries.into_iter().flatten() {
-            outputs
-                .get_mut(id.as_str())
-                .into_iter()
-                .flatten()
-                .for_each(|it| declare(component, it));
+        for (id, component) in document.entries_of_mut(name) {
+            outputs.get_mut(id).into_iter().flatten().for_each(|it| declare(component, it));
         }
     }
 }
@@ -102,13 +94,10 @@ fn may_lack(source: &Node, edge: &Edge<'_>) -> bool {
 }
 
 fn stated_outputs(component: &Node) -> Outputs<'_> {
-    let named = component.entries_of("streams");
-    let default = component.get("fields").map(|fields| (DEFAULT_STREAM, fields));
-    let output = |(id, stream): (_, _)| {
-        let fields = names(Some(Node::get(stream, "fields").unwrap_or(stream))).collect();
-        (id, Output { fields, ..Output::default() })
-    };
-    default.into_iter().chain(named.map(|it| (it.0, it.2))).map(output).collect()
+    let default = component.entry("fields").map(|it| Pair { name: DEFAULT_STREAM, ..it });
+    let streams = default.into_iter().chain(component.entries_of("streams"));
+    let fields = |stream| names(Some(Node::get(stream, "fields").unwrap_or(stream))).collect();
+    streams.map(|it| (it.name, Output { fields: fields(it.node), ..Output::default() })).collect()
 }
 
 fn add_reader<'a>(outputs: &mut Outputs<'a>, edge: Edge<'a>, reader: &'a str, may_infer: bool) {
@@ -160,11 +149,7 @@ fn carry_fields<'a>(
 fn declare(component: &mut Node, (id, output): (&&str, &mut Output<'_>)) {
     add_default_field(output);
     let Some(span) = output.inferred_at else { return };
-    let mut stream = Node::list(output.fields.iter().map(|&field| Node::text(field, span)), span);
-    if output.is_direct {
-        stream = Node::map([("fields", stream), ("direct", Node::plain(true, span))], span);
-    }
     if let Some(streams) = component.section("streams") {
-        streams.set(id, stream);
+        streams.set(id, describe::stream(Node::texts(&output.fields, span), output.is_direct));
     }
 }

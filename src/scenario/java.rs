@@ -5,14 +5,9 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
-use super::describe;
-use super::mistake::Mistake;
-use super::reader::{Pair, Reader};
-use super::resolve::Resolver;
-use super::source::Span;
-use super::yaml::Node;
+use super::{Mistake, Node, Pair, Resolver, Span, describe};
 use crate::components::jvm::{self, Imported, JavaCode, Launch, Origin};
-use crate::topology::{Component, DEFAULT_STREAM, Factory, Grouping};
+use crate::topology::{Component, DEFAULT_STREAM, Factory, Grouping, Subscription};
 
 /// A bolt, and the component and stream that it reads.
 pub(super) type EdgeId = (String, String, String);
@@ -42,21 +37,13 @@ pub(super) fn edge_id(bolt: &str, input: &Node) -> EdgeId {
 
 impl Resolver {
     /// The whole topology that a main method or a Flux `topologySource` builds.
-    pub(super) fn java_topology(
-        &mut self,
-        origin: &Origin,
-        class: &str,
-        span: Span,
-    ) -> Option<Node> {
+    pub fn java_topology(&mut self, origin: &Origin, class: &str, span: Span) -> Option<Node> {
         let imported = self.start_java(origin, class, |_| span)?;
         let mut document = describe::topology(&imported.topology, span);
         self.host_all(&imported, &mut document);
-        for component in &imported.topology.components {
-            for input in
-                component.inputs.iter().filter(|it| matches!(it.grouping, Grouping::Custom(_)))
-            {
-                let edge = (component.id.clone(), input.from.clone(), input.stream.clone());
-                self.hosted.groupings.insert(edge, Some(input.grouping.clone()));
+        for Subscription { from, stream, to, grouping } in imported.topology.subscriptions() {
+            if matches!(grouping, Grouping::Custom(_)) {
+                self.hosted.groupings.insert((to, from, stream), Some(grouping));
             }
         }
         Some(document)
@@ -64,7 +51,7 @@ impl Resolver {
 
     pub(super) fn topology_source(&mut self, source: &Node, config: &Node) -> Option<Node> {
         let mut definition = self.flux_definition(config);
-        definition["topologySource"] = self.json(source);
+        definition["topologySource"] = self.reader.json(source);
         let class = source.get_str("className").unwrap_or_default();
         self.java_topology(&Origin::Flux { definition, groupings: Vec::new() }, class, source.span)
     }
@@ -113,15 +100,11 @@ impl Resolver {
         place: impl Fn(Option<&str>) -> Span,
     ) -> Option<Imported> {
         self.may_start(format!("java, to run {classes}"))?;
-        match jvm::import(&self.java.as_ref()?.launch, origin) {
-            Ok(imported) => {
-                self.hosted.code.get_or_insert_with(|| Arc::clone(&imported.code));
-                Some(imported)
-            }
-            Err(error) => {
-                self.reader.refuse(Mistake::new(place(error.component()), error.to_string()))
-            }
-        }
+        let imported = jvm::import(&self.java.as_ref()?.launch, origin);
+        let imported = imported.map_err(|it| Mistake::new(place(it.component()), it.to_string()));
+        let imported = self.reader.accept(imported)?;
+        self.hosted.code.get_or_insert_with(|| Arc::clone(&imported.code));
+        Some(imported)
     }
 
     fn host_all(&mut self, imported: &Imported, document: &mut Node) {
@@ -135,12 +118,11 @@ impl Resolver {
 
     /// Adds what a class declares to its entry, where the scenario does not say otherwise.
     fn host(&mut self, component: &Component, entry: &mut Node, imported: &Imported) {
-        for key in ["window", "route"] {
-            if let Some((span, _)) = entry.entry(key) {
-                let message =
-                    format!("`{key}` has no effect on `{}`, whose real class runs", component.id);
-                self.reader.report(Mistake::new(*span, message).help("remove it"));
-            }
+        for Pair { name, key, .. } in ["window", "route"].iter().filter_map(|key| entry.entry(key))
+        {
+            let message =
+                format!("`{name}` has no effect on `{}`, whose real class runs", component.id);
+            self.reader.report(Mistake::new(key, message).help("remove it"));
         }
         describe::add_declarations(entry, component);
         if let Some(command) = imported.commands.get(&component.id) {
@@ -150,51 +132,41 @@ impl Resolver {
     }
 
     fn flux_definition(&mut self, config: &Node) -> Json {
-        let beans = self.java.as_ref().map(|java| java.beans.clone()).unwrap_or_default();
-        let components: Json = beans.iter().map(|bean| self.json(bean)).collect();
-        json!({"config": self.json(config), "components": components, "spouts": [], "bolts": []})
+        let beans = self.java.iter().flat_map(|java| &java.beans);
+        let components: Json = beans.map(|bean| self.reader.json(bean)).collect();
+        json!({"config": self.reader.json(config), "components": components, "spouts": [], "bolts": []})
     }
 
     fn vertices(&mut self, document: &Node, section: &str) -> Vec<Json> {
-        let entries = document.entries_of(section);
-        let vertex = |(id, span, entry): (&str, Span, &Node)| {
+        let vertex = |Pair { name: id, key: span, node: entry }: Pair<'_>| {
             let class =
                 entry.get_str("class").filter(|_| !self.hosted.components.contains_key(id))?;
             let stated = self.java.as_ref()?.vertices.get(id).cloned();
             let mut object = stated.unwrap_or(Node::empty_map(span));
             object.set("id", Node::text(id, span));
             object.set("className", Node::text(class, span));
-            if let Some(args) = Pair::new(id, entry).get("args") {
-                let args = Reader::list(args).into_iter().map(|arg| arg.node.clone());
-                object.set("constructorArgs", Node::list(args, span));
-            }
-            Some(self.json(&object))
+            let args = entry.items_of("args").into_iter().map(|arg| arg.node.clone());
+            object.set("constructorArgs", entry.get("args").map(|_| Node::list(args, span)));
+            Some(self.reader.json(&object))
         };
-        entries.filter_map(vertex).collect()
+        document.entries_of(section).filter_map(vertex).collect()
     }
 
     fn groupings(&mut self, document: &Node) -> Vec<(EdgeId, Json)> {
         let mut groupings = Vec::new();
-        for (id, span, bolt) in document.entries_of("bolts") {
-            for input in Pair::items(bolt, "inputs") {
+        for Pair { name: id, key: span, node: bolt } in document.entries_of("bolts") {
+            for input in bolt.items_of("inputs") {
                 let edge = edge_id(id, input.node);
-                let class = input.node.get_str("class");
-                let Some(class) = class.filter(|_| !self.hosted.groupings.contains_key(&edge))
-                else {
-                    continue;
-                };
+                let is_new = !self.hosted.groupings.contains_key(&edge);
+                let Some(class) = input.node.get_str("class").filter(|_| is_new) else { continue };
                 let stated = self.java.as_ref().and_then(|java| java.groupings.get(&edge));
                 let mut object = stated.cloned().unwrap_or(Node::empty_map(span));
                 for (key, text) in [("className", class), ("from", &edge.1), ("stream", &edge.2)] {
                     object.set(key, Node::text(text, span));
                 }
-                groupings.push((edge, self.json(&object)));
+                groupings.push((edge, self.reader.json(&object)));
             }
         }
         groupings
-    }
-
-    fn json(&mut self, node: &Node) -> Json {
-        self.reader.value(node).unwrap_or_default().to_json()
     }
 }

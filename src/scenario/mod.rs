@@ -26,21 +26,24 @@ mod resolved;
 mod schema;
 mod secrets;
 mod settings;
-mod shape;
 mod source;
 mod starter;
 #[cfg(test)]
 mod tests;
 mod yaml;
 
+pub(crate) use build::grouping_named;
 pub(crate) use bundled::{BUNDLED, Bundled};
-pub(crate) use mistake::{closest, printable, steers_terminal};
-
 pub use error::ScenarioError;
+use mistake::{MOST_SUGGESTIONS, Mistake, normalize, quoted};
+pub(crate) use mistake::{closest, printable, steers_terminal};
 pub use model::Scenario;
 pub(crate) use model::{LoadOptions, Program, is_topology_file};
 pub(crate) use reader::parse_duration;
+use reader::{Entry, Reader};
+use resolve::Resolver;
 pub(crate) use resolved::Resolved;
-pub(crate) use starter::Starter;
-
 pub(crate) use schema::json_schema;
+use source::{Sources, Span};
+pub(crate) use starter::Starter;
+use yaml::{Kind, Node, Pair, Style};

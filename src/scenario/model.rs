@@ -9,15 +9,12 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use memchr::memmem;
 
-use super::mistake;
-use super::resolve::Resolver;
 use super::secrets::Secrets;
-use super::source::{self, MAX_FILE_BYTES, Sources};
-use super::yaml::{self, Node};
-use super::{Bundled, ScenarioError, build, resolved};
+use super::source::{self, MAX_FILE_BYTES};
+use super::{Bundled, Node, Resolver, ScenarioError, describe, printable, yaml};
 use crate::analysis::{Allow, Expectation};
 use crate::components::jvm::JavaCode;
-use crate::components::{self, Behaviour, DataFiles, Folder};
+use crate::components::{self, Behaviour, DataFiles};
 use crate::engine::{Bound, Fault, Setup};
 use crate::plan::{self, Plan, Refused, Runtime, Switches};
 use crate::topology::{Finding, Topology};
@@ -74,8 +71,8 @@ impl Program {
             "" => format!("\n  {}", program.command),
             component => format!("\n  {component}: {}", program.command),
         };
-        let lines: String = programs.iter().map(|it| mistake::printable(&line(it))).collect();
-        let file = mistake::printable(&file.display().to_string());
+        let lines: String = programs.iter().map(|it| printable(&line(it))).collect();
+        let file = printable(&file.display().to_string());
         format!(
             "error: `{file}` needs to start outside programs:{lines}\n\
              help: if you trust the file, allow them with --exec"
@@ -130,9 +127,9 @@ impl Scenario {
             let help = "`stormglass init` writes a scenario that imports it";
             return Err(ScenarioError::plain(message, Some(help.into())));
         }
-        let mut sources = Sources::default();
-        let text = sources.read(path).map_err(|cause| ScenarioError::unreadable(path, &cause))?;
-        Self::read(&text, path, options, sources)
+        let mut resolver = Resolver { options: options.clone(), ..Resolver::default() };
+        let text = resolver.reader.sources.read(path);
+        resolver.load(&text.map_err(|cause| ScenarioError::unreadable(path, &cause))?, path)
     }
 
     pub(crate) fn bundled(bundled: Bundled, options: &LoadOptions) -> Result<Self, ScenarioError> {
@@ -147,30 +144,7 @@ impl Scenario {
     ) -> Result<Self, ScenarioError> {
         let text = source::read_text(text.as_bytes());
         let text = text.map_err(|cause| ScenarioError::unreadable(path, &cause))?;
-        Self::read(&text, path, options, Sources::default())
-    }
-
-    fn read(
-        text: &str,
-        path: &Path,
-        options: &LoadOptions,
-        sources: Sources,
-    ) -> Result<Self, ScenarioError> {
-        tracing::debug!(?path, "loading a scenario");
-        let mut resolver = Resolver { options: options.clone(), sources, ..Resolver::default() };
-        let resolution = resolver.resolve(text, path);
-        let Resolver { sources, reader, findings, needs_exec, .. } = resolver;
-        let files = Folder(path.parent().unwrap_or(Path::new("")).to_owned());
-        let built = match (resolution, needs_exec) {
-            (Some(resolution), _) => build::build(resolution, path, &files, &sources, reader),
-            (None, Some(program)) if reader.mistakes.is_empty() => {
-                return Err(ScenarioError::needs_exec(program, path));
-            }
-            (None, _) => Err(reader.mistakes),
-        };
-        built.map_err(|mistakes| {
-            ScenarioError::new(mistakes, &sources).with_likely_causes(&findings)
-        })
+        Resolver { options: options.clone(), ..Resolver::default() }.load(&text, path)
     }
 
     /// The same scenario with these behaviours, of which only rows may differ from its own.
@@ -188,7 +162,7 @@ impl Scenario {
             if let (Some(Behaviour::Data(data)), Some(entry)) = (changed, entry) {
                 // The fields may have come from the header of a file that is no longer read.
                 component.streams.clone_from(&installed.streams);
-                resolved::write_spout(entry, data, &installed.streams);
+                describe::set_data(entry, data, &installed.streams);
             }
         }
         let declared = Arc::new(topology.clone());
@@ -242,13 +216,10 @@ pub(crate) fn is_topology_file(path: &Path) -> bool {
         // Loading it says why, which is better than skipping a test.
         return true;
     }
-    match source::read_text(&start[..]).ok().and_then(|text| yaml::parse(&text, 0).ok()) {
-        Some(document) => TOPOLOGY_KEYS.iter().any(|key| document.root.get(key).is_some()),
-        None => {
-            start.retain(|&byte| byte != 0);
-            TOPOLOGY_KEYS
-                .iter()
-                .any(|key| memmem::find(&start, format!("{key}:").as_bytes()).is_some())
-        }
-    }
+    let document = source::read_text(&start[..]).ok().and_then(|text| yaml::parse(&text, 0).ok());
+    start.retain(|&byte| byte != 0);
+    TOPOLOGY_KEYS.iter().any(|key| match &document {
+        Some(document) => document.root.get(key).is_some(),
+        None => memmem::find(&start, format!("{key}:").as_bytes()).is_some(),
+    })
 }

@@ -5,36 +5,32 @@ use std::time::Duration;
 
 use serde_yaml::Value as Yaml;
 
-use super::mistake::{MOST_SUGGESTIONS, Mistake, closest, normalize};
-use super::shape::Table;
-use super::source::Span;
-use super::yaml::{Kind, Node, Style};
+use super::keys::Table;
+use super::{
+    Kind, MOST_SUGGESTIONS, Mistake, Node, Pair, Sources, Span, Style, closest, normalize,
+};
 use crate::topology::Value;
 
 const UNITS: [(&str, f64); 5] = [("us", 1e3), ("ms", 1e6), ("s", 1e9), ("m", 6e10), ("h", 3.6e12)];
 /// A century, in nanoseconds.
 const LONGEST_DURATION: f64 = 3.2e18;
 
-/// A value with the key that it stands under, which messages name.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Pair<'a> {
-    pub name: &'a str,
-    pub key: Span,
-    pub node: &'a Node,
-}
-
 impl<'a> Pair<'a> {
     pub fn new(name: &'a str, node: &'a Node) -> Self {
         Self { name, key: node.span, node }
     }
 
-    pub fn get(self, name: &'a str) -> Option<Self> {
-        self.node.entry(name).map(|(key, node)| Self { name, key: *key, node })
+    pub fn get(self, name: &str) -> Option<Self> {
+        self.node.entry(name)
     }
 
-    /// The items of the list under `name` in `owner`; none if there is no such key.
-    pub fn items(owner: &'a Node, name: &'a str) -> Vec<Self> {
-        Self::new("", owner).get(name).map(Reader::list).unwrap_or_default()
+    /// The items of a list. A single item needs no brackets, and nothing at all is an empty list.
+    pub fn items(self) -> Vec<Self> {
+        if self.node.is_list() || self.node.is_null() {
+            self.node.items().iter().map(|node| Self::new(self.name, node)).collect()
+        } else {
+            vec![self]
+        }
     }
 
     /// The value if it can be underlined, and otherwise its key.
@@ -59,6 +55,13 @@ impl<'a> Pair<'a> {
     }
 }
 
+impl Node {
+    /// The items of the list under `name`; none if there is no such key.
+    pub fn items_of(&self, name: &str) -> Vec<Pair<'_>> {
+        self.entry(name).map(Pair::items).unwrap_or_default()
+    }
+}
+
 /// A map whose keys were checked. A misspelt key counts as the right one, so that one typo is
 /// reported once.
 #[derive(Clone, Debug)]
@@ -68,19 +71,27 @@ pub(super) struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
+    /// The map with only its known keys, rightly spelt.
+    pub fn corrected(&self) -> Node {
+        let mut map = Node::empty_map(self.pair.node.span);
+        map.extend(self.pairs.iter().copied());
+        map
+    }
+
     pub fn get(&self, name: &str) -> Option<Pair<'a>> {
         self.pairs.iter().copied().find(|pair| pair.name == name)
     }
 
     /// The items of the list under `name`; none if there is no such key.
     pub fn items(&self, name: &str) -> Vec<Pair<'a>> {
-        self.get(name).map(Reader::list).unwrap_or_default()
+        self.get(name).map(Pair::items).unwrap_or_default()
     }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Reader {
     pub mistakes: Vec<Mistake>,
+    pub sources: Sources,
 }
 
 impl Reader {
@@ -104,6 +115,10 @@ impl Reader {
     pub fn refuse<T>(&mut self, mistake: Mistake) -> Option<T> {
         self.report(mistake);
         None
+    }
+
+    pub fn accept<T>(&mut self, result: Result<T, Mistake>) -> Option<T> {
+        result.map_err(|mistake| self.report(mistake)).ok()
     }
 
     /// Reads the key `name` with `read`, if it is there.
@@ -145,21 +160,22 @@ impl Reader {
         Some(Entry { pair, pairs })
     }
 
-    /// A map with any keys. Nothing at all is an empty map.
-    pub fn map<'a>(&mut self, pair: Pair<'a>) -> Option<Vec<Pair<'a>>> {
-        if !pair.node.is_map() && !pair.node.is_null() {
-            return self.refuse(pair.wants("a map of `key: value` pairs"));
-        }
-        Some(pair.node.entries().map(|(name, key, node)| Pair { name, key, node }).collect())
+    /// Like [`table`](Self::table), but anything other than a map is the value of the first key.
+    pub fn table_or_first<'a>(
+        &mut self,
+        pair: Pair<'a>,
+        table: &'static Table,
+    ) -> Option<Entry<'a>> {
+        let short = Entry { pair, pairs: vec![Pair { name: table.names().next()?, ..pair }] };
+        if pair.node.is_map() { self.table(pair, table) } else { Some(short) }
     }
 
-    /// The items of a list. A single item needs no brackets, and nothing at all is an empty list.
-    pub fn list(pair: Pair<'_>) -> Vec<Pair<'_>> {
-        if pair.node.is_list() || pair.node.is_null() {
-            pair.node.items().iter().map(|node| Pair::new(pair.name, node)).collect()
-        } else {
-            vec![pair]
+    /// A map with any keys. Nothing at all is an empty map.
+    pub fn map<'a>(&mut self, pair: Pair<'a>) -> Option<Vec<Pair<'a>>> {
+        if !pair.node.may_be_map() {
+            return self.refuse(pair.wants("a map of `key: value` pairs"));
         }
+        Some(pair.node.entries().collect())
     }
 
     /// Reads every item, and gives them if all are sound.
@@ -168,8 +184,20 @@ impl Reader {
         pair: Pair<'a>,
         mut read: impl FnMut(&mut Self, Pair<'a>) -> Option<T>,
     ) -> Option<Vec<T>> {
-        let items: Vec<_> = Self::list(pair).into_iter().map(|item| read(self, item)).collect();
-        items.into_iter().collect()
+        all(pair.items().into_iter().map(|item| read(self, item)))
+    }
+
+    /// The same for the values of a map.
+    pub fn pairs<T, C: FromIterator<(String, T)>>(
+        &mut self,
+        pair: Pair<'_>,
+        read: fn(&mut Self, Pair<'_>) -> Option<T>,
+    ) -> Option<C> {
+        all(self.map(pair)?.into_iter().map(|it| Some((it.name.to_owned(), read(self, it)?))))
+    }
+
+    pub fn texts(&mut self, pair: Pair<'_>) -> Option<Vec<(String, String)>> {
+        self.pairs(pair, Self::text)
     }
 
     pub fn text(&mut self, pair: Pair<'_>) -> Option<String> {
@@ -177,12 +205,10 @@ impl Reader {
     }
 
     pub fn names(&mut self, pair: Pair<'_>) -> Option<Vec<String>> {
-        match pair.node.as_str() {
-            Some(text) if text.contains(',') => {
-                self.refuse(pair.wants("a list").help(format!("write `[{text}]`")))
-            }
-            _ => self.each(pair, Self::text),
+        if let Some(text) = pair.node.as_str().filter(|text| text.contains(',')) {
+            return self.refuse(pair.wants("a list").help(format!("write `[{text}]`")));
         }
+        self.each(pair, Self::text)
     }
 
     pub fn flag(&mut self, pair: Pair<'_>) -> Option<bool> {
@@ -240,7 +266,8 @@ impl Reader {
     }
 
     /// Any value, as a tuple or a setting holds it.
-    pub fn value(&mut self, node: &Node) -> Option<Value> {
+    pub fn value(&mut self, pair: Pair<'_>) -> Option<Value> {
+        let node = pair.node;
         match &node.kind {
             Kind::Scalar(text, Style::Text | Style::Block) => Some(text.as_str().into()),
             Kind::Scalar(text, Style::Long) => {
@@ -248,18 +275,13 @@ impl Reader {
                 long.or_else(|| self.refuse(Pair::new("!long", node).wants("a 64-bit integer")))
             }
             Kind::Scalar(text, Style::Plain) => self.plain_value(text, node.span),
-            Kind::List(items) => {
-                let values: Vec<_> = items.iter().map(|item| self.value(item)).collect();
-                values.into_iter().collect::<Option<_>>().map(Value::List)
-            }
-            Kind::Map(entries) => {
-                let pair = |(key, (_, value)): (&smol_str::SmolStr, &(Span, Node))| {
-                    Some((key.to_string(), self.value(value)?))
-                };
-                let pairs: Vec<_> = entries.iter().map(pair).collect();
-                pairs.into_iter().collect::<Option<_>>().map(|map| Value::Map(Arc::new(map)))
-            }
+            Kind::List(_) => self.each(pair, Self::value).map(Value::from),
+            Kind::Map(_) => self.pairs(pair, Self::value).map(|map| Value::Map(Arc::new(map))),
         }
+    }
+
+    pub fn json(&mut self, node: &Node) -> serde_json::Value {
+        self.value(Pair::new("", node)).unwrap_or_default().to_json()
     }
 
     fn plain_value(&mut self, text: &str, span: Span) -> Option<Value> {
@@ -283,6 +305,11 @@ impl Reader {
             _ => Some(text.into()),
         }
     }
+}
+
+/// Unlike `collect`, it goes on after a `None`, so that every mistake is reported.
+pub(super) fn all<T, C: FromIterator<T>>(items: impl Iterator<Item = Option<T>>) -> Option<C> {
+    items.collect::<Vec<_>>().into_iter().collect()
 }
 
 /// Where a number is due, it may stand in quotes and have its digits grouped by `_`.

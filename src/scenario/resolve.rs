@@ -3,12 +3,15 @@
 use std::path::Path;
 
 use super::java::{Hosted, Java};
-use super::mistake::{Mistake, printable};
-use super::reader::{Pair, Reader, whole_number_in};
+use super::reader::whole_number_in;
 use super::resolved::ScriptLines;
-use super::source::{Sources, Span};
-use super::yaml::{self, Document, Node};
-use super::{LoadOptions, Program, flux, keys, settings};
+use super::source::folder_of;
+use super::yaml::{self, Document};
+use super::{
+    LoadOptions, Mistake, Node, Pair, Program, Reader, Scenario, ScenarioError, Span, flux, keys,
+    printable, settings,
+};
+use crate::components::Folder;
 use crate::topology::keys::TICK_TUPLE_FREQ_SECS;
 use crate::topology::{Finding, FindingCode};
 
@@ -27,28 +30,38 @@ pub(super) struct Resolution {
 #[derive(Default)]
 pub(super) struct Resolver {
     pub options: LoadOptions,
-    pub sources: Sources,
     pub reader: Reader,
     pub findings: Vec<Finding>,
     /// The program that must supply the topology, if it may not be started.
     pub needs_exec: Option<Program>,
+    /// The surroundings of the Flux file, if one is read.
+    pub flux: flux::FluxContext,
     /// Present if the scenario has `jars`.
     pub java: Option<Java>,
     pub hosted: Hosted,
 }
 
 impl Resolver {
+    pub fn load(mut self, text: &str, path: &Path) -> Result<Scenario, ScenarioError> {
+        tracing::debug!(?path, "loading a scenario");
+        let files = Folder(folder_of(path).to_owned());
+        let built = self.resolve(text, path).and_then(|it| self.reader.build(it, path, &files));
+        built.ok_or_else(|| match self.needs_exec.filter(|_| self.reader.mistakes.is_empty()) {
+            Some(program) => ScenarioError::needs_exec(program, path),
+            None => ScenarioError::new(self.reader).with_likely_causes(&self.findings),
+        })
+    }
+
     /// `None` if a mistake leaves nothing more to check.
-    pub fn resolve(&mut self, text: &str, path: &Path) -> Option<Resolution> {
+    fn resolve(&mut self, text: &str, path: &Path) -> Option<Resolution> {
         let mut document = if flux::is_flux(text) {
             // Source 0 is the scenario, here an empty one.
-            self.sources.add(path.display().to_string(), "");
+            self.reader.sources.add(path.display().to_string(), "");
             let imported = self.flux_alone(text, path)?;
             self.overlay(imported, &Node::empty_map(Span::default()))?
         } else {
-            let file = self.sources.add(path.display().to_string(), text);
-            let own = self.scenario(yaml::parse(text, file))?;
-            self.with_import(own, path.parent().unwrap_or(Path::new("")))?
+            let own = self.scenario(text, path)?;
+            self.with_import(own, folder_of(path))?
         };
         if document.get("name").is_none() {
             document.set("name", Node::text(name_after(path), Span::default()));
@@ -62,8 +75,8 @@ impl Resolver {
 
     pub fn warn(&mut self, code: FindingCode, component: &str, mistake: Mistake) {
         let Mistake { span, message, help } = mistake;
-        let message = self.sources.secrets.hide(&message);
-        let message = sentence(&format!("{message} ({})", self.sources.locate(span)));
+        let message = self.reader.sources.secrets.hide(&message);
+        let message = sentence(&format!("{message} ({})", self.reader.sources.locate(span)));
         let remedy = sentence(help.as_deref().unwrap_or("remove it"));
         let mut earlier = self.findings.iter_mut().filter(|finding| finding.code == code);
         match earlier.nth(MOST_WARNINGS_OF_A_KIND - 1) {
@@ -76,16 +89,15 @@ impl Resolver {
         let mut lenient = Reader::default();
         let keys = lenient.table(Pair::new("", &own), &keys::SCENARIO)?;
         let Some(import) = keys.get("topology") else { return Some(own) };
-        // A misspelt section must still override, or its entries would all be blamed.
-        let mut corrected = Node::empty_map(own.span);
-        keys.pairs.iter().for_each(|it| corrected.set_at(it.name, it.key, it.node.clone()));
         self.reader.mistakes.extend(lenient.mistakes);
         let imported = self.import(import, folder)?;
-        self.overlay(imported, &corrected)
+        // A misspelt section must still override, or its entries would all be blamed.
+        self.overlay(imported, &keys.corrected())
     }
 
-    fn scenario(&mut self, parsed: Result<Document, Mistake>) -> Option<Node> {
-        let Document { root, repeated_keys } = parsed.map_err(|it| self.reader.report(it)).ok()?;
+    fn scenario(&mut self, text: &str, path: &Path) -> Option<Node> {
+        let file = self.reader.sources.add(path.display().to_string(), text);
+        let Document { root, repeated_keys } = self.reader.accept(yaml::parse(text, file))?;
         if !root.is_map() {
             let what = if root.is_null() { "is empty" } else { "is not a scenario or a Flux file" };
             let mistake = Mistake::new(root.span, format!("this file {what}"));
@@ -93,7 +105,7 @@ impl Resolver {
         }
         check_version(&root, &mut self.reader)?;
         self.reader.mistakes.extend(repeated_keys);
-        let components = root.components().map(|(_, _, component)| component);
+        let components = root.components().map(|component| component.node);
         for config in components.chain([&root]).filter_map(|owner| owner.get("config")) {
             self.reader.mistakes.extend(settings::misspellings(config));
         }
@@ -101,14 +113,12 @@ impl Resolver {
     }
 
     fn warn_of_missing_ticks(&mut self, document: &Node) {
+        let periods = [TICK_TUPLE_FREQ_SECS, "topology.tick.tuple.freq.ms"];
         let has_period = |owner: &Node| {
-            let periods = [TICK_TUPLE_FREQ_SECS, "topology.tick.tuple.freq.ms"];
-            periods
-                .iter()
-                .any(|key| owner.get("config").and_then(|config| config.get_str(key)).is_some())
+            periods.iter().any(|key| owner.get("config").and_then(|it| it.get_str(key)).is_some())
         };
-        for (id, _, bolt) in document.entries_of("bolts") {
-            let Some(&(span, _)) = bolt.entry("on_tick") else { continue };
+        for Pair { name: id, node: bolt, .. } in document.entries_of("bolts") {
+            let Some(Pair { key: span, .. }) = bolt.entry("on_tick") else { continue };
             if !has_period(bolt) && !has_period(document) {
                 let message =
                     format!("no tick period is set, so the `on_tick` of `{id}` never runs");
@@ -120,7 +130,7 @@ impl Resolver {
 
     fn apply_settings(&mut self, document: &mut Node) {
         for setting in &self.options.set.clone() {
-            let file = self.sources.add("--set", setting.replace('\n', " "));
+            let file = self.reader.sources.add("--set", setting.replace('\n', " "));
             let span = |columns| Span::within_line(file, 1, columns);
             let end = setting.chars().count();
             let Some((key, value)) = setting.split_once('=').filter(|pair| !pair.0.is_empty())
@@ -130,15 +140,11 @@ impl Resolver {
                 continue;
             };
             let key_end = key.chars().count();
-            let (key_span, value_span) = (span(0..key_end), span(key_end + 1..end));
-            let mut alone = Node::empty_map(key_span);
-            alone.set_at(key.trim(), key_span, self.setting_value(value.trim(), value_span));
+            let node = self.setting_value(value.trim(), span(key_end + 1..end));
+            let mut alone = Node::empty_map(span(0..key_end));
+            alone.extend([Pair { name: key.trim(), key: alone.span, node: &node }]);
             self.reader.mistakes.extend(settings::misspellings(&alone));
-            for (key, key_span, value) in alone.entries() {
-                if let Some(config) = document.section("config") {
-                    config.set_at(key, key_span, value.clone());
-                }
-            }
+            document.section("config").into_iter().for_each(|it| it.extend(alone.entries()));
         }
     }
 
@@ -147,33 +153,26 @@ impl Resolver {
         if !value.starts_with(['[', '{', '"', '\'']) {
             return Node::plain(value, span);
         }
-        match yaml::parse(value, self.sources.add("--set", value)) {
-            Ok(document) => document.root,
-            Err(mistake) => {
-                self.reader.report(mistake);
-                Node::plain("", span)
-            }
-        }
+        let parsed = yaml::parse(value, self.reader.sources.add("--set", value));
+        self.reader.accept(parsed).map_or(Node::plain("", span), |document| document.root)
     }
 }
 
 /// A newer file may use keys that mean nothing yet, so its version is the only mistake reported.
 pub(super) fn check_version(root: &Node, reader: &mut Reader) -> Option<()> {
-    let Some(pair) = Pair::new("", root).get("version") else { return Some(()) };
-    match whole_number_in(pair.node) {
-        Some(version) if version > keys::VERSION => {
-            let (release, newest) = (env!("CARGO_PKG_VERSION"), keys::VERSION);
-            let message = format!(
-                "this scenario has version {version}, and stormglass {release} reads version {newest}"
-            );
-            reader.refuse(pair.mistake(message).help("upgrade stormglass"))
-        }
-        Some(1..) => Some(()),
-        _ => {
-            reader.report(pair.wants("the number of the scenario format, 1"));
-            Some(())
-        }
+    let Some(pair) = root.entry("version") else { return Some(()) };
+    let version = whole_number_in(pair.node).unwrap_or(0);
+    if version > keys::VERSION {
+        let (release, newest) = (env!("CARGO_PKG_VERSION"), keys::VERSION);
+        let message = format!(
+            "this scenario has version {version}, and stormglass {release} reads version {newest}"
+        );
+        return reader.refuse(pair.mistake(message).help("upgrade stormglass"));
     }
+    if version == 0 {
+        reader.report(pair.wants("the number of the scenario format, 1"));
+    }
+    Some(())
 }
 
 /// The file's stem, without the characters that Storm forbids in a name.

@@ -6,15 +6,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::java::{EdgeId, Hosted};
-use super::mistake::Mistake;
-use super::reader::Reader;
 use super::resolve::{Resolution, check_version};
-use super::secrets::Masking;
-use super::source::{Sources, Span};
-use super::yaml::{self, Node};
-use super::{Scenario, ScenarioError, build, describe, secrets};
-use crate::components::{Behaviour, Data, DataFiles, Row, RowSource, ScriptText, Times};
-use crate::topology::{Finding, FindingCode, Grouping, Stream, Value};
+use super::secrets::Masker;
+use super::{Mistake, Node, Reader, Scenario, ScenarioError, Span, secrets, yaml};
+use crate::components::{Behaviour, Data, DataFiles, RowSource, ScriptText};
+use crate::topology::{Finding, FindingCode, Grouping, Value};
 
 /// The one key that a resolved scenario has beyond the format's own.
 const PROVENANCE: &str = "resolved";
@@ -50,7 +46,7 @@ impl Scenario {
     pub(crate) fn resolved(&self) -> Result<Resolved, serde_yaml::Error> {
         let mut document = self.document.clone();
         document.remove("replay");
-        let Masking { masked, kept } = secrets::mask(&mut document, &self.secrets);
+        let Masker { masked, kept, .. } = secrets::mask(&mut document, &self.secrets);
         let (masked, kept) = (Vec::from_iter(masked), Vec::from_iter(kept));
         let mut scripts = ScriptLines::new();
         for (id, behaviour) in &self.behaviours {
@@ -64,7 +60,7 @@ impl Scenario {
         let ids = self.topology.components.iter().map(|component| component.id.clone());
         let hosted = ids.filter(|id| !self.behaviours.contains_key(id)).collect();
         let edges = self.topology.subscriptions().into_iter();
-        let edges = edges.filter(|edge| is_hosted(&edge.grouping));
+        let edges = edges.filter(|edge| matches!(&edge.grouping, Grouping::Custom(it) if !it.capabilities.is_part_of_trace));
         let hosted_groupings = edges.map(|edge| (edge.to, edge.from, edge.stream)).collect();
         let file = self.path.display().to_string();
         let provenance = Provenance { file, scripts, findings, hosted, hosted_groupings };
@@ -76,51 +72,37 @@ impl Scenario {
 
     /// Rebuilds a scenario from [`Resolved::text`]. It reads only `files`, and starts nothing.
     pub(crate) fn from_resolved(text: &str, files: &dyn DataFiles) -> Result<Self, ScenarioError> {
-        let mut sources = Sources::default();
-        let file = sources.add("the recorded scenario", text);
-        let rebuild = || {
-            let mut document =
-                yaml::parse_stored(text, file).map_err(|mistake| vec![mistake])?.root;
-            let mut reader = Reader::default();
-            if check_version(&document, &mut reader).is_none() {
-                return Err(reader.mistakes);
-            }
-            let Provenance { file, scripts, findings, hosted, hosted_groupings } =
-                take_provenance(&mut document)?;
-            let hosted = Hosted {
-                components: hosted.into_iter().map(|id| (id, None)).collect(),
-                groupings: hosted_groupings.into_iter().map(|edge| (edge, None)).collect(),
-                code: None,
-            };
-            let finding = |(code, at, message, remedy)| Finding::new(code, at, message, remedy);
-            let findings = findings.into_iter().map(finding).collect();
-            let resolution = Resolution { document, findings, script_lines: Some(scripts), hosted };
-            build::build(resolution, Path::new(&file), files, &sources, reader)
-        };
-        let scenario = rebuild().map_err(|mistakes| ScenarioError::new(mistakes, &sources))?;
-        Ok(Self { programs: Vec::new(), ..scenario })
+        let mut reader = Reader::default();
+        rebuild(&mut reader, text, files).ok_or_else(|| ScenarioError::new(reader))
     }
 }
 
-fn is_hosted(grouping: &Grouping) -> bool {
-    matches!(grouping, Grouping::Custom(custom) if !custom.capabilities.is_part_of_trace)
-}
-
-fn take_provenance(document: &mut Node) -> Result<Provenance, Vec<Mistake>> {
-    let Some(node) = document.remove(PROVENANCE) else { return Ok(Provenance::default()) };
-    let damaged =
-        |error| vec![Mistake::new(node.span, format!("`{PROVENANCE}` is damaged: {error}"))];
-    serde_json::from_value(Reader::default().value(&node).unwrap_or_default().to_json())
-        .map_err(damaged)
+fn rebuild(reader: &mut Reader, text: &str, files: &dyn DataFiles) -> Option<Scenario> {
+    let parsed = yaml::parse_stored(text, reader.sources.add("the recorded scenario", text));
+    let mut document = reader.accept(parsed)?.root;
+    check_version(&document, reader)?;
+    let node = document.remove(PROVENANCE).unwrap_or(Node::empty_map(document.span));
+    let damaged = |error| Mistake::new(node.span, format!("`{PROVENANCE}` is damaged: {error}"));
+    let provenance = serde_json::from_value(Reader::default().json(&node)).map_err(damaged);
+    let Provenance { file, scripts, findings, hosted, hosted_groupings } =
+        reader.accept(provenance)?;
+    let hosted = Hosted {
+        components: hosted.into_iter().map(|id| (id, None)).collect(),
+        groupings: hosted_groupings.into_iter().map(|edge| (edge, None)).collect(),
+        code: None,
+    };
+    let finding = |(code, at, message, remedy)| Finding::new(code, at, message, remedy);
+    let findings = findings.into_iter().map(finding).collect();
+    let resolution = Resolution { document, findings, script_lines: Some(scripts), hosted };
+    Some(Scenario { programs: Vec::new(), ..reader.build(resolution, Path::new(&file), files)? })
 }
 
 /// Every script of a behaviour, with its key.
 pub(super) fn scripts_of(behaviour: &mut Behaviour) -> Vec<(&'static str, &mut ScriptText)> {
     match behaviour {
-        Behaviour::Data(data) => match &mut data.source {
-            RowSource::Generate { values, .. } => vec![("generate", values)],
-            _ => Vec::new(),
-        },
+        Behaviour::Data(Data { source: RowSource::Generate { values, .. }, .. }) => {
+            vec![("generate", values)]
+        }
         Behaviour::Script(script) => {
             let all = [
                 ("script", Some(&mut script.script)),
@@ -134,48 +116,4 @@ pub(super) fn scripts_of(behaviour: &mut Behaviour) -> Vec<(&'static str, &mut S
         }
         _ => Vec::new(),
     }
-}
-
-/// Makes a spout's entry say what a replaced behaviour says.
-pub(super) fn write_spout(spout: &mut Node, data: &Data, streams: &[Stream]) {
-    let span = Span::default();
-    let times = |times| match times {
-        Times::Exactly(count) => Node::plain(count, span),
-        Times::Forever => Node::plain("forever", span),
-    };
-    super::overlay::remove_behaviour(spout);
-    spout.remove("fields");
-    spout.set("streams", describe::streams(streams.iter(), span));
-    match &data.source {
-        RowSource::Values(rows) => spout.set("values", Node::list(rows.iter().map(row_node), span)),
-        RowSource::Generate { count, values } => {
-            let (count, values) = (Node::plain(count, span), Node::text(&values.text, span));
-            spout.set("generate", Node::map([("count", count), ("values", values)], span));
-        }
-        RowSource::File(path) => spout.set("file", Node::text(path.to_string_lossy(), span)),
-    }
-    spout.set("repeat", times(data.repeat));
-    spout.set("retries", times(data.retries));
-    spout.set("reliable", Node::plain(data.reliable, span));
-    if !data.types.is_empty() {
-        let types = data.types.iter().map(|(column, name)| (column, Node::text(name, span)));
-        spout.set("types", Node::map(types, span));
-    }
-    if let Some(encoding) = &data.encoding {
-        spout.set("encoding", Node::text(encoding, span));
-    }
-    if let Some(rate) = data.rate {
-        spout.set("rate", Node::plain(rate, span));
-    }
-}
-
-fn row_node(row: &Row) -> Node {
-    let span = Span::default();
-    let values = Node::list(row.values.iter().map(|value| Node::from_value(value, span)), span);
-    if row.stream.is_none() && row.time.is_none() {
-        return values;
-    }
-    let stream = row.stream.as_ref().map(|stream| ("stream", Node::text(stream, span)));
-    let time = row.time.map(|time| ("time", Node::text(format!("{}us", time.as_micros()), span)));
-    Node::map([("values", values)].into_iter().chain(stream).chain(time), span)
 }

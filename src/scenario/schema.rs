@@ -2,19 +2,15 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::keys::SCENARIO;
+use super::keys::{Key, SCENARIO, Shape, Table};
 use super::settings::{Setting, WELL_KNOWN};
-use super::shape::{Key, Shape, Table};
 
 /// Draft 7, which editors support best.
 pub(crate) fn json_schema() -> Json {
-    let Json::Object(body) = of_table(&SCENARIO) else { return Json::Null };
-    let mut schema = Map::new();
-    schema.insert("$schema".into(), "http://json-schema.org/draft-07/schema#".into());
-    schema.insert("title".into(), "stormglass scenario".into());
-    schema.extend(body);
-    schema.insert("definitions".into(), json!({"settings": of_settings()}));
-    Json::Object(schema)
+    let draft = "http://json-schema.org/draft-07/schema#";
+    let heading = json!({"$schema": draft, "title": "stormglass scenario"});
+    let parts = [heading, of_table(&SCENARIO), json!({"definitions": {"settings": of_settings()}})];
+    Json::Object(parts.iter().filter_map(Json::as_object).flat_map(Map::clone).collect())
 }
 
 fn of_table(table: &Table) -> Json {

@@ -5,9 +5,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::mentions::Mentions;
-use super::mistake::normalize;
-use super::settings::WELL_KNOWN;
-use super::yaml::{Kind, Node};
+use super::settings::well_known;
+use super::{Kind, Node, normalize};
 
 const MASK: &str = "********";
 const SECRET_WORDS: [&str; 15] = [
@@ -62,44 +61,37 @@ impl Secrets {
     }
 }
 
-/// The names of the settings that look secret.
-#[derive(Debug, Default)]
-pub(super) struct Masking {
+/// Masks what looks secret and no script can read.
+pub(super) struct Masker<'a> {
+    read: Mentions,
+    filled_in: &'a Secrets,
+    /// The names of the settings that were masked.
     pub masked: BTreeSet<String>,
-    /// Left as they are, because a script may read them.
+    /// Those that look secret but were left as they are, because a script may read them.
     pub kept: BTreeSet<String>,
 }
 
-struct Masker<'a> {
-    read: Mentions,
-    filled_in: &'a Secrets,
-    outcome: Masking,
-}
-
-/// Masks what looks secret and no script can read.
-pub(super) fn mask(document: &mut Node, filled_in: &Secrets) -> Masking {
-    let mut masker =
-        Masker { read: read_settings(document), filled_in, outcome: Masking::default() };
+pub(super) fn mask<'a>(document: &mut Node, filled_in: &'a Secrets) -> Masker<'a> {
+    let mut read = Mentions::default();
+    let scripts = document.components().flat_map(|it| CODE_KEYS.map(|key| it.node.get_str(key)));
+    scripts.flatten().for_each(|code| read.add(code, "config"));
+    let mut masker = Masker { read, filled_in, masked: BTreeSet::new(), kept: BTreeSet::new() };
     masker.settings(document);
     for section in ["spouts", "bolts"] {
-        let components = document.get_mut(section).and_then(Node::entries_mut);
-        for (_, component) in components.into_iter().flat_map(|entries| entries.values_mut()) {
+        for (_, component) in document.entries_of_mut(section) {
             masker.settings(component);
             masker.program(component);
         }
     }
-    masker.outcome
+    masker
 }
 
 impl Masker<'_> {
     /// `owner` is the document or one of its components.
     fn settings(&mut self, owner: &mut Node) {
-        for (key, (_, value)) in
-            owner.get_mut("config").and_then(Node::entries_mut).into_iter().flatten()
-        {
+        for (key, value) in owner.entries_of_mut("config") {
             // The engine reads these, wherever their values came from.
-            if key.starts_with("topology.bolts.") || WELL_KNOWN.iter().any(|(name, _)| name == key)
-            {
+            if key.starts_with("topology.bolts.") || well_known(key).is_some() {
                 continue;
             }
             let mut masked = value.clone();
@@ -107,10 +99,10 @@ impl Masker<'_> {
                 continue;
             }
             if self.read.as_a_whole || self.read.named.iter().any(|(name, _)| name == key) {
-                self.outcome.kept.insert(key.to_string());
+                self.kept.insert(key.to_string());
             } else {
                 *value = masked;
-                self.outcome.masked.insert(key.to_string());
+                self.masked.insert(key.to_string());
             }
         }
     }
@@ -118,15 +110,13 @@ impl Masker<'_> {
     fn program(&mut self, component: &mut Node) {
         // A constructor's arguments have no names to judge by, and a replay never constructs.
         component.remove("args");
-        for (name, (_, value)) in
-            component.get_mut("env").and_then(Node::entries_mut).into_iter().flatten()
-        {
+        for (name, value) in component.entries_of_mut("env") {
             self.value(value, true);
-            self.outcome.masked.insert(name.to_string());
+            self.masked.insert(name.to_string());
         }
         // A command that is assumed stands here as one line.
         if component.get_mut("class").is_some_and(|class| self.value(class, false)) {
-            self.outcome.masked.insert("class".to_owned());
+            self.masked.insert("class".to_owned());
         }
         let Some(Kind::List(words)) = component.get_mut("command").map(|it| &mut it.kind) else {
             return;
@@ -135,7 +125,7 @@ impl Masker<'_> {
         for word in Arc::make_mut(words) {
             let text = word.as_str().unwrap_or_default().to_owned();
             if self.value(word, follows_secret_flag) {
-                self.outcome.masked.insert("command".to_owned());
+                self.masked.insert("command".to_owned());
             }
             follows_secret_flag =
                 text.starts_with('-') && !text.contains('=') && looks_secret(&text);
@@ -188,13 +178,4 @@ fn embeds_secret(text: &str) -> bool {
         || (text.starts_with("jdbc:")
             && text.split_once('@').is_some_and(|(user, _)| user.contains('/')))
         || text.split_once(": ").is_some_and(|(header, _)| looks_secret(header))
-}
-
-/// The settings that the document's scripts read.
-fn read_settings(document: &Node) -> Mentions {
-    let components = document.components().map(|(_, _, component)| component);
-    let scripts = components.flat_map(|it| CODE_KEYS.iter().filter_map(move |key| it.get(key)));
-    let mut read = Mentions::default();
-    scripts.filter_map(Node::as_str).for_each(|code| read.add(code, "config"));
-    read
 }

@@ -1,8 +1,7 @@
 //! Storm's settings: the well-known ones are checked, and all others pass through.
 
-use super::mistake::{Mistake, normalize};
-use super::reader::{Pair, Reader, number_in};
-use super::yaml::Node;
+use super::reader::number_in;
+use super::{Mistake, Node, Pair, Reader, normalize};
 use crate::topology::{Config, MAX_TASKS, Value, keys};
 
 #[derive(Clone, Copy, Debug)]
@@ -39,14 +38,17 @@ pub(super) const WELL_KNOWN: &[(&str, Setting)] = &[
     ("task.batch.tuple", Setting::Flag),
 ];
 
+pub(super) fn well_known(key: &str) -> Option<&'static (&'static str, Setting)> {
+    WELL_KNOWN.iter().find(|(name, _)| *name == key)
+}
+
 impl Reader {
     pub fn settings(&mut self, pair: Pair<'_>) -> Option<Config> {
         let mut config = Config::new();
         for pair in self.map(pair)? {
-            let known = WELL_KNOWN.iter().find(|(name, _)| *name == pair.name);
-            let value = match known {
+            let value = match well_known(pair.name) {
                 Some(&(_, setting)) if !pair.node.is_null() => self.setting(pair, setting),
-                _ => self.value(pair.node),
+                _ => self.value(pair),
             };
             if let Some(value) = value {
                 config.set(pair.name, value);
@@ -65,35 +67,32 @@ impl Reader {
                 let wanted = || pair.wants(&format!("a whole number from {least} to {most}"));
                 fitting.map(Value::integer).or_else(|| self.refuse(wanted()))
             }
-            Setting::Seconds(least) => match number {
-                Some(seconds) if (least..=f64::from(i32::MAX)).contains(&seconds) => {
-                    Some(whole.map_or(Value::Double(seconds), Value::integer))
-                }
-                _ => self.refuse(
-                    pair.wants(&format!("a number of seconds from {least} up, without a unit")),
-                ),
-            },
+            Setting::Seconds(least) => {
+                let fitting = number.filter(|it| (least..=f64::from(i32::MAX)).contains(it));
+                let wanted = format!("a number of seconds from {least} up, without a unit");
+                let seconds = fitting.or_else(|| self.refuse(pair.wants(&wanted)))?;
+                Some(whole.map_or(Value::Double(seconds), Value::integer))
+            }
         }
     }
 }
 
 /// The keys of `config` that Storm would ignore, although they look like well-known ones.
 pub(super) fn misspellings(config: &Node) -> Vec<Mistake> {
-    let check = |(key, span, value): (&str, _, &Node)| {
-        let meant = well_known_like(key).or_else(|| nested_setting(key, value))?;
-        let mistake = Mistake::new(span, format!("Storm has no setting `{key}`"));
+    let check = |Pair { name, key, node }: Pair<'_>| {
+        let meant = well_known_like(name).or_else(|| nested_setting(name, node))?;
+        let mistake = Mistake::new(key, format!("Storm has no setting `{name}`"));
         Some(mistake.help(format!("did you mean `{meant}`?")))
     };
     config.entries().filter_map(check).collect()
 }
 
 fn well_known_like(key: &str) -> Option<&'static str> {
-    let names = || WELL_KNOWN.iter().map(|&(name, _)| name);
-    if key.len() > 60 || names().any(|name| name == key) {
+    if key.len() > 60 || well_known(key).is_some() {
         return None;
     }
     let wrong = normalize(key);
-    let distance = |name: &'static str| {
+    let distance = |&(name, _): &(&'static str, _)| {
         // Short names are near many words that are somebody's own setting.
         let allowed = if name.len() > 20 { 2 } else { usize::from(name.starts_with("topology.")) };
         let stem = name.strip_suffix(".secs").unwrap_or(name);
@@ -101,14 +100,13 @@ fn well_known_like(key: &str) -> Option<&'static str> {
         let distance = strsim::osa_distance(&wrong, &normalize(name));
         (distance <= allowed || (other_unit && stem != name)).then_some((distance, name))
     };
-    names().filter_map(distance).min().map(|(_, name)| name)
+    WELL_KNOWN.iter().filter_map(distance).min().map(|(_, name)| name)
 }
 
 /// Storm does not flatten `topology: {workers: 2}`.
 fn nested_setting(path: &str, value: &Node) -> Option<&'static str> {
-    value.entries().find_map(|(key, _, value)| {
-        let path = format!("{path}.{key}");
-        let known = WELL_KNOWN.iter().map(|&(name, _)| name).find(|name| *name == path);
-        known.or_else(|| nested_setting(&path, value))
+    value.entries().find_map(|Pair { name, node, .. }| {
+        let path = format!("{path}.{name}");
+        well_known(&path).map(|known| known.0).or_else(|| nested_setting(&path, node))
     })
 }

@@ -38,16 +38,11 @@ impl Span {
     }
 }
 
-#[derive(Debug)]
-struct Source {
-    name: String,
-    text: String,
-}
-
 /// Every text that one load has read, by number.
 #[derive(Debug, Default)]
 pub(crate) struct Sources {
-    sources: Vec<Source>,
+    /// Each one's name and text.
+    sources: Vec<(String, String)>,
     /// The files on which the result depends.
     pub paths: Vec<PathBuf>,
     /// What messages must not show.
@@ -56,16 +51,16 @@ pub(crate) struct Sources {
 
 impl Sources {
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> u32 {
-        self.sources.push(Source { name: name.into(), text: text.into() });
+        self.sources.push((name.into(), text.into()));
         self.sources.len() as u32 - 1
     }
 
     pub fn name(&self, file: u32) -> &str {
-        self.sources.get(file as usize).map_or("", |source| &source.name)
+        self.sources.get(file as usize).map_or("", |(name, _)| name)
     }
 
     pub fn text(&self, file: u32) -> &str {
-        self.sources.get(file as usize).map_or("", |source| &source.text)
+        self.sources.get(file as usize).map_or("", |(_, text)| text)
     }
 
     /// `file:line:column`, as editors understand it.
@@ -107,6 +102,11 @@ impl From<io::Error> for Unreadable {
             _ => Self::Other(error),
         }
     }
+}
+
+/// What the paths in a file are relative to.
+pub(super) fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
 }
 
 pub(super) fn read_text(reader: impl Read) -> Result<String, Unreadable> {

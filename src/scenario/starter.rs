@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use super::source::Sources;
-use super::{LoadOptions, Scenario, ScenarioError, flux, printable, yaml};
+use super::source::folder_of;
+use super::{LoadOptions, Scenario, ScenarioError, Sources, flux, printable, yaml};
 use crate::topology::{Component, DEFAULT_STREAM, Stream, Topology};
 
 const SAMPLE_ROWS: usize = 3;
@@ -57,11 +57,8 @@ impl Starter {
         let mut text = match &self.main {
             Some(class) => {
                 jars.insert(0, path(&self.file));
-                format!(
-                    "topology:\n  main: {}\n  args: {}\n",
-                    scalar(class),
-                    list(self.args.iter())
-                )
+                let (class, args) = (scalar(class), list(self.args.iter()));
+                format!("topology:\n  main: {class}\n  args: {args}\n")
             }
             None => format!("topology:\n  {}: {}\n", self.kind()?, path(&self.file)),
         };
@@ -159,9 +156,10 @@ fn scalar(text: &str) -> String {
 
 /// `path` as seen from `folder`, so that the scenario can be committed beside it.
 fn relative(path: &Path, folder: &Path) -> PathBuf {
-    let parent = path.parent().unwrap_or(Path::new(""));
     let real = |folder: &Path| folder.join(".").canonicalize().ok();
-    let Some((parent, folder)) = real(parent).zip(real(folder)) else { return path.to_owned() };
+    let Some((parent, folder)) = real(folder_of(path)).zip(real(folder)) else {
+        return path.to_owned();
+    };
     let shared = parent.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     if shared <= 1 && path.is_absolute() {
         return path.to_owned();

@@ -5,9 +5,8 @@ use std::path::Path;
 use crate::components::{
     Assumed, Behaviour, Command, Data, Extent, Row, RowSource, Script, ScriptText, Times, Window,
 };
-use crate::scenario::keys;
-use crate::scenario::mistake::{Mistake, quoted};
-use crate::scenario::reader::{Entry, Pair, Reader, number_in};
+use crate::scenario::reader::number_in;
+use crate::scenario::{Entry, Mistake, Pair, Reader, keys, quoted};
 use crate::topology::Value;
 
 impl Reader {
@@ -63,22 +62,14 @@ impl Reader {
             "generate" => self.generate(pair),
             _ => self.text(pair).map(|path| RowSource::File(path.into())),
         };
-        let repeat = self.optional(entry, "repeat", Self::times);
-        let retries = self.optional(entry, "retries", Self::times);
-        let rate = self.optional(entry, "rate", Self::number);
-        let reliable = self.optional(entry, "reliable", Self::flag);
-        let types = self.optional(entry, "types", Self::texts).unwrap_or_default();
-        let encoding = self.optional(entry, "encoding", Self::text);
-        let usual = Data::new(source?);
-        Some(Behaviour::Data(Data {
-            repeat: repeat.unwrap_or(usual.repeat),
-            retries: retries.unwrap_or(usual.retries),
-            reliable: reliable.unwrap_or(usual.reliable),
-            rate,
-            types,
-            encoding,
-            ..usual
-        }))
+        let mut data = Data::new(RowSource::Values([].into()));
+        data.repeat = self.optional(entry, "repeat", Self::times).unwrap_or(data.repeat);
+        data.retries = self.optional(entry, "retries", Self::times).unwrap_or(data.retries);
+        data.rate = self.optional(entry, "rate", Self::number);
+        data.reliable = self.optional(entry, "reliable", Self::flag).unwrap_or(data.reliable);
+        data.types = self.optional(entry, "types", Self::texts).unwrap_or_default();
+        data.encoding = self.optional(entry, "encoding", Self::text);
+        Some(Behaviour::Data(Data { source: source?, ..data }))
     }
 
     fn row(&mut self, pair: Pair<'_>) -> Option<Row> {
@@ -100,7 +91,7 @@ impl Reader {
         if pair.node.is_null() || pair.node.is_map() {
             return self.refuse(pair.mistake("a row is a list of values, such as `[dog, 2]`"));
         }
-        self.each(pair, |reader, item| reader.value(item.node))
+        self.each(pair, Self::value)
     }
 
     fn generate(&mut self, pair: Pair<'_>) -> Option<RowSource> {
@@ -119,16 +110,14 @@ impl Reader {
     }
 
     pub(super) fn code(&mut self, pair: Pair<'_>) -> Option<ScriptText> {
-        pair.node
-            .as_str()
-            .map(ScriptText::from)
-            .or_else(|| self.refuse(pair.wants("code").help("put it in quotes, or in a `|` block")))
+        let wanted = || pair.wants("code").help("put it in quotes, or in a `|` block");
+        pair.node.as_str().map(ScriptText::from).or_else(|| self.refuse(wanted()))
     }
 
     fn script(&mut self, entry: &Entry<'_>) -> Option<Behaviour> {
         let state = |reader: &mut Self, pair: Pair<'_>| {
             reader.map(pair).filter(|_| !pair.node.is_null())?;
-            reader.value(pair.node)
+            reader.value(pair)
         };
         let acking = |reader: &mut Self, pair: Pair<'_>| {
             reader.choice(pair, "kind of acking", &["auto", "manual"], |name| name)
@@ -168,11 +157,9 @@ impl Reader {
 
     fn built_in(&mut self, entry: &Entry<'_>, pair: Pair<'_>) -> Option<Behaviour> {
         let name = self.text(pair);
-        let with = match entry.get("with") {
-            Some(with) => self.pairs(with, |reader, option| reader.value(option.node))?,
-            None => Vec::new(),
-        };
-        Some(Behaviour::BuiltIn { name: name?, with: with.into_iter().collect() })
+        let with =
+            entry.get("with").map_or(Some(Default::default()), |it| self.pairs(it, Self::value));
+        Some(Behaviour::BuiltIn { name: name?, with: with? })
     }
 
     fn command(&mut self, entry: &Entry<'_>, pair: Pair<'_>, folder: &Path) -> Option<Behaviour> {
@@ -187,30 +174,13 @@ impl Reader {
         if argv.is_empty() {
             return self.refuse(pair.mistake("`command` names no program"));
         }
-        Some(Behaviour::Command(Command {
-            argv,
-            cwd: folder.join(cwd).components().collect(),
-            env,
-        }))
-    }
-
-    pub(in crate::scenario) fn texts(&mut self, pair: Pair<'_>) -> Option<Vec<(String, String)>> {
-        self.pairs(pair, Self::text)
+        let cwd = folder.join(cwd).components().collect();
+        Some(Behaviour::Command(Command { argv, cwd, env }))
     }
 
     fn assumed(&mut self, entry: &Entry<'_>, stands_for: Option<String>) -> Option<Behaviour> {
         let route = self.optional(entry, "route", |reader, pair| reader.pairs(pair, Self::number));
         let window = self.optional(entry, "window", Self::window);
         Some(Behaviour::Assumed(Assumed { route: route.unwrap_or_default(), window, stands_for }))
-    }
-
-    fn pairs<T>(
-        &mut self,
-        pair: Pair<'_>,
-        read: impl Fn(&mut Self, Pair<'_>) -> Option<T>,
-    ) -> Option<Vec<(String, T)>> {
-        let pairs = self.map(pair)?.into_iter();
-        let pairs: Vec<_> = pairs.map(|it| Some((it.name.to_owned(), read(self, it)?))).collect();
-        pairs.into_iter().collect()
     }
 }

@@ -4,12 +4,9 @@ use std::path::Path;
 
 use crate::components::{self, Behaviour, ScriptText};
 use crate::scenario::java::Hosted;
-use crate::scenario::keys;
-use crate::scenario::mistake::Mistake;
-use crate::scenario::reader::{Entry, Pair, Reader};
+use crate::scenario::reader::all;
 use crate::scenario::resolved::{ScriptLines, scripts_of};
-use crate::scenario::source::Sources;
-use crate::scenario::yaml;
+use crate::scenario::{Entry, Mistake, Node, Pair, Reader, Sources, keys, yaml};
 use crate::topology::{
     Capabilities, Component, ComponentError, CustomStreamGrouping, DEFAULT_STREAM, Grouping, Input,
     Latency, SYSTEM_COMPONENT, Stream, TICK_STREAM, TaskId, Value,
@@ -25,8 +22,6 @@ pub(super) struct Declaration<'a> {
     pub inputs: Vec<Entry<'a>>,
     /// False if a mistake hides what it emits, so that its readers are not blamed as well.
     pub outputs_known: bool,
-    /// The scripts of custom groupings that did not compile.
-    pub grouping_errors: Vec<(Pair<'a>, components::ScriptError)>,
 }
 
 impl Declaration<'_> {
@@ -40,14 +35,10 @@ impl Declaration<'_> {
             (component.capabilities, self.behaviour) = (Capabilities::NONE, None);
         }
         for Input { from, stream, grouping } in &mut component.inputs {
-            match (
-                hosted.groupings.get(&(component.id.clone(), from.clone(), stream.clone())),
-                grouping,
-            ) {
+            let edge = (component.id.clone(), from.clone(), stream.clone());
+            match (hosted.groupings.get(&edge), grouping) {
                 (Some(Some(hosted)), grouping) => *grouping = hosted.clone(),
-                (Some(None), Grouping::Custom(recorded)) => {
-                    recorded.capabilities = Capabilities::NONE
-                }
+                (Some(None), Grouping::Custom(it)) => it.capabilities = Capabilities::NONE,
                 _ => {}
             }
         }
@@ -58,7 +49,7 @@ impl Declaration<'_> {
         let scripts = self.behaviour.iter_mut().flat_map(scripts_of);
         for (key, ScriptText { origin, .. }) in scripts {
             let pair = self.entry.get(key).map(|pair| pair.get("values").unwrap_or(pair));
-            let here = |node: &yaml::Node| {
+            let here = |node: &Node| {
                 Some((sources.name(node.span.file).to_owned(), yaml::first_line(node)?))
             };
             *origin = match recorded {
@@ -76,34 +67,26 @@ impl Reader {
         is_spout: bool,
         folder: &Path,
     ) -> Declaration<'a> {
-        let entry = self.component_keys(pair, is_spout);
-        let blank = if is_spout { components::blank_spout } else { components::blank_bolt };
-        let mut declaration = Declaration {
-            component: blank(pair.name),
-            behaviour: None,
-            outputs_known: entry.is_some(),
-            entry: entry.unwrap_or(Entry { pair, pairs: Vec::new() }),
-            inputs: Vec::new(),
-            grouping_errors: Vec::new(),
-        };
-        let Declaration { component, entry, .. } = &mut declaration;
-        component.parallelism = self.optional(entry, "parallelism", Self::size).unwrap_or(1);
-        component.tasks = self.optional(entry, "tasks", Self::size);
-        component.concurrency = self.optional(entry, "concurrency", Self::size).unwrap_or(1);
-        component.latency = self.optional(entry, "latency", Self::latency);
-        component.config = self.optional(entry, "config", Self::settings).unwrap_or_default();
-        let streams = self.streams(entry);
+        let checked = self.component_keys(pair, is_spout);
+        let entry = checked.clone().unwrap_or(Entry { pair, pairs: Vec::new() });
+        let streams = self.streams(&entry);
+        let outputs_known = checked.is_some() && streams.is_some();
         let has_outputs = is_spout || streams.as_ref().is_none_or(|streams| !streams.is_empty());
-        let behaviour = self.behaviour(entry, has_outputs, folder);
-        let inputs = entry.items("inputs");
-
-        declaration.outputs_known &= streams.is_some();
-        declaration.behaviour = behaviour.filter(|_| declaration.outputs_known);
-        declaration.component.streams = streams.unwrap_or_default();
-        for input in inputs {
-            self.input(input, &mut declaration);
-        }
-        declaration
+        let behaviour = self.behaviour(&entry, has_outputs, folder).filter(|_| outputs_known);
+        let (inputs, input_entries) =
+            entry.items("inputs").into_iter().filter_map(|it| self.input(it)).unzip();
+        let blank = if is_spout { components::blank_spout } else { components::blank_bolt };
+        let component = Component {
+            parallelism: self.optional(&entry, "parallelism", Self::size).unwrap_or(1),
+            tasks: self.optional(&entry, "tasks", Self::size),
+            concurrency: self.optional(&entry, "concurrency", Self::size).unwrap_or(1),
+            latency: self.optional(&entry, "latency", Self::latency),
+            config: self.optional(&entry, "config", Self::settings).unwrap_or_default(),
+            streams: streams.unwrap_or_default(),
+            inputs,
+            ..blank(pair.name)
+        };
+        Declaration { component, behaviour, entry, inputs: input_entries, outputs_known }
     }
 
     /// Checks the keys, and says so when one belongs to the other kind of component.
@@ -112,13 +95,13 @@ impl Reader {
             if is_spout { (&keys::SPOUT, &keys::BOLT) } else { (&keys::BOLT, &keys::SPOUT) };
         let before = self.mistakes.len();
         let mut entry = self.table(pair, own)?;
-        for (key, span, _) in pair.node.entries().filter(|it| !own.has(it.0) && other.has(it.0)) {
-            entry.pairs.retain(|pair| pair.key != span);
-            for mistake in self.mistakes[before..].iter_mut().filter(|it| it.span == span) {
-                let section = if is_spout { "bolts" } else { "spouts" };
-                let help =
-                    format!("`{key}` is for {section}: remove it, or move `{}` there", pair.name);
-                mistake.help = Some(help);
+        let (id, section) = (pair.name, if is_spout { "bolts" } else { "spouts" });
+        let misplaced = pair.node.entries().filter(|it| !own.has(it.name) && other.has(it.name));
+        for Pair { name, key, .. } in misplaced {
+            entry.pairs.retain(|pair| pair.key != key);
+            for mistake in self.mistakes[before..].iter_mut().filter(|it| it.span == key) {
+                mistake.help =
+                    Some(format!("`{name}` is for {section}: remove it, or move `{id}` there"));
             }
         }
         Some(entry)
@@ -135,12 +118,10 @@ impl Reader {
     }
 
     fn streams(&mut self, entry: &Entry<'_>) -> Option<Vec<Stream>> {
-        let mut pairs = Vec::from_iter(entry.get("fields").map(|it| (DEFAULT_STREAM, it)));
-        if let Some(named) = entry.get("streams") {
-            pairs.extend(self.map(named)?.into_iter().map(|pair| (pair.name, pair)));
-        }
-        let streams: Vec<_> = pairs.into_iter().map(|(id, pair)| self.stream(id, pair)).collect();
-        streams.into_iter().collect()
+        let default = entry.get("fields").map(|it| (DEFAULT_STREAM, it));
+        let named = entry.get("streams").map_or(Some(Vec::new()), |it| self.map(it))?;
+        let pairs = default.into_iter().chain(named.into_iter().map(|pair| (pair.name, pair)));
+        all(pairs.map(|(id, pair)| self.stream(id, pair)))
     }
 
     fn stream(&mut self, id: &str, pair: Pair<'_>) -> Option<Stream> {
@@ -153,24 +134,19 @@ impl Reader {
         Some(Stream { id: id.to_owned(), fields: self.names(fields)?, direct })
     }
 
-    fn input<'a>(&mut self, pair: Pair<'a>, bolt: &mut Declaration<'a>) -> Option<()> {
-        let entry = match pair.node.is_map() {
-            true => self.table(pair, &keys::INPUT)?,
-            false => Entry { pair, pairs: vec![Pair { name: "from", ..pair }] },
-        };
-        let grouping = self.grouping(&entry, bolt).unwrap_or(Grouping::Shuffle);
+    fn input<'a>(&mut self, pair: Pair<'a>) -> Option<(Input, Entry<'a>)> {
+        let entry = self.table_or_first(pair, &keys::INPUT)?;
+        let grouping = self.grouping(&entry).unwrap_or(Grouping::Shuffle);
         let from = self.required(&entry, "from").and_then(|from| self.text(from))?;
         let stream = match entry.get("stream") {
             Some(stream) => self.text(stream)?,
             None if from == SYSTEM_COMPONENT => TICK_STREAM.to_owned(),
             None => DEFAULT_STREAM.to_owned(),
         };
-        bolt.component.inputs.push(Input { from, stream, grouping });
-        bolt.inputs.push(entry);
-        Some(())
+        Some((Input { from, stream, grouping }, entry))
     }
 
-    fn grouping<'a>(&mut self, input: &Entry<'a>, bolt: &mut Declaration<'a>) -> Option<Grouping> {
+    fn grouping(&mut self, input: &Entry<'_>) -> Option<Grouping> {
         let name = match input.get("grouping") {
             Some(pair) => self.choice(pair, "grouping", &keys::GROUPINGS, |name| name)?,
             None => "shuffle",
@@ -186,17 +162,11 @@ impl Reader {
             let help = format!("write `grouping: {wanted}`, or remove `{}`", pair.name);
             self.report(Mistake::new(pair.key, message).help(help));
         }
-        Some(match name {
-            "fields" => Grouping::Fields(self.key_fields(input, name)?),
-            "partial_key" => Grouping::PartialKey(self.key_fields(input, name)?),
-            "custom" => self.custom_grouping(input, bolt)?,
-            "all" => Grouping::All,
-            "global" => Grouping::Global,
-            "none" => Grouping::None,
-            "direct" => Grouping::Direct,
-            "local_or_shuffle" => Grouping::LocalOrShuffle,
-            _ => Grouping::Shuffle,
-        })
+        match name {
+            "fields" | "partial_key" => Some(grouping_named(name, self.key_fields(input, name)?)),
+            "custom" => self.custom_grouping(input),
+            _ => Some(grouping_named(name, Vec::new())),
+        }
     }
 
     fn key_fields(&mut self, input: &Entry<'_>, grouping: &str) -> Option<Vec<String>> {
@@ -208,15 +178,12 @@ impl Reader {
         Some(fields)
     }
 
-    fn custom_grouping<'a>(
-        &mut self,
-        input: &Entry<'a>,
-        bolt: &mut Declaration<'a>,
-    ) -> Option<Grouping> {
+    fn custom_grouping(&mut self, input: &Entry<'_>) -> Option<Grouping> {
         match (input.get("script"), input.get("class")) {
-            (Some(script), None) => components::compile_grouping(&self.text(script)?)
-                .map_err(|error| bolt.grouping_errors.push((script, error)))
-                .ok(),
+            (Some(script), None) => {
+                let compiled = components::compile_grouping(&self.text(script)?);
+                self.accept(compiled.map_err(|error| self.in_script(script, error)))
+            }
             (None, Some(class)) => self.text(class).map(|_| Grouping::custom(RoundRobin::default)),
             _ => {
                 let mistake =
@@ -225,6 +192,13 @@ impl Reader {
             }
         }
     }
+}
+
+/// The built-in grouping of that name; shuffle for any other.
+pub(crate) fn grouping_named(name: &str, key: Vec<String>) -> Grouping {
+    use Grouping::{All, Direct, Fields, Global, LocalOrShuffle, None, PartialKey, Shuffle};
+    let known = [Fields(key.clone()), PartialKey(key), All, Global, None, Direct, LocalOrShuffle];
+    known.into_iter().find(|it| it.name() == name).unwrap_or(Shuffle)
 }
 
 /// What is assumed of a custom grouping whose class is not at hand.

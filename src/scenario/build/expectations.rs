@@ -3,10 +3,7 @@
 use super::faults::streams_read;
 use crate::analysis::{Allow, Bounds, Check, Expectation, FindingPattern, Messages, Received};
 use crate::engine::Status;
-use crate::scenario::keys;
-use crate::scenario::mistake::{Mistake, quoted};
-use crate::scenario::reader::{Entry, Pair, Reader};
-use crate::scenario::source::Sources;
+use crate::scenario::{Entry, Mistake, Pair, Reader, keys, quoted};
 use crate::topology::{Component, FindingCode, Input, Stream, Topology, Value};
 
 const OF_BOLTS: [&str; 4] = ["count", "tuples", "contains", "every"];
@@ -24,48 +21,30 @@ struct Subject<'a> {
 }
 
 impl Reader {
-    pub(super) fn expectations(
-        &mut self,
-        root: &Entry<'_>,
-        topology: &Topology,
-        sources: &Sources,
-    ) -> Vec<Expectation> {
-        let mut expectations = Vec::new();
-        for pair in root.items("expect") {
-            let before = self.mistakes.len();
-            let Some(entry) = self.table(pair, &keys::EXPECTATION) else { continue };
-            let checks = || entry.pairs.iter().filter(|pair| !QUALIFIERS.contains(&pair.name));
-            if checks().next().is_none() && self.mistakes.len() == before {
-                let help = "add a check such as `count`, `acked`, `finding` or `status`";
-                self.report(pair.mistake("this expectation checks nothing").help(help));
-            }
-            let runtimes = self.optional(&entry, "runtime", Self::runtimes).unwrap_or_default();
-            let subject = self.subject(&entry, topology);
-            for &pair in checks() {
-                let check = self.check(pair, &entry, &subject, sources);
-                let (runtimes, origin) = (runtimes.clone(), Some(sources.locate(pair.key)));
-                expectations.extend(check.map(|check| Expectation { check, runtimes, origin }));
-            }
+    /// One for each check of an entry.
+    pub(super) fn expectations(&mut self, pair: Pair<'_>, topology: &Topology) -> Vec<Expectation> {
+        let before = self.mistakes.len();
+        let Some(entry) = self.table(pair, &keys::EXPECTATION) else { return Vec::new() };
+        let checks = || entry.pairs.iter().filter(|pair| !QUALIFIERS.contains(&pair.name));
+        if checks().next().is_none() && self.mistakes.len() == before {
+            let help = "add a check such as `count`, `acked`, `finding` or `status`";
+            self.report(pair.mistake("this expectation checks nothing").help(help));
         }
-        expectations
+        let runtimes = self.optional(&entry, "runtime", Self::runtimes).unwrap_or_default();
+        let subject = self.subject(&entry, topology);
+        let expectation = |&pair| {
+            let check = self.check(pair, &entry, &subject)?;
+            let origin = Some(self.sources.locate(pair.key));
+            Some(Expectation { check, runtimes: runtimes.clone(), origin })
+        };
+        checks().filter_map(expectation).collect()
     }
 
-    pub(super) fn allowances(
-        &mut self,
-        root: &Entry<'_>,
-        topology: &Topology,
-        sources: &Sources,
-    ) -> Vec<Allow> {
-        let allowance = |pair: Pair<'_>| {
-            let entry = match pair.node.is_map() {
-                true => self.table(pair, &keys::ALLOW)?,
-                false => Entry { pair, pairs: vec![Pair { name: "finding", ..pair }] },
-            };
-            let at = self.optional(&entry, "at", |reader, at| reader.named(at, topology));
-            let pattern = self.required(&entry, "finding").and_then(|it| self.pattern(it, at))?;
-            Some(Allow { pattern, origin: Some(sources.locate(pair.node.span)) })
-        };
-        root.items("allow").into_iter().filter_map(allowance).collect()
+    pub(super) fn allowance(&mut self, pair: Pair<'_>, topology: &Topology) -> Option<Allow> {
+        let entry = self.table_or_first(pair, &keys::ALLOW)?;
+        let at = self.optional(&entry, "at", |reader, at| reader.named(at, topology));
+        let pattern = self.required(&entry, "finding").and_then(|it| self.pattern(it, at))?;
+        Some(Allow { pattern, origin: Some(self.sources.locate(pair.node.span)) })
     }
 
     fn subject<'t>(&mut self, entry: &Entry<'_>, topology: &'t Topology) -> Subject<'t> {
@@ -83,8 +62,7 @@ impl Reader {
         let mut inputs = bolt.subscriptions();
         let from = self.narrow(entry.get("from"), bolt, &mut inputs, |input| &input.from);
         let stream = self.narrow(entry.get("stream"), bolt, &mut inputs, |input| &input.stream);
-        let covered = streams_read(&inputs, topology);
-        Subject { at, from, stream, covered }
+        Subject { at, from, stream, covered: streams_read(&inputs, topology) }
     }
 
     fn narrow(
@@ -105,26 +83,20 @@ impl Reader {
         Some(name)
     }
 
-    fn check(
-        &mut self,
-        pair: Pair<'_>,
-        entry: &Entry<'_>,
-        subject: &Subject<'_>,
-        sources: &Sources,
-    ) -> Option<Check> {
+    fn check(&mut self, pair: Pair<'_>, entry: &Entry<'_>, subject: &Subject<'_>) -> Option<Check> {
         Some(match pair.name {
             "finding" => Check::Finding(self.pattern(pair, subject.at)?),
             "no_finding" => Check::NoFinding(self.pattern(pair, subject.at)?),
             "status" => Check::Status(self.choice(pair, "status", &Status::ALL, Status::name)?),
             "time" => Check::Time(self.bounds(pair, Self::duration)?),
             name if OF_BOLTS.contains(&name) => {
-                let at = self.owner(pair, entry, subject, false);
-                let check = self.received(pair, subject, sources)?;
+                let at = self.owner(pair, entry, subject.at);
+                let check = self.received(pair, &subject.covered)?;
                 let (from, stream) = (subject.from.clone(), subject.stream.clone());
                 Check::Received { at: at?, from, stream, check }
             }
             _ => {
-                let at = self.owner(pair, entry, subject, true);
+                let at = self.owner(pair, entry, subject.at);
                 Check::Messages { check: self.messages(pair)?, at: at? }
             }
         })
@@ -135,11 +107,10 @@ impl Reader {
         &mut self,
         check: Pair<'_>,
         entry: &Entry<'_>,
-        subject: &Subject<'_>,
-        wants_spout: bool,
+        at: Option<&Component>,
     ) -> Option<String> {
         self.required(entry, "at")?;
-        let at = subject.at?;
+        let (at, wants_spout) = (at?, OF_SPOUTS.contains(&check.name));
         if at.is_spout() == wants_spout {
             return Some(at.id.clone());
         }
@@ -150,33 +121,25 @@ impl Reader {
         self.refuse(Mistake::new(check.key, message).help(help))
     }
 
-    fn received(
-        &mut self,
-        pair: Pair<'_>,
-        subject: &Subject<'_>,
-        sources: &Sources,
-    ) -> Option<Received> {
-        let row = |reader: &mut Self, row| reader.expected_row(row, &subject.covered);
+    fn received(&mut self, pair: Pair<'_>, covered: &[&Stream]) -> Option<Received> {
+        let row = |reader: &mut Self, row| reader.expected_row(row, covered);
         match pair.name {
             "count" => self.bounds(pair, Self::count).map(Received::Count),
             "tuples" => self.each(pair, row).map(Received::Tuples),
             "contains" => self.each(pair, row).map(Received::Contains),
-            _ => self.predicate(pair, &subject.covered, sources).map(Received::Every),
+            _ => self.predicate(pair, covered).map(Received::Every),
         }
     }
 
     fn expected_row(&mut self, pair: Pair<'_>, streams: &[&Stream]) -> Option<Vec<Value>> {
         let row = self.tuple(pair)?;
-        match streams.first() {
-            Some(first) if streams.iter().all(|stream| stream.fields.len() != row.len()) => {
-                let values = if row.len() == 1 { "value" } else { "values" };
-                let (count, fields) = (row.len(), quoted(&first.fields));
-                let message = format!("this row has {count} {values}, so no tuple can equal it");
-                let help = format!("each row is a list of its own, with the fields {fields}");
-                self.refuse(pair.mistake(message).help(help))
-            }
-            _ => Some(row),
-        }
+        let none_fits = streams.iter().all(|stream| stream.fields.len() != row.len());
+        let Some(first) = streams.first().filter(|_| none_fits) else { return Some(row) };
+        let values = if row.len() == 1 { "value" } else { "values" };
+        let (count, fields) = (row.len(), quoted(&first.fields));
+        let message = format!("this row has {count} {values}, so no tuple can equal it");
+        let help = format!("each row is a list of its own, with the fields {fields}");
+        self.refuse(pair.mistake(message).help(help))
     }
 
     fn messages(&mut self, pair: Pair<'_>) -> Option<Messages> {

@@ -1,72 +1,12 @@
 //! The `faults` of a scenario.
 
-use std::sync::Arc;
-
-use indexmap::IndexSet;
-
-use super::wiring::in_script;
-use crate::components::{ScriptError, compile_predicate};
 use crate::engine::{Fault, FaultAction};
-use crate::scenario::keys;
-use crate::scenario::mentions::Mentions;
-use crate::scenario::mistake::Mistake;
-use crate::scenario::reader::{Entry, Pair, Reader};
-use crate::scenario::source::Sources;
-use crate::topology::{Component, Input, Predicate, SYSTEM_COMPONENT, Stream, Topology};
+use crate::scenario::reader::number_in;
+use crate::scenario::{Entry, Mistake, Pair, Reader, keys};
+use crate::topology::{Component, Input, SYSTEM_COMPONENT, Stream, Topology};
 
 impl Reader {
-    pub(super) fn faults(
-        &mut self,
-        root: &Entry<'_>,
-        topology: &Topology,
-        sources: &Sources,
-    ) -> Vec<Fault> {
-        let pairs = root.items("faults");
-        pairs.into_iter().filter_map(|pair| self.fault(pair, topology, sources)).collect()
-    }
-
-    /// The component that a key such as `at` names.
-    pub(super) fn named<'t>(
-        &mut self,
-        pair: Pair<'_>,
-        topology: &'t Topology,
-    ) -> Option<&'t Component> {
-        let id = self.text(pair)?;
-        topology.component(&id).or_else(|| {
-            let ids = topology.components.iter().map(|component| component.id.as_str());
-            let mistake = pair.mistake(format!("there is no component `{id}`"));
-            self.report_unknown(mistake, &id, "components", ids);
-            None
-        })
-    }
-
-    /// A condition on the tuples of `streams`, which is empty if they are not all known.
-    pub(super) fn predicate(
-        &mut self,
-        pair: Pair<'_>,
-        streams: &[&Stream],
-        sources: &Sources,
-    ) -> Option<Arc<dyn Predicate>> {
-        let code = self.code(pair)?.text;
-        let compiled = compile_predicate(&code)
-            .map_err(|it| self.report(in_script(pair, &it, sources)))
-            .ok()?;
-        let fields: IndexSet<&str> =
-            streams.iter().flat_map(|it| &it.fields).map(String::as_str).collect();
-        let mut mentions = Mentions::default();
-        mentions.add(&code, "input");
-        for (name, position) in mentions.named {
-            if !streams.is_empty() && !fields.contains(&*name) {
-                let message = format!("no tuple that this looks at has a field `{name}`");
-                let mistake =
-                    in_script(pair, &ScriptError { position, message, help: None }, sources);
-                self.report_unknown(mistake, &name, "fields", fields.iter().copied());
-            }
-        }
-        Some(compiled)
-    }
-
-    fn fault(&mut self, pair: Pair<'_>, topology: &Topology, sources: &Sources) -> Option<Fault> {
+    pub(super) fn fault(&mut self, pair: Pair<'_>, topology: &Topology) -> Option<Fault> {
         let entry = self.table(pair, &keys::FAULT)?;
         let target = self.required(&entry, "at").and_then(|at| self.named(at, topology));
         let action = self
@@ -84,8 +24,7 @@ impl Reader {
             nth: self.optional(&entry, "nth", Self::positive),
             every: self.optional(&entry, "every", Self::positive),
             chance: self.optional(&entry, "chance", Self::chance),
-            when: self
-                .optional(&entry, "when", |reader, when| reader.predicate(when, &seen, sources)),
+            when: self.optional(&entry, "when", |reader, when| reader.predicate(when, &seen)),
             time: self.optional(&entry, "time", Self::duration),
             ..Fault::new("", FaultAction::Fail)
         };
@@ -95,7 +34,7 @@ impl Reader {
     }
 
     fn chance(&mut self, pair: Pair<'_>) -> Option<f64> {
-        let chance = crate::scenario::reader::number_in(pair.node);
+        let chance = number_in(pair.node);
         let wanted = || pair.wants("a probability from 0 to 1, such as 0.1");
         chance.filter(|chance| (0.0..=1.0).contains(chance)).or_else(|| self.refuse(wanted()))
     }

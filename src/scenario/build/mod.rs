@@ -9,85 +9,81 @@ mod wiring;
 use std::path::Path;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
-use super::mistake::Mistake;
-use super::reader::{Entry, Pair, Reader};
+use super::mentions::Mentions;
 use super::resolve::Resolution;
-use super::source::{Sources, Span};
-use super::{Program, Scenario, keys};
-use crate::components::{self, Behaviour, DataFiles};
+use super::source::folder_of;
+use super::{Entry, Mistake, Pair, Program, Reader, Scenario, Span, keys};
+
+use super::yaml::locate_in_script;
+use crate::components::{self, Behaviour, DataFiles, ScriptError};
 use crate::engine::{Bound, Setup};
 use crate::plan::{Runtime, Switches};
-use crate::topology::{Component, Topology};
+use crate::topology::{Component, Predicate, Stream, Topology};
 use component::Declaration;
-
-/// The scenario, or else the mistakes that `reader` already holds and all further ones.
-pub(super) fn build(
-    resolution: Resolution,
-    path: &Path,
-    files: &dyn DataFiles,
-    sources: &Sources,
-    mut reader: Reader,
-) -> Result<Scenario, Vec<Mistake>> {
-    let Resolution { document, findings, script_lines, hosted } = resolution;
-    let root = Pair { name: "the file", key: Span::default(), node: &document };
-    let Some(root) = reader.table(root, &keys::SCENARIO) else { return Err(reader.mistakes) };
-    let folder = path.parent().unwrap_or(Path::new(""));
-
-    let mut declarations = reader.components(&root, folder);
-    for declaration in &mut declarations {
-        declaration.place_scripts(sources, script_lines.as_ref());
-        declaration.attach(&hosted);
-    }
-    let declared = Topology {
-        name: reader.optional(&root, "name", Reader::text).unwrap_or_else(|| "unnamed".into()),
-        config: reader.optional(&root, "config", Reader::settings).unwrap_or_default(),
-        components: declarations.iter().map(|it| it.component.clone()).collect(),
-    };
-    let behaviours: IndexMap<String, Behaviour> = declarations
-        .iter_mut()
-        .filter_map(|it| Some((it.component.id.clone(), it.behaviour.take()?)))
-        .collect();
-    let mut topology = declared.clone();
-    let named = behaviours.iter().map(|(id, behaviour)| (id.as_str(), behaviour));
-    let errors = components::install(&mut topology, named, files);
-    reader.mistakes.extend(wiring::mistakes(&topology, &errors, &declarations, &root, sources));
-
-    let runtimes = reader.optional(&root, "runtimes", Reader::runtimes).unwrap_or_default();
-    let scenario = Scenario {
-        description: reader.description(&root),
-        faults: reader.faults(&root, &topology, sources),
-        until: reader.optional(&root, "until", Reader::until).unwrap_or_default(),
-        settle: (reader.optional(&root, "settle", Reader::duration))
-            .unwrap_or(Setup::default().settle),
-        runtimes: if runtimes.is_empty() { vec![Runtime::Storm] } else { runtimes },
-        expectations: reader.expectations(&root, &topology, sources),
-        allow: reader.allowances(&root, &topology, sources),
-        replay: reader.optional(&root, "replay", Reader::text).map(|trace| folder.join(trace)),
-        findings,
-        programs: topology.components.iter().filter_map(program).collect(),
-        files: sources.paths.clone(),
-        path: path.to_owned(),
-        folder: folder.to_owned(),
-        topology: Arc::new(topology),
-        declared: Arc::new(declared),
-        behaviours,
-        java: hosted.code,
-        switches: Switches::CURRENT,
-        document: document.clone(),
-        secrets: sources.secrets.clone(),
-    };
-    if reader.mistakes.is_empty() { Ok(scenario) } else { Err(reader.mistakes) }
-}
-
-fn program(component: &Component) -> Option<Program> {
-    let Component { id, behaviour, capabilities, .. } = component;
-    (!capabilities.is_part_of_trace)
-        .then(|| Program { component: id.clone(), command: behaviour.clone() })
-}
+pub(crate) use component::grouping_named;
 
 impl Reader {
+    /// The scenario, unless there is a mistake: a new one, or one that was reported before.
+    pub fn build(
+        &mut self,
+        resolution: Resolution,
+        path: &Path,
+        files: &dyn DataFiles,
+    ) -> Option<Scenario> {
+        let Resolution { document, findings, script_lines, hosted } = resolution;
+        let root = Pair { name: "the file", key: Span::default(), node: &document };
+        let (root, folder) = (self.table(root, &keys::SCENARIO)?, folder_of(path));
+
+        let mut declarations = self.components(&root, folder);
+        for declaration in &mut declarations {
+            declaration.place_scripts(&self.sources, script_lines.as_ref());
+            declaration.attach(&hosted);
+        }
+        let declared = Topology {
+            name: self.optional(&root, "name", Self::text).unwrap_or_else(|| "unnamed".into()),
+            config: self.optional(&root, "config", Self::settings).unwrap_or_default(),
+            components: declarations.iter().map(|it| it.component.clone()).collect(),
+        };
+        let behaviours: IndexMap<String, Behaviour> = declarations
+            .iter_mut()
+            .filter_map(|it| Some((it.component.id.clone(), it.behaviour.take()?)))
+            .collect();
+        let mut topology = declared.clone();
+        let named = behaviours.iter().map(|(id, behaviour)| (id.as_str(), behaviour));
+        let errors = components::install(&mut topology, named, files);
+        self.check_wiring(&topology, &errors, &declarations, &root);
+
+        let runtimes = self.optional(&root, "runtimes", Self::runtimes).unwrap_or_default();
+        let items = |key| root.items(key).into_iter();
+        let description = root.get("description").filter(|pair| !pair.node.is_null());
+        let scenario = Scenario {
+            description: description.and_then(|it| self.text(it)).unwrap_or_default().trim().into(),
+            faults: items("faults").filter_map(|it| self.fault(it, &topology)).collect(),
+            until: self.optional(&root, "until", Self::until).unwrap_or_default(),
+            settle: (self.optional(&root, "settle", Self::duration))
+                .unwrap_or(Setup::default().settle),
+            runtimes: if runtimes.is_empty() { vec![Runtime::Storm] } else { runtimes },
+            expectations: items("expect").flat_map(|it| self.expectations(it, &topology)).collect(),
+            allow: items("allow").filter_map(|it| self.allowance(it, &topology)).collect(),
+            replay: self.optional(&root, "replay", Self::text).map(|trace| folder.join(trace)),
+            findings,
+            programs: topology.components.iter().filter_map(program).collect(),
+            files: self.sources.paths.clone(),
+            path: path.to_owned(),
+            folder: folder.to_owned(),
+            topology: Arc::new(topology),
+            declared: Arc::new(declared),
+            behaviours,
+            java: hosted.code,
+            switches: Switches::CURRENT,
+            document: document.clone(),
+            secrets: self.sources.secrets.clone(),
+        };
+        self.mistakes.is_empty().then_some(scenario)
+    }
+
     fn components<'a>(&mut self, root: &Entry<'a>, folder: &Path) -> Vec<Declaration<'a>> {
         let mut declarations = Vec::new();
         for (section, is_spout) in [("spouts", true), ("bolts", false)] {
@@ -97,24 +93,51 @@ impl Reader {
                 self.report(section.wants("a map from ids to components").help(help));
                 continue;
             }
-            for pair in self.map(section).unwrap_or_default() {
-                declarations.push(self.component(pair, is_spout, folder));
-            }
+            let pairs = self.map(section).into_iter().flatten();
+            declarations.extend(pairs.map(|pair| self.component(pair, is_spout, folder)));
         }
         declarations
     }
 
-    fn description(&mut self, root: &Entry<'_>) -> String {
-        let given = root.get("description").filter(|pair| !pair.node.is_null());
-        given.and_then(|pair| self.text(pair)).unwrap_or_default().trim().to_owned()
+    /// The component that a key such as `at` names.
+    fn named<'t>(&mut self, pair: Pair<'_>, topology: &'t Topology) -> Option<&'t Component> {
+        let id = self.text(pair)?;
+        topology.component(&id).or_else(|| {
+            let ids = topology.components.iter().map(|component| component.id.as_str());
+            let mistake = pair.mistake(format!("there is no component `{id}`"));
+            self.report_unknown(mistake, &id, "components", ids);
+            None
+        })
+    }
+
+    /// A condition on the tuples of `streams`, which is empty if they are not all known.
+    fn predicate(&mut self, pair: Pair<'_>, streams: &[&Stream]) -> Option<Arc<dyn Predicate>> {
+        let code = self.code(pair)?.text;
+        let compiled = components::compile_predicate(&code).map_err(|it| self.in_script(pair, it));
+        let compiled = self.accept(compiled)?;
+        let fields: IndexSet<&str> =
+            streams.iter().flat_map(|it| &it.fields).map(String::as_str).collect();
+        let mut mentions = Mentions::default();
+        mentions.add(&code, "input");
+        for (name, position) in mentions.named {
+            if !streams.is_empty() && !fields.contains(&*name) {
+                let message = format!("no tuple that this looks at has a field `{name}`");
+                let mistake = self.in_script(pair, ScriptError { position, message, help: None });
+                self.report_unknown(mistake, &name, "fields", fields.iter().copied());
+            }
+        }
+        Some(compiled)
+    }
+
+    fn in_script(&self, pair: Pair<'_>, error: ScriptError) -> Mistake {
+        let span = error.position.map(|at| locate_in_script(pair.node, at, &self.sources));
+        Mistake { span: span.unwrap_or(pair.span()), message: error.message, help: error.help }
     }
 
     fn runtimes(&mut self, pair: Pair<'_>) -> Option<Vec<Runtime>> {
-        let mut runtimes = self
-            .each(pair, |reader, it| reader.choice(it, "runtime", &Runtime::ALL, Runtime::name))?;
-        let mut seen = std::collections::HashSet::new();
-        runtimes.retain(|runtime| seen.insert(*runtime));
-        Some(runtimes)
+        let read =
+            |reader: &mut Self, it| reader.choice(it, "runtime", &Runtime::ALL, Runtime::name);
+        Some(IndexSet::<_>::from_iter(self.each(pair, read)?).into_iter().collect())
     }
 
     fn until(&mut self, pair: Pair<'_>) -> Option<Bound> {
@@ -126,4 +149,10 @@ impl Reader {
         let time = self.optional(&until, "time", Self::duration);
         Some(Bound { time, steps: self.optional(&until, "steps", Self::positive) })
     }
+}
+
+fn program(component: &Component) -> Option<Program> {
+    let Component { id, behaviour, capabilities, .. } = component;
+    (!capabilities.is_part_of_trace)
+        .then(|| Program { component: id.clone(), command: behaviour.clone() })
 }

@@ -4,10 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::component::Declaration;
 use crate::components::{BehaviourError, ScriptError};
-use crate::scenario::mistake::{MOST_SUGGESTIONS, Mistake};
-use crate::scenario::reader::{Entry, Pair};
-use crate::scenario::source::{Sources, Span};
-use crate::scenario::yaml::locate_in_script;
+use crate::scenario::{Entry, MOST_SUGGESTIONS, Mistake, Pair, Reader, Span};
+
 use crate::topology::{Component, DEFAULT_STREAM, Topology, TopologyError};
 
 struct Locator<'a> {
@@ -18,74 +16,64 @@ struct Locator<'a> {
     unknown_streams: FxHashSet<&'a str>,
 }
 
-pub(super) fn mistakes(
-    topology: &Topology,
-    behaviour_errors: &[BehaviourError],
-    declarations: &[Declaration<'_>],
-    root: &Entry<'_>,
-    sources: &Sources,
-) -> Vec<Mistake> {
-    let pairs = declarations.iter().zip(&topology.components);
-    let by_id = pairs.map(|pair| (pair.1.id.as_str(), pair)).collect();
-    let unread = declarations.iter().filter(|it| !it.outputs_known).map(|it| &*it.component.id);
-    let unread_files = behaviour_errors.iter().filter(|error| error.key == ["file"]);
-    let unknown_streams = unread.chain(unread_files.map(|error| &*error.component)).collect();
-    let locator = Locator { topology, by_id, root, unknown_streams };
+impl Reader {
+    pub(super) fn check_wiring(
+        &mut self,
+        topology: &Topology,
+        behaviour_errors: &[BehaviourError],
+        declarations: &[Declaration<'_>],
+        root: &Entry<'_>,
+    ) {
+        let pairs = declarations.iter().zip(&topology.components);
+        let by_id = pairs.map(|pair| (pair.1.id.as_str(), pair)).collect();
+        let unread = declarations.iter().filter(|it| !it.outputs_known).map(|it| &*it.component.id);
+        let unread_files = behaviour_errors.iter().filter(|error| error.key == ["file"]);
+        let unknown_streams = unread.chain(unread_files.map(|error| &*error.component)).collect();
+        let locator = Locator { topology, by_id, root, unknown_streams };
 
-    let mut mistakes = Vec::new();
-    for error in topology.validate() {
-        mistakes.extend(locator.of_validation(&error, mistakes.len() < MOST_SUGGESTIONS));
+        let before = self.mistakes.len();
+        for error in topology.validate() {
+            let suggest = self.mistakes.len() - before < MOST_SUGGESTIONS;
+            self.mistakes.extend(locator.of_validation(&error, suggest));
+        }
+        for error in behaviour_errors {
+            self.report(locator.of_behaviour(error, self));
+        }
     }
-    mistakes.extend(behaviour_errors.iter().map(|error| locator.of_behaviour(error, sources)));
-    let groupings = declarations.iter().flat_map(|bolt| &bolt.grouping_errors);
-    mistakes.extend(groupings.map(|(pair, error)| in_script(*pair, error, sources)));
-    mistakes
-}
-
-pub(super) fn in_script(pair: Pair<'_>, error: &ScriptError, sources: &Sources) -> Mistake {
-    let span = error.position.map_or(pair.span(), |at| locate_in_script(pair.node, at, sources));
-    Mistake { span, message: error.message.clone(), help: error.help.clone() }
 }
 
 impl<'a> Locator<'a> {
-    fn of_behaviour(&self, error: &BehaviourError, sources: &Sources) -> Mistake {
+    fn of_behaviour(&self, error: &BehaviourError, reader: &Reader) -> Mistake {
         let BehaviourError { component, key, position, message, mut help } = error.clone();
-        let Some((declaration, _)) = self.by_id.get(&*component) else {
-            return Mistake { span: Span::default(), message, help };
-        };
-        let Some(mut pair) = key.first().and_then(|first| declaration.entry.get(first)) else {
-            return Mistake { span: declaration.entry.pair.key, message, help };
+        let Some(mut pair) = key.first().and_then(|first| self.key(&component, first)) else {
+            return Mistake { span: self.id(&component).unwrap_or_default(), message, help };
         };
         for step in &key[1..] {
             let item = || Some(Pair::new("", pair.node.items().get(step.parse::<usize>().ok()?)?));
             pair = pair.get(step).or_else(item).unwrap_or(pair);
         }
-        let is_imported =
-            |streams: Pair<'_>| streams.node.entries().any(|(_, at, _)| at.file != pair.key.file);
-        let entry = &declaration.entry;
-        let inherits_fields =
-            entry.get("fields").is_none() && entry.get("streams").is_some_and(is_imported);
+        let mut streams =
+            self.key(&component, "streams").into_iter().flat_map(|it| it.node.entries());
+        let inherits_fields = self.key(&component, "fields").is_none()
+            && streams.any(|it| it.key.file != pair.key.file);
         if inherits_fields && matches!(&*key[0], "values" | "file") {
             let own = "its fields come from the imported topology: give `fields` to replace them";
             help = Some(help.map_or(own.to_owned(), |help| format!("{own}\nor {help}")));
         }
-        in_script(pair, &ScriptError { position, message, help }, sources)
+        reader.in_script(pair, ScriptError { position, message, help })
     }
 
     fn of_validation(&self, error: &TopologyError, suggest: bool) -> Option<Mistake> {
         use TopologyError as E;
         let at = |span: Option<Span>| Mistake::new(span.unwrap_or_default(), error.to_string());
+        let only_settings =
+            self.topology.components.is_empty() && self.root.get("config").is_some();
         Some(match error {
             E::BadName { .. } => at(self.root.get("name").map(Pair::span)),
             E::NoSpout => match self.root.get("spouts") {
-                Some(spouts) if !spouts.node.is_map() && !spouts.node.is_null() => return None,
-                None if self.topology.components.is_empty()
-                    && self.root.get("config").is_some() =>
-                {
-                    at(None).help(
-                        "if this file holds only settings, open the Flux file that includes it",
-                    )
-                }
+                Some(spouts) if !spouts.node.may_be_map() => return None,
+                None if only_settings => at(None)
+                    .help("if this file holds only settings, open the Flux file that includes it"),
                 spouts => at(spouts.map(|spouts| spouts.key)),
             },
             E::RepeatedId { component }
@@ -108,11 +96,8 @@ impl<'a> Locator<'a> {
             E::UnknownSource { component, input, from } => {
                 let ids = self.topology.components.iter().map(|it| it.id.as_str());
                 let ids = ids.take_while(|_| suggest).filter(|id| id != component);
-                at(self.input(component, *input, "from").map(Pair::span)).suggest(
-                    from,
-                    "components",
-                    ids,
-                )
+                let mistake = at(self.input(component, *input, "from").map(Pair::span));
+                mistake.suggest(from, "components", ids)
             }
             E::UnknownStream { component, input, from, stream } => {
                 let source = self.source(from)?;
@@ -127,11 +112,8 @@ impl<'a> Locator<'a> {
             E::UnknownField { component, input, from, field } => {
                 let read = &self.by_id.get(&**component)?.1.inputs.get(*input)?.stream;
                 let fields = self.source(from)?.stream(read)?.fields.iter().map(String::as_str);
-                at(self.input(component, *input, "fields").map(|it| item_named(it, field))).suggest(
-                    field,
-                    "fields",
-                    fields.take_while(|_| suggest),
-                )
+                let span = self.input(component, *input, "fields").map(|it| item_named(it, field));
+                at(span).suggest(field, "fields", fields.take_while(|_| suggest))
             }
         })
     }

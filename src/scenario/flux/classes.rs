@@ -1,10 +1,8 @@
 //! What is known of Storm's own classes without their jars.
 
-use indexmap::IndexMap;
-
 use super::scalars::from_yaml_1_1;
 use crate::scenario::reader::whole_number_in;
-use crate::scenario::yaml::{self, Node};
+use crate::scenario::{Node, Pair, yaml};
 
 const PACKAGES: [&str; 2] = ["org.apache.storm.", "backtype.storm."];
 
@@ -43,11 +41,11 @@ const TIME_UNITS: [(&str, u64); 6] = [
     ("days", 86_400_000),
 ];
 
-/// A Java object as Flux describes it, beside the components that it may refer to.
+/// A Java object as Flux describes it, and the definition whose components it may refer to.
 #[derive(Clone, Copy)]
 pub(super) struct Object<'a> {
     pub node: &'a Node,
-    pub components: &'a IndexMap<String, Node>,
+    pub flux: &'a Node,
 }
 
 impl<'a> Object<'a> {
@@ -57,18 +55,13 @@ impl<'a> Object<'a> {
         PACKAGES.iter().find_map(|package| class.strip_prefix(package))
     }
 
-    fn list(self, key: &str) -> &'a [Node] {
-        self.node.get(key).map_or(&[], Node::items)
-    }
-
     fn methods(self) -> impl Iterator<Item = (&'a str, &'a [Node])> {
-        let call =
-            |it: &'a Node| Some((it.get_str("name")?, it.get("args").map_or(&[][..], Node::items)));
-        self.list("configMethods").iter().filter_map(call)
+        let calls = self.node.list_of("configMethods").iter();
+        calls.filter_map(|call| Some((call.get_str("name")?, call.list_of("args"))))
     }
 
     fn referred(self, argument: &Node) -> Option<Self> {
-        Some(Self { node: self.components.get(argument.get_str("ref")?)?, ..self })
+        Some(Self { node: self.flux.get("components")?.get(argument.get_str("ref")?)?, ..self })
     }
 
     /// The keys of a scenario that do what this class does.
@@ -87,16 +80,13 @@ impl<'a> Object<'a> {
     pub fn shell(self) -> Option<Node> {
         let wrappers = ["flux.wrappers.spouts.FluxShellSpout", "flux.wrappers.bolts.FluxShellBolt"];
         self.storm_class().filter(|class| wrappers.contains(class))?;
-        let (command, fields) = self.list("constructorArgs").split_first()?;
+        let (command, fields) = self.node.list_of("constructorArgs").split_first()?;
         let mut keys = Node::map([("command", command.clone())], self.node.span);
-        let constructed = ("setDefaultStream", fields);
-        for call in [constructed].into_iter().chain(self.methods()) {
+        for call in [("setDefaultStream", fields)].into_iter().chain(self.methods()) {
             let (section, key, value) = match call {
                 ("setDefaultStream", [fields]) => ("streams", "default", fields.clone()),
                 ("setNamedStream", [id, fields]) => ("streams", id.as_str()?, fields.clone()),
-                ("addComponentConfig", [key, value]) => {
-                    ("config", key.as_str()?, from_yaml_1_1(value))
-                }
+                ("addComponentConfig", [key, it]) => ("config", key.as_str()?, from_yaml_1_1(it)),
                 _ => continue,
             };
             keys.section(section)?.set(key, value);
@@ -107,22 +97,18 @@ impl<'a> Object<'a> {
     /// The fields of a `KafkaSpout`, unless something may have given it a translator of its own.
     pub fn kafka_fields(self) -> Option<Node> {
         self.storm_class().filter(|class| *class == "kafka.spout.KafkaSpout")?;
-        let calls = |node| {
-            let object = Self { node, ..self };
-            object.list("configMethods").iter().chain(object.list("properties"))
-        };
-        let mut names =
-            self.components.values().flat_map(calls).filter_map(|it| it.get_str("name"));
-        let span = self.node.span;
-        let fields = Node::list(KAFKA_FIELDS.map(|field| Node::text(field, span)), span);
+        let calls = |it: Pair<'a>| ["configMethods", "properties"].map(|key| it.node.list_of(key));
+        let calls = self.flux.entries_of("components").flat_map(calls).flatten();
+        let mut names = calls.filter_map(|it| it.get_str("name"));
+        let fields = Node::texts(KAFKA_FIELDS, self.node.span);
         (!names.any(|name| name.ends_with("ecordTranslator"))).then_some(fields)
     }
 
     /// The key of a `PartialKeyGrouping`.
     pub fn partial_key(self) -> Option<Node> {
         self.storm_class().filter(|class| *class == "grouping.PartialKeyGrouping")?;
-        let fields = self.referred(self.list("constructorArgs").first()?)?;
-        fields.list("constructorArgs").first().cloned()
+        let fields = self.referred(self.node.list_of("constructorArgs").first()?)?;
+        fields.node.list_of("constructorArgs").first().cloned()
     }
 
     pub fn asks_for_window(self) -> bool {
@@ -143,7 +129,8 @@ impl<'a> Object<'a> {
     }
 
     fn extent(self) -> Option<Node> {
-        let arguments = [self.list("constructorArgs"), self.list("factoryArgs")].concat();
+        let arguments =
+            [self.node.list_of("constructorArgs"), self.node.list_of("factoryArgs")].concat();
         let amount = arguments.first()?;
         let count = whole_number_in(&from_yaml_1_1(amount))?;
         if self.storm_class()?.ends_with("Count") {

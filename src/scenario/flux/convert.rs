@@ -1,26 +1,18 @@
 //! Converts a Flux definition to the scenario format.
 
 use std::collections::HashSet;
-use std::iter;
 use std::path::Path;
-use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::FluxContext;
 use super::classes::Object;
-use super::definition::Definition;
 use super::keys;
 use super::placeholders::known_value;
 use super::scalars::{from_yaml_1_1, object_from_yaml_1_1};
 use crate::scenario::java::edge_id;
-use crate::scenario::mistake::Mistake;
-use crate::scenario::reader::Pair;
-use crate::scenario::resolve::Resolver;
-use crate::scenario::settings::WELL_KNOWN;
-use crate::scenario::source::Span;
-use crate::scenario::yaml::{Kind, Node};
-use crate::topology::FindingCode;
+use crate::scenario::settings::well_known;
+use crate::scenario::{Mistake, Node, Pair, Resolver, Span};
+use crate::topology::FindingCode::{AssumedBehaviour, DuplicateDefinition};
 
 const GROUPINGS: [&str; 8] =
     ["SHUFFLE", "FIELDS", "ALL", "GLOBAL", "NONE", "DIRECT", "LOCAL_OR_SHUFFLE", "CUSTOM"];
@@ -28,35 +20,30 @@ const SCRIPT_EXTENSIONS: [&str; 10] =
     ["py", "js", "mjs", "cjs", "rb", "sh", "pl", "php", "r", "jar"];
 
 impl Resolver {
-    pub(super) fn convert(&mut self, flux: &Definition, context: &FluxContext) -> Node {
+    pub(super) fn convert(&mut self, flux: &Node) -> Node {
         let mut document = Node::empty_map(Span::default());
-        if let Some(name) = known_value(flux.name.as_ref()) {
-            document.set("name", name.clone());
-        }
-        let mut config = flux.config.clone();
-        let is_well_known = |key: &str| WELL_KNOWN.iter().any(|(name, _)| *name == key);
-        config.retain(|key, (_, value)| !is_well_known(key) || known_value(Some(value)).is_some());
-        document
-            .set("config", from_yaml_1_1(&Node { kind: Kind::Map(Arc::new(config)), ..document }));
+        document.set("name", known_value(flux.get("name")).cloned());
+        let is_usable =
+            |it: &Pair<'_>| well_known(it.name).is_none() || known_value(Some(it.node)).is_some();
+        let mut config = Node::empty_map(document.span);
+        config.extend(flux.entries_of("config").filter(is_usable));
+        document.set("config", from_yaml_1_1(&config));
 
         let mut inputs = self.inputs(flux);
-        for (name, vertices) in [("spouts", &flux.spouts), ("bolts", &flux.bolts)] {
-            let mut section = Node::empty_map(Span::default());
-            for (id, node) in vertices {
-                let mut entry =
-                    self.vertex(id, Object { node, components: &flux.components }, context);
-                if let Some(inputs) = inputs.swap_remove(id.as_str()) {
-                    entry.set("inputs", Node::list(inputs, node.span));
-                }
-                section.set_at(id, node.get("id").map_or(node.span, |id| id.span), entry);
+        for name in ["spouts", "bolts"] {
+            let mut section = Node::empty_map(document.span);
+            for pair @ Pair { name: id, node, .. } in flux.entries_of(name) {
+                let mut entry = self.vertex(id, Object { node, flux });
+                entry.set("inputs", inputs.swap_remove(id).map(|it| Node::list(it, node.span)));
+                section.extend([Pair { node: &entry, ..pair }]);
             }
             document.set(name, section);
         }
         document
     }
 
-    fn vertex(&mut self, id: &str, object: Object<'_>, context: &FluxContext) -> Node {
-        let command = object.shell().and_then(|shell| self.locate_command(id, shell, context));
+    fn vertex(&mut self, id: &str, object: Object<'_>) -> Node {
+        let command = object.shell().and_then(|shell| self.locate_command(id, shell));
         let mut entry = match (command, &mut self.java) {
             (Some(command), _) => command,
             (None, Some(java)) => {
@@ -68,21 +55,17 @@ impl Resolver {
         for (key, flux_key) in [("parallelism", "parallelism"), ("tasks", "numTasks")] {
             // Flux's own default for `numTasks` is -1.
             let size = known_value(object.node.get(flux_key));
-            if let Some(size) = size.filter(|size| key != "tasks" || size.as_str() != Some("-1")) {
-                entry.set(key, from_yaml_1_1(size));
-            }
+            let size = size.filter(|size| key != "tasks" || size.as_str() != Some("-1"));
+            entry.set(key, size.map(from_yaml_1_1));
         }
         entry
     }
 
     fn class(&mut self, id: &str, object: Object<'_>) -> Node {
         let mut entry = Node::empty_map(object.node.span);
-        match object.node.get("className") {
-            Some(class) => entry.set("class", class.clone()),
-            None => {
-                self.reader.report(Mistake::new(entry.span, format!("`{id}` has no `className`")));
-            }
-        }
+        let missing = || Mistake::new(object.node.span, format!("`{id}` has no `className`"));
+        let class = object.node.get("className").ok_or_else(missing);
+        entry.set("class", self.reader.accept(class).cloned());
         entry
     }
 
@@ -95,22 +78,17 @@ impl Resolver {
                 "the size of the window of `{id}` is not clear, so it is assumed to have none"
             );
             let help = "give it a `window` in a scenario, or give the topology its `jars`";
-            self.warn(
-                FindingCode::AssumedBehaviour,
-                id,
-                Mistake::new(entry.span, message).help(help),
-            );
+            self.warn(AssumedBehaviour, id, Mistake::new(entry.span, message).help(help));
         }
-        if let Some(fields) = object.kafka_fields() {
-            entry.set("streams", Node::map([("default", fields)], entry.span));
-        }
+        let fields = object.kafka_fields();
+        entry.set("streams", fields.map(|it| Node::map([("default", it)], entry.span)));
         entry
     }
 
     /// Finds the folder that a command runs in. If its script is nowhere, and the user has not
     /// asked to run it anyway, the component is assumed. `None` leaves it to the jars, which may
     /// hold the script.
-    fn locate_command(&mut self, id: &str, mut entry: Node, context: &FluxContext) -> Option<Node> {
+    fn locate_command(&mut self, id: &str, mut entry: Node) -> Option<Node> {
         let command = entry.get("command").cloned().unwrap_or(Node::empty_map(entry.span));
         let words: Vec<&str> = command.items().iter().filter_map(Node::as_str).collect();
         let is_script = |word: &&str| {
@@ -118,39 +96,33 @@ impl Resolver {
             let is_known = SCRIPT_EXTENSIONS.iter().any(|it| extension.eq_ignore_ascii_case(it));
             is_known && !word.contains(char::is_whitespace)
         };
-        let script = words.iter().copied().find(is_script).filter(|_| context.cwd.is_none());
-        let found = script.map(|script| (script, context.search.script_folder(script)));
+        let script = words.iter().copied().find(is_script).filter(|_| self.flux.cwd.is_none());
+        let found = script.map(|script| (script, self.flux.search.script_folder(script)));
         let folder = match found {
             Some((_, None)) if self.java.is_some() => return None,
             Some((script, None)) if !self.options.exec => {
                 let message =
                     format!("`{script}` was not found, so `{id}` is assumed and not started");
                 let help = "name its folder in a scenario, as `topology: {resources: […]}`, and pass --exec";
-                self.warn(
-                    FindingCode::AssumedBehaviour,
-                    id,
-                    Mistake::new(command.span, message).help(help),
-                );
+                self.warn(AssumedBehaviour, id, Mistake::new(command.span, message).help(help));
                 entry.remove("command");
                 entry.set("class", Node::text(words.join(" "), command.span));
                 return Some(entry);
             }
             Some((_, Some(folder))) => folder,
-            _ => context.cwd.as_ref().unwrap_or(&context.search.beside).clone(),
+            _ => self.flux.cwd.as_ref().unwrap_or(&self.flux.search.beside).clone(),
         };
         let folder = std::path::absolute(folder.join(".")).unwrap_or(folder);
         entry.set("cwd", Node::text(folder.to_string_lossy(), command.span));
-        if let Some(env) = &context.env {
-            entry.set("env", env.clone());
-        }
+        entry.set("env", self.flux.env.clone());
         Some(entry)
     }
 
     /// The `inputs` of each bolt.
-    fn inputs<'a>(&mut self, flux: &'a Definition) -> IndexMap<&'a str, Vec<Node>> {
+    fn inputs<'a>(&mut self, flux: &'a Node) -> IndexMap<&'a str, Vec<Node>> {
         let mut inputs: IndexMap<_, Vec<_>> = IndexMap::new();
         let mut edges = HashSet::new();
-        for stream in &flux.streams {
+        for stream in flux.list_of("streams") {
             let input = self.input(stream, flux);
             let edge =
                 input.as_ref().zip(stream.get_str("to")).map(|(input, to)| edge_id(to, input));
@@ -158,21 +130,18 @@ impl Resolver {
                 let message = format!(
                     "`{to}` already reads stream `{id}` of `{from}`, and this last grouping holds"
                 );
-                self.warn(
-                    FindingCode::DuplicateDefinition,
-                    &to,
-                    Mistake::new(stream.span, message).help("keep one"),
-                );
+                let mistake = Mistake::new(stream.span, message).help("keep one");
+                self.warn(DuplicateDefinition, &to, mistake);
             }
             let Some(to) = self.stream_part(stream, "to") else { continue };
-            match to.node.as_str().unwrap_or_default() {
-                id if flux.bolts.contains_key(id) => inputs.entry(id).or_default().extend(input),
-                id => {
-                    let mistake =
-                        to.mistake(format!("this stream leads to `{id}`, which is not a bolt"));
-                    let bolts = flux.bolts.keys().map(String::as_str);
-                    self.reader.report_unknown(mistake, id, "bolts", bolts);
-                }
+            let id = to.node.as_str().unwrap_or_default();
+            if flux.get("bolts").is_some_and(|bolts| bolts.get(id).is_some()) {
+                inputs.entry(id).or_default().extend(input);
+            } else {
+                let mistake =
+                    to.mistake(format!("this stream leads to `{id}`, which is not a bolt"));
+                let bolts = flux.entries_of("bolts").map(|bolt| bolt.name);
+                self.reader.report_unknown(mistake, id, "bolts", bolts);
             }
         }
         inputs
@@ -180,52 +149,42 @@ impl Resolver {
 
     fn stream_part<'a>(&mut self, owner: &'a Node, key: &'a str) -> Option<Pair<'a>> {
         let missing = || Mistake::new(owner.span, format!("`{key}` is missing here"));
-        let pair = Pair::new("", owner).get(key).filter(|pair| !pair.node.is_null());
+        let pair = owner.entry(key).filter(|pair| !pair.node.is_null());
         pair.or_else(|| self.reader.refuse(missing()))
     }
 
-    fn input(&mut self, stream: &Node, flux: &Definition) -> Option<Node> {
+    fn input(&mut self, stream: &Node, flux: &Node) -> Option<Node> {
         let from = self.stream_part(stream, "from");
         let grouping = self.stream_part(stream, "grouping")?;
         let grouping = self.known_keys(grouping, &keys::GROUPING)?;
         let mut input = Node::map([("from", from?.node.clone())], stream.span);
-        if let Some(id) = grouping.get("streamId").filter(|id| !id.is_null()) {
-            input.set("stream", id.clone());
-        }
+        input.set("stream", grouping.get("streamId").filter(|id| !id.is_null()).cloned());
         let kind = self.stream_part(&grouping, "type")?;
         let name = match known_value(Some(kind.node)) {
             Some(_) => self.reader.choice(kind, "Flux grouping", &GROUPINGS, |name| name)?,
             None => "SHUFFLE",
         };
+        let is_open = |node| known_value(Some(node)).is_none();
         let (name, detail) = match name {
             "FIELDS" => match self.stream_part(&grouping, "args")?.node {
-                fields if fields.is_list() && fields.items().is_empty() => ("global", None),
-                fields
-                    if iter::once(fields)
-                        .chain(fields.items())
-                        .any(|it| known_value(Some(it)).is_none()) =>
-                {
-                    ("shuffle", None)
-                }
-                fields => ("fields", Some(("fields", fields.clone()))),
+                key if key.is_list() && key.items().is_empty() => ("global", None),
+                key if key.one_or_many().iter().any(is_open) => ("shuffle", None),
+                key => ("fields", Some(key.clone())),
             },
             "CUSTOM" => {
                 let node = self.stream_part(&grouping, "customClass")?.node;
                 if let Some((java, bolt)) = self.java.as_mut().zip(stream.get_str("to")) {
                     java.groupings.insert(edge_id(bolt, &input), from_yaml_1_1(node));
                 }
-                match (Object { node, components: &flux.components }).partial_key() {
-                    Some(fields) => ("partial_key", Some(("fields", fields))),
-                    None => (
-                        "custom",
-                        Some(("class", self.stream_part(node, "className")?.node.clone())),
-                    ),
+                match (Object { node, flux }).partial_key() {
+                    Some(fields) => ("partial_key", Some(fields)),
+                    None => ("custom", Some(self.stream_part(node, "className")?.node.clone())),
                 }
             }
             other => (other, None),
         };
         input.set("grouping", Node::text(name.to_ascii_lowercase(), kind.node.span));
-        detail.into_iter().for_each(|(key, value)| input.set(key, value));
+        input.set(if name == "custom" { "class" } else { "fields" }, detail);
         Some(input)
     }
 }

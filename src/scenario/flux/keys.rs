@@ -1,6 +1,6 @@
 //! Every key that Flux knows.
 
-use crate::scenario::shape::{Key, Shape, Table};
+use crate::scenario::keys::{Key, Shape, Table};
 
 macro_rules! keys {
     ($($name:literal)*) => { &[$(Key($name, Shape::Any, "")),*] };

@@ -11,11 +11,10 @@ mod search;
 
 use std::path::PathBuf;
 
-use super::mistake::Mistake;
-use super::resolve::Resolver;
-use super::yaml::Node;
 pub(super) use placeholders::Substitutions;
-pub(super) use search::Search;
+use search::Search;
+
+use super::{Mistake, Node, Resolver};
 
 /// A Flux file's properties, search path and working folder.
 #[derive(Debug, Default)]
@@ -44,15 +43,15 @@ pub(super) fn is_flux(text: &str) -> bool {
 
 impl Resolver {
     /// The topology of a Flux file, as a scenario without the fields that only its edges reveal.
-    pub(super) fn flux(&mut self, name: &str, text: &str, context: &FluxContext) -> Option<Node> {
-        let definition = self.definition(name, text, &context.substitutions, &context.search)?;
+    pub(super) fn flux(&mut self, name: &str, text: &str) -> Option<Node> {
+        let definition = self.definition(name, text)?;
         self.warn_of_dangling_references(&definition);
         if let Some(java) = &mut self.java {
-            java.beans =
-                definition.components.values().map(scalars::object_from_yaml_1_1).collect();
+            let beans = definition.entries_of("components");
+            java.beans = beans.map(|it| scalars::object_from_yaml_1_1(it.node)).collect();
         }
-        let document = self.convert(&definition, context);
-        match &definition.topology_source {
+        let document = self.convert(&definition);
+        match definition.get("topologySource") {
             Some(source) => self.built_in_java(name, source, document),
             None => Some(document),
         }
@@ -71,9 +70,7 @@ impl Resolver {
         }
         let mut document =
             self.topology_source(&scalars::object_from_yaml_1_1(source), stated.get("config")?)?;
-        for (key, span, value) in stated.entries().filter(|it| matches!(it.0, "name" | "config")) {
-            document.set_at(key, span, value.clone());
-        }
+        document.extend(stated.entries().filter(|it| matches!(it.name, "name" | "config")));
         Some(document)
     }
 }

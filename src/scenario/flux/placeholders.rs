@@ -6,10 +6,10 @@ use std::ops::Range;
 use indexmap::IndexMap;
 
 use super::properties::Properties;
-use crate::scenario::mistake::Mistake;
 use crate::scenario::secrets::Secrets;
-use crate::scenario::source::{MAX_FILE_BYTES, Span};
-use crate::scenario::yaml::{self, Document, Kind, Node};
+use crate::scenario::source::MAX_FILE_BYTES;
+use crate::scenario::yaml::{self, Document};
+use crate::scenario::{Kind, Mistake, Node, Span};
 
 const LONGEST_NAME: usize = 200;
 

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::scenario::mistake::Mistake;
-use crate::scenario::source::Span;
+use crate::scenario::{Mistake, Span};
 
 pub(in crate::scenario) type Properties = HashMap<String, String>;
 

@@ -1,6 +1,6 @@
 //! Flux reads YAML 1.1, in which `yes` is true and `010` is eight.
 
-use crate::scenario::yaml::{Kind, Node, Style};
+use crate::scenario::{Kind, Node, Style};
 
 /// `node` with its plain scalars spelt so that YAML 1.2 gives them their 1.1 meaning.
 pub(super) fn from_yaml_1_1(node: &Node) -> Node {
@@ -18,23 +18,18 @@ pub(super) fn from_yaml_1_1(node: &Node) -> Node {
 
 /// The same for a Java object, whose id keeps its text.
 pub(super) fn object_from_yaml_1_1(object: &Node) -> Node {
-    let mut from_yaml_1_1 = from_yaml_1_1(object);
-    if let Some(id) = object.get_str("id") {
-        from_yaml_1_1.set("id", Node::text(id, object.span));
-    }
-    from_yaml_1_1
+    let mut converted = from_yaml_1_1(object);
+    converted.set("id", object.get_str("id").map(|id| Node::text(id, object.span)));
+    converted
 }
 
 fn meaning(text: &str) -> Option<String> {
-    match text {
-        "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
-            Some("true".into())
-        }
-        "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
-            Some("false".into())
-        }
-        _ => integer(text).map(|integer| integer.to_string()).or_else(|| float(text)),
-    }
+    let flag = match text {
+        "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => true,
+        "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => false,
+        _ => return integer(text).map(|integer| integer.to_string()).or_else(|| float(text)),
+    };
+    Some(flag.to_string())
 }
 
 fn integer(text: &str) -> Option<i64> {

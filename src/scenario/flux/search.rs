@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use crate::scenario::source::{Sources, Unreadable, read_text};
+use crate::scenario::Sources;
+use crate::scenario::source::{Unreadable, read_text};
 
 /// Where Maven projects keep what ends up on the class path.
 const RESOURCE_FOLDERS: [&str; 2] = ["", "src/main/resources"];

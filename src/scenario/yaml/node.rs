@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_yaml::Value as Yaml;
-
 use smol_str::SmolStr;
 
 use crate::scenario::source::Span;
@@ -39,6 +38,14 @@ pub(crate) enum Style {
     Block,
 }
 
+/// A value with the key that it stands under, which messages name.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pair<'a> {
+    pub name: &'a str,
+    pub key: Span,
+    pub node: &'a Node,
+}
+
 impl Node {
     pub fn text(text: impl Into<SmolStr>, span: Span) -> Self {
         Self { kind: Kind::Scalar(text.into(), Style::Text), span }
@@ -55,6 +62,10 @@ impl Node {
     pub fn map<K: Into<SmolStr>>(entries: impl IntoIterator<Item = (K, Self)>, span: Span) -> Self {
         let entries = entries.into_iter().map(|(key, value)| (key.into(), (value.span, value)));
         Self { kind: Kind::Map(Arc::new(entries.collect())), span }
+    }
+
+    pub fn texts(texts: impl IntoIterator<Item = impl AsRef<str>>, span: Span) -> Self {
+        Self::list(texts.into_iter().map(|text| Self::text(text.as_ref(), span)), span)
     }
 
     pub fn empty_map(span: Span) -> Self {
@@ -99,9 +110,19 @@ impl Node {
         matches!(self.kind, Kind::Map(_))
     }
 
+    /// Where a map is due, nothing at all is an empty one.
+    pub fn may_be_map(&self) -> bool {
+        self.is_map() || self.is_null()
+    }
+
     /// The items of a list; none for anything else.
     pub fn items(&self) -> &[Self] {
         if let Kind::List(items) = &self.kind { items } else { &[] }
+    }
+
+    /// The items of the list under `key`; none for anything else.
+    pub fn list_of(&self, key: &str) -> &[Self] {
+        self.get(key).map_or(&[], Self::items)
     }
 
     /// The items of a list, or else this node, since a list of one needs no brackets.
@@ -110,30 +131,28 @@ impl Node {
     }
 
     /// The entries of the map under `key`; none if there is no such map.
-    pub fn entries_of<'a>(
-        &'a self,
-        key: &str,
-    ) -> impl Iterator<Item = (&'a str, Span, &'a Self)> + use<'a> {
+    pub fn entries_of<'a>(&'a self, key: &str) -> impl Iterator<Item = Pair<'a>> + use<'a> {
         self.get(key).into_iter().flat_map(Self::entries)
     }
 
     /// The spouts and then the bolts of a scenario.
-    pub fn components(&self) -> impl Iterator<Item = (&str, Span, &Self)> {
+    pub fn components(&self) -> impl Iterator<Item = Pair<'_>> {
         self.entries_of("spouts").chain(self.entries_of("bolts"))
     }
 
-    /// The entries of a map, each with the place of its key; none for anything else.
-    pub fn entries(&self) -> impl Iterator<Item = (&str, Span, &Self)> {
+    /// The entries of a map; none for anything else.
+    pub fn entries(&self) -> impl Iterator<Item = Pair<'_>> {
         let entries = if let Kind::Map(entries) = &self.kind { Some(entries.iter()) } else { None };
-        entries.into_iter().flatten().map(|(key, (span, value))| (key.as_str(), *span, value))
+        entries.into_iter().flatten().map(|(name, (key, node))| Pair { name, key: *key, node })
     }
 
-    pub fn entry(&self, key: &str) -> Option<&(Span, Self)> {
-        if let Kind::Map(entries) = &self.kind { entries.get(key) } else { None }
+    pub fn entry(&self, name: &str) -> Option<Pair<'_>> {
+        let Kind::Map(entries) = &self.kind else { return None };
+        entries.get_key_value(name).map(|(name, (key, node))| Pair { name, key: *key, node })
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
-        self.entry(key).map(|(_, value)| value)
+        self.entry(key).map(|pair| pair.node)
     }
 
     pub fn get_str(&self, key: &str) -> Option<&str> {
@@ -152,6 +171,11 @@ impl Node {
         self.entries_mut()?.get_mut(key).map(|(_, value)| value)
     }
 
+    pub fn entries_of_mut(&mut self, key: &str) -> impl Iterator<Item = (&str, &mut Self)> {
+        let entries = self.get_mut(key).and_then(Self::entries_mut).into_iter().flatten();
+        entries.map(|(name, (_, value))| (name.as_str(), value))
+    }
+
     /// The map under `key`, which is added if need be.
     pub fn section(&mut self, key: &str) -> Option<&mut Self> {
         let span = self.span;
@@ -159,14 +183,22 @@ impl Node {
         Some(&mut entry.or_insert_with(|| (span, Self::empty_map(span))).1)
     }
 
-    pub fn set(&mut self, key: &str, value: Self) {
-        self.set_at(key, value.span, value);
+    /// Sets `key`, unless the value is `None`.
+    pub fn set(&mut self, key: &str, value: impl Into<Option<Self>>) {
+        self.extend(value.into().iter().map(|node| Pair { name: key, key: node.span, node }));
     }
 
-    pub fn set_at(&mut self, key: &str, key_span: Span, value: Self) {
-        if let Some(entries) = self.entries_mut() {
-            entries.insert(key.into(), (key_span, value));
+    /// Adds entries to a map, in the place of any with the same keys.
+    pub fn extend<'a>(&mut self, pairs: impl IntoIterator<Item = Pair<'a>>) {
+        for Pair { name, key, node } in pairs {
+            self.entries_mut().map(|entries| entries.insert(name.into(), (key, node.clone())));
         }
+    }
+
+    /// Adds the entries of `other` whose keys this map lacks.
+    pub fn fill_from(&mut self, other: &Self) {
+        let lacking: Vec<_> = other.entries().filter(|it| self.get(it.name).is_none()).collect();
+        self.extend(lacking);
     }
 
     pub fn remove(&mut self, key: &str) -> Option<Self> {
@@ -177,9 +209,7 @@ impl Node {
     pub fn visit_mut(&mut self, change: &mut impl FnMut(&mut Self)) {
         match &mut self.kind {
             Kind::Scalar(..) => {}
-            Kind::List(items) => {
-                Arc::make_mut(items).iter_mut().for_each(|it| it.visit_mut(change))
-            }
+            Kind::List(list) => Arc::make_mut(list).iter_mut().for_each(|it| it.visit_mut(change)),
             Kind::Map(entries) => {
                 Arc::make_mut(entries).values_mut().for_each(|(_, it)| it.visit_mut(change));
             }

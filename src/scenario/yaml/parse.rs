@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Tag};
 
-use super::{Entries, Kind, Node, Style};
+use super::node::{Entries, Kind, Node, Style};
 use crate::scenario::mistake::Mistake;
 use crate::scenario::source::{Position, Span};
 
@@ -44,7 +44,7 @@ pub(crate) fn parse(text: &str, file: u32) -> Result<Document, Mistake> {
     // The parser looks through a whole `[…]` before it reports any of it, so those are counted first.
     let marks = text.bytes().filter(|byte| b",:?[{".contains(byte)).count();
     if marks > MAX_VALUES {
-        return Err(too_much(Span::whole(file), &format!("{MAX_VALUES} values")));
+        return Err(too_much(Span::whole(file), MAX_VALUES, "values"));
     }
     parse_within(text, file, Size { values: MAX_VALUES, bytes: MAX_TEXT_BYTES, depth: MAX_DEPTH })
 }
@@ -90,14 +90,12 @@ fn position(marker: Marker) -> Position {
 
 impl<'a> Builder<'a> {
     fn next(&mut self) -> Result<(Event<'a>, Span), Mistake> {
-        match self.parser.next_event() {
-            Some(Ok((event, span))) => {
-                let (start, end) = (position(span.start), position(span.end));
-                Ok((event, Span { file: self.file, start, end }))
-            }
-            Some(Err(error)) => Err(self.explain(&error)),
-            None => Ok((Event::StreamEnd, Span::whole(self.file))),
-        }
+        let file = self.file;
+        let Some(next) = self.parser.next_event() else {
+            return Ok((Event::StreamEnd, Span::whole(file)));
+        };
+        let (event, span) = next.map_err(|error| self.explain(&error))?;
+        Ok((event, Span { file, start: position(span.start), end: position(span.end) }))
     }
 
     fn explain(&self, error: &ScanError) -> Mistake {
@@ -133,14 +131,13 @@ impl<'a> Builder<'a> {
         let before = self.total;
         self.total.depth = 0;
         self.grow(Size { values: 1, bytes: 0, depth }, span)?;
+        let is_pairs = |tag: &Tag| tag.suffix == "pairs" && !tag.is_yaml_core_schema();
         let (node, anchor) = match event {
             Event::Scalar(text, style, anchor, tag) => {
                 self.grow(Size { bytes: text.len(), ..Size::default() }, span)?;
                 (scalar(&text, style, tag.as_deref(), span)?, anchor)
             }
-            Event::SequenceStart(anchor, Some(tag))
-                if tag.suffix == "pairs" && !tag.is_yaml_core_schema() =>
-            {
+            Event::SequenceStart(anchor, Some(tag)) if is_pairs(&tag) => {
                 (self.map(span, depth)?, anchor)
             }
             Event::SequenceStart(anchor, _) => (self.list(span, depth)?, anchor),
@@ -166,20 +163,16 @@ impl<'a> Builder<'a> {
     }
 
     fn grow(&mut self, more: Size, span: Span) -> Result<(), Mistake> {
-        self.total.values += more.values;
-        self.total.bytes += more.bytes;
-        self.total.depth = self.total.depth.max(more.depth);
-        let limit = match self.total {
-            Size { depth, .. } if depth > self.most.depth => return Err(too_deep(span)),
-            Size { values, .. } if values > self.most.values => {
-                format!("{} values", self.most.values)
-            }
-            Size { bytes, .. } if bytes > self.most.bytes => {
-                format!("{} MiB", self.most.bytes >> 20)
-            }
-            _ => return Ok(()),
-        };
-        Err(too_much(span, &limit))
+        let Self { total, most, .. } = self;
+        total.values += more.values;
+        total.bytes += more.bytes;
+        total.depth = total.depth.max(more.depth);
+        match total {
+            _ if total.depth > most.depth => Err(too_deep(span)),
+            _ if total.values > most.values => Err(too_much(span, most.values, "values")),
+            _ if total.bytes > most.bytes => Err(too_much(span, most.bytes >> 20, "MiB")),
+            _ => Ok(()),
+        }
     }
 
     fn list(&mut self, span: Span, depth: usize) -> Result<Node, Mistake> {
@@ -217,10 +210,15 @@ impl<'a> Builder<'a> {
                 self.repeated_keys.push(Mistake::new(key.span, message).help("keep one of them"));
             }
         };
-        for value in &merged {
-            merge_into(&mut entries, value)?;
+        let mut map = Node { kind: Kind::Map(Arc::new(entries)), span: Span { end, ..span } };
+        // A map's own keys beat merged ones, and earlier merged ones beat later.
+        for other in merged.iter().flat_map(Node::one_or_many) {
+            if !other.is_map() {
+                return Err(Mistake::new(other.span, "`<<` takes a map, or a list of maps"));
+            }
+            map.fill_from(other);
         }
-        Ok(Node { kind: Kind::Map(Arc::new(entries)), span: Span { end, ..span } })
+        Ok(map)
     }
 }
 
@@ -231,26 +229,14 @@ fn has_odd_space(line: &str) -> bool {
         || line.split(':').skip(1).any(|it| it.starts_with(is_odd))
 }
 
-fn too_much(span: Span, limit: &str) -> Mistake {
-    let message = format!("this file, with any aliases expanded, passes the limit of {limit}");
+fn too_much(span: Span, most: usize, unit: &str) -> Mistake {
+    let message =
+        format!("this file, with any aliases expanded, passes the limit of {most} {unit}");
     Mistake::new(span, message).help("for many rows, use `file`, `generate` or `repeat`")
 }
 
 fn too_deep(span: Span) -> Mistake {
     Mistake::new(span, format!("this is nested deeper than the limit of {MAX_DEPTH} levels"))
-}
-
-/// A map's own keys beat merged ones, and earlier merged ones beat later.
-fn merge_into(entries: &mut Entries, merged: &Node) -> Result<(), Mistake> {
-    for map in merged.one_or_many() {
-        if !map.is_map() {
-            return Err(Mistake::new(map.span, "`<<` takes a map, or a list of maps"));
-        }
-        for (key, span, value) in map.entries() {
-            entries.entry(key.into()).or_insert_with(|| (span, value.clone()));
-        }
-    }
-    Ok(())
 }
 
 fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>, span: Span) -> Result<Node, Mistake> {

@@ -20,13 +20,13 @@ impl Node {
             }
             Kind::Scalar(spelling, Style::Plain) => plain(spelling),
             Kind::List(items) => items.iter().map(Self::to_yaml).collect(),
-            Kind::Map(entries) if entries.keys().any(|key| needs_json_tag(key)) => tagged(
-                "pairs",
-                self.entries().flat_map(|it| [text(it.0), it.2.to_yaml()]).collect(),
-            ),
-            Kind::Map(_) => {
-                Yaml::Mapping(self.entries().map(|it| (it.0.into(), it.2.to_yaml())).collect())
+            Kind::Map(entries) if entries.keys().any(|key| needs_json_tag(key)) => {
+                let items = self.entries().flat_map(|it| [text(it.name), it.node.to_yaml()]);
+                tagged("pairs", items.collect())
             }
+            Kind::Map(_) => Yaml::Mapping(
+                self.entries().map(|it| (it.name.into(), it.node.to_yaml())).collect(),
+            ),
         }
     }
 }
@@ -38,12 +38,9 @@ fn tagged(tag: &str, value: Yaml) -> Yaml {
 /// `1.10` is a number in a row and a name in `from`, so its spelling must survive.
 fn plain(spelling: &str) -> Yaml {
     match Node::typed(spelling) {
-        Some(Yaml::Number(number)) if number.to_string() != spelling => {
-            tagged("plain", spelling.into())
-        }
-        Some(Yaml::Bool(flag)) if flag.to_string() != spelling => tagged("plain", spelling.into()),
-        Some(typed) => typed,
-        None => text(spelling),
+        Some(Yaml::Number(it)) if it.to_string() != spelling => tagged("plain", spelling.into()),
+        Some(Yaml::Bool(it)) if it.to_string() != spelling => tagged("plain", spelling.into()),
+        typed => typed.unwrap_or_else(|| text(spelling)),
     }
 }
 
