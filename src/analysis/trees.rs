@@ -257,9 +257,9 @@ impl Trees {
         if matches!(&self.scope, TreeScope::Only(roots, _) if !roots.contains(&root)) {
             return None;
         }
-        if !self.messages.contains_key(&root) {
-            let tree = findings.tracker().tree(root)?;
-            self.messages.insert(root, MessageRecord::new(root, tree.task, &tree.id, tree.emitted));
+        if let Some(tree) = findings.tracker().tree(root) {
+            let record = || MessageRecord::new(root, tree.task, &tree.id, tree.emitted);
+            self.messages.entry(root).or_insert_with(record);
         }
         self.messages.get_mut(&root)
     }
