@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::components::jvm::toolchain::ToolchainError;
 
+pub(super) type Result<T, E = ClusterError> = std::result::Result<T, E>;
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ClusterError {
     #[error(transparent)]

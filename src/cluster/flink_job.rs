@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::error::Result;
 use super::resources::{self, BINARY_NAME, Content, Files};
 use super::rest::require_flink_2;
 use super::{Binary, ClusterError, jar, job_json};
@@ -47,8 +48,8 @@ const SOURCES_FOR_JAVA: &[JavaSource] = java_sources!["JavaCode", "JavaContext"]
 
 /// A scenario with its `flink2` plan, and the tools to make a job of them.
 pub(crate) struct FlinkJob<'s> {
-    scenario: &'s Scenario,
-    plan: &'s Plan,
+    pub(super) scenario: &'s Scenario,
+    pub(super) plan: &'s Plan,
     pub(super) jdk: Jdk,
     pub(super) flink_jars: Vec<PathBuf>,
     /// The jars and class folders of the Java components, and Storm's jars.
@@ -75,7 +76,7 @@ impl<'s> FlinkJob<'s> {
         plan: &'s Plan,
         version: Option<&str>,
         announce: &'s dyn Fn(&str),
-    ) -> Result<Self, ClusterError> {
+    ) -> Result<Self> {
         let jdk = Jdk::find()?;
         let flink_jars = flink_jars(version, announce)?;
         let has_java = scenario.behaviours.len() < scenario.topology.components.len();
@@ -89,7 +90,7 @@ impl<'s> FlinkJob<'s> {
     }
 
     /// An export replaces an earlier one, but never another file, such as the user's own jar.
-    pub fn check_may_replace(path: &Path) -> Result<(), ClusterError> {
+    pub fn check_may_replace(path: &Path) -> Result<()> {
         if path.exists() && !jar::holds(path, PLAN_ENTRY) {
             return Err(ClusterError::WouldOverwrite(path.to_owned()));
         }
@@ -107,17 +108,16 @@ impl<'s> FlinkJob<'s> {
         binary: &Binary,
         placement: Placement<'_>,
         collected: &BTreeSet<NodeIx>,
-    ) -> Result<(), ClusterError> {
+    ) -> Result<()> {
         let (shipped, folder, command) = match placement {
             Placement::InPlace(folder) => {
                 resources::write_folder(&resources::in_place(self.scenario)?, folder)?;
                 (Files::new(), Some(folder.to_string_lossy()), binary.path.to_string_lossy())
             }
-            Placement::Shipped | Placement::Exported => (
-                resources::to_ship(self.scenario, binary, path, self.announce)?,
-                None,
-                BINARY_NAME.into(),
-            ),
+            Placement::Shipped | Placement::Exported => {
+                let files = resources::to_ship(self.scenario, binary, path, self.announce)?;
+                (files, None, BINARY_NAME.into())
+            }
         };
         let listing = json!({
             "folder": folder,
@@ -125,24 +125,22 @@ impl<'s> FlinkJob<'s> {
             "platform": binary.platform.to_string(),
             "files": shipped.keys().collect::<Vec<_>>(),
         });
-        let job = job_json::describe(self.scenario, self.plan, collected, listing).to_string();
+        let job = job_json::describe(self, collected, listing).to_string();
         let mut files = resources::under("stormglass/resources", shipped);
         files.insert(PLAN_ENTRY.to_owned(), Content::Bytes(job.into_bytes()));
         self.add_java(&mut files)?;
         if matches!(placement, Placement::Exported) {
-            let nested = |(nth, jar): (usize, &PathBuf)| {
-                (format!("lib/{nth:04}.jar"), Content::File(jar.clone()))
-            };
-            files.extend(self.library_jars().enumerate().map(nested));
+            for (nth, jar) in self.library_jars().enumerate() {
+                files.insert(format!("lib/{nth:04}.jar"), Content::File(jar.clone()));
+            }
         }
         jar::write(&files, Some(MAIN_CLASS), path)
     }
 
     /// Our classes, the user's that are in no jar, and the objects of the Java components.
-    fn add_java(&self, files: &mut Files) -> Result<(), ClusterError> {
-        let folders =
-            [&self.classes].into_iter().chain(self.libraries.iter().filter(|it| it.is_dir()));
-        for folder in folders {
+    fn add_java(&self, files: &mut Files) -> Result<()> {
+        let class_folders = self.libraries.iter().filter(|it| it.is_dir());
+        for folder in [&self.classes].into_iter().chain(class_folders) {
             let is_class = |path: &Path| !path.ends_with("MANIFEST.MF");
             resources::visit_files(folder, is_class, |name, file| {
                 files.entry(name).or_insert(Content::File(file));
@@ -160,10 +158,7 @@ impl<'s> FlinkJob<'s> {
     }
 }
 
-fn flink_jars(
-    version: Option<&str>,
-    announce: &dyn Fn(&str),
-) -> Result<Vec<PathBuf>, ClusterError> {
+fn flink_jars(version: Option<&str>, announce: &dyn Fn(&str)) -> Result<Vec<PathBuf>> {
     let Some(home) = toolchain::home(FLINK_HOME) else {
         let version = version.unwrap_or(FLINK_VERSION);
         let coordinates = [format!("org.apache.flink:flink-clients:{version}")];

@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use super::error::{ClusterError, at};
+use super::error::{ClusterError, Result, at};
 use super::resources::{self, Content};
 use super::{Binary, jar};
 use crate::scenario::Scenario;
-use crate::topology::{Component, Config, Grouping, Subscription, Topology, Value};
+use crate::topology::{Component, Grouping, Subscription, Topology, Value};
 
 const LAUNCHER: &str = include_str!("../../assets/cluster/component.sh");
 const SHELL_SPOUT: &str = "org.apache.storm.flux.wrappers.spouts.FluxShellSpout";
@@ -21,7 +21,7 @@ pub(crate) fn export_flux(
     folder: &Path,
     force: bool,
     announce: &dyn Fn(&str),
-) -> Result<(), ClusterError> {
+) -> Result<()> {
     check(scenario)?;
     let outputs = ["topology.yaml", "topology.jar", "resources"].map(|name| folder.join(name));
     if let Some(taken) = outputs.iter().find(|it| it.exists() && !force) {
@@ -35,7 +35,7 @@ pub(crate) fn export_flux(
     fs::write(&definition, flux(&scenario.topology)).map_err(at(&definition))
 }
 
-fn check(scenario: &Scenario) -> Result<(), ClusterError> {
+fn check(scenario: &Scenario) -> Result<()> {
     for component in &scenario.topology.components {
         let is_custom = |grouping| matches!(grouping, &Grouping::Custom(_));
         let reason = if !scenario.behaviours.contains_key(&component.id) {
@@ -57,8 +57,9 @@ fn flux(topology: &Topology) -> String {
     let subscriptions = topology.subscriptions();
     let (spouts, bolts): (Vec<_>, Vec<_>) =
         topology.components.iter().partition(|it| it.is_spout());
+    let setting = |(key, value)| format!("  {}: {}\n", quoted(key), yaml(value));
     let sections = [
-        ("config", config(&topology.config)),
+        ("config", topology.config.iter().map(setting).collect()),
         ("components", subscriptions.iter().enumerate().filter_map(partial_key_fields).collect()),
         ("spouts", spouts.into_iter().map(vertex).collect()),
         ("bolts", bolts.into_iter().map(vertex).collect()),
@@ -67,10 +68,6 @@ fn flux(topology: &Topology) -> String {
     let filled = sections.into_iter().filter(|(_, body): &(_, String)| !body.is_empty());
     let sections: String = filled.map(|(key, body)| format!("\n{key}:\n{body}")).collect();
     format!("name: {}\n{sections}", quoted(&topology.name))
-}
-
-fn config(config: &Config) -> String {
-    config.iter().map(|(key, value)| format!("  {}: {}\n", quoted(key), yaml(value))).collect()
 }
 
 fn vertex(component: &Component) -> String {

@@ -4,20 +4,15 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value as Json, json};
 
-use super::typed_json;
-use crate::plan::{Edge, NodeIx, Partitioner, Plan, Role, StreamIx};
-use crate::scenario::Scenario;
+use super::{FlinkJob, typed_json};
+use crate::plan::{Edge, NodeIx, Partitioner, Role, StreamIx};
 
 /// A job's result must fit one message between Flink's processes, which is 10 MB by default.
 const COLLECTED_BYTES: usize = 6 << 20;
 
 /// The bolts in `collected` report the tuples that they receive.
-pub(super) fn describe(
-    scenario: &Scenario,
-    plan: &Plan,
-    collected: &BTreeSet<NodeIx>,
-    resources: Json,
-) -> Json {
+pub(super) fn describe(job: &FlinkJob<'_>, collected: &BTreeSet<NodeIx>, resources: Json) -> Json {
+    let FlinkJob { scenario, plan, .. } = job;
     let operator = |at: NodeIx| {
         let node = &plan.nodes[at];
         json!({
@@ -33,9 +28,8 @@ pub(super) fn describe(
             "java": !scenario.behaviours.contains_key(&node.name),
         })
     };
-    let directly_read: BTreeSet<StreamIx> = (plan.edges.iter())
-        .filter_map(|edge| edge.stream.filter(|_| matches!(edge.partitioner, Partitioner::Direct)))
-        .collect();
+    let direct_edges = plan.edges.iter().filter(|it| matches!(it.partitioner, Partitioner::Direct));
+    let directly_read: BTreeSet<StreamIx> = direct_edges.filter_map(|edge| edge.stream).collect();
     let streams = plan.streams.enumerate().map(|(at, schema)| {
         let direct = directly_read.contains(&at);
         json!({"component": schema.component, "id": schema.stream, "fields": schema.fields, "direct": direct})

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::error::{ClusterError, at};
+use super::error::{ClusterError, Result, at};
 
 /// The build of stormglass that travels with a topology.
 #[derive(Clone, Debug)]
@@ -24,29 +24,23 @@ pub(crate) struct Platform {
 
 impl Binary {
     /// The one at `path`, or else the one that is running.
-    pub fn find(path: Option<&Path>) -> Result<Self, ClusterError> {
-        let path = match path {
-            Some(path) => path.to_owned(),
-            None => std::env::current_exe().map_err(at("stormglass".as_ref()))?,
-        };
-        if !path.metadata().map_err(at(&path))?.is_file() {
-            return Err(ClusterError::NotABinary(path));
-        }
+    pub fn find(path: Option<&Path>) -> Result<Self> {
+        let path = path.map_or_else(std::env::current_exe, |path| Ok(path.to_owned()));
+        let path = path.map_err(at("stormglass".as_ref()))?;
         let mut header = Vec::new();
-        File::open(&path)
-            .and_then(|file| file.take(20).read_to_end(&mut header))
-            .map_err(at(&path))?;
-        match Platform::of_header(&header) {
-            Some(platform) => Ok(Self { path, platform }),
-            None => Err(ClusterError::NotABinary(path)),
+        if path.metadata().map_err(at(&path))?.is_file() {
+            let file = File::open(&path).map_err(at(&path))?;
+            file.take(20).read_to_end(&mut header).map_err(at(&path))?;
         }
+        let platform =
+            Platform::of_header(&header).ok_or(ClusterError::NotABinary(path.clone()))?;
+        Ok(Self { path, platform })
     }
 
-    pub fn check_runs_on(&self, cluster: Platform) -> Result<(), ClusterError> {
-        let processors = self.platform.processor.zip(cluster.processor);
-        if self.platform.system == cluster.system
-            && processors.is_none_or(|(ours, its)| ours == its)
-        {
+    pub fn check_runs_on(&self, cluster: Platform) -> Result<()> {
+        let ours = self.platform;
+        let processors = ours.processor.zip(cluster.processor);
+        if ours.system == cluster.system && processors.is_none_or(|(ours, its)| ours == its) {
             return Ok(());
         }
         let (binary, cluster) = (self.platform.to_string(), cluster.to_string());
@@ -85,9 +79,7 @@ impl Platform {
 
 impl fmt::Display for Platform {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.processor {
-            Some(processor) => write!(out, "{} {processor}", self.system),
-            None => out.write_str(self.system),
-        }
+        out.write_str(self.system)?;
+        self.processor.map_or(Ok(()), |processor| write!(out, " {processor}"))
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::HumanBytes;
 
-use super::error::{ClusterError, at};
+use super::error::{ClusterError, Result, at};
 use super::platform::Binary;
 use super::shipment::{self, ShippedTopology};
 use crate::analysis::show::counted;
@@ -32,20 +32,17 @@ pub(super) enum Content {
 pub(super) type Files = BTreeMap<String, Content>;
 
 /// For a cluster on this machine: the shipment alone, which points at files where they are.
-pub(super) fn in_place(scenario: &Scenario) -> Result<Files, ClusterError> {
+pub(super) fn in_place(scenario: &Scenario) -> Result<Files> {
     let mut shipment = ShippedTopology::of(scenario);
     for behaviour in shipment.components.iter_mut().filter_map(|it| it.behaviour.as_mut()) {
-        let (path, whole) = match behaviour {
+        let (path, base) = match behaviour {
             Behaviour::Data(Data { source: RowSource::File(path), .. }) => {
-                let whole = scenario.folder.join(&*path);
-                (path, whole)
+                (path, &*scenario.folder)
             }
-            Behaviour::Command(command) => {
-                let whole = Path::new(".").join(&command.cwd);
-                (&mut command.cwd, whole)
-            }
+            Behaviour::Command(command) => (&mut command.cwd, Path::new(".")),
             _ => continue,
         };
+        let whole = base.join(&*path);
         *path = std::path::absolute(&whole).map_err(at(&whole))?;
     }
     with_shipment(Files::new(), &shipment)
@@ -58,7 +55,7 @@ pub(super) fn to_ship(
     binary: &Binary,
     output: &Path,
     announce: &dyn Fn(&str),
-) -> Result<Files, ClusterError> {
+) -> Result<Files> {
     let mut shipment = ShippedTopology::of(scenario);
     let mut files = Files::from([(BINARY_NAME.to_owned(), Content::File(binary.path.clone()))]);
     let mut folders: BTreeMap<PathBuf, String> = BTreeMap::new();
@@ -103,7 +100,7 @@ pub(super) fn to_ship(
     with_shipment(files, &shipment)
 }
 
-fn with_shipment(mut files: Files, shipment: &ShippedTopology) -> Result<Files, ClusterError> {
+fn with_shipment(mut files: Files, shipment: &ShippedTopology) -> Result<Files> {
     let bytes = shipment.to_bytes().map_err(at(shipment::FILE_NAME.as_ref()))?;
     files.insert(shipment::FILE_NAME.to_owned(), Content::Bytes(bytes));
     Ok(files)
@@ -114,7 +111,7 @@ fn program_files(
     folder: &Path,
     output: &Path,
     announce: &dyn Fn(&str),
-) -> Result<Vec<(String, PathBuf)>, ClusterError> {
+) -> Result<Vec<(String, PathBuf)>> {
     let output = output.canonicalize().ok();
     let is_shipped = |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -154,8 +151,8 @@ fn program_files(
 pub(super) fn visit_files(
     root: &Path,
     is_included: impl Fn(&Path) -> bool,
-    mut visit: impl FnMut(String, PathBuf) -> Result<(), ClusterError>,
-) -> Result<(), ClusterError> {
+    mut visit: impl FnMut(String, PathBuf) -> Result<()>,
+) -> Result<()> {
     let mut folders = vec![(String::new(), root.to_owned())];
     while let Some((prefix, folder)) = folders.pop() {
         for entry in fs::read_dir(&folder).map_err(at(&folder))? {
@@ -171,7 +168,7 @@ pub(super) fn visit_files(
     Ok(())
 }
 
-pub(super) fn write_folder(files: &Files, folder: &Path) -> Result<(), ClusterError> {
+pub(super) fn write_folder(files: &Files, folder: &Path) -> Result<()> {
     for (name, content) in files {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(at(folder))?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value as Json;
 
-use super::ClusterError;
+use super::error::{ClusterError, Result};
 use super::platform::Platform;
 use crate::scenario::printable;
 
@@ -44,10 +44,9 @@ impl FromStr for Address {
         };
         let host = host.trim_start_matches('[').trim_end_matches(']');
         let is_host = host.chars().all(|it| it.is_ascii_alphanumeric() || "-._:".contains(it));
-        match port.filter(|_| is_host && !host.is_empty()) {
-            Some(port) => Ok(Self { host: host.to_owned(), port }),
-            None => Err("expected HOST or HOST:PORT, such as localhost:8081"),
-        }
+        let port = port.filter(|_| is_host && !host.is_empty());
+        let port = port.ok_or("expected HOST or HOST:PORT, such as localhost:8081")?;
+        Ok(Self { host: host.to_owned(), port })
     }
 }
 
@@ -59,7 +58,7 @@ impl fmt::Display for Address {
 }
 
 impl RemoteCluster {
-    pub fn ask(address: &Address) -> Result<Self, ClusterError> {
+    pub fn ask(address: &Address) -> Result<Self> {
         let overview = address.get("/overview")?;
         // The version goes into Maven coordinates, so it must be nothing but a version.
         let is_version =
@@ -70,7 +69,9 @@ impl RemoteCluster {
         require_flink_2(&format!("the cluster at {address}"), version)?;
         let environment = address.get("/jobmanager/environment")?;
         // Flink does not tell its operating system. Only this machine's is known for sure.
-        let system = if address.is_loopback() { std::env::consts::OS } else { "linux" };
+        let is_loopback = address.host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
+        let is_local = is_loopback || address.host == "localhost";
+        let system = if is_local { std::env::consts::OS } else { "linux" };
         Ok(Self {
             version: version.to_owned(),
             free_slots: overview["slots-available"].as_u64().unwrap_or(0),
@@ -79,26 +80,19 @@ impl RemoteCluster {
     }
 }
 
-pub(super) fn require_flink_2(what: &str, version: &str) -> Result<(), ClusterError> {
-    if version.starts_with("2.") {
-        return Ok(());
-    }
-    Err(ClusterError::NotFlink2 { what: what.to_owned(), version: version.to_owned() })
+pub(super) fn require_flink_2(what: &str, version: &str) -> Result<()> {
+    let other = || ClusterError::NotFlink2 { what: what.to_owned(), version: version.to_owned() };
+    version.starts_with("2.").then_some(()).ok_or_else(other)
 }
 
 impl Address {
-    fn is_loopback(&self) -> bool {
-        self.host == "localhost"
-            || self.host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
-    }
-
     fn unreachable(&self, reason: impl ToString) -> ClusterError {
         ClusterError::Unreachable { address: self.to_string(), reason: reason.to_string() }
     }
 
     /// `Null` if the answer is not JSON. Flink's client will talk to this very address, so this
     /// uses no proxy and follows no redirect either.
-    fn get(&self, path: &str) -> Result<Json, ClusterError> {
+    fn get(&self, path: &str) -> Result<Json> {
         let url = format!("http://{self}{path}");
         let request = ureq::get(&url).config().proxy(None).max_redirects(0);
         let request = request.http_status_as_error(false).timeout_global(Some(TIMEOUT)).build();
@@ -134,9 +128,6 @@ mod tests {
         assert_eq!(read("flink").as_deref(), Some("flink:8081"));
         assert_eq!(read("http://localhost:9000/#/").as_deref(), Some("localhost:9000"));
         assert_eq!(read("[::1]").as_deref(), Some("[::1]:8081"));
-        assert_eq!(
-            [read(""), read("a:b"), read("a b:1"), read("https://a")],
-            [None, None, None, None]
-        );
+        assert_eq!(["", "a:b", "a b:1", "https://a"].map(read), [None, None, None, None]);
     }
 }

@@ -69,24 +69,17 @@ impl ShippedTopology {
 
     /// The topology, with blank components.
     pub fn topology(&self) -> Topology {
-        let components = self.components.iter().map(ShippedComponent::component).collect();
-        Topology { name: self.name.clone(), config: Config::new(), components }
-    }
-}
-
-impl ShippedComponent {
-    fn component(&self) -> Component {
         let stream = |(id, fields, direct)| Stream { id, fields, direct };
-        // The cluster does the routing, so this only tells a component about its neighbours.
-        let input = |(from, stream, name, key): (_, _, String, _)| Input {
-            from,
-            stream,
-            grouping: grouping_named(&name, key),
+        let grouping = |name: String, key| grouping_named(&name, key);
+        // The cluster does the routing, so a grouping only tells a component about its neighbours.
+        let input =
+            |(from, stream, kind, key)| Input { from, stream, grouping: grouping(kind, key) };
+        let component = |shipped: &ShippedComponent| Component {
+            streams: shipped.streams.iter().cloned().map(stream).collect(),
+            inputs: shipped.inputs.iter().cloned().map(input).collect(),
+            ..if shipped.is_spout { blank_spout(&shipped.id) } else { blank_bolt(&shipped.id) }
         };
-        Component {
-            streams: self.streams.iter().cloned().map(stream).collect(),
-            inputs: self.inputs.iter().cloned().map(input).collect(),
-            ..if self.is_spout { blank_spout(&self.id) } else { blank_bolt(&self.id) }
-        }
+        let components = self.components.iter().map(component).collect();
+        Topology { name: self.name.clone(), config: Config::new(), components }
     }
 }

@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdin, Stdio};
+use std::process::{Child, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use serde::Deserialize;
-use serde_json::Value as Json;
 
-use super::error::{ClusterError, at};
+use super::error::{ClusterError, Result, at};
 use super::{Address, FlinkJob, typed_json};
 use crate::components::jvm::toolchain;
 use crate::plan::StreamIx;
 use crate::topology::{TaskId, Value};
 
+const SUBMIT_CLASS: &str = "stormglass.flink.Submit";
 const TIME_TO_CANCEL: Duration = Duration::from_secs(30);
 
 /// The packages that Kryo and Flink reach into, as Flink's own scripts open them.
@@ -83,17 +83,11 @@ pub(crate) enum JobEvent {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(from = "(StreamIx, TaskId, Vec<Json>)")]
 pub(crate) struct ReceivedTuple {
     pub stream: StreamIx,
     pub source_task: TaskId,
+    #[serde(deserialize_with = "typed_json::deserialize_row")]
     pub values: Vec<Value>,
-}
-
-impl From<(StreamIx, TaskId, Vec<Json>)> for ReceivedTuple {
-    fn from((stream, source_task, values): (StreamIx, TaskId, Vec<Json>)) -> Self {
-        Self { stream, source_task, values: values.iter().map(typed_json::decode).collect() }
-    }
 }
 
 /// Each task's numbers of tuples so far.
@@ -113,7 +107,6 @@ impl Counters {
 /// A JVM that submits a job and follows it. It cancels the job if this process dies.
 pub(crate) struct Client {
     process: Child,
-    input: Option<ChildStdin>,
     events: Receiver<JobEvent>,
 }
 
@@ -126,16 +119,13 @@ impl Client {
         address: Option<&Address>,
         detach: bool,
         overrides: &[(String, String)],
-    ) -> Result<Self, ClusterError> {
+    ) -> Result<Self> {
         let mut command = job.jdk.java();
         command.args(OPENED_PACKAGES.map(|it| format!("--add-opens=java.base/{it}=ALL-UNNAMED")));
         command.args(jar.parent().map(|it| format!("-Djava.io.tmpdir={}", it.display())));
         let mut class_path = [&job.flink_jars[..], &[jar.to_owned()]].concat();
         class_path.extend(job.library_jars().cloned());
-        command
-            .arg("-classpath")
-            .arg(toolchain::class_path(&class_path))
-            .arg("stormglass.flink.Submit");
+        command.arg("-classpath").arg(toolchain::class_path(&class_path)).arg(SUBMIT_CLASS);
         command.args(address.map(|_| &class_path[job.flink_jars.len()..]).unwrap_or_default());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // Ctrl-C must not reach the JVM, which still has to cancel the job.
@@ -154,16 +144,15 @@ impl Client {
         });
         let mut settings = settings(address, detach);
         settings.extend(overrides.iter().cloned());
-        let mut input = process.stdin.take();
-        if let Some(input) = &mut input {
+        if let Some(input) = &mut process.stdin {
             // A JVM that is gone already shows as the end of its events.
             let _ = writeln!(input, "{}", serde_json::json!(settings));
         }
-        Ok(Self { process, input, events })
+        Ok(Self { process, events })
     }
 
-    /// The next event, or `None` if there is none within `patience`.
-    pub fn next(&mut self, timeout: Duration) -> Result<Option<JobEvent>, ClusterError> {
+    /// The next event, or `None` if there is none within `timeout`.
+    pub fn next(&mut self, timeout: Duration) -> Result<Option<JobEvent>> {
         match self.events.recv_timeout(timeout) {
             Ok(event) => Ok(Some(event)),
             Err(RecvTimeoutError::Timeout) => Ok(None),
@@ -173,7 +162,7 @@ impl Client {
 
     /// Asks for the job to be cancelled, unless it was detached.
     pub fn cancel(&mut self) {
-        self.input = None;
+        self.process.stdin = None;
     }
 }
 

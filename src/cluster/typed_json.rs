@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value as Json, json};
 
 use crate::topology::{Opaque, Value};
@@ -15,12 +16,8 @@ pub(super) fn encode(value: &Value) -> Json {
             json!({"double": number.to_string().replace("inf", "Infinity")})
         }
         Value::List(items) => items.iter().map(encode).collect(),
-        Value::Map(entries) => {
-            json!({"map": encode_entries(entries.iter().map(|(k, v)| (&**k, v)))})
-        }
-        Value::Opaque(object) => {
-            json!({"opaque": [object.class, object.text, object.hash, object.payload]})
-        }
+        Value::Map(map) => json!({"map": encode_entries(map.iter().map(|(k, v)| (&**k, v)))}),
+        Value::Opaque(it) => json!({"opaque": [it.class, it.text, it.hash, it.payload]}),
         _ => value.to_json(),
     }
 }
@@ -38,6 +35,10 @@ pub(super) fn decode(json: &Json) -> Value {
     }
 }
 
+pub(super) fn deserialize_row<'de, D: Deserializer<'de>>(row: D) -> Result<Vec<Value>, D::Error> {
+    Ok(Vec::<Json>::deserialize(row)?.iter().map(decode).collect())
+}
+
 fn unwrap(wrapper: &Map<String, Json>) -> Option<Value> {
     let (kind, inner) = wrapper.iter().next()?;
     Some(match (&**kind, inner) {
@@ -47,7 +48,7 @@ fn unwrap(wrapper: &Map<String, Json>) -> Option<Value> {
             Value::Map(Arc::new(entries.iter().map(|(key, it)| (key.into(), decode(it))).collect()))
         }
         ("opaque", _) => {
-            let (class, text, hash, payload) = serde::Deserialize::deserialize(inner).ok()?;
+            let (class, text, hash, payload) = Deserialize::deserialize(inner).ok()?;
             Value::Opaque(Arc::new(Opaque { class, text, hash, payload }))
         }
         _ => return None,
@@ -60,9 +61,8 @@ mod tests {
 
     #[test]
     fn every_type_comes_back_as_itself() {
-        let text = |text: &str| text.to_owned();
         let object =
-            Opaque { class: text("a.B"), text: text("b"), hash: -7, payload: text("AA==") };
+            Opaque { class: "a.B".into(), text: "b".into(), hash: -7, payload: "AA==".into() };
         let looks_wrapped = Value::from_json(&json!({"long": 1}));
         let values = Value::from(vec![
             Value::Null,

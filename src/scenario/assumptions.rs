@@ -1,7 +1,5 @@
 //! Warns of what is assumed in place of Java classes whose jars were not given.
 
-use std::path::PathBuf;
-
 use super::{Node, Pair, Reader, Resolver};
 use crate::components::{self, Assumed, Behaviour, Folder};
 use crate::topology::{Config, FindingCode, Topology};
@@ -14,17 +12,14 @@ impl Resolver {
         let config = document.entry("config");
         let config = config.and_then(|it| Reader::default().settings(it)).unwrap_or_default();
         for (id, bolt) in document.entries_of_mut("bolts") {
-            self.warn_of_assumed_groupings(id, bolt);
+            for class in bolt.items_of("inputs").into_iter().filter_map(|it| it.get("class")) {
+                let name = class.node.as_str().unwrap_or_default();
+                let message = format!("the grouping `{name}` is assumed to pick each task in turn");
+                let help =
+                    "give the input a `script` in a scenario, or give the topology its `jars`";
+                self.warn(FindingCode::AssumedBehaviour, id, class.mistake(message).help(help));
+            }
             self.drop_refused_window(id, bolt, &config);
-        }
-    }
-
-    fn warn_of_assumed_groupings(&mut self, id: &str, bolt: &Node) {
-        for class in bolt.items_of("inputs").into_iter().filter_map(|input| input.get("class")) {
-            let name = class.node.as_str().unwrap_or_default();
-            let message = format!("the grouping `{name}` is assumed to pick each task in turn");
-            let help = "give the input a `script` in a scenario, or give the topology its `jars`";
-            self.warn(FindingCode::AssumedBehaviour, id, class.mistake(message).help(help));
         }
     }
 
@@ -47,6 +42,6 @@ fn rejection(window: Pair<'_>, config: &Config) -> Option<String> {
     let behaviour = Behaviour::Assumed(Assumed { window, ..Assumed::default() });
     let components = vec![components::blank_bolt("bolt")];
     let mut alone = Topology { name: String::new(), config: config.clone(), components };
-    components::install(&mut alone, [("bolt", &behaviour)], &Folder(PathBuf::new()));
+    components::install(&mut alone, [("bolt", &behaviour)], &Folder("".into()));
     components::window_rejection(&config.merged(&alone.components.first()?.config))
 }

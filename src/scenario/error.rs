@@ -16,7 +16,7 @@ pub struct ScenarioError {
 }
 
 impl ScenarioError {
-    pub(super) fn new(Reader { mistakes, sources }: Reader) -> Self {
+    pub(super) fn new(Reader { mistakes, sources, .. }: Reader) -> Self {
         Self { rendered: mistake::render(mistakes, &sources), needs_exec: Vec::new() }
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::flux::{self, Substitutions};
+use super::flux::{self, FluxContext};
 use super::source::{read_java_text, read_text};
 use super::{LoadOptions, Scenario};
 use crate::components::Folder;
@@ -21,9 +21,8 @@ pub fn flux(bytes: &[u8]) {
     let Ok(text) = read_text(bytes) else { return };
     let (properties, text) = text.split_once("\n%%\n").unwrap_or(("", &text));
     let properties = flux::properties::parse(properties, 0).unwrap_or_default();
-    if let Some(filled) = (Substitutions { properties, ..Substitutions::default() })
-        .fill(text, &mut Default::default())
-    {
+    let context = FluxContext { properties, ..FluxContext::default() };
+    if let Some(filled) = context.fill(text, &mut Default::default()) {
         load(&filled);
     }
 }

@@ -23,13 +23,13 @@ type Env = Vec<(String, String)>;
 
 impl Resolver {
     pub(super) fn flux_alone(&mut self, text: &str, path: &Path) -> Option<Node> {
-        self.flux.search.beside = folder_of(path).to_owned();
+        self.flux.beside = folder_of(path).to_owned();
         self.read_substitutions(None, false)?;
         self.flux(&path.display().to_string(), text)
     }
 
     /// The topology that `pair` names, in the scenario format.
-    pub(super) fn import(&mut self, pair: Pair<'_>, folder: &Path) -> Option<Node> {
+    pub(super) fn import(&mut self, pair: Pair<'_>) -> Option<Node> {
         if let Some(file) = pair.node.as_str() {
             let help = format!("for a Flux file, write `topology: {{flux: {file}}}`");
             return self.reader.refuse(pair.wants("a map").help(help));
@@ -37,23 +37,19 @@ impl Resolver {
         let entry = self.reader.table(pair, &keys::IMPORT)?;
         let origin = self.reader.origin(&entry)?;
         if let Some(jars) = entry.get("jars") {
-            self.java = Some(self.jars(jars, &entry, folder)?);
+            let found = self.reader.each(jars, Reader::jar);
+            let (cwd, env) = self.reader.process_settings(&entry)?;
+            let launch =
+                Launch { jars: found?.concat(), cwd, env, debug_port: self.options.java_debug };
+            self.reader.sources.paths.extend(launch.jars.iter().filter(|it| it.is_file()).cloned());
+            self.java = Some(Java { launch, span: jars.span(), ..Java::default() });
         }
-        match origin.map(|origin| (origin.name, origin)) {
-            Some(("flux", origin)) => self.import_flux(origin, &entry, folder),
-            Some(("main", origin)) => self.import_main(origin, &entry),
-            Some((_, origin)) => self.streamparse(origin, &entry, folder),
+        match origin {
+            Some(pair) if pair.name == "flux" => self.import_flux(pair, &entry),
+            Some(pair) if pair.name == "main" => self.import_main(pair, &entry),
+            Some(pair) => self.import_streamparse(pair, &entry),
             None => Some(Node::empty_map(Span::default())),
         }
-    }
-
-    fn jars(&mut self, pair: Pair<'_>, entry: &Entry<'_>, folder: &Path) -> Option<Java> {
-        let jars = self.reader.each(pair, |reader, it| reader.jar(it, folder));
-        let (cwd, env) = self.reader.process_settings(entry, folder)?;
-        let jars = jars?.concat();
-        self.reader.sources.paths.extend(jars.iter().filter(|jar| jar.is_file()).cloned());
-        let launch = Launch { jars, cwd, env, debug_port: self.options.java_debug };
-        Some(Java { launch, span: pair.span(), ..Java::default() })
     }
 
     fn import_main(&mut self, pair: Pair<'_>, entry: &Entry<'_>) -> Option<Node> {
@@ -64,19 +60,19 @@ impl Resolver {
         self.java_topology(&origin, &class, pair.span())
     }
 
-    fn import_flux(&mut self, pair: Pair<'_>, entry: &Entry<'_>, folder: &Path) -> Option<Node> {
-        let path = self.reader.path(pair, folder)?;
+    fn import_flux(&mut self, pair: Pair<'_>, entry: &Entry<'_>) -> Option<Node> {
+        let path = self.reader.path(pair)?;
         let text = self.reader.sources.read(&path).map_err(unreadable(pair.span(), &path));
         let text = self.reader.accept(text);
         let properties =
-            entry.get("properties").and_then(|it| Some((it.span(), self.reader.path(it, folder)?)));
+            entry.get("properties").and_then(|it| Some((it.span(), self.reader.path(it)?)));
         let env_filter = self.reader.optional(entry, "env_filter", Reader::flag).unwrap_or(false);
         let resources = entry.items("resources").into_iter();
-        let search = &mut self.flux.search;
-        search.beside = path.parent().unwrap_or(folder).to_owned();
-        search.resources.extend(resources.filter_map(|it| self.reader.existing(it, folder)));
-        search.resources.extend(self.java.iter().flat_map(|java| java.launch.jars.clone()));
-        self.flux.cwd = entry.get("cwd").and_then(|cwd| self.reader.existing(cwd, folder));
+
+        self.flux.beside = folder_of(&path).to_owned();
+        self.flux.resources.extend(resources.filter_map(|it| self.reader.existing(it)));
+        self.flux.resources.extend(self.java.iter().flat_map(|java| java.launch.jars.clone()));
+        self.flux.cwd = self.reader.optional(entry, "cwd", Reader::existing);
         self.flux.env = entry.get("env").map(|env| env.node.clone());
         self.read_substitutions(properties, env_filter)?;
         if !flux::is_flux(text.as_ref()?) {
@@ -87,9 +83,9 @@ impl Resolver {
         self.flux(&path.display().to_string(), &text?)
     }
 
-    fn streamparse(&mut self, pair: Pair<'_>, entry: &Entry<'_>, folder: &Path) -> Option<Node> {
-        let path = self.reader.existing(pair, folder)?;
-        let (cwd, env) = self.reader.process_settings(entry, folder)?;
+    fn import_streamparse(&mut self, pair: Pair<'_>, entry: &Entry<'_>) -> Option<Node> {
+        let path = self.reader.existing(pair)?;
+        let (cwd, env) = self.reader.process_settings(entry)?;
         self.reader.sources.paths.push(path.clone());
         self.may_start(format!("python3 {}", path.display()))?;
         let definition = streamparse_definition(&path, &cwd, &env);
@@ -113,7 +109,6 @@ impl Resolver {
 
     /// The command line's properties beat the scenario's, key by key.
     fn read_substitutions(&mut self, own: Option<(Span, PathBuf)>, env_filter: bool) -> Option<()> {
-        let substitutions = &mut self.flux.substitutions;
         let given = self.options.properties.clone();
         let given = given.map(|path| (Span::whole(self.reader.sources.add("", "")), path));
         for (span, path) in own.into_iter().chain(given) {
@@ -121,12 +116,12 @@ impl Resolver {
             let text = File::open(&path).map_err(Unreadable::from).and_then(read_java_text);
             let text = self.reader.accept(text.map_err(unreadable(span, &path)))?;
             let file = self.reader.sources.add(path.display().to_string(), text.as_str());
-            substitutions.properties.extend(self.reader.accept(properties::parse(&text, file))?);
+            self.flux.properties.extend(self.reader.accept(properties::parse(&text, file))?);
         }
         if env_filter || self.options.env_filter {
             let text = |os: std::ffi::OsString| os.to_string_lossy().into_owned();
             let variables = std::env::vars_os().map(|(name, it)| (text(name), text(it)));
-            substitutions.environment.extend(variables);
+            self.flux.environment.extend(variables);
         }
         Some(())
     }
@@ -154,10 +149,10 @@ impl Reader {
     }
 
     /// One jar or folder of classes; or, as in Java's class path, all jars of `folder/*`.
-    fn jar(&mut self, pair: Pair<'_>, base: &Path) -> Option<Vec<PathBuf>> {
-        let path = self.path(pair, base)?;
+    fn jar(&mut self, pair: Pair<'_>) -> Option<Vec<PathBuf>> {
+        let path = self.path(pair)?;
         if !path.file_name().is_some_and(|name| name == "*" || name == "*.jar") {
-            return Some(vec![self.existing(pair, base)?]);
+            return Some(vec![self.existing(pair)?]);
         }
         let jars = toolchain::jars_in(&path.with_file_name("."));
         let none = || pair.mistake(format!("no jar matches `{}`", path.display()));
@@ -165,18 +160,18 @@ impl Reader {
     }
 
     /// The `cwd` and `env` of the program that supplies the topology.
-    fn process_settings(&mut self, entry: &Entry<'_>, folder: &Path) -> Option<(PathBuf, Env)> {
+    fn process_settings(&mut self, entry: &Entry<'_>) -> Option<(PathBuf, Env)> {
         let env = self.optional(entry, "env", Reader::texts).unwrap_or_default();
-        let cwd = entry.get("cwd").map_or(Some(folder.join(".")), |cwd| self.existing(cwd, folder));
+        let cwd = entry.get("cwd").map_or(Some(self.folder().join(".")), |cwd| self.existing(cwd));
         Some((cwd?, env))
     }
 
-    fn path(&mut self, pair: Pair<'_>, folder: &Path) -> Option<PathBuf> {
-        self.text(pair).map(|path| folder.join(path))
+    pub fn path(&mut self, pair: Pair<'_>) -> Option<PathBuf> {
+        self.text(pair).map(|path| self.folder().join(path))
     }
 
-    fn existing(&mut self, pair: Pair<'_>, base: &Path) -> Option<PathBuf> {
-        let path = self.path(pair, base)?;
+    fn existing(&mut self, pair: Pair<'_>) -> Option<PathBuf> {
+        let path = self.path(pair)?;
         let missing = || pair.mistake(format!("`{}` does not exist", path.display()));
         if path.exists() { Some(path) } else { self.refuse(missing()) }
     }

@@ -31,6 +31,7 @@ struct Output<'a> {
 }
 
 type Outputs<'a> = IndexMap<&'a str, Output<'a>>;
+type ByComponent<'a> = FxHashMap<&'a str, Outputs<'a>>;
 
 fn names(node: Option<&Node>) -> impl Iterator<Item = &str> {
     node.into_iter().flat_map(Node::one_or_many).filter_map(Node::as_str)
@@ -58,8 +59,15 @@ pub(super) fn infer_streams(document: &mut Node, imported: &FxHashSet<String>) {
         for edge in inputs_of(component) {
             let may_infer = imported.contains(edge.from)
                 && components.get(edge.from).is_some_and(|source| may_lack(source, &edge));
-            if let Some(outputs) = outputs.get_mut(edge.from) {
-                add_reader(outputs, edge, bolt, may_infer);
+            let Some(outputs) = outputs.get_mut(edge.from) else { continue };
+            if may_infer && !outputs.contains_key(edge.stream) {
+                outputs.entry(edge.stream).or_default().inferred_at = Some(edge.span);
+            }
+            let Some(output) = outputs.get_mut(edge.stream) else { continue };
+            output.readers.push(bolt);
+            if output.inferred_at.is_some() {
+                output.fields.extend(edge.key);
+                output.is_direct |= edge.is_direct;
             }
         }
     }
@@ -100,18 +108,6 @@ fn stated_outputs(component: &Node) -> Outputs<'_> {
     streams.map(|it| (it.name, Output { fields: fields(it.node), ..Output::default() })).collect()
 }
 
-fn add_reader<'a>(outputs: &mut Outputs<'a>, edge: Edge<'a>, reader: &'a str, may_infer: bool) {
-    if may_infer && !outputs.contains_key(edge.stream) {
-        outputs.entry(edge.stream).or_default().inferred_at = Some(edge.span);
-    }
-    let Some(output) = outputs.get_mut(edge.stream) else { return };
-    output.readers.push(reader);
-    if output.inferred_at.is_some() {
-        output.fields.extend(edge.key);
-        output.is_direct |= edge.is_direct;
-    }
-}
-
 fn add_default_field(output: &mut Output<'_>) {
     if output.inferred_at.is_some() && output.fields.is_empty() {
         output.fields.insert(UNKNOWN_FIELD);
@@ -120,10 +116,7 @@ fn add_default_field(output: &mut Output<'_>) {
 
 /// Gives the inferred streams of assumed bolts the fields that reach those bolts, so that a
 /// spout's rows arrive downstream whole.
-fn carry_fields<'a>(
-    components: &IndexMap<&'a str, &Node>,
-    outputs: &mut FxHashMap<&'a str, Outputs<'a>>,
-) {
+fn carry_fields<'a>(components: &IndexMap<&'a str, &Node>, outputs: &mut ByComponent<'a>) {
     let mut pending: VecDeque<&str> = components.keys().copied().collect();
     while let Some(id) = pending.pop_front() {
         let sent = outputs.get(id).into_iter().flat_map(IndexMap::values);

@@ -107,28 +107,22 @@ impl Resolver {
         Some(imported)
     }
 
+    /// Adds what each class declares to its entry, where the scenario does not say otherwise.
     fn host_all(&mut self, imported: &Imported, document: &mut Node) {
-        for component in &imported.topology.components {
+        for component @ Component { id, factory, .. } in &imported.topology.components {
             let section = document.get_mut(if component.is_spout() { "spouts" } else { "bolts" });
-            if let Some(entry) = section.and_then(|section| section.get_mut(&component.id)) {
-                self.host(component, entry, imported);
+            let Some(entry) = section.and_then(|section| section.get_mut(id)) else { continue };
+            for pair in ["window", "route"].iter().filter_map(|key| entry.entry(key)) {
+                let message =
+                    format!("`{}` has no effect on `{id}`, whose real class runs", pair.name);
+                self.reader.report(Mistake::new(pair.key, message).help("remove it"));
+            }
+            describe::add_declarations(entry, component);
+            match imported.commands.get(id) {
+                Some(command) => describe::set_command(entry, command),
+                None => drop(self.hosted.components.insert(id.clone(), Some(factory.clone()))),
             }
         }
-    }
-
-    /// Adds what a class declares to its entry, where the scenario does not say otherwise.
-    fn host(&mut self, component: &Component, entry: &mut Node, imported: &Imported) {
-        for Pair { name, key, .. } in ["window", "route"].iter().filter_map(|key| entry.entry(key))
-        {
-            let message =
-                format!("`{name}` has no effect on `{}`, whose real class runs", component.id);
-            self.reader.report(Mistake::new(key, message).help("remove it"));
-        }
-        describe::add_declarations(entry, component);
-        if let Some(command) = imported.commands.get(&component.id) {
-            return describe::set_command(entry, command);
-        }
-        self.hosted.components.insert(component.id.clone(), Some(component.factory.clone()));
     }
 
     fn flux_definition(&mut self, config: &Node) -> Json {

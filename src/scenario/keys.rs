@@ -46,6 +46,10 @@ impl Table {
         Self { noun, keys, synonyms: &[] }
     }
 
+    pub const fn with_synonyms(self, synonyms: &'static [(&'static str, &'static str)]) -> Self {
+        Self { synonyms, ..self }
+    }
+
     pub fn all_keys(&self) -> impl Iterator<Item = &'static Key> + use<> {
         self.keys.iter().copied().flatten()
     }
@@ -104,26 +108,22 @@ const EXTENT: Shape = Either(&[Whole(1), Duration]);
 const COUNT: Shape = Range(&Whole(0));
 
 #[rustfmt::skip]
-pub(super) static SCENARIO: Table = Table {
-    noun: "a scenario",
-    keys: &[&[
-        Key("version", Whole(1), "The version of this format: 1."),
-        Key("name", Text, "The topology's name. By default, the file's."),
-        Key("description", Text, "What the scenario shows."),
-        Key("topology", Shape::Table(&IMPORT), "An existing topology to start from."),
-        Key("config", Settings, "Settings under Storm's own keys."),
-        Key("spouts", Map(&Shape::Table(&SPOUT)), "The spouts, by id."),
-        Key("bolts", Map(&Shape::Table(&BOLT)), "The bolts, by id."),
-        Key("faults", List(&Shape::Table(&FAULT)), "Mishaps to stage."),
-        Key("until", Shape::Table(&UNTIL), "Ends a run that would go on."),
-        Key("settle", Duration, "How long outside programs must be silent before the clock jumps."),
-        Key("runtimes", RUNTIMES, "Where to test. By default, on storm."),
-        Key("expect", List(&Shape::Table(&EXPECTATION)), "What a test checks."),
-        Key("allow", List(&Either(&[FINDING, Shape::Table(&ALLOW)])), "Findings that do not fail a test."),
-        Key("replay", Text, "A trace whose spout rows are fed in, and whose sinks are compared."),
-    ]],
-    synonyms: &[("expectations", "expect"), ("conf", "config"), ("settings", "config"), ("import", "topology")],
-};
+pub(super) static SCENARIO: Table = Table::new("a scenario", &[&[
+    Key("version", Whole(1), "The version of this format: 1."),
+    Key("name", Text, "The topology's name. By default, the file's."),
+    Key("description", Text, "What the scenario shows."),
+    Key("topology", Shape::Table(&IMPORT), "An existing topology to start from."),
+    Key("config", Settings, "Settings under Storm's own keys."),
+    Key("spouts", Map(&Shape::Table(&SPOUT)), "The spouts, by id."),
+    Key("bolts", Map(&Shape::Table(&BOLT)), "The bolts, by id."),
+    Key("faults", List(&Shape::Table(&FAULT)), "Mishaps to stage."),
+    Key("until", Shape::Table(&UNTIL), "Ends a run that would go on."),
+    Key("settle", Duration, "How long outside programs must be silent before the clock jumps."),
+    Key("runtimes", RUNTIMES, "Where to test. By default, on storm."),
+    Key("expect", List(&Shape::Table(&EXPECTATION)), "What a test checks."),
+    Key("allow", List(&Either(&[FINDING, Shape::Table(&ALLOW)])), "Findings that do not fail a test."),
+    Key("replay", Text, "A trace whose spout rows are fed in, and whose sinks are compared."),
+]]).with_synonyms(&[("expectations", "expect"), ("conf", "config"), ("settings", "config"), ("import", "topology")]);
 
 #[rustfmt::skip]
 pub(super) static IMPORT: Table = Table::new("`topology`", &[&[
@@ -165,40 +165,32 @@ const COMPONENT_SYNONYMS: &[(&str, &str)] = &[
 ];
 
 #[rustfmt::skip]
-pub(super) static SPOUT: Table = Table {
-    noun: "a spout",
-    keys: &[COMPONENT, &[
-        Key("values", List(&Any), "Rows: each a list, or {values, stream, time}."),
-        Key("generate", Shape::Table(&GENERATE), "Rows from an expression."),
-        Key("file", Text, "Rows from a .csv, .tsv or .jsonl file, or lines of text."),
-        Key("types", Map(&Text), "The types of a file's columns: text, integer, long, double or boolean."),
-        Key("encoding", Text, "The encoding of a file that is not Unicode, such as windows-1252."),
-        Key("repeat", TIMES, "How often the rows are gone through. By default, once."),
-        Key("rate", Number, "Tuples a second over all tasks."),
-        Key("reliable", Flag, "Whether rows are tracked and sent again. By default, true."),
-        Key("retries", TIMES, "How often a failed row is sent again. By default, 3."),
-        Key("on_ack", Text, "Rhai code, run when a message is acked."),
-        Key("on_fail", Text, "Rhai code, run when a message fails or times out."),
-        Key("on_activate", Text, "Rhai code, run when the spout is activated."),
-        Key("on_deactivate", Text, "Rhai code, run when the spout is deactivated."),
-    ]],
-    synonyms: COMPONENT_SYNONYMS,
-};
+pub(super) static SPOUT: Table = Table::new("a spout", &[COMPONENT, &[
+    Key("values", List(&Any), "Rows: each a list, or {values, stream, time}."),
+    Key("generate", Shape::Table(&GENERATE), "Rows from an expression."),
+    Key("file", Text, "Rows from a .csv, .tsv or .jsonl file, or lines of text."),
+    Key("types", Map(&Text), "The types of a file's columns: text, integer, long, double or boolean."),
+    Key("encoding", Text, "The encoding of a file that is not Unicode, such as windows-1252."),
+    Key("repeat", TIMES, "How often the rows are gone through. By default, once."),
+    Key("rate", Number, "Tuples a second over all tasks."),
+    Key("reliable", Flag, "Whether rows are tracked and sent again. By default, true."),
+    Key("retries", TIMES, "How often a failed row is sent again. By default, 3."),
+    Key("on_ack", Text, "Rhai code, run when a message is acked."),
+    Key("on_fail", Text, "Rhai code, run when a message fails or times out."),
+    Key("on_activate", Text, "Rhai code, run when the spout is activated."),
+    Key("on_deactivate", Text, "Rhai code, run when the spout is deactivated."),
+]]).with_synonyms(COMPONENT_SYNONYMS);
 
 #[rustfmt::skip]
-pub(super) static BOLT: Table = Table {
-    noun: "a bolt",
-    keys: &[COMPONENT, &[
-        Key("inputs", List(&Either(&[Text, Shape::Table(&INPUT)])), "The streams that it reads."),
-        Key("use", Text, "A built-in: split, count, join or batch."),
-        Key("with", Map(&Any), "The built-in's options."),
-        Key("acking", Choice(|| vec!["auto", "manual"]), "Whether the input is acked when the script ends."),
-        Key("on_tick", Text, "Rhai code, run for each tick."),
-        Key("window", Shape::Table(&WINDOW), "Runs the script once for each window."),
-        Key("route", Map(&Number), "The share of tuples that an assumed bolt passes to each stream."),
-    ]],
-    synonyms: COMPONENT_SYNONYMS,
-};
+pub(super) static BOLT: Table = Table::new("a bolt", &[COMPONENT, &[
+    Key("inputs", List(&Either(&[Text, Shape::Table(&INPUT)])), "The streams that it reads."),
+    Key("use", Text, "A built-in: split, count, join or batch."),
+    Key("with", Map(&Any), "The built-in's options."),
+    Key("acking", Choice(|| vec!["auto", "manual"]), "Whether the input is acked when the script ends."),
+    Key("on_tick", Text, "Rhai code, run for each tick."),
+    Key("window", Shape::Table(&WINDOW), "Runs the script once for each window."),
+    Key("route", Map(&Number), "The share of tuples that an assumed bolt passes to each stream."),
+]]).with_synonyms(COMPONENT_SYNONYMS);
 
 #[rustfmt::skip]
 pub(super) static STREAM: Table = Table::new("a stream", &[&[
@@ -207,18 +199,14 @@ pub(super) static STREAM: Table = Table::new("a stream", &[&[
 ]]);
 
 #[rustfmt::skip]
-pub(super) static INPUT: Table = Table {
-    noun: "an input",
-    keys: &[&[
-        Key("from", Text, "The component to read."),
-        Key("stream", Text, "Its stream. By default, `default`."),
-        Key("grouping", Choice(|| GROUPINGS.to_vec()), "How tuples are shared out. By default, shuffle."),
-        Key("fields", NAMES, "The key of a fields or partial_key grouping."),
-        Key("script", Text, "A custom grouping: an expression over `values` and `tasks`."),
-        Key("class", Text, "A custom grouping: a Java class."),
-    ]],
-    synonyms: &[("source", "from"), ("component", "from"), ("type", "grouping"), ("by", "fields"), ("args", "fields")],
-};
+pub(super) static INPUT: Table = Table::new("an input", &[&[
+    Key("from", Text, "The component to read."),
+    Key("stream", Text, "Its stream. By default, `default`."),
+    Key("grouping", Choice(|| GROUPINGS.to_vec()), "How tuples are shared out. By default, shuffle."),
+    Key("fields", NAMES, "The key of a fields or partial_key grouping."),
+    Key("script", Text, "A custom grouping: an expression over `values` and `tasks`."),
+    Key("class", Text, "A custom grouping: a Java class."),
+]]).with_synonyms(&[("source", "from"), ("component", "from"), ("type", "grouping"), ("by", "fields"), ("args", "fields")]);
 
 #[rustfmt::skip]
 pub(super) static ROW: Table = Table::new("a row", &[&[
@@ -243,21 +231,17 @@ pub(super) static WINDOW: Table = Table::new("a window", &[&[
 ]]);
 
 #[rustfmt::skip]
-pub(super) static FAULT: Table = Table {
-    noun: "a fault",
-    keys: &[&[
-        Key("at", Text, "The component."),
-        Key("task", Whole(0), "Only this task, by its index from 0."),
-        Key("do", Choice(|| FaultAction::ALL.map(FaultAction::name).to_vec()), "What happens."),
-        Key("for", Duration, "How long it lasts."),
-        Key("nth", Whole(1), "Only on this input, counted from 1."),
-        Key("every", Whole(1), "On every so many inputs."),
-        Key("chance", Number, "With this probability, from 0 to 1."),
-        Key("when", Text, "When this expression over `input` holds."),
-        Key("time", Duration, "At this time."),
-    ]],
-    synonyms: &[("action", "do"), ("duration", "for"), ("probability", "chance"), ("if", "when"), ("after", "time")],
-};
+pub(super) static FAULT: Table = Table::new("a fault", &[&[
+    Key("at", Text, "The component."),
+    Key("task", Whole(0), "Only this task, by its index from 0."),
+    Key("do", Choice(|| FaultAction::ALL.map(FaultAction::name).to_vec()), "What happens."),
+    Key("for", Duration, "How long it lasts."),
+    Key("nth", Whole(1), "Only on this input, counted from 1."),
+    Key("every", Whole(1), "On every so many inputs."),
+    Key("chance", Number, "With this probability, from 0 to 1."),
+    Key("when", Text, "When this expression over `input` holds."),
+    Key("time", Duration, "At this time."),
+]]).with_synonyms(&[("action", "do"), ("duration", "for"), ("probability", "chance"), ("if", "when"), ("after", "time")]);
 
 #[rustfmt::skip]
 pub(super) static UNTIL: Table = Table::new("`until`", &[&[

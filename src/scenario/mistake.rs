@@ -51,9 +51,8 @@ impl Mistake {
     fn render(&self, sources: &Sources) -> String {
         let Span { file, start, end } = self.span;
         let name = printable(sources.name(file));
-        let mut group = Group::with_title(
-            Level::ERROR.primary_title(printable(&sources.secrets.hide(&self.message))),
-        );
+        let shown = |text| printable(&sources.secrets.hide(text));
+        let mut group = Group::with_title(Level::ERROR.primary_title(shown(&self.message)));
         let number = start.line as usize;
         let line = number.checked_sub(1).and_then(|at| sources.text(file).split('\n').nth(at));
         let line = line.filter(|_| (start.column as usize) < LONGEST_LINE);
@@ -72,10 +71,8 @@ impl Mistake {
             None => group
                 .element(Origin::path(&name).line(number).char_column(start.column as usize + 1)),
         };
-        if let Some(help) = &self.help {
-            group = group.element(Level::HELP.message(printable(&sources.secrets.hide(help))));
-        }
-        Renderer::plain().render(&[group])
+        let help = self.help.iter().map(|help| Level::HELP.message(shown(help)));
+        Renderer::plain().render(&[group.elements(help)])
     }
 }
 

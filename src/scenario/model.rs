@@ -19,6 +19,8 @@ use crate::engine::{Bound, Fault, Setup};
 use crate::plan::{self, Plan, Refused, Runtime, Switches};
 use crate::topology::{Finding, Topology};
 
+type Result<T, E = ScenarioError> = std::result::Result<T, E>;
+
 /// A topology with its input, its planned faults and what is expected of it.
 #[derive(Clone, Debug)]
 pub struct Scenario {
@@ -137,11 +139,7 @@ impl Scenario {
     }
 
     /// Reads `text` as if it were the file at `path`.
-    pub(crate) fn parse_with(
-        text: &str,
-        path: &Path,
-        options: &LoadOptions,
-    ) -> Result<Self, ScenarioError> {
+    pub(crate) fn parse_with(text: &str, path: &Path, options: &LoadOptions) -> Result<Self> {
         let text = source::read_text(text.as_bytes());
         let text = text.map_err(|cause| ScenarioError::unreadable(path, &cause))?;
         Resolver { options: options.clone(), ..Resolver::default() }.load(&text, path)

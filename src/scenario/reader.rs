@@ -1,11 +1,13 @@
 //! Reads typed values out of the tree, noting each mistake and going on.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde_yaml::Value as Yaml;
 
 use super::keys::Table;
+use super::source::folder_of;
 use super::{
     Kind, MOST_SUGGESTIONS, Mistake, Node, Pair, Sources, Span, Style, closest, normalize,
 };
@@ -88,13 +90,23 @@ impl<'a> Entry<'a> {
     }
 }
 
+/// A method of [`Reader`] that reads one kind of value.
+pub(super) type Read<T> = fn(&mut Reader, Pair<'_>) -> Option<T>;
+
 #[derive(Debug, Default)]
 pub(super) struct Reader {
     pub mistakes: Vec<Mistake>,
     pub sources: Sources,
+    /// The scenario's own file, as the user named it.
+    pub path: PathBuf,
 }
 
 impl Reader {
+    /// What the scenario's paths are relative to.
+    pub fn folder(&self) -> &Path {
+        folder_of(&self.path)
+    }
+
     pub fn report(&mut self, mistake: Mistake) {
         self.mistakes.push(mistake);
     }
@@ -161,11 +173,7 @@ impl Reader {
     }
 
     /// Like [`table`](Self::table), but anything other than a map is the value of the first key.
-    pub fn table_or_first<'a>(
-        &mut self,
-        pair: Pair<'a>,
-        table: &'static Table,
-    ) -> Option<Entry<'a>> {
+    pub fn shorthand<'a>(&mut self, pair: Pair<'a>, table: &'static Table) -> Option<Entry<'a>> {
         let short = Entry { pair, pairs: vec![Pair { name: table.names().next()?, ..pair }] };
         if pair.node.is_map() { self.table(pair, table) } else { Some(short) }
     }
@@ -188,11 +196,7 @@ impl Reader {
     }
 
     /// The same for the values of a map.
-    pub fn pairs<T, C: FromIterator<(String, T)>>(
-        &mut self,
-        pair: Pair<'_>,
-        read: fn(&mut Self, Pair<'_>) -> Option<T>,
-    ) -> Option<C> {
+    pub fn pairs<T>(&mut self, pair: Pair<'_>, read: Read<T>) -> Option<Vec<(String, T)>> {
         all(self.map(pair)?.into_iter().map(|it| Some((it.name.to_owned(), read(self, it)?))))
     }
 
@@ -276,7 +280,9 @@ impl Reader {
             }
             Kind::Scalar(text, Style::Plain) => self.plain_value(text, node.span),
             Kind::List(_) => self.each(pair, Self::value).map(Value::from),
-            Kind::Map(_) => self.pairs(pair, Self::value).map(|map| Value::Map(Arc::new(map))),
+            Kind::Map(_) => {
+                Some(Value::Map(Arc::new(self.pairs(pair, Self::value)?.into_iter().collect())))
+            }
         }
     }
 
@@ -308,7 +314,7 @@ impl Reader {
 }
 
 /// Unlike `collect`, it goes on after a `None`, so that every mistake is reported.
-pub(super) fn all<T, C: FromIterator<T>>(items: impl Iterator<Item = Option<T>>) -> Option<C> {
+pub(super) fn all<T>(items: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
     items.collect::<Vec<_>>().into_iter().collect()
 }
 

@@ -5,7 +5,6 @@ use std::path::Path;
 use super::java::{Hosted, Java};
 use super::reader::whole_number_in;
 use super::resolved::ScriptLines;
-use super::source::folder_of;
 use super::yaml::{self, Document};
 use super::{
     LoadOptions, Mistake, Node, Pair, Program, Reader, Scenario, ScenarioError, Span, flux, keys,
@@ -43,9 +42,10 @@ pub(super) struct Resolver {
 
 impl Resolver {
     pub fn load(mut self, text: &str, path: &Path) -> Result<Scenario, ScenarioError> {
+        self.reader.path = path.to_owned();
         tracing::debug!(?path, "loading a scenario");
-        let files = Folder(folder_of(path).to_owned());
-        let built = self.resolve(text, path).and_then(|it| self.reader.build(it, path, &files));
+        let files = Folder(self.reader.folder().to_owned());
+        let built = self.resolve(text, path).and_then(|it| self.reader.build(it, &files));
         built.ok_or_else(|| match self.needs_exec.filter(|_| self.reader.mistakes.is_empty()) {
             Some(program) => ScenarioError::needs_exec(program, path),
             None => ScenarioError::new(self.reader).with_likely_causes(&self.findings),
@@ -61,7 +61,7 @@ impl Resolver {
             self.overlay(imported, &Node::empty_map(Span::default()))?
         } else {
             let own = self.scenario(text, path)?;
-            self.with_import(own, folder_of(path))?
+            self.with_import(own)?
         };
         if document.get("name").is_none() {
             document.set("name", Node::text(name_after(path), Span::default()));
@@ -85,12 +85,12 @@ impl Resolver {
         }
     }
 
-    fn with_import(&mut self, own: Node, folder: &Path) -> Option<Node> {
+    fn with_import(&mut self, own: Node) -> Option<Node> {
         let mut lenient = Reader::default();
         let keys = lenient.table(Pair::new("", &own), &keys::SCENARIO)?;
         let Some(import) = keys.get("topology") else { return Some(own) };
         self.reader.mistakes.extend(lenient.mistakes);
-        let imported = self.import(import, folder)?;
+        let imported = self.import(import)?;
         // A misspelt section must still override, or its entries would all be blamed.
         self.overlay(imported, &keys.corrected())
     }

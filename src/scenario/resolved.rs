@@ -1,7 +1,6 @@
 //! A scenario as one self-contained text, which a trace stores and rebuilds it from.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -94,7 +93,8 @@ fn rebuild(reader: &mut Reader, text: &str, files: &dyn DataFiles) -> Option<Sce
     let finding = |(code, at, message, remedy)| Finding::new(code, at, message, remedy);
     let findings = findings.into_iter().map(finding).collect();
     let resolution = Resolution { document, findings, script_lines: Some(scripts), hosted };
-    Some(Scenario { programs: Vec::new(), ..reader.build(resolution, Path::new(&file), files)? })
+    reader.path = file.into();
+    Some(Scenario { programs: Vec::new(), ..reader.build(resolution, files)? })
 }
 
 /// Every script of a behaviour, with its key.

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
-use super::ServeError;
-use super::wire::Dialect;
+use super::{Result, ServeError};
+use crate::cluster::typed_json;
 use crate::topology::{
     Anchor, Anchors, Component, ComponentResult, DEFAULT_STREAM, Emit, Host, Lineage, LogLevel,
     RootId, Signal, Stream, TaskId, TupleId, Value,
@@ -17,6 +17,29 @@ use crate::topology::{
 /// Storm 2.6 and later cast a direct emit's task to `Long`, but parse a small number as an
 /// `Integer`. With this added it parses as a `Long`, and Storm's cast to `int` takes it off again.
 const PARSES_AS_LONG: i64 = 1 << 32;
+
+/// The two ways in which messages spell values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Dialect {
+    Storm,
+    Flink,
+}
+
+impl Dialect {
+    pub fn encode(self, value: &Value) -> Json {
+        match self {
+            Self::Storm => value.to_json(),
+            Self::Flink => typed_json::encode(value),
+        }
+    }
+
+    pub fn decode(self, json: &Json) -> Value {
+        match self {
+            Self::Storm => Value::from_json(json),
+            Self::Flink => typed_json::decode(json),
+        }
+    }
+}
 
 pub(super) struct ShellHost {
     pub dialect: Dialect,
@@ -72,7 +95,7 @@ impl ShellHost {
     }
 
     /// Ends a call into the component, which may have failed by itself or through a bad emit.
-    pub fn end_call(&mut self, result: ComponentResult) -> Result<(), ServeError> {
+    pub fn end_call(&mut self, result: ComponentResult) -> Result {
         match self.fatal_error.take() {
             Some(reason) => Err(ServeError::Component(reason.into())),
             None => result.map_err(ServeError::Component),
@@ -104,15 +127,11 @@ impl ShellHost {
     }
 
     fn emit_error(&self, stream: &str, values: usize) -> Option<String> {
-        match self.streams.iter().find(|declared| declared.id == stream) {
-            None => Some(format!("it emits on stream `{stream}`, which it does not declare")),
-            Some(Stream { fields, .. }) => (fields.len() != values).then(|| {
-                let fields = fields.join(", ");
-                format!(
-                    "it emits {values} values on stream `{stream}`, whose fields are [{fields}]"
-                )
-            }),
-        }
+        let Some(declared) = self.streams.iter().find(|declared| declared.id == stream) else {
+            return Some(format!("it emits on stream `{stream}`, which it does not declare"));
+        };
+        let fields = (declared.fields.len() != values).then(|| declared.fields.join(", "))?;
+        Some(format!("it emits {values} values on stream `{stream}`, whose fields are [{fields}]"))
     }
 }
 

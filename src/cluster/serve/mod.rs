@@ -4,13 +4,11 @@
 //! their Java types, nothing is acked, one `next` may poll many times, and each `sync` says
 //! whether more may come.
 
-mod bolt;
+mod calls;
 mod host;
-mod spout;
-mod wire;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, io};
 
@@ -24,8 +22,10 @@ use crate::plan;
 use crate::topology::{
     ComponentContext, ComponentError, Config, Factory, TaskId, Topology, TopologyContext,
 };
-use host::ShellHost;
-use wire::{Dialect, Inbox};
+use calls::Task;
+use host::{Dialect, ShellHost};
+
+type Result<T = (), E = ServeError> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ServeError {
@@ -61,29 +61,28 @@ struct HandshakeContext {
 }
 
 /// Runs the component `id` of the shipment in the working folder, until its input ends.
-pub(crate) fn serve(id: &str, exec: bool) -> Result<(), ServeError> {
+pub(crate) fn serve(id: &str, exec: bool) -> Result {
     let bytes = fs::read(shipment::FILE_NAME).map_err(ServeError::Unreadable)?;
     let shipment = ShippedTopology::from_bytes(&bytes).map_err(ServeError::Unreadable)?;
     let (topology, at) = install(&shipment, id, exec)?;
     let component = &topology.components[at];
 
-    let inbox = Inbox::of_stdin();
-    let Some(handshake) = inbox.receive::<Handshake>()? else { return Ok(()) };
+    let inbox = calls::read_stdin();
+    let Ok(frame) = inbox.recv() else { return Ok(()) };
+    let handshake: Handshake = calls::parse(frame)?;
     let dialect = if handshake.flink { Dialect::Flink } else { Dialect::Storm };
     let pid = std::process::id();
     if let Some(folder) = &handshake.pid_dir {
         fs::write(folder.join(pid.to_string()), "")?;
     }
-    let context = context(&topology, id, handshake, dialect);
+    let settle = (!component.capabilities.is_on_run_clock).then_some(shipment.settle);
+    let task = Task { context: context(&topology, id, handshake, dialect), inbox, settle };
     let mut host = ShellHost::new(component, dialect);
     host.send(&json!({"pid": pid}));
     host.flush()?;
     let outcome = match &component.factory {
-        Factory::Spout(make) => spout::serve(make(), &context, &mut host, &inbox),
-        Factory::Bolt(make) => {
-            let settle = (!component.capabilities.is_on_run_clock).then_some(shipment.settle);
-            bolt::serve(make(), &context, settle, &mut host, &inbox)
-        }
+        Factory::Spout(make) => calls::serve_spout(&mut *make(), &task, &mut host),
+        Factory::Bolt(make) => calls::serve_bolt(&mut *make(), &task, &mut host),
     };
     if let (Err(error), Dialect::Storm) = (&outcome, dialect) {
         host.send(&json!({"command": "error", "msg": error.to_string()}));
@@ -93,11 +92,7 @@ pub(crate) fn serve(id: &str, exec: bool) -> Result<(), ServeError> {
 }
 
 /// The topology with a behaviour in that one component, and the component's position.
-fn install(
-    shipment: &ShippedTopology,
-    id: &str,
-    exec: bool,
-) -> Result<(Topology, usize), ServeError> {
+fn install(shipment: &ShippedTopology, id: &str, exec: bool) -> Result<(Topology, usize)> {
     let at = shipment.components.iter().position(|component| component.id == id);
     let found = at.and_then(|at| Some((at, shipment.components[at].behaviour.as_ref()?)));
     let (at, behaviour) = found.ok_or_else(|| ServeError::Unknown(id.to_owned()))?;
@@ -108,25 +103,17 @@ fn install(
         shipment.executables.iter().for_each(|file| resources::make_executable(file));
     }
     let mut topology = shipment.topology();
-    let mistakes =
-        components::install(&mut topology, [(id, behaviour)], &Folder(Path::new(".").into()));
-    match mistakes.into_iter().next() {
-        Some(mistake) => Err(ServeError::Component(mistake.into())),
-        None => Ok((topology, at)),
-    }
+    let mistakes = components::install(&mut topology, [(id, behaviour)], &Folder(".".into()));
+    let first = mistakes.into_iter().next();
+    first.map_or(Ok((topology, at)), |mistake| Err(ServeError::Component(mistake.into())))
 }
 
 /// Task ids and configuration are the cluster's; the rest is known from the shipment.
-fn context(
-    topology: &Topology,
-    id: &str,
-    handshake: Handshake,
-    dialect: Dialect,
-) -> TopologyContext {
-    let HandshakeContext { taskid, task_to_component } = handshake.context;
+fn context(topology: &Topology, id: &str, told: Handshake, dialect: Dialect) -> TopologyContext {
+    let HandshakeContext { taskid, task_to_component } = told.context;
     let tables = plan::task_tables(topology, task_to_component);
     let mut config = Config::new();
-    for (key, value) in &handshake.conf {
+    for (key, value) in &told.conf {
         config.set(key, dialect.decode(value));
     }
     let own_tasks = tables.component_to_sorted_tasks.get(id).into_iter().flatten();

@@ -1,21 +1,15 @@
 //! The keys that say what a component does.
 
-use std::path::Path;
-
 use crate::components::{
     Assumed, Behaviour, Command, Data, Extent, Row, RowSource, Script, ScriptText, Times, Window,
 };
 use crate::scenario::reader::number_in;
+use crate::scenario::yaml::first_line;
 use crate::scenario::{Entry, Mistake, Pair, Reader, keys, quoted};
 use crate::topology::Value;
 
 impl Reader {
-    pub(super) fn behaviour(
-        &mut self,
-        entry: &Entry<'_>,
-        has_outputs: bool,
-        folder: &Path,
-    ) -> Option<Behaviour> {
+    pub(super) fn behaviour(&mut self, entry: &Entry<'_>, has_outputs: bool) -> Option<Behaviour> {
         let mut given = entry.pairs.iter().filter(|pair| keys::BEHAVIOURS.contains(&pair.name));
         let chosen = given.next().copied();
         if let Some((first, second)) = chosen.zip(given.next()) {
@@ -34,8 +28,12 @@ impl Reader {
         };
         match pair.name {
             "script" => self.script(entry),
-            "use" => self.built_in(entry, pair),
-            "command" => self.command(entry, pair, folder),
+            "use" => {
+                let name = self.text(pair);
+                let with = entry.get("with").map_or(Some(vec![]), |it| self.pairs(it, Self::value));
+                Some(Behaviour::BuiltIn { name: name?, with: with?.into_iter().collect() })
+            }
+            "command" => self.command(entry, pair),
             "class" => self.text(pair).and_then(|class| self.assumed(entry, Some(class))),
             _ => self.data(entry, pair),
         }
@@ -111,7 +109,9 @@ impl Reader {
 
     pub(super) fn code(&mut self, pair: Pair<'_>) -> Option<ScriptText> {
         let wanted = || pair.wants("code").help("put it in quotes, or in a `|` block");
-        pair.node.as_str().map(ScriptText::from).or_else(|| self.refuse(wanted()))
+        let text = self.accept(pair.node.as_str().ok_or_else(wanted))?.to_owned();
+        let file = self.sources.name(pair.node.span.file).to_owned();
+        Some(ScriptText { text, origin: first_line(pair.node).map(|line| (file, line)) })
     }
 
     fn script(&mut self, entry: &Entry<'_>) -> Option<Behaviour> {
@@ -155,14 +155,7 @@ impl Reader {
         }
     }
 
-    fn built_in(&mut self, entry: &Entry<'_>, pair: Pair<'_>) -> Option<Behaviour> {
-        let name = self.text(pair);
-        let with =
-            entry.get("with").map_or(Some(Default::default()), |it| self.pairs(it, Self::value));
-        Some(Behaviour::BuiltIn { name: name?, with: with? })
-    }
-
-    fn command(&mut self, entry: &Entry<'_>, pair: Pair<'_>, folder: &Path) -> Option<Behaviour> {
+    fn command(&mut self, entry: &Entry<'_>, pair: Pair<'_>) -> Option<Behaviour> {
         let cwd = self.optional(entry, "cwd", Self::text).unwrap_or_else(|| ".".to_owned());
         let env = self.optional(entry, "env", Self::texts).unwrap_or_default();
         if let Some(line) = pair.node.as_str().filter(|line| line.contains(' ')) {
@@ -174,7 +167,7 @@ impl Reader {
         if argv.is_empty() {
             return self.refuse(pair.mistake("`command` names no program"));
         }
-        let cwd = folder.join(cwd).components().collect();
+        let cwd = self.folder().join(cwd).components().collect();
         Some(Behaviour::Command(Command { argv, cwd, env }))
     }
 

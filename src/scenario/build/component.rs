@@ -1,12 +1,9 @@
 //! A spout's or a bolt's streams, inputs and sizes.
 
-use std::path::Path;
-
-use crate::components::{self, Behaviour, ScriptText};
+use crate::components::{self, Behaviour};
 use crate::scenario::java::Hosted;
 use crate::scenario::reader::all;
-use crate::scenario::resolved::{ScriptLines, scripts_of};
-use crate::scenario::{Entry, Mistake, Node, Pair, Reader, Sources, keys, yaml};
+use crate::scenario::{Entry, Mistake, Pair, Reader, keys};
 use crate::topology::{
     Capabilities, Component, ComponentError, CustomStreamGrouping, DEFAULT_STREAM, Grouping, Input,
     Latency, SYSTEM_COMPONENT, Stream, TICK_STREAM, TaskId, Value,
@@ -43,36 +40,16 @@ impl Declaration<'_> {
             }
         }
     }
-
-    /// Tells each script where it was written, for errors during a run.
-    pub fn place_scripts(&mut self, sources: &Sources, recorded: Option<&ScriptLines>) {
-        let scripts = self.behaviour.iter_mut().flat_map(scripts_of);
-        for (key, ScriptText { origin, .. }) in scripts {
-            let pair = self.entry.get(key).map(|pair| pair.get("values").unwrap_or(pair));
-            let here = |node: &Node| {
-                Some((sources.name(node.span.file).to_owned(), yaml::first_line(node)?))
-            };
-            *origin = match recorded {
-                Some(lines) => lines.get(&self.component.id).and_then(|it| it.get(key)).cloned(),
-                None => pair.and_then(|pair| here(pair.node)),
-            };
-        }
-    }
 }
 
 impl Reader {
-    pub(super) fn component<'a>(
-        &mut self,
-        pair: Pair<'a>,
-        is_spout: bool,
-        folder: &Path,
-    ) -> Declaration<'a> {
+    pub(super) fn component<'a>(&mut self, pair: Pair<'a>, is_spout: bool) -> Declaration<'a> {
         let checked = self.component_keys(pair, is_spout);
         let entry = checked.clone().unwrap_or(Entry { pair, pairs: Vec::new() });
         let streams = self.streams(&entry);
         let outputs_known = checked.is_some() && streams.is_some();
         let has_outputs = is_spout || streams.as_ref().is_none_or(|streams| !streams.is_empty());
-        let behaviour = self.behaviour(&entry, has_outputs, folder).filter(|_| outputs_known);
+        let behaviour = self.behaviour(&entry, has_outputs).filter(|_| outputs_known);
         let (inputs, input_entries) =
             entry.items("inputs").into_iter().filter_map(|it| self.input(it)).unzip();
         let blank = if is_spout { components::blank_spout } else { components::blank_bolt };
@@ -108,12 +85,11 @@ impl Reader {
     }
 
     fn latency(&mut self, pair: Pair<'_>) -> Option<Latency> {
+        let wanted = "`latency` takes one duration, or `[shortest, longest]`";
         match self.each(pair, Self::duration)?[..] {
             [both] => Some(Latency { min: both, max: both }),
             [min, max] if min <= max => Some(Latency { min, max }),
-            _ => {
-                self.refuse(pair.mistake("`latency` takes one duration, or `[shortest, longest]`"))
-            }
+            _ => self.refuse(pair.mistake(wanted)),
         }
     }
 
@@ -135,7 +111,7 @@ impl Reader {
     }
 
     fn input<'a>(&mut self, pair: Pair<'a>) -> Option<(Input, Entry<'a>)> {
-        let entry = self.table_or_first(pair, &keys::INPUT)?;
+        let entry = self.shorthand(pair, &keys::INPUT)?;
         let grouping = self.grouping(&entry).unwrap_or(Grouping::Shuffle);
         let from = self.required(&entry, "from").and_then(|from| self.text(from))?;
         let stream = match entry.get("stream") {

@@ -3,6 +3,7 @@
 use super::faults::streams_read;
 use crate::analysis::{Allow, Bounds, Check, Expectation, FindingPattern, Messages, Received};
 use crate::engine::Status;
+use crate::scenario::reader::Read;
 use crate::scenario::{Entry, Mistake, Pair, Reader, keys, quoted};
 use crate::topology::{Component, FindingCode, Input, Stream, Topology, Value};
 
@@ -41,7 +42,7 @@ impl Reader {
     }
 
     pub(super) fn allowance(&mut self, pair: Pair<'_>, topology: &Topology) -> Option<Allow> {
-        let entry = self.table_or_first(pair, &keys::ALLOW)?;
+        let entry = self.shorthand(pair, &keys::ALLOW)?;
         let at = self.optional(&entry, "at", |reader, at| reader.named(at, topology));
         let pattern = self.required(&entry, "finding").and_then(|it| self.pattern(it, at))?;
         Some(Allow { pattern, origin: Some(self.sources.locate(pair.node.span)) })
@@ -84,51 +85,41 @@ impl Reader {
     }
 
     fn check(&mut self, pair: Pair<'_>, entry: &Entry<'_>, subject: &Subject<'_>) -> Option<Check> {
-        Some(match pair.name {
-            "finding" => Check::Finding(self.pattern(pair, subject.at)?),
-            "no_finding" => Check::NoFinding(self.pattern(pair, subject.at)?),
-            "status" => Check::Status(self.choice(pair, "status", &Status::ALL, Status::name)?),
-            "time" => Check::Time(self.bounds(pair, Self::duration)?),
-            name if OF_BOLTS.contains(&name) => {
-                let at = self.owner(pair, entry, subject.at);
-                let check = self.received(pair, &subject.covered)?;
-                let (from, stream) = (subject.from.clone(), subject.stream.clone());
-                Check::Received { at: at?, from, stream, check }
-            }
-            _ => {
-                let at = self.owner(pair, entry, subject.at);
-                Check::Messages { check: self.messages(pair)?, at: at? }
-            }
-        })
+        let at = self.owner(pair, entry, subject);
+        let (from, stream) = (subject.from.clone(), subject.stream.clone());
+        let received = |check| Some(Check::Received { at: at.clone()?, from, stream, check });
+        let messages = |check| Some(Check::Messages { at: at.clone()?, check });
+        let row = |reader: &mut Self, row| reader.expected_row(row, &subject.covered);
+        match pair.name {
+            "finding" => self.pattern(pair, subject.at).map(Check::Finding),
+            "no_finding" => self.pattern(pair, subject.at).map(Check::NoFinding),
+            "status" => self.choice(pair, "status", &Status::ALL, Status::name).map(Check::Status),
+            "time" => self.bounds(pair, Self::duration).map(Check::Time),
+            "count" => received(Received::Count(self.bounds(pair, Self::count)?)),
+            "tuples" => received(Received::Tuples(self.each(pair, row)?)),
+            "contains" => received(Received::Contains(self.each(pair, row)?)),
+            "every" => received(Received::Every(self.predicate(pair, &subject.covered)?)),
+            "acked" => messages(Messages::Acked(self.bounds(pair, Self::count)?)),
+            "failed" => messages(Messages::Failed(self.bounds(pair, Self::count)?)),
+            "timed_out" => messages(Messages::TimedOut(self.bounds(pair, Self::count)?)),
+            _ => messages(Messages::CompleteLatency(self.bounds(pair, Self::duration)?)),
+        }
     }
 
-    /// The id of the component that a check is about, if it is of the right kind.
-    fn owner(
-        &mut self,
-        check: Pair<'_>,
-        entry: &Entry<'_>,
-        at: Option<&Component>,
-    ) -> Option<String> {
-        self.required(entry, "at")?;
-        let (at, wants_spout) = (at?, OF_SPOUTS.contains(&check.name));
-        if at.is_spout() == wants_spout {
+    /// The id of the spout or bolt that a check is about, if it needs one and that is of its kind.
+    fn owner(&mut self, check: Pair<'_>, entry: &Entry<'_>, about: &Subject<'_>) -> Option<String> {
+        let (wanted, kind, checks) = match check.name {
+            name if OF_SPOUTS.contains(&name) => ("spout", "bolt", OF_BOLTS),
+            name if OF_BOLTS.contains(&name) => ("bolt", "spout", OF_SPOUTS),
+            _ => return None,
+        };
+        let at = self.required(entry, "at").and(about.at)?;
+        if at.is_spout() == (wanted == "spout") {
             return Some(at.id.clone());
         }
-        let (wanted, kind, checks) =
-            if wants_spout { ("spout", "bolt", OF_BOLTS) } else { ("bolt", "spout", OF_SPOUTS) };
         let message = format!("`{}` checks a {wanted}, and `{}` is a {kind}", check.name, at.id);
         let help = format!("the checks of a {kind} are {}", quoted(&checks));
         self.refuse(Mistake::new(check.key, message).help(help))
-    }
-
-    fn received(&mut self, pair: Pair<'_>, covered: &[&Stream]) -> Option<Received> {
-        let row = |reader: &mut Self, row| reader.expected_row(row, covered);
-        match pair.name {
-            "count" => self.bounds(pair, Self::count).map(Received::Count),
-            "tuples" => self.each(pair, row).map(Received::Tuples),
-            "contains" => self.each(pair, row).map(Received::Contains),
-            _ => self.predicate(pair, covered).map(Received::Every),
-        }
     }
 
     fn expected_row(&mut self, pair: Pair<'_>, streams: &[&Stream]) -> Option<Vec<Value>> {
@@ -142,25 +133,12 @@ impl Reader {
         self.refuse(pair.mistake(message).help(help))
     }
 
-    fn messages(&mut self, pair: Pair<'_>) -> Option<Messages> {
-        match pair.name {
-            "acked" => self.bounds(pair, Self::count).map(Messages::Acked),
-            "failed" => self.bounds(pair, Self::count).map(Messages::Failed),
-            "timed_out" => self.bounds(pair, Self::count).map(Messages::TimedOut),
-            _ => self.bounds(pair, Self::duration).map(Messages::CompleteLatency),
-        }
-    }
-
     fn pattern(&mut self, pair: Pair<'_>, at: Option<&Component>) -> Option<FindingPattern> {
         let code = self.choice(pair, "finding", FindingCode::ALL, FindingCode::name)?;
         Some(FindingPattern { code, at: at.map(|component| component.id.clone()) })
     }
 
-    fn bounds<T: Copy + PartialOrd>(
-        &mut self,
-        pair: Pair<'_>,
-        read: fn(&mut Self, Pair<'_>) -> Option<T>,
-    ) -> Option<Bounds<T>> {
+    fn bounds<T: Copy + Ord>(&mut self, pair: Pair<'_>, read: Read<T>) -> Option<Bounds<T>> {
         if !pair.node.is_map() {
             return read(self, pair).map(Bounds::exactly);
         }

@@ -6,18 +6,17 @@ mod expectations;
 mod faults;
 mod wiring;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::mentions::Mentions;
 use super::resolve::Resolution;
-use super::source::folder_of;
+use super::resolved::scripts_of;
 use super::{Entry, Mistake, Pair, Program, Reader, Scenario, Span, keys};
 
 use super::yaml::locate_in_script;
-use crate::components::{self, Behaviour, DataFiles, ScriptError};
+use crate::components::{self, DataFiles, ScriptError};
 use crate::engine::{Bound, Setup};
 use crate::plan::{Runtime, Switches};
 use crate::topology::{Component, Predicate, Stream, Topology};
@@ -26,53 +25,57 @@ pub(crate) use component::grouping_named;
 
 impl Reader {
     /// The scenario, unless there is a mistake: a new one, or one that was reported before.
-    pub fn build(
-        &mut self,
-        resolution: Resolution,
-        path: &Path,
-        files: &dyn DataFiles,
-    ) -> Option<Scenario> {
+    pub fn build(&mut self, resolution: Resolution, files: &dyn DataFiles) -> Option<Scenario> {
         let Resolution { document, findings, script_lines, hosted } = resolution;
         let root = Pair { name: "the file", key: Span::default(), node: &document };
-        let (root, folder) = (self.table(root, &keys::SCENARIO)?, folder_of(path));
+        let root = self.table(root, &keys::SCENARIO)?;
 
-        let mut declarations = self.components(&root, folder);
+        let mut declarations = self.components(&root);
+        let mut behaviours = IndexMap::new();
         for declaration in &mut declarations {
-            declaration.place_scripts(&self.sources, script_lines.as_ref());
             declaration.attach(&hosted);
+            let id = declaration.component.id.clone();
+            behaviours.extend(declaration.behaviour.take().map(|behaviour| (id, behaviour)));
+        }
+        if let Some(lines) = script_lines {
+            for (id, behaviour) in &mut behaviours {
+                for (key, script) in scripts_of(behaviour) {
+                    script.origin = lines.get(id).and_then(|lines| lines.get(key)).cloned();
+                }
+            }
         }
         let declared = Topology {
             name: self.optional(&root, "name", Self::text).unwrap_or_else(|| "unnamed".into()),
             config: self.optional(&root, "config", Self::settings).unwrap_or_default(),
             components: declarations.iter().map(|it| it.component.clone()).collect(),
         };
-        let behaviours: IndexMap<String, Behaviour> = declarations
-            .iter_mut()
-            .filter_map(|it| Some((it.component.id.clone(), it.behaviour.take()?)))
-            .collect();
+
         let mut topology = declared.clone();
         let named = behaviours.iter().map(|(id, behaviour)| (id.as_str(), behaviour));
         let errors = components::install(&mut topology, named, files);
         self.check_wiring(&topology, &errors, &declarations, &root);
 
         let runtimes = self.optional(&root, "runtimes", Self::runtimes).unwrap_or_default();
+        let settle = self.optional(&root, "settle", Self::duration);
+        let outside = topology.components.iter().filter(|it| !it.capabilities.is_part_of_trace);
+        let program =
+            |it: &Component| Program { component: it.id.clone(), command: it.behaviour.clone() };
         let items = |key| root.items(key).into_iter();
         let description = root.get("description").filter(|pair| !pair.node.is_null());
         let scenario = Scenario {
             description: description.and_then(|it| self.text(it)).unwrap_or_default().trim().into(),
             faults: items("faults").filter_map(|it| self.fault(it, &topology)).collect(),
             until: self.optional(&root, "until", Self::until).unwrap_or_default(),
-            settle: (self.optional(&root, "settle", Self::duration))
-                .unwrap_or(Setup::default().settle),
+            settle: settle.unwrap_or(Setup::default().settle),
             runtimes: if runtimes.is_empty() { vec![Runtime::Storm] } else { runtimes },
             expectations: items("expect").flat_map(|it| self.expectations(it, &topology)).collect(),
             allow: items("allow").filter_map(|it| self.allowance(it, &topology)).collect(),
-            replay: self.optional(&root, "replay", Self::text).map(|trace| folder.join(trace)),
+            replay: self.optional(&root, "replay", Self::path),
             findings,
-            programs: topology.components.iter().filter_map(program).collect(),
+            programs: outside.map(program).collect(),
             files: self.sources.paths.clone(),
-            path: path.to_owned(),
-            folder: folder.to_owned(),
+            path: self.path.clone(),
+            folder: self.folder().to_owned(),
             topology: Arc::new(topology),
             declared: Arc::new(declared),
             behaviours,
@@ -84,7 +87,7 @@ impl Reader {
         self.mistakes.is_empty().then_some(scenario)
     }
 
-    fn components<'a>(&mut self, root: &Entry<'a>, folder: &Path) -> Vec<Declaration<'a>> {
+    fn components<'a>(&mut self, root: &Entry<'a>) -> Vec<Declaration<'a>> {
         let mut declarations = Vec::new();
         for (section, is_spout) in [("spouts", true), ("bolts", false)] {
             let Some(section) = root.get(section) else { continue };
@@ -94,7 +97,7 @@ impl Reader {
                 continue;
             }
             let pairs = self.map(section).into_iter().flatten();
-            declarations.extend(pairs.map(|pair| self.component(pair, is_spout, folder)));
+            declarations.extend(pairs.map(|pair| self.component(pair, is_spout)));
         }
         declarations
     }
@@ -149,10 +152,4 @@ impl Reader {
         let time = self.optional(&until, "time", Self::duration);
         Some(Bound { time, steps: self.optional(&until, "steps", Self::positive) })
     }
-}
-
-fn program(component: &Component) -> Option<Program> {
-    let Component { id, behaviour, capabilities, .. } = component;
-    (!capabilities.is_part_of_trace)
-        .then(|| Program { component: id.clone(), command: behaviour.clone() })
 }

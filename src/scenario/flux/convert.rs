@@ -97,7 +97,7 @@ impl Resolver {
             is_known && !word.contains(char::is_whitespace)
         };
         let script = words.iter().copied().find(is_script).filter(|_| self.flux.cwd.is_none());
-        let found = script.map(|script| (script, self.flux.search.script_folder(script)));
+        let found = script.map(|script| (script, self.flux.script_folder(script)));
         let folder = match found {
             Some((_, None)) if self.java.is_some() => return None,
             Some((script, None)) if !self.options.exec => {
@@ -110,7 +110,7 @@ impl Resolver {
                 return Some(entry);
             }
             Some((_, Some(folder))) => folder,
-            _ => self.flux.cwd.as_ref().unwrap_or(&self.flux.search.beside).clone(),
+            _ => self.flux.cwd.as_ref().unwrap_or(&self.flux.beside).clone(),
         };
         let folder = std::path::absolute(folder.join(".")).unwrap_or(folder);
         entry.set("cwd", Node::text(folder.to_string_lossy(), command.span));

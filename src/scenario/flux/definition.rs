@@ -44,7 +44,7 @@ impl Resolver {
         let missing = || include.mistake("this include names no `file`");
         let pair = include.get("file").or_else(|| self.reader.refuse(missing()))?;
         let file = self.reader.text(pair)?;
-        let found = self.flux.search.include(&file, is_resource, &mut self.reader.sources);
+        let found = self.flux.include(&file, is_resource, &mut self.reader.sources);
         let Some((name, text)) = found else {
             let mistake =
                 pair.mistake(format!("`{file}` was not found, so its settings are left out"));
@@ -65,7 +65,7 @@ impl Resolver {
     }
 
     fn flux_file(&mut self, name: &str, original: &str) -> Option<Node> {
-        let filled = self.flux.substitutions.fill(original, &mut self.reader.sources.secrets);
+        let filled = self.flux.fill(original, &mut self.reader.sources.secrets);
         let file = self.reader.sources.add(name, filled.as_deref().unwrap_or_default());
         let Some(text) = filled else {
             let limit = MAX_FILE_BYTES >> 20;

@@ -9,18 +9,21 @@ pub(super) mod properties;
 mod scalars;
 mod search;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
-
-pub(super) use placeholders::Substitutions;
-use search::Search;
 
 use super::{Mistake, Node, Resolver};
 
 /// A Flux file's properties, search path and working folder.
 #[derive(Debug, Default)]
 pub(super) struct FluxContext {
-    pub substitutions: Substitutions,
-    pub search: Search,
+    pub properties: properties::Properties,
+    /// For `${ENV-…}`. Empty unless the user asked for it.
+    pub environment: HashMap<String, String>,
+    /// The folder of the Flux file.
+    pub beside: PathBuf,
+    /// More folders and jars to search.
+    pub resources: Vec<PathBuf>,
     /// Where its shell components run, if the user says so.
     pub cwd: Option<PathBuf>,
     pub env: Option<Node>,

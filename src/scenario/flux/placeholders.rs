@@ -5,21 +5,13 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::properties::Properties;
+use super::FluxContext;
 use crate::scenario::secrets::Secrets;
 use crate::scenario::source::MAX_FILE_BYTES;
 use crate::scenario::yaml::{self, Document};
 use crate::scenario::{Kind, Mistake, Node, Span};
 
 const LONGEST_NAME: usize = 200;
-
-/// Where the values of placeholders come from.
-#[derive(Debug, Default)]
-pub(in crate::scenario) struct Substitutions {
-    pub properties: Properties,
-    /// Empty unless the user asked for it.
-    pub environment: HashMap<String, String>,
-}
 
 /// The placeholders that are left in a document's values, each with its first place.
 pub(super) type Unresolved = IndexMap<String, Span>;
@@ -40,7 +32,7 @@ pub(super) fn known_value(node: Option<&Node>) -> Option<&Node> {
     node.filter(|node| !node.is_null() && !node.as_str().is_some_and(is_open))
 }
 
-impl Substitutions {
+impl FluxContext {
     /// `text` with every placeholder that has a value filled in, unless that makes it too large.
     pub fn fill(&self, text: &str, secrets: &mut Secrets) -> Option<String> {
         let (mut filled, mut copied) = (String::new(), 0);
@@ -110,20 +102,19 @@ pub(super) fn parse(text: &str, file: u32) -> Result<(Document, Unresolved), Mis
 
 #[cfg(test)]
 mod tests {
-    use super::{Substitutions, parse};
+    use super::{FluxContext, parse};
     use crate::scenario::yaml::Node;
 
     #[test]
     fn every_placeholder_of_a_line_is_filled_once() {
         let pairs = [("a", "${b}"), ("b", "2"), ("list", r#"["x", "y z"]"#)];
-        let substitutions = Substitutions {
+        let substitutions = FluxContext {
             properties: pairs.map(|(key, value)| (key.into(), value.into())).into(),
             environment: [("HOME".into(), "/h".into())].into(),
+            ..FluxContext::default()
         };
-        let filled = substitutions.fill(
-            "{k: [${a}, ${b}, ${list[1]}, ${list[2]}, ${ENV-HOME}, ${} ${b]}",
-            &mut Default::default(),
-        );
+        let text = "{k: [${a}, ${b}, ${list[1]}, ${list[2]}, ${ENV-HOME}, ${} ${b]}";
+        let filled = substitutions.fill(text, &mut Default::default());
         assert_eq!(filled.as_deref(), Some("{k: [${b}, 2, y z, ${list[2]}, /h, ${} ${b]}"));
     }
 

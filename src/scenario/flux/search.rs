@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
+use super::FluxContext;
 use crate::scenario::Sources;
 use crate::scenario::source::{Unreadable, read_text};
 
@@ -19,15 +20,7 @@ const SCRIPT_FOLDERS: [&str; 6] = [
     "src/main/resources/resources",
 ];
 
-#[derive(Debug, Default)]
-pub(in crate::scenario) struct Search {
-    /// The folder of the Flux file.
-    pub beside: PathBuf,
-    /// Folders and jars.
-    pub resources: Vec<PathBuf>,
-}
-
-impl Search {
+impl FluxContext {
     /// The working folder, the Flux file's folder and its parents, then the resource folders.
     fn folders(&self, within: &[&str]) -> Vec<PathBuf> {
         let absolute = std::path::absolute(self.beside.join(".")).unwrap_or_default();
@@ -47,15 +40,13 @@ impl Search {
     ) -> Option<(String, Result<String, Unreadable>)> {
         let file = if is_resource { file.trim_start_matches('/') } else { file };
         let mut paths = self.folders(&RESOURCE_FOLDERS).into_iter().map(|folder| folder.join(file));
-        match paths.find(|path| path.is_file()) {
-            Some(path) => Some((path.display().to_string(), sources.read(&path))),
-            None => self.resources.iter().filter(|path| path.is_file()).find_map(|jar| {
-                let mut archive =
-                    zip::ZipArchive::new(BufReader::new(File::open(jar).ok()?)).ok()?;
-                let text = read_text(archive.by_name(file).ok()?);
-                Some((format!("{}!/{file}", jar.display()), text))
-            }),
+        if let Some(path) = paths.find(|path| path.is_file()) {
+            return Some((path.display().to_string(), sources.read(&path)));
         }
+        self.resources.iter().filter(|path| path.is_file()).find_map(|jar| {
+            let mut archive = zip::ZipArchive::new(BufReader::new(File::open(jar).ok()?)).ok()?;
+            Some((format!("{}!/{file}", jar.display()), read_text(archive.by_name(file).ok()?)))
+        })
     }
 
     /// The folder in which a command finds `script`.

@@ -2,21 +2,13 @@
 
 use std::time::Duration;
 
-use super::{parse, parse_with};
+use super::{SPOUT, parse, parse_with};
 use crate::analysis::{Bounds, Check, Messages, Received};
 use crate::components::{Behaviour, Extent, RowSource, Times};
 use crate::engine::FaultAction;
 use crate::plan::Runtime;
-use crate::scenario::{LoadOptions, Scenario};
+use crate::scenario::LoadOptions;
 use crate::topology::{Latency, Value};
-
-const SPOUT: &str = "spouts: {s: {fields: [v], values: [[1]]}}\n";
-
-fn rows_of(scenario: &Scenario, spout: &str) -> Vec<Vec<Value>> {
-    let Behaviour::Data(data) = &scenario.behaviours[spout] else { panic!("not data") };
-    let RowSource::Values(rows) = &data.source else { panic!("not values") };
-    rows.iter().map(|row| row.values.to_vec()).collect()
-}
 
 #[test]
 fn values_take_their_java_types() {
@@ -39,7 +31,9 @@ fn values_take_their_java_types() {
         Value::Double(1000.0),
         "bare".into(),
     ];
-    assert_eq!(rows_of(&scenario, "s").concat(), expected);
+    let Behaviour::Data(data) = &scenario.behaviours["s"] else { panic!("not data") };
+    let RowSource::Values(rows) = &data.source else { panic!("not values") };
+    assert_eq!(Vec::from_iter(rows.iter().flat_map(|row| row.values.to_vec())), expected);
 }
 
 #[test]
@@ -118,18 +112,14 @@ allow: [cycle, {{finding: key-skew, at: b}}]"
     assert_eq!(scenario.until.time, Some(Duration::from_secs(120)));
     assert_eq!(scenario.runtimes, [Runtime::Flink2, Runtime::Storm]);
     let [acked, _, count] = &scenario.expectations[..] else { panic!("three checks") };
-    let at_least_one = Bounds { min: Some(1), max: None };
-    assert!(
-        matches!(acked.check, Check::Messages { check: Messages::Acked(it), .. } if it == at_least_one)
-    );
+    let Check::Messages { check: Messages::Acked(bounds), .. } = acked.check else { panic!() };
+    assert_eq!(bounds, Bounds { min: Some(1), max: None });
     assert_eq!(acked.runtimes, [Runtime::Storm]);
     assert_eq!(acked.origin.as_deref(), Some("test.yaml:7:13"));
-    assert!(matches!(
-        count.check,
-        Check::Received { from: Some(_), check: Received::Count(_), .. }
-    ));
-    let locator: Vec<_> = scenario.allow.iter().map(|it| it.pattern.at.as_deref()).collect();
-    assert_eq!(locator, [None, Some("b")]);
+    let Check::Received { from, check, .. } = &count.check else { panic!("not received") };
+    assert!(matches!((from, check), (Some(_), Received::Count(_))));
+    let places: Vec<_> = scenario.allow.iter().map(|it| it.pattern.at.as_deref()).collect();
+    assert_eq!(places, [None, Some("b")]);
 }
 
 #[test]

@@ -6,7 +6,12 @@ mod resolved;
 
 use std::path::Path;
 
+use proptest::test_runner::{Config, RngSeed};
+
 use super::{BUNDLED, Bundled, LoadOptions, Scenario};
+use crate::components::Folder;
+
+const SPOUT: &str = "spouts: {s: {fields: [v], values: [[1]]}}\n";
 
 fn parse(text: &str) -> Scenario {
     parse_with(text, &LoadOptions::default())
@@ -15,6 +20,17 @@ fn parse(text: &str) -> Scenario {
 fn parse_with(text: &str, options: &LoadOptions) -> Scenario {
     let loaded = Scenario::parse_with(text, Path::new("test.yaml"), options);
     loaded.unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// The scenario as a trace would store and rebuild it.
+fn rebuilt(scenario: &Scenario) -> Scenario {
+    let text = scenario.resolved().expect("it can be written").text;
+    let rebuilt = Scenario::from_resolved(&text, &Folder("".into()));
+    rebuilt.unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
 /// Everything about a scenario that can be printed, for comparing two of them.
@@ -28,7 +44,7 @@ fn summary(scenario: &Scenario) -> String {
 }
 
 #[test]
-fn every_bundled_scenario_loads_and_describes_itself() {
+fn every_bundled_scenario_describes_itself_and_survives_the_round_trip() {
     assert!(BUNDLED.len() >= 5);
     for &bundled in BUNDLED {
         let loaded = Scenario::bundled(bundled, &LoadOptions::default());
@@ -36,6 +52,7 @@ fn every_bundled_scenario_loads_and_describes_itself() {
         assert!(!scenario.description.is_empty(), "{}", bundled.name);
         assert_eq!(scenario.description, bundled.description());
         assert!(!scenario.expectations.is_empty(), "{}", bundled.name);
+        assert_eq!(summary(&rebuilt(&scenario)), summary(&scenario), "{}", bundled.name);
     }
 }
 

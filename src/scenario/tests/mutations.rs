@@ -4,10 +4,8 @@ use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
 
-use super::resolved::rebuilt;
-use super::summary;
+use super::{rebuilt, seeded, summary};
 use crate::scenario::yaml::{self, Node};
 use crate::scenario::{BUNDLED, LoadOptions, Scenario};
 
@@ -55,12 +53,7 @@ fn mutant(text: &str, swaps: &[(Index, Index, bool)]) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 300,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn a_mutant_is_refused_with_a_reason_or_survives_the_round_trip(

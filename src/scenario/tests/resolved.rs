@@ -1,28 +1,11 @@
 //! The text that a trace stores rebuilds the same scenario.
 
-use std::path::PathBuf;
-
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
-use super::{parse, summary};
+use super::{SPOUT, parse, rebuilt, seeded, summary};
 use crate::components::{Behaviour, Data, Folder, Row, RowSource};
-use crate::scenario::{BUNDLED, LoadOptions, Scenario};
+use crate::scenario::Scenario;
 use crate::topology::{Capabilities, Grouping, Value};
-
-pub(super) fn rebuilt(scenario: &Scenario) -> Scenario {
-    let text = scenario.resolved().expect("it can be written").text;
-    let rebuilt = Scenario::from_resolved(&text, &Folder(PathBuf::new()));
-    rebuilt.unwrap_or_else(|error| panic!("{error}\n{text}"))
-}
-
-#[test]
-fn bundled_scenarios_survive_the_round_trip() {
-    for &bundled in BUNDLED {
-        let scenario = Scenario::bundled(bundled, &LoadOptions::default()).expect("it loads");
-        assert_eq!(summary(&rebuilt(&scenario)), summary(&scenario), "{}", bundled.name);
-    }
-}
 
 #[test]
 fn awkward_scalars_survive_the_round_trip() {
@@ -77,11 +60,7 @@ fn replaced_rows_and_dropped_faults_show_in_the_resolved_text() {
 bolts: {b: {inputs: s}}
 faults: [{at: b, do: fail, nth: 1}, {at: b, do: drop, nth: 2}]",
     );
-    let row = Row { values: [Value::Long(7)].into_iter().collect(), ..Row::default() };
-    let mut behaviours = scenario.behaviours.clone();
-    behaviours["s"] = Behaviour::Data(Data::new(RowSource::Values([row].into())));
-    let changed = scenario.with_behaviours(behaviours, &Folder(PathBuf::new())).expect("it fits");
-    let changed = changed.with_faults(&[1]);
+    let changed = with_rows(&scenario, vec![Value::Long(7)]).with_faults(&[1]);
     assert_eq!(format!("{:?}", changed.faults), "[drop at b]");
     assert_eq!(summary(&rebuilt(&changed)), summary(&changed));
 }
@@ -92,33 +71,28 @@ fn stored_java_code_is_rebuilt_as_a_program_rather_than_assumed() {
 spouts: {s: {class: a.Spout, fields: [v]}}
 bolts: {b: {class: a.Bolt, inputs: [{from: s, grouping: custom, class: a.Grouping}]}}
 resolved: {hosted: [s], hosted_groupings: [[b, s, default]]}";
-    let first = Scenario::from_resolved(stored, &Folder(PathBuf::new())).expect("it is sound");
+    let first = Scenario::from_resolved(stored, &Folder("".into())).expect("it is sound");
     for scenario in [rebuilt(&first), first] {
         let [spout, bolt] = &scenario.topology.components[..] else { panic!("two components") };
-        assert_eq!(
-            (spout.capabilities, spout.assumed, &*spout.behaviour),
-            (Capabilities::NONE, false, "a.Spout")
-        );
+        assert_eq!((spout.capabilities, spout.assumed), (Capabilities::NONE, false));
+        assert_eq!(spout.behaviour, "a.Spout");
         assert_eq!((bolt.capabilities, bolt.assumed), (Capabilities::ALL, true));
-        let grouping = &bolt.inputs[0].grouping;
-        assert!(
-            matches!(grouping, Grouping::Custom(custom) if custom.capabilities == Capabilities::NONE)
-        );
+        let Grouping::Custom(custom) = &bolt.inputs[0].grouping else { panic!("not custom") };
+        assert_eq!(custom.capabilities, Capabilities::NONE);
     }
 }
 
-fn with_rows(rows: impl IntoIterator<Item = Value>) -> Scenario {
-    let scenario = parse("spouts: {s: {fields: [v], values: []}}");
+fn with_rows(scenario: &Scenario, values: Vec<Value>) -> Scenario {
     let row = |value| Row { values: [value].into_iter().collect(), ..Row::default() };
+    let rows = RowSource::Values(values.into_iter().map(row).collect());
     let mut behaviours = scenario.behaviours.clone();
-    behaviours["s"] =
-        Behaviour::Data(Data::new(RowSource::Values(rows.into_iter().map(row).collect())));
-    scenario.with_behaviours(behaviours, &Folder(PathBuf::new())).expect("the rows fit")
+    behaviours["s"] = Behaviour::Data(Data::new(rows));
+    scenario.with_behaviours(behaviours, &Folder("".into())).expect("the rows fit")
 }
 
 #[test]
 fn recorded_rows_may_pass_the_limits_of_a_file() {
-    let scenario = with_rows([",".repeat(1_000_001).as_str().into()]);
+    let scenario = with_rows(&parse(SPOUT), vec![",".repeat(1_000_001).as_str().into()]);
     assert!(rebuilt(&scenario).behaviours == scenario.behaviours);
 }
 
@@ -151,16 +125,11 @@ fn any_value() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 200,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn every_value_survives_the_round_trip(rows in proptest::collection::vec(any_value(), 1..6)) {
-        let scenario = with_rows(rows);
+        let scenario = with_rows(&parse(SPOUT), rows);
         prop_assert_eq!(rebuilt(&scenario).behaviours, scenario.behaviours);
     }
 }

@@ -8,27 +8,23 @@ use crate::scenario::source::{Position, Sources, Span};
 pub(crate) fn first_line(node: &Node) -> Option<usize> {
     let Kind::Scalar(text, style) = &node.kind else { return None };
     let line = node.span.start.line as usize;
-    if *style == Style::Block {
-        Some(line + 1)
-    } else {
-        (!text.trim_end().contains('\n')).then_some(line)
-    }
+    let is_one_line = !text.trim_end().contains('\n');
+    if *style == Style::Block { Some(line + 1) } else { is_one_line.then_some(line) }
 }
 
 /// Indentation and folding change only white space, so the visible characters are matched up.
 pub(crate) fn locate_in_script(node: &Node, at: ScriptPosition, sources: &Sources) -> Span {
     let Kind::Scalar(script, style) = &node.kind else { return node.span };
     let visible = |text: &str, most| text.chars().take(most).filter(|c| !c.is_whitespace()).count();
-    let before: usize = (1..=at.line)
-        .zip(script.split('\n'))
-        .map(|(number, line)| {
-            visible(line, if number == at.line { at.column.saturating_sub(1) } else { usize::MAX })
-        })
-        .sum();
+    let end = |number| if number == at.line { at.column.saturating_sub(1) } else { usize::MAX };
+    let lines = (1..=at.line).zip(script.split('\n'));
+    let before: usize = lines.map(|(number, line)| visible(line, end(number))).sum();
     let before = before.min(visible(script, usize::MAX).saturating_sub(1));
 
     let Span { file, mut start, .. } = node.span;
-    if *style != Style::Plain && is_block_header(sources.text(file), start) {
+    let line = sources.text(file).split('\n').nth((start.line as usize).saturating_sub(1));
+    let first = line.and_then(|line| line.chars().nth(start.column as usize));
+    if *style != Style::Plain && matches!(first, Some('|' | '>')) {
         start = Position { line: start.line + 1, column: 0 };
     }
     let lines = (1..).zip(sources.text(file).split('\n'));
@@ -61,9 +57,4 @@ pub(crate) fn locate_in_script(node: &Node, at: ScriptPosition, sources: &Source
         passed += usize::from(is_visible);
     }
     node.span
-}
-
-fn is_block_header(text: &str, at: Position) -> bool {
-    let line = text.split('\n').nth((at.line as usize).saturating_sub(1));
-    matches!(line.and_then(|line| line.chars().nth(at.column as usize)), Some('|' | '>'))
 }
