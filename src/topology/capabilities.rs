@@ -1,6 +1,6 @@
 //! What the engine may assume of a component or a custom grouping.
 
-/// Each is asked for on its own, so a new kind of component can offer any combination.
+/// Each is asked for on its own. For example, code may be repeatable without being copyable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Capabilities {
     /// It offers `snapshot`, so a checkpoint holds a working copy of it.

@@ -193,3 +193,20 @@ fn unwatched_batches_equal_their_watched_replay() {
         }
     }
 }
+
+#[test]
+fn code_that_is_repeatable_but_not_copyable_reaches_its_past_by_running_again() {
+    let counts = bolt(|input, kept, out| {
+        kept.push(input.clone());
+        out.emit(input, values![kept.len() as i32]);
+        out.ack(input);
+    });
+    let counts = Closure { offers_snapshot: false, ..counts };
+    let world = || TestRun::chain(numbers(9), [counts.clone(), sink()]).world();
+    let whole = Finished::on(world(), Driver::seeded(0, Strategy::Uniform));
+    let mut again = world();
+    whole.recording.log[..20].iter().for_each(|entry| again.apply(entry, &mut ()).unwrap());
+    assert!(again.can_continue() && !again.checkpoint().can_continue());
+    Driver::seeded(1, Strategy::Uniform).run(&mut again, &mut (), Slice::default());
+    assert_eq!((again.status(), again.digest()), (Some(Status::Drained), whole.world.digest()));
+}
