@@ -65,6 +65,10 @@ pub(crate) trait Host {
     fn now(&self) -> Duration;
     /// The tasks that the last emit went to, on runtimes that tell.
     fn recipients(&self) -> Option<&[TaskId]>;
+    /// Whether an emit must name anchors that no spout tracks. Only events and answers show them.
+    fn wants_untracked_anchors(&self) -> bool {
+        true
+    }
     /// Why this call is already bound to fail, such as an emit on an undeclared stream.
     fn fatal_error(&mut self) -> Option<&str>;
     /// Takes what a [`Batch`](super::Batch) has gathered. Only a host that makes batches is asked.
@@ -249,6 +253,10 @@ impl<'a> OutputCollector<'a> {
 
 /// Lets the crate's own bolts make the general calls.
 impl Host for OutputCollector<'_> {
+    fn wants_untracked_anchors(&self) -> bool {
+        self.host.borrow().wants_untracked_anchors()
+    }
+
     fn emit(&mut self, emit: Emit<'_>) {
         match emit {
             Emit { direct_task: None, message_id: None, stream, anchors, values } => {

@@ -73,6 +73,12 @@ pub trait Spout: Send {
     fn state(&self) -> Option<Value> {
         None
     }
+
+    /// About how much memory it holds, to name it when a run is over the memory budget.
+    #[doc(hidden)]
+    fn held_bytes(&self) -> u64 {
+        0
+    }
 }
 
 /// A processing step. Each task has its own instance, and is called by one thread at a time.
@@ -118,6 +124,12 @@ pub trait Bolt: Send {
     #[doc(hidden)]
     fn state(&self) -> Option<Value> {
         None
+    }
+
+    /// About how much memory it holds, to name it when a run is over the memory budget.
+    #[doc(hidden)]
+    fn held_bytes(&self) -> u64 {
+        0
     }
 }
 

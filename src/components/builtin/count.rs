@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Arguments;
+use super::arguments::Arguments;
 use super::projection::Projection;
-use crate::components::install::bolt_factory;
+use crate::components::factory::bolt_factory;
 use crate::components::outlet::{Outlet, declare_default, main_stream};
 use crate::components::{BehaviourError, state};
+use crate::memory::value_bytes;
 use crate::topology::{
     Bolt, Component, ComponentResult, Factory, OutputCollector, TopologyContext, Tuple, Value,
     Values,
@@ -85,6 +86,13 @@ impl Bolt for Count {
 
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {
         Some(Box::new(self.clone()))
+    }
+
+    fn held_bytes(&self) -> u64 {
+        match &self.counts {
+            Counts::ByOne(counts) => value_bytes(counts.keys()),
+            Counts::BySeveral(counts) => value_bytes(counts.keys().flatten()),
+        }
     }
 
     fn state(&self) -> Option<Value> {

@@ -1,8 +1,8 @@
 //! `split`: a tuple for each word of a text.
 
-use super::Arguments;
+use super::arguments::Arguments;
 use super::projection::Projection;
-use crate::components::install::bolt_factory;
+use crate::components::factory::bolt_factory;
 use crate::components::outlet::{Outlet, declare_default, main_stream};
 use crate::components::{BehaviourError, state};
 use crate::topology::{

@@ -271,6 +271,10 @@ impl Host for Call<'_> {
         self.env.plan.policy.emit_returns_tasks.then_some(&self.out.recipient_ids)
     }
 
+    fn wants_untracked_anchors(&self) -> bool {
+        self.out.events.wanted.intersects(crate::engine::EventKinds::EMITTED) || self.state.records
+    }
+
     fn fatal_error(&mut self) -> Option<&str> {
         self.fatal.as_deref()
     }
