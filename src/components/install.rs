@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::error::require_fields;
-pub(super) use super::factory::{bolt_factory, spout_factory};
+use super::factory::{bolt_factory, spout_factory};
 use super::{
     Behaviour, BehaviourError, DataFiles, RowSource, Window, assumed, builtin, data, multilang,
     script, state,

@@ -30,8 +30,14 @@ fn pending(_: &World, executor: &Executor) -> u64 {
 
 fn state(_: &World, executor: &Executor) -> u64 {
     match &executor.body {
-        Body::Bolt(bolts) => tuple_bytes(bolts.under_way.values().map(|tuple| &tuple.values[..])),
-        Body::Spout(_) | Body::Acker(_) | Body::Relay { .. } => 0,
+        Body::Bolt(bolts) => {
+            let held = bolts.instances.iter().flat_map(|it| &it.0).map(|bolt| bolt.held_bytes());
+            held.sum::<u64>() + tuple_bytes(bolts.under_way.values().map(|tuple| &tuple.values[..]))
+        }
+        Body::Spout(spouts) => {
+            spouts.instances.iter().flat_map(|it| &it.0).map(|spout| spout.held_bytes()).sum()
+        }
+        Body::Acker(_) | Body::Relay { .. } => 0,
     }
 }
 

@@ -63,6 +63,19 @@ fn a_queue_is_named() {
 }
 
 #[test]
+fn a_tasks_state_is_named() {
+    let window = "window: {length: 1000000000, slide: 1000000000}, script: '1'";
+    for bolt in [
+        BATCH,
+        window,
+        "use: count, with: {by: [v]}",
+        "script: 'state[input.v.sub_string(20480)] = input'",
+    ] {
+        assert_named(&scenario(bolt), SHORT_QUEUES, "the state of `it`");
+    }
+}
+
+#[test]
 fn pending_messages_are_named() {
     let scenario = "
 config: {topology.enable.message.timeouts: false}

@@ -5,6 +5,7 @@ use super::projection::Projection;
 use crate::components::factory::bolt_factory;
 use crate::components::outlet::{Outlet, main_stream};
 use crate::components::{BehaviourError, state};
+use crate::memory::tuple_bytes;
 use crate::topology::{
     Bolt, Component, ComponentResult, Factory, OutputCollector, TopologyContext, Tuple, Value,
 };
@@ -52,6 +53,10 @@ impl Bolt for Batch {
 
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {
         Some(Box::new(self.clone()))
+    }
+
+    fn held_bytes(&self) -> u64 {
+        tuple_bytes(self.held.iter().map(Tuple::values))
     }
 
     fn state(&self) -> Option<Value> {

@@ -11,6 +11,7 @@ use crate::components::error::unknown;
 use crate::components::factory::bolt_factory;
 use crate::components::outlet::{Outlet, declare_default, main_stream};
 use crate::components::{BehaviourError, state};
+use crate::memory::tuple_bytes;
 use crate::topology::{
     Bolt, Component, ComponentResult, Factory, LogLevel, OutputCollector, StreamSchema,
     TopologyContext, Tuple, Value, Values, keys,
@@ -140,6 +141,10 @@ impl Bolt for Join {
 
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {
         Some(Box::new(self.clone()))
+    }
+
+    fn held_bytes(&self) -> u64 {
+        tuple_bytes(self.held.values().map(|held| held.tuple.values()))
     }
 
     fn state(&self) -> Option<Value> {

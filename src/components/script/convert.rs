@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rhai::{Array, Dynamic, EvalAltResult, Map};
 
 use super::limits::{MAX_BYTES, MAX_NESTING, VALUE_BYTES, too_deep};
+use crate::memory::tuple_bytes;
 use crate::topology::{Tuple, Value, Values};
 
 /// Rhai has one integer type, so a `Long` that would fit an `Integer` carries this tag.
@@ -36,6 +37,20 @@ fn count(value: &Value, depth: usize, bytes: &mut usize) -> Result<(), String> {
         Value::Map(entries) => entries.values().try_for_each(|it| count(it, depth + 1, bytes)),
         _ => Ok(()),
     }
+}
+
+/// About what a script's value takes, with the tuples in it.
+pub(super) fn held_bytes(value: &Dynamic) -> u64 {
+    VALUE_BYTES as u64
+        + if let Ok(items) = value.as_array_ref() {
+            items.iter().map(held_bytes).sum()
+        } else if let Ok(entries) = value.as_map_ref() {
+            entries.iter().map(|(key, value)| key.len() as u64 + held_bytes(value)).sum()
+        } else if let Some(tuple) = value.read_lock::<ScriptTuple>() {
+            tuple_bytes([tuple.0.values()].into_iter())
+        } else {
+            value.as_immutable_string_ref().map_or(0, |text| text.len() as u64)
+        }
 }
 
 pub(super) fn long(number: i64) -> Dynamic {

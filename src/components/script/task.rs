@@ -6,7 +6,7 @@ use rhai::{Dynamic, Map, Scope};
 use smallvec::{SmallVec, smallvec};
 
 use super::call::{Call, Effect};
-use super::convert::{Exporter, ScriptTuple, to_script};
+use super::convert::{Exporter, ScriptTuple, held_bytes, to_script};
 use super::engine::OPERATIONS;
 use super::explain::Failure;
 use super::limits::{StateCheck, Stopwatch};
@@ -161,6 +161,10 @@ impl Spout for ScriptTask {
         Some(Box::new(self.clone()))
     }
 
+    fn held_bytes(&self) -> u64 {
+        self.scope.get("state").map_or(0, held_bytes)
+    }
+
     fn state(&self) -> Option<Value> {
         self.shown_state()
     }
@@ -188,6 +192,10 @@ impl Bolt for ScriptTask {
 
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {
         Some(Box::new(self.clone()))
+    }
+
+    fn held_bytes(&self) -> u64 {
+        self.scope.get("state").map_or(0, held_bytes)
     }
 
     fn state(&self) -> Option<Value> {
@@ -234,6 +242,10 @@ impl WindowedBolt for ScriptTask {
 
     fn snapshot(&self) -> Option<Self> {
         Some(self.clone())
+    }
+
+    fn held_bytes(&self) -> u64 {
+        self.scope.get("state").map_or(0, held_bytes)
     }
 
     fn state(&self) -> Option<Value> {

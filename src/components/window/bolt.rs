@@ -49,6 +49,12 @@ pub trait WindowedBolt: Send + Sized {
     fn state(&self) -> Option<Value> {
         None
     }
+
+    /// About how much memory it holds, to name it when a run is over the memory budget.
+    #[doc(hidden)]
+    fn held_bytes(&self) -> u64 {
+        0
+    }
 }
 
 /// The tuples of one window, in order of arrival.
@@ -59,6 +65,8 @@ pub struct TupleWindow<'a> {
     pub(super) expired: Vec<&'a Tuple>,
     pub(super) start_ms: Option<i64>,
     pub(super) end_ms: i64,
+    /// False if no spout waits for any of the tuples.
+    pub(super) may_be_tracked: bool,
 }
 
 impl<'a> TupleWindow<'a> {
@@ -93,12 +101,18 @@ impl<'a> TupleWindow<'a> {
         collector: &mut OutputCollector<'_>,
         values: impl IntoIterator<Item = Value>,
     ) {
-        collector.emit_on(DEFAULT_STREAM, self.tuples().iter().copied(), values);
+        let anchors = self.anchor_tuples(collector).iter().copied();
+        collector.emit_on(DEFAULT_STREAM, anchors, values);
     }
 
     /// What an emit is anchored to.
-    pub(in crate::components) fn anchors(&self, _: &dyn Host) -> Vec<&'a Lineage> {
-        self.tuples().iter().map(|tuple| &tuple.lineage).collect()
+    pub(in crate::components) fn anchors(&self, host: &dyn Host) -> Vec<&'a Lineage> {
+        self.anchor_tuples(host).iter().map(|tuple| &tuple.lineage).collect()
+    }
+
+    /// The whole window, unless listing it would change nothing.
+    fn anchor_tuples(&self, host: &dyn Host) -> &[&'a Tuple] {
+        if self.may_be_tracked || host.wants_untracked_anchors() { self.tuples() } else { &[] }
     }
 }
 

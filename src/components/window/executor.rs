@@ -8,6 +8,7 @@ use super::bolt::WindowedBolt;
 use super::queue::{Queue, Trigger};
 use super::settings::{Settings, Span, window_rejection};
 use crate::components::state;
+use crate::memory::tuple_bytes;
 use crate::topology::{
     Bolt, ComponentResult, Host, OutputCollector, OutputFieldsDeclarer, Signal, TopologyContext,
     Tuple, Value,
@@ -151,6 +152,11 @@ impl<B: WindowedBolt + 'static> Bolt for WindowedBoltExecutor<B> {
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {
         let (timestamp_field, windows) = (self.timestamp_field.clone(), self.windows.clone());
         Some(Box::new(Self { bolt: self.bolt.snapshot()?, timestamp_field, windows }))
+    }
+
+    fn held_bytes(&self) -> u64 {
+        let tuples = self.windows.iter().flat_map(|windows| windows.queue.tuples());
+        tuple_bytes(tuples.map(Tuple::values)) + self.bolt.held_bytes()
     }
 
     fn state(&self) -> Option<Value> {

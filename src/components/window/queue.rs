@@ -50,6 +50,8 @@ pub(super) struct Queue {
     latest_ms: i64,
     /// The furthest that a tuple's time has ever been behind an earlier tuple's.
     disorder_ms: i64,
+    /// How many tuples have come since the last tracked one.
+    untracked_suffix: usize,
     arrivals_since_sweep: u32,
 }
 
@@ -65,6 +67,7 @@ impl Queue {
             last_ms: i64::MIN,
             latest_ms: i64::MIN,
             disorder_ms: 0,
+            untracked_suffix: 0,
             arrivals_since_sweep: 0,
         }
     }
@@ -72,6 +75,8 @@ impl Queue {
     pub fn push(&mut self, tuple: &Tuple, time_ms: i64) {
         self.latest_ms = self.latest_ms.max(time_ms);
         self.disorder_ms = self.disorder_ms.max(self.latest_ms - time_ms);
+        self.untracked_suffix =
+            if tuple.lineage.is_tracked() { 0 } else { self.untracked_suffix + 1 };
         self.held.push_back(Held { tuple: tuple.clone(), time_ms, shown_in: 0, is_new: true });
     }
 
@@ -201,6 +206,7 @@ impl Queue {
                 Span::Count(_) => None,
             },
             end_ms,
+            may_be_tracked: self.untracked_suffix < self.held.len(),
         })
     }
 
