@@ -8,6 +8,7 @@ use super::load::LoadArgs;
 use super::{check, cluster, diff, init, plan, replay, run, schema, test, trace};
 use crate::memory;
 use crate::plan::Runtime;
+use crate::runner::Scheduler;
 use crate::tui::Background;
 
 /// Simulate and debug Apache Storm topologies, beside their Flink translation.
@@ -24,9 +25,12 @@ pub(super) struct Cli {
     /// The system to simulate [default: the first of the scenario's `runtimes`, or storm]
     #[arg(long, ignore_case = true)]
     pub runtime: Option<Runtime>,
-    /// The schedule that stepping follows
+    /// The seed of the schedule that stepping follows
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
+    /// Follow this schedule at full speed too, to repeat a seeded run exactly
+    #[arg(long, value_name = "NAME")]
+    pub schedule: Option<Scheduler>,
     /// Draw with ASCII characters only
     #[arg(long)]
     pub ascii: bool,

@@ -27,7 +27,8 @@ use clap::{CommandFactory, Parser};
 use color_eyre::eyre::eyre;
 use tracing::Level;
 
-use crate::tui::{self, Launch};
+use crate::debugger::Options;
+use crate::tui;
 use args::{Cli, Command};
 use common::Verdict;
 
@@ -73,8 +74,9 @@ fn start_log() -> color_eyre::Result<()> {
 fn dispatch(cli: Cli) -> color_eyre::Result<Verdict> {
     let Some(command) = cli.command else {
         cli.memory.set_budget();
-        let Cli { file, runtime, seed, ascii, theme, no_mouse, load, .. } = cli;
-        tui::run(Launch { file, runtime, seed, ascii, background: theme, mouse: !no_mouse, load })?;
+        let Cli { file, runtime, seed, schedule, ascii, theme, no_mouse, load, .. } = cli;
+        let options = Options { runtime, seed, scheduler: schedule, load: load.options() };
+        tui::debug(tui::Arguments { file, options, ascii, background: theme, mouse: !no_mouse })?;
         return Ok(Verdict::Passed);
     };
     match command {

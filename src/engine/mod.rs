@@ -14,6 +14,7 @@ mod faults;
 mod id_map;
 mod load_aware;
 mod log;
+mod memory_use;
 mod message;
 mod observer;
 mod outbox;
@@ -25,7 +26,6 @@ mod setup;
 mod tests;
 mod turn_buffers;
 mod view;
-mod weight;
 mod world;
 
 pub(crate) use drivers::{Driver, Slice, Strategy, component_thread};

@@ -24,10 +24,6 @@ impl ReplayBudget {
         self.next_check = step.saturating_add(STEPS_BETWEEN_CHECKS);
         let (usage, holder) = (self.monitor.take_excess()?, observer.held_memory());
         let held = holder.as_ref().map_or(0, |holder| holder.bytes);
-        let budget = usage.budget >> 20;
-        let mut cause = format!("the memory budget of {budget} MiB (--max-memory) was used up");
-        let holder = holder.filter(|_| held > usage.budget / 16);
-        cause.extend(holder.map(|it| format!(": {} grew to about {} MiB", it.name, held >> 20)));
-        self.monitor.must_end(usage, held).then_some(cause)
+        self.monitor.must_end(usage, held).then(|| usage.cause(holder))
     }
 }

@@ -6,7 +6,6 @@ mod graph;
 mod help;
 mod inspector;
 mod keys;
-mod launch;
 mod open;
 mod overlay;
 mod pane;
@@ -31,7 +30,6 @@ use color_eyre::eyre::{WrapErr, bail};
 
 use crate::debugger::Options;
 use app::{App, Request};
-pub(crate) use launch::{Launch, run};
 use terminal::{Input, Stop, Terminal};
 pub(crate) use theme::Background;
 use theme::Theme;

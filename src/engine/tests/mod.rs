@@ -4,10 +4,10 @@ mod acking;
 mod batches;
 mod crashes;
 mod faults;
+mod memory_use;
 mod properties;
 mod routing;
 mod timing;
-mod weight;
 
 use std::collections::VecDeque;
 use std::sync::Arc;

@@ -52,11 +52,12 @@ impl World {
         if self.status().is_some() {
             return;
         }
-        let (mut held, mut largest) = (0, None);
-        for holder in self.holders().chain(observer.held_memory()) {
-            held += holder.bytes;
-            largest = largest.max(Some(holder));
-        }
+        let (own, observed) = (Vec::from_iter(self.holders()), observer.held_memory());
+        let held = own.iter().chain(&observed).map(|holder| holder.bytes).sum();
+        // An observer's values may be the very ones that a queue holds, so it must be well ahead.
+        let largest = own.into_iter().max();
+        let is_ahead = |it: &Holder| largest.as_ref().is_none_or(|own| it.bytes > 2 * own.bytes);
+        let largest = observed.filter(is_ahead).or(largest);
         if monitor.must_end(usage, held) {
             self.progress.over_budget = Some(usage.cause(largest));
             self.finish(Status::Limit, observer);
