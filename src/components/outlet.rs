@@ -2,8 +2,8 @@
 
 use super::BehaviourError;
 use crate::topology::{
-    Component, DEFAULT_STREAM, Emit, Grouping, Host, Lineage, OutputCollector, Stream, TaskId,
-    TopologyContext, Value,
+    Component, DEFAULT_STREAM, Grouping, Lineage, OutputCollector, Stream, TaskId, TopologyContext,
+    Value,
 };
 
 /// The default stream, or else the only one. `key` is what needs it.
@@ -29,7 +29,7 @@ pub(super) fn declare_default(component: &mut Component, fields: &[String]) {
     }
 }
 
-/// A stream as [`Emit`] takes it: the default one needs no lookup by name.
+/// A stream as an emit takes it: the default one needs no lookup by name.
 pub(super) fn unless_default(stream: &str) -> Option<String> {
     (stream != DEFAULT_STREAM).then(|| stream.to_owned())
 }
@@ -89,15 +89,12 @@ impl Outlet {
         let stream = self.stream.as_deref();
         let direct_task = self.direct.pick(stream, self.sent);
         self.sent += 1;
-        if direct_task.is_none() {
-            return out.emit_values(
-                stream,
-                anchors,
-                #[inline(always)]
-                |place| place.fill(values),
-            );
-        }
-        let values = values.into_iter().collect();
-        Host::emit(out, Emit { stream, direct_task, anchors, message_id: None, values });
+        out.emit_values(
+            stream,
+            direct_task,
+            anchors,
+            #[inline(always)]
+            |place| place.fill(values),
+        );
     }
 }

@@ -222,15 +222,16 @@ impl<'a> OutputCollector<'a> {
         *self.host.get_mut()
     }
 
-    /// An emit that is not direct. Its values are built where they will be gathered.
+    /// Any emit. Its values are built where they will be gathered.
     #[inline(always)]
     pub(crate) fn emit_values(
         &mut self,
         stream: Option<&str>,
+        direct_task: Option<TaskId>,
         anchors: &[&Lineage],
         fill: impl FnOnce(&mut Values),
     ) {
-        let gatherer = self.gatherer.get_mut().as_mut();
+        let gatherer = self.gatherer.get_mut().as_mut().filter(|_| direct_task.is_none());
         let (values, gathered_stream) = match gatherer.and_then(|it| it.begin_emit(stream, anchors))
         {
             Some((emit, stream)) => (&mut emit.values, Some(stream)),
@@ -239,15 +240,21 @@ impl<'a> OutputCollector<'a> {
         fill(values);
         match (gathered_stream.is_some_and(|stream| stream.takes(values)), self.gatherer()) {
             (true, Some(gatherer)) => gatherer.emits += 1,
-            _ => self.emit_now(stream, anchors, gathered_stream.is_some()),
+            _ => self.emit_now(stream, direct_task, anchors, gathered_stream.is_some()),
         }
     }
 
     #[inline(never)]
-    fn emit_now(&mut self, stream: Option<&str>, anchors: &[&Lineage], was_begun: bool) {
+    fn emit_now(
+        &mut self,
+        stream: Option<&str>,
+        direct_task: Option<TaskId>,
+        anchors: &[&Lineage],
+        was_begun: bool,
+    ) {
         let withdrawn = self.gatherer().filter(|_| was_begun).map(Gatherer::withdraw);
         let values = withdrawn.unwrap_or_else(|| mem::take(&mut self.ungathered));
-        self.host().emit(Emit { stream, anchors, values, ..Emit::default() });
+        self.host().emit(Emit { stream, direct_task, anchors, message_id: None, values });
     }
 }
 
@@ -257,13 +264,12 @@ impl Host for OutputCollector<'_> {
         self.host.borrow().wants_untracked_anchors()
     }
 
-    fn emit(&mut self, emit: Emit<'_>) {
-        match emit {
-            Emit { direct_task: None, message_id: None, stream, anchors, values } => {
-                self.emit_values(stream, anchors, |place| *place = values);
-            }
-            _ => self.host().emit(emit),
+    fn emit(&mut self, mut emit: Emit<'_>) {
+        if emit.message_id.is_some() {
+            return self.host().emit(emit);
         }
+        let fill = |place: &mut Values| place.take_from(&mut emit.values);
+        self.emit_values(emit.stream, emit.direct_task, emit.anchors, fill);
     }
 
     #[inline]
@@ -304,6 +310,7 @@ impl OutputCollector<'_> {
     pub fn emit(&mut self, anchor: &Tuple, values: impl IntoIterator<Item = Value>) {
         self.emit_values(
             None,
+            None,
             &[&anchor.lineage],
             #[inline(always)]
             |place| place.fill(values),
@@ -317,7 +324,7 @@ impl OutputCollector<'_> {
         anchors: impl IntoIterator<Item = &'t Tuple>,
         values: impl IntoIterator<Item = Value>,
     ) {
-        self.emit_anchored(None, stream, anchors, values.into_iter().collect());
+        self.emit_anchored(None, stream, anchors, values);
     }
 
     /// Emits to one task that subscribes to `stream` with a direct grouping.
@@ -328,7 +335,7 @@ impl OutputCollector<'_> {
         anchors: impl IntoIterator<Item = &'t Tuple>,
         values: impl IntoIterator<Item = Value>,
     ) {
-        self.emit_anchored(Some(task), stream, anchors, values.into_iter().collect());
+        self.emit_anchored(Some(task), stream, anchors, values);
     }
 
     fn emit_anchored<'t>(
@@ -336,11 +343,10 @@ impl OutputCollector<'_> {
         direct_task: Option<TaskId>,
         stream: &str,
         anchors: impl IntoIterator<Item = &'t Tuple>,
-        values: Values,
+        values: impl IntoIterator<Item = Value>,
     ) {
         let anchors: SmallVec<[_; 4]> = anchors.into_iter().map(|tuple| &tuple.lineage).collect();
-        let (stream, anchors) = (Some(stream), &anchors[..]);
-        Host::emit(self, Emit { stream, direct_task, anchors, message_id: None, values });
+        self.emit_values(Some(stream), direct_task, &anchors, |place| place.fill(values));
     }
 
     /// Marks an input as processed.

@@ -1,4 +1,4 @@
-//! Text of up to 23 bytes, as most keys are, which lies inside its value.
+//! Text of up to 22 bytes, as most keys are, which lies inside its value.
 //!
 //! Padded with zeros, it is compared and hashed as three numbers. A loop over its bytes would cost
 //! a mispredicted branch for nearly every tuple.
@@ -7,9 +7,10 @@ use std::hash::{Hash, Hasher};
 
 use super::java_string_hash;
 
-const CAPACITY: usize = 23;
+/// A 23rd byte would fit, but seven are copied in two overlapping moves, which stalls the processor.
+const CAPACITY: usize = 22;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 #[repr(C, align(8))]
 pub(super) struct ShortText {
     /// UTF-8 followed by zeros.
@@ -19,18 +20,18 @@ pub(super) struct ShortText {
 
 /// An enum, so that `Text` and `Value` keep their own tags in its unused values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u8)]
+#[repr(u16)]
 #[rustfmt::skip]
 enum Length {
     L0, L1, L2, L3, L4, L5, L6, L7, L8, L9, L10, L11, L12, L13, L14, L15, L16, L17, L18, L19, L20,
-    L21, L22, L23,
+    L21, L22,
 }
 
 #[rustfmt::skip]
 const LENGTHS: [Length; CAPACITY + 1] = {
     use Length::*;
     [L0, L1, L2, L3, L4, L5, L6, L7, L8, L9, L10, L11, L12, L13, L14, L15, L16, L17, L18, L19, L20,
-     L21, L22, L23]
+     L21, L22]
 };
 
 /// No ASCII byte has one of these.
@@ -59,7 +60,7 @@ impl ShortText {
         };
         let mut padded = [0; CAPACITY];
         padded[..16].copy_from_slice(&head);
-        padded[16..].copy_from_slice(&tail.to_le_bytes()[..7]);
+        padded[16..].copy_from_slice(&tail.to_le_bytes()[..6]);
         Some(Self { padded, length })
     }
 
@@ -73,7 +74,10 @@ impl ShortText {
     pub fn words(&self) -> [u64; 3] {
         let word =
             |at: usize| self.padded[at..].first_chunk().map_or(0, |it| u64::from_le_bytes(*it));
-        [word(0), word(8), word(15) >> 8]
+        let [.., a, b, c, d, e, f] = self.padded;
+        let tail = u64::from(u32::from_le_bytes([a, b, c, d]))
+            | u64::from(u16::from_le_bytes([e, f])) << 32;
+        [word(0), word(8), tail]
     }
 
     #[inline]
@@ -99,6 +103,14 @@ impl ShortText {
         let hash = extend(hash_eight(first), second);
         let (hash, hashed) = if self.len() > 16 { (extend(hash, third), 24) } else { (hash, 16) };
         hash.wrapping_mul(UNDO_PADDING[hashed - self.len()]) as i32
+    }
+}
+
+impl PartialEq for ShortText {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        let ([a, b, c], [x, y, z]) = (self.words(), other.words());
+        (a ^ x) | (b ^ y) | (c ^ z) == 0 && self.length == other.length
     }
 }
 

@@ -113,7 +113,7 @@ impl Deref for Values {
 }
 
 impl FromIterator<Value> for Values {
-    #[inline]
+    #[inline(always)]
     fn from_iter<I: IntoIterator<Item = Value>>(values: I) -> Self {
         let mut all = Self::default();
         all.fill(values);
@@ -131,6 +131,7 @@ impl<'a> IntoIterator for &'a Values {
 }
 
 impl From<&[Value]> for Values {
+    #[inline]
     fn from(values: &[Value]) -> Self {
         values.iter().cloned().collect()
     }

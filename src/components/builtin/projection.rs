@@ -15,29 +15,33 @@ impl Projection {
         Self { names: names.to_vec(), positions: Vec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn positions(&mut self, input: &Tuple) -> Result<&[usize], TupleError> {
-        let known = self.positions.iter().position(|(of, _)| ptr::eq(*of, input.schema));
-        let at = match known {
-            Some(at) => at,
-            None => self.learn(input)?,
-        };
-        Ok(&self.positions[at].1)
+        if !self.positions.first().is_some_and(|(of, _)| ptr::eq(*of, input.schema)) {
+            self.switch_stream(input)?;
+        }
+        Ok(&self.positions[0].1)
     }
 
-    #[cold]
-    fn learn(&mut self, input: &Tuple) -> Result<usize, TupleError> {
-        let mut positions = Vec::new();
-        for name in &self.names {
-            input.value(name)?;
-            positions.extend(input.fields().iter().position(|field| field == name));
+    /// Brings the positions in the stream of `input` to the front.
+    #[inline(never)]
+    fn switch_stream(&mut self, input: &Tuple) -> Result<(), TupleError> {
+        let known = self.positions.iter().position(|(of, _)| ptr::eq(*of, input.schema));
+        if known.is_none() {
+            let mut positions = Vec::new();
+            for name in &self.names {
+                input.value(name)?;
+                positions.extend(input.fields().iter().position(|field| field == name));
+            }
+            self.positions.push((input.schema, positions));
         }
-        self.positions.push((input.schema, positions));
-        Ok(self.positions.len() - 1)
+        let at = known.unwrap_or(self.positions.len() - 1);
+        self.positions.swap(0, at);
+        Ok(())
     }
 
     /// The value of the only field.
-    #[inline]
+    #[inline(always)]
     pub fn one<'t>(&mut self, input: &'t Tuple) -> Result<&'t Value, TupleError> {
         Ok(&input.values[self.positions(input)?[0]])
     }

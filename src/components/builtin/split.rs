@@ -42,6 +42,20 @@ pub(super) fn build(with: &Arguments<'_>, bolt: &mut Component) -> Result<Factor
     Ok(bolt_factory(Split { field, separator, with_one, outlet: Outlet::new(stream) }))
 }
 
+#[inline(always)]
+fn emit(
+    outlet: &mut Outlet,
+    input: &Tuple,
+    word: &str,
+    with_one: bool,
+    out: &mut OutputCollector<'_>,
+) {
+    match with_one {
+        true => outlet.emit(&[&input.lineage], [word.into(), Value::Int(1)], out),
+        false => outlet.emit(&[&input.lineage], [word.into()], out),
+    }
+}
+
 impl Bolt for Split {
     fn prepare(&mut self, context: &TopologyContext) -> ComponentResult {
         self.outlet.prepare(context);
@@ -58,14 +72,17 @@ impl Bolt for Split {
                 format!("`split` needs text, but got {value} ({})", value.type_name()).into()
             );
         };
-        let anchors = [&input.lineage];
-        let emit = |word: &str| match self.with_one {
-            true => self.outlet.emit(&anchors, [word.into(), Value::Int(1)], collector),
-            false => self.outlet.emit(&anchors, [word.into()], collector),
-        };
         match &self.separator {
-            None => text.split_ascii_whitespace().for_each(emit),
-            Some(separator) => text.split(separator).filter(|w| !w.is_empty()).for_each(emit),
+            None => {
+                for word in text.split_ascii_whitespace() {
+                    emit(&mut self.outlet, input, word, self.with_one, collector);
+                }
+            }
+            Some(separator) => {
+                for word in text.split(separator).filter(|word| !word.is_empty()) {
+                    emit(&mut self.outlet, input, word, self.with_one, collector);
+                }
+            }
         }
         collector.ack(input);
         Ok(())

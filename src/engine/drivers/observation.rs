@@ -8,7 +8,8 @@ use crate::engine::event_buffer::EventBuffer;
 use crate::engine::{Entry, EventKinds, Observer, Step};
 
 /// No turn begins while so many entries and events wait, which bounds their memory.
-const MOST_WAITING: usize = 32_768;
+const MOST_WAITING: usize = 16_384;
+const MOST_SPARES: usize = 32;
 
 struct LoggedTurn {
     entry: Entry,
@@ -16,13 +17,16 @@ struct LoggedTurn {
     events: EventBuffer,
 }
 
+/// Empty buffers, each with the thread that emptied it and so has it in its cache.
+pub(super) type SpareEventBuffers = Vec<(usize, EventBuffer)>;
+
 pub(super) struct ObserverQueue<'a> {
     /// `None` while a thread has it.
     observer: Option<&'a mut dyn Observer>,
     pub wanted: EventKinds,
     turns: Vec<LoggedTurn>,
     waiting: usize,
-    spare_buffers: Vec<EventBuffer>,
+    spares: &'a mut SpareEventBuffers,
 }
 
 /// The observer and some turns for it, borrowed by one thread.
@@ -32,14 +36,22 @@ pub(super) struct Observation<'a> {
 }
 
 impl<'a> ObserverQueue<'a> {
-    pub fn new(observer: &'a mut dyn Observer) -> Self {
+    pub fn new(observer: &'a mut dyn Observer, spares: &'a mut SpareEventBuffers) -> Self {
         let (wanted, observer) = (observer.wants(), Some(observer));
-        Self { observer, wanted, turns: Vec::new(), waiting: 0, spare_buffers: Vec::new() }
+        Self { observer, wanted, turns: Vec::new(), waiting: 0, spares }
     }
 
     /// Takes a turn's events, and leaves an empty buffer in their place.
-    pub fn push(&mut self, entry: Entry, first_step: Step, events: &mut EventBuffer) {
-        let events = mem::replace(events, self.spare_buffers.pop().unwrap_or_default());
+    pub fn push(
+        &mut self,
+        thread: usize,
+        entry: Entry,
+        first_step: Step,
+        events: &mut EventBuffer,
+    ) {
+        let own = self.spares.iter().rposition(|(owner, _)| *owner == thread);
+        let spare = own.map(|at| self.spares.remove(at)).or_else(|| self.spares.pop());
+        let events = mem::replace(events, spare.unwrap_or_default().1);
         self.waiting += 1 + events.list.len();
         self.turns.push(LoggedTurn { entry, first_step, events });
     }
@@ -61,8 +73,13 @@ impl<'a> ObserverQueue<'a> {
     }
 
     /// Returns whether the observer now wants a pause.
-    pub fn take_back(&mut self, Observation { observer, turns }: Observation<'a>) -> bool {
-        self.spare_buffers.extend(turns.into_iter().map(|turn| turn.events));
+    pub fn take_back(
+        &mut self,
+        thread: usize,
+        Observation { observer, turns }: Observation<'a>,
+    ) -> bool {
+        self.spares.extend(turns.into_iter().map(|turn| (thread, turn.events)));
+        self.spares.drain(..self.spares.len().saturating_sub(MOST_SPARES));
         self.wanted = observer.wants();
         self.observer.insert(observer).wants_pause()
     }

@@ -14,19 +14,23 @@ use smallvec::SmallVec;
 
 use super::Slice;
 use super::coordinator::Idle;
-use super::observation::{Observation, ObserverQueue};
+use super::observation::{Observation, ObserverQueue, SpareEventBuffers};
 use super::schedule::{Pick, Schedule};
 use crate::engine::environment::Environment;
 use crate::engine::executor::Executor;
 use crate::engine::queue::Messages;
 use crate::engine::turn_buffers::TurnBuffers;
-use crate::engine::{Action, Control, Entry, Micros, Observer, Turn, Work, World, micros};
+use crate::engine::{
+    Action, Control, Entry, EventKinds, Micros, Observer, Turn, Work, World, micros,
+};
 use crate::memory::Monitor;
 
 /// A thread without work of its own spins for this long before it steals another's, or sleeps.
 const LONGEST_SPIN: Duration = Duration::from_micros(300);
 /// Together they take some tens of microseconds.
 const LOCK_ATTEMPTS: u32 = 100;
+/// Events take several times the room of their tuples, and should still be cached when observed.
+const WATCHED_MESSAGES_PER_TURN: usize = 1536;
 const LONGEST_SLEEP: Duration = Duration::from_millis(20);
 
 /// For any thread that runs components: its stack is a main thread's, since scripts may recurse.
@@ -37,6 +41,7 @@ pub(crate) fn component_thread() -> std::thread::Builder {
 pub(super) struct Threads {
     most_threads: usize,
     buffers: Vec<TurnBuffers>,
+    spare_event_buffers: SpareEventBuffers,
     /// The `log_hash` of the world that `schedule` describes.
     log_hash: Option<u64>,
     schedule: Schedule,
@@ -93,6 +98,7 @@ impl Threads {
         Self {
             most_threads: threads,
             buffers: Vec::new(),
+            spare_event_buffers: Vec::new(),
             log_hash: None,
             schedule: Schedule::default(),
         }
@@ -115,7 +121,7 @@ impl Threads {
         let pool = Mutex::new(Pool {
             last_step: slice.last_step(world),
             world,
-            observer: ObserverQueue::new(observer),
+            observer: ObserverQueue::new(observer, &mut self.spare_event_buffers),
             clock_offset: self.schedule.now,
             schedule: &mut self.schedule,
             began: Instant::now(),
@@ -176,7 +182,7 @@ fn work(shared: &Mutex<Pool<'_>>, wakeups: &[Wakeup], thread: usize, out: &mut T
                 unlock(pool, wakeups);
                 observation.run();
                 pool = lock(shared);
-                pool.is_stopping |= pool.observer.take_back(observation);
+                pool.is_stopping |= pool.observer.take_back(thread, observation);
                 pool.running -= 1;
                 has_waited = false;
             }
@@ -185,7 +191,7 @@ fn work(shared: &Mutex<Pool<'_>>, wakeups: &[Wakeup], thread: usize, out: &mut T
                 let RunningTurn { executor, messages, env, pick, time } = &mut running;
                 let steps = executor.take_turn(env, messages, out, *time, pick.work, pick.quota);
                 pool = lock(shared);
-                pool.commit(running, steps, out);
+                pool.commit(thread, running, steps, out);
                 has_waited = false;
             }
         }
@@ -324,6 +330,10 @@ impl<'a> Pool<'a> {
             Work::Poll | Work::Timer | Work::Deferred => Messages::default(),
         };
         pick.quota.steps = u64::from(pick.quota.steps).min(steps_left) as u32;
+        if self.observer.wanted.intersects(EventKinds::ALL) {
+            pick.quota.messages = pick.quota.messages.min(WATCHED_MESSAGES_PER_TURN);
+            pick.quota.steps = pick.quota.steps.min(WATCHED_MESSAGES_PER_TURN as u32);
+        }
         self.promised_steps += u64::from(pick.quota.steps);
         self.running += 1;
         Some(RunningTurn {
@@ -335,7 +345,7 @@ impl<'a> Pool<'a> {
         })
     }
 
-    fn commit(&mut self, running: RunningTurn, steps: u32, out: &mut TurnBuffers) {
+    fn commit(&mut self, thread: usize, running: RunningTurn, steps: u32, out: &mut TurnBuffers) {
         let RunningTurn { executor, messages, pick, time, .. } = running;
         if pick.work == Work::Receive {
             let queue = &mut self.world.queues.by_executor[pick.executor].messages;
@@ -349,7 +359,12 @@ impl<'a> Pool<'a> {
         self.promised_steps -= u64::from(pick.quota.steps);
         if steps > 0 {
             let (action, answers) = (Action::Turn(turn), mem::take(&mut out.recorded));
-            self.observer.push(Entry { time, action, answers }, first_step, &mut out.events);
+            self.observer.push(
+                thread,
+                Entry { time, action, answers },
+                first_step,
+                &mut out.events,
+            );
         }
         self.read_clock();
         self.schedule.end_turn(self.world, turn.executor, steps, time);

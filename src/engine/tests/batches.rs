@@ -5,7 +5,7 @@ use crate::scenario::Scenario;
 
 /// Texts that lie inside their values, and texts that do not.
 const ROWS: &str = r#"[["the cat and the hat"], ["a"], [""], [" the\tend  "], ["sixteen-bytes-16 流式 é"],
-    ["one two three four five six seven eight nine ten"], ["a seventeen-bytes17 b just-twenty-four-bytes24"], ["x\0y z"]]"#;
+    ["one two three four five six seven eight nine ten"], ["a seventeen-bytes17 b just-twenty-two-bytes2 just-twenty-three-bytes"], ["x\0y z"]]"#;
 
 const GROUPINGS: [&str; 8] = [
     "shuffle",
