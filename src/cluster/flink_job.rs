@@ -1,9 +1,11 @@
 //! Builds the jar of a Flink job: the Java side, the plan, and what the components need.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use zip::ZipArchive;
 
 use super::error::Result;
 use super::resources::{self, BINARY_NAME, Content, Files};
@@ -91,7 +93,8 @@ impl<'s> FlinkJob<'s> {
 
     /// An export replaces an earlier one, but never another file, such as the user's own jar.
     pub fn check_may_replace(path: &Path) -> Result<()> {
-        if path.exists() && !jar::holds(path, PLAN_ENTRY) {
+        let plan = || ZipArchive::new(File::open(path).ok()?).ok()?.index_for_name(PLAN_ENTRY);
+        if path.exists() && !(path.is_file() && plan().is_some()) {
             return Err(ClusterError::WouldOverwrite(path.to_owned()));
         }
         Ok(())

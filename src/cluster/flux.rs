@@ -7,7 +7,7 @@ use super::error::{ClusterError, Result, at};
 use super::resources::{self, Content};
 use super::{Binary, jar};
 use crate::scenario::Scenario;
-use crate::topology::{Component, Grouping, Subscription, Topology, Value};
+use crate::topology::{Component, Grouping, Input, Subscription, Topology, Value};
 
 const LAUNCHER: &str = include_str!("../../assets/cluster/component.sh");
 const SHELL_SPOUT: &str = "org.apache.storm.flux.wrappers.spouts.FluxShellSpout";
@@ -37,11 +37,11 @@ pub(crate) fn export_flux(
 
 fn check(scenario: &Scenario) -> Result<()> {
     for component in &scenario.topology.components {
-        let is_custom = |grouping| matches!(grouping, &Grouping::Custom(_));
+        let is_custom = |input: &&Input| matches!(input.grouping, Grouping::Custom(_));
         let reason = if !scenario.behaviours.contains_key(&component.id) {
             "it is a Java class, which Storm runs from its own jar: give it a behaviour here, or \
              submit that jar"
-        } else if component.subscriptions().iter().any(|input| is_custom(&input.grouping)) {
+        } else if component.subscriptions().iter().any(is_custom) {
             "Storm takes a custom grouping only as a Java class: use another grouping"
         } else if !component.is_spout() && component.inputs.is_empty() {
             "Flux drops a bolt that has no input: give it one, or remove it"

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipArchive, ZipWriter};
+use zip::{CompressionMethod, ZipWriter};
 
 use super::error::{Result, at};
 use super::resources::{Content, Files};
@@ -35,9 +35,4 @@ pub(super) fn write(files: &Files, main_class: Option<&str>, path: &Path) -> Res
     }
     jar.finish().map_err(io::Error::from).and_then(|mut file| file.flush()).map_err(at(path))?;
     partial.persist(path).map_err(|error| at(path)(error.error))
-}
-
-pub(super) fn holds(path: &Path, entry: &str) -> bool {
-    let open = || ZipArchive::new(File::open(path).ok()?).ok();
-    path.is_file() && open().is_some_and(|jar| jar.index_for_name(entry).is_some())
 }

@@ -1,7 +1,7 @@
 //! Hands a topology to a real Flink or Storm.
 //!
-//! Components that are not Java travel as a [`ShippedTopology`](shipment::ShippedTopology) beside this binary,
-//! which serves them to the cluster over Storm's multilang protocol.
+//! Components that are not Java travel as a [`ShippedTopology`](shipment::ShippedTopology) beside
+//! this binary, which serves them to the cluster over Storm's multilang protocol.
 
 mod error;
 mod flink_job;

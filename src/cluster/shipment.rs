@@ -70,10 +70,9 @@ impl ShippedTopology {
     /// The topology, with blank components.
     pub fn topology(&self) -> Topology {
         let stream = |(id, fields, direct)| Stream { id, fields, direct };
-        let grouping = |name: String, key| grouping_named(&name, key);
         // The cluster does the routing, so a grouping only tells a component about its neighbours.
         let input =
-            |(from, stream, kind, key)| Input { from, stream, grouping: grouping(kind, key) };
+            |(from, stream, kind, key)| Input { from, stream, grouping: grouping_named(kind, key) };
         let component = |shipped: &ShippedComponent| Component {
             streams: shipped.streams.iter().cloned().map(stream).collect(),
             inputs: shipped.inputs.iter().cloned().map(input).collect(),

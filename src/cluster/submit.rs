@@ -53,29 +53,19 @@ const EMBEDDED: [(&str, &str); 11] = [
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum JobEvent {
-    Submitted {
-        id: String,
-        detached: bool,
-    },
+    /// The cluster has taken the job.
+    Submitted { id: String, detached: bool },
     /// `state` is Flink's word, such as `RUNNING`.
-    Progress {
-        state: String,
-        counters: Counters,
-    },
+    Progress { state: String, counters: Counters },
     /// All that this task received follows. A task that received too much says nothing.
-    Collected {
-        task: TaskId,
-    },
-    Received {
-        task: TaskId,
-        tuple: ReceivedTuple,
-    },
-    Finished {
-        counters: Counters,
-    },
-    Failed {
-        reason: String,
-    },
+    Collected { task: TaskId },
+    /// One of those tuples.
+    Received { task: TaskId, tuple: ReceivedTuple },
+    /// The job ran to its end.
+    Finished { counters: Counters },
+    /// The job failed, or could not be submitted.
+    Failed { reason: String },
+    /// Someone cancelled the job.
     Cancelled {},
     /// A line that the client or an embedded job printed.
     #[serde(skip)]
@@ -142,8 +132,17 @@ impl Client {
         relay_lines(process.stderr.take(), sender, |line| {
             (!line.starts_with("SLF4J")).then_some(JobEvent::Printed(line))
         });
-        let mut settings = settings(address, detach);
-        settings.extend(overrides.iter().cloned());
+        let port = address.map(|it| it.port.to_string()).unwrap_or_default();
+        let mut settings = match address {
+            Some(address) => BTreeMap::from([
+                ("execution.target", "remote"),
+                ("execution.attached", if detach { "false" } else { "true" }),
+                ("rest.address", &*address.host),
+                ("rest.port", &*port),
+            ]),
+            None => EMBEDDED.into(),
+        };
+        settings.extend(overrides.iter().map(|(key, value)| (&**key, &**value)));
         if let Some(input) = &mut process.stdin {
             // A JVM that is gone already shows as the end of its events.
             let _ = writeln!(input, "{}", serde_json::json!(settings));
@@ -175,18 +174,6 @@ impl Drop for Client {
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
-}
-
-fn settings(address: Option<&Address>, detach: bool) -> BTreeMap<String, String> {
-    let owned = |(key, value): (&str, &str)| (key.to_owned(), value.to_owned());
-    let Some(Address { host, port }) = address else { return EMBEDDED.map(owned).into() };
-    let remote = [
-        ("execution.target", "remote"),
-        ("execution.attached", if detach { "false" } else { "true" }),
-        ("rest.address", host),
-        ("rest.port", &port.to_string()),
-    ];
-    remote.map(owned).into()
 }
 
 fn relay_lines(

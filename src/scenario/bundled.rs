@@ -21,11 +21,7 @@ impl Bundled {
     }
 
     pub fn description(self) -> String {
-        #[derive(serde::Deserialize)]
-        struct Heading {
-            description: String,
-        }
-        let heading = serde_yaml::from_str::<Heading>(self.text);
-        heading.map(|heading| heading.description.trim().to_owned()).unwrap_or_default()
+        let document: serde_yaml::Value = serde_yaml::from_str(self.text).unwrap_or_default();
+        document["description"].as_str().unwrap_or_default().trim().to_owned()
     }
 }

@@ -25,9 +25,8 @@ fn component(component: &Component, span: Span) -> Node {
     let mut entry = Node::map([("class", Node::text(&component.behaviour, span))], span);
     entry.set("parallelism", Node::plain(component.parallelism, span));
     entry.set("tasks", component.tasks.map(|tasks| Node::plain(tasks, span)));
-    if !component.inputs.is_empty() {
-        entry.set("inputs", Node::list(component.inputs.iter().map(|it| input(it, span)), span));
-    }
+    let inputs = Node::list(component.inputs.iter().map(|it| input(it, span)), span);
+    entry.set("inputs", (!component.inputs.is_empty()).then_some(inputs));
     entry
 }
 

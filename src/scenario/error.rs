@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use super::mistake::MOST_SHOWN;
 use super::source::Unreadable;
-use super::{BUNDLED, Mistake, Program, Reader, Span, closest, mistake};
+use super::{BUNDLED, Mistake, Program, Reader, Span, closest};
 use crate::topology::{Finding, FindingCode};
 
 /// Why a scenario did not load. It displays every mistake, each with its source line.
@@ -16,8 +17,18 @@ pub struct ScenarioError {
 }
 
 impl ScenarioError {
-    pub(super) fn new(Reader { mistakes, sources, .. }: Reader) -> Self {
-        Self { rendered: mistake::render(mistakes, &sources), needs_exec: Vec::new() }
+    /// Lays out all mistakes in the order of their files and lines.
+    pub(super) fn new(Reader { mut mistakes, sources, .. }: Reader) -> Self {
+        mistakes.sort();
+        mistakes.dedup();
+        let shown = mistakes.iter().take(MOST_SHOWN);
+        let mut parts: Vec<String> = shown.map(|mistake| mistake.render(&sources)).collect();
+        match mistakes.len() {
+            0 | 1 => {}
+            all @ ..=MOST_SHOWN => parts.push(format!("{all} mistakes")),
+            all => parts.push(format!("{all} mistakes, of which the first {MOST_SHOWN} are shown")),
+        }
+        Self { rendered: parts.join("\n\n"), needs_exec: Vec::new() }
     }
 
     pub(super) fn needs_exec(program: Program, path: &Path) -> Self {

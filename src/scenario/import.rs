@@ -1,4 +1,4 @@
-//! The `topology` key, and Flux files that are opened directly.
+//! The `topology` key, and the values of a Flux file's placeholders.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -19,15 +19,7 @@ const ORIGINS: [(&str, &[&str]); 3] = [
 /// What `topology` may hold when it only supplies the classes of the scenario's own components.
 const WITHOUT_ORIGIN: &[&str] = &["jars", "cwd", "env"];
 
-type Env = Vec<(String, String)>;
-
 impl Resolver {
-    pub(super) fn flux_alone(&mut self, text: &str, path: &Path) -> Option<Node> {
-        self.flux.beside = folder_of(path).to_owned();
-        self.read_substitutions(None, false)?;
-        self.flux(&path.display().to_string(), text)
-    }
-
     /// The topology that `pair` names, in the scenario format.
     pub(super) fn import(&mut self, pair: Pair<'_>) -> Option<Node> {
         if let Some(file) = pair.node.as_str() {
@@ -68,13 +60,12 @@ impl Resolver {
             entry.get("properties").and_then(|it| Some((it.span(), self.reader.path(it)?)));
         let env_filter = self.reader.optional(entry, "env_filter", Reader::flag).unwrap_or(false);
         let resources = entry.items("resources").into_iter();
-
         self.flux.beside = folder_of(&path).to_owned();
         self.flux.resources.extend(resources.filter_map(|it| self.reader.existing(it)));
         self.flux.resources.extend(self.java.iter().flat_map(|java| java.launch.jars.clone()));
         self.flux.cwd = self.reader.optional(entry, "cwd", Reader::existing);
         self.flux.env = entry.get("env").map(|env| env.node.clone());
-        self.read_substitutions(properties, env_filter)?;
+        self.read_properties(properties, env_filter)?;
         if !flux::is_flux(text.as_ref()?) {
             let mistake = pair.mistake(format!("`{}` is not a Flux topology", path.display()));
             let help = "one lists its spouts, each with a `className`";
@@ -108,7 +99,11 @@ impl Resolver {
     }
 
     /// The command line's properties beat the scenario's, key by key.
-    fn read_substitutions(&mut self, own: Option<(Span, PathBuf)>, env_filter: bool) -> Option<()> {
+    pub fn read_properties(
+        &mut self,
+        own: Option<(Span, PathBuf)>,
+        env_filter: bool,
+    ) -> Option<()> {
         let given = self.options.properties.clone();
         let given = given.map(|path| (Span::whole(self.reader.sources.add("", "")), path));
         for (span, path) in own.into_iter().chain(given) {
@@ -160,7 +155,7 @@ impl Reader {
     }
 
     /// The `cwd` and `env` of the program that supplies the topology.
-    fn process_settings(&mut self, entry: &Entry<'_>) -> Option<(PathBuf, Env)> {
+    fn process_settings(&mut self, entry: &Entry<'_>) -> Option<(PathBuf, Vec<(String, String)>)> {
         let env = self.optional(entry, "env", Reader::texts).unwrap_or_default();
         let cwd = entry.get("cwd").map_or(Some(self.folder().join(".")), |cwd| self.existing(cwd));
         Some((cwd?, env))

@@ -81,7 +81,14 @@ pub(super) fn infer_streams(document: &mut Node, imported: &FxHashSet<String>) {
     carry_fields(&components, &mut outputs);
     for name in ["spouts", "bolts"] {
         for (id, component) in document.entries_of_mut(name) {
-            outputs.get_mut(id).into_iter().flatten().for_each(|it| declare(component, it));
+            for (stream, output) in outputs.get_mut(id).into_iter().flatten() {
+                add_default_field(output);
+                let Some(span) = output.inferred_at else { continue };
+                let declared =
+                    describe::stream(Node::texts(&output.fields, span), output.is_direct);
+                let Some(streams) = component.section("streams") else { continue };
+                streams.set(stream, declared);
+            }
         }
     }
 }
@@ -127,22 +134,13 @@ fn carry_fields<'a>(components: &IndexMap<&'a str, &Node>, outputs: &mut ByCompo
             for reader in readers.into_iter().filter(|id| is_assumed(components[id])) {
                 let streams = outputs.get_mut(reader).into_iter().flat_map(IndexMap::values_mut);
                 let mut grew = false;
-                for stream in streams.filter(|stream| stream.inferred_at.is_some()) {
+                for Output { fields: own, .. } in streams.filter(|it| it.inferred_at.is_some()) {
                     for field in &fields {
-                        grew |= stream.fields.len() < MOST_CARRIED_FIELDS
-                            && stream.fields.insert(field);
+                        grew |= own.len() < MOST_CARRIED_FIELDS && own.insert(field);
                     }
                 }
                 pending.extend(grew.then_some(reader));
             }
         }
-    }
-}
-
-fn declare(component: &mut Node, (id, output): (&&str, &mut Output<'_>)) {
-    add_default_field(output);
-    let Some(span) = output.inferred_at else { return };
-    if let Some(streams) = component.section("streams") {
-        streams.set(id, describe::stream(Node::texts(&output.fields, span), output.is_direct));
     }
 }

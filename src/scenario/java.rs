@@ -49,13 +49,6 @@ impl Resolver {
         Some(document)
     }
 
-    pub(super) fn topology_source(&mut self, source: &Node, config: &Node) -> Option<Node> {
-        let mut definition = self.flux_definition(config);
-        definition["topologySource"] = self.reader.json(source);
-        let class = source.get_str("className").unwrap_or_default();
-        self.java_topology(&Origin::Flux { definition, groupings: Vec::new() }, class, source.span)
-    }
-
     /// What a scenario replaces is neither constructed nor hosted.
     pub(super) fn forget_class(&mut self, id: &str) {
         self.hosted.components.remove(id);
@@ -125,7 +118,7 @@ impl Resolver {
         }
     }
 
-    fn flux_definition(&mut self, config: &Node) -> Json {
+    pub(super) fn flux_definition(&mut self, config: &Node) -> Json {
         let beans = self.java.iter().flat_map(|java| &java.beans);
         let components: Json = beans.map(|bean| self.reader.json(bean)).collect();
         json!({"config": self.reader.json(config), "components": components, "spouts": [], "bolts": []})

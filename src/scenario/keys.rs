@@ -4,7 +4,7 @@
 use self::Shape::*;
 use crate::engine::{FaultAction, Status};
 use crate::plan::Runtime;
-use crate::topology::FindingCode;
+use crate::topology::{FindingCode, Grouping};
 
 /// What may stand under a key.
 pub(super) enum Shape {
@@ -71,17 +71,21 @@ impl Table {
 /// The newest `version` that this release reads.
 pub(super) const VERSION: u64 = 1;
 
-pub(super) const GROUPINGS: [&str; 9] = [
-    "shuffle",
-    "fields",
-    "all",
-    "global",
-    "none",
-    "direct",
-    "local_or_shuffle",
-    "partial_key",
-    "custom",
-];
+/// The groupings that need no code. Those that take a key have this one.
+fn built_in_groupings(key: Vec<String>) -> [Grouping; 8] {
+    use Grouping::{All, Direct, Fields, Global, LocalOrShuffle, None, PartialKey, Shuffle};
+    [Shuffle, Fields(key.clone()), All, Global, None, Direct, LocalOrShuffle, PartialKey(key)]
+}
+
+pub(super) fn grouping_names() -> Vec<&'static str> {
+    built_in_groupings(Vec::new()).iter().map(Grouping::name).chain(["custom"]).collect()
+}
+
+/// Shuffle, unless `name` is a grouping that needs no code.
+pub(crate) fn grouping_named(name: impl AsRef<str>, key: Vec<String>) -> Grouping {
+    let named = built_in_groupings(key).into_iter().find(|it| it.name() == name.as_ref());
+    named.unwrap_or(Grouping::Shuffle)
+}
 
 /// A component has at most one of these.
 pub(super) const BEHAVIOURS: [&str; 7] =
@@ -202,7 +206,7 @@ pub(super) static STREAM: Table = Table::new("a stream", &[&[
 pub(super) static INPUT: Table = Table::new("an input", &[&[
     Key("from", Text, "The component to read."),
     Key("stream", Text, "Its stream. By default, `default`."),
-    Key("grouping", Choice(|| GROUPINGS.to_vec()), "How tuples are shared out. By default, shuffle."),
+    Key("grouping", Choice(grouping_names), "How tuples are shared out. By default, shuffle."),
     Key("fields", NAMES, "The key of a fields or partial_key grouping."),
     Key("script", Text, "A custom grouping: an expression over `values` and `tasks`."),
     Key("class", Text, "A custom grouping: a Java class."),
@@ -269,10 +273,8 @@ pub(super) static EXPECTATION: Table = Table::new("an expectation", &[&[
     Key("time", Range(&Duration), "When the run ended."),
 ]]);
 
-pub(super) static RANGE: Table = Table::new(
-    "a range",
-    &[&[Key("min", Any, "At least this."), Key("max", Any, "At most this.")]],
-);
+static ENDS: &[Key] = &[Key("min", Any, "At least this."), Key("max", Any, "At most this.")];
+pub(super) static RANGE: Table = Table::new("a range", &[ENDS]);
 
 #[rustfmt::skip]
 pub(super) static ALLOW: Table = Table::new("an entry of `allow`", &[&[

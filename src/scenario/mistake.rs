@@ -5,7 +5,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use super::source::{Sources, Span};
 
 /// Beyond these, mistakes are only counted.
-const MOST_SHOWN: usize = 100;
+pub(super) const MOST_SHOWN: usize = 100;
 pub(super) const MOST_SUGGESTIONS: usize = 2 * MOST_SHOWN;
 /// Messages quote the user's text, which may be of any length.
 const LONGEST_MESSAGE: usize = 8000;
@@ -48,7 +48,7 @@ impl Mistake {
         }
     }
 
-    fn render(&self, sources: &Sources) -> String {
+    pub fn render(&self, sources: &Sources) -> String {
         let Span { file, start, end } = self.span;
         let name = printable(sources.name(file));
         let shown = |text| printable(&sources.secrets.hide(text));
@@ -74,20 +74,6 @@ impl Mistake {
         let help = self.help.iter().map(|help| Level::HELP.message(shown(help)));
         Renderer::plain().render(&[group.elements(help)])
     }
-}
-
-/// Lays out all mistakes in the order of their files and lines.
-pub(super) fn render(mut mistakes: Vec<Mistake>, sources: &Sources) -> String {
-    mistakes.sort();
-    mistakes.dedup();
-    let shown = mistakes.iter().take(MOST_SHOWN);
-    let mut parts: Vec<String> = shown.map(|mistake| mistake.render(sources)).collect();
-    match mistakes.len() {
-        0 | 1 => {}
-        count @ ..=MOST_SHOWN => parts.push(format!("{count} mistakes")),
-        count => parts.push(format!("{count} mistakes, of which the first {MOST_SHOWN} are shown")),
-    }
-    parts.join("\n\n")
 }
 
 /// The name that `wrong` is most likely a typo of.

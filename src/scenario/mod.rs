@@ -32,9 +32,9 @@ mod starter;
 mod tests;
 mod yaml;
 
-pub(crate) use build::grouping_named;
 pub(crate) use bundled::{BUNDLED, Bundled};
 pub use error::ScenarioError;
+pub(crate) use keys::grouping_named;
 use mistake::{MOST_SUGGESTIONS, Mistake, normalize, quoted};
 pub(crate) use mistake::{closest, printable, steers_terminal};
 pub use model::Scenario;

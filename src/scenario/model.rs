@@ -69,9 +69,9 @@ pub(crate) struct Program {
 impl Program {
     /// Tells the user what `file` would start, and how to allow it.
     pub fn refusal(programs: &[Self], file: &Path) -> String {
-        let line = |program: &Self| match program.component.as_str() {
-            "" => format!("\n  {}", program.command),
-            component => format!("\n  {component}: {}", program.command),
+        let line = |Self { component, command }: &Self| match component.as_str() {
+            "" => format!("\n  {command}"),
+            _ => format!("\n  {component}: {command}"),
         };
         let lines: String = programs.iter().map(|it| printable(&line(it))).collect();
         let file = printable(&file.display().to_string());
@@ -123,7 +123,7 @@ impl Scenario {
         crate::Simulation::with_setup(self.topology.clone(), self.setup(), self.findings.clone())
     }
 
-    pub(crate) fn load_with(path: &Path, options: &LoadOptions) -> Result<Self, ScenarioError> {
+    pub(crate) fn load_with(path: &Path, options: &LoadOptions) -> Result<Self> {
         if path.extension().is_some_and(|extension| extension == "py" || extension == "jar") {
             let message = format!("`{}` is code, not a scenario or a Flux file", path.display());
             let help = "`stormglass init` writes a scenario that imports it";
@@ -134,7 +134,7 @@ impl Scenario {
         resolver.load(&text.map_err(|cause| ScenarioError::unreadable(path, &cause))?, path)
     }
 
-    pub(crate) fn bundled(bundled: Bundled, options: &LoadOptions) -> Result<Self, ScenarioError> {
+    pub(crate) fn bundled(bundled: Bundled, options: &LoadOptions) -> Result<Self> {
         Self::parse_with(bundled.text, Path::new(bundled.name), options)
     }
 
@@ -150,7 +150,7 @@ impl Scenario {
         &self,
         behaviours: IndexMap<String, Behaviour>,
         files: &dyn DataFiles,
-    ) -> Result<Self, ScenarioError> {
+    ) -> Result<Self> {
         let (mut topology, mut document) = (Topology::clone(&self.declared), self.document.clone());
         for (component, installed) in topology.components.iter_mut().zip(&self.topology.components)
         {

@@ -77,10 +77,10 @@ impl Resolver {
     fn drop_unconnected_bolts(&mut self, document: &mut Node, own: &Node) {
         let is_flux = own.get("topology").is_none_or(|import| import.get("flux").is_some())
             && self.hosted.code.is_none();
-        let Some(bolts) = document.get_mut("bolts").filter(|_| is_flux) else { return };
-        let inputs = bolts.entries().flat_map(|bolt| inputs_of(bolt.node));
+        let inputs = document.entries_of("bolts").flat_map(|bolt| inputs_of(bolt.node));
         let read: FxHashSet<String> = inputs.map(|input| input.from.to_owned()).collect();
-        let Some(bolts) = bolts.entries_mut() else { return };
+        let bolts = document.get_mut("bolts").filter(|_| is_flux);
+        let Some(bolts) = bolts.and_then(Node::entries_mut) else { return };
         bolts.retain(|id, (span, bolt)| {
             let is_named = own.get("bolts").is_some_and(|bolts| bolts.get(id).is_some());
             let stays = bolt.get("inputs").is_some() || is_named || read.contains(id.as_str());

@@ -17,24 +17,7 @@ const UNITS: [(&str, f64); 5] = [("us", 1e3), ("ms", 1e6), ("s", 1e9), ("m", 6e1
 /// A century, in nanoseconds.
 const LONGEST_DURATION: f64 = 3.2e18;
 
-impl<'a> Pair<'a> {
-    pub fn new(name: &'a str, node: &'a Node) -> Self {
-        Self { name, key: node.span, node }
-    }
-
-    pub fn get(self, name: &str) -> Option<Self> {
-        self.node.entry(name)
-    }
-
-    /// The items of a list. A single item needs no brackets, and nothing at all is an empty list.
-    pub fn items(self) -> Vec<Self> {
-        if self.node.is_list() || self.node.is_null() {
-            self.node.items().iter().map(|node| Self::new(self.name, node)).collect()
-        } else {
-            vec![self]
-        }
-    }
-
+impl Pair<'_> {
     /// The value if it can be underlined, and otherwise its key.
     pub fn span(self) -> Span {
         let Span { start, end, .. } = self.node.span;
@@ -54,13 +37,6 @@ impl<'a> Pair<'a> {
             None => "not a map".to_owned(),
         };
         self.mistake(format!("`{}` takes {wanted}, {found}", self.name))
-    }
-}
-
-impl Node {
-    /// The items of the list under `name`; none if there is no such key.
-    pub fn items_of(&self, name: &str) -> Vec<Pair<'_>> {
-        self.entry(name).map(Pair::items).unwrap_or_default()
     }
 }
 
@@ -245,11 +221,9 @@ impl Reader {
     }
 
     pub fn duration(&mut self, pair: Pair<'_>) -> Option<Duration> {
-        pair.node.as_str().and_then(parse_duration).or_else(|| {
-            let help =
-                "write a number and one of the units `us`, `ms`, `s`, `m`, `h`, up to a century";
-            self.refuse(pair.wants("a duration such as `5ms`").help(help))
-        })
+        let help = "write a number and one of the units `us`, `ms`, `s`, `m`, `h`, up to a century";
+        let wanted = || pair.wants("a duration such as `5ms`").help(help);
+        pair.node.as_str().and_then(parse_duration).or_else(|| self.refuse(wanted()))
     }
 
     /// One of `choices`, whatever its case and separators.
@@ -261,12 +235,11 @@ impl Reader {
         name: impl Fn(T) -> &'static str,
     ) -> Option<T> {
         let text = self.text(pair)?;
-        let chosen =
-            choices.iter().copied().find(|&choice| normalize(name(choice)) == normalize(&text));
-        chosen.or_else(|| {
-            let mistake = pair.mistake(format!("there is no {noun} `{text}`"));
-            self.refuse(mistake.suggest(&text, "choices", choices.iter().copied().map(&name)))
-        })
+        let names = || choices.iter().copied().map(&name);
+        let chosen = names().position(|name| normalize(name) == normalize(&text));
+        let unknown = || pair.mistake(format!("there is no {noun} `{text}`"));
+        let at = chosen.or_else(|| self.refuse(unknown().suggest(&text, "choices", names())))?;
+        Some(choices[at])
     }
 
     /// Any value, as a tuple or a setting holds it.
@@ -293,23 +266,16 @@ impl Reader {
     fn plain_value(&mut self, text: &str, span: Span) -> Option<Value> {
         let is_integer =
             text.strip_prefix(['+', '-']).unwrap_or(text).bytes().all(|b| b.is_ascii_digit());
-        let too_large = || {
-            let mistake = Mistake::new(span, format!("`{text}` does not fit a Java Long"));
-            mistake.help("put it in quotes to make it text")
-        };
-        match Node::typed(text) {
+        let value = match Node::typed(text) {
             Some(Yaml::Null) => Some(Value::Null),
             Some(Yaml::Bool(flag)) => Some(Value::Bool(flag)),
-            Some(Yaml::Number(number)) => match (number.as_i64(), number.as_f64()) {
-                (Some(integer), _) => Some(Value::integer(integer)),
-                (None, Some(real)) if number.is_f64() && !is_integer => Some(Value::Double(real)),
-                _ => self.refuse(too_large()),
-            },
-            None if is_integer && text.len() > 19 && !text.starts_with('0') => {
-                self.refuse(too_large())
-            }
+            Some(Yaml::Number(it)) if it.is_f64() && !is_integer => it.as_f64().map(Value::Double),
+            Some(Yaml::Number(number)) => number.as_i64().map(Value::integer),
+            None if is_integer && text.len() > 19 && !text.starts_with('0') => None,
             _ => Some(text.into()),
-        }
+        };
+        let too_large = || Mistake::new(span, format!("`{text}` does not fit a Java Long"));
+        value.or_else(|| self.refuse(too_large().help("put it in quotes to make it text")))
     }
 }
 

@@ -57,14 +57,18 @@ impl Resolver {
         let mut document = if flux::is_flux(text) {
             // Source 0 is the scenario, here an empty one.
             self.reader.sources.add(path.display().to_string(), "");
-            let imported = self.flux_alone(text, path)?;
+            self.flux.beside = self.reader.folder().to_owned();
+            self.read_properties(None, false)?;
+            let imported = self.flux(&path.display().to_string(), text)?;
             self.overlay(imported, &Node::empty_map(Span::default()))?
         } else {
             let own = self.scenario(text, path)?;
             self.with_import(own)?
         };
         if document.get("name").is_none() {
-            document.set("name", Node::text(name_after(path), Span::default()));
+            // The file's stem, without the characters that Storm forbids in a name.
+            let stem = path.file_stem().map_or("unnamed".into(), |stem| stem.to_string_lossy());
+            document.set("name", Node::text(stem.replace(['.', ':', '\\'], "-"), Span::default()));
         }
         self.apply_settings(&mut document);
         self.check_assumptions(&mut document);
@@ -173,12 +177,6 @@ pub(super) fn check_version(root: &Node, reader: &mut Reader) -> Option<()> {
         reader.report(pair.wants("the number of the scenario format, 1"));
     }
     Some(())
-}
-
-/// The file's stem, without the characters that Storm forbids in a name.
-fn name_after(path: &Path) -> String {
-    let stem = path.file_stem().map(|stem| stem.to_string_lossy());
-    stem.unwrap_or("unnamed".into()).replace(['.', ':', '\\'], "-")
 }
 
 /// Findings are written in whole sentences.

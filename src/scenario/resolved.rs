@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::ser::Error;
 use serde::{Deserialize, Serialize};
 
 use super::java::{EdgeId, Hosted};
@@ -58,13 +59,14 @@ impl Scenario {
         let findings = self.findings.iter().cloned().map(parts).collect();
         let ids = self.topology.components.iter().map(|component| component.id.clone());
         let hosted = ids.filter(|id| !self.behaviours.contains_key(id)).collect();
-        let edges = self.topology.subscriptions().into_iter();
-        let edges = edges.filter(|edge| matches!(&edge.grouping, Grouping::Custom(it) if !it.capabilities.is_part_of_trace));
+        let edges = self.topology.subscriptions().into_iter().filter(|edge| match &edge.grouping {
+            Grouping::Custom(custom) => !custom.capabilities.is_part_of_trace,
+            _ => false,
+        });
         let hosted_groupings = edges.map(|edge| (edge.to, edge.from, edge.stream)).collect();
         let file = self.path.display().to_string();
         let provenance = Provenance { file, scripts, findings, hosted, hosted_groupings };
-        let provenance = serde_json::to_value(provenance)
-            .map_err(<serde_yaml::Error as serde::ser::Error>::custom)?;
+        let provenance = serde_json::to_value(provenance).map_err(serde_yaml::Error::custom)?;
         document.set(PROVENANCE, Node::from_value(&Value::from_json(&provenance), Span::default()));
         Ok(Resolved { text: serde_yaml::to_string(&document.to_yaml())?, masked, kept })
     }

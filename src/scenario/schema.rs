@@ -55,16 +55,13 @@ fn of_shape(shape: &Shape) -> Json {
 }
 
 fn of_settings() -> Json {
-    let property = |&(name, setting): &(&str, Setting)| {
-        let schema = match setting {
-            Setting::Whole(least, most) => {
-                json!({"type": ["integer", "null"], "minimum": least, "maximum": most})
-            }
-            Setting::Seconds(least) => json!({"type": ["number", "null"], "minimum": least}),
-            Setting::Flag => json!({"type": ["boolean", "null"]}),
-        };
-        (name.to_owned(), schema)
+    let schema = |setting| match setting {
+        Setting::Whole(least, most) => {
+            json!({"type": ["integer", "null"], "minimum": least, "maximum": most})
+        }
+        Setting::Seconds(least) => json!({"type": ["number", "null"], "minimum": least}),
+        Setting::Flag => json!({"type": ["boolean", "null"]}),
     };
-    let properties: Map<_, _> = WELL_KNOWN.iter().map(property).collect();
+    let properties: Json = WELL_KNOWN.iter().map(|&(name, it)| (name, schema(it))).collect();
     json!({"type": ["object", "null"], "properties": properties})
 }

@@ -134,15 +134,16 @@ impl Masker<'_> {
 
     /// Whether anything in `node` was masked.
     fn value(&self, node: &mut Node, is_secret: bool) -> bool {
-        let any = |found: bool, next: bool| found | next;
         match &mut node.kind {
             Kind::List(items) => {
-                Arc::make_mut(items).iter_mut().map(|it| self.value(it, is_secret)).fold(false, any)
+                let items = Arc::make_mut(items).iter_mut();
+                items.fold(false, |any, item| self.value(item, is_secret) | any)
             }
-            Kind::Map(entries) => Arc::make_mut(entries)
-                .iter_mut()
-                .map(|(key, (_, value))| self.value(value, is_secret || looks_secret(key)))
-                .fold(false, any),
+            Kind::Map(entries) => {
+                Arc::make_mut(entries).iter_mut().fold(false, |any, (key, it)| {
+                    self.value(&mut it.1, is_secret || looks_secret(key)) | any
+                })
+            }
             Kind::Scalar(..) => {
                 let holds_secret =
                     |text: &str| embeds_secret(text) || self.filled_in.hide(text) != text;

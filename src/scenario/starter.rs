@@ -37,12 +37,10 @@ impl Starter {
         let imported = Scenario::parse_with(&heading, &folder.join("the new scenario"), &options)?;
         let Topology { components, .. } = imported.topology();
         let mut text = format!("version: 1\n{heading}\n{SPOUTS_ADVICE}spouts:\n");
-        let is_read = |spout: &Component, stream: &Stream| {
-            let mut inputs = components.iter().flat_map(|bolt| &bolt.inputs);
-            inputs.any(|input| input.from == spout.id && input.stream == stream.id)
-        };
+        let edges = imported.topology.subscriptions();
         for spout in components.iter().filter(|component| component.is_spout()) {
-            let read = spout.streams.iter().find(|stream| is_read(spout, stream));
+            let is_read = |id: &str| edges.iter().any(|it| it.from == spout.id && it.stream == id);
+            let read = spout.streams.iter().find(|stream| is_read(&stream.id));
             text += &entry(spout);
             text += &read.or(spout.streams.first()).map(rows).unwrap_or_default();
         }
@@ -89,23 +87,16 @@ impl Starter {
 
     /// The key that imports the file.
     fn kind(&self) -> Result<&'static str, ScenarioError> {
-        let refuse = |problem: &str, help: &str| {
-            let message = format!("`{}` {problem}", self.file.display());
-            Err(ScenarioError::plain(message, Some(help.into())))
-        };
-        match self.file.extension().and_then(|extension| extension.to_str()) {
-            Some("py") => Ok("streamparse"),
-            Some("jar") => {
-                refuse("is a jar", "name the class that submits the topology with --main")
+        let unreadable = |cause| ScenarioError::unreadable(&self.file, &cause);
+        let (problem, help) = match self.file.extension().and_then(|it| it.to_str()) {
+            Some("py") => return Ok("streamparse"),
+            Some("jar") => ("is a jar", "name the class that submits the topology with --main"),
+            _ if flux::is_flux(&Sources::default().read(&self.file).map_err(unreadable)?) => {
+                return Ok("flux");
             }
-            _ => match Sources::default().read(&self.file) {
-                Ok(text) if flux::is_flux(&text) => Ok("flux"),
-                Ok(_) => {
-                    refuse("is not a Flux topology", "a scenario needs no `init`: open it as it is")
-                }
-                Err(cause) => Err(ScenarioError::unreadable(&self.file, &cause)),
-            },
-        }
+            _ => ("is not a Flux topology", "a scenario needs no `init`: open it as it is"),
+        };
+        Err(ScenarioError::plain(format!("`{}` {problem}", self.file.display()), Some(help.into())))
     }
 }
 

@@ -73,7 +73,7 @@ pub(super) fn serve_spout(spout: &mut dyn Spout, task: &Task, host: &mut ShellHo
     host.end_call(spout.open(&task.context))?;
     for frame in &task.inbox {
         let result = match parse(frame)? {
-            Request::Next { polls } => Ok(poll(spout, polls.unwrap_or(1), host)?),
+            Request::Next { polls } => poll(spout, polls.unwrap_or(1), host).map(Ok)?,
             Request::Activate => spout.activate(&mut SpoutOutputCollector { host }),
             Request::Deactivate => spout.deactivate(&mut SpoutOutputCollector { host }),
             Request::Ack { id } if let Some(id) = host.pending.remove(&id) => {
@@ -110,8 +110,11 @@ fn poll(spout: &mut dyn Spout, at_most: usize, host: &mut ShellHost) -> Result {
 
 pub(super) fn serve_bolt(bolt: &mut dyn Bolt, task: &Task, host: &mut ShellHost) -> Result {
     let Task { context, inbox, settle } = task;
-    let sources = context.shared.sources.iter();
-    let mut schemas: Vec<_> = sources.filter_map(|input| schema(context, input)).collect();
+    let schema = |Subscription { from, stream, .. }: &Subscription| {
+        let fields = context.output_fields(from, stream)?.to_vec();
+        Some(StreamSchema { component: from.clone(), stream: stream.clone(), fields }.intern())
+    };
+    let mut schemas: Vec<_> = context.shared.sources.iter().filter_map(schema).collect();
     schemas.push(StreamSchema::tick());
     let result = bolt.prepare(context).and_then(|()| bolt.start(&mut OutputCollector::new(host)));
     host.end_call(result)?;
@@ -146,12 +149,6 @@ pub(super) fn serve_bolt(bolt: &mut dyn Bolt, task: &Task, host: &mut ShellHost)
     Ok(())
 }
 
-fn schema(context: &TopologyContext, input: &Subscription) -> Option<&'static StreamSchema> {
-    let fields = context.output_fields(&input.from, &input.stream)?.to_vec();
-    let (component, stream) = (input.from.clone(), input.stream.clone());
-    Some(StreamSchema { component, stream, fields }.intern())
-}
-
 /// `None` for a tuple of a stream that the bolt does not read.
 fn input(sent: Delivery, schemas: &[&'static StreamSchema], host: &mut ShellHost) -> Option<Tuple> {
     let Delivery { id, comp, stream, task, tuple } = sent;
@@ -166,6 +163,6 @@ fn input(sent: Delivery, schemas: &[&'static StreamSchema], host: &mut ShellHost
         None if stream == TICK_STREAM => Lineage::NONE,
         id => host.register_input(id),
     };
-    let values = tuple.iter().map(|value| host.dialect.decode(value)).collect();
+    let values = tuple.iter().map(|value| host.decode(value)).collect();
     Some(Tuple { lineage, ..Tuple::detached(schema?, task, values) })
 }

@@ -18,31 +18,9 @@ use crate::topology::{
 /// `Integer`. With this added it parses as a `Long`, and Storm's cast to `int` takes it off again.
 const PARSES_AS_LONG: i64 = 1 << 32;
 
-/// The two ways in which messages spell values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Dialect {
-    Storm,
-    Flink,
-}
-
-impl Dialect {
-    pub fn encode(self, value: &Value) -> Json {
-        match self {
-            Self::Storm => value.to_json(),
-            Self::Flink => typed_json::encode(value),
-        }
-    }
-
-    pub fn decode(self, json: &Json) -> Value {
-        match self {
-            Self::Storm => Value::from_json(json),
-            Self::Flink => typed_json::decode(json),
-        }
-    }
-}
-
 pub(super) struct ShellHost {
-    pub dialect: Dialect,
+    /// Whether the other side speaks the Flink job's dialect.
+    pub is_flink: bool,
     output: BufWriter<StdoutLock<'static>>,
     output_error: Option<io::Error>,
     streams: Vec<Stream>,
@@ -60,9 +38,9 @@ pub(super) struct ShellHost {
 }
 
 impl ShellHost {
-    pub fn new(component: &Component, dialect: Dialect) -> Self {
+    pub fn new(component: &Component, is_flink: bool) -> Self {
         Self {
-            dialect,
+            is_flink,
             output: BufWriter::new(io::stdout().lock()),
             output_error: None,
             streams: component.streams.clone(),
@@ -76,6 +54,10 @@ impl ShellHost {
             is_exhausted: false,
             is_done: false,
         }
+    }
+
+    pub fn decode(&self, json: &Json) -> Value {
+        if self.is_flink { typed_json::decode(json) } else { Value::from_json(json) }
     }
 
     /// Queues a message. An error shows at the next [`flush`](Self::flush).
@@ -142,9 +124,10 @@ impl Host for ShellHost {
             self.fatal_error.get_or_insert(reason);
             return;
         }
-        let values: Json = emit.values.iter().map(|value| self.dialect.encode(value)).collect();
+        let is_storm = !self.is_flink;
+        let encode = if is_storm { Value::to_json } else { typed_json::encode };
+        let values: Json = emit.values.iter().map(encode).collect();
         let mut message = json!({"command": "emit", "stream": stream, "tuple": values});
-        let is_storm = self.dialect == Dialect::Storm;
         if let Some(task) = emit.direct_task {
             message["task"] = (i64::from(task) + if is_storm { PARSES_AS_LONG } else { 0 }).into();
         }

@@ -23,7 +23,7 @@ use crate::topology::{
     ComponentContext, ComponentError, Config, Factory, TaskId, Topology, TopologyContext,
 };
 use calls::Task;
-use host::{Dialect, ShellHost};
+use host::ShellHost;
 
 type Result<T = (), E = ServeError> = std::result::Result<T, E>;
 
@@ -70,21 +70,20 @@ pub(crate) fn serve(id: &str, exec: bool) -> Result {
     let inbox = calls::read_stdin();
     let Ok(frame) = inbox.recv() else { return Ok(()) };
     let handshake: Handshake = calls::parse(frame)?;
-    let dialect = if handshake.flink { Dialect::Flink } else { Dialect::Storm };
+    let mut host = ShellHost::new(component, handshake.flink);
     let pid = std::process::id();
     if let Some(folder) = &handshake.pid_dir {
         fs::write(folder.join(pid.to_string()), "")?;
     }
     let settle = (!component.capabilities.is_on_run_clock).then_some(shipment.settle);
-    let task = Task { context: context(&topology, id, handshake, dialect), inbox, settle };
-    let mut host = ShellHost::new(component, dialect);
+    let task = Task { context: context(&topology, id, handshake, &host), inbox, settle };
     host.send(&json!({"pid": pid}));
     host.flush()?;
     let outcome = match &component.factory {
         Factory::Spout(make) => calls::serve_spout(&mut *make(), &task, &mut host),
         Factory::Bolt(make) => calls::serve_bolt(&mut *make(), &task, &mut host),
     };
-    if let (Err(error), Dialect::Storm) = (&outcome, dialect) {
+    if let (Err(error), false) = (&outcome, host.is_flink) {
         host.send(&json!({"command": "error", "msg": error.to_string()}));
         host.flush()?;
     }
@@ -109,12 +108,12 @@ fn install(shipment: &ShippedTopology, id: &str, exec: bool) -> Result<(Topology
 }
 
 /// Task ids and configuration are the cluster's; the rest is known from the shipment.
-fn context(topology: &Topology, id: &str, told: Handshake, dialect: Dialect) -> TopologyContext {
+fn context(topology: &Topology, id: &str, told: Handshake, host: &ShellHost) -> TopologyContext {
     let HandshakeContext { taskid, task_to_component } = told.context;
     let tables = plan::task_tables(topology, task_to_component);
     let mut config = Config::new();
     for (key, value) in &told.conf {
-        config.set(key, dialect.decode(value));
+        config.set(key, host.decode(value));
     }
     let own_tasks = tables.component_to_sorted_tasks.get(id).into_iter().flatten();
     let task_index = own_tasks.take_while(|&&task| task < taskid).count();

@@ -17,10 +17,8 @@ impl Reader {
             let message = format!("`{id}` has two behaviours, `{first}` and `{name}`");
             return self.refuse(Mistake::new(second.key, message).help("keep one of them"));
         }
-        if chosen.is_none() && entry.get("on_tick").is_some() {
-            self.check_companions(entry, "script");
-            return self.script(entry);
-        }
+        // `on_tick` alone is a script that does nothing for a tuple.
+        let chosen = chosen.or(entry.get("on_tick").map(|pair| Pair { name: "script", ..pair }));
         self.check_companions(entry, chosen.map_or("", |pair| pair.name));
         let Some(pair) = chosen else {
             let is_sink = !has_outputs && entry.get("window").or(entry.get("route")).is_none();

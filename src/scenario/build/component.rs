@@ -124,7 +124,7 @@ impl Reader {
 
     fn grouping(&mut self, input: &Entry<'_>) -> Option<Grouping> {
         let name = match input.get("grouping") {
-            Some(pair) => self.choice(pair, "grouping", &keys::GROUPINGS, |name| name)?,
+            Some(pair) => self.choice(pair, "grouping", &keys::grouping_names(), |name| name)?,
             None => "shuffle",
         };
         let fits = |key: &str| match key {
@@ -138,20 +138,16 @@ impl Reader {
             let help = format!("write `grouping: {wanted}`, or remove `{}`", pair.name);
             self.report(Mistake::new(pair.key, message).help(help));
         }
-        match name {
-            "fields" | "partial_key" => Some(grouping_named(name, self.key_fields(input, name)?)),
-            "custom" => self.custom_grouping(input),
-            _ => Some(grouping_named(name, Vec::new())),
+        if name == "custom" {
+            return self.custom_grouping(input);
         }
-    }
-
-    fn key_fields(&mut self, input: &Entry<'_>, grouping: &str) -> Option<Vec<String>> {
-        let fields = input.get("fields").map_or(Some(Vec::new()), |pair| self.names(pair))?;
-        if fields.is_empty() {
-            let mistake = input.pair.mistake(format!("a `{grouping}` grouping needs a key"));
+        let fields = input.get("fields").filter(|_| fits("fields"));
+        let key = fields.map_or(Some(Vec::new()), |pair| self.names(pair))?;
+        if key.is_empty() && fits("fields") {
+            let mistake = input.pair.mistake(format!("a `{name}` grouping needs a key"));
             return self.refuse(mistake.help("name its fields, as in `fields: [word]`"));
         }
-        Some(fields)
+        Some(keys::grouping_named(name, key))
     }
 
     fn custom_grouping(&mut self, input: &Entry<'_>) -> Option<Grouping> {
@@ -168,13 +164,6 @@ impl Reader {
             }
         }
     }
-}
-
-/// The built-in grouping of that name; shuffle for any other.
-pub(crate) fn grouping_named(name: &str, key: Vec<String>) -> Grouping {
-    use Grouping::{All, Direct, Fields, Global, LocalOrShuffle, None, PartialKey, Shuffle};
-    let known = [Fields(key.clone()), PartialKey(key), All, Global, None, Direct, LocalOrShuffle];
-    known.into_iter().find(|it| it.name() == name).unwrap_or(Shuffle)
 }
 
 /// What is assumed of a custom grouping whose class is not at hand.

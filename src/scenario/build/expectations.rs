@@ -61,27 +61,20 @@ impl Reader {
             return Subject { at, ..Subject::default() };
         };
         let mut inputs = bolt.subscriptions();
-        let from = self.narrow(entry.get("from"), bolt, &mut inputs, |input| &input.from);
-        let stream = self.narrow(entry.get("stream"), bolt, &mut inputs, |input| &input.stream);
+        let mut narrow = |key, relation, part: fn(&Input) -> &str| {
+            let pair = entry.get(key)?;
+            let name = self.text(pair)?;
+            if !inputs.iter().any(|input| part(input) == name) {
+                let message = format!("`{}` reads nothing {relation} `{name}`", bolt.id);
+                let known = inputs.iter().map(|input| part(input));
+                return self.refuse(pair.mistake(message).suggest(&name, "choices", known));
+            }
+            inputs.retain(|input| part(input) == name);
+            Some(name)
+        };
+        let from = narrow("from", "from", |input| &input.from);
+        let stream = narrow("stream", "on the stream", |input| &input.stream);
         Subject { at, from, stream, covered: streams_read(&inputs, topology) }
-    }
-
-    fn narrow(
-        &mut self,
-        pair: Option<Pair<'_>>,
-        bolt: &Component,
-        inputs: &mut Vec<&Input>,
-        part: fn(&Input) -> &String,
-    ) -> Option<String> {
-        let (pair, name) = (pair?, self.text(pair?)?);
-        if !inputs.iter().any(|input| *part(input) == name) {
-            let relation = if pair.name == "from" { "from" } else { "on the stream" };
-            let mistake = pair.mistake(format!("`{}` reads nothing {relation} `{name}`", bolt.id));
-            let known = inputs.iter().map(|input| part(input).as_str());
-            return self.refuse(mistake.suggest(&name, "choices", known));
-        }
-        inputs.retain(|input| *part(input) == name);
-        Some(name)
     }
 
     fn check(&mut self, pair: Pair<'_>, entry: &Entry<'_>, subject: &Subject<'_>) -> Option<Check> {

@@ -17,26 +17,24 @@ impl Reader {
             Some(bolt) => streams_read(&bolt.subscriptions(), topology),
             None => Vec::new(),
         };
+        let chance = |reader: &mut Self, pair: Pair<'_>| {
+            let chance = number_in(pair.node).filter(|chance| (0.0..=1.0).contains(chance));
+            chance.or_else(|| reader.refuse(pair.wants("a probability from 0 to 1, such as 0.1")))
+        };
         let task = self.optional(&entry, "task", Self::count);
         let triggers = Fault {
             task: task.map(|index| usize::try_from(index).unwrap_or(usize::MAX)),
             duration: self.optional(&entry, "for", Self::duration),
             nth: self.optional(&entry, "nth", Self::positive),
             every: self.optional(&entry, "every", Self::positive),
-            chance: self.optional(&entry, "chance", Self::chance),
-            when: self.optional(&entry, "when", |reader, when| reader.predicate(when, &seen)),
+            chance: self.optional(&entry, "chance", chance),
+            when: entry.get("when").and_then(|when| self.predicate(when, &seen)),
             time: self.optional(&entry, "time", Self::duration),
             ..Fault::new("", FaultAction::Fail)
         };
         let fault = Fault { at: target?.id.clone(), action: action?, ..triggers };
         self.mistakes.extend(contradictions(&fault, target?, &entry));
         Some(fault)
-    }
-
-    fn chance(&mut self, pair: Pair<'_>) -> Option<f64> {
-        let chance = number_in(pair.node);
-        let wanted = || pair.wants("a probability from 0 to 1, such as 0.1");
-        chance.filter(|chance| (0.0..=1.0).contains(chance)).or_else(|| self.refuse(wanted()))
     }
 }
 

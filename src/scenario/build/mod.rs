@@ -13,15 +13,13 @@ use indexmap::{IndexMap, IndexSet};
 use super::mentions::Mentions;
 use super::resolve::Resolution;
 use super::resolved::scripts_of;
-use super::{Entry, Mistake, Pair, Program, Reader, Scenario, Span, keys};
-
 use super::yaml::locate_in_script;
+use super::{Entry, Mistake, Pair, Program, Reader, Scenario, Span, keys};
 use crate::components::{self, DataFiles, ScriptError};
 use crate::engine::{Bound, Setup};
 use crate::plan::{Runtime, Switches};
 use crate::topology::{Component, Predicate, Stream, Topology};
 use component::Declaration;
-pub(crate) use component::grouping_named;
 
 impl Reader {
     /// The scenario, unless there is a mistake: a new one, or one that was reported before.
@@ -49,7 +47,6 @@ impl Reader {
             config: self.optional(&root, "config", Self::settings).unwrap_or_default(),
             components: declarations.iter().map(|it| it.component.clone()).collect(),
         };
-
         let mut topology = declared.clone();
         let named = behaviours.iter().map(|(id, behaviour)| (id.as_str(), behaviour));
         let errors = components::install(&mut topology, named, files);

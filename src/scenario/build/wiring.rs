@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::component::Declaration;
 use crate::components::{BehaviourError, ScriptError};
 use crate::scenario::{Entry, MOST_SUGGESTIONS, Mistake, Pair, Reader, Span};
-
 use crate::topology::{Component, DEFAULT_STREAM, Topology, TopologyError};
 
 struct Locator<'a> {

@@ -55,7 +55,7 @@ impl<'a> Object<'a> {
         PACKAGES.iter().find_map(|package| class.strip_prefix(package))
     }
 
-    fn methods(self) -> impl Iterator<Item = (&'a str, &'a [Node])> {
+    pub fn methods(self) -> impl Iterator<Item = (&'a str, &'a [Node])> {
         let calls = self.node.list_of("configMethods").iter();
         calls.filter_map(|call| Some((call.get_str("name")?, call.list_of("args"))))
     }
@@ -111,15 +111,10 @@ impl<'a> Object<'a> {
         fields.node.list_of("constructorArgs").first().cloned()
     }
 
-    pub fn asks_for_window(self) -> bool {
-        self.methods().any(|(name, _)| matches!(name, "withWindow" | "withTumblingWindow"))
-    }
-
     /// The window of a `BaseWindowedBolt`, by arrival: sample values hold no event time.
     pub fn window(self) -> Option<Node> {
         let extents = self.methods().filter_map(|call| match call {
-            ("withWindow", [length]) => Some(vec![length]),
-            ("withWindow", [length, slide]) => Some(vec![length, slide]),
+            ("withWindow", given @ ([_] | [_, _])) => Some(Vec::from_iter(given)),
             ("withTumblingWindow", [both]) => Some(vec![both, both]),
             _ => None,
         });

@@ -5,12 +5,11 @@
 
 use super::keys;
 use super::placeholders::{self, Unresolved, known_value};
+use crate::scenario::keys::Table;
+use crate::scenario::source::MAX_FILE_BYTES;
 use crate::scenario::{
     MOST_SUGGESTIONS, Mistake, Node, Pair, Reader, Resolver, Span, quoted, settings,
 };
-
-use crate::scenario::keys::Table;
-use crate::scenario::source::MAX_FILE_BYTES;
 use crate::topology::FindingCode::{
     DuplicateDefinition, MissingInclude, UnknownKey, UnresolvedPlaceholder,
 };
@@ -98,16 +97,11 @@ impl Resolver {
 
     pub(super) fn warn_of_dangling_references(&mut self, flux: &Node) {
         let mut names = Vec::new();
-        for section in ["components", "spouts", "bolts", "streams"].map(|key| flux.get(key)) {
-            let objects =
-                section.into_iter().flat_map(|it| it.entries().map(|it| it.node).chain(it.items()));
-            for object in objects {
-                object.clone().visit_mut(&mut |node| {
-                    names.extend(
-                        node.get("ref").into_iter().chain(node.list_of("reflist")).cloned(),
-                    );
-                });
-            }
+        let objects = flux.entries_of("components").chain(flux.components()).map(|it| it.node);
+        for object in objects.chain(flux.list_of("streams")) {
+            object.clone().visit_mut(&mut |node| {
+                names.extend(node.get("ref").into_iter().chain(node.list_of("reflist")).cloned());
+            });
         }
         let is_defined = |id: &str| flux.get("components").is_some_and(|it| it.get(id).is_some());
         for name in &names {
@@ -128,10 +122,9 @@ impl Resolver {
             Some((listed, more @ [_, ..])) => format!("{} and {} more", quoted(listed), more.len()),
             _ => quoted(&names),
         };
-        let help = match unresolved.keys().any(|name| name.starts_with("ENV-")) {
-            true => "give the values with --env-filter and --properties FILE; defaults stand in",
-            false => "give the values with --properties FILE; defaults stand in",
-        };
+        let has_variables = unresolved.keys().any(|name| name.starts_with("ENV-"));
+        let env_filter = if has_variables { "--env-filter and " } else { "" };
+        let help = format!("give the values with {env_filter}--properties FILE; defaults stand in");
         let mistake = Mistake::new(first, format!("there is no value for {message}"));
         self.warn(UnresolvedPlaceholder, "", mistake.help(help));
     }

@@ -8,7 +8,8 @@ macro_rules! keys {
 
 static OBJECT_KEYS: &[Key] =
     keys!("className" "constructorArgs" "factory" "factoryArgs" "properties" "configMethods");
-static TOPOLOGY_KEYS: &[Key] = keys!("name" "config" "includes" "components" "spouts" "bolts" "streams" "topologySource" "workerHooks");
+static TOPOLOGY_KEYS: &[Key] = keys!("name" "config" "includes" "components" "spouts" "bolts" "streams"
+    "topologySource" "workerHooks");
 static VERTEX_KEYS: &[Key] =
     keys!("id" "parallelism" "numTasks" "onHeapMemoryLoad" "offHeapMemoryLoad" "cpuLoad");
 

@@ -1,33 +1,17 @@
 //! Reads Flux, Storm's own YAML format, into the scenario format.
 
 mod classes;
+mod context;
 mod convert;
 mod definition;
 mod keys;
 mod placeholders;
 pub(super) mod properties;
 mod scalars;
-mod search;
-
-use std::collections::HashMap;
-use std::path::PathBuf;
 
 use super::{Mistake, Node, Resolver};
-
-/// A Flux file's properties, search path and working folder.
-#[derive(Debug, Default)]
-pub(super) struct FluxContext {
-    pub properties: properties::Properties,
-    /// For `${ENV-…}`. Empty unless the user asked for it.
-    pub environment: HashMap<String, String>,
-    /// The folder of the Flux file.
-    pub beside: PathBuf,
-    /// More folders and jars to search.
-    pub resources: Vec<PathBuf>,
-    /// Where its shell components run, if the user says so.
-    pub cwd: Option<PathBuf>,
-    pub env: Option<Node>,
-}
+use crate::components::jvm::Origin;
+pub(super) use context::FluxContext;
 
 /// Tells Flux from a scenario by content, even if it has mistakes.
 pub(super) fn is_flux(text: &str) -> bool {
@@ -62,8 +46,9 @@ impl Resolver {
 
     /// The topology of a `topologySource`, with the name and the settings of its Flux file.
     fn built_in_java(&mut self, name: &str, source: &Node, stated: Node) -> Option<Node> {
+        let class = source.get_str("className");
         if self.java.is_none() {
-            let class = source.get_str("className").unwrap_or("a class");
+            let class = class.unwrap_or("a class");
             let message = format!("this file leaves its topology to the Java code of `{class}`");
             let help = format!(
                 "it needs that code and a JDK: write a scenario with \
@@ -71,8 +56,10 @@ impl Resolver {
             );
             return self.reader.refuse(Mistake::new(source.span, message).help(help));
         }
-        let mut document =
-            self.topology_source(&scalars::object_from_yaml_1_1(source), stated.get("config")?)?;
+        let mut definition = self.flux_definition(stated.get("config")?);
+        definition["topologySource"] = self.reader.json(&scalars::object_from_yaml_1_1(source));
+        let origin = Origin::Flux { definition, groupings: Vec::new() };
+        let mut document = self.java_topology(&origin, class.unwrap_or_default(), source.span)?;
         document.extend(stated.entries().filter(|it| matches!(it.name, "name" | "config")));
         Some(document)
     }

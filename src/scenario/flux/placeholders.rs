@@ -16,6 +16,9 @@ const LONGEST_NAME: usize = 200;
 /// The placeholders that are left in a document's values, each with its first place.
 pub(super) type Unresolved = IndexMap<String, Span>;
 
+/// The items of each list property that has been indexed.
+type SplitLists<'a> = HashMap<&'a str, Vec<&'a str>>;
+
 /// Each `${name}` of `text`: where it stands, and its name.
 fn placeholders(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     text.match_indices("${").filter_map(|(start, _)| {
@@ -50,11 +53,7 @@ impl FluxContext {
         Some(filled + &text[copied..])
     }
 
-    fn value<'a>(
-        &'a self,
-        name: &'a str,
-        lists: &mut HashMap<&'a str, Vec<&'a str>>,
-    ) -> Option<&'a str> {
+    fn value<'a>(&'a self, name: &'a str, lists: &mut SplitLists<'a>) -> Option<&'a str> {
         let variable = name.strip_prefix("ENV-").and_then(|name| self.environment.get(name));
         if let Some(value) = variable.or_else(|| self.properties.get(name)) {
             return Some(value);

@@ -34,11 +34,15 @@ fn meaning(text: &str) -> Option<String> {
 
 fn integer(text: &str) -> Option<i64> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    if !unsigned.starts_with(|first: char| first.is_ascii_digit()) || unsigned.contains(['+', '-'])
-    {
+    let starts_with_digit = unsigned.starts_with(|first: char| first.is_ascii_digit());
+    if !starts_with_digit || unsigned.contains(['+', '-']) {
         return None;
     }
     let digits = unsigned.replace('_', "");
+    let base_60_digit = |sum: i128, part: &str| {
+        let part = part.parse::<i128>().ok().filter(|&value| value < 60 && part.len() <= 2)?;
+        sum.checked_mul(60)?.checked_add(part)
+    };
     let size = match (digits.get(..2), digits.split_once(':')) {
         (Some("0x"), _) => i128::from_str_radix(&digits[2..], 16).ok()?,
         (Some("0b"), _) => i128::from_str_radix(&digits[2..], 2).ok()?,
@@ -47,11 +51,6 @@ fn integer(text: &str) -> Option<i64> {
         _ => digits.parse().ok()?,
     };
     i64::try_from(if text.starts_with('-') { -size } else { size }).ok()
-}
-
-fn base_60_digit(sum: i128, part: &str) -> Option<i128> {
-    let part = part.parse::<i128>().ok().filter(|&value| value < 60 && part.len() <= 2)?;
-    sum.checked_mul(60)?.checked_add(part)
 }
 
 fn float(text: &str) -> Option<String> {

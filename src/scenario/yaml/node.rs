@@ -46,6 +46,25 @@ pub(crate) struct Pair<'a> {
     pub node: &'a Node,
 }
 
+impl<'a> Pair<'a> {
+    pub fn new(name: &'a str, node: &'a Node) -> Self {
+        Self { name, key: node.span, node }
+    }
+
+    pub fn get(self, name: &str) -> Option<Self> {
+        self.node.entry(name)
+    }
+
+    /// The items of a list. A single item needs no brackets, and nothing at all is an empty list.
+    pub fn items(self) -> Vec<Self> {
+        if self.node.is_list() || self.node.is_null() {
+            self.node.items().iter().map(|node| Self::new(self.name, node)).collect()
+        } else {
+            vec![self]
+        }
+    }
+}
+
 impl Node {
     pub fn text(text: impl Into<SmolStr>, span: Span) -> Self {
         Self { kind: Kind::Scalar(text.into(), Style::Text), span }
@@ -78,8 +97,8 @@ impl Node {
             Value::Null => Self::plain("null", span),
             Value::Bool(flag) => Self::plain(flag, span),
             Value::Int(number) => Self::plain(number, span),
-            Value::Long(number) => {
-                Self { kind: Kind::Scalar(number.to_string().into(), Style::Long), span }
+            Value::Long(it) => {
+                Self { kind: Kind::Scalar(it.to_string().into(), Style::Long), span }
             }
             Value::Double(number) => Self::plain(serde_yaml::Number::from(*number), span),
             Value::Str(text) => Self::text(text.as_str(), span),
@@ -118,6 +137,11 @@ impl Node {
     /// The items of a list; none for anything else.
     pub fn items(&self) -> &[Self] {
         if let Kind::List(items) = &self.kind { items } else { &[] }
+    }
+
+    /// What [`Pair::items`] makes of the value under `key`; none if there is no such key.
+    pub fn items_of(&self, key: &str) -> Vec<Pair<'_>> {
+        self.entry(key).map(Pair::items).unwrap_or_default()
     }
 
     /// The items of the list under `key`; none for anything else.
@@ -190,9 +214,8 @@ impl Node {
 
     /// Adds entries to a map, in the place of any with the same keys.
     pub fn extend<'a>(&mut self, pairs: impl IntoIterator<Item = Pair<'a>>) {
-        for Pair { name, key, node } in pairs {
-            self.entries_mut().map(|entries| entries.insert(name.into(), (key, node.clone())));
-        }
+        let Some(entries) = self.entries_mut() else { return };
+        entries.extend(pairs.into_iter().map(|it| (it.name.into(), (it.key, it.node.clone()))));
     }
 
     /// Adds the entries of `other` whose keys this map lacks.

@@ -57,15 +57,9 @@ pub(crate) fn parse_stored(text: &str, file: u32) -> Result<Document, Mistake> {
 }
 
 fn parse_within(text: &str, file: u32, most: Size) -> Result<Document, Mistake> {
-    let mut builder = Builder {
-        most,
-        parser: Parser::new_from_str(text),
-        text,
-        file,
-        anchors: FxHashMap::default(),
-        total: Size::default(),
-        repeated_keys: Vec::new(),
-    };
+    let parser = Parser::new_from_str(text);
+    let (anchors, total, repeated_keys) = Default::default();
+    let mut builder = Builder { parser, text, file, anchors, total, most, repeated_keys };
     let mut root = Node::plain("", Span::whole(file));
     loop {
         match builder.next()? {
@@ -107,7 +101,7 @@ impl<'a> Builder<'a> {
         }
         let line = lines.get((start.line as usize).saturating_sub(1)).unwrap_or(&"");
         let indentation = &line[..line.len() - line.trim_start().len()];
-        let info = error.info();
+        let (info, span) = (error.info(), Span { file: self.file, start, end: start });
         let help = if indentation.contains('\t') {
             "indent with spaces: YAML does not allow tabs here"
         } else if lines.iter().take(start.line as usize).any(|line| line.starts_with("```")) {
@@ -115,7 +109,7 @@ impl<'a> Builder<'a> {
         } else if lines.iter().take(start.line as usize).any(|line| has_odd_space(line)) {
             "use ordinary spaces: here or above, a non-breaking or wide one indents or follows a `:`"
         } else if info.contains("recursion limit") {
-            return too_deep(Span { file: self.file, start, end: start });
+            return too_deep(span);
         } else if info.contains("mapping values are not allowed") {
             "check the indentation, and put text that contains `: ` in quotes or in a `|` block"
         } else if info.contains("anchor") {
@@ -123,7 +117,6 @@ impl<'a> Builder<'a> {
         } else {
             "check the indentation, and look for a bracket or a quote left open here or above"
         };
-        let span = Span { file: self.file, start, end: start };
         Mistake::new(span, format!("this is not valid YAML: {info}")).help(help)
     }
 

@@ -3,8 +3,6 @@
 //! What serde_yaml would write differently, or not at all, goes under a tag: `!plain` keeps the
 //! spelling of a number, `!json` holds text as a JSON string, and `!pairs` holds a map as a list.
 
-use std::fmt::Write;
-
 use serde_yaml::Value as Yaml;
 use serde_yaml::value::{Tag, TaggedValue};
 
@@ -50,14 +48,11 @@ fn text(text: &str) -> Yaml {
 
 /// A JSON string that is also valid YAML, and cannot steer a terminal.
 pub(in crate::scenario) fn quoted(text: &str) -> String {
-    let mut json = String::new();
-    for character in serde_json::Value::from(text).to_string().chars() {
-        match is_unsafe(character) || steers_terminal(character) {
-            true => drop(write!(json, "\\u{:04x}", u32::from(character))),
-            false => json.push(character),
-        }
-    }
-    json
+    let escape = |it: char| match is_unsafe(it) || steers_terminal(it) {
+        true => format!("\\u{:04x}", u32::from(it)),
+        false => it.to_string(),
+    };
+    serde_json::Value::from(text).to_string().chars().map(escape).collect()
 }
 
 /// serde_yaml writes YAML 1.1, whose merges, line breaks and blank blocks differ from 1.2.

@@ -1,12 +1,13 @@
-//! Where includes and multilang scripts are sought.
+//! The surroundings of a Flux file, and where its includes and multilang scripts are sought.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use super::FluxContext;
-use crate::scenario::Sources;
+use super::properties::Properties;
 use crate::scenario::source::{Unreadable, read_text};
+use crate::scenario::{Node, Sources};
 
 /// Where Maven projects keep what ends up on the class path.
 const RESOURCE_FOLDERS: [&str; 2] = ["", "src/main/resources"];
@@ -20,6 +21,23 @@ const SCRIPT_FOLDERS: [&str; 6] = [
     "src/main/resources/resources",
 ];
 
+/// The name and the text of an included file.
+type Include = (String, Result<String, Unreadable>);
+
+#[derive(Debug, Default)]
+pub(crate) struct FluxContext {
+    pub properties: Properties,
+    /// For `${ENV-…}`. Empty unless the user asked for it.
+    pub environment: HashMap<String, String>,
+    /// The folder of the Flux file.
+    pub beside: PathBuf,
+    /// More folders and jars to search.
+    pub resources: Vec<PathBuf>,
+    /// Where its shell components run, if the user says so.
+    pub cwd: Option<PathBuf>,
+    pub env: Option<Node>,
+}
+
 impl FluxContext {
     /// The working folder, the Flux file's folder and its parents, then the resource folders.
     fn folders(&self, within: &[&str]) -> Vec<PathBuf> {
@@ -31,13 +49,8 @@ impl FluxContext {
         roots.flat_map(|root| within.iter().map(move |folder| root.join(folder))).collect()
     }
 
-    /// The name and the text of an include, if it is anywhere.
-    pub(super) fn include(
-        &self,
-        file: &str,
-        is_resource: bool,
-        sources: &mut Sources,
-    ) -> Option<(String, Result<String, Unreadable>)> {
+    /// `None` if it is nowhere.
+    pub fn include(&self, file: &str, is_resource: bool, sources: &mut Sources) -> Option<Include> {
         let file = if is_resource { file.trim_start_matches('/') } else { file };
         let mut paths = self.folders(&RESOURCE_FOLDERS).into_iter().map(|folder| folder.join(file));
         if let Some(path) = paths.find(|path| path.is_file()) {
