@@ -6,7 +6,6 @@
 use rustc_hash::FxHashMap;
 
 use super::message::maker;
-use crate::plan::ExecutorIx;
 
 const SLOTS_PER_ENTRY: usize = 2;
 const FEWEST_ENTRIES: usize = 8;
@@ -153,6 +152,7 @@ mod tests {
     use super::*;
     use crate::engine::Random;
     use crate::engine::message::id_base;
+    use crate::plan::ExecutorIx;
 
     #[test]
     fn agrees_with_a_plain_map_while_ids_collide() {

@@ -1,9 +1,7 @@
 """The programs that the benchmark runs. Each is built when it is first needed."""
 
-import json
 import shutil
 import sys
-import tomllib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -42,14 +40,8 @@ class Programs:
 
     @cached_property
     def public_trait(self) -> Path:
-        """Built with the product's dependencies and profile, so that only the bolts differ from it."""
-        if self.given_public_trait:
-            return self.given_public_trait
-        package = HERE / "rust" / "public-trait"
-        shutil.copy(ROOT / "Cargo.lock", package)
-        profile = tomllib.loads((ROOT / "Cargo.toml").read_text())["profile"]["release"]
-        flags = [f"--config=profile.release.{key}={json.dumps(value)}" for key, value in profile.items()]
-        return cargo_build(package, ROOT / "target", *flags) / "stormglass-bench-public-trait"
+        flags = ["--locked", "--example=word_count"]
+        return self.given_public_trait or cargo_build(ROOT, ROOT / "target", *flags) / "examples" / "word_count"
 
     @cached_property
     def rust_peers(self) -> Path:

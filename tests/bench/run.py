@@ -38,7 +38,7 @@ def parse_options() -> argparse.Namespace:
     add("--scale", type=float, default=1, help="multiply the inputs by this; a small one only tries the benchmark")
     add("--binary", type=binary, help="measure this stormglass instead of building one")
     add("--baseline", type=binary, metavar="BINARY", help=f"use this build of {BASELINE_COMMIT} instead of making one")
-    add("--public-trait", type=binary, metavar="BINARY", help="use this build of rust/public-trait")
+    add("--public-trait", type=binary, metavar="BINARY", help="use this build of examples/word_count.rs")
     options = parser.parse_args()
     if options.rounds < 1 or options.scale <= 0:
         parser.error("--rounds and --scale must be above zero")

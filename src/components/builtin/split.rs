@@ -1,5 +1,7 @@
 //! `split`: a tuple for each word of a text.
 
+use std::iter;
+
 use super::arguments::Arguments;
 use super::projection::Projection;
 use crate::components::factory::bolt_factory;
@@ -42,6 +44,28 @@ pub(super) fn build(with: &Arguments<'_>, bolt: &mut Component) -> Result<Factor
     Ok(bolt_factory(Split { field, separator, with_one, outlet: Outlet::new(stream) }))
 }
 
+/// What `split_ascii_whitespace` gives. It looks at 16 bytes at once, since the end of a loop over
+/// each word's bytes is mispredicted nearly every time.
+#[inline]
+fn words(mut rest: &str) -> impl Iterator<Item = &str> {
+    let first_space_or_control = |block: &[u8; 16]| {
+        let (block, ones) = (u128::from_le_bytes(*block), u128::from_le_bytes([1; 16]));
+        let marks = block.wrapping_sub(ones * u128::from(b' ' + 1)) & !block & ones << 7;
+        marks.trailing_zeros() as usize / 8
+    };
+    let pieces = iter::from_fn(move || {
+        let bytes = Some(rest.as_bytes()).filter(|bytes| !bytes.is_empty())?;
+        let mut end = bytes.first_chunk().map_or(0, first_space_or_control);
+        while bytes.get(end).is_some_and(|byte| !byte.is_ascii_whitespace()) {
+            end += 1;
+        }
+        let (word, after) = rest.split_at(end);
+        rest = after.get(1..).unwrap_or_default();
+        Some(word)
+    });
+    pieces.filter(|word| !word.is_empty())
+}
+
 #[inline(always)]
 fn emit(
     outlet: &mut Outlet,
@@ -74,7 +98,7 @@ impl Bolt for Split {
         };
         match &self.separator {
             None => {
-                for word in text.split_ascii_whitespace() {
+                for word in words(text) {
                     emit(&mut self.outlet, input, word, self.with_one, collector);
                 }
             }
@@ -94,5 +118,16 @@ impl Bolt for Split {
 
     fn state(&self) -> Option<Value> {
         Some(state::map([]))
+    }
+}
+
+#[test]
+fn words_are_those_of_the_standard_library() {
+    let whole =
+        " a  bc\tdéf\r\n! x\0 \u{b} sixteen-bytes-16 y seventeen-bytes17 流式\u{a0}😀\u{c}z\u{7f} ";
+    let bounds = || whole.char_indices().map(|(at, _)| at).chain([whole.len()]);
+    for (start, end) in bounds().flat_map(|end| bounds().map(move |start| (start, end))) {
+        let text = &whole[start.min(end)..end];
+        assert!(words(text).eq(text.split_ascii_whitespace()), "{text:?}");
     }
 }

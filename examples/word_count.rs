@@ -1,6 +1,7 @@
-//! The word count as a user of the library would write it: `acking|no-acking FILE REPEAT`.
+//! A word count written against the public traits, which is also the benchmark's headline.
 //!
-//! It prints how many tuples reached the sink and the sum of their running counts, as the peers do.
+//! `cargo run --release --example word_count -- acking|no-acking FILE REPEAT` prints how many
+//! tuples reached the sink, and the sum of their running counts.
 
 use std::error::Error;
 use std::sync::atomic::{AtomicI64, Ordering};
@@ -68,7 +69,10 @@ impl Bolt for Count {
 
     fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector) -> ComponentResult {
         let word = input.value("word")?;
-        let count = self.0.entry(word.clone()).or_default();
+        let count = match self.0.get_mut(word) {
+            Some(count) => count,
+            None => self.0.entry(word.clone()).or_default(),
+        };
         *count += 1;
         collector.emit(input, values![word.clone(), *count]);
         collector.ack(input);
