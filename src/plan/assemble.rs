@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::layout::{Layout, NodeLayout, Wiring};
-use super::{ExecutorPlan, IxRange, Node, NodeIx, Plan, Role, Runtime, TaskPlan, WorkerIx};
-use crate::topology::{Component, ComponentContext, StreamSchema, TaskTables, Topology};
+use itertools::Itertools;
 
-pub(super) fn plan(topology: &Arc<Topology>, wiring: &Wiring<'_>, layout: Layout) -> Plan {
-    let tables = Arc::new(layout.tables(topology));
-    let contexts = contexts(wiring, &layout, &tables);
+use super::layout::{Layout, NodeLayout, Wiring, task_tables};
+use super::{ExecutorPlan, IxRange, Node, Plan, Runtime, TaskPlan, WorkerIx};
+use crate::topology::{Component, ComponentContext, StreamSchema, Topology};
+
+pub(super) fn plan(topology: &Arc<Topology>, wiring: &Wiring, layout: Layout) -> Plan {
     let mut plan = Plan {
         topology: Arc::clone(topology),
         runtime: layout.runtime,
@@ -19,17 +19,29 @@ pub(super) fn plan(topology: &Arc<Topology>, wiring: &Wiring<'_>, layout: Layout
         executors: Vec::new().into(),
         tasks: Vec::new().into(),
         workers: layout.workers,
-        tables,
+        tables: Arc::new(task_tables(topology, layout.task_to_component)),
     };
-    for (at, (node, context)) in layout.nodes.into_iter().zip(contexts).enumerate() {
+    let mut sources = wiring.subscriptions.iter().cloned().into_group_map_by(|it| it.to.clone());
+    let mut targets = wiring.subscriptions.iter().cloned().into_group_map_by(|it| it.from.clone());
+    for node in layout.nodes {
         let (first_executor, first_task) = (plan.executors.end(), plan.tasks.end());
-        add_tasks(&mut plan, NodeIx::new(at), &node);
+        add_tasks(&mut plan, &node);
+        let context = ComponentContext {
+            component: node.name.clone(),
+            topology_id: layout.topology_id.clone(),
+            config: node.config,
+            tables: Arc::clone(&plan.tables),
+            sources: sources.remove(&node.name).unwrap_or_default(),
+            targets: targets.remove(&node.name).unwrap_or_default(),
+            restricted: layout.runtime == Runtime::Flink,
+        };
+        let streams = wiring.streams.get(plan.nodes.len()).cloned().unwrap_or_default();
         plan.nodes.push(Node {
             name: node.name,
             role: node.role,
             tasks: IxRange { start: first_task, end: plan.tasks.end() },
             executors: IxRange { start: first_executor, end: plan.executors.end() },
-            streams: wiring.streams.get(at).cloned().unwrap_or_default(),
+            streams,
             outputs: Vec::new(),
             inputs: Vec::new(),
             context: Arc::new(context),
@@ -53,38 +65,12 @@ fn schemas(component: &Component) -> impl Iterator<Item = &'static StreamSchema>
     })
 }
 
-fn contexts(
-    wiring: &Wiring<'_>,
-    layout: &Layout,
-    tables: &Arc<TaskTables>,
-) -> Vec<ComponentContext> {
-    let context = |node: &NodeLayout| ComponentContext {
-        component: node.name.clone(),
-        topology_id: layout.topology_id.clone(),
-        config: node.config.clone(),
-        tables: Arc::clone(tables),
-        sources: Vec::new(),
-        targets: Vec::new(),
-        restricted: layout.runtime == Runtime::Flink,
-    };
-    let mut contexts: Vec<ComponentContext> = layout.nodes.iter().map(context).collect();
-    for (context, inputs) in contexts.iter_mut().zip(&wiring.inputs) {
-        context.sources = wiring.subscriptions[inputs.clone()].to_vec();
-    }
-    for (subscription, source) in wiring.subscriptions.iter().zip(&wiring.sources) {
-        if let Some(source) = source {
-            contexts[source.component].targets.push(subscription.clone());
-        }
-    }
-    contexts
-}
-
 /// Executors hold consecutive tasks, and the first ones take what does not divide evenly.
-fn add_tasks(plan: &mut Plan, at: NodeIx, node: &NodeLayout) {
-    let ids = plan.tables.component_to_sorted_tasks.get(&node.name);
+fn add_tasks(plan: &mut Plan, node: &NodeLayout) {
     // A relay may share its name with a component, but never its ids.
-    let ids = ids.filter(|_| !matches!(node.role, Role::Relay { .. }));
-    let first_task = plan.tasks.end();
+    let ids =
+        plan.tables.component_to_sorted_tasks.get(&node.name).filter(|_| node.relay.is_none());
+    let (at, first_task) = (plan.nodes.end(), plan.tasks.end());
     for nth in 0..node.executors {
         let size = node.tasks / node.executors + usize::from(nth < node.tasks % node.executors);
         let (executor, tasks) = (plan.executors.end(), IxRange::new(plan.tasks.end(), size));
@@ -98,9 +84,8 @@ fn add_tasks(plan: &mut Plan, at: NodeIx, node: &NodeLayout) {
 /// Storm's default scheduler deals the executors to the workers in the order of their task ids.
 fn assign_workers(plan: &mut Plan) {
     plan.workers = plan.workers.min(plan.executors.len()).max(1);
-    let mut executors: Vec<&mut ExecutorPlan> = plan.executors.iter_mut().collect();
-    executors.sort_by_key(|executor| plan.tasks[executor.tasks.start].id);
-    for (nth, executor) in executors.into_iter().enumerate() {
+    let executors = plan.executors.iter_mut().sorted_by_key(|it| plan.tasks[it.tasks.start].id);
+    for (nth, executor) in executors.enumerate() {
         executor.worker = WorkerIx::new(nth % plan.workers);
     }
 }

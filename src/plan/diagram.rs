@@ -2,6 +2,7 @@
 //!
 //! Labels and names hold users' text as it is: whoever shows them escapes it. Notes are escaped.
 
+use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
 use super::{EdgeIx, NodeIx, Refusal, Runtime, Sweeps};
@@ -48,13 +49,16 @@ pub(crate) struct DrawnNode {
     pub note: String,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// An added node is displayed under Flink's name for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
 pub(crate) enum Shape {
     Spout,
     #[default]
     Bolt,
+    #[strum(to_string = "split")]
     Split,
     Map,
+    #[strum(to_string = "Co-Flat Map")]
     Merge,
 }
 
@@ -104,8 +108,7 @@ pub(crate) enum Part {
 impl DrawnEdge {
     /// Its selection and routing on one line.
     pub fn label(&self) -> String {
-        let parts = [&*self.selection, &*self.routing];
-        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+        [&self.selection, &self.routing].into_iter().filter(|part| !part.is_empty()).join(" ")
     }
 }
 
@@ -125,18 +128,17 @@ impl Diagram {
             Part::Node(at) => (&self.nodes[at], &self.nodes[at].subscriptions),
             Part::Edge(at) => (&self.nodes[self.edges[at].from], &self.edges[at].subscriptions),
         };
-        let nodes = other.nodes.iter().enumerate();
         if matches!(part, Part::Node(_)) && node.shape.is_component() {
-            let own = nodes.filter(|(_, theirs)| theirs.component == node.component);
-            return own.map(|(at, _)| Part::Node(at)).collect();
+            let own = other.nodes.iter().positions(|theirs| theirs.component == node.component);
+            return own.map(Part::Node).collect();
         }
         if subscriptions.is_empty() {
             return vec![Part::Node(node.component)];
         }
         let shared = |theirs: &[usize]| theirs.iter().any(|at| subscriptions.contains(at));
-        let nodes = nodes.filter(|(_, theirs)| shared(&theirs.subscriptions));
-        let edges = other.edges.iter().enumerate().filter(|(_, it)| shared(&it.subscriptions));
-        nodes.map(|(at, _)| Part::Node(at)).chain(edges.map(|(at, _)| Part::Edge(at))).collect()
+        let nodes = other.nodes.iter().positions(|theirs| shared(&theirs.subscriptions));
+        let edges = other.edges.iter().positions(|theirs| shared(&theirs.subscriptions));
+        nodes.map(Part::Node).chain(edges.map(Part::Edge)).collect()
     }
 
     /// A subscription's stream as a short name: `numbers`, or `numbers:min`.
@@ -179,9 +181,8 @@ impl Diagram {
             }
             json
         };
-        let mut nodes: Vec<_> = self.nodes.iter().zip(&into).collect();
-        nodes.retain(|(node, _)| node.flink_id.is_some() && self.refusals.is_empty());
-        nodes.sort_by_key(|(node, _)| node.flink_id);
-        nodes.into_iter().map(describe).collect()
+        let nodes = self.nodes.iter().zip(&into);
+        let planned = nodes.filter(|(node, _)| node.flink_id.is_some() && self.refusals.is_empty());
+        planned.sorted_by_key(|(node, _)| node.flink_id).map(describe).collect()
     }
 }

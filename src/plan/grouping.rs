@@ -41,7 +41,7 @@ impl Partitioner {
     /// For the subscription `at`. Runtimes differ in their `hash` and in their `shuffle`, which is
     /// told whether the grouping prefers local tasks.
     pub(super) fn of(
-        wiring: &Wiring<'_>,
+        wiring: &Wiring,
         at: usize,
         source: Source,
         hash: KeyHash,

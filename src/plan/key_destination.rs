@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Diagram, Placement, Runtime};
 use crate::topology::{Grouping, TaskId, Value};
 
-/// The task that gets a key. Its `Display` is the whole working on one line.
+/// The task that gets a key. Its `Display` is the whole calculation on one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum KeyDestination {
     /// `task` is `None` where the runtime throws.
@@ -30,10 +30,8 @@ impl Diagram {
         let tasks = self.tables.component_to_sorted_tasks.get(&edge.to)?;
         // A bolt's subscriptions lie side by side.
         let neighbours = [subscription.wrapping_sub(1), subscription + 1];
-        let is_merged = neighbours
-            .iter()
-            .filter_map(|&at| self.subscriptions.get(at))
-            .any(|it| it.to == edge.to);
+        let neighbours = neighbours.map(|at| self.subscriptions.get(at));
+        let is_merged = neighbours.into_iter().flatten().any(|it| it.to == edge.to);
         if self.runtime == Runtime::Flink && is_merged && tasks.len() > 1 {
             return Some(KeyDestination::Anywhere { subtasks: tasks.len() });
         }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use itertools::Itertools;
+
 use super::Runtime;
 use crate::topology::Value;
 
@@ -17,13 +19,11 @@ pub(crate) enum KeyHash {
     Flink,
 }
 
-/// The working of one key's placement. Its `Display` is the arithmetic on one line.
+/// How one key was placed. Its `Display` is the arithmetic on one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Placement {
     pub rule: KeyHash,
     pub key: Vec<Value>,
-    /// Java's `hashCode` of each value of the key.
-    pub value_hashes: Vec<i32>,
     /// The hash of the whole key.
     pub hash: i32,
     /// Flink's further steps.
@@ -84,15 +84,10 @@ impl KeyHash {
     /// [`place`](Self::place), with every step kept.
     pub fn explain(self, values: &[Value], key: &[usize], tasks: usize) -> Placement {
         let hash = self.hash(values, key);
-        Placement {
-            rule: self,
-            key: key.iter().map(|&at| values[at].clone()).collect(),
-            value_hashes: key.iter().map(|&at| values[at].java_hash()).collect(),
-            hash,
-            key_group: (self == Self::Flink).then(|| KeyGroup::of(hash, tasks)),
-            tasks,
-            index: self.place(values, key, tasks),
-        }
+        let key_group = (self == Self::Flink).then(|| KeyGroup::of(hash, tasks));
+        let index = self.place(values, key, tasks);
+        let key = key.iter().map(|&at| values[at].clone()).collect();
+        Placement { rule: self, key, hash, key_group, tasks, index }
     }
 
     /// Storm hashes a list, which starts from 1. A Flink tuple and JStorm's bare value do not.
@@ -141,13 +136,13 @@ fn murmur(block: i32) -> u32 {
 impl fmt::Display for Placement {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { hash, tasks, .. } = self;
-        let key: Vec<String> = self.key.iter().map(ToString::to_string).collect();
-        write!(out, "({}) → ", key.join(", "))?;
+        write!(out, "({}) → ", self.key.iter().join(", "))?;
         let Some(index) = self.index else {
             return out.write_str("JStorm throws on a null key");
         };
-        if self.value_hashes != [*hash] {
-            write!(out, "hashCode {:?} → ", self.value_hashes)?;
+        let value_hashes = self.key.iter().map(Value::java_hash).collect_vec();
+        if value_hashes != [*hash] {
+            write!(out, "hashCode {value_hashes:?} → ")?;
         }
         write!(out, "hash {hash} → ")?;
         match self.key_group {

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::{Edge, IxRange, Policy, Refusal, Role, Runtime, SpoutThreads, StreamIx, Sweeps};
-use crate::topology::{
-    Component, Config, Stream, Subscription, TaskId, TaskTables, Topology, java_string_hash,
+use super::{
+    Edge, IxRange, IxVec, NodeIx, Partitioner, Policy, Refusal, Role, Runtime, Shape, SpoutThreads,
+    StreamIx, Sweeps,
 };
+use crate::topology::{Component, Config, Stream, Subscription, TaskId, TaskTables, Topology};
 
 /// A topology with its names resolved to positions.
 pub(super) struct Wiring<'t> {
@@ -16,7 +17,7 @@ pub(super) struct Wiring<'t> {
     /// For each subscription. One to `__system` has no source.
     pub sources: Vec<Option<Source>>,
     /// For each component, the positions of its subscriptions.
-    pub inputs: Vec<Range<usize>>,
+    pub inputs: IxVec<NodeIx, Range<usize>>,
     /// For each component, its part of [`Plan::streams`](super::Plan::streams).
     pub streams: Vec<IxRange<StreamIx>>,
 }
@@ -24,26 +25,28 @@ pub(super) struct Wiring<'t> {
 /// The stream that a subscription reads.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Source {
-    pub component: usize,
+    pub component: NodeIx,
     pub stream: StreamIx,
 }
 
 impl<'t> Wiring<'t> {
     pub fn of(topology: &'t Topology) -> Self {
         let components = &topology.components;
-        let inputs = consecutive(components.iter().map(|bolt| bolt.subscriptions().len()));
-        let streams = consecutive(components.iter().map(|component| component.streams.len()));
-        let streams = streams.into_iter().map(|it| IxRange::new(StreamIx::new(it.start), it.len()));
-        let streams: Vec<_> = streams.collect();
+        let (mut inputs, mut streams) = (Vec::new(), Vec::new());
+        let (mut input, mut stream) = (0, StreamIx::new(0));
+        for component in components {
+            input = inputs.push_mut(input..input + component.subscriptions().len()).end;
+            stream = streams.push_mut(IxRange::new(stream, component.streams.len())).end;
+        }
         let (positions, subscriptions) = (topology.positions(), topology.subscriptions());
         let source = |subscription: &Subscription| {
-            let component = *positions.get(&*subscription.from)?;
+            let component = NodeIx::new(*positions.get(&*subscription.from)?);
             let declared = &components[component].streams;
             let offset = declared.iter().position(|stream| stream.id == subscription.stream)?;
             Some(Source { component, stream: streams[component].start + offset })
         };
         let sources = subscriptions.iter().map(source).collect();
-        Self { topology, subscriptions, sources, inputs, streams }
+        Self { topology, subscriptions, sources, inputs: inputs.into(), streams }
     }
 
     pub fn components(&self) -> &'t [Component] {
@@ -55,18 +58,13 @@ impl<'t> Wiring<'t> {
         &self.components()[source.component].streams[offset]
     }
 
-    /// The positions of the spouts, and of the bolts, in declaration order.
-    pub fn spouts_and_bolts(&self) -> (Vec<usize>, Vec<usize>) {
-        (0..self.components().len()).partition(|&at| self.components()[at].is_spout())
-    }
-
-    /// Java's hash of a component's id.
-    pub fn id_hash(&self, component: usize) -> i32 {
-        java_string_hash(&self.components()[component].id)
+    /// Each in declaration order.
+    pub fn spouts_and_bolts(&self) -> (Vec<NodeIx>, Vec<NodeIx>) {
+        self.inputs.ixs().partition(|&at| self.components()[at].is_spout())
     }
 
     /// A bolt's subscriptions that have a source, each with its position.
-    pub fn routes_into(&self, bolt: usize) -> impl Iterator<Item = (usize, Source)> {
+    pub fn routes_into(&self, bolt: NodeIx) -> impl Iterator<Item = (usize, Source)> {
         self.inputs[bolt].clone().filter_map(|at| Some((at, self.sources[at]?)))
     }
 
@@ -78,24 +76,14 @@ impl<'t> Wiring<'t> {
     }
 }
 
-/// Ranges of these lengths, end to end from 0.
-pub(super) fn consecutive(lengths: impl IntoIterator<Item = usize>) -> Vec<Range<usize>> {
-    let mut end = 0;
-    let next = |length| {
-        end += length;
-        end - length..end
-    };
-    lengths.into_iter().map(next).collect()
-}
-
 /// One runtime's nodes and edges, at the positions that they will have in the plan.
 pub(super) struct Layout {
     pub runtime: Runtime,
     pub policy: Policy,
     pub nodes: Vec<NodeLayout>,
     pub edges: Vec<Edge>,
-    /// Who takes task ids, in order from 1.
-    pub id_blocks: Vec<IdBlock>,
+    /// Some of these tasks may never run, as with JStorm's topology master.
+    pub task_to_component: BTreeMap<TaskId, String>,
     pub workers: usize,
     pub topology_id: Option<String>,
     /// In the order in which the runtime would come upon them.
@@ -116,29 +104,8 @@ pub(super) struct NodeLayout {
     pub spout_threads: SpoutThreads,
     /// Its id in Flink's plan, if it is in one.
     pub flink_id: Option<usize>,
-    pub relay: Option<Relay>,
-}
-
-/// Why a translation added a node.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Relay {
-    /// Unwraps one stream of a component that has several.
-    Map { source: Source },
-    /// Joins one more input to those of a bolt.
-    Merge { bolt: usize },
-}
-
-/// Consecutive task ids. Their holder may never run, as with JStorm's topology master.
-pub(super) struct IdBlock {
-    /// `None` leaves the ids unused.
-    pub component: Option<String>,
-    pub tasks: usize,
-}
-
-impl IdBlock {
-    pub fn new(component: &str, tasks: usize) -> Self {
-        Self { component: Some(component.to_owned()), tasks }
-    }
+    /// A map or a merge, with the component for whose outputs or inputs it was added.
+    pub relay: Option<(Shape, NodeIx)>,
 }
 
 impl NodeLayout {
@@ -164,13 +131,19 @@ impl NodeLayout {
     }
 }
 
-impl Layout {
-    pub fn tables(&self, topology: &Topology) -> TaskTables {
-        let holders =
-            self.id_blocks.iter().flat_map(|it| std::iter::repeat_n(&it.component, it.tasks));
-        let numbered = (1..).zip(holders).filter_map(|(id, holder)| Some((id, holder.clone()?)));
-        task_tables(topology, numbered.collect())
+impl Source {
+    /// The edge for the subscription `at`, straight from the component.
+    pub fn edge(self, at: usize, to: NodeIx, partitioner: Partitioner) -> Edge {
+        Edge { from: self.component, to, stream: Some(self.stream), partitioner, origins: vec![at] }
     }
+}
+
+/// Gives each component, in turn, so many consecutive task ids, from 1.
+pub(super) fn number_tasks<'a>(
+    components: impl IntoIterator<Item = (&'a str, usize)>,
+) -> BTreeMap<TaskId, String> {
+    let names = components.into_iter().flat_map(|(id, tasks)| std::iter::repeat_n(id, tasks));
+    (1..).zip(names.map(str::to_owned)).collect()
 }
 
 /// The three tables, given the first.
@@ -188,14 +161,4 @@ pub(crate) fn task_tables(
         tables.component_to_stream_to_fields.insert(component.id.clone(), fields);
     }
     tables
-}
-
-impl Relay {
-    /// What Flink's plan calls it.
-    pub fn operator_name(self) -> &'static str {
-        match self {
-            Self::Map { .. } => "Map",
-            Self::Merge { .. } => "Co-Flat Map",
-        }
-    }
 }

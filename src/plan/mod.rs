@@ -1,7 +1,7 @@
 //! Turns a topology into the tasks and routes that one runtime would give it.
 //!
-//! Each module of [`runtimes`] makes a [`Layout`](layout::Layout). One without refusals is assembled into a [`Plan`];
-//! any can be drawn as a [`Diagram`]. A new grouping goes into [`grouping`].
+//! Each module of [`runtimes`] makes a [`Layout`](layout::Layout). One without refusals is
+//! assembled into a [`Plan`]; any can be drawn as a [`Diagram`].
 
 mod assemble;
 mod diagram;

@@ -1,13 +1,25 @@
 //! The ways in which the runtimes differ once their tasks are placed.
 
-use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 /// The system to simulate.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Runtime {
     /// Apache Storm 2.8.
@@ -30,18 +42,7 @@ impl Runtime {
     }
 
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Storm => "storm",
-            Self::JStorm => "jstorm",
-            Self::Flink => "flink",
-            Self::Flink2 => "flink2",
-        }
-    }
-}
-
-impl fmt::Display for Runtime {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(self.name())
+        self.into()
     }
 }
 

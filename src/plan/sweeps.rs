@@ -1,5 +1,8 @@
 //! The passes in which a translation visits the bolts, taking each once its inputs exist.
 
+use itertools::Itertools;
+
+use super::NodeIx;
 use super::layout::Wiring;
 
 /// Sweep 0 translates the spouts. Each later one visits the bolts that are left, in a fixed order.
@@ -7,7 +10,7 @@ use super::layout::Wiring;
 #[derive(Clone, Debug)]
 pub(crate) struct Sweeps {
     /// The spouts, then the bolts, in the order of visiting.
-    order: Vec<usize>,
+    order: Vec<NodeIx>,
     by_component: Vec<Readiness>,
     last: usize,
 }
@@ -19,7 +22,7 @@ struct Readiness {
     /// `None` if it is never ready.
     sweep: Option<usize>,
     /// Each subscription, with the component that it reads if there is one.
-    inputs: Vec<(usize, Option<usize>)>,
+    inputs: Vec<(usize, Option<NodeIx>)>,
 }
 
 /// What one sweep did with one component.
@@ -34,11 +37,7 @@ pub(crate) struct Visit {
 impl Sweeps {
     /// Works out each bolt's sweep from those of its producers, since running the sweeps
     /// themselves takes quadratic time on a long chain. `needs` says which subscriptions count.
-    pub(super) fn new(
-        wiring: &Wiring<'_>,
-        order: Vec<usize>,
-        needs: impl Fn(usize) -> bool,
-    ) -> Self {
+    pub(super) fn new(wiring: &Wiring, order: Vec<NodeIx>, needs: impl Fn(usize) -> bool) -> Self {
         let mut by_component = vec![Readiness::default(); order.len()];
         for (rank, &component) in order.iter().enumerate() {
             let needed = wiring.inputs[component].clone().filter(|&at| needs(at));
@@ -65,31 +64,30 @@ impl Sweeps {
     }
 
     /// The sweep that translates a component, or `None` if none does.
-    pub fn of(&self, component: usize) -> Option<usize> {
+    pub fn of(&self, component: NodeIx) -> Option<usize> {
         self.by_component[component].sweep
     }
 
     /// What a sweep does, in order.
     pub fn visits(&self, sweep: usize) -> impl Iterator<Item = Visit> {
-        let is_visited = move |component: &usize| match self.of(*component) {
+        let is_visited = move |component: &NodeIx| match self.of(*component) {
             own if sweep == 0 => own == Some(0),
             own => own.is_none_or(|own| own >= sweep),
         };
         self.order.iter().copied().filter(is_visited).map(move |component| {
             let own = &self.by_component[component];
-            let exists = |producer: usize| {
+            let exists = |producer: NodeIx| {
                 let Readiness { sweep: made_in, rank, .. } = self.by_component[producer];
                 made_in.is_some_and(|made_in| (made_in, rank) < (sweep, own.rank))
             };
             let missing = own.inputs.iter().filter(|(_, producer)| !producer.is_some_and(exists));
-            Visit { component, waits_for: missing.map(|&(at, _)| at).collect() }
+            Visit { component: component.index(), waits_for: missing.map(|it| it.0).collect() }
         })
     }
 
-    /// All components in the order of their translation, and then those that are never ready.
-    pub(super) fn translation_order(&self) -> Vec<usize> {
-        let mut order = self.order.clone();
-        order.sort_by_key(|&component| self.of(component).unwrap_or(usize::MAX));
-        order
+    /// The components in the order of their translation, and those that are never ready.
+    pub(super) fn reached_and_stuck(&self) -> (Vec<NodeIx>, Vec<NodeIx>) {
+        let sorted = self.order.iter().copied().sorted_by_key(|&at| self.of(at));
+        sorted.partition(|&at| self.of(at).is_some())
     }
 }

@@ -57,9 +57,9 @@ impl TopologyBuilder {
     ) -> SpoutDeclarer<'_> {
         let (sample, mut declarer) = (factory(), OutputFieldsDeclarer::default());
         sample.declare_output_fields(&mut declarer);
-        let factory = Factory::Spout(Arc::new(move || Box::new(factory())));
+        let component = Component::new(id, Factory::Spout(Arc::new(move || Box::new(factory()))));
         let capabilities = Capabilities::of_rust(sample.snapshot().is_some());
-        SpoutDeclarer(self.add(id, factory, capabilities, declarer, parallelism))
+        SpoutDeclarer(self.add(Component { capabilities, parallelism, ..component }, declarer))
     }
 
     /// Adds a bolt. `factory` makes one instance for each task, and one to ask for its streams.
@@ -71,28 +71,14 @@ impl TopologyBuilder {
     ) -> BoltDeclarer<'_> {
         let (sample, mut declarer) = (factory(), OutputFieldsDeclarer::default());
         sample.declare_output_fields(&mut declarer);
-        let factory = Factory::Bolt(Arc::new(move || Box::new(factory())));
+        let component = Component::new(id, Factory::Bolt(Arc::new(move || Box::new(factory()))));
         let capabilities = Capabilities::of_rust(sample.snapshot().is_some());
-        BoltDeclarer(self.add(id, factory, capabilities, declarer, parallelism))
+        BoltDeclarer(self.add(Component { capabilities, parallelism, ..component }, declarer))
     }
 
-    fn add(
-        &mut self,
-        id: &str,
-        factory: Factory,
-        capabilities: Capabilities,
-        declarer: OutputFieldsDeclarer,
-        parallelism: usize,
-    ) -> &mut Component {
+    fn add(&mut self, component: Component, declarer: OutputFieldsDeclarer) -> &mut Component {
         let (streams, behaviour) = (declarer.streams, "Rust".to_owned());
-        let component = Component::new(id, factory);
-        self.components.push_mut(Component {
-            capabilities,
-            streams,
-            parallelism,
-            behaviour,
-            ..component
-        })
+        self.components.push_mut(Component { streams, behaviour, ..component })
     }
 
     /// Checks the topology by Storm's rules and reports every mistake at once.

@@ -1,12 +1,15 @@
 //! Something that a user should know about a topology or a run.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
+use super::Values;
+
 /// How serious a finding is. An error fails a test; a warning does with `--deny`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 #[allow(missing_docs, reason = "the usual levels")]
 #[non_exhaustive]
 pub enum Severity {
@@ -15,30 +18,19 @@ pub enum Severity {
     Error,
 }
 
-impl fmt::Display for Severity {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(match self {
-            Self::Note => "note",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        })
-    }
-}
-
 macro_rules! finding_codes {
-    ($($severity:ident: $($variant:ident $name:literal),+;)+) => {
-        /// The kinds of finding, under the names that scenarios and JSON use.
+    ($($severity:ident: $($variant:ident),+;)+) => {
+        /// The kinds of finding. Scenarios and JSON name them in kebab case.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr)]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
         pub(crate) enum FindingCode {
-            $($(#[serde(rename = $name)] $variant,)+)+
+            $($($variant,)+)+
         }
 
         impl FindingCode {
             pub const ALL: &[Self] = &[$($(Self::$variant,)+)+];
-
-            pub fn name(self) -> &'static str {
-                match self { $($(Self::$variant => $name,)+)+ }
-            }
 
             /// `flink-refused` and `flink-grouping-lost` rise to errors on their own runtime.
             pub fn usual_severity(self) -> Severity {
@@ -49,22 +41,14 @@ macro_rules! finding_codes {
 }
 
 finding_codes! {
-    Error: UnackedTuple "unacked-tuple", DoubleAck "double-ack", AckBeforeEmit "ack-before-emit",
-        LostMessage "lost-message", EndlessReplay "endless-replay", QueueDeadlock "queue-deadlock",
-        ComponentError "component-error", WindowExceedsTimeout "window-exceeds-timeout";
-    Warning: UnanchoredEmit "unanchored-emit", NoSubscriber "no-subscriber",
-        DuplicateDelivery "duplicate-delivery", TimeoutInQueue "timeout-in-queue",
-        LateTick "late-tick", LateTimeout "late-timeout", BatchStarved "batch-starved",
-        KeySkew "key-skew", ShuffleSkew "shuffle-skew", PendingOvershoot "pending-overshoot",
-        PendingIneffective "pending-ineffective", Cycle "cycle",
-        BoltWithoutInput "bolt-without-input", MissingInclude "missing-include",
-        UnresolvedPlaceholder "unresolved-placeholder", AssumedBehaviour "assumed-behaviour",
-        UnknownKey "unknown-key", DuplicateDefinition "duplicate-definition";
-    Note: FlinkRefused "flink-refused", FlinkGroupingLost "flink-grouping-lost",
-        FlinkNoAcks "flink-no-acks", FlinkNoTicks "flink-no-ticks",
-        FlinkStateLost "flink-state-lost", FlinkAsyncEmit "flink-async-emit",
-        FlinkSourceTaskLost "flink-source-task-lost", FlinkBottleneck "flink-bottleneck",
-        FlinkKeysMove "flink-keys-move";
+    Error: UnackedTuple, DoubleAck, AckBeforeEmit, LostMessage, EndlessReplay, QueueDeadlock,
+        ComponentError, WindowExceedsTimeout;
+    Warning: UnanchoredEmit, NoSubscriber, DuplicateDelivery, TimeoutInQueue, LateTick, LateTimeout,
+        BatchStarved, KeySkew, ShuffleSkew, PendingOvershoot, PendingIneffective, Cycle,
+        BoltWithoutInput, MissingInclude, UnresolvedPlaceholder, AssumedBehaviour, UnknownKey,
+        DuplicateDefinition;
+    Note: FlinkRefused, FlinkGroupingLost, FlinkNoAcks, FlinkNoTicks, FlinkStateLost,
+        FlinkAsyncEmit, FlinkSourceTaskLost, FlinkBottleneck, FlinkKeysMove;
 }
 
 impl FindingCode {
@@ -73,14 +57,12 @@ impl FindingCode {
         (Self::FlinkRefused..=Self::FlinkKeysMove).contains(&self)
     }
 
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|code| code.name() == name)
+    pub fn name(self) -> &'static str {
+        self.into()
     }
-}
 
-impl fmt::Display for FindingCode {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(self.name())
+    pub fn from_name(name: &str) -> Option<Self> {
+        name.parse().ok()
     }
 }
 
@@ -105,6 +87,9 @@ pub struct Finding {
     /// The finding of which this one is a mere symptom.
     #[serde(skip)]
     pub(crate) cause: Option<FindingCode>,
+    /// For `unacked-tuple`, the values of the message that it names.
+    #[serde(skip)]
+    pub(crate) row: Option<Values>,
 }
 
 impl Finding {
@@ -123,6 +108,7 @@ impl Finding {
             count: 1,
             step: None,
             cause: None,
+            row: None,
         }
     }
 

@@ -1,7 +1,8 @@
 //! The checks that Storm makes before it accepts a topology.
 
 use std::collections::HashSet;
-use std::fmt;
+
+use itertools::Itertools;
 
 use super::{Component, Input, SYSTEM_COMPONENT, Topology};
 
@@ -49,15 +50,9 @@ pub(crate) enum TopologyError {
 
 /// Every reason why Storm would reject a topology, one per line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", errors.iter().join("\n"))]
 pub struct InvalidTopology {
     pub(crate) errors: Vec<TopologyError>,
-}
-
-impl fmt::Display for InvalidTopology {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines: Vec<String> = self.errors.iter().map(ToString::to_string).collect();
-        out.write_str(&lines.join("\n"))
-    }
 }
 
 impl Topology {
@@ -87,12 +82,9 @@ impl Topology {
                 let source = positions.get(&*input.from).map(|&at| &self.components[at]);
                 check_input(component, position, input, source, &mut errors);
                 let was_within_limit = channels <= MAX_CHANNELS && tasks <= MAX_TASKS;
-                let pairs = source.map_or(0, size).saturating_mul(size(component));
-                channels = channels.saturating_add(pairs);
-                if was_within_limit
-                    && channels > MAX_CHANNELS
-                    && source.map_or(0, size) <= MAX_TASKS
-                {
+                let senders = source.map_or(0, size);
+                channels = channels.saturating_add(senders.saturating_mul(size(component)));
+                if was_within_limit && channels > MAX_CHANNELS && senders <= MAX_TASKS {
                     errors.push(TopologyError::TooManyChannels { component: component.id.clone() });
                 }
             }

@@ -271,6 +271,6 @@ impl StoredFinding {
     fn restore(&self) -> Option<Finding> {
         let Self { code, severity, component, message, remedy, count, step } = self.clone();
         let code = FindingCode::from_name(&code)?;
-        Some(Finding { code, severity, component, message, remedy, count, step, cause: None })
+        Some(Finding { severity, count, step, ..Finding::new(code, component, message, remedy) })
     }
 }

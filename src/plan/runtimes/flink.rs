@@ -1,40 +1,42 @@
 //! The translation of Flink 1.7's Storm layer, bugs included.
 
-use super::{flink_checks, flink_order, storm};
-use crate::plan::layout::{IdBlock, Layout, NodeLayout, Relay, Source, Wiring};
+use super::java_order::{self, DEFAULT_CAPACITY, through_maps};
+use super::{flink_checks, storm};
+use crate::plan::layout::{Layout, NodeLayout, Source, Wiring, number_tasks};
 use crate::plan::{
     Acking, Arity, Edge, KeyHash, NodeIx, OnError, Partitioner, Policy, ReportedError, Role,
-    Runtime, StreamIx, Sweeps, Ticks,
+    Runtime, Shape, StreamIx, Sweeps, Ticks,
 };
-use crate::topology::{Component, Config, Grouping, Value, keys};
+use crate::topology::{Component, Config, Grouping, Value, java_string_hash, keys};
 
 /// Flink bounds its buffers in bytes; the default ones hold about this many small records.
 const QUEUE_CAPACITY: usize = 2048;
 const TOPOLOGY_NAME: &str = "storm.topology.name";
 
-pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
-    let components = wiring.components();
+pub(super) fn lay_out(wiring: &Wiring) -> Layout {
     // Neither Storm's defaults nor a component's own settings reach it.
     let mut config = wiring.topology.config.clone();
     if config.get(keys::MESSAGE_TIMEOUT_SECS).is_none() {
         config.set(keys::MESSAGE_TIMEOUT_SECS, storm::DEFAULT_TIMEOUT_SECS);
     }
-    let sweeps = Sweeps::new(wiring, flink_order::by_visit(wiring), |_| true);
+    let sweeps = Sweeps::new(wiring, java_order::by_visit(wiring), |_| true);
     let mut job = Job::new(wiring, &config);
-    let (reached, stuck): (Vec<usize>, Vec<usize>) =
-        sweeps.translation_order().into_iter().partition(|&at| sweeps.of(at).is_some());
-    reached.into_iter().for_each(|component| job.translate(component));
-    stuck.into_iter().for_each(|bolt| job.connect_untranslated(bolt));
-    let block = |at: usize| IdBlock::new(&components[at].id, components[at].parallelism);
+    let (reached, stuck) = sweeps.reached_and_stuck();
+    reached.iter().for_each(|&component| job.translate(component));
+    // A bolt that is never translated is joined straight to its inputs, so that it can be drawn.
+    for &bolt in &stuck {
+        wiring.inputs[bolt].clone().for_each(|at| job.subscribe(at, bolt));
+    }
+    let by_id = java_order::by_task_id(wiring).into_iter().map(|at| &wiring.components()[at]);
     Layout {
         runtime: Runtime::Flink,
         policy: policy(),
         nodes: job.nodes,
         edges: job.edges,
-        id_blocks: flink_order::by_task_id(wiring).into_iter().map(block).collect(),
+        task_to_component: number_tasks(by_id.map(|it| (&*it.id, it.parallelism))),
         workers: 1,
         topology_id: config.get(TOPOLOGY_NAME).and_then(Value::as_str).map(str::to_owned),
-        refusals: flink_checks::of_storm_layer(wiring, &sweeps),
+        refusals: flink_checks::of_storm_layer(wiring, &reached, &stuck),
         sweeps: Some(sweeps),
     }
 }
@@ -59,7 +61,7 @@ const REBALANCE: Partitioner = Partitioner::RoundRobin { prefer_local: false };
 
 /// A grouping on Flink, between operators with these numbers of subtasks.
 pub(super) fn partitioner(
-    wiring: &Wiring<'_>,
+    wiring: &Wiring,
     at: usize,
     source: Source,
     subtasks: [usize; 2],
@@ -91,10 +93,8 @@ impl<'w> Job<'w> {
         let node = |it: &Component| NodeLayout::of_component(it, it.parallelism, config.clone());
         let streams = wiring.streams.last().map_or(0, |last| last.end.index());
         let mut readers = vec![Vec::new(); streams];
-        for (at, source) in wiring.sources.iter().enumerate() {
-            if let Some(source) = source {
-                readers[source.stream].push(at);
-            }
+        for (at, source) in wiring.inputs.ixs().flat_map(|bolt| wiring.routes_into(bolt)) {
+            readers[source.stream].push(at);
         }
         let nodes = wiring.components().iter().map(node).collect();
         Self { wiring, nodes, edges: Vec::new(), readers, maps: vec![None; streams], last_id: 0 }
@@ -105,7 +105,7 @@ impl<'w> Job<'w> {
         self.last_id
     }
 
-    fn translate(&mut self, at: usize) {
+    fn translate(&mut self, at: NodeIx) {
         let component = &self.wiring.components()[at];
         self.add_inputs(at);
         self.nodes[at].flink_id = Some(self.next_id());
@@ -124,18 +124,18 @@ impl<'w> Job<'w> {
 
     /// Partitions every input, and merges them two at a time. The groupings thereby end at the
     /// merges, which have one subtask, and the bolt gets whatever comes out in turn.
-    fn add_inputs(&mut self, bolt: usize) {
+    fn add_inputs(&mut self, bolt: NodeIx) {
         let wiring = self.wiring;
-        let (_, inputs) = flink_order::inputs(wiring, bolt);
+        let (_, inputs) = java_order::inputs(wiring, bolt);
         let is_partitioned =
             |at: &&usize| !matches!(wiring.subscriptions[**at].grouping, Grouping::LocalOrShuffle);
         self.last_id += inputs.iter().filter(is_partitioned).count();
         if let [only] = inputs[..] {
-            return self.subscribe(only, NodeIx::new(bolt));
+            return self.subscribe(only, bolt);
         }
         let mut previous = None;
         for nth in 1..inputs.len() {
-            let merge = self.add_relay(Relay::Merge { bolt });
+            let merge = self.add_relay(Shape::Merge, bolt);
             match previous.replace(merge) {
                 None => self.subscribe(inputs[0], merge),
                 Some(previous) => self.pass_on(previous, merge, None, inputs[..nth].to_vec()),
@@ -143,40 +143,32 @@ impl<'w> Job<'w> {
             self.subscribe(inputs[nth], merge);
         }
         if let Some(last) = previous {
-            self.pass_on(last, NodeIx::new(bolt), None, inputs);
+            self.pass_on(last, bolt, None, inputs);
         }
     }
 
     /// Adds a split, and a select and a map for each stream. For a bolt the layer does the latter
     /// twice, and uses only the second map.
-    fn split(&mut self, at: usize) {
+    fn split(&mut self, at: NodeIx) {
         let component = &self.wiring.components()[at];
-        let dead_ends = usize::from(!component.is_spout());
+        let first = self.wiring.streams[at].start;
+        let hash = |&stream: &StreamIx| java_string_hash(&component.streams[stream - first].id);
         self.last_id += 1;
-        for offset in flink_order::streams(component) {
-            let stream = self.wiring.streams[at].start + offset;
-            for readers in
-                std::iter::repeat_n(Vec::new(), dead_ends).chain([self.readers[stream].clone()])
-            {
+        for stream in through_maps(self.wiring.streams[at].clone(), &[DEFAULT_CAPACITY], hash) {
+            let dead_end = (!component.is_spout()).then(Vec::new);
+            for readers in dead_end.into_iter().chain([self.readers[stream].clone()]) {
                 self.last_id += 1;
-                let map = self.add_relay(Relay::Map { source: Source { component: at, stream } });
-                self.pass_on(NodeIx::new(at), map, Some(stream), readers);
+                let map = self.add_relay(Shape::Map, at);
+                self.pass_on(at, map, Some(stream), readers);
                 self.maps[stream] = Some(map);
             }
         }
     }
 
-    /// Joins a bolt that is never translated straight to its inputs, so that it can be drawn.
-    fn connect_untranslated(&mut self, bolt: usize) {
-        self.wiring.inputs[bolt].clone().for_each(|at| self.subscribe(at, NodeIx::new(bolt)));
-    }
-
-    fn add_relay(&mut self, relay: Relay) -> NodeIx {
-        let id = self.next_id();
-        let erases_sender = matches!(relay, Relay::Merge { .. });
-        let name = format!("{} {id}", relay.operator_name());
-        let node = NodeLayout::new(name, Role::Relay { erases_sender }, 1);
-        self.nodes.push(NodeLayout { flink_id: Some(id), relay: Some(relay), ..node });
+    fn add_relay(&mut self, shape: Shape, component: NodeIx) -> NodeIx {
+        let (id, role) = (self.next_id(), Role::Relay { erases_sender: shape == Shape::Merge });
+        let node = NodeLayout::new(format!("{shape} {id}"), role, 1);
+        self.nodes.push(NodeLayout { flink_id: Some(id), relay: Some((shape, component)), ..node });
         NodeIx::new(self.nodes.len() - 1)
     }
 
@@ -184,7 +176,7 @@ impl<'w> Job<'w> {
         let Some(source) = self.wiring.sources[at] else { return };
         let (from, stream) = match self.maps[source.stream] {
             Some(map) => (map, None),
-            None => (NodeIx::new(source.component), Some(source.stream)),
+            None => (source.component, Some(source.stream)),
         };
         let partitioner = partitioner(self.wiring, at, source, self.subtasks(from, to));
         self.edges.push(Edge { from, to, stream, partitioner, origins: vec![at] });

@@ -4,61 +4,32 @@
 //! no operator is added. Each Storm task becomes a subtask and keeps its id.
 
 use super::{flink, flink_checks, storm};
-use crate::plan::layout::{Layout, NodeLayout, Wiring};
-use crate::plan::{Arity, Edge, NodeIx, Policy, ReportedError, Runtime, Sweeps};
+use crate::plan::layout::{Layout, Wiring};
+use crate::plan::{Arity, NodeIx, Policy, ReportedError, Runtime, Sweeps};
 
-pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
-    let components = wiring.components();
-    let Layout { mut nodes, mut id_blocks, mut refusals, topology_id, .. } = storm::lay_out(wiring);
-    nodes.truncate(components.len());
-    for block in &mut id_blocks {
-        block.component.take_if(|id| id == storm::ACKER);
-    }
-    let operator =
-        |node: NodeLayout| NodeLayout { executors: node.tasks, max_pending: None, ..node };
-    let mut nodes: Vec<NodeLayout> = nodes.into_iter().map(operator).collect();
-    refusals.extend(flink_checks::of_sound_translation(wiring));
-    refusals
-        .extend(nodes.iter().filter_map(|it| flink_checks::too_many_subtasks(&it.name, it.tasks)));
+pub(super) fn lay_out(wiring: &Wiring) -> Layout {
+    let mut layout = storm::lay_out(wiring);
+    layout.task_to_component.retain(|_, component| component != storm::ACKER);
+    let nodes = &mut layout.nodes;
+    nodes.truncate(wiring.components().len());
+    nodes.iter_mut().for_each(|node| (node.executors, node.max_pending) = (node.tasks, None));
+    layout.refusals.extend(flink_checks::of_sound_translation(wiring, nodes));
 
-    let sweeps = Sweeps::new(wiring, visiting_order(wiring), |at| wiring.sources[at].is_some());
-    let mut edges = Vec::with_capacity(wiring.subscriptions.len());
-    for (nth, to) in sweeps.translation_order().into_iter().enumerate() {
-        nodes[to].flink_id = sweeps.of(to).map(|_| nth + 1);
+    // The spouts, then the bolts upstream first, so that one sweep is enough.
+    let (mut order, _) = wiring.spouts_and_bolts();
+    let all = wiring.topology.upstream_first().into_iter().flatten().map(NodeIx::new);
+    order.extend(all.filter(|&at| !wiring.components()[at].is_spout()));
+    let sweeps = Sweeps::new(wiring, order, |at| wiring.sources[at].is_some());
+    let (reached, stuck) = sweeps.reached_and_stuck();
+    let mut edges = Vec::new();
+    for (id, to) in (1..).zip([reached, stuck].concat()) {
+        nodes[to].flink_id = sweeps.of(to).map(|_| id);
         for (at, source) in wiring.routes_into(to) {
-            let (from, stream) = (source.component, Some(source.stream));
-            let partitioner =
-                flink::partitioner(wiring, at, source, [nodes[from].tasks, nodes[to].tasks]);
-            edges.push(Edge {
-                from: NodeIx::new(from),
-                to: NodeIx::new(to),
-                stream,
-                partitioner,
-                origins: vec![at],
-            });
+            let subtasks = [nodes[source.component].tasks, nodes[to].tasks];
+            edges.push(source.edge(at, to, flink::partitioner(wiring, at, source, subtasks)));
         }
     }
-    Layout {
-        runtime: Runtime::Flink2,
-        policy: Policy {
-            reported_error: ReportedError::Recorded,
-            arity: Arity::Exact,
-            direct_emits: true,
-            ..flink::policy()
-        },
-        nodes,
-        edges,
-        id_blocks,
-        workers: 1,
-        topology_id,
-        refusals,
-        sweeps: Some(sweeps),
-    }
-}
-
-/// The spouts, then the bolts upstream first, so that one sweep is enough.
-fn visiting_order(wiring: &Wiring<'_>) -> Vec<usize> {
-    let (spouts, _) = wiring.spouts_and_bolts();
-    let all = wiring.topology.upstream_first().into_iter().flatten();
-    spouts.into_iter().chain(all.filter(|&at| !wiring.components()[at].is_spout())).collect()
+    let (reported_error, arity) = (ReportedError::Recorded, Arity::Exact);
+    let policy = Policy { reported_error, arity, direct_emits: true, ..flink::policy() };
+    Layout { runtime: Runtime::Flink2, policy, edges, workers: 1, sweeps: Some(sweeps), ..layout }
 }

@@ -1,124 +1,164 @@
 //! What the translations to Flink refuse, each by its true cause.
 
-use super::flink_order;
+use itertools::Itertools;
+
+use super::java_order;
 use crate::plan::key_hash::MAX_KEY_GROUPS;
-use crate::plan::layout::Wiring;
-use crate::plan::refusal::input_name;
-use crate::plan::{Cause, Refusal, Sweeps};
-use crate::topology::{Component, Grouping};
+use crate::plan::layout::{NodeLayout, Wiring};
+use crate::plan::refusal::quoted;
+use crate::plan::{Cause, NodeIx, Refusal};
+use crate::topology::{Component, DEFAULT_STREAM, Grouping, Subscription};
 
 /// A Flink tuple has at most 25 fields, and the layer takes one for the sender's task id.
 const MAX_FIELDS: usize = 24;
+const AVOID_DIRECT: &str = "group an ordinary stream by a field, or use the `flink2` runtime";
 
 /// Everything that Flink 1.7's layer would throw on, in the order in which it gets there.
-pub(super) fn of_storm_layer(wiring: &Wiring<'_>, sweeps: &Sweeps) -> Vec<Refusal> {
-    let (reached, stuck): (Vec<usize>, Vec<usize>) =
-        sweeps.translation_order().into_iter().partition(|&at| sweeps.of(at).is_some());
-    let check = |at| layer_component(wiring, at);
-    let mut refusals: Vec<Refusal> = reached.into_iter().flat_map(check).collect();
+/// It translates the components `reached` in that order, and never gets to those `stuck`.
+pub(super) fn of_storm_layer(
+    wiring: &Wiring,
+    reached: &[NodeIx],
+    stuck: &[NodeIx],
+) -> Vec<Refusal> {
+    let (components, check) = (wiring.components(), |at: &NodeIx| layer_component(wiring, *at));
+    let mut refusals: Vec<Refusal> = reached.iter().flat_map(check).collect();
     // The layer has one message for these, which blames every bolt downstream as well.
     refusals.extend(cycles(wiring));
-    refusals.extend(system_inputs(wiring));
-    refusals.extend(stuck.into_iter().flat_map(check));
-    let makes_operator =
-        |component: &Component| !component.is_spout() || component.streams.len() > 1;
-    if !wiring.components().iter().any(makes_operator) {
-        refusals.push(Refusal::of_topology(Cause::NoOperators));
+    for at in wiring.sources.iter().positions(Option::is_none) {
+        let input = &wiring.subscriptions[at];
+        let message =
+            format!("{} reads {}, which does not exist on Flink", quoted(&input.to), name(input));
+        let remedy = "remove that input; ticks need no subscription";
+        refusals.push(Refusal::new(Cause::SystemInput, &input.to, message, remedy).on([at]));
     }
-    let too_parallel =
-        |component: &Component| too_many_subtasks(&component.id, component.parallelism);
-    refusals.extend(wiring.components().iter().filter_map(too_parallel));
+    refusals.extend(stuck.iter().flat_map(check));
+    if components.iter().all(|it| it.is_spout() && it.streams.len() <= 1) {
+        let message = "there is no bolt, so the job has no operator".to_owned();
+        refusals.push(Refusal::new(Cause::NoOperators, "", message, "add a bolt"));
+    }
+    refusals.extend(components.iter().filter_map(|it| too_many_subtasks(&it.id, it.parallelism)));
     refusals
 }
 
 /// What no translation to Flink 2 can keep.
-pub(super) fn of_sound_translation(wiring: &Wiring<'_>) -> Vec<Refusal> {
+pub(super) fn of_sound_translation(wiring: &Wiring, nodes: &[NodeLayout]) -> Vec<Refusal> {
     let mut refusals = cycles(wiring);
-    for (at, bolt) in wiring.components().iter().enumerate().filter(|(_, it)| !it.is_spout()) {
-        if wiring.routes_into(at).next().is_none() {
-            refusals.push(Refusal::at(&bolt.id, Cause::NoInputs));
+    let accepts = |grouping: &Grouping| !matches!(grouping, Grouping::Custom(_));
+    for bolt in wiring.spouts_and_bolts().1 {
+        if wiring.routes_into(bolt).next().is_none() {
+            refusals.push(no_inputs(&wiring.components()[bolt]));
         }
-        let accepts = |grouping: &Grouping| !matches!(grouping, Grouping::Custom(_));
-        refusals
-            .extend(wiring.inputs[at].clone().filter_map(|input| grouping(wiring, input, accepts)));
+        refusals.extend(wiring.inputs[bolt].clone().filter_map(|at| grouping(wiring, at, accepts)));
     }
+    refusals.extend(nodes.iter().filter_map(|it| too_many_subtasks(&it.name, it.tasks)));
     refusals
 }
 
-pub(super) fn too_many_subtasks(component: &str, tasks: usize) -> Option<Refusal> {
-    let cause = Cause::TooManyTasks { tasks, limit: MAX_KEY_GROUPS };
-    (tasks > MAX_KEY_GROUPS).then(|| Refusal::at(component, cause))
+fn too_many_subtasks(component: &str, tasks: usize) -> Option<Refusal> {
+    (tasks > MAX_KEY_GROUPS).then(|| Refusal::too_many_tasks(component, tasks, MAX_KEY_GROUPS))
 }
 
-fn layer_component(wiring: &Wiring<'_>, at: usize) -> Vec<Refusal> {
+fn no_inputs(bolt: &Component) -> Refusal {
+    let message = format!("the bolt {} has no input, and an operator needs one", quoted(&bolt.id));
+    Refusal::new(Cause::NoInputs, &bolt.id, message, "give it an input, or remove it")
+}
+
+fn layer_component(wiring: &Wiring, at: NodeIx) -> Vec<Refusal> {
     let component = &wiring.components()[at];
-    let refuse = |cause| Refusal::at(&component.id, cause);
-    let (partitioned, merged) = flink_order::inputs(wiring, at);
-    let mut refusals = Vec::new();
+    let (partitioned, merged) = java_order::inputs(wiring, at);
+    let (mut refusals, id) = (Vec::new(), quoted(&component.id));
     if !component.is_spout() && merged.is_empty() {
-        refusals.push(refuse(Cause::NoInputs));
+        refusals.push(no_inputs(component));
     }
-    let direct = component.streams.iter().filter(|stream| stream.direct);
-    refusals.extend(direct.map(|stream| refuse(Cause::DirectStream { stream: stream.id.clone() })));
+    for stream in component.streams.iter().filter(|it| it.direct).map(|it| quoted(&it.id)) {
+        let message =
+            format!("{id} declares {stream} as a direct stream, which has no translation");
+        refusals.push(Refusal::new(Cause::DirectStream, &component.id, message, AVOID_DIRECT));
+    }
     let accepts = |grouping: &Grouping| {
         use Grouping::{All, Fields, Global, LocalOrShuffle, Shuffle};
         matches!(grouping, Shuffle | Fields(_) | All | Global | LocalOrShuffle)
     };
     refusals.extend(partitioned.into_iter().filter_map(|input| grouping(wiring, input, accepts)));
-    if let [first, second, ..] = merged[..] {
-        refusals.extend(key_lengths(wiring, [first, second]));
-    }
+    refusals.extend(merged.first_chunk().and_then(|&pair| key_lengths(wiring, pair)));
     for stream in component.streams.iter().filter(|stream| stream.fields.len() > MAX_FIELDS) {
-        let (stream, fields) = (stream.id.clone(), stream.fields.len());
-        refusals.push(refuse(Cause::TooManyFields { stream, fields }));
+        let (stream, fields) = (quoted(&stream.id), stream.fields.len());
+        let message = format!(
+            "stream {stream} of {id} has {fields} fields, and only {MAX_FIELDS} fit in a Flink \
+             tuple beside the sender's task id"
+        );
+        let remedy = "pack some fields into one list or map, or use the `flink2` runtime";
+        refusals.push(Refusal::new(Cause::TooManyFields, &component.id, message, remedy));
     }
     refusals
 }
 
-fn grouping(
-    wiring: &Wiring<'_>,
-    at: usize,
-    accepts: impl Fn(&Grouping) -> bool,
-) -> Option<Refusal> {
+fn grouping(wiring: &Wiring, at: usize, accepts: fn(&Grouping) -> bool) -> Option<Refusal> {
     let (subscription, source) = (&wiring.subscriptions[at], wiring.sources[at]?);
-    let cause = if accepts(&subscription.grouping) {
-        let field = wiring.key(at, source).err()?.to_owned();
-        Cause::UnknownField { field, input: input_name(subscription) }
-    } else {
-        Cause::Grouping { grouping: subscription.grouping.clone(), input: input_name(subscription) }
+    let Subscription { to, grouping, .. } = subscription;
+    if accepts(grouping) {
+        let (field, input) = (quoted(wiring.key(at, source).err()?), name(subscription));
+        let message = format!(
+            "{} groups {input} by {field}, which is not a field of that stream",
+            quoted(to)
+        );
+        let remedy = "group by a field of the stream that it reads";
+        return Some(Refusal::new(Cause::UnknownField, to, message, remedy).on([at]));
+    }
+    let (bolt, input, kind) = (quoted(to), name(subscription), grouping.name());
+    let message = format!("{bolt} reads {input} with a {kind} grouping, which has no translation");
+    let remedy = match grouping {
+        Grouping::None => "use shuffle, or the `flink2` runtime",
+        Grouping::PartialKey(_) => "use fields or shuffle, or the `flink2` runtime",
+        Grouping::Direct => AVOID_DIRECT,
+        _ => {
+            "a Flink partitioner picks exactly one subtask, so emit one tuple for each destination \
+             and group by a field that names it"
+        }
     };
-    Some(Refusal::at(&subscription.to, cause).on([at]))
+    Some(Refusal::new(Cause::UnsupportedGrouping, to, message, remedy).on([at]))
 }
 
 /// Flink connects two keyed streams only if their key types agree. A merge's output is not keyed,
 /// so only the first two inputs can clash.
-fn key_lengths(wiring: &Wiring<'_>, pair: [usize; 2]) -> Option<Refusal> {
-    let subscriptions = pair.map(|at| &wiring.subscriptions[at]);
-    let lengths = subscriptions.map(|subscription| match &subscription.grouping {
-        Grouping::Fields(key) => key.len(),
-        _ => 0,
-    });
-    (!lengths.contains(&0) && lengths[0] != lengths[1]).then(|| {
-        let cause = Cause::KeyLengths { inputs: subscriptions.map(input_name), lengths };
-        Refusal::at(&subscriptions[0].to, cause).on(pair)
-    })
+fn key_lengths(wiring: &Wiring, pair: [usize; 2]) -> Option<Refusal> {
+    let inputs = pair.map(|at| &wiring.subscriptions[at]);
+    let [Grouping::Fields(left), Grouping::Fields(right)] = inputs.map(|it| &it.grouping) else {
+        return None;
+    };
+    let (bolt, [first, second]) = (&inputs[0].to, inputs.map(name));
+    let (left, right) = (left.len(), right.len());
+    let message = format!(
+        "{} groups {first} and {second} by keys of {left} and {right} fields, which Flink cannot \
+         connect",
+        quoted(bolt)
+    );
+    let remedy = "group both by the same number of fields, or use the `flink2` runtime";
+    (left.min(right) > 0 && left != right)
+        .then(|| Refusal::new(Cause::KeyLengths, bolt, message, remedy).on(pair))
 }
 
-fn cycles(wiring: &Wiring<'_>) -> Vec<Refusal> {
+fn cycles(wiring: &Wiring) -> Vec<Refusal> {
     let refuse = |cycle: Vec<usize>| {
-        let routes = cycle.iter().flat_map(|&bolt| wiring.routes_into(bolt));
-        let inside = routes.filter(|(_, source)| cycle.binary_search(&source.component).is_ok());
-        let members = cycle.iter().map(|&bolt| wiring.components()[bolt].id.clone()).collect();
+        let routes = cycle.iter().flat_map(|&bolt| wiring.routes_into(NodeIx::new(bolt)));
+        let inside =
+            routes.filter(|(_, from)| cycle.binary_search(&from.component.index()).is_ok());
+        let members = cycle.iter().map(|&bolt| quoted(&wiring.components()[bolt].id)).join(", ");
+        let message = match cycle.len() {
+            1 => format!("{members} reads its own output, and a Flink job has no cycles"),
+            _ => format!("{members} form a cycle, and a Flink job has none"),
+        };
+        let remedy = "send the feedback through an outside queue that a spout reads";
         let first = &wiring.components()[cycle[0]].id;
-        Refusal::at(first, Cause::Cycle { members }).on(inside.map(|(at, _)| at))
+        Refusal::new(Cause::Cycle, first, message, remedy).on(inside.map(|(at, _)| at))
     };
     wiring.topology.cycles().into_iter().map(refuse).collect()
 }
 
-fn system_inputs(wiring: &Wiring<'_>) -> impl Iterator<Item = Refusal> {
-    let subscriptions = wiring.subscriptions.iter().enumerate();
-    subscriptions.filter(|&(at, _)| wiring.sources[at].is_none()).map(|(at, subscription)| {
-        let cause = Cause::SystemInput { input: input_name(subscription) };
-        Refusal::at(&subscription.to, cause).on([at])
-    })
+/// An input as messages quote it: the component, and the stream unless it is the default one.
+fn name(input: &Subscription) -> String {
+    match &*input.stream {
+        DEFAULT_STREAM => quoted(&input.from),
+        stream => format!("stream {} of {}", quoted(stream), quoted(&input.from)),
+    }
 }

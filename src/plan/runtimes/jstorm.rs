@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::java_map::MapOrder;
+use super::java_order::{DEFAULT_CAPACITY, through_maps};
 use super::storm;
-use crate::plan::layout::{IdBlock, Layout, NodeLayout, Wiring};
+use crate::plan::layout::{Layout, NodeLayout, Wiring, number_tasks};
+use crate::plan::refusal::quoted;
 use crate::plan::{
     Acking, Cause, KeyHash, Partitioner, Policy, Refusal, ReportedError, Role, Rotation, Runtime,
     SpoutThreads, Ticks,
@@ -23,10 +24,9 @@ const DEFAULT_RECEIVE_BUFFER: usize = 256;
 /// Added to the first rotation, so that a slow start does not time messages out.
 const LAUNCH_ALLOWANCE: Duration = Duration::from_secs(120);
 
-pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
+pub(super) fn lay_out(wiring: &Wiring) -> Layout {
     let config = storm::with_defaults(wiring.topology);
-    let mut nodes: Vec<NodeLayout> =
-        wiring.components().iter().map(|component| node(component, &config)).collect();
+    let mut nodes = wiring.components().iter().map(|it| node(it, &config)).collect();
     let acking = storm::add_ackers(&mut nodes, config.count(keys::ACKER_EXECUTORS).unwrap_or(1));
     let mut refusals = storm::check_limits(&mut nodes, &config);
     refusals.extend(wiring.components().iter().flat_map(bad_ids));
@@ -35,7 +35,7 @@ pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
         runtime: Runtime::JStorm,
         policy: policy(&config, acking),
         edges: storm::edges(wiring, KeyHash::JStorm, shuffle),
-        id_blocks: id_blocks(&nodes),
+        task_to_component: number_tasks(by_task_id(&nodes)),
         nodes,
         workers: storm::workers(&config),
         topology_id: Some(wiring.topology.name.clone()),
@@ -47,8 +47,14 @@ pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
 fn bad_ids(component: &Component) -> impl Iterator<Item = Refusal> {
     let is_allowed = |it: char| it.is_ascii_alphanumeric() || "-_/.$<>()#:".contains(it);
     let ids = [&component.id].into_iter().chain(component.streams.iter().map(|stream| &stream.id));
-    let bad = ids.filter(move |id| !id.chars().all(is_allowed));
-    bad.map(|id| Refusal::at(&component.id, Cause::BadId { id: id.clone() }))
+    ids.filter(move |id| !id.chars().all(is_allowed)).map(|id| {
+        let message = match quoted(&component.id) {
+            at if *id == component.id => format!("JStorm forbids the id {at}"),
+            at => format!("JStorm forbids the stream id {} of {at}", quoted(id)),
+        };
+        let remedy = "use only ASCII letters, digits and - _ / . $ < > ( ) # :";
+        Refusal::new(Cause::BadId, &component.id, message, remedy)
+    })
 }
 
 fn node(component: &Component, topology_config: &Config) -> NodeLayout {
@@ -67,32 +73,21 @@ fn node(component: &Component, topology_config: &Config) -> NodeLayout {
 }
 
 /// Bolts, system ones included, then spouts, each as Nimbus's copy of the topology lists them.
-fn id_blocks(nodes: &[NodeLayout]) -> Vec<IdBlock> {
+fn by_task_id(nodes: &[NodeLayout]) -> Vec<(&str, usize)> {
     let with_role = |role| {
         let nodes = nodes.iter().filter(move |node| node.role == role);
         nodes.map(|node| (&*node.name, node.tasks))
     };
+    let hash = |(name, _): &(&str, usize)| java_string_hash(name);
+    // The builder's map is copied, sent over Thrift and copied again; `added` join the last copy.
+    let nimbus_order = |role, added: Vec<_>| {
+        let size = with_role(role).count();
+        let received = through_maps(with_role(role), &[DEFAULT_CAPACITY, size, 2 * size], hash);
+        through_maps([received, added].concat(), &[size], hash)
+    };
     let ackers = with_role(Role::Acker).next().unwrap_or((storm::ACKER, 0));
-    let system_bolts = [ackers, (TOPOLOGY_MASTER, 1), (SYSTEM_COMPONENT, 0)];
-    let bolts = nimbus_order(with_role(Role::Bolt), &system_bolts);
-    let spouts = nimbus_order(with_role(Role::Spout), &[]);
-    bolts.into_iter().chain(spouts).map(|(name, tasks)| IdBlock::new(name, tasks)).collect()
-}
-
-/// A component's id and its number of tasks.
-type Block<'a> = (&'a str, usize);
-
-/// The builder's map is copied, sent over Thrift and copied again; `added` join the last copy.
-fn nimbus_order<'a>(
-    declared: impl Iterator<Item = Block<'a>>,
-    added: &[Block<'a>],
-) -> Vec<Block<'a>> {
-    let hash = |(name, _): &Block<'_>| java_string_hash(name);
-    let built = MapOrder::new(declared, hash);
-    let size = built.keys.len();
-    let mut received = built.through(size, hash).through_thrift(hash);
-    received.keys.extend(added);
-    received.through(size, hash).keys
+    let system_bolts = vec![ackers, (TOPOLOGY_MASTER, 1), (SYSTEM_COMPONENT, 0)];
+    [nimbus_order(Role::Bolt, system_bolts), nimbus_order(Role::Spout, Vec::new())].concat()
 }
 
 fn policy(config: &Config, acking: Acking) -> Policy {

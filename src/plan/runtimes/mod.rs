@@ -3,15 +3,14 @@
 mod flink;
 mod flink2;
 mod flink_checks;
-pub(super) mod flink_order;
-pub(super) mod java_map;
+pub(super) mod java_order;
 mod jstorm;
 mod storm;
 
 use super::Runtime;
 use super::layout::{Layout, Wiring};
 
-pub(super) fn lay_out(wiring: &Wiring<'_>, runtime: Runtime) -> Layout {
+pub(super) fn lay_out(wiring: &Wiring, runtime: Runtime) -> Layout {
     match runtime {
         Runtime::Storm => storm::lay_out(wiring),
         Runtime::JStorm => jstorm::lay_out(wiring),

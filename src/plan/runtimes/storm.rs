@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use crate::plan::layout::{IdBlock, Layout, NodeLayout, Wiring};
+use itertools::Itertools;
+
+use crate::plan::layout::{Layout, NodeLayout, Wiring, number_tasks};
 use crate::plan::{
-    Acking, Arity, Cause, Edge, KeyHash, NodeIx, OnError, Partitioner, Policy, Refusal,
-    ReportedError, Role, Rotation, Runtime, Ticks,
+    Acking, Arity, Cause, Edge, KeyHash, OnError, Partitioner, Policy, Refusal, ReportedError,
+    Role, Rotation, Runtime, Ticks,
 };
 use crate::topology::{Component, Config, MAX_TASKS, Topology, keys};
 
@@ -27,11 +29,10 @@ const TOPOLOGY_WIDE: [&str; 6] = [
     DISABLE_LOAD_AWARE,
 ];
 
-pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
+pub(super) fn lay_out(wiring: &Wiring) -> Layout {
     let config = with_defaults(wiring.topology);
     let workers = workers(&config);
-    let mut nodes: Vec<NodeLayout> =
-        wiring.components().iter().map(|component| node(component, &config)).collect();
+    let mut nodes = wiring.components().iter().map(|it| node(it, &config)).collect();
     let ackers = add_ackers(&mut nodes, config.count(keys::ACKER_EXECUTORS).unwrap_or(workers));
     let refusals = check_limits(&mut nodes, &config);
     let load_aware = config.flag(DISABLE_LOAD_AWARE) != Some(true);
@@ -40,11 +41,13 @@ pub(super) fn lay_out(wiring: &Wiring<'_>) -> Layout {
         (true, true) if workers == 1 => Partitioner::LoadAware,
         _ => Partitioner::Shuffle { prefer_local },
     };
+    // The order of Java's `String.compareTo`, with the ackers among the components.
+    let by_id = nodes.iter().sorted_by(|a, b| a.name.encode_utf16().cmp(b.name.encode_utf16()));
     Layout {
         runtime: Runtime::Storm,
         policy: policy(&config, ackers),
         edges: edges(wiring, KeyHash::Storm, shuffle),
-        id_blocks: id_blocks(&nodes),
+        task_to_component: number_tasks(by_id.map(|it| (&*it.name, it.tasks))),
         nodes,
         workers,
         topology_id: Some(wiring.topology.name.clone()),
@@ -76,7 +79,7 @@ pub(super) fn component_config(component: &Component, topology_config: &Config) 
     config
 }
 
-pub(super) fn node(component: &Component, topology_config: &Config) -> NodeLayout {
+fn node(component: &Component, topology_config: &Config) -> NodeLayout {
     let config = component_config(component, topology_config);
     let wanted = component.tasks.or(positive(&config, TASKS)).unwrap_or(component.parallelism);
     let tasks = capped(wanted, &config);
@@ -120,13 +123,14 @@ pub(super) fn add_ackers(nodes: &mut Vec<NodeLayout>, ackers: usize) -> Acking {
 pub(super) fn check_limits(nodes: &mut [NodeLayout], config: &Config) -> Vec<Refusal> {
     let mut refusals = Vec::new();
     if config.seconds(keys::MESSAGE_TIMEOUT_SECS).is_some_and(|timeout| timeout.is_zero()) {
-        refusals.push(Refusal::of_topology(Cause::ZeroTimeout));
+        let message = format!("{} is 0", keys::MESSAGE_TIMEOUT_SECS);
+        let remedy = "give it a positive value, or set topology.enable.message.timeouts to false";
+        refusals.push(Refusal::new(Cause::ZeroTimeout, "", message, remedy));
     }
     let mut total = 0_usize;
     for node in nodes {
         if total.saturating_add(node.tasks) > MAX_TASKS && node.tasks > 1 {
-            let cause = Cause::TooManyTasks { tasks: node.tasks, limit: MAX_TASKS };
-            refusals.push(Refusal::at(&node.name, cause));
+            refusals.push(Refusal::too_many_tasks(&node.name, node.tasks, MAX_TASKS));
             (node.tasks, node.executors) = (1, 1);
         }
         total += node.tasks;
@@ -134,28 +138,17 @@ pub(super) fn check_limits(nodes: &mut [NodeLayout], config: &Config) -> Vec<Ref
     refusals
 }
 
-/// All components, the ackers among them, in the order of Java's `String.compareTo`.
-pub(super) fn id_blocks(nodes: &[NodeLayout]) -> Vec<IdBlock> {
-    let mut sorted: Vec<&NodeLayout> = nodes.iter().collect();
-    sorted.sort_by(|left, right| left.name.encode_utf16().cmp(right.name.encode_utf16()));
-    sorted.into_iter().map(|node| IdBlock::new(&node.name, node.tasks)).collect()
-}
-
 /// One edge for each subscription. `shuffle` is told whether the grouping prefers local tasks.
 pub(super) fn edges(
-    wiring: &Wiring<'_>,
+    wiring: &Wiring,
     hash: KeyHash,
     shuffle: impl Fn(bool) -> Partitioner,
 ) -> Vec<Edge> {
     let mut edges = Vec::with_capacity(wiring.subscriptions.len());
-    for to in 0..wiring.components().len() {
-        edges.extend(wiring.routes_into(to).map(|(at, source)| Edge {
-            from: NodeIx::new(source.component),
-            to: NodeIx::new(to),
-            stream: Some(source.stream),
-            partitioner: Partitioner::of(wiring, at, source, hash, &shuffle),
-            origins: vec![at],
-        }));
+    for to in wiring.inputs.ixs() {
+        for (at, source) in wiring.routes_into(to) {
+            edges.push(source.edge(at, to, Partitioner::of(wiring, at, source, hash, &shuffle)));
+        }
     }
     edges
 }

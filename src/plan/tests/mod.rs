@@ -6,42 +6,8 @@ mod vectors;
 
 use std::sync::Arc;
 
-use serde_json::Value as Json;
-
-use crate::topology::{
-    Bolt, Component, ComponentResult, Config, Factory, Grouping, Input, OutputCollector, Spout,
-    SpoutOutputCollector, Stream, Topology, Tuple,
-};
-
-struct Inert;
-
-impl Spout for Inert {
-    fn next_tuple(&mut self, _: &mut SpoutOutputCollector<'_>) -> ComponentResult {
-        Ok(())
-    }
-}
-
-impl Bolt for Inert {
-    fn execute(&mut self, _: &Tuple, _: &mut OutputCollector<'_>) -> ComponentResult {
-        Ok(())
-    }
-}
-
-fn items(list: &Json) -> &[Json] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn text(json: &Json) -> String {
-    json.as_str().expect("a string").to_owned()
-}
-
-fn texts(list: &Json) -> Vec<String> {
-    items(list).iter().map(text).collect()
-}
-
-fn number(json: &Json) -> usize {
-    json.as_u64().expect("a number") as usize
-}
+use super::{Diagram, Node, Plan, Runtime, build};
+use crate::topology::{Component, Config, Factory, Grouping, Input, Stream, Topology};
 
 fn stream(id: &str, fields: &[&str]) -> Stream {
     Stream { id: id.into(), fields: fields.iter().map(|&it| it.into()).collect(), direct: false }
@@ -49,7 +15,7 @@ fn stream(id: &str, fields: &[&str]) -> Stream {
 
 /// A spout with one stream of one field, `v`.
 fn spout(id: &str, parallelism: usize) -> Component {
-    let component = Component::new(id, Factory::Spout(Arc::new(|| Box::new(Inert))));
+    let component = Component::new(id, Factory::Spout(Arc::new(|| unreachable!("never run"))));
     Component { parallelism, streams: vec![stream("default", &["v"])], ..component }
 }
 
@@ -59,7 +25,7 @@ fn bolt(id: &str, parallelism: usize, inputs: &[(&str, Grouping)]) -> Component 
         let (from, stream) = name.split_once(':').unwrap_or((name, "default"));
         Input { from: from.into(), stream: stream.into(), grouping: grouping.clone() }
     };
-    let factory = Factory::Bolt(Arc::new(|| Box::new(Inert)));
+    let factory = Factory::Bolt(Arc::new(|| unreachable!("never run")));
     Component { factory, inputs: inputs.iter().map(input).collect(), ..spout(id, parallelism) }
 }
 
@@ -77,4 +43,16 @@ fn settings<const N: usize>(entries: [(&str, i32); N]) -> Config {
         config.set(key, value);
     }
     config
+}
+
+fn planned(topology: &Arc<Topology>, runtime: Runtime) -> Plan {
+    build(topology, runtime).expect("the runtime accepts it")
+}
+
+fn node<'p>(plan: &'p Plan, name: &str) -> &'p Node {
+    plan.nodes.iter().find(|node| node.name == name).expect("there is such a node")
+}
+
+fn causes(drawn: &Diagram) -> Vec<(&str, &str)> {
+    drawn.refusals.iter().map(|it| (&*it.component, it.cause.name())).collect()
 }

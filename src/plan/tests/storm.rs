@@ -3,14 +3,8 @@
 use std::time::Duration;
 
 use super::*;
-use crate::plan::{
-    Acking, Cause, KeyHash, NodeIx, Partitioner, Plan, Runtime, SpoutThreads, build, diagram,
-};
+use crate::plan::{Acking, KeyHash, Partitioner, SpoutThreads, diagram};
 use crate::topology::{Value, keys};
-
-fn planned(config: Config, runtime: Runtime, components: Vec<Component>) -> Plan {
-    build(&configured(config, components), runtime).expect("the runtime accepts it")
-}
 
 fn task_table(plan: &Plan) -> Vec<&str> {
     plan.tables.task_to_component.values().map(String::as_str).collect()
@@ -19,18 +13,18 @@ fn task_table(plan: &Plan) -> Vec<&str> {
 #[test]
 fn ids_follow_utf16_order_with_the_ackers_among_them() {
     let ids = ["b", "😀", "Z", "\u{ff5e}", "1"];
-    let plan = planned(Config::new(), Runtime::Storm, ids.map(|id| spout(id, 1)).to_vec());
+    let plan = planned(&topology(ids.map(|id| spout(id, 1))), Runtime::Storm);
     assert_eq!(task_table(&plan), ["1", "Z", "__acker", "b", "😀", "\u{ff5e}"]);
 }
 
 #[test]
 fn executors_hold_ranges_of_tasks_and_are_dealt_to_the_workers() {
-    let components = vec![
+    let components = [
         Component { tasks: Some(1), ..spout("s", 3) },
         Component { tasks: Some(9), ..bolt("b", 3, &[("s", Grouping::Shuffle)]) },
     ];
     let config = settings([(keys::WORKERS, 2), (keys::MAX_TASK_PARALLELISM, 7)]);
-    let plan = planned(config, Runtime::Storm, components);
+    let plan = planned(&configured(config, components), Runtime::Storm);
     let mut executors: Vec<(Vec<i32>, usize)> =
         plan.executors.iter().map(|it| (plan.task_ids(it).collect(), it.worker.index())).collect();
     executors.sort();
@@ -42,28 +36,20 @@ fn executors_hold_ranges_of_tasks_and_are_dealt_to_the_workers() {
 #[test]
 fn zero_switches_off_ackers_ticks_and_the_pending_limit() {
     let keys = [keys::ACKER_EXECUTORS, keys::TICK_TUPLE_FREQ_SECS, keys::MAX_SPOUT_PENDING];
-    let components = vec![spout("s", 1), bolt("b", 1, &[("s", Grouping::Shuffle)])];
-    let plan = planned(settings(keys.map(|key| (key, 0))), Runtime::Storm, components);
+    let components = [spout("s", 1), bolt("b", 1, &[("s", Grouping::Shuffle)])];
+    let plan = planned(&configured(settings(keys.map(|key| (key, 0))), components), Runtime::Storm);
     assert_eq!((plan.policy.acking, plan.ackers().len()), (Acking::Immediate, 0));
-    assert_eq!(
-        (plan.nodes[NodeIx::new(0)].max_pending, plan.nodes[NodeIx::new(1)].tick_period),
-        (None, None)
-    );
+    assert_eq!((node(&plan, "s").max_pending, node(&plan, "b").tick_period), (None, None));
 }
 
 #[test]
 fn a_component_overrides_its_own_settings_but_not_the_timeout() {
     let config = settings([(keys::MAX_SPOUT_PENDING, 5), (keys::MESSAGE_TIMEOUT_SECS, 2)]);
-    let components = vec![Component { config, ..spout("s", 1) }, spout("t", 1)];
-    let plan = planned(settings([(keys::MAX_SPOUT_PENDING, 9)]), Runtime::Storm, components);
-    assert_eq!(
-        [plan.nodes[NodeIx::new(0)].max_pending, plan.nodes[NodeIx::new(1)].max_pending],
-        [Some(5), Some(9)]
-    );
-    assert_eq!(
-        plan.nodes[NodeIx::new(0)].context.config.count(keys::MESSAGE_TIMEOUT_SECS),
-        Some(30)
-    );
+    let components = [Component { config, ..spout("s", 1) }, spout("t", 1)];
+    let plan =
+        planned(&configured(settings([(keys::MAX_SPOUT_PENDING, 9)]), components), Runtime::Storm);
+    assert_eq!(["s", "t"].map(|id| node(&plan, id).max_pending), [Some(5), Some(9)]);
+    assert_eq!(node(&plan, "s").context.config.count(keys::MESSAGE_TIMEOUT_SECS), Some(30));
 }
 
 #[test]
@@ -71,7 +57,7 @@ fn system_inputs_make_no_route_and_a_key_of_another_stream_a_broken_one() {
     let source =
         Component { streams: vec![stream("a", &["x"]), stream("b", &["y"])], ..spout("s", 1) };
     let inputs = [("__system:__tick", Grouping::All), ("s:a", Grouping::fields(["y"]))];
-    let plan = planned(Config::new(), Runtime::Storm, vec![source, bolt("b", 2, &inputs)]);
+    let plan = planned(&topology([source, bolt("b", 2, &inputs)]), Runtime::Storm);
     let [edge] = plan.edges.as_slice() else { panic!("one route expected: {:?}", plan.edges) };
     assert_eq!(edge.origins, [1]);
     assert!(matches!(&edge.partitioner, Partitioner::Broken(why) if why.contains("`y`")));
@@ -81,21 +67,15 @@ fn system_inputs_make_no_route_and_a_key_of_another_stream_a_broken_one() {
 fn impossible_settings_are_refused_and_can_still_be_drawn() {
     let config = settings([(keys::WORKERS, i32::MAX), (keys::MESSAGE_TIMEOUT_SECS, 0)]);
     let drawn = diagram(&configured(config, [spout("s", 1)]), Runtime::Storm);
-    let causes: Vec<_> = drawn.refusals.iter().map(|it| (&*it.component, &it.cause)).collect();
-    assert!(matches!(
-        causes[..],
-        [("", Cause::ZeroTimeout), ("__acker", Cause::TooManyTasks { .. })]
-    ));
+    assert_eq!(causes(&drawn), [("", "zero-timeout"), ("__acker", "too-many-tasks")]);
     assert_eq!(drawn.nodes.len(), 1);
 }
 
 #[test]
 fn jstorm_numbers_bolts_before_spouts_and_ignores_the_task_count() {
-    let components = vec![
-        spout("a", 2),
-        Component { tasks: Some(5), ..bolt("b", 2, &[("a", Grouping::Shuffle)]) },
-    ];
-    let plan = planned(settings([(keys::WORKERS, 3)]), Runtime::JStorm, components);
+    let with_tasks = Component { tasks: Some(5), ..bolt("b", 2, &[("a", Grouping::Shuffle)]) };
+    let components = [spout("a", 2), with_tasks];
+    let plan = planned(&configured(settings([(keys::WORKERS, 3)]), components), Runtime::JStorm);
     let mut table = task_table(&plan);
     assert_eq!(table.split_off(4), ["a", "a"]);
     table.sort_unstable();
@@ -114,28 +94,19 @@ fn only_jstorm_refuses_an_id_beyond_ascii() {
 fn jstorm_has_its_own_rotation_queues_and_spout_threads() {
     let one_pending =
         Component { config: settings([(keys::MAX_SPOUT_PENDING, 1)]), ..spout("t", 1) };
-    let plan = planned(Config::new(), Runtime::JStorm, vec![spout("s", 1), one_pending]);
+    let plan = planned(&topology([spout("s", 1), one_pending]), Runtime::JStorm);
     let rotation = plan.policy.timeout.expect("JStorm always times out");
     let first_expiry = rotation.first_after + rotation.period * (rotation.spout_buckets - 1);
     assert_eq!(first_expiry, Duration::from_secs(165));
     assert_eq!((plan.policy.queue_capacity, plan.policy.queue_resume), (204, 51));
-    let threads =
-        [plan.nodes[NodeIx::new(0)].spout_threads, plan.nodes[NodeIx::new(1)].spout_threads];
+    let threads = ["s", "t"].map(|id| node(&plan, id).spout_threads);
     assert_eq!(threads, [SpoutThreads::Two, SpoutThreads::OneBlocking]);
 }
 
 #[test]
 fn keys_land_where_the_jdk_puts_them() {
-    let singles: [Value; 7] = [
-        "a".into(),
-        "the".into(),
-        "😀".into(),
-        (-1).into(),
-        (-1_i64).into(),
-        1.0.into(),
-        Value::Null,
-    ];
-    let place = |rule: KeyHash| singles.clone().map(|value| rule.place(&[value], &[0], 5));
+    let singles = crate::values!["a", "the", "😀", -1, -1_i64, 1.0, Value::Null];
+    let place = |rule: KeyHash| Vec::from_iter((0..7).map(|at| rule.place(&singles, &[at], 5)));
     assert_eq!(place(KeyHash::Storm), [3, 2, 0, 0, 1, 4, 1].map(Some));
     assert_eq!(place(KeyHash::JStorm)[..6], [2, 1, 4, 1, 0, 3].map(Some));
     assert_eq!(place(KeyHash::JStorm)[6], None);
