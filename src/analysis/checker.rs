@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::expectation::{Bounds, Check, Expectation, Messages, Received};
 use super::show;
 use super::tuple_counts::{TupleCounts, listing};
-use crate::engine::{Event, EventKinds, Micros, Observer, Outcome, Status, Step, micros};
+use crate::engine::{Event, EventKinds, Micros, Observer, Outcome, Status, Step};
 use crate::plan::{Acking, NodeIx, Plan, StreamIx};
 use crate::topology::{Finding, TaskId, Tuple, Value};
 
@@ -102,7 +102,6 @@ impl Checker {
         (status, now): (Status, Micros),
         findings: &[Finding],
     ) -> Option<Mismatch> {
-        let plain = |summary: String| (summary, Vec::new());
         match &self.expectations[index].1.check {
             Check::Received { at, from, stream, check } => {
                 let from = from.iter().map(|from| format!(" from `{from}`"));
@@ -117,17 +116,16 @@ impl Checker {
                 Some((format!("expected {pattern}, but it was not found"), elsewhere.collect()))
             }
             Check::NoFinding(pattern) => {
-                findings.iter().find(|f| pattern.matches(f)).map(|found| {
-                    let details = vec![found.message.clone(), found.remedy.clone()];
-                    (format!("expected no {pattern}, but it was found"), details)
-                })
+                let found = findings.iter().find(|f| pattern.matches(f))?;
+                let details = vec![found.message.clone(), found.remedy.clone()];
+                Some((format!("expected no {pattern}, but it was found"), details))
             }
             Check::Status(expected) if *expected != status => {
-                Some(plain(format!("the run ended as `{status}`; expected `{expected}`")))
+                Some((format!("the run ended as `{status}`; expected `{expected}`"), Vec::new()))
             }
             Check::Time(bounds) if !bounds.contains(Duration::from_micros(now)) => {
-                let (now, expected) = (show::duration(now), spans(bounds));
-                Some(plain(format!("the run ended after {now}; expected {expected}")))
+                let (now, expected) = (show::duration(now), range(bounds, show::span));
+                Some((format!("the run ended after {now}; expected {expected}"), Vec::new()))
             }
             Check::Finding(_) | Check::Status(_) | Check::Time(_) => None,
         }
@@ -151,7 +149,7 @@ impl Checker {
                     Some(mean) => format!("a mean complete latency of {}", show::duration(mean)),
                     None => "no message acked, and so no complete latency".into(),
                 };
-                format!("`{at}` had {found}; expected {}", spans(bounds))
+                format!("`{at}` had {found}; expected {}", range(bounds, show::span))
             }
         };
         let MessageCounts { acked, failed, timed_out, .. } = counts;
@@ -242,10 +240,6 @@ fn node_named(plan: &Plan, id: &str) -> Option<NodeIx> {
 
 fn counts_in(bounds: &Bounds<u64>) -> String {
     range(bounds, |count| count.to_string())
-}
-
-fn spans(bounds: &Bounds<Duration>) -> String {
-    range(bounds, |span| show::duration(micros(span)))
 }
 
 fn range<T: Copy + PartialEq>(bounds: &Bounds<T>, show: fn(T) -> String) -> String {

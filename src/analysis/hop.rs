@@ -3,8 +3,9 @@
 use std::fmt;
 
 use super::show;
-use crate::engine::{Loss, Micros, Step};
+use crate::engine::{Event, FaultAction, Loss, Micros, Step};
 use crate::plan::{Plan, TaskIx};
+use crate::topology::{Signal, TupleId};
 
 /// A point in a run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +38,24 @@ pub(crate) enum Stage {
 }
 
 impl Stage {
+    /// The tuple that an event moves on, with its task and the stage that it reaches.
+    pub(super) fn after(event: &Event) -> Option<(TaskIx, TupleId, Self)> {
+        Some(match *event {
+            Event::CallBegan { task, tuple, .. } => (task, tuple?, Self::Executing),
+            Event::Executed { task, ref tuple } => (task, tuple.id, Self::Executed),
+            Event::Acked { task, tuple, .. } => (task, tuple, Self::Acked),
+            Event::Failed { task, tuple, .. } => (task, tuple, Self::Failed),
+            Event::Lost { task, tuple, cause } => (task, tuple, Self::Lost(cause)),
+            Event::Fault { action: FaultAction::SkipAck, task, tuple, .. } => {
+                (task, tuple?, Self::AckLost)
+            }
+            Event::Signalled { task, signal: Signal::HeldInWindow(ref tuple) } => {
+                (task, tuple.id, Self::InWindow)
+            }
+            _ => return None,
+        })
+    }
+
     /// Whether a living task has the tuple in its queue, in a call or in its state.
     pub fn is_open(self) -> bool {
         matches!(self, Self::Queued | Self::Executing | Self::Unacked | Self::InWindow)
@@ -76,20 +95,27 @@ impl Hop {
         Self { task, stage: Stage::Queued, sent, began: None, executed: None }
     }
 
-    pub(super) fn begin(&mut self, time: Micros) {
-        self.began = Some(time);
-        self.stage = Stage::Executing;
+    /// Moves it to a stage that [`Stage::after`] gave. Only a tracked tuple waits for an ack.
+    #[inline]
+    pub(super) fn advance(&mut self, at: Moment, stage: Stage, is_tracked: bool) {
+        if matches!(stage, Stage::Executing | Stage::Executed | Stage::Lost(_)) {
+            self.began.get_or_insert(at.time);
+        }
+        if stage == Stage::Executed {
+            self.executed = Some(at);
+        }
+        self.stage = match (stage, is_tracked) {
+            (Stage::Executed, true) if self.stage == Stage::AckLost => self.stage,
+            (Stage::Executed, true) => Stage::Unacked,
+            (Stage::AckLost, false) => self.stage,
+            _ => stage,
+        };
     }
 
-    pub(super) fn execute(&mut self, at: Moment, stage: Stage) {
-        self.began.get_or_insert(at.time);
-        self.executed = Some(at);
-        self.stage = stage;
-    }
-
-    /// It was lost, or failed by a fault, without a call.
-    pub(super) fn left_queue(&mut self, time: Micros) {
-        self.began.get_or_insert(time);
+    pub(super) fn lose_if_at(&mut self, dead_task: TaskIx) {
+        if self.task == dead_task && self.stage.is_open() {
+            self.stage = Stage::Lost(Loss::Crash);
+        }
     }
 
     /// Its time in the queue, up to `now` if it is still there.

@@ -21,7 +21,7 @@ pub(crate) use checker::Checker;
 pub(crate) use expectation::{
     Allow, Bounds, Check, Expectation, FindingPattern, Messages, Received,
 };
-pub(crate) use findings::Findings;
+pub(crate) use findings::{Findings, is_skewed};
 pub(crate) use hop::{Moment, Stage};
 pub(crate) use lint::lint;
 pub use report::*;
@@ -29,7 +29,3 @@ pub(crate) use sinks::{Sinks, sink_flags};
 pub(crate) use trees::{MessageRecord, Tree, TreeRow, TreeScope, Trees, TupleRecord};
 pub(crate) use tuple_counts::{CountedRow, Difference, TupleCounts};
 pub(crate) use verdict::{Deny, Failure, FailureKind};
-
-pub(crate) fn is_skewed(loads: &[u64]) -> bool {
-    findings::is_skewed(loads)
-}

@@ -1,6 +1,6 @@
 //! How numbers, tasks and tuples are worded in every explanation.
 
-use crate::engine::Micros;
+use crate::engine::{Micros, micros};
 use crate::plan::{ExecutorIx, Plan, TaskIx};
 use crate::topology::Value;
 
@@ -22,6 +22,10 @@ pub(crate) fn duration(span: Micros) -> String {
     let amount = span as f64 / per_unit;
     let scale = if amount < 10.0 { 100.0 } else { 10.0 };
     format!("{} {unit}", (amount * scale).round() / scale)
+}
+
+pub(super) fn span(span: std::time::Duration) -> String {
+    duration(micros(span))
 }
 
 /// `` `writer` task 7 ``, or the name alone for Flink's maps and merges.

@@ -5,9 +5,10 @@ use smallvec::SmallVec;
 
 use super::Findings;
 use super::hop::{Blame, Cause, Hop, Moment, Stage};
-use crate::engine::{Emission, Event, FaultAction, Loss, Micros, Observer, Outcome, Step};
+use super::tracker::PendingTree;
+use crate::engine::{Emission, Event, Micros, Observer, Outcome, Step};
 use crate::plan::{EdgeIx, StreamIx, TaskIx};
-use crate::topology::{Anchors, RootId, Signal, TupleId, Value, Values};
+use crate::topology::{Anchors, RootId, TupleId, Value, Values};
 
 /// Remembers how tuples descend from one another. It can begin at any step of a run.
 #[derive(Clone, Debug, Default)]
@@ -121,11 +122,6 @@ impl Findings {
 }
 
 impl Trees {
-    #[cfg(test)]
-    pub fn new(_: &crate::plan::Plan, capacity: usize) -> Self {
-        Self::with_scope(TreeScope::Everything, capacity)
-    }
-
     pub fn with_scope(scope: TreeScope, capacity: usize) -> Self {
         Self { capacity, scope, ..Self::default() }
     }
@@ -241,7 +237,9 @@ impl Trees {
                 }
                 Event::TaskDied { task, .. } => {
                     let blame = Blame { task, cause: Cause::SpoutDied, span: 0, step: at.step };
-                    for root in findings.tracker().roots_where(|tree| tree.task == task) {
+                    for &PendingTree { root, .. } in
+                        findings.tracker().trees_where(|it| it.task == task)
+                    {
                         if let Some(message) = self.pending_message(findings, root) {
                             message.blame = Some(blame);
                         }
@@ -330,42 +328,6 @@ impl Trees {
         self.tuples.insert(*id, record);
     }
 
-    fn update_hop(&mut self, at: Moment, event: &Event) -> Option<()> {
-        let (id, stage) = match event {
-            Event::CallBegan { tuple, .. } => ((*tuple)?, Stage::Executing),
-            Event::Executed { tuple, .. } => (tuple.id, Stage::Executed),
-            Event::Acked { tuple, .. } => (*tuple, Stage::Acked),
-            Event::Failed { tuple, .. } => (*tuple, Stage::Failed),
-            Event::Lost { tuple, cause, .. } => (*tuple, Stage::Lost(*cause)),
-            Event::Fault { action: FaultAction::SkipAck, tuple, .. } => ((*tuple)?, Stage::AckLost),
-            Event::Signalled { signal: Signal::HeldInWindow(tuple), .. } => {
-                (tuple.id, Stage::InWindow)
-            }
-            _ => return None,
-        };
-        let TupleRecord { hop, anchors, .. } = self.tuples.get_mut(&id)?;
-        match stage {
-            Stage::Executing => hop.begin(at.time),
-            Stage::Executed if anchors.is_none() => hop.execute(at, stage),
-            Stage::Executed if hop.stage == Stage::AckLost => hop.execute(at, hop.stage),
-            Stage::Executed => hop.execute(at, Stage::Unacked),
-            Stage::AckLost if anchors.is_none() => {}
-            _ => hop.stage = stage,
-        }
-        if matches!(stage, Stage::Lost(_)) {
-            hop.left_queue(at.time);
-        }
-        Some(())
-    }
-
-    fn lose_task(&mut self, task: TaskIx) {
-        for TupleRecord { hop, .. } in self.tuples.values_mut() {
-            if hop.task == task && hop.stage.is_open() {
-                hop.stage = Stage::Lost(Loss::Crash);
-            }
-        }
-    }
-
     /// Keeps the newest three eighths of the capacity, and as many again of what went wrong or
     /// is unfinished, so that a tuple that hangs for a minute outlives millions that did not.
     fn forget(&mut self) {
@@ -408,8 +370,11 @@ impl Observer for Trees {
         let (mut source, mut first_copy) = (None, None);
         let has_tuples = !matches!(self.scope, TreeScope::Failures);
         for event in events {
-            if has_tuples {
-                self.update_hop(at, event);
+            if has_tuples
+                && let Some((_, id, stage)) = Stage::after(event)
+                && let Some(tuple) = self.tuples.get_mut(&id)
+            {
+                tuple.hop.advance(at, stage, !tuple.anchors.is_none());
             }
             match event {
                 Event::Executed { .. } => (source, first_copy) = (Some(event), None),
@@ -417,10 +382,8 @@ impl Observer for Trees {
                     (source, first_copy) = (Some(event), None);
                     self.start_message(at, emission);
                 }
-                Event::Sent { tuple, .. } if has_tuples => {
-                    if let Some(source) = source {
-                        self.send(at, event, source, *first_copy.get_or_insert(*tuple));
-                    }
+                Event::Sent { tuple, .. } if has_tuples && let Some(source) = source => {
+                    self.send(at, event, source, *first_copy.get_or_insert(*tuple));
                 }
                 Event::AckerUpdated { root, ledger, .. } if has_tuples => {
                     if let Some(message) = self.messages.get_mut(root) {
@@ -430,7 +393,9 @@ impl Observer for Trees {
                 Event::MessageEnded { root: Some(root), outcome, .. } => {
                     self.end_message(at, *root, *outcome);
                 }
-                Event::TaskDied { task, .. } => self.lose_task(*task),
+                Event::TaskDied { task, .. } => {
+                    self.tuples.values_mut().for_each(|tuple| tuple.hop.lose_if_at(*task));
+                }
                 _ => {}
             }
             // One step may emit far more than there is room for.

@@ -84,11 +84,9 @@ impl TupleCounts {
     }
 
     fn beyond(&self, other: &Self) -> Vec<CountedRow> {
-        let surplus = |(row, count): (&[Value], u64)| {
-            let surplus = count.saturating_sub(other.count(row));
-            (surplus > 0).then(|| CountedRow { values: row.into(), count: surplus })
-        };
-        self.iter().filter_map(surplus).collect()
+        let rows = self.iter().map(|(row, count)| (row, count.saturating_sub(other.count(row))));
+        let surplus = rows.filter(|&(_, count)| count > 0);
+        surplus.map(|(row, count)| CountedRow { values: row.into(), count }).collect()
     }
 }
 
@@ -160,19 +158,14 @@ mod tests {
     #[test]
     fn numbers_that_only_round_to_each_other_differ() {
         for (long, double) in [((1 << 53) + 1, (1_i64 << 53) as f64), (i64::MAX, i64::MAX as f64)] {
-            assert_ne!(
-                TupleCounts::from_iter([values![long]]),
-                TupleCounts::from_iter([values![double]])
-            );
+            assert_ne!(by_value(&values![long]), by_value(&values![double]));
         }
     }
 
     #[test]
     fn a_difference_counts_repeats() {
-        let expected =
-            TupleCounts::from_iter([values!["a"], values!["a"], values!["a"], values!["b"]]);
-        let actual = TupleCounts::from_iter([values!["c"], values!["b"], values!["a"]]);
-        let lines = expected.compare(&actual).lines();
+        let counts = |words: &str| TupleCounts::from_iter(words.split(' ').map(|it| values![it]));
+        let lines = counts("a a a b").compare(&counts("c b a")).lines();
         assert_eq!(lines, [r#"missing    ["a"] ×2"#, r#"unexpected ["c"]"#]);
     }
 }

@@ -9,7 +9,7 @@ use super::checker::Checker;
 use super::expectation::{Allow, Check};
 use super::show;
 use crate::engine::{Micros, Status};
-use crate::topology::{Finding, FindingCode, Severity};
+use crate::topology::{Finding, FindingCode, Severity, Values};
 
 /// Findings that fail a test although they are not errors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +34,9 @@ pub(crate) struct Failure {
     /// Where the expectation was written.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<String>,
+    /// The row that its finding is about, if that names one.
+    #[serde(skip)]
+    pub row: Option<Values>,
 }
 
 /// Two runs fail in the same way if their kinds are equal.
@@ -77,9 +80,8 @@ impl Checker {
         }
         for (index, (position, expectation)) in self.expectations.iter().enumerate() {
             if let Some((summary, details)) = self.mismatch(index, (status, now), findings) {
-                let (kind, origin) =
-                    (FailureKind::Expectation(*position), expectation.origin.clone());
-                failures.push(Failure { kind, summary, details, origin });
+                let failure = Failure::new(FailureKind::Expectation(*position), summary, details);
+                failures.push(Failure { origin: expectation.origin.clone(), ..failure });
             }
         }
         failures
@@ -103,10 +105,8 @@ impl FromStr for Deny {
     type Err = UnknownFinding;
 
     fn from_str(text: &str) -> Result<Self, UnknownFinding> {
-        if text == "warnings" {
-            return Ok(Self::Warnings);
-        }
-        FindingCode::from_name(text).map(Self::Code).ok_or_else(|| {
+        let warnings = (text == "warnings").then_some(Self::Warnings);
+        warnings.or(FindingCode::from_name(text).map(Self::Code)).ok_or_else(|| {
             let names = FindingCode::ALL.iter().map(|code| code.name());
             let nearest = names.min_by_key(|name| strsim::levenshtein(name, text));
             UnknownFinding { nearest: nearest.unwrap_or_default() }
@@ -116,7 +116,7 @@ impl FromStr for Deny {
 
 impl Failure {
     pub fn new(kind: FailureKind, summary: String, details: Vec<String>) -> Self {
-        Self { kind, summary, details, origin: None }
+        Self { kind, summary, details, origin: None, row: None }
     }
 
     fn of_finding(finding: &Finding) -> Self {
@@ -125,7 +125,8 @@ impl Failure {
         let repeats = if *count > 1 { format!(" (×{count})") } else { String::new() };
         let kind = FailureKind::Finding(*code, component.clone());
         let summary = format!("{severity} {code}{place}{repeats}");
-        Self::new(kind, summary, vec![message.clone(), remedy.clone()])
+        let details = vec![message.clone(), remedy.clone()];
+        Self { row: finding.row.clone(), ..Self::new(kind, summary, details) }
     }
 
     fn of_status(status: Status, now: Micros) -> Option<Self> {

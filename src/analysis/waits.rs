@@ -1,5 +1,6 @@
 //! Which executors wait for room in each other's queues.
 
+use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
@@ -15,7 +16,7 @@ pub(super) fn blockers(world: &World, executor: ExecutorIx) -> Vec<ExecutorIx> {
     }
 }
 
-/// One wait-for loop from each group of executors that block one another. Only a crash can undo such a loop.
+/// One loop from each group of executors that block one another. Only a crash can undo it.
 pub(super) fn loops(world: &World) -> Vec<Vec<ExecutorIx>> {
     let executors = world.plan().executors.ixs();
     let waits: Vec<_> = executors.map(|executor| blockers(world, executor)).collect();
@@ -40,5 +41,5 @@ pub(super) fn loops(world: &World) -> Vec<Vec<ExecutorIx>> {
 /// `` `a` task 2 → `b` task 3 → `a` task 2 ``.
 pub(super) fn show_loop(world: &World, members: &[ExecutorIx]) -> String {
     let round = members.iter().chain(members.first());
-    round.map(|&member| show::executor(world.plan(), member)).collect::<Vec<_>>().join(" → ")
+    round.map(|&member| show::executor(world.plan(), member)).join(" → ")
 }

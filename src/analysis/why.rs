@@ -5,13 +5,15 @@ use super::hop::{Cause, Stage};
 use super::tracker::Tracker;
 use super::{show, waits};
 use crate::engine::{Activity, Micros, Status, World};
-use crate::plan::{ExecutorIx, Role, TaskIx};
+use crate::plan::{ExecutorIx, Node, Role, TaskIx, TaskPlan};
 
 impl Findings {
     /// Why a task is idle or blocked, or what it is busy with. `world` must stand at the last
     /// step observed.
     pub fn why(&self, world: &World, task: TaskIx) -> String {
-        TaskStatus { world, tracker: self.tracker(), task }.sentence()
+        let TaskPlan { executor, node, .. } = world.plan().tasks[task];
+        let (tracker, node) = (self.tracker(), &world.plan().nodes[node]);
+        TaskStatus { world, tracker, task, executor, node }.sentence()
     }
 }
 
@@ -19,30 +21,23 @@ struct TaskStatus<'a> {
     world: &'a World,
     tracker: &'a Tracker,
     task: TaskIx,
+    executor: ExecutorIx,
+    node: &'a Node,
 }
 
 impl TaskStatus<'_> {
-    fn executor(&self) -> ExecutorIx {
-        self.world.plan().tasks[self.task].executor
-    }
-
-    fn role(&self) -> Role {
-        let plan = self.world.plan();
-        plan.nodes[plan.tasks[self.task].node].role
-    }
-
     fn time_until(&self, time: Micros) -> String {
         show::duration(time.saturating_sub(self.world.now()))
     }
 
     fn sentence(&self) -> String {
-        let queued = match self.world.queue_len(self.executor()) {
+        let queued = match self.world.queue_len(self.executor) {
             0 => String::new(),
             queued => format!("; {queued} queued"),
         };
         let left = |time| self.time_until(time);
         match self.world.activity(self.task) {
-            Activity::Ready if self.role() == Role::Spout => "ready to be polled".into(),
+            Activity::Ready if self.node.role == Role::Spout => "ready to be polled".into(),
             Activity::Ready => format!("ready, and waits only for its turn{queued}"),
             Activity::Down { .. } if self.world.status() == Some(Status::Crashed) => {
                 "its worker is dead, and the run has crashed".into()
@@ -72,7 +67,7 @@ impl TaskStatus<'_> {
                 format!("{pending} of {limit} pending{}", self.oldest_pending())
             }
             Activity::Sleeping { until } => {
-                format!("its next poll is due in {}{}", self.time_until(until), self.pending())
+                format!("its next poll is due in {}{}", left(until), self.pending())
             }
             Activity::Silent { since } => {
                 let span = show::duration(self.world.now().saturating_sub(since));
@@ -86,9 +81,9 @@ impl TaskStatus<'_> {
     /// Follows the full queues to the task that holds them all up.
     fn blocked(&self, by: &[ExecutorIx]) -> String {
         let (world, plan) = (self.world, self.world.plan());
-        let (loops, mut chain) = (waits::loops(world), vec![self.executor()]);
+        let (loops, mut chain) = (waits::loops(world), vec![self.executor]);
         let loop_of = |executor| loops.iter().find(|members| members.contains(&executor));
-        if let Some(members) = loop_of(self.executor()) {
+        if let Some(members) = loop_of(self.executor) {
             return format!("deadlocked on full queues: {}", waits::show_loop(world, members));
         }
         let Some(&first) = by.first() else { return "blocked".into() };
@@ -114,8 +109,7 @@ impl TaskStatus<'_> {
     }
 
     fn without_input(&self) -> String {
-        let plan = self.world.plan();
-        let node = &plan.nodes[plan.tasks[self.task].node];
+        let (plan, node) = (self.world.plan(), self.node);
         if node.role == Role::Acker {
             return "waits for acks".into();
         }
@@ -141,7 +135,7 @@ impl TaskStatus<'_> {
     }
 
     fn pending(&self) -> String {
-        match self.world.pending_count(self.executor()) {
+        match self.world.pending_count(self.executor) {
             0 => String::new(),
             pending => format!("; {pending} pending{}", self.oldest_pending()),
         }
@@ -149,7 +143,7 @@ impl TaskStatus<'_> {
 
     fn oldest_pending(&self) -> String {
         let (plan, now) = (self.world.plan(), self.world.now());
-        let pending = self.world.pending(self.executor());
+        let pending = self.world.pending(self.executor);
         let Some(oldest) = pending.iter().min_by_key(|message| message.emitted_at) else {
             return String::new();
         };
@@ -172,11 +166,8 @@ impl TaskStatus<'_> {
             }
             _ => format!("is stuck, as {}", blame.sentence(plan)),
         };
-        match oldest.expires_at {
-            Some(time) => {
-                format!("; the oldest {wait}, and times out in {}", self.time_until(time))
-            }
-            None => format!("; the oldest {wait}, and never times out"),
-        }
+        let expiry =
+            oldest.expires_at.map(|time| format!("times out in {}", self.time_until(time)));
+        format!("; the oldest {wait}, and {}", expiry.as_deref().unwrap_or("never times out"))
     }
 }

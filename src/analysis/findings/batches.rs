@@ -1,11 +1,12 @@
 //! Bolts that gather tuples: `batch-starved`, and the `lost-message` of a batch that was acked
 //! on receipt.
 
-use super::context::Context;
-use super::log::{FindingLog, Text, text};
-use crate::analysis::hop::{Blame, Cause, Moment};
+use rustc_hash::FxHashMap;
+
+use super::context::{Context, FindingLog, Stuck, Text, text};
+use crate::analysis::hop::{Cause, Moment};
 use crate::analysis::show;
-use crate::engine::{Delivery, Micros, World, micros};
+use crate::engine::{Delivery, Micros, World};
 use crate::plan::{Plan, TaskIx};
 use crate::topology::keys::{MAX_SPOUT_PENDING, TICK_TUPLE_FREQ_SECS};
 use crate::topology::{FindingCode, RootId, Value, Values};
@@ -40,9 +41,7 @@ struct Starvation {
     held: usize,
     longest: Micros,
     step: u64,
-    spout: TaskIx,
-    /// The spout's limit, if that was what stopped the input.
-    limit: Option<usize>,
+    first: Stuck,
     messages: u64,
 }
 
@@ -80,13 +79,7 @@ impl Batches {
     }
 
     /// A tree timed out or stalled. Whether its holder is a batch is judged in `conclude`.
-    pub fn starved(
-        &mut self,
-        context: &Context,
-        spout: TaskIx,
-        blame: Blame,
-        limit: Option<usize>,
-    ) {
+    pub fn starved(&mut self, context: &Context, first @ Stuck { blame, .. }: Stuck) {
         if blame.cause != Cause::Unacked {
             return;
         }
@@ -94,27 +87,29 @@ impl Batches {
             let held = || context.tracker.held_by(blame.task).filter_map(|hop| hop.executed);
             let longest = held().min().map_or(0, |it| context.at.time.saturating_sub(it.time));
             let step = held().max().map_or(blame.step, |last| last.step);
-            Starvation { held: held().count(), longest, step, spout, limit, messages: 0 }
+            Starvation { held: held().count(), longest, step, first, messages: 0 }
         });
         starvation.messages += 1;
     }
 
     pub fn conclude(&self, world: &World, log: &mut FindingLog) {
         let plan = world.plan();
+        let mut words = FxHashMap::default();
         for (task, bolt) in plan.tasks.ixs().zip(&self.tasks) {
-            let Some(starvation @ Starvation { held, step, limit, messages, .. }) = bolt.starvation
-            else {
+            let Some(starvation @ Starvation { held, first, .. }) = bolt.starvation else {
                 continue;
             };
-            let state = world.state(task).unwrap_or_default();
+            let (state, node) = (world.state(task).unwrap_or_default(), plan.tasks[task].node);
             // A bolt that forgets to ack looks the same, but for what it keeps or releases later.
-            let keeps_list = limit.is_some() && lists_in(&state).iter().any(|it| it.len() >= held);
+            let keeps_list =
+                first.limit.is_some() && lists_in(&state).iter().any(|it| it.len() >= held);
             let size = batch_size(&state);
             if size.is_some() || bolt.largest_flush > 1 || keeps_list {
-                let text = starved(plan, task, starvation, size);
-                log.restate(FindingCode::BatchStarved, plan.tasks[task].node, step, messages, text);
+                log.open(FindingCode::BatchStarved, node, starvation.step);
+                words.insert(node, (starvation.messages, starved(plan, starvation, size)));
             }
         }
+        log.describe(FindingCode::BatchStarved, |node| words.remove(&node));
     }
 
     /// A filter acks without emitting too, so a batch must show in the state that was lost.
@@ -134,10 +129,9 @@ impl Batches {
                 show::counted(lost, "tuple"),
                 show::row(&bolt.last_absorbed)
             );
-            text(
-                message,
-                "Ack a tuple only once its batch is written or emitted (`acking: manual`).",
-            )
+            let remedy =
+                "Ack a tuple only once its batch is written or emitted (`acking: manual`).";
+            text(message, remedy)
         };
         (0..lost).for_each(|_| context.raise(FindingCode::LostMessage, task, describe));
     }
@@ -181,9 +175,9 @@ fn batch_size(state: &Value) -> Option<i64> {
     entries.get("size")?.as_i64().filter(|_| !lists_in(state).is_empty())
 }
 
-fn starved(plan: &Plan, task: TaskIx, starvation: Starvation, size: Option<i64>) -> Text {
-    let Starvation { held, longest, spout, limit, .. } = starvation;
-    let node = &plan.nodes[plan.tasks[task].node];
+fn starved(plan: &Plan, starvation: Starvation, size: Option<i64>) -> Text {
+    let Starvation { held, longest, first: Stuck { spout, blame, limit, .. }, .. } = starvation;
+    let node = &plan.nodes[plan.tasks[blame.task].node];
     let (spout, size) = (show::component(plan, spout), size.map(|size| format!(" of {size}")));
     let waited =
         if longest > 1_000 { format!(" for {}", show::duration(longest)) } else { String::new() };
@@ -192,18 +186,16 @@ fn starved(plan: &Plan, task: TaskIx, starvation: Starvation, size: Option<i64>)
         None => "too little input came to fill it".into(),
     };
     let ticks = match node.tick_period {
-        Some(period) => format!("Its tick comes every {}", show::duration(micros(period))),
+        Some(period) => format!("Its tick comes every {}", show::span(period)),
         None => "It gets no ticks".into(),
     };
     let timeout = match plan.policy.timeout {
-        Some(rotation) => {
-            format!("messages time out after {}", show::duration(micros(rotation.nominal)))
-        }
+        Some(rotation) => format!("messages time out after {}", show::span(rotation.nominal)),
         None => "messages never time out".into(),
     };
     let message = format!(
         "{} held {}{waited}, waiting for a batch{}, but {supply}. {ticks}, and {timeout}.",
-        show::task(plan, task),
+        show::task(plan, blame.task),
         show::counted(held, "tuple"),
         size.unwrap_or_default()
     );
@@ -214,8 +206,7 @@ fn starved(plan: &Plan, task: TaskIx, starvation: Starvation, size: Option<i64>)
             "Raise {MAX_SPOUT_PENDING} above {tasks} times the batch size, one batch for each task, and"
         ),
     };
-    text(
-        message,
-        format!("{start} flush on a tick ({TICK_TUPLE_FREQ_SECS}) well within the timeout."),
-    )
+    let remedy =
+        format!("{start} flush on a tick ({TICK_TUPLE_FREQ_SECS}) well within the timeout.");
+    text(message, remedy)
 }

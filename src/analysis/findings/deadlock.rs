@@ -1,9 +1,8 @@
 //! `queue-deadlock`.
 
-use super::log::{FindingLog, text};
+use super::context::{FindingLog, text};
 use crate::analysis::{show, waits};
 use crate::engine::World;
-use crate::plan::TaskIx;
 use crate::topology::FindingCode;
 use crate::topology::keys::{MAX_SPOUT_PENDING, RECEIVE_BUFFER_SIZE};
 
@@ -25,7 +24,7 @@ pub(super) fn conclude(world: &World, last_sent: &[u64], log: &mut FindingLog) {
             "Send the feedback through an outside queue that a spout reads, or lower \
              {MAX_SPOUT_PENDING} until all of the loop's tuples fit in {RECEIVE_BUFFER_SIZE}."
         );
-        let first = tasks().min().unwrap_or(TaskIx::new(0));
+        let first = tasks().min().unwrap_or_default();
         log.raise(FindingCode::QueueDeadlock, first, step, |_| text(message, remedy));
         // Whatever timed out in these queues did so because of the deadlock.
         tasks().for_each(|task| log.retract(FindingCode::TimeoutInQueue, plan.tasks[task].node));

@@ -1,7 +1,6 @@
 //! `no-subscriber` and `unanchored-emit`.
 
-use super::context::{Context, input_of};
-use super::log::{Text, text};
+use super::context::{Context, Text, input_of, text};
 use crate::analysis::show;
 use crate::analysis::sinks::sink_flags;
 use crate::engine::{Emission, Event};
@@ -47,7 +46,7 @@ impl Emits {
         Self { streams, last_step: None }
     }
 
-    /// Whether an emit is sure to reach a bolt. If so, and it is anchored, that is all there is to see.
+    /// Notes an emit, and tells whether it is sure to reach a bolt.
     #[inline]
     pub fn is_read(&mut self, emit: &Emission) -> bool {
         let stream = &mut self.streams[emit.stream];

@@ -1,17 +1,15 @@
 //! Watches a run for the mistakes that Storm users make, and names their causes.
 //!
-//! Each module but `context`, `log` and `recent` is a detector, which keeps only counters and what
+//! Each module but `context` and `recent` is a detector, which keeps only counters and what
 //! is still in flight. To add a finding, name it in [`FindingCode`] and raise it in a detector:
 //! from [`Findings::observe`] if an event shows it, or from [`Findings::current`] if it is
 //! judged when the run pauses. One that needs no run belongs in [`lint`](super::lint).
 
-mod acking;
 mod batches;
+mod calls;
 mod context;
 mod deadlock;
 mod emits;
-mod errors;
-mod log;
 mod pending;
 mod recent;
 mod replays;
@@ -24,15 +22,15 @@ use std::sync::Arc;
 
 use super::hop::{Blame, Cause, Moment};
 use super::lint::lint;
-use super::tracker::{AckKind, Tracker};
+use super::tracker::{AckKind, PendingTree, Tracker};
 use crate::engine::{
     AckerInput, Control, Emission, Event, EventKinds, Observer, Outcome, Status, Step, World,
 };
 use crate::memory::{Holder, value_bytes};
 use crate::plan::{NodeIx, Plan};
 use crate::topology::{Finding, FindingCode, RootId, Severity, Signal};
-use context::{Context, input_of};
-pub(super) use skew::is_skewed;
+use context::{Context, Stuck, input_of};
+pub(crate) use skew::is_skewed;
 
 /// The findings of a run at any step, lint included. Its memory stays flat on an endless run.
 #[derive(Clone, Debug)]
@@ -114,7 +112,7 @@ impl Findings {
         &self.context.tracker
     }
 
-    /// The step of a sound bolt: it takes the next tuple, makes emits that are anchored to it and
+    /// The usual step of a bolt: it takes the next tuple, makes emits that are anchored to it and
     /// have a reader, and acks it. Returns false for any other step, which is still to be observed.
     #[inline(always)]
     fn observe_routine(&mut self, at: Moment, events: &[Event]) -> bool {
@@ -181,7 +179,7 @@ impl Findings {
                 self.timeouts.fresh_message(context, emit.task);
             }
         } else if first_copy.is_some_and(|it| context.tracker.check_anchors(context.at, emit, it)) {
-            acking::emit_after_ack(context, emit);
+            calls::emit_after_ack(context, emit);
         }
     }
 
@@ -196,7 +194,7 @@ impl Findings {
                 match context.tracker.ack(at, *task, *tuple, anchors) {
                     AckKind::Ordinary => {}
                     AckKind::Deferred => self.batches.held_tuple_acked(at, *task),
-                    AckKind::Repeated => acking::double_ack(context, *task, input),
+                    AckKind::Repeated => calls::double_ack(context, *task, input),
                 }
                 self.replays.processed(context, *task, anchors);
                 if let Some(input) = input {
@@ -209,39 +207,40 @@ impl Findings {
             }
             Event::Signalled { task, signal } => match signal {
                 Signal::GaveUp(id) => self.replays.gave_up(context, *task, id),
-                Signal::ReportError(message) => errors::reported(context, *task, message),
-                Signal::Asynchronous => errors::asynchronous(context, *task),
+                Signal::ReportError(message) => calls::reported(context, *task, message),
+                Signal::Asynchronous => calls::asynchronous(context, *task),
                 _ => {}
             },
-            Event::Error { task, message } => errors::thrown(context, *task, message, events),
+            Event::Error { task, message } => calls::thrown(context, *task, message, events),
             Event::Control(Control::Finish(Status::Stalled)) => self.stalled(),
             _ => {}
         }
     }
 
     fn end_tree(&mut self, root: RootId, outcome: Outcome) {
-        let context = &mut self.context;
-        let Some(tree) = context.tracker.tree(root).filter(|_| outcome != Outcome::Acked) else {
-            return self.replays.acked(context, root);
+        let Some(tree) = self.tracker().tree(root).filter(|_| outcome != Outcome::Acked) else {
+            return self.replays.acked(&mut self.context, root);
         };
-        let blame = context.tracker.blame(tree, context.at.time);
+        let stuck = self.stuck(tree);
         if outcome == Outcome::TimedOut {
-            let limit = self.pending.reached_limit(&context.plan, tree.task);
-            self.batches.starved(context, tree.task, blame, limit);
-            self.timeouts.timed_out(context, root, blame, limit);
+            self.batches.starved(&self.context, stuck);
+            self.timeouts.timed_out(&mut self.context, stuck);
         }
-        self.replays.failed(context, root, blame);
+        self.replays.failed(&mut self.context, root, stuck.blame);
     }
 
     fn stalled(&mut self) {
-        let context = &mut self.context;
-        for root in context.tracker.roots_where(|_| true) {
-            let Some(tree) = context.tracker.tree(root) else { continue };
-            let blame = context.tracker.blame(tree, context.at.time);
-            let limit = self.pending.reached_limit(&context.plan, tree.task);
-            self.batches.starved(context, tree.task, blame, limit);
-            timeouts::stalled(context, root, blame, limit);
+        let trees = self.tracker().trees_where(|_| true);
+        for stuck in Vec::from_iter(trees.into_iter().map(|tree| self.stuck(tree))) {
+            self.batches.starved(&self.context, stuck);
+            timeouts::stalled(&mut self.context, stuck);
         }
+    }
+
+    fn stuck(&self, tree: &PendingTree) -> Stuck {
+        let blame = self.tracker().blame(tree, self.context.at.time);
+        let limit = self.pending.reached_limit(&self.context.plan, tree.task);
+        Stuck { root: tree.root, spout: tree.task, blame, limit }
     }
 
     /// Only a control kills tasks.
@@ -258,7 +257,8 @@ impl Findings {
             self.pending.reset(context.plan.tasks[task].executor);
             // No event ends the trees of a dead spout. A durable one sends their rows again.
             let blame = Blame { task, cause: Cause::SpoutDied, span: 0, step: context.at.step };
-            for root in context.tracker.roots_where(|tree| tree.task == task) {
+            let trees = context.tracker.trees_where(|tree| tree.task == task);
+            for root in Vec::from_iter(trees.iter().map(|tree| tree.root)) {
                 self.replays.failed(context, root, blame);
             }
         }

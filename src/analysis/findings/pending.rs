@@ -1,10 +1,9 @@
 //! `pending-overshoot` and `pending-ineffective`.
 
-use super::context::Context;
-use super::log::{FindingLog, text};
+use super::context::{Context, FindingLog, text};
 use crate::analysis::show;
 use crate::engine::Emission;
-use crate::plan::{Acking, ExecutorIx, NodeIx, Plan, TaskIx};
+use crate::plan::{Acking, ExecutorIx, Plan, TaskIx};
 use crate::topology::FindingCode;
 use crate::topology::keys::MAX_SPOUT_PENDING;
 
@@ -61,14 +60,11 @@ impl Pending {
         let Some(limit) = gate.limit else { return };
         if emission.root.is_none() {
             spout.untracked += 1;
-            // A spout that sends a few signals beside the one that the limit is meant for is spared.
+            // With several spouts, the limit may be meant for another one, so a few emits pass.
             let is_many =
                 spout.untracked > context.plan.nodes[task.node].max_pending.unwrap_or(0) as u64;
-            if spout.tracked == 0
-                && (self.has_one_spout || is_many)
-                && !context.log.has(FindingCode::PendingIneffective, task.node)
-            {
-                self.report_untracked(&context.plan, task.node, step, &mut context.log);
+            if spout.tracked == 0 && (self.has_one_spout || is_many) {
+                context.log.open(FindingCode::PendingIneffective, task.node, step);
             }
             return;
         }
@@ -85,9 +81,7 @@ impl Pending {
             if gate.pending > spout.peak.pending {
                 spout.peak = *gate;
             }
-            if !context.log.has(FindingCode::PendingOvershoot, task.node) {
-                self.report_overshoot(&context.plan, task.node, &mut context.log);
-            }
+            context.log.open(FindingCode::PendingOvershoot, task.node, step);
         }
     }
 
@@ -102,40 +96,27 @@ impl Pending {
     }
 
     pub fn conclude(&self, plan: &Plan, log: &mut FindingLog) {
-        for (node, spout) in plan.nodes.ixs().zip(&self.spouts) {
-            if spout.overshoots > 0 {
-                self.report_overshoot(plan, node, log);
-            }
-            if log.has(FindingCode::PendingIneffective, node) {
-                self.report_untracked(plan, node, 0, log);
-            }
-        }
-    }
-
-    fn report_untracked(&self, plan: &Plan, node: NodeIx, step: u64, log: &mut FindingLog) {
-        let message = format!(
-            "{MAX_SPOUT_PENDING} is {}, but `{}` has emitted {} and none with a message id. Such \
-             tuples are never pending, so nothing holds the spout back.",
-            plan.nodes[node].max_pending.unwrap_or(0),
-            plan.nodes[node].name,
-            show::counted(self.spouts[node].untracked, "tuple")
-        );
-        let remedy =
-            "Emit with a message id (`emit_with_id`, or `reliable: true`), or remove the limit.";
-        log.restate(FindingCode::PendingIneffective, node, step, 1, text(message, remedy));
-    }
-
-    fn report_overshoot(&self, plan: &Plan, node: NodeIx, log: &mut FindingLog) {
-        let SpoutEmits { overshoots, peak, .. } = self.spouts[node];
-        let Gate { limit, pending, burst: (step, burst), .. } = peak;
-        let message = format!(
-            "`{}` emitted {burst} messages in one call, which took it to {pending} pending against \
-             a limit of {}. The limit is only checked between polls.",
-            plan.nodes[node].name,
-            limit.unwrap_or(0)
-        );
-        let remedy =
-            "Emit one message for each poll, and keep the rest in the spout until the next.";
-        log.restate(FindingCode::PendingOvershoot, node, step, overshoots, text(message, remedy));
+        log.describe(FindingCode::PendingIneffective, |node| {
+            let (name, limit) = (&plan.nodes[node].name, plan.nodes[node].max_pending?);
+            let message = format!(
+                "{MAX_SPOUT_PENDING} is {limit}, but `{name}` has emitted {} and none with a message \
+                 id. Such tuples are never pending, so nothing holds the spout back.",
+                show::counted(self.spouts[node].untracked, "tuple")
+            );
+            let remedy =
+                "Emit with a message id (`emit_with_id`, or `reliable: true`), or remove the limit.";
+            Some((1, text(message, remedy)))
+        });
+        log.describe(FindingCode::PendingOvershoot, |node| {
+            let Gate { limit, pending, burst: (_, burst), .. } = self.spouts[node].peak;
+            let (name, limit) = (&plan.nodes[node].name, limit?);
+            let message = format!(
+                "`{name}` emitted {burst} messages in one call, which took it to {pending} pending \
+                 against a limit of {limit}. The limit is only checked between polls."
+            );
+            let remedy =
+                "Emit one message for each poll, and keep the rest in the spout until the next.";
+            Some((self.spouts[node].overshoots, text(message, remedy)))
+        });
     }
 }

@@ -2,8 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::context::Context;
-use super::log::text;
+use super::context::{Context, text};
 use super::recent::Recent;
 use crate::analysis::hop::{Blame, Cause};
 use crate::analysis::show;

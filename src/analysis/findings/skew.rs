@@ -1,13 +1,13 @@
 //! `key-skew` and `shuffle-skew`.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::context::Context;
-use super::log::{FindingLog, Text, text};
+use super::context::{Context, FindingLog, Text, text};
 use crate::analysis::show;
 use crate::engine::Event;
 use crate::plan::{EdgeIx, NodeIx, Partitioner, Plan, TaskIx};
-use crate::topology::{FindingCode, Value, Values};
+use crate::topology::{FindingCode, Values};
 
 /// Fewer tuples than this say nothing about balance.
 const LEAST_TUPLES: u64 = 1_000;
@@ -76,7 +76,12 @@ impl Skew {
         let (Partitioner::Hash { key, .. } | Partitioner::PartialKey { key }) = partitioner else {
             return;
         };
-        let Some(values) = earlier.iter().rev().find_map(values_sent) else { return };
+        let sent = earlier.iter().rev().find_map(|event| match event {
+            Event::Emitted(emission) => Some(&emission.values),
+            Event::Executed { tuple, .. } => Some(&tuple.values),
+            _ => None,
+        });
+        let Some(values) = sent else { return };
         let key: Values = key.iter().filter_map(|&at| values.get(at).cloned()).collect();
         let keys = &mut self.frequent_keys[task];
         if let Some((_, votes)) = keys.iter_mut().find(|(known, _)| *known == key) {
@@ -92,30 +97,31 @@ impl Skew {
     }
 
     pub fn conclude(&self, plan: &Plan, step: u64, log: &mut FindingLog) {
-        for node in plan.nodes.ixs() {
-            for kind in [Kind::Keyed, Kind::Local] {
-                self.judge(plan, node, kind, step, log);
-            }
+        for (node, kind) in itertools::iproduct!(plan.nodes.ixs(), [Kind::Keyed, Kind::Local]) {
+            self.judge(plan, node, kind, step, log);
         }
+        let local = |node| self.loads(plan, node, Kind::Local);
+        log.describe(FindingCode::KeySkew, |node| Some((1, self.key_skew(plan, node))));
+        log.describe(FindingCode::ShuffleSkew, |node| {
+            Some((1, shuffle_skew(plan, node, &local(node))))
+        });
     }
 
     fn judge(&self, plan: &Plan, node: NodeIx, kind: Kind, step: u64, log: &mut FindingLog) {
-        if self.totals[node][kind as usize] < LEAST_TUPLES {
-            return;
-        }
         let code =
             if kind == Kind::Keyed { FindingCode::KeySkew } else { FindingCode::ShuffleSkew };
-        let loads: Vec<u64> =
-            plan.nodes[node].tasks.clone().map(|task| self.loads[task][kind as usize]).collect();
-        match kind {
-            _ if !is_skewed(&loads) => log.retract(code, node),
-            Kind::Keyed => log.restate(code, node, step, 1, self.key_skew(plan, node, &loads)),
-            Kind::Local => log.restate(code, node, step, 1, shuffle_skew(plan, node, &loads)),
+        match is_skewed(&self.loads(plan, node, kind)) {
+            true => log.open(code, node, step),
+            false => log.retract(code, node),
         }
     }
 
-    fn key_skew(&self, plan: &Plan, node: NodeIx, loads: &[u64]) -> Text {
-        let (task, load) = busiest(plan, node, loads);
+    fn loads(&self, plan: &Plan, node: NodeIx, kind: Kind) -> Vec<u64> {
+        plan.nodes[node].tasks.clone().map(|task| self.loads[task][kind as usize]).collect()
+    }
+
+    fn key_skew(&self, plan: &Plan, node: NodeIx) -> Text {
+        let (task, load, imbalance) = imbalance(plan, node, &self.loads(plan, node, Kind::Keyed));
         let samples = load.div_ceil(SAMPLE_INTERVAL);
         let mut keys: Vec<_> = self.frequent_keys[task].iter().collect();
         keys.retain(|(_, votes)| votes * 5 >= samples && *votes > 1);
@@ -132,12 +138,12 @@ impl Skew {
                 "A few keys seldom hash evenly: group by a finer key, or try another parallelism.",
             ),
         };
-        text(format!("{}{culprits}", imbalance(plan, node, loads)), remedy)
+        text(format!("{imbalance}{culprits}"), remedy)
     }
 }
 
 /// Whether some task has far more or far less than its share, by more than chance explains.
-pub(in crate::analysis) fn is_skewed(loads: &[u64]) -> bool {
+pub(crate) fn is_skewed(loads: &[u64]) -> bool {
     let total: u64 = loads.iter().sum();
     let share = total as f64 / loads.len() as f64;
     total >= LEAST_TUPLES
@@ -147,31 +153,20 @@ pub(in crate::analysis) fn is_skewed(loads: &[u64]) -> bool {
         })
 }
 
-fn values_sent(event: &Event) -> Option<&[Value]> {
-    match event {
-        Event::Emitted(emission) => Some(&emission.values),
-        Event::Executed { tuple, .. } => Some(&tuple.values),
-        _ => None,
-    }
-}
-
-fn busiest(plan: &Plan, node: NodeIx, loads: &[u64]) -> (TaskIx, u64) {
-    let tasks = plan.nodes[node].tasks.clone().zip(loads.iter().copied());
-    tasks.min_by_key(|&(_, load)| std::cmp::Reverse(load)).unwrap_or_default()
-}
-
-fn imbalance(plan: &Plan, node: NodeIx, loads: &[u64]) -> String {
-    let (total, (task, load)) = (loads.iter().sum::<u64>(), busiest(plan, node, loads));
+/// The busiest task, its load, and a sentence on that.
+fn imbalance(plan: &Plan, node: NodeIx, loads: &[u64]) -> (TaskIx, u64, String) {
+    let by_task = plan.nodes[node].tasks.clone().zip(loads.iter().copied());
+    let (task, load) = by_task.min_by_key(|&(_, load)| Reverse(load)).unwrap_or_default();
+    let total: u64 = loads.iter().sum();
     let (tasks, least) = (loads.len(), loads.iter().min().unwrap_or(&0));
     let idle = match loads.iter().filter(|&&load| load == 0).count() {
         0 => format!("the least busy of its {tasks} tasks got {least}"),
         idle => format!("{idle} of its {tasks} tasks got none"),
     };
-    format!(
-        "{} got {load} of {total} tuples, {:.1} times its share, and {idle}.",
-        show::task(plan, task),
-        load as f64 * tasks as f64 / total as f64
-    )
+    let (name, times) = (show::task(plan, task), load as f64 * tasks as f64 / total as f64);
+    let got =
+        format!("{name} got {load} of {total} tuples, {times:.1} times its share, and {idle}.");
+    (task, load, got)
 }
 
 fn shuffle_skew(plan: &Plan, node: NodeIx, loads: &[u64]) -> Text {
@@ -185,7 +180,7 @@ fn shuffle_skew(plan: &Plan, node: NodeIx, loads: &[u64]) -> Text {
     let message = format!(
         "{} This shuffle prefers the sender's own worker, and its senders run in {} {}. The tasks \
          got {}.",
-        imbalance(plan, node, loads),
+        imbalance(plan, node, loads).2,
         if sending.len() == 1 { "worker" } else { "workers" },
         show::list(&sending),
         show::list(placed)

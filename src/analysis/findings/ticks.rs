@@ -1,7 +1,6 @@
 //! `late-tick`.
 
-use super::context::{Context, LEAST_LATENESS};
-use super::log::{FindingLog, text};
+use super::context::{Context, FindingLog, LEAST_LATENESS, Words, text};
 use crate::analysis::show;
 use crate::engine::{Event, Micros, micros};
 use crate::plan::{self, ExecutorIx, Plan};
@@ -24,7 +23,6 @@ struct Timer {
     oldest_undelivered: Micros,
     late: u64,
     worst_lateness: Micros,
-    first_late_step: u64,
 }
 
 impl Ticks {
@@ -60,12 +58,8 @@ impl Ticks {
             _ => return,
         };
         if timer.is_late(lateness) {
-            let is_first = timer.worst_lateness == 0;
             timer.worst_lateness = timer.worst_lateness.max(lateness);
-            if is_first {
-                timer.first_late_step = context.at.step;
-                self.report(&context.plan, context.plan.executors[executor].node, &mut context.log);
-            }
+            context.log.open(FindingCode::LateTick, context.node_of(first_task), context.at.step);
         }
     }
 
@@ -75,33 +69,28 @@ impl Ticks {
     }
 
     pub fn conclude(&self, plan: &Plan, log: &mut FindingLog) {
-        plan.nodes.ixs().for_each(|node| self.report(plan, node, log));
+        log.describe(FindingCode::LateTick, |node| self.words(plan, node));
     }
 
-    fn report(&self, plan: &Plan, node: plan::NodeIx, log: &mut FindingLog) {
-        let executors = plan.nodes[node].executors.clone();
-        let late = executors.map(|at| (at, &self.timers[at])).filter(|it| it.1.worst_lateness > 0);
-        let Some((worst, timer)) = late.max_by_key(|(_, it)| it.worst_lateness) else { return };
+    fn words(&self, plan: &Plan, node: plan::NodeIx) -> Words {
+        let timers = plan.nodes[node].executors.clone().map(|at| (at, self.timers[at]));
+        let (worst, timer) = timers.max_by_key(|(_, timer)| timer.worst_lateness)?;
         let reason = match plan.policy.ticks {
             plan::Ticks::Queued => "A tick waits in the same queue as tuples, behind all of them.",
             plan::Ticks::ControlQueue | plan::Ticks::Timer => {
                 "A tick has to wait while the bolt is in a call or blocked by a full queue."
             }
         };
-        let text = text(
-            format!(
-                "{} is due a tick every {}, but ticks ran up to {} late: {} fell due and {} \
-                 arrived. {reason}",
-                show::task(plan, plan.executors[worst].tasks.start),
-                show::duration(timer.period),
-                show::duration(timer.worst_lateness),
-                timer.due,
-                timer.delivered
-            ),
-            "Keep its queue short with a lower topology.max.spout.pending or more parallelism, \
-             or let the bolt check the clock on each tuple as well.",
+        let Timer { period, worst_lateness, due, delivered, late, .. } = timer;
+        let [period, lateness] = [period, worst_lateness].map(show::duration);
+        let message = format!(
+            "{} is due a tick every {period}, but ticks ran up to {lateness} late: {due} fell due \
+             and {delivered} arrived. {reason}",
+            show::executor(plan, worst)
         );
-        log.restate(FindingCode::LateTick, node, timer.first_late_step, timer.late.max(1), text);
+        let remedy = "Keep its queue short with a lower topology.max.spout.pending or more \
+                      parallelism, or let the bolt check the clock on each tuple as well.";
+        Some((late.max(1), text(message, remedy)))
     }
 }
 

@@ -1,28 +1,21 @@
 //! Why a tree timed out or stalled: `unacked-tuple`, `timeout-in-queue`, `late-timeout` and
 //! `window-exceeds-timeout`.
 
-use super::context::{Context, LEAST_LATENESS};
-use super::log::{FindingLog, Text, text};
+use itertools::Itertools;
+
+use super::context::{Context, FindingLog, LEAST_LATENESS, Stuck, Text, text};
 use crate::analysis::hop::{Blame, Cause};
 use crate::analysis::show;
 use crate::analysis::tracker::{PendingTree, Tracker};
 use crate::engine::{Micros, World, micros};
 use crate::plan::{NodeIx, Plan, Rotation, TaskIx};
 use crate::topology::keys::{MAX_SPOUT_PENDING, MESSAGE_TIMEOUT_SECS};
-use crate::topology::{FindingCode, RootId, Severity};
+use crate::topology::{FindingCode, Severity};
 
 #[derive(Clone, Debug)]
 pub(super) struct Timeouts {
     /// By spout task, a window in which one of its messages has timed out.
-    expired_in_window: Vec<Option<StuckWindow>>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct StuckWindow {
-    spout: TaskIx,
-    blame: Blame,
-    /// The spout's limit, if that was what stopped the input.
-    limit: Option<usize>,
+    expired_in_window: Vec<Option<Stuck>>,
 }
 
 impl Timeouts {
@@ -30,20 +23,14 @@ impl Timeouts {
         Self { expired_in_window: vec![None; plan.tasks.len()] }
     }
 
-    /// `limit` is the spout's limit on pending messages, if it has been reached.
-    pub fn timed_out(
-        &mut self,
-        context: &mut Context,
-        root: RootId,
-        blame: Blame,
-        limit: Option<usize>,
-    ) {
+    pub fn timed_out(&mut self, context: &mut Context, stuck @ Stuck { root, blame, .. }: Stuck) {
         let Context { plan, tracker, log, at } = context;
         let (Some(tree), Some(rotation)) = (tracker.tree(root), plan.policy.timeout) else {
             return;
         };
         let age = at.time.saturating_sub(tree.emitted.time);
-        let fate = || format!("{} timed out after {}", message(plan, tree), show::duration(age));
+        let end = || format!("timed out after {}", show::duration(age));
+        let fate = || format!("{} {}", message(plan, tree), end());
         if is_overdue(tree, age, rotation) {
             log.raise(FindingCode::LateTimeout, tree.task, at.step, |_| late(&fate(), rotation));
         }
@@ -51,7 +38,6 @@ impl Timeouts {
             let text = |plan: &Plan| too_slow(plan, &fate(), blame);
             log.raise(FindingCode::TimeoutInQueue, blame.task, blame.step, text);
         } else if blame.cause == Cause::Window {
-            let stuck = StuckWindow { spout: tree.task, blame, limit };
             self.expired_in_window[tree.task].get_or_insert(stuck);
             let (code, node) = (FindingCode::WindowExceedsTimeout, plan.tasks[blame.task].node);
             log.raise_as(Severity::Note, code, node, blame.step, |_| {
@@ -62,11 +48,10 @@ impl Timeouts {
         let open = tracker.open_hops(tree).map(|hop| hop.blame(at.time));
         let held = open.filter(|it| it.cause == Cause::Unacked && it.span >= age / 2);
         let first = matches!(blame.cause, Cause::Unacked | Cause::AckLost).then_some(blame);
-        let mut culprits: Vec<Blame> = first.into_iter().chain(held).collect();
-        culprits.sort_by_key(|culprit| plan.tasks[culprit.task].node);
-        culprits.dedup_by_key(|culprit| plan.tasks[culprit.task].node);
-        for it in culprits {
-            log.raise(FindingCode::UnackedTuple, it.task, it.step, |_| unacked(plan, &fate(), it));
+        let node = |culprit: &Blame| plan.tasks[culprit.task].node;
+        for it in first.into_iter().chain(held).sorted_by_key(node).unique_by(node) {
+            let text = |plan: &Plan| unacked(plan, tree, &end(), it);
+            log.raise(FindingCode::UnackedTuple, it.task, it.step, text);
         }
     }
 
@@ -74,53 +59,47 @@ impl Timeouts {
     /// window really is too slow for the timeout.
     #[inline]
     pub fn fresh_message(&mut self, context: &mut Context, spout: TaskIx) {
-        if let Some(window) = self.expired_in_window[spout].take() {
-            window.report(context, "timed out");
+        if let Some(stuck) = self.expired_in_window[spout].take() {
+            stuck_in_window(context, stuck, "timed out");
         }
     }
 }
 
-impl StuckWindow {
-    fn report(self, context: &mut Context, fate: &str) {
-        let Blame { task, step, .. } = self.blame;
-        context.log.raise(FindingCode::WindowExceedsTimeout, task, step, |plan| {
-            let (supply, remedy) = match self.limit {
-                Some(limit) => (
-                    format!("the spout sends no more while {limit} are pending"),
-                    format!("Raise {MAX_SPOUT_PENDING} above the windows of all tasks together."),
+fn stuck_in_window(context: &mut Context, Stuck { spout, blame, limit, .. }: Stuck, fate: &str) {
+    context.log.raise(FindingCode::WindowExceedsTimeout, blame.task, blame.step, |plan| {
+        let (supply, remedy) = match limit {
+            Some(limit) => (
+                format!("the spout sends no more while {limit} are pending"),
+                format!("Raise {MAX_SPOUT_PENDING} above the windows of all tasks together."),
+            ),
+            None => (
+                "input comes too slowly to move it on in time".into(),
+                format!(
+                    "Shorten the window, let it slide by time, or raise {MESSAGE_TIMEOUT_SECS}."
                 ),
-                None => (
-                    "input comes too slowly to move it on in time".into(),
-                    format!(
-                        "Shorten the window, let it slide by time, or raise {MESSAGE_TIMEOUT_SECS}."
-                    ),
-                ),
-            };
-            let message = format!(
-                "A message of `{}` {fate} in the window of {}. A tuple is acked only as it leaves \
-                 the window, and {supply}.",
-                show::component(plan, self.spout),
-                show::task(plan, task)
-            );
-            text(message, remedy)
-        });
-    }
+            ),
+        };
+        let (spout, task) = (show::component(plan, spout), show::task(plan, blame.task));
+        let message = format!(
+            "A message of `{spout}` {fate} in the window of {task}. A tuple is acked only as it \
+             leaves the window, and {supply}."
+        );
+        text(message, remedy)
+    });
 }
 
-pub(super) fn stalled(context: &mut Context, root: RootId, blame: Blame, limit: Option<usize>) {
-    let Context { tracker, log, .. } = context;
-    let Some(tree) = tracker.tree(root) else { return };
+pub(super) fn stalled(context: &mut Context, stuck @ Stuck { root, blame, limit, .. }: Stuck) {
+    let Some(tree) = context.tracker.tree(root) else { return };
     if let Cause::Unacked | Cause::AckLost | Cause::Dropped | Cause::Crash | Cause::LedgerLost =
         blame.cause
     {
-        log.raise(FindingCode::UnackedTuple, blame.task, blame.step, |plan| {
+        context.log.raise(FindingCode::UnackedTuple, blame.task, blame.step, |plan| {
             let off = if plan.policy.timeout.is_none() { "Timeouts are off, so" } else { "Now" };
-            let fate = format!("{} can never finish", message(plan, tree));
-            let Text { message, remedy } = unacked(plan, &fate, blame);
-            text(format!("{message} {off} it stays pending for good."), remedy)
+            let text = unacked(plan, tree, "can never finish", blame);
+            Text { message: format!("{} {off} it stays pending for good.", text.message), ..text }
         });
     } else if blame.cause == Cause::Window && limit.is_some() {
-        StuckWindow { spout: tree.task, blame, limit }.report(context, "can never finish");
+        stuck_in_window(context, stuck, "can never finish");
     }
 }
 
@@ -129,8 +108,7 @@ pub(super) fn conclude(world: &World, tracker: &Tracker, log: &mut FindingLog) {
     let plan = world.plan();
     let Some(rotation) = plan.policy.timeout else { return };
     let age = |tree: &PendingTree| world.now().saturating_sub(tree.emitted.time);
-    for root in tracker.roots_where(|tree| is_overdue(tree, age(tree), rotation)) {
-        let Some(tree) = tracker.tree(root) else { continue };
+    for tree in tracker.trees_where(|tree| is_overdue(tree, age(tree), rotation)) {
         log.raise(FindingCode::LateTimeout, tree.task, tree.emitted.step, |plan| {
             let (message, age) = (message(plan, tree), show::duration(age(tree)));
             late(&format!("{message} is still pending after {age}"), rotation)
@@ -147,9 +125,9 @@ fn message(plan: &Plan, tree: &PendingTree) -> String {
     format!("Message {} of `{}`", show::row(&tree.values), show::component(plan, tree.task))
 }
 
-fn unacked(plan: &Plan, fate: &str, blame: Blame) -> Text {
-    let task = show::task(plan, blame.task);
-    match blame.cause {
+fn unacked(plan: &Plan, tree: &PendingTree, end: &str, blame: Blame) -> Text {
+    let (fate, task) = (format!("{} {end}", message(plan, tree)), show::task(plan, blame.task));
+    let words = match blame.cause {
         Cause::Unacked => text(
             format!("{fate}: {task} executed a tuple of it, and neither acked nor failed that."),
             "Ack or fail every input on every path through the bolt, early returns and caught \
@@ -160,56 +138,48 @@ fn unacked(plan: &Plan, fate: &str, blame: Blame) -> Text {
             "Only a timeout makes up for a lost tuple or ack. If a fault was meant to cause this, \
              list the finding in `allow`.",
         ),
-    }
+    };
+    Text { row: Some(tree.values.clone()), ..words }
 }
 
 fn last_window(plan: &Plan, fate: &str, blame: Blame) -> Text {
-    text(
-        format!(
-            "{fate} in the window of {}. A tuple is acked only as it leaves the window, and after \
-             the end of the input only replays move that on, so the last windows fire again.",
-            show::task(plan, blame.task)
-        ),
-        "A real Storm does the same. To test a finite input, give its spout `reliable: false`.",
-    )
+    let message = format!(
+        "{fate} in the window of {}. A tuple is acked only as it leaves the window, and after the \
+         end of the input only replays move that on, so the last windows fire again.",
+        show::task(plan, blame.task)
+    );
+    let remedy =
+        "A real Storm does the same. To test a finite input, give its spout `reliable: false`.";
+    text(message, remedy)
 }
 
 fn too_slow(plan: &Plan, fate: &str, blame: Blame) -> Text {
-    match blame.cause {
-        Cause::SlowCall => text(
-            format!(
-                "{fate}: {} on a tuple of it, so its ack comes too late.",
-                blame.sentence(plan)
-            ),
-            format!(
-                "Shorten the call, reset the tuple's timeout in it, or raise {MESSAGE_TIMEOUT_SECS}."
-            ),
-        ),
-        Cause::AcksUnderWay => text(
+    if blame.cause == Cause::AcksUnderWay {
+        return text(
             format!("{fate}, although all of its tuples were acked: the acks were still queued."),
             format!("Add ackers, keep the spout's calls short, or lower {MAX_SPOUT_PENDING}."),
-        ),
-        _ => in_queue(plan, fate, blame),
+        );
     }
-}
-
-fn in_queue(plan: &Plan, fate: &str, blame: Blame) -> Text {
+    if blame.cause == Cause::SlowCall {
+        let call = blame.sentence(plan);
+        let remedy = "Shorten the call, reset the tuple's timeout in it, or raise";
+        let message = format!("{fate}: {call} on a tuple of it, so its ack comes too late.");
+        return text(message, format!("{remedy} {MESSAGE_TIMEOUT_SECS}."));
+    }
     let (task, wait) = (show::task(plan, blame.task), show::duration(blame.span));
     let node = plan.tasks[blame.task].node;
-    let call = mean_latency(plan, node)
-        .map(|mean| format!(", where a call takes about {}", show::duration(mean)));
-    text(
-        format!(
-            "{fate}: a tuple of it waited {wait} in the queue of {task}{}. The tuple is still \
-             processed, but its ack comes too late, and replays lengthen the queue further.",
-            call.unwrap_or_default()
-        ),
-        format!(
-            "Set {MAX_SPOUT_PENDING} so low that the queue drains within the timeout, or give \
-             `{}` more parallelism.",
-            plan.nodes[slowest_from(plan, node)].name
-        ),
-    )
+    let call = mean_latency(plan, node).map(show::duration);
+    let call = call.map(|mean| format!(", where a call takes about {mean}")).unwrap_or_default();
+    let message = format!(
+        "{fate}: a tuple of it waited {wait} in the queue of {task}{call}. The tuple is still \
+         processed, but its ack comes too late, and replays lengthen the queue further."
+    );
+    let remedy = format!(
+        "Set {MAX_SPOUT_PENDING} so low that the queue drains within the timeout, or give `{}` \
+         more parallelism.",
+        plan.nodes[slowest_from(plan, node)].name
+    );
+    text(message, remedy)
 }
 
 /// A queue also grows behind a slower bolt further down, which blocks its owner.
@@ -233,25 +203,21 @@ fn mean_latency(plan: &Plan, node: NodeIx) -> Option<Micros> {
 }
 
 fn late(fate: &str, rotation: Rotation) -> Text {
-    let [nominal, period, first] =
-        [rotation.nominal, rotation.period, rotation.first_after].map(micros);
-    let start = format!("{fate}, although the timeout is {}.", show::duration(nominal));
-    if first <= period {
-        return text(
-            format!(
-                "{start} A spout expires messages between its calls, and this one was held up."
-            ),
-            "Keep the spout's calls short: a poll must never block.",
-        );
+    let Rotation { nominal, period, first_after, spout_buckets, .. } = rotation;
+    let start = format!("{fate}, although the timeout is {}.", show::span(nominal));
+    if first_after <= period {
+        let reason = "A spout expires messages between its calls, and this one was held up.";
+        let remedy = "Keep the spout's calls short: a poll must never block.";
+        return text(format!("{start} {reason}"), remedy);
     }
-    let earliest = first + period * Micros::from(rotation.spout_buckets - 1);
-    let [first, period, earliest] = [first, period, earliest].map(show::duration);
-    text(
-        format!(
-            "{start} JStorm first rotates its {} timeout buckets {first} after a task starts, and \
-             then every {period}, so nothing expires before {earliest}.",
-            rotation.spout_buckets
-        ),
-        "No setting shortens that wait: fail a tuple at once, rather than letting it time out.",
-    )
+    let earliest = micros(first_after) + micros(period) * Micros::from(spout_buckets - 1);
+    let [first, period, earliest] =
+        [micros(first_after), micros(period), earliest].map(show::duration);
+    let message = format!(
+        "{start} JStorm first rotates its {spout_buckets} timeout buckets {first} after a task \
+         starts, and then every {period}, so nothing expires before {earliest}."
+    );
+    let remedy =
+        "No setting shortens that wait: fail a tuple at once, rather than letting it time out.";
+    text(message, remedy)
 }

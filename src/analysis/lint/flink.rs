@@ -1,9 +1,8 @@
 //! What a translation to Flink refuses, breaks or changes.
 
-use indexmap::IndexSet;
+use itertools::Itertools;
 
 use crate::analysis::show;
-use crate::engine::micros;
 use crate::plan::{self, Diagram, Mark, Runtime, Shape};
 use crate::topology::{
     Component, Config, Finding, FindingCode, Grouping, Severity, Topology, keys,
@@ -66,9 +65,9 @@ fn lost_groupings(topology: &Topology, diagram: &Diagram) -> Vec<Finding> {
         let (merge, bolt) = (&diagram.nodes[edge.from], &diagram.nodes[edge.to]);
         let id = &topology.components[bolt.component].id;
         let groupings = edge.subscriptions.iter().map(|&at| &diagram.subscriptions[at].grouping);
-        let effects: IndexSet<String> = groupings.filter_map(effect_of_losing).collect();
+        let effects = show::list(groupings.filter_map(effect_of_losing).unique());
         let node = merge.flink_id.map(|id| format!(" (node {id})")).unwrap_or_default();
-        let (label, tasks, effects) = (&merge.label, bolt.tasks, show::list(effects));
+        let (label, tasks) = (&merge.label, bolt.tasks);
         let message = format!(
             "Flink's Storm layer merges the inputs of `{id}` in a {label}{node}, and then deals \
              them round robin to its {tasks} subtasks: {effects}."
@@ -113,7 +112,7 @@ fn no_ticks(bolt: &Component, config: &Config) -> Option<Finding> {
     let message = format!(
         "`{id}` is due a tick every {}, but Flink's Storm layer sends none: what it does on a \
          tick never happens.",
-        show::duration(micros(period))
+        show::span(period)
     );
     let remedy = "Use a processing-time timer, as `--runtime flink2` does.";
     Some(Finding::new(FindingCode::FlinkNoTicks, id, message, remedy))

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use crate::analysis::show;
-use crate::engine::micros;
 use crate::topology::keys::{
     ACKER_EXECUTORS, ENABLE_MESSAGE_TIMEOUTS, MAX_SPOUT_PENDING, MESSAGE_TIMEOUT_SECS,
 };
@@ -65,7 +64,7 @@ fn ignored_timeout(spout: &Component, config: &Config) -> Option<Finding> {
     let (id, real) = (&spout.id, timeout(config));
     let times_out = config.flag(ENABLE_MESSAGE_TIMEOUTS) != Some(false);
     let own = spout.config.seconds(MESSAGE_TIMEOUT_SECS).filter(|&own| own < real && times_out)?;
-    let [own, real] = [own, real].map(|timeout| show::duration(micros(timeout)));
+    let [own, real] = [own, real].map(show::span);
     let message = format!(
         "`{id}` asks for a timeout of {own}, but a spout's own timeout is ignored: the topology's \
          {real} applies."
@@ -81,7 +80,7 @@ fn oversized_window(bolt: &Component, config: &Config) -> Option<Finding> {
     };
     let (span, count) = (Duration::from_millis(sum(WINDOW_MILLIS) as u64), sum(WINDOW_COUNTS));
     let (extent, limit, remedy) = if span > timeout(config) {
-        let [shown, timeout] = [span, timeout(config)].map(|span| show::duration(micros(span)));
+        let [shown, timeout] = [span, timeout(config)].map(show::span);
         let remedy = format!("Raise {MESSAGE_TIMEOUT_SECS} above {}", span.as_secs_f64());
         (shown, format!("the message timeout is {timeout}"), remedy)
     } else {

@@ -9,7 +9,7 @@ mod why;
 
 use std::sync::Arc;
 
-use super::{Checker, Findings, Trees};
+use super::{Checker, Findings, TreeScope, Trees};
 use crate::engine::{Driver, Setup, Slice, Strategy, World};
 use crate::plan::{self, Runtime, TaskIx};
 use crate::scenario::{Bundled, Scenario};
@@ -33,7 +33,7 @@ impl Watched {
             driver: Driver::seeded(seed, Strategy::Uniform),
             findings: Findings::new(&plan),
             checker: Checker::new(&plan, &scenario.expectations),
-            trees: Trees::new(&plan, 400),
+            trees: Trees::with_scope(TreeScope::Everything, 400),
             scenario,
         }
     }

@@ -1,7 +1,7 @@
 use super::Watched;
-use crate::analysis::{Findings, MessageRecord, Tree, Trees, show};
-use crate::engine::{Driver, Event, Observer, Outcome, Slice, Step, Strategy};
-use crate::plan::{Runtime, TaskIx};
+use crate::analysis::{Findings, Tree, Trees, show};
+use crate::engine::{Event, Observer, Outcome, Slice, Step};
+use crate::plan::Runtime;
 use crate::scenario::Bundled;
 use crate::topology::{RootId, TupleId};
 
@@ -32,7 +32,7 @@ impl Observer for Recorder<'_> {
 fn finish(mut run: Watched) -> (Watched, Ids) {
     let mut ids = Ids::default();
     let mut observer = Recorder(&mut run.findings, &mut run.trees, &mut ids);
-    Driver::seeded(0, Strategy::Uniform).run(&mut run.world, &mut observer, Slice::default());
+    run.driver.run(&mut run.world, &mut observer, Slice::default());
     (run, ids)
 }
 
@@ -45,10 +45,6 @@ fn outline(run: &Watched, tree: &Tree<'_>) -> Vec<String> {
     tree.rows.iter().map(line).collect()
 }
 
-fn blame(run: &Watched, message: &MessageRecord) -> String {
-    message.blame.unwrap().sentence(run.world.plan())
-}
-
 #[test]
 fn a_timed_out_tree_shows_its_unacked_leaf() {
     let (run, ids) = finish(Watched::bundled("forgotten-ack"));
@@ -56,6 +52,7 @@ fn a_timed_out_tree_shows_its_unacked_leaf() {
     assert_eq!(outline(&run, &tree), ["parse [2, null] acked", " enrich [2, null] unacked"]);
     let (message, leaf) = (tree.messages[0], tree.rows[1].tuple);
     assert_eq!(message.outcome, Some(Outcome::TimedOut));
+    assert_eq!(run.findings.current(&run.world)[0].row.as_ref(), Some(&tree.rows[0].tuple.values));
     assert_eq!(message.ledger, Some(leaf.anchors.as_slice()[0].edge));
     assert_eq!(message.blame.unwrap().task, leaf.hop.task);
     assert_eq!(outline(&run, &run.trees.tree_of(leaf.id).unwrap()), outline(&run, &tree));
@@ -67,7 +64,8 @@ fn a_replay_knows_its_earlier_attempt_and_who_failed_it() {
     let replay = run.trees.message(ids.roots[3]).or(run.trees.message(ids.roots[2])).unwrap();
     assert_eq!((replay.attempt, replay.outcome, replay.ledger), (2, Some(Outcome::Acked), Some(0)));
     let [first] = run.trees.earlier_attempts(replay)[..] else { panic!("one earlier attempt") };
-    assert_eq!(blame(&run, first), "a fault failed a tuple at `index` task 3");
+    let blame = first.blame.unwrap().sentence(run.world.plan());
+    assert_eq!(blame, "a fault failed a tuple at `index` task 3");
     let tree = run.trees.tree_of_root(first.root).unwrap();
     assert_eq!(outline(&run, &tree), ["index [2] failed", "email [2] acked"]);
 }
@@ -85,9 +83,9 @@ fn ancestry_passes_through_flinks_maps() {
     let (run, ids) =
         finish(Watched::new(Bundled::find("min-max").unwrap().text, Runtime::Flink, 0));
     let tree = run.trees.tree_of(*ids.tuples.last().unwrap()).unwrap();
-    let places: Vec<_> = tree.rows.iter().map(|row| row.tuple.hop.task).collect();
-    let is_relay = |task: TaskIx| run.world.plan().tasks[task].id.is_none();
-    assert_eq!(places.iter().map(|&task| is_relay(task)).collect::<Vec<_>>(), [true, false]);
+    let is_relay =
+        tree.rows.iter().map(|row| run.world.plan().tasks[row.tuple.hop.task].id.is_none());
+    assert_eq!(Vec::from_iter(is_relay), [true, false]);
     assert_eq!(tree.rows[0].tuple.values, tree.rows[1].tuple.values);
     assert!(tree.messages.is_empty());
 }

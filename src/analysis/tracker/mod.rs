@@ -9,16 +9,16 @@ mod queued;
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::hop::{Blame, Cause, Hop, Moment, Stage};
 use crate::engine::{
-    AckerInput, Control, Delivery, Emission, Event, FaultAction, IdMap, Loss, Micros, Outcome,
-    Status, micros,
+    AckerInput, Control, Delivery, Emission, Event, IdMap, Loss, Micros, Outcome, Status, micros,
 };
 use crate::plan::{IxRange, NodeIx, Plan, TaskIx};
-use crate::topology::{Anchors, RootId, Signal, TupleId, Value, Values};
+use crate::topology::{Anchors, RootId, TupleId, Value, Values};
 use queued::{QueuedTuple, Queues};
 
 /// How many tuples are remembered after their trees ended, in case they are acked late.
@@ -99,16 +99,15 @@ impl Tracker {
     /// Takes in any event but an emit, a send and an ack. Ending trees is up to the caller.
     pub fn observe(&mut self, at: Moment, event: &Event) {
         match event {
-            Event::CallBegan { task, tuple: Some(id), .. } => {
-                if let Some(hop) = self.hop_mut(*task, *id) {
-                    hop.begin(at.time);
-                }
-            }
+            Event::CallBegan { .. }
+            | Event::Lost { .. }
+            | Event::Fault { .. }
+            | Event::Signalled { .. } => self.advance(at, event),
             Event::Executed { task, tuple } => self.execute(at, *task, tuple),
             Event::Failed { task, tuple, anchors } => {
                 let by_fault =
                     self.hop(*tuple).is_some_and(|it| it.stage == Stage::Lost(Loss::Failed));
-                self.set_stage(*task, *tuple, Stage::Failed);
+                self.advance(at, event);
                 let cause = if by_fault { Cause::MadeToFail } else { Cause::Failed };
                 self.blame_trees(anchors, Blame::fatal(*task, cause, at));
             }
@@ -119,15 +118,6 @@ impl Tracker {
             }
             Event::TimeoutReset { anchors, .. } => {
                 self.each_tree(anchors, |tree| tree.renewed = true);
-            }
-            Event::Lost { task, tuple, cause } => {
-                self.set_stage(*task, *tuple, Stage::Lost(*cause));
-            }
-            Event::Fault { action: FaultAction::SkipAck, task, tuple: Some(tuple), .. } => {
-                self.set_stage(*task, *tuple, Stage::AckLost);
-            }
-            Event::Signalled { task, signal: Signal::HeldInWindow(tuple) } => {
-                self.set_stage(*task, tuple.id, Stage::InWindow);
             }
             Event::TaskDied { task, .. } => self.task_died(at, *task),
             // Many trees are about to be asked for their tuples, and each would search the queues.
@@ -224,7 +214,7 @@ impl Tracker {
         if input.anchors.is_none() {
             self.tasks[task].gets_untracked = true;
         } else if let Some(hop) = self.hop_mut(task, input.id) {
-            hop.execute(at, if hop.stage == Stage::AckLost { hop.stage } else { Stage::Unacked });
+            hop.advance(at, Stage::Executed, true);
             if at.time.saturating_sub(hop.sent.time) >= notable_delay {
                 let delay = hop.slowest_part(at.time);
                 self.blame_trees(&input.anchors, delay);
@@ -282,19 +272,17 @@ impl Tracker {
         self.indexed.get_mut(id).map(|tuple| &mut tuple.hop)
     }
 
-    fn set_stage(&mut self, task: TaskIx, id: TupleId, stage: Stage) {
-        if let Some(hop) = self.hop_mut(task, id) {
-            hop.stage = stage;
+    fn advance(&mut self, at: Moment, event: &Event) {
+        if let Some((task, id, stage)) = Stage::after(event)
+            && let Some(hop) = self.hop_mut(task, id)
+        {
+            hop.advance(at, stage, true);
         }
     }
 
     fn task_died(&mut self, at: Moment, task: TaskIx) {
         self.index_queued(task, None);
-        for IndexedTuple { hop, .. } in self.indexed.values_mut() {
-            if hop.task == task && hop.stage.is_open() {
-                hop.stage = Stage::Lost(Loss::Crash);
-            }
-        }
+        self.indexed.values_mut().for_each(|tuple| tuple.hop.lose_if_at(task));
         if self.ackers.contains(&task) {
             let blame = *self.last_acker_death.insert(Blame::fatal(task, Cause::LedgerLost, at));
             let its_trees = self.trees.values_mut().filter(|tree| tree.acker == Some(task));
@@ -357,10 +345,9 @@ impl Tracker {
     }
 
     /// The pending trees that pass a test, oldest first.
-    pub fn roots_where(&self, wanted: impl Fn(&PendingTree) -> bool) -> Vec<RootId> {
-        let mut trees: Vec<_> = self.pending().filter(|tree| wanted(tree)).collect();
-        trees.sort_unstable_by_key(|tree| (tree.emitted, tree.root));
-        trees.into_iter().map(|tree| tree.root).collect()
+    pub fn trees_where(&self, wanted: impl Fn(&PendingTree) -> bool) -> Vec<&PendingTree> {
+        let trees = self.pending().filter(|tree| wanted(tree));
+        trees.sorted_unstable_by_key(|tree| (tree.emitted, tree.root)).collect()
     }
 
     /// The tuples that a tree still waits for, oldest first.
@@ -368,9 +355,10 @@ impl Tracker {
         let queued = self.queues.iter().filter(|(_, it)| it.anchor.root == tree.root);
         let queued = queued.map(|(task, it)| (it.id, Hop::queued(task, it.sent)));
         let indexed = tree.members.iter().filter_map(|&id| Some((id, *self.hop(id)?)));
-        let mut hops: Vec<_> = indexed.chain(queued).collect();
-        hops.sort_unstable_by_key(|(id, hop)| (hop.sent.step, *id));
-        hops.into_iter().map(|(_, hop)| hop)
+        indexed
+            .chain(queued)
+            .sorted_unstable_by_key(|(id, hop)| (hop.sent.step, *id))
+            .map(|it| it.1)
     }
 
     /// Every tracked tuple that a task has executed and not acked.

@@ -91,17 +91,14 @@ mod tests {
 
     #[test]
     fn a_burst_that_visits_every_task_leaves_little_room_behind() {
-        let (mut queues, anchor) =
-            (Queues::new(40), Anchor { root: RootId(std::num::NonZero::<u64>::MIN), edge: 0 });
+        let anchor = Anchor { root: RootId(std::num::NonZero::<u64>::MIN), edge: 0 };
+        let (mut queues, sent) = (Queues::new(40), Moment::default());
         let ids = || (0..30_000).map(TupleId);
-        for task in 0..40 {
-            ids().for_each(|id| {
-                queues.push(TaskIx::new(task), QueuedTuple { id, sent: Moment::default(), anchor })
-            });
-            assert!(ids().all(|id| queues.pop(TaskIx::new(task), Some(id)).is_some()));
+        for task in (0..40).map(TaskIx::new) {
+            ids().for_each(|id| queues.push(task, QueuedTuple { id, sent, anchor }));
+            assert!(ids().all(|id| queues.pop(task, Some(id)).is_some()));
         }
-        assert!(
-            queues.by_task.iter().map(|it| it.tuples.capacity()).sum::<usize>() < 2 * SPARE_ROOM
-        );
+        let room: usize = queues.by_task.iter().map(|it| it.tuples.capacity()).sum();
+        assert!(room < 2 * SPARE_ROOM);
     }
 }

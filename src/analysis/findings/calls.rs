@@ -1,11 +1,38 @@
-//! `component-error`, and what else components say about themselves.
+//! What one call shows by itself: `double-ack`, `ack-before-emit`, `component-error` and
+//! `flink-async-emit`.
 
-use super::context::{Context, input_of};
-use super::log::text;
+use super::context::{Context, input_of, text};
 use crate::analysis::{lint, show};
-use crate::engine::Event;
+use crate::engine::{Delivery, Emission, Event};
 use crate::plan::{OnError, ReportedError, TaskIx};
 use crate::topology::{FindingCode, Severity};
+
+/// `input` is the tuple, if this step executed it.
+pub(super) fn double_ack(context: &mut Context, task: TaskIx, input: Option<&Delivery>) {
+    context.raise(FindingCode::DoubleAck, task, |plan| {
+        let message = format!(
+            "{} acked {} twice. The acker XORs each ack into the tree's ledger, so the second \
+             cancels the first, and the message times out unless its tree was already complete.",
+            show::task(plan, task),
+            input.map_or("a tuple".into(), |input| show::row(&input.values))
+        );
+        let remedy = "Ack each tuple exactly once. A BasicBolt acks by itself, and so does a script \
+                      without `acking: manual`.";
+        text(message, remedy)
+    });
+}
+
+pub(super) fn emit_after_ack(context: &mut Context, emit: &Emission) {
+    context.raise(FindingCode::AckBeforeEmit, emit.task, |plan| {
+        let message = format!(
+            "{} emitted {} anchored to a tuple that it had already acked. The acker never hears of \
+             the new tuple, so the message is either acked before that is processed, or times out.",
+            show::task(plan, emit.task),
+            show::row(&emit.values)
+        );
+        text(message, "Emit first, and ack afterwards.")
+    });
+}
 
 pub(super) fn thrown(context: &mut Context, task: TaskIx, error: &str, events: &[Event]) {
     let is_start = context.at.step == 0;
@@ -40,11 +67,9 @@ pub(super) fn reported(context: &mut Context, task: TaskIx, error: &str) {
     };
     let (code, node) = (FindingCode::ComponentError, context.node_of(task));
     context.log.raise_as(Severity::Warning, code, node, context.at.step, |plan| {
-        let task = show::task(plan, task);
-        text(
-            format!("{task} reported an error, which {fate}: {}", error.trim()),
-            "Mend its cause. On JStorm, a reported error kills the worker.",
-        )
+        let (task, error) = (show::task(plan, task), error.trim());
+        let remedy = "Mend its cause. On JStorm, a reported error kills the worker.";
+        text(format!("{task} reported an error, which {fate}: {error}"), remedy)
     });
 }
 
