@@ -1,11 +1,13 @@
-//! The command line's grammar.
+//! The command line's grammar, and the man page that is made from it.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap_mangen::Man;
 
-use super::load::LoadArgs;
-use super::{check, cluster, diff, init, plan, replay, run, schema, test, trace};
+use super::flags::LoadArgs;
+use super::{check, cluster, diff, init, plan, replay, run, test, trace};
 use crate::memory;
 use crate::plan::Runtime;
 use crate::runner::Scheduler;
@@ -41,17 +43,7 @@ pub(super) struct Cli {
     #[arg(long)]
     pub no_mouse: bool,
     #[command(flatten)]
-    pub load: LoadArgs,
-    #[command(flatten)]
-    pub memory: MemoryArgs,
-}
-
-#[derive(Debug, Args)]
-pub(super) struct MemoryArgs {
-    /// End a run with status `limit` when the process takes more memory, such as 512M or 4G
-    /// [default: a third of what the machine, the container or ulimit allows]
-    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = None)]
-    max_memory: Option<u64>,
+    pub load: WithMemory<LoadArgs>,
 }
 
 /// The arguments of a command that runs topologies.
@@ -59,20 +51,16 @@ pub(super) struct MemoryArgs {
 pub(super) struct WithMemory<T: Args> {
     #[command(flatten)]
     args: T,
-    #[command(flatten)]
-    memory: MemoryArgs,
-}
-
-impl MemoryArgs {
-    pub fn set_budget(&self) {
-        self.max_memory.into_iter().for_each(memory::set_budget);
-    }
+    /// End a run with status `limit` when the process takes more memory, such as 512M or 4G
+    /// [default: a third of what the machine, the container or ulimit allows]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = None)]
+    max_memory: Option<u64>,
 }
 
 impl<T: Args> WithMemory<T> {
     /// Sets the budget, and gives the other arguments.
     pub fn apply(self) -> T {
-        self.memory.set_budget();
+        self.max_memory.into_iter().for_each(memory::set_budget);
         self.args
     }
 }
@@ -108,7 +96,7 @@ pub(super) enum Command {
     #[command(hide = true)]
     Component(cluster::ComponentArgs),
     /// Print the JSON Schema of scenarios, for editors
-    Schema(schema::Args),
+    Schema,
     /// Print a shell's completion script
     Completions {
         /// The shell to complete for
@@ -116,4 +104,27 @@ pub(super) enum Command {
     },
     /// Print the man page
     Man,
+}
+
+/// One page that covers every command.
+pub(super) fn man_page(out: &mut impl Write) -> io::Result<()> {
+    let mut command = Cli::command();
+    command.build();
+    let page = Man::new(command.clone());
+    page.render_title(out)?;
+    page.render_name_section(out)?;
+    page.render_synopsis_section(out)?;
+    page.render_description_section(out)?;
+    page.render_options_section(out)?;
+    let is_shown = |it: &&clap::Command| !it.is_hide_set() && it.get_name() != "help";
+    for subcommand in command.get_subcommands().filter(is_shown) {
+        let (part, mut sections) = (Man::new(subcommand.clone()), Vec::new());
+        part.render_synopsis_section(&mut sections)?;
+        part.render_description_section(&mut sections)?;
+        part.render_options_section(&mut sections)?;
+        writeln!(out, ".SH \"STORMGLASS {}\"", subcommand.get_name().to_uppercase())?;
+        out.write_all(String::from_utf8_lossy(&sections).replace("\n.SH ", "\n.SS ").as_bytes())?;
+    }
+    page.render_extra_section(out)?;
+    page.render_version_section(out)
 }

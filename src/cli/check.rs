@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
-use serde::Serialize;
+use color_eyre::Result;
+use serde_json::json;
 
-use super::common::{Format, Verdict, print, print_json, printable};
-use super::load::LoadArgs;
+use super::flags::{Format, LoadArgs};
+use super::output::{Verdict, print, print_json, printable};
 use super::report;
 use crate::analysis::show::counted;
 use crate::analysis::{Deny, lint};
@@ -32,15 +33,8 @@ pub(crate) struct Args {
     load: LoadArgs,
 }
 
-#[derive(Serialize)]
-struct FindingInFile {
-    #[serde(flatten)]
-    finding: Finding,
-    file: String,
-}
-
-pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
-    let (mut all, mut refusals) = (Vec::new(), Vec::new());
+pub(crate) fn run(args: Args) -> Result<Verdict> {
+    let (mut all, mut refusals, mut passed) = (Vec::new(), Vec::new(), true);
     for path in &args.files {
         let scenario = match args.load.load(path) {
             Ok(scenario) => scenario,
@@ -58,20 +52,21 @@ pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
             let summary = printable(&format!("{file}: {}", summary(&scenario, &findings)));
             print(&format!("{gap}{summary}\n{}", report::findings(&findings)))?;
         }
-        all.extend(
-            findings.into_iter().map(|it| FindingInFile { finding: it, file: file.clone() }),
-        );
+        for finding in findings {
+            let is_denied = args.deny.iter().any(|deny| deny.covers(&finding));
+            passed &= finding.severity != Severity::Error && !is_denied;
+            let mut json = json!(finding);
+            json["file"] = json!(file);
+            all.push(json);
+        }
     }
     if !refusals.is_empty() {
         color_eyre::eyre::bail!("{}", refusals.join("\n\n"));
     }
     if args.format == Format::Json {
-        print_json(&serde_json::json!({"findings": all}))?;
+        print_json(&json!({"findings": all}))?;
     }
-    let fails = |finding: &Finding| {
-        finding.severity == Severity::Error || args.deny.iter().any(|deny| deny.covers(finding))
-    };
-    Ok(Verdict::passed_if(!all.iter().any(|it| fails(&it.finding))))
+    Ok(Verdict::passed_if(passed))
 }
 
 fn summary(scenario: &Scenario, findings: &[Finding]) -> String {

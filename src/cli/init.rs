@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use color_eyre::Result;
 use color_eyre::eyre::WrapErr;
 
-use super::common::{Verdict, print, remark, shell_word};
-use super::load::LoadArgs;
+use super::flags::LoadArgs;
+use super::output::{Verdict, print, remark, shell_word};
 use crate::scenario::Starter;
 
 #[derive(Debug, clap::Args)]
@@ -29,7 +30,7 @@ pub(crate) struct Args {
     load: LoadArgs,
 }
 
-pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
+pub(crate) fn run(args: Args) -> Result<Verdict> {
     let Args { file, output, main, jar, args, load } = args;
     let starter = Starter { file, main, args, jars: jar, options: load.options() };
     let text = starter.write(output.as_deref().and_then(Path::parent).unwrap_or(Path::new("")))?;

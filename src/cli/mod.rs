@@ -3,34 +3,38 @@
 mod args;
 mod check;
 mod cluster;
-pub(crate) mod common;
+
 mod diff;
-mod escaped;
+
+mod flags;
 mod init;
-pub(crate) mod load;
-mod man;
+
+mod output;
 mod plan;
 mod replay;
 mod report;
 mod run;
-mod schema;
+
 mod test;
 mod trace;
 
 use std::env;
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::process::{self, ExitCode};
 
 use clap::{CommandFactory, Parser};
+use color_eyre::Result;
 use color_eyre::eyre::eyre;
 use tracing::Level;
 
 use crate::debugger::Options;
-use crate::tui;
+use crate::scenario::json_schema;
+use crate::trace::TraceError;
+use crate::tui::{self, Arguments};
 use args::{Cli, Command};
-use common::Verdict;
+use output::Verdict;
 
 /// Runs the `stormglass` command with this process's arguments.
 pub fn main() -> ExitCode {
@@ -40,26 +44,20 @@ pub fn main() -> ExitCode {
         Ok(Verdict::Failed) => ExitCode::FAILURE,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            // Scenario mistakes come already laid out, each under its own heading.
-            let message = report::printable_lines(&format!("{error:#}"));
-            let heading = if message.starts_with("error") { "" } else { "error: " };
-            let _ = writeln!(io::stderr(), "{heading}{message}");
+            output::remark(&output::as_error(&output::printable_lines(&format!("{error:#}"))));
             ExitCode::from(2)
         }
     }
 }
 
 /// Appends `tracing` events to the file that `STORMGLASS_LOG` names, if it names one.
-fn start_log() -> color_eyre::Result<()> {
+fn start_log() -> Result<()> {
     let Some(path) = env::var_os("STORMGLASS_LOG").filter(|path| !path.is_empty()) else {
         return Ok(());
     };
-    let refusal = |cause: &dyn Display| {
-        eyre!(
-            "cannot write the log {}: {cause}; set STORMGLASS_LOG to another file, or unset it",
-            path.display()
-        )
-    };
+    let help = "set STORMGLASS_LOG to another file, or unset it";
+    let refusal =
+        |cause: &dyn Display| eyre!("cannot write the log {}: {cause}; {help}", path.display());
     let file = File::options().create(true).append(true).open(&path).map_err(|it| refusal(&it))?;
     if file.is_terminal() {
         return Err(refusal(&"it is a terminal"));
@@ -71,45 +69,49 @@ fn start_log() -> color_eyre::Result<()> {
     Ok(())
 }
 
-fn dispatch(cli: Cli) -> color_eyre::Result<Verdict> {
+fn dispatch(cli: Cli) -> Result<Verdict> {
     let Some(command) = cli.command else {
-        cli.memory.set_budget();
         let Cli { file, runtime, seed, schedule, ascii, theme, no_mouse, load, .. } = cli;
-        let options = Options { runtime, seed, scheduler: schedule, load: load.options() };
-        tui::debug(tui::Arguments { file, options, ascii, background: theme, mouse: !no_mouse })?;
+        let options = Options { runtime, seed, scheduler: schedule, load: load.apply().options() };
+        tui::debug(Arguments { file, options, ascii, background: theme, mouse: !no_mouse })?;
         return Ok(Verdict::Passed);
     };
+    let printed = |result: io::Result<()>| Ok(result.map(|()| Verdict::Passed)?);
     match command {
         Command::Check(args) => check::run(args),
         Command::Plan(args) => plan::run(args),
         Command::Run(args) => run::run(args.apply()),
         Command::Test(args) => test::run(args.apply()),
-        Command::Replay(args) => replay::run(args.apply()),
-        Command::Trace(args) => trace::run(args),
+        Command::Replay(args) => unless_unreplayable(replay::run(args.apply())),
+        Command::Trace(args) => unless_unreplayable(trace::run(args)),
         Command::Diff(args) => diff::run(args.apply()),
         Command::Init(args) => init::run(args),
         Command::Submit(args) => cluster::submit(args),
         Command::Export(args) => cluster::export(args),
         Command::Component(args) => cluster::component(args),
-        Command::Schema(args) => schema::run(args),
-        Command::Completions { shell } => print_generated(|text| {
-            clap_complete::generate(shell, &mut Cli::command(), "stormglass", text);
-            Ok(())
-        }),
-        Command::Man => print_generated(|text| man::render(Cli::command(), text)),
+        Command::Schema => printed(output::print_json(&json_schema())),
+        Command::Completions { shell } => {
+            // The generator would panic on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "stormglass", &mut script);
+            printed(output::print(&String::from_utf8_lossy(&script)))
+        }
+        Command::Man => printed(output::print_with(args::man_page)),
     }
-}
-
-fn print_generated(
-    generate: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
-) -> color_eyre::Result<Verdict> {
-    let mut text = Vec::new();
-    generate(&mut text)?;
-    common::print(&String::from_utf8_lossy(&text))?;
-    Ok(Verdict::Passed)
 }
 
 fn is_closed_pipe(error: &color_eyre::Report) -> bool {
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
     causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// A trace that does not replay is a failure, where a file that is no trace is bad input.
+fn unless_unreplayable(result: Result<Verdict>) -> Result<Verdict> {
+    result.or_else(|error| match error.downcast_ref::<TraceError>() {
+        Some(cause) if cause.problem.is_failure_to_replay() => {
+            output::remark(&cause.to_string());
+            Ok(Verdict::Failed)
+        }
+        _ => Err(error),
+    })
 }

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use color_eyre::Result;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::common::{self, Format, ReportArgs, Verdict, indented, printable, remark, shell_word};
-use super::load::LoadArgs;
+use super::flags::{Format, LoadArgs, ReportArgs};
+use super::output::{self, Verdict, indented, printable, remark, shell_word};
 use super::report;
 use crate::analysis::Report;
 use crate::engine::Status;
@@ -49,47 +50,41 @@ struct Compared<'a> {
     notes: &'a [String],
 }
 
-pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
-    let trace = Trace::open(&args.trace).map_err(Into::into);
-    common::unless_unreplayable(trace.and_then(|trace| match &args.against {
+pub(crate) fn run(args: Args) -> Result<Verdict> {
+    let trace = Trace::open(&args.trace)?;
+    match &args.against {
         Some(file) => args.compare(&trace, file),
         None => args.verify(&trace),
-    }))
+    }
 }
 
 impl Args {
-    fn verify(&self, trace: &Trace) -> color_eyre::Result<Verdict> {
+    fn verify(&self, trace: &Trace) -> Result<Verdict> {
         if !self.load.set.is_empty() || self.load.properties.is_some() {
             color_eyre::eyre::bail!("a replay cannot change settings: use --against FILE for that");
         }
-        let options =
-            ReplayOptions { collect: self.report.collect.clone(), findings: self.report.watches() };
+        let (collect, findings) = (self.report.collect.clone(), self.report.watches());
         catch_interrupts();
-        let progress = Some(common::progress_line(trace.steps()));
-        let replay = trace.replay_with_progress(&options, &mut (), progress)?;
+        let on_progress = Some(output::progress_line(trace.steps()));
+        let replay = trace.replay(&ReplayOptions { collect, findings, on_progress }, &mut ())?;
         let (report, agreement) = (&replay.report, &replay.agreement);
+        let explanation = output::printable_lines(&agreement.explain(report.steps));
+        let mut text = report::hint_to_watch(report, replay.watched).to_owned();
+        if let Some(failure) = trace.failure() {
+            text += &format!("\nthis is a run of a test that failed:\n{}", indented("  ", failure));
+        }
+        text.extend(agreement.holds().then(|| format!("\n{explanation}\n")));
         match self.report.format {
-            Format::Json => common::print_json(&Output { report, replay: agreement })?,
-            Format::Text => {
-                let mut text =
-                    if replay.watched { "" } else { report::hint_to_watch(report) }.to_owned();
-                if let Some(failure) = trace.failure() {
-                    text += "\nthis is a run of a test that failed:\n";
-                    text += &indented("  ", failure);
-                }
-                if agreement.holds() {
-                    text += &format!("\n{}\n", agreement.explain(report.steps));
-                }
-                report::print(&replay.scenario.topology, report, None, &text)?;
-            }
+            Format::Json => output::print_json(&Output { report, replay: agreement })?,
+            Format::Text => report::print(&replay.scenario.topology, report, None, &text)?,
         }
         if !agreement.holds() {
-            remark(&format!("\n{}: {}", shell_word(&self.trace), agreement.explain(report.steps)));
+            remark(&format!("\n{}: {explanation}", shell_word(&self.trace)));
         }
         Ok(Verdict::passed_if(agreement.holds()))
     }
 
-    fn compare(&self, trace: &Trace, file: &Path) -> color_eyre::Result<Verdict> {
+    fn compare(&self, trace: &Trace, file: &Path) -> Result<Verdict> {
         let regression = Regression::new(trace, &self.load.load(file)?)?;
         let runtime = self.runtime.unwrap_or(regression.subject.runtime);
         let mut subject = Subject { runtime, ..regression.subject.clone() };
@@ -98,13 +93,12 @@ impl Args {
         subject.setup.limit.steps = Some(self.max_steps.unwrap_or(usual));
         let runner = subject.runner()?.collect(&self.report.collect)?;
         let mut runner = runner.watch_findings(self.report.watches().unwrap_or(true));
-        runner.on_progress = Some(common::progress_line(None));
+        runner.on_progress = Some(output::progress_line(None));
         catch_interrupts();
         let mut inputs = regression.watch(&runner.plan);
         let report = runner.run(Schedule::uniform(subject.setup.seed), &mut inputs);
-        let sinks = regression.compare(&inputs);
-        let notes = regression.notes.iter().cloned().chain(regression.blame_schedule(&inputs));
-        let notes: Vec<String> = notes.collect();
+        let (sinks, notes) = (regression.compare(&inputs), regression.notes(&inputs));
+        let path = shell_word(&self.trace);
         let ends_well = matches!(report.status, Status::Drained | Status::Until)
             || report.status == regression.status && report.status != Status::Interrupted;
         let is_same = ends_well && sinks.iter().all(|sink| sink.difference.is_empty());
@@ -113,11 +107,11 @@ impl Args {
                 let sinks = sinks.iter().map(|it| (&*it.sink, it)).collect();
                 let result = if is_same { "same" } else { "differs" };
                 let replay = Compared { result, sinks, notes: &notes };
-                common::print_json(&Output { report: &report, replay })?;
+                output::print_json(&Output { report: &report, replay })?;
             }
             Format::Text => {
                 let verdict = if is_same { "the same as" } else { "differs from" };
-                let mut text = format!("\n{verdict} {}:\n", shell_word(&self.trace));
+                let mut text = format!("\n{verdict} {path}:\n");
                 if !ends_well {
                     let (now, then) = (report.status, regression.status);
                     text += &format!("  the run ended as `{now}`; the recording as `{then}`\n");
@@ -131,10 +125,8 @@ impl Args {
             }
         }
         if trace.is_cut_short() {
-            let path = shell_word(&self.trace);
-            remark(&format!(
-                "{path} was cut short: only the rows up to its last whole block were fed"
-            ));
+            let consequence = "only the rows up to its last whole block were fed";
+            remark(&format!("{path} was cut short: {consequence}"));
         }
         Ok(Verdict::passed_if(is_same && !trace.is_cut_short()))
     }

@@ -7,14 +7,11 @@ use std::time::Duration;
 use indicatif::HumanCount;
 use unicode_width::UnicodeWidthStr;
 
-pub(super) use super::common::printable_lines;
-use super::common::{indented, print_with, printable, table};
-use crate::analysis::{ComponentReport, ReceivedTuple, Report, show};
+use super::output::{LONG_RUN, indented, joined, print_with, printable, say, span, table};
+use crate::analysis::{ReceivedTuple, Report, show};
 use crate::engine::{Status, micros};
+use crate::scenario::Scenario;
 use crate::topology::{Finding, FindingCode, Severity, Topology, Value};
-
-/// Shorter runs show no rate.
-const LONG_RUN: Duration = Duration::from_millis(300);
 
 const MOST_GUESSES_IN_FULL: usize = 3;
 
@@ -66,34 +63,21 @@ fn component_table(topology: &Topology, report: &Report) -> String {
     let mut rows = vec![header.map(str::to_owned)];
     for (declared, totals) in topology.components.iter().zip(report.components.values()) {
         let count = |count: u64| HumanCount(count).to_string();
-        let count_if =
-            |applies: bool, number: u64| if applies { count(number) } else { "-".into() };
+        let only = |applies: bool, number| if applies { count(number) } else { "-".into() };
+        let ids: Vec<_> = totals.tasks.iter().map(|task| task.id).collect();
+        let metrics = totals.metrics.iter().map(|(name, total)| format!("{name}={total}"));
         rows.push([
             declared.id.clone(),
-            task_range(totals),
+            span(&ids, '-').unwrap_or("none".into()),
             count(totals.emitted),
-            count_if(!declared.is_spout(), totals.executed),
+            only(!declared.is_spout(), totals.executed),
             count(totals.acked),
             count(totals.failed),
-            count_if(declared.is_spout(), totals.timed_out),
-            remarks(totals),
+            only(declared.is_spout(), totals.timed_out),
+            joined(totals.assumed.then(|| "assumed".into()).into_iter().chain(metrics), " "),
         ]);
     }
     table("", rows, 2..7)
-}
-
-fn task_range(component: &ComponentReport) -> String {
-    match &component.tasks[..] {
-        [] => "none".into(),
-        [only] => only.id.to_string(),
-        [first, .., last] => format!("{}-{}", first.id, last.id),
-    }
-}
-
-fn remarks(component: &ComponentReport) -> String {
-    let metrics = component.metrics.iter().map(|(name, total)| format!("{name}={total}"));
-    let remarks = component.assumed.then(|| "assumed".to_owned()).into_iter().chain(metrics);
-    remarks.collect::<Vec<_>>().join(" ")
 }
 
 /// Each in full after a blank line. The notes on Flink share one line, and so do many guesses.
@@ -110,8 +94,8 @@ pub(super) fn findings(findings: &[Finding]) -> String {
         }
     }
     if folds_guesses {
-        let message =
-            format!("The behaviour of these components is a guess: {}.", guessed.join(", "));
+        let guessed = guessed.join(", ");
+        let message = format!("The behaviour of these components is a guess: {guessed}.");
         let remedy =
             "Give them rows, scripts or their real code; `stormglass init` writes a start.";
         let folded = Finding::new(FindingCode::AssumedBehaviour, "", message, remedy);
@@ -141,11 +125,14 @@ pub(super) fn finding(finding: &Finding) -> String {
 }
 
 /// What to tell a user whose unwatched run went wrong.
-pub(super) fn hint_to_watch(report: &Report) -> &'static str {
+pub(super) fn hint_to_watch(report: &Report, was_watched: bool) -> &'static str {
+    let hint = "\nTo learn why, run it again with --findings, or open it in the debugger.\n";
     let has_failures = report.components.values().any(|component| component.failed > 0);
-    if has_failures || report.status == Status::Stalled {
-        "\nTo learn why, run it again with --findings, or open it in the debugger.\n"
-    } else {
-        ""
-    }
+    if !was_watched && (has_failures || report.status == Status::Stalled) { hint } else { "" }
+}
+
+/// Tells on stderr what loading noticed, except for guesses, which each command marks its own way.
+pub(super) fn remark_on_loading(scenario: &Scenario) {
+    let findings = scenario.findings.iter().filter(|it| it.code != FindingCode::AssumedBehaviour);
+    findings.for_each(|finding| say(finding.severity, &finding.message));
 }

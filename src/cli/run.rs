@@ -4,10 +4,11 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use color_eyre::Result;
 use indicatif::{HumanBytes, HumanCount};
 
-use super::common::{self, Format, ReportArgs, Verdict, duration, printable, shell_word};
-use super::load::LoadArgs;
+use super::flags::{Format, LoadArgs, ReportArgs, duration};
+use super::output::{self, Verdict, printable, shell_word};
 use super::report;
 use crate::engine::{Bound, Status};
 use crate::plan::Runtime;
@@ -48,14 +49,12 @@ pub(crate) struct Args {
     load: LoadArgs,
 }
 
-pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
+pub(crate) fn run(args: Args) -> Result<Verdict> {
     let mut subject = Subject::of(args.load.load(&args.file)?, args.runtime)?;
     args.load.permit_programs(&subject.scenario)?;
     let schedule = match (args.seed, args.schedule) {
         (None, None) => Schedule::threads(args.threads.map_or_else(cores, usize::from)),
-        (seed, scheduler) => {
-            Schedule { seed: seed.unwrap_or(0), scheduler: scheduler.unwrap_or_default() }
-        }
+        (seed, scheduler) => Schedule::uniform(seed.unwrap_or(0)).under(scheduler),
     };
     subject.setup.seed = schedule.seed;
     subject.setup.digest = args.digest || schedule.is_seeded();
@@ -66,18 +65,18 @@ pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
     catch_interrupts();
     let recorder = args.record.as_ref().map(|path| Recorder::create(path, &subject, &mut runner));
     let mut recorder = recorder.transpose()?;
-    runner.on_progress = Some(common::progress_line(None));
+    runner.on_progress = Some(output::progress_line(None));
     let began = Instant::now();
     let report = runner.run(schedule, &mut recorder);
     let wall = (!schedule.is_seeded()).then(|| began.elapsed());
     let written = recorder.map(|recorder| recorder.finish(&report, is_watched)).transpose();
-    let hint = if is_watched { "" } else { report::hint_to_watch(&report) };
+    let hint = report::hint_to_watch(&report, is_watched);
     let printed = match args.report.format {
-        Format::Json => common::print_json(&report),
+        Format::Json => output::print_json(&report),
         Format::Text => report::print(&subject.scenario.topology, &report, wall, hint),
     };
     if let Some((path, written)) = args.record.as_deref().zip(written?) {
-        common::remark(&recorded(path, &written));
+        output::remark(&recorded(path, &written));
     }
     printed?;
     Ok(Verdict::passed_if(!matches!(report.status, Status::Stalled | Status::Crashed)))
@@ -85,21 +84,14 @@ pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
 
 fn recorded(path: &Path, written: &Written) -> String {
     let (steps, bytes) = (HumanCount(written.steps), HumanBytes(written.bytes));
-    let masked = match &written.masked[..] {
-        [] => String::new(),
-        masked => format!(" These settings are masked: {}.", printable(&masked.join(", "))),
-    };
-    let kept = match &written.kept[..] {
-        [] => String::new(),
-        kept => format!(
-            "\nwarning: these settings look secret, and are in the trace because a script may \
-             read them: {}",
-            printable(&kept.join(", "))
-        ),
-    };
-    format!(
-        "\nrecorded {steps} steps in {} ({bytes})\n\
-         note: tuples are not masked, so share the trace as you would its input.{masked}{kept}",
-        shell_word(path)
-    )
+    let mut text = format!("\nrecorded {steps} steps in {} ({bytes})\n", shell_word(path));
+    text += "note: tuples are not masked, so share the trace as you would its input.";
+    if !written.masked.is_empty() {
+        text += &format!(" These settings are masked: {}.", printable(&written.masked.join(", ")));
+    }
+    if !written.kept.is_empty() {
+        text += "\nwarning: these settings look secret, and are in the trace because a script may ";
+        text += &format!("read them: {}", printable(&written.kept.join(", ")));
+    }
+    text
 }

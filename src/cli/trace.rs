@@ -3,7 +3,9 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use super::common::{self, Verdict, indented, remark, shell_word, unless_unreplayable};
+use color_eyre::Result;
+
+use super::output::{self, EscapedJson, Verdict, indented, remark, shell_word};
 use crate::trace::{Selection, Trace};
 
 #[derive(Debug, clap::Args)]
@@ -24,19 +26,15 @@ pub(crate) struct Args {
     scenario: bool,
 }
 
-pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
-    unless_unreplayable(print(args))
-}
-
-fn print(args: Args) -> color_eyre::Result<Verdict> {
+pub(crate) fn run(args: Args) -> Result<Verdict> {
     let trace = Trace::open(&args.trace)?;
     if args.scenario {
-        common::print(&indented("", trace.scenario_text()))?;
+        output::print(&indented("", trace.scenario_text()))?;
         return Ok(Verdict::Passed);
     }
     let selection = Selection { edge: args.edge, task: args.task, message: args.message };
     let mut out = BufWriter::new(io::stdout());
-    let lines = trace.write_lines(&selection, &mut out)??;
+    let lines = trace.write_lines(&selection, &mut EscapedJson(&mut out))??;
     out.flush()?;
     if lines == 0 {
         remark("note: no event matches");

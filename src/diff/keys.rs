@@ -62,16 +62,12 @@ impl SeenKeys {
     pub fn new(plan: &Plan) -> Self {
         let (mut seen, nodes) = (Self::default(), plan.topology.positions());
         for (subscription, edge) in plan.topology.subscriptions().iter().enumerate() {
-            let (Grouping::Fields(key), Some(&from)) = (&edge.grouping, nodes.get(&*edge.from))
-            else {
-                continue;
-            };
-            let mut streams = plan.nodes[NodeIx::new(from)].streams.clone();
-            let Some(stream) = streams.find(|&at| plan.streams[at].stream == edge.stream) else {
-                continue;
-            };
-            let position =
-                |name| plan.streams[stream].fields.iter().position(|field| field == name);
+            let Grouping::Fields(key) = &edge.grouping else { continue };
+            let from = nodes.get(&*edge.from).map(|&at| &plan.nodes[NodeIx::new(at)]);
+            let mut streams = from.map(|node| node.streams.clone()).unwrap_or_default();
+            let stream = streams.find(|&at| plan.streams[at].stream == edge.stream);
+            let Some(stream) = stream else { continue };
+            let position = |name| plan.streams[stream].fields.iter().position(|it| it == name);
             let positions: Option<Vec<_>> = key.iter().map(position).collect();
             let Some(positions) = positions.filter(|it| !it.is_empty()) else { continue };
             for task in plan.nodes[NodeIx::new(nodes[&*edge.to])].tasks.clone() {
@@ -117,14 +113,15 @@ pub(super) fn moves(topology: &Topology, runtimes: [Runtime; 2], seen: &SeenKeys
         if tasks(&from).max(tasks(&to)) < 2 || edge.counts.is_empty() {
             return None;
         }
-        let mut keys: Vec<KeyMove> = (edge.counts.iter())
-            .map(|(key, &tuples)| {
-                let (from, to) = (edge.place(&from, key), edge.place(&to, key));
-                KeyMove { key: key.clone(), tuples, from, to }
-            })
-            .collect();
-        let moved =
-            keys.iter().filter(|it| it.from.map(|p| p.index) != it.to.map(|p| p.index)).count();
+        let key_move = |(key, &tuples): (&Values, _)| KeyMove {
+            key: key.clone(),
+            tuples,
+            from: edge.place(&from, key),
+            to: edge.place(&to, key),
+        };
+        let mut keys: Vec<KeyMove> = edge.counts.iter().map(key_move).collect();
+        let index = |place: Option<Place>| place.map(|it| it.index);
+        let moved = keys.iter().filter(|it| index(it.from) != index(it.to)).count();
         keys.sort_by(|left, right| right.tuples.cmp(&left.tuples).then(left.key.cmp(&right.key)));
         keys.truncate(REPORTED_KEYS);
         Some(KeyMoves {
@@ -147,11 +144,10 @@ impl KeyedEdge {
             values[at] = value.clone();
         }
         match diagram.key_destination(self.subscription, &values)? {
-            KeyDestination::Keyed { working, task } => Some(Place {
-                index: working.index?,
-                task: task?,
-                key_group: working.key_group.map(|it| it.group),
-            }),
+            KeyDestination::Keyed { working, task } => {
+                let key_group = working.key_group.map(|it| it.group);
+                Some(Place { index: working.index?, task: task?, key_group })
+            }
             KeyDestination::Anywhere { .. } => None,
         }
     }

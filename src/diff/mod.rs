@@ -1,19 +1,43 @@
 //! What changes when a scenario moves from one runtime to another.
 
 mod keys;
-mod side;
+
 mod sink;
+
+use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
+use crate::analysis::{ComponentReport, Report, Sinks, is_skewed, lint, sink_flags};
+use crate::engine::{Observer, Setup, Status};
+use crate::plan::Runtime;
+use crate::runner::{Runner, Schedule, Scheduler, is_interrupted};
+use crate::scenario::Scenario;
+use crate::topology::{Finding, FindingCode, Severity};
+use keys::SeenKeys;
+use sink::{Run, SinkHistories};
+
 pub(crate) use keys::{KeyMoves, Place};
-use side::Side;
-pub(crate) use side::{Migration, Summary};
-use sink::SinkHistories;
+
 pub(crate) use sink::{SinkComparison, SinkVerdict};
 
-use crate::analysis::{ComponentReport, Report, is_skewed, lint};
-use crate::topology::{Finding, FindingCode, Severity};
+/// Unless told how many, this many schedules are tried, fewer if they take many steps or start
+/// outside programs.
+const SEEDS: RangeInclusive<u64> = 3..=16;
+const CHEAP_STEPS: u64 = 1_000_000;
+
+/// What to compare.
+pub(crate) struct Migration<'a> {
+    pub scenario: &'a Scenario,
+    /// Its seed is ignored.
+    pub setup: Setup,
+    pub from: Runtime,
+    pub to: Runtime,
+    /// How many schedules to try on each side; `None` tries as many as are cheap.
+    pub seeds: Option<u64>,
+    /// For every seed, instead of uniform and PCT by turns.
+    pub scheduler: Option<Scheduler>,
+}
 
 /// The outcome of a [`Migration`]. It serializes as the JSON of `stormglass diff`.
 #[derive(Clone, Debug, Serialize)]
@@ -76,8 +100,7 @@ impl Migration<'_> {
             let (skewed_before, skewed_after) = (is_skewed(&from), is_skewed(&to));
             Load { bolt: bolt.clone(), from, to, skewed_before, skewed_after }
         };
-        let bolts =
-            self.scenario.topology.components.iter().filter(|component| !component.is_spout());
+        let bolts = self.scenario.topology.components.iter().filter(|it| !it.is_spout());
         bolts.map(|bolt| load(&bolt.id)).filter(|it| it.from.len().max(it.to.len()) > 1).collect()
     }
 
@@ -86,17 +109,14 @@ impl Migration<'_> {
             Some((report, _)) => report.findings.clone(),
             None => lint(&self.scenario.topology, side.summary.runtime),
         });
-        after.retain(|found| {
-            if found.code.is_about_flink() {
-                return self.to.is_flink();
-            }
+        let was_found = |new: &Finding| {
+            let is_same = |old: &&Finding| old.code == new.code && old.component == new.component;
+            before.iter().filter(is_same).any(|old| old.severity > Severity::Note)
+        };
+        after.retain(|found| match found.code {
+            code if code.is_about_flink() => self.to.is_flink(),
             // Results that rest on a guess must say so.
-            found.code == FindingCode::AssumedBehaviour
-                || !before.iter().any(|old| {
-                    old.code == found.code
-                        && old.component == found.component
-                        && old.severity > Severity::Note
-                })
+            code => code == FindingCode::AssumedBehaviour || !was_found(found),
         });
         // Replays of the last window are a difference that would otherwise have no explanation.
         let is_last_window = |it: &&Finding| {
@@ -106,5 +126,91 @@ impl Migration<'_> {
             after.extend(before.iter().filter(is_last_window).cloned());
         }
         after
+    }
+}
+
+/// All that was seen on one runtime, but for the sinks' tuples.
+struct Side {
+    summary: Summary,
+    /// Empty if the runtime refuses the topology.
+    runs: Vec<Run>,
+    /// Only the first run is watched for findings and keys.
+    first: Option<(Report, SeenKeys)>,
+}
+
+/// How one side fared.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Summary {
+    pub runtime: Runtime,
+    /// `None` if it refuses the topology.
+    pub status: Option<Status>,
+    /// Which limit cut a run off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    pub seeds: usize,
+    pub refused: Vec<String>,
+}
+
+impl Side {
+    fn run(migration: &Migration<'_>, runtime: Runtime, histories: &mut SinkHistories) -> Self {
+        let summary = Summary { runtime, status: None, cause: None, seeds: 0, refused: Vec::new() };
+        let mut side = Self { summary, runs: Vec::new(), first: None };
+        let runner = match migration.scenario.plan(runtime) {
+            Ok(plan) => Runner::new(plan, migration.setup.clone(), Vec::new()),
+            Err(refused) => {
+                side.summary.refused = refused.refusals.iter().map(ToString::to_string).collect();
+                return side;
+            }
+        };
+        let schedule =
+            |seed, steps: u64| Schedule::of_diff(seed, steps.max(1)).under(migration.scheduler);
+        let mut keys = SeenKeys::new(&runner.plan);
+        let watched = runner.clone().watch_findings(true);
+        let first = side.run_once(watched, schedule(0, 0), &mut keys, histories);
+        let components = &runner.plan.topology.components;
+        let affordable = match first.status {
+            Status::Limit => 1,
+            _ if components.iter().any(|it| !it.capabilities.is_on_run_clock) => *SEEDS.start(),
+            _ => (CHEAP_STEPS / first.steps.max(1)).clamp(*SEEDS.start(), *SEEDS.end()),
+        };
+        for seed in (1..migration.seeds.unwrap_or(affordable)).take_while(|_| !is_interrupted()) {
+            side.run_once(runner.clone(), schedule(seed, first.steps), &mut (), histories);
+        }
+        side.summary.status = side.bad_ending().or(Some(first.status));
+        side.first = Some((first, keys));
+        side
+    }
+
+    fn run_once(
+        &mut self,
+        runner: Runner,
+        schedule: Schedule,
+        also: &mut dyn Observer,
+        histories: &mut SinkHistories,
+    ) -> Report {
+        let (plan, until) = (runner.plan.clone(), runner.setup.until);
+        let components = || plan.topology.components.iter();
+        let sinks = components().zip(sink_flags(&plan.topology)).filter(|(_, is_sink)| *is_sink);
+        let tasks = plan.tasks.iter().map(|task| Some(&*plan.component(task.node)?.id));
+        let mut sinks = Sinks::new(sinks.map(|(bolt, _)| &*bolt.id), tasks);
+        let report = runner.run(schedule, &mut (&mut sinks, (&mut *histories, also)));
+        let Report { status, steps, .. } = report;
+        let spouts = components().zip(report.components.values()).filter(|(it, _)| it.is_spout());
+        let input = spouts.map(|(_, totals)| totals.emitted).sum();
+        let was_cut_unevenly = status == Status::Limit || until.steps.is_some_and(|it| steps >= it);
+        let run = Run { schedule, status, steps, input, was_cut_unevenly };
+        if status == Status::Limit && self.summary.cause.is_none() {
+            self.summary.cause.clone_from(&report.cause);
+        }
+        self.summary.seeds += 1;
+        self.runs.push(run);
+        histories.add(&plan.topology, run, sinks.received);
+        report
+    }
+
+    /// How the first run that stalled or crashed did so.
+    fn bad_ending(&self) -> Option<Status> {
+        let mut statuses = self.runs.iter().map(|run| run.status);
+        statuses.find(|status| matches!(status, Status::Stalled | Status::Crashed))
     }
 }

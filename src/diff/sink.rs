@@ -225,10 +225,9 @@ impl SinkHistory {
         let margin = if is_convincing { 0 } else { self.margin() };
         let lie_apart = self.gap() > margin;
         if let Some((invariant, run, difference)) = self.broken.take() {
+            let (changed, runs) = (self.changed_runs, after.runs);
             let why = match invariant {
-                Invariant::Tuples => {
-                    format!("other tuples in {} of {} runs", self.changed_runs, after.runs)
-                }
+                Invariant::Tuples => format!("other tuples in {changed} of {runs} runs"),
                 Invariant::Count => COUNT.into(),
                 Invariant::Field(_) if lie_apart => {
                     return self.first_runs_differ(COUNT, first_after);
@@ -261,21 +260,18 @@ impl SinkHistory {
         let is_fair = !from.was_cut_unevenly && !to.was_cut_unevenly;
         let is_steady = [before, after].iter().all(|series| series.runs > 1 && !series.varies);
         let had_same_input = from.input.abs_diff(to.input) <= from.input / 20;
+        let lie_apart = from.status == to.status && self.gap() > self.margin();
         let why = if !to.was_cut_unevenly && before.fewest > 0 && after.most == 0 {
             "no tuples at all"
         } else if is_fair && is_steady && from.input == to.input && before.most == after.most {
             "other tuples from the same input"
-        } else if is_fair
-            && had_same_input
-            && from.status == to.status
-            && self.gap() > self.margin()
-        {
+        } else if is_fair && had_same_input && lie_apart {
             "another number of tuples from the same input"
         } else {
             let inputs = format!("{} and {}", from.input, show::counted(to.input, "spout tuple"));
-            let why = format!(
-                "cannot be compared: the runs were cut off, after {inputs}; give the spouts a finite input"
-            );
+            let remedy = "give the spouts a finite input";
+            let why =
+                format!("cannot be compared: the runs were cut off, after {inputs}; {remedy}");
             return (SinkVerdict::Unknown, why, None);
         };
         self.first_runs_differ(why, to)

@@ -1,8 +1,8 @@
 //! The one place where a run is put together: a plan, its setup, a schedule or a stored log, and
 //! observers. Whatever every run needs is wired here.
 
-mod budget;
 mod interrupt;
+mod replay;
 mod schedule;
 mod simulation;
 
@@ -10,20 +10,18 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub(crate) use budget::ReplayBudget;
-pub(crate) use interrupt::{catch_interrupts, is_interrupted};
-pub(crate) use schedule::{Schedule, Scheduler, cores};
-pub use simulation::{Simulation, SimulationError};
-
 use crate::analysis::{Collected, Findings, Report, UnknownBolt, lint, show};
-use crate::engine::{Divergence, Entry, Observer, Setup, Slice, Status, World};
+use crate::engine::{Observer, Setup, Slice, Status, World};
 use crate::plan::Plan;
 use crate::topology::{Finding, FindingCode};
 
+pub(crate) use interrupt::{catch_interrupts, is_interrupted};
+pub(crate) use replay::{Agreement, ReplayBudget};
+pub(crate) use schedule::{Schedule, Scheduler, cores};
+pub use simulation::{Simulation, SimulationError};
+
 /// How often a run stops to show progress, and to look at the clock and at Ctrl-C.
 const SLICE: Duration = Duration::from_millis(100);
-/// How often a replay shows progress.
-const STEPS_PER_REPLAY_SLICE: u64 = 200_000;
 
 /// Called now and then with a run that is under way.
 pub(crate) type OnProgress = Arc<dyn Fn(&World) + Send + Sync>;
@@ -40,15 +38,6 @@ pub(crate) struct Runner {
     known_findings: Vec<Finding>,
     findings: Option<Findings>,
     collected: Collected,
-}
-
-/// Why a replay stopped before the end of its log.
-pub(crate) enum Stopped {
-    /// By Ctrl-C, or because an observer wanted a pause.
-    Interrupted,
-    Diverged(Divergence),
-    /// With the cause in words.
-    OverBudget(String),
 }
 
 impl Runner {
@@ -100,50 +89,6 @@ impl Runner {
             self.on_progress.iter().for_each(|show| show(&world));
         }
         self.report(&world)
-    }
-
-    /// Follows a stored log, as far as it goes. Fails only if the log cannot be read.
-    pub fn replay<E>(
-        mut self,
-        log: impl IntoIterator<Item = Result<Entry, E>>,
-        observer: &mut dyn Observer,
-    ) -> Result<(Report, Option<Stopped>), E> {
-        let (mut world, mut stopped) = (self.world(), None);
-        let (mut budget, mut slice_ends) = (ReplayBudget::new(), STEPS_PER_REPLAY_SLICE);
-        let observers = &mut ((&mut self.collected, &mut self.findings), observer);
-        for entry in log {
-            stopped = if is_interrupted() || observers.wants_pause() {
-                Some(Stopped::Interrupted)
-            } else if let Some(cause) = budget.check(world.steps(), observers) {
-                world.finish(Status::Limit, &mut ());
-                let grown = world.cause_of_end().map(|holder| format!("; {holder}"));
-                Some(Stopped::OverBudget(cause + grown.unwrap_or_default().as_str()))
-            } else {
-                world.apply(&entry?, observers).err().map(Stopped::Diverged)
-            };
-            if stopped.is_some() {
-                break;
-            }
-            if world.steps() >= slice_ends {
-                slice_ends += STEPS_PER_REPLAY_SLICE;
-                self.on_progress.iter().for_each(|show| show(&world));
-            }
-        }
-        Ok((self.report(&world), stopped))
-    }
-
-    /// Follows a log to its last entry whatever happens, as when it is saved. A run that has not
-    /// ended by then is ended as `interrupted`.
-    pub fn replay_and_finish(
-        mut self,
-        log: impl IntoIterator<Item = Entry>,
-        observer: &mut dyn Observer,
-    ) -> Result<Report, Divergence> {
-        let mut world = self.world();
-        let observers = &mut ((&mut self.collected, &mut self.findings), observer);
-        log.into_iter().try_for_each(|entry| world.apply(&entry, observers))?;
-        world.finish(Status::Interrupted, observers);
-        Ok(self.report(&world))
     }
 
     fn report(self, world: &World) -> Report {

@@ -64,6 +64,11 @@ impl Schedule {
         Self { seed, scheduler: if seed.is_multiple_of(2) { Scheduler::Uniform } else { odd } }
     }
 
+    /// The same seed under the scheduler that the user chose, if any.
+    pub fn under(self, scheduler: Option<Scheduler>) -> Self {
+        Self { scheduler: scheduler.unwrap_or(self.scheduler), ..self }
+    }
+
     pub fn is_seeded(self) -> bool {
         !matches!(self.scheduler, Scheduler::Threads(_))
     }

@@ -11,17 +11,15 @@ use super::{Grade, Options, Outcome, Reproduction, USUAL_STEP_LIMIT};
 use crate::analysis::{Check, Checker, Expectation, Failure, FailureKind, lint, show};
 use crate::engine::{Bound, Event, EventKinds, Observer, Status, Step};
 use crate::plan::{self, Refused, Runtime};
-use crate::runner::{Schedule, is_interrupted};
+use crate::runner::{Agreement, Schedule, is_interrupted};
 use crate::scenario::{Program, Scenario};
 use crate::topology::FindingCode;
-use crate::trace::{
-    Agreement, Regression, ReplayOptions, Subject, Trace, TraceError, save_failure,
-};
+use crate::trace::{Regression, ReplayOptions, Subject, Trace, Written, save_failure};
 
 pub(super) enum Case {
     /// Nothing needs to run.
     Decided(Box<Outcome>),
-    Trace(PathBuf),
+    Trace,
     Scenario(Box<ScenarioCase>),
 }
 
@@ -38,41 +36,25 @@ pub(super) struct ScenarioCase {
     fired: Vec<AtomicBool>,
 }
 
-/// The tests of one file.
-pub(super) struct Loaded {
-    pub cases: Vec<Case>,
-    /// The files that it imports, which are no tests of their own.
-    pub imports: Vec<PathBuf>,
-}
-
-/// A run that did not pass.
-pub(super) struct FailedRun {
-    pub seed: u64,
-    pub run: TestRun,
-    notes: Vec<String>,
-}
-
-pub(super) fn load(found: &Found, options: &Options) -> Loaded {
+/// Fills in the tests of a file, and what it imports.
+pub(super) fn load(found: &mut Found, options: &Options) {
     let path = &found.path;
-    let alone = |case| Loaded { cases: vec![case], imports: Vec::new() };
-    let decided = |grade| Outcome::new(path.clone(), None, grade);
-    let error = |text: String| Case::Decided(decided(Grade::Error).because(text).into());
-    if is_interrupted() {
-        return alone(Case::Decided(decided(Grade::Skipped).into()));
-    }
-    if let Some(obstacle) = &found.obstacle {
-        return alone(error(format!("cannot search `{}`: {obstacle}", path.display())));
-    }
-    if passes_for_trace(path) {
-        return alone(Case::Trace(path.clone()));
-    }
-    match Scenario::load_named(path, &options.load) {
-        Ok(scenario) => Loaded {
-            imports: scenario.files.iter().skip(1).cloned().collect(),
-            cases: cases_of(path, scenario, options).unwrap_or_else(|text| vec![error(text)]),
-        },
-        Err(mistakes) => alone(error(mistakes.to_string())),
-    }
+    let cases = if is_interrupted() {
+        Ok(vec![Case::Decided(Outcome::new(path, None, Grade::Skipped).into())])
+    } else if let Some(obstacle) = &found.obstacle {
+        Err(format!("cannot search `{}`: {obstacle}", path.display()))
+    } else if passes_for_trace(path) {
+        Ok(vec![Case::Trace])
+    } else {
+        Scenario::load_named(path, &options.load).map_err(|it| it.to_string()).and_then(
+            |scenario| {
+                found.imports = scenario.files.iter().skip(1).cloned().collect();
+                cases_of(path, scenario, options)
+            },
+        )
+    };
+    let error = |text| Case::Decided(Outcome::new(path, None, Grade::Error).because(text).into());
+    found.cases = cases.unwrap_or_else(|text| vec![error(text)]);
 }
 
 fn cases_of(path: &Path, scenario: Scenario, options: &Options) -> Result<Vec<Case>, String> {
@@ -107,7 +89,7 @@ fn cases_of(path: &Path, scenario: Scenario, options: &Options) -> Result<Vec<Ca
 /// Nothing runs, so only what is expected of findings can be checked.
 fn refusal(path: &Path, scenario: &Scenario, refused: &Refused, options: &Options) -> Outcome {
     let runtime = refused.runtime;
-    let mut outcome = Outcome::new(path.to_owned(), Some(runtime), Grade::Failed);
+    let mut outcome = Outcome::new(path, Some(runtime), Grade::Failed);
     let storm = plan::build(&scenario.topology, Runtime::Storm);
     let Some(storm) = storm.ok().filter(|_| runtime.is_flink()) else {
         return outcome.because(refused);
@@ -135,16 +117,11 @@ fn refusal(path: &Path, scenario: &Scenario, refused: &Refused, options: &Option
 
 /// A trace passes if it replays to what it recorded.
 pub(super) fn test_trace(path: &Path) -> Outcome {
-    let outcome = |grade| Outcome::new(path.to_owned(), None, grade);
-    let replay = || -> Result<_, TraceError> {
-        let unwatched = ReplayOptions { collect: Vec::new(), findings: Some(false) };
-        Trace::open(path)?.replay(&unwatched, &mut ())
-    };
-    match replay() {
+    let outcome = |grade| Outcome::new(path, None, grade);
+    match Trace::open(path).and_then(|trace| trace.replay(&ReplayOptions::unwatched(), &mut ())) {
+        Ok(replay) if replay.agreement == Agreement::Verified => outcome(Grade::Passed),
         Ok(replay) if replay.agreement.holds() => {
-            let note =
-                (replay.agreement != Agreement::Verified).then(|| replay.agreement.explain(0));
-            Outcome { notes: note.into_iter().collect(), ..outcome(Grade::Passed) }
+            Outcome { notes: vec![replay.agreement.explain(0)], ..outcome(Grade::Passed) }
         }
         _ if is_interrupted() => outcome(Grade::Skipped),
         Ok(replay) => {
@@ -176,7 +153,7 @@ impl Observer for Fired<'_> {
 
 impl ScenarioCase {
     pub fn outcome(&self, grade: Grade) -> Outcome {
-        Outcome::new(self.file.clone(), Some(self.test.subject.runtime), grade)
+        Outcome::new(&self.file, Some(self.test.subject.runtime), grade)
     }
 
     /// A pass, with whatever the scenario asks for that was never put to the test.
@@ -198,17 +175,16 @@ impl ScenarioCase {
             Some(regression) if seed == 0 => Schedule::uniform(regression.subject.setup.seed),
             _ => Schedule::of_test(seed),
         };
-        Schedule { scheduler: options.scheduler.unwrap_or(schedule.scheduler), ..schedule }
+        schedule.under(options.scheduler)
     }
 
     /// `None` if it passes.
-    pub fn attempt(&self, seed: u64, options: &Options) -> Option<FailedRun> {
+    pub fn attempt(&self, seed: u64, options: &Options) -> Option<TestRun> {
         let mut inputs = self.regression.as_ref().map(|it| it.watch(&self.test.runner.plan));
         let also = &mut (&mut inputs, Fired(&self.fired));
         let mut run = self.test.run(self.schedule(seed, options), options, also);
-        let mut notes = Vec::new();
         if run.status == Status::Interrupted {
-            return Some(FailedRun { seed, run, notes });
+            return Some(run);
         }
         if let Some((regression, inputs)) = self.regression.as_ref().zip(inputs) {
             for sink in regression.compare(&inputs).iter().filter(|it| !it.difference.is_empty()) {
@@ -218,57 +194,48 @@ impl ScenarioCase {
             if run.failures.is_empty() {
                 return None;
             }
-            notes
-                .extend(regression.notes.iter().cloned().chain(regression.blame_schedule(&inputs)));
+            run.notes = regression.notes(&inputs);
             let recorded = regression.subject.runtime;
             if recorded != self.test.subject.runtime {
                 let remedy = "list that in `runtimes` to compare like with like";
-                notes.push(format!("the trace was recorded on {recorded}: {remedy}"));
+                run.notes.push(format!("the trace was recorded on {recorded}: {remedy}"));
             }
         }
-        (!run.failures.is_empty()).then_some(FailedRun { seed, run, notes })
+        (!run.failures.is_empty()).then_some(run)
     }
 
-    /// `failed` is that of the lowest seed.
-    pub fn conclude(&self, failed: FailedRun, options: &Options) -> Outcome {
-        let FailedRun { seed, run, notes } = failed;
+    /// `seed` is the lowest that failed.
+    pub fn conclude(&self, seed: u64, run: TestRun, options: &Options) -> Outcome {
         let schedules = seed - options.seeds.start;
         if run.status == Status::Interrupted {
             return Outcome { schedules, ..self.outcome(Grade::Skipped) };
         }
         let mut outcome = self.outcome(Grade::Failed);
         (outcome.schedules, outcome.seed) = (schedules + 1, Some(seed));
-        (outcome.schedule, outcome.notes) = (Some(run.schedule), notes);
+        (outcome.schedule, outcome.notes) = (Some(run.schedule), run.notes.clone());
         outcome.cut_off_at = (run.status == Status::Limit).then_some(run.steps);
         outcome.failures = run.failures.clone();
-        if let Some(folder) = &options.failures {
-            let passing = (schedules > 0).then(|| self.schedule(options.seeds.start, options));
-            let shrunk = shrink::shrink(&self.test, &run, passing, options);
-            outcome.notes.extend(shrunk.as_ref().err().map(|why| format!("not shrunk: {why}")));
-            let path = folder.join(format!("{}.seed-{seed}.trace", self.trace_name));
-            match self.write(path, run, shrunk.ok()) {
-                Ok(reproduction) => outcome.reproduction = Some(reproduction),
-                Err(error) => outcome.notes.push(error.to_string()),
+        let Some(folder) = &options.failures else { return outcome };
+        let passing = (schedules > 0).then(|| self.schedule(options.seeds.start, options));
+        let shrunk = shrink::shrink(&self.test, &run, passing, options);
+
+        let (mut subject, run, reduction) = match shrunk {
+            Ok(Shrunk { subject, run, reduction }) => (subject, run, Some(reduction)),
+            Err(why) => {
+                outcome.notes.push(format!("not shrunk: {why}"));
+                (self.test.subject.clone(), run, None)
             }
+        };
+        let whole = || run.failures.iter().map(Failure::to_string).collect::<Vec<_>>().join("\n");
+        let failure = reduction.as_ref().map_or_else(whole, |it| it.failure.to_string());
+        let trace = folder.join(format!("{}.seed-{seed}.trace", self.trace_name));
+        subject.setup.seed = run.schedule.seed;
+        match save_failure(&trace, &subject, run.log.iter(), Some(failure)) {
+            Ok(Written { steps, .. }) => {
+                outcome.reproduction = Some(Reproduction { trace, steps, reduction })
+            }
+            Err(error) => outcome.notes.push(error.to_string()),
         }
         outcome
-    }
-
-    fn write(
-        &self,
-        path: PathBuf,
-        whole: TestRun,
-        shrunk: Option<Shrunk>,
-    ) -> Result<Reproduction, TraceError> {
-        let (mut subject, run, reduction) = match shrunk {
-            Some(Shrunk { subject, run, reduction }) => (subject, run, Some(reduction)),
-            None => (self.test.subject.clone(), whole, None),
-        };
-        let failures =
-            reduction.as_ref().map_or(&run.failures[..], |it| std::slice::from_ref(&it.failure));
-        let failure = failures.iter().map(Failure::to_string).collect::<Vec<_>>().join("\n");
-        subject.setup.seed = run.schedule.seed;
-        let written = save_failure(&path, &subject, run.log.iter(), Some(failure))?;
-        Ok(Reproduction { trace: path, steps: written.steps, reduction })
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use super::case::Case;
 use crate::scenario::is_topology_file;
 use crate::trace::is_trace;
 
@@ -13,44 +14,40 @@ pub(crate) const USUAL_FAILURES: &str = "stormglass-failures";
 /// Builds and package managers fill the others with copies and with other people's YAML.
 const SKIPPED_FOLDERS: [&str; 3] = [USUAL_FAILURES, "target", "node_modules"];
 
+#[derive(Default)]
 pub(super) struct Found {
     pub path: PathBuf,
     /// Whether the user named it, rather than its folder.
     pub is_named: bool,
     /// Why this folder cannot be searched.
     pub obstacle: Option<io::Error>,
+    /// Its tests, once it is loaded.
+    pub cases: Vec<Case>,
+    /// The files that it imports, which are no tests of their own.
+    pub imports: Vec<PathBuf>,
 }
 
 /// In the order given, and by name within a folder; each file once. `failures` is searched only
 /// if it is named.
 pub(super) fn discover(paths: &[PathBuf], failures: Option<&Path>) -> Vec<Found> {
     let failures = failures.and_then(|folder| folder.canonicalize().ok());
-    let mut search = Search { found: Vec::new(), seen: FxHashSet::default(), failures };
-    paths.iter().for_each(|path| search.visit(path, true));
-    search.found
-}
-
-struct Search {
-    found: Vec<Found>,
-    /// Also ends loops of links.
-    seen: FxHashSet<PathBuf>,
-    failures: Option<PathBuf>,
-}
-
-impl Search {
-    fn visit(&mut self, path: &Path, is_named: bool) {
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let is_wanted = is_named || self.failures.as_ref() != Some(&real) && may_hold_tests(path);
-        if !is_wanted || !self.seen.insert(real) {
-            return;
+    // Seeing each file once also ends loops of links.
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut unvisited: Vec<_> = paths.iter().rev().map(|path| (path.clone(), true)).collect();
+    while let Some((path, is_named)) = unvisited.pop() {
+        let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+        let is_wanted = is_named || failures.as_ref() != Some(&real) && may_hold_tests(&path);
+        if !is_wanted || !seen.insert(real) {
+            continue;
         }
-        match path.is_dir().then(|| children(path)).transpose() {
-            Ok(Some(children)) => children.iter().for_each(|child| self.visit(child, false)),
+        match path.is_dir().then(|| children(&path)).transpose() {
+            Ok(Some(all)) => unvisited.extend(all.into_iter().rev().map(|it| (it, false))),
             other => {
-                self.found.push(Found { path: path.to_owned(), is_named, obstacle: other.err() })
+                found.push(Found { path, is_named, obstacle: other.err(), ..Found::default() })
             }
         }
     }
+    found
 }
 
 fn children(folder: &Path) -> io::Result<Vec<PathBuf>> {

@@ -1,18 +1,18 @@
 //! Spreads tests and their seeds over all cores. No result depends on how they were spread.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::iter;
+use std::path::{Path, PathBuf};
 use std::thread::Scope;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::RecvTimeoutError;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::case::{self, Case, FailedRun, Loaded, ScenarioCase};
+use super::case::{self, Case, ScenarioCase};
 use super::discover::discover;
+use super::test_run::TestRun;
 use super::{Grade, Options, Outcome};
 use crate::engine::component_thread;
 use crate::memory::threads_that_fit;
@@ -25,7 +25,7 @@ pub(crate) trait Listener {
     fn finished(&mut self, outcome: &Outcome);
 
     /// Called now and then while the next test is awaited, with how many of its seeds have begun.
-    fn waiting(&mut self, file: &std::path::Path, seeds: u64);
+    fn waiting(&mut self, file: &Path, seeds: u64);
 }
 
 /// Tests that are loaded, in the order in which they are reported.
@@ -37,33 +37,27 @@ pub(crate) struct Suite {
 struct Progress {
     claimed: u64,
     running: usize,
-    /// That of the lowest seed. Seeds are claimed in order, so every lower one is run too.
-    failed: Option<FailedRun>,
+    /// The lowest seed, and its run. Seeds are claimed in order, so every lower one is run too.
+    failed: Option<(u64, TestRun)>,
     is_concluded: bool,
     wall: Duration,
 }
 
 impl Suite {
     pub fn load(paths: &[PathBuf], options: &Options) -> Self {
-        let found = discover(paths, options.failures.as_deref());
-        let slots: Vec<OnceLock<Loaded>> = found.iter().map(|_| OnceLock::new()).collect();
-        let next = AtomicUsize::new(0);
-        let work = || {
-            let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            for at in claims.take_while(|&at| at < found.len()) {
-                slots[at].get_or_init(|| case::load(&found[at], options));
-            }
-        };
-        std::thread::scope(|scope| spawn(scope, options.jobs.min(found.len()), work));
-        let loaded: Vec<Loaded> = slots.into_iter().filter_map(OnceLock::into_inner).collect();
-        let imports = loaded.iter().flat_map(|it| &it.imports);
+        let mut found = discover(paths, options.failures.as_deref());
+        let (jobs, unloaded) = (options.jobs.min(found.len()), Mutex::new(found.iter_mut()));
+        let work =
+            || iter::from_fn(|| unloaded.lock().next()).for_each(|it| case::load(it, options));
+        std::thread::scope(|scope| spawn(scope, jobs, work));
+        let imports = found.iter().flat_map(|it| &it.imports);
         let imports: FxHashSet<_> = imports.filter_map(|path| path.canonicalize().ok()).collect();
         let (mut cases, mut name_counts) = (Vec::new(), FxHashMap::<String, usize>::default());
-        for (found, loaded) in found.into_iter().zip(loaded) {
+        for found in found {
             if !found.is_named && found.path.canonicalize().is_ok_and(|it| imports.contains(&it)) {
                 continue;
             }
-            for mut case in loaded.cases {
+            for mut case in found.cases {
                 if let Case::Scenario(case) = &mut case {
                     let count = name_counts.entry(case.trace_name.to_lowercase()).or_default();
                     *count += 1;
@@ -82,8 +76,8 @@ impl Suite {
     pub fn run(&self, options: &Options, listener: &mut dyn Listener) -> Vec<Outcome> {
         let (sender, results) = crossbeam_channel::unbounded();
         let work = move || {
-            for (at, (_, case, progress)) in self.cases.iter().enumerate() {
-                if let Some(outcome) = work_on(case, progress, options) {
+            for (at, (file, case, progress)) in self.cases.iter().enumerate() {
+                if let Some(outcome) = work_on(file, case, progress, options) {
                     let _nobody_waits = sender.send((at, outcome));
                 }
             }
@@ -124,16 +118,21 @@ fn spawn<'scope>(
 }
 
 /// Does what is left of a test. Whoever finishes it gets its outcome.
-fn work_on(case: &Case, progress: &Mutex<Progress>, options: &Options) -> Option<Outcome> {
-    let is_first = || !std::mem::replace(&mut progress.lock().is_concluded, true);
+fn work_on(
+    file: &Path,
+    case: &Case,
+    shared: &Mutex<Progress>,
+    options: &Options,
+) -> Option<Outcome> {
+    let is_first = || !std::mem::replace(&mut shared.lock().is_concluded, true);
     match case {
         Case::Decided(outcome) => is_first().then(|| Outcome::clone(outcome)),
-        Case::Trace(path) => is_first().then(|| {
+        Case::Trace => is_first().then(|| {
             let began = Instant::now();
-            let outcome = case::test_trace(path);
+            let outcome = case::test_trace(file);
             Outcome { wall: began.elapsed(), ..outcome }
         }),
-        Case::Scenario(case) => try_seeds(case, progress, options),
+        Case::Scenario(case) => try_seeds(case, shared, options),
     }
 }
 
@@ -147,21 +146,22 @@ fn try_seeds(case: &ScenarioCase, shared: &Mutex<Progress>, options: &Options) -
     {
         let (seed, began) = (options.seeds.start + progress.claimed, Instant::now());
         (progress.claimed, progress.running) = (progress.claimed + 1, progress.running + 1);
-        let failed =
-            parking_lot::MutexGuard::unlocked(&mut progress, || case.attempt(seed, options));
+        let failed = MutexGuard::unlocked(&mut progress, || case.attempt(seed, options));
         progress.running -= 1;
         progress.wall += began.elapsed();
-        progress.failed =
-            progress.failed.take().into_iter().chain(failed).min_by_key(|failed| failed.seed);
+        if let Some(run) = failed.filter(|_| progress.failed.as_ref().is_none_or(|it| seed < it.0))
+        {
+            progress.failed = Some((seed, run));
+        }
     }
     if progress.running > 0 || std::mem::replace(&mut progress.is_concluded, true) {
         return None;
     }
-    let (failed, schedules, wall, began) =
-        (progress.failed.take(), progress.claimed, progress.wall, Instant::now());
+    let (failed, schedules, wall) = (progress.failed.take(), progress.claimed, progress.wall);
     drop(progress);
+    let began = Instant::now();
     let outcome = match failed {
-        Some(failed) => case.conclude(failed, options),
+        Some((seed, run)) => case.conclude(seed, run, options),
         None if schedules < seeds => Outcome { schedules, ..case.outcome(Grade::Skipped) },
         None => case.passed(schedules),
     };

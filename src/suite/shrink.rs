@@ -3,14 +3,14 @@
 use std::time::Instant;
 
 use super::Options;
-use super::input::Input;
 use super::signature::{Deviation, Observed, Signature, blames_same_row, has_nothing_new};
 use super::test_run::{Test, TestRun};
 use crate::analysis::Failure;
-use crate::engine::Status;
+use crate::components::{Behaviour, Data, Row, RowSource, Times};
+use crate::engine::{Observer, Status};
 use crate::runner::{Schedule, is_interrupted};
 use crate::topology::Value;
-use crate::trace::Subject;
+use crate::trace::{SpoutRows, Subject};
 
 /// Counted in steps, so that a failure shrinks to the same case on any machine.
 const STEP_BUDGET: u64 = 4_000_000;
@@ -20,6 +20,8 @@ const STEPS_PER_RUN: u64 = 100;
 const SHORT_RUN: u64 = 20_000;
 /// The uniform schedules that say what usually happens on a smaller input.
 const BASELINE_RUNS: u64 = 5;
+/// Of files and expressions, no more rows than this are taken.
+const MOST_ROWS: usize = 20_000;
 
 pub(super) struct Shrunk {
     pub subject: Subject,
@@ -52,14 +54,7 @@ pub(super) enum NotShrunk {
     NoSmallerCase,
 }
 
-/// A part of a test that can be left out.
-#[derive(Clone, Copy)]
-enum Piece {
-    Fault(usize),
-    /// A position in `Input::rows`.
-    Row(usize),
-}
-
+/// The pieces that it can leave out are numbered: first the faults, then the rows of `input`.
 struct Shrinker<'a> {
     test: &'a Test,
     whole: &'a TestRun,
@@ -92,7 +87,7 @@ pub(super) fn shrink(
     let mut kinds = whole.failures.iter().map(|failure| &failure.kind);
     let signature = kinds.find_map(|kind| Signature::of(kind, scenario, passing.is_some()));
     let signature = signature.ok_or(NotShrunk::WholeInput)?;
-    let input = Input::of(test, whole);
+
     let mut shrinker = Shrinker {
         test,
         whole,
@@ -100,7 +95,7 @@ pub(super) fn shrink(
         signature,
         is_race: passing.is_some(),
         deviation: Deviation::default(),
-        input,
+        input: Input::of(test, whole),
         schedule: whole.schedule,
         steps_left: STEP_BUDGET,
         began: Instant::now(),
@@ -113,21 +108,15 @@ pub(super) fn shrink(
     }
     // A race that took many seeds to find takes many to find again.
     let tries = passing.map_or(4, |_| whole.schedule.seed.saturating_mul(8).clamp(64, 1024));
-    shrinker.minimize(tries).ok_or(NotShrunk::NoSmallerCase)
+    let mut kept: Vec<usize> = (0..scenario.faults.len() + shrinker.input.rows.len()).collect();
+    // A chunk that must stay costs every try, so the first pass goes by the known schedule alone.
+    let cheaply = shrinker.remove_chunks(&mut kept, 0);
+    shrinker.remove_chunks(&mut kept, tries).or(cheaply).ok_or(NotShrunk::NoSmallerCase)
 }
 
 impl Shrinker<'_> {
-    /// A chunk that must stay costs every try, so the first pass goes by the known schedule alone.
-    fn minimize(&mut self, most_tries: u64) -> Option<Shrunk> {
-        let faults = (0..self.test.subject.scenario.faults.len()).map(Piece::Fault);
-        let mut kept: Vec<Piece> =
-            faults.chain((0..self.input.rows.len()).map(Piece::Row)).collect();
-        let cheaply = self.remove_chunks(&mut kept, 0);
-        self.remove_chunks(&mut kept, most_tries).or(cheaply)
-    }
-
     /// Leaves out ever shorter chunks, and starts over for as long as single pieces can go.
-    fn remove_chunks(&mut self, kept: &mut Vec<Piece>, tries: u64) -> Option<Shrunk> {
+    fn remove_chunks(&mut self, kept: &mut Vec<usize>, tries: u64) -> Option<Shrunk> {
         let (mut best, mut chunk) = (None, kept.len().div_ceil(2));
         while chunk > 0 && self.has_budget() {
             let (before, mut end) = (kept.len(), kept.len());
@@ -159,25 +148,19 @@ impl Shrinker<'_> {
         (run, observed)
     }
 
-    fn attempt(&mut self, pieces: &[Piece], tries: u64) -> Option<Shrunk> {
-        let (mut faults, mut rows) = (Vec::new(), Vec::new());
-        for piece in pieces {
-            match *piece {
-                Piece::Fault(at) => faults.push(at),
-                Piece::Row(at) => rows.push(at),
-            }
-        }
-        let test = self.smaller(&faults, &rows)?;
+    fn attempt(&mut self, pieces: &[usize], tries: u64) -> Option<Shrunk> {
+        let all_faults = &self.test.subject.scenario.faults;
+        let (faults, rows) = pieces.split_at(pieces.partition_point(|&at| at < all_faults.len()));
+        let rows: Vec<_> = rows.iter().map(|at| &self.input.rows[at - all_faults.len()]).collect();
+        let test = self.smaller(faults, &rows)?;
+        let rows = rows.iter().map(|(id, row)| (id.to_string(), row.values.to_vec())).collect();
         let (run, failure) = self.find_failure(&test, tries)?;
         self.schedule = run.schedule;
-        let all_faults = &self.test.subject.scenario.faults;
-        let row =
-            |&at: &usize| (self.input.rows[at].0.to_owned(), self.input.rows[at].1.values.to_vec());
         let fault = |&at: &usize| {
             (at + 1, format!("{} at `{}`", all_faults[at].action.name(), all_faults[at].at))
         };
         let reduction = Reduction {
-            rows: rows.iter().map(row).collect(),
+            rows,
             rows_before: self.input.rows.len(),
             had_more_rows: self.input.has_more,
             faults: faults.iter().map(fault).collect(),
@@ -187,16 +170,20 @@ impl Shrinker<'_> {
         Some(Shrunk { subject: test.subject, run, reduction })
     }
 
-    fn smaller(&self, faults: &[usize], rows: &[usize]) -> Option<Test> {
+    fn smaller(&self, faults: &[usize], rows: &[&(&str, Row)]) -> Option<Test> {
         let mut subject = self.test.subject.clone();
         let mut behaviours = subject.scenario.behaviours.clone();
-        behaviours.extend(self.input.spouts_with(rows));
+        for &(spout, &Data { rate, reliable, retries, .. }) in &self.input.spouts {
+            let own = rows.iter().filter(|(owner, _)| *owner == spout).map(|(_, row)| row.clone());
+            let data =
+                Data { rate, reliable, retries, ..Data::new(RowSource::Values(own.collect())) };
+            behaviours.insert(spout.to_owned(), Behaviour::Data(data));
+        }
         let scenario = subject.scenario.with_faults(faults);
         subject.scenario = scenario.with_behaviours(behaviours, &*subject.files).ok()?;
         subject.setup.faults.clone_from(&subject.scenario.faults);
         let ample = if self.whole.status == Status::Limit { 0 } else { self.whole.steps * 4 };
-        subject.setup.limit.steps =
-            subject.setup.limit.steps.map(|it| it.min(ample.max(SHORT_RUN)));
+        subject.setup.limit.steps.iter_mut().for_each(|it| *it = ample.max(SHORT_RUN).min(*it));
         Test::new(subject).ok()
     }
 
@@ -231,23 +218,59 @@ impl Shrinker<'_> {
     fn baseline(&mut self, test: &Test) -> Option<Option<Observed>> {
         let mut outputs: Vec<Observed> = Vec::new();
         for seed in 0..BASELINE_RUNS {
-            match (self.run(test, Schedule::uniform(seed)), &self.signature) {
-                ((run, _), Signature::Absolute(kind)) => {
-                    if run.failures.iter().all(|failure| failure.kind != *kind) {
-                        return Some(None);
-                    }
+            let (run, observed) = self.run(test, Schedule::uniform(seed));
+            if let Some(observed) = observed {
+                let agrees = |it: &&Observed| observed.deviation_from(it) == Deviation::default();
+                if outputs.iter().filter(agrees).count() as u64 >= BASELINE_RUNS / 2 {
+                    return Some(Some(observed));
                 }
-                ((_, observed), Signature::Relative(_)) => {
-                    let observed = observed?;
-                    let agrees =
-                        |other: &&Observed| observed.deviation_from(other) == Deviation::default();
-                    if outputs.iter().filter(agrees).count() as u64 >= BASELINE_RUNS / 2 {
-                        return Some(Some(observed));
-                    }
-                    outputs.push(observed);
-                }
+                outputs.push(observed);
+            } else if let Signature::Absolute(kind) = &self.signature
+                && run.failures.iter().all(|failure| failure.kind != *kind)
+            {
+                return Some(None);
             }
         }
         None
+    }
+}
+
+/// The rows of data spouts. Other spouts are code, which may be at fault, and stay as they are.
+struct Input<'a> {
+    spouts: Vec<(&'a str, &'a Data)>,
+    /// Each with its spout: as listed, or else as the failing run emitted them.
+    rows: Vec<(&'a str, Row)>,
+    has_more: bool,
+}
+
+impl<'a> Input<'a> {
+    fn of(test: &'a Test, whole: &TestRun) -> Self {
+        let behaviours = test.subject.scenario.behaviours.iter();
+        let spouts = behaviours.filter_map(|(id, behaviour)| match behaviour {
+            Behaviour::Data(data) => Some((id.as_str(), data)),
+            _ => None,
+        });
+        let spouts: Vec<_> = spouts.collect();
+        let mut emitted = SpoutRows::new(&test.runner.plan, MOST_ROWS);
+        if spouts.iter().any(|(_, data)| listed(data).is_none()) {
+            let mut runner = test.runner.clone().watch_findings(false);
+            runner.setup.limit.steps = Some(whole.steps);
+            runner.run(whole.schedule, &mut emitted);
+        }
+        let rows_of = |&(spout, data): &(&'a str, &Data)| {
+            // Their times only say when the run got to them.
+            let untimed = || emitted.of(spout).into_iter().map(|row| Row { time: None, ..row });
+            let rows = listed(data).map_or_else(|| untimed().collect(), <[Row]>::to_vec);
+            rows.into_iter().map(move |row| (spout, row))
+        };
+        let rows = spouts.iter().flat_map(rows_of).collect();
+        Self { spouts, rows, has_more: emitted.wants_pause() }
+    }
+}
+
+fn listed(data: &Data) -> Option<&[Row]> {
+    match (&data.source, data.repeat) {
+        (RowSource::Values(rows), Times::Exactly(1)) => Some(rows),
+        _ => None,
     }
 }

@@ -6,7 +6,9 @@
 use std::sync::Arc;
 
 use super::test_run::TestRun;
-use crate::analysis::{Bounds, Check, Failure, FailureKind, Messages, Received, TupleCounts, show};
+use crate::analysis::{
+    Bounds, Check, Difference, Failure, FailureKind, Messages, Received, TupleCounts, show,
+};
 use crate::engine::{Event, EventKinds, Observer, Outcome, Status, Step};
 use crate::memory::Holder;
 use crate::plan::{Plan, TaskIx};
@@ -54,11 +56,7 @@ impl Signature {
     /// Watches what a relative signature is about.
     pub fn observer(&self, plan: &Arc<Plan>) -> Option<Observed> {
         let Self::Relative(check) = self else { return None };
-        Some(Observed {
-            plan: Arc::clone(plan),
-            check: check.clone(),
-            seen: TupleCounts::default(),
-        })
+        Some(Observed { plan: plan.clone(), check: check.clone(), seen: TupleCounts::default() })
     }
 }
 
@@ -104,40 +102,32 @@ impl Observed {
             let (own, usual) = (self.seen.len(), usual.seen.len());
             return Deviation { lacks: own < usual, exceeds: own > usual };
         }
-        let (own, usual) = (self.relevant(), usual.relevant());
-        let difference = usual.compare(&own);
-        Deviation {
-            lacks: !difference.missing.is_empty(),
-            exceeds: !difference.unexpected.is_empty(),
-        }
-    }
-
-    /// For `contains`, only the listed rows.
-    fn relevant(&self) -> TupleCounts {
-        let Check::Received { check: Received::Contains(rows), .. } = &self.check else {
-            return self.seen.clone();
-        };
-        self.seen.common_with(&rows.iter().collect())
+        // For `contains`, only the listed rows count.
+        let [own, usual] = [self, usual].map(|it| match &self.check {
+            Check::Received { check: Received::Contains(rows), .. } => {
+                it.seen.common_with(&rows.iter().collect())
+            }
+            _ => it.seen.clone(),
+        });
+        let Difference { missing, unexpected } = usual.compare(&own);
+        Deviation { lacks: !missing.is_empty(), exceeds: !unexpected.is_empty() }
     }
 
     pub fn describe(&self, usual: &Self) -> Failure {
         let count = |noun| show::counted(self.seen.len(), noun);
+        let had = |at, how| format!("`{at}` had {} {how}", count("message"));
         let what = match &self.check {
-            Check::Messages { at, check: Messages::Acked(_) } => {
-                format!("`{at}` had {} acked", count("message"))
-            }
-            Check::Messages { at, check: Messages::TimedOut(_) } => {
-                format!("`{at}` had {} timed out", count("message"))
-            }
-            Check::Messages { at, .. } => format!("`{at}` had {} failed", count("message")),
+            Check::Messages { at, check: Messages::Acked(_) } => had(at, "acked"),
+            Check::Messages { at, check: Messages::TimedOut(_) } => had(at, "timed out"),
+            Check::Messages { at, .. } => had(at, "failed"),
             Check::Received { at, .. } => format!("`{at}` received {}", count("tuple")),
             _ => String::new(),
         };
         let summary = match usual.seen.len() {
-            same if same == self.seen.len() => {
-                format!("{what}, but not those that most schedules give")
+            other if other != self.seen.len() => {
+                format!("{what}, where most schedules give {other}")
             }
-            other => format!("{what}, where most schedules give {other}"),
+            _ => format!("{what}, but not those that most schedules give"),
         };
         Failure::new(FailureKind::Other, summary, usual.seen.compare(&self.seen).lines())
     }

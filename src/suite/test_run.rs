@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::Options;
 use crate::analysis::{Checker, Failure, FailureKind, show};
-use crate::engine::{Answers, Entry, EventKinds, Observer, Status, micros};
+use crate::engine::{Answers, Observer, Status, micros};
 use crate::plan::Refused;
 use crate::runner::{Runner, Schedule};
 use crate::trace::{PackedEntries, Subject};
@@ -22,6 +22,7 @@ pub(super) struct TestRun {
     pub steps: u64,
     /// Empty if it passed.
     pub failures: Vec<Failure>,
+    pub notes: Vec<String>,
     /// Empty unless failures are written.
     pub log: PackedEntries,
 }
@@ -35,7 +36,7 @@ impl Test {
 
     pub fn run(&self, schedule: Schedule, options: &Options, also: &mut dyn Observer) -> TestRun {
         let (mut runner, mut checker) = (self.runner.clone(), self.checker.clone());
-        let mut log = options.failures.is_some().then(Log::default);
+        let mut log = options.failures.is_some().then(PackedEntries::default);
         runner.setup.answers = if log.is_some() { Answers::Recorded } else { Answers::Unrecorded };
         runner.timeout = Some(options.timeout);
         let began = Instant::now();
@@ -59,19 +60,7 @@ impl Test {
             let flag = if is_of_steps { " (--max-steps)" } else { "" };
             failure.details.insert(0, format!("It ended because {cause}{flag}."));
         }
-        TestRun { schedule, status, steps, failures, log: log.unwrap_or_default().0 }
-    }
-}
-
-#[derive(Default)]
-struct Log(PackedEntries);
-
-impl Observer for Log {
-    fn wants(&self) -> EventKinds {
-        EventKinds::NONE
-    }
-
-    fn entry(&mut self, entry: &Entry) {
-        self.0.push(entry);
+        let log = log.unwrap_or_default();
+        TestRun { schedule, status, steps, failures, notes: Vec::new(), log }
     }
 }

@@ -21,7 +21,7 @@ const LARGEST_BLOCK: usize = 1 << 30;
 /// Readers must understand upper-case kinds, and skip lower-case ones that they do not know.
 pub(super) mod kind {
     pub const HEADER: u8 = b'H';
-    /// Only older traces have these, and newer ones have `ROWS`.
+
     pub const FILE_BYTES: u8 = b'D';
     pub const ROWS: u8 = b'R';
     pub const LOG: u8 = b'L';

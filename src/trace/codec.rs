@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::convert::{Stored, store_all};
 use super::stored;
-use crate::engine::{Action, Entry, Event, Micros, Step, Turn};
+use crate::engine::{Action, Entry, Event, EventKinds, Micros, Observer, Step, Turn};
 use crate::plan::ExecutorIx;
 
 /// The head of an entry that is not a plain turn, and follows in full.
@@ -17,7 +17,7 @@ const STACK_ALLOWANCE: usize = 768 << 10;
 /// Log entries at two or three bytes a turn.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PackedEntries {
-    bytes: Vec<u8>,
+    pub(super) bytes: Vec<u8>,
     last_time: Micros,
 }
 
@@ -48,9 +48,16 @@ impl PackedEntries {
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
     }
+}
 
-    pub(super) fn into_bytes(self) -> Vec<u8> {
-        self.bytes
+/// Keeps the log of a run.
+impl Observer for PackedEntries {
+    fn wants(&self) -> EventKinds {
+        EventKinds::NONE
+    }
+
+    fn entry(&mut self, entry: &Entry) {
+        self.push(entry);
     }
 }
 
@@ -81,11 +88,8 @@ impl Unpacker {
                 let steps = if head & 1 == 1 { self.take(bytes)? } else { 1 };
                 let work =
                     postcard::from_bytes::<stored::Work>(&[head as u8 >> 1 & 3]).ok()?.restore();
-                let turn = Turn {
-                    executor: ExecutorIx::new(u32::try_from(head >> 3).ok()? as usize),
-                    work,
-                    steps,
-                };
+                let executor = ExecutorIx::new(u32::try_from(head >> 3).ok()? as usize);
+                let turn = Turn { executor, work, steps };
                 Entry { time, action: Action::Turn(turn), answers: Vec::new() }
             }
         };

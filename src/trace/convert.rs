@@ -42,6 +42,7 @@ macro_rules! stored {
         $variant:ident $({ $($field:ident: $type:ty),* $(,)? })? $(($($item:ident: $of:ty),*))?
     ),* $(,)? } $($rest:tt)*) => {
         #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+        #[serde(rename_all = "kebab-case")]
         pub(super) enum $name { $($variant $({ $($field: $type),* })? $(($($of),*))?),* }
 
         impl Stored<$live> for $name {
@@ -92,7 +93,6 @@ macro_rules! convert_positions {
         convert!(<> $ix as usize: |it| $ix::index(*it), $ix::new(it.min(u32::MAX as usize)));
     )*};
 }
-
 convert_positions!(NodeIx, EdgeIx, StreamIx, ExecutorIx, TaskIx, WorkerIx);
 convert!(<> TupleId as u64: |it| it.0, TupleId(it));
 convert!(<> RootId as NonZeroU64: |it| it.0, RootId(it));

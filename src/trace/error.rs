@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::plan::Refused;
 use crate::scenario::{ScenarioError, printable};
 
 #[derive(Debug, thiserror::Error)]
@@ -45,8 +46,16 @@ pub(crate) enum Problem {
     OtherFileExists,
     #[error("was not written: `{}` has changed since the run read it", .0.display())]
     ChangedInput(PathBuf),
-    #[error("could not be finished: {cause}\nnote: {}", what_was_kept(kept.as_deref()))]
-    Unfinished { cause: io::Error, kept: Option<PathBuf> },
+    #[error("could not be finished: {}\nnote: `{}` replays up to its last whole block", .0, .1.display())]
+    Unfinished(io::Error, PathBuf),
+    #[error("could not be finished: {0}\nnote: nothing was kept")]
+    Lost(io::Error),
+}
+
+impl From<Refused> for Problem {
+    fn from(refused: Refused) -> Self {
+        Self::Diverged(refused.to_string())
+    }
 }
 
 impl Problem {
@@ -61,12 +70,5 @@ impl Problem {
 
     pub(super) fn damaged_at(offset: u64, what: &str) -> Self {
         Self::Damaged(format!("the block at byte {offset} {what}"))
-    }
-}
-
-fn what_was_kept(kept: Option<&Path>) -> String {
-    match kept {
-        Some(path) => format!("`{}` replays up to its last whole block", path.display()),
-        None => "nothing was kept".to_owned(),
     }
 }

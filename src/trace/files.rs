@@ -1,12 +1,14 @@
 //! Data files on their way into a trace, and out of it again.
 //!
-//! A trace holds the rows that were parsed, so a later parser cannot change its replay. Older
-//! traces hold the files' bytes.
+//! A trace holds the rows that were parsed, so a later parser cannot change its replay. It holds a
+//! file's bytes too if a regression test may want other columns. Older traces hold only the bytes.
 
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::block::{Block, kind};
@@ -14,20 +16,48 @@ use super::codec::{self, Unpacker};
 use super::convert::Stored;
 use super::error::Problem;
 use super::stored;
+use super::subject::Subject;
 use super::writer::{Request, WriterHandle};
 use crate::components::data::{self, Chunk, Columns, FileError, FileRequest, OpenFile};
 use crate::components::{DataFile, DataFiles};
-use crate::plan::Switches;
+use crate::plan::{Plan, Switches};
 
 /// What follows the spout's id and its columns in a block of rows. An error ends the file.
 type StoredChunk = Result<stored::Chunk, stored::FileError>;
 
+const BYTES_PER_BLOCK: usize = 256 << 10;
 const NOT_READ: &str = "the trace holds only the part that its run read";
 
 /// Copies into a trace each chunk of rows that is read, once.
 pub(super) struct RecordingFiles {
-    pub files: Arc<dyn DataFiles>,
-    pub writer: WriterHandle,
+    files: Arc<dyn DataFiles>,
+    writer: WriterHandle,
+    /// By path, the files that may have more columns than their spout declares.
+    partly_used: Mutex<IndexMap<String, Arc<dyn DataFile>>>,
+}
+
+impl RecordingFiles {
+    pub fn new(subject: &Subject, writer: &WriterHandle) -> Self {
+        Self { files: subject.files.clone(), writer: writer.clone(), partly_used: Mutex::default() }
+    }
+
+    /// The subject's plan, with spouts that read through this.
+    pub fn plan(&self, subject: &Subject) -> Result<Plan, Problem> {
+        let scenario = subject.scenario.with_behaviours(subject.scenario.behaviours.clone(), self);
+        Ok(scenario.map_err(Problem::Scenario)?.plan(subject.runtime)?)
+    }
+
+    /// Adds the bytes of those files, for a later scenario that declares their other columns.
+    pub fn copy_bytes(&self) {
+        for (path, file) in &*self.partly_used.lock() {
+            let offsets = (0..file.size()).step_by(BYTES_PER_BLOCK);
+            for bytes in offsets.map_while(|offset| file.read(offset, BYTES_PER_BLOCK).ok()) {
+                let mut label = Vec::new();
+                codec::put(&mut label, &(path, file.size()));
+                self.writer.send(Request::Write(kind::FILE_BYTES, [label, bytes].concat()));
+            }
+        }
+    }
 }
 
 impl DataFiles for RecordingFiles {
@@ -37,6 +67,10 @@ impl DataFiles for RecordingFiles {
 
     fn rows(&self, request: &FileRequest<'_>) -> Result<OpenFile, FileError> {
         let OpenFile { columns, first, mut read_chunk } = self.files.rows(request)?;
+        if request.fields.is_some() && columns.are_named {
+            let path = request.path.to_string_lossy().into_owned();
+            self.partly_used.lock().extend(self.open(request.path).map(|file| (path, file)));
+        }
         let (writer, mut label) = (self.writer.clone(), Vec::new());
         codec::put(&mut label, &(request.spout, stored::Columns::store(&columns)));
         let record = move |chunk: Result<Chunk, FileError>| {
@@ -108,8 +142,9 @@ impl DataFiles for StoredFiles {
     }
 
     fn rows(&self, request: &FileRequest<'_>) -> Result<OpenFile, FileError> {
+        let parse = |bytes| data::parse(bytes, request, self.switches.strict_data_files);
         let Some((columns, blocks)) = self.rows.get(request.spout).cloned() else {
-            return data::parse(self.open(request.path), request, self.switches.strict_data_files);
+            return parse(self.open(request.path));
         };
         let (trace, width) = (Arc::clone(&self.trace), columns.fields.len());
         let read_chunk = move |number: usize| {
@@ -123,7 +158,9 @@ impl DataFiles for StoredFiles {
         };
         let file = OpenFile { columns, first: read_chunk(0)?, read_chunk: Box::new(read_chunk) };
         match request.fields.filter(|&fields| fields != file.columns.fields) {
-            Some(fields) => file.select(fields),
+            Some(fields) => file
+                .select(fields)
+                .or_else(|unfit| parse(Ok(self.open(request.path).or(Err(unfit))?))),
             None => Ok(file),
         }
     }

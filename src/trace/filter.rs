@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::error::Problem;
 use super::manifest::{Names, Part};
-use crate::engine::Event;
-use crate::plan::{IxRange, StreamIx, TaskIx};
-use crate::topology::{RootId, Signal, TaskId, TupleId, Value};
+use crate::engine::{Control, Event, Experiment};
+use crate::plan::{NodeIx, StreamIx, TaskIx};
+use crate::topology::{RootId, Signal, TupleId, Value};
 
 /// As the user typed it. An event must pass every part that is given.
 #[derive(Clone, Debug, Default)]
@@ -66,13 +66,11 @@ impl<'a> Filter<'a> {
 }
 
 fn tasks_named(names: &Names, name: &str) -> Result<FxHashSet<TaskIx>, Problem> {
-    let (all, id) = (IxRange::new(TaskIx::new(0), names.tasks.len()), name.parse::<TaskId>().ok());
+    let all = names.all_tasks();
+    let id = name.parse().ok();
     let by_id = all.clone().find(|&task| id.is_some() && names.id_of(task) == id);
-    let is_named = |task: &TaskIx| names.node_of(*task).is_some_and(|node| node.name == name);
-    let tasks: FxHashSet<_> = match by_id {
-        Some(task) => [task].into_iter().collect(),
-        None => all.clone().filter(is_named).collect(),
-    };
+    let by_name = all.clone().filter(|&task| by_id.is_none() && names.name_of(task) == Some(name));
+    let tasks: FxHashSet<_> = by_name.chain(by_id).collect();
     if !tasks.is_empty() {
         return Ok(tasks);
     }
@@ -98,14 +96,10 @@ impl<'a> EdgeFilter<'a> {
     }
 
     fn passes(&mut self, names: &Names, event: &Event, stream: Option<StreamIx>) -> bool {
-        let joins = |stream: Option<StreamIx>, task: TaskIx| {
-            stream
-                .and_then(|it| names.streams.get(it.index()))
-                .is_some_and(|it| it.component == self.from)
-                && names.node_of(task).is_some_and(|node| node.name == self.to)
-        };
+        let from = stream.and_then(|it| names.stream(it)).map(|it| &*it.component);
+        let joins = |to| from == Some(self.from) && names.name_of(to) == Some(self.to);
         match event {
-            Event::Sent { to, tuple, .. } => joins(stream, *to) && self.unacked.insert(*tuple),
+            Event::Sent { to, tuple, .. } => joins(*to) && self.unacked.insert(*tuple),
             Event::Acked { tuple, .. } | Event::Failed { tuple, .. } => self.unacked.remove(tuple),
             _ => tuple_of(event).is_some_and(|tuple| self.unacked.contains(&tuple)),
         }
@@ -114,14 +108,13 @@ impl<'a> EdgeFilter<'a> {
 
 impl<'a> MessageFilter<'a> {
     fn new(names: &'a Names, text: &'a str) -> Self {
-        let mut spouts = names.nodes.iter().filter(|node| node.part == Part::Spout);
         let split = |name: &'a str| Some((Some(name), text.strip_prefix(name)?.strip_prefix(':')?));
-        let (spout, id) = spouts.find_map(|spout| split(&spout.name)).unwrap_or((None, text));
+        let (spout, id) = names.of_parts(&[Part::Spout]).find_map(split).unwrap_or((None, text));
         Self { spout, id, ..Self::default() }
     }
 
     fn is_meant(&self, names: &Names, task: TaskIx, id: &Value) -> bool {
-        self.spout.is_none_or(|spout| names.node_of(task).is_some_and(|node| node.name == spout))
+        self.spout.is_none_or(|spout| names.name_of(task) == Some(spout))
             && (id.as_str() == Some(self.id) || id.to_string() == self.id)
     }
 
@@ -174,6 +167,20 @@ pub(super) fn task_of(event: &Event) -> Option<TaskIx> {
         | Event::Error { task, .. }
         | Event::TaskDied { task, .. } => Some(*task),
         _ => None,
+    }
+}
+
+/// The task or the node that a control is aimed at.
+pub(super) fn target_of(event: &Event) -> (Option<TaskIx>, Option<NodeIx>) {
+    use Experiment::{Activate, Crash, Deactivate, Drop, Fail, Hold, Inject};
+    let Event::Control(control) = event else { return (None, None) };
+    match *control {
+        Control::Wakeup { task }
+        | Control::Experiment(Inject { task, .. } | Fail { task, .. } | Drop { task, .. })
+        | Control::Experiment(Hold { task, .. } | Crash { task, .. }) => (Some(task), None),
+        Control::LastTick { node }
+        | Control::Experiment(Deactivate { node, .. } | Activate { node }) => (None, Some(node)),
+        _ => (None, None),
     }
 }
 

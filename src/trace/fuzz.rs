@@ -33,7 +33,7 @@ pub(crate) fn edit_block(
     let mut blocks = unwrap(&trace.to_vec())?;
     let chosen = choice.checked_rem(blocks.len())?;
     edit(&mut blocks[chosen].1);
-    wrap(FORMAT_VERSION, blocks.iter().map(|(kind, plain)| (*kind, &plain[..]))).ok()
+    wrap(FORMAT_VERSION, &blocks).ok()
 }
 
 pub(super) fn unwrap(trace: &dyn DataFile) -> Option<Blocks> {
@@ -41,12 +41,9 @@ pub(super) fn unwrap(trace: &dyn DataFile) -> Option<Blocks> {
     blocks.iter().map(|block| Some((block.kind, block.contents(trace).ok()?))).collect()
 }
 
-pub(super) fn wrap<'a>(
-    version: u32,
-    blocks: impl IntoIterator<Item = (u8, &'a [u8])>,
-) -> io::Result<Vec<u8>> {
+pub(super) fn wrap(version: u32, blocks: &Blocks) -> io::Result<Vec<u8>> {
     let mut writer = BlockWriter::new(Vec::new(), version)?;
-    blocks.into_iter().try_for_each(|(kind, plain)| writer.write(&Compressed::new(kind, plain)))?;
+    blocks.iter().try_for_each(|(kind, plain)| writer.write(&Compressed::new(*kind, plain)))?;
     Ok(writer.out)
 }
 

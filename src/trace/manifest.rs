@@ -8,11 +8,12 @@ use std::time::Duration;
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use super::filter::task_of;
+use super::convert::{Stored, convert, stored};
+use super::filter::{target_of, task_of};
 use super::stored::Bound;
-use crate::analysis::{ComponentReport, Report, TaskReport};
+use crate::analysis::{ComponentReport, Report, TaskReport, sink_flags};
 use crate::engine::{Control, Event, Experiment, Micros, Status, Step, micros};
-use crate::plan::{Plan, Role, Runtime, Switches, TaskIx};
+use crate::plan::{EdgeIx, IxRange, Plan, Role, Runtime, StreamIx, TaskIx};
 use crate::topology::{Finding, FindingCode, Severity, TaskId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,16 +33,6 @@ pub(super) struct Header {
     /// The text of the resolved scenario.
     pub scenario: String,
     pub names: Names,
-}
-
-impl Header {
-    pub fn switches(&self) -> Switches {
-        Switches::of(if self.behaviour == 1 && !self.is_behaviour_exact {
-            0
-        } else {
-            self.behaviour
-        })
-    }
 }
 
 /// What the positions in events stand for, so that reading them needs no plan.
@@ -85,14 +76,13 @@ pub(super) struct StreamName {
 
 impl Names {
     pub fn of(plan: &Plan) -> Self {
-        let inputs = plan.topology.components.iter().flat_map(|bolt| &bolt.inputs);
-        let read: rustc_hash::FxHashSet<&str> = inputs.map(|input| &*input.from).collect();
-        let nodes = plan.nodes.iter().map(|node| NodeName {
+        let is_sink = sink_flags(&plan.topology);
+        let nodes = plan.nodes.enumerate().map(|(at, node)| NodeName {
             name: node.name.clone(),
             part: match node.role {
                 Role::Spout => Part::Spout,
-                Role::Bolt if read.contains(&*node.name) => Part::Bolt,
-                Role::Bolt => Part::Sink,
+                Role::Bolt if is_sink[at.index()] => Part::Sink,
+                Role::Bolt => Part::Bolt,
                 Role::Acker | Role::Relay { .. } => Part::System,
             },
         });
@@ -114,46 +104,54 @@ impl Names {
 
     /// Whether every position in a step stands for something.
     pub fn cover(&self, step: &Step, events: &[Event]) -> bool {
-        let has_task = |task: &TaskIx| task.index() < self.tasks.len();
-        let (edges, streams, nodes) = (self.edges.len(), self.streams.len(), self.nodes.len());
-        let covers = |event: &Event| match event {
-            Event::Executed { tuple, .. } => {
-                tuple.edge.index() < edges && tuple.stream.index() < streams
+        let has_task = |task: TaskIx| task.index() < self.tasks.len();
+        let has_edge = |edge: EdgeIx| edge.index() < self.edges.len();
+        let has_stream = |stream| self.stream(stream).is_some();
+        let covers = |event: &Event| match *event {
+            Event::Executed { ref tuple, .. } => has_edge(tuple.edge) && has_stream(tuple.stream),
+            Event::Emitted(ref emission) => has_stream(emission.stream),
+            Event::Sent { to, edge, .. } => has_task(to) && has_edge(edge),
+            Event::Control(Control::Experiment(Experiment::Inject { stream, edge, .. })) => {
+                has_stream(stream) && edge.is_none_or(has_edge)
             }
-            Event::Emitted(emission) => emission.stream.index() < streams,
-            Event::Sent { to, edge, .. } => has_task(to) && edge.index() < edges,
-            Event::Control(Control::LastTick { node }) => node.index() < nodes,
-            Event::Control(Control::Wakeup { task }) => has_task(task),
-            Event::Control(Control::Experiment(experiment)) => match experiment {
-                Experiment::Inject { task, stream, edge, .. } => {
-                    has_task(task)
-                        && stream.index() < streams
-                        && edge.is_none_or(|edge| edge.index() < edges)
-                }
-                Experiment::Fail { task, .. }
-                | Experiment::Drop { task, .. }
-                | Experiment::Hold { task, .. }
-                | Experiment::Crash { task, .. } => has_task(task),
-                Experiment::Deactivate { node, .. } | Experiment::Activate { node } => {
-                    node.index() < nodes
-                }
-            },
             _ => true,
         };
+        let has_target = |event: &Event| {
+            let (task, node) = target_of(event);
+            task.or(task_of(event)).is_none_or(has_task)
+                && node.is_none_or(|node| node.index() < self.nodes.len())
+        };
         step.executor.is_none_or(|executor| executor.index() < self.executors.len())
-            && events.iter().all(|event| task_of(event).iter().all(has_task) && covers(event))
+            && events.iter().all(|event| has_target(event) && covers(event))
+    }
+
+    /// The names of the nodes that play one of these parts.
+    pub fn of_parts(&self, parts: &[Part]) -> impl Iterator<Item = &str> {
+        self.nodes.iter().filter(|node| parts.contains(&node.part)).map(|node| &*node.name)
+    }
+
+    pub fn all_tasks(&self) -> IxRange<TaskIx> {
+        IxRange::new(TaskIx::new(0), self.tasks.len())
     }
 
     pub fn node_of(&self, task: TaskIx) -> Option<&NodeName> {
         self.nodes.get(self.tasks.get(task.index())?.0)
     }
 
+    pub fn name_of(&self, task: TaskIx) -> Option<&str> {
+        Some(&self.node_of(task)?.name)
+    }
+
     pub fn id_of(&self, task: TaskIx) -> Option<TaskId> {
         self.tasks.get(task.index())?.1
     }
+
+    pub fn stream(&self, stream: StreamIx) -> Option<&StreamName> {
+        self.streams.get(stream.index())
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Ending {
     pub status: Status,
     /// Why it ended as `limit` or `crashed`.
@@ -162,7 +160,7 @@ pub(super) struct Ending {
     time_us: Micros,
     pub digest: String,
     crashes: u64,
-    pub components: IndexMap<String, Counts>,
+    components: IndexMap<String, Counts>,
     findings: Vec<StoredFinding>,
     /// Whether every step was watched for findings.
     pub watched: bool,
@@ -172,18 +170,15 @@ pub(super) struct Ending {
     pub failure: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Counts {
-    emitted: u64,
-    executed: u64,
-    acked: u64,
-    failed: u64,
-    timed_out: u64,
-    assumed: bool,
-    metrics: BTreeMap<String, i64>,
-    /// Each task's id, emits and inputs.
-    tasks: Vec<(TaskId, u64, u64)>,
+stored! {
+    struct Counts for ComponentReport {
+        emitted: u64, executed: u64, acked: u64, failed: u64, timed_out: u64, assumed: bool,
+        metrics: BTreeMap<String, i64>, tasks: Vec<(TaskId, u64, u64)>,
+    }
 }
+convert!(BTreeMap<String, i64>);
+convert!(<> TaskReport as (TaskId, u64, u64):
+    |it| (it.id, it.emitted, it.executed), TaskReport { id: it.0, emitted: it.1, executed: it.2 });
 
 /// The code is text, because a later release may know codes that this one does not.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -198,8 +193,8 @@ struct StoredFinding {
 }
 
 impl Ending {
-    pub fn of(report: &Report) -> Self {
-        let components = report.components.iter().map(|(id, it)| (id.clone(), Counts::of(it)));
+    pub fn of(report: &Report, watched: bool, failure: Option<String>) -> Self {
+        let components = report.components.iter().map(|(id, it)| (id.clone(), Counts::store(it)));
         Self {
             status: report.status,
             cause: report.cause.clone(),
@@ -209,18 +204,15 @@ impl Ending {
             crashes: report.crashes,
             components: components.collect(),
             findings: report.findings.iter().cloned().map(StoredFinding::of).collect(),
-            watched: false,
+            watched,
             has_events: false,
-            failure: None,
+            failure,
         }
-    }
-
-    pub fn findings(&self) -> Vec<Finding> {
-        self.findings.iter().filter_map(StoredFinding::restore).collect()
     }
 
     /// The report that the recorded run gave, without what it collected.
     pub fn report(&self, runtime: Runtime) -> Report {
+        let components = self.components.clone().into_iter();
         Report {
             runtime,
             status: self.status,
@@ -229,36 +221,10 @@ impl Ending {
             time: Duration::from_micros(self.time_us),
             digest: Some(self.digest.clone()),
             crashes: self.crashes,
-            components: self.components.iter().map(|(id, it)| (id.clone(), it.restore())).collect(),
+            components: components.map(|(id, counts)| (id, counts.restore())).collect(),
             received: IndexMap::new(),
-            findings: self.findings(),
+            findings: self.findings.iter().filter_map(StoredFinding::restore).collect(),
         }
-    }
-}
-
-impl Counts {
-    fn of(report: &ComponentReport) -> Self {
-        let ComponentReport { emitted, executed, acked, failed, timed_out, assumed, .. } = *report;
-        let tasks = report.tasks.iter().map(|it| (it.id, it.emitted, it.executed)).collect();
-        let metrics = report.metrics.clone();
-        Self { emitted, executed, acked, failed, timed_out, assumed, metrics, tasks }
-    }
-
-    fn restore(&self) -> ComponentReport {
-        let Self { emitted, executed, acked, failed, timed_out, assumed, .. } = *self;
-        let task = |&(id, emitted, executed)| TaskReport { id, emitted, executed };
-        let (metrics, tasks) = (self.metrics.clone(), self.tasks.iter().map(task).collect());
-        ComponentReport { emitted, executed, acked, failed, timed_out, assumed, metrics, tasks }
-    }
-
-    pub fn named(&self) -> [(&'static str, u64); 5] {
-        [
-            ("emitted", self.emitted),
-            ("executed", self.executed),
-            ("acked", self.acked),
-            ("failed", self.failed),
-            ("timed out", self.timed_out),
-        ]
     }
 }
 

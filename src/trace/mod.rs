@@ -33,6 +33,6 @@ pub(crate) use fuzz::{edit_block, exercise};
 pub(crate) use reader::{Trace, is_trace};
 pub(crate) use recorder::{Recorder, Written, save, save_failure};
 pub(crate) use regression::{Regression, SinkComparison};
-pub(crate) use replay::{Agreement, ReplayOptions};
+pub(crate) use replay::ReplayOptions;
 pub(crate) use rows::SpoutRows;
 pub(crate) use subject::Subject;

@@ -14,7 +14,7 @@ use super::manifest::{Ending, Header, Names};
 use super::subject::Subject;
 use crate::components::{DataFile, DataFiles, Folder};
 use crate::engine::{Answers, Entry, Event, Setup, Step};
-use crate::plan::{BEHAVIOUR_VERSION, Runtime};
+use crate::plan::{BEHAVIOUR_VERSION, Switches};
 use crate::scenario::{Scenario, printable};
 
 /// Whether a file begins as a trace does, however it goes on.
@@ -54,13 +54,12 @@ impl Trace {
             (_, None, None) => return Err(Problem::NoSteps),
             _ => return Err(Problem::Damaged("it lacks its header or its log".into())),
         };
-        tracing::debug!(
-            ?path,
-            blocks = blocks.len(),
-            is_whole = ending.is_some(),
-            "opened a trace"
-        );
+        tracing::debug!(?path, is_whole = ending.is_some(), "opened a trace");
         Ok(Self { path: path.to_owned(), file, blocks, header, ending })
+    }
+
+    pub(super) fn error(&self, problem: impl Into<Problem>) -> TraceError {
+        problem.into().of(&self.path)
     }
 
     /// Whether it lacks its end, as after `kill -9`. What it has still replays.
@@ -86,7 +85,7 @@ impl Trace {
     /// made them: the positions in them are those of its plan.
     pub fn subject_of_events(&self) -> Result<Subject, TraceError> {
         let subject = self.rebuild()?;
-        let plan = subject.plan().map_err(|problem| problem.of(&self.path))?;
+        let plan = subject.runner().map_err(|refused| self.error(refused))?.plan;
         if Names::of(&plan) != self.header.names {
             let how = "was planned otherwise when it was recorded\n\
                        help: `stormglass trace` still prints its events";
@@ -101,31 +100,23 @@ impl Trace {
     }
 
     pub(super) fn rebuild(&self) -> Result<Subject, TraceError> {
-        let Header { runtime, seed, ref until, ref limit, settle, .. } = self.header;
+        let Header { behaviour, runtime, seed, ref until, ref limit, settle, .. } = self.header;
         let (until, limit) = (until.clone().restore(), limit.clone().restore());
-        let switches = self.header.switches();
+        let is_before_switches = behaviour == 1 && !self.header.is_behaviour_exact;
+        let switches = Switches::of(if is_before_switches { 0 } else { behaviour });
         let files = StoredFiles::index(&self.file, &self.blocks, switches);
-        let files = Arc::new(files.map_err(|problem| problem.of(&self.path))?);
+        let files = Arc::new(files.map_err(|problem| self.error(problem))?);
         let scenario = Scenario::from_resolved(&self.header.scenario, &*files)
             .map_err(|error| Problem::Scenario(error).of(&self.path))?;
         let (digest, answers) = (true, Answers::Replayed);
         let setup = Setup { seed, until, limit, settle, digest, answers, ..scenario.setup() };
-        Ok(Subject {
-            scenario: scenario.with_switches(switches),
-            files,
-            stamps: Vec::new(),
-            runtime,
-            setup,
-        })
+        let scenario = scenario.with_switches(switches);
+        Ok(Subject { scenario, files, stamps: Vec::new(), runtime, setup })
     }
 
     /// The resolved scenario, as it is stored.
     pub fn scenario_text(&self) -> &str {
         &self.header.scenario
-    }
-
-    pub fn runtime(&self) -> Runtime {
-        self.header.runtime
     }
 
     /// How many steps the run had, unless the trace was cut short.
@@ -173,7 +164,7 @@ impl Trace {
         std::iter::from_fn(move || {
             let record = if has_failed { None } else { next().transpose() }?;
             has_failed = record.is_err();
-            Some(record.map_err(|problem| problem.of(&self.path)))
+            Some(record.map_err(|problem| self.error(problem)))
         })
     }
 

@@ -1,11 +1,9 @@
 //! Records a run as it goes, or a log that is already there.
 
 use std::fs::File;
-use std::io;
-use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::thread::JoinHandle;
+use std::{io, mem};
 
 use super::block::{BlockWriter, Compressed, FORMAT_VERSION, kind};
 use super::codec;
@@ -16,10 +14,9 @@ use super::files::RecordingFiles;
 use super::manifest::{Ending, Header, Names};
 use super::reader::is_trace;
 use super::subject::Subject;
-use super::writer::{Request, Writer, WriterHandle};
+use super::writer::{Request, WriterHandle, WriterThread};
 use crate::analysis::Report;
-use crate::engine::{Answers, Entry, Event, EventKinds, Observer, Step};
-use crate::plan::Plan;
+use crate::engine::{Answers, Entry, Event, EventKinds, Observer, Status, Step};
 use crate::runner::Runner;
 use crate::scenario::Resolved;
 
@@ -32,7 +29,8 @@ pub(crate) struct Recorder {
     path: PathBuf,
     destination: Destination,
     writer: WriterHandle,
-    thread: Option<JoinHandle<io::Result<BlockWriter<File>>>>,
+    thread: Option<WriterThread>,
+    files: RecordingFiles,
     /// The steps that are in no block yet; `None` once the run is too long to store them.
     events: Option<Vec<u8>>,
     written: Written,
@@ -55,9 +53,8 @@ impl Recorder {
     pub fn create(path: &Path, subject: &Subject, runner: &mut Runner) -> Result<Self, TraceError> {
         let recorder = Self::begin(path, subject, runner).map_err(|problem| problem.of(path))?;
         if subject.has_data_files() {
-            let plan = recorder.plan_that_copies_rows(subject);
-            runner.plan =
-                plan.inspect_err(|_| recorder.destination.discard()).map_err(|it| it.of(path))?;
+            let plan = recorder.files.plan(subject).inspect_err(|_| recorder.destination.discard());
+            runner.plan = Arc::new(plan.map_err(|problem| problem.of(path))?);
         }
         runner.setup.digest = true;
         if runner.setup.answers == Answers::Unrecorded {
@@ -94,37 +91,27 @@ impl Recorder {
         let (destination, file) = Destination::create(path).map_err(Problem::Unwritable)?;
         let started = BlockWriter::new(file, FORMAT_VERSION).and_then(|mut blocks| {
             blocks.write(&Compressed::new(kind::HEADER, &serde_json::to_vec(&header)?))?;
-            Writer::spawn(blocks)
+            WriterHandle::spawn(blocks)
         });
         let (writer, thread) =
             started.inspect_err(|_| destination.discard()).map_err(Problem::Unwritable)?;
         tracing::debug!(?path, behaviour = header.behaviour, "recording");
         let (events, written) = (Some(Vec::new()), Written { steps: 0, bytes: 0, masked, kept });
-        Ok(Self {
-            path: path.to_owned(),
-            destination,
-            writer,
-            thread: Some(thread),
-            events,
-            written,
-        })
-    }
-
-    fn plan_that_copies_rows(&self, subject: &Subject) -> Result<Arc<Plan>, Problem> {
-        let files =
-            RecordingFiles { files: Arc::clone(&subject.files), writer: self.writer.clone() };
-        let scenario =
-            subject.scenario.with_behaviours(subject.scenario.behaviours.clone(), &files);
-        Subject { scenario: scenario.map_err(Problem::Scenario)?, ..subject.clone() }.plan()
+        let (path, files) = (path.to_owned(), RecordingFiles::new(subject, &writer));
+        Ok(Self { path, destination, writer, thread: Some(thread), files, events, written })
     }
 
     /// Closes the trace of a run that has ended, and whose steps were `watched` for findings or not.
     pub fn finish(self, report: &Report, watched: bool) -> Result<Written, TraceError> {
-        self.finish_with(Ending::of(report), watched)
+        self.finish_with(Ending::of(report, watched, None))
     }
 
-    fn finish_with(mut self, mut ending: Ending, watched: bool) -> Result<Written, TraceError> {
-        (ending.watched, ending.has_events) = (watched, self.events.is_some());
+    fn finish_with(mut self, mut ending: Ending) -> Result<Written, TraceError> {
+        ending.has_events = self.events.is_some();
+        // Of any other run, a regression test takes the rows that were emitted.
+        if ending.status == Status::Drained {
+            self.files.copy_bytes();
+        }
         if let Some(events) = self.events.take().filter(|events| !events.is_empty()) {
             self.writer.send(Request::HoldEvents(events));
         }
@@ -132,8 +119,10 @@ impl Recorder {
             self.destination.commit(&blocks.out)?;
             Ok(Written { bytes: blocks.length, ..self.written.clone() })
         });
-        let kept = self.destination.written.clone();
-        closed.map_err(|cause| Problem::Unfinished { cause, kept }.of(&self.path))
+        closed.map_err(|cause| match self.destination.written.clone() {
+            Some(kept) => Problem::Unfinished(cause, kept).of(&self.path),
+            None => Problem::Lost(cause).of(&self.path),
+        })
     }
 
     fn close(&mut self, ending: Option<Vec<u8>>) -> io::Result<BlockWriter<File>> {
@@ -200,13 +189,11 @@ pub(crate) fn save_failure(
     if let Some(file) = subject.changed_file() {
         return Err(Problem::ChangedInput(file.to_owned()).of(path));
     }
-    let diverged = |how: String| Problem::Diverged(how).of(path);
-    let mut runner = subject.runner().map_err(|refused| diverged(refused.to_string()))?;
+    let mut runner = subject.runner().map_err(|refused| Problem::from(refused).of(path))?;
     runner.setup.answers = Answers::Replayed;
     let mut recorder = Recorder::create(path, subject, &mut runner)?;
     let report = runner.watch_findings(true).replay_and_finish(entries, &mut recorder);
     let report = report.inspect_err(|_| recorder.destination.discard());
-    let mut ending = Ending::of(&report.map_err(|divergence| diverged(divergence.to_string()))?);
-    ending.failure = failure;
-    recorder.finish_with(ending, true)
+    let report = report.map_err(|how| Problem::Diverged(how.to_string()).of(path))?;
+    recorder.finish_with(Ending::of(&report, true, failure))
 }

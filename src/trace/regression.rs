@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::error::{Problem, TraceError};
-use super::manifest::{Names, Part};
+use super::manifest::{Names, NodeName, Part};
 use super::reader::Trace;
 use super::rows::SpoutRows;
 use super::subject::Subject;
@@ -15,7 +15,7 @@ use crate::analysis::{Difference, Sinks, TupleCounts, show};
 use crate::components::{Behaviour, Data, RowSource};
 use crate::engine::{Answers, Bound, Observer, Setup, Status};
 use crate::memory::Usage;
-use crate::plan::{Plan, Runtime, TaskIx};
+use crate::plan::{Plan, Runtime};
 use crate::runner::Schedule;
 use crate::scenario::Scenario;
 
@@ -32,8 +32,7 @@ pub(crate) struct Regression {
     pub status: Status,
     /// More steps than any sound run on these rows takes.
     pub step_allowance: u64,
-    /// What the user should know about the comparison.
-    pub notes: Vec<String>,
+    notes: Vec<String>,
     baseline: BySink,
     recorded: Subject,
     /// By spout.
@@ -89,9 +88,8 @@ impl Regression {
     pub fn new(trace: &Trace, today: &Scenario) -> Result<Self, TraceError> {
         let (recorded, names) = (trace.rebuild()?, &trace.header.names);
         let status = trace.ending.as_ref().map_or(Status::Interrupted, |ending| ending.status);
-        let spouts = names.nodes.iter().filter(|it| it.part == Part::Spout).map(|it| &*it.name);
-        let spouts: Vec<&str> = spouts.collect();
-        let mut notes = match_spouts(&spouts, today).map_err(|problem| problem.of(&trace.path))?;
+        let spouts: Vec<&str> = names.of_parts(&[Part::Spout]).collect();
+        let mut notes = match_spouts(&spouts, today).map_err(|it| trace.error(it))?;
 
         // A data spout that was drained gives the same rows again, at the same pace.
         let drained = |spout: &str| match recorded.scenario.behaviours.get(spout) {
@@ -103,18 +101,10 @@ impl Regression {
         let mut observers = (sinks_of(names, |_| false), rows);
         trace.walk(&mut observers)?;
         let (sinks, rows) = observers;
-        rows.iter().try_for_each(check_rows_fit).map_err(|problem| problem.of(&trace.path))?;
-        let input = |spout: &str| {
-            let emitted = rows.as_ref().map(|rows| Data {
-                reliable: rows.is_reliable(spout),
-                retries: rows.retries(spout),
-                ..Data::new(RowSource::Values(rows.of(spout).into()))
-            });
-            drained(spout).or(emitted)
-        };
-        let inputs: IndexMap<_, _> =
-            spouts.iter().filter_map(|&it| Some((it.to_owned(), input(it)?))).collect();
-        let feed = |scenario| feed(scenario, &inputs, &recorded).map_err(|it| it.of(&trace.path));
+        rows.iter().try_for_each(check_rows_fit).map_err(|it| trace.error(it))?;
+        let input = |spout: &str| drained(spout).or_else(|| Some(rows.as_ref()?.as_data(spout)));
+        let inputs = spouts.iter().filter_map(|&it| Some((it.to_owned(), input(it)?))).collect();
+        let feed = |scenario| feed(scenario, &inputs, &recorded).map_err(|it| trace.error(it));
         let (subject, mut baseline) = (feed(today)?, sinks.received);
 
         let count_steps = || trace.entries().map_while(Result::ok).map(|it| it.steps()).sum();
@@ -125,12 +115,9 @@ impl Regression {
             // Today's `until` may end the run long before the recording did, which must not pass.
             let size = |sinks: &BySink| sinks.values().map(TupleCounts::len).sum::<u64>();
             let rerun = rerun.filter(|rerun| 2 * size(rerun) >= size(&baseline));
-            let consequence = match rerun {
-                Some(_) => {
-                    "so today's sinks are held against a new run of the recorded code on the same rows"
-                }
-                None => "which may show as unexpected",
-            };
+            let consequence = rerun.as_ref().map_or("which may show as unexpected", |_| {
+                "so today's sinks are held against a new run of the recorded code on the same rows"
+            });
             notes.push(format!("the recording stops with tuples under way, {consequence}"));
             baseline = rerun.unwrap_or(baseline);
         }
@@ -142,8 +129,13 @@ impl Regression {
         sinks_of(&Names::of(plan), |bolt| self.baseline.contains_key(bolt))
     }
 
+    /// What the user should know about the comparison with a run.
+    pub fn notes(&self, today: &Sinks) -> Vec<String> {
+        self.notes.iter().cloned().chain(self.blame_schedule(today)).collect()
+    }
+
     /// A note, if a run differs from the recording just as the recorded code does when run again.
-    pub fn blame_schedule(&self, today: &Sinks) -> Option<String> {
+    fn blame_schedule(&self, today: &Sinks) -> Option<String> {
         if today.received == self.baseline {
             return None;
         }
@@ -179,9 +171,8 @@ fn check_rows_fit(rows: &SpoutRows) -> Result<(), Problem> {
         return Ok(());
     }
     let budget = format!("the memory budget of {} MiB (--max-memory)", budget >> 20);
-    Err(Problem::Unfit(format!(
-        "is too large: {budget} cannot hold its {count} rows in a scenario"
-    )))
+    let how = format!("is too large: {budget} cannot hold its {count} rows in a scenario");
+    Err(Problem::Unfit(how))
 }
 
 /// Every recorded spout must still be there. Returns a note on each that is new.
@@ -224,8 +215,8 @@ fn feed(
 fn run_to_end(subject: Subject, until: Bound, most_steps: u64) -> Option<BySink> {
     let limit = Bound { steps: Some(most_steps), time: None };
     let setup = Setup { until, limit, answers: Answers::Replayed, ..subject.setup };
-    let (schedule, runner) = (Schedule::uniform(setup.seed), Subject { setup, ..subject }.runner());
-    let runner = runner.ok()?;
+    let schedule = Schedule::uniform(setup.seed);
+    let runner = Subject { setup, ..subject }.runner().ok()?;
     let mut sinks = sinks_of(&Names::of(&runner.plan), |_| false);
     let status = runner.run(schedule, &mut sinks).status;
     (!matches!(status, Status::Limit | Status::Interrupted)).then_some(sinks.received)
@@ -234,10 +225,9 @@ fn run_to_end(subject: Subject, until: Bound, most_steps: u64) -> Option<BySink>
 fn sinks_of(names: &Names, was_sink: impl Fn(&str) -> bool) -> Sinks {
     // Where every bolt is read, as in a crawler's cycle, all of them stand in for sinks.
     let has_sink = names.nodes.iter().any(|node| node.part == Part::Sink);
-    let counts = |bolt: &str| !has_sink || was_sink(bolt);
-    let nodes = names.nodes.iter();
-    let sinks =
-        nodes.filter(|it| it.part == Part::Sink || it.part == Part::Bolt && counts(&it.name));
-    let tasks = (0..names.tasks.len()).map(|task| Some(&*names.node_of(TaskIx::new(task))?.name));
-    Sinks::new(sinks.map(|sink| &*sink.name), tasks)
+    let is_compared = |it: &&NodeName| {
+        it.part == Part::Sink || it.part == Part::Bolt && (!has_sink || was_sink(&it.name))
+    };
+    let sinks = names.nodes.iter().filter(is_compared).map(|sink| &*sink.name);
+    Sinks::new(sinks, names.all_tasks().map(|task| names.name_of(task)))
 }

@@ -1,7 +1,8 @@
 //! The types that traces hold. The engine's own types may change; the bytes of these may not.
 //!
 //! postcard writes variants and fields by position, so add a variant only at the end, and change
-//! no field. Outside [`Bound`], which is JSON, names are free to follow the engine's.
+//! no field. Names are free to follow the engine's, except in [`Bound`], which is JSON, and in
+//! [`AckerInput`], [`Loss`] and [`LogLevel`], which `stormglass trace` prints.
 
 use std::num::NonZeroU64;
 use std::time::Duration;

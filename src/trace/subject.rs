@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::error::Problem;
 use crate::components::{Behaviour, Data, DataFiles, Folder, RowSource};
 use crate::engine::Setup;
-use crate::plan::{Plan, Refused, Runtime};
+use crate::plan::{Refused, Runtime};
 use crate::runner::Runner;
 use crate::scenario::{Bundled, LoadOptions, Scenario, ScenarioError};
 
@@ -35,11 +34,6 @@ impl Subject {
     pub fn runner(&self) -> Result<Runner, Refused> {
         let plan = self.scenario.plan(self.runtime)?;
         Ok(Runner::new(plan, self.setup.clone(), self.scenario.findings.clone()))
-    }
-
-    pub(super) fn plan(&self) -> Result<Arc<Plan>, Problem> {
-        let plan = self.scenario.plan(self.runtime);
-        plan.map(Arc::new).map_err(|refused| Problem::Diverged(refused.to_string()))
     }
 
     pub(super) fn has_data_files(&self) -> bool {

@@ -1,12 +1,11 @@
 //! The thread that compresses and writes blocks, so that the engine's threads do neither.
 
 use std::fs::File;
-use std::io;
-use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
+use std::{io, mem};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use parking_lot::Mutex;
@@ -45,13 +44,26 @@ struct Shared {
     has_failed: AtomicBool,
 }
 
-pub(super) struct Writer {
+struct Writer {
     blocks: BlockWriter<File>,
     held: Vec<Compressed>,
     held_bytes: usize,
 }
 
 impl WriterHandle {
+    pub fn spawn(blocks: BlockWriter<File>) -> io::Result<(Self, WriterThread)> {
+        let (sender, requests) = crossbeam_channel::bounded(QUEUED_BLOCKS);
+        let shared = Arc::<Shared>::default();
+        let writer = Self { requests: sender, shared: Arc::clone(&shared) };
+        let thread = std::thread::Builder::new().name("trace".into()).spawn(move || {
+            let mut writer = Writer { blocks, held: Vec::new(), held_bytes: 0 };
+            let result = writer.serve(&requests, &shared);
+            shared.has_failed.store(result.is_err(), Ordering::Relaxed);
+            result.map(|()| writer.blocks)
+        })?;
+        Ok((writer, thread))
+    }
+
     pub fn send(&self, request: Request) {
         // If the thread has ended, joining it tells why.
         let _ = self.requests.send(request);
@@ -62,7 +74,7 @@ impl WriterHandle {
         let mut log = self.shared.log.lock();
         log.push(entry);
         if log.as_bytes().len() >= LOG_BLOCK_BYTES {
-            self.send(Request::Write(kind::LOG, mem::take(&mut *log).into_bytes()));
+            self.send(Request::Write(kind::LOG, mem::take(&mut *log).bytes));
         }
     }
 
@@ -71,22 +83,10 @@ impl WriterHandle {
     }
 }
 
-impl Writer {
-    pub fn spawn(
-        blocks: BlockWriter<File>,
-    ) -> io::Result<(WriterHandle, JoinHandle<io::Result<BlockWriter<File>>>)> {
-        let (sender, requests) = crossbeam_channel::bounded(QUEUED_BLOCKS);
-        let shared = Arc::<Shared>::default();
-        let writer = WriterHandle { requests: sender, shared: Arc::clone(&shared) };
-        let thread = std::thread::Builder::new().name("trace".into()).spawn(move || {
-            let mut writer = Self { blocks, held: Vec::new(), held_bytes: 0 };
-            let result = writer.serve(&requests, &shared);
-            shared.has_failed.store(result.is_err(), Ordering::Relaxed);
-            result.map(|()| writer.blocks)
-        })?;
-        Ok((writer, thread))
-    }
+/// Joining it gives the file back.
+pub(super) type WriterThread = JoinHandle<io::Result<BlockWriter<File>>>;
 
+impl Writer {
     fn serve(&mut self, requests: &Receiver<Request>, shared: &Shared) -> io::Result<()> {
         let mut next_flush = Instant::now() + FLUSH_PERIOD;
         loop {

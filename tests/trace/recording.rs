@@ -147,10 +147,13 @@ fn recorded_rows_serve_a_spout_whose_fields_have_changed() {
     };
     let project = Project::with(&[("a.yaml", &reading("a, b")), ("in.csv", "a,b,c\n1,x,3\n")]);
     project.run("run a.yaml --record a.trace", 0);
-    for fields in ["b", "b, A"] {
+    project.write("in.csv", "a,b,c,d\n5,y,6,7\n");
+    for fields in ["b", "b, A", "b, c"] {
         project.write("a.yaml", reading(fields));
         project.run("replay a.trace --against a.yaml", 0).mentions(&["the same 1 tuple"]);
     }
-    project.write("a.yaml", reading("b, c"));
-    project.run("replay a.trace --against a.yaml", 2).mentions(&["as [a, b], not as [b, c]"]);
+    project.write("a.yaml", format!("replay: a.trace\n{}", reading("b, c").replace(".b]", ".c]")));
+    assert_eq!(project.json("run a.yaml --collect sink", 0)["received"]["sink"][0]["values"][0], 3);
+    project.write("a.yaml", reading("b, d"));
+    project.run("replay a.trace --against a.yaml", 2).mentions(&["no column `d`"]);
 }

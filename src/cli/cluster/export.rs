@@ -1,14 +1,18 @@
 //! `stormglass export`: files that a real cluster's own tools take.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::{fed, notice};
-use crate::cli::common::{Verdict, print, printable_lines};
-use crate::cli::load::LoadArgs;
+use color_eyre::Result;
+
+use super::notice;
+use crate::cli::flags::LoadArgs;
+use crate::cli::output::{Verdict, print, printable_lines, say};
 use crate::cluster::{self, Binary, FlinkJob, Placement};
 use crate::plan::{self, Runtime};
-use crate::scenario::Scenario;
+
+const RUN_FLUX: &str = "To run it there, with your Storm's VERSION:\n  storm jar topology.jar \
+    org.apache.storm.flux.Flux topology.yaml --artifacts org.apache.storm:flux-core:VERSION\n";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct ExportArgs {
@@ -39,55 +43,36 @@ enum Target {
     Flink,
 }
 
-pub(crate) fn export(args: ExportArgs) -> color_eyre::Result<Verdict> {
-    let scenario = fed::load(&args.load, &args.file)?;
+pub(crate) fn export(args: ExportArgs) -> Result<Verdict> {
+    let scenario = super::load(&args.load, &args.file)?;
     let binary = Binary::find(args.binary.as_deref())?;
     let output = |suffix| {
         args.output.clone().unwrap_or_else(|| format!("{}{suffix}", scenario.name()).into())
     };
     let instructions = match args.to {
-        Target::Flux => for_storm(&scenario, &binary, &output("-flux"), args.force)?,
-        Target::Flink => for_flink(&scenario, &binary, &output("-flink.jar"), args.force)?,
+        Target::Flux => {
+            let folder = output("-flux");
+            plan::build(&scenario.topology, Runtime::Storm)?;
+            cluster::export_flux(&scenario, &binary, &folder, args.force, &notice::note)?;
+            let folder = folder.display();
+            format!("Wrote topology.yaml, resources/ and topology.jar in {folder}. {RUN_FLUX}")
+        }
+        Target::Flink => {
+            let jar = output("-flink.jar");
+            let plan = plan::build(&scenario.topology, Runtime::Flink2)?;
+            if !args.force {
+                FlinkJob::check_may_replace(&jar)?;
+            }
+            let job = FlinkJob::prepare(&scenario, &plan, None, &notice::note)?;
+            job.write_jar(&jar, &binary, Placement::Exported, &BTreeSet::new())?;
+            notice::of_delivery_on_flink(&scenario);
+            format!("Wrote {0}. To run it:\n  flink run {0}\n", jar.display())
+        }
     };
     notice::of_what_is_left_out(&scenario);
     let label = if binary.platform.system == "linux" { "note" } else { "warning" };
-    let platform = binary.platform;
-    notice::say(
-        label,
-        &format!("the export holds a stormglass for {platform}; for other workers, use --binary"),
-    );
+    let held = format!("the export holds a stormglass for {}", binary.platform);
+    say(label, &format!("{held}; for other workers, use --binary"));
     print(&printable_lines(&instructions))?;
     Ok(Verdict::Passed)
-}
-
-fn for_storm(
-    scenario: &Scenario,
-    binary: &Binary,
-    folder: &Path,
-    force: bool,
-) -> color_eyre::Result<String> {
-    plan::build(&scenario.topology, Runtime::Storm)?;
-    cluster::export_flux(scenario, binary, folder, force, &notice::note)?;
-    Ok(format!(
-        "Wrote topology.yaml, resources/ and topology.jar in {}. To run it there, with your Storm's VERSION:\n  \
-         storm jar topology.jar org.apache.storm.flux.Flux topology.yaml \
-         --artifacts org.apache.storm:flux-core:VERSION\n",
-        folder.display()
-    ))
-}
-
-fn for_flink(
-    scenario: &Scenario,
-    binary: &Binary,
-    jar: &Path,
-    force: bool,
-) -> color_eyre::Result<String> {
-    let plan = plan::build(&scenario.topology, Runtime::Flink2)?;
-    if !force {
-        FlinkJob::check_may_replace(jar)?;
-    }
-    let job = FlinkJob::prepare(scenario, &plan, None, &notice::note)?;
-    job.write_jar(jar, binary, Placement::Exported, &BTreeSet::new())?;
-    notice::of_delivery_on_flink(scenario);
-    Ok(format!("Wrote {0}. To run it:\n  flink run {0}\n", jar.display()))
 }

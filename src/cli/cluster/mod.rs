@@ -1,7 +1,7 @@
 //! `stormglass submit`, `export` and `component`.
 
 mod export;
-mod fed;
+
 mod notice;
 mod outcome;
 mod submit;
@@ -9,7 +9,17 @@ mod submit;
 pub(crate) use export::{ExportArgs, export};
 pub(crate) use submit::{SubmitArgs, submit};
 
-use super::common::Verdict;
+use std::path::Path;
+
+use color_eyre::Result;
+use color_eyre::eyre::WrapErr;
+
+use super::flags::LoadArgs;
+use super::output::Verdict;
+use crate::components::Behaviour;
+use crate::plan::Runtime;
+use crate::scenario::Scenario;
+use crate::trace::Subject;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct ComponentArgs {
@@ -20,7 +30,21 @@ pub(crate) struct ComponentArgs {
     exec: bool,
 }
 
-pub(crate) fn component(args: ComponentArgs) -> color_eyre::Result<Verdict> {
+pub(crate) fn component(args: ComponentArgs) -> Result<Verdict> {
     crate::cluster::serve(&args.id, args.exec)?;
     Ok(Verdict::Passed)
+}
+
+/// The scenario that leaves the simulator, with the rows of the trace that its `replay` key names.
+fn load(args: &LoadArgs, file: &Path) -> Result<Scenario> {
+    let scenario = args.load(file)?;
+    let Some(trace) = scenario.replay.clone() else { return Ok(scenario) };
+    let Subject { mut scenario, files, .. } = Subject::of(scenario, Runtime::default())?;
+    for spout in &scenario.topology.components {
+        if let Some(Behaviour::Data(data)) = scenario.behaviours.get_mut(&spout.id) {
+            let context = || format!("cannot copy rows out of the trace `{}`", trace.display());
+            data.list_file_rows(spout, &*files).wrap_err_with(context)?;
+        }
+    }
+    Ok(scenario)
 }

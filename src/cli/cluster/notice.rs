@@ -1,12 +1,13 @@
 //! What a user should know before a topology leaves the simulator.
 
-use crate::cli::common::{printable, remark};
+use crate::cli::output::say;
+use crate::cli::report;
 use crate::components::Behaviour;
 use crate::scenario::Scenario;
-use crate::topology::{Component, FindingCode, keys};
+use crate::topology::{Component, keys};
 
-pub(super) fn say(label: &str, text: &str) {
-    remark(&format!("{label}: {}", printable(text)));
+pub(super) fn warn(text: &str) {
+    say("warning", text);
 }
 
 pub(super) fn note(text: &str) {
@@ -14,9 +15,7 @@ pub(super) fn note(text: &str) {
 }
 
 pub(super) fn of_what_is_left_out(scenario: &Scenario) {
-    for finding in scenario.findings.iter().filter(|it| it.code != FindingCode::AssumedBehaviour) {
-        say(&finding.severity.to_string(), &finding.message);
-    }
+    report::remark_on_loading(scenario);
     let components = &scenario.topology.components;
     let is_timed = |component: &Component| component.latency.is_some() || component.concurrency > 1;
     let left_out = [
@@ -26,13 +25,11 @@ pub(super) fn of_what_is_left_out(scenario: &Scenario) {
         ("comparisons with the sinks of the `replay` trace", scenario.replay.is_some()),
     ];
     for (what, _) in left_out.into_iter().filter(|&(_, is_used)| is_used) {
-        say("note", &format!("{what} are for simulation only, and are left out"));
+        note(&format!("{what} are for simulation only, and are left out"));
     }
     if let Some(assumed) = names(components.iter().filter(|component| component.assumed)) {
-        say(
-            "warning",
-            &format!("the behaviour of {assumed} is assumed, and the cluster will run that guess"),
-        );
+        let guess = format!("the behaviour of {assumed} is assumed");
+        warn(&format!("{guess}, and the cluster will run that guess"));
     }
 }
 
@@ -46,14 +43,11 @@ pub(super) fn of_delivery_on_flink(scenario: &Scenario) {
     let spouts = scenario.topology.components.iter().filter(|component| component.is_spout());
     let has_ackers = scenario.topology.config.count(keys::ACKER_EXECUTORS) != Some(0);
     if let Some(spouts) = names(spouts.filter(tracks)).filter(|_| has_ackers) {
-        say(
-            "warning",
-            &format!(
-                "on Flink, delivery is at most once: {spouts} will never hear an ack or a fail, so \
-                 nothing is replayed. There are no checkpoints, so an error or a lost TaskManager \
-                 fails the job, and the bolts' state is gone."
-            ),
-        );
+        warn(&format!(
+            "on Flink, delivery is at most once: {spouts} will never hear an ack or a fail, so \
+             nothing is replayed. There are no checkpoints, so an error or a lost TaskManager \
+             fails the job, and the bolts' state is gone."
+        ));
     }
 }
 
@@ -67,10 +61,10 @@ pub(super) fn of_endless_spouts(scenario: &Scenario) {
         Some(_) => false,
     };
     let spouts = scenario.topology.components.iter().filter(|component| component.is_spout());
-    if let Some(spouts) = names(spouts.filter(never_ends)).filter(|_| scenario.until.time.is_none())
-    {
+    if let (Some(spouts), None) = (names(spouts.filter(never_ends)), scenario.until.time) {
         note(&format!(
-            "{spouts} will never say done, so the job runs until it is cancelled: to end it and check expectations, set `until.time`"
+            "{spouts} will never say done, so the job runs until it is cancelled: to end it and \
+             check expectations, set `until.time`"
         ));
     }
 }

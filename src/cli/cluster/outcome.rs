@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::analysis::{Checker, Collected, ReceivedTuple, TaskReport, UnknownBolt};
-use crate::cli::common::{printable, table};
+use crate::cli::output::{printable, table};
 use crate::cluster::{self, Counters};
 use crate::engine::Status;
 use crate::plan::{IxRange, NodeIx, Plan, TaskIx};
@@ -79,6 +79,7 @@ impl Outcome {
         let checkable: Vec<_> = checkable.cloned().collect();
         let bolts = checkable.iter().filter_map(|it| it.check.bolt()).chain(collect);
         let positions = plan.topology.positions();
+        let node_of = |bolt: &String| positions.get(&**bolt).copied().map(NodeIx::new);
         Ok(Self {
             plan: Arc::clone(plan),
             checkable: checkable.len(),
@@ -86,11 +87,7 @@ impl Outcome {
             checker: Checker::new(plan, &checkable),
             collected: Collected::of_plan(plan, collect)?,
             tasks: plan.tasks.enumerate().filter_map(|(at, it)| Some((it.id?, at))).collect(),
-            reporting_bolts: bolts
-                .filter_map(|bolt| positions.get(&**bolt))
-                .copied()
-                .map(NodeIx::new)
-                .collect(),
+            reporting_bolts: bolts.filter_map(node_of).collect(),
             complete_tasks: BTreeSet::new(),
             job_id: None,
             counters: Counters::default(),
@@ -98,17 +95,15 @@ impl Outcome {
     }
 
     pub fn receive(&mut self, task: TaskId, tuple: cluster::ReceivedTuple) {
-        let (task, cluster::ReceivedTuple { stream, source_task, values }) =
-            (self.tasks[&task], tuple);
+        let cluster::ReceivedTuple { stream, source_task, values } = tuple;
+        let task = self.tasks[&task];
         self.checker.receive(self.plan.tasks[task].node, stream, source_task, &values);
         self.collected.receive(task, stream, source_task, &values);
     }
 
     pub fn progress(&self) -> String {
-        let total = |count: fn(&Counters, TaskId) -> u64| -> u64 {
-            self.tasks.keys().map(|&task| count(&self.counters, task)).sum()
-        };
-        let (emitted, executed) = (total(Counters::emitted), total(Counters::executed));
+        let emitted: u64 = self.tasks.keys().map(|&it| self.counters.emitted(it)).sum();
+        let executed: u64 = self.tasks.keys().map(|&it| self.counters.executed(it)).sum();
         format!("{emitted} tuples emitted, {executed} executed")
     }
 
@@ -140,31 +135,28 @@ impl Outcome {
     }
 
     fn counts(&self, node: NodeIx) -> ComponentCounts {
-        let task = |id| TaskReport {
-            id,
-            emitted: self.counters.emitted(id),
-            executed: self.counters.executed(id),
-        };
+        let all = &self.counters;
+        let task = |id| TaskReport { id, emitted: all.emitted(id), executed: all.executed(id) };
         let tasks: Vec<TaskReport> = self.task_ids(node).map(task).collect();
+        let total = |count: fn(&TaskReport) -> u64| tasks.iter().map(count).sum();
         ComponentCounts {
-            emitted: tasks.iter().map(|task| task.emitted).sum(),
-            executed: tasks.iter().map(|task| task.executed).sum(),
+            emitted: total(|it| it.emitted),
+            executed: total(|it| it.executed),
             tasks,
         }
     }
 
     fn check(&self) -> ExpectationCounts {
-        let overflowed =
-            |&bolt: &NodeIx| !self.task_ids(bolt).all(|it| self.complete_tasks.contains(&it));
-        let complain = |bolt: NodeIx| {
-            format!(
-                "`{}` received more than a job's result can carry back, so nothing was checked: \
-                 use less input, or neither expect nor collect there",
-                self.plan.nodes[bolt].name
-            )
-        };
-        let mut failures: Vec<String> =
-            self.reporting_bolts.iter().copied().filter(overflowed).map(complain).collect();
+        let mut failures = Vec::new();
+        for &bolt in &self.reporting_bolts {
+            if !self.task_ids(bolt).all(|task| self.complete_tasks.contains(&task)) {
+                failures.push(format!(
+                    "`{}` received more than a job's result can carry back, so nothing was \
+                     checked: use less input, or neither expect nor collect there",
+                    self.plan.nodes[bolt].name
+                ));
+            }
+        }
         let checked = if failures.is_empty() { self.checkable } else { 0 };
         if checked > 0 {
             let verdict = self.checker.verdict(Status::Drained, 0, &[], &[], &[]);
@@ -182,18 +174,20 @@ impl fmt::Display for JobReport {
             (None, None) => writeln!(out, "cancelled before it was submitted")?,
             (Some(id), None) => writeln!(out, "job {id} {}", self.status)?,
             (Some(id), Some(error)) => writeln!(out, "job {id} failed:\n  {}", lines(error))?,
-            (None, Some(error)) => {
-                writeln!(out, "Flink did not take the job:\n  {}", lines(error))?
-            }
+            (None, Some(why)) => writeln!(out, "Flink did not take the job:\n  {}", lines(why))?,
         }
         if self.components.is_empty() {
             return Ok(());
         }
         let header = ["component", "tasks", "executed", "emitted"].map(str::to_owned);
-        let rows =
-            self.components.iter().map(|(id, ComponentCounts { emitted, executed, tasks })| {
-                [id.clone(), tasks.len().to_string(), executed.to_string(), emitted.to_string()]
-            });
+        let rows = self.components.iter().map(|(id, it)| {
+            [
+                id.clone(),
+                it.tasks.len().to_string(),
+                it.executed.to_string(),
+                it.emitted.to_string(),
+            ]
+        });
         write!(out, "\n{}", table("  ", [header].into_iter().chain(rows), 1..4))?;
         for (bolt, tuples) in &self.received {
             writeln!(out, "\n{} received:", printable(bolt))?;
@@ -208,10 +202,8 @@ impl fmt::Display for JobReport {
             writeln!(out, "\nexpectations met: {} of {checked}", checked - failures.len())?;
         }
         if *skipped > 0 {
-            writeln!(
-                out,
-                "expectations skipped: {skipped} (a real job shows only what its bolts receive)"
-            )?;
+            let why = "a real job shows only what its bolts receive";
+            writeln!(out, "expectations skipped: {skipped} ({why})")?;
         }
         Ok(())
     }

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use color_eyre::Result;
 use color_eyre::eyre::bail;
 use indicatif::ProgressBar;
 
+use super::notice;
 use super::outcome::{Ending, Outcome};
-use super::{fed, notice};
-use crate::cli::common::{Format, Verdict, print, print_json, printable, remark};
-use crate::cli::load::LoadArgs;
+use crate::cli::flags::{Format, LoadArgs};
+use crate::cli::output::{Verdict, print, print_json, printable, remark};
 use crate::cluster::{Address, Binary, Client, FlinkJob, JobEvent, Placement, RemoteCluster};
 use crate::plan::{self, Plan, Runtime};
 use crate::runner::{catch_interrupts, is_interrupted};
@@ -52,8 +53,8 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
     Ok((key.to_owned(), value.to_owned()))
 }
 
-pub(crate) fn submit(args: SubmitArgs) -> color_eyre::Result<Verdict> {
-    let scenario = fed::load(&args.load, &args.file)?;
+pub(crate) fn submit(args: SubmitArgs) -> Result<Verdict> {
+    let scenario = super::load(&args.load, &args.file)?;
     args.load.permit_programs(&scenario)?;
     let plan = Arc::new(plan::build(&scenario.topology, Runtime::Flink2)?);
     let mut outcome = Outcome::new(&scenario, &plan, &args.collect)?;
@@ -95,19 +96,12 @@ pub(crate) fn submit(args: SubmitArgs) -> color_eyre::Result<Verdict> {
 fn warn_of_too_few_slots(plan: &Plan, cluster: &RemoteCluster) {
     let needed = plan.nodes.iter().map(|node| node.tasks.len() as u64).max().unwrap_or(0);
     if needed > cluster.free_slots {
-        let free = cluster.free_slots;
-        notice::say(
-            "warning",
-            &format!("the job needs {needed} slots and {free} are free, so it will wait for more"),
-        );
+        let shortage = format!("the job needs {needed} slots and {} are free", cluster.free_slots);
+        notice::warn(&format!("{shortage}, so it will wait for more"));
     }
 }
 
-fn follow(
-    mut client: Client,
-    args: &SubmitArgs,
-    outcome: &mut Outcome,
-) -> color_eyre::Result<Ending> {
+fn follow(mut client: Client, args: &SubmitArgs, outcome: &mut Outcome) -> Result<Ending> {
     let spinner = ProgressBar::new_spinner().with_message("starting Flink's client");
     let tell = |line: &str| spinner.suspend(|| remark(&printable(line)));
     let (mut last_state, mut is_cancelling) = (String::new(), false);
@@ -118,10 +112,10 @@ fn follow(
             tell("cancelling the job");
             client.cancel();
         }
-        match client.next(LOOK_UP_EVERY)? {
-            None => {}
-            Some(JobEvent::Printed(line)) => tell(&line),
-            Some(JobEvent::Submitted { id, detached }) => {
+        let Some(event) = client.next(LOOK_UP_EVERY)? else { continue };
+        match event {
+            JobEvent::Printed(line) => tell(&line),
+            JobEvent::Submitted { id, detached } => {
                 tell(&match &args.address {
                     Some(address) => format!("submitted job {id}: http://{address}/#/job/{id}"),
                     None => format!("submitted job {id} to an embedded MiniCluster"),
@@ -131,7 +125,7 @@ fn follow(
                     return Ok(Ending::Detached);
                 }
             }
-            Some(JobEvent::Progress { state, counters }) => {
+            JobEvent::Progress { state, counters } => {
                 if state != last_state {
                     tell(&format!("the job is {state}"));
                     last_state = state;
@@ -139,15 +133,15 @@ fn follow(
                 outcome.counters = counters;
                 spinner.set_message(outcome.progress());
             }
-            Some(JobEvent::Collected { task }) => outcome.complete_tasks.extend([task]),
-            Some(JobEvent::Received { task, tuple }) => outcome.receive(task, tuple),
-            Some(JobEvent::Finished { counters }) => {
+            JobEvent::Collected { task } => outcome.complete_tasks.extend([task]),
+            JobEvent::Received { task, tuple } => outcome.receive(task, tuple),
+            JobEvent::Finished { counters } => {
                 outcome.counters = counters;
                 return Ok(Ending::Finished);
             }
-            Some(JobEvent::Failed { reason }) => return Ok(Ending::Failed(reason)),
-            Some(JobEvent::Cancelled {}) if is_cancelling => return Ok(Ending::Interrupted),
-            Some(JobEvent::Cancelled {}) => return Ok(Ending::Failed("it was cancelled".into())),
+            JobEvent::Failed { reason } => return Ok(Ending::Failed(reason)),
+            JobEvent::Cancelled {} if is_cancelling => return Ok(Ending::Interrupted),
+            JobEvent::Cancelled {} => return Ok(Ending::Failed("it was cancelled".into())),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! The translation told sweep by sweep.
 
-use super::sides::{edges_out_of, node_name};
+use super::{edges_out_of, node_name};
 use crate::analysis::show::counted;
-use crate::cli::common::printable;
-use crate::plan::{Diagram, Runtime, Shape, Sweeps, Visit};
+use crate::cli::output::{joined, printable};
+use crate::plan::{Diagram, DrawnEdge, Runtime, Shape, Sweeps, Visit};
 
 /// A long chain leaves most of its bolts waiting in most sweeps; the rest are only counted.
 const WAITING_SHOWN: usize = 8;
@@ -24,20 +24,17 @@ struct Explainer<'d> {
     diagram: &'d Diagram,
     sweeps: &'d Sweeps,
     into: Vec<Vec<usize>>,
-    out_of: Vec<Vec<usize>>,
+    out_of: Vec<Vec<&'d DrawnEdge>>,
     /// For each component, the merges before it.
     merges: Vec<Vec<usize>>,
 }
 
 impl Explainer<'_> {
     fn sweep(&self, sweep: usize) -> String {
+        let in_hash_order = "in the order of Java's HashMap, and takes those whose inputs exist";
         let mut text = match (sweep, self.diagram.runtime) {
             (0, _) => "Spouts come first: each becomes a source.\n".to_owned(),
-            (1, Runtime::Flink) => {
-                "Sweep 1 visits the bolts in the order of Java's HashMap, and takes those whose \
-                 inputs exist.\n"
-                    .to_owned()
-            }
+            (1, Runtime::Flink) => format!("Sweep 1 visits the bolts {in_hash_order}.\n"),
             (1, _) => "Sweep 1 visits the bolts upstream first.\n".to_owned(),
             _ => format!("Sweep {sweep} visits those that are left.\n"),
         };
@@ -50,13 +47,8 @@ impl Explainer<'_> {
             }
             waiting += 1;
             if waiting <= WAITING_SHOWN {
-                let inputs: Vec<_> =
-                    waits_for.iter().map(|&at| self.diagram.input_label(at)).collect();
-                text += &format!(
-                    "  … {} waits for {}\n",
-                    self.name(component),
-                    printable(&inputs.join(", "))
-                );
+                let inputs = joined(waits_for.iter().map(|&at| self.diagram.input_label(at)), ", ");
+                text += &format!("  … {} waits for {}\n", self.name(component), printable(&inputs));
             }
         }
         if waiting > WAITING_SHOWN {
@@ -76,9 +68,7 @@ impl Explainer<'_> {
     fn translation(&self, component: usize) -> String {
         let node = &self.diagram.nodes[component];
         let mut text = format!("  + {} ×{}", self.name(component), node.parallelism);
-        if let Some(id) = node.flink_id {
-            text += &format!(", node {id}");
-        }
+        text.extend(node.flink_id.map(|id| format!(", node {id}")));
         text += &format!("{}\n", aside(&node.note));
         for &merge in &self.merges[component] {
             text += &format!("      {} ×1 merges {}\n", self.name(merge), self.inputs(merge));
@@ -87,10 +77,9 @@ impl Explainer<'_> {
             let verb = if self.into[component].len() > 1 { "reads the union of" } else { "reads" };
             text += &format!("      {verb} {}\n", self.inputs(component));
         }
-        let targets = |node: usize| self.out_of[node].iter().map(|&edge| &self.diagram.edges[edge]);
-        let splits =
-            targets(component).filter(|it| self.diagram.nodes[it.to].shape == Shape::Split);
-        for select in splits.flat_map(|into_split| targets(into_split.to)) {
+        let leaving = self.out_of[component].iter().map(|edge| edge.to);
+        let splits = leaving.filter(|&to| self.diagram.nodes[to].shape == Shape::Split);
+        for select in splits.flat_map(|split| &self.out_of[split]) {
             let (selection, map) = (printable(&select.selection), &self.diagram.nodes[select.to]);
             let note = aside(&map.note);
             text += &format!("      split, {selection} and {} ×1{note}\n", self.name(select.to));
@@ -103,13 +92,11 @@ impl Explainer<'_> {
             let edge = &self.diagram.edges[edge];
             let mut source = self.name(edge.from);
             if self.diagram.nodes[edge.from].shape == Shape::Map {
-                source +=
-                    &format!(" ({})", printable(&self.diagram.input_label(edge.subscriptions[0])));
+                source += &aside(&printable(&self.diagram.input_label(edge.subscriptions[0])));
             } else if !edge.selection.is_empty() {
                 source += &format!(" {}", printable(&edge.selection));
             }
-            let note = aside(&edge.note);
-            format!("{source} by {}{note}", printable(&edge.routing))
+            format!("{source} by {}{}", printable(&edge.routing), aside(&edge.note))
         };
         self.into[node].iter().map(input).collect::<Vec<_>>().join(" and ")
     }

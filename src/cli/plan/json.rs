@@ -1,11 +1,13 @@
 //! The plan for programs.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json, json};
 
-use super::sides::Sides;
-use crate::plan::{Diagram, DrawnNode, Plan, Refusal, Runtime, Sweeps, Visit};
-use crate::topology::{Component, Subscription, TaskId};
+use super::{Sides, placement};
+use crate::plan::{Diagram, DrawnNode, Refusal, Runtime, Sweeps, Visit};
+use crate::topology::{Component, Subscription};
 
 #[derive(Serialize)]
 pub(super) struct BothSides<'s> {
@@ -35,12 +37,15 @@ impl Serialize for EachSweep<'_> {
 pub(super) fn both_sides<'s>(sides: &'s Sides<'s>, with_sweeps: bool) -> BothSides<'s> {
     let Sides { topology, storm, storm_plan, flink } = sides;
     let components = topology.components.iter().zip(&storm.nodes);
+    let workers = storm_plan.as_ref().map(placement).unwrap_or_default();
+    let executors: BTreeSet<_> = workers.iter().flat_map(BTreeMap::keys).collect();
+    let tasks = workers.iter().map(|worker| BTreeSet::from_iter(worker.keys().flatten()));
     let mut left = json!({
         "runtime": storm.runtime,
         "components": components.map(|(declared, node)| component(declared, node)).collect::<Json>(),
         "edges": storm.subscriptions.iter().map(edge).collect::<Json>(),
-        "executors": storm_plan.as_ref().map(executors).unwrap_or_default(),
-        "workers": storm_plan.as_ref().map(workers).unwrap_or_default(),
+        "executors": executors,
+        "workers": Vec::from_iter(tasks),
     });
     let mut right = json!({"runtime": flink.runtime, "nodes": flink.flink_nodes()});
     add_tables_and_refusals(&mut left, storm);
@@ -67,24 +72,6 @@ fn edge(subscription: &Subscription) -> Json {
         edge["fields"] = grouping.key_fields().into();
     }
     edge
-}
-
-/// For each executor, the ids of its tasks.
-fn executors(plan: &Plan) -> Vec<Vec<TaskId>> {
-    let mut executors: Vec<_> =
-        plan.executors.iter().map(|it| plan.task_ids(it).collect()).collect();
-    executors.sort_unstable();
-    executors
-}
-
-/// For each worker, the ids of its tasks.
-fn workers(plan: &Plan) -> Vec<Vec<TaskId>> {
-    let mut workers = vec![Vec::new(); plan.workers];
-    for executor in &plan.executors {
-        workers[executor.worker].extend(plan.task_ids(executor));
-    }
-    workers.iter_mut().for_each(|ids| ids.sort_unstable());
-    workers
 }
 
 fn add_tables_and_refusals(side: &mut Json, diagram: &Diagram) {

@@ -3,18 +3,20 @@
 mod explain;
 mod json;
 mod picture;
-mod sides;
+
 mod text;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use color_eyre::Result;
 use serde_json::json;
 
-use super::common::{Verdict, print, print_json, printable, remark};
-use super::load::LoadArgs;
-use crate::plan::{self, Refused, Runtime};
-use crate::topology::FindingCode;
-use sides::Sides;
+use super::flags::LoadArgs;
+use super::output::{Verdict, print, print_json, printable, remark};
+use super::report;
+use crate::plan::{self, Diagram, DrawnEdge, Plan, Refused, Runtime};
+use crate::topology::{TaskId, Topology};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -48,7 +50,7 @@ enum Format {
     Mermaid,
 }
 
-pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
+pub(crate) fn run(args: Args) -> Result<Verdict> {
     let scenario = args.load.load(&args.file)?;
     let topology = &scenario.topology;
     let chosen = |default: Runtime| {
@@ -62,10 +64,8 @@ pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
         storm_plan: plan::build(topology, left).ok(),
         flink: plan::diagram(topology, right),
     };
-    // The plan itself marks assumed behaviours; other findings of loading may change its shape.
-    for finding in scenario.findings.iter().filter(|it| it.code != FindingCode::AssumedBehaviour) {
-        remark(&format!("{}: {}", finding.severity, printable(&finding.message)));
-    }
+
+    report::remark_on_loading(&scenario);
     if args.explain && !matches!(args.format, Format::Text | Format::Json) {
         remark(explain::tell(&sides.flink).trim_end());
     }
@@ -83,4 +83,47 @@ pub(crate) fn run(args: Args) -> color_eyre::Result<Verdict> {
         }
     }
     Ok(Verdict::Passed)
+}
+
+/// What every format prints from.
+struct Sides<'t> {
+    topology: &'t Topology,
+    storm: Diagram,
+    /// Says which worker runs what, unless the left side is refused.
+    storm_plan: Option<Plan>,
+    flink: Diagram,
+}
+
+fn title(runtime: Runtime) -> &'static str {
+    match runtime {
+        Runtime::Storm => "Storm 2.8",
+        Runtime::JStorm => "JStorm 2.4",
+        Runtime::Flink => "Flink 1.7",
+        Runtime::Flink2 => "Flink 2",
+    }
+}
+
+/// A node as the text names it: by its id too, where Flink has many of one name.
+fn node_name(diagram: &Diagram, node: usize) -> String {
+    let node = &diagram.nodes[node];
+    match node.flink_id.filter(|_| !node.shape.is_component()) {
+        Some(id) => format!("{} {id}", node.label),
+        None => printable(&node.label),
+    }
+}
+
+/// For each worker, its executors: the ids of their tasks, with their node's name.
+fn placement(plan: &Plan) -> Vec<BTreeMap<Vec<TaskId>, &str>> {
+    let mut workers = vec![BTreeMap::new(); plan.workers];
+    for it in plan.executors.iter() {
+        workers[it.worker].insert(plan.task_ids(it).collect(), &*plan.nodes[it.node].name);
+    }
+    workers
+}
+
+/// For each node, the edges that leave it.
+fn edges_out_of(diagram: &Diagram) -> Vec<Vec<&DrawnEdge>> {
+    let mut out_of = vec![Vec::new(); diagram.nodes.len()];
+    diagram.edges.iter().for_each(|edge| out_of[edge.from].push(edge));
+    out_of
 }

@@ -1,26 +1,21 @@
 //! Both graphs in the languages of Graphviz and Mermaid. Nodes go by number, so that users' text
 //! appears only in labels.
 
-use super::sides::{Sides, title};
-use crate::cli::common::printable;
+use std::slice;
+
+use super::{Sides, title};
+use crate::cli::output::printable;
 use crate::plan::{Diagram, DrawnEdge, DrawnNode, Mark, Shape};
 use crate::topology::Topology;
 
 pub(super) fn dot(sides: &Sides<'_>) -> String {
-    let mut text =
-        format!("digraph {} {{\n", dot_string(std::slice::from_ref(&sides.topology.name)));
+    let mut text = format!("digraph {} {{\n", dot_string(slice::from_ref(&sides.topology.name)));
     text += "  graph [fontname=Helvetica];\n  node [fontname=Helvetica];\n";
     text += "  edge [fontname=Helvetica, fontsize=10];\n";
     for (side, diagram) in [("storm", &sides.storm), ("flink", &sides.flink)] {
         text += &format!("  subgraph cluster_{side} {{\n    label=\"{}\";\n", heading(diagram));
         for (at, node) in diagram.nodes.iter().enumerate() {
-            let shape = match node.shape {
-                Shape::Spout => "shape=box, peripheries=2",
-                Shape::Bolt => "shape=box",
-                Shape::Split => "shape=diamond",
-                Shape::Map => "shape=ellipse",
-                Shape::Merge => "shape=invtrapezium",
-            };
+            let (shape, ..) = outline(node.shape);
             let label = dot_string(&node_lines(sides.topology, node));
             text += &format!("    {side}{at} [label={label}, {shape}{}];\n", dot_style(node.mark));
         }
@@ -38,13 +33,7 @@ pub(super) fn mermaid(sides: &Sides<'_>) -> String {
     for (side, diagram) in [("storm", &sides.storm), ("flink", &sides.flink)] {
         text += &format!("  subgraph {side} [\"{}\"]\n    direction TB\n", heading(diagram));
         for (at, node) in diagram.nodes.iter().enumerate() {
-            let (open, close) = match node.shape {
-                Shape::Spout => ("[[", "]]"),
-                Shape::Bolt => ("[", "]"),
-                Shape::Split => ("{", "}"),
-                Shape::Map => ("([", "])"),
-                Shape::Merge => ("[\\", "/]"),
-            };
+            let (_, open, close) = outline(node.shape);
             let label = mermaid_string(&node_lines(sides.topology, node));
             text += &format!("    {side}{at}{open}{label}{close}\n");
             if let Some(colour) = colour(node.mark) {
@@ -65,6 +54,17 @@ pub(super) fn mermaid(sides: &Sides<'_>) -> String {
         text += "  end\n";
     }
     text + styles.as_str()
+}
+
+/// Graphviz's attributes, and Mermaid's brackets.
+fn outline(shape: Shape) -> (&'static str, &'static str, &'static str) {
+    match shape {
+        Shape::Spout => ("shape=box, peripheries=2", "[[", "]]"),
+        Shape::Bolt => ("shape=box", "[", "]"),
+        Shape::Split => ("shape=diamond", "{", "}"),
+        Shape::Map => ("shape=ellipse", "([", "])"),
+        Shape::Merge => ("shape=invtrapezium", "[\\", "/]"),
+    }
 }
 
 fn heading(diagram: &Diagram) -> String {
@@ -114,13 +114,10 @@ fn dot_string(lines: &[String]) -> String {
 /// Mermaid reads HTML, Markdown, icons and its own directives in a label, but not in entities.
 fn mermaid_string(lines: &[String]) -> String {
     let escape = |[before, character, after]: [char; 3]| match character {
-        ' ' | '(' | ')' | ',' | '-' => character.to_string(),
-        ':' if after == ' ' => character.to_string(),
-        '_' | '.' | '/' if before.is_alphanumeric() && after.is_alphanumeric() => {
-            character.to_string()
-        }
-        _ if character.is_ascii_punctuation() => format!("#{};", u32::from(character)),
-        _ => character.to_string(),
+        _ if !character.is_ascii_punctuation() || "(),-".contains(character) => character.into(),
+        ':' if after == ' ' => character.into(),
+        '_' | '.' | '/' if before.is_alphanumeric() && after.is_alphanumeric() => character.into(),
+        _ => format!("#{};", u32::from(character)),
     };
     let line = |line: &String| -> String {
         let padded: Vec<char> = format!(" {} ", printable(line)).chars().collect();

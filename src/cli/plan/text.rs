@@ -1,29 +1,25 @@
 //! The plan for reading in a terminal.
 
-use std::collections::BTreeMap;
-
 use unicode_width::UnicodeWidthStr;
 
-use super::explain;
-use super::sides::{Sides, edges_out_of, node_name, title};
+use super::{Sides, edges_out_of, explain, node_name, placement, title};
 use crate::analysis::show::counted;
-use crate::cli::common::{WIDEST_ALIGNED, printable, table};
-use crate::plan::{Diagram, DrawnEdge, Mark, Plan, Runtime, Shape};
+use crate::cli::output::{WIDEST_ALIGNED, joined, printable, span, table};
+use crate::plan::{Diagram, DrawnEdge, Mark, Plan, Refusal, Runtime, Shape};
 use crate::topology::{TaskId, Topology};
 
 pub(super) fn both_sides(sides: &Sides<'_>, with_sweeps: bool) -> String {
     let Sides { topology, storm, storm_plan, flink } = sides;
-    let mut blocks = vec![heading(topology, storm, &storm_summary(storm_plan.as_ref()))];
+    let summary = storm_plan.as_ref().map(storm_summary).unwrap_or_default();
+    let mut blocks = vec![heading(topology, storm, &summary)];
     blocks.extend([graph(topology, storm), task_table(storm)]);
     blocks.extend(storm_plan.as_ref().filter(|plan| plan.workers > 1).map(worker_table));
-    blocks.push(refusals(storm));
-    blocks.push(heading(topology, flink, &flink_summary(flink)));
+    blocks.extend([refusals(storm), heading(topology, flink, &flink_summary(flink))]);
     blocks.extend([graph(topology, flink), task_table(flink), refusals(flink)]);
     if with_sweeps {
         blocks.extend([underlined("The translation, sweep by sweep"), explain::tell(flink)]);
     }
-    blocks.retain(|block| !block.is_empty());
-    blocks.join("\n")
+    joined(blocks, "\n")
 }
 
 fn heading(topology: &Topology, diagram: &Diagram, summary: &str) -> String {
@@ -35,16 +31,11 @@ fn underlined(heading: &str) -> String {
     format!("{heading}\n{}\n", "═".repeat(heading.width().min(100)))
 }
 
-fn storm_summary(plan: Option<&Plan>) -> String {
-    let summary = |plan: &Plan| {
-        let (tasks, executors) = (plan.tables.task_to_component.len(), plan.executors.len());
-        let mut parts = vec![counted(tasks, "task"), counted(plan.workers, "worker")];
-        if executors != plan.tasks.len() {
-            parts.insert(1, counted(executors, "executor"));
-        }
-        parts.join(", ")
-    };
-    plan.map(summary).unwrap_or_default()
+fn storm_summary(plan: &Plan) -> String {
+    let (tasks, executors) = (plan.tables.task_to_component.len(), plan.executors.len());
+    let executors = (executors != plan.tasks.len()).then(|| counted(executors, "executor"));
+    let (tasks, workers) = (counted(tasks, "task"), counted(plan.workers, "worker"));
+    joined([tasks, executors.unwrap_or_default(), workers], ", ")
 }
 
 fn flink_summary(diagram: &Diagram) -> String {
@@ -59,24 +50,18 @@ fn graph(topology: &Topology, diagram: &Diagram) -> String {
     let mut order: Vec<usize> = (0..diagram.nodes.len()).collect();
     order.retain(|&at| diagram.nodes[at].shape != Shape::Split);
     order.sort_by_key(|&at| diagram.nodes[at].flink_id.unwrap_or(usize::MAX));
-    let stems = |at: usize| -> Vec<(String, &DrawnEdge)> {
-        let edges = |node: usize| out_of[node].iter().map(|&edge| &diagram.edges[edge]);
-        match edges(at).find(|edge| diagram.nodes[edge.to].shape == Shape::Split) {
-            Some(into_split) => branches("   ", edges(into_split.to)),
-            None => branches("", edges(at)),
-        }
+    let split_after =
+        |at: usize| out_of[at].iter().find(|it| diagram.nodes[it.to].shape == Shape::Split);
+    let stems = |at: usize| match split_after(at) {
+        Some(into_split) => branches("   ", &out_of[into_split.to]),
+        None => branches("", &out_of[at]),
     };
     let widths = order.iter().flat_map(|&at| stems(at)).map(|(stem, _)| stem.width());
     let arrows_at = widths.filter(|&width| width <= WIDEST_ALIGNED).max().unwrap_or(0);
     let mut text = String::new();
     for at in order {
         text += &format!("  {}\n", node_line(topology, diagram, at));
-        if out_of[at]
-            .iter()
-            .any(|&edge| diagram.nodes[diagram.edges[edge].to].shape == Shape::Split)
-        {
-            text += "  └─ split\n";
-        }
+        text.extend(split_after(at).map(|_| "  └─ split\n"));
         for (stem, edge) in stems(at) {
             let shaft = "─".repeat(arrows_at.saturating_sub(stem.width()) + 1);
             let note =
@@ -88,18 +73,14 @@ fn graph(topology: &Topology, diagram: &Diagram) -> String {
 }
 
 /// Each edge with its line as far as its label.
-fn branches<'d>(
-    indent: &str,
-    edges: impl ExactSizeIterator<Item = &'d DrawnEdge>,
-) -> Vec<(String, &'d DrawnEdge)> {
-    let count = edges.len();
-    let branch = |(nth, edge): (usize, &'d DrawnEdge)| {
-        let corner = if nth + 1 == count { '└' } else { '├' };
+fn branches<'d>(indent: &str, edges: &[&'d DrawnEdge]) -> Vec<(String, &'d DrawnEdge)> {
+    let branch = |(nth, &edge): (usize, &&'d DrawnEdge)| {
+        let corner = if nth + 1 == edges.len() { '└' } else { '├' };
         let DrawnEdge { selection, routing, .. } = edge;
         let gap = if selection.is_empty() { "" } else { " ─ " };
         (printable(&format!("{indent}{corner}─ {selection}{gap}{routing}")), edge)
     };
-    edges.enumerate().map(branch).collect()
+    edges.iter().enumerate().map(branch).collect()
 }
 
 fn node_line(topology: &Topology, diagram: &Diagram, at: usize) -> String {
@@ -113,9 +94,8 @@ fn node_line(topology: &Topology, diagram: &Diagram, at: usize) -> String {
         let kind = if component.is_spout() { "spout" } else { "bolt" };
         let behaviour = printable(&component.behaviour);
         let unsaid = component.assumed && !behaviour.contains("assumed");
-        let mut facts = vec![kind, &behaviour, if unsaid { "assumed" } else { "" }];
-        facts.retain(|fact| !fact.is_empty());
-        line += &format!("  ({})", facts.join(", "));
+        let facts = [kind.into(), behaviour, if unsaid { "assumed" } else { "" }.into()];
+        line += &format!("  ({})", joined(facts, ", "));
     }
     line + remark(node.mark, &node.note).as_str()
 }
@@ -135,41 +115,28 @@ fn task_table(diagram: &Diagram) -> String {
     let mut rows = vec![["tasks", "component", "streams"].map(str::to_owned)];
     for (component, ids) in &tables.component_to_sorted_tasks {
         let streams = tables.component_to_stream_to_fields.get(component).into_iter().flatten();
-        let streams: Vec<String> =
-            streams.map(|(stream, fields)| format!("{stream}({})", fields.join(", "))).collect();
-        rows.push([span(ids), component.clone(), streams.join("  ")]);
+        let streams = streams.map(|(stream, fields)| format!("{stream}({})", fields.join(", ")));
+        rows.push([task_span(ids), component.clone(), joined(streams, "  ")]);
     }
     table("  ", rows, 0..0)
 }
 
 fn worker_table(plan: &Plan) -> String {
-    let mut workers: Vec<BTreeMap<Vec<TaskId>, &str>> = vec![BTreeMap::new(); plan.workers];
-    for executor in &plan.executors {
-        workers[executor.worker]
-            .insert(plan.task_ids(executor).collect(), &plan.nodes[executor.node].name);
-    }
     let mut rows = vec![["worker", "executors, by their tasks"].map(str::to_owned)];
-    for (worker, executors) in workers.iter().enumerate() {
-        let executors = executors.iter().map(|(ids, name)| format!("{name} {}", span(ids)));
-        rows.push([worker.to_string(), executors.collect::<Vec<_>>().join(", ")]);
+    for (worker, executors) in placement(plan).iter().enumerate() {
+        let executors = executors.iter().map(|(ids, name)| format!("{name} {}", task_span(ids)));
+        rows.push([worker.to_string(), joined(executors, ", ")]);
     }
     table("  ", rows, 0..0)
 }
 
-/// Consecutive ids as `3` or `3–5`.
-fn span(ids: &[TaskId]) -> String {
-    match ids {
-        [] => String::new(),
-        [only] => only.to_string(),
-        [first, .., last] => format!("{first}–{last}"),
-    }
+fn task_span(ids: &[TaskId]) -> String {
+    span(ids, '–').unwrap_or_default()
 }
 
 fn refusals(diagram: &Diagram) -> String {
-    let mut text = String::new();
-    for refusal in &diagram.refusals {
-        text += &format!("  ✗ {refusal}\n    fix: {}\n", refusal.remedy());
-    }
+    let explain = |it: &Refusal| format!("  ✗ {it}\n    fix: {}\n", it.remedy());
+    let mut text: String = diagram.refusals.iter().map(explain).collect();
     if let Some(first) = diagram.refusals.first().filter(|_| diagram.runtime == Runtime::Flink) {
         let when = if diagram.refusals.len() > 1 { " at the first of these" } else { "" };
         text += &format!("  The real layer throws {}{when}.\n", first.cause.exception());

@@ -7,10 +7,10 @@ use std::time::Duration;
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{HumanCount, ProgressBar};
 
-use super::args::Args;
-use super::json;
+use super::{Args, export};
 use crate::analysis::show;
-use crate::cli::common::{self, Format, indented, printable, remark};
+use crate::cli::flags::Format;
+use crate::cli::output::{self, indented, joined, printable, remark};
 use crate::suite::{Grade, Listener, Outcome, Reduction, Reproduction};
 
 /// How many rows of a shrunk case are listed.
@@ -31,21 +31,18 @@ impl<'a> Console<'a> {
     pub fn new(args: &'a Args, total: usize) -> Self {
         let is_plain = std::env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty())
             || std::env::var_os("TERM").is_some_and(|it| it == "dumb");
-        let (bar, has_colour) =
-            (ProgressBar::new_spinner(), io::stdout().is_terminal() && !is_plain);
+        let has_colour = io::stdout().is_terminal() && !is_plain;
+        let bar = ProgressBar::new_spinner();
         let mut console = Self { args, bar, has_colour, done: 0, total, printed: Ok(()) };
-        let seeds = args.seeds.map(|it| format!(", {} each", seed_count(it.get())));
-        console.print(&format!(
-            "running {}{}\n",
-            show::counted(total, "test"),
-            seeds.unwrap_or_default()
-        ));
+        let mut heading = format!("running {}", show::counted(total, "test"));
+        heading.extend(args.seeds.map(|it| format!(", {} each", seed_count(it.get()))));
+        console.print(&(heading + "\n"));
         console
     }
 
     fn print(&mut self, text: &str) {
         if self.args.format == Format::Text && self.printed.is_ok() {
-            self.printed = self.bar.suspend(|| common::print(text));
+            self.printed = self.bar.suspend(|| output::print(text));
         }
     }
 
@@ -64,27 +61,21 @@ impl<'a> Console<'a> {
         self.bar.finish_and_clear();
         let graded = |grade| outcomes.iter().filter(move |outcome| outcome.grade == grade);
         for outcome in graded(Grade::Failed) {
-            self.print(&format!(
-                "\n---- {} ----\n{}",
-                name(outcome),
-                explanation(self.args, outcome)
-            ));
+            let (name, explanation) = (name(outcome), explanation(self.args, outcome));
+            self.print(&format!("\n---- {name} ----\n{explanation}"));
         }
         for outcome in graded(Grade::Error) {
-            let text = explanation(self.args, outcome);
-            let heading = if text.starts_with("error") { "" } else { "error: " };
-            remark(&format!("\n{heading}{}", text.trim_end()));
+            remark(&format!("\n{}", output::as_error(explanation(self.args, outcome).trim_end())));
         }
         if self.args.format == Format::Json {
-            return common::print_json(&json::results(self.args, outcomes, wall));
+            return output::print_json(&export::to_json(self.args, outcomes, wall));
         }
         if Grade::Failed.count(outcomes) > 1 {
             let names = graded(Grade::Failed).map(|outcome| format!("    {}\n", name(outcome)));
             self.print(&format!("\nfailures:\n{}", names.collect::<String>()));
         }
-        let [passed, failed, errors, skipped] =
-            [Grade::Passed, Grade::Failed, Grade::Error, Grade::Skipped]
-                .map(|it| it.count(outcomes));
+        let grades = [Grade::Passed, Grade::Failed, Grade::Error, Grade::Skipped];
+        let [passed, failed, errors, skipped] = grades.map(|it| it.count(outcomes));
         let mut totals = format!("{passed} passed; {failed} failed");
         totals.extend((errors > 0).then(|| format!("; {errors} not loaded")));
         totals.extend((skipped > 0).then(|| format!("; {skipped} interrupted")));
@@ -117,12 +108,11 @@ impl Listener for Console<'_> {
     }
 
     fn waiting(&mut self, file: &Path, seeds: u64) {
-        let (file, done, total) = (printable(&file.to_string_lossy()), self.done, self.total);
-        let seeds = self
-            .args
-            .seeds
-            .map(|all| format!(", seed {} of {}", HumanCount(seeds), HumanCount(all.get())));
-        self.bar.set_message(format!("{done}/{total} {file}{}", seeds.unwrap_or_default()));
+        let mut text =
+            format!("{}/{} {}", self.done, self.total, printable(&file.to_string_lossy()));
+        let of_all = self.args.seeds.map(|all| HumanCount(all.get()));
+        text.extend(of_all.map(|all| format!(", seed {} of {all}", HumanCount(seeds))));
+        self.bar.set_message(text);
         self.bar.tick();
     }
 }
@@ -138,12 +128,10 @@ pub(super) fn name(outcome: &Outcome) -> String {
 
 /// Why a test did not pass, and what to do next.
 pub(super) fn explanation(args: &Args, outcome: &Outcome) -> String {
-    let mut text = match (outcome.seed, outcome.schedules) {
-        (Some(seed), 2..) => {
-            format!("seed {seed} fails, after {} passed:\n", seed_count(outcome.schedules - 1))
-        }
-        _ => String::new(),
-    };
+    let mut text = String::new();
+    if let (Some(seed), tried @ 2..) = (outcome.seed, outcome.schedules) {
+        text += &format!("seed {seed} fails, after {} passed:\n", seed_count(tried - 1));
+    }
     for failure in &outcome.failures {
         // A loader's message is laid out already.
         let as_written =
@@ -156,9 +144,7 @@ pub(super) fn explanation(args: &Args, outcome: &Outcome) -> String {
     }
     let commands = args.commands(outcome);
     text.extend((!commands.is_empty()).then_some("\n"));
-    text.extend(
-        commands.iter().map(|(purpose, command)| indented("", &format!("{purpose:>6}: {command}"))),
-    );
+    text.extend(commands.iter().map(|(purpose, it)| indented("", &format!("{purpose:>6}: {it}"))));
     text
 }
 
@@ -167,16 +153,14 @@ fn shrunk(reduction: &Reduction, steps: u64) -> String {
     let share = |left: usize, of: &str, all: usize, noun| {
         (all > 0).then(|| format!("{left} {of} {}", show::counted(all, noun)))
     };
-    let shares = [
-        share(rows.len(), if *had_more_rows { "of the first" } else { "of" }, *rows_before, "row"),
-        share(faults.len(), "of", *faults_before, "fault"),
-    ];
-    let shares = shares.into_iter().flatten().collect::<Vec<_>>().join(" and ");
+    let of_rows = if *had_more_rows { "of the first" } else { "of" };
+    let rows_left = share(rows.len(), of_rows, *rows_before, "row");
+    let faults_left = share(faults.len(), "of", *faults_before, "fault");
+    let shares = joined(rows_left.into_iter().chain(faults_left), " and ");
     let row = |(spout, values): &(String, Vec<_>)| format!("{spout}: {}", show::row(values));
     let mut lines: Vec<String> = rows.iter().take(LISTED_ROWS).map(row).collect();
-    lines.extend(
-        (rows.len() > LISTED_ROWS).then(|| format!("and {} more", rows.len() - LISTED_ROWS)),
-    );
+    let unlisted = rows.len() - lines.len();
+    lines.extend((unlisted > 0).then(|| format!("and {unlisted} more")));
     lines.extend(faults.iter().map(|(number, fault)| format!("fault {number}: {fault}")));
     let (input, failure) =
         (indented("  ", &lines.join("\n")), indented("  ", &failure.to_string()));

@@ -2,7 +2,7 @@
 //! open: undo the change. A new variant goes at the end of its enum, and of its list here.
 
 use std::collections::BTreeMap;
-use std::fmt::{Debug, Write};
+use std::fmt::Debug;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,13 +26,11 @@ const ROOT: RootId = RootId(NonZeroU64::new(7).unwrap());
 const TUPLE: TupleId = TupleId(8);
 const ANCHORS: Anchors = Anchors::One(Anchor { root: ROOT, edge: 9 });
 const LINEAGE: Lineage = Lineage { id: TUPLE, anchors: ANCHORS };
+
 const WORKS: [Work; 4] = [Work::Receive, Work::Poll, Work::Timer, Work::Deferred];
 
 fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::new(), |mut text, byte| {
-        write!(text, "{byte:02x}").unwrap();
-        text
-    })
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// `expected` has the bytes of each sample, between spaces.
@@ -62,10 +60,9 @@ fn values() {
         Value::Map(Arc::new(BTreeMap::from([("k".into(), Value::Null)]))),
         Value::Opaque(Arc::new(opaque)),
     ];
-    pin::<stored::Value, _>(
-        &samples,
-        "00 0101 0201 03d804 04000000000000f83f 0502c3a9 060100 0701016b00 0801630174020170",
-    );
+    let expected =
+        "00 0101 0201 03d804 04000000000000f83f 0502c3a9 060100 0701016b00 0801630174020170";
+    pin::<stored::Value, _>(&samples, expected);
 }
 
 #[test]
@@ -73,10 +70,8 @@ fn rows() {
     let mut bytes = Vec::new();
     let columns = Columns { fields: vec!["a".into()], is_table: true, are_named: false };
     put(&mut bytes, &stored::Columns::store(&columns));
-    put(
-        &mut bytes,
-        &stored::Chunk::store(&Chunk { rows: 2, values: vec![Value::Null], is_last: true }),
-    );
+    let chunk = Chunk { rows: 2, values: vec![Value::Null], is_last: true };
+    put(&mut bytes, &stored::Chunk::store(&chunk));
     assert_eq!(hex(&bytes), ["0101610100", "02010001"].concat());
     let error = FileError { line: Some(2), message: "m".into(), help: Some("h".into()) };
     pin::<stored::FileError, _>(&[error], "0102016d010168");
@@ -88,16 +83,12 @@ fn small_enums() {
     pin::<stored::Work, _>(&WORKS, "00 01 02 03");
     let statuses = [S::Drained, S::Until, S::Stalled, S::Crashed, S::Limit, S::Interrupted];
     pin::<stored::Status, _>(&statuses, "00 01 02 03 04 05");
-    pin::<stored::FaultAction, _>(
-        &[F::Fail, F::Drop, F::SkipAck, F::Delay, F::Deactivate, F::Crash],
-        "00 01 02 03 04 05",
-    );
+    let actions = [F::Fail, F::Drop, F::SkipAck, F::Delay, F::Deactivate, F::Crash];
+    pin::<stored::FaultAction, _>(&actions, "00 01 02 03 04 05");
     pin::<stored::AckerInput, _>(&[A::Init, A::Ack, A::Fail, A::ResetTimeout], "00 01 02 03");
     pin::<stored::Outcome, _>(&[Outcome::Acked, Outcome::Failed, Outcome::TimedOut], "00 01 02");
-    pin::<stored::Loss, _>(
-        &[Loss::Crash, Loss::WorkerDown, Loss::Dropped, Loss::Failed],
-        "00 01 02 03",
-    );
+    let losses = [Loss::Crash, Loss::WorkerDown, Loss::Dropped, Loss::Failed];
+    pin::<stored::Loss, _>(&losses, "00 01 02 03");
     pin::<stored::LogLevel, _>(&[L::Trace, L::Debug, L::Info, L::Warn, L::Error], "00 01 02 03 04");
     let two = vec![Anchor { root: ROOT, edge: 1 }, Anchor { root: ROOT, edge: 2 }];
     pin::<stored::Anchors, _>(&[ANCHORS, Anchors::NONE, two.into()], "000709 0100 01010207010702");
@@ -105,33 +96,27 @@ fn small_enums() {
 
 #[test]
 fn controls() {
+    let (task, worker, values) = (TaskIx::new(1), WorkerIx::new(1), vec![Value::Null].into());
     let experiments = [
-        Experiment::Inject {
-            task: TaskIx::new(1),
-            stream: StreamIx::new(2),
-            edge: Some(EdgeIx::new(3)),
-            values: vec![Value::Null].into(),
-        },
-        Experiment::Fail { task: TaskIx::new(1), tuple: TUPLE },
-        Experiment::Drop { task: TaskIx::new(1), tuple: TUPLE },
-        Experiment::Hold { task: TaskIx::new(1), duration: 2 },
-        Experiment::Crash { task: TaskIx::new(1), downtime: 2 },
+        Experiment::Inject { task, stream: StreamIx::new(2), edge: Some(EdgeIx::new(3)), values },
+        Experiment::Fail { task, tuple: TUPLE },
+        Experiment::Drop { task, tuple: TUPLE },
+        Experiment::Hold { task, duration: 2 },
+        Experiment::Crash { task, downtime: 2 },
         Experiment::Deactivate { node: NodeIx::new(1), duration: Some(2) },
         Experiment::Activate { node: NodeIx::new(1) },
     ];
-    pin::<stored::Experiment, _>(
-        &experiments,
-        "00010201030100 010108 020108 030102 040102 05010102 0601",
-    );
+    let expected = "00010201030100 010108 020108 030102 040102 05010102 0601";
+    pin::<stored::Experiment, _>(&experiments, expected);
     let controls = [
         Control::Start,
         Control::TopologyReady,
-        Control::Crash { worker: WorkerIx::new(1), downtime: 2 },
-        Control::Restart { worker: WorkerIx::new(1) },
+        Control::Crash { worker, downtime: 2 },
+        Control::Restart { worker },
         Control::TimedFault { fault: 1 },
         Control::RefreshLoad,
         Control::LastTick { node: NodeIx::new(1) },
-        Control::Wakeup { task: TaskIx::new(1) },
+        Control::Wakeup { task },
         Control::Experiment(Experiment::Activate { node: NodeIx::new(1) }),
         Control::Finish(Status::Until),
     ];
@@ -152,10 +137,8 @@ fn signals() {
         Signal::HeldInWindow(LINEAGE),
         Signal::CancelWake,
     ];
-    pin::<stored::Signal, _>(
-        &signals,
-        "00030161 010161 02016102 03 04 050102 0600 07 0808000709 09",
-    );
+    let expected = "00030161 010161 02016102 03 04 050102 0600 07 0808000709 09";
+    pin::<stored::Signal, _>(&signals, expected);
 }
 
 #[test]
@@ -186,17 +169,11 @@ fn answers() {
 
 #[test]
 fn events() {
-    let (task, tuple, root, anchors, input) =
-        (TaskIx::new(1), TUPLE, ROOT, || ANCHORS, AckerInput::Fail);
+    let (task, tuple, root, input) = (TaskIx::new(1), TUPLE, ROOT, AckerInput::Fail);
     let values = || vec![Value::Null].into();
-    let delivery = Delivery {
-        id: tuple,
-        edge: EdgeIx::new(2),
-        stream: StreamIx::new(3),
-        source_task: 5,
-        values: values(),
-        anchors: anchors(),
-    };
+    let (edge, stream, outcome) = (EdgeIx::new(2), StreamIx::new(3), Outcome::TimedOut);
+    let delivery =
+        Delivery { id: tuple, edge, stream, source_task: 5, values: values(), anchors: ANCHORS };
     let emission = Emission {
         task,
         stream: StreamIx::new(2),
@@ -216,23 +193,17 @@ fn events() {
         Event::TimerFired { task },
         Event::Emitted(emission),
         Event::Sent {
-            from: TaskIx::new(1),
+            from: task,
             to: TaskIx::new(2),
             edge: EdgeIx::new(3),
             tuple,
-            anchors: anchors(),
+            anchors: ANCHORS,
         },
-        Event::Acked { task, tuple, anchors: anchors() },
-        Event::Failed { task, tuple, anchors: anchors() },
-        Event::TimeoutReset { task, tuple, anchors: anchors() },
+        Event::Acked { task, tuple, anchors: ANCHORS },
+        Event::Failed { task, tuple, anchors: ANCHORS },
+        Event::TimeoutReset { task, tuple, anchors: ANCHORS },
         Event::AckerUpdated { task, root, input, ledger: 3 },
-        Event::MessageEnded {
-            task,
-            root: Some(root),
-            id: Value::Null,
-            outcome: Outcome::TimedOut,
-            age: 3,
-        },
+        Event::MessageEnded { task, root: Some(root), id: Value::Null, outcome, age: 3 },
         Event::SpoutNotified { task, root, input },
         Event::Rotated,
         Event::Activation { task, active: false },
@@ -250,18 +221,13 @@ fn events() {
         0801020308000709 090108000709 0a0108000709 0b0108000709 0c01070203 0d010107000203 0e010702
         0f 100100 11 120302010108 13010802 140103 15010165 160100010101 17",
     );
-    pin::<stored::Step, _>(
-        &[Step { number: 1, time: 2, executor: Some(ExecutorIx::new(3)) }],
-        "01020103",
-    );
+    let step = Step { number: 1, time: 2, executor: Some(ExecutorIx::new(3)) };
+    pin::<stored::Step, _>(&[step], "01020103");
 }
 
 fn turn(time: u64, executor: usize, work: Work, steps: u32) -> Entry {
-    Entry {
-        time,
-        action: Action::Turn(Turn { executor: ExecutorIx::new(executor), work, steps }),
-        answers: Vec::new(),
-    }
+    let action = Action::Turn(Turn { executor: ExecutorIx::new(executor), work, steps });
+    Entry { time, action, answers: Vec::new() }
 }
 
 #[test]
@@ -272,10 +238,8 @@ fn entries() {
     for entry in [start, turn(10, 1, Work::Poll, 1), turn(8, 2, Work::Receive, 300), answered] {
         packed.push(&entry);
     }
-    assert_eq!(
-        hex(packed.as_bytes()),
-        ["0000010000", "0b14", "1203ac02", "000900020301010600"].concat()
-    );
+    let expected = ["0000010000", "0b14", "1203ac02", "000900020301010600"];
+    assert_eq!(hex(packed.as_bytes()), expected.concat());
 }
 
 #[test]

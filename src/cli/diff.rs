@@ -1,16 +1,78 @@
-//! A comparison of two runtimes as text.
+//! `stormglass diff`.
 
+use std::path::PathBuf;
+
+use color_eyre::Result;
+
+use super::flags::{Format, LoadArgs};
+use super::output::{self, Verdict, indented, joined, printable, quoted, table};
+use super::report;
 use crate::analysis::show;
-use crate::cli::common::{indented, printable, table};
-use crate::cli::report;
-use crate::diff::{Comparison, KeyMoves, Load, Place, SinkVerdict, Summary};
+use crate::diff::{Comparison, KeyMoves, Load, Migration, Place, SinkVerdict, Summary};
+use crate::engine::Status;
 use crate::plan::Runtime;
+use crate::runner::{Scheduler, catch_interrupts, is_interrupted};
 use crate::topology::Severity;
+use crate::trace::Subject;
 
 /// How many keys of one grouping, and how many tasks of one bolt, are listed.
 const LISTED: usize = 10;
 
-pub(super) fn render(comparison: &Comparison) -> String {
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// A scenario, a Flux file, or the name of a bundled scenario
+    file: PathBuf,
+    /// The runtime that the topology leaves
+    #[arg(long, ignore_case = true, value_name = "RUNTIME", default_value_t = Runtime::Storm)]
+    from: Runtime,
+    /// The runtime that it moves to
+    #[arg(long, ignore_case = true, value_name = "RUNTIME", default_value_t = Runtime::Flink)]
+    to: Runtime,
+    /// How many schedules to try on each side [default: 16, down to 3 for long runs]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..=1000))]
+    seeds: Option<u64>,
+    /// How each seed orders steps: uniform, pct or pct:DEPTH:STEPS [default: both, by turns]
+    #[arg(long, value_name = "NAME")]
+    schedule: Option<Scheduler>,
+    /// Cut a run off after this many steps
+    #[arg(long, value_name = "N", default_value_t = 5_000_000)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    max_steps: u64,
+    /// How to print the comparison
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    load: LoadArgs,
+}
+
+pub(crate) fn run(args: Args) -> Result<Verdict> {
+    let Args { file, from, to, seeds, schedule: scheduler, max_steps, format, load } = args;
+    let scenario = Subject::of(load.load(&file)?, from)?.scenario;
+    load.permit_programs(&scenario)?;
+    let mut setup = scenario.setup();
+    setup.limit.steps = Some(max_steps);
+    catch_interrupts();
+    let migration = Migration { scenario: &scenario, setup, from, to, seeds, scheduler };
+    let mut comparison = migration.compare();
+    if is_interrupted() {
+        output::remark("Interrupted before both runtimes had run: nothing was compared.");
+        return Ok(Verdict::Failed);
+    }
+    for sink in &mut comparison.sinks {
+        sink.command = sink.run.map(|run| {
+            let cut_off_at = (run.status == Status::Limit).then_some(run.steps);
+            let command = load.run_command(&file, to, run.schedule, cut_off_at);
+            format!("{command} --collect={}", quoted(&sink.sink))
+        });
+    }
+    match format {
+        Format::Text => output::print(&render(&comparison))?,
+        Format::Json => output::print_json(&comparison)?,
+    }
+    Ok(Verdict::passed_if(!comparison.differs))
+}
+
+fn render(comparison: &Comparison) -> String {
     let Comparison { name, from, to, .. } = comparison;
     let mut heading = printable(&format!("{name}: {} → {}", side(from), side(to))) + "\n";
     for Summary { runtime, cause, .. } in [from, to] {
@@ -22,16 +84,13 @@ pub(super) fn render(comparison: &Comparison) -> String {
     sections.push(loads(comparison));
     sections.push(titled(&format!("Findings on {}", to.runtime), indented("  ", &findings)));
     sections.push(printable(&conclusion(comparison)) + "\n");
-    sections.retain(|section| !section.is_empty());
-    sections.join("\n")
+    joined(sections, "\n")
 }
 
-fn side(summary: &Summary) -> String {
-    match summary.status {
-        Some(status) => {
-            format!("{} ({status}, {})", summary.runtime, show::counted(summary.seeds, "seed"))
-        }
-        None => format!("{} (refused)", summary.runtime),
+fn side(Summary { runtime, status, seeds, .. }: &Summary) -> String {
+    match status {
+        Some(status) => format!("{runtime} ({status}, {})", show::counted(*seeds, "seed")),
+        None => format!("{runtime} (refused)"),
     }
 }
 
@@ -46,11 +105,8 @@ fn results(comparison: &Comparison) -> String {
             SinkVerdict::Unknown => "unknown",
             SinkVerdict::Differs => "DIFFERS",
         };
-        let (from, to) = (size(sink.from), size(sink.to));
-        lines.push(format!(
-            "  {label}  `{}` ({from} → {to} tuples): {}",
-            sink.sink, sink.explanation
-        ));
+        let (id, from, to, why) = (&sink.sink, size(sink.from), size(sink.to), &sink.explanation);
+        lines.push(format!("  {label}  `{id}` ({from} → {to} tuples): {why}"));
         lines.extend(sink.difference.lines().iter().map(|line| format!("             {line}")));
         lines.extend(sink.command.iter().map(|command| format!("             run: {command}")));
     }
@@ -59,8 +115,8 @@ fn results(comparison: &Comparison) -> String {
 
 fn keys(moves: &KeyMoves, from: Runtime, to: Runtime) -> String {
     let place = |place: Option<Place>, runtime: Runtime| match place {
-        Some(Place { index, key_group: Some(group), .. }) => {
-            format!("subtask {index} (key group {group})")
+        Some(Place { index, key_group: Some(it), .. }) => {
+            format!("subtask {index} (key group {it})")
         }
         Some(Place { index, task, .. }) => format!("index {index} (task {task})"),
         None if runtime.is_flink() => "any subtask".into(),
@@ -77,10 +133,8 @@ fn keys(moves: &KeyMoves, from: Runtime, to: Runtime) -> String {
         lines += &format!("  and {} more\n", moves.distinct - listed);
     }
     let KeyMoves { bolt, source, fields, distinct, moved, .. } = moves;
-    let fields = fields.join(", ");
-    let title =
-        format!("Keys from `{source}` to `{bolt}`, by {fields}: {moved} of {distinct} move");
-    titled(&title, lines)
+    let edge = format!("from `{source}` to `{bolt}`, by {}", fields.join(", "));
+    titled(&format!("Keys {edge}: {moved} of {distinct} move"), lines)
 }
 
 fn loads(comparison: &Comparison) -> String {
@@ -89,7 +143,7 @@ fn loads(comparison: &Comparison) -> String {
             (Some(least), Some(most)) if loads.len() > LISTED => {
                 format!("{least} to {most} on {} tasks", loads.len())
             }
-            _ => loads.iter().map(u64::to_string).collect::<Vec<_>>().join(" "),
+            _ => joined(loads.iter().map(u64::to_string), " "),
         };
         if is_skewed { format!("{shown} (skewed)") } else { shown }
     };
@@ -106,11 +160,8 @@ fn conclusion(comparison: &Comparison) -> String {
     let Comparison { from, to, sinks, .. } = comparison;
     let count = |verdict| sinks.iter().filter(|sink| sink.verdict == verdict).count();
     if let Some(refuser) = [from, to].into_iter().find(|side| side.status.is_none()) {
-        return format!(
-            "{} refuses the topology: {}.",
-            refuser.runtime,
-            refuser.refused.join("; ")
-        );
+        let Summary { runtime, refused, .. } = refuser;
+        return format!("{runtime} refuses the topology: {}.", refused.join("; "));
     }
     let all = show::counted(sinks.len(), "sink");
     match (count(SinkVerdict::Differs), count(SinkVerdict::Unknown)) {

@@ -1,13 +1,16 @@
-//! The flags that say how a scenario is loaded.
+//! Flags that several commands take.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use clap::builder::PossibleValue;
+use color_eyre::Result;
 use color_eyre::eyre::bail;
 
-use super::common::{quoted, shell_word};
+use super::output::{quoted, shell_word};
 use crate::plan::Runtime;
 use crate::runner::Schedule;
-use crate::scenario::{LoadOptions, Program, Scenario};
+use crate::scenario::{LoadOptions, Program, Scenario, parse_duration};
 use crate::trace::is_trace;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -37,12 +40,11 @@ impl LoadArgs {
     }
 
     /// Loads a file or, if there is none of that name, a bundled scenario.
-    pub fn load(&self, file: &Path) -> color_eyre::Result<Scenario> {
+    pub fn load(&self, file: &Path) -> Result<Scenario> {
         if file.is_file() && is_trace(file) {
             let file = file.display();
-            bail!(
-                "`{file}` is a trace: open it with `stormglass {file}` or `stormglass replay {file}`"
-            );
+            let ways = format!("`stormglass {file}` or `stormglass replay {file}`");
+            bail!("`{file}` is a trace: open it with {ways}");
         }
         Ok(Scenario::load_named(file, &self.options())?)
     }
@@ -70,10 +72,55 @@ impl LoadArgs {
     }
 
     /// Refuses, naming them, if a run would start outside programs without `--exec`.
-    pub fn permit_programs(&self, scenario: &Scenario) -> color_eyre::Result<()> {
+    pub fn permit_programs(&self, scenario: &Scenario) -> Result<()> {
         if !self.exec && !scenario.programs.is_empty() {
             bail!("{}", Program::refusal(&scenario.programs, &scenario.path));
         }
         Ok(())
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+impl clap::ValueEnum for Runtime {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()))
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct ReportArgs {
+    /// Print the tuples that this bolt receives; may be repeated
+    #[arg(long, value_name = "BOLT")]
+    pub collect: Vec<String>,
+    /// Watch every step for findings, which is slower [default: if seeded, or as was recorded]
+    #[arg(long, overrides_with = "no_findings")]
+    findings: bool,
+    /// Do not watch for findings
+    #[arg(long)]
+    no_findings: bool,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+impl ReportArgs {
+    /// `None` if the user did not say.
+    pub fn watches(&self) -> Option<bool> {
+        (self.findings || self.no_findings).then_some(self.findings)
+    }
+}
+
+/// Parses a flag's value.
+pub(crate) fn duration(text: &str) -> Result<Duration, &'static str> {
+    parse_duration(text).ok_or("expected a number and a unit (us, ms, s, m or h), such as 90s")
 }

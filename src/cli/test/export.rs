@@ -1,0 +1,92 @@
+//! Test results for programs: JSON and JUnit XML.
+
+use std::io::Read;
+use std::path::Path;
+use std::time::Duration;
+
+use color_eyre::Result;
+use indexmap::IndexMap;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use serde_json::{Value as Json, json};
+
+use super::{Args, text};
+use crate::cli::output::printable;
+use crate::suite::{Grade, Outcome, Reduction};
+use crate::topology::Value;
+use crate::trace::Destination;
+
+pub(super) fn to_json(args: &Args, outcomes: &[Outcome], wall: Duration) -> Json {
+    json!({
+        "passed": Grade::Passed.count(outcomes),
+        "failed": Grade::Failed.count(outcomes),
+        "errors": Grade::Error.count(outcomes),
+        "skipped": Grade::Skipped.count(outcomes),
+        "wall_ms": milliseconds(wall),
+        "tests": Json::from_iter(outcomes.iter().map(|outcome| test(args, outcome))),
+    })
+}
+
+fn test(args: &Args, outcome: &Outcome) -> Json {
+    let reproduction = outcome.reproduction.as_ref();
+    json!({
+        "file": outcome.file.to_string_lossy(),
+        "runtime": outcome.runtime,
+        "result": outcome.grade,
+        "seeds": outcome.schedules,
+        "failing_seed": outcome.seed,
+        "failures": outcome.failures,
+        "notes": outcome.notes,
+        "trace": reproduction.map(|it| it.trace.to_string_lossy()),
+        "shrunk": reproduction.and_then(|it| it.reduction.as_ref()).map(shrunk),
+        "commands": IndexMap::<_, _>::from_iter(args.commands(outcome)),
+        "wall_ms": milliseconds(outcome.wall),
+    })
+}
+
+fn shrunk(reduction: &Reduction) -> Json {
+    let row = |(spout, values): &(String, Vec<Value>)| json!({"spout": spout, "values": values});
+    json!({
+        "rows": Json::from_iter(reduction.rows.iter().map(row)),
+        "faults": Json::from_iter(reduction.faults.iter().map(|(number, _)| *number)),
+        "failure": reduction.failure,
+    })
+}
+
+fn milliseconds(wall: Duration) -> f64 {
+    wall.as_micros() as f64 / 1000.0
+}
+
+pub(super) fn write_junit(path: &Path, args: &Args, all: &[Outcome], wall: Duration) -> Result<()> {
+    let mut suite = TestSuite::new("stormglass");
+    suite.set_time(wall).add_test_cases(all.iter().map(|outcome| case(args, outcome)));
+    let mut report = Report::new("stormglass");
+    report.set_time(wall).add_test_suite(suite);
+    Ok(Destination::write_whole(path, report.to_string()?.as_bytes())?)
+}
+
+fn case(args: &Args, outcome: &Outcome) -> TestCase {
+    let mut status = match outcome.grade {
+        Grade::Passed => TestCaseStatus::success(),
+        Grade::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Grade::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
+        Grade::Skipped => TestCaseStatus::skipped(),
+    };
+    if let Some(failure) = outcome.failures.first() {
+        status.set_message(legal(&printable(&failure.summary)));
+        status.set_description(legal(&text::explanation(args, outcome)));
+    }
+    let mut case = TestCase::new(legal(&text::name(outcome)), status);
+    case.set_classname(legal(&printable(&outcome.file.to_string_lossy()))).set_time(outcome.wall);
+    case
+}
+
+/// XML forbids these two besides the control characters, which are escaped already.
+fn legal(text: &str) -> String {
+    text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
+
+pub(super) fn is_empty_or_xml(path: &Path) -> bool {
+    let mut first = [b'<'];
+    let _unreadable_or_empty = std::fs::File::open(path).and_then(|mut it| it.read(&mut first));
+    first == [b'<']
+}
