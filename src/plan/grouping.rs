@@ -1,6 +1,6 @@
 //! What each [`Grouping`] becomes in a plan. The engine's router then does the picking.
 
-use super::layout::{Source, Wiring};
+use super::layout::Wiring;
 use super::{KeyHash, Runtime};
 use crate::topology::{CustomGrouping, Grouping};
 
@@ -43,12 +43,11 @@ impl Partitioner {
     pub(super) fn of(
         wiring: &Wiring,
         at: usize,
-        source: Source,
         hash: KeyHash,
         shuffle: impl Fn(bool) -> Self,
     ) -> Self {
         let subscription = &wiring.subscriptions[at];
-        match (&subscription.grouping, wiring.key(at, source)) {
+        match (&subscription.grouping, wiring.key(at)) {
             (_, Err(field)) => Self::Broken(format!(
                 "`{}` groups by `{field}`, which is not a field of stream `{}`",
                 subscription.to, subscription.stream

@@ -69,8 +69,8 @@ impl<'t> Wiring<'t> {
     }
 
     /// Where a subscription's key fields are in its stream, or the first that is not there.
-    pub fn key(&self, subscription: usize, source: Source) -> Result<Vec<usize>, &str> {
-        let fields = &self.stream(source).fields;
+    pub fn key(&self, subscription: usize) -> Result<Vec<usize>, &str> {
+        let fields = self.sources[subscription].map_or(&[][..], |from| &self.stream(from).fields);
         let key = self.subscriptions[subscription].grouping.key_fields().iter();
         key.map(|name| fields.iter().position(|field| field == name).ok_or(&**name)).collect()
     }

@@ -24,8 +24,8 @@ impl KeyHash {
             return [index(13), index(17)];
         }
         let seed = java_list_hash(bytes.iter().map(|&byte| i32::from(byte as i8)));
-        let mut random = JavaRandom::new(seed.into());
-        let (first, second) = (random.below(tasks), random.below(tasks));
+        let mut random = java_random(seed.into(), tasks as u64);
+        let (first, second) = (random() as usize, random() as usize);
         [first, if first == second { (second + 1) % tasks } else { second }]
     }
 }
@@ -57,32 +57,19 @@ fn murmur3_128(bytes: &[u8], seed: u64) -> i64 {
     avalanche(low).wrapping_add(avalanche(high.wrapping_add(low))) as i64
 }
 
-/// The generator that `java.util.Random` specifies.
-struct JavaRandom(u64);
-
-impl JavaRandom {
+/// Each call is a `nextInt(bound)` of the generator that `java.util.Random` specifies.
+fn java_random(seed: i64, bound: u64) -> impl FnMut() -> u64 {
     const MULTIPLIER: u64 = 0x5_DEEC_E66D;
     const MASK: u64 = (1 << 48) - 1;
-
-    fn new(seed: i64) -> Self {
-        Self((seed as u64 ^ Self::MULTIPLIER) & Self::MASK)
-    }
-
-    fn next_31_bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_mul(Self::MULTIPLIER).wrapping_add(11) & Self::MASK;
-        self.0 >> 17
-    }
-
-    fn below(&mut self, bound: usize) -> usize {
-        let bound = bound as u64;
+    let mut state = (seed as u64 ^ MULTIPLIER) & MASK;
+    move || loop {
+        state = state.wrapping_mul(MULTIPLIER).wrapping_add(11) & MASK;
+        let bits = state >> 17;
         if bound.is_power_of_two() {
-            return ((bound * self.next_31_bits()) >> 31) as usize;
+            return (bound * bits) >> 31;
         }
-        loop {
-            let bits = self.next_31_bits();
-            if bits - bits % bound + bound <= 1 << 31 {
-                return (bits % bound) as usize;
-            }
+        if bits - bits % bound + bound <= 1 << 31 {
+            return bits % bound;
         }
     }
 }

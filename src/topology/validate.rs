@@ -80,7 +80,7 @@ impl Topology {
             check_declaration(component, &mut errors);
             for (position, input) in component.inputs.iter().enumerate() {
                 let source = positions.get(&*input.from).map(|&at| &self.components[at]);
-                check_input(component, position, input, source, &mut errors);
+                errors.extend(check_input(component, position, source));
                 let was_within_limit = channels <= MAX_CHANNELS && tasks <= MAX_TASKS;
                 let senders = source.map_or(0, size);
                 channels = channels.saturating_add(senders.saturating_mul(size(component)));
@@ -121,30 +121,24 @@ fn check_declaration(declared: &Component, errors: &mut Vec<TopologyError>) {
     }
 }
 
-fn check_input(
-    bolt: &Component,
-    input: usize,
-    subscription: &Input,
-    source: Option<&Component>,
-    errors: &mut Vec<TopologyError>,
-) {
-    let names = || (bolt.id.clone(), subscription.from.clone());
-    let Some(source) = source else {
-        if subscription.from != SYSTEM_COMPONENT {
-            let (component, from) = names();
-            errors.push(TopologyError::UnknownSource { component, input, from });
+fn check_input(bolt: &Component, input: usize, source: Option<&Component>) -> Vec<TopologyError> {
+    let Input { from, stream, grouping } = bolt.inputs[input].clone();
+    let component = bolt.id.clone();
+    match source {
+        None if from == SYSTEM_COMPONENT => Vec::new(),
+        None => vec![TopologyError::UnknownSource { component, input, from }],
+        Some(source) if source.stream(&stream).is_none() => {
+            vec![TopologyError::UnknownStream { component, input, from, stream }]
         }
-        return;
-    };
-    if source.stream(&subscription.stream).is_none() {
-        let ((component, from), stream) = (names(), subscription.stream.clone());
-        errors.push(TopologyError::UnknownStream { component, input, from, stream });
-        return;
-    }
-    // Storm looks in all of the source's streams; a field of the wrong one fails later, on emit.
-    let declared = |field: &String| source.streams.iter().any(|s| s.fields.contains(field));
-    for field in subscription.grouping.key_fields().iter().filter(|field| !declared(field)) {
-        let ((component, from), field) = (names(), field.clone());
-        errors.push(TopologyError::UnknownField { component, input, from, field });
+        // Storm looks in all of the source's streams; a field of the wrong one fails later, on emit.
+        Some(source) => {
+            let is_unknown = |field: &_| source.streams.iter().all(|it| !it.fields.contains(field));
+            let unknown = grouping.key_fields().iter().filter(|field| is_unknown(*field)).cloned();
+            let error = |field| {
+                let (component, from) = (component.clone(), from.clone());
+                TopologyError::UnknownField { component, input, from, field }
+            };
+            unknown.map(error).collect()
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! `no-subscriber` and `unanchored-emit`.
 
+use std::collections::HashSet;
+
 use super::context::{Context, Text, input_of, text};
 use crate::analysis::show;
 use crate::analysis::sinks::sink_flags;
@@ -33,15 +35,12 @@ struct StreamUse {
 
 impl Emits {
     pub fn new(plan: &Plan) -> Self {
-        let subscriptions = plan.topology.subscriptions();
-        let read: rustc_hash::FxHashSet<_> =
-            subscriptions.iter().map(|it| (&it.from, &it.stream)).collect();
-        let mut streams: Vec<_> = (plan.streams.iter())
-            .map(|schema| read.contains(&(&schema.component, &schema.stream)))
-            .map(|is_read| StreamUse { is_read, is_of_sink: false, has_carried: false })
-            .collect();
-        for (node, is_sink) in plan.nodes.iter().zip(sink_flags(&plan.topology)) {
-            streams[node.streams.indices()].iter_mut().for_each(|it| it.is_of_sink = is_sink);
+        let mut streams = Vec::new();
+        for (node, is_of_sink) in plan.nodes.iter().zip(sink_flags(&plan.topology)) {
+            let read: HashSet<_> = node.context.targets.iter().map(|it| &it.stream).collect();
+            for is_read in node.streams.clone().map(|at| read.contains(&plan.streams[at].stream)) {
+                streams.push(StreamUse { is_read, is_of_sink, has_carried: false });
+            }
         }
         Self { streams, last_step: None }
     }

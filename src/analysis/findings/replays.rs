@@ -156,7 +156,7 @@ impl Replays {
 }
 
 impl History {
-    /// Acked or given up, its replays were not endless after all.
+    /// The message was acked or given up, so its replays were not endless after all.
     fn settle(&mut self, endless: &mut [u64], context: &mut Context) {
         self.is_settled = true;
         if let Some(node) = self.endless_at.take() {

@@ -11,7 +11,7 @@ use crate::topology::{
 pub(super) fn findings(topology: &Topology, runtime: Runtime) -> Vec<Finding> {
     let target = if runtime.is_flink() { runtime } else { Runtime::Flink };
     let diagram = plan::diagram(topology, target);
-    let mut findings = refusals(&diagram);
+    let mut findings = diagram.refusals.iter().map(|it| refused(target, it)).collect_vec();
     findings.extend(lost_groupings(topology, &diagram));
     if target == Runtime::Flink {
         findings.extend(topology.components.iter().filter_map(lost_window));
@@ -37,15 +37,11 @@ pub(super) fn findings(topology: &Topology, runtime: Runtime) -> Vec<Finding> {
     findings
 }
 
-fn refusals(diagram: &Diagram) -> Vec<Finding> {
-    let finding = |refusal: &plan::Refusal| {
-        let message =
-            format!("The `{}` runtime refuses this topology: {refusal}.", diagram.runtime);
-        let (first, rest) = refusal.remedy().split_at(1);
-        let remedy = format!("{}{rest}.", first.to_uppercase());
-        Finding::new(FindingCode::FlinkRefused, &refusal.component, message, remedy)
-    };
-    diagram.refusals.iter().map(finding).collect()
+fn refused(runtime: Runtime, refusal: &plan::Refusal) -> Finding {
+    let message = format!("The `{runtime}` runtime refuses this topology: {refusal}.");
+    let (first, rest) = refusal.remedy().split_at(1);
+    let remedy = format!("{}{rest}.", first.to_uppercase());
+    Finding::new(FindingCode::FlinkRefused, &refusal.component, message, remedy)
 }
 
 /// The layer accepts the topology, but its job fails as it starts.

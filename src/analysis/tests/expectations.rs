@@ -35,28 +35,20 @@ fn true_expectations_of_every_form_pass() {
 
 #[test]
 fn false_expectations_say_what_happened_instead() {
-    for (expectation, complaint) in [
-        (
-            "{at: sink, from: a, count: {min: 4}}",
-            "`sink` received 3 tuples from `a`; expected at least 4",
-        ),
-        (
-            "{at: sink, from: a, tuples: [[1], [2], [7]]}",
-            "`sink` received 3 tuples from `a`: 1 missing, 1 unexpected | missing    [7] | unexpected [2]",
-        ),
-        ("{at: sink, contains: [[1], [1]]}", "but not 1 of the 2 listed | missing    [1]"),
-        (
-            "{at: sink, every: input.n != 2}",
-            "`input.n != 2` does not hold for 2 | false for  [2] ×2",
-        ),
-        ("{at: sink, every: input.n.len() > 0}", "it threw:"),
-        ("{at: a, failed: 1}", "`a` had 0 messages failed; expected 1 | 3 acked"),
-        ("{at: b, complete_latency: {max: 1ms}}", "expected at most 1 ms"),
-        ("{finding: double-ack, at: sink}", "expected double-ack at `sink`, but it was not found"),
-        ("{no_finding: flink-no-acks}", "expected no flink-no-acks, but it was found"),
-        ("{status: stalled}", "the run ended as `drained`; expected `stalled`"),
-        ("{time: {max: 2s}}", "the run ended after 4 s; expected at most 2 s"),
-    ] {
+    let cases = "\
+        {at: sink, from: a, count: {min: 4}} => `sink` received 3 tuples from `a`; expected at least 4
+        {at: sink, from: a, tuples: [[1], [2], [7]]} => `sink` received 3 tuples from `a`: \
+            1 missing, 1 unexpected | missing    [7] | unexpected [2]
+        {at: sink, contains: [[1], [1]]} => but not 1 of the 2 listed | missing    [1]
+        {at: sink, every: input.n != 2} => `input.n != 2` does not hold for 2 | false for  [2] ×2
+        {at: sink, every: input.n.len() > 0} => it threw:
+        {at: a, failed: 1} => `a` had 0 messages failed; expected 1 | 3 acked
+        {at: b, complete_latency: {max: 1ms}} => expected at most 1 ms
+        {finding: double-ack, at: sink} => expected double-ack at `sink`, but it was not found
+        {no_finding: flink-no-acks} => expected no flink-no-acks, but it was found
+        {status: stalled} => the run ended as `drained`; expected `stalled`
+        {time: {max: 2s}} => the run ended after 4 s; expected at most 2 s";
+    for (expectation, complaint) in cases.lines().map(|line| line.split_once(" => ").unwrap()) {
         assert!(check(expectation).contains(complaint), "{expectation}: {}", check(expectation));
     }
 }

@@ -1,5 +1,7 @@
 //! A sound topology raises no error and no warning, whatever the runtime and the schedule.
 
+use std::collections::BTreeMap;
+
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
@@ -45,7 +47,7 @@ const SETTINGS: [&str; 6] = [
     "topology.enable.message.timeouts: false",
 ];
 
-const MISHAPS: [&str; 4] = [
+const FAULTS: [&str; 4] = [
     "{at: c1, do: fail, chance: 0.1}",
     "{at: c1, do: drop, nth: 3}",
     "{at: c1, task: 0, do: crash, nth: 2}",
@@ -65,10 +67,7 @@ fn scenarios(settings: &'static [&str], faults: &'static [&str]) -> impl Strateg
              retries: forever, fields: [n], generate: {{count: {rows}, values: '[n]'}}}}\nbolts:\n"
         );
         for (earlier, (behaviour, parallelism, inputs)) in (1..).zip(bolts) {
-            let inputs: std::collections::BTreeMap<_, _> = inputs
-                .into_iter()
-                .map(|(from, grouping)| (from.index(earlier), grouping))
-                .collect();
+            let inputs = BTreeMap::from_iter(inputs.iter().map(|it| (it.0.index(earlier), it.1)));
             let inputs =
                 inputs.iter().map(|(from, how)| format!("{{from: c{from}, grouping: {how}}}"));
             text += &format!(
@@ -108,11 +107,12 @@ proptest! {
         prop_assert!(alarms.is_empty(), "{text}\n{alarms:#?}");
         prop_assert_eq!(run.world.status(), Some(Status::Drained), "{}", text);
         prop_assert_eq!(run.findings.appeared(), 0);
-        prop_assert_eq!(run.findings.tracker().pending().count(), 0); }
+        prop_assert_eq!(run.findings.tracker().pending().count(), 0);
+    }
 
     #[test]
-    fn mishaps_that_a_replay_makes_good_raise_only_duplicates(
-        text in scenarios(&SETTINGS[..5], &MISHAPS),
+    fn faults_that_a_replay_repairs_raise_only_duplicates(
+        text in scenarios(&SETTINGS[..5], &FAULTS),
         seed in 0..1000_u64,
     ) {
         let run = Watched::new(&format!("{text}until: {{steps: 5000}}"), Runtime::Storm, seed).finished();

@@ -7,32 +7,26 @@ fn why(run: &Watched, component: &str) -> String {
 #[test]
 fn a_capped_spout_names_the_task_that_it_waits_on() {
     let run = Watched::bundled("idle-spout").finished();
-    let expected =
-        "3 of 3 pending; the oldest waits on `writer` task 3 (executing), and times out in";
-    assert!(why(&run, "events").starts_with(expected), "{}", why(&run, "events"));
-    assert!(why(&run, "writer").ends_with("; 2 queued"), "{}", why(&run, "writer"));
+    let (spout, bolt) = (why(&run, "events"), why(&run, "writer"));
+    let oldest = "the oldest waits on `writer` task 3 (executing), and times out in";
+    assert!(spout.starts_with(&format!("3 of 3 pending; {oldest}")), "{spout}");
+    assert!(bolt.ends_with("; 2 queued"), "{bolt}");
 }
 
 #[test]
 fn a_stall_is_explained_from_both_ends() {
     let run = Watched::bundled("permanent-stall").finished();
-    assert_eq!(
-        why(&run, "events"),
-        "2 of 2 pending; the oldest waits on `clicks` task 2, which has not acked it, and never \
-         times out"
-    );
-    assert!(
-        why(&run, "clicks").starts_with("waits for input from `events`; holds 2 tuples unacked")
-    );
+    let (spout, bolt) = (why(&run, "events"), why(&run, "clicks"));
+    let oldest = "the oldest waits on `clicks` task 2, which has not acked it, and never times out";
+    assert_eq!(spout, format!("2 of 2 pending; {oldest}"));
+    assert!(bolt.starts_with("waits for input from `events`; holds 2 tuples unacked"), "{bolt}");
 }
 
 #[test]
 fn a_deadlock_is_named_by_its_members_and_by_those_behind_it() {
     let run = Watched::bundled("queue-deadlock").finished();
-    assert_eq!(
-        why(&run, "fetch"),
-        "deadlocked on full queues: `fetch` task 2 → `parse` task 3 → `fetch` task 2"
-    );
+    let members = "`fetch` task 2 → `parse` task 3 → `fetch` task 2";
+    assert_eq!(why(&run, "fetch"), format!("deadlocked on full queues: {members}"));
     let spout = why(&run, "seeds");
     assert!(spout.contains("`fetch` task 2"), "{spout}");
 }
@@ -46,11 +40,7 @@ bolts:
   pass: {inputs: [rows], fields: [n], script: 'emit([input.n]);'}
   slow: {inputs: [pass], latency: 1s}
 until: {time: 1500ms}",
-    )
-    .finished();
-    assert_eq!(
-        why(&run, "rows"),
-        "blocked: the queue of `pass` task 2 is full (3 waiting, room for 2); the jam begins at \
-         `slow` task 4"
     );
+    let queue = "blocked: the queue of `pass` task 2 is full (3 waiting, room for 2)";
+    assert_eq!(why(&run.finished(), "rows"), format!("{queue}; the jam begins at `slow` task 4"));
 }

@@ -2,7 +2,7 @@
 
 use super::java_order::{self, DEFAULT_CAPACITY, through_maps};
 use super::{flink_checks, storm};
-use crate::plan::layout::{Layout, NodeLayout, Source, Wiring, number_tasks};
+use crate::plan::layout::{Layout, NodeLayout, Wiring, number_tasks};
 use crate::plan::{
     Acking, Arity, Edge, KeyHash, NodeIx, OnError, Partitioner, Policy, ReportedError, Role,
     Runtime, Shape, StreamIx, Sweeps, Ticks,
@@ -59,15 +59,10 @@ pub(super) fn policy() -> Policy {
 
 const REBALANCE: Partitioner = Partitioner::RoundRobin { prefer_local: false };
 
-/// A grouping on Flink, between operators with these numbers of subtasks.
-pub(super) fn partitioner(
-    wiring: &Wiring,
-    at: usize,
-    source: Source,
-    subtasks: [usize; 2],
-) -> Partitioner {
+/// The subscription `at` on Flink, between operators with these numbers of subtasks.
+pub(super) fn partitioner(wiring: &Wiring, at: usize, subtasks: [usize; 2]) -> Partitioner {
     let shuffle = |local| if local { unpartitioned(subtasks) } else { REBALANCE };
-    Partitioner::of(wiring, at, source, KeyHash::Flink, shuffle)
+    Partitioner::of(wiring, at, KeyHash::Flink, shuffle)
 }
 
 /// What Flink picks when a stream names no partitioner.
@@ -174,20 +169,15 @@ impl<'w> Job<'w> {
 
     fn subscribe(&mut self, at: usize, to: NodeIx) {
         let Some(source) = self.wiring.sources[at] else { return };
-        let (from, stream) = match self.maps[source.stream] {
-            Some(map) => (map, None),
-            None => (source.component, Some(source.stream)),
-        };
-        let partitioner = partitioner(self.wiring, at, source, self.subtasks(from, to));
+        let map = self.maps[source.stream];
+        let (from, stream) = map.map_or((source.component, Some(source.stream)), |map| (map, None));
+        let subtasks = [from, to].map(|node| self.nodes[node].tasks);
+        let partitioner = partitioner(self.wiring, at, subtasks);
         self.edges.push(Edge { from, to, stream, partitioner, origins: vec![at] });
     }
 
     fn pass_on(&mut self, from: NodeIx, to: NodeIx, stream: Option<StreamIx>, origins: Vec<usize>) {
-        let partitioner = unpartitioned(self.subtasks(from, to));
+        let partitioner = unpartitioned([from, to].map(|node| self.nodes[node].tasks));
         self.edges.push(Edge { from, to, stream, partitioner, origins });
-    }
-
-    fn subtasks(&self, from: NodeIx, to: NodeIx) -> [usize; 2] {
-        [self.nodes[from].tasks, self.nodes[to].tasks]
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn lay_out(wiring: &Wiring) -> Layout {
         nodes[to].flink_id = sweeps.of(to).map(|_| id);
         for (at, source) in wiring.routes_into(to) {
             let subtasks = [nodes[source.component].tasks, nodes[to].tasks];
-            edges.push(source.edge(at, to, flink::partitioner(wiring, at, source, subtasks)));
+            edges.push(source.edge(at, to, flink::partitioner(wiring, at, subtasks)));
         }
     }
     let (reported_error, arity) = (ReportedError::Recorded, Arity::Exact);

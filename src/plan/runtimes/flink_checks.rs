@@ -94,10 +94,10 @@ fn layer_component(wiring: &Wiring, at: NodeIx) -> Vec<Refusal> {
 }
 
 fn grouping(wiring: &Wiring, at: usize, accepts: fn(&Grouping) -> bool) -> Option<Refusal> {
-    let (subscription, source) = (&wiring.subscriptions[at], wiring.sources[at]?);
+    let subscription = wiring.sources[at].map(|_| &wiring.subscriptions[at])?;
     let Subscription { to, grouping, .. } = subscription;
     if accepts(grouping) {
-        let (field, input) = (quoted(wiring.key(at, source).err()?), name(subscription));
+        let (field, input) = (quoted(wiring.key(at).err()?), name(subscription));
         let message = format!(
             "{} groups {input} by {field}, which is not a field of that stream",
             quoted(to)

@@ -147,7 +147,7 @@ pub(super) fn edges(
     let mut edges = Vec::with_capacity(wiring.subscriptions.len());
     for to in wiring.inputs.ixs() {
         for (at, source) in wiring.routes_into(to) {
-            edges.push(source.edge(at, to, Partitioner::of(wiring, at, source, hash, &shuffle)));
+            edges.push(source.edge(at, to, Partitioner::of(wiring, at, hash, &shuffle)));
         }
     }
     edges
