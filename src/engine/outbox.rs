@@ -36,7 +36,7 @@ impl<T> Default for Outbox<T> {
 
 impl<T> Outbox<T> {
     #[inline(always)]
-    pub fn to(&mut self, receiver: ExecutorIx) -> Room<'_, T> {
+    pub fn to(&mut self, receiver: ExecutorIx) -> BatchEnd<'_, T> {
         match self.open.get(receiver.index()) {
             Some(batch) if batch.len() < batch.capacity() => {
                 if batch.is_empty() {
@@ -45,7 +45,7 @@ impl<T> Outbox<T> {
             }
             _ => self.make_room(receiver),
         }
-        Room(&mut self.open[receiver])
+        BatchEnd(&mut self.open[receiver])
     }
 
     #[cold]
@@ -94,9 +94,9 @@ impl<T> Outbox<T> {
 }
 
 /// The end of the batch for one receiver, where there is room for a message.
-pub(super) struct Room<'a, T>(&'a mut Vec<T>);
+pub(super) struct BatchEnd<'a, T>(&'a mut Vec<T>);
 
-impl<'a, T> Room<'a, T> {
+impl<'a, T> BatchEnd<'a, T> {
     #[inline(always)]
     pub fn put(self, message: T) -> &'a mut T {
         push_within_capacity(self.0, message)

@@ -5,12 +5,17 @@ use std::sync::{LazyLock, OnceLock};
 use super::estimate::Holder;
 use super::system::{Limits, THREADS_SHARE};
 
-static CHOSEN: OnceLock<u64> = OnceLock::new();
+static CHOSEN: OnceLock<Option<u64>> = OnceLock::new();
 static LIMITS: LazyLock<Limits> = LazyLock::new(Limits::read);
 
-/// Replaces the default budget, once for the process.
-pub(crate) fn set_budget(bytes: u64) {
+/// Says, once, that the process exists only for its runs, and perhaps replaces the default budget.
+pub(crate) fn set_budget(bytes: Option<u64>) {
     CHOSEN.get_or_init(|| bytes);
+}
+
+/// False in a program that uses the library, whose own memory is no run's doing.
+pub(super) fn runs_own_the_process() -> bool {
+    CHOSEN.get().is_some()
 }
 
 /// The memory of the process at one moment, in bytes.
@@ -27,7 +32,7 @@ impl Usage {
     pub fn now() -> Self {
         let stats = memory_stats::memory_stats();
         let (used, mapped) = stats.map_or((0, 0), |it| (it.physical_mem, it.virtual_mem));
-        Self::within(*LIMITS, CHOSEN.get().copied(), used as u64, mapped as u64)
+        Self::within(*LIMITS, CHOSEN.get().copied().flatten(), used as u64, mapped as u64)
     }
 
     /// Why a run ends at this usage, as a clause.

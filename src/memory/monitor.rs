@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::budget::Usage;
+use super::budget::{Usage, runs_own_the_process};
 
 /// A thread can fill some megabytes in this time.
 const PERIOD: Duration = Duration::from_millis(2);
@@ -49,7 +49,7 @@ impl Monitor {
     /// Whether this run, which holds about `held` bytes, must end because of an excess.
     pub fn must_end(&mut self, usage: Usage, held: u64) -> bool {
         let runs = RUNS.load(Relaxed);
-        let is_alone = runs == 1 && !HAS_ENDED_A_RUN.load(Relaxed);
+        let is_alone = runs_own_the_process() && runs == 1 && !HAS_ENDED_A_RUN.load(Relaxed);
         let excused_at = *self.excused_at.get_or_insert(usage.used);
         let must_end = is_alone || is_cause(usage, held, runs, excused_at);
         tracing::debug!(?usage, held, runs, must_end, "the process is over its memory budget");

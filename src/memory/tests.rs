@@ -35,3 +35,10 @@ fn shared_values_count_once() {
     let doubled = (0..60).fold(text(), |it, _| Value::List([it.clone(), it].into()));
     assert_eq!(value_bytes([&doubled]) >> 20, 1);
 }
+
+#[test]
+fn memory_that_a_library_user_already_has_ends_no_run() {
+    let (mut monitor, usage) = (super::Monitor::new(), |used| Usage { used, budget: 1000 });
+    assert!(!monitor.must_end(usage(5000), 0) && !monitor.must_end(usage(5200), 0));
+    assert!(monitor.must_end(usage(5300), 0));
+}

@@ -42,7 +42,8 @@ impl Values {
         let mut values = values.into_iter();
         match values.size_hint() {
             (_, Some(..=2)) => {
-                let (first, second) = (values.next(), values.next());
+                let first = values.next();
+                let second = if first.is_some() { values.next() } else { None };
                 drop(values);
                 self.used = u8::from(first.is_some()) + u8::from(second.is_some());
                 let (first, second) = (first.unwrap_or_default(), second.unwrap_or_default());
@@ -199,4 +200,15 @@ impl<'de> Deserialize<'de> for Values {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         Vec::deserialize(input).map(Self::from)
     }
+}
+
+#[test]
+fn any_iterator_gives_its_values_and_none_after_its_end() {
+    for length in 0..5 {
+        let all = Vec::from_iter((0..length).map(|it| Value::from("x".repeat(it * 9))));
+        assert_eq!(*Values::from_iter(all.clone()), *all);
+        assert_eq!(*Values::from_iter(all.iter().filter(|_| true).cloned()), *all);
+    }
+    let resumes = [None, Some(Value::Int(1))].into_iter().map_while(|it| it);
+    assert_eq!(Values::from_iter(resumes).len(), 0);
 }

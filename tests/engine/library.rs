@@ -120,3 +120,29 @@ fn every_mistake_is_reported_at_once() {
     assert!(errors(dense, "a").contains("`a` takes the topology past 25000000 pairs"));
     assert_eq!(errors(TopologyBuilder::new(), "a"), "the topology has no spout: add one");
 }
+
+#[test]
+fn a_window_keeps_its_anchors_whether_or_not_anyone_watches() {
+    // Event time evicts the later untracked tuples, while the first, tracked one stays.
+    let text = r#"
+spouts:
+  s: {fields: [t], values: [5500, 1100, 1200, 5600, 30000], retries: 0}
+bolts:
+  mix:
+    inputs: [s]
+    fields: [t]
+    script: if input.t == 5500 { emit([input.t]) } else { emit_unanchored([input.t]) }
+  w:
+    inputs: [mix]
+    window: {length: 1s, slide: 1s, timestamp: t, lag: 10s}
+    fields: [n]
+    script: emit([window.added.len()])
+  out: {inputs: [w], acking: manual, script: fail(input)}
+"#;
+    for watch in [true, false] {
+        let simulation = stormglass::Scenario::parse(text).unwrap().simulation();
+        let report = simulation.seed(1).findings(watch).run().unwrap();
+        let spout = report.component("s").unwrap();
+        assert_eq!((spout.acked, spout.failed), (4, 1));
+    }
+}

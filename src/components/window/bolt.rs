@@ -58,7 +58,6 @@ pub trait WindowedBolt: Send + Sized {
 }
 
 /// The tuples of one window, in order of arrival.
-#[derive(Debug)]
 pub struct TupleWindow<'a> {
     pub(super) tuples: &'a dyn LazyTuples,
     pub(super) new: Vec<&'a Tuple>,
@@ -67,6 +66,18 @@ pub struct TupleWindow<'a> {
     pub(super) end_ms: i64,
     /// False if no spout waits for any of the tuples.
     pub(super) may_be_tracked: bool,
+}
+
+impl Debug for TupleWindow<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("TupleWindow")
+            .field("tuples", &self.tuples())
+            .field("new", &self.new)
+            .field("expired", &self.expired)
+            .field("start_ms", &self.start_ms)
+            .field("end_ms", &self.end_ms)
+            .finish()
+    }
 }
 
 impl<'a> TupleWindow<'a> {
@@ -118,7 +129,7 @@ impl<'a> TupleWindow<'a> {
 
 /// Tuples that are listed only when asked for. Behind a trait, the cell that keeps the list leaves
 /// [`TupleWindow`] covariant in its lifetime.
-pub(super) trait LazyTuples: Debug + Sync + RefUnwindSafe {
+pub(super) trait LazyTuples: Sync + RefUnwindSafe {
     fn get(&self) -> &[&Tuple];
 }
 

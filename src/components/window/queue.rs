@@ -43,15 +43,15 @@ pub(super) struct Queue {
     triggers: u64,
     /// So many first tuples were all in the last trigger's window.
     shown_prefix: usize,
-    /// Where in `held` the tuples that were new to that window may be. None of it lies beyond.
+    /// Where in `held` the tuples that were new to that window may be. The window ends with this range.
     fresh: Range<usize>,
     /// The last millisecond of that window.
     last_ms: i64,
     latest_ms: i64,
     /// The furthest that a tuple's time has ever been behind an earlier tuple's.
     disorder_ms: i64,
-    /// How many tuples have come since the last tracked one.
-    untracked_suffix: usize,
+    /// How many of `held` a spout waits for.
+    tracked: usize,
     arrivals_since_sweep: u32,
 }
 
@@ -67,7 +67,7 @@ impl Queue {
             last_ms: i64::MIN,
             latest_ms: i64::MIN,
             disorder_ms: 0,
-            untracked_suffix: 0,
+            tracked: 0,
             arrivals_since_sweep: 0,
         }
     }
@@ -75,8 +75,7 @@ impl Queue {
     pub fn push(&mut self, tuple: &Tuple, time_ms: i64) {
         self.latest_ms = self.latest_ms.max(time_ms);
         self.disorder_ms = self.disorder_ms.max(self.latest_ms - time_ms);
-        self.untracked_suffix =
-            if tuple.lineage.is_tracked() { 0 } else { self.untracked_suffix + 1 };
+        self.tracked += usize::from(tuple.lineage.is_tracked());
         self.held.push_back(Held { tuple: tuple.clone(), time_ms, shown_in: 0, is_new: true });
     }
 
@@ -112,6 +111,7 @@ impl Queue {
         };
         self.shown_prefix = self.shown_prefix.saturating_sub(stale);
         for Held { tuple, .. } in self.held.drain(..stale) {
+            self.tracked -= usize::from(tuple.lineage.is_tracked());
             collector.ack(&tuple);
             self.expired.push(tuple);
         }
@@ -182,6 +182,7 @@ impl Queue {
         for (count, &position) in positions.iter().enumerate() {
             kept.extend(self.held.drain(..position - count - kept.len()));
             if let Some(Held { tuple, .. }) = self.held.pop_front() {
+                self.tracked -= usize::from(tuple.lineage.is_tracked());
                 collector.ack(&tuple);
                 self.expired.push(tuple);
             }
@@ -206,7 +207,7 @@ impl Queue {
                 Span::Count(_) => None,
             },
             end_ms,
-            may_be_tracked: self.untracked_suffix < self.held.len(),
+            may_be_tracked: self.tracked > 0,
         })
     }
 

@@ -144,8 +144,8 @@ impl Threads {
             work(pool, wakeups, 0, &mut own[0]);
         });
         let mut pool = pool.into_inner();
-        if let Some(mut wait) = pool.observer.lend() {
-            wait.run();
+        if let Some(mut observation) = pool.observer.lend() {
+            observation.run();
         }
         self.log_hash = Some(pool.world.progress.log_hash);
     }

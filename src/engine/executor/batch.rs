@@ -66,7 +66,7 @@ impl Call<'_> {
             self.note_calls(inputs, emits, acks);
         }
         if may_go_on {
-            self.resume_call(earlier.len(), emits);
+            self.resume_call(earlier, emits, acks);
         }
         let mut first = 0;
         let mut rest = &mut *emits;
@@ -107,14 +107,16 @@ impl Call<'_> {
 
     /// The last call may ask where its last emit went, and may send only so much in all.
     #[cold]
-    fn resume_call(&mut self, call: usize, emits: &[GatheredEmit]) {
-        let own = emits.iter().filter(|emit| usize::from(emit.call) == call);
+    fn resume_call(&mut self, earlier: &[Tuple], emits: &[GatheredEmit], acks: &[bool]) {
+        let acked = earlier.iter().zip(acks).filter(|(_, is_acked)| **is_acked);
+        let acks_sent: usize = acked.map(|(input, _)| input.lineage.anchors.as_slice().len()).sum();
+        let own = emits.iter().filter(|emit| usize::from(emit.call) == earlier.len());
         let mut copies = own.map(|emit| copies_of(&self.state.outputs[emit.stream as usize]));
         let (recipients, of_last_emit) = (&self.out.recipients, copies.next_back().unwrap_or(0));
-        let earlier = recipients.len() - of_last_emit;
-        self.sent_before_step = self.sent + earlier - copies.sum::<usize>();
+        let before = recipients.len() - of_last_emit;
+        self.sent_before_step = self.sent + acks_sent + before - copies.sum::<usize>();
         let id = |it: &Recipient| self.env.addresses[it.task].id;
-        self.out.recipient_ids.extend(recipients[earlier..].iter().map(id));
+        self.out.recipient_ids.extend(recipients[before..].iter().map(id));
     }
 
     /// Sends so many copies of emits that share a stream, to the recipients from `first` on.
