@@ -135,7 +135,7 @@ impl Failure {
             Status::Stalled => "Work remains, and nothing can move it.",
             Status::Crashed => "Mend the error that causes it, or expect `{status: crashed}`.",
             Status::Limit => {
-                "It did not end by itself: give the scenario an `until`, or if its queues grew, set topology.max.spout.pending."
+                "It did not end by itself: give the scenario an `until`, or if its queues grew, set topology.max.spout.pending. If it only needs more memory, raise --max-memory."
             }
             Status::Interrupted => "It was stopped before its end.",
         };

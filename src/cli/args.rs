@@ -60,14 +60,19 @@ pub(super) struct WithMemory<T: Args> {
 impl<T: Args> WithMemory<T> {
     /// Sets the budget, and gives the other arguments.
     pub fn apply(self) -> T {
-        self.max_memory.into_iter().for_each(memory::set_budget);
+        memory::set_budget(self.max_memory);
         self.args
     }
 }
 
+const SMALLEST_BUDGET: u64 = 32 << 20;
+
 fn size(text: &str) -> Result<u64, &'static str> {
-    memory::parse_size(text)
-        .ok_or("expected a number above zero and a unit (K, M, G or T), such as 512M")
+    match memory::parse_size(text) {
+        None => Err("expected a number above zero and a unit (K, M, G or T), such as 512M"),
+        Some(..SMALLEST_BUDGET) => Err("give at least 32M, since the program's own memory counts"),
+        Some(bytes) => Ok(bytes),
+    }
 }
 
 #[derive(Debug, Subcommand)]

@@ -12,7 +12,7 @@ use super::report;
 use crate::analysis::Report;
 use crate::engine::Status;
 use crate::plan::Runtime;
-use crate::runner::{Schedule, catch_interrupts};
+use crate::runner::catch_interrupts;
 use crate::suite::USUAL_STEP_LIMIT;
 use crate::trace::{Regression, ReplayOptions, SinkComparison, Subject, Trace};
 
@@ -96,7 +96,7 @@ impl Args {
         runner.on_progress = Some(output::progress_line(None));
         catch_interrupts();
         let mut inputs = regression.watch(&runner.plan);
-        let report = runner.run(Schedule::uniform(subject.setup.seed), &mut inputs);
+        let report = runner.run(subject.schedule(), &mut inputs);
         let (sinks, notes) = (regression.compare(&inputs), regression.notes(&inputs));
         let path = shell_word(&self.trace);
         let ends_well = matches!(report.status, Status::Drained | Status::Until)

@@ -56,7 +56,7 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
         (None, None) => Schedule::threads(args.threads.map_or_else(cores, usize::from)),
         (seed, scheduler) => Schedule::uniform(seed.unwrap_or(0)).under(scheduler),
     };
-    subject.setup.seed = schedule.seed;
+    (subject.setup.seed, subject.scheduler) = (schedule.seed, schedule.scheduler);
     subject.setup.digest = args.digest || schedule.is_seeded();
     subject.setup.limit = Bound { time: args.max_time, steps: args.max_steps };
     let is_watched = args.report.watches().unwrap_or(schedule.is_seeded());

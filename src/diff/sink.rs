@@ -269,7 +269,7 @@ impl SinkHistory {
             "another number of tuples from the same input"
         } else {
             let inputs = format!("{} and {}", from.input, show::counted(to.input, "spout tuple"));
-            let remedy = "give the spouts a finite input";
+            let remedy = "give the spouts a finite input, or raise the limit that was reached";
             let why =
                 format!("cannot be compared: the runs were cut off, after {inputs}; {remedy}");
             return (SinkVerdict::Unknown, why, None);

@@ -33,7 +33,9 @@ pub(crate) enum Scheduler {
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("expected uniform, pct, or pct:DEPTH:STEPS with a depth of 1 to {MAX_PCT_DEPTH}")]
+#[error(
+    "expected uniform, pct, or pct:DEPTH:STEPS with a depth of 1 to {MAX_PCT_DEPTH} and steps above 0"
+)]
 pub(crate) struct UnknownScheduler;
 
 pub(crate) fn cores() -> usize {
@@ -93,13 +95,21 @@ fn pct_of_seed(seed: u64) -> Strategy {
 /// The flags that name it, to any command.
 impl fmt::Display for Schedule {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = match self.scheduler {
-            Scheduler::Threads(threads) => return write!(out, "--threads {threads}"),
-            Scheduler::Uniform => "uniform",
-            Scheduler::Pct => "pct",
-            Scheduler::PctWith { depth, steps } => &format!("pct:{depth}:{steps}"),
-        };
-        write!(out, "--seed {} --schedule {name}", self.seed)
+        match self.scheduler {
+            Scheduler::Threads(threads) => write!(out, "--threads {threads}"),
+            seeded => write!(out, "--seed {} --schedule {}", self.seed, seeded.name()),
+        }
+    }
+}
+
+impl Scheduler {
+    /// As `--schedule` takes it. A run on threads is nearest to the uniform one.
+    pub fn name(self) -> String {
+        match self {
+            Self::Threads(_) | Self::Uniform => "uniform".into(),
+            Self::Pct => "pct".into(),
+            Self::PctWith { depth, steps } => format!("pct:{depth}:{steps}"),
+        }
     }
 }
 
@@ -111,7 +121,9 @@ impl FromStr for Scheduler {
             ["uniform"] => Ok(Self::Uniform),
             ["pct"] => Ok(Self::Pct),
             ["pct", depth, steps] => match (depth.parse(), steps.parse()) {
-                (Ok(depth @ 1..=MAX_PCT_DEPTH), Ok(steps)) => Ok(Self::PctWith { depth, steps }),
+                (Ok(depth @ 1..=MAX_PCT_DEPTH), Ok(steps @ 1..)) => {
+                    Ok(Self::PctWith { depth, steps })
+                }
                 _ => Err(UnknownScheduler),
             },
             _ => Err(UnknownScheduler),

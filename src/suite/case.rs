@@ -172,7 +172,7 @@ impl ScenarioCase {
     /// Seed 0 of a regression test is the seed of its recording.
     fn schedule(&self, seed: u64, options: &Options) -> Schedule {
         let schedule = match &self.regression {
-            Some(regression) if seed == 0 => Schedule::uniform(regression.subject.setup.seed),
+            Some(regression) if seed == 0 => regression.subject.schedule(),
             _ => Schedule::of_test(seed),
         };
         schedule.under(options.scheduler)
@@ -229,7 +229,7 @@ impl ScenarioCase {
         let whole = || run.failures.iter().map(Failure::to_string).collect::<Vec<_>>().join("\n");
         let failure = reduction.as_ref().map_or_else(whole, |it| it.failure.to_string());
         let trace = folder.join(format!("{}.seed-{seed}.trace", self.trace_name));
-        subject.setup.seed = run.schedule.seed;
+        (subject.setup.seed, subject.scheduler) = (run.schedule.seed, run.schedule.scheduler);
         match save_failure(&trace, &subject, run.log.iter(), Some(failure)) {
             Ok(Written { steps, .. }) => {
                 outcome.reproduction = Some(Reproduction { trace, steps, reduction })

@@ -24,6 +24,9 @@ pub(super) struct Header {
     pub name: String,
     pub runtime: Runtime,
     pub seed: u64,
+    /// As `--schedule` names it. A trace without one is taken for uniform.
+    #[serde(default)]
+    pub schedule: String,
     pub until: Bound,
     pub limit: Bound,
     pub settle: Duration,

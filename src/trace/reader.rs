@@ -111,7 +111,8 @@ impl Trace {
         let (digest, answers) = (true, Answers::Replayed);
         let setup = Setup { seed, until, limit, settle, digest, answers, ..scenario.setup() };
         let scenario = scenario.with_switches(switches);
-        Ok(Subject { scenario, files, stamps: Vec::new(), runtime, setup })
+        let scheduler = self.header.schedule.parse().unwrap_or_default();
+        Ok(Subject { scenario, files, stamps: Vec::new(), runtime, setup, scheduler })
     }
 
     /// The resolved scenario, as it is stored.

@@ -76,6 +76,7 @@ impl Recorder {
         let Resolved { text, masked, kept } =
             resolved.map_err(|error| Problem::Unwritable(io::Error::other(error)))?;
         let header = Header {
+            schedule: subject.scheduler.name(),
             tool: env!("CARGO_PKG_VERSION").to_owned(),
             behaviour: plan.policy.switches.version,
             name: subject.scenario.name().to_owned(),

@@ -16,7 +16,6 @@ use crate::components::{Behaviour, Data, RowSource};
 use crate::engine::{Answers, Bound, Observer, Setup, Status};
 use crate::memory::Usage;
 use crate::plan::{Plan, Runtime};
-use crate::runner::Schedule;
 use crate::scenario::Scenario;
 
 /// What a row takes in a scenario's document, besides its values.
@@ -26,7 +25,7 @@ type BySink = IndexMap<String, TupleCounts>;
 
 /// Today's scenario with recorded rows in its spouts, and what it is compared with.
 pub(crate) struct Regression {
-    /// With the recording's runtime and seed.
+    /// With the recording's runtime, seed and schedule.
     pub subject: Subject,
     /// How the recorded run ended.
     pub status: Status,
@@ -214,8 +213,8 @@ fn feed(
 /// What the sinks of the recorded code receive, unless that needs a program or does not end.
 fn run_to_end(subject: Subject, until: Bound, most_steps: u64) -> Option<BySink> {
     let limit = Bound { steps: Some(most_steps), time: None };
+    let schedule = subject.schedule();
     let setup = Setup { until, limit, answers: Answers::Replayed, ..subject.setup };
-    let schedule = Schedule::uniform(setup.seed);
     let runner = Subject { setup, ..subject }.runner().ok()?;
     let mut sinks = sinks_of(&Names::of(&runner.plan), |_| false);
     let status = runner.run(schedule, &mut sinks).status;

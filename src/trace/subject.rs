@@ -1,4 +1,4 @@
-//! Everything that a run is made from, except its schedule.
+//! Everything that a run is made from.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use crate::components::{Behaviour, Data, DataFiles, Folder, RowSource};
 use crate::engine::Setup;
 use crate::plan::{Refused, Runtime};
-use crate::runner::Runner;
+use crate::runner::{Runner, Schedule, Scheduler};
 use crate::scenario::{Bundled, LoadOptions, Scenario, ScenarioError};
 
 /// A file's size and the time of its last change.
@@ -22,13 +22,26 @@ pub(crate) struct Subject {
     pub stamps: Vec<(PathBuf, Stamp)>,
     pub runtime: Runtime,
     pub setup: Setup,
+    /// The one that it is, or was, recorded under.
+    pub scheduler: Scheduler,
 }
 
 impl Subject {
     /// A scenario whose data files are on disk.
     pub fn new(scenario: Scenario, runtime: Runtime, setup: Setup) -> Self {
         let stamps = data_files(&scenario).map(|file| (file.clone(), stamp(&file))).collect();
-        Self { files: Arc::new(Folder(scenario.folder.clone())), stamps, scenario, runtime, setup }
+        Self {
+            files: Arc::new(Folder(scenario.folder.clone())),
+            stamps,
+            scenario,
+            runtime,
+            setup,
+            scheduler: Scheduler::Uniform,
+        }
+    }
+
+    pub fn schedule(&self) -> Schedule {
+        Schedule { seed: self.setup.seed, scheduler: self.scheduler }
     }
 
     pub fn runner(&self) -> Result<Runner, Refused> {

@@ -102,10 +102,12 @@ fn the_default_budget_fits_a_ulimit() {
 }
 
 #[test]
-fn a_size_needs_a_unit() {
-    let output = shell(r#""$0" run word-count --max-memory 512"#, &[]);
-    assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("such as 512M"));
+fn a_size_needs_a_unit_and_room_for_the_program() {
+    for (size, help) in [("512", "such as 512M"), ("10M", "at least 32M")] {
+        let output = shell(&format!(r#""$0" run word-count --max-memory {size}"#), &[]);
+        assert_eq!(output.status.code(), Some(2));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(help));
+    }
 }
 
 #[test]

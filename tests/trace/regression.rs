@@ -140,3 +140,15 @@ fn the_replay_key_feeds_diff_and_guards_its_trace() {
     project.write("today.yaml", today.replace("* 2", "* 3"));
     project.run("test today.yaml", 1).mentions(&["recorded on flink"]);
 }
+
+#[test]
+fn a_recording_is_compared_under_its_own_schedule() {
+    let project = Project::with(&[("a.yaml", ORDER_SENSITIVE)]);
+    let digest_under = |schedule: &str| {
+        let run = format!("run a.yaml --seed 3 --schedule {schedule} --record a.trace");
+        let digest = project.json(&run, 0)["digest"].clone();
+        assert_eq!(project.json("replay a.trace --against a.yaml", 0)["digest"], digest);
+        digest
+    };
+    assert_ne!(digest_under("uniform"), digest_under("pct"));
+}
