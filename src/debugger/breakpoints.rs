@@ -11,7 +11,7 @@ use crate::engine::{Event, Outcome};
 use crate::plan::{IxRange, Plan, Role, TaskIx};
 use crate::topology::{ComponentError, Predicate, Tuple};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Breakpoint {
     pub number: u32,
     pub enabled: bool,
@@ -51,12 +51,6 @@ impl fmt::Display for Trigger {
     }
 }
 
-impl fmt::Debug for Trigger {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, out)
-    }
-}
-
 /// The user's breakpoints. Numbers are never used twice.
 pub(super) struct Breakpoints {
     pub all: Vec<Breakpoint>,
@@ -92,7 +86,7 @@ impl Breakpoints {
 
     pub fn position(&self, number: u32) -> Result<usize, Error> {
         let found = self.all.iter().position(|it| it.number == number);
-        found.ok_or_else(|| Error::new(format!("there is no breakpoint {number}")))
+        Ok(found.ok_or_else(|| format!("there is no breakpoint {number}"))?)
     }
 
     /// Those that can fire in this plan.
@@ -117,19 +111,14 @@ impl Located {
     /// Whether it fires on a step that `summary` has just seen.
     pub fn fires(&self, events: &[Event], summary: &Summary) -> Verdict {
         let plan = &*summary.plan;
+        let is_fail = |it: &Event| matches!(it, Event::Failed { .. } | Event::Error { .. });
+        let is_timeout =
+            |it: &Event| matches!(it, Event::MessageEnded { outcome: Outcome::TimedOut, .. });
         let condition = match &self.breakpoint.trigger {
             Trigger::At { condition, .. } => condition.as_deref(),
             Trigger::Finding => return Ok(summary.new_findings > 0),
-            Trigger::Fail => {
-                let is_fail = |it: &Event| matches!(it, Event::Failed { .. } | Event::Error { .. });
-                return Ok(events.iter().any(is_fail));
-            }
-            Trigger::Timeout => {
-                let is_timeout = |it: &Event| {
-                    matches!(it, Event::MessageEnded { outcome: Outcome::TimedOut, .. })
-                };
-                return Ok(events.iter().any(is_timeout));
-            }
+            Trigger::Fail => return Ok(events.iter().any(is_fail)),
+            Trigger::Timeout => return Ok(events.iter().any(is_timeout)),
         };
         match self.site {
             Some(Site::Edge { stream, to }) => {

@@ -2,7 +2,7 @@
 
 use crate::engine::Divergence;
 use crate::plan::Refused;
-use crate::scenario::{ScenarioError, closest};
+use crate::scenario::ScenarioError;
 use crate::trace::TraceError;
 
 /// Whatever the error, the run and the position in it are as they were.
@@ -21,21 +21,14 @@ pub(crate) enum Error {
     Command(String),
 }
 
-impl Error {
-    pub(super) fn new(message: impl Into<String>) -> Self {
-        Self::Command(message.into())
+impl From<String> for Error {
+    fn from(message: String) -> Self {
+        Self::Command(message)
     }
+}
 
-    /// There is no such thing; `help` is offered if no known name is close.
-    pub(super) fn unknown<'a>(
-        noun: &str,
-        wrong: &str,
-        known: impl IntoIterator<Item = &'a str>,
-        help: &str,
-    ) -> Self {
-        Self::new(match closest(wrong, known) {
-            Some(name) => format!("there is no {noun} `{wrong}`: did you mean `{name}`?"),
-            None => format!("there is no {noun} `{wrong}`: {help}"),
-        })
+impl From<&str> for Error {
+    fn from(message: &str) -> Self {
+        Self::Command(message.into())
     }
 }

@@ -59,20 +59,16 @@ impl FollowedMessage {
         let mut takes_part = false;
         for event in events {
             if let Event::Emitted(emit) = event
-                && self
-                    .unacked
-                    .iter()
-                    .any(|(task, id)| *task == emit.task && emit.message_id.as_ref() == Some(id))
+                && let Some(id) = &emit.message_id
+                && self.unacked.iter().any(|it| (it.0, &it.1) == (emit.task, id))
             {
                 self.roots.extend(emit.root);
             }
             if roots_of(event).any(|root| self.roots.contains(&root)) {
                 takes_part = true;
-                self.tuples.extend(if let Event::Sent { tuple, .. } = event {
-                    Some(*tuple)
-                } else {
-                    None
-                });
+                if let Event::Sent { tuple, .. } = event {
+                    self.tuples.insert(*tuple);
+                }
             }
             takes_part |= tuple_of(event).is_some_and(|tuple| self.tuples.contains(&tuple));
         }

@@ -24,6 +24,8 @@ pub(super) enum Motion {
     },
     Forward(Box<Search>),
     Backward(Box<Backward>),
+    /// The move has ended.
+    Done(Option<Report>),
 }
 
 /// A search of the past, from checkpoint to checkpoint. The view stays until it has an answer.
@@ -35,13 +37,18 @@ pub(super) struct Backward {
     stretch: Option<(u64, RunState)>,
 }
 
-/// What a slice of a move leaves.
-pub(super) enum Progress {
-    Going(Motion),
-    Done(Option<Report>),
-}
-
 impl Motion {
+    pub fn to_start(timeline: &Timeline) -> Self {
+        let target = timeline.oldest();
+        let text = match target {
+            0 => "this is the start of the run".to_owned(),
+            _ => {
+                format!("history begins at step {target}: older steps were dropped to save memory")
+            }
+        };
+        Self::Seek { target, report: Some(Report::halt(text)) }
+    }
+
     pub fn backward(search: Search, from: u64) -> Self {
         Self::Backward(Box::new(Backward { search, until: from - 1, stretch: None }))
     }
@@ -64,25 +71,23 @@ impl Motion {
         timeline: &mut Timeline,
         drivers: &mut Drivers,
         deadline: Instant,
-    ) -> Result<Progress, Error> {
+    ) -> Result<Motion, Error> {
         let unbounded = Limit { until: u64::MAX, deadline };
-        Ok(Progress::Going(match self {
+        Ok(match self {
             Self::Seek { target, report } if target > timeline.newest() => {
                 timeline.show_head();
                 if timeline.is_at_end() {
-                    return Ok(Progress::Done(Some(ending(timeline, None))));
+                    return Ok(Motion::Done(Some(ending(timeline, None))));
                 }
                 drivers.advance(timeline, Limit { until: target, deadline }, None)?;
                 Self::Seek { target, report }
             }
-            Self::Seek { target, .. } if target < timeline.oldest() => {
-                Self::Seek { target: timeline.oldest(), report: Some(beginning(timeline)) }
-            }
+            Self::Seek { target, .. } if target < timeline.oldest() => Self::to_start(timeline),
             Self::Seek { target, report } => match timeline.seek(target, deadline) {
                 Ok(false) => Self::Seek { target, report },
                 // Only details are missing, which matters less than why the move ended here.
                 Err(error) if timeline.view().step() != target => return Err(error),
-                Ok(true) | Err(_) => return Ok(Progress::Done(report)),
+                Ok(true) | Err(_) => Self::Done(report),
             },
             Self::Read(report) if timeline.is_reading() => {
                 drivers.advance(timeline, unbounded, None)?;
@@ -90,15 +95,15 @@ impl Motion {
             }
             Self::Read(report) => Self::Seek { target: timeline.newest(), report: Some(report) },
             Self::Forward(search) if timeline.is_at_end() => {
-                return Ok(Progress::Done(Some(ending(timeline, search.filter.as_ref()))));
+                Self::Done(Some(ending(timeline, search.filter.as_ref())))
             }
             Self::Forward(mut search) => {
                 drivers.advance(timeline, unbounded, Some(&mut search))?;
                 search.take_hit().map_or(Self::Forward(search), Self::to_hit)
             }
             Self::Backward(backward) => return backward.advance(timeline, deadline),
-            Self::Follow { .. } => self,
-        }))
+            Self::Follow { .. } | Self::Done(_) => self,
+        })
     }
 
     /// Threads may have run past a hit; the view goes back to it.
@@ -112,16 +117,12 @@ impl Backward {
         mut self: Box<Self>,
         timeline: &mut Timeline,
         deadline: Instant,
-    ) -> Result<Progress, Error> {
-        let oldest = timeline.oldest();
+    ) -> Result<Motion, Error> {
         let first_step = self.search.followed.as_ref().map_or(0, |it| it.first_step);
-        if self.until <= oldest.max(first_step.saturating_sub(1)) {
-            let halt = |text| Progress::Done(Some(Report::halt(text)));
+        if self.until <= timeline.oldest().max(first_step.saturating_sub(1)) {
+            let halt = |text| Motion::Done(Some(Report::halt(text)));
             return Ok(match self.search.filter {
-                None | Some(StepFilter::Any) => Progress::Going(Motion::Seek {
-                    target: oldest,
-                    report: Some(beginning(timeline)),
-                }),
+                None | Some(StepFilter::Any) => Motion::to_start(timeline),
                 Some(StepFilter::Message(_)) => halt("this message begins here"),
                 Some(_) => halt("there is no earlier such step"),
             });
@@ -135,19 +136,12 @@ impl Backward {
         if state.step() < self.until {
             self.stretch = Some((after, state));
         } else if let Some(hit) = self.search.take_hit() {
-            return Ok(Progress::Going(Motion::to_hit(hit)));
+            return Ok(Motion::to_hit(hit));
         } else {
             self.until = after;
         }
-        Ok(Progress::Going(Motion::Backward(self)))
+        Ok(Motion::Backward(self))
     }
-}
-
-pub(super) fn beginning(timeline: &Timeline) -> Report {
-    Report::halt(match timeline.oldest() {
-        0 => "this is the start of the run".to_owned(),
-        step => format!("history begins at step {step}: older steps were dropped to save memory"),
-    })
 }
 
 /// The run has ended, perhaps without a step of the kind that was asked for.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::followed::FollowedMessage;
 use super::history::{Recall, Wanted};
-use super::motion::{Motion, beginning};
+use super::motion::Motion;
 use super::search::Search;
 use super::{Debugger, Error, Heading, Report, StepFilter, Threads, Trigger};
 use crate::topology::TupleId;
@@ -52,13 +52,11 @@ impl Debugger {
 
     pub(super) fn follow(&mut self, heading: Heading, tuple: Option<TupleId>) -> Result<(), Error> {
         let tuple = tuple.or_else(|| self.current().tuple);
-        let tuple =
-            tuple.ok_or_else(|| Error::new("this step has no tuple: select one to follow"))?;
-        let followed = FollowedMessage::of(self.trees(), tuple).ok_or_else(|| {
-            Error::new("that tuple is too old to follow: go to the step that sent it")
-        })?;
+        let tuple = tuple.ok_or("this step has no tuple: select one to follow")?;
+        let followed = FollowedMessage::of(self.trees(), tuple)
+            .ok_or("that tuple is too old to follow: go to the step that sent it")?;
         if followed.is_finished && heading == Heading::Forward {
-            return Err(Error::new("this message is done: nothing more happens to it"));
+            return Err("this message is done: nothing more happens to it".into());
         }
         self.search(heading, Some(StepFilter::Message(Some(tuple))), Some(followed), 1);
         Ok(())
@@ -71,10 +69,9 @@ impl Debugger {
             Some(Motion::Seek { target, .. }) if target <= self.timeline.newest() => Some(target),
             _ => None,
         };
+        let from = bound_for.unwrap_or(self.timeline.view().step());
         let target = match heading {
-            Heading::Backward => {
-                bound_for.unwrap_or(self.timeline.view().step()).checked_sub(count)
-            }
+            Heading::Backward => from.checked_sub(count),
             Heading::Forward => bound_for.map(|step| step + count),
         };
         target.filter(|_| !self.skips_ackers)
@@ -109,24 +106,18 @@ impl Debugger {
         self.set_motion(Some(match heading {
             Heading::Forward => Motion::Forward(Box::new(search)),
             Heading::Backward if step > self.timeline.oldest() => Motion::backward(search, step),
-            Heading::Backward => {
-                Motion::Seek { target: step, report: Some(beginning(&self.timeline)) }
-            }
+            Heading::Backward => Motion::to_start(&self.timeline),
         }));
     }
 
     pub(super) fn go_to_cause(&mut self, index: usize) -> Result<(), Error> {
-        let finding = self.findings().into_iter().nth(index);
-        let finding =
-            finding.ok_or_else(|| Error::new(format!("there is no finding {}", index + 1)))?;
+        let findings = self.findings();
+        let finding = findings.get(index).ok_or(format!("there is no finding {}", index + 1))?;
         let code = finding.code();
-        let step = finding.step.ok_or_else(|| {
-            Error::new(format!("{code} comes from the topology itself, not from a step"))
-        })?;
-        self.seek(
-            step,
-            Some(Report::halt(format!("step {step} caused {code} at `{}`", finding.component))),
-        );
+        let is_static = || format!("{code} comes from the topology itself, not from a step");
+        let step = finding.step.ok_or_else(is_static)?;
+        let text = format!("step {step} caused {code} at `{}`", finding.component);
+        self.seek(step, Some(Report::halt(text)));
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Error;
-use crate::plan::{Diagram, IxRange, NodeIx, Part, Plan, StreamIx, TaskIx};
+use crate::plan::{Diagram, DrawnNode, IxRange, NodeIx, Part, Plan, StreamIx, TaskIx};
 use crate::topology::DEFAULT_STREAM;
 
 /// It displays as it is typed: `counter`, `counter[1]`, `numbers->low` or `numbers:min->low`.
@@ -33,25 +33,29 @@ pub(super) enum Site {
     },
 }
 
+/// The node itself, or the one that the edge leads to.
+pub(crate) fn end_of(diagram: &Diagram, part: Part) -> &DrawnNode {
+    match part {
+        Part::Node(node) => &diagram.nodes[node],
+        Part::Edge(edge) => &diagram.nodes[diagram.edges[edge].to],
+    }
+}
+
 impl Place {
     /// What a part of either graph stands for. An edge that serves several stands for the
     /// component that they share.
     pub fn of(diagram: &Diagram, part: Part) -> Self {
-        let component = |node: usize| {
-            let at = diagram.nodes[node].component;
-            let label = diagram.nodes[at].label.as_str();
-            // Flink calls a spout `Source: id`.
-            let is_id = diagram.tables.component_to_stream_to_fields.contains_key(label);
-            let id = label.strip_prefix("Source: ").filter(|_| !is_id).unwrap_or(label);
-            Self::Component(id.to_owned())
-        };
-        let edge = match part {
-            Part::Node(node) => return component(node),
-            Part::Edge(edge) => &diagram.edges[edge],
-        };
-        let [only] = edge.subscriptions[..] else { return component(edge.to) };
-        let only = diagram.subscriptions[only].clone();
-        Self::Edge { from: only.from, stream: only.stream, to: only.to }
+        if let Part::Edge(edge) = part
+            && let [only] = diagram.edges[edge].subscriptions[..]
+        {
+            let only = diagram.subscriptions[only].clone();
+            return Self::Edge { from: only.from, stream: only.stream, to: only.to };
+        }
+        let label = diagram.nodes[end_of(diagram, part).component].label.as_str();
+        // Flink calls a spout `Source: id`.
+        let is_id = diagram.tables.component_to_stream_to_fields.contains_key(label);
+        let id = label.strip_prefix("Source: ").filter(|_| !is_id).unwrap_or(label);
+        Self::Component(id.to_owned())
     }
 
     pub fn task(plan: &Plan, task: TaskIx) -> Self {
@@ -62,21 +66,19 @@ impl Place {
     pub(super) fn locate(&self, plan: &Plan) -> Result<Site, Error> {
         let node = |name: &str| {
             let node = plan.nodes.position(|node| node.name == name);
-            node.ok_or_else(|| Error::new(format!("this run has no `{name}`")))
+            node.ok_or_else(|| format!("this run has no `{name}`"))
         };
         let tasks = |name: &str| match plan.nodes[node(name)?].tasks.clone() {
-            tasks if tasks.is_empty() => {
-                Err(Error::new(format!("{} never runs `{name}`", plan.runtime)))
-            }
+            tasks if tasks.is_empty() => Err(format!("{} never runs `{name}`", plan.runtime)),
             tasks => Ok(tasks),
         };
         match self {
-            Self::Component(name) => tasks(name).map(Site::Tasks),
+            Self::Component(name) => Ok(Site::Tasks(tasks(name)?)),
             Self::Task { component, index } => {
                 let mut tasks = tasks(component)?;
                 let last = tasks.len() - 1;
                 let missing = || format!("the tasks of `{component}` have the indices 0 to {last}");
-                let task = tasks.nth(*index).ok_or_else(|| Error::new(missing()))?;
+                let task = tasks.nth(*index).ok_or_else(missing)?;
                 Ok(Site::Tasks(IxRange::new(task, 1)))
             }
             Self::Edge { from, stream, to } => {
@@ -84,9 +86,7 @@ impl Place {
                 let mut inputs = plan.component(bolt).into_iter().flat_map(|it| &it.inputs);
                 let is_read = inputs.any(|input| input.from == *from && input.stream == *stream);
                 let found = streams.find(|&at| is_read && plan.streams[at].stream == *stream);
-                let missing = || {
-                    Error::new(format!("`{to}` does not read the stream `{stream}` of `{from}`"))
-                };
+                let missing = || format!("`{to}` does not read the stream `{stream}` of `{from}`");
                 Ok(Site::Edge { stream: found.ok_or_else(missing)?, to: bolt })
             }
         }

@@ -36,8 +36,8 @@ impl Debugger {
     pub fn open_trace(path: &Path) -> Result<Self, Error> {
         let trace = Trace::open(path)?;
         let runs_again = trace.stored_steps().is_none() || {
-            let replay = trace
-                .replay(&ReplayOptions { findings: Some(false), ..Default::default() }, &mut ());
+            let options = ReplayOptions { findings: Some(false), ..Default::default() };
+            let replay = trace.replay(&options, &mut ());
             trace.subject().is_ok() && replay.is_ok_and(|replay| replay.agreement.holds())
         };
         let note = match trace.failure() {
@@ -64,7 +64,7 @@ impl Debugger {
 
     /// Starts saving the whole known run, wherever the view is.
     pub(super) fn save(&mut self, path: PathBuf) -> Result<(), Error> {
-        self.check_saving(&path).map_err(Error::new)?;
+        self.check_saving(&path).map_err(Error::Command)?;
         self.say(format!("saving {}", path.display()));
         let (subject, entries) = (self.subject.clone(), self.timeline.entries());
         let (sender, outcome) = crossbeam_channel::bounded(1);
@@ -122,7 +122,7 @@ fn describe(path: &Path, written: &Written) -> String {
 
 fn spawn(work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>, Error> {
     let spawned = component_thread().spawn(work);
-    spawned.map_err(|error| Error::new(format!("cannot start a thread: {error}")))
+    spawned.map_err(|error| format!("cannot start a thread: {error}").into())
 }
 
 /// A trace's entries, streamed from disk so that its length does not matter.
@@ -141,7 +141,5 @@ fn stored_steps(trace: &Trace) -> Result<Vec<(Step, Vec<Event>)>, Error> {
         let is_numbered = before.iter().zip(0..).all(|((step, _), number)| step.number == number);
         is_numbered && is_end(events) && end.number + 1 == before.len() as u64
     });
-    is_whole
-        .then_some(steps)
-        .ok_or_else(|| Error::new("the trace is damaged: some of its steps are missing"))
+    Ok(is_whole.then_some(steps).ok_or("the trace is damaged: some of its steps are missing")?)
 }

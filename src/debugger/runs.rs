@@ -27,19 +27,15 @@ pub(super) fn prepare(subject: &Subject) -> Result<RunState, Error> {
     Ok(RunState { world, summary })
 }
 
-pub(super) fn start(subject: &Subject) -> Result<Timeline, Error> {
-    prepare(subject).map(Timeline::new)
-}
-
 impl Debugger {
     pub(super) fn restart(&mut self, runtime: Runtime, seed: u64) -> Result<(), Error> {
         let mut components = self.scenario().topology.components.iter();
         if self.load.is_none()
             && let Some(outside) = components.find(|it| !it.capabilities.is_part_of_trace)
         {
-            return Err(Error::new(format!(
-                "a trace holds what `{}` said, not its code: open the scenario to run it again",
-                outside.id
+            let id = &outside.id;
+            return Err(Error::Command(format!(
+                "a trace holds what `{id}` said, not its code: open the scenario to run it again"
             )));
         }
         let setup = Setup { seed, ..self.subject.setup.clone() };
@@ -50,9 +46,7 @@ impl Debugger {
 
     pub(super) fn reload(&mut self) -> Result<(), Error> {
         let load = self.load.clone().filter(|_| !self.scenario().files.is_empty());
-        let load = load.ok_or_else(|| {
-            Error::new("this run has no scenario file to read again: use `restart`")
-        })?;
+        let load = load.ok_or("this run has no scenario file to read again: use `restart`")?;
         let result = self.load_again(&load).and_then(|subject| self.replace_run(subject));
         self.load_error = result.as_ref().err().map(Error::to_string);
         result?;
@@ -71,13 +65,13 @@ impl Debugger {
         // An edit must not start what the user was never asked about.
         let Scenario { programs, path, .. } = &subject.scenario;
         if !load.exec && !programs.iter().all(|it| self.scenario().programs.contains(it)) {
-            return Err(Error::new(Program::refusal(programs, path)));
+            return Err(Program::refusal(programs, path).into());
         }
         Ok(subject)
     }
 
     fn replace_run(&mut self, subject: Subject) -> Result<(), Error> {
-        self.timeline = start(&subject)?;
+        self.timeline = Timeline::new(prepare(&subject)?);
         self.drivers = self.drivers.renewed(subject.setup.seed, self.drivers.choice);
         self.subject = subject;
         self.set_motion(None);

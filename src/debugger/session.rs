@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use super::breakpoints::Breakpoints;
 use super::drivers::Drivers;
 use super::history::{Recall, Timeline, Wanted};
-use super::motion::{Motion, Progress};
+use super::motion::Motion;
 use super::recording::Saving;
-use super::runs::{start, subject_of};
-use super::{Breakpoint, Command, Error, Heading, Place, Threads, Trigger};
+use super::runs::{prepare, subject_of};
+use super::{Breakpoint, Command, Error, Heading, Threads, Trigger};
 use crate::analysis::show;
 use crate::engine::Experiment;
 use crate::plan::{Plan, Runtime};
@@ -67,7 +67,7 @@ impl Debugger {
         let Options { runtime, seed, scheduler, load } = options;
         let runtime = runtime.or(scenario.runtimes.first().copied()).unwrap_or_default();
         let subject = subject_of(scenario, runtime, seed)?;
-        let mut debugger = Self::new(start(&subject)?, subject, Some(load));
+        let mut debugger = Self::new(Timeline::new(prepare(&subject)?), subject, Some(load));
         if let Some(scheduler) = scheduler {
             debugger.drivers = Drivers::new(Schedule { seed, scheduler }, Threads::Seeded);
         }
@@ -169,8 +169,8 @@ impl Debugger {
             Some(Motion::Follow { heading, tuple }) => self.follow(heading, tuple)?,
             Some(motion) => {
                 match motion.advance(&mut self.timeline, &mut self.drivers, deadline)? {
-                    Progress::Going(motion) => self.motion = Some(motion),
-                    Progress::Done(report) => self.report = report.or(self.report.take()),
+                    Motion::Done(report) => self.report = report.or(self.report.take()),
+                    motion => self.motion = Some(motion),
                 }
             }
             None => {}
@@ -219,11 +219,28 @@ impl Debugger {
             Command::Threads(choice) => {
                 self.drivers = self.drivers.renewed(self.seed(), choice);
                 self.set_motion(None);
-                self.say(format!("full speed {choice}"));
+                self.say(match choice {
+                    Threads::Auto => "full speed begins seeded, and goes on with all cores".into(),
+                    Threads::Seeded => "full speed stays seeded".into(),
+                    Threads::Count(n) => format!("full speed uses {}", show::counted(n, "thread")),
+                });
             }
             Command::Break(trigger) => self.add_breakpoint(trigger)?,
-            Command::Toggle(place) => self.toggle_breakpoint(place)?,
-            Command::Delete(number) => self.delete_breakpoint(number)?,
+            Command::Toggle(place) if self.breakpoints.clear(&place) => {
+                self.breakpoints_changed(format!("deleted the breakpoint at {place}"));
+            }
+            Command::Toggle(place) => {
+                self.add_breakpoint(Trigger::At { place, condition: None })?
+            }
+            Command::Delete(None) => {
+                self.breakpoints.all.clear();
+                let text = "deleted all breakpoints; `break on finding` stops at findings again";
+                self.breakpoints_changed(text.into());
+            }
+            Command::Delete(Some(number)) => {
+                self.breakpoints.all.remove(self.breakpoints.position(number)?);
+                self.breakpoints_changed(format!("deleted breakpoint {number}"));
+            }
             Command::Enable(number, enabled) => {
                 let at = self.breakpoints.position(number)?;
                 self.breakpoints.all[at].enabled = enabled;
@@ -244,27 +261,6 @@ impl Debugger {
         trigger.place().map(|place| place.locate(self.plan())).transpose()?;
         let text = self.breakpoints.add(trigger);
         self.breakpoints_changed(text);
-        Ok(())
-    }
-
-    fn toggle_breakpoint(&mut self, place: Place) -> Result<(), Error> {
-        if !self.breakpoints.clear(&place) {
-            return self.add_breakpoint(Trigger::At { place, condition: None });
-        }
-        self.breakpoints_changed(format!("deleted the breakpoint at {place}"));
-        Ok(())
-    }
-
-    fn delete_breakpoint(&mut self, number: Option<u32>) -> Result<(), Error> {
-        let Some(number) = number else {
-            self.breakpoints.all.clear();
-            self.breakpoints_changed(
-                "deleted all breakpoints; `break on finding` stops at findings again".into(),
-            );
-            return Ok(());
-        };
-        self.breakpoints.all.remove(self.breakpoints.position(number)?);
-        self.breakpoints_changed(format!("deleted breakpoint {number}"));
         Ok(())
     }
 

@@ -20,19 +20,23 @@ pub(super) struct SentTuple<'a> {
 pub(super) fn sent_tuples(events: &[Event]) -> impl Iterator<Item = SentTuple<'_>> {
     let mut latest = None;
     events.iter().filter_map(move |event| {
-        match *event {
-            Event::Emitted(ref emit) => latest = Some((event, emit.stream, &emit.values)),
-            Event::Executed { ref tuple, .. } => {
-                latest = Some((event, tuple.stream, &tuple.values))
-            }
-            Event::Sent { from, to, edge, tuple: id, .. } => {
-                let (source, stream, values) = latest?;
-                return Some(SentTuple { id, from, to, edge, stream, values, source });
-            }
-            _ => {}
-        }
-        None
+        let Event::Sent { from, to, edge, tuple: id, .. } = *event else {
+            latest = payload(event).map(|payload| (event, payload)).or(latest);
+            return None;
+        };
+        let (source, (stream, values)) = latest?;
+        Some(SentTuple { id, from, to, edge, stream, values, source })
     })
+}
+
+/// What the `Sent`s after this event are copies of: an emit, or what a relay took.
+#[inline]
+pub(super) fn payload(event: &Event) -> Option<(StreamIx, &Values)> {
+    match event {
+        Event::Emitted(emit) => Some((emit.stream, &emit.values)),
+        Event::Executed { tuple, .. } => Some((tuple.stream, &tuple.values)),
+        _ => None,
+    }
 }
 
 /// Values as a condition sees them in `input`.

@@ -10,25 +10,18 @@ use ratatui::layout::{Position, Rect};
 use super::canvas::Canvas;
 use super::graph::Direction;
 use super::keys::{self, Action};
-use super::open::{self, Opened};
-use super::overlay::{Overlay, Text};
+use super::overlay::Overlay;
 use super::panel::scroll_distance;
 use super::picker::Picker;
 use super::session::Session;
 use super::text;
 use super::theme::{Theme, Tone};
-use crate::debugger::{Error, Options};
+use crate::debugger::{Debugger, Error, Options};
+use crate::plan::Runtime;
+use crate::scenario::Scenario;
 
 const LEAST_SIZE: (u16, u16) = (40, 12);
 const HELP_PAGE: u16 = 16;
-
-/// What only the event loop can do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Request {
-    Quit,
-    Suspend,
-    Repaint,
-}
 
 /// What a session leaves to the app.
 pub(super) enum AppAction {
@@ -46,7 +39,7 @@ pub(super) struct App {
 }
 
 impl App {
-    pub(super) fn new(options: Options, file: Option<&Path>, theme: Theme) -> Result<Self, Error> {
+    pub fn new(options: Options, file: Option<&Path>, theme: Theme) -> Result<Self, Error> {
         let mut app = Self { options, theme, session: None, overlays: Vec::new() };
         match file {
             Some(file) => app.try_open(file, false)?,
@@ -56,37 +49,37 @@ impl App {
     }
 
     /// The files whose edits call for a reload.
-    pub(super) fn files(&self) -> &[PathBuf] {
+    pub fn files(&self) -> &[PathBuf] {
         self.session.as_ref().map_or(&[], Session::files)
     }
 
-    pub(super) fn complain(&mut self, message: String) {
+    pub fn complain(&mut self, message: String) {
         if let Some(session) = &mut self.session {
             session.say(Tone::Error, message);
         }
     }
 
     /// When [`advance`](Self::advance) next has something to do.
-    pub(super) fn next_wake(&self) -> Option<Instant> {
+    pub fn next_wake(&self) -> Option<Instant> {
         self.session.as_ref()?.next_wake()
     }
 
-    pub(super) fn advance(&mut self, now: Instant) {
+    pub fn advance(&mut self, now: Instant) {
         let Some(session) = &mut self.session else { return };
         session.advance(now);
-        if let Some(outcome) = session.take_reload_outcome() {
-            self.overlays
-                .retain(|overlay| !matches!(overlay, Overlay::Text(Text::Error { .. }, _)));
+        if let Some(outcome) = session.reload_outcome.take() {
+            self.overlays.retain(|overlay| !matches!(overlay, Overlay::Error { .. }));
             let title = "The file does not load, so the old run stays";
             self.overlays.extend(outcome.err().map(|message| Overlay::error(title, message)));
         }
     }
 
-    pub(super) fn notice_edit(&mut self) {
+    pub fn notice_edit(&mut self) {
         self.session.iter_mut().for_each(Session::notice_edit);
     }
 
-    pub(super) fn handle(&mut self, event: Event) -> Option<Request> {
+    /// Gives back what only the event loop can do.
+    pub(super) fn handle(&mut self, event: Event) -> Option<Action> {
         if event.is_key_release() {
             return None;
         }
@@ -100,31 +93,25 @@ impl App {
         match app_action? {
             AppAction::Open(file) => self.open(&file, false),
             AppAction::Action(Action::Open) => self.overlays = vec![Overlay::Picker(Picker::new())],
-            AppAction::Action(Action::Help) => self.overlays.push(Overlay::Text(Text::Help, 0)),
-            AppAction::Action(Action::Quit) => return Some(Request::Quit),
-            AppAction::Action(Action::Suspend) => return Some(Request::Suspend),
-            AppAction::Action(Action::Repaint) => return Some(Request::Repaint),
-            AppAction::Action(_) => {}
+            AppAction::Action(Action::Help) => self.overlays.push(Overlay::Help(0)),
+            AppAction::Action(action) => return Some(action),
         }
         None
     }
 
     fn press_on_overlay(&mut self, key: KeyEvent) -> Option<AppAction> {
-        if let (Some(Overlay::Text(Text::Consent { file, .. }, _)), KeyCode::Char('y')) =
-            (self.overlays.last(), key.code)
-        {
-            let file = file.clone();
-            self.open(&file, true);
-            return None;
-        }
-        if let Overlay::Picker(picker) = self.overlays.last_mut()?
-            && picker.type_key(key)
-        {
-            return None;
-        }
-        match (self.overlays.last()?, key.code) {
-            (Overlay::Text(Text::Consent { .. }, _), KeyCode::Char('n'))
-            | (Overlay::Text(Text::Help, _), KeyCode::Char('q')) => self.close_overlay(),
+        match (self.overlays.last_mut()?, key.code) {
+            (Overlay::Consent { file, .. }, KeyCode::Char('y')) => {
+                let file = file.clone();
+                self.open(&file, true);
+                None
+            }
+            (Overlay::Consent { .. }, KeyCode::Char('n'))
+            | (Overlay::Help(_), KeyCode::Char('q')) => self.close_overlay(),
+            (Overlay::Picker(picker), _) => match picker.type_key(key) {
+                true => None,
+                false => self.act_on_overlay(keys::action(key)?),
+            },
             _ => self.act_on_overlay(keys::action(key)?),
         }
     }
@@ -133,10 +120,10 @@ impl App {
         let action = match (mouse.kind, self.overlays.last_mut()?) {
             (MouseEventKind::ScrollUp, _) => Action::Move(Direction::Up),
             (MouseEventKind::ScrollDown, _) => Action::Move(Direction::Down),
-            (MouseEventKind::Down(MouseButton::Left), Overlay::Picker(picker)) => picker
-                .panel
-                .click(Position::new(mouse.column, mouse.row))
-                .then_some(Action::Inspect)?,
+            (MouseEventKind::Down(MouseButton::Left), Overlay::Picker(picker)) => {
+                let position = Position::new(mouse.column, mouse.row);
+                picker.panel.click(position).then_some(Action::Inspect)?
+            }
             _ => return None,
         };
         self.act_on_overlay(action)
@@ -148,13 +135,11 @@ impl App {
                 return Some(AppAction::Open(picker.panel.subject()?.into()));
             }
             (_, Action::Back)
-            | (Overlay::Text(Text::Help, _), Action::Help)
-            | (Overlay::Text(Text::Error { .. }, _), Action::Inspect) => {
-                return self.close_overlay();
-            }
+            | (Overlay::Help(_), Action::Help)
+            | (Overlay::Error { .. }, Action::Inspect) => return self.close_overlay(),
             (Overlay::Picker(picker), _) => picker.panel.navigate(action),
-            (Overlay::Text(_, first_line), _) => {
-                *first_line = first_line.saturating_add_signed(scroll_distance(action, HELP_PAGE));
+            (Overlay::Help(top) | Overlay::Consent { top, .. } | Overlay::Error { top, .. }, _) => {
+                *top = top.saturating_add_signed(scroll_distance(action, HELP_PAGE));
             }
         }
         Some(AppAction::Action(action))
@@ -173,23 +158,36 @@ impl App {
         }
     }
 
+    /// A scenario that would start outside programs waits for the user's consent.
     fn try_open(&mut self, file: &Path, consented: bool) -> Result<(), Error> {
+        if crate::trace::is_trace(file) {
+            return Debugger::open_trace(file).map(|debugger| self.show(debugger, None));
+        }
         let mut options = self.options.clone();
         options.load.exec |= consented;
-        match open::open(file, options)? {
-            Opened::NeedsConsent(programs) => {
-                self.overlays
-                    .push(Overlay::Text(Text::Consent { file: file.to_owned(), programs }, 0));
+        let programs = match Scenario::load_named(file, &options.load) {
+            Ok(scenario) if options.load.exec || scenario.programs.is_empty() => {
+                let wanted = options.runtime.or(scenario.runtimes.first().copied());
+                // Storm runs in place of a translation that refuses the topology.
+                let refused = wanted.filter(|&it| it.is_flink() && scenario.plan(it).is_err());
+                options.runtime = refused.map(|_| Runtime::Storm).or(wanted);
+                self.show(Debugger::open(scenario, options)?, refused);
+                return Ok(());
             }
-            Opened::Ready { debugger, refused } => {
-                self.session = Some(Session::new(*debugger, refused));
-                self.overlays.clear();
-            }
-        }
+            Ok(scenario) => scenario.programs,
+            Err(error) if error.needs_exec.is_empty() => return Err(error.into()),
+            Err(error) => error.needs_exec,
+        };
+        self.overlays.push(Overlay::Consent { file: file.to_owned(), programs, top: 0 });
         Ok(())
     }
 
-    pub(super) fn draw(&mut self, frame: &mut Frame) {
+    fn show(&mut self, debugger: Debugger, refused: Option<Runtime>) {
+        self.session = Some(Session::new(debugger, refused));
+        self.overlays.clear();
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame) {
         let (area, theme) = (frame.area(), self.theme);
         if area.width < LEAST_SIZE.0 || area.height < LEAST_SIZE.1 {
             let (Rect { width, height, .. }, (columns, rows)) = (area, LEAST_SIZE);

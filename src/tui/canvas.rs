@@ -11,22 +11,22 @@ use super::text;
 use super::theme::{Theme, Tone};
 
 pub(super) struct Canvas<'a> {
-    pub(super) buffer: &'a mut Buffer,
-    pub(super) theme: Theme,
+    pub buffer: &'a mut Buffer,
+    pub theme: Theme,
 }
 
 impl Canvas<'_> {
-    pub(super) fn text(&mut self, x: u16, y: u16, text: &str, tone: Tone) {
+    pub fn text(&mut self, x: u16, y: u16, text: &str, tone: Tone) {
         self.buffer.set_string(x, y, text, self.theme.style(tone));
     }
 
     /// Draws on the first row of `area`, and cuts what does not fit.
-    pub(super) fn line(&mut self, area: Rect, line: &Line) {
+    pub fn line(&mut self, area: Rect, line: &Line) {
         self.buffer.set_line(area.x, area.y, line, area.width);
     }
 
     /// Draws from line `first` on, and marks the corner if more follow.
-    pub(super) fn lines(&mut self, area: Rect, lines: &[Line], first: &mut usize) {
+    pub fn lines(&mut self, area: Rect, lines: &[Line], first: &mut usize) {
         let hidden = lines.len().saturating_sub(usize::from(area.height));
         *first = hidden.min(*first);
         area.rows().zip(&lines[*first..]).for_each(|(row, line)| self.line(row, line));
@@ -35,14 +35,14 @@ impl Canvas<'_> {
         }
     }
 
-    pub(super) fn mark_more(&mut self, area: Rect) {
+    pub fn mark_more(&mut self, area: Rect) {
         if area.height > 0 && area.width > 2 {
             self.text(area.right() - 2, area.bottom() - 1, " ↓", Tone::Accent);
         }
     }
 
     /// A horizontal line across the first row of `area`, with `title` set into it.
-    pub(super) fn rule(&mut self, area: Rect, title: &Line, focused: bool) {
+    pub fn rule(&mut self, area: Rect, title: &Line, focused: bool) {
         if area.is_empty() {
             return;
         }
@@ -54,7 +54,7 @@ impl Canvas<'_> {
     }
 
     /// Clears a box for `height` rows in the middle of `area`, and gives its inside.
-    pub(super) fn dialog(&mut self, area: Rect, title: &str, height: usize, tone: Tone) -> Rect {
+    pub fn dialog(&mut self, area: Rect, title: &str, height: usize, tone: Tone) -> Rect {
         let height = u16::try_from(height + 2).unwrap_or(u16::MAX).min(area.height);
         let outer = Rect { y: area.y + (area.height - height) / 2, height, ..area };
         let title = self.theme.span(tone, format!(" {} ", text::printable(title))).bold();
@@ -65,18 +65,21 @@ impl Canvas<'_> {
     }
 
     /// As many of the `hints` as fit before the `last` ones, which always show.
-    pub(super) fn footer(&mut self, area: Rect, hints: &[Hint], last: &[Hint]) {
-        let width_of =
-            |&(action, what): &Hint| text::width(name_of(action)) + text::width(what) + 3;
+    pub fn footer(&mut self, area: Rect, hints: &[Hint], last: &[Hint]) {
+        let width_of = |hint: &Hint| text::width(name_of(hint.0)) + text::width(hint.1) + 3;
         let mut used: usize = last.iter().map(width_of).sum();
         let fitting = hints.iter().take_while(|hint| {
             used += width_of(hint);
             used <= usize::from(area.width) + 1
         });
-        let spans =
-            fitting.chain(last).flat_map(|&(action, what)| self.theme.hint(name_of(action), what));
+        let spans = fitting.chain(last).flat_map(|hint| self.theme.hint(name_of(hint.0), hint.1));
         self.line(area, &spans.collect());
     }
+}
+
+/// What is left of `area` under its first `rows`.
+pub(super) fn below(area: Rect, rows: u16) -> Rect {
+    Rect { y: area.y + rows, height: area.height.saturating_sub(rows), ..area }
 }
 
 /// A key, and what it does in a word.

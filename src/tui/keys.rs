@@ -14,7 +14,7 @@ pub(super) enum Action {
     Continue(Heading),
     Step(Heading),
     StepHere(Heading),
-    FollowMessage(Heading),
+    Follow(Heading),
     ToStart,
     ToNewest,
     SkipAckers,
@@ -39,7 +39,7 @@ pub(super) enum Action {
     Zoom,
     Enlarge,
     Search,
-    NextMatch(Heading),
+    Find(Heading),
     Filter,
     Command,
     Save,
@@ -51,25 +51,12 @@ pub(super) enum Action {
 }
 
 impl Action {
-    pub(super) const STEP: Self = Self::Step(Forward);
-    pub(super) const CONTINUE: Self = Self::Continue(Forward);
+    pub const STEP: Self = Self::Step(Forward);
+    pub const CONTINUE: Self = Self::Continue(Forward);
 }
 
-/// One line of help, and the keys that it explains.
-pub(super) struct Binding {
-    keys: &'static [(&'static str, Action)],
-    pub(super) help: &'static str,
-}
-
-impl Binding {
-    pub(super) fn key_names(&self) -> impl Iterator<Item = &'static str> {
-        self.keys.iter().map(|&(name, _)| name)
-    }
-}
-
-const fn bind(keys: &'static [(&'static str, Action)], help: &'static str) -> Binding {
-    Binding { keys, help }
-}
+/// Keys by name with their actions, and one line of help for them.
+type Binding = (&'static [(&'static str, Action)], &'static str);
 
 use Action::*;
 
@@ -82,76 +69,70 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = &[
 ];
 
 const RUN: &[Binding] = &[
-    bind(&[("space", Play)], "Play at a watchable speed, or pause"),
-    bind(&[("<", Slower), (">", Faster)], "Play slower, faster"),
-    bind(
+    (&[("space", Play)], "Play at a watchable speed, or pause"),
+    (&[("<", Slower), (">", Faster)], "Play slower, faster"),
+    (
         &[("c", Continue(Forward)), ("C", Continue(Backward))],
         "Continue at full speed: forwards, backwards",
     ),
-    bind(&[("s", Step(Forward)), ("S", Step(Backward))], "Step forwards, backwards"),
-    bind(
+    (&[("s", Step(Forward)), ("S", Step(Backward))], "Step forwards, backwards"),
+    (
         &[("t", StepHere(Forward)), ("T", StepHere(Backward))],
         "Step to the selected edge, component or task",
     ),
-    bind(
-        &[("m", FollowMessage(Forward)), ("M", FollowMessage(Backward))],
-        "Follow a message through its tree",
-    ),
-    bind(&[("g", ToStart), ("G", ToNewest)], "Go to the start, to the newest step"),
-    bind(&[("a", SkipAckers)], "Skip acker traffic, or show it"),
-    bind(&[("b", Break), ("B", BreakIf)], "Toggle a breakpoint, set one with a condition"),
-    bind(&[("r", SwitchSide)], "Run the other side"),
-    bind(&[("v", SwitchTranslation)], "Switch the right pane between flink and flink2"),
+    (&[("m", Follow(Forward)), ("M", Follow(Backward))], "Follow a message through its tree"),
+    (&[("g", ToStart), ("G", ToNewest)], "Go to the start, to the newest step"),
+    (&[("a", SkipAckers)], "Skip acker traffic, or show it"),
+    (&[("b", Break), ("B", BreakIf)], "Toggle a breakpoint, set one with a condition"),
+    (&[("r", SwitchSide)], "Run the other side"),
+    (&[("v", SwitchTranslation)], "Switch the right pane between flink and flink2"),
 ];
 
 const LOOK: &[Binding] = &[
-    bind(&[("←", Move(Left)), ("↓", Move(Down)), ("↑", Move(Up)), ("→", Move(Right))], "Select"),
-    bind(&[("h", Move(Left)), ("j", Move(Down)), ("k", Move(Up)), ("l", Move(Right))], "The same"),
-    bind(&[("pgup", Page(Up)), ("pgdn", Page(Down))], "A page up, down"),
-    bind(&[("home", Farthest(Up)), ("end", Farthest(Down))], "To the first, the last"),
-    bind(
+    (&[("←", Move(Left)), ("↓", Move(Down)), ("↑", Move(Up)), ("→", Move(Right))], "Select"),
+    (&[("h", Move(Left)), ("j", Move(Down)), ("k", Move(Up)), ("l", Move(Right))], "The same"),
+    (&[("pgup", Page(Up)), ("pgdn", Page(Down))], "A page up, down"),
+    (&[("home", Farthest(Up)), ("end", Farthest(Down))], "To the first, the last"),
+    (
         &[("H", Pan(Left)), ("J", Pan(Down)), ("K", Pan(Up)), ("L", Pan(Right))],
         "Pan a graph, scroll a text",
     ),
-    bind(&[("tab", NextPane), ("shift-tab", PreviousPane)], "Next pane, previous pane"),
-    bind(&[("enter", Inspect), ("esc", Back)], "Inspect the selection, go back"),
-    bind(&[("z", Zoom)], "Zoom: compact, snug, roomy, to fit"),
-    bind(&[("+", Enlarge)], "Enlarge the pane, or restore it"),
-    bind(
-        &[("/", Search), ("n", NextMatch(Forward)), ("N", NextMatch(Backward))],
-        "Search; next match, previous",
-    ),
-    bind(&[("&", Filter)], "Show only the rows that match"),
+    (&[("tab", NextPane), ("shift-tab", PreviousPane)], "Next pane, previous pane"),
+    (&[("enter", Inspect), ("esc", Back)], "Inspect the selection, go back"),
+    (&[("z", Zoom)], "Zoom: compact, snug, roomy, to fit"),
+    (&[("+", Enlarge)], "Enlarge the pane, or restore it"),
+    (&[("/", Search), ("n", Find(Forward)), ("N", Find(Backward))], "Search; next match, previous"),
+    (&[("&", Filter)], "Show only the rows that match"),
 ];
 
 const INSPECT: &[Binding] = &[
-    bind(&[("1", Show(Tab::Tuples))], "Tuples of the selected edge or component"),
-    bind(&[("2", Show(Tab::Tasks))], "Task ids on both sides, load, and why a task waits"),
-    bind(&[("3", Show(Tab::Tree))], "The tuple's tree, and how it was routed"),
-    bind(&[("4", Show(Tab::State))], "State, rates and latency"),
-    bind(&[("5", Show(Tab::Findings)), ("f", Show(Tab::Findings))], "Findings"),
-    bind(&[("6", Show(Tab::Log))], "Log"),
-    bind(
+    (&[("1", Show(Tab::Tuples))], "Tuples of the selected edge or component"),
+    (&[("2", Show(Tab::Tasks))], "Task ids on both sides, load, and why a task waits"),
+    (&[("3", Show(Tab::Tree))], "The tuple's tree, and how it was routed"),
+    (&[("4", Show(Tab::State))], "State, rates and latency"),
+    (&[("5", Show(Tab::Findings)), ("f", Show(Tab::Findings))], "Findings"),
+    (&[("6", Show(Tab::Log))], "Log"),
+    (
         &[("7", Show(Tab::Translation)), ("x", Show(Tab::Translation))],
         "The translation, sweep by sweep",
     ),
-    bind(&[("8", Show(Tab::Breakpoints))], "Breakpoints"),
+    (&[("8", Show(Tab::Breakpoints))], "Breakpoints"),
 ];
 
 const EXPERIMENT: &[Binding] = &[
-    bind(&[("i", Inject)], "Inject a tuple"),
-    bind(&[("F", FailTuple), ("D", DropTuple)], "Fail, drop the selected queued tuple"),
-    bind(&[("p", Hold)], "Hold a bolt or deactivate a spout"),
-    bind(&[("X", Crash)], "Crash a task's worker"),
+    (&[("i", Inject)], "Inject a tuple"),
+    (&[("F", FailTuple), ("D", DropTuple)], "Fail, drop the selected queued tuple"),
+    (&[("p", Hold)], "Hold a bolt or deactivate a spout"),
+    (&[("X", Crash)], "Crash a task's worker"),
 ];
 
 const PROGRAM: &[Binding] = &[
-    bind(&[(":", Command)], "Type a command"),
-    bind(&[("w", Save)], "Save the run as a trace"),
-    bind(&[("o", Open)], "Open a bundled scenario"),
-    bind(&[("?", Help)], "Help"),
-    bind(&[("ctrl-l", Repaint), ("ctrl-z", Suspend)], "Repaint, suspend"),
-    bind(&[("q", Quit), ("ctrl-c", Quit)], "Quit"),
+    (&[(":", Command)], "Type a command"),
+    (&[("w", Save)], "Save the run as a trace"),
+    (&[("o", Open)], "Open a bundled scenario"),
+    (&[("?", Help)], "Help"),
+    (&[("ctrl-l", Repaint), ("ctrl-z", Suspend)], "Repaint, suspend"),
+    (&[("q", Quit), ("ctrl-c", Quit)], "Quit"),
 ];
 
 const NAMED_KEYS: [(&str, KeyCode); 13] = [
@@ -170,8 +151,8 @@ const NAMED_KEYS: [(&str, KeyCode); 13] = [
     ("end", KeyCode::End),
 ];
 
-fn all_keys() -> impl Iterator<Item = (&'static str, Action)> {
-    GROUPS.iter().flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.keys).copied()
+pub(super) fn all_keys() -> impl Iterator<Item = (&'static str, Action)> {
+    GROUPS.iter().flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.0).copied()
 }
 
 /// The key press that a name in the table stands for.
@@ -179,9 +160,8 @@ pub(super) fn press(name: &str) -> Option<KeyEvent> {
     if let Some(&(_, code)) = NAMED_KEYS.iter().find(|(known, _)| *known == name) {
         return Some(code.into());
     }
-    let (letter, modifiers) = name
-        .strip_prefix("ctrl-")
-        .map_or((name, KeyModifiers::NONE), |rest| (rest, KeyModifiers::CONTROL));
+    let letter = name.trim_start_matches("ctrl-");
+    let modifiers = if letter == name { KeyModifiers::NONE } else { KeyModifiers::CONTROL };
     Some(KeyEvent::new(KeyCode::Char(letter.parse().ok()?), modifiers))
 }
 
@@ -201,6 +181,8 @@ pub(super) fn name_of(action: Action) -> &'static str {
 
 #[cfg(test)]
 mod tests {
+    use itertools::Itertools;
+
     use super::*;
 
     #[test]
@@ -215,10 +197,9 @@ mod tests {
         let mut expected = String::new();
         for (group, bindings) in GROUPS {
             expected.push_str(&format!("| {group} | |\n|---|---|\n"));
-            for binding in *bindings {
-                let names: Vec<String> =
-                    binding.key_names().map(|name| format!("`{name}`")).collect();
-                expected.push_str(&format!("| {} | {} |\n", names.join(" "), binding.help));
+            for (keys, help) in *bindings {
+                let names = keys.iter().map(|(name, _)| format!("`{name}`")).join(" ");
+                expected += &format!("| {names} | {help} |\n");
             }
             expected += "\n";
         }
@@ -230,14 +211,8 @@ mod tests {
         let mut expected = "| Command | Also | Does |\n|---|---|---|\n".to_owned();
         for command in crate::debugger::COMMANDS {
             let usage = format!("{} {}", command.name, command.arguments).replace('|', "\\|");
-            let aliases: Vec<String> =
-                command.aliases.iter().map(|alias| format!("`{alias}`")).collect();
-            expected.push_str(&format!(
-                "| `{}` | {} | {} |\n",
-                usage.trim_end(),
-                aliases.join(" "),
-                command.help
-            ));
+            let aliases = command.aliases.iter().map(|alias| format!("`{alias}`")).join(" ");
+            expected += &format!("| `{}` | {aliases} | {} |\n", usage.trim_end(), command.help);
         }
         assert_in_manual(&format!("{expected}\n"));
     }

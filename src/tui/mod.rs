@@ -3,10 +3,10 @@
 mod app;
 mod canvas;
 mod graph;
-mod help;
+
 mod inspector;
 mod keys;
-mod open;
+
 mod overlay;
 mod pane;
 mod panel;
@@ -29,11 +29,13 @@ use std::time::Instant;
 use color_eyre::eyre::{WrapErr, bail};
 
 use crate::debugger::Options;
-use app::{App, Request};
+use app::App;
+use keys::Action;
 use terminal::{Input, Stop, Terminal};
-pub(crate) use theme::Background;
 use theme::Theme;
 use watch::FileWatcher;
+
+pub(crate) use theme::Background;
 
 /// What the debugger opens, and how.
 #[derive(Debug)]
@@ -53,13 +55,12 @@ pub(crate) fn debug(arguments: Arguments) -> color_eyre::Result<()> {
         background.unwrap_or_else(|| Background::guess(env::var("COLORFGBG").ok().as_deref()));
     let theme = Theme { colours_on: colours.then_some(background), ascii };
     let app = App::new(options, file.as_deref(), theme)?;
-    let is_dumb = env::var_os("TERM").is_some_and(|term| term == "dumb");
-    if is_dumb || !io::stdout().is_terminal() {
-        let obstacle = if io::stdout().is_terminal() {
-            " that can move its cursor, and TERM is `dumb`"
-        } else {
-            ", and stdout is not one"
-        };
+    let obstacle = match env::var_os("TERM") {
+        _ if !io::stdout().is_terminal() => Some(", and stdout is not one"),
+        Some(term) if term == "dumb" => Some(" that can move its cursor, and TERM is `dumb`"),
+        _ => None,
+    };
+    if let Some(obstacle) = obstacle {
         bail!(
             "the debugger needs a terminal{obstacle}\n\
              help: `stormglass run FILE` runs a scenario without one, and `stormglass plan FILE` prints its graphs"
@@ -89,20 +90,16 @@ fn event_loop(mut app: App, mouse: bool) -> io::Result<Option<i32>> {
         };
         let has_input = first.is_some();
         for input in first.into_iter().chain(inputs.try_iter()) {
-            let request = match input {
-                Input::Terminal(event) => app.handle(event),
-                Input::FileChanged => {
-                    app.notice_edit();
-                    None
-                }
-                Input::Suspend => terminal.suspend(Stop::Process).map(|()| None)?,
+            match input {
+                Input::Terminal(event) => match app.handle(event) {
+                    Some(Action::Quit) => return Ok(None),
+                    Some(Action::Suspend) => terminal.suspend(Stop::Job)?,
+                    Some(Action::Repaint) => terminal.repaint()?,
+                    _ => {}
+                },
+                Input::FileChanged => app.notice_edit(),
+                Input::Suspend => terminal.suspend(Stop::Process)?,
                 Input::End(signal) => return Ok(signal),
-            };
-            match request {
-                Some(Request::Quit) => return Ok(None),
-                Some(Request::Suspend) => terminal.suspend(Stop::Job)?,
-                Some(Request::Repaint) => terminal.repaint()?,
-                None => {}
             }
         }
         if has_input && app.next_wake().is_some() {

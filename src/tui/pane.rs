@@ -11,18 +11,19 @@ use crate::plan::{self, Diagram, DrawnEdge, DrawnNode, Mark, Part, Runtime, Shap
 use crate::topology::Topology;
 
 pub(super) struct Pane {
-    pub(super) diagram: Diagram,
+    pub diagram: Diagram,
     graph: Graph,
     layouts: [OnceCell<Layout>; Zoom::LARGEST_FIRST.len()],
     zoom: Zoom,
-    pub(super) viewport: Viewport,
+    pub viewport: Viewport,
     /// What was last brought into view, so that panning by hand lasts until the selection moves.
     revealed: Option<(Part, Zoom, Rect)>,
-    holds_still: bool,
+    /// Keeps the next frame from panning, as that would move a clicked part from under the mouse.
+    pub holds_still: bool,
 }
 
 impl Pane {
-    pub(super) fn new(topology: &Topology, runtime: Runtime) -> Self {
+    pub fn new(topology: &Topology, runtime: Runtime) -> Self {
         let diagram = plan::diagram(topology, runtime);
         let nodes = diagram.nodes.iter().map(|node| graph_node(node, topology)).collect();
         let graph = Graph { nodes, edges: diagram.edges.iter().map(graph_edge).collect() };
@@ -37,7 +38,7 @@ impl Pane {
         }
     }
 
-    pub(super) fn title(&self) -> &'static str {
+    pub fn title(&self) -> &'static str {
         match self.diagram.runtime {
             Runtime::Storm => "Storm",
             Runtime::JStorm => "JStorm",
@@ -46,16 +47,16 @@ impl Pane {
         }
     }
 
-    pub(super) fn layout(&self) -> &Layout {
+    pub fn layout(&self) -> &Layout {
         self.layout_at(self.zoom)
     }
 
-    pub(super) fn layout_at(&self, zoom: Zoom) -> &Layout {
+    pub fn layout_at(&self, zoom: Zoom) -> &Layout {
         self.layouts[zoom as usize].get_or_init(|| Layout::new(&self.graph, zoom))
     }
 
     /// The largest zoom that shows everything; failing that, one that keeps the labels.
-    pub(super) fn fitting_zoom(&self, width: u16, height: u16) -> Zoom {
+    pub fn fitting_zoom(&self, width: u16, height: u16) -> Zoom {
         let fits_across = |zoom| self.layout_at(zoom).width() <= i32::from(width);
         let fits =
             |&zoom: &Zoom| fits_across(zoom) && self.layout_at(zoom).height() <= i32::from(height);
@@ -64,7 +65,7 @@ impl Pane {
     }
 
     /// Gives the pane its place for this frame, with `wanted` in view.
-    pub(super) fn arrange(&mut self, area: Rect, zoom: Zoom, wanted: Part) {
+    pub fn arrange(&mut self, area: Rect, zoom: Zoom, wanted: Part) {
         self.zoom = zoom;
         let mut viewport = self.viewport;
         viewport.area = area;
@@ -76,21 +77,12 @@ impl Pane {
         self.viewport = viewport;
     }
 
-    pub(super) fn area(&self) -> Rect {
-        self.viewport.area
-    }
-
-    /// Keeps the next frame from panning, as that would move a clicked part from under the mouse.
-    pub(super) fn hold_still(&mut self) {
-        self.holds_still = true;
-    }
-
-    pub(super) fn part_at(&self, position: Position) -> Option<Part> {
+    pub fn part_at(&self, position: Position) -> Option<Part> {
         self.layout().part_at(self.viewport.point_at(position))
     }
 
-    pub(super) fn draw(&self, canvas: &mut Canvas, look_of: impl Fn(Part) -> Appearance) {
-        if !self.area().is_empty() {
+    pub fn draw(&self, canvas: &mut Canvas, look_of: impl Fn(Part) -> Appearance) {
+        if !self.viewport.area.is_empty() {
             let mut painter =
                 Painter { buffer: canvas.buffer, viewport: self.viewport, theme: canvas.theme };
             painter.paint(self.layout(), look_of);
@@ -98,14 +90,14 @@ impl Pane {
     }
 
     /// An arrow for each direction in which more of the graph lies.
-    pub(super) fn overflow_arrows(&self) -> String {
+    pub fn overflow_arrows(&self) -> String {
         use Direction::{Down, Left, Right, Up};
         let arrows = [(Left, '←'), (Up, '↑'), (Down, '↓'), (Right, '→')].into_iter();
         arrows.filter(|it| self.viewport.hides(self.layout(), it.0)).map(|it| it.1).collect()
     }
 
     /// How a part looks before any run is laid over it.
-    pub(super) fn look(&self, part: Part) -> Appearance {
+    pub fn look(&self, part: Part) -> Appearance {
         let mark = self.mark(part).0;
         Appearance {
             refused: mark == Mark::Refused,
@@ -115,7 +107,7 @@ impl Pane {
         }
     }
 
-    pub(super) fn mark(&self, part: Part) -> (Mark, &str) {
+    pub fn mark(&self, part: Part) -> (Mark, &str) {
         match part {
             Part::Node(node) => (self.diagram.nodes[node].mark, &self.diagram.nodes[node].note),
             Part::Edge(edge) => (self.diagram.edges[edge].mark, &self.diagram.edges[edge].note),
@@ -123,7 +115,7 @@ impl Pane {
     }
 
     /// The part in a few words, such as `tokenizer → counter`.
-    pub(super) fn name(&self, part: Part) -> String {
+    pub fn name(&self, part: Part) -> String {
         let label = |node: usize| &self.diagram.nodes[node].label;
         match part {
             Part::Node(node) => label(node).clone(),

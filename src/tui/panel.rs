@@ -3,7 +3,7 @@
 use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, below};
 use super::graph::Direction;
 use super::keys::Action;
 use super::text;
@@ -20,19 +20,19 @@ const SIDE_BY_SIDE_WIDTH: u16 = 150;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cell {
-    pub(super) text: String,
-    pub(super) tone: Tone,
+    pub text: String,
+    pub tone: Tone,
     /// Measured once, since every frame needs the widest cell of each column.
     width: usize,
 }
 
 impl Cell {
-    pub(super) fn new(tone: Tone, text: impl AsRef<str>) -> Self {
+    pub fn new(tone: Tone, text: impl AsRef<str>) -> Self {
         let text = text::printable(text.as_ref()).into_owned();
         Self { width: text::width(&text), text, tone }
     }
 
-    pub(super) fn plain(text: impl AsRef<str>) -> Self {
+    pub fn plain(text: impl AsRef<str>) -> Self {
         Self::new(Tone::Plain, text)
     }
 }
@@ -45,11 +45,11 @@ pub(super) struct Note {
 }
 
 impl Note {
-    pub(super) fn new(tone: Tone, label: impl AsRef<str>, body: impl AsRef<str>) -> Self {
+    pub fn new(tone: Tone, label: impl AsRef<str>, body: impl AsRef<str>) -> Self {
         Self { label: Cell::new(tone, label), body: Cell::plain(body) }
     }
 
-    pub(super) fn hint(body: impl AsRef<str>) -> Self {
+    pub fn hint(body: impl AsRef<str>) -> Self {
         Self { label: Cell::default(), body: Cell::new(Tone::Muted, body) }
     }
 
@@ -75,69 +75,51 @@ impl Note {
     }
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Column {
-    title: String,
-    kind: ColumnKind,
-}
-
+/// How a column takes its width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum ColumnKind {
-    Text,
-    Whole,
-    Number,
-}
-
-impl Column {
+pub(super) enum Fit {
     /// Text that is cut when the table is too wide.
-    pub(super) fn text(title: impl AsRef<str>) -> Self {
-        Self { title: text::printable(title.as_ref()).into_owned(), kind: ColumnKind::Text }
-    }
-
-    /// Text that is never cut.
-    pub(super) fn whole(title: &str) -> Self {
-        Self { kind: ColumnKind::Whole, ..Self::text(title) }
-    }
-
-    pub(super) fn number(title: &str) -> Self {
-        Self { kind: ColumnKind::Number, ..Self::text(title) }
-    }
+    Cut,
+    Whole,
+    /// Never cut, and set to the right.
+    Number,
 }
 
 /// `T` is whatever the row stands for.
 #[derive(Clone, Debug)]
 pub(super) struct Row<T> {
-    pub(super) subject: T,
-    pub(super) cells: Vec<Cell>,
+    pub subject: T,
+    pub cells: Vec<Cell>,
 }
 
 impl<T> Row<T> {
-    pub(super) fn mentions(&self, wanted: &str) -> bool {
+    pub fn mentions(&self, wanted: &str) -> bool {
         self.cells.iter().any(|cell| text::mentions(&cell.text, wanted))
     }
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Panel<T> {
-    pub(super) heading: Vec<Note>,
-    pub(super) columns: Vec<Column>,
-    pub(super) rows: Vec<Row<T>>,
+    pub heading: Vec<Note>,
+    /// With their titles.
+    pub(super) columns: Vec<(Fit, Cell)>,
+    pub rows: Vec<Row<T>>,
     /// The rows that show even if notes must be cut for them.
-    pub(super) least_rows: usize,
-    pub(super) notes: Vec<Note>,
-    pub(super) cursor: Cursor,
+    pub least_rows: usize,
+    pub notes: Vec<Note>,
+    pub cursor: Cursor,
 }
 
 impl<T: Copy> Default for Panel<T> {
     fn default() -> Self {
-        Self::table(Vec::new(), [])
+        Self::table(&[], [])
     }
 }
 
 /// Where the reader is in a panel. Drawing keeps it within bounds.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Cursor {
-    pub(super) row: usize,
+    pub row: usize,
     first_note_line: usize,
     first_row: usize,
     rows_area: Rect,
@@ -159,26 +141,28 @@ pub(super) fn scroll_distance(action: Action, page: u16) -> isize {
 }
 
 impl<T: Copy> Panel<T> {
-    pub(super) fn table(columns: Vec<Column>, rows: impl IntoIterator<Item = Row<T>>) -> Self {
+    pub fn table(columns: &[(Fit, &str)], rows: impl IntoIterator<Item = Row<T>>) -> Self {
+        let columns =
+            columns.iter().map(|&(fit, title)| (fit, Cell::new(Tone::Muted, title))).collect();
         let (rows, cursor) = (rows.into_iter().collect(), Cursor::default());
         Self { heading: Vec::new(), columns, rows, least_rows: 3, notes: Vec::new(), cursor }
     }
 
-    pub(super) fn saying(hint: impl AsRef<str>) -> Self {
+    pub fn saying(hint: impl AsRef<str>) -> Self {
         Self { heading: vec![Note::hint(hint)], ..Self::default() }
     }
 
     /// What the row under the cursor stands for.
-    pub(super) fn subject(&self) -> Option<T> {
+    pub fn subject(&self) -> Option<T> {
         self.rows.get(self.cursor.row).map(|row| row.subject)
     }
 
-    pub(super) fn move_to(&mut self, row: usize) {
+    pub fn move_to(&mut self, row: usize) {
         self.cursor.row = row.min(self.rows.len().saturating_sub(1));
         self.cursor.first_note_line = 0;
     }
 
-    pub(super) fn navigate(&mut self, action: Action) {
+    pub fn navigate(&mut self, action: Action) {
         let Cursor { row, first_note_line, rows_area, .. } = self.cursor;
         let rows = scroll_distance(action, rows_area.height);
         if matches!(action, Action::Pan(_)) || self.rows.is_empty() {
@@ -189,7 +173,7 @@ impl<T: Copy> Panel<T> {
     }
 
     /// Moves to the clicked row, and tells whether the cursor was on it already.
-    pub(super) fn click(&mut self, position: Position) -> bool {
+    pub fn click(&mut self, position: Position) -> bool {
         let Cursor { row: before, first_row, rows_area, .. } = self.cursor;
         let row = first_row + usize::from(position.y.saturating_sub(rows_area.y));
         let is_on_a_row = rows_area.contains(position) && row < self.rows.len();
@@ -200,7 +184,7 @@ impl<T: Copy> Panel<T> {
     }
 
     /// The rows it takes to show every sentence, and a few rows of the table.
-    pub(super) fn height(&self, width: u16, theme: Theme) -> u16 {
+    pub fn height(&self, width: u16, theme: Theme) -> u16 {
         let heading = lines(&self.heading, width, theme).len();
         let notes = lines(&self.notes, self.notes_width(width), theme).len();
         let table = self.table_height(2 * self.least_rows);
@@ -215,43 +199,37 @@ impl<T: Copy> Panel<T> {
     }
 
     fn has_titles(&self) -> bool {
-        !self.rows.is_empty() && self.columns.iter().any(|column| !column.title.is_empty())
+        !self.rows.is_empty() && self.columns.iter().any(|(_, title)| !title.text.is_empty())
     }
 
     fn table_height(&self, rows: usize) -> usize {
         usize::from(self.has_titles()) + self.rows.len().min(rows)
     }
 
-    pub(super) fn draw(&mut self, area: Rect, canvas: &mut Canvas, focused: bool) {
+    pub fn draw(&mut self, area: Rect, canvas: &mut Canvas, focused: bool) {
         let (theme, mut cursor) = (canvas.theme, self.cursor);
         let least_table = (self.table_height(self.least_rows.min(3)) as u16).min(area.height);
         let heading = lines(&self.heading, area.width, theme);
         let heading_height = heading.len().min(usize::from(area.height - least_table)) as u16;
         canvas.lines(Rect { height: heading_height, ..area }, &heading, &mut 0);
 
-        let body =
-            Rect { y: area.y + heading_height, height: area.height - heading_height, ..area };
+        let body = below(area, heading_height);
         let notes_width = self.notes_width(area.width);
         let notes = lines(&self.notes, notes_width, theme);
         let (table_area, notes_area) = if notes_width < area.width {
             let widths = self.column_widths(usize::from(area.width));
             let natural = widths.iter().map(|width| width + COLUMN_GAP).sum::<usize>() + 5;
-            let table_width = natural
-                .clamp(usize::from(notes_width), usize::from(area.width - notes_width))
-                as u16;
-            (
-                Rect { width: table_width - 3, ..body },
-                Rect { x: body.x + table_width, width: notes_width, ..body },
-            )
+            let width = natural.clamp(notes_width.into(), (area.width - notes_width).into()) as u16;
+            let beside = Rect { x: body.x + width, width: notes_width, ..body };
+            (Rect { width: width - 3, ..body }, beside)
         } else {
             let spare = usize::from(body.height).saturating_sub(notes.len());
             let least = self.table_height(if focused { self.least_rows } else { usize::MAX });
-            let height =
-                self.table_height(usize::MAX).min(spare).max(least).min(usize::from(body.height))
-                    as u16;
+            let wanted = self.table_height(usize::MAX).min(spare).max(least);
+            let height = wanted.min(body.height.into()) as u16;
             // A blank row sets the notes off, if one can be spared.
             let top = height + u16::from(height > 0 && usize::from(height) < spare);
-            (Rect { height, ..body }, Rect { y: body.y + top, height: body.height - top, ..body })
+            (Rect { height, ..body }, below(body, top))
         };
         self.draw_table(table_area, canvas, &mut cursor, focused);
         canvas.lines(notes_area, &notes, &mut cursor.first_note_line);
@@ -263,17 +241,15 @@ impl<T: Copy> Panel<T> {
         let widths = self.column_widths(usize::from(area.width.saturating_sub(2)));
         let title_rows = u16::from(self.has_titles() && area.height > 1);
         if title_rows > 0 {
-            let titles: Vec<Cell> =
-                self.columns.iter().map(|column| Cell::new(Tone::Muted, &column.title)).collect();
+            let titles = Vec::from_iter(self.columns.iter().map(|(_, title)| title.clone()));
             canvas.line(area, &self.line("  ", &titles, &widths, theme));
         }
-        let rows_area = Rect { y: area.y + title_rows, height: area.height - title_rows, ..area };
+        let rows_area = below(area, title_rows);
         let shown = usize::from(rows_area.height);
         cursor.rows_area = rows_area;
         cursor.row = cursor.row.min(self.rows.len().saturating_sub(1));
-        cursor.first_row =
-            cursor.first_row.max((cursor.row + 1).saturating_sub(shown)).min(cursor.row);
-        cursor.first_row = cursor.first_row.min(self.rows.len().saturating_sub(shown));
+        let first_row = cursor.first_row.max((cursor.row + 1).saturating_sub(shown));
+        cursor.first_row = first_row.min(cursor.row).min(self.rows.len().saturating_sub(shown));
 
         for (row_area, index) in rows_area.rows().zip(cursor.first_row..self.rows.len()) {
             let pointer = if index == cursor.row { "▸ " } else { "  " };
@@ -289,18 +265,18 @@ impl<T: Copy> Panel<T> {
 
     /// Each column's natural width, the widest ones cut down until all fit. An empty one gets none.
     fn column_widths(&self, room: usize) -> Vec<usize> {
-        let natural_width = |(index, column): (usize, &Column)| {
+        let natural_width = |(index, (_, title)): (usize, &(Fit, Cell))| {
             let cells = self.rows.iter().filter_map(|row| row.cells.get(index));
             match cells.map(|cell| cell.width).max().unwrap_or(0) {
                 0 => 0,
-                widest => widest.max(text::width(&column.title)).min(room),
+                widest => widest.max(title.width).min(room),
             }
         };
         let mut widths: Vec<usize> = self.columns.iter().enumerate().map(natural_width).collect();
         let shown = widths.iter().filter(|&&width| width > 0).count();
         let room = room.saturating_sub(COLUMN_GAP * shown.saturating_sub(1));
         for _ in room..widths.iter().sum() {
-            let is_text = |&at: &usize| self.columns[at].kind == ColumnKind::Text;
+            let is_text = |&at: &usize| self.columns[at].0 == Fit::Cut;
             match (0..widths.len()).filter(is_text).max_by_key(|&at| widths[at]) {
                 Some(widest) if widths[widest] > LEAST_COLUMN_WIDTH => widths[widest] -= 1,
                 _ => break,
@@ -312,11 +288,11 @@ impl<T: Copy> Panel<T> {
     fn line(&self, pointer: &str, cells: &[Cell], widths: &[usize], theme: Theme) -> Line<'static> {
         let mut line = Line::from(theme.span(Tone::Accent, pointer.to_owned()));
         let columns = cells.iter().zip(widths).zip(&self.columns);
-        for ((cell, &width), column) in columns.filter(|((_, width), _)| **width > 0) {
+        for ((cell, &width), (fit, _)) in columns.filter(|((_, width), _)| **width > 0) {
             let shown = text::truncate(&cell.text, width);
             let padding = " ".repeat(width.saturating_sub(text::width(&shown)));
-            let padded = match column.kind {
-                ColumnKind::Number => format!("{padding}{shown}"),
+            let padded = match fit {
+                Fit::Number => format!("{padding}{shown}"),
                 _ => format!("{shown}{padding}"),
             };
             line.extend([theme.span(cell.tone, padded), Span::raw(" ".repeat(COLUMN_GAP))]);

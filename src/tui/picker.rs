@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
 use super::keys::{self, Action};
-use super::panel::{Cell, Column, Note, Panel, Row};
+use super::panel::{Cell, Fit, Note, Panel, Row};
 use super::text;
 use super::theme::Tone;
 use crate::scenario::BUNDLED;
@@ -14,13 +14,13 @@ use crate::scenario::BUNDLED;
 const FIRST: &str = "word-count";
 
 pub(super) struct Picker {
-    pub(super) panel: Panel<&'static str>,
+    pub panel: Panel<&'static str>,
     /// What has been typed after `/`.
-    pub(super) search: Option<String>,
+    pub search: Option<String>,
 }
 
 impl Picker {
-    pub(super) fn new() -> Self {
+    pub fn new() -> Self {
         Self::matching(None)
     }
 
@@ -34,12 +34,12 @@ impl Picker {
         let wanted = search.as_deref().unwrap_or_default();
         rows.retain(|row| row.mentions(wanted));
         rows.sort_by_key(|row| (!row.subject.contains(wanted), row.subject != FIRST));
-        let panel = Panel::table(vec![Column::whole(""), Column::text("")], rows);
+        let panel = Panel::table(&[(Fit::Whole, ""), (Fit::Cut, "")], rows);
         Self { panel, search }
     }
 
     /// Takes the key, and says so, if it starts, edits or ends a search.
-    pub(super) fn type_key(&mut self, key: KeyEvent) -> bool {
+    pub fn type_key(&mut self, key: KeyEvent) -> bool {
         let search = match (self.search.clone(), key.code) {
             (None, _) if keys::action(key) == Some(Action::Search) => Some(String::new()),
             (Some(_), KeyCode::Esc) => None,
@@ -53,7 +53,7 @@ impl Picker {
         true
     }
 
-    pub(super) fn draw(&mut self, area: Rect, canvas: &mut Canvas) {
+    pub fn draw(&mut self, area: Rect, canvas: &mut Canvas) {
         const DESCRIPTION_ROWS: u16 = 4;
         let list = Rect { height: area.height.saturating_sub(DESCRIPTION_ROWS + 1), ..area };
         self.panel.draw(list, canvas, true);

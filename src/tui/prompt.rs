@@ -11,47 +11,29 @@ pub(super) enum Purpose {
     Filter,
 }
 
-pub(super) enum Typed {
-    Nothing,
-    Cancelled,
-    Line(String),
-}
-
 pub(super) struct Prompt {
-    pub(super) purpose: Purpose,
-    pub(super) input: Input,
+    pub purpose: Purpose,
+    pub input: Input,
     /// How many lines back in the history the shown one is.
     recalled: usize,
 }
 
 impl Prompt {
-    pub(super) fn new(purpose: Purpose, text: impl Into<String>) -> Self {
+    pub fn new(purpose: Purpose, text: impl Into<String>) -> Self {
         Self { purpose, input: Input::new(text.into()), recalled: 0 }
     }
 
-    pub(super) fn sigil(&self) -> &'static str {
-        match self.purpose {
-            Purpose::Command => ":",
-            Purpose::Search => "/",
-            Purpose::Filter => "&",
-        }
-    }
-
-    /// `words` are what Tab may complete the last word to.
-    pub(super) fn press(&mut self, key: KeyEvent, history: &[String], words: &[String]) -> Typed {
+    /// Edits the line. `words` are what Tab may complete the last word to.
+    pub(super) fn press(&mut self, key: KeyEvent, history: &[String], words: &[String]) {
         match key.code {
-            KeyCode::Enter => return Typed::Line(self.input.value().trim().to_owned()),
-            KeyCode::Esc => return Typed::Cancelled,
-            KeyCode::Backspace if self.input.value().is_empty() => return Typed::Cancelled,
             KeyCode::Up if self.recalled < history.len() => self.recall(self.recalled + 1, history),
             KeyCode::Down if self.recalled > 0 => self.recall(self.recalled - 1, history),
             KeyCode::Tab => self.complete(words),
             _ => drop(self.input.handle_event(&Event::Key(key))),
         }
-        Typed::Nothing
     }
 
-    pub(super) fn paste(&mut self, text: &str) {
+    pub fn paste(&mut self, text: &str) {
         for c in text.trim_end_matches(['\r', '\n']).chars() {
             self.input.handle(InputRequest::InsertChar(if c.is_control() { ' ' } else { c }));
         }

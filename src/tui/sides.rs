@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::graph::{Direction, Emphasis, Zoom};
 use super::pane::Pane;
 use super::text;
-use crate::debugger::Heading;
+use crate::debugger::{Heading, end_of};
 use crate::plan::{DrawnEdge, EdgeIx, Part, Runtime, Shape};
 use crate::topology::Topology;
 
@@ -19,13 +19,13 @@ pub(super) enum Side {
 }
 
 impl Side {
-    pub(super) const BOTH: [Self; 2] = [Self::Storm, Self::Flink];
+    pub const BOTH: [Self; 2] = [Self::Storm, Self::Flink];
 
-    pub(super) fn of(runtime: Runtime) -> Self {
+    pub fn of(runtime: Runtime) -> Self {
         if runtime.is_flink() { Self::Flink } else { Self::Storm }
     }
 
-    pub(super) fn other(self) -> Self {
+    pub fn other(self) -> Self {
         if self == Self::Storm { Self::Flink } else { Self::Storm }
     }
 }
@@ -33,14 +33,14 @@ impl Side {
 pub(super) struct Sides {
     panes: [Pane; 2],
     /// The side that holds the selection.
-    side: Side,
-    selected: Part,
+    pub side: Side,
+    pub selected: Part,
     /// What the selection is on the other side.
     linked: FxHashSet<Part>,
     /// The one of those that the selection moves to when it changes sides.
     counterpart: Part,
     /// `None` fits each graph to its pane.
-    pub(super) zoom: Option<Zoom>,
+    pub zoom: Option<Zoom>,
 }
 
 impl Index<Side> for Sides {
@@ -59,7 +59,7 @@ impl IndexMut<Side> for Sides {
 
 impl Sides {
     /// Selects the first edge, where tuples will show first.
-    pub(super) fn new(topology: &Topology, runtimes: [Runtime; 2], side: Side) -> Self {
+    pub fn new(topology: &Topology, runtimes: [Runtime; 2], side: Side) -> Self {
         let panes = runtimes.map(|runtime| Pane::new(topology, runtime));
         let (selected, counterpart) = (Part::Node(0), Part::Node(0));
         let mut sides =
@@ -70,7 +70,7 @@ impl Sides {
     }
 
     /// The same view of a changed topology, or of other runtimes.
-    pub(super) fn rebuilt(&self, topology: &Topology, runtimes: [Runtime; 2]) -> Self {
+    pub fn rebuilt(&self, topology: &Topology, runtimes: [Runtime; 2]) -> Self {
         let mut sides = Self { zoom: self.zoom, ..Self::new(topology, runtimes, Side::Storm) };
         let old = &self[Side::Storm];
         let name = old.name(self.selected_on(Side::Storm));
@@ -81,64 +81,48 @@ impl Sides {
         sides
     }
 
-    pub(super) fn runtimes(&self) -> [Runtime; 2] {
+    pub fn runtimes(&self) -> [Runtime; 2] {
         Side::BOTH.map(|side| self[side].diagram.runtime)
     }
 
-    pub(super) fn side(&self) -> Side {
-        self.side
-    }
-
-    pub(super) fn selected(&self) -> Part {
-        self.selected
-    }
-
     /// The selection, or what best stands for it on that side.
-    pub(super) fn selected_on(&self, side: Side) -> Part {
+    pub fn selected_on(&self, side: Side) -> Part {
         if side == self.side { self.selected } else { self.counterpart }
     }
 
     /// The component that is selected, that a selected helper serves, or that a selected edge leads to.
-    pub(super) fn component(&self) -> usize {
-        let diagram = &self[self.side].diagram;
-        match self.selected {
-            Part::Node(node) => diagram.nodes[node].component,
-            Part::Edge(edge) => diagram.nodes[diagram.edges[edge].to].component,
-        }
+    pub fn component(&self) -> usize {
+        end_of(&self[self.side].diagram, self.selected).component
     }
 
     /// The edges of the running plan whose tuples pass the selection, or that a selected spout sends.
-    pub(super) fn plan_edges(&self, running: Side) -> Vec<EdgeIx> {
+    pub fn plan_edges(&self, running: Side) -> Vec<EdgeIx> {
         let diagram = &self[running].diagram;
+        let edges = 0..diagram.edges.len();
         let is_component = matches!(self.selected, Part::Node(node) if self[self.side].diagram.nodes[node].shape.is_component());
         let drawn: Vec<usize> = match self.selected_on(running) {
             Part::Node(node) if is_component || running == self.side => {
-                let end = |edge: &DrawnEdge| {
-                    if diagram.nodes[node].shape == Shape::Spout { edge.from } else { edge.to }
-                };
-                (0..diagram.edges.len()).filter(|&edge| end(&diagram.edges[edge]) == node).collect()
+                let is_spout = diagram.nodes[node].shape == Shape::Spout;
+                let end = |edge: &DrawnEdge| if is_spout { edge.from } else { edge.to };
+                edges.filter(|&edge| end(&diagram.edges[edge]) == node).collect()
             }
             Part::Node(_) => Vec::new(),
             // A merge carries several of Storm's edges.
             Part::Edge(_) if running == Side::Storm && self.side == Side::Flink => {
-                (0..diagram.edges.len())
-                    .filter(|&edge| self.linked.contains(&Part::Edge(edge)))
-                    .collect()
+                edges.filter(|&edge| self.linked.contains(&Part::Edge(edge))).collect()
             }
             Part::Edge(edge) => vec![edge],
         };
         drawn.into_iter().flat_map(|edge| diagram.edges[edge].plan_edges.clone()).collect()
     }
 
-    pub(super) fn select(&mut self, side: Side, part: Part) {
+    pub fn select(&mut self, side: Side, part: Part) {
         let other = &self[side.other()].diagram;
         let linked = self[side].diagram.counterparts(part, other);
         // Of a chain of edges, the one that carries the grouping is the first to end outside a split.
-        let is_grouped_edge = |part: &Part| match *part {
-            Part::Edge(edge) => {
-                !matches!(other.nodes[other.edges[edge].to].shape, Shape::Split | Shape::Map)
-            }
-            Part::Node(_) => false,
+        let is_grouped_edge = |&part: &Part| {
+            matches!(part, Part::Edge(_))
+                && !matches!(end_of(other, part).shape, Shape::Split | Shape::Map)
         };
         let counterpart = linked.iter().copied().find(is_grouped_edge).or(linked.first().copied());
         self.counterpart = counterpart.unwrap_or(Part::Node(0));
@@ -146,7 +130,7 @@ impl Sides {
         (self.side, self.selected) = (side, part);
     }
 
-    pub(super) fn move_to(&mut self, side: Side) {
+    pub fn move_to(&mut self, side: Side) {
         if side != self.side {
             let previous = self.selected;
             self.select(side, self.counterpart);
@@ -157,7 +141,7 @@ impl Sides {
     }
 
     /// Moves the selection, across to the other graph if there is nothing more in that direction.
-    pub(super) fn step(&mut self, direction: Direction) {
+    pub fn step(&mut self, direction: Direction) {
         match (self[self.side].layout().neighbour(self.selected, direction), direction) {
             (Some(part), _) => self.select(self.side, part),
             (None, Direction::Left) => self.move_to(Side::Storm),
@@ -166,14 +150,14 @@ impl Sides {
         }
     }
 
-    pub(super) fn select_farthest(&mut self, direction: Direction) {
+    pub fn select_farthest(&mut self, direction: Direction) {
         let parts = || self[self.side].layout().parts();
         let farthest = if direction == Direction::Up { parts().next() } else { parts().last() };
         self.select(self.side, farthest.unwrap_or(self.selected));
     }
 
     /// Selects the next node whose name, or edge whose label, mentions `wanted`.
-    pub(super) fn search(&mut self, wanted: &str, heading: Heading) -> bool {
+    pub fn search(&mut self, wanted: &str, heading: Heading) -> bool {
         let diagram = &self[self.side].diagram;
         let parts: Vec<Part> = self[self.side].layout().parts().collect();
         let from = parts.iter().position(|&part| part == self.selected).unwrap_or(0);
@@ -185,7 +169,7 @@ impl Sides {
         found.map(|part| self.select(self.side, part)).is_some()
     }
 
-    pub(super) fn emphasis(&self, side: Side, part: Part) -> Emphasis {
+    pub fn emphasis(&self, side: Side, part: Part) -> Emphasis {
         match side == self.side {
             true if part == self.selected => Emphasis::Selected,
             false if self.linked.contains(&part) => Emphasis::Linked,
@@ -193,33 +177,22 @@ impl Sides {
         }
     }
 
-    pub(super) fn rows_for_labels(&self) -> i32 {
+    pub fn rows_for_labels(&self) -> i32 {
         self.panes.iter().map(|pane| pane.layout_at(Zoom::Snug).height()).max().unwrap_or(0)
     }
 
     /// The width of the left pane: half, unless only an uneven split lets both graphs show their labels.
-    pub(super) fn left_width(&self, width: u16) -> u16 {
+    pub fn left_width(&self, width: u16) -> u16 {
         let room = i32::from(width) - 1;
         let widths = |zoom| Side::BOTH.map(|side| self[side].layout_at(zoom).width());
-        let fitting = [Zoom::Snug, Zoom::Tight]
-            .into_iter()
-            .map(widths)
-            .find(|[left, right]| left + right <= room);
-        match fitting {
-            Some([left, right]) if left.max(right) > room / 2 => {
-                (left + (room - left - right) / 2) as u16
-            }
-            _ => (room / 2) as u16,
-        }
+        let mut candidates = [Zoom::Snug, Zoom::Tight].into_iter().map(widths);
+        let fitting = candidates.find(|[left, right]| left + right <= room);
+        let uneven = fitting.filter(|&[left, right]| left.max(right) > room / 2);
+        uneven.map_or(room / 2, |[left, right]| left + (room - left - right) / 2) as u16
     }
 
     /// Places the panes. Zooms suit `usual_height`, so they hold still when the inspector grows.
-    pub(super) fn arrange(
-        &mut self,
-        areas: [Rect; 2],
-        usual_height: u16,
-        watched: [Option<Part>; 2],
-    ) {
+    pub fn arrange(&mut self, areas: [Rect; 2], usual_height: u16, watched: [Option<Part>; 2]) {
         let fitting = Side::BOTH.map(|side| match areas[side as usize] {
             area if area.is_empty() => Zoom::Roomy,
             area => self[side].fitting_zoom(area.width, usual_height),

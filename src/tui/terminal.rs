@@ -14,6 +14,7 @@ use crossterm::{cursor, execute};
 use parking_lot::Mutex;
 use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
+
 #[cfg(unix)]
 use rustix::process::{self, Signal};
 
@@ -43,11 +44,9 @@ pub(super) struct Terminal {
 }
 
 impl Terminal {
-    pub(super) fn enter(mouse: bool, inputs: &Sender<Input>) -> io::Result<Self> {
-        let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(
-            1 << 16,
-            io::stdout(),
-        )))?;
+    pub fn enter(mouse: bool, inputs: &Sender<Input>) -> io::Result<Self> {
+        let stdout = BufWriter::with_capacity(1 << 16, io::stdout());
+        let screen = ratatui::Terminal::new(CrosstermBackend::new(stdout))?;
         // The engine catches the panics of user components, and a hook cannot tell those from fatal
         // ones. So it only takes a note, which `drop` prints if the panic gets that far.
         let last_panic = Arc::new(Mutex::new(String::new()));
@@ -63,13 +62,13 @@ impl Terminal {
         Ok(terminal)
     }
 
-    pub(super) fn draw(&mut self, render: impl FnOnce(&mut Frame)) -> io::Result<()> {
+    pub fn draw(&mut self, render: impl FnOnce(&mut Frame)) -> io::Result<()> {
         self.screen.draw(render).map(drop)
     }
 
     /// Hands the terminal to the shell, and returns when the shell resumes us.
     #[cfg_attr(not(unix), allow(unused_variables, reason = "only Unix has job control"))]
-    pub(super) fn suspend(&mut self, stop: Stop) -> io::Result<()> {
+    pub fn suspend(&mut self, stop: Stop) -> io::Result<()> {
         restore();
         #[cfg(unix)]
         match stop {
@@ -81,7 +80,7 @@ impl Terminal {
     }
 
     /// Makes the next frame write every cell.
-    pub(super) fn repaint(&mut self) -> io::Result<()> {
+    pub fn repaint(&mut self) -> io::Result<()> {
         let size = self.screen.size()?;
         self.screen.resize(size.into())
     }
@@ -109,13 +108,8 @@ impl Drop for Terminal {
 
 /// Errors are ignored: they mean that the terminal is gone, and nobody is left to tell.
 fn restore() {
-    let _ = execute!(
-        io::stdout(),
-        DisableMouseCapture,
-        DisableBracketedPaste,
-        LeaveAlternateScreen,
-        cursor::Show
-    );
+    let _ = execute!(io::stdout(), DisableMouseCapture, DisableBracketedPaste);
+    let _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);
     let _ = terminal::disable_raw_mode();
 }
 
@@ -141,12 +135,10 @@ fn forward_signals(inputs: Sender<Input>) -> io::Result<()> {
         signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
     thread::spawn(move || {
         for signal in &mut signals {
-            let _ = inputs.send(if signal == SIGTSTP {
-                Input::Suspend
+            if signal == SIGTSTP {
+                let _ = inputs.send(Input::Suspend);
             } else {
-                Input::End(Some(signal))
-            });
-            if signal != SIGTSTP {
+                let _ = inputs.send(Input::End(Some(signal)));
                 // The event loop may be stuck in a component that never returns.
                 thread::sleep(TIME_TO_QUIT);
                 restore();

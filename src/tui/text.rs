@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -18,20 +19,13 @@ pub(super) fn printable(text: &str) -> Cow<'_, str> {
     if !text.chars().any(is_hazard) {
         return Cow::Borrowed(text);
     }
-    let mut spelled = String::with_capacity(text.len() + 8);
-    for c in text.chars() {
-        if is_hazard(c) {
-            spelled.extend(c.escape_debug());
-        } else {
-            spelled.push(c);
-        }
-    }
-    Cow::Owned(spelled)
+    let spell = |c: char| if is_hazard(c) { c.escape_debug().to_string() } else { c.to_string() };
+    text.chars().map(spell).collect()
 }
 
 /// The words of `text`, each a space from the next.
 pub(super) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    text.split_whitespace().join(" ")
 }
 
 /// Cuts `text` to at most `cells`, between graphemes, ending in an ellipsis if anything was cut.
@@ -82,11 +76,8 @@ pub(super) fn wrap(text: &str, cells: usize) -> Vec<&str> {
 
 /// Whether a search for `wanted` finds `text`. Case matters only if `wanted` has a capital.
 pub(super) fn mentions(text: &str, wanted: &str) -> bool {
-    if wanted.chars().any(char::is_uppercase) {
-        text.contains(wanted)
-    } else {
-        text.to_lowercase().contains(wanted)
-    }
+    let heeds_case = wanted.chars().any(char::is_uppercase);
+    if heeds_case { text.contains(wanted) } else { text.to_lowercase().contains(wanted) }
 }
 
 /// A count in at most three cells, rounded down.
@@ -102,15 +93,10 @@ pub(super) fn short_count(count: u64) -> String {
 
 /// A count with commas between its thousands.
 pub(super) fn count(count: u64) -> String {
-    let digits = count.to_string();
-    let mut grouped = String::new();
-    for (index, digit) in digits.chars().enumerate() {
-        if index > 0 && (digits.len() - index).is_multiple_of(3) {
-            grouped.push(',');
-        }
-        grouped.push(digit);
+    match count {
+        0..1_000 => count.to_string(),
+        _ => format!("{},{:03}", self::count(count / 1_000), count % 1_000),
     }
-    grouped
 }
 
 /// One bar for each sample, scaled to the largest. Only zero gets the lowest bar.

@@ -16,7 +16,7 @@ pub(crate) enum Background {
 
 impl Background {
     /// Reads `COLORFGBG`, in which some terminals give their background's colour number last.
-    pub(super) fn guess(colorfgbg: Option<&str>) -> Self {
+    pub fn guess(colorfgbg: Option<&str>) -> Self {
         match colorfgbg.and_then(|colours| colours.rsplit(';').next()) {
             Some("7" | "15") => Self::Light,
             _ => Self::Dark,
@@ -45,12 +45,12 @@ pub(super) enum Tone {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Theme {
     /// `None` uses no colours at all.
-    pub(super) colours_on: Option<Background>,
-    pub(super) ascii: bool,
+    pub colours_on: Option<Background>,
+    pub ascii: bool,
 }
 
 impl Theme {
-    pub(super) fn style(self, tone: Tone) -> Style {
+    pub fn style(self, tone: Tone) -> Style {
         let plain = Style::new();
         // The terminal's own yellow, green and cyan are usually too pale on white.
         let (on_dark, on_light, without_colour) = match tone {
@@ -70,22 +70,22 @@ impl Theme {
         }
     }
 
-    pub(super) fn span<'a>(self, tone: Tone, text: impl Into<Cow<'a, str>>) -> Span<'a> {
+    pub fn span<'a>(self, tone: Tone, text: impl Into<Cow<'a, str>>) -> Span<'a> {
         Span::styled(text, self.style(tone))
     }
 
     /// A key and what it does, as a footer or a title shows them.
-    pub(super) fn hint(self, key: &str, what: &str) -> [Span<'static>; 2] {
+    pub fn hint(self, key: &str, what: &str) -> [Span<'static>; 2] {
         [self.span(Tone::Accent, format!(" {key}")), self.span(Tone::Muted, format!(" {what} "))]
     }
 
     /// Text on a block of the tone's colour.
-    pub(super) fn badge(self, tone: Tone) -> Style {
+    pub fn badge(self, tone: Tone) -> Style {
         self.style(tone).bold().reversed()
     }
 
     /// Marks the row under the cursor in a focused list.
-    pub(super) fn highlight(self, row: Rect, buffer: &mut Buffer) {
+    pub fn highlight(self, row: Rect, buffer: &mut Buffer) {
         let (ink, paper) = match self.colours_on {
             Some(Background::Dark) => (Color::Indexed(254), Color::Indexed(237)),
             Some(Background::Light) => (Color::Indexed(234), Color::Indexed(254)),
@@ -101,7 +101,7 @@ impl Theme {
     }
 
     /// Swaps a finished frame's glyphs for ASCII, so that nothing else has to know about that mode.
-    pub(super) fn finish(self, buffer: &mut Buffer) {
+    pub fn finish(self, buffer: &mut Buffer) {
         if !self.ascii {
             return;
         }

@@ -16,11 +16,7 @@ pub(super) struct FileWatcher {
 
 impl FileWatcher {
     /// Sends [`Input::FileChanged`] for these files, in place of any earlier ones.
-    pub(super) fn watch(
-        &mut self,
-        files: &[PathBuf],
-        inputs: &Sender<Input>,
-    ) -> notify::Result<()> {
+    pub fn watch(&mut self, files: &[PathBuf], inputs: &Sender<Input>) -> notify::Result<()> {
         if self.files == files {
             return Ok(());
         }
@@ -29,12 +25,12 @@ impl FileWatcher {
         let (watched, inputs) = (files.clone(), inputs.clone());
         let is_edit =
             move |it: Event| !it.kind.is_access() && it.paths.iter().any(|it| watched.contains(it));
-        let watcher =
-            self.watcher.insert(notify::recommended_watcher(move |event: notify::Result<_>| {
-                if event.is_ok_and(&is_edit) {
-                    let _ = inputs.send(Input::FileChanged);
-                }
-            })?);
+        let notice = move |event: notify::Result<_>| {
+            if event.is_ok_and(&is_edit) {
+                let _ = inputs.send(Input::FileChanged);
+            }
+        };
+        let watcher = self.watcher.insert(notify::recommended_watcher(notice)?);
         // Editors save by renaming a new file over the old one, which would end a watch on the file.
         let mut folders = files.iter().map(PathBuf::as_path).filter_map(Path::parent);
         folders.try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))

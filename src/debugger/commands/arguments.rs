@@ -4,10 +4,11 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::Usage;
+use crate::analysis::show;
 use crate::components::compile_predicate;
 use crate::debugger::{Debugger, Error, Place};
 use crate::engine::{Micros, micros};
-use crate::scenario::parse_duration;
+use crate::scenario::{closest, parse_duration};
 use crate::topology::{DEFAULT_STREAM, Predicate, TaskId};
 
 pub(super) struct Arguments<'a> {
@@ -44,7 +45,7 @@ impl<'a> Arguments<'a> {
     /// The next word is not what the command takes there.
     pub fn misuse(&self) -> Error {
         let Usage { name, arguments, .. } = self.usage;
-        Error::new(match (self.peek(), *arguments) {
+        Error::from(match (self.peek(), *arguments) {
             (_, "") => format!("`{name}` takes no arguments"),
             ("", _) => format!("something is missing: write `{name} {arguments}`"),
             (word, _) => format!("`{word}` does not fit: write `{name} {arguments}`"),
@@ -59,9 +60,13 @@ impl<'a> Arguments<'a> {
         Ok(number)
     }
 
+    pub fn optional_number<T: FromStr>(&mut self) -> Result<Option<T>, Error> {
+        (!self.is_empty()).then(|| self.number()).transpose()
+    }
+
     /// A number from 1, which is 1 if it is left out.
     pub fn count(&mut self) -> Result<u64, Error> {
-        if self.is_empty() { Ok(1) } else { self.number::<std::num::NonZeroU64>().map(u64::from) }
+        Ok(self.optional_number()?.map_or(1, std::num::NonZeroU64::get))
     }
 
     pub fn choice<T: Clone>(&mut self, choices: &[(&str, T)]) -> Result<T, Error> {
@@ -73,10 +78,9 @@ impl<'a> Arguments<'a> {
     pub fn duration(&mut self) -> Result<Option<Micros>, Error> {
         self.accept("for");
         let text = self.rest();
-        let wrong = || {
-            Error::new(format!("`{text}` is not a time: write one such as `500ms`, `5s` or `2m`"))
-        };
-        (!text.is_empty()).then(|| parse_duration(text).map(micros).ok_or_else(wrong)).transpose()
+        let wrong = || format!("`{text}` is not a time: write one such as `500ms`, `5s` or `2m`");
+        let read = || parse_duration(text).map(micros).ok_or_else(wrong);
+        Ok((!text.is_empty()).then(read).transpose()?)
     }
 
     /// Whether a component's name comes next.
@@ -97,11 +101,8 @@ impl<'a> Arguments<'a> {
         let word = self.peek().split("->").next().and_then(|it| it.split([':', '[']).next());
         let Some(name) = longest_name(self.text, known.clone()) else {
             let word = word.filter(|word| !word.is_empty()).ok_or_else(|| self.misuse())?;
-            let help = format!(
-                "there are {}",
-                crate::analysis::show::list(known.clone().map(|it| format!("`{it}`")))
-            );
-            return Err(Error::unknown(noun, word, known, &help));
+            let all = show::list(known.clone().map(|it| format!("`{it}`")));
+            return Err(unknown(noun, word, known, &format!("there are {all}")));
         };
         self.text = &self.text[name.len()..];
         Ok(name)
@@ -114,35 +115,29 @@ impl<'a> Arguments<'a> {
         if (names_task || !self.is_at_component()) && self.accept("task") {
             let id: TaskId = self.number()?;
             let task = plan.tasks.position(|task| task.id == Some(id));
-            let missing = || Error::new(format!("there is no task {id} on {}", plan.runtime));
+            let missing = || format!("there is no task {id} on {}", plan.runtime);
             return Ok(Place::task(plan, task.ok_or_else(missing)?));
         }
         let component = self.name("component", self.components())?.to_owned();
         let index = self.text.strip_prefix('[').and_then(|rest| rest.split_once(']'));
-        if let Some((index, rest)) =
-            index.and_then(|(index, rest)| Some((index.parse().ok()?, rest)))
-        {
+        if let Some((Ok(index), rest)) = index.map(|(index, rest)| (index.parse(), rest)) {
             self.text = rest.trim_start();
             return Ok(Place::Task { component, index });
         }
         let stream = self.stream(&component)?;
         self.skip(0);
-        let Some(rest) = ["->", "→"].iter().find_map(|arrow| self.text.strip_prefix(arrow))
-        else {
-            let lone = |stream| {
-                Error::new(format!("name the edge's bolt too: `{component}:{stream}->BOLT`"))
-            };
-            return stream.map_or(Ok(Place::Component(component.clone())), |it| Err(lone(it)));
+        let Some(rest) = self.text.strip_prefix("->").or(self.text.strip_prefix('→')) else {
+            let Some(stream) = stream else { return Ok(Place::Component(component)) };
+            return Err(format!("name the edge's bolt too: `{component}:{stream}->BOLT`").into());
         };
         self.text = rest.trim_start();
         let to = self.name("component", self.components())?.to_owned();
         self.skip(0);
         // Between two components that one stream joins, the stream goes without saying.
         let inputs = plan.topology.component(&to).into_iter().flat_map(|bolt| &bolt.inputs);
-        let read =
-            inputs.filter(|input| input.from == component).map(|input| input.stream.as_str());
-        let stream =
-            stream.or(read.min_by_key(|&it| it != DEFAULT_STREAM)).unwrap_or(DEFAULT_STREAM);
+        let read = inputs.filter(|it| it.from == component).map(|it| it.stream.as_str());
+        let implied = read.min_by_key(|&it| it != DEFAULT_STREAM);
+        let stream = stream.or(implied).unwrap_or(DEFAULT_STREAM);
         Ok(Place::Edge { stream: stream.to_owned(), from: component, to })
     }
 
@@ -152,6 +147,17 @@ impl<'a> Arguments<'a> {
         let streams = self.debugger.plan().streams.iter().filter(|it| it.component == component);
         self.name("stream", streams.map(|it| it.stream.as_str())).map(Some)
     }
+}
+
+/// There is no such thing; `help` is offered if no known name is close.
+pub(super) fn unknown<'a>(
+    noun: &str,
+    wrong: &str,
+    known: impl Iterator<Item = &'a str>,
+    help: &str,
+) -> Error {
+    let guess = closest(wrong, known).map(|name| format!("did you mean `{name}`?"));
+    format!("there is no {noun} `{wrong}`: {}", guess.as_deref().unwrap_or(help)).into()
 }
 
 /// The longest of the names that `text` begins with, as a whole word.
@@ -165,6 +171,6 @@ fn longest_name<'a>(text: &str, names: impl Iterator<Item = &'a str>) -> Option<
 pub(in crate::debugger) fn compile_condition(source: &str) -> Result<Arc<dyn Predicate>, Error> {
     compile_predicate(source).map_err(|error| {
         let help = error.help.as_ref().map(|help| format!(" ({help})")).unwrap_or_default();
-        Error::new(format!("the condition does not compile: {error}{help}"))
+        format!("the condition does not compile: {error}{help}").into()
     })
 }

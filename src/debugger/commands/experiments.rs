@@ -1,8 +1,9 @@
 //! Reads the commands that change a run.
 
+use itertools::Itertools;
+
 use super::arguments::Arguments;
-use super::table::run;
-use super::{Command, Line};
+use super::{Command, Line, run};
 use crate::analysis::show;
 use crate::debugger::Error;
 use crate::debugger::place::Site;
@@ -14,7 +15,7 @@ use crate::topology::{DEFAULT_STREAM, TupleId, Value, Values};
 const USUAL_HOLD: Micros = 60_000_000;
 const USUAL_DOWNTIME: Micros = 5_000_000;
 
-fn one(experiment: Experiment) -> Result<Line, Error> {
+pub(super) fn one(experiment: Experiment) -> Result<Line, Error> {
     run(Command::Experiments(vec![experiment]))
 }
 
@@ -28,12 +29,11 @@ pub(super) fn inject(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
     let mut ways = routes_into(plan, &site);
     ways.sort_by_key(|&(_, stream, _)| plan.streams[stream].stream != DEFAULT_STREAM);
     let fields = |&(_, stream, _): &Route| &plan.streams[stream].fields;
-    let first =
-        ways.first().ok_or_else(|| Error::new(format!("no stream leads to or from `{place}`")))?;
+    let first = ways.first().ok_or_else(|| format!("no stream leads to or from `{place}`"))?;
     let (count, names) = (show::counted(fields(first).len(), "value"), fields(first).join(", "));
+    let misfit = || format!("a tuple has {count} here: [{names}]");
     let fitting = ways.iter().find(|way| fields(way).len() == values.len());
-    let &(task, stream, edge) =
-        fitting.ok_or_else(|| Error::new(format!("a tuple has {count} here: [{names}]")))?;
+    let &(task, stream, edge) = fitting.ok_or_else(misfit)?;
     one(Experiment::Inject { task, stream, edge, values })
 }
 
@@ -66,8 +66,7 @@ fn routes_into(plan: &Plan, site: &Site) -> Vec<Route> {
 /// A row as a scenario writes it; the brackets may be left out.
 fn read_values(text: &str) -> Result<Values, Error> {
     let list = if text.starts_with('[') { text.to_owned() } else { format!("[{text}]") };
-    let wrong =
-        |_| Error::new(format!("cannot read `{text}` as values: write a list such as [dog, 1]"));
+    let wrong = |_| format!("cannot read `{text}` as values: write a list such as [dog, 1]");
     let items: Vec<serde_json::Value> = serde_yaml::from_str(&list).map_err(wrong)?;
     Ok(items.iter().map(Value::from_json).collect())
 }
@@ -86,8 +85,7 @@ pub(super) fn remove(
         let mut queue = world.queued(plan.tasks[task].executor);
         queue.find(|it| it.task == task && stream.is_none_or(|stream| stream == it.tuple.stream))
     });
-    let next =
-        next.ok_or_else(|| Error::new(format!("no tuple is queued at `{place}` in this step")))?;
+    let next = next.ok_or_else(|| format!("no tuple is queued at `{place}` in this step"))?;
     one(experiment(next.task, next.tuple.id))
 }
 
@@ -101,11 +99,8 @@ pub(super) fn release(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
 }
 
 fn hold_each(plan: &Plan, tasks: IxRange<TaskIx>, duration: Micros) -> Result<Line, Error> {
-    let mut tasks: Vec<TaskIx> = tasks.collect();
-    tasks.dedup_by_key(|task| plan.tasks[*task].executor);
-    run(Command::Experiments(
-        tasks.into_iter().map(|task| Experiment::Hold { task, duration }).collect(),
-    ))
+    let tasks = tasks.unique_by(|&task| plan.tasks[task].executor);
+    run(Command::Experiments(tasks.map(|task| Experiment::Hold { task, duration }).collect()))
 }
 
 pub(super) fn crash(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
@@ -119,10 +114,6 @@ pub(super) fn deactivate(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
     one(Experiment::Deactivate { node, duration: arguments.duration()? })
 }
 
-pub(super) fn activate(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
-    one(Experiment::Activate { node: node(arguments)? })
-}
-
 /// The tasks of a place; for an edge, those that it leads to.
 fn tasks(arguments: &mut Arguments<'_>) -> Result<IxRange<TaskIx>, Error> {
     let plan = arguments.debugger.plan();
@@ -132,6 +123,6 @@ fn tasks(arguments: &mut Arguments<'_>) -> Result<IxRange<TaskIx>, Error> {
     })
 }
 
-fn node(arguments: &mut Arguments<'_>) -> Result<NodeIx, Error> {
+pub(super) fn node(arguments: &mut Arguments<'_>) -> Result<NodeIx, Error> {
     Ok(arguments.debugger.plan().tasks[tasks(arguments)?.start].node)
 }

@@ -3,15 +3,13 @@
 mod arguments;
 mod experiments;
 mod parse;
-mod table;
 
-use std::fmt;
 use std::path::PathBuf;
 
-pub(super) use arguments::compile_condition;
-pub(crate) use table::{COMMANDS, Usage};
-
-use super::{Place, Trigger};
+use self::Heading::{Backward, Forward};
+use self::arguments::Arguments;
+pub(super) use self::arguments::compile_condition;
+use super::{Error, Place, Trigger};
 use crate::engine::Experiment;
 use crate::plan::{EdgeIx, IxRange, NodeIx, Runtime, StreamIx, TaskIx};
 use crate::topology::TupleId;
@@ -47,19 +45,7 @@ pub(crate) enum Threads {
     Count(usize),
 }
 
-impl fmt::Display for Threads {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Auto => out.write_str("begins seeded, and goes on with all cores"),
-            Self::Seeded => out.write_str("stays seeded"),
-            Self::Count(count) => {
-                write!(out, "uses {}", crate::analysis::show::counted(*count, "thread"))
-            }
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) enum Command {
     Step {
         heading: Heading,
@@ -91,10 +77,101 @@ pub(crate) enum Command {
 }
 
 /// A typed line: a command, or something for the program around the debugger.
-#[derive(Clone, Debug)]
 pub(crate) enum Line {
     Run(Command),
     Open(Option<String>),
     Help,
     Quit,
 }
+
+/// A command as it is typed.
+pub(crate) struct Usage {
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    /// Words in capitals stand for values, and brackets for what may be left out.
+    pub arguments: &'static str,
+    pub help: &'static str,
+    read: Reader,
+}
+
+type Reader = fn(&mut Arguments<'_>) -> Result<Line, Error>;
+
+const fn usage(
+    name: &'static str,
+    aliases: &'static [&'static str],
+    arguments: &'static str,
+    help: &'static str,
+    read: Reader,
+) -> Usage {
+    Usage { name, aliases, arguments, help, read }
+}
+
+fn run(command: Command) -> Result<Line, Error> {
+    Ok(Line::Run(command))
+}
+
+/// The one table behind the `:` line, its completion, the help and the manual.
+///
+/// A PLACE is a component (`counter`), a task (`task 5`, `counter[0]`) or an edge (`split->counter`,
+/// `numbers:min->low`).
+#[rustfmt::skip]
+pub(crate) const COMMANDS: &[Usage] = &[
+    usage("step", &["s", "next", "n"], "[PLACE] [N]", "Take N steps, or N of a component, task or edge",
+        |it| parse::step(it, Forward)),
+    usage("back", &["rs", "reverse-step"], "[PLACE] [N]", "The same, backwards",
+        |it| parse::step(it, Backward)),
+    usage("follow", &[], "[back]", "Go to the next or last step of this step's message",
+        parse::follow),
+    usage("continue", &["c"], "", "Run at full speed to a breakpoint or the end",
+        |_| run(Command::Continue(Forward))),
+    usage("reverse-continue", &["rc"], "", "Go back to the last breakpoint or the start",
+        |_| run(Command::Continue(Backward))),
+    usage("goto", &["g"], "STEP|start|end", "Go to a step, running there if need be",
+        parse::goto),
+    usage("cause", &[], "[N]", "Go to the step that caused the Nth finding",
+        |it| run(Command::Cause(it.count()? as usize - 1))),
+    usage("ackers", &[], "skip|show", "Skip acker traffic when stepping, or show it",
+        |it| run(Command::SkipAckers(it.choice(&[("skip", true), ("show", false)])?))),
+    usage("break", &["b"], "PLACE [if CONDITION]", "Stop at a tuple, as in `break counter if input.word == \"dog\"`",
+        parse::breakpoint),
+    usage("catch", &[], "fail|timeout|finding", "Stop when a tuple fails, a message times out or a finding appears",
+        parse::catch),
+    usage("delete", &["d"], "[N]", "Delete breakpoint N, or all",
+        |it| run(Command::Delete(it.optional_number()?))),
+    usage("disable", &[], "N", "Turn breakpoint N off",
+        |it| run(Command::Enable(it.number()?, false))),
+    usage("enable", &[], "N", "Turn breakpoint N on",
+        |it| run(Command::Enable(it.number()?, true))),
+    usage("inject", &[], "PLACE VALUES", "Send a tuple from a spout, to a bolt or over an edge, as in `inject counter [dog, 1]`",
+        experiments::inject),
+    usage("fail", &[], "PLACE", "Fail the next tuple that is queued there",
+        |it| experiments::remove(it, |task, tuple| Experiment::Fail { task, tuple })),
+    usage("drop", &[], "PLACE", "Lose the next tuple that is queued there",
+        |it| experiments::remove(it, |task, tuple| Experiment::Drop { task, tuple })),
+    usage("hold", &[], "PLACE [TIME]", "Stop a component or task for a time (1m)",
+        experiments::hold),
+    usage("release", &[], "PLACE", "End a hold",
+        experiments::release),
+    usage("crash", &[], "PLACE [TIME]", "Kill a task's worker for a time (5s)",
+        experiments::crash),
+    usage("deactivate", &[], "SPOUT [TIME]", "Stop polling a spout",
+        experiments::deactivate),
+    usage("activate", &[], "SPOUT", "Poll it again",
+        |it| experiments::one(Experiment::Activate { node: experiments::node(it)? })),
+    usage("runtime", &[], "storm|jstorm|flink|flink2", "Start again on another runtime",
+        parse::runtime),
+    usage("restart", &["run"], "[SEED]", "Start again, perhaps with another seed",
+        |it| run(Command::Restart(it.optional_number()?))),
+    usage("threads", &[], "N|auto|seeded", "Choose what runs at full speed; auto begins seeded and goes on with all cores",
+        parse::threads),
+    usage("reload", &[], "", "Read the scenario file again",
+        |_| run(Command::Reload)),
+    usage("save", &["w"], "FILE", "Save the run as a trace",
+        parse::save),
+    usage("open", &["e"], "[FILE]", "Open a scenario or a trace",
+        |it| Ok(Line::Open(Some(it.rest().to_owned()).filter(|file| !file.is_empty())))),
+    usage("help", &["h"], "", "Show the keys and commands",
+        |_| Ok(Line::Help)),
+    usage("quit", &["q", "q!", "exit"], "", "Quit",
+        |_| Ok(Line::Quit)),
+];

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::arguments::{Arguments, compile_condition};
-use super::table::run;
-use super::{COMMANDS, Command, Heading, Line, StepFilter, Threads, Usage};
+use itertools::Itertools;
+
+use super::arguments::{Arguments, compile_condition, unknown};
+use super::{COMMANDS, Command, Heading, Line, StepFilter, Threads, Usage, run};
 use crate::debugger::place::Site;
 use crate::debugger::{Debugger, Error, Place, Trigger};
 use crate::plan::Runtime;
@@ -36,23 +37,22 @@ impl Debugger {
         let plan = self.plan();
         if line.contains(" if ") {
             let fields = plan.streams.iter().flat_map(|stream| &stream.fields);
-            let fields: indexmap::IndexSet<_> = fields.map(|it| format!("input.{it}")).collect();
-            return fields.into_iter().collect();
+            return fields.unique().map(|it| format!("input.{it}")).collect();
         }
-        let components = plan.topology.components.iter();
+        let ids = plan.topology.components.iter().map(|it| (it.id.clone(), it.is_spout()));
         let mut words = Vec::new();
         for word in arguments.split([' ', '|', '[', ']']) {
             match word {
-                "SPOUT" => words
-                    .extend(components.clone().filter(|it| it.is_spout()).map(|it| it.id.clone())),
+                "SPOUT" => words.extend(ids.clone().filter_map(|(id, spout)| spout.then_some(id))),
                 "PLACE" => {
-                    words.extend(components.clone().map(|it| it.id.clone()));
+                    words.extend(ids.clone().map(|(id, _)| id));
                     // Edges would keep a component's name from being completed with a space.
-                    let edges =
-                        plan.topology.subscriptions().into_iter().filter(|_| line.contains("->"));
-                    words.extend(edges.map(|it| {
-                        Place::Edge { from: it.from, stream: it.stream, to: it.to }.to_string()
-                    }));
+                    for it in
+                        plan.topology.subscriptions().into_iter().filter(|_| line.contains("->"))
+                    {
+                        let edge = Place::Edge { from: it.from, stream: it.stream, to: it.to };
+                        words.push(edge.to_string());
+                    }
                 }
                 _ if word.starts_with(char::is_lowercase) => words.push(word.to_owned()),
                 _ => {}
@@ -64,8 +64,8 @@ impl Debugger {
 
 fn split_name(line: &str) -> (&str, &str) {
     let line = line.trim().trim_start_matches(':');
-    line.split_once(char::is_whitespace)
-        .map_or((line, ""), |(name, text)| (name, text.trim_start()))
+    let (name, text) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    (name, text.trim_start())
 }
 
 /// By its name, an alias, or the beginning of its name alone.
@@ -76,16 +76,11 @@ fn find(name: &str) -> Result<&'static Usage, Error> {
     }
     match Vec::from_iter(COMMANDS.iter().filter(|usage| usage.name.starts_with(name)))[..] {
         [only] => Ok(only),
-        [] => Err(Error::unknown(
-            "command",
-            name,
-            COMMANDS.iter().map(|it| it.name),
-            "`help` lists them",
-        )),
-        _ if name.is_empty() => Err(Error::new("type a command: `help` lists them")),
+        [] => Err(unknown("command", name, COMMANDS.iter().map(|it| it.name), "`help` lists them")),
+        _ if name.is_empty() => Err("type a command: `help` lists them".into()),
         ref several => {
-            let names: Vec<_> = several.iter().map(|usage| format!("`{}`", usage.name)).collect();
-            Err(Error::new(format!("`{name}` could be {}", names.join(" or "))))
+            let names = several.iter().map(|usage| format!("`{}`", usage.name)).join(" or ");
+            Err(format!("`{name}` could be {names}").into())
         }
     }
 }
@@ -103,7 +98,7 @@ pub(super) fn step(arguments: &mut Arguments<'_>, heading: Heading) -> Result<Li
     };
     match arguments.count()? {
         count @ ..=MOST_STEPS => run(Command::Step { heading, filter, count }),
-        _ => Err(Error::new("for more than a million steps, use `goto`")),
+        _ => Err("for more than a million steps, use `goto`".into()),
     }
 }
 
@@ -147,7 +142,7 @@ pub(super) fn threads(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
     let named = arguments.choice(&[("auto", Threads::Auto), ("seeded", Threads::Seeded)]);
     match named.or_else(|_| arguments.number().map(Threads::Count))? {
         Threads::Count(count) if !(1..=MOST_THREADS).contains(&count) => {
-            Err(Error::new(format!("choose from 1 to {MOST_THREADS} threads")))
+            Err(format!("choose from 1 to {MOST_THREADS} threads").into())
         }
         choice => run(Command::Threads(choice)),
     }

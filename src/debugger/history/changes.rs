@@ -7,9 +7,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::RunState;
-use super::checkpoints::Checkpoints;
-use super::log::Log;
+use super::Timeline;
 use crate::plan::TaskIx;
 use crate::topology::Value;
 
@@ -37,15 +35,9 @@ struct Answer {
 }
 
 impl Changes {
-    /// `state` is the task's state in `view`.
-    pub fn last(
-        &mut self,
-        log: &Log,
-        checkpoints: &Checkpoints,
-        view: &RunState,
-        task: TaskIx,
-        state: &Value,
-    ) -> Option<Change> {
+    /// `state` is the task's state in the step on view.
+    pub fn last(&mut self, timeline: &Timeline, task: TaskIx, state: &Value) -> Option<Change> {
+        let view = timeline.view();
         let calls = view.summary.load.tasks[task].calls;
         if self.step != view.step() {
             (self.step, self.spent) = (view.step(), (0, Duration::ZERO));
@@ -57,24 +49,19 @@ impl Changes {
                 Some((calls[0], earlier.state))
             }
             Some(earlier) if earlier.call == calls[1] && earlier.change.is_some() => earlier.change,
-            _ => self.replay(log, checkpoints, &calls, task, state),
+            _ => self.replay(timeline, task, state),
         };
         if self.answers.len() >= MOST_REMEMBERED {
             self.answers.clear();
         }
-        self.answers
-            .insert(task, Answer { call: calls[0], state: state.clone(), change: change.clone() });
+        let answer = Answer { call: calls[0], state: state.clone(), change: change.clone() };
+        self.answers.insert(task, answer);
         change
     }
 
-    fn replay(
-        &mut self,
-        log: &Log,
-        checkpoints: &Checkpoints,
-        calls: &[u64],
-        task: TaskIx,
-        state: &Value,
-    ) -> Option<Change> {
+    fn replay(&mut self, timeline: &Timeline, task: TaskIx, state: &Value) -> Option<Change> {
+        let Timeline { log, checkpoints, .. } = timeline;
+        let calls = &timeline.view().summary.load.tasks[task].calls;
         for &call in calls.iter().take_while(|&&call| call > checkpoints.oldest()) {
             let mut began = Instant::now();
             let mut spend = |steps: u64| {

@@ -4,8 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::RunState;
 
-/// So that no step is further from one than about a fiftieth of the run.
-const MOST: usize = 128;
+/// A checkpoint is due after this fraction of the run so far.
+const PARTS: u64 = 36;
+/// The fewest that keep every step within a thirtieth of the run from one, so that a jump takes
+/// less than 5% of the run's time.
+const MOST: usize = 52;
 /// Checkpoints are evenly spread, except within this fraction of the run from the step on view.
 const DENSE_PART: u64 = 16;
 const SHORTEST_INTERVAL: u64 = 32_768;
@@ -22,12 +25,8 @@ pub(super) struct Checkpoints {
 
 impl Checkpoints {
     pub fn new(first: &RunState) -> Self {
-        Self {
-            all: vec![first.copy()],
-            most: MOST,
-            next_due: Instant::now(),
-            last_copy_took: Duration::MAX,
-        }
+        let all = vec![first.copy()];
+        Self { all, most: MOST, next_due: Instant::now(), last_copy_took: Duration::MAX }
     }
 
     pub fn oldest(&self) -> u64 {
@@ -44,7 +43,9 @@ impl Checkpoints {
     }
 
     pub fn add_if_due(&mut self, state: &RunState) {
-        let is_far = state.step() >= self.before(state.step()).step() + SHORTEST_INTERVAL;
+        let length = state.step().max(self.before(u64::MAX).step()) - self.oldest();
+        let interval = (length / PARTS).max(SHORTEST_INTERVAL);
+        let is_far = state.step() >= self.before(state.step()).step() + interval;
         if is_far && Instant::now() >= self.next_due {
             self.add(state);
         }
@@ -106,16 +107,15 @@ mod tests {
 
     #[test]
     fn no_step_of_a_long_run_is_far_from_a_checkpoint() {
-        for length in [200, 5_000] {
-            let mut steps = vec![0];
-            for step in 1..=length {
-                if steps.len() == MOST {
-                    steps.remove(least_missed(&steps, step));
-                }
-                steps.push(step);
+        let (mut steps, mut length) = (vec![0], 0);
+        for _ in 0..600 {
+            length += (length / (PARTS - 1)).max(100);
+            if steps.len() == MOST {
+                steps.remove(least_missed(&steps, length));
             }
+            steps.push(length);
             let widest = steps.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap();
-            assert!(widest <= length / 50, "{widest} of {length}");
+            assert!(widest <= (length / 30).max(200), "{widest} of {length}");
         }
     }
 }

@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use itertools::chain;
+
 use crate::engine::{Action, Control, Divergence, Entry, Event, EventKinds, Observer, Step, World};
 use crate::memory::Holder;
 use crate::trace::PackedEntries;
@@ -17,7 +19,7 @@ pub(super) struct Log {
     start: Option<Entry>,
     end: Option<Entry>,
     chunks: VecDeque<Chunk>,
-    packed_bytes: usize,
+    pub packed_bytes: usize,
     /// The entries after the last chunk.
     tail: Page,
     /// The chunk that was read last.
@@ -114,10 +116,6 @@ impl Log {
         self.end.is_some() || self.is_stored()
     }
 
-    pub fn bytes(&self) -> usize {
-        self.packed_bytes
-    }
-
     /// Replays from 1 to `most_steps` of the steps after `step`, where `world` stands.
     pub fn play(
         &self,
@@ -134,25 +132,16 @@ impl Log {
     }
 
     /// Ends a world that stands at the newest step, if the run ended there.
-    pub fn play_end(
-        &self,
-        world: &mut World,
-        observer: &mut dyn Observer,
-    ) -> Result<(), Divergence> {
-        self.stored.last().inspect(|(step, events)| observer.step(step, events));
-        self.end.as_ref().map_or(Ok(()), |end| world.apply(end, observer))
+    pub fn play_end(&self, world: &mut World, to: &mut dyn Observer) -> Result<(), Divergence> {
+        self.stored.last().inspect(|(step, events)| to.step(step, events));
+        self.end.as_ref().map_or(Ok(()), |end| world.apply(end, to))
     }
 
     /// All entries that are kept, for another thread to read.
     pub fn entries(&self) -> impl Iterator<Item = Entry> + Send + use<> {
         let unpack = |chunk: Chunk| Vec::from_iter(chunk.entries.iter());
         let packed = self.chunks.clone().into_iter().flat_map(unpack);
-        self.start
-            .clone()
-            .into_iter()
-            .chain(packed)
-            .chain(self.tail.entries.clone())
-            .chain(self.end.clone())
+        chain!(self.start.clone(), packed, self.tail.entries.clone(), self.end.clone())
     }
 
     /// What the log says after `step`: the rest of one entry, cut to at most `most_steps`.

@@ -55,7 +55,7 @@ impl Recall {
         let mut roots: FxHashSet<_> = match tuple.and_then(|id| summary.trees.tuple(id)) {
             Some(known) => known.anchors.as_slice().iter().map(|anchor| anchor.root).collect(),
             None if sent_at.is_some() => {
-                return Some(Self::of_trees(wanted, timeline, [].into_iter().collect(), tuple));
+                return Some(Self::of_trees(wanted, timeline, FxHashSet::default(), tuple));
             }
             None => summary.events.iter().flat_map(roots_of).collect(),
         };
@@ -82,11 +82,8 @@ impl Recall {
 
     /// The steps at which it began, stands and will end.
     pub fn progress(&self) -> (u64, u64, u64) {
-        (
-            self.from,
-            self.state.as_ref().map_or(self.from, RunState::step).max(self.from),
-            self.until,
-        )
+        let now = self.state.as_ref().map_or(0, RunState::step);
+        (self.from, now.max(self.from), self.until)
     }
 
     /// Does a part of the work, and returns what is left.
@@ -114,11 +111,11 @@ impl Recall {
             return Ok(self.finish(state, timeline));
         }
         // A tuple may hang for millions of steps, which need no replay.
-        let later =
-            timeline.checkpoints.up_to(self.until).take_while(|it| is_resting && it.step() > until);
-        if let Some(step) =
-            later.filter(|it| self.is_same_at(&state, it)).map(RunState::step).next()
-        {
+        let later = timeline.checkpoints.up_to(self.until);
+        let mut later = later.take_while(|it| is_resting && it.step() > until);
+        let unchanged = later.find(|it| self.is_same_at(&state, it)).map(RunState::step);
+        drop(later);
+        if let Some(step) = unchanged {
             let trees = state.summary.trees;
             state = timeline.restore(step);
             state.summary.trees = trees;

@@ -26,7 +26,7 @@ const NEAR_CHECKPOINTS: [u64; 2] = [4096, 128];
 pub(in crate::debugger) type Unread = Box<dyn Iterator<Item = Result<Entry, TraceError>> + Send>;
 
 pub(in crate::debugger) struct Timeline {
-    log: Log,
+    pub(super) log: Log,
     pub(super) checkpoints: Checkpoints,
     changes: RefCell<Changes>,
     /// The furthest step reached. Only this state holds code that cannot be copied.
@@ -156,9 +156,8 @@ impl Timeline {
     /// Works towards `target`, which must be in the log, and says whether the view is there with
     /// its details. The view never shows a step that is neither on the way nor the target.
     pub fn seek(&mut self, target: u64, deadline: Instant) -> Result<bool, Error> {
-        if target > self.head.step()
-            || (target == self.head.step() && self.head.summary.has_details())
-        {
+        let head = &self.head;
+        if target > head.step() || (target == head.step() && head.summary.has_details()) {
             self.show_head();
         }
         let details_from = target.saturating_sub(DETAILED_STEPS).max(self.oldest());
@@ -228,11 +227,8 @@ impl Timeline {
             self.checkpoints.add_if_due(&self.head);
             return Ok(());
         };
-        past.replay(
-            &self.log,
-            Limit { until: limit.until.min(self.head.step()), ..limit },
-            search,
-        )?;
+        let until = limit.until.min(self.head.step());
+        past.replay(&self.log, Limit { until, ..limit }, search)?;
         self.checkpoints.add_if_due(&past);
         self.show(past);
         Ok(())
@@ -258,9 +254,7 @@ impl Timeline {
         }
         let Usage { used, budget } = self.save_memory();
         if used > budget + budget / 4 {
-            return Err(Error::new(
-                "going there would take more memory than `--max-memory` allows",
-            ));
+            return Err("going there would take more memory than `--max-memory` allows".into());
         }
         state.summary.begin_slice(self.halvings, false);
         Ok(state.replay(&self.log, limit, search)?)
@@ -268,7 +262,7 @@ impl Timeline {
 
     /// The latest step that changed a task's state, which is now `state`, and what it was before.
     pub fn last_change(&self, task: TaskIx, state: &Value) -> Option<Change> {
-        self.changes.borrow_mut().last(&self.log, &self.checkpoints, self.view(), task, state)
+        self.changes.borrow_mut().last(self, task, state)
     }
 
     /// Adds steps to the run. The view must be at the end of the log.
@@ -296,10 +290,8 @@ impl Timeline {
                 return Err(divergence.into());
             }
             self.unread = Some(unread).filter(|_| world.status().is_none());
-            if world.steps() >= limit.until
-                || observers.wants_pause()
-                || Instant::now() >= limit.deadline
-            {
+            let is_over = world.steps() >= limit.until || Instant::now() >= limit.deadline;
+            if is_over || observers.wants_pause() {
                 break;
             }
         }
@@ -333,7 +325,7 @@ impl Timeline {
 
     fn log_has_grown(&mut self) {
         self.checkpoints.add_if_due(&self.head);
-        if self.log.bytes() > self.most_log_bytes {
+        if self.log.packed_bytes > self.most_log_bytes {
             self.checkpoints.forget_oldest();
             self.log.forget_before(self.oldest());
         }
@@ -342,14 +334,14 @@ impl Timeline {
     /// Makes an experiment the step after the one on view. Any later steps are dropped.
     pub fn branch(&mut self, experiment: Experiment) -> Result<(), Error> {
         if self.is_stored() {
-            return Err(Error::new(
-                "this trace cannot be run again, so it cannot be changed: use `restart`",
-            ));
+            return Err(
+                "this trace cannot be run again, so it cannot be changed: use `restart`".into()
+            );
         }
         self.begin_slice(false);
         let (step, mut branch) = (self.view().step(), Log::default());
         let RunState { world, summary } = self.view_mut();
-        world.experiment(experiment, &mut (summary, &mut branch)).map_err(Error::new)?;
+        world.experiment(experiment, &mut (summary, &mut branch)).map_err(Error::Command)?;
         if let Some(past) = self.past.take() {
             self.head = past;
         }

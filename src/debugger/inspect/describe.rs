@@ -1,17 +1,17 @@
-//! A step in one sentence.
+//! A step in one sentence, and the phrases that the log and the reports share with it.
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexSet;
+use itertools::Itertools;
 
-use super::phrases::{describe_blame, describe_control, describe_verdict, row};
 use crate::analysis::{Stage, show};
 use crate::debugger::Debugger;
+use crate::debugger::history::RunState;
 use crate::debugger::steps::{roots_of, sent_tuples, task_of, tuple_of};
 use crate::debugger::summary::Summary;
-use crate::engine::{AckerInput, Control, Event, Experiment, FaultAction, Micros};
-use crate::plan::{EdgeIx, Plan, TaskIx};
-use crate::topology::{DEFAULT_STREAM, RootId, Signal, TupleId};
+use crate::engine::{AckerInput, Control, Event, Experiment, FaultAction, Micros, Outcome, Status};
+use crate::plan::{EdgeIx, TaskIx};
+use crate::topology::{DEFAULT_STREAM, RootId, Severity, Signal, TupleId, Value};
 
 /// What the step on view did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ impl Debugger {
         let task = task_of(plan, step, events);
         let sent = sent_tuples(events).next().map(|sent| sent.id);
         Current {
-            sentence: StepSentence { plan, summary, events, now: step.time }.sentence(task),
+            sentence: summary.sentence(task),
             task,
             consumed: consumed.map(|it| it.edge),
             emitted,
@@ -44,35 +44,28 @@ impl Debugger {
     }
 }
 
-struct StepSentence<'a> {
-    plan: &'a Plan,
-    summary: &'a Summary,
-    events: &'a [Event],
-    now: Micros,
-}
-
-impl StepSentence<'_> {
+impl Summary {
     fn sentence(&self, task: Option<TaskIx>) -> String {
-        let subject = task.map(|task| show::task(self.plan, task)).unwrap_or_default();
+        let subject = task.map(|task| show::task(&self.plan, task)).unwrap_or_default();
         let (mut clauses, mut blame) = (Vec::new(), String::new());
-        match self.events {
+        match &self.events[..] {
             [Event::Control(Control::TimedFault { .. }), Event::Fault { action, .. }, ..] => {
                 clauses.push(format!("{} of {subject}", fault_effect(*action)));
                 clauses.extend(self.losses());
             }
             [Event::Control(control @ Control::Experiment(Experiment::Inject { .. })), ..] => {
-                clauses.push(describe_control(self.summary, control));
+                clauses.push(describe_control(self, control));
                 clauses.push(format!("it went to {}", self.receivers()));
             }
             [Event::Control(control), ..] => {
-                clauses.push(describe_control(self.summary, control));
+                clauses.push(describe_control(self, control));
                 clauses.extend(self.losses());
             }
             [Event::MessageEnded { root, id, outcome, age, .. }, ..] => {
-                clauses
-                    .push(format!("{subject} heard that {}", describe_verdict(id, *outcome, *age)));
+                let verdict = describe_verdict(id, *outcome, *age);
+                clauses.push(format!("{subject} heard that {verdict}"));
                 clauses.extend(self.effects());
-                blame = describe_blame(self.summary, *root);
+                blame = describe_blame(self, *root);
             }
             [cause, ..] => {
                 clauses.push(format!("{subject} {}", self.cause(cause)));
@@ -91,9 +84,8 @@ impl StepSentence<'_> {
         match event {
             Event::Polled { .. } => "was polled".into(),
             Event::CallBegan { tuple, due, .. } => {
-                let what =
-                    tuple.map_or("a poll".into(), |id| format!("on {}", row(self.summary, id)));
-                let span = show::duration(due.saturating_sub(self.now));
+                let what = tuple.map_or("a poll".into(), |id| format!("on {}", row(self, id)));
+                let span = show::duration(due.saturating_sub(self.step.time));
                 format!("began {what}, which takes {span}")
             }
             Event::Executed { task, tuple } => {
@@ -102,7 +94,7 @@ impl StepSentence<'_> {
                 format!("{verb} {}", show::row(&tuple.values))
             }
             Event::TickDue { .. } => "was sent a tick".into(),
-            Event::Ticked { due, .. } => match self.now.saturating_sub(*due) {
+            Event::Ticked { due, .. } => match self.step.time.saturating_sub(*due) {
                 ..1_000 => "executed a tick".into(),
                 late => format!("executed a tick {} late", show::duration(late)),
             },
@@ -127,12 +119,11 @@ impl StepSentence<'_> {
             }
             Event::RotationDue => "was told to look for timeouts".into(),
             Event::Rotated => "rotated its timeout buckets".into(),
-            Event::Activation { active, .. } => {
-                if *active { "was activated" } else { "was deactivated" }.into()
-            }
+            Event::Activation { active: true, .. } => "was activated".into(),
+            Event::Activation { .. } => "was deactivated".into(),
             Event::Resumed => "resumed".into(),
             Event::Fault { tuple: Some(tuple), .. } | Event::Lost { tuple, .. } => {
-                format!("was to execute {}", row(self.summary, *tuple))
+                format!("was to execute {}", row(self, *tuple))
             }
             _ => "woke".into(),
         }
@@ -142,7 +133,7 @@ impl StepSentence<'_> {
     fn effects(&self) -> Vec<String> {
         let input = self.events.first().and_then(tuple_of);
         let mut effects: Vec<String> = Vec::new();
-        for event in self.events {
+        for event in &self.events {
             if let Event::Fault { action, .. } = event {
                 effects.push(fault_effect(*action).to_owned());
             }
@@ -154,7 +145,7 @@ impl StepSentence<'_> {
             Some(match tuples[..] {
                 [] => return None,
                 [only] if Some(only) == input => format!("{verb} it"),
-                [only] => format!("{verb} {}", row(self.summary, only)),
+                [only] => format!("{verb} {}", row(self, only)),
                 [first, second] if first == second => format!("{verb} it twice"),
                 _ => format!("{verb} {}", show::counted(tuples.len(), "tuple")),
             })
@@ -166,10 +157,9 @@ impl StepSentence<'_> {
             work.reverse();
         }
         effects.extend(work.into_iter().flatten());
-        effects.extend(
-            settled("failed", |event| matches!(event, Event::Failed { .. })).filter(|_| !is_fault),
-        );
-        match input.and_then(|id| self.summary.trees.tuple(id)).map(|it| it.hop.stage) {
+        let failed = settled("failed", |event| matches!(event, Event::Failed { .. }));
+        effects.extend(failed.filter(|_| !is_fault));
+        match input.and_then(|id| self.trees.tuple(id)).map(|it| it.hop.stage) {
             Some(Stage::Unacked) => effects.push("did not ack it".into()),
             Some(Stage::InWindow) => effects.push("kept it in its window".into()),
             _ => {}
@@ -189,7 +179,7 @@ impl StepSentence<'_> {
         });
         let receivers = self.receivers();
         Some(match Vec::from_iter(emits)[..] {
-            [] => sent_tuples(self.events).next().map(|_| format!("passed it to {receivers}"))?,
+            [] => sent_tuples(&self.events).next().map(|_| format!("passed it to {receivers}"))?,
             [only] => {
                 let on = match &*self.plan.streams[only.stream].stream {
                     DEFAULT_STREAM => String::new(),
@@ -202,14 +192,12 @@ impl StepSentence<'_> {
     }
 
     fn receivers(&self) -> String {
-        let receivers = BTreeSet::from_iter(sent_tuples(self.events).map(|sent| sent.to));
-        let nodes = IndexSet::<_>::from_iter(receivers.iter().map(|&it| self.plan.tasks[it].node));
+        let receivers = BTreeSet::from_iter(sent_tuples(&self.events).map(|sent| sent.to));
+        let nodes = receivers.iter().map(|&it| self.plan.tasks[it].node).unique();
         match receivers.first() {
             None => "nobody".to_owned(),
-            Some(&only) if receivers.len() == 1 => show::task(self.plan, only),
-            Some(_) => {
-                show::list(nodes.iter().map(|&it| format!("`{}`", self.plan.nodes[it].name)))
-            }
+            Some(&only) if receivers.len() == 1 => show::task(&self.plan, only),
+            Some(_) => show::list(nodes.map(|it| format!("`{}`", self.plan.nodes[it].name))),
         }
     }
 
@@ -220,10 +208,8 @@ impl StepSentence<'_> {
     }
 
     fn message(&self, root: RootId) -> String {
-        self.summary
-            .trees
-            .message(root)
-            .map_or("a message".into(), |it| format!("message {}", show::value(&it.id)))
+        let message = self.trees.message(root);
+        message.map_or("a message".into(), |it| format!("message {}", show::value(&it.id)))
     }
 }
 
@@ -235,5 +221,95 @@ fn fault_effect(action: FaultAction) -> &'static str {
         FaultAction::Delay => "a fault held the executor",
         FaultAction::Deactivate => "a fault stopped the polling",
         FaultAction::Crash => "a fault killed the worker",
+    }
+}
+
+fn row(summary: &Summary, tuple: TupleId) -> String {
+    summary.tuple(tuple).map_or("a tuple".into(), |it| show::row(&it.values))
+}
+
+pub(in crate::debugger) fn describe_verdict(id: &Value, outcome: Outcome, age: Micros) -> String {
+    let verdict = match outcome {
+        Outcome::Acked => "was acked",
+        Outcome::Failed => "failed",
+        Outcome::TimedOut => "timed out",
+    };
+    format!("message {} {verdict} after {}", show::value(id), show::duration(age))
+}
+
+/// Who is responsible for a message that was not acked, after a colon; or else nothing.
+pub(in crate::debugger) fn describe_blame(summary: &Summary, root: Option<RootId>) -> String {
+    let blame = root.and_then(|root| summary.trees.message(root)?.blame);
+    blame.map(|it| format!(": {}", it.sentence(&summary.plan))).unwrap_or_default()
+}
+
+pub(in crate::debugger) fn describe_control(summary: &Summary, control: &Control) -> String {
+    let plan = &summary.plan;
+    match control {
+        Control::Start => {
+            let tasks = plan.tasks.iter().filter(|it| it.id.is_some()).count();
+            format!("{} started on {}", show::counted(tasks, "task"), plan.runtime)
+        }
+        Control::TopologyReady => "the topology master told the spouts to begin".into(),
+        Control::Crash { worker, downtime } => {
+            format!("worker {worker} went down for {}", show::duration(*downtime))
+        }
+        Control::Restart { worker } => format!("worker {worker} restarted"),
+        Control::TimedFault { fault } => format!("fault {} fired", fault + 1),
+        Control::RefreshLoad => "shuffles weighed their targets by queue length".into(),
+        Control::LastTick { node } => {
+            format!("`{}` was sent its last tick", plan.nodes[*node].name)
+        }
+        Control::Wakeup { task } => format!("{} spoke between calls", show::task(plan, *task)),
+        Control::Experiment(experiment) => describe_experiment(summary, experiment),
+        Control::Finish(status) => format!("the run ended: {status}"),
+    }
+}
+
+fn describe_experiment(summary: &Summary, experiment: &Experiment) -> String {
+    let plan = &summary.plan;
+    let (name, span) =
+        (|task: &TaskIx| show::task(plan, *task), |span: &Micros| show::duration(*span));
+    match experiment {
+        Experiment::Inject { task, values, .. } => {
+            format!("you injected {} as if from {}", show::row(values), name(task))
+        }
+        Experiment::Fail { task, tuple } => {
+            format!("you failed {} in the queue of {}", row(summary, *tuple), name(task))
+        }
+        Experiment::Drop { task, tuple } => {
+            format!("you dropped {} from the queue of {}", row(summary, *tuple), name(task))
+        }
+        Experiment::Hold { task, duration: 0 } => format!("you released {}", name(task)),
+        Experiment::Hold { task, duration } => {
+            format!("you held {} for {}", name(task), span(duration))
+        }
+        Experiment::Crash { task, downtime } => {
+            format!("you crashed the worker of {} for {}", name(task), span(downtime))
+        }
+        Experiment::Deactivate { node, duration } => {
+            let duration = duration.map(|it| format!(" for {}", span(&it))).unwrap_or_default();
+            format!("you deactivated `{}`{duration}", plan.nodes[*node].name)
+        }
+        Experiment::Activate { node } => format!("you activated `{}`", plan.nodes[*node].name),
+    }
+}
+
+/// Why no step follows this one, and what the run has found.
+pub(in crate::debugger) fn describe_end(state: &RunState) -> String {
+    let ending = match state.summary.status {
+        Some(Status::Drained) => "the run has drained",
+        Some(Status::Until) => "the run has reached its `until`",
+        Some(Status::Stalled) => "the run has stalled",
+        Some(Status::Crashed) => "the run has crashed",
+        Some(Status::Limit) => "the run has reached a limit",
+        Some(Status::Interrupted) | None => "the recording ends here",
+    };
+    let cause = state.world.cause_of_end().map(|cause| format!(" ({cause})")).unwrap_or_default();
+    let findings = state.summary.findings.current(&state.world);
+    let codes = findings.iter().filter(|it| it.severity > Severity::Note).map(|it| it.code());
+    match show::list(codes.unique()) {
+        codes if codes.is_empty() => format!("{ending}{cause}"),
+        codes => format!("{ending}{cause}, and found {codes}"),
     }
 }

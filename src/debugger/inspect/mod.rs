@@ -1,14 +1,12 @@
 //! The step on view, as plain data to draw.
 
 mod describe;
-mod phrases;
-mod routing;
+
 mod state;
 mod tuples;
 
 pub(crate) use describe::Current;
-pub(super) use phrases::{describe_blame, describe_control, describe_end, describe_verdict};
-pub(crate) use state::StateView;
+pub(super) use describe::{describe_blame, describe_control, describe_end, describe_verdict};
 
 use super::summary::Summary;
 use super::{Debugger, LogLine, MarkKind, Series};
@@ -67,7 +65,7 @@ impl Debugger {
     /// The notable steps of the whole known run, in order, with the causes of `findings`.
     pub fn marks(&self, findings: &[Finding]) -> Vec<(u64, MarkKind)> {
         let findings = findings.iter().filter(|it| it.severity > Severity::Note);
-        let mut marks = self.timeline.head().summary.marks.0.clone();
+        let mut marks = self.timeline.head().summary.marks.clone();
         marks.extend(findings.filter_map(|it| Some((it.step?, MarkKind::Finding))));
         marks.retain(|&(step, _)| step >= self.timeline.oldest());
         marks.sort_unstable();
@@ -86,14 +84,13 @@ impl Debugger {
         let total: u64 = loads[plan.nodes[node].tasks.clone()].iter().map(|it| it.tuples()).sum();
         let world = &self.timeline.view().world;
         let Counters { polls, busy, .. } = world.counters(task);
+        let queued = match self.timeline.is_stored() {
+            true => self.summary().traffic.queues[task].iter().map(|it| it.count as usize).sum(),
+            false => world.queue_len(plan.tasks[task].executor),
+        };
         TaskView {
             counters: Counters { polls, busy, ..load.counters },
-            queued: match self.timeline.is_stored() {
-                true => {
-                    self.summary().traffic.queues[task].iter().map(|it| it.count as usize).sum()
-                }
-                false => world.queue_len(plan.tasks[task].executor),
-            },
+            queued,
             capacity: plan.policy.queue_capacity,
             pending: load.pending,
             gate_shut_for: world.gate_shut_for(task),

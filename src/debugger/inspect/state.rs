@@ -12,11 +12,10 @@ const DEEPEST_ROW: usize = 3;
 const NOTHING: &str = "(none)";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum StateView {
-    /// With the reason.
-    Unavailable(&'static str),
-    /// `changed_at` is the step of the last change, if that is known.
-    Rows { rows: Vec<StateRow>, changed_at: Option<u64> },
+pub(crate) struct StateView {
+    pub rows: Vec<StateRow>,
+    /// The step of the last change, if that is known.
+    pub changed_at: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,11 +28,10 @@ pub(crate) struct StateRow {
 }
 
 impl Debugger {
-    pub fn state(&self, task: TaskIx) -> StateView {
+    /// A task's state, or why none can be shown.
+    pub fn state(&self, task: TaskIx) -> Result<StateView, &'static str> {
         let world = &self.timeline.view().world;
-        let Some(state) = world.state(task) else {
-            return StateView::Unavailable(self.why_no_state(task));
-        };
+        let state = world.state(task).ok_or_else(|| self.why_no_state(task))?;
         let change =
             if self.motion.is_some() { None } else { self.timeline.last_change(task, &state) };
         let before = change.as_ref().map(|(_, before)| flatten(before));
@@ -46,13 +44,11 @@ impl Debugger {
             StateRow { was: was.filter(|&was| was != value).map(str::to_owned), key, value }
         };
         let mut rows: Vec<StateRow> = now.into_iter().map(row).collect();
-        let metric = |(name, total): (String, i64)| StateRow {
-            key: format!("metric {name}"),
-            value: total.to_string(),
-            was: None,
-        };
-        rows.extend(world.metrics(task).into_iter().map(metric));
-        StateView::Rows { rows, changed_at: change.map(|(step, _)| step) }
+        for (name, total) in world.metrics(task) {
+            let key = format!("metric {name}");
+            rows.push(StateRow { key, value: total.to_string(), was: None });
+        }
+        Ok(StateView { rows, changed_at: change.map(|(step, _)| step) })
     }
 
     fn why_no_state(&self, task: TaskIx) -> &'static str {

@@ -1,6 +1,8 @@
-//! The latest lines of a run's log: what user code said, and what went wrong.
+//! The notable steps of a run: the latest lines of its log, and the marks on its timeline.
 
 use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use super::Summary;
 use crate::analysis::show;
@@ -9,6 +11,8 @@ use crate::engine::{Control, Event, Micros, Outcome, Step};
 use crate::plan::TaskIx;
 use crate::topology::{LogLevel, Signal};
 
+/// More than any terminal has columns.
+const MOST_MARKS: usize = 4096;
 const MOST_LINES: usize = 1_000;
 /// Enough for a stack trace.
 const LONGEST_LINE_BYTES: usize = 8_192;
@@ -71,4 +75,34 @@ fn line(summary: &Summary, event: &Event) -> Option<(Option<TaskIx>, LogLevel, S
         _ => return None,
     };
     Some((Some(*task), level, text))
+}
+
+/// What happened at a marked step, from least to most notable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum MarkKind {
+    Experiment,
+    /// A tuple or a message failed, or a task died.
+    Fail,
+    Timeout,
+    Finding,
+}
+
+impl Summary {
+    /// Of the marks that lie close together in a long run, one of each kind stays.
+    pub(super) fn mark(&mut self, step: u64, events: &[Event]) {
+        let kinds = events.iter().filter_map(|event| match event {
+            Event::Control(Control::Experiment(_)) => Some(MarkKind::Experiment),
+            Event::MessageEnded { outcome: Outcome::TimedOut, .. } => Some(MarkKind::Timeout),
+            Event::MessageEnded { outcome: Outcome::Failed, .. }
+            | Event::Failed { .. }
+            | Event::Error { .. }
+            | Event::TaskDied { .. } => Some(MarkKind::Fail),
+            _ => None,
+        });
+        self.marks.extend(kinds.min().map(|kind| (step, kind)));
+        if self.marks.len() > MOST_MARKS {
+            let (grain, mut seen) = (step / (MOST_MARKS as u64 / 8) + 1, FxHashSet::default());
+            self.marks.retain(|&(step, kind)| seen.insert((step / grain, kind)));
+        }
+    }
 }

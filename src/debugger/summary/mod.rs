@@ -5,16 +5,11 @@
 
 mod journal;
 mod load;
-mod marks;
+
 mod traffic;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-
-pub(crate) use journal::LogLine;
-pub(crate) use load::Series;
-pub(crate) use marks::MarkKind;
-pub(crate) use traffic::{EdgeCounts, TupleRow};
 
 use crate::analysis::{Findings, Moment, TreeScope, Trees};
 use crate::debugger::steps::{is_end, task_of, tuple_of};
@@ -23,6 +18,11 @@ use crate::engine::{
 };
 use crate::plan::Plan;
 use crate::topology::{Finding, TupleId};
+
+pub(crate) use journal::{LogLine, MarkKind};
+pub(crate) use load::Series;
+
+pub(crate) use traffic::{EdgeCounts, TupleRow};
 
 /// How many tuples the trees remember, while memory lasts.
 const TREE_CAPACITY: usize = 16_384;
@@ -43,7 +43,7 @@ pub(super) struct Summary {
     pub traffic: traffic::Traffic,
     pub load: load::Load,
     pub log: VecDeque<LogLine>,
-    pub marks: marks::Marks,
+    pub marks: Vec<(u64, MarkKind)>,
     /// The step after which details have been kept, if they are.
     pub details_since: Option<u64>,
     pub trees: Trees,
@@ -70,7 +70,7 @@ impl Summary {
             traffic: traffic::Traffic::new(plan, faults),
             load: load::Load::new(plan),
             log: VecDeque::new(),
-            marks: marks::Marks::default(),
+            marks: Vec::new(),
             details_since: Some(0),
             trees: Trees::with_scope(TreeScope::Everything, TREE_CAPACITY),
             step: Step { number: 0, time: 0, executor: None },
@@ -163,7 +163,7 @@ impl Summary {
         self.trees.consult(&self.findings, step, events);
         self.trees.step(step, events);
         if self.is_notable {
-            self.marks.observe(step.number, events);
+            self.mark(step.number, events);
             self.write_log(step, events);
         }
     }

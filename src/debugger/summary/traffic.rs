@@ -6,6 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Moment, Stage, TupleRecord};
+use crate::debugger::steps::payload;
 use crate::engine::{Event, Fault, Micros};
 use crate::plan::{EdgeIx, Plan, StreamIx, TaskIx};
 use crate::topology::{TupleId, Values};
@@ -165,6 +166,7 @@ impl Traffic {
         let [ref earlier @ .., Event::Sent { from, to, edge, tuple: id, .. }] = *events else {
             return;
         };
+        let source = || earlier.iter().rev().find_map(payload);
         let (queue, state) = (&mut self.queues[to], &mut self.edges[edge]);
         state.counts.sent += 1;
         state.counts.queued += 1;
@@ -173,22 +175,14 @@ impl Traffic {
                 (last.count, last.last) = (last.count + 1, id);
             }
             _ => {
-                let values =
-                    state.has_fault.then(|| Some(Box::new(source(earlier)?.1.clone()))).flatten();
-                queue.push_back(Batch {
-                    from,
-                    edge,
-                    sent: at,
-                    count: 1,
-                    first: id,
-                    last: id,
-                    values,
-                });
+                let values = state.has_fault.then(source).flatten().map(|it| it.1.clone().into());
+                let batch = Batch { from, edge, sent: at, count: 1, first: id, last: id, values };
+                queue.push_back(batch);
             }
         }
         if state.counts.sent > state.keeps_until {
             state.skipped = Some(self.slice_began..at.step);
-        } else if let Some((stream, values)) = source(earlier) {
+        } else if let Some((stream, values)) = source() {
             if state.rows.len() == self.rows_per_edge {
                 state.rows.pop_front();
             }
@@ -217,13 +211,4 @@ impl Traffic {
         }
         Some(time)
     }
-}
-
-/// What a `Sent` after these events is a copy of: an emit, or what a relay took.
-fn source(earlier: &[Event]) -> Option<(StreamIx, &Values)> {
-    earlier.iter().rev().find_map(|event| match event {
-        Event::Emitted(emit) => Some((emit.stream, &emit.values)),
-        Event::Executed { tuple, .. } => Some((tuple.stream, &tuple.values)),
-        _ => None,
-    })
 }

@@ -26,10 +26,8 @@ fn a_condition_picks_the_tuples_on_every_runtime() {
         debugger.run(&format!("runtime {runtime}"));
         let hits = hits(&mut debugger);
         assert_eq!(hits.len(), 2);
-        assert!(
-            hits[0].contains("emitted [\"dog\", 1]") && hits[1].contains("emitted [\"dog\", 2]"),
-            "{hits:?}"
-        );
+        assert_has(&hits[0], "emitted [\"dog\", 1]");
+        assert_has(&hits[1], "emitted [\"dog\", 2]");
     }
 }
 
@@ -54,12 +52,9 @@ fn threads_may_run_past_a_breakpoint_but_the_view_stops_on_it() {
     debugger.run("threads 4; break counter if input.n % 50 == 25; continue");
     assert_eq!(debugger.position().threads, Some(4));
     debugger.run("goto start");
-    let rows = hits(&mut debugger)
-        .into_iter()
-        .map(|it| it.split(['[', ',']).nth(1).unwrap().parse().unwrap());
-    let mut rows: Vec<u64> = rows.collect();
-    rows.sort_unstable();
-    assert_eq!(rows, Vec::from_iter((25..600).step_by(50)));
+    let row = |it: &String| it.split(['[', ',']).nth(1).unwrap().parse::<u64>().unwrap();
+    let rows = itertools::sorted(hits(&mut debugger).iter().map(row));
+    itertools::assert_equal(rows, (25..600).step_by(50));
 }
 
 #[test]
@@ -79,18 +74,14 @@ fn fails_and_timeouts_stop_the_run_and_mark_the_timeline() {
 fn a_condition_that_fails_stops_the_run_and_says_why() {
     let mut debugger = bundled("word-count");
     let report = debugger.run("break counter if input.wrod == 1; continue");
-    assert!(
-        report.starts_with("the condition of breakpoint 2 failed") && report.contains("wrod"),
-        "{report}"
-    );
+    assert_has(&report, "the condition of breakpoint 2 failed");
+    assert_has(&report, "wrod");
     assert_eq!(debugger.run("disable 2; continue"), "the run has drained");
 }
 
 #[test]
 fn a_breakpoint_set_at_full_speed_is_heeded() {
-    let mut debugger = open(
-        "spouts: {a: {fields: [n], values: [[1]], repeat: forever}}\nbolts: {b: {inputs: [a]}}",
-    );
+    let mut debugger = open(FOREVER);
     debugger.begin("continue").unwrap();
     debugger.work(Duration::ZERO);
     assert_eq!(debugger.run("break b"), "stopped at breakpoint 2: b");

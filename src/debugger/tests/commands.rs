@@ -1,5 +1,7 @@
 //! The `:` line.
 
+use itertools::{Itertools, iproduct};
+
 use super::*;
 
 #[test]
@@ -32,9 +34,7 @@ fn mistakes_name_the_remedy() {
     ] {
         assert_eq!(debugger.refuse(line), error);
     }
-    assert!(
-        debugger.refuse("break low if input.v >").starts_with("the condition does not compile")
-    );
+    assert_has(debugger.refuse("break low if input.v >"), "the condition does not compile");
 }
 
 #[test]
@@ -51,14 +51,8 @@ bolts: {fail: {inputs: ['my spout']}, 分词-1: {inputs: ['my spout']}, '7': {in
 
 #[test]
 fn no_two_commands_share_a_name() {
-    let mut names = std::collections::BTreeSet::new();
-    for usage in COMMANDS {
-        assert!(
-            usage.aliases.iter().chain([&usage.name]).all(|name| names.insert(*name)),
-            "{}",
-            usage.name
-        );
-    }
+    let names = COMMANDS.iter().flat_map(|usage| usage.aliases.iter().chain([&usage.name]));
+    assert_eq!(names.duplicates().next(), None);
 }
 
 #[test]
@@ -73,32 +67,15 @@ fn completion_offers_what_the_command_takes() {
 
 #[test]
 fn no_two_words_after_any_command_cause_a_panic() {
-    let words = [
-        "",
-        "low",
-        "high[1]",
-        "high[",
-        "numbers:",
-        "numbers->",
-        "task",
-        "1",
-        "__acker",
-        "[",
-        "é",
-        "if",
-        "1s",
-    ];
+    let words = "|low|high[1]|high[|numbers:|numbers->|task|1|__acker|[|é|if|1s".split('|');
     let mut debugger = bundled("min-max");
     let mut accepted = 0;
-    for usage in COMMANDS.iter().filter(|usage| usage.name != "save") {
-        for (first, second) in words.iter().flat_map(|first| words.map(|second| (first, second))) {
-            if let Ok(Line::Run(command)) =
-                debugger.parse(&format!("{} {first} {second}", usage.name))
-            {
-                accepted += u32::from(debugger.execute(command).is_ok());
-                debugger.finish();
-                debugger.run("goto 6");
-            }
+    let names = COMMANDS.iter().map(|usage| usage.name).filter(|&name| name != "save");
+    for (name, first, second) in iproduct!(names, words.clone(), words) {
+        if let Ok(Line::Run(command)) = debugger.parse(&format!("{name} {first} {second}")) {
+            accepted += u32::from(debugger.execute(command).is_ok());
+            debugger.finish();
+            debugger.run("goto 6");
         }
     }
     assert!(accepted > COMMANDS.len() as u32, "the words should often make a command");

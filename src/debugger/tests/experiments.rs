@@ -2,13 +2,10 @@
 
 use std::fs;
 
-use super::*;
-use crate::analysis::Stage;
+use itertools::Itertools;
 
-fn rows_into(debugger: &Debugger, name: &str) -> Vec<String> {
-    let rows = debugger.tuples(&debugger.edges_into(name)).into_iter();
-    rows.map(|row| crate::analysis::show::row(&row.values)).collect()
-}
+use super::*;
+use crate::analysis::show;
 
 #[test]
 fn an_injected_tuple_runs_through_the_rest_of_the_topology() {
@@ -16,7 +13,8 @@ fn an_injected_tuple_runs_through_the_rest_of_the_topology() {
         let mut debugger = bundled("word-count");
         debugger.run(&format!("runtime {runtime}; inject source [dog dog]; inject counter dog, 1"));
         debugger.run("inject tokenizer->counter [\"dog\", 1]; continue");
-        assert!(rows_into(&debugger, "sink").contains(&"[\"dog\", 6]".to_owned()), "{runtime}");
+        let rows = debugger.tuples(&debugger.edges_into("sink"));
+        assert_has(rows.iter().map(|row| show::row(&row.values)).join(" "), "[\"dog\", 6]");
     }
     let mut debugger = bundled("word-count");
     assert_eq!(debugger.refuse("inject counter [dog]"), "a tuple has 2 values here: [word, count]");
@@ -27,10 +25,8 @@ fn an_injected_tuple_runs_through_the_rest_of_the_topology() {
 fn a_failed_tuple_is_sent_again_and_a_dropped_one_times_out() {
     for (verb, timed_out) in [("fail", 0), ("drop", 1)] {
         let mut debugger = bundled("word-count");
-        assert_eq!(
-            debugger.refuse(&format!("{verb} counter")),
-            "no tuple is queued at `counter` in this step"
-        );
+        let refusal = debugger.refuse(&format!("{verb} counter"));
+        assert_eq!(refusal, "no tuple is queued at `counter` in this step");
         debugger.run(&format!("delete; step tokenizer->counter; {verb} counter"));
         let tuple = debugger.trees().tuple(debugger.current().tuple.unwrap()).unwrap();
         assert!(matches!(tuple.hop.stage, Stage::Failed | Stage::Lost(_)));
@@ -66,15 +62,9 @@ fn a_branch_replaces_the_later_steps_and_can_itself_be_rewound() {
         let mut debugger = open(&counting(400));
         debugger.run(&format!("threads {threads}; continue; goto 1501"));
         let before = debugger.everything();
-        assert!(
-            debugger
-                .run("inject counter [0, 99]")
-                .starts_with("the run branches here, in place of")
-        );
-        assert_eq!(
-            (debugger.position().newest, debugger.all_marks()),
-            (1502, vec![(1502, MarkKind::Experiment)])
-        );
+        assert_has(debugger.run("inject counter [0, 99]"), "the run branches here, in place of");
+        assert_eq!(debugger.position().newest, 1502);
+        assert_eq!(debugger.all_marks(), [(1502, MarkKind::Experiment)]);
         debugger.run("goto 2500");
         let after = debugger.everything();
         debugger.run("step; goto 1501");
@@ -100,8 +90,7 @@ fn a_reload_keeps_the_breakpoints_and_a_broken_edit_keeps_the_run() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("edited.yaml");
     fs::write(&path, counting(5)).unwrap();
-    let mut debugger =
-        Debugger::open(Scenario::load(&path).unwrap(), options(Runtime::Storm, 0)).unwrap();
+    let mut debugger = on_storm(Scenario::load(&path).unwrap());
     debugger.run("break counter if input.n == 8; break sink; step 4");
     let before = debugger.everything();
 

@@ -31,14 +31,13 @@ fn state_marks_its_last_change_however_the_step_was_reached() {
     let mut debugger = bundled("word-count");
     debugger.run("break counter if input.word == \"dog\"; continue; continue");
     let (step, task) = (debugger.at(), debugger.current().task.unwrap());
-    let state = debugger.state(task);
-    let StateView::Rows { rows, changed_at } = &state else { panic!("{state:?}") };
-    let changed: Vec<_> = rows.iter().filter(|row| row.was.is_some()).collect();
-    assert_eq!((*changed_at, changed.len()), (Some(step), 1));
+    let state = debugger.state(task).unwrap();
+    let changed: Vec<_> = state.rows.iter().filter(|row| row.was.is_some()).collect();
+    assert_eq!((state.changed_at, changed.len()), (Some(step), 1));
     assert!(changed[0].key.contains("dog"));
     assert_eq!((changed[0].was.as_deref(), &*changed[0].value), (Some("1"), "2"));
     debugger.run(&format!("continue; goto {step}"));
-    assert_eq!(debugger.state(task), state);
+    assert_eq!(debugger.state(task), Ok(state));
 }
 
 #[test]
@@ -48,7 +47,7 @@ fn tuples_are_filtered_by_text_or_by_a_condition() {
     let rows = debugger.tuples(&debugger.edges_into("sink"));
     let count = |text| {
         let filter = debugger.filter(text).unwrap();
-        rows.iter().filter(|row| filter.matches(row)).count()
+        rows.iter().filter(|row| filter(row)).count()
     };
     assert_eq!(["HOME", "acked", "input.count == 3", "input.other == 3"].map(count), [2, 20, 2, 0]);
     assert!(debugger.filter("input.count ==").is_err());
@@ -94,13 +93,9 @@ fn a_step_is_told_in_a_sentence() {
     let mut debugger = bundled("forgotten-ack");
     assert_eq!(debugger.sentence(), "6 tasks started on storm");
     debugger.run("break parse if input.order == 2; continue");
-    let sentence = debugger.sentence();
-    assert!(
-        sentence
-            .starts_with("`parse` task 5 executed [2, null], emitted [2, null] to `enrich` task"),
-        "{sentence}"
-    );
-    assert!(sentence.ends_with(" and acked it"));
+    let start = "`parse` task 5 executed [2, null], emitted [2, null] to `enrich` task";
+    assert_has(debugger.sentence(), start);
+    assert!(debugger.sentence().ends_with(" and acked it"));
     debugger.run("ackers skip; follow");
     assert!(debugger.sentence().ends_with("executed [2, null] and did not ack it"));
     debugger.run("follow");

@@ -130,10 +130,7 @@ fn old_history_is_dropped_and_says_so() {
     assert_eq!(debugger.all_marks(), []);
     let state = debugger.everything();
     for line in ["goto 5", "goto end; rc", "back"] {
-        assert!(
-            debugger.run(line).starts_with(&format!("history begins at step {oldest}:")),
-            "{line}"
-        );
+        assert_has(debugger.run(line), &format!("history begins at step {oldest}:"));
         assert_eq!(debugger.at(), oldest);
     }
     assert!(debugger.refuse("save never.trace").contains("--record"));

@@ -10,7 +10,6 @@ mod rewind;
 mod stepping;
 mod traces;
 
-use std::fmt::Write;
 use std::time::Duration;
 
 use super::*;
@@ -40,8 +39,16 @@ fn options(runtime: Runtime, seed: u64) -> Options {
     Options { runtime: Some(runtime), seed, ..Options::default() }
 }
 
+/// It never ends, and nothing goes wrong.
+const FOREVER: &str =
+    "spouts: {a: {fields: [n], values: [[1]], repeat: forever}}\nbolts: {b: {inputs: [a]}}";
+
+fn on_storm(scenario: Scenario) -> Debugger {
+    Debugger::open(scenario, options(Runtime::Storm, 0)).unwrap()
+}
+
 fn open(text: &str) -> Debugger {
-    Debugger::open(Scenario::parse(text).unwrap(), options(Runtime::Storm, 0)).unwrap()
+    on_storm(Scenario::parse(text).unwrap())
 }
 
 fn load_bundled(name: &str) -> Scenario {
@@ -49,14 +56,17 @@ fn load_bundled(name: &str) -> Scenario {
 }
 
 fn bundled(name: &str) -> Debugger {
-    Debugger::open(load_bundled(name), options(Runtime::Storm, 0)).unwrap()
+    on_storm(load_bundled(name))
+}
+
+#[track_caller]
+fn assert_has(text: impl AsRef<str>, words: &str) {
+    assert!(text.as_ref().contains(words), "no `{words}` in `{}`", text.as_ref());
 }
 
 impl Debugger {
     fn begin(&mut self, line: &str) -> Result<(), Error> {
-        let Line::Run(command) = self.parse(line)? else {
-            panic!("`{line}` is not for the debugger")
-        };
+        let Line::Run(command) = self.parse(line)? else { panic!("`{line}` is not a command") };
         self.execute(command)
     }
 
@@ -119,23 +129,19 @@ impl Debugger {
         for edge in plan.edges.ixs() {
             let mut rows = self.tuples(&[edge]);
             // Whether an old tuple is known to be acked, or only executed, depends on the way here.
-            rows.iter_mut()
-                .filter(|row| row.step + 8_192 < step && row.stage == Stage::Acked)
-                .for_each(|row| row.stage = Stage::Executed);
-            writeln!(text, "{:?} {rows:?}", self.traffic(edge)).unwrap();
+            for row in
+                rows.iter_mut().filter(|it| it.step + 8_192 < step && it.stage == Stage::Acked)
+            {
+                row.stage = Stage::Executed;
+            }
+            text += &format!("{:?} {rows:?}\n", self.traffic(edge));
         }
         for task in plan.tasks.ixs() {
-            writeln!(
-                text,
-                "{:?} {:?}",
-                self.timeline.view().summary.load.tasks[task],
-                self.series(IxRange::new(task, 1))
-            )
-            .unwrap();
+            let load = &self.timeline.view().summary.load.tasks[task];
+            text += &format!("{load:?} {:?}\n", self.series(IxRange::new(task, 1)));
         }
         let tree = self.current().tuple.and_then(|tuple| self.trees().tree_of(tuple));
-        writeln!(text, "{tree:?} {:?}", Vec::from_iter(self.logs())).unwrap();
-        text
+        format!("{text}{tree:?} {:?}\n", Vec::from_iter(self.logs()))
     }
 
     /// The same, and all of the engine's state.
@@ -144,15 +150,9 @@ impl Debugger {
         for task in self.plan().tasks.ixs() {
             let (world, executor) = (&view.world, self.plan().tasks[task].executor);
             let queues = (Vec::from_iter(world.queued(executor)), world.pending(executor));
-            writeln!(
-                text,
-                "{:?} {queues:?} {}",
-                (world.state(task), self.task(task)),
-                self.why(task)
-            )
-            .unwrap();
+            let own = (world.state(task), self.task(task), self.why(task));
+            text += &format!("{own:?} {queues:?}\n");
         }
-        writeln!(text, "{:?}", view.summary.findings.current(&view.world)).unwrap();
-        text
+        format!("{text}{:?}", view.summary.findings.current(&view.world))
     }
 }

@@ -30,7 +30,7 @@ fn with_outside_code() -> Debugger {
     let counter = components.iter_mut().find(|it| it.id == "counter").unwrap();
     counter.factory = Factory::Bolt(Arc::new(|| Box::<Numberer>::default()));
     counter.capabilities = Capabilities::of_rust(false);
-    Debugger::open(scenario, options(Runtime::Storm, 0)).unwrap()
+    on_storm(scenario)
 }
 
 #[test]
@@ -39,23 +39,19 @@ fn outside_code_is_replayed_from_its_answers_and_goes_on_from_the_newest_step() 
     debugger.run("step counter 6");
     let (step, task, seen) =
         (debugger.at(), debugger.current().task.unwrap(), debugger.observations());
-    assert!(matches!(debugger.state(task), StateView::Rows { rows, .. } if !rows.is_empty()));
+    assert!(!debugger.state(task).unwrap().rows.is_empty());
 
     debugger.run("step 10; back 10");
     assert_eq!((debugger.at(), debugger.observations()), (step, seen));
-    assert!(
-        matches!(debugger.state(task), StateView::Unavailable(why) if why.contains("recorded"))
-    );
+    assert_has(debugger.state(task).unwrap_err(), "recorded");
     assert!(debugger.refuse("hold sink").contains("go to the newest step"));
     assert_eq!(debugger.position().newest, step + 10);
 
     debugger.run("step 10");
-    assert!(matches!(debugger.state(task), StateView::Rows { .. }));
+    assert!(debugger.state(task).is_ok());
     assert_eq!(debugger.run("hold sink 1s; continue"), "the run has drained");
-    assert_eq!(
-        debugger.traffic(debugger.edges_into("sink")[0]),
-        EdgeCounts { sent: 20, queued: 0 }
-    );
+    let traffic = debugger.traffic(debugger.edges_into("sink")[0]);
+    assert_eq!(traffic, EdgeCounts { sent: 20, queued: 0 });
 }
 
 #[test]
@@ -63,9 +59,9 @@ fn its_last_change_is_known_from_having_been_looked_at() {
     let mut debugger = with_outside_code();
     let task = debugger.tasks_of("counter").start;
     debugger.run("break counter[0]; continue");
-    debugger.state(task);
+    debugger.state(task).unwrap();
     debugger.run("continue");
-    let StateView::Rows { rows, changed_at } = debugger.state(task) else { panic!("no state") };
-    assert_eq!((&*rows[0].value, rows[0].was.as_deref()), ("2", Some("1")));
-    assert_eq!(changed_at, Some(debugger.at()));
+    let state = debugger.state(task).unwrap();
+    assert_eq!((&*state.rows[0].value, state.rows[0].was.as_deref()), ("2", Some("1")));
+    assert_eq!(state.changed_at, Some(debugger.at()));
 }

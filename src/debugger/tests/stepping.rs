@@ -34,10 +34,8 @@ fn an_edge_that_flink_merges_with_another_keeps_its_own_tuples() {
     debugger.run("runtime flink");
     let stops = stops(&mut debugger, "step users->join", "back users->join");
     assert_eq!(stops.len(), 6);
-    assert!(
-        stops.iter().all(|(_, it)| it.contains('"') && it.contains("passed it to `join`")),
-        "{stops:?}"
-    );
+    let is_own = |it: &str| it.contains('"') && it.contains("passed it to `join`");
+    assert!(stops.iter().all(|(_, it)| is_own(it)), "{stops:?}");
 }
 
 #[test]
@@ -72,18 +70,11 @@ fn a_message_is_followed_through_its_failure_and_its_second_attempt() {
     let order =
         debugger.trees().tuple(debugger.current().tuple.unwrap()).unwrap().values[0].clone();
     while debugger.run("follow back").is_empty() {}
-    assert!(
-        debugger.sentence().contains(&format!("was polled and emitted [{order}, ")),
-        "{}",
-        debugger.sentence()
-    );
+    assert_has(debugger.sentence(), &format!("was polled and emitted [{order}, "));
     let story = stops(&mut debugger, "follow", "follow back");
     let told = |words: &str| story.iter().filter(|(_, it)| it.contains(words)).count();
-    assert_eq!(
-        [told("a fault failed it"), told("was polled"), told("`stored` task")],
-        [1, 1, 2],
-        "{story:#?}"
-    );
+    let counts = ["a fault failed it", "was polled", "`stored` task"].map(told);
+    assert_eq!(counts, [1, 1, 2], "{story:#?}");
     assert!(story.last().unwrap().1.contains("was acked after"));
     assert_eq!(told(&format!("[{order}, ")) + told("heard that"), story.len());
 }
@@ -94,10 +85,8 @@ fn an_untracked_tuple_is_followed_through_flinks_operators() {
     debugger.run("runtime flink; break numbers if input.v == 97; continue");
     let story = stops(&mut debugger, "follow", "follow back");
     assert_eq!(story.len(), 2, "{story:#?}");
-    assert!(
-        story[0].1.contains("took [97] and passed it to `high`")
-            && story[1].1.contains("executed [97]")
-    );
+    assert_has(&story[0].1, "took [97] and passed it to `high`");
+    assert_has(&story[1].1, "executed [97]");
 }
 
 #[test]
@@ -107,18 +96,14 @@ fn both_ends_of_a_run_say_so() {
     assert_eq!(debugger.run("goto 5000"), "the run has drained");
     let end = debugger.at();
     assert_eq!((debugger.run("step"), debugger.at()), ("the run has drained".into(), end));
-    assert_eq!(
-        (debugger.run("back 5000"), debugger.at()),
-        ("this is the start of the run".into(), 0)
-    );
+    assert_eq!(debugger.run("back 5000"), "this is the start of the run");
+    assert_eq!(debugger.at(), 0);
     assert_eq!(debugger.run("step sink 21"), "it took no more steps: the run has drained");
 }
 
 #[test]
 fn a_move_that_would_never_end_can_be_paused() {
-    let mut debugger = open(
-        "spouts: {a: {fields: [n], values: [[1]], repeat: forever}}\nbolts: {b: {inputs: [a]}}",
-    );
+    let mut debugger = open(FOREVER);
     debugger.begin("continue").unwrap();
     while debugger.at() < 100 {
         debugger.work(Duration::ZERO);

@@ -16,9 +16,8 @@ fn a_saved_run_with_threads_and_experiments_opens_to_the_same_steps() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("my run.trace");
     let mut original = open(&counting(400));
-    original.run(
-        "threads 2; goto 900; goto 700; inject counter [0, 99]; crash sink 1s; delete; continue",
-    );
+    original.run("threads 2; goto 900; goto 700");
+    original.run("inject counter [0, 99]; crash sink 1s; delete; continue");
     let steps = original.at();
     let report = original.run(&format!("goto 3; save {}", path.display()));
     assert_eq!(report, format!("saved {steps} steps to {}", path.display()));
@@ -62,7 +61,7 @@ fn a_trace_that_cannot_be_run_again_is_shown_from_its_events() {
         assert_eq!(opened.run(line), original.run(line));
         assert_eq!(opened.observations(), original.observations());
     }
-    assert!(matches!(opened.state(opened.tasks_of("orders").start), StateView::Unavailable(_)));
+    assert!(opened.state(opened.tasks_of("orders").start).is_err());
     assert!(opened.refuse("hold write").contains("cannot be run again"));
     assert_eq!(opened.run("restart; delete; continue"), "the run has drained");
 }
@@ -76,9 +75,7 @@ fn saving_spares_other_files_and_reports_what_went_wrong() {
     assert!(debugger.refuse(&format!("save {}", notes.display())).contains("is not a trace"));
     assert_eq!(fs::read_to_string(&notes).unwrap(), "mine");
     assert!(debugger.refuse(&format!("save {}/run.trace", notes.display())).contains("no folder"));
-    assert!(
-        debugger.run(&format!("save {}", folder.path().display())).contains("cannot be written")
-    );
+    assert_has(debugger.run(&format!("save {}", folder.path().display())), "cannot be written");
 }
 
 #[test]
@@ -113,8 +110,7 @@ fn a_scenario_that_replays_a_trace_gets_its_rows_from_there() {
         .run(&format!("continue; save {}", folder.path().join("old.trace").display()));
     let path = folder.path().join("today.yaml");
     fs::write(&path, counting(50) + "replay: old.trace").unwrap();
-    let mut debugger =
-        Debugger::open(Scenario::load(&path).unwrap(), options(Runtime::Storm, 0)).unwrap();
+    let mut debugger = on_storm(Scenario::load(&path).unwrap());
     for line in ["continue", "reload; continue"] {
         debugger.run(line);
         assert_eq!(debugger.traffic(debugger.edges_into("sink")[0]).sent, 3);

@@ -50,6 +50,7 @@ pub(super) struct Link {
     pub(super) rises: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Layers {
     pub(super) vertices: Vec<Vertex>,
     pub(super) links: Vec<Link>,
@@ -67,14 +68,7 @@ impl Layers {
     pub(super) fn new(graph: &Graph, zoom: Zoom) -> Self {
         let node_layers: Vec<usize> = rank::ranks(graph).into_iter().map(|rank| 2 * rank).collect();
         let layer_count = node_layers.iter().max().map_or(0, |last| last + 2);
-        let mut layers = Self {
-            vertices: Vec::new(),
-            links: Vec::new(),
-            rows: vec![Vec::new(); layer_count],
-            routes: Vec::new(),
-            labels: Vec::new(),
-            far_edges: Vec::new(),
-        };
+        let mut layers = Self { rows: vec![Vec::new(); layer_count], ..Self::default() };
         for (index, node) in graph.nodes.iter().enumerate() {
             let vertex = Vertex::new(Some(Part::Node(index)), 0, 0, zoom.node_height(node.shape));
             layers.add_vertex(node_layers[index], vertex);
@@ -82,12 +76,8 @@ impl Layers {
         for (index, edge) in graph.edges.iter().enumerate() {
             let lines = zoom.label_lines(edge);
             let right = lines.iter().map(|line| cells_wide(line) + 1).max().unwrap_or(0);
-            let label = Vertex::new(
-                Some(Part::Edge(index)),
-                zoom.mark_width(),
-                right,
-                lines.len().max(1) as i32,
-            );
+            let height = lines.len().max(1) as i32;
+            let label = Vertex::new(Some(Part::Edge(index)), zoom.mark_width(), right, height);
             layers.add_edge(edge.from, edge.to, label, &node_layers);
         }
         let mut lanes_above = vec![0; graph.nodes.len()];
@@ -109,34 +99,26 @@ impl Layers {
     fn add_edge(&mut self, from: usize, to: usize, mut label: Vertex, node_layers: &[usize]) {
         let rises = node_layers[from] > node_layers[to];
         let (top, bottom) = if rises { (to, from) } else { (from, to) };
-        if from == to {
-            label.left += LOOP_WIDTH;
-        }
+        label.left += if from == to { LOOP_WIDTH } else { 0 };
         let label = self.add_vertex(node_layers[top] + 1, label);
         self.labels.push(label);
+        let shift = if from == to { -LOOP_WIDTH } else { 0 };
+        let mut route = vec![self.add_link(top, label, shift, rises)];
         if from == to {
-            let legs = vec![
-                self.add_link(top, label, -LOOP_WIDTH, false),
-                self.add_link(top, label, 0, true),
-            ];
-            self.routes.push(legs);
-            return;
-        }
-        let mut route = vec![self.add_link(top, label, 0, rises)];
-        if node_layers[bottom] - node_layers[top] > MOST_LAYERS_PASSED {
+            route.push(self.add_link(top, label, 0, true));
+        } else if node_layers[bottom] - node_layers[top] > MOST_LAYERS_PASSED {
             self.far_edges.push((node_layers[top], node_layers[bottom], self.routes.len()));
-            self.routes.push(route);
-            return;
-        }
-        let mut upper = label;
-        for layer in node_layers[top] + 2..node_layers[bottom] {
-            let passing = self.add_vertex(layer, Vertex::new(None, 0, 0, 1));
-            route.push(self.add_link(upper, passing, 0, rises));
-            upper = passing;
-        }
-        route.push(self.add_link(upper, bottom, 0, rises));
-        if rises {
-            route.reverse();
+        } else {
+            let mut upper = label;
+            for layer in node_layers[top] + 2..node_layers[bottom] {
+                let passing = self.add_vertex(layer, Vertex::new(None, 0, 0, 1));
+                route.push(self.add_link(upper, passing, 0, rises));
+                upper = passing;
+            }
+            route.push(self.add_link(upper, bottom, 0, rises));
+            if rises {
+                route.reverse();
+            }
         }
         self.routes.push(route);
     }
@@ -158,11 +140,9 @@ impl Layers {
                 (self.add_vertex(top + 2, passing()), self.add_vertex(bottom - 1, passing()));
             let rises = self.links[self.routes[edge][0]].rises;
             let lower = if rises { graph.edges[edge].from } else { graph.edges[edge].to };
-            let links = [
-                self.add_link(self.labels[edge], entry, 0, rises),
-                self.add_link(exit, lower, 0, rises),
-            ];
-            self.routes[edge].extend(links);
+            let into_lane = self.add_link(self.labels[edge], entry, 0, rises);
+            let out_of_lane = self.add_link(exit, lower, 0, rises);
+            self.routes[edge].extend([into_lane, out_of_lane]);
             if rises {
                 self.routes[edge].reverse();
             }
@@ -195,10 +175,8 @@ impl Layers {
     /// Each vertex's index in its layer.
     pub(super) fn positions(&self) -> Vec<usize> {
         let mut positions = vec![0; self.vertices.len()];
-        for row in &self.rows {
-            for (position, &vertex) in row.iter().enumerate() {
-                positions[vertex] = position;
-            }
+        for (position, &vertex) in self.rows.iter().flat_map(|row| row.iter().enumerate()) {
+            positions[vertex] = position;
         }
         positions
     }

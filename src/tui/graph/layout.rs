@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::channel::{Channel, Jog, Wire};
-use super::layers::Layers;
+use super::layers::{Layers, Link};
 use super::{Bounds, Graph, Part, Point, Shape, Zoom, order, place};
 
 pub(in crate::tui) struct Layout {
@@ -34,20 +34,19 @@ pub(super) struct PlacedEdge {
 }
 
 impl Layout {
-    pub(in crate::tui) fn new(graph: &Graph, zoom: Zoom) -> Self {
+    pub fn new(graph: &Graph, zoom: Zoom) -> Self {
         let mut layers = Layers::new(graph, zoom);
         order::reduce_crossings(&mut layers);
         place::assign_columns(&mut layers, zoom);
         let first_lane = layers.add_lanes(graph);
         let grid = Grid::new(&layers, zoom, first_lane);
 
-        let nodes: Vec<PlacedNode> = (graph.nodes.iter().enumerate())
-            .map(|(index, node)| PlacedNode {
-                bounds: grid.bounds(index),
-                text: zoom.node_text(node),
-                shape: node.shape,
-            })
-            .collect();
+        let place_node = |(index, node): (usize, &super::Node)| PlacedNode {
+            bounds: grid.bounds(index),
+            text: zoom.node_text(node),
+            shape: node.shape,
+        };
+        let nodes = Vec::from_iter(graph.nodes.iter().enumerate().map(place_node));
         let edges: Vec<PlacedEdge> = (graph.edges.iter().enumerate())
             .map(|(index, edge)| PlacedEdge {
                 from: edge.from,
@@ -58,12 +57,10 @@ impl Layout {
                 column: layers.vertices[layers.labels[index]].x,
             })
             .collect();
-        let rows = (layers.rows.iter())
-            .map(|row| {
-                row.iter().filter_map(|&vertex| layers.vertices[vertex].part).collect::<Vec<_>>()
-            })
-            .filter(|row| !row.is_empty())
-            .collect();
+        let parts = |row: &Vec<usize>| {
+            Vec::from_iter(row.iter().filter_map(|&it| layers.vertices[it].part))
+        };
+        let rows = layers.rows.iter().map(parts).filter(|row| !row.is_empty()).collect();
         let corners =
             edges.iter().flat_map(|edge| &edge.path).map(|&point| Bounds::between(point, point));
         let boxes = nodes.iter().map(|node| node.bounds).chain(edges.iter().map(|edge| edge.label));
@@ -71,11 +68,11 @@ impl Layout {
         Self { zoom, nodes, edges, rows, bounds }
     }
 
-    pub(in crate::tui) fn width(&self) -> i32 {
+    pub fn width(&self) -> i32 {
         self.bounds.right - self.bounds.left + 1
     }
 
-    pub(in crate::tui) fn height(&self) -> i32 {
+    pub fn height(&self) -> i32 {
         self.bounds.bottom - self.bounds.top + 1
     }
 
@@ -88,12 +85,8 @@ impl Layout {
 }
 
 fn enclose(a: Bounds, b: Bounds) -> Bounds {
-    Bounds {
-        left: a.left.min(b.left),
-        top: a.top.min(b.top),
-        right: a.right.max(b.right),
-        bottom: a.bottom.max(b.bottom),
-    }
+    let (left, top) = (a.left.min(b.left), a.top.min(b.top));
+    Bounds { left, top, right: a.right.max(b.right), bottom: a.bottom.max(b.bottom) }
 }
 
 /// Rows for the vertices, and a way across its channel for each link.
@@ -107,12 +100,9 @@ struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     fn new(layers: &'a Layers, zoom: Zoom, first_lane: i32) -> Self {
-        let mut grid = Self {
-            layers,
-            tops: vec![0; layers.vertices.len()],
-            wires: wires(layers, zoom),
-            jogs: vec![SmallVec::new(); layers.links.len()],
-        };
+        let (tops, jogs) =
+            (vec![0; layers.vertices.len()], vec![SmallVec::new(); layers.links.len()]);
+        let mut grid = Self { layers, tops, wires: wires(layers, zoom), jogs };
         let mut y = 0;
         for (layer, row) in layers.rows.iter().enumerate() {
             for &vertex in row {
@@ -133,9 +123,8 @@ impl<'a> Grid<'a> {
             }
             y += channel.tracks;
             let is_cramped = zoom == Zoom::Roomy && height + channel.tracks == 1;
-            y += i32::from(
-                !under_nodes && (is_cramped || grid.needs_row_for_falling_arrows(&links, &channel)),
-            );
+            let needs_row = is_cramped || grid.needs_row_for_falling_arrows(&links, &channel);
+            y += i32::from(!under_nodes && needs_row);
         }
         grid
     }
@@ -157,12 +146,8 @@ impl<'a> Grid<'a> {
 
     fn bounds(&self, index: usize) -> Bounds {
         let (vertex, top) = (&self.layers.vertices[index], self.tops[index]);
-        Bounds {
-            left: vertex.x - vertex.left,
-            top,
-            right: vertex.x + vertex.right,
-            bottom: top + vertex.height - 1,
-        }
+        let (left, right) = (vertex.x - vertex.left, vertex.x + vertex.right);
+        Bounds { left, top, right, bottom: top + vertex.height - 1 }
     }
 
     fn path(&self, route: &[usize]) -> Vec<Point> {
@@ -171,10 +156,7 @@ impl<'a> Grid<'a> {
             let (link, wire) = (&self.layers.links[index], self.wires[index]);
             let mut points = vec![Point { x: wire.top, y: self.bounds(link.upper).bottom }];
             for jog in &self.jogs[index] {
-                points.extend([
-                    Point { x: jog.from, y: jog.track },
-                    Point { x: jog.to, y: jog.track },
-                ]);
+                points.extend([jog.from, jog.to].map(|x| Point { x, y: jog.track }));
             }
             points.push(Point { x: wire.bottom, y: self.tops[link.lower] });
             if link.rises {
@@ -193,25 +175,16 @@ impl<'a> Grid<'a> {
 
 /// Where each link leaves its upper vertex and meets its lower one.
 fn wires(layers: &Layers, zoom: Zoom) -> Vec<Wire> {
-    let mut wires: Vec<Wire> = (layers.links.iter())
-        .map(|link| Wire {
-            top: layers.vertices[link.upper].x,
-            bottom: layers.vertices[link.lower].x + link.shift,
-        })
-        .collect();
+    let x = |vertex: usize| layers.vertices[vertex].x;
+    let straight = |link: &Link| Wire { top: x(link.upper), bottom: x(link.lower) + link.shift };
+    let mut wires: Vec<Wire> = layers.links.iter().map(straight).collect();
     for node in layers.vertices.iter().filter(|vertex| vertex.is_node()) {
-        let (first, last) =
-            (node.x - node.left + zoom.port_margin(), node.x + node.right - zoom.port_margin());
-        for (port, link) in
-            ports(node.down.iter().map(|&link| (wires[link].bottom, link)).collect(), first, last)
-        {
-            wires[link].top = port;
-        }
-        for (port, link) in
-            ports(node.up.iter().map(|&link| (wires[link].top, link)).collect(), first, last)
-        {
-            wires[link].bottom = port;
-        }
+        let first = node.x - node.left + zoom.port_margin();
+        let last = node.x + node.right - zoom.port_margin();
+        let down = node.down.iter().map(|&link| (wires[link].bottom, link)).collect();
+        ports(down, first, last).into_iter().for_each(|(port, link)| wires[link].top = port);
+        let up = node.up.iter().map(|&link| (wires[link].top, link)).collect();
+        ports(up, first, last).into_iter().for_each(|(port, link)| wires[link].bottom = port);
     }
     wires
 }

@@ -68,10 +68,9 @@ impl Zoom {
             Self::Tight | Self::Compact => (&node.short_name, 16),
         };
         let name = text::truncate(&text::printable(name), cells).into_owned();
-        if self == Self::Compact {
-            name
-        } else {
-            format!(" {} ", format!("{name} {}", node.detail).trim_end())
+        match self {
+            Self::Compact => name,
+            _ => format!(" {} ", format!("{name} {}", node.detail).trim_end()),
         }
     }
 
@@ -125,9 +124,10 @@ impl Bounds {
 
     /// May be empty, with its bounds the wrong way round.
     fn intersection(self, other: Self) -> Self {
+        let (left, top) = (self.left.max(other.left), self.top.max(other.top));
         Self {
-            left: self.left.max(other.left),
-            top: self.top.max(other.top),
+            left,
+            top,
             right: self.right.min(other.right),
             bottom: self.bottom.min(other.bottom),
         }

@@ -14,12 +14,12 @@ pub(in crate::tui) enum Direction {
 
 impl Layout {
     /// Every node and edge in reading order.
-    pub(in crate::tui) fn parts(&self) -> impl Iterator<Item = Part> {
+    pub fn parts(&self) -> impl Iterator<Item = Part> {
         self.rows.iter().flatten().copied()
     }
 
     /// What is drawn at `point`. Where edges cross, the upright one is on top.
-    pub(in crate::tui) fn part_at(&self, point: Point) -> Option<Part> {
+    pub fn part_at(&self, point: Point) -> Option<Part> {
         let on_edge = |upright: bool| {
             self.edges.iter().position(|edge| {
                 let mut runs = edge.path.windows(2).filter(|run| (run[0].x == run[1].x) == upright);
@@ -31,7 +31,7 @@ impl Layout {
     }
 
     /// Up and down follow the edges where they can; left and right stay in the row.
-    pub(in crate::tui) fn neighbour(&self, part: Part, direction: Direction) -> Option<Part> {
+    pub fn neighbour(&self, part: Part, direction: Direction) -> Option<Part> {
         let row = self.rows.iter().position(|row| row.contains(&part))?;
         let position = self.rows[row].iter().position(|&other| other == part)?;
         let rows_ahead: Vec<&Vec<Part>> = match direction {
@@ -44,10 +44,8 @@ impl Layout {
         let joined = |row: &&Vec<Part>| {
             row.iter().copied().filter(|&other| self.joins(part, other)).min_by_key(distance)
         };
-        rows_ahead
-            .iter()
-            .find_map(joined)
-            .or_else(|| rows_ahead.first()?.iter().copied().min_by_key(distance))
+        let nearest = || rows_ahead.first()?.iter().copied().min_by_key(distance);
+        rows_ahead.iter().find_map(joined).or_else(nearest)
     }
 
     fn joins(&self, a: Part, b: Part) -> bool {
@@ -60,26 +58,22 @@ impl Layout {
     }
 
     fn column_of(&self, part: Part) -> i32 {
-        match part {
-            Part::Node(node) => {
-                self.nodes[node].bounds.left.midpoint(self.nodes[node].bounds.right)
-            }
-            Part::Edge(edge) => self.edges[edge].column,
-        }
+        let Bounds { left, right, .. } = self.bounds_of(part);
+        if let Part::Edge(edge) = part { self.edges[edge].column } else { left.midpoint(right) }
     }
 }
 
 /// The part of a layout that shows in an area of the screen.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::tui) struct Viewport {
-    pub(in crate::tui) area: Rect,
+    pub area: Rect,
     /// The layout's cell in the top left corner of the area.
     pub(super) origin: Point,
 }
 
 impl Viewport {
     /// Centres a layout that fits the area, and otherwise leaves no more blank than it must.
-    pub(in crate::tui) fn settle(&mut self, layout: &Layout) {
+    pub fn settle(&mut self, layout: &Layout) {
         let settle = |origin: i32, first: i32, length: i32, room: u16| {
             let spare = i32::from(room) - length;
             if spare >= 0 { first - spare / 2 } else { origin.clamp(first, first - spare) }
@@ -88,7 +82,7 @@ impl Viewport {
         self.origin.y = settle(self.origin.y, layout.bounds.top, layout.height(), self.area.height);
     }
 
-    pub(in crate::tui) fn pan(&mut self, direction: Direction, cells: i32) {
+    pub fn pan(&mut self, direction: Direction, cells: i32) {
         match direction {
             Direction::Up => self.origin.y -= cells,
             Direction::Down => self.origin.y += cells,
@@ -97,13 +91,13 @@ impl Viewport {
         }
     }
 
-    pub(in crate::tui) fn drag(&mut self, from: Position, to: Position) {
+    pub fn drag(&mut self, from: Position, to: Position) {
         self.origin.x -= i32::from(to.x) - i32::from(from.x);
         self.origin.y -= i32::from(to.y) - i32::from(from.y);
     }
 
     /// Pans as little as it takes to show `part` with some of its surroundings.
-    pub(in crate::tui) fn reveal(&mut self, layout: &Layout, part: Part) {
+    pub fn reveal(&mut self, layout: &Layout, part: Part) {
         let reveal = |origin: i32, first: i32, last: i32, room: u16| {
             let room = i32::from(room);
             let margin = ((room - (last - first + 1)) / 2).clamp(0, room / 3);
@@ -115,7 +109,7 @@ impl Viewport {
     }
 
     /// Whether part of the layout lies out of sight in that direction.
-    pub(in crate::tui) fn hides(&self, layout: &Layout, direction: Direction) -> bool {
+    pub fn hides(&self, layout: &Layout, direction: Direction) -> bool {
         let visible = self.visible();
         match direction {
             Direction::Up => layout.bounds.top < visible.top,
@@ -125,7 +119,7 @@ impl Viewport {
         }
     }
 
-    pub(in crate::tui) fn point_at(&self, position: Position) -> Point {
+    pub fn point_at(&self, position: Position) -> Point {
         Point {
             x: self.origin.x + i32::from(position.x) - i32::from(self.area.x),
             y: self.origin.y + i32::from(position.y) - i32::from(self.area.y),
@@ -141,11 +135,7 @@ impl Viewport {
 
     pub(super) fn visible(&self) -> Bounds {
         let Point { x, y } = self.origin;
-        Bounds {
-            left: x,
-            top: y,
-            right: x + i32::from(self.area.width) - 1,
-            bottom: y + i32::from(self.area.height) - 1,
-        }
+        let (width, height) = (i32::from(self.area.width), i32::from(self.area.height));
+        Bounds { left: x, top: y, right: x + width - 1, bottom: y + height - 1 }
     }
 }

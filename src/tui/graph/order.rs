@@ -48,10 +48,9 @@ fn sort_by_neighbours(layers: &mut Layers, downwards: bool) {
         let mut movable = Vec::new();
         for (slot, &vertex) in layers.rows[layer].iter().enumerate() {
             let add = |(sum, count), neighbour: usize| (sum + positions[neighbour], count + 1);
-            let (sum, neighbours) = if downwards {
-                layers.above(vertex).fold((0, 0), add)
-            } else {
-                layers.below(vertex).fold((0, 0), add)
+            let (sum, neighbours) = match downwards {
+                true => layers.above(vertex).fold((0, 0), add),
+                false => layers.below(vertex).fold((0, 0), add),
             };
             if neighbours > 0 {
                 slots.push(slot);

@@ -20,18 +20,18 @@ pub(in crate::tui) enum Emphasis {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::tui) struct Appearance {
-    pub(in crate::tui) emphasis: Emphasis,
+    pub emphasis: Emphasis,
     /// The current step ran this node, or moved a tuple on this edge.
-    pub(in crate::tui) active: bool,
+    pub active: bool,
     /// Tuples queued on this edge.
-    pub(in crate::tui) backlog: u64,
-    pub(in crate::tui) breakpoint: bool,
+    pub backlog: u64,
+    pub breakpoint: bool,
     /// The tone of the gravest finding here.
-    pub(in crate::tui) alert: Option<Tone>,
-    pub(in crate::tui) refused: bool,
+    pub alert: Option<Tone>,
+    pub refused: bool,
     /// It never runs, or waits to be translated.
-    pub(in crate::tui) faded: bool,
-    pub(in crate::tui) hidden: bool,
+    pub faded: bool,
+    pub hidden: bool,
 }
 
 impl Appearance {
@@ -66,27 +66,23 @@ const DASHED: Pen = Pen { across: "╌", upright: "╎", corners: LIGHT.corners 
 const HEAVY: Pen = Pen { across: "━", upright: "┃", corners: ["┏", "┓", "┗", "┛"] };
 
 pub(in crate::tui) struct Painter<'a> {
-    pub(in crate::tui) buffer: &'a mut Buffer,
-    pub(in crate::tui) viewport: Viewport,
-    pub(in crate::tui) theme: Theme,
+    pub buffer: &'a mut Buffer,
+    pub viewport: Viewport,
+    pub theme: Theme,
 }
 
 impl Painter<'_> {
-    pub(in crate::tui) fn paint(&mut self, layout: &Layout, look_of: impl Fn(Part) -> Appearance) {
+    pub fn paint(&mut self, layout: &Layout, look_of: impl Fn(Part) -> Appearance) {
         let visible = self.viewport.visible();
         let shows = |bounds: Bounds| !bounds.intersection(visible).is_empty();
-        for (index, node) in layout.nodes.iter().enumerate().filter(|(_, node)| shows(node.bounds))
-        {
+        for (index, node) in layout.nodes.iter().enumerate().filter(|it| shows(it.1.bounds)) {
             let look = look_of(Part::Node(index));
             if !look.hidden {
                 self.node(node, look);
             }
         }
-        let edges = layout
-            .edges
-            .iter()
-            .enumerate()
-            .filter(|(_, edge)| shows(edge.label) || runs(edge).any(shows));
+        let edges = layout.edges.iter().enumerate();
+        let edges = edges.filter(|(_, edge)| shows(edge.label) || runs(edge).any(shows));
         let (lit, unlit): (Vec<_>, Vec<_>) = edges
             .map(|(index, edge)| (edge, look_of(Part::Edge(index))))
             .filter(|(_, look)| !look.hidden)
@@ -111,14 +107,10 @@ impl Painter<'_> {
         let border = self.theme.style(look.tone(Tone::Muted));
         if top < bottom {
             for point in node.bounds.intersection(self.viewport.visible()).cells() {
-                let glyph = match (
-                    point.y == top || point.y == bottom,
-                    point.x == left || point.x == right,
-                ) {
-                    (true, true) => {
-                        pen.corners
-                            [2 * usize::from(point.y == bottom) + usize::from(point.x == right)]
-                    }
+                let (x, y) = (point.x, point.y);
+                let corner = 2 * usize::from(y == bottom) + usize::from(x == right);
+                let glyph = match (y == top || y == bottom, x == left || x == right) {
+                    (true, true) => pen.corners[corner],
                     (true, false) => pen.across,
                     (false, true) => pen.upright,
                     (false, false) => " ",
@@ -133,10 +125,8 @@ impl Painter<'_> {
         }
 
         let plain = if node.shape.is_component() { Tone::Strong } else { Tone::Plain };
-        let start = Point {
-            x: left + (right - left + 1 - cells_wide(&node.text)) / 2,
-            y: top + (bottom - top) / 2,
-        };
+        let x = left + (right - left + 1 - cells_wide(&node.text)) / 2;
+        let start = Point { x, y: top + (bottom - top) / 2 };
         self.write(start, &node.text, self.text_style(look, plain));
         if look.breakpoint {
             self.write(Point { x: left, y: top }, "◆", self.theme.style(Tone::Error));
@@ -199,12 +189,10 @@ impl Painter<'_> {
         }
         if let [.., before, end] = edge.path[..] {
             let (y, glyph) = if before.y < end.y { (end.y - 1, "▼") } else { (end.y + 1, "▲") };
-            let is_unlabelled_selection =
-                look.emphasis == Emphasis::Selected && edge.lines.is_empty();
-            let style = if is_unlabelled_selection {
-                self.theme.badge(Tone::Accent)
-            } else {
-                self.line_style(look)
+            let style = match look.emphasis {
+                // No label shows that it is selected.
+                Emphasis::Selected if edge.lines.is_empty() => self.theme.badge(Tone::Accent),
+                _ => self.line_style(look),
             };
             self.write(Point { x: end.x, y }, glyph, style);
         }
@@ -214,11 +202,8 @@ impl Painter<'_> {
         for (y, line) in (edge.label.top..).zip(&edge.lines) {
             self.write(Point { x: edge.column + 2, y }, line, self.text_style(look, Tone::Muted));
         }
-        let count = if zoom == Zoom::Compact || look.backlog == 0 {
-            String::new()
-        } else {
-            text::short_count(look.backlog)
-        };
+        let has_count = zoom != Zoom::Compact && look.backlog > 0;
+        let count = if has_count { text::short_count(look.backlog) } else { String::new() };
         let (glyph, tone) = match look {
             Appearance { refused: true, .. } => ("✗", Tone::Error),
             Appearance { breakpoint: true, .. } => ("◆", Tone::Error),
@@ -229,11 +214,8 @@ impl Painter<'_> {
             _ => return,
         };
         let x = edge.label.left + zoom.mark_width() - 1 - cells_wide(&count);
-        self.write(
-            Point { x, y: edge.label.top },
-            &format!("{count}{glyph}"),
-            self.theme.style(tone),
-        );
+        let start = Point { x, y: edge.label.top };
+        self.write(start, &format!("{count}{glyph}"), self.theme.style(tone));
     }
 
     /// Leaves out any character that would not show whole.

@@ -17,12 +17,11 @@ const LONG_EDGE_LINKS: usize = 6;
 
 pub(super) fn assign_columns(layers: &mut Layers, zoom: Zoom) {
     let blocks = Blocks::new(layers, zoom);
-    let count = blocks.left_to_right.len();
-    let leftmost = blocks.push_right(vec![0; count], &blocks.left_extent);
+    let count = blocks.all.len();
+    let leftmost = blocks.push_right(blocks.all.iter().map(|it| it.left_extent).collect());
     let placed = layers.vertices.iter().zip(&blocks.of_vertex);
     let width = placed.map(|(vertex, &block)| leftmost[block] + vertex.right).max().unwrap_or(0);
-    let rightmost =
-        blocks.push_left(blocks.right_extent.iter().map(|extent| width - extent).collect());
+    let rightmost = blocks.push_left(blocks.all.iter().map(|it| width - it.right_extent).collect());
 
     let mut columns = midway(&leftmost, &rightmost);
     for _ in 0..ROUNDS {
@@ -30,7 +29,7 @@ pub(super) fn assign_columns(layers: &mut Layers, zoom: Zoom) {
             .map(|block| blocks.wanted(block, &columns).clamp(leftmost[block], rightmost[block]))
             .collect();
         // Both ways of making room keep every gap, and so does their mean.
-        columns = midway(&blocks.push_right(wanted.clone(), &leftmost), &blocks.push_left(wanted));
+        columns = midway(&blocks.push_right(wanted.clone()), &blocks.push_left(wanted));
     }
     blocks.straighten(&mut columns, &leftmost, &rightmost);
     for (vertex, &block) in layers.vertices.iter_mut().zip(&blocks.of_vertex) {
@@ -49,65 +48,55 @@ fn separation(left: &Vertex, right: &Vertex, zoom: Zoom) -> i32 {
     left.right + gap + right.left + 1
 }
 
+#[derive(Clone, Default)]
+struct Block {
+    holds_node: bool,
+    left_extent: i32,
+    right_extent: i32,
+    /// The blocks directly on its right, and the distance they must keep.
+    on_right: Vec<(usize, i32)>,
+    on_left: Vec<(usize, i32)>,
+    /// The blocks that it has a link with, and how far apart they can be while that stays straight.
+    linked: Vec<(usize, i32)>,
+}
+
 struct Blocks {
+    all: Vec<Block>,
     of_vertex: Vec<usize>,
-    holds_node: Vec<bool>,
-    left_extent: Vec<i32>,
-    right_extent: Vec<i32>,
-    /// The blocks directly on the right of each, and the distance they must keep.
-    on_right: Vec<Vec<(usize, i32)>>,
-    on_left: Vec<Vec<(usize, i32)>>,
-    /// The blocks that each has a link with, and how far apart they can be while it stays straight.
-    linked: Vec<Vec<(usize, i32)>>,
     left_to_right: Vec<usize>,
 }
 
 impl Blocks {
     fn new(layers: &Layers, zoom: Zoom) -> Self {
         let (of_vertex, count) = tie(layers);
-        let mut holds_node = vec![false; count];
-        let mut left_extent = vec![0; count];
-        let mut right_extent = vec![0; count];
+        let mut all = vec![Block::default(); count];
         for (vertex, &block) in layers.vertices.iter().zip(&of_vertex) {
-            holds_node[block] |= vertex.is_node();
-            left_extent[block] = vertex.left.max(left_extent[block]);
-            right_extent[block] = vertex.right.max(right_extent[block]);
+            all[block].holds_node |= vertex.is_node();
+            all[block].left_extent = vertex.left.max(all[block].left_extent);
+            all[block].right_extent = vertex.right.max(all[block].right_extent);
         }
-        let mut on_right = vec![Vec::new(); count];
-        let mut on_left = vec![Vec::new(); count];
         for pair in layers.rows.iter().flat_map(|row| row.windows(2)) {
             let distance = separation(&layers.vertices[pair[0]], &layers.vertices[pair[1]], zoom);
             let (left, right) = (of_vertex[pair[0]], of_vertex[pair[1]]);
-            on_right[left].push((right, distance));
-            on_left[right].push((left, distance));
+            all[left].on_right.push((right, distance));
+            all[right].on_left.push((left, distance));
         }
-        let mut linked = vec![Vec::new(); count];
         for link in &layers.links {
             let (upper, lower) = (of_vertex[link.upper], of_vertex[link.lower]);
             if upper != lower {
                 let ends = [link.upper, link.lower].map(|end| &layers.vertices[end]);
                 let node = ends.into_iter().find(|end| end.is_node());
                 let reach = node.map_or(0, |node| node.left - zoom.port_margin());
-                linked[upper].push((lower, reach));
-                linked[lower].push((upper, reach));
+                all[upper].linked.push((lower, reach));
+                all[lower].linked.push((upper, reach));
             }
         }
-        let left_to_right = sort_left_to_right(&on_right);
-        Self {
-            of_vertex,
-            holds_node,
-            left_extent,
-            right_extent,
-            on_right,
-            on_left,
-            linked,
-            left_to_right,
-        }
+        Self { left_to_right: sort_left_to_right(&all), all, of_vertex }
     }
 
     /// Halfway to the mean of its linked blocks; the whole way would make neighbours swap for ever.
     fn wanted(&self, block: usize, columns: &[i32]) -> i32 {
-        let linked = &self.linked[block];
+        let linked = &self.all[block].linked;
         if linked.is_empty() {
             return columns[block];
         }
@@ -119,14 +108,12 @@ impl Blocks {
     /// Moves each stretch of an edge, within its slack, to where it needs the fewest bends.
     fn straighten(&self, columns: &mut [i32], leftmost: &[i32], rightmost: &[i32]) {
         let there_and_back = self.left_to_right.iter().chain(self.left_to_right.iter().rev());
-        for &block in there_and_back.filter(|&&block| !self.holds_node[block]) {
-            let after =
-                self.on_left[block].iter().map(|&(other, distance)| columns[other] + distance);
-            let before =
-                self.on_right[block].iter().map(|&(other, distance)| columns[other] - distance);
+        for &block in there_and_back.filter(|&&block| !self.all[block].holds_node) {
+            let (Block { on_left, on_right, linked, .. }, now) = (&self.all[block], columns[block]);
+            let after = on_left.iter().map(|&(other, distance)| columns[other] + distance);
+            let before = on_right.iter().map(|&(other, distance)| columns[other] - distance);
             let slack =
                 after.fold(leftmost[block], i32::max)..=before.fold(rightmost[block], i32::min);
-            let (now, linked) = (columns[block], &self.linked[block]);
             let bends = |x: i32| {
                 linked.iter().filter(|&&(other, reach)| (x - columns[other]).abs() > reach).count()
             };
@@ -139,10 +126,9 @@ impl Blocks {
         }
     }
 
-    fn push_right(&self, mut columns: Vec<i32>, at_least: &[i32]) -> Vec<i32> {
+    fn push_right(&self, mut columns: Vec<i32>) -> Vec<i32> {
         for &block in &self.left_to_right {
-            columns[block] = columns[block].max(at_least[block]);
-            for &(other, distance) in &self.on_right[block] {
+            for &(other, distance) in &self.all[block].on_right {
                 columns[other] = columns[other].max(columns[block] + distance);
             }
         }
@@ -151,7 +137,7 @@ impl Blocks {
 
     fn push_left(&self, mut columns: Vec<i32>) -> Vec<i32> {
         for &block in self.left_to_right.iter().rev() {
-            for &(other, distance) in &self.on_right[block] {
+            for &(other, distance) in &self.all[block].on_right {
                 columns[block] = columns[block].min(columns[other] - distance);
             }
         }
@@ -200,11 +186,11 @@ fn is_label_of_long_edge(layers: &Layers, vertex: usize) -> bool {
     matches!(layers.vertices[vertex].part, Some(Part::Edge(edge)) if layers.routes[edge].len() > LONG_EDGE_LINKS)
 }
 
-fn sort_left_to_right(on_right: &[Vec<(usize, i32)>]) -> Vec<usize> {
+fn sort_left_to_right(blocks: &[Block]) -> Vec<usize> {
     let mut order = DiGraph::<(), (), usize>::default();
-    on_right.iter().for_each(|_| _ = order.add_node(()));
-    for (block, neighbours) in on_right.iter().enumerate() {
-        order.extend_with_edges(neighbours.iter().map(|&(other, _)| (block, other)));
+    blocks.iter().for_each(|_| _ = order.add_node(()));
+    for (at, block) in blocks.iter().enumerate() {
+        order.extend_with_edges(block.on_right.iter().map(|&(other, _)| (at, other)));
     }
     Topo::new(&order).iter(&order).map(NodeIndex::index).collect()
 }
@@ -230,10 +216,9 @@ fn stretch_boxes(layers: &mut Layers, zoom: Zoom) {
 
             let (mut left, mut right) = (node.left, node.right);
             let upper_ends = layers.above(index).map(|upper| layers.vertices[upper].x);
-            let lower_ends = node.down.iter().map(|&link| &layers.links[link]);
-            for x in
-                upper_ends.chain(lower_ends.map(|link| layers.vertices[link.lower].x + link.shift))
-            {
+            let lower_links = node.down.iter().map(|&link| &layers.links[link]);
+            let lower_ends = lower_links.map(|link| layers.vertices[link.lower].x + link.shift);
+            for x in upper_ends.chain(lower_ends) {
                 let (needs_left, needs_right) =
                     (node.x - x + zoom.port_margin(), x - node.x + zoom.port_margin());
                 if needs_left <= max_left && needs_right <= max_right {

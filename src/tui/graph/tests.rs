@@ -20,11 +20,8 @@ fn graph(names: &[&str], edges: &[(usize, usize, &str)]) -> Graph {
             _ => Shape::Bolt,
         },
     };
-    let edge = |&(from, to, label): &(usize, usize, &str)| Edge {
-        from,
-        to,
-        label: label.lines().map(Into::into).collect(),
-    };
+    let lines = |label: &str| label.lines().map(Into::into).collect();
+    let edge = |&(from, to, label): &(usize, usize, &str)| Edge { from, to, label: lines(label) };
     Graph { nodes: names.iter().map(node).collect(), edges: edges.iter().map(edge).collect() }
 }
 
@@ -36,10 +33,8 @@ fn numbered(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Graph 
 
 fn draw(graph: &Graph, zoom: Zoom, look_of: impl Fn(Part) -> Appearance) -> String {
     let layout = Layout::new(graph, zoom);
-    let mut viewport = Viewport {
-        area: Rect::new(0, 0, layout.width() as u16, layout.height() as u16),
-        ..Viewport::default()
-    };
+    let area = Rect::new(0, 0, layout.width() as u16, layout.height() as u16);
+    let mut viewport = Viewport { area, ..Viewport::default() };
     viewport.settle(&layout);
     let mut buffer = Buffer::empty(viewport.area);
     let theme = Theme { colours_on: None, ascii: false };
@@ -72,29 +67,20 @@ fn assert_readable(graph: &Graph, zoom: Zoom) {
         assert_eq!(boxed.get(&start), Some(&Part::Node(graph.edges[index].from)));
         assert_eq!(boxed.get(&end), Some(&Part::Node(graph.edges[index].to)));
         let before_end = edge.path[edge.path.len() - 2];
-        assert!(
-            before_end.x == end.x && (before_end.y - end.y).abs() >= 2,
-            "edge {index} has no room for its arrow"
-        );
+        let has_room = before_end.x == end.x && (before_end.y - end.y).abs() >= 2;
+        assert!(has_room, "edge {index} has no room for its arrow");
         let mut passes_label = false;
         for run in edge.path.windows(2) {
             let upright = run[0].x == run[1].x;
             assert!(upright != (run[0].y == run[1].y), "edge {index} has a slanted or empty run");
             for cell in
-                Bounds::between(run[0], run[1]).cells().filter(|&cell| cell != start && cell != end)
+                Bounds::between(run[0], run[1]).cells().filter(|&it| it != start && it != end)
             {
                 assert!(layout.bounds.contains(cell));
-                assert_eq!(
-                    lanes.insert((cell, upright), index),
-                    None,
-                    "edge {index} runs along another at {cell:?}"
-                );
+                let other = lanes.insert((cell, upright), index);
+                assert_eq!(other, None, "edge {index} runs along another at {cell:?}");
                 if let Some(&owner) = boxed.get(&cell) {
-                    assert_eq!(
-                        owner,
-                        Part::Edge(index),
-                        "edge {index} runs through something at {cell:?}"
-                    );
+                    assert_eq!(owner, Part::Edge(index), "an edge runs through it at {cell:?}");
                     assert!((edge.label.left + zoom.mark_width()..=edge.column).contains(&cell.x));
                     passes_label = true;
                 }
@@ -107,7 +93,9 @@ fn assert_readable(graph: &Graph, zoom: Zoom) {
     }
 }
 
-fn assert_reachable_by_keys(graph: &Graph) {
+fn assert_usable(graph: &Graph) {
+    Zoom::LARGEST_FIRST.into_iter().for_each(|zoom| assert_readable(graph, zoom));
+    // The arrow keys reach everything.
     let layout = Layout::new(graph, Zoom::Compact);
     let mut reached: HashSet<Part> = layout.parts().take(1).collect();
     let mut frontier: Vec<Part> = layout.parts().take(1).collect();
@@ -125,10 +113,8 @@ fn any_graph() -> impl Strategy<Value = Graph> {
     let labels = ["", "all", "fields(词)", "status\nlocal_or_shuffle"];
     (1..14_usize).prop_flat_map(move |count| {
         let nodes = prop::collection::vec(prop::sample::select(names.to_vec()), count);
-        let edges = prop::collection::vec(
-            (0..count, 0..count, prop::sample::select(labels.to_vec())),
-            0..24,
-        );
+        let edge = (0..count, 0..count, prop::sample::select(labels.to_vec()));
+        let edges = prop::collection::vec(edge, 0..24);
         (nodes, edges).prop_map(|(nodes, edges)| graph(&nodes, &edges))
     })
 }
@@ -138,10 +124,7 @@ proptest! {
 
     #[test]
     fn nothing_overlaps_and_everything_can_be_selected(graph in any_graph()) {
-        for zoom in Zoom::LARGEST_FIRST {
-            assert_readable(&graph, zoom);
-        }
-        assert_reachable_by_keys(&graph);
+        assert_usable(&graph);
     }
 }
 
@@ -149,11 +132,7 @@ proptest! {
 fn sixty_components_with_cycles_stay_readable() {
     let tree = (1..60).map(|node| (node / 2, node));
     let shortcuts = (0..60).step_by(4).map(|node| (node, (node * 7 + 3) % 60));
-    let graph = numbered(60, tree.chain(shortcuts).chain([(59, 1), (40, 5), (9, 9)]));
-    for zoom in Zoom::LARGEST_FIRST {
-        assert_readable(&graph, zoom);
-    }
-    assert_reachable_by_keys(&graph);
+    assert_usable(&numbered(60, tree.chain(shortcuts).chain([(59, 1), (40, 5), (9, 9)])));
 }
 
 #[test]
@@ -162,76 +141,49 @@ fn edges_that_pass_many_layers_stay_readable_and_take_few_vertices() {
         let shortcuts = (1..count).flat_map(|node| [(0, node), (node, (node * 7 + 3) % count)]);
         numbered(count, (1..count).map(|node| (node - 1, node)).chain(shortcuts))
     };
-    for zoom in Zoom::LARGEST_FIRST {
-        assert_readable(&graph(32), zoom);
-    }
-    assert_reachable_by_keys(&graph(32));
+    assert_usable(&graph(32));
     assert!(Layers::new(&graph(600), Zoom::Snug).vertices.len() < 600 * 6);
 }
 
 #[test]
 fn a_thousand_components_make_a_drawing_of_linear_size() {
     let chain = numbered(1_000, (1..1_000).map(|node| (node - 1, node)));
-    let mesh = numbered(
-        1_000,
-        (10..1_000)
-            .flat_map(|node| [(node - 10, node), (node / 10 * 10 - 1 - node * 3 % 10, node)]),
-    );
-    for graph in [chain, mesh] {
-        assert!(
-            Layers::new(&graph, Zoom::Snug).vertices.len() <= graph.nodes.len() + graph.edges.len()
-        );
+    let inputs = |node: usize| [(node - 10, node), (node / 10 * 10 - 1 - node * 3 % 10, node)];
+    for graph in [chain, numbered(1_000, (10..1_000).flat_map(inputs))] {
+        let vertices = Layers::new(&graph, Zoom::Snug).vertices.len();
+        assert!(vertices <= graph.nodes.len() + graph.edges.len());
         let layout = Layout::new(&graph, Zoom::Snug);
-        assert!(
-            layout.width() * layout.height() < 1_000 * 1_500,
-            "{} by {}",
-            layout.width(),
-            layout.height()
-        );
+        assert!(layout.width() * layout.height() < 1_000 * 1_500, "{:?}", layout.bounds);
     }
 }
 
 #[test]
 fn a_split_fans_out() {
     let names = ["Source: numbers", "split", "Map", "Map", "low", "high"];
-    let edges = [
-        (0, 1, ""),
-        (1, 2, "select(min)"),
-        (1, 3, "select(max)"),
-        (2, 4, "REBALANCE"),
-        (3, 5, "HASH(v)"),
-    ];
+    let selections = [(0, 1, ""), (1, 2, "select(min)"), (1, 3, "select(max)")];
+    let edges = [&selections[..], &[(2, 4, "REBALANCE"), (3, 5, "HASH(v)")]].concat();
     insta::assert_snapshot!(draw_every_zoom(&graph(&names, &edges)));
 }
 
 #[test]
 fn back_edges_self_loops_and_wide_names_are_drawn() {
-    let edges = [
-        (0, 1, "shuffle"),
-        (1, 2, "fields(词)"),
-        (2, 1, "retry\nshuffle"),
-        (2, 2, "again"),
-        (2, 3, "global"),
-    ];
+    let cycle = [(0, 1, "shuffle"), (1, 2, "fields(词)"), (2, 1, "retry\nshuffle")];
+    let edges = [&cycle[..], &[(2, 2, "again"), (2, 3, "global")]].concat();
     insta::assert_snapshot!(draw_every_zoom(&graph(&["句子", "分词", "计数器", "sink"], &edges)));
 }
 
 #[test]
 fn six_edges_reach_one_bolt_from_a_chain_of_thirteen() {
-    let graph = numbered(
-        13,
-        (1..13).map(|node| (node - 1, node)).chain([2, 4, 5, 7, 9].map(|node| (node, 12))),
-    );
+    let shortcuts = [2, 4, 5, 7, 9].map(|node| (node, 12));
+    let graph = numbered(13, (1..13).map(|node| (node - 1, node)).chain(shortcuts));
     assert_readable(&graph, Zoom::Snug);
     insta::assert_snapshot!(draw(&graph, Zoom::Snug, |_| Appearance::default()));
 }
 
 #[test]
 fn marks_need_no_colour_and_no_new_layout() {
-    let graph = graph(
-        &["source", "parse", "store", "audit"],
-        &[(0, 1, "shuffle"), (1, 2, "shuffle"), (2, 3, "none")],
-    );
+    let edges = [(0, 1, "shuffle"), (1, 2, "shuffle"), (2, 3, "none")];
+    let graph = graph(&["source", "parse", "store", "audit"], &edges);
     let plain = Appearance::default();
     insta::assert_snapshot!(draw(&graph, Zoom::Roomy, |part| match part {
         Part::Node(0) => Appearance { breakpoint: true, ..plain },

@@ -1,12 +1,13 @@
 //! The tabs under the graphs. Each turns the debugger's state into a [`Panel`].
 
-mod findings;
 mod lists;
 mod state;
 mod tasks;
 mod translation;
 mod tree;
 mod tuples;
+
+use strum::VariantArray;
 
 use super::panel::{Note, Panel};
 use super::sides::{Side, Sides, search_order};
@@ -16,9 +17,9 @@ use crate::debugger::{Current, Debugger, Heading, Position};
 use crate::plan::{NodeIx, Plan, TaskIx};
 use crate::topology::{Finding, Severity, TupleId};
 
-pub(super) use findings::listed as listed_findings;
+pub(super) use lists::listed as listed_findings;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, VariantArray, strum::IntoStaticStr)]
 pub(super) enum Tab {
     #[default]
     Tuples,
@@ -28,20 +29,8 @@ pub(super) enum Tab {
     Findings,
     Log,
     Translation,
+    #[strum(serialize = "Breaks")]
     Breakpoints,
-}
-
-impl Tab {
-    pub(super) const ALL: [(Self, &str); 8] = [
-        (Self::Tuples, "Tuples"),
-        (Self::Tasks, "Tasks"),
-        (Self::Tree, "Tree"),
-        (Self::State, "State"),
-        (Self::Findings, "Findings"),
-        (Self::Log, "Log"),
-        (Self::Translation, "Translation"),
-        (Self::Breakpoints, "Breaks"),
-    ];
 }
 
 /// What a row stands for.
@@ -52,33 +41,25 @@ pub(super) enum Subject {
     /// A position in the list of findings.
     Finding(usize),
     /// A position in the log, and the step that wrote there.
-    Log {
-        line: usize,
-        step: u64,
-    },
-    Visit {
-        sweep: usize,
-        component: usize,
-        translated: bool,
-    },
-    Breakpoint {
-        number: u32,
-        enabled: bool,
-    },
+    Log(usize, u64),
+    /// A component, and whether this visit translates it.
+    Visit(usize, bool),
+    /// Its number, and whether it is on.
+    Breakpoint(u32, bool),
 }
 
 /// Everything that a tab may show.
 #[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
-    pub(super) debugger: &'a Debugger,
-    pub(super) sides: &'a Sides,
-    pub(super) position: Position,
-    pub(super) current: &'a Current,
-    pub(super) findings: &'a [Finding],
+    pub debugger: &'a Debugger,
+    pub sides: &'a Sides,
+    pub position: Position,
+    pub current: &'a Current,
+    pub findings: &'a [Finding],
     /// The tuple whose tree is wanted.
-    pub(super) tuple: Option<TupleId>,
+    pub tuple: Option<TupleId>,
     /// The finding whose cause is the current step.
-    pub(super) explained: Option<&'a Finding>,
+    pub explained: Option<&'a Finding>,
 }
 
 impl Context<'_> {
@@ -93,29 +74,25 @@ impl Context<'_> {
 
 #[derive(Default)]
 pub(super) struct Inspector {
-    pub(super) tab: Tab,
-    pub(super) panel: Panel<Subject>,
-    pub(super) filter: String,
+    pub tab: Tab,
+    pub panel: Panel<Subject>,
+    pub filter: String,
 }
 
 impl Inspector {
-    pub(super) fn show(&mut self, tab: Tab) {
-        *self = Self { tab, ..Self::default() };
-    }
-
-    pub(super) fn subject(&self) -> Option<Subject> {
+    pub fn subject(&self) -> Option<Subject> {
         self.panel.subject()
     }
 
     /// Builds the rows anew. The cursor goes to the row that matters most now.
-    pub(super) fn rebuild(&mut self, context: Context) {
+    pub fn rebuild(&mut self, context: Context) {
         let cursor = self.panel.cursor;
         self.panel = match self.tab {
             Tab::Tuples => tuples::panel(context, &self.filter),
             Tab::Tasks => tasks::panel(context),
             Tab::Tree => tree::panel(context),
             Tab::State => state::panel(context),
-            Tab::Findings => findings::panel(context),
+            Tab::Findings => lists::findings(context),
             Tab::Log => lists::log(context),
             Tab::Translation => translation::panel(context),
             Tab::Breakpoints => lists::breakpoints(context),
@@ -124,8 +101,8 @@ impl Inspector {
             self.panel.rows.retain(|row| row.mentions(&self.filter));
         }
         if !self.filter.is_empty() {
-            let outcome =
-                format!("{} ({} match; esc shows all)", self.filter, self.panel.rows.len());
+            let (filter, count) = (&self.filter, self.panel.rows.len());
+            let outcome = format!("{filter} ({count} match; esc shows all)");
             self.panel.heading.push(Note::new(Tone::Warning, "filter", outcome));
         }
         let last = self.panel.rows.len().saturating_sub(1);
@@ -158,36 +135,36 @@ impl Inspector {
     }
 
     /// Explains the row under the cursor.
-    pub(super) fn annotate(&mut self, context: Context) {
+    pub fn annotate(&mut self, context: Context) {
         self.panel.notes = match (self.tab, self.subject()) {
             (Tab::Tree, Some(Subject::Tuple(tuple))) => tree::notes(context, tuple),
             (_, Some(Subject::Tuple(tuple))) => tuples::notes(context, tuple),
             (Tab::Tasks, Some(Subject::Task(task))) => tasks::notes(context, task),
-            (_, Some(Subject::Finding(finding))) => findings::notes(context, finding),
-            (_, Some(Subject::Log { line, .. })) => lists::log_notes(context, line),
-            (_, Some(Subject::Visit { component, .. })) => translation::notes(context, component),
+            (_, Some(Subject::Finding(finding))) => lists::finding_notes(context, finding),
+            (_, Some(Subject::Log(line, _))) => lists::log_notes(context, line),
+            (_, Some(Subject::Visit(component, _))) => translation::notes(context, component),
             _ => Vec::new(),
         };
     }
 
     /// For each component, whether the translation has reached it at the cursor.
-    pub(super) fn translated(&self, components: usize) -> Vec<bool> {
+    pub fn translated(&self, components: usize) -> Vec<bool> {
         let mut reached = vec![false; components];
         for row in self.panel.rows.iter().take(self.panel.cursor.row + 1) {
-            if let Subject::Visit { component, translated, .. } = row.subject {
+            if let Subject::Visit(component, translated) = row.subject {
                 reached[component] = translated;
             }
         }
         reached
     }
 
-    pub(super) fn select(&mut self, subject: Subject) {
+    pub fn select(&mut self, subject: Subject) {
         if let Some(row) = self.panel.rows.iter().position(|row| row.subject == subject) {
             self.panel.move_to(row);
         }
     }
 
-    pub(super) fn search(&mut self, wanted: &str, heading: Heading) -> bool {
+    pub fn search(&mut self, wanted: &str, heading: Heading) -> bool {
         let rows = &self.panel.rows;
         let found = search_order(self.panel.cursor.row, rows.len(), heading)
             .find(|&row| rows[row].mentions(wanted));
@@ -205,9 +182,8 @@ pub(super) fn severity_tone(severity: Severity) -> Tone {
 
 /// A task's id, or its name if it is one of Flink's maps and merges, which have no ids.
 fn task_label(plan: &Plan, task: TaskIx) -> String {
-    plan.tasks[task]
-        .id
-        .map_or_else(|| plan.nodes[plan.tasks[task].node].name.clone(), |id| id.to_string())
+    let task = &plan.tasks[task];
+    task.id.map_or_else(|| plan.nodes[task.node].name.clone(), |id| id.to_string())
 }
 
 /// Such as `counter 3`. A long name is cut, so that the id still shows.

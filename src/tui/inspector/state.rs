@@ -2,9 +2,9 @@
 
 use super::{Context, Subject, task_label};
 use crate::analysis::show;
-use crate::debugger::StateView;
 use crate::plan::{Node, NodeIx, Role};
-use crate::tui::panel::{Cell, Column, Note, Panel, Row};
+use crate::tui::panel::Fit::{Cut, Number};
+use crate::tui::panel::{Cell, Note, Panel, Row};
 use crate::tui::text;
 use crate::tui::theme::Tone;
 
@@ -13,28 +13,18 @@ const MOST_ROWS: usize = 5_000;
 
 pub(super) fn panel(context: Context) -> Panel<Subject> {
     let node = &context.plan().nodes[NodeIx::new(context.sides.component())];
-    let columns = vec![
-        Column::number("task"),
-        Column::text("key"),
-        Column::text("value"),
-        Column::text("last change"),
-    ];
-    let mut panel = Panel { heading: heading(context, node), columns, ..Panel::default() };
+    let columns = [(Number, "task"), (Cut, "key"), (Cut, "value"), (Cut, "last change")];
+    let mut panel = Panel { heading: heading(context, node), ..Panel::table(&columns, []) };
     let mut absence = "It has no state at this step.";
-    let states: Vec<_> =
-        node.tasks.clone().map(|task| (task, context.debugger.state(task))).collect();
-    let changed_at = |state: &StateView| {
-        if let StateView::Rows { changed_at, .. } = state { *changed_at } else { None }
-    };
-    let latest = states.iter().filter_map(|(_, state)| changed_at(state)).max();
-    for (task, state) in states {
-        let (rows, changed_at) = match state {
-            StateView::Rows { rows, changed_at } => (rows, changed_at),
-            StateView::Unavailable(reason) => {
-                absence = reason;
-                continue;
-            }
-        };
+    let mut states = Vec::new();
+    for task in node.tasks.clone() {
+        match context.debugger.state(task) {
+            Ok(state) => states.push((task, state.rows, state.changed_at)),
+            Err(reason) => absence = reason,
+        }
+    }
+    let latest = states.iter().filter_map(|&(.., changed_at)| changed_at).max();
+    for (task, rows, changed_at) in states {
         for row in rows.into_iter().take(MOST_ROWS.div_ceil(node.tasks.len())) {
             let change = match (row.was.as_deref(), changed_at) {
                 (Some(was), Some(step)) => format!("● was {was} before step {step}"),

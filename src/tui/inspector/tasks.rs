@@ -1,9 +1,12 @@
 //! Every task with its id on both sides, its load, and what it waits for.
 
+use itertools::Itertools;
+
 use super::{Context, Subject};
 use crate::analysis::show;
 use crate::plan::{Diagram, TaskIx};
-use crate::tui::panel::{Cell, Column, Note, Panel, Row};
+use crate::tui::panel::Fit::{Cut, Number, Whole};
+use crate::tui::panel::{Cell, Note, Panel, Row};
 use crate::tui::sides::Side;
 use crate::tui::text;
 use crate::tui::theme::Tone;
@@ -17,14 +20,14 @@ const MOST_EXPLAINED: usize = 200;
 const MOST_LISTED: usize = 12;
 
 pub(super) fn panel(context: Context) -> Panel<Subject> {
-    let mut columns =
-        Side::BOTH.map(|side| Column::number(context.sides[side].diagram.runtime.name())).to_vec();
-    columns.push(Column::whole("component"));
-    columns.extend(["worker", "in", "out", "ack", "fail", "queue"].map(Column::number));
-    columns.extend([Column::whole("load"), Column::text("why")]);
+    let runtimes = context.sides.runtimes();
+    let mut columns = runtimes.map(|runtime| (Number, runtime.name())).to_vec();
+    columns.push((Whole, "component"));
+    columns.extend(["worker", "in", "out", "ack", "fail", "queue"].map(|title| (Number, title)));
+    columns.extend([(Whole, "load"), (Cut, "why")]);
     let plan = context.plan();
     let tasks = plan.nodes.iter().flat_map(|node| node.tasks.clone());
-    Panel::table(columns, tasks.map(|task| row(context, task)))
+    Panel::table(&columns, tasks.map(|task| row(context, task)))
 }
 
 fn row(context: Context, task: TaskIx) -> Row<Subject> {
@@ -64,12 +67,10 @@ fn row(context: Context, task: TaskIx) -> Row<Subject> {
 pub(super) fn notes(context: Context, task: TaskIx) -> Vec<Note> {
     let mut notes = vec![Note::new(Tone::Accent, "why", context.debugger.why(task))];
     notes.extend(gauges(context, task));
-    if context.plan().topology.components.len() > MOST_LISTED {
-        return notes;
+    if context.plan().topology.components.len() <= MOST_LISTED {
+        let panes = Side::BOTH.map(|side| &context.sides[side]);
+        notes.extend(panes.map(|it| Note::new(Tone::Muted, it.title(), id_table(&it.diagram))));
     }
-    notes.extend(Side::BOTH.map(|side| {
-        Note::new(Tone::Muted, context.sides[side].title(), id_table(&context.sides[side].diagram))
-    }));
     notes
 }
 
@@ -82,20 +83,17 @@ fn gauges(context: Context, task: TaskIx) -> Option<Note> {
         (busy, format!("{} in calls", show::duration(busy))),
         (shut, format!("pending gate shut for {}", show::duration(shut))),
     ];
-    let nonzero: Vec<String> =
-        gauges.into_iter().filter(|(amount, _)| *amount > 0).map(|(_, gauge)| gauge).collect();
-    (!nonzero.is_empty()).then(|| Note::new(Tone::Muted, "so far", nonzero.join(" · ")))
+    let nonzero = gauges.iter().filter(|it| it.0 > 0).map(|it| &it.1).join(" · ");
+    (!nonzero.is_empty()).then(|| Note::new(Tone::Muted, "so far", nonzero))
 }
 
 /// Such as `source 1–2, counter 3–4`.
 fn id_table(diagram: &Diagram) -> String {
     let tables = diagram.tables.component_to_sorted_tasks.iter();
-    let mut blocks =
-        Vec::from_iter(tables.filter_map(|(name, ids)| Some((ids.first()?, ids.last()?, name))));
-    blocks.sort();
+    let blocks = tables.filter_map(|(name, ids)| Some((ids.first()?, ids.last()?, name)));
     let block = |(first, last, name)| match first == last {
         true => format!("{name} {first}"),
         false => format!("{name} {first}–{last}"),
     };
-    blocks.into_iter().map(block).collect::<Vec<_>>().join(", ")
+    blocks.sorted().map(block).join(", ")
 }

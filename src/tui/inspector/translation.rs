@@ -1,8 +1,11 @@
 //! The translation to Flink, one visit to a component at a time.
 
+use itertools::Itertools;
+
 use super::{Context, Subject};
 use crate::plan::{Diagram, Shape, Visit};
-use crate::tui::panel::{Cell, Column, Note, Panel, Row};
+use crate::tui::panel::Fit::{Cut, Number};
+use crate::tui::panel::{Cell, Note, Panel, Row};
 use crate::tui::sides::Side;
 use crate::tui::theme::Tone;
 
@@ -22,18 +25,17 @@ pub(super) fn panel(context: Context) -> Panel<Subject> {
             Cell::new(Tone::Strong, &context.plan().topology.components[component].id),
             outcome(diagram, &visit),
         ];
-        Row { subject: Subject::Visit { sweep, component, translated }, cells }
+        Row { subject: Subject::Visit(component, translated), cells }
     });
-    let columns = vec![Column::number("sweep"), Column::text("component"), Column::text("")];
+    let table = Panel::table(&[(Number, "sweep"), (Cut, "component"), (Cut, "")], rows);
     let rule = "Spouts come first. Each sweep then takes the bolts whose inputs exist.";
-    Panel { columns, rows: rows.collect(), ..Panel::saying(rule) }
+    Panel { heading: vec![Note::hint(rule)], ..table }
 }
 
 fn outcome(diagram: &Diagram, visit: &Visit) -> Cell {
     if !visit.waits_for.is_empty() {
-        let inputs: Vec<String> =
-            visit.waits_for.iter().map(|&input| diagram.input_label(input)).collect();
-        return Cell::new(Tone::Warning, format!("waits for {}", inputs.join(", ")));
+        let inputs = visit.waits_for.iter().map(|&input| diagram.input_label(input)).join(", ");
+        return Cell::new(Tone::Warning, format!("waits for {inputs}"));
     }
     let mut outcome = "translated".to_owned();
     for (shape, noun) in [(Shape::Merge, "merge"), (Shape::Split, "split"), (Shape::Map, "map")] {

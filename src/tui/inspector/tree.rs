@@ -6,7 +6,8 @@ use crate::analysis::{MessageRecord, Stage, TreeRow, show};
 use crate::engine::Outcome;
 use crate::topology::TupleId;
 use crate::tui::keys::{Action, name_of};
-use crate::tui::panel::{Cell, Column, Note, Panel, Row};
+use crate::tui::panel::Fit::{Cut, Number, Whole};
+use crate::tui::panel::{Cell, Note, Panel, Row};
 use crate::tui::theme::Tone;
 
 /// A tuple anchored to a whole batch belongs to more messages than anyone would read.
@@ -34,16 +35,16 @@ pub(super) fn panel(context: Context) -> Panel<Subject> {
         1..=MOST_MESSAGES => None,
         count => Some(Note::hint(format!("and {} more messages", count - MOST_MESSAGES))),
     });
-    let columns = vec![
-        Column::text("receiver"),
-        Column::text("values"),
-        Column::whole("status"),
-        Column::number("waited"),
-        Column::number("ran"),
+    let columns = [
+        (Cut, "receiver"),
+        (Cut, "values"),
+        (Whole, "status"),
+        (Number, "waited"),
+        (Number, "ran"),
     ];
     let rows = tree.rows.iter().zip(branches(&tree.rows));
-    let rows = rows.map(|(row, branch)| tuple_row(context, row, &branch)).collect();
-    Panel { heading, columns, rows, least_rows: 7, ..Panel::default() }
+    let rows = rows.map(|(row, branch)| tuple_row(context, row, &branch));
+    Panel { heading, least_rows: 7, ..Panel::table(&columns, rows) }
 }
 
 fn message_notes(context: Context, message: &MessageRecord) -> Vec<Note> {
@@ -134,8 +135,6 @@ fn branches(rows: &[TreeRow]) -> Vec<String> {
 
 pub(super) fn notes(context: Context, id: TupleId) -> Vec<Note> {
     let Some(tuple) = context.debugger.trees().tuple(id) else { return Vec::new() };
-    let mut notes =
-        vec![Note::new(Tone::Muted, "tuple", named_values(context, tuple.stream, &tuple.values))];
-    notes.extend(tuples::notes(context, id));
-    notes
+    let values = named_values(context, tuple.stream, &tuple.values);
+    [vec![Note::new(Tone::Muted, "tuple", values)], tuples::notes(context, id)].concat()
 }

@@ -1,13 +1,15 @@
 //! The tuples of the selected edge or component.
 
+use itertools::Itertools;
+
 use super::{Context, Subject, task_label};
 use crate::analysis::{Stage, show};
 use crate::debugger::TupleRow;
-use crate::plan::{Diagram, EdgeIx, KeyDestination, Mark, Part, Shape, StreamIx};
+use crate::plan::{EdgeIx, KeyDestination, Mark, Part, Shape, StreamIx};
 use crate::topology::{TupleId, Value};
 use crate::tui::keys::{Action, name_of};
-use crate::tui::pane::Pane;
-use crate::tui::panel::{Cell, Column, Note, Panel, Row};
+use crate::tui::panel::Fit::{Cut, Number, Whole};
+use crate::tui::panel::{Cell, Note, Panel, Row};
 use crate::tui::text;
 use crate::tui::theme::Tone;
 
@@ -21,13 +23,13 @@ pub(super) fn panel(context: Context, filter: &str) -> Panel<Subject> {
     if tuples.is_empty() {
         panel.heading.extend(empty_hint(context, &edges));
         if context.position.step == 0 {
-            panel.heading.extend(super::findings::initial_notes(context));
+            panel.heading.extend(super::lists::initial_notes(context));
         }
         return panel;
     }
     if !filter.is_empty() {
         match context.debugger.filter(filter) {
-            Ok(filter) => tuples.retain(|tuple| filter.matches(tuple)),
+            Ok(filter) => tuples.retain(|tuple| filter(tuple)),
             Err(error) => panel.heading.push(Note::new(Tone::Error, "error", error.to_string())),
         }
     }
@@ -37,37 +39,40 @@ pub(super) fn panel(context: Context, filter: &str) -> Panel<Subject> {
     let has_fields = |it: &TupleRow| it.stream == first.stream && it.values.len() == fields.len();
     let by_field = fields.len() <= MOST_FIELD_COLUMNS && tuples.iter().all(has_fields);
     let other = &context.sides[context.running().other()];
-    let landings: Vec<String> =
-        tuples.iter().map(|tuple| short_landing(context, &other.diagram, tuple)).collect();
-    let has_landings = landings.iter().any(|landing| !landing.is_empty());
+    let landing = |tuple| match destination(context, tuple) {
+        Some(KeyDestination::Keyed { task: Some(task), .. }) => format!("→ {task}"),
+        Some(KeyDestination::Keyed { task: None, .. }) => "throws".to_owned(),
+        Some(KeyDestination::Anywhere { subtasks }) => format!("→ any of {subtasks}"),
+        None => String::new(),
+    };
+    let landings: Vec<String> = tuples.iter().map(landing).collect();
+    let on_other = format!("on {}", other.title());
 
-    panel.columns = vec![Column::number("step"), Column::whole("task")];
-    panel.columns.extend(if by_field {
-        fields.iter().map(Column::text).collect()
-    } else {
-        vec![Column::text("values")]
-    });
-    panel.columns.push(Column::whole("status"));
-    panel.columns.extend(has_landings.then(|| Column::text(format!("on {}", other.title()))));
+    let mut columns = vec![(Number, "step"), (Whole, "task")];
+    match by_field {
+        true => columns.extend(fields.iter().map(|field| (Cut, field.as_str()))),
+        false => columns.push((Cut, "values")),
+    }
+    columns.push((Whole, "status"));
+    columns.extend(landings.iter().any(|it| !it.is_empty()).then_some((Cut, &*on_other)));
+    panel = Panel { heading: panel.heading, ..Panel::table(&columns, []) };
     for (tuple, landing) in tuples.iter().zip(landings) {
         let [from, to] = [tuple.from, tuple.to].map(|task| task_label(context.plan(), task));
         let route = format!("{from} → {to}");
         let mut cells = vec![Cell::new(Tone::Muted, tuple.step.to_string()), Cell::plain(route)];
         if by_field {
-            cells
-                .extend(tuple.values.iter().map(|value| Cell::new(Tone::Value, value.to_string())));
+            cells.extend(tuple.values.iter().map(|it| Cell::new(Tone::Value, it.to_string())));
         } else {
             cells.push(Cell::new(Tone::Value, named_values(context, tuple.stream, &tuple.values)));
         }
-        cells.push(stage_cell(tuple.stage));
-        cells.extend(has_landings.then(|| Cell::new(Tone::Muted, landing)));
+        cells.extend([stage_cell(tuple.stage), Cell::new(Tone::Muted, landing)]);
         panel.rows.push(Row { subject: Subject::Tuple(tuple.id), cells });
     }
     panel
 }
 
 fn heading(context: Context, edges: &[EdgeIx]) -> Vec<Note> {
-    let (pane, part) = (&context.sides[context.sides.side()], context.sides.selected());
+    let (pane, part) = (&context.sides[context.sides.side], context.sides.selected);
     let traffic = edges.iter().map(|&edge| context.debugger.traffic(edge));
     let (sent, queued) =
         traffic.fold((0, 0), |(sent, queued), edge| (sent + edge.sent, queued + edge.queued));
@@ -90,7 +95,7 @@ fn heading(context: Context, edges: &[EdgeIx]) -> Vec<Note> {
     };
     let mut facts =
         vec![about, format!("{} {verb}, {} queued", text::count(sent), text::count(queued))];
-    if context.sides.side() != context.running() {
+    if context.sides.side != context.running() {
         facts.push(format!("as run on {}", context.sides[context.running()].title()));
     }
     facts.retain(|fact| !fact.is_empty());
@@ -107,44 +112,34 @@ fn heading(context: Context, edges: &[EdgeIx]) -> Vec<Note> {
 fn empty_hint(context: Context, edges: &[EdgeIx]) -> Option<Note> {
     let (play, step, run) =
         (name_of(Action::Play), name_of(Action::STEP), name_of(Action::SwitchSide));
-    let pane = &context.sides[context.sides.side()];
+    let pane = &context.sides[context.sides.side];
     Some(Note::hint(match context.position.step {
         0 if !edges.is_empty() => {
             let description = text::one_line(&context.debugger.scenario().description);
             format!("Press {play} to play or {step} to step. {description}")
         }
         _ if !edges.is_empty() => "No tuple has come this way yet.".to_owned(),
-        _ if context.sides.side() != context.running() && pane.diagram.refusals.is_empty() => {
+        _ if context.sides.side != context.running() && pane.diagram.refusals.is_empty() => {
             format!("Only {} has this part. Press {run} to run that side.", pane.title())
         }
         _ => return None,
     }))
 }
 
-fn short_landing(context: Context, diagram: &Diagram, tuple: &TupleRow) -> String {
-    let subscription = context.debugger.subscription(tuple.stream, tuple.edge);
-    match subscription.and_then(|subscription| diagram.key_destination(subscription, &tuple.values))
-    {
-        Some(KeyDestination::Keyed { task: Some(task), .. }) => format!("→ {task}"),
-        Some(KeyDestination::Keyed { task: None, .. }) => "throws".to_owned(),
-        Some(KeyDestination::Anywhere { subtasks }) => format!("→ any of {subtasks}"),
-        None => String::new(),
-    }
+/// Where a tuple would go on the side that does not run.
+fn destination(context: Context, tuple: &TupleRow) -> Option<KeyDestination> {
+    let subscription = context.debugger.subscription(tuple.stream, tuple.edge)?;
+    context.sides[context.running().other()].diagram.key_destination(subscription, &tuple.values)
 }
 
 /// The working of a tuple's route, on the running side and on the other.
 pub(super) fn notes(context: Context, id: TupleId) -> Vec<Note> {
-    let (running, other) =
-        (&context.sides[context.running()], &context.sides[context.running().other()]);
     let Some(tuple) = context.debugger.tuple(id) else { return Vec::new() };
-    let subscription = context.debugger.subscription(tuple.stream, tuple.edge);
-    let landing = subscription.and_then(|it| other.diagram.key_destination(it, &tuple.values));
-    let workings =
-        [(running, context.debugger.routing(&tuple)), (other, landing.map(|it| it.to_string()))];
-    let note = |(pane, working): (&Pane, Option<String>)| {
-        Some(Note::new(Tone::Muted, pane.title(), working?))
-    };
-    workings.into_iter().filter_map(note).collect()
+    let note = |side, working| Note::new(Tone::Muted, context.sides[side].title(), working);
+    let here = context.debugger.routing(&tuple).map(|it| note(context.running(), it));
+    let there =
+        destination(context, &tuple).map(|it| note(context.running().other(), it.to_string()));
+    here.into_iter().chain(there).collect()
 }
 
 /// Such as `word: "dog", count: 1`.
@@ -153,8 +148,7 @@ pub(super) fn named_values(context: Context, stream: StreamIx, values: &[Value])
     if fields.len() != values.len() || fields.is_empty() {
         return show::row(values);
     }
-    let named = fields.iter().zip(values).map(|(field, value)| format!("{field}: {value}"));
-    named.collect::<Vec<_>>().join(", ")
+    fields.iter().zip(values).map(|(field, value)| format!("{field}: {value}")).join(", ")
 }
 
 pub(super) fn stage_cell(stage: Stage) -> Cell {

@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use strum::VariantArray;
+
 use super::{STEPS_PER_SECOND, Session};
 use crate::debugger::{Command, Heading, MarkKind, Place, StepFilter};
 use crate::engine::Experiment;
@@ -9,7 +11,7 @@ use crate::plan::{IxRange, Mark, Part, Runtime, TaskIx};
 use crate::topology::TupleId;
 use crate::tui::app::AppAction;
 use crate::tui::graph::{Direction, Zoom};
-use crate::tui::inspector::{Subject, Tab};
+use crate::tui::inspector::{Inspector, Subject, Tab};
 use crate::tui::keys::{Action, name_of};
 use crate::tui::prompt::{Prompt, Purpose};
 use crate::tui::sides::Side;
@@ -32,7 +34,7 @@ impl Session {
             Action::Continue(heading) => self.execute(Command::Continue(heading)),
             Action::Step(heading) => self.step(heading, StepFilter::Any),
             Action::StepHere(heading) => self.step(heading, self.selected_steps()),
-            Action::FollowMessage(heading) => self.follow_message(heading),
+            Action::Follow(heading) => self.follow_message(heading),
             Action::ToStart => self.execute(Command::Goto(0)),
             Action::ToNewest => self.execute(Command::Newest),
             Action::SkipAckers => self.start(Command::SkipAckers(!self.debugger.skips_ackers)),
@@ -41,14 +43,10 @@ impl Session {
             Action::Break => self.toggle_breakpoint(),
             Action::BreakIf => self.ask(format!("break {} if input.", self.selected_place())),
             Action::Inject => self.ask(format!("inject {} [", self.selected_place())),
-            Action::FailTuple => {
-                self.experiment_on_tuple(|task, tuple| Experiment::Fail { task, tuple })
-            }
-            Action::DropTuple => {
-                self.experiment_on_tuple(|task, tuple| Experiment::Drop { task, tuple })
-            }
+            Action::FailTuple => self.remove_tuple(|task, tuple| Experiment::Fail { task, tuple }),
+            Action::DropTuple => self.remove_tuple(|task, tuple| Experiment::Drop { task, tuple }),
             Action::Hold => self.ask_to_hold(),
-            Action::Crash => self.ask(format!("crash {}", self.selected_task_or_component())),
+            Action::Crash => self.ask(format!("crash {}", self.selected_tasks())),
             Action::Move(_) | Action::Page(_) | Action::Farthest(_) | Action::Pan(_) => {
                 self.navigate(action)
             }
@@ -60,7 +58,7 @@ impl Session {
             Action::Zoom => self.zoom(),
             Action::Enlarge => self.enlarged = !self.enlarged,
             Action::Search => self.prompt = Some(Prompt::new(Purpose::Search, "")),
-            Action::NextMatch(heading) => self.find(heading),
+            Action::Find(heading) => self.find(heading),
             Action::Filter => {
                 self.prompt = Some(Prompt::new(Purpose::Filter, &self.inspector.filter))
             }
@@ -140,11 +138,12 @@ impl Session {
     fn selected_place(&self) -> Place {
         match self.focused_subject() {
             Some(Subject::Task(task)) => Place::task(&self.plan, task),
-            _ => Place::of(&self.sides[self.sides.side()].diagram, self.sides.selected()),
+            _ => Place::of(&self.sides[self.sides.side].diagram, self.sides.selected),
         }
     }
 
-    fn selected_task_or_component(&self) -> Place {
+    /// One task, or else a whole component.
+    fn selected_tasks(&self) -> Place {
         match self.focused_subject() {
             Some(Subject::Task(task)) => Place::task(&self.plan, task),
             _ => Place::of(&self.sides[Side::Storm].diagram, Part::Node(self.sides.component())),
@@ -153,7 +152,7 @@ impl Session {
 
     fn toggle_breakpoint(&mut self) {
         self.start(match self.focused_subject() {
-            Some(Subject::Breakpoint { number, .. }) => Command::Delete(Some(number)),
+            Some(Subject::Breakpoint(number, _)) => Command::Delete(Some(number)),
             _ => Command::Toggle(self.selected_place()),
         });
     }
@@ -161,10 +160,10 @@ impl Session {
     fn ask_to_hold(&mut self) {
         let is_spout = self.plan.topology.components[self.sides.component()].is_spout();
         let verb = if is_spout { "deactivate" } else { "hold" };
-        self.ask(format!("{verb} {} 1m", self.selected_task_or_component()));
+        self.ask(format!("{verb} {} 1m", self.selected_tasks()));
     }
 
-    fn experiment_on_tuple(&mut self, experiment: fn(TaskIx, TupleId) -> Experiment) {
+    fn remove_tuple(&mut self, experiment: fn(TaskIx, TupleId) -> Experiment) {
         let tuple = match self.inspector.subject() {
             Some(Subject::Tuple(tuple)) => self.debugger.tuple(tuple),
             _ => None,
@@ -217,13 +216,13 @@ impl Session {
     }
 
     pub(super) fn navigate(&mut self, action: Action) {
-        let side = self.sides.side();
+        let side = self.sides.side;
         match action {
             Action::Move(direction @ (Direction::Left | Direction::Right)) if self.in_inspector => {
-                let distance = if direction == Direction::Right { 1 } else { Tab::ALL.len() - 1 };
-                self.open_tab(
-                    Tab::ALL[(self.inspector.tab as usize + distance) % Tab::ALL.len()].0,
-                );
+                let distance =
+                    if direction == Direction::Right { 1 } else { Tab::VARIANTS.len() - 1 };
+                let at = self.inspector.tab as usize + distance;
+                self.open_tab(Tab::VARIANTS[at % Tab::VARIANTS.len()]);
             }
             _ if self.in_inspector => {
                 self.inspector.panel.navigate(action);
@@ -244,7 +243,7 @@ impl Session {
 
     /// Moves the focus on by `distance` among Storm, Flink and the inspector.
     fn cycle_panes(&mut self, distance: usize) {
-        let now = if self.in_inspector { 2 } else { self.sides.side() as usize };
+        let now = if self.in_inspector { 2 } else { self.sides.side as usize };
         let side = Side::BOTH.get((now + distance) % 3);
         self.focus_inspector(side.is_none());
         if let Some(&side) = side {
@@ -269,8 +268,7 @@ impl Session {
         }
         match (self.inspector.tab, self.inspector.subject()) {
             (Tab::Tree, Some(Subject::Tuple(tuple))) => {
-                let hop = self.debugger.trees().tuple(tuple).map(|tuple| tuple.hop);
-                if let Some(hop) = hop {
+                if let Some(hop) = self.debugger.trees().tuple(tuple).map(|tuple| tuple.hop) {
                     (self.tuple, self.tuple_is_pinned) = (Some(tuple), true);
                     self.execute(Command::Goto(hop.executed.unwrap_or(hop.sent).step));
                 }
@@ -282,11 +280,9 @@ impl Session {
             }
             (_, Some(Subject::Finding(_))) => self
                 .say(Tone::Accent, "This finding comes from the topology itself, not from a step."),
-            (_, Some(Subject::Log { step, .. })) => self.execute(Command::Goto(step)),
-            (_, Some(Subject::Breakpoint { number, enabled })) => {
-                self.start(Command::Enable(number, !enabled))
-            }
-            (_, Some(Subject::Visit { .. })) => self.navigate(Action::Move(Direction::Down)),
+            (_, Some(Subject::Log(_, step))) => self.execute(Command::Goto(step)),
+            (_, Some(Subject::Breakpoint(number, on))) => self.start(Command::Enable(number, !on)),
+            (_, Some(Subject::Visit(..))) => self.navigate(Action::Move(Direction::Down)),
             _ => {}
         }
     }
@@ -307,7 +303,7 @@ impl Session {
         } else if self.in_inspector {
             self.focus_inspector(false);
         } else {
-            self.inspector.show(Tab::Tuples);
+            self.inspector = Inspector::default();
             self.rebuild_inspector();
         }
     }

@@ -1,5 +1,6 @@
 //! The single rows of a session: header, timeline, status and footer.
 
+use itertools::Itertools;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 
@@ -25,13 +26,10 @@ impl Session {
         let (position, theme) = (self.position, canvas.theme);
         let (state, tone) = self.state();
         let name = text::printable(self.plan.topology.name());
-        let driver = match position.threads {
-            Some(1) => "1 thread".to_owned(),
-            Some(threads) => format!("{threads} threads"),
-            None => match self.debugger.schedule() {
-                Schedule { seed, scheduler: Scheduler::Uniform } => format!("seed {seed}"),
-                Schedule { seed, .. } => format!("seed {seed}, pct"),
-            },
+        let driver = match (position.threads, self.debugger.schedule()) {
+            (Some(threads), _) => show::counted(threads, "thread"),
+            (None, Schedule { seed, scheduler: Scheduler::Uniform }) => format!("seed {seed}"),
+            (None, Schedule { seed, .. }) => format!("seed {seed}, pct"),
         };
         // In the order in which a narrow terminal keeps them.
         let mut facts = vec![
@@ -71,18 +69,15 @@ impl Session {
     }
 
     fn state(&self) -> (String, Tone) {
+        let (speed, name) = (STEPS_PER_SECOND[self.speed], |it: Status| it.name().to_uppercase());
         match self.position.status {
-            _ if self.playing.is_some() => {
-                (format!("PLAYING {}/s", STEPS_PER_SECOND[self.speed]), Tone::Good)
-            }
+            _ if self.playing.is_some() => (format!("PLAYING {speed}/s"), Tone::Good),
             _ if self.debugger.busy() => {
-                (format!("{}{}", self.move_name, self.progress()), Tone::Good)
+                (self.move_name.to_owned() + &*self.progress(), Tone::Good)
             }
             None => ("PAUSED".to_owned(), Tone::Warning),
-            Some(status @ (Status::Drained | Status::Until)) => {
-                (status.name().to_uppercase(), Tone::Accent)
-            }
-            Some(status) => (status.name().to_uppercase(), Tone::Error),
+            Some(status @ (Status::Drained | Status::Until)) => (name(status), Tone::Accent),
+            Some(status) => (name(status), Tone::Error),
         }
     }
 
@@ -103,9 +98,8 @@ impl Session {
             };
             canvas.text(x, area.y, glyph, tone);
         }
-        let (findings, others): (Vec<_>, Vec<_>) =
-            self.marks.iter().partition(|(_, kind)| *kind == MarkKind::Finding);
-        for (step, kind) in others.into_iter().chain(findings) {
+        // Findings are drawn last, on top.
+        for &(step, kind) in self.marks.iter().sorted_by_key(|it| it.1 == MarkKind::Finding) {
             let (glyph, tone) = match kind {
                 MarkKind::Experiment => ("E", Tone::Value),
                 MarkKind::Fail => ("✗", Tone::Error),
@@ -156,7 +150,7 @@ impl Session {
                 let names = COMMANDS.iter().map(|usage| usage.name);
                 match COMMANDS.iter().find(is_typed) {
                     Some(usage) => format!("{} {}  {}", usage.name, usage.arguments, usage.help),
-                    None => names.filter(|it| it.starts_with(name)).collect::<Vec<_>>().join(" "),
+                    None => names.filter(|it| it.starts_with(name)).join(" "),
                 }
             }
         }
@@ -168,87 +162,67 @@ impl Session {
             canvas.footer(area, &self.hints(), &[(Action::Help, "help"), (Action::Quit, "quit")]);
             return None;
         };
+        let sigil = match prompt.purpose {
+            Purpose::Command => ":",
+            Purpose::Search => "/",
+            Purpose::Filter => "&",
+        };
         let room = Rect { x: area.x + 2, width: area.width - 3, ..area };
         let (line, scroll) = (input.value(), input.visual_scroll(usize::from(room.width)));
-        canvas.text(area.x + 1, area.y, prompt.sigil(), Tone::Accent);
+        canvas.text(area.x + 1, area.y, sigil, Tone::Accent);
         canvas.line(room, &line[text::prefix(line, scroll).len()..].into());
         Some(Position::new(room.x + input.visual_cursor().saturating_sub(scroll) as u16, area.y))
     }
 
     /// The keys worth knowing right now, the most useful first.
     fn hints(&self) -> Vec<Hint> {
-        let (step, back) = ((Action::STEP, "step"), (Action::Step(Heading::Backward), "back"));
-        let (onward, follow) =
-            ((Action::CONTINUE, "continue"), (Action::FollowMessage(Heading::Forward), "follow"));
-        if self.playing.is_some() {
-            return vec![
-                (Action::Play, "pause"),
-                (Action::Slower, "slower"),
-                (Action::Faster, "faster"),
-                (Action::CONTINUE, "full speed"),
-            ];
-        } else if self.debugger.busy() {
-            return vec![(Action::Play, "pause"), (Action::Back, "stop")];
-        }
+        use Action::*;
+        let steps = [
+            (Action::STEP, "step"),
+            (Step(Heading::Backward), "back"),
+            (Action::CONTINUE, "continue"),
+        ];
+        let (follow, here) = ((Follow(Heading::Forward), "follow"), StepHere(Heading::Forward));
+        let (enlarge, search, filter) =
+            ((Enlarge, "enlarge"), (Search, "search"), (Filter, "filter"));
         let is_old = self.sides[Side::Flink].diagram.runtime == Runtime::Flink;
-        let version = if is_old { "Flink 2" } else { "Flink 1.7" };
-        let mut hints = match self.inspector.tab {
+        let version = (SwitchTranslation, if is_old { "Flink 2" } else { "Flink 1.7" });
+        let has_cause = |it| matches!(it, Subject::Finding(at) if self.findings[at].step.is_some());
+        let own: &[Hint] = match self.inspector.tab {
+            _ if self.playing.is_some() => {
+                let full_speed = (Action::CONTINUE, "full speed");
+                return vec![(Play, "pause"), (Slower, "slower"), (Faster, "faster"), full_speed];
+            }
+            _ if self.debugger.busy() => return vec![(Play, "pause"), (Back, "stop")],
             _ if !self.in_inspector => {
-                return vec![
-                    (Action::Play, "play"),
-                    step,
-                    back,
-                    onward,
-                    (Action::Inspect, "inspect"),
-                    (Action::Break, "break"),
-                    (Action::SwitchTranslation, version),
-                    (Action::NextPane, "pane"),
-                    (Action::StepHere(Heading::Forward), "step to selection"),
-                    (Action::Zoom, "zoom"),
-                    (Action::Enlarge, "enlarge"),
-                    (Action::Search, "search"),
-                    (Action::Command, "command"),
+                let select = [(Inspect, "inspect"), (Break, "break"), version, (NextPane, "pane")];
+                let rest = [
+                    (here, "step to selection"),
+                    (Zoom, "zoom"),
+                    enlarge,
+                    search,
+                    (Command, "command"),
                 ];
+                return [&[(Play, "play")][..], &steps, &select, &rest].concat();
             }
-            Tab::Tuples => vec![
-                (Action::Inspect, "tree"),
-                follow,
-                (Action::Filter, "filter"),
-                (Action::FailTuple, "fail"),
-                (Action::DropTuple, "drop"),
-            ],
-            Tab::Tasks => vec![
-                (Action::Inspect, "state"),
-                (Action::StepHere(Heading::Forward), "step task"),
-                (Action::Hold, "hold"),
-                (Action::Crash, "crash"),
-            ],
-            Tab::Tree => vec![(Action::Inspect, "go to its step"), follow],
-            Tab::State => {
-                vec![(Action::StepHere(Heading::Forward), "step task"), (Action::Filter, "filter")]
+            Tab::Tuples => {
+                &[(Inspect, "tree"), follow, filter, (FailTuple, "fail"), (DropTuple, "drop")]
             }
-            Tab::Findings => match self.inspector.subject() {
-                Some(Subject::Finding(at)) if self.findings[at].step.is_some() => {
-                    vec![(Action::Inspect, "go to the cause")]
-                }
-                _ => Vec::new(),
-            },
-            Tab::Log => vec![(Action::Inspect, "go to its step"), (Action::Filter, "filter")],
-            Tab::Translation => vec![
-                (Action::Move(Direction::Down), "next"),
-                (Action::Move(Direction::Up), "previous"),
-                (Action::SwitchTranslation, version),
-            ],
-            Tab::Breakpoints => vec![(Action::Inspect, "on or off"), (Action::Break, "delete")],
+            Tab::Tasks => {
+                &[(Inspect, "state"), (here, "step task"), (Hold, "hold"), (Crash, "crash")]
+            }
+            Tab::Tree => &[(Inspect, "go to its step"), follow],
+            Tab::State => &[(here, "step task"), filter],
+            Tab::Findings if self.inspector.subject().is_some_and(has_cause) => {
+                &[(Inspect, "go to the cause")]
+            }
+            Tab::Findings => &[],
+            Tab::Log => &[(Inspect, "go to its step"), filter],
+            Tab::Translation => {
+                &[(Move(Direction::Down), "next"), (Move(Direction::Up), "previous"), version]
+            }
+            Tab::Breakpoints => &[(Inspect, "on or off"), (Break, "delete")],
         };
-        hints.extend([
-            (Action::Back, "leave"),
-            step,
-            back,
-            onward,
-            (Action::Enlarge, "enlarge"),
-            (Action::Search, "search"),
-        ]);
-        hints
+        [own, &[(Back, "leave")], &steps, &[enlarge, search]].concat()
     }
 }

@@ -2,9 +2,10 @@
 
 use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 use ratatui::text::{Line, Span};
+use strum::VariantArray;
 
 use super::Session;
-use crate::tui::canvas::Canvas;
+use crate::tui::canvas::{Canvas, below};
 use crate::tui::inspector::Tab;
 use crate::tui::keys::{Action, name_of};
 use crate::tui::sides::Side;
@@ -35,7 +36,7 @@ pub(super) struct Areas {
 
 impl Session {
     /// Gives the place of the text cursor, if a line is being typed.
-    pub(in crate::tui) fn draw(&mut self, screen: Rect, canvas: &mut Canvas) -> Option<Position> {
+    pub fn draw(&mut self, screen: Rect, canvas: &mut Canvas) -> Option<Position> {
         let theme = canvas.theme;
         let status = self.status_lines(screen.width - 2, theme);
         let rows = [1, 0, 1, status.len() as u16, 1]
@@ -62,43 +63,34 @@ impl Session {
     }
 
     fn graph_height(&mut self, body: Rect, usual: u16, theme: Theme) -> u16 {
-        match (self.in_inspector, self.enlarged) {
-            (true, true) => 0,
-            (true, false)
-                if !self.areas.inspector_holds_still && self.inspector.tab != Tab::Translation =>
-            {
-                let wanted = self.inspector.panel.height(body.width - 2, theme).saturating_add(1);
-                self.areas.inspector_grown_to = wanted.max(self.areas.inspector_grown_to);
-                body.height
-                    .saturating_sub(self.areas.inspector_grown_to)
-                    .max(LEAST_GRAPH_ROWS)
-                    .min(usual)
-            }
-            _ => usual,
+        let holds_still =
+            self.areas.inspector_holds_still || self.inspector.tab == Tab::Translation;
+        if !self.in_inspector || self.enlarged || holds_still {
+            return if self.in_inspector && self.enlarged { 0 } else { usual };
         }
+        let wanted = self.inspector.panel.height(body.width - 2, theme).saturating_add(1);
+        self.areas.inspector_grown_to = wanted.max(self.areas.inspector_grown_to);
+        body.height.saturating_sub(self.areas.inspector_grown_to).max(LEAST_GRAPH_ROWS).min(usual)
     }
 
     fn draw_graphs(&mut self, area: Rect, usual_height: u16, canvas: &mut Canvas) {
         let mut outer = [Rect::ZERO; 2];
         if self.enlarged || area.width < TWO_PANE_WIDTH {
-            let is_translating = self.in_inspector && self.inspector.tab == Tab::Translation;
-            outer[if is_translating { Side::Flink } else { self.sides.side() } as usize] = area;
+            outer[if self.is_translating() { Side::Flink } else { self.sides.side } as usize] =
+                area;
         } else if !area.is_empty() {
             let width = self.sides.left_width(area.width);
-            outer = [
-                Rect { width, ..area },
-                Rect { x: area.x + width + 1, width: area.width - width - 1, ..area },
-            ];
+            let right = Rect { x: area.x + width + 1, width: area.width - width - 1, ..area };
+            outer = [Rect { width, ..area }, right];
             for y in area.top()..area.bottom() {
                 canvas.text(area.x + width, y, if y == area.y { "┬" } else { "│" }, Tone::Muted);
             }
         }
-        let inner =
-            outer.map(|area| Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area });
+
         let watched = Side::BOTH.map(|side| self.active_node(side).filter(|_| self.shows_activity));
-        self.sides.arrange(inner, usual_height, watched);
+        self.sides.arrange(outer.map(|area| below(area, 1)), usual_height, watched);
         for side in Side::BOTH {
-            let focused = !self.in_inspector && side == self.sides.side();
+            let focused = !self.in_inspector && side == self.sides.side;
             let title = self.pane_title(side, focused, canvas.theme);
             canvas.rule(outer[side as usize], &title, focused);
             self.sides[side].draw(canvas, self.looks(side));
@@ -126,16 +118,15 @@ impl Session {
     fn draw_inspector(&mut self, area: Rect, canvas: &mut Canvas) {
         let theme = canvas.theme;
         self.areas.tabs.clear();
-        let below_tabs = Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area };
-        self.areas.inspector = below_tabs.inner(Margin::new(1, 0));
+        self.areas.inspector = below(area, 1).inner(Margin::new(1, 0));
         if area.is_empty() {
             return;
         }
-        let full_width: usize = Tab::ALL.iter().map(|(_, name)| name.len() + 3).sum();
-        let gap =
-            if full_width + 2 * Tab::ALL.len() <= usize::from(area.width) { "  " } else { " " };
+        let tabs = Tab::VARIANTS.iter().map(|&tab| (tab, <&str>::from(tab)));
+        let full_width: usize = tabs.clone().map(|(_, name)| name.len() + 3).sum();
+        let gap = if full_width + 2 * tabs.len() <= usize::from(area.width) { "  " } else { " " };
         let mut title = Line::default();
-        for (number, (tab, name)) in (1..).zip(Tab::ALL) {
+        for (number, (tab, name)) in (1..).zip(tabs) {
             let x = area.x + 1 + title.width() as u16;
             let is_shown = tab == self.inspector.tab;
             let has_name = is_shown || full_width + 2 <= usize::from(area.width);

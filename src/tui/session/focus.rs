@@ -2,8 +2,8 @@
 
 use super::Session;
 use crate::debugger::Wanted;
-use crate::plan::{NodeIx, Part};
-use crate::topology::TupleId;
+use crate::plan::Part;
+use crate::topology::{Finding, Severity, TupleId};
 use crate::tui::inspector::{Context, Inspector, Subject, Tab};
 use crate::tui::sides::Side;
 
@@ -12,24 +12,29 @@ impl Session {
     pub(super) fn show_halt(&mut self) {
         let is_midway = self.position.status.is_none() && self.position.step > self.position.oldest;
         let node = self.current.task.filter(|_| is_midway).map(|task| self.plan.tasks[task].node);
-        if let Some(node) = node.filter(|&node| {
-            self.plan.component(node).is_some() && node != NodeIx::new(self.sides.component())
-        }) {
-            self.sides.select(self.sides.side(), Part::Node(node.index()));
+        let node = node.filter(|&node| self.plan.component(node).is_some());
+        if let Some(node) = node.filter(|node| node.index() != self.sides.component()) {
+            self.sides.select(self.sides.side, Part::Node(node.index()));
         }
         self.rebuild_inspector();
     }
 
-    pub(super) fn show_finding(&mut self, finding: usize) {
+    /// Opens the first finding that is not among the `known`, or the finding that caused it.
+    pub(super) fn show_new_finding(&mut self, known: &[Finding]) {
+        let is_known = |new: &Finding| {
+            known.iter().any(|it| it.code == new.code && it.component == new.component)
+        };
+        let first = self.findings.iter().position(|it| !is_known(it)).unwrap_or(0);
+        let cause = self.findings.get(first).and_then(|finding| finding.cause);
+        let is_root = |it: &Finding| it.severity > Severity::Note && Some(it.code) == cause;
+        let root = self.findings.iter().position(is_root).unwrap_or(first);
         self.show_tab(Tab::Findings);
-        self.select_row(Subject::Finding(finding));
+        self.select_row(Subject::Finding(root));
     }
 
-    pub(super) fn show_cause(&mut self) {
-        match self.current.tuple {
-            Some(tuple) => self.show_tree(tuple),
-            None => self.rebuild_inspector(),
-        }
+    /// Whether the Flink graph shows the translation only as far as the cursor.
+    pub(super) fn is_translating(&self) -> bool {
+        self.in_inspector && self.inspector.tab == Tab::Translation
     }
 
     pub(super) fn show_tree(&mut self, tuple: TupleId) {
@@ -45,7 +50,7 @@ impl Session {
     }
 
     pub(super) fn show_tab(&mut self, tab: Tab) {
-        self.inspector.show(tab);
+        self.inspector = Inspector { tab, ..Inspector::default() };
         self.came_from = None;
         self.focus_inspector(true);
         self.rebuild_inspector();
@@ -74,9 +79,9 @@ impl Session {
         let components = &self.plan.topology.components;
         let (side, component) = match (self.inspector.tab, self.inspector.subject()) {
             (Tab::Tasks, Some(Subject::Task(task))) => {
-                (self.sides.side(), Some(self.plan.tasks[task].node.index()))
+                (self.sides.side, Some(self.plan.tasks[task].node.index()))
             }
-            (_, Some(Subject::Visit { component, .. })) => (Side::Storm, Some(component)),
+            (_, Some(Subject::Visit(component, _))) => (Side::Storm, Some(component)),
             (_, Some(Subject::Finding(at))) => {
                 let name = &self.findings[at].component;
                 (self.running(), components.iter().position(|component| component.id == *name))

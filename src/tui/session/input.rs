@@ -1,6 +1,8 @@
 //! Keys, typed lines and the mouse.
 
-use crossterm::event::{Event, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
 use ratatui::layout::Position;
 
 use super::Session;
@@ -8,12 +10,12 @@ use crate::debugger::{Command, Heading, Line};
 use crate::tui::app::AppAction;
 use crate::tui::graph::Direction;
 use crate::tui::keys::{self, Action};
-use crate::tui::prompt::{Purpose, Typed};
+use crate::tui::prompt::Purpose;
 use crate::tui::sides::Side;
 use crate::tui::theme::Tone;
 
 impl Session {
-    pub(in crate::tui) fn handle(&mut self, event: Event) -> Option<AppAction> {
+    pub fn handle(&mut self, event: Event) -> Option<AppAction> {
         match event {
             Event::Key(key) if self.prompt.is_some() => return self.type_key(key),
             Event::Key(key) => {
@@ -31,20 +33,23 @@ impl Session {
     fn type_key(&mut self, key: KeyEvent) -> Option<AppAction> {
         let prompt = self.prompt.as_mut()?;
         let purpose = prompt.purpose;
-        let typed = match keys::action(key)
-            .filter(|_| key.modifiers.contains(KeyModifiers::CONTROL))
-        {
-            Some(Action::Quit) => Typed::Cancelled,
-            Some(action) => return Some(AppAction::Action(action)),
-            None if purpose == Purpose::Command => {
-                prompt.press(key, &self.history, &self.debugger.completions(prompt.input.value()))
+        let action = keys::action(key).filter(|_| key.modifiers.contains(KeyModifiers::CONTROL));
+        let line = match (action, key.code) {
+            (Some(Action::Quit), _) | (None, KeyCode::Esc) => None,
+            (Some(action), _) => return Some(AppAction::Action(action)),
+            (None, KeyCode::Backspace) if prompt.input.value().is_empty() => None,
+            (None, KeyCode::Enter) => Some(prompt.input.value().trim().to_owned()),
+            (None, _) => {
+                match purpose {
+                    Purpose::Command => prompt.press(
+                        key,
+                        &self.history,
+                        &self.debugger.completions(prompt.input.value()),
+                    ),
+                    _ => prompt.press(key, &[], &[]),
+                }
+                return None;
             }
-            None => prompt.press(key, &[], &[]),
-        };
-        let line = match typed {
-            Typed::Nothing => return None,
-            Typed::Cancelled => None,
-            Typed::Line(line) => Some(line),
         };
         self.prompt = None;
         match (purpose, line?) {
@@ -79,7 +84,8 @@ impl Session {
 
     fn point(&mut self, mouse: MouseEvent) {
         let position = Position::new(mouse.column, mouse.row);
-        let side = Side::BOTH.into_iter().find(|&side| self.sides[side].area().contains(position));
+        let side =
+            Side::BOTH.into_iter().find(|&side| self.sides[side].viewport.area.contains(position));
         let sideways = mouse.modifiers.contains(KeyModifiers::SHIFT);
         let direction = match mouse.kind {
             MouseEventKind::Down(MouseButton::Left) => return self.click(position, side),
@@ -106,11 +112,9 @@ impl Session {
                 Some(part) => self.sides.select(side, part),
                 None => self.sides.move_to(side),
             }
-            self.sides[side].hold_still();
+            self.sides[side].holds_still = true;
             self.selection_moved();
-        } else if let Some(&(tab, _)) =
-            self.areas.tabs.iter().find(|(_, area)| area.contains(position))
-        {
+        } else if let Some(&(tab, _)) = self.areas.tabs.iter().find(|it| it.1.contains(position)) {
             self.open_tab(tab);
         } else if self.areas.inspector.contains(position) {
             let is_second_click = self.inspector.panel.click(position) && self.in_inspector;
@@ -124,7 +128,7 @@ impl Session {
 
     fn drag(&mut self, position: Position, side: Option<Side>) {
         let before = std::mem::replace(&mut self.areas.pointer, position);
-        match side.filter(|&side| self.sides[side].area().contains(before)) {
+        match side.filter(|&side| self.sides[side].viewport.area.contains(before)) {
             Some(side) => self.sides[side].viewport.drag(before, position),
             None => self.seek(position),
         }

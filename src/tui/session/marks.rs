@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::Session;
-use crate::debugger::Place;
-use crate::plan::{Diagram, EdgeIx, Part};
+use crate::debugger::{Place, end_of};
+use crate::plan::{EdgeIx, Part};
 use crate::topology::{FindingCode, Severity};
 use crate::tui::graph::Appearance;
-use crate::tui::inspector::{Subject, Tab, severity_tone};
+use crate::tui::inspector::severity_tone;
 use crate::tui::sides::Side;
 
 impl Session {
@@ -23,16 +23,17 @@ impl Session {
         let pane = &self.sides[side];
         let components = &self.plan.topology.components;
         let active_node = self.active_node(side);
-        let translated = self.translated(side);
-        let breakpoints =
-            self.debugger.breakpoints().iter().filter(|breakpoint| breakpoint.enabled);
-        let breakpoints: Vec<&Place> =
-            breakpoints.filter_map(|breakpoint| breakpoint.trigger.place()).collect();
+        let is_stepped = side == Side::Flink && self.is_translating();
+        let translated = self
+            .inspector
+            .subject()
+            .filter(|_| is_stepped)
+            .map(|_| self.inspector.translated(components.len()));
+        let enabled = self.debugger.breakpoints().iter().filter(|it| it.enabled);
+        let breakpoints: Vec<&Place> = enabled.filter_map(|it| it.trigger.place()).collect();
         let mut gravest: FxHashMap<&str, Severity> = FxHashMap::default();
         // An assumed behaviour has a mark of its own.
-        for finding in
-            self.problems().filter(|finding| finding.code != FindingCode::AssumedBehaviour)
-        {
+        for finding in self.problems().filter(|it| it.code != FindingCode::AssumedBehaviour) {
             let severity = gravest.entry(&finding.component).or_insert(finding.severity);
             *severity = finding.severity.max(*severity);
         }
@@ -42,7 +43,7 @@ impl Session {
                 Appearance { emphasis: self.sides.emphasis(side, part), ..pane.look(part) };
             let is_component = matches!(part, Part::Node(node) if node < components.len());
             if let Some(translated) = &translated {
-                let owner = pane.diagram.nodes[end_of(&pane.diagram, part)].component;
+                let owner = end_of(&pane.diagram, part).component;
                 let waiting =
                     Appearance { faded: true, hidden: !is_component, ..Appearance::default() };
                 return if translated[owner] { look } else { waiting };
@@ -54,10 +55,9 @@ impl Session {
             match part {
                 Part::Node(node) => {
                     look.active = active_node == Some(part);
-                    let severity =
-                        components.get(node).and_then(|component| gravest.get(&*component.id));
-                    look.alert =
-                        severity.filter(|_| side == self.running()).copied().map(severity_tone);
+                    let component = components.get(node).filter(|_| side == self.running());
+                    let severity = component.and_then(|it| gravest.get(&*it.id));
+                    look.alert = severity.copied().map(severity_tone);
                 }
                 Part::Edge(edge) => (look.active, look.backlog) = self.edge_traffic(side, edge),
             }
@@ -79,24 +79,7 @@ impl Session {
         // A split is no operator, so tuples queue behind it, not in front.
         let queues =
             if diagram.nodes[drawn.to].plan_node.is_some() { &drawn.plan_edges[..] } else { &[] };
-        (
-            used.any(|edge| drawn.plan_edges.contains(edge)),
-            queues.iter().map(|&edge| self.debugger.traffic(edge).queued).sum(),
-        )
-    }
-
-    /// While the translation is stepped through: the components that it has reached.
-    fn translated(&self, side: Side) -> Option<Vec<bool>> {
-        let is_stepped = self.in_inspector && self.inspector.tab == Tab::Translation;
-        let has_row = matches!(self.inspector.subject(), Some(Subject::Visit { .. }));
-        (side == Side::Flink && is_stepped && has_row)
-            .then(|| self.inspector.translated(self.plan.topology.components.len()))
-    }
-}
-
-fn end_of(diagram: &Diagram, part: Part) -> usize {
-    match part {
-        Part::Node(node) => node,
-        Part::Edge(edge) => diagram.edges[edge].to,
+        let queued = queues.iter().map(|&edge| self.debugger.traffic(edge).queued).sum();
+        (used.any(|edge| drawn.plan_edges.contains(edge)), queued)
     }
 }

@@ -60,7 +60,8 @@ pub(super) struct Session {
     /// A position in [`STEPS_PER_SECOND`].
     speed: usize,
     reload_at: Option<Instant>,
-    reload_outcome: Option<Result<(), String>>,
+    /// What came of the last reload, until the app has shown it.
+    pub reload_outcome: Option<Result<(), String>>,
     /// The move that is under way.
     moving: Option<Move>,
     /// What the header calls that move.
@@ -81,9 +82,7 @@ pub(super) struct Session {
 enum Move {
     Plain,
     /// It may stop at a breakpoint, or at a finding beyond this many.
-    Onward {
-        known_problems: usize,
-    },
+    Onward(usize),
     ToCause,
 }
 
@@ -144,10 +143,6 @@ impl Session {
         self.reload_at = Some(Instant::now() + EDIT_SETTLING_TIME);
     }
 
-    pub(super) fn take_reload_outcome(&mut self) -> Option<Result<(), String>> {
-        self.reload_outcome.take()
-    }
-
     pub(super) fn next_wake(&self) -> Option<Instant> {
         let now = (self.debugger.busy() || self.debugger.is_recalling()).then(Instant::now);
         [now, self.playing, self.reload_at].into_iter().flatten().min()
@@ -161,11 +156,8 @@ impl Session {
             self.refresh();
         } else if self.playing.is_some_and(|due| due <= now) {
             self.playing = Some(now + Duration::from_secs(1) / STEPS_PER_SECOND[self.speed]);
-            self.start(Command::Step {
-                heading: Heading::Forward,
-                filter: StepFilter::Any,
-                count: 1,
-            });
+            let (heading, filter) = (Heading::Forward, StepFilter::Any);
+            self.start(Command::Step { heading, filter, count: 1 });
         } else if self.debugger.is_recalling() {
             self.debugger.work(WORK_SLICE);
             if !self.debugger.is_recalling() {
@@ -191,9 +183,7 @@ impl Session {
         };
         self.moving = Some(match command {
             Command::Cause(_) => Move::ToCause,
-            Command::Continue(_) | Command::Step { .. } => {
-                Move::Onward { known_problems: self.problems().count() }
-            }
+            Command::Continue(_) | Command::Step { .. } => Move::Onward(self.problems().count()),
             Command::Toggle(_) | Command::Break(_) => self.moving.unwrap_or(Move::Plain),
             _ => Move::Plain,
         });
@@ -208,9 +198,7 @@ impl Session {
         let is_reload = matches!(command, Command::Reload);
         let outcome = self.debugger.execute(command);
         if is_reload {
-            self.reload_outcome = Some(
-                self.debugger.load_error.as_deref().map_or(Ok(()), |error| Err(error.to_owned())),
-            );
+            self.reload_outcome = Some(self.debugger.load_error.clone().map_or(Ok(()), Err));
         }
         match outcome {
             // Most moves end at once, and then a key that is already waiting cannot cancel them.
@@ -245,21 +233,11 @@ impl Session {
         self.read_step();
         let has_halted = self.show_report();
         match self.moving.take_if(|_| !self.debugger.busy()) {
-            Some(Move::ToCause) => self.show_cause(),
-            Some(Move::Onward { known_problems })
-                if self.has_stopped_at_a_problem(known_problems) =>
-            {
-                let is_new = |finding: &Finding| {
-                    !known
-                        .iter()
-                        .any(|old| (old.code, &old.component) == (finding.code, &finding.component))
-                };
-                let first = self.findings.iter().position(is_new).unwrap_or(0);
-                let cause = self.findings.get(first).and_then(|finding| finding.cause);
-                let is_root = |it: &Finding| it.severity > Severity::Note && Some(it.code) == cause;
-                self.show_finding(self.findings.iter().position(is_root).unwrap_or(first));
+            Some(Move::ToCause) if let Some(tuple) = self.current.tuple => self.show_tree(tuple),
+            Some(Move::Onward(problems)) if self.has_stopped_at_a_problem(problems) => {
+                self.show_new_finding(&known)
             }
-            Some(Move::Onward { .. }) if has_halted => self.show_halt(),
+            Some(Move::Onward(_)) if has_halted => self.show_halt(),
             _ => self.rebuild_inspector(),
         }
         self.next_rebuild = began + began.elapsed() * WORK_PER_REBUILD;
@@ -286,9 +264,7 @@ impl Session {
     }
 
     fn problems(&self) -> impl Iterator<Item = &Finding> {
-        listed_findings(&self.findings)
-            .map(|(_, finding)| finding)
-            .filter(|finding| finding.severity > Severity::Note)
+        listed_findings(&self.findings).map(|it| it.1).filter(|it| it.severity > Severity::Note)
     }
 
     fn has_stopped_at_a_problem(&self, known_problems: usize) -> bool {

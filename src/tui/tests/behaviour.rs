@@ -7,8 +7,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::{PLAIN, Screen};
 use crate::scenario::BUNDLED;
-use crate::tui::app::Request;
-use crate::tui::keys::GROUPS;
+use crate::tui::keys::{Action, all_keys};
 use crate::tui::theme::Theme;
 
 const SMALL: (u16, u16) = (80, 24);
@@ -17,15 +16,10 @@ const MEDIUM: (u16, u16) = (120, 40);
 #[test]
 fn the_picker_opens_word_count_first_and_can_be_called_back() {
     let mut screen = Screen::new(None, SMALL, PLAIN);
-    screen
-        .press("enter")
-        .shows("word-count PAUSED")
-        .press("o")
-        .click("min-max")
-        .click("min-max")
-        .shows("min-max PAUSED");
+    screen.press("enter").shows("word-count PAUSED").press("o").click("min-max");
+    screen.click("min-max").shows("min-max PAUSED");
     screen.press("o esc").shows("min-max PAUSED").press("q");
-    assert_eq!(screen.request, Some(Request::Quit));
+    assert_eq!(screen.request, Some(Action::Quit));
 }
 
 #[test]
@@ -40,33 +34,23 @@ fn the_basic_scenarios_show_whole_with_their_labels() {
     for (name, grouping) in groupings {
         let text = Screen::open(name, SMALL).text();
         let (graphs, _) = text.split_once("1 Tuples").unwrap();
-        assert!(
-            graphs.contains(grouping) && graphs.contains("REBALANCE") && !graphs.contains("more"),
-            "{text}"
-        );
+        assert!(graphs.contains(grouping) && graphs.contains("REBALANCE"), "{text}");
+        assert!(!graphs.contains("more"), "{text}");
     }
 }
 
 #[test]
 fn the_picker_narrows_as_a_search_is_typed() {
     let mut screen = Screen::new(None, SMALL, PLAIN);
-    screen
-        .press("/ s k e w")
-        .shows("shuffle-skew")
-        .lacks("word-count")
-        .press("enter")
-        .shows("key-skew PAUSED");
+    screen.press("/ s k e w").shows("shuffle-skew").lacks("word-count");
+    screen.press("enter").shows("key-skew PAUSED");
 }
 
 #[test]
 fn a_run_with_experiments_is_not_lost_to_one_key() {
     let mut screen = Screen::open("word-count", SMALL);
-    screen
-        .press("s")
-        .enter(":inject counter [dog, 1]")
-        .press("r")
-        .shows("Press r again")
-        .shows("storm, seed 0");
+    screen.press("s").enter(":inject counter [dog, 1]");
+    screen.press("r").shows("Press r again").shows("storm, seed 0");
     screen.press("j r").shows("storm, seed 0").press("r").shows("flink, seed 0");
 }
 
@@ -88,11 +72,8 @@ fn assumed_behaviours_are_explained_at_once_and_listed_as_one() {
     let yaml =
         "spouts: {a: {fields: [n]}}\nbolts: {b: {inputs: [a], fields: [n]}, c: {inputs: [b]}}";
     let mut screen = Screen::of_yaml(yaml, MEDIUM);
-    screen
-        .shows("! 1 finding")
-        .shows("its behaviour is assumed")
-        .press("f")
-        .shows("assumed-behaviour 2 components");
+    screen.shows("! 1 finding").shows("its behaviour is assumed");
+    screen.press("f").shows("assumed-behaviour 2 components");
 }
 
 #[test]
@@ -116,12 +97,8 @@ fn going_back_shows_the_screen_as_it_was() {
 #[test]
 fn either_side_shows_the_tuples_of_an_edge() {
     let mut screen = Screen::open("min-max", MEDIUM);
-    screen
-        .press("c")
-        .click("HASH(v)")
-        .shows("Map → high HASH(v)")
-        .shows("as run on Storm")
-        .shows("84 acked");
+    screen.press("c");
+    screen.click("HASH(v)").shows("Map → high HASH(v)").shows("as run on Storm").shows("84 acked");
     screen.press("r c").lacks("as run on").shows("84 executed");
     screen.click("fields(v)").shows("as run on Flink 1.7").shows("84 executed");
 }
@@ -129,68 +106,37 @@ fn either_side_shows_the_tuples_of_an_edge() {
 #[test]
 fn the_right_pane_switches_translation_also_while_it_runs() {
     let mut screen = Screen::open("join", MEDIUM);
-    screen
-        .shows("Co-Flat Map")
-        .press("v")
-        .shows("Flink 2")
-        .lacks("Co-Flat Map")
-        .shows("storm, seed 0");
-    screen
-        .press("r")
-        .shows("flink2, seed 0")
-        .press("v")
-        .shows("flink, seed 0")
-        .shows("Co-Flat Map");
+    screen.shows("Co-Flat Map");
+    screen.press("v").shows("Flink 2").lacks("Co-Flat Map").shows("storm, seed 0");
+    screen.press("r").shows("flink2, seed 0");
+    screen.press("v").shows("flink, seed 0").shows("Co-Flat Map");
 }
 
 #[test]
 fn a_conditional_breakpoint_stops_in_both_directions() {
     let mut screen = Screen::open("word-count", MEDIUM);
-    screen
-        .click("counter ×2")
-        .press("B")
-        .shows(":break counter if input.")
-        .enter("word == \"moon\"")
-        .shows("◆");
-    screen
-        .press("c")
-        .shows("executed [\"moon\", 1]")
-        .press("c")
-        .shows("DRAINED")
-        .press("C")
-        .shows("executed [\"moon\", 1]");
+    screen.click("counter ×2").press("B").shows(":break counter if input.");
+    screen.enter("word == \"moon\"").shows("◆");
+    screen.press("c").shows("executed [\"moon\", 1]").press("c").shows("DRAINED");
+    screen.press("C").shows("executed [\"moon\", 1]");
     screen.press("b").lacks("◆");
 }
 
 #[test]
 fn tuples_can_be_searched_and_filtered() {
     let mut screen = Screen::open("word-count", MEDIUM);
-    screen
-        .press("c")
-        .enter("/fields")
-        .shows("tokenizer → counter")
-        .press("enter")
-        .enter("/moon")
-        .shows("(\"moon\") → hash");
-    screen
-        .enter("&input.word == \"my\"")
-        .shows("3 match")
-        .lacks("\"moon\"")
-        .press("esc")
-        .lacks("match");
+    screen.press("c").enter("/fields").shows("tokenizer → counter").press("enter");
+    screen.enter("/moon").shows("(\"moon\") → hash");
+    screen.enter("&input.word == \"my\"").shows("3 match").lacks("\"moon\"");
+    screen.press("esc").lacks("match");
     screen.enter("/zebra").shows("No row mentions `zebra`");
 }
 
 #[test]
 fn a_queued_tuple_can_be_failed_and_its_tree_names_the_task() {
     let mut screen = Screen::open("word-count", MEDIUM);
-    screen
-        .press("s enter")
-        .shows("queued Storm")
-        .press("F")
-        .shows("failed")
-        .press("enter")
-        .shows("failed a tuple at `tokenizer`");
+    screen.press("s enter").shows("queued Storm").press("F").shows("failed");
+    screen.press("enter").shows("failed a tuple at `tokenizer`");
     screen.press("esc").shows("source → tokenizer");
 }
 
@@ -233,13 +179,8 @@ fn steps_fit_the_selection_and_can_follow_a_message() {
 #[test]
 fn resizing_keeps_the_selection_in_view() {
     let mut screen = Screen::open("word-count", MEDIUM);
-    screen
-        .press("end")
-        .resize((30, 8))
-        .shows("needs to be 40x12")
-        .resize((40, 12))
-        .shows("┏ sink ×2 ┓")
-        .lacks("Flink 1.7");
+    screen.press("end").resize((30, 8)).shows("needs to be 40x12");
+    screen.resize((40, 12)).shows("┏ sink ×2 ┓").lacks("Flink 1.7");
 }
 
 #[test]
@@ -267,23 +208,16 @@ fn a_saved_run_opens_at_its_end_and_can_be_rewound() {
 fn outside_programs_wait_for_consent() {
     let yaml = "spouts: {rows: {fields: [n], values: [[1]]}}\nbolts: {outside: {inputs: [rows], command: [no-such-program, bolt.py]}}";
     let mut screen = Screen::of_yaml(yaml, SMALL);
-    screen
-        .shows("outside: no-such-program bolt.py")
-        .press("enter space c")
-        .shows("Start outside programs?")
-        .press("n");
-    assert_eq!(screen.request, Some(Request::Quit));
+    screen.shows("outside: no-such-program bolt.py");
+    screen.press("enter space c").shows("Start outside programs?").press("n");
+    assert_eq!(screen.request, Some(Action::Quit));
 }
 
 #[test]
 fn mistakes_are_answered_and_leave_the_run_alone() {
     let mut screen = Screen::open("word-count", SMALL);
-    screen
-        .press("s")
-        .enter(":braek counter")
-        .shows("`break`")
-        .enter(":open no-such.yaml")
-        .shows("cannot read `no-such.yaml`");
+    screen.press("s").enter(":braek counter").shows("`break`");
+    screen.enter(":open no-such.yaml").shows("cannot read `no-such.yaml`");
     screen.press("esc").shows("word-count PAUSED step 1");
 }
 
@@ -319,13 +253,12 @@ proptest! {
             };
         }
         screen.press("esc esc ctrl-c");
-        prop_assert_eq!(screen.request, Some(Request::Quit));
+        prop_assert_eq!(screen.request, Some(Action::Quit));
     }
 }
 
 /// Every key but those that write a file, open another scenario or depend on the clock.
 fn harmless_keys() -> Vec<&'static str> {
-    let names =
-        GROUPS.iter().flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.key_names());
+    let names = all_keys().map(|(name, _)| name);
     names.filter(|name| !["w", "o", "space"].contains(name)).chain(["enter"; 12]).collect()
 }

@@ -8,11 +8,13 @@ use std::path::Path;
 use std::time::Instant;
 
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use itertools::Itertools;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 
-use super::app::{App, Request};
+use super::app::App;
+use super::keys::Action;
 use super::theme::Theme;
 use super::{keys, text};
 
@@ -22,17 +24,14 @@ struct Screen {
     app: App,
     terminal: Terminal<TestBackend>,
     /// What the last input asked of the event loop.
-    request: Option<Request>,
+    request: Option<Action>,
 }
 
 impl Screen {
     fn new(file: Option<&Path>, (width, height): (u16, u16), theme: Theme) -> Self {
         let app = App::new(Default::default(), file, theme).unwrap();
-        let mut screen = Self {
-            app,
-            terminal: Terminal::new(TestBackend::new(width, height)).unwrap(),
-            request: None,
-        };
+        let terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
+        let mut screen = Self { app, terminal, request: None };
         screen.settle();
         screen
     }
@@ -83,10 +82,8 @@ impl Screen {
     /// Clicks the first place that shows `wanted`.
     fn click(&mut self, wanted: &str) -> &mut Self {
         let text = self.text();
-        let found = text
-            .lines()
-            .enumerate()
-            .find_map(|(row, line)| Some((text::width(&line[..line.find(wanted)?]), row)));
+        let mut lines = text.lines().enumerate();
+        let found = lines.find_map(|(row, it)| Some((text::width(&it[..it.find(wanted)?]), row)));
         let (column, row) = found.unwrap_or_else(|| panic!("no `{wanted}` on:\n{text}"));
         self.point(MouseEventKind::Down(MouseButton::Left), column as u16, row as u16)
     }
@@ -133,10 +130,5 @@ pub(super) fn screen_text(buffer: &Buffer) -> String {
         }
         line.trim_end().to_owned()
     };
-    buffer
-        .content
-        .chunks(usize::from(buffer.area.width.max(1)))
-        .map(line)
-        .collect::<Vec<_>>()
-        .join("\n")
+    buffer.content.chunks(usize::from(buffer.area.width.max(1))).map(line).join("\n")
 }
