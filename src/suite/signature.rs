@@ -84,7 +84,7 @@ pub(super) fn has_nothing_new(smaller: &TestRun, whole: &TestRun) -> bool {
 /// its victim by position, the smaller run must be about the row that the whole one names.
 pub(super) fn blames_same_row(failure: &Failure, whole: &TestRun, smaller: &Scenario) -> bool {
     let is_unacked = matches!(failure.kind, FailureKind::Finding(FindingCode::UnackedTuple, _));
-    let row = |it: &Failure| Some(it.details.first()?.split_once("] of `")?.0.to_owned());
+    let row = |it: &Failure| it.row.clone();
     let original = whole.failures.iter().find(|it| it.kind == failure.kind);
     !is_unacked || !smaller.faults.is_empty() || original.and_then(row) == row(failure)
 }

@@ -103,17 +103,14 @@ impl SpoutOutputCollector<'_> {
     /// Emits an untracked tuple on the default stream.
     #[inline]
     pub fn emit(&mut self, values: impl IntoIterator<Item = Value>) {
-        let mut emit = Emit::default();
-        emit.values.fill(values);
-        self.host.emit(emit);
+        self.host.emit(Emit { values: Values::from_iter(values), ..Emit::default() });
     }
 
     /// Emits on the default stream; `ack` or `fail` will be called with `id`.
     #[inline]
     pub fn emit_with_id(&mut self, id: impl Into<Value>, values: impl IntoIterator<Item = Value>) {
-        let mut emit = Emit { message_id: Some(id.into()), ..Emit::default() };
-        emit.values.fill(values);
-        self.host.emit(emit);
+        let (message_id, values) = (Some(id.into()), Values::from_iter(values));
+        self.host.emit(Emit { message_id, values, ..Emit::default() });
     }
 
     /// Emits on a named stream, tracked if it has an id.
@@ -135,12 +132,13 @@ impl SpoutOutputCollector<'_> {
         id: Option<Value>,
         values: impl IntoIterator<Item = Value>,
     ) {
+        let (stream, values) = (Some(stream), Values::from_iter(values));
         self.host.emit(Emit {
-            stream: Some(stream),
+            stream,
             direct_task: Some(task),
             anchors: &[],
             message_id: id,
-            values: values.into_iter().collect(),
+            values,
         });
     }
 
@@ -194,12 +192,8 @@ impl<'a> OutputCollector<'a> {
 
     #[inline]
     pub(super) fn gathering(host: &'a mut dyn Host, gatherer: Option<Gatherer<'a>>) -> Self {
-        Self {
-            host: host.into(),
-            gatherer: gatherer.into(),
-            recipients: OnceCell::new(),
-            ungathered: Values::default(),
-        }
+        let (recipients, ungathered) = Default::default();
+        Self { host: host.into(), gatherer: gatherer.into(), recipients, ungathered }
     }
 
     #[inline]

@@ -202,8 +202,7 @@ positions! {
     StreamIx;
     /// A position in `Plan::executors`.
     ExecutorIx;
-    /// A position in `Plan::tasks`. Unlike a task id,
-    /// Flink's maps and merges have one too.
+    /// A position in `Plan::tasks`. Unlike a task id, Flink's maps and merges have one too.
     TaskIx;
     /// A worker process, from 0.
     WorkerIx;

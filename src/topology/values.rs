@@ -41,9 +41,8 @@ impl Values {
     pub fn fill(&mut self, values: impl IntoIterator<Item = Value>) {
         let mut values = values.into_iter();
         match values.size_hint() {
-            (_, Some(..=2)) => {
-                let first = values.next();
-                let second = if first.is_some() { values.next() } else { None };
+            (least @ ..=2, Some(most)) if least == most => {
+                let (first, second) = (values.next(), values.next());
                 drop(values);
                 self.used = u8::from(first.is_some()) + u8::from(second.is_some());
                 let (first, second) = (first.unwrap_or_default(), second.unwrap_or_default());
