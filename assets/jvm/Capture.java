@@ -94,22 +94,24 @@ public final class Capture {
         // StormSubmitter insists on a file to upload.
         Path anyFile = Path.of(Capture.class.getResource("Capture.class").toURI());
         System.setProperty("storm.jar", anyFile.toString());
-        mainThread = new Thread(() -> run(main, arguments.toArray(new String[0])), "main");
+        String name = "`" + main.getDeclaringClass().getName() + ".main`";
+        mainThread = new Thread(() -> run(main, name, arguments.toArray(new String[0])), "main");
         mainThread.start();
         try {
             Submission submission = SUBMITTED.get();
+            if (submission == null) {
+                return Map.of("not_submitted", name + " returned without submitting a topology: does it need `args`?");
+            }
             return Description.of(submission.name(), submission.config(), submission.topology());
         } catch (ExecutionException failure) {
             throw (Exception) failure.getCause();
         }
     }
 
-    private static void run(Method main, String[] arguments) {
-        String name = "`" + main.getDeclaringClass().getName() + ".main`";
+    private static void run(Method main, String name, String[] arguments) {
         try {
             main.invoke(null, (Object) arguments);
-            SUBMITTED.completeExceptionally(new Channel.Refusal(
-                    name + " returned without submitting a topology: does it need `args`?"));
+            SUBMITTED.complete(null);
         } catch (ReflectiveOperationException | RuntimeException | LinkageError error) {
             SUBMITTED.completeExceptionally(new Channel.Refusal(name + " threw " + Channel.describe(error)));
         }

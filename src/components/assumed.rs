@@ -3,10 +3,8 @@
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
-use rustc_hash::FxHashSet;
 
 use super::error::unknown;
-use super::factory::bolt_factory;
 use super::outlet::Outlet;
 use super::window::{self, TupleWindow, WindowedBolt};
 use super::{Assumed, BehaviourError, Data, Row, RowSource, state};
@@ -42,12 +40,12 @@ pub(super) fn sample_rows(spout: &Component, is_read: impl Fn(&str) -> bool) -> 
     Data::new(RowSource::Values(rows.collect()))
 }
 
-/// The edges, as positions of sender and receiver, on which an assumed bolt passes nothing on, so
-/// that no tuple goes twice around a cycle that has such a bolt.
+/// For each assumed bolt, the senders whose tuples it does not pass on, so that no tuple goes twice
+/// around a cycle that has such a bolt.
 pub(super) fn cycle_ends(
     topology: &Topology,
     is_assumed: impl Fn(usize) -> bool,
-) -> FxHashSet<(usize, usize)> {
+) -> Vec<Vec<String>> {
     let (components, positions) = (&topology.components, topology.positions());
     let mut graph = DiGraph::<(), ()>::new();
     let nodes: Vec<NodeIndex> = components.iter().map(|_| graph.add_node(())).collect();
@@ -63,13 +61,12 @@ pub(super) fn cycle_ends(
     for (order, node) in std::iter::from_fn(|| walk.next(&graph)).enumerate() {
         finished[node.index()] = order;
     }
-    let mut ends = FxHashSet::default();
+    let mut ends = vec![Vec::new(); components.len()];
     let mut cut = |graph: &mut DiGraph<(), ()>, closes: &dyn Fn(usize, usize) -> bool| {
         graph.retain_edges(|graph, edge| {
             let ends_of = graph.edge_endpoints(edge).map(|(from, to)| (from.index(), to.index()));
             let end = ends_of.filter(|&(from, to)| is_assumed(to) && closes(from, to));
-            ends.extend(end);
-            end.is_none()
+            end.inspect(|&(from, to)| ends[to].push(components[from].id.clone())).is_none()
         });
     };
     cut(&mut graph, &|from, to| finished[to] >= finished[from]);
@@ -99,10 +96,10 @@ struct Route {
     credit: f64,
 }
 
-pub(super) fn build_bolt(
+pub(super) fn bolt(
     assumed: &Assumed,
     bolt: &mut Component,
-    ends: Vec<String>,
+    ends: &[String],
 ) -> Result<Factory, BehaviourError> {
     let route = |stream: &Stream, share| {
         let (stream, outlet) = (stream.clone(), Outlet::new(stream));
@@ -117,10 +114,10 @@ pub(super) fn build_bolt(
     if routes.is_empty() {
         routes.extend(usual_stream(bolt).map(|stream| route(stream, 1.0)));
     }
-    let pass_on = PassOn { routes, owed: 0.5, ends };
+    let pass_on = PassOn { routes, owed: 0.5, ends: ends.to_vec() };
     match &assumed.window {
         Some(settings) => window::build(settings, bolt, pass_on),
-        None => Ok(bolt_factory(pass_on)),
+        None => Ok(Factory::bolt(pass_on)),
     }
 }
 
@@ -223,10 +220,8 @@ mod tests {
         let mut topology = fan_in(&[("a", &["x", "y"])], &["y", "z"]);
         topology.components[1].streams.push(stream("status", &["x"]));
         let route = vec![("default".into(), 0.9), ("status".into(), 0.1)];
-        let mut bolt = BoltHarness::new(
-            topology,
-            &Behaviour::Assumed(Assumed { route, ..Assumed::default() }),
-        );
+        let guess = Behaviour::Assumed(Assumed { route, ..Assumed::default() });
+        let mut bolt = BoltHarness::new(topology, &guess);
         assert_eq!(bolt.send("a", json!([1, 2])), [r#"[2, "z-1"] ^1"#, "ack 1"]);
         (1..100).for_each(|_| assert_eq!(bolt.send("a", json!([1, 2])).len(), 2));
         assert_eq!(bolt.state(), json!({"passed_on": {"default": 90, "status": 10}}));

@@ -3,7 +3,7 @@
 use crate::topology::StreamSchema;
 
 /// A mistake under one key of a component.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub(crate) struct BehaviourError {
     pub component: String,
@@ -35,13 +35,13 @@ pub(crate) struct ScriptPosition {
 impl BehaviourError {
     /// A mistake whose component [`install`](super::install) fills in.
     pub(super) fn at(key: &[&str], message: impl Into<String>) -> Self {
-        Self {
-            component: String::new(),
-            key: key.iter().map(|&step| step.to_owned()).collect(),
-            position: None,
-            message: message.into(),
-            help: None,
-        }
+        let key = key.iter().map(|&step| step.to_owned()).collect();
+        Self { key, message: message.into(), ..Self::default() }
+    }
+
+    /// A key that is for the other `kind` of component.
+    pub(super) fn misplaced(key: &str, kind: &str) -> Self {
+        Self::at(&[key], format!("only a {kind} can have `{key}`"))
     }
 
     pub(super) fn help(self, help: impl Into<String>) -> Self {
@@ -110,11 +110,10 @@ pub(super) fn nearest(
 /// Someone else's text, made fit to quote in a message.
 pub(crate) fn shortened(text: &str) -> String {
     const MOST: usize = 200;
-    let escape = |letter: char| match letter.is_control() {
-        true => letter.escape_debug().to_string(),
-        false => letter.to_string(),
-    };
-    let mut short: String = text.chars().take(MOST).map(escape).collect();
+    let mut short = String::new();
+    for letter in text.chars().take(MOST) {
+        if letter.is_control() { short.extend(letter.escape_debug()) } else { short.push(letter) }
+    }
     if text.chars().nth(MOST).is_some() {
         short.push('…');
     }

@@ -3,24 +3,23 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::error::require_fields;
-use super::factory::{bolt_factory, spout_factory};
 use super::{
     Behaviour, BehaviourError, DataFiles, RowSource, Window, assumed, builtin, data, multilang,
     script, state,
 };
 use crate::topology::{
-    Bolt, Capabilities, Component, ComponentResult, Factory, OutputCollector, Spout,
+    Bolt, Capabilities, Component, ComponentResult, Factory, Input, OutputCollector, Spout,
     SpoutOutputCollector, StreamSchema, Topology, Tuple, Value,
 };
 
 /// A spout that emits nothing until it is given a behaviour.
 pub(crate) fn blank_spout(id: &str) -> Component {
-    Component::new(id, spout_factory(Silent))
+    Component::new(id, Factory::spout(Blank))
 }
 
 /// A bolt that only acks until it is given a behaviour.
 pub(crate) fn blank_bolt(id: &str) -> Component {
-    Component::new(id, bolt_factory(Sink))
+    Component::new(id, Factory::bolt(Blank))
 }
 
 /// Gives the named components their behaviours, and returns every mistake. Starts no program.
@@ -37,22 +36,25 @@ pub(crate) fn install<'a>(
         topology.components.iter().map(|component| by_id.get(&*component.id).copied()).collect();
     let is_assumed = |at: usize| matches!(behaviours.get(at), Some(Some(Behaviour::Assumed(_))));
     let edges = topology.components.iter().flat_map(|bolt| &bolt.inputs);
-    let wiring = Wiring {
-        positions: topology.positions().into_iter().map(|(id, at)| (id.to_owned(), at)).collect(),
-        read: edges.map(|input| (input.from.clone(), input.stream.clone())).collect(),
-        cycle_ends: assumed::cycle_ends(topology, is_assumed),
-    };
+    let read: FxHashSet<_> = edges.map(|it| (it.from.clone(), it.stream.clone())).collect();
+    let positions: FxHashMap<_, _> =
+        topology.positions().into_iter().map(|(id, at)| (id.to_owned(), at)).collect();
+    let cycle_ends = assumed::cycle_ends(topology, is_assumed);
     let mut mistakes = vec![Vec::new(); behaviours.len()];
     // Upstream first, because a bolt is checked against the fields that its senders declare.
     for at in topology.upstream_first().into_iter().flatten() {
         let Some(behaviour) = behaviours[at] else { continue };
-        let inputs = wiring.inputs(topology, at);
+        let schema = |Input { from, stream, .. }: &Input| {
+            let fields = topology.components[*positions.get(from)?].stream(stream)?.fields.clone();
+            Some(StreamSchema { component: from.clone(), stream: stream.clone(), fields })
+        };
+        let inputs = topology.components[at].subscriptions().into_iter().map(schema).collect();
         let component = &mut topology.components[at];
         component.behaviour = behaviour.label();
         component.assumed = is_assumed(at);
         let is_program = matches!(behaviour, Behaviour::Command(_));
         component.capabilities = if is_program { Capabilities::NONE } else { Capabilities::ALL };
-        match wiring.build(behaviour, component, at, inputs, files) {
+        match build(behaviour, component, inputs, &read, &cycle_ends[at], files) {
             Ok(factory) => component.factory = factory,
             Err(errors) => mistakes[at] = errors,
         }
@@ -61,74 +63,37 @@ pub(crate) fn install<'a>(
     mistakes.concat()
 }
 
-struct Wiring {
-    positions: FxHashMap<String, usize>,
-    /// Each component and stream that has a subscriber.
-    read: FxHashSet<(String, String)>,
-    cycle_ends: FxHashSet<(usize, usize)>,
-}
-
-impl Wiring {
-    /// The streams that a bolt reads; `None` if one of them does not exist.
-    fn inputs(&self, topology: &Topology, at: usize) -> Option<Vec<StreamSchema>> {
-        let inputs = topology.components[at].subscriptions().into_iter().map(|input| {
-            let sender = &topology.components[*self.positions.get(&input.from)?];
-            let fields = sender.stream(&input.stream)?.fields.clone();
-            Some(StreamSchema {
-                component: sender.id.clone(),
-                stream: input.stream.clone(),
-                fields,
-            })
-        });
-        inputs.collect()
+/// `inputs` is `None` if one of them does not exist. `read` has each stream with a subscriber.
+fn build(
+    behaviour: &Behaviour,
+    component: &mut Component,
+    inputs: Option<Vec<StreamSchema>>,
+    read: &FxHashSet<(String, String)>,
+    cycle_ends: &[String],
+    files: &dyn DataFiles,
+) -> Result<Factory, Vec<BehaviourError>> {
+    let misplaced = |key, kind| Err(BehaviourError::misplaced(key, kind).into());
+    if let (Some(window), Some(inputs)) = (behaviour.window(), &inputs) {
+        require_fields(inputs, &["window", "timestamp"], window.timestamp.as_slice())?;
     }
-
-    fn build(
-        &self,
-        behaviour: &Behaviour,
-        component: &mut Component,
-        at: usize,
-        inputs: Option<Vec<StreamSchema>>,
-        files: &dyn DataFiles,
-    ) -> Result<Factory, Vec<BehaviourError>> {
-        let misplaced = |key: &str, kind: &str| {
-            Err(BehaviourError::at(&[key], format!("only a {kind} can have `{key}`")).into())
-        };
-        if let (Some(window), Some(inputs)) = (behaviour.window(), &inputs) {
-            require_fields(inputs, &["window", "timestamp"], window.timestamp.as_slice())?;
+    match (behaviour, component.is_spout()) {
+        (Behaviour::Data(data), true) => data::build(data, component, files),
+        (Behaviour::Data(data), false) => misplaced(data.source.key(), "spout"),
+        (Behaviour::Script(source), _) => script::build(source, component),
+        (Behaviour::BuiltIn { .. }, true) => misplaced("use", "bolt"),
+        (Behaviour::BuiltIn { name, with }, false) => {
+            Ok(builtin::build(name, with, inputs.as_deref(), component)?)
         }
-        match (behaviour, component.is_spout()) {
-            (Behaviour::Data(data), true) => data::build(data, component, files),
-            (Behaviour::Data(data), false) => misplaced(data.source.key(), "spout"),
-            (Behaviour::Script(source), _) => script::build(source, component),
-            (Behaviour::BuiltIn { .. }, true) => misplaced("use", "bolt"),
-            (Behaviour::BuiltIn { name, with }, false) => {
-                Ok(builtin::build(name, with, inputs.as_deref(), component)?)
-            }
-            (Behaviour::Command(command), _) => Ok(multilang::build(command, component)?),
-            (Behaviour::Assumed(guess), true) if guess.window.is_some() => {
-                misplaced("window", "bolt")
-            }
-            (Behaviour::Assumed(guess), true) if !guess.route.is_empty() => {
-                misplaced("route", "bolt")
-            }
-            (Behaviour::Assumed(_), true) => {
-                let is_read = |id: &str| self.read.contains(&(component.id.clone(), id.to_owned()));
-                data::build(&assumed::sample_rows(component, is_read), component, files)
-            }
-            (Behaviour::Assumed(guess), false) => {
-                let senders = component.inputs.iter().map(|input| input.from.clone());
-                let is_end = |from: &String| {
-                    self.positions
-                        .get(from)
-                        .is_some_and(|&from| self.cycle_ends.contains(&(from, at)))
-                };
-                let ends = senders.filter(is_end).collect();
-                Ok(assumed::build_bolt(guess, component, ends)?)
-            }
-            (Behaviour::Sink, true) => Ok(spout_factory(Silent)),
-            (Behaviour::Sink, false) => Ok(bolt_factory(Sink)),
+        (Behaviour::Command(command), _) => Ok(multilang::build(command, component)?),
+        (Behaviour::Assumed(guess), true) if guess.window.is_some() => misplaced("window", "bolt"),
+        (Behaviour::Assumed(guess), true) if !guess.route.is_empty() => misplaced("route", "bolt"),
+        (Behaviour::Assumed(_), true) => {
+            let is_read = |id: &str| read.contains(&(component.id.clone(), id.to_owned()));
+            data::build(&assumed::sample_rows(component, is_read), component, files)
         }
+        (Behaviour::Assumed(guess), false) => Ok(assumed::bolt(guess, component, cycle_ends)?),
+        (Behaviour::Sink, true) => Ok(Factory::spout(Blank)),
+        (Behaviour::Sink, false) => Ok(Factory::bolt(Blank)),
     }
 }
 
@@ -168,9 +133,9 @@ impl RowSource {
 }
 
 #[derive(Clone)]
-struct Silent;
+struct Blank;
 
-impl Spout for Silent {
+impl Spout for Blank {
     fn next_tuple(&mut self, collector: &mut SpoutOutputCollector<'_>) -> ComponentResult {
         collector.done();
         Ok(())
@@ -181,10 +146,7 @@ impl Spout for Silent {
     }
 }
 
-#[derive(Clone)]
-struct Sink;
-
-impl Bolt for Sink {
+impl Bolt for Blank {
     fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
         if !input.is_tick() {
             collector.ack(input);

@@ -6,7 +6,6 @@ mod builtin;
 pub(crate) mod data;
 mod embedded;
 mod error;
-mod factory;
 #[cfg(test)]
 mod harness;
 mod install;

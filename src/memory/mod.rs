@@ -6,11 +6,9 @@
 mod budget;
 mod estimate;
 mod monitor;
-mod system;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use budget::{Usage, parse_size, set_budget};
+pub(crate) use budget::{Usage, parse_size, set_budget, threads_that_fit};
 pub(crate) use estimate::{Holder, tuple_bytes, value_bytes};
 pub(crate) use monitor::Monitor;
-pub(crate) use system::threads_that_fit;

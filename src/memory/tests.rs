@@ -1,5 +1,5 @@
+use super::budget::Limits;
 use super::monitor::is_cause;
-use super::system::Limits;
 use super::*;
 use crate::topology::Value;
 

@@ -47,6 +47,17 @@ pub(crate) enum Factory {
     Bolt(Arc<dyn Fn() -> Box<dyn Bolt> + Send + Sync>),
 }
 
+/// For components whose tasks all begin as copies of one value.
+impl Factory {
+    pub fn spout(first: impl Spout + Clone + Sync + 'static) -> Self {
+        Self::Spout(Arc::new(move || Box::new(first.clone())))
+    }
+
+    pub fn bolt(first: impl Bolt + Clone + Sync + 'static) -> Self {
+        Self::Bolt(Arc::new(move || Box::new(first.clone())))
+    }
+}
+
 impl fmt::Debug for Factory {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(if matches!(self, Self::Spout(_)) { "Spout" } else { "Bolt" })

@@ -2,7 +2,6 @@
 
 use super::arguments::Arguments;
 use super::projection::Projection;
-use crate::components::factory::bolt_factory;
 use crate::components::outlet::{Outlet, main_stream};
 use crate::components::{BehaviourError, state};
 use crate::memory::tuple_bytes;
@@ -26,7 +25,7 @@ pub(super) fn build(with: &Arguments<'_>, bolt: &mut Component) -> Result<Factor
         with.require_in_inputs(&["fields"], &stream.fields)?;
         output = Some((Projection::new(&stream.fields), Outlet::new(stream)));
     }
-    Ok(bolt_factory(Batch { size: size as usize, held: Vec::new(), output }))
+    Ok(Factory::bolt(Batch { size: size as usize, held: Vec::new(), output }))
 }
 
 impl Bolt for Batch {

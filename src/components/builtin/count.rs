@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use super::arguments::Arguments;
 use super::projection::Projection;
-use crate::components::factory::bolt_factory;
 use crate::components::outlet::{Outlet, declare_default, main_stream};
 use crate::components::{BehaviourError, state};
 use crate::memory::value_bytes;
@@ -44,7 +43,7 @@ pub(super) fn build(with: &Arguments<'_>, bolt: &mut Component) -> Result<Factor
         1 => Counts::ByOne(FxHashMap::default()),
         _ => Counts::BySeveral(FxHashMap::default()),
     };
-    Ok(bolt_factory(Count { key: Projection::new(&by), counts, outlet: Outlet::new(stream) }))
+    Ok(Factory::bolt(Count { key: Projection::new(&by), counts, outlet: Outlet::new(stream) }))
 }
 
 #[inline]

@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use super::arguments::Arguments;
 use super::projection::Projection;
 use crate::components::error::unknown;
-use crate::components::factory::bolt_factory;
 use crate::components::outlet::{Outlet, declare_default, main_stream};
 use crate::components::{BehaviourError, state};
 use crate::memory::tuple_bytes;
@@ -62,7 +61,7 @@ pub(super) fn build(with: &Arguments<'_>, bolt: &mut Component) -> Result<Factor
         });
         places.next().ok_or_else(|| unknown(&["fields"], "input field", field, &all))
     };
-    Ok(bolt_factory(Join {
+    Ok(Factory::bolt(Join {
         key: Projection::new(&on),
         output: stream.fields.iter().map(locate).collect::<Result<_, _>>()?,
         outlet: Outlet::new(stream),

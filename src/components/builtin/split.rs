@@ -4,7 +4,6 @@ use std::iter;
 
 use super::arguments::Arguments;
 use super::projection::Projection;
-use crate::components::factory::bolt_factory;
 use crate::components::outlet::{Outlet, declare_default, main_stream};
 use crate::components::{BehaviourError, state};
 use crate::topology::{
@@ -41,7 +40,7 @@ pub(super) fn build(with: &Arguments<'_>, bolt: &mut Component) -> Result<Factor
         return Err(error.help("declare one field or two"));
     }
     let (field, with_one) = (Projection::new(&field), stream.fields.len() == 2);
-    Ok(bolt_factory(Split { field, separator, with_one, outlet: Outlet::new(stream) }))
+    Ok(Factory::bolt(Split { field, separator, with_one, outlet: Outlet::new(stream) }))
 }
 
 /// What `split_ascii_whitespace` gives. It looks at 16 bytes at once, since the end of a loop over

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::bytes::{DataFile, DiskFile};
 use super::error::FileError;
 use super::parser::{FileRequest, parse};
-use super::row_file::OpenFile;
+use super::rows::OpenFile;
 
 /// Opens the files that `file:` keys name, each when its spout is installed.
 pub(crate) trait DataFiles: Send + Sync {

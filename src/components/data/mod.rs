@@ -2,13 +2,11 @@
 
 mod bytes;
 mod column;
-mod encoding;
 mod error;
 mod files;
 mod json_lines;
 mod parser;
 mod record;
-mod row_file;
 mod row_set;
 mod rows;
 mod spout;
@@ -24,18 +22,16 @@ use encoding_rs::{Encoding, UTF_8};
 
 pub(crate) use bytes::DataFile;
 use column::ColumnType;
-pub(crate) use encoding::{decode, encoding_of};
 pub(crate) use error::FileError;
 pub(crate) use files::{DataFiles, Folder};
 pub(crate) use parser::{FileRequest, parse};
-use row_file::RowFile;
-pub(crate) use row_file::{Chunk, Columns, OpenFile};
-use rows::Rows;
-use spout::{DataSpout, Settings};
+pub(crate) use rows::{Chunk, Columns, OpenFile};
+use rows::{RowFile, Rows};
+use spout::DataSpout;
+pub(crate) use text::{decode, encoding_of};
 
 use super::behaviour::{Data, Row, RowSource};
 use super::error::{BehaviourError, unknown};
-use super::factory::spout_factory;
 use super::outlet::{declare_default, main_stream, unless_default};
 use super::script::Generator;
 use crate::topology::{Component, Factory};
@@ -68,8 +64,7 @@ pub(super) fn build(
         }
     };
     let stream = main_stream(spout, &[]).ok().and_then(|stream| unless_default(&stream.id));
-    let Data { repeat, rate, reliable, retries, .. } = *data;
-    Ok(spout_factory(DataSpout::new(rows, Settings { stream, repeat, rate, reliable, retries })))
+    Ok(Factory::spout(DataSpout::new(rows, data.clone(), stream)))
 }
 
 fn listed(rows: &Arc<[Row]>, spout: &Component) -> Result<Rows, Vec<BehaviourError>> {
@@ -77,27 +72,21 @@ fn listed(rows: &Arc<[Row]>, spout: &Component) -> Result<Rows, Vec<BehaviourErr
         main_stream(spout, &["values"])?;
     }
     let check = |(at, row): (usize, &Row)| {
+        let at = at.to_string();
         let stream = match &row.stream {
             None => main_stream(spout, &[]).ok()?,
-            Some(id) => match spout.stream(id) {
-                Some(stream) => stream,
-                None => {
-                    let streams = spout.streams.iter().map(|stream| &stream.id);
-                    return Some(unknown(
-                        &["values", &at.to_string(), "stream"],
-                        "stream",
-                        id,
-                        streams,
-                    ));
-                }
-            },
+            Some(id) if let Some(stream) = spout.stream(id) => stream,
+            Some(id) => {
+                let streams = spout.streams.iter().map(|stream| &stream.id);
+                return Some(unknown(&["values", &at, "stream"], "stream", id, streams));
+            }
         };
         (row.values.len() != stream.fields.len()).then(|| {
             let (found, wanted) = (row.values.len(), stream.fields.len());
             let (id, fields) = (&stream.id, stream.fields.join(", "));
             let message =
                 format!("stream `{id}` takes {wanted} ({fields}), but this row has {found}");
-            BehaviourError::at(&["values", &at.to_string()], message)
+            BehaviourError::at(&["values", &at], message)
                 .help("give one value for each field, and quote text that holds a comma")
         })
     };

@@ -8,12 +8,11 @@ use encoding_rs::Encoding;
 
 use super::bytes::DataFile;
 use super::column::ColumnType;
-use super::encoding::encoding_of;
 use super::error::FileError;
 use super::json_lines::JsonLines;
-use super::row_file::{CHANGED, Chunk, Columns, OpenFile};
+use super::rows::{CHANGED, Chunk, Columns, OpenFile};
 use super::table::Table;
-use super::text::{Scanner, TextChunk};
+use super::text::{Scanner, TextChunk, encoding_of};
 use crate::topology::Value;
 
 /// A file up to this size is parsed once, however often it is repeated…

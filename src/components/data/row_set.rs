@@ -10,7 +10,7 @@ const MOST_RECENT_WORDS: usize = 512;
 /// ranges: on Flink no ack ever comes, and all the rows sent are one range.
 #[derive(Clone, Debug, Default)]
 pub(super) struct RowSet {
-    older: Ranges,
+    older: VecDeque<Range<u64>>,
     /// The number of the first bit of `recent`.
     base: u64,
     recent: VecDeque<u64>,
@@ -29,7 +29,12 @@ impl RowSet {
     fn add_word(&mut self) {
         let is_full = self.recent.len() == MOST_RECENT_WORDS;
         if let Some(oldest) = self.recent.pop_front_if(|word| is_full || *word == 0) {
-            numbers_in(oldest, self.base).for_each(|number| self.older.push(number));
+            for number in numbers_in(oldest, self.base) {
+                match self.older.back_mut() {
+                    Some(last) if last.end == number => last.end += 1,
+                    _ => self.older.push_back(number..number + 1),
+                }
+            }
             self.base += 64;
         }
         self.recent.push_back(0);
@@ -37,14 +42,31 @@ impl RowSet {
 
     #[inline]
     pub fn remove(&mut self, number: u64) {
-        let Some(offset) = number.checked_sub(self.base) else { return self.older.remove(number) };
+        let Some(offset) = number.checked_sub(self.base) else { return self.remove_older(number) };
         if let Some(word) = self.recent.get_mut((offset / 64) as usize) {
             *word &= !(1 << (number % 64));
         }
     }
 
+    fn remove_older(&mut self, number: u64) {
+        let at = self.older.partition_point(|range| range.end <= number);
+        let Some(range) = self.older.get_mut(at).filter(|range| range.start <= number) else {
+            return;
+        };
+        let above = number + 1..range.end;
+        match (range.start == number, above.is_empty()) {
+            (true, true) => drop(self.older.remove(at)),
+            (true, false) => range.start += 1,
+            (false, true) => range.end = number,
+            (false, false) => {
+                range.end = number;
+                self.older.insert(at + 1, above);
+            }
+        }
+    }
+
     pub fn len(&self) -> u64 {
-        let older = self.older.0.iter().map(|range| range.end - range.start);
+        let older = self.older.iter().map(|range| range.end - range.start);
         older.chain(self.recent.iter().map(|word| word.count_ones().into())).sum()
     }
 
@@ -52,41 +74,13 @@ impl RowSet {
     pub fn iter(&self) -> impl Iterator<Item = u64> {
         let words = self.recent.iter().zip((self.base..).step_by(64));
         let recent = words.flat_map(|(&word, first)| numbers_in(word, first));
-        self.older.0.iter().cloned().flatten().chain(recent)
+        self.older.iter().cloned().flatten().chain(recent)
     }
 }
 
 fn numbers_in(word: u64, first: u64) -> impl Iterator<Item = u64> {
     let bits = word.trailing_zeros()..64;
     bits.filter(move |bit| word >> bit & 1 == 1).map(move |bit| first + u64::from(bit))
-}
-
-#[derive(Clone, Debug, Default)]
-struct Ranges(VecDeque<Range<u64>>);
-
-impl Ranges {
-    /// Adds a number above all others.
-    fn push(&mut self, number: u64) {
-        match self.0.back_mut() {
-            Some(last) if last.end == number => last.end += 1,
-            _ => self.0.push_back(number..number + 1),
-        }
-    }
-
-    fn remove(&mut self, number: u64) {
-        let at = self.0.partition_point(|range| range.end <= number);
-        let Some(range) = self.0.get_mut(at).filter(|range| range.start <= number) else { return };
-        let above = number + 1..range.end;
-        match (range.start == number, above.is_empty()) {
-            (true, true) => drop(self.0.remove(at)),
-            (true, false) => range.start += 1,
-            (false, true) => range.end = number,
-            (false, false) => {
-                range.end = number;
-                self.0.insert(at + 1, above);
-            }
-        }
-    }
 }
 
 #[cfg(test)]
@@ -109,7 +103,7 @@ mod tests {
                 assert_eq!(rows.len(), set.len() as u64);
             }
         }
-        assert!(rows.older.0.len() > 100);
+        assert!(rows.older.len() > 100);
     }
 
     #[test]
@@ -117,7 +111,7 @@ mod tests {
         let mut rows = RowSet::default();
         (0..100_000).for_each(|number| rows.push(number));
         (1..9_000).for_each(|number| rows.remove(number));
-        assert_eq!(rows.older.0, [0..1, 9_000..rows.base]);
+        assert_eq!(rows.older, [0..1, 9_000..rows.base]);
         assert_eq!((rows.recent.len(), rows.len()), (MOST_RECENT_WORDS, 91_001));
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::row_set::RowSet;
 use super::rows::Rows;
-use crate::components::behaviour::Times;
+use crate::components::behaviour::{Data, Times};
 use crate::components::outlet::DirectTargets;
 use crate::components::state::{map, number};
 use crate::topology::{
@@ -20,7 +20,9 @@ use crate::topology::{
 #[derive(Clone)]
 pub(super) struct DataSpout {
     rows: Rows,
-    settings: Settings,
+    settings: Data,
+    /// The stream of rows that name none; `None` is the default stream.
+    stream: Option<String>,
     index: u64,
     tasks: u64,
     direct: DirectTargets,
@@ -34,16 +36,6 @@ pub(super) struct DataSpout {
     given_up: u64,
 }
 
-#[derive(Clone)]
-pub(super) struct Settings {
-    /// The stream of rows that name none; `None` is the default stream.
-    pub stream: Option<String>,
-    pub repeat: Times,
-    pub rate: Option<f64>,
-    pub reliable: bool,
-    pub retries: Times,
-}
-
 enum Next {
     Row(u64),
     At(Duration),
@@ -51,10 +43,11 @@ enum Next {
 }
 
 impl DataSpout {
-    pub fn new(rows: Rows, settings: Settings) -> Self {
+    pub fn new(rows: Rows, settings: Data, stream: Option<String>) -> Self {
         Self {
             rows,
             settings,
+            stream,
             index: 0,
             tasks: 1,
             direct: DirectTargets::default(),
@@ -90,7 +83,7 @@ impl DataSpout {
         };
         // Whole microseconds, as on the run's clock, or the spout would wake just too early.
         let paced = self.settings.rate.map(|rate| (number as f64 * 1e6 / rate).round() as u64);
-        let stated = self.rows.time(row).map(|time| time.as_micros() as u64);
+        let stated = self.rows.listed(row).and_then(|row| Some(row.time?.as_micros() as u64));
         Ok(match paced.max(stated).map(Duration::from_micros) {
             Some(due) if due > collector.now() => Next::At(due),
             _ => Next::Row(row),
@@ -100,7 +93,8 @@ impl DataSpout {
     #[inline]
     fn send(&mut self, own: u64, row: u64, out: &mut SpoutOutputCollector<'_>) -> ComponentResult {
         let (number, values) = (self.number_of(own), self.rows.values(row)?);
-        let stream = self.rows.stream(row).or(self.settings.stream.as_deref());
+        let stream =
+            self.rows.listed(row).and_then(|row| row.stream.as_deref()).or(self.stream.as_deref());
         out.host.emit(Emit {
             stream,
             direct_task: self.direct.pick(stream, number),

@@ -83,17 +83,8 @@ impl Table {
         }
         for (column, sample) in self.columns.iter_mut().zip(&samples) {
             if !column.stated {
-                column.holds =
-                    sample.inferred_type(self.reader.delimiter).map_err(|(line, cell)| {
-                        let field = &column.field;
-                        let message =
-                            format!("`{cell}` in `{field}` may be thousands or a fraction");
-                        let help = format!(
-                            "write thousands without a separator; for a fraction, give the spout \
-                         `types: {{{field}: double}}`"
-                        );
-                        FileError::on(line, message, help)
-                    })?;
+                let inferred = sample.inferred_type(self.reader.delimiter);
+                column.holds = inferred.map_err(|(line, cell)| column.doubt(&cell, line))?;
             } else if column.holds == ColumnType::Double && sample.has_decimal_commas() {
                 column.holds = ColumnType::DecimalComma;
             }
@@ -141,6 +132,14 @@ impl Table {
 }
 
 impl Column {
+    fn doubt(&self, cell: &str, line: u64) -> FileError {
+        let field = &self.field;
+        let help = format!(
+            "write thousands without a separator; for a fraction, give the spout `types: {{{field}: double}}`"
+        );
+        FileError::on(line, format!("`{cell}` in `{field}` may be thousands or a fraction"), help)
+    }
+
     fn refuse(&self, cell: &str, line: u64) -> FileError {
         let (field, holds, cell) = (&self.field, self.holds.plural(), shortened(cell));
         let wanted =

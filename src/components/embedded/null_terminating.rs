@@ -85,17 +85,12 @@ impl Host for EmitWatcher<'_> {
         self.host.emit(emit);
     }
 
-    fn ack(&mut self, tuple: &Lineage) {
-        self.host.ack(tuple);
-    }
+    // A spout's collector makes none of these three calls.
+    fn ack(&mut self, _: &Lineage) {}
 
-    fn fail(&mut self, tuple: &Lineage) {
-        self.host.fail(tuple);
-    }
+    fn fail(&mut self, _: &Lineage) {}
 
-    fn reset_timeout(&mut self, tuple: &Lineage) {
-        self.host.reset_timeout(tuple);
-    }
+    fn reset_timeout(&mut self, _: &Lineage) {}
 
     fn signal(&mut self, signal: Signal) {
         self.host.signal(signal);

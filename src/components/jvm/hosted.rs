@@ -14,66 +14,48 @@ use crate::topology::{
 /// A poll that takes longer than this is pacing itself, as with `Utils.sleep`.
 const PACED: Duration = Duration::from_millis(5);
 
-pub(super) struct JavaSpout(pub Task);
-
-impl JavaSpout {
-    fn call(
-        &mut self,
-        name: &str,
-        id: Option<Value>,
-        out: &mut SpoutOutputCollector<'_>,
-    ) -> ComponentResult {
-        self.0.call(name, id, out.host)?;
-        Ok(())
-    }
-}
-
-impl Spout for JavaSpout {
+impl Spout for Task {
     fn open(&mut self, context: &TopologyContext) -> ComponentResult {
-        self.0.open("spout", context)?;
-        Ok(())
+        self.begin("spout", context)
     }
 
     fn activate(&mut self, collector: &mut SpoutOutputCollector<'_>) -> ComponentResult {
-        self.call("activate", None, collector)
+        self.call("activate", None, collector.host).map(drop)
     }
 
     fn deactivate(&mut self, collector: &mut SpoutOutputCollector<'_>) -> ComponentResult {
-        self.call("deactivate", None, collector)
+        self.call("deactivate", None, collector.host).map(drop)
     }
 
     fn next_tuple(&mut self, collector: &mut SpoutOutputCollector<'_>) -> ComponentResult {
         let (began, now) = (Instant::now(), collector.now());
         // The sleep must show on a virtual clock too, or ticks and windows would never come.
-        if self.0.call("next", [], collector.host)? && began.elapsed() > PACED {
+        if self.call("next", [], collector.host)? && began.elapsed() > PACED {
             collector.wait_until(now + began.elapsed());
         }
         Ok(())
     }
 
     fn ack(&mut self, id: Value, collector: &mut SpoutOutputCollector<'_>) -> ComponentResult {
-        self.call("ack", Some(id), collector)
+        self.call("ack", Some(id), collector.host).map(drop)
     }
 
     fn fail(&mut self, id: Value, collector: &mut SpoutOutputCollector<'_>) -> ComponentResult {
-        self.call("fail", Some(id), collector)
+        self.call("fail", Some(id), collector.host).map(drop)
     }
 
     fn close(&mut self) {
-        self.0.close();
+        self.end();
     }
 
     fn state(&self) -> Option<Value> {
-        self.0.state()
+        self.simple_fields()
     }
 }
 
-pub(super) struct JavaBolt(pub Task);
-
-impl Bolt for JavaBolt {
+impl Bolt for Task {
     fn prepare(&mut self, context: &TopologyContext) -> ComponentResult {
-        self.0.open("bolt", context)?;
-        Ok(())
+        self.begin("bolt", context)
     }
 
     fn start(&mut self, collector: &mut OutputCollector<'_>) -> ComponentResult {
@@ -81,39 +63,32 @@ impl Bolt for JavaBolt {
     }
 
     fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        self.0.call("execute", [describe_tuple(input)], collector)?;
-        Ok(())
+        self.call("execute", [describe_tuple(input)], collector).map(drop)
     }
 
     fn on_timer(&mut self, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        Ok(self.0.catch_up(collector)?)
+        Ok(self.catch_up(collector)?)
     }
 
     fn cleanup(&mut self) {
-        self.0.close();
+        self.end();
     }
 
     fn state(&self) -> Option<Value> {
-        self.0.state()
+        self.simple_fields()
     }
 }
 
-pub(super) struct JavaWindowedBolt {
-    pub task: Task,
-    pub has_event_time: bool,
-}
-
-impl WindowedBolt for JavaWindowedBolt {
+impl WindowedBolt for Task {
     fn prepare(&mut self, context: &TopologyContext) -> ComponentResult {
-        self.has_event_time = self.task.open("bolt", context)? == Value::Bool(true);
-        Ok(())
+        self.begin("bolt", context)
     }
 
     fn timestamp(&mut self, input: &Tuple) -> Result<Option<i64>, ComponentError> {
         if !self.has_event_time {
             return Ok(None);
         }
-        Ok(self.task.ask("timestamp", [describe_tuple(input)])?.as_i64())
+        Ok(self.ask("timestamp", [describe_tuple(input)])?.as_i64())
     }
 
     fn execute(
@@ -133,16 +108,15 @@ impl WindowedBolt for JavaWindowedBolt {
             window.start_ms().map_or(Value::Null, Value::Long),
             Value::Long(window.end_ms()),
         ];
-        self.task.call("window", arguments, collector)?;
-        Ok(())
+        self.call("window", arguments, collector).map(drop)
     }
 
     fn cleanup(&mut self) {
-        self.task.close();
+        self.end();
     }
 
     fn state(&self) -> Option<Value> {
-        self.task.state()
+        self.simple_fields()
     }
 }
 

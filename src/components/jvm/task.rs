@@ -10,8 +10,8 @@ use super::wire::{Parts, list};
 use crate::components::process::pipe::configured_timeout;
 use crate::components::state::map;
 use crate::topology::{
-    Anchor, Emit, Host, Lineage, LogLevel, RootId, Signal, Subscription, TaskId, TopologyContext,
-    Tuple, TupleId, Value, WakeupFlag,
+    Anchor, ComponentError, ComponentResult, Emit, Host, Lineage, LogLevel, RootId, Signal,
+    Subscription, TaskId, TopologyContext, Tuple, TupleId, Value, WakeupFlag,
 };
 
 /// A screen must not wait long for a task's state.
@@ -29,15 +29,17 @@ pub(super) struct Task {
     channel: Option<Channel>,
     /// What it said while it had no collector.
     early: Vec<Message>,
+    /// Whether it is a windowed bolt that gives timestamps.
+    pub has_event_time: bool,
 }
 
 impl Task {
     pub fn new(object: SerializedObject) -> Self {
-        Self { object, channel: None, early: Vec::new() }
+        Self { object, channel: None, early: Vec::new(), has_event_time: false }
     }
 
     /// Deserializes the object as a `kind`, and opens or prepares it.
-    pub fn open(&mut self, kind: &str, context: &TopologyContext) -> Result<Value, String> {
+    pub fn begin(&mut self, kind: &str, context: &TopologyContext) -> ComponentResult {
         let timeout = configured_timeout(context.config());
         // Starting loads classes, which is slow however quick the later calls are.
         let channel =
@@ -45,10 +47,10 @@ impl Task {
         channel.call(kind, [self.object.serialized.clone()], |_| Ok(()))?;
         self.channel = Some(channel);
         let opened = self.ask("open", [describe_context(context)]);
-        self.channel
-            .iter_mut()
-            .for_each(|channel| channel.timeout = self.object.code.limit(timeout));
-        opened
+        let limit = self.object.code.limit(timeout);
+        self.channel.iter_mut().for_each(|channel| channel.timeout = limit);
+        self.has_event_time = opened? == Value::Bool(true);
+        Ok(())
     }
 
     /// A call without a collector. What is said meanwhile is passed on in the next that has one.
@@ -73,7 +75,7 @@ impl Task {
         name: &str,
         arguments: impl IntoIterator<Item = Value>,
         host: &mut dyn Host,
-    ) -> Result<bool, String> {
+    ) -> Result<bool, ComponentError> {
         let mut collector = self.collector(host)?;
         collector.recipients.clear();
         collector.channel.call(name, arguments, |message| collector.on_message(message))?;
@@ -93,12 +95,12 @@ impl Task {
         Ok(collector)
     }
 
-    pub fn close(&mut self) {
+    pub fn end(&mut self) {
         // The run is over, so an exception has no worker left to kill.
         let _ = self.ask("close", []);
     }
 
-    pub fn state(&self) -> Option<Value> {
+    pub fn simple_fields(&self) -> Option<Value> {
         let task = self.channel.as_ref()?;
         let side_channel = task.connection.open(WakeupFlag::default(), STATE_TIMEOUT);
         side_channel.call("state", [task.number.into()], |_| Ok(())).ok()

@@ -30,8 +30,8 @@ pub(crate) enum ToolchainError {
          later:\n{output}", javac.display()
     )]
     Javac { javac: PathBuf, output: String },
-    #[error("cannot use the cache {}: {reason}; set STORMGLASS_CACHE to another folder", folder.display())]
-    Cache { folder: PathBuf, reason: io::Error },
+    #[error("cannot use the cache {folder}: {0}; set STORMGLASS_CACHE to another folder", folder = cache_folder().display())]
+    Cache(#[from] io::Error),
 }
 
 /// A Java source file that the binary embeds: its name and its text.
@@ -67,25 +67,25 @@ impl Jdk {
         sources: &[JavaSource],
         jars: &[PathBuf],
     ) -> Result<PathBuf, ToolchainError> {
-        let cache = Cache::open()?;
-        let classes = cache.entry("classes", (&self.bin, sources, jars));
-        if classes.is_dir() {
-            return Ok(classes);
-        }
-        eprintln!("Compiling stormglass's Java classes for these jars, once.");
-        let scratch = cache.scratch()?;
-        let (javac, output) = (self.bin.join("javac"), scratch.path().join("classes"));
-        let mut command = Command::new(&javac);
-        command.args(["--release", JAVA_RELEASE, "-encoding", "UTF-8", "-proc:none", "-nowarn"]);
-        command.arg("-classpath").arg(class_path(jars)).arg("-d").arg(&output);
-        for (name, text) in sources {
-            let file = scratch.path().join(name);
-            fs::write(&file, text).map_err(|reason| cache.error(reason))?;
-            command.arg(file);
-        }
-        run(command).map_err(|output| ToolchainError::Javac { javac, output })?;
-        cache.keep(&output, &classes)?;
-        Ok(classes)
+        cached("classes", (&self.bin, sources, jars), Path::is_dir, |classes| {
+            eprintln!("Compiling stormglass's Java classes for these jars, once.");
+            let javac = self.bin.join("javac");
+            let mut command = Command::new(&javac);
+            command.args([
+                "--release",
+                JAVA_RELEASE,
+                "-encoding",
+                "UTF-8",
+                "-proc:none",
+                "-nowarn",
+            ]);
+            command.arg("-classpath").arg(class_path(jars)).arg("-d").arg(classes);
+            for (name, text) in sources {
+                fs::write(classes.with_file_name(name), text)?;
+                command.arg(classes.with_file_name(name));
+            }
+            run(command).map_err(|output| ToolchainError::Javac { javac, output })
+        })
     }
 }
 
@@ -110,43 +110,24 @@ pub(crate) fn maven_jars(
     home: &'static str,
     announce: impl FnOnce(),
 ) -> Result<Vec<PathBuf>, ToolchainError> {
-    let cache = Cache::open()?;
-    let listing = cache.entry("jars", coordinates);
-    let read =
-        || fs::read_to_string(&listing).map(|it| env::split_paths(it.trim()).collect::<Vec<_>>());
-    if let Some(jars) = read().ok().filter(|jars| jars.iter().all(|jar| jar.is_file())) {
-        return Ok(jars);
-    }
-    let artifacts = coordinates.join(" and ");
-    let Some(mvn) = on_path(if cfg!(windows) { "mvn.cmd" } else { "mvn" }) else {
-        return Err(ToolchainError::NoMaven { artifacts, home });
+    let read = |listing: &Path| -> io::Result<Vec<_>> {
+        Ok(env::split_paths(fs::read_to_string(listing)?.trim()).collect())
     };
-    announce();
-    let scratch = cache.scratch()?;
-    fs::write(scratch.path().join("pom.xml"), pom(coordinates)).map_err(|it| cache.error(it))?;
-    let mut command = Command::new(mvn);
-    command.current_dir(scratch.path()).args(["--batch-mode", "--quiet", "-Dstyle.color=never"]);
-    command.args(["dependency:build-classpath", "-Dmdep.outputFile=jars"]);
-    run(command).map_err(|output| ToolchainError::Maven { artifacts, home, output })?;
-    cache.keep(&scratch.path().join("jars"), &listing)?;
-    read().map_err(|reason| cache.error(reason))
-}
-
-/// A folder in the cache, which `fill` makes once for equal `inputs`.
-pub(super) fn cached_folder(
-    kind: &str,
-    inputs: impl Hash,
-    fill: impl FnOnce(&Path) -> io::Result<()>,
-) -> Result<PathBuf, ToolchainError> {
-    let cache = Cache::open()?;
-    let folder = cache.entry(kind, inputs);
-    if !folder.is_dir() {
-        let scratch = cache.scratch()?;
-        let made = scratch.path().join(kind);
-        fs::create_dir(&made).and_then(|()| fill(&made)).map_err(|reason| cache.error(reason))?;
-        cache.keep(&made, &folder)?;
-    }
-    Ok(folder)
+    let is_usable = |it: &Path| read(it).is_ok_and(|jars| jars.iter().all(|jar| jar.is_file()));
+    let listing = cached("jars", coordinates, is_usable, |listing| {
+        let artifacts = coordinates.join(" and ");
+        let Some(mvn) = on_path(if cfg!(windows) { "mvn.cmd" } else { "mvn" }) else {
+            return Err(ToolchainError::NoMaven { artifacts, home });
+        };
+        announce();
+        fs::write(listing.with_file_name("pom.xml"), pom(coordinates))?;
+        let mut command = Command::new(mvn);
+        command.current_dir(listing.with_file_name("."));
+        command.args(["--batch-mode", "--quiet", "-Dstyle.color=never"]);
+        command.args(["dependency:build-classpath", "-Dmdep.outputFile=jars"]);
+        run(command).map_err(|output| ToolchainError::Maven { artifacts, home, output })
+    })?;
+    Ok(read(&listing)?)
 }
 
 pub(crate) fn class_path(entries: &[PathBuf]) -> OsString {
@@ -187,43 +168,32 @@ fn run(mut command: Command) -> Result<(), String> {
     Err(lines.collect::<Vec<_>>().join("\n"))
 }
 
-/// Entries appear by renaming, so that several runs at once never see half of one.
-struct Cache {
-    folder: PathBuf,
+fn cache_folder() -> PathBuf {
+    let base = home("XDG_CACHE_HOME").or_else(|| home("LOCALAPPDATA"));
+    let users = base.or_else(|| Some(env::home_dir()?.join(".cache")));
+    let folder = home("STORMGLASS_CACHE").or(users.map(|it| it.join("stormglass")));
+    let folder = folder.unwrap_or_else(|| ".stormglass".into());
+    std::path::absolute(&folder).unwrap_or(folder)
 }
 
-impl Cache {
-    fn open() -> Result<Self, ToolchainError> {
-        let users = || {
-            let base = home("XDG_CACHE_HOME").or_else(|| home("LOCALAPPDATA"));
-            base.or_else(|| Some(env::home_dir()?.join(".cache"))).map(|it| it.join("stormglass"))
-        };
-        let folder =
-            home("STORMGLASS_CACHE").or_else(users).unwrap_or_else(|| ".stormglass".into());
-        let cache = Self { folder: std::path::absolute(&folder).unwrap_or(folder) };
-        fs::create_dir_all(&cache.folder).map_err(|reason| cache.error(reason))?;
-        Ok(cache)
+/// A file or folder in the cache, made once for equal `inputs`. `make` is given a path named `kind`
+/// in a scratch folder. Entries appear by renaming, so that runs at once never see half of one.
+pub(super) fn cached(
+    kind: &str,
+    inputs: impl Hash,
+    is_usable: impl Fn(&Path) -> bool,
+    make: impl FnOnce(&Path) -> Result<(), ToolchainError>,
+) -> Result<PathBuf, ToolchainError> {
+    let (folder, mut hasher) = (cache_folder(), DefaultHasher::new());
+    inputs.hash(&mut hasher);
+    let entry = folder.join(format!("{kind}-{:016x}", hasher.finish()));
+    if !is_usable(&entry) {
+        fs::create_dir_all(&folder)?;
+        let scratch = tempfile::tempdir_in(&folder)?;
+        let made = scratch.path().join(kind);
+        make(&made)?;
+        // If the folder is there now, another run made the same one first.
+        fs::rename(made, &entry).or_else(|it| if entry.is_dir() { Ok(()) } else { Err(it) })?;
     }
-
-    fn entry(&self, kind: &str, inputs: impl Hash) -> PathBuf {
-        let mut hasher = DefaultHasher::new();
-        inputs.hash(&mut hasher);
-        self.folder.join(format!("{kind}-{:016x}", hasher.finish()))
-    }
-
-    fn scratch(&self) -> Result<tempfile::TempDir, ToolchainError> {
-        tempfile::tempdir_in(&self.folder).map_err(|reason| self.error(reason))
-    }
-
-    fn keep(&self, made: &Path, entry: &Path) -> Result<(), ToolchainError> {
-        match fs::rename(made, entry) {
-            // If the folder is there now, another run made the same one first.
-            Err(reason) if !entry.is_dir() => Err(self.error(reason)),
-            _ => Ok(()),
-        }
-    }
-
-    fn error(&self, reason: io::Error) -> ToolchainError {
-        ToolchainError::Cache { folder: self.folder.clone(), reason }
-    }
+    Ok(entry)
 }

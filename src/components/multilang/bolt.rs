@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
 use super::message::{self, Message};
-use super::shell::Shell;
+use super::shell::{NOT_STARTED, Shell};
 use crate::components::Command;
 use crate::topology::{
     Bolt, ComponentError, ComponentResult, Host, Lineage, OutputCollector, Signal, TopologyContext,
@@ -21,35 +21,17 @@ use crate::topology::{
 const AFTER_ERROR: Duration = Duration::from_secs(1);
 
 pub(super) struct ShellBolt {
-    command: Command,
-    child: Option<Child>,
+    pub command: Command,
+    pub child: Option<Child>,
 }
 
-struct Child {
+pub(super) struct Child {
     shell: Shell,
     sent: u64,
     /// The inputs that it has neither acked nor failed, by the id that it knows them under.
     open: FxHashMap<String, Lineage>,
     /// Whether it was told task ids since the last heartbeat, which may wake a callback.
     was_answered: bool,
-}
-
-impl ShellBolt {
-    pub fn new(command: Command) -> Self {
-        Self { command, child: None }
-    }
-
-    fn call(&mut self, input: Option<&Tuple>, host: &mut dyn Host) -> ComponentResult {
-        let child = self.child.as_mut().ok_or("the program has not started")?;
-        child.shell.begin_call();
-        child.catch_up(host)?;
-        if let Some(input) = input {
-            child.send(input);
-        }
-        child.await_idle(host)?;
-        child.shell.end_call();
-        Ok(())
-    }
 }
 
 impl Bolt for ShellBolt {
@@ -66,21 +48,35 @@ impl Bolt for ShellBolt {
     }
 
     fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        self.call(Some(input), collector)
+        self.child.as_mut().ok_or(NOT_STARTED)?.call(Some(input), collector)
     }
 
     fn on_timer(&mut self, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        self.call(None, collector)
+        self.child.as_mut().ok_or(NOT_STARTED)?.call(None, collector)
     }
 
     fn cleanup(&mut self) {
-        if let Some(child) = self.child.take() {
-            child.shell.finish();
-        }
+        self.child.take().into_iter().for_each(|child| child.shell.finish());
     }
 }
 
 impl Child {
+    fn call(&mut self, input: Option<&Tuple>, host: &mut dyn Host) -> ComponentResult {
+        self.shell.begin_call();
+        self.catch_up(host)?;
+        input.into_iter().for_each(|input| self.send(input));
+        // Heartbeats are sent until it has nothing left to react to.
+        self.was_answered = true;
+        while std::mem::take(&mut self.was_answered) {
+            self.shell.send(json!({
+                "id": "0", "comp": null, "stream": "__heartbeat", "task": -1, "tuple": [],
+            }));
+            self.read_until_sync(host)?;
+        }
+        self.shell.end_call();
+        Ok(())
+    }
+
     fn send(&mut self, input: &Tuple) {
         self.sent += 1;
         self.open.insert(self.sent.to_string(), input.lineage.clone());
@@ -104,20 +100,6 @@ impl Child {
             self.act_on(message, host)?;
         }
         Ok(())
-    }
-
-    /// Sends heartbeats until it has nothing left to react to.
-    fn await_idle(&mut self, host: &mut dyn Host) -> ComponentResult {
-        loop {
-            self.was_answered = false;
-            self.shell.send(json!({
-                "id": "0", "comp": null, "stream": "__heartbeat", "task": -1, "tuple": [],
-            }));
-            self.read_until_sync(host)?;
-            if !self.was_answered {
-                return Ok(());
-            }
-        }
     }
 
     fn read_until_sync(&mut self, host: &mut dyn Host) -> ComponentResult {

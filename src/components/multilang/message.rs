@@ -47,13 +47,9 @@ impl Message {
             Some("sync") => Self::Sync,
             Some("error") => Self::Error(text("msg").unwrap_or_default()),
             Some("log") => {
-                let level = match field("level").and_then(Json::as_u64) {
-                    Some(0) => LogLevel::Trace,
-                    Some(1) => LogLevel::Debug,
-                    Some(3) => LogLevel::Warn,
-                    Some(4) => LogLevel::Error,
-                    _ => LogLevel::Info,
-                };
+                use LogLevel::{Debug, Error, Info, Trace, Warn};
+                let number = field("level").and_then(Json::as_u64).unwrap_or(2) as usize;
+                let level = *[Trace, Debug, Info, Warn, Error].get(number).unwrap_or(&Info);
                 Self::Log(level, text("msg").unwrap_or_default())
             }
             Some("metrics") => {

@@ -26,7 +26,9 @@ pub(super) fn build(command: &Command, component: &Component) -> Result<Factory,
     let command = command.clone();
     Ok(match component.is_spout() {
         true => Factory::Spout(Arc::new(move || Box::new(ShellSpout::new(command.clone())))),
-        false => Factory::Bolt(Arc::new(move || Box::new(ShellBolt::new(command.clone())))),
+        false => Factory::Bolt(Arc::new(move || {
+            Box::new(ShellBolt { command: command.clone(), child: None })
+        })),
     })
 }
 

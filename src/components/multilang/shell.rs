@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
+use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
 use super::framing::{frame, read_frame};
@@ -18,6 +19,7 @@ use crate::topology::{
     ComponentError, ComponentResult, Emit, Host, Lineage, Signal, TopologyContext, WakeupFlag,
 };
 
+pub(super) const NOT_STARTED: &str = "the program has not started";
 const USUAL_TIMEOUT: Duration = Duration::from_secs(30);
 /// A child that keeps talking, but never finishes, is given this many timeouts.
 const TIMEOUTS_PER_CALL: u32 = 10;
@@ -39,7 +41,7 @@ pub(super) struct Shell {
     timeout: Duration,
     cost: CallCost,
     last_error: Option<String>,
-    pid_folder: tempfile::TempDir,
+    _pid_folder: tempfile::TempDir,
 }
 
 /// What the current call has cost.
@@ -76,9 +78,11 @@ impl Shell {
         let pid_folder = tempfile::Builder::new().prefix("stormglass-pid").tempdir()?;
         let (process, stdin, stdout) = ChildProcess::spawn(program)?;
         let (in_call, wakeup) = (Arc::new(AtomicBool::new(true)), context.wakeup.clone());
-        let shell = Self {
+        let outbox = pipe::start_writer(stdin)?;
+        let _ = outbox.send(frame(&handshake(context, &pid_folder.path().to_string_lossy())));
+        Ok(Self {
             name,
-            outbox: Some(pipe::start_writer(stdin)?),
+            outbox: Some(outbox),
             inbox: start_reader(stdout, Arc::clone(&in_call), wakeup.clone())?,
             process,
             in_call,
@@ -86,10 +90,8 @@ impl Shell {
             timeout: pipe::configured_timeout(context.config()).unwrap_or(USUAL_TIMEOUT),
             cost: CallCost::default(),
             last_error: None,
-            pid_folder,
-        };
-        shell.send(handshake(context, &shell.pid_folder.path().to_string_lossy()));
-        Ok(shell)
+            _pid_folder: pid_folder,
+        })
     }
 
     pub fn begin_call(&mut self) {
@@ -125,13 +127,10 @@ impl Shell {
         })
     }
 
-    pub fn receive_within(
-        &mut self,
-        patience: Duration,
-    ) -> Result<Option<Message>, ComponentError> {
-        let mut left = patience;
+    pub fn receive_within(&mut self, time: Duration) -> Result<Option<Message>, ComponentError> {
+        let mut left = time;
         let received = pipe::receive(&self.inbox, &mut left);
-        self.cost.time += patience - left;
+        self.cost.time += time - left;
         let problem = match received {
             Ok(Some(Ok((message, bytes)))) => return self.charge(bytes).map(|()| Some(message)),
             Ok(None) => return Ok(None),
@@ -145,15 +144,14 @@ impl Shell {
         self.cost.messages += 1;
         self.cost.bytes += bytes;
         let longest = self.timeout.saturating_mul(TIMEOUTS_PER_CALL);
-        let excess = match self.cost {
-            CallCost { messages, .. } if messages > MAX_MESSAGES_PER_CALL => {
-                format!("sent more than {MAX_MESSAGES_PER_CALL} messages")
-            }
-            CallCost { bytes, .. } if bytes > MAX_BYTES_PER_CALL => {
-                format!("sent more than {} MiB", MAX_BYTES_PER_CALL >> 20)
-            }
-            CallCost { time, .. } if time > longest => format!("spent more than {longest:?}"),
-            _ => return Ok(()),
+        let excess = if self.cost.messages > MAX_MESSAGES_PER_CALL {
+            format!("sent more than {MAX_MESSAGES_PER_CALL} messages")
+        } else if self.cost.bytes > MAX_BYTES_PER_CALL {
+            format!("sent more than {} MiB", MAX_BYTES_PER_CALL >> 20)
+        } else if self.cost.time > longest {
+            format!("spent more than {longest:?}")
+        } else {
+            return Ok(());
         };
         Err(self.error(&format!("{excess} in one call: is there an endless loop?")))
     }
@@ -162,9 +160,8 @@ impl Shell {
     pub fn error(&self, problem: &str) -> ComponentError {
         let mut message = format!("`{}` {problem}", self.name);
         if let Some(error) = &self.last_error {
-            let lines: Vec<_> = error.trim().lines().collect();
-            message =
-                format!("{message}\nThe last error that it reported:\n  {}", lines.join("\n  "));
+            message += "\nThe last error that it reported:\n  ";
+            message += &error.trim().lines().join("\n  ");
         }
         self.process.with_stderr(&message).into()
     }

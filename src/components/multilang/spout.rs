@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value as Json, json};
 
 use super::message::{self, Message};
-use super::shell::Shell;
+use super::shell::{NOT_STARTED, Shell};
 use crate::components::Command;
 use crate::topology::{
     ComponentResult, Host, LogLevel, Signal, Spout, SpoutOutputCollector, TopologyContext, Value,
@@ -37,7 +37,7 @@ impl ShellSpout {
         id: Option<Value>,
         host: &mut dyn Host,
     ) -> ComponentResult {
-        let shell = self.shell.as_mut().ok_or("the program has not started")?;
+        let shell = self.shell.as_mut().ok_or(NOT_STARTED)?;
         shell.begin_call();
         for _ in 0..shell.unread() {
             match shell.receive("a message")? {
@@ -106,8 +106,6 @@ impl Spout for ShellSpout {
     }
 
     fn close(&mut self) {
-        if let Some(shell) = self.shell.take() {
-            shell.finish();
-        }
+        self.shell.take().into_iter().for_each(Shell::finish);
     }
 }

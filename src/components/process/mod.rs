@@ -1,14 +1,21 @@
 //! Child processes that cannot outlive the tool, however it ends.
 
 pub(super) mod pipe;
-mod stderr;
 
-use std::io;
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
-use stderr::StderrTail;
+use crossbeam_channel::Receiver;
+use parking_lot::Mutex;
+
+const KEPT_LINES: usize = 20;
+const MAX_LINE_BYTES: u64 = 1000;
+/// How long the last lines of a child that has ended may take to arrive.
+const GRACE: Duration = Duration::from_millis(200);
 
 /// A running program. Dropping this kills it, and on Unix everything that it started.
 pub(crate) struct ChildProcess {
@@ -51,7 +58,10 @@ impl ChildProcess {
 
     /// `message`, followed by the program's last lines on stderr if there are any.
     pub fn with_stderr(&self, message: &str) -> String {
-        match &self.stderr.lines()[..] {
+        let _ = self.stderr.closed.recv_timeout(GRACE);
+        match &Vec::from_iter(self.stderr.lines.lock().iter().filter(|it| !it.is_empty()).cloned())
+            [..]
+        {
             [] => message.to_owned(),
             lines => format!("{message}\nIts last lines on stderr:\n  {}", lines.join("\n  ")),
         }
@@ -112,5 +122,32 @@ impl Drop for Group {
     fn drop(&mut self) {
         // Waiting closes the leader's input first.
         let _ = self.0.as_mut().map(Child::wait);
+    }
+}
+
+/// Keeps reading, so that the child never blocks on a full pipe, and forgets all but the end.
+struct StderrTail {
+    lines: Arc<Mutex<VecDeque<String>>>,
+    closed: Receiver<()>,
+}
+
+impl StderrTail {
+    fn follow(stderr: impl Read + Send + 'static) -> io::Result<Self> {
+        let (still_open, closed) = crossbeam_channel::bounded(0);
+        let tail = Self { lines: Arc::default(), closed };
+        let (lines, mut stderr) = (Arc::clone(&tail.lines), BufReader::new(stderr));
+        std::thread::Builder::new().name("child stderr".into()).spawn(move || {
+            let mut line = Vec::new();
+            while let Ok(1..) = stderr.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line) {
+                let mut lines = lines.lock();
+                lines.push_back(String::from_utf8_lossy(&line).trim_end().to_owned());
+                if lines.len() > KEPT_LINES {
+                    lines.pop_front();
+                }
+                line.clear();
+            }
+            drop(still_open);
+        })?;
+        Ok(tail)
     }
 }

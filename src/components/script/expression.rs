@@ -7,9 +7,8 @@ use rhai::{Dynamic, Scope};
 
 use super::call::Call;
 use super::convert::{Exporter, ScriptTuple, describe, to_array};
-use super::explain::Failure;
-use super::lint::Role;
-use super::program::Program;
+use super::lint::{Role, Setting};
+use super::program::{Failure, Program};
 use super::syntax::position_of;
 use crate::components::{ScriptError, ScriptText};
 use crate::topology::{
@@ -27,7 +26,9 @@ impl<const N: usize> Expression<N> {
         source: &ScriptText,
         variables: [&'static str; N],
     ) -> Result<Self, ScriptError> {
-        let program = Program::compile(key, source, (Role::Expression, &variables), None);
+        let setting =
+            Setting { role: Role::Expression, variables: &variables, lacks_functions: false };
+        let program = Program::compile(key, source, setting, None);
         Ok(Self { program: program.map_err(|mut all| all.swap_remove(0))?, variables })
     }
 
@@ -40,8 +41,8 @@ impl<const N: usize> Expression<N> {
         for (name, value) in self.variables.into_iter().zip(values) {
             scope.push_dynamic(name, value);
         }
-        let result =
-            self.program.run(&mut scope, &mut self.program.session(), &mut Call::default())?;
+        let mut session = self.program.first_session.clone();
+        let result = self.program.run(&mut scope, &mut session, &mut Call::default())?;
         read(result).map_err(Failure::from)
     }
 }
@@ -55,11 +56,8 @@ pub(crate) fn compile_predicate(source: &str) -> Result<Arc<dyn Predicate>, Scri
 
 impl Predicate for Condition {
     fn test(&self, input: &Tuple) -> Result<bool, ComponentError> {
-        let truth = |result: Dynamic| {
-            result
-                .as_bool()
-                .map_err(|_| format!("it gave {}, not true or false", describe(&result)))
-        };
+        let refusal = |it: &Dynamic| format!("it gave {}, not true or false", describe(it));
+        let truth = |result: Dynamic| result.as_bool().map_err(|_| refusal(&result));
         let outcome = self.0.evaluate([ScriptTuple::wrap(input)], truth);
         outcome.map_err(|failure| format!("in `{self}`: {}", failure.message).into())
     }
@@ -67,7 +65,7 @@ impl Predicate for Condition {
 
 impl fmt::Display for Condition {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.0.program.text().trim())
+        out.write_str(self.0.program.source.text.trim())
     }
 }
 

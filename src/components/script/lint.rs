@@ -43,9 +43,17 @@ fn arities(signatures: impl IntoIterator<Item = (String, usize)>) -> Arities {
     arities
 }
 
+/// Where a script runs, and what it can see there.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub role: Role,
+    pub variables: &'a [&'a str],
+    /// A hook's component has a script that does not compile, which may define any function.
+    pub lacks_functions: bool,
+}
+
 struct Lint<'a> {
-    role: Role,
-    variables: &'a [&'a str],
+    setting: Setting<'a>,
     functions: Arities,
     /// Every `let`, loop variable and map key, any of which a function may come to see or call.
     declared: BTreeSet<String>,
@@ -53,15 +61,9 @@ struct Lint<'a> {
 }
 
 /// Every mistake in `ast`, in the order of the text. `library` has all functions that it can call.
-pub(super) fn mistakes(
-    ast: &AST,
-    library: &AST,
-    role: Role,
-    variables: &[&str],
-) -> Vec<ScriptError> {
+pub(super) fn mistakes(ast: &AST, library: &AST, setting: Setting<'_>) -> Vec<ScriptError> {
     let functions = arities(library.iter_functions().map(|f| (f.name.to_owned(), f.params.len())));
-    let mut lint =
-        Lint { role, variables, functions, declared: BTreeSet::new(), replaces_state: false };
+    let mut lint = Lint { setting, functions, declared: BTreeSet::new(), replaces_state: false };
     visit(ast, |node, _| lint.learn(node));
     let mut found = Vec::new();
     visit(ast, |node, in_function| found.extend(lint.check(node, in_function)));
@@ -131,29 +133,34 @@ impl Lint<'_> {
 
     fn check_variable(&self, name: &str, at: Position, in_function: bool) -> Option<ScriptError> {
         let by_caller = self.declared.contains(name) || ["input", "id", "window"].contains(&name);
-        if self.variables.contains(&name)
+        if self.setting.variables.contains(&name)
             || self.functions.contains_key(name)
             || in_function && by_caller
         {
             return None;
         }
-        let known = self.variables.iter().copied().chain(self.declared.iter().map(String::as_str));
+        let known =
+            self.setting.variables.iter().copied().chain(self.declared.iter().map(String::as_str));
         let help = nearest(name, known.filter(|known| *known != name)).unwrap_or_else(|| {
-            let example = match self.variables.contains(&"input") && name != "input" {
+            let example = match self.setting.variables.contains(&"input") && name != "input" {
                 true => format!("; a field is read as `input.{name}`"),
                 false => String::new(),
             };
-            format!("the variables here are {}{example}", self.variables.join(", "))
+            format!("the variables here are {}{example}", self.setting.variables.join(", "))
         });
         mistake(at, format!("unknown variable `{name}`"), Some(help))
     }
 
     fn check_assignment(&self, target: &Expr) -> Option<ScriptError> {
         let (message, help) = match root_variable(target)? {
-            ("state", true) if self.variables.contains(&"state") && !self.replaces_state => (
-                "this changes a copy of `state`",
-                "functions see the real `state`: remove the parameter or variable of that name",
-            ),
+            ("state", true)
+                if self.setting.variables.contains(&"state") && !self.replaces_state =>
+            {
+                (
+                    "this changes a copy of `state`",
+                    "functions see the real `state`: remove the parameter or variable of that name",
+                )
+            }
             ("input", false) if !matches!(target, Expr::Variable(..)) => {
                 ("a tuple cannot be changed", "compare with `==`, or emit a list of new values")
             }
@@ -179,7 +186,8 @@ impl Lint<'_> {
         if counts.is_empty() {
             let help =
                 nearest(name, self.functions.keys().chain(NATIVE.keys()).filter(|n| *n != name));
-            return mistake(at, format!("unknown function `{name}`"), help);
+            let unknown = mistake(at, format!("unknown function `{name}`"), help);
+            return unknown.filter(|_| !self.setting.lacks_functions);
         }
         let counts = counts.iter().map(usize::to_string).collect::<Vec<_>>().join(" or ");
         let help = name.starts_with("emit").then(|| "the values go last, in one list".to_owned());
@@ -188,7 +196,7 @@ impl Lint<'_> {
 
     /// The kind of component that a function is for, if this is not one.
     fn misplaced(&self, name: &str) -> Option<&'static str> {
-        match self.role {
+        match self.setting.role {
             Role::Spout | Role::Expression if FOR_BOLTS.contains(&name) => Some("bolt"),
             Role::Bolt | Role::Expression if FOR_SPOUTS.contains(&name) => Some("spout"),
             Role::Expression if FOR_TASKS.contains(&name) => Some("spout or bolt"),

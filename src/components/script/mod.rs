@@ -3,7 +3,6 @@
 mod call;
 mod convert;
 mod engine;
-mod explain;
 mod expression;
 mod limits;
 mod lint;
@@ -18,12 +17,11 @@ use std::sync::Arc;
 
 pub(super) use expression::Generator;
 pub(crate) use expression::{compile_grouping, compile_predicate};
-use lint::Role;
+use lint::{Role, Setting};
 use program::Program;
 use task::{Hook, ScriptTask};
 
-use super::factory::{bolt_factory, spout_factory};
-use super::{BehaviourError, Script, ScriptError, state, window};
+use super::{BehaviourError, Script, state, window};
 use crate::topology::{Component, Factory, Value};
 
 pub(super) fn build(
@@ -40,8 +38,8 @@ pub(super) fn build(
     }
     let task = ScriptTask::new(hooks, convert::to_script(&state), script.manual_acking);
     let factory = match (&script.window, role) {
-        (_, Role::Spout) => Ok(spout_factory(task)),
-        (None, _) => Ok(bolt_factory(task)),
+        (_, Role::Spout) => Ok(Factory::spout(task)),
+        (None, _) => Ok(Factory::bolt(task)),
         (Some(settings), _) => window::build(settings, component, task),
     };
     match factory {
@@ -62,9 +60,8 @@ fn misplaced_keys(script: &Script, role: Role) -> Vec<BehaviourError> {
     ];
     let other = if role == Role::Spout { "bolt" } else { "spout" };
     let misplaced = keys.into_iter().filter(|&(_, given, owner)| given && owner != role);
-    let mut errors: Vec<_> = misplaced
-        .map(|(key, ..)| BehaviourError::at(&[key], format!("only a {other} can have `{key}`")))
-        .collect();
+    let mut errors: Vec<_> =
+        misplaced.map(|(key, ..)| BehaviourError::misplaced(key, other)).collect();
     if script.manual_acking && script.window.is_some() {
         let error = BehaviourError::at(&["acking"], "a window acks each tuple when it evicts it");
         errors.push(error.help("remove `acking: manual`"));
@@ -91,13 +88,11 @@ fn compile_hooks(
         let Some(source) = source else { continue };
         let variables: Vec<_> = variable.into_iter().chain(["state", "config"]).collect();
         let main = hooks.first().filter(|(first, _)| *first == Hook::Main).map(|(_, main)| main);
-        // Without the script's functions, every call of one would be reported too.
-        let is_certain = |error: &ScriptError| {
-            hook == Hook::Main || main.is_some() || !error.message.starts_with("unknown function")
-        };
-        match Program::compile(key, source, (role, &variables), main) {
+        let lacks_functions = hook != Hook::Main && main.is_none();
+        let setting = Setting { role, variables: &variables, lacks_functions };
+        match Program::compile(key, source, setting, main) {
             Ok(program) => hooks.push((hook, Arc::new(program))),
-            Err(all) => errors.extend(all.into_iter().filter(is_certain).map(|e| e.under(&[key]))),
+            Err(all) => errors.extend(all.into_iter().map(|e| e.under(&[key]))),
         }
     }
     hooks

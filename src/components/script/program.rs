@@ -9,17 +9,19 @@ use rhai::{
 };
 
 use super::call::Call;
+use super::convert::describe;
 use super::engine::{ENGINE, SAVED_OPERATIONS, field_accessors};
-use super::explain::{Failure, explain};
-use super::lint::{self, Role};
+use super::limits::{MAX_CALL_DEPTH, MAX_ITEMS, MAX_OPERATIONS, MAX_TEXT_BYTES};
+use super::lint::{self, Setting};
 use super::rewrite::rewritten;
 use super::syntax::{self, position_of};
+use crate::components::error::shortened;
 use crate::components::{ScriptError, ScriptText};
 
 pub(super) struct Program {
     /// The key under which it was written, such as `on_tick`.
     key: &'static str,
-    source: ScriptText,
+    pub source: ScriptText,
     body: Expr,
     /// Its own functions, and those of `main`.
     library: AST,
@@ -27,7 +29,7 @@ pub(super) struct Program {
     main: Option<Arc<Program>>,
     /// `None` if it may use any.
     window_keys: Option<BTreeSet<String>>,
-    first_session: Session,
+    pub first_session: Session,
 }
 
 /// What Rhai needs for a run of one program. Keeping it saves looking each function up again.
@@ -52,7 +54,7 @@ impl Program {
     pub fn compile(
         key: &'static str,
         source: &ScriptText,
-        (role, variables): (Role, &[&str]),
+        setting: Setting<'_>,
         main: Option<&Arc<Self>>,
     ) -> Result<Self, Vec<ScriptError>> {
         let library_of = |ast: &AST| match main {
@@ -61,7 +63,7 @@ impl Program {
         };
         let written = parse(&source.text)?;
         let library = library_of(&written);
-        let mistakes = lint::mistakes(&written, &library, role, variables);
+        let mistakes = lint::mistakes(&written, &library, setting);
         if !mistakes.is_empty() {
             return Err(mistakes);
         }
@@ -87,16 +89,8 @@ impl Program {
         })
     }
 
-    pub fn text(&self) -> &str {
-        &self.source.text
-    }
-
     pub fn may_use_window_key(&self, key: &str) -> bool {
         self.window_keys.as_ref().is_none_or(|keys| keys.contains(key))
-    }
-
-    pub fn session(&self) -> Session {
-        self.first_session.clone()
     }
 
     pub fn run(
@@ -126,5 +120,76 @@ impl Program {
             (Some(line), None) => format!("`{key}`, line {line}: {message}"),
             (None, _) => format!("`{key}`: {message}"),
         }
+    }
+}
+
+const MISSING: &str = "A key that was never set reads as (): give it a first value under `state:`, \
+    or a default, as in `state.counts[word] = (state.counts[word] ?? 0) + 1`";
+
+pub(super) struct Failure {
+    /// The innermost script function that it happened in.
+    pub function: Option<String>,
+    pub position: Position,
+    pub message: String,
+}
+
+/// Puts one of Rhai's run-time errors in a script author's terms.
+fn explain(mut error: EvalAltResult) -> Failure {
+    let (mut function, mut position) = (None, Position::NONE);
+    while let EvalAltResult::ErrorInFunctionCall(name, _, inner, at) = error {
+        position = at;
+        if !inner.position().is_none() {
+            function = Some(name);
+        }
+        error = *inner;
+    }
+    let position = error.take_position().or_else(position);
+    Failure { function, position, message: message(&error) }
+}
+
+fn message(error: &EvalAltResult) -> String {
+    use EvalAltResult as E;
+    match error {
+        E::ErrorRuntime(thrown, _) | E::ErrorTerminated(thrown, _) => thrown
+            .as_immutable_string_ref()
+            .map_or_else(|_| describe(thrown), |text| text.to_string()),
+        E::ErrorTooManyOperations(_) => {
+            format!(
+                "one call took more than {MAX_OPERATIONS} operations: is there an endless loop?"
+            )
+        }
+        E::ErrorStackOverflow(_) => format!("functions call each other over {MAX_CALL_DEPTH} deep"),
+        E::ErrorDataTooLarge(..) => format!(
+            "a value outgrew the limit of {MAX_ITEMS} items or {} MiB of text",
+            MAX_TEXT_BYTES >> 20
+        ),
+        E::ErrorFunctionNotFound(signature, _) => {
+            let (name, types) = signature.split_once(" (").unwrap_or((signature, ")"));
+            let types = types.strip_suffix(')').unwrap_or(types);
+            let types = types.replace("&str | ImmutableString | String", "string");
+            let types = types.replace("i64", "integer").replace("f64", "decimal");
+            match types.contains("()") {
+                true => format!("`{name}` got a missing value ({types}). {MISSING}"),
+                false => format!("`{name}` does not work on ({types})"),
+            }
+        }
+        E::ErrorIndexingType(kind, _) if kind.starts_with("()") => {
+            format!("a missing value cannot be indexed. {MISSING}")
+        }
+        E::ErrorDotExpr(text, _) if text.contains("'()'") => {
+            format!("a missing value has no properties. {MISSING}")
+        }
+        E::ErrorFor(_) => format!("`for` needs a list, a range, or a map's `keys()`. {MISSING}"),
+        E::ErrorVariableNotFound(name, _) => format!(
+            "`{name}` is not visible here: a closure, or a function called as `x.f()`, sees only \
+             its parameters, and a hook sees none of the script's own variables"
+        ),
+        other => shortened(&other.to_string()),
+    }
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self { function: None, position: Position::NONE, message }
     }
 }

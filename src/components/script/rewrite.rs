@@ -13,8 +13,25 @@ type Places = BTreeSet<(usize, usize)>;
 
 /// `library` has all functions that the script can call.
 pub(super) fn rewritten(text: &str, ast: &AST, library: &AST, inlines_emits: bool) -> String {
-    let emits = if inlines_emits { emits_of_lists(ast, library) } else { Places::new() };
-    let (name_ends, blocks) = (ends_of_called_names(ast, library), unchecked_blocks(ast));
+    let inlines_emits = inlines_emits && library.iter_functions().all(|f| f.name != "emit");
+    let (mut emits, mut name_ends, blocks) = (Places::new(), Places::new(), unchecked_blocks(ast));
+    syntax::visit(ast, |node, _| {
+        let Some((call, at)) = syntax::plain_call(node) else { return };
+        let Some(ScriptPosition { line, column }) = position_of(at) else { return };
+        // The list must not be constant, and must begin on the line that its errors name.
+        if let [list @ Expr::Array(..)] = &call.args[..]
+            && (inlines_emits && call.name == "emit")
+            && (!list.is_constant() && list.position().line() == Some(line))
+        {
+            emits.insert((line, column));
+        }
+        // Rhai's functions see no variables but their parameters, unless called as `name!(…)`. With
+        // every call so marked, they can use `state` and `input` as the rest of the script does.
+        let mut own = library.iter_functions().filter(|f| call.name == f.name);
+        if !call.capture_parent_scope && own.any(|f| f.params.len() == call.args.len()) {
+            name_ends.insert((line, column + call.name.chars().count()));
+        }
+    });
     let (mut marked, mut place) = (String::with_capacity(text.len()), (1, 1));
     for (at, letter) in text.char_indices() {
         if name_ends.contains(&place) && matches!(letter, '(' | ' ') {
@@ -30,40 +47,6 @@ pub(super) fn rewritten(text: &str, ast: &AST, library: &AST, inlines_emits: boo
         place = if letter == '\n' { (place.0 + 1, 1) } else { (place.0, place.1 + 1) };
     }
     marked
-}
-
-/// Each `emit([…])` whose list is not constant, and begins on the line that its errors must name.
-fn emits_of_lists(ast: &AST, library: &AST) -> Places {
-    let (mut emits, is_redefined) =
-        (Places::new(), library.iter_functions().any(|f| f.name == "emit"));
-    syntax::visit(ast, |node, _| {
-        if let Some((call, at)) = syntax::plain_call(node)
-            && let [list @ Expr::Array(..)] = &call.args[..]
-            && (call.name == "emit" && !is_redefined)
-            && (!list.is_constant() && list.position().line() == at.line())
-        {
-            emits.extend(position_of(at).map(|at| (at.line, at.column)));
-        }
-    });
-    emits
-}
-
-/// Rhai's functions see no variables but their parameters, unless called as `name!(…)`. With
-/// every call so marked, they can use `state` and `input` as the rest of the script does.
-fn ends_of_called_names(ast: &AST, library: &AST) -> Places {
-    let mut name_ends = Places::new();
-    syntax::visit(ast, |node, _| {
-        if let Some((call, at)) = syntax::plain_call(node)
-            && !call.capture_parent_scope
-            && library
-                .iter_functions()
-                .any(|f| call.name == f.name && f.params.len() == call.args.len())
-            && let Some(ScriptPosition { line, column }) = position_of(at)
-        {
-            name_ends.insert((line, column + call.name.chars().count()));
-        }
-    });
-    name_ends
 }
 
 /// Values are measured when a variable is read, and `this` is none. So where a script has `this`,

@@ -8,9 +8,8 @@ use smallvec::{SmallVec, smallvec};
 use super::call::{Call, Effect};
 use super::convert::{Exporter, ScriptTuple, held_bytes, to_script};
 use super::engine::OPERATIONS;
-use super::explain::Failure;
 use super::limits::{StateCheck, Stopwatch};
-use super::program::{Program, Session};
+use super::program::{Failure, Program, Session};
 use crate::components::window::{TupleWindow, WindowedBolt};
 use crate::topology::{
     Bolt, ComponentError, ComponentResult, Host, Lineage, OutputCollector, Spout,
@@ -32,7 +31,7 @@ pub(super) enum Hook {
 }
 
 /// One task's scripts, and the variables that last between their calls.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct ScriptTask {
     hooks: Vec<(Hook, Session, Arc<Program>)>,
     scope: Scope<'static>,
@@ -43,27 +42,10 @@ pub(super) struct ScriptTask {
 
 impl ScriptTask {
     pub fn new(hooks: Vec<(Hook, Arc<Program>)>, state: Dynamic, manual_acking: bool) -> Self {
-        let hooks =
-            hooks.into_iter().map(|(hook, program)| (hook, program.session(), program)).collect();
-        let mut scope = Scope::new();
-        scope.push_dynamic("state", state);
-        Self {
-            hooks,
-            scope,
-            call: Call::default(),
-            manual_acking,
-            state_check: StateCheck::default(),
-        }
-    }
-
-    fn learn_context(&mut self, context: &TopologyContext) {
-        // Every snapshot copies the variables, so only scripts that may read `config` get it.
-        if self.hooks.iter().any(|(.., program)| program.text().contains("config")) {
-            let entries =
-                context.config().iter().map(|(key, value)| (key.into(), to_script(value)));
-            self.scope.push_constant("config", entries.collect::<Map>());
-        }
-        self.call.context = Some(Arc::new(context.clone()));
+        let hooks = hooks.into_iter().map(|(hook, it)| (hook, it.first_session.clone(), it));
+        let mut task = Self { hooks: hooks.collect(), manual_acking, ..Self::default() };
+        task.scope.push_dynamic("state", state);
+        task
     }
 
     /// Runs a hook, if there is one, and says whether it acked or failed `input`. What it did
@@ -125,16 +107,11 @@ impl ScriptTask {
         let variable = id.map(|id| ("id", to_script(&id)));
         self.run(hook, variable, None, |_| smallvec![], collector.host).map(drop)
     }
-
-    fn shown_state(&self) -> Option<Value> {
-        Exporter { bytes: 0, lenient: true }.value(self.scope.get("state")?).ok()
-    }
 }
 
 impl Spout for ScriptTask {
     fn open(&mut self, context: &TopologyContext) -> ComponentResult {
-        self.learn_context(context);
-        Ok(())
+        Bolt::prepare(self, context)
     }
 
     fn activate(&mut self, collector: &mut SpoutOutputCollector<'_>) -> ComponentResult {
@@ -162,17 +139,23 @@ impl Spout for ScriptTask {
     }
 
     fn held_bytes(&self) -> u64 {
-        self.scope.get("state").map_or(0, held_bytes)
+        Bolt::held_bytes(self)
     }
 
     fn state(&self) -> Option<Value> {
-        self.shown_state()
+        Bolt::state(self)
     }
 }
 
 impl Bolt for ScriptTask {
     fn prepare(&mut self, context: &TopologyContext) -> ComponentResult {
-        self.learn_context(context);
+        // Every snapshot copies the variables, so only scripts that may read `config` get it.
+        if self.hooks.iter().any(|(.., program)| program.source.text.contains("config")) {
+            let entries =
+                context.config().iter().map(|(key, value)| (key.into(), to_script(value)));
+            self.scope.push_constant("config", entries.collect::<Map>());
+        }
+        self.call.context = Some(Arc::new(context.clone()));
         Ok(())
     }
 
@@ -199,7 +182,7 @@ impl Bolt for ScriptTask {
     }
 
     fn state(&self) -> Option<Value> {
-        self.shown_state()
+        Exporter { bytes: 0, lenient: true }.value(self.scope.get("state")?).ok()
     }
 }
 
@@ -245,10 +228,10 @@ impl WindowedBolt for ScriptTask {
     }
 
     fn held_bytes(&self) -> u64 {
-        self.scope.get("state").map_or(0, held_bytes)
+        Bolt::held_bytes(self)
     }
 
     fn state(&self) -> Option<Value> {
-        self.shown_state()
+        Bolt::state(self)
     }
 }

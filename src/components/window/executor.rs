@@ -32,7 +32,7 @@ pub struct WindowedBoltExecutor<B> {
     windows: Option<Windows>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Windows {
     settings: Settings,
     queue: Queue,
@@ -90,20 +90,8 @@ impl<B: WindowedBolt + 'static> Bolt for WindowedBoltExecutor<B> {
         if let Some(rejection) = window_rejection(context.config()) {
             return Err(rejection.into());
         }
-        self.windows = Some(Windows {
-            queue: Queue::new(settings.length),
-            settings,
-            context: context.clone(),
-            started_ms: 0,
-            armed_ms: None,
-            since_trigger: 0,
-            last_ms: None,
-            shown: 0,
-            latest_ms: BTreeMap::new(),
-            watermark_ms: 0,
-            next_end_ms: 0,
-            unreached_ms: BinaryHeap::new(),
-        });
+        let (queue, context) = (Queue::new(settings.length), context.clone());
+        self.windows = Some(Windows { settings, queue, context, ..Windows::default() });
         Ok(())
     }
 

@@ -11,7 +11,6 @@ pub use bolt::{TupleWindow, WindowedBolt};
 pub use executor::WindowedBoltExecutor;
 pub(crate) use settings::window_rejection;
 
-use super::factory::bolt_factory;
 use super::{BehaviourError, Window};
 use crate::topology::{Component, Factory};
 
@@ -22,5 +21,5 @@ pub(super) fn build(
     bolt: impl WindowedBolt + Clone + Sync + 'static,
 ) -> Result<Factory, BehaviourError> {
     settings::configure(window, component)?;
-    Ok(bolt_factory(WindowedBoltExecutor::new(bolt).timed_by(window.timestamp.clone())))
+    Ok(Factory::bolt(WindowedBoltExecutor::new(bolt).timed_by(window.timestamp.clone())))
 }

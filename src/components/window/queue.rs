@@ -34,7 +34,7 @@ pub(super) struct Trigger {
     pub candidates: usize,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Queue {
     length: Span,
     held: VecDeque<Held>,
@@ -57,19 +57,7 @@ pub(super) struct Queue {
 
 impl Queue {
     pub fn new(length: Span) -> Self {
-        Self {
-            length,
-            held: VecDeque::new(),
-            expired: Vec::new(),
-            triggers: 1,
-            shown_prefix: 0,
-            fresh: 0..0,
-            last_ms: i64::MIN,
-            latest_ms: i64::MIN,
-            disorder_ms: 0,
-            tracked: 0,
-            arrivals_since_sweep: 0,
-        }
+        Self { length, triggers: 1, last_ms: i64::MIN, latest_ms: i64::MIN, ..Self::default() }
     }
 
     pub fn push(&mut self, tuple: &Tuple, time_ms: i64) {

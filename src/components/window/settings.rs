@@ -23,7 +23,14 @@ pub(super) enum Span {
     Millis(i64),
 }
 
-#[derive(Clone, Debug)]
+/// Storm's slide, unless one is set.
+impl Default for Span {
+    fn default() -> Self {
+        Self::Count(1)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub(super) struct Settings {
     pub length: Span,
     pub slide: Span,
@@ -40,7 +47,7 @@ impl Settings {
         let span = |count, ms| positive(count).map(Span::Count).or(positive(ms).map(Span::Millis));
         Some(Self {
             length: span(LENGTH_COUNT, LENGTH_MS)?,
-            slide: span(SLIDE_COUNT, SLIDE_MS).unwrap_or(Span::Count(1)),
+            slide: span(SLIDE_COUNT, SLIDE_MS).unwrap_or_default(),
             lag_ms: number(LAG_MS).unwrap_or(0),
             watermark_ms: positive(WATERMARK_MS).unwrap_or(1000),
             late_stream: config.get(LATE_STREAM).and_then(Value::as_str).map(str::to_owned),
