@@ -1,6 +1,7 @@
 //! Runs single tasks by hand, and writes down what they do.
 
 use std::io;
+use std::mem::take;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,8 +12,10 @@ use super::{Behaviour, BehaviourError, DataFile, DataFiles, blank_bolt, blank_sp
 use crate::topology::{
     Anchors, Bolt, Component, ComponentContext, Config, Emit, Factory, Grouping, Host, Input,
     Lineage, OutputCollector, Signal, Spout, SpoutOutputCollector, Stream, StreamSchema, TaskId,
-    TaskTables, Topology, TopologyContext, Tuple, TupleId, Value,
+    Topology, TopologyContext, Tuple, TupleId, Value,
 };
+
+pub type Installed = Result<Topology, Vec<BehaviourError>>;
 
 /// Every path names these bytes.
 impl DataFiles for Vec<u8> {
@@ -25,13 +28,7 @@ impl DataFiles for Vec<u8> {
 pub struct RecordingHost {
     pub now: Duration,
     pub timer: Option<Duration>,
-    lines: Vec<String>,
-}
-
-impl RecordingHost {
-    pub fn take(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.lines)
-    }
+    pub lines: Vec<String>,
 }
 
 impl Host for RecordingHost {
@@ -90,12 +87,10 @@ pub fn stream(id: &str, fields: &[&str]) -> Stream {
 }
 
 pub fn reading(mut bolt: Component, senders: &[&str]) -> Component {
-    let input = |from: &&str| Input {
-        from: (*from).into(),
-        stream: "default".into(),
-        grouping: Grouping::Shuffle,
-    };
-    bolt.inputs.extend(senders.iter().map(input));
+    for &from in senders {
+        let (from, stream) = (from.into(), "default".into());
+        bolt.inputs.push(Input { from, stream, grouping: Grouping::Shuffle });
+    }
     bolt
 }
 
@@ -107,33 +102,20 @@ pub fn fan_in(spouts: &[(&str, &[&str])], fields: &[&str]) -> Topology {
 }
 
 pub fn topology(components: impl IntoIterator<Item = Component>) -> Topology {
-    Topology {
-        name: "test".into(),
-        config: Config::new(),
-        components: components.into_iter().collect(),
-    }
+    let components = components.into_iter().collect();
+    Topology { name: "test".into(), config: Config::new(), components }
 }
 
-pub fn installed(
-    mut topology: Topology,
-    behaviour: &Behaviour,
-    file: &[u8],
-) -> Result<Topology, Vec<BehaviourError>> {
-    let errors = install(&mut topology, [("it", behaviour)], &file.to_vec());
-    if errors.is_empty() { Ok(topology) } else { Err(errors) }
+/// Gives `it` a behaviour, whose files all hold these bytes.
+pub fn installed(mut all: Topology, it: &Behaviour, file: &[u8]) -> Installed {
+    let errors = install(&mut all, [("it", it)], &file.to_vec());
+    if errors.is_empty() { Ok(all) } else { Err(errors) }
 }
 
 /// Tasks are numbered from 1 in declaration order.
 pub fn context(topology: &Topology, id: &str, task_index: usize) -> TopologyContext {
-    let mut tables = TaskTables::default();
-    for component in &topology.components {
-        let first = tables.task_to_component.len() as TaskId + 1;
-        let tasks: Vec<_> = (first..).take(component.parallelism).collect();
-        tables.task_to_component.extend(tasks.iter().map(|&task| (task, component.id.clone())));
-        tables.component_to_sorted_tasks.insert(component.id.clone(), tasks);
-        let streams = component.streams.iter().map(|s| (s.id.clone(), s.fields.clone()));
-        tables.component_to_stream_to_fields.insert(component.id.clone(), streams.collect());
-    }
+    let owners = topology.components.iter().flat_map(|it| vec![it.id.clone(); it.parallelism]);
+    let tables = crate::plan::task_tables(topology, (1..).zip(owners).collect());
     let edges = topology.subscriptions();
     let task_id = tables.component_to_sorted_tasks[id][task_index];
     let shared = ComponentContext {
@@ -162,7 +144,7 @@ impl SpoutHarness {
 
     pub fn try_poll(&mut self) -> Result<Vec<String>, String> {
         let outcome = self.spout.next_tuple(&mut SpoutOutputCollector { host: &mut self.notes });
-        outcome.map(|()| self.notes.take()).map_err(|error| error.to_string())
+        outcome.map(|()| take(&mut self.notes.lines)).map_err(|error| error.to_string())
     }
 
     pub fn poll(&mut self, times: usize) -> Vec<String> {
@@ -171,12 +153,12 @@ impl SpoutHarness {
 
     pub fn ack(&mut self, id: i32) -> Vec<String> {
         self.spout.ack(id.into(), &mut SpoutOutputCollector { host: &mut self.notes }).unwrap();
-        self.notes.take()
+        take(&mut self.notes.lines)
     }
 
     pub fn fail(&mut self, id: i32) -> Vec<String> {
         self.spout.fail(id.into(), &mut SpoutOutputCollector { host: &mut self.notes }).unwrap();
-        self.notes.take()
+        take(&mut self.notes.lines)
     }
 }
 
@@ -221,7 +203,7 @@ impl BoltHarness {
 
     fn execute(&mut self, input: &Tuple) -> Result<Vec<String>, String> {
         let outcome = self.bolt.execute(input, &mut OutputCollector::new(&mut self.notes));
-        outcome.map(|()| self.notes.take()).map_err(|error| error.to_string())
+        outcome.map(|()| take(&mut self.notes.lines)).map_err(|error| error.to_string())
     }
 
     /// Moves the clock to a second, firing timers on the way.
@@ -232,7 +214,7 @@ impl BoltHarness {
             self.bolt.on_timer(&mut OutputCollector::new(&mut self.notes)).unwrap();
         }
         self.notes.now = end;
-        self.notes.take()
+        take(&mut self.notes.lines)
     }
 
     pub fn state(&self) -> Json {

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::components::error::{BehaviourError, require_fields, unknown};
+use crate::components::error::{BehaviourError, unknown};
 use crate::topology::{StreamSchema, Value};
 
 /// A built-in's `with`, and the streams that it reads.
@@ -14,12 +14,10 @@ pub(super) struct Arguments<'a> {
 
 impl Arguments<'_> {
     pub fn allow(&self, keys: &[&str]) -> Result<(), BehaviourError> {
-        match self.with.keys().find(|key| !keys.contains(&key.as_str())) {
-            Some(key) => {
-                Err(unknown(&["with", key], &format!("`{}` setting", self.name), key, keys))
-            }
-            None => Ok(()),
-        }
+        let Some(key) = self.with.keys().find(|it| !keys.contains(&it.as_str())) else {
+            return Ok(());
+        };
+        Err(unknown(&["with", key], &format!("`{}` setting", self.name), key, keys))
     }
 
     pub fn missing(&self, key: &str, example: &str) -> BehaviourError {
@@ -61,9 +59,5 @@ impl Arguments<'_> {
         let mut fields = self.inputs.first().map(|first| first.fields.clone()).unwrap_or_default();
         fields.retain(|field| self.inputs.iter().all(|input| input.fields.contains(field)));
         fields
-    }
-
-    pub fn require_in_inputs(&self, key: &[&str], names: &[String]) -> Result<(), BehaviourError> {
-        require_fields(self.inputs, key, names)
     }
 }

@@ -2,8 +2,9 @@
 
 use super::arguments::Arguments;
 use super::projection::Projection;
+use crate::components::error::{BehaviourError, require_fields};
 use crate::components::outlet::{Outlet, main_stream};
-use crate::components::{BehaviourError, state};
+use crate::components::state;
 use crate::memory::tuple_bytes;
 use crate::topology::{
     Bolt, Component, ComponentResult, Factory, OutputCollector, TopologyContext, Tuple, Value,
@@ -22,7 +23,7 @@ pub(super) fn build(with: &Arguments<'_>, bolt: &mut Component) -> Result<Factor
     let mut output = None;
     if !bolt.streams.is_empty() {
         let stream = main_stream(bolt, &["use"])?;
-        with.require_in_inputs(&["fields"], &stream.fields)?;
+        require_fields(with.inputs, &["fields"], &stream.fields)?;
         output = Some((Projection::new(&stream.fields), Outlet::new(stream)));
     }
     Ok(Factory::bolt(Batch { size: size as usize, held: Vec::new(), output }))

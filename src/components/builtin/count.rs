@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::arguments::Arguments;
 use super::projection::Projection;
+use crate::components::error::{BehaviourError, require_fields};
 use crate::components::outlet::{Outlet, declare_default, main_stream};
-use crate::components::{BehaviourError, state};
+use crate::components::state;
 use crate::memory::value_bytes;
 use crate::topology::{
     Bolt, Component, ComponentResult, Factory, OutputCollector, TopologyContext, Tuple, Value,
@@ -31,7 +32,7 @@ pub(super) fn build(with: &Arguments<'_>, bolt: &mut Component) -> Result<Factor
     let declared = main_stream(bolt, &[]).ok().and_then(|stream| stream.fields.split_last());
     let by = with.names("by")?.or(declared.map(|(_, key)| key.to_vec()));
     let by = by.ok_or_else(|| with.missing("by", "{by: [word]}"))?;
-    with.require_in_inputs(&["with", "by"], &by)?;
+    require_fields(with.inputs, &["with", "by"], &by)?;
     let usual = [&by[..], &["count".to_owned()]].concat();
     declare_default(bolt, &usual);
     let stream = main_stream(bolt, &["use"])?;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::arguments::Arguments;
 use super::projection::Projection;
-use crate::components::error::unknown;
+use crate::components::error::{require_fields, unknown};
 use crate::components::outlet::{Outlet, declare_default, main_stream};
 use crate::components::{BehaviourError, state};
 use crate::memory::tuple_bytes;
@@ -51,7 +51,7 @@ pub(super) fn build(with: &Arguments<'_>, bolt: &mut Component) -> Result<Factor
     if on.is_empty() {
         return Err(with.missing("on", "{on: [id]}"));
     }
-    with.require_in_inputs(&["with", "on"], &on)?;
+    require_fields(with.inputs, &["with", "on"], &on)?;
     let all: indexmap::IndexSet<_> = sides.iter().flat_map(|side| side.fields.clone()).collect();
     declare_default(bolt, &Vec::from_iter(all.iter().cloned()));
     let stream = main_stream(bolt, &["use"])?;

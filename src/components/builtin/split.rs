@@ -4,8 +4,9 @@ use std::iter;
 
 use super::arguments::Arguments;
 use super::projection::Projection;
+use crate::components::error::{BehaviourError, require_fields};
 use crate::components::outlet::{Outlet, declare_default, main_stream};
-use crate::components::{BehaviourError, state};
+use crate::components::state;
 use crate::topology::{
     Bolt, Component, ComponentResult, Factory, OutputCollector, TopologyContext, Tuple, Value,
 };
@@ -27,7 +28,7 @@ pub(super) fn build(with: &Arguments<'_>, bolt: &mut Component) -> Result<Factor
         (None, _) => return Err(with.missing("field", "{field: sentence}")),
     };
     let field = [field];
-    with.require_in_inputs(&["with", "field"], &field)?;
+    require_fields(with.inputs, &["with", "field"], &field)?;
     let separator = with.text("separator")?;
     if separator.as_deref() == Some("") {
         let error = BehaviourError::at(&["with", "separator"], "the separator is empty");

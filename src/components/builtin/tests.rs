@@ -13,10 +13,8 @@ fn built_in(name: &str, with: Json) -> Behaviour {
 fn split_emits_words_with_a_one_if_two_fields_are_declared() {
     let split = built_in("split", json!({"field": "text"}));
     let mut plain = BoltHarness::new(fan_in(&[("a", &["id", "text"])], &["word"]), &split);
-    assert_eq!(
-        plain.send("a", json!([1, " my\tdog "])),
-        [r#"["my"] ^1"#, r#"["dog"] ^1"#, "ack 1"]
-    );
+    let words = plain.send("a", json!([1, " my\tdog "]));
+    assert_eq!(words, [r#"["my"] ^1"#, r#"["dog"] ^1"#, "ack 1"]);
     assert!(plain.tick().is_empty());
     let mut paired = BoltHarness::new(fan_in(&[("a", &["text"])], &["word", "n"]), &split);
     assert_eq!(paired.send("a", json!(["é"])), [r#"["é", 1] ^1"#, "ack 1"]);

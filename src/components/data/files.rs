@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::bytes::{DataFile, DiskFile};
-use super::error::FileError;
+use super::bytes::{DataFile, DiskFile, FileError};
 use super::parser::{FileRequest, parse};
 use super::rows::OpenFile;
 

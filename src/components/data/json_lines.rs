@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::Value as Json;
 
-use super::error::FileError;
+use super::bytes::FileError;
 use super::text::{Scanner, find_name};
 use crate::components::error::{nearest, shortened};
 use crate::topology::Value;
@@ -41,17 +41,18 @@ impl JsonLines {
             }
             return Ok(Self { fields: keys, has_keys: true });
         };
-        match fields.iter().find(|field| !keys.is_empty() && find_name(&keys, field).is_none()) {
-            Some(field) => Err(FileError::on(
+        let is_missing = |field: &&String| !keys.is_empty() && find_name(&keys, field).is_none();
+        if let Some(field) = fields.iter().find(is_missing) {
+            let usual = "name keys in `fields`, or end the file's name in .txt to emit whole lines";
+            let message =
+                format!("no row has the key `{field}`; they have {}", shortened(&keys.join(", ")));
+            return Err(FileError::on(
                 line,
-                format!("no row has the key `{field}`; they have {}", shortened(&keys.join(", "))),
-                nearest(field, &keys).unwrap_or_else(|| {
-                    "name keys in `fields`, or end the file's name in .txt to emit whole lines"
-                        .into()
-                }),
-            )),
-            None => Ok(Self { fields: fields.to_vec(), has_keys: !keys.is_empty() }),
+                message,
+                nearest(field, &keys).unwrap_or(usual.into()),
+            ));
         }
+        Ok(Self { fields: fields.to_vec(), has_keys: !keys.is_empty() })
     }
 
     /// Appends the values of the next row. False if the chunk holds no further row.

@@ -2,7 +2,6 @@
 
 mod bytes;
 mod column;
-mod error;
 mod files;
 mod json_lines;
 mod parser;
@@ -20,9 +19,8 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
-pub(crate) use bytes::DataFile;
+pub(crate) use bytes::{DataFile, FileError};
 use column::ColumnType;
-pub(crate) use error::FileError;
 pub(crate) use files::{DataFiles, Folder};
 pub(crate) use parser::{FileRequest, parse};
 pub(crate) use rows::{Chunk, Columns, OpenFile};

@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 
-use super::bytes::DataFile;
+use super::bytes::{DataFile, FileError};
 use super::column::ColumnType;
-use super::error::FileError;
 use super::json_lines::JsonLines;
 use super::rows::{CHANGED, Chunk, Columns, OpenFile};
 use super::table::Table;

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
-use super::error::FileError;
+use super::bytes::FileError;
 use super::text::{Scanner, line_ends};
 
 /// One row of a table. Spaces around a cell are dropped, unless they are within its quotes.
@@ -32,11 +32,8 @@ pub(super) struct RecordReader {
 
 impl RecordReader {
     pub fn new(delimiter: u8) -> Self {
-        Self {
-            delimiter,
-            csv: ReaderBuilder::new().delimiter(delimiter).build(),
-            unquoted: vec![0],
-        }
+        let csv = ReaderBuilder::new().delimiter(delimiter).build();
+        Self { delimiter, csv, unquoted: vec![0] }
     }
 
     /// The next row that is not blank; `None` if the chunk holds no further whole row.

@@ -3,11 +3,10 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::error::FileError;
+use super::bytes::FileError;
 use super::text::find_name;
 use crate::components::behaviour::{Row, Times};
 use crate::components::script::Generator;

@@ -1,7 +1,7 @@
 //! CSV and TSV files: finding the header and the delimiter, and reading rows by them.
 
+use super::bytes::FileError;
 use super::column::{ColumnSample, ColumnType, is_number, is_word};
-use super::error::FileError;
 use super::record::{Record, RecordReader};
 use super::text::{Scanner, find_name, loosely};
 use crate::components::error::{nearest, shortened};

@@ -2,8 +2,7 @@
 
 use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use super::bytes::DataFile;
-use super::error::FileError;
+use super::bytes::{DataFile, FileError};
 
 /// The encoding of a file that begins with `start`, and the length of its byte order mark.
 pub(crate) fn encoding_of(start: &[u8], usual: &'static Encoding) -> (&'static Encoding, usize) {

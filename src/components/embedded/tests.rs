@@ -1,5 +1,4 @@
 use super::*;
-use crate::topology::TopologyContext;
 use crate::values;
 
 /// Emits as many tuples in each poll as its script says, and claims to end after the first.
@@ -79,8 +78,6 @@ fn an_operator_reads_by_name_only_with_a_schema_or_an_object() {
 #[test]
 fn only_a_stream_of_one_field_can_be_raw() {
     let error = BoltWrapper::new(Introduce::default()).raw_outputs(&["default"]).process(1);
-    assert_eq!(
-        error.unwrap_err().to_string(),
-        "stream `default` must be declared with one field to be raw"
-    );
+    let expected = "stream `default` must be declared with one field to be raw";
+    assert_eq!(error.unwrap_err().to_string(), expected);
 }

@@ -11,13 +11,16 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::wire::{self, Kind, Parts, list};
-use crate::components::process::{ChildProcess, pipe};
+use crate::components::process::{self, ChildProcess};
 use crate::topology::{Value, WakeupFlag};
 
 const STACK_PATIENCE: Duration = Duration::from_secs(2);
 /// What a task may say in one call, or between two.
 const MAX_MESSAGES: usize = 250_000;
 const MAX_BYTES: usize = 128 << 20;
+
+/// An error here ends the call, like an exception in Java.
+type Handled = Result<(), String>;
 
 pub(super) struct Connection {
     process: Mutex<ChildProcess>,
@@ -60,7 +63,7 @@ impl Connection {
         let (process, stdin, stdout) = ChildProcess::spawn(java)?;
         let routes = Arc::default();
         start_reader(stdout, Arc::clone(&routes))?;
-        let (process, outbox) = (Mutex::new(process), pipe::start_writer(stdin)?);
+        let (process, outbox) = (Mutex::new(process), process::start_writer(stdin)?);
         Ok(Arc::new(Self { process, outbox, routes, channels: AtomicI32::new(0) }))
     }
 
@@ -73,10 +76,9 @@ impl Connection {
         let number = self.channels.fetch_add(1, Ordering::Relaxed);
         let (sender, inbox) = crossbeam_channel::unbounded();
         let mut routes = self.routes.lock();
+        let route = Route { inbox: sender, wakeup, messages: 0, bytes: 0 };
         if routes.ended.is_none() {
-            routes
-                .by_channel
-                .insert(number, Route { inbox: sender, wakeup, messages: 0, bytes: 0 });
+            routes.by_channel.insert(number, route);
         }
         Channel { connection: Arc::clone(self), number, inbox, timeout }
     }
@@ -88,19 +90,16 @@ impl Connection {
     /// Why a channel was cut off.
     fn describe_cutoff(&self) -> String {
         let ended = self.routes.lock().ended.as_ref().map(|it| (it.kind(), it.to_string()));
-        let problem = match ended {
-            None => {
-                return format!(
-                    "it emitted, acked or printed more than {MAX_MESSAGES} times or {} MiB in one \
-                     step: is there an endless loop?",
-                    MAX_BYTES >> 20
-                );
-            }
-            Some((io::ErrorKind::UnexpectedEof, _)) => {
-                self.process.lock().describe_end(STACK_PATIENCE)
-            }
-            Some((_, fault)) => fault,
+        let Some((kind, mut problem)) = ended else {
+            return format!(
+                "it emitted, acked or printed more than {MAX_MESSAGES} times or {} MiB in one \
+                 step: is there an endless loop?",
+                MAX_BYTES >> 20
+            );
         };
+        if kind == io::ErrorKind::UnexpectedEof {
+            problem = self.process.lock().describe_end(STACK_PATIENCE);
+        }
         self.with_stderr(&format!("the JVM {problem}"))
     }
 }
@@ -124,11 +123,8 @@ fn start_reader(stdout: ChildStdout, routes: Arc<Mutex<Routes>>) -> io::Result<(
 impl Routes {
     /// Never blocks, since all tasks share the pipe: one that floods it is cut off.
     fn deliver(&mut self, frame: wire::Frame) {
-        let (Some(route), [flag, body]) =
-            (self.by_channel.get_mut(&frame.channel), frame.message.items())
-        else {
-            return;
-        };
+        let Some(route) = self.by_channel.get_mut(&frame.channel) else { return };
+        let [flag, body] = frame.message.items() else { return };
         (route.messages, route.bytes) = (route.messages + 1, route.bytes + frame.bytes);
         let is_asynchronous = *flag == Value::Bool(true);
         let is_flood = route.messages > MAX_MESSAGES || route.bytes > MAX_BYTES;
@@ -172,7 +168,7 @@ impl Channel {
         &self,
         name: &str,
         arguments: impl IntoIterator<Item = Value>,
-        mut on_message: impl FnMut(&Message) -> Result<(), String>,
+        mut on_message: impl FnMut(&Message) -> Handled,
     ) -> Result<Value, String> {
         self.reset_flood_count();
         self.send(Kind::Call, &list([name.into()].into_iter().chain(arguments)));
@@ -188,21 +184,16 @@ impl Channel {
     }
 
     /// Passes on what was said since the last call.
-    pub fn catch_up(
-        &self,
-        mut on_message: impl FnMut(&Message) -> Result<(), String>,
-    ) -> Result<(), String> {
+    pub fn catch_up(&self, mut on_message: impl FnMut(&Message) -> Handled) -> Handled {
         self.reset_flood_count();
-        self.inbox
-            .try_iter()
-            .take(self.inbox.len())
-            .try_for_each(|message| on_message(&message))?;
+        let mut waiting = self.inbox.try_iter().take(self.inbox.len());
+        waiting.try_for_each(|message| on_message(&message))?;
         let is_cut_off = !self.connection.routes.lock().by_channel.contains_key(&self.number);
         if is_cut_off { Err(self.connection.describe_cutoff()) } else { Ok(()) }
     }
 
     fn receive(&self, left: &mut Duration) -> Result<Option<Message>, String> {
-        pipe::receive(&self.inbox, left).map_err(|_| self.connection.describe_cutoff())
+        process::receive(&self.inbox, left).map_err(|_| self.connection.describe_cutoff())
     }
 
     fn describe_hang(&self) -> String {

@@ -46,8 +46,8 @@ pub(crate) fn import(launch: &Launch, origin: &Origin) -> Result<Imported, JvmEr
     }
     let described = describe(origin, &code)?;
 
-    let (mut components, mut commands, mut serialized) =
-        (Vec::new(), IndexMap::new(), IndexMap::new());
+    let (mut commands, mut serialized) = (IndexMap::new(), IndexMap::new());
+    let mut components = Vec::new();
     for each in described.part("components").items() {
         let component = component(each, &code)?;
         commands.extend(command(each, &code)?.map(|it| (component.id.clone(), it)));
@@ -59,15 +59,14 @@ pub(crate) fn import(launch: &Launch, origin: &Origin) -> Result<Imported, JvmEr
     code.serialized.get_or_init(|| serialized);
 
     let edges = if let Origin::Flux { groupings, .. } = origin { &groupings[..] } else { &[] };
-    let groupings =
-        edges.iter().zip(described.part("groupings").items()).map(|(edge, serialized)| {
-            let [from, stream] =
-                ["from", "stream"].map(|key| edge[key].as_str().unwrap_or_default());
-            grouping(serialized, from, stream, &code)
-        });
+    let of_edge = |(edge, serialized): (&Json, _)| {
+        let [from, stream] = ["from", "stream"].map(|key| edge[key].as_str().unwrap_or_default());
+        grouping(serialized, from, stream, &code)
+    };
+    let groupings = edges.iter().zip(described.part("groupings").items()).map(of_edge).collect();
     let (name, config) = (described.part("name").text(), config(described.part("config")));
     let topology = Topology { name, config, components };
-    Ok(Imported { topology, commands, groupings: groupings.collect(), code })
+    Ok(Imported { topology, commands, groupings, code })
 }
 
 fn describe(origin: &Origin, code: &JavaCode) -> Result<Value, JvmError> {

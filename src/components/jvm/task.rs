@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::code::{JavaCode, USUAL_TIMEOUT};
 use super::connection::{Channel, Message};
 use super::wire::{Parts, list};
-use crate::components::process::pipe::configured_timeout;
+use crate::components::process::configured_timeout;
 use crate::components::state::map;
 use crate::topology::{
     Anchor, ComponentError, ComponentResult, Emit, Host, Lineage, LogLevel, RootId, Signal,
@@ -174,9 +174,9 @@ fn read_lineage(value: &Value) -> Lineage {
 fn describe_context(context: &TopologyContext) -> Value {
     let (shared, tables) = (&context.shared, &context.shared.tables);
     let names = |fields: &[String]| list(fields.iter().map(String::as_str));
-    let tasks =
-        tables.component_to_sorted_tasks.iter().map(|(id, all)| (&**id, list(all.iter().copied())));
-    let streams = tables.component_to_sorted_tasks.keys().map(|id| {
+    let components = &tables.component_to_sorted_tasks;
+    let tasks = components.iter().map(|(id, all)| (&**id, list(all.iter().copied())));
+    let streams = components.keys().map(|id| {
         let streams = tables.component_to_stream_to_fields.get(id).into_iter().flatten();
         (&**id, map(streams.map(|(stream, fields)| (&**stream, names(fields)))))
     });
@@ -184,12 +184,11 @@ fn describe_context(context: &TopologyContext) -> Value {
         let words = [from.as_str(), stream, to, grouping.name()].map(Value::from);
         list(words.into_iter().chain([names(grouping.key_fields())]))
     };
-    let topology_id = context.topology_id().map_or(Value::Null, Value::from);
     let name = context.topology_id().map(|name| ("topology.name", name.into()));
     let config = context.config().iter().map(|(key, value)| (key, value.clone()));
     map([
         ("task_id", context.task_id().into()),
-        ("topology_id", topology_id),
+        ("topology_id", context.topology_id().map_or(Value::Null, Value::from)),
         ("restricted", shared.restricted.into()),
         ("config", map(name.into_iter().chain(config))),
         ("tasks", map(tasks)),

@@ -82,10 +82,9 @@ pub(super) fn read_frame(input: &mut impl io::BufRead) -> io::Result<Frame> {
     let [_mark] = array(input)?;
     let (channel, length) = (i32::from_be_bytes(array(input)?), u32::from_be_bytes(array(input)?));
     if length > MAX_FRAME_BYTES {
-        let limit = MAX_FRAME_BYTES >> 20;
-        return Err(io::Error::other(format!(
-            "sent a tuple or an object of more than {limit} MiB"
-        )));
+        let problem =
+            format!("sent a tuple or an object of more than {} MiB", MAX_FRAME_BYTES >> 20);
+        return Err(io::Error::other(problem));
     }
     let message = decode(&mut input.take(length.into()), 0)?;
     Ok(Frame { channel, message, bytes: length as usize })

@@ -13,8 +13,7 @@ use serde_json::{Value as Json, json};
 use super::framing::{frame, read_frame};
 use super::message::{Message, ShellEmit, handshake};
 use crate::components::Command;
-use crate::components::process::pipe::{self, TIMEOUT_KEY};
-use crate::components::process::{ChildProcess, command_in};
+use crate::components::process::{self, ChildProcess, TIMEOUT_KEY, command_in};
 use crate::topology::{
     ComponentError, ComponentResult, Emit, Host, Lineage, Signal, TopologyContext, WakeupFlag,
 };
@@ -78,7 +77,7 @@ impl Shell {
         let pid_folder = tempfile::Builder::new().prefix("stormglass-pid").tempdir()?;
         let (process, stdin, stdout) = ChildProcess::spawn(program)?;
         let (in_call, wakeup) = (Arc::new(AtomicBool::new(true)), context.wakeup.clone());
-        let outbox = pipe::start_writer(stdin)?;
+        let outbox = process::start_writer(stdin)?;
         let _ = outbox.send(frame(&handshake(context, &pid_folder.path().to_string_lossy())));
         Ok(Self {
             name,
@@ -87,7 +86,7 @@ impl Shell {
             process,
             in_call,
             wakeup,
-            timeout: pipe::configured_timeout(context.config()).unwrap_or(USUAL_TIMEOUT),
+            timeout: process::configured_timeout(context.config()).unwrap_or(USUAL_TIMEOUT),
             cost: CallCost::default(),
             last_error: None,
             _pid_folder: pid_folder,
@@ -129,7 +128,7 @@ impl Shell {
 
     pub fn receive_within(&mut self, time: Duration) -> Result<Option<Message>, ComponentError> {
         let mut left = time;
-        let received = pipe::receive(&self.inbox, &mut left);
+        let received = process::receive(&self.inbox, &mut left);
         self.cost.time += time - left;
         let problem = match received {
             Ok(Some(Ok((message, bytes)))) => return self.charge(bytes).map(|()| Some(message)),

@@ -49,18 +49,16 @@ pub(crate) fn streamparse_definition(
         let answers = serde_json::Deserializer::from_reader(stdout.take(MAX_ANSWER_BYTES));
         answers.into_iter::<Json>().next()?.ok()
     })?;
-    let cause = match python.wait_for_exit(TIMEOUT) {
-        Some(status) if status.success() => None,
-        Some(_) => {
-            Some("failed; is streamparse installed, and the virtual environment active?".into())
-        }
-        None => Some(format!("took more than {TIMEOUT:?}")),
+    let status = python.wait_for_exit(TIMEOUT);
+    let cause = match status.map(|it| it.success()) {
+        Some(true) => "gave no topology",
+        Some(false) => "failed; is streamparse installed, and the virtual environment active?",
+        None => &format!("took more than {TIMEOUT:?}"),
     };
-    let message =
-        format!("importing {} {}", file.display(), cause.as_deref().unwrap_or("gave no topology"));
-    let failure = StreamparseError::Failed(python.with_stderr(&message));
+    let failure = python.with_stderr(&format!("importing {} {cause}", file.display()));
     drop(python);
-    let mut answer = reader.join().ok().flatten().filter(|_| cause.is_none()).ok_or(failure)?;
+    let answer = reader.join().ok().flatten().filter(|_| status.is_some_and(|it| it.success()));
+    let mut answer = answer.ok_or(StreamparseError::Failed(failure))?;
 
     let folder = absolute.parent().unwrap_or(&absolute);
     let sources = folder.parent().map(|project| project.join("src")).filter(|src| src.is_dir());

@@ -14,10 +14,8 @@ fn first(mut bytes: &[u8]) -> Result<Option<Message>, String> {
 #[test]
 fn frames_may_span_lines_and_end_in_any_way() {
     assert_eq!(first(b"\r\n{\"command\":\n\"sync\"}\r\nend\r\n"), Ok(Some(Message::Sync)));
-    assert_eq!(
-        first(b"{\"command\": \"ack\", \"id\": 7}\nend"),
-        Ok(Some(Message::Ack("7".into())))
-    );
+    let unended = b"{\"command\": \"ack\", \"id\": 7}\nend";
+    assert_eq!(first(unended), Ok(Some(Message::Ack("7".into()))));
     assert_eq!(first(b"\n\n"), Ok(None));
 }
 
@@ -98,23 +96,19 @@ mod with_a_shell {
     fn a_sync_right_after_an_error_may_or_may_not_end_the_step() {
         let extra = r#"say error '"msg":"oh"'; say sync; say fail '"id":"1"'; say sync"#;
         assert_eq!(step(extra, 30.0).unwrap(), [r#"ReportError("oh")"#, "fail 1"]);
-        assert_eq!(
-            step(r#"say error '"msg":"oh"'; say sync; read_message"#, 30.0).unwrap().len(),
-            1
-        );
+        let only = r#"say error '"msg":"oh"'; say sync; read_message"#;
+        assert_eq!(step(only, 30.0).unwrap().len(), 1);
     }
 
     #[test]
     fn each_way_of_going_wrong_is_named_with_the_last_words() {
+        let flood = r#"big=$(printf %01000000d 0); while say log "\"msg\":\"$big\""; do :; done"#;
         let cases = [
             ("echo why >&2; exit 3", "ended (exit status: 3)\nIts last lines on stderr:\n  why"),
             (r#"say ack '"id":"1"'; say ack '"id":"1"'"#, "tuple 1, which it had already acked"),
             (r#"say emit '"tuple":[],"anchors":["9"]'"#, "tuple 9, which it was never sent"),
             ("echo debugging; read_message", "wrote `debugging` to stdout"),
-            (
-                r#"big=$(printf %01000000d 0); while say log "\"msg\":\"$big\""; do :; done"#,
-                "64 MiB in one call",
-            ),
+            (flood, "64 MiB in one call"),
         ];
         for (script, cause) in cases {
             let error = step(script, 30.0).unwrap_err();

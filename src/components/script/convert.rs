@@ -128,11 +128,8 @@ impl Exporter {
     fn nested(&mut self, value: &Dynamic, depth: usize) -> Result<Value, String> {
         self.bytes += VALUE_BYTES;
         Ok(if let Ok(number) = value.as_int() {
-            if u8::try_from(value.tag()) == Ok(LONG) {
-                Value::Long(number)
-            } else {
-                Value::integer(number)
-            }
+            let is_long = u8::try_from(value.tag()) == Ok(LONG);
+            if is_long { Value::Long(number) } else { Value::integer(number) }
         } else if let Ok(text) = value.as_immutable_string_ref() {
             self.bytes += text.len();
             text.as_str().into()

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rhai::{
     Array, Dynamic, Engine, EvalAltResult, EvalContext, Expr, Expression, FuncRegistration,
-    ImmutableString, Module, NativeCallContext, OptimizationLevel, Position,
+    ImmutableString as Text, Module, NativeCallContext, OptimizationLevel, Position,
 };
 use smallvec::SmallVec;
 
@@ -181,10 +181,8 @@ fn emit(site: &Site<'_>, values: &Dynamic, arguments: Arguments) -> Outcome {
     };
     let values = exporter.values(values)?;
     let bytes = exporter.bytes + VALUE_BYTES * options.anchors.as_ref().map_or(0, Vec::len);
-    record(
-        Effect::Emit { values, position: site.call_position(), options: Some(options.into()) },
-        bytes,
-    )
+    let (position, options) = (site.call_position(), Some(options.into()));
+    record(Effect::Emit { values, position, options }, bytes)
 }
 
 /// `emit([…])`, which most scripts spend their time in, without making the list or finding the
@@ -286,7 +284,7 @@ fn register_signals(engine: &mut Engine) {
                 engine.register_fn(name, move |what: $kind| log(what.into()));
             )*};
         }
-        shadow!(ImmutableString, char, bool, i64, f64, (), Array, rhai::Map);
+        shadow!(Text, char, bool, i64, f64, (), Array, rhai::Map);
     }
     let signal = |signal| record(Effect::Signal(signal), 0);
     engine
@@ -309,9 +307,7 @@ fn register_context(engine: &mut Engine) {
         .register_fn("tasks_of", |component: &str| {
             with_context(|context| match context.component_tasks(component) {
                 [] => Err(format!("there is no component `{component}`").into()),
-                tasks => {
-                    Ok(tasks.iter().map(|&id| Dynamic::from_int(id.into())).collect::<Array>())
-                }
+                tasks => Ok(Array::from_iter(tasks.iter().map(|&id| i64::from(id).into()))),
             })
         })
         .register_fn("sleep", |_: i64| -> Outcome { Err(NO_SLEEP.into()) })
@@ -321,26 +317,23 @@ fn register_context(engine: &mut Engine) {
 /// Rhai's `trim` and `replace` return nothing, so `emit([input.text.trim()])` would emit null.
 /// These change the text in place as well, and return it.
 fn register_text(engine: &mut Engine) {
-    fn replace(text: &mut ImmutableString, from: &str, to: &str) -> Outcome<ImmutableString> {
+    fn replace(text: &mut Text, from: &str, to: &str) -> Outcome<Text> {
         if text.matches(from).count().saturating_mul(to.len()) > MAX_TEXT_BYTES {
             return Err(EvalAltResult::ErrorDataTooLarge(String::new(), Position::NONE).into());
         }
         *text = text.replace(from, to).into();
         Ok(text.clone())
     }
+    fn replace_any<A: ToString, B: ToString>(text: &mut Text, from: A, to: B) -> Outcome<Text> {
+        replace(text, &from.to_string(), &to.to_string())
+    }
     engine
-        .register_fn("trim", |text: &mut ImmutableString| {
+        .register_fn("trim", |text: &mut Text| {
             *text = text.trim().into();
             text.clone()
         })
         .register_fn("replace", replace)
-        .register_fn("replace", |text: &mut ImmutableString, from: char, to: &str| {
-            replace(text, &from.to_string(), to)
-        })
-        .register_fn("replace", |text: &mut ImmutableString, from: &str, to: char| {
-            replace(text, from, &to.to_string())
-        })
-        .register_fn("replace", |text: &mut ImmutableString, from: char, to: char| {
-            replace(text, &from.to_string(), &to.to_string())
-        });
+        .register_fn("replace", replace_any::<char, Text>)
+        .register_fn("replace", replace_any::<Text, char>)
+        .register_fn("replace", replace_any::<char, char>);
 }

@@ -98,55 +98,52 @@ impl Lint<'_> {
             ASTNode::Expr(Expr::Map(map, _)) => {
                 self.declared.extend(map.0.iter().map(|(key, _)| key.name.to_string()));
             }
-            ASTNode::Stmt(Stmt::Assignment(parts)) => {
-                let whole = matches!(parts.1.lhs, Expr::Variable(..));
-                self.replaces_state |=
-                    whole && root_variable(&parts.1.lhs) == Some(("state", false));
+            ASTNode::Stmt(Stmt::Assignment(parts)) if matches!(parts.1.lhs, Expr::Variable(..)) => {
+                self.replaces_state |= root_variable(&parts.1.lhs) == Some(("state", false));
             }
             _ => {}
         }
     }
 
     fn check(&self, node: ASTNode<'_>, in_function: bool) -> Option<ScriptError> {
-        let method = match node {
-            ASTNode::Expr(Expr::MethodCall(call, at)) => Some((&**call, *at)),
-            _ => None,
+        let call = match node {
+            ASTNode::Expr(Expr::MethodCall(call, at)) => Some((&**call, *at, 1)),
+            _ => plain_call(node).map(|(call, at)| (call, at, 0)),
         };
-        // No limit sees the values within a function pointer, so they could fill all memory.
-        if let Some((_, at)) = method.or(plain_call(node)).filter(|(call, _)| call.name == "curry")
-        {
-            let help = "pass the value as an argument of the call".to_owned();
-            return mistake(at, "scripts cannot use `curry`".to_owned(), Some(help));
-        }
-        match node {
-            ASTNode::Expr(variable @ Expr::Variable(.., at)) => match root_variable(variable)? {
+        match (node, call) {
+            // No limit sees the values within a function pointer, so they could fill all memory.
+            (_, Some((call, at, _))) if call.name == "curry" => {
+                let help = "pass the value as an argument of the call".to_owned();
+                mistake(at, "scripts cannot use `curry`".to_owned(), Some(help))
+            }
+            (_, Some((call, _, 1))) if self.declared.contains(&*call.name) => None,
+            (_, Some((call, at, receivers))) => self.check_call(call, receivers, at),
+            (ASTNode::Expr(variable @ Expr::Variable(.., at)), _) => match root_variable(variable)?
+            {
                 (name, false) => self.check_variable(name, *at, in_function),
                 _ => None,
             },
-            ASTNode::Expr(Expr::MethodCall(call, at)) if !self.declared.contains(&*call.name) => {
-                self.check_call(call, 1, *at)
-            }
-            ASTNode::Stmt(Stmt::Assignment(parts)) => self.check_assignment(&parts.1.lhs),
-            _ => plain_call(node).and_then(|(call, at)| self.check_call(call, 0, at)),
+            (ASTNode::Stmt(Stmt::Assignment(parts)), _) => self.check_assignment(&parts.1.lhs),
+            _ => None,
         }
     }
 
     fn check_variable(&self, name: &str, at: Position, in_function: bool) -> Option<ScriptError> {
+        let variables = self.setting.variables;
         let by_caller = self.declared.contains(name) || ["input", "id", "window"].contains(&name);
-        if self.setting.variables.contains(&name)
+        if variables.contains(&name)
             || self.functions.contains_key(name)
             || in_function && by_caller
         {
             return None;
         }
-        let known =
-            self.setting.variables.iter().copied().chain(self.declared.iter().map(String::as_str));
+        let known = variables.iter().copied().chain(self.declared.iter().map(String::as_str));
         let help = nearest(name, known.filter(|known| *known != name)).unwrap_or_else(|| {
-            let example = match self.setting.variables.contains(&"input") && name != "input" {
+            let example = match variables.contains(&"input") && name != "input" {
                 true => format!("; a field is read as `input.{name}`"),
                 false => String::new(),
             };
-            format!("the variables here are {}{example}", self.setting.variables.join(", "))
+            format!("the variables here are {}{example}", variables.join(", "))
         });
         mistake(at, format!("unknown variable `{name}`"), Some(help))
     }

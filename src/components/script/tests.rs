@@ -5,7 +5,7 @@ use serde_json::json;
 use super::limits::Stopwatch;
 use crate::components::harness::{self, BoltHarness, SpoutHarness, fan_in};
 use crate::components::{
-    Behaviour, Script, ScriptText, blank_spout, compile_grouping, compile_predicate,
+    Behaviour, BehaviourError, Script, ScriptText, blank_spout, compile_grouping, compile_predicate,
 };
 use crate::memory::Usage;
 use crate::topology::{Grouping, StreamSchema, Tuple, Value};
@@ -15,10 +15,8 @@ fn script(text: &str) -> Script {
 }
 
 fn bolt(script: Script) -> BoltHarness {
-    BoltHarness::new(
-        fan_in(&[("a", &["word", "tag"])], &["out"]),
-        &Behaviour::Script(script.into()),
-    )
+    let topology = fan_in(&[("a", &["word", "tag"])], &["out"]);
+    BoltHarness::new(topology, &Behaviour::Script(script.into()))
 }
 
 fn run(text: &str) -> Result<String, String> {
@@ -26,52 +24,39 @@ fn run(text: &str) -> Result<String, String> {
     Ok(notes.join("; "))
 }
 
+#[track_caller]
+fn assert_stopped(text: &str, cause: &str) {
+    let error = run(text).unwrap_err();
+    assert!(error.starts_with("`script`, line 1: ") && error.contains(cause), "{error}");
+}
+
 fn mistakes(script: Script) -> Vec<String> {
     let behaviour = Behaviour::Script(script.into());
     let errors = harness::installed(fan_in(&[("a", &["word"])], &[]), &behaviour, &[]).unwrap_err();
-    let show = |error: crate::components::BehaviourError| {
-        let at = error.position.map(|at| format!(":{}:{}", at.line, at.column)).unwrap_or_default();
-        format!(
-            "{}{at} {} ({})",
-            error.key.join("."),
-            error.message,
-            error.help.unwrap_or_default()
-        )
+    let show = |BehaviourError { key, position, message, help, .. }| {
+        let at = position.map(|at| format!(":{}:{}", at.line, at.column)).unwrap_or_default();
+        format!("{}{at} {message} ({})", key.join("."), help.unwrap_or_default())
     };
     errors.into_iter().map(show).collect()
 }
 
 #[test]
 fn a_bolt_emits_in_every_form_and_acks_unless_it_settled_its_input() {
-    let cases = [
-        ("for w in input.word.trim().split(' ') { emit([w]); }", r#"["a"] ^1; ["b"] ^1; ack 1"#),
-        ("emit(`s`, [input.tag, input[1], ()]); return; emit([0])", "[7, 7, null] on s ^1; ack 1"),
-        (
-            "const IT = input; emit([IT.word.len()]); emit([IT.word])",
-            r#"[5] ^1; [" a b "] ^1; ack 1"#,
-        ),
-        ("emit_unanchored(`s`, [1]); fail(input)", "[1] on s; fail 1"),
-        ("ack(input); emit_anchored([input], `s`, [1.5])", "ack 1; [1.5] on s ^1"),
-        (
-            "emit_direct(tasks_of(`a`)[0], `s`, [task_id(), task_index()])",
-            "[2, 0] on s to 1 ^1; ack 1",
-        ),
-        (
-            "emit([input.component(), input.stream(), input.task()])",
-            r#"["a", "default", 1] ^1; ack 1"#,
-        ),
-        (
-            "reset_timeout(input); emit([`tag` in input, config.nothing])",
-            "reset 1; [true, null] ^1; ack 1",
-        ),
-        (
-            "print(`hi`); log([1]); print(2); report_error(`no`)",
-            r#"Log(Info, "hi"); Log(Info, "[1]"); Log(Info, "2"); ReportError("no"); ack 1"#,
-        ),
-    ];
-    for (text, notes) in cases {
-        assert_eq!(run(text).as_deref(), Ok(notes), "{text}");
-    }
+    let check = |text, notes| assert_eq!(run(text).as_deref(), Ok(notes), "{text}");
+    check("for w in input.word.trim().split(' ') { emit([w]); }", r#"["a"] ^1; ["b"] ^1; ack 1"#);
+    check("emit(`s`, [input.tag, input[1], ()]); return; emit([0])", "[7, 7, null] on s ^1; ack 1");
+    let constant = "const IT = input; emit([IT.word.len()]); emit([IT.word])";
+    check(constant, r#"[5] ^1; [" a b "] ^1; ack 1"#);
+    check("emit_unanchored(`s`, [1]); fail(input)", "[1] on s; fail 1");
+    check("ack(input); emit_anchored([input], `s`, [1.5])", "ack 1; [1.5] on s ^1");
+    let direct = "emit_direct(tasks_of(`a`)[0], `s`, [task_id(), task_index()])";
+    check(direct, "[2, 0] on s to 1 ^1; ack 1");
+    let source = "emit([input.component(), input.stream(), input.task()])";
+    check(source, r#"["a", "default", 1] ^1; ack 1"#);
+    let reset = "reset_timeout(input); emit([`tag` in input, config.nothing])";
+    check(reset, "reset 1; [true, null] ^1; ack 1");
+    let logged = r#"Log(Info, "hi"); Log(Info, "[1]"); Log(Info, "2"); ReportError("no"); ack 1"#;
+    check("print(`hi`); log([1]); print(2); report_error(`no`)", logged);
 }
 
 #[test]
@@ -137,6 +122,12 @@ fn all_unknown_names_are_found_before_a_run() {
 }
 
 #[test]
+fn a_hook_is_not_blamed_for_the_functions_of_a_broken_script() {
+    let found = mistakes(Script { on_tick: Some("f(); x".into()), ..script("fn f() {") });
+    assert!(found.len() == 2 && found[1].contains("unknown variable `x`"), "{found:?}");
+}
+
+#[test]
 fn errors_name_their_line_and_cause() {
     let cases = [
         ("\nthrow `boom`", "`script`, line 2: boom"),
@@ -161,26 +152,23 @@ fn errors_name_their_line_and_cause() {
 
 #[test]
 fn runaway_scripts_end_with_the_limit_that_they_passed() {
-    let cases = [
-        ("try { loop {} } catch {}", "endless loop"),
-        ("let s = `x`; loop { s += s; }", "4 MiB of text"),
-        ("let s = `x`; s.pad(100000, 'x'); s.replace(`x`, s + ``)", "4 MiB of text"),
-        ("let a = [1]; loop { a += a; }", "100000 items"),
-        ("let a = []; loop { a = [a]; }", "nested more than 64 deep"),
-        ("fn f(n) { if n > 0 { for i in 0..1 { emit([f(n + 1)]) } } } f(1)", "over 32 deep"),
-        ("let s = `x`; for i in 0..20 { s += s; } loop { emit([s]); }", "more than 64 MiB"),
-        (
-            "let s = `x`; for i in 0..20 { s += s; } let m = #{}; for i in 0..9999 { m[`${i}`] = s; }",
-            "MiB",
-        ),
-    ];
-    for (text, cause) in cases {
-        let error = run(text).unwrap_err();
-        assert!(
-            error.starts_with("`script`, line 1: ") && error.contains(cause),
-            "{text}: {error}"
-        );
-    }
+    assert_stopped("try { loop {} } catch {}", "endless loop");
+    assert_stopped("let s = `x`; loop { s += s; }", "4 MiB of text");
+    assert_stopped("let s = `x`; s.pad(100000, 'x'); s.replace(`x`, s + ``)", "4 MiB of text");
+    assert_stopped("let a = [1]; loop { a += a; }", "100000 items");
+    assert_stopped("let a = []; loop { a = [a]; }", "nested more than 64 deep");
+    assert_stopped(
+        "fn f(n) { if n > 0 { for i in 0..1 { emit([f(n + 1)]) } } } f(1)",
+        "over 32 deep",
+    );
+    assert_stopped(
+        "let s = `x`; for i in 0..20 { s += s; } loop { emit([s]); }",
+        "more than 64 MiB",
+    );
+    assert_stopped(
+        "let s = `x`; for i in 0..20 { s += s; } let m = #{}; for i in 0..9999 { m[`${i}`] = s; }",
+        "MiB",
+    );
     for text in ["let f = Fn(`abs`); f.curry(1)", "curry(Fn(`abs`), 1)"] {
         assert!(mistakes(script(text))[0].contains("cannot use `curry`"));
     }
@@ -196,26 +184,17 @@ fn what_is_built_in_this_is_limited_like_any_variable() {
     let nested = "nested more than 64 deep";
     let doubling: String =
         (0..16).map(|n| format!("fn f{n}() {{ this.f{0}(); this.f{0}(); }} ", n + 1)).collect();
-    let cases = [
-        ("fn f() { loop { this = [take(this)]; } } [].f()", nested),
-        ("fn f() { while true { this = #{a: this}; } } [].f()", nested),
-        ("fn f() { do { this = [this]; } until false; } [].f()", nested),
-        ("fn f() { for i in 0..99999 { this = [this]; } } [].f()", nested),
-        ("[1].for_each(|| { loop { this = [this]; } })", nested),
-        (&format!("{doubling} fn f16() {{ this = [this]; }} [].f0()"), nested),
-        (
-            "fn f() { loop { this[1][`${this[0]}`] = this[2]; this[0] += 1; } } \
+    assert_stopped("fn f() { loop { this = [take(this)]; } } [].f()", nested);
+    assert_stopped("fn f() { while true { this = #{a: this}; } } [].f()", nested);
+    assert_stopped("fn f() { do { this = [this]; } until false; } [].f()", nested);
+    assert_stopped("fn f() { for i in 0..99999 { this = [this]; } } [].f()", nested);
+    assert_stopped("[1].for_each(|| { loop { this = [this]; } })", nested);
+    assert_stopped(&format!("{doubling} fn f16() {{ this = [this]; }} [].f0()"), nested);
+    assert_stopped(
+        "fn f() { loop { this[1][`${this[0]}`] = this[2]; this[0] += 1; } } \
              let s = `x`; for i in 0..20 { s += s; } [0, #{}, s].f()",
-            "more than 64 MiB",
-        ),
-    ];
-    for (text, cause) in cases {
-        let error = run(text).unwrap_err();
-        assert!(
-            error.starts_with("`script`, line 1: ") && error.contains(cause),
-            "{text}: {error}"
-        );
-    }
+        "more than 64 MiB",
+    );
 }
 
 #[test]
@@ -289,10 +268,8 @@ fn an_emit_of_a_list_is_the_same_however_it_is_written() {
             assert_eq!(run(&format!("{before}\n{emit}")), called, "{emit}");
         }
     }
-    assert_eq!(
-        run("fn emit(all) { log(all) } emit([input.tag])").unwrap(),
-        r#"Log(Info, "[7]"); ack 1"#
-    );
+    let redefined = run("fn emit(all) { log(all) } emit([input.tag])");
+    assert_eq!(redefined.unwrap(), r#"Log(Info, "[7]"); ack 1"#);
 }
 
 #[test]
@@ -301,7 +278,7 @@ fn an_endless_loop_emits_as_often_as_stored_traces_say() {
     let text = format!("let x = 1; loop {{ emit([input.word]); emit_unanchored([1]); {padding} }}");
     let mut bolt = bolt(script(&text));
     assert!(bolt.try_send("a", vec![1.into(), 2.into()]).unwrap_err().contains("operations"));
-    assert_eq!(bolt.notes.take().len(), 75_758);
+    assert_eq!(bolt.notes.lines.len(), 75_758);
 }
 
 #[test]

@@ -28,7 +28,7 @@ const MAX_REPEATS: i64 = 100_000_000;
 #[derive(Clone)]
 pub struct WindowedBoltExecutor<B> {
     bolt: B,
-    timestamp_field: Option<String>,
+    pub(super) timestamp_field: Option<String>,
     windows: Option<Windows>,
 }
 
@@ -57,10 +57,6 @@ impl<B: WindowedBolt> WindowedBoltExecutor<B> {
     /// Wraps a bolt.
     pub fn new(bolt: B) -> Self {
         Self { bolt, timestamp_field: None, windows: None }
-    }
-
-    pub(super) fn timed_by(self, timestamp_field: Option<String>) -> Self {
-        Self { timestamp_field, ..self }
     }
 }
 
@@ -149,14 +145,11 @@ impl<B: WindowedBolt + 'static> Bolt for WindowedBoltExecutor<B> {
 
     fn state(&self) -> Option<Value> {
         let windows = self.windows.as_ref()?;
-        let watermark =
-            (!windows.latest_ms.is_empty()).then(|| state::number(windows.watermark_ms));
-        let entries = [
-            ("window", Some(state::tuples(windows.queue.tuples()))),
-            ("watermark", watermark),
-            ("state", self.bolt.state()),
-        ];
-        Some(state::map(entries.into_iter().filter_map(|(key, value)| Some((key, value?)))))
+        let mut entries = vec![("window", state::tuples(windows.queue.tuples()))];
+        if !windows.latest_ms.is_empty() {
+            entries.push(("watermark", state::number(windows.watermark_ms)));
+        }
+        Some(state::map(entries.into_iter().chain(self.bolt.state().map(|it| ("state", it)))))
     }
 }
 

@@ -21,5 +21,7 @@ pub(super) fn build(
     bolt: impl WindowedBolt + Clone + Sync + 'static,
 ) -> Result<Factory, BehaviourError> {
     settings::configure(window, component)?;
-    Ok(Factory::bolt(WindowedBoltExecutor::new(bolt).timed_by(window.timestamp.clone())))
+    let mut executor = WindowedBoltExecutor::new(bolt);
+    executor.timestamp_field.clone_from(&window.timestamp);
+    Ok(Factory::bolt(executor))
 }

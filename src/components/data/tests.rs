@@ -1,14 +1,97 @@
-use super::spout;
-use crate::components::harness::SpoutHarness;
-use crate::components::{Data, RowSource, Times};
+use std::time::Duration;
+
+use crate::components::harness::{self, Installed, SpoutHarness, with_fields};
+use crate::components::{Behaviour, Data, Row, RowSource, Times, blank_spout};
+use crate::topology::{Component, Value};
+
+fn numbers(count: i32) -> Data {
+    let row = |n| Row { values: [Value::Int(n * 10)].into_iter().collect(), ..Row::default() };
+    Data::new(RowSource::Values((1..=count).map(row).collect()))
+}
+
+fn spout(data: Data, fields: &[&str], tasks: usize, file: &[u8]) -> Installed {
+    let spout = Component { parallelism: tasks, ..with_fields(blank_spout("it"), fields) };
+    harness::installed(harness::topology([spout]), &Behaviour::Data(data), file)
+}
+
+fn task(data: Data) -> SpoutHarness {
+    SpoutHarness::new(&spout(data, &["v"], 1, &[]).unwrap(), 0)
+}
+
+#[test]
+fn rows_are_dealt_round_robin_across_repeats() {
+    let topology = spout(Data { repeat: Times::Exactly(2), ..numbers(3) }, &["v"], 2, &[]).unwrap();
+    let [first, second] = [0, 1].map(|task| SpoutHarness::new(&topology, task).poll(3));
+    assert_eq!(first, ["[10] #1", "[30] #3", "[20] #5", "Exhausted"]);
+    assert_eq!(second, ["[20] #2", "[10] #4", "[30] #6", "Exhausted"]);
+}
+
+#[test]
+fn no_rows_end_even_an_endless_repeat() {
+    assert_eq!(task(Data { repeat: Times::Forever, ..numbers(0) }).poll(1), ["Exhausted"]);
+}
+
+#[test]
+fn a_failed_row_keeps_its_id_until_retries_run_out() {
+    let mut task = task(Data { retries: Times::Exactly(1), ..numbers(2) });
+    assert_eq!(task.poll(1), ["[10] #1"]);
+    assert!(task.fail(1).is_empty());
+    assert_eq!(task.poll(2), ["[10] #1", "[20] #2", "Exhausted"]);
+    assert_eq!(task.fail(1), ["GaveUp(Int(1))", "Exhausted"]);
+    let state = serde_json::json!({"given_up": 1, "sent": 2, "to_resend": 0, "unacked": 1});
+    assert_eq!(task.spout.state().unwrap().to_json(), state);
+}
+
+#[test]
+fn a_crash_resends_exactly_the_unacked_rows() {
+    let mut task = task(numbers(4));
+    task.poll(3);
+    task.ack(2);
+    task.fail(3);
+    assert!(task.spout.survive_crash());
+    assert_eq!(task.poll(3), ["[10] #1", "[30] #3", "[40] #4", "Exhausted"]);
+}
+
+#[test]
+fn unreliable_rows_have_no_id_and_are_never_resent() {
+    let mut task = task(Data { reliable: false, ..numbers(2) });
+    assert_eq!(task.poll(1), ["[10]"]);
+    task.spout.survive_crash();
+    assert_eq!(task.poll(1), ["[20]", "Exhausted"]);
+}
+
+#[test]
+fn the_rate_holds_over_all_tasks() {
+    let topology = spout(Data { rate: Some(3.0), ..numbers(9) }, &["v"], 2, &[]).unwrap();
+    let mut task = SpoutHarness::new(&topology, 1);
+    assert!(task.poll(1).is_empty());
+    assert_eq!(task.notes.timer, Some(Duration::from_micros(333_333)));
+    task.notes.now = Duration::from_micros(333_333);
+    assert_eq!(task.poll(1), ["[20] #2"]);
+    assert_eq!(task.notes.timer, Some(Duration::from_secs(1)));
+}
+
+#[test]
+fn generated_rows_count_from_zero() {
+    let generate = |text: &str| Data::new(RowSource::Generate { count: 2, values: text.into() });
+    assert_eq!(task(generate("[n * 7]")).poll(2), ["[0] #1", "[7] #2", "Exhausted"]);
+    let error = spout(generate("[n, n]"), &["v"], 1, &[]).unwrap_err().remove(0);
+    assert_eq!(error.message, "for n = 0: [0, 0] is not a row of [v]");
+}
+
+#[test]
+fn a_row_of_the_wrong_width_is_named() {
+    let error = spout(numbers(2), &["a", "b"], 1, &[]).unwrap_err().remove(0);
+    assert_eq!((error.component.as_str(), error.key.join(".").as_str()), ("it", "values.0"));
+}
 
 fn file(name: &str) -> Data {
     Data { reliable: false, ..Data::new(RowSource::File(name.into())) }
 }
 
 fn read_as(data: Data, fields: &[&str], bytes: &[u8]) -> Result<String, String> {
-    let mut task =
-        SpoutHarness::new(&spout(data, fields, 1, bytes).map_err(|error| error.message)?, 0);
+    let topology = spout(data, fields, 1, bytes).map_err(|mut all| all.remove(0).message)?;
+    let mut task = SpoutHarness::new(&topology, 0);
     let mut rows = Vec::new();
     while rows.pop_if(|last| last == "Exhausted").is_none() {
         rows.extend(task.try_poll()?);
@@ -18,6 +101,12 @@ fn read_as(data: Data, fields: &[&str], bytes: &[u8]) -> Result<String, String> 
 
 fn read(name: &str, fields: &[&str], text: &str) -> Result<String, String> {
     read_as(file(name), fields, text.as_bytes())
+}
+
+#[track_caller]
+fn assert_refused(name: &str, fields: &[&str], text: &str, cause: &str) {
+    let error = read(name, fields, text).unwrap_err();
+    assert!(error.contains(cause), "{error}");
 }
 
 fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -69,10 +158,8 @@ fn a_column_has_one_type() {
 #[test]
 fn quotes_hold_line_ends_in_csv_and_are_plain_text_in_tsv() {
     assert_eq!(read("a.csv", &[], "a\r\n\"x\r\n\"\"y\"\"\"\r\n").unwrap(), r#"["x\n\"y\""]"#);
-    assert_eq!(
-        read("a.tsv", &[], "a\tb\n\"Hi\" there\t5\" disk\n").unwrap(),
-        r#"["\"Hi\" there", "5\" disk"]"#
-    );
+    let tsv = read("a.tsv", &[], "a\tb\n\"Hi\" there\t5\" disk\n");
+    assert_eq!(tsv.unwrap(), r#"["\"Hi\" there", "5\" disk"]"#);
 }
 
 #[test]
@@ -103,10 +190,8 @@ fn what_could_be_misread_is_refused_with_its_line() {
 fn json_lines_are_read_by_key_or_by_position() {
     let text = "{\"a\": 1, \"b\": [true]}\n\n{\"B\": \"x\"}\n[3, null]\n";
     assert_eq!(read("a.jsonl", &["a", "b"], text).unwrap(), r#"[1, [true]] [null, "x"] [3, null]"#);
-    assert!(read("a.jsonl", &["c"], text).unwrap_err().contains("no row has the key `c`"));
-    assert!(
-        read("a.jsonl", &[], "{\"a\": 1}\n{\"a\": }").unwrap_err().contains("line 2: not JSON")
-    );
+    assert_refused("a.jsonl", &["c"], text, "no row has the key `c`");
+    assert_refused("a.jsonl", &[], "{\"a\": 1}\n{\"a\": }", "line 2: not JSON");
 }
 
 #[test]
@@ -146,8 +231,7 @@ fn no_row_is_lost_merged_or_rounded_in_silence() {
         ("a.csv", "PK\u{3}\u{4}\0", "it is a workbook"),
     ];
     for (name, text, cause) in cases {
-        let error = read(name, &[], text).unwrap_err();
-        assert!(error.contains(cause), "{error}");
+        assert_refused(name, &[], text, cause);
     }
     for (bytes, cause) in [(b"\xd0\xcf\x11\xe0", "a workbook"), (b"\x1f\x8b\x08\0", "compressed")] {
         assert!(read_as(file("a.csv"), &[], bytes).unwrap_err().contains(cause));
@@ -158,18 +242,17 @@ fn no_row_is_lost_merged_or_rounded_in_silence() {
 fn a_title_or_a_list_of_rows_does_not_pass_for_data() {
     let title = "line 2: this row looks like the header, under a title";
     let list = "line 1: this is one list of all rows";
-    let cases: [(_, &[&str], _, _); 6] = [
-        ("a.csv", &[], "Sales\nid;name\n1;Al\n2;Bo\n", title),
-        ("a.csv", &[], "Sales\nname\tid\nAl\t1\n", title),
-        ("a.json", &["a", "b"], r#"[{"a": 1, "b": 2}, {"a": 3, "b": 4}]"#, list),
-        ("a.json", &[], r#"[{"a": 1}]"#, list),
-        ("a.json", &[], "[\n  {\"a\": 1}\n]", list),
-        ("a.csv", &[], "\u{feff}a,b\nx,y\n\u{feff}a,b\nz,y\n", "line 3: the header is repeated"),
-    ];
-    for (name, fields, text, cause) in cases {
-        let error = read(name, fields, text).unwrap_err();
-        assert!(error.contains(cause), "{error}");
-    }
+    assert_refused("a.csv", &[], "Sales\nid;name\n1;Al\n2;Bo\n", title);
+    assert_refused("a.csv", &[], "Sales\nname\tid\nAl\t1\n", title);
+    assert_refused("a.json", &["a", "b"], r#"[{"a": 1, "b": 2}, {"a": 3, "b": 4}]"#, list);
+    assert_refused("a.json", &[], r#"[{"a": 1}]"#, list);
+    assert_refused("a.json", &[], "[\n  {\"a\": 1}\n]", list);
+    assert_refused(
+        "a.csv",
+        &[],
+        "\u{feff}a,b\nx,y\n\u{feff}a,b\nz,y\n",
+        "line 3: the header is repeated",
+    );
     let maps = read("a.json", &["a", "b"], r#"[{"x": 1}, {"x": 2}]"#);
     assert_eq!(maps.unwrap(), "[{x: 1}, {x: 2}]");
 }
