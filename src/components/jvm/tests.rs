@@ -27,7 +27,7 @@ fn simple_fields_are_the_state_and_printed_lines_the_log() {
 
     let mut holder = hosted("acme.Parts$Act", json!(["tick"]));
     holder.send("a", json!(["é"]));
-    assert_eq!(holder.state(), json!({"problem": "tick", "held": [["é"]]}));
+    assert_eq!(holder.state(), json!({"deed": "tick", "held": [["é"]]}));
 
     let mut printer = hosted("acme.Parts$Sink", json!([]));
     assert_eq!(printer.send("a", json!(["é"])), [r#"Log(Info, "[é]")"#, "ack 1"]);
