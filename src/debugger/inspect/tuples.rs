@@ -10,6 +10,9 @@ use crate::debugger::{Debugger, EdgeCounts, Error, TupleRow};
 use crate::plan::{EdgeIx, Partitioner, StreamIx};
 use crate::topology::{TupleId, Value};
 
+/// Whether an older ack is remembered depends on the way to this step, so none is shown.
+const STEPS_WITH_KNOWN_ACKS: u64 = 8_192;
+
 type Filter<'a> = Box<dyn Fn(&TupleRow) -> bool + 'a>;
 
 impl Debugger {
@@ -35,14 +38,15 @@ impl Debugger {
             edges.iter().flat_map(|&at| plan.nodes[plan.edges[at].to].executors.clone());
         let queued = LazyCell::new(|| self.timeline.view().queued_ids(receivers));
         let hop = |id| trees.tuple(id).map(|it| it.hop).or_else(|| findings.unacked_hop(id));
-        let stage = |id| match hop(id) {
-            Some(hop) => hop.stage,
-            None if queued.contains(&id) => Stage::Queued,
-            None => Stage::Executed,
+        let is_old = |row: &TupleRow| row.step + STEPS_WITH_KNOWN_ACKS < self.summary().at.step;
+        let stage = |row: &TupleRow| match hop(row.id) {
+            Some(hop) if hop.stage != Stage::Acked || !is_old(row) => hop.stage,
+            None if queued.contains(&row.id) => Stage::Queued,
+            _ => Stage::Executed,
         };
         let rows = edges.iter().flat_map(|&edge| &traffic.edges[edge].rows);
         let mut rows: Vec<_> =
-            rows.map(|row| TupleRow { stage: stage(row.id), ..row.clone() }).collect();
+            rows.map(|row| TupleRow { stage: stage(row), ..row.clone() }).collect();
         rows.sort_by_key(|row| row.step);
         rows
     }

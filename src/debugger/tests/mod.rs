@@ -127,13 +127,7 @@ impl Debugger {
         let (plan, Position { step, time, status, pending, .. }) = (self.plan(), self.position());
         let mut text = format!("{step} {time} {status:?} {pending} {:?}\n", self.current());
         for edge in plan.edges.ixs() {
-            let mut rows = self.tuples(&[edge]);
-            // Whether an old tuple is known to be acked, or only executed, depends on the way here.
-            for row in
-                rows.iter_mut().filter(|it| it.step + 8_192 < step && it.stage == Stage::Acked)
-            {
-                row.stage = Stage::Executed;
-            }
+            let rows = self.tuples(&[edge]);
             text += &format!("{:?} {rows:?}\n", self.traffic(edge));
         }
         for task in plan.tasks.ixs() {

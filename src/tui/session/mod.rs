@@ -29,6 +29,8 @@ const EDIT_SETTLING_TIME: Duration = Duration::from_millis(120);
 
 /// While a move is under way, the inspector is rebuilt only after this many times what that takes.
 const WORK_PER_REBUILD: u32 = 40;
+/// But it never shows older figures than this.
+const LONGEST_STALE: Duration = Duration::from_millis(500);
 
 const STEPS_PER_SECOND: [u32; 7] = [1, 2, 4, 8, 15, 30, 60];
 
@@ -240,7 +242,8 @@ impl Session {
             Some(Move::Onward(_)) if has_halted => self.show_halt(),
             _ => self.rebuild_inspector(),
         }
-        self.next_rebuild = began + began.elapsed() * WORK_PER_REBUILD;
+        self.next_rebuild =
+            Instant::now() + (began.elapsed() * WORK_PER_REBUILD).min(LONGEST_STALE);
     }
 
     fn read_step(&mut self) {
