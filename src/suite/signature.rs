@@ -148,7 +148,7 @@ impl Observer for Observed {
         for event in events {
             match (event, &self.check) {
                 (Event::Executed { task, tuple }, Check::Received { at, .. })
-                    if is_at(*task, at) && self.check.covers(&plan.streams[tuple.stream]) =>
+                    if is_at(*task, at) && self.check.covers(plan.streams[tuple.stream]) =>
                 {
                     self.seen.add(&tuple.values);
                 }
