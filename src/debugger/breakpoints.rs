@@ -52,18 +52,10 @@ impl fmt::Display for Trigger {
 }
 
 /// The user's breakpoints. Numbers are never used twice.
+#[derive(Default)]
 pub(super) struct Breakpoints {
     pub all: Vec<Breakpoint>,
     last_number: u32,
-}
-
-impl Default for Breakpoints {
-    /// A run stops by itself when it has something to tell.
-    fn default() -> Self {
-        let mut breakpoints = Self { all: Vec::new(), last_number: 0 };
-        breakpoints.add(Trigger::Finding);
-        breakpoints
-    }
 }
 
 impl Breakpoints {

@@ -13,7 +13,6 @@ mod breakpoints;
 mod commands;
 mod drivers;
 mod error;
-mod followed;
 mod history;
 mod inspect;
 mod motion;

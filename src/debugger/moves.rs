@@ -2,10 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::followed::FollowedMessage;
 use super::history::{Recall, Wanted};
 use super::motion::Motion;
-use super::search::Search;
+use super::search::{FollowedMessage, Search};
 use super::{Debugger, Error, Heading, Report, StepFilter, Threads, Trigger};
 use crate::topology::TupleId;
 
@@ -88,10 +87,9 @@ impl Debugger {
         let breakpoints = self.breakpoints.locate(plan);
         // Threads run past a breakpoint, and the state of outside code cannot be rewound to it.
         let triggers = || breakpoints.iter().map(|it| &it.breakpoint.trigger);
-        let must_stop_exactly =
-            plan.topology.components.iter().any(|it| !it.capabilities.is_copyable)
-                && triggers().any(|it| !matches!(it, Trigger::Finding))
-                && self.drivers.choice == Threads::Auto;
+        let must_stop_exactly = self.drivers.choice == Threads::Auto
+            && plan.topology.components.iter().any(|it| !it.capabilities.is_copyable)
+            && triggers().any(|it| !matches!(it, Trigger::Finding));
         self.drivers.begin(self.timeline.newest(), filter.is_none() && !must_stop_exactly);
         let search = Search {
             needs_every_step: filter.is_some() || triggers().any(|it| it.place().is_some()),

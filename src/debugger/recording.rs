@@ -56,9 +56,9 @@ impl Debugger {
             true => Timeline::of_trace(state, read_ahead(trace)?)?,
             false => Timeline::of_stored(state, stored_steps(&trace)?),
         };
-        let motion = Some(Motion::Read(Report::halt(format!("the end of the trace: {note}"))));
         let mut debugger = Self::new(timeline, subject, None);
-        debugger.set_motion(motion);
+        debugger
+            .set_motion(Some(Motion::Read(Report::halt(format!("the end of the trace: {note}")))));
         Ok(debugger)
     }
 

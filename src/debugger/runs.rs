@@ -10,12 +10,8 @@ use crate::scenario::{LoadOptions, Program, Scenario};
 use crate::trace::Subject;
 
 /// What to run for a scenario, so that it can be rewound.
-pub(super) fn subject_of(
-    scenario: Scenario,
-    runtime: Runtime,
-    seed: u64,
-) -> Result<Subject, Error> {
-    let subject = Subject::of(scenario, runtime)?;
+pub(super) fn subject_of(scenario: Scenario, on: Runtime, seed: u64) -> Result<Subject, Error> {
+    let subject = Subject::of(scenario, on)?;
     Ok(Subject { setup: Setup { seed, answers: Answers::Recorded, ..subject.setup }, ..subject })
 }
 
@@ -61,7 +57,7 @@ impl Debugger {
 
     fn load_again(&self, load: &LoadOptions) -> Result<Subject, Error> {
         let scenario = Scenario::load_with(&self.scenario().path, load)?;
-        let subject = subject_of(scenario, self.subject.runtime, self.seed())?;
+        let subject = subject_of(scenario, self.subject.runtime, self.subject.setup.seed)?;
         // An edit must not start what the user was never asked about.
         let Scenario { programs, path, .. } = &subject.scenario;
         if !load.exec && !programs.iter().all(|it| self.scenario().programs.contains(it)) {

@@ -75,13 +75,16 @@ impl Debugger {
     }
 
     pub(super) fn new(timeline: Timeline, subject: Subject, load: Option<LoadOptions>) -> Self {
+        // A run stops by itself when it has something to tell.
+        let mut breakpoints = Breakpoints::default();
+        breakpoints.add(Trigger::Finding);
         Self {
             drivers: Drivers::new(Schedule::uniform(subject.setup.seed), Threads::Auto),
             subject,
             load,
             load_error: None,
             timeline,
-            breakpoints: Breakpoints::default(),
+            breakpoints,
             skips_ackers: false,
             motion: None,
             moved_from: 0,
@@ -102,10 +105,6 @@ impl Debugger {
 
     pub fn schedule(&self) -> Schedule {
         self.drivers.schedule
-    }
-
-    pub(super) fn seed(&self) -> u64 {
-        self.subject.setup.seed
     }
 
     pub fn breakpoints(&self) -> &[Breakpoint] {
@@ -200,6 +199,7 @@ impl Debugger {
     }
 
     fn dispatch(&mut self, command: Command) -> Result<(), Error> {
+        let (runtime, seed) = (self.subject.runtime, self.subject.setup.seed);
         match command {
             Command::Step { heading, filter, count } => self.step(heading, filter, count)?,
             Command::Continue(heading) => self.search(heading, None, None, 1),
@@ -211,13 +211,11 @@ impl Debugger {
                 self.skips_ackers = skips;
                 self.say(format!("steps {} acker traffic", if skips { "skip" } else { "include" }));
             }
-            Command::Runtime(runtime) => self.restart(runtime, self.seed())?,
-            Command::Restart(seed) => {
-                self.restart(self.subject.runtime, seed.unwrap_or(self.seed()))?
-            }
+            Command::Runtime(runtime) => self.restart(runtime, seed)?,
+            Command::Restart(other) => self.restart(runtime, other.unwrap_or(seed))?,
             Command::Reload => self.reload()?,
             Command::Threads(choice) => {
-                self.drivers = self.drivers.renewed(self.seed(), choice);
+                self.drivers = self.drivers.renewed(seed, choice);
                 self.set_motion(None);
                 self.say(match choice {
                     Threads::Auto => "full speed begins seeded, and goes on with all cores".into(),

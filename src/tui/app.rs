@@ -15,7 +15,7 @@ use super::panel::scroll_distance;
 use super::picker::Picker;
 use super::session::Session;
 use super::text;
-use super::theme::{Theme, Tone};
+use super::theme::Theme;
 use crate::debugger::{Debugger, Error, Options};
 use crate::plan::Runtime;
 use crate::scenario::Scenario;
@@ -33,7 +33,7 @@ pub(super) struct App {
     /// The flags that hold for every file opened.
     options: Options,
     theme: Theme,
-    session: Option<Session>,
+    pub session: Option<Session>,
     /// The last one is on top.
     overlays: Vec<Overlay>,
 }
@@ -46,17 +46,6 @@ impl App {
             None => app.overlays.push(Overlay::Picker(Picker::new())),
         }
         Ok(app)
-    }
-
-    /// The files whose edits call for a reload.
-    pub fn files(&self) -> &[PathBuf] {
-        self.session.as_ref().map_or(&[], Session::files)
-    }
-
-    pub fn complain(&mut self, message: String) {
-        if let Some(session) = &mut self.session {
-            session.say(Tone::Error, message);
-        }
     }
 
     /// When [`advance`](Self::advance) next has something to do.
@@ -72,10 +61,6 @@ impl App {
             let title = "The file does not load, so the old run stays";
             self.overlays.extend(outcome.err().map(|message| Overlay::error(title, message)));
         }
-    }
-
-    pub fn notice_edit(&mut self) {
-        self.session.iter_mut().for_each(Session::notice_edit);
     }
 
     /// Gives back what only the event loop can do.

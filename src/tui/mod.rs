@@ -31,8 +31,9 @@ use color_eyre::eyre::{WrapErr, bail};
 use crate::debugger::Options;
 use app::App;
 use keys::Action;
+use session::Session;
 use terminal::{Input, Stop, Terminal};
-use theme::Theme;
+use theme::{Theme, Tone};
 use watch::FileWatcher;
 
 pub(crate) use theme::Background;
@@ -80,8 +81,10 @@ fn event_loop(mut app: App, mouse: bool) -> io::Result<Option<i32>> {
     let mut terminal = Terminal::enter(mouse, &sender)?;
     let mut watcher = FileWatcher::default();
     loop {
-        if let Err(error) = watcher.watch(app.files(), &sender) {
-            app.complain(format!("Edits will go unnoticed, so use :reload ({error})"));
+        if let Some(session) = &mut app.session
+            && let Err(error) = watcher.watch(session.files(), &sender)
+        {
+            session.say(Tone::Error, format!("Edits will go unnoticed, so use :reload ({error})"));
         }
         terminal.draw(|frame| app.draw(frame))?;
         let first = match app.next_wake() {
@@ -97,7 +100,7 @@ fn event_loop(mut app: App, mouse: bool) -> io::Result<Option<i32>> {
                     Some(Action::Repaint) => terminal.repaint()?,
                     _ => {}
                 },
-                Input::FileChanged => app.notice_edit(),
+                Input::FileChanged => app.session.iter_mut().for_each(Session::notice_edit),
                 Input::Suspend => terminal.suspend(Stop::Process)?,
                 Input::End(signal) => return Ok(signal),
             }

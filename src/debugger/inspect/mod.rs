@@ -65,7 +65,7 @@ impl Debugger {
     /// The notable steps of the whole known run, in order, with the causes of `findings`.
     pub fn marks(&self, findings: &[Finding]) -> Vec<(u64, MarkKind)> {
         let findings = findings.iter().filter(|it| it.severity > Severity::Note);
-        let mut marks = self.timeline.head().summary.marks.clone();
+        let mut marks = self.timeline.head.summary.marks.clone();
         marks.extend(findings.filter_map(|it| Some((it.step?, MarkKind::Finding))));
         marks.retain(|&(step, _)| step >= self.timeline.oldest());
         marks.sort_unstable();
@@ -74,7 +74,7 @@ impl Debugger {
 
     /// The findings of the whole known run, so that they stay at hand on the way to their causes.
     pub fn findings(&self) -> Vec<Finding> {
-        let head = self.timeline.head();
+        let head = &self.timeline.head;
         head.summary.findings.current(&head.world)
     }
 

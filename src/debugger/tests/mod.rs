@@ -5,7 +5,6 @@ mod commands;
 mod experiments;
 mod inspection;
 mod long_runs;
-mod outside_code;
 mod rewind;
 mod stepping;
 mod traces;

@@ -40,7 +40,10 @@ impl Session {
             Action::SkipAckers => self.start(Command::SkipAckers(!self.debugger.skips_ackers)),
             Action::SwitchSide => self.run_on(self.sides[self.running().other()].diagram.runtime),
             Action::SwitchTranslation => self.switch_translation(),
-            Action::Break => self.toggle_breakpoint(),
+            Action::Break => self.start(match self.focused_subject() {
+                Some(Subject::Breakpoint(number, _)) => Command::Delete(Some(number)),
+                _ => Command::Toggle(self.selected_place()),
+            }),
             Action::BreakIf => self.ask(format!("break {} if input.", self.selected_place())),
             Action::Inject => self.ask(format!("inject {} [", self.selected_place())),
             Action::FailTuple => self.remove_tuple(|task, tuple| Experiment::Fail { task, tuple }),
@@ -144,17 +147,10 @@ impl Session {
 
     /// One task, or else a whole component.
     fn selected_tasks(&self) -> Place {
-        match self.focused_subject() {
-            Some(Subject::Task(task)) => Place::task(&self.plan, task),
+        match self.selected_place() {
+            task @ Place::Task { .. } => task,
             _ => Place::of(&self.sides[Side::Storm].diagram, Part::Node(self.sides.component())),
         }
-    }
-
-    fn toggle_breakpoint(&mut self) {
-        self.start(match self.focused_subject() {
-            Some(Subject::Breakpoint(number, _)) => Command::Delete(Some(number)),
-            _ => Command::Toggle(self.selected_place()),
-        });
     }
 
     fn ask_to_hold(&mut self) {
