@@ -4,10 +4,8 @@ use std::mem;
 use std::sync::Arc;
 
 use super::delivery::SharedState;
-use super::environment::Environment;
 use super::executor::{Body, Call, DeferredCall, Executor, State, send_ticks};
 use super::setup::NEVER;
-use super::turn_buffers::TurnBuffers;
 use super::{
     Action, Control, Entry, Event, FaultAction, Micros, Observer, Status, Step, World, micros,
 };
@@ -53,10 +51,8 @@ impl World {
         observer: &mut dyn Observer,
     ) -> Result<(), Refusal> {
         require(self.progress.status.is_none(), "the run has ended: step back first")?;
-        require(
-            self.progress.has_started != (*control == Control::Start),
-            "the run starts once, first",
-        )?;
+        let is_start = *control == Control::Start;
+        require(self.progress.has_started != is_start, "the run starts once, first")?;
         self.buffers.events.wanted = observer.wants();
         self.buffers.events.note(|| Event::Control(control.clone()));
         let result = self.carry_out(control, time);
@@ -76,7 +72,7 @@ impl World {
         match *control {
             Control::Start => {
                 self.progress.has_started = true;
-                self.each(plan.executors.ixs(), now, |it, env, out| it.start(env, out, now));
+                self.each(plan.executors.ixs(), now, Body::start);
             }
             Control::TopologyReady => {
                 Arc::make_mut(&mut self.env).topology_is_ready = true;
@@ -94,21 +90,16 @@ impl World {
             Control::TimedFault { fault } => self.fire_fault(fault, now)?,
             Control::RefreshLoad => self.refresh_load(),
             Control::LastTick { node } => {
-                require(
-                    plan.nodes.get(node).is_some_and(|it| it.role == Role::Bolt),
-                    "no such bolt",
-                )?;
+                let bolt = plan.nodes.get(node).filter(|it| it.role == Role::Bolt);
+                let executors = bolt.ok_or("no such bolt")?.executors.clone();
                 self.progress.last_ticked.push(node);
                 self.tick_states().for_each(|bolt| bolt.next_tick = NEVER);
-                self.each(plan.nodes[node].executors.clone(), now, |it, env, out| {
-                    send_ticks(&mut Call::new(env, &mut it.state, out, now), now);
-                });
+                self.each(executors, now, |_, call| send_ticks(call, now));
             }
             Control::Wakeup { task } => {
                 let executor = self.running_executor(task)?;
-                self.each([executor], now, |it, _, _| {
-                    it.state.deferred.push_back(DeferredCall::Wakeup { task })
-                });
+                let wakeup = DeferredCall::Wakeup { task };
+                self.each([executor], now, |_, call| call.state.deferred.push_back(wakeup.clone()));
             }
             Control::Experiment(ref experiment) => self.apply_experiment(experiment, now)?,
             Control::Finish(status) => {
@@ -124,13 +115,13 @@ impl World {
         &mut self,
         chosen: impl IntoIterator<Item = ExecutorIx>,
         now: Micros,
-        mut act: impl FnMut(&mut Executor, &Environment, &mut TurnBuffers),
+        mut act: impl FnMut(&mut Body, &mut Call<'_>),
     ) {
         let Self { env, executors, queues, fault_counts, progress, buffers } = self;
         let mut shared = SharedState { env, queues, fault_counts, progress };
         for at in chosen {
             if let Some(executor) = &mut executors[at] {
-                act(executor, env, buffers);
+                act(&mut executor.body, &mut Call::new(env, &mut executor.state, buffers, now));
                 shared.deliver(executor, now, buffers);
             }
         }
@@ -156,26 +147,18 @@ impl World {
         let node = plan.topology.components.iter().position(|component| component.id == fault.at);
         let tasks =
             node.map(|node| plan.nodes[NodeIx::new(node)].tasks.clone()).unwrap_or_default();
+        let (action, downtime) = (fault.action, fault.downtime());
+        let inactive_until = fault.duration.map_or(NEVER, |it| now + micros(it));
         for task in tasks.filter(|&at| fault.task.is_none_or(|it| it == plan.tasks[at].index)) {
             let Ok(executor) = self.running_executor(task) else { continue };
-            let action = fault.action;
-            self.buffers.events.note(|| Event::Fault {
-                fault: position,
-                action,
-                task,
-                tuple: None,
-            });
+            let event = || Event::Fault { fault: position, action, task, tuple: None };
+            self.buffers.events.note(event);
             match action {
-                FaultAction::Crash => self.crash(self.env.worker_of(task), fault.downtime(), now),
+                FaultAction::Crash => self.crash(self.env.worker_of(task), downtime, now),
                 FaultAction::Delay => {
-                    self.each([executor], now, |it, _, _| it.state.hold(now + fault.downtime()))
+                    self.each([executor], now, |_, it| it.state.hold(now + downtime))
                 }
-                FaultAction::Deactivate => {
-                    self.set_deactivated(
-                        executor,
-                        Some(fault.duration.map_or(NEVER, |it| now + micros(it))),
-                    );
-                }
+                FaultAction::Deactivate => self.set_deactivated(executor, Some(inactive_until)),
                 FaultAction::Fail | FaultAction::Drop | FaultAction::SkipAck => {}
             }
         }

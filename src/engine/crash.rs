@@ -4,7 +4,7 @@ use std::mem;
 use std::sync::Arc;
 
 use super::control::Refusal;
-use super::executor::TaskState;
+use super::executor::{Body, TaskState};
 use super::message::maker;
 use super::setup::LONGEST_SPAN;
 use super::{Event, Loss, Micros, Status, World};
@@ -41,7 +41,7 @@ impl World {
                 self.lose_queued(receiver, |at, it| at >= capacity && maker(it.id().0) == executor);
             }
         }
-        self.each(executors, now, |executor, env, out| executor.die(env, out, now));
+        self.each(executors, now, Body::die);
         self.progress.crashes += 1;
         self.progress.restarts.push((now + downtime.min(LONGEST_SPAN), worker));
         let is_crash_loop =
@@ -81,7 +81,7 @@ impl World {
         if !mem::take(&mut self.progress.last_ticked).is_empty() {
             self.tick_states().for_each(|bolt| bolt.next_tick = now + bolt.tick_period);
         }
-        self.each(self.executors_of(worker), now, |it, env, out| it.start(env, out, now));
+        self.each(self.executors_of(worker), now, Body::start);
         Ok(())
     }
 }

@@ -90,11 +90,6 @@ impl Environment {
             Partitioner::Custom(grouping) => Some(grouping.capabilities),
             _ => None,
         });
-        self.plan
-            .topology
-            .components
-            .iter()
-            .map(|component| component.capabilities)
-            .chain(groupings)
+        self.plan.topology.components.iter().map(|it| it.capabilities).chain(groupings)
     }
 }

@@ -23,120 +23,50 @@ pub(crate) enum Event {
     /// The run as a whole was acted on; what follows are the consequences.
     Control(Control),
     /// A spout's `next_tuple` was called.
-    Polled {
-        task: TaskIx,
-    },
+    Polled { task: TaskIx },
     /// A call with a `latency` began, on a tuple or (without one) a poll. It runs at `due`.
-    CallBegan {
-        task: TaskIx,
-        tuple: Option<TupleId>,
-        due: Micros,
-    },
+    CallBegan { task: TaskIx, tuple: Option<TupleId>, due: Micros },
     /// A bolt's `execute` was called, or a relay took a tuple.
-    Executed {
-        task: TaskIx,
-        tuple: Delivery,
-    },
+    Executed { task: TaskIx, tuple: Delivery },
     /// A tick fell due for every task of this step's executor.
-    TickDue {
-        due: Micros,
-    },
+    TickDue { due: Micros },
     /// A bolt's `execute` was called with the tick that fell due at `due`.
-    Ticked {
-        task: TaskIx,
-        due: Micros,
-    },
+    Ticked { task: TaskIx, due: Micros },
     /// A bolt's `on_timer` was called.
-    TimerFired {
-        task: TaskIx,
-    },
+    TimerFired { task: TaskIx },
     /// A task emitted. One `Sent` per recipient follows; none means that nobody got it.
     Emitted(Emission),
     /// A copy of the last `Emitted`, or of a relay's `Executed`, joined a task's queue.
-    Sent {
-        from: TaskIx,
-        to: TaskIx,
-        edge: EdgeIx,
-        tuple: TupleId,
-        anchors: Anchors,
-    },
+    Sent { from: TaskIx, to: TaskIx, edge: EdgeIx, tuple: TupleId, anchors: Anchors },
     /// A bolt acked a tuple that is not a tick.
-    Acked {
-        task: TaskIx,
-        tuple: TupleId,
-        anchors: Anchors,
-    },
+    Acked { task: TaskIx, tuple: TupleId, anchors: Anchors },
     /// A bolt, a fault or an experiment failed a tuple.
-    Failed {
-        task: TaskIx,
-        tuple: TupleId,
-        anchors: Anchors,
-    },
-    TimeoutReset {
-        task: TaskIx,
-        tuple: TupleId,
-        anchors: Anchors,
-    },
+    Failed { task: TaskIx, tuple: TupleId, anchors: Anchors },
+    /// A bolt asked for more time for the trees of a tuple.
+    TimeoutReset { task: TaskIx, tuple: TupleId, anchors: Anchors },
     /// An acker took a message; `ledger` is the tree's XOR value afterwards.
-    AckerUpdated {
-        task: TaskIx,
-        root: RootId,
-        input: AckerInput,
-        ledger: u64,
-    },
+    AckerUpdated { task: TaskIx, root: RootId, input: AckerInput, ledger: u64 },
     /// A spout's `ack` or `fail` was called. With zero ackers there is no root.
-    MessageEnded {
-        task: TaskIx,
-        root: Option<RootId>,
-        id: Value,
-        outcome: Outcome,
-        age: Micros,
-    },
+    MessageEnded { task: TaskIx, root: Option<RootId>, id: Value, outcome: Outcome, age: Micros },
     /// A spout heard of a tree that it no longer waits for, or renewed a tree's timeout.
-    SpoutNotified {
-        task: TaskIx,
-        root: RootId,
-        input: AckerInput,
-    },
+    SpoutNotified { task: TaskIx, root: RootId, input: AckerInput },
     /// A spout or an acker rotated its timeout buckets.
     Rotated,
     /// A spout was activated or deactivated.
-    Activation {
-        task: TaskIx,
-        active: bool,
-    },
+    Activation { task: TaskIx, active: bool },
     /// A hold, a sleep or the wait for the topology's start ended.
     Resumed,
     /// The fault at this position in the scenario fired.
-    Fault {
-        fault: usize,
-        action: FaultAction,
-        task: TaskIx,
-        tuple: Option<TupleId>,
-    },
+    Fault { fault: usize, action: FaultAction, task: TaskIx, tuple: Option<TupleId> },
     /// A tuple will never reach `execute` of this task.
-    Lost {
-        task: TaskIx,
-        tuple: TupleId,
-        cause: Loss,
-    },
+    Lost { task: TaskIx, tuple: TupleId, cause: Loss },
     /// A task logged, gave up on a message, said that it is done, and so on.
-    Signalled {
-        task: TaskIx,
-        signal: Signal,
-    },
+    Signalled { task: TaskIx, signal: Signal },
     /// User code failed, which kills its worker or its job.
-    Error {
-        task: TaskIx,
-        message: String,
-    },
+    Error { task: TaskIx, message: String },
     /// A task died with its worker; if it is `durable`, it will send its unacked rows again.
     /// `state` is what a repeatable bolt held.
-    TaskDied {
-        task: TaskIx,
-        durable: bool,
-        state: Option<Value>,
-    },
+    TaskDied { task: TaskIx, durable: bool, state: Option<Value> },
     /// A rotation joined the queue of this step's spout or acker.
     RotationDue,
 }

@@ -1,7 +1,7 @@
 //! The changes that a user makes to a paused run.
 
 use super::control::{Refusal, require};
-use super::executor::{Call, lose};
+use super::executor::lose;
 use super::setup::{LONGEST_SPAN, NEVER};
 use super::{Control, Experiment, Loss, Micros, Observer, World};
 use crate::plan::{NodeIx, Role, TaskIx};
@@ -30,25 +30,18 @@ impl World {
                 let is_declared = plan.nodes[plan.tasks[task].node].streams.contains(&stream);
                 require(is_declared, "that task has no such stream")?;
                 let mut result = Ok(());
-                self.each([executor], now, |executor, env, out| {
-                    let mut call = Call::new(env, &mut executor.state, out, now);
+                self.each([executor], now, |_, call| {
                     let (stream, values) = (Some(&*plan.streams[stream].stream), values.clone());
                     call.task = task;
                     result = call.try_emit(&mut Emit { stream, values, ..Emit::default() }, edge);
                 });
                 result?;
             }
-            Experiment::Fail { task, tuple } => {
-                self.remove_queued(task, tuple, Loss::Failed, now)?
-            }
-            Experiment::Drop { task, tuple } => {
-                self.remove_queued(task, tuple, Loss::Dropped, now)?
-            }
+            Experiment::Fail { task, tuple } => self.lose_one(task, tuple, Loss::Failed, now)?,
+            Experiment::Drop { task, tuple } => self.lose_one(task, tuple, Loss::Dropped, now)?,
             Experiment::Hold { task, duration } => {
                 let until = (duration > 0).then(|| after(duration));
-                self.each([self.running_executor(task)?], now, |it, _, _| {
-                    it.state.held_until = until
-                });
+                self.each([self.running_executor(task)?], now, |_, it| it.state.held_until = until);
             }
             Experiment::Crash { task, downtime } => {
                 self.running_executor(task)?;
@@ -71,7 +64,7 @@ impl World {
         Ok(())
     }
 
-    fn remove_queued(
+    fn lose_one(
         &mut self,
         task: TaskIx,
         tuple: TupleId,
@@ -83,9 +76,7 @@ impl World {
         let found = queue.extract(|_, it| it.id() == tuple && it.tick_due().is_none());
         let queued = found.first().ok_or("that tuple is no longer queued")?;
         self.queues.remove(executor, found.len());
-        self.each([executor], now, |it, env, out| {
-            lose(&mut Call::new(env, &mut it.state, out, now), queued, cause);
-        });
+        self.each([executor], now, |_, call| lose(call, queued, cause));
         Ok(())
     }
 }

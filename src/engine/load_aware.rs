@@ -136,11 +136,8 @@ impl LoadAwareShuffle {
 impl World {
     pub(super) fn refresh_load(&mut self) {
         let (plan, by_executor) = (&self.env.plan, &self.queues.by_executor);
-        let load = |task: TaskIx| {
-            (by_executor[plan.tasks[task].executor].len() as f64
-                / plan.policy.queue_capacity as f64)
-                .min(1.0)
-        };
+        let queued = |task: TaskIx| by_executor[plan.tasks[task].executor].len() as f64;
+        let load = |task| (queued(task) / plan.policy.queue_capacity as f64).min(1.0);
         let outputs = self.executors.iter_mut().flatten().flat_map(|it| &mut it.state.outputs);
         for route in outputs.flatten() {
             if let Choice::LoadAware(shuffle) = &mut route.choice {

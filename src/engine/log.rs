@@ -55,27 +55,18 @@ pub(crate) enum Control {
     /// JStorm's topology master tells the spouts that all tasks are up.
     TopologyReady,
     /// A worker dies, and restarts after `downtime`.
-    Crash {
-        worker: WorkerIx,
-        downtime: Micros,
-    },
-    Restart {
-        worker: WorkerIx,
-    },
+    Crash { worker: WorkerIx, downtime: Micros },
+    /// A dead worker opens and prepares its tasks again.
+    Restart { worker: WorkerIx },
     /// The fault at this position in the scenario acts on its whole component.
-    TimedFault {
-        fault: usize,
-    },
+    TimedFault { fault: usize },
     /// Load-aware shuffles look at their targets' queues.
     RefreshLoad,
     /// The one tick that a bolt gets after the run has drained.
-    LastTick {
-        node: NodeIx,
-    },
+    LastTick { node: NodeIx },
     /// An outside program spoke between calls.
-    Wakeup {
-        task: TaskIx,
-    },
+    Wakeup { task: TaskIx },
+    /// The user changes the run.
     Experiment(Experiment),
     /// Closes every task. Always the last entry.
     Finish(Status),
@@ -85,40 +76,19 @@ pub(crate) enum Control {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Experiment {
     /// Emits an untracked tuple as if from `task`, along one edge or along all of the stream's.
-    Inject {
-        task: TaskIx,
-        stream: StreamIx,
-        edge: Option<EdgeIx>,
-        values: Values,
-    },
+    Inject { task: TaskIx, stream: StreamIx, edge: Option<EdgeIx>, values: Values },
     /// Fails a tuple that is queued for `task`.
-    Fail {
-        task: TaskIx,
-        tuple: TupleId,
-    },
+    Fail { task: TaskIx, tuple: TupleId },
     /// Loses a tuple that is queued for `task`.
-    Drop {
-        task: TaskIx,
-        tuple: TupleId,
-    },
+    Drop { task: TaskIx, tuple: TupleId },
     /// Stops the task's executor for a time; zero releases it.
-    Hold {
-        task: TaskIx,
-        duration: Micros,
-    },
+    Hold { task: TaskIx, duration: Micros },
     /// Kills the task's worker.
-    Crash {
-        task: TaskIx,
-        downtime: Micros,
-    },
+    Crash { task: TaskIx, downtime: Micros },
     /// Stops polling a spout, for a time or until it is activated.
-    Deactivate {
-        node: NodeIx,
-        duration: Option<Micros>,
-    },
-    Activate {
-        node: NodeIx,
-    },
+    Deactivate { node: NodeIx, duration: Option<Micros> },
+    /// Polls a deactivated spout again.
+    Activate { node: NodeIx },
 }
 
 /// How a run ended.

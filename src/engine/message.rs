@@ -68,11 +68,8 @@ impl Tuple {
 /// What spouts and ackers receive.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum AckMessage {
-    Tree {
-        root: RootId,
-        input: AckerInput,
-        value: u64,
-    },
+    /// News of a tuple tree; an acker XORs `value` into its ledger.
+    Tree { root: RootId, input: AckerInput, value: u64 },
     /// Storm rotates on a tick that waits in the queue, so earlier acks are heard first.
     Rotate,
 }

@@ -1,7 +1,7 @@
 //! Random numbers that are the same on every machine and in every release.
 
 /// The SplitMix64 generator. One word of state keeps checkpoints small.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Random(u64);
 
 /// Spreads the bits of a number; no two numbers give the same result.

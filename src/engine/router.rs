@@ -29,29 +29,25 @@ pub(super) struct Route {
 #[derive(Clone)]
 #[repr(u8)]
 pub(super) enum Choice {
+    /// Storm's default shuffle.
     LoadAware(LoadAwareShuffle),
-    Hash {
-        key: Vec<usize>,
-        hash: KeyHash,
-    },
+    /// Hashes the values at the positions in `key`.
+    Hash { key: Vec<usize>, hash: KeyHash },
     /// Goes round `order`, or round all targets.
-    Cycle {
-        order: Option<Arc<[u32]>>,
-        next: usize,
-    },
+    Cycle { order: Option<Arc<[u32]>>, next: usize },
+    /// Always the target at this position.
     Fixed(usize),
+    /// Any target, drawn anew for each emit.
     Random(Random),
-    PartialKey {
-        key: Vec<usize>,
-        hash: KeyHash,
-        sent: Vec<u64>,
-    },
+    /// Of the key's two targets, the one that has been `sent` fewer tuples.
+    PartialKey { key: Vec<usize>, hash: KeyHash, sent: Vec<u64> },
+    /// Every target.
     All,
+    /// The task that the emit names.
     Direct,
-    Custom {
-        grouping: Instance<dyn CustomStreamGrouping>,
-        capabilities: Capabilities,
-    },
+    /// Asks user code.
+    Custom { grouping: Instance<dyn CustomStreamGrouping>, capabilities: Capabilities },
+    /// Every emit fails with this message.
     Broken(String),
 }
 

@@ -68,7 +68,7 @@ pub(crate) enum Answers {
 }
 
 /// A mishap that a scenario plans. All of its triggers must hold.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Fault {
     /// A component's id.
     pub at: String,
@@ -95,23 +95,15 @@ impl fmt::Debug for Fault {
 impl Fault {
     /// A fault without triggers: one that acts on tuples hits them all, any other fires at once.
     pub fn new(at: impl Into<String>, action: FaultAction) -> Self {
-        Self {
-            at: at.into(),
-            task: None,
-            action,
-            duration: None,
-            nth: None,
-            every: None,
-            chance: None,
-            when: None,
-            time: None,
-        }
+        Self { at: at.into(), action, ..Self::default() }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum FaultAction {
     /// Bolts only: fails the tuple without running the bolt.
+    #[default]
     Fail,
     /// Bolts only: loses the tuple on the way in.
     Drop,
@@ -128,14 +120,7 @@ impl FaultAction {
         [Self::Fail, Self::Drop, Self::SkipAck, Self::Delay, Self::Deactivate, Self::Crash];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Fail => "fail",
-            Self::Drop => "drop",
-            Self::SkipAck => "skip-ack",
-            Self::Delay => "delay",
-            Self::Deactivate => "deactivate",
-            Self::Crash => "crash",
-        }
+        self.into()
     }
 
     pub fn acts_on_tuple(self) -> bool {

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::crash::MOST_DEATHS_WITHOUT_PROGRESS;
 use super::delivery::{MOST_QUEUED, MOST_TRACKED};
 use super::digest::Digest;
-use super::executor::{Body, Executor, LONGEST_SILENCE, Wake};
+use super::executor::{Body, Executor, LONGEST_SILENCE, Pending, TaskState, Wake};
 use super::message::maker;
 use super::setup::NEVER;
 use super::{Counters, Delivery, Micros, Setup, Status, TaskError, World, micros};
@@ -19,46 +21,28 @@ pub(crate) enum Activity {
     /// It has something to do, and waits only for its turn.
     Ready,
     /// Its worker is dead, or about to die.
-    Down {
-        restarts_at: Micros,
-    },
+    Down { restarts_at: Micros },
     /// A delay or an experiment holds its executor.
-    Held {
-        until: Micros,
-    },
+    Held { until: Micros },
     /// Its executor has a backlog for these full queues.
-    Blocked {
-        by: Vec<ExecutorIx>,
-    },
+    Blocked { by: Vec<ExecutorIx> },
     /// Its executor is inside calls with a `latency`, the first of which ends at `until`.
-    InCall {
-        calls: usize,
-        until: Micros,
-    },
+    InCall { calls: usize, until: Micros },
     /// A bolt, a relay or an acker has an empty queue.
     NoInput,
     /// JStorm: the spout waits for the topology to be ready, at most `until`.
-    AwaitingStart {
-        until: Micros,
-    },
-    Deactivated {
-        until: Option<Micros>,
-    },
+    AwaitingStart { until: Micros },
+    /// The spout hears acks and fails, but is not polled.
+    Deactivated { until: Option<Micros> },
     /// Its executor's pending messages have reached the limit.
-    GateShut {
-        pending: usize,
-        limit: usize,
-    },
+    GateShut { pending: usize, limit: usize },
     /// The spout's next row is not due yet, or it sleeps after a shut gate.
-    Sleeping {
-        until: Micros,
-    },
+    Sleeping { until: Micros },
     /// The spout is polled, but has emitted nothing `since`.
-    Silent {
-        since: Micros,
-    },
+    Silent { since: Micros },
     /// The spout will emit again only if a message fails.
     Exhausted,
+    /// The spout will never emit again.
     Done,
 }
 
@@ -159,6 +143,10 @@ impl World {
         self.env.setup.digest.then(|| format!("{:016x}", digest.0))
     }
 
+    fn task_state(&self, task: TaskIx) -> Option<&TaskState> {
+        self.locate(task).map(|(executor, index)| &executor.state.tasks[index])
+    }
+
     /// A task's executor, and its position there.
     fn locate(&self, task: TaskIx) -> Option<(&Executor, usize)> {
         let executor = self.executors[self.plan().tasks[task].executor].as_deref()?;
@@ -166,17 +154,15 @@ impl World {
     }
 
     pub fn counters(&self, task: TaskIx) -> Counters {
-        self.locate(task).map(|(it, index)| it.state.tasks[index].counters).unwrap_or_default()
+        self.task_state(task).map(|it| it.counters).unwrap_or_default()
     }
 
     pub fn metrics(&self, task: TaskIx) -> BTreeMap<String, i64> {
-        self.locate(task)
-            .map(|(it, index)| it.state.tasks[index].metrics.clone())
-            .unwrap_or_default()
+        self.task_state(task).map(|it| it.metrics.clone()).unwrap_or_default()
     }
 
     pub fn error(&self, task: TaskIx) -> Option<&TaskError> {
-        self.locate(task).and_then(|(it, index)| it.state.tasks[index].error.as_ref())
+        self.task_state(task)?.error.as_ref()
     }
 
     /// What the task's own code shows of its state; `None` also where the log speaks for it.
@@ -212,24 +198,18 @@ impl World {
 
     /// The pending messages of a spout executor, oldest first.
     pub fn pending(&self, executor: ExecutorIx) -> Vec<PendingMessage> {
-        let Some(state) = self.executors[executor].as_ref().map(|it| &it.state) else {
+        let Some(Executor { state, .. }) = self.executors[executor].as_deref() else {
             return Vec::new();
         };
         let rotation = self.plan().policy.timeout.filter(|_| state.next_tick != NEVER);
-        let describe = |(root, message, rotations_seen): (_, &super::executor::Pending, u32)| {
+        let describe = |(root, message, rotations_seen): (_, &Pending, u32)| {
+            let Pending { task, id, emitted_at } = message.clone();
             let still_needed = |buckets: u32| u64::from(buckets.saturating_sub(rotations_seen + 1));
-            PendingMessage {
-                task: message.task,
-                root,
-                id: message.id.clone(),
-                emitted_at: message.emitted_at,
-                expires_at: rotation
-                    .map(|it| state.next_tick + still_needed(it.spout_buckets) * state.tick_period),
-            }
+            let wait = rotation.map(|it| still_needed(it.spout_buckets) * state.tick_period);
+            let expires_at = wait.map(|wait| state.next_tick + wait);
+            PendingMessage { task, root, id, emitted_at, expires_at }
         };
-        let mut messages: Vec<_> = state.pending.iter().map(describe).collect();
-        messages.sort_unstable_by_key(|message| message.root);
-        messages
+        state.pending.iter().map(describe).sorted_unstable_by_key(|it| it.root).collect()
     }
 
     /// JStorm's idle gauge, kept on every runtime: how long a spout's pending gate has been shut.

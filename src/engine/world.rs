@@ -40,7 +40,7 @@ pub(super) struct Progress {
     pub now: Micros,
     pub has_started: bool,
     pub status: Option<Status>,
-    /// Differs between any two logs, so that a driver acks when its world was swapped.
+    /// Differs between any two logs, so that a driver notices when its world was swapped.
     pub log_hash: u64,
     /// The run must end with this status before anything else happens.
     pub forced_end: Option<Status>,
@@ -64,19 +64,11 @@ impl World {
         let (executors, faults) = (env.plan.executors.len(), env.setup.faults.iter());
         let timed_faults = faults.enumerate().filter_map(|(at, it)| Some((it.fixed_time()?, at)));
         let counts = |faults: &Vec<usize>| (!faults.is_empty()).then(Box::default);
+        let executor = |at| Some(Box::new(Executor::new(&env, at)));
+        let by_executor = vec![ReceiveQueue::default(); executors];
         Self {
-            executors: env
-                .plan
-                .executors
-                .ixs()
-                .map(|at| Some(Box::new(Executor::new(&env, at))))
-                .collect(),
-            queues: Queues {
-                by_executor: vec![ReceiveQueue::default(); executors],
-                total: 0,
-                tracked: 0,
-                woken: Vec::new(),
-            },
+            executors: env.plan.executors.ixs().map(executor).collect(),
+            queues: Queues { by_executor, total: 0, tracked: 0, woken: Vec::new() },
             fault_counts: env.faults.iter().map(counts).collect(),
             progress: Progress {
                 timed_faults: timed_faults.collect(),
@@ -122,10 +114,8 @@ impl World {
         self.buffers.recorded.clear();
         self.queues.woken.clear();
         if mem::take(&mut self.buffers.playback_failed) || has_unused_answers {
-            return Err(Divergence {
-                step,
-                reason: "the recorded answers fit another call".into(),
-            });
+            let reason = "the recorded answers fit another call".into();
+            return Err(Divergence { step, reason });
         }
         result.map_err(|reason| Divergence { step, reason })?;
         observer.entry(entry);

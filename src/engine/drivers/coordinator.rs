@@ -27,7 +27,8 @@ pub(super) enum Idle {
 pub(super) struct Coordinator {
     /// The earliest time at which [`Self::due`] may have something, other than a timed fault.
     deadline: Micros,
-    last_step: u64,
+    /// The run must not take more steps than this.
+    pub last_step: u64,
     next_load_refresh: Micros,
     /// Upstream first.
     ticking_bolts: Vec<NodeIx>,
@@ -45,24 +46,15 @@ impl Coordinator {
         let ticks = |node: &NodeIx| plan.nodes[*node].tick_period.is_some();
         let balances = plan.edges.iter().any(|it| matches!(it.partitioner, Partitioner::LoadAware));
         let periods = plan.nodes.iter().filter_map(|node| node.tick_period);
+        let step_bounds = [setup.until.steps, setup.limit.steps].into_iter().flatten();
         Self {
-            deadline: 0,
-            last_step: [setup.until.steps, setup.limit.steps]
-                .into_iter()
-                .flatten()
-                .min()
-                .unwrap_or(u64::MAX),
+            last_step: step_bounds.min().unwrap_or(u64::MAX),
             next_load_refresh: if balances { next_refresh_after(world.now()) } else { NEVER },
             ticking_bolts: components.filter(runs).filter(ticks).collect(),
             slowest_tick: periods.max().map_or(0, micros),
-            stuck: None,
             programs: ProgramWait::new(plan),
+            ..Self::default()
         }
-    }
-
-    /// The run must not take more steps than this.
-    pub fn last_step(&self) -> u64 {
-        self.last_step
     }
 
     /// Whether all threads must stop and [`Self::due`] be asked.

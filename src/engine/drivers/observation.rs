@@ -13,7 +13,7 @@ const MOST_SPARES: usize = 32;
 
 struct LoggedTurn {
     entry: Entry,
-    first_step: Step,
+    first: Step,
     events: EventBuffer,
 }
 
@@ -42,18 +42,12 @@ impl<'a> ObserverQueue<'a> {
     }
 
     /// Takes a turn's events, and leaves an empty buffer in their place.
-    pub fn push(
-        &mut self,
-        thread: usize,
-        entry: Entry,
-        first_step: Step,
-        events: &mut EventBuffer,
-    ) {
+    pub fn push(&mut self, thread: usize, entry: Entry, first: Step, events: &mut EventBuffer) {
         let own = self.spares.iter().rposition(|(owner, _)| *owner == thread);
         let spare = own.map(|at| self.spares.remove(at)).or_else(|| self.spares.pop());
         let events = mem::replace(events, spare.unwrap_or_default().1);
         self.waiting += 1 + events.list.len();
-        self.turns.push(LoggedTurn { entry, first_step, events });
+        self.turns.push(LoggedTurn { entry, first, events });
     }
 
     pub fn is_full(&self) -> bool {
@@ -73,11 +67,8 @@ impl<'a> ObserverQueue<'a> {
     }
 
     /// Returns whether the observer now wants a pause.
-    pub fn take_back(
-        &mut self,
-        thread: usize,
-        Observation { observer, turns }: Observation<'a>,
-    ) -> bool {
+    pub fn take_back(&mut self, thread: usize, observation: Observation<'a>) -> bool {
+        let Observation { observer, turns } = observation;
         self.spares.extend(turns.into_iter().map(|turn| (thread, turn.events)));
         self.spares.drain(..self.spares.len().saturating_sub(MOST_SPARES));
         self.wanted = observer.wants();
@@ -87,8 +78,8 @@ impl<'a> ObserverQueue<'a> {
 
 impl Observation<'_> {
     pub fn run(&mut self) {
-        for LoggedTurn { entry, first_step, events } in &mut self.turns {
-            events.report(*first_step, self.observer);
+        for LoggedTurn { entry, first, events } in &mut self.turns {
+            events.report(*first, self.observer);
             self.observer.entry(entry);
         }
     }

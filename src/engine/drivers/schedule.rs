@@ -86,9 +86,9 @@ pub(super) struct Pick {
 
 impl Schedule {
     pub fn new(world: &mut World, threads: usize) -> Self {
-        let depths = depths(world.plan());
-        let unpinned: Vec<bool> =
-            world.plan().nodes.ixs().map(|node| is_unpinned(world.plan(), node)).collect();
+        let plan = world.plan();
+        let depths = depths(plan);
+        let unpinned: Vec<bool> = plan.nodes.ixs().map(|node| is_unpinned(plan, node)).collect();
         // Pinned and unpinned executors are each spread evenly over the threads.
         let mut homes = [(0..threads).cycle(), (0..threads).cycle()];
         let mut slot = |executor: &Executor| Slot {
@@ -137,11 +137,8 @@ impl Schedule {
         if readiness.work.is_some() {
             self.slots[executor].is_listed = true;
             let queue = &mut self.run_queues[self.slots[executor].home];
-            if is_fresh {
-                queue.fresh.push_back(executor)
-            } else {
-                queue.waiting.push_back(executor)
-            }
+            let list = if is_fresh { &mut queue.fresh } else { &mut queue.waiting };
+            list.push_back(executor);
         }
     }
 
@@ -181,12 +178,8 @@ impl Schedule {
 
     /// The position in a run queue, `waiting` first, of an executor that any thread may take at once.
     fn unpinned_in(&self, queue: &RunQueue) -> Option<usize> {
-        queue
-            .waiting
-            .iter()
-            .chain(&queue.fresh)
-            .take(UNPINNED_SEARCH)
-            .position(|&executor| self.slots[executor].is_unpinned)
+        let listed = queue.waiting.iter().chain(&queue.fresh);
+        listed.take(UNPINNED_SEARCH).position(|&executor| self.slots[executor].is_unpinned)
     }
 
     fn take_unpinned(&mut self) -> Option<ExecutorIx> {
@@ -273,10 +266,8 @@ fn may_crash(world: &World, executor: &Executor) -> bool {
 /// Spouts and ackers have tables of pending messages, and a bolt that is fed by key has its keys.
 fn is_unpinned(plan: &Plan, node: NodeIx) -> bool {
     let is_keyed = |&edge: &EdgeIx| {
-        matches!(
-            plan.edges[edge].partitioner,
-            Partitioner::Hash { .. } | Partitioner::PartialKey { .. }
-        )
+        let partitioner = &plan.edges[edge].partitioner;
+        matches!(partitioner, Partitioner::Hash { .. } | Partitioner::PartialKey { .. })
     };
     let node = &plan.nodes[node];
     !matches!(node.role, Role::Spout | Role::Acker) && !node.inputs.iter().any(is_keyed)
@@ -289,11 +280,8 @@ fn depths(plan: &Plan) -> Vec<usize> {
     graph.extend_with_edges(plan.edges.iter().map(|edge| (nodes[edge.from], nodes[edge.to])));
     let mut depths = vec![usize::MAX; nodes.len()];
     for (depth, group) in petgraph::algo::kosaraju_scc(&graph).iter().rev().enumerate() {
-        for node in
-            group.iter().filter(|node| plan.nodes[NodeIx::new(node.index())].role != Role::Acker)
-        {
-            depths[node.index()] = depth;
-        }
+        let nodes = group.iter().map(|node| NodeIx::new(node.index()));
+        nodes.filter(|&it| plan.nodes[it].role != Role::Acker).for_each(|it| depths[it] = depth);
     }
     depths
 }

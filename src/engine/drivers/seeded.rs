@@ -22,6 +22,7 @@ const USUAL_LATENCY: Micros = 10;
 const DELAYS_PER_TIMEOUT: Micros = 200;
 const STEPS_BETWEEN_CLOCK_READS: u32 = 16;
 
+#[derive(Default)]
 pub(super) struct Seeded {
     seed: u64,
     strategy: Strategy,
@@ -42,7 +43,7 @@ pub(super) struct Seeded {
 }
 
 /// What the driver knows of one executor.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Slot {
     /// When its next call would end if nothing delayed it.
     call_end: Micros,
@@ -57,21 +58,7 @@ struct Slot {
 
 impl Seeded {
     pub fn new(seed: u64, strategy: Strategy) -> Self {
-        Self {
-            seed,
-            strategy,
-            log_hash: None,
-            chooser: Chooser::new(seed, strategy, 0),
-            coordinator: Coordinator::default(),
-            timers: Timers::default(),
-            now: 0,
-            longest_delay: 0,
-            horizon: 0,
-            slots: Vec::new(),
-            ready: Vec::new(),
-            ahead: Vec::new(),
-            overdue: Vec::new(),
-        }
+        Self { seed, strategy, ..Self::default() }
     }
 
     #[inline(never)]
@@ -112,13 +99,8 @@ impl Seeded {
         let timeout = plan.policy.timeout.map_or(Micros::MAX, |rotation| micros(rotation.nominal));
         let slot = |node| {
             let times_itself = plan.component(node).is_some_and(|it| it.latency.is_some());
-            Slot {
-                call_end: now,
-                latency: if times_itself { 0 } else { USUAL_LATENCY },
-                lag: 0,
-                is_listed: false,
-                receives_only_until: 0,
-            }
+            let latency = if times_itself { 0 } else { USUAL_LATENCY };
+            Slot { call_end: now, latency, ..Slot::default() }
         };
         *self = Self {
             chooser: Chooser::new(self.seed ^ world.steps(), self.strategy, plan.executors.len()),

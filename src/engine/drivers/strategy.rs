@@ -14,7 +14,7 @@ pub(crate) enum Strategy {
     Pct { depth: u32, steps: u64 },
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Chooser {
     pub random: Random,
     /// By executor, highest first; empty for uniform choice.

@@ -38,6 +38,7 @@ pub(crate) fn component_thread() -> std::thread::Builder {
     std::thread::Builder::new().stack_size(8 << 20)
 }
 
+#[derive(Default)]
 pub(super) struct Threads {
     most_threads: usize,
     buffers: Vec<TurnBuffers>,
@@ -95,13 +96,7 @@ type Wakeup = (Sender<()>, Receiver<()>);
 
 impl Threads {
     pub fn new(threads: usize) -> Self {
-        Self {
-            most_threads: threads,
-            buffers: Vec::new(),
-            spare_event_buffers: Vec::new(),
-            log_hash: None,
-            schedule: Schedule::default(),
-        }
+        Self { most_threads: threads, ..Self::default() }
     }
 
     pub fn run(
@@ -309,19 +304,14 @@ impl<'a> Pool<'a> {
         self.is_stopping |= observer.wants_pause();
     }
 
-    fn lend(
-        &mut self,
-        thread: usize,
-        may_steal: bool,
-        out: &mut TurnBuffers,
-    ) -> Option<RunningTurn> {
+    fn lend(&mut self, thread: usize, steals: bool, out: &mut TurnBuffers) -> Option<RunningTurn> {
         if self.observer.is_full() {
             return None;
         }
-        let last_step = self.last_step.min(self.schedule.coordinator.last_step());
+        let last_step = self.last_step.min(self.schedule.coordinator.last_step);
         let taken_steps = self.world.steps() + self.promised_steps;
         let steps_left = last_step.checked_sub(taken_steps).filter(|&steps| steps > 0)?;
-        let mut pick = self.schedule.pick(self.world, thread, may_steal)?;
+        let mut pick = self.schedule.pick(self.world, thread, steals)?;
         let executor = self.world.executors[pick.executor].take()?;
         self.world.shared().lend(&executor, out);
         out.events.wanted = self.observer.wanted;
@@ -336,13 +326,8 @@ impl<'a> Pool<'a> {
         }
         self.promised_steps += u64::from(pick.quota.steps);
         self.running += 1;
-        Some(RunningTurn {
-            executor,
-            messages,
-            env: self.world.env.clone(),
-            pick,
-            time: self.schedule.now,
-        })
+        let (env, time) = (self.world.env.clone(), self.schedule.now);
+        Some(RunningTurn { executor, messages, env, pick, time })
     }
 
     fn commit(&mut self, thread: usize, running: RunningTurn, steps: u32, out: &mut TurnBuffers) {
@@ -358,13 +343,9 @@ impl<'a> Pool<'a> {
         self.running -= 1;
         self.promised_steps -= u64::from(pick.quota.steps);
         if steps > 0 {
-            let (action, answers) = (Action::Turn(turn), mem::take(&mut out.recorded));
-            self.observer.push(
-                thread,
-                Entry { time, action, answers },
-                first_step,
-                &mut out.events,
-            );
+            let answers = mem::take(&mut out.recorded);
+            let entry = Entry { time, action: Action::Turn(turn), answers };
+            self.observer.push(thread, entry, first_step, &mut out.events);
         }
         self.read_clock();
         self.schedule.end_turn(self.world, turn.executor, steps, time);

@@ -1,6 +1,7 @@
 //! The executors' timers, in the order in which they fall due.
 
 use std::collections::BTreeSet;
+use std::mem;
 
 use crate::engine::Micros;
 use crate::engine::executor::Readiness;
@@ -18,22 +19,16 @@ pub(super) struct Timers {
 
 impl Timers {
     pub fn new(executors: usize) -> Self {
-        Self {
-            timers: BTreeSet::new(),
-            armed: vec![(NEVER, false); executors],
-            awaited: 0,
-            next: NEVER,
-        }
+        Self { armed: vec![(NEVER, false); executors], next: NEVER, ..Self::default() }
     }
 
     /// Notes when an executor must be looked at again. A timer that is due needs no reminder.
     #[inline]
     pub fn update(&mut self, executor: ExecutorIx, readiness: &Readiness, now: Micros) {
         let time = if readiness.next_timer > now { readiness.next_timer } else { NEVER };
-        let (old_time, was_awaited) =
-            std::mem::replace(&mut self.armed[executor], (time, readiness.awaits_timer));
-        self.awaited =
-            self.awaited + usize::from(readiness.awaits_timer) - usize::from(was_awaited);
+        let is_awaited = readiness.awaits_timer;
+        let (old_time, was_awaited) = mem::replace(&mut self.armed[executor], (time, is_awaited));
+        self.awaited = self.awaited + usize::from(is_awaited) - usize::from(was_awaited);
         if time != old_time {
             self.timers.remove(&(old_time, executor));
             self.timers.extend((time != NEVER).then_some((time, executor)));

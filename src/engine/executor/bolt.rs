@@ -6,7 +6,7 @@ use std::mem;
 use super::Quota;
 use super::batch::gathered_streams;
 use super::call::Call;
-use super::instance::{Instance, guarded};
+use super::instance::Instance;
 use super::state::{DeferredCall, State, Wake};
 use crate::engine::digest::Operation;
 use crate::engine::environment::Environment;
@@ -32,17 +32,14 @@ pub(in crate::engine) struct Bolts {
 impl Bolts {
     pub fn new(env: &Environment, state: &State) -> Self {
         let concurrency = env.plan.component(state.node).map_or(1, |bolt| bolt.concurrency);
+        let pooled = concurrency.saturating_mul(state.tasks.len());
         Self {
             instances: state.tasks.iter().map(|_| Instance(None)).collect(),
             gathered_streams: Vec::new(),
             under_way: BTreeMap::new(),
             calls_begun: 0,
             // Without pools of their own, an executor's tasks share its one thread.
-            most_under_way: if concurrency > 1 {
-                concurrency.saturating_mul(state.tasks.len())
-            } else {
-                1
-            },
+            most_under_way: if concurrency > 1 { pooled } else { 1 },
         }
     }
 
@@ -70,16 +67,6 @@ impl Bolts {
             let repeatable = instance.0.take().filter(|_| !call.state.capabilities.needs_answers());
             let state = || repeatable.and_then(|bolt| bolt.state());
             call.out.events.note(|| Event::TaskDied { task, durable: false, state: state() });
-        }
-    }
-
-    pub fn cleanup(&mut self) {
-        for bolt in self.instances.iter_mut().filter_map(|instance| instance.0.as_mut()) {
-            // The run is over, so a panic has no worker left to kill.
-            let _ = guarded(|| {
-                bolt.cleanup();
-                Ok(())
-            });
         }
     }
 

@@ -19,6 +19,13 @@ macro_rules! clone_by_snapshot {
 
 clone_by_snapshot!(dyn Spout, dyn Bolt, dyn CustomStreamGrouping);
 
+/// Ends each task's code. The run is over, so a panic has no worker left to kill.
+pub(super) fn close_all<T: ?Sized>(instances: &mut [Instance<T>], close: impl Fn(&mut T)) {
+    for code in instances.iter_mut().filter_map(|instance| instance.0.as_deref_mut()) {
+        let _ = catch_unwind(AssertUnwindSafe(|| close(code)));
+    }
+}
+
 /// Runs user code, turning an error or a panic into its message.
 #[inline]
 pub(in crate::engine) fn guarded<T>(

@@ -28,6 +28,7 @@ use super::{Event, Micros, Work};
 use crate::plan::{ExecutorIx, Role};
 use acker::Acker;
 use bolt::Bolts;
+use instance::close_all;
 use spout::Spouts;
 
 // Aligned so that two threads never write to one cache line.
@@ -90,35 +91,10 @@ impl Executor {
         Self { state, body }
     }
 
-    pub fn start(&mut self, env: &Environment, out: &mut TurnBuffers, now: Micros) {
-        self.state.start(env, now);
-        let call = &mut Call::new(env, &mut self.state, out, now);
-        match &mut self.body {
-            Body::Spout(spouts) => spouts.start(call),
-            Body::Bolt(bolts) => bolts.start(call),
-            Body::Acker(_) | Body::Relay { .. } => {}
-        }
-    }
-
-    pub fn die(&mut self, env: &Environment, out: &mut TurnBuffers, now: Micros) {
-        let call = &mut Call::new(env, &mut self.state, out, now);
-        match &mut self.body {
-            Body::Spout(spouts) => spouts.die(call),
-            Body::Bolt(bolts) => bolts.die(call),
-            Body::Acker(acker) => {
-                *acker = Acker::default();
-                let task = call.task;
-                call.out.events.note(|| Event::TaskDied { task, durable: false, state: None });
-            }
-            Body::Relay { .. } => {}
-        }
-        self.state.die();
-    }
-
     pub fn close(&mut self) {
         match &mut self.body {
-            Body::Spout(spouts) => spouts.close(),
-            Body::Bolt(bolts) => bolts.cleanup(),
+            Body::Spout(spouts) => close_all(&mut spouts.instances, |spout| spout.close()),
+            Body::Bolt(bolts) => close_all(&mut bolts.instances, |bolt| bolt.cleanup()),
             Body::Acker(_) | Body::Relay { .. } => {}
         }
     }
@@ -252,6 +228,29 @@ fn repeat(call: &mut Call<'_>, quota: Quota, mut step: impl FnMut(&mut Call<'_>)
 }
 
 impl Body {
+    pub fn start(&mut self, call: &mut Call<'_>) {
+        call.state.start(call.env, call.now);
+        match self {
+            Self::Spout(spouts) => spouts.start(call),
+            Self::Bolt(bolts) => bolts.start(call),
+            Self::Acker(_) | Self::Relay { .. } => {}
+        }
+    }
+
+    pub fn die(&mut self, call: &mut Call<'_>) {
+        match self {
+            Self::Spout(spouts) => spouts.die(call),
+            Self::Bolt(bolts) => bolts.die(call),
+            Self::Acker(acker) => {
+                *acker = Acker::default();
+                let task = call.task;
+                call.out.events.note(|| Event::TaskDied { task, durable: false, state: None });
+            }
+            Self::Relay { .. } => {}
+        }
+        call.state.die();
+    }
+
     /// The next timer other than the tick. A hold suspends all of them.
     #[inline]
     fn next_timer(&self, state: &State) -> Micros {

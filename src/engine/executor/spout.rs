@@ -10,7 +10,7 @@ use crate::engine::queue::Batches;
 use crate::engine::setup::NEVER;
 use crate::engine::{AckerInput, Answer, Event, EventKinds, Micros, Outcome, micros};
 use crate::plan::{SpoutThreads, TaskIx};
-use crate::topology::{ComponentResult, Factory, RootId, Spout, SpoutOutputCollector, Value};
+use crate::topology::{ComponentResult, Factory, RootId, Spout, SpoutOutputCollector};
 
 /// Storm's wait after an empty poll.
 const SHORTEST_BACKOFF: Micros = 1_000;
@@ -103,16 +103,6 @@ impl Spouts {
         (self.under_way, self.awaits_start_until) = (None, None);
     }
 
-    pub fn close(&mut self) {
-        for spout in self.instances.iter_mut().filter_map(|instance| instance.0.as_mut()) {
-            // The run is over, so a panic has no worker left to kill.
-            let _ = guarded(|| {
-                spout.close();
-                Ok(())
-            });
-        }
-    }
-
     /// Calls a task, and then its `ack` for each message that no acker will report on.
     #[inline]
     fn invoke(
@@ -128,12 +118,8 @@ impl Spouts {
         while call.state.death.is_none()
             && let Some(id) = call.state.immediate_acks.pop_front()
         {
-            count_verdict(
-                call,
-                None,
-                &Pending { task, id: id.clone(), emitted_at: call.now },
-                Outcome::Acked,
-            );
+            let message = Pending { task, id: id.clone(), emitted_at: call.now };
+            count_verdict(call, None, &message, Outcome::Acked);
             call.invoke(task, spout.as_deref_mut(), |it, host| {
                 it.ack(id, &mut SpoutOutputCollector { host })
             });
@@ -200,9 +186,8 @@ impl Spouts {
         self.queued_rotations = self.queued_rotations.saturating_sub(1);
         let Some(rotation) = call.env.plan.policy.timeout else { return };
         let expired = call.state.pending.rotate(rotation.spout_buckets).into_iter();
-        call.state
-            .deferred
-            .extend(expired.map(|(root, message)| DeferredCall::Expire { root, message }));
+        let calls = expired.map(|(root, message)| DeferredCall::Expire { root, message });
+        call.state.deferred.extend(calls);
     }
 
     #[inline]
@@ -254,9 +239,8 @@ impl Spouts {
 
     fn announce_status(&self, state: &mut State) {
         let active = self.deactivated_until.is_none();
-        state
-            .deferred
-            .extend(state.task_range().map(|task| DeferredCall::Activation { task, active }));
+        let calls = state.task_range().map(|task| DeferredCall::Activation { task, active });
+        state.deferred.extend(calls);
     }
 
     /// The position of the task that a poll would go to.
@@ -379,18 +363,11 @@ fn count_verdict(call: &mut Call<'_>, root: Option<RootId>, message: &Pending, o
     state.counters.failed += u64::from(outcome != Outcome::Acked);
     state.counters.timed_out += u64::from(outcome == Outcome::TimedOut);
     if digests {
-        state
-            .digest
-            .operation(if outcome == Outcome::Acked { Operation::Ack } else { Operation::Fail }, 0);
+        let operation = if outcome == Outcome::Acked { Operation::Ack } else { Operation::Fail };
+        state.digest.operation(operation, 0);
         state.digest.value(&message.id);
     }
     let age = call.now.saturating_sub(message.emitted_at);
-    let id: &Value = &message.id;
-    call.out.events.note_as(EventKinds::MESSAGE_ENDED, || Event::MessageEnded {
-        task,
-        root,
-        id: id.clone(),
-        outcome,
-        age,
-    });
+    let event = || Event::MessageEnded { task, root, id: message.id.clone(), outcome, age };
+    call.out.events.note_as(EventKinds::MESSAGE_ENDED, event);
 }

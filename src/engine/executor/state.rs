@@ -38,9 +38,10 @@ pub(crate) struct TaskError {
 }
 
 /// When a spout task is polled next, or a bolt task's `on_timer` is called.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(in crate::engine) enum Wake {
     /// A spout can be polled now; a bolt has no timer.
+    #[default]
     Unset,
     At(Micros),
     /// A spout has emitted nothing `since`, without saying why.
@@ -52,7 +53,7 @@ pub(in crate::engine) enum Wake {
     Done,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(in crate::engine) struct TaskState {
     pub id: TaskId,
     pub counters: Counters,
@@ -129,12 +130,13 @@ impl State {
         let capabilities = component.map_or(Capabilities::ALL, |component| component.capabilities);
         let latency = component.and_then(|component| component.latency);
         let streams = &plan.streams[node.streams.clone()];
+        let task = |at: TaskIx| TaskState { id: env.addresses[at].id, ..TaskState::default() };
         Self {
             executor,
             node: planned.node,
             is_spout: node.role == Role::Spout,
             first_task: planned.tasks.start,
-            tasks: planned.tasks.clone().map(|at| TaskState::new(env.addresses[at].id)).collect(),
+            tasks: planned.tasks.clone().map(task).collect(),
             capabilities,
             records: env.records(capabilities),
             digests: env.setup.digest && component.is_some(),
@@ -210,22 +212,5 @@ impl State {
 
     pub fn hold(&mut self, until: Micros) {
         self.held_until = self.held_until.max(Some(until));
-    }
-}
-
-impl TaskState {
-    fn new(id: TaskId) -> Self {
-        Self {
-            id,
-            counters: Counters::default(),
-            tracked_emits: 0,
-            given_up: 0,
-            has_started_over: false,
-            digest: Digest::default(),
-            wake: Wake::Unset,
-            metrics: BTreeMap::new(),
-            error: None,
-            wakeup: WakeupFlag::default(),
-        }
     }
 }

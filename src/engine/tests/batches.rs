@@ -95,8 +95,7 @@ fn compare_with_single_calls(topology: &Topology, runtime: Runtime, setup: Setup
     let world = |topology: &Topology| {
         let topology = Arc::new(topology.clone());
         // Flink refuses some of the groupings.
-        let plan =
-            plan::build(&topology, runtime).or_else(|_| plan::build(&topology, Runtime::Storm));
+        let plan = plan::build(&topology, runtime).or_else(|_| plan::build(&topology, Storm));
         World::new(Arc::new(plan.unwrap()), Setup { digest: true, ..setup.clone() })
     };
     let (mut original, mut batched, mut singly) =
@@ -124,7 +123,7 @@ fn built_ins_in_batches_equal_their_single_calls() {
         let scenario = Scenario::parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         let setup = Setup { seed, ..scenario.setup() };
         let world = compare_with_single_calls(&scenario.topology, runtime, setup);
-        assert_eq!(world.status(), Some(Status::Drained), "{text}");
+        assert_eq!(world.status(), Some(Drained), "{text}");
     }
 }
 
@@ -183,11 +182,8 @@ fn a_batch_may_be_left_at_any_point_of_any_call() {
         let erratic = move || Erratic { seed, kept: Vec::new() };
         builder.set_spout("source", || numbers(400), 1);
         builder.set_bolt("a", erratic, 1).shuffle_grouping("source");
-        builder.set_bolt("b", erratic, 2).fields_grouping("a", &["n"]).grouping(
-            "a",
-            "wide",
-            Grouping::All,
-        );
+        let b = builder.set_bolt("b", erratic, 2);
+        b.fields_grouping("a", &["n"]).grouping("a", "wide", Grouping::All);
         builder.set_bolt("c", sink, 2).shuffle_grouping("a").shuffle_grouping("b");
         let topology = builder.create_topology("erratic", Config::new()).unwrap();
         let setup = Setup { limit: Bound { steps: Some(20_000), time: None }, ..Setup::default() };

@@ -1,10 +1,8 @@
 //! Errors in user code, dying workers, and logs that do not fit.
 
-use super::*;
+use std::sync::atomic::{AtomicI32, Ordering};
 
-fn crash_on_second() -> Fault {
-    Fault { nth: Some(2), ..Fault::new("a", FaultAction::Crash) }
-}
+use super::*;
 
 #[test]
 fn a_crash_loses_state_and_a_durable_spout_sends_again() {
@@ -14,99 +12,82 @@ fn a_crash_loses_state_and_a_durable_spout_sends_again() {
             kept.drain(..).for_each(|tuple| out.ack(&tuple));
         }
     });
-    for driver in [Driver::seeded(0, Strategy::Uniform), Driver::threads(2)] {
-        let ran = Finished::on(
-            TestRun::chain(numbers(3), [hoard.clone()]).fault(crash_on_second()).world(),
-            driver,
-        );
-        assert_eq!(
-            (ran.status(), ran.verdicts(), ran.executed("a")),
-            (Status::Drained, [3, 0, 0], vec![4])
-        );
+    for driver in [seeded(), Driver::threads(2)] {
+        let ran = chain(3, [hoard.clone()]).fault(nth(2, "a", Crash)).run_on(driver);
+        assert_eq!((ran.status(), ran.verdicts()), (Drained, [3, 0, 0]));
+        assert_eq!(ran.executed("a"), [4]);
         assert!(ran.world.now() >= 5 * SECOND);
     }
 }
 
 #[test]
 fn another_workers_spout_learns_of_a_crash_by_timeout() {
-    let run = TestRun::chain(Numbers { retries: 9, ..numbers(2) }, [sink()]).set(keys::WORKERS, 3);
-    let ran = run.set(keys::ACKER_EXECUTORS, 1).fault(crash_on_second()).run();
-    assert_eq!(
-        (ran.status(), ran.verdicts(), ran.world.crashes()),
-        (Status::Drained, [2, 1, 1], 1)
-    );
+    let run = TestRun::new(Numbers { retries: 9, ..numbers(2) }, [sink()]).set(keys::WORKERS, 3);
+    let ran = run.set(keys::ACKER_EXECUTORS, 1).fault(nth(2, "a", Crash)).run();
+    assert_eq!((ran.status(), ran.verdicts(), ran.world.crashes()), (Drained, [2, 1, 1], 1));
 }
 
 #[test]
 fn a_poison_tuple_ends_the_run_but_not_the_tool() {
     let errs = fallible(|input, _, _| Err(input.string("n").unwrap_err().into()));
-    let ran = TestRun::chain(numbers(1), [errs]).run();
-    assert_eq!((ran.status(), ran.world.crashes()), (Status::Crashed, 5));
+    let ran = chain(1, [errs]).run();
+    assert_eq!((ran.status(), ran.world.crashes()), (Crashed, 5));
     assert_eq!(ran.error("a"), "field `n` is 1 (Integer), not a String");
     let panics = bolt(|_, _, _| std::panic::resume_unwind(Box::new("boom")));
-    let ran = Finished::on(TestRun::chain(numbers(1), [panics]).world(), Driver::threads(2));
-    assert_eq!((ran.status(), ran.error("a")), (Status::Crashed, "panicked: boom"));
+    let ran = chain(1, [panics]).run_on(Driver::threads(2));
+    assert_eq!((ran.status(), ran.error("a")), (Crashed, "panicked: boom"));
 }
 
 #[test]
 fn deaths_with_progress_between_do_not_end_the_run() {
-    let fault = Fault { every: Some(3), ..Fault::new("a", FaultAction::Crash) };
-    let ran =
-        TestRun::chain(numbers(20), [sink()]).set(keys::MAX_SPOUT_PENDING, 1).fault(fault).run();
-    assert_eq!(
-        (ran.status(), ran.verdicts(), ran.world.crashes()),
-        (Status::Drained, [20, 0, 0], 9)
-    );
+    let fault = Fault { every: Some(3), ..Fault::new("a", Crash) };
+    let ran = chain(20, [sink()]).set(keys::MAX_SPOUT_PENDING, 1).fault(fault).run();
+    assert_eq!((ran.status(), ran.verdicts(), ran.world.crashes()), (Drained, [20, 0, 0], 9));
 }
 
 #[test]
 fn a_reported_error_is_fatal_only_on_jstorm() {
     let status = |runtime| {
-        let reports = bolt(|input, _, out| {
-            out.report_error("oh");
-            out.ack(input);
-        });
-        TestRun::chain(numbers(1), [reports]).on(runtime).run().status()
+        let reports = acking(|_, out| out.report_error("oh"));
+        chain(1, [reports]).on(runtime).run().status()
     };
-    let runtimes = [Runtime::Storm, Runtime::JStorm, Runtime::Flink];
-    assert_eq!(runtimes.map(status), [Status::Drained, Status::Crashed, Status::Drained]);
+    let runtimes = [Storm, JStorm, Flink];
+    assert_eq!(runtimes.map(status), [Drained, Crashed, Drained]);
 }
 
 #[test]
 fn any_crash_fails_a_flink_job() {
-    let ran =
-        TestRun::chain(numbers(3), [sink()]).on(Runtime::Flink).fault(crash_on_second()).run();
-    assert_eq!((ran.status(), ran.world.crashes()), (Status::Crashed, 1));
+    let ran = chain(3, [sink()]).on(Flink).fault(nth(2, "a", Crash)).run();
+    assert_eq!((ran.status(), ran.world.crashes()), (Crashed, 1));
 }
 
 #[test]
 fn code_without_a_snapshot_is_replayed_from_its_answers() {
-    let calls = Arc::new(std::sync::atomic::AtomicI32::new(0));
+    let calls = Arc::new(AtomicI32::new(0));
     let counter = calls.clone();
-    let unrepeatable = bolt(move |input, _, out| {
-        out.emit(input, values![counter.fetch_add(1, std::sync::atomic::Ordering::Relaxed)]);
-        out.ack(input);
-    });
-    let world =
-        TestRun::chain(numbers(50), [Closure { offers_snapshot: false, ..unrepeatable }, sink()])
-            .world();
+    let unrepeatable =
+        acking(move |input, out| out.emit(input, values![counter.fetch_add(1, Ordering::Relaxed)]));
+    let world = chain(50, [Closure { offers_snapshot: false, ..unrepeatable }, sink()]).world();
     assert!(world.can_continue() && !world.checkpoint().can_continue());
     assert_eq!(Finished::on(world, Driver::threads(2)).verdicts(), [50, 0, 0]);
-    assert_eq!(calls.load(std::sync::atomic::Ordering::Relaxed), 50);
+    assert_eq!(calls.load(Ordering::Relaxed), 50);
 }
 
 #[test]
 fn a_log_of_another_run_diverges() {
-    let log = TestRun::chain(numbers(3), [sink()]).run().recording.log;
-    let mut other = TestRun::chain(numbers(2), [sink()]).world();
+    let log = chain(3, [sink()]).run().recording.log;
+    let mut other = chain(2, [sink()]).world();
     let error = log.iter().find_map(|entry| other.apply(entry, &mut ()).err()).unwrap();
     assert!(error.reason.contains("`source` took 0 of 1 recorded Poll steps"), "{error}");
 }
 
-fn run_scenario(text: &str, threads: Option<usize>) -> crate::Report {
+/// The status, the source's acks, and the crashes.
+fn run_scenario(text: &str, threads: Option<usize>) -> (Status, u64, u64) {
     let mut simulation = crate::Scenario::parse(text).unwrap().simulation();
     simulation.setup.limit.steps = Some(200_000);
-    threads.map_or(simulation.clone().seed(0), |it| simulation.threads(it)).run().unwrap()
+    let simulation = threads.map_or(simulation.clone().seed(0), |it| simulation.threads(it));
+    let report = simulation.run().unwrap();
+    (report.status, report.component("source").unwrap().acked, report.crashes)
 }
 
 #[test]
@@ -115,7 +96,7 @@ fn spouts_that_start_over_do_not_excuse_each_others_workers() {
         config: {topology.workers: 2}
         spouts: {source: {parallelism: 2, fields: [n], script: "emit([1]); done();"}}
         bolts: {a: {parallelism: 2, inputs: [source], script: 'throw "boom";'}}"#;
-    assert_eq!(run_scenario(text, None).status, Status::Crashed);
+    assert_eq!(run_scenario(text, None).0, Crashed);
 }
 
 #[test]
@@ -124,8 +105,7 @@ fn giving_up_a_poison_row_is_progress() {
         config: {topology.workers: 3, topology.acker.executors: 1, topology.max.spout.pending: 1}
         spouts: {source: {fields: [n], values: [1, 2, 3, 4]}}
         bolts: {a: {inputs: [source], script: 'if input.n <= 2 { throw "boom"; }'}}"#;
-    let report = run_scenario(text, None);
-    assert_eq!((report.status, report.component("source").unwrap().acked), (Status::Drained, 2));
+    assert!(matches!(run_scenario(text, None), (Drained, 2, _)));
 }
 
 #[test]
@@ -135,11 +115,8 @@ fn batching_does_not_make_regular_crashes_hopeless() {
     let by_error = "bolts: {a: {inputs: [source], state: {n: 0}, \
         script: 'state.n += 1; if state.n == 20 { throw 1; }'}}";
     for (bolt, threads) in [(by_fault, 1), (by_fault, 2), (by_error, 1), (by_error, 2)] {
-        let report = run_scenario(&format!("{spout}{bolt}"), Some(threads));
-        assert_eq!(
-            (report.status, report.component("source").unwrap().acked),
-            (Status::Drained, 200)
-        );
+        let (status, acked, _) = run_scenario(&format!("{spout}{bolt}"), Some(threads));
+        assert_eq!((status, acked), (Drained, 200));
     }
 }
 
@@ -158,9 +135,5 @@ fn ticks_resume_if_the_last_tick_causes_a_restart() {
             on_tick: for t in state.held { ack(t); } state.held = []; emit([0]);
           sink: {inputs: [batch]}
         faults: [{at: sink, do: crash, nth: 2}]"#;
-    let report = run_scenario(text, None);
-    assert_eq!(
-        (report.status, report.crashes, report.component("source").unwrap().acked),
-        (Status::Drained, 1, 2)
-    );
+    assert_eq!(run_scenario(text, None), (Drained, 2, 1));
 }

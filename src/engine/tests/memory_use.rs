@@ -6,13 +6,12 @@ use super::*;
 fn large_tuples(make: impl Fn() -> Value + Send + Sync + 'static) -> World {
     let inflate =
         bolt(move |_, _, out| (0..80).for_each(|_| out.emit_on(DEFAULT_STREAM, [], [make()])));
-    let mut run = TestRun::chain(numbers(1), [inflate]);
+    let mut run = chain(1, [inflate]);
     run.bolt("slow", sink(), 1).shuffle_grouping("a").set_latency(secs(3600));
     run.setup.until.time = Some(secs(1));
     let topology = Arc::new(run.builder.create_topology("test", run.config).unwrap());
-    let mut world =
-        World::new(Arc::new(plan::build(&topology, Runtime::Storm).unwrap()), run.setup);
-    Driver::seeded(0, Strategy::Uniform).run(&mut world, &mut (), Slice::default());
+    let mut world = World::new(Arc::new(plan::build(&topology, Storm).unwrap()), run.setup);
+    seeded().run(&mut world, &mut (), Slice::default());
     world
 }
 
@@ -29,13 +28,11 @@ fn a_queue_is_named_as_the_cause_unless_its_values_are_shared() {
 fn a_queue_that_never_empties_frees_what_has_been_executed() {
     let list: Arc<[Value]> = values![1].into();
     let sent = list.clone();
-    let wrap = bolt(move |input, _, out| {
-        (0..100).for_each(|_| out.emit(input, [Value::List(sent.clone())]));
-        out.ack(input);
+    let wrap = acking(move |input, out| {
+        (0..100).for_each(|_| out.emit(input, [Value::List(sent.clone())]))
     });
-    let (mut world, mut driver) =
-        (TestRun::chain(numbers(1), [wrap, sink()]).world(), Driver::seeded(0, Strategy::Uniform));
-    let sink = world.plan().nodes.iter().find(|node| node.name == "b").unwrap().tasks.start;
+    let (mut world, mut driver) = (chain(1, [wrap, sink()]).world(), seeded());
+    let sink = node(&world, "b").tasks.start;
     while world.counters(sink).executed < 60 {
         driver.run(&mut world, &mut (), Slice::steps(1));
     }

@@ -13,7 +13,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::FaultAction::{Crash, Deactivate, Delay, Fail};
+use super::Status::{Crashed, Drained, Stalled, Until};
 use super::*;
+use crate::plan::Runtime::{Flink, JStorm, Storm};
 use crate::plan::{self, Runtime};
 use crate::topology::*;
 use crate::values;
@@ -115,15 +118,46 @@ fn bolt(
     })
 }
 
-fn sink() -> Closure {
-    bolt(|input, _, out| out.ack(input))
-}
-
-fn pass() -> Closure {
-    bolt(|input, _, out| {
-        out.emit(input, input.values().to_vec());
+/// Does something with each input, and then acks it.
+fn acking(act: impl Fn(&Tuple, &mut OutputCollector<'_>) + Send + Sync + 'static) -> Closure {
+    bolt(move |input, _, out| {
+        act(input, out);
         out.ack(input);
     })
+}
+
+fn sink() -> Closure {
+    acking(|_, _| {})
+}
+
+/// Passes each input on so many times.
+fn pass(copies: usize) -> Closure {
+    acking(move |input, out| (0..copies).for_each(|_| out.emit(input, input.values().to_vec())))
+}
+
+fn reject() -> Closure {
+    bolt(|input, _, out| out.fail(input))
+}
+
+fn ignore() -> Closure {
+    bolt(|_, _, _| {})
+}
+
+fn nth(nth: u64, at: &str, action: FaultAction) -> Fault {
+    Fault { nth: Some(nth), ..Fault::new(at, action) }
+}
+
+fn seeded() -> Driver {
+    Driver::seeded(0, Strategy::Uniform)
+}
+
+/// A spout of `count` numbers called `source`, then a chain of bolts called `a`, `b` and so on.
+fn chain(count: i32, bolts: impl IntoIterator<Item = Closure>) -> TestRun {
+    TestRun::new(numbers(count), bolts)
+}
+
+fn node<'a>(world: &'a World, id: &str) -> &'a plan::Node {
+    world.plan().nodes.iter().find(|node| node.name == id).unwrap()
 }
 
 /// A topology in the making, and how to run it.
@@ -136,8 +170,7 @@ struct TestRun {
 }
 
 impl TestRun {
-    /// `source`, then a chain of bolts named `a`, `b` and so on.
-    fn chain(spout: Numbers, bolts: impl IntoIterator<Item = Closure>) -> Self {
+    fn new(spout: Numbers, bolts: impl IntoIterator<Item = Closure>) -> Self {
         let mut run = Self::default();
         run.builder.set_spout("source", move || spout.clone(), 1);
         let names = ["source", "a", "b", "c"];
@@ -173,7 +206,11 @@ impl TestRun {
     }
 
     fn run(self) -> Finished {
-        Finished::on(self.world(), Driver::seeded(0, Strategy::Uniform))
+        self.run_on(seeded())
+    }
+
+    fn run_on(self, driver: Driver) -> Finished {
+        Finished::on(self.world(), driver)
     }
 }
 
@@ -219,8 +256,8 @@ struct Finished {
 
 impl Finished {
     fn on(mut world: World, mut driver: Driver) -> Self {
-        let (mut copy, mut recording, mut replayed) =
-            (world.checkpoint(), Recording::default(), Recording::default());
+        let mut copy = world.checkpoint();
+        let (mut recording, mut replayed) = (Recording::default(), Recording::default());
         driver.run(&mut world, &mut recording, Slice::default());
         recording.log.iter().for_each(|entry| copy.apply(entry, &mut replayed).unwrap());
         assert!(replayed.events == recording.events, "the replay has other events");
@@ -233,7 +270,7 @@ impl Finished {
     }
 
     fn tasks(&self, id: &str) -> plan::IxRange<plan::TaskIx> {
-        self.world.plan().nodes.iter().find(|node| node.name == id).unwrap().tasks.clone()
+        node(&self.world, id).tasks.clone()
     }
 
     fn by_task(&self, id: &str, count: fn(Counters) -> u64) -> Vec<u64> {
@@ -252,12 +289,8 @@ impl Finished {
 
     /// The times of the events that `picks`.
     fn times(&self, picks: impl Fn(&Event) -> bool) -> Vec<Micros> {
-        self.recording
-            .events
-            .iter()
-            .filter(|(_, it)| picks(it))
-            .map(|(step, _)| step.time)
-            .collect()
+        let picked = self.recording.events.iter().filter(|(_, it)| picks(it));
+        picked.map(|(step, _)| step.time).collect()
     }
 
     /// The same, in whole seconds.

@@ -8,11 +8,7 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 /// A random acyclic topology, and how many tuples each component must execute.
-fn random_run(shape: u64, runtime: Runtime) -> (TestRun, Vec<(String, u64)>) {
-    random_run_of(25, shape, runtime)
-}
-
-fn random_run_of(most_rows: usize, shape: u64, runtime: Runtime) -> (TestRun, Vec<(String, u64)>) {
+fn random_run(most_rows: usize, shape: u64, runtime: Runtime) -> (TestRun, Vec<(String, u64)>) {
     let mut random = Random::new(shape, 0);
     let mut run = TestRun::default().on(runtime).set(keys::WORKERS, 1 + random.below(3) as i32);
     run = run.set(keys::RECEIVE_BUFFER_SIZE, [2, 16, 32_768][random.below(3)]);
@@ -23,14 +19,11 @@ fn random_run_of(most_rows: usize, shape: u64, runtime: Runtime) -> (TestRun, Ve
         (vec![("source".to_owned(), (rows * spouts) as u64)], Vec::new());
     for position in 0..1 + random.below(5) {
         let (id, copies, tasks) = (format!("bolt{position}"), random.below(3), 1 + random.below(3));
-        let repeat = bolt(move |input, _, out| {
-            (0..copies).for_each(|_| out.emit(input, input.values().to_vec()));
-            out.ack(input);
-        });
+
         let mut sources = emitted.clone();
         random.shuffle(&mut sources);
         sources.truncate(1 + random.below(2));
-        let (mut bolt, mut inputs) = (run.bolt(&id, repeat, tasks), 0);
+        let (mut bolt, mut inputs) = (run.bolt(&id, pass(copies), tasks), 0);
         for (source, count) in &sources {
             let groupings = [
                 Grouping::Shuffle,
@@ -40,13 +33,9 @@ fn random_run_of(most_rows: usize, shape: u64, runtime: Runtime) -> (TestRun, Ve
                 Grouping::All,
             ];
             let grouping = groupings[random.below(groupings.len())].clone();
-            let is_lost_in_merge = runtime == Runtime::Flink && sources.len() > 1;
-            inputs += count
-                * if matches!(grouping, Grouping::All) && !is_lost_in_merge {
-                    tasks as u64
-                } else {
-                    1
-                };
+            let is_lost_in_merge = runtime == Flink && sources.len() > 1;
+            let reaches_all = matches!(grouping, Grouping::All) && !is_lost_in_merge;
+            inputs += count * if reaches_all { tasks as u64 } else { 1 };
             bolt = bolt.grouping(source, DEFAULT_STREAM, grouping);
         }
         if random.chance(0.2) {
@@ -80,12 +69,8 @@ fn endings(ran: &Finished) -> HashMap<RootId, usize> {
 }
 
 fn config() -> ProptestConfig {
-    ProptestConfig {
-        cases: 96,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
-    }
+    let rng_seed = RngSeed::Fixed(1);
+    ProptestConfig { cases: 96, rng_seed, failure_persistence: None, ..Default::default() }
 }
 
 proptest! {
@@ -93,9 +78,9 @@ proptest! {
 
     #[test]
     fn nothing_is_lost_repeated_or_reordered(shape in any::<u64>(), runtime in 0..4_usize, kind in 0..6_usize) {
-        let (run, expected) = random_run(shape, Runtime::ALL[runtime]);
-        let ran = Finished::on(run.world(), driver(kind, shape));
-        prop_assert_eq!(ran.status(), Status::Drained);
+        let (run, expected) = random_run(25, shape, Runtime::ALL[runtime]);
+        let ran = run.run_on(driver(kind, shape));
+        prop_assert_eq!(ran.status(), Drained);
         for (bolt, count) in expected {
             prop_assert_eq!(ran.executed(&bolt).iter().sum::<u64>(), count);
         }
@@ -121,16 +106,16 @@ proptest! {
     #[test]
     fn every_message_ends_once_under_faults(shape in any::<u64>(), action in 0..4_usize, kind in 0..6_usize) {
         let fault = Fault { chance: Some(0.2), ..Fault::new("bolt0", FaultAction::ALL[action]) };
-        let ran = Finished::on(random_run(shape, Runtime::Storm).0.fault(fault).world(), driver(kind, shape));
-        prop_assert_eq!(ran.status(), Status::Drained);
+        let ran = random_run(25, shape, Storm).0.fault(fault).run_on(driver(kind, shape));
+        prop_assert_eq!(ran.status(), Drained);
         prop_assert!(endings(&ran).values().all(|&times| times == 1));
     }
 
     #[test]
-    fn a_crash_loses_only_what_it_says(shape in any::<u64>(), nth in 1..9_u64, kind in 0..6_usize) {
-        let fault = Fault { nth: Some(nth), ..Fault::new("bolt0", FaultAction::Crash) };
-        let ran = Finished::on(random_run(shape, Runtime::Storm).0.fault(fault).world(), driver(kind, shape));
-        prop_assert_eq!(ran.status(), Status::Drained);
+    fn a_crash_loses_only_what_it_says(shape in any::<u64>(), at in 1..9_u64, kind in 0..6_usize) {
+        let fault = nth(at, "bolt0", Crash);
+        let ran = random_run(25, shape, Storm).0.fault(fault).run_on(driver(kind, shape));
+        prop_assert_eq!(ran.status(), Drained);
         let mut in_flight = HashSet::new();
         for (_, event) in &ran.recording.events {
             match event {
@@ -146,7 +131,7 @@ proptest! {
 
     #[test]
     fn neither_slices_nor_observers_change_a_seeded_run(shape in any::<u64>(), slice in 1..40_u64) {
-        let world = || random_run(shape, Runtime::Storm).0.world();
+        let world = || random_run(25, shape, Storm).0.world();
         let (whole, mut sliced, mut driver) = (Finished::on(world(), driver(0, shape)), world(), driver(0, shape));
         while sliced.status().is_none() {
             driver.run(&mut sliced, &mut (), Slice::steps(slice));
@@ -156,7 +141,7 @@ proptest! {
 
     #[test]
     fn a_threaded_log_can_be_split_and_branched_anywhere(shape in any::<u64>(), cut in 1..300_u64) {
-        let world = || random_run(shape, Runtime::Storm).0.world();
+        let world = || random_run(25, shape, Storm).0.world();
         let (whole, mut stepped, mut branch) = (Finished::on(world(), Driver::threads(3)), world(), None);
         for mut entry in whole.recording.log.clone() {
             while let Some((first, rest)) = entry.split(1) {
@@ -177,7 +162,7 @@ proptest! {
 #[test]
 fn unwatched_batches_equal_their_watched_replay() {
     for shape in 0..16 {
-        let (run, expected) = random_run_of(1500, shape, Runtime::ALL[shape as usize % 4]);
+        let (run, expected) = random_run(1500, shape, Runtime::ALL[shape as usize % 4]);
         let run = run.set(keys::RECEIVE_BUFFER_SIZE, 32_768).set(keys::MAX_SPOUT_PENDING, 5000);
         let (mut world, mut log) = (run.world(), LogOnly(Vec::new()));
         let mut copy = world.checkpoint();
@@ -187,7 +172,7 @@ fn unwatched_batches_equal_their_watched_replay() {
             |world: &World| Vec::from_iter(world.plan().tasks.ixs().map(|it| world.counters(it)));
         assert_eq!((copy.digest(), counters(&copy)), (world.digest(), counters(&world)));
         let ran = Finished { world, recording: Recording::default() };
-        assert_eq!((ran.status(), ran.verdicts()[1]), (Status::Drained, 0));
+        assert_eq!((ran.status(), ran.verdicts()[1]), (Drained, 0));
         for (bolt, count) in expected {
             assert_eq!(ran.executed(&bolt).iter().sum::<u64>(), count, "shape {shape}");
         }
@@ -202,11 +187,11 @@ fn code_that_is_repeatable_but_not_copyable_reaches_its_past_by_running_again() 
         out.ack(input);
     });
     let counts = Closure { offers_snapshot: false, ..counts };
-    let world = || TestRun::chain(numbers(9), [counts.clone(), sink()]).world();
-    let whole = Finished::on(world(), Driver::seeded(0, Strategy::Uniform));
+    let world = || chain(9, [counts.clone(), sink()]).world();
+    let whole = Finished::on(world(), seeded());
     let mut again = world();
     whole.recording.log[..20].iter().for_each(|entry| again.apply(entry, &mut ()).unwrap());
     assert!(again.can_continue() && !again.checkpoint().can_continue());
     Driver::seeded(1, Strategy::Uniform).run(&mut again, &mut (), Slice::default());
-    assert_eq!((again.status(), again.digest()), (Some(Status::Drained), whole.world.digest()));
+    assert_eq!((again.status(), again.digest()), (Some(Drained), whole.world.digest()));
 }

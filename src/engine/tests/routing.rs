@@ -1,10 +1,9 @@
 //! Groupings, bad emits and backpressure.
 
 use super::*;
-use crate::plan::NodeIx;
 
 fn shares(grouping: Grouping, count: i32, run: impl FnOnce(TestRun) -> TestRun) -> Vec<u64> {
-    let mut run = run(TestRun::chain(numbers(count), []));
+    let mut run = run(chain(count, []));
     run.bolt("a", sink(), 3).grouping("source", DEFAULT_STREAM, grouping);
     run.run().executed("a")
 }
@@ -18,7 +17,7 @@ fn each_grouping_shares_tuples_its_own_way() {
     let plainly = |run: TestRun| run.set("topology.disable.loadaware.messaging", true);
     assert_eq!(shares(Grouping::LocalOrShuffle, 9, plainly), [3, 3, 3]);
     assert_eq!(shares(Grouping::Shuffle, 1024, |run| run), [342, 341, 341]);
-    assert_eq!(shares(Grouping::Shuffle, 9, |run| run.on(Runtime::Flink)), [3, 3, 3]);
+    assert_eq!(shares(Grouping::Shuffle, 9, |run| run.on(Flink)), [3, 3, 3]);
     assert!(shares(Grouping::None, 90, |run| run).iter().all(|share| (15..45).contains(share)));
 }
 
@@ -33,11 +32,8 @@ fn shuffles_stay_in_their_worker() {
 
 #[test]
 fn partial_key_splits_a_hot_key_over_two_tasks() {
-    let constant = bolt(|input, _, out| {
-        out.emit(input, values!["a"]);
-        out.ack(input);
-    });
-    let mut run = TestRun::chain(numbers(9), [constant]);
+    let constant = acking(|input, out| out.emit(input, values!["a"]));
+    let mut run = chain(9, [constant]);
     run.bolt("b", sink(), 5).grouping("a", DEFAULT_STREAM, Grouping::PartialKey(vec!["n".into()]));
     assert_eq!(run.run().executed("b"), [4, 5, 0, 0, 0]);
 }
@@ -63,11 +59,9 @@ fn a_custom_grouping_may_pick_many_tasks_or_none() {
 #[test]
 fn a_direct_emit_reaches_only_a_direct_subscriber() {
     let run = |task: TaskId, grouping| {
-        let direct = bolt(move |input, _, out| {
-            out.emit_direct(task, DEFAULT_STREAM, [input], values![0]);
-            out.ack(input);
-        });
-        let mut run = TestRun::chain(numbers(2), [direct]);
+        let direct =
+            acking(move |input, out| out.emit_direct(task, DEFAULT_STREAM, [input], values![0]));
+        let mut run = chain(2, [direct]);
         run.bolt("b", sink(), 2).grouping("a", DEFAULT_STREAM, grouping);
         run.run()
     };
@@ -80,53 +74,48 @@ fn a_direct_emit_reaches_only_a_direct_subscriber() {
 #[test]
 fn bad_emits_meet_each_runtimes_rules() {
     let run = |runtime, stream: &'static str| {
-        let sloppy = bolt(move |input, _, out| {
-            out.emit_on(stream, [input], values![1, 2]);
-            out.ack(input);
-        });
-        TestRun::chain(numbers(1), [sloppy, sink()]).on(runtime).run()
+        let sloppy = acking(move |input, out| out.emit_on(stream, [input], values![1, 2]));
+        chain(1, [sloppy, sink()]).on(runtime).run()
     };
     let arity = "emitted 2 values on stream `default`, which has 1: [n]";
-    assert_eq!(run(Runtime::Storm, DEFAULT_STREAM).error("a"), arity);
-    assert_eq!(run(Runtime::Flink, DEFAULT_STREAM).executed("b"), [1]);
+    assert_eq!(run(Storm, DEFAULT_STREAM).error("a"), arity);
+    assert_eq!(run(Flink, DEFAULT_STREAM).executed("b"), [1]);
     let undeclared = "emitted on undeclared stream `other` (declared: default)";
-    assert_eq!(run(Runtime::Storm, "other").error("a"), undeclared);
-    assert_eq!(run(Runtime::Flink, "other").status(), Status::Crashed);
-    assert_eq!(run(Runtime::JStorm, "other").verdicts(), [1, 0, 0]);
+    assert_eq!(run(Storm, "other").error("a"), undeclared);
+    assert_eq!(run(Flink, "other").status(), Crashed);
+    assert_eq!(run(JStorm, "other").verdicts(), [1, 0, 0]);
 }
 
 #[test]
 fn a_message_that_reaches_nobody_is_acked_except_by_jstorms_batching() {
-    assert_eq!(TestRun::chain(numbers(1), []).run().verdicts(), [1, 0, 0]);
-    assert_eq!(TestRun::chain(numbers(1), []).on(Runtime::JStorm).run().verdicts(), [0, 0, 0]);
+    assert_eq!(chain(1, []).run().verdicts(), [1, 0, 0]);
+    assert_eq!(chain(1, []).on(JStorm).run().verdicts(), [0, 0, 0]);
 }
 
 #[test]
 fn emits_tell_their_recipients_except_on_flink() {
-    for (runtime, expected) in [(Runtime::Storm, Some(&[3][..])), (Runtime::Flink, None)] {
+    for (runtime, expected) in [(Storm, Some(&[3][..])), (Flink, None)] {
         let asks = fallible(move |input, _, out| {
             out.emit(input, values![0]);
             out.ack(input);
             if out.recipients() == expected { Ok(()) } else { Err("other recipients".into()) }
         });
-        let mut world = TestRun::chain(numbers(1), [asks, sink()]).on(runtime).world();
+        let mut world = chain(1, [asks, sink()]).on(runtime).world();
         Driver::threads(1).run(&mut world, &mut (), Slice::default());
-        assert_eq!((world.status(), world.crashes()), (Some(Status::Drained), 0));
+        assert_eq!((world.status(), world.crashes()), (Some(Drained), 0));
     }
 }
 
 #[test]
 fn a_full_queue_halts_its_sender() {
-    for mut driver in [Driver::seeded(0, Strategy::Uniform), Driver::threads(2)] {
-        let mut run = TestRun::chain(numbers(100), []).set(keys::RECEIVE_BUFFER_SIZE, 16);
+    for mut driver in [seeded(), Driver::threads(2)] {
+        let mut run = chain(100, []).set(keys::RECEIVE_BUFFER_SIZE, 16);
         run.bolt("a", sink(), 1).shuffle_grouping("source").set_latency(secs(10));
         run.setup.until.time = Some(secs(25));
         let mut world = run.world();
         driver.run(&mut world, &mut (), Slice::default());
-        let (spout, bolt) = (
-            world.plan().nodes[NodeIx::new(0)].tasks.start,
-            world.plan().nodes[NodeIx::new(1)].executors.start,
-        );
+        let spout = node(&world, "source").tasks.start;
+        let bolt = node(&world, "a").executors.start;
         // Three taken, sixteen queued, and one in the backlog, as on a real Storm.
         assert_eq!(world.counters(spout).emitted, 20);
         assert_eq!(world.activity(spout), Activity::Blocked { by: vec![bolt] });
@@ -136,23 +125,19 @@ fn a_full_queue_halts_its_sender() {
 
 #[test]
 fn an_amplifying_cycle_deadlocks() {
-    for driver in [Driver::seeded(0, Strategy::Uniform), Driver::threads(2)] {
-        let double = bolt(|input, _, out| {
-            (0..2).for_each(|_| out.emit(input, values![0]));
-            out.ack(input);
-        });
-        let mut run = TestRun::chain(numbers(1), []).set(keys::RECEIVE_BUFFER_SIZE, 8);
-        run.bolt("a", double, 1).shuffle_grouping("source").shuffle_grouping("b");
-        run.bolt("b", pass(), 1).shuffle_grouping("a");
-        let ran = Finished::on(run.world(), driver);
-        assert_eq!((ran.status(), ran.verdicts()), (Status::Stalled, [0, 1, 1]));
+    for driver in [seeded(), Driver::threads(2)] {
+        let mut run = chain(1, []).set(keys::RECEIVE_BUFFER_SIZE, 8);
+        run.bolt("a", pass(2), 1).shuffle_grouping("source").shuffle_grouping("b");
+        run.bolt("b", pass(1), 1).shuffle_grouping("a");
+        let ran = run.run_on(driver);
+        assert_eq!((ran.status(), ran.verdicts()), (Stalled, [0, 1, 1]));
     }
 }
 
 #[test]
 fn flinks_merge_loses_the_sender() {
     let senders = |runtime| {
-        let mut run = TestRun::chain(numbers(1), [pass()]).on(runtime);
+        let mut run = chain(1, [pass(1)]).on(runtime);
         run.bolt("b", sink(), 1).shuffle_grouping("source").shuffle_grouping("a");
         let ran = run.run();
         let sender = |(_, event): &(Step, Event)| match event {
@@ -163,6 +148,6 @@ fn flinks_merge_loses_the_sender() {
         };
         ran.recording.events.iter().filter_map(sender).collect::<Vec<_>>()
     };
-    assert_eq!(senders(Runtime::Flink), [false, false]);
+    assert_eq!(senders(Flink), [false, false]);
     assert_eq!(senders(Runtime::Flink2), [true, true]);
 }
