@@ -1,20 +1,22 @@
-//! What is done to a run as a whole: its start, timed faults, last ticks and its end.
+//! What is done to a run as a whole: its start, timed faults, experiments, last ticks, its end.
 
 use std::mem;
 use std::sync::Arc;
 
 use super::delivery::SharedState;
-use super::executor::{Body, Call, DeferredCall, Executor, State, send_ticks};
-use super::setup::NEVER;
+use super::executor::{Body, Call, DeferredCall, Executor, State, lose, send_ticks};
+use super::setup::{LONGEST_SPAN, NEVER};
 use super::{
-    Action, Control, Entry, Event, FaultAction, Micros, Observer, Status, Step, World, micros,
+    Action, Control, Entry, Event, Experiment, FaultAction, Loss, Micros, Observer, Status, Step,
+    World, micros,
 };
 use crate::plan::{ExecutorIx, NodeIx, Role, TaskIx};
+use crate::topology::{Emit, TupleId};
 
 /// Why a control cannot be applied. Nothing has changed.
 pub(super) type Refusal = String;
 
-pub(super) fn require(holds: bool, refusal: &str) -> Result<(), Refusal> {
+fn require(holds: bool, refusal: &str) -> Result<(), Refusal> {
     if holds { Ok(()) } else { Err(refusal.to_owned()) }
 }
 
@@ -134,7 +136,7 @@ impl World {
         states.filter(|state| nodes[state.node].role == Role::Bolt && state.tick_period > 0)
     }
 
-    pub(super) fn running_executor(&self, task: TaskIx) -> Result<ExecutorIx, Refusal> {
+    fn running_executor(&self, task: TaskIx) -> Result<ExecutorIx, Refusal> {
         let executor = self.env.plan.tasks.get(task).ok_or("there is no such task")?.executor;
         require(!self.env.is_down(executor), "that task's worker is down")?;
         Ok(executor)
@@ -162,6 +164,74 @@ impl World {
                 FaultAction::Fail | FaultAction::Drop | FaultAction::SkipAck => {}
             }
         }
+        Ok(())
+    }
+
+    /// Changes a paused run as one more step, or says why that cannot be done.
+    pub fn experiment(
+        &mut self,
+        experiment: Experiment,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Refusal> {
+        require(self.can_continue(), "outside code cannot be rewound: go to the newest step")?;
+        self.control(Control::Experiment(experiment), self.progress.now, observer)
+    }
+
+    fn apply_experiment(&mut self, experiment: &Experiment, now: Micros) -> Result<(), Refusal> {
+        let after = |span: Micros| now + span.min(LONGEST_SPAN);
+        match *experiment {
+            Experiment::Inject { task, stream, edge, ref values } => {
+                let (executor, plan) = (self.running_executor(task)?, self.env.plan.clone());
+                let is_declared = plan.nodes[plan.tasks[task].node].streams.contains(&stream);
+                require(is_declared, "that task has no such stream")?;
+                let mut result = Ok(());
+                self.each([executor], now, |_, call| {
+                    let (stream, values) = (Some(&*plan.streams[stream].stream), values.clone());
+                    call.task = task;
+                    result = call.try_emit(&mut Emit { stream, values, ..Emit::default() }, edge);
+                });
+                result?;
+            }
+            Experiment::Fail { task, tuple } => self.lose_one(task, tuple, Loss::Failed, now)?,
+            Experiment::Drop { task, tuple } => self.lose_one(task, tuple, Loss::Dropped, now)?,
+            Experiment::Hold { task, duration } => {
+                let until = (duration > 0).then(|| after(duration));
+                self.each([self.running_executor(task)?], now, |_, it| it.state.held_until = until);
+            }
+            Experiment::Crash { task, downtime } => {
+                self.running_executor(task)?;
+                self.crash(self.env.worker_of(task), downtime, now);
+            }
+            Experiment::Deactivate { node, duration } => {
+                self.set_spout_status(node, Some(duration.map_or(NEVER, after)))?;
+            }
+            Experiment::Activate { node } => self.set_spout_status(node, None)?,
+        }
+        Ok(())
+    }
+
+    fn set_spout_status(&mut self, node: NodeIx, until: Option<Micros>) -> Result<(), Refusal> {
+        let plan = self.env.plan.clone();
+        let spout = plan.nodes.get(node).filter(|node| node.role == Role::Spout);
+        require(!plan.policy.finite_spouts, "Flink cannot deactivate a spout")?;
+        let executors = spout.ok_or("only a spout can be deactivated")?.executors.clone();
+        executors.for_each(|executor| self.set_deactivated(executor, until));
+        Ok(())
+    }
+
+    fn lose_one(
+        &mut self,
+        task: TaskIx,
+        tuple: TupleId,
+        cause: Loss,
+        now: Micros,
+    ) -> Result<(), Refusal> {
+        let executor = self.running_executor(task)?;
+        let queue = &mut self.queues.by_executor[executor].messages.tuples;
+        let found = queue.extract(|_, it| it.id() == tuple && it.tick_due().is_none());
+        let queued = found.first().ok_or("that tuple is no longer queued")?;
+        self.queues.remove(executor, found.len());
+        self.each([executor], now, |_, call| lose(call, queued, cause));
         Ok(())
     }
 

@@ -1,14 +1,70 @@
-//! Deciding whether a planned fault fires on a tuple.
+//! Planned faults, and deciding whether one fires on a tuple.
 
+use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::environment::Environment;
-use super::{Fault, Micros, Random, micros};
+use super::{Micros, Random, micros};
 use crate::plan::TaskIx;
-use crate::topology::Tuple;
+use crate::topology::{Predicate, Tuple};
 
 /// How long a worker takes to restart, and a delay to pass, unless the fault says otherwise.
 pub(super) const USUAL_DOWNTIME: Duration = Duration::from_secs(5);
+
+/// A mishap that a scenario plans. All of its triggers must hold.
+#[derive(Clone, Default)]
+pub(crate) struct Fault {
+    /// A component's id.
+    pub at: String,
+    /// Only this task, by index; `nth` and `every` then count its inputs alone.
+    pub task: Option<usize>,
+    pub action: FaultAction,
+    /// How long a delay, deactivation or crash lasts. For the other actions, with `time`: how
+    /// long inputs are hit, rather than only the first.
+    pub duration: Option<Duration>,
+    /// Counts a bolt's inputs, or a spout's emits, from 1.
+    pub nth: Option<u64>,
+    pub every: Option<u64>,
+    pub chance: Option<f64>,
+    pub when: Option<Arc<dyn Predicate>>,
+    pub time: Option<Duration>,
+}
+
+impl fmt::Debug for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} at {}", self.action.name(), self.at)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum FaultAction {
+    /// Bolts only: fails the tuple without running the bolt.
+    #[default]
+    Fail,
+    /// Bolts only: loses the tuple on the way in.
+    Drop,
+    /// Bolts only: runs the bolt and loses its ack.
+    SkipAck,
+    Delay,
+    /// Spouts only.
+    Deactivate,
+    Crash,
+}
+
+impl FaultAction {
+    pub const ALL: [Self; 6] =
+        [Self::Fail, Self::Drop, Self::SkipAck, Self::Delay, Self::Deactivate, Self::Crash];
+
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn acts_on_tuple(self) -> bool {
+        matches!(self, Self::Fail | Self::Drop | Self::SkipAck)
+    }
+}
 
 /// What one component's faults have seen.
 ///
@@ -22,6 +78,11 @@ pub(super) struct FaultCounts {
 }
 
 impl Fault {
+    /// A fault without triggers: one that acts on tuples hits them all, any other fires at once.
+    pub fn new(at: impl Into<String>, action: FaultAction) -> Self {
+        Self { at: at.into(), action, ..Self::default() }
+    }
+
     /// When a fault fires that waits for no tuple.
     pub(super) fn fixed_time(&self) -> Option<Micros> {
         let needs_tuple = self.action.acts_on_tuple() || self.picks_tuples();

@@ -166,11 +166,8 @@ impl Entry {
     /// The entry as two, the first `steps` long. `None` unless it is a longer turn than that.
     pub fn split(&self, steps: u32) -> Option<(Self, Self)> {
         let Action::Turn(turn) = self.action else { return None };
-        let part = |steps| Self {
-            time: self.time,
-            action: Action::Turn(Turn { steps, ..turn }),
-            answers: Vec::new(),
-        };
+        let action = |steps| Action::Turn(Turn { steps, ..turn });
+        let part = |steps| Self { time: self.time, action: action(steps), answers: Vec::new() };
         (0 < steps && steps < turn.steps).then(|| (part(steps), part(turn.steps - steps)))
     }
 }

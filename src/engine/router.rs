@@ -52,12 +52,8 @@ pub(super) enum Choice {
 }
 
 /// The routes of an executor, for each stream of its node; a relay has one list for all.
-pub(super) fn routes(
-    env: &Environment,
-    sender: ExecutorIx,
-    random: &mut Random,
-) -> Vec<Vec<Route>> {
-    let node = &env.plan.nodes[env.plan.executors[sender].node];
+pub(super) fn routes(env: &Environment, from: ExecutorIx, random: &mut Random) -> Vec<Vec<Route>> {
+    let node = &env.plan.nodes[env.plan.executors[from].node];
     let mut by_stream = vec![Vec::new(); node.streams.len().max(1)];
     for &edge in &node.outputs {
         let planned = &env.plan.edges[edge];
@@ -65,7 +61,7 @@ pub(super) fn routes(
         if targets.is_empty() {
             continue;
         }
-        let choice = Choice::new(env, sender, edge, random);
+        let choice = Choice::new(env, from, edge, random);
         let own_stream = planned.stream.filter(|stream| node.streams.contains(stream));
         let list = &mut by_stream[own_stream.map_or(0, |stream| stream - node.streams.start)];
         list.push(Route { edge, first_task: targets.start, tasks: targets.len(), choice });
@@ -100,11 +96,10 @@ impl Choice {
             }
             Partitioner::Random => Self::Random(Random::new(random.bits(), 0)),
             Partitioner::Hash { key, hash } => Self::Hash { key: key.clone(), hash: *hash },
-            Partitioner::PartialKey { key } => Self::PartialKey {
-                key: key.clone(),
-                hash: plan.runtime.key_hash(),
-                sent: vec![0; count],
-            },
+            Partitioner::PartialKey { key } => {
+                let hash = plan.runtime.key_hash();
+                Self::PartialKey { key: key.clone(), hash, sent: vec![0; count] }
+            }
             Partitioner::All => Self::All,
             Partitioner::Global => Self::Fixed(0),
             Partitioner::Forward => Self::Fixed(plan.tasks[sender.tasks.start].index % count),

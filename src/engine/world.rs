@@ -192,10 +192,7 @@ impl World {
     /// See [`Executor::receives_only_until`].
     #[inline(always)]
     pub(super) fn receives_only_until(&self, executor: ExecutorIx) -> Micros {
-        match &self.executors[executor] {
-            Some(executor) => executor.receives_only_until(&self.env),
-            None => 0,
-        }
+        self.executors[executor].as_ref().map_or(0, |it| it.receives_only_until(&self.env))
     }
 
     #[inline]

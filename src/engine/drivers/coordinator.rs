@@ -178,8 +178,8 @@ fn bound_reached(world: &World, now: Micros) -> Option<Status> {
 
 /// The next restart or end time.
 fn fixed_deadline(world: &World) -> Micros {
-    let ends =
-        [world.setup().until.time, world.setup().limit.time].into_iter().flatten().map(micros);
+    let setup = world.setup();
+    let ends = [setup.until.time, setup.limit.time].into_iter().flatten().map(micros);
     world.progress.restarts.iter().map(|(time, _)| *time).chain(ends).min().unwrap_or(NEVER)
 }
 

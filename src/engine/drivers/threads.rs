@@ -108,9 +108,8 @@ impl Threads {
     ) {
         let threads = self.most_threads.min(world.executors.len()).max(1);
         self.buffers.resize_with(threads, TurnBuffers::default);
-        if self.log_hash != Some(world.progress.log_hash)
-            || self.schedule.executors() != world.executors.len()
-        {
+        let is_same_log = self.log_hash == Some(world.progress.log_hash);
+        if !is_same_log || self.schedule.executors() != world.executors.len() {
             self.schedule = Schedule::new(world, threads);
         }
         let pool = Mutex::new(Pool {

@@ -117,9 +117,9 @@ impl Executor {
             (Work::Receive, Body::Spout(spouts)) => {
                 repeat(call, quota, |call| spouts.receive(call, &mut messages.acks))
             }
-            (Work::Receive, &mut Body::Relay { erases_sender }) => repeat(call, quota, |call| {
-                relay::receive(call, &mut messages.tuples, erases_sender)
-            }),
+            (Work::Receive, &mut Body::Relay { erases_sender }) => {
+                repeat(call, quota, |call| relay::step(call, &mut messages.tuples, erases_sender))
+            }
             (Work::Poll, Body::Spout(spouts)) => repeat(call, quota, |call| spouts.poll(call)),
             (Work::Poll, _) => {}
             (Work::Timer, body) => repeat(call, quota, |call| body.fire_timer(call)),

@@ -5,14 +5,8 @@ use crate::engine::queue::Batches;
 use crate::topology::Tuple;
 
 /// Takes one tuple and sends it along every output.
-pub(super) fn receive(
-    call: &mut Call<'_>,
-    queue: &mut Batches<Tuple>,
-    erases_sender: bool,
-) -> bool {
-    let Some(mut tuple) = queue.pop(&mut call.out.tuples.spares) else {
-        return false;
-    };
+pub(super) fn step(call: &mut Call<'_>, queue: &mut Batches<Tuple>, erases_sender: bool) -> bool {
+    let Some(mut tuple) = queue.pop(&mut call.out.tuples.spares) else { return false };
     let task = tuple.task();
     call.task = task;
     call.state.task(task).counters.executed += 1;

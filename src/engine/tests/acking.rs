@@ -18,7 +18,6 @@ fn anchors_hold_across_calls_and_trees() {
         }
     });
     assert_eq!(chain(4, [pair_up.clone(), pass(1), sink()]).run().verdicts(), [4, 0, 0]);
-
     assert_eq!(chain(4, [pair_up, reject()]).run().verdicts(), [0, 4, 0]);
 }
 

@@ -100,14 +100,14 @@ fn compare_with_single_calls(topology: &Topology, runtime: Runtime, setup: Setup
     };
     let (mut original, mut batched, mut singly) =
         (world(topology), world(topology), world(&unbatched));
-    let mut log = LogOnly(Vec::new());
-    Driver::threads(1).run(&mut original, &mut log, Slice::default());
-    for (position, entry) in log.0.iter().enumerate() {
+    let mut unwatched = Recording { is_log_only: true, ..Recording::default() };
+    Driver::threads(1).run(&mut original, &mut unwatched, Slice::default());
+    for (position, entry) in unwatched.log.iter().enumerate() {
         let (mut in_batches, mut one_by_one) = (Recording::default(), Recording::default());
         batched.apply(entry, &mut in_batches).unwrap();
         singly.apply(entry, &mut one_by_one).unwrap();
         assert!(in_batches.events == one_by_one.events, "{runtime}, {entry:?}");
-        if entry.steps() > 8 || position + 1 == log.0.len() {
+        if entry.steps() > 8 || position + 1 == unwatched.log.len() {
             assert!(snapshot(&batched) == snapshot(&singly), "{runtime}, {entry:?}");
         }
     }

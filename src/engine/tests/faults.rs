@@ -76,13 +76,9 @@ fn experiments_are_part_of_the_log() {
     let plan = world.plan().clone();
     let (source, task) = (node(&world, "source"), node(&world, "a").tasks.start);
     let queued: Vec<_> = world.queued(plan.tasks[task].executor).map(|it| it.tuple.id).collect();
-    let (sender, stream) = (source.tasks.start, source.streams.start);
-    let inject = |values: &[Value]| Experiment::Inject {
-        task: sender,
-        stream,
-        edge: None,
-        values: values.into(),
-    };
+    let (from, stream, edge) = (source.tasks.start, source.streams.start, None);
+    let inject =
+        |row: &[Value]| Experiment::Inject { task: from, stream, edge, values: row.into() };
     let mut apply_experiment = |experiment| world.experiment(experiment, &mut recording);
     apply_experiment(Experiment::Fail { task, tuple: queued[0] }).unwrap();
     apply_experiment(Experiment::Drop { task, tuple: queued[1] }).unwrap();

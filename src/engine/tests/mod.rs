@@ -100,12 +100,13 @@ impl Bolt for Closure {
     }
 }
 
-fn fallible(
-    execute: impl Fn(&Tuple, &mut Vec<Tuple>, &mut OutputCollector<'_>) -> ComponentResult
-    + Send
-    + Sync
-    + 'static,
-) -> Closure {
+fn fallible<F>(execute: F) -> Closure
+where
+    F: Fn(&Tuple, &mut Vec<Tuple>, &mut OutputCollector<'_>) -> ComponentResult
+        + Send
+        + Sync
+        + 'static,
+{
     Closure { execute: Arc::new(execute), kept: Vec::new(), offers_snapshot: true }
 }
 
@@ -216,11 +217,17 @@ impl TestRun {
 
 #[derive(Default)]
 struct Recording {
+    /// Keeps the log alone, so that turns take the paths of a run that nobody watches.
+    is_log_only: bool,
     events: Vec<(Step, Event)>,
     log: Vec<Entry>,
 }
 
 impl Observer for Recording {
+    fn wants(&self) -> EventKinds {
+        EventKinds::ALL.only_if(!self.is_log_only)
+    }
+
     fn step(&mut self, step: &Step, events: &[Event]) {
         self.events.extend(events.iter().map(|event| (*step, event.clone())));
     }
@@ -229,24 +236,6 @@ impl Observer for Recording {
         self.log.push(entry.clone());
     }
 }
-
-/// Keeps the log alone, so that turns take the paths of a run that nobody watches.
-struct LogOnly(Vec<Entry>);
-
-impl Observer for LogOnly {
-    fn wants(&self) -> EventKinds {
-        EventKinds::NONE
-    }
-
-    fn entry(&mut self, entry: &Entry) {
-        self.0.push(entry.clone());
-    }
-}
-
-/// Wants every event, and keeps none.
-struct Watcher;
-
-impl Observer for Watcher {}
 
 /// A finished run. Each is replayed, and must give the same events and digest.
 struct Finished {

@@ -6,6 +6,7 @@ use proptest::prelude::{ProptestConfig, any, prop_assert, prop_assert_eq, propte
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::topology::Grouping::{All, Global, LocalOrShuffle, Shuffle};
 
 /// A random acyclic topology, and how many tuples each component must execute.
 fn random_run(most_rows: usize, shape: u64, runtime: Runtime) -> (TestRun, Vec<(String, u64)>) {
@@ -19,22 +20,15 @@ fn random_run(most_rows: usize, shape: u64, runtime: Runtime) -> (TestRun, Vec<(
         (vec![("source".to_owned(), (rows * spouts) as u64)], Vec::new());
     for position in 0..1 + random.below(5) {
         let (id, copies, tasks) = (format!("bolt{position}"), random.below(3), 1 + random.below(3));
-
         let mut sources = emitted.clone();
         random.shuffle(&mut sources);
         sources.truncate(1 + random.below(2));
         let (mut bolt, mut inputs) = (run.bolt(&id, pass(copies), tasks), 0);
         for (source, count) in &sources {
-            let groupings = [
-                Grouping::Shuffle,
-                Grouping::fields(["n"]),
-                Grouping::Global,
-                Grouping::LocalOrShuffle,
-                Grouping::All,
-            ];
+            let groupings = [Shuffle, Grouping::fields(["n"]), Global, LocalOrShuffle, All];
             let grouping = groupings[random.below(groupings.len())].clone();
             let is_lost_in_merge = runtime == Flink && sources.len() > 1;
-            let reaches_all = matches!(grouping, Grouping::All) && !is_lost_in_merge;
+            let reaches_all = matches!(grouping, All) && !is_lost_in_merge;
             inputs += count * if reaches_all { tasks as u64 } else { 1 };
             bolt = bolt.grouping(source, DEFAULT_STREAM, grouping);
         }
@@ -164,14 +158,18 @@ fn unwatched_batches_equal_their_watched_replay() {
     for shape in 0..16 {
         let (run, expected) = random_run(1500, shape, Runtime::ALL[shape as usize % 4]);
         let run = run.set(keys::RECEIVE_BUFFER_SIZE, 32_768).set(keys::MAX_SPOUT_PENDING, 5000);
-        let (mut world, mut log) = (run.world(), LogOnly(Vec::new()));
+        let mut world = run.world();
         let mut copy = world.checkpoint();
-        Driver::threads(3).run(&mut world, &mut log, Slice::default());
-        log.0.iter().for_each(|entry| copy.apply(entry, &mut Watcher).unwrap());
+        let mut unwatched = Recording { is_log_only: true, ..Recording::default() };
+        Driver::threads(3).run(&mut world, &mut unwatched, Slice::default());
+        unwatched
+            .log
+            .iter()
+            .for_each(|entry| copy.apply(entry, &mut Recording::default()).unwrap());
         let counters =
             |world: &World| Vec::from_iter(world.plan().tasks.ixs().map(|it| world.counters(it)));
         assert_eq!((copy.digest(), counters(&copy)), (world.digest(), counters(&world)));
-        let ran = Finished { world, recording: Recording::default() };
+        let ran = Finished { world, recording: unwatched };
         assert_eq!((ran.status(), ran.verdicts()[1]), (Drained, 0));
         for (bolt, count) in expected {
             assert_eq!(ran.executed(&bolt).iter().sum::<u64>(), count, "shape {shape}");

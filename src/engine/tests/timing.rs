@@ -156,11 +156,9 @@ fn the_scheduler_does_not_slow_a_bolt_with_a_latency() {
         run.builder.set_spout("noise", || numbers(10_000), 1);
         let bolt = run.bolt("a", sink(), 1).shuffle_grouping("source");
         bolt.set_latency(Duration::from_micros(100));
-        let strategy = Strategy::Pct { depth: 1, steps: 1 };
-        let (mut world, mut recording) =
-            (run.set(keys::ACKER_EXECUTORS, 0).world(), Recording::default());
-        Driver::seeded(seed, strategy).run(&mut world, &mut recording, Slice::default());
-        let last_call = *Finished { world, recording }.times(executed).last().unwrap();
+        let driver = Driver::seeded(seed, Strategy::Pct { depth: 1, steps: 1 });
+        let ran = run.set(keys::ACKER_EXECUTORS, 0).run_on(driver);
+        let last_call = *ran.times(executed).last().unwrap();
         assert!(last_call <= 30_000 + 3 * 10_000, "seed {seed}: {last_call}");
     }
 }
