@@ -1,7 +1,6 @@
 //! Runs a plan: executors, queues, acking, the clock, faults, and the two drivers.
 
 mod control;
-mod crash;
 mod delivery;
 mod digest;
 mod drivers;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::crash::MOST_DEATHS_WITHOUT_PROGRESS;
+use super::control::MOST_DEATHS_WITHOUT_PROGRESS;
 use super::delivery::{MOST_QUEUED, MOST_TRACKED};
 use super::digest::Digest;
 use super::executor::{Body, Executor, LONGEST_SILENCE, Pending, TaskState, Wake};

@@ -6,7 +6,6 @@ mod bolt;
 mod call;
 mod emit;
 mod instance;
-mod relay;
 mod rotating_map;
 mod spout;
 mod state;
@@ -20,12 +19,13 @@ pub(super) use state::{DeferredCall, Pending, State, TaskState, Wake};
 
 use super::environment::Environment;
 use super::message::AckMessage;
-use super::queue::Messages;
+use super::queue::{Batches, Messages};
 use super::router::Choice;
 use super::setup::NEVER;
 use super::turn_buffers::TurnBuffers;
 use super::{Event, Micros, Work};
 use crate::plan::{ExecutorIx, Role};
+use crate::topology::Tuple;
 use acker::Acker;
 use bolt::Bolts;
 use instance::close_all;
@@ -118,7 +118,7 @@ impl Executor {
                 repeat(call, quota, |call| spouts.receive(call, &mut messages.acks))
             }
             (Work::Receive, &mut Body::Relay { erases_sender }) => {
-                repeat(call, quota, |call| relay::step(call, &mut messages.tuples, erases_sender))
+                repeat(call, quota, |call| relay(call, &mut messages.tuples, erases_sender))
             }
             (Work::Poll, Body::Spout(spouts)) => repeat(call, quota, |call| spouts.poll(call)),
             (Work::Poll, _) => {}
@@ -225,6 +225,25 @@ fn repeat(call: &mut Call<'_>, quota: Quota, mut step: impl FnMut(&mut Call<'_>)
     while quota.allows(call) && step(call) {
         call.end_step();
     }
+}
+
+/// A step of one of Flink's maps and merges: takes one tuple and sends it along every output.
+fn relay(call: &mut Call<'_>, queue: &mut Batches<Tuple>, erases_sender: bool) -> bool {
+    let Some(mut tuple) = queue.pop(&mut call.out.tuples.spares) else { return false };
+    let task = tuple.task();
+    call.task = task;
+    call.state.task(task).counters.executed += 1;
+    call.out.events.note_executed(&tuple);
+    call.out.recipient_ids.clear();
+    match call.route(0, &tuple.values, None) {
+        Ok(()) => {
+            call.state.task(task).counters.emitted += 1;
+            let source_task = if erases_sender { 0 } else { tuple.source_task };
+            call.send_copies(&mut tuple.values, tuple.address.stream, source_task, None, &[]);
+        }
+        Err(error) => call.die_of(error),
+    }
+    true
 }
 
 impl Body {

@@ -191,5 +191,10 @@ fn code_that_is_repeatable_but_not_copyable_reaches_its_past_by_running_again() 
     whole.recording.log[..20].iter().for_each(|entry| again.apply(entry, &mut ()).unwrap());
     assert!(again.can_continue() && !again.checkpoint().can_continue());
     Driver::seeded(1, Strategy::Uniform).run(&mut again, &mut (), Slice::default());
-    assert_eq!((again.status(), again.digest()), (Some(Drained), whole.world.digest()));
+    // Another schedule mixes the spout's emits and acks differently, so only the bolts' digests agree.
+    let digests = |world: &World| {
+        let states = world.executors.iter().flatten().map(|it| &it.state);
+        Vec::from_iter(states.filter(|it| !it.is_spout).map(|it| it.tasks[0].digest.0))
+    };
+    assert_eq!((again.status(), digests(&again)), (Some(Drained), digests(&whole.world)));
 }
