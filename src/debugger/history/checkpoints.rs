@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use super::RunState;
 
 /// A checkpoint is due after this fraction of the run so far.
-const PARTS: u64 = 36;
+const PARTS: u64 = 40;
 /// The fewest that keep every step within a thirtieth of the run from one, so that a jump takes
 /// less than 5% of the run's time.
-const MOST: usize = 52;
+const MOST: usize = 60;
 /// Checkpoints are evenly spread, except within this fraction of the run from the step on view.
 const DENSE_PART: u64 = 16;
 const SHORTEST_INTERVAL: u64 = 32_768;
