@@ -104,7 +104,8 @@ fn anchor_of(heading: &str) -> String {
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
-    let paths = paths.filter(|path| path.file_stem().unwrap() != "tests");
+    let is_for_tests = |stem: &str| stem == "tests" || stem == "harness";
+    let paths = paths.filter(|path| !is_for_tests(path.file_stem().unwrap().to_str().unwrap()));
     paths.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
 }
 

@@ -188,8 +188,13 @@ fn code_that_is_repeatable_but_not_copyable_reaches_its_past_by_running_again() 
     let world = || chain(9, [counts.clone(), sink()]).world();
     let whole = Finished::on(world(), seeded());
     let mut again = world();
-    whole.recording.log[..20].iter().for_each(|entry| again.apply(entry, &mut ()).unwrap());
-    assert!(again.can_continue() && !again.checkpoint().can_continue());
+    let mut answered = again.checkpoint();
+    for entry in &whole.recording.log[..20] {
+        again.apply(entry, &mut ()).unwrap();
+        answered.apply(entry, &mut ()).unwrap();
+    }
+    assert_eq!(again.digest(), answered.digest());
+    assert!(again.can_continue() && !answered.can_continue());
     Driver::seeded(1, Strategy::Uniform).run(&mut again, &mut (), Slice::default());
     // Another schedule mixes the spout's emits and acks differently, so only the bolts' digests agree.
     let digests = |world: &World| {
