@@ -29,11 +29,6 @@ impl Drivers {
         Self { schedule, choice, seeded, pool, pool_size, threads_from: u64::MAX, last_used: None }
     }
 
-    /// New drivers with the same scheduler.
-    pub fn renewed(&self, seed: u64, choice: Threads) -> Self {
-        Self::new(Schedule { seed, ..self.schedule }, choice)
-    }
-
     /// Decides how a move will extend a log that ends at `newest`.
     pub fn begin(&mut self, newest: u64, is_full_speed: bool) {
         self.threads_from = match self.choice {

@@ -1,11 +1,13 @@
 //! Starting a run, and starting again: on another runtime, with another seed, or after an edit.
 
+use super::drivers::Drivers;
 use super::history::{RunState, Timeline};
 use super::summary::Summary;
 use super::{Breakpoint, Debugger, Error};
 use crate::analysis::show;
 use crate::engine::{Answers, Setup};
 use crate::plan::Runtime;
+use crate::runner::Schedule;
 use crate::scenario::{LoadOptions, Program, Scenario};
 use crate::trace::Subject;
 
@@ -68,7 +70,8 @@ impl Debugger {
 
     fn replace_run(&mut self, subject: Subject) -> Result<(), Error> {
         self.timeline = Timeline::new(prepare(&subject)?);
-        self.drivers = self.drivers.renewed(subject.setup.seed, self.drivers.choice);
+        let schedule = Schedule { seed: subject.setup.seed, ..self.schedule() };
+        self.drivers = Drivers::new(schedule, self.drivers.choice);
         self.subject = subject;
         self.set_motion(None);
         Ok(())

@@ -215,7 +215,7 @@ impl Debugger {
             Command::Restart(other) => self.restart(runtime, other.unwrap_or(seed))?,
             Command::Reload => self.reload()?,
             Command::Threads(choice) => {
-                self.drivers = self.drivers.renewed(seed, choice);
+                self.drivers = Drivers::new(self.schedule(), choice);
                 self.set_motion(None);
                 self.say(match choice {
                     Threads::Auto => "full speed begins seeded, and goes on with all cores".into(),

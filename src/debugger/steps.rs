@@ -1,8 +1,10 @@
 //! Questions about the events of one step.
 
-use crate::engine::{Control, Delivery, Event, Experiment, Step};
+use crate::engine::{Control, Delivery, Event, Step};
 use crate::plan::{EdgeIx, ExecutorIx, Plan, Role, StreamIx, TaskIx};
 use crate::topology::{Anchors, RootId, Tuple, TupleId, Values};
+pub(super) use crate::trace::tuple_of;
+use crate::trace::{prompted_task, target_of};
 
 /// A copy of an emit, put into a task's queue.
 #[derive(Clone, Copy)]
@@ -46,43 +48,8 @@ pub(super) fn as_input(plan: &Plan, stream: StreamIx, from: TaskIx, values: &Val
 
 /// The task that a step is about. A timer of a whole executor counts for its first task.
 pub(super) fn task_of(plan: &Plan, step: &Step, events: &[Event]) -> Option<TaskIx> {
-    let named = events.iter().find_map(|event| match *event {
-        Event::Polled { task }
-        | Event::CallBegan { task, .. }
-        | Event::Executed { task, .. }
-        | Event::Ticked { task, .. }
-        | Event::TimerFired { task }
-        | Event::AckerUpdated { task, .. }
-        | Event::MessageEnded { task, .. }
-        | Event::SpoutNotified { task, .. }
-        | Event::Activation { task, .. }
-        | Event::Fault { task, .. }
-        | Event::Control(
-            Control::Wakeup { task }
-            | Control::Experiment(
-                Experiment::Inject { task, .. }
-                | Experiment::Fail { task, .. }
-                | Experiment::Drop { task, .. }
-                | Experiment::Hold { task, .. }
-                | Experiment::Crash { task, .. },
-            ),
-        ) => Some(task),
-        _ => None,
-    });
+    let named = events.iter().find_map(|event| prompted_task(event).or(target_of(event).0));
     named.or_else(|| Some(plan.executors[step.executor?].tasks.start))
-}
-
-/// The tuple that an event happens to, after it was sent.
-pub(super) fn tuple_of(event: &Event) -> Option<TupleId> {
-    match *event {
-        Event::Executed { ref tuple, .. } => Some(tuple.id),
-        Event::CallBegan { tuple, .. } | Event::Fault { tuple, .. } => tuple,
-        Event::Acked { tuple, .. }
-        | Event::Failed { tuple, .. }
-        | Event::TimeoutReset { tuple, .. }
-        | Event::Lost { tuple, .. } => Some(tuple),
-        _ => None,
-    }
 }
 
 /// The spout messages whose trees an event changes.

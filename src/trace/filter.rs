@@ -1,5 +1,6 @@
 //! Picks the events that concern an edge, a task or a message.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::error::Problem;
@@ -75,7 +76,7 @@ fn tasks_named(names: &Names, name: &str) -> Result<FxHashSet<TaskIx>, Problem> 
         return Ok(tasks);
     }
     let last = all.filter_map(|task| names.id_of(task)).max().unwrap_or_default();
-    let components = names.nodes.iter().map(|node| &*node.name).collect::<Vec<_>>().join(", ");
+    let components = names.nodes.iter().map(|node| &*node.name).join(", ");
     Err(Problem::Unfit(format!(
         "has no task `{name}`. Its task ids go up to {last}, and its components are: {components}"
     )))
@@ -89,8 +90,8 @@ impl<'a> EdgeFilter<'a> {
             matches!(between.map(str::trim), Some(":" | "->"))
         };
         let (from, to) = edges.clone().find(is_meant).ok_or_else(|| {
-            let edges: Vec<_> = edges.map(|(from, to)| format!("{from}:{to}")).collect();
-            Problem::Unfit(format!("has no edge `{text}`. Its edges are: {}", edges.join(", ")))
+            let edges = edges.map(|(from, to)| format!("{from}:{to}")).join(", ");
+            Problem::Unfit(format!("has no edge `{text}`. Its edges are: {edges}"))
         })?;
         Ok(Self { from, to, unacked: FxHashSet::default() })
     }
@@ -101,7 +102,7 @@ impl<'a> EdgeFilter<'a> {
         match event {
             Event::Sent { to, tuple, .. } => joins(*to) && self.unacked.insert(*tuple),
             Event::Acked { tuple, .. } | Event::Failed { tuple, .. } => self.unacked.remove(tuple),
-            _ => tuple_of(event).is_some_and(|tuple| self.unacked.contains(&tuple)),
+            _ => named_tuple(event).is_some_and(|tuple| self.unacked.contains(&tuple)),
         }
     }
 }
@@ -139,7 +140,7 @@ impl<'a> MessageFilter<'a> {
             | Event::Signalled { task, signal: Signal::GaveUp(id) } => {
                 self.is_meant(names, *task, id)
             }
-            _ => tuple_of(event).is_some_and(|tuple| self.tuples.contains(&tuple)),
+            _ => named_tuple(event).is_some_and(|tuple| self.tuples.contains(&tuple)),
         }
     }
 }
@@ -149,29 +150,36 @@ pub(super) fn task_of(event: &Event) -> Option<TaskIx> {
     match event {
         Event::Emitted(emission) => Some(emission.task),
         Event::Sent { from: task, .. }
-        | Event::Polled { task }
-        | Event::CallBegan { task, .. }
-        | Event::Executed { task, .. }
-        | Event::Ticked { task, .. }
-        | Event::TimerFired { task }
         | Event::Acked { task, .. }
         | Event::Failed { task, .. }
         | Event::TimeoutReset { task, .. }
-        | Event::AckerUpdated { task, .. }
-        | Event::MessageEnded { task, .. }
-        | Event::SpoutNotified { task, .. }
-        | Event::Activation { task, .. }
-        | Event::Fault { task, .. }
         | Event::Lost { task, .. }
         | Event::Signalled { task, .. }
         | Event::Error { task, .. }
         | Event::TaskDied { task, .. } => Some(*task),
+        _ => prompted_task(event),
+    }
+}
+
+/// The same, but only for an event that sets a task to work, and not for what comes of that.
+pub(crate) fn prompted_task(event: &Event) -> Option<TaskIx> {
+    match *event {
+        Event::Polled { task }
+        | Event::CallBegan { task, .. }
+        | Event::Executed { task, .. }
+        | Event::Ticked { task, .. }
+        | Event::TimerFired { task }
+        | Event::AckerUpdated { task, .. }
+        | Event::MessageEnded { task, .. }
+        | Event::SpoutNotified { task, .. }
+        | Event::Activation { task, .. }
+        | Event::Fault { task, .. } => Some(task),
         _ => None,
     }
 }
 
 /// The task or the node that a control is aimed at.
-pub(super) fn target_of(event: &Event) -> (Option<TaskIx>, Option<NodeIx>) {
+pub(crate) fn target_of(event: &Event) -> (Option<TaskIx>, Option<NodeIx>) {
     use Experiment::{Activate, Crash, Deactivate, Drop, Fail, Hold, Inject};
     let Event::Control(control) = event else { return (None, None) };
     match *control {
@@ -184,17 +192,25 @@ pub(super) fn target_of(event: &Event) -> (Option<TaskIx>, Option<NodeIx>) {
     }
 }
 
-/// The tuple to which something happened.
-pub(super) fn tuple_of(event: &Event) -> Option<TupleId> {
+/// The tuple that an event names, also if it is only being sent or held.
+pub(super) fn named_tuple(event: &Event) -> Option<TupleId> {
     match event {
-        Event::Executed { tuple, .. } => Some(tuple.id),
-        Event::CallBegan { tuple, .. } | Event::Fault { tuple, .. } => *tuple,
-        Event::Sent { tuple, .. }
-        | Event::Acked { tuple, .. }
+        Event::Sent { tuple, .. } => Some(*tuple),
+        Event::Signalled { signal: Signal::HeldInWindow(held), .. } => Some(held.id),
+        _ => tuple_of(event),
+    }
+}
+
+/// The tuple that an event happens to, after it was sent.
+#[inline]
+pub(crate) fn tuple_of(event: &Event) -> Option<TupleId> {
+    match *event {
+        Event::Executed { ref tuple, .. } => Some(tuple.id),
+        Event::CallBegan { tuple, .. } | Event::Fault { tuple, .. } => tuple,
+        Event::Acked { tuple, .. }
         | Event::Failed { tuple, .. }
         | Event::TimeoutReset { tuple, .. }
-        | Event::Lost { tuple, .. } => Some(*tuple),
-        Event::Signalled { signal: Signal::HeldInWindow(held), .. } => Some(held.id),
+        | Event::Lost { tuple, .. } => Some(tuple),
         _ => None,
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::convert::Stored;
 use super::error::TraceError;
-use super::filter::{Filter, Selection, target_of, task_of, tuple_of};
+use super::filter::{Filter, Selection, named_tuple, target_of, task_of};
 use super::manifest::Names;
 use super::reader::Trace;
 use super::stored;
@@ -70,7 +70,7 @@ fn line(names: &Names, step: &Step, event: &Event, payload: Payload) -> Map<Stri
     let common = json!({
         "step": step.number, "time_ms": milliseconds(step.time), "event": name,
         "component": node.map(|it| &it.name), "task": task.and_then(|it| names.id_of(it)),
-        "tuple": tuple_of(event).map(|tuple| hex(tuple.0)),
+        "tuple": named_tuple(event).map(|tuple| hex(tuple.0)),
     });
     if let Some((stream, values)) = payload
         && matches!(event, Event::Emitted(_) | Event::Sent { .. } | Event::Executed { .. })

@@ -27,7 +27,7 @@ mod writer;
 pub(crate) use codec::PackedEntries;
 pub(crate) use destination::Destination;
 pub(crate) use error::TraceError;
-pub(crate) use filter::Selection;
+pub(crate) use filter::{Selection, prompted_task, target_of, tuple_of};
 #[cfg(any(test, fuzzing))]
 pub(crate) use fuzz::{edit_block, exercise};
 pub(crate) use reader::{Trace, is_trace};

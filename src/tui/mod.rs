@@ -3,10 +3,8 @@
 mod app;
 mod canvas;
 mod graph;
-
 mod inspector;
 mod keys;
-
 mod overlay;
 mod pane;
 mod panel;

@@ -35,6 +35,10 @@ impl<'a> Arguments<'a> {
         std::mem::take(&mut self.text)
     }
 
+    pub fn required_rest(&mut self) -> Result<&'a str, Error> {
+        if self.is_empty() { Err(self.misuse()) } else { Ok(self.rest()) }
+    }
+
     /// Takes the next word if it is this one, in any case.
     pub fn accept(&mut self, word: &str) -> bool {
         let is_next = self.peek().eq_ignore_ascii_case(word);

@@ -22,10 +22,7 @@ pub(super) fn one(experiment: Experiment) -> Result<Line, Error> {
 pub(super) fn inject(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
     let (plan, place) = (arguments.debugger.plan(), arguments.place()?);
     let site = place.locate(plan)?;
-    if arguments.is_empty() {
-        return Err(arguments.misuse());
-    }
-    let values = read_values(arguments.rest())?;
+    let values = read_values(arguments.required_rest()?)?;
     let mut ways = routes_into(plan, &site);
     ways.sort_by_key(|&(_, stream, _)| plan.streams[stream].stream != DEFAULT_STREAM);
     let fields = |&(_, stream, _): &Route| &plan.streams[stream].fields;

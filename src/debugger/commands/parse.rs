@@ -40,20 +40,16 @@ impl Debugger {
             return fields.unique().map(|it| format!("input.{it}")).collect();
         }
         let ids = plan.topology.components.iter().map(|it| (it.id.clone(), it.is_spout()));
+        let edges = || {
+            // Edges would keep a component's name from being completed with a space.
+            let all = plan.topology.subscriptions().into_iter().filter(|_| line.contains("->"));
+            all.map(|it| Place::Edge { from: it.from, stream: it.stream, to: it.to }.to_string())
+        };
         let mut words = Vec::new();
         for word in arguments.split([' ', '|', '[', ']']) {
             match word {
                 "SPOUT" => words.extend(ids.clone().filter_map(|(id, spout)| spout.then_some(id))),
-                "PLACE" => {
-                    words.extend(ids.clone().map(|(id, _)| id));
-                    // Edges would keep a component's name from being completed with a space.
-                    for it in
-                        plan.topology.subscriptions().into_iter().filter(|_| line.contains("->"))
-                    {
-                        let edge = Place::Edge { from: it.from, stream: it.stream, to: it.to };
-                        words.push(edge.to_string());
-                    }
-                }
+                "PLACE" => words.extend(ids.clone().map(|(id, _)| id).chain(edges())),
                 _ if word.starts_with(char::is_lowercase) => words.push(word.to_owned()),
                 _ => {}
             }
@@ -121,8 +117,7 @@ pub(super) fn breakpoint(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
     }
     let place = arguments.place()?;
     let condition = match arguments.accept("if") {
-        true if arguments.is_empty() => return Err(arguments.misuse()),
-        true => Some(compile_condition(arguments.rest())?),
+        true => Some(compile_condition(arguments.required_rest()?)?),
         false => None,
     };
     run(Command::Break(Trigger::At { place, condition }))
@@ -149,10 +144,7 @@ pub(super) fn threads(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
 }
 
 pub(super) fn save(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
-    if arguments.is_empty() {
-        return Err(arguments.misuse());
-    }
-    let file = arguments.rest();
+    let file = arguments.required_rest()?;
     let at_home = file.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     run(Command::Save(at_home.unwrap_or_else(|| PathBuf::from(file))))
 }

@@ -1,7 +1,6 @@
 //! The step on view, as plain data to draw.
 
 mod describe;
-
 mod state;
 mod tuples;
 

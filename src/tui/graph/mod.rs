@@ -125,12 +125,8 @@ impl Bounds {
     /// May be empty, with its bounds the wrong way round.
     fn intersection(self, other: Self) -> Self {
         let (left, top) = (self.left.max(other.left), self.top.max(other.top));
-        Self {
-            left,
-            top,
-            right: self.right.min(other.right),
-            bottom: self.bottom.min(other.bottom),
-        }
+        let (right, bottom) = (self.right.min(other.right), self.bottom.min(other.bottom));
+        Self { left, top, right, bottom }
     }
 
     fn is_empty(self) -> bool {

@@ -40,12 +40,9 @@ impl Session {
             (None, KeyCode::Backspace) if prompt.input.value().is_empty() => None,
             (None, KeyCode::Enter) => Some(prompt.input.value().trim().to_owned()),
             (None, _) => {
+                let words = self.debugger.completions(prompt.input.value());
                 match purpose {
-                    Purpose::Command => prompt.press(
-                        key,
-                        &self.history,
-                        &self.debugger.completions(prompt.input.value()),
-                    ),
+                    Purpose::Command => prompt.press(key, &self.history, &words),
                     _ => prompt.press(key, &[], &[]),
                 }
                 return None;
