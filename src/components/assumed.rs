@@ -26,9 +26,8 @@ fn usual_stream(component: &Component) -> Option<&Stream> {
 /// A few rows on the spout's usual stream, or if nobody reads that, on each that is read.
 pub(super) fn sample_rows(spout: &Component, is_read: impl Fn(&str) -> bool) -> Data {
     let mut streams: Vec<_> = spout.streams.iter().filter(|stream| is_read(&stream.id)).collect();
-    match usual_stream(spout) {
-        Some(usual) if streams.is_empty() || is_read(&usual.id) => streams = vec![usual],
-        _ => {}
+    if let Some(usual) = usual_stream(spout).filter(|it| streams.is_empty() || is_read(&it.id)) {
+        streams = vec![usual];
     }
     let rows = (0..SAMPLE_ROWS).flat_map(|number| {
         streams.iter().map(move |stream| Row {

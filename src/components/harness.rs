@@ -87,10 +87,8 @@ pub fn stream(id: &str, fields: &[&str]) -> Stream {
 }
 
 pub fn reading(mut bolt: Component, senders: &[&str]) -> Component {
-    for &from in senders {
-        let (from, stream) = (from.into(), "default".into());
-        bolt.inputs.push(Input { from, stream, grouping: Grouping::Shuffle });
-    }
+    let input = |from| Input { from, stream: "default".into(), grouping: Grouping::Shuffle };
+    bolt.inputs.extend(senders.iter().map(|&from| input(from.into())));
     bolt
 }
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvError, RecvTimeoutError, Sender};
+use itertools::Itertools;
 use parking_lot::Mutex;
 
 use crate::topology::Config;
@@ -62,11 +63,9 @@ impl ChildProcess {
     /// `message`, followed by the program's last lines on stderr if there are any.
     pub fn with_stderr(&self, message: &str) -> String {
         let _ = self.stderr.closed.recv_timeout(GRACE);
-        match &Vec::from_iter(self.stderr.lines.lock().iter().filter(|it| !it.is_empty()).cloned())
-            [..]
-        {
-            [] => message.to_owned(),
-            lines => format!("{message}\nIts last lines on stderr:\n  {}", lines.join("\n  ")),
+        match &*self.stderr.lines.lock().iter().filter(|it| !it.is_empty()).join("\n  ") {
+            "" => message.to_owned(),
+            lines => format!("{message}\nIts last lines on stderr:\n  {lines}"),
         }
     }
 }

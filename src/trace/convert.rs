@@ -41,8 +41,9 @@ macro_rules! stored {
     (enum $name:ident for $live:ty { $(
         $variant:ident $({ $($field:ident: $type:ty),* $(,)? })? $(($($item:ident: $of:ty),*))?
     ),* $(,)? } $($rest:tt)*) => {
-        #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, strum::IntoStaticStr)]
         #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
         pub(super) enum $name { $($variant $({ $($field: $type),* })? $(($($of),*))?),* }
 
         impl Stored<$live> for $name {

@@ -10,7 +10,7 @@ use super::filter::{Filter, Selection, named_tuple, target_of, task_of};
 use super::manifest::Names;
 use super::reader::Trace;
 use super::stored;
-use crate::engine::{Control, Event, Experiment, Micros, Observer, Outcome, Step};
+use crate::engine::{Control, Event, Micros, Observer, Outcome, Step};
 use crate::plan::StreamIx;
 use crate::topology::{Anchors, RootId, Signal, Value};
 
@@ -159,15 +159,7 @@ fn describe_control(control: &Control) -> (&'static str, Json) {
         Control::Wakeup { .. } => ("program-spoke", Json::Null),
         Control::Finish(status) => ("finish", json!({"status": status})),
         Control::Experiment(ref experiment) => {
-            let action = match experiment {
-                Experiment::Inject { .. } => "inject",
-                Experiment::Fail { .. } => "fail",
-                Experiment::Drop { .. } => "drop",
-                Experiment::Hold { .. } => "hold",
-                Experiment::Crash { .. } => "crash",
-                Experiment::Deactivate { .. } => "deactivate",
-                Experiment::Activate { .. } => "activate",
-            };
+            let action: &str = stored::Experiment::store(experiment).into();
             ("experiment", json!({"do": action}))
         }
     }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::filter::task_of;
@@ -49,9 +50,7 @@ impl SpoutRows {
     /// millisecond in which it was emitted.
     pub fn of(&self, spout: &str) -> Vec<Row> {
         let tasks = self.tasks_of(spout).map(|task| task.rows.iter().enumerate());
-        let mut rows: Vec<_> = tasks.flatten().collect();
-        rows.sort_by_key(|(round, _)| *round);
-        rows.into_iter().map(|(_, row)| row.clone()).collect()
+        tasks.flatten().sorted_by_key(|(round, _)| *round).map(|(_, row)| row.clone()).collect()
     }
 
     pub(super) fn count(&self) -> u64 {

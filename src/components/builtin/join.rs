@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::arguments::Arguments;
@@ -52,8 +53,8 @@ pub(super) fn build(with: &Arguments<'_>, bolt: &mut Component) -> Result<Factor
         return Err(with.missing("on", "{on: [id]}"));
     }
     require_fields(with.inputs, &["with", "on"], &on)?;
-    let all: indexmap::IndexSet<_> = sides.iter().flat_map(|side| side.fields.clone()).collect();
-    declare_default(bolt, &Vec::from_iter(all.iter().cloned()));
+    let all: Vec<_> = sides.iter().flat_map(|side| &side.fields).unique().cloned().collect();
+    declare_default(bolt, &all);
     let stream = main_stream(bolt, &["use"])?;
     let locate = |field: &String| {
         let mut places = sides.iter().enumerate().filter_map(|(side, schema)| {

@@ -2,27 +2,23 @@
 
 use crate::topology::Value;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Named as the `types` key spells it.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter, strum::EnumString, strum::AsRefStr,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub(super) enum ColumnType {
     Text,
     Integer,
     Long,
     Double,
     /// A `Double` written as in `1,5`.
+    #[strum(disabled)]
     DecimalComma,
     Boolean,
 }
 
 impl ColumnType {
-    /// As the `types` key spells them.
-    pub const NAMES: [(&str, Self); 5] = [
-        ("text", Self::Text),
-        ("integer", Self::Integer),
-        ("long", Self::Long),
-        ("double", Self::Double),
-        ("boolean", Self::Boolean),
-    ];
-
     /// `None` if the cell is not of this type. An empty cell is null, except as text.
     pub fn read(self, cell: &str) -> Option<Value> {
         let plain = cell.trim();

@@ -18,6 +18,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
+use strum::IntoEnumIterator;
 
 pub(crate) use bytes::{DataFile, FileError};
 use column::ColumnType;
@@ -118,9 +119,8 @@ fn open(
     files: &dyn DataFiles,
 ) -> Result<(RowFile, Vec<String>), BehaviourError> {
     let parse_type = |(field, name): &(String, String)| {
-        let known = ColumnType::NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        let refusal = || unknown(&["types", field], "type", name, ColumnType::NAMES.map(|n| n.0));
-        known.map(|&(_, holds)| (field.clone(), holds)).ok_or_else(refusal)
+        let holds = name.parse().map(|holds| (field.clone(), holds));
+        holds.map_err(|_| unknown(&["types", field], "type", name, ColumnType::iter()))
     };
     let types: Vec<_> = types.iter().map(parse_type).collect::<Result<_, _>>()?;
     let encoding = encoding.as_deref().map_or(Ok(UTF_8), named_encoding)?;

@@ -149,10 +149,13 @@ fn a_column_has_one_type() {
     let text = "zip,word,n,ok,ip\n01234,a,5000000000,TRUE,10.100.200.1\n98765,7,,false,1.2.3.4\n";
     let rows = r#"["01234", "a", 5000000000, true, "10.100.200.1"] ["98765", "7", null, false, "1.2.3.4"]"#;
     assert_eq!(read("a.csv", &[], text).as_deref(), Ok(rows));
-    let types = [("a", "text"), ("b", "double"), ("c", "integer")];
+    let types = [("a", "text"), ("b", "Double"), ("c", "integer")];
     let types = types.map(|(field, holds)| (field.into(), holds.into())).to_vec();
     let stated = read_as(Data { types, ..file("a.csv") }, &[], b"a;b;c\n1;1,250;3.0\n");
     assert_eq!(stated.as_deref(), Ok(r#"["1", 1.25, 3]"#));
+    let data = Data { types: vec![("a".into(), "decimalcomma".into())], ..file("a.csv") };
+    let help = spout(data, &[], 1, b"a\n1\n").unwrap_err().remove(0).help;
+    assert_eq!(help.unwrap(), "choose from: text, integer, long, double, boolean");
 }
 
 #[test]
@@ -247,12 +250,8 @@ fn a_title_or_a_list_of_rows_does_not_pass_for_data() {
     assert_refused("a.json", &["a", "b"], r#"[{"a": 1, "b": 2}, {"a": 3, "b": 4}]"#, list);
     assert_refused("a.json", &[], r#"[{"a": 1}]"#, list);
     assert_refused("a.json", &[], "[\n  {\"a\": 1}\n]", list);
-    assert_refused(
-        "a.csv",
-        &[],
-        "\u{feff}a,b\nx,y\n\u{feff}a,b\nz,y\n",
-        "line 3: the header is repeated",
-    );
+    let joined = "\u{feff}a,b\nx,y\n\u{feff}a,b\nz,y\n";
+    assert_refused("a.csv", &[], joined, "line 3: the header is repeated");
     let maps = read("a.json", &["a", "b"], r#"[{"x": 1}, {"x": 2}]"#);
     assert_eq!(maps.unwrap(), "[{x: 1}, {x: 2}]");
 }

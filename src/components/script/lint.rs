@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Position, Stmt};
 
 use super::engine::ENGINE;
@@ -186,7 +187,7 @@ impl Lint<'_> {
             let unknown = mistake(at, format!("unknown function `{name}`"), help);
             return unknown.filter(|_| !self.setting.lacks_functions);
         }
-        let counts = counts.iter().map(usize::to_string).collect::<Vec<_>>().join(" or ");
+        let counts = counts.iter().join(" or ");
         let help = name.starts_with("emit").then(|| "the values go last, in one list".to_owned());
         mistake(at, format!("`{name}` has {given} arguments here, but takes {counts}"), help)
     }

@@ -24,6 +24,10 @@ fn run(text: &str) -> Result<String, String> {
     Ok(notes.join("; "))
 }
 
+fn with_mebibyte(text: &str) -> String {
+    format!("let s = `x`; for i in 0..20 {{ s += s; }} {text}")
+}
+
 #[track_caller]
 fn assert_stopped(text: &str, cause: &str) {
     let error = run(text).unwrap_err();
@@ -157,18 +161,10 @@ fn runaway_scripts_end_with_the_limit_that_they_passed() {
     assert_stopped("let s = `x`; s.pad(100000, 'x'); s.replace(`x`, s + ``)", "4 MiB of text");
     assert_stopped("let a = [1]; loop { a += a; }", "100000 items");
     assert_stopped("let a = []; loop { a = [a]; }", "nested more than 64 deep");
-    assert_stopped(
-        "fn f(n) { if n > 0 { for i in 0..1 { emit([f(n + 1)]) } } } f(1)",
-        "over 32 deep",
-    );
-    assert_stopped(
-        "let s = `x`; for i in 0..20 { s += s; } loop { emit([s]); }",
-        "more than 64 MiB",
-    );
-    assert_stopped(
-        "let s = `x`; for i in 0..20 { s += s; } let m = #{}; for i in 0..9999 { m[`${i}`] = s; }",
-        "MiB",
-    );
+    let recursion = "fn f(n) { if n > 0 { for i in 0..1 { emit([f(n + 1)]) } } } f(1)";
+    assert_stopped(recursion, "over 32 deep");
+    assert_stopped(&with_mebibyte("loop { emit([s]); }"), "more than 64 MiB");
+    assert_stopped(&with_mebibyte("let m = #{}; for i in 0..9999 { m[`${i}`] = s; }"), "MiB");
     for text in ["let f = Fn(`abs`); f.curry(1)", "curry(Fn(`abs`), 1)"] {
         assert!(mistakes(script(text))[0].contains("cannot use `curry`"));
     }
@@ -190,11 +186,8 @@ fn what_is_built_in_this_is_limited_like_any_variable() {
     assert_stopped("fn f() { for i in 0..99999 { this = [this]; } } [].f()", nested);
     assert_stopped("[1].for_each(|| { loop { this = [this]; } })", nested);
     assert_stopped(&format!("{doubling} fn f16() {{ this = [this]; }} [].f0()"), nested);
-    assert_stopped(
-        "fn f() { loop { this[1][`${this[0]}`] = this[2]; this[0] += 1; } } \
-             let s = `x`; for i in 0..20 { s += s; } [0, #{}, s].f()",
-        "more than 64 MiB",
-    );
+    let growing = "fn f() { loop { this[1][`${this[0]}`] = this[2]; this[0] += 1; } }";
+    assert_stopped(&with_mebibyte(&format!("{growing} [0, #{{}}, s].f()")), "more than 64 MiB");
 }
 
 #[test]

@@ -23,8 +23,7 @@ fn topology(window: Window, script: &str) -> Topology {
 }
 
 fn lister(window: Window) -> BoltHarness {
-    let script = "emit_unanchored(window.tuples.map(|t| t.v))";
-    BoltHarness::of(topology(window, script), "it").unwrap()
+    BoltHarness::of(topology(window, "emit_unanchored(window.tuples.map(|t| t.v))"), "it").unwrap()
 }
 
 fn send(bolt: &mut BoltHarness, values: impl IntoIterator<Item = i64>) -> String {

@@ -7,6 +7,7 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
 
+use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use smallvec::smallvec;
@@ -42,8 +43,7 @@ fn pin<S: Stored<T>, T: PartialEq + Debug>(samples: &[T], expected: &str) {
         assert_eq!(Unpacker::default().take::<S>(&bytes).map(S::restore).as_ref(), Some(sample));
         hex(&bytes)
     };
-    let found: Vec<_> = samples.iter().map(encode).collect();
-    assert_eq!(found.join(" "), expected.split_whitespace().collect::<Vec<_>>().join(" "));
+    assert_eq!(samples.iter().map(encode).join(" "), expected.split_whitespace().join(" "));
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn answers() {
 #[test]
 fn events() {
     let (task, tuple, root, input) = (TaskIx::new(1), TUPLE, ROOT, AckerInput::Fail);
-    let values = || vec![Value::Null].into();
+    let (to, values) = (TaskIx::new(2), || vec![Value::Null].into());
     let (edge, stream, outcome) = (EdgeIx::new(2), StreamIx::new(3), Outcome::TimedOut);
     let delivery =
         Delivery { id: tuple, edge, stream, source_task: 5, values: values(), anchors: ANCHORS };
@@ -192,13 +192,7 @@ fn events() {
         Event::Ticked { task, due: 2 },
         Event::TimerFired { task },
         Event::Emitted(emission),
-        Event::Sent {
-            from: task,
-            to: TaskIx::new(2),
-            edge: EdgeIx::new(3),
-            tuple,
-            anchors: ANCHORS,
-        },
+        Event::Sent { from: task, to, edge: EdgeIx::new(3), tuple, anchors: ANCHORS },
         Event::Acked { task, tuple, anchors: ANCHORS },
         Event::Failed { task, tuple, anchors: ANCHORS },
         Event::TimeoutReset { task, tuple, anchors: ANCHORS },

@@ -25,17 +25,18 @@ fn trace_of(blocks: &Blocks) -> Vec<u8> {
     wrap(FORMAT_VERSION, blocks).unwrap()
 }
 
-fn edit_json(blocks: &mut Blocks, kind: u8, edit: impl FnOnce(&mut Json)) {
+/// Replaces one field of the header or of the ending.
+fn set(blocks: &mut Blocks, kind: u8, key: &str, value: impl Into<Json>) {
     let (_, plain) = blocks.iter_mut().find(|block| block.0 == kind).unwrap();
-    let mut json = serde_json::from_slice(plain).unwrap();
-    edit(&mut json);
+    let mut json: Json = serde_json::from_slice(plain).unwrap();
+    json[key] = value.into();
     *plain = serde_json::to_vec(&json).unwrap();
 }
 
 /// Makes a trace claim that an engine of another behaviour version recorded it.
 pub(crate) fn forge_behaviour(path: &Path) {
     let mut blocks = blocks_of(std::fs::read(path).unwrap());
-    edit_json(&mut blocks, kind::HEADER, |header| header["behaviour"] = u32::MAX.into());
+    set(&mut blocks, kind::HEADER, "behaviour", u32::MAX);
     std::fs::write(path, trace_of(&blocks)).unwrap();
 }
 
@@ -74,9 +75,8 @@ fn lines(blocks: &Blocks) -> String {
 }
 
 fn edit_scenario(blocks: &mut Blocks, old: &str, new: &str) {
-    edit_json(blocks, kind::HEADER, |header| {
-        header["scenario"] = header["scenario"].as_str().unwrap().replace(old, new).into();
-    });
+    let text = open(trace_of(blocks)).unwrap().scenario_text().replace(old, new);
+    set(blocks, kind::HEADER, "scenario", text);
 }
 
 #[test]
@@ -132,8 +132,8 @@ fn converted_line_ends_are_named() {
 fn a_later_release_may_add_fields_and_optional_blocks() {
     let mut blocks = blocks_of(recorded());
     blocks.insert(1, (b'x', b"anything".to_vec()));
-    edit_json(&mut blocks, kind::HEADER, |header| header["new"] = true.into());
-    edit_json(&mut blocks, kind::ENDING, |ending| ending["new"] = true.into());
+    set(&mut blocks, kind::HEADER, "new", true);
+    set(&mut blocks, kind::ENDING, "new", true);
     assert_eq!(replay(&blocks).unwrap().agreement, Agreement::Verified);
 }
 
@@ -142,7 +142,7 @@ fn what_a_later_release_needs_is_refused_as_newer() {
     let mut blocks = blocks_of(recorded());
     assert!(matches!(open(wrap(FORMAT_VERSION + 1, &blocks).unwrap()), Err(Problem::Newer(_))));
     let mut other_runtime = blocks.clone();
-    edit_json(&mut other_runtime, kind::HEADER, |header| header["runtime"] = "heron".into());
+    set(&mut other_runtime, kind::HEADER, "runtime", "heron");
     assert!(matches!(replay(&other_runtime), Err(Problem::Newer(_))));
     blocks.insert(1, (b'X', b"anything".to_vec()));
     assert!(matches!(replay(&blocks), Err(Problem::Newer(_))));
@@ -153,15 +153,15 @@ fn stored_events_are_those_of_a_replay_and_all_that_opens_under_a_later_behaviou
     let mut blocks = blocks_of(recorded());
     let (replayed, printed) = (replay(&blocks).unwrap(), lines(&blocks));
     let mut log_only = blocks.clone();
-    edit_json(&mut log_only, kind::ENDING, |ending| ending["has_events"] = false.into());
+    set(&mut log_only, kind::ENDING, "has_events", false);
     assert_eq!(lines(&log_only), printed);
-    edit_json(&mut blocks, kind::HEADER, |header| header["behaviour"] = u32::MAX.into());
+    set(&mut blocks, kind::HEADER, "behaviour", u32::MAX);
     // Nothing can come of running this log.
     blocks.iter_mut().filter(|block| block.0 == kind::LOG).for_each(|block| block.1 = vec![255]);
     let stored = replay(&blocks).unwrap();
     assert_eq!((stored.agreement, stored.report), (Agreement::Stored, replayed.report));
     assert_eq!(lines(&blocks), printed);
-    edit_json(&mut blocks, kind::ENDING, |ending| ending["has_events"] = false.into());
+    set(&mut blocks, kind::ENDING, "has_events", false);
     assert!(matches!(replay(&blocks), Err(Problem::Newer(_))));
 }
 
@@ -172,13 +172,13 @@ const BEHAVIOUR_0: &[u8] = include_bytes!("../../../tests/fixtures/traces/v1-sho
 fn a_trace_verifies_under_its_own_behaviour_and_diverges_under_a_later_one() {
     for is_short in [true, false] {
         let mut blocks = blocks_of(BEHAVIOUR_0.to_vec());
-        edit_json(&mut blocks, kind::ENDING, |ending| ending["has_events"] = is_short.into());
+        set(&mut blocks, kind::ENDING, "has_events", is_short);
         // The later behaviour would refuse the other two files before any step.
         edit_scenario(&mut blocks, "file: list.json", "values: [[{row: 1}]]");
         let orders = "fields: [Orders]\n    values: [[item;price], [tea;3], [rice;2]]";
         edit_scenario(&mut blocks, "file: titled.csv", orders);
         assert_eq!(replay(&blocks).unwrap().agreement, Agreement::Verified);
-        edit_json(&mut blocks, kind::HEADER, |header| header["wary_reading"] = true.into());
+        set(&mut blocks, kind::HEADER, "wary_reading", true);
         assert!(matches!(replay(&blocks).unwrap().agreement, Agreement::Diverged { .. }));
     }
 }
