@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressFinish};
+use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use crate::analysis::show;
@@ -126,8 +127,7 @@ pub(crate) fn printable(text: &str) -> String {
 
 /// The same for text that is laid out with line ends and tabs.
 pub(crate) fn printable_lines(text: &str) -> String {
-    let line = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
-    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
+    text.split('\n').map(|line| line.split('\t').map(printable).join("\t")).join("\n")
 }
 
 /// Each line printable, after `indent`, and with its line end.
@@ -141,24 +141,24 @@ pub(crate) fn table<const N: usize>(
     rows: impl IntoIterator<Item = [String; N]>,
     numeric: Range<usize>,
 ) -> String {
-    let rows: Vec<_> = rows.into_iter().map(|row| row.map(|cell| printable(&cell))).collect();
+    let rows = rows.into_iter().map(|row| row.map(|cell| printable(&cell))).collect_vec();
     let widths: [usize; N] = std::array::from_fn(|column| {
         let widths = rows.iter().map(|row| row[column].width());
         widths.filter(|&width| width <= WIDEST_ALIGNED).max().unwrap_or(0)
     });
     let line = |row: &[String; N]| {
-        let cells = row.iter().enumerate().map(|(column, cell)| {
+        let mut cells = row.iter().enumerate().map(|(column, cell)| {
             let gap = " ".repeat(widths[column].saturating_sub(cell.width()));
             if numeric.contains(&column) { gap + cell.as_str() } else { format!("{cell}{gap}") }
         });
-        format!("{indent}{}\n", cells.collect::<Vec<_>>().join("  ").trim_end())
+        format!("{indent}{}\n", cells.join("  ").trim_end())
     };
     rows.iter().map(line).collect()
 }
 
 /// Joins the parts that are not empty.
 pub(crate) fn joined(parts: impl IntoIterator<Item = String>, separator: &str) -> String {
-    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(separator)
+    parts.into_iter().filter(|part| !part.is_empty()).join(separator)
 }
 
 /// Consecutive task ids, as one id or as the first and the last.

@@ -1,7 +1,6 @@
 //! A run's report and its findings, as text.
 
-use std::io;
-use std::io::Write;
+use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::HumanCount;

@@ -10,7 +10,7 @@ use zip::ZipArchive;
 use super::error::Result;
 use super::resources::{self, BINARY_NAME, Content, Files};
 use super::rest::require_flink_2;
-use super::{Binary, ClusterError, jar, job_json};
+use super::{Binary, ClusterError, job_json};
 use crate::components::jvm::toolchain::{self, JavaSource, Jdk};
 use crate::plan::{NodeIx, Plan};
 use crate::scenario::Scenario;
@@ -137,7 +137,7 @@ impl<'s> FlinkJob<'s> {
                 files.insert(format!("lib/{nth:04}.jar"), Content::File(jar.clone()));
             }
         }
-        jar::write(&files, Some(MAIN_CLASS), path)
+        resources::write_jar(&files, Some(MAIN_CLASS), path)
     }
 
     /// Our classes, the user's that are in no jar, and the objects of the Java components.
@@ -153,8 +153,8 @@ impl<'s> FlinkJob<'s> {
         for node in &self.plan.nodes {
             let object = self.scenario.java.as_ref().and_then(|java| java.serialized(&node.name));
             if let Some((object, task)) = object.zip(self.plan.tasks[node.tasks.start].id) {
-                files
-                    .insert(format!("stormglass/components/{task}"), Content::Bytes(object.into()));
+                let name = format!("stormglass/components/{task}");
+                files.insert(name, Content::Bytes(object.into()));
             }
         }
         Ok(())

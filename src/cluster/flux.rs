@@ -3,9 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use itertools::Itertools;
+
+use super::Binary;
 use super::error::{ClusterError, Result, at};
 use super::resources::{self, Content};
-use super::{Binary, jar};
 use crate::scenario::Scenario;
 use crate::topology::{Component, Grouping, Input, Subscription, Topology, Value};
 
@@ -31,7 +33,7 @@ pub(crate) fn export_flux(
     files.insert("component.sh".to_owned(), Content::Bytes(LAUNCHER.into()));
     let (files, [definition, jar, _]) = (resources::under("resources", files), outputs);
     resources::write_folder(&files, folder)?;
-    jar::write(&files, None, &jar)?;
+    resources::write_jar(&files, None, &jar)?;
     fs::write(&definition, flux(&scenario.topology)).map_err(at(&definition))
 }
 
@@ -113,7 +115,7 @@ fn stream((nth, subscription): (usize, &Subscription)) -> String {
 }
 
 fn names(names: &[String]) -> String {
-    format!("[{}]", names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", "))
+    format!("[{}]", names.iter().map(|name| quoted(name)).join(", "))
 }
 
 fn yaml(value: &Value) -> String {
@@ -121,12 +123,10 @@ fn yaml(value: &Value) -> String {
         Value::Str(text) => quoted(text),
         Value::Double(number) if number.is_nan() => ".nan".to_owned(),
         Value::Double(number) if number.is_infinite() => number.to_string().replace("inf", ".inf"),
-        Value::List(items) => {
-            format!("[{}]", items.iter().map(yaml).collect::<Vec<_>>().join(", "))
-        }
+        Value::List(items) => format!("[{}]", items.iter().map(yaml).join(", ")),
         Value::Map(entries) => {
-            let entries = entries.iter().map(|(key, it)| format!("{}: {}", quoted(key), yaml(it)));
-            format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
+            let entry = |(key, it): (&String, _)| format!("{}: {}", quoted(key), yaml(it));
+            format!("{{{}}}", entries.iter().map(entry).join(", "))
         }
         _ => value.to_string(),
     }

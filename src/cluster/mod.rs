@@ -6,7 +6,6 @@
 mod error;
 mod flink_job;
 mod flux;
-mod jar;
 mod job_json;
 mod platform;
 mod resources;

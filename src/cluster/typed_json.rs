@@ -23,7 +23,7 @@ pub(super) fn encode(value: &Value) -> Json {
 }
 
 pub(super) fn encode_entries<'v>(entries: impl Iterator<Item = (&'v str, &'v Value)>) -> Json {
-    entries.map(|(key, value)| (key.to_owned(), encode(value))).collect::<Map<_, _>>().into()
+    entries.map(|(key, value)| (key.to_owned(), encode(value))).collect()
 }
 
 /// An object that is none of the wrappers is read as a plain map.

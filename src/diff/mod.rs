@@ -139,7 +139,7 @@ struct Side {
 }
 
 /// How one side fared.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Summary {
     pub runtime: Runtime,
     /// `None` if it refuses the topology.
@@ -153,7 +153,7 @@ pub(crate) struct Summary {
 
 impl Side {
     fn run(migration: &Migration<'_>, runtime: Runtime, histories: &mut SinkHistories) -> Self {
-        let summary = Summary { runtime, status: None, cause: None, seeds: 0, refused: Vec::new() };
+        let summary = Summary { runtime, ..Summary::default() };
         let mut side = Self { summary, runs: Vec::new(), first: None };
         let runner = match migration.scenario.plan(runtime) {
             Ok(plan) => Runner::new(plan, migration.setup.clone(), Vec::new()),

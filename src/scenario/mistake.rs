@@ -1,6 +1,7 @@
 //! Mistakes in a file, and how they are shown.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use itertools::Itertools;
 
 use super::source::{Sources, Span};
 
@@ -100,7 +101,7 @@ pub(super) fn normalize(name: &str) -> String {
 }
 
 pub(super) fn quoted(names: &[impl AsRef<str>]) -> String {
-    names.iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>().join(", ")
+    names.iter().map(|name| format!("`{}`", name.as_ref())).join(", ")
 }
 
 /// The start of a source line that cannot steer a terminal, with its columns unchanged.

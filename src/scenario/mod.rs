@@ -4,7 +4,6 @@
 //! format, whose every value remembers where it was written. *Building* turns that document into
 //! a [`Scenario`]. A trace stores the document, and so needs only the second half.
 
-mod assumptions;
 mod build;
 mod bundled;
 mod describe;

@@ -10,9 +10,9 @@ use super::{
     LoadOptions, Mistake, Node, Pair, Program, Reader, Scenario, ScenarioError, Span, flux, keys,
     printable, settings,
 };
-use crate::components::Folder;
+use crate::components::{self, Assumed, Behaviour, Folder};
 use crate::topology::keys::TICK_TUPLE_FREQ_SECS;
-use crate::topology::{Finding, FindingCode};
+use crate::topology::{Config, Finding, FindingCode, Topology};
 
 /// Further ones are counted.
 const MOST_WARNINGS_OF_A_KIND: usize = 20;
@@ -116,6 +116,38 @@ impl Resolver {
         Some(root)
     }
 
+    /// Warns of what is assumed in place of Java classes whose jars were not given.
+    fn check_assumptions(&mut self, document: &mut Node) {
+        if self.java.is_some() {
+            return;
+        }
+        let config = document.entry("config");
+        let config = config.and_then(|it| Reader::default().settings(it)).unwrap_or_default();
+        for (id, bolt) in document.entries_of_mut("bolts") {
+            for class in bolt.items_of("inputs").into_iter().filter_map(|it| it.get("class")) {
+                let name = class.node.as_str().unwrap_or_default();
+                let message = format!("the grouping `{name}` is assumed to pick each task in turn");
+                let help =
+                    "give the input a `script` in a scenario, or give the topology its `jars`";
+                self.warn(FindingCode::AssumedBehaviour, id, class.mistake(message).help(help));
+            }
+            self.drop_refused_window(id, bolt, &config);
+        }
+    }
+
+    /// An imported window is a guess from the names of an unknown class's methods, and a guess
+    /// must not crash the run.
+    fn drop_refused_window(&mut self, id: &str, bolt: &mut Node, config: &Config) {
+        let is_imported = |window: &Pair<'_>| window.key.file != 0 && bolt.get("class").is_some();
+        let Some(window) = bolt.entry("window").filter(is_imported) else { return };
+        let Some(reason) = rejection(window, config) else { return };
+        let message =
+            format!("Storm would not prepare `{id}`: {reason}. It is assumed to have no window");
+        let help = "raise that setting, for instance with --set";
+        self.warn(FindingCode::AssumedBehaviour, id, window.mistake(message).help(help));
+        bolt.remove("window");
+    }
+
     fn warn_of_missing_ticks(&mut self, document: &Node) {
         let periods = [TICK_TUPLE_FREQ_SECS, "topology.tick.tuple.freq.ms"];
         let has_period = |owner: &Node| {
@@ -177,6 +209,15 @@ pub(super) fn check_version(root: &Node, reader: &mut Reader) -> Option<()> {
         reader.report(pair.wants("the number of the scenario format, 1"));
     }
     Some(())
+}
+
+fn rejection(window: Pair<'_>, config: &Config) -> Option<String> {
+    let window = Some(Reader::default().window(window)?);
+    let behaviour = Behaviour::Assumed(Assumed { window, ..Assumed::default() });
+    let components = vec![components::blank_bolt("bolt")];
+    let mut alone = Topology { name: String::new(), config: config.clone(), components };
+    components::install(&mut alone, [("bolt", &behaviour)], &Folder("".into()));
+    components::window_rejection(&config.merged(&alone.components.first()?.config))
 }
 
 /// Findings are written in whole sentences.

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use itertools::Itertools;
+
 use super::discover::{Found, passes_for_trace};
 use super::shrink::{self, Shrunk};
 use super::test_run::{Test, TestRun};
@@ -46,12 +48,9 @@ pub(super) fn load(found: &mut Found, options: &Options) {
     } else if passes_for_trace(path) {
         Ok(vec![Case::Trace])
     } else {
-        Scenario::load_named(path, &options.load).map_err(|it| it.to_string()).and_then(
-            |scenario| {
-                found.imports = scenario.files.iter().skip(1).cloned().collect();
-                cases_of(path, scenario, options)
-            },
-        )
+        let loaded = Scenario::load_named(path, &options.load).map_err(|it| it.to_string());
+        found.imports = loaded.iter().flat_map(|it| it.files.iter().skip(1).cloned()).collect();
+        loaded.and_then(|scenario| cases_of(path, scenario, options))
     };
     let error = |text| Case::Decided(Outcome::new(path, None, Grade::Error).because(text).into());
     found.cases = cases.unwrap_or_else(|text| vec![error(text)]);
@@ -226,7 +225,7 @@ impl ScenarioCase {
                 (self.test.subject.clone(), run, None)
             }
         };
-        let whole = || run.failures.iter().map(Failure::to_string).collect::<Vec<_>>().join("\n");
+        let whole = || run.failures.iter().join("\n");
         let failure = reduction.as_ref().map_or_else(whole, |it| it.failure.to_string());
         let trace = folder.join(format!("{}.seed-{seed}.trace", self.trace_name));
         (subject.setup.seed, subject.scheduler) = (run.schedule.seed, run.schedule.scheduler);

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::analysis::{Checker, Collected, ReceivedTuple, TaskReport, UnknownBolt};
@@ -138,12 +139,8 @@ impl Outcome {
         let all = &self.counters;
         let task = |id| TaskReport { id, emitted: all.emitted(id), executed: all.executed(id) };
         let tasks: Vec<TaskReport> = self.task_ids(node).map(task).collect();
-        let total = |count: fn(&TaskReport) -> u64| tasks.iter().map(count).sum();
-        ComponentCounts {
-            emitted: total(|it| it.emitted),
-            executed: total(|it| it.executed),
-            tasks,
-        }
+        let emitted = tasks.iter().map(|task| task.emitted).sum();
+        ComponentCounts { emitted, executed: tasks.iter().map(|task| task.executed).sum(), tasks }
     }
 
     fn check(&self) -> ExpectationCounts {
@@ -168,7 +165,7 @@ impl Outcome {
 
 impl fmt::Display for JobReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines = |text: &str| text.lines().map(printable).collect::<Vec<_>>().join("\n  ");
+        let lines = |text: &str| text.lines().map(printable).join("\n  ");
         match (&self.job_id, &self.error) {
             (Some(id), None) if self.status == "detached" => return writeln!(out, "{id}"),
             (None, None) => writeln!(out, "cancelled before it was submitted")?,
@@ -180,13 +177,9 @@ impl fmt::Display for JobReport {
             return Ok(());
         }
         let header = ["component", "tasks", "executed", "emitted"].map(str::to_owned);
-        let rows = self.components.iter().map(|(id, it)| {
-            [
-                id.clone(),
-                it.tasks.len().to_string(),
-                it.executed.to_string(),
-                it.emitted.to_string(),
-            ]
+        let rows = self.components.iter().map(|(id, counts)| {
+            let ComponentCounts { emitted, executed, tasks } = counts;
+            [id.clone(), tasks.len().to_string(), executed.to_string(), emitted.to_string()]
         });
         write!(out, "\n{}", table("  ", [header].into_iter().chain(rows), 1..4))?;
         for (bolt, tuples) in &self.received {

@@ -16,8 +16,7 @@ pub(super) fn tell(diagram: &Diagram) -> String {
     }
     let (into, out_of) = (diagram.edges_into(), edges_out_of(diagram));
     let explainer = Explainer { diagram, sweeps, into, out_of, merges };
-    let told: Vec<String> = (0..=sweeps.last()).map(|sweep| explainer.sweep(sweep)).collect();
-    told.join("\n")
+    joined((0..=sweeps.last()).map(|sweep| explainer.sweep(sweep)), "\n")
 }
 
 struct Explainer<'d> {
@@ -98,7 +97,7 @@ impl Explainer<'_> {
             }
             format!("{source} by {}{}", printable(&edge.routing), aside(&edge.note))
         };
-        self.into[node].iter().map(input).collect::<Vec<_>>().join(" and ")
+        joined(self.into[node].iter().map(input), " and ")
     }
 }
 

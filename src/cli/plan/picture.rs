@@ -3,6 +3,8 @@
 
 use std::slice;
 
+use itertools::Itertools;
+
 use super::{Sides, title};
 use crate::cli::output::printable;
 use crate::plan::{Diagram, DrawnEdge, DrawnNode, Mark, Shape};
@@ -108,7 +110,7 @@ fn dot_string(lines: &[String]) -> String {
     let escape = |line: &String| {
         printable(line).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
     };
-    format!("\"{}\"", lines.iter().map(escape).collect::<Vec<_>>().join("\\n"))
+    format!("\"{}\"", lines.iter().map(escape).join("\\n"))
 }
 
 /// Mermaid reads HTML, Markdown, icons and its own directives in a label, but not in entities.
@@ -123,5 +125,5 @@ fn mermaid_string(lines: &[String]) -> String {
         let padded: Vec<char> = format!(" {} ", printable(line)).chars().collect();
         padded.array_windows().copied().map(escape).collect()
     };
-    format!("\"{}\"", lines.iter().map(line).collect::<Vec<_>>().join("<br>"))
+    format!("\"{}\"", lines.iter().map(line).join("<br>"))
 }

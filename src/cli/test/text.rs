@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{HumanCount, ProgressBar};
+use itertools::{Itertools, chain};
 
 use super::{Args, export};
 use crate::analysis::show;
@@ -134,8 +135,7 @@ pub(super) fn explanation(args: &Args, outcome: &Outcome) -> String {
     }
     for failure in &outcome.failures {
         // A loader's message is laid out already.
-        let as_written =
-            || [std::slice::from_ref(&failure.summary), &failure.details].concat().join("\n");
+        let as_written = || chain([&failure.summary], &failure.details).join("\n");
         text += &indented("", &outcome.runtime.map_or_else(as_written, |_| failure.to_string()));
     }
     text.extend(outcome.notes.iter().map(|note| indented("", &format!("note: {note}"))));
@@ -162,7 +162,6 @@ fn shrunk(reduction: &Reduction, steps: u64) -> String {
     let unlisted = rows.len() - lines.len();
     lines.extend((unlisted > 0).then(|| format!("and {unlisted} more")));
     lines.extend(faults.iter().map(|(number, fault)| format!("fault {number}: {fault}")));
-    let (input, failure) =
-        (indented("  ", &lines.join("\n")), indented("  ", &failure.to_string()));
+    let [input, failure] = [lines.join("\n"), failure.to_string()].map(|it| indented("  ", &it));
     format!("shrunk to {shares}, in {}:\n{input}where:\n{failure}", show::counted(steps, "step"))
 }

@@ -73,10 +73,7 @@ impl Resolver {
         let mut entry = self.class(id, object);
         if let Some(window) = object.window() {
             entry.set("window", window);
-        } else if object
-            .methods()
-            .any(|(name, _)| matches!(name, "withWindow" | "withTumblingWindow"))
-        {
+        } else if object.methods().any(|it| matches!(it.0, "withWindow" | "withTumblingWindow")) {
             let message = format!(
                 "the size of the window of `{id}` is not clear, so it is assumed to have none"
             );

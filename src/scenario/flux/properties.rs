@@ -88,8 +88,7 @@ mod tests {
     fn separators_continuations_and_escapes_are_javas() {
         let text = "# a=comment \\\n! too\n\n a = 1 \nb:2\nc 3\nd\ne==x\nf\\ g\\:=\\u00e9\\ud83d\\ude00\\t\\\\\n\
                     list=[a, \\\n   #b]\nb=last\nend=x\\";
-        let mut pairs = Vec::from_iter(parse(text, 0).expect("it is sound"));
-        pairs.sort();
+        let pairs = parse(text, 0).expect("it is sound");
         let expected = [
             ("a", "1 "),
             ("b", "last"),
@@ -100,7 +99,7 @@ mod tests {
             ("f g:", "é😀\t\\"),
             ("list", "[a, #b]"),
         ];
-        assert_eq!(pairs, expected.map(|(key, value)| (key.to_owned(), value.to_owned())));
+        assert_eq!(pairs, expected.map(|(key, value)| (key.to_owned(), value.to_owned())).into());
     }
 
     #[test]

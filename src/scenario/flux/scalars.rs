@@ -67,20 +67,9 @@ mod tests {
 
     #[test]
     fn scalars_mean_what_they_mean_to_snakeyaml() {
-        let typed = [
-            ("yes", "true"),
-            ("OFF", "false"),
-            ("010", "8"),
-            ("0", "0"),
-            ("1_000", "1000"),
-            ("-0x1F", "-31"),
-            ("0b101", "5"),
-            ("1:30", "90"),
-            ("1_0.5", "10.5"),
-        ];
-        for (text, expected) in typed {
-            assert_eq!(meaning(text).as_deref(), Some(expected), "{text}");
-        }
+        let written = ["yes", "OFF", "010", "0", "1_000", "-0x1F", "0b101", "1:30", "1_0.5"];
+        let meant = ["true", "false", "8", "0", "1000", "-31", "5", "90", "10.5"];
+        assert_eq!(written.map(meaning), meant.map(|it| Some(it.to_owned())));
         for text in
             ["y", "089", "0o7", "1:60", "10.0.0.1", "host:80", "1-2", "99999999999999999999"]
         {
