@@ -14,7 +14,6 @@ mod tracker;
 mod trees;
 mod tuple_counts;
 mod verdict;
-mod waits;
 mod why;
 
 pub(crate) use checker::Checker;

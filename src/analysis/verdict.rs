@@ -18,12 +18,6 @@ pub(crate) enum Deny {
     Code(FindingCode),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("expected `warnings` or the code of a finding, such as `{nearest}`")]
-pub(crate) struct UnknownFinding {
-    nearest: &'static str,
-}
-
 /// One reason why a test failed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Failure {
@@ -102,14 +96,15 @@ impl Deny {
 }
 
 impl FromStr for Deny {
-    type Err = UnknownFinding;
+    type Err = String;
 
-    fn from_str(text: &str) -> Result<Self, UnknownFinding> {
+    fn from_str(text: &str) -> Result<Self, String> {
         let warnings = (text == "warnings").then_some(Self::Warnings);
         warnings.or(FindingCode::from_name(text).map(Self::Code)).ok_or_else(|| {
             let names = FindingCode::ALL.iter().map(|code| code.name());
             let nearest = names.min_by_key(|name| strsim::levenshtein(name, text));
-            UnknownFinding { nearest: nearest.unwrap_or_default() }
+            let nearest = nearest.unwrap_or_default();
+            format!("expected `warnings` or the code of a finding, such as `{nearest}`")
         })
     }
 }

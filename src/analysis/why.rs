@@ -1,9 +1,10 @@
 //! One sentence on what a task is doing, or waiting for.
 
 use super::findings::Findings;
+use super::findings::deadlock::{blockers, loops, show_loop};
 use super::hop::{Cause, Stage};
+use super::show;
 use super::tracker::Tracker;
-use super::{show, waits};
 use crate::engine::{Activity, Micros, Status, World};
 use crate::plan::{ExecutorIx, Node, Role, TaskIx, TaskPlan};
 
@@ -81,10 +82,10 @@ impl TaskStatus<'_> {
     /// Follows the full queues to the task that holds them all up.
     fn blocked(&self, by: &[ExecutorIx]) -> String {
         let (world, plan) = (self.world, self.world.plan());
-        let (loops, mut chain) = (waits::loops(world), vec![self.executor]);
+        let (loops, mut chain) = (loops(world), vec![self.executor]);
         let loop_of = |executor| loops.iter().find(|members| members.contains(&executor));
         if let Some(members) = loop_of(self.executor) {
-            return format!("deadlocked on full queues: {}", waits::show_loop(world, members));
+            return format!("deadlocked on full queues: {}", show_loop(world, members));
         }
         let Some(&first) = by.first() else { return "blocked".into() };
         let start = format!(
@@ -96,11 +97,10 @@ impl TaskStatus<'_> {
         let mut last = first;
         while !chain.contains(&last) {
             if let Some(members) = loop_of(last) {
-                let deadlock = waits::show_loop(world, members);
-                return format!("{start}, behind the deadlock {deadlock}");
+                return format!("{start}, behind the deadlock {}", show_loop(world, members));
             }
             chain.push(last);
-            last = waits::blockers(world, last).first().copied().unwrap_or(last);
+            last = blockers(world, last).first().copied().unwrap_or(last);
         }
         if last == first {
             return start;

@@ -92,6 +92,7 @@ pub(super) struct Layout {
     pub sweeps: Option<Sweeps>,
 }
 
+#[derive(Default)]
 pub(super) struct NodeLayout {
     pub name: String,
     pub role: Role,
@@ -111,18 +112,7 @@ pub(super) struct NodeLayout {
 impl NodeLayout {
     /// A node with one task per executor, and no limit or ticks.
     pub fn new(name: impl Into<String>, role: Role, tasks: usize) -> Self {
-        Self {
-            name: name.into(),
-            role,
-            executors: tasks,
-            tasks,
-            config: Config::new(),
-            max_pending: None,
-            tick_period: None,
-            spout_threads: SpoutThreads::OneWithBacklog,
-            flink_id: None,
-            relay: None,
-        }
+        Self { name: name.into(), role, executors: tasks, tasks, ..Self::default() }
     }
 
     pub fn of_component(component: &Component, tasks: usize, config: Config) -> Self {

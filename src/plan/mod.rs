@@ -7,7 +7,6 @@ mod assemble;
 mod diagram;
 mod draw;
 mod grouping;
-mod key_destination;
 mod key_hash;
 mod layout;
 mod model;
@@ -26,8 +25,7 @@ pub(crate) use crate::topology::index::{
 };
 pub(crate) use diagram::{Diagram, DrawnEdge, DrawnNode, Mark, Part, Shape};
 pub(crate) use grouping::Partitioner;
-pub(crate) use key_destination::KeyDestination;
-pub(crate) use key_hash::{KeyHash, Placement};
+pub(crate) use key_hash::{KeyDestination, KeyHash};
 use layout::Wiring;
 pub(crate) use layout::task_tables;
 pub(crate) use model::*;

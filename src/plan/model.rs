@@ -46,9 +46,10 @@ pub(crate) struct Node {
     pub spout_threads: SpoutThreads,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Role {
     Spout,
+    #[default]
     Bolt,
     Acker,
     /// Flink's map or merge: passes each tuple to all of its outputs. A merge forgets the sender.
@@ -58,9 +59,10 @@ pub(crate) enum Role {
 }
 
 /// When a spout executor hears acks and fails.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum SpoutThreads {
     /// Storm: before each poll, even while its emits are blocked.
+    #[default]
     OneWithBacklog,
     /// JStorm's single thread: before each poll, but not while an emit blocks.
     OneBlocking,

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
@@ -139,16 +140,13 @@ impl Topology {
 
     /// Every edge, bolt by bolt in declaration order.
     pub(crate) fn subscriptions(&self) -> Vec<Subscription> {
-        let of_bolt = |bolt: &Component| -> Vec<Subscription> {
-            let edge = |input: &Input| Subscription {
-                from: input.from.clone(),
-                stream: input.stream.clone(),
-                to: bolt.id.clone(),
-                grouping: input.grouping.clone(),
-            };
-            bolt.subscriptions().into_iter().map(edge).collect()
-        };
-        self.components.iter().flat_map(of_bolt).collect()
+        let mut edges = Vec::new();
+        for bolt in &self.components {
+            for Input { from, stream, grouping } in bolt.subscriptions().into_iter().cloned() {
+                edges.push(Subscription { from, stream, to: bolt.id.clone(), grouping });
+            }
+        }
+        edges
     }
 
     /// The positions of all components, upstream first; the members of a cycle share a group.
@@ -161,11 +159,7 @@ impl Topology {
                 graph.add_edge(nodes[*from], node, ());
             }
         }
-        let sorted = |group: Vec<NodeIndex>| {
-            let mut members: Vec<usize> = group.into_iter().map(NodeIndex::index).collect();
-            members.sort_unstable();
-            members
-        };
+        let sorted = |group: Vec<NodeIndex>| group.iter().map(|it| it.index()).sorted().collect();
         kosaraju_scc(&graph).into_iter().rev().map(sorted).collect()
     }
 

@@ -6,6 +6,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value as Json;
 
@@ -359,13 +360,10 @@ impl fmt::Display for Value {
             Self::Double(number) => write!(out, "{number:?}"),
             Self::Str(text) => write!(out, "{:?}", text.as_str()),
             Self::Opaque(object) => write!(out, "{}", object.text.escape_debug()),
-            Self::List(items) => {
-                let items: Vec<_> = items.iter().map(Self::to_string).collect();
-                write!(out, "[{}]", items.join(", "))
-            }
+            Self::List(items) => write!(out, "[{}]", items.iter().join(", ")),
             Self::Map(entries) => {
                 let entry = |(key, value): (&String, _)| format!("{}: {value}", key.escape_debug());
-                write!(out, "{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
+                write!(out, "{{{}}}", entries.iter().map(entry).join(", "))
             }
         }
     }

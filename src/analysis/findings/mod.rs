@@ -8,7 +8,7 @@
 mod batches;
 mod calls;
 mod context;
-mod deadlock;
+pub(super) mod deadlock;
 mod emits;
 mod pending;
 mod recent;

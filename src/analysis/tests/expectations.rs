@@ -84,5 +84,5 @@ fn warnings_fail_only_when_denied_and_assumptions_only_by_name() {
     let [denied] = &failures(text, &["warnings"])[..] else { panic!("one failure") };
     assert!(denied.starts_with("warning bolt-without-input at `idle`"), "{denied}");
     assert_eq!(failures(text, &["assumed-behaviour"]).len(), 1);
-    assert!("key-skwe".parse::<Deny>().unwrap_err().to_string().contains("`key-skew`"));
+    assert!("key-skwe".parse::<Deny>().unwrap_err().contains("`key-skew`"));
 }

@@ -1,6 +1,5 @@
 //! Tests of what only the debugger and the test command can reach.
 
-mod crowded_steps;
 mod expectations;
 mod soundness;
 mod tracker;

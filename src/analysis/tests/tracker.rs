@@ -1,13 +1,13 @@
-//! The tracker's memory is bounded, and what it cannot follow it does not accuse.
+//! The tracker's time and memory are bounded, and what it cannot follow it does not accuse.
 
 use std::num::NonZeroU64;
 
 use super::Watched;
 use crate::analysis::hop::{Cause, Moment, Stage};
 use crate::analysis::tracker::{AckKind, Tracker};
-use crate::engine::{Delivery, Emission, Event, Loss, Outcome};
+use crate::engine::{Delivery, Emission, Event, Loss, Outcome, Slice};
 use crate::plan::TaskIx;
-use crate::topology::{Anchor, Anchors, RootId, TupleId};
+use crate::topology::{Anchor, Anchors, FindingCode, RootId, TupleId};
 
 const MOST_TUPLES: usize = 100;
 const MOST_TREES: usize = 50;
@@ -72,4 +72,30 @@ fn a_tree_lists_its_tuples_in_the_order_sent_whether_or_not_they_are_indexed() {
     tracker.observe(at(8), &Event::MessageEnded { task, root: None, id, outcome, age: 0 });
     assert!(tracker.hop(TupleId(5)).is_some());
     assert_eq!(open(&tracker), expected);
+}
+
+const REPEATS: u64 = 60_000;
+
+/// The counts of a finding after a bolt's one call has done `action` over and over.
+fn counts_after(action: &str, code: FindingCode) -> Vec<u64> {
+    let mut run = Watched::on_storm(&format!(
+        "name: crowded
+spouts:
+  source: {{fields: [n], values: [[1]]}}
+bolts:
+  busy: {{inputs: [source], fields: [n], acking: manual, script: 'for n in 0..{REPEATS} {{ {action}; }}'}}
+  sink: {{inputs: [busy]}}"
+    ));
+    while run.world.counters(run.task("busy")).executed == 0 {
+        run.advance(Slice::steps(1));
+    }
+    let findings = run.findings.current(&run.world).into_iter();
+    findings.filter(|it| it.code == code).map(|it| it.count).collect()
+}
+
+/// An observer that scanned its step for each event would hang here.
+#[test]
+fn every_unanchored_emit_and_repeated_ack_of_one_call_is_counted() {
+    assert_eq!(counts_after("emit_unanchored([n])", FindingCode::UnanchoredEmit), [REPEATS]);
+    assert_eq!(counts_after("ack(input)", FindingCode::DoubleAck), [REPEATS - 1]);
 }

@@ -67,8 +67,7 @@ fn every_cause_is_reported_and_bolts_downstream_are_not_blamed() {
     let marks: Vec<Mark> = drawn.nodes.iter().map(|node| node.mark).collect();
     assert_eq!(marks, [sound, refused, refused, Mark::Stuck, sound, refused]);
     let refused_edges = drawn.edges.iter().filter(|edge| edge.mark == refused);
-    let mut ends: Vec<_> = refused_edges.map(|edge| (edge.from, edge.to)).collect();
-    ends.sort_unstable();
+    let ends = refused_edges.map(|edge| (edge.from, edge.to)).sorted().collect_vec();
     assert_eq!(ends, [(0, 4), (1, 2), (2, 1)]);
     let translated = diagram(&topology, Runtime::Flink2);
     assert_eq!(causes(&translated), [("a", "cycle"), ("ticker", "no-inputs")]);

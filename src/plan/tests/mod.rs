@@ -6,6 +6,8 @@ mod vectors;
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::{Diagram, Node, Plan, Runtime, build};
 use crate::topology::{Component, Config, Factory, Grouping, Input, Stream, Topology};
 

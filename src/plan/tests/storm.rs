@@ -25,12 +25,10 @@ fn executors_hold_ranges_of_tasks_and_are_dealt_to_the_workers() {
     ];
     let config = settings([(keys::WORKERS, 2), (keys::MAX_TASK_PARALLELISM, 7)]);
     let plan = planned(&configured(config, components), Runtime::Storm);
-    let mut executors: Vec<(Vec<i32>, usize)> =
-        plan.executors.iter().map(|it| (plan.task_ids(it).collect(), it.worker.index())).collect();
-    executors.sort();
+    let placed = plan.executors.iter().map(|it| (plan.task_ids(it).collect(), it.worker.index()));
     let ackers = [(vec![1], 0), (vec![2], 1)];
     let others = [(vec![3, 4, 5], 0), (vec![6, 7], 1), (vec![8, 9], 0), (vec![10], 1)];
-    assert_eq!(executors, [&ackers[..], &others].concat());
+    assert_eq!(placed.sorted().collect_vec(), [&ackers[..], &others].concat());
 }
 
 #[test]
