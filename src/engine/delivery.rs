@@ -128,16 +128,17 @@ impl Queues {
         }
     }
 
+    /// Thousands may wait for one acker, so the sender's own short list is asked first.
     #[inline(never)]
     fn halt(&mut self, plan: &Plan, sender: ExecutorIx, receiver: ExecutorIx) {
+        let is_waiting = self.by_executor[sender].blocked_by.contains(&receiver);
         let queue = &mut self.by_executor[receiver];
         let freed_at = queue.arrived.saturating_sub(plan.policy.queue_resume as u64);
-        match queue.waiters.iter_mut().find(|(waiter, _)| *waiter == sender) {
-            Some(waiter) => waiter.1 = freed_at,
-            None => {
-                queue.waiters.push((sender, freed_at));
-                self.by_executor[sender].blocked_by.push(receiver);
-            }
+        if !is_waiting {
+            queue.waiters.push((sender, freed_at));
+            self.by_executor[sender].blocked_by.push(receiver);
+        } else if let Some(waiter) = queue.waiters.iter_mut().find(|it| it.0 == sender) {
+            waiter.1 = freed_at;
         }
     }
 
@@ -154,25 +155,15 @@ impl Queues {
 
     #[inline(never)]
     fn free_waiters(&mut self, receiver: ExecutorIx) {
-        let (taken, mut at) = (self.by_executor[receiver].taken, 0);
-        while let Some(&(sender, freed_at)) = self.by_executor[receiver].waiters.get(at) {
-            if freed_at > taken {
-                at += 1;
-                continue;
+        let queue = &mut self.by_executor[receiver];
+        let (taken, mut waiters) = (queue.taken, mem::take(&mut queue.waiters));
+        waiters.retain(|&(sender, freed_at)| {
+            if freed_at <= taken {
+                self.by_executor[sender].blocked_by.retain(|&blocker| blocker != receiver);
+                self.woken.push(sender);
             }
-            remove_at(&mut self.by_executor[receiver].waiters, at);
-            let blockers = &mut self.by_executor[sender].blocked_by;
-            if let Some(position) = blockers.iter().position(|&blocker| blocker == receiver) {
-                remove_at(blockers, position);
-            }
-            self.woken.push(sender);
-        }
+            freed_at > taken
+        });
+        self.by_executor[receiver].waiters = waiters;
     }
-}
-
-/// For lists of a few items, on which `Vec::remove` would spend most of its time calling `memmove`.
-#[inline]
-fn remove_at<T>(items: &mut Vec<T>, position: usize) {
-    (position + 1..items.len()).for_each(|at| items.swap(at - 1, at));
-    items.pop();
 }
