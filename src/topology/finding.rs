@@ -46,9 +46,9 @@ finding_codes! {
     Warning: UnanchoredEmit, NoSubscriber, DuplicateDelivery, TimeoutInQueue, LateTick, LateTimeout,
         BatchStarved, KeySkew, ShuffleSkew, PendingOvershoot, PendingIneffective, Cycle,
         BoltWithoutInput, MissingInclude, UnresolvedPlaceholder, AssumedBehaviour, UnknownKey,
-        DuplicateDefinition;
+        DuplicateDefinition, NeverExercised, BadEmit, InvalidSetting;
     Note: FlinkRefused, FlinkGroupingLost, FlinkNoAcks, FlinkNoTicks, FlinkStateLost,
-        FlinkAsyncEmit, FlinkSourceTaskLost, FlinkBottleneck, FlinkKeysMove;
+        FlinkAsyncEmit, FlinkSourceTaskLost, FlinkBottleneck, FlinkKeysMove, IgnoredSetting;
 }
 
 impl FindingCode {
