@@ -125,7 +125,7 @@ fn context(topology: &Topology, id: &str, told: Handshake, host: &ShellHost) -> 
         tables: Arc::new(tables),
         sources: edges.iter().filter(|edge| edge.to == id).cloned().collect(),
         targets: edges.iter().filter(|edge| edge.from == id).cloned().collect(),
-        restricted: false,
+        ..ComponentContext::default()
     };
     TopologyContext {
         shared: Arc::new(shared),
