@@ -133,15 +133,18 @@ impl Checker {
 
     fn message_mismatch(&self, at: &str, check: &Messages) -> Option<Mismatch> {
         let counts = node_named(&self.plan, at).map(|n| self.messages[n]).unwrap_or_default();
-        let count = |bounds: &Bounds<u64>, count, verb| {
-            let (messages, expected) = (show::counted(count, "message"), counts_in(bounds));
-            (!bounds.contains(count))
-                .then(|| format!("`{at}` had {messages} {verb}; expected {expected}"))
-        };
+        let MessageCounts { acked, failed, timed_out, .. } = counts;
         let summary = match check {
-            Messages::Acked(bounds) => count(bounds, counts.acked, "acked")?,
-            Messages::Failed(bounds) => count(bounds, counts.failed, "failed")?,
-            Messages::TimedOut(bounds) => count(bounds, counts.timed_out, "timed out")?,
+            Messages::Count(outcome, bounds) => {
+                let count = match outcome {
+                    Outcome::Acked => acked,
+                    Outcome::Failed => failed,
+                    Outcome::TimedOut => timed_out,
+                };
+                let messages =
+                    (!bounds.contains(count)).then(|| show::counted(count, "message"))?;
+                format!("`{at}` had {messages} {}; expected {}", outcome.verb(), counts_in(bounds))
+            }
             Messages::CompleteLatency(bounds) => {
                 let mean = counts.total_latency.checked_div(counts.acked.into());
                 let found = match mean.map(|mean| mean as Micros) {
@@ -152,7 +155,6 @@ impl Checker {
                 format!("`{at}` had {found}; expected {}", range(bounds, show::span))
             }
         };
-        let MessageCounts { acked, failed, timed_out, .. } = counts;
         let detail = if self.plan.policy.acking == Acking::Ignored {
             "Flink never acks or fails a message: limit this check with `runtime: storm`".into()
         } else {

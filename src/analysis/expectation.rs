@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::engine::{EventKinds, Status};
+use crate::engine::{EventKinds, Outcome, Status};
 use crate::plan::Runtime;
 use crate::topology::{Finding, FindingCode, Predicate, StreamSchema, Value};
 
@@ -51,10 +51,8 @@ pub(crate) enum Received {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Messages {
-    Acked(Bounds<u64>),
-    /// Timeouts included.
-    Failed(Bounds<u64>),
-    TimedOut(Bounds<u64>),
+    /// How many ended so. A timeout also counts as failed.
+    Count(Outcome, Bounds<u64>),
     /// The mean time from emit to ack, as Storm's UI shows it.
     CompleteLatency(Bounds<Duration>),
 }
@@ -110,6 +108,20 @@ impl Check {
     }
 }
 
+impl Outcome {
+    pub fn counts_as(self, wanted: Self) -> bool {
+        self == wanted || (self, wanted) == (Self::TimedOut, Self::Failed)
+    }
+
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Acked => "acked",
+            Self::Failed => "failed",
+            Self::TimedOut => "timed out",
+        }
+    }
+}
+
 impl fmt::Debug for Expectation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Expectation").field("origin", &self.origin).finish_non_exhaustive()
@@ -134,9 +146,7 @@ impl FindingPattern {
 
 impl fmt::Display for FindingPattern {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.at {
-            Some(at) => write!(out, "{} at `{at}`", self.code),
-            None => write!(out, "{}", self.code),
-        }
+        write!(out, "{}", self.code)?;
+        self.at.iter().try_for_each(|at| write!(out, " at `{at}`"))
     }
 }

@@ -36,13 +36,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<Verdict> {
     let (mut all, mut refusals, mut passed) = (Vec::new(), Vec::new(), true);
     for path in &args.files {
-        let scenario = match args.load.load(path) {
-            Ok(scenario) => scenario,
-            Err(error) => {
-                refusals.push(error.to_string());
-                continue;
-            }
-        };
+        let loaded = args.load.load(path).map_err(|error| refusals.push(error.to_string()));
+        let Ok(scenario) = loaded else { continue };
         let mut findings = scenario.findings.clone();
         findings.extend(lint(&scenario.topology, args.runtime));
         findings.sort_by_key(|finding| Reverse(finding.severity));

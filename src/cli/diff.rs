@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use color_eyre::Result;
+use itertools::Itertools;
 
 use super::flags::{Format, LoadArgs};
 use super::output::{self, Verdict, indented, joined, printable, quoted, table};
@@ -96,9 +97,7 @@ fn side(Summary { runtime, status, seeds, .. }: &Summary) -> String {
 
 fn results(comparison: &Comparison) -> String {
     let mut lines = Vec::new();
-    let size = |[fewest, most]: [u64; 2]| {
-        if fewest == most { most.to_string() } else { format!("{fewest} to {most}") }
-    };
+    let size = |range: [u64; 2]| range.iter().dedup().join(" to ");
     for sink in &comparison.sinks {
         let label = match sink.verdict {
             SinkVerdict::Same | SinkVerdict::Scheduling => "same   ",
@@ -143,7 +142,7 @@ fn loads(comparison: &Comparison) -> String {
             (Some(least), Some(most)) if loads.len() > LISTED => {
                 format!("{least} to {most} on {} tasks", loads.len())
             }
-            _ => joined(loads.iter().map(u64::to_string), " "),
+            _ => loads.iter().join(" "),
         };
         if is_skewed { format!("{shown} (skewed)") } else { shown }
     };

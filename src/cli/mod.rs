@@ -3,18 +3,14 @@
 mod args;
 mod check;
 mod cluster;
-
 mod diff;
-
 mod flags;
 mod init;
-
 mod output;
 mod plan;
 mod replay;
 mod report;
 mod run;
-
 mod test;
 mod trace;
 

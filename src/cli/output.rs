@@ -162,9 +162,8 @@ pub(crate) fn joined(parts: impl IntoIterator<Item = String>, separator: &str) -
 }
 
 /// Consecutive task ids, as one id or as the first and the last.
-pub(crate) fn span(ids: &[TaskId], dash: char) -> Option<String> {
-    let (first, last) = ids.first().zip(ids.last())?;
-    Some(if first == last { first.to_string() } else { format!("{first}{dash}{last}") })
+pub(crate) fn span(ids: &[TaskId], dash: &str) -> String {
+    ids.first().into_iter().chain(ids.last()).dedup().join(dash)
 }
 
 /// A path as one would type it.

@@ -67,7 +67,7 @@ fn component_table(topology: &Topology, report: &Report) -> String {
         let metrics = totals.metrics.iter().map(|(name, total)| format!("{name}={total}"));
         rows.push([
             declared.id.clone(),
-            span(&ids, '-').unwrap_or("none".into()),
+            if ids.is_empty() { "none".into() } else { span(&ids, "-") },
             count(totals.emitted),
             only(!declared.is_spout(), totals.executed),
             count(totals.acked),

@@ -113,11 +113,9 @@ pub(super) fn moves(topology: &Topology, runtimes: [Runtime; 2], seen: &SeenKeys
         if tasks(&from).max(tasks(&to)) < 2 || edge.counts.is_empty() {
             return None;
         }
-        let key_move = |(key, &tuples): (&Values, _)| KeyMove {
-            key: key.clone(),
-            tuples,
-            from: edge.place(&from, key),
-            to: edge.place(&to, key),
+        let key_move = |(key, &tuples): (&Values, _)| {
+            let [from, to] = [&from, &to].map(|side| edge.place(side, key));
+            KeyMove { key: key.clone(), tuples, from, to }
         };
         let mut keys: Vec<KeyMove> = edge.counts.iter().map(key_move).collect();
         let index = |place: Option<Place>| place.map(|it| it.index);
@@ -143,12 +141,9 @@ impl KeyedEdge {
         for (&at, value) in self.positions.iter().zip(key) {
             values[at] = value.clone();
         }
-        match diagram.key_destination(self.subscription, &values)? {
-            KeyDestination::Keyed { working, task } => {
-                let key_group = working.key_group.map(|it| it.group);
-                Some(Place { index: working.index?, task: task?, key_group })
-            }
-            KeyDestination::Anywhere { .. } => None,
-        }
+        let destination = diagram.key_destination(self.subscription, &values)?;
+        let KeyDestination::Keyed { working, task } = destination else { return None };
+        let key_group = working.key_group.map(|it| it.group);
+        Some(Place { index: working.index?, task: task?, key_group })
     }
 }

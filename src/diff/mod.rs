@@ -1,7 +1,6 @@
 //! What changes when a scenario moves from one runtime to another.
 
 mod keys;
-
 mod sink;
 
 use std::ops::RangeInclusive;
@@ -18,7 +17,6 @@ use keys::SeenKeys;
 use sink::{Run, SinkHistories};
 
 pub(crate) use keys::{KeyMoves, Place};
-
 pub(crate) use sink::{SinkComparison, SinkVerdict};
 
 /// Unless told how many, this many schedules are tried, fewer if they take many steps or start

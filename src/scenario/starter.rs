@@ -3,6 +3,8 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::source::folder_of;
 use super::{LoadOptions, Scenario, ScenarioError, Sources, flux, printable, yaml};
 use crate::topology::{Component, DEFAULT_STREAM, Stream, Topology};
@@ -133,7 +135,7 @@ fn rows(stream: &Stream) -> String {
 }
 
 fn list(items: impl Iterator<Item = impl AsRef<str>>) -> String {
-    format!("[{}]", items.map(|item| scalar(item.as_ref())).collect::<Vec<_>>().join(", "))
+    format!("[{}]", items.map(|item| scalar(item.as_ref())).join(", "))
 }
 
 /// Text as YAML that fits on one line and inside a `[…]` list.

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::case::Case;
@@ -51,13 +52,8 @@ pub(super) fn discover(paths: &[PathBuf], failures: Option<&Path>) -> Vec<Found>
 }
 
 fn children(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let entries = folder.read_dir()?.map(|entry| {
-        let path = entry?.path();
-        Ok(path.strip_prefix(".").map_or_else(|_| path.clone(), Path::to_owned))
-    });
-    let mut children = entries.collect::<io::Result<Vec<_>>>()?;
-    children.sort();
-    Ok(children)
+    let shortened = |path: PathBuf| path.strip_prefix(".").unwrap_or(&path).to_owned();
+    folder.read_dir()?.process_results(|all| all.map(|it| shortened(it.path())).sorted().collect())
 }
 
 fn may_hold_tests(path: &Path) -> bool {

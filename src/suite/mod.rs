@@ -2,7 +2,6 @@
 
 mod case;
 mod discover;
-
 mod pool;
 mod shrink;
 mod signature;
@@ -21,7 +20,6 @@ use crate::runner::{Schedule, Scheduler};
 use crate::scenario::LoadOptions;
 
 pub(crate) use discover::USUAL_FAILURES;
-
 pub(crate) use pool::{Listener, Suite};
 pub(crate) use shrink::Reduction;
 

@@ -1,10 +1,10 @@
 //! Spreads tests and their seeds over all cores. No result depends on how they were spread.
 
 use std::collections::BTreeMap;
-use std::iter;
 use std::path::{Path, PathBuf};
 use std::thread::Scope;
 use std::time::{Duration, Instant};
+use std::{iter, mem};
 
 use crossbeam_channel::RecvTimeoutError;
 use parking_lot::{Mutex, MutexGuard};
@@ -77,9 +77,15 @@ impl Suite {
         let (sender, results) = crossbeam_channel::unbounded();
         let work = move || {
             for (at, (file, case, progress)) in self.cases.iter().enumerate() {
-                if let Some(outcome) = work_on(file, case, progress, options) {
-                    let _nobody_waits = sender.send((at, outcome));
-                }
+                let is_first = || !mem::replace(&mut progress.lock().is_concluded, true);
+                // Whoever finishes a test gets its outcome.
+                let outcome = match case {
+                    Case::Decided(outcome) => is_first().then(|| Outcome::clone(outcome)),
+                    Case::Trace => is_first().then(|| timed(|| case::test_trace(file))),
+                    Case::Scenario(case) => try_seeds(case, progress, options),
+                };
+                let Some(outcome) = outcome else { continue };
+                let _nobody_waits = sender.send((at, outcome));
             }
         };
         std::thread::scope(|scope| {
@@ -117,23 +123,9 @@ fn spawn<'scope>(
     }
 }
 
-/// Does what is left of a test. Whoever finishes it gets its outcome.
-fn work_on(
-    file: &Path,
-    case: &Case,
-    shared: &Mutex<Progress>,
-    options: &Options,
-) -> Option<Outcome> {
-    let is_first = || !std::mem::replace(&mut shared.lock().is_concluded, true);
-    match case {
-        Case::Decided(outcome) => is_first().then(|| Outcome::clone(outcome)),
-        Case::Trace => is_first().then(|| {
-            let began = Instant::now();
-            let outcome = case::test_trace(file);
-            Outcome { wall: began.elapsed(), ..outcome }
-        }),
-        Case::Scenario(case) => try_seeds(case, shared, options),
-    }
+fn timed(test: impl FnOnce() -> Outcome) -> Outcome {
+    let (began, outcome) = (Instant::now(), test());
+    Outcome { wall: began.elapsed(), ..outcome }
 }
 
 fn try_seeds(case: &ScenarioCase, shared: &Mutex<Progress>, options: &Options) -> Option<Outcome> {
@@ -154,16 +146,15 @@ fn try_seeds(case: &ScenarioCase, shared: &Mutex<Progress>, options: &Options) -
             progress.failed = Some((seed, run));
         }
     }
-    if progress.running > 0 || std::mem::replace(&mut progress.is_concluded, true) {
+    if progress.running > 0 || mem::replace(&mut progress.is_concluded, true) {
         return None;
     }
     let (failed, schedules, wall) = (progress.failed.take(), progress.claimed, progress.wall);
     drop(progress);
-    let began = Instant::now();
-    let outcome = match failed {
+    let outcome = timed(|| match failed {
         Some((seed, run)) => case.conclude(seed, run, options),
         None if schedules < seeds => Outcome { schedules, ..case.outcome(Grade::Skipped) },
         None => case.passed(schedules),
-    };
-    Some(Outcome { wall: wall + began.elapsed(), ..outcome })
+    });
+    Some(Outcome { wall: wall + outcome.wall, ..outcome })
 }

@@ -9,7 +9,7 @@ use super::test_run::TestRun;
 use crate::analysis::{
     Bounds, Check, Difference, Failure, FailureKind, Messages, Received, TupleCounts, show,
 };
-use crate::engine::{Event, EventKinds, Observer, Outcome, Status, Step};
+use crate::engine::{Event, EventKinds, Observer, Status, Step};
 use crate::memory::Holder;
 use crate::plan::{Plan, TaskIx};
 use crate::scenario::Scenario;
@@ -63,10 +63,7 @@ impl Signature {
 fn counted(check: &Check) -> Option<Bounds<u64>> {
     match *check {
         Check::Received { check: Received::Count(bounds), .. }
-        | Check::Messages {
-            check: Messages::Acked(bounds) | Messages::Failed(bounds) | Messages::TimedOut(bounds),
-            ..
-        } => Some(bounds),
+        | Check::Messages { check: Messages::Count(_, bounds), .. } => Some(bounds),
         _ => None,
     }
 }
@@ -115,11 +112,10 @@ impl Observed {
 
     pub fn describe(&self, usual: &Self) -> Failure {
         let count = |noun| show::counted(self.seen.len(), noun);
-        let had = |at, how| format!("`{at}` had {} {how}", count("message"));
         let what = match &self.check {
-            Check::Messages { at, check: Messages::Acked(_) } => had(at, "acked"),
-            Check::Messages { at, check: Messages::TimedOut(_) } => had(at, "timed out"),
-            Check::Messages { at, .. } => had(at, "failed"),
+            Check::Messages { at, check: Messages::Count(outcome, _) } => {
+                format!("`{at}` had {} {}", count("message"), outcome.verb())
+            }
             Check::Received { at, .. } => format!("`{at}` received {}", count("tuple")),
             _ => String::new(),
         };
@@ -152,15 +148,11 @@ impl Observer for Observed {
                 {
                     self.seen.add(&tuple.values);
                 }
-                (Event::MessageEnded { task, id, outcome, .. }, Check::Messages { at, check }) => {
-                    let counts = match check {
-                        Messages::Acked(_) => *outcome == Outcome::Acked,
-                        Messages::TimedOut(_) => *outcome == Outcome::TimedOut,
-                        _ => *outcome != Outcome::Acked,
-                    };
-                    if counts && is_at(*task, at) {
-                        self.seen.add(std::slice::from_ref(id));
-                    }
+                (
+                    Event::MessageEnded { task, id, outcome, .. },
+                    Check::Messages { at, check: Messages::Count(wanted, _) },
+                ) if is_at(*task, at) && outcome.counts_as(*wanted) => {
+                    self.seen.add(std::slice::from_ref(id));
                 }
                 _ => {}
             }

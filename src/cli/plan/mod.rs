@@ -3,7 +3,6 @@
 mod explain;
 mod json;
 mod picture;
-
 mod text;
 
 use std::collections::BTreeMap;

@@ -80,15 +80,15 @@ fn node_lines(topology: &Topology, node: &DrawnNode) -> Vec<String> {
         _ => format!("{} ×{}", node.label, node.parallelism),
     };
     let is_assumed = node.shape.is_component() && topology.components[node.component].assumed;
-    filled([name, if is_assumed { "assumed".into() } else { String::new() }, node.note.clone()])
+    filled([&name, if is_assumed { "assumed" } else { "" }, &node.note])
 }
 
 fn edge_lines(edge: &DrawnEdge) -> Vec<String> {
-    filled([edge.selection.clone(), edge.routing.clone(), edge.note.clone()])
+    filled([&edge.selection, &edge.routing, &edge.note])
 }
 
-fn filled(lines: [String; 3]) -> Vec<String> {
-    lines.into_iter().filter(|line| !line.is_empty()).collect()
+fn filled(lines: [&str; 3]) -> Vec<String> {
+    lines.into_iter().filter(|line| !line.is_empty()).map(str::to_owned).collect()
 }
 
 fn colour(mark: Mark) -> Option<&'static str> {

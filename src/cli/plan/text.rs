@@ -6,7 +6,7 @@ use super::{Sides, edges_out_of, explain, node_name, placement, title};
 use crate::analysis::show::counted;
 use crate::cli::output::{WIDEST_ALIGNED, joined, printable, span, table};
 use crate::plan::{Diagram, DrawnEdge, Mark, Plan, Refusal, Runtime, Shape};
-use crate::topology::{TaskId, Topology};
+use crate::topology::Topology;
 
 pub(super) fn both_sides(sides: &Sides<'_>, with_sweeps: bool) -> String {
     let Sides { topology, storm, storm_plan, flink } = sides;
@@ -116,7 +116,7 @@ fn task_table(diagram: &Diagram) -> String {
     for (component, ids) in &tables.component_to_sorted_tasks {
         let streams = tables.component_to_stream_to_fields.get(component).into_iter().flatten();
         let streams = streams.map(|(stream, fields)| format!("{stream}({})", fields.join(", ")));
-        rows.push([task_span(ids), component.clone(), joined(streams, "  ")]);
+        rows.push([span(ids, "–"), component.clone(), joined(streams, "  ")]);
     }
     table("  ", rows, 0..0)
 }
@@ -124,14 +124,10 @@ fn task_table(diagram: &Diagram) -> String {
 fn worker_table(plan: &Plan) -> String {
     let mut rows = vec![["worker", "executors, by their tasks"].map(str::to_owned)];
     for (worker, executors) in placement(plan).iter().enumerate() {
-        let executors = executors.iter().map(|(ids, name)| format!("{name} {}", task_span(ids)));
+        let executors = executors.iter().map(|(ids, name)| format!("{name} {}", span(ids, "–")));
         rows.push([worker.to_string(), joined(executors, ", ")]);
     }
     table("  ", rows, 0..0)
-}
-
-fn task_span(ids: &[TaskId]) -> String {
-    span(ids, '–').unwrap_or_default()
 }
 
 fn refusals(diagram: &Diagram) -> String {

@@ -11,8 +11,7 @@ use serde_json::{Value as Json, json};
 
 use super::{Args, text};
 use crate::cli::output::printable;
-use crate::suite::{Grade, Outcome, Reduction};
-use crate::topology::Value;
+use crate::suite::{Grade, Outcome};
 use crate::trace::Destination;
 
 pub(super) fn to_json(args: &Args, outcomes: &[Outcome], wall: Duration) -> Json {
@@ -28,6 +27,7 @@ pub(super) fn to_json(args: &Args, outcomes: &[Outcome], wall: Duration) -> Json
 
 fn test(args: &Args, outcome: &Outcome) -> Json {
     let reproduction = outcome.reproduction.as_ref();
+    let row = |(spout, values): &(String, Vec<_>)| json!({"spout": spout, "values": values});
     json!({
         "file": outcome.file.to_string_lossy(),
         "runtime": outcome.runtime,
@@ -37,18 +37,13 @@ fn test(args: &Args, outcome: &Outcome) -> Json {
         "failures": outcome.failures,
         "notes": outcome.notes,
         "trace": reproduction.map(|it| it.trace.to_string_lossy()),
-        "shrunk": reproduction.and_then(|it| it.reduction.as_ref()).map(shrunk),
+        "shrunk": reproduction.and_then(|it| it.reduction.as_ref()).map(|it| json!({
+            "rows": Json::from_iter(it.rows.iter().map(row)),
+            "faults": Json::from_iter(it.faults.iter().map(|(number, _)| *number)),
+            "failure": it.failure,
+        })),
         "commands": IndexMap::<_, _>::from_iter(args.commands(outcome)),
         "wall_ms": milliseconds(outcome.wall),
-    })
-}
-
-fn shrunk(reduction: &Reduction) -> Json {
-    let row = |(spout, values): &(String, Vec<Value>)| json!({"spout": spout, "values": values});
-    json!({
-        "rows": Json::from_iter(reduction.rows.iter().map(row)),
-        "faults": Json::from_iter(reduction.faults.iter().map(|(number, _)| *number)),
-        "failure": reduction.failure,
     })
 }
 

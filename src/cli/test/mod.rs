@@ -89,9 +89,8 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
     });
     console.conclude(&outcomes, wall)?;
     written.transpose()?;
-    match Grade::Error.count(&outcomes) {
-        0 => {}
-        errors => bail!("{} could not be tested", show::counted(errors, "file")),
+    if let errors @ 1.. = Grade::Error.count(&outcomes) {
+        bail!("{} could not be tested", show::counted(errors, "file"));
     }
     Ok(Verdict::passed_if(!is_interrupted() && Grade::Passed.count(&outcomes) == outcomes.len()))
 }

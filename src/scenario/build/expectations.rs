@@ -2,6 +2,7 @@
 
 use super::faults::streams_read;
 use crate::analysis::{Allow, Bounds, Check, Expectation, FindingPattern, Messages, Received};
+use crate::engine::Outcome::{Acked, Failed, TimedOut};
 use crate::engine::Status;
 use crate::scenario::reader::Read;
 use crate::scenario::{Entry, Mistake, Pair, Reader, keys, quoted};
@@ -92,9 +93,9 @@ impl Reader {
             "tuples" => received(Received::Tuples(self.each(pair, row)?)),
             "contains" => received(Received::Contains(self.each(pair, row)?)),
             "every" => received(Received::Every(self.predicate(pair, &subject.covered)?)),
-            "acked" => messages(Messages::Acked(self.bounds(pair, Self::count)?)),
-            "failed" => messages(Messages::Failed(self.bounds(pair, Self::count)?)),
-            "timed_out" => messages(Messages::TimedOut(self.bounds(pair, Self::count)?)),
+            "acked" => messages(Messages::Count(Acked, self.bounds(pair, Self::count)?)),
+            "failed" => messages(Messages::Count(Failed, self.bounds(pair, Self::count)?)),
+            "timed_out" => messages(Messages::Count(TimedOut, self.bounds(pair, Self::count)?)),
             _ => messages(Messages::CompleteLatency(self.bounds(pair, Self::duration)?)),
         }
     }

@@ -112,7 +112,11 @@ allow: [cycle, {{finding: key-skew, at: b}}]"
     assert_eq!(scenario.until.time, Some(Duration::from_secs(120)));
     assert_eq!(scenario.runtimes, [Runtime::Flink2, Runtime::Storm]);
     let [acked, _, count] = &scenario.expectations[..] else { panic!("three checks") };
-    let Check::Messages { check: Messages::Acked(bounds), .. } = acked.check else { panic!() };
+    let Check::Messages { check: Messages::Count(crate::engine::Outcome::Acked, bounds), .. } =
+        acked.check
+    else {
+        panic!()
+    };
     assert_eq!(bounds, Bounds { min: Some(1), max: None });
     assert_eq!(acked.runtimes, [Runtime::Storm]);
     assert_eq!(acked.origin.as_deref(), Some("test.yaml:7:13"));
