@@ -139,6 +139,7 @@ pub(super) static IMPORT: Table = Table::new("`topology`", &[&[
     Key("args", NAMES, "The arguments of that main method."),
     Key("jars", NAMES, "The jars that hold the Java classes, and Storm's own."),
     Key("streamparse", Text, "A streamparse topology definition."),
+    Key("python", Text, "The interpreter of that definition and its components. By default, python3."),
     Key("cwd", Text, "The working folder of outside programs."),
     Key("env", Map(&Text), "More environment variables for outside programs."),
 ]]);

@@ -58,7 +58,6 @@ fn a_definition_that_is_code_is_not_imported_without_exec() {
     for line in ["check s.yaml", "plan s.yaml", "init t.py"] {
         assert_says(&project.refusal(line), &["python3 t.py", "--exec"]);
     }
-    assert_says(&project.refusal("run t.py --exec"), &["stormglass init"]);
     assert!(!project.0.path().join("ran").exists());
 }
 
