@@ -1,11 +1,8 @@
 //! Which entries of a variable, such as `config` or `input`, a script names.
 
-use rhai::{ASTNode, Engine, Expr, OptimizationLevel, Stmt};
+use itertools::Itertools;
 
-use crate::components::ScriptPosition;
-
-/// Deeper than any script that compiles, and shallow enough for the stack.
-const MAX_DEPTH: usize = 128;
+use crate::components::{ScriptPosition, ScriptText};
 
 #[derive(Debug, Default)]
 pub(super) struct Mentions {
@@ -17,51 +14,12 @@ pub(super) struct Mentions {
 
 impl Mentions {
     pub fn add(&mut self, code: &str, variable: &str) {
-        if !code.contains(variable) {
-            return;
+        if code.contains(variable) {
+            let (named, as_a_whole) = ScriptText::from(code).mentions(variable);
+            self.named.extend(named.into_iter().dedup());
+            self.as_a_whole |= as_a_whole;
         }
-        let mut engine = Engine::new_raw();
-        engine.set_optimization_level(OptimizationLevel::None);
-        engine.set_max_expr_depths(MAX_DEPTH, MAX_DEPTH);
-        let Ok(ast) = engine.compile(code) else {
-            self.as_a_whole = true;
-            return;
-        };
-        ast.walk(&mut |path: &[ASTNode<'_>]| {
-            if let [before @ .., ASTNode::Expr(used @ Expr::Variable(name, ..))] = path
-                && name.1 == variable
-            {
-                match before.last().and_then(|parent| entry_named(*parent, used)) {
-                    Some(entry) => self.named.push(entry),
-                    None => self.as_a_whole = true,
-                }
-            }
-            // The walk does not enter the value of a `break`.
-            self.as_a_whole |=
-                matches!(path.last(), Some(ASTNode::Stmt(Stmt::BreakLoop(Some(_), ..))));
-            true
-        });
-        self.named.dedup();
     }
-}
-
-fn entry_named(parent: ASTNode<'_>, variable: &Expr) -> Option<(String, Option<ScriptPosition>)> {
-    let ASTNode::Expr(access @ (Expr::Dot(parts, ..) | Expr::Index(parts, ..))) = parent else {
-        return None;
-    };
-    // The rest of a chain hangs to the right: `a.b.c` is `a.(b.c)`.
-    let first = match (&parts.rhs, access.options().contains(rhai::ASTFlags::BREAK)) {
-        (Expr::Dot(rest, ..) | Expr::Index(rest, ..), false) => &rest.lhs,
-        (last, _) => last,
-    };
-    let name = match first {
-        _ if !std::ptr::eq(&parts.lhs, variable) => return None,
-        Expr::Property(property, _) => property.2.to_string(),
-        Expr::StringConstant(text, _) => text.to_string(),
-        _ => return None,
-    };
-    let at = first.position();
-    Some((name, at.line().zip(at.position()).map(|(line, column)| ScriptPosition { line, column })))
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Position, Stmt};
 
 use super::engine::ENGINE;
-use super::syntax::{plain_call, position_of, visit};
+use super::syntax::{links, plain_call, position_of, visit};
 use crate::components::ScriptError;
 use crate::components::error::nearest;
 
@@ -78,15 +78,10 @@ fn mistake(at: Position, message: String, help: Option<String>) -> Option<Script
 }
 
 /// The variable that `state.counts[word]` starts from, and whether the script declared it.
-fn root_variable(mut target: &Expr) -> Option<(&str, bool)> {
-    loop {
-        match target {
-            Expr::Dot(parts, ..) | Expr::Index(parts, ..) => target = &parts.lhs,
-            Expr::Variable(name, short, _) => {
-                return Some((&name.1, name.0.is_some() || short.is_some()));
-            }
-            _ => return None,
-        }
+fn root_variable(target: &Expr) -> Option<(&str, bool)> {
+    match target {
+        Expr::Variable(name, short, _) => Some((&name.1, name.0.is_some() || short.is_some())),
+        chain => root_variable(links(chain)?.0),
     }
 }
 

@@ -14,7 +14,7 @@ use super::engine::{ENGINE, SAVED_OPERATIONS, field_accessors};
 use super::limits::{MAX_CALL_DEPTH, MAX_ITEMS, MAX_OPERATIONS, MAX_TEXT_BYTES};
 use super::lint::{self, Setting};
 use super::rewrite::rewritten;
-use super::syntax::{self, position_of};
+use super::syntax::{self, NamedEntries, position_of};
 use crate::components::error::shortened;
 use crate::components::{ScriptError, ScriptText};
 
@@ -27,8 +27,8 @@ pub(super) struct Program {
     library: AST,
     own_functions: BTreeSet<String>,
     main: Option<Arc<Program>>,
-    /// `None` if it may use any.
-    window_keys: Option<BTreeSet<String>>,
+    /// Those that it names, and whether it may use any.
+    window_keys: (NamedEntries, bool),
     pub first_session: Session,
 }
 
@@ -47,6 +47,13 @@ fn parse(text: &str) -> Result<AST, Vec<ScriptError>> {
         }
         vec![ScriptError { position: position_of(at), message, help: None }]
     })
+}
+
+impl ScriptText {
+    /// The entries of `variable` that it names, and whether it may also reach any other.
+    pub fn mentions(&self, variable: &str) -> (NamedEntries, bool) {
+        parse(&self.text).map_or((Vec::new(), true), |ast| syntax::mentions(&ast, variable))
+    }
 }
 
 impl Program {
@@ -84,13 +91,13 @@ impl Program {
             library,
             own_functions: ast.iter_functions().map(|f| f.name.to_owned()).collect(),
             main: main.cloned(),
-            window_keys: syntax::keys_used(&written, "window"),
+            window_keys: syntax::mentions(&written, "window"),
             first_session: Session { global, caches: Caches::new() },
         })
     }
 
     pub fn may_use_window_key(&self, key: &str) -> bool {
-        self.window_keys.as_ref().is_none_or(|keys| keys.contains(key))
+        self.window_keys.1 || self.window_keys.0.iter().any(|(named, _)| named == key)
     }
 
     pub fn run(

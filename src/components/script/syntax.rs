@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use rhai::{AST, ASTNode, Expr, FnCallExpr, Position, Stmt};
+use rhai::{AST, ASTFlags, ASTNode, Expr, FnCallExpr, Position, Stmt};
 
 use crate::components::ScriptPosition;
+
+pub(super) type NamedEntries = Vec<(String, Option<ScriptPosition>)>;
 
 pub(super) fn position_of(at: Position) -> Option<ScriptPosition> {
     Some(ScriptPosition { line: at.line()?, column: at.position().unwrap_or(1) })
@@ -51,29 +53,39 @@ pub(super) fn properties(ast: &AST) -> (BTreeSet<String>, BTreeSet<String>) {
     (all, assigned)
 }
 
-/// The keys that are used of the map in `variable`; `None` if the map may be used as a whole.
-pub(super) fn keys_used(ast: &AST, variable: &str) -> Option<BTreeSet<String>> {
+/// The entries of a variable that a script names, and whether it may also reach any other.
+pub(super) fn mentions(ast: &AST, variable: &str) -> (NamedEntries, bool) {
     let is_variable = |it: &Expr| matches!(it, Expr::Variable(name, ..) if name.1 == variable);
-    let (mut keys, mut uses) = (Vec::new(), 0);
+    let (mut named, mut uses) = (Vec::new(), 0);
     visit(ast, |node, _| match node {
         ASTNode::Expr(it) if is_variable(it) => uses += 1,
-        ASTNode::Expr(Expr::Dot(parts, ..)) if is_variable(&parts.lhs) => {
-            let first = match &parts.rhs {
-                Expr::Dot(rest, ..) | Expr::Index(rest, ..) => &rest.lhs,
-                only => only,
-            };
-            if let Expr::Property(property, _) = first {
-                keys.push(property.2.to_string());
-            }
-        }
-        ASTNode::Expr(Expr::Index(parts, ..)) if is_variable(&parts.lhs) => {
-            if let Expr::StringConstant(key, _) = &parts.rhs {
-                keys.push(key.to_string());
-            }
+        ASTNode::Expr(chain) if let Some((start, link)) = links(chain) => {
+            let key = key_of(link).filter(|_| is_variable(start));
+            named.extend(key.map(|key| (key.to_owned(), position_of(link.position()))));
         }
         // Rhai's walk does not enter the value of a `break`.
         ASTNode::Stmt(Stmt::BreakLoop(Some(_), ..)) => uses += 1,
         _ => {}
     });
-    (keys.len() == uses).then(|| keys.into_iter().collect())
+    let as_a_whole = named.len() < uses;
+    (named, as_a_whole)
+}
+
+/// The start of a chain of dots and indices, and its first link.
+pub(super) fn links(chain: &Expr) -> Option<(&Expr, &Expr)> {
+    let (Expr::Dot(parts, ..) | Expr::Index(parts, ..)) = chain else { return None };
+    // The rest of a chain hangs to the right: `a.b.c` is `a.(b.c)`.
+    Some(match (&parts.rhs, chain.options().contains(ASTFlags::BREAK)) {
+        (Expr::Dot(rest, ..) | Expr::Index(rest, ..), false) => (&parts.lhs, &rest.lhs),
+        (last, _) => (&parts.lhs, last),
+    })
+}
+
+/// The name in `.name` or `["name"]`.
+pub(super) fn key_of(link: &Expr) -> Option<&str> {
+    match link {
+        Expr::Property(property, _) => Some(&property.2),
+        Expr::StringConstant(text, _) => Some(text),
+        _ => None,
+    }
 }

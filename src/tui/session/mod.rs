@@ -11,6 +11,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
+
 use super::inspector::{Inspector, Subject, Tab, listed_findings};
 use super::keys::Action;
 use super::panel::Cell;
@@ -137,8 +139,7 @@ impl Session {
 
     /// Shows a line until the next key.
     pub(super) fn say(&mut self, tone: Tone, message: impl AsRef<str>) {
-        let one_line = message.as_ref().lines().map(str::trim).collect::<Vec<_>>().join(" ");
-        self.message = Some(Cell::new(tone, one_line));
+        self.message = Some(Cell::new(tone, message.as_ref().lines().map(str::trim).join(" ")));
     }
 
     pub(super) fn notice_edit(&mut self) {
