@@ -3,12 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::expectation::{Bounds, Check, Expectation, Messages, Received};
+use indexmap::IndexMap;
+
+use super::expectation::{Bounds, Check, Expectation, Messages, PERCENTILES, Received};
 use super::show;
-use super::tuple_counts::{TupleCounts, listing};
-use crate::engine::{Event, EventKinds, Micros, Observer, Outcome, Status, Step};
+use super::tuple_counts::{CountedRow, TupleCounts, by_value, listing};
+use super::verdict::Unexpected;
+use crate::engine::{Event, EventKinds, Micros, Observer, Outcome, Status, Step, micros};
 use crate::plan::{Acking, NodeIx, Plan, StreamIx};
-use crate::topology::{Finding, TaskId, Tuple, Value};
+use crate::topology::{Finding, TaskId, Tuple, Value, Values};
 
 /// How many different tuples are kept besides the expected ones.
 const MAX_UNEXPECTED_KEPT: usize = 20;
@@ -21,22 +24,29 @@ pub(crate) struct Checker {
     pub(super) expectations: Vec<(usize, Expectation)>,
     /// One for each expectation.
     tallies: Vec<Tally>,
-    /// By node, the expectations on what it receives.
-    by_bolt: Vec<Vec<usize>>,
+    /// By node, the expectations on what it receives or on its messages.
+    by_node: Vec<Vec<usize>>,
     /// By node.
     messages: Vec<MessageCounts>,
+    /// The last that was observed.
+    step: u64,
 }
 
 #[derive(Clone, Default)]
 struct Tally {
     received: u64,
     expected: TupleCounts,
-    /// The expected tuples that came, and the first few others; for `every`, those that broke it.
+    /// The expected tuples that came, and the first few others; for `every` and `count`, those
+    /// that broke it.
     kept: TupleCounts,
-    unexpected_kept: usize,
+    /// The step in which each kept row first came more often than expected.
+    surplus_since: IndexMap<Values, u64>,
     not_kept: u64,
     /// The first error of an `every` expression.
     error: Option<String>,
+    /// By percentile, the acked messages that took longer than its bound. That decides it exactly,
+    /// with no latency kept.
+    slower: [u64; PERCENTILES.len()],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -44,7 +54,10 @@ struct MessageCounts {
     acked: u64,
     failed: u64,
     timed_out: u64,
+    /// Those that ended and that an acker had followed.
+    tracked: u64,
     total_latency: u128,
+    worst_latency: Micros,
 }
 
 /// How an expectation is broken: one line, and the details that go with it.
@@ -54,45 +67,121 @@ impl Checker {
     pub fn new(plan: &Arc<Plan>, expectations: &[Expectation]) -> Self {
         let numbered = expectations.iter().cloned().enumerate();
         let expectations: Vec<_> = numbered.filter(|(_, e)| e.applies_to(plan.runtime)).collect();
-        let mut by_bolt = vec![Vec::new(); plan.nodes.len()];
+        let mut by_node = vec![Vec::new(); plan.nodes.len()];
         let mut tallies = vec![Tally::default(); expectations.len()];
-        for (index, (_, expectation)) in expectations.iter().enumerate() {
-            let Check::Received { at, check, .. } = &expectation.check else { continue };
-            if let Some(node) = node_named(plan, at) {
-                by_bolt[node].push(index);
+        for (index, (_, Expectation { check, .. })) in expectations.iter().enumerate() {
+            if let Check::Received { at, .. } | Check::Messages { at, .. } = check
+                && let Some(node) = node_named(plan, at)
+            {
+                by_node[node].push(index);
             }
-            if let Received::Tuples(rows) | Received::Contains(rows) = check {
+            if let Check::Received {
+                check: Received::Tuples(rows) | Received::Contains(rows),
+                ..
+            } = check
+            {
                 tallies[index].expected = rows.iter().collect();
             }
         }
         let messages = vec![MessageCounts::default(); plan.nodes.len()];
-        Self { plan: Arc::clone(plan), expectations, tallies, by_bolt, messages }
+        Self { plan: Arc::clone(plan), expectations, tallies, by_node, messages, step: 0 }
     }
 
     /// A bolt received a tuple, in a simulated run or on a real cluster.
     pub fn receive(&mut self, node: NodeIx, stream: StreamIx, sender: TaskId, values: &[Value]) {
         let schema = &self.plan.streams[stream];
-        for &index in &self.by_bolt[node] {
+        for &index in &self.by_node[node] {
             let check = match &self.expectations[index].1.check {
                 whole @ Check::Received { check, .. } if whole.covers(schema) => check,
                 _ => continue,
             };
             let tally = &mut self.tallies[index];
             tally.received += 1;
-            match check {
-                Received::Count(_) => {}
-                Received::Tuples(_) | Received::Contains(_) => tally.keep(values),
+            let is_kept = match check {
+                Received::Count(bounds) => bounds.max.is_some_and(|max| tally.received > max),
+                Received::Tuples(_) | Received::Contains(_) => true,
                 Received::Every(condition) => {
-                    let tuple = Tuple::detached(schema, sender, values.into());
-                    match condition.test(&tuple) {
-                        Ok(true) => continue,
-                        Ok(false) => {}
-                        Err(error) => drop(tally.error.get_or_insert_with(|| error.to_string())),
-                    }
-                    tally.keep(values);
+                    let holds = condition.test(&Tuple::detached(schema, sender, values.into()));
+                    !holds.unwrap_or_else(|error| {
+                        tally.error.get_or_insert_with(|| error.to_string());
+                        false
+                    })
+                }
+            };
+            if is_kept {
+                tally.keep(values, self.step);
+            }
+        }
+    }
+
+    fn message_ended(&mut self, spout: NodeIx, outcome: Outcome, is_tracked: bool, age: Micros) {
+        let counts = &mut self.messages[spout];
+        counts.tracked += u64::from(is_tracked);
+        if outcome != Outcome::Acked {
+            counts.failed += 1;
+            counts.timed_out += u64::from(outcome == Outcome::TimedOut);
+            return;
+        }
+        counts.acked += 1;
+        counts.total_latency += u128::from(age);
+        counts.worst_latency = counts.worst_latency.max(age);
+        for &index in &self.by_node[spout] {
+            if let Check::Messages {
+                check: Messages::CompleteLatency { percentiles, .. }, ..
+            } = &self.expectations[index].1.check
+            {
+                for (slower, most) in self.tallies[index].slower.iter_mut().zip(percentiles) {
+                    *slower += u64::from(most.is_some_and(|most| age > micros(most)));
                 }
             }
         }
+    }
+
+    /// The rows that the expectation at `index` lacks, and those that break it.
+    pub(super) fn rows_at_fault(&self, index: usize) -> (Vec<CountedRow>, Vec<Unexpected>) {
+        let Tally { expected, kept, surplus_since, .. } = &self.tallies[index];
+        let mut difference = expected.compare(kept);
+        if let Check::Received { check: Received::Contains(_), .. } =
+            self.expectations[index].1.check
+        {
+            difference.unexpected.clear();
+        }
+        let with_step = |CountedRow { values, count }| Unexpected {
+            step: surplus_since[&values],
+            values,
+            count,
+        };
+        (difference.missing, difference.unexpected.into_iter().map(with_step).collect())
+    }
+
+    /// Why expectations that hold prove less than they seem to. A bolt that no tuple reached is a
+    /// finding instead.
+    pub fn caveats(&self) -> Vec<String> {
+        let caveat = |(_, expectation): &(usize, Expectation)| {
+            let name = expectation.name();
+            let (at, check) = match &expectation.check {
+                Check::Received { check: Received::Contains(rows), .. } if rows.is_empty() => {
+                    return Some(format!("{name} lists no row, so it always holds"));
+                }
+                Check::Messages { check: Messages::Count(Outcome::Acked, _), .. } => return None,
+                Check::Messages { at, check } => (at, check),
+                _ => return None,
+            };
+            match (self.messages[node_named(&self.plan, at)?], check) {
+                (MessageCounts { tracked: 0, .. }, _) => Some(format!(
+                    "no message of `{at}` was tracked to its end, so {name} proves nothing"
+                )),
+                (
+                    MessageCounts { timed_out: count @ 1.., .. },
+                    Messages::CompleteLatency { .. },
+                ) => Some(format!(
+                    "{name} leaves out {} that timed out",
+                    show::counted(count, "message")
+                )),
+                _ => None,
+            }
+        };
+        self.expectations.iter().filter_map(caveat).collect()
     }
 
     /// What is wrong with the expectation at `index`, if anything.
@@ -103,12 +192,10 @@ impl Checker {
         findings: &[Finding],
     ) -> Option<Mismatch> {
         match &self.expectations[index].1.check {
-            Check::Received { at, from, stream, check } => {
-                let from = from.iter().map(|from| format!(" from `{from}`"));
-                let stream = stream.iter().map(|stream| format!(" on stream `{stream}`"));
-                self.tallies[index].mismatch(at, &from.chain(stream).collect::<String>(), check)
+            whole @ Check::Received { at, check, .. } => {
+                self.tallies[index].mismatch(at, &whole.scope(), check)
             }
-            Check::Messages { at, check } => self.message_mismatch(at, check),
+            Check::Messages { at, check } => self.message_mismatch(at, check, &self.tallies[index]),
             Check::Finding(pattern) if !findings.iter().any(|f| pattern.matches(f)) => {
                 let others = findings.iter().filter(|finding| finding.code == pattern.code);
                 let elsewhere =
@@ -131,7 +218,7 @@ impl Checker {
         }
     }
 
-    fn message_mismatch(&self, at: &str, check: &Messages) -> Option<Mismatch> {
+    fn message_mismatch(&self, at: &str, check: &Messages, tally: &Tally) -> Option<Mismatch> {
         let counts = node_named(&self.plan, at).map(|n| self.messages[n]).unwrap_or_default();
         let MessageCounts { acked, failed, timed_out, .. } = counts;
         let summary = match check {
@@ -145,14 +232,30 @@ impl Checker {
                     (!bounds.contains(count)).then(|| show::counted(count, "message"))?;
                 format!("`{at}` had {messages} {}; expected {}", outcome.verb(), counts_in(bounds))
             }
-            Messages::CompleteLatency(bounds) => {
-                let mean = counts.total_latency.checked_div(counts.acked.into());
-                let found = match mean.map(|mean| mean as Micros) {
-                    Some(mean) if bounds.contains(Duration::from_micros(mean)) => return None,
-                    Some(mean) => format!("a mean complete latency of {}", show::duration(mean)),
-                    None => "no message acked, and so no complete latency".into(),
+            Messages::CompleteLatency { .. } if acked == 0 => {
+                format!("`{at}` had no message acked, and so no complete latency")
+            }
+            Messages::CompleteLatency { mean: bounds, percentiles } => {
+                let mean = (counts.total_latency / u128::from(acked)) as Micros;
+                let of_mean = (!bounds.contains(Duration::from_micros(mean))).then(|| {
+                    let (mean, expected) = (show::duration(mean), range(bounds, show::span));
+                    format!("a mean complete latency of {mean}; expected {expected}")
+                });
+                let of_percentile = |(nth, (key, percent)): (usize, (&str, u64))| {
+                    // By nearest rank: of 100 messages, `p99` spares one, and of 99 none.
+                    let (slower, spared) = (tally.slower[nth], acked * (100 - percent) / 100);
+                    let most = show::span(percentiles[nth].filter(|_| slower > spared)?);
+                    let (all, worst) = (show::counted(acked, "message"), counts.worst_latency);
+                    Some(format!(
+                        "{slower} of {all} take longer than {most}, the slowest {}; `{key}` allows {spared}",
+                        show::duration(worst)
+                    ))
                 };
-                format!("`{at}` had {found}; expected {}", range(bounds, show::span))
+                let mut of_percentiles = PERCENTILES.into_iter().enumerate();
+                format!(
+                    "`{at}` had {}",
+                    of_mean.or_else(|| of_percentiles.find_map(of_percentile))?
+                )
             }
         };
         let detail = if self.plan.policy.acking == Acking::Ignored {
@@ -170,22 +273,16 @@ impl Observer for Checker {
         kinds.fold(EventKinds::NONE, |all, kinds| all | kinds)
     }
 
-    fn step(&mut self, _: &Step, events: &[Event]) {
+    fn step(&mut self, step: &Step, events: &[Event]) {
+        self.step = step.number;
         for event in events {
             match event {
                 Event::Executed { task, tuple } => {
                     let node = self.plan.tasks[*task].node;
                     self.receive(node, tuple.stream, tuple.source_task, &tuple.values);
                 }
-                Event::MessageEnded { task, outcome, age, .. } => {
-                    let counts = &mut self.messages[self.plan.tasks[*task].node];
-                    if *outcome == Outcome::Acked {
-                        counts.acked += 1;
-                        counts.total_latency += u128::from(*age);
-                    } else {
-                        counts.failed += 1;
-                        counts.timed_out += u64::from(*outcome == Outcome::TimedOut);
-                    }
+                Event::MessageEnded { task, outcome, root, age, .. } => {
+                    self.message_ended(self.plan.tasks[*task].node, *outcome, root.is_some(), *age);
                 }
                 _ => {}
             }
@@ -194,14 +291,15 @@ impl Observer for Checker {
 }
 
 impl Tally {
-    fn keep(&mut self, values: &[Value]) {
-        let mut is_unexpected = false;
-        let kept = self.kept.add_if(values, |row| {
-            is_unexpected = self.expected.count(row) == 0;
-            !is_unexpected || self.unexpected_kept < MAX_UNEXPECTED_KEPT
-        });
-        self.unexpected_kept += usize::from(is_unexpected);
-        self.not_kept += u64::from(!kept);
+    fn keep(&mut self, values: &[Value], step: u64) {
+        let row = by_value(values);
+        let (expected, seen) = (self.expected.count(&row), self.kept.count(&row));
+        if expected + seen == 0 && self.surplus_since.len() >= MAX_UNEXPECTED_KEPT {
+            self.not_kept += 1;
+            return;
+        }
+        self.kept.add(&row);
+        self.surplus_since.extend((seen == expected).then_some((row, step)));
     }
 
     /// `scope` is the narrowing, such as " from `counter`".
@@ -236,7 +334,7 @@ impl Tally {
     }
 }
 
-fn node_named(plan: &Plan, id: &str) -> Option<NodeIx> {
+pub(super) fn node_named(plan: &Plan, id: &str) -> Option<NodeIx> {
     plan.topology.components.iter().position(|component| component.id == id).map(NodeIx::new)
 }
 

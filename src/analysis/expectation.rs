@@ -53,9 +53,17 @@ pub(crate) enum Received {
 pub(crate) enum Messages {
     /// How many ended so. A timeout also counts as failed.
     Count(Outcome, Bounds<u64>),
-    /// The mean time from emit to ack, as Storm's UI shows it.
-    CompleteLatency(Bounds<Duration>),
+    /// The time from emit to ack, of the messages that were acked.
+    CompleteLatency {
+        /// As Storm's UI shows it.
+        mean: Bounds<Duration>,
+        /// The most that each of [`PERCENTILES`] may be.
+        percentiles: [Option<Duration>; PERCENTILES.len()],
+    },
 }
+
+/// Each key, with the percentage of messages that must keep within its duration.
+pub(crate) const PERCENTILES: [(&str, u64); 3] = [("p50", 50), ("p99", 99), ("worst", 100)];
 
 /// A range that includes its ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +88,12 @@ pub(crate) struct Allow {
 }
 
 impl Expectation {
+    /// How messages speak of it.
+    pub fn name(&self) -> String {
+        let origin = self.origin.as_ref();
+        origin.map_or("an expectation".into(), |origin| format!("the expectation at {origin}"))
+    }
+
     pub fn applies_to(&self, runtime: Runtime) -> bool {
         self.runtimes.is_empty() || self.runtimes.contains(&runtime)
     }
@@ -96,6 +110,22 @@ impl Check {
         let Self::Received { from, stream, .. } = self else { return false };
         from.as_ref().is_none_or(|from| *from == schema.component)
             && stream.as_ref().is_none_or(|stream| *stream == schema.stream)
+    }
+
+    /// Whether it asks that no tuple comes.
+    pub fn wants_nothing(&self) -> bool {
+        match self {
+            Self::Received { check: Received::Count(bounds), .. } => bounds.max == Some(0),
+            Self::Received { check: Received::Tuples(rows), .. } => rows.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// Its narrowing, such as " from `counter`".
+    pub fn scope(&self) -> String {
+        let Self::Received { from, stream, .. } = self else { return String::new() };
+        let from = from.iter().map(|from| format!(" from `{from}`"));
+        from.chain(stream.iter().map(|stream| format!(" on stream `{stream}`"))).collect()
     }
 
     /// The events that it is about.

@@ -13,18 +13,20 @@ mod tests;
 mod tracker;
 mod trees;
 mod tuple_counts;
+mod unfinished;
 mod verdict;
 mod why;
 
 pub(crate) use checker::Checker;
 pub(crate) use expectation::{
-    Allow, Bounds, Check, Expectation, FindingPattern, Messages, Received,
+    Allow, Bounds, Check, Expectation, FindingPattern, Messages, PERCENTILES, Received,
 };
-pub(crate) use findings::{Findings, is_skewed};
+pub(crate) use findings::{Findings, Unexercised, is_skewed};
 pub(crate) use hop::{Moment, Stage};
 pub(crate) use lint::lint;
 pub use report::*;
 pub(crate) use sinks::{Sinks, sink_flags};
 pub(crate) use trees::{MessageRecord, Tree, TreeRow, TreeScope, Trees, TupleRecord};
 pub(crate) use tuple_counts::{CountedRow, Difference, TupleCounts};
+pub(crate) use unfinished::Unfinished;
 pub(crate) use verdict::{Deny, Failure, FailureKind};

@@ -6,6 +6,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
+use super::Unfinished;
 use crate::engine::{Event, EventKinds, Observer, Status, Step, World};
 use crate::memory::{Holder, value_bytes};
 use crate::plan::{Plan, Runtime, StreamIx, TaskIx};
@@ -34,6 +35,8 @@ pub struct Report {
     pub crashes: u64,
     pub(crate) components: IndexMap<String, ComponentReport>,
     pub(crate) received: IndexMap<String, Vec<ReceivedTuple>>,
+    #[serde(flatten)]
+    pub(crate) unfinished: Unfinished,
     /// Errors first.
     pub findings: Vec<Finding>,
 }
@@ -106,7 +109,12 @@ impl Report {
     }
 
     /// A run that has not ended counts as interrupted.
-    pub(crate) fn new(world: &World, collected: Collected, findings: Vec<Finding>) -> Self {
+    pub(crate) fn new(
+        world: &World,
+        collected: Collected,
+        findings: Vec<Finding>,
+        unfinished: Unfinished,
+    ) -> Self {
         let plan = world.plan();
         let mut components = IndexMap::new();
         for (component, node) in plan.topology.components.iter().zip(&plan.nodes) {
@@ -124,6 +132,7 @@ impl Report {
             crashes: world.crashes(),
             components,
             received: collected.into_tuples(),
+            unfinished,
             findings,
         }
     }

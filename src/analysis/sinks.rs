@@ -1,5 +1,7 @@
 //! What the last bolts of a topology received.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 
 use super::tuple_counts::TupleCounts;
@@ -11,6 +13,8 @@ use crate::topology::Topology;
 pub(crate) struct Sinks {
     /// By bolt id.
     pub received: IndexMap<String, TupleCounts>,
+    /// What an earlier run gave, if that is kept anyway; in the order of `received`.
+    pub earlier: Vec<Arc<TupleCounts>>,
     /// By task, a position in `received`.
     by_task: Vec<Option<usize>>,
 }
@@ -23,7 +27,11 @@ impl Sinks {
     ) -> Self {
         let received: IndexMap<_, _> =
             bolts.map(|it| (it.into(), TupleCounts::default())).collect();
-        Self { by_task: tasks.map(|bolt| received.get_index_of(bolt?)).collect(), received }
+        Self {
+            by_task: tasks.map(|bolt| received.get_index_of(bolt?)).collect(),
+            received,
+            earlier: Vec::new(),
+        }
     }
 }
 
@@ -37,7 +45,10 @@ impl Observer for Sinks {
             if let Event::Executed { task, tuple } = event
                 && let Some(&Some(bolt)) = self.by_task.get(task.index())
             {
-                self.received[bolt].add(&tuple.values);
+                match self.earlier.get(bolt) {
+                    Some(earlier) => self.received[bolt].add_sharing(&tuple.values, earlier),
+                    None => self.received[bolt].add(&tuple.values),
+                }
             }
         }
     }

@@ -35,14 +35,11 @@ impl TupleCounts {
         *self.0.entry(by_value(row)).or_default() += 1;
     }
 
-    /// Adds a row, unless it is a new one and `wanted` declines it.
-    pub(super) fn add_if(&mut self, row: &[Value], wanted: impl FnOnce(&Values) -> bool) -> bool {
+    /// The same, but a row that `earlier` has too shares its text and lists, and so takes little room.
+    pub(super) fn add_sharing(&mut self, row: &[Value], earlier: &Self) {
         let row = by_value(row);
-        let kept = self.0.contains_key(&row) || wanted(&row);
-        if kept {
-            *self.0.entry(row).or_default() += 1;
-        }
-        kept
+        let shared = earlier.0.get_key_value(&row).map(|(shared, _)| shared.clone());
+        *self.0.entry(shared.unwrap_or(row)).or_default() += 1;
     }
 
     /// The number of rows, repeats included.
@@ -123,7 +120,7 @@ pub(super) fn listing(label: &str, rows: &[CountedRow], unseen: u64) -> Vec<Stri
     lines
 }
 
-fn by_value(row: &[Value]) -> Values {
+pub(super) fn by_value(row: &[Value]) -> Values {
     row.iter().map(canonical).collect()
 }
 

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use serde::Serialize;
 
 use super::checker::Checker;
-use super::expectation::{Allow, Check};
-use super::show;
+use super::expectation::{Allow, Check, Expectation};
+use super::{CountedRow, show};
 use crate::engine::{Micros, Status};
 use crate::topology::{Finding, FindingCode, Severity, Values};
 
@@ -31,6 +31,21 @@ pub(crate) struct Failure {
     /// The row that its finding is about, if that names one.
     #[serde(skip)]
     pub row: Option<Values>,
+    /// The rows that its expectation lacked.
+    #[serde(skip)]
+    pub missing: Vec<CountedRow>,
+    /// The first few rows that broke its expectation.
+    #[serde(skip)]
+    pub unexpected: Vec<Unexpected>,
+}
+
+/// A row that a bolt received `count` times too often.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Unexpected {
+    pub values: Values,
+    pub count: u64,
+    /// The step that executed the first of those.
+    pub step: u64,
 }
 
 /// Two runs fail in the same way if their kinds are equal.
@@ -55,30 +70,38 @@ impl Checker {
         allow: &[Allow],
         deny: &[Deny],
     ) -> Vec<Failure> {
-        let checks = || self.expectations.iter().map(|(_, expectation)| &expectation.check);
-        // A finding that an expectation forbids is reported by that expectation.
-        let is_accounted_for = |finding: &Finding| {
-            allow.iter().any(|allow| allow.pattern.matches(finding))
-                || checks().any(|check| {
-                    matches!(check, Check::Finding(p) | Check::NoFinding(p) if p.matches(finding))
-                })
-        };
         let counts = |finding: &&Finding| {
             finding.severity == Severity::Error || deny.iter().any(|deny| deny.covers(finding))
         };
-        let unwanted = findings.iter().filter(counts).filter(|finding| !is_accounted_for(finding));
+        let unwanted =
+            findings.iter().filter(counts).filter(|finding| !self.accounts_for(finding, allow));
         let mut failures: Vec<Failure> = unwanted.map(Failure::of_finding).collect();
 
-        if !checks().any(|check| matches!(check, Check::Status(_))) {
+        if !self.expectations.iter().any(|(_, it)| matches!(it.check, Check::Status(_))) {
             failures.extend(Failure::of_status(status, now));
         }
-        for (index, (position, expectation)) in self.expectations.iter().enumerate() {
-            if let Some((summary, details)) = self.mismatch(index, (status, now), findings) {
-                let failure = Failure::new(FailureKind::Expectation(*position), summary, details);
-                failures.push(Failure { origin: expectation.origin.clone(), ..failure });
-            }
-        }
+        failures.extend(self.unmet(status, now, findings));
         failures
+    }
+
+    /// The expectations that a run which ended at `now` does not meet.
+    pub fn unmet(&self, status: Status, now: Micros, findings: &[Finding]) -> Vec<Failure> {
+        let failure = |(index, (position, expectation)): (usize, &(usize, Expectation))| {
+            let (summary, details) = self.mismatch(index, (status, now), findings)?;
+            let failure = Failure::new(FailureKind::Expectation(*position), summary, details);
+            let (missing, unexpected) = self.rows_at_fault(index);
+            Some(Failure { origin: expectation.origin.clone(), missing, unexpected, ..failure })
+        };
+        self.expectations.iter().enumerate().filter_map(failure).collect()
+    }
+
+    /// Whether the scenario allows or expects a finding. One that an expectation forbids is
+    /// reported by that expectation.
+    pub fn accounts_for(&self, finding: &Finding, allow: &[Allow]) -> bool {
+        allow.iter().any(|allow| allow.pattern.matches(finding))
+            || self.expectations.iter().any(|(_, it)| {
+                matches!(&it.check, Check::Finding(p) | Check::NoFinding(p) if p.matches(finding))
+            })
     }
 }
 
@@ -111,7 +134,8 @@ impl FromStr for Deny {
 
 impl Failure {
     pub fn new(kind: FailureKind, summary: String, details: Vec<String>) -> Self {
-        Self { kind, summary, details, origin: None, row: None }
+        let (missing, unexpected) = (Vec::new(), Vec::new());
+        Self { kind, summary, details, origin: None, row: None, missing, unexpected }
     }
 
     fn of_finding(finding: &Finding) -> Self {

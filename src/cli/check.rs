@@ -7,13 +7,36 @@ use color_eyre::Result;
 use serde_json::json;
 
 use super::flags::{Format, LoadArgs};
-use super::output::{Verdict, print, print_json, printable};
+use super::output::{Verdict, as_error, print, print_json, printable, say};
 use super::report;
 use crate::analysis::show::counted;
 use crate::analysis::{Deny, lint};
 use crate::plan::Runtime;
 use crate::scenario::Scenario;
-use crate::topology::{Finding, Severity};
+use crate::topology::{Finding, FindingCode, Severity};
+use crate::trace::Subject;
+
+/// The findings that only a run can raise.
+const OF_RUNS: &[FindingCode] = {
+    use FindingCode::*;
+    &[
+        UnackedTuple,
+        DoubleAck,
+        AckBeforeEmit,
+        LostMessage,
+        EndlessReplay,
+        QueueDeadlock,
+        ComponentError,
+        UnanchoredEmit,
+        DuplicateDelivery,
+        TimeoutInQueue,
+        BatchStarved,
+        KeySkew,
+        ShuffleSkew,
+        PendingOvershoot,
+        NeverExercised,
+    ]
+};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -34,10 +57,15 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<Verdict> {
+    for code in OF_RUNS.iter().filter(|code| args.deny.contains(&Deny::Code(**code))) {
+        say("warning", &format!("only a run can raise `{code}`: deny it in `stormglass test`"));
+    }
     let (mut all, mut refusals, mut passed) = (Vec::new(), Vec::new(), true);
     for path in &args.files {
-        let loaded = args.load.load(path).map_err(|error| refusals.push(error.to_string()));
-        let Ok(scenario) = loaded else { continue };
+        // A run would also need the trace that `replay` names, and rows from it that fit.
+        let loaded = args.load.load(path).and_then(|it| Ok(Subject::of(it, args.runtime)?));
+        let loaded = loaded.map_err(|error| refusals.push(as_error(&error.to_string())));
+        let Ok(Subject { scenario, .. }) = loaded else { continue };
         let mut findings = scenario.findings.clone();
         findings.extend(lint(&scenario.topology, args.runtime));
         findings.sort_by_key(|finding| Reverse(finding.severity));

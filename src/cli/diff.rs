@@ -50,6 +50,7 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
     let Args { file, from, to, seeds, schedule: scheduler, max_steps, format, load } = args;
     let scenario = Subject::of(load.load(&file)?, from)?.scenario;
     load.permit_programs(&scenario)?;
+    report::remark_on_loading(&scenario);
     let mut setup = scenario.setup();
     setup.limit.steps = Some(max_steps);
     catch_interrupts();
@@ -168,12 +169,18 @@ fn conclusion(comparison: &Comparison) -> String {
         (0, 0) if sinks.is_empty() => {
             "There is no sink to compare: every bolt is read by another.".into()
         }
+        (0, 0) if comparison.verdict == SinkVerdict::Unknown => {
+            "No sink received a tuple on either side, so nothing was compared.".into()
+        }
+        (0, 0) if let Some(status @ (Status::Stalled | Status::Crashed)) = to.status => {
+            format!("The results are the same as far as they go, but both sides end as `{status}`.")
+        }
         (0, 0) if comparison.findings.iter().any(|it| it.severity == Severity::Error) => {
             "The results are the same for this input, but an error appears after the move.".into()
         }
         (0, 0) => "The results are the same.".into(),
         (0, unknown) => {
-            format!("No difference was found, but {unknown} of {all} could not be compared.")
+            format!("The result is unknown: {unknown} of {all} could not be compared.")
         }
         (differing, _) => format!("The results differ at {differing} of {all}."),
     }

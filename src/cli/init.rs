@@ -1,6 +1,6 @@
 //! `stormglass init`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use color_eyre::Result;
@@ -8,7 +8,9 @@ use color_eyre::eyre::WrapErr;
 
 use super::flags::LoadArgs;
 use super::output::{Verdict, print, remark, shell_word};
+use super::report;
 use crate::scenario::Starter;
+use crate::trace::{Destination, FileKind};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -33,22 +35,18 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<Verdict> {
     let Args { file, output, main, jar, args, load } = args;
     let starter = Starter { file, main, args, jars: jar, options: load.options() };
-    let text = starter.write(output.as_deref().and_then(Path::parent).unwrap_or(Path::new("")))?;
+    let (text, findings) =
+        starter.write(output.as_deref().and_then(Path::parent).unwrap_or(Path::new("")))?;
     match output {
         None => print(&text)?,
         Some(path) => {
-            create(&path, &text).wrap_err_with(|| format!("cannot write `{}`", path.display()))?;
+            Destination::write_whole(&path, Some(FileKind::EMPTY), |it| {
+                it.write_all(text.as_bytes())
+            })
+            .wrap_err_with(|| format!("cannot write `{}`", path.display()))?;
             remark(&format!("Wrote {0}. Open it with: stormglass {0}", shell_word(&path)));
         }
     }
+    findings.iter().for_each(|it| remark(report::finding(it).trim_end()));
     Ok(Verdict::Passed)
-}
-
-/// Never replaces a file, which may hold the user's edits.
-fn create(path: &Path, text: &str) -> io::Result<()> {
-    let mut file = std::fs::File::create_new(path).map_err(|error| match error.kind() {
-        io::ErrorKind::AlreadyExists => io::Error::other("it exists: remove it or name another"),
-        _ => error,
-    })?;
-    file.write_all(text.as_bytes()).inspect_err(|_| drop(std::fs::remove_file(path)))
 }

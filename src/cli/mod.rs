@@ -17,17 +17,17 @@ mod trace;
 use std::env;
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Read};
 use std::process::{self, ExitCode};
 
 use clap::{CommandFactory, Parser};
 use color_eyre::Result;
-use color_eyre::eyre::eyre;
+use color_eyre::eyre::{bail, eyre};
 use tracing::Level;
 
 use crate::debugger::Options;
 use crate::scenario::json_schema;
-use crate::trace::TraceError;
+use crate::trace::{FileKind, TraceError, is_trace};
 use crate::tui::{self, Arguments};
 use args::{Cli, Command};
 use output::Verdict;
@@ -46,6 +46,16 @@ pub fn main() -> ExitCode {
     }
 }
 
+const FIRST_WORDS: &str = "stormglass started";
+const LOG: FileKind = FileKind {
+    noun: "a log of stormglass",
+    matches: |path| {
+        let mut start = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(200).read_to_end(&mut start));
+        read.is_ok() && String::from_utf8_lossy(&start).contains(FIRST_WORDS)
+    },
+};
+
 /// Appends `tracing` events to the file that `STORMGLASS_LOG` names, if it names one.
 fn start_log() -> Result<()> {
     let Some(path) = env::var_os("STORMGLASS_LOG").filter(|path| !path.is_empty()) else {
@@ -54,6 +64,7 @@ fn start_log() -> Result<()> {
     let help = "set STORMGLASS_LOG to another file, or unset it";
     let refusal =
         |cause: &dyn Display| eyre!("cannot write the log {}: {cause}; {help}", path.display());
+    LOG.check(path.as_ref()).map_err(|it| refusal(&it))?;
     let file = File::options().create(true).append(true).open(&path).map_err(|it| refusal(&it))?;
     if file.is_terminal() {
         return Err(refusal(&"it is a terminal"));
@@ -61,7 +72,7 @@ fn start_log() -> Result<()> {
     // A full disk must not put complaints on the debugger's screen.
     let log = tracing_subscriber::fmt().with_writer(file).log_internal_errors(false);
     tracing::subscriber::set_global_default(log.with_max_level(Level::DEBUG).finish())?;
-    tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = process::id(), "stormglass started");
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = process::id(), "{FIRST_WORDS}");
     Ok(())
 }
 
@@ -69,6 +80,11 @@ fn dispatch(cli: Cli) -> Result<Verdict> {
     let Some(command) = cli.command else {
         let Cli { file, runtime, seed, schedule, ascii, theme, no_mouse, load, .. } = cli;
         let options = Options { runtime, seed, scheduler: schedule, load: load.apply().options() };
+        if let Some(trace) = file.as_ref().filter(|it| !options.load.set.is_empty() && is_trace(it))
+        {
+            let instead = format!("stormglass replay {} --against FILE", output::shell_word(trace));
+            bail!("--set cannot change a trace: give it to `{instead}`");
+        }
         tui::debug(Arguments { file, options, ascii, background: theme, mouse: !no_mouse })?;
         return Ok(Verdict::Passed);
     };

@@ -97,7 +97,9 @@ impl Args {
         catch_interrupts();
         let mut inputs = regression.watch(&runner.plan);
         let report = runner.run(subject.schedule(), &mut inputs);
-        let (sinks, notes) = (regression.compare(&inputs), regression.notes(&inputs));
+        let (sinks, mut notes) = (regression.compare(&inputs), regression.notes(&inputs));
+        let cut_off = "a limit ended this run, so what the sinks would receive later is unknown";
+        notes.extend((report.status == Status::Limit).then(|| cut_off.to_owned()));
         let path = shell_word(&self.trace);
         let ends_well = matches!(report.status, Status::Drained | Status::Until)
             || report.status == regression.status && report.status != Status::Interrupted;

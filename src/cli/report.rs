@@ -37,6 +37,7 @@ pub(super) fn print(
         }
         report.digest.iter().try_for_each(|digest| writeln!(out, "digest {digest}"))?;
         write!(out, "\n{}", component_table(topology, report))?;
+        write!(out, "{}", indented("", &report.unfinished.clauses().join("\n")))?;
         report.received.iter().try_for_each(|(bolt, tuples)| write_received(out, bolt, tuples))?;
         write!(out, "{}{more}", findings(&report.findings))
     })
@@ -133,5 +134,7 @@ pub(super) fn hint_to_watch(report: &Report, was_watched: bool) -> &'static str 
 /// Tells on stderr what loading noticed, except for guesses, which each command marks its own way.
 pub(super) fn remark_on_loading(scenario: &Scenario) {
     let findings = scenario.findings.iter().filter(|it| it.code != FindingCode::AssumedBehaviour);
-    findings.for_each(|finding| say(finding.severity, &finding.message));
+    findings.for_each(|finding| {
+        say(finding.severity, &format!("{} {}", finding.message, finding.remedy))
+    });
 }

@@ -70,10 +70,13 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
     let report = runner.run(schedule, &mut recorder);
     let wall = (!schedule.is_seeded()).then(|| began.elapsed());
     let written = recorder.map(|recorder| recorder.finish(&report, is_watched)).transpose();
-    let hint = report::hint_to_watch(&report, is_watched);
+    let mut hint = report::hint_to_watch(&report, is_watched).to_owned();
+    if !subject.scenario.expectations.is_empty() {
+        hint += "\nnote: `run` checks no expectation; `stormglass test` does\n";
+    }
     let printed = match args.report.format {
         Format::Json => output::print_json(&report),
-        Format::Text => report::print(&subject.scenario.topology, &report, wall, hint),
+        Format::Text => report::print(&subject.scenario.topology, &report, wall, &hint),
     };
     if let Some((path, written)) = args.record.as_deref().zip(written?) {
         output::remark(&recorded(path, &written));

@@ -43,6 +43,8 @@ pub(crate) struct Comparison {
     pub name: String,
     /// Whether a side refuses, or the two end differently, or a sink's results differ.
     pub differs: bool,
+    /// `Same` only if tuples were compared, and at every sink.
+    pub verdict: SinkVerdict,
     pub from: Summary,
     pub to: Summary,
     /// Empty if a side refuses.
@@ -65,7 +67,7 @@ pub(crate) struct Load {
 
 impl Migration<'_> {
     pub fn compare(&self) -> Comparison {
-        let mut histories = SinkHistories::default();
+        let mut histories = SinkHistories { from: self.from, ..SinkHistories::default() };
         let from = Side::run(self, self.from, &mut histories);
         histories.has_moved = true;
         let to = Side::run(self, self.to, &mut histories);
@@ -75,13 +77,23 @@ impl Migration<'_> {
             sinks.map(|(id, sink)| sink.conclude(id, self.from, &from.runs, &to.runs)).collect();
         let differs = reports.is_none()
             || from.bad_ending() != to.bad_ending()
+                && !from.may_yet_end_as(&to)
+                && !to.may_yet_end_as(&from)
             || sinks.iter().any(|sink| sink.verdict == SinkVerdict::Differs);
+        let is_unknown = sinks.iter().any(|sink| sink.verdict == SinkVerdict::Unknown)
+            || sinks.iter().all(|sink| sink.from[1] + sink.to[1] == 0);
+        let verdict = match (differs, is_unknown) {
+            (true, _) => SinkVerdict::Differs,
+            (_, true) => SinkVerdict::Unknown,
+            _ => SinkVerdict::Same,
+        };
         let seen = from.first.as_ref().or(to.first.as_ref());
         let keys =
             seen.map(|(_, seen)| keys::moves(&self.scenario.topology, [self.from, self.to], seen));
         Comparison {
             name: self.scenario.topology.name.clone(),
             differs,
+            verdict,
             keys: keys.unwrap_or_default(),
             loads: reports.map(|(from, to)| self.loads(from, to)).unwrap_or_default(),
             findings: self.findings(&from, &to),
@@ -114,7 +126,8 @@ impl Migration<'_> {
         after.retain(|found| match found.code {
             code if code.is_about_flink() => self.to.is_flink(),
             // Results that rest on a guess must say so.
-            code => code == FindingCode::AssumedBehaviour || !was_found(found),
+            FindingCode::AssumedBehaviour | FindingCode::NeverExercised => true,
+            _ => !was_found(found),
         });
         // Replays of the last window are a difference that would otherwise have no explanation.
         let is_last_window = |it: &&Finding| {
@@ -174,7 +187,8 @@ impl Side {
         for seed in (1..migration.seeds.unwrap_or(affordable)).take_while(|_| !is_interrupted()) {
             side.run_once(runner.clone(), schedule(seed, first.steps), &mut (), histories);
         }
-        side.summary.status = side.bad_ending().or(Some(first.status));
+        let limit = side.runs.iter().map(|run| run.status).find(|it| *it == Status::Limit);
+        side.summary.status = side.bad_ending().or(limit).or(Some(first.status));
         side.first = Some((first, keys));
         side
     }
@@ -191,6 +205,7 @@ impl Side {
         let sinks = components().zip(sink_flags(&plan.topology)).filter(|(_, is_sink)| *is_sink);
         let tasks = plan.tasks.iter().map(|task| Some(&*plan.component(task.node)?.id));
         let mut sinks = Sinks::new(sinks.map(|(bolt, _)| &*bolt.id), tasks);
+        sinks.earlier = histories.first_runs();
         let report = runner.run(schedule, &mut (&mut sinks, (&mut *histories, also)));
         let Report { status, steps, .. } = report;
         let spouts = components().zip(report.components.values()).filter(|(it, _)| it.is_spout());
@@ -204,6 +219,12 @@ impl Side {
         self.runs.push(run);
         histories.add(&plan.topology, run, sinks.received);
         report
+    }
+
+    /// Whether it was cut off before it had taken in more than the other side did when that ended.
+    fn may_yet_end_as(&self, other: &Self) -> bool {
+        let most_input = |side: &Self| side.runs.iter().map(|run| run.input).max();
+        self.summary.status == Some(Status::Limit) && most_input(self) <= most_input(other)
     }
 
     /// How the first run that stalled or crashed did so.

@@ -46,7 +46,7 @@ pub(crate) enum SinkVerdict {
     Same,
     /// It varies with the schedule before the move, and no more so after it.
     Scheduling,
-    /// The runs were cut off at different points of their input.
+    /// A run was cut off, so the sides did not finish the same input.
     Unknown,
     Differs,
 }
@@ -70,6 +70,7 @@ pub(super) struct SinkHistories {
     pub by_sink: IndexMap<String, SinkHistory>,
     /// Whether the runs that come now are those after the move.
     pub has_moved: bool,
+    pub from: Runtime,
 }
 
 /// What one sink has received in the runs so far. Those before the move come first.
@@ -111,6 +112,11 @@ enum Invariant {
 type Judgement = (SinkVerdict, String, Option<(Run, Difference)>);
 
 impl SinkHistories {
+    /// What each sink received in the first run of all.
+    pub fn first_runs(&self) -> Vec<Arc<TupleCounts>> {
+        self.by_sink.values().map(|history| Arc::clone(&history.before.first)).collect()
+    }
+
     pub fn add(&mut self, topology: &Topology, run: Run, received: IndexMap<String, TupleCounts>) {
         for (sink, tuples) in received {
             let new = |sink: &String| SinkHistory::new(topology, sink);
@@ -129,7 +135,8 @@ impl Observer for SinkHistories {
     fn held_memory(&self) -> Option<Holder> {
         let (bytes, sink) =
             self.by_sink.iter().map(|(id, it)| (it.before.first.bytes(), id)).max()?;
-        Some(Holder { bytes, name: format!("the tuples kept to compare `{sink}`") })
+        let name = format!("the tuples of `{sink}` kept from the first run on {}", self.from);
+        Some(Holder { bytes, name })
     }
 }
 
@@ -204,10 +211,22 @@ impl SinkHistory {
         after: &[Run],
     ) -> SinkComparison {
         let was_cut_off = |run: &Run| matches!(run.status, Status::Until | Status::Limit);
-        let (verdict, explanation, evidence) = if !self.before.varies && self.changed_runs == 0 {
-            (SinkVerdict::Same, "the same tuples".into(), None)
-        } else if before.iter().chain(after).any(was_cut_off) {
-            self.judge_cut_off(before[0], after[0])
+        let runs = || before.iter().chain(after);
+        let is_equal = !self.before.varies && self.changed_runs == 0;
+        let is_empty = self.before.most == 0;
+        let is_open = runs().any(|it| it.was_cut_unevenly || is_empty && was_cut_off(it));
+        let (verdict, explanation, evidence) = if is_equal && !is_open {
+            let why = match runs().any(was_cut_off) {
+                true => "the same tuples, up to the time of `until`",
+                false if is_empty => "no tuples on either side",
+                false => "the same tuples",
+            };
+            (SinkVerdict::Same, why.into(), None)
+        } else if runs().any(was_cut_off) {
+            // The run of a side that got least far speaks for it.
+            let shortest =
+                |runs: &[Run]| *runs.iter().find(|run| run.was_cut_unevenly).unwrap_or(&runs[0]);
+            self.judge_cut_off(shortest(before), shortest(after))
         } else {
             self.judge(from, after[0])
         };
@@ -259,19 +278,26 @@ impl SinkHistory {
         let (before, after) = (&self.before, &self.after);
         let is_fair = !from.was_cut_unevenly && !to.was_cut_unevenly;
         let is_steady = [before, after].iter().all(|series| series.runs > 1 && !series.varies);
+        let is_changed = self.changed_runs > 0;
         let had_same_input = from.input.abs_diff(to.input) <= from.input / 20;
         let lie_apart = from.status == to.status && self.gap() > self.margin();
         let why = if !to.was_cut_unevenly && before.fewest > 0 && after.most == 0 {
             "no tuples at all"
-        } else if is_fair && is_steady && from.input == to.input && before.most == after.most {
+        } else if is_fair
+            && is_steady
+            && is_changed
+            && from.input == to.input
+            && before.most == after.most
+        {
             "other tuples from the same input"
         } else if is_fair && had_same_input && lie_apart {
             "another number of tuples from the same input"
         } else {
             let inputs = format!("{} and {}", from.input, show::counted(to.input, "spout tuple"));
             let remedy = "give the spouts a finite input, or raise the limit that was reached";
-            let why =
-                format!("cannot be compared: the runs were cut off, after {inputs}; {remedy}");
+            let why = format!(
+                "cannot be compared: a run was cut off, with the sides at {inputs}; {remedy}"
+            );
             return (SinkVerdict::Unknown, why, None);
         };
         self.first_runs_differ(why, to)

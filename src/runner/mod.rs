@@ -10,7 +10,9 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::analysis::{Collected, Findings, Report, UnknownBolt, lint, show};
+use crate::analysis::{
+    Collected, Expectation, Findings, Report, Unexercised, Unfinished, UnknownBolt, lint, show,
+};
 use crate::engine::{Observer, Setup, Slice, Status, World};
 use crate::plan::Plan;
 use crate::topology::{Finding, FindingCode};
@@ -34,6 +36,8 @@ pub(crate) struct Runner {
     /// The real time after which the run ends as `limit`.
     pub timeout: Option<Duration>,
     pub on_progress: Option<OnProgress>,
+    /// Only to notice those that no tuple puts to the test. Set it before `watch_findings`.
+    pub expectations: Arc<[Expectation]>,
     /// What loading the scenario noticed.
     known_findings: Vec<Finding>,
     findings: Option<Findings>,
@@ -47,6 +51,7 @@ impl Runner {
             setup,
             timeout: None,
             on_progress: None,
+            expectations: Arc::default(),
             known_findings,
             findings: None,
             collected: Collected::default(),
@@ -57,7 +62,7 @@ impl Runner {
     /// shows, and errors in user code.
     pub fn watch_findings(self, watch: bool) -> Self {
         let findings = watch.then(|| Findings::new(&self.plan).with(self.known_findings.clone()));
-        Self { findings, ..self }
+        Self { findings: findings.map(|it| it.expecting(&self.expectations)), ..self }
     }
 
     /// Keeps what these bolts execute, for the report.
@@ -95,16 +100,21 @@ impl Runner {
         tracing::debug!(status = ?world.status(), steps = world.steps(), "run ends");
         let findings = match &self.findings {
             Some(findings) => findings.current(world),
-            None => unwatched_findings(world, self.known_findings),
+            None => unwatched_findings(world, self.known_findings, &self.expectations),
         };
-        Report::new(world, self.collected, findings)
+        Report::new(world, self.collected, findings, Unfinished::of(world, self.findings.as_ref()))
     }
 }
 
 /// What is known of a run without having watched its steps.
-fn unwatched_findings(world: &World, mut findings: Vec<Finding>) -> Vec<Finding> {
+fn unwatched_findings(
+    world: &World,
+    mut findings: Vec<Finding>,
+    expectations: &[Expectation],
+) -> Vec<Finding> {
     let plan = world.plan();
     findings.extend(lint(&plan.topology, plan.runtime));
+    findings.extend(Unexercised::new(plan, expectations).findings(world));
     for node in &plan.nodes {
         let errors = || node.tasks.clone().filter_map(|task| Some((task, world.error(task)?)));
         if let Some((task, first)) = errors().next() {

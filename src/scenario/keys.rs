@@ -91,6 +91,10 @@ pub(crate) fn grouping_named(name: impl AsRef<str>, key: Vec<String>) -> Groupin
 pub(super) const BEHAVIOURS: [&str; 7] =
     ["values", "generate", "file", "script", "use", "command", "class"];
 
+/// The keys of a component that hold Rhai code.
+pub(super) const CODE: [&str; 6] =
+    ["script", "on_tick", "on_ack", "on_fail", "on_activate", "on_deactivate"];
+
 /// Keys that mean something only beside certain behaviours; `""` stands for no behaviour.
 pub(super) const COMPANIONS: &[(&[&str], &[&str])] = &[
     (&["repeat", "rate", "reliable", "retries"], &["values", "generate", "file"]),
@@ -267,7 +271,7 @@ pub(super) static EXPECTATION: Table = Table::new("an expectation", &[&[
     Key("acked", COUNT, "How many of the spout's messages were acked."),
     Key("failed", COUNT, "How many failed, timeouts included."),
     Key("timed_out", COUNT, "How many timed out."),
-    Key("complete_latency", Range(&Duration), "The mean time from emit to ack."),
+    Key("complete_latency", Either(&[Duration, Shape::Table(&LATENCY)]), "The time from emit to ack."),
     Key("finding", FINDING, "This finding is raised."),
     Key("no_finding", FINDING, "This finding is not raised."),
     Key("status", Choice(|| Status::ALL.map(Status::name).to_vec()), "How the run ended."),
@@ -276,6 +280,15 @@ pub(super) static EXPECTATION: Table = Table::new("an expectation", &[&[
 
 static ENDS: &[Key] = &[Key("min", Any, "At least this."), Key("max", Any, "At most this.")];
 pub(super) static RANGE: Table = Table::new("a range", &[ENDS]);
+
+#[rustfmt::skip]
+pub(super) static LATENCY: Table = Table::new("`complete_latency`", &[&[
+    Key("min", Duration, "The mean is at least this."),
+    Key("max", Duration, "The mean is at most this."),
+    Key("p50", Duration, "Half of the acked messages take at most this."),
+    Key("p99", Duration, "99 in 100 of them take at most this."),
+    Key("worst", Duration, "All of them take at most this."),
+]]).with_synonyms(&[("median", "p50"), ("p100", "worst"), ("p95", "p99"), ("mean", "max")]);
 
 #[rustfmt::skip]
 pub(super) static ALLOW: Table = Table::new("an entry of `allow`", &[&[

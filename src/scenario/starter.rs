@@ -5,11 +5,23 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
+use super::java::Java;
+use super::overlay::remove_behaviour;
 use super::source::folder_of;
-use super::{LoadOptions, Scenario, ScenarioError, Sources, flux, printable, yaml};
-use crate::topology::{Component, DEFAULT_STREAM, Stream, Topology};
+use super::{
+    Kind, LoadOptions, Node, Pair, Resolver, Scenario, ScenarioError, Sources, Span, Style, flux,
+    printable, yaml,
+};
+use crate::engine::Status;
+use crate::topology::{
+    Component, DEFAULT_STREAM, Finding, FindingCode, Severity, Stream, Topology,
+};
 
 const SAMPLE_ROWS: usize = 3;
+/// How often the rows may be repeated, to fill the windows on their way.
+const REPEATS: [usize; 3] = [10, 100, 1000];
+/// For a run that only shows which bolts the rows reach.
+const TRIAL_STEPS: u64 = 300_000;
 
 const SPOUTS_ADVICE: &str = "\
 # An entry overrides the imported component of that id. A behaviour (values, generate, file, script)
@@ -18,6 +30,7 @@ const SPOUTS_ADVICE: &str = "\
 const BOLTS_ADVICE: &str = "\
 # Give a bolt a `script` to say what it does, a `latency` to say how long that takes, or a `route`
 # such as {default: 0.9, errors: 0.1} to share out the tuples of one whose behaviour is assumed.
+# With a share of 1 for each stream, every tuple goes to all of them.
 ";
 
 /// What a scenario is to import.
@@ -32,23 +45,42 @@ pub(crate) struct Starter {
 }
 
 impl Starter {
-    /// The text of a scenario that is to be saved in `folder`.
-    pub fn write(&self, folder: &Path) -> Result<String, ScenarioError> {
+    /// The text of a scenario that is to be saved in `folder`, and what the user should know of it.
+    pub fn write(&self, folder: &Path) -> Result<(String, Vec<Finding>), ScenarioError> {
         let heading = self.heading(folder)?;
         let options = LoadOptions { exec: self.options.exec, ..LoadOptions::default() };
-        let imported = Scenario::parse_with(&heading, &folder.join("the new scenario"), &options)?;
-        let Topology { components, .. } = imported.topology();
-        let mut text = format!("version: 1\n{heading}\n{SPOUTS_ADVICE}spouts:\n");
-        let edges = imported.topology.subscriptions();
-        for spout in components.iter().filter(|component| component.is_spout()) {
-            let is_read = |id: &str| edges.iter().any(|it| it.from == spout.id && it.stream == id);
-            let read = spout.streams.iter().find(|stream| is_read(&stream.id));
-            text += &entry(spout);
-            text += &read.or(spout.streams.first()).map(rows).unwrap_or_default();
+        let load =
+            |text: &str| Scenario::parse_with(text, &folder.join("the new scenario"), &options);
+        let imported = load(&heading)?;
+        let draft = |repeat| {
+            let java = imported.java.is_some().then(Java::default);
+            let mut resolver =
+                Resolver { options: self.options.clone(), java, ..Resolver::default() };
+            let mut document = with_samples(&imported, repeat);
+            resolver.apply_set(&mut document);
+            let text = format!("version: 1\n{heading}{}", changes(&imported, &document));
+            let Resolver { reader, findings, .. } = resolver;
+            if reader.mistakes.is_empty() {
+                Ok((text, findings))
+            } else {
+                Err(ScenarioError::new(reader))
+            }
+        };
+        let (mut text, mut findings) = draft(1)?;
+        // Loading may start a program, so it is done again only if there is something to learn.
+        if imported.programs.is_empty() || !self.options.set.is_empty() {
+            let mut unreached = unreached_bolts(&load(&text)?);
+            for repeat in REPEATS {
+                let Some(fewest @ 1..) = unreached.as_ref().map(Vec::len) else { break };
+                let longer = draft(repeat)?.0;
+                let left = unreached_bolts(&load(&longer)?);
+                if left.as_ref().is_some_and(|left| left.len() < fewest) {
+                    (text, unreached) = (longer, left);
+                }
+            }
+            findings.extend(unreached.into_iter().flatten());
         }
-        text += &format!("\n{BOLTS_ADVICE}bolts:\n");
-        text.extend(components.iter().filter(|component| !component.is_spout()).map(entry));
-        Ok(text + "\nexpect:\n  - {status: drained}\n")
+        Ok((text, findings))
     }
 
     fn heading(&self, folder: &Path) -> Result<String, ScenarioError> {
@@ -71,19 +103,6 @@ impl Starter {
         if !jars.is_empty() {
             let _ = writeln!(text, "  jars: [{}]", jars.join(", "));
         }
-        if !self.options.set.is_empty() {
-            text += "config:\n";
-        }
-        for setting in &self.options.set {
-            let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
-            let is_yaml =
-                value.starts_with(['[', '{', '"', '\'']) || !value.contains([' ', '#', ':']);
-            let is_yaml = is_yaml
-                && serde_yaml::from_str::<serde_yaml::Value>(&format!("key: {value}")).is_ok()
-                && !value.starts_with(['&', '!', '|', '>']);
-            let value = if is_yaml { value.to_owned() } else { scalar(value) };
-            let _ = writeln!(text, "  {}: {value}", scalar(key));
-        }
         Ok(text)
     }
 
@@ -102,12 +121,124 @@ impl Starter {
     }
 }
 
-/// A component's id and streams, with a comment on what it is.
-fn entry(component: &Component) -> String {
+/// The imported document with rows for each spout, and a `route` for each assumed bolt that needs
+/// one, so that tuples go down every stream that is read.
+fn with_samples(imported: &Scenario, repeat: usize) -> Node {
+    let (mut document, span) = (imported.document.clone(), Span::default());
+    let edges = imported.topology.subscriptions();
+    for component @ Component { id, streams, .. } in &imported.topology.components {
+        let is_read =
+            |it: &&Stream| edges.iter().any(|edge| edge.from == *id && edge.stream == it.id);
+        let mut read = streams.iter().filter(is_read).collect_vec();
+        let usual = component.stream(DEFAULT_STREAM).or(streams.first());
+        let Some(entry) = document.get_mut(section(component)).and_then(|it| it.get_mut(id)) else {
+            continue;
+        };
+        if component.is_spout() && usual.is_some() {
+            read.extend(usual.filter(|_| read.is_empty()));
+            remove_behaviour(entry);
+            let rows = (1..=SAMPLE_ROWS).cartesian_product(read);
+            entry.set("values", Node::list(rows.map(|(number, stream)| row(stream, number)), span));
+            entry.set("repeat", (repeat > 1).then(|| Node::plain(repeat, span)));
+        } else if component.assumed
+            && read.iter().any(|it| usual.is_some_and(|usual| usual.id != it.id))
+        {
+            entry.set(
+                "route",
+                Node::map(read.iter().map(|it| (&it.id, Node::plain(1, span))), span),
+            );
+        }
+    }
+    document
+}
+
+fn section(component: &Component) -> &'static str {
+    if component.is_spout() { "spouts" } else { "bolts" }
+}
+
+fn row(stream: &Stream, number: usize) -> Node {
+    let span = Span::default();
+    let values = Node::texts(stream.fields.iter().map(|field| format!("{field}-{number}")), span);
+    match stream.id.as_str() {
+        DEFAULT_STREAM => values,
+        id => Node::map([("stream", Node::text(id, span)), ("values", values)], span),
+    }
+}
+
+/// `None` if that cannot be learned, or if the run fails the starter's own test.
+fn unreached_bolts(scenario: &Scenario) -> Option<Vec<Finding>> {
+    let mut trial = scenario.programs.is_empty().then(|| scenario.simulation().seed(0))?;
+    trial.setup.limit.steps = Some(TRIAL_STEPS);
+    let mut findings = trial.run().ok().filter(|report| report.status == Status::Drained)?.findings;
+    let passes = findings.iter().all(|finding| finding.severity < Severity::Error);
+    findings.retain(|finding| finding.code == FindingCode::NeverExercised);
+    passes.then_some(findings)
+}
+
+/// The sections of a scenario that turns what was imported into `document`.
+fn changes(imported: &Scenario, document: &Node) -> String {
+    let Topology { components, .. } = imported.topology();
+    let mut text = lines("  ", &changed(&imported.document, document, &["config"]));
+    text.insert_str(0, if text.is_empty() { "" } else { "config:\n" });
+    for (name, advice) in [("spouts", SPOUTS_ADVICE), ("bolts", BOLTS_ADVICE)] {
+        let _ = write!(text, "\n{advice}{name}:\n");
+        for component in components.iter().filter(|it| section(it) == name) {
+            let own = changed(&imported.document, document, &[name, &component.id]);
+            let has_streams = own.iter().any(|it| matches!(it.name, "fields" | "streams"));
+            text.extend([entry(component, !has_streams), lines("    ", &own)]);
+        }
+    }
+    text += "\nexpect:\n  - {status: drained}\n";
+    // As for an assumed bolt, `never-exercised` then tells if the rows do not get there.
+    for Component { id, .. } in components.iter().filter(|it| !it.is_spout() && !it.assumed) {
+        let _ = writeln!(text, "  - {{at: {}, no_finding: component-error}}", scalar(id));
+    }
+    text
+}
+
+/// The entries of the map at `path` that are new or different.
+fn changed<'a>(before: &Node, after: &'a Node, path: &[&str]) -> Vec<Pair<'a>> {
+    let before = path.iter().try_fold(before, |node, key| node.get(key));
+    let after = path.iter().try_fold(after, |node, key| node.get(key));
+    let is_new =
+        |it: &Pair<'_>| before.and_then(|map| map.get(it.name)).map(flow) != Some(flow(it.node));
+    after.into_iter().flat_map(Node::entries).filter(is_new).collect()
+}
+
+fn lines(indent: &str, pairs: &[Pair<'_>]) -> String {
+    let line = |Pair { name, node, .. }: &Pair<'_>| match (*name, node.items()) {
+        ("values", rows @ [_, ..]) => {
+            format!(
+                "{indent}values:\n{}",
+                rows.iter().map(|it| format!("{indent}  - {}\n", flow(it))).join("")
+            )
+        }
+        _ => format!("{indent}{}: {}\n", scalar(name), flow(node)),
+    };
+    pairs.iter().map(line).collect()
+}
+
+/// A value as YAML on one line.
+fn flow(node: &Node) -> String {
+    match &node.kind {
+        Kind::Scalar(text, Style::Plain) if Node::typed(text).is_some() => text.to_string(),
+        Kind::Scalar(text, Style::Long) => format!("!long {text}"),
+        Kind::Scalar(text, _) => scalar(text),
+        Kind::List(items) => format!("[{}]", items.iter().map(flow).join(", ")),
+        Kind::Map(_) => {
+            let mut entries =
+                node.entries().map(|it| format!("{}: {}", scalar(it.name), flow(it.node)));
+            format!("{{{}}}", entries.join(", "))
+        }
+    }
+}
+
+/// A component's id, with a comment on what it is, and perhaps its streams.
+fn entry(component: &Component, with_streams: bool) -> String {
     let what = printable(&component.behaviour).replace('\n', " ");
     let mut text = format!("  {}:  # {what}\n", scalar(&component.id));
     // An assumed bolt's fields follow from the spouts', so stating them would freeze them.
-    let prefix = if component.is_spout() { "    " } else { "    # " };
+    let prefix = if component.is_spout() && with_streams { "    " } else { "    # " };
     let named = || component.streams.iter().filter(|it| it.id != DEFAULT_STREAM || it.direct);
     if let Some(stream) = component.stream(DEFAULT_STREAM).filter(|stream| !stream.direct) {
         let _ = writeln!(text, "{prefix}fields: {}", list(stream.fields.iter()));
@@ -121,17 +252,6 @@ fn entry(component: &Component) -> String {
         let _ = writeln!(text, "{prefix}  {}: {stream}", scalar(id));
     }
     text
-}
-
-fn rows(stream: &Stream) -> String {
-    let row = |number| {
-        let values = list(stream.fields.iter().map(|field| format!("{field}-{number}")));
-        match stream.id.as_str() {
-            DEFAULT_STREAM => format!("      - {values}\n"),
-            id => format!("      - {{stream: {}, values: {values}}}\n", scalar(id)),
-        }
-    };
-    format!("    values:\n{}", (1..=SAMPLE_ROWS).map(row).collect::<String>())
 }
 
 fn list(items: impl Iterator<Item = impl AsRef<str>>) -> String {

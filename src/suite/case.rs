@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use itertools::Itertools;
+use parking_lot::Mutex;
 
+use super::caveats::Caveats;
 use super::discover::{Found, passes_for_trace};
 use super::shrink::{self, Shrunk};
 use super::test_run::{Test, TestRun};
-use super::{Grade, Options, Outcome, Reproduction, USUAL_STEP_LIMIT};
+use super::{Grade, Options, Outcome, Reproduction, USUAL_STEP_LIMIT, trace_names};
 use crate::analysis::{Check, Checker, Expectation, Failure, FailureKind, lint, show};
 use crate::engine::{Bound, Event, EventKinds, Observer, Status, Step};
 use crate::plan::{self, Refused, Runtime};
@@ -36,6 +38,7 @@ pub(super) struct ScenarioCase {
     unchecked: usize,
     /// By fault, whether it has fired under any seed.
     fired: Vec<AtomicBool>,
+    caveats: Mutex<Caveats>,
 }
 
 /// Fills in the tests of a file, and what it imports.
@@ -79,6 +82,7 @@ fn cases_of(path: &Path, scenario: Scenario, options: &Options) -> Result<Vec<Ca
             regression: regression.clone(),
             unchecked,
             fired: subject.scenario.faults.iter().map(|_| AtomicBool::new(false)).collect(),
+            caveats: Mutex::default(),
         })),
         Err(refused) => Case::Decided(refusal(path, &subject.scenario, &refused, options).into()),
     };
@@ -115,12 +119,21 @@ fn refusal(path: &Path, scenario: &Scenario, refused: &Refused, options: &Option
 }
 
 /// A trace passes if it replays to what it recorded.
-pub(super) fn test_trace(path: &Path) -> Outcome {
+pub(super) fn test_trace(path: &Path, options: &Options) -> Outcome {
     let outcome = |grade| Outcome::new(path, None, grade);
-    match Trace::open(path).and_then(|trace| trace.replay(&ReplayOptions::unwatched(), &mut ())) {
-        Ok(replay) if replay.agreement == Agreement::Verified => outcome(Grade::Passed),
+    let trace = Trace::open(path);
+    let is_of_failure = trace.as_ref().is_ok_and(|trace| trace.failure().is_some());
+    match trace.and_then(|trace| trace.replay(&ReplayOptions::unwatched(), &mut ())) {
         Ok(replay) if replay.agreement.holds() => {
-            Outcome { notes: vec![replay.agreement.explain(0)], ..outcome(Grade::Passed) }
+            let agreement = replay.agreement;
+            let has_flags = !options.load.set.is_empty() || options.runtime.is_some();
+            let notes = [
+                (agreement != Agreement::Verified, &*agreement.explain(0)),
+                (is_of_failure, "it repeats a failure with the code as it was, and shows no mend"),
+                (has_flags, "--set and --runtime do not change a trace"),
+            ]
+            .map(|(holds, note)| holds.then(|| note.to_owned()));
+            Outcome { notes: notes.into_iter().flatten().collect(), ..outcome(Grade::Passed) }
         }
         _ if is_interrupted() => outcome(Grade::Skipped),
         Ok(replay) => {
@@ -165,7 +178,9 @@ impl ScenarioCase {
             let expectations = show::counted(self.unchecked, "expectation");
             notes.push(format!("{expectations} not checked: add the `runtime` to `runtimes`"));
         }
-        Outcome { schedules, notes, ..self.outcome(Grade::Passed) }
+        let caveats = self.caveats.lock();
+        notes.extend(caveats.notes());
+        Outcome { schedules, notes, warnings: caveats.warnings(), ..self.outcome(Grade::Passed) }
     }
 
     /// Seed 0 of a regression test is the seed of its recording.
@@ -190,17 +205,19 @@ impl ScenarioCase {
                 let (summary, details) = (sink.summary(), sink.difference.lines());
                 run.failures.push(Failure::new(FailureKind::Other, summary, details));
             }
-            if run.failures.is_empty() {
-                return None;
-            }
             run.notes = regression.notes(&inputs);
+            run.caveats.extend(run.notes.clone());
             let recorded = regression.subject.runtime;
             if recorded != self.test.subject.runtime {
                 let remedy = "list that in `runtimes` to compare like with like";
                 run.notes.push(format!("the trace was recorded on {recorded}: {remedy}"));
             }
         }
-        (!run.failures.is_empty()).then_some(run)
+        if !run.failures.is_empty() {
+            return Some(run);
+        }
+        self.caveats.lock().add(seed, run);
+        None
     }
 
     /// `seed` is the lowest that failed.
@@ -227,7 +244,8 @@ impl ScenarioCase {
         };
         let whole = || run.failures.iter().join("\n");
         let failure = reduction.as_ref().map_or_else(whole, |it| it.failure.to_string());
-        let trace = folder.join(format!("{}.seed-{seed}.trace", self.trace_name));
+        let trace = folder.join(trace_names::file_name(&self.trace_name, seed));
+        let failure = (trace_names::test_id(&self.file), failure);
         (subject.setup.seed, subject.scheduler) = (run.schedule.seed, run.schedule.scheduler);
         match save_failure(&trace, &subject, run.log.iter(), Some(failure)) {
             Ok(Written { steps, .. }) => {

@@ -28,27 +28,37 @@ pub(super) struct Found {
     pub imports: Vec<PathBuf>,
 }
 
-/// In the order given, and by name within a folder; each file once. `failures` is searched only
-/// if it is named.
-pub(super) fn discover(paths: &[PathBuf], failures: Option<&Path>) -> Vec<Found> {
-    let failures = failures.and_then(|folder| folder.canonicalize().ok());
+/// The tests, and the YAML files that are none: in the order given, and by name within a folder;
+/// each file once. `failures` is searched only if it is named.
+pub(super) fn discover(paths: &[PathBuf], failures: Option<&Path>) -> (Vec<Found>, Vec<PathBuf>) {
+    let failures = failures.map(real);
+    let named: FxHashSet<_> = paths.iter().map(|path| real(path)).collect();
     // Seeing each file once also ends loops of links.
-    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut unvisited: Vec<_> = paths.iter().rev().map(|path| (path.clone(), true)).collect();
-    while let Some((path, is_named)) = unvisited.pop() {
-        let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+    let (mut found, mut other_yaml, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+    let mut unvisited: Vec<_> = paths.iter().rev().cloned().collect();
+    while let Some(path) = unvisited.pop() {
+        let real = real(&path);
+        let is_named = named.contains(&real);
         let is_wanted = is_named || failures.as_ref() != Some(&real) && may_hold_tests(&path);
         if !is_wanted || !seen.insert(real) {
             continue;
         }
         match path.is_dir().then(|| children(&path)).transpose() {
-            Ok(Some(all)) => unvisited.extend(all.into_iter().rev().map(|it| (it, false))),
+            Ok(Some(all)) => unvisited.extend(all.into_iter().rev()),
+            Ok(None) if !is_named && is_yaml(&path) && !is_topology_file(&path) => {
+                other_yaml.push(path)
+            }
             other => {
                 found.push(Found { path, is_named, obstacle: other.err(), ..Found::default() })
             }
         }
     }
-    found
+    (found, other_yaml)
+}
+
+/// The one name of a file that may have several.
+pub(super) fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 fn children(folder: &Path) -> io::Result<Vec<PathBuf>> {
@@ -65,10 +75,15 @@ fn may_hold_tests(path: &Path) -> bool {
         return !SKIPPED_FOLDERS.contains(&&*name);
     }
     match &*extension(path) {
-        "yaml" | "yml" | "flux" => is_topology_file(path),
+        _ if is_yaml(path) => true,
+        misspelt if strsim::osa_distance(misspelt, "yaml") == 1 => is_topology_file(path),
         "partial" => false,
         _ => passes_for_trace(path),
     }
+}
+
+fn is_yaml(path: &Path) -> bool {
+    matches!(&*extension(path), "yaml" | "yml" | "flux")
 }
 
 /// By name too, so that a trace whose first bytes are damaged is refused rather than overlooked.

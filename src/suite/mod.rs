@@ -1,11 +1,13 @@
 //! Tests scenarios and traces: finds them, runs them under many schedules, and shrinks failures.
 
 mod case;
+mod caveats;
 mod discover;
 mod pool;
 mod shrink;
 mod signature;
 mod test_run;
+mod trace_names;
 
 use std::fmt;
 use std::ops::Range;
@@ -18,6 +20,7 @@ use crate::analysis::{Deny, Failure, FailureKind};
 use crate::plan::Runtime;
 use crate::runner::{Schedule, Scheduler};
 use crate::scenario::LoadOptions;
+use crate::topology::Finding;
 
 pub(crate) use discover::USUAL_FAILURES;
 pub(crate) use pool::{Listener, Suite};
@@ -63,6 +66,8 @@ pub(crate) struct Outcome {
     pub cut_off_at: Option<u64>,
     pub failures: Vec<Failure>,
     pub notes: Vec<String>,
+    /// Those of a pass that the scenario neither expects nor allows, by code.
+    pub warnings: Vec<Finding>,
     pub reproduction: Option<Reproduction>,
     pub wall: Duration,
 }

@@ -8,11 +8,12 @@ use std::{iter, mem};
 
 use crossbeam_channel::RecvTimeoutError;
 use parking_lot::{Mutex, MutexGuard};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::case::{self, Case, ScenarioCase};
-use super::discover::discover;
+use super::discover::{Found, discover, real};
 use super::test_run::TestRun;
+use super::trace_names::TraceNames;
 use super::{Grade, Options, Outcome};
 use crate::engine::component_thread;
 use crate::memory::threads_that_fit;
@@ -31,6 +32,10 @@ pub(crate) trait Listener {
 /// Tests that are loaded, in the order in which they are reported.
 pub(crate) struct Suite {
     cases: Vec<(PathBuf, Case, Mutex<Progress>)>,
+    /// YAML that is no test, and that no test imports.
+    pub left_out: Vec<PathBuf>,
+    /// The named folders that hold no test.
+    pub empty_folders: Vec<PathBuf>,
 }
 
 #[derive(Default)]
@@ -45,28 +50,43 @@ struct Progress {
 
 impl Suite {
     pub fn load(paths: &[PathBuf], options: &Options) -> Self {
-        let mut found = discover(paths, options.failures.as_deref());
+        let (mut found, mut left_out) = discover(paths, options.failures.as_deref());
         let (jobs, unloaded) = (options.jobs.min(found.len()), Mutex::new(found.iter_mut()));
         let work =
             || iter::from_fn(|| unloaded.lock().next()).for_each(|it| case::load(it, options));
         std::thread::scope(|scope| spawn(scope, jobs, work));
-        let imports = found.iter().flat_map(|it| &it.imports);
-        let imports: FxHashSet<_> = imports.filter_map(|path| path.canonicalize().ok()).collect();
-        let (mut cases, mut name_counts) = (Vec::new(), FxHashMap::<String, usize>::default());
-        for found in found {
-            if !found.is_named && found.path.canonicalize().is_ok_and(|it| imports.contains(&it)) {
-                continue;
-            }
+        let imports_of = |counts: &dyn Fn(&Found) -> bool| -> FxHashSet<PathBuf> {
+            found
+                .iter()
+                .filter(|it| counts(it))
+                .flat_map(|it| &it.imports)
+                .map(|it| real(it))
+                .collect()
+        };
+        // Files that import only each other must not all be dropped.
+        let imported = imports_of(&|_| true);
+        let imported = imports_of(&|it| it.is_named || !imported.contains(&real(&it.path)));
+        left_out.retain(|path| !imported.contains(&real(path)));
+        let holds_none = |folder: PathBuf| {
+            // A link may lead out of the folder, so each step of the way to a file is tried.
+            !found
+                .iter()
+                .any(|it| it.path.ancestors().any(|above| real(&above.join(".")) == folder))
+        };
+        let empty_folders =
+            paths.iter().filter(|it| it.is_dir() && holds_none(real(it))).cloned().collect();
+        let (mut cases, mut names) = (Vec::new(), TraceNames::new(options.failures.as_deref()));
+        for found in
+            found.into_iter().filter(|it| it.is_named || !imported.contains(&real(&it.path)))
+        {
             for mut case in found.cases {
                 if let Case::Scenario(case) = &mut case {
-                    let count = name_counts.entry(case.trace_name.to_lowercase()).or_default();
-                    *count += 1;
-                    case.trace_name.extend((*count > 1).then(|| format!(".{count}")));
+                    case.trace_name = names.reserve(&case.trace_name, &found.path);
                 }
                 cases.push((found.path.clone(), case, Mutex::default()));
             }
         }
-        Self { cases }
+        Self { cases, left_out, empty_folders }
     }
 
     pub fn len(&self) -> usize {
@@ -81,7 +101,7 @@ impl Suite {
                 // Whoever finishes a test gets its outcome.
                 let outcome = match case {
                     Case::Decided(outcome) => is_first().then(|| Outcome::clone(outcome)),
-                    Case::Trace => is_first().then(|| timed(|| case::test_trace(file))),
+                    Case::Trace => is_first().then(|| timed(|| case::test_trace(file, options))),
                     Case::Scenario(case) => try_seeds(case, progress, options),
                 };
                 let Some(outcome) = outcome else { continue };

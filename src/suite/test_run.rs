@@ -3,10 +3,11 @@
 use std::time::Instant;
 
 use super::Options;
-use crate::analysis::{Checker, Failure, FailureKind, show};
+use crate::analysis::{Checker, Failure, FailureKind, Unfinished, show};
 use crate::engine::{Answers, Observer, Status, micros};
 use crate::plan::Refused;
 use crate::runner::{Runner, Schedule};
+use crate::topology::{Finding, Severity};
 use crate::trace::{PackedEntries, Subject};
 
 /// A scenario that is planned and linted, ready for any number of runs.
@@ -22,7 +23,13 @@ pub(super) struct TestRun {
     pub steps: u64,
     /// Empty if it passed.
     pub failures: Vec<Failure>,
+    /// What helps to understand its failures.
     pub notes: Vec<String>,
+    /// Why a pass proves less than it seems to.
+    pub caveats: Vec<String>,
+    /// Those that the scenario neither expects nor allows.
+    pub warnings: Vec<Finding>,
+    pub unfinished: Unfinished,
     /// Empty unless failures are written.
     pub log: PackedEntries,
 }
@@ -60,7 +67,18 @@ impl Test {
             let flag = if is_of_steps { " (--max-steps)" } else { "" };
             failure.details.insert(0, format!("It ended because {cause}{flag}."));
         }
-        let log = log.unwrap_or_default();
-        TestRun { schedule, status, steps, failures, notes: Vec::new(), log }
+        let mut caveats = checker.caveats();
+        if report.components.values().all(|component| component.emitted == 0) {
+            caveats.push("no tuple was emitted".to_owned());
+        }
+        let (expectations, runtime) = (&self.subject.scenario.expectations, self.subject.runtime);
+        if !expectations.is_empty() && !expectations.iter().any(|it| it.applies_to(runtime)) {
+            caveats.push(format!("no expectation is for {runtime}"));
+        }
+        caveats.extend(report.cause.filter(|_| status == Status::Drained));
+        let mut warnings = report.findings;
+        warnings.retain(|it| it.severity == Severity::Warning && !checker.accounts_for(it, allow));
+        let (notes, unfinished, log) = (Vec::new(), report.unfinished, log.unwrap_or_default());
+        TestRun { schedule, status, steps, failures, notes, caveats, warnings, unfinished, log }
     }
 }

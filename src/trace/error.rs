@@ -42,8 +42,6 @@ pub(crate) enum Problem {
     Unwritable(io::Error),
     #[error("is one of the scenario's own files\nhelp: give the trace another name")]
     OwnInput,
-    #[error("exists, and is not a trace\nhelp: give the trace another name")]
-    OtherFileExists,
     #[error("was not written: `{}` has changed since the run read it", .0.display())]
     ChangedInput(PathBuf),
     #[error("could not be finished: {}\nnote: `{}` replays up to its last whole block", .0, .1.display())]

@@ -171,6 +171,9 @@ pub(super) struct Ending {
     pub has_events: bool,
     /// How the test failed whose run this is.
     pub failure: Option<String>,
+    /// Tells that test from others of its name: a checksum of its file's full path.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test: Option<u32>,
 }
 
 stored! {
@@ -196,7 +199,8 @@ struct StoredFinding {
 }
 
 impl Ending {
-    pub fn of(report: &Report, watched: bool, failure: Option<String>) -> Self {
+    pub fn of(report: &Report, watched: bool, failed: Option<(u32, String)>) -> Self {
+        let (test, failure) = failed.unzip();
         let components = report.components.iter().map(|(id, it)| (id.clone(), Counts::store(it)));
         Self {
             status: report.status,
@@ -210,6 +214,7 @@ impl Ending {
             watched,
             has_events: false,
             failure,
+            test,
         }
     }
 
@@ -226,6 +231,7 @@ impl Ending {
             crashes: self.crashes,
             components: components.map(|(id, counts)| (id, counts.restore())).collect(),
             received: IndexMap::new(),
+            unfinished: Default::default(),
             findings: self.findings.iter().filter_map(StoredFinding::restore).collect(),
         }
     }

@@ -25,7 +25,7 @@ pub(crate) mod tests;
 mod writer;
 
 pub(crate) use codec::PackedEntries;
-pub(crate) use destination::Destination;
+pub(crate) use destination::{Destination, FileKind};
 pub(crate) use error::TraceError;
 pub(crate) use filter::{Selection, prompted_task, target_of, tuple_of};
 #[cfg(any(test, fuzzing))]

@@ -8,11 +8,11 @@ use std::{io, mem};
 use super::block::{BlockWriter, Compressed, FORMAT_VERSION, kind};
 use super::codec;
 use super::convert::Stored;
-use super::destination::Destination;
+use super::destination::{Destination, FileKind};
 use super::error::{Problem, TraceError};
 use super::files::RecordingFiles;
 use super::manifest::{Ending, Header, Names};
-use super::reader::is_trace;
+use super::reader::Trace;
 use super::subject::Subject;
 use super::writer::{Request, WriterHandle, WriterThread};
 use crate::analysis::Report;
@@ -64,13 +64,8 @@ impl Recorder {
     }
 
     fn begin(path: &Path, subject: &Subject, runner: &Runner) -> Result<Self, Problem> {
-        if subject.reads(path) {
+        if subject.reads(path) || subject.reads(&path.with_added_extension("partial")) {
             return Err(Problem::OwnInput);
-        }
-        // By name too, so that a damaged trace can be recorded again.
-        let holds_data = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
-        if holds_data && !is_trace(path) && path.extension().is_none_or(|it| it != "trace") {
-            return Err(Problem::OtherFileExists);
         }
         let (Runner { plan, setup, .. }, resolved) = (runner, subject.scenario.resolved());
         let Resolved { text, masked, kept } =
@@ -89,7 +84,8 @@ impl Recorder {
             scenario: text,
             names: Names::of(plan),
         };
-        let (destination, file) = Destination::create(path).map_err(Problem::Unwritable)?;
+        let (destination, file) =
+            Destination::create(path, Some(FileKind::TRACE)).map_err(Problem::Unwritable)?;
         let started = BlockWriter::new(file, FORMAT_VERSION).and_then(|mut blocks| {
             blocks.write(&Compressed::new(kind::HEADER, &serde_json::to_vec(&header)?))?;
             WriterHandle::spawn(blocks)
@@ -180,12 +176,13 @@ pub(crate) fn save(
     save_failure(path, subject, entries, None)
 }
 
-/// The same for the run of a test, with how it failed, which a replay repeats.
+/// The same for the run of a test: with a number that tells which test, and how it failed, which
+/// a replay repeats.
 pub(crate) fn save_failure(
     path: &Path,
     subject: &Subject,
     entries: impl IntoIterator<Item = Entry>,
-    failure: Option<String>,
+    failure: Option<(u32, String)>,
 ) -> Result<Written, TraceError> {
     if let Some(file) = subject.changed_file() {
         return Err(Problem::ChangedInput(file.to_owned()).of(path));
@@ -197,4 +194,11 @@ pub(crate) fn save_failure(
     let report = report.inspect_err(|_| recorder.destination.discard());
     let report = report.map_err(|how| Problem::Diverged(how.to_string()).of(path))?;
     recorder.finish_with(Ending::of(&report, true, failure))
+}
+
+impl Trace {
+    /// The number that [`save_failure`] was given.
+    pub fn failed_test(&self) -> Option<u32> {
+        self.ending.as_ref()?.test
+    }
 }

@@ -130,7 +130,11 @@ impl Regression {
 
     /// What the user should know about the comparison with a run.
     pub fn notes(&self, today: &Sinks) -> Vec<String> {
-        self.notes.iter().cloned().chain(self.blame_schedule(today)).collect()
+        let is_empty =
+            self.baseline.values().chain(today.received.values()).all(|it| it.len() == 0);
+        let empty = is_empty
+            .then(|| "no sink received a tuple, then or now, so nothing was compared".into());
+        self.notes.iter().cloned().chain(empty).chain(self.blame_schedule(today)).collect()
     }
 
     /// A note, if a run differs from the recording just as the recorded code does when run again.

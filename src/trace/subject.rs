@@ -46,7 +46,9 @@ impl Subject {
 
     pub fn runner(&self) -> Result<Runner, Refused> {
         let plan = self.scenario.plan(self.runtime)?;
-        Ok(Runner::new(plan, self.setup.clone(), self.scenario.findings.clone()))
+        let mut runner = Runner::new(plan, self.setup.clone(), self.scenario.findings.clone());
+        runner.expectations = self.scenario.expectations.as_slice().into();
+        Ok(runner)
     }
 
     pub(super) fn has_data_files(&self) -> bool {

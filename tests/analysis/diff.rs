@@ -154,3 +154,29 @@ bolts:
     let (code, report) = on_text("check", scenario, &["--runtime", "flink"]);
     assert_eq!((code, crate::alarms(&report)), (Some(1), vec!["flink-refused at b".to_owned()]));
 }
+
+#[test]
+fn equal_results_are_unknown_if_a_limit_cut_them_off_or_there_are_none() {
+    let late = "spouts: {a: {fields: [v], generate: {count: 2000, values: '[n]'}}}
+bolts:
+  b: {inputs: [a], fields: [v], script: 'if input.v == 1999 { emit([1]); }'}
+  sink: {inputs: [b]}";
+    let early = late.replace("== 1999", "== 0");
+    let paced = late.replace("[n]'}", "[n]'}, rate: 1") + "\nuntil: {time: 5s}";
+    for (scenario, flags, sink, overall) in [
+        (late, "--max-steps=1000", "unknown", "unknown"),
+        (&early, "--max-steps=1000", "unknown", "unknown"),
+        // Without ackers, Flink needs fewer steps, so only one side is cut off.
+        (&early, "--max-steps=8000", "unknown", "unknown"),
+        (&early, "--max-steps=8000 --from=flink --to=storm", "unknown", "unknown"),
+        (&format!("{early}\nuntil: {{steps: 1000}}"), "--seeds=2", "unknown", "unknown"),
+        (&paced.replace("== 1999", "== 0"), "--seeds=2", "same", "same"),
+        (&paced, "--seeds=2", "unknown", "unknown"),
+        (&late.replace("== 1999", "< 0"), "--seeds=2", "same", "unknown"),
+        (late, "--seeds=2", "same", "same"),
+    ] {
+        let (code, report) = on_text("diff", scenario, &flags.split(' ').collect::<Vec<_>>());
+        let verdicts = json!([code, report["sinks"][0]["verdict"], report["verdict"]]);
+        assert_eq!(verdicts, json!([0, sink, overall]), "{flags}\n{scenario}");
+    }
+}

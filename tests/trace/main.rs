@@ -1,8 +1,10 @@
 //! Recording, replaying and testing, as a user meets them.
 
+mod caveats;
 mod docs;
 mod exploring;
 mod mishaps;
+mod outputs;
 mod printing;
 mod recording;
 mod regression;

@@ -135,7 +135,7 @@ fn a_closed_pipe_does_not_turn_a_failure_into_success() {
 #[test]
 fn no_report_or_trace_replaces_a_scenario() {
     let project = Project::with(&[("a.yaml", DOUBLE), ("b.yaml", DOUBLE)]);
-    project.run("test --junit a.yaml b.yaml", 2).mentions(&["is not XML"]);
+    project.run("test --junit a.yaml b.yaml", 2).mentions(&["is not a JUnit report"]);
     project.run("run b.yaml --record a.yaml", 2).mentions(&["is not a trace"]);
     assert_eq!(project.read("a.yaml"), DOUBLE.as_bytes());
 }

@@ -16,10 +16,12 @@ mod replays;
 mod skew;
 mod ticks;
 mod timeouts;
+mod unexercised;
 
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use super::Expectation;
 use super::hop::{Blame, Cause, Moment};
 use super::lint::lint;
 use super::tracker::{AckKind, PendingTree, Tracker};
@@ -31,6 +33,7 @@ use crate::plan::{NodeIx, Plan};
 use crate::topology::{Finding, FindingCode, RootId, Severity, Signal};
 use context::{Context, Stuck, input_of};
 pub(crate) use skew::is_skewed;
+pub(crate) use unexercised::Unexercised;
 
 /// The findings of a run at any step, lint included. Its memory stays flat on an endless run.
 #[derive(Clone, Debug)]
@@ -45,6 +48,7 @@ pub(crate) struct Findings {
     skew: skew::Skew,
     ticks: ticks::Ticks,
     timeouts: timeouts::Timeouts,
+    unexercised: Unexercised,
     /// By task, the last step in which it sent a tuple.
     last_sent: Vec<u64>,
 }
@@ -64,6 +68,7 @@ impl Findings {
             skew: skew::Skew::new(plan),
             ticks: ticks::Ticks::new(plan),
             timeouts: timeouts::Timeouts::new(plan),
+            unexercised: Unexercised::default(),
             last_sent: vec![0; plan.tasks.len()],
         }
     }
@@ -72,6 +77,11 @@ impl Findings {
     pub fn with(mut self, findings: Vec<Finding>) -> Self {
         self.known = findings.into_iter().chain(self.known.iter().cloned()).collect();
         self
+    }
+
+    /// Adds the scenario's expectations, for `never-exercised`.
+    pub fn expecting(self, expectations: &[Expectation]) -> Self {
+        Self { unexercised: Unexercised::new(&self.context.plan, expectations).watched(), ..self }
     }
 
     /// Rises in each step in which an error or a warning appears.
@@ -102,6 +112,7 @@ impl Findings {
         };
         let mut findings = self.known.to_vec();
         findings.extend(log.findings().filter(|found| !is_known(found)));
+        findings.extend(self.unexercised.findings(world));
         // An error known beforehand is likely the cause of the rest; such a warning is only a risk.
         let is_risk = |it: &Finding| it.step.is_none() && it.severity < Severity::Error;
         findings.sort_by_key(|it| (Reverse(it.severity), is_risk(it), it.step));
@@ -274,6 +285,7 @@ impl Observer for Findings {
     fn step(&mut self, step: &Step, events: &[Event]) {
         let at = Moment::from(step);
         self.context.at = at;
+        self.unexercised.observe(&self.context.plan, events);
         // These come only if another observer wants them.
         let is_acker_ack = matches!(events, [Event::AckerUpdated { input: AckerInput::Ack, .. }]);
         if !is_acker_ack && !self.observe_routine(at, events) {

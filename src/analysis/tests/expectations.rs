@@ -86,3 +86,52 @@ fn warnings_fail_only_when_denied_and_assumptions_only_by_name() {
     assert_eq!(failures(text, &["assumed-behaviour"]).len(), 1);
     assert!("key-skwe".parse::<Deny>().unwrap_err().contains("`key-skew`"));
 }
+
+/// One message of a hundred takes 900 ms, and the others next to nothing.
+const ONE_SLOW: &str = "
+spouts: {s: {fields: [n], generate: {count: 100, values: '[n]'}, rate: 1}}
+bolts: {b: {inputs: [s]}}
+faults: [{at: b, do: delay, for: 900ms, nth: 7}]
+";
+
+#[test]
+fn percentiles_see_the_slow_message_that_the_mean_hides() {
+    let check = |text: &str, bounds| {
+        failures(&format!("{text}expect: [{{at: s, complete_latency: {bounds}}}]"), &[]).concat()
+    };
+    assert_eq!(check(ONE_SLOW, "{max: 100ms, p50: 5ms, p99: 5ms, worst: 910ms}"), "");
+    let worst = check(ONE_SLOW, "{max: 100ms, worst: 100ms}");
+    assert!(
+        worst.contains("1 of 100 messages take longer than 100 ms, the slowest 900"),
+        "{worst}"
+    );
+    let p99 = check(&ONE_SLOW.replace("count: 100", "count: 99"), "{p50: 5ms, p99: 5ms}");
+    assert!(p99.contains("`p99` allows 0"), "{p99}");
+    assert!(check(ONE_SLOW, "{p50: 1us}").contains("100 of 100 messages"));
+    assert!(check(&ONE_SLOW.replace("count: 100", "count: 0"), "{p50: 1s}").contains("no message"));
+}
+
+#[test]
+fn an_unmet_expectation_gives_its_rows_and_their_steps() {
+    let text = "spouts: {s: {fields: [n], values: [1, 2, 2, 3], reliable: false}}
+bolts: {b: {inputs: [s]}}
+expect: [{at: b, tuples: [1, 2, 9], every: input.n != 2, count: 3, contains: [8]}]";
+    let mut run = Watched::on_storm(text);
+    let mut steps = Vec::new();
+    while run.world.status().is_none() {
+        run.advance(crate::engine::Slice::steps(1));
+        steps.resize(run.world.counters(run.task("b")).executed as usize, run.world.steps());
+    }
+    let rows = |failure: crate::analysis::Failure| {
+        let missing = failure.missing.iter().map(|it| format!("-{}", it.values[0]));
+        let others = failure.unexpected.iter().map(|it| {
+            let nth = steps.iter().position(|step| *step == it.step).unwrap() + 1;
+            format!("{}×{} from tuple {nth}", it.values[0], it.count)
+        });
+        missing.chain(others).collect::<Vec<_>>().join(", ")
+    };
+    let unmet = run.checker.unmet(run.world.status().unwrap(), run.world.now(), &[]);
+    let expected =
+        ["-9, 2×1 from tuple 3, 3×1 from tuple 4", "2×2 from tuple 2", "3×1 from tuple 4", "-8"];
+    assert_eq!(unmet.into_iter().map(rows).collect::<Vec<_>>(), expected);
+}

@@ -361,6 +361,19 @@ impl Tracker {
             .map(|it| it.1)
     }
 
+    /// The tuples that any pending tree waits for, each once for each spout task that waits.
+    pub fn awaited_hops(&self) -> impl Iterator<Item = (TaskIx, Hop)> {
+        let spout = |root| Some(self.trees.get(root)?.task);
+        let queued = self.queues.iter().filter_map(move |(task, it)| {
+            Some((spout(it.anchor.root)?, Hop::queued(task, it.sent)))
+        });
+        let indexed = self.indexed.iter().flat_map(move |(_, IndexedTuple { hop, anchors })| {
+            let spouts = anchors.as_slice().iter().filter_map(move |anchor| spout(anchor.root));
+            spouts.unique().map(|spout| (spout, *hop))
+        });
+        queued.chain(indexed)
+    }
+
     /// Every tracked tuple that a task has executed and not acked.
     pub fn held_by(&self, task: TaskIx) -> impl Iterator<Item = &Hop> {
         let hops = self.indexed.iter().map(|(_, tuple)| &tuple.hop);

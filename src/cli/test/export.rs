@@ -1,25 +1,34 @@
 //! Test results for programs: JSON and JUnit XML.
 
-use std::io::Read;
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use color_eyre::Result;
 use indexmap::IndexMap;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_xml::events::Event;
 use serde_json::{Value as Json, json};
 
 use super::{Args, text};
 use crate::cli::output::printable;
 use crate::suite::{Grade, Outcome};
-use crate::trace::Destination;
+use crate::trace::{Destination, FileKind};
 
-pub(super) fn to_json(args: &Args, outcomes: &[Outcome], wall: Duration) -> Json {
+pub(super) const JUNIT: FileKind = FileKind { noun: "a JUnit report", matches: is_junit };
+
+pub(super) fn to_json(
+    args: &Args,
+    outcomes: &[Outcome],
+    left_out: &[PathBuf],
+    wall: Duration,
+) -> Json {
     json!({
         "passed": Grade::Passed.count(outcomes),
         "failed": Grade::Failed.count(outcomes),
         "errors": Grade::Error.count(outcomes),
         "skipped": Grade::Skipped.count(outcomes),
+        "left_out": Json::from_iter(left_out.iter().map(|path| path.to_string_lossy())),
         "wall_ms": milliseconds(wall),
         "tests": Json::from_iter(outcomes.iter().map(|outcome| test(args, outcome))),
     })
@@ -36,6 +45,7 @@ fn test(args: &Args, outcome: &Outcome) -> Json {
         "failing_seed": outcome.seed,
         "failures": outcome.failures,
         "notes": outcome.notes,
+        "findings": outcome.warnings,
         "trace": reproduction.map(|it| it.trace.to_string_lossy()),
         "shrunk": reproduction.and_then(|it| it.reduction.as_ref()).map(|it| json!({
             "rows": Json::from_iter(it.rows.iter().map(row)),
@@ -56,7 +66,8 @@ pub(super) fn write_junit(path: &Path, args: &Args, all: &[Outcome], wall: Durat
     suite.set_time(wall).add_test_cases(all.iter().map(|outcome| case(args, outcome)));
     let mut report = Report::new("stormglass");
     report.set_time(wall).add_test_suite(suite);
-    Ok(Destination::write_whole(path, report.to_string()?.as_bytes())?)
+    let xml = report.to_string()?;
+    Ok(Destination::write_whole(path, Some(JUNIT), |file| file.write_all(xml.as_bytes()))?)
 }
 
 fn case(args: &Args, outcome: &Outcome) -> TestCase {
@@ -72,6 +83,10 @@ fn case(args: &Args, outcome: &Outcome) -> TestCase {
     }
     let mut case = TestCase::new(legal(&text::name(outcome)), status);
     case.set_classname(legal(&printable(&outcome.file.to_string_lossy()))).set_time(outcome.wall);
+    if outcome.grade == Grade::Passed && !(outcome.notes.is_empty() && outcome.warnings.is_empty())
+    {
+        case.set_system_out(legal(&(text::explanation(args, outcome) + &*text::warnings(outcome))));
+    }
     case
 }
 
@@ -80,8 +95,18 @@ fn legal(text: &str) -> String {
     text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
-pub(super) fn is_empty_or_xml(path: &Path) -> bool {
-    let mut first = [b'<'];
-    let _unreadable_or_empty = std::fs::File::open(path).and_then(|mut it| it.read(&mut first));
-    first == [b'<']
+/// By its root element, since a pom is XML too.
+fn is_junit(path: &Path) -> bool {
+    let Ok(mut reader) = quick_xml::Reader::from_file(path) else { return false };
+    let mut buffer = Vec::new();
+    loop {
+        match reader.read_event_into(&mut buffer) {
+            Ok(Event::Start(root) | Event::Empty(root)) => {
+                return matches!(root.name().as_ref(), b"testsuites" | b"testsuite");
+            }
+            Ok(Event::Decl(_) | Event::Comment(_) | Event::PI(_)) => {}
+            Ok(Event::Text(text)) if text.trim_ascii().is_empty() => {}
+            _ => return false,
+        }
+    }
 }

@@ -11,11 +11,12 @@ use color_eyre::Result;
 use color_eyre::eyre::{WrapErr, bail};
 
 use super::flags::{Format, LoadArgs, duration};
-use super::output::{Verdict, joined, shell_word};
+use super::output::{Verdict, joined, say, shell_word};
 use crate::analysis::{Deny, show};
 use crate::plan::Runtime;
 use crate::runner::{Scheduler, catch_interrupts, cores, is_interrupted};
 use crate::suite::{Grade, Options, Outcome, Suite, USUAL_FAILURES};
+use crate::trace::Destination;
 use text::Console;
 
 const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
@@ -66,28 +67,32 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<Verdict> {
-    // `--junit *.yaml`, with the report's name forgotten, must not destroy a scenario.
-    let existing = args.junit.as_deref().filter(|path| path.is_file());
-    if let Some(path) = existing.filter(|path| !export::is_empty_or_xml(path)) {
-        let path = shell_word(path);
-        bail!("{path} exists, and is not XML\nhelp: give --junit the name of the report to write");
+    let unwritable = |path| format!("cannot write the --junit report {}", shell_word(path));
+    if let Some(path) = args.junit.as_deref() {
+        Destination::check(path, export::JUNIT).wrap_err_with(|| unwritable(path))?;
     }
     catch_interrupts();
     let (began, options) = (Instant::now(), args.options());
     let suite = Suite::load(&args.paths, &options);
+    let nothing_in = |paths: &[PathBuf]| {
+        format!(
+            "there is no scenario or trace in {}",
+            joined(paths.iter().map(|it| shell_word(it)), ", ")
+        )
+    };
     if suite.len() == 0 {
-        let paths = joined(args.paths.iter().map(|path| shell_word(path)), ", ");
         let help = "folders are searched for .yaml, .yml, .flux and .trace files";
-        bail!("there is no scenario or trace in {paths}\nhelp: {help}");
+        bail!("{}\n{}help: {help}", nothing_in(&args.paths), text::left_out(&suite.left_out));
+    } else if !suite.empty_folders.is_empty() {
+        say("warning", &nothing_in(&suite.empty_folders));
     }
     let mut console = Console::new(&args, suite.len());
     let outcomes = suite.run(&options, &mut console);
     let wall = began.elapsed();
     let written = args.junit.as_deref().map(|path| {
-        export::write_junit(path, &args, &outcomes, wall)
-            .wrap_err(format!("cannot write {}", shell_word(path)))
+        export::write_junit(path, &args, &outcomes, wall).wrap_err_with(|| unwritable(path))
     });
-    console.conclude(&outcomes, wall)?;
+    console.conclude(&outcomes, &suite.left_out, wall)?;
     written.transpose()?;
     if let errors @ 1.. = Grade::Error.count(&outcomes) {
         bail!("{} could not be tested", show::counted(errors, "file"));

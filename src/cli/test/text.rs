@@ -1,7 +1,7 @@
 //! Test results for a reader: a line for each test as it ends, and then the failures in full.
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::builder::styling::{AnsiColor, Style};
@@ -13,9 +13,12 @@ use crate::analysis::show;
 use crate::cli::flags::Format;
 use crate::cli::output::{self, indented, joined, printable, remark};
 use crate::suite::{Grade, Listener, Outcome, Reduction, Reproduction};
+use crate::topology::Finding;
 
 /// How many rows of a shrunk case are listed.
 const LISTED_ROWS: usize = 10;
+/// More warnings of one code than this share a line.
+const WARNINGS_IN_FULL: usize = 3;
 
 pub(super) struct Console<'a> {
     args: &'a Args,
@@ -58,7 +61,12 @@ impl<'a> Console<'a> {
         format!("{style}{word}{style:#}")
     }
 
-    pub fn conclude(mut self, outcomes: &[Outcome], wall: Duration) -> io::Result<()> {
+    pub fn conclude(
+        mut self,
+        outcomes: &[Outcome],
+        others: &[PathBuf],
+        wall: Duration,
+    ) -> io::Result<()> {
         self.bar.finish_and_clear();
         let graded = |grade| outcomes.iter().filter(move |outcome| outcome.grade == grade);
         for outcome in graded(Grade::Failed) {
@@ -69,7 +77,7 @@ impl<'a> Console<'a> {
             remark(&format!("\n{}", output::as_error(explanation(self.args, outcome).trim_end())));
         }
         if self.args.format == Format::Json {
-            return output::print_json(&export::to_json(self.args, outcomes, wall));
+            return output::print_json(&export::to_json(self.args, outcomes, others, wall));
         }
         if Grade::Failed.count(outcomes) > 1 {
             let names = graded(Grade::Failed).map(|outcome| format!("    {}\n", name(outcome)));
@@ -80,6 +88,10 @@ impl<'a> Console<'a> {
         let mut totals = format!("{passed} passed; {failed} failed");
         totals.extend((errors > 0).then(|| format!("; {errors} not loaded")));
         totals.extend((skipped > 0).then(|| format!("; {skipped} interrupted")));
+        let warnings: usize = outcomes.iter().map(|outcome| outcome.warnings.len()).sum();
+        totals.extend((warnings > 0).then(|| format!("; {}", show::counted(warnings, "warning"))));
+        let other_files = show::counted(others.len(), "other YAML file");
+        totals.extend((!others.is_empty()).then(|| format!("; {other_files} left out")));
         let verdict = self.verdict(match (failed + errors, skipped) {
             (0, 0) => Grade::Passed,
             (0, _) => Grade::Skipped,
@@ -89,7 +101,7 @@ impl<'a> Console<'a> {
         if io::stdout().is_terminal() {
             totals += &format!("; finished in {:.2}s", wall.as_secs_f64());
         }
-        self.print(&format!("\ntest result: {verdict}. {totals}\n"));
+        self.print(&format!("\n{}test result: {verdict}. {totals}\n", left_out(others)));
         self.printed
     }
 }
@@ -106,6 +118,7 @@ impl Listener for Console<'_> {
             _ => String::new(),
         };
         self.print(&format!("test {} ... {}{aside}\n", name(outcome), self.verdict(outcome.grade)));
+        self.print(&warnings(outcome));
     }
 
     fn waiting(&mut self, file: &Path, seeds: u64) {
@@ -125,6 +138,28 @@ fn seed_count(seeds: u64) -> String {
 pub(super) fn name(outcome: &Outcome) -> String {
     let runtime = outcome.runtime.map(|runtime| format!(" [{runtime}]"));
     printable(&outcome.file.to_string_lossy()) + runtime.unwrap_or_default().as_str()
+}
+
+/// A line that names the YAML files which are no tests, if there are any.
+pub(super) fn left_out(files: &[PathBuf]) -> String {
+    let names = show::list(files.iter().map(|file| file.display()));
+    let line = format!("left out, as neither a scenario nor a Flux file: {names}");
+    if files.is_empty() { String::new() } else { indented("", &line) }
+}
+
+/// The warnings of a pass, a line each.
+pub(super) fn warnings(outcome: &Outcome) -> String {
+    let line = |findings: &[Finding], message: &str| {
+        let places = findings.iter().map(|it| &it.component).filter(|it| !it.is_empty());
+        let heading =
+            joined([format!("warning[{}]", findings[0].code), show::list(places.dedup())], " at ");
+        indented("  ", &joined([heading, message.to_owned()], ": "))
+    };
+    let of_one_code = |findings: &[Finding]| match findings.len() {
+        ..=WARNINGS_IN_FULL => findings.chunks(1).map(|it| line(it, &it[0].message)).collect(),
+        _ => line(findings, ""),
+    };
+    outcome.warnings.chunk_by(|a, b| a.code == b.code).map(of_one_code).collect()
 }
 
 /// Why a test did not pass, and what to do next.

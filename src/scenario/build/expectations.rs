@@ -1,7 +1,9 @@
 //! The `expect` and `allow` lists of a scenario.
 
 use super::faults::streams_read;
-use crate::analysis::{Allow, Bounds, Check, Expectation, FindingPattern, Messages, Received};
+use crate::analysis::{
+    Allow, Bounds, Check, Expectation, FindingPattern, Messages, PERCENTILES, Received,
+};
 use crate::engine::Outcome::{Acked, Failed, TimedOut};
 use crate::engine::Status;
 use crate::scenario::reader::Read;
@@ -96,7 +98,7 @@ impl Reader {
             "acked" => messages(Messages::Count(Acked, self.bounds(pair, Self::count)?)),
             "failed" => messages(Messages::Count(Failed, self.bounds(pair, Self::count)?)),
             "timed_out" => messages(Messages::Count(TimedOut, self.bounds(pair, Self::count)?)),
-            _ => messages(Messages::CompleteLatency(self.bounds(pair, Self::duration)?)),
+            _ => messages(self.complete_latency(pair)?),
         }
     }
 
@@ -132,14 +134,30 @@ impl Reader {
         Some(FindingPattern { code, at: at.map(|component| component.id.clone()) })
     }
 
+    fn complete_latency(&mut self, pair: Pair<'_>) -> Option<Messages> {
+        let mean = self.bounds_among(pair, &keys::LATENCY, Self::duration);
+        let percentiles = PERCENTILES.map(|(key, _)| self.duration(pair.get(key)?));
+        Some(Messages::CompleteLatency { mean: mean?, percentiles })
+    }
+
     fn bounds<T: Copy + Ord>(&mut self, pair: Pair<'_>, read: Read<T>) -> Option<Bounds<T>> {
+        self.bounds_among(pair, &keys::RANGE, read)
+    }
+
+    /// One value, or the `min` and `max` of a map that has the keys of `table`.
+    fn bounds_among<T: Copy + Ord>(
+        &mut self,
+        pair: Pair<'_>,
+        table: &'static keys::Table,
+        read: Read<T>,
+    ) -> Option<Bounds<T>> {
         if !pair.node.is_map() {
             return read(self, pair).map(Bounds::exactly);
         }
         if pair.node.entries().next().is_none() {
             return self.refuse(pair.mistake("a range needs `min`, `max` or both"));
         }
-        let range = self.table(pair, &keys::RANGE)?;
+        let range = self.table(pair, table)?;
         match (self.optional(&range, "min", read), self.optional(&range, "max", read)) {
             (Some(min), Some(max)) if min > max => {
                 self.refuse(pair.mistake("nothing lies in this range: `min` is above `max`"))

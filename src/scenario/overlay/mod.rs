@@ -1,5 +1,7 @@
 //! Lays a scenario's own entries over an imported topology.
 
+mod set;
+
 use rustc_hash::FxHashSet;
 
 use super::infer::{infer_streams, inputs_of};
@@ -31,6 +33,8 @@ impl Resolver {
                 }
             }
         }
+        // Before any class is constructed, since a flag may replace one or give it `args`.
+        self.apply_set(&mut document);
         self.drop_unconnected_bolts(&mut document, own);
         self.construct_classes(&mut document)?;
         imported.retain(|id| !self.hosted.components.contains_key(id));
