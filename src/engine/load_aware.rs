@@ -15,7 +15,7 @@ const NARROW_BELOW: f64 = 0.2;
 
 /// A shuffled ring of weighted slots. The ring is computed slot by slot rather than stored, since
 /// every sending executor has one for each edge.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct LoadAwareShuffle {
     targets: usize,
     /// The targets in the sender's worker, unless that is none or all of them.
@@ -29,7 +29,7 @@ pub(super) struct LoadAwareShuffle {
 }
 
 /// Goes round a power of two of slots, in an order that a key decides.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Ring {
     bits: u32,
     key: u64,
@@ -54,18 +54,9 @@ impl Ring {
 
 impl LoadAwareShuffle {
     pub fn new(targets: usize, local: Option<Arc<[u32]>>, random: &mut Random) -> Self {
-        Self {
-            targets,
-            local,
-            widened: false,
-            weights: Vec::new(),
-            weight_sums: Vec::new(),
-            ring: Ring {
-                bits: (5 * targets).max(1000).next_power_of_two().ilog2(),
-                key: random.bits(),
-                position: 0,
-            },
-        }
+        let bits = (5 * targets).max(1000).next_power_of_two().ilog2();
+        let ring = Ring { bits, key: random.bits(), position: 0 };
+        Self { targets, local, ring, ..Self::default() }
     }
 
     fn scope(&self) -> Option<&[u32]> {

@@ -1,7 +1,5 @@
 //! The log of a run: any prefix of it, applied to a new [`World`](super::World), is a valid run.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use super::Micros;
@@ -92,8 +90,20 @@ pub(crate) enum Experiment {
 }
 
 /// How a run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Status {
     /// The spouts have nothing left, and nothing is queued or pending.
@@ -115,20 +125,7 @@ impl Status {
         [Self::Drained, Self::Until, Self::Stalled, Self::Crashed, Self::Limit, Self::Interrupted];
 
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Drained => "drained",
-            Self::Until => "until",
-            Self::Stalled => "stalled",
-            Self::Crashed => "crashed",
-            Self::Limit => "limit",
-            Self::Interrupted => "interrupted",
-        }
-    }
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(self.name())
+        self.into()
     }
 }
 

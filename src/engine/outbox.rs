@@ -25,12 +25,8 @@ pub(super) struct Outbox<T> {
 
 impl<T> Default for Outbox<T> {
     fn default() -> Self {
-        Self {
-            open: Vec::new(),
-            full: Vec::new(),
-            receivers: Vec::new(),
-            spares: Spares::default(),
-        }
+        let (open, full, receivers, spares) = Default::default();
+        Self { open, full, receivers, spares }
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the engine may assume of a component or a custom grouping.
 
 /// Each is asked for on its own. For example, code may be repeatable without being copyable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Capabilities {
     /// It offers `snapshot`, so a checkpoint holds a working copy of it.
     pub is_copyable: bool,

@@ -19,7 +19,7 @@ use crate::topology::{
     SYSTEM_TASK, Tuple, Value, Values,
 };
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(in crate::engine) struct Bolts {
     pub instances: Vec<Instance<dyn Bolt>>,
     gathered_streams: Vec<GatheredStream>,
@@ -35,11 +35,9 @@ impl Bolts {
         let pooled = concurrency.saturating_mul(state.tasks.len());
         Self {
             instances: state.tasks.iter().map(|_| Instance(None)).collect(),
-            gathered_streams: Vec::new(),
-            under_way: BTreeMap::new(),
-            calls_begun: 0,
             // Without pools of their own, an executor's tasks share its one thread.
             most_under_way: if concurrency > 1 { pooled } else { 1 },
+            ..Self::default()
         }
     }
 

@@ -19,7 +19,7 @@ const BACKOFF_DIVISOR: Micros = 16;
 /// A spout that stays silent for this long counts as exhausted, unless the run has an end time.
 pub(in crate::engine) const LONGEST_SILENCE: Micros = 300_000_000;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(in crate::engine) struct Spouts {
     pub instances: Vec<Instance<dyn Spout>>,
     /// Which instances have been opened, and not died since.
@@ -50,14 +50,7 @@ impl Spouts {
             is_open: vec![false; tasks],
             threads: node.spout_threads,
             limit: node.max_pending.map_or(usize::MAX, |limit| limit.saturating_mul(tasks)),
-            cursor: 0,
-            under_way: None,
-            gate_shut_since: None,
-            gate_shut_for: 0,
-            sleeps_until: 0,
-            awaits_start_until: None,
-            deactivated_until: None,
-            queued_rotations: 0,
+            ..Self::default()
         }
     }
 

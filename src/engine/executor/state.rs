@@ -86,7 +86,7 @@ pub(in crate::engine) enum DeferredCall {
     Activation { task: TaskIx, active: bool },
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(in crate::engine) struct State {
     pub executor: ExecutorIx,
     pub node: NodeIx,
@@ -143,19 +143,11 @@ impl State {
             has_faults: !env.faults[planned.node].is_empty(),
             first_stream: node.streams.start,
             default_output: streams.iter().position(|schema| schema.stream == DEFAULT_STREAM),
-            outputs: Vec::new(),
             random: Random::new(env.setup.seed, executor.index() as u64),
             last_id: id_base(executor),
             latency: latency.map(|latency| (micros(latency.min), micros(latency.max))),
-            anchored_edges: FxHashMap::default(),
-            skipped_acks: FxHashSet::default(),
-            pending: RotatingMap::default(),
-            immediate_acks: VecDeque::new(),
-            deferred: VecDeque::new(),
-            held_until: None,
             next_tick: NEVER,
-            tick_period: 0,
-            death: None,
+            ..Self::default()
         }
     }
 
