@@ -5,14 +5,14 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::layout::{Layout, NodeLayout, Wiring, task_tables};
-use super::{ExecutorPlan, IxRange, Node, Plan, Runtime, TaskPlan, WorkerIx};
+use super::{ExecutorPlan, IxRange, Node, Plan, Policy, Runtime, TaskPlan, WorkerIx};
 use crate::topology::{Component, ComponentContext, StreamSchema, Topology};
 
 pub(super) fn plan(topology: &Arc<Topology>, wiring: &Wiring, layout: Layout) -> Plan {
     let mut plan = Plan {
         topology: Arc::clone(topology),
         runtime: layout.runtime,
-        policy: layout.policy,
+        policy: Policy { switches: wiring.switches, ..layout.policy },
         nodes: Vec::new().into(),
         edges: layout.edges.into(),
         streams: topology.components.iter().flat_map(schemas).collect::<Vec<_>>().into(),
@@ -34,6 +34,7 @@ pub(super) fn plan(topology: &Arc<Topology>, wiring: &Wiring, layout: Layout) ->
             sources: sources.remove(&node.name).unwrap_or_default(),
             targets: targets.remove(&node.name).unwrap_or_default(),
             restricted: layout.runtime == Runtime::Flink,
+            switches: wiring.switches,
         };
         let streams = wiring.streams.get(plan.nodes.len()).cloned().unwrap_or_default();
         plan.nodes.push(Node {

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use super::{
     Edge, IxRange, IxVec, NodeIx, Partitioner, Policy, Refusal, Role, Runtime, Shape, SpoutThreads,
-    StreamIx, Sweeps,
+    StreamIx, Sweeps, Switches,
 };
 use crate::topology::{Component, Config, Stream, Subscription, TaskId, TaskTables, Topology};
 
 /// A topology with its names resolved to positions.
 pub(super) struct Wiring<'t> {
     pub topology: &'t Topology,
+    pub switches: Switches,
     pub subscriptions: Vec<Subscription>,
     /// For each subscription. One to `__system` has no source.
     pub sources: Vec<Option<Source>>,
@@ -30,7 +31,7 @@ pub(super) struct Source {
 }
 
 impl<'t> Wiring<'t> {
-    pub fn of(topology: &'t Topology) -> Self {
+    pub fn of(topology: &'t Topology, switches: Switches) -> Self {
         let components = &topology.components;
         let (mut inputs, mut streams) = (Vec::new(), Vec::new());
         let (mut input, mut stream) = (0, StreamIx::new(0));
@@ -46,7 +47,7 @@ impl<'t> Wiring<'t> {
             Some(Source { component, stream: streams[component].start + offset })
         };
         let sources = subscriptions.iter().map(source).collect();
-        Self { topology, subscriptions, sources, inputs: inputs.into(), streams }
+        Self { topology, switches, subscriptions, sources, inputs: inputs.into(), streams }
     }
 
     pub fn components(&self) -> &'t [Component] {

@@ -23,6 +23,7 @@ use std::sync::Arc;
 pub(crate) use crate::topology::index::{
     EdgeIx, ExecutorIx, IxRange, IxVec, NodeIx, StreamIx, TaskIx, WorkerIx,
 };
+pub(crate) use crate::topology::{BEHAVIOUR_VERSION, Switches};
 pub(crate) use diagram::{Diagram, DrawnEdge, DrawnNode, Mark, Part, Shape};
 pub(crate) use grouping::Partitioner;
 pub(crate) use key_hash::{KeyDestination, KeyHash};
@@ -39,7 +40,16 @@ use crate::topology::Topology;
 
 /// Plans `topology` for `runtime`.
 pub(crate) fn build(topology: &Arc<Topology>, runtime: Runtime) -> Result<Plan, Refused> {
-    let wiring = Wiring::of(topology);
+    build_with(topology, runtime, Switches::CURRENT)
+}
+
+/// The same, as the release with these switches did.
+pub(crate) fn build_with(
+    topology: &Arc<Topology>,
+    runtime: Runtime,
+    switches: Switches,
+) -> Result<Plan, Refused> {
+    let wiring = Wiring::of(topology, switches);
     let layout = lay_out(&wiring, runtime);
     tracing::debug!(%runtime, nodes = layout.nodes.len(), refusals = layout.refusals.len(), "planned");
     if layout.refusals.is_empty() {
@@ -51,6 +61,6 @@ pub(crate) fn build(topology: &Arc<Topology>, runtime: Runtime) -> Result<Plan, 
 
 /// Describes `topology` as `runtime` sees it, whether or not that runtime accepts it.
 pub(crate) fn diagram(topology: &Topology, runtime: Runtime) -> Diagram {
-    let wiring = Wiring::of(topology);
+    let wiring = Wiring::of(topology, Switches::CURRENT);
     draw::diagram(&wiring, lay_out(&wiring, runtime))
 }

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::Switches;
+
 /// The system to simulate.
 #[derive(
     Clone,
@@ -43,30 +45,6 @@ impl Runtime {
 
     pub(crate) fn name(self) -> &'static str {
         self.into()
-    }
-}
-
-/// Rises whenever the same scenario and log would give another run. Every trace carries it.
-pub(crate) const BEHAVIOUR_VERSION: u32 = 1;
-
-/// The changes of behaviour since the first release. A run has all of them on, except the replay of
-/// a trace, which has only those that its recording had.
-///
-/// To change a behaviour, raise [`BEHAVIOUR_VERSION`], add a switch that is on from the new
-/// version, and keep the old code for when it is off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Switches {
-    pub version: u32,
-    /// Data files lose the marks that joining files leaves in them, and those that would be
-    /// misread are refused.
-    pub strict_data_files: bool,
-}
-
-impl Switches {
-    pub const CURRENT: Self = Self::of(BEHAVIOUR_VERSION);
-
-    pub const fn of(version: u32) -> Self {
-        Self { version, strict_data_files: version >= 1 }
     }
 }
 

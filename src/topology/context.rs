@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use indexmap::IndexMap;
 
-use super::{Config, Grouping, TaskId};
+use super::{Config, Grouping, Switches, TaskId};
 
 /// The three tables that every task of a topology shares.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,6 +38,7 @@ pub(crate) struct ComponentContext {
     pub targets: Vec<Subscription>,
     /// Flink's `FlinkTopologyContext`, which throws on metrics and hooks and knows no worker.
     pub restricted: bool,
+    pub switches: Switches,
 }
 
 /// Lets another thread ask for a call of [`Bolt::on_timer`](super::Bolt::on_timer), to hand over

@@ -12,6 +12,7 @@ mod grouping;
 pub(crate) mod index;
 mod model;
 mod short_text;
+mod switches;
 mod text;
 mod tuple;
 mod validate;
@@ -35,6 +36,7 @@ pub(crate) use grouping::CustomGrouping;
 pub use grouping::{CustomStreamGrouping, Grouping};
 pub use model::Topology;
 pub(crate) use model::{Component, Factory, Input, Latency, Stream};
+pub(crate) use switches::{BEHAVIOUR_VERSION, Switches};
 pub use text::Text;
 pub(crate) use tuple::{
     Address, Anchor, Anchors, Lineage, RootId, SYSTEM_COMPONENT, SYSTEM_TASK, StreamSchema,

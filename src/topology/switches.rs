@@ -1,0 +1,43 @@
+//! Which changes of behaviour a run has, so that an older trace replays as it was recorded.
+
+/// Rises whenever the same scenario and log would give another run. Every trace carries it.
+pub(crate) const BEHAVIOUR_VERSION: u32 = 2;
+
+/// The changes of behaviour since the first release. A run has all of them on, except the replay of
+/// a trace, which has only those that its recording had.
+///
+/// To change a behaviour, raise [`BEHAVIOUR_VERSION`], add a switch that is on from the new
+/// version, and keep the old code for when it is off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Switches {
+    pub version: u32,
+    /// Data files lose the marks that joining files leaves in them, and those that would be
+    /// misread are refused.
+    pub strict_data_files: bool,
+    /// A data file that is one JSON array of objects holds rows.
+    pub json_array_rows: bool,
+    /// A script's `parse_json` reads JSON and nothing else, and its error can be caught.
+    pub real_json: bool,
+    /// A tick joins the window of a bolt that does not handle ticks itself.
+    pub ticks_join_windows: bool,
+}
+
+impl Switches {
+    pub const CURRENT: Self = Self::of(BEHAVIOUR_VERSION);
+
+    pub const fn of(version: u32) -> Self {
+        Self {
+            version,
+            strict_data_files: version >= 1,
+            json_array_rows: version >= 2,
+            real_json: version >= 2,
+            ticks_join_windows: version >= 2,
+        }
+    }
+}
+
+impl Default for Switches {
+    fn default() -> Self {
+        Self::CURRENT
+    }
+}
