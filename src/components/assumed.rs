@@ -178,7 +178,7 @@ impl WindowedBolt for PassOn {
         window: &TupleWindow<'_>,
         collector: &mut OutputCollector<'_>,
     ) -> ComponentResult {
-        if let Some(newest) = window.new_tuples().last() {
+        if let Some(newest) = window.new_tuples().iter().rfind(|tuple| !tuple.is_tick()) {
             self.pass(newest, &window.anchors(collector), collector);
         }
         Ok(())

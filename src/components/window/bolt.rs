@@ -32,9 +32,10 @@ pub trait WindowedBolt: Send + Sized {
         collector: &mut OutputCollector<'_>,
     ) -> ComponentResult;
 
-    /// Processes a tick, which joins no window.
+    /// Processes a tick, which then joins no window. Unless this is overridden, a tick joins the
+    /// window like any other tuple, as on Storm.
     fn on_tick(&mut self, tick: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        Ok(())
+        Err(UnhandledTick.into())
     }
 
     /// Called when the run ends, but not when the worker dies.
@@ -56,6 +57,11 @@ pub trait WindowedBolt: Send + Sized {
         0
     }
 }
+
+/// What [`WindowedBolt::on_tick`] returns to leave a tick to the window.
+#[derive(Debug, thiserror::Error)]
+#[error("the bolt leaves ticks to its window")]
+pub(in crate::components) struct UnhandledTick;
 
 /// The tuples of one window, in order of arrival.
 pub struct TupleWindow<'a> {

@@ -4,18 +4,21 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::time::Duration;
 
-use super::bolt::WindowedBolt;
+use super::bolt::{UnhandledTick, WindowedBolt};
 use super::queue::{Queue, Trigger};
 use super::settings::{Settings, Span, window_rejection};
 use crate::components::state;
 use crate::memory::tuple_bytes;
 use crate::topology::{
-    Bolt, ComponentResult, Host, OutputCollector, OutputFieldsDeclarer, Signal, TopologyContext,
-    Tuple, Value,
+    Bolt, ComponentError, ComponentResult, Host, OutputCollector, OutputFieldsDeclarer, Signal,
+    TopologyContext, Tuple, Value,
 };
 
 const NO_LENGTH: &str = "window length is not specified: `topology.bolts.window.length.count` or \
     `.duration.ms` must reach the bolt, and Flink's Storm layer delivers no component's settings";
+
+const TICKS_JOIN: &str = "as on Storm, a tick joins the window like any other tuple: set the tick \
+    period only on the bolts that need it, or give this one an `on_tick`";
 
 /// Far beyond any date, yet safe to add and subtract.
 const LATEST_MS: i64 = 1 << 60;
@@ -40,6 +43,12 @@ struct Windows {
     started_ms: i64,
     /// When the timer fires; it is armed only while there is work, or the run would never end.
     armed_ms: Option<i64>,
+    /// Ticks never stop, so the run is not asked to wait for a window that holds nothing else. The
+    /// next arrival fires it.
+    is_awaited: bool,
+    has_had_ticks: bool,
+    /// When the last tuple arrived that was not a tick.
+    last_data_ms: Option<i64>,
     since_trigger: i64,
     /// The last millisecond of the last window.
     last_ms: Option<i64>,
@@ -62,6 +71,11 @@ impl<B: WindowedBolt> WindowedBoltExecutor<B> {
 
 fn millis(collector: &OutputCollector<'_>) -> i64 {
     collector.now().as_millis() as i64
+}
+
+/// A tick has none of a stream's fields, which is the likely cause of an error that involves one.
+fn blame_tick(error: ComponentError, involves_tick: bool) -> ComponentError {
+    if involves_tick { format!("{error}\n{TICKS_JOIN}").into() } else { error }
 }
 
 /// A window of so many tuples never empties, so it fires at every slide of a gap in event time.
@@ -97,15 +111,23 @@ impl<B: WindowedBolt + 'static> Bolt for WindowedBoltExecutor<B> {
     }
 
     fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        if input.is_tick() {
-            return self.bolt.on_tick(input, collector);
-        }
         let windows = self.windows.as_mut().ok_or(NO_LENGTH)?;
+        if input.is_tick() {
+            match self.bolt.on_tick(input, collector) {
+                Err(error) if error.is::<UnhandledTick>() => {}
+                handled => return handled,
+            }
+            if !windows.context.shared.switches.ticks_join_windows {
+                return Ok(());
+            }
+            windows.has_had_ticks = true;
+        }
+        while !windows.is_awaited && windows.fire_if_due(&mut self.bolt, collector)? {}
         let time = match &self.timestamp_field {
-            Some(field) => Some(input.integer(field)?),
-            None => self.bolt.timestamp(input)?,
+            Some(field) => input.integer(field).map(Some).map_err(Into::into),
+            None => self.bolt.timestamp(input),
         };
-        match time {
+        match time.map_err(|error| blame_tick(error, input.is_tick()))? {
             Some(time) => windows.add_event(input, time.clamp(-LATEST_MS, LATEST_MS), collector),
             None => windows.add(input, &mut self.bolt, collector)?,
         }
@@ -114,19 +136,8 @@ impl<B: WindowedBolt + 'static> Bolt for WindowedBoltExecutor<B> {
     }
 
     fn on_timer(&mut self, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        let windows = self.windows.as_mut().ok_or(NO_LENGTH)?;
         // A wakeup also leads here, at any time.
-        let due = windows.armed_ms.take_if(|due_ms| *due_ms <= millis(collector));
-        let Some(due_ms) = due else { return Ok(()) };
-        if windows.latest_ms.is_empty() {
-            let trigger =
-                Trigger { last_ms: due_ms - 1, lag_ms: None, candidates: windows.queue.len() };
-            windows.fire(trigger, due_ms, &mut self.bolt, collector)?;
-        } else {
-            windows.advance_watermark(&mut self.bolt, collector)?;
-        }
-        windows.arm(due_ms, collector);
-        Ok(())
+        self.windows.as_mut().ok_or(NO_LENGTH)?.fire_if_due(&mut self.bolt, collector).map(drop)
     }
 
     fn cleanup(&mut self) {
@@ -156,20 +167,48 @@ impl<B: WindowedBolt + 'static> Bolt for WindowedBoltExecutor<B> {
 impl Windows {
     fn hold(&mut self, input: &Tuple, time_ms: i64, collector: &mut OutputCollector<'_>) {
         self.queue.push(input, time_ms);
-        collector.signal(Signal::HeldInWindow(input.lineage.clone()));
+        if !input.is_tick() {
+            self.last_data_ms = Some(millis(collector));
+            collector.signal(Signal::HeldInWindow(input.lineage.clone()));
+        }
     }
 
     /// Arms the timer for its first period after `after_ms`, if that would do anything.
     fn arm(&mut self, after_ms: i64, collector: &mut OutputCollector<'_>) {
         let period = match self.settings.slide {
-            _ if self.armed_ms.is_some() => return,
+            _ if self.is_awaited => return,
             _ if self.next_watermark() > self.watermark_ms => self.settings.watermark_ms,
             Span::Millis(slide) if self.latest_ms.is_empty() && self.queue.has_work() => slide,
             _ => return,
         };
-        let due_ms = after_ms - (after_ms - self.started_ms).rem_euclid(period) + period;
-        self.armed_ms = Some(due_ms);
-        collector.wake_at(Duration::from_millis(due_ms as u64));
+        let previous_ms = after_ms - (after_ms - self.started_ms).rem_euclid(period);
+        let due_ms = *self.armed_ms.get_or_insert(previous_ms + period);
+        let stay_ms = if let Span::Millis(length) = self.settings.length { length } else { 0 };
+        let holds_data = self.last_data_ms.is_some_and(|time| previous_ms <= time + stay_ms);
+        self.is_awaited = holds_data || !self.has_had_ticks;
+        if self.is_awaited {
+            collector.wake_at(Duration::from_millis(due_ms as u64));
+        }
+    }
+
+    /// Does what the timer is armed for, and returns whether its time had come.
+    fn fire_if_due(
+        &mut self,
+        bolt: &mut impl WindowedBolt,
+        collector: &mut OutputCollector<'_>,
+    ) -> Result<bool, ComponentError> {
+        let due = self.armed_ms.take_if(|due_ms| *due_ms <= millis(collector));
+        let Some(due_ms) = due else { return Ok(false) };
+        self.is_awaited = false;
+        if self.latest_ms.is_empty() {
+            let trigger =
+                Trigger { last_ms: due_ms - 1, lag_ms: None, candidates: self.queue.len() };
+            self.fire(trigger, due_ms, bolt, collector)?;
+        } else {
+            self.advance_watermark(bolt, collector)?;
+        }
+        self.arm(due_ms, collector);
+        Ok(true)
     }
 
     fn fire(
@@ -182,7 +221,8 @@ impl Windows {
         self.last_ms = Some(trigger.last_ms);
         self.shown = self.queue.advance(trigger, collector);
         if self.shown > 0 {
-            self.queue.with_window(end_ms, |window| bolt.execute(window, collector))?;
+            let result = self.queue.with_window(end_ms, |window| bolt.execute(window, collector));
+            result.map_err(|error| blame_tick(error, self.queue.tuples().any(Tuple::is_tick)))?;
         }
         self.queue.forget_expired();
         Ok(())

@@ -1,6 +1,6 @@
 //! Count and time windows, as Storm's `WindowedBoltExecutor` keeps them.
 
-mod bolt;
+pub(super) mod bolt;
 mod executor;
 mod queue;
 mod settings;
