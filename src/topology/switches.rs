@@ -14,10 +14,11 @@ pub(crate) struct Switches {
     /// Data files lose the marks that joining files leaves in them, and those that would be
     /// misread are refused.
     pub strict_data_files: bool,
-    /// A data file that is one JSON array of objects holds rows.
-    pub json_array_rows: bool,
-    /// A script's `parse_json` reads JSON and nothing else, and its error can be caught.
+    /// `parse_json` and `to_json` in scripts follow JSON rather than Rhai's syntax, and a data file
+    /// that is one JSON list of objects is rows.
     pub real_json: bool,
+    /// `1.234` is refused in any table that leaves open whether it is thousands or a fraction.
+    pub doubts_points: bool,
     /// A tick joins the window of a bolt that does not handle ticks itself.
     pub ticks_join_windows: bool,
 }
@@ -29,8 +30,8 @@ impl Switches {
         Self {
             version,
             strict_data_files: version >= 1,
-            json_array_rows: version >= 2,
             real_json: version >= 2,
+            doubts_points: version >= 2,
             ticks_join_windows: version >= 2,
         }
     }

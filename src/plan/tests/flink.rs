@@ -103,7 +103,7 @@ fn a_relay_does_not_take_the_ids_of_a_component_of_its_name() {
 
 /// The sweeps as the layer runs them: over and over, until all is done or nothing moves.
 fn literal_sweeps(topology: &Topology) -> Vec<Vec<Visit>> {
-    let wiring = Wiring::of(topology);
+    let wiring = Wiring::of(topology, Default::default());
     let order = java_order::by_visit(&wiring).into_iter();
     let (mut done, mut left) =
         order.partition::<Vec<_>, _>(|&at| topology.components[at].is_spout());

@@ -103,7 +103,7 @@ fn inputs_merge_in_javas_order() {
     for case in cases("merge-order.json", 24) {
         let inputs = items(&case["inputs"]).iter().map(input).collect();
         let topology = topology([Component { inputs, ..bolt("merger", 1, &[]) }]);
-        let wiring = Wiring::of(&topology);
+        let wiring = Wiring::of(&topology, Default::default());
         let (_, merged) = java_order::inputs(&wiring, NodeIx::new(0));
         let order: Vec<&str> = merged.iter().map(|&at| &*wiring.subscriptions[at].from).collect();
         assert_eq!(json!(order), case["order"]);
