@@ -12,7 +12,7 @@ mod install;
 pub(crate) mod jvm;
 mod multilang;
 mod outlet;
-mod process;
+pub(crate) mod process;
 mod script;
 mod state;
 mod window;

@@ -19,6 +19,8 @@ pub(crate) struct Switches {
     pub real_json: bool,
     /// `1.234` is refused in any table that leaves open whether it is thousands or a fraction.
     pub doubts_points: bool,
+    /// `N/A` and the like do not make a column of numbers text.
+    pub knows_missing_marks: bool,
     /// A tick joins the window of a bolt that does not handle ticks itself.
     pub ticks_join_windows: bool,
 }
@@ -32,6 +34,7 @@ impl Switches {
             strict_data_files: version >= 1,
             real_json: version >= 2,
             doubts_points: version >= 2,
+            knows_missing_marks: version >= 2,
             ticks_join_windows: version >= 2,
         }
     }
