@@ -144,11 +144,10 @@ impl<'s> FlinkJob<'s> {
     fn add_java(&self, files: &mut Files) -> Result<()> {
         let class_folders = self.libraries.iter().filter(|it| it.is_dir());
         for folder in [&self.classes].into_iter().chain(class_folders) {
-            let is_class = |path: &Path| !path.ends_with("MANIFEST.MF");
-            resources::visit_files(folder, is_class, |name, file| {
-                files.entry(name).or_insert(Content::File(file));
-                Ok(())
-            })?;
+            for file in resources::files_under(folder, |path| !path.ends_with("MANIFEST.MF")) {
+                let (name, path) = file?;
+                files.entry(name).or_insert(Content::File(path));
+            }
         }
         for node in &self.plan.nodes {
             let object = self.scenario.java.as_ref().and_then(|java| java.serialized(&node.name));

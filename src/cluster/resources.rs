@@ -6,6 +6,8 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanBytes;
+use itertools::Itertools;
+use walkdir::WalkDir;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
@@ -15,6 +17,7 @@ use super::shipment::{self, ShippedTopology};
 use crate::analysis::show::counted;
 use crate::components::{Behaviour, Data, RowSource};
 use crate::scenario::Scenario;
+use crate::trace::Destination;
 
 pub(super) const BINARY_NAME: &str = "stormglass";
 const MAX_FOLDER_BYTES: u64 = 256 << 20;
@@ -127,10 +130,11 @@ fn program_files(
             || output.as_deref() == Some(path))
     };
     let (mut files, mut bytes, mut private) = (Vec::new(), 0, Vec::new());
-    visit_files(folder, is_shipped, |name, path| {
+    for file in files_under(folder, is_shipped) {
+        let (name, path) = file?;
         if mode(&path).is_some_and(|mode| mode & READABLE_BY_OTHERS == 0) {
             private.push(name);
-            return Ok(());
+            continue;
         }
         bytes += path.metadata().map_err(at(&path))?.len();
         files.push((name, path));
@@ -138,8 +142,7 @@ fn program_files(
             let (component, folder) = (component.to_owned(), folder.to_owned());
             return Err(ClusterError::FolderTooLarge { component, folder, limit: FOLDER_LIMIT });
         }
-        Ok(())
-    })?;
+    }
     let (count, size) = (counted(files.len(), "file"), HumanBytes(bytes));
     announce(&format!("shipping {count} ({size}) from {} for `{component}`", folder.display()));
     if !private.is_empty() {
@@ -149,26 +152,18 @@ fn program_files(
     Ok(files)
 }
 
-/// Visits the regular files under a folder, each with its relative name. Links to folders are not
-/// followed.
-pub(super) fn visit_files(
+/// The regular files under a folder, each with its relative name. Links to folders are not followed.
+pub(super) fn files_under(
     root: &Path,
     is_included: impl Fn(&Path) -> bool,
-    mut visit: impl FnMut(String, PathBuf) -> Result<()>,
-) -> Result<()> {
-    let mut folders = vec![(String::new(), root.to_owned())];
-    while let Some((prefix, folder)) = folders.pop() {
-        for entry in fs::read_dir(&folder).map_err(at(&folder))? {
-            let entry = entry.map_err(at(&folder))?;
-            let (name, path) = (format!("{prefix}{}", entry.file_name().display()), entry.path());
-            match entry.file_type().map_err(at(&path))?.is_dir() {
-                true if is_included(&path) => folders.push((name + "/", path)),
-                false if path.is_file() && is_included(&path) => visit(name, path)?,
-                _ => {}
-            }
-        }
-    }
-    Ok(())
+) -> impl Iterator<Item = Result<(String, PathBuf)>> {
+    let entries = WalkDir::new(root).min_depth(1).into_iter();
+    let entries = entries.filter_entry(move |entry| is_included(entry.path()));
+    entries.filter_ok(|entry| entry.path().is_file()).map(move |entry| {
+        let path = entry.map_err(|error| at(root)(error.into()))?.into_path();
+        let name = path.iter().skip(root.iter().count()).map(|part| part.display()).join("/");
+        Ok((name, path))
+    })
 }
 
 pub(super) fn write_folder(files: &Files, folder: &Path) -> Result<()> {
@@ -186,31 +181,29 @@ pub(super) fn write_folder(files: &Files, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Writes beside `path` and then renames, so that a failure leaves no half of a jar.
+/// A failure leaves no half of a jar.
 pub(super) fn write_jar(files: &Files, main_class: Option<&str>, path: &Path) -> Result<()> {
-    let mut partial = path.as_os_str().to_owned();
-    partial.push(".partial");
-    let partial = tempfile::TempPath::try_from_path(partial).map_err(at(path))?;
-    let mut jar = ZipWriter::new(BufWriter::new(File::create(&partial).map_err(at(path))?));
     let main_class = main_class.map(|class| format!("Main-Class: {class}\n")).unwrap_or_default();
     let manifest = format!("Manifest-Version: 1.0\n{main_class}");
     let manifest = (&"META-INF/MANIFEST.MF".to_owned(), &Content::Bytes(manifest.into()));
     // Entries are stored as they are: most of a jar is other jars, and a binary that is read once.
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-    for (name, content) in [manifest].into_iter().chain(files) {
-        let (size, mut content): (_, Box<dyn Read>) = match content {
-            Content::Bytes(bytes) => (bytes.len() as u64, Box::new(&bytes[..])),
-            Content::File(source) => {
-                let size = source.metadata().map_err(at(source))?.len();
-                (size, Box::new(File::open(source).map_err(at(source))?))
-            }
-        };
-        let options = options.large_file(size >= u32::MAX.into());
-        jar.start_file(name, options).map_err(|error| at(path)(error.into()))?;
-        io::copy(&mut content, &mut jar).map_err(at(path))?;
-    }
-    jar.finish().map_err(io::Error::from).and_then(|mut file| file.flush()).map_err(at(path))?;
-    partial.persist(path).map_err(|error| at(path)(error.error))
+    let write = |file: &mut File| {
+        let mut jar = ZipWriter::new(BufWriter::new(file));
+        for (name, content) in [manifest].into_iter().chain(files) {
+            let (size, mut content): (_, Box<dyn Read>) = match content {
+                Content::Bytes(bytes) => (bytes.len() as u64, Box::new(&bytes[..])),
+                Content::File(source) => {
+                    let file = File::open(source).map_err(at(source)).map_err(io::Error::other)?;
+                    (file.metadata()?.len(), Box::new(file))
+                }
+            };
+            jar.start_file(name, options.large_file(size >= u32::MAX.into()))?;
+            io::copy(&mut content, &mut jar)?;
+        }
+        jar.finish()?.flush()
+    };
+    Destination::write_whole(path, None, write).map_err(at(path))
 }
 
 /// The same files inside a folder.
