@@ -1,7 +1,7 @@
 //! What stops `submit` and `export` before anything reaches a cluster.
 
 use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
+use std::net::{Shutdown, TcpListener};
 use std::process::Command;
 
 use serde_json::{Value as Json, json};
@@ -21,12 +21,21 @@ fn answering(answer: Json) -> String {
 }
 
 fn responding(response: String) -> String {
+    serving(move |_| response.clone())
+}
+
+/// `respond` is given the first line of each request.
+fn serving(respond: impl Fn(&str) -> String + Send + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
     let address = listener.local_addr().expect("it is bound").to_string();
     std::thread::spawn(move || {
         for mut socket in listener.incoming().flatten() {
-            BufReader::new(&socket).lines().map_while(Result::ok).find(String::is_empty);
-            let _ = write!(socket, "HTTP/1.1 {response}");
+            let mut request = String::new();
+            let _ = BufReader::new(&socket).read_line(&mut request);
+            let _ = write!(socket, "HTTP/1.1 {}", respond(&request));
+            // Closing on an unread request would reset the connection.
+            let _ = socket.shutdown(Shutdown::Write);
+            let _ = std::io::copy(&mut socket, &mut std::io::sink());
         }
     });
     address
@@ -100,6 +109,39 @@ fn an_error_status_is_quoted_and_no_redirect_or_proxy_is_followed() {
     let mut proxied = submit(job_manager("1.20.1", "amd64"));
     proxied.env("ALL_PROXY", other).env_remove("NO_PROXY").env_remove("no_proxy");
     refuses(&mut proxied, "is Flink 1.20.1");
+}
+
+/// A JobManager that gives `error` to every request but those for these paths.
+fn failing_after(sound: &'static [&str], error: &'static str) -> String {
+    serving(move |request| match sound.iter().any(|path| request.contains(&format!(" {path} "))) {
+        true => format!("200 OK\r\n\r\n{}", json!({"flink-version": "2.3.0"})),
+        false => error.to_owned(),
+    })
+}
+
+#[test]
+fn an_error_status_of_a_later_question_is_quoted() {
+    let address = failing_after(&["/overview"], "500 Internal Server Error\r\n\r\nno heap");
+    let mut submit = stormglass(&["submit", "word-count", "--address", &address]);
+    refuses(&mut submit, "/jobmanager/environment answered: 500 Internal Server Error no heap");
+}
+
+#[test]
+#[ignore = "needs a JDK and Flink; see tests/cluster/run"]
+fn an_error_status_that_flinks_client_gets_is_quoted() {
+    let binary = tempfile::NamedTempFile::new().expect("a temporary file");
+    std::fs::write(&binary, b"\x7fELF                ").expect("a header is written");
+    for (error, says) in [
+        ("400 Bad Request\r\n\r\n{\"errors\": [\"no jar\"]}", ["400 Bad Request", "no jar"]),
+        ("502 Bad Gateway\r\n\r\n<p>no upstream</p>", ["502 Bad Gateway", "no upstream"]),
+        ("403 Forbidden\r\n\r\n{\"message\": \"denied\"}", ["answered", "403 Forbidden"]),
+    ] {
+        let address = failing_after(&["/overview", "/jobmanager/environment"], error);
+        let mut submit = stormglass(&["submit", "word-count", "--address", &address, "--binary"]);
+        submit.arg(binary.path()).args(["-D", "rest.retry.max-attempts=0"]);
+        let (stdout, _) = exits_with(1, &mut submit);
+        assert!(says.iter().all(|part| stdout.contains(part)), "{stdout}");
+    }
 }
 
 #[test]

@@ -22,6 +22,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.client.JobCancellationException;
+import org.apache.flink.runtime.rest.util.RestClientException;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.ExceptionUtils;
 
@@ -116,7 +117,7 @@ public final class Submit {
     }
   }
 
-  /** A component's own failure if there is one, and otherwise the deepest cause. */
+  /** A component's own failure or the cluster's HTTP error if there is one, and otherwise the deepest cause. */
   private static String reason(Throwable error) {
     String own = Subtask.Failure.class.getName() + ": ";
     Throwable deepest = error;
@@ -124,6 +125,9 @@ public final class Submit {
       // What comes from a remote cluster keeps its class only as the start of its text.
       if (cause.toString().startsWith(own)) {
         return cause.toString().replace(own, "");
+      }
+      if (cause instanceof RestClientException refusal) {
+        return "the cluster answered: " + refusal.getHttpResponseStatus() + " " + refusal.getMessage();
       }
       deepest = cause;
     }
