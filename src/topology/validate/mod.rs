@@ -1,5 +1,7 @@
 //! The checks that Storm makes before it accepts a topology.
 
+mod settings;
+
 use std::collections::HashSet;
 
 use itertools::Itertools;
