@@ -16,7 +16,7 @@ use crate::trace::is_trace;
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Loading")]
 pub(crate) struct LoadArgs {
-    /// Override a setting, such as topology.max.spout.pending=10
+    /// Override a setting, such as topology.max.spout.pending=10, or a component's key, such as enrich.parallelism=8
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<String>,
     /// Fill a Flux file's ${…} placeholders from this properties file
@@ -28,6 +28,9 @@ pub(crate) struct LoadArgs {
     /// Allow starting the outside programs (Python, Node, Java) that the file names
     #[arg(long)]
     pub exec: bool,
+    /// Import and run a streamparse definition with this interpreter [default: python3]
+    #[arg(long, value_name = "PROGRAM")]
+    pub python: Option<PathBuf>,
     /// Make the JVM wait on this loopback port for a Java debugger
     #[arg(long, value_name = "PORT", requires = "exec")]
     pub java_debug: Option<u16>,
@@ -35,8 +38,8 @@ pub(crate) struct LoadArgs {
 
 impl LoadArgs {
     pub fn options(&self) -> LoadOptions {
-        let Self { set, properties, env_filter, exec, java_debug } = self.clone();
-        LoadOptions { set, properties, env_filter, exec, java_debug }
+        let Self { set, properties, env_filter, exec, python, java_debug } = self.clone();
+        LoadOptions { set, properties, env_filter, exec, python, java_debug }
     }
 
     /// Loads a file or, if there is none of that name, a bundled scenario.
@@ -55,6 +58,7 @@ impl LoadArgs {
         words.extend(self.set.iter().map(|setting| format!("--set {}", quoted(setting))));
         words.extend(self.properties.iter().map(|it| format!("--properties {}", shell_word(it))));
         words.extend(self.env_filter.then(|| "--env-filter".to_owned()));
+        words.extend(self.python.iter().map(|it| format!("--python {}", shell_word(it))));
         words.extend(self.exec.then(|| "--exec".to_owned()));
         words.join(" ")
     }

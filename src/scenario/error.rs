@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::mistake::MOST_SHOWN;
 use super::source::Unreadable;
-use super::{BUNDLED, Mistake, Program, Reader, Span, closest};
+use super::{BUNDLED, Mistake, Program, Reader, Span, closest, template};
 use crate::topology::{Finding, FindingCode};
 
 /// Why a scenario did not load. It displays every mistake, each with its source line.
@@ -21,6 +21,7 @@ impl ScenarioError {
     pub(super) fn new(Reader { mut mistakes, sources, .. }: Reader) -> Self {
         mistakes.sort();
         mistakes.dedup();
+        mistakes.iter_mut().take(MOST_SHOWN).for_each(|it| template::blame_value(it, &sources));
         let shown = mistakes.iter().take(MOST_SHOWN);
         let mut parts: Vec<String> = shown.map(|mistake| mistake.render(&sources)).collect();
         match mistakes.len() {

@@ -6,15 +6,18 @@ use std::path::{Path, PathBuf};
 use super::flux::{self, properties};
 use super::java::Java;
 use super::source::{Unreadable, folder_of, read_java_text};
-use super::{Entry, Mistake, Node, Pair, Program, Reader, Resolver, Span, describe, keys};
+use super::{
+    Entry, Mistake, Node, Pair, Program, Reader, Resolver, Span, describe, keys, settings, yaml,
+};
 use crate::components::jvm::{Launch, Origin, toolchain};
 use crate::components::streamparse_definition;
+use crate::topology::FindingCode;
 
 /// The keys that name where a topology comes from, each with the keys that go with it.
 const ORIGINS: [(&str, &[&str]); 3] = [
     ("flux", &["properties", "env_filter", "resources", "jars", "cwd", "env"]),
     ("main", &["args", "jars", "cwd", "env"]),
-    ("streamparse", &["cwd", "env"]),
+    ("streamparse", &["python", "cwd", "env"]),
 ];
 /// What `topology` may hold when it only supplies the classes of the scenario's own components.
 const WITHOUT_ORIGIN: &[&str] = &["jars", "cwd", "env"];
@@ -78,16 +81,42 @@ impl Resolver {
         let path = self.reader.existing(pair)?;
         let (cwd, env) = self.reader.process_settings(entry)?;
         self.reader.sources.paths.push(path.clone());
-        self.may_start(format!("python3 {}", path.display()))?;
-        let definition = streamparse_definition(&path, &cwd, &env);
-        let mut definition =
-            self.reader.accept(definition.map_err(|it| pair.mistake(it.to_string())))?;
-        if let Some(flux) = definition.flux.as_object_mut() {
-            flux.insert("config".to_owned(), definition.config);
+        let python = self.reader.optional(entry, "python", Reader::text);
+        self.streamparse(&path, pair.span(), python, &cwd, &env)
+    }
+
+    /// The topology of the definition at `path`. The command line's interpreter beats `python`.
+    pub(super) fn streamparse(
+        &mut self,
+        path: &Path,
+        span: Span,
+        python: Option<String>,
+        cwd: &Path,
+        env: &[(String, String)],
+    ) -> Option<Node> {
+        let python = python.map(|it| program_from(self.reader.folder(), it.as_ref()));
+        let python =
+            self.options.python.as_ref().map(|it| program_from("".as_ref(), it)).or(python);
+        self.may_start(format!("{} {}", python.as_deref().unwrap_or("python3"), path.display()))?;
+        let definition = streamparse_definition(path, python.as_deref(), cwd, env);
+        let definition =
+            self.reader.accept(definition.map_err(|it| Mistake::new(span, it.to_string())))?;
+        let text = format!("{:#}", definition.topology);
+        let file = self.reader.sources.add(format!("{} as a scenario", path.display()), &text);
+        let mut document = self.reader.accept(yaml::parse(&text, file))?.root;
+        for misspelling in settings::misspellings(document.get("config")?) {
+            self.warn(FindingCode::UnknownKey, "", misspelling);
         }
-        self.flux.env = Some(describe::text_map(&definition.env, pair.span()));
-        self.flux.cwd = Some(definition.cwd);
-        self.flux(&format!("{} as Flux", path.display()), &format!("{:#}", definition.flux))
+        let cwd = std::path::absolute(definition.cwd.join(".")).unwrap_or(definition.cwd);
+        for section in ["spouts", "bolts"] {
+            for (_, entry) in
+                document.entries_of_mut(section).filter(|it| it.1.get("command").is_some())
+            {
+                entry.set("cwd", Node::text(cwd.to_string_lossy(), span));
+                entry.set("env", describe::text_map(&definition.env, span));
+            }
+        }
+        Some(document)
     }
 
     /// Lets an import start `command` if the user allows it and the file is otherwise sound.
@@ -170,6 +199,13 @@ impl Reader {
         let missing = || pair.mistake(format!("`{}` does not exist", path.display()));
         if path.exists() { Some(path) } else { self.refuse(missing()) }
     }
+}
+
+/// A bare name is sought on the `PATH`; a path must hold wherever the program is started.
+fn program_from(folder: &Path, program: &Path) -> String {
+    let path =
+        std::path::absolute(folder.join(program)).ok().filter(|_| program.iter().nth(1).is_some());
+    path.as_deref().unwrap_or(program).to_string_lossy().into_owned()
 }
 
 fn unreadable(span: Span, path: &Path) -> impl FnOnce(Unreadable) -> Mistake {

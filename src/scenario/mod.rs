@@ -27,6 +27,8 @@ mod secrets;
 mod settings;
 mod source;
 mod starter;
+mod submission;
+mod template;
 #[cfg(test)]
 mod tests;
 mod yaml;

@@ -11,7 +11,7 @@ use memchr::memmem;
 
 use super::secrets::Secrets;
 use super::source::{self, MAX_FILE_BYTES};
-use super::{Bundled, Node, Resolver, ScenarioError, describe, printable, yaml};
+use super::{Bundled, Node, Pair, Resolver, ScenarioError, describe, normalize, printable, yaml};
 use crate::analysis::{Allow, Expectation};
 use crate::components::jvm::JavaCode;
 use crate::components::{self, Behaviour, DataFiles};
@@ -37,6 +37,8 @@ pub struct Scenario {
     pub(crate) replay: Option<PathBuf>,
     /// What loading noticed, such as a missing include.
     pub(crate) findings: Vec<Finding>,
+    /// Why Flux or Storm would not take it, each laid out as an error.
+    pub(crate) rejections: Vec<String>,
     /// What a run would start.
     pub(crate) programs: Vec<Program>,
     /// Every file that a reload depends on, the scenario's own first. Empty for a bundled one.
@@ -92,6 +94,8 @@ pub(crate) struct LoadOptions {
     pub env_filter: bool,
     /// Whether loading may start the program that supplies an imported topology.
     pub exec: bool,
+    /// The interpreter of a streamparse definition and its components.
+    pub python: Option<PathBuf>,
     /// The port on which the JVM waits for a debugger.
     pub java_debug: Option<u16>,
 }
@@ -124,7 +128,7 @@ impl Scenario {
     }
 
     pub(crate) fn load_with(path: &Path, options: &LoadOptions) -> Result<Self> {
-        if path.extension().is_some_and(|extension| extension == "py" || extension == "jar") {
+        if path.extension().is_some_and(|extension| extension == "jar") {
             let message = format!("`{}` is code, not a scenario or a Flux file", path.display());
             let help = "`stormglass init` writes a scenario that imports it";
             return Err(ScenarioError::plain(message, Some(help.into())));
@@ -192,9 +196,7 @@ impl Scenario {
 
     /// The plan that a run of this scenario follows.
     pub(crate) fn plan(&self, runtime: Runtime) -> Result<Plan, Refused> {
-        let mut plan = plan::build(&self.topology, runtime)?;
-        plan.policy.switches = self.switches;
-        Ok(plan)
+        plan::build_with(&self.topology, runtime, self.switches)
     }
 
     /// The engine's inputs as far as the scenario decides them.
@@ -216,8 +218,28 @@ pub(crate) fn is_topology_file(path: &Path) -> bool {
     }
     let document = source::read_text(&start[..]).ok().and_then(|text| yaml::parse(&text, 0).ok());
     start.retain(|&byte| byte != 0);
-    TOPOLOGY_KEYS.iter().any(|key| match &document {
-        Some(document) => document.root.get(key).is_some(),
-        None => memmem::find(&start, format!("{key}:").as_bytes()).is_some(),
-    })
+    let holds = |key: &str| memmem::find(&start, format!("{key}:").as_bytes()).is_some();
+    match document.map(|document| document.root) {
+        Some(root) => TOPOLOGY_KEYS.iter().any(|key| root.get(key).is_some()) || is_misspelt(&root),
+        None => TOPOLOGY_KEYS.into_iter().any(holds) || holds("spout") && holds("bolt"),
+    }
+}
+
+/// Whether a document without the usual sections is still meant as a scenario. Other tools have a
+/// `bots` or an `expect` too, so it takes two signs: such a section, and another or its usual keys.
+fn is_misspelt(root: &Node) -> bool {
+    const SECTIONS: [(&str, &[&str]); 5] = [
+        ("spouts", &["fields", "values", "generate", "className"]),
+        ("bolts", &["inputs", "className"]),
+        ("topology", &["flux", "main", "streamparse"]),
+        ("expect", &["at"]),
+        ("faults", &["at"]),
+    ];
+    let signs = |(section, usual_keys): (&str, &[&str])| {
+        let is_near = |it: &Pair<'_>| strsim::osa_distance(&normalize(it.name), section) <= 1;
+        let node = root.entries().find(is_near)?.node;
+        let mut maps = node.one_or_many().iter().chain(node.entries().map(|it| it.node));
+        Some(1 + usize::from(maps.any(|map| usual_keys.iter().any(|key| map.get(key).is_some()))))
+    };
+    SECTIONS.into_iter().filter_map(signs).sum::<usize>() >= 2
 }

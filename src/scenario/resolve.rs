@@ -1,5 +1,6 @@
 //! From files and flags to one self-contained document in the scenario format.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::java::{Hosted, Java};
@@ -8,14 +9,14 @@ use super::resolved::ScriptLines;
 use super::yaml::{self, Document};
 use super::{
     LoadOptions, Mistake, Node, Pair, Program, Reader, Scenario, ScenarioError, Span, flux, keys,
-    printable, settings,
+    printable, settings, template,
 };
 use crate::components::{self, Assumed, Behaviour, Folder};
 use crate::topology::keys::TICK_TUPLE_FREQ_SECS;
 use crate::topology::{Config, Finding, FindingCode, Topology};
 
 /// Further ones are counted.
-const MOST_WARNINGS_OF_A_KIND: usize = 20;
+pub(super) const MOST_WARNINGS_OF_A_KIND: usize = 20;
 
 /// A document that needs no other file, data files aside.
 pub(super) struct Resolution {
@@ -31,6 +32,10 @@ pub(super) struct Resolver {
     pub options: LoadOptions,
     pub reader: Reader,
     pub findings: Vec<Finding>,
+    /// Why Flux or Storm would not take the topology.
+    pub rejections: Vec<String>,
+    /// Where the values of an imported topology's own settings stand.
+    pub imported_settings: BTreeSet<Span>,
     /// The program that must supply the topology, if it may not be started.
     pub needs_exec: Option<Program>,
     /// The surroundings of the Flux file, if one is read.
@@ -46,6 +51,7 @@ impl Resolver {
         tracing::debug!(?path, "loading a scenario");
         let files = Folder(self.reader.folder().to_owned());
         let built = self.resolve(text, path).and_then(|it| self.reader.build(it, &files));
+        let built = built.map(|built| Scenario { rejections: self.rejections, ..built });
         built.ok_or_else(|| match self.needs_exec.filter(|_| self.reader.mistakes.is_empty()) {
             Some(program) => ScenarioError::needs_exec(program, path),
             None => ScenarioError::new(self.reader).with_likely_causes(&self.findings),
@@ -54,13 +60,21 @@ impl Resolver {
 
     /// `None` if a mistake leaves nothing more to check.
     fn resolve(&mut self, text: &str, path: &Path) -> Option<Resolution> {
-        let mut document = if flux::is_flux(text) {
+        let mut document = if path.extension().is_some_and(|extension| extension == "py") {
+            let whole = Span::whole(self.reader.sources.add(path.display().to_string(), ""));
+            // `sparse` is run in the project, which holds the folder of definitions.
+            let project = self.reader.folder().join("..");
+            let is_project = project.join("config.json").is_file();
+            let cwd = if is_project { project } else { self.reader.folder().to_owned() };
+            let imported = self.streamparse(path, whole, None, &cwd, &[])?;
+            self.adopt(imported, &Node::empty_map(Span::default()))?
+        } else if flux::is_flux(text) {
             // Source 0 is the scenario, here an empty one.
             self.reader.sources.add(path.display().to_string(), "");
             self.flux.beside = self.reader.folder().to_owned();
             self.read_properties(None, false)?;
             let imported = self.flux(&path.display().to_string(), text)?;
-            self.overlay(imported, &Node::empty_map(Span::default()))?
+            self.adopt(imported, &Node::empty_map(Span::default()))?
         } else {
             let own = self.scenario(text, path)?;
             self.with_import(own)?
@@ -70,7 +84,8 @@ impl Resolver {
             let stem = path.file_stem().map_or("unnamed".into(), |stem| stem.to_string_lossy());
             document.set("name", Node::text(stem.replace(['.', ':', '\\'], "-"), Span::default()));
         }
-        self.apply_settings(&mut document);
+        self.apply_set(&mut document);
+        self.validate_settings(&document);
         self.check_assumptions(&mut document);
         self.warn_of_missing_ticks(&document);
         let (findings, hosted) = (self.findings.clone(), std::mem::take(&mut self.hosted));
@@ -96,12 +111,19 @@ impl Resolver {
         self.reader.mistakes.extend(lenient.mistakes);
         let imported = self.import(import)?;
         // A misspelt section must still override, or its entries would all be blamed.
-        self.overlay(imported, &keys.corrected())
+        self.adopt(imported, &keys.corrected())
+    }
+
+    fn adopt(&mut self, imported: Node, own: &Node) -> Option<Node> {
+        self.imported_settings = imported.entries_of("config").map(|it| it.node.span).collect();
+        self.overlay(imported, own)
     }
 
     fn scenario(&mut self, text: &str, path: &Path) -> Option<Node> {
         let file = self.reader.sources.add(path.display().to_string(), text);
-        let Document { root, repeated_keys } = self.reader.accept(yaml::parse(text, file))?;
+        let explain = |error| template::blame_syntax(error, text, |it| yaml::parse(it, 0).is_ok());
+        let Document { root, repeated_keys } =
+            self.reader.accept(yaml::parse(text, file).map_err(explain))?;
         if !root.is_map() {
             let what = if root.is_null() { "is empty" } else { "is not a scenario or a Flux file" };
             let mistake = Mistake::new(root.span, format!("this file {what}"));
@@ -162,35 +184,6 @@ impl Resolver {
                 self.warn(FindingCode::LateTick, id, Mistake::new(span, message).help(help));
             }
         }
-    }
-
-    fn apply_settings(&mut self, document: &mut Node) {
-        for setting in &self.options.set.clone() {
-            let file = self.reader.sources.add("--set", setting.replace('\n', " "));
-            let span = |columns| Span::within_line(file, 1, columns);
-            let end = setting.chars().count();
-            let Some((key, value)) = setting.split_once('=').filter(|pair| !pair.0.is_empty())
-            else {
-                let mistake = Mistake::new(span(0..end), "`--set` takes `KEY=VALUE`");
-                self.reader.report(mistake.help("as in `--set topology.max.spout.pending=10`"));
-                continue;
-            };
-            let key_end = key.chars().count();
-            let node = self.setting_value(value.trim(), span(key_end + 1..end));
-            let mut alone = Node::empty_map(span(0..key_end));
-            alone.extend([Pair { name: key.trim(), key: alone.span, node: &node }]);
-            self.reader.mistakes.extend(settings::misspellings(&alone));
-            document.section("config").into_iter().for_each(|it| it.extend(alone.entries()));
-        }
-    }
-
-    /// Lists, maps and quotes are YAML's; anything else is taken whole, `#` and `:` included.
-    fn setting_value(&mut self, value: &str, span: Span) -> Node {
-        if !value.starts_with(['[', '{', '"', '\'']) {
-            return Node::plain(value, span);
-        }
-        let parsed = yaml::parse(value, self.reader.sources.add("--set", value));
-        self.reader.accept(parsed).map_or(Node::plain("", span), |document| document.root)
     }
 }
 

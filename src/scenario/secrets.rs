@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::mentions::Mentions;
 use super::settings::well_known;
-use super::{Kind, Node, normalize};
+use super::{Kind, Node, keys, normalize};
 
 const MASK: &str = "********";
 const SECRET_WORDS: [&str; 15] = [
@@ -26,8 +26,6 @@ const SECRET_WORDS: [&str; 15] = [
     "privatekey",
     "jaas",
 ];
-const CODE_KEYS: [&str; 6] =
-    ["script", "on_tick", "on_ack", "on_fail", "on_activate", "on_deactivate"];
 
 /// Shorter values are too likely to be part of something else.
 const SHORTEST_SECRET: usize = 4;
@@ -73,7 +71,7 @@ pub(super) struct Masker<'a> {
 
 pub(super) fn mask<'a>(document: &mut Node, filled_in: &'a Secrets) -> Masker<'a> {
     let mut read = Mentions::default();
-    let scripts = document.components().flat_map(|it| CODE_KEYS.map(|key| it.node.get_str(key)));
+    let scripts = document.components().flat_map(|it| keys::CODE.map(|key| it.node.get_str(key)));
     scripts.flatten().for_each(|code| read.add(code, "config"));
     let mut masker = Masker { read, filled_in, masked: BTreeSet::new(), kept: BTreeSet::new() };
     masker.settings(document);
@@ -157,7 +155,7 @@ impl Masker<'_> {
     }
 }
 
-fn looks_secret(name: &str) -> bool {
+pub(super) fn looks_secret(name: &str) -> bool {
     let last_word = name.rsplit(['.', '_', '-']).next().unwrap_or_default();
     // `key` alone is far more often a field than a secret.
     let is_qualified_key = last_word.eq_ignore_ascii_case("key") && last_word != name;

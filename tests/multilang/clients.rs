@@ -122,6 +122,19 @@ fn a_streamparse_project_runs_with_its_config() {
 }
 
 #[test]
+#[ignore = "needs Python and streamparse: tests/multilang/run"]
+fn a_streamparse_definition_opens_directly_with_an_interpreter_that_is_not_on_the_path() {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_stormglass"));
+    command.args(["run", "project/topologies/wordcount.py", "--exec", "--seed", "0"]);
+    command.args(["--python", "../../target/multilang/venv/bin/python"]);
+    command.args(["--format", "json", "--collect", "sink"]).current_dir(FOLDER);
+    let output = command.env("PATH", "").env("PYTHONDONTWRITEBYTECODE", "1").output().unwrap();
+    let report: Json = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(outcome(&report), json!(["drained", 3, 0, 3]), "{report}");
+    assert_eq!(report["components"]["counter"]["tasks"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 #[ignore = "needs Python and pystorm: tests/multilang/run"]
 fn a_trace_replays_without_any_program() {
     let file =

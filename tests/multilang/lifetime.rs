@@ -10,12 +10,12 @@ use crate::{scenario, stormglass};
 /// The bolt and a child of its own hold a named pipe open, whose end shows that both are gone.
 /// Neither reads its input again, and both ignore polite signals.
 const STUBBORN: &str = r#"
+config: {topology.subprocess.timeout.secs: 1}
 spouts:
   source: {fields: [n], generate: {count: 1, values: "[n]"}, repeat: forever}
 bolts:
   it:
     inputs: [source]
-    config: {topology.subprocess.timeout.secs: 1}
     command:
       - sh
       - -c

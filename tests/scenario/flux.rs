@@ -1,5 +1,7 @@
 //! Opening Flux files, overriding their components, and `init`.
 
+mod submission;
+
 use std::io::{Cursor, Write};
 
 use serde_json::{Value as Json, json};
@@ -161,6 +163,73 @@ includes:
 }
 
 #[test]
+fn a_resource_comes_from_the_class_path_and_a_file_from_its_folder_wherever_the_command_runs() {
+    let main = |include| format!("{ORDERS}includes: [{include}]");
+    let project = Project::with(&[
+        ("app/flux/resource.flux", &main("{file: /c.yaml, resource: true}")),
+        ("app/flux/file.flux", &main("{file: c.yaml}")),
+        ("app/src/test/resources/t.flux", &main("{file: /c.yaml, resource: true}")),
+        ("app/flux/c.yaml", "config: {a: beside}"),
+        ("app/src/main/resources/c.yaml", "config: {a: main}"),
+        ("app/src/test/resources/c.yaml", "config: {a: test}"),
+        ("src/main/resources/c.yaml", "config: {a: another project}"),
+        ("named/c.yaml", "config: {a: named}"),
+    ]);
+    let value = |import: &str| setting(&project, &format!("flux: app/{import}"), "", "a");
+    assert_eq!(value("flux/file.flux"), "beside");
+    project.write("c.yaml", "config: {a: working folder}");
+    assert_eq!(value("flux/file.flux"), "working folder");
+    assert_eq!(value("flux/resource.flux"), "main");
+    assert_eq!(value("flux/resource.flux, resources: [named]"), "named");
+    assert_eq!(value("src/test/resources/t.flux"), "test");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_script_that_is_packed_beats_one_beside_the_file_and_gets_its_environment() {
+    let flux = SHELL
+        .replace("python3, split.py", "sh, split.sh")
+        .replace("streams:", "    configMethods: [{name: setEnv, args: [{WHO: flux}]}]\nstreams:");
+    let project = Project::with(&[
+        ("flux/t.flux", &flux),
+        ("flux/split.sh", "echo beside >&2"),
+        ("multilang/resources/split.sh", "echo packed for $WHO >&2"),
+    ]);
+    let report = project.json("run flux/t.flux --seed 0 --exec");
+    assert_says(&report["findings"].to_string(), &["packed for flux"]);
+}
+
+#[test]
+fn a_missing_include_is_told_where_flux_would_look() {
+    let cases = [
+        ("/no/such/folder/c.yaml", "absolute path on this machine"),
+        ("'C:\\storm\\c.yaml'", "absolute path on this machine"),
+        ("/c.yaml, resource: true", "on the class path"),
+        ("'${folder}/c.yaml'", "its placeholder has no value"),
+    ];
+    for (file, says) in cases {
+        let project =
+            Project::with(&[("t.flux", &format!("{ORDERS}includes: [{{file: {file}}}]"))]);
+        assert_says(&warnings(&project.json("check t.flux"), "missing-include").concat(), &[says]);
+    }
+}
+
+#[test]
+fn a_streamparse_definition_needs_exec_and_names_its_interpreter() {
+    let project = Project::with(&[
+        ("t.py", "open('ran', 'w')"),
+        ("s.yaml", "topology: {streamparse: t.py, python: pypy-of-mine}"),
+    ]);
+    assert_says(&project.refusal("run t.py"), &["python3 t.py", "--exec"]);
+    assert_says(&project.refusal("check s.yaml"), &["pypy-of-mine t.py"]);
+    assert_says(
+        &project.refusal("check s.yaml --exec --python no/python"),
+        &["no/python", "--python"],
+    );
+    assert!(!project.0.path().join("ran").exists());
+}
+
+#[test]
 fn an_include_is_found_in_a_jar() {
     let main = format!("{ORDERS}includes: [{{file: /conf/default.yaml, resource: true}}]");
     let project = Project::with(&[("t.flux", &main)]);
@@ -190,6 +259,8 @@ fn a_placeholder_without_a_value_may_stand_for_a_key_or_a_whole_section() {
     let project = Project::with(&[("t.flux", &flux), ("p", "key=a]")]);
     assert_eq!(project.json("plan t.flux")["storm"]["edges"][0]["grouping"], "shuffle");
     assert_says(&project.refusal("check t.flux --properties p"), &["[a]]", "[${key}]"]);
+    project.write("t.flux", format!("{SHELL}config:\n\tindented: ${{key}}"));
+    assert_says(&project.refusal("check t.flux --properties p"), &["indent with spaces"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What is known about a topology without running it.
 
 mod flink;
+mod ignored;
 mod settings;
 
 use std::cmp::Reverse;
@@ -20,6 +21,7 @@ pub(crate) fn lint(topology: &Arc<Topology>, runtime: Runtime) -> Vec<Finding> {
     if !runtime.is_flink() {
         findings.extend(settings::findings(topology));
     }
+    findings.extend(ignored::findings(topology, runtime));
     findings.extend(flink::findings(topology, runtime));
     findings.sort_by_key(|finding| Reverse(finding.severity));
     findings

@@ -12,7 +12,7 @@ pub(crate) use submit::{SubmitArgs, submit};
 use std::path::Path;
 
 use color_eyre::Result;
-use color_eyre::eyre::WrapErr;
+use color_eyre::eyre::{WrapErr, bail};
 
 use super::flags::LoadArgs;
 use super::output::Verdict;
@@ -38,6 +38,10 @@ pub(crate) fn component(args: ComponentArgs) -> Result<Verdict> {
 /// The scenario that leaves the simulator, with the rows of the trace that its `replay` key names.
 fn load(args: &LoadArgs, file: &Path) -> Result<Scenario> {
     let scenario = args.load(file)?;
+    if !scenario.rejections.is_empty() {
+        let reasons = scenario.rejections.join("\n\n");
+        bail!("{reasons}\n\nA real cluster is not given what Flux or Storm would refuse.");
+    }
     let Some(trace) = scenario.replay.clone() else { return Ok(scenario) };
     let Subject { mut scenario, files, .. } = Subject::of(scenario, Runtime::default())?;
     for spout in &scenario.topology.components {

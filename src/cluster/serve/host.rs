@@ -9,6 +9,7 @@ use serde_json::{Value as Json, json};
 
 use super::{Result, ServeError};
 use crate::cluster::typed_json;
+use crate::components::framing::{frame, read_value, write_value};
 use crate::topology::{
     Anchor, Anchors, Component, ComponentResult, DEFAULT_STREAM, Emit, Host, Lineage, LogLevel,
     RootId, Signal, Stream, TaskId, TupleId, Value,
@@ -57,12 +58,12 @@ impl ShellHost {
     }
 
     pub fn decode(&self, json: &Json) -> Value {
-        if self.is_flink { typed_json::decode(json) } else { Value::from_json(json) }
+        if self.is_flink { typed_json::decode(json) } else { read_value(json) }
     }
 
     /// Queues a message. An error shows at the next [`flush`](Self::flush).
     pub fn send(&mut self, message: &Json) {
-        if let Err(error) = write!(self.output, "{message}\nend\n") {
+        if let Err(error) = self.output.write_all(&frame(message)) {
             self.output_error.get_or_insert(error);
         }
     }
@@ -125,7 +126,7 @@ impl Host for ShellHost {
             return;
         }
         let is_storm = !self.is_flink;
-        let encode = if is_storm { Value::to_json } else { typed_json::encode };
+        let encode = if is_storm { write_value } else { typed_json::encode };
         let values: Json = emit.values.iter().map(encode).collect();
         let mut message = json!({"command": "emit", "stream": stream, "tuple": values});
         if let Some(task) = emit.direct_task {

@@ -8,7 +8,8 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
-use super::message::{self, Message};
+use super::framing::write_value;
+use super::message::Message;
 use super::shell::{NOT_STARTED, Shell};
 use crate::components::Command;
 use crate::topology::{
@@ -85,7 +86,7 @@ impl Child {
             "comp": input.source_component(),
             "stream": input.source_stream(),
             "task": input.source_task(),
-            "tuple": input.values().iter().map(message::write).collect::<Json>(),
+            "tuple": input.values().iter().map(write_value).collect::<Json>(),
         }));
     }
 

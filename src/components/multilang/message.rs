@@ -1,13 +1,10 @@
 //! What a multilang program says, and the handshake that it is sent.
 
-use std::sync::Arc;
-
 use serde_json::{Map, Value as Json, json};
 
+use super::framing::{read_value, write_value};
 use crate::components::error::shortened;
-use crate::topology::{Grouping, LogLevel, Opaque, TaskId, TopologyContext, Value, Values};
-
-const BIG_INTEGER: &str = "java.math.BigInteger";
+use crate::topology::{Config, Grouping, LogLevel, TaskId, TopologyContext, Value, Values};
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Message {
@@ -65,15 +62,20 @@ impl ShellEmit {
         let tuple = field("tuple").and_then(Json::as_array);
         let task =
             |task: &Json| plain(task).parse().map_err(|_| "an emit whose `task` is no task id");
-        let task = field("task").map(task).transpose()?;
+        // To Storm, task 0 is none.
+        let task = field("task").map(task).transpose()?.filter(|&task| task != 0);
         Ok(Self {
-            values: tuple.ok_or("an emit whose `tuple` is not a list")?.iter().map(read).collect(),
+            values: tuple
+                .ok_or("an emit whose `tuple` is not a list")?
+                .iter()
+                .map(read_value)
+                .collect(),
             stream: field("stream").map(plain),
             anchors: match field("anchors") {
                 Some(Json::Array(several)) => several.iter().map(plain).collect(),
                 one => one.map(plain).into_iter().collect(),
             },
-            id: field("id").map(read),
+            id: field("id").map(read_value),
             task,
             needs_task_ids: task.is_none() && field("need_task_ids") != Some(&Json::Bool(false)),
         })
@@ -84,31 +86,16 @@ fn plain(json: &Json) -> String {
     json.as_str().map_or_else(|| json.to_string(), str::to_owned)
 }
 
-/// An unsigned 64-bit id must come back exactly, so it cannot become a `Double`.
-fn read(json: &Json) -> Value {
-    let Some(number) = json.as_u64().filter(|_| !json.is_i64()) else {
-        return Value::from_json(json);
-    };
-    let hash = ((number >> 32) as i32).wrapping_mul(31).wrapping_add(number as i32);
-    let (class, text) = (BIG_INTEGER.to_owned(), number.to_string());
-    Value::Opaque(Arc::new(Opaque { class, text, hash, payload: String::new() }))
-}
-
-pub(super) fn write(value: &Value) -> Json {
-    match value {
-        Value::Opaque(big) if big.class == BIG_INTEGER => {
-            big.text.parse::<u64>().map_or_else(|_| value.to_json(), Json::from)
-        }
-        _ => value.to_json(),
-    }
-}
-
 pub(super) fn handshake(context: &TopologyContext, pid_folder: &str) -> Json {
     let (shared, id) = (&context.shared, context.component_id());
+    // Flink's layer for Storm passes on only what the topology set.
+    let defaults = Config::storm_defaults().iter().filter(|_| !shared.restricted);
+    let settings = defaults.chain(context.config().iter());
     let mut conf: Map<_, _> =
-        context.config().iter().map(|(k, v)| (k.into(), v.to_json())).collect();
+        settings.map(|(key, value)| (key.into(), write_value(value))).collect();
     if let Some(name) = context.topology_id() {
         conf.entry("topology.name").or_insert_with(|| name.into());
+        conf.entry("storm.id").or_insert_with(|| name.into());
     }
     let streams = shared.tables.component_to_stream_to_fields.get(id).cloned().unwrap_or_default();
     let (mut targets, mut sources, mut fields) = (json!({}), json!({}), json!({}));

@@ -19,6 +19,8 @@ use crate::topology::{
 };
 
 pub(super) const NOT_STARTED: &str = "the program has not started";
+/// What Storm waits for unless the topology sets a time for subprocesses.
+const WORKER_TIMEOUT_KEY: &str = "supervisor.worker.timeout.secs";
 const USUAL_TIMEOUT: Duration = Duration::from_secs(30);
 /// A child that keeps talking, but never finishes, is given this many timeouts.
 const TIMEOUTS_PER_CALL: u32 = 10;
@@ -79,6 +81,7 @@ impl Shell {
         let (in_call, wakeup) = (Arc::new(AtomicBool::new(true)), context.wakeup.clone());
         let outbox = process::start_writer(stdin)?;
         let _ = outbox.send(frame(&handshake(context, &pid_folder.path().to_string_lossy())));
+        let of_worker = context.config().seconds(WORKER_TIMEOUT_KEY).filter(|time| !time.is_zero());
         Ok(Self {
             name,
             outbox: Some(outbox),
@@ -86,7 +89,9 @@ impl Shell {
             process,
             in_call,
             wakeup,
-            timeout: process::configured_timeout(context.config()).unwrap_or(USUAL_TIMEOUT),
+            timeout: process::configured_timeout(context.config())
+                .or(of_worker)
+                .unwrap_or(USUAL_TIMEOUT),
             cost: CallCost::default(),
             last_error: None,
             _pid_folder: pid_folder,

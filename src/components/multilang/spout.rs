@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 
-use super::message::{self, Message};
+use super::framing::write_value;
+use super::message::Message;
 use super::shell::{NOT_STARTED, Shell};
 use crate::components::Command;
 use crate::topology::{
@@ -49,7 +50,7 @@ impl ShellSpout {
                 other => shell.pass_on_log(other, host),
             }
         }
-        let id = id.as_ref().map_or(Json::from(""), message::write);
+        let id = id.as_ref().map_or(Json::from(""), write_value);
         shell.send(json!({"command": command, "id": id}));
         if self.unanswered.contains(&command) {
             return Ok(());

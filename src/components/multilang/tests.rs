@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::message::{Message, handshake, write};
+use super::framing::{frame, write_value};
+use super::message::{Message, handshake};
 use super::shell::read_message;
 use crate::components::exercise_framing;
 use crate::components::harness::{self, fan_in};
@@ -40,7 +41,31 @@ fn bad_output_is_quoted() {
 fn an_unsigned_id_comes_back_exactly() {
     let frame = format!("{{\"command\": \"emit\", \"tuple\": [], \"id\": {}}}\nend\n", u64::MAX);
     let Ok(Some(Message::Emit(emit))) = first(frame.as_bytes()) else { panic!() };
-    assert_eq!(write(&emit.id.unwrap()), json!(u64::MAX));
+    assert_eq!(write_value(&emit.id.unwrap()), json!(u64::MAX));
+}
+
+/// The expected texts are what Storm 2.8.3's `JsonSerializer` made of the same.
+#[test]
+fn what_is_not_a_number_travels_as_on_storm() {
+    let sent =
+        br#"{"command": "emit", "task": 0, "tuple": [NaN, {"a": [NaN]}, "\"NaN", -Infinity]}"#;
+    let Ok(Some(Message::Emit(emit))) = first(&[sent, &b"\nend"[..]].concat()) else { panic!() };
+    assert_eq!((&emit.values[0], emit.task), (&f64::NAN.into(), None));
+    let values = emit.values.iter().cloned().chain([f64::INFINITY.into()]);
+    let written = frame(&values.map(|value| write_value(&value)).collect());
+    assert_eq!(written, b"[NaN,{\"a\":[NaN]},\"\\\"NaN\",\"-Infinity\",null]\nend\n");
+}
+
+#[test]
+fn the_handshake_holds_storms_defaults_under_the_topologys_settings() {
+    let mut topology = fan_in(&[("a", &["x"])], &["y"]);
+    topology.config.set("topology.debug", true);
+    let conf = &handshake(&harness::context(&topology, "it", 0), "pids")["conf"];
+    let keys = ["topology.debug", "topology.shellbolt.max.pending", "topology.max.spout.pending"];
+    assert_eq!(
+        keys.map(|key| conf.get(key).cloned()),
+        [json!(true), json!(100), json!(null)].map(Some)
+    );
 }
 
 #[test]
@@ -74,7 +99,8 @@ mod with_a_shell {
     fn start(argv: &[&str], timeout: f64) -> Result<BoltHarness, String> {
         let argv = argv.iter().map(|&word| word.to_owned()).collect();
         let mut topology = fan_in(&[("a", &["x"])], &["y"]);
-        topology.config.set("topology.subprocess.timeout.secs", timeout);
+        // What Storm falls back on; `tests/multilang` sets the subprocess's own.
+        topology.config.set("supervisor.worker.timeout.secs", timeout);
         let behaviour = Behaviour::Command(Command { argv, ..Command::default() });
         BoltHarness::of(harness::installed(topology, &behaviour, &[]).unwrap(), "it")
     }

@@ -69,6 +69,7 @@ impl Reader {
             allow: items("allow").filter_map(|it| self.allowance(it, &topology)).collect(),
             replay: self.optional(&root, "replay", Self::path),
             findings,
+            rejections: Vec::new(),
             programs: outside.map(program).collect(),
             files: self.sources.paths.clone(),
             path: self.path.clone(),

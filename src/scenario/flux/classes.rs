@@ -1,8 +1,9 @@
 //! What is known of Storm's own classes without their jars.
 
+use super::placeholders::known_value;
 use super::scalars::from_yaml_1_1;
 use crate::scenario::reader::whole_number_in;
-use crate::scenario::{Node, Pair, yaml};
+use crate::scenario::{Kind, Mistake, Node, Pair, Style, yaml};
 
 const PACKAGES: [&str; 2] = ["org.apache.storm.", "backtype.storm."];
 
@@ -29,6 +30,9 @@ const KNOWN_CLASSES: [(&str, &str); 7] = [
     ("flux.examples.TestPrintBolt", "{}"),
     ("flux.wrappers.bolts.LogInfoBolt", "{}"),
 ];
+
+const SHELL_METHODS: [&str; 5] =
+    ["setDefaultStream", "setNamedStream", "addComponentConfig", "setEnv", "changeChildCWD"];
 
 const KAFKA_FIELDS: [&str; 5] = ["topic", "partition", "offset", "key", "value"];
 
@@ -76,10 +80,54 @@ impl<'a> Object<'a> {
         Some(keys)
     }
 
-    /// The `command`, `streams` and `config` of a `FluxShellSpout` or `FluxShellBolt`.
-    pub fn shell(self) -> Option<Node> {
+    fn is_shell(self) -> bool {
         let wrappers = ["flux.wrappers.spouts.FluxShellSpout", "flux.wrappers.bolts.FluxShellBolt"];
-        self.storm_class().filter(|class| wrappers.contains(class))?;
+        self.storm_class().is_some_and(|class| wrappers.contains(&class))
+    }
+
+    /// The calls of a shell wrapper for which it has no constructor or method.
+    pub fn unfit_shell_calls(self) -> Vec<Mistake> {
+        let is_text = |it: &Node| {
+            matches!(from_yaml_1_1(it).kind, Kind::Scalar(_, Style::Text | Style::Block))
+        };
+        let is_texts = |it: &Node| it.is_list() && it.items().iter().all(is_text);
+        let unfit = |(name, arguments, call): (&str, &[Node], &Node)| {
+            let (fits, usage) = match (name, arguments) {
+                ("constructorArgs", all) => (
+                    matches!(all.len(), 1 | 2) && all.iter().all(is_texts),
+                    "[[program, …], [field, …]]",
+                ),
+                ("setDefaultStream", all) => (matches!(all, [it] if is_texts(it)), "[[field, …]]"),
+                ("setNamedStream", all) => {
+                    (matches!(all, [id, it] if is_text(id) && is_texts(it)), "[stream, [field, …]]")
+                }
+                ("addComponentConfig", all) => {
+                    (matches!(all, [key, _] if is_text(key)), "[key, value]")
+                }
+                ("setEnv" | "changeChildCWD", _) => return None,
+                _ => {
+                    let mistake =
+                        Mistake::new(call.span, format!("its shell wrapper has no `{name}`"));
+                    return Some(mistake.suggest(name, "methods", SHELL_METHODS));
+                }
+            };
+            // What a `ref` or a placeholder stands for is not known.
+            let is_open = |it: &Node| it.is_map() || known_value(Some(it)).is_none();
+            let mistake = Mistake::new(call.span, format!("`{name}` takes `{usage}` here"));
+            let help =
+                "write that, with quotes around a word that looks like a number or a boolean";
+            (!fits && !arguments.iter().any(is_open)).then(|| mistake.help(help))
+        };
+        let methods = self.node.list_of("configMethods").iter();
+        let methods = methods.filter_map(|it| Some((it.get_str("name")?, it.list_of("args"), it)));
+        let given = self.node.get("constructorArgs").unwrap_or(self.node);
+        let calls = [("constructorArgs", given.items(), given)].into_iter().chain(methods);
+        calls.filter(|_| self.is_shell()).filter_map(unfit).collect()
+    }
+
+    /// The `command`, `streams`, `config` and `env` of a `FluxShellSpout` or `FluxShellBolt`.
+    pub fn shell(self) -> Option<Node> {
+        self.is_shell().then_some(())?;
         let (command, fields) = self.node.list_of("constructorArgs").split_first()?;
         let mut keys = Node::map([("command", command.clone())], self.node.span);
         for call in [("setDefaultStream", fields)].into_iter().chain(self.methods()) {
@@ -87,6 +135,10 @@ impl<'a> Object<'a> {
                 ("setDefaultStream", [fields]) => ("streams", "default", fields.clone()),
                 ("setNamedStream", [id, fields]) => ("streams", id.as_str()?, fields.clone()),
                 ("addComponentConfig", [key, it]) => ("config", key.as_str()?, from_yaml_1_1(it)),
+                ("setEnv", [variables]) if variables.get("ref").is_none() => {
+                    keys.set("env", variables.clone());
+                    continue;
+                }
                 _ => continue,
             };
             keys.section(section)?.set(key, value);

@@ -9,11 +9,10 @@ use super::properties::Properties;
 use crate::scenario::source::{Unreadable, read_text};
 use crate::scenario::{Node, Sources};
 
-/// Where Maven projects keep what ends up on the class path.
-const RESOURCE_FOLDERS: [&str; 2] = ["", "src/main/resources"];
+/// Where Maven and Gradle projects keep what ends up on the class path.
+const RESOURCE_FOLDERS: [&str; 1] = ["src/main/resources"];
 /// Where they keep what ends up in the jar's `resources` folder, in which Storm runs scripts.
-const SCRIPT_FOLDERS: [&str; 6] = [
-    "",
+const SCRIPT_FOLDERS: [&str; 5] = [
     "resources",
     "multilang/resources",
     "src/multilang/resources",
@@ -36,37 +35,57 @@ pub(crate) struct FluxContext {
     /// Where its shell components run, if the user says so.
     pub cwd: Option<PathBuf>,
     pub env: Option<Node>,
+    /// The source that is the Flux file itself, once that is read.
+    pub main_file: Option<u32>,
 }
 
 impl FluxContext {
-    /// The working folder, the Flux file's folder and its parents, then the resource folders.
-    fn folders(&self, within: &[&str]) -> Vec<PathBuf> {
+    /// The Flux file's folder and its parents.
+    fn ancestors(&self) -> Vec<PathBuf> {
         let absolute = std::path::absolute(self.beside.join(".")).unwrap_or_default();
         let absolute = absolute.canonicalize().unwrap_or(absolute);
         let parents = absolute.ancestors().skip(1).map(Path::to_owned);
-        let roots = [PathBuf::new(), self.beside.clone()].into_iter().chain(parents);
-        let roots = roots.chain(self.resources.iter().cloned());
-        roots.flat_map(|root| within.iter().map(move |folder| root.join(folder))).collect()
+        [self.beside.clone()].into_iter().chain(parents).collect()
     }
 
+    /// Where to seek what a build packs into the jar from the folders `packed`. A file that is
+    /// packed beats one that merely lies near, and the working folder comes last, so that it makes
+    /// no difference where the command is run.
+    fn folders(&self, packed: &[&str]) -> Vec<PathBuf> {
+        let within = |roots: Vec<PathBuf>| {
+            let inner = roots.iter().flat_map(|root| packed.iter().map(|folder| root.join(folder)));
+            [inner.collect(), roots].concat()
+        };
+        let near = [self.ancestors(), self.resources.clone()].concat();
+        [within(near), within(vec![PathBuf::new()])].concat()
+    }
+
+    /// Flux takes a resource from the class path, and any other file from the working folder.
     /// `None` if it is nowhere.
     pub fn include(&self, file: &str, is_resource: bool, sources: &mut Sources) -> Option<Include> {
-        let file = if is_resource { file.trim_start_matches('/') } else { file };
-        let mut paths = self.folders(&RESOURCE_FOLDERS).into_iter().map(|folder| folder.join(file));
-        if let Some(path) = paths.find(|path| path.is_file()) {
-            return Some((path.display().to_string(), sources.read(&path)));
-        }
-        self.resources.iter().filter(|path| path.is_file()).find_map(|jar| {
-            let mut archive = zip::ZipArchive::new(BufReader::new(File::open(jar).ok()?)).ok()?;
-            Some((format!("{}!/{file}", jar.display()), read_text(archive.by_name(file).ok()?)))
+        let (file, first) = if is_resource {
+            // Such as `src/test/resources`, if the Flux file itself is on the class path.
+            let own = self.ancestors().into_iter().filter(|it| it.ends_with("resources"));
+            (file.trim_start_matches('/'), self.resources.iter().cloned().chain(own).collect())
+        } else {
+            (file, [vec![PathBuf::new()], self.ancestors(), self.resources.clone()].concat())
+        };
+        first.into_iter().chain(self.folders(&RESOURCE_FOLDERS)).find_map(|place: PathBuf| {
+            if place.is_file() {
+                let mut jar =
+                    zip::ZipArchive::new(BufReader::new(File::open(&place).ok()?)).ok()?;
+                return Some((
+                    format!("{}!/{file}", place.display()),
+                    read_text(jar.by_name(file).ok()?),
+                ));
+            }
+            let path = Some(place.join(file)).filter(|path| path.is_file())?;
+            Some((path.display().to_string(), sources.read(&path)))
         })
     }
 
     /// The folder in which a command finds `script`.
     pub(super) fn script_folder(&self, script: &str) -> Option<PathBuf> {
-        let mut folders = self.folders(&SCRIPT_FOLDERS);
-        // Storm never looks in the working folder, so that comes last here.
-        folders.rotate_left(SCRIPT_FOLDERS.len());
-        folders.into_iter().find(|folder| folder.join(script).is_file())
+        self.folders(&SCRIPT_FOLDERS).into_iter().find(|folder| folder.join(script).is_file())
     }
 }

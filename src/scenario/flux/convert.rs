@@ -6,16 +6,16 @@ use std::path::Path;
 use indexmap::IndexMap;
 
 use super::classes::Object;
-use super::keys;
+use super::keys::GROUPINGS;
 use super::placeholders::known_value;
 use super::scalars::{from_yaml_1_1, object_from_yaml_1_1};
 use crate::scenario::java::edge_id;
+use crate::scenario::reader::number_in;
 use crate::scenario::settings::well_known;
 use crate::scenario::{Mistake, Node, Pair, Resolver, Span};
+use crate::topology::Config;
 use crate::topology::FindingCode::{AssumedBehaviour, DuplicateDefinition};
 
-const GROUPINGS: [&str; 8] =
-    ["SHUFFLE", "FIELDS", "ALL", "GLOBAL", "NONE", "DIRECT", "LOCAL_OR_SHUFFLE", "CUSTOM"];
 const SCRIPT_EXTENSIONS: [&str; 10] =
     ["py", "js", "mjs", "cjs", "rb", "sh", "pl", "php", "r", "jar"];
 
@@ -23,10 +23,18 @@ impl Resolver {
     pub(super) fn convert(&mut self, flux: &Node) -> Node {
         let mut document = Node::empty_map(Span::default());
         document.set("name", known_value(flux.get("name")).cloned());
-        let is_usable =
-            |it: &Pair<'_>| well_known(it.name).is_none() || known_value(Some(it.node)).is_some();
+        // A setting that cannot hold the text of its placeholder takes its default.
+        let takes_text =
+            |key| well_known(key).is_none() && Config::unmet_requirement(key, &"".into()).is_none();
+        let is_open = |it: &Pair<'_>| !it.node.is_null() && known_value(Some(it.node)).is_none();
+        let (open, usable): (Vec<_>, Vec<_>) =
+            flux.entries_of("config").partition(|it| is_open(it) && !takes_text(it.name));
+        for pair in open {
+            let mistake = pair.mistake("Storm refuses this placeholder, which has no value");
+            self.forbid_export(mistake.help("give it one with --properties FILE"));
+        }
         let mut config = Node::empty_map(document.span);
-        config.extend(flux.entries_of("config").filter(is_usable));
+        config.extend(usable);
         document.set("config", from_yaml_1_1(&config));
 
         let mut inputs = self.inputs(flux);
@@ -53,9 +61,9 @@ impl Resolver {
             (None, None) => object.known_behaviour().unwrap_or_else(|| self.assumed(id, object)),
         };
         for (key, flux_key) in [("parallelism", "parallelism"), ("tasks", "numTasks")] {
-            // Flux's own default for `numTasks` is -1.
-            let size = known_value(object.node.get(flux_key));
-            let size = size.filter(|size| key != "tasks" || size.as_str() != Some("-1"));
+            // To Flux, a negative `numTasks` is none.
+            let is_none = |size: &&Node| key == "tasks" && number_in(size) < Some(0.0);
+            let size = object.node.get(flux_key).filter(|size| !is_none(size));
             entry.set(key, size.map(from_yaml_1_1));
         }
         entry
@@ -106,6 +114,7 @@ impl Resolver {
                 let help = "name its folder in a scenario, as `topology: {resources: […]}`, and pass --exec";
                 self.warn(AssumedBehaviour, id, Mistake::new(command.span, message).help(help));
                 entry.remove("command");
+                entry.remove("env");
                 entry.set("class", Node::text(words.join(" "), command.span));
                 return Some(entry);
             }
@@ -114,7 +123,9 @@ impl Resolver {
         };
         let folder = std::path::absolute(folder.join(".")).unwrap_or(folder);
         entry.set("cwd", Node::text(folder.to_string_lossy(), command.span));
-        entry.set("env", self.flux.env.clone());
+        if let Some(given) = &self.flux.env {
+            entry.section("env")?.extend(given.entries());
+        }
         Some(entry)
     }
 
@@ -149,30 +160,28 @@ impl Resolver {
 
     fn stream_part<'a>(&mut self, owner: &'a Node, key: &'a str) -> Option<Pair<'a>> {
         let missing = || Mistake::new(owner.span, format!("`{key}` is missing here"));
-        let pair = owner.entry(key).filter(|pair| !pair.node.is_null());
-        pair.or_else(|| self.reader.refuse(missing()))
+        owner.entry(key).or_else(|| self.reader.refuse(missing()))
     }
 
     fn input(&mut self, stream: &Node, flux: &Node) -> Option<Node> {
         let from = self.stream_part(stream, "from");
-        let grouping = self.stream_part(stream, "grouping")?;
-        let grouping = self.known_keys(grouping, &keys::GROUPING)?;
+        let grouping = self.stream_part(stream, "grouping")?.node;
         let mut input = Node::map([("from", from?.node.clone())], stream.span);
-        input.set("stream", grouping.get("streamId").filter(|id| !id.is_null()).cloned());
-        let kind = self.stream_part(&grouping, "type")?;
+        input.set("stream", grouping.get("streamId").cloned());
+        let kind = self.stream_part(grouping, "type")?;
         let name = match known_value(Some(kind.node)) {
             Some(_) => self.reader.choice(kind, "Flux grouping", &GROUPINGS, |name| name)?,
             None => "SHUFFLE",
         };
         let is_open = |node| known_value(Some(node)).is_none();
         let (name, detail) = match name {
-            "FIELDS" => match self.stream_part(&grouping, "args")?.node {
+            "FIELDS" => match self.stream_part(grouping, "args")?.node {
                 key if key.is_list() && key.items().is_empty() => ("global", None),
                 key if key.one_or_many().iter().any(is_open) => ("shuffle", None),
                 key => ("fields", Some(key.clone())),
             },
             "CUSTOM" => {
-                let node = self.stream_part(&grouping, "customClass")?.node;
+                let node = self.stream_part(grouping, "customClass")?.node;
                 if let Some((java, bolt)) = self.java.as_mut().zip(stream.get_str("to")) {
                     java.groupings.insert(edge_id(bolt, &input), from_yaml_1_1(node));
                 }

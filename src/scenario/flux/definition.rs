@@ -3,15 +3,15 @@
 //! The result is a tree under Flux's own keys, in which `components`, `spouts` and `bolts` are
 //! maps by id.
 
+use std::path::Path;
+
 use super::keys;
-use super::placeholders::{self, Unresolved, known_value};
-use crate::scenario::keys::Table;
+use super::placeholders::{self, Unresolved};
 use crate::scenario::source::MAX_FILE_BYTES;
-use crate::scenario::{
-    MOST_SUGGESTIONS, Mistake, Node, Pair, Reader, Resolver, Span, quoted, settings,
-};
+use crate::scenario::template::{self, Marker};
+use crate::scenario::{Mistake, Node, Pair, Resolver, Span, quoted, settings, yaml};
 use crate::topology::FindingCode::{
-    DuplicateDefinition, MissingInclude, UnknownKey, UnresolvedPlaceholder,
+    DuplicateDefinition, InvalidSetting, MissingInclude, UnknownKey, UnresolvedPlaceholder,
 };
 
 const MAX_INCLUDES: usize = 100;
@@ -20,17 +20,14 @@ const MOST_NAMES_LISTED: usize = 6;
 impl Resolver {
     pub(super) fn definition(&mut self, name: &str, text: &str) -> Option<Node> {
         let mut definition = self.flux_file(name, text)?;
-        let includes = definition.remove("includes")?;
+        let includes = definition.remove("includes").unwrap_or(Node::list([], definition.span));
         if let Some(surplus) = includes.items().get(MAX_INCLUDES) {
             let message = format!("this include is past the limit of {MAX_INCLUDES}");
             return self.reader.refuse(Mistake::new(surplus.span, message));
         }
         for include in includes.items() {
             let pair = Pair::new("includes", include);
-            let mut flag = |key| {
-                let given = pair.get(key).filter(|it| known_value(Some(it.node)).is_some());
-                given.and_then(|it| self.reader.flag(it)).unwrap_or(false)
-            };
+            let mut flag = |key| pair.get(key).and_then(|it| self.reader.flag(it)).unwrap_or(false);
             let (is_resource, overrides) = (flag("resource"), flag("override"));
             if let Some(included) = self.include(pair, is_resource) {
                 merge(&mut definition, &included, overrides);
@@ -45,17 +42,20 @@ impl Resolver {
         let file = self.reader.text(pair)?;
         let found = self.flux.include(&file, is_resource, &mut self.reader.sources);
         let Some((name, text)) = found else {
-            let mistake =
-                pair.mistake(format!("`{file}` was not found, so its settings are left out"));
-            let help = "put it beside the Flux file, or name its folder or jar in a scenario, \
-                        as `topology: {resources: […]}`";
-            self.warn(MissingInclude, "", mistake.help(help));
+            let (place, help) = whereabouts(&file, is_resource);
+            let message = format!("`{file}` was not found{place}, so its settings are left out");
+            self.reject(MissingInclude, "", pair.mistake(message).help(help));
             return None;
         };
+        if is_resource && !file.starts_with('/') {
+            let mistake =
+                pair.mistake("it seeks a resource without a leading `/` in its own package");
+            self.flux_refuses(mistake.help(format!("write `/{file}`")));
+        }
         let unreadable = |cause| pair.mistake(format!("cannot read `{name}`: {cause}"));
         let text = self.reader.accept(text.map_err(unreadable))?;
         let included = self.flux_file(&name, &text)?;
-        if let Some(nested) = included.get("includes")?.items().first() {
+        if let Some(nested) = included.list_of("includes").first() {
             let mistake =
                 Mistake::new(nested.span, "Flux ignores the includes of an included file");
             self.warn(MissingInclude, "", mistake.help("list them in the main file"));
@@ -66,53 +66,67 @@ impl Resolver {
     fn flux_file(&mut self, name: &str, original: &str) -> Option<Node> {
         let filled = self.flux.fill(original, &mut self.reader.sources.secrets);
         let file = self.reader.sources.add(name, filled.as_deref().unwrap_or_default());
+        self.flux.main_file.get_or_insert(file);
         let Some(text) = filled else {
             let limit = MAX_FILE_BYTES >> 20;
             let message =
                 format!("with its placeholders filled, this file passes the limit of {limit} MiB");
             return self.reader.refuse(Mistake::new(Span::whole(file), message));
         };
-        let explain = |mistake| blame_placeholder(mistake, original, &text);
-        let (document, unresolved) =
+        let parses = |text: &str| placeholders::parse(text, 0).is_ok();
+        let explain = |mistake| match parses(original) {
+            true => {
+                blame_placeholder(template::blame_syntax(mistake, &text, parses), original, &text)
+            }
+            false => template::blame_syntax(mistake, &text, parses),
+        };
+        let (mut document, unresolved) =
             self.reader.accept(placeholders::parse(&text, file).map_err(explain))?;
         self.warn_of_placeholders(&unresolved);
+        self.warn_of_template(&mut document.root);
+        if original.contains("${") {
+            self.check_as_flux_fills(original, file);
+        }
         for repeat in document.repeated_keys {
             self.warn(DuplicateDefinition, "", repeat.help("Flux takes the last: keep one"));
         }
-        let mut root = self.known_keys(Pair::new(name, &document.root), &keys::TOPOLOGY)?;
-        root.entries_mut()?.retain(|_, (_, value)| !value.is_null());
-        let config = known_value(root.get("config")).cloned().unwrap_or(Node::empty_map(root.span));
-        self.reader.map(Pair::new("config", &config))?;
+        let mut root = self.typed_map(Pair::new(name, &document.root), &keys::TOPOLOGY)?;
+        let config = root.get("config").cloned().unwrap_or(Node::empty_map(root.span));
         for misspelling in settings::misspellings(&config) {
             self.warn(UnknownKey, "", misspelling);
         }
         root.set("config", config);
-        self.index_by_id(&mut root, "components", &keys::COMPONENT);
-        self.index_by_id(&mut root, "spouts", &keys::VERTEX);
-        self.index_by_id(&mut root, "bolts", &keys::VERTEX);
-        root.set("streams", Node::list(self.maps(&root, "streams", &keys::STREAM), root.span));
-        root.set("includes", Node::list(self.maps(&root, "includes", &keys::INCLUDE), root.span));
+        for section in ["components", "spouts", "bolts"] {
+            self.index_by_id(&mut root, section);
+        }
         Some(root)
     }
 
-    pub(super) fn warn_of_dangling_references(&mut self, flux: &Node) {
-        let mut names = Vec::new();
-        let objects = flux.entries_of("components").chain(flux.components()).map(|it| it.node);
-        for object in objects.chain(flux.list_of("streams")) {
-            object.clone().visit_mut(&mut |node| {
-                names.extend(node.get("ref").into_iter().chain(node.list_of("reflist")).cloned());
-            });
+    fn warn_of_template(&mut self, root: &mut Node) {
+        let mut first = None;
+        root.visit_mut(&mut |node| {
+            let marker = || Some(Marker::in_value(node.as_str()?)?.mistake(node.span));
+            first = first.take().or_else(marker);
+        });
+        first.into_iter().for_each(|mistake| self.warn(UnresolvedPlaceholder, "", mistake));
+    }
+
+    /// Here every placeholder is filled, and one without a value may stand anywhere.
+    fn check_as_flux_fills(&mut self, original: &str, file: u32) {
+        let (filled, missed) = self.flux.fill_as_flux(original, file);
+        let missed = missed.map(|(span, name)| {
+            let message = format!(
+                "Flux leaves `${{{name}}}` unfilled, since another `}}` follows on its line"
+            );
+            Mistake::new(span, message)
+                .help("give each placeholder a line of its own, outside any `{…}`")
+        });
+        if let Err(error) = yaml::parse(&filled, file) {
+            let message = "Flux refuses a placeholder without a value in a `[…]` or `{…}`";
+            let open = Mistake::new(error.span, message).help("give it one with --properties FILE");
+            self.forbid_export(missed.clone().unwrap_or(open));
         }
-        let is_defined = |id: &str| flux.get("components").is_some_and(|it| it.get(id).is_some());
-        for name in &names {
-            let id = known_value(Some(name)).and_then(Node::as_str);
-            let Some(id) = id.filter(|id| !is_defined(id)) else { continue };
-            let message =
-                format!("there is no component `{id}` to refer to, so Flux refuses the file");
-            let known = flux.entries_of("components").map(|it| it.name).take(MOST_SUGGESTIONS);
-            let mistake = Mistake::new(name.span, message).help("define it under `components`");
-            self.warn(UnknownKey, "", mistake.suggest(id, "components", known));
-        }
+        missed.into_iter().for_each(|mistake| self.warn(InvalidSetting, "", mistake));
     }
 
     fn warn_of_placeholders(&mut self, unresolved: &Unresolved) {
@@ -124,20 +138,20 @@ impl Resolver {
         };
         let has_variables = unresolved.keys().any(|name| name.starts_with("ENV-"));
         let env_filter = if has_variables { "--env-filter and " } else { "" };
-        let help = format!("give the values with {env_filter}--properties FILE; defaults stand in");
+        let mut help =
+            format!("give the values with {env_filter}--properties FILE; defaults stand in");
+        if let Some(name) = unresolved.keys().find(|name| name.starts_with("project.")) {
+            help += &format!(
+                ". `${{{name}}}` is for Maven, which fills it in the copy in `target/classes`"
+            );
+        }
         let mistake = Mistake::new(first, format!("there is no value for {message}"));
         self.warn(UnresolvedPlaceholder, "", mistake.help(help));
     }
 
-    fn index_by_id(&mut self, root: &mut Node, section: &str, table: &'static Table) {
+    fn index_by_id(&mut self, root: &mut Node, section: &str) {
         let mut objects = Node::empty_map(root.span);
-        for mut object in self.maps(root, section, table) {
-            for (key, table) in [("configMethods", &keys::METHOD), ("properties", &keys::PROPERTY)]
-            {
-                let list =
-                    object.get(key).map(|it| Node::list(self.maps(&object, key, table), it.span));
-                object.set(key, list);
-            }
+        for object in root.list_of(section) {
             let Some((id, span)) = object.get("id").and_then(|id| Some((id.as_str()?, id.span)))
             else {
                 let message = format!("this entry of `{section}` has no `id`");
@@ -149,31 +163,31 @@ impl Resolver {
                 let owner = if section == "components" { "" } else { id };
                 self.warn(DuplicateDefinition, owner, Mistake::new(span, message).help("keep one"));
             }
-            objects.extend([Pair { name: id, key: span, node: &object }]);
+            objects.extend([Pair { name: id, key: span, node: object }]);
         }
         root.set(section, objects);
     }
+}
 
-    fn maps(&mut self, owner: &Node, key: &str, table: &'static Table) -> Vec<Node> {
-        let items = owner.items_of(key).into_iter();
-        let items = items.filter(|item| known_value(Some(item.node)).is_some());
-        items.filter_map(|item| self.known_keys(item, table)).collect()
-    }
-
-    /// The map with only its known keys. Flux itself refuses any other; here it is a warning.
-    pub(super) fn known_keys(&mut self, pair: Pair<'_>, table: &'static Table) -> Option<Node> {
-        self.reader.map(pair)?;
-        let mut lenient = Reader::default();
-        let entry = lenient.table(pair, table)?;
-        for Mistake { span, message, help } in lenient.mistakes {
-            let treatment = match entry.pairs.iter().find(|pair| pair.key == span) {
-                Some(meant) => format!("it is read as `{}`", meant.name),
-                None => "it is ignored".to_owned(),
-            };
-            let message = format!("{message}; {treatment} here, but Flux refuses the file");
-            self.warn(UnknownKey, "", Mistake { span, message, help });
-        }
-        Some(entry.corrected())
+/// Where a missing include was sought, and what to do about it.
+fn whereabouts(file: &str, is_resource: bool) -> (&'static str, &'static str) {
+    let has_drive = file.get(1..3).is_some_and(|it| [":\\", ":/"].contains(&it));
+    if file.contains("${") {
+        (" (its placeholder has no value)", "give the value with --properties FILE")
+    } else if is_resource {
+        let help = "put it in `src/main/resources`, or name its folder or jar in a scenario, as \
+                    `topology: {resources: […]}`";
+        (" on the class path", help)
+    } else if Path::new(file).has_root() || has_drive {
+        let help = "Flux reads an absolute path on the machine that submits: copy the file to that \
+                    path, make the path relative, or add `resource: true` if it is in the jar";
+        (" at that absolute path on this machine", help)
+    } else {
+        (
+            "",
+            "put it beside the Flux file, or name its folder or jar in a scenario, as \
+              `topology: {resources: […]}`",
+        )
     }
 }
 

@@ -5,12 +5,15 @@ mod context;
 mod convert;
 mod definition;
 mod keys;
+mod objects;
 mod placeholders;
 pub(super) mod properties;
 mod scalars;
+mod types;
 
-use super::{Mistake, Node, Resolver};
+use super::{Mistake, Node, Resolver, Span};
 use crate::components::jvm::Origin;
+use crate::topology::FindingCode;
 pub(super) use context::FluxContext;
 
 /// Tells Flux from a scenario by content, even if it has mistakes.
@@ -20,7 +23,10 @@ pub(super) fn is_flux(text: &str) -> bool {
     if !has_class_names && !OWN_KEYS.iter().any(|key| text.contains(key)) {
         return false;
     }
-    let Ok((document, _)) = placeholders::parse(text, 0) else { return has_class_names };
+    let Ok((document, _)) = placeholders::parse(text, 0) else {
+        let mut keys = text.lines().filter_map(|line| line.split(':').next());
+        return has_class_names || keys.any(|key| OWN_KEYS.contains(&key));
+    };
     let root = document.root;
     let sections = || ["spouts", "bolts"].into_iter().filter_map(|section| root.get(section));
     let is_scenario = sections().any(Node::is_map) || root.get("topology").is_some();
@@ -32,12 +38,24 @@ impl Resolver {
     /// The topology of a Flux file, as a scenario without the fields that only its edges reveal.
     pub(super) fn flux(&mut self, name: &str, text: &str) -> Option<Node> {
         let definition = self.definition(name, text)?;
-        self.warn_of_dangling_references(&definition);
+        self.check_objects(&definition);
+        let whole = Span::whole(self.flux.main_file?);
+        if definition.get("name").is_none() {
+            let mistake = Mistake::new(whole, "Storm refuses a Flux topology without a `name`");
+            self.reject(FindingCode::InvalidSetting, "", mistake.help("give it one"));
+        }
         if let Some(java) = &mut self.java {
             let beans = definition.entries_of("components");
             java.beans = beans.map(|it| scalars::object_from_yaml_1_1(it.node)).collect();
         }
         let document = self.convert(&definition);
+        if let Some((source, _)) =
+            definition.entry("topologySource").zip(definition.components().next())
+        {
+            let mistake =
+                Mistake::new(source.key, "it has spouts or bolts beside its `topologySource`");
+            self.flux_refuses(mistake.help("remove one or the other"));
+        }
         match definition.get("topologySource") {
             Some(source) => self.built_in_java(name, source, document),
             None => Some(document),

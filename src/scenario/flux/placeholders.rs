@@ -53,6 +53,34 @@ impl FluxContext {
         Some(filled + &text[copied..])
     }
 
+    /// The text as Flux fills it: all from a line's last `${` to its last `}` is the one name that it
+    /// looks up. Also the first placeholder that it thereby misses, although that has a value.
+    pub(super) fn fill_as_flux<'t>(
+        &'t self,
+        text: &'t str,
+        file: u32,
+    ) -> (String, Option<(Span, &'t str)>) {
+        let (mut lists, mut filled, mut missed) = (HashMap::new(), String::new(), None);
+        for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+            let last = line.rsplit_once('}').and_then(|it| Some(it.0.rsplit_once("${")?.1));
+            match last.and_then(|name| Some((name, self.value(name, &mut lists)?))) {
+                Some((name, value)) => filled += &line.replace(&format!("${{{name}}}"), value),
+                None => filled += line,
+            }
+            let is_missed =
+                |it: &(_, &'t str)| Some(it.1) != last && self.value(it.1, &mut lists).is_some();
+            let is_first = missed.is_none() && !line.trim_start().starts_with('#');
+            if is_first && let Some((bytes, name)) = placeholders(line).find(is_missed) {
+                let column = |byte| line[..byte].chars().count();
+                missed = Some((
+                    Span::within_line(file, number, column(bytes.start)..column(bytes.end)),
+                    name,
+                ));
+            }
+        }
+        (filled, missed)
+    }
+
     fn value<'a>(&'a self, name: &'a str, lists: &mut SplitLists<'a>) -> Option<&'a str> {
         let variable = name.strip_prefix("ENV-").and_then(|name| self.environment.get(name));
         if let Some(value) = variable.or_else(|| self.properties.get(name)) {

@@ -32,7 +32,7 @@ fn meaning(text: &str) -> Option<String> {
     Some(flag.to_string())
 }
 
-fn integer(text: &str) -> Option<i64> {
+pub(super) fn integer(text: &str) -> Option<i64> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let starts_with_digit = unsigned.starts_with(|first: char| first.is_ascii_digit());
     if !starts_with_digit || unsigned.contains(['+', '-']) {
@@ -51,6 +51,15 @@ fn integer(text: &str) -> Option<i64> {
         _ => digits.parse().ok()?,
     };
     i64::try_from(if text.starts_with('-') { -size } else { size }).ok()
+}
+
+/// A date such as `2024-01-02`, perhaps with a time of day.
+pub(super) fn is_timestamp(text: &str) -> bool {
+    let shape = text.replace(|it: char| it.is_ascii_digit(), "0");
+    let time = shape.strip_prefix("0000-00-00");
+    time.is_some_and(|it| {
+        it.is_empty() || it.trim_start_matches(['T', 't', ' ']).starts_with("00:00:00")
+    })
 }
 
 fn float(text: &str) -> Option<String> {

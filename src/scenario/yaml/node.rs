@@ -179,6 +179,11 @@ impl Node {
         self.entry(key).map(|pair| pair.node)
     }
 
+    /// How many entries of a map come before `key`.
+    pub fn position(&self, key: &str) -> Option<usize> {
+        if let Kind::Map(entries) = &self.kind { entries.get_index_of(key) } else { None }
+    }
+
     pub fn get_str(&self, key: &str) -> Option<&str> {
         self.get(key)?.as_str()
     }
