@@ -92,11 +92,14 @@ pub(crate) struct ScriptText {
     pub text: String,
     /// The file's name and the line on which the text begins, for errors during a run.
     pub origin: Option<(String, usize)>,
+    /// Set in a trace from before the switch `real_json`.
+    #[serde(skip)]
+    pub has_rhai_json: bool,
 }
 
-impl From<&str> for ScriptText {
-    fn from(text: &str) -> Self {
-        Self { text: text.to_owned(), origin: None }
+impl<T: AsRef<str> + ?Sized> From<&T> for ScriptText {
+    fn from(text: &T) -> Self {
+        Self { text: text.as_ref().to_owned(), ..Self::default() }
     }
 }
 

@@ -11,7 +11,7 @@ use super::source::folder_of;
 use super::{
     Kind, MOST_SUGGESTIONS, Mistake, Node, Pair, Sources, Span, Style, closest, normalize,
 };
-use crate::topology::Value;
+use crate::topology::{Switches, Value};
 
 const UNITS: [(&str, f64); 5] = [("us", 1e3), ("ms", 1e6), ("s", 1e9), ("m", 6e10), ("h", 3.6e12)];
 /// A century, in nanoseconds.
@@ -75,6 +75,8 @@ pub(super) struct Reader {
     pub sources: Sources,
     /// The scenario's own file, as the user named it.
     pub path: PathBuf,
+    /// Not the current ones only for the scenario of an older trace.
+    pub switches: Switches,
 }
 
 impl Reader {

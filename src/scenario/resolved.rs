@@ -73,7 +73,7 @@ impl Scenario {
 
     /// Rebuilds a scenario from [`Resolved::text`]. It reads only `files`, and starts nothing.
     pub(crate) fn from_resolved(text: &str, files: &dyn DataFiles) -> Result<Self, ScenarioError> {
-        let mut reader = Reader::default();
+        let mut reader = Reader { switches: files.switches(), ..Reader::default() };
         rebuild(&mut reader, text, files).ok_or_else(|| ScenarioError::new(reader))
     }
 }

@@ -141,8 +141,12 @@ impl DataFiles for StoredFiles {
         Ok(Arc::new(file.ok_or_else(|| io::Error::other("the trace does not hold it"))?))
     }
 
+    fn switches(&self) -> Switches {
+        self.switches
+    }
+
     fn rows(&self, request: &FileRequest<'_>) -> Result<OpenFile, FileError> {
-        let parse = |bytes| data::parse(bytes, request, self.switches.strict_data_files);
+        let parse = |bytes| data::parse(bytes, request, self.switches);
         let Some((columns, blocks)) = self.rows.get(request.spout).cloned() else {
             return parse(self.open(request.path));
         };

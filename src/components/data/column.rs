@@ -2,6 +2,10 @@
 
 use crate::topology::Value;
 
+/// What people and their tools write for a value that they do not have.
+const MISSING_MARKS: [&str; 12] =
+    ["N/A", "#N/A", "NA", "n.a.", "NaN", "null", "\\N", "None", "-", "–", "—", "?"];
+
 /// Named as the `types` key spells it.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter, strum::EnumString, strum::AsRefStr,
@@ -46,7 +50,7 @@ impl ColumnType {
         match self {
             Self::Text => true,
             Self::Double | Self::DecimalComma if is_rounded() => false,
-            _ => !matches!(Shape::of(cell), Shape::Code | Shape::Word),
+            _ => !matches!(Shape::of(cell), Shape::Code | Shape::Missing | Shape::Word),
         }
     }
 
@@ -71,6 +75,8 @@ enum Shape {
     /// Digits that are not a quantity, such as `007` or a number too long for a `Long`.
     Code,
     Boolean,
+    /// One of the [`MISSING_MARKS`].
+    Missing,
     Word,
 }
 
@@ -92,6 +98,7 @@ impl Shape {
             _ if ["true", "false"].iter().any(|word| cell.eq_ignore_ascii_case(word)) => {
                 Self::Boolean
             }
+            _ if MISSING_MARKS.iter().any(|mark| cell.eq_ignore_ascii_case(mark)) => Self::Missing,
             _ => Self::Word,
         }
     }
@@ -133,7 +140,7 @@ pub(super) fn is_word(cell: &str) -> bool {
 /// What the first cells of a column look like.
 #[derive(Clone, Default)]
 pub(super) struct ColumnSample {
-    counts: [usize; 8],
+    counts: [usize; 9],
     /// The first cell that has a point or a comma, and its line.
     first_fraction: Option<(u64, String)>,
     /// Whether some point or comma is clearly not there to mark thousands.
@@ -154,27 +161,47 @@ impl ColumnSample {
 
     pub fn is_numbers_but_one_word(&self) -> bool {
         let count = |shape: Shape| self.counts[shape as usize];
-        count(Shape::Word) == 1 && count(Shape::Integer) + count(Shape::Decimal) > 0
+        count(Shape::Word) + count(Shape::Missing) == 1
+            && count(Shape::Integer) + count(Shape::Decimal) > 0
     }
 
     pub fn has_decimal_commas(&self) -> bool {
         self.counts[Shape::CommaDecimal as usize] > 0 && self.counts[Shape::Decimal as usize] == 0
     }
 
+    pub fn proves_decimal_commas(&self) -> bool {
+        self.has_only_fractions_of(Shape::CommaDecimal)
+    }
+
+    pub fn proves_decimal_points(&self) -> bool {
+        self.has_only_fractions_of(Shape::Decimal)
+    }
+
+    fn has_only_fractions_of(&self, shape: Shape) -> bool {
+        let count = |shape: Shape| self.counts[shape as usize];
+        let plain = count(Shape::Empty) + count(Shape::Integer);
+        self.proven_fraction && count(shape) + plain == self.counts.iter().sum::<usize>()
+    }
+
     /// The type that most cells have; the others are refused as they are read. Fails with a cell
     /// whose point or comma may mark either decimals or thousands.
-    pub fn inferred_type(&self, delimiter: u8) -> Result<ColumnType, (u64, String)> {
+    pub fn inferred_type(
+        &self,
+        doubts_points: bool,
+        knows_missing_marks: bool,
+    ) -> Result<ColumnType, (u64, String)> {
         let count = |shape: Shape| self.counts[shape as usize];
         let fractions = count(Shape::Decimal) + count(Shape::CommaDecimal);
         let numbers = count(Shape::Integer) + fractions + count(Shape::Formatted);
-        if count(Shape::Boolean) > count(Shape::Word) + numbers {
+        let says_nothing = knows_missing_marks && count(Shape::Word) == 0;
+        let words = count(Shape::Word) + if says_nothing { 0 } else { count(Shape::Missing) };
+        if count(Shape::Boolean) > words + numbers {
             return Ok(ColumnType::Boolean);
         }
-        if count(Shape::Code) > 0 || numbers <= count(Shape::Word) + count(Shape::Boolean) {
+        if count(Shape::Code) > 0 || numbers <= words + count(Shape::Boolean) {
             return Ok(ColumnType::Text);
         }
-        // Semicolons come from the countries that write 1.234,5.
-        let doubtful = !self.proven_fraction && (delimiter == b';' || self.has_decimal_commas());
+        let doubtful = !self.proven_fraction && (doubts_points || self.has_decimal_commas());
         match &self.first_fraction {
             Some(cell) if doubtful => Err(cell.clone()),
             _ if self.has_decimal_commas() => Ok(ColumnType::DecimalComma),

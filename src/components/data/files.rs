@@ -10,15 +10,21 @@ use parking_lot::Mutex;
 use super::bytes::{DataFile, DiskFile, FileError};
 use super::parser::{FileRequest, parse};
 use super::rows::OpenFile;
+use crate::topology::Switches;
 
 /// Opens the files that `file:` keys name, each when its spout is installed.
 pub(crate) trait DataFiles: Send + Sync {
     /// The bytes of a file. `path` is as the scenario spells it.
     fn open(&self, path: &Path) -> io::Result<Arc<dyn DataFile>>;
 
+    /// Those of the release that recorded the files, if they come from a trace.
+    fn switches(&self) -> Switches {
+        Switches::CURRENT
+    }
+
     /// The rows of a file, which a trace has without parsing.
     fn rows(&self, request: &FileRequest<'_>) -> Result<OpenFile, FileError> {
-        parse(self.open(request.path), request, true)
+        parse(self.open(request.path), request, self.switches())
     }
 }
 

@@ -3,7 +3,7 @@
 mod bytes;
 mod column;
 mod files;
-mod json_lines;
+mod json;
 mod parser;
 mod record;
 mod row_set;

@@ -8,11 +8,11 @@ use encoding_rs::Encoding;
 
 use super::bytes::{DataFile, FileError};
 use super::column::ColumnType;
-use super::json_lines::JsonLines;
+use super::json::{JsonRows, Layout};
 use super::rows::{CHANGED, Chunk, Columns, OpenFile};
 use super::table::Table;
 use super::text::{Scanner, TextChunk, encoding_of};
-use crate::topology::Value;
+use crate::topology::{Switches, Value};
 
 /// A file up to this size is parsed once, however often it is repeated…
 const SMALL_FILE_BYTES: usize = 8 << 20;
@@ -38,24 +38,23 @@ pub(crate) struct FileRequest<'a> {
 enum Format {
     Lines,
     Table(Box<Table>),
-    JsonLines(JsonLines),
+    Json(JsonRows),
 }
 
 struct Parser {
     file: Arc<dyn DataFile>,
     encoding: &'static Encoding,
-    is_strict: bool,
+    switches: Switches,
     format: Format,
     /// The byte and the line at which each chunk begins, as far as the file has been read.
     starts: Vec<(u64, u64)>,
 }
 
-/// Reads the header and the first chunk. If it `is_strict`, which only the oldest traces are not,
-/// it skips the marks that joining files leaves, and refuses a title or a JSON list as rows.
+/// Reads the header and the first chunk.
 pub(crate) fn parse(
     file: io::Result<Arc<dyn DataFile>>,
     request: &FileRequest<'_>,
-    is_strict: bool,
+    switches: Switches,
 ) -> Result<OpenFile, FileError> {
     let file = file.map_err(|error| FileError {
         help: Some("a relative path starts from the scenario's folder".into()),
@@ -70,17 +69,26 @@ pub(crate) fn parse(
     };
     let most = if file.size() <= SMALL_FILE_BYTES as u64 { SMALL_FILE_BYTES } else { SAMPLE_BYTES };
     let start = (mark_length as u64, 1);
-    let text = TextChunk::read(&*file, encoding, start, most)?;
-    let mut scanner = text.scanner(is_strict);
-    let format = Format::open(request, &mut scanner)?;
+    let mut text = TextChunk::read(&*file, encoding, start, most)?;
+    let extension = request.path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let layout = matches!(&*extension, "jsonl" | "ndjson" | "json")
+        .then(|| Layout::of(text.scanner(switches), request.fields, extension == "json"));
+    if layout != Some(Layout::List) {
+        text.keep_whole_lines();
+    }
+    let mut scanner = text.scanner(switches);
+    let format = match layout {
+        Some(layout) => Format::Json(JsonRows::open(scanner, layout, request.fields)?),
+        None => Format::open(&extension, request, &mut scanner)?,
+    };
     let (fields, are_named) = match &format {
         Format::Lines => (request.fields.map_or_else(|| vec!["line".into()], <[_]>::to_vec), false),
         Format::Table(table) => (table.fields(), true),
-        Format::JsonLines(lines) => (lines.fields.clone(), lines.has_keys),
+        Format::Json(rows) => (rows.fields.clone(), rows.has_keys),
     };
     let columns = Columns { fields, is_table: matches!(format, Format::Table(_)), are_named };
     tracing::debug!(path = ?request.path, encoding = encoding.name(), fields = ?columns.fields, "opened a data file");
-    let mut parser = Parser { file, encoding, is_strict, format, starts: vec![start] };
+    let mut parser = Parser { file, encoding, switches, format, starts: vec![start] };
     let (first, next) = parser.rows(&text, scanner, start.0)?;
     parser.starts.push(next);
     Ok(OpenFile { columns, first, read_chunk: Box::new(move |number| parser.chunk(number)) })
@@ -90,8 +98,11 @@ impl Parser {
     fn chunk(&mut self, number: usize) -> Result<Chunk, FileError> {
         let start @ (offset, line) = self.starts[number];
         for most in [CHUNK_BYTES, 2 * MAX_ROW_BYTES] {
-            let text = TextChunk::read(&*self.file, self.encoding, start, most)?;
-            let (chunk, next) = self.rows(&text, text.scanner(self.is_strict), offset)?;
+            let mut text = TextChunk::read(&*self.file, self.encoding, start, most)?;
+            if !matches!(self.format, Format::Json(JsonRows { layout: Layout::List, .. })) {
+                text.keep_whole_lines();
+            }
+            let (chunk, next) = self.rows(&text, text.scanner(self.switches), offset)?;
             match self.starts.get(number + 1) {
                 _ if next.0 == offset => continue,
                 None => self.starts.push(next),
@@ -134,20 +145,22 @@ fn row_too_long(line: u64) -> FileError {
 }
 
 impl Format {
-    fn open(request: &FileRequest<'_>, scanner: &mut Scanner<'_>) -> Result<Self, FileError> {
-        let FileRequest { path, fields, types, .. } = *request;
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        match (&*extension, fields) {
+    fn open(
+        extension: &str,
+        request: &FileRequest<'_>,
+        scanner: &mut Scanner<'_>,
+    ) -> Result<Self, FileError> {
+        let FileRequest { fields, types, .. } = *request;
+        match (extension, fields) {
             ("csv", _) => Ok(Self::Table(Table::open(scanner, b',', fields, types)?.into())),
             ("tsv", _) => Ok(Self::Table(Table::open(scanner, b'\t', fields, types)?.into())),
-            ("jsonl" | "ndjson" | "json", _) => {
-                JsonLines::open(*scanner, fields).map(Self::JsonLines)
-            }
             (_, None | Some([_])) => Ok(Self::Lines),
             (_, Some(fields)) => Err(FileError {
                 line: None,
                 message: format!("a line of text is one field, but {} are declared", fields.len()),
-                help: Some("declare one field, or end the name in .csv, .tsv or .jsonl".into()),
+                help: Some(
+                    "declare one field, or end the name in .csv, .tsv, .json or .jsonl".into(),
+                ),
             }),
         }
     }
@@ -160,7 +173,7 @@ impl Format {
         match self {
             Self::Lines => Ok(scanner.next_line().map(|(_, l)| values.push(l.into())).is_some()),
             Self::Table(table) => table.read_row(scanner, values),
-            Self::JsonLines(lines) => lines.read_row(scanner, values),
+            Self::Json(rows) => rows.read_row(scanner, values),
         }
     }
 }

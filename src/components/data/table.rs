@@ -72,18 +72,25 @@ impl Table {
         }
         let all_words =
             |row: &Record<'_>| row.cells[..row.width()].iter().all(|cell| is_word(cell));
-        let is_headed = |(column, sample): (&Column, &ColumnSample)| {
+        let is_headed = |(column, sample): &(&Column, &ColumnSample)| {
             !column.stated && sample.is_numbers_but_one_word()
         };
         if let Some(row) = first.filter(|row| is_guessed && row.width() > 1 && all_words(row))
-            && self.columns.iter().zip(&samples).any(is_headed)
+            && let Some((column, _)) = self.columns.iter().zip(&samples).find(is_headed)
         {
-            let help = "if it is the header, under a title, declare `fields`";
-            return Err(FileError::on(row.line, "this row looks like a second header", help));
+            return Err(column.refuse_first_row(&row));
         }
+        let (switches, delimiter) = (scanner.switches, self.reader.delimiter);
+        // Semicolons come from the countries that write 1.234,5, and commas from those that do not.
+        // Any other delimiter leaves it to the other columns.
+        let doubts_points = delimiter == b';'
+            || switches.doubts_points
+                && (samples.iter().any(ColumnSample::proves_decimal_commas)
+                    || delimiter != b','
+                        && !samples.iter().any(ColumnSample::proves_decimal_points));
         for (column, sample) in self.columns.iter_mut().zip(&samples) {
             if !column.stated {
-                let inferred = sample.inferred_type(self.reader.delimiter);
+                let inferred = sample.inferred_type(doubts_points, switches.knows_missing_marks);
                 column.holds = inferred.map_err(|(line, cell)| column.doubt(&cell, line))?;
             } else if column.holds == ColumnType::Double && sample.has_decimal_commas() {
                 column.holds = ColumnType::DecimalComma;
@@ -138,6 +145,24 @@ impl Column {
             "write thousands without a separator; for a fraction, give the spout `types: {{{field}: double}}`"
         );
         FileError::on(line, format!("`{cell}` in `{field}` may be thousands or a fraction"), help)
+    }
+
+    /// For a row of words above a column of numbers.
+    fn refuse_first_row(&self, row: &Record<'_>) -> FileError {
+        let (field, cell) = (&self.field, &row.cells[self.position]);
+        let is_name = cell.starts_with(char::is_alphabetic) && cell.parse::<f64>().is_err();
+        let message = match is_name {
+            true => format!(
+                "this row looks like a second header, with `{}` above numbers",
+                shortened(cell)
+            ),
+            false => format!("`{field}` holds numbers, but here it is `{}`", shortened(cell)),
+        };
+        let help = format!(
+            "write a number, leave it empty for null, or give the spout `types: {{{field}: text}}`; \
+             if this row is the header, under a title, declare `fields`"
+        );
+        FileError::on(row.line, message, help)
     }
 
     fn refuse(&self, cell: &str, line: u64) -> FileError {
@@ -203,7 +228,7 @@ fn find_header<'a>(
     };
     let (row, reading) = by_name.min().unwrap_or_else(by_shape);
     // Otherwise each line of a table with another delimiter would pass for one cell.
-    if scanner.is_strict
+    if scanner.switches.strict_data_files
         && fields.is_none()
         && readings[reading].get(row).is_some_and(|header| header.record.width() == 1)
         && let Some(line) = readings.iter().find_map(|rows| header_under_title(rows))

@@ -242,18 +242,87 @@ fn no_row_is_lost_merged_or_rounded_in_silence() {
 }
 
 #[test]
-fn a_title_or_a_list_of_rows_does_not_pass_for_data() {
+fn a_title_does_not_pass_for_data() {
     let title = "line 2: this row looks like the header, under a title";
-    let list = "line 1: this is one list of all rows";
     assert_refused("a.csv", &[], "Sales\nid;name\n1;Al\n2;Bo\n", title);
     assert_refused("a.csv", &[], "Sales\nname\tid\nAl\t1\n", title);
-    assert_refused("a.json", &["a", "b"], r#"[{"a": 1, "b": 2}, {"a": 3, "b": 4}]"#, list);
-    assert_refused("a.json", &[], r#"[{"a": 1}]"#, list);
-    assert_refused("a.json", &[], "[\n  {\"a\": 1}\n]", list);
     let joined = "\u{feff}a,b\nx,y\n\u{feff}a,b\nz,y\n";
     assert_refused("a.csv", &[], joined, "line 3: the header is repeated");
-    let maps = read("a.json", &["a", "b"], r#"[{"x": 1}, {"x": 2}]"#);
-    assert_eq!(maps.unwrap(), "[{x: 1}, {x: 2}]");
+}
+
+#[test]
+fn a_json_list_is_rows_however_it_is_laid_out() {
+    for text in [
+        r#"[{"a":1,"b":2},{"a":3}]"#,
+        "[{\"a\": 1, \"b\": 2},\n {\"a\": 3}]\n",
+        "\u{feff}\r\n[\r\n  {\r\n    \"a\": 1,\r\n    \"b\": 2\r\n  }\r\n  , {\"a\": 3}\r\n]\r\n\u{1a}",
+        "{\n  \"a\": 1,\n  \"b\": 2\n}\n{\n  \"a\": 3\n}\n",
+    ] {
+        for (name, fields) in
+            [("a.json", &["a", "b"][..]), ("a.json", &[]), ("a.jsonl", &["a", "b"])]
+        {
+            assert_eq!(read(name, fields, text).as_deref(), Ok("[1, 2] [3, null]"), "{text}");
+        }
+    }
+    assert_eq!(read("a.json", &["a", "b"], "[[1, 2], [3, 4]]").unwrap(), "[1, 2] [3, 4]");
+    assert_eq!(read("a.json", &["a"], "[1, 2]").unwrap(), "[1] [2]");
+    assert_eq!(read("a.json", &["a"], "[\n]").unwrap(), "");
+}
+
+#[test]
+fn an_array_that_fits_the_fields_and_holds_no_rows_is_one_row() {
+    let maps = r#"[{"x": 1}, {"x": 2}]"#;
+    assert_eq!(read("a.jsonl", &["a", "b"], maps).unwrap(), "[{x: 1}, {x: 2}]");
+    assert_refused("a.json", &["a", "b"], maps, "no row has the key `a`");
+    assert_eq!(read("a.json", &["a", "b"], "[1, [2, 3]]").unwrap(), "[1, [2, 3]]");
+    assert_eq!(read("a.json", &["a"], "[{\"a\": 1}]\n[2]").unwrap(), "[{a: 1}] [2]");
+}
+
+#[test]
+fn a_broken_json_list_is_refused_with_its_line() {
+    for (text, cause) in [
+        ("[\n{\"a\": 1},\n{\"a\":\n}]", "line 4: not JSON: expected value"),
+        ("[\n{\"a\": 1}\n{\"a\": 2}]", "line 3: not JSON: expected `,` or `]`"),
+        ("[\n{\"a\": 1},\n{\"a\": 2}", "line 3: the list of rows is not closed"),
+        ("[\n{\"a\": 1},\n{\"a\"", "line 3: not JSON: EOF"),
+        ("[\n{\"a\": 1}\n]\n[\n{\"a\": 2}]", "line 4: more follows the list"),
+        ("[\n{\"a\": 1},\n[1, 2]]", "line 3: [1,2] is not a row of [a]"),
+    ] {
+        assert_refused("a.json", &["a"], text, cause);
+    }
+}
+
+#[test]
+fn a_large_json_list_on_one_line_is_streamed() {
+    let padding = "é".repeat(500);
+    let rows: Vec<_> =
+        (0..9000).map(|n| format!(r#"{{"n": {n}, "pad": "{padding}"}}, {n}"#)).collect();
+    let expected: Vec<_> = (0..9000).map(|n| format!("[{n}] [{n}]")).collect();
+    assert!(read("a.json", &["n"], &format!("[{}]", rows.join(","))) == Ok(expected.join(" ")));
+}
+
+#[test]
+fn a_point_that_may_mark_thousands_needs_the_table_to_settle_it() {
+    let doubt = "`1.234` in `b` may be thousands or a fraction";
+    assert_refused("a.tsv", &[], "a\tb\nx\t950\ny\t1.234\n", doubt);
+    assert_refused("a.csv", &[], "a|b\nx|1.234\n", doubt);
+    assert_refused("a.csv", &[], "a,b\n\"1,5\",1.234\n", doubt);
+    assert_eq!(read("a.tsv", &[], "a\tb\n1.5\t1.234\n").unwrap(), "[1.5, 1.234]");
+    assert_eq!(read("a.tsv", &[], "b\n0.125\n1.234\n").unwrap(), "[0.125] [1.234]");
+    assert_eq!(read("a.csv", &[], "a,b\nx,1.234\n").unwrap(), r#"["x", 1.234]"#);
+}
+
+#[test]
+fn a_mark_for_a_missing_number_is_named_however_few_the_rows() {
+    for fields in [&[][..], &["a", "b"]] {
+        let cause = "line 2: `b` holds whole numbers, but here it is `N/A`";
+        assert_refused("a.csv", fields, "a,b\nx,N/A\ny,5\n", cause);
+    }
+    for cell in ["#DIV/0!", "Infinity", "12 kg"] {
+        let cause = format!("line 2: `b` holds numbers, but here it is `{cell}`");
+        assert_refused("a.csv", &[], &format!("a,b\nx,{cell}\ny,5\n"), &cause);
+    }
+    assert_eq!(read("a.csv", &[], "a\nNA\nDE\n1\n").unwrap(), r#"["NA"] ["DE"] ["1"]"#);
 }
 
 #[test]

@@ -3,6 +3,10 @@
 use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::bytes::{DataFile, FileError};
+use crate::topology::Switches;
+
+/// What joining files leaves in them: a byte order mark, or the end-of-file mark of DOS.
+const MARKS: [char; 2] = ['\u{feff}', '\u{1a}'];
 
 /// The encoding of a file that begins with `start`, and the length of its byte order mark.
 pub(crate) fn encoding_of(start: &[u8], usual: &'static Encoding) -> (&'static Encoding, usize) {
@@ -24,7 +28,7 @@ pub(crate) fn decode(bytes: &[u8], encoding: &'static Encoding, at_end: bool) ->
     (text, result != DecoderResult::InputEmpty)
 }
 
-/// Whole lines of a file.
+/// A part of a file.
 pub(super) struct TextChunk {
     text: String,
     encoding: &'static Encoding,
@@ -33,7 +37,7 @@ pub(super) struct TextChunk {
 }
 
 impl TextChunk {
-    /// The lines that end within `most` bytes of `offset`, where line `first_line` begins.
+    /// The text within `most` bytes of `offset`, where line `first_line` begins.
     pub fn read(
         file: &dyn DataFile,
         encoding: &'static Encoding,
@@ -50,7 +54,7 @@ impl TextChunk {
             let message = "it is UTF-8, not the encoding that the spout names";
             return Err(FileError::on(first_line, message, "leave `encoding` out"));
         }
-        let (mut text, is_malformed) = decode(&bytes, encoding, at_end);
+        let (text, is_malformed) = decode(&bytes, encoding, at_end);
         let line = |at: usize| first_line + line_ends(&text[..at]);
         let save = "save it as UTF-8 (in Excel: CSV UTF-8)";
         if let Some(at) = text.find('\0') {
@@ -62,16 +66,20 @@ impl TextChunk {
                 format!("{save}, or give the spout its encoding, as in `encoding: windows-1252`");
             return Err(FileError::on(line(text.len()), message, help));
         }
-        if !at_end {
-            // A last carriage return may be the first half of a line end.
-            let whole = text.strip_suffix('\r').unwrap_or(&text);
-            text.truncate(whole.rfind(['\n', '\r']).map_or(0, |end| end + 1));
-        }
         Ok(Self { text, encoding, first_line, at_end })
     }
 
-    pub fn scanner(&self, is_strict: bool) -> Scanner<'_> {
-        Scanner { rest: &self.text, line: self.first_line, at_end: self.at_end, is_strict }
+    /// Drops a last line that goes on beyond the chunk.
+    pub fn keep_whole_lines(&mut self) {
+        if !self.at_end {
+            // A last carriage return may be the first half of a line end.
+            let whole = self.text.strip_suffix('\r').unwrap_or(&self.text);
+            self.text.truncate(whole.rfind(['\n', '\r']).map_or(0, |end| end + 1));
+        }
+    }
+
+    pub fn scanner(&self, switches: Switches) -> Scanner<'_> {
+        Scanner { rest: &self.text, line: self.first_line, at_end: self.at_end, switches }
     }
 
     /// How many bytes of the file `scanner` has passed.
@@ -93,8 +101,7 @@ pub(super) struct Scanner<'a> {
     pub line: u64,
     /// Whether the file ends where `rest` does.
     pub at_end: bool,
-    /// See [`parse`](super::parse).
-    pub is_strict: bool,
+    pub switches: Switches,
 }
 
 impl<'a> Scanner<'a> {
@@ -114,11 +121,23 @@ impl<'a> Scanner<'a> {
         None
     }
 
-    /// At the start of a line, steps over what joining files leaves there: a byte order mark, or the
-    /// end-of-file mark of DOS.
+    /// Steps over so many bytes, which must not end within a line end, and gives them.
+    pub fn skip(&mut self, bytes: usize) -> &'a str {
+        let (passed, rest) = self.rest.split_at(bytes);
+        (self.rest, self.line) = (rest, self.line + line_ends(passed));
+        passed
+    }
+
+    pub fn skip_space(&mut self) {
+        let rest =
+            self.rest.trim_start_matches(|it: char| it.is_whitespace() || MARKS.contains(&it));
+        self.skip(self.rest.len() - rest.len());
+    }
+
+    /// For the start of a line.
     pub fn skip_marks(&mut self) {
-        if self.is_strict {
-            self.rest = self.rest.trim_start_matches(['\u{feff}', '\u{1a}']);
+        if self.switches.strict_data_files {
+            self.rest = self.rest.trim_start_matches(MARKS);
         }
     }
 

@@ -13,8 +13,7 @@ use smallvec::SmallVec;
 
 use super::call::{Call, Effect, EmitOptions};
 use super::convert::{Exporter, ScriptTuple, describe, long, to_array, to_script};
-use super::limits::{self, MAX_ITEMS, MAX_TEXT_BYTES, OPERATIONS_PER_CHECK, VALUE_BYTES};
-use crate::memory::Usage;
+use super::limits::{self, MAX_ITEMS, MAX_TEXT_BYTES, OPERATIONS_PER_CHECK, Reading, VALUE_BYTES};
 use crate::topology::{Lineage, LogLevel, Signal, TaskId, TopologyContext, Value};
 
 /// A variable that is read only to trigger the check of all variables against the limits.
@@ -98,7 +97,7 @@ fn register_limit_checks(engine: &mut Engine) {
             return None;
         }
         Call::with_current(|call| {
-            call.stopwatch.read(Instant::now(), Usage::now).err().map(Dynamic::from)
+            call.stopwatch.read(Instant::now(), Reading::now).err().map(Dynamic::from)
         })
     });
 }

@@ -50,7 +50,9 @@ impl<const N: usize> Expression<N> {
 struct Condition(Expression<1>);
 
 /// Compiles a condition over `input`.
-pub(crate) fn compile_predicate(source: &str) -> Result<Arc<dyn Predicate>, ScriptError> {
+pub(crate) fn compile_predicate(
+    source: impl Into<ScriptText>,
+) -> Result<Arc<dyn Predicate>, ScriptError> {
     Ok(Arc::new(Condition(Expression::compile("condition", &source.into(), ["input"])?)))
 }
 
@@ -74,7 +76,7 @@ struct ScriptGrouping(Arc<Expression<3>>);
 
 /// Compiles a grouping: an expression over `values`, `tasks` and `sender` that gives a task id,
 /// or a list of them.
-pub(crate) fn compile_grouping(source: &str) -> Result<Grouping, ScriptError> {
+pub(crate) fn compile_grouping(source: impl Into<ScriptText>) -> Result<Grouping, ScriptError> {
     let expression =
         Expression::compile("grouping", &source.into(), ["values", "tasks", "sender"])?;
     let grouping = ScriptGrouping(Arc::new(expression));

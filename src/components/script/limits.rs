@@ -161,25 +161,46 @@ impl StateCheck {
 #[derive(Clone, Default)]
 pub(super) struct Stopwatch {
     last_reading: Option<Instant>,
+    /// The first reading's memory, and the latest one's clock.
+    earlier: Option<Reading>,
     busy: Duration,
-    used_at_first: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    /// On Unix, how long this thread has had a processor, which the machine's load does not add to.
+    pub busy: Duration,
+    pub memory: Usage,
+}
+
+impl Reading {
+    pub fn now() -> Self {
+        #[cfg(unix)]
+        let busy = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
+        #[cfg(unix)]
+        let busy = busy.try_into().unwrap_or_default();
+        #[cfg(not(unix))]
+        let busy = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+        Self { busy, memory: Usage::now() }
+    }
 }
 
 impl Stopwatch {
     /// Fails with the limit that the call has passed.
-    pub fn read(&mut self, now: Instant, usage: impl FnOnce() -> Usage) -> Result<(), String> {
-        let gap = now - *self.last_reading.get_or_insert(now);
-        if gap < TIME_BETWEEN_READINGS {
+    pub fn read(&mut self, now: Instant, take: impl FnOnce() -> Reading) -> Result<(), String> {
+        if now - *self.last_reading.get_or_insert(now) < TIME_BETWEEN_READINGS {
             return Ok(());
         }
         self.last_reading = Some(now);
-        // A long gap is a suspended process rather than work.
-        self.busy += gap.min(Duration::from_secs(1));
-        let Usage { used, budget } = usage();
-        let max_growth = MAX_GROWTH.min(budget);
+        let reading @ Reading { busy, memory } = take();
+        let earlier = self.earlier.get_or_insert(reading);
+        // Where only the wall clock is at hand, a long gap is a suspended process rather than work.
+        self.busy += busy.saturating_sub(earlier.busy).min(Duration::from_secs(1));
+        earlier.busy = busy;
+        let max_growth = MAX_GROWTH.min(memory.budget);
         if self.busy > MAX_BUSY_TIME {
             Err(format!("one call has run for {MAX_BUSY_TIME:?}: is there an endless loop?"))
-        } else if used > *self.used_at_first.get_or_insert(used) + max_growth {
+        } else if memory.used > earlier.memory.used + max_growth {
             Err(format!("one call has taken more than {} MiB of memory", max_growth >> 20))
         } else {
             Ok(())

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Position, Stmt};
 
 use super::engine::ENGINE;
-use super::syntax::{links, plain_call, position_of, visit};
+use super::syntax::{chain, plain_call, position_of, visit};
 use crate::components::ScriptError;
 use crate::components::error::nearest;
 
@@ -79,9 +79,9 @@ fn mistake(at: Position, message: String, help: Option<String>) -> Option<Script
 
 /// The variable that `state.counts[word]` starts from, and whether the script declared it.
 fn root_variable(target: &Expr) -> Option<(&str, bool)> {
-    match target {
+    match chain(target).0 {
         Expr::Variable(name, short, _) => Some((&name.1, name.0.is_some() || short.is_some())),
-        chain => root_variable(links(chain)?.0),
+        _ => None,
     }
 }
 

@@ -4,6 +4,7 @@ mod call;
 mod convert;
 mod engine;
 mod expression;
+mod json;
 mod limits;
 mod lint;
 mod program;
@@ -12,16 +13,19 @@ mod syntax;
 mod task;
 #[cfg(test)]
 mod tests;
+mod tuple_names;
+mod warnings;
 
 use std::sync::Arc;
 
 pub(super) use expression::Generator;
 pub(crate) use expression::{compile_grouping, compile_predicate};
+pub(super) use json::rounds_a_number;
 use lint::{Role, Setting};
 use program::Program;
 use task::{Hook, ScriptTask};
 
-use super::{BehaviourError, Script, state, window};
+use super::{BehaviourError, Script, ScriptText, state, window};
 use crate::topology::{Component, Factory, Value};
 
 pub(super) fn build(
@@ -69,23 +73,33 @@ fn misplaced_keys(script: &Script, role: Role) -> Vec<BehaviourError> {
     errors
 }
 
+/// Its scripts, the main one first, each with its key.
+fn sources(script: &Script) -> impl Iterator<Item = (Hook, &'static str, &ScriptText)> {
+    let all = [
+        (Hook::Main, "script", Some(&script.script)),
+        (Hook::Tick, "on_tick", script.on_tick.as_ref()),
+        (Hook::Ack, "on_ack", script.on_ack.as_ref()),
+        (Hook::Fail, "on_fail", script.on_fail.as_ref()),
+        (Hook::Activate, "on_activate", script.on_activate.as_ref()),
+        (Hook::Deactivate, "on_deactivate", script.on_deactivate.as_ref()),
+    ];
+    all.into_iter().filter_map(|(hook, key, source)| Some((hook, key, source?)))
+}
+
 fn compile_hooks(
     script: &Script,
     role: Role,
     errors: &mut Vec<BehaviourError>,
 ) -> Vec<(Hook, Arc<Program>)> {
     let subject = if script.window.is_some() { "window" } else { "input" };
-    let sources = [
-        (Hook::Main, "script", Some(&script.script), (role == Role::Bolt).then_some(subject)),
-        (Hook::Tick, "on_tick", script.on_tick.as_ref(), Some("input")),
-        (Hook::Ack, "on_ack", script.on_ack.as_ref(), Some("id")),
-        (Hook::Fail, "on_fail", script.on_fail.as_ref(), Some("id")),
-        (Hook::Activate, "on_activate", script.on_activate.as_ref(), None),
-        (Hook::Deactivate, "on_deactivate", script.on_deactivate.as_ref(), None),
-    ];
     let mut hooks: Vec<(Hook, Arc<Program>)> = Vec::new();
-    for (hook, key, source, variable) in sources {
-        let Some(source) = source else { continue };
+    for (hook, key, source) in sources(script) {
+        let variable = match hook {
+            Hook::Main => (role == Role::Bolt).then_some(subject),
+            Hook::Tick => Some("input"),
+            Hook::Ack | Hook::Fail => Some("id"),
+            Hook::Activate | Hook::Deactivate => None,
+        };
         let variables: Vec<_> = variable.into_iter().chain(["state", "config"]).collect();
         let main = hooks.first().filter(|(first, _)| *first == Hook::Main).map(|(_, main)| main);
         let lacks_functions = hook != Hook::Main && main.is_none();

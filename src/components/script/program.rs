@@ -11,6 +11,7 @@ use rhai::{
 use super::call::Call;
 use super::convert::describe;
 use super::engine::{ENGINE, SAVED_OPERATIONS, field_accessors};
+use super::json;
 use super::limits::{MAX_CALL_DEPTH, MAX_ITEMS, MAX_OPERATIONS, MAX_TEXT_BYTES};
 use super::lint::{self, Setting};
 use super::rewrite::rewritten;
@@ -83,6 +84,7 @@ impl Program {
         global
             .lib
             .extend([field_accessors(properties, &assigned).into(), library.shared_lib().clone()]);
+        global.lib.extend((!source.has_rhai_json).then(|| json::FUNCTIONS.clone()));
         let body = StmtBlock::new(ast.statements().to_vec(), Position::NONE, Position::NONE);
         Ok(Self {
             key,

@@ -14,11 +14,18 @@ pub(super) fn position_of(at: Position) -> Option<ScriptPosition> {
 
 /// Visits each node, with whether it is within a function.
 pub(super) fn visit(ast: &AST, mut on_node: impl FnMut(ASTNode<'_>, bool)) {
+    visit_paths(ast, |path, in_function| {
+        path.last().iter().for_each(|it| on_node(**it, in_function))
+    });
+}
+
+/// The same, for the path from a topmost statement to each node.
+pub(super) fn visit_paths(ast: &AST, mut on_path: impl FnMut(&[ASTNode<'_>], bool)) {
     for (part, in_function) in
         [(ast.clone_statements_only(), false), (ast.clone_functions_only(), true)]
     {
         part.walk(&mut |path: &[ASTNode<'_>]| {
-            path.last().into_iter().for_each(|&node| on_node(node, in_function));
+            on_path(path, in_function);
             true
         });
     }
@@ -59,7 +66,10 @@ pub(super) fn mentions(ast: &AST, variable: &str) -> (NamedEntries, bool) {
     let (mut named, mut uses) = (Vec::new(), 0);
     visit(ast, |node, _| match node {
         ASTNode::Expr(it) if is_variable(it) => uses += 1,
-        ASTNode::Expr(chain) if let Some((start, link)) = links(chain) => {
+        ASTNode::Expr(it)
+            if let (start, links) = chain(it)
+                && let Some(link) = links.first() =>
+        {
             let key = key_of(link).filter(|_| is_variable(start));
             named.extend(key.map(|key| (key.to_owned(), position_of(link.position()))));
         }
@@ -71,14 +81,19 @@ pub(super) fn mentions(ast: &AST, variable: &str) -> (NamedEntries, bool) {
     (named, as_a_whole)
 }
 
-/// The start of a chain of dots and indices, and its first link.
-pub(super) fn links(chain: &Expr) -> Option<(&Expr, &Expr)> {
-    let (Expr::Dot(parts, ..) | Expr::Index(parts, ..)) = chain else { return None };
-    // The rest of a chain hangs to the right: `a.b.c` is `a.(b.c)`.
-    Some(match (&parts.rhs, chain.options().contains(ASTFlags::BREAK)) {
-        (Expr::Dot(rest, ..) | Expr::Index(rest, ..), false) => (&parts.lhs, &rest.lhs),
-        (last, _) => (&parts.lhs, last),
-    })
+/// The start of a chain of dots and indices, and its properties, indices and method calls.
+pub(super) fn chain(whole: &Expr) -> (&Expr, Vec<&Expr>) {
+    let (mut parts, mut rest) = (Vec::new(), whole);
+    // A chain hangs to the right: `a.b.c` is `a.(b.c)`. A flag tells that from `a[b.c]`.
+    while let Expr::Dot(pair, flags, _) | Expr::Index(pair, flags, _) = rest {
+        parts.push(&pair.lhs);
+        rest = &pair.rhs;
+        if flags.contains(ASTFlags::BREAK) {
+            break;
+        }
+    }
+    parts.push(rest);
+    (parts.remove(0), parts)
 }
 
 /// The name in `.name` or `["name"]`.

@@ -10,6 +10,7 @@ use super::convert::{Exporter, ScriptTuple, held_bytes, to_script};
 use super::engine::OPERATIONS;
 use super::limits::{StateCheck, Stopwatch};
 use super::program::{Failure, Program, Session};
+use crate::components::window::bolt::UnhandledTick;
 use crate::components::window::{TupleWindow, WindowedBolt};
 use crate::topology::{
     Bolt, ComponentError, ComponentResult, Host, Lineage, OutputCollector, Spout,
@@ -98,6 +99,11 @@ impl ScriptTask {
         Ok(is_settled)
     }
 
+    fn run_tick(&mut self, tick: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
+        let variable = Some(("input", ScriptTuple::wrap(tick)));
+        self.run(Hook::Tick, variable, None, |_| smallvec![], collector).map(drop)
+    }
+
     fn run_spout(
         &mut self,
         hook: Hook,
@@ -161,7 +167,7 @@ impl Bolt for ScriptTask {
 
     fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
         if input.is_tick() {
-            return self.on_tick(input, collector);
+            return self.run_tick(input, collector);
         }
         let shared = Arc::new(input.clone());
         let variable = Some(("input", Dynamic::from(ScriptTuple(Arc::clone(&shared)))));
@@ -219,8 +225,10 @@ impl WindowedBolt for ScriptTask {
     }
 
     fn on_tick(&mut self, tick: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        let variable = Some(("input", ScriptTuple::wrap(tick)));
-        self.run(Hook::Tick, variable, None, |_| smallvec![], collector).map(drop)
+        if !self.hooks.iter().any(|(hook, ..)| *hook == Hook::Tick) {
+            return Err(UnhandledTick.into());
+        }
+        self.run_tick(tick, collector)
     }
 
     fn snapshot(&self) -> Option<Self> {

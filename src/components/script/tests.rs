@@ -2,7 +2,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::limits::Stopwatch;
+use super::limits::{Reading, Stopwatch};
 use crate::components::harness::{self, BoltHarness, SpoutHarness, fan_in};
 use crate::components::{
     Behaviour, BehaviourError, Script, ScriptText, blank_spout, compile_grouping, compile_predicate,
@@ -149,7 +149,7 @@ fn errors_name_their_line_and_cause() {
         let error = run(text).unwrap_err();
         assert!(error.starts_with(start), "{text}: {error}");
     }
-    let placed = ScriptText { text: "\nthrow 5".into(), origin: Some(("a.yaml".into(), 10)) };
+    let placed = ScriptText { origin: Some(("a.yaml".into(), 10)), .."\nthrow 5".into() };
     let mut bolt = bolt(Script { script: placed, ..Script::default() });
     assert_eq!(bolt.try_send("a", vec![]), Err("a.yaml:11: 5".into()));
 }
@@ -240,14 +240,144 @@ fn watching_this_changes_no_result() {
 
 #[test]
 fn a_call_is_charged_its_own_time_and_growth_but_not_a_suspension() {
-    let (mut stopwatch, mut now) = (Stopwatch::default(), Instant::now());
+    let (mut stopwatch, start, mut busy) = (Stopwatch::default(), Instant::now(), Duration::ZERO);
     let mut read = |seconds, mebibytes: u64| {
-        now += Duration::from_secs(seconds);
-        stopwatch.read(now, || Usage { used: mebibytes << 20, budget: u64::MAX })
+        busy += Duration::from_secs(seconds);
+        let memory = Usage { used: mebibytes << 20, budget: u64::MAX };
+        stopwatch.read(start + busy, || Reading { busy, memory })
     };
     assert_eq!([read(60, 0), read(60, 1000), read(60, 1500)], [Ok(()), Ok(()), Ok(())]);
     assert!(read(1, 2000).unwrap_err().contains("512 MiB"));
-    assert_eq!((0..20).position(|_| read(1, 0).is_err()), Some(7));
+    assert_eq!((0..20).position(|_| read(1, 0).is_err()), Some(8));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_call_is_not_charged_for_waiting_for_a_processor() {
+    let (mut stopwatch, start) = (Stopwatch::default(), Instant::now());
+    let reading = || Reading { memory: Usage { used: 0, budget: 1 }, ..Reading::now() };
+    for seconds in 0..60 {
+        assert_eq!(stopwatch.read(start + Duration::from_secs(seconds), reading), Ok(()));
+    }
+}
+
+#[test]
+fn json_is_json() {
+    let logged = |text| run(&format!("log({text})")).map(|it| it.replace("; ack 1", ""));
+    let check = |text, json: &str| assert_eq!(logged(text), Ok(format!("Log(Info, {json:?})")));
+    check(r#"parse_json(`{"a": "x\/y \ud83d\ude00\b"}`).a"#, "x/y 😀\u{8}");
+    check(
+        "parse_json(` [1e2, -0.5, null, 5000000000] `).to_json()",
+        "[100.0,-0.5,null,5000000000]",
+    );
+    check("parse_json(`7`) + 1", "8");
+    check(
+        r#"#{"\u0001": "\u200b", c: 'c', t: input}.to_json()"#,
+        "{\"\\u0001\":\"\u{200b}\",\"c\":\"c\",\"t\":[\" a b \",7]}",
+    );
+    check("[1].map(|n| to_json(#{n: n, nan: 0.0 / 0.0}))[0]", r#"{"n":1,"nan":"NaN"}"#);
+    for bad in [r#"{"a": 1+1}"#, r#"{"a": 1,}"#, "{\"a\": 'c'}", "{} x", "", "18446744073709551616"]
+    {
+        let text =
+            format!("fn f() {{ parse_json(`{bad}`) }} try {{ f() }} catch {{ fail(input) }}");
+        assert_eq!(run(&text).as_deref(), Ok("fail 1"), "{bad}");
+    }
+    assert_stopped("parse_json(`{a}`)", "\"{a}\" is not JSON: key must be a string at line 1");
+    assert_stopped(
+        "let s = `0,`; for i in 0..17 { s += s; } parse_json(`[${s}0]`)",
+        "100000 items",
+    );
+}
+
+#[test]
+fn an_older_trace_keeps_the_json_of_rhai() {
+    let text = r#"emit([parse_json(`{"a": 1+1}`).a, #{c: 'c'}.to_json()])"#;
+    let script = Script { script: ScriptText { has_rhai_json: true, ..text.into() }, ..script("") };
+    assert_eq!(bolt(script).send("a", json!([1, 2]))[0], r#"[2, "{\"c\":'c'}"] ^1"#);
+}
+
+/// For a bolt that reads [n] from `a` and [word, count] from `b`, and has a direct stream.
+fn warnings(keys: &str) -> Vec<String> {
+    let scenario = crate::Scenario::parse(&format!(
+        "spouts: {{a: {{fields: [n], values: []}}, b: {{fields: [word, count], values: []}}}}
+bolts:
+  it: {{inputs: [a, b], streams: {{default: [n], three: [x, y, z], aimed: [n]}}, {keys}}}
+  sink: {{inputs: [it, {{from: it, stream: aimed, grouping: direct}}]}}"
+    ));
+    let scenario = scenario.unwrap();
+    let Behaviour::Script(script) = &scenario.behaviours["it"] else { panic!() };
+    let found = script.warnings(scenario.topology.component("it").unwrap(), &scenario.topology);
+    let show = |BehaviourError { key, position, message, help, .. }| {
+        format!("{}:{} {message} ({})", key[0], position.unwrap().column, help.unwrap())
+    };
+    found.into_iter().map(show).collect()
+}
+
+#[test]
+fn reads_and_emits_that_cannot_fit_are_found_where_they_stand() {
+    let cases = [
+        ("emit([input.nn])", 13, "field `nn`, which no tuple has here (did you mean `n`?)"),
+        (r#"input["zip"].len()"#, 7, "(here a tuple has [n] or [word, count])"),
+        ("log(input.zip ?? 0)", 11, "field `zip`"),
+        ("log(input.stream)", 11, "call it: `stream()`"),
+        ("log(input[2])", 11, "reads value 2"),
+        ("fn f() { input.zip } f()", 16, "field `zip`"),
+        ("try { 1 } catch { input.zip }", 25, "field `zip`"),
+        (r#"if input.component() == "a" { input.word }"#, 37, "(here a tuple has [n])"),
+        (r#"if input.component() == "a" { 1 } else { emit(input) }"#, 47, "emits 2 values"),
+        (r#"emit("thre", [1])"#, 6, "`thre`, which `it` does not declare (did you mean `three`?)"),
+        ("emit([1, 2])", 6, "emits 2 values on stream `default`, which has 1: [n]"),
+        (r#"try { emit_unanchored("three", [1]) } catch {}"#, 32, "emits 1 value on"),
+        (r#"emit_anchored(input, "three", input.values())"#, 31, "emits 1 or 2 values"),
+        ("emit(1)", 6, "other than a list"),
+        ("emit(`${input.n}`)", 6, "other than a list"),
+        (r#"emit([1], "three")"#, 6, "a list in place of the stream"),
+        (r#"emit("aimed", [1])"#, 1, "`sink` reads stream `aimed` directly"),
+        ("emit_direct(1, [1])", 1, "no bolt reads stream `default` directly"),
+        (r#"tasks_of("snk")"#, 10, "did you mean `sink`?"),
+    ];
+    let windowed = [
+        ("window.tupels", 8, "did you mean `tuples`?"),
+        ("window.added[0].zip", 17, "field `zip`"),
+        ("for t in window.tuples { t.zip }", 28, "field `zip`"),
+        ("window.tuples.reduce(|sum, t| sum.x + t.zip, 0)", 41, "field `zip`"),
+    ];
+    for (more, cases) in [("", &cases[..]), (", window: {length: 2}", &windowed)] {
+        for (text, column, words) in cases {
+            let found = warnings(&format!("script: '{text}'{more}"));
+            let is_right =
+                |it: &String| it.starts_with(&format!("script:{column} ")) && it.contains(words);
+            assert!(found.len() == 1 && is_right(&found[0]), "{text}: {found:?}");
+        }
+    }
+    assert!(warnings("on_tick: log(input.n)")[0].contains("a tuple has [rate_secs]"));
+}
+
+#[test]
+fn a_script_that_may_be_sound_gets_no_warning() {
+    for text in [
+        "emit([input.word]); emit(input); log(input[1]); log(input.n.zip)",
+        r#"if "zip" in input { input.zip }"#,
+        r#"if !input.contains("zip") { return; } input.zip"#,
+        "if input.fields().len() > 5 { input.zip + input[5] }",
+        "if input.values().len() > 5 { input[5] }",
+        "try { input.zip } catch {}",
+        "fn f() { input.zip } try { f() } catch {}",
+        "let input = #{zip: 1}; input.zip",
+        "input = #{zip: 1}; input.zip",
+        "fn f(input) { input.zip } f(#{})",
+        "fn emit(all) { log(all) } emit([1, 2])",
+        "let all = [1, 2]; all.pop(); emit(all); emit([1, 2].extract(1)); emit(input.word)",
+        "emit(input.word, [1, 2]); state.m[input.n].zip",
+        r#"if input.stream() == "late" && input.n > 0 { emit("late", [input.zip]) }"#,
+        r#"emit_direct(tasks_of("sink")[0], "aimed", [tasks_of("__acker")])"#,
+    ] {
+        assert_eq!(warnings(&format!("script: '{text}'")), [""; 0], "{text}");
+    }
+    let shared = "script: 'fn f() { input.rate_secs }', on_tick: f()";
+    let mapped =
+        "window: {length: 2}, script: 'window.tuples.map(|t| #{zip: t.rate_secs}).map(|t| t.zip)'";
+    assert_eq!([warnings(shared), warnings(mapped)].concat(), [""; 0]);
 }
 
 #[test]

@@ -109,7 +109,8 @@ impl Reader {
         let wanted = || pair.wants("code").help("put it in quotes, or in a `|` block");
         let text = self.accept(pair.node.as_str().ok_or_else(wanted))?.to_owned();
         let file = self.sources.name(pair.node.span.file).to_owned();
-        Some(ScriptText { text, origin: first_line(pair.node).map(|line| (file, line)) })
+        let origin = first_line(pair.node).map(|line| (file, line));
+        Some(ScriptText { text, origin, has_rhai_json: !self.switches.real_json })
     }
 
     fn script(&mut self, entry: &Entry<'_>) -> Option<Behaviour> {

@@ -1,6 +1,6 @@
 //! A spout's or a bolt's streams, inputs and sizes.
 
-use crate::components::{self, Behaviour};
+use crate::components::{self, Behaviour, ScriptText};
 use crate::scenario::java::Hosted;
 use crate::scenario::reader::all;
 use crate::scenario::{Entry, Mistake, Pair, Reader, keys};
@@ -153,7 +153,9 @@ impl Reader {
     fn custom_grouping(&mut self, input: &Entry<'_>) -> Option<Grouping> {
         match (input.get("script"), input.get("class")) {
             (Some(script), None) => {
-                let compiled = components::compile_grouping(&self.text(script)?);
+                let (text, has_rhai_json) = (self.text(script)?, !self.switches.real_json);
+                let compiled =
+                    components::compile_grouping(ScriptText { text, origin: None, has_rhai_json });
                 self.accept(compiled.map_err(|error| self.in_script(script, error)))
             }
             (None, Some(class)) => self.text(class).map(|_| Grouping::custom(RoundRobin::default)),
