@@ -5,13 +5,14 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvError, RecvTimeoutError, Sender};
 use itertools::Itertools;
 use parking_lot::Mutex;
 
-use crate::topology::Config;
+use crate::topology::{Config, TopologyContext};
 
 pub(crate) const TIMEOUT_KEY: &str = "topology.subprocess.timeout.secs";
 /// Waiting is counted in slices, so that time spent suspended does not count.
@@ -20,6 +21,10 @@ const KEPT_LINES: usize = 20;
 const MAX_LINE_BYTES: u64 = 1000;
 /// How long the last lines of a child that has ended may take to arrive.
 const GRACE: Duration = Duration::from_millis(200);
+
+/// Whom the calls that are under way wait for, the latest last.
+static AWAITED: Mutex<Vec<Arc<str>>> = Mutex::new(Vec::new());
+static HAS_PATIENCE: AtomicBool = AtomicBool::new(true);
 
 /// A running program. Dropping this kills it, and on Unix everything that it started.
 pub(crate) struct ChildProcess {
@@ -47,7 +52,7 @@ impl ChildProcess {
         const PERIOD: Duration = Duration::from_millis(2);
         for _ in 0..=patience.as_millis() / PERIOD.as_millis() {
             match self.child.try_wait() {
-                Ok(None) => std::thread::sleep(PERIOD),
+                Ok(None) if HAS_PATIENCE.load(Ordering::Relaxed) => std::thread::sleep(PERIOD),
                 ended => return ended.ok().flatten(),
             }
         }
@@ -168,7 +173,7 @@ pub(crate) fn start_writer(mut stdin: ChildStdin) -> io::Result<Sender<Vec<u8>>>
 
 /// The next message, or `None` once the time that is `left` has been used up.
 pub(crate) fn receive<T>(inbox: &Receiver<T>, left: &mut Duration) -> Result<Option<T>, RecvError> {
-    while !left.is_zero() {
+    while !left.is_zero() && HAS_PATIENCE.load(Ordering::Relaxed) {
         let since = Instant::now();
         let received = inbox.recv_timeout(SLICE);
         *left = left.saturating_sub(since.elapsed().min(SLICE));
@@ -179,4 +184,44 @@ pub(crate) fn receive<T>(inbox: &Receiver<T>, left: &mut Duration) -> Result<Opt
         }
     }
     Ok(None)
+}
+
+/// Makes every wait for a program run out at once, on any thread, while `act` runs.
+pub(crate) fn without_patience<T>(act: impl FnOnce() -> T) -> T {
+    HAS_PATIENCE.store(false, Ordering::Relaxed);
+    let result = act();
+    HAS_PATIENCE.store(true, Ordering::Relaxed);
+    result
+}
+
+/// Whom the latest call that is still under way waits for.
+pub(crate) fn awaited() -> Option<Arc<str>> {
+    AWAITED.lock().last().cloned()
+}
+
+/// A task whose code is in a program, as [`awaited`] names it.
+#[derive(Clone, Default)]
+#[allow(dead_code)]
+pub(crate) struct Callee(Arc<str>);
+
+/// A call is under way until this is dropped.
+#[allow(dead_code)]
+pub(crate) struct Wait(Arc<str>);
+
+#[allow(dead_code, reason = "the programs' hosts are about to use it")]
+impl Callee {
+    pub fn of(context: &TopologyContext) -> Self {
+        Self(format!("{} {}", context.component_id(), context.task_id()).into())
+    }
+
+    pub fn wait(&self) -> Wait {
+        AWAITED.lock().push(Arc::clone(&self.0));
+        Wait(Arc::clone(&self.0))
+    }
+}
+
+impl Drop for Wait {
+    fn drop(&mut self) {
+        AWAITED.lock().retain(|callee| !Arc::ptr_eq(callee, &self.0));
+    }
 }

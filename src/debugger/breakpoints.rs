@@ -52,7 +52,7 @@ impl fmt::Display for Trigger {
 }
 
 /// The user's breakpoints. Numbers are never used twice.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Breakpoints {
     pub all: Vec<Breakpoint>,
     last_number: u32,

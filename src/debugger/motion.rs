@@ -6,6 +6,7 @@ use super::drivers::Drivers;
 use super::history::{Limit, RunState, Timeline};
 use super::search::{Hit, Search};
 use super::{Error, Heading, Report, StepFilter};
+use crate::analysis::show;
 use crate::topology::TupleId;
 
 /// A move that is under way.
@@ -120,8 +121,12 @@ impl Backward {
     ) -> Result<Motion, Error> {
         let first_step = self.search.followed.as_ref().map_or(0, |it| it.first_step);
         if self.until <= timeline.oldest().max(first_step.saturating_sub(1)) {
-            let halt = |text| Motion::Done(Some(Report::halt(text)));
-            return Ok(match self.search.filter {
+            let halt = |text: &str| Motion::Done(Some(Report::halt(text)));
+            return Ok(match &self.search.filter {
+                Some(StepFilter::FirstValue(value)) => halt(&format!(
+                    "no tuple anywhere in this run began with {}",
+                    show::value(value)
+                )),
                 None | Some(StepFilter::Any) => Motion::to_start(timeline),
                 Some(StepFilter::Message(_)) => halt("this message begins here"),
                 Some(_) => halt("there is no earlier such step"),
@@ -147,7 +152,7 @@ impl Backward {
 /// The run has ended, perhaps without a step of the kind that was asked for.
 fn ending(timeline: &Timeline, missed: Option<&StepFilter>) -> Report {
     let missed = match missed {
-        None | Some(StepFilter::Any) => "",
+        None | Some(StepFilter::Any | StepFilter::FirstValue(_)) => "",
         Some(StepFilter::Edges(_) | StepFilter::Stream { .. }) => "no more tuples took this edge: ",
         Some(StepFilter::Tasks(_)) => "it took no more steps: ",
         Some(StepFilter::Message(_)) => "nothing more happened to this message: ",

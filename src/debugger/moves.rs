@@ -84,7 +84,10 @@ impl Debugger {
         remaining: u64,
     ) {
         let (plan, step) = (self.plan(), self.timeline.view().step());
-        let breakpoints = self.breakpoints.locate(plan);
+        let (step, breakpoints) = match filter {
+            Some(StepFilter::FirstValue(_)) => (self.timeline.newest() + 1, Vec::new()),
+            _ => (step, self.breakpoints.locate(plan)),
+        };
         // Threads run past a breakpoint, and the state of outside code cannot be rewound to it.
         let triggers = || breakpoints.iter().map(|it| &it.breakpoint.trigger);
         let must_stop_exactly = self.drivers.choice == Threads::Auto

@@ -10,7 +10,7 @@ use super::history::{Timeline, Unread};
 use super::motion::Motion;
 use super::runs::prepare;
 use super::steps::is_end;
-use super::{Debugger, Error, Report};
+use super::{Debugger, Error, Options, Report};
 use crate::analysis::show;
 use crate::engine::{Event, Step, component_thread};
 use crate::trace::{self, ReplayOptions, Trace, Written};
@@ -62,6 +62,28 @@ impl Debugger {
         Ok(debugger)
     }
 
+    /// Has the report at the end of a trace name the flags that ask for another run than it holds.
+    pub fn mention_unused(&mut self, Options { runtime, seed, scheduler, load }: &Options) {
+        let recorded = &self.subject;
+        let flags = [
+            ("--runtime", runtime.is_some_and(|it| it != recorded.runtime)),
+            ("--seed", ![0, recorded.setup.seed].contains(seed)),
+            ("--schedule", scheduler.is_some_and(|it| it != recorded.scheduler)),
+            ("--set", !load.set.is_empty()),
+            ("--properties", load.properties.is_some()),
+            ("--env-filter", load.env_filter),
+        ];
+        let unused = show::list(flags.iter().filter(|flag| flag.1).map(|flag| flag.0));
+        if let Some(Motion::Read(report)) = &mut self.motion
+            && !unused.is_empty()
+        {
+            report.text = format!(
+                "{unused} cannot change a recorded run: use `:restart SEED` or `:runtime`, or open its scenario. This is {}",
+                report.text
+            );
+        }
+    }
+
     /// Starts saving the whole known run, wherever the view is.
     pub(super) fn save(&mut self, path: PathBuf) -> Result<(), Error> {
         self.check_saving(&path).map_err(Error::Command)?;
@@ -79,8 +101,6 @@ impl Debugger {
 
     fn check_saving(&self, path: &Path) -> Result<(), String> {
         let folder = path.parent().filter(|it| it.as_os_str() != "").unwrap_or(Path::new("."));
-        let is_other_file =
-            path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) && !trace::is_trace(path);
         Err(match self.timeline.oldest() {
             _ if self.saving.is_some() => "the last save has not finished yet".into(),
             _ if self.timeline.is_reading() => {
@@ -90,8 +110,8 @@ impl Debugger {
             _ if self.timeline.is_stored() => {
                 "this trace cannot be run again, so copy its file instead".into()
             }
-            _ if is_other_file => {
-                format!("`{}` exists and is not a trace: choose another name", path.display())
+            _ if let Err(why) = trace::Destination::check(path, trace::FileKind::TRACE) => {
+                format!("`{}` cannot be written: {why}", path.display())
             }
             0 => return Ok(()),
             step => format!(

@@ -20,9 +20,17 @@ pub(super) fn subject_of(scenario: Scenario, on: Runtime, seed: u64) -> Result<S
 /// A world that has not started, and a summary for it.
 pub(super) fn prepare(subject: &Subject) -> Result<RunState, Error> {
     let world = subject.runner()?.world();
-    let summary =
-        Summary::new(world.plan(), &subject.setup.faults, subject.scenario.findings.clone());
+    let summary = Summary::new(world.plan(), &subject.setup.faults, &subject.scenario);
     Ok(RunState { world, summary })
+}
+
+pub(super) fn new_run(subject: &Subject) -> Result<Timeline, Error> {
+    let mut timeline = Timeline::new(prepare(subject)?);
+    // A program may take long to start, or hang.
+    if subject.scenario.programs.is_empty() {
+        timeline.start();
+    }
+    Ok(timeline)
 }
 
 impl Debugger {
@@ -69,7 +77,7 @@ impl Debugger {
     }
 
     fn replace_run(&mut self, subject: Subject) -> Result<(), Error> {
-        self.timeline = Timeline::new(prepare(&subject)?);
+        self.timeline = new_run(&subject)?;
         let schedule = Schedule { seed: subject.setup.seed, ..self.schedule() };
         self.drivers = Drivers::new(schedule, self.drivers.choice);
         self.subject = subject;

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use super::breakpoints::Located;
-use super::steps::{is_acker_traffic, is_end, roots_of, sent_tuples, task_of, tuple_of};
+use super::steps::{is_acker_traffic, is_end, payload, roots_of, sent_tuples, task_of, tuple_of};
 use super::summary::Summary;
 use super::{Heading, StepFilter, Trigger};
-use crate::analysis::{Tree, Trees};
+use crate::analysis::{Tree, Trees, TupleCounts};
 use crate::engine::{Event, Outcome, Step};
 use crate::plan::TaskIx;
 use crate::topology::{RootId, TupleId, Value};
@@ -78,6 +78,11 @@ impl Search {
                     return is_theirs;
                 }
                 is_theirs
+            }
+            Some(StepFilter::FirstValue(wanted)) => {
+                let firsts = events.iter().filter_map(|event| payload(event)?.1.get(..1));
+                // As in an expectation, numbers compare by value.
+                firsts.collect::<TupleCounts>().count(std::slice::from_ref(wanted)) > 0
             }
             Some(StepFilter::Message(_)) => {
                 self.followed.as_mut().is_some_and(|it| it.takes_part(events))

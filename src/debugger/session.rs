@@ -3,15 +3,17 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crossbeam_channel::Receiver;
+
 use super::breakpoints::Breakpoints;
 use super::drivers::Drivers;
 use super::history::{Recall, Timeline, Wanted};
 use super::motion::Motion;
 use super::recording::Saving;
-use super::runs::{prepare, subject_of};
+use super::runs::{new_run, subject_of};
 use super::{Breakpoint, Command, Error, Heading, Threads, Trigger};
 use crate::analysis::show;
-use crate::engine::Experiment;
+use crate::engine::{Entry, Experiment};
 use crate::plan::{Plan, Runtime};
 use crate::runner::{Schedule, Scheduler};
 use crate::scenario::{LoadOptions, Scenario};
@@ -62,12 +64,12 @@ pub(crate) struct Debugger {
 }
 
 impl Debugger {
-    /// Starts a run, and with it the scenario's outside programs, and shows its step 0.
+    /// Shows step 0 of a run. One with outside programs starts in [`Self::work`].
     pub fn open(scenario: Scenario, options: Options) -> Result<Self, Error> {
         let Options { runtime, seed, scheduler, load } = options;
         let runtime = runtime.or(scenario.runtimes.first().copied()).unwrap_or_default();
         let subject = subject_of(scenario, runtime, seed)?;
-        let mut debugger = Self::new(Timeline::new(prepare(&subject)?), subject, Some(load));
+        let mut debugger = Self::new(new_run(&subject)?, subject, Some(load));
         if let Some(scheduler) = scheduler {
             debugger.drivers = Drivers::new(Schedule { seed, scheduler }, Threads::Seeded);
         }
@@ -113,7 +115,42 @@ impl Debugger {
 
     /// Whether a move or a save is under way. A run moves only in [`Self::work`].
     pub fn busy(&self) -> bool {
-        self.motion.is_some() || self.saving.is_some()
+        self.motion.is_some() || self.saving.is_some() || self.is_starting()
+    }
+
+    /// Whether its programs have yet to be started.
+    pub fn is_starting(&self) -> bool {
+        !self.timeline.has_started
+    }
+
+    /// Whether this command, or with `None` the next slice of work, may call an outside program.
+    pub fn may_wait(&self, command: Option<&Command>) -> bool {
+        let calls_components = match (command, &self.motion) {
+            (Some(Command::Reload), _) => return self.load.as_ref().is_some_and(|it| it.exec),
+            (Some(command), _) => matches!(command, Command::Experiments(_)),
+            (None, Some(Motion::Seek { target, .. })) => *target > self.timeline.newest(),
+            (None, Some(Motion::Forward(_) | Motion::Follow { .. })) => true,
+            (None, _) => self.is_starting(),
+        };
+        calls_components && !self.scenario().programs.is_empty()
+    }
+
+    /// Something to look at while this one waits, and the entries with which it can
+    /// [catch up](Self::catch_up). It cannot move, but it can start a new run.
+    pub fn copy_of_newest_step(&mut self) -> (Self, Receiver<Entry>) {
+        let (timeline, entries) = self.timeline.copy_of_head();
+        let mut copy = Self::new(timeline, self.subject.clone(), self.load.clone());
+        copy.drivers = Drivers::new(self.schedule(), self.drivers.choice);
+        copy.drivers.last_used = self.drivers.last_used;
+        (copy.breakpoints, copy.skips_ackers) = (self.breakpoints.clone(), self.skips_ackers);
+        copy.load_error = self.load_error.clone();
+        (copy, entries)
+    }
+
+    pub fn catch_up(&mut self, entries: Vec<Entry>) {
+        // Stopping short only leaves an older step on view.
+        let outcome = self.timeline.catch_up(entries, Instant::now() + Duration::from_millis(200));
+        _ = outcome.inspect_err(|error| tracing::debug!(%error, "the copy is behind"));
     }
 
     /// Has [`Self::work`] fetch, by replaying, what the step on view lacks of `wanted`.
@@ -144,6 +181,7 @@ impl Debugger {
     /// Carries on with the current move, or else the recall, for about this long.
     pub fn work(&mut self, budget: Duration) {
         let deadline = Instant::now() + budget;
+        self.timeline.start();
         self.await_save(if self.motion.is_some() { Duration::ZERO } else { budget });
         while self.motion.is_some() || self.recall.is_some() {
             if let Err(error) = self.advance(deadline) {

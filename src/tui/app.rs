@@ -9,16 +9,17 @@ use ratatui::layout::{Position, Rect};
 
 use super::canvas::Canvas;
 use super::graph::Direction;
+use super::job::Job;
 use super::keys::{self, Action};
 use super::overlay::Overlay;
 use super::panel::scroll_distance;
 use super::picker::Picker;
-use super::session::Session;
+use super::session::{Session, WORK_SLICE};
 use super::text;
 use super::theme::Theme;
 use crate::debugger::{Debugger, Error, Options};
 use crate::plan::Runtime;
-use crate::scenario::Scenario;
+use crate::scenario::{LoadOptions, Scenario, ScenarioError};
 
 const LEAST_SIZE: (u16, u16) = (40, 12);
 const HELP_PAGE: u16 = 16;
@@ -42,7 +43,7 @@ impl App {
     pub fn new(options: Options, file: Option<&Path>, theme: Theme) -> Result<Self, Error> {
         let mut app = Self { options, theme, session: None, overlays: Vec::new() };
         match file {
-            Some(file) => app.try_open(file, false)?,
+            Some(file) => app.try_open(file)?,
             None => app.overlays.push(Overlay::Picker(Picker::new())),
         }
         Ok(app)
@@ -50,10 +51,19 @@ impl App {
 
     /// When [`advance`](Self::advance) next has something to do.
     pub fn next_wake(&self) -> Option<Instant> {
-        self.session.as_ref()?.next_wake()
+        let is_opening = matches!(self.overlays.last(), Some(Overlay::Opening { .. }));
+        is_opening.then(Instant::now).or(self.session.as_ref().and_then(Session::next_wake))
     }
 
     pub fn advance(&mut self, now: Instant) {
+        if let Some(Overlay::Opening { file, job, .. }) = self.overlays.last_mut()
+            && let Some(loaded) = job.finish(WORK_SLICE)
+        {
+            let file = file.clone();
+            self.overlays.pop();
+            let outcome = self.run_loaded(&file, loaded, true);
+            self.show_failure(outcome);
+        }
         let Some(session) = &mut self.session else { return };
         session.advance(now);
         if let Some(outcome) = session.reload_outcome.take() {
@@ -123,7 +133,13 @@ impl App {
             | (Overlay::Help(_), Action::Help)
             | (Overlay::Error { .. }, Action::Inspect) => return self.close_overlay(),
             (Overlay::Picker(picker), _) => picker.panel.navigate(action),
-            (Overlay::Help(top) | Overlay::Consent { top, .. } | Overlay::Error { top, .. }, _) => {
+            (
+                Overlay::Help(top)
+                | Overlay::Consent { top, .. }
+                | Overlay::Opening { top, .. }
+                | Overlay::Error { top, .. },
+                _,
+            ) => {
                 *top = top.saturating_add_signed(scroll_distance(action, HELP_PAGE));
             }
         }
@@ -138,19 +154,45 @@ impl App {
 
     fn open(&mut self, file: &Path, consented: bool) {
         self.overlays.retain(|overlay| matches!(overlay, Overlay::Picker(_)));
-        if let Err(error) = self.try_open(file, consented) {
-            self.overlays.push(Overlay::error("Cannot open it", error.to_string()));
+        if (consented || self.options.load.exec) && !crate::trace::is_trace(file) {
+            let (path, load) =
+                (file.to_owned(), LoadOptions { exec: true, ..self.options.load.clone() });
+            let job = Job::start(move || Scenario::load_named(&path, &load));
+            self.overlays.push(Overlay::Opening { file: file.to_owned(), job, top: 0 });
+        } else {
+            let outcome = self.try_open(file);
+            self.show_failure(outcome);
         }
     }
 
-    /// A scenario that would start outside programs waits for the user's consent.
-    fn try_open(&mut self, file: &Path, consented: bool) -> Result<(), Error> {
-        if crate::trace::is_trace(file) {
-            return Debugger::open_trace(file).map(|debugger| self.show(debugger, None));
+    fn show_failure(&mut self, outcome: Result<(), Error>) {
+        self.overlays
+            .extend(outcome.err().map(|it| Overlay::error("Cannot open it", it.to_string())));
+    }
+
+    fn try_open(&mut self, file: &Path) -> Result<(), Error> {
+        if !crate::trace::is_trace(file) {
+            return self.run_loaded(file, Scenario::load_named(file, &self.options.load), false);
         }
+        let mut debugger = Debugger::open_trace(file)?;
+        // The flags were meant for the file that they came with.
+        if self.session.is_none() {
+            debugger.mention_unused(&self.options);
+        }
+        self.show(debugger, None);
+        Ok(())
+    }
+
+    /// A scenario that would start outside programs waits for the user's consent.
+    fn run_loaded(
+        &mut self,
+        file: &Path,
+        loaded: Result<Scenario, ScenarioError>,
+        consented: bool,
+    ) -> Result<(), Error> {
         let mut options = self.options.clone();
         options.load.exec |= consented;
-        let programs = match Scenario::load_named(file, &options.load) {
+        let programs = match loaded {
             Ok(scenario) if options.load.exec || scenario.programs.is_empty() => {
                 let wanted = options.runtime.or(scenario.runtimes.first().copied());
                 // Storm runs in place of a translation that refuses the topology.
@@ -168,6 +210,8 @@ impl App {
     }
 
     fn show(&mut self, debugger: Debugger, refused: Option<Runtime>) {
+        // The old session may give up on its programs, which must not hit those of the new one.
+        self.session = None;
         self.session = Some(Session::new(debugger, refused));
         self.overlays.clear();
     }

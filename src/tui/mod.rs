@@ -4,6 +4,7 @@ mod app;
 mod canvas;
 mod graph;
 mod inspector;
+mod job;
 mod keys;
 mod overlay;
 mod pane;
@@ -65,7 +66,10 @@ pub(crate) fn debug(arguments: Arguments) -> color_eyre::Result<()> {
              help: `stormglass run FILE` runs a scenario without one, and `stormglass plan FILE` prints its graphs"
         );
     }
-    if let Some(signal) = event_loop(app, mouse).wrap_err("cannot use the terminal")? {
+    let ending = event_loop(app, mouse);
+    // A terminal that has been closed is none any more, and nobody is left to read an error.
+    let ending = ending.or_else(|it| if io::stdout().is_terminal() { Err(it) } else { Ok(None) });
+    if let Some(signal) = ending.wrap_err("cannot use the terminal")? {
         // Everything is cleaned up by now, and the parent should learn what ended us.
         signal_hook::low_level::emulate_default_handler(signal)?;
     }

@@ -9,12 +9,13 @@ use ratatui::widgets::{Clear, Widget};
 
 use super::canvas::Canvas;
 use super::graph::Direction;
+use super::job::Job;
 use super::keys::{Action, GROUPS};
 use super::picker::Picker;
 use super::text;
 use super::theme::{Theme, Tone};
 use crate::debugger::COMMANDS;
-use crate::scenario::Program;
+use crate::scenario::{Program, Scenario, ScenarioError};
 
 /// Covers the session, and takes all input.
 pub(super) enum Overlay {
@@ -24,6 +25,12 @@ pub(super) enum Overlay {
     Consent {
         file: PathBuf,
         programs: Vec<Program>,
+        top: usize,
+    },
+    /// A file whose loading may start the program that supplies its topology.
+    Opening {
+        file: PathBuf,
+        job: Job<Result<Scenario, ScenarioError>>,
         top: usize,
     },
     Error {
@@ -60,6 +67,10 @@ impl Overlay {
             Self::Consent { file, programs, top } => {
                 let question = wrapped(&consent_question(file, programs), width);
                 ("Start outside programs?", Tone::Warning, question, top)
+            }
+            Self::Opening { file, job, top } => {
+                let message = format!("{}: waiting {}", file.display(), job.describe_wait());
+                ("Opening", Tone::Accent, wrapped(&message, width), top)
             }
             Self::Error { title, message, top } => {
                 (*title, Tone::Error, wrapped(message, width), top)

@@ -1,6 +1,7 @@
 //! Takes over the terminal, and gives it back however the program ends.
 
-use std::io::{self, BufWriter, Stdout};
+use std::io::{self, BufWriter, Stdout, Write};
+use std::mem::ManuallyDrop;
 use std::panic::{self, PanicHookInfo};
 use std::sync::Arc;
 use std::thread;
@@ -37,7 +38,8 @@ pub(super) enum Stop {
 type PanicHook = Box<dyn Fn(&PanicHookInfo<'_>) + Send + Sync>;
 
 pub(super) struct Terminal {
-    screen: ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+    /// Its own `drop` would complain on stderr, which panics once the terminal is closed.
+    screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     mouse: bool,
     last_panic: Arc<Mutex<String>>,
     previous_hook: Option<PanicHook>,
@@ -46,7 +48,7 @@ pub(super) struct Terminal {
 impl Terminal {
     pub fn enter(mouse: bool, inputs: &Sender<Input>) -> io::Result<Self> {
         let stdout = BufWriter::with_capacity(1 << 16, io::stdout());
-        let screen = ratatui::Terminal::new(CrosstermBackend::new(stdout))?;
+        let screen = ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(stdout))?);
         // The engine catches the panics of user components, and a hook cannot tell those from fatal
         // ones. So it only takes a note, which `drop` prints if the panic gets that far.
         let last_panic = Arc::new(Mutex::new(String::new()));
@@ -99,7 +101,7 @@ impl Drop for Terminal {
     fn drop(&mut self) {
         restore();
         if thread::panicking() {
-            eprintln!("stormglass {}", self.last_panic.lock());
+            let _ = writeln!(io::stderr(), "stormglass {}", self.last_panic.lock());
         } else if let Some(hook) = self.previous_hook.take() {
             panic::set_hook(hook);
         }

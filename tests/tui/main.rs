@@ -5,11 +5,12 @@
 mod pty;
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::process::Command;
 
-use portable_pty::CommandBuilder;
+use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 use pty::Pty;
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_stormglass");
 
@@ -109,6 +110,85 @@ fn termination_signals_restore_the_terminal() {
         let mut pty = open(&["word-count"]);
         pty.signal(signal);
         assert_ne!(pty.finish(), 0);
+    }
+}
+
+/// A bolt in `sh` that notes its process id, and falls silent before or after its handshake.
+fn hanging_program(shakes_hands: bool) -> (tempfile::TempDir, String) {
+    let handshake = if shakes_hands { r#"echo "{\"pid\": $$}"; echo end; "# } else { "" };
+    scenario_file(&format!(
+        "config: {{topology.subprocess.timeout.secs: 3600}}
+spouts: {{numbers: {{fields: [n], values: [[4711]]}}}}
+bolts:
+  stuck:
+    inputs: [numbers]
+    command: [sh, -c, 'echo $$ > pid; {handshake}exec sleep 3600']"
+    ))
+}
+
+fn program_in(folder: &tempfile::TempDir) -> Option<Pid> {
+    Pid::from_raw(fs::read_to_string(folder.path().join("pid")).ok()?.trim().parse().ok()?)
+}
+
+fn has_ended(program: Pid) -> bool {
+    rustix::process::test_kill_process(program).is_err()
+}
+
+#[test]
+fn keys_are_answered_while_a_program_hangs() {
+    let (folder, file) = hanging_program(true);
+    let mut pty = open(&[&file, "--exec"]);
+    pty.wait_for("PAUSED");
+    pty.send("c");
+    pty.wait_for("for stuck");
+    pty.wait_for("4711");
+    pty.send("2");
+    pty.wait_for("component");
+    pty.send(" ");
+    pty.wait_for("The run pauses when");
+    let first = program_in(&folder).expect("the program runs");
+    pty.send(":restart 7\r");
+    pty.wait_for("seed 7");
+    pty.wait_until("the first program gone", |_| has_ended(first));
+    pty.wait_for("PAUSED");
+    pty.send("c");
+    pty.wait_for("for stuck");
+    let second = program_in(&folder).expect("the program runs");
+    rustix::process::kill_process(second, Signal::KILL).expect("the program is killed");
+    pty.wait_for("component-error");
+    pty.send("q");
+    assert_eq!(pty.finish(), 0);
+}
+
+#[test]
+fn a_program_that_never_starts_can_be_left() {
+    let (folder, file) = hanging_program(false);
+    let mut pty = Pty::spawn(command(&[&file]));
+    pty.wait_for("start them");
+    pty.send("y");
+    pty.wait_for("for stuck");
+    pty.wait_until("the program", |_| program_in(&folder).is_some());
+    pty.send("q");
+    assert_eq!(pty.finish(), 0);
+    pty.wait_until("the program gone", |_| program_in(&folder).is_some_and(has_ended));
+}
+
+#[test]
+fn closing_the_terminal_ends_the_debugger_quietly_and_its_programs_too() {
+    for shakes_hands in [true, false] {
+        let (folder, file) = hanging_program(shakes_hands);
+        let pair = native_pty_system().openpty(PtySize::default()).expect("a pseudo-terminal");
+        let mut command = command(&[&file, "--exec"]);
+        command.env("TERM", "xterm");
+        let mut debugger = pair.slave.spawn_command(command).expect("the debugger starts");
+        let mut screen = BufReader::new(pair.master.try_clone_reader().expect("a reader"));
+        // The `q` of its footer.
+        screen.skip_until(b'q').expect("a screen");
+        let program = std::iter::repeat_with(|| program_in(&folder)).flatten().next();
+        drop((screen, pair));
+        let status = debugger.wait().expect("the debugger ends");
+        assert!(status.success() || status.signal() == Some("Hangup"), "{status}");
+        assert!(program.is_some_and(has_ended));
     }
 }
 

@@ -12,7 +12,7 @@ pub(super) use self::arguments::compile_condition;
 use super::{Error, Place, Trigger};
 use crate::engine::Experiment;
 use crate::plan::{EdgeIx, IxRange, NodeIx, Runtime, StreamIx, TaskIx};
-use crate::topology::TupleId;
+use crate::topology::{TupleId, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Heading {
@@ -34,6 +34,8 @@ pub(crate) enum StepFilter {
     Tasks(IxRange<TaskIx>),
     /// Those of this tuple's tree, or of the tree of the step on view.
     Message(Option<TupleId>),
+    /// Those that emit or execute a tuple with this first value. The search begins at the run's end.
+    FirstValue(Value),
 }
 
 /// What extends the run at full speed. Single steps are always seeded.

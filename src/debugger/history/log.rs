@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use crossbeam_channel::Sender;
 use itertools::chain;
 
 use crate::engine::{Action, Control, Divergence, Entry, Event, EventKinds, Observer, Step, World};
@@ -27,6 +28,8 @@ pub(super) struct Log {
     /// In place of all the above, for a trace that cannot be run again: its steps from 0, and last
     /// of all its end. They move no world.
     stored: Vec<(Step, Vec<Event>)>,
+    /// Gets each new entry, for as long as it listens.
+    pub follower: Option<Sender<Entry>>,
 }
 
 #[derive(Clone)]
@@ -78,6 +81,7 @@ impl Observer for Log {
     }
 
     fn entry(&mut self, entry: &Entry) {
+        self.follower.take_if(|follower| follower.send(entry.clone()).is_err());
         match &entry.action {
             Action::Control(it) if **it == Control::Start => self.start = Some(entry.clone()),
             Action::Control(it) if it.steps() == 0 => self.end = Some(entry.clone()),
@@ -102,6 +106,11 @@ impl Observer for Log {
 impl Log {
     pub fn of_stored(stored: Vec<(Step, Vec<Event>)>) -> Self {
         Self { stored, ..Self::default() }
+    }
+
+    /// A log that begins after `step`.
+    pub fn from_step(step: u64) -> Self {
+        Self { tail: Page::after(step), ..Self::default() }
     }
 
     pub fn is_stored(&self) -> bool {
@@ -170,7 +179,7 @@ impl Log {
 
     /// Drops everything after `step`, cutting a turn short if need be.
     pub fn truncate(&mut self, step: u64) {
-        (self.end, self.unpacked) = (None, RefCell::default());
+        (self.end, self.unpacked, self.follower) = (None, RefCell::default(), None);
         if step < self.tail.after
             && let Some(page) = self.unpack_after(step)
         {

@@ -10,6 +10,8 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::time::Instant;
 
+use crossbeam_channel::Receiver;
+
 use self::changes::{Change, Changes};
 use self::checkpoints::Checkpoints;
 use self::log::Log;
@@ -40,6 +42,7 @@ pub(super) struct Timeline {
     changes: RefCell<Changes>,
     /// The furthest step reached. Only this state holds code that cannot be copied.
     pub head: RunState,
+    pub has_started: bool,
     /// The state on view, when that is not the head.
     past: Option<RunState>,
     /// A copy on its way from a checkpoint to the step that will be on view, and where it began.
@@ -56,11 +59,35 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
-    /// Starts a new run, and shows its step 0.
-    pub fn new(mut head: RunState) -> Self {
-        let mut log = Log::default();
-        head.world.start(&mut (&mut head.summary, &mut log));
-        Self::begin(log, head)
+    /// A new run, which has yet to [start](Self::start).
+    pub fn new(head: RunState) -> Self {
+        Self { has_started: false, ..Self::begin(Log::default(), head) }
+    }
+
+    /// Starts the run and its programs, unless that has happened, and shows step 0.
+    pub fn start(&mut self) {
+        if !std::mem::replace(&mut self.has_started, true) {
+            self.head.world.start(&mut (&mut self.head.summary, &mut self.log));
+            self.checkpoints = Checkpoints::new(&self.head);
+        }
+    }
+
+    /// The newest step without its history, and the entries that this log gains from now on.
+    pub fn copy_of_head(&mut self) -> (Self, Receiver<Entry>) {
+        let (sender, entries) = crossbeam_channel::unbounded();
+        self.log.follower = Some(sender).filter(|_| self.has_started);
+        let mut head = self.head.copy();
+        if !head.summary.has_details() {
+            head.summary.reset_details(true);
+        }
+        (Self::begin(Log::from_step(head.step()), head), entries)
+    }
+
+    /// Extends such a copy by those entries.
+    pub fn catch_up(&mut self, entries: Vec<Entry>, deadline: Instant) -> Result<(), Error> {
+        self.begin_move();
+        self.unread = Some(Box::new(entries.into_iter().map(Ok)));
+        self.read(Limit { until: u64::MAX, deadline }, None)
     }
 
     /// Shows step 0 of a trace.
@@ -85,6 +112,7 @@ impl Timeline {
             checkpoints: Checkpoints::new(&head),
             changes: RefCell::default(),
             head,
+            has_started: true,
             past: None,
             seeking: None,
             unread: None,

@@ -71,6 +71,7 @@ impl Summary {
                 clauses.push(format!("{subject} {}", self.cause(cause)));
                 clauses.extend(self.effects());
             }
+            [] if self.at.step == 0 => return "the run's programs are starting".into(),
             [] => return "what this step did is not known".into(),
         }
         clauses.extend(self.events.iter().find_map(|event| match event {
@@ -308,8 +309,12 @@ pub(in crate::debugger) fn describe_end(state: &RunState) -> String {
     let cause = state.world.cause_of_end().map(|cause| format!(" ({cause})")).unwrap_or_default();
     let findings = state.summary.findings.current(&state.world);
     let codes = findings.iter().filter(|it| it.severity > Severity::Note).map(|it| it.code());
+    let unmet = match state.summary.unmet(&findings).len() {
+        0 => String::new(),
+        count => format!(" with {} unmet", show::counted(count, "expectation")),
+    };
     match show::list(codes.unique()) {
-        codes if codes.is_empty() => format!("{ending}{cause}"),
-        codes => format!("{ending}{cause}, and found {codes}"),
+        codes if codes.is_empty() => format!("{ending}{cause}{unmet}"),
+        codes => format!("{ending}{cause}{unmet}, and found {codes}"),
     }
 }

@@ -9,7 +9,7 @@ pub(super) use describe::{describe_blame, describe_control, describe_end, descri
 
 use super::summary::Summary;
 use super::{Debugger, LogLine, MarkKind, Series};
-use crate::analysis::Trees;
+use crate::analysis::{Failure, Trees};
 use crate::engine::{Counters, Micros, Status};
 use crate::plan::{IxRange, TaskIx};
 use crate::topology::{Finding, RootId, Severity};
@@ -75,6 +75,11 @@ impl Debugger {
     pub fn findings(&self) -> Vec<Finding> {
         let head = &self.timeline.head;
         head.summary.findings.current(&head.world)
+    }
+
+    /// The expectations that the whole known run has failed, given its [findings](Self::findings).
+    pub fn unmet(&self, findings: &[Finding]) -> Vec<Failure> {
+        self.timeline.head.summary.unmet(findings)
     }
 
     pub fn task(&self, task: TaskIx) -> TaskView {

@@ -11,12 +11,13 @@ mod traffic;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::analysis::{Findings, Moment, TreeScope, Trees};
+use crate::analysis::{Checker, Failure, Findings, Moment, TreeScope, Trees};
 use crate::debugger::steps::{is_end, task_of, tuple_of};
 use crate::engine::{
     Action, Control, Entry, Event, EventKinds, Fault, Observer, Outcome, Status, Step,
 };
 use crate::plan::Plan;
+use crate::scenario::Scenario;
 use crate::topology::{Finding, TupleId};
 
 pub(crate) use journal::{LogLine, MarkKind};
@@ -40,6 +41,7 @@ pub(super) struct Summary {
     /// Whether they hold more than what every tuple of a sound run causes.
     pub is_notable: bool,
     pub findings: Findings,
+    checker: Option<Checker>,
     pub traffic: traffic::Traffic,
     pub load: load::Load,
     pub log: VecDeque<LogLine>,
@@ -58,15 +60,16 @@ pub(super) struct Summary {
 }
 
 impl Summary {
-    /// `known` is what loading the scenario found.
-    pub fn new(plan: &Arc<Plan>, faults: &[Fault], known: Vec<Finding>) -> Self {
+    pub fn new(plan: &Arc<Plan>, faults: &[Fault], scenario: &Scenario) -> Self {
+        let expectations = &scenario.expectations;
         Self {
             plan: plan.clone(),
             at: Moment::default(),
             status: None,
             new_findings: 0,
             is_notable: false,
-            findings: Findings::new(plan).with(known),
+            findings: Findings::new(plan).with(scenario.findings.clone()).expecting(expectations),
+            checker: (!expectations.is_empty()).then(|| Checker::new(plan, expectations)),
             traffic: traffic::Traffic::new(plan, faults),
             load: load::Load::new(plan),
             log: VecDeque::new(),
@@ -100,6 +103,13 @@ impl Summary {
         self.keeps_next_step = true;
         self.trees.capacity = (TREE_CAPACITY >> halvings).max(64);
         self.traffic.begin_slice(self.at.step, halvings, samples && !self.has_details());
+    }
+
+    /// The expectations that the run has failed. There are none before it has run to its end.
+    pub fn unmet(&self, findings: &[Finding]) -> Vec<Failure> {
+        let end = self.checker.as_ref().zip(self.status.filter(|&it| it != Status::Interrupted));
+        end.map(|(checker, status)| checker.unmet(status, self.at.time, findings))
+            .unwrap_or_default()
     }
 
     /// A tuple that the trees or its edge still remember.
@@ -188,6 +198,9 @@ impl Observer for Summary {
         self.is_notable = !self.count(Moment::from(step), events);
         if self.is_notable || !self.trees.is_idle() {
             self.take_notes(step, events);
+        }
+        if let Some(checker) = &mut self.checker {
+            checker.step(step, events);
         }
         let appeared = self.findings.appeared();
         self.findings.step(step, events);

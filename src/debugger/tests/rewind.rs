@@ -127,7 +127,8 @@ fn outside_code_is_replayed_from_its_answers_and_goes_on_from_the_newest_step() 
 
     debugger.run("step 10");
     assert!(debugger.state(task).is_ok());
-    assert_eq!(debugger.run("hold sink 1s; continue"), "the run has drained");
+    let end = debugger.run("hold sink 1s; continue");
+    assert_eq!(end, "the run has drained with 1 expectation unmet", "this bolt does not count");
     let traffic = debugger.traffic(debugger.edges_into("sink")[0]);
     assert_eq!(traffic, EdgeCounts { sent: 20, queued: 0 });
 }

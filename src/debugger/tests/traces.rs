@@ -75,7 +75,7 @@ fn saving_spares_other_files_and_reports_what_went_wrong() {
     assert!(debugger.refuse(&format!("save {}", notes.display())).contains("is not a trace"));
     assert_eq!(fs::read_to_string(&notes).unwrap(), "mine");
     assert!(debugger.refuse(&format!("save {}/run.trace", notes.display())).contains("no folder"));
-    assert_has(debugger.run(&format!("save {}", folder.path().display())), "cannot be written");
+    assert_has(debugger.refuse(&format!("save {}", folder.path().display())), "cannot be written");
 }
 
 #[test]

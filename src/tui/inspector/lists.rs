@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Context, Subject, Tab, finding_note, severity_tone, task_name};
+use super::{Context, Subject, Tab, expectations, finding_note, severity_tone, task_name};
 use crate::analysis::show;
 use crate::debugger::Breakpoint;
 use crate::topology::{Finding, FindingCode, LogLevel, Severity};
@@ -13,9 +13,9 @@ use crate::tui::sides::Side;
 use crate::tui::text;
 use crate::tui::theme::Tone;
 
-/// The gravest come first.
+/// The gravest come first, after any unmet expectations.
 pub(super) fn findings(context: Context) -> Panel<Subject> {
-    if context.findings.is_empty() {
+    if context.findings.is_empty() && context.unmet.is_empty() {
         let key = name_of(Action::CONTINUE);
         return Panel::saying(match context.position.status {
             Some(_) => "The run has ended without a finding.".to_owned(),
@@ -37,7 +37,11 @@ pub(super) fn findings(context: Context) -> Panel<Subject> {
         ];
         Row { subject: Subject::Finding(index), cells }
     });
-    Panel { least_rows: 2, ..Panel::table(&columns, rows) }
+    let rows = expectations::rows(context.unmet).into_iter().chain(rows);
+    Panel {
+        least_rows: if context.unmet.is_empty() { 2 } else { 4 },
+        ..Panel::table(&columns, rows)
+    }
 }
 
 /// The findings with their positions. One stands for all the assumed behaviours.

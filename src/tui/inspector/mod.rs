@@ -1,5 +1,6 @@
 //! The tabs under the graphs. Each turns the debugger's state into a [`Panel`].
 
+mod expectations;
 mod lists;
 mod state;
 mod tasks;
@@ -13,6 +14,7 @@ use super::panel::{Note, Panel};
 use super::sides::{Side, Sides, search_order};
 use super::text;
 use super::theme::Tone;
+use crate::analysis::Failure;
 use crate::debugger::{Current, Debugger, Heading, Position};
 use crate::plan::{NodeIx, Plan, TaskIx};
 use crate::topology::{Finding, Severity, TupleId};
@@ -40,6 +42,12 @@ pub(super) enum Subject {
     Task(TaskIx),
     /// A position in the list of findings.
     Finding(usize),
+    /// A position among the unmet expectations.
+    Unmet(usize),
+    /// The same, and a position among its missing rows.
+    Missing(usize, usize),
+    /// The same, and the step that received a row.
+    Unexpected(usize, u64),
     /// A position in the log, and the step that wrote there.
     Log(usize, u64),
     /// A component, and whether this visit translates it.
@@ -56,6 +64,7 @@ pub(super) struct Context<'a> {
     pub position: Position,
     pub current: &'a Current,
     pub findings: &'a [Finding],
+    pub unmet: &'a [Failure],
     /// The tuple whose tree is wanted.
     pub tuple: Option<TupleId>,
     /// The finding whose cause is the current step.
@@ -141,6 +150,13 @@ impl Inspector {
             (_, Some(Subject::Tuple(tuple))) => tuples::notes(context, tuple),
             (Tab::Tasks, Some(Subject::Task(task))) => tasks::notes(context, task),
             (_, Some(Subject::Finding(finding))) => lists::finding_notes(context, finding),
+            (
+                _,
+                Some(
+                    it
+                    @ (Subject::Unmet(at) | Subject::Missing(at, _) | Subject::Unexpected(at, _)),
+                ),
+            ) => expectations::notes(&context.unmet[at], it),
             (_, Some(Subject::Log(line, _))) => lists::log_notes(context, line),
             (_, Some(Subject::Visit(component, _))) => translation::notes(context, component),
             _ => Vec::new(),

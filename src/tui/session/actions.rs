@@ -86,7 +86,7 @@ impl Session {
     }
 
     fn play_or_pause(&mut self) {
-        if self.playing.is_some() || self.debugger.busy() {
+        if self.playing.is_some() || self.is_moving() {
             self.execute(Command::Pause);
         } else {
             self.playing = Some(Instant::now());
@@ -276,7 +276,15 @@ impl Session {
             }
             (_, Some(Subject::Finding(_))) => self
                 .say(Tone::Accent, "This finding comes from the topology itself, not from a step."),
-            (_, Some(Subject::Log(_, step))) => self.execute(Command::Goto(step)),
+            (_, Some(Subject::Log(_, step) | Subject::Unexpected(_, step))) => {
+                self.execute(Command::Goto(step))
+            }
+            (_, Some(Subject::Missing(index, row)))
+                if let Some(first) = self.unmet[index].missing[row].values.first() =>
+            {
+                self.step(Heading::Backward, StepFilter::FirstValue(first.clone()))
+            }
+            (_, Some(Subject::Unmet(_))) => self.execute(Command::Newest),
             (_, Some(Subject::Breakpoint(number, on))) => self.start(Command::Enable(number, !on)),
             (_, Some(Subject::Visit(..))) => self.navigate(Action::Move(Direction::Down)),
             _ => {}
@@ -285,7 +293,7 @@ impl Session {
 
     /// Undoes the narrowest thing first.
     fn go_back(&mut self) {
-        if self.playing.is_some() || self.debugger.busy() {
+        if self.playing.is_some() || self.is_moving() {
             self.execute(Command::Pause);
         } else if !self.inspector.filter.is_empty() {
             self.inspector.filter.clear();

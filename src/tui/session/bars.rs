@@ -37,12 +37,22 @@ impl Session {
             Span::styled(format!(" {state} "), theme.badge(tone)),
         ];
         let mut add = |tone, text: String| facts.push(theme.span(tone, text));
+        if let Some(waiting) = &self.waiting {
+            let wait = waiting.job.describe_wait();
+            add(
+                Tone::Warning,
+                text::truncate(&text::printable(&wait), usize::from(area.width) / 2).into(),
+            );
+        }
         add(Tone::Plain, format!("step {}", text::count(position.step)));
         if self.debugger.is_recalling() && !self.debugger.busy() {
             add(Tone::Muted, format!("replaying{}", self.progress()));
         }
         if self.debugger.load_error.is_some() {
             add(Tone::Error, "✗ edit not loaded".to_owned());
+        }
+        if !self.unmet.is_empty() {
+            add(Tone::Error, format!("✗ {} unmet", show::counted(self.unmet.len(), "expectation")));
         }
         if let Some(severity) = self.problems().map(|finding| finding.severity).max() {
             let count = show::counted(self.problems().count(), "finding");
@@ -71,6 +81,7 @@ impl Session {
     fn state(&self) -> (String, Tone) {
         let (speed, name) = (STEPS_PER_SECOND[self.speed], |it: Status| it.name().to_uppercase());
         match self.position.status {
+            _ if self.waiting.is_some() => ("WAITING".to_owned(), Tone::Warning),
             _ if self.playing.is_some() => (format!("PLAYING {speed}/s"), Tone::Good),
             _ if self.debugger.busy() => {
                 (self.move_name.to_owned() + &*self.progress(), Tone::Good)
@@ -193,7 +204,7 @@ impl Session {
                 let full_speed = (Action::CONTINUE, "full speed");
                 return vec![(Play, "pause"), (Slower, "slower"), (Faster, "faster"), full_speed];
             }
-            _ if self.debugger.busy() => return vec![(Play, "pause"), (Back, "stop")],
+            _ if self.is_moving() => return vec![(Play, "pause"), (Back, "stop")],
             _ if !self.in_inspector => {
                 let select = [(Inspect, "inspect"), (Break, "break"), version, (NextPane, "pane")];
                 let rest = [
@@ -216,7 +227,12 @@ impl Session {
             Tab::Findings if self.inspector.subject().is_some_and(has_cause) => {
                 &[(Inspect, "go to the cause")]
             }
-            Tab::Findings => &[],
+            Tab::Findings => match self.inspector.subject() {
+                Some(Subject::Missing(..) | Subject::Unexpected(..)) => {
+                    &[(Inspect, "go to its step")]
+                }
+                _ => &[],
+            },
             Tab::Log => &[(Inspect, "go to its step"), filter],
             Tab::Translation => {
                 &[(Move(Direction::Down), "next"), (Move(Direction::Up), "previous"), version]

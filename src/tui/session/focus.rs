@@ -3,7 +3,7 @@
 use super::Session;
 use crate::debugger::Wanted;
 use crate::plan::Part;
-use crate::topology::{Finding, Severity, TupleId};
+use crate::topology::{Finding, FindingCode, Severity, TupleId};
 use crate::tui::inspector::{Context, Inspector, Subject, Tab};
 use crate::tui::sides::Side;
 
@@ -24,12 +24,19 @@ impl Session {
         let is_known = |new: &Finding| {
             known.iter().any(|it| it.code == new.code && it.component == new.component)
         };
-        let first = self.findings.iter().position(|it| !is_known(it)).unwrap_or(0);
+        // That a bolt got nothing shows only at the end, and a graver finding may say why.
+        let is_news = |it: &Finding| !is_known(it) && it.code != FindingCode::NeverExercised;
+        let first = self.findings.iter().position(is_news).unwrap_or(0);
         let cause = self.findings.get(first).and_then(|finding| finding.cause);
         let is_root = |it: &Finding| it.severity > Severity::Note && Some(it.code) == cause;
         let root = self.findings.iter().position(is_root).unwrap_or(first);
         self.show_tab(Tab::Findings);
-        self.select_row(Subject::Finding(root));
+        let is_problem = self.findings.get(root).is_some_and(|it| it.severity > Severity::Note);
+        self.select_row(if is_problem || self.unmet.is_empty() {
+            Subject::Finding(root)
+        } else {
+            Subject::Unmet(0)
+        });
     }
 
     /// Whether the Flink graph shows the translation only as far as the cursor.
@@ -103,6 +110,7 @@ impl Session {
     pub(super) fn rebuild_inspector(&mut self) {
         let pinned = self.tuple.filter(|_| self.tuple_is_pinned);
         self.debugger.recall(match self.inspector.tab {
+            _ if self.waiting.is_some() => None,
             Tab::Tuples => Some(Wanted::Tuples(self.sides.plan_edges(self.running()))),
             Tab::Tree => Some(Wanted::Tree(pinned.or(self.current.tuple))),
             _ => None,
@@ -117,9 +125,10 @@ impl Session {
     }
 
     fn inspector_and_context(&mut self) -> (&mut Inspector, Context<'_>) {
-        let Self { debugger, sides, current, findings, .. } = self;
+        let Self { debugger, sides, current, findings, unmet, .. } = self;
         let (position, tuple, explained) = (self.position, self.tuple, self.explained.as_ref());
-        let context = Context { debugger, sides, position, current, findings, tuple, explained };
+        let context =
+            Context { debugger, sides, position, current, findings, unmet, tuple, explained };
         (&mut self.inspector, context)
     }
 }

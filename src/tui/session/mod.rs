@@ -6,6 +6,7 @@ mod draw;
 mod focus;
 mod input;
 mod marks;
+mod waiting;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -19,12 +20,14 @@ use super::panel::Cell;
 use super::prompt::Prompt;
 use super::sides::{Side, Sides};
 use super::theme::Tone;
+use crate::analysis::Failure;
 use crate::debugger::{Command, Current, Debugger, Heading, MarkKind, Position, StepFilter};
 use crate::plan::{Plan, Runtime};
 use crate::topology::{Finding, Severity, TupleId};
+use waiting::{Outcome, Waiting};
 
 /// How long the debugger works before the screen and the keys get a turn.
-const WORK_SLICE: Duration = Duration::from_millis(40);
+pub(super) const WORK_SLICE: Duration = Duration::from_millis(40);
 
 /// Editors save in several steps, between which the file is empty or missing.
 const EDIT_SETTLING_TIME: Duration = Duration::from_millis(120);
@@ -37,13 +40,16 @@ const LONGEST_STALE: Duration = Duration::from_millis(500);
 const STEPS_PER_SECOND: [u32; 7] = [1, 2, 4, 8, 15, 30, 60];
 
 pub(super) struct Session {
+    /// A copy of the real one while that is `waiting`.
     debugger: Debugger,
+    waiting: Option<Waiting>,
     /// The plan that the graphs were built for.
     plan: Arc<Plan>,
     position: Position,
     current: Current,
     marks: Vec<(u64, MarkKind)>,
     findings: Vec<Finding>,
+    unmet: Vec<Failure>,
 
     sides: Sides,
     inspector: Inspector,
@@ -103,7 +109,9 @@ impl Session {
             marks: Vec::new(),
             debugger,
             plan,
+            waiting: None,
             findings: Vec::new(),
+            unmet: Vec::new(),
             inspector: Inspector::default(),
             in_inspector: false,
             enlarged: false,
@@ -126,6 +134,10 @@ impl Session {
             message: None,
             areas: draw::Areas::default(),
         };
+        // Programs start before any key can ask for a step.
+        if session.debugger.is_starting() {
+            session.drive(None);
+        }
         session.refresh();
         if let Some(runtime) = refused {
             session.explain_refusal(runtime);
@@ -147,15 +159,18 @@ impl Session {
     }
 
     pub(super) fn next_wake(&self) -> Option<Instant> {
-        let now = (self.debugger.busy() || self.debugger.is_recalling()).then(Instant::now);
+        let has_work = self.debugger.busy() || self.debugger.is_recalling();
+        let now = (has_work || self.waiting.is_some()).then(Instant::now);
         [now, self.playing, self.reload_at].into_iter().flatten().min()
     }
 
     pub(super) fn advance(&mut self, now: Instant) {
         if self.reload_at.take_if(|due| *due <= now).is_some() {
             self.execute(Command::Reload);
+        } else if self.waiting.is_some() {
+            self.poll_program();
         } else if self.debugger.busy() {
-            self.debugger.work(WORK_SLICE);
+            self.drive(None);
             self.refresh();
         } else if self.playing.is_some_and(|due| due <= now) {
             self.playing = Some(now + Duration::from_secs(1) / STEPS_PER_SECOND[self.speed]);
@@ -180,12 +195,14 @@ impl Session {
     }
 
     fn start(&mut self, command: Command) {
+        let Some(command) = self.defer(command) else { return };
         self.explained = match command {
             Command::Cause(finding) => self.findings.get(finding).cloned(),
             _ => None,
         };
         self.moving = Some(match command {
             Command::Cause(_) => Move::ToCause,
+            Command::Step { filter: StepFilter::FirstValue(_), .. } => Move::Plain,
             Command::Continue(_) | Command::Step { .. } => Move::Onward(self.problems().count()),
             Command::Toggle(_) | Command::Break(_) => self.moving.unwrap_or(Move::Plain),
             _ => Move::Plain,
@@ -198,14 +215,24 @@ impl Session {
             Command::Goto(step) if step < self.position.step => "REWINDING",
             _ => "RUNNING",
         };
-        let is_reload = matches!(command, Command::Reload);
-        let outcome = self.debugger.execute(command);
+        if let Some(outcome) = self.drive(Some(command)) {
+            let is_accepted = outcome.result.is_ok();
+            self.show_outcome(outcome);
+            // A new run has no need of the program that the old one waits for.
+            self.waiting.take_if(|_| is_accepted);
+            // Most moves end at once, and then a key that is already waiting cannot cancel them.
+            if is_accepted && self.debugger.busy() {
+                self.drive(None);
+            }
+        }
+        self.refresh();
+    }
+
+    fn show_outcome(&mut self, Outcome { result, is_reload }: Outcome) {
         if is_reload {
             self.reload_outcome = Some(self.debugger.load_error.clone().map_or(Ok(()), Err));
         }
-        match outcome {
-            // Most moves end at once, and then a key that is already waiting cannot cancel them.
-            Ok(()) if self.debugger.busy() => self.debugger.work(WORK_SLICE),
+        match result {
             Ok(()) => {}
             Err(_) if is_reload && self.debugger.load_error.is_some() => self.message = None,
             Err(error) => {
@@ -213,7 +240,6 @@ impl Session {
                 self.say(Tone::Error, error.to_string());
             }
         }
-        self.refresh();
     }
 
     /// Reads everything that a command or a slice of work may have changed.
@@ -232,10 +258,13 @@ impl Session {
         }
         let began = Instant::now();
         let known = std::mem::replace(&mut self.findings, self.debugger.findings());
-        self.marks = self.debugger.marks(&self.findings);
+        self.unmet = self.debugger.unmet(&self.findings);
+        if self.waiting.is_none() {
+            self.marks = self.debugger.marks(&self.findings);
+        }
         self.read_step();
         let has_halted = self.show_report();
-        match self.moving.take_if(|_| !self.debugger.busy()) {
+        match self.moving.take_if(|_| !self.debugger.busy() && self.waiting.is_none()) {
             Some(Move::ToCause) if let Some(tuple) = self.current.tuple => self.show_tree(tuple),
             Some(Move::Onward(problems)) if self.has_stopped_at_a_problem(problems) => {
                 self.show_new_finding(&known)
@@ -248,7 +277,12 @@ impl Session {
     }
 
     fn read_step(&mut self) {
+        let oldest = self.position.oldest;
         (self.position, self.current) = (self.debugger.position(), self.debugger.current());
+        // Only the copy lacks the history.
+        if self.waiting.is_some() {
+            self.position.oldest = oldest.min(self.position.step);
+        }
         // During a move, the step on view is none that the user has asked for.
         if !self.debugger.busy() {
             self.tuple = self.tuple.filter(|&tuple| self.debugger.knows(tuple));
@@ -274,7 +308,8 @@ impl Session {
     fn has_stopped_at_a_problem(&self, known_problems: usize) -> bool {
         let is_failure =
             |finding: &Finding| finding.severity == Severity::Error || finding.step.is_some();
-        let has_ended_badly = self.position.status.is_some() && self.problems().any(is_failure);
+        let has_failed = !self.unmet.is_empty() || self.problems().any(is_failure);
+        let has_ended_badly = self.position.status.is_some() && has_failed;
         self.playing.is_none() && (has_ended_badly || self.problems().count() > known_problems)
     }
 

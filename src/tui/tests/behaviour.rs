@@ -262,3 +262,32 @@ fn harmless_keys() -> Vec<&'static str> {
     let names = all_keys().map(|(name, _)| name);
     names.filter(|name| !["w", "o", "space"].contains(name)).chain(["enter"; 12]).collect()
 }
+
+#[test]
+fn an_unmet_expectation_shows_with_tuples_that_lead_to_their_steps() {
+    let yaml = "spouts: {rows: {fields: [id, word], values: [[1, a], [2, b], [3, c]]}}
+bolts:
+  odd: {inputs: [rows], fields: [id], script: 'if input.id % 2 == 1 { emit([input.id]) }'}
+  sink: {inputs: [odd]}
+expect: [{at: sink, tuples: [[1], [2], [9]]}, {at: rows, acked: 3}]";
+    let mut screen = Screen::of_yaml(yaml, (100, 30));
+    screen.lacks("unmet").press("c").shows("✗ 1 expectation unmet");
+    screen.shows("▸ unmet expectation `sink` received 2 tuples: 2 missing, 1 unexpected");
+    screen.press("j").shows("▸ missing [2]").press("enter").shows(r#"executed [2, "b"]"#);
+    screen.press("j enter").shows("no tuple anywhere in this run began with 9");
+    screen.press("j").shows("▸ unexpected [3]").press("enter").shows("`sink` task 4 executed [3]");
+    screen.shows("✗ 1 expectation unmet").press(":").enter("restart").lacks("unmet");
+    Screen::of_yaml(&yaml.replace("[2], [9]", "[3]"), (100, 30)).press("c").lacks("unmet");
+}
+
+#[test]
+fn flags_that_cannot_change_a_trace_are_named() {
+    let trace = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/traces/v1-short-storm.trace");
+    let mut screen = Screen::open(trace, (100, 30));
+    for (seed, is_unused) in [(1, false), (5, true)] {
+        let options = crate::debugger::Options { seed, ..Default::default() };
+        screen.app = crate::tui::App::new(options, Some(trace.as_ref()), PLAIN).unwrap();
+        screen.settle();
+        assert_eq!(screen.has("--seed cannot change a recorded run"), is_unused);
+    }
+}
