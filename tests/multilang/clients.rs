@@ -131,7 +131,8 @@ fn a_streamparse_definition_opens_directly_with_an_interpreter_that_is_not_on_th
     let output = command.env("PATH", "").env("PYTHONDONTWRITEBYTECODE", "1").output().unwrap();
     let report: Json = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(outcome(&report), json!(["drained", 3, 0, 3]), "{report}");
-    assert_eq!(report["components"]["counter"]["tasks"].as_array().unwrap().len(), 2);
+    // It follows the two ackers that `config.json` asks for.
+    assert_eq!(report["components"]["counter"]["tasks"][0]["id"], 3);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Settings that would change a run on a real cluster, and do not change a simulation.
 
+use itertools::Itertools;
+
 use crate::analysis::show;
 use crate::plan::Runtime::{self, JStorm, Storm};
 use crate::topology::{Config, Finding, FindingCode, Topology, Value};
@@ -29,6 +31,10 @@ const IGNORED: [(&[Runtime], &[&str], &str); 12] = [
         "outside code gets only the scenario's `env`, `jars` and files"),
 ];
 
+/// Storm strips the others from a component, which has a note of its own.
+const READ_FROM_COMPONENTS: [&str; 2] =
+    ["topology.spout.wait.strategy", "topology.sleep.spout.wait.strategy.time.ms"];
+
 pub(super) fn findings(topology: &Topology, runtime: Runtime) -> Vec<Finding> {
     let has_effect = |(key, value): &(&str, &Value)| {
         // JStorm's defaults are others, and its keys that Storm lacks have none here.
@@ -38,7 +44,10 @@ pub(super) fn findings(topology: &Topology, runtime: Runtime) -> Vec<Finding> {
         };
         **value != Value::Null && !default.is_some_and(is_default)
     };
-    let given: Vec<&str> = topology.config.iter().filter(has_effect).map(|it| it.0).collect();
+    let own = topology.components.iter().flat_map(|component| component.config.iter());
+    let settings =
+        topology.config.iter().chain(own.filter(|it| READ_FROM_COMPONENTS.contains(&it.0)));
+    let given: Vec<&str> = settings.filter(has_effect).map(|it| it.0).unique().collect();
     let finding = |&(_, starts, instead): &(_, &[&str], &str)| {
         let is_among = |key: &&&str| {
             key.strip_prefix("topology.").is_some_and(|it| starts.iter().any(|s| it.starts_with(s)))

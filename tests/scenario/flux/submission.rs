@@ -136,6 +136,7 @@ fn a_setting_that_would_change_a_real_run_gets_a_note_unless_it_is_the_default()
         notes.map(|it| it["message"].to_string()).collect::<String>()
     };
     assert_says(&notes("topology.transfer.buffer.size=8"), &["`topology.transfer.buffer.size`"]);
+    assert_says(&notes("s.config.topology.spout.wait.strategy=a.B"), &["spout.wait.strategy"]);
     for silent in [
         "topology.transfer.buffer.size=1000",
         "topology.component.cpu.pcore.percent=10",
