@@ -28,5 +28,5 @@ pub(crate) use install::{blank_bolt, blank_spout, install};
 pub(crate) use multilang::exercise_framing;
 pub(crate) use multilang::{framing, streamparse_definition};
 pub(crate) use script::{compile_grouping, compile_predicate};
-pub(crate) use window::window_rejection;
+pub(crate) use window::{OversizedWindow, has_window, window_rejection};
 pub use window::{TupleWindow, WindowedBolt, WindowedBoltExecutor};

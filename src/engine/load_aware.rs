@@ -20,6 +20,7 @@ pub(super) struct LoadAwareShuffle {
     targets: usize,
     /// The targets in the sender's worker, unless that is none or all of them.
     local: Option<Arc<[u32]>>,
+    stays_local: bool,
     widened: bool,
     /// By target; empty while all are full.
     weights: Vec<u8>,
@@ -53,10 +54,15 @@ impl Ring {
 }
 
 impl LoadAwareShuffle {
-    pub fn new(targets: usize, local: Option<Arc<[u32]>>, random: &mut Random) -> Self {
+    pub fn new(
+        targets: usize,
+        local: Option<Arc<[u32]>>,
+        stays_local: bool,
+        random: &mut Random,
+    ) -> Self {
         let bits = (5 * targets).max(1000).next_power_of_two().ilog2();
         let ring = Ring { bits, key: random.bits(), position: 0 };
-        Self { targets, local, ring, ..Self::default() }
+        Self { targets, local, stays_local, ring, ..Self::default() }
     }
 
     fn scope(&self) -> Option<&[u32]> {
@@ -95,7 +101,7 @@ impl LoadAwareShuffle {
 
     /// Adjusts scope and weights to how full each target's queue is, from 0 to 1.
     pub fn refresh(&mut self, load: impl Fn(usize) -> f64) {
-        if let Some(local) = &self.local {
+        if let Some(local) = self.local.as_ref().filter(|_| !self.stays_local) {
             let mean = local.iter().map(|&at| load(at as usize)).sum::<f64>() / local.len() as f64;
             self.widened = if self.widened { mean >= NARROW_BELOW } else { mean > WIDEN_ABOVE };
         }
@@ -168,13 +174,13 @@ mod tests {
 
     #[test]
     fn a_lap_of_the_ring_is_even() {
-        let mut shuffle = LoadAwareShuffle::new(4, None, &mut Random::new(0, 0));
+        let mut shuffle = LoadAwareShuffle::new(4, None, false, &mut Random::new(0, 0));
         assert_eq!(shares(&mut shuffle), [256; 4]);
     }
 
     #[test]
     fn a_loaded_target_loses_its_share_in_ten_refreshes() {
-        let mut shuffle = LoadAwareShuffle::new(2, None, &mut Random::new(0, 0));
+        let mut shuffle = LoadAwareShuffle::new(2, None, false, &mut Random::new(0, 0));
         (0..10).for_each(|_| shuffle.refresh(|target| target as f64 * 0.5));
         assert_eq!(shares(&mut shuffle), [1024, 0]);
         (0..100).for_each(|_| shuffle.refresh(|_| 0.0));
@@ -183,7 +189,7 @@ mod tests {
 
     #[test]
     fn it_leaves_its_worker_only_under_load() {
-        let mut shuffle = LoadAwareShuffle::new(2, Some([1].into()), &mut Random::new(0, 0));
+        let mut shuffle = LoadAwareShuffle::new(2, Some([1].into()), false, &mut Random::new(0, 0));
         assert_eq!(shares(&mut shuffle), [0, 1024]);
         shuffle.refresh(|target| target as f64 * 0.9);
         assert!(shares(&mut shuffle)[0] > 512);

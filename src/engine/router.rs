@@ -81,8 +81,9 @@ impl Choice {
             local.filter(|local| (1..count).contains(&local.len()))
         };
         match &edge.partitioner {
-            Partitioner::LoadAware => {
-                Self::LoadAware(LoadAwareShuffle::new(count, local(true).map(Arc::from), random))
+            &Partitioner::LoadAware { stays_local } => {
+                let local = local(true).map(Arc::from);
+                Self::LoadAware(LoadAwareShuffle::new(count, local, stays_local, random))
             }
             Partitioner::Shuffle { prefer_local } => {
                 let mut order = local(*prefer_local).unwrap_or_else(|| (0..count as u32).collect());

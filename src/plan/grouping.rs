@@ -8,7 +8,10 @@ use crate::topology::{CustomGrouping, Grouping};
 #[derive(Clone, Debug)]
 pub(crate) enum Partitioner {
     /// Storm's default shuffle: even over the sender's worker first, then steered by queue load.
-    LoadAware,
+    /// Local-or-shuffle stays in that worker under any load, if it has a target there.
+    LoadAware {
+        stays_local: bool,
+    },
     /// One random permutation, cycled; over the sender's worker alone if asked and possible.
     Shuffle {
         prefer_local: bool,

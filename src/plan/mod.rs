@@ -34,6 +34,7 @@ pub use policy::Runtime;
 pub(crate) use policy::*;
 pub(crate) use refusal::{Cause, Refusal, Refused};
 use runtimes::lay_out;
+pub(crate) use runtimes::storm_settings::{component_config, is_topology_wide};
 pub(crate) use sweeps::{Sweeps, Visit};
 
 use crate::topology::Topology;

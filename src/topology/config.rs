@@ -16,6 +16,7 @@ pub(crate) mod keys {
     pub const WORKERS: &str = "topology.workers";
     pub const MAX_TASK_PARALLELISM: &str = "topology.max.task.parallelism";
     pub const RECEIVE_BUFFER_SIZE: &str = "topology.executor.receive.buffer.size";
+    pub const DISABLE_LOAD_AWARE: &str = "topology.disable.loadaware.messaging";
 }
 
 /// A topology's or a component's configuration, in the order in which it was set.

@@ -23,6 +23,12 @@ pub(crate) struct Switches {
     pub knows_missing_marks: bool,
     /// A tick joins the window of a bolt that does not handle ticks itself.
     pub ticks_join_windows: bool,
+    /// A tick period of 0 means ticks without pause, or on JStorm one a second.
+    pub ticks_at_period_zero: bool,
+    /// Storm drops nearly all of its own keys from a component's settings, and JStorm none.
+    pub exact_component_settings: bool,
+    /// Storm's local-or-shuffle grouping avoids full queues also when there are several workers.
+    pub load_aware_local_shuffle: bool,
 }
 
 impl Switches {
@@ -36,6 +42,9 @@ impl Switches {
             doubts_points: version >= 2,
             knows_missing_marks: version >= 2,
             ticks_join_windows: version >= 2,
+            ticks_at_period_zero: version >= 2,
+            exact_component_settings: version >= 2,
+            load_aware_local_shuffle: version >= 2,
         }
     }
 }

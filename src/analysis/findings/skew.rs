@@ -40,7 +40,7 @@ impl Skew {
         let kind = |edge: &crate::plan::Edge| match edge.partitioner {
             _ if plan.nodes[edge.to].tasks.len() < 2 => None,
             Partitioner::Hash { .. } | Partitioner::PartialKey { .. } => Some(Kind::Keyed),
-            Partitioner::LoadAware
+            Partitioner::LoadAware { .. }
             | Partitioner::Shuffle { prefer_local: true }
             | Partitioner::RoundRobin { prefer_local: true } => {
                 (plan.workers > 1).then_some(Kind::Local)

@@ -31,7 +31,7 @@ impl Timeouts {
         let age = at.time.saturating_sub(tree.emitted.time);
         let end = || format!("timed out after {}", show::duration(age));
         let fate = || format!("{} {}", message(plan, tree), end());
-        if is_overdue(tree, age, rotation) {
+        if is_overdue(tree, age, rotation) && !waits_by_design(rotation, || blame) {
             log.raise(FindingCode::LateTimeout, tree.task, at.step, |_| late(&fate(), rotation));
         }
         if let Cause::Queue | Cause::SlowCall | Cause::AcksUnderWay = blame.cause {
@@ -108,7 +108,11 @@ pub(super) fn conclude(world: &World, tracker: &Tracker, log: &mut FindingLog) {
     let plan = world.plan();
     let Some(rotation) = plan.policy.timeout else { return };
     let age = |tree: &PendingTree| world.now().saturating_sub(tree.emitted.time);
-    for tree in tracker.trees_where(|tree| is_overdue(tree, age(tree), rotation)) {
+    let is_late = |tree: &PendingTree| {
+        is_overdue(tree, age(tree), rotation)
+            && !waits_by_design(rotation, || tracker.blame(tree, world.now()))
+    };
+    for tree in tracker.trees_where(is_late) {
         log.raise(FindingCode::LateTimeout, tree.task, tree.emitted.step, |plan| {
             let (message, age) = (message(plan, tree), show::duration(age(tree)));
             late(&format!("{message} is still pending after {age}"), rotation)
@@ -119,6 +123,12 @@ pub(super) fn conclude(world: &World, tracker: &Tracker, log: &mut FindingLog) {
 fn is_overdue(tree: &PendingTree, age: Micros, rotation: Rotation) -> bool {
     let latest = micros(rotation.nominal).max(micros(rotation.period)) * 2;
     !tree.renewed && age > latest + (latest / 4).max(LEAST_LATENESS)
+}
+
+/// JStorm's first timeout is always late, which delays the replay of a lost tuple. One that waits
+/// in a window is not lost, and `window-exceeds-timeout` speaks for it.
+fn waits_by_design(rotation: Rotation, blame: impl FnOnce() -> Blame) -> bool {
+    rotation.first_after > rotation.period && blame().cause == Cause::Window
 }
 
 fn message(plan: &Plan, tree: &PendingTree) -> String {

@@ -3,18 +3,18 @@
 use std::time::Duration;
 
 use crate::analysis::show;
+use crate::components::{OversizedWindow, has_window};
+use crate::plan::{Switches, component_config, is_topology_wide};
 use crate::topology::keys::{
     ACKER_EXECUTORS, ENABLE_MESSAGE_TIMEOUTS, MAX_SPOUT_PENDING, MESSAGE_TIMEOUT_SECS,
+    TICK_TUPLE_FREQ_SECS,
 };
 use crate::topology::{Component, Config, Finding, FindingCode, Topology};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
-const WINDOW_COUNTS: [&str; 2] =
-    ["topology.bolts.window.length.count", "topology.bolts.window.sliding.interval.count"];
-const WINDOW_MILLIS: [&str; 2] = [
-    "topology.bolts.window.length.duration.ms",
-    "topology.bolts.window.sliding.interval.duration.ms",
-];
+/// Nimbus and its schedulers read a component's keys that begin so, although no executor does.
+const READ_BY_NIMBUS: [&str; 4] =
+    ["topology.tasks", "topology.kryo.register", "topology.kryo.decorators", "topology.component."];
 
 pub(super) fn findings(topology: &Topology) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -23,9 +23,12 @@ pub(super) fn findings(topology: &Topology) -> Vec<Finding> {
             findings.extend(pending_without_ackers(component, &topology.config));
             findings.extend(ignored_timeout(component, &topology.config));
         } else {
-            findings.extend(oversized_window(component, &topology.config));
+            let config = component_config(component, &topology.config, Switches::CURRENT);
+            findings.extend(oversized_window(component, &config));
+            findings.extend(zero_tick_period(component, &config));
             findings.extend(pending_on_bolt(component, topology));
         }
+        findings.extend(dropped_settings(component, &topology.config));
     }
     findings
 }
@@ -73,20 +76,49 @@ fn ignored_timeout(spout: &Component, config: &Config) -> Option<Finding> {
     Some(Finding::new(FindingCode::LateTimeout, id, message, remedy))
 }
 
-/// Storm's windowed bolts make the same two checks in `prepare`.
-fn oversized_window(bolt: &Component, config: &Config) -> Option<Finding> {
-    let sum = |keys: [&str; 2]| {
-        keys.iter().filter_map(|key| bolt.config.count(key)).fold(0, usize::saturating_add)
+fn dropped_settings(component: &Component, config: &Config) -> Option<Finding> {
+    let is_reported = |key| {
+        key == MESSAGE_TIMEOUT_SECS
+            && component.is_spout()
+            && ignored_timeout(component, config).is_some()
     };
-    let (span, count) = (Duration::from_millis(sum(WINDOW_MILLIS) as u64), sum(WINDOW_COUNTS));
-    let (extent, limit, remedy) = if span > timeout(config) {
-        let [shown, timeout] = [span, timeout(config)].map(show::span);
-        let remedy = format!("Raise {MESSAGE_TIMEOUT_SECS} above {}", span.as_secs_f64());
-        (shown, format!("the message timeout is {timeout}"), remedy)
-    } else {
-        let limit = max_pending(bolt, config).filter(|&limit| count > limit)?;
-        let remedy = format!("Raise {MAX_SPOUT_PENDING} above {count}");
-        (show::counted(count, "tuple"), format!("only {limit} may be pending"), remedy)
+    let differing = component.config.iter().filter(|&(key, own)| config.get(key) != Some(own));
+    let dropped: Vec<&str> = differing
+        .map(|(key, _)| key)
+        .filter(|key| is_topology_wide(key) && !is_reported(*key))
+        .filter(|key| !READ_BY_NIMBUS.iter().any(|start| key.starts_with(start)))
+        .collect();
+    let (id, names) = (&component.id, show::names(&dropped));
+    let message = format!(
+        "`{id}` sets {names}, which Storm (unlike JStorm) drops from a component's own settings."
+    );
+    let remedy = "Set that on the whole topology.";
+    (!dropped.is_empty()).then(|| Finding::new(FindingCode::IgnoredSetting, id, message, remedy))
+}
+
+fn zero_tick_period(bolt: &Component, config: &Config) -> Option<Finding> {
+    let id = config.seconds(TICK_TUPLE_FREQ_SECS)?.is_zero().then_some(&bolt.id)?;
+    let message = format!(
+        "{TICK_TUPLE_FREQ_SECS} is 0 for `{id}`, which does not turn ticks off: Storm floods the \
+         bolt's queue with them, and JStorm sends one a second."
+    );
+    let remedy = "Give a period of 1 or more, or for no ticks leave the setting out.";
+    Some(Finding::new(FindingCode::LateTick, id, message, remedy))
+}
+
+fn oversized_window(bolt: &Component, config: &Config) -> Option<Finding> {
+    let oversized = OversizedWindow::of(config).filter(|_| has_window(&bolt.config))?;
+    let (extent, limit, remedy) = match oversized {
+        OversizedWindow::Time { span, timeout } => (
+            show::span(span),
+            format!("the message timeout is {}", show::span(timeout)),
+            format!("Raise {MESSAGE_TIMEOUT_SECS} above {}", span.as_secs_f64()),
+        ),
+        OversizedWindow::Count { tuples, pending } => (
+            show::counted(tuples, "tuple"),
+            format!("only {pending} may be pending"),
+            format!("Raise {MAX_SPOUT_PENDING} above {tuples}"),
+        ),
     };
     let (id, remedy) = (&bolt.id, format!("{remedy}, or shorten the window."));
     let message = format!(

@@ -9,7 +9,7 @@ mod tests;
 
 pub use bolt::{TupleWindow, WindowedBolt};
 pub use executor::WindowedBoltExecutor;
-pub(crate) use settings::window_rejection;
+pub(crate) use settings::{OversizedWindow, has_window, window_rejection};
 
 use super::{BehaviourError, Window};
 use crate::topology::{Component, Factory};

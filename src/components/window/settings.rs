@@ -55,30 +55,48 @@ impl Settings {
     }
 }
 
-/// Why Storm refuses to prepare a windowed bolt with this configuration (the topology's, with the
-/// bolt's own laid over it). `None` if it does not, or if there is no window.
-pub(crate) fn window_rejection(config: &Config) -> Option<String> {
-    let Settings { length, slide, .. } = Settings::read(config)?;
-    let (mut tuples, mut millis) = (0, 0);
-    for span in [length, slide] {
-        match span {
-            Span::Count(count) => tuples += count as usize,
-            Span::Millis(ms) => millis += ms as u64,
+/// A window that Storm refuses to prepare, since its tuples could not be acked in time.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum OversizedWindow {
+    #[error(
+        "the window's length and slide add up to {span:?}, more than `{}` ({timeout:?})",
+        keys::MESSAGE_TIMEOUT_SECS
+    )]
+    Time { span: Duration, timeout: Duration },
+    #[error(
+        "the window's length and slide add up to {tuples} tuples, more than `{}` ({pending})",
+        keys::MAX_SPOUT_PENDING
+    )]
+    Count { tuples: usize, pending: usize },
+}
+
+impl OversizedWindow {
+    /// Judges the settings that a bolt is given. `None` also if they hold no window.
+    pub fn of(config: &Config) -> Option<Self> {
+        let Settings { length, slide, .. } = Settings::read(config)?;
+        let (mut tuples, mut span) = (0, Duration::ZERO);
+        for part in [length, slide] {
+            match part {
+                Span::Count(count) => tuples += count as usize,
+                Span::Millis(ms) => span += Duration::from_millis(ms as u64),
+            }
         }
+        let timeout = config.seconds(keys::MESSAGE_TIMEOUT_SECS).unwrap_or(Duration::from_secs(30));
+        if span > timeout && config.flag(keys::ENABLE_MESSAGE_TIMEOUTS) != Some(false) {
+            return Some(Self::Time { span, timeout });
+        }
+        let pending = config.count(keys::MAX_SPOUT_PENDING).filter(|&pending| tuples > pending)?;
+        Some(Self::Count { tuples, pending })
     }
-    let span = Duration::from_millis(millis);
-    let timeout = config.seconds(keys::MESSAGE_TIMEOUT_SECS).unwrap_or(Duration::from_secs(30));
-    if span > timeout && config.flag(keys::ENABLE_MESSAGE_TIMEOUTS) != Some(false) {
-        let key = keys::MESSAGE_TIMEOUT_SECS;
-        return Some(format!(
-            "the window's length and slide add up to {span:?}, more than `{key}` ({timeout:?})"
-        ));
-    }
-    let pending = config.count(keys::MAX_SPOUT_PENDING).filter(|&pending| tuples > pending)?;
-    let key = keys::MAX_SPOUT_PENDING;
-    Some(format!(
-        "the window's length and slide add up to {tuples} tuples, more than `{key}` ({pending})"
-    ))
+}
+
+pub(crate) fn window_rejection(config: &Config) -> Option<String> {
+    OversizedWindow::of(config).map(|it| it.to_string())
+}
+
+/// Whether these settings give a window's length.
+pub(crate) fn has_window(config: &Config) -> bool {
+    Settings::read(config).is_some()
 }
 
 /// Writes a window into its bolt's configuration and declares its late stream, as Storm does.

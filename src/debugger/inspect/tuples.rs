@@ -94,7 +94,7 @@ impl Debugger {
                 "forward: each subtask sends to the one with its own index".into()
             }
             _ if count == 1 => "there is one task to go to".into(),
-            Partitioner::LoadAware => {
+            Partitioner::LoadAware { .. } => {
                 format!("shuffle over {count} tasks{}, away from full queues", nearby(true))
             }
             &Partitioner::Shuffle { prefer_local } => {

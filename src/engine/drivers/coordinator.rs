@@ -44,7 +44,8 @@ impl Coordinator {
         let components = plan.topology.upstream_first().into_iter().flatten().map(NodeIx::new);
         let runs = |node: &NodeIx| !plan.nodes[*node].tasks.is_empty();
         let ticks = |node: &NodeIx| plan.nodes[*node].tick_period.is_some();
-        let balances = plan.edges.iter().any(|it| matches!(it.partitioner, Partitioner::LoadAware));
+        let balances =
+            plan.edges.iter().any(|it| matches!(it.partitioner, Partitioner::LoadAware { .. }));
         let periods = plan.nodes.iter().filter_map(|node| node.tick_period);
         let step_bounds = [setup.until.steps, setup.limit.steps].into_iter().flatten();
         Self {

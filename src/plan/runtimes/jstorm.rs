@@ -8,7 +8,7 @@ use crate::plan::layout::{Layout, NodeLayout, Wiring, number_tasks};
 use crate::plan::refusal::quoted;
 use crate::plan::{
     Acking, Cause, KeyHash, Partitioner, Policy, Refusal, ReportedError, Role, Rotation, Runtime,
-    SpoutThreads, Ticks,
+    SpoutThreads, Switches, Ticks, component_config,
 };
 use crate::topology::{Component, Config, SYSTEM_COMPONENT, java_string_hash, keys};
 
@@ -26,7 +26,8 @@ const LAUNCH_ALLOWANCE: Duration = Duration::from_secs(120);
 
 pub(super) fn lay_out(wiring: &Wiring) -> Layout {
     let config = storm::with_defaults(wiring.topology);
-    let mut nodes = wiring.components().iter().map(|it| node(it, &config)).collect();
+    let mut nodes =
+        wiring.components().iter().map(|it| node(it, &config, wiring.switches)).collect();
     let acking = storm::add_ackers(&mut nodes, config.count(keys::ACKER_EXECUTORS).unwrap_or(1));
     let mut refusals = storm::check_limits(&mut nodes, &config);
     refusals.extend(wiring.components().iter().flat_map(bad_ids));
@@ -57,12 +58,16 @@ fn bad_ids(component: &Component) -> impl Iterator<Item = Refusal> {
     })
 }
 
-fn node(component: &Component, topology_config: &Config) -> NodeLayout {
-    let config = storm::component_config(component, topology_config);
+fn node(component: &Component, topology_config: &Config, switches: Switches) -> NodeLayout {
+    let config = match switches.exact_component_settings {
+        true => topology_config.merged(&component.config),
+        false => component_config(component, topology_config, switches),
+    };
     let tasks = storm::capped(component.parallelism, &config);
     if !component.is_spout() {
         let millis = config.count(TICK_TUPLE_FREQ_MS).map(|ms| Duration::from_millis(ms as u64));
-        let tick_period = storm::period(millis.or(config.seconds(keys::TICK_TUPLE_FREQ_SECS)));
+        let ticks = millis.or(config.seconds(keys::TICK_TUPLE_FREQ_SECS));
+        let tick_period = storm::tick_period(ticks, Duration::from_secs(1), switches);
         return NodeLayout { tick_period, ..NodeLayout::of_component(component, tasks, config) };
     }
     // Unlike Storm, JStorm takes a limit of zero at its word, and never polls.

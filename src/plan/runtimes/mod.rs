@@ -6,6 +6,7 @@ mod flink_checks;
 pub(super) mod java_order;
 mod jstorm;
 mod storm;
+pub(super) mod storm_settings;
 
 use super::Runtime;
 use super::layout::{Layout, Wiring};

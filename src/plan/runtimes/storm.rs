@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::plan::layout::{Layout, NodeLayout, Wiring, number_tasks};
 use crate::plan::{
     Acking, Arity, Cause, Edge, KeyHash, OnError, Partitioner, Policy, Refusal, ReportedError,
-    Role, Rotation, Runtime, Ticks,
+    Role, Rotation, Runtime, Switches, Ticks, component_config,
 };
 use crate::topology::{Component, Config, MAX_TASKS, Topology, keys};
 
@@ -15,31 +15,22 @@ pub(super) const ACKER: &str = "__acker";
 pub(super) const DEFAULT_TIMEOUT_SECS: i32 = 30;
 const DEFAULT_RECEIVE_BUFFER: usize = 32_768;
 const TASKS: &str = "topology.tasks";
-const DISABLE_LOAD_AWARE: &str = "topology.disable.loadaware.messaging";
 /// Storm and JStorm schedule their timers in milliseconds.
 const SHORTEST_PERIOD: Duration = Duration::from_millis(1);
 
-/// Settings that Storm strips from a component's own configuration.
-const TOPOLOGY_WIDE: [&str; 6] = [
-    keys::MESSAGE_TIMEOUT_SECS,
-    keys::ENABLE_MESSAGE_TIMEOUTS,
-    keys::ACKER_EXECUTORS,
-    keys::WORKERS,
-    keys::RECEIVE_BUFFER_SIZE,
-    DISABLE_LOAD_AWARE,
-];
-
 pub(super) fn lay_out(wiring: &Wiring) -> Layout {
-    let config = with_defaults(wiring.topology);
+    let (config, switches) = (with_defaults(wiring.topology), wiring.switches);
     let workers = workers(&config);
-    let mut nodes = wiring.components().iter().map(|it| node(it, &config)).collect();
+    let mut nodes = wiring.components().iter().map(|it| node(it, &config, switches)).collect();
     let ackers = add_ackers(&mut nodes, config.count(keys::ACKER_EXECUTORS).unwrap_or(workers));
     let refusals = check_limits(&mut nodes, &config);
-    let load_aware = config.flag(DISABLE_LOAD_AWARE) != Some(true);
-    let shuffle = |prefer_local: bool| match (load_aware, prefer_local) {
-        (true, false) => Partitioner::LoadAware,
-        (true, true) if workers == 1 => Partitioner::LoadAware,
-        _ => Partitioner::Shuffle { prefer_local },
+    let load_aware = config.flag(keys::DISABLE_LOAD_AWARE) != Some(true);
+    let shuffle = |prefer_local: bool| {
+        let heeds_load = !prefer_local || workers == 1 || switches.load_aware_local_shuffle;
+        match load_aware && heeds_load {
+            true => Partitioner::LoadAware { stays_local: prefer_local },
+            false => Partitioner::Shuffle { prefer_local },
+        }
     };
     // The order of Java's `String.compareTo`, with the ackers among the components.
     let by_id = nodes.iter().sorted_by(|a, b| a.name.encode_utf16().cmp(b.name.encode_utf16()));
@@ -71,23 +62,18 @@ pub(super) fn workers(config: &Config) -> usize {
     config.count(keys::WORKERS).unwrap_or(1).max(1)
 }
 
-pub(super) fn component_config(component: &Component, topology_config: &Config) -> Config {
-    let mut config = topology_config.clone();
-    for (key, value) in component.config.iter().filter(|(key, _)| !TOPOLOGY_WIDE.contains(key)) {
-        config.set(key, value.clone());
-    }
-    config
-}
-
-fn node(component: &Component, topology_config: &Config) -> NodeLayout {
-    let config = component_config(component, topology_config);
-    let wanted = component.tasks.or(positive(&config, TASKS)).unwrap_or(component.parallelism);
-    let tasks = capped(wanted, &config);
+fn node(component: &Component, topology_config: &Config, switches: Switches) -> NodeLayout {
+    let config = component_config(component, topology_config, switches);
+    // Nimbus reads this key of a component, although no executor does.
+    let configured_tasks = positive(&topology_config.merged(&component.config), TASKS);
+    let tasks =
+        capped(component.tasks.or(configured_tasks).unwrap_or(component.parallelism), &config);
     let is_spout = component.is_spout();
+    let ticks = config.seconds(keys::TICK_TUPLE_FREQ_SECS).filter(|_| !is_spout);
     NodeLayout {
         executors: component.parallelism.min(tasks),
         max_pending: positive(&config, keys::MAX_SPOUT_PENDING).filter(|_| is_spout),
-        tick_period: period(config.seconds(keys::TICK_TUPLE_FREQ_SECS)).filter(|_| !is_spout),
+        tick_period: tick_period(ticks, SHORTEST_PERIOD, switches),
         ..NodeLayout::of_component(component, tasks, config)
     }
 }
@@ -100,8 +86,17 @@ pub(super) fn positive(config: &Config, key: &str) -> Option<usize> {
     config.count(key).filter(|&count| count > 0)
 }
 
-/// A timer's period; zero switches the timer off.
-pub(super) fn period(configured: Option<Duration>) -> Option<Duration> {
+/// `for_zero` is what the runtime makes of a period of 0.
+pub(super) fn tick_period(
+    configured: Option<Duration>,
+    for_zero: Duration,
+    switches: Switches,
+) -> Option<Duration> {
+    period(configured).or(configured.and(switches.ticks_at_period_zero.then_some(for_zero)))
+}
+
+/// A timer's period, unless it is zero.
+fn period(configured: Option<Duration>) -> Option<Duration> {
     configured.filter(|period| !period.is_zero()).map(|period| period.max(SHORTEST_PERIOD))
 }
 
@@ -165,7 +160,7 @@ pub(super) fn policy(config: &Config, acking: Acking) -> Policy {
     };
     let capacity = positive(config, keys::RECEIVE_BUFFER_SIZE).unwrap_or(DEFAULT_RECEIVE_BUFFER);
     Policy {
-        switches: crate::plan::Switches::CURRENT,
+        switches: Switches::CURRENT,
         acking,
         timeout: (config.flag(keys::ENABLE_MESSAGE_TIMEOUTS) != Some(false)).then_some(rotation),
         loses_early_fails: false,
