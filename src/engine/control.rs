@@ -127,7 +127,10 @@ impl World {
         let mut shared = SharedState { env, queues, fault_counts, progress };
         for at in chosen {
             if let Some(executor) = &mut executors[at] {
-                act(&mut executor.body, &mut Call::new(env, &mut executor.state, buffers, now));
+                let call = &mut Call::new(env, &mut executor.state, buffers, now);
+                act(&mut executor.body, call);
+                executor.body.hold_output(call, false);
+                call.send_released();
                 shared.deliver(executor, now, buffers);
             }
         }
@@ -275,6 +278,12 @@ impl World {
                 self.queues.by_executor[receiver].waiters.retain(|(waiter, _)| *waiter != executor);
                 self.lose_queued(receiver, |at, it| at >= capacity && maker(it.id().0) == executor);
             }
+        }
+        for State { executor: sender, batcher, .. } in
+            self.executors.iter_mut().flatten().map(|it| &mut it.state)
+        {
+            let is_lost = |receiver| self.env.is_down(*sender) || self.env.is_down(receiver);
+            batcher.iter_mut().for_each(|it| it.lose(&mut self.buffers.events, is_lost));
         }
         self.each(executors, now, Body::die);
         self.progress.crashes += 1;

@@ -36,7 +36,7 @@ pub(crate) enum Event {
     TimerFired { task: TaskIx },
     /// A task emitted. One `Sent` per recipient follows; none means that nobody got it.
     Emitted(Emission),
-    /// A copy of the last `Emitted`, or of a relay's `Executed`, joined a task's queue.
+    /// A copy of the last `Emitted`, or of a relay's `Executed`, joined a task's queue, or a batch for it.
     Sent { from: TaskIx, to: TaskIx, edge: EdgeIx, tuple: TupleId, anchors: Anchors },
     /// A bolt acked a tuple that is not a tick.
     Acked { task: TaskIx, tuple: TupleId, anchors: Anchors },
@@ -69,6 +69,8 @@ pub(crate) enum Event {
     TaskDied { task: TaskIx, durable: bool, state: Option<Value> },
     /// A rotation joined the queue of this step's spout or acker.
     RotationDue,
+    /// This step's executor sent the batches that it held, full or not.
+    Flushed,
 }
 
 /// A tuple on its way to a task.

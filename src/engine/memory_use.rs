@@ -20,7 +20,8 @@ const ESTIMATES: [(&str, Estimate); 3] =
 fn queued(world: &World, executor: &Executor) -> u64 {
     let messages = &world.queues.by_executor[executor.state.executor].messages;
     let acks = messages.acks.iter().count() * size_of::<AckMessage>();
-    acks as u64 + tuple_bytes(messages.tuples.iter().map(|tuple| tuple.values()))
+    let batched = executor.state.batcher.iter().flat_map(|batcher| batcher.tuples());
+    acks as u64 + tuple_bytes(messages.tuples.iter().chain(batched).map(|tuple| tuple.values()))
 }
 
 fn pending(_: &World, executor: &Executor) -> u64 {

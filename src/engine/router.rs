@@ -35,6 +35,8 @@ pub(super) enum Choice {
     Hash { key: Vec<usize>, hash: KeyHash },
     /// Goes round `order`, or round all targets.
     Cycle { order: Option<Arc<[u32]>>, next: usize },
+    /// JStorm's shuffle and none groupings while it batches.
+    PerBatch(Box<PerBatch>),
     /// Always the target at this position.
     Fixed(usize),
     /// Any target, drawn anew for each emit.
@@ -49,6 +51,30 @@ pub(super) enum Choice {
     Custom { grouping: Instance<dyn CustomStreamGrouping>, capabilities: Capabilities },
     /// Every emit fails with this message.
     Broken(String),
+}
+
+/// Sends each batch of emits to one target: the next in `order`, or a `random` one.
+#[derive(Clone)]
+pub(super) struct PerBatch {
+    order: Vec<u32>,
+    random: Option<Random>,
+    at: usize,
+    size: usize,
+    /// How many more emits the current batch takes.
+    room: usize,
+}
+
+impl PerBatch {
+    #[inline(never)]
+    fn choose(&mut self) -> usize {
+        if self.room == 0 {
+            let (next, targets) = (self.at + 1, self.order.len());
+            self.at = self.random.as_mut().map_or(next % targets, |random| random.below(targets));
+            self.room = self.size;
+        }
+        self.room -= 1;
+        self.order[self.at] as usize
+    }
 }
 
 /// The routes of an executor, for each stream of its node; a relay has one list for all.
@@ -80,13 +106,23 @@ impl Choice {
             let local = search.then(|| (0..count as u32).filter(is_local).collect::<Vec<_>>());
             local.filter(|local| (1..count).contains(&local.len()))
         };
+        let every_target = || (0..count as u32).collect::<Vec<_>>();
         match &edge.partitioner {
+            kind @ (Partitioner::RoundRobin { .. } | Partitioner::Random)
+                if let Some(size) = plan.nodes[edge.from].stream_batch() =>
+            {
+                let is_random = matches!(kind, Partitioner::Random);
+                let order = local(!is_random).unwrap_or_else(every_target);
+                let at = random.below(order.len());
+                let random = is_random.then(|| Random::new(random.bits(), 0));
+                Self::PerBatch(Box::new(PerBatch { order, random, at, size, room: 0 }))
+            }
             &Partitioner::LoadAware { stays_local } => {
                 let local = local(true).map(Arc::from);
                 Self::LoadAware(LoadAwareShuffle::new(count, local, stays_local, random))
             }
             Partitioner::Shuffle { prefer_local } => {
-                let mut order = local(*prefer_local).unwrap_or_else(|| (0..count as u32).collect());
+                let mut order = local(*prefer_local).unwrap_or_else(every_target);
                 random.shuffle(&mut order);
                 Self::Cycle { order: Some(order.into()), next: 0 }
             }
@@ -118,6 +154,13 @@ impl Route {
     /// Whether [`choose`](Self::choose) always answers, for a key that is not null.
     pub fn chooses_by_itself(&self) -> bool {
         !matches!(self.choice, Choice::Direct | Choice::Custom { .. } | Choice::Broken(_))
+    }
+
+    /// A flush has sent the sender's batches, so the next emit begins another.
+    pub fn end_batch(&mut self) {
+        if let Choice::PerBatch(shuffle) = &mut self.choice {
+            shuffle.room = 0;
+        }
     }
 
     pub fn refuses_null(&self) -> bool {
@@ -173,6 +216,7 @@ impl Route {
                 *next = if at + 1 == lap { 0 } else { at + 1 };
                 order.as_ref().map_or(at, |order| order[at] as usize)
             }
+            Choice::PerBatch(shuffle) => shuffle.choose(),
             Choice::Fixed(index) => *index,
             Choice::Random(random) => random.below(self.tasks),
             Choice::PartialKey { key, hash, sent } => {

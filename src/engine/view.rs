@@ -114,6 +114,13 @@ impl World {
                 }
                 _ => return self.memory_cause(),
             },
+            Status::Stalled
+                if self.executors.iter().flatten().any(|it| it.state.stranded() > 0) =>
+            {
+                "tuples or acks wait in batches that are not full, and with \
+                 topology.batch.flush.interval.millis at 0 nothing flushes those"
+                    .to_owned()
+            }
             Status::Drained => {
                 let is_silent = |task| matches!(self.activity(task), Activity::Silent { .. });
                 let mut spouts = self.plan().nodes.iter().filter(|node| node.role == Role::Spout);

@@ -49,6 +49,8 @@ pub(super) fn plan(topology: &Arc<Topology>, wiring: &Wiring, layout: Layout) ->
             max_pending: node.max_pending,
             tick_period: node.tick_period,
             spout_threads: node.spout_threads,
+            batching: node.batching,
+            routes_late: node.routes_late,
         });
     }
     for (at, edge) in plan.edges.enumerate() {

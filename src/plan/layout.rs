@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::{
-    Edge, IxRange, IxVec, NodeIx, Partitioner, Policy, Refusal, Role, Runtime, Shape, SpoutThreads,
-    StreamIx, Sweeps, Switches,
+    Batching, Edge, IxRange, IxVec, NodeIx, Partitioner, Policy, Refusal, Role, Runtime, Shape,
+    SpoutThreads, StreamIx, Sweeps, Switches,
 };
 use crate::topology::{Component, Config, Stream, Subscription, TaskId, TaskTables, Topology};
 
@@ -104,6 +104,8 @@ pub(super) struct NodeLayout {
     pub max_pending: Option<usize>,
     pub tick_period: Option<Duration>,
     pub spout_threads: SpoutThreads,
+    pub batching: Option<Batching>,
+    pub routes_late: bool,
     /// Its id in Flink's plan, if it is in one.
     pub flink_id: Option<usize>,
     /// A map or a merge, with the component for whose outputs or inputs it was added.

@@ -44,6 +44,35 @@ pub(crate) struct Node {
     /// A bolt's tick period, if the runtime delivers ticks.
     pub tick_period: Option<Duration>,
     pub spout_threads: SpoutThreads,
+    pub batching: Option<Batching>,
+    /// While JStorm batches, it routes an emit after the call. So the emit cannot tell its
+    /// recipients, and a spout message that has none is never acked or failed.
+    pub routes_late: bool,
+}
+
+/// How an executor gathers its tuples and acks before it sends them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Batching {
+    pub by: BatchBy,
+    /// At least 1.
+    pub size: usize,
+    /// How often batches that are not full are sent, if ever. Not zero.
+    pub interval: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BatchBy {
+    /// Storm: a batch for each executor of the same worker.
+    Receiver,
+    /// JStorm: a batch for each stream, which a shuffle sends to one task as a whole.
+    Stream,
+}
+
+impl Node {
+    /// How many of its emits in a row a shuffle sends to one task at most, if it batches by stream.
+    pub fn stream_batch(&self) -> Option<usize> {
+        self.batching.filter(|it| it.by == BatchBy::Stream).map(|it| it.size)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -57,8 +57,6 @@ pub(crate) struct Policy {
     pub timeout: Option<Rotation>,
     /// JStorm's acker loses a fail that comes before the spout's message.
     pub loses_early_fails: bool,
-    /// While JStorm batches, a spout message that reaches no task is never acked or failed.
-    pub forgets_unsent_messages: bool,
     /// How long a spout sleeps on finding its pending gate shut.
     pub gate_sleep: Duration,
     /// JStorm: how long spouts wait at most for the topology to be ready.

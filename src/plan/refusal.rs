@@ -33,6 +33,7 @@ pub(crate) struct Refusal {
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum Cause {
     ZeroTimeout,
+    BatchTooLarge,
     BadId,
     TooManyTasks,
     UnsupportedGrouping,
@@ -83,6 +84,7 @@ impl Cause {
     pub(super) fn note(self) -> &'static str {
         match self {
             Self::ZeroTimeout => "no message timeout",
+            Self::BatchTooLarge => "batches too large for the queues",
             Self::BadId => "a character that JStorm forbids",
             Self::TooManyTasks => "too many tasks",
             Self::UnsupportedGrouping => "this grouping has no translation",

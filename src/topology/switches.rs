@@ -29,6 +29,8 @@ pub(crate) struct Switches {
     pub exact_component_settings: bool,
     /// Storm's local-or-shuffle grouping avoids full queues also when there are several workers.
     pub load_aware_local_shuffle: bool,
+    /// JStorm, and Storm if asked to, send their messages in batches.
+    pub batches_emits: bool,
 }
 
 impl Switches {
@@ -45,6 +47,7 @@ impl Switches {
             ticks_at_period_zero: version >= 2,
             exact_component_settings: version >= 2,
             load_aware_local_shuffle: version >= 2,
+            batches_emits: version >= 2,
         }
     }
 }

@@ -133,6 +133,7 @@ fn describe(names: &Names, event: &Event) -> (&'static str, Json) {
             ("notice", json!({"root": root(tree), "input": input(kind)}))
         }
         Event::RotationDue => ("rotation-due", Json::Null),
+        Event::Flushed => ("flush", Json::Null),
         Event::Rotated => ("rotate", Json::Null),
         Event::Activation { active: true, .. } => ("activate", Json::Null),
         Event::Activation { active: false, .. } => ("deactivate", Json::Null),

@@ -121,6 +121,7 @@ stored! {
         Error { task: usize, message: String },
         TaskDied { task: usize, durable: bool, state: Option<Value> },
         RotationDue,
+        Flushed,
     }
     struct Delivery for engine::Delivery {
         id: u64, edge: usize, stream: usize, source_task: i32, values: Vec<Value>, anchors: Anchors,

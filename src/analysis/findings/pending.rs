@@ -74,8 +74,12 @@ impl Pending {
         }
         gate.pending += 1;
         gate.burst = (step, if gate.burst.0 == step { gate.burst.1 + 1 } else { 1 });
-        // A poll that adds a message or two too many is how every real spout behaves.
-        if gate.burst.1 > 1 && gate.pending > limit.saturating_add((limit / 4).max(2)) {
+        // A poll that adds a message or two too many is how every real spout behaves. JStorm's gate
+        // does not see the batches that a spout holds, whatever its polls do.
+        let node = &context.plan.nodes[task.node];
+        let unseen = node.stream_batch().unwrap_or(0).saturating_mul(node.streams.len());
+        let tolerated = limit.saturating_add((limit / 4).max(2)).saturating_add(unseen);
+        if gate.burst.1 > 1 && gate.pending > tolerated {
             spout.overshoots += u64::from(gate.overshot_in != step);
             gate.overshot_in = step;
             if gate.pending > spout.peak.pending {

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::context::{Context, FindingLog, Text, text};
 use crate::analysis::show;
 use crate::engine::Event;
-use crate::plan::{EdgeIx, NodeIx, Partitioner, Plan, TaskIx};
+use crate::plan::{EdgeIx, Node, NodeIx, Partitioner, Plan, TaskIx};
 use crate::topology::{FindingCode, Values};
 
 /// Fewer tuples than this say nothing about balance.
@@ -110,7 +110,13 @@ impl Skew {
     fn judge(&self, plan: &Plan, node: NodeIx, kind: Kind, step: u64, log: &mut FindingLog) {
         let code =
             if kind == Kind::Keyed { FindingCode::KeySkew } else { FindingCode::ShuffleSkew };
-        match is_skewed(&self.loads(plan, node, kind)) {
+        // A shuffle that deals whole batches is only as even as their numbers are.
+        let senders =
+            plan.nodes[node].inputs.iter().map(|&edge| &plan.nodes[plan.edges[edge].from]);
+        let batch = senders.filter_map(Node::stream_batch).max().filter(|_| kind == Kind::Local);
+        let mut loads = self.loads(plan, node, kind);
+        loads.iter_mut().for_each(|load| *load /= batch.unwrap_or(1) as u64);
+        match is_skewed(&loads) {
             true => log.open(code, node, step),
             false => log.retract(code, node),
         }

@@ -8,7 +8,7 @@ use crate::analysis::hop::{Blame, Cause};
 use crate::analysis::show;
 use crate::analysis::tracker::{PendingTree, Tracker};
 use crate::engine::{Micros, World, micros};
-use crate::plan::{NodeIx, Plan, Rotation, TaskIx};
+use crate::plan::{Batching, NodeIx, Plan, Rotation, TaskIx};
 use crate::topology::keys::{MAX_SPOUT_PENDING, MESSAGE_TIMEOUT_SECS};
 use crate::topology::{FindingCode, Severity};
 
@@ -164,6 +164,9 @@ fn last_window(plan: &Plan, fate: &str, blame: Blame) -> Text {
 }
 
 fn too_slow(plan: &Plan, fate: &str, blame: Blame) -> Text {
+    if let Some(text) = slow_batches(plan, fate).filter(|_| blame.cause != Cause::SlowCall) {
+        return text;
+    }
     if blame.cause == Cause::AcksUnderWay {
         return text(
             format!("{fate}, although all of its tuples were acked: the acks were still queued."),
@@ -190,6 +193,24 @@ fn too_slow(plan: &Plan, fate: &str, blame: Blame) -> Text {
         plan.nodes[slowest_from(plan, node)].name
     );
     text(message, remedy)
+}
+
+/// A tuple in a batch looks queued. That is the likely delay if a flush at each hop, there and
+/// back, could add up to the timeout.
+fn slow_batches(plan: &Plan, fate: &str) -> Option<Text> {
+    let per_hop = plan.policy.timeout?.nominal / plan.nodes.len() as u32;
+    let mut batchings = plan.nodes.iter().filter_map(|node| node.batching);
+    let Batching { size, interval, .. } =
+        batchings.find(|it| it.interval.is_none_or(|interval| interval >= per_hop))?;
+    let when =
+        interval.map_or("never sent".into(), |it| format!("sent only every {}", show::span(it)));
+    Some(text(
+        format!(
+            "{fate}. Tuples and acks travel in batches of {size}, and one that is not full is \
+             {when}."
+        ),
+        "Set the flush interval to a few milliseconds.",
+    ))
 }
 
 /// A queue also grows behind a slower bolt further down, which blocks its owner.

@@ -11,6 +11,9 @@ use crate::plan::{NodeIx, Partitioner};
 const LOAD_REFRESH_PERIOD: Micros = 1_000_000;
 /// A run with work left is stalled once this many periods of its slowest tick have moved nothing.
 const TICKS_BEFORE_STALL: u64 = 10;
+/// Ticks may refill batches for ever, so while they come, a run in which no spout message gets
+/// anywhere waits for only so many flushes.
+const FLUSHES_BEFORE_END: u64 = 1000;
 /// How often an otherwise idle run listens for outside programs.
 const PROGRAM_POLL_PERIOD: Micros = 2_000;
 
@@ -35,6 +38,9 @@ pub(super) struct Coordinator {
     slowest_tick: Micros,
     /// The run's progress when work was last seen to be stuck, and since when it has been.
     stuck: Option<(u64, Micros)>,
+    slowest_flush: Micros,
+    /// The run's progress when it last waited for a flush, and how long it has done so since.
+    flushing: (u64, Micros),
     programs: ProgramWait,
 }
 
@@ -47,12 +53,14 @@ impl Coordinator {
         let balances =
             plan.edges.iter().any(|it| matches!(it.partitioner, Partitioner::LoadAware { .. }));
         let periods = plan.nodes.iter().filter_map(|node| node.tick_period);
+        let intervals = plan.nodes.iter().filter_map(|node| node.batching?.interval);
         let step_bounds = [setup.until.steps, setup.limit.steps].into_iter().flatten();
         Self {
             last_step: step_bounds.min().unwrap_or(u64::MAX),
             next_load_refresh: if balances { next_refresh_after(world.now()) } else { NEVER },
             ticking_bolts: components.filter(runs).filter(ticks).collect(),
             slowest_tick: periods.max().map_or(0, micros),
+            slowest_flush: intervals.max().map_or(0, micros),
             programs: ProgramWait::new(plan),
             ..Self::default()
         }
@@ -129,7 +137,8 @@ impl Coordinator {
         if self.programs.may_be_active(world, timers) {
             return Idle::Wait(next.saturating_sub(now).min(PROGRAM_POLL_PERIOD));
         }
-        if !timers.is_awaited() && world.progress.restarts.is_empty() {
+        let is_awaited = timers.is_awaited() || !world.progress.restarts.is_empty();
+        if !is_awaited && !self.awaits_flush(world, next.saturating_sub(now)) {
             match self.ending(world, now) {
                 Ok(control) => return Idle::Apply(control),
                 Err(stalls_at) => next = next.min(stalls_at),
@@ -140,6 +149,19 @@ impl Coordinator {
         Idle::JumpTo(next)
     }
 
+    /// Whether the run should spend `wait` on batches that are still to be sent.
+    fn awaits_flush(&mut self, world: &World, wait: Micros) -> bool {
+        let mut executors = world.executors.iter().flatten();
+        if self.slowest_flush == 0 || executors.all(|it| it.state.next_flush == NEVER) {
+            self.flushing.1 = 0;
+            return false;
+        }
+        let (progress, (seen, waited)) = (world.messages_moved(), self.flushing);
+        self.flushing = (progress, if progress == seen { waited.saturating_add(wait) } else { 0 });
+        let is_ticking = self.slowest_tick > 0 && world.progress.last_ticked.is_empty();
+        !is_ticking || self.flushing.1 < self.slowest_flush.saturating_mul(FLUSHES_BEFORE_END)
+    }
+
     /// The next move towards the end, or the time until which ticks may still free the work.
     fn ending(&mut self, world: &World, now: Micros) -> Result<Control, Micros> {
         if world.holds_no_work() {
@@ -147,7 +169,7 @@ impl Coordinator {
             return Ok(next_bolt
                 .map_or(Control::Finish(Status::Drained), |&node| Control::LastTick { node }));
         }
-        let progress = world.executors.iter().flatten().map(|it| it.messages_moved()).sum();
+        let progress = world.messages_moved();
         let since = self.stuck.filter(|(seen, _)| *seen == progress).map_or(now, |it| it.1);
         self.stuck = Some((progress, since));
         let stalls_at = since.saturating_add(self.slowest_tick.saturating_mul(TICKS_BEFORE_STALL));
@@ -156,6 +178,10 @@ impl Coordinator {
 }
 
 impl World {
+    fn messages_moved(&self) -> u64 {
+        self.executors.iter().flatten().map(|it| it.messages_moved()).sum()
+    }
+
     /// Whether the spouts are spent, and nothing is queued or pending.
     pub(super) fn holds_no_work(&self) -> bool {
         let mut executors = self.executors.iter().flatten();

@@ -222,7 +222,7 @@ impl Call<'_> {
 }
 
 #[inline]
-fn copies_of(routes: &[Route]) -> usize {
+pub(super) fn copies_of(routes: &[Route]) -> usize {
     routes.iter().map(Route::copies).sum()
 }
 

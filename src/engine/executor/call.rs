@@ -268,7 +268,9 @@ impl Host for Call<'_> {
     }
 
     fn recipients(&self) -> Option<&[TaskId]> {
-        self.env.plan.policy.emit_returns_tasks.then_some(&self.out.recipient_ids)
+        let plan = &self.env.plan;
+        let are_known = plan.policy.emit_returns_tasks && !plan.nodes[self.state.node].routes_late;
+        are_known.then_some(&self.out.recipient_ids)
     }
 
     fn wants_untracked_anchors(&self) -> bool {

@@ -12,7 +12,7 @@ use crate::engine::event_buffer::EventBuffer;
 use crate::engine::random::mix;
 use crate::engine::router::{Choice, Recipient};
 use crate::engine::{AckerInput, Answer, Emission, Event, EventKinds, FaultAction, Loss};
-use crate::plan::{Acking, Arity, EdgeIx, StreamIx, TaskIx};
+use crate::plan::{Acking, Arity, BatchBy, EdgeIx, StreamIx, TaskIx};
 use crate::topology::{
     Address, Anchor, Anchors, DEFAULT_STREAM, Emit, Lineage, LogLevel, RootId, Signal,
     StreamSchema, TaskId, Tuple, TupleId, Value, Values,
@@ -104,24 +104,36 @@ impl Call<'_> {
 
     /// The id of the tree that an emit starts, if ackers track it.
     fn new_root(&mut self) -> Option<RootId> {
-        let policy = &self.env.plan.policy;
-        let is_forgotten = policy.forgets_unsent_messages && self.out.recipients.is_empty();
-        let is_tracked = policy.acking == Acking::Tracked && !is_forgotten;
+        let plan = &self.env.plan;
+        let is_forgotten =
+            self.out.recipients.is_empty() && plan.nodes[self.state.node].routes_late;
+        let is_tracked = plan.policy.acking == Acking::Tracked && !is_forgotten;
         is_tracked.then(|| self.state.next_id()).and_then(NonZeroU64::new).map(RootId)
     }
 
     #[inline(never)]
     fn await_verdict(&mut self, id: Value, root: Option<RootId>, edges: u64) {
+        let (task, state) = (self.task, &mut *self.state);
+        state.task(task).tracked_emits += u64::from(root.is_some());
+        // JStorm tracks a message as its batch leaves, and without ackers then never acks it.
+        let batcher = state.batcher.as_mut().filter(|it| it.batching.by == BatchBy::Stream);
         if let Some(root) = root {
-            let task = self.task;
-            self.state.task(task).tracked_emits += 1;
-            self.state.pending.insert(root, Pending { task, id, emitted_at: self.now });
-            self.tell_acker(root, AckerInput::Init, edges);
-        } else if self.env.plan.policy.acking == Acking::Immediate {
+            let message = Pending { task, id, emitted_at: self.now };
+            match batcher {
+                Some(batcher) => _ = batcher.unsent.insert(root, (message, edges)),
+                None => self.make_pending(root, message, edges),
+            }
+        } else if self.env.plan.policy.acking == Acking::Immediate && batcher.is_none() {
             self.state.immediate_acks.push_back(id);
             // Counted as sent, so that an `ack` that emits again cannot loop for ever.
             self.sent += 1;
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn make_pending(&mut self, root: RootId, message: Pending, edges: u64) {
+        self.state.pending.insert(root, message);
+        self.tell_acker(root, AckerInput::Init, edges);
     }
 
     #[inline(never)]

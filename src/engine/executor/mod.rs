@@ -2,6 +2,7 @@
 
 mod acker;
 mod batch;
+mod batcher;
 mod bolt;
 mod call;
 mod emit;
@@ -110,21 +111,11 @@ impl Executor {
         work: Work,
         quota: Quota,
     ) -> u32 {
-        let call = &mut Call::new(env, &mut self.state, out, now);
-        match (work, &mut self.body) {
-            (Work::Receive, Body::Acker(acker)) => acker.receive(call, &mut messages.acks, quota),
-            (Work::Receive, Body::Bolt(bolts)) => bolts.receive(call, &mut messages.tuples, quota),
-            (Work::Receive, Body::Spout(spouts)) => {
-                repeat(call, quota, |call| spouts.receive(call, &mut messages.acks))
-            }
-            (Work::Receive, &mut Body::Relay { erases_sender }) => {
-                repeat(call, quota, |call| relay(call, &mut messages.tuples, erases_sender))
-            }
-            (Work::Poll, Body::Spout(spouts)) => repeat(call, quota, |call| spouts.poll(call)),
-            (Work::Poll, _) => {}
-            (Work::Timer, body) => repeat(call, quota, |call| body.fire_timer(call)),
-            (Work::Deferred, body) => repeat(call, quota, |call| body.make_deferred_call(call)),
+        if self.state.batcher.is_some() {
+            return self.take_batching_turn(env, messages, out, now, work, quota);
         }
+        let call = &mut Call::new(env, &mut self.state, out, now);
+        self.body.take_steps(call, messages, work, quota);
         call.steps
     }
 
@@ -139,7 +130,11 @@ impl Executor {
         };
         let is_free =
             state.held_until.is_none() & state.deferred.is_empty() & state.death.is_none();
-        if has_no_timer && is_free && !env.is_down(state.executor) { state.next_tick } else { 0 }
+        if has_no_timer && is_free && !env.is_down(state.executor) {
+            state.next_tick_or_flush()
+        } else {
+            0
+        }
     }
 
     pub fn readiness(
@@ -155,7 +150,7 @@ impl Executor {
         }
         let own_timer = self.body.next_timer(state);
         let mut readiness = Readiness {
-            next_timer: own_timer.min(state.next_tick),
+            next_timer: own_timer.min(state.next_tick_or_flush()),
             awaits_timer: own_timer != NEVER,
             ..Readiness::NOTHING
         };
@@ -186,11 +181,12 @@ impl Executor {
         readiness
     }
 
-    /// Whether it holds anything that a drained run must not.
+    /// Whether it holds anything that a drained run must not, except batches that await a flush.
     pub fn has_work_left(&self, env: &Environment) -> bool {
         let is_exhausted = |task: &TaskState| spout::is_exhausted(env, task.wake);
         let could_emit = self.state.is_spout && !self.state.tasks.iter().all(is_exhausted);
-        could_emit || self.state.pending.len() > 0 || !self.state.deferred.is_empty()
+        let holds = self.state.pending.len() + self.state.deferred.len() + self.state.stranded();
+        could_emit || holds > 0
     }
 
     /// Rises whenever a spout message gets anywhere. What ticks set off does not count.
@@ -247,6 +243,30 @@ fn relay(call: &mut Call<'_>, queue: &mut Batches<Tuple>, erases_sender: bool) -
 }
 
 impl Body {
+    #[inline(always)]
+    fn take_steps(
+        &mut self,
+        call: &mut Call<'_>,
+        messages: &mut Messages,
+        work: Work,
+        quota: Quota,
+    ) {
+        match (work, self) {
+            (Work::Receive, Body::Acker(acker)) => acker.receive(call, &mut messages.acks, quota),
+            (Work::Receive, Body::Bolt(bolts)) => bolts.receive(call, &mut messages.tuples, quota),
+            (Work::Receive, Body::Spout(spouts)) => {
+                repeat(call, quota, |call| spouts.receive(call, &mut messages.acks))
+            }
+            (Work::Receive, &mut Body::Relay { erases_sender }) => {
+                repeat(call, quota, |call| relay(call, &mut messages.tuples, erases_sender))
+            }
+            (Work::Poll, Body::Spout(spouts)) => repeat(call, quota, |call| spouts.poll(call)),
+            (Work::Poll, _) => {}
+            (Work::Timer, body) => repeat(call, quota, |call| body.fire_timer(call)),
+            (Work::Deferred, body) => repeat(call, quota, |call| body.make_deferred_call(call)),
+        }
+    }
+
     pub fn start(&mut self, call: &mut Call<'_>) {
         call.state.start(call.env, call.now);
         match self {

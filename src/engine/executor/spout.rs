@@ -121,7 +121,7 @@ impl Spouts {
     }
 
     #[inline]
-    fn watch_gate(&mut self, call: &Call<'_>) {
+    pub(super) fn watch_gate(&mut self, call: &Call<'_>) {
         match (call.state.pending.len() >= self.limit, self.gate_shut_since) {
             (true, None) => {
                 self.gate_shut_since = Some(call.now);

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::batcher::Batcher;
 use super::rotating_map::RotatingMap;
 use crate::engine::digest::Digest;
 use crate::engine::environment::Environment;
@@ -119,6 +120,10 @@ pub(in crate::engine) struct State {
     /// The next tick or rotation.
     pub next_tick: Micros,
     pub tick_period: Micros,
+    /// `None` if it sends each message at once.
+    pub batcher: Option<Box<Batcher>>,
+    /// When the batches that it holds are sent, full or not.
+    pub next_flush: Micros,
     /// Set when this executor has brought its worker down: how long the restart will take.
     pub death: Option<Micros>,
 }
@@ -147,6 +152,7 @@ impl State {
             last_id: id_base(executor),
             latency: latency.map(|latency| (micros(latency.min), micros(latency.max))),
             next_tick: NEVER,
+            next_flush: NEVER,
             ..Self::default()
         }
     }
@@ -155,6 +161,7 @@ impl State {
     pub fn start(&mut self, env: &Environment, now: Micros) {
         let (plan, node) = (&env.plan, &env.plan.nodes[self.node]);
         self.outputs = routes(env, self.executor, &mut self.random);
+        self.batcher = node.batching.map(|batching| Box::new(Batcher::new(batching)));
         let tick = match node.role {
             Role::Bolt => node.tick_period.map(|period| (period, period)),
             Role::Spout | Role::Acker if !env.acker_executors.is_empty() => {
@@ -174,6 +181,7 @@ impl State {
         self.pending = RotatingMap::default();
         self.immediate_acks.clear();
         self.deferred.clear();
+        (self.batcher, self.next_flush) = (None, NEVER);
         (self.held_until, self.next_tick, self.death) = (None, NEVER, None);
         self.tasks.iter_mut().for_each(|task| task.wake = Wake::Unset);
     }
@@ -181,6 +189,17 @@ impl State {
     #[inline]
     pub fn task(&mut self, task: TaskIx) -> &mut TaskState {
         &mut self.tasks[task - self.first_task]
+    }
+
+    /// The next timer that recurs for ever, so that a run cannot simply wait for it.
+    #[inline]
+    pub fn next_tick_or_flush(&self) -> Micros {
+        self.next_tick.min(self.next_flush)
+    }
+
+    /// How many messages wait in batches that will never be flushed.
+    pub fn stranded(&self) -> usize {
+        self.batcher.as_ref().filter(|_| self.next_flush == NEVER).map_or(0, |it| it.len())
     }
 
     pub fn task_range(&self) -> IxRange<TaskIx> {

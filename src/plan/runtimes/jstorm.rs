@@ -7,8 +7,8 @@ use super::storm;
 use crate::plan::layout::{Layout, NodeLayout, Wiring, number_tasks};
 use crate::plan::refusal::quoted;
 use crate::plan::{
-    Acking, Cause, KeyHash, Partitioner, Policy, Refusal, ReportedError, Role, Rotation, Runtime,
-    SpoutThreads, Switches, Ticks, component_config,
+    Acking, BatchBy, Batching, Cause, KeyHash, Partitioner, Policy, Refusal, ReportedError, Role,
+    Rotation, Runtime, SpoutThreads, Switches, Ticks, component_config,
 };
 use crate::topology::{Component, Config, SYSTEM_COMPONENT, java_string_hash, keys};
 
@@ -18,9 +18,13 @@ const SINGLE_THREAD: &str = "spout.single.thread";
 const PENDING_FULL_SLEEP: &str = "spout.pending.full.sleep";
 const DELAY_RUN_SECS: &str = "spout.delay.run";
 const BATCH_TUPLE: &str = "task.batch.tuple";
+const BATCH_SIZE: &str = "task.msg.batch.size";
+const FLUSH_INTERVAL_MS: &str = "task.msg.batch.flush.interval.millis";
 
 const DEFAULT_DELAY_RUN: Duration = Duration::from_secs(30);
 const DEFAULT_RECEIVE_BUFFER: usize = 256;
+const DEFAULT_BATCH_SIZE: usize = 20;
+const DEFAULT_FLUSH_INTERVAL: Duration = Duration::from_millis(2);
 /// Added to the first rotation, so that a slow start does not time messages out.
 const LAUNCH_ALLOWANCE: Duration = Duration::from_secs(120);
 
@@ -29,6 +33,7 @@ pub(super) fn lay_out(wiring: &Wiring) -> Layout {
     let mut nodes =
         wiring.components().iter().map(|it| node(it, &config, wiring.switches)).collect();
     let acking = storm::add_ackers(&mut nodes, config.count(keys::ACKER_EXECUTORS).unwrap_or(1));
+    nodes.iter_mut().for_each(|node| add_batching(node, &config, wiring.switches));
     let mut refusals = storm::check_limits(&mut nodes, &config);
     refusals.extend(wiring.components().iter().flat_map(bad_ids));
     let shuffle = |_| Partitioner::RoundRobin { prefer_local: true };
@@ -65,7 +70,7 @@ fn node(component: &Component, topology_config: &Config, switches: Switches) -> 
     };
     let tasks = storm::capped(component.parallelism, &config);
     if !component.is_spout() {
-        let millis = config.count(TICK_TUPLE_FREQ_MS).map(|ms| Duration::from_millis(ms as u64));
+        let millis = storm::millis(&config, TICK_TUPLE_FREQ_MS);
         let ticks = millis.or(config.seconds(keys::TICK_TUPLE_FREQ_SECS));
         let tick_period = storm::tick_period(ticks, Duration::from_secs(1), switches);
         return NodeLayout { tick_period, ..NodeLayout::of_component(component, tasks, config) };
@@ -75,6 +80,20 @@ fn node(component: &Component, topology_config: &Config, switches: Switches) -> 
     let single = config.flag(SINGLE_THREAD) == Some(true) || max_pending == Some(1);
     let spout_threads = if single { SpoutThreads::OneBlocking } else { SpoutThreads::Two };
     NodeLayout { max_pending, spout_threads, ..NodeLayout::of_component(component, tasks, config) }
+}
+
+fn add_batching(node: &mut NodeLayout, topology_config: &Config, switches: Switches) {
+    let has_own_settings = switches.batches_emits && node.role != Role::Acker;
+    let config = if has_own_settings { &node.config } else { topology_config };
+    let size = config.count(BATCH_SIZE).unwrap_or(DEFAULT_BATCH_SIZE);
+    let interval = storm::millis(config, FLUSH_INTERVAL_MS).unwrap_or(DEFAULT_FLUSH_INTERVAL);
+    node.routes_late = config.flag(BATCH_TUPLE) != Some(false);
+    node.batching = (node.routes_late && switches.batches_emits).then_some(Batching {
+        by: BatchBy::Stream,
+        // A bolt sends its batch only once that exceeds the size.
+        size: size.saturating_add(usize::from(node.role != Role::Spout)).max(1),
+        interval: Some(interval.max(Duration::from_millis(1))),
+    });
 }
 
 /// Bolts, system ones included, then spouts, each as Nimbus's copy of the topology lists them.
@@ -101,7 +120,6 @@ fn policy(config: &Config, acking: Acking) -> Policy {
     let buffer =
         storm::positive(config, keys::RECEIVE_BUFFER_SIZE).unwrap_or(DEFAULT_RECEIVE_BUFFER);
     let sleeps = config.flag(PENDING_FULL_SLEEP) != Some(false);
-    let batches = config.flag(BATCH_TUPLE) != Some(false);
     Policy {
         timeout: Some(Rotation {
             nominal,
@@ -112,7 +130,6 @@ fn policy(config: &Config, acking: Acking) -> Policy {
             resettable: false,
         }),
         loses_early_fails: true,
-        forgets_unsent_messages: batches,
         gate_sleep: Duration::from_millis(sleeps.into()),
         start_wait: Some(config.seconds(DELAY_RUN_SECS).unwrap_or(DEFAULT_DELAY_RUN)),
         queue_capacity: (buffer.saturating_mul(4) / 5).max(1),
@@ -120,7 +137,6 @@ fn policy(config: &Config, acking: Acking) -> Policy {
         ticks: Ticks::ControlQueue,
         reported_error: ReportedError::Fatal,
         lenient_emits: true,
-        emit_returns_tasks: !batches,
         ..storm::policy(config, acking)
     }
 }

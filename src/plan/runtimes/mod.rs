@@ -13,7 +13,7 @@ use super::layout::{Layout, Wiring};
 
 pub(super) fn lay_out(wiring: &Wiring, runtime: Runtime) -> Layout {
     match runtime {
-        Runtime::Storm => storm::lay_out(wiring),
+        Runtime::Storm => storm::with_batching(storm::lay_out(wiring), wiring),
         Runtime::JStorm => jstorm::lay_out(wiring),
         Runtime::Flink => flink::lay_out(wiring),
         Runtime::Flink2 => flink2::lay_out(wiring),

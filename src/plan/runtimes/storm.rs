@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use crate::plan::layout::{Layout, NodeLayout, Wiring, number_tasks};
 use crate::plan::{
-    Acking, Arity, Cause, Edge, KeyHash, OnError, Partitioner, Policy, Refusal, ReportedError,
-    Role, Rotation, Runtime, Switches, Ticks, component_config,
+    Acking, Arity, BatchBy, Batching, Cause, Edge, KeyHash, OnError, Partitioner, Policy, Refusal,
+    ReportedError, Role, Rotation, Runtime, Switches, Ticks, component_config,
 };
 use crate::topology::{Component, Config, MAX_TASKS, Topology, keys};
 
@@ -15,6 +15,8 @@ pub(super) const ACKER: &str = "__acker";
 pub(super) const DEFAULT_TIMEOUT_SECS: i32 = 30;
 const DEFAULT_RECEIVE_BUFFER: usize = 32_768;
 const TASKS: &str = "topology.tasks";
+const BATCH_SIZE: &str = "topology.producer.batch.size";
+const FLUSH_INTERVAL_MS: &str = "topology.batch.flush.interval.millis";
 /// Storm and JStorm schedule their timers in milliseconds.
 const SHORTEST_PERIOD: Duration = Duration::from_millis(1);
 
@@ -45,6 +47,25 @@ pub(super) fn lay_out(wiring: &Wiring) -> Layout {
         refusals,
         sweeps: None,
     }
+}
+
+/// Adds the batches between a worker's executors, which a translation does not inherit.
+pub(super) fn with_batching(mut layout: Layout, wiring: &Wiring) -> Layout {
+    let (config, capacity) = (&wiring.topology.config, layout.policy.queue_capacity);
+    let size = config.count(BATCH_SIZE).filter(|&size| size > 1 && wiring.switches.batches_emits);
+    let Some(size) = size else { return layout };
+    if size > capacity / 2 {
+        let message = format!(
+            "{BATCH_SIZE} is {size}, more than half of {} ({capacity}), so no worker starts",
+            keys::RECEIVE_BUFFER_SIZE
+        );
+        let remedy = "lower the first, or raise the second";
+        layout.refusals.push(Refusal::new(Cause::BatchTooLarge, "", message, remedy));
+    }
+    let interval = period(millis(config, FLUSH_INTERVAL_MS).or(Some(Duration::from_millis(1))));
+    let batching = Some(Batching { by: BatchBy::Receiver, size, interval });
+    layout.nodes.iter_mut().for_each(|node| node.batching = batching);
+    layout
 }
 
 /// The topology's configuration over those of Storm's defaults that a simulation acts on.
@@ -84,6 +105,10 @@ pub(super) fn capped(tasks: usize, config: &Config) -> usize {
 
 pub(super) fn positive(config: &Config, key: &str) -> Option<usize> {
     config.count(key).filter(|&count| count > 0)
+}
+
+pub(super) fn millis(config: &Config, key: &str) -> Option<Duration> {
+    config.count(key).map(|millis| Duration::from_millis(millis as u64))
 }
 
 /// `for_zero` is what the runtime makes of a period of 0.
@@ -164,7 +189,6 @@ pub(super) fn policy(config: &Config, acking: Acking) -> Policy {
         acking,
         timeout: (config.flag(keys::ENABLE_MESSAGE_TIMEOUTS) != Some(false)).then_some(rotation),
         loses_early_fails: false,
-        forgets_unsent_messages: false,
         gate_sleep: Duration::from_millis(1),
         start_wait: None,
         queue_capacity: capacity,

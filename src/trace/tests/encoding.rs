@@ -208,12 +208,13 @@ fn events() {
         Event::Error { task, message: "e".into() },
         Event::TaskDied { task, durable: false, state: Some(Value::Bool(true)) },
         Event::RotationDue,
+        Event::Flushed,
     ];
     pin::<stored::Event, _>(
         &events,
         "0000 0101 0201010802 03010802030a0100000709 0402 050102 0601 0701020100010801010101070106
         0801020308000709 090108000709 0a0108000709 0b0108000709 0c01070203 0d010107000203 0e010702
-        0f 100100 11 120302010108 13010802 140103 15010165 160100010101 17",
+        0f 100100 11 120302010108 13010802 140103 15010165 160100010101 17 18",
     );
     let step = Step { number: 1, time: 2, executor: Some(ExecutorIx::new(3)) };
     pin::<stored::Step, _>(&[step], "01020103");
