@@ -3,6 +3,7 @@
 mod bugs;
 mod codes;
 mod diff;
+mod settings;
 
 use std::path::Path;
 use std::process::{Command, Output};

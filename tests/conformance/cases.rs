@@ -49,6 +49,7 @@ cases! {
     task_context: storm(Exact), jstorm(Exact), flink(Exact), flink2(Exact);
     tasks_and_executors: storm(Exact), jstorm(Exact), flink(Exact), flink2(Totals);
     max_task_parallelism: storm(Exact), jstorm(Exact), flink(Exact), flink2(Exact);
+    component_settings: storm(Exact), jstorm(Exact), flink2(Exact);
     worker_placement: storm(Exact);
     fields_strings: storm(Exact), jstorm(Exact), flink(Exact), flink2_keys();
     fields_types: storm(Exact), jstorm(Exact), flink(Exact), flink2_keys();
@@ -58,6 +59,7 @@ cases! {
     shuffle_round_robin: storm(Exact), jstorm(Exact), flink(Exact), flink2(Exact);
     shuffle_load_aware: storm(Random);
     shuffle_stays_local: storm(Random);
+    local_or_shuffle_load_aware: storm(Random);
     local_or_shuffle_workers: storm(Exact);
     local_or_shuffle: storm(Exact), jstorm(Exact), flink(Exact);
     none_grouping: storm(Random), jstorm(Random), flink(Refused("none")), flink2(Totals);
@@ -85,7 +87,13 @@ cases! {
     no_subscriber: storm(Exact), jstorm(Exact);
     no_message_id: storm(Exact), jstorm(Exact);
     zero_ackers: storm(Exact), jstorm(Exact);
-    zero_ackers_batched: jstorm(Differs);
+    zero_ackers_batched: jstorm(Exact);
+    batched_shuffle: jstorm(Shares);
+    batched_pending: jstorm(Exact);
+    batched_ack_and_fail: jstorm(Exact);
+    producer_batch: storm(Exact);
+    producer_batch_acks: storm(Exact);
+    producer_batch_flush: storm(Timed);
     many_ackers: storm(Shares), jstorm(Shares);
     timeout_window: storm(Exact);
     timeout_reset: storm(Exact);
@@ -99,6 +107,12 @@ cases! {
     backpressure: storm(Exact);
     ticks: storm(Exact), jstorm(Exact), flink(Exact), flink2(Exact);
     ticks_in_milliseconds: storm(Exact), jstorm(Exact);
+    ticks_period_zero: storm(Exact), flink2(Exact);
+    ticks_period_zero_jstorm: jstorm(Exact);
+    window_ticks: storm(Exact), jstorm(Exact), flink2(Exact);
+    window_ticks_event_time: storm(Exact);
+    window_timeouts_disabled: storm(Exact);
+    window_own_watermark_interval: storm(Exact);
     window_count_tumbling: storm(Exact), jstorm(Exact), flink(Exact), flink2(Exact);
     window_count_sliding: storm(Exact), jstorm(Exact), flink2(Exact);
     window_default_slide: storm(Exact), jstorm(Exact);

@@ -38,8 +38,9 @@ const GROUPINGS: [&str; 6] = [
     "partial_key, fields: [n]",
 ];
 
-const SETTINGS: [&str; 6] = [
+const SETTINGS: [&str; 7] = [
     "",
+    "topology.producer.batch.size: 3",
     "topology.max.spout.pending: 1",
     "topology.max.spout.pending: 10, topology.workers: 2",
     "topology.acker.executors: 0",
@@ -112,7 +113,7 @@ proptest! {
 
     #[test]
     fn faults_that_a_replay_repairs_raise_only_duplicates(
-        text in scenarios(&SETTINGS[..5], &FAULTS),
+        text in scenarios(&SETTINGS[..6], &FAULTS),
         seed in 0..1000_u64,
     ) {
         let run = Watched::new(&format!("{text}until: {{steps: 5000}}"), Runtime::Storm, seed).finished();

@@ -139,6 +139,36 @@ fn a_script_finds_the_lists_of_its_window_however_it_reaches_them() {
     }
 }
 
+/// Runs one tuple into a windowed bolt that gets a tick every second, until a row at 5.5 s.
+fn with_ticks(keys: &str) -> crate::Report {
+    let text = format!(
+        "spouts: {{s: {{fields: [v], values: [[1], {{values: [2], time: 5500ms}}], reliable: false}}}}
+bolts:
+  w: {{inputs: [s], fields: [n], config: {{topology.tick.tuple.freq.secs: 1}}, {keys}}}
+  sink: {{inputs: [w]}}"
+    );
+    crate::Scenario::parse(&text).unwrap().simulation().seed(0).collect("sink").run().unwrap()
+}
+
+fn sizes(report: &crate::Report) -> Vec<i64> {
+    report.received["sink"].iter().map(|it| it.values[0].as_i64().unwrap()).collect()
+}
+
+#[test]
+fn ticks_join_a_time_window_and_still_let_the_run_end() {
+    let keys = "window: {length: 1300ms, slide: 1300ms}, script: 'emit([window.tuples.len()])'";
+    let report = with_ticks(keys);
+    assert_eq!((report.status, &sizes(&report)[..4]), (crate::Status::Drained, &[2, 1, 1, 2][..]));
+}
+
+#[test]
+fn a_script_with_on_tick_keeps_ticks_out_of_its_window() {
+    let keys = "window: {length: 2, slide: 2}, script: 'emit([window.tuples[1].v])'";
+    assert_eq!(sizes(&with_ticks(&format!("{keys}, on_tick: '1'"))), [2]);
+    let error = &with_ticks(keys).findings[0].message;
+    assert!(error.contains("a tick joins the window"), "{error}");
+}
+
 #[test]
 fn prepare_refuses_what_storm_refuses() {
     let refusal = |topology| BoltHarness::of(topology, "it").err().unwrap_or_default();

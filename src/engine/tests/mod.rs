@@ -2,6 +2,7 @@
 
 mod acking;
 mod batches;
+mod batching;
 mod crashes;
 mod faults;
 mod memory_use;

@@ -38,6 +38,9 @@ fn random_run(most_rows: usize, shape: u64, runtime: Runtime) -> (TestRun, Vec<(
         emitted.push((id.clone(), inputs * copies as u64));
         executed.push((id, inputs));
     }
+    if random.chance(0.3) {
+        run = run.set("topology.producer.batch.size", 4).set(keys::RECEIVE_BUFFER_SIZE, 8);
+    }
     (run, executed)
 }
 

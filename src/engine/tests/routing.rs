@@ -31,6 +31,23 @@ fn shuffles_stay_in_their_worker() {
 }
 
 #[test]
+fn local_or_shuffle_avoids_a_full_queue_without_leaving_its_worker() {
+    let slow_spout = Duration::from_millis(10);
+    let run = |stopped: usize| {
+        let mut run = TestRun::default().set(keys::WORKERS, 2).set(keys::ACKER_EXECUTORS, 0);
+        run.builder.set_spout("source", || numbers(3000), 1).set_latency(slow_spout);
+        run.bolt("a", sink(), 4).grouping("source", DEFAULT_STREAM, Grouping::LocalOrShuffle);
+        let delay = Fault { duration: Some(secs(60)), ..Fault::new("a", Delay) };
+        let run =
+            (0..stopped).fold(run, |run, at| run.fault(Fault { task: Some(at), ..delay.clone() }));
+        run.set(keys::RECEIVE_BUFFER_SIZE, 1000).run().executed("a")
+    };
+    let [stopped, 0, _, 0] = run(1)[..] else { panic!("it left its worker") };
+    assert!(stopped < 600, "{stopped} of 3000");
+    assert!(matches!(run(4)[..], [_, 0, _, 0]));
+}
+
+#[test]
 fn partial_key_splits_a_hot_key_over_two_tasks() {
     let constant = acking(|input, out| out.emit(input, values!["a"]));
     let mut run = chain(9, [constant]);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::*;
-use crate::plan::{Acking, KeyHash, Partitioner, SpoutThreads, diagram};
+use crate::plan::{Acking, KeyHash, Partitioner, SpoutThreads, Switches, build_with, diagram};
 use crate::topology::{Value, keys};
 
 fn task_table(plan: &Plan) -> Vec<&str> {
@@ -32,12 +32,38 @@ fn executors_hold_ranges_of_tasks_and_are_dealt_to_the_workers() {
 }
 
 #[test]
-fn zero_switches_off_ackers_ticks_and_the_pending_limit() {
+fn zero_switches_off_ackers_and_the_pending_limit_but_not_ticks() {
     let keys = [keys::ACKER_EXECUTORS, keys::TICK_TUPLE_FREQ_SECS, keys::MAX_SPOUT_PENDING];
     let components = [spout("s", 1), bolt("b", 1, &[("s", Grouping::Shuffle)])];
-    let plan = planned(&configured(settings(keys.map(|key| (key, 0))), components), Runtime::Storm);
+    let topology = configured(settings(keys.map(|key| (key, 0))), components);
+    let plan = planned(&topology, Runtime::Storm);
     assert_eq!((plan.policy.acking, plan.ackers().len()), (Acking::Immediate, 0));
-    assert_eq!((node(&plan, "s").max_pending, node(&plan, "b").tick_period), (None, None));
+    assert_eq!(node(&plan, "s").max_pending, None);
+    let period = |runtime, version| {
+        node(&build_with(&topology, runtime, Switches::of(version)).unwrap(), "b").tick_period
+    };
+    assert_eq!(period(Runtime::Storm, 2), Some(Duration::from_millis(1)));
+    assert_eq!(period(Runtime::JStorm, 2), Some(Duration::from_secs(1)));
+    assert_eq!([Runtime::Storm, Runtime::JStorm].map(|runtime| period(runtime, 1)), [None; 2]);
+}
+
+#[test]
+fn a_component_sets_its_number_of_tasks_by_a_key_that_never_reaches_it() {
+    let with_tasks = Component { config: settings([("topology.tasks", 3)]), ..spout("s", 1) };
+    let plan = planned(&topology([with_tasks]), Runtime::Storm);
+    let spout = node(&plan, "s");
+    assert_eq!((spout.tasks.len(), spout.context.config.get("topology.tasks")), (3, None));
+}
+
+#[test]
+fn only_storm_refuses_a_batch_of_more_than_half_a_queue() {
+    let with_batch = |size| {
+        let sizes = [("topology.producer.batch.size", size), (keys::RECEIVE_BUFFER_SIZE, 8)];
+        configured(settings(sizes), [spout("s", 1), bolt("b", 1, &[("s", Grouping::Shuffle)])])
+    };
+    assert_eq!(causes(&diagram(&with_batch(5), Runtime::Storm)), [("", "batch-too-large")]);
+    assert!(build(&with_batch(4), Runtime::Storm).is_ok());
+    assert_eq!(node(&planned(&with_batch(5), Runtime::Flink2), "s").batching, None);
 }
 
 #[test]

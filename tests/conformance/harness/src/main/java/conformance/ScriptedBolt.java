@@ -20,6 +20,7 @@ final class ScriptedBolt extends BaseRichBolt {
     final List<Tuple> held = new ArrayList<>();
     private final Map<Object, Integer> counts = new HashMap<>();
     transient Tuple input;
+    transient Map config;
     transient TopologyContext context;
     transient OutputCollector collector;
     private transient boolean isAnswered;
@@ -36,6 +37,7 @@ final class ScriptedBolt extends BaseRichBolt {
 
     @Override
     public void prepare(Map config, TopologyContext context, OutputCollector collector) {
+        this.config = config;
         this.context = context;
         this.collector = collector;
     }

@@ -37,6 +37,8 @@ final class Twins {
         });
         WINDOWS.put("let all = []; for t in window.tuples { all.push(t.v); } emit([all]);",
                 tuples -> row(tuples.stream().map(t -> t.getValueByField("v")).collect(Collectors.toList())));
+        WINDOWS.put("emit([window.tuples.map(|t| t.stream())]);",
+                tuples -> row(tuples.stream().map(Tuple::getSourceStreamId).collect(Collectors.toList())));
         GROUPINGS.put("tasks.extract(0, values[0])",
                 (values, tasks) -> new ArrayList<>(tasks.subList(0, (Integer) values.get(0))));
     }
@@ -89,6 +91,14 @@ final class Twins {
                 b -> b.emit(b.context.getThisTaskId(), b.context.getThisTaskIndex(), b.input.getSourceComponent(),
                         b.input.getSourceStreamId(), b.input.getSourceTask()));
         BOLTS.put("emit(['tick']);", b -> b.emit("tick"));
+        for (int most : new int[] {3, 100}) {
+            BOLTS.put("state.seen += 1; if state.seen <= " + most + " { emit(['tick']); }", b -> {
+                if (b.count("seen") <= most) {
+                    b.emit("tick");
+                }
+            });
+        }
+        BOLTS.put("emit([input.v, config[input.v]]);", b -> b.emit(b.v(), b.config.get(b.v())));
         BOLTS.put("throw 'broken';", b -> {
             throw new IllegalStateException("broken");
         });
@@ -116,6 +126,11 @@ final class Twins {
         BOLTS.put("emit([input.v]); fail(input);", b -> {
             b.emit(b.v());
             b.fail(b.input);
+        });
+        BOLTS.put("emit([input.v]); fail(input); ack(input);", b -> {
+            b.emit(b.v());
+            b.fail(b.input);
+            b.ack(b.input);
         });
         BOLTS.put("state.seen += 1; if state.seen <= 2 { fail(input); }", b -> {
             if (b.count("seen") <= 2) {
