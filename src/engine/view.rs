@@ -117,8 +117,8 @@ impl World {
             Status::Stalled
                 if self.executors.iter().flatten().any(|it| it.state.stranded() > 0) =>
             {
-                "tuples or acks wait in batches that are not full, and with \
-                 topology.batch.flush.interval.millis at 0 nothing flushes those"
+                "tuples or acks wait in batches of topology.producer.batch.size that are not full, \
+                 and Storm flushes none between workers, nor any if the flush interval is 0"
                     .to_owned()
             }
             Status::Drained => {

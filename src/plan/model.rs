@@ -62,7 +62,7 @@ pub(crate) struct Batching {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BatchBy {
-    /// Storm: a batch for each executor of the same worker.
+    /// Storm: a batch for each receiving executor.
     Receiver,
     /// JStorm: a batch for each stream, which a shuffle sends to one task as a whole.
     Stream,

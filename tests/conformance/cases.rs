@@ -92,6 +92,7 @@ cases! {
     batched_pending: jstorm(Exact);
     batched_ack_and_fail: jstorm(Exact);
     producer_batch: storm(Exact);
+    producer_batch_workers: storm(Exact);
     producer_batch_acks: storm(Exact);
     producer_batch_flush: storm(Timed);
     many_ackers: storm(Shares), jstorm(Shares);

@@ -8,7 +8,7 @@ use crate::analysis::hop::{Blame, Cause};
 use crate::analysis::show;
 use crate::analysis::tracker::{PendingTree, Tracker};
 use crate::engine::{Micros, World, micros};
-use crate::plan::{Batching, NodeIx, Plan, Rotation, TaskIx};
+use crate::plan::{BatchBy, Batching, NodeIx, Plan, Rotation, TaskIx};
 use crate::topology::keys::{MAX_SPOUT_PENDING, MESSAGE_TIMEOUT_SECS};
 use crate::topology::{FindingCode, Severity};
 
@@ -195,22 +195,25 @@ fn too_slow(plan: &Plan, fate: &str, blame: Blame) -> Text {
     text(message, remedy)
 }
 
-/// A tuple in a batch looks queued. That is the likely delay if a flush at each hop, there and
-/// back, could add up to the timeout.
+/// A tuple in a batch looks queued. That is the likely delay if some batches are never flushed, or
+/// if a flush at each hop could add up to the timeout.
 fn slow_batches(plan: &Plan, fate: &str) -> Option<Text> {
     let per_hop = plan.policy.timeout?.nominal / plan.nodes.len() as u32;
-    let mut batchings = plan.nodes.iter().filter_map(|node| node.batching);
-    let Batching { size, interval, .. } =
-        batchings.find(|it| it.interval.is_none_or(|interval| interval >= per_hop))?;
-    let when =
-        interval.map_or("never sent".into(), |it| format!("sent only every {}", show::span(it)));
-    Some(text(
-        format!(
-            "{fate}. Tuples and acks travel in batches of {size}, and one that is not full is \
-             {when}."
-        ),
-        "Set the flush interval to a few milliseconds.",
-    ))
+    let shorten = "Set the flush interval to a few milliseconds.";
+    plan.nodes.iter().find_map(|node| {
+        let Batching { by, size, interval } = node.batching?;
+        let (when, remedy) = match interval {
+            _ if by == BatchBy::Receiver && plan.workers > 1 => (
+                "never sent on if it comes from another worker".into(),
+                "With several workers, leave topology.producer.batch.size at 1.",
+            ),
+            None => ("never sent".into(), shorten),
+            Some(slow) if slow >= per_hop => (format!("sent every {}", show::span(slow)), shorten),
+            Some(_) => return None,
+        };
+        let batches = format!("Tuples and acks travel in batches of {size}");
+        Some(text(format!("{fate}. {batches}, and one that is not full is {when}."), remedy))
+    })
 }
 
 /// A queue also grows behind a slower bolt further down, which blocks its owner.

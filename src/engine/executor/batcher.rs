@@ -5,7 +5,6 @@
 //! that does not batch runs none of this.
 
 use std::collections::BTreeMap;
-use std::mem;
 
 use rustc_hash::FxHashMap;
 
@@ -38,7 +37,7 @@ pub(in crate::engine) struct Batcher {
 /// Which batch a message joins. A flush sends them in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Key {
-    Receiver(ExecutorIx),
+    Local(ExecutorIx),
     /// Direct emits have a batch for each task.
     Stream(StreamIx, Option<TaskIx>),
     /// Acks go ahead of earlier fails. An acker has batches for each spout.
@@ -46,7 +45,12 @@ enum Key {
         are_fails: bool,
         spout: Option<ExecutorIx>,
     },
+    /// Storm batches what comes from another worker on the thread that receives it, which no flush
+    /// reaches.
+    Remote(ExecutorIx),
 }
+
+const FIRST_UNFLUSHED: Key = Key::Remote(ExecutorIx::new(0));
 
 #[derive(Clone)]
 struct Held {
@@ -96,7 +100,7 @@ impl Batcher {
             (_, Message::Ack(AckMessage::Rotate)) => None,
             (BatchBy::Receiver, _) => {
                 let is_local = plan.executors[to].worker == plan.executors[state.executor].worker;
-                is_local.then_some((Key::Receiver(to), size))
+                Some((if is_local { Key::Local(to) } else { Key::Remote(to) }, size))
             }
             (BatchBy::Stream, Message::Tuple(tuple)) => {
                 let stream = tuple.address.stream;
@@ -140,11 +144,12 @@ impl Batcher {
         tuples.into_iter().for_each(|(to, tuple)| self.add(call, to, Message::Tuple(tuple)));
         acks.into_iter().for_each(|(to, ack)| self.add(call, to, Message::Ack(ack)));
         if flushes {
-            self.released.extend(mem::take(&mut self.batches).into_values().flatten());
+            let flushed = self.batches.extract_if(..FIRST_UNFLUSHED, |_, _| true);
+            self.released.extend(flushed.flat_map(|(_, batch)| batch));
         }
         self.make_pending(call, first);
         call.state.next_flush = match self.batching.interval.map(micros) {
-            _ if self.batches.is_empty() => NEVER,
+            _ if self.batches.range(..FIRST_UNFLUSHED).next().is_none() => NEVER,
             Some(interval) => call.state.next_flush.min((call.now / interval + 1) * interval),
             None => NEVER,
         };

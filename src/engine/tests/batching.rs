@@ -31,7 +31,7 @@ fn storm_stalls_on_batches_that_are_never_flushed() {
     let run = chain(12, [sink()]).set(STORM_SIZE, 4).set(STORM_FLUSH, 0);
     let ran = run.set(keys::ACKER_EXECUTORS, 0).run();
     assert_eq!((ran.status(), ran.executed("a")), (Stalled, vec![8]));
-    assert!(ran.world.cause_of_end().unwrap().contains(STORM_FLUSH));
+    assert!(ran.world.cause_of_end().unwrap().contains(STORM_SIZE));
 }
 
 #[test]

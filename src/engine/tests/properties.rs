@@ -40,6 +40,8 @@ fn random_run(most_rows: usize, shape: u64, runtime: Runtime) -> (TestRun, Vec<(
     }
     if random.chance(0.3) {
         run = run.set("topology.producer.batch.size", 4).set(keys::RECEIVE_BUFFER_SIZE, 8);
+        // Storm never flushes a batch between workers.
+        run = if runtime == Storm { run.set(keys::WORKERS, 1) } else { run };
     }
     (run, executed)
 }

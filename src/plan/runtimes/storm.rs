@@ -49,7 +49,7 @@ pub(super) fn lay_out(wiring: &Wiring) -> Layout {
     }
 }
 
-/// Adds the batches between a worker's executors, which a translation does not inherit.
+/// Adds the batches between executors, which a translation does not inherit.
 pub(super) fn with_batching(mut layout: Layout, wiring: &Wiring) -> Layout {
     let (config, capacity) = (&wiring.topology.config, layout.policy.queue_capacity);
     let size = config.count(BATCH_SIZE).filter(|&size| size > 1 && wiring.switches.batches_emits);
