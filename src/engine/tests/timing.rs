@@ -132,13 +132,17 @@ fn jstorms_second_thread_hears_acks_during_a_slow_poll() {
 
 #[test]
 fn jstorms_shut_gate_sleeps_and_is_gauged() {
+    // A message in a batch would not shut the gate.
+    let gated = |run: TestRun| {
+        run.on(JStorm).set(keys::MAX_SPOUT_PENDING, 1).set("task.batch.tuple", false)
+    };
     let run = |sleeps: bool| {
-        let run = chain(2, [sink()]).on(JStorm).set(keys::MAX_SPOUT_PENDING, 1);
+        let run = gated(chain(2, [sink()]));
         let polls = run.set("spout.pending.full.sleep", sleeps).run().times(polled);
         (polls[1] - polls[0]) / 1_000
     };
     assert_eq!((run(true), run(false)), (1, 0));
-    let ran = slow(2, 5, 1).on(JStorm).set(keys::MAX_SPOUT_PENDING, 1).run();
+    let ran = gated(slow(2, 5, 1)).run();
     assert_eq!(ran.world.gate_shut_for(ran.tasks("source").start) / SECOND, 10);
     assert_eq!(ran.by_task("a", |it| it.busy), [10 * SECOND]);
 }
