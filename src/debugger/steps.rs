@@ -71,7 +71,10 @@ pub(super) fn is_acker_traffic(plan: &Plan, step: &Step, events: &[Event]) -> bo
     let is_acker =
         |executor: ExecutorIx| plan.nodes[plan.executors[executor].node].role == Role::Acker;
     let is_bookkeeping = |event: &Event| {
-        matches!(event, Event::RotationDue | Event::Rotated | Event::SpoutNotified { .. })
+        matches!(
+            event,
+            Event::RotationDue | Event::Rotated | Event::Flushed | Event::SpoutNotified { .. }
+        )
     };
     step.executor.is_some_and(is_acker) || events.iter().all(is_bookkeeping)
 }

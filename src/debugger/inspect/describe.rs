@@ -119,6 +119,7 @@ impl Summary {
                 format!("heard of {}, for which it no longer waits", self.message(*root))
             }
             Event::RotationDue => "was told to look for timeouts".into(),
+            Event::Flushed => "flushed its batches".into(),
             Event::Rotated => "rotated its timeout buckets".into(),
             Event::Activation { active: true, .. } => "was activated".into(),
             Event::Activation { .. } => "was deactivated".into(),

@@ -18,13 +18,15 @@ use crate::engine::message::AckMessage;
 use crate::engine::queue::Messages;
 use crate::engine::setup::NEVER;
 use crate::engine::turn_buffers::TurnBuffers;
-use crate::engine::{AckerInput, Event, Loss, Micros, Work, micros};
+use crate::engine::{AckerInput, Event, Loss, Micros, Random, Work, micros};
 use crate::plan::{BatchBy, Batching, ExecutorIx, Partitioner, StreamIx, TaskIx};
 use crate::topology::{RootId, Tuple};
 
 #[derive(Clone)]
 pub(in crate::engine) struct Batcher {
     pub batching: Batching,
+    /// Flushes fall due at every interval after this time.
+    timer_start: Micros,
     /// None is empty.
     batches: BTreeMap<Key, Vec<Held>>,
     /// JStorm: spout messages whose tuples are held, each with the XOR of their edges. They become
@@ -66,9 +68,19 @@ enum Message {
 }
 
 impl Batcher {
-    pub fn new(batching: Batching) -> Self {
+    pub fn new(batching: Batching, now: Micros, random: &mut Random) -> Self {
+        // A Storm worker has one timer, whereas those of JStorm's tasks are out of step.
+        let offset = batching.interval.filter(|_| batching.by == BatchBy::Stream);
+        let timer_start = now + offset.map_or(0, |interval| random.between(0, micros(interval)));
         let (batches, unsent, released) = Default::default();
-        Self { batching, batches, unsent, released }
+        Self { batching, timer_start, batches, unsent, released }
+    }
+
+    /// When the batches must next be flushed, if any can be.
+    fn next_flush(&self, now: Micros) -> Option<Micros> {
+        self.batches.range(..FIRST_UNFLUSHED).next()?;
+        let interval = micros(self.batching.interval?);
+        Some(self.timer_start + (now.saturating_sub(self.timer_start) / interval + 1) * interval)
     }
 
     /// How many messages it holds.
@@ -148,11 +160,8 @@ impl Batcher {
             self.released.extend(flushed.flat_map(|(_, batch)| batch));
         }
         self.make_pending(call, first);
-        call.state.next_flush = match self.batching.interval.map(micros) {
-            _ if self.batches.range(..FIRST_UNFLUSHED).next().is_none() => NEVER,
-            Some(interval) => call.state.next_flush.min((call.now / interval + 1) * interval),
-            None => NEVER,
-        };
+        let earlier = call.state.next_flush;
+        call.state.next_flush = self.next_flush(call.now).map_or(NEVER, |due| due.min(earlier));
     }
 
     /// Tells the ackers of the spout messages among those released, from `first` on.

@@ -161,7 +161,7 @@ impl State {
     pub fn start(&mut self, env: &Environment, now: Micros) {
         let (plan, node) = (&env.plan, &env.plan.nodes[self.node]);
         self.outputs = routes(env, self.executor, &mut self.random);
-        self.batcher = node.batching.map(|batching| Box::new(Batcher::new(batching)));
+        self.batcher = node.batching.map(|it| Box::new(Batcher::new(it, now, &mut self.random)));
         let tick = match node.role {
             Role::Bolt => node.tick_period.map(|period| (period, period)),
             Role::Spout | Role::Acker if !env.acker_executors.is_empty() => {

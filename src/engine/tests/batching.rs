@@ -12,12 +12,15 @@ fn executed(event: &Event) -> bool {
 
 #[test]
 fn each_hop_waits_for_a_flush() {
-    let storm = chain(1, [pass(1), sink()]).set(STORM_SIZE, 10).set(STORM_FLUSH, 1000);
-    let jstorm = chain(1, [pass(1), sink()]).set(JSTORM_FLUSH, 1000).on(JStorm);
-    for ran in [storm.run(), jstorm.run()] {
-        assert_eq!(ran.seconds(executed), [1, 2]);
-        assert_eq!(ran.seconds(|it| matches!(it, Event::MessageEnded { .. })), [4]);
-    }
+    let storm = chain(1, [pass(1), sink()]).set(STORM_SIZE, 10).set(STORM_FLUSH, 1000).run();
+    assert_eq!(storm.seconds(executed), [1, 2]);
+    assert_eq!(storm.seconds(|it| matches!(it, Event::MessageEnded { .. })), [4]);
+
+    let jstorm = chain(1, [pass(1), sink()]).set(JSTORM_FLUSH, 1000).on(JStorm).run();
+    let flushes = jstorm.times(|it| *it == Event::Flushed);
+    let follows_flush = |time: Micros| flushes.iter().any(|it| (*it..it + 2000).contains(&time));
+    assert!(flushes[0] >= SECOND && jstorm.times(executed).into_iter().all(follows_flush));
+    assert_eq!(jstorm.verdicts(), [1, 0, 0]);
 }
 
 #[test]

@@ -2,10 +2,7 @@
 
 use crate::topology::{Component, Config, Switches, keys};
 
-/// The keys that Storm's `Config` class declares, one a line.
-const STORM_KEYS: &str = include_str!("../../../assets/storm-config-keys.txt");
-
-/// Those of them that an executor takes from its component.
+/// Of Storm's own keys, those that an executor takes from its component.
 const PER_COMPONENT: [&str; 16] = [
     "topology.debug",
     keys::MAX_SPOUT_PENDING,
@@ -37,7 +34,7 @@ const FIRST_DROPPED: [&str; 6] = [
 
 /// Whether a component that sets this key gets the topology's value all the same.
 pub(crate) fn is_topology_wide(key: &str) -> bool {
-    !PER_COMPONENT.contains(&key) && STORM_KEYS.lines().any(|known| known == key)
+    !PER_COMPONENT.contains(&key) && Config::is_storm_key(key)
 }
 
 /// The settings that a component is given.

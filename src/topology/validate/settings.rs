@@ -28,6 +28,11 @@ impl Config {
         &DEFAULTS
     }
 
+    /// Whether Storm's `Config` class declares `key`.
+    pub(crate) fn is_storm_key(key: &str) -> bool {
+        SETTINGS.contains_key(key)
+    }
+
     /// What Storm takes under `key`, if it refuses `value` there.
     pub(crate) fn unmet_requirement(key: &str, value: &Value) -> Option<&'static str> {
         let (checks, value) = (SETTINGS.get(key)?["checks"].as_array()?, value.to_json());
