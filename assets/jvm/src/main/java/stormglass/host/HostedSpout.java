@@ -1,0 +1,97 @@
+package stormglass.host;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.apache.storm.hooks.info.SpoutAckInfo;
+import org.apache.storm.hooks.info.SpoutFailInfo;
+import org.apache.storm.spout.ISpout;
+import org.apache.storm.spout.ISpoutOutputCollector;
+import org.apache.storm.spout.SpoutOutputCollector;
+import stormglass.values.Wire;
+
+/** One task of a spout. */
+final class HostedSpout extends Task implements ISpoutOutputCollector {
+    private ISpout spout;
+    private volatile long pending;
+
+    HostedSpout(Worker worker, int number, Map<String, Object> description) {
+        super(worker, number, description);
+    }
+
+    @Override
+    Object code() {
+        return spout;
+    }
+
+    @Override
+    void open(Object code) {
+        spout = (ISpout) code;
+        spout.open(executor.config, context, new SpoutOutputCollector(this));
+    }
+
+    @Override
+    void cleanUp() {
+        spout.close();
+    }
+
+    /** A count of calls, how many emits there is room for, and for a verdict each call's message id. */
+    @Override
+    boolean serve(int tag, ByteBuffer in) {
+        int count = in.getInt();
+        int room = in.getInt();
+        int first = emits;
+        return executor.call(this, count, () -> {
+            int earlier = emits;
+            switch (tag) {
+                case 'N' -> spout.nextTuple();
+                case 'U' -> spout.activate();
+                case 'D' -> spout.deactivate();
+                default -> {
+                    pending--;
+                    end(Wire.read(in, opaque -> run.handles.resolve(opaque, worker.serializers)), tag == 'A');
+                }
+            }
+            return (tag != 'N' || emits != earlier) && emits - first < room && !isFull();
+        });
+    }
+
+    private void end(Object messageId, boolean isAcked) {
+        if (isAcked) {
+            spout.ack(messageId);
+        } else {
+            spout.fail(messageId);
+        }
+        if (hasHooks && isAcked) {
+            new SpoutAckInfo(messageId, id, run.settings.acksAtOnce ? Long.valueOf(0) : null).applyOn(context);
+        } else if (hasHooks) {
+            new SpoutFailInfo(messageId, id, null).applyOn(context);
+        }
+    }
+
+    @Override
+    public List<Integer> emit(String stream, List<Object> values, Object messageId) {
+        return emit(stream, null, values, messageId);
+    }
+
+    @Override
+    public void emitDirect(int task, String stream, List<Object> values, Object messageId) {
+        emit(stream, task, values, messageId);
+    }
+
+    private List<Integer> emit(String stream, Integer task, List<Object> values, Object messageId) {
+        List<Integer> recipients = send(stream, task, null, messageId, values);
+        noteBusy();
+        if (messageId != null && run.settings.acksAtOnce) {
+            end(messageId, true);
+        } else if (messageId != null && !run.settings.ignoresAcks) {
+            pending++;
+        }
+        return recipients;
+    }
+
+    @Override
+    public long getPendingCount() {
+        return pending;
+    }
+}

@@ -1,0 +1,126 @@
+package stormglass.host;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import org.apache.storm.generated.ComponentObject;
+import org.apache.storm.generated.StormTopology;
+import stormglass.jdk.Hooks;
+import stormglass.load.WorkerLoader;
+import stormglass.submit.Build;
+import stormglass.submit.Import;
+import stormglass.submit.StaticFields;
+import stormglass.threads.Watchdog;
+import stormglass.threads.WorkerProcess;
+import stormglass.values.Wire;
+
+/** The processes of one run: its workers, and the main method where that must run again. */
+final class Workers {
+    private final Run run;
+    private final Settings settings;
+    private final SplittableRandom seeds;
+    private final Map<Object, Worker> living = new HashMap<>();
+    private final List<WorkerProcess> processes = new ArrayList<>();
+    private final Map<String, String> filledStatics = new HashMap<>();
+    /** By position among the settings' builds; null where the imported objects will do. */
+    private final List<Build> builds = new ArrayList<>();
+
+    private WorkerProcess shared;
+
+    Workers(Run run) {
+        this.run = run;
+        settings = run.settings;
+        seeds = new SplittableRandom(~settings.seed);
+        for (Map<String, Object> build : settings.builds) {
+            List<Object> origin = Wire.as(build.get("origin"));
+            if (origin.get(0).equals("main")) {
+                WorkerLoader.setMainClass((String) origin.get(1));
+            }
+            filledStatics.putAll(settings.sharesStatics ? Map.of() : Wire.as(build.get("filled_statics")));
+        }
+        Hooks.watchesStatics |= !filledStatics.isEmpty();
+    }
+
+    synchronized long nextSeed() {
+        return seeds.nextLong();
+    }
+
+    /** The worker that a task's or a grouping's description names, which is started if it is down. */
+    Worker get(Map<String, Object> description, int owner) {
+        if (builds.isEmpty() && owner >= 0) {
+            settings.builds.forEach(build -> builds.add(buildAgain(build, owner)));
+        }
+        return living.computeIfAbsent(description.get("worker"), index -> {
+            WorkerProcess process = settings.sharesStatics ? shared() : newProcess(null);
+            return new Worker(run, process, description);
+        });
+    }
+
+    /**
+     * Workers that share main's static fields need them fresh in each run. And what main took from the
+     * clock or from chance must come from the seed.
+     */
+    private Build buildAgain(Map<String, Object> build, int owner) {
+        boolean isWanted = settings.sharesStatics || settings.isSeeded && (Boolean) build.get("varies");
+        if (!isWanted || Import.lastingClasses(build.get("origin")) != null) {
+            return null;
+        }
+        return new Build(Wire.as(build.get("origin")), settings.sharesStatics ? shared() : newProcess(null), owner, nextSeed());
+    }
+
+    /** The classes of a main method that left real threads behind, which workers must share; or null. */
+    ClassLoader lastingClasses() {
+        return settings.builds.stream()
+                .map(build -> Import.lastingClasses(build.get("origin")))
+                .filter(loader -> loader != null && settings.sharesStatics)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private WorkerProcess shared() {
+        shared = shared != null ? shared : newProcess(lastingClasses());
+        return shared;
+    }
+
+    private WorkerProcess newProcess(ClassLoader given) {
+        ClassLoader loader = given != null ? given : new WorkerLoader((int) nextSeed());
+        WorkerProcess process = new WorkerProcess(run.scheduler, loader, new StaticFields(filledStatics));
+        processes.add(process);
+        if (Double.isFinite(settings.timeout)) {
+            Watchdog.watch(process, settings.timeout);
+        }
+        return process;
+    }
+
+    /** The serialized object of a component. It waits for main, if that is running again. */
+    Object objectOf(Map<String, Object> description) {
+        Build build = builds.get((Integer) description.get("build"));
+        if (build == null) {
+            return description.get("serialized");
+        }
+        StormTopology topology = build.result.join().topology();
+        if (!settings.sharesStatics) {
+            build.end();
+        }
+        Object id = description.get("component");
+        ComponentObject object = topology.get_bolts().containsKey(id)
+                ? topology.get_bolts().get(id).get_bolt_object()
+                : topology.get_spouts().containsKey(id) ? topology.get_spouts().get(id).get_spout_object() : null;
+        return object == null ? description.get("serialized") : Wire.textOf(object.get_serialized_java());
+    }
+
+    void kill(Worker worker) {
+        if (living.values().remove(worker) && worker.process != shared) {
+            worker.process.kill();
+            Watchdog.forget(worker.process);
+            processes.remove(worker.process);
+        }
+    }
+
+    void killAll() {
+        processes.forEach(WorkerProcess::kill);
+        processes.forEach(Watchdog::forget);
+    }
+}

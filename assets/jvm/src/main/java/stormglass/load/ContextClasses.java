@@ -1,0 +1,45 @@
+package stormglass.load;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.ObjectInputStream;
+import java.io.ObjectStreamClass;
+
+/** How shared code finds the classes of the worker that calls it. */
+public final class ContextClasses {
+    private ContextClasses() {}
+
+    public static Class<?> forName(String name) throws ClassNotFoundException {
+        return Class.forName(name, true, loader());
+    }
+
+    private static ClassLoader loader() {
+        ClassLoader context = Thread.currentThread().getContextClassLoader();
+        return context == null || context == ClassLoader.getSystemClassLoader() ? SharedLoader.INSTANCE : context;
+    }
+
+    public static final class Input extends ObjectInputStream {
+        public Input(InputStream in) throws IOException {
+            super(in);
+        }
+
+        @Override
+        protected Class<?> resolveClass(ObjectStreamClass type) throws IOException, ClassNotFoundException {
+            try {
+                return Class.forName(type.getName(), false, loader());
+            } catch (ClassNotFoundException primitive) {
+                return super.resolveClass(type);
+            }
+        }
+
+        @Override
+        @SuppressWarnings("deprecation")
+        protected Class<?> resolveProxyClass(String[] names) throws ClassNotFoundException {
+            Class<?>[] interfaces = new Class<?>[names.length];
+            for (int index = 0; index < names.length; index++) {
+                interfaces[index] = Class.forName(names[index], false, loader());
+            }
+            return java.lang.reflect.Proxy.getProxyClass(loader(), interfaces);
+        }
+    }
+}

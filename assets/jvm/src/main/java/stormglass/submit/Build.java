@@ -1,0 +1,83 @@
+package stormglass.submit;
+
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import stormglass.threads.SimulatedThread;
+import stormglass.threads.Stacks;
+import stormglass.threads.Stacks.Refusal;
+import stormglass.threads.WorkerProcess;
+import stormglass.values.Wire;
+
+/** One run of a main method up to its submission, or of the constructors that a Flux definition names. */
+public final class Build {
+    private static final Map<WorkerProcess, Build> UNDER_WAY = new ConcurrentHashMap<>();
+
+    public final CompletableFuture<Submission> result = new CompletableFuture<>();
+    /** Whose fault an error would be just now, if any component's. */
+    volatile String component;
+
+    /** Whether it has ended without an exception, so that what it printed may say why. */
+    volatile boolean hasGivenUp;
+
+    final SimulatedThread thread;
+    private final WorkerProcess process;
+
+    /** {@code origin} is {@code [main, class, arguments]} or {@code [flux, definition, groupings]}. */
+    public Build(List<Object> origin, WorkerProcess process, int owner, long seed) {
+        this.process = process;
+        UNDER_WAY.put(process, this);
+        thread = process.start(process.newThread("main", () -> run(origin)), owner, seed);
+    }
+
+    /** Ends its threads, as the end of the client's JVM does. */
+    public void end() {
+        process.kill();
+    }
+
+    static Build underWayIn(WorkerProcess process) {
+        return UNDER_WAY.get(process);
+    }
+
+    void complete(Submission submission) {
+        UNDER_WAY.remove(process, this);
+        result.complete(submission);
+    }
+
+    void refuse(String message) {
+        UNDER_WAY.remove(process, this);
+        result.completeExceptionally(new Refusal(message));
+    }
+
+    private void run(List<Object> origin) {
+        try {
+            if (origin.get(0).equals("flux")) {
+                complete(new Flux(this, Wire.as(origin.get(1))).build(Wire.as(origin.get(2))));
+            } else {
+                runMain((String) origin.get(1), Wire.as(origin.get(2)));
+            }
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError error) {
+            refuse(Stacks.describe(error));
+        }
+    }
+
+    private void runMain(String className, List<String> arguments) {
+        Method main;
+        try {
+            main = Flux.load(className).getMethod("main", String[].class);
+        } catch (NoSuchMethodException missing) {
+            throw new Refusal("`" + className + "` has no `public static void main(String[])`");
+        }
+        main.setAccessible(true);
+        String name = "`" + main.getDeclaringClass().getName() + ".main`";
+        try {
+            main.invoke(null, (Object) arguments.toArray(new String[0]));
+            hasGivenUp = true;
+            refuse(name + " returned without submitting a topology: does it need `args`?");
+        } catch (ReflectiveOperationException error) {
+            refuse(name + " threw " + Stacks.describe(error));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package stormglass.submit;
+
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.storm.generated.StormTopology;
+import org.apache.storm.utils.Utils;
+import stormglass.load.WorkerLoader;
+import stormglass.threads.Scheduler;
+import stormglass.threads.Stacks;
+import stormglass.threads.WorkerProcess;
+import stormglass.values.Wire;
+
+/**
+ * The build from which the engine learns the graph. It has the real clock and real randomness, since
+ * its objects may be sent to a real cluster.
+ */
+public final class Import implements Scheduler.Listener {
+    /** By origin, the classes of main methods that cannot be run again. */
+    private static final Map<Object, ClassLoader> LASTING = new ConcurrentHashMap<>();
+
+    private final CompletableFuture<Build> build = new CompletableFuture<>();
+
+    private Import() {}
+
+    /** The topology as plain values, or else an {@code error} and the {@code component} at fault. */
+    public static Map<String, Object> run(List<Object> origin, double seconds) throws InterruptedException {
+        return new Import().describe(origin, (long) (seconds * 1000));
+    }
+
+    /** The classes of a main method that has left something real behind, such as a server. */
+    public static ClassLoader lastingClasses(Object origin) {
+        return LASTING.get(origin);
+    }
+
+    private Map<String, Object> describe(List<Object> origin, long millis) throws InterruptedException {
+        if (origin.get(0).equals("main")) {
+            WorkerLoader.setMainClass((String) origin.get(1));
+        }
+        Scheduler scheduler = new Scheduler(0, false, ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now()), this);
+        scheduler.leaveSimulation();
+        StaticFields statics = new StaticFields(Map.of());
+        WorkerProcess process = new WorkerProcess(scheduler, new WorkerLoader(0), statics);
+        Build started = new Build(origin, process, 0, new java.security.SecureRandom().nextLong());
+        build.complete(started);
+        Map<String, Object> failure = new HashMap<>();
+        ClassLoader own = Thread.currentThread().getContextClassLoader();
+        try {
+            Submission submission = started.result.get(millis, TimeUnit.MILLISECONDS);
+            Thread.currentThread().setContextClassLoader(process.loader);
+            Map<String, Object> description = Description.of(submission);
+            description.put("build", forRuns(origin, submission, process, statics));
+            return description;
+        } catch (TimeoutException late) {
+            failure.put("error", "a call did not return within " + millis / 1000 + "s" + Stacks.frames(started.thread.stack()));
+        } catch (ExecutionException | RuntimeException | LinkageError error) {
+            failure.put("error", Stacks.describe(error));
+        } finally {
+            Thread.currentThread().setContextClassLoader(own);
+            if (process.hasReachedOut) {
+                LASTING.put(origin, process.loader);
+            } else {
+                process.kill();
+            }
+        }
+        failure.put("component", started.component);
+        failure.put("quotes_output", started.hasGivenUp);
+        return failure;
+    }
+
+    /** What each run must know of this build. The engine keeps it, since this JVM may end. */
+    private static Map<String, Object> forRuns(List<Object> origin, Submission submission, WorkerProcess process, StaticFields statics) {
+        StormTopology topology = submission.topology();
+        List<Object> hooks = new ArrayList<>();
+        for (ByteBuffer hook : topology.is_set_worker_hooks() ? topology.get_worker_hooks() : List.<ByteBuffer>of()) {
+            hooks.add(Wire.textOf(Utils.toByteArray(hook.duplicate())));
+        }
+        return new HashMap<>(Map.of(
+                "origin", origin,
+                "is_local", submission.isLocal(),
+                "varies", process.hasUsedClockOrSeed,
+                "filled_statics", statics.changed(),
+                "worker_hooks", hooks));
+    }
+
+    @Override
+    public void failed(int owner, String message) {
+        build.thenAccept(it -> {
+            it.hasGivenUp = true;
+            it.refuse("the code that builds the topology ended: " + message);
+        });
+    }
+
+    @Override
+    public void leftSimulation(int owner, String message) {}
+
+    @Override
+    public void deadlocked(int owner, String message) {
+        failed(owner, message);
+    }
+}

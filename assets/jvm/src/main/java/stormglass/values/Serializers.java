@@ -1,0 +1,92 @@
+package stormglass.values;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Field;
+import java.util.List;
+import java.util.Map;
+import org.apache.storm.serialization.KryoValuesDeserializer;
+import org.apache.storm.serialization.KryoValuesSerializer;
+import stormglass.load.ContextClasses;
+
+/** One worker's Kryo, set up by Storm itself from the topology's registrations. */
+public final class Serializers {
+    private final Map<String, Object> config;
+    private final ClassLoader loader;
+    private KryoValuesSerializer writer;
+    private KryoValuesDeserializer reader;
+
+    public Serializers(Map<String, Object> config, ClassLoader loader) {
+        this.config = config;
+        this.loader = loader;
+    }
+
+    /** Throws what Storm would, if a registration names a class that is missing. */
+    public synchronized void prepare() {
+        if (writer == null) {
+            Thread caller = stormglass.jdk.Hooks.currentThread();
+            ClassLoader callers = caller.getContextClassLoader();
+            caller.setContextClassLoader(loader);
+            try {
+                reader = withLoader(new KryoValuesDeserializer(config));
+                writer = withLoader(new KryoValuesSerializer(config));
+            } finally {
+                caller.setContextClassLoader(callers);
+            }
+        }
+    }
+
+    public synchronized byte[] write(List<Object> values) {
+        prepare();
+        return writer.serialize(values);
+    }
+
+    public synchronized List<Object> read(byte[] bytes) {
+        prepare();
+        return reader.deserialize(bytes);
+    }
+
+    /** Kryo looks unregistered classes up by name. Its version, and the field's name, vary with Storm's. */
+    private <T> T withLoader(T user) {
+        try {
+            for (Field field : user.getClass().getDeclaredFields()) {
+                if (field.getType().getSimpleName().equals("Kryo")) {
+                    field.setAccessible(true);
+                    field.getType().getMethod("setClassLoader", ClassLoader.class).invoke(field.get(user), loader);
+                }
+            }
+            return user;
+        } catch (ReflectiveOperationException unknownKryo) {
+            throw new IllegalStateException(unknownKryo);
+        }
+    }
+
+    /** By Java's own serialization; empty if that refuses it. */
+    static String freeze(Object object) {
+        if (!(object instanceof Serializable)) {
+            return "";
+        }
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+            out.writeObject(object);
+        } catch (IOException notAllOfIt) {
+            return "";
+        }
+        return Wire.textOf(bytes.toByteArray());
+    }
+
+    /** A new object, of the calling worker's classes. */
+    public static <T> T thaw(Object frozen) {
+        try (var in = new ContextClasses.Input(new ByteArrayInputStream(Wire.bytesOf(frozen)))) {
+            return Wire.as(in.readObject());
+        } catch (IOException error) {
+            throw new UncheckedIOException(error);
+        } catch (ClassNotFoundException missing) {
+            throw new IllegalStateException(missing);
+        }
+    }
+}
