@@ -52,6 +52,12 @@ impl Stage {
             Event::Signalled { task, signal: Signal::HeldInWindow(ref tuple) } => {
                 (task, tuple.id, Self::InWindow)
             }
+            Event::Signalled { task, signal: Signal::CallGoesOn(ref tuple) } => {
+                (task, tuple.id, Self::Executing)
+            }
+            Event::Signalled { task, signal: Signal::CallResumed(ref tuple) } => {
+                (task, tuple.id, Self::Executed)
+            }
             _ => return None,
         })
     }
@@ -105,7 +111,9 @@ impl Hop {
             self.executed = Some(at);
         }
         self.stage = match (stage, is_tracked) {
-            (Stage::Executed, true) if self.stage == Stage::AckLost => self.stage,
+            (Stage::Executed | Stage::Executing, true) if self.stage == Stage::AckLost => {
+                self.stage
+            }
             (Stage::Executed, true) => Stage::Unacked,
             (Stage::AckLost, false) => self.stage,
             _ => stage,
@@ -127,7 +135,7 @@ impl Hop {
     /// The length of its call, up to `now` if that is under way. `None` if it was never called.
     pub fn execute_time(&self, now: Micros) -> Option<Micros> {
         let under_way = (self.stage == Stage::Executing).then_some(now);
-        let end = self.executed.map(|at| at.time).or(under_way)?;
+        let end = under_way.or(self.executed.map(|at| at.time))?;
         Some(end.saturating_sub(self.began?))
     }
 

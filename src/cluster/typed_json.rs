@@ -49,7 +49,7 @@ fn unwrap(wrapper: &Map<String, Json>) -> Option<Value> {
         }
         ("opaque", _) => {
             let (class, text, hash, payload) = Deserialize::deserialize(inner).ok()?;
-            Value::Opaque(Arc::new(Opaque { class, text, hash, payload }))
+            Value::Opaque(Arc::new(Opaque { class, text, hash, payload, ..Opaque::default() }))
         }
         _ => return None,
     })
@@ -61,8 +61,13 @@ mod tests {
 
     #[test]
     fn every_type_comes_back_as_itself() {
-        let object =
-            Opaque { class: "a.B".into(), text: "b".into(), hash: -7, payload: "AA==".into() };
+        let object = Opaque {
+            class: "a.B".into(),
+            text: "b".into(),
+            hash: -7,
+            payload: "AA==".into(),
+            ..Opaque::default()
+        };
         let looks_wrapped = Value::from_json(&json!({"long": 1}));
         let values = Value::from(vec![
             Value::Null,

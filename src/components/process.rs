@@ -16,7 +16,7 @@ use crate::topology::{Config, TopologyContext};
 
 pub(crate) const TIMEOUT_KEY: &str = "topology.subprocess.timeout.secs";
 /// Waiting is counted in slices, so that time spent suspended does not count.
-const SLICE: Duration = Duration::from_millis(100);
+pub(crate) const SLICE: Duration = Duration::from_millis(100);
 const KEPT_LINES: usize = 20;
 const MAX_LINE_BYTES: u64 = 1000;
 /// How long the last lines of a child that has ended may take to arrive.
@@ -192,6 +192,10 @@ pub(crate) fn without_patience<T>(act: impl FnOnce() -> T) -> T {
     let result = act();
     HAS_PATIENCE.store(true, Ordering::Relaxed);
     result
+}
+
+pub(crate) fn has_patience() -> bool {
+    HAS_PATIENCE.load(Ordering::Relaxed)
 }
 
 /// Whom the latest call that is still under way waits for.

@@ -102,6 +102,12 @@ impl World {
                 self.tick_states().for_each(|bolt| bolt.next_tick = NEVER);
                 self.each(executors, now, |_, call| send_ticks(call, now));
             }
+            Control::Wakeup { task } if self.progress.woken_tasks.contains(&task) => {
+                self.progress.woken_tasks.retain(|&it| it != task);
+                self.each(self.running_executor(task), now, |_, it| {
+                    it.state.wake_threads(task, now)
+                });
+            }
             Control::Wakeup { task } => {
                 let executor = self.running_executor(task)?;
                 let wakeup = DeferredCall::Wakeup { task };

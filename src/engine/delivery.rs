@@ -86,6 +86,9 @@ impl SharedState<'_> {
         if !out.component_faults.is_empty() {
             self.progress.timed_faults.extend(out.component_faults.drain(..).map(|it| (time, it)));
         }
+        if !out.woken_tasks.is_empty() {
+            self.progress.woken_tasks.append(&mut out.woken_tasks);
+        }
         if let Some(downtime) = sender.state.death {
             self.progress.deaths.push((env.plan.executors[from].worker, downtime));
         }

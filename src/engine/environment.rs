@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Answers, Setup};
-use crate::plan::{ExecutorIx, Partitioner, Plan, TaskIx, WorkerIx};
-use crate::topology::{Capabilities, StreamSchema, TaskId};
+use crate::plan::{Acking, ExecutorIx, Partitioner, Plan, TaskIx, WorkerIx};
+use crate::topology::{Capabilities, RunContext, StreamSchema, TaskId};
 
 /// A task as a sender needs it, packed more tightly than the plan has it.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +17,7 @@ pub(super) struct TaskAddress {
 pub(super) struct Environment {
     pub plan: Arc<Plan>,
     pub setup: Setup,
+    pub run: Arc<RunContext>,
     pub tick_schema: &'static StreamSchema,
     pub addresses: Vec<TaskAddress>,
     pub acker_executors: Vec<ExecutorIx>,
@@ -45,7 +46,18 @@ impl Environment {
                 faults[node].push(position);
             }
         }
+        let run = RunContext {
+            topology: Some(Arc::clone(&plan.topology)),
+            seed: setup.seed,
+            is_seeded: setup.is_seeded,
+            is_recorded: setup.answers == Answers::Recorded,
+            has_end_time: setup.until.time.is_some(),
+            is_flink: plan.runtime.is_flink(),
+            acks_at_once: plan.policy.acking == Acking::Immediate,
+            host_state: Default::default(),
+        };
         Self {
+            run: Arc::new(run),
             addresses,
             tick_schema: StreamSchema::tick(),
             acker_executors: plan.ackers().map(|task| plan.tasks[task].executor).collect(),

@@ -62,7 +62,7 @@ pub(crate) enum Control {
     RefreshLoad,
     /// The one tick that a bolt gets after the run has drained.
     LastTick { node: NodeIx },
-    /// An outside program spoke between calls.
+    /// An outside program spoke between calls, or one hosted task gave another something to do.
     Wakeup { task: TaskIx },
     /// The user changes the run.
     Experiment(Experiment),

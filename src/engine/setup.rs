@@ -23,6 +23,8 @@ pub(crate) struct Setup {
     pub faults: Vec<Fault>,
     /// Decides shuffles, latency ranges and chance faults, on both drivers.
     pub seed: u64,
+    /// Whether the seed also decides the date and the order of threads in hosted code.
+    pub is_seeded: bool,
     /// Ends the run with status `until`.
     pub until: Bound,
     /// Ends the run with status `limit`.
@@ -38,6 +40,7 @@ impl Default for Setup {
         Self {
             faults: Vec::new(),
             seed: 0,
+            is_seeded: true,
             until: Bound::default(),
             limit: Bound::default(),
             digest: false,

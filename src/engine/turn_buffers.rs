@@ -8,6 +8,7 @@ use super::faults::FaultCounts;
 use super::message::AckMessage;
 use super::outbox::Outbox;
 use super::router::Recipient;
+use crate::plan::TaskIx;
 use crate::topology::{BatchOutput, TaskId, Tuple};
 
 // Aligned so that two threads never write to one cache line.
@@ -22,6 +23,8 @@ pub(super) struct TurnBuffers {
     pub ticks: Vec<Tuple>,
     /// Faults that fired on an emit, but act on the whole component.
     pub component_faults: Vec<usize>,
+    /// Hosted tasks that need a step because of what another has done.
+    pub woken_tasks: Vec<TaskIx>,
     /// `None` until the first batch, and during each.
     pub batch: Option<Box<BatchOutput>>,
     /// For each call of a batch, the XOR of the edges anchored to its input. Zero between batches.

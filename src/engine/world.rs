@@ -11,7 +11,7 @@ use super::queue::ReceiveQueue;
 use super::setup::LONGEST_SPAN;
 use super::turn_buffers::TurnBuffers;
 use super::{Action, Answers, Entry, EventKinds, Micros, Observer, Setup, Status, Turn};
-use crate::plan::{ExecutorIx, NodeIx, Plan, WorkerIx};
+use crate::plan::{ExecutorIx, NodeIx, Plan, TaskIx, WorkerIx};
 
 /// A log entry that cannot have come next in this run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,6 +48,8 @@ pub(super) struct Progress {
     pub deaths: Vec<(WorkerIx, Micros)>,
     pub restarts: Vec<(Micros, WorkerIx)>,
     pub timed_faults: Vec<(Micros, usize)>,
+    /// Hosted tasks that await a [`Control::Wakeup`](super::Control::Wakeup).
+    pub woken_tasks: Vec<TaskIx>,
     /// For each worker: how often it has died in a row, and how many messages had got through then.
     pub deaths_without_progress: Vec<(u32, u64)>,
     pub crashes: u64,

@@ -79,7 +79,7 @@ impl Runner {
     /// Runs to the end. Ctrl-C, or `observer` wanting a pause, ends the run as `interrupted`.
     pub fn run(mut self, schedule: Schedule, observer: &mut dyn Observer) -> Report {
         tracing::debug!(runtime = %self.plan.runtime, ?schedule, "run begins");
-        self.setup.seed = schedule.seed;
+        (self.setup.seed, self.setup.is_seeded) = (schedule.seed, schedule.is_seeded());
         let (mut world, mut driver, began) = (self.world(), schedule.driver(), Instant::now());
         let observers = &mut ((&mut self.collected, &mut self.findings), observer);
         while world.status().is_none() && world.can_continue() {

@@ -15,12 +15,12 @@ use crate::topology::FindingCode;
 
 /// The keys that name where a topology comes from, each with the keys that go with it.
 const ORIGINS: [(&str, &[&str]); 3] = [
-    ("flux", &["properties", "env_filter", "resources", "jars", "cwd", "env"]),
-    ("main", &["args", "jars", "cwd", "env"]),
+    ("flux", &["properties", "env_filter", "resources", "jars", "statics", "cwd", "env"]),
+    ("main", &["args", "jars", "statics", "cwd", "env"]),
     ("streamparse", &["python", "cwd", "env"]),
 ];
 /// What `topology` may hold when it only supplies the classes of the scenario's own components.
-const WITHOUT_ORIGIN: &[&str] = &["jars", "cwd", "env"];
+const WITHOUT_ORIGIN: &[&str] = &["jars", "statics", "cwd", "env"];
 
 impl Resolver {
     /// The topology that `pair` names, in the scenario format.
@@ -34,8 +34,16 @@ impl Resolver {
         if let Some(jars) = entry.get("jars") {
             let found = self.reader.each(jars, Reader::jar);
             let (cwd, env) = self.reader.process_settings(&entry)?;
-            let launch =
-                Launch { jars: found?.concat(), cwd, env, debug_port: self.options.java_debug };
+            let shared =
+                |reader: &mut Reader, pair| reader.choice(pair, "choice", &[()], |()| "shared");
+            let shares_statics = self.reader.optional(&entry, "statics", shared).is_some();
+            let launch = Launch {
+                jars: found?.concat(),
+                cwd,
+                env,
+                debug_port: self.options.java_debug,
+                shares_statics,
+            };
             self.reader.sources.paths.extend(launch.jars.iter().filter(|it| it.is_file()).cloned());
             self.java = Some(Java { launch, span: jars.span(), ..Java::default() });
         }

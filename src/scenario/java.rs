@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use chrono::{DateTime, Datelike};
 use serde_json::{Value as Json, json};
 
-use super::{Mistake, Node, Pair, Resolver, Span, describe};
-use crate::components::jvm::{self, Imported, JavaCode, Launch, Origin};
+use super::{Entry, Mistake, Node, Pair, Reader, Resolver, Span, describe};
+use crate::components::jvm::{self, Clock, Imported, JavaCode, Launch, Origin};
 use crate::topology::{Component, DEFAULT_STREAM, Factory, Grouping, Subscription};
 
 /// A bolt, and the component and stream that it reads.
@@ -93,10 +94,10 @@ impl Resolver {
         place: impl Fn(Option<&str>) -> Span,
     ) -> Option<Imported> {
         self.may_start(format!("java, to run {classes}"))?;
-        let imported = jvm::import(&self.java.as_ref()?.launch, origin);
+        let imported = jvm::import(&self.java.as_ref()?.launch, origin, self.hosted.code.clone());
         let imported = imported.map_err(|it| Mistake::new(place(it.component()), it.to_string()));
         let imported = self.reader.accept(imported)?;
-        self.hosted.code.get_or_insert_with(|| Arc::clone(&imported.code));
+        self.hosted.code = Some(Arc::clone(&imported.code));
         Some(imported)
     }
 
@@ -148,12 +149,33 @@ impl Resolver {
                 let Some(class) = input.node.get_str("class").filter(|_| is_new) else { continue };
                 let stated = self.java.as_ref().and_then(|java| java.groupings.get(&edge));
                 let mut object = stated.cloned().unwrap_or(Node::empty_map(span));
-                for (key, text) in [("className", class), ("from", &edge.1), ("stream", &edge.2)] {
+                for (key, text) in [("className", class), ("stream", &edge.2)] {
                     object.set(key, Node::text(text, span));
                 }
                 groupings.push((edge, self.reader.json(&object)));
             }
         }
         groupings
+    }
+}
+
+impl Reader {
+    /// The top-level `clock` and `epoch`.
+    pub(super) fn clock(&mut self, root: &Entry<'_>) -> Clock {
+        let is_wall = self.optional(root, "clock", |reader, pair| {
+            reader.choice(pair, "clock", &[false, true], |it| if it { "wall" } else { "virtual" })
+        });
+        Clock {
+            is_wall: is_wall.unwrap_or(false),
+            epoch_ms: self.optional(root, "epoch", Self::epoch),
+        }
+    }
+
+    fn epoch(&mut self, pair: Pair<'_>) -> Option<i64> {
+        let date = pair.node.as_str().and_then(|it| DateTime::parse_from_rfc3339(it).ok());
+        // Java's clocks count nanoseconds in 64 bits, and need room to run.
+        let date = date.filter(|it| (1900..2200).contains(&it.year()));
+        let wanted = "a date and time between 1900 and 2200, such as 2024-01-01T00:00:00Z";
+        date.map(|it| it.timestamp_millis()).or_else(|| self.refuse(pair.wants(wanted)))
     }
 }

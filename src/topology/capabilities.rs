@@ -11,6 +11,8 @@ pub(crate) struct Capabilities {
     pub is_on_run_clock: bool,
     /// A trace holds all that it takes to construct it again.
     pub is_part_of_trace: bool,
+    /// It is [`Hosted`](super::Hosted): its calls can block, and are best made many at a time.
+    pub is_hosted: bool,
 }
 
 impl Capabilities {
@@ -20,7 +22,12 @@ impl Capabilities {
         is_repeatable: true,
         is_on_run_clock: true,
         is_part_of_trace: true,
+        is_hosted: false,
     };
+
+    /// Until it reaches for the real world, which it then tells the engine.
+    pub const JAVA: Self =
+        Self { is_repeatable: true, is_on_run_clock: true, is_hosted: true, ..Self::NONE };
 
     /// Another process, which lives by the wall clock and may speak between calls.
     pub const NONE: Self = Self {
@@ -28,6 +35,7 @@ impl Capabilities {
         is_repeatable: false,
         is_on_run_clock: false,
         is_part_of_trace: false,
+        is_hosted: false,
     };
 
     /// The traits ask Rust code to be repeatable, but not to offer `snapshot`.

@@ -7,7 +7,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Gatherer, Lineage, Metric, TaskId, Tuple, Value, Values};
+use super::index::TaskIx;
+use super::{Gatherer, Lineage, Metric, TaskId, ThreadStatus, Tuple, TupleId, Value, Values};
 
 /// How much a log line matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -52,6 +53,25 @@ pub(crate) enum Signal {
     HeldInWindow(Lineage),
     /// A bolt no longer wants `on_timer`.
     CancelWake,
+    /// A hosted task's threads now stand so.
+    Threads(ThreadStatus),
+    /// Another hosted task has something to do or to say, and needs a step for that.
+    WakeTask(TaskIx),
+    /// The call for this input has blocked, and the input is not yet acked or failed.
+    CallGoesOn(Lineage),
+    CallResumed(Lineage),
+    /// A call seems to wait for ever, with these stacks.
+    Stuck(String),
+    /// Storm's serializer refuses the next emit, which therefore cannot leave its worker.
+    Unserializable(String),
+    /// The host has seen what the finding with this code is about, and blames `task`.
+    Found {
+        code: String,
+        task: TaskIx,
+        message: String,
+    },
+    /// A bolt changed its tick period as it was prepared. Zero is none.
+    TickPeriod(Duration),
 }
 
 /// What runs a component: an executor of the engine, or an embedded wrapper.
@@ -65,6 +85,10 @@ pub(crate) trait Host {
     fn now(&self) -> Duration;
     /// The tasks that the last emit went to, on runtimes that tell.
     fn recipients(&self) -> Option<&[TaskId]>;
+    /// The id of the last emit's first copy, and the task that got each. The other ids follow it.
+    fn last_copies(&self) -> (TupleId, &[TaskId]) {
+        (Lineage::NONE.id, &[])
+    }
     /// Whether an emit must name anchors that no spout tracks. Only events and answers show them.
     fn wants_untracked_anchors(&self) -> bool {
         true
@@ -210,7 +234,7 @@ impl<'a> OutputCollector<'a> {
     }
 
     #[inline(never)]
-    fn host(&mut self) -> &mut dyn Host {
+    pub(crate) fn host(&mut self) -> &mut dyn Host {
         self.end_gathering(true);
         self.recipients.take();
         *self.host.get_mut()

@@ -1,8 +1,8 @@
 //! The traits that user code implements.
 
 use super::{
-    Batch, OutputCollector, OutputFieldsDeclarer, SpoutOutputCollector, TopologyContext, Tuple,
-    Value,
+    Batch, Hosted, OutputCollector, OutputFieldsDeclarer, SpoutOutputCollector, TopologyContext,
+    Tuple, Value,
 };
 
 /// Any error from user code. Like an exception on a cluster, it kills the worker or fails the job.
@@ -79,6 +79,12 @@ pub trait Spout: Send {
     fn held_bytes(&self) -> u64 {
         0
     }
+
+    /// Only for code that a host runs, with threads of its own.
+    #[doc(hidden)]
+    fn hosted(&mut self) -> Option<Hosted<'_>> {
+        None
+    }
 }
 
 /// A processing step. Each task has its own instance, and is called by one thread at a time.
@@ -130,6 +136,12 @@ pub trait Bolt: Send {
     #[doc(hidden)]
     fn held_bytes(&self) -> u64 {
         0
+    }
+
+    /// Only for code that a host runs, with threads of its own.
+    #[doc(hidden)]
+    fn hosted(&mut self) -> Option<Hosted<'_>> {
+        None
     }
 }
 

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use indexmap::IndexMap;
 
-use super::{Config, Grouping, Switches, TaskId};
+use super::index::{IxRange, TaskIx, WorkerIx};
+use super::{Config, Grouping, RunContext, Switches, TaskId};
 
 /// The three tables that every task of a topology shares.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -76,6 +77,16 @@ pub struct TopologyContext {
     pub(crate) task_index: usize,
     pub(crate) worker_tasks: Arc<[TaskId]>,
     pub(crate) wakeup: WakeupFlag,
+    pub(crate) place: Place,
+    pub(crate) run: Arc<RunContext>,
+}
+
+/// Where a task stands in its plan.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Place {
+    pub task: TaskIx,
+    pub executor_tasks: IxRange<TaskIx>,
+    pub worker: WorkerIx,
 }
 
 impl TopologyContext {

@@ -42,13 +42,15 @@ macro_rules! finding_codes {
 
 finding_codes! {
     Error: UnackedTuple, DoubleAck, AckBeforeEmit, LostMessage, EndlessReplay, QueueDeadlock,
-        ComponentError, WindowExceedsTimeout;
+        ComponentError, WindowExceedsTimeout, UnserializableValue, ChangedAfterEmit, BlockedForever;
     Warning: UnanchoredEmit, NoSubscriber, DuplicateDelivery, TimeoutInQueue, LateTick, LateTimeout,
         BatchStarved, KeySkew, ShuffleSkew, PendingOvershoot, PendingIneffective, Cycle,
         BoltWithoutInput, MissingInclude, UnresolvedPlaceholder, AssumedBehaviour, UnknownKey,
-        DuplicateDefinition, NeverExercised, BadEmit, InvalidSetting;
+        DuplicateDefinition, NeverExercised, BadEmit, InvalidSetting, NotRepeatable,
+        StaticNotShipped, BlockingSpout, MissingMessageId, WindowRepeats;
     Note: FlinkRefused, FlinkGroupingLost, FlinkNoAcks, FlinkNoTicks, FlinkStateLost,
-        FlinkAsyncEmit, FlinkSourceTaskLost, FlinkBottleneck, FlinkKeysMove, IgnoredSetting;
+        FlinkAsyncEmit, FlinkSourceTaskLost, FlinkBottleneck, FlinkConfigLost, FlinkKeysMove,
+        IgnoredSetting;
 }
 
 impl FindingCode {

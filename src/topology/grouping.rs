@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Capabilities, ComponentError, TaskId, Value};
+use super::{Capabilities, ComponentError, TaskId, TopologyContext, Value};
 
 /// Storm's stream groupings.
 #[derive(Clone, Debug)]
@@ -38,6 +38,10 @@ pub trait CustomStreamGrouping: Send {
         values: &[Value],
         targets: &[TaskId],
     ) -> Result<Vec<TaskId>, ComponentError>;
+
+    /// Tells it the first task of its executor, before anything else.
+    #[doc(hidden)]
+    fn set_sender(&mut self, _context: &TopologyContext) {}
 
     /// An independent copy, which lets the debugger rewind and branch the sender.
     #[doc(hidden)]

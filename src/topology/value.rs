@@ -10,7 +10,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value as Json;
 
-use super::Text;
+use super::{Opaque, Text};
 
 /// One field of a tuple. Cloning is cheap.
 ///
@@ -74,18 +74,6 @@ impl<'de> Deserialize<'de> for Value {
             Tagged::deserialize(input)
         }
     }
-}
-
-/// A Java object that has no [`Value`] of its own.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Opaque {
-    pub(crate) class: String,
-    /// What `toString` gave.
-    pub(crate) text: String,
-    /// What `hashCode` gave.
-    pub(crate) hash: i32,
-    /// Whatever the JVM needs to get the object back.
-    pub(crate) payload: String,
 }
 
 /// Builds the values of a tuple: `values![word, 1]`.

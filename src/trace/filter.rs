@@ -196,7 +196,11 @@ pub(crate) fn target_of(event: &Event) -> (Option<TaskIx>, Option<NodeIx>) {
 pub(super) fn named_tuple(event: &Event) -> Option<TupleId> {
     match event {
         Event::Sent { tuple, .. } => Some(*tuple),
-        Event::Signalled { signal: Signal::HeldInWindow(held), .. } => Some(held.id),
+        Event::Signalled {
+            signal:
+                Signal::HeldInWindow(held) | Signal::CallGoesOn(held) | Signal::CallResumed(held),
+            ..
+        } => Some(held.id),
         _ => tuple_of(event),
     }
 }

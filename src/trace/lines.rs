@@ -180,6 +180,24 @@ fn describe_signal(signal: &Signal) -> (&'static str, Json) {
         Signal::GaveUp(id) => ("give-up", json!({"message": id.to_json()})),
         Signal::Asynchronous => ("asynchronous", Json::Null),
         Signal::HeldInWindow(_) => ("hold-in-window", Json::Null),
+        Signal::Threads(status) => {
+            let due_ms = status.next.map(|time| time.as_micros() as f64 / 1000.0);
+            (
+                "threads",
+                json!({"due_ms": due_ms, "blocked": status.is_blocked, "wall_clock": status.is_real}),
+            )
+        }
+        Signal::WakeTask(_) => ("wake-task", Json::Null),
+        Signal::CallGoesOn(_) => ("block", Json::Null),
+        Signal::CallResumed(_) => ("unblock", Json::Null),
+        Signal::Stuck(text) => ("found", json!({"code": "blocked-forever", "text": text})),
+        Signal::Unserializable(text) => {
+            ("found", json!({"code": "unserializable-value", "text": text}))
+        }
+        Signal::Found { code, message, .. } => ("found", json!({"code": code, "text": message})),
+        Signal::TickPeriod(period) => {
+            ("set-tick-period", json!({"period_ms": period.as_millis() as u64}))
+        }
     }
 }
 

@@ -14,13 +14,61 @@ use crate::components::data;
 use crate::{engine, topology};
 
 // Values and tuples.
-stored! {
-    enum Value for topology::Value {
-        Null, Bool(flag: bool), Int(number: i32), Long(number: i64), Double(number: f64),
-        Str(text: String), List(items: Vec<Value>), Map(entries: Vec<(String, Value)>),
-        Opaque(object: Box<Opaque>),
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Value {
+    Null,
+    Bool(bool),
+    Int(i32),
+    Long(i64),
+    Double(f64),
+    Str(String),
+    List(Vec<Value>),
+    Map(Vec<(String, Value)>),
+    Opaque(Box<Opaque>),
+    /// With what expressions see of it.
+    Viewed(Box<Opaque>, String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Opaque {
+    class: String,
+    text: String,
+    hash: i32,
+    payload: String,
+}
+
+convert!(<> topology::Value as Value: |it| match it {
+    topology::Value::Null => Self::Null,
+    topology::Value::Bool(flag) => Self::Bool(*flag),
+    topology::Value::Int(number) => Self::Int(*number),
+    topology::Value::Long(number) => Self::Long(*number),
+    topology::Value::Double(number) => Self::Double(*number),
+    topology::Value::Str(text) => Self::Str(Stored::store(text)),
+    topology::Value::List(items) => Self::List(Stored::store(items)),
+    topology::Value::Map(entries) => Self::Map(Stored::store(entries)),
+    topology::Value::Opaque(object) => {
+        let topology::Opaque { class, text, hash, payload, view, .. } = (**object).clone();
+        let stored = Box::new(Opaque { class, text, hash, payload });
+        if view.is_empty() { Self::Opaque(stored) } else { Self::Viewed(stored, view) }
     }
-    struct Opaque for topology::Opaque { class: String, text: String, hash: i32, payload: String }
+}, match it {
+    Self::Null => topology::Value::Null,
+    Self::Bool(flag) => flag.into(),
+    Self::Int(number) => number.into(),
+    Self::Long(number) => number.into(),
+    Self::Double(number) => number.into(),
+    Self::Str(text) => text.into(),
+    Self::List(items) => topology::Value::List(items.restore()),
+    Self::Map(entries) => topology::Value::Map(entries.restore()),
+    Self::Opaque(object) => Self::Viewed(object, String::new()).restore(),
+    Self::Viewed(object, view) => {
+        let Opaque { class, text, hash, payload } = *object;
+        let object = topology::Opaque { class, text, hash, payload, view, handle: None };
+        topology::Value::Opaque(object.into())
+    }
+});
+
+stored! {
     struct Anchor for topology::Anchor { root: NonZeroU64, edge: u64 }
     struct Lineage for topology::Lineage { id: u64, anchors: Anchors }
     enum LogLevel for topology::LogLevel { Trace, Debug, Info, Warn, Error }
@@ -28,6 +76,12 @@ stored! {
         Log(level: LogLevel, text: String), ReportError(text: String),
         Metric(name: String, amount: i64), Done, Exhausted, WakeAt(time: Duration),
         GaveUp(id: Value), Asynchronous, HeldInWindow(tuple: Lineage), CancelWake,
+        Threads(status: ThreadStatus), WakeTask(task: usize), CallGoesOn(tuple: Lineage),
+        CallResumed(tuple: Lineage), Stuck(stacks: String), Unserializable(cause: String),
+        Found { code: String, task: usize, message: String }, TickPeriod(period: Duration),
+    }
+    struct ThreadStatus for topology::ThreadStatus {
+        next: Option<Duration>, is_awaited: bool, is_blocked: bool, is_real: bool,
     }
 }
 

@@ -10,6 +10,7 @@ mod calls;
 mod context;
 pub(super) mod deadlock;
 mod emits;
+mod hosted;
 mod pending;
 mod recent;
 mod replays;
@@ -43,6 +44,7 @@ pub(crate) struct Findings {
     context: Context,
     batches: batches::Batches,
     emits: emits::Emits,
+    hosted: hosted::HostReports,
     pending: pending::Pending,
     replays: replays::Replays,
     skew: skew::Skew,
@@ -63,6 +65,7 @@ impl Findings {
             context: Context::new(plan),
             batches: batches::Batches::new(plan),
             emits: emits::Emits::new(plan),
+            hosted: hosted::HostReports::default(),
             pending: pending::Pending::new(plan),
             replays: replays::Replays::new(plan),
             skew: skew::Skew::new(plan),
@@ -220,7 +223,7 @@ impl Findings {
                 Signal::GaveUp(id) => self.replays.gave_up(context, *task, id),
                 Signal::ReportError(message) => calls::reported(context, *task, message),
                 Signal::Asynchronous => calls::asynchronous(context, *task),
-                _ => {}
+                _ => self.hosted.observe(context, *task, signal, events),
             },
             Event::Error { task, message } => calls::thrown(context, *task, message, events),
             Event::Control(Control::Finish(Status::Stalled)) => self.stalled(),

@@ -11,9 +11,10 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 use zip::ZipArchive;
 
-use super::connection::{Channel, Connection};
-use super::toolchain::{self, JavaSource, Jdk, ToolchainError};
-use crate::topology::WakeupFlag;
+use super::connection::{Connection, Jvm};
+use super::host_build::BuiltHost;
+use super::toolchain::{self, Jdk, ToolchainError};
+use crate::topology::Value;
 
 /// For one call into Java, a main method included.
 pub(super) const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
@@ -22,28 +23,14 @@ const USUAL_STORM: &str = "org.apache.storm:storm-client:2.8.3";
 const IN_ANY_STORM: &str = "org/apache/storm/topology/TopologyBuilder.class";
 const IN_STORM_2: &str = "org/apache/storm/executor/Executor.class";
 
-macro_rules! sources {
-    ($($name:literal),*) => {
-        [$((concat!($name, ".java"), include_str!(concat!("../../../assets/jvm/", $name, ".java")))),*]
-    };
-}
-
-const SOURCES: &[JavaSource] = &sources![
-    "Calls",
-    "Capture",
-    "Channel",
-    "Contexts",
-    "Description",
-    "Emitter",
-    "Flux",
-    "Host",
-    "HostedBolt",
-    "HostedGrouping",
-    "HostedSpout",
-    "LocalCluster",
-    "Opaque",
-    "SimpleFields",
-    "Wire"
+/// A class from each jar that the host is compiled against.
+const NEEDED_BY_HOST: [&str; 6] = [
+    IN_ANY_STORM,
+    "org/apache/storm/thrift/TBase.class",
+    "com/codahale/metrics/Metric.class",
+    "com/esotericsoftware/kryo/Kryo.class",
+    "org/slf4j/Logger.class",
+    "org/apache/storm/shade/com/google/common/collect/ImmutableMap.class",
 ];
 
 /// How to start the JVM.
@@ -55,6 +42,15 @@ pub(crate) struct Launch {
     pub env: Vec<(String, String)>,
     /// The JVM waits on this loopback port for a Java debugger, and no call times out.
     pub debug_port: Option<u16>,
+    /// Whether workers have the static fields that main left, whichever way it submits.
+    pub shares_statics: bool,
+}
+
+/// A scenario's `clock` and `epoch`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Clock {
+    pub is_wall: bool,
+    pub epoch_ms: Option<i64>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -82,11 +78,14 @@ impl JvmError {
 /// Its JVM lives as long as any factory does, and is started again if it ends.
 pub(crate) struct JavaCode {
     jdk: Jdk,
-    host_classes: PathBuf,
+    host: BuiltHost,
     class_path: Vec<PathBuf>,
     pub(super) launch: Launch,
-    connection: Mutex<Option<Arc<Connection>>>,
-    pub(super) serialized: OnceLock<IndexMap<String, Vec<u8>>>,
+    pub(crate) clock: OnceLock<Clock>,
+    jvm: Mutex<Option<Arc<Jvm>>>,
+    pub(super) serialized: Mutex<IndexMap<String, Vec<u8>>>,
+    /// What each import left for runs. Only the host reads it.
+    pub(super) builds: Mutex<Vec<Value>>,
 }
 
 impl fmt::Debug for JavaCode {
@@ -100,15 +99,16 @@ impl JavaCode {
         let jdk = Jdk::find()?;
         let mut class_path: Vec<_> =
             launch.jars.iter().map(|it| readable(it)).collect::<Result<_, _>>()?;
-        if !class_path.iter().any(|entry| holds(entry, IN_ANY_STORM)) {
+        if !class_path.iter().any(|entry| holds(entry, &[IN_ANY_STORM])) {
             class_path.extend(storm_jars()?);
         }
-        if !class_path.iter().any(|entry| holds(entry, IN_STORM_2)) {
+        if !class_path.iter().any(|entry| holds(entry, &[IN_STORM_2])) {
             return Err(JvmError::NotStorm2);
         }
-        let host_classes = jdk.compile(SOURCES, &class_path)?;
-        let (connection, serialized) = Default::default();
-        Ok(Self { jdk, host_classes, class_path, launch: launch.clone(), connection, serialized })
+        let needed = class_path.iter().filter(|entry| holds(entry, &NEEDED_BY_HOST));
+        let host = BuiltHost::of(&jdk, &Vec::from_iter(needed.cloned()))?;
+        let (clock, jvm, serialized, builds) = Default::default();
+        Ok(Self { jdk, host, class_path, launch: launch.clone(), clock, jvm, serialized, builds })
     }
 
     /// The user's jars, and then Storm's if those do not hold it.
@@ -117,42 +117,37 @@ impl JavaCode {
     }
 
     /// A component's object as Storm holds it, wrapped and serialized.
-    pub fn serialized(&self, component: &str) -> Option<&[u8]> {
-        self.serialized.get()?.get(component).map(Vec::as_slice)
+    pub fn serialized(&self, component: &str) -> Option<Vec<u8>> {
+        self.serialized.lock().get(component).cloned()
     }
 
-    pub(super) fn channel(
-        &self,
-        wakeup: WakeupFlag,
-        timeout: Option<Duration>,
-    ) -> Result<Channel, String> {
-        let mut slot = self.connection.lock();
-        let connection = match slot.take().filter(|connection| !connection.has_ended()) {
-            Some(connection) => connection,
-            None => Connection::start(self.command())
-                .map_err(|error| format!("cannot start the JVM: {error}"))?,
+    /// `timeout` is the longest that the settings allow a call.
+    pub(super) fn connect(&self, timeout: Option<Duration>) -> Result<Connection, String> {
+        let mut slot = self.jvm.lock();
+        let jvm = match slot.take().filter(|jvm| !jvm.has_ended()) {
+            Some(jvm) => jvm,
+            None => {
+                Jvm::start(self.command()).map_err(|it| format!("cannot start the JVM: {it}"))?
+            }
         };
-        Ok(slot.insert(connection).open(wakeup, self.limit(timeout)))
-    }
-
-    /// How long a call may take, if the configuration says `timeout`.
-    pub(super) fn limit(&self, timeout: Option<Duration>) -> Duration {
-        let unlimited = self.launch.debug_port.map(|_| Duration::MAX);
-        unlimited.or(timeout).unwrap_or(USUAL_TIMEOUT)
+        let patience = timeout.unwrap_or_default().max(USUAL_TIMEOUT).saturating_mul(2);
+        let patience = self.launch.debug_port.map_or(patience, |_| Duration::MAX);
+        Arc::clone(slot.insert(jvm)).connect(patience)
     }
 
     fn command(&self) -> Command {
         let mut java = self.jdk.java();
-        // The JVM's own messages must stay off the pipe that the host speaks on.
+        // The JVM's own messages go where an error can quote them.
         java.args(["-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:+DisplayVMOutputToStderr"]);
-        java.args(["-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Dfile.encoding=UTF-8"]);
+        java.args(["-XX:-UsePerfData", "-Dfile.encoding=UTF-8"]);
         if let Some(port) = self.launch.debug_port {
             let options = "transport=dt_socket,server=y,suspend=y,quiet=y";
             java.arg(format!("-agentlib:jdwp={options},address=127.0.0.1:{port}"));
         }
         // The host comes first, to hide Storm's LocalCluster.
-        let entries = [std::slice::from_ref(&self.host_classes), &self.class_path].concat();
-        java.arg("-classpath").arg(toolchain::class_path(&entries)).arg("stormglass.host.Host");
+        let entries = [&self.host.class_path[..], &self.class_path].concat();
+        java.args(&self.host.options).arg("-classpath").arg(toolchain::class_path(&entries));
+        java.arg("stormglass.load.Launcher");
         java.current_dir(Path::new(".").join(&self.launch.cwd))
             .envs(self.launch.env.iter().cloned());
         java
@@ -185,9 +180,10 @@ fn readable(entry: &Path) -> Result<PathBuf, JvmError> {
     check().map_err(|cause| JvmError::Jar { jar: entry.to_owned(), cause })
 }
 
-fn holds(entry: &Path, class: &str) -> bool {
-    let jar = || ZipArchive::new(File::open(entry).ok()?).ok();
-    entry.join(class).is_file() || jar().is_some_and(|jar| jar.index_for_name(class).is_some())
+fn holds(entry: &Path, any_of: &[&str]) -> bool {
+    let jar = File::open(entry).ok().and_then(|file| ZipArchive::new(file).ok());
+    let is_in_jar = |class| jar.as_ref().is_some_and(|jar| jar.index_for_name(class).is_some());
+    any_of.iter().any(|class| is_in_jar(class) || entry.join(class).is_file())
 }
 
 fn storm_jars() -> Result<Vec<PathBuf>, JvmError> {

@@ -1,216 +1,188 @@
-//! One JVM, and the channels on which its tasks are called side by side.
+//! A JVM, and connections to it. On each, a request is answered before the next is sent.
 
-use std::io::{self, BufReader};
-use std::process::{ChildStdout, Command};
+use std::io::{self, ErrorKind, Read, Write};
+#[cfg(unix)]
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::process::{ChildStdin, Command};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI32, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, Sender};
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use tempfile::TempDir;
+#[cfg(windows)]
+use uds_windows::UnixStream;
 
-use super::wire::{self, Kind, Parts, list};
-use crate::components::process::{self, ChildProcess};
-use crate::topology::{Value, WakeupFlag};
+use crate::components::process::{self, Callee, ChildProcess};
 
-const STACK_PATIENCE: Duration = Duration::from_secs(2);
-/// What a task may say in one call, or between two.
-const MAX_MESSAGES: usize = 250_000;
-const MAX_BYTES: usize = 128 << 20;
+const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+const CONNECT_PERIOD: Duration = Duration::from_millis(4);
+/// Waking a thread takes longer than most calls, so a reply is awaited this long without sleep.
+const LONGEST_SPIN: Duration = Duration::from_micros(200);
+const MAX_FRAME_BYTES: usize = 256 << 20;
 
-/// An error here ends the call, like an exception in Java.
-type Handled = Result<(), String>;
-
-pub(super) struct Connection {
+pub(super) struct Jvm {
     process: Mutex<ChildProcess>,
-    outbox: Sender<Vec<u8>>,
-    routes: Arc<Mutex<Routes>>,
-    channels: AtomicI32,
+    /// The JVM ends when this closes.
+    _stdin: ChildStdin,
+    /// Holds the socket, where no other user can reach it.
+    folder: TempDir,
 }
 
-#[derive(Default)]
-struct Routes {
-    by_channel: FxHashMap<i32, Route>,
-    /// Why nothing more will come.
-    ended: Option<io::Error>,
-}
-
-struct Route {
-    inbox: Sender<Message>,
-    wakeup: WakeupFlag,
-    messages: usize,
-    bytes: usize,
-}
-
-#[derive(Clone)]
-pub(super) struct Message {
-    /// Whether a thread of the user's own sent it.
-    pub is_asynchronous: bool,
-    body: Value,
-}
-
-impl Message {
-    /// Its name, and its arguments.
-    pub fn parts(&self) -> (&str, &[Value]) {
-        let parts = self.body.items().split_first();
-        parts.map_or(("", &[]), |(name, rest)| (name.as_str().unwrap_or_default(), rest))
-    }
-}
-
-impl Connection {
-    pub fn start(java: Command) -> io::Result<Arc<Self>> {
-        let (process, stdin, stdout) = ChildProcess::spawn(java)?;
-        let routes = Arc::default();
-        start_reader(stdout, Arc::clone(&routes))?;
-        let (process, outbox) = (Mutex::new(process), process::start_writer(stdin)?);
-        Ok(Arc::new(Self { process, outbox, routes, channels: AtomicI32::new(0) }))
+impl Jvm {
+    /// `java` gets the socket's path as its last argument.
+    pub fn start(mut java: Command) -> io::Result<Arc<Self>> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix("stormglass").tempdir()?;
+        java.arg(socket_in(&folder));
+        let (process, _stdin, mut stdout) = ChildProcess::spawn(java)?;
+        // Native code may write past `System.out`, and must not block.
+        std::thread::Builder::new().spawn(move || io::copy(&mut stdout, &mut io::sink()))?;
+        Ok(Arc::new(Self { process: process.into(), _stdin, folder }))
     }
 
     pub fn has_ended(&self) -> bool {
-        self.routes.lock().ended.is_some()
-    }
-
-    /// `wakeup` is set when a thread of the user's own says something.
-    pub fn open(self: &Arc<Self>, wakeup: WakeupFlag, timeout: Duration) -> Channel {
-        let number = self.channels.fetch_add(1, Ordering::Relaxed);
-        let (sender, inbox) = crossbeam_channel::unbounded();
-        let mut routes = self.routes.lock();
-        let route = Route { inbox: sender, wakeup, messages: 0, bytes: 0 };
-        if routes.ended.is_none() {
-            routes.by_channel.insert(number, route);
-        }
-        Channel { connection: Arc::clone(self), number, inbox, timeout }
+        self.process.lock().wait_for_exit(Duration::ZERO).is_some()
     }
 
     pub fn with_stderr(&self, message: &str) -> String {
         self.process.lock().with_stderr(message)
     }
 
-    /// Why a channel was cut off.
-    fn describe_cutoff(&self) -> String {
-        let ended = self.routes.lock().ended.as_ref().map(|it| (it.kind(), it.to_string()));
-        let Some((kind, mut problem)) = ended else {
-            return format!(
-                "it emitted, acked or printed more than {MAX_MESSAGES} times or {} MiB in one \
-                 step: is there an endless loop?",
-                MAX_BYTES >> 20
-            );
-        };
-        if kind == io::ErrorKind::UnexpectedEof {
-            problem = self.process.lock().describe_end(STACK_PATIENCE);
-        }
-        self.with_stderr(&format!("the JVM {problem}"))
-    }
-}
-
-fn start_reader(stdout: ChildStdout, routes: Arc<Mutex<Routes>>) -> io::Result<()> {
-    let mut stdout = BufReader::new(stdout);
-    let read = move || loop {
-        let frame = wire::read_frame(&mut stdout);
-        let mut routes = routes.lock();
-        match frame {
-            Ok(frame) => routes.deliver(frame),
-            Err(error) => {
-                routes.ended = Some(error);
-                return routes.by_channel.drain().map(|(_, it)| it.wakeup).for_each(|it| it.set());
-            }
-        }
-    };
-    std::thread::Builder::new().name("jvm reader".into()).spawn(read).map(drop)
-}
-
-impl Routes {
-    /// Never blocks, since all tasks share the pipe: one that floods it is cut off.
-    fn deliver(&mut self, frame: wire::Frame) {
-        let Some(route) = self.by_channel.get_mut(&frame.channel) else { return };
-        let [flag, body] = frame.message.items() else { return };
-        (route.messages, route.bytes) = (route.messages + 1, route.bytes + frame.bytes);
-        let is_asynchronous = *flag == Value::Bool(true);
-        let is_flood = route.messages > MAX_MESSAGES || route.bytes > MAX_BYTES;
-        let _ = route.inbox.send(Message { is_asynchronous, body: body.clone() });
-        if is_asynchronous {
-            route.wakeup.set();
-        }
-        if is_flood {
-            self.by_channel.remove(&frame.channel);
-        }
-    }
-}
-
-/// A thread in the JVM. Dropping this abandons it, as a dying worker does.
-pub(super) struct Channel {
-    pub connection: Arc<Connection>,
-    pub number: i32,
-    inbox: Receiver<Message>,
-    pub timeout: Duration,
-}
-
-impl Channel {
-    fn send(&self, kind: Kind, message: &Value) {
-        // If the JVM is gone, the reader finds out why.
-        let _ = self.connection.outbox.send(wire::frame(kind, self.number, message));
+    fn describe_end(&self) -> String {
+        let end = self.process.lock().describe_end(EXIT_PATIENCE);
+        self.with_stderr(&format!("the JVM {end}"))
     }
 
-    fn reset_flood_count(&self) {
-        if let Some(route) = self.connection.routes.lock().by_channel.get_mut(&self.number) {
-            (route.messages, route.bytes) = (0, 0);
-        }
-    }
-
-    /// Answers a question that the host asked during a call.
-    pub fn reply(&self, answer: &Value) {
-        self.send(Kind::Call, answer);
-    }
-
-    /// Makes a call, passing on all that is said until it returns. An exception is an error.
-    pub fn call(
-        &self,
-        name: &str,
-        arguments: impl IntoIterator<Item = Value>,
-        mut on_message: impl FnMut(&Message) -> Handled,
-    ) -> Result<Value, String> {
-        self.reset_flood_count();
-        self.send(Kind::Call, &list([name.into()].into_iter().chain(arguments)));
-        let mut left = self.timeout;
+    /// Waits for the JVM to listen. `patience` is also how long each reply may take.
+    pub fn connect(self: Arc<Self>, patience: Duration) -> Result<Connection, String> {
+        let mut left = patience;
         loop {
-            let Some(message) = self.receive(&mut left)? else { return Err(self.describe_hang()) };
-            match message.parts() {
-                ("return", [result]) => return Ok(result.clone()),
-                ("throw", [trace]) => return Err(trace.text()),
-                _ => on_message(&message)?,
+            let connected = UnixStream::connect(socket_in(&self.folder));
+            match connected.and_then(|it| it.set_read_timeout(Some(process::SLICE)).map(|()| it)) {
+                Ok(stream) => {
+                    stream.set_nonblocking(true).map_err(|error| error.to_string())?;
+                    return Ok(Connection { jvm: self, stream, patience, failure: None });
+                }
+                Err(_) if self.has_ended() => return Err(self.describe_end()),
+                Err(error) if error.kind() == ErrorKind::InvalidInput => {
+                    return Err(format!(
+                        "cannot reach the JVM: {error}; set TMPDIR to a shorter path"
+                    ));
+                }
+                Err(error) if left.is_zero() || !process::has_patience() => {
+                    return Err(self.with_stderr(&format!("cannot reach the JVM: {error}")));
+                }
+                Err(_) => std::thread::sleep(CONNECT_PERIOD),
             }
+            left = left.saturating_sub(CONNECT_PERIOD);
         }
-    }
-
-    /// Passes on what was said since the last call.
-    pub fn catch_up(&self, mut on_message: impl FnMut(&Message) -> Handled) -> Handled {
-        self.reset_flood_count();
-        let mut waiting = self.inbox.try_iter().take(self.inbox.len());
-        waiting.try_for_each(|message| on_message(&message))?;
-        let is_cut_off = !self.connection.routes.lock().by_channel.contains_key(&self.number);
-        if is_cut_off { Err(self.connection.describe_cutoff()) } else { Ok(()) }
-    }
-
-    fn receive(&self, left: &mut Duration) -> Result<Option<Message>, String> {
-        process::receive(&self.inbox, left).map_err(|_| self.connection.describe_cutoff())
-    }
-
-    fn describe_hang(&self) -> String {
-        self.send(Kind::Where, &Value::Null);
-        let mut left = STACK_PATIENCE;
-        let mut received = std::iter::from_fn(|| self.receive(&mut left).ok()?);
-        let stack = received.find_map(|message| match message.parts() {
-            ("where", [stack]) => Some(stack.text()),
-            _ => None,
-        });
-        format!("a call did not return within {:?}{}", self.timeout, stack.unwrap_or_default())
     }
 }
 
-impl Drop for Channel {
-    fn drop(&mut self) {
-        self.connection.routes.lock().by_channel.remove(&self.number);
-        self.send(Kind::Abandon, &Value::Null);
+fn socket_in(folder: &TempDir) -> PathBuf {
+    folder.path().join("host")
+}
+
+/// The other half is `Connection.java`.
+pub(super) struct Connection {
+    pub jvm: Arc<Jvm>,
+    stream: UnixStream,
+    /// The host itself ends a call that takes too long, so this is for a JVM that is frozen.
+    patience: Duration,
+    /// Once there is one, every request gets it.
+    pub failure: Option<String>,
+}
+
+impl Connection {
+    /// Sends a frame, which begins with its length. `reply` becomes the answer, without that.
+    pub fn exchange(
+        &mut self,
+        frame: &[u8],
+        reply: &mut Vec<u8>,
+        callee: &Callee,
+    ) -> Result<(), String> {
+        if self.failure.is_none()
+            && let Err(error) = self.send(frame).and_then(|()| self.receive(reply, callee))
+        {
+            self.failure = Some(match error.kind() {
+                ErrorKind::TimedOut => format!("the JVM did not answer within {:?}", self.patience),
+                ErrorKind::InvalidData => error.to_string(),
+                _ => self.jvm.describe_end(),
+            });
+        }
+        self.failure.clone().map_or(Ok(()), Err)
     }
+
+    fn send(&mut self, mut frame: &[u8]) -> io::Result<()> {
+        match self.stream.write(frame) {
+            Ok(written) if written == frame.len() => return Ok(()),
+            Ok(written) => frame = &frame[written..],
+            Err(error) if !is_passing(&error) => return Err(error),
+            Err(_) => {}
+        }
+        self.blocking(|it| it.stream.write_all(frame))
+    }
+
+    fn receive(&mut self, reply: &mut Vec<u8>, callee: &Callee) -> io::Result<()> {
+        reply.clear();
+        reply.resize(256, 0);
+        let mut filled = 0;
+        while filled < 4 {
+            filled += self.read_some(&mut reply[filled..], callee)?;
+        }
+        let length = u32::from_be_bytes([reply[0], reply[1], reply[2], reply[3]]) as usize;
+        if length > MAX_FRAME_BYTES {
+            let problem = format!("the JVM sent more than {} MiB at once", MAX_FRAME_BYTES >> 20);
+            return Err(io::Error::new(ErrorKind::InvalidData, problem));
+        }
+        reply.resize(4 + length, 0);
+        while filled < reply.len() {
+            filled += self.read_some(&mut reply[filled..], callee)?;
+        }
+        reply.drain(..4);
+        Ok(())
+    }
+
+    fn read_some(&mut self, buffer: &mut [u8], callee: &Callee) -> io::Result<usize> {
+        let began = Instant::now();
+        while began.elapsed() < LONGEST_SPIN {
+            if let Some(count) = self.try_read(buffer)? {
+                return Ok(count);
+            }
+            std::thread::yield_now();
+        }
+        let _wait = callee.wait();
+        self.blocking(|it| {
+            // Counted in slices, so that time spent suspended does not count.
+            let mut left = it.patience;
+            while !left.is_zero() && process::has_patience() {
+                if let Some(count) = it.try_read(buffer)? {
+                    return Ok(count);
+                }
+                left = left.saturating_sub(process::SLICE);
+            }
+            Err(ErrorKind::TimedOut.into())
+        })
+    }
+
+    fn try_read(&mut self, buffer: &mut [u8]) -> io::Result<Option<usize>> {
+        match self.stream.read(buffer) {
+            Ok(0) => Err(ErrorKind::UnexpectedEof.into()),
+            Err(error) if is_passing(&error) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    fn blocking<T>(&mut self, act: impl FnOnce(&mut Self) -> io::Result<T>) -> io::Result<T> {
+        self.stream.set_nonblocking(false)?;
+        let result = act(self)?;
+        self.stream.set_nonblocking(true).map(|()| result)
+    }
+}
+
+fn is_passing(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted)
 }

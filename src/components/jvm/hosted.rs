@@ -1,153 +1,140 @@
 //! Java spouts, bolts and groupings behind the traits that the engine calls.
 
-use std::time::{Duration, Instant};
+use std::slice;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
-use super::connection::Channel;
-use super::task::{SerializedObject, Task, describe_tuple};
+use super::run::{Run, describe_place};
+use super::task::{SerializedObject, Task, request};
 use super::wire::{Parts, list};
-use crate::components::{TupleWindow, WindowedBolt};
+use crate::components::process::Callee;
 use crate::topology::{
-    Bolt, ComponentError, ComponentResult, CustomStreamGrouping, OutputCollector, Spout,
-    SpoutOutputCollector, TaskId, TopologyContext, Tuple, Value, WakeupFlag,
+    Bolt, Calls, ComponentError, ComponentResult, CustomStreamGrouping, Hosted, OutputCollector,
+    Spout, SpoutOutputCollector, TaskId, TopologyContext, Tuple, Value,
 };
-
-/// A poll that takes longer than this is pacing itself, as with `Utils.sleep`.
-const PACED: Duration = Duration::from_millis(5);
 
 impl Spout for Task {
     fn open(&mut self, context: &TopologyContext) -> ComponentResult {
-        self.begin("spout", context)
+        self.connect(true, context)
     }
 
     fn activate(&mut self, collector: &mut SpoutOutputCollector<'_>) -> ComponentResult {
-        self.call("activate", None, collector.host).map(drop)
+        self.call(request::ACTIVATE, Calls::Poll(1), collector.host)
     }
 
     fn deactivate(&mut self, collector: &mut SpoutOutputCollector<'_>) -> ComponentResult {
-        self.call("deactivate", None, collector.host).map(drop)
+        self.call(request::DEACTIVATE, Calls::Poll(1), collector.host)
     }
 
     fn next_tuple(&mut self, collector: &mut SpoutOutputCollector<'_>) -> ComponentResult {
-        let (began, now) = (Instant::now(), collector.now());
-        // The sleep must show on a virtual clock too, or ticks and windows would never come.
-        if self.call("next", [], collector.host)? && began.elapsed() > PACED {
-            collector.wait_until(now + began.elapsed());
-        }
-        Ok(())
+        self.call(request::POLL, Calls::Poll(1), collector.host)
     }
 
     fn ack(&mut self, id: Value, collector: &mut SpoutOutputCollector<'_>) -> ComponentResult {
-        self.call("ack", Some(id), collector.host).map(drop)
+        // The host has then made this call within the emit, as Storm does.
+        if self.acks_at_once {
+            return Ok(());
+        }
+        self.call(request::ACK, Calls::Ack(&[id]), collector.host)
     }
 
     fn fail(&mut self, id: Value, collector: &mut SpoutOutputCollector<'_>) -> ComponentResult {
-        self.call("fail", Some(id), collector.host).map(drop)
+        self.call(request::FAIL, Calls::Ack(&[id]), collector.host)
     }
 
     fn close(&mut self) {
-        self.end();
+        // The run is over, so an exception has no worker left to kill.
+        self.result_of(request::CLOSE);
     }
 
     fn state(&self) -> Option<Value> {
-        self.simple_fields()
+        self.result_of(request::STATE)
+    }
+
+    fn hosted(&mut self) -> Option<Hosted<'_>> {
+        Some(Hosted(self))
     }
 }
 
 impl Bolt for Task {
     fn prepare(&mut self, context: &TopologyContext) -> ComponentResult {
-        self.begin("bolt", context)
-    }
-
-    fn start(&mut self, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        self.on_timer(collector)
+        self.connect(false, context)
     }
 
     fn execute(&mut self, input: &Tuple, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        self.call("execute", [describe_tuple(input)], collector).map(drop)
-    }
-
-    fn on_timer(&mut self, collector: &mut OutputCollector<'_>) -> ComponentResult {
-        Ok(self.catch_up(collector)?)
+        self.call(request::EXECUTE, Calls::Execute(slice::from_ref(input)), collector.host())
     }
 
     fn cleanup(&mut self) {
-        self.end();
+        self.result_of(request::CLOSE);
     }
 
     fn state(&self) -> Option<Value> {
-        self.simple_fields()
-    }
-}
-
-impl WindowedBolt for Task {
-    fn prepare(&mut self, context: &TopologyContext) -> ComponentResult {
-        self.begin("bolt", context)
+        self.result_of(request::STATE)
     }
 
-    fn timestamp(&mut self, input: &Tuple) -> Result<Option<i64>, ComponentError> {
-        if !self.has_event_time {
-            return Ok(None);
-        }
-        Ok(self.ask("timestamp", [describe_tuple(input)])?.as_i64())
-    }
-
-    fn execute(
-        &mut self,
-        window: &TupleWindow<'_>,
-        collector: &mut OutputCollector<'_>,
-    ) -> ComponentResult {
-        let describe = |tuples: &[&Tuple]| list(tuples.iter().map(|tuple| describe_tuple(tuple)));
-        // The new tuples are some of the window's, in the same order.
-        let mut new = window.new_tuples().iter().peekable();
-        let is_new =
-            |(_, tuple): &(i32, &&Tuple)| new.next_if(|it| std::ptr::eq(**it, **tuple)).is_some();
-        let arguments = [
-            describe(window.tuples()),
-            list((0..).zip(window.tuples()).filter(is_new).map(|(position, _)| position)),
-            describe(window.expired_tuples()),
-            window.start_ms().map_or(Value::Null, Value::Long),
-            Value::Long(window.end_ms()),
-        ];
-        self.call("window", arguments, collector).map(drop)
-    }
-
-    fn cleanup(&mut self) {
-        self.end();
-    }
-
-    fn state(&self) -> Option<Value> {
-        self.simple_fields()
+    fn hosted(&mut self) -> Option<Hosted<'_>> {
+        Some(Hosted(self))
     }
 }
 
 pub(super) struct JavaGrouping {
-    pub object: SerializedObject,
-    /// The sender and the stream.
-    pub edge: [Value; 2],
-    /// Opened on first use, which is when the targets are known.
-    pub channel: Option<Channel>,
+    object: SerializedObject,
+    stream: Value,
+    /// The sender's.
+    context: TopologyContext,
+    /// From its first use, which is when the targets are known.
+    link: Option<(Arc<Run>, usize, Callee)>,
+}
+
+impl JavaGrouping {
+    pub fn new(object: SerializedObject, stream: Value) -> Self {
+        Self { object, stream, context: TopologyContext::default(), link: None }
+    }
+
+    fn prepare(&self, targets: &[TaskId]) -> Result<(Arc<Run>, usize, Callee), String> {
+        static NUMBERS: AtomicUsize = AtomicUsize::new(0);
+        let (code, number) = (&self.object.code, NUMBERS.fetch_add(1, Ordering::Relaxed));
+        let (run, callee) = (Run::of(code, &self.context)?, Callee::of(&self.context));
+        let own = [
+            ("serialized", self.object.serialized.clone()),
+            ("stream", self.stream.clone()),
+            ("targets", list(targets.iter().copied())),
+        ];
+        let description = describe_place(code, &self.context, own);
+        run.call(
+            (request::PREPARE_GROUPING, number, Duration::ZERO),
+            |out| _ = out.value(&description),
+            &callee,
+        )?;
+        Ok((run, number, callee))
+    }
 }
 
 impl CustomStreamGrouping for JavaGrouping {
+    fn set_sender(&mut self, context: &TopologyContext) {
+        self.context = context.clone();
+    }
+
     fn choose_tasks(
         &mut self,
         source_task: TaskId,
         values: &[Value],
         targets: &[TaskId],
     ) -> Result<Vec<TaskId>, ComponentError> {
-        let channel = match self.channel.take() {
-            Some(channel) => channel,
-            None => {
-                let channel = self.object.code.channel(WakeupFlag::default(), None)?;
-                channel.call("grouping", [self.object.serialized.clone()], |_| Ok(()))?;
-                let arguments = self.edge.iter().cloned().chain([list(targets.iter().copied())]);
-                channel.call("open", arguments, |_| Ok(()))?;
-                channel
-            }
-        };
-        let arguments = [source_task.into(), list(values.iter().cloned())];
-        let chosen = channel.call("choose", arguments, |_| Ok(()))?;
-        self.channel = Some(channel);
+        let link = self.link.take().map_or_else(|| self.prepare(targets), Ok)?;
+        let (run, number, callee) = self.link.insert(link);
+        let heading = (request::CHOOSE, *number, Duration::ZERO);
+        let chosen = run.call(heading, |out| _ = out.int(source_task).values(values), callee)?;
         Ok(chosen.items().iter().filter_map(Value::as_i64).map(|task| task as TaskId).collect())
+    }
+}
+
+impl Drop for JavaGrouping {
+    fn drop(&mut self) {
+        if let Some((run, number, _)) = &self.link {
+            run.notify(|out| _ = out.tag(b'g').count(*number));
+        }
     }
 }

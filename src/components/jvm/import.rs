@@ -7,12 +7,14 @@ use serde_json::Value as Json;
 
 use super::code::{JavaCode, JvmError, Launch};
 use super::hosted::JavaGrouping;
+use super::run::seconds;
 use super::task::{SerializedObject, Task};
-use super::wire::{Parts, list};
-use crate::components::{Command, WindowedBoltExecutor};
+use super::wire::{Parts, Reader, Released, Writer, list};
+use crate::components::Command;
+use crate::components::process::Callee;
 use crate::topology::{
     Capabilities, Component, Config, CustomGrouping, Factory, Grouping, Input, Stream, Topology,
-    Value, WakeupFlag,
+    Value,
 };
 
 const TASKS_KEY: &str = "topology.tasks";
@@ -23,7 +25,7 @@ const GENERATED_KEYS: &str = "storm.zookeeper.topology.auth.";
 pub(crate) enum Origin {
     /// A class whose main method submits a topology.
     Main { class: String, args: Vec<String> },
-    /// Objects in Flux's own shape. Each grouping also names the `from` and `stream` of its edge.
+    /// Objects in Flux's own shape. Each grouping also names the `stream` of its edge.
     Flux { definition: Json, groupings: Vec<Json> },
 }
 
@@ -38,13 +40,20 @@ pub(crate) struct Imported {
     pub code: Arc<JavaCode>,
 }
 
-/// Starts a JVM, and lets the user's code build its topology or its components there.
-pub(crate) fn import(launch: &Launch, origin: &Origin) -> Result<Imported, JvmError> {
-    let code = Arc::new(JavaCode::prepare(launch)?);
-    if let Some(port) = launch.debug_port {
+/// Lets the user's code build its topology or its components, in the JVM of an `earlier` import or
+/// in a new one.
+pub(crate) fn import(
+    launch: &Launch,
+    origin: &Origin,
+    earlier: Option<Arc<JavaCode>>,
+) -> Result<Imported, JvmError> {
+    let is_first = earlier.is_none();
+    let code = earlier.map_or_else(|| JavaCode::prepare(launch).map(Arc::new), Ok)?;
+    if let Some(port) = launch.debug_port.filter(|_| is_first) {
         eprintln!("Waiting for a Java debugger to attach to 127.0.0.1:{port}.");
     }
     let described = describe(origin, &code)?;
+    code.builds.lock().push(described.part("build").clone());
 
     let (mut commands, mut serialized) = (IndexMap::new(), IndexMap::new());
     let mut components = Vec::new();
@@ -56,12 +65,11 @@ pub(crate) fn import(launch: &Launch, origin: &Origin) -> Result<Imported, JvmEr
         serialized.extend(bytes.map(|bytes| (component.id.clone(), bytes)));
         components.push(component);
     }
-    code.serialized.get_or_init(|| serialized);
+    code.serialized.lock().extend(serialized);
 
     let edges = if let Origin::Flux { groupings, .. } = origin { &groupings[..] } else { &[] };
     let of_edge = |(edge, serialized): (&Json, _)| {
-        let [from, stream] = ["from", "stream"].map(|key| edge[key].as_str().unwrap_or_default());
-        grouping(serialized, from, stream, &code)
+        grouping(serialized, edge["stream"].as_str().unwrap_or_default(), &code)
     };
     let groupings = edges.iter().zip(described.part("groupings").items()).map(of_edge).collect();
     let (name, config) = (described.part("name").text(), config(described.part("config")));
@@ -70,25 +78,31 @@ pub(crate) fn import(launch: &Launch, origin: &Origin) -> Result<Imported, JvmEr
 }
 
 fn describe(origin: &Origin, code: &JavaCode) -> Result<Value, JvmError> {
-    let (name, arguments) = match origin {
-        Origin::Main { class, args } => ("main", [class.as_str().into(), list(args.clone())]),
-        Origin::Flux { definition, groupings } => {
-            ("flux", [Value::from_json(definition), list(groupings.iter().map(Value::from_json))])
-        }
+    let origin = match origin {
+        Origin::Main { class, args } => ["main".into(), class.as_str().into(), list(args.clone())],
+        Origin::Flux { definition, groupings } => [
+            "flux".into(),
+            Value::from_json(definition),
+            list(groupings.iter().map(Value::from_json)),
+        ],
     };
-    let mut component = None;
-    let described = code.channel(WakeupFlag::default(), None).and_then(|channel| {
-        let described = channel.call(name, arguments, |message| {
-            if let ("building", [id]) = message.parts() {
-                component = id.as_str().map(str::to_owned);
-            }
-            Ok(())
-        })?;
-        // A main method that submits nothing has usually printed its usage.
-        let complaint = described.part("not_submitted").as_str();
-        complaint.map(|it| channel.connection.with_stderr(it)).map_or(Ok(described), Err)
-    });
-    described.map_err(|message| JvmError::Java { component, message })
+    let failure = |message| JvmError::Java { component: None, message };
+    let (released, mut frame, mut reply) = (&Released::default(), Vec::new(), Vec::new());
+    let request =
+        |out: &mut Writer<'_>| _ = out.tag(b'I').value(&list(origin)).value(&seconds(code, None));
+    Writer { bytes: &mut frame, released }.sized(request);
+    let mut connection = code.connect(None).map_err(failure)?;
+    connection.exchange(&frame, &mut reply, &Callee::default()).map_err(failure)?;
+    let described =
+        Reader { bytes: &reply, released }.value().map_err(|it| failure(it.to_string()))?;
+    let Some(error) = described.part("error").as_str() else { return Ok(described) };
+    // A main method that gives up has usually printed its usage.
+    let quotes_output = *described.part("quotes_output") == Value::Bool(true);
+    let message = if quotes_output { connection.jvm.with_stderr(error) } else { error.to_owned() };
+    Err(JvmError::Java {
+        component: described.part("component").as_str().map(str::to_owned),
+        message,
+    })
 }
 
 /// From a map or its JSON text, in the order of the keys.
@@ -106,13 +120,11 @@ fn config(described: &Value) -> Config {
 
 fn component(described: &Value, code: &Arc<JavaCode>) -> Result<Component, JvmError> {
     let (id, is) = (described.part("id").text(), |key| *described.part(key) == Value::Bool(true));
-    let serialized = described.part("serialized").clone();
-    let object = SerializedObject { code: Arc::clone(code), serialized };
+    let object = object(described.part("serialized"), code);
     let task = move || Task::new(object.clone());
-    let factory = match (is("is_spout"), is("is_windowed")) {
-        (true, _) => Factory::Spout(Arc::new(move || Box::new(task()))),
-        (_, false) => Factory::Bolt(Arc::new(move || Box::new(task()))),
-        (_, true) => Factory::Bolt(Arc::new(move || Box::new(WindowedBoltExecutor::new(task())))),
+    let factory = match is("is_spout") {
+        true => Factory::Spout(Arc::new(move || Box::new(task()))),
+        false => Factory::Bolt(Arc::new(move || Box::new(task()))),
     };
     let streams = described.part("streams").items().iter().filter_map(|stream| {
         let [id, fields, direct] = stream.items() else { return None };
@@ -121,7 +133,7 @@ fn component(described: &Value, code: &Arc<JavaCode>) -> Result<Component, JvmEr
     let inputs = described.part("inputs").items().iter().map(|it| input(it, &id, code));
     let config = config(described.part("config"));
     Ok(Component {
-        capabilities: Capabilities::NONE,
+        capabilities: Capabilities::JAVA,
         parallelism: described.part("parallelism").as_i64().map_or(1, |hint| hint as usize),
         tasks: config.count(TASKS_KEY),
         streams: streams.collect(),
@@ -137,12 +149,13 @@ fn input(described: &Value, bolt: &str, code: &Arc<JavaCode>) -> Result<Input, J
     let grouping = match (&*described.part("type").text(), described.part("fields").texts()) {
         ("fields", fields) if fields.is_empty() => Grouping::Global,
         ("fields", fields) => Grouping::Fields(fields),
+        ("partial_key", fields) => Grouping::PartialKey(fields),
         ("shuffle", _) => Grouping::Shuffle,
         ("all", _) => Grouping::All,
         ("none", _) => Grouping::None,
         ("direct", _) => Grouping::Direct,
         ("local_or_shuffle", _) => Grouping::LocalOrShuffle,
-        ("custom_serialized", _) => grouping(described.part("serialized"), &from, &stream, code),
+        ("custom_serialized", _) => grouping(described.part("serialized"), &stream, code),
         (other, _) => {
             let message =
                 format!("`{bolt}` has a `{other}` grouping: use a TopologyBuilder's instead");
@@ -152,14 +165,17 @@ fn input(described: &Value, bolt: &str, code: &Arc<JavaCode>) -> Result<Input, J
     Ok(Input { from, stream, grouping })
 }
 
-fn grouping(serialized: &Value, from: &str, stream: &str, code: &Arc<JavaCode>) -> Grouping {
-    let object = SerializedObject { code: Arc::clone(code), serialized: serialized.clone() };
-    let edge = [from.into(), stream.into()];
+/// An object of the newest import.
+fn object(serialized: &Value, code: &Arc<JavaCode>) -> SerializedObject {
+    let build = code.builds.lock().len().saturating_sub(1);
+    SerializedObject { code: Arc::clone(code), serialized: serialized.clone(), build }
+}
+
+fn grouping(serialized: &Value, stream: &str, code: &Arc<JavaCode>) -> Grouping {
+    let (object, stream) = (object(serialized, code), Value::from(stream));
     Grouping::Custom(CustomGrouping {
-        factory: Arc::new(move || {
-            Box::new(JavaGrouping { object: object.clone(), edge: edge.clone(), channel: None })
-        }),
-        capabilities: Capabilities::NONE,
+        factory: Arc::new(move || Box::new(JavaGrouping::new(object.clone(), stream.clone()))),
+        capabilities: Capabilities::JAVA,
     })
 }
 

@@ -2,13 +2,15 @@
 
 mod code;
 mod connection;
+mod host_build;
 mod hosted;
 mod import;
+mod run;
 mod task;
 #[cfg(test)]
 mod tests;
 pub(crate) mod toolchain;
 mod wire;
 
-pub(crate) use code::{JavaCode, Launch};
+pub(crate) use code::{Clock, JavaCode, Launch};
 pub(crate) use import::{Imported, Origin, import};

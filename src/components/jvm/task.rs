@@ -1,199 +1,309 @@
-//! One Java spout or bolt instance, and what it says to its collector.
+//! One Java spout or bolt instance: its requests, and what it says to its collector. The other half
+//! is `Task.java`.
 
-use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::code::{JavaCode, USUAL_TIMEOUT};
-use super::connection::{Channel, Message};
-use super::wire::{Parts, list};
-use crate::components::process::configured_timeout;
-use crate::components::state::map;
+use smallvec::SmallVec;
+
+use super::code::JavaCode;
+use super::run::{Run, describe_place};
+use super::wire::{Damaged, Reader, Writer};
+use crate::components::process::Callee;
+use crate::components::state::number;
+use crate::topology::index::TaskIx;
 use crate::topology::{
-    Anchor, ComponentError, ComponentResult, Emit, Host, Lineage, LogLevel, RootId, Signal,
-    Subscription, TaskId, TopologyContext, Tuple, TupleId, Value, WakeupFlag,
+    Calls, ComponentResult, Emit, Host, HostedTask, Lineage, LogLevel, Signal, StreamSchema,
+    ThreadStatus, TopologyContext, Tuple, Value, Values,
 };
 
-/// A screen must not wait long for a task's state.
-const STATE_TIMEOUT: Duration = Duration::from_secs(2);
+/// The tags of requests.
+pub(super) mod request {
+    pub const OPEN: u8 = b'O';
+    pub const EXECUTE: u8 = b'X';
+    pub const POLL: u8 = b'N';
+    pub const ACK: u8 = b'A';
+    pub const FAIL: u8 = b'F';
+    pub const ACTIVATE: u8 = b'U';
+    pub const DEACTIVATE: u8 = b'D';
+    pub const THREADS: u8 = b'T';
+    pub const STATE: u8 = b'S';
+    pub const CLOSE: u8 = b'C';
+    pub const PREPARE_GROUPING: u8 = b'P';
+    pub const CHOOSE: u8 = b'G';
+}
 
-/// A serialized spout, bolt or grouping, and the JVM that can deserialize it.
+/// A serialized spout, bolt or grouping, and the code that can deserialize it.
 #[derive(Clone)]
 pub(super) struct SerializedObject {
     pub code: Arc<JavaCode>,
     pub serialized: Value,
+    /// The position of its import among the code's.
+    pub build: usize,
 }
 
 pub(super) struct Task {
     object: SerializedObject,
-    channel: Option<Channel>,
-    /// What it said while it had no collector.
-    early: Vec<Message>,
-    /// Whether it is a windowed bolt that gives timestamps.
-    pub has_event_time: bool,
+    /// What `start` tells the host.
+    description: Value,
+    link: Option<Link>,
+    pub acks_at_once: bool,
+}
+
+/// A task's end of its run's connection.
+struct Link {
+    run: Arc<Run>,
+    number: usize,
+    callee: Callee,
+    /// The streams that the host knows by their positions here.
+    sources: Vec<&'static StreamSchema>,
+    body: Vec<u8>,
+    reply: Vec<u8>,
+    /// How much of `reply` has been handed to the engine.
+    played: usize,
+    /// The request whose calls have been made ahead, or how that failed.
+    ahead: Option<Result<u8, String>>,
+    /// Where each emit of the reply went, and how many there were.
+    bindings: Vec<u8>,
+    emits: usize,
+    /// A bolt that blocks takes one input of a row, and the rest is written for nothing.
+    longest_row: usize,
 }
 
 impl Task {
     pub fn new(object: SerializedObject) -> Self {
-        Self { object, channel: None, early: Vec::new(), has_event_time: false }
+        Self { object, description: Value::Null, link: None, acks_at_once: false }
     }
 
-    /// Deserializes the object as a `kind`, and opens or prepares it.
-    pub fn begin(&mut self, kind: &str, context: &TopologyContext) -> ComponentResult {
-        let timeout = configured_timeout(context.config());
-        // Starting loads classes, which is slow however quick the later calls are.
-        let channel =
-            self.object.code.channel(context.wakeup.clone(), timeout.max(Some(USUAL_TIMEOUT)))?;
-        channel.call(kind, [self.object.serialized.clone()], |_| Ok(()))?;
-        self.channel = Some(channel);
-        let opened = self.ask("open", [describe_context(context)]);
-        let limit = self.object.code.limit(timeout);
-        self.channel.iter_mut().for_each(|channel| channel.timeout = limit);
-        self.has_event_time = opened? == Value::Bool(true);
+    pub fn connect(&mut self, is_spout: bool, context: &TopologyContext) -> ComponentResult {
+        let SerializedObject { code, serialized, build } = &self.object;
+        let own = [
+            ("is_spout", is_spout.into()),
+            ("serialized", serialized.clone()),
+            ("build", number(*build)),
+        ];
+        self.description = describe_place(code, context, own);
+        self.acks_at_once = context.run.acks_at_once;
+        self.link = Some(Link {
+            run: Run::of(code, context)?,
+            number: context.place.task.index(),
+            callee: Callee::of(context),
+            sources: Vec::new(),
+            body: Vec::new(),
+            reply: Vec::new(),
+            played: 0,
+            ahead: None,
+            bindings: Vec::new(),
+            emits: 0,
+            longest_row: usize::MAX,
+        });
         Ok(())
     }
 
-    /// A call without a collector. What is said meanwhile is passed on in the next that has one.
-    pub fn ask(
-        &mut self,
-        name: &str,
-        arguments: impl IntoIterator<Item = Value>,
-    ) -> Result<Value, String> {
-        let channel = self.channel.as_ref().ok_or("the task has not started")?;
-        channel.call(name, arguments, |message| {
-            match message.parts() {
-                ("recipients", _) => channel.reply(&list::<Value>([])),
-                _ => self.early.push(message.clone()),
+    /// Makes one call, unless it was made ahead, and passes on what it said.
+    pub fn call(&mut self, tag: u8, calls: Calls<'_>, host: &mut dyn Host) -> ComponentResult {
+        let link = self.link.as_mut().ok_or("the task has not started")?;
+        if link.ahead.take().transpose()? != Some(tag) {
+            // Only a poll can be left over: one whose emit the runtime dropped ends the turn.
+            while link.played < link.reply.len() {
+                link.play(host)?;
             }
-            Ok(())
+            link.ask(tag, calls, 1, host.now())?;
+        }
+        link.ahead = link.play(host)?.then_some(Ok(tag));
+        Ok(())
+    }
+
+    /// The result of a request that the host sees through to its end.
+    pub fn result_of(&self, tag: u8) -> Option<Value> {
+        let link = self.link.as_ref()?;
+        link.run.call((tag, link.number, Duration::ZERO), |_| {}, &link.callee).ok()
+    }
+}
+
+impl HostedTask for Task {
+    fn start(&mut self, host: &mut dyn Host) -> ComponentResult {
+        let description = std::mem::take(&mut self.description);
+        let link = self.link.as_mut().ok_or("the task has not started")?;
+        link.send(request::OPEN, host.now(), |out, _| _ = out.value(&description))?;
+        link.play(host).map(drop)
+    }
+
+    fn run_threads(&mut self, host: &mut dyn Host) -> ComponentResult {
+        self.call(request::THREADS, Calls::Poll(1), host)
+    }
+
+    fn call_ahead(&mut self, calls: Calls<'_>, room: usize, now: Duration) -> usize {
+        let Some(link) = self.link.as_mut().filter(|it| it.played == it.reply.len()) else {
+            return 0;
+        };
+        let (tag, calls) = match calls {
+            Calls::Execute(inputs) => {
+                (request::EXECUTE, Calls::Execute(&inputs[..inputs.len().min(link.longest_row)]))
+            }
+            Calls::Poll(_) => (request::POLL, calls),
+            Calls::Ack(_) => (request::ACK, calls),
+        };
+        let made = link.ask(tag, calls, room, now);
+        link.ahead = Some(made.clone().map(|_| tag));
+        let made = made.unwrap_or(1);
+        link.longest_row = 2 * made + 8;
+        made
+    }
+}
+
+impl Link {
+    /// Returns how many calls were made.
+    fn ask(
+        &mut self,
+        tag: u8,
+        calls: Calls<'_>,
+        room: usize,
+        now: Duration,
+    ) -> Result<usize, String> {
+        let (run, number) = (Arc::clone(&self.run), self.number);
+        self.send(tag, now, |out, sources| match calls {
+            Calls::Poll(count) => _ = out.count(count).count(room),
+            Calls::Ack(ids) => _ = ids.iter().fold(out.count(ids.len()).count(room), Writer::value),
+            Calls::Execute(inputs) => {
+                out.count(inputs.len()).count(room);
+                for input in inputs {
+                    let known = sources.iter().position(|it| std::ptr::eq(*it, input.schema));
+                    let source = known.unwrap_or_else(|| {
+                        run.notify(|it| {
+                            _ = it
+                                .tag(b'n')
+                                .count(number)
+                                .text(&input.schema.component)
+                                .text(&input.schema.stream)
+                        });
+                        sources.push(input.schema);
+                        sources.len() - 1
+                    });
+                    write_input(out.count(source), input);
+                }
+            }
         })
     }
 
-    /// Whether the call emitted anything.
-    pub fn call(
+    fn send(
         &mut self,
-        name: &str,
-        arguments: impl IntoIterator<Item = Value>,
-        host: &mut dyn Host,
-    ) -> Result<bool, ComponentError> {
-        let mut collector = self.collector(host)?;
-        collector.recipients.clear();
-        collector.channel.call(name, arguments, |message| collector.on_message(message))?;
-        Ok(!collector.recipients.is_empty())
+        tag: u8,
+        now: Duration,
+        write: impl FnOnce(&mut Writer<'_>, &mut Vec<&'static StreamSchema>),
+    ) -> Result<usize, String> {
+        let Self { run, body, reply, .. } = self;
+        body.clear();
+        write(&mut Writer { bytes: body, released: &run.released }, &mut self.sources);
+        let answered = run.ask((tag, self.number, now), body, reply, &self.callee);
+        answered.inspect_err(|_| reply.clear())?;
+        self.played = reply.len().min(4);
+        Reader { bytes: reply, released: &run.released }.count().map_err(|it| it.to_string())
     }
 
-    /// Passes on what it said between calls.
-    pub fn catch_up(&mut self, host: &mut dyn Host) -> Result<(), String> {
-        let mut collector = self.collector(host)?;
-        collector.channel.catch_up(|message| collector.on_message(message))
-    }
-
-    fn collector<'a>(&'a mut self, host: &'a mut dyn Host) -> Result<Collector<'a>, String> {
-        let channel = self.channel.as_ref().ok_or("the task has not started")?;
-        let mut collector = Collector { channel, host, recipients: Vec::new(), is_flagged: false };
-        self.early.drain(..).try_for_each(|message| collector.on_message(&message))?;
-        Ok(collector)
-    }
-
-    pub fn end(&mut self) {
-        // The run is over, so an exception has no worker left to kill.
-        let _ = self.ask("close", []);
-    }
-
-    pub fn simple_fields(&self) -> Option<Value> {
-        let task = self.channel.as_ref()?;
-        let side_channel = task.connection.open(WakeupFlag::default(), STATE_TIMEOUT);
-        side_channel.call("state", [task.number.into()], |_| Ok(())).ok()
-    }
-}
-
-struct Collector<'a> {
-    channel: &'a Channel,
-    host: &'a mut dyn Host,
-    /// Of each emit that the call's own thread made.
-    recipients: Vec<Vec<TaskId>>,
-    is_flagged: bool,
-}
-
-impl Collector<'_> {
-    fn on_message(&mut self, message: &Message) -> Result<(), String> {
-        match message.parts() {
-            ("emit", [stream, task, anchors, id, values]) => {
-                if message.is_asynchronous && !std::mem::replace(&mut self.is_flagged, true) {
-                    self.host.signal(Signal::Asynchronous);
+    /// Passes on what one call said, and returns whether another follows in the reply.
+    fn play(&mut self, host: &mut dyn Host) -> Result<bool, crate::topology::ComponentError> {
+        let Self { run, reply, bindings, emits, .. } = self;
+        let mut reader =
+            Reader { bytes: reply.get(self.played..).unwrap_or_default(), released: &run.released };
+        let (mut has_more, mut is_flagged) = (false, false);
+        self.played = reply.len();
+        while let Ok(tag) = reader.tag() {
+            match tag {
+                b'e' => {
+                    emit(&mut reader, host, &mut is_flagged)?;
+                    let (first, tasks) = host.last_copies();
+                    let mut out = Writer { bytes: bindings, released: &run.released };
+                    tasks
+                        .iter()
+                        .fold(out.wide(first.0).count(tasks.len()), |out, &task| out.int(task));
+                    *emits += 1;
                 }
-                let anchors: Vec<_> = anchors.items().iter().map(read_lineage).collect();
-                self.host.emit(Emit {
-                    stream: stream.as_str(),
-                    direct_task: task.as_i64().map(|task| task as TaskId),
-                    anchors: &Vec::from_iter(&anchors),
-                    message_id: Some(id.clone()).filter(|id| *id != Value::Null),
-                    values: values.items().iter().cloned().collect(),
-                });
-                if !message.is_asynchronous {
-                    self.recipients.push(self.host.recipients().unwrap_or_default().to_vec());
+                b'A' => host.ack(&reader.lineage()?),
+                b'F' => host.fail(&reader.lineage()?),
+                b'R' => host.reset_timeout(&reader.lineage()?),
+                b'z' => {
+                    (has_more, self.played) = (true, reply.len() - reader.bytes.len());
+                    break;
                 }
+                b'x' => return Err(reader.text()?.into()),
+                _ => host.signal(read_signal(tag, &mut reader)?),
             }
-            ("recipients", [emit]) => {
-                let tasks = emit.as_i64().and_then(|emit| self.recipients.get(emit as usize));
-                self.channel.reply(&list(tasks.into_iter().flatten().copied()));
-            }
-            ("ack", [tuple]) => self.host.ack(&read_lineage(tuple)),
-            ("fail", [tuple]) => self.host.fail(&read_lineage(tuple)),
-            ("reset", [tuple]) => self.host.reset_timeout(&read_lineage(tuple)),
-            ("log", [line]) => self.host.signal(Signal::Log(LogLevel::Info, line.text())),
-            ("error", [trace]) => self.host.signal(Signal::ReportError(trace.text())),
-            (other, _) => return Err(format!("the Java host sent `{other}`, which is unknown")),
         }
-        self.host.fatal_error().map_or(Ok(()), |error| Err(error.to_owned()))
+        if !has_more && *emits > 0 {
+            run.notify(|out| {
+                out.tag(b'b').count(self.number).count(std::mem::take(emits)).bytes.append(bindings)
+            });
+        }
+        Ok(has_more)
     }
 }
 
-pub(super) fn describe_tuple(tuple: &Tuple) -> Value {
-    let Lineage { id, anchors } = &tuple.lineage;
-    let anchors = anchors.as_slice().iter().flat_map(|anchor| [anchor.root.0.get(), anchor.edge]);
-    list([
-        tuple.source_component().into(),
-        tuple.source_stream().into(),
-        tuple.source_task().into(),
-        list(tuple.values().iter().cloned()),
-        list([id.0].into_iter().chain(anchors).map(|bits| bits as i64)),
-    ])
+impl Drop for Link {
+    /// A task goes only with its worker, or with its run.
+    fn drop(&mut self) {
+        let Self { run, bindings, emits, number, .. } = self;
+        run.notify(|out| {
+            out.tag(b'b').count(*number).count(*emits).bytes.append(bindings);
+            out.tag(b'k').count(*number);
+        });
+    }
 }
 
-fn read_lineage(value: &Value) -> Lineage {
-    let numbers: Vec<_> =
-        value.items().iter().filter_map(Value::as_i64).map(|it| it as u64).collect();
-    let Some((&id, pairs)) = numbers.split_first() else { return Lineage::NONE };
-    let anchor =
-        |&[root, edge]: &[u64; 2]| Some(Anchor { root: RootId(NonZeroU64::new(root)?), edge });
-    let anchors: Vec<_> = pairs.as_chunks().0.iter().filter_map(anchor).collect();
-    Lineage { id: TupleId(id), anchors: anchors.into() }
+fn write_input(out: &mut Writer<'_>, input: &Tuple) {
+    out.int(input.source_task).lineage(&input.lineage);
+    // The host skips these if it still has the list that was emitted.
+    out.sized(|out| _ = out.values(input.values()));
 }
 
-fn describe_context(context: &TopologyContext) -> Value {
-    let (shared, tables) = (&context.shared, &context.shared.tables);
-    let names = |fields: &[String]| list(fields.iter().map(String::as_str));
-    let components = &tables.component_to_sorted_tasks;
-    let tasks = components.iter().map(|(id, all)| (&**id, list(all.iter().copied())));
-    let streams = components.keys().map(|id| {
-        let streams = tables.component_to_stream_to_fields.get(id).into_iter().flatten();
-        (&**id, map(streams.map(|(stream, fields)| (&**stream, names(fields)))))
-    });
-    let edge = |Subscription { from, stream, to, grouping }: &Subscription| {
-        let words = [from.as_str(), stream, to, grouping.name()].map(Value::from);
-        list(words.into_iter().chain([names(grouping.key_fields())]))
-    };
-    let name = context.topology_id().map(|name| ("topology.name", name.into()));
-    let config = context.config().iter().map(|(key, value)| (key, value.clone()));
-    map([
-        ("task_id", context.task_id().into()),
-        ("topology_id", context.topology_id().map_or(Value::Null, Value::from)),
-        ("restricted", shared.restricted.into()),
-        ("config", map(name.into_iter().chain(config))),
-        ("tasks", map(tasks)),
-        ("streams", map(streams)),
-        ("edges", list(shared.sources.iter().chain(&shared.targets).map(edge))),
-        ("worker_tasks", list(context.worker_tasks().iter().copied())),
-    ])
+fn emit(
+    reader: &mut Reader<'_>,
+    host: &mut dyn Host,
+    is_flagged: &mut bool,
+) -> Result<(), Damaged> {
+    let flags = reader.tag()?;
+    let stream = (flags & 1 != 0).then(|| reader.text()).transpose()?;
+    let direct_task = (flags & 2 != 0).then(|| reader.int()).transpose()?;
+    if flags & 4 != 0 && !std::mem::replace(is_flagged, true) {
+        host.signal(Signal::Asynchronous);
+    }
+    let mut anchors = SmallVec::<[Lineage; 1]>::new();
+    while reader.flag()? {
+        anchors.push(reader.lineage()?);
+    }
+    let message_id = Some(reader.value()?).filter(|id| !matches!(id, Value::Null));
+    let mut is_whole = true;
+    let values =
+        (0..reader.count()?).map_while(|_| reader.value().inspect_err(|_| is_whole = false).ok());
+    let values = Values::from_iter(values);
+    let anchors: SmallVec<[&Lineage; 1]> = anchors.iter().collect();
+    is_whole
+        .then(|| host.emit(Emit { stream, direct_task, anchors: &anchors, message_id, values }))
+        .ok_or(Damaged)
+}
+
+fn read_signal(tag: u8, reader: &mut Reader<'_>) -> Result<Signal, Damaged> {
+    Ok(match tag {
+        b'l' => Signal::Log(LogLevel::Info, reader.text()?.into()),
+        b'r' => Signal::ReportError(reader.text()?.into()),
+        b'h' => Signal::HeldInWindow(reader.lineage()?),
+        b'c' => Signal::CallGoesOn(reader.lineage()?),
+        b'd' => Signal::CallResumed(reader.lineage()?),
+        b'u' => Signal::Unserializable(reader.text()?.into()),
+        b's' => Signal::Stuck(reader.text()?.into()),
+        b'w' => Signal::WakeTask(TaskIx::new(reader.count()?)),
+        b'p' => Signal::TickPeriod(Duration::from_secs(reader.int()?.max(0).unsigned_abs().into())),
+        b'f' => Signal::Found {
+            code: reader.text()?.into(),
+            task: TaskIx::new(reader.count()?),
+            message: reader.text()?.into(),
+        },
+        b't' => Signal::Threads(ThreadStatus {
+            next: Some(reader.wide()?).filter(|&it| it != u64::MAX).map(Duration::from_micros),
+            is_awaited: reader.flag()?,
+            is_blocked: reader.flag()?,
+            is_real: reader.flag()?,
+        }),
+        _ => return Err(Damaged),
+    })
 }

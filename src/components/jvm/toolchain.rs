@@ -30,6 +30,10 @@ pub(crate) enum ToolchainError {
          later:\n{output}", javac.display()
     )]
     Javac { javac: PathBuf, output: String },
+    #[error(
+        "cannot put this JDK on the run's clock; set JAVA_HOME to one from 17 to 25:\n{output}"
+    )]
+    Patch { output: String },
     #[error("cannot use the cache {folder}: {0}; set STORMGLASS_CACHE to another folder", folder = cache_folder().display())]
     Cache(#[from] io::Error),
 }
@@ -37,7 +41,7 @@ pub(crate) enum ToolchainError {
 /// A Java source file that the binary embeds: its name and its text.
 pub(crate) type JavaSource = (&'static str, &'static str);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub(crate) struct Jdk {
     bin: PathBuf,
 }
@@ -61,24 +65,40 @@ impl Jdk {
         Command::new(self.bin.join("java"))
     }
 
+    /// What the JDK says of its own build.
+    pub(super) fn release(&self) -> String {
+        let modules = self.bin.with_file_name("lib").join("modules").metadata();
+        let text = fs::read_to_string(self.bin.with_file_name("release")).unwrap_or_default();
+        format!("{text}\n{:?}", modules.map(|it| (it.len(), it.modified().ok())).ok())
+    }
+
     /// The folder of the compiled classes. Equal inputs are compiled only once.
     pub fn compile(
         &self,
         sources: &[JavaSource],
         jars: &[PathBuf],
     ) -> Result<PathBuf, ToolchainError> {
-        cached("classes", (&self.bin, sources, jars), Path::is_dir, |classes| {
+        self.compile_with(&[format!("--release={JAVA_RELEASE}")], sources, jars)
+    }
+
+    pub(super) fn compile_with(
+        &self,
+        flags: &[String],
+        sources: &[(&str, &str)],
+        jars: &[PathBuf],
+    ) -> Result<PathBuf, ToolchainError> {
+        cached("classes", (&self.bin, flags, sources, jars), Path::is_dir, |classes| {
             eprintln!("Compiling stormglass's Java classes for these jars, once.");
             let javac = self.bin.join("javac");
             let mut command = Command::new(&javac);
             command.args([
-                "--release",
-                JAVA_RELEASE,
+                "-J-XX:TieredStopAtLevel=1",
                 "-encoding",
                 "UTF-8",
                 "-proc:none",
                 "-nowarn",
             ]);
+            command.args(flags);
             command.arg("-classpath").arg(class_path(jars)).arg("-d").arg(classes);
             for (name, text) in sources {
                 fs::write(classes.with_file_name(name), text)?;
@@ -156,7 +176,7 @@ fn on_path(program: &str) -> Option<PathBuf> {
 }
 
 /// Runs a tool to its end. If it fails, the error is the start of what it printed.
-fn run(mut command: Command) -> Result<(), String> {
+pub(super) fn run(mut command: Command) -> Result<(), String> {
     let output = command.stdin(Stdio::null()).output().map_err(|error| error.to_string())?;
     if output.status.success() {
         return Ok(());

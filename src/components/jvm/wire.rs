@@ -1,132 +1,182 @@
 //! Values as tagged bytes, which keeps their Java types. The other half is `Wire.java`.
 
-use std::io::{self, Read};
-use std::sync::Arc;
+use std::num::NonZeroU64;
+use std::sync::{Arc, Mutex};
 
-use crate::components::error::shortened;
-use crate::topology::{Opaque, Value};
+use crate::topology::{Anchor, Anchors, Handle, Lineage, Opaque, RootId, TupleId, Value};
 
-const MARK: u8 = 0xf7;
-const MAX_FRAME_BYTES: u32 = 64 << 20;
 /// The host nests less deeply than this.
 const MAX_DEPTH: usize = 100;
 
-/// What a frame asks of the host.
-#[derive(Clone, Copy)]
-#[repr(u8)]
-pub(super) enum Kind {
-    Call = b'C',
-    /// The stack of a call that does not return.
-    Where = b'W',
-    Abandon = b'A',
+/// Where the handles of one connection go when they are dropped, which also tells them from others'.
+pub(super) type Released = Arc<Mutex<Vec<u64>>>;
+
+#[derive(Debug, thiserror::Error)]
+#[error("the JVM sent a damaged message")]
+pub(super) struct Damaged;
+
+/// Bytes for the host. Numbers are big-endian.
+pub(super) struct Writer<'a> {
+    pub bytes: &'a mut Vec<u8>,
+    pub released: &'a Released,
 }
 
-pub(super) fn frame(kind: Kind, channel: i32, message: &Value) -> Vec<u8> {
-    let mut body = Vec::new();
-    encode(message, &mut body);
-    [&[kind as u8][..], &channel.to_be_bytes(), &(body.len() as u32).to_be_bytes(), &body].concat()
-}
+impl Writer<'_> {
+    pub fn tag(&mut self, tag: u8) -> &mut Self {
+        self.bytes.push(tag);
+        self
+    }
 
-fn encode(value: &Value, out: &mut Vec<u8>) {
-    let mut tagged = |tag: u8, bytes: &[u8]| out.extend([tag].iter().chain(bytes));
-    match value {
-        Value::Null => tagged(b'N', &[]),
-        Value::Bool(flag) => tagged(if *flag { b'T' } else { b'F' }, &[]),
-        Value::Int(number) => tagged(b'I', &number.to_be_bytes()),
-        Value::Long(number) => tagged(b'J', &number.to_be_bytes()),
-        Value::Double(number) => tagged(b'D', &number.to_be_bytes()),
-        Value::Str(text) => {
-            tagged(b'S', &[]);
-            encode_text(text, out);
+    pub fn int(&mut self, number: i32) -> &mut Self {
+        self.bytes.extend(number.to_be_bytes());
+        self
+    }
+
+    pub fn count(&mut self, count: usize) -> &mut Self {
+        self.int(count.try_into().unwrap_or(i32::MAX))
+    }
+
+    pub fn wide(&mut self, number: u64) -> &mut Self {
+        self.bytes.extend(number.to_be_bytes());
+        self
+    }
+
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.count(text.len()).bytes.extend(text.as_bytes());
+        self
+    }
+
+    /// Puts the length of what `write` adds before that.
+    pub fn sized(&mut self, write: impl FnOnce(&mut Self)) {
+        let start = self.int(0).bytes.len();
+        write(self);
+        let length = (self.bytes.len() - start) as u32;
+        self.bytes[start - 4..start].copy_from_slice(&length.to_be_bytes());
+    }
+
+    pub fn lineage(&mut self, lineage: &Lineage) {
+        self.wide(lineage.id.0).count(lineage.anchors.as_slice().len());
+        for anchor in lineage.anchors.as_slice() {
+            self.wide(anchor.root.into()).wide(anchor.edge);
         }
-        Value::List(items) => {
-            tagged(b'L', &(items.len() as u32).to_be_bytes());
-            items.iter().for_each(|item| encode(item, out));
-        }
-        Value::Map(entries) => {
-            tagged(b'M', &(entries.len() as u32).to_be_bytes());
-            for (key, value) in entries.iter() {
-                encode_text(key, out);
-                encode(value, out);
+    }
+
+    pub fn values(&mut self, values: &[Value]) -> &mut Self {
+        values.iter().fold(self.count(values.len()), Self::value)
+    }
+
+    pub fn value(&mut self, value: &Value) -> &mut Self {
+        match value {
+            Value::Str(text) => self.tag(b'S').text(text),
+            Value::Null => self.tag(b'N'),
+            Value::Bool(flag) => self.tag(if *flag { b'T' } else { b'F' }),
+            Value::Int(number) => self.tag(b'I').int(*number),
+            Value::Long(number) => self.tag(b'J').wide(*number as u64),
+            Value::Double(number) => self.tag(b'D').wide(number.to_bits()),
+            Value::List(items) => self.tag(b'L').values(items),
+            Value::Map(entries) => {
+                let out = self.tag(b'M').count(entries.len());
+                entries.iter().fold(out, |out, (key, value)| out.text(key).value(value))
+            }
+            Value::Opaque(object) => {
+                let handle =
+                    object.handle.as_ref().filter(|it| Arc::ptr_eq(&it.released, self.released));
+                let [class, text, payload] = match handle {
+                    Some(_) => [""; 3],
+                    None => [&*object.class, &object.text, &object.payload],
+                };
+                self.tag(b'O').text(class).text(text).int(object.hash).text("").text(payload);
+                self.wide(handle.map_or(0, |it| it.id))
             }
         }
-        Value::Opaque(object) => {
-            tagged(b'O', &[]);
-            encode_text(&object.class, out);
-            encode_text(&object.text, out);
-            out.extend(object.hash.to_be_bytes());
-            encode_text(&object.payload, out);
-        }
     }
 }
 
-fn encode_text(text: &str, out: &mut Vec<u8>) {
-    out.extend((text.len() as u32).to_be_bytes());
-    out.extend(text.as_bytes());
+/// Bytes from the host.
+pub(super) struct Reader<'a> {
+    pub bytes: &'a [u8],
+    pub released: &'a Released,
 }
 
-pub(super) struct Frame {
-    pub channel: i32,
-    pub message: Value,
-    pub bytes: usize,
-}
-
-/// Fails with `UnexpectedEof` when the JVM has ended.
-pub(super) fn read_frame(input: &mut impl io::BufRead) -> io::Result<Frame> {
-    if let stray @ [first, ..] = input.fill_buf()?
-        && *first != MARK
-    {
-        let text = shortened(String::from_utf8_lossy(stray).trim_end());
-        return Err(io::Error::other(format!("wrote `{text}` past System.out to its real output")));
+impl<'a> Reader<'a> {
+    #[inline]
+    fn array<const N: usize>(&mut self) -> Result<[u8; N], Damaged> {
+        let (first, rest) = self.bytes.split_first_chunk().ok_or(Damaged)?;
+        self.bytes = rest;
+        Ok(*first)
     }
-    let [_mark] = array(input)?;
-    let (channel, length) = (i32::from_be_bytes(array(input)?), u32::from_be_bytes(array(input)?));
-    if length > MAX_FRAME_BYTES {
-        let problem =
-            format!("sent a tuple or an object of more than {} MiB", MAX_FRAME_BYTES >> 20);
-        return Err(io::Error::other(problem));
+
+    pub fn tag(&mut self) -> Result<u8, Damaged> {
+        self.array().map(u8::from_be_bytes)
     }
-    let message = decode(&mut input.take(length.into()), 0)?;
-    Ok(Frame { channel, message, bytes: length as usize })
-}
 
-fn array<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {
-    let mut bytes = [0; N];
-    input.read_exact(&mut bytes).map(|()| bytes)
-}
+    pub fn flag(&mut self) -> Result<bool, Damaged> {
+        Ok(self.tag()? != 0)
+    }
 
-fn decode(input: &mut impl Read, depth: usize) -> io::Result<Value> {
-    Ok(match array(input)? {
-        [b'N'] => Value::Null,
-        [tag @ (b'T' | b'F')] => Value::Bool(tag == b'T'),
-        [b'I'] => Value::Int(i32::from_be_bytes(array(input)?)),
-        [b'J'] => Value::Long(i64::from_be_bytes(array(input)?)),
-        [b'D'] => Value::Double(f64::from_be_bytes(array(input)?)),
-        [b'S'] => decode_text(input)?.into(),
-        [b'L'] if depth < MAX_DEPTH => {
-            let items = (0..u32::from_be_bytes(array(input)?)).map(|_| decode(input, depth + 1));
-            Value::List(items.collect::<io::Result<_>>()?)
-        }
-        [b'M'] if depth < MAX_DEPTH => {
-            let count = u32::from_be_bytes(array(input)?);
-            let entries = (0..count).map(|_| Ok((decode_text(input)?, decode(input, depth + 1)?)));
-            Value::Map(Arc::new(entries.collect::<io::Result<_>>()?))
-        }
-        [b'O'] => Value::Opaque(Arc::new(Opaque {
-            class: decode_text(input)?,
-            text: decode_text(input)?,
-            hash: i32::from_be_bytes(array(input)?),
-            payload: decode_text(input)?,
-        })),
-        _ => return Err(io::Error::other("sent a damaged message")),
-    })
-}
+    pub fn int(&mut self) -> Result<i32, Damaged> {
+        self.array().map(i32::from_be_bytes)
+    }
 
-fn decode_text(input: &mut impl Read) -> io::Result<String> {
-    let (length, mut text) = (u32::from_be_bytes(array(input)?), String::new());
-    match input.take(length.into()).read_to_string(&mut text)? == length as usize {
-        true => Ok(text),
-        false => Err(io::ErrorKind::UnexpectedEof.into()),
+    pub fn count(&mut self) -> Result<usize, Damaged> {
+        self.int()?.try_into().map_err(|_| Damaged)
+    }
+
+    pub fn wide(&mut self) -> Result<u64, Damaged> {
+        self.array().map(u64::from_be_bytes)
+    }
+
+    pub fn text(&mut self) -> Result<&'a str, Damaged> {
+        let length = self.count()?;
+        str::from_utf8(self.bytes.split_off(..length).ok_or(Damaged)?).map_err(|_| Damaged)
+    }
+
+    pub fn lineage(&mut self) -> Result<Lineage, Damaged> {
+        let (id, count) = (TupleId(self.wide()?), self.count()?);
+        let mut anchor = || {
+            let root = RootId(NonZeroU64::new(self.wide()?).ok_or(Damaged)?);
+            Ok(Anchor { root, edge: self.wide()? })
+        };
+        let anchors = match count {
+            1 => Anchors::One(anchor()?),
+            _ => (0..count).map(|_| anchor()).collect::<Result<Vec<_>, _>>()?.into(),
+        };
+        Ok(Lineage { id, anchors })
+    }
+
+    #[inline]
+    pub fn value(&mut self) -> Result<Value, Damaged> {
+        self.nested(0)
+    }
+
+    fn nested(&mut self, depth: usize) -> Result<Value, Damaged> {
+        Ok(match self.tag()? {
+            b'S' => self.text()?.into(),
+            b'N' => Value::Null,
+            tag @ (b'T' | b'F') => Value::Bool(tag == b'T'),
+            b'I' => Value::Int(self.int()?),
+            b'J' => Value::Long(self.wide()? as i64),
+            b'D' => Value::Double(f64::from_bits(self.wide()?)),
+            b'L' if depth < MAX_DEPTH => Value::List(
+                (0..self.count()?).map(|_| self.nested(depth + 1)).collect::<Result<_, _>>()?,
+            ),
+            b'M' if depth < MAX_DEPTH => {
+                let entries =
+                    (0..self.count()?).map(|_| Ok((self.text()?.into(), self.nested(depth + 1)?)));
+                Value::Map(Arc::new(entries.collect::<Result<_, _>>()?))
+            }
+            b'O' => Value::Opaque(Arc::new(Opaque {
+                class: self.text()?.into(),
+                text: self.text()?.into(),
+                hash: self.int()?,
+                view: self.text()?.into(),
+                payload: self.text()?.into(),
+                handle: Some(self.wide()?)
+                    .filter(|&id| id != 0)
+                    .map(|id| Arc::new(Handle { id, released: Arc::clone(self.released) })),
+            })),
+            _ => return Err(Damaged),
+        })
     }
 }
 
@@ -164,24 +214,36 @@ pub(super) fn list<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Value 
 mod tests {
     use super::*;
 
-    fn from_host(message: &Value) -> Vec<u8> {
-        [&[MARK], &frame(Kind::Call, 7, message)[1..]].concat()
+    fn written(value: &Value, released: &Released) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        Writer { bytes: &mut bytes, released }.value(value);
+        bytes
     }
 
     #[test]
-    fn every_type_survives_and_no_cut_frame_is_taken_for_whole() {
+    fn every_type_survives_and_no_cut_value_is_taken_for_whole() {
         let json = Value::from_json(&serde_json::json!({"é": [null, true, false, -1, 1.5, "😀"]}));
-        let opaque = Opaque { class: "A".into(), text: "a".into(), hash: -3, payload: "#1".into() };
+        let opaque = Opaque { class: "A".into(), text: "a".into(), hash: -3, ..Opaque::default() };
         let message = list([json, Value::Long(-1), Value::Opaque(Arc::new(opaque))]);
-        let bytes = from_host(&message);
-        let frame = read_frame(&mut &bytes[..]).unwrap();
-        assert_eq!((frame.channel, frame.message), (7, message));
-        assert!((0..bytes.len()).all(|cut| read_frame(&mut &bytes[..cut]).is_err()));
+        let released = &Released::default();
+        let bytes = written(&message, released);
+        assert_eq!(Reader { bytes: &bytes, released }.value().unwrap(), message);
+        assert!(
+            (0..bytes.len()).all(|cut| Reader { bytes: &bytes[..cut], released }.value().is_err())
+        );
     }
 
     #[test]
-    fn stray_output_is_quoted() {
-        let error = read_frame(&mut &b"Agent started\n"[..]).err().unwrap();
-        assert!(error.to_string().starts_with("wrote `Agent started`"));
+    fn a_handle_is_released_when_its_last_copy_goes_and_means_nothing_to_another_run() {
+        let (own, other) = (&Released::default(), &Released::default());
+        let handle = Some(Arc::new(Handle { id: 7, released: Arc::clone(own) }));
+        let value = Value::Opaque(Arc::new(Opaque { handle, ..Opaque::default() }));
+        assert!(written(&value, own).ends_with(&7_u64.to_be_bytes()));
+        assert!(written(&value, other).ends_with(&0_u64.to_be_bytes()));
+        let copy = value.clone();
+        drop(value);
+        assert!(own.lock().unwrap().is_empty());
+        drop(copy);
+        assert_eq!(*own.lock().unwrap(), [7]);
     }
 }

@@ -89,7 +89,7 @@ pub(crate) fn read_value(json: &Json) -> Value {
         Json::Number(number) if let Some(number) = number.as_u64().filter(|_| !json.is_i64()) => {
             let hash = ((number >> 32) as i32).wrapping_mul(31).wrapping_add(number as i32);
             let (class, text) = (BIG_INTEGER.to_owned(), number.to_string());
-            Value::Opaque(Arc::new(Opaque { class, text, hash, payload: String::new() }))
+            Value::Opaque(Arc::new(Opaque { class, text, hash, ..Opaque::default() }))
         }
         Json::Array(items) => Value::List(items.iter().map(read_value).collect()),
         Json::Object(entries) => Value::Map(Arc::new(

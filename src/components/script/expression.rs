@@ -60,7 +60,11 @@ impl Predicate for Condition {
     fn test(&self, input: &Tuple) -> Result<bool, ComponentError> {
         let refusal = |it: &Dynamic| format!("it gave {}, not true or false", describe(it));
         let truth = |result: Dynamic| result.as_bool().map_err(|_| refusal(&result));
-        let outcome = self.0.evaluate([ScriptTuple::wrap(input)], truth);
+        let viewed = input.values().iter().any(Value::holds_object).then(|| Tuple {
+            values: input.values().iter().map(Value::viewed).collect(),
+            ..input.clone()
+        });
+        let outcome = self.0.evaluate([ScriptTuple::wrap(viewed.as_ref().unwrap_or(input))], truth);
         outcome.map_err(|failure| format!("in `{self}`: {}", failure.message).into())
     }
 }
@@ -102,7 +106,8 @@ impl CustomStreamGrouping for ScriptGrouping {
             Err(_) => Ok(vec![target(&result)?]),
         };
         let tasks = Dynamic::from_array(targets.iter().copied().map(id).collect());
-        let outcome = self.0.evaluate([to_array(values), tasks, id(source_task)], choice);
+        let values = Vec::from_iter(values.iter().map(Value::viewed));
+        let outcome = self.0.evaluate([to_array(&values), tasks, id(source_task)], choice);
         outcome.map_err(|failure| self.0.program.locate(&failure).into())
     }
 

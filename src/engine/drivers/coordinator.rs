@@ -74,6 +74,7 @@ impl Coordinator {
             || progress.steps >= self.last_step
             || progress.forced_end.is_some()
             || !progress.deaths.is_empty()
+            || !progress.woken_tasks.is_empty()
             || progress.timed_faults.iter().any(|(time, _)| *time <= now)
     }
 
@@ -88,6 +89,9 @@ impl Coordinator {
         }
         if let Some(&(worker, downtime)) = progress.deaths.first() {
             return Some(Control::Crash { worker, downtime });
+        }
+        if let Some(&task) = progress.woken_tasks.first() {
+            return Some(Control::Wakeup { task });
         }
         if let Some(&(_, fault)) = progress.timed_faults.iter().min().filter(|it| it.0 <= now) {
             return Some(Control::TimedFault { fault });

@@ -5,10 +5,13 @@ use std::time::Instant;
 use super::timers::Timers;
 use crate::engine::World;
 use crate::plan::{Plan, TaskIx};
+use crate::topology::Capabilities;
 
 #[derive(Debug, Default)]
 pub(super) struct ProgramWait {
     programs: Vec<TaskIx>,
+    /// Tasks that join those once their host has left the run's clock.
+    hosted: Vec<TaskIx>,
     wakeups: u64,
     /// How much the programs had done when that last changed, and when it did.
     heard: Option<(u64, Instant)>,
@@ -18,11 +21,18 @@ pub(super) struct ProgramWait {
 
 impl ProgramWait {
     pub fn new(plan: &Plan) -> Self {
-        let is_program = |task: &TaskIx| {
-            plan.component(plan.tasks[*task].node)
-                .is_some_and(|it| !it.capabilities.is_on_run_clock)
+        let tasks = |wanted: fn(Capabilities) -> bool| {
+            let component = |task: &TaskIx| plan.component(plan.tasks[*task].node);
+            plan.tasks
+                .ixs()
+                .filter(|task| component(task).is_some_and(|it| wanted(it.capabilities)))
+                .collect()
         };
-        Self { programs: plan.tasks.ixs().filter(is_program).collect(), ..Self::default() }
+        Self {
+            programs: tasks(|it| !it.is_on_run_clock),
+            hosted: tasks(|it| it.is_hosted),
+            ..Self::default()
+        }
     }
 
     /// A bolt whose program has spoken between calls.
@@ -39,8 +49,15 @@ impl ProgramWait {
 
     /// Whether some program was active within the last `settle`.
     pub fn may_be_active(&mut self, world: &World, timers: &Timers) -> bool {
+        let threads = || world.executors.iter().flatten().map(|it| it.state.threads);
+        if !self.hosted.is_empty() && threads().any(|it| it.is_real) {
+            self.programs.append(&mut self.hosted);
+        }
         if self.programs.is_empty() {
             return false;
+        }
+        if threads().any(|it| it.is_real && it.is_blocked) {
+            return true;
         }
         let spouts = world.executors.iter().flatten().filter(|it| it.state.is_spout);
         let spout_moves: u64 = spouts.map(|spout| spout.messages_moved()).sum();

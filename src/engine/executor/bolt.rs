@@ -8,6 +8,7 @@ use super::batch::gathered_streams;
 use super::call::Call;
 use super::instance::Instance;
 use super::state::{DeferredCall, State, Wake};
+use super::threads;
 use crate::engine::digest::Operation;
 use crate::engine::environment::Environment;
 use crate::engine::queue::Batches;
@@ -15,7 +16,7 @@ use crate::engine::setup::NEVER;
 use crate::engine::{Event, FaultAction, Loss, Micros};
 use crate::plan::{TaskIx, Ticks};
 use crate::topology::{
-    Batch, BatchOutput, Bolt, Factory, GatheredStream, Gatherer, Lineage, OutputCollector,
+    Batch, BatchOutput, Bolt, Calls, Factory, GatheredStream, Gatherer, Lineage, OutputCollector,
     SYSTEM_TASK, Tuple, Value, Values,
 };
 
@@ -51,6 +52,7 @@ impl Bolts {
             instance.0 = env.runs(call.state.capabilities).then(|| factory());
             call.invoke(task, instance.0.as_deref_mut(), |bolt, host| {
                 bolt.prepare(&context)?;
+                threads::start(bolt.hosted(), host)?;
                 bolt.start(&mut OutputCollector::new(host))
             });
         }
@@ -81,9 +83,14 @@ impl Bolts {
     /// Takes a whole turn.
     #[inline]
     pub fn receive(&mut self, call: &mut Call<'_>, queue: &mut Batches<Tuple>, quota: Quota) {
+        let quota = if call.may_call_ahead(quota) {
+            self.execute_ahead(call, queue.front(), quota)
+        } else {
+            quota
+        };
         while quota.allows(call)
             && self.is_free()
-            && call.state.held_until.is_none()
+            && !call.state.is_held()
             && let waiting @ [first, ..] = queue.front()
         {
             let earlier_steps = call.steps;
@@ -93,6 +100,7 @@ impl Bolts {
                 self.admit(call, first);
             } else if quota.steps == 1
                 || call.state.records
+                || call.state.capabilities.is_hosted
                 || self.instance(call, first.task()).is_none()
             {
                 // A batch of one gains nothing, and the log holds answers call by call.
@@ -109,6 +117,24 @@ impl Bolts {
             call.end_step();
             queue.discard((call.steps - earlier_steps) as usize, &mut call.out.tuples.spares);
         }
+    }
+
+    #[inline(never)]
+    fn execute_ahead(&mut self, call: &Call<'_>, waiting: &[Tuple], quota: Quota) -> Quota {
+        let Some(task) = waiting.first().map(Tuple::task) else { return quota };
+        let row = waiting.iter().take(quota.steps as usize);
+        match row.take_while(|it| it.task() == task && it.tick_due().is_none()).count() {
+            0 => Quota { steps: 1, ..quota },
+            length => {
+                let code = self.instance(call, task).and_then(Bolt::hosted);
+                call.call_ahead(code, Calls::Execute(&waiting[..length]), quota.messages)
+            }
+        }
+    }
+
+    pub fn run_threads(&mut self, call: &mut Call<'_>, task: TaskIx) {
+        let bolt = self.instance(call, task);
+        call.invoke(task, bolt, |bolt, host| threads::run(bolt.hosted(), host));
     }
 
     /// Executes some first inputs, one step each, and leaves the last step open. It stops once the

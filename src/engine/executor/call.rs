@@ -2,16 +2,18 @@
 
 use std::time::Duration;
 
-use super::instance::guarded;
+use super::instance::{Instance, guarded};
 use super::state::{State, TaskError, Wake};
 use crate::engine::digest::Operation;
 use crate::engine::environment::Environment;
 use crate::engine::faults::USUAL_DOWNTIME;
+use crate::engine::router::Choice;
+use crate::engine::setup::NEVER;
 use crate::engine::turn_buffers::TurnBuffers;
 use crate::engine::{AckerInput, Answer, Event, Micros, micros};
 use crate::plan::{Acking, ReportedError, TaskIx};
 use crate::topology::{
-    ComponentResult, Emit, Gatherer, Host, Lineage, RootId, Signal, TaskId, TopologyContext,
+    ComponentResult, Emit, Gatherer, Host, Lineage, Place, RootId, Signal, TaskId, TopologyContext,
     TupleId,
 };
 
@@ -145,7 +147,24 @@ impl<'a> Call<'a> {
             task_index: env.plan.tasks[task].index,
             worker_tasks: env.worker_tasks[env.worker_of(task)].clone(),
             wakeup: self.state.task(task).wakeup.clone(),
+            place: Place {
+                task,
+                executor_tasks: self.state.task_range(),
+                worker: env.worker_of(task),
+            },
+            run: env.run.clone(),
         }
+    }
+
+    /// Tells each custom grouping who its sender is.
+    pub fn introduce_groupings(&mut self) {
+        let mut outputs = std::mem::take(&mut self.state.outputs);
+        for route in outputs.iter_mut().flatten() {
+            if let Choice::Custom { grouping: Instance(Some(grouping)), .. } = &mut route.choice {
+                grouping.set_sender(&self.context(self.state.first_task));
+            }
+        }
+        self.state.outputs = outputs;
     }
 
     #[inline]
@@ -258,7 +277,16 @@ impl Host for Call<'_> {
                 }
                 ReportedError::Ignored => return,
             },
-            Signal::Log(..) | Signal::Asynchronous | Signal::HeldInWindow(_) => {}
+            Signal::Threads(status) => self.state.set_threads(task, *status, self.now),
+            Signal::WakeTask(other) => self.out.woken_tasks.push(*other),
+            Signal::Unserializable(cause) => self.state.unserializable = Some(cause.clone()),
+            Signal::TickPeriod(period) => {
+                self.state.tick_period = micros(*period);
+                self.state.next_tick =
+                    if period.is_zero() { NEVER } else { self.now + micros(*period) };
+            }
+            // The rest is for observers.
+            _ => {}
         }
         self.out.events.note(|| Event::Signalled { task, signal });
     }
@@ -271,6 +299,11 @@ impl Host for Call<'_> {
         let plan = &self.env.plan;
         let are_known = plan.policy.emit_returns_tasks && !plan.nodes[self.state.node].routes_late;
         are_known.then_some(&self.out.recipient_ids)
+    }
+
+    fn last_copies(&self) -> (TupleId, &[TaskId]) {
+        let tasks = &self.out.recipient_ids;
+        (TupleId(self.state.last_id + 1 - tasks.len() as u64), tasks)
     }
 
     fn wants_untracked_anchors(&self) -> bool {

@@ -49,6 +49,7 @@ impl Call<'_> {
 
     #[cold]
     fn refuse(&mut self, error: String) {
+        self.state.unserializable = None;
         match self.env.plan.policy.lenient_emits && !self.state.is_spout {
             true => self.warn(error),
             false => self.fatal = Some(error),
@@ -87,6 +88,9 @@ impl Call<'_> {
             Some(task) => self.route_directly(output, task)?,
             None => self.route(output, &emit.values, only_edge)?,
         }
+        if self.state.unserializable.is_some() {
+            self.keep_within_worker()?;
+        }
         let source_task = self.count_emit(output, &emit.values);
         let root = if emit.message_id.is_some() { self.new_root() } else { None };
         if self.out.events.wants(EventKinds::EMITTED) {
@@ -100,6 +104,15 @@ impl Call<'_> {
             self.await_verdict(message_id, root, edges);
         }
         Ok(())
+    }
+
+    #[cold]
+    fn keep_within_worker(&mut self) -> Result<(), String> {
+        let is_remote =
+            |it: &Recipient| self.env.worker_of(it.task) != self.env.worker_of(self.task);
+        let cause =
+            self.state.unserializable.take().filter(|_| self.out.recipients.iter().any(is_remote));
+        cause.map_or(Ok(()), Err)
     }
 
     /// The id of the tree that an emit starts, if ackers track it.

@@ -10,6 +10,7 @@ mod instance;
 mod rotating_map;
 mod spout;
 mod state;
+mod threads;
 
 pub(super) use bolt::{lose, send_ticks};
 pub(super) use call::Call;
@@ -129,7 +130,7 @@ impl Executor {
             Body::Spout(_) => false,
         };
         let is_free =
-            state.held_until.is_none() & state.deferred.is_empty() & state.death.is_none();
+            !state.is_held() & (state.threads.next == NEVER) & state.deferred.is_empty() & state.death.is_none();
         if has_no_timer && is_free && !env.is_down(state.executor) {
             state.next_tick_or_flush()
         } else {
@@ -150,13 +151,13 @@ impl Executor {
         }
         let own_timer = self.body.next_timer(state);
         let mut readiness = Readiness {
-            next_timer: own_timer.min(state.next_tick_or_flush()),
-            awaits_timer: own_timer != NEVER,
+            next_timer: own_timer.min(state.next_tick_or_flush()).min(state.thread_timer()),
+            awaits_timer: own_timer != NEVER || state.threads.is_awaited && !self.is_spent(env),
             ..Readiness::NOTHING
         };
         let is_timer_due = readiness.next_timer <= now;
         let (is_free, could_poll) = match &self.body {
-            _ if state.held_until.is_some() => (false, false),
+            _ if state.is_held() => (false, false),
             Body::Spout(spouts) => {
                 let (next_poll, is_awaited) = spouts.next_poll(env, state, now);
                 let will_time_out = state.pending.len() > 0
@@ -183,10 +184,17 @@ impl Executor {
 
     /// Whether it holds anything that a drained run must not, except batches that await a flush.
     pub fn has_work_left(&self, env: &Environment) -> bool {
-        let is_exhausted = |task: &TaskState| spout::is_exhausted(env, task.wake);
-        let could_emit = self.state.is_spout && !self.state.tasks.iter().all(is_exhausted);
+        let could_emit = (self.state.is_spout || self.state.threads.is_blocked) && !self.is_spent(env);
         let holds = self.state.pending.len() + self.state.deferred.len() + self.state.stranded();
         could_emit || holds > 0
+    }
+
+    /// Whether it is a spout with nothing more to give, whatever its threads do.
+    fn is_spent(&self, env: &Environment) -> bool {
+        let is_exhausted = |task: &TaskState| spout::is_exhausted(env, task.wake);
+        self.state.is_spout
+            && self.state.pending.len() == 0
+            && self.state.tasks.iter().all(is_exhausted)
     }
 
     /// Rises whenever a spout message gets anywhere. What ticks set off does not count.
@@ -255,12 +263,16 @@ impl Body {
             (Work::Receive, Body::Acker(acker)) => acker.receive(call, &mut messages.acks, quota),
             (Work::Receive, Body::Bolt(bolts)) => bolts.receive(call, &mut messages.tuples, quota),
             (Work::Receive, Body::Spout(spouts)) => {
+                let quota = spouts.ack_ahead(call, messages.acks.front(), quota);
                 repeat(call, quota, |call| spouts.receive(call, &mut messages.acks))
             }
             (Work::Receive, &mut Body::Relay { erases_sender }) => {
                 repeat(call, quota, |call| relay(call, &mut messages.tuples, erases_sender))
             }
-            (Work::Poll, Body::Spout(spouts)) => repeat(call, quota, |call| spouts.poll(call)),
+            (Work::Poll, Body::Spout(spouts)) => {
+                let quota = spouts.poll_ahead(call, quota);
+                repeat(call, quota, |call| spouts.poll(call))
+            }
             (Work::Poll, _) => {}
             (Work::Timer, body) => repeat(call, quota, |call| body.fire_timer(call)),
             (Work::Deferred, body) => repeat(call, quota, |call| body.make_deferred_call(call)),
@@ -269,6 +281,7 @@ impl Body {
 
     pub fn start(&mut self, call: &mut Call<'_>) {
         call.state.start(call.env, call.now);
+        call.introduce_groupings();
         match self {
             Self::Spout(spouts) => spouts.start(call),
             Self::Bolt(bolts) => bolts.start(call),
@@ -303,10 +316,18 @@ impl Body {
 
     fn fire_timer(&mut self, call: &mut Call<'_>) -> bool {
         let (own, tick) = (self.next_timer(call.state), call.state.next_tick);
-        if own.min(tick) > call.now {
+        let threads = call.state.thread_timer();
+        if own.min(tick).min(threads) > call.now {
             return false;
         }
-        if tick < own {
+        if threads <= own.min(tick) {
+            let task = call.begin_thread_step();
+            match self {
+                Self::Spout(spouts) => spouts.run_threads(call, task),
+                Self::Bolt(bolts) => bolts.run_threads(call, task),
+                Self::Acker(_) | Self::Relay { .. } => {}
+            }
+        } else if tick < own {
             call.state.next_tick += call.state.tick_period;
             self.tick(call, tick);
         } else if call.state.held_until.take().is_some() {
@@ -330,7 +351,8 @@ impl Body {
     }
 
     fn make_deferred_call(&mut self, call: &mut Call<'_>) -> bool {
-        let Some(deferred) = call.state.deferred.pop_front() else { return false };
+        let is_free = !call.state.threads.is_blocked;
+        let Some(deferred) = call.state.deferred.pop_front_if(|_| is_free) else { return false };
         match self {
             Self::Spout(spouts) => spouts.make_deferred_call(call, deferred),
             Self::Bolt(bolts) => bolts.make_deferred_call(call, deferred),

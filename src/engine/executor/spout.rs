@@ -3,6 +3,7 @@
 use super::call::Call;
 use super::instance::{Instance, guarded};
 use super::state::{DeferredCall, Pending, State, Wake};
+use super::{Quota, threads};
 use crate::engine::digest::Operation;
 use crate::engine::environment::Environment;
 use crate::engine::message::AckMessage;
@@ -10,7 +11,7 @@ use crate::engine::queue::Batches;
 use crate::engine::setup::NEVER;
 use crate::engine::{AckerInput, Answer, Event, EventKinds, Micros, Outcome, micros};
 use crate::plan::{SpoutThreads, TaskIx};
-use crate::topology::{ComponentResult, Factory, RootId, Spout, SpoutOutputCollector};
+use crate::topology::{Calls, ComponentResult, Factory, RootId, Spout, SpoutOutputCollector};
 
 /// Storm's wait after an empty poll.
 const SHORTEST_BACKOFF: Micros = 1_000;
@@ -62,7 +63,10 @@ impl Spouts {
             if !self.is_open[index] {
                 let context = call.context(task);
                 self.instances[index].0 = env.runs(call.state.capabilities).then(|| factory());
-                self.invoke(call, task, |spout, _| spout.open(&context));
+                self.invoke(call, task, |spout, collector| {
+                    spout.open(&context)?;
+                    threads::start(spout.hosted(), collector.host)
+                });
                 self.is_open[index] = call.state.death.is_none();
             }
         }
@@ -151,7 +155,7 @@ impl Spouts {
 
     #[inline]
     pub fn receive(&mut self, call: &mut Call<'_>, queue: &mut Batches<AckMessage>) -> bool {
-        if !self.receives(false) || call.state.held_until.is_some() {
+        if !self.receives(false) || call.state.is_held() {
             return false;
         }
         match queue.pop(&mut call.out.acks.spares) {
@@ -160,6 +164,49 @@ impl Spouts {
             Some(AckMessage::Rotate) => self.rotate(call),
         }
         true
+    }
+
+    /// Has a hosted spout take the acks at the front of its queue at once.
+    #[inline]
+    pub fn ack_ahead(&mut self, call: &Call<'_>, waiting: &[AckMessage], quota: Quota) -> Quota {
+        let ([Instance(Some(spout))], true) = (&mut self.instances[..], call.may_call_ahead(quota))
+        else {
+            return quota;
+        };
+        let id = |message: &AckMessage| match *message {
+            AckMessage::Tree { root, input: AckerInput::Ack, .. } => {
+                Some(call.state.pending.get(root)?.id.clone())
+            }
+            _ => None,
+        };
+        match &Vec::from_iter(waiting.iter().take(quota.steps as usize).map_while(id))[..] {
+            [] => Quota { steps: 1, ..quota },
+            ids => call.call_ahead(spout.hosted(), Calls::Ack(ids), quota.messages),
+        }
+    }
+
+    /// The same for polls, until one emits nothing or the gate shuts.
+    #[inline]
+    pub fn poll_ahead(&mut self, call: &Call<'_>, quota: Quota) -> Quota {
+        let may = call.may_call_ahead(quota) && self.next_to_poll(call.state, call.now).is_some();
+        let ([Instance(Some(spout))], true) = (&mut self.instances[..], may) else { return quota };
+        let room = quota.messages.min(self.limit.saturating_sub(call.state.pending.len()));
+        call.call_ahead(spout.hosted(), Calls::Poll(quota.steps as usize), room)
+    }
+
+    pub fn run_threads(&mut self, call: &mut Call<'_>, task: TaskIx) {
+        let state = call.state.task(task);
+        let (emitted, was_blocked) = (state.counters.emitted, state.threads.is_blocked);
+        self.invoke(call, task, |spout, collector| threads::run(spout.hosted(), collector.host));
+        let state = call.state.task(task);
+        match state.wake {
+            Wake::Backoff { .. } if state.counters.emitted != emitted => state.wake = Wake::Unset,
+            // Its threads may have fetched something, which Storm's next poll would find at once.
+            Wake::Backoff { since, until } if !was_blocked && !state.threads.is_real => {
+                state.wake = Wake::Backoff { since, until: until.min(call.now + SHORTEST_BACKOFF) };
+            }
+            _ => {}
+        }
     }
 
     #[inline]
@@ -242,7 +289,7 @@ impl Spouts {
         let is_suspended = self.under_way.is_some()
             | self.awaits_start_until.is_some()
             | self.deactivated_until.is_some()
-            | state.held_until.is_some();
+            | state.is_held();
         if is_suspended || now < self.sleeps_until {
             return None;
         }

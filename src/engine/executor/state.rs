@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::batcher::Batcher;
 use super::rotating_map::RotatingMap;
+use super::threads::Threads;
 use crate::engine::digest::Digest;
 use crate::engine::environment::Environment;
 use crate::engine::message::id_base;
@@ -13,7 +14,9 @@ use crate::engine::router::{Route, routes};
 use crate::engine::setup::NEVER;
 use crate::engine::{Micros, Random, micros};
 use crate::plan::{ExecutorIx, IxRange, NodeIx, Role, StreamIx, TaskIx};
-use crate::topology::{Capabilities, DEFAULT_STREAM, RootId, TaskId, TupleId, Value, WakeupFlag};
+use crate::topology::{
+    Capabilities, DEFAULT_STREAM, RootId, TaskId, ThreadStatus, TupleId, Value, WakeupFlag,
+};
 
 /// What a task has done. Ticks count nowhere, and a crash resets nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,6 +71,9 @@ pub(in crate::engine) struct TaskState {
     pub metrics: BTreeMap<String, i64>,
     pub error: Option<TaskError>,
     pub wakeup: WakeupFlag,
+    pub threads: ThreadStatus,
+    /// Up to when a blocked call has been counted as busy.
+    pub blocked_since: Micros,
 }
 
 /// A spout message that awaits its verdict.
@@ -117,6 +123,9 @@ pub(in crate::engine) struct State {
     pub immediate_acks: VecDeque<Value>,
     pub deferred: VecDeque<DeferredCall>,
     pub held_until: Option<Micros>,
+    pub threads: Threads,
+    /// Why the next emit cannot leave the worker.
+    pub unserializable: Option<String>,
     /// The next tick or rotation.
     pub next_tick: Micros,
     pub tick_period: Micros,
@@ -183,7 +192,8 @@ impl State {
         self.deferred.clear();
         (self.batcher, self.next_flush) = (None, NEVER);
         (self.held_until, self.next_tick, self.death) = (None, NEVER, None);
-        self.tasks.iter_mut().for_each(|task| task.wake = Wake::Unset);
+        (self.threads, self.unserializable) = Default::default();
+        self.tasks.iter_mut().for_each(|task| (task.wake, task.threads) = Default::default());
     }
 
     #[inline]

@@ -54,6 +54,8 @@ impl Reader {
 
         let runtimes = self.optional(&root, "runtimes", Self::runtimes).unwrap_or_default();
         let settle = self.optional(&root, "settle", Self::duration);
+        let clock = self.clock(&root);
+        hosted.code.iter().for_each(|code| _ = code.clock.set(clock));
         let outside = topology.components.iter().filter(|it| !it.capabilities.is_part_of_trace);
         let program =
             |it: &Component| Program { component: it.id.clone(), command: it.behaviour.clone() };

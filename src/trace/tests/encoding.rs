@@ -48,7 +48,13 @@ fn pin<S: Stored<T>, T: PartialEq + Debug>(samples: &[T], expected: &str) {
 
 #[test]
 fn values() {
-    let opaque = Opaque { class: "c".into(), text: "t".into(), hash: 1, payload: "p".into() };
+    let opaque = Opaque {
+        class: "c".into(),
+        text: "t".into(),
+        hash: 1,
+        payload: "p".into(),
+        ..Opaque::default()
+    };
     let samples = [
         Value::Null,
         Value::Bool(true),

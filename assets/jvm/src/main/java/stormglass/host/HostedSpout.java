@@ -84,7 +84,7 @@ final class HostedSpout extends Task implements ISpoutOutputCollector {
         noteBusy();
         if (messageId != null && run.settings.acksAtOnce) {
             end(messageId, true);
-        } else if (messageId != null && !run.settings.ignoresAcks) {
+        } else if (messageId != null && !run.settings.isFlink) {
             pending++;
         }
         return recipients;

@@ -42,6 +42,7 @@ final class Progress {
     void report() {
         Out reply = run.reply();
         Task asked = run.asked;
+        reply.integer(asked.takeCallCount());
         if (!run.scheduler.hasSuspended() && !run.hasOtherNews) {
             asked.flush(reply, false);
             return;

@@ -126,7 +126,12 @@ final class Run implements Scheduler.Listener {
 
     private void takeNotice(int tag, ByteBuffer in) {
         switch (tag) {
-            case 'b' -> tasks.get(in.getInt()).bind(in);
+            case 'b' -> {
+                Task task = tasks.get(in.getInt());
+                for (int left = in.getInt(); left > 0; left--) {
+                    task.bindNext(in);
+                }
+            }
             case 'r' -> handles.release(in.getLong());
             case 'n' -> ((HostedBolt) tasks.get(in.getInt())).learnStream(Wire.readText(in), Wire.readText(in));
             case 'k' -> {

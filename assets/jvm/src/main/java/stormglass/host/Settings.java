@@ -19,7 +19,6 @@ final class Settings {
     /** Without ackers, Storm acks a message within its emit. */
     final boolean acksAtOnce;
 
-    final boolean ignoresAcks;
     /** Flink copies what is emitted, and has no workers. */
     final boolean isFlink;
     /** The seconds that a call may take; infinite under a debugger. */
@@ -42,7 +41,6 @@ final class Settings {
         isOnWallClock = (Boolean) given.get("is_on_wall_clock");
         hasEndTime = (Boolean) given.get("has_end_time");
         acksAtOnce = (Boolean) given.get("acks_at_once");
-        ignoresAcks = (Boolean) given.get("ignores_acks");
         isFlink = (Boolean) given.get("is_flink");
         timeout = (Double) given.get("timeout");
         config = Wire.as(given.get("config"));

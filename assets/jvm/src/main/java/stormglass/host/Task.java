@@ -65,6 +65,7 @@ abstract class Task implements SimulatedThread.WaitWatcher {
 
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();
     private int deeds;
+    private int separators;
     private int unfinishedCalls;
     private volatile boolean isAbandoned;
 
@@ -215,13 +216,13 @@ abstract class Task implements SimulatedThread.WaitWatcher {
         return streams.computeIfAbsent(name, unseen -> worker.contexts.streamOf(component, name));
     }
 
-    /** The engine says where the next emits went. */
-    void bind(ByteBuffer in) {
+    /** The engine says where its oldest emit went. */
+    void bindNext(ByteBuffer in) {
+        Sent oldest;
         synchronized (this) {
-            for (int left = in.getInt(); left > 0; left--) {
-                unbound.remove().bind(in);
-            }
+            oldest = unbound.remove();
         }
+        oldest.bind(in);
     }
 
     interface Deed {
@@ -257,6 +258,14 @@ abstract class Task implements SimulatedThread.WaitWatcher {
     synchronized void separateCalls() {
         said.tag('z');
         deeds = 0;
+        separators++;
+    }
+
+    /** How many calls the next reply is for. */
+    synchronized int takeCallCount() {
+        int count = separators + 1;
+        separators = 0;
+        return count;
     }
 
     /** Whether a row of calls has said enough. */
