@@ -292,7 +292,11 @@ impl Observer for Checker {
 
 impl Tally {
     fn keep(&mut self, values: &[Value], step: u64) {
-        let row = by_value(values);
+        let viewed = values
+            .iter()
+            .any(Value::holds_object)
+            .then(|| Vec::from_iter(values.iter().map(Value::viewed)));
+        let row = by_value(viewed.as_deref().unwrap_or(values));
         let (expected, seen) = (self.expected.count(&row), self.kept.count(&row));
         if expected + seen == 0 && self.surplus_since.len() >= MAX_UNEXPECTED_KEPT {
             self.not_kept += 1;

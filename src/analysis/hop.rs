@@ -172,6 +172,8 @@ pub(crate) enum Cause {
     /// Failed by a fault or an experiment.
     MadeToFail,
     Unacked,
+    /// Kept for some time after its call, and then acked.
+    Held,
     Window,
     AckLost,
     Dropped,
@@ -213,6 +215,7 @@ impl Blame {
             Cause::Failed => format!("{task} failed a tuple"),
             Cause::MadeToFail => format!("a fault failed a tuple at {task}"),
             Cause::Unacked => format!("{task} left a tuple unacked for {span}"),
+            Cause::Held => format!("{task} held a tuple for {span} before it acked that"),
             Cause::Window => format!("{task} kept a tuple in its window for {span}"),
             Cause::AckLost => format!("a fault lost an ack of {task}"),
             Cause::Dropped => format!("a tuple was dropped on its way to {task}"),

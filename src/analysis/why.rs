@@ -155,10 +155,10 @@ impl TaskStatus<'_> {
         let wait = match (blame.cause, open) {
             (Cause::Unacked, _) => on(blame.task, ", which has not acked it"),
             (Cause::Window, _) => on(blame.task, ", in whose window it is"),
-            (Cause::Queue | Cause::SlowCall, Some(hop)) => {
+            (Cause::Queue | Cause::SlowCall | Cause::Held, Some(hop)) => {
                 on(hop.task, &format!(" ({})", hop.stage))
             }
-            (Cause::Queue | Cause::SlowCall | Cause::AcksUnderWay, _) => {
+            (Cause::Queue | Cause::SlowCall | Cause::Held | Cause::AcksUnderWay, _) => {
                 return "; the oldest is complete, and its ack is on the way".into();
             }
             (Cause::Failed | Cause::MadeToFail, _) => {

@@ -170,7 +170,7 @@ fn mentions(value: &Value, wanted: &[Value]) -> bool {
 }
 
 /// The built-in `batch` shows its size beside its tuples.
-fn batch_size(state: &Value) -> Option<i64> {
+pub(super) fn batch_size(state: &Value) -> Option<i64> {
     let Value::Map(entries) = state else { return None };
     entries.get("size")?.as_i64().filter(|_| !lists_in(state).is_empty())
 }

@@ -142,6 +142,10 @@ impl FindingLog {
         }
     }
 
+    pub fn has(&self, code: FindingCode, node: NodeIx) -> bool {
+        self.entries.contains_key(&(code, node))
+    }
+
     /// Takes back what the run has since disproved.
     pub fn retract(&mut self, code: FindingCode, node: NodeIx) {
         self.entries.shift_remove(&(code, node));

@@ -11,10 +11,13 @@ mod context;
 pub(super) mod deadlock;
 mod emits;
 mod hosted;
+mod late_acks;
 mod pending;
 mod recent;
+mod repeats;
 mod replays;
 mod skew;
+mod spouts;
 mod ticks;
 mod timeouts;
 mod unexercised;
@@ -45,9 +48,12 @@ pub(crate) struct Findings {
     batches: batches::Batches,
     emits: emits::Emits,
     hosted: hosted::HostReports,
+    late_acks: late_acks::LateAcks,
     pending: pending::Pending,
+    repeats: repeats::Repeats,
     replays: replays::Replays,
     skew: skew::Skew,
+    spouts: spouts::Spouts,
     ticks: ticks::Ticks,
     timeouts: timeouts::Timeouts,
     unexercised: Unexercised,
@@ -66,9 +72,12 @@ impl Findings {
             batches: batches::Batches::new(plan),
             emits: emits::Emits::new(plan),
             hosted: hosted::HostReports::default(),
+            late_acks: late_acks::LateAcks::new(plan),
             pending: pending::Pending::new(plan),
+            repeats: repeats::Repeats::new(plan),
             replays: replays::Replays::new(plan),
             skew: skew::Skew::new(plan),
+            spouts: spouts::Spouts::new(plan),
             ticks: ticks::Ticks::new(plan),
             timeouts: timeouts::Timeouts::new(plan),
             unexercised: Unexercised::default(),
@@ -103,6 +112,8 @@ impl Findings {
         let Context { plan, tracker, log, .. } = &self.context;
         let mut log = log.clone();
         self.batches.conclude(world, &mut log);
+        let is_batch = |task| batches::batch_size(&world.state(task).unwrap_or_default()).is_some();
+        self.late_acks.conclude(plan, tracker, world.now(), is_batch, &mut log);
         self.pending.conclude(plan, &mut log);
         self.skew.conclude(plan, world.steps(), &mut log);
         self.ticks.conclude(plan, &mut log);
@@ -187,6 +198,7 @@ impl Findings {
         self.batches.emitted(context.at, emit.task);
         self.emits.emitted(context, emit, first_copy.is_some(), events);
         self.pending.emitted(context, emit);
+        self.repeats.emitted(context, emit);
         if let Some(root) = emit.root {
             context.tracker.start_tree(context.at, root, emit);
             if !self.replays.emitted(context, root, emit) {
@@ -200,6 +212,7 @@ impl Findings {
     fn observe(&mut self, events: &[Event], index: usize) {
         let (event, at, context) = (&events[index], self.context.at, &mut self.context);
         context.tracker.observe(at, event);
+        self.spouts.observe(context, event, events);
         match event {
             Event::Emitted(emit) => self.observe_emit(emit, events, index),
             Event::Sent { .. } => self.observe_send(at, events, index),
@@ -207,7 +220,10 @@ impl Findings {
                 let input = input_of(events).filter(|input| input.id == *tuple);
                 match context.tracker.ack(at, *task, *tuple, anchors) {
                     AckKind::Ordinary => {}
-                    AckKind::Deferred => self.batches.held_tuple_acked(at, *task),
+                    AckKind::Deferred { since } => {
+                        self.batches.held_tuple_acked(at, *task);
+                        self.late_acks.released(context, *task, anchors, since, &events[0]);
+                    }
                     AckKind::Repeated => calls::double_ack(context, *task, input),
                 }
                 self.replays.processed(context, *task, anchors);
@@ -223,6 +239,7 @@ impl Findings {
                 Signal::GaveUp(id) => self.replays.gave_up(context, *task, id),
                 Signal::ReportError(message) => calls::reported(context, *task, message),
                 Signal::Asynchronous => calls::asynchronous(context, *task),
+                Signal::HeldInWindow(_) => self.repeats.held(*task, events),
                 _ => self.hosted.observe(context, *task, signal, events),
             },
             Event::Error { task, message } => calls::thrown(context, *task, message, events),

@@ -25,6 +25,11 @@ pub(super) struct Replays {
 /// A spout task and a message id.
 type MessageKey = (TaskIx, Value);
 
+/// A Java id may print how often it has failed, so its hash stands for it.
+fn key_of(spout: TaskIx, id: &Value) -> MessageKey {
+    (spout, if let Value::Opaque(object) = id { object.hash.into() } else { id.clone() })
+}
+
 #[derive(Clone, Debug)]
 struct History {
     values: Values,
@@ -57,7 +62,7 @@ impl Replays {
         let (false, Some(id)) = (self.histories.is_empty(), &emission.message_id) else {
             return false;
         };
-        let key = (emission.task, id.clone());
+        let key = key_of(emission.task, id);
         let history = self.histories.get_mut(&key);
         let Some(history) = history.filter(|it| !it.is_settled && it.values == emission.values)
         else {
@@ -100,7 +105,7 @@ impl Replays {
     /// Ends a tree that was not acked, and remembers its message.
     pub fn failed(&mut self, context: &mut Context, root: RootId, blame: Blame) {
         let Some(tree) = context.tracker.end(root) else { return };
-        let key = (tree.task, tree.id);
+        let key = key_of(tree.task, &tree.id);
         let is_replay = self.attempts.get_mut(&root).is_some();
         let history = match self.histories.get_mut(&key).filter(|_| is_replay) {
             Some(earlier) => {
@@ -132,7 +137,7 @@ impl Replays {
     }
 
     pub fn gave_up(&mut self, context: &mut Context, spout: TaskIx, id: &Value) {
-        let history = self.histories.get_mut(&(spout, id.clone()));
+        let history = self.histories.get_mut(&key_of(spout, id));
         let history = history.map(|history| {
             history.settle(&mut self.endless, context);
             &*history

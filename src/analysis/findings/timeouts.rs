@@ -4,6 +4,7 @@
 use itertools::Itertools;
 
 use super::context::{Context, FindingLog, LEAST_LATENESS, Stuck, Text, text};
+use super::late_acks::held_remedy;
 use crate::analysis::hop::{Blame, Cause};
 use crate::analysis::show;
 use crate::analysis::tracker::{PendingTree, Tracker};
@@ -34,7 +35,7 @@ impl Timeouts {
         if is_overdue(tree, age, rotation) && !waits_by_design(rotation, || blame) {
             log.raise(FindingCode::LateTimeout, tree.task, at.step, |_| late(&fate(), rotation));
         }
-        if let Cause::Queue | Cause::SlowCall | Cause::AcksUnderWay = blame.cause {
+        if let Cause::Queue | Cause::SlowCall | Cause::Held | Cause::AcksUnderWay = blame.cause {
             let text = |plan: &Plan| too_slow(plan, &fate(), blame);
             log.raise(FindingCode::TimeoutInQueue, blame.task, blame.step, text);
         } else if blame.cause == Cause::Window {
@@ -164,6 +165,9 @@ fn last_window(plan: &Plan, fate: &str, blame: Blame) -> Text {
 }
 
 fn too_slow(plan: &Plan, fate: &str, blame: Blame) -> Text {
+    if blame.cause == Cause::Held {
+        return text(format!("{fate}: {}.", blame.sentence(plan)), held_remedy());
+    }
     if let Some(text) = slow_batches(plan, fate).filter(|_| blame.cause != Cause::SlowCall) {
         return text;
     }

@@ -20,6 +20,10 @@ pub(super) fn findings(topology: &Topology, runtime: Runtime) -> Vec<Finding> {
         findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
     }
     for component in &topology.components {
+        findings.extend(
+            lost_settings(component, &topology.config, runtime)
+                .filter(|_| target == Runtime::Flink),
+        );
         if component.is_spout() {
             findings.extend(no_acks(component, &topology.config));
             continue;
@@ -54,6 +58,22 @@ fn lost_window(bolt: &Component) -> Option<Finding> {
     );
     let remedy = "Use Flink's own windows, or `--runtime flink2`.";
     Some(Finding::new(FindingCode::FlinkRefused, &bolt.id, message, remedy))
+}
+
+/// Storm's own keys have findings of their own, where losing them matters.
+fn lost_settings(component: &Component, config: &Config, runtime: Runtime) -> Option<Finding> {
+    let is_lost =
+        |&(key, own): &(&str, _)| !key.starts_with("topology.") && config.get(key) != Some(own);
+    let keys = component.config.iter().filter(is_lost).map(|(key, _)| key).collect_vec();
+    let (id, names) = (&component.id, show::names(&keys));
+    let message = format!(
+        "Flink's Storm layer gives every component the topology's settings alone, so `{id}` never \
+         sees its own {names}."
+    );
+    let remedy = "Set that on the whole topology, or pass it through the constructor.";
+    let finding = Finding::new(FindingCode::FlinkConfigLost, id, message, remedy);
+    let severity = if runtime == Runtime::Flink { Severity::Warning } else { Severity::Note };
+    (!keys.is_empty()).then_some(Finding { severity, ..finding })
 }
 
 fn lost_groupings(topology: &Topology, diagram: &Diagram) -> Vec<Finding> {

@@ -8,7 +8,7 @@ use crate::topology::{Config, Finding, FindingCode, Topology, Value};
 
 /// Who reads them, how their keys go on after `topology.`, and what happens here instead.
 #[rustfmt::skip]
-const IGNORED: [(&[Runtime], &[&str], &str); 12] = [
+const IGNORED: [(&[Runtime], &[&str], &str); 11] = [
     (&[Storm], &["transfer.", "executor.overflow.limit", "backpressure.check.millis", "backpressure.wait."],
         "a tuple goes straight to its receiver's queue, and a full queue halts the sender at once"),
     (&[JStorm], &["executor.send.buffer.size", "backpressure.enable", "backpressure.water.mark."],
@@ -23,7 +23,6 @@ const IGNORED: [(&[Runtime], &[&str], &str); 12] = [
         "executors are dealt out to `topology.workers` as by the default scheduler"),
     (&[Storm], &["eventlogger.executors", "metrics.consumer.register"],
         "no such bolts are added, so task ids and the placement of tasks may differ"),
-    (&[Storm], &["auto.task.hooks"], "no hook is called"),
     (&[Storm], &["worker.timeout.secs"], "no supervisor ends a worker that is slow"),
     (&[Storm, JStorm], &["shellbolt.max.pending"], "a multilang bolt gets one tuple at a time"),
     (&[Storm, JStorm], &["multilang.serializer"], "multilang programs must speak JSON"),

@@ -77,7 +77,9 @@ struct TaskFlags {
 pub(super) enum AckKind {
     Ordinary,
     /// In a later call than the one that received the tuple.
-    Deferred,
+    Deferred {
+        since: Micros,
+    },
     Repeated,
 }
 
@@ -226,7 +228,19 @@ impl Tracker {
         let is_earlier = |executed: Moment| executed.step < at.step;
         match self.indexed.remove(id).map(|tuple| tuple.hop) {
             Some(hop) if hop.stage == Stage::Unacked && hop.executed.is_some_and(is_earlier) => {
-                AckKind::Deferred
+                let held = hop.blame(at.time);
+                if held.span >= self.notable_delay {
+                    self.blame_trees(anchors, Blame { cause: Cause::Held, ..held });
+                }
+                AckKind::Deferred { since: at.time - held.span }
+            }
+            // A call that blocked has only now shown how long it is.
+            Some(hop)
+                if at.time.saturating_sub(hop.sent.time) >= self.notable_delay
+                    && hop.stage == Stage::Unacked =>
+            {
+                self.blame_trees(anchors, hop.slowest_part(at.time));
+                AckKind::Ordinary
             }
             None if !anchors.is_none() && !self.tasks[task].has_forgotten_tuples => {
                 self.blame_trees(anchors, Blame::fatal(task, Cause::DoubleAck, at));

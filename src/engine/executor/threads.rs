@@ -77,7 +77,7 @@ impl Call<'_> {
     pub(super) fn may_call_ahead(&self, quota: Quota) -> bool {
         let state = &*self.state;
         let is_plain = !state.has_faults && state.latency.is_none() && !state.is_held();
-        state.capabilities.is_hosted && quota.steps > 1 && is_plain
+        state.capabilities.is_hosted && quota.steps > 1 && self.steps == 0 && is_plain
     }
 
     /// The quota of a turn that is exactly the calls which the host has made ahead.
