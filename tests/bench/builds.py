@@ -52,6 +52,10 @@ class Programs:
         return self.java_command("Flink")
 
     @cached_property
+    def storm_class_path(self) -> list[str]:
+        return str(self.storm[-2]).split(":")
+
+    @cached_property
     def storm(self) -> list[object]:
         return self.java_command("Storm")
 

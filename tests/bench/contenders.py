@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from builds import Programs
-from process import execute
+from process import Finished, execute
 from screen import Debugger
 from workload import (
     SCRIPTED_SPLIT,
@@ -19,6 +19,7 @@ from workload import (
     Corpus,
     WordCount,
     audited_chain_scenario,
+    java_scenario,
     wide_scenario,
     window_scenario,
 )
@@ -26,7 +27,7 @@ from workload import (
 Figures = dict[str, float]
 RATE, SECONDS, MEGABYTES = "sentences/s", "s", "MB"
 BYTES_A_TUPLE, WORST_JUMP = "bytes a tuple", "s, worst jump"
-ON_JVM = {"Flink", "Storm", "Storm, five sentences"}
+ON_JVM = {"Flink", "Storm", "Storm, five sentences", "Java", "Java, a tenth"}
 # Where the debugger jumps, in turn, as shares of the run.
 JUMPS = [0.13, 0.87, 0.31, 0.997, 0.02, 0.62, 0.49, 0.74]
 
@@ -65,6 +66,9 @@ class Bench:
             "built-in": partial(self.current, headline, "--threads=2"),
             "built-in, a tenth": partial(self.current, replace(headline, repeat=self.scaled(30)), "--threads=2"),
             "Storm": lambda: self.program(programs.storm, self.scaled(40)),
+            "Java": lambda: self.java(self.scaled(200), "--threads=2"),
+            "Java, a tenth": lambda: self.java(self.scaled(20), "--threads=2"),
+            "Java, seeded": lambda: self.java(self.scaled(5), "--seed=0"),
             "digests": partial(self.current, headline, "--threads=2", "--digest"),
             "recording": partial(self.recorded, headline),
         }
@@ -89,6 +93,7 @@ class Bench:
             "window of 10,000": partial(self.window, 10_000),
             "five sentences": self.verdict,
             "Storm, five sentences": self.storm_verdict,
+            "Java, five sentences, 20 seeds": self.java_verdict,
             "plan, 100 components": partial(self.wide_plan, 100),
             "plan, 1,000 components": partial(self.wide_plan, 1000),
             "layout, 100 components": partial(self.wide_layout, 100),
@@ -135,6 +140,25 @@ class Bench:
         done = execute(*command, self.corpus.path, repeat)
         seconds = check_totals(done.output, self.corpus, repeat) or done.seconds
         return {RATE: self.corpus.sentences * repeat / seconds, MEGABYTES: done.peak_megabytes}
+
+    def java(self, repeat: int, *flags: object) -> Figures:
+        """The time of a run without input is taken off. Warming up is not, as it is for Storm."""
+        start = min(self.java_run(0, flags).seconds for _ in range(2))
+        done = self.java_run(repeat, flags)
+        return {RATE: self.corpus.sentences * repeat / (done.seconds - start), MEGABYTES: done.peak_megabytes}
+
+    def java_run(self, repeat: int, flags: Sequence[object]) -> Finished:
+        scenario = java_scenario(self.corpus, repeat, self.programs.storm_class_path)
+        done = execute(self.programs.stormglass, "run", scenario, "--exec", "--format=json", *flags)
+        components = json.loads(done.output)["components"]
+        require([it["executed"] for it in components["count"]["tasks"]], self.corpus.words_by_counter(repeat), "count")
+        require(components["sink"]["executed"], self.corpus.words(repeat), "sink")
+        require(components["source"]["acked"], self.corpus.sentences * repeat, "source")
+        return done
+
+    def java_verdict(self) -> Figures:
+        scenario = java_scenario(self.five, 1, self.programs.storm_class_path)
+        return {SECONDS: execute(self.programs.stormglass, "test", scenario, "--exec", "--seeds=20").seconds}
 
     def verdict(self) -> Figures:
         return {SECONDS: execute(self.programs.stormglass, "test", WordCount(self.five, 1).write()).seconds}

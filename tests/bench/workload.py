@@ -1,5 +1,6 @@
 """The benchmark's inputs, and the outputs that they must give."""
 
+import json
 import random
 import string
 from collections import Counter
@@ -86,6 +87,14 @@ expect:
   - {{at: sink, count: {self.corpus.words(self.repeat)}}}
 """)
         return path
+
+
+def java_scenario(corpus: Corpus, repeat: int, class_path: list[str]) -> Path:
+    """The very classes that run on the LocalCluster."""
+    path = corpus.path.with_suffix(".java.yaml")
+    topology = {"main": "bench.StormWordCount", "args": [corpus.path.name, str(repeat), "submit"], "jars": class_path}
+    path.write_text(json.dumps({"topology": topology, "expect": [{"at": "sink", "count": corpus.words(repeat)}]}))
+    return path
 
 
 def window_scenario(folder: Path, length: int, rows: int) -> Path:

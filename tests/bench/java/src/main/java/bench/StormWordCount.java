@@ -2,6 +2,7 @@ package bench;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.storm.Config;
 import org.apache.storm.LocalCluster;
+import org.apache.storm.StormSubmitter;
 import org.apache.storm.spout.SpoutOutputCollector;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.topology.BasicOutputCollector;
@@ -24,6 +26,7 @@ import org.apache.storm.tuple.Values;
 /**
  * The word count on a LocalCluster, with acking: FILE REPEAT. It prints the tuples, the sum of
  * their counts, and the seconds that the run would take at the pace of its warm second half.
+ * With a third argument it only submits the same classes, as stormglass needs.
  */
 public final class StormWordCount {
     private static final long LONG_RUN = 1000;
@@ -32,22 +35,25 @@ public final class StormWordCount {
     private static final LongAdder TUPLES = new LongAdder();
     private static final LongAdder SUM = new LongAdder();
     private static final CountDownLatch ALL_ACKED = new CountDownLatch(1);
-    private static volatile List<String> sentences;
-    private static volatile long total;
     private static volatile long halfway;
 
     private StormWordCount() {}
 
     public static void main(String[] arguments) throws Exception {
-        sentences = Files.readAllLines(Path.of(arguments[0]));
-        total = sentences.size() * Long.parseLong(arguments[1]);
+        List<String> sentences = Files.readAllLines(Path.of(arguments[0]));
+        boolean isLocal = arguments.length == 2;
+        long total = sentences.size() * Long.parseLong(arguments[1]);
         TopologyBuilder builder = new TopologyBuilder();
-        builder.setSpout("source", new Source(), 1);
+        builder.setSpout("source", new Source(sentences, total, isLocal && total > LONG_RUN), 1);
         builder.setBolt("split", new Split(), 2).shuffleGrouping("source");
         builder.setBolt("count", new Count(), 2).fieldsGrouping("split", new Fields("word"));
         builder.setBolt("sink", new Sink(), 2).shuffleGrouping("count");
         Config config = new Config();
         config.setMaxSpoutPending(8192);
+        if (!isLocal) {
+            StormSubmitter.submitTopology("word-count", config, builder.createTopology());
+            return;
+        }
         config.setStatsSampleRate(0.001);
         config.put(Config.TOPOLOGY_DISABLE_LOADAWARE_MESSAGING, true);
         // Batches pay off only for a long run; a short one would wait for their flush.
@@ -69,9 +75,18 @@ public final class StormWordCount {
 
     private static final class Source extends BaseRichSpout {
         private static final long serialVersionUID = 1;
+        private final ArrayList<String> sentences;
+        private final long total;
+        private final boolean sendsFiller;
         private transient SpoutOutputCollector collector;
         private long emitted;
         private long acked;
+
+        Source(List<String> sentences, long total, boolean sendsFiller) {
+            this.sentences = new ArrayList<>(sentences);
+            this.total = total;
+            this.sendsFiller = sendsFiller;
+        }
 
         @Override
         public void open(Map<String, Object> config, TopologyContext context, SpoutOutputCollector out) {
@@ -82,7 +97,7 @@ public final class StormWordCount {
         public void nextTuple() {
             if (emitted < total) {
                 collector.emit(new Values(sentences.get((int) (emitted % sentences.size()))), emitted++);
-            } else if (total > LONG_RUN) {
+            } else if (sendsFiller) {
                 collector.emit(new Values(FILLER), -1L);
             }
         }
