@@ -11,7 +11,7 @@ use super::{
     LoadOptions, Mistake, Node, Pair, Program, Reader, Scenario, ScenarioError, Span, flux, keys,
     printable, settings, template,
 };
-use crate::components::{self, Assumed, Behaviour, Folder};
+use crate::components::{self, Assumed, Behaviour, Folder, ScriptError};
 use crate::topology::keys::TICK_TUPLE_FREQ_SECS;
 use crate::topology::{Config, Finding, FindingCode, Topology};
 
@@ -51,6 +51,7 @@ impl Resolver {
         tracing::debug!(?path, "loading a scenario");
         let files = Folder(self.reader.folder().to_owned());
         let built = self.resolve(text, path).and_then(|it| self.reader.build(it, &files));
+        let built = built.map(|built| self.with_script_warnings(built));
         let built = built.map(|built| Scenario { rejections: self.rejections, ..built });
         built.ok_or_else(|| match self.needs_exec.filter(|_| self.reader.mistakes.is_empty()) {
             Some(program) => ScenarioError::needs_exec(program, path),
@@ -168,6 +169,27 @@ impl Resolver {
         let help = "raise that setting, for instance with --set";
         self.warn(FindingCode::AssumedBehaviour, id, window.mistake(message).help(help));
         bolt.remove("window");
+    }
+
+    /// These need the streams, which are known only once the behaviours are installed.
+    fn with_script_warnings(&mut self, mut scenario: Scenario) -> Scenario {
+        let (known, topology) = (self.findings.len(), &scenario.topology);
+        for (component, entry) in topology.components.iter().zip(scenario.document.components()) {
+            let Some(Behaviour::Script(script)) = scenario.behaviours.get(&component.id) else {
+                continue;
+            };
+            for warning in script.warnings(component, topology) {
+                let code = entry.get(&warning.key[0]).unwrap_or(entry);
+                let error = ScriptError {
+                    position: warning.position,
+                    message: warning.message,
+                    help: warning.help,
+                };
+                self.warn(FindingCode::BadEmit, &component.id, self.reader.in_script(code, error));
+            }
+        }
+        scenario.findings.extend_from_slice(&self.findings[known..]);
+        scenario
     }
 
     fn warn_of_missing_ticks(&mut self, document: &Node) {

@@ -13,7 +13,7 @@ use serde_json::{Value as Json, json};
 use super::framing::{frame, read_frame};
 use super::message::{Message, ShellEmit, handshake};
 use crate::components::Command;
-use crate::components::process::{self, ChildProcess, TIMEOUT_KEY, command_in};
+use crate::components::process::{self, Callee, ChildProcess, TIMEOUT_KEY, command_in};
 use crate::topology::{
     ComponentError, ComponentResult, Emit, Host, Lineage, Signal, TopologyContext, WakeupFlag,
 };
@@ -34,6 +34,7 @@ type Received = Result<(Message, usize), String>;
 
 pub(super) struct Shell {
     name: String,
+    callee: Callee,
     outbox: Option<Sender<Vec<u8>>>,
     inbox: Receiver<Received>,
     process: ChildProcess,
@@ -84,6 +85,7 @@ impl Shell {
         let of_worker = context.config().seconds(WORKER_TIMEOUT_KEY).filter(|time| !time.is_zero());
         Ok(Self {
             name,
+            callee: Callee::of(context),
             outbox: Some(outbox),
             inbox: start_reader(stdout, Arc::clone(&in_call), wakeup.clone())?,
             process,
@@ -132,7 +134,7 @@ impl Shell {
     }
 
     pub fn receive_within(&mut self, time: Duration) -> Result<Option<Message>, ComponentError> {
-        let mut left = time;
+        let (mut left, _wait) = (time, self.callee.wait());
         let received = process::receive(&self.inbox, &mut left);
         self.cost.time += time - left;
         let problem = match received {

@@ -115,13 +115,13 @@ impl Reader {
 
     /// A condition on the tuples of `streams`, which is empty if they are not all known.
     fn predicate(&mut self, pair: Pair<'_>, streams: &[&Stream]) -> Option<Arc<dyn Predicate>> {
-        let code = self.code(pair)?.text;
-        let compiled = components::compile_predicate(&code).map_err(|it| self.in_script(pair, it));
-        let compiled = self.accept(compiled)?;
+        let code = self.code(pair)?;
+        let compiled = components::compile_predicate(code.clone());
+        let compiled = self.accept(compiled.map_err(|it| self.in_script(pair, it)))?;
         let fields: IndexSet<&str> =
             streams.iter().flat_map(|it| &it.fields).map(String::as_str).collect();
         let mut mentions = Mentions::default();
-        mentions.add(&code, "input");
+        mentions.add(&code.text, "input");
         for (name, position) in mentions.named {
             if !streams.is_empty() && !fields.contains(&*name) {
                 let message = format!("no tuple that this looks at has a field `{name}`");
@@ -132,7 +132,7 @@ impl Reader {
         Some(compiled)
     }
 
-    fn in_script(&self, pair: Pair<'_>, error: ScriptError) -> Mistake {
+    pub(super) fn in_script(&self, pair: Pair<'_>, error: ScriptError) -> Mistake {
         let span = error.position.map(|at| locate_in_script(pair.node, at, &self.sources));
         Mistake { span: span.unwrap_or(pair.span()), message: error.message, help: error.help }
     }
