@@ -1,10 +1,11 @@
 //! Takes over the terminal, and gives it back however the program ends.
 
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::mem::ManuallyDrop;
 use std::panic::{self, PanicHookInfo};
 use std::sync::Arc;
 use std::thread;
+use std::time::Duration;
 
 use crossbeam_channel::Sender;
 use crossterm::event::{
@@ -61,6 +62,7 @@ impl Terminal {
         forward_signals(inputs.clone())?;
         terminal.take_over()?;
         forward_events(inputs.clone());
+        notice_closing(inputs.clone());
         Ok(terminal)
     }
 
@@ -127,11 +129,21 @@ fn forward_events(inputs: Sender<Input>) {
     });
 }
 
+/// SIGHUP does not reach a disowned job, and crossterm reads a closed terminal for ever.
+fn notice_closing(inputs: Sender<Input>) {
+    thread::spawn(move || {
+        while io::stdout().is_terminal() {
+            thread::sleep(Duration::from_secs(1));
+        }
+        let _ = inputs.send(Input::End(None));
+    });
+}
+
 #[cfg(unix)]
 fn forward_signals(inputs: Sender<Input>) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 
-    const TIME_TO_QUIT: std::time::Duration = std::time::Duration::from_secs(3);
+    const TIME_TO_QUIT: Duration = Duration::from_secs(3);
 
     let mut signals =
         signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;

@@ -175,11 +175,12 @@ fn a_program_that_never_starts_can_be_left() {
 
 #[test]
 fn closing_the_terminal_ends_the_debugger_quietly_and_its_programs_too() {
-    for shakes_hands in [true, false] {
+    for (shakes_hands, gets_sighup) in [(true, true), (false, true), (true, false)] {
         let (folder, file) = hanging_program(shakes_hands);
         let pair = native_pty_system().openpty(PtySize::default()).expect("a pseudo-terminal");
         let mut command = command(&[&file, "--exec"]);
         command.env("TERM", "xterm");
+        command.set_controlling_tty(gets_sighup);
         let mut debugger = pair.slave.spawn_command(command).expect("the debugger starts");
         let mut screen = BufReader::new(pair.master.try_clone_reader().expect("a reader"));
         // The `q` of its footer.

@@ -24,7 +24,7 @@ use crate::analysis::Failure;
 use crate::debugger::{Command, Current, Debugger, Heading, MarkKind, Position, StepFilter};
 use crate::plan::{Plan, Runtime};
 use crate::topology::{Finding, Severity, TupleId};
-use waiting::{Outcome, Waiting};
+use waiting::{Outcome, Spare, Waiting};
 
 /// How long the debugger works before the screen and the keys get a turn.
 pub(super) const WORK_SLICE: Duration = Duration::from_millis(40);
@@ -43,6 +43,7 @@ pub(super) struct Session {
     /// A copy of the real one while that is `waiting`.
     debugger: Debugger,
     waiting: Option<Waiting>,
+    spare: Option<Spare>,
     /// The plan that the graphs were built for.
     plan: Arc<Plan>,
     position: Position,
@@ -110,6 +111,7 @@ impl Session {
             debugger,
             plan,
             waiting: None,
+            spare: None,
             findings: Vec::new(),
             unmet: Vec::new(),
             inspector: Inspector::default(),

@@ -1,11 +1,25 @@
 //! While the debugger waits for an outside program, the session shows a copy of it.
 
 use std::mem;
+use std::time::Instant;
+
+use crossbeam_channel::Receiver;
 
 use super::{Session, WORK_SLICE};
 use crate::debugger::{Command, Debugger, Error};
+use crate::engine::Entry;
 use crate::tui::job::{Job, USUAL_TIME};
 use crate::tui::theme::Tone;
+
+/// A move makes a new copy only after this many times what that takes.
+const WORK_PER_COPY: u32 = 20;
+
+/// A copy that was not needed, kept for the next slice of the same move.
+pub(super) struct Spare {
+    copy: Debugger,
+    new_entries: Receiver<Entry>,
+    until: Instant,
+}
 
 pub(super) struct Waiting {
     pub job: Job<(Debugger, Outcome)>,
@@ -23,6 +37,7 @@ impl Session {
     /// Carries out a command, or with `None` a slice of work. Gives nothing if that has to wait.
     pub(super) fn drive(&mut self, command: Option<Command>) -> Option<Outcome> {
         let may_wait = self.debugger.may_wait(command.as_ref());
+        let spare = self.spare.take().filter(|it| command.is_none() && Instant::now() < it.until);
         let act = move |debugger: &mut Debugger| Outcome {
             is_reload: matches!(command, Some(Command::Reload)),
             result: match command {
@@ -36,7 +51,11 @@ impl Session {
         if !may_wait {
             return Some(act(&mut self.debugger));
         }
-        let (copy, new_entries) = self.debugger.copy_of_newest_step();
+        let Spare { copy, new_entries, until } = spare.unwrap_or_else(|| {
+            let began = Instant::now();
+            let (copy, new_entries) = self.debugger.copy_of_newest_step();
+            Spare { copy, new_entries, until: Instant::now() + began.elapsed() * WORK_PER_COPY }
+        });
         let mut real = mem::replace(&mut self.debugger, copy);
         let mut job = Job::start(move || {
             let outcome = act(&mut real);
@@ -47,7 +66,8 @@ impl Session {
             self.waiting = Some(Waiting { job, queued: Vec::new() });
             return None;
         };
-        self.debugger = real;
+        let copy = mem::replace(&mut self.debugger, real);
+        self.spare = self.debugger.busy().then_some(Spare { copy, new_entries, until });
         Some(outcome)
     }
 
