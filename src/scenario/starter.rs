@@ -18,10 +18,10 @@ use crate::topology::{
 };
 
 const SAMPLE_ROWS: usize = 3;
-/// How often the rows may be repeated, to fill the windows on their way.
-const REPEATS: [usize; 3] = [10, 100, 1000];
+/// How often the rows may be repeated, to fill the windows and the branches on their way.
+const REPEATS: [usize; 4] = [1, 10, 100, 1000];
 /// For a run that only shows which bolts the rows reach.
-const TRIAL_STEPS: u64 = 300_000;
+const TRIAL_STEPS: u64 = 200_000;
 
 const SPOUTS_ADVICE: &str = "\
 # An entry overrides the imported component of that id. A behaviour (values, generate, file, script)
@@ -32,6 +32,14 @@ const BOLTS_ADVICE: &str = "\
 # such as {default: 0.9, errors: 0.1} to share out the tuples of one whose behaviour is assumed.
 # With a share of 1 for each stream, every tuple goes to all of them.
 ";
+
+/// What an assumed bolt does with a tuple if several of its streams are read.
+#[derive(Clone, Copy)]
+enum Routing {
+    ToAll,
+    /// For a graph whose branches meet again so often that copies would flood it.
+    ByTurns,
+}
 
 /// What a scenario is to import.
 #[derive(Debug)]
@@ -52,11 +60,11 @@ impl Starter {
         let load =
             |text: &str| Scenario::parse_with(text, &folder.join("the new scenario"), &options);
         let imported = load(&heading)?;
-        let draft = |repeat| {
+        let draft = |(routing, repeat)| {
             let java = imported.java.is_some().then(Java::default);
             let mut resolver =
                 Resolver { options: self.options.clone(), java, ..Resolver::default() };
-            let mut document = with_samples(&imported, repeat);
+            let mut document = with_samples(&imported, routing, repeat);
             resolver.apply_set(&mut document);
             let text = format!("version: 1\n{heading}{}", changes(&imported, &document));
             let Resolver { reader, findings, .. } = resolver;
@@ -66,20 +74,24 @@ impl Starter {
                 Err(ScenarioError::new(reader))
             }
         };
-        let (mut text, mut findings) = draft(1)?;
-        // Loading may start a program, so it is done again only if there is something to learn.
-        if imported.programs.is_empty() || !self.options.set.is_empty() {
-            let mut unreached = unreached_bolts(&load(&text)?);
-            for repeat in REPEATS {
-                let Some(fewest @ 1..) = unreached.as_ref().map(Vec::len) else { break };
-                let longer = draft(repeat)?.0;
-                let left = unreached_bolts(&load(&longer)?);
-                if left.as_ref().is_some_and(|left| left.len() < fewest) {
-                    (text, unreached) = (longer, left);
-                }
-            }
-            findings.extend(unreached.into_iter().flatten());
+        let (mut text, mut findings) = draft((Routing::ToAll, 1))?;
+        if !imported.programs.is_empty() {
+            // Loading starts a program, so it is done again only to check the values of `--set`.
+            (!self.options.set.is_empty()).then(|| load(&text)).transpose()?;
+            return Ok((text, findings));
         }
+        let mut unreached: Option<Vec<Finding>> = None;
+        for choice in [Routing::ToAll, Routing::ByTurns].into_iter().cartesian_product(REPEATS) {
+            let (candidate, _) = draft(choice)?;
+            let Some(left) = unreached_bolts(&load(&candidate)?) else { continue };
+            if unreached.as_ref().is_none_or(|fewest| left.len() < fewest.len()) {
+                (text, unreached) = (candidate, Some(left));
+            }
+            if unreached.as_ref().is_some_and(Vec::is_empty) {
+                break;
+            }
+        }
+        findings.extend(unreached.into_iter().flatten());
         Ok((text, findings))
     }
 
@@ -123,7 +135,7 @@ impl Starter {
 
 /// The imported document with rows for each spout, and a `route` for each assumed bolt that needs
 /// one, so that tuples go down every stream that is read.
-fn with_samples(imported: &Scenario, repeat: usize) -> Node {
+fn with_samples(imported: &Scenario, routing: Routing, repeat: usize) -> Node {
     let (mut document, span) = (imported.document.clone(), Span::default());
     let edges = imported.topology.subscriptions();
     for component @ Component { id, streams, .. } in &imported.topology.components {
@@ -143,10 +155,11 @@ fn with_samples(imported: &Scenario, repeat: usize) -> Node {
         } else if component.assumed
             && read.iter().any(|it| usual.is_some_and(|usual| usual.id != it.id))
         {
-            entry.set(
-                "route",
-                Node::map(read.iter().map(|it| (&it.id, Node::plain(1, span))), span),
-            );
+            let share = match routing {
+                Routing::ToAll => Node::plain(1, span),
+                Routing::ByTurns => Node::plain(format!("{:.3}", 1.0 / read.len() as f64), span),
+            };
+            entry.set("route", Node::map(read.iter().map(|it| (&it.id, share.clone())), span));
         }
     }
     document
@@ -165,9 +178,9 @@ fn row(stream: &Stream, number: usize) -> Node {
     }
 }
 
-/// `None` if that cannot be learned, or if the run fails the starter's own test.
+/// `None` if the run fails the starter's own test.
 fn unreached_bolts(scenario: &Scenario) -> Option<Vec<Finding>> {
-    let mut trial = scenario.programs.is_empty().then(|| scenario.simulation().seed(0))?;
+    let mut trial = scenario.simulation().seed(0);
     trial.setup.limit.steps = Some(TRIAL_STEPS);
     let mut findings = trial.run().ok().filter(|report| report.status == Status::Drained)?.findings;
     let passes = findings.iter().all(|finding| finding.severity < Severity::Error);

@@ -40,3 +40,18 @@ fn init_names_a_bolt_that_its_rows_cannot_reach() {
     let project = Project::with(&[("t.flux", &BRANCHES.replace("[25]", "[1000000]"))]);
     assert_says(&project.run("init t.flux").stderr, &["warning[never-exercised] at store"]);
 }
+
+#[test]
+fn branches_that_meet_again_do_not_flood_the_starter() {
+    let bolts = (1..=24).map(|n| format!("{{id: b{n}, className: a.B}}"));
+    let stream = |n, id| {
+        format!("{{from: b{n}, to: b{}, grouping: {{type: SHUFFLE, streamId: {id}}}}}", n + 1)
+    };
+    let streams = (0..24).flat_map(|n| [stream(n, "left"), stream(n, "right")]);
+    let [bolts, streams] = [bolts.collect::<Vec<_>>(), streams.collect()].map(|it| it.join(", "));
+    let flux =
+        format!("spouts: [{{id: b0, className: a.S}}]\nbolts: [{bolts}]\nstreams: [{streams}]");
+    let project = Project::with(&[("t.flux", &flux)]);
+    assert_eq!(project.run("init t.flux --output s.yaml").code, 0);
+    assert_eq!(project.json("run s.yaml --seed 0")["components"]["b24"]["executed"], 6);
+}
