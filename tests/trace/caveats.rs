@@ -170,3 +170,17 @@ fn other_yaml_is_counted_and_no_test_is_dropped_unsaid() {
     project.run("test t t/http.yaml", 2);
     assert_eq!(project.json("test t loop", 0)["passed"], 3);
 }
+
+#[test]
+fn a_scenario_with_misspelt_sections_is_bad_input() {
+    for text in [
+        DOUBLE.replace("spouts:", "spout:").replace("bolts:", "bolt:") + "expect: []",
+        DOUBLE.replace("spouts:", "Spouts:").replace("bolts:", "Bolts:"),
+        "topolgy: {flux: f.flux}".to_owned(),
+        "spuots: {s: {fields: [n]}}".to_owned(),
+        "source: {}\nexpects: [{at: b, count: 1}]".to_owned(),
+    ] {
+        let project = Project::with(&[("a.yaml", &text), ("b.yaml", DOUBLE)]);
+        project.run("test .", 2).mentions(&["did you mean", "1 passed"]);
+    }
+}
