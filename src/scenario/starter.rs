@@ -109,6 +109,17 @@ impl Starter {
         if let Some(properties) = &self.options.properties {
             let _ = writeln!(text, "  properties: {}", path(properties));
         }
+        let is_python = self.file.extension().is_some_and(|it| it == "py");
+        if let Some(python) = self.options.python.as_ref().filter(|_| is_python) {
+            // A bare name is sought on the PATH.
+            let is_bare = python.iter().nth(1).is_none();
+            let python = if is_bare {
+                python.clone()
+            } else {
+                Path::new(".").join(relative(python, folder))
+            };
+            let _ = writeln!(text, "  python: {}", scalar(&python.to_string_lossy()));
+        }
         if self.options.env_filter {
             text += "  env_filter: true\n";
         }

@@ -55,3 +55,9 @@ fn branches_that_meet_again_do_not_flood_the_starter() {
     assert_eq!(project.run("init t.flux --output s.yaml").code, 0);
     assert_eq!(project.json("run s.yaml --seed 0")["components"]["b24"]["executed"], 6);
 }
+
+#[test]
+fn init_names_the_interpreter_that_it_was_given() {
+    let project = Project::with(&[("t.py", ""), ("venv/py", "")]);
+    assert_says(&project.refusal("init t.py --python venv/py"), &["venv/py t.py", "--exec"]);
+}

@@ -10,11 +10,13 @@ fn a_file_of_another_kind_is_refused_and_kept() {
     let project = Project::with(&[("a.yaml", DOUBLE), ("t.flux", flux)]);
     project.run("run a.yaml --record old.trace", 0);
     project.run("test a.yaml --junit old.xml", 0);
+    project.write("out/topology.jar", "old");
     for (line, file) in [
         ("test a.yaml --junit pom.xml", "pom.xml"),
         ("test a.yaml --junit old.xml", "old.xml.partial"),
         ("run a.yaml --record strace.trace", "strace.trace"),
         ("run a.yaml --record old.trace", "old.trace.partial"),
+        ("export a.yaml --to flux --output out --force", "out/topology.jar.partial"),
         ("init t.flux --output mine.yaml", "mine.yaml"),
     ] {
         project.write(file, POM);
