@@ -28,8 +28,8 @@ import org.apache.storm.validation.ConfigValidation;
 
 /** Records what Storm and Flux check before a topology is submitted. */
 public final class Record {
-  /** The values that each setting is tried with. */
-  private static final String PROBES = """
+    /** The values that each setting is tried with. */
+    private static final String PROBES = """
       [null, true, 0, 7, -1, 2.0, 0.5, 3000000000, "7", "S1", "NONE", [], ["a"], [1], [null], [["a"]], [[1]], [[null]],
        {}, {"a": "b"}, {"a": 1}, {"a": null}, {"a": {}}, {"a": {"b": 1}}, [{"a": "b"}], [{"a": 1}], [{"a": null}],
        [{"class": "a"}], [{"class": 1}], [{"class": "a", "parallelism.hint": 1}], [{"class": "a", "parallelism.hint": "1"}],
@@ -37,110 +37,123 @@ public final class Record {
        {"a": {"maxNodeCoLocationCnt": 2, "incompatibleComponents": ["b"]}}, {"a": {"maxNodeCoLocationCnt": "x"}},
        {"a": {"incompatibleComponents": [1]}}, {"a": {"hosts": ["h"], "groups": []}}, {"a": {"hosts": ["h"]}}]""";
 
-  private interface Attempt {
-    void run() throws Exception;
-  }
-
-  public static void main(String[] arguments) throws Exception {
-    settings();
-    flux();
-  }
-
-  private static void settings() throws Exception {
-    Map<String, Object> defaults = Utils.readDefaultConfig();
-    Map<String, Object> table = new TreeMap<>();
-    Map<String, Object> verdicts = new TreeMap<>();
-    for (Field field : Config.class.getDeclaredFields()) {
-      if (!ConfigValidation.isFieldAllowed(field)) {
-        continue;
-      }
-      String key = (String) field.get(null);
-      Map<String, Object> entry = new LinkedHashMap<>();
-      entry.put("checks", Stream.of(field.getAnnotations()).filter(it -> !(it instanceof Deprecated)).map(Record::name).toList());
-      if (defaults.containsKey(key)) {
-        entry.put("default", defaults.get(key));
-      }
-      table.put(key, entry);
-      StringBuilder accepted = new StringBuilder();
-      for (Object probe : (List<?>) JSONValue.parse(PROBES)) {
-        Map<String, Object> config = new HashMap<>();
-        config.put(key, probe);
-        accepted.append(verdict(() -> ConfigValidation.validateTopoConf(config)).equals("accepted") ? '+' : '-');
-      }
-      verdicts.put(key, accepted.toString());
+    private interface Attempt {
+        void run() throws Exception;
     }
-    Files.writeString(Path.of("../../../assets/storm/settings.json"), lines(table) + "\n");
-    Files.writeString(Path.of("settings.json"), "{\"probes\": " + PROBES + ",\n\"accepted\": " + lines(verdicts) + "}\n");
-  }
 
-  /** An annotation's name, followed by those of its arguments that are given. */
-  private static String name(Annotation check) {
-    List<String> words = new ArrayList<>(List.of(check.annotationType().getSimpleName()));
-    for (Method method : Stream.of(check.annotationType().getDeclaredMethods()).sorted(Comparator.comparing(Method::getName)).toList()) {
-      try {
-        Object given = method.invoke(check);
-        if (!java.util.Objects.deepEquals(given, method.getDefaultValue())) {
-          for (Object part : given instanceof Object[] parts ? parts : new Object[] {given}) {
-            words.add(part instanceof Class<?> type ? type.getSimpleName() : part instanceof Boolean ? method.getName() : part.toString());
-          }
+    public static void main(String[] arguments) throws Exception {
+        settings();
+        flux();
+    }
+
+    private static void settings() throws Exception {
+        Map<String, Object> defaults = Utils.readDefaultConfig();
+        Map<String, Object> table = new TreeMap<>();
+        Map<String, Object> verdicts = new TreeMap<>();
+        for (Field field : Config.class.getDeclaredFields()) {
+            if (!ConfigValidation.isFieldAllowed(field)) {
+                continue;
+            }
+            String key = (String) field.get(null);
+            Map<String, Object> entry = new LinkedHashMap<>();
+            entry.put(
+                    "checks",
+                    Stream.of(field.getAnnotations())
+                            .filter(it -> !(it instanceof Deprecated))
+                            .map(Record::name)
+                            .toList());
+            if (defaults.containsKey(key)) {
+                entry.put("default", defaults.get(key));
+            }
+            table.put(key, entry);
+            StringBuilder accepted = new StringBuilder();
+            for (Object probe : (List<?>) JSONValue.parse(PROBES)) {
+                Map<String, Object> config = new HashMap<>();
+                config.put(key, probe);
+                accepted.append(
+                        verdict(() -> ConfigValidation.validateTopoConf(config)).equals("accepted") ? '+' : '-');
+            }
+            verdicts.put(key, accepted.toString());
         }
-      } catch (ReflectiveOperationException error) {
-        throw new IllegalStateException(error);
-      }
+        Files.writeString(Path.of("../../../assets/storm/settings.json"), lines(table) + "\n");
+        Files.writeString(
+                Path.of("settings.json"), "{\"probes\": " + PROBES + ",\n\"accepted\": " + lines(verdicts) + "}\n");
     }
-    return String.join(" ", words);
-  }
 
-  private static String lines(Map<String, Object> entries) {
-    return entries.entrySet().stream()
-        .map(it -> JSONValue.toJSONString(it.getKey()) + ": " + JSONValue.toJSONString(it.getValue()))
-        .collect(Collectors.joining(",\n", "{\n", "\n}"));
-  }
-
-  /** Each line of flux.tsv holds some text of base.flux, what replaces it, and the verdict. */
-  @SuppressWarnings("removal")
-  private static void flux() throws Exception {
-    // Flux exits when a resource is missing.
-    System.setSecurityManager(new SecurityManager() {
-      @Override
-      public void checkPermission(Permission permission) {
-        if (permission.getName().startsWith("exitVM")) {
-          throw new SecurityException("exit");
+    /** An annotation's name, followed by those of its arguments that are given. */
+    private static String name(Annotation check) {
+        List<String> words = new ArrayList<>(List.of(check.annotationType().getSimpleName()));
+        for (Method method : Stream.of(check.annotationType().getDeclaredMethods())
+                .sorted(Comparator.comparing(Method::getName))
+                .toList()) {
+            try {
+                Object given = method.invoke(check);
+                if (!java.util.Objects.deepEquals(given, method.getDefaultValue())) {
+                    for (Object part : given instanceof Object[] parts ? parts : new Object[] {given}) {
+                        words.add(
+                                part instanceof Class<?> type
+                                        ? type.getSimpleName()
+                                        : part instanceof Boolean ? method.getName() : part.toString());
+                    }
+                }
+            } catch (ReflectiveOperationException error) {
+                throw new IllegalStateException(error);
+            }
         }
-      }
-    });
-    String base = Files.readString(Path.of("base.flux"));
-    List<String> lines = new ArrayList<>();
-    for (String line : Files.readAllLines(Path.of("flux.tsv"))) {
-      String[] cells = line.split("\t", -1);
-      String text = base.replace(cells[0].replace("\\n", "\n"), cells[1].replace("\\n", "\n"));
-      lines.add(String.join("\t", cells[0], cells[1], verdict(() -> prepare(text))));
+        return String.join(" ", words);
     }
-    System.setSecurityManager(null);
-    Files.write(Path.of("flux.tsv"), lines);
-  }
 
-  /** What Flux's main, StormSubmitter and Nimbus do to a file, short of the network. */
-  private static void prepare(String text) throws Exception {
-    Properties properties = FluxParser.parseProperties("base.properties", false);
-    TopologyDef definition = FluxParser.parseInputStream(new ByteArrayInputStream(text.getBytes()), false, true, properties, false);
-    Config own = FluxBuilder.buildConfig(definition);
-    StormTopology topology = FluxBuilder.buildTopology(new ExecutionContext(definition, own));
-    Utils.validateTopologyName(definition.getName());
-    if (!Utils.isValidConf(own)) {
-      throw new IllegalArgumentException("not JSON");
+    private static String lines(Map<String, Object> entries) {
+        return entries.entrySet().stream()
+                .map(it -> JSONValue.toJSONString(it.getKey()) + ": " + JSONValue.toJSONString(it.getValue()))
+                .collect(Collectors.joining(",\n", "{\n", "\n}"));
     }
-    Map<String, Object> config = Utils.merge(Utils.readDefaultConfig(), own);
-    ConfigValidation.validateTopoConf(config);
-    StormCommon.systemTopology(config, topology);
-  }
 
-  private static String verdict(Attempt attempt) {
-    try {
-      attempt.run();
-      return "accepted";
-    } catch (Exception error) {
-      return error.getClass().getSimpleName();
+    /** Each line of flux.tsv holds some text of base.flux, what replaces it, and the verdict. */
+    @SuppressWarnings("removal")
+    private static void flux() throws Exception {
+        // Flux exits when a resource is missing.
+        System.setSecurityManager(new SecurityManager() {
+            @Override
+            public void checkPermission(Permission permission) {
+                if (permission.getName().startsWith("exitVM")) {
+                    throw new SecurityException("exit");
+                }
+            }
+        });
+        String base = Files.readString(Path.of("base.flux"));
+        List<String> lines = new ArrayList<>();
+        for (String line : Files.readAllLines(Path.of("flux.tsv"))) {
+            String[] cells = line.split("\t", -1);
+            String text = base.replace(cells[0].replace("\\n", "\n"), cells[1].replace("\\n", "\n"));
+            lines.add(String.join("\t", cells[0], cells[1], verdict(() -> prepare(text))));
+        }
+        System.setSecurityManager(null);
+        Files.write(Path.of("flux.tsv"), lines);
     }
-  }
+
+    /** What Flux's main, StormSubmitter and Nimbus do to a file, short of the network. */
+    private static void prepare(String text) throws Exception {
+        Properties properties = FluxParser.parseProperties("base.properties", false);
+        TopologyDef definition =
+                FluxParser.parseInputStream(new ByteArrayInputStream(text.getBytes()), false, true, properties, false);
+        Config own = FluxBuilder.buildConfig(definition);
+        StormTopology topology = FluxBuilder.buildTopology(new ExecutionContext(definition, own));
+        Utils.validateTopologyName(definition.getName());
+        if (!Utils.isValidConf(own)) {
+            throw new IllegalArgumentException("not JSON");
+        }
+        Map<String, Object> config = Utils.merge(Utils.readDefaultConfig(), own);
+        ConfigValidation.validateTopoConf(config);
+        StormCommon.systemTopology(config, topology);
+    }
+
+    private static String verdict(Attempt attempt) {
+        try {
+            attempt.run();
+            return "accepted";
+        } catch (Exception error) {
+            return error.getClass().getSimpleName();
+        }
+    }
 }

@@ -46,7 +46,8 @@ public final class Parts {
 
         public void open(Map<String, Object> config, TopologyContext context, SpoutOutputCollector collector) {
             this.collector = collector;
-            waiting = new ArrayDeque<>(List.of(lines).stream().map(StringBuilder::new).toList());
+            waiting = new ArrayDeque<>(
+                    List.of(lines).stream().map(StringBuilder::new).toList());
         }
 
         public void nextTuple() {
@@ -66,7 +67,10 @@ public final class Parts {
     }
 
     public static class Split extends BaseBasicBolt {
-        public enum Case { KEEP, UPPER }
+        public enum Case {
+            KEEP,
+            UPPER
+        }
 
         private Case letters = Case.KEEP;
         public String suffix = "";
@@ -150,17 +154,28 @@ public final class Parts {
 
         public void execute(Tuple input) {
             switch (deed) {
-                case "wrap" -> out.emit(input, new Values(List.of(new Point(1, 2), new byte[] {7}, 1.5f, -1L, ranking())));
+                case "wrap" ->
+                    out.emit(input, new Values(List.of(new Point(1, 2), new byte[] {7}, 1.5f, -1L, ranking())));
                 case "unwrap" -> {
                     List<?> all = (List<?>) input.getValue(0);
-                    out.emit(input, new Values(((Point) all.get(0)).y() + ((byte[]) all.get(1))[0]
-                            + (Float) all.get(2) + (Long) all.get(3) + " " + all.get(4)));
+                    out.emit(
+                            input,
+                            new Values(((Point) all.get(0)).y() + ((byte[]) all.get(1))[0] + (Float) all.get(2)
+                                    + (Long) all.get(3) + " " + all.get(4)));
                 }
                 case "context" -> {
                     boolean reached = out.emit(input, new Values(context.getThisComponentId()))
                             .equals(context.getComponentTasks("sink"));
-                    out.emit(input, new Values(List.of(reached, context.getConf().get("colour"),
-                            context.getThisSources().keySet().iterator().next().get_componentId())));
+                    out.emit(
+                            input,
+                            new Values(List.of(
+                                    reached,
+                                    context.getConf().get("colour"),
+                                    context.getThisSources()
+                                            .keySet()
+                                            .iterator()
+                                            .next()
+                                            .get_componentId())));
                 }
                 case "tick" -> {
                     if (!TupleUtils.isTick(input)) {
@@ -174,10 +189,11 @@ public final class Parts {
                 }
                 case "thread" -> {
                     new Thread(() -> {
-                        Utils.sleep(50);
-                        out.emit(input, new Values("late"));
-                        out.ack(input);
-                    }).start();
+                                Utils.sleep(50);
+                                out.emit(input, new Values("late"));
+                                out.ack(input);
+                            })
+                            .start();
                     return;
                 }
                 case "flood" -> {

@@ -52,17 +52,24 @@ public final class Topologies {
                 builder.setBolt("wrap", new Parts.Act("wrap")).shuffleGrouping("source");
                 builder.setBolt("it", new Parts.Act("unwrap"), 2).fieldsGrouping("wrap", new Fields("value"));
             }
-            case "sliding" -> builder
-                    .setBolt("it", new Parts.Sum().withWindow(BaseWindowedBolt.Count.of(3), BaseWindowedBolt.Count.of(2)))
-                    .shuffleGrouping("source");
-            case "event-time" -> builder
-                    .setBolt("it", new Parts.Sum().withTumblingWindow(BaseWindowedBolt.Duration.seconds(10)).withTimestampField("line"))
-                    .shuffleGrouping("source");
+            case "sliding" ->
+                builder.setBolt(
+                                "it",
+                                new Parts.Sum().withWindow(BaseWindowedBolt.Count.of(3), BaseWindowedBolt.Count.of(2)))
+                        .shuffleGrouping("source");
+            case "event-time" ->
+                builder.setBolt(
+                                "it",
+                                new Parts.Sum()
+                                        .withTumblingWindow(BaseWindowedBolt.Duration.seconds(10))
+                                        .withTimestampField("line"))
+                        .shuffleGrouping("source");
             case "shell" -> builder.setBolt("it", new Parts.Shell()).shuffleGrouping("source");
             case "stateful" -> builder.setBolt("it", new Parts.Stateful()).shuffleGrouping("source");
             case "trident" -> {
                 TridentTopology trident = new TridentTopology();
-                trident.newStream("source", new FixedBatchSpout(new Fields("line"), 1)).project(new Fields("line"));
+                trident.newStream("source", new FixedBatchSpout(new Fields("line"), 1))
+                        .project(new Fields("line"));
                 return trident.build();
             }
             default -> builder.setBolt("it", new Parts.Act(name)).shuffleGrouping("source");

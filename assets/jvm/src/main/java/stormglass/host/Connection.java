@@ -63,7 +63,9 @@ final class Connection {
             sending.put(rest.array(), rest.position(), length).flip();
             rest.position(rest.position() + length);
             channel.write(sending);
-            for (long began = sending.hasRemaining() ? System.nanoTime() : 0; sending.hasRemaining(); channel.write(sending)) {
+            for (long began = sending.hasRemaining() ? System.nanoTime() : 0;
+                    sending.hasRemaining();
+                    channel.write(sending)) {
                 await(SelectionKey.OP_WRITE, began);
             }
             sending.clear();

@@ -64,7 +64,8 @@ final class Contexts {
         port = isRestricted ? null : FIRST_PORT + (Integer) description.get("worker");
         config = overDefaults(settings.config, name);
         fields.put("__system", Map.of("__tick", new Fields("rate_secs")));
-        Wire.<Map<String, Map<String, List<String>>>>as(description.get("streams")).forEach(this::addComponent);
+        Wire.<Map<String, Map<String, List<String>>>>as(description.get("streams"))
+                .forEach(this::addComponent);
         // Each edge is its sender, stream, receiver, the name of its grouping, and its key fields.
         for (List<Object> edge : settings.edges) {
             GlobalStreamId from = new GlobalStreamId((String) edge.get(0), (String) edge.get(1));
@@ -124,7 +125,10 @@ final class Contexts {
         for (String key : List.of(Config.TOPOLOGY_KRYO_REGISTER, Config.TOPOLOGY_KRYO_DECORATORS)) {
             Set<Object> all = new LinkedHashSet<>();
             for (Map<String, Object> each : settings.configs) {
-                all.addAll(each.get(key) instanceof List<?> listed ? listed : each.get(key) instanceof Map<?, ?> map ? List.of(map) : List.of());
+                all.addAll(
+                        each.get(key) instanceof List<?> listed
+                                ? listed
+                                : each.get(key) instanceof Map<?, ?> map ? List.of(map) : List.of());
             }
             merged.put(key, new ArrayList<>(all));
         }
@@ -136,8 +140,19 @@ final class Contexts {
     }
 
     WorkerTopologyContext forWorker() {
-        return new WorkerTopologyContext(topology, config, owners, tasks, fields, stormId, codeFolder, pidFolder, port,
-                workerTasks, worker.defaultResources, worker.userResources);
+        return new WorkerTopologyContext(
+                topology,
+                config,
+                owners,
+                tasks,
+                fields,
+                stormId,
+                codeFolder,
+                pidFolder,
+                port,
+                workerTasks,
+                worker.defaultResources,
+                worker.userResources);
     }
 
     /** From Storm 2.6 on, a hook gets a context in which it can set resources. */
@@ -145,13 +160,28 @@ final class Contexts {
         for (Method start : IWorkerHook.class.getMethods()) {
             if (start.getName().equals("start") && start.getParameterTypes()[1] != WorkerTopologyContext.class) {
                 var constructor = start.getParameterTypes()[1].getConstructors()[0];
-                Object[] known = {topology, config, owners, tasks, fields, stormId, codeFolder, pidFolder, port, workerTasks,
-                    worker.defaultResources, worker.userResources};
-                start.invoke(hook, config, constructor.newInstance(Arrays.copyOf(known, constructor.getParameterCount())));
+                Object[] known = {
+                    topology,
+                    config,
+                    owners,
+                    tasks,
+                    fields,
+                    stormId,
+                    codeFolder,
+                    pidFolder,
+                    port,
+                    workerTasks,
+                    worker.defaultResources,
+                    worker.userResources
+                };
+                start.invoke(
+                        hook, config, constructor.newInstance(Arrays.copyOf(known, constructor.getParameterCount())));
                 return;
             }
         }
-        IWorkerHook.class.getMethod("start", Map.class, WorkerTopologyContext.class).invoke(hook, config, forWorker());
+        IWorkerHook.class
+                .getMethod("start", Map.class, WorkerTopologyContext.class)
+                .invoke(hook, config, forWorker());
     }
 
     DeclaredStream streamOf(String component, String stream) {

@@ -38,7 +38,8 @@ final class Executor {
         config = worker.contexts.configOf(description);
         timeout = (Double) description.get("timeout");
         int tasks = (Integer) description.get("executor_tasks");
-        String name = "Thread-" + first.number + "-" + first.component + "-executor[" + first.id + ", " + (first.id + tasks - 1) + "]";
+        String name = "Thread-" + first.number + "-" + first.component + "-executor[" + first.id + ", "
+                + (first.id + tasks - 1) + "]";
         thread = worker.process.newExecutor(name, first.number, worker.run.workers.nextSeed());
     }
 
@@ -53,12 +54,15 @@ final class Executor {
             isBusy = true;
         }
         thread.owner = task.number;
-        return worker.run.scheduler.run(thread, () -> {
-            make(task, count, calls);
-            for (Runnable next = nextInBacklog(); next != null; next = nextInBacklog()) {
-                next.run();
-            }
-        }, worker.run.successor);
+        return worker.run.scheduler.run(
+                thread,
+                () -> {
+                    make(task, count, calls);
+                    for (Runnable next = nextInBacklog(); next != null; next = nextInBacklog()) {
+                        next.run();
+                    }
+                },
+                worker.run.successor);
     }
 
     private synchronized Runnable nextInBacklog() {

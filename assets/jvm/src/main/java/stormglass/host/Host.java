@@ -34,7 +34,9 @@ public final class Host {
         System.setIn(InputStream.nullInputStream());
         System.setOut(new PrintStream(new TaskOutput(), true, StandardCharsets.UTF_8));
         // StormSubmitter insists on a file to upload.
-        System.setProperty("storm.jar", Path.of(Host.class.getResource("Host.class").toURI()).toString());
+        System.setProperty(
+                "storm.jar",
+                Path.of(Host.class.getResource("Host.class").toURI()).toString());
         Capture.standInForNimbus();
         // This also sets logging up, whose threads and locks must belong to no run.
         ConfigValidation.getConfigClasses();
@@ -85,7 +87,9 @@ public final class Host {
     private static final class TaskOutput extends OutputStream {
         @Override
         public void write(int letter) {
-            if (!(Hooks.current() instanceof SimulatedThread thread && thread.listener() instanceof Run run && run.print(thread.owner, letter))) {
+            if (!(Hooks.current() instanceof SimulatedThread thread
+                    && thread.listener() instanceof Run run
+                    && run.print(thread.owner, letter))) {
                 System.err.write(letter);
             }
         }

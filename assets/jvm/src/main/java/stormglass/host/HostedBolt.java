@@ -105,7 +105,9 @@ final class HostedBolt extends Task implements IOutputCollector {
         }
         if (!input.isSettled) {
             // What the bolt itself has done to the list is no fault of the sender's.
-            input.sent = input.sent != null && input.sent.snapshot.compare(input.sent.values, false) == null ? input.sent : null;
+            input.sent = input.sent != null && input.sent.snapshot.compare(input.sent.values, false) == null
+                    ? input.sent
+                    : null;
             if (isWindowed && input.getSourceTask() >= 0) {
                 say(out -> input.writeTo(out.tag('h')));
             }
@@ -115,7 +117,8 @@ final class HostedBolt extends Task implements IOutputCollector {
     @Override
     public void beforeWait() {
         // Threads of the bolt's own may be working on the values, as they have a right to.
-        boolean isWatched = current != null && current.sent != null && !current.isSettled && !executor.thread.hasStartedThreads();
+        boolean isWatched =
+                current != null && current.sent != null && !current.isSettled && !executor.thread.hasStartedThreads();
         atWait = isWatched ? new Snapshot(current.sent.values) : null;
     }
 

@@ -35,7 +35,8 @@ final class HostedGrouping {
     Object prepare() throws ReflectiveOperationException {
         worker.start();
         code = Serializers.thaw(description.get("serialized"));
-        GlobalStreamId stream = new GlobalStreamId((String) description.get("component"), (String) description.get("stream"));
+        GlobalStreamId stream =
+                new GlobalStreamId((String) description.get("component"), (String) description.get("stream"));
         code.prepare(worker.contexts.forWorker(), stream, new ArrayList<>(targets));
         return null;
     }

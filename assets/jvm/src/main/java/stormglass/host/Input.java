@@ -22,7 +22,13 @@ final class Input extends TupleImpl {
 
     boolean isSettled;
 
-    Input(GeneralTopologyContext context, List<Object> values, String component, int task, String stream, byte[] lineage) {
+    Input(
+            GeneralTopologyContext context,
+            List<Object> values,
+            String component,
+            int task,
+            String stream,
+            byte[] lineage) {
         super(context, values, component, task, stream, UNANCHORED);
         this.lineage = lineage;
     }

@@ -89,6 +89,7 @@ final class Metrics {
     }
 
     private static Object summary(long count, Snapshot sample, String unit, double scale) {
-        return Map.of("count", count, "median" + unit, sample.getMedian() / scale, "max" + unit, sample.getMax() / scale);
+        return Map.of(
+                "count", count, "median" + unit, sample.getMedian() / scale, "max" + unit, sample.getMax() / scale);
     }
 }

@@ -62,7 +62,11 @@ final class Progress {
         if (!status.equals(asked.told)) {
             asked.told = status;
             long micros = status.next == FOREVER ? -1 : (status.next - 1) / 1000 + 1;
-            reply.tag('t').wide(micros).flag(status.isAwaited).flag(status.isBlocked).flag(status.isReal);
+            reply.tag('t')
+                    .wide(micros)
+                    .flag(status.isAwaited)
+                    .flag(status.isBlocked)
+                    .flag(status.isReal);
         }
         for (Task task : tasks.values()) {
             if (task != asked && task.told.next > run.engineTime && needsStep(task, statusOf(task))) {

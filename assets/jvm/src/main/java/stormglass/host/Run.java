@@ -159,17 +159,20 @@ final class Run implements Scheduler.Listener {
                 outcome.get().moveTo(reply);
             }
         };
-        return scheduler.run(thread, () -> {
-            Out out = new Out();
-            thread.beginCall();
-            try {
-                Wire.write(out.tag('v'), call.call());
-            } catch (Throwable error) {
-                thread.throwIfDead();
-                out = new Out().tag('x').text(Stacks.describe(error));
-            }
-            outcome.set(out);
-        }, successor);
+        return scheduler.run(
+                thread,
+                () -> {
+                    Out out = new Out();
+                    thread.beginCall();
+                    try {
+                        Wire.write(out.tag('v'), call.call());
+                    } catch (Throwable error) {
+                        thread.throwIfDead();
+                        out = new Out().tag('x').text(Stacks.describe(error));
+                    }
+                    outcome.set(out);
+                },
+                successor);
     }
 
     Out reply() {

@@ -60,7 +60,8 @@ final class Sent extends AbstractList<Integer> {
 
     private void serialize() {
         DeclaredStream declared = sender.stream(stream);
-        boolean isForced = Boolean.TRUE.equals(sender.executor.config.get(Config.TOPOLOGY_TESTING_ALWAYS_TRY_SERIALIZE));
+        boolean isForced =
+                Boolean.TRUE.equals(sender.executor.config.get(Config.TOPOLOGY_TESTING_ALWAYS_TRY_SERIALIZE));
         if (!declared.leavesWorker && !isForced && !declared.shouldTry()) {
             return;
         }
@@ -81,7 +82,9 @@ final class Sent extends AbstractList<Integer> {
             try {
                 sender.worker.serializers.write(new Values(values.get(position)));
             } catch (RuntimeException | StackOverflowError own) {
-                String type = values.get(position) == null ? "null" : values.get(position).getClass().getTypeName();
+                String type = values.get(position) == null
+                        ? "null"
+                        : values.get(position).getClass().getTypeName();
                 return "emitted a " + type + " as " + declared.nameOf(position) + " of stream `" + stream
                         + "`, which Storm's serializer refuses: " + causeOf(own);
             }
@@ -94,8 +97,12 @@ final class Sent extends AbstractList<Integer> {
         while (cause.getCause() != null) {
             cause = cause.getCause();
         }
-        String message = cause.getMessage() == null ? "" : cause.getMessage().lines().findFirst().orElse("");
-        return cause instanceof IllegalArgumentException ? message : (cause.getClass().getSimpleName() + " " + message).strip();
+        String message = cause.getMessage() == null
+                ? ""
+                : cause.getMessage().lines().findFirst().orElse("");
+        return cause instanceof IllegalArgumentException
+                ? message
+                : (cause.getClass().getSimpleName() + " " + message).strip();
     }
 
     /** What a task of another worker gets; null if the engine's own values are as good. */
@@ -103,7 +110,8 @@ final class Sent extends AbstractList<Integer> {
         try {
             return serialized == null ? null : receiver.worker.serializers.read(serialized);
         } catch (RuntimeException error) {
-            String message = "emitted values on stream `" + stream + "` that Storm's serializer writes but cannot read back: ";
+            String message =
+                    "emitted values on stream `" + stream + "` that Storm's serializer writes but cannot read back: ";
             receiver.report("unserializable-value", sender.number, message + causeOf(error));
             throw error;
         }
@@ -113,9 +121,13 @@ final class Sent extends AbstractList<Integer> {
     boolean isUnchanged(Snapshot earlier, boolean isDeep, Task receiver, String when) {
         Snapshot.Change change = earlier.compare(values, isDeep);
         if (change != null) {
-            receiver.report("changed-after-emit", sender.number, "emitted " + change.before() + " as "
-                    + sender.stream(stream).nameOf(change.position()) + " of stream `" + stream + "`, which had become "
-                    + change.after() + " " + when.formatted("`" + receiver.component + "`"));
+            receiver.report(
+                    "changed-after-emit",
+                    sender.number,
+                    "emitted " + change.before() + " as "
+                            + sender.stream(stream).nameOf(change.position()) + " of stream `" + stream
+                            + "`, which had become "
+                            + change.after() + " " + when.formatted("`" + receiver.component + "`"));
         }
         return change == null;
     }

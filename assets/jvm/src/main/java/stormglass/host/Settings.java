@@ -48,6 +48,7 @@ final class Settings {
         edges = Wire.as(given.get("edges"));
         spouts = Wire.as(given.get("spouts"));
         builds = Wire.as(given.get("builds"));
-        sharesStatics = (Boolean) given.get("shares_statics") || builds.stream().anyMatch(it -> (Boolean) it.get("is_local"));
+        sharesStatics =
+                (Boolean) given.get("shares_statics") || builds.stream().anyMatch(it -> (Boolean) it.get("is_local"));
     }
 }

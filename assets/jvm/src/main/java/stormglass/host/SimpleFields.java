@@ -38,8 +38,11 @@ final class SimpleFields {
             return value;
         } else if (value instanceof Double || value instanceof Float) {
             return ((Number) value).doubleValue();
-        } else if (value instanceof java.math.BigDecimal || value instanceof java.math.BigInteger
-                || value instanceof Enum || value instanceof Character || value instanceof AtomicBoolean) {
+        } else if (value instanceof java.math.BigDecimal
+                || value instanceof java.math.BigInteger
+                || value instanceof Enum
+                || value instanceof Character
+                || value instanceof AtomicBoolean) {
             return value.toString();
         } else if (value instanceof Number number) {
             return number.longValue();
@@ -53,8 +56,9 @@ final class SimpleFields {
             return items;
         } else if (value instanceof Map<?, ?> map) {
             Map<String, Object> entries = new HashMap<>();
-            map.entrySet().stream().limit(MAX_ITEMS).forEach(entry ->
-                    entries.put(String.valueOf(entry.getKey()), shown(entry.getValue(), depth + 1)));
+            map.entrySet().stream()
+                    .limit(MAX_ITEMS)
+                    .forEach(entry -> entries.put(String.valueOf(entry.getKey()), shown(entry.getValue(), depth + 1)));
             return entries;
         }
         return NOT_SIMPLE;

@@ -93,10 +93,12 @@ abstract class Task implements SimulatedThread.WaitWatcher {
     abstract boolean serve(int tag, ByteBuffer in);
 
     boolean request(int tag, ByteBuffer in) {
-        return tag != 'O' ? serve(tag, in) : executor.call(this, 1, () -> {
-            start();
-            return false;
-        });
+        return tag != 'O'
+                ? serve(tag, in)
+                : executor.call(this, 1, () -> {
+                    start();
+                    return false;
+                });
     }
 
     private void start() throws ReflectiveOperationException {
@@ -106,7 +108,9 @@ abstract class Task implements SimulatedThread.WaitWatcher {
         Object code = Serializers.thaw(serialized);
         Object hooks = run.settings.isFlink ? null : executor.config.get(Config.TOPOLOGY_AUTO_TASK_HOOKS);
         for (Object name : hooks instanceof List<?> names ? names : List.of()) {
-            context.addTaskHook((ITaskHook) ContextClasses.forName((String) name).getDeclaredConstructor().newInstance());
+            context.addTaskHook((ITaskHook) ContextClasses.forName((String) name)
+                    .getDeclaredConstructor()
+                    .newInstance());
         }
         if (code instanceof ICredentialsListener listener && !run.settings.isFlink) {
             listener.setCredentials(new HashMap<>());
@@ -166,12 +170,14 @@ abstract class Task implements SimulatedThread.WaitWatcher {
     }
 
     void judgeStatics() {
-        ((StaticFields) worker.process.statics).judge((reader, message) -> run.report(reader, "static-not-shipped", message));
+        ((StaticFields) worker.process.statics)
+                .judge((reader, message) -> run.report(reader, "static-not-shipped", message));
     }
 
     // What it says.
 
-    List<Integer> send(String stream, Integer target, Collection<Tuple> anchors, Object messageId, List<Object> values) {
+    List<Integer> send(
+            String stream, Integer target, Collection<Tuple> anchors, Object messageId, List<Object> values) {
         SimulatedThread self = SimulatedThread.current();
         Sent sent = new Sent(this, stream, values);
         Out encoded = sent.encode(self, messageId);

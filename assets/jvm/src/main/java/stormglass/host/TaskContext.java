@@ -19,9 +19,25 @@ final class TaskContext extends TopologyContext {
     private final boolean isRestricted;
 
     TaskContext(Task task, Contexts of, Map<String, Object> config) {
-        super(of.topology, config, of.owners, of.tasks, of.fields, new ConcurrentHashMap<>(), of.stormId, of.codeFolder,
-                of.pidFolder, task.id, of.port, of.workerTasks, task.worker.defaultResources, task.worker.userResources,
-                task.executor.data, new HashMap<>(), task.executor.isPrepared, task.worker.metrics);
+        super(
+                of.topology,
+                config,
+                of.owners,
+                of.tasks,
+                of.fields,
+                new ConcurrentHashMap<>(),
+                of.stormId,
+                of.codeFolder,
+                of.pidFolder,
+                task.id,
+                of.port,
+                of.workerTasks,
+                task.worker.defaultResources,
+                task.worker.userResources,
+                task.executor.data,
+                new HashMap<>(),
+                task.executor.isPrepared,
+                task.worker.metrics);
         this.task = task;
         isRestricted = of.isRestricted;
     }

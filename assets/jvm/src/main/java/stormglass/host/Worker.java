@@ -51,9 +51,12 @@ final class Worker {
             return;
         }
         if (run.workers.lastingClasses() != null) {
-            stormglass.jdk.Hooks.leaveSimulation("shares the static fields of a main method that opened a socket or started a process");
+            stormglass.jdk.Hooks.leaveSimulation(
+                    "shares the static fields of a main method that opened a socket or started a process");
         }
-        int threads = contexts.config.get(Config.TOPOLOGY_WORKER_SHARED_THREAD_POOL_SIZE) instanceof Number size ? size.intValue() : 4;
+        int threads = contexts.config.get(Config.TOPOLOGY_WORKER_SHARED_THREAD_POOL_SIZE) instanceof Number size
+                ? size.intValue()
+                : 4;
         defaultResources.put(WorkerTopologyContext.SHARED_EXECUTOR, Executors.newFixedThreadPool(threads));
         for (Map<String, Object> build : run.settings.isFlink ? List.<Map<String, Object>>of() : run.settings.builds) {
             Wire.<List<Object>>as(build.get("worker_hooks")).forEach(hook -> hooks.add(Serializers.thaw(hook)));

@@ -67,7 +67,8 @@ final class Workers {
         if (!isWanted || Import.lastingClasses(build.get("origin")) != null) {
             return null;
         }
-        return new Build(Wire.as(build.get("origin")), settings.sharesStatics ? shared() : newProcess(null), owner, nextSeed());
+        return new Build(
+                Wire.as(build.get("origin")), settings.sharesStatics ? shared() : newProcess(null), owner, nextSeed());
     }
 
     /** The classes of a main method that left real threads behind, which workers must share; or null. */
@@ -107,7 +108,9 @@ final class Workers {
         Object id = description.get("component");
         ComponentObject object = topology.get_bolts().containsKey(id)
                 ? topology.get_bolts().get(id).get_bolt_object()
-                : topology.get_spouts().containsKey(id) ? topology.get_spouts().get(id).get_spout_object() : null;
+                : topology.get_spouts().containsKey(id)
+                        ? topology.get_spouts().get(id).get_spout_object()
+                        : null;
         return object == null ? description.get("serialized") : Wire.textOf(object.get_serialized_java());
     }
 

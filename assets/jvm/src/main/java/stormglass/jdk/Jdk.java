@@ -8,7 +8,8 @@ public final class Jdk {
     private static final Unsafe UNSAFE = Unsafe.getUnsafe();
     private static final long SIMULATED = UNSAFE.objectFieldOffset(Thread.class, "simulated");
     private static final long THREAD_ID = UNSAFE.objectFieldOffset(Thread.class, "tid");
-    private static final long OWNER = UNSAFE.objectFieldOffset(AbstractOwnableSynchronizer.class, "exclusiveOwnerThread");
+    private static final long OWNER =
+            UNSAFE.objectFieldOffset(AbstractOwnableSynchronizer.class, "exclusiveOwnerThread");
 
     private Jdk() {}
 
@@ -27,7 +28,9 @@ public final class Jdk {
 
     /** Who holds the lock that a parked thread names as its blocker, if that is known. */
     public static Thread ownerOf(Object blocker) {
-        return blocker instanceof AbstractOwnableSynchronizer ? (Thread) UNSAFE.getReferenceVolatile(blocker, OWNER) : null;
+        return blocker instanceof AbstractOwnableSynchronizer
+                ? (Thread) UNSAFE.getReferenceVolatile(blocker, OWNER)
+                : null;
     }
 
     /** Really parks, for a positive time or {@link Simulated#FOREVER}. */

@@ -29,7 +29,8 @@ record ClassFile(byte[] bytes, ProtectionDomain domain, Attributes manifest) {
             Manifest manifest = jar != null ? Manifests.of(jar) : null;
             try (InputStream in = connection.getInputStream()) {
                 ProtectionDomain domain = new ProtectionDomain(new CodeSource(location, (CodeSigner[]) null), null);
-                return new ClassFile(in.readAllBytes(), domain, manifest == null ? new Attributes() : manifest.getMainAttributes());
+                return new ClassFile(
+                        in.readAllBytes(), domain, manifest == null ? new Attributes() : manifest.getMainAttributes());
             }
         } catch (IOException error) {
             throw new UncheckedIOException(error);
@@ -37,7 +38,8 @@ record ClassFile(byte[] bytes, ProtectionDomain domain, Attributes manifest) {
     }
 
     private static URL folderOf(URL file, String path) throws IOException {
-        String up = "../".repeat((int) path.chars().filter(letter -> letter == '/').count());
+        String up =
+                "../".repeat((int) path.chars().filter(letter -> letter == '/').count());
         return URI.create(file.toString()).resolve("./" + up).toURL();
     }
 

@@ -19,10 +19,13 @@ final class SharedLoader extends RewritingLoader {
             + "|pacemaker|policy|scheduler|security|serialization|shade|spout|state|stats|streams|task|thrift|topology"
             + "|transactional|trident|tuple|utils|validation|windowing)\\..*)");
     /** Parts of Storm that are large, and neither wait nor read a clock. */
-    private static final Pattern INERT = Pattern.compile("org\\.apache\\.storm\\.(generated|thrift|shade\\.(org\\.yaml|net\\.minidev))\\..*");
+    private static final Pattern INERT =
+            Pattern.compile("org\\.apache\\.storm\\.(generated|thrift|shade\\.(org\\.yaml|net\\.minidev))\\..*");
     /** Libraries that Storm's signatures name, and logging. They are loaded as they are, by the JVM's own loader. */
-    private static final Pattern PLAIN = Pattern.compile("(java|stormglass|com\\.esotericsoftware|org\\.objenesis|org\\.slf4j"
-            + "|org\\.apache\\.(logging|log4j)|ch\\.qos\\.logback)\\..*");
+    private static final Pattern PLAIN =
+            Pattern.compile("(java|stormglass|com\\.esotericsoftware|org\\.objenesis|org\\.slf4j"
+                    + "|org\\.apache\\.(logging|log4j)|ch\\.qos\\.logback)\\..*");
+
     private static final Pattern HOST = Pattern.compile("stormglass\\.(host|submit|threads|values)\\..*");
 
     private SharedLoader() {

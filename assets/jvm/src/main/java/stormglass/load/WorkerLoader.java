@@ -58,8 +58,9 @@ public final class WorkerLoader extends RewritingLoader implements Seeds.Salted 
         try {
             return file.with(REWRITER.rewrite(file.bytes()));
         } catch (RuntimeException unreadable) {
-            throw new ClassFormatError("cannot load " + name + " under Java " + Runtime.version().feature()
-                    + "; if it was built for a later one, set JAVA_HOME to that (" + unreadable + ")");
+            throw new ClassFormatError(
+                    "cannot load " + name + " under Java " + Runtime.version().feature()
+                            + "; if it was built for a later one, set JAVA_HOME to that (" + unreadable + ")");
         }
     }
 

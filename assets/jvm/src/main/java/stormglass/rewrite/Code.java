@@ -83,7 +83,8 @@ final class Code implements Opcodes {
     }
 
     /** Makes a method {@code before; try { … } finally { after }}. {@code locals} are what {@code after} reads. */
-    static void surround(ClassNode type, MethodNode method, InsnList before, Supplier<InsnList> after, Object[] locals) {
+    static void surround(
+            ClassNode type, MethodNode method, InsnList before, Supplier<InsnList> after, Object[] locals) {
         InsnList code = method.instructions;
         LabelNode handler = new LabelNode();
         LabelNode start = new LabelNode();

@@ -38,7 +38,8 @@ public final class JdkPatch implements Opcodes {
     private static final Pattern SIMULATED = Pattern.compile("java/(util/(concurrent/.*|[^/]*)|time/.*"
             + "|lang/(Thread|ThreadLocal(\\$.*)?|InheritableThreadLocal|ref/ReferenceQueue)|io/(Piped.*|PrintStream))");
     /** A certificate that is valid today must not seem to lie in the future. */
-    private static final Pattern ON_REAL_DATE = Pattern.compile("sun/security/(validator|provider/certpath|x509|ssl)/.*");
+    private static final Pattern ON_REAL_DATE =
+            Pattern.compile("sun/security/(validator|provider/certpath|x509|ssl)/.*");
 
     /** Methods that reach the real world, and what a finding says of each. */
     private static final Map<String, String> REAL_WORLD = Map.of(
@@ -65,13 +66,30 @@ public final class JdkPatch implements Opcodes {
 
     /** Methods of {@code Thread} that a simulated one answers itself, and the hook of each. */
     private static final Map<String, String> OF_A_THREAD = Map.of(
-            "interrupt", "interrupt", "isInterrupted", "isInterrupted", "isAlive", "isAlive",
-            "getState", "getState", "threadState", "getState", "getStackTrace", "getStackTrace",
-            "getId", "getId", "threadId", "getId");
+            "interrupt",
+            "interrupt",
+            "isInterrupted",
+            "isInterrupted",
+            "isAlive",
+            "isAlive",
+            "getState",
+            "getState",
+            "threadState",
+            "getState",
+            "getStackTrace",
+            "getStackTrace",
+            "getId",
+            "getId",
+            "threadId",
+            "getId");
 
     private static final Redirects REDIRECTS = new Redirects()
             .add("jdk/internal/misc/Unsafe", "park(ZJ)V", HOOKS, "park(Ljava/lang/Object;ZJ)V")
-            .add("jdk/internal/misc/Unsafe", "unpark(Ljava/lang/Object;)V", HOOKS, "unpark(Ljava/lang/Object;Ljava/lang/Object;)V")
+            .add(
+                    "jdk/internal/misc/Unsafe",
+                    "unpark(Ljava/lang/Object;)V",
+                    HOOKS,
+                    "unpark(Ljava/lang/Object;Ljava/lang/Object;)V")
             .ofStatic("jdk/internal/misc/VM", HOOKS, "getNanoTimeAdjustment(J)J");
 
     private JdkPatch() {}
@@ -87,7 +105,8 @@ public final class JdkPatch implements Opcodes {
         }
         Path base = Path.of(URI.create("jrt:/java.base"));
         try (Stream<Path> files = Files.walk(base)) {
-            for (Path file : files.filter(it -> it.toString().endsWith(".class")).toList()) {
+            for (Path file :
+                    files.filter(it -> it.toString().endsWith(".class")).toList()) {
                 String path = base.relativize(file).toString();
                 String name = path.substring(0, path.length() - ".class".length());
                 ClassNode type = isWanted(name) ? Code.read(Files.readAllBytes(file)) : null;
@@ -153,10 +172,13 @@ public final class JdkPatch implements Opcodes {
             if (instruction instanceof FieldInsnNode read
                     && read.getOpcode() == GETSTATIC
                     && OF_THE_WORKER.contains(read.owner + "." + read.name)) {
-                code.insert(read, list(
-                        new LdcInsnNode(read.name),
-                        call(HOOKS, "own", "(Ljava/lang/Object;Ljava/lang/String;)Ljava/lang/Object;"),
-                        new TypeInsnNode(CHECKCAST, Type.getType(read.desc).getInternalName())));
+                code.insert(
+                        read,
+                        list(
+                                new LdcInsnNode(read.name),
+                                call(HOOKS, "own", "(Ljava/lang/Object;Ljava/lang/String;)Ljava/lang/Object;"),
+                                new TypeInsnNode(
+                                        CHECKCAST, Type.getType(read.desc).getInternalName())));
                 hasChanged = true;
             } else if (instruction instanceof MethodInsnNode called) {
                 InsnList replacement = replacement(type.name, called);
@@ -171,7 +193,8 @@ public final class JdkPatch implements Opcodes {
     }
 
     private static InsnList replacement(String caller, MethodInsnNode called) {
-        if (ON_REAL_DATE.matcher(caller).matches() && (called.owner + called.name + called.desc).equals("java/util/Date<init>()V")) {
+        if (ON_REAL_DATE.matcher(caller).matches()
+                && (called.owner + called.name + called.desc).equals("java/util/Date<init>()V")) {
             return list(
                     call("java/lang/System", "currentTimeMillis", "()J"),
                     new MethodInsnNode(INVOKESPECIAL, called.owner, called.name, "(J)V", false));
@@ -180,7 +203,8 @@ public final class JdkPatch implements Opcodes {
             // It would give Set.of and Map.of another order in every JVM.
             case "java/util/ImmutableCollections nanoTime" -> list(new LdcInsnNode(1L));
             case "java/util/IdentityHashMap identityHashCode" -> list(call(SEEDS, "lastingIdentityHash", called.desc));
-            case "java/util/concurrent/locks/LockSupport threadId" -> list(call(HOOKS, "realId", "(Ljava/lang/Thread;)J"));
+            case "java/util/concurrent/locks/LockSupport threadId" ->
+                list(call(HOOKS, "realId", "(Ljava/lang/Thread;)J"));
             default -> null;
         };
     }
@@ -188,18 +212,21 @@ public final class JdkPatch implements Opcodes {
     private static boolean patchEntry(ClassNode type, MethodNode method) {
         String name = type.name + "." + method.name;
         String result = Type.getReturnType(method.desc).getDescriptor();
-        InsnList entry = switch (name) {
-            case "java/lang/Enum.hashCode" -> returnHook(SEEDS, "enumHash", type, "I");
-            case "java/lang/Runtime.exit", "java/lang/Runtime.halt" ->
-                list(new VarInsnNode(ILOAD, 1), call(HOOKS, "exitProcess", "(I)V"));
-            case "java/lang/Thread.start" -> when(ask("start"), list(new InsnNode(RETURN)));
-            case "java/lang/Thread.nextThreadNum", "java/lang/Thread$ThreadNumbering.next" -> when(
-                    list(call(HOOKS, "isSimulating", "()Z")),
-                    list(call(HOOKS, "nextThreadNumber", "()I"), new InsnNode(IRETURN)));
-            default -> new InsnList();
-        };
+        InsnList entry =
+                switch (name) {
+                    case "java/lang/Enum.hashCode" -> returnHook(SEEDS, "enumHash", type, "I");
+                    case "java/lang/Runtime.exit", "java/lang/Runtime.halt" ->
+                        list(new VarInsnNode(ILOAD, 1), call(HOOKS, "exitProcess", "(I)V"));
+                    case "java/lang/Thread.start" -> when(ask("start"), list(new InsnNode(RETURN)));
+                    case "java/lang/Thread.nextThreadNum", "java/lang/Thread$ThreadNumbering.next" ->
+                        when(
+                                list(call(HOOKS, "isSimulating", "()Z")),
+                                list(call(HOOKS, "nextThreadNumber", "()I"), new InsnNode(IRETURN)));
+                    default -> new InsnList();
+                };
         if (REAL_WORLD.containsKey(name)) {
-            entry = list(new LdcInsnNode(REAL_WORLD.get(name)), call(HOOKS, "leaveSimulation", "(Ljava/lang/String;)V"));
+            entry = list(
+                    new LdcInsnNode(REAL_WORLD.get(name)), call(HOOKS, "leaveSimulation", "(Ljava/lang/String;)V"));
         } else if (type.name.equals(THREAD) && OF_A_THREAD.containsKey(method.name) && method.desc.startsWith("()")) {
             entry = when(ask("isSimulated"), returnHook(HOOKS, OF_A_THREAD.get(method.name), type, result));
         }

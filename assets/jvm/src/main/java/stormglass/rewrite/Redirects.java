@@ -50,7 +50,11 @@ final class Redirects implements Opcodes {
         ofStatic("java/util/Collections", SEEDS, "shuffle(Ljava/util/List;)V");
         ofStatic("java/util/UUID", SEEDS, "randomUUID()Ljava/util/UUID;");
         String secure = "java/security/SecureRandom";
-        ofStatic(secure, SEEDS, "getInstanceStrong()L" + secure + ";", "getInstance(Ljava/lang/String;)L" + secure + ";");
+        ofStatic(
+                secure,
+                SEEDS,
+                "getInstanceStrong()L" + secure + ";",
+                "getInstance(Ljava/lang/String;)L" + secure + ";");
         String generator = "java/util/random/RandomGenerator";
         ofStatic(generator, SEEDS, "getDefault()L" + generator + ";", "of(Ljava/lang/String;)L" + generator + ";");
         add("java/lang/Runtime", "availableProcessors()I", HOOKS, "availableProcessors(Ljava/lang/Runtime;)I");
@@ -89,7 +93,9 @@ final class Redirects implements Opcodes {
         // A constructor is also called without `new`, by its subclasses.
         Map<String, Integer> unconstructed = new HashMap<>();
         for (AbstractInsnNode instruction : method.instructions.toArray()) {
-            if (instruction instanceof TypeInsnNode made && made.getOpcode() == NEW && constructors.containsKey(made.desc)) {
+            if (instruction instanceof TypeInsnNode made
+                    && made.getOpcode() == NEW
+                    && constructors.containsKey(made.desc)) {
                 unconstructed.merge(made.desc, 1, Integer::sum);
                 made.desc = constructors.get(made.desc);
                 hasChanged = true;

@@ -19,7 +19,8 @@ final class SerialVersions implements Opcodes {
     static ClassNode keep(byte[] original, ClassNode rewritten) {
         boolean needsNone = Code.has(rewritten.access, ACC_INTERFACE | ACC_ENUM)
                 || "java/lang/Record".equals(rewritten.superName)
-                || Code.OBJECT.equals(rewritten.superName) && rewritten.interfaces.stream().allMatch(it -> it.startsWith(Code.SEEDS))
+                || Code.OBJECT.equals(rewritten.superName)
+                        && rewritten.interfaces.stream().allMatch(it -> it.startsWith(Code.SEEDS))
                 || rewritten.fields.stream().anyMatch(field -> field.name.equals(FIELD));
         if (!needsNone) {
             ClassNode withVersion = new ClassNode();

@@ -25,10 +25,12 @@ public final class StormRewriter implements Opcodes {
         ClassNode type = Code.read(bytes);
         boolean hasChanged = false;
         for (MethodNode method : type.methods) {
-            hasChanged |= REDIRECTS.apply(method, (owner, name) -> owner.equals(type.name) && Code.THREAD.equals(type.superName));
+            hasChanged |= REDIRECTS.apply(
+                    method, (owner, name) -> owner.equals(type.name) && Code.THREAD.equals(type.superName));
             hasChanged |= Monitors.rewrite(type, method);
             // Only the first run initializes a class, so doing that must leave no mark on the run.
-            boolean isSubmitter = type.name.equals("org/apache/storm/StormSubmitter") && method.name.startsWith("submit");
+            boolean isSubmitter =
+                    type.name.equals("org/apache/storm/StormSubmitter") && method.name.startsWith("submit");
             if (method.name.equals(Code.INITIALIZER) || isSubmitter) {
                 Code.runAsHost(type, method);
                 hasChanged = true;
@@ -45,7 +47,8 @@ public final class StormRewriter implements Opcodes {
             if (instruction instanceof FieldInsnNode read && read.desc.equals("Ljava/util/ServiceLoader;")) {
                 Type service = Type.getObjectType("org/apache/storm/serialization/SerializationRegister");
                 method.instructions.insertBefore(read, new LdcInsnNode(service));
-                method.instructions.set(read, Code.call("java/util/ServiceLoader", "load", "(Ljava/lang/Class;)" + read.desc));
+                method.instructions.set(
+                        read, Code.call("java/util/ServiceLoader", "load", "(Ljava/lang/Class;)" + read.desc));
             }
         }
     }

@@ -100,7 +100,9 @@ public final class UserRewriter implements Opcodes {
     /** Its end is when the first values of static fields are noted. */
     private void addInitializer(ClassNode type) {
         boolean hasStatics = type.fields.stream().anyMatch(it -> Code.has(it.access, ACC_STATIC) && it.value == null);
-        if (isOwn.test(type.name) && hasStatics && type.methods.stream().noneMatch(it -> it.name.equals(Code.INITIALIZER))) {
+        if (isOwn.test(type.name)
+                && hasStatics
+                && type.methods.stream().noneMatch(it -> it.name.equals(Code.INITIALIZER))) {
             MethodNode initializer = new MethodNode(ACC_STATIC, Code.INITIALIZER, "()V", null, null);
             initializer.instructions.add(new InsnNode(RETURN));
             type.methods.add(initializer);
@@ -116,14 +118,17 @@ public final class UserRewriter implements Opcodes {
                     continue;
                 }
                 isShared = call.owner.equals(HOOKS) && call.name.equals("enter")
-                        || !call.name.equals("<init>") && SHARING.matcher(call.owner).matches();
+                        || !call.name.equals("<init>")
+                                && SHARING.matcher(call.owner).matches();
             } else if (instruction instanceof FieldInsnNode access && mayYield) {
                 String owner = declarerOf(access.owner, access.name);
                 isShared = owner != null && Code.has(field(owner, access.name).access, ACC_VOLATILE);
                 if (access.getOpcode() == GETSTATIC && owner != null && isOwn.test(owner)) {
-                    method.instructions.insert(access, list(
-                            new LdcInsnNode(owner.replace('/', '.') + "." + access.name),
-                            Code.call(HOOKS, "readsStatic", "(Ljava/lang/String;)V")));
+                    method.instructions.insert(
+                            access,
+                            list(
+                                    new LdcInsnNode(owner.replace('/', '.') + "." + access.name),
+                                    Code.call(HOOKS, "readsStatic", "(Ljava/lang/String;)V")));
                 }
             }
             if (isShared && mayYield) {
@@ -171,7 +176,9 @@ public final class UserRewriter implements Opcodes {
 
     private boolean inheritsFromThread(String owner, String method) {
         ClassNode type = outline(owner);
-        return type == null ? owner.equals(Code.THREAD) : !declares(type, method) && inheritsFromThread(type.superName, method);
+        return type == null
+                ? owner.equals(Code.THREAD)
+                : !declares(type, method) && inheritsFromThread(type.superName, method);
     }
 
     private static boolean declares(ClassNode type, String method) {
@@ -195,11 +202,13 @@ public final class UserRewriter implements Opcodes {
 
     /** One of the user's classes without its code, or null. */
     private ClassNode outline(String name) {
-        return outlines.computeIfAbsent(name, unseen -> Optional.ofNullable(userClasses.apply(name)).map(bytes -> {
-                    ClassNode type = new ClassNode();
-                    new ClassReader(bytes).accept(type, ClassReader.SKIP_CODE | ClassReader.SKIP_DEBUG);
-                    return type;
-                }))
+        return outlines.computeIfAbsent(
+                        name,
+                        unseen -> Optional.ofNullable(userClasses.apply(name)).map(bytes -> {
+                            ClassNode type = new ClassNode();
+                            new ClassReader(bytes).accept(type, ClassReader.SKIP_CODE | ClassReader.SKIP_DEBUG);
+                            return type;
+                        }))
                 .orElse(null);
     }
 }

@@ -19,13 +19,24 @@ import stormglass.threads.Stacks.Refusal;
 final class Calls {
     private static final Object UNFIT = new Object();
     private static final Map<Class<?>, Function<Number, Object>> NUMBERS = Map.of(
-            Integer.class, Number::intValue, Long.class, Number::longValue, Double.class, Number::doubleValue,
-            Float.class, Number::floatValue, Short.class, Number::shortValue, Byte.class, Number::byteValue);
+            Integer.class,
+            Number::intValue,
+            Long.class,
+            Number::longValue,
+            Double.class,
+            Number::doubleValue,
+            Float.class,
+            Number::floatValue,
+            Short.class,
+            Number::shortValue,
+            Byte.class,
+            Number::byteValue);
 
     private Calls() {}
 
     static Object constructor(Class<?> type, List<Object> arguments) throws ReflectiveOperationException {
-        Constructor<?> chosen = choose(List.of(type.getDeclaredConstructors()), arguments, "constructor of " + type.getName());
+        Constructor<?> chosen =
+                choose(List.of(type.getDeclaredConstructors()), arguments, "constructor of " + type.getName());
         return chosen.newInstance(fit(chosen, arguments));
     }
 
@@ -47,8 +58,7 @@ final class Calls {
                 return;
             }
         }
-        throw new Refusal(
-                instance.getClass().getName() + " has no setter or public field `" + name + "` for " + value);
+        throw new Refusal(instance.getClass().getName() + " has no setter or public field `" + name + "` for " + value);
     }
 
     /** The candidate that needs the fewest conversions. */
@@ -58,9 +68,10 @@ final class Calls {
                 .filter(candidate -> candidate.getParameterCount() == arguments.size())
                 .filter(candidate -> Arrays.stream(fit(candidate, arguments)).noneMatch(value -> value == UNFIT))
                 .min(byConversions.thenComparing(Executable::toString))
-                .orElseThrow(() -> new Refusal("no " + what + " takes " + arguments + candidates.stream()
-                        .map(candidate -> "\n  there is " + candidate)
-                        .collect(Collectors.joining())));
+                .orElseThrow(() -> new Refusal("no " + what + " takes " + arguments
+                        + candidates.stream()
+                                .map(candidate -> "\n  there is " + candidate)
+                                .collect(Collectors.joining())));
         chosen.trySetAccessible();
         return chosen;
     }

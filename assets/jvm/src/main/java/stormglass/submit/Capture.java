@@ -28,7 +28,7 @@ public final class Capture {
     private static Object answer(Method method, Object[] arguments) {
         return switch (method.getName()) {
             case "submitTopology", "submitTopologyWithOpts" ->
-                    submit((String) arguments[0], arguments[2], (StormTopology) arguments[3], false);
+                submit((String) arguments[0], arguments[2], (StormTopology) arguments[3], false);
             case "isTopologyNameAllowed" -> true;
             case "beginFileUpload", "toString" -> "stormglass";
             case "getNimbusConf" -> "{}";
@@ -70,6 +70,8 @@ public final class Capture {
             map.forEach((key, value) -> copy.put(String.valueOf(key), plainCopy(value)));
             return copy;
         }
-        return setting instanceof List<?> list ? list.stream().map(Capture::plainCopy).toList() : setting;
+        return setting instanceof List<?> list
+                ? list.stream().map(Capture::plainCopy).toList()
+                : setting;
     }
 }

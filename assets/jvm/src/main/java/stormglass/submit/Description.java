@@ -31,10 +31,11 @@ public final class Description {
         StormTopology topology = submission.topology();
         refuseUnsupported(topology);
         List<Object> components = new ArrayList<>();
-        topology.get_spouts().forEach((id, spout) ->
-                components.add(component(id, true, spout.get_spout_object(), spout.get_common())));
-        topology.get_bolts().forEach((id, bolt) ->
-                components.add(component(id, false, bolt.get_bolt_object(), bolt.get_common())));
+        topology.get_spouts()
+                .forEach((id, spout) ->
+                        components.add(component(id, true, spout.get_spout_object(), spout.get_common())));
+        topology.get_bolts()
+                .forEach((id, bolt) -> components.add(component(id, false, bolt.get_bolt_object(), bolt.get_common())));
         Map<String, Object> description = new HashMap<>(Map.of("name", submission.name(), "components", components));
         description.put("config", submission.config());
         description.put("groupings", submission.groupings());
@@ -47,8 +48,11 @@ public final class Description {
         }
         if (topology.get_spouts().containsKey("$checkpointspout")) {
             TreeSet<String> stateful = new TreeSet<>(topology.get_bolts().keySet());
-            stateful.removeIf(id -> !Utils.getSetComponentObject(topology.get_bolts().get(id).get_bolt_object())
-                    .getClass().getSimpleName().equals("StatefulBoltExecutor"));
+            stateful.removeIf(id -> !Utils.getSetComponentObject(
+                            topology.get_bolts().get(id).get_bolt_object())
+                    .getClass()
+                    .getSimpleName()
+                    .equals("StatefulBoltExecutor"));
             throw statefulRefusal(String.join("`, `", stateful));
         }
     }
@@ -61,11 +65,12 @@ public final class Description {
     private static Map<String, Object> component(
             String id, boolean isSpout, ComponentObject object, ComponentCommon common) {
         List<Object> streams = new ArrayList<>();
-        common.get_streams().forEach((stream, info) ->
-                streams.add(list(stream, new ArrayList<>(info.get_output_fields()), info.is_direct())));
+        common.get_streams()
+                .forEach((stream, info) ->
+                        streams.add(list(stream, new ArrayList<>(info.get_output_fields()), info.is_direct())));
         List<Object> inputs = new ArrayList<>();
-        common.get_inputs().forEach((from, grouping) ->
-                inputs.add(input(from.get_componentId(), from.get_streamId(), grouping)));
+        common.get_inputs()
+                .forEach((from, grouping) -> inputs.add(input(from.get_componentId(), from.get_streamId(), grouping)));
 
         Map<String, Object> component = new HashMap<>(Map.of("id", id, "is_spout", isSpout));
         component.put("streams", streams);
@@ -73,7 +78,11 @@ public final class Description {
         component.put("parallelism", Math.max(1, common.get_parallelism_hint()));
         component.put("config", common.get_json_conf());
         if (object.is_set_shell()) {
-            component.put("command", list(object.get_shell().get_execution_command(), object.get_shell().get_script()));
+            component.put(
+                    "command",
+                    list(
+                            object.get_shell().get_execution_command(),
+                            object.get_shell().get_script()));
         } else if (object.is_set_serialized_java()) {
             describeCode(object.get_serialized_java(), component);
         } else {

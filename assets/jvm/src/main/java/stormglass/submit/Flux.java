@@ -157,10 +157,12 @@ final class Flux {
             if (!begun.add(id)) {
                 throw new Refusal("the Flux component `" + id + "` refers to itself");
             }
-            built.put(id, build(maps(definition, "components").stream()
-                    .filter(component -> id.equals(component.get("id")))
-                    .reduce((earlier, later) -> later)
-                    .orElseThrow(() -> new Refusal("there is no Flux component `" + id + "`"))));
+            built.put(
+                    id,
+                    build(maps(definition, "components").stream()
+                            .filter(component -> id.equals(component.get("id")))
+                            .reduce((earlier, later) -> later)
+                            .orElseThrow(() -> new Refusal("there is no Flux component `" + id + "`"))));
         }
         return built.get(id);
     }

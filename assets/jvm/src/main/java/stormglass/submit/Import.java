@@ -61,7 +61,9 @@ public final class Import implements Scheduler.Listener {
             description.put("build", forRuns(origin, submission, process, statics));
             return description;
         } catch (TimeoutException late) {
-            failure.put("error", "a call did not return within " + millis / 1000 + "s" + Stacks.frames(started.thread.stack()));
+            failure.put(
+                    "error",
+                    "a call did not return within " + millis / 1000 + "s" + Stacks.frames(started.thread.stack()));
         } catch (ExecutionException | RuntimeException | LinkageError error) {
             failure.put("error", Stacks.describe(error));
         } finally {
@@ -78,18 +80,24 @@ public final class Import implements Scheduler.Listener {
     }
 
     /** What each run must know of this build. The engine keeps it, since this JVM may end. */
-    private static Map<String, Object> forRuns(List<Object> origin, Submission submission, WorkerProcess process, StaticFields statics) {
+    private static Map<String, Object> forRuns(
+            List<Object> origin, Submission submission, WorkerProcess process, StaticFields statics) {
         StormTopology topology = submission.topology();
         List<Object> hooks = new ArrayList<>();
         for (ByteBuffer hook : topology.is_set_worker_hooks() ? topology.get_worker_hooks() : List.<ByteBuffer>of()) {
             hooks.add(Wire.textOf(Utils.toByteArray(hook.duplicate())));
         }
         return new HashMap<>(Map.of(
-                "origin", origin,
-                "is_local", submission.isLocal(),
-                "varies", process.hasUsedClockOrSeed,
-                "filled_statics", statics.changed(),
-                "worker_hooks", hooks));
+                "origin",
+                origin,
+                "is_local",
+                submission.isLocal(),
+                "varies",
+                process.hasUsedClockOrSeed,
+                "filled_statics",
+                statics.changed(),
+                "worker_hooks",
+                hooks));
     }
 
     @Override

@@ -83,8 +83,10 @@ public final class StaticFields implements WorkerProcess.StaticWatcher {
         read.forEach((name, task) -> {
             String own = fields.containsKey(name) ? view(fields.get(name)) : null;
             if (own != null && own.equals(initial.get(name))) {
-                report.accept(task, "reads the static field " + name + ". In main it was " + shortened(filled.get(name))
-                        + " when the topology was submitted, but in a worker it is " + shortened(own) + ".");
+                report.accept(
+                        task,
+                        "reads the static field " + name + ". In main it was " + shortened(filled.get(name))
+                                + " when the topology was submitted, but in a worker it is " + shortened(own) + ".");
             }
         });
     }

@@ -40,7 +40,8 @@ public final class Stacks {
     /** What a carrier's stack would be on a thread of its own. */
     static StackTraceElement[] ofSimulated(StackTraceElement[] stack) {
         return Arrays.stream(stack)
-                .takeWhile(frame -> !frame.getClassName().equals(Waiter.class.getName()) || !frame.getMethodName().equals("runHere"))
+                .takeWhile(frame -> !frame.getClassName().equals(Waiter.class.getName())
+                        || !frame.getMethodName().equals("runHere"))
                 .filter(frame -> !OF_THE_HOST.matcher(frame.getClassName()).matches())
                 .toArray(StackTraceElement[]::new);
     }
@@ -48,7 +49,8 @@ public final class Stacks {
     /** From the outermost call into the JDK on. */
     static String fromCaller(StackTraceElement[] stack) {
         int first = 0;
-        while (first + 1 < stack.length && OF_THE_JDK.matcher(stack[first + 1].getClassName()).matches()) {
+        while (first + 1 < stack.length
+                && OF_THE_JDK.matcher(stack[first + 1].getClassName()).matches()) {
             first++;
         }
         return frames(Arrays.copyOfRange(stack, first + 1 < stack.length ? first : 0, stack.length));
@@ -56,11 +58,14 @@ public final class Stacks {
 
     public static String frames(StackTraceElement[] stack) {
         StringBuilder text = new StringBuilder();
-        Arrays.stream(stack).limit(MAX_FRAMES).forEach(frame -> text.append("\n  at ").append(withoutModule(frame)));
+        Arrays.stream(stack)
+                .limit(MAX_FRAMES)
+                .forEach(frame -> text.append("\n  at ").append(withoutModule(frame)));
         return text.toString();
     }
 
     private static StackTraceElement withoutModule(StackTraceElement frame) {
-        return new StackTraceElement(frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber());
+        return new StackTraceElement(
+                frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber());
     }
 }

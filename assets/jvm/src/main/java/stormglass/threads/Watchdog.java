@@ -60,14 +60,17 @@ public final class Watchdog {
         sighting.waitingRounds = isWaiting ? sighting.waitingRounds + 1 : 0;
         double seconds = thread.patience > 0 ? thread.patience : limit;
         if (++sighting.rounds * ROUND_MILLIS >= seconds * 1000) {
-            String span = java.math.BigDecimal.valueOf(seconds).stripTrailingZeros().toPlainString();
-            scheduler.listener.failed(thread.owner, "a call did not return within " + span + "s" + Stacks.frames(thread.stack()));
+            String span =
+                    java.math.BigDecimal.valueOf(seconds).stripTrailingZeros().toPlainString();
+            scheduler.listener.failed(
+                    thread.owner, "a call did not return within " + span + "s" + Stacks.frames(thread.stack()));
             synchronized (scheduler) {
                 thread.kill();
                 scheduler.release(thread);
             }
         } else if (sighting.waitingRounds >= LONGEST_REAL_WAIT && !scheduler.isReal()) {
-            scheduler.listener.leftSimulation(thread.owner, "waited for something outside the run" + Stacks.fromCaller(thread.stack()));
+            scheduler.listener.leftSimulation(
+                    thread.owner, "waited for something outside the run" + Stacks.fromCaller(thread.stack()));
             scheduler.leaveSimulation();
         }
     }

@@ -134,13 +134,15 @@ public final class WorkerProcess {
     synchronized Object own(String field, SimulatedThread asker) {
         String name = field.equals("ASYNC_POOL") ? "common" : field;
         if (!own.containsKey(name)) {
-            own.put(name, switch (name) {
-                case "common" -> new ForkJoinPool(COMMON_PARALLELISM, commonWorkers(), null, false);
-                case "delayer" -> delayer();
-                case "seeder" -> new AtomicLong(asker.random());
-                case "poolNumber" -> new AtomicInteger(1);
-                default -> new AtomicInteger();
-            });
+            own.put(
+                    name,
+                    switch (name) {
+                        case "common" -> new ForkJoinPool(COMMON_PARALLELISM, commonWorkers(), null, false);
+                        case "delayer" -> delayer();
+                        case "seeder" -> new AtomicLong(asker.random());
+                        case "poolNumber" -> new AtomicInteger(1);
+                        default -> new AtomicInteger();
+                    });
         }
         return own.get(name);
     }

@@ -30,10 +30,17 @@ public final class Handles {
     }
 
     public void writeValue(Out out, Object value, Serializers worker) {
-        Wire.write(out, value, object -> {
-            String frozen = isRecorded || copiesValues ? Serializers.freeze(object) : "";
-            return keep(new Kept(object, worker, copiesValues ? frozen : ""), View.of(object), isRecorded ? frozen : "");
-        }, 0);
+        Wire.write(
+                out,
+                value,
+                object -> {
+                    String frozen = isRecorded || copiesValues ? Serializers.freeze(object) : "";
+                    return keep(
+                            new Kept(object, worker, copiesValues ? frozen : ""),
+                            View.of(object),
+                            isRecorded ? frozen : "");
+                },
+                0);
     }
 
     /** A spout may count on getting the very same object back. */
@@ -44,7 +51,8 @@ public final class Handles {
     private Wire.Opaque keep(Kept it, String view, String payload) {
         long handle = issued.incrementAndGet();
         kept.put(handle, it);
-        return new Wire.Opaque(it.object.getClass().getTypeName(), textOf(it.object), hashOf(it.object), view, payload, handle);
+        return new Wire.Opaque(
+                it.object.getClass().getTypeName(), textOf(it.object), hashOf(it.object), view, payload, handle);
     }
 
     /** Storm calls neither this nor {@code hashCode} unless it must, so they may throw. */
@@ -88,6 +96,8 @@ public final class Handles {
         } else if (!it.frozen.isEmpty()) {
             return Serializers.thaw(it.frozen);
         }
-        return it.worker == worker || copiesValues ? it.object : worker.read(it.worker.write(new Values(it.object))).get(0);
+        return it.worker == worker || copiesValues
+                ? it.object
+                : worker.read(it.worker.write(new Values(it.object))).get(0);
     }
 }

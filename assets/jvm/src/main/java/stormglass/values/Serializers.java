@@ -56,7 +56,9 @@ public final class Serializers {
             for (Field field : user.getClass().getDeclaredFields()) {
                 if (field.getType().getSimpleName().equals("Kryo")) {
                     field.setAccessible(true);
-                    field.getType().getMethod("setClassLoader", ClassLoader.class).invoke(field.get(user), loader);
+                    field.getType()
+                            .getMethod("setClassLoader", ClassLoader.class)
+                            .invoke(field.get(user), loader);
                 }
             }
             return user;

@@ -61,7 +61,8 @@ public final class Snapshot {
                     : Objects.equals(part, now);
             if (!isSame || index >= size || index >= parts.length) {
                 String before = index >= parts.length ? "nothing" : part instanceof Viewed it ? it.view : View.of(part);
-                return new Change(index, shortened(before), index < size ? shortened(View.ofSettledPart(now)) : "nothing");
+                return new Change(
+                        index, shortened(before), index < size ? shortened(View.ofSettledPart(now)) : "nothing");
             }
         }
         return null;

@@ -88,7 +88,10 @@ public final class View {
         } else if (value instanceof Map<?, ?> map) {
             json.append('{');
             for (Map.Entry<?, ?> entry : map.entrySet()) {
-                String key = new View(skipsSharedState).write(entry.getKey(), depth).json.toString();
+                String key = new View(skipsSharedState)
+                        .write(entry.getKey(), depth)
+                        .json
+                        .toString();
                 separate().append(key.startsWith("\"") ? key : of(key)).append(':');
                 write(entry.getValue(), depth);
             }
@@ -163,7 +166,9 @@ public final class View {
         for (int index = 0; index < text.length(); index++) {
             char letter = text.charAt(index);
             if (letter < ' ' || letter == '"' || letter == '\\') {
-                json.append("\\u00").append(Character.forDigit(letter >> 4, 16)).append(Character.forDigit(letter & 15, 16));
+                json.append("\\u00")
+                        .append(Character.forDigit(letter >> 4, 16))
+                        .append(Character.forDigit(letter & 15, 16));
             } else {
                 json.append(letter);
             }
@@ -182,7 +187,8 @@ public final class View {
     }
 
     private static boolean isStormsData(Object value) {
-        return value instanceof java.io.Serializable && value.getClass().getName().startsWith("org.apache.storm.");
+        return value instanceof java.io.Serializable
+                && value.getClass().getName().startsWith("org.apache.storm.");
     }
 
     private static boolean hasOwnText(Object value) {

@@ -17,7 +17,8 @@ import org.apache.storm.tuple.Values;
 public final class Wire {
     private static final int MAX_DEPTH = 64;
     /** What {@link #read} gives can be cast to each of these. */
-    private static final Set<Class<?>> PLAIN = Set.of(ArrayList.class, Values.class, HashMap.class, LinkedHashMap.class);
+    private static final Set<Class<?>> PLAIN =
+            Set.of(ArrayList.class, Values.class, HashMap.class, LinkedHashMap.class);
 
     private Wire() {}
 
@@ -71,14 +72,21 @@ public final class Wire {
             }
         } else {
             Opaque it = value instanceof Opaque given ? given : others.apply(value);
-            out.tag('O').text(it.type).text(it.text).integer(it.hash).text(it.view).text(it.payload).wide(it.handle);
+            out.tag('O')
+                    .text(it.type)
+                    .text(it.text)
+                    .integer(it.hash)
+                    .text(it.view)
+                    .text(it.payload)
+                    .wide(it.handle);
         }
     }
 
     /** Whether a list or a map loses nothing that a script could rely on by being copied. */
     private static boolean isPlain(Object collection) {
         Class<?> type = collection.getClass();
-        boolean isAnonymous = !Modifier.isPublic(type.getModifiers()) && type.getPackageName().equals("java.util");
+        boolean isAnonymous =
+                !Modifier.isPublic(type.getModifiers()) && type.getPackageName().equals("java.util");
         if (!PLAIN.contains(type) && !isAnonymous) {
             return false;
         }
@@ -106,7 +114,9 @@ public final class Wire {
             case 'J' -> in.getLong();
             case 'D' -> in.getDouble();
             case 'S' -> readText(in);
-            case 'O' -> others.apply(new Opaque(readText(in), readText(in), in.getInt(), readText(in), readText(in), in.getLong()));
+            case 'O' ->
+                others.apply(
+                        new Opaque(readText(in), readText(in), in.getInt(), readText(in), readText(in), in.getLong()));
             case 'L' -> readItems(in, others);
             case 'M' -> {
                 Map<String, Object> map = new LinkedHashMap<>();

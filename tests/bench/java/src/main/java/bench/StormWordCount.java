@@ -32,6 +32,7 @@ public final class StormWordCount {
     private static final long LONG_RUN = 1000;
     /** Follows the input, with a word for each counter, since a last partial batch can stay unsent. */
     private static final String FILLER = "~0 ~1";
+
     private static final LongAdder TUPLES = new LongAdder();
     private static final LongAdder SUM = new LongAdder();
     private static final CountDownLatch ALL_ACKED = new CountDownLatch(1);

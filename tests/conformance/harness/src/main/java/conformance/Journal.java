@@ -66,7 +66,9 @@ public final class Journal {
     synchronized void started(TopologyContext context) {
         taskToComponent.putAll(context.getTaskToComponent());
         workers.add(new ArrayList<>(new TreeSet<>(context.getThisWorkerTasks())));
-        executors.computeIfAbsent(Thread.currentThread(), thread -> new TreeSet<>()).add(context.getThisTaskId());
+        executors
+                .computeIfAbsent(Thread.currentThread(), thread -> new TreeSet<>())
+                .add(context.getThisTaskId());
         startedTasks.add(context.getThisTaskId());
         lastEventMs = nowMs();
     }
@@ -138,8 +140,9 @@ public final class Journal {
         if (isPastUntil()) {
             return "until";
         }
-        boolean allStarted = !spouts.isEmpty() && taskToComponent.entrySet().stream()
-                .allMatch(task -> task.getValue().startsWith("__") || startedTasks.contains(task.getKey()));
+        boolean allStarted = !spouts.isEmpty()
+                && taskToComponent.entrySet().stream()
+                        .allMatch(task -> task.getValue().startsWith("__") || startedTasks.contains(task.getKey()));
         if (!allStarted || nowMs() - lastEventMs < QUIET_MS) {
             return null;
         }

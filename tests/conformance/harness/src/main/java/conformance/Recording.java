@@ -16,7 +16,8 @@ import java.util.zip.CRC32;
 
 /** The JSON file that the Rust tests read. */
 public final class Recording {
-    private static final Gson JSON = new GsonBuilder().serializeNulls().disableHtmlEscaping().create();
+    private static final Gson JSON =
+            new GsonBuilder().serializeNulls().disableHtmlEscaping().create();
 
     private Recording() {}
 

@@ -114,6 +114,8 @@ final class ScriptedBolt extends BaseRichBolt {
     }
 
     private String script() {
-        return spec.has("use") ? spec.get("use", "") + " " + spec.section("with").toMap() : spec.get("script", "");
+        return spec.has("use")
+                ? spec.get("use", "") + " " + spec.section("with").toMap()
+                : spec.get("script", "");
     }
 }

@@ -23,8 +23,19 @@ public final class Topologies {
         TopologyBuilder builder = new TopologyBuilder();
         Section spouts = source.scenario.section("spouts");
         for (String id : spouts.toMap().keySet()) {
-            Section spout = spouts.section(id).allowOnly("parallelism", "tasks", "config", "fields", "streams",
-                    "values", "repeat", "reliable", "retries", "script", "state");
+            Section spout = spouts.section(id)
+                    .allowOnly(
+                            "parallelism",
+                            "tasks",
+                            "config",
+                            "fields",
+                            "streams",
+                            "values",
+                            "repeat",
+                            "reliable",
+                            "retries",
+                            "script",
+                            "state");
             SpoutDeclarer declarer = builder.setSpout(id, newSpout.apply(source.name, spout), hint(spout));
             if (spout.has("tasks")) {
                 declarer.setNumTasks(spout.get("tasks", 1));
@@ -32,8 +43,22 @@ public final class Topologies {
         }
         Section bolts = source.scenario.section("bolts");
         for (String id : bolts.toMap().keySet()) {
-            Section bolt = bolts.section(id).allowOnly("parallelism", "tasks", "config", "fields", "streams",
-                    "inputs", "latency", "window", "script", "on_tick", "state", "acking", "use", "with");
+            Section bolt = bolts.section(id)
+                    .allowOnly(
+                            "parallelism",
+                            "tasks",
+                            "config",
+                            "fields",
+                            "streams",
+                            "inputs",
+                            "latency",
+                            "window",
+                            "script",
+                            "on_tick",
+                            "state",
+                            "acking",
+                            "use",
+                            "with");
             BoltDeclarer declarer = builder.setBolt(id, new ObservedBolt(source.name, bolt), hint(bolt));
             if (bolt.has("tasks")) {
                 declarer.setNumTasks(bolt.get("tasks", 1));
@@ -75,16 +100,35 @@ public final class Topologies {
         String stream = input.get("stream", "default");
         String grouping = input.get("grouping", "shuffle");
         switch (grouping) {
-            case "shuffle": bolt.shuffleGrouping(from, stream); break;
-            case "fields": bolt.fieldsGrouping(from, stream, fields(input, "fields")); break;
-            case "all": bolt.allGrouping(from, stream); break;
-            case "global": bolt.globalGrouping(from, stream); break;
-            case "none": bolt.noneGrouping(from, stream); break;
-            case "direct": bolt.directGrouping(from, stream); break;
-            case "local_or_shuffle": bolt.localOrShuffleGrouping(from, stream); break;
-            case "partial_key": bolt.partialKeyGrouping(from, stream, fields(input, "fields")); break;
-            case "custom": bolt.customGrouping(from, stream, new ScriptedGrouping(input.get("script", ""))); break;
-            default: throw new BadCase("unknown grouping " + grouping);
+            case "shuffle":
+                bolt.shuffleGrouping(from, stream);
+                break;
+            case "fields":
+                bolt.fieldsGrouping(from, stream, fields(input, "fields"));
+                break;
+            case "all":
+                bolt.allGrouping(from, stream);
+                break;
+            case "global":
+                bolt.globalGrouping(from, stream);
+                break;
+            case "none":
+                bolt.noneGrouping(from, stream);
+                break;
+            case "direct":
+                bolt.directGrouping(from, stream);
+                break;
+            case "local_or_shuffle":
+                bolt.localOrShuffleGrouping(from, stream);
+                break;
+            case "partial_key":
+                bolt.partialKeyGrouping(from, stream, fields(input, "fields"));
+                break;
+            case "custom":
+                bolt.customGrouping(from, stream, new ScriptedGrouping(input.get("script", "")));
+                break;
+            default:
+                throw new BadCase("unknown grouping " + grouping);
         }
     }
 

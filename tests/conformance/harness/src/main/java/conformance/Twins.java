@@ -35,11 +35,14 @@ final class Twins {
                 spout.emitWithId(row(0));
             }
         });
-        WINDOWS.put("let all = []; for t in window.tuples { all.push(t.v); } emit([all]);",
+        WINDOWS.put(
+                "let all = []; for t in window.tuples { all.push(t.v); } emit([all]);",
                 tuples -> row(tuples.stream().map(t -> t.getValueByField("v")).collect(Collectors.toList())));
-        WINDOWS.put("emit([window.tuples.map(|t| t.stream())]);",
+        WINDOWS.put(
+                "emit([window.tuples.map(|t| t.stream())]);",
                 tuples -> row(tuples.stream().map(Tuple::getSourceStreamId).collect(Collectors.toList())));
-        GROUPINGS.put("tasks.extract(0, values[0])",
+        GROUPINGS.put(
+                "tasks.extract(0, values[0])",
                 (values, tasks) -> new ArrayList<>(tasks.subList(0, (Integer) values.get(0))));
     }
 
@@ -71,13 +74,16 @@ final class Twins {
 
     private static void emitting() {
         BOLTS.put("", b -> {});
-        BOLTS.put("split {field=sentence}",
-                b -> Arrays.stream(b.input.getStringByField("sentence").split(" ")).forEach(word -> b.emit(word)));
+        BOLTS.put(
+                "split {field=sentence}",
+                b -> Arrays.stream(b.input.getStringByField("sentence").split(" "))
+                        .forEach(word -> b.emit(word)));
         BOLTS.put("count {by=[word]}", b -> b.emit(b.input.getValue(0), b.count(b.input.getValue(0))));
         BOLTS.put("emit([input.v]);", b -> b.emit(b.v()));
         BOLTS.put("emit([input.v, 'surplus']);", b -> b.emit(b.v(), "surplus"));
         BOLTS.put("emit('undeclared', [input.v]);", b -> b.emitOn("undeclared", b.v()));
-        BOLTS.put("emit(if input.v % 2 == 0 { 'even' } else { 'odd' }, [input.v]);",
+        BOLTS.put(
+                "emit(if input.v % 2 == 0 { 'even' } else { 'odd' }, [input.v]);",
                 b -> b.emitOn((Integer) b.v() % 2 == 0 ? "even" : "odd", b.v()));
         BOLTS.put("if input.v > 0 { emit([input.v - 1]); }", b -> {
             if ((Integer) b.v() > 0) {
@@ -85,11 +91,17 @@ final class Twins {
             }
         });
         BOLTS.put("emit('picked', [input.v]);", b -> b.emitOn("picked", b.v()));
-        BOLTS.put("emit_direct(tasks_of('sink')[input.v], 'picked', [input.v]);",
+        BOLTS.put(
+                "emit_direct(tasks_of('sink')[input.v], 'picked', [input.v]);",
                 b -> b.emitDirect(b.task("sink", (Integer) b.v()), "picked", b.v()));
-        BOLTS.put("emit([task_id(), task_index(), input.component(), input.stream(), input.task()]);",
-                b -> b.emit(b.context.getThisTaskId(), b.context.getThisTaskIndex(), b.input.getSourceComponent(),
-                        b.input.getSourceStreamId(), b.input.getSourceTask()));
+        BOLTS.put(
+                "emit([task_id(), task_index(), input.component(), input.stream(), input.task()]);",
+                b -> b.emit(
+                        b.context.getThisTaskId(),
+                        b.context.getThisTaskIndex(),
+                        b.input.getSourceComponent(),
+                        b.input.getSourceStreamId(),
+                        b.input.getSourceTask()));
         BOLTS.put("emit(['tick']);", b -> b.emit("tick"));
         for (int most : new int[] {3, 100}) {
             BOLTS.put("state.seen += 1; if state.seen <= " + most + " { emit(['tick']); }", b -> {
@@ -141,8 +153,9 @@ final class Twins {
 
     private static void holding() {
         BOLTS.put("state.held.push(input);", b -> b.held.add(b.input));
-        BOLTS.put("state.held.push(input); if state.held.len() == 3 { "
-                + "emit_anchored(state.held, 'default', [input.v]); for t in state.held { ack(t); } state.held = []; }",
+        BOLTS.put(
+                "state.held.push(input); if state.held.len() == 3 { "
+                        + "emit_anchored(state.held, 'default', [input.v]); for t in state.held { ack(t); } state.held = []; }",
                 b -> {
                     b.held.add(b.input);
                     if (b.held.size() == 3) {
@@ -151,8 +164,9 @@ final class Twins {
                         b.held.clear();
                     }
                 });
-        BOLTS.put("if input.v == 'hold' { state.held.push(input); } else { "
-                + "for t in state.held { if input.v == 'reset' { reset_timeout(t); } else { ack(t); } } ack(input); }",
+        BOLTS.put(
+                "if input.v == 'hold' { state.held.push(input); } else { "
+                        + "for t in state.held { if input.v == 'reset' { reset_timeout(t); } else { ack(t); } } ack(input); }",
                 b -> {
                     if (b.v().equals("hold")) {
                         b.held.add(b.input);

@@ -44,29 +44,72 @@ public class LocalCluster implements ILocalCluster {
     }
 
     public void uploadNewCredentials(String name, Credentials credentials) {}
+
     public void killTopology(String name) {}
+
     public void killTopologyWithOpts(String name, KillOptions options) {}
+
     public void activate(String name) {}
+
     public void deactivate(String name) {}
+
     public void rebalance(String name, RebalanceOptions options) {}
+
     public void advanceClusterTime(int seconds) {}
+
     public void advanceClusterTime(int seconds, int step) {}
+
     public void shutdown() {}
+
     public void close() {}
 
-    public ClusterSummary getClusterInfo() { return Capture.emptyCluster(); }
-    public List<TopologySummary> getTopologySummaries() { return List.of(); }
-    public String getTrackedId() { return null; }
+    public ClusterSummary getClusterInfo() {
+        return Capture.emptyCluster();
+    }
 
-    public String getTopologyConf(String id) { throw noTopology(); }
-    public StormTopology getTopology(String id) { throw noTopology(); }
-    public TopologySummary getTopologySummary(String id) { throw noTopology(); }
-    public TopologySummary getTopologySummaryByName(String name) { throw noTopology(); }
-    public TopologyInfo getTopologyInfo(String id) { throw noTopology(); }
-    public TopologyInfo getTopologyInfoByName(String name) { throw noTopology(); }
-    public TopologyInfo getTopologyInfoWithOpts(String id, GetInfoOptions options) { throw noTopology(); }
-    public TopologyInfo getTopologyInfoByNameWithOpts(String name, GetInfoOptions options) { throw noTopology(); }
-    public IStormClusterState getClusterState() { throw noTopology(); }
+    public List<TopologySummary> getTopologySummaries() {
+        return List.of();
+    }
+
+    public String getTrackedId() {
+        return null;
+    }
+
+    public String getTopologyConf(String id) {
+        throw noTopology();
+    }
+
+    public StormTopology getTopology(String id) {
+        throw noTopology();
+    }
+
+    public TopologySummary getTopologySummary(String id) {
+        throw noTopology();
+    }
+
+    public TopologySummary getTopologySummaryByName(String name) {
+        throw noTopology();
+    }
+
+    public TopologyInfo getTopologyInfo(String id) {
+        throw noTopology();
+    }
+
+    public TopologyInfo getTopologyInfoByName(String name) {
+        throw noTopology();
+    }
+
+    public TopologyInfo getTopologyInfoWithOpts(String id, GetInfoOptions options) {
+        throw noTopology();
+    }
+
+    public TopologyInfo getTopologyInfoByNameWithOpts(String name, GetInfoOptions options) {
+        throw noTopology();
+    }
+
+    public IStormClusterState getClusterState() {
+        throw noTopology();
+    }
 
     private static RuntimeException noTopology() {
         return Capture.unsupported("Asking a LocalCluster about its state");
@@ -79,17 +122,52 @@ public class LocalCluster implements ILocalCluster {
     }
 
     public static class Builder {
-        public Builder withSupervisors(int count) { return this; }
-        public Builder withPortsPerSupervisor(int count) { return this; }
-        public Builder withSupervisorSlotPortMin(Number port) { return this; }
-        public Builder withDaemonConf(Map<String, Object> config) { return this; }
-        public Builder withDaemonConf(String key, Object value) { return this; }
-        public Builder withNimbusDaemon() { return this; }
-        public Builder withNimbusDaemon(Boolean wanted) { return this; }
-        public Builder withSimulatedTime() { return this; }
-        public Builder withSimulatedTime(boolean wanted) { return this; }
-        public Builder withTracked() { return this; }
-        public Builder withTracked(String id) { return this; }
-        public LocalCluster build() { return new LocalCluster(); }
+        public Builder withSupervisors(int count) {
+            return this;
+        }
+
+        public Builder withPortsPerSupervisor(int count) {
+            return this;
+        }
+
+        public Builder withSupervisorSlotPortMin(Number port) {
+            return this;
+        }
+
+        public Builder withDaemonConf(Map<String, Object> config) {
+            return this;
+        }
+
+        public Builder withDaemonConf(String key, Object value) {
+            return this;
+        }
+
+        public Builder withNimbusDaemon() {
+            return this;
+        }
+
+        public Builder withNimbusDaemon(Boolean wanted) {
+            return this;
+        }
+
+        public Builder withSimulatedTime() {
+            return this;
+        }
+
+        public Builder withSimulatedTime(boolean wanted) {
+            return this;
+        }
+
+        public Builder withTracked() {
+            return this;
+        }
+
+        public Builder withTracked(String id) {
+            return this;
+        }
+
+        public LocalCluster build() {
+            return new LocalCluster();
+        }
     }
 }

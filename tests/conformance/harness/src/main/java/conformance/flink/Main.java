@@ -54,7 +54,12 @@ public final class Main {
         try {
             topology = FlinkTopology.createTopology(Topologies.build(source, EndingSpout::new));
             String plan = topology.getExecutionEnvironment().getExecutionPlan();
-            source.journal.note("nodes", new Gson().fromJson(plan, JsonObject.class).getAsJsonArray("nodes").asList());
+            source.journal.note(
+                    "nodes",
+                    new Gson()
+                            .fromJson(plan, JsonObject.class)
+                            .getAsJsonArray("nodes")
+                            .asList());
         } catch (RuntimeException refusal) {
             source.journal.note("refusal", Journal.describe(refusal));
             return "refused";

@@ -16,8 +16,8 @@ public final class Main implements Batches.Cluster {
 
     private Main() {
         // The supervisor derives its number of worker slots from these; every case needs one.
-        System.setProperty("storm.options",
-                "supervisor.slots.port.cpu.weight=0.005,supervisor.slots.port.mem.weight=0.005");
+        System.setProperty(
+                "storm.options", "supervisor.slots.port.cpu.weight=0.005,supervisor.slots.port.mem.weight=0.005");
         cluster = new LocalCluster();
     }
 
@@ -36,7 +36,8 @@ public final class Main implements Batches.Cluster {
         config.put("topology.debug.recv.tuple", false);
         // Workers learn that the topology is active at their next poll, by default after 10 s.
         config.put("task.refresh.poll.secs", 1);
-        cluster.submitTopology(source.name, config, Topologies.build(source, CaseSpout::new).createTopology());
+        cluster.submitTopology(
+                source.name, config, Topologies.build(source, CaseSpout::new).createTopology());
     }
 
     /** JStorm's workers share a static shutdown flag, so stopping one would stop them all. */

@@ -35,7 +35,10 @@ public final class Main implements Batches.Cluster {
 
     @Override
     public void submit(Case source) throws Exception {
-        cluster.submitTopology(source.name, source.config(), Topologies.build(source, CaseSpout::new).createTopology());
+        cluster.submitTopology(
+                source.name,
+                source.config(),
+                Topologies.build(source, CaseSpout::new).createTopology());
     }
 
     @Override
