@@ -74,7 +74,7 @@ fn tuples_held_until_a_tick_are_anchored_and_acked() {
 
 #[test]
 #[ignore = "needs a JDK and Storm's jars: tests/jvm/run"]
-fn windowed_bolts_run_on_our_windows() {
+fn windowed_bolts_run_in_storms_own_executor() {
     let rows = |numbers: &str| {
         format!(
             "spouts: {{source: {{generate: {{count: 6, values: '[long({numbers})]'}}, reliable: false}}}}"

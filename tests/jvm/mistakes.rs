@@ -40,7 +40,7 @@ fn each_way_of_going_wrong_is_blamed_on_its_component() {
             "IllegalStateException: no such deed\n  at acme.Parts$Act.execute(Parts.java:",
         ),
         ("hang", short, "at acme.Parts$Act.execute("),
-        ("exit", "", "the JVM ended (exit status: 3)"),
+        ("exit", "", "it called System.exit(3)"),
         ("flood", "", "is there an endless loop?"),
     ];
     for (deed, rest, cause) in cases {

@@ -7,8 +7,6 @@ mod hosted;
 mod import;
 mod run;
 mod task;
-#[cfg(test)]
-mod tests;
 pub(crate) mod toolchain;
 mod wire;
 

@@ -4,6 +4,7 @@ mod breakpoints;
 mod commands;
 mod experiments;
 mod inspection;
+mod java;
 mod long_runs;
 mod rewind;
 mod stepping;

@@ -201,7 +201,11 @@ public final class Parts {
                         out.emit(new Values("x".repeat(1 << 20)));
                     }
                 }
-                case "hang" -> Utils.sleep(600_000);
+                case "hang" -> {
+                    while (deed.length() > 0) {
+                        held.clear();
+                    }
+                }
                 case "exit" -> System.exit(3);
                 default -> throw new IllegalStateException("no such deed", new ArithmeticException("why"));
             }
