@@ -29,13 +29,13 @@ impl Declaration<'_> {
             let class = self.entry.get("class").and_then(|class| class.node.as_str());
             component.behaviour = class.unwrap_or_default().to_owned();
             component.factory = factory.as_ref().unwrap_or(&component.factory).clone();
-            (component.capabilities, self.behaviour) = (Capabilities::NONE, None);
+            (component.capabilities, self.behaviour) = (Capabilities::JAVA, None);
         }
         for Input { from, stream, grouping } in &mut component.inputs {
             let edge = (component.id.clone(), from.clone(), stream.clone());
             match (hosted.groupings.get(&edge), grouping) {
                 (Some(Some(hosted)), grouping) => *grouping = hosted.clone(),
-                (Some(None), Grouping::Custom(it)) => it.capabilities = Capabilities::NONE,
+                (Some(None), Grouping::Custom(it)) => it.capabilities = Capabilities::JAVA,
                 _ => {}
             }
         }

@@ -74,11 +74,11 @@ resolved: {hosted: [s], hosted_groupings: [[b, s, default]]}";
     let first = Scenario::from_resolved(stored, &Folder("".into())).expect("it is sound");
     for scenario in [rebuilt(&first), first] {
         let [spout, bolt] = &scenario.topology.components[..] else { panic!("two components") };
-        assert_eq!((spout.capabilities, spout.assumed), (Capabilities::NONE, false));
+        assert_eq!((spout.capabilities, spout.assumed), (Capabilities::JAVA, false));
         assert_eq!(spout.behaviour, "a.Spout");
         assert_eq!((bolt.capabilities, bolt.assumed), (Capabilities::ALL, true));
         let Grouping::Custom(custom) = &bolt.inputs[0].grouping else { panic!("not custom") };
-        assert_eq!(custom.capabilities, Capabilities::NONE);
+        assert_eq!(custom.capabilities, Capabilities::JAVA);
     }
 }
 

@@ -18,7 +18,7 @@ use crate::engine::{
     Loss, Outcome, Status, Step, Turn, Work,
 };
 use crate::plan::{EdgeIx, ExecutorIx, NodeIx, StreamIx, TaskIx, WorkerIx};
-use crate::topology::{Anchor, Anchors, Lineage, LogLevel, Opaque, RootId, Signal, TupleId, Value};
+use crate::topology::{Anchor, Anchors, Lineage, LogLevel, Opaque, RootId, Signal, ThreadStatus, TupleId, Value};
 use crate::trace::codec::{Unpacker, put};
 use crate::trace::convert::Stored;
 use crate::trace::{PackedEntries, stored};
@@ -145,6 +145,21 @@ fn signals() {
     ];
     let expected = "00030161 010161 02016102 03 04 050102 0600 07 0808000709 09";
     pin::<stored::Signal, _>(&signals, expected);
+    let (task, time) = (TaskIx::new(1), Duration::new(1, 2));
+    let status =
+        ThreadStatus { next: Some(time), is_awaited: true, is_blocked: false, is_real: true };
+    let of_hosts = [
+        Signal::Threads(status),
+        Signal::WakeTask(task),
+        Signal::CallGoesOn(LINEAGE),
+        Signal::CallResumed(LINEAGE),
+        Signal::Stuck("a".into()),
+        Signal::Unserializable("a".into()),
+        Signal::Found { code: "a".into(), task, message: "b".into() },
+        Signal::TickPeriod(time),
+    ];
+    let expected = "0a010102010001 0b01 0c08000709 0d08000709 0e0161 0f0161 100161010162 110102";
+    pin::<stored::Signal, _>(&of_hosts, expected);
 }
 
 #[test]
