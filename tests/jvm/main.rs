@@ -2,16 +2,26 @@
 
 #![allow(clippy::unwrap_used, reason = "a failure should stop the test")]
 
+mod cases;
 mod flux;
 mod hosting;
 mod mistakes;
 
+use std::path::Path;
 use std::process::{Command, Output};
 
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
 const TOOLS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/jvm");
+
+fn stormglass(folder: &Path, words: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_stormglass"));
+    command.args(words.split_whitespace()).current_dir(folder);
+    command.env("STORM_HOME", format!("{TOOLS}/storm"));
+    command.env("STORMGLASS_CACHE", format!("{TOOLS}/cache"));
+    command
+}
 
 /// A folder with a scenario in it.
 struct Case(TempDir);
@@ -33,11 +43,7 @@ impl Case {
     }
 
     fn command(&self, words: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_stormglass"));
-        command.args(words.split(' ')).current_dir(self.0.path());
-        command.env("STORM_HOME", format!("{TOOLS}/storm"));
-        command.env("STORMGLASS_CACHE", format!("{TOOLS}/cache"));
-        command
+        stormglass(self.0.path(), words)
     }
 
     fn run(&self, flags: &str) -> Report {

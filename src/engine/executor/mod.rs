@@ -129,8 +129,10 @@ impl Executor {
             Body::Acker(_) | Body::Relay { .. } => true,
             Body::Spout(_) => false,
         };
-        let is_free =
-            !state.is_held() & (state.threads.next == NEVER) & state.deferred.is_empty() & state.death.is_none();
+        let is_free = !state.is_held()
+            & (state.threads.next == NEVER)
+            & state.deferred.is_empty()
+            & state.death.is_none();
         if has_no_timer && is_free && !env.is_down(state.executor) {
             state.next_tick_or_flush()
         } else {
@@ -184,7 +186,8 @@ impl Executor {
 
     /// Whether it holds anything that a drained run must not, except batches that await a flush.
     pub fn has_work_left(&self, env: &Environment) -> bool {
-        let could_emit = (self.state.is_spout || self.state.threads.is_blocked) && !self.is_spent(env);
+        let could_emit =
+            (self.state.is_spout || self.state.threads.is_blocked) && !self.is_spent(env);
         let holds = self.state.pending.len() + self.state.deferred.len() + self.state.stranded();
         could_emit || holds > 0
     }

@@ -18,7 +18,9 @@ use crate::engine::{
     Loss, Outcome, Status, Step, Turn, Work,
 };
 use crate::plan::{EdgeIx, ExecutorIx, NodeIx, StreamIx, TaskIx, WorkerIx};
-use crate::topology::{Anchor, Anchors, Lineage, LogLevel, Opaque, RootId, Signal, ThreadStatus, TupleId, Value};
+use crate::topology::{
+    Anchor, Anchors, Lineage, LogLevel, Opaque, RootId, Signal, ThreadStatus, TupleId, Value,
+};
 use crate::trace::codec::{Unpacker, put};
 use crate::trace::convert::Stored;
 use crate::trace::{PackedEntries, stored};
