@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::engine::{EventKinds, Outcome, Status};
 use crate::plan::Runtime;
-use crate::topology::{Finding, FindingCode, Predicate, StreamSchema, Value};
+use crate::topology::{CHECKPOINT_STREAM, Finding, FindingCode, Predicate, StreamSchema, Value};
 
 /// One check. An entry of `expect` with several keys, such as `acked` and `failed`, makes several.
 #[derive(Clone)]
@@ -105,11 +105,11 @@ impl Check {
         if let Self::Received { at, .. } = self { Some(at) } else { None }
     }
 
-    /// Whether it is about tuples that come on this stream.
+    /// Whether it is about tuples that come on this stream. Checkpoints count only by name.
     pub fn covers(&self, schema: &StreamSchema) -> bool {
         let Self::Received { from, stream, .. } = self else { return false };
         from.as_ref().is_none_or(|from| *from == schema.component)
-            && stream.as_ref().is_none_or(|stream| *stream == schema.stream)
+            && stream.as_ref().map_or(schema.stream != CHECKPOINT_STREAM, |it| *it == schema.stream)
     }
 
     /// Whether it asks that no tuple comes.

@@ -28,6 +28,10 @@ pub(crate) enum Stage {
     /// Executed, and neither acked nor failed.
     Unacked,
     InWindow,
+    /// At a stateful bolt.
+    AwaitsCheckpoint,
+    /// Trident acks it when the bolt has had the whole batch.
+    AwaitsBatch,
     /// Executed, and its ack lost to a fault.
     AckLost,
     /// Executed, and no spout waits for its ack.
@@ -52,6 +56,12 @@ impl Stage {
             Event::Signalled { task, signal: Signal::HeldInWindow(ref tuple) } => {
                 (task, tuple.id, Self::InWindow)
             }
+            Event::Signalled { task, signal: Signal::AwaitsCheckpoint(ref tuple) } => {
+                (task, tuple.id, Self::AwaitsCheckpoint)
+            }
+            Event::Signalled { task, signal: Signal::AwaitsBatch(ref tuple) } => {
+                (task, tuple.id, Self::AwaitsBatch)
+            }
             Event::Signalled { task, signal: Signal::CallGoesOn(ref tuple) } => {
                 (task, tuple.id, Self::Executing)
             }
@@ -64,7 +74,12 @@ impl Stage {
 
     /// Whether a living task has the tuple in its queue, in a call or in its state.
     pub fn is_open(self) -> bool {
-        matches!(self, Self::Queued | Self::Executing | Self::Unacked | Self::InWindow)
+        matches!(self, Self::Queued | Self::Executing) || self.is_held()
+    }
+
+    /// Whether it has been executed, and its task has yet to ack or fail it.
+    pub fn is_held(self) -> bool {
+        matches!(self, Self::Unacked | Self::InWindow | Self::AwaitsCheckpoint | Self::AwaitsBatch)
     }
 }
 
@@ -75,6 +90,8 @@ impl fmt::Display for Stage {
             Self::Executing => "executing",
             Self::Unacked => "unacked",
             Self::InWindow => "in window",
+            Self::AwaitsCheckpoint => "held for a checkpoint",
+            Self::AwaitsBatch => "held for its batch",
             Self::AckLost => "ack lost",
             Self::Executed => "executed",
             Self::Acked => "acked",
@@ -115,7 +132,7 @@ impl Hop {
                 self.stage
             }
             (Stage::Executed, true) => Stage::Unacked,
-            (Stage::AckLost, false) => self.stage,
+            (Stage::AckLost | Stage::AwaitsCheckpoint | Stage::AwaitsBatch, false) => self.stage,
             _ => stage,
         };
     }
@@ -152,6 +169,16 @@ impl Hop {
         let cause = match self.stage {
             Stage::Unacked => Cause::Unacked,
             Stage::InWindow => Cause::Window,
+            Stage::AwaitsCheckpoint => Cause::Checkpoint,
+            // Whatever keeps the rest of the batch away is the better explanation.
+            Stage::AwaitsBatch => {
+                return Blame {
+                    task: self.task,
+                    cause: Cause::Batch,
+                    span: 0,
+                    step: self.sent.step,
+                };
+            }
             Stage::AckLost => Cause::AckLost,
             Stage::Failed | Stage::Lost(Loss::Failed) => Cause::Failed,
             Stage::Lost(Loss::Dropped) => Cause::Dropped,
@@ -175,6 +202,8 @@ pub(crate) enum Cause {
     /// Kept for some time after its call, and then acked.
     Held,
     Window,
+    Checkpoint,
+    Batch,
     AckLost,
     Dropped,
     Crash,
@@ -217,6 +246,8 @@ impl Blame {
             Cause::Unacked => format!("{task} left a tuple unacked for {span}"),
             Cause::Held => format!("{task} held a tuple for {span} before it acked that"),
             Cause::Window => format!("{task} kept a tuple in its window for {span}"),
+            Cause::Checkpoint => format!("{task} held its ack for {span}, awaiting a checkpoint"),
+            Cause::Batch => format!("{task} never got the rest of the batch"),
             Cause::AckLost => format!("a fault lost an ack of {task}"),
             Cause::Dropped => format!("a tuple was dropped on its way to {task}"),
             Cause::Crash => format!("{task} lost a tuple when its worker died"),

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::tuple_counts::TupleCounts;
 use crate::engine::{Event, EventKinds, Observer, Step};
 use crate::memory::Holder;
-use crate::topology::Topology;
+use crate::plan::StreamIx;
+use crate::topology::{CHECKPOINT_STREAM, Topology};
 
 /// Counts the tuples that some bolts execute.
 pub(crate) struct Sinks {
@@ -17,18 +19,25 @@ pub(crate) struct Sinks {
     pub earlier: Vec<Arc<TupleCounts>>,
     /// By task, a position in `received`.
     by_task: Vec<Option<usize>>,
+    /// Checkpoints are no results.
+    checkpoint_streams: Vec<StreamIx>,
 }
 
 impl Sinks {
-    /// `tasks` gives the component of each task of the run.
+    /// `tasks` gives the component of each task of the run, and `streams` the name of each stream.
     pub fn new<'a>(
         bolts: impl Iterator<Item = &'a str>,
         tasks: impl Iterator<Item = Option<&'a str>>,
+        streams: impl Iterator<Item = &'a str>,
     ) -> Self {
         let received: IndexMap<_, _> =
             bolts.map(|it| (it.into(), TupleCounts::default())).collect();
         Self {
             by_task: tasks.map(|bolt| received.get_index_of(bolt?)).collect(),
+            checkpoint_streams: streams
+                .positions(|it| it == CHECKPOINT_STREAM)
+                .map(StreamIx::new)
+                .collect(),
             received,
             earlier: Vec::new(),
         }
@@ -44,6 +53,7 @@ impl Observer for Sinks {
         for event in events {
             if let Event::Executed { task, tuple } = event
                 && let Some(&Some(bolt)) = self.by_task.get(task.index())
+                && !self.checkpoint_streams.contains(&tuple.stream)
             {
                 match self.earlier.get(bolt) {
                     Some(earlier) => self.received[bolt].add_sharing(&tuple.values, earlier),

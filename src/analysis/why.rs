@@ -1,5 +1,7 @@
 //! One sentence on what a task is doing, or waiting for.
 
+use itertools::Itertools;
+
 use super::findings::Findings;
 use super::findings::deadlock::{blockers, loops, show_loop};
 use super::hop::{Cause, Stage};
@@ -29,6 +31,11 @@ struct TaskStatus<'a> {
 impl TaskStatus<'_> {
     fn time_until(&self, time: Micros) -> String {
         show::duration(time.saturating_sub(self.world.now()))
+    }
+
+    fn is_coordinator(&self) -> bool {
+        let plan = self.world.plan();
+        plan.component(plan.tasks[self.task].node).is_some_and(|it| it.is_coordinator())
     }
 
     fn sentence(&self) -> String {
@@ -69,6 +76,9 @@ impl TaskStatus<'_> {
             }
             Activity::Sleeping { until } => {
                 format!("its next poll is due in {}{}", left(until), self.pending())
+            }
+            Activity::Silent { .. } if self.is_coordinator() => {
+                format!("waits to begin its next round{}", self.pending())
             }
             Activity::Silent { since } => {
                 let span = show::duration(self.world.now().saturating_sub(since));
@@ -125,11 +135,15 @@ impl TaskStatus<'_> {
         };
         let held: Vec<_> = self.tracker.held_by(self.task).collect();
         let Some(oldest) = held.iter().filter_map(|hop| hop.executed).min() else { return waits };
-        let in_window = held.iter().all(|hop| hop.stage == Stage::InWindow);
+        let how = match held.iter().map(|hop| hop.stage).all_equal_value() {
+            Ok(Stage::InWindow) => "in its window",
+            Ok(Stage::AwaitsCheckpoint) => "until a checkpoint commits",
+            Ok(Stage::AwaitsBatch) => "until it has had the whole batch",
+            _ => "unacked",
+        };
         format!(
-            "{waits}; holds {} {}, the oldest for {}",
+            "{waits}; holds {} {how}, the oldest for {}",
             show::counted(held.len(), "tuple"),
-            if in_window { "in its window" } else { "unacked" },
             show::duration(self.world.now().saturating_sub(oldest.time))
         )
     }
@@ -155,6 +169,8 @@ impl TaskStatus<'_> {
         let wait = match (blame.cause, open) {
             (Cause::Unacked, _) => on(blame.task, ", which has not acked it"),
             (Cause::Window, _) => on(blame.task, ", in whose window it is"),
+            (Cause::Checkpoint, _) => on(blame.task, ", whose ack awaits a checkpoint"),
+            (Cause::Batch, _) => on(blame.task, ", which awaits the rest of the batch"),
             (Cause::Queue | Cause::SlowCall | Cause::Held, Some(hop)) => {
                 on(hop.task, &format!(" ({})", hop.stage))
             }

@@ -204,7 +204,11 @@ impl Side {
         let components = || plan.topology.components.iter();
         let sinks = components().zip(sink_flags(&plan.topology)).filter(|(_, is_sink)| *is_sink);
         let tasks = plan.tasks.iter().map(|task| Some(&*plan.component(task.node)?.id));
-        let mut sinks = Sinks::new(sinks.map(|(bolt, _)| &*bolt.id), tasks);
+        let mut sinks = Sinks::new(
+            sinks.map(|(bolt, _)| &*bolt.id),
+            tasks,
+            plan.streams.iter().map(|it| &*it.stream),
+        );
         sinks.earlier = histories.first_runs();
         let report = runner.run(schedule, &mut (&mut sinks, (&mut *histories, also)));
         let Report { status, steps, .. } = report;

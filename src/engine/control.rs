@@ -12,7 +12,7 @@ use super::{
     World, micros,
 };
 use crate::plan::{ExecutorIx, NodeIx, OnError, Role, TaskIx, WorkerIx};
-use crate::topology::{Emit, Tuple, TupleId};
+use crate::topology::{CHECKPOINT_SPOUT, Emit, Tuple, TupleId};
 
 /// A worker that dies this often while no message gets anywhere ends the run.
 pub(super) const MOST_DEATHS_WITHOUT_PROGRESS: u32 = 5;
@@ -314,6 +314,8 @@ impl World {
     /// untracked. A spout that has had to start over may only be repeating itself.
     fn count_death(&mut self, worker: WorkerIx) -> u32 {
         let spouts = self.executors.iter().flatten().filter(|executor| executor.state.is_spout);
+        let spouts =
+            spouts.filter(|it| self.env.plan.nodes[it.state.node].name != CHECKPOINT_SPOUT);
         let tasks = spouts.flat_map(|it| &it.state.tasks).filter(|task| !task.has_started_over);
         let untracked = |task: &TaskState| task.counters.emitted - task.tracked_emits;
         let progress = tasks.map(|it| it.counters.acked + it.given_up + untracked(it)).sum();

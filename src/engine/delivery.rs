@@ -89,6 +89,10 @@ impl SharedState<'_> {
         if !out.woken_tasks.is_empty() {
             self.progress.woken_tasks.append(&mut out.woken_tasks);
         }
+        if mem::take(&mut out.is_killed) {
+            self.progress.forced_end.get_or_insert(Status::Drained);
+            self.progress.is_killed = true;
+        }
         if let Some(downtime) = sender.state.death {
             self.progress.deaths.push((env.plan.executors[from].worker, downtime));
         }

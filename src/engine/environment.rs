@@ -21,6 +21,7 @@ pub(super) struct Environment {
     pub tick_schema: &'static StreamSchema,
     pub addresses: Vec<TaskAddress>,
     pub acker_executors: Vec<ExecutorIx>,
+    pub has_coordinators: bool,
     /// For each node, the faults that its tuples trigger.
     pub faults: Vec<Vec<usize>>,
     pub worker_tasks: Vec<Arc<[TaskId]>>,
@@ -61,6 +62,7 @@ impl Environment {
             addresses,
             tick_schema: StreamSchema::tick(),
             acker_executors: plan.ackers().map(|task| plan.tasks[task].executor).collect(),
+            has_coordinators: plan.topology.components.iter().any(|it| it.is_coordinator()),
             faults,
             worker_tasks: worker_tasks.into_iter().map(Arc::from).collect(),
             worker_is_down: vec![false; plan.workers],

@@ -25,6 +25,8 @@ pub(super) struct TurnBuffers {
     pub component_faults: Vec<usize>,
     /// Hosted tasks that need a step because of what another has done.
     pub woken_tasks: Vec<TaskIx>,
+    /// Whether the main method has killed the topology.
+    pub is_killed: bool,
     /// `None` until the first batch, and during each.
     pub batch: Option<Box<BatchOutput>>,
     /// For each call of a batch, the XOR of the edges anchored to its input. Zero between batches.

@@ -12,7 +12,7 @@ use super::executor::{Body, Executor, LONGEST_SILENCE, Pending, TaskState, Wake}
 use super::message::maker;
 use super::setup::NEVER;
 use super::{Counters, Delivery, Micros, Setup, Status, TaskError, World, micros};
-use crate::plan::{ExecutorIx, OnError, Plan, Role, TaskIx};
+use crate::plan::{ExecutorIx, Node, OnError, Plan, TaskIx};
 use crate::topology::{RootId, Value};
 
 /// What a task is doing, or waiting for.
@@ -121,10 +121,15 @@ impl World {
                  and Storm flushes none between workers, nor any if the flush interval is 0"
                     .to_owned()
             }
+            Status::Drained if self.progress.is_killed => "main killed the topology".to_owned(),
+            Status::Drained | Status::Until if self.has_unfed_java_spouts() => {
+                "no spout emitted anything; if main feeds them after it submits, that takes \
+                 `run_main: true` under `topology`, and after StormSubmitter `statics: shared` too"
+                    .to_owned()
+            }
             Status::Drained => {
                 let is_silent = |task| matches!(self.activity(task), Activity::Silent { .. });
-                let mut spouts = self.plan().nodes.iter().filter(|node| node.role == Role::Spout);
-                let silent = spouts.find(|node| node.tasks.clone().any(is_silent))?;
+                let silent = self.data_spouts().find(|node| node.tasks.clone().any(is_silent))?;
                 format!(
                     "`{}` emitted nothing for {} minutes, without saying that it is done; an `until` \
                      with a time keeps polling it",
@@ -134,6 +139,23 @@ impl World {
             }
             _ => return None,
         })
+    }
+
+    fn data_spouts(&self) -> impl Iterator<Item = &Node> {
+        let plan = self.plan();
+        let nodes = plan.nodes.iter().zip(&plan.topology.components);
+        nodes.filter(|(_, it)| it.is_spout() && !it.is_coordinator()).map(|(node, _)| node)
+    }
+
+    /// Whether Java spouts ran, and no tuple came of any spout.
+    pub fn has_unfed_java_spouts(&self) -> bool {
+        let components = &self.plan().topology.components;
+        let mut tasks = self.data_spouts().flat_map(|node| node.tasks.clone());
+        components
+            .iter()
+            .any(|it| it.is_spout() && it.capabilities.is_hosted && !it.is_coordinator())
+            && !components.iter().any(|it| it.is_of_trident())
+            && tasks.all(|task| self.counters(task).emitted == 0)
     }
 
     /// How many times a worker has died.

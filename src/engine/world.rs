@@ -44,6 +44,8 @@ pub(super) struct Progress {
     pub log_hash: u64,
     /// The run must end with this status before anything else happens.
     pub forced_end: Option<Status>,
+    /// Whether the main method has killed the topology.
+    pub is_killed: bool,
     /// Workers that an executor has brought down, with their downtime.
     pub deaths: Vec<(WorkerIx, Micros)>,
     pub restarts: Vec<(Micros, WorkerIx)>,

@@ -8,7 +8,8 @@ use serde_json::{Value as Json, json};
 use super::{EdgeIx, NodeIx, Refusal, Runtime, Sweeps};
 use crate::topology::{DEFAULT_STREAM, Subscription, TaskTables};
 
-/// A topology on one runtime. Ackers and inputs from `__system` are not drawn.
+/// A topology on one runtime. Ackers, inputs from `__system`, and the streams by which Storm
+/// coordinates checkpoints and batches are not drawn.
 #[derive(Clone, Debug)]
 pub(crate) struct Diagram {
     pub runtime: Runtime,

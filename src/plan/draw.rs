@@ -8,7 +8,7 @@ use super::{
     Cause, Diagram, DrawnEdge, DrawnNode, Edge, EdgeIx, Mark, NodeIx, Partitioner, Role, Runtime,
     Shape,
 };
-use crate::topology::{DEFAULT_STREAM, Grouping};
+use crate::topology::{CHECKPOINT_SPOUT, DEFAULT_STREAM, Grouping, is_coordination};
 
 pub(super) fn diagram(wiring: &Wiring, layout: Layout) -> Diagram {
     // The ackers come last, so leaving them out moves no other node.
@@ -35,6 +35,9 @@ fn draw_node(wiring: &Wiring, layout: &Layout, at: NodeIx) -> DrawnNode {
     let (mark, note) = match sweeps.map(|sweeps| sweeps.of(component)) {
         Some(None) => (Mark::Stuck, "never translated: an input never comes to exist"),
         _ if node.tasks == 0 => (Mark::Idle, "never runs: nothing reads it"),
+        _ if node.name == CHECKPOINT_SPOUT && layout.runtime != Runtime::Flink => {
+            (Mark::Sound, "its stream passes through every Java bolt, and is not drawn")
+        }
         _ => (Mark::Sound, ""),
     };
     let hint = wiring.components()[component].parallelism;
@@ -62,6 +65,9 @@ fn add_edges(wiring: &Wiring, edges: &[Edge], diagram: &mut Diagram) {
     let into_maps = edges.iter().filter(|edge| diagram.nodes[edge.to].shape == Shape::Map);
     let last_map_of: FxHashMap<_, _> = into_maps.map(|edge| (edge.stream, edge.to)).collect();
     for (at, edge) in (0..).map(EdgeIx::new).zip(edges) {
+        if is_folded(wiring, diagram, edge) {
+            continue;
+        }
         let mut drawn = draw_edge(wiring, diagram, at, edge);
         let target = &mut diagram.nodes[edge.to];
         if !target.shape.is_component() {
@@ -83,6 +89,16 @@ fn add_edges(wiring: &Wiring, edges: &[Edge], diagram: &mut Diagram) {
         }
         diagram.edges.push(drawn);
     }
+}
+
+/// Storm's coordination would double every edge. Flink 1.7 makes operators of it, which must show.
+fn is_folded(wiring: &Wiring, diagram: &Diagram, edge: &Edge) -> bool {
+    let is_hosted =
+        wiring.components().get(edge.from.index()).is_some_and(|it| it.capabilities.is_hosted);
+    let stream = edge.stream.map(|stream| wiring.stream(Source { component: edge.from, stream }));
+    is_hosted
+        && diagram.runtime != Runtime::Flink
+        && stream.is_some_and(|it| is_coordination(&it.id))
 }
 
 fn draw_edge(wiring: &Wiring, diagram: &Diagram, at: EdgeIx, edge: &Edge) -> DrawnEdge {

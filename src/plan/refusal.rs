@@ -45,6 +45,7 @@ pub(crate) enum Cause {
     SystemInput,
     NoInputs,
     NoOperators,
+    Trident,
 }
 
 /// A user's name, as messages quote it.
@@ -96,13 +97,14 @@ impl Cause {
             Self::SystemInput => "reads a system stream",
             Self::NoInputs => "has no input",
             Self::NoOperators => "no operator",
+            Self::Trident => "Trident has no translation",
         }
     }
 
     /// What Flink 1.7's layer throws for it.
     pub fn exception(self) -> &'static str {
         match self {
-            Self::UnsupportedGrouping | Self::DirectStream | Self::KeyLengths => {
+            Self::UnsupportedGrouping | Self::DirectStream | Self::KeyLengths | Self::Trident => {
                 "UnsupportedOperationException"
             }
             Self::Cycle | Self::SystemInput => "RuntimeException",

@@ -21,7 +21,7 @@ pub(super) fn topology(topology: &Topology, span: Span) -> Node {
     document
 }
 
-fn component(component: &Component, span: Span) -> Node {
+pub(super) fn component(component: &Component, span: Span) -> Node {
     let mut entry = Node::map([("class", Node::text(&component.behaviour, span))], span);
     entry.set("parallelism", Node::plain(component.parallelism, span));
     entry.set("tasks", component.tasks.map(|tasks| Node::plain(tasks, span)));

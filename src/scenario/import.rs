@@ -16,7 +16,7 @@ use crate::topology::FindingCode;
 /// The keys that name where a topology comes from, each with the keys that go with it.
 const ORIGINS: [(&str, &[&str]); 3] = [
     ("flux", &["properties", "env_filter", "resources", "jars", "statics", "cwd", "env"]),
-    ("main", &["args", "jars", "statics", "cwd", "env"]),
+    ("main", &["args", "run_main", "jars", "statics", "cwd", "env"]),
     ("streamparse", &["python", "cwd", "env"]),
 ];
 /// What `topology` may hold when it only supplies the classes of the scenario's own components.
@@ -43,6 +43,7 @@ impl Resolver {
                 env,
                 debug_port: self.options.java_debug,
                 shares_statics,
+                runs_main: self.reader.optional(&entry, "run_main", Reader::flag).unwrap_or(false),
             };
             self.reader.sources.paths.extend(launch.jars.iter().filter(|it| it.is_file()).cloned());
             self.java = Some(Java { launch, span: jars.span(), ..Java::default() });

@@ -8,7 +8,9 @@ use serde_json::{Value as Json, json};
 
 use super::{Entry, Mistake, Node, Pair, Reader, Resolver, Span, describe};
 use crate::components::jvm::{self, Clock, Imported, JavaCode, Launch, Origin};
-use crate::topology::{Component, DEFAULT_STREAM, Factory, Grouping, Subscription};
+use crate::topology::{
+    CHECKPOINT_SPOUT, Component, DEFAULT_STREAM, Factory, Grouping, Subscription,
+};
 
 /// A bolt, and the component and stream that it reads.
 pub(super) type EdgeId = (String, String, String);
@@ -81,6 +83,10 @@ impl Resolver {
         };
         let place = |id: Option<&str>| id.and_then(class_of).unwrap_or(span);
         let imported = self.start_java(&Origin::Flux { definition, groupings }, &classes, place)?;
+        let checkpoints = imported.topology.components.iter().find(|it| it.id == CHECKPOINT_SPOUT);
+        if let Some((spout, spouts)) = checkpoints.zip(document.section("spouts")) {
+            spouts.set(CHECKPOINT_SPOUT, describe::component(spout, span));
+        }
         self.host_all(&imported, document);
         let groupings = imported.groupings.into_iter().map(Some);
         self.hosted.groupings.extend(edges.into_iter().zip(groupings));

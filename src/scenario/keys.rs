@@ -143,6 +143,7 @@ pub(super) static IMPORT: Table = Table::new("`topology`", &[&[
     Key("resources", NAMES, "More folders and jars in which to seek includes and multilang scripts."),
     Key("main", Text, "A Java class whose main method submits the topology."),
     Key("args", NAMES, "The arguments of that main method."),
+    Key("run_main", Flag, "Whether main goes on after it has submitted, on the run's clock."),
     Key("jars", NAMES, "The jars that hold the Java classes, and Storm's own."),
     Key("statics", Choice(|| vec!["shared"]), "Gives the workers the static fields that main left, as in local mode."),
     Key("streamparse", Text, "A streamparse topology definition."),

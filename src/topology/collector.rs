@@ -72,6 +72,16 @@ pub(crate) enum Signal {
     },
     /// A bolt changed its tick period as it was prepared. Zero is none.
     TickPeriod(Duration),
+    /// Storm keeps this input of a stateful bolt, or its ack, until a checkpoint.
+    AwaitsCheckpoint(Lineage),
+    /// The checkpoint with this number has been committed.
+    Checkpointed(u64),
+    /// Trident acks this input once the bolt has had the whole batch.
+    AwaitsBatch(Lineage),
+    /// Which batch of Trident the task fails, and why.
+    BatchFailed(String),
+    /// The main method has killed the topology.
+    Killed,
 }
 
 /// What runs a component: an executor of the engine, or an embedded wrapper.

@@ -42,12 +42,13 @@ macro_rules! finding_codes {
 
 finding_codes! {
     Error: UnackedTuple, DoubleAck, AckBeforeEmit, LostMessage, EndlessReplay, QueueDeadlock,
-        ComponentError, WindowExceedsTimeout, UnserializableValue, ChangedAfterEmit, BlockedForever;
+        ComponentError, WindowExceedsTimeout, UnserializableValue, ChangedAfterEmit, BlockedForever,
+        CheckpointExceedsTimeout;
     Warning: UnanchoredEmit, NoSubscriber, DuplicateDelivery, TimeoutInQueue, LateTick, LateTimeout,
         BatchStarved, KeySkew, ShuffleSkew, PendingOvershoot, PendingIneffective, Cycle,
         BoltWithoutInput, MissingInclude, UnresolvedPlaceholder, AssumedBehaviour, UnknownKey,
         DuplicateDefinition, NeverExercised, BadEmit, InvalidSetting, NotRepeatable,
-        StaticNotShipped, BlockingSpout, MissingMessageId, WindowRepeats;
+        StaticNotShipped, BlockingSpout, MissingMessageId, WindowRepeats, StateNotDurable;
     Note: FlinkRefused, FlinkGroupingLost, FlinkNoAcks, FlinkNoTicks, FlinkStateLost,
         FlinkAsyncEmit, FlinkSourceTaskLost, FlinkBottleneck, FlinkConfigLost, FlinkKeysMove,
         IgnoredSetting;

@@ -7,6 +7,7 @@ mod collector;
 mod component;
 mod config;
 mod context;
+mod coordination;
 mod finding;
 mod grouping;
 mod hosted;
@@ -32,6 +33,9 @@ pub use config::Config;
 pub(crate) use config::keys;
 pub(crate) use context::{ComponentContext, Place, Subscription, TaskTables, WakeupFlag};
 pub use context::{Metric, TopologyContext, UnsupportedCall};
+pub(crate) use coordination::{
+    CHECKPOINT_SPOUT, CHECKPOINT_STREAM, is_coordination, is_of_trident,
+};
 pub(crate) use finding::FindingCode;
 pub use finding::{Finding, Severity};
 pub(crate) use grouping::CustomGrouping;

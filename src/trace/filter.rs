@@ -198,7 +198,11 @@ pub(super) fn named_tuple(event: &Event) -> Option<TupleId> {
         Event::Sent { tuple, .. } => Some(*tuple),
         Event::Signalled {
             signal:
-                Signal::HeldInWindow(held) | Signal::CallGoesOn(held) | Signal::CallResumed(held),
+                Signal::HeldInWindow(held)
+                | Signal::CallGoesOn(held)
+                | Signal::CallResumed(held)
+                | Signal::AwaitsCheckpoint(held)
+                | Signal::AwaitsBatch(held),
             ..
         } => Some(held.id),
         _ => tuple_of(event),

@@ -187,6 +187,11 @@ fn describe_signal(signal: &Signal) -> (&'static str, Json) {
                 json!({"due_ms": due_ms, "blocked": status.is_blocked, "wall_clock": status.is_real}),
             )
         }
+        Signal::AwaitsCheckpoint(_) => ("hold-for-checkpoint", Json::Null),
+        Signal::Checkpointed(txid) => ("checkpoint", json!({"txid": txid})),
+        Signal::AwaitsBatch(_) => ("hold-for-batch", Json::Null),
+        Signal::BatchFailed(text) => ("fail-batch", json!({"text": text})),
+        Signal::Killed => ("kill", Json::Null),
         Signal::WakeTask(_) => ("wake-task", Json::Null),
         Signal::CallGoesOn(_) => ("block", Json::Null),
         Signal::CallResumed(_) => ("unblock", Json::Null),

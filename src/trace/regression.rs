@@ -232,5 +232,6 @@ fn sinks_of(names: &Names, was_sink: impl Fn(&str) -> bool) -> Sinks {
         it.part == Part::Sink || it.part == Part::Bolt && (!has_sink || was_sink(&it.name))
     };
     let sinks = names.nodes.iter().filter(is_compared).map(|sink| &*sink.name);
-    Sinks::new(sinks, names.all_tasks().map(|task| names.name_of(task)))
+    let streams = names.streams.iter().map(|it| &*it.stream);
+    Sinks::new(sinks, names.all_tasks().map(|task| names.name_of(task)), streams)
 }

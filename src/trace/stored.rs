@@ -79,6 +79,8 @@ stored! {
         Threads(status: ThreadStatus), WakeTask(task: usize), CallGoesOn(tuple: Lineage),
         CallResumed(tuple: Lineage), Stuck(stacks: String), Unserializable(cause: String),
         Found { code: String, task: usize, message: String }, TickPeriod(period: Duration),
+        AwaitsCheckpoint(tuple: Lineage), Checkpointed(txid: u64), AwaitsBatch(tuple: Lineage),
+        BatchFailed(reason: String), Killed,
     }
     struct ThreadStatus for topology::ThreadStatus {
         next: Option<Duration>, is_awaited: bool, is_blocked: bool, is_real: bool,

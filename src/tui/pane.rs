@@ -128,7 +128,8 @@ impl Pane {
 }
 
 fn graph_node(node: &DrawnNode, topology: &Topology) -> graph::Node {
-    let is_assumed = node.shape.is_component() && topology.components[node.component].assumed;
+    let component = &topology.components[node.component];
+    let is_assumed = node.shape.is_component() && component.assumed;
     let detail = match node.shape {
         Shape::Split => String::new(),
         _ if node.tasks > node.parallelism => {
@@ -137,12 +138,16 @@ fn graph_node(node: &DrawnNode, topology: &Topology) -> graph::Node {
         _ => format!("×{}", node.parallelism),
     };
     let short_name = match node.shape {
-        Shape::Spout | Shape::Bolt => &topology.components[node.component].id,
+        Shape::Spout | Shape::Bolt => &component.id,
         Shape::Merge => "merge",
         Shape::Split | Shape::Map => &node.label,
     };
     let doubt = if is_assumed { "?" } else { "" };
-    let (name, short_name) = (format!("{}{doubt}", node.label), format!("{short_name}{doubt}"));
+    let (mut name, short_name) = (format!("{}{doubt}", node.label), format!("{short_name}{doubt}"));
+    // Trident's ids, such as `b-0`, say nothing.
+    if node.shape == Shape::Bolt && component.is_of_trident() && !component.id.starts_with('$') {
+        name = format!("{name}: {}", component.behaviour);
+    }
     graph::Node { name, short_name, detail, shape: node.shape }
 }
 

@@ -17,8 +17,6 @@ fn no_java_starts_without_exec_and_a_missing_jdk_is_explained() {
 #[ignore = "needs a JDK and Storm's jars: tests/jvm/run"]
 fn what_cannot_be_loaded_is_refused_by_name() {
     let cases = [
-        (Case::main("stateful", ""), "`it` is a stateful bolt"),
-        (Case::main("trident", ""), "Trident"),
         (Case::main("", ""), "usage: Topologies NAME"),
         (Case::new("main: acme.Nothing", ""), "no class `acme.Nothing`"),
         (Case::new("main: acme.Parts", ""), "has no `public static void main"),

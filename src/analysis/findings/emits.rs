@@ -28,18 +28,24 @@ struct StepSummary {
 #[derive(Clone, Copy, Debug)]
 struct StreamUse {
     is_read: bool,
-    /// A sink, which nobody reads at all, may emit what it likes.
-    is_of_sink: bool,
+    /// A sink, which nobody reads at all, may emit what it likes. So may Storm itself.
+    is_exempt: bool,
     has_carried: bool,
 }
 
 impl Emits {
     pub fn new(plan: &Plan) -> Self {
         let mut streams = Vec::new();
-        for (node, is_of_sink) in plan.nodes.iter().zip(sink_flags(&plan.topology)) {
+        let components = plan.topology.components.iter().zip(sink_flags(&plan.topology));
+        for (node, (component, is_sink)) in plan.nodes.iter().zip(components) {
             let read: HashSet<_> = node.context.targets.iter().map(|it| &it.stream).collect();
-            for is_read in node.streams.clone().map(|at| read.contains(&plan.streams[at].stream)) {
-                streams.push(StreamUse { is_read, is_of_sink, has_carried: false });
+            for stream in node.streams.clone().map(|at| &plan.streams[at].stream) {
+                let is_exempt = is_sink || component.is_storms_stream(stream);
+                streams.push(StreamUse {
+                    is_read: read.contains(stream),
+                    is_exempt,
+                    has_carried: false,
+                });
             }
         }
         Self { streams, last_step: None }
@@ -62,7 +68,7 @@ impl Emits {
     ) {
         self.streams[emit.stream].has_carried = true;
         let (stream, step) = (self.streams[emit.stream], context.at.step);
-        if stream.is_of_sink {
+        if stream.is_exempt {
             return;
         }
         let missed = emit.direct_task.is_some() && !was_sent;

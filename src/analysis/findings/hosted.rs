@@ -70,6 +70,17 @@ fn found(context: &mut Context, code: &str, task: TaskIx, message: &str) {
              real, set `clock: wall`, which also gives it today's date.",
         ),
         FindingCode::UnserializableValue => (".", REGISTER),
+        FindingCode::StateNotDurable => (
+            ". Storm's default state provider keeps it in memory only.",
+            "Name a store in topology.state.provider, such as storm-redis's \
+             RedisKeyValueStateProvider. A simulated one takes its place here.",
+        ),
+        // It ran in this task's step, but is none of its doing.
+        FindingCode::ComponentError => {
+            let remedy = "Mend main, or leave `run_main` out to stop it at its submission.";
+            return context
+                .raise(code, task, |_| text(format!("After submitting, {message}"), remedy));
+        }
         _ => ("", UNBLOCK),
     };
     context.raise(code, task, |plan| {

@@ -7,6 +7,7 @@
 
 mod batches;
 mod calls;
+mod checkpoints;
 mod context;
 pub(super) mod deadlock;
 mod emits;
@@ -93,7 +94,11 @@ impl Findings {
 
     /// Adds the scenario's expectations, for `never-exercised`.
     pub fn expecting(self, expectations: &[Expectation]) -> Self {
-        Self { unexercised: Unexercised::new(&self.context.plan, expectations).watched(), ..self }
+        Self {
+            unexercised: Unexercised::new(&self.context.plan, expectations)
+                .watched(&self.context.plan),
+            ..self
+        }
     }
 
     /// Rises in each step in which an error or a warning appears.
@@ -238,6 +243,7 @@ impl Findings {
             Event::Signalled { task, signal } => match signal {
                 Signal::GaveUp(id) => self.replays.gave_up(context, *task, id),
                 Signal::ReportError(message) => calls::reported(context, *task, message),
+                Signal::BatchFailed(reason) => self.replays.batch_failed(*task, reason),
                 Signal::Asynchronous => calls::asynchronous(context, *task),
                 Signal::HeldInWindow(_) => self.repeats.held(*task, events),
                 _ => self.hosted.observe(context, *task, signal, events),
@@ -284,6 +290,7 @@ impl Findings {
         // Bolts first: what they held is lost only if its message is no longer pending.
         deaths.clone().for_each(|(task, state)| self.batches.died(context, task, state));
         for (task, _) in deaths {
+            self.timeouts.last_death = Some(context.at.time);
             self.ticks.reset(context.plan.tasks[task].executor);
             self.pending.reset(context.plan.tasks[task].executor);
             // No event ends the trees of a dead spout. A durable one sends their rows again.

@@ -39,12 +39,22 @@ impl Pending {
     pub fn new(plan: &Plan) -> Self {
         let gate = |executor: &crate::plan::ExecutorPlan| {
             let per_task = plan.nodes[executor.node].max_pending;
-            let per_task = per_task.filter(|_| plan.policy.acking == Acking::Tracked);
+            // Trident applies the limit to whole batches and requests.
+            let is_users = plan
+                .component(executor.node)
+                .is_some_and(|it| !it.is_coordinator() && !it.is_of_trident());
+            let per_task = per_task.filter(|_| plan.policy.acking == Acking::Tracked && is_users);
             let limit = per_task.map(|limit| limit.saturating_mul(executor.tasks.len()));
             Gate { limit, ..Gate::default() }
         };
         let gates = plan.executors.iter().map(gate).collect();
-        let has_one_spout = plan.topology.components.iter().filter(|it| it.is_spout()).count() == 1;
+        let has_one_spout = plan
+            .topology
+            .components
+            .iter()
+            .filter(|it| it.is_spout() && !it.is_coordinator())
+            .count()
+            == 1;
         Self { gates, spouts: vec![SpoutEmits::default(); plan.nodes.len()], has_one_spout }
     }
 

@@ -20,6 +20,8 @@ pub(super) struct Replays {
     attempts: Recent<RootId, MessageKey>,
     /// By node, how many messages it seems to fail for ever.
     endless: Vec<u64>,
+    /// The task that last failed a batch of Trident, and why.
+    batch_failure: Option<(TaskIx, String)>,
 }
 
 /// A spout task and a message id.
@@ -28,6 +30,14 @@ type MessageKey = (TaskIx, Value);
 /// A Java id may print how often it has failed, so its hash stands for it.
 fn key_of(spout: TaskIx, id: &Value) -> MessageKey {
     (spout, if let Value::Opaque(object) = id { object.hash.into() } else { id.clone() })
+}
+
+/// Such as "batch 7" or "commit 7", if the message is one of Trident's.
+pub(super) fn batch_name(plan: &Plan, spout: TaskIx, id: &Value) -> Option<String> {
+    let (Value::Opaque(object), spout) = (id, plan.component(plan.tasks[spout].node)?) else {
+        return None;
+    };
+    spout.is_coordinator().then(|| object.text.clone())
 }
 
 #[derive(Clone, Debug)]
@@ -50,7 +60,17 @@ impl Replays {
         let sinks =
             plan.tasks.iter().map(|task| is_sink.get(task.node.index())?.then_some(task.node));
         let endless = vec![0; plan.nodes.len()];
-        Self { sinks: sinks.collect(), histories: Recent::new(), attempts: Recent::new(), endless }
+        Self {
+            sinks: sinks.collect(),
+            histories: Recent::new(),
+            attempts: Recent::new(),
+            endless,
+            batch_failure: None,
+        }
+    }
+
+    pub fn batch_failed(&mut self, task: TaskIx, reason: &str) {
+        self.batch_failure = Some((task, reason.to_owned()));
     }
 
     pub fn remembered_values(&self) -> impl Iterator<Item = &Value> {
@@ -64,8 +84,10 @@ impl Replays {
         };
         let key = key_of(emission.task, id);
         let history = self.histories.get_mut(&key);
-        let Some(history) = history.filter(|it| !it.is_settled && it.values == emission.values)
-        else {
+        // A batch's values count its attempts.
+        let batch = batch_name(&context.plan, emission.task, id);
+        let is_same = |it: &History| batch.is_some() || it.values == emission.values;
+        let Some(history) = history.filter(|it| !it.is_settled && is_same(it)) else {
             return false;
         };
         self.attempts.insert(root, key);
@@ -73,7 +95,10 @@ impl Replays {
             let node = context.node_of(history.last_blame.task);
             history.endless_at = Some(node);
             self.endless[node] += 1;
-            history.report_endless(context, emission.task);
+            match batch {
+                Some(batch) => history.report_batch(context, &batch, self.batch_failure.as_ref()),
+                None => history.report_endless(context, emission.task),
+            }
         }
         true
     }
@@ -211,6 +236,30 @@ impl History {
         });
     }
 
+    fn report_batch(&self, context: &mut Context, batch: &str, failure: Option<&(TaskIx, String)>) {
+        let blame = self.last_blame;
+        let reason =
+            failure.filter(|(task, _)| *task == blame.task && blame.cause == Cause::Failed);
+        context.raise(FindingCode::EndlessReplay, blame.task, |plan| {
+            let cause = reason.map_or_else(
+                || format!("{}.", blame.sentence(plan)),
+                |(task, reason)| format!("{} failed {reason}", show::task(plan, *task)),
+            );
+            let message = format!(
+                "Trident keeps retrying {batch}, and commits no later batch before it. It has \
+                 failed {} times in a row in the same way: {cause}",
+                self.streak
+            );
+            let remedy = if blame.cause == Cause::Failed {
+                "A retry cannot help a tuple that is malformed: drop it rather than throw."
+            } else {
+                "A whole batch must be done within the message timeout: make batches smaller, \
+                 lower topology.max.spout.pending, or raise topology.message.timeout.secs."
+            };
+            text(message, remedy)
+        });
+    }
+
     /// A task of a sink processed a tuple of the attempt `root`.
     fn reach(&mut self, context: &mut Context, spout: TaskIx, task: TaskIx, root: RootId) {
         let sink = context.node_of(task);
@@ -223,7 +272,9 @@ impl History {
             self.reached.remove(0);
         }
         self.reached.push((sink, root));
-        if !is_duplicate || self.is_excused(context) {
+        let is_storms =
+            context.plan.component(context.node_of(spout)).is_some_and(|it| it.is_coordinator());
+        if !is_duplicate || is_storms || self.is_excused(context) {
             return;
         }
         context.raise(FindingCode::DuplicateDelivery, task, |plan| {

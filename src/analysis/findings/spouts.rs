@@ -41,8 +41,13 @@ impl Spouts {
             Event::MessageEnded { task, root: Some(_), age, .. } => self.ended(context, task, age),
             Event::Emitted(ref emit) if emit.message_id.is_none() => {
                 let node = tasks[emit.task].node;
-                if context.plan.nodes[node].role == Role::Spout {
-                    self.without_id[node].get_or_insert(emit.task);
+                let is_of_trident =
+                    || context.plan.component(node).is_some_and(|it| it.is_of_trident());
+                if context.plan.nodes[node].role == Role::Spout
+                    && self.without_id[node].is_none()
+                    && !is_of_trident()
+                {
+                    self.without_id[node] = Some(emit.task);
                 }
             }
             Event::Failed { task, ref anchors, .. } if anchors.is_none() => {
@@ -59,7 +64,14 @@ impl Spouts {
         let (now, span) = (context.at.time, end.saturating_sub(began));
         let has_one_thread =
             context.plan.nodes[context.node_of(task)].spout_threads != SpoutThreads::Two;
-        if span >= LEAST_LATENESS && age >= span && now <= end + AT_ONCE && has_one_thread {
+        let is_users =
+            || context.plan.component(context.node_of(task)).is_some_and(|it| !it.is_coordinator());
+        if span >= LEAST_LATENESS
+            && age >= span
+            && now <= end + AT_ONCE
+            && has_one_thread
+            && is_users()
+        {
             context.raise(FindingCode::BlockingSpout, task, |plan| {
                 let message = format!(
                     "{} spent {} in one call of `nextTuple`. Acks and fails share that thread, so \

@@ -3,8 +3,10 @@
 
 use itertools::Itertools;
 
+use super::checkpoints::too_late;
 use super::context::{Context, FindingLog, LEAST_LATENESS, Stuck, Text, text};
 use super::late_acks::held_remedy;
+use super::replays::batch_name;
 use crate::analysis::hop::{Blame, Cause};
 use crate::analysis::show;
 use crate::analysis::tracker::{PendingTree, Tracker};
@@ -17,11 +19,12 @@ use crate::topology::{FindingCode, Severity};
 pub(super) struct Timeouts {
     /// By spout task, a window in which one of its messages has timed out.
     expired_in_window: Vec<Option<Stuck>>,
+    pub last_death: Option<Micros>,
 }
 
 impl Timeouts {
     pub fn new(plan: &Plan) -> Self {
-        Self { expired_in_window: vec![None; plan.tasks.len()] }
+        Self { expired_in_window: vec![None; plan.tasks.len()], last_death: None }
     }
 
     pub fn timed_out(&mut self, context: &mut Context, stuck @ Stuck { root, blame, .. }: Stuck) {
@@ -38,6 +41,12 @@ impl Timeouts {
         if let Cause::Queue | Cause::SlowCall | Cause::Held | Cause::AcksUnderWay = blame.cause {
             let text = |plan: &Plan| too_slow(plan, &fate(), blame);
             log.raise(FindingCode::TimeoutInQueue, blame.task, blame.step, text);
+        } else if blame.cause == Cause::Checkpoint {
+            // A checkpoint that is lost with a worker takes a timeout to be tried again.
+            if self.last_death.is_none_or(|death| death + age < tree.emitted.time) {
+                let text = |plan: &Plan| too_late(plan, &fate(), blame, rotation.nominal);
+                log.raise(FindingCode::CheckpointExceedsTimeout, blame.task, blame.step, text);
+            }
         } else if blame.cause == Cause::Window {
             self.expired_in_window[tree.task].get_or_insert(stuck);
             let (code, node) = (FindingCode::WindowExceedsTimeout, plan.tasks[blame.task].node);
@@ -133,7 +142,11 @@ fn waits_by_design(rotation: Rotation, blame: impl FnOnce() -> Blame) -> bool {
 }
 
 fn message(plan: &Plan, tree: &PendingTree) -> String {
-    format!("Message {} of `{}`", show::row(&tree.values), show::component(plan, tree.task))
+    let spout = show::component(plan, tree.task);
+    match batch_name(plan, tree.task, &tree.id) {
+        Some(batch) => format!("The {batch} of `{spout}`"),
+        None => format!("Message {} of `{spout}`", show::row(&tree.values)),
+    }
 }
 
 fn unacked(plan: &Plan, tree: &PendingTree, end: &str, blame: Blame) -> Text {

@@ -47,8 +47,13 @@ impl Unexercised {
     }
 
     /// Promises that every step will be observed.
-    pub(super) fn watched(self) -> Self {
-        let is_narrowed = |&at: &usize| !self.reliant[at].1.check.scope().is_empty();
+    pub(super) fn watched(self, plan: &Plan) -> Self {
+        // The counters include checkpoint tuples.
+        let has_checkpoints = plan.topology.has_checkpoints();
+        let is_narrowed = |&at: &usize| {
+            let check = &self.reliant[at].1.check;
+            !check.scope().is_empty() || has_checkpoints && check.bolt().is_some()
+        };
         Self { awaited: (0..self.reliant.len()).filter(is_narrowed).collect(), ..self }
     }
 
@@ -86,10 +91,14 @@ impl Unexercised {
                     let (scope, name) = (expectation.check.scope(), expectation.name());
                     let message =
                         format!("No tuple reached `{id}`{scope}, so {name} had none to check.");
-                    (
-                        message,
-                        "Give the spouts rows that lead there. If none should, expect `count: 0`.",
-                    )
+                    let remedy = if world.has_unfed_java_spouts() {
+                        "No spout emitted anything. If main feeds them after it submits, set \
+                         `run_main: true` under `topology`, and after StormSubmitter \
+                         `statics: shared` too."
+                    } else {
+                        "Give the spouts rows that lead there. If none should, expect `count: 0`."
+                    };
+                    (message, remedy)
                 }
                 (None, Some(guess)) if is_idle && is_due && ended_well => {
                     let message = format!(

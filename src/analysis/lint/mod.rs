@@ -63,8 +63,9 @@ fn without_input(bolt: &Component) -> Option<Finding> {
 fn unread_streams(component: &Component, read: &FxHashSet<(&str, &str)>) -> Option<Finding> {
     let id = &*component.id;
     let streams = component.streams.iter().map(|stream| &*stream.id);
-    let unread: Vec<&str> = streams.filter(|stream| !read.contains(&(id, stream))).collect();
-    let is_last_bolt = !component.is_spout() && unread.len() == component.streams.len();
+    let streams = streams.filter(|stream| !component.is_storms_stream(stream));
+    let unread: Vec<&str> = streams.clone().filter(|it| !read.contains(&(id, it))).collect();
+    let is_last_bolt = !component.is_spout() && unread.len() == streams.count();
     if unread.is_empty() || is_last_bolt || component.assumed {
         return None;
     }

@@ -391,9 +391,7 @@ impl Tracker {
     /// Every tracked tuple that a task has executed and not acked.
     pub fn held_by(&self, task: TaskIx) -> impl Iterator<Item = &Hop> {
         let hops = self.indexed.iter().map(|(_, tuple)| &tuple.hop);
-        hops.filter(move |hop| {
-            hop.task == task && matches!(hop.stage, Stage::Unacked | Stage::InWindow)
-        })
+        hops.filter(move |hop| hop.task == task && hop.stage.is_held())
     }
 
     /// Whoever made the tree fail, or else held it up longest.

@@ -44,6 +44,8 @@ pub(crate) struct Launch {
     pub debug_port: Option<u16>,
     /// Whether workers have the static fields that main left, whichever way it submits.
     pub shares_statics: bool,
+    /// Whether main goes on after it has submitted.
+    pub runs_main: bool,
 }
 
 /// A scenario's `clock` and `epoch`.

@@ -112,6 +112,7 @@ fn describe_run(code: &JavaCode, context: &TopologyContext, topology: &Topology)
         ("is_on_wall_clock", clock.is_wall.into()),
         ("has_end_time", run.has_end_time.into()),
         ("shares_statics", code.launch.shares_statics.into()),
+        ("runs_main", code.launch.runs_main.into()),
         ("acks_at_once", run.acks_at_once.into()),
         ("is_flink", run.is_flink.into()),
         ("timeout", seconds(code, configured_timeout(&topology.config))),

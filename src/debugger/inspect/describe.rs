@@ -163,11 +163,19 @@ impl Summary {
         effects.extend(failed.filter(|_| !is_fault));
         match input.and_then(|id| self.trees.tuple(id)).map(|it| it.hop.stage) {
             Some(Stage::Unacked) => effects.push("did not ack it".into()),
+            Some(Stage::AwaitsCheckpoint) => effects.push("held it for a checkpoint".into()),
+            Some(Stage::AwaitsBatch) => effects.push("held it for the rest of its batch".into()),
             Some(Stage::InWindow) => effects.push("kept it in its window".into()),
             _ => {}
         }
         let gave_up = |it: &Event| matches!(it, Event::Signalled { signal: Signal::GaveUp(_), .. });
         effects.extend(self.events.iter().any(gave_up).then(|| "gave up on it".into()));
+        effects.extend(self.events.iter().find_map(|event| match event {
+            Event::Signalled { signal: Signal::Checkpointed(txid), .. } => {
+                Some(format!("completed checkpoint {txid}"))
+            }
+            _ => None,
+        }));
         if effects.is_empty() && matches!(self.events.first(), Some(Event::Polled { .. })) {
             effects.push("emitted nothing".into());
         }

@@ -44,6 +44,10 @@ fn line(summary: &Summary, event: &Event) -> Option<(Option<TaskIx>, LogLevel, S
         Event::Signalled { task, signal } => match signal {
             Signal::Log(level, text) => (task, *level, text.clone()),
             Signal::ReportError(text) => (task, LogLevel::Error, text.clone()),
+            Signal::BatchFailed(reason) => (task, LogLevel::Warn, format!("failed {reason}")),
+            Signal::Killed => {
+                return Some((None, LogLevel::Info, "main killed the topology".into()));
+            }
             Signal::GaveUp(id) => {
                 (task, LogLevel::Error, format!("gave up on message {}", show::value(id)))
             }
@@ -80,6 +84,7 @@ fn line(summary: &Summary, event: &Event) -> Option<(Option<TaskIx>, LogLevel, S
 /// What happened at a marked step, from least to most notable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum MarkKind {
+    Checkpoint,
     Experiment,
     /// A tuple or a message failed, or a task died.
     Fail,
@@ -92,6 +97,7 @@ impl Summary {
     pub(super) fn mark(&mut self, step: u64, events: &[Event]) {
         let kinds = events.iter().filter_map(|event| match event {
             Event::Control(Control::Experiment(_)) => Some(MarkKind::Experiment),
+            Event::Signalled { signal: Signal::Checkpointed(_), .. } => Some(MarkKind::Checkpoint),
             Event::MessageEnded { outcome: Outcome::TimedOut, .. } => Some(MarkKind::Timeout),
             Event::MessageEnded { outcome: Outcome::Failed, .. }
             | Event::Failed { .. }

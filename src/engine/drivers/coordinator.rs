@@ -183,7 +183,7 @@ impl Coordinator {
 
 impl World {
     fn messages_moved(&self) -> u64 {
-        self.executors.iter().flatten().map(|it| it.messages_moved()).sum()
+        self.executors.iter().flatten().map(|it| it.messages_moved(&self.env)).sum()
     }
 
     /// Whether the spouts are spent, and nothing is queued or pending.

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::timers::Timers;
 use crate::engine::World;
+use crate::engine::executor::State;
 use crate::plan::{Plan, TaskIx};
 use crate::topology::Capabilities;
 
@@ -56,11 +57,16 @@ impl ProgramWait {
         if self.programs.is_empty() {
             return false;
         }
-        if threads().any(|it| it.is_real && it.is_blocked) {
+        // A coordinator sleeps between its rounds, and times them by its own clock.
+        let is_at_work = |it: &State| {
+            it.threads.is_real
+                && if it.is_coordinator { it.threads.is_awaited } else { it.threads.is_blocked }
+        };
+        if world.executors.iter().flatten().any(|it| is_at_work(&it.state)) {
             return true;
         }
         let spouts = world.executors.iter().flatten().filter(|it| it.state.is_spout);
-        let spout_moves: u64 = spouts.map(|spout| spout.messages_moved()).sum();
+        let spout_moves: u64 = spouts.map(|spout| spout.messages_moved(&world.env)).sum();
         let causes = spout_moves + self.wakeups + world.progress.last_ticked.len() as u64;
         // Work without a new cause came from a tick, and ticks would keep the run waiting for ever.
         if self.causes_when_drained != Some(causes) {

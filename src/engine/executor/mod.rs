@@ -186,8 +186,9 @@ impl Executor {
 
     /// Whether it holds anything that a drained run must not, except batches that await a flush.
     pub fn has_work_left(&self, env: &Environment) -> bool {
-        let could_emit =
-            (self.state.is_spout || self.state.threads.is_blocked) && !self.is_spent(env);
+        let could_emit = (self.state.is_spout || self.state.threads.is_blocked)
+            && !self.state.is_coordinator
+            && !self.is_spent(env);
         let holds = self.state.pending.len() + self.state.deferred.len() + self.state.stranded();
         could_emit || holds > 0
     }
@@ -196,14 +197,18 @@ impl Executor {
     fn is_spent(&self, env: &Environment) -> bool {
         let is_exhausted = |task: &TaskState| spout::is_exhausted(env, task.wake);
         self.state.is_spout
+            && !self.state.is_coordinator
             && self.state.pending.len() == 0
             && self.state.tasks.iter().all(is_exhausted)
     }
 
-    /// Rises whenever a spout message gets anywhere. What ticks set off does not count.
-    pub fn messages_moved(&self) -> u64 {
+    /// Rises whenever a spout message gets anywhere. What ticks set off does not count. Nor do
+    /// a coordinator's messages, which an acker cannot tell from others.
+    pub fn messages_moved(&self, env: &Environment) -> u64 {
         let counters = self.state.tasks.iter().map(|task| task.counters);
         match &self.body {
+            Body::Spout(_) if self.state.is_coordinator => 0,
+            Body::Acker(_) if env.has_coordinators => 0,
             Body::Spout(_) => counters.map(|it| it.emitted + it.acked + it.failed).sum(),
             Body::Acker(acker) => acker.received,
             Body::Bolt(_) | Body::Relay { .. } => 0,

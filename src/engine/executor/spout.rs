@@ -366,7 +366,7 @@ impl Spouts {
             let time = poll_time(task.wake).max(self.sleeps_until);
             if time > now && time != NEVER {
                 earliest = earliest.min(time);
-                is_awaited |= !is_exhausted(env, task.wake);
+                is_awaited |= !is_exhausted(env, task.wake) && !state.is_coordinator;
             }
         }
         (earliest, is_awaited)

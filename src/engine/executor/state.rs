@@ -98,6 +98,8 @@ pub(in crate::engine) struct State {
     pub executor: ExecutorIx,
     pub node: NodeIx,
     pub is_spout: bool,
+    /// Its host says how long the run should wait for it, since it never runs dry.
+    pub is_coordinator: bool,
     pub first_task: TaskIx,
     pub tasks: Vec<TaskState>,
     pub capabilities: Capabilities,
@@ -149,6 +151,7 @@ impl State {
             executor,
             node: planned.node,
             is_spout: node.role == Role::Spout,
+            is_coordinator: component.is_some_and(|it| it.is_coordinator()),
             first_task: planned.tasks.start,
             tasks: planned.tasks.clone().map(task).collect(),
             capabilities,

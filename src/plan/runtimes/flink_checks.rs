@@ -20,6 +20,9 @@ pub(super) fn of_storm_layer(
     reached: &[NodeIx],
     stuck: &[NodeIx],
 ) -> Vec<Refusal> {
+    if let refusals @ [_, ..] = &trident(wiring)[..] {
+        return refusals.to_vec();
+    }
     let (components, check) = (wiring.components(), |at: &NodeIx| layer_component(wiring, *at));
     let mut refusals: Vec<Refusal> = reached.iter().flat_map(check).collect();
     // The layer has one message for these, which blames every bolt downstream as well.
@@ -42,6 +45,9 @@ pub(super) fn of_storm_layer(
 
 /// What no translation to Flink 2 can keep.
 pub(super) fn of_sound_translation(wiring: &Wiring, nodes: &[NodeLayout]) -> Vec<Refusal> {
+    if let refusals @ [_, ..] = &trident(wiring)[..] {
+        return refusals.to_vec();
+    }
     let mut refusals = cycles(wiring);
     let accepts = |grouping: &Grouping| !matches!(grouping, Grouping::Custom(_));
     for bolt in wiring.spouts_and_bolts().1 {
@@ -52,6 +58,21 @@ pub(super) fn of_sound_translation(wiring: &Wiring, nodes: &[NodeLayout]) -> Vec
     }
     refusals.extend(nodes.iter().filter_map(|it| too_many_subtasks(&it.name, it.tasks)));
     refusals
+}
+
+/// Its direct streams and custom groupings are refused too, but mending those would not help.
+fn trident(wiring: &Wiring) -> Vec<Refusal> {
+    let spouts = wiring.components().iter().filter(|it| it.is_spout() && it.is_of_trident());
+    let refusal = |spout: &Component| {
+        let message = format!(
+            "{} is Trident's, which finishes each batch by Storm's acks, and Flink has none",
+            quoted(&spout.id)
+        );
+        let remedy = "write the operations anew with Flink's DataStream API, where checkpoints \
+                      take the place of batches, and keyed state that of `persistentAggregate`";
+        Refusal::new(Cause::Trident, &spout.id, message, remedy)
+    };
+    spouts.map(refusal).collect()
 }
 
 fn too_many_subtasks(component: &str, tasks: usize) -> Option<Refusal> {

@@ -8,7 +8,7 @@ use crate::engine::Outcome::{Acked, Failed, TimedOut};
 use crate::engine::Status;
 use crate::scenario::reader::Read;
 use crate::scenario::{Entry, Mistake, Pair, Reader, keys, quoted};
-use crate::topology::{Component, FindingCode, Input, Stream, Topology, Value};
+use crate::topology::{CHECKPOINT_STREAM, Component, FindingCode, Input, Stream, Topology, Value};
 
 const OF_BOLTS: [&str; 4] = ["count", "tuples", "contains", "every"];
 const OF_SPOUTS: [&str; 4] = ["acked", "failed", "timed_out", "complete_latency"];
@@ -77,6 +77,7 @@ impl Reader {
         };
         let from = narrow("from", "from", |input| &input.from);
         let stream = narrow("stream", "on the stream", |input| &input.stream);
+        inputs.retain(|input| stream.is_some() || input.stream != CHECKPOINT_STREAM);
         Subject { at, from, stream, covered: streams_read(&inputs, topology) }
     }
 

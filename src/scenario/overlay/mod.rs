@@ -1,12 +1,13 @@
 //! Lays a scenario's own entries over an imported topology.
 
+mod checkpoints;
 mod set;
 
 use rustc_hash::FxHashSet;
 
 use super::infer::{infer_streams, inputs_of};
 use super::{Mistake, Node, Pair, Resolver, closest, keys};
-use crate::topology::{DEFAULT_STREAM, FindingCode};
+use crate::topology::{CHECKPOINT_SPOUT, DEFAULT_STREAM, FindingCode, is_of_trident};
 
 impl Resolver {
     pub(super) fn overlay(&mut self, mut document: Node, own: &Node) -> Option<Node> {
@@ -37,6 +38,7 @@ impl Resolver {
         self.apply_set(&mut document);
         self.drop_unconnected_bolts(&mut document, own);
         self.construct_classes(&mut document)?;
+        self.wire_checkpoints(&mut document);
         imported.retain(|id| !self.hosted.components.contains_key(id));
         infer_streams(&mut document, &imported);
         Some(document)
@@ -52,6 +54,21 @@ impl Resolver {
         let Some(components) = document.section(section) else { return };
         let has_behaviour = keys::BEHAVIOURS.iter().any(|key| own.get(key).is_some());
         match components.get_mut(id) {
+            Some(component)
+                if (has_behaviour || own.get("inputs").is_some())
+                    && self.hosted.components.contains_key(id)
+                    && (id == CHECKPOINT_SPOUT
+                        || is_of_trident(
+                            id,
+                            component.entries_of("streams").map(|it| it.name),
+                        )) =>
+            {
+                let message = format!(
+                    "`{id}` is part of Storm's own coordination, and cannot be replaced or rewired"
+                );
+                let help = "give it only `parallelism`, `latency` or `config`; to feed Trident, use `kafka`, `drpc` or `run_main`";
+                self.reader.report(Mistake::new(span, message).help(help));
+            }
             Some(component) if own.may_be_map() => {
                 if has_behaviour {
                     remove_behaviour(component);

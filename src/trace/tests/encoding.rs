@@ -162,6 +162,14 @@ fn signals() {
     ];
     let expected = "0a010102010001 0b01 0c08000709 0d08000709 0e0161 0f0161 100161010162 110102";
     pin::<stored::Signal, _>(&of_hosts, expected);
+    let of_coordination = [
+        Signal::AwaitsCheckpoint(LINEAGE),
+        Signal::Checkpointed(1),
+        Signal::AwaitsBatch(LINEAGE),
+        Signal::BatchFailed("a".into()),
+        Signal::Killed,
+    ];
+    pin::<stored::Signal, _>(&of_coordination, "1208000709 1301 1408000709 150161 16");
 }
 
 #[test]

@@ -84,6 +84,8 @@ fn waits_for(context: Context, message: &MessageRecord) -> Option<String> {
     Some(match hop.stage {
         Stage::Queued => format!("a tuple waits in the queue of {task}"),
         Stage::Executing => format!("{task} is in a call"),
+        Stage::AwaitsCheckpoint => format!("{task} holds its ack until a checkpoint commits"),
+        Stage::AwaitsBatch => format!("{task} awaits the rest of the batch"),
         Stage::InWindow => format!("{task} keeps a tuple in its window"),
         _ => format!("{task} has executed a tuple without acking it"),
     })

@@ -154,7 +154,12 @@ pub(super) fn named_values(context: Context, stream: StreamIx, values: &[Value])
 pub(super) fn stage_cell(stage: Stage) -> Cell {
     let tone = match stage {
         Stage::Acked | Stage::Executed => Tone::Good,
-        Stage::Queued | Stage::Executing | Stage::InWindow | Stage::Unacked => Tone::Warning,
+        Stage::Queued
+        | Stage::Executing
+        | Stage::InWindow
+        | Stage::Unacked
+        | Stage::AwaitsCheckpoint
+        | Stage::AwaitsBatch => Tone::Warning,
         Stage::AckLost | Stage::Failed | Stage::Lost(_) => Tone::Error,
     };
     Cell::new(tone, stage.to_string())

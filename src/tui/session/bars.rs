@@ -110,8 +110,13 @@ impl Session {
             canvas.text(x, area.y, glyph, tone);
         }
         // Findings are drawn last, on top.
-        for &(step, kind) in self.marks.iter().sorted_by_key(|it| it.1 == MarkKind::Finding) {
+        for &(step, kind) in self
+            .marks
+            .iter()
+            .sorted_by_key(|it| (it.1 == MarkKind::Finding, it.1 != MarkKind::Checkpoint))
+        {
             let (glyph, tone) = match kind {
+                MarkKind::Checkpoint => ("c", Tone::Muted),
                 MarkKind::Experiment => ("E", Tone::Value),
                 MarkKind::Fail => ("✗", Tone::Error),
                 MarkKind::Timeout => ("T", Tone::Error),

@@ -7,13 +7,18 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.storm.hooks.info.BoltAckInfo;
 import org.apache.storm.hooks.info.BoltExecuteInfo;
 import org.apache.storm.hooks.info.BoltFailInfo;
+import org.apache.storm.spout.CheckpointSpout;
 import org.apache.storm.task.IBolt;
 import org.apache.storm.task.IOutputCollector;
 import org.apache.storm.task.OutputCollector;
+import org.apache.storm.topology.BaseStatefulBoltExecutor;
+import org.apache.storm.topology.StatefulBoltExecutor;
 import org.apache.storm.topology.WindowedBoltExecutor;
+import org.apache.storm.trident.topology.TridentBoltExecutor;
 import org.apache.storm.tuple.Tuple;
 import stormglass.submit.Description;
 import stormglass.values.Out;
+import stormglass.values.PrivateFields;
 import stormglass.values.Snapshot;
 import stormglass.values.Wire;
 
@@ -27,6 +32,9 @@ final class HostedBolt extends Task implements IOutputCollector {
     private final List<Source> sources = new CopyOnWriteArrayList<>();
     private IBolt bolt;
     private boolean isWindowed;
+    // Null unless it is of that kind.
+    private StatefulTask stateful;
+    private TridentTask trident;
     /** The input of the call that is under way. */
     private volatile Input current;
     /** The input of which the engine has been told that its call goes on. */
@@ -46,8 +54,29 @@ final class HostedBolt extends Task implements IOutputCollector {
     @Override
     void open(Object code) {
         bolt = (IBolt) code;
-        isWindowed = code instanceof WindowedBoltExecutor;
+        Object inner = code instanceof BaseStatefulBoltExecutor ? PrivateFields.get(code, "bolt") : code;
+        isWindowed = inner instanceof WindowedBoltExecutor;
         bolt.prepare(executor.config, context, new OutputCollector(this));
+        stateful = code instanceof StatefulBoltExecutor<?> it ? new StatefulTask(this, it) : null;
+        trident = code instanceof TridentBoltExecutor it ? new TridentTask(this, it) : null;
+    }
+
+    @Override
+    void addState(java.util.Map<String, Object> state) throws IllegalAccessException {
+        if (stateful != null) {
+            stateful.addState(state);
+        } else if (trident != null) {
+            state.clear();
+            trident.addState(state);
+        }
+    }
+
+    @Override
+    void abandon() {
+        super.abandon();
+        if (stateful != null) {
+            stateful.died();
+        }
     }
 
     @Override
@@ -108,9 +137,20 @@ final class HostedBolt extends Task implements IOutputCollector {
             input.sent = input.sent != null && input.sent.snapshot.compare(input.sent.values, false) == null
                     ? input.sent
                     : null;
-            if (isWindowed && input.getSourceTask() >= 0) {
-                say(out -> input.writeTo(out.tag('h')));
+            if ((isWindowed || trident != null) && !input.isHeld && input.getSourceTask() >= 0) {
+                say(out -> input.writeTo(out.tag(isWindowed ? 'h' : 'b')));
             }
+        }
+        if (stateful != null && input.getSourceTask() >= 0 && !CheckpointSpout.isCheckpoint(input)) {
+            run.checkpoints.noteChange();
+        }
+    }
+
+    /** Storm has at last handed a stateful bolt an input that came before its state. */
+    void release(Input input) {
+        if (input.isHeld && !input.isAckedByBolt && !input.isSettled) {
+            input.isHeld = false;
+            say(out -> input.writeTo(out.tag(isWindowed ? 'h' : 'd')));
         }
     }
 
@@ -139,7 +179,7 @@ final class HostedBolt extends Task implements IOutputCollector {
             announced = null;
         }
         super.flush(reply, isBlocked);
-        if (input != null && input != announced && !input.isSettled && input.getSourceTask() >= 0) {
+        if (input != null && input != announced && !input.isSettled && !input.isHeld && input.getSourceTask() >= 0) {
             input.writeTo(reply.tag('c'));
             announced = input;
         }
@@ -153,6 +193,12 @@ final class HostedBolt extends Task implements IOutputCollector {
 
     @Override
     public List<Integer> emit(String stream, Collection<Tuple> anchors, List<Object> values) {
+        Input cause = current;
+        if (trident != null && cause != null && (anchors == null || anchors.isEmpty())) {
+            // Trident anchors no data, but counts it. This lets a batch be followed all the same.
+            trident.emitted();
+            return send(stream, null, List.of(cause.untracked()), null, values);
+        }
         return send(stream, null, anchors, null, values);
     }
 

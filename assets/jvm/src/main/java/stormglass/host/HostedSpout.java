@@ -5,9 +5,11 @@ import java.util.List;
 import java.util.Map;
 import org.apache.storm.hooks.info.SpoutAckInfo;
 import org.apache.storm.hooks.info.SpoutFailInfo;
+import org.apache.storm.spout.CheckpointSpout;
 import org.apache.storm.spout.ISpout;
 import org.apache.storm.spout.ISpoutOutputCollector;
 import org.apache.storm.spout.SpoutOutputCollector;
+import org.apache.storm.trident.topology.MasterBatchCoordinator;
 import stormglass.values.Wire;
 
 /** One task of a spout. */
@@ -27,6 +29,11 @@ final class HostedSpout extends Task implements ISpoutOutputCollector {
     @Override
     void open(Object code) {
         spout = (ISpout) code;
+        if (code instanceof CheckpointSpout) {
+            coordinator = run.checkpoints.watch(this);
+        } else if (code instanceof MasterBatchCoordinator master) {
+            coordinator = new BatchCoordinator(this, master);
+        }
         spout.open(executor.config, context, new SpoutOutputCollector(this));
     }
 
@@ -44,7 +51,7 @@ final class HostedSpout extends Task implements ISpoutOutputCollector {
         return executor.call(this, count, () -> {
             int earlier = emits;
             switch (tag) {
-                case 'N' -> spout.nextTuple();
+                case 'N' -> poll();
                 case 'U' -> spout.activate();
                 case 'D' -> spout.deactivate();
                 default -> {
@@ -52,11 +59,39 @@ final class HostedSpout extends Task implements ISpoutOutputCollector {
                     end(Wire.read(in, opaque -> run.handles.resolve(opaque, worker.serializers)), tag == 'A');
                 }
             }
-            return (tag != 'N' || emits != earlier) && emits - first < room && !isFull();
+            return (tag != 'N' || emits != earlier && coordinator == null) && emits - first < room && !isFull();
         });
     }
 
+    private void poll() {
+        if (coordinator == null) {
+            spout.nextTuple();
+        } else {
+            coordinator.poll(spout::nextTuple);
+        }
+    }
+
+    /** Spares it the polls before this time of the run. */
+    void pollAt(long time) {
+        say(out -> out.tag('a').wide((time - 1) / 1000 + 1));
+    }
+
+    @Override
+    void addState(Map<String, Object> state) {
+        if (coordinator != null) {
+            coordinator.addState(state);
+        }
+    }
+
     private void end(Object messageId, boolean isAcked) {
+        if (coordinator == null) {
+            tell(messageId, isAcked);
+        } else {
+            coordinator.end(messageId, isAcked);
+        }
+    }
+
+    void tell(Object messageId, boolean isAcked) {
         if (isAcked) {
             spout.ack(messageId);
         } else {
@@ -79,7 +114,8 @@ final class HostedSpout extends Task implements ISpoutOutputCollector {
         emit(stream, task, values, messageId);
     }
 
-    private List<Integer> emit(String stream, Integer task, List<Object> values, Object messageId) {
+    private List<Integer> emit(String stream, Integer task, List<Object> values, Object given) {
+        Object messageId = coordinator == null ? given : coordinator.emitted(stream, values, given);
         List<Integer> recipients = send(stream, task, null, messageId, values);
         noteBusy();
         if (messageId != null && run.settings.acksAtOnce) {

@@ -21,6 +21,10 @@ final class Input extends TupleImpl {
     Sent sent;
 
     boolean isSettled;
+    /** Whether Storm keeps it until a checkpoint, and whether that is for its ack alone. */
+    boolean isHeld;
+
+    boolean isAckedByBolt;
 
     Input(
             GeneralTopologyContext context,
@@ -37,6 +41,13 @@ final class Input extends TupleImpl {
         byte[] lineage = new byte[Long.BYTES + Integer.BYTES + 2 * Long.BYTES * in.getInt(in.position() + Long.BYTES)];
         in.get(lineage);
         return lineage;
+    }
+
+    /** As an anchor, this shows where an emit came from without making it part of any tree. */
+    Input untracked() {
+        byte[] idAlone = java.util.Arrays.copyOf(lineage, Long.BYTES + Integer.BYTES);
+        ByteBuffer.wrap(idAlone).putInt(Long.BYTES, 0);
+        return new Input(getContext(), getValues(), getSourceComponent(), getSourceTask(), getSourceStreamId(), idAlone);
     }
 
     void writeTo(Out out) {

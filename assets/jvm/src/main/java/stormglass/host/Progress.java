@@ -43,7 +43,7 @@ final class Progress {
         Out reply = run.reply();
         Task asked = run.asked;
         reply.integer(asked.takeCallCount());
-        if (!run.scheduler.hasSuspended() && !run.hasOtherNews) {
+        if (!run.scheduler.hasSuspended() && !run.hasOtherNews && asked.coordinator == null) {
             asked.flush(reply, false);
             return;
         }
@@ -71,6 +71,7 @@ final class Progress {
         for (Task task : tasks.values()) {
             if (task != asked && task.told.next > run.engineTime && needsStep(task, statusOf(task))) {
                 task.told = new Status(run.engineTime, true, task.told.isBlocked, task.told.isReal);
+                task.needsStep = false;
                 reply.tag('w').integer(task.number);
             }
         }
@@ -79,10 +80,24 @@ final class Progress {
     private boolean needsStep(Task task, Status status) {
         Status told = task.told;
         boolean isSooner = status.next < told.next && !status.isReal;
-        return isSooner || task.hasNews() || status.isBlocked != told.isBlocked || status.isReal != told.isReal;
+        boolean isNowAwaited = task.coordinator != null && status.isAwaited && !told.isAwaited;
+        return isSooner || isNowAwaited || task.needsStep || task.hasNews() || status.isBlocked != told.isBlocked || status.isReal != told.isReal;
     }
 
     private Status statusOf(Task task) {
+        Status own = statusOfThreads(task);
+        Coordinator coordinator = task.coordinator;
+        if (coordinator == null) {
+            return own;
+        } else if (coordinator.isAwaited()) {
+            return new Status(Math.min(own.next, coordinator.awaitedUntil()), true, own.isBlocked, own.isReal);
+        }
+        // It must wake from its sleep to take a verdict.
+        boolean isMidway = own.isBlocked && own.isAwaited && coordinator.task.getPendingCount() > 0;
+        return new Status(own.next, isMidway, own.isBlocked, own.isReal);
+    }
+
+    private Status statusOfThreads(Task task) {
         long now = run.engineTime;
         boolean isBlocked = task.isBlocked();
         if (run.scheduler.isReal()) {

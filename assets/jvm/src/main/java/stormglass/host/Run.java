@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import stormglass.state.Stores;
 import stormglass.threads.Scheduler;
 import stormglass.threads.SimulatedThread;
 import stormglass.threads.Stacks;
@@ -18,7 +19,7 @@ import stormglass.values.Wire;
  * Serves the engine's requests for one run, one at a time. A frame holds any number of notices, which
  * have lower-case tags, and then one request. The other half is run.rs.
  */
-final class Run implements Scheduler.Listener {
+final class Run implements Scheduler.Listener, Stores.Owner {
     private static final long SECOND = 1_000_000_000;
 
     final Settings settings;
@@ -26,6 +27,8 @@ final class Run implements Scheduler.Listener {
     final Handles handles;
     final Deliveries deliveries = new Deliveries();
     final Workers workers;
+    final Checkpoints checkpoints = new Checkpoints(this);
+    final RunningMain main = new RunningMain(this);
     /** Makes another carrier the leader. */
     final Runnable successor = () -> serve(true);
 
@@ -33,6 +36,7 @@ final class Run implements Scheduler.Listener {
     private final Map<Integer, Task> tasks = new ConcurrentHashMap<>();
 
     private final Map<Integer, HostedGrouping> groupings = new HashMap<>();
+    private final Stores stores = new Stores();
     private final Connection connection;
     private final Progress progress;
     private final Out reply = new Out();
@@ -41,6 +45,9 @@ final class Run implements Scheduler.Listener {
 
     /** The engine's time, which on the wall clock differs from the scheduler's. */
     volatile long engineTime;
+
+    /** When a batch of Trident last had data, or failed. */
+    volatile long batchDataAt;
 
     volatile Task asked;
     /** Whether a task other than the one that was asked may have something to say. */
@@ -109,6 +116,10 @@ final class Run implements Scheduler.Listener {
             case 'T' -> {
                 task.told = task.told.withoutTimer();
                 scheduler.runDue(number);
+                if (main.runsInStepsOf(number)) {
+                    // Storm's next poll would find at once what main has fed a spout.
+                    tasks.values().forEach(it -> it.needsStep = it != task && it instanceof HostedSpout);
+                }
                 yield true;
             }
             default -> task.request(tag, in);
@@ -121,6 +132,7 @@ final class Run implements Scheduler.Listener {
                 ? new HostedSpout(worker, number, description)
                 : new HostedBolt(worker, number, description);
         deliveries.open(task.id);
+        main.offer(task);
         return task;
     }
 
@@ -173,6 +185,16 @@ final class Run implements Scheduler.Listener {
                     outcome.set(out);
                 },
                 successor);
+    }
+
+    void noteBatchData() {
+        hasOtherNews |= engineTime >= batchDataAt + BatchCoordinator.LONGEST_SILENCE;
+        batchDataAt = engineTime;
+    }
+
+    @Override
+    public Stores stores() {
+        return stores;
     }
 
     Out reply() {

@@ -16,6 +16,8 @@ final class Settings {
     final boolean hasEndTime;
     /** Whether all workers have the static fields that main left, as in local mode. */
     final boolean sharesStatics;
+    /** Whether main goes on after it has submitted. */
+    final boolean runsMain;
     /** Without ackers, Storm acks a message within its emit. */
     final boolean acksAtOnce;
 
@@ -40,6 +42,7 @@ final class Settings {
         epoch = (given.get("epoch_ms") instanceof Long millis ? millis : System.currentTimeMillis()) * 1_000_000;
         isOnWallClock = (Boolean) given.get("is_on_wall_clock");
         hasEndTime = (Boolean) given.get("has_end_time");
+        runsMain = (Boolean) given.get("runs_main");
         acksAtOnce = (Boolean) given.get("acks_at_once");
         isFlink = (Boolean) given.get("is_flink");
         timeout = (Double) given.get("timeout");

@@ -56,6 +56,9 @@ abstract class Task implements SimulatedThread.WaitWatcher {
 
     long calledAt;
     boolean isReportedStuck;
+    boolean needsStep;
+    /** Null unless it is a spout that drives checkpoints or batches. */
+    Coordinator coordinator;
 
     private final Map<String, Object> description;
     private final Map<String, DeclaredStream> streams = new HashMap<>();
@@ -88,6 +91,9 @@ abstract class Task implements SimulatedThread.WaitWatcher {
     abstract void open(Object code);
 
     abstract void cleanUp();
+
+    /** Adds what Storm keeps for it. */
+    abstract void addState(Map<String, Object> state) throws IllegalAccessException;
 
     /** A request that only this kind of task gets. Returns whether this carrier still leads. */
     abstract boolean serve(int tag, ByteBuffer in);
@@ -136,6 +142,7 @@ abstract class Task implements SimulatedThread.WaitWatcher {
 
     Object state() throws IllegalAccessException {
         Map<String, Object> state = code() == null ? new HashMap<>() : SimpleFields.of(code());
+        addState(state);
         Map<String, Object> values = metrics.values();
         if (!values.isEmpty()) {
             state.put("(metrics)", values);

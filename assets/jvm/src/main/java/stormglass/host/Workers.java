@@ -63,12 +63,18 @@ final class Workers {
      * clock or from chance must come from the seed.
      */
     private Build buildAgain(Map<String, Object> build, int owner) {
+        List<Object> origin = Wire.as(build.get("origin"));
+        boolean goesOn = settings.runsMain && origin.get(0).equals("main");
         boolean isWanted = settings.sharesStatics || settings.isSeeded && (Boolean) build.get("varies");
-        if (!isWanted || Import.lastingClasses(build.get("origin")) != null) {
+        if (!goesOn && (!isWanted || Import.lastingClasses(origin) != null)) {
             return null;
         }
-        return new Build(
-                Wire.as(build.get("origin")), settings.sharesStatics ? shared() : newProcess(null), owner, nextSeed());
+        WorkerProcess process = settings.sharesStatics ? shared() : newProcess(null);
+        Build again = new Build(origin, process, owner, nextSeed(), goesOn ? run.main : null);
+        if (goesOn) {
+            run.main.began(again);
+        }
+        return again;
     }
 
     /** The classes of a main method that left real threads behind, which workers must share; or null. */
@@ -102,7 +108,7 @@ final class Workers {
             return description.get("serialized");
         }
         StormTopology topology = build.result.join().topology();
-        if (!settings.sharesStatics) {
+        if (!settings.sharesStatics && !settings.runsMain) {
             build.end();
         }
         Object id = description.get("component");

@@ -28,6 +28,7 @@ public final class StormRewriter implements Opcodes {
             hasChanged |= REDIRECTS.apply(
                     method, (owner, name) -> owner.equals(type.name) && Code.THREAD.equals(type.superName));
             hasChanged |= Monitors.rewrite(type, method);
+            hasChanged |= StateSeams.rewrite(type, method);
             // Only the first run initializes a class, so doing that must leave no mark on the run.
             boolean isSubmitter =
                     type.name.equals("org/apache/storm/StormSubmitter") && method.name.startsWith("submit");

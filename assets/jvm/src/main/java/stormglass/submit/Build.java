@@ -11,9 +11,16 @@ import stormglass.threads.Stacks.Refusal;
 import stormglass.threads.WorkerProcess;
 import stormglass.values.Wire;
 
-/** One run of a main method up to its submission, or of the constructors that a Flux definition names. */
+/** One run of a main method, or of the constructors that a Flux definition names. */
 public final class Build {
     private static final Map<WorkerProcess, Build> UNDER_WAY = new ConcurrentHashMap<>();
+
+    /** Hears what a main method does after it has submitted. */
+    public interface Sequel {
+        void killed();
+
+        void failed(String message);
+    }
 
     public final CompletableFuture<Submission> result = new CompletableFuture<>();
     /** Whose fault an error would be just now, if any component's. */
@@ -22,12 +29,16 @@ public final class Build {
     /** Whether it has ended without an exception, so that what it printed may say why. */
     volatile boolean hasGivenUp;
 
-    final SimulatedThread thread;
+    public final SimulatedThread thread;
+    /** Null if main stops at its submission. */
+    final Sequel sequel;
+
     private final WorkerProcess process;
 
     /** {@code origin} is {@code [main, class, arguments]} or {@code [flux, definition, groupings]}. */
-    public Build(List<Object> origin, WorkerProcess process, int owner, long seed) {
+    public Build(List<Object> origin, WorkerProcess process, int owner, long seed, Sequel sequel) {
         this.process = process;
+        this.sequel = sequel;
         UNDER_WAY.put(process, this);
         thread = process.start(process.newThread("main", () -> run(origin)), owner, seed);
     }
@@ -43,6 +54,17 @@ public final class Build {
 
     void complete(Submission submission) {
         UNDER_WAY.remove(process, this);
+        if (sequel != null) {
+            process.onKill = sequel::killed;
+            thread.onExit = status -> {
+                if (status != 0) {
+                    sequel.failed("main called System.exit(" + status + ")");
+                }
+                if (submission.isLocal()) {
+                    sequel.killed();
+                }
+            };
+        }
         result.complete(submission);
     }
 
@@ -77,7 +99,11 @@ public final class Build {
             hasGivenUp = true;
             refuse(name + " returned without submitting a topology: does it need `args`?");
         } catch (ReflectiveOperationException error) {
-            refuse(name + " threw " + Stacks.describe(error));
+            String message = name + " threw " + Stacks.describe(error);
+            if (result.isDone() && sequel != null && !thread.isDead()) {
+                sequel.failed(message);
+            }
+            refuse(message);
         }
     }
 }

@@ -29,6 +29,14 @@ public final class Capture {
         return switch (method.getName()) {
             case "submitTopology", "submitTopologyWithOpts" ->
                 submit((String) arguments[0], arguments[2], (StormTopology) arguments[3], false);
+            case "killTopology", "killTopologyWithOpts" -> {
+                kill();
+                yield null;
+            }
+            case "activate", "deactivate", "rebalance" -> {
+                control("Nimbus." + method.getName());
+                yield null;
+            }
             case "isTopologyNameAllowed" -> true;
             case "beginFileUpload", "toString" -> "stormglass";
             case "getNimbusConf" -> "{}";
@@ -51,7 +59,23 @@ public final class Capture {
         return new UnsupportedOperationException(call + " needs a real cluster, and stormglass has none");
     }
 
-    /** Never returns: what a main method does next is to wait, and to kill its topology. */
+    /** Ends the run, if main has gone on after submitting. */
+    public static void kill() {
+        SimulatedThread self = SimulatedThread.current();
+        if (self != null && self.process.onKill != null) {
+            self.process.onKill.run();
+        }
+    }
+
+    /** A call that would change the running topology must not pass without effect. */
+    public static void control(String call) {
+        SimulatedThread self = SimulatedThread.current();
+        if (self != null && self.process.onKill != null) {
+            throw unsupported(call);
+        }
+    }
+
+    /** Returns only under {@code run_main}: what most mains do next is to wait, and to kill their topology. */
     public static <T> T submit(String name, Object config, StormTopology topology, boolean isLocal) {
         SimulatedThread self = SimulatedThread.current();
         Build build = self == null ? null : Build.underWayIn(self.process);
@@ -59,7 +83,9 @@ public final class Capture {
             throw unsupported("Submitting a second topology");
         }
         build.complete(new Submission(name, plainCopy(config), topology, isLocal, List.of()));
-        self.waitForever();
+        if (build.sequel == null) {
+            self.waitForever();
+        }
         return null;
     }
 

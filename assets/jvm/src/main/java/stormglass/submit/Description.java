@@ -3,12 +3,10 @@ package stormglass.submit;
 import static stormglass.values.Wire.list;
 
 import java.io.Serializable;
-import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeSet;
 import org.apache.storm.generated.ComponentCommon;
 import org.apache.storm.generated.ComponentObject;
 import org.apache.storm.generated.Grouping;
@@ -17,10 +15,12 @@ import org.apache.storm.grouping.PartialKeyGrouping;
 import org.apache.storm.spout.ShellSpout;
 import org.apache.storm.task.ShellBolt;
 import org.apache.storm.topology.BasicBoltExecutor;
+import org.apache.storm.topology.BaseStatefulBoltExecutor;
 import org.apache.storm.topology.WindowedBoltExecutor;
 import org.apache.storm.tuple.Fields;
 import org.apache.storm.utils.Utils;
 import stormglass.threads.Stacks.Refusal;
+import stormglass.values.PrivateFields;
 import stormglass.values.Wire;
 
 /** A submitted topology as plain values. The other half is import.rs. */
@@ -29,7 +29,6 @@ public final class Description {
 
     static Map<String, Object> of(Submission submission) {
         StormTopology topology = submission.topology();
-        refuseUnsupported(topology);
         List<Object> components = new ArrayList<>();
         topology.get_spouts()
                 .forEach((id, spout) ->
@@ -40,26 +39,6 @@ public final class Description {
         description.put("config", submission.config());
         description.put("groupings", submission.groupings());
         return description;
-    }
-
-    private static void refuseUnsupported(StormTopology topology) {
-        if (topology.get_spouts().keySet().stream().anyMatch(id -> id.startsWith("$mastercoord-"))) {
-            throw new Refusal("this is a Trident topology, and stormglass runs only core Storm");
-        }
-        if (topology.get_spouts().containsKey("$checkpointspout")) {
-            TreeSet<String> stateful = new TreeSet<>(topology.get_bolts().keySet());
-            stateful.removeIf(id -> !Utils.getSetComponentObject(
-                            topology.get_bolts().get(id).get_bolt_object())
-                    .getClass()
-                    .getSimpleName()
-                    .equals("StatefulBoltExecutor"));
-            throw statefulRefusal(String.join("`, `", stateful));
-        }
-    }
-
-    static RuntimeException statefulRefusal(String id) {
-        return new Refusal("`" + id + "` is a stateful bolt, which needs Storm's checkpoint"
-                + " stream; stormglass does not run that, so write the bolt as a script");
     }
 
     private static Map<String, Object> component(
@@ -92,14 +71,15 @@ public final class Description {
     }
 
     private static void describeCode(byte[] serialized, Map<String, Object> component) {
-        Object code = Utils.javaDeserialize(serialized, Serializable.class);
+        Object code = unwrap(Utils.javaDeserialize(serialized, Serializable.class));
         component.put("serialized", Wire.textOf(serialized));
-        component.put("class", unwrap(code).getClass().getName());
+        String operations = Operations.describe(code);
+        component.put("class", operations != null ? operations : code.getClass().getName());
         // Storm's shell classes live by the wall clock, and end the JVM when a child is late.
         for (Class<?> shell : List.of(ShellBolt.class, ShellSpout.class)) {
             if (shell.isInstance(code)) {
-                component.put("command", list(Wire.<Object[]>as(field(code, shell, "command"))));
-                Map<String, String> env = Wire.as(field(code, shell, "env"));
+                component.put("command", list(Wire.<Object[]>as(PrivateFields.get(code, "command"))));
+                Map<String, String> env = PrivateFields.get(code, "env");
                 component.put("env", env == null ? null : new HashMap<>(env));
             }
         }
@@ -124,33 +104,16 @@ public final class Description {
     private static Fields partialKeyOf(Object grouping) {
         Class<?> type = PartialKeyGrouping.class;
         boolean isStock = grouping.getClass() == type
-                && field(grouping, type, "assignmentCreator").getClass().getEnclosingClass() == type
-                && field(grouping, type, "targetSelector").getClass().getEnclosingClass() == type;
-        return isStock ? (Fields) field(grouping, type, "fields") : null;
+                && PrivateFields.get(grouping, "assignmentCreator").getClass().getEnclosingClass() == type
+                && PrivateFields.get(grouping, "targetSelector").getClass().getEnclosingClass() == type;
+        return isStock ? PrivateFields.get(grouping, "fields") : null;
     }
 
     /** The user's own object within what a TopologyBuilder made of it. */
     public static Object unwrap(Object code) {
-        for (Class<?> wrapper : List.of(BasicBoltExecutor.class, WindowedBoltExecutor.class)) {
-            if (wrapper.isInstance(code)) {
-                return field(code, wrapper, "bolt");
-            }
-        }
-        return code;
-    }
-
-    /** Older versions of Storm begin private names with an underscore. */
-    private static Object field(Object object, Class<?> owner, String name) {
-        for (Field field : owner.getDeclaredFields()) {
-            if (field.getName().equals(name) || field.getName().equals("_" + name)) {
-                try {
-                    field.setAccessible(true);
-                    return field.get(object);
-                } catch (IllegalAccessException denied) {
-                    throw new IllegalStateException(denied);
-                }
-            }
-        }
-        throw new Refusal("this version of Storm has no field `" + name + "` in " + owner.getName());
+        boolean isWrapper = code instanceof BasicBoltExecutor
+                || code instanceof WindowedBoltExecutor
+                || code instanceof BaseStatefulBoltExecutor;
+        return isWrapper ? unwrap(PrivateFields.get(code, "bolt")) : code;
     }
 }

@@ -13,7 +13,8 @@ import org.apache.storm.grouping.CustomStreamGrouping;
 import org.apache.storm.topology.IBasicBolt;
 import org.apache.storm.topology.IRichBolt;
 import org.apache.storm.topology.IRichSpout;
-import org.apache.storm.topology.IStatefulComponent;
+import org.apache.storm.topology.IStatefulBolt;
+import org.apache.storm.topology.IStatefulWindowedBolt;
 import org.apache.storm.topology.IWindowedBolt;
 import org.apache.storm.topology.TopologyBuilder;
 import org.apache.storm.utils.Utils;
@@ -68,8 +69,10 @@ final class Flux {
         for (Map<String, Object> vertex : maps(definition, "bolts")) {
             String id = announce(vertex);
             Object object = build(vertex);
-            if (object instanceof IStatefulComponent<?>) {
-                throw Description.statefulRefusal(id);
+            if (object instanceof IStatefulWindowedBolt<?> bolt) {
+                builder.setBolt(id, bolt);
+            } else if (object instanceof IStatefulBolt<?> bolt) {
+                builder.setBolt(id, bolt);
             } else if (object instanceof IRichBolt bolt) {
                 builder.setBolt(id, bolt);
             } else if (object instanceof IBasicBolt bolt) {

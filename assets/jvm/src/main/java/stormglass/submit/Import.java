@@ -50,7 +50,7 @@ public final class Import implements Scheduler.Listener {
         scheduler.leaveSimulation();
         StaticFields statics = new StaticFields(Map.of());
         WorkerProcess process = new WorkerProcess(scheduler, new WorkerLoader(0), statics);
-        Build started = new Build(origin, process, 0, new java.security.SecureRandom().nextLong());
+        Build started = new Build(origin, process, 0, new java.security.SecureRandom().nextLong(), null);
         build.complete(started);
         Map<String, Object> failure = new HashMap<>();
         ClassLoader own = Thread.currentThread().getContextClassLoader();

@@ -30,6 +30,8 @@ public final class SimulatedThread extends Waiter {
     public volatile int owner;
 
     public WaitWatcher watcher;
+    /** Hears of its {@code System.exit}, where that is no worker's death. */
+    public java.util.function.IntConsumer onExit;
     /** Whether it only looks at objects, and so must change nothing of the run. */
     public boolean isInspector;
 
@@ -358,6 +360,10 @@ public final class SimulatedThread extends Waiter {
 
     @Override
     public void exitProcess(int status) {
+        if (onExit != null) {
+            onExit.accept(status);
+            waitForever();
+        }
         fail("it called System.exit(" + status + ")" + Stacks.fromCaller(stack()));
     }
 

@@ -16,8 +16,8 @@ import org.apache.storm.generated.TopologySummary;
 import stormglass.submit.Capture;
 
 /**
- * Hides Storm's class of this name, which would start daemons. Submitting never returns, so the
- * other methods need only serve a cluster on which nothing runs yet.
+ * Hides Storm's class of this name, which would start daemons. It takes one topology, and can
+ * kill it.
  */
 @SuppressWarnings({"try", "deprecation"})
 public class LocalCluster implements ILocalCluster {
@@ -35,33 +35,36 @@ public class LocalCluster implements ILocalCluster {
     }
 
     public LocalTopology submitTopology(String name, Map<String, Object> config, StormTopology topology) {
-        return Capture.submit(name, config, topology, true);
+        Capture.submit(name, config, topology, true);
+        return new LocalTopology();
     }
 
     public LocalTopology submitTopologyWithOpts(
             String name, Map<String, Object> config, StormTopology topology, SubmitOptions options) {
-        return Capture.submit(name, config, topology, true);
+        return submitTopology(name, config, topology);
     }
 
     public void uploadNewCredentials(String name, Credentials credentials) {}
 
-    public void killTopology(String name) {}
+    public void killTopology(String name) {
+ Capture.kill(); }
 
-    public void killTopologyWithOpts(String name, KillOptions options) {}
+    public void killTopologyWithOpts(String name, KillOptions options) {
+ Capture.kill(); }
 
-    public void activate(String name) {}
+    public void activate(String name) { Capture.control("LocalCluster.activate"); }
 
-    public void deactivate(String name) {}
+    public void deactivate(String name) { Capture.control("LocalCluster.deactivate"); }
 
-    public void rebalance(String name, RebalanceOptions options) {}
+    public void rebalance(String name, RebalanceOptions options) { Capture.control("LocalCluster.rebalance"); }
 
-    public void advanceClusterTime(int seconds) {}
+    public void advanceClusterTime(int seconds) { org.apache.storm.utils.Utils.sleep(seconds * 1000L); }
 
-    public void advanceClusterTime(int seconds, int step) {}
+    public void advanceClusterTime(int seconds, int step) { advanceClusterTime(seconds); }
 
-    public void shutdown() {}
+    public void shutdown() { Capture.kill(); }
 
-    public void close() {}
+    public void close() { Capture.kill(); }
 
     public ClusterSummary getClusterInfo() {
         return Capture.emptyCluster();
@@ -118,7 +121,7 @@ public class LocalCluster implements ILocalCluster {
     public class LocalTopology extends StormTopology implements ILocalTopology {
         private static final long serialVersionUID = 1;
 
-        public void close() {}
+        public void close() { Capture.kill(); }
     }
 
     public static class Builder {
