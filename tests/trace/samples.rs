@@ -25,7 +25,7 @@ fn project() -> Project {
 
 #[test]
 fn every_sample_replays() {
-    assert!(samples().len() >= 11);
+    assert!(samples().len() >= 17);
     let project = project();
     for sample in samples() {
         let name = sample.file_name().expect("a name").display();
@@ -46,6 +46,30 @@ fn stored_bytes_and_stored_rows_give_the_same_run() {
     let project = project();
     let replay = |name| project.json(&format!("replay v1-short-{name}.trace --collect sink"), 0);
     assert_eq!(replay("quirks"), replay("rows"));
+}
+
+#[test]
+fn a_sample_keeps_the_behaviour_of_its_version() {
+    let project = project();
+    let receives = |name: &str, values| {
+        let replay = project.json(&format!("replay {name}.trace --collect sink"), 0);
+        replay["received"]["sink"]
+            .as_array()
+            .expect("tuples")
+            .iter()
+            .any(|it| it["values"] == values)
+    };
+    let has = |name: &str, event: &str| {
+        project.run(&format!("trace {name}.trace"), 0).lines().iter().any(|it| it["event"] == event)
+    };
+    let tick_in_window = || json!([["default", "__tick"]]);
+    for old in ["v1-short-settings-storm", "v1-short-settings-jstorm"] {
+        assert!(receives(old, json!([0.25, 2])), "{old}");
+        assert!(!receives(old, tick_in_window()) && !has(old, "flush"), "{old}");
+    }
+    assert!(receives("v2-short-settings-jstorm", json!([0.25, 7])));
+    assert!(receives("v2-short-settings-jstorm", tick_in_window()));
+    assert!(has("v2-short-settings-storm", "flush") && has("v2-short-jstorm", "flush"));
 }
 
 #[test]
