@@ -61,7 +61,10 @@ def component(spec: Any, python: str | None) -> dict[str, Any]:
 
 def project_options(file: Path) -> Any:
     path = file.parent.parent / "config.json"
-    project = json.loads(path.read_bytes()) if path.is_file() else {}
+    try:
+        project = json.loads(path.read_bytes()) if path.is_file() else {}
+    except ValueError as error:
+        sys.exit(f"{path} is not JSON: {error}")
     return first(project.get("envs", {}), {}).get("options", {})
 
 
@@ -82,7 +85,8 @@ def main() -> None:
     # Whatever the definition prints as it is imported must stay out of the answer.
     with os.fdopen(os.dup(1), "w", encoding="utf-8") as answer:
         os.dup2(2, 1)
-        json.dump(describe(Path(sys.argv[1]), *sys.argv[2:]), answer, default=str)
+        topology = describe(Path(sys.argv[1]), *sys.argv[2:])
+        json.dump(topology, answer, default=str, allow_nan=False)
 
 
 if __name__ == "__main__":

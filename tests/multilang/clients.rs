@@ -136,6 +136,22 @@ fn a_streamparse_definition_opens_directly_with_an_interpreter_that_is_not_on_th
 }
 
 #[test]
+#[ignore = "needs Python and streamparse: tests/multilang/run"]
+fn a_broken_config_json_is_named() {
+    let project = tempfile::tempdir().unwrap();
+    let definition = project.path().join("topologies/wordcount.py");
+    std::fs::create_dir(project.path().join("topologies")).unwrap();
+    std::fs::copy(format!("{FOLDER}/project/topologies/wordcount.py"), &definition).unwrap();
+    std::fs::write(project.path().join("config.json"), "{\"envs\": {},}").unwrap();
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_stormglass"));
+    command.arg("check").arg(definition).current_dir(FOLDER);
+    command.args(["--exec", "--python", "../../target/multilang/venv/bin/python"]);
+    let output = command.env("PYTHONPATH", format!("{FOLDER}/project/src")).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(said.contains("config.json is not JSON") && !said.contains("Traceback"), "{said}");
+}
+
+#[test]
 #[ignore = "needs Python and pystorm: tests/multilang/run"]
 fn a_trace_replays_without_any_program() {
     let file =

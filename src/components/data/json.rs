@@ -30,6 +30,9 @@ impl JsonRows {
         layout: Layout,
         fields: Option<&[String]>,
     ) -> Result<Self, FileError> {
+        if layout != Layout::List && scanner.switches.real_json {
+            refuse_packed_rows(scanner, layout, fields)?;
+        }
         let (mut keys, mut first_line) = (IndexSet::new(), None);
         while let Some((line, row)) = layout.next_row(&mut scanner)? {
             first_line.get_or_insert(line);
@@ -112,7 +115,8 @@ impl Layout {
             let Some((line, text)) = scanner.next_line() else { return Ok(None) };
             let row = serde_json::from_str(text).map_err(|error| {
                 let message = format!("not JSON at column {}: {}", error.column(), cause(&error));
-                FileError::on(line, message, "write each row as JSON, on a line of its own")
+                let usual = "write each row as JSON on a line of its own, or put all in one list";
+                FileError::on(line, message, remedy(text, &error).unwrap_or(usual))
             })?;
             return checked(line, row, text);
         }
@@ -137,7 +141,8 @@ impl Layout {
                 let line = ahead.line + error.line().saturating_sub(1) as u64;
                 let start: String =
                     ahead.rest.split_whitespace().flat_map(str::chars).take(40).collect();
-                let help = format!("mend the row that begins `{}`", shortened(&start));
+                let usual = format!("mend the row that begins `{}`", shortened(&start));
+                let help = remedy(ahead.rest, &error).unwrap_or(&usual);
                 Err(FileError::on(line, format!("not JSON: {}", cause(&error)), help))
             }
             _ => Ok(None),
@@ -180,6 +185,53 @@ fn are_rows(items: &[Json], fields: &[String], is_document: bool) -> bool {
         _ => false,
     };
     items.len() != fields.len() || items.iter().all(is_row)
+}
+
+/// A file's only object may hold all of the rows, which would else be read as one.
+fn refuse_packed_rows(
+    mut scanner: Scanner<'_>,
+    layout: Layout,
+    fields: Option<&[String]>,
+) -> Result<(), FileError> {
+    let Some((line, Json::Object(object))) = layout.next_row(&mut scanner)? else { return Ok(()) };
+    if !scanner.at_end || !scanner.rest.trim().is_empty() {
+        return Ok(());
+    }
+    let is_column = |value: &Json| {
+        let cells = value.as_object().filter(|cells| cells.contains_key("0"));
+        cells.is_some_and(|cells| cells.keys().all(|index| index.parse::<u64>().is_ok()))
+    };
+    if !object.is_empty() && object.values().all(is_column) {
+        let message = "this holds columns by row number, as pandas writes them, and not rows";
+        let help = "write it with `to_json(orient=\"records\")`; if it is one row, put it in `[ ]`";
+        return Err(FileError::on(line, message, help));
+    }
+    let keys: Vec<_> = object.keys().collect();
+    let is_row = match fields {
+        Some(fields) => fields.iter().all(|field| find_name(&keys, field).is_some()),
+        None => keys.len() > 1,
+    };
+    let holds_rows = |value: &Json| value.get(0).is_some_and(Json::is_object);
+    let Some((key, _)) = object.iter().find(|it| !is_row && holds_rows(it.1)) else {
+        return Ok(());
+    };
+    let key = shortened(key);
+    let help =
+        format!("take them out, as with `jq '.[\"{key}\"]'`; if it is one row, put it in `[ ]`");
+    Err(FileError::on(line, format!("the rows seem to stand under the key `{key}`"), help))
+}
+
+/// For what people and programs often write in place of JSON, if `text` has that at the error.
+fn remedy(text: &str, error: &serde_json::Error) -> Option<&'static str> {
+    const REMEDIES: [(&[&str], &str); 4] = [
+        (&["NaN", "Infinity"], "JSON has no NaN or Infinity: write null, or put it in quotes"),
+        (&["//", "/*", "#"], "JSON has no comments: remove this one"),
+        (&["```"], "remove the lines that start with ```, which belong to Markdown"),
+        (&["'", "True", "False", "None"], "this looks like Python: write it with `json.dump`"),
+    ];
+    let line = text.split('\n').nth(error.line().checked_sub(1)?)?;
+    let found = line.get(error.column().checked_sub(1)?..)?;
+    REMEDIES.iter().find(|it| it.0.iter().any(|start| found.starts_with(start))).map(|it| it.1)
 }
 
 /// Without serde_json's place, which counts from the start of the row.

@@ -293,6 +293,42 @@ fn a_broken_json_list_is_refused_with_its_line() {
 }
 
 #[test]
+fn rows_packed_into_one_object_are_not_read_as_one_row() {
+    let columns = r#"{"a": {"0": 1, "1": 3}, "b": {"0": 2, "1": 4}}"#;
+    for fields in [&["a", "b"][..], &[]] {
+        assert_refused("a.json", fields, columns, "as pandas writes them");
+        assert_refused("a.json", fields, "{\n\"data\": [{\"a\": 1}]\n}\n", "under the key `data`");
+    }
+    assert_refused("a.json", &["a"], r#"{"n": 1, "hits": [{"a": 1}]}"#, "under the key `hits`");
+
+    let order = r#"{"id": 1, "items": [{"a": 1}]}"#;
+    assert_eq!(read("a.json", &[], order).unwrap(), "[1, [{a: 1}]]");
+    assert_eq!(read("a.json", &["items"], order).unwrap(), "[[{a: 1}]]");
+    assert_eq!(read("a.json", &[], r#"[{"a": {"0": 1}}]"#).unwrap(), "[{0: 1}]");
+    assert_eq!(
+        read("a.jsonl", &[], &"{\"a\": {\"0\": 1}}\n".repeat(2)).unwrap(),
+        "[{0: 1}] [{0: 1}]"
+    );
+}
+
+#[test]
+fn what_only_looks_like_json_is_named() {
+    for (row, cause) in [
+        (r#"{"é": 1, "a": NaN}"#, "no NaN"),
+        (r#"{"a": -Infinity}"#, "no NaN"),
+        ("// a note", "no comments"),
+        ("```json", "Markdown"),
+        ("{'a': 1}", "Python"),
+        (r#"{"a": None}"#, "Python"),
+    ] {
+        for text in [format!("{{\"a\": 1}}\n{row}\n"), format!("[\n{{\"a\": 1}},\n{row}\n]")] {
+            let error = spout(file("a.json"), &["a"], 1, text.as_bytes()).unwrap_err().remove(0);
+            assert!(error.help.as_ref().is_some_and(|help| help.contains(cause)), "{error:?}");
+        }
+    }
+}
+
+#[test]
 fn a_large_json_list_on_one_line_is_streamed() {
     let padding = "é".repeat(500);
     let rows: Vec<_> =
