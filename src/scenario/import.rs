@@ -136,6 +136,26 @@ impl Resolver {
         (self.options.exec && self.reader.mistakes.is_empty()).then_some(())
     }
 
+    /// Properties fill only Flux files, so a scenario's own `${key}` would silently stay as text.
+    pub(super) fn warn_of_own_placeholders(&mut self, own: &Node) -> Option<()> {
+        if own.get("topology").and_then(|it| it.get("flux")).is_none() {
+            self.read_properties(None, false)?;
+        }
+        let owners = own.components().map(|it| it.node).chain([own]).chain(own.get("topology"));
+        let keys = ["config", "env", "args", "command"];
+        for mut part in owners.flat_map(|it| keys.map(|key| it.get(key).cloned())).flatten() {
+            part.visit_mut(&mut |node| {
+                let name = node.as_str().and_then(|text| self.flux.first_fillable(text));
+                let Some(name) = name else { return };
+                let message = format!("`${{{name}}}` stays as it is: only Flux files are filled");
+                let mistake =
+                    Mistake::new(node.span, message).help("write the value, or use --set");
+                self.warn(FindingCode::UnresolvedPlaceholder, "", mistake);
+            });
+        }
+        Some(())
+    }
+
     /// The command line's properties beat the scenario's, key by key.
     pub fn read_properties(
         &mut self,

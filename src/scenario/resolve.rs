@@ -78,7 +78,9 @@ impl Resolver {
             self.adopt(imported, &Node::empty_map(Span::default()))?
         } else {
             let own = self.scenario(text, path)?;
-            self.with_import(own)?
+            let document = self.with_import(own.clone())?;
+            self.warn_of_own_placeholders(&own)?;
+            document
         };
         if document.get("name").is_none() {
             // The file's stem, without the characters that Storm forbids in a name.
@@ -87,6 +89,7 @@ impl Resolver {
         }
         self.apply_set(&mut document);
         self.validate_settings(&document);
+        self.warn_of_doubtful_settings(&document);
         self.check_assumptions(&mut document);
         self.warn_of_missing_ticks(&document);
         let (findings, hosted) = (self.findings.clone(), std::mem::take(&mut self.hosted));
@@ -190,6 +193,19 @@ impl Resolver {
         }
         scenario.findings.extend_from_slice(&self.findings[known..]);
         scenario
+    }
+
+    fn warn_of_doubtful_settings(&mut self, document: &Node) {
+        let owners = document.components().map(|it| (it.name, it.node));
+        for (id, owner) in [("", document)].into_iter().chain(owners) {
+            for pair in owner.entries_of("config") {
+                if let Some(mistake) = settings::likely_misspelling(pair) {
+                    self.warn(FindingCode::UnknownKey, id, mistake);
+                } else if let Some(mistake) = settings::unusable_value(pair) {
+                    self.warn(FindingCode::InvalidSetting, id, mistake);
+                }
+            }
+        }
     }
 
     fn warn_of_missing_ticks(&mut self, document: &Node) {

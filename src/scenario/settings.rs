@@ -1,6 +1,6 @@
 //! Storm's settings: the well-known ones are checked, and all others pass through.
 
-use super::reader::number_in;
+use super::reader::{number_in, whole_number_in};
 use super::{Mistake, Node, Pair, Reader, normalize};
 use crate::topology::{Config, MAX_TASKS, Value, keys};
 
@@ -37,6 +37,9 @@ pub(super) const WELL_KNOWN: &[(&str, Setting)] = &[
     ("spout.delay.run", Setting::Whole(0, i32::MAX as u64)),
     ("task.batch.tuple", Setting::Flag),
 ];
+
+/// These too change a simulation. Scenarios may hold anything under them, so a slip only warns.
+const JSTORM_BATCHING: [&str; 2] = ["task.msg.batch.size", "task.msg.batch.flush.interval.millis"];
 
 pub(super) fn well_known(key: &str) -> Option<&'static (&'static str, Setting)> {
     WELL_KNOWN.iter().find(|(name, _)| *name == key)
@@ -85,6 +88,29 @@ pub(super) fn misspellings(config: &Node) -> Vec<Mistake> {
         Some(mistake.help(format!("did you mean `{meant}`?")))
     };
     config.entries().filter_map(check).collect()
+}
+
+/// A near miss of a setting that is not well known, and so may as well be the user's own.
+pub(super) fn likely_misspelling(Pair { name, key, .. }: Pair<'_>) -> Option<Mistake> {
+    let is_known = Config::is_storm_key(name) || JSTORM_BATCHING.contains(&name);
+    if is_known || well_known(name).is_some() || well_known_like(name).is_some() {
+        return None;
+    }
+    let wrong = normalize(name);
+    let known = Config::storm_keys().filter(|it| it.starts_with("topology."));
+    let is_near = |right: &&str| {
+        name.len().abs_diff(right.len()) < 8 && strsim::osa_distance(&wrong, &normalize(right)) <= 1
+    };
+    let meant = known.chain(JSTORM_BATCHING).find(is_near)?;
+    let mistake = Mistake::new(key, format!("Storm has no setting `{name}`"));
+    Some(mistake.help(format!("did you mean `{meant}`?")))
+}
+
+/// A value of JStorm's batching that the simulation cannot use.
+pub(super) fn unusable_value(pair: Pair<'_>) -> Option<Mistake> {
+    let is_set = JSTORM_BATCHING.contains(&pair.name) && !pair.node.is_null();
+    (is_set && whole_number_in(pair.node).is_none())
+        .then(|| pair.wants("a whole number").help("change it, or remove it to get the default"))
 }
 
 fn well_known_like(key: &str) -> Option<&'static str> {

@@ -88,13 +88,22 @@ fn a_near_miss_is_reported() {
     ] {
         assert_says(&project.refusal(&format!("check s.yaml --set {name}=2")), &[says]);
     }
-    for name in ["other.parallelism", "enrich.threads", "parallelism", "until.steps"] {
+    for name in [
+        "other.parallelism",
+        "enrich.threads",
+        "parallelism",
+        "until.steps",
+        "config.topology.workers",
+        "max.spout.pending",
+    ] {
         let outcome = project.run(&format!("check s.yaml --set {name}=2"));
         assert_eq!(outcome.code, 0);
         assert_says(&outcome.stdout, &["unknown-key", &format!("`{name}` is taken as a setting")]);
     }
     project.write("p.yaml", "spouts: {db: {fields: [n], command: [x]}}");
     assert_says(&project.run("check p.yaml --set db.types_=x").stdout, &["taken as a setting"]);
+    let short_id = project.run("check p.yaml --set db.topology.max.spout.pending=1").stdout;
+    assert_says(&short_id, &["`db.config.topology.max.spout.pending`"]);
 }
 
 #[test]
@@ -110,4 +119,44 @@ fn init_writes_it_into_the_scenario() {
     );
     assert_says(&project.refusal("init t.flux --set enrch.parallelism=8"), &["did you mean"]);
     assert_says(&project.refusal("init t.flux --set enrich.parallelism=x"), &["whole number"]);
+}
+
+#[test]
+fn a_slip_in_a_lesser_setting_is_a_warning_wherever_it_stands() {
+    let project = project();
+    for (key, value, says) in [
+        ("topology.producer.batchsize", "5", "mean `topology.producer.batch.size`?"),
+        ("topology.kryo.regster", "[]", "mean `topology.kryo.register`?"),
+        ("task.msg.bacth.size", "5", "mean `task.msg.batch.size`?"),
+        ("task.msg.batch.size", "many", "a whole number"),
+    ] {
+        project.write("c.flux", format!("name: c\nconfig: {{{key}: {value}}}\n{FLUX}"));
+        for line in [
+            "check c.flux".to_owned(),
+            format!("check s.yaml --set {key}={value}"),
+            format!("check s.yaml --set enrich.config.{key}={value}"),
+        ] {
+            let findings = project.json(&line).to_string();
+            assert_says(&findings, &[says]);
+            assert_eq!(project.run(&line).code, 0, "{line}");
+        }
+    }
+    let sound =
+        "--set topology.producer.batch.size=5 --set task.msg.batch.size=5 --set topology.mine=1";
+    assert_eq!(project.run(&format!("check s.yaml --deny warnings {sound}")).code, 0);
+}
+
+#[test]
+fn properties_that_cannot_reach_a_scenario_are_reported() {
+    let project = project();
+    project.write("dev.properties", "host=db1");
+    let config = "config: {url: 'http://${host}/', pattern: '${level}'}";
+    project.write("own.yaml", format!("{config}\nspouts: {{s: {{fields: [n], values: [1]}}}}"));
+    project.write("over.yaml", format!("{config}\ntopology: {{flux: t.flux}}"));
+    for file in ["own.yaml", "over.yaml"] {
+        let said = project.run(&format!("check {file} --properties dev.properties")).stdout;
+        assert_says(&said, &["`${host}` stays as it is", &format!("{file}:1:15")]);
+        assert!(!said.contains("level"), "{said}");
+    }
+    assert_says(&project.refusal("check own.yaml --properties nope"), &["cannot read `nope`"]);
 }

@@ -53,6 +53,12 @@ impl FluxContext {
         Some(filled + &text[copied..])
     }
 
+    /// The first placeholder of `text` that has a value.
+    pub fn first_fillable<'t>(&'t self, text: &'t str) -> Option<&'t str> {
+        let mut lists = HashMap::new();
+        placeholders(text).map(|it| it.1).find(|name| self.value(name, &mut lists).is_some())
+    }
+
     /// The text as Flux fills it: all from a line's last `${` to its last `}` is the one name that it
     /// looks up. Also the first placeholder that it thereby misses, although that has a value.
     pub(super) fn fill_as_flux<'t>(

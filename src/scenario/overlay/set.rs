@@ -3,7 +3,7 @@
 use crate::scenario::keys::{self, Shape, Table};
 use crate::scenario::mentions::Mentions;
 use crate::scenario::{Mistake, Node, Pair, Resolver, Span, closest, settings, yaml};
-use crate::topology::FindingCode;
+use crate::topology::{Config, FindingCode};
 
 static SECTIONS: [(&str, &Table); 2] = [("spouts", &keys::SPOUT), ("bolts", &keys::BOLT)];
 /// A name that ends in one of these was likely meant for a component, whatever it begins with.
@@ -71,8 +71,12 @@ impl Resolver {
         let may_be_read = read.as_a_whole
             || self.java.is_some()
             || document.components().any(|it| it.get("command").is_some());
-        match doubt(document, pair, may_be_read).filter(|_| !is_setting && misspellings.is_empty())
-        {
+        // With a short id, `ID.SETTING` is also a near miss of the setting alone.
+        let names_component = splits(pair.name).any(|(id, rest)| {
+            section_of(document, id).is_some() && settings::well_known(rest).is_some()
+        });
+        let is_doubted = !is_setting && (misspellings.is_empty() || names_component);
+        match doubt(document, pair, may_be_read).filter(|_| is_doubted) {
             Some(Doubt::NearMiss(mistake)) if !may_be_read => self.reader.report(mistake),
             Some(Doubt::NearMiss(mistake) | Doubt::Unclear(mistake)) => {
                 let message =
@@ -165,16 +169,25 @@ fn doubt(
     };
     let unclear =
         |message: String, help: &str| Some(Doubt::Unclear(Mistake::new(span, message).help(help)));
-    splits(name).find_map(near_component).or_else(|| match name.rsplit_once('.') {
-        Some(("until", key)) if keys::UNTIL.has(key) => {
-            unclear("`--set` does not reach `until`".into(), "change it in the scenario")
+    let other_prefix = || {
+        let unprefixed = name.strip_prefix("config.").map(str::to_owned);
+        let is_own = may_be_read || !name.contains('.') || Config::is_storm_key(name);
+        let prefixed = (!is_own).then(|| format!("topology.{name}"));
+        let meant = unprefixed.into_iter().chain(prefixed).find(|it| Config::is_storm_key(it))?;
+        unclear("Storm has no such key".into(), &format!("did you mean `{meant}`?"))
+    };
+    splits(name).find_map(near_component).or_else(other_prefix).or_else(|| {
+        match name.rsplit_once('.') {
+            Some(("until", key)) if keys::UNTIL.has(key) => {
+                unclear("`--set` does not reach `until`".into(), "change it in the scenario")
+            }
+            Some((id, key)) if SIZES.contains(&key) && !id.starts_with("topology.") => {
+                Some(Doubt::Unclear(no_component(id).suggest(id, "components", ids())))
+            }
+            None if SIZES.contains(&name) => {
+                unclear("no component is named".into(), &format!("write `COMPONENT.{name}`"))
+            }
+            _ => None,
         }
-        Some((id, key)) if SIZES.contains(&key) && !id.starts_with("topology.") => {
-            Some(Doubt::Unclear(no_component(id).suggest(id, "components", ids())))
-        }
-        None if SIZES.contains(&name) => {
-            unclear("no component is named".into(), &format!("write `COMPONENT.{name}`"))
-        }
-        _ => None,
     })
 }

@@ -33,6 +33,11 @@ impl Config {
         SETTINGS.contains_key(key)
     }
 
+    /// The keys that Storm's `Config` class declares.
+    pub(crate) fn storm_keys() -> impl Iterator<Item = &'static str> {
+        SETTINGS.keys().map(String::as_str)
+    }
+
     /// What Storm takes under `key`, if it refuses `value` there.
     pub(crate) fn unmet_requirement(key: &str, value: &Value) -> Option<&'static str> {
         let (checks, value) = (SETTINGS.get(key)?["checks"].as_array()?, value.to_json());
