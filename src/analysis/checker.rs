@@ -163,6 +163,12 @@ impl Checker {
                 Check::Received { check: Received::Contains(rows), .. } if rows.is_empty() => {
                     return Some(format!("{name} lists no row, so it always holds"));
                 }
+                Check::Received { check: Received::Count(bounds), .. }
+                | Check::Messages { check: Messages::Count(_, bounds), .. }
+                    if bounds.min == Some(0) && bounds.max.is_none() =>
+                {
+                    return Some(format!("{name} allows any number, so it always holds"));
+                }
                 Check::Messages { check: Messages::Count(Outcome::Acked, _), .. } => return None,
                 Check::Messages { at, check } => (at, check),
                 _ => return None,

@@ -25,6 +25,10 @@ pub(crate) fn export_flux(
     announce: &dyn Fn(&str),
 ) -> Result<()> {
     check(scenario)?;
+    if folder.is_file() {
+        let why = "it exists, and is not a folder: choose another --output";
+        return Err(at(folder)(std::io::Error::other(why)));
+    }
     let outputs = ["topology.yaml", "topology.jar", "resources"].map(|name| folder.join(name));
     if let Some(taken) = outputs.iter().find(|it| it.exists() && !force) {
         return Err(ClusterError::WouldOverwrite(taken.clone()));

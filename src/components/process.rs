@@ -205,17 +205,14 @@ pub(crate) fn awaited() -> Option<Arc<str>> {
 
 /// A task whose code is in a program, as [`awaited`] names it.
 #[derive(Clone, Default)]
-#[allow(dead_code)]
 pub(crate) struct Callee(Arc<str>);
 
 /// A call is under way until this is dropped.
-#[allow(dead_code)]
 pub(crate) struct Wait(Arc<str>);
 
-#[allow(dead_code, reason = "the programs' hosts are about to use it")]
 impl Callee {
     pub fn of(context: &TopologyContext) -> Self {
-        Self(format!("{} {}", context.component_id(), context.task_id()).into())
+        Self(format!("{} task {}", context.component_id(), context.task_id()).into())
     }
 
     pub fn wait(&self) -> Wait {

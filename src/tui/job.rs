@@ -35,7 +35,7 @@ impl<T: Send + 'static> Job<T> {
         Some(outcome.unwrap_or_else(|panic| panic::resume_unwind(panic)))
     }
 
-    /// Such as "for split 3 (12s)".
+    /// Such as "for split task 3 (12s)".
     pub fn describe_wait(&self) -> String {
         let whom = process::awaited().unwrap_or("an outside program".into());
         format!("for {whom} ({}s)", self.began.elapsed().as_secs())

@@ -112,6 +112,8 @@ fn a_pass_says_when_its_checks_could_not_have_failed() {
         ),
         (DOUBLE.replace("[[1], [2], [3]]", "[]"), "no tuple was emitted"),
         (format!("{DOUBLE}expect: [{{at: sink, contains: []}}]"), "always holds"),
+        (format!("{DOUBLE}expect: [{{at: sink, count: {{min: 0}}}}]"), "always holds"),
+        (format!("{DOUBLE}expect: [{{at: numbers, acked: {{min: 0}}}}]"), "always holds"),
         (
             format!(
                 "{DOUBLE}faults: [{{at: sink, do: drop, nth: 1}}]\nexpect: [{{at: numbers, complete_latency: {{worst: 1s}}}}]"

@@ -17,6 +17,7 @@ fn a_file_of_another_kind_is_refused_and_kept() {
         ("run a.yaml --record strace.trace", "strace.trace"),
         ("run a.yaml --record old.trace", "old.trace.partial"),
         ("export a.yaml --to flux --output out --force", "out/topology.jar.partial"),
+        ("export a.yaml --to flux --output pom.xml --force", "pom.xml"),
         ("init t.flux --output mine.yaml", "mine.yaml"),
     ] {
         project.write(file, POM);
