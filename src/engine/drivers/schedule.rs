@@ -6,6 +6,8 @@
 
 use std::collections::VecDeque;
 
+use indexmap::IndexSet;
+
 use super::coordinator::Coordinator;
 use super::timers::Timers;
 use crate::engine::executor::{Executor, Quota};
@@ -33,6 +35,8 @@ pub(super) struct Schedule {
     pub timers: Timers,
     pub now: Micros,
     slots: Vec<Slot>,
+    /// For each executor that may crash, those through which its acks get back to a spout.
+    ack_paths: Vec<Vec<ExecutorIx>>,
     run_queues: Vec<RunQueue>,
     /// Ready, but waiting for some other executor's turn to end.
     deferred: Vec<ExecutorIx>,
@@ -105,6 +109,7 @@ impl Schedule {
             timers: Timers::new(world.executors.len()),
             now: world.now(),
             slots: world.executors.iter().flatten().map(|executor| slot(executor)).collect(),
+            ack_paths: vec![Vec::new(); world.executors.len()],
             run_queues: vec![RunQueue::default(); threads],
             deferred: Vec::new(),
         };
@@ -123,6 +128,7 @@ impl Schedule {
             let slot = &mut self.slots[executor.state.executor];
             if !slot.may_crash && may_crash(world, executor) {
                 (slot.may_crash, slot.steps_per_turn, slot.most_steps_per_turn) = (true, 1, 1);
+                self.ack_paths[executor.state.executor] = ack_path(world, executor.state.node);
             }
             self.refresh(world, executor.state.executor, false);
         }
@@ -234,6 +240,9 @@ impl Schedule {
         if !world.env.faults[node].is_empty() && world.fault_counts[node].is_none() {
             return None;
         }
+        if self.slots[sender].may_crash && self.has_acks_under_way(world, sender) {
+            return None;
+        }
         let targets = plan.nodes[node].outputs.iter().map(|&edge| plan.edges[edge].to);
         let ackers =
             world.env.acker_executors.iter().filter(|_| plan.nodes[node].role != Role::Acker);
@@ -241,10 +250,9 @@ impl Schedule {
         let mut room = usize::MAX;
         for receiver in receivers.chain(ackers.copied()) {
             let (queued, slot) = (world.queue_len(receiver), &self.slots[receiver]);
-            let is_catching_up = slot.is_listed || world.executors[receiver].is_none();
             let is_crowded = queued >= CROWDED_QUEUE && slot.steps_per_turn >= FAST_STEPS_PER_TURN;
-            if (is_crowded || self.slots[sender].may_crash)
-                && is_catching_up
+            if is_crowded
+                && self.is_active(world, receiver)
                 && slot.depth > self.slots[sender].depth
             {
                 return None;
@@ -253,14 +261,44 @@ impl Schedule {
         }
         Some(room)
     }
+
+    fn is_active(&self, world: &World, executor: ExecutorIx) -> bool {
+        self.slots[executor].is_listed || world.executors[executor].is_none()
+    }
+
+    fn has_acks_under_way(&self, world: &World, sender: ExecutorIx) -> bool {
+        self.ack_paths[sender].iter().any(|&other| {
+            let slot = &self.slots[other];
+            // A spout that may crash waits for the sender instead.
+            let goes_first = match world.plan().nodes[world.plan().executors[other].node].role {
+                Role::Spout => !slot.may_crash && world.queue_len(other) > 0,
+                _ => slot.depth > self.slots[sender].depth,
+            };
+            goes_first && self.is_active(world, other)
+        })
+    }
 }
 
 /// Whether an executor has brought its worker down before, or is planned to. It then goes step by
-/// step, after those that it sends to, or a crash would destroy the acks of a whole batch.
+/// step, each after the acks of the last have reached their spout. Otherwise a crash would destroy
+/// the acks of a whole batch, or of all that it did while another thread had no core.
 fn may_crash(world: &World, executor: &Executor) -> bool {
     let mut faults = world.env.faults[executor.state.node].iter();
     faults.any(|&fault| world.setup().faults[fault].action == FaultAction::Crash)
         || executor.state.tasks.iter().any(|task| task.error.is_some())
+}
+
+/// The executors downstream of a node, and those of all ackers and spouts.
+fn ack_path(world: &World, node: NodeIx) -> Vec<ExecutorIx> {
+    let (plan, mut nodes, mut next) = (world.plan(), IndexSet::from([node]), 0);
+    while let Some(&node) = nodes.get_index(next) {
+        nodes.extend(plan.nodes[node].outputs.iter().map(|&edge| plan.edges[edge].to));
+        next += 1;
+    }
+    nodes.extend(
+        plan.nodes.ixs().filter(|&it| matches!(plan.nodes[it].role, Role::Spout | Role::Acker)),
+    );
+    nodes.into_iter().flat_map(|node| plan.nodes[node].executors.clone()).collect()
 }
 
 /// Spouts and ackers have tables of pending messages, and a bolt that is fed by key has its keys.

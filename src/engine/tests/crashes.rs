@@ -121,6 +121,45 @@ fn batching_does_not_make_regular_crashes_hopeless() {
 }
 
 #[test]
+fn a_crash_waits_for_the_acks_of_earlier_tuples_however_slow_other_threads_are() {
+    #[derive(Clone)]
+    struct Slow(Numbers);
+
+    impl Spout for Slow {
+        fn declare_output_fields(&self, declarer: &mut OutputFieldsDeclarer) {
+            self.0.declare_output_fields(declarer);
+        }
+
+        fn next_tuple(&mut self, out: &mut SpoutOutputCollector<'_>) -> ComponentResult {
+            self.0.next_tuple(out)
+        }
+
+        fn ack(&mut self, id: Value, out: &mut SpoutOutputCollector<'_>) -> ComponentResult {
+            dawdle();
+            self.0.ack(id, out)
+        }
+
+        fn survive_crash(&mut self) -> bool {
+            self.0.survive_crash()
+        }
+    }
+
+    // As if the system had given its core to another process.
+    fn dawdle() {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+
+    let mut run = TestRun::default();
+    run.builder.set_spout("source", || Slow(Numbers { per_poll: 10, ..numbers(10) }), 1);
+    run.bolt("a", pass(1), 1).shuffle_grouping("source");
+    run.bolt("b", pass(1), 1).shuffle_grouping("a");
+    run.bolt("c", acking(|_, _| dawdle()), 1).shuffle_grouping("b");
+    let ran = run.fault(nth(10, "a", Crash)).run_on(Driver::threads(3));
+    // Only the tuple that met the crash is sent again.
+    assert_eq!((ran.status(), ran.executed("b"), ran.executed("c")), (Drained, vec![10], vec![10]));
+}
+
+#[test]
 fn ticks_resume_if_the_last_tick_causes_a_restart() {
     let text = r#"
         config: {topology.tick.tuple.freq.secs: 1}
