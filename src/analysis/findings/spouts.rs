@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::context::{Context, LEAST_LATENESS, input_of, text};
 use crate::analysis::show;
 use crate::engine::{Event, Micros};
-use crate::plan::{Acking, NodeIx, Plan, Role, SpoutThreads, TaskIx};
+use crate::plan::{Acking, EdgeIx, Plan, Role, SpoutThreads, TaskIx};
 use crate::topology::{FindingCode, Signal};
 
 /// A verdict that is taken so soon after a poll has ended was waiting for that.
@@ -15,13 +15,13 @@ const AT_ONCE: Micros = 50_000;
 pub(super) struct Spouts {
     /// By executor, when its last long poll began, and when that ended if it has.
     polls: Vec<Option<(Micros, Option<Micros>)>>,
-    /// By node, a task that has emitted without a message id.
-    without_id: Vec<Option<TaskIx>>,
+    /// By stream, a task that has emitted on it with neither a message id nor an anchor.
+    untracked: Vec<Option<TaskIx>>,
 }
 
 impl Spouts {
     pub fn new(plan: &Plan) -> Self {
-        Self { polls: vec![None; plan.executors.len()], without_id: vec![None; plan.nodes.len()] }
+        Self { polls: vec![None; plan.executors.len()], untracked: vec![None; plan.streams.len()] }
     }
 
     pub fn observe(&mut self, context: &mut Context, event: &Event, events: &[Event]) {
@@ -39,16 +39,8 @@ impl Spouts {
                 }
             }
             Event::MessageEnded { task, root: Some(_), age, .. } => self.ended(context, task, age),
-            Event::Emitted(ref emit) if emit.message_id.is_none() => {
-                let node = tasks[emit.task].node;
-                let is_of_trident =
-                    || context.plan.component(node).is_some_and(|it| it.is_of_trident());
-                if context.plan.nodes[node].role == Role::Spout
-                    && self.without_id[node].is_none()
-                    && !is_of_trident()
-                {
-                    self.without_id[node] = Some(emit.task);
-                }
+            Event::Emitted(ref emit) if emit.message_id.is_none() && emit.parents.is_empty() => {
+                self.untracked[emit.stream].get_or_insert(emit.task);
             }
             Event::Failed { task, ref anchors, .. } if anchors.is_none() => {
                 self.failed(context, task, events)
@@ -94,8 +86,9 @@ impl Spouts {
             return;
         }
         let input = input_of(events);
-        let from = input.map_or(context.node_of(bolt), |it| context.plan.edges[it.edge].from);
-        let Some(spout) = self.upstream_without_id(&context.plan, from) else { return };
+        let inputs = || context.plan.nodes[context.node_of(bolt)].inputs.iter().copied().collect();
+        let edges = input.map_or_else(inputs, |it| IndexSet::from([it.edge]));
+        let Some(spout) = self.upstream_without_id(&context.plan, edges) else { return };
         context.raise(FindingCode::MissingMessageId, spout, |plan| {
             let message = format!(
                 "{} failed {}, which descends from an emit of `{}` without a message id. Storm \
@@ -110,13 +103,20 @@ impl Spouts {
         });
     }
 
-    fn upstream_without_id(&self, plan: &Plan, start: NodeIx) -> Option<TaskIx> {
-        let mut reached = IndexSet::from([start]);
-        let mut next = 0;
-        while let Some(&node) = reached.get_index(next) {
-            reached.extend(plan.nodes[node].inputs.iter().map(|&edge| plan.edges[edge].from));
+    /// `None` too if tracking may have ended at a bolt's unanchored emit, which no id would mend.
+    fn upstream_without_id(&self, plan: &Plan, mut edges: IndexSet<EdgeIx>) -> Option<TaskIx> {
+        let (mut next, mut spout) = (0, None);
+        while let Some(edge) = edges.get_index(next).map(|&edge| &plan.edges[edge]) {
+            let (sender, task) =
+                (&plan.nodes[edge.from], edge.stream.and_then(|it| self.untracked[it]));
+            if task.is_some() && sender.role != Role::Spout {
+                return None;
+            }
+            let is_of_trident = plan.component(edge.from).is_some_and(|it| it.is_of_trident());
+            spout = spout.or(task.filter(|_| !is_of_trident));
+            edges.extend(sender.inputs.iter().copied());
             next += 1;
         }
-        reached.into_iter().find_map(|node| self.without_id[node])
+        spout
     }
 }

@@ -2,6 +2,7 @@
 
 mod expectations;
 mod soundness;
+mod spouts;
 mod tracker;
 mod trees;
 mod why;
