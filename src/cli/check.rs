@@ -16,28 +16,6 @@ use crate::scenario::Scenario;
 use crate::topology::{Finding, FindingCode, Severity};
 use crate::trace::Subject;
 
-/// The findings that only a run can raise.
-const OF_RUNS: &[FindingCode] = {
-    use FindingCode::*;
-    &[
-        UnackedTuple,
-        DoubleAck,
-        AckBeforeEmit,
-        LostMessage,
-        EndlessReplay,
-        QueueDeadlock,
-        ComponentError,
-        UnanchoredEmit,
-        DuplicateDelivery,
-        TimeoutInQueue,
-        BatchStarved,
-        KeySkew,
-        ShuffleSkew,
-        PendingOvershoot,
-        NeverExercised,
-    ]
-};
-
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// Scenarios or Flux files
@@ -57,7 +35,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<Verdict> {
-    for code in OF_RUNS.iter().filter(|code| args.deny.contains(&Deny::Code(**code))) {
+    let of_runs = FindingCode::ALL.iter().filter(|code| code.needs_run());
+    for code in of_runs.filter(|code| args.deny.contains(&Deny::Code(**code))) {
         say("warning", &format!("only a run can raise `{code}`: deny it in `stormglass test`"));
     }
     let (mut all, mut refusals, mut passed) = (Vec::new(), Vec::new(), true);

@@ -19,7 +19,7 @@ pub enum Severity {
 }
 
 macro_rules! finding_codes {
-    ($($severity:ident: $($variant:ident),+;)+) => {
+    ($($severity:ident: $($variant:ident $(($source:ident))?),+;)+) => {
         /// The kinds of finding. Scenarios and JSON name them in kebab case.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr)]
@@ -32,6 +32,10 @@ macro_rules! finding_codes {
         impl FindingCode {
             pub const ALL: &[Self] = &[$($(Self::$variant,)+)+];
 
+            pub fn needs_run(self) -> bool {
+                match self { $($(Self::$variant => !stringify!($($source)?).is_empty(),)+)+ }
+            }
+
             /// `flink-refused` and `flink-grouping-lost` rise to errors on their own runtime.
             pub fn usual_severity(self) -> Severity {
                 match self { $($(Self::$variant)|+ => Severity::$severity,)+ }
@@ -40,15 +44,18 @@ macro_rules! finding_codes {
     };
 }
 
+// `(run)` marks those that only a run can raise.
 finding_codes! {
-    Error: UnackedTuple, DoubleAck, AckBeforeEmit, LostMessage, EndlessReplay, QueueDeadlock,
-        ComponentError, WindowExceedsTimeout, UnserializableValue, ChangedAfterEmit, BlockedForever,
-        CheckpointExceedsTimeout;
-    Warning: UnanchoredEmit, NoSubscriber, DuplicateDelivery, TimeoutInQueue, LateTick, LateTimeout,
-        BatchStarved, KeySkew, ShuffleSkew, PendingOvershoot, PendingIneffective, Cycle,
-        BoltWithoutInput, MissingInclude, UnresolvedPlaceholder, AssumedBehaviour, UnknownKey,
-        DuplicateDefinition, NeverExercised, BadEmit, InvalidSetting, NotRepeatable,
-        StaticNotShipped, BlockingSpout, MissingMessageId, WindowRepeats, StateNotDurable;
+    Error: UnackedTuple(run), DoubleAck(run), AckBeforeEmit(run), LostMessage(run),
+        EndlessReplay(run), QueueDeadlock(run), ComponentError(run), WindowExceedsTimeout,
+        UnserializableValue(run), ChangedAfterEmit(run), BlockedForever(run),
+        CheckpointExceedsTimeout(run);
+    Warning: UnanchoredEmit(run), NoSubscriber, DuplicateDelivery(run), TimeoutInQueue(run),
+        LateTick, LateTimeout, BatchStarved(run), KeySkew(run), ShuffleSkew(run),
+        PendingOvershoot(run), PendingIneffective, Cycle, BoltWithoutInput, MissingInclude,
+        UnresolvedPlaceholder, AssumedBehaviour, UnknownKey, DuplicateDefinition,
+        NeverExercised(run), BadEmit, InvalidSetting, NotRepeatable(run), StaticNotShipped(run),
+        BlockingSpout(run), MissingMessageId(run), WindowRepeats(run), StateNotDurable(run);
     Note: FlinkRefused, FlinkGroupingLost, FlinkNoAcks, FlinkNoTicks, FlinkStateLost,
         FlinkAsyncEmit, FlinkSourceTaskLost, FlinkBottleneck, FlinkConfigLost, FlinkKeysMove,
         IgnoredSetting;

@@ -46,7 +46,6 @@ struct Site<'a> {
 
 impl Script {
     /// `component` runs this script, and `topology` has its behaviours installed.
-    #[allow(dead_code, reason = "loading is about to use it")]
     pub fn warnings(&self, component: &Component, topology: &Topology) -> Vec<BehaviourError> {
         let scripts: Vec<_> = sources(self)
             .filter_map(|(hook, key, source)| Some((hook, key, ENGINE.compile(&source.text).ok()?)))
