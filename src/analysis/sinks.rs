@@ -9,7 +9,7 @@ use super::tuple_counts::TupleCounts;
 use crate::engine::{Event, EventKinds, Observer, Step};
 use crate::memory::Holder;
 use crate::plan::StreamIx;
-use crate::topology::{CHECKPOINT_STREAM, Topology};
+use crate::topology::{CHECKPOINT_STREAM, Topology, Value};
 
 /// Counts the tuples that some bolts execute.
 pub(crate) struct Sinks {
@@ -17,6 +17,10 @@ pub(crate) struct Sinks {
     pub received: IndexMap<String, TupleCounts>,
     /// What an earlier run gave, if that is kept anyway; in the order of `received`.
     pub earlier: Vec<Arc<TupleCounts>>,
+    /// Whether Java objects count by their fields, and not by their `toString` and `hashCode`.
+    pub reads_fields: bool,
+    /// Whether any did. Traces of version 1 hold no fields.
+    pub has_read_fields: bool,
     /// By task, a position in `received`.
     by_task: Vec<Option<usize>>,
     /// Checkpoints are no results.
@@ -40,6 +44,8 @@ impl Sinks {
                 .collect(),
             received,
             earlier: Vec::new(),
+            reads_fields: true,
+            has_read_fields: false,
         }
     }
 }
@@ -55,9 +61,13 @@ impl Observer for Sinks {
                 && let Some(&Some(bolt)) = self.by_task.get(task.index())
                 && !self.checkpoint_streams.contains(&tuple.stream)
             {
+                let by_fields = (self.reads_fields && tuple.values.iter().any(Value::holds_object))
+                    .then(|| Vec::from_iter(tuple.values.iter().map(Value::by_fields)));
+                self.has_read_fields |= by_fields.is_some();
+                let row = by_fields.as_deref().unwrap_or(&tuple.values);
                 match self.earlier.get(bolt) {
-                    Some(earlier) => self.received[bolt].add_sharing(&tuple.values, earlier),
-                    None => self.received[bolt].add(&tuple.values),
+                    Some(earlier) => self.received[bolt].add_sharing(row, earlier),
+                    None => self.received[bolt].add(row),
                 }
             }
         }

@@ -55,6 +55,11 @@ impl Digest {
             // The bits of a NaN differ between processors.
             Value::Double(number) if number.is_nan() => tagged(6, u64::MAX),
             Value::Double(number) => tagged(6, number.to_bits()),
+            // A hash may ignore fields, or be an identity that no seed decides.
+            Value::Opaque(object) if !object.view.is_empty() => {
+                self.word(10);
+                self.text(&object.view.as_str().into());
+            }
             Value::Opaque(object) => tagged(7, u64::from(object.hash as u32)),
             Value::List(items) => {
                 tagged(8, items.len() as u64);

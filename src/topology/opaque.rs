@@ -86,12 +86,56 @@ impl Value {
         }
     }
 
+    /// Such that Java objects are equal if their classes and fields are. Most classes have no
+    /// `toString` or `hashCode` that would tell.
+    pub(crate) fn by_fields(&self) -> Self {
+        match self {
+            Self::Opaque(object) if !object.view.is_empty() => {
+                let viewed = self.viewed();
+                let text = viewed.as_str().map_or_else(|| viewed.to_string(), str::to_owned);
+                let (class, hash) = (object.class.clone(), Self::from(&*text).java_hash());
+                Self::Opaque(Arc::new(Opaque { class, text, hash, ..Opaque::default() }))
+            }
+            Self::List(items) => Self::List(items.iter().map(Self::by_fields).collect()),
+            Self::Map(entries) => Self::Map(Arc::new(
+                entries.iter().map(|(key, value)| (key.clone(), value.by_fields())).collect(),
+            )),
+            _ => self.clone(),
+        }
+    }
+
+    /// Whether two rows are equal, or would be but for Java objects that were made anew.
+    pub(crate) fn are_alike(one: &[Self], other: &[Self]) -> bool {
+        let is_alike = |(a, b): (&Self, &Self)| a == b || a.by_fields() == b.by_fields();
+        one.len() == other.len() && one.iter().zip(other).all(is_alike)
+    }
+
+    /// Whether it holds a Java object whose fields are known.
     pub(crate) fn holds_object(&self) -> bool {
         match self {
-            Self::Opaque(_) => true,
+            Self::Opaque(object) => !object.view.is_empty(),
             Self::List(items) => items.iter().any(Self::holds_object),
             Self::Map(entries) => entries.values().any(Self::holds_object),
             _ => false,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn objects_compare_by_class_and_fields_whatever_their_text_and_hash() {
+        let object = |class: &str, hash, view: &str| {
+            let (class, text, view) = (class.into(), format!("A@{hash}"), view.into());
+            let object = Opaque { class, text, hash, view, ..Opaque::default() };
+            Value::from(vec![Value::Opaque(object.into())]).by_fields()
+        };
+        let first = object("A", 1, r#"{"m":2,"n":1}"#);
+        assert_eq!(first, object("A", 2, r#"{"n":1,"m":2}"#));
+        assert_ne!(first, object("A", 1, r#"{"m":2,"n":-999}"#));
+        assert_ne!(first, object("B", 1, r#"{"m":2,"n":1}"#));
+        assert_ne!(object("A", 1, ""), object("A", 2, ""));
     }
 }

@@ -33,6 +33,8 @@ pub(crate) struct Regression {
     pub step_allowance: u64,
     notes: Vec<String>,
     baseline: BySink,
+    /// Whether the recording has the fields of its Java objects.
+    has_fields: bool,
     recorded: Subject,
     /// By spout.
     inputs: IndexMap<String, Data>,
@@ -104,7 +106,8 @@ impl Regression {
         let input = |spout: &str| drained(spout).or_else(|| Some(rows.as_ref()?.as_data(spout)));
         let inputs = spouts.iter().filter_map(|&it| Some((it.to_owned(), input(it)?))).collect();
         let feed = |scenario| feed(scenario, &inputs, &recorded).map_err(|it| trace.error(it));
-        let (subject, mut baseline) = (feed(today)?, sinks.received);
+        let (subject, has_fields) = (feed(today)?, sinks.has_read_fields);
+        let mut baseline = sinks.received;
 
         let count_steps = || trace.entries().map_while(Result::ok).map(|it| it.steps()).sum();
         let step_allowance =
@@ -120,12 +123,14 @@ impl Regression {
             notes.push(format!("the recording stops with tuples under way, {consequence}"));
             baseline = rerun.unwrap_or(baseline);
         }
-        Ok(Self { subject, status, step_allowance, notes, baseline, recorded, inputs })
+        Ok(Self { subject, status, step_allowance, notes, baseline, has_fields, recorded, inputs })
     }
 
     /// The observer for a run of today's scenario.
     pub fn watch(&self, plan: &Plan) -> Sinks {
-        sinks_of(&Names::of(plan), |bolt| self.baseline.contains_key(bolt))
+        let mut sinks = sinks_of(&Names::of(plan), |bolt| self.baseline.contains_key(bolt));
+        sinks.reads_fields = self.has_fields;
+        sinks
     }
 
     /// What the user should know about the comparison with a run.

@@ -75,7 +75,8 @@ impl SpoutRows {
         if let Some(id) = message_id {
             self.tasks[*task].gives_ids = true;
             let earlier = self.unacked.insert((*task, id.clone()), (values.clone(), false));
-            if earlier.is_some_and(|(earlier, is_due)| is_due && earlier == *values) {
+            if earlier.is_some_and(|(earlier, is_due)| is_due && Value::are_alike(&earlier, values))
+            {
                 self.tasks[*task].has_retried = true;
                 return;
             }

@@ -86,7 +86,8 @@ impl Replays {
         let history = self.histories.get_mut(&key);
         // A batch's values count its attempts.
         let batch = batch_name(&context.plan, emission.task, id);
-        let is_same = |it: &History| batch.is_some() || it.values == emission.values;
+        let is_same =
+            |it: &History| batch.is_some() || Value::are_alike(&it.values, &emission.values);
         let Some(history) = history.filter(|it| !it.is_settled && is_same(it)) else {
             return false;
         };
