@@ -47,7 +47,8 @@ final class Input extends TupleImpl {
     Input untracked() {
         byte[] idAlone = java.util.Arrays.copyOf(lineage, Long.BYTES + Integer.BYTES);
         ByteBuffer.wrap(idAlone).putInt(Long.BYTES, 0);
-        return new Input(getContext(), getValues(), getSourceComponent(), getSourceTask(), getSourceStreamId(), idAlone);
+        return new Input(
+                getContext(), getValues(), getSourceComponent(), getSourceTask(), getSourceStreamId(), idAlone);
     }
 
     void writeTo(Out out) {

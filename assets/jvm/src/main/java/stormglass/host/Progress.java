@@ -81,7 +81,12 @@ final class Progress {
         Status told = task.told;
         boolean isSooner = status.next < told.next && !status.isReal;
         boolean isNowAwaited = task.coordinator != null && status.isAwaited && !told.isAwaited;
-        return isSooner || isNowAwaited || task.needsStep || task.hasNews() || status.isBlocked != told.isBlocked || status.isReal != told.isReal;
+        return isSooner
+                || isNowAwaited
+                || task.needsStep
+                || task.hasNews()
+                || status.isBlocked != told.isBlocked
+                || status.isReal != told.isReal;
     }
 
     private Status statusOf(Task task) {

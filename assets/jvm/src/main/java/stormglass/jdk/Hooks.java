@@ -168,7 +168,14 @@ public final class Hooks {
         if (self == null || !self.isRepeatable()) {
             Thread.yield();
         }
-        mayYield();
+        onSpinWait();
+    }
+
+    public static void onSpinWait() {
+        Simulated self = current();
+        if (self != null) {
+            self.onSpinWait();
+        }
     }
 
     // Threads.

@@ -5,6 +5,7 @@ import java.security.SecureRandom;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.random.RandomGenerator;
@@ -77,6 +78,10 @@ public final class Seeds {
 
     public static Random newRandom() {
         return new Random(seed());
+    }
+
+    public static SplittableRandom newSplittableRandom() {
+        return new SplittableRandom(seed());
     }
 
     public static double random() {

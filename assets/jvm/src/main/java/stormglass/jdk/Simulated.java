@@ -47,6 +47,9 @@ public abstract class Simulated {
     /** A point at which another thread may go first. */
     public abstract void mayYield();
 
+    /** The same, in a loop that says that it only waits. */
+    public abstract void onSpinWait();
+
     /** Returns whether the child is simulated. If not, it must really be started. */
     public abstract boolean start(Thread child);
 

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -36,7 +37,8 @@ import org.objectweb.asm.tree.VarInsnNode;
  */
 public final class JdkPatch implements Opcodes {
     private static final Pattern SIMULATED = Pattern.compile("java/(util/(concurrent/.*|[^/]*)|time/.*"
-            + "|lang/(Thread|ThreadLocal(\\$.*)?|InheritableThreadLocal|ref/ReferenceQueue)|io/(Piped.*|PrintStream))");
+            + "|lang/(Thread|ThreadLocal(\\$.*)?|InheritableThreadLocal|ref/ReferenceQueue)|io/(Piped.*|PrintStream)"
+            + "|text/SimpleDateFormat)|sun/util/(calendar/.*|locale/provider/CalendarProviderImpl)");
     /** A certificate that is valid today must not seem to lie in the future. */
     private static final Pattern ON_REAL_DATE =
             Pattern.compile("sun/security/(validator|provider/certpath|x509|ssl)/.*");
@@ -100,7 +102,7 @@ public final class JdkPatch implements Opcodes {
         Path hooks = Files.createDirectories(out.resolve("stormglass/jdk"));
         try (Stream<Path> files = Files.list(Path.of(arguments[0], "stormglass/jdk"))) {
             for (Path file : files.toList()) {
-                Files.copy(file, hooks.resolve(file.getFileName()));
+                Files.copy(file, hooks.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
             }
         }
         Path base = Path.of(URI.create("jrt:/java.base"));

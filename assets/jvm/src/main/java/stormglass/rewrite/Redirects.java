@@ -58,7 +58,7 @@ final class Redirects implements Opcodes {
         String generator = "java/util/random/RandomGenerator";
         ofStatic(generator, SEEDS, "getDefault()L" + generator + ";", "of(Ljava/lang/String;)L" + generator + ";");
         add("java/lang/Runtime", "availableProcessors()I", HOOKS, "availableProcessors(Ljava/lang/Runtime;)I");
-        add(THREAD, "onSpinWait()V", HOOKS, "mayYield()V");
+        add(THREAD, "onSpinWait()V", HOOKS, "onSpinWait()V");
         return withConstructor(secure, SEEDS + "$SeededSecureRandom");
     }
 
@@ -132,8 +132,8 @@ final class Redirects implements Opcodes {
     private boolean redirectReference(InvokeDynamicInsnNode lambda, BiPredicate<String, String> inheritsFromThread) {
         Handle target = (Handle) lambda.bsmArgs[1];
         Handle hook = find(target.getOwner(), target.getName(), target.getDesc(), inheritsFromThread);
-        if (seedsConstructors && target.toString().startsWith("java/util/Random.<init>()V")) {
-            hook = new Handle(H_INVOKESTATIC, SEEDS, "newRandom", "()Ljava/util/Random;", false);
+        if (target.getTag() == H_NEWINVOKESPECIAL) {
+            hook = constructorFor(target.getOwner(), target.getDesc());
         }
         // A bound receiver must have exactly the type of the hook's parameter.
         if (hook == null || !lambda.desc.startsWith("()")) {
@@ -141,6 +141,16 @@ final class Redirects implements Opcodes {
         }
         lambda.bsmArgs[1] = hook;
         return true;
+    }
+
+    /** What takes the place of a reference such as {@code Random::new}, or null. */
+    private Handle constructorFor(String type, String descriptor) {
+        if (constructors.containsKey(type)) {
+            return new Handle(H_NEWINVOKESPECIAL, constructors.get(type), "<init>", descriptor, false);
+        }
+        String factory = "new" + type.substring(type.lastIndexOf('/') + 1);
+        boolean needsSeed = seedsConstructors && descriptor.equals("()V") && SEEDED_BY_CONSTRUCTOR.contains(type);
+        return needsSeed ? new Handle(H_INVOKESTATIC, SEEDS, factory, "()L" + type + ";", false) : null;
     }
 
     private Handle find(String owner, String name, String descriptor, BiPredicate<String, String> inheritsFromThread) {

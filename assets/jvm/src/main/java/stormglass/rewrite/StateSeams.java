@@ -29,7 +29,9 @@ final class StateSeams implements Opcodes {
                 apply(new Redirects().add(provider, "newState(" + NEW_STATE, STORES, hook), method);
             }
             case STATE + "DefaultStateSerializer$1" ->
-                apply(new Redirects().withConstructor("com/esotericsoftware/kryo/Kryo", STORES + "$WorkerKryo"), method);
+                apply(
+                        new Redirects().withConstructor("com/esotericsoftware/kryo/Kryo", STORES + "$WorkerKryo"),
+                        method);
             case TRIDENT + "$TrackedBatch" ->
                 apply(new Redirects().withConstructor("java/util/HashMap", TASK + "$Counts"), method);
             case TRIDENT + "$CoordinatedOutputCollector" -> putOffCounting(type, method);

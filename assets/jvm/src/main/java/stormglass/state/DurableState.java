@@ -49,9 +49,8 @@ public final class DurableState<K, V> implements KeyValueState<K, V> {
 
     /** As the provider's settings name it, for a {@code key} or a {@code value}. */
     private static <T> Serializer<T> serializer(String part, Map<String, Object> config, TopologyContext context) {
-        Object parsed = config.get(Config.TOPOLOGY_STATE_PROVIDER_CONFIG) instanceof String json
-                ? JSONValue.parse(json)
-                : null;
+        Object parsed =
+                config.get(Config.TOPOLOGY_STATE_PROVIDER_CONFIG) instanceof String json ? JSONValue.parse(json) : null;
         Map<?, ?> settings = parsed instanceof Map<?, ?> map ? map : Map.of();
         try {
             if (settings.get(part + "SerializerClass") instanceof String name) {
@@ -110,7 +109,8 @@ public final class DurableState<K, V> implements KeyValueState<K, V> {
     @Override
     public void prepareCommit(long txid) {
         if (table.committedTxid != null && txid <= table.committedTxid) {
-            throw new IllegalStateException("cannot prepare checkpoint " + txid + " after committing " + table.committedTxid);
+            throw new IllegalStateException(
+                    "cannot prepare checkpoint " + txid + " after committing " + table.committedTxid);
         }
         table.prepared.putAll(changes);
         table.preparedTxid = txid;
@@ -120,7 +120,8 @@ public final class DurableState<K, V> implements KeyValueState<K, V> {
     @Override
     public void commit(long txid) {
         if (table.preparedTxid != null && txid != table.preparedTxid) {
-            throw new IllegalStateException("cannot commit checkpoint " + txid + " after preparing " + table.preparedTxid);
+            throw new IllegalStateException(
+                    "cannot commit checkpoint " + txid + " after preparing " + table.preparedTxid);
         }
         apply(table.prepared, table.committed);
         table.prepared.clear();

@@ -15,6 +15,8 @@ public final class SimulatedThread extends Waiter {
     private static final int READS_IN_A_MILLI = 20_000;
 
     private static final int POINTS_IN_A_MILLI = 100_000;
+    /** Far fewer than a core makes, or a thread that idles so would make the run as slow as real time. */
+    private static final int SPIN_WAITS_IN_A_MILLI = 200;
     /** The origin of {@code System.nanoTime}, which is arbitrary. */
     private static final long NANO_ORIGIN = 1L << 42;
 
@@ -55,6 +57,7 @@ public final class SimulatedThread extends Waiter {
     private int points;
     private int reads;
     private int spins;
+    private int spinWaits;
 
     SimulatedThread(Thread thread, WorkerProcess process, int owner, long seed, long id, boolean isExecutor) {
         super(thread, process.scheduler);
@@ -97,6 +100,7 @@ public final class SimulatedThread extends Waiter {
         points = 0;
         reads = 0;
         spins = 0;
+        spinWaits = 0;
     }
 
     /** Until {@link #mayBePreempted}, other threads run only if this one must wait. */
@@ -218,6 +222,14 @@ public final class SimulatedThread extends Waiter {
             pause(scheduler.delay());
         } else {
             spin();
+        }
+    }
+
+    @Override
+    public void onSpinWait() {
+        mayYield();
+        if (++spinWaits % SPIN_WAITS_IN_A_MILLI == 0 && canYield()) {
+            pause(MILLI);
         }
     }
 

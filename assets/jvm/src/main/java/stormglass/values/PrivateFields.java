@@ -26,7 +26,8 @@ public final class PrivateFields {
     /** A user's subclass may have a field of the same name. Older Storms begin names with an underscore. */
     private static Field find(Object object, String name) {
         for (Class<?> type = object.getClass(); type != null; type = type.getSuperclass()) {
-            for (Field field : type.getName().startsWith("org.apache.storm.") ? type.getDeclaredFields() : new Field[0]) {
+            for (Field field :
+                    type.getName().startsWith("org.apache.storm.") ? type.getDeclaredFields() : new Field[0]) {
                 if (field.getName().equals(name) || field.getName().equals("_" + name)) {
                     field.setAccessible(true);
                     return field;
