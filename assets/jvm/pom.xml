@@ -13,6 +13,7 @@
     <maven.compiler.source>17</maven.compiler.source>
     <maven.compiler.target>17</maven.compiler.target>
     <root>${project.basedir}/../..</root>
+    <patch>${project.build.directory}/patch-${java.version}</patch>
   </properties>
 
   <dependencies>
@@ -49,11 +50,32 @@
           </compilerArgs>
         </configuration>
       </plugin>
+      <!-- The unit tests run on a patched JDK, as the host does. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.0</version>
+        <executions>
+          <execution>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>stormglass.rewrite.JdkPatch</mainClass>
+              <arguments>
+                <argument>${project.build.outputDirectory}</argument>
+                <argument>${patch}</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED</argLine>
+          <argLine>--patch-module=java.base="${patch}" --add-exports=java.base/stormglass.jdk=ALL-UNNAMED</argLine>
         </configuration>
       </plugin>
       <plugin>

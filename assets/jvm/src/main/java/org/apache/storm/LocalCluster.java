@@ -47,24 +47,40 @@ public class LocalCluster implements ILocalCluster {
     public void uploadNewCredentials(String name, Credentials credentials) {}
 
     public void killTopology(String name) {
- Capture.kill(); }
+        Capture.kill();
+    }
 
     public void killTopologyWithOpts(String name, KillOptions options) {
- Capture.kill(); }
+        Capture.kill();
+    }
 
-    public void activate(String name) { Capture.control("LocalCluster.activate"); }
+    public void activate(String name) {
+        Capture.control("LocalCluster.activate");
+    }
 
-    public void deactivate(String name) { Capture.control("LocalCluster.deactivate"); }
+    public void deactivate(String name) {
+        Capture.control("LocalCluster.deactivate");
+    }
 
-    public void rebalance(String name, RebalanceOptions options) { Capture.control("LocalCluster.rebalance"); }
+    public void rebalance(String name, RebalanceOptions options) {
+        Capture.control("LocalCluster.rebalance");
+    }
 
-    public void advanceClusterTime(int seconds) { org.apache.storm.utils.Utils.sleep(seconds * 1000L); }
+    public void advanceClusterTime(int seconds) {
+        org.apache.storm.utils.Utils.sleep(seconds * 1000L);
+    }
 
-    public void advanceClusterTime(int seconds, int step) { advanceClusterTime(seconds); }
+    public void advanceClusterTime(int seconds, int step) {
+        advanceClusterTime(seconds);
+    }
 
-    public void shutdown() { Capture.kill(); }
+    public void shutdown() {
+        Capture.kill();
+    }
 
-    public void close() { Capture.kill(); }
+    public void close() {
+        Capture.kill();
+    }
 
     public ClusterSummary getClusterInfo() {
         return Capture.emptyCluster();
@@ -121,7 +137,9 @@ public class LocalCluster implements ILocalCluster {
     public class LocalTopology extends StormTopology implements ILocalTopology {
         private static final long serialVersionUID = 1;
 
-        public void close() { Capture.kill(); }
+        public void close() {
+            Capture.kill();
+        }
     }
 
     public static class Builder {
