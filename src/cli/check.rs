@@ -21,9 +21,9 @@ pub(crate) struct Args {
     /// Scenarios or Flux files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The system to check for
-    #[arg(long, ignore_case = true, default_value = "storm")]
-    runtime: Runtime,
+    /// The system to check for [default: storm, or jstorm for a JStorm jar]
+    #[arg(long, ignore_case = true)]
+    runtime: Option<Runtime>,
     /// Fail on this finding too, or on all `warnings`; may be repeated
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     deny: Vec<Deny>,
@@ -34,6 +34,12 @@ pub(crate) struct Args {
     load: LoadArgs,
 }
 
+impl Args {
+    fn runtime_of(&self, scenario: &Scenario) -> Runtime {
+        self.runtime.unwrap_or(scenario.built_for())
+    }
+}
+
 pub(crate) fn run(args: Args) -> Result<Verdict> {
     let of_runs = FindingCode::ALL.iter().filter(|code| code.needs_run());
     for code in of_runs.filter(|code| args.deny.contains(&Deny::Code(**code))) {
@@ -42,11 +48,14 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
     let (mut all, mut refusals, mut passed) = (Vec::new(), Vec::new(), true);
     for path in &args.files {
         // A run would also need the trace that `replay` names, and rows from it that fit.
-        let loaded = args.load.load(path).and_then(|it| Ok(Subject::of(it, args.runtime)?));
+        let loaded = args.load.load(path).and_then(|it| {
+            let runtime = args.runtime_of(&it);
+            Ok(Subject::of(it, runtime)?)
+        });
         let loaded = loaded.map_err(|error| refusals.push(as_error(&error.to_string())));
         let Ok(Subject { scenario, .. }) = loaded else { continue };
         let mut findings = scenario.findings.clone();
-        findings.extend(lint(&scenario.topology, args.runtime));
+        findings.extend(lint(&scenario.topology, args.runtime_of(&scenario)));
         findings.sort_by_key(|finding| Reverse(finding.severity));
         let file = path.display().to_string();
         if args.format == Format::Text {

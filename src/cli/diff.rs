@@ -23,9 +23,9 @@ const LISTED: usize = 10;
 pub(crate) struct Args {
     /// A scenario, a Flux file, or the name of a bundled scenario
     file: PathBuf,
-    /// The runtime that the topology leaves
-    #[arg(long, ignore_case = true, value_name = "RUNTIME", default_value_t = Runtime::Storm)]
-    from: Runtime,
+    /// The runtime that the topology leaves [default: storm, or jstorm for a JStorm jar]
+    #[arg(long, ignore_case = true, value_name = "RUNTIME")]
+    from: Option<Runtime>,
     /// The runtime that it moves to
     #[arg(long, ignore_case = true, value_name = "RUNTIME", default_value_t = Runtime::Flink)]
     to: Runtime,
@@ -48,7 +48,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<Verdict> {
     let Args { file, from, to, seeds, schedule: scheduler, max_steps, format, load } = args;
-    let scenario = Subject::of(load.load(&file)?, from)?.scenario;
+    let scenario = load.load(&file)?;
+    let from = from.unwrap_or(scenario.built_for());
+    let scenario = Subject::of(scenario, from)?.scenario;
     load.permit_programs(&scenario)?;
     report::remark_on_loading(&scenario);
     let mut setup = scenario.setup();

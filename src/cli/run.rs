@@ -19,9 +19,9 @@ use crate::trace::{Recorder, Subject, Written};
 pub(crate) struct Args {
     /// A scenario, a Flux file, or the name of a bundled scenario
     file: PathBuf,
-    /// The system to simulate
-    #[arg(long, default_value_t, ignore_case = true)]
-    runtime: Runtime,
+    /// The system to simulate [default: storm, or jstorm for a JStorm jar]
+    #[arg(long, ignore_case = true)]
+    runtime: Option<Runtime>,
     /// Run on this many threads [default: one for each core]
     #[arg(long, value_name = "N", conflicts_with_all = ["seed", "schedule"])]
     threads: Option<NonZeroUsize>,
@@ -50,7 +50,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<Verdict> {
-    let mut subject = Subject::of(args.load.load(&args.file)?, args.runtime)?;
+    let scenario = args.load.load(&args.file)?;
+    let runtime = args.runtime.unwrap_or(scenario.built_for());
+    let mut subject = Subject::of(scenario, runtime)?;
     args.load.permit_programs(&subject.scenario)?;
     let schedule = match (args.seed, args.schedule) {
         (None, None) => Schedule::threads(args.threads.map_or_else(cores, usize::from)),

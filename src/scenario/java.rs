@@ -6,8 +6,9 @@ use std::sync::Arc;
 use chrono::{DateTime, Datelike};
 use serde_json::{Value as Json, json};
 
-use super::{Entry, Mistake, Node, Pair, Reader, Resolver, Span, describe};
+use super::{Entry, Mistake, Node, Pair, Reader, Resolver, Scenario, Span, describe};
 use crate::components::jvm::{self, Clock, Imported, JavaCode, Launch, Origin};
+use crate::plan::Runtime;
 use crate::topology::{
     CHECKPOINT_SPOUT, Component, DEFAULT_STREAM, Factory, Grouping, Subscription,
 };
@@ -93,6 +94,21 @@ impl Resolver {
         Some(())
     }
 
+    /// Jars that were built for an older Storm bring its defaults, and JStorm's its runtime.
+    pub(super) fn add_old_defaults(&self, document: &mut Node) {
+        let old = self.hosted.code.as_ref().and_then(|code| code.old.as_ref());
+        let Some((old, &Java { span, .. })) = old.zip(self.java.as_ref()) else { return };
+        let defaults = old.defaults.iter().map(|&(key, flag)| (key, Node::plain(flag, span)));
+        let defaults = Node::map(defaults, span);
+        document.section("config").into_iter().for_each(|stated| stated.fill_from(&defaults));
+        if old.is_jstorm()
+            && document.list_of("runtimes").is_empty()
+            && document.get_str("runtimes").is_none()
+        {
+            document.set("runtimes", Node::texts([Runtime::JStorm.name()], span));
+        }
+    }
+
     fn start_java(
         &mut self,
         origin: &Origin,
@@ -162,6 +178,14 @@ impl Resolver {
             }
         }
         groupings
+    }
+}
+
+impl Scenario {
+    /// JStorm for its jars, and otherwise Storm.
+    pub(crate) fn built_for(&self) -> Runtime {
+        let old = self.java.as_ref().and_then(|code| code.old.as_ref());
+        if old.is_some_and(|it| it.is_jstorm()) { Runtime::JStorm } else { Runtime::Storm }
     }
 }
 

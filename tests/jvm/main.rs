@@ -6,6 +6,7 @@ mod cases;
 mod flux;
 mod hosting;
 mod mistakes;
+mod old_jars;
 
 use std::path::Path;
 use std::process::{Command, Output};

@@ -56,7 +56,7 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
         let mut given = args.runtime.iter().copied();
         given.rfind(|runtime| runtime.is_flink() == default.is_flink()).unwrap_or(default)
     };
-    let (left, right) = (chosen(Runtime::Storm), chosen(Runtime::Flink));
+    let (left, right) = (chosen(scenario.built_for()), chosen(Runtime::Flink));
     let sides = Sides {
         topology,
         storm: plan::diagram(topology, left),

@@ -11,8 +11,11 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 use zip::ZipArchive;
 
+use super::class_path::holds;
 use super::connection::{Connection, Jvm};
+use super::generation::Generation;
 use super::host_build::BuiltHost;
+use super::old_storm::OldStorm;
 use super::toolchain::{self, Jdk, ToolchainError};
 use crate::topology::Value;
 
@@ -21,14 +24,14 @@ pub(super) const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
 /// For users whose jars leave Storm to the cluster, and who have no distribution at hand.
 const USUAL_STORM: &str = "org.apache.storm:storm-client:2.8.3";
 const IN_ANY_STORM: &str = "org/apache/storm/topology/TopologyBuilder.class";
-const IN_STORM_2: &str = "org/apache/storm/executor/Executor.class";
 
 /// A class from each jar that the host is compiled against.
-const NEEDED_BY_HOST: [&str; 6] = [
+const NEEDED_BY_HOST: [&str; 7] = [
     IN_ANY_STORM,
     "org/apache/storm/thrift/TBase.class",
     "com/codahale/metrics/Metric.class",
     "com/esotericsoftware/kryo/Kryo.class",
+    "org/objenesis/Objenesis.class",
     "org/slf4j/Logger.class",
     "org/apache/storm/shade/com/google/common/collect/ImmutableMap.class",
 ];
@@ -62,10 +65,15 @@ pub(crate) enum JvmError {
     #[error("cannot read the jar `{}`: {cause}", jar.display())]
     Jar { jar: PathBuf, cause: io::Error },
     #[error(
-        "Java code needs Storm 2, which is neither among the `jars` nor in STORM_HOME: list \
-         storm-client 2.x and its dependencies, and no older Storm"
+        "STORM_HOME holds no Storm: set it to a distribution with storm-client in its `lib`, or \
+         unset it, and Maven fetches one"
     )]
-    NotStorm2,
+    NoStorm,
+    #[error(
+        "JSTORM_HOME ({}) holds no jstorm-core jar: set it to a distribution, or list that jar \
+         among the `jars`", .0.display()
+    )]
+    NotJStorm(PathBuf),
     #[error("{message}")]
     Java { component: Option<String>, message: String },
 }
@@ -82,6 +90,7 @@ pub(crate) struct JavaCode {
     jdk: Jdk,
     host: BuiltHost,
     class_path: Vec<PathBuf>,
+    pub(crate) old: Option<OldStorm>,
     pub(super) launch: Launch,
     pub(crate) clock: OnceLock<Clock>,
     jvm: Mutex<Option<Arc<Jvm>>>,
@@ -101,19 +110,33 @@ impl JavaCode {
         let jdk = Jdk::find()?;
         let mut class_path: Vec<_> =
             launch.jars.iter().map(|it| readable(it)).collect::<Result<_, _>>()?;
-        if !class_path.iter().any(|entry| holds(entry, &[IN_ANY_STORM])) {
-            class_path.extend(storm_jars()?);
-        }
-        if !class_path.iter().any(|entry| holds(entry, &[IN_STORM_2])) {
-            return Err(JvmError::NotStorm2);
+        let installed = installed_jars();
+        let old = OldStorm::find(&class_path, installed.as_deref().unwrap_or_default())?;
+        if old.is_some() {
+            class_path = storm_2_jars(installed)?;
+        } else if !class_path.iter().any(|entry| holds(entry, &[IN_ANY_STORM])) {
+            class_path.extend(storm_2_jars(installed)?);
         }
         let needed = class_path.iter().filter(|entry| holds(entry, &NEEDED_BY_HOST));
         let host = BuiltHost::of(&jdk, &Vec::from_iter(needed.cloned()))?;
+        if let Some(old) = &old {
+            class_path = old.translate(&jdk, &host, &class_path)?;
+        }
         let (clock, jvm, serialized, builds) = Default::default();
-        Ok(Self { jdk, host, class_path, launch: launch.clone(), clock, jvm, serialized, builds })
+        Ok(Self {
+            jdk,
+            host,
+            class_path,
+            old,
+            launch: launch.clone(),
+            clock,
+            jvm,
+            serialized,
+            builds,
+        })
     }
 
-    /// The user's jars, and then Storm's if those do not hold it.
+    /// The user's jars, and then Storm's if those do not hold it. Old jars come translated, after Storm's.
     pub fn class_path(&self) -> &[PathBuf] {
         &self.class_path
     }
@@ -142,6 +165,7 @@ impl JavaCode {
         // The JVM's own messages go where an error can quote them.
         java.args(["-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:+DisplayVMOutputToStderr"]);
         java.args(["-XX:-UsePerfData", "-Dfile.encoding=UTF-8"]);
+        java.args(self.old.as_ref().map(OldStorm::option));
         if let Some(port) = self.launch.debug_port {
             let options = "transport=dt_socket,server=y,suspend=y,quiet=y";
             java.arg(format!("-agentlib:jdwp={options},address=127.0.0.1:{port}"));
@@ -182,21 +206,24 @@ fn readable(entry: &Path) -> Result<PathBuf, JvmError> {
     check().map_err(|cause| JvmError::Jar { jar: entry.to_owned(), cause })
 }
 
-fn holds(entry: &Path, any_of: &[&str]) -> bool {
-    let jar = File::open(entry).ok().and_then(|file| ZipArchive::new(file).ok());
-    let is_in_jar = |class| jar.as_ref().is_some_and(|jar| jar.index_for_name(class).is_some());
-    any_of.iter().any(|class| is_in_jar(class) || entry.join(class).is_file())
+/// Those in `STORM_HOME`, if that is set.
+fn installed_jars() -> Option<Vec<PathBuf>> {
+    let home = toolchain::home("STORM_HOME")?;
+    let home = std::path::absolute(&home).unwrap_or(home);
+    let mut choices =
+        ["lib-worker", "lib"].map(|it| toolchain::jars_in(&home.join(it))).into_iter();
+    Some(choices.find(|jars| !jars.is_empty()).unwrap_or_default())
 }
 
-fn storm_jars() -> Result<Vec<PathBuf>, JvmError> {
-    if let Some(home) = toolchain::home("STORM_HOME") {
-        let home = std::path::absolute(&home).unwrap_or(home);
-        let mut choices =
-            ["lib-worker", "lib"].map(|it| toolchain::jars_in(&home.join(it))).into_iter();
-        return choices.find(|jars| !jars.is_empty()).ok_or(JvmError::NotStorm2);
+fn storm_2_jars(installed: Option<Vec<PathBuf>>) -> Result<Vec<PathBuf>, JvmError> {
+    if let Some(jars) = installed {
+        let held = jars.iter().find_map(|it| Generation::held_by(it));
+        if held.ok_or(JvmError::NoStorm)? == Generation::Storm2 {
+            return Ok(jars);
+        }
     }
     let announce =
-        || eprintln!("The jars do not hold Storm: fetching {USUAL_STORM} with Maven, once.");
+        || eprintln!("The jars do not hold Storm 2: fetching {USUAL_STORM} with Maven, once.");
     Ok(toolchain::maven_jars(&[USUAL_STORM.to_owned()], "STORM_HOME", announce)?)
 }
 

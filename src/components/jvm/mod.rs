@@ -1,10 +1,14 @@
 //! Users' own Java spouts, bolts and groupings, hosted in one JVM and driven by our engine.
 
+mod class_file;
+mod class_path;
 mod code;
 mod connection;
+mod generation;
 mod host_build;
 mod hosted;
 mod import;
+mod old_storm;
 mod run;
 mod task;
 pub(crate) mod toolchain;

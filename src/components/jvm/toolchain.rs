@@ -34,6 +34,8 @@ pub(crate) enum ToolchainError {
         "cannot put this JDK on the run's clock; set JAVA_HOME to one from 17 to 25:\n{output}"
     )]
     Patch { output: String },
+    #[error("cannot translate the jars from {name} for Storm 2; is one damaged?\n{output}")]
+    Translate { name: &'static str, output: String },
     #[error("cannot use the cache {folder}: {0}; set STORMGLASS_CACHE to another folder", folder = cache_folder().display())]
     Cache(#[from] io::Error),
 }

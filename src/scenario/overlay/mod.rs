@@ -39,6 +39,7 @@ impl Resolver {
         self.drop_unconnected_bolts(&mut document, own);
         self.construct_classes(&mut document)?;
         self.wire_checkpoints(&mut document);
+        self.add_old_defaults(&mut document);
         imported.retain(|id| !self.hosted.components.contains_key(id));
         infer_streams(&mut document, &imported);
         Some(document)

@@ -22,6 +22,7 @@ import org.apache.storm.task.TopologyContext;
 import org.apache.storm.task.WorkerTopologyContext;
 import org.apache.storm.tuple.Fields;
 import org.apache.storm.utils.Utils;
+import stormglass.bridge.OldSettings;
 import stormglass.values.Wire;
 
 /** One worker's view of the topology, from the tables of the run, which a scenario may have changed. */
@@ -110,7 +111,7 @@ final class Contexts {
         if (!settings.isFlink) {
             all.put(Config.STORM_ID, stormId);
         }
-        all.putAll(given);
+        all.putAll(settings.isFlink ? given : OldSettings.asSubmitted(given));
         return all;
     }
 

@@ -10,11 +10,13 @@ import org.apache.storm.spout.ISpout;
 import org.apache.storm.spout.ISpoutOutputCollector;
 import org.apache.storm.spout.SpoutOutputCollector;
 import org.apache.storm.trident.topology.MasterBatchCoordinator;
+import stormglass.bridge.EmittedValues;
 import stormglass.values.Wire;
 
 /** One task of a spout. */
 final class HostedSpout extends Task implements ISpoutOutputCollector {
     private ISpout spout;
+    private EmittedValues emitted;
     private volatile long pending;
 
     HostedSpout(Worker worker, int number, Map<String, Object> description) {
@@ -34,6 +36,7 @@ final class HostedSpout extends Task implements ISpoutOutputCollector {
         } else if (code instanceof MasterBatchCoordinator master) {
             coordinator = new BatchCoordinator(this, master);
         }
+        emitted = run.settings.isFlink ? null : EmittedValues.of(spout);
         spout.open(executor.config, context, new SpoutOutputCollector(this));
     }
 
@@ -92,7 +95,9 @@ final class HostedSpout extends Task implements ISpoutOutputCollector {
     }
 
     void tell(Object messageId, boolean isAcked) {
-        if (isAcked) {
+        if (emitted != null) {
+            emitted.end(messageId, isAcked);
+        } else if (isAcked) {
             spout.ack(messageId);
         } else {
             spout.fail(messageId);
@@ -116,6 +121,9 @@ final class HostedSpout extends Task implements ISpoutOutputCollector {
 
     private List<Integer> emit(String stream, Integer task, List<Object> values, Object given) {
         Object messageId = coordinator == null ? given : coordinator.emitted(stream, values, given);
+        if (emitted != null && messageId != null) {
+            emitted.add(messageId, values);
+        }
         List<Integer> recipients = send(stream, task, null, messageId, values);
         noteBusy();
         if (messageId != null && run.settings.acksAtOnce) {

@@ -10,7 +10,18 @@ public final class ContextClasses {
     private ContextClasses() {}
 
     public static Class<?> forName(String name) throws ClassNotFoundException {
-        return Class.forName(name, true, loader());
+        try {
+            return Class.forName(name, true, loader());
+        } catch (ClassNotFoundException missing) {
+            // Settings and Flux files name Storm's classes as their own version did.
+            String renamed = name.replaceFirst("^(backtype\\.storm|storm(?=\\.trident))\\.", "org.apache.storm.");
+            if (renamed.equals(name)
+                    || System.getProperty("stormglass.oldDefaults") == null
+                    || ClassFile.find(renamed) == null) {
+                throw missing;
+            }
+            return Class.forName(renamed, true, loader());
+        }
     }
 
     private static ClassLoader loader() {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import stormglass.bridge.NotBridged;
 import stormglass.threads.SimulatedThread;
 import stormglass.threads.Stacks;
 import stormglass.threads.Stacks.Refusal;
@@ -99,7 +100,7 @@ public final class Build {
             hasGivenUp = true;
             refuse(name + " returned without submitting a topology: does it need `args`?");
         } catch (ReflectiveOperationException error) {
-            String message = name + " threw " + Stacks.describe(error);
+            String message = (error.getCause() instanceof NotBridged ? "" : name + " threw ") + Stacks.describe(error);
             if (result.isDone() && sequel != null && !thread.isDead()) {
                 sequel.failed(message);
             }

@@ -3,6 +3,7 @@ package stormglass.threads;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Arrays;
 import java.util.regex.Pattern;
+import stormglass.bridge.NotBridged;
 
 /** Exceptions and stacks as messages show them, without the host's own frames. */
 public final class Stacks {
@@ -26,7 +27,7 @@ public final class Stacks {
         StringBuilder text = new StringBuilder();
         Throwable cause = error;
         for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
-            if (cause instanceof Refusal) {
+            if (cause instanceof Refusal || cause instanceof NotBridged) {
                 return cause.getMessage();
             }
             if (!(cause instanceof InvocationTargetException)) {
