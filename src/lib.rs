@@ -100,6 +100,7 @@ mod memory;
 mod plan;
 mod runner;
 mod scenario;
+mod services;
 mod suite;
 mod topology;
 mod trace;

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 
+use crate::services::Services;
+use crate::topology::StreamSchema;
 use super::expectation::{Bounds, Check, Expectation, Messages, PERCENTILES, Received};
 use super::show;
 use super::tuple_counts::{CountedRow, TupleCounts, by_value, listing};
@@ -33,7 +35,7 @@ pub(crate) struct Checker {
 }
 
 #[derive(Clone, Default)]
-struct Tally {
+pub(super) struct Tally {
     received: u64,
     expected: TupleCounts,
     /// The expected tuples that came, and the first few others; for `every` and `count`, those
@@ -61,7 +63,10 @@ struct MessageCounts {
 }
 
 /// How an expectation is broken: one line, and the details that go with it.
-type Mismatch = (String, Vec<String>);
+pub(super) type Mismatch = (String, Vec<String>);
+
+/// How and when a run ended, and what its services then held.
+pub(crate) type End<'a> = (Status, Micros, &'a Services);
 
 impl Checker {
     pub fn new(plan: &Arc<Plan>, expectations: &[Expectation]) -> Self {
@@ -75,12 +80,8 @@ impl Checker {
             {
                 by_node[node].push(index);
             }
-            if let Check::Received {
-                check: Received::Tuples(rows) | Received::Contains(rows),
-                ..
-            } = check
-            {
-                tallies[index].expected = rows.iter().collect();
+            if let Check::Received { check, .. } = check {
+                tallies[index] = Tally::new(check);
             }
         }
         let messages = vec![MessageCounts::default(); plan.nodes.len()];
@@ -95,22 +96,7 @@ impl Checker {
                 whole @ Check::Received { check, .. } if whole.covers(schema) => check,
                 _ => continue,
             };
-            let tally = &mut self.tallies[index];
-            tally.received += 1;
-            let is_kept = match check {
-                Received::Count(bounds) => bounds.max.is_some_and(|max| tally.received > max),
-                Received::Tuples(_) | Received::Contains(_) => true,
-                Received::Every(condition) => {
-                    let holds = condition.test(&Tuple::detached(schema, sender, values.into()));
-                    !holds.unwrap_or_else(|error| {
-                        tally.error.get_or_insert_with(|| error.to_string());
-                        false
-                    })
-                }
-            };
-            if is_kept {
-                tally.keep(values, self.step);
-            }
+            self.tallies[index].receive(check, schema, sender, values, self.step);
         }
     }
 
@@ -194,12 +180,16 @@ impl Checker {
     pub(super) fn mismatch(
         &self,
         index: usize,
-        (status, now): (Status, Micros),
+        (status, now, services): End<'_>,
         findings: &[Finding],
     ) -> Option<Mismatch> {
         match &self.expectations[index].1.check {
             whole @ Check::Received { at, check, .. } => {
-                self.tallies[index].mismatch(at, &whole.scope(), check)
+                let tuples = show::counted(self.tallies[index].received, "tuple");
+                self.tallies[index].mismatch(format!("`{at}` received {tuples}{}", whole.scope()), check)
+            }
+            check @ (Check::Records { .. } | Check::Lag { .. } | Check::Drpc { .. }) => {
+                super::services::mismatch(check, services, now)
             }
             Check::Messages { at, check } => self.message_mismatch(at, check, &self.tallies[index]),
             Check::Finding(pattern) if !findings.iter().any(|f| pattern.matches(f)) => {
@@ -297,6 +287,32 @@ impl Observer for Checker {
 }
 
 impl Tally {
+    pub fn new(check: &Received) -> Self {
+        let expected = match check {
+            Received::Tuples(rows) | Received::Contains(rows) => rows.iter().collect(),
+            Received::Count(_) | Received::Every(_) => TupleCounts::default(),
+        };
+        Self { expected, ..Self::default() }
+    }
+
+    pub fn receive(&mut self, check: &Received, schema: &'static StreamSchema, sender: TaskId, values: &[Value], step: u64) {
+            self.received += 1;
+            let is_kept = match check {
+                Received::Count(bounds) => bounds.max.is_some_and(|max| self.received > max),
+                Received::Tuples(_) | Received::Contains(_) => true,
+                Received::Every(condition) => {
+                    let holds = condition.test(&Tuple::detached(schema, sender, values.into()));
+                    !holds.unwrap_or_else(|error| {
+                        self.error.get_or_insert_with(|| error.to_string());
+                        false
+                    })
+                }
+            };
+            if is_kept {
+                self.keep(values, step);
+            }
+    }
+
     fn keep(&mut self, values: &[Value], step: u64) {
         let viewed = values
             .iter()
@@ -312,9 +328,8 @@ impl Tally {
         self.surplus_since.extend((seen == expected).then_some((row, step)));
     }
 
-    /// `scope` is the narrowing, such as " from `counter`".
-    fn mismatch(&self, at: &str, scope: &str, check: &Received) -> Option<Mismatch> {
-        let received = format!("`{at}` received {}{scope}", show::counted(self.received, "tuple"));
+    /// `received` says how much came, and where.
+    pub fn mismatch(&self, received: String, check: &Received) -> Option<Mismatch> {
         let difference = self.expected.compare(&self.kept);
         let missing: u64 = difference.missing.iter().map(|row| row.count).sum();
         let others = self.not_kept + difference.unexpected.iter().map(|row| row.count).sum::<u64>();
@@ -348,7 +363,7 @@ pub(super) fn node_named(plan: &Plan, id: &str) -> Option<NodeIx> {
     plan.topology.components.iter().position(|component| component.id == id).map(NodeIx::new)
 }
 
-fn counts_in(bounds: &Bounds<u64>) -> String {
+pub(super) fn counts_in(bounds: &Bounds<u64>) -> String {
     range(bounds, |count| count.to_string())
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::services::DrpcOutcome;
 use crate::engine::{EventKinds, Outcome, Status};
 use crate::plan::Runtime;
 use crate::topology::{CHECKPOINT_STREAM, Finding, FindingCode, Predicate, StreamSchema, Value};
@@ -37,6 +38,12 @@ pub(crate) enum Check {
     Status(Status),
     /// When the run ended.
     Time(Bounds<Duration>),
+    /// What a topic holds at the end.
+    Records { topic: String, check: Received },
+    /// How many of its records lie beyond a group's commits.
+    Lag { topic: String, group: String, bounds: Bounds<u64> },
+    /// What became of every call of a function, or of those with these `args`.
+    Drpc { function: String, args: Option<String>, outcome: DrpcOutcome },
 }
 
 #[derive(Clone)]
@@ -100,6 +107,9 @@ impl Expectation {
 }
 
 impl Check {
+    /// What `every` sees of a record. A row is the first two.
+    pub const RECORD_FIELDS: [&str; 4] = ["key", "value", "partition", "offset"];
+
     /// The bolt whose input it is about.
     pub fn bolt(&self) -> Option<&String> {
         if let Self::Received { at, .. } = self { Some(at) } else { None }

@@ -6,6 +6,7 @@ mod findings;
 mod hop;
 mod lint;
 mod report;
+mod services;
 pub(crate) mod show;
 mod sinks;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub(crate) use findings::{Findings, Unexercised, is_skewed};
 pub(crate) use hop::{Moment, Stage};
 pub(crate) use lint::lint;
 pub use report::*;
+pub(crate) use services::ServiceTotals;
 pub(crate) use sinks::{Sinks, sink_flags};
 pub(crate) use trees::{MessageRecord, Tree, TreeRow, TreeScope, Trees, TupleRecord};
 pub(crate) use tuple_counts::{CountedRow, Difference, TupleCounts};

@@ -6,6 +6,8 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
+use super::ServiceTotals;
+use crate::services::Services;
 use super::Unfinished;
 use crate::engine::{Event, EventKinds, Observer, Status, Step, World};
 use crate::memory::{Holder, value_bytes};
@@ -37,6 +39,10 @@ pub struct Report {
     pub(crate) received: IndexMap<String, Vec<ReceivedTuple>>,
     #[serde(flatten)]
     pub(crate) unfinished: Unfinished,
+    #[serde(flatten)]
+    pub(crate) service_totals: ServiceTotals,
+    #[serde(skip)]
+    pub(crate) services: Services,
     /// Errors first.
     pub findings: Vec<Finding>,
 }
@@ -132,6 +138,8 @@ impl Report {
             crashes: world.crashes(),
             components,
             received: collected.into_tuples(),
+            service_totals: ServiceTotals::of(world.services(), world.now()),
+            services: world.services().clone(),
             unfinished,
             findings,
         }

@@ -1,5 +1,6 @@
 //! How numbers, tasks and tuples are worded in every explanation.
 
+use crate::services::DrpcOutcome;
 use crate::engine::{Micros, micros};
 use crate::plan::{ExecutorIx, Plan, TaskIx};
 use crate::topology::Value;
@@ -64,6 +65,21 @@ pub(crate) fn value(value: &Value) -> String {
     match text.char_indices().nth(ROW_WIDTH) {
         Some((cut, _)) => format!("{}…", &text[..cut]),
         None => text,
+    }
+}
+
+/// A DRPC request, as `f("args")`.
+pub(crate) fn call(function: &str, args: &str) -> String {
+    format!("{function}({})", value(&args.into()))
+}
+
+/// What became of a DRPC request, as a verb.
+pub(crate) fn outcome(outcome: &DrpcOutcome) -> String {
+    match outcome {
+        DrpcOutcome::Waiting => "has no answer yet".into(),
+        DrpcOutcome::Returned(result) => format!("returned {}", value(&result.as_str().into())),
+        DrpcOutcome::Failed => "failed".into(),
+        DrpcOutcome::TimedOut => "timed out".into(),
     }
 }
 

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
+use super::checker::End;
 use super::checker::Checker;
 use super::expectation::{Allow, Check, Expectation};
 use super::{CountedRow, show};
@@ -61,11 +62,10 @@ pub(crate) enum FailureKind {
 }
 
 impl Checker {
-    /// Every reason why the run, which ended at `now`, fails. Causes come before symptoms.
+    /// Every reason why the run fails. Causes come before symptoms.
     pub fn verdict(
         &self,
-        status: Status,
-        now: Micros,
+        end @ (status, now, _): End<'_>,
         findings: &[Finding],
         allow: &[Allow],
         deny: &[Deny],
@@ -80,14 +80,14 @@ impl Checker {
         if !self.expectations.iter().any(|(_, it)| matches!(it.check, Check::Status(_))) {
             failures.extend(Failure::of_status(status, now));
         }
-        failures.extend(self.unmet(status, now, findings));
+        failures.extend(self.unmet(end, findings));
         failures
     }
 
-    /// The expectations that a run which ended at `now` does not meet.
-    pub fn unmet(&self, status: Status, now: Micros, findings: &[Finding]) -> Vec<Failure> {
+    /// The expectations that the run does not meet.
+    pub fn unmet(&self, end: End<'_>, findings: &[Finding]) -> Vec<Failure> {
         let failure = |(index, (position, expectation)): (usize, &(usize, Expectation))| {
-            let (summary, details) = self.mismatch(index, (status, now), findings)?;
+            let (summary, details) = self.mismatch(index, end, findings)?;
             let failure = Failure::new(FailureKind::Expectation(*position), summary, details);
             let (missing, unexpected) = self.rows_at_fault(index);
             Some(Failure { origin: expectation.origin.clone(), missing, unexpected, ..failure })

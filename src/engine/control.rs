@@ -3,8 +3,10 @@
 use std::mem;
 use std::sync::Arc;
 
+use super::Answers;
+use crate::services::ServiceInput;
 use super::delivery::SharedState;
-use super::executor::{Body, Call, DeferredCall, Executor, State, TaskState, lose, send_ticks};
+use super::executor::{Body, Call, DeferredCall, Executor, State, TaskState, Wake, lose, send_ticks};
 use super::message::maker;
 use super::setup::{LONGEST_SPAN, NEVER};
 use super::{
@@ -159,6 +161,10 @@ impl World {
         let awaited = self.progress.timed_faults.iter().position(|(_, fault)| *fault == position);
         self.progress.timed_faults.remove(awaited.ok_or("that fault is not due")?);
         let (plan, fault) = (self.env.plan.clone(), self.env.setup.faults[position].clone());
+        if fault.action == FaultAction::Outage {
+            let outage = ServiceInput::Outage { span: fault.downtime(), topic: fault.at };
+            return self.feed_service(&outage, now);
+        }
         let node = plan.topology.components.iter().position(|component| component.id == fault.at);
         let tasks =
             node.map(|node| plan.nodes[NodeIx::new(node)].tasks.clone()).unwrap_or_default();
@@ -174,7 +180,23 @@ impl World {
                     self.each([executor], now, |_, it| it.state.hold(now + downtime))
                 }
                 FaultAction::Deactivate => self.set_deactivated(executor, Some(inactive_until)),
-                FaultAction::Fail | FaultAction::Drop | FaultAction::SkipAck => {}
+                FaultAction::Fail | FaultAction::Drop | FaultAction::SkipAck | FaultAction::Outage => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn feed_service(&mut self, input: &ServiceInput, now: Micros) -> Result<(), Refusal> {
+        let event = self.progress.services.event_of(input, now)?;
+        self.progress.services.apply(&event);
+        // A replay shares the inbox with the run that it was copied from.
+        if self.env.setup.answers != Answers::Replayed {
+            self.env.run.service_inbox.lock().push(event);
+        }
+        // The host hears of it with its next step, which a long silence must not put off.
+        for task in self.executors.iter_mut().flatten().flat_map(|it| &mut it.state.tasks) {
+            if task.supply.is_some() && matches!(task.wake, Wake::Backoff { .. }) {
+                task.wake = Wake::Unset;
             }
         }
         Ok(())
@@ -219,6 +241,7 @@ impl World {
                 self.set_spout_status(node, Some(duration.map_or(NEVER, after)))?;
             }
             Experiment::Activate { node } => self.set_spout_status(node, None)?,
+            Experiment::Service(ref input) => self.feed_service(input, now)?,
         }
         Ok(())
     }
@@ -291,6 +314,8 @@ impl World {
             let is_lost = |receiver| self.env.is_down(*sender) || self.env.is_down(receiver);
             batcher.iter_mut().for_each(|it| it.lose(&mut self.buffers.events, is_lost));
         }
+        let tasks = executors.iter().flat_map(|&it| self.env.plan.executors[it].tasks.clone());
+        tasks.for_each(|task| self.progress.services.task_died(task.index()));
         self.each(executors, now, Body::die);
         self.progress.crashes += 1;
         self.progress.restarts.push((now + downtime.min(LONGEST_SPAN), worker));
@@ -332,6 +357,9 @@ impl World {
         // A restarted spout may bring new work, so a run that was draining goes back to ticking.
         if !mem::take(&mut self.progress.last_ticked).is_empty() {
             self.tick_states().for_each(|bolt| bolt.next_tick = now + bolt.tick_period);
+        }
+        if self.env.setup.answers != Answers::Replayed {
+            self.env.run.services.lock().clone_from(&self.progress.services);
         }
         self.each(self.executors_of(worker), now, Body::start);
         Ok(())

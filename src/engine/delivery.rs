@@ -93,6 +93,9 @@ impl SharedState<'_> {
             self.progress.forced_end.get_or_insert(Status::Drained);
             self.progress.is_killed = true;
         }
+        if !out.service_events.is_empty() {
+            out.service_events.drain(..).for_each(|event| self.progress.services.apply(&event));
+        }
         if let Some(downtime) = sender.state.death {
             self.progress.deaths.push((env.plan.executors[from].worker, downtime));
         }

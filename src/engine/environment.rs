@@ -55,6 +55,8 @@ impl Environment {
             has_end_time: setup.until.time.is_some(),
             is_flink: plan.runtime.is_flink(),
             acks_at_once: plan.policy.acking == Acking::Immediate,
+            services: setup.services.clone().into(),
+            service_inbox: Arc::default(),
             host_state: Default::default(),
         };
         Self {

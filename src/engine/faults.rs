@@ -15,7 +15,7 @@ pub(super) const USUAL_DOWNTIME: Duration = Duration::from_secs(5);
 /// A mishap that a scenario plans. All of its triggers must hold.
 #[derive(Clone, Default)]
 pub(crate) struct Fault {
-    /// A component's id.
+    /// A component's id, or for an outage a topic's name.
     pub at: String,
     /// Only this task, by index; `nth` and `every` then count its inputs alone.
     pub task: Option<usize>,
@@ -51,9 +51,12 @@ pub(crate) enum FaultAction {
     /// Spouts only.
     Deactivate,
     Crash,
+    /// Topics only: nothing can be read, written or committed.
+    Outage,
 }
 
 impl FaultAction {
+    /// Those of components.
     pub const ALL: [Self; 6] =
         [Self::Fail, Self::Drop, Self::SkipAck, Self::Delay, Self::Deactivate, Self::Crash];
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::services::ServiceInput;
 use super::Micros;
 use crate::plan::{EdgeIx, ExecutorIx, NodeIx, StreamIx, TaskIx, WorkerIx};
 use crate::topology::{Lineage, Signal, TaskId, TupleId, Value, Values};
@@ -87,6 +88,8 @@ pub(crate) enum Experiment {
     Deactivate { node: NodeIx, duration: Option<Micros> },
     /// Polls a deactivated spout again.
     Activate { node: NodeIx },
+    /// Writes to a topic, takes one down, or makes a DRPC request.
+    Service(ServiceInput),
 }
 
 /// How a run ended.

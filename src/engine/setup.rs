@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::services::Services;
 use super::Fault;
 
 /// Microseconds since the run began, or a span of them.
@@ -21,6 +22,8 @@ pub(crate) fn micros(duration: Duration) -> Micros {
 #[derive(Clone, Debug)]
 pub(crate) struct Setup {
     pub faults: Vec<Fault>,
+    /// As they are before the run.
+    pub services: Services,
     /// Decides shuffles, latency ranges and chance faults, on both drivers.
     pub seed: u64,
     /// Whether the seed also decides the date and the order of threads in hosted code.
@@ -39,6 +42,7 @@ impl Default for Setup {
     fn default() -> Self {
         Self {
             faults: Vec::new(),
+            services: Services::default(),
             seed: 0,
             is_seeded: true,
             until: Bound::default(),

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use crate::services::ServiceEvent;
 use super::Answer;
 use super::event_buffer::EventBuffer;
 use super::faults::FaultCounts;
@@ -27,6 +28,7 @@ pub(super) struct TurnBuffers {
     pub woken_tasks: Vec<TaskIx>,
     /// Whether the main method has killed the topology.
     pub is_killed: bool,
+    pub service_events: Vec<ServiceEvent>,
     /// `None` until the first batch, and during each.
     pub batch: Option<Box<BatchOutput>>,
     /// For each call of a batch, the XOR of the edges anchored to its input. Zero between batches.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use crate::services::Services;
 use super::control::MOST_DEATHS_WITHOUT_PROGRESS;
 use super::delivery::{MOST_QUEUED, MOST_TRACKED};
 use super::digest::Digest;
@@ -128,7 +129,7 @@ impl World {
                     .to_owned()
             }
             Status::Drained => {
-                let is_silent = |task| matches!(self.activity(task), Activity::Silent { .. });
+                let is_silent = |task| matches!(self.activity(task), Activity::Silent { .. }) && !self.is_supply_spent(task);
                 let silent = self.data_spouts().find(|node| node.tasks.clone().any(is_silent))?;
                 format!(
                     "`{}` emitted nothing for {} minutes, without saying that it is done; an `until` \
@@ -156,6 +157,15 @@ impl World {
             .any(|it| it.is_spout() && it.capabilities.is_hosted && !it.is_coordinator())
             && !components.iter().any(|it| it.is_of_trident())
             && tasks.all(|task| self.counters(task).emitted == 0)
+    }
+
+    pub fn services(&self) -> &Services {
+        &self.progress.services
+    }
+
+    /// Whether a spout has read and committed all that its services will ever hold.
+    pub fn is_supply_spent(&self, task: TaskIx) -> bool {
+        self.task_state(task).is_some_and(TaskState::is_supply_spent)
     }
 
     /// How many times a worker has died.

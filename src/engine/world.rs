@@ -3,6 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
+use crate::services::Services;
 use super::delivery::{Queues, SharedState};
 use super::environment::Environment;
 use super::executor::{Body, Executor, Quota, Readiness};
@@ -59,6 +60,7 @@ pub(super) struct Progress {
     pub over_budget: Option<String>,
     /// The bolts that have had their last tick.
     pub last_ticked: Vec<NodeIx>,
+    pub services: Services,
 }
 
 impl World {
@@ -76,6 +78,7 @@ impl World {
             fault_counts: env.faults.iter().map(counts).collect(),
             progress: Progress {
                 timed_faults: timed_faults.collect(),
+                services: env.setup.services.clone(),
                 deaths_without_progress: vec![(0, 0); env.plan.workers],
                 ..Progress::default()
             },

@@ -44,6 +44,7 @@ impl Resolver {
                 debug_port: self.options.java_debug,
                 shares_statics,
                 runs_main: self.reader.optional(&entry, "run_main", Reader::flag).unwrap_or(false),
+                simulates_kafka: self.simulates_kafka,
             };
             self.reader.sources.paths.extend(launch.jars.iter().filter(|it| it.is_file()).cloned());
             self.java = Some(Java { launch, span: jars.span(), ..Java::default() });

@@ -124,6 +124,8 @@ pub(super) static SCENARIO: Table = Table::new("a scenario", &[&[
     Key("config", Settings, "Settings under Storm's own keys."),
     Key("spouts", Map(&Shape::Table(&SPOUT)), "The spouts, by id."),
     Key("bolts", Map(&Shape::Table(&BOLT)), "The bolts, by id."),
+    Key("kafka", Shape::Table(&KAFKA), "A simulated broker, which every Kafka client in Java code talks to."),
+    Key("drpc", List(&Shape::Table(&REQUEST)), "Requests to the simulated DRPC server."),
     Key("faults", List(&Shape::Table(&FAULT)), "Mishaps to stage."),
     Key("until", Shape::Table(&UNTIL), "Ends a run that would go on."),
     Key("clock", Choice(|| vec!["virtual", "wall"]), "Whether Java's time, threads and randomness follow the run. By default, virtual."),
@@ -235,6 +237,30 @@ pub(super) static GENERATE: Table = Table::new("`generate`", &[&[
 ]]);
 
 #[rustfmt::skip]
+pub(super) static KAFKA: Table = Table::new("`kafka`", &[&[
+    Key("topics", Map(&Shape::Table(&TOPIC)), "The topics, by name."),
+]]);
+
+#[rustfmt::skip]
+pub(super) static TOPIC: Table = Table::new("a topic", &[&[
+    Key("partitions", Whole(1), "The number of partitions. By default, 1."),
+    Key("values", List(&Any), "Records: each [key, value], or {values, time}."),
+    Key("generate", Shape::Table(&GENERATE), "Records from an expression."),
+    Key("file", Text, "Records from a .csv, .tsv or .jsonl file, or lines of text."),
+    Key("types", Map(&Text), "The types of a file's columns: text, integer, long, double or boolean."),
+    Key("encoding", Text, "The encoding of a file that is not Unicode, such as windows-1252."),
+    Key("repeat", TIMES, "How often the records are gone through. By default, once."),
+    Key("rate", Number, "Records a second. By default, all are there at the start."),
+]]).with_synonyms(&[("records", "values"), ("rows", "values"), ("messages", "values")]);
+
+#[rustfmt::skip]
+pub(super) static REQUEST: Table = Table::new("a DRPC request", &[&[
+    Key("function", Text, "The function to call."),
+    Key("args", Any, "Its argument: text, or a list or a map as JSON."),
+    Key("time", Duration, "When it is made. By default, at the start."),
+]]);
+
+#[rustfmt::skip]
 pub(super) static WINDOW: Table = Table::new("a window", &[&[
     Key("length", EXTENT, "A number of tuples, or a duration."),
     Key("slide", EXTENT, "How far it moves each time. By default, one tuple."),
@@ -246,8 +272,9 @@ pub(super) static WINDOW: Table = Table::new("a window", &[&[
 #[rustfmt::skip]
 pub(super) static FAULT: Table = Table::new("a fault", &[&[
     Key("at", Text, "The component."),
+    Key("topic", Text, "The topic of an outage."),
     Key("task", Whole(0), "Only this task, by its index from 0."),
-    Key("do", Choice(|| FaultAction::ALL.map(FaultAction::name).to_vec()), "What happens."),
+    Key("do", Choice(|| FaultAction::ALL.into_iter().chain([FaultAction::Outage]).map(FaultAction::name).collect()), "What happens."),
     Key("for", Duration, "How long it lasts."),
     Key("nth", Whole(1), "Only on this input, counted from 1."),
     Key("every", Whole(1), "On every so many inputs."),
@@ -280,6 +307,13 @@ pub(super) static EXPECTATION: Table = Table::new("an expectation", &[&[
     Key("no_finding", FINDING, "This finding is not raised."),
     Key("status", Choice(|| Status::ALL.map(Status::name).to_vec()), "How the run ended."),
     Key("time", Range(&Duration), "When the run ended."),
+    Key("topic", Text, "The topic whose records `count`, `tuples`, `contains` or `every` checks."),
+    Key("group", Text, "The consumer group whose `lag` is checked."),
+    Key("lag", COUNT, "How many of the topic's records lie beyond the group's committed offsets."),
+    Key("drpc", Text, "The DRPC function whose calls are checked."),
+    Key("args", Any, "Only its calls with this argument."),
+    Key("returns", Any, "Each such call returned this."),
+    Key("error", Choice(|| vec!["timeout", "failed"]), "Each such call ended so."),
 ]]);
 
 static ENDS: &[Key] = &[Key("min", Any, "At least this."), Key("max", Any, "At most this.")];

@@ -9,6 +9,8 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use memchr::memmem;
 
+use crate::components::{Data, RowSource};
+use crate::services::Services;
 use super::secrets::Secrets;
 use super::source::{self, MAX_FILE_BYTES};
 use super::{Bundled, Node, Pair, Resolver, ScenarioError, describe, normalize, printable, yaml};
@@ -27,6 +29,10 @@ pub struct Scenario {
     pub(crate) topology: Arc<Topology>,
     pub(crate) description: String,
     pub(crate) faults: Vec<Fault>,
+    /// As they are before the run.
+    pub(crate) services: Services,
+    /// By topic, where its rows came from.
+    pub(crate) topic_sources: IndexMap<String, Data>,
     pub(crate) until: Bound,
     pub(crate) settle: Duration,
     /// Where to test; never empty.
@@ -179,6 +185,18 @@ impl Scenario {
         Ok(Self { topology, declared, behaviours, document, programs, ..self.clone() })
     }
 
+    /// Reads the files of its topics once more, for `files` that keep what is read.
+    pub(crate) fn read_topic_files(&self, files: &dyn DataFiles) -> Result<()> {
+        let sources = self.topic_sources.iter();
+        for (topic, data) in sources.filter(|(_, it)| matches!(it.source, RowSource::File(_))) {
+            data.topic_rows(topic, 1, files).map_err(|error| {
+                let message = format!("{}: `{topic}`: {error}", self.path.display());
+                ScenarioError::plain(message, error.help)
+            })?;
+        }
+        Ok(())
+    }
+
     /// The same scenario with only the faults at these positions.
     pub(crate) fn with_faults(&self, keep: &[usize]) -> Self {
         let mut scenario = self.clone();
@@ -202,7 +220,7 @@ impl Scenario {
     /// The engine's inputs as far as the scenario decides them.
     pub(crate) fn setup(&self) -> Setup {
         let (faults, until, settle) = (self.faults.clone(), self.until, self.settle);
-        Setup { faults, until, settle, ..Setup::default() }
+        Setup { faults, until, settle, services: self.services.clone(), ..Setup::default() }
     }
 }
 

@@ -43,6 +43,8 @@ pub(super) struct Resolver {
     /// Present if the scenario has `jars`.
     pub java: Option<Java>,
     pub hosted: Hosted,
+    /// Whether the scenario has a `kafka` key, which the JVM must know from its start.
+    pub simulates_kafka: bool,
 }
 
 impl Resolver {
@@ -113,6 +115,7 @@ impl Resolver {
         let keys = lenient.table(Pair::new("", &own), &keys::SCENARIO)?;
         let Some(import) = keys.get("topology") else { return Some(own) };
         self.reader.mistakes.extend(lenient.mistakes);
+        self.simulates_kafka = keys.get("kafka").is_some();
         let imported = self.import(import)?;
         // A misspelt section must still override, or its entries would all be blamed.
         self.adopt(imported, &keys.corrected())

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use itertools::Itertools;
 use parking_lot::Mutex;
 
+use crate::services::Services;
 use super::caveats::Caveats;
 use super::discover::{Found, passes_for_trace};
 use super::shrink::{self, Shrunk};
@@ -109,7 +110,7 @@ fn refusal(path: &Path, scenario: &Scenario, refused: &Refused, options: &Option
     let expectations: Vec<_> =
         scenario.expectations.iter().filter(is_checkable).map(anywhere).collect();
     let checker = Checker::new(&Arc::new(storm), &expectations);
-    let failures = checker.verdict(Status::Drained, 0, &findings, &scenario.allow, &options.deny);
+    let failures = checker.verdict((Status::Drained, 0, &Services::default()), &findings, &scenario.allow, &options.deny);
     if failures.is_empty() {
         outcome.grade = Grade::Passed;
         outcome.notes.push("refused, as expected".to_owned());

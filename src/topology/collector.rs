@@ -7,6 +7,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::Supply;
+use crate::services::ServiceEvent;
 use super::index::TaskIx;
 use super::{Gatherer, Lineage, Metric, TaskId, ThreadStatus, Tuple, TupleId, Value, Values};
 
@@ -82,6 +84,9 @@ pub(crate) enum Signal {
     BatchFailed(String),
     /// The main method has killed the topology.
     Killed,
+    /// A client in the host has changed a service. It may be another task's.
+    Service(Box<ServiceEvent>),
+    Supply(Supply),
 }
 
 /// What runs a component: an executor of the engine, or an embedded wrapper.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use crate::services::{ServiceEvent, Services};
 use super::{ComponentResult, Host, Topology, Tuple, Value};
 
 /// What the engine can ask of a hosted spout or bolt, beyond its usual calls.
@@ -46,6 +47,15 @@ pub(crate) struct ThreadStatus {
     pub is_real: bool,
 }
 
+/// What the services still hold for a spout that reads them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Supply {
+    /// When more comes.
+    pub next: Option<Duration>,
+    /// Whether something is there that it has not read, or not committed.
+    pub is_open: bool,
+}
+
 /// What a host must know of a whole run, and where it keeps its own part of that.
 #[derive(Debug, Default)]
 pub(crate) struct RunContext {
@@ -58,5 +68,9 @@ pub(crate) struct RunContext {
     pub is_flink: bool,
     /// There are no ackers, so a message is acked as it is emitted.
     pub acks_at_once: bool,
+    /// As they were when a worker last started, for a host that must begin anew.
+    pub services: Mutex<Services>,
+    /// What faults and the user have done to them, until the host takes it.
+    pub service_inbox: Arc<Mutex<Vec<ServiceEvent>>>,
     pub host_state: Mutex<Option<Arc<dyn Any + Send + Sync>>>,
 }

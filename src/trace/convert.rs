@@ -87,7 +87,7 @@ macro_rules! convert {
 }
 pub(super) use convert;
 
-convert!(bool, i32, i64, u32, u64, usize, f64, String, Duration);
+convert!(bool, u8, i32, i64, u32, u64, usize, f64, String, Duration);
 // A position that no plan can have stays one, rather than wrapping round.
 macro_rules! convert_positions {
     ($($ix:ident),*) => {$(

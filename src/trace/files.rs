@@ -43,6 +43,7 @@ impl RecordingFiles {
 
     /// The subject's plan, with spouts that read through this.
     pub fn plan(&self, subject: &Subject) -> Result<Plan, Problem> {
+        subject.scenario.read_topic_files(self).map_err(Problem::Scenario)?;
         let scenario = subject.scenario.with_behaviours(subject.scenario.behaviours.clone(), self);
         Ok(scenario.map_err(Problem::Scenario)?.plan(subject.runtime)?)
     }

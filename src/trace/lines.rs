@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value as Json, json};
 
+use crate::services::ServiceEvent;
 use super::convert::Stored;
 use super::error::TraceError;
 use super::filter::{Filter, Selection, named_tuple, target_of, task_of};
@@ -200,6 +201,11 @@ fn describe_signal(signal: &Signal) -> (&'static str, Json) {
             ("found", json!({"code": "unserializable-value", "text": text}))
         }
         Signal::Found { code, message, .. } => ("found", json!({"code": code, "text": message})),
+        Signal::Service(event) => service(event),
+        Signal::Supply(supply) => {
+            let due = supply.next.map(|time| time.as_micros() as f64 / 1000.0);
+            ("supply", json!({"due_ms": due, "open": supply.is_open}))
+        }
         Signal::TickPeriod(period) => {
             ("set-tick-period", json!({"period_ms": period.as_millis() as u64}))
         }
@@ -213,4 +219,38 @@ fn hex(id: u64) -> String {
 
 fn milliseconds(time: Micros) -> f64 {
     time as f64 / 1000.0
+}
+
+fn service(event: &ServiceEvent) -> (&'static str, Json) {
+    match event {
+        ServiceEvent::TopicCreated { topic, partitions, .. } => {
+            ("create-topic", json!({"topic": topic, "partitions": partitions}))
+        }
+        ServiceEvent::Produced { topic, partition, offset, record, .. } => {
+            let values = record.values().map(|it| it.to_json());
+            let more = json!({"topic": topic, "partition": partition, "offset": offset, "values": values});
+            ("produce", more)
+        }
+        ServiceEvent::Committed { topic, partition, group, offset, .. } => {
+            ("commit", json!({"topic": topic, "partition": partition, "group": group, "offset": offset}))
+        }
+        ServiceEvent::Positioned { topic, partition, reader } => {
+            let (group, offset) = (&reader.group, reader.position);
+            ("position", json!({"topic": topic, "partition": partition, "group": group, "offset": offset}))
+        }
+        ServiceEvent::Emitting { topic, partition, group, offset } => {
+            ("record", json!({"topic": topic, "partition": partition, "group": group, "offset": offset}))
+        }
+        ServiceEvent::Outage { topic, .. } => ("outage", json!({"topic": topic})),
+        ServiceEvent::Requested { id, function, args, .. } => {
+            ("drpc-request", json!({"request": id, "function": function, "args": args}))
+        }
+        ServiceEvent::Fetched { id, .. } => ("drpc-fetch", json!({"request": id})),
+        ServiceEvent::Answered { id, result: Ok(text), .. } => {
+            ("drpc-result", json!({"request": id, "text": text}))
+        }
+        ServiceEvent::Answered { id, result: Err(text), .. } => {
+            ("drpc-fail", json!({"request": id, "text": text}))
+        }
+    }
 }

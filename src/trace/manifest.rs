@@ -232,6 +232,8 @@ impl Ending {
             components: components.map(|(id, counts)| (id, counts.restore())).collect(),
             received: IndexMap::new(),
             unfinished: Default::default(),
+            service_totals: Default::default(),
+            services: Default::default(),
             findings: self.findings.iter().filter_map(StoredFinding::restore).collect(),
         }
     }

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::services;
 use super::convert::{Stored, convert, restore_all, store_all, stored};
 use crate::components::data;
 use crate::{engine, topology};
@@ -81,7 +82,9 @@ stored! {
         Found { code: String, task: usize, message: String }, TickPeriod(period: Duration),
         AwaitsCheckpoint(tuple: Lineage), Checkpointed(txid: u64), AwaitsBatch(tuple: Lineage),
         BatchFailed(reason: String), Killed,
+        Service(event: Box<ServiceEvent>), Supply(supply: Supply),
     }
+    struct Supply for topology::Supply { next: Option<Duration>, is_open: bool }
     struct ThreadStatus for topology::ThreadStatus {
         next: Option<Duration>, is_awaited: bool, is_blocked: bool, is_real: bool,
     }
@@ -107,6 +110,34 @@ stored! {
     struct Columns for data::Columns { fields: Vec<String>, is_table: bool, are_named: bool }
     struct Chunk for data::Chunk { rows: u32, values: Vec<Value>, is_last: bool }
     struct FileError for data::FileError { line: Option<u64>, message: String, help: Option<String> }
+}
+
+// Services.
+
+stored! {
+    struct Record for services::Record {
+        key: Option<Vec<u8>>, value: Option<Vec<u8>>, timestamp: Option<i64>, headers: Vec<Header>,
+    }
+    struct Header for services::Header { key: String, value: Option<Vec<u8>> }
+    struct Reader for services::Reader {
+        task: usize, group: String, position: Option<u64>, limit: Option<u64>,
+    }
+    enum ServiceEvent for services::ServiceEvent {
+        TopicCreated { topic: String, partitions: usize, is_on_demand: bool },
+        Produced { topic: String, partition: usize, offset: u64, record: Record, task: Option<usize> },
+        Committed { topic: String, partition: usize, group: String, offset: u64, metadata: String },
+        Positioned { topic: String, partition: usize, reader: Reader },
+        Emitting { topic: String, partition: usize, group: String, offset: u64 },
+        Outage { topic: String, until: u64 },
+        Requested { id: u64, function: String, args: String, time: u64 },
+        Fetched { id: u64, task: usize },
+        Answered { id: u64, result: Result<String, String>, time: u64 },
+    }
+    enum ServiceInput for services::ServiceInput {
+        Produce { topic: String, record: Record },
+        Outage { topic: String, span: u64 },
+        Request { function: String, args: String },
+    }
 }
 
 // The log.
@@ -137,6 +168,7 @@ stored! {
         Crash { task: usize, downtime: u64 },
         Deactivate { node: usize, duration: Option<u64> },
         Activate { node: usize },
+        Service(input: ServiceInput),
     }
     enum Answer for engine::Answer {
         Emit {
@@ -189,5 +221,5 @@ stored! {
     enum AckerInput for engine::AckerInput { Init, Ack, Fail, ResetTimeout }
     enum Outcome for engine::Outcome { Acked, Failed, TimedOut }
     enum Loss for engine::Loss { Crash, WorkerDown, Dropped, Failed }
-    enum FaultAction for engine::FaultAction { Fail, Drop, SkipAck, Delay, Deactivate, Crash }
+    enum FaultAction for engine::FaultAction { Fail, Drop, SkipAck, Delay, Deactivate, Crash, Outage }
 }

@@ -78,10 +78,12 @@ impl Scenario {
 }
 
 fn data_files(scenario: &Scenario) -> impl Iterator<Item = PathBuf> {
-    scenario.behaviours.values().filter_map(|behaviour| match behaviour {
-        Behaviour::Data(Data { source: RowSource::File(file), .. }) => {
-            Some(scenario.folder.join(file))
-        }
+    let of_spouts = scenario.behaviours.values().filter_map(|behaviour| match behaviour {
+        Behaviour::Data(data) => Some(data),
+        _ => None,
+    });
+    of_spouts.chain(scenario.topic_sources.values()).filter_map(|data| match data {
+        Data { source: RowSource::File(file), .. } => Some(scenario.folder.join(file)),
         _ => None,
     })
 }

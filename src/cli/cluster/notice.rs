@@ -21,6 +21,8 @@ pub(super) fn of_what_is_left_out(scenario: &Scenario) {
     let left_out = [
         ("the scenario's faults", !scenario.faults.is_empty()),
         ("`latency` and `concurrency`", components.iter().any(is_timed)),
+        ("the topics under `kafka`", scenario.services.has_kafka),
+        ("the requests under `drpc`", scenario.services.drpc.all().next().is_some()),
         ("limits in steps", scenario.until.steps.is_some()),
         ("comparisons with the sinks of the `replay` trace", scenario.replay.is_some()),
     ];

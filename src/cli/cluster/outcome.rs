@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
+use crate::services::Services;
 use crate::analysis::{Checker, Collected, ReceivedTuple, TaskReport, UnknownBolt};
 use crate::cli::output::{printable, table};
 use crate::cluster::{self, Counters};
@@ -156,7 +157,7 @@ impl Outcome {
         }
         let checked = if failures.is_empty() { self.checkable } else { 0 };
         if checked > 0 {
-            let verdict = self.checker.verdict(Status::Drained, 0, &[], &[], &[]);
+            let verdict = self.checker.verdict((Status::Drained, 0, &Services::default()), &[], &[], &[]);
             failures.extend(verdict.iter().map(ToString::to_string));
         }
         ExpectationCounts { checked, skipped: self.applicable - checked, failures }

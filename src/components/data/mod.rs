@@ -13,6 +13,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+mod topic;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -27,6 +28,7 @@ pub(crate) use parser::{FileRequest, parse};
 pub(crate) use rows::{Chunk, Columns, OpenFile};
 use rows::{RowFile, Rows};
 use spout::DataSpout;
+pub(crate) use topic::record_of;
 pub(crate) use text::{decode, encoding_of};
 
 use super::behaviour::{Data, Row, RowSource};
@@ -44,10 +46,7 @@ pub(super) fn build(
     spout: &mut Component,
     files: &dyn DataFiles,
 ) -> Result<Factory, Vec<BehaviourError>> {
-    if data.rate.is_some_and(|rate| !(rate.is_finite() && rate > 0.0)) {
-        let error = BehaviourError::at(&["rate"], "the rate must be above zero");
-        return Err(error.help("give tuples a second, or leave `rate` out for full speed").into());
-    }
+    data.check_rate()?;
     let rows = match &data.source {
         RowSource::Values(rows) => listed(rows, spout)?,
         RowSource::Generate { count, values } => {
@@ -57,7 +56,7 @@ pub(super) fn build(
             Rows::Generated { count: *count, generator: Arc::new(generator) }
         }
         RowSource::File(path) => {
-            let (file, fields) = open(path, data, spout, files)?;
+            let (file, Columns { fields, .. }) = open(path, data, spout, files)?;
             declare_default(spout, &fields);
             Rows::File { chunk: Arc::clone(&file.first), file: Arc::new(file) }
         }
@@ -94,6 +93,14 @@ fn listed(rows: &Arc<[Row]>, spout: &Component) -> Result<Rows, Vec<BehaviourErr
 }
 
 impl Data {
+    fn check_rate(&self) -> Result<(), BehaviourError> {
+        if self.rate.is_some_and(|rate| !(rate.is_finite() && rate > 0.0)) {
+            let error = BehaviourError::at(&["rate"], "the rate must be above zero");
+            return Err(error.help("give tuples a second, or leave `rate` out for full speed"));
+        }
+        Ok(())
+    }
+
     /// Replaces a file by its rows, for a cluster, which cannot read them from a trace.
     pub(crate) fn list_file_rows(
         &mut self,
@@ -111,13 +118,13 @@ impl Data {
     }
 }
 
-/// A spout's file, and the fields of its rows.
+/// A spout's file, and its columns.
 fn open(
     path: &Path,
     Data { types, encoding, .. }: &Data,
     spout: &Component,
     files: &dyn DataFiles,
-) -> Result<(RowFile, Vec<String>), BehaviourError> {
+) -> Result<(RowFile, Columns), BehaviourError> {
     let parse_type = |(field, name): &(String, String)| {
         let holds = name.parse().map(|holds| (field.clone(), holds));
         holds.map_err(|_| unknown(&["types", field], "type", name, ColumnType::iter()))
@@ -130,14 +137,15 @@ fn open(
     };
     let request = FileRequest { spout: &spout.id, path, fields, types: &types, encoding };
     let file = files.rows(&request).map_err(unreadable(path))?;
-    let Columns { fields, is_table, .. } = file.columns.clone();
+    let columns = file.columns.clone();
+    let Columns { fields, is_table, .. } = &columns;
     if let Some((field, _)) = types.iter().find(|(field, _)| !fields.contains(field)) {
-        return Err(unknown(&["types", field], "field", field, &fields));
+        return Err(unknown(&["types", field], "field", field, fields));
     }
     if !types.is_empty() && !is_table {
         return Err(BehaviourError::at(&["types"], "only .csv and .tsv files take `types`"));
     }
-    Ok((RowFile::new(path.display().to_string(), file).map_err(unreadable(path))?, fields))
+    Ok((RowFile::new(path.display().to_string(), file).map_err(unreadable(path))?, columns))
 }
 
 fn unreadable(path: &Path) -> impl Fn(FileError) -> BehaviourError {

@@ -49,6 +49,8 @@ pub(crate) struct Launch {
     pub shares_statics: bool,
     /// Whether main goes on after it has submitted.
     pub runs_main: bool,
+    /// Whether Kafka's clients are replaced as they are loaded.
+    pub simulates_kafka: bool,
 }
 
 /// A scenario's `clock` and `epoch`.
@@ -166,6 +168,7 @@ impl JavaCode {
         java.args(["-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:+DisplayVMOutputToStderr"]);
         java.args(["-XX:-UsePerfData", "-Dfile.encoding=UTF-8"]);
         java.args(self.old.as_ref().map(OldStorm::option));
+        java.args(self.launch.simulates_kafka.then_some("-Dstormglass.kafka=true"));
         if let Some(port) = self.launch.debug_port {
             let options = "transport=dt_socket,server=y,suspend=y,quiet=y";
             java.arg(format!("-agentlib:jdwp={options},address=127.0.0.1:{port}"));

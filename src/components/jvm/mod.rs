@@ -10,6 +10,7 @@ mod hosted;
 mod import;
 mod old_storm;
 mod run;
+mod services;
 mod task;
 pub(crate) mod toolchain;
 mod wire;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use super::services::ServiceFeed;
 use super::code::{JavaCode, USUAL_TIMEOUT};
 use super::connection::Connection;
 use super::wire::{Reader, Released, Writer, list};
@@ -20,6 +21,7 @@ pub(super) struct Run {
     connection: Mutex<(Connection, Vec<u8>)>,
     /// What the host must hear before the next request, whichever task makes that.
     notices: Mutex<Vec<u8>>,
+    services: Mutex<ServiceFeed>,
     pub released: Released,
 }
 
@@ -46,6 +48,7 @@ impl Run {
         let run = Arc::new(Self {
             connection: (connection, frame).into(),
             notices: Mutex::default(),
+            services: ServiceFeed::new(&context.run).into(),
             released,
         });
         *slot = Some(Arc::clone(&run) as _);
@@ -68,6 +71,7 @@ impl Run {
         frame.clear();
         Writer { bytes: frame, released: &self.released }.sized(|out| {
             out.bytes.append(&mut self.notices.lock());
+            self.services.lock().write(out, now.as_micros() as u64);
             if let Ok(mut released) = self.released.lock() {
                 released.drain(..).for_each(|handle| _ = out.tag(b'r').wide(handle));
             }
@@ -120,6 +124,7 @@ fn describe_run(code: &JavaCode, context: &TopologyContext, topology: &Topology)
         ("configs", list(configs.map(settings))),
         ("spouts", list(components.filter(|it| it.is_spout()).map(|it| it.id.as_str()))),
         ("edges", list(topology.subscriptions().into_iter().map(edge))),
+        ("drpc_timeout", Value::Long(run.services.lock().drpc.timeout.min(1 << 50) as i64)),
         ("builds", list(code.builds.lock().clone())),
     ])
 }

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use smallvec::SmallVec;
 
+use super::services;
+use crate::topology::Supply;
 use super::code::JavaCode;
 use super::run::{Run, describe_place};
 use super::wire::{Damaged, Reader, Writer};
@@ -304,6 +306,11 @@ fn read_signal(tag: u8, reader: &mut Reader<'_>) -> Result<Signal, Damaged> {
             task: TaskIx::new(reader.count()?),
             message: reader.text()?.into(),
         },
+        b'V' => Signal::Service(services::read_event(reader)?.into()),
+        b'Y' => Signal::Supply(Supply {
+            next: Some(reader.wide()?).filter(|&it| it != u64::MAX).map(Duration::from_micros),
+            is_open: reader.flag()?,
+        }),
         b't' => Signal::Threads(ThreadStatus {
             next: Some(reader.wide()?).filter(|&it| it != u64::MAX).map(Duration::from_micros),
             is_awaited: reader.flag()?,

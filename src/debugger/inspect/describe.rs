@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use crate::services::ServiceInput;
 use crate::analysis::{Stage, show};
 use crate::debugger::Debugger;
 use crate::debugger::history::RunState;
@@ -231,6 +232,7 @@ fn fault_effect(action: FaultAction) -> &'static str {
         FaultAction::Delay => "a fault held the executor",
         FaultAction::Deactivate => "a fault stopped the polling",
         FaultAction::Crash => "a fault killed the worker",
+        FaultAction::Outage => "a fault took a topic down",
     }
 }
 
@@ -302,6 +304,18 @@ fn describe_experiment(summary: &Summary, experiment: &Experiment) -> String {
             format!("you deactivated `{}`{duration}", plan.nodes[*node].name)
         }
         Experiment::Activate { node } => format!("you activated `{}`", plan.nodes[*node].name),
+        Experiment::Service(ServiceInput::Produce { topic, record }) => {
+            format!("you wrote {} to topic `{topic}`", show::row(&record.values()))
+        }
+        Experiment::Service(ServiceInput::Outage { topic, span: 0 }) => {
+            format!("you ended the outage of topic `{topic}`")
+        }
+        Experiment::Service(ServiceInput::Outage { topic, span: duration }) => {
+            format!("you took topic `{topic}` down for {}", span(duration))
+        }
+        Experiment::Service(ServiceInput::Request { function, args }) => {
+            format!("you called {}", show::call(function, args))
+        }
     }
 }
 
@@ -318,7 +332,7 @@ pub(in crate::debugger) fn describe_end(state: &RunState) -> String {
     let cause = state.world.cause_of_end().map(|cause| format!(" ({cause})")).unwrap_or_default();
     let findings = state.summary.findings.current(&state.world);
     let codes = findings.iter().filter(|it| it.severity > Severity::Note).map(|it| it.code());
-    let unmet = match state.summary.unmet(&findings).len() {
+    let unmet = match state.summary.unmet(state.world.services(), &findings).len() {
         0 => String::new(),
         count => format!(" with {} unmet", show::counted(count, "expectation")),
     };

@@ -79,7 +79,7 @@ impl Debugger {
 
     /// The expectations that the whole known run has failed, given its [findings](Self::findings).
     pub fn unmet(&self, findings: &[Finding]) -> Vec<Failure> {
-        self.timeline.head.summary.unmet(findings)
+        self.timeline.head.summary.unmet(self.timeline.head.world.services(), findings)
     }
 
     pub fn task(&self, task: TaskIx) -> TaskView {

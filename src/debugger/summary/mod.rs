@@ -11,6 +11,7 @@ mod traffic;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use crate::services::Services;
 use crate::analysis::{Checker, Failure, Findings, Moment, TreeScope, Trees};
 use crate::debugger::steps::{is_end, task_of, tuple_of};
 use crate::engine::{
@@ -106,9 +107,9 @@ impl Summary {
     }
 
     /// The expectations that the run has failed. There are none before it has run to its end.
-    pub fn unmet(&self, findings: &[Finding]) -> Vec<Failure> {
+    pub fn unmet(&self, services: &Services, findings: &[Finding]) -> Vec<Failure> {
         let end = self.checker.as_ref().zip(self.status.filter(|&it| it != Status::Interrupted));
-        end.map(|(checker, status)| checker.unmet(status, self.at.time, findings))
+        end.map(|(checker, status)| checker.unmet((status, self.at.time, services), findings))
             .unwrap_or_default()
     }
 

@@ -141,7 +141,10 @@ impl Coordinator {
         if self.programs.may_be_active(world, timers) {
             return Idle::Wait(next.saturating_sub(now).min(PROGRAM_POLL_PERIOD));
         }
-        let is_awaited = timers.is_awaited() || !world.progress.restarts.is_empty();
+        let mut is_awaited = timers.is_awaited() || !world.progress.restarts.is_empty();
+        if !is_awaited && let Some(input) = world.services().next_input(now) {
+            (is_awaited, next) = (true, next.min(input));
+        }
         if !is_awaited && !self.awaits_flush(world, next.saturating_sub(now)) {
             match self.ending(world, now) {
                 Ok(control) => return Idle::Apply(control),

@@ -206,7 +206,7 @@ impl Bolts {
                 FaultAction::Crash => (loss, call.state.death) = (Some(Loss::Crash), Some(span)),
                 FaultAction::SkipAck => drop(call.state.skipped_acks.insert(tuple)),
                 FaultAction::Delay => call.state.hold(call.now + span),
-                FaultAction::Deactivate => {}
+                FaultAction::Deactivate | FaultAction::Outage => {}
             }
         }
         if let Some(cause) = loss {

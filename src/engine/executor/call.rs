@@ -280,6 +280,8 @@ impl Host for Call<'_> {
             Signal::Threads(status) => self.state.set_threads(task, *status, self.now),
             Signal::WakeTask(other) => self.out.woken_tasks.push(*other),
             Signal::Killed => self.out.is_killed = true,
+            Signal::Service(event) => self.out.service_events.push((**event).clone()),
+            Signal::Supply(supply) => state.set_supply(*supply, self.now),
             Signal::Unserializable(cause) => self.state.unserializable = Some(cause.clone()),
             Signal::TickPeriod(period) => {
                 self.state.tick_period = micros(*period);

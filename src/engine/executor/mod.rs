@@ -1,6 +1,7 @@
 //! An executor: a state machine that takes steps for its tasks. It sees no thread and no clock.
 
 mod acker;
+mod backoff;
 mod batch;
 mod batcher;
 mod bolt;
@@ -15,7 +16,7 @@ mod threads;
 pub(super) use bolt::{lose, send_ticks};
 pub(super) use call::Call;
 pub(super) use instance::{Instance, guarded};
-pub(super) use spout::LONGEST_SILENCE;
+pub(super) use backoff::LONGEST_SILENCE;
 pub(crate) use state::{Counters, TaskError};
 pub(super) use state::{DeferredCall, Pending, State, TaskState, Wake};
 
@@ -195,7 +196,7 @@ impl Executor {
 
     /// Whether it is a spout with nothing more to give, whatever its threads do.
     fn is_spent(&self, env: &Environment) -> bool {
-        let is_exhausted = |task: &TaskState| spout::is_exhausted(env, task.wake);
+        let is_exhausted = |task: &TaskState| task.is_exhausted(env);
         self.state.is_spout
             && !self.state.is_coordinator
             && self.state.pending.len() == 0

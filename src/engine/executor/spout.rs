@@ -1,5 +1,6 @@
 //! The spout executor: polling, the pending gate, verdicts, timeouts and activation.
 
+use super::backoff::SHORTEST_BACKOFF;
 use super::call::Call;
 use super::instance::{Instance, guarded};
 use super::state::{DeferredCall, Pending, State, Wake};
@@ -13,12 +14,6 @@ use crate::engine::{AckerInput, Answer, Event, EventKinds, Micros, Outcome, micr
 use crate::plan::{SpoutThreads, TaskIx};
 use crate::topology::{Calls, ComponentResult, Factory, RootId, Spout, SpoutOutputCollector};
 
-/// Storm's wait after an empty poll.
-const SHORTEST_BACKOFF: Micros = 1_000;
-/// The wait grows to this fraction of the silence so far, so that a quiet hour costs few steps.
-const BACKOFF_DIVISOR: Micros = 16;
-/// A spout that stays silent for this long counts as exhausted, unless the run has an end time.
-pub(in crate::engine) const LONGEST_SILENCE: Micros = 300_000_000;
 
 #[derive(Clone, Default)]
 pub(in crate::engine) struct Spouts {
@@ -333,8 +328,7 @@ impl Spouts {
         let (now, state) = (call.now, call.state.task(task));
         if state.wake == Wake::Unset && state.counters.emitted == emitted {
             let since = if let Wake::Backoff { since, .. } = earlier_wake { since } else { now };
-            let wait = (now.saturating_sub(since) / BACKOFF_DIVISOR).max(SHORTEST_BACKOFF);
-            state.wake = Wake::Backoff { since, until: now + wait };
+            state.back_off(since, now);
         }
     }
 
@@ -366,7 +360,7 @@ impl Spouts {
             let time = poll_time(task.wake).max(self.sleeps_until);
             if time > now && time != NEVER {
                 earliest = earliest.min(time);
-                is_awaited |= !is_exhausted(env, task.wake) && !state.is_coordinator;
+                is_awaited |= !task.is_exhausted(env) && !state.is_coordinator;
             }
         }
         (earliest, is_awaited)
@@ -379,19 +373,6 @@ fn poll_time(wake: Wake) -> Micros {
         Wake::Unset => 0,
         Wake::At(time) | Wake::Backoff { until: time, .. } => time,
         Wake::Exhausted | Wake::Done => NEVER,
-    }
-}
-
-/// Whether a spout task has nothing more to give.
-#[inline]
-pub(super) fn is_exhausted(env: &Environment, wake: Wake) -> bool {
-    match wake {
-        Wake::Unset | Wake::At(_) => false,
-        Wake::Backoff { since, until } => {
-            until - since > LONGEST_SILENCE + LONGEST_SILENCE / BACKOFF_DIVISOR
-                && env.setup.until.time.is_none()
-        }
-        Wake::Exhausted | Wake::Done => true,
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::topology::Supply;
 use super::batcher::Batcher;
 use super::rotating_map::RotatingMap;
 use super::threads::Threads;
@@ -74,6 +75,8 @@ pub(in crate::engine) struct TaskState {
     pub threads: ThreadStatus,
     /// Up to when a blocked call has been counted as busy.
     pub blocked_since: Micros,
+    /// `None` unless it is a spout that reads a service.
+    pub supply: Option<Supply>,
 }
 
 /// A spout message that awaits its verdict.
@@ -196,7 +199,7 @@ impl State {
         (self.batcher, self.next_flush) = (None, NEVER);
         (self.held_until, self.next_tick, self.death) = (None, NEVER, None);
         (self.threads, self.unserializable) = Default::default();
-        self.tasks.iter_mut().for_each(|task| (task.wake, task.threads) = Default::default());
+        self.tasks.iter_mut().for_each(|task| (task.wake, task.threads, task.supply) = Default::default());
     }
 
     #[inline]

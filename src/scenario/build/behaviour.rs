@@ -37,7 +37,7 @@ impl Reader {
         }
     }
 
-    fn check_companions(&mut self, entry: &Entry<'_>, behaviour: &str) {
+    pub(super) fn check_companions(&mut self, entry: &Entry<'_>, behaviour: &str) {
         let misplaced = keys::COMPANIONS.iter().filter(|(_, with)| !with.contains(&behaviour));
         for (names, with) in misplaced {
             for pair in names.iter().filter_map(|name| entry.get(name)) {
@@ -52,7 +52,7 @@ impl Reader {
         }
     }
 
-    fn data(&mut self, entry: &Entry<'_>, pair: Pair<'_>) -> Option<Behaviour> {
+    pub(super) fn data(&mut self, entry: &Entry<'_>, pair: Pair<'_>) -> Option<Behaviour> {
         let source = match pair.name {
             "values" => self.each(pair, Self::row).map(|rows| RowSource::Values(rows.into())),
             "generate" => self.generate(pair),

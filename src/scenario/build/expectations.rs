@@ -1,5 +1,6 @@
 //! The `expect` and `allow` lists of a scenario.
 
+use crate::services::Services;
 use super::faults::streams_read;
 use crate::analysis::{
     Allow, Bounds, Check, Expectation, FindingPattern, Messages, PERCENTILES, Received,
@@ -26,22 +27,28 @@ struct Subject<'a> {
 
 impl Reader {
     /// One for each check of an entry.
-    pub(super) fn expectations(&mut self, pair: Pair<'_>, topology: &Topology) -> Vec<Expectation> {
+    pub(super) fn expectations(&mut self, pair: Pair<'_>, topology: &Topology, services: &Services) -> Vec<Expectation> {
         let before = self.mistakes.len();
         let Some(entry) = self.table(pair, &keys::EXPECTATION) else { return Vec::new() };
+        let runtimes = self.optional(&entry, "runtime", Self::runtimes).unwrap_or_default();
+        let expectation = |reader: &Self, pair: Pair<'_>, check| {
+            let origin = Some(reader.sources.locate(pair.key));
+            Expectation { check, runtimes: runtimes.clone(), origin }
+        };
+        if let Some(checks) = self.service_checks(&entry, services) {
+            return checks.into_iter().map(|(pair, check)| expectation(self, pair, check)).collect();
+        }
         let checks = || entry.pairs.iter().filter(|pair| !QUALIFIERS.contains(&pair.name));
         if checks().next().is_none() && self.mistakes.len() == before {
             let help = "add a check such as `count`, `acked`, `finding` or `status`";
             self.report(pair.mistake("this expectation checks nothing").help(help));
         }
-        let runtimes = self.optional(&entry, "runtime", Self::runtimes).unwrap_or_default();
         let subject = self.subject(&entry, topology);
-        let expectation = |&pair| {
+        let read = |&pair| {
             let check = self.check(pair, &entry, &subject)?;
-            let origin = Some(self.sources.locate(pair.key));
-            Some(Expectation { check, runtimes: runtimes.clone(), origin })
+            Some(expectation(self, pair, check))
         };
-        checks().filter_map(expectation).collect()
+        checks().filter_map(read).collect()
     }
 
     pub(super) fn allowance(&mut self, pair: Pair<'_>, topology: &Topology) -> Option<Allow> {
@@ -119,7 +126,7 @@ impl Reader {
         self.refuse(Mistake::new(check.key, message).help(help))
     }
 
-    fn expected_row(&mut self, pair: Pair<'_>, streams: &[&Stream]) -> Option<Vec<Value>> {
+    pub(super) fn expected_row(&mut self, pair: Pair<'_>, streams: &[&Stream]) -> Option<Vec<Value>> {
         let row = self.tuple(pair)?;
         let none_fits = streams.iter().all(|stream| stream.fields.len() != row.len());
         let Some(first) = streams.first().filter(|_| none_fits) else { return Some(row) };
@@ -141,7 +148,7 @@ impl Reader {
         Some(Messages::CompleteLatency { mean: mean?, percentiles })
     }
 
-    fn bounds<T: Copy + Ord>(&mut self, pair: Pair<'_>, read: Read<T>) -> Option<Bounds<T>> {
+    pub(super) fn bounds<T: Copy + Ord>(&mut self, pair: Pair<'_>, read: Read<T>) -> Option<Bounds<T>> {
         self.bounds_among(pair, &keys::RANGE, read)
     }
 

@@ -4,6 +4,7 @@ mod behaviour;
 mod component;
 mod expectations;
 mod faults;
+mod services;
 mod wiring;
 
 use std::sync::Arc;
@@ -55,6 +56,7 @@ impl Reader {
         let runtimes = self.optional(&root, "runtimes", Self::runtimes).unwrap_or_default();
         let settle = self.optional(&root, "settle", Self::duration);
         let clock = self.clock(&root);
+        let (services, topic_sources) = self.services(&root, &topology, files);
         hosted.code.iter().for_each(|code| _ = code.clock.set(clock));
         let outside = topology.components.iter().filter(|it| !it.capabilities.is_part_of_trace);
         let program =
@@ -63,15 +65,17 @@ impl Reader {
         let description = root.get("description").filter(|pair| !pair.node.is_null());
         let scenario = Scenario {
             description: description.and_then(|it| self.text(it)).unwrap_or_default().trim().into(),
-            faults: items("faults").filter_map(|it| self.fault(it, &topology)).collect(),
+            faults: items("faults").filter_map(|it| self.fault(it, &topology, &services)).collect(),
             until: self.optional(&root, "until", Self::until).unwrap_or_default(),
             settle: settle.unwrap_or(Setup::default().settle),
             runtimes: if runtimes.is_empty() { vec![Runtime::Storm] } else { runtimes },
-            expectations: items("expect").flat_map(|it| self.expectations(it, &topology)).collect(),
+            expectations: items("expect").flat_map(|it| self.expectations(it, &topology, &services)).collect(),
             allow: items("allow").filter_map(|it| self.allowance(it, &topology)).collect(),
             replay: self.optional(&root, "replay", Self::path),
             findings,
             rejections: Vec::new(),
+            services,
+            topic_sources,
             programs: outside.map(program).collect(),
             files: self.sources.paths.clone(),
             path: self.path.clone(),

@@ -41,16 +41,21 @@ impl Reader {
     }
 }
 
+/// Follows keys and positions in lists, as far as they exist.
+pub(super) fn descend<'a>(start: Pair<'a>, path: &[String]) -> Pair<'a> {
+    path.iter().fold(start, |pair, step| {
+        let item = || Some(Pair::new("", pair.node.items().get(step.parse::<usize>().ok()?)?));
+        pair.get(step).or_else(item).unwrap_or(pair)
+    })
+}
+
 impl<'a> Locator<'a> {
     fn of_behaviour(&self, error: &BehaviourError, reader: &Reader) -> Mistake {
         let BehaviourError { component, key, position, message, mut help } = error.clone();
-        let Some(mut pair) = key.first().and_then(|first| self.key(&component, first)) else {
+        let Some(pair) = key.first().and_then(|first| self.key(&component, first)) else {
             return Mistake { span: self.id(&component).unwrap_or_default(), message, help };
         };
-        for step in &key[1..] {
-            let item = || Some(Pair::new("", pair.node.items().get(step.parse::<usize>().ok()?)?));
-            pair = pair.get(step).or_else(item).unwrap_or(pair);
-        }
+        let pair = descend(pair, &key[1..]);
         let mut streams =
             self.key(&component, "streams").into_iter().flat_map(|it| it.node.entries());
         let inherits_fields = self.key(&component, "fields").is_none()

@@ -40,7 +40,9 @@ final class BatchCoordinator extends Coordinator {
 
     @Override
     long awaitedUntil() {
-        return task.run.settings.hasEndTime ? Simulated.FOREVER : task.run.batchDataAt + LONGEST_SILENCE;
+        long input = task.run.services().nextRecord();
+        long busyUntil = input == Simulated.FOREVER ? task.run.batchDataAt : input;
+        return task.run.settings.hasEndTime ? Simulated.FOREVER : busyUntil + LONGEST_SILENCE;
     }
 
     @Override

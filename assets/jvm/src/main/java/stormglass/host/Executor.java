@@ -1,5 +1,6 @@
 package stormglass.host;
 
+import stormglass.services.DrpcStandIn;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
@@ -35,7 +36,7 @@ final class Executor {
 
     Executor(Worker worker, Task first, Map<String, Object> description) {
         this.worker = worker;
-        config = worker.contexts.configOf(description);
+        config = DrpcStandIn.withServers(worker.contexts.configOf(description));
         timeout = (Double) description.get("timeout");
         int tasks = (Integer) description.get("executor_tasks");
         String name = "Thread-" + first.number + "-" + first.component + "-executor[" + first.id + ", "

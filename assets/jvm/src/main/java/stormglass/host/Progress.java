@@ -43,6 +43,7 @@ final class Progress {
         Out reply = run.reply();
         Task asked = run.asked;
         reply.integer(asked.takeCallCount());
+        run.serviceLink.report(reply, tasks);
         if (!run.scheduler.hasSuspended() && !run.hasOtherNews && asked.coordinator == null) {
             asked.flush(reply, false);
             return;

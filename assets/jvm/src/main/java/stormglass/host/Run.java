@@ -1,5 +1,6 @@
 package stormglass.host;
 
+import stormglass.services.Services;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -19,7 +20,7 @@ import stormglass.values.Wire;
  * Serves the engine's requests for one run, one at a time. A frame holds any number of notices, which
  * have lower-case tags, and then one request. The other half is run.rs.
  */
-final class Run implements Scheduler.Listener, Stores.Owner {
+final class Run implements Scheduler.Listener, Stores.Owner, Services.Owner {
     private static final long SECOND = 1_000_000_000;
 
     final Settings settings;
@@ -27,6 +28,7 @@ final class Run implements Scheduler.Listener, Stores.Owner {
     final Handles handles;
     final Deliveries deliveries = new Deliveries();
     final Workers workers;
+    final ServiceLink serviceLink;
     final Checkpoints checkpoints = new Checkpoints(this);
     final RunningMain main = new RunningMain(this);
     /** Makes another carrier the leader. */
@@ -37,6 +39,7 @@ final class Run implements Scheduler.Listener, Stores.Owner {
 
     private final Map<Integer, HostedGrouping> groupings = new HashMap<>();
     private final Stores stores = new Stores();
+    private final Services services;
     private final Connection connection;
     private final Progress progress;
     private final Out reply = new Out();
@@ -60,6 +63,8 @@ final class Run implements Scheduler.Listener, Stores.Owner {
         this.settings = settings;
         scheduler = new Scheduler(settings.seed, settings.isSeeded, settings.epoch, this);
         handles = new Handles(settings.isRecorded, settings.isFlink);
+        services = new Services(scheduler, settings.epoch, settings.drpcTimeout);
+        serviceLink = new ServiceLink(this);
         progress = new Progress(this, tasks);
         workers = new Workers(this);
         if (settings.isOnWallClock) {
@@ -97,6 +102,7 @@ final class Run implements Scheduler.Listener, Stores.Owner {
         int number = in.getInt();
         engineTime = Math.max(engineTime, Math.min(in.getLong(), Long.MAX_VALUE / 4000) * 1000);
         scheduler.advanceTo(engineTime);
+        services.advanceTo(engineTime);
         isAwaitingCall = false;
         switch (tag) {
             case 'O' -> tasks.put(number, open(number, Wire.read(in)));
@@ -144,12 +150,14 @@ final class Run implements Scheduler.Listener, Stores.Owner {
                     task.bindNext(in);
                 }
             }
+            case 's' -> serviceLink.takeNotice(in);
             case 'r' -> handles.release(in.getLong());
             case 'n' -> ((HostedBolt) tasks.get(in.getInt())).learnStream(Wire.readText(in), Wire.readText(in));
             case 'k' -> {
                 Task task = tasks.remove(in.getInt());
                 if (task != null) {
                     task.abandon();
+                    services.taskDied(task.number);
                     workers.kill(task.worker);
                 }
             }
@@ -195,6 +203,16 @@ final class Run implements Scheduler.Listener, Stores.Owner {
     @Override
     public Stores stores() {
         return stores;
+    }
+
+    @Override
+    public Services services() {
+        return services;
+    }
+
+    @Override
+    public Object codeOf(int number) {
+        return task(number) == null ? null : task(number).code();
     }
 
     Out reply() {

@@ -26,6 +26,9 @@ final class Settings {
     /** The seconds that a call may take; infinite under a debugger. */
     final double timeout;
 
+    /** In nanoseconds. */
+    final long drpcTimeout;
+
     final Map<String, Object> config;
     /** Every component's own settings, and then the topology's. */
     final List<Map<String, Object>> configs;
@@ -46,6 +49,7 @@ final class Settings {
         acksAtOnce = (Boolean) given.get("acks_at_once");
         isFlink = (Boolean) given.get("is_flink");
         timeout = (Double) given.get("timeout");
+        drpcTimeout = (Long) given.get("drpc_timeout") * 1000;
         config = Wire.as(given.get("config"));
         configs = Wire.as(given.get("configs"));
         edges = Wire.as(given.get("edges"));

@@ -57,6 +57,8 @@ abstract class Task implements SimulatedThread.WaitWatcher {
     long calledAt;
     boolean isReportedStuck;
     boolean needsStep;
+    /** What the engine has been told of the services that it reads, or null. */
+    ServiceLink.Supply supply;
     /** Null unless it is a spout that drives checkpoints or batches. */
     Coordinator coordinator;
 
@@ -188,10 +190,14 @@ abstract class Task implements SimulatedThread.WaitWatcher {
         SimulatedThread self = SimulatedThread.current();
         Sent sent = new Sent(this, stream, values);
         Out encoded = sent.encode(self, messageId);
+        Out record = this instanceof HostedSpout ? run.serviceLink.describeEmit(this, messageId, values) : null;
         boolean isAsynchronous = self != executor.thread && flagsOwnThreads();
         synchronized (this) {
             if (!mayGoOnSaying()) {
                 return List.of();
+            }
+            if (record != null) {
+                record.moveTo(said);
             }
             if (sent.refusal != null) {
                 said.tag('u').text(sent.refusal);

@@ -60,12 +60,13 @@ final class Workers {
 
     /**
      * Workers that share main's static fields need them fresh in each run. And what main took from the
-     * clock or from chance must come from the seed.
+     * clock or from chance must come from the seed, and what it wrote to Kafka must be there.
      */
     private Build buildAgain(Map<String, Object> build, int owner) {
         List<Object> origin = Wire.as(build.get("origin"));
         boolean goesOn = settings.runsMain && origin.get(0).equals("main");
         boolean isWanted = settings.sharesStatics || settings.isSeeded && (Boolean) build.get("varies");
+        isWanted |= (Boolean) build.get("uses_services");
         if (!goesOn && (!isWanted || Import.lastingClasses(origin) != null)) {
             return null;
         }

@@ -1,5 +1,6 @@
 package stormglass.load;
 
+import stormglass.rewrite.KafkaSeams;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -56,7 +57,7 @@ public final class WorkerLoader extends RewritingLoader implements Seeds.Salted 
 
     private static ClassFile rewrite(String name, ClassFile file) {
         try {
-            return file.with(REWRITER.rewrite(file.bytes()));
+            return file.with(REWRITER.rewrite(KafkaSeams.rewrite(name, file.bytes())));
         } catch (RuntimeException unreadable) {
             throw new ClassFormatError(
                     "cannot load " + name + " under Java " + Runtime.version().feature()

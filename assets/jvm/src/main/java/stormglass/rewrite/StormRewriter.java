@@ -29,6 +29,7 @@ public final class StormRewriter implements Opcodes {
                     method, (owner, name) -> owner.equals(type.name) && Code.THREAD.equals(type.superName));
             hasChanged |= Monitors.rewrite(type, method);
             hasChanged |= StateSeams.rewrite(type, method);
+            hasChanged |= DrpcSeams.rewrite(type, method);
             // Only the first run initializes a class, so doing that must leave no mark on the run.
             boolean isSubmitter =
                     type.name.equals("org/apache/storm/StormSubmitter") && method.name.startsWith("submit");
@@ -39,6 +40,7 @@ public final class StormRewriter implements Opcodes {
                 loadRegistersAnew(method);
             }
         }
+        DrpcSeams.addMethods(type);
         return hasChanged ? Code.write(SerialVersions.keep(bytes, type)) : bytes;
     }
 

@@ -1,5 +1,6 @@
 package stormglass.submit;
 
+import stormglass.services.Services;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -24,11 +25,14 @@ import stormglass.values.Wire;
  * The build from which the engine learns the graph. It has the real clock and real randomness, since
  * its objects may be sent to a real cluster.
  */
-public final class Import implements Scheduler.Listener {
+public final class Import implements Scheduler.Listener, Services.Owner {
     /** By origin, the classes of main methods that cannot be run again. */
     private static final Map<Object, ClassLoader> LASTING = new ConcurrentHashMap<>();
 
     private final CompletableFuture<Build> build = new CompletableFuture<>();
+
+    /** What main does to these is lost, so it runs again in each run. */
+    private Services services;
 
     private Import() {}
 
@@ -48,6 +52,7 @@ public final class Import implements Scheduler.Listener {
         }
         Scheduler scheduler = new Scheduler(0, false, ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now()), this);
         scheduler.leaveSimulation();
+        services = new Services(scheduler, System.currentTimeMillis() * Services.MILLI, millis * Services.MILLI / 2);
         StaticFields statics = new StaticFields(Map.of());
         WorkerProcess process = new WorkerProcess(scheduler, new WorkerLoader(0), statics);
         Build started = new Build(origin, process, 0, new java.security.SecureRandom().nextLong(), null);
@@ -94,10 +99,22 @@ public final class Import implements Scheduler.Listener {
                 submission.isLocal(),
                 "varies",
                 process.hasUsedClockOrSeed,
+                "uses_services",
+                process.hasUsedServices,
                 "filled_statics",
                 statics.changed(),
                 "worker_hooks",
                 hooks));
+    }
+
+    @Override
+    public Services services() {
+        return services;
+    }
+
+    @Override
+    public Object codeOf(int task) {
+        return null;
     }
 
     @Override

@@ -44,6 +44,7 @@ public final class WorkerProcess {
     public final StaticWatcher statics;
     public volatile boolean hasReachedOut;
     public boolean hasUsedClockOrSeed;
+    public boolean hasUsedServices;
     /** What killing the topology does, once a main method in this process has submitted one and gone on. */
     public volatile Runnable onKill;
 
