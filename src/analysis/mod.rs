@@ -17,6 +17,7 @@ mod tuple_counts;
 mod unfinished;
 mod verdict;
 mod why;
+mod why_services;
 
 pub(crate) use checker::Checker;
 pub(crate) use expectation::{

@@ -16,7 +16,16 @@ impl Findings {
     pub fn why(&self, world: &World, task: TaskIx) -> String {
         let TaskPlan { executor, node, .. } = world.plan().tasks[task];
         let (tracker, node) = (self.tracker(), &world.plan().nodes[node]);
-        TaskStatus { world, tracker, task, executor, node }.sentence()
+        let status = TaskStatus { world, tracker, task, executor, node };
+        let of_kafka = match world.activity(task) {
+            _ if node.role != Role::Spout => None,
+            Activity::Ready => self.obstacle(world, task),
+            Activity::Silent { .. } => {
+                self.obstacle(world, task).or_else(|| self.lack_of_records(world, task))
+            }
+            _ => None,
+        };
+        of_kafka.map_or_else(|| status.sentence(), |cause| cause + status.pending().as_str())
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use indicatif::HumanCount;
 use unicode_width::UnicodeWidthStr;
 
+use crate::analysis::ServiceTotals;
 use super::output::{LONG_RUN, indented, joined, print_with, printable, say, span, table};
 use crate::analysis::{ReceivedTuple, Report, show};
 use crate::engine::{Status, micros};
@@ -13,6 +14,7 @@ use crate::scenario::Scenario;
 use crate::topology::{Finding, FindingCode, Severity, Topology, Value};
 
 const MOST_GUESSES_IN_FULL: usize = 3;
+const MOST_CALLS_LISTED: usize = 20;
 
 /// Prints the whole report, and then `more`. With the `wall` time of a long run, it gives the rate.
 pub(super) fn print(
@@ -38,6 +40,7 @@ pub(super) fn print(
         report.digest.iter().try_for_each(|digest| writeln!(out, "digest {digest}"))?;
         write!(out, "\n{}", component_table(topology, report))?;
         write!(out, "{}", indented("", &report.unfinished.clauses().join("\n")))?;
+        write!(out, "{}", service_tables(&report.service_totals))?;
         report.received.iter().try_for_each(|(bolt, tuples)| write_received(out, bolt, tuples))?;
         write!(out, "{}{more}", findings(&report.findings))
     })
@@ -78,6 +81,34 @@ fn component_table(topology: &Topology, report: &Report) -> String {
         ]);
     }
     table("", rows, 2..7)
+}
+
+fn service_tables(totals: &ServiceTotals) -> String {
+    let (mut text, count) = (String::new(), |count: u64| HumanCount(count).to_string());
+    if let Some(topics) = totals.kafka.as_ref().filter(|topics| !topics.is_empty()) {
+        let rows = topics.iter().map(|(name, topic)| {
+            let lags = topic.committed.iter().map(|(group, offsets)| {
+                let lags = topic.end.iter().zip(offsets).map(|(end, it)| end.saturating_sub(*it));
+                format!("{group} {}", count(lags.sum()))
+            });
+            let (partitions, records) = (topic.end.len() as u64, topic.end.iter().sum());
+            [name.clone(), count(partitions), count(records), joined(lags, ", ")]
+        });
+        let header = ["topic", "partitions", "records", "lag"].map(str::to_owned);
+        text += &format!("\n{}", table("", [header].into_iter().chain(rows), 1..3));
+    }
+    if !totals.drpc.is_empty() {
+        let rows = totals.drpc.iter().take(MOST_CALLS_LISTED).map(|call| {
+            let returns = call.returns.as_deref().map(|it| show::value(&it.into()));
+            let outcome = returns.unwrap_or_else(|| call.error.unwrap_or("no answer yet").into());
+            [show::call(&call.function, &call.args), outcome]
+        });
+        let more = totals.drpc.len().checked_sub(MOST_CALLS_LISTED).filter(|&more| more > 0);
+        let more = more.map(|more| [format!("and {more} more"), String::new()]);
+        let header = ["drpc", "outcome"].map(str::to_owned);
+        text += &format!("\n{}", table("", [header].into_iter().chain(rows).chain(more), 0..0));
+    }
+    text
 }
 
 /// Each in full after a blank line. The notes on Flink share one line, and so do many guesses.

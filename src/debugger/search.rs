@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
+use super::inspect::service_events;
 use super::breakpoints::Located;
 use super::steps::{is_acker_traffic, is_end, payload, roots_of, sent_tuples, task_of, tuple_of};
 use super::summary::Summary;
@@ -78,6 +79,9 @@ impl Search {
                     return is_theirs;
                 }
                 is_theirs
+            }
+            Some(StepFilter::Service(service)) => {
+                service_events(events).any(|event| event.subject() == *service)
             }
             Some(StepFilter::FirstValue(wanted)) => {
                 let firsts = events.iter().filter_map(|event| payload(event)?.1.get(..1));

@@ -5,6 +5,7 @@
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
+use crate::services::ServiceName;
 use super::{EdgeIx, NodeIx, Refusal, Runtime, Sweeps};
 use crate::topology::{DEFAULT_STREAM, Subscription, TaskTables};
 
@@ -48,6 +49,17 @@ pub(crate) struct DrawnNode {
     pub mark: Mark,
     /// A few words on why it is marked; empty if it is not.
     pub note: String,
+    pub service: Option<ServiceName>,
+}
+
+/// A topic or a DRPC function, with the components that use it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct DrawnService {
+    pub name: ServiceName,
+    /// Zero for a function.
+    pub partitions: usize,
+    pub readers: Vec<usize>,
+    pub writers: Vec<usize>,
 }
 
 /// An added node is displayed under Flink's name for it.
@@ -61,6 +73,7 @@ pub(crate) enum Shape {
     Map,
     #[strum(to_string = "Co-Flat Map")]
     Merge,
+    Service,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -120,17 +133,52 @@ impl Shape {
 }
 
 impl Diagram {
+    /// Adds them after all other parts. Each stands for the first component that uses it.
+    pub fn add_services(&mut self, services: &[DrawnService]) {
+        for DrawnService { name, partitions, readers, writers } in services {
+            let at = self.nodes.len();
+            self.nodes.push(DrawnNode {
+                shape: Shape::Service,
+                label: match name {
+                    ServiceName::Topic(name) => format!("topic {name}"),
+                    ServiceName::Function(name) => format!("drpc {name}"),
+                },
+                parallelism: *partitions,
+                component: readers.iter().chain(writers).next().copied().unwrap_or(0),
+                service: Some(name.clone()),
+                ..DrawnNode::default()
+            });
+            let ends = readers.iter().map(|&to| (at, to)).chain(writers.iter().map(|&from| (from, at)));
+            self.edges.extend(ends.map(|(from, to)| DrawnEdge { from, to, ..DrawnEdge::default() }));
+        }
+    }
+
+    /// The service that a part is, or leads to or from.
+    pub fn service(&self, part: Part) -> Option<&ServiceName> {
+        let of = |node: usize| self.nodes[node].service.as_ref();
+        match part {
+            Part::Node(node) => of(node),
+            Part::Edge(edge) => of(self.edges[edge].from).or(of(self.edges[edge].to)),
+        }
+    }
+
     /// What a part of this diagram became, or came from, in another of the same topology.
     ///
     /// A component gives its node and all that were added for it. An edge or an added node gives
     /// every edge and added node that the same tuples pass, or else its component.
     pub fn counterparts(&self, part: Part, other: &Self) -> Vec<Part> {
+        if self.service(part).is_some() {
+            return vec![match part {
+                Part::Node(at) => Part::Node(at + other.nodes.len() - self.nodes.len()),
+                Part::Edge(at) => Part::Edge(at + other.edges.len() - self.edges.len()),
+            }];
+        }
         let (node, subscriptions) = match part {
             Part::Node(at) => (&self.nodes[at], &self.nodes[at].subscriptions),
             Part::Edge(at) => (&self.nodes[self.edges[at].from], &self.edges[at].subscriptions),
         };
         if matches!(part, Part::Node(_)) && node.shape.is_component() {
-            let own = other.nodes.iter().positions(|theirs| theirs.component == node.component);
+            let own = other.nodes.iter().positions(|theirs| theirs.component == node.component && theirs.service.is_none());
             return own.map(Part::Node).collect();
         }
         if subscriptions.is_empty() {

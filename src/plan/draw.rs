@@ -57,6 +57,7 @@ fn draw_node(wiring: &Wiring, layout: &Layout, at: NodeIx) -> DrawnNode {
         sweep: sweeps.map_or(0, |sweeps| sweeps.of(component).unwrap_or(sweeps.last())),
         mark,
         note: note.to_owned(),
+        service: None,
     }
 }
 

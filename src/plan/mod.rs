@@ -24,7 +24,7 @@ pub(crate) use crate::topology::index::{
     EdgeIx, ExecutorIx, IxRange, IxVec, NodeIx, StreamIx, TaskIx, WorkerIx,
 };
 pub(crate) use crate::topology::{BEHAVIOUR_VERSION, Switches};
-pub(crate) use diagram::{Diagram, DrawnEdge, DrawnNode, Mark, Part, Shape};
+pub(crate) use diagram::{Diagram, DrawnEdge, DrawnNode, DrawnService, Mark, Part, Shape};
 pub(crate) use grouping::Partitioner;
 pub(crate) use key_hash::{KeyDestination, KeyHash};
 use layout::Wiring;

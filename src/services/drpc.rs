@@ -1,5 +1,7 @@
 //! The DRPC server: every request, and what became of it.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::ServiceEvent;
 use super::shared_map::SharedMap;
 
@@ -9,6 +11,8 @@ const FIRST_OF_CLIENTS: u64 = 1 << 32;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Drpc {
     requests: SharedMap<DrpcRequest>,
+    /// Every function that is called or served, with the tasks that have served it.
+    pub functions: BTreeMap<String, BTreeSet<usize>>,
     /// `drpc.request.timeout.secs`.
     pub timeout: u64,
 }
@@ -34,7 +38,7 @@ pub(crate) enum DrpcOutcome {
 
 impl Default for Drpc {
     fn default() -> Self {
-        Self { requests: SharedMap::default(), timeout: 600_000_000 }
+        Self { requests: SharedMap::default(), functions: BTreeMap::new(), timeout: 600_000_000 }
     }
 }
 
@@ -56,6 +60,7 @@ impl Drpc {
     }
 
     pub fn request(&mut self, id: u64, function: &str, args: &str, time: u64) {
+        self.functions.entry(function.to_owned()).or_default();
         let request = self.requests.entry(id, DrpcRequest::default);
         (request.function, request.args, request.time) = (function.into(), args.into(), time);
     }
@@ -66,10 +71,6 @@ impl Drpc {
 
     pub(super) fn answer(&mut self, id: u64, result: &Result<String, String>, time: u64) {
         self.requests.entry(id, DrpcRequest::default).answer.get_or_insert((result.clone(), time));
-    }
-
-    pub fn get(&self, id: u64) -> Option<&DrpcRequest> {
-        self.requests.get(id)
     }
 
     /// Those that are still to come too.
@@ -103,8 +104,8 @@ impl Drpc {
     pub(super) fn history(&self) -> impl Iterator<Item = ServiceEvent> {
         self.requests.iter().flat_map(|(id, request)| {
             let DrpcRequest { function, args, time, task, answer } = request.clone();
-            let fetched = task.map(|task| ServiceEvent::Fetched { id, task });
-            let answered = answer.map(|(result, time)| ServiceEvent::Answered { id, result, time });
+            let fetched = task.map(|task| ServiceEvent::Fetched { id, function: function.clone(), task });
+            let answered = answer.map(|(result, time)| ServiceEvent::Answered { id, function: function.clone(), result, time });
             [Some(ServiceEvent::Requested { id, function, args, time }), fetched, answered]
         }).flatten()
     }

@@ -36,10 +36,12 @@ pub(crate) enum ServiceEvent {
     Emitting { topic: String, partition: usize, group: String, offset: u64 },
     Outage { topic: String, until: u64 },
     Requested { id: u64, function: String, args: String, time: u64 },
+    /// A spout has begun to ask for the requests of a function.
+    Serving { function: String, task: usize },
     /// A spout has taken a request.
-    Fetched { id: u64, task: usize },
+    Fetched { id: u64, function: String, task: usize },
     /// A request has its result, or has been failed with a message.
-    Answered { id: u64, result: Result<String, String>, time: u64 },
+    Answered { id: u64, function: String, result: Result<String, String>, time: u64 },
 }
 
 /// What a fault or the user does to a service.
@@ -49,4 +51,28 @@ pub(crate) enum ServiceInput {
     /// A span of zero ends an outage.
     Outage { topic: String, span: u64 },
     Request { function: String, args: String },
+}
+
+/// A part of a service that is drawn and inspected.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ServiceName {
+    Topic(String),
+    Function(String),
+}
+
+impl ServiceEvent {
+    pub fn subject(&self) -> ServiceName {
+        match self {
+            Self::TopicCreated { topic, .. }
+            | Self::Produced { topic, .. }
+            | Self::Committed { topic, .. }
+            | Self::Positioned { topic, .. }
+            | Self::Emitting { topic, .. }
+            | Self::Outage { topic, .. } => ServiceName::Topic(topic.clone()),
+            Self::Serving { function, .. }
+            | Self::Requested { function, .. }
+            | Self::Fetched { function, .. }
+            | Self::Answered { function, .. } => ServiceName::Function(function.clone()),
+        }
+    }
 }

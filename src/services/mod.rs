@@ -17,7 +17,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 pub(crate) use drpc::{Drpc, DrpcOutcome, DrpcRequest};
-pub(crate) use event::{Bytes, Header, Record, ServiceEvent, ServiceInput};
+pub(crate) use event::{Bytes, Header, Record, ServiceEvent, ServiceInput, ServiceName};
 pub(crate) use rows::{TopicRow, TopicRows};
 pub(crate) use topic::{MAX_PARTITIONS, Reader, Topic};
 
@@ -67,8 +67,11 @@ impl Services {
             ServiceEvent::Requested { id, ref function, ref args, time } => {
                 self.drpc.request(id, function, args, time);
             }
-            ServiceEvent::Fetched { id, task } => self.drpc.fetch(id, task),
-            ServiceEvent::Answered { id, ref result, time } => self.drpc.answer(id, result, time),
+            ServiceEvent::Serving { ref function, task } => {
+                self.drpc.functions.entry(function.clone()).or_default().insert(task);
+            }
+            ServiceEvent::Fetched { id, task, .. } => self.drpc.fetch(id, task),
+            ServiceEvent::Answered { id, ref result, time, .. } => self.drpc.answer(id, result, time),
         }
     }
 

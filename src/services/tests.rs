@@ -74,7 +74,7 @@ fn its_history_rebuilds_it() {
     let (topic, group, metadata) = ("t".into(), "g".into(), "note".into());
     services.apply(&ServiceEvent::Committed { topic, partition: 1, group, offset: 7, metadata });
     services.drpc.request(1, "f", "a", 5);
-    services.apply(&ServiceEvent::Answered { id: 1, result: Ok("b".into()), time: 9 });
+    services.apply(&ServiceEvent::Answered { id: 1, function: "f".into(), result: Ok("b".into()), time: 9 });
     services.history().for_each(|event| replica.apply(&event));
     assert_eq!(replica, services);
     assert_eq!(replica.topics["t"].lag("g", 0), 1493);

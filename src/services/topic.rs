@@ -1,6 +1,7 @@
 //! A Kafka topic: its records, its consumers' positions and its groups' commits.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::shared_map::SharedMap;
@@ -99,6 +100,16 @@ impl Topic {
 
     pub fn lag(&self, group: &str, now: u64) -> u64 {
         (0..self.partitions.len()).map(|partition| self.lag_in(partition, group, now)).sum()
+    }
+
+    /// How many records these tasks have yet to commit, or before their first commit, to fetch.
+    pub fn backlog(&self, tasks: Range<usize>, now: u64) -> u64 {
+        let of_partition = |(at, partition): (usize, &Partition)| {
+            let reader = partition.readers.iter().find(|it| tasks.contains(&it.task))?;
+            let done = self.committed(at, &reader.group).or(reader.position)?;
+            Some(self.end(at, now).saturating_sub(done))
+        };
+        self.partitions.iter().enumerate().filter_map(of_partition).sum()
     }
 
     /// A record, with the task that wrote it if one did.

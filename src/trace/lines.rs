@@ -245,6 +245,7 @@ fn service(event: &ServiceEvent) -> (&'static str, Json) {
         ServiceEvent::Requested { id, function, args, .. } => {
             ("drpc-request", json!({"request": id, "function": function, "args": args}))
         }
+        ServiceEvent::Serving { function, .. } => ("drpc-serve", json!({"function": function})),
         ServiceEvent::Fetched { id, .. } => ("drpc-fetch", json!({"request": id})),
         ServiceEvent::Answered { id, result: Ok(text), .. } => {
             ("drpc-result", json!({"request": id, "text": text}))

@@ -130,8 +130,9 @@ stored! {
         Emitting { topic: String, partition: usize, group: String, offset: u64 },
         Outage { topic: String, until: u64 },
         Requested { id: u64, function: String, args: String, time: u64 },
-        Fetched { id: u64, task: usize },
-        Answered { id: u64, result: Result<String, String>, time: u64 },
+        Serving { function: String, task: usize },
+        Fetched { id: u64, function: String, task: usize },
+        Answered { id: u64, function: String, result: Result<String, String>, time: u64 },
     }
     enum ServiceInput for services::ServiceInput {
         Produce { topic: String, record: Record },

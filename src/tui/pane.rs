@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use ratatui::layout::{Position, Rect};
 
+use crate::plan::DrawnService;
 use super::canvas::Canvas;
 use super::graph::{self, Appearance, Direction, Graph, Layout, Painter, Viewport, Zoom};
 use super::theme::Tone;
@@ -23,8 +24,9 @@ pub(super) struct Pane {
 }
 
 impl Pane {
-    pub fn new(topology: &Topology, runtime: Runtime) -> Self {
-        let diagram = plan::diagram(topology, runtime);
+    pub fn new(topology: &Topology, services: &[DrawnService], runtime: Runtime) -> Self {
+        let mut diagram = plan::diagram(topology, runtime);
+        diagram.add_services(services);
         let nodes = diagram.nodes.iter().map(|node| graph_node(node, topology)).collect();
         let graph = Graph { nodes, edges: diagram.edges.iter().map(graph_edge).collect() };
         Self {
@@ -132,6 +134,7 @@ fn graph_node(node: &DrawnNode, topology: &Topology) -> graph::Node {
     let is_assumed = node.shape.is_component() && component.assumed;
     let detail = match node.shape {
         Shape::Split => String::new(),
+        Shape::Service if node.parallelism == 0 => String::new(),
         _ if node.tasks > node.parallelism => {
             format!("×{} ({} tasks)", node.parallelism, node.tasks)
         }
@@ -140,7 +143,7 @@ fn graph_node(node: &DrawnNode, topology: &Topology) -> graph::Node {
     let short_name = match node.shape {
         Shape::Spout | Shape::Bolt => &component.id,
         Shape::Merge => "merge",
-        Shape::Split | Shape::Map => &node.label,
+        Shape::Split | Shape::Map | Shape::Service => &node.label,
     };
     let doubt = if is_assumed { "?" } else { "" };
     let (mut name, short_name) = (format!("{}{doubt}", node.label), format!("{short_name}{doubt}"));

@@ -5,6 +5,8 @@ use std::ops::{Index, IndexMut};
 use ratatui::layout::Rect;
 use rustc_hash::FxHashSet;
 
+use crate::plan::DrawnService;
+use crate::services::ServiceName;
 use super::graph::{Direction, Emphasis, Zoom};
 use super::pane::Pane;
 use super::text;
@@ -32,6 +34,8 @@ impl Side {
 
 pub(super) struct Sides {
     panes: [Pane; 2],
+    /// What both graphs show besides the topology.
+    pub services: Vec<DrawnService>,
     /// The side that holds the selection.
     pub side: Side,
     pub selected: Part,
@@ -59,19 +63,19 @@ impl IndexMut<Side> for Sides {
 
 impl Sides {
     /// Selects the first edge, where tuples will show first.
-    pub fn new(topology: &Topology, runtimes: [Runtime; 2], side: Side) -> Self {
-        let panes = runtimes.map(|runtime| Pane::new(topology, runtime));
+    pub fn new(topology: &Topology, services: Vec<DrawnService>, runtimes: [Runtime; 2], side: Side) -> Self {
+        let panes = runtimes.map(|runtime| Pane::new(topology, &services, runtime));
         let (selected, counterpart) = (Part::Node(0), Part::Node(0));
         let mut sides =
-            Self { panes, side, selected, linked: FxHashSet::default(), counterpart, zoom: None };
+            Self { panes, services, side, selected, linked: FxHashSet::default(), counterpart, zoom: None };
         let first_edge = sides[side].layout().parts().find(|part| matches!(part, Part::Edge(_)));
         sides.select(side, first_edge.unwrap_or(Part::Node(0)));
         sides
     }
 
     /// The same view of a changed topology, or of other runtimes.
-    pub fn rebuilt(&self, topology: &Topology, runtimes: [Runtime; 2]) -> Self {
-        let mut sides = Self { zoom: self.zoom, ..Self::new(topology, runtimes, Side::Storm) };
+    pub fn rebuilt(&self, topology: &Topology, services: Vec<DrawnService>, runtimes: [Runtime; 2]) -> Self {
+        let mut sides = Self { zoom: self.zoom, ..Self::new(topology, services, runtimes, Side::Storm) };
         let old = &self[Side::Storm];
         let name = old.name(self.selected_on(Side::Storm));
         let same =
@@ -93,6 +97,11 @@ impl Sides {
     /// The component that is selected, that a selected helper serves, or that a selected edge leads to.
     pub fn component(&self) -> usize {
         end_of(&self[self.side].diagram, self.selected).component
+    }
+
+    /// The topic or the function that is selected, or that a selected edge leads to or from.
+    pub fn service(&self) -> Option<&ServiceName> {
+        self[self.side].diagram.service(self.selected)
     }
 
     /// The edges of the running plan whose tuples pass the selection, or that a selected spout sends.

@@ -15,6 +15,7 @@ mod hosted;
 mod late_acks;
 mod pending;
 mod recent;
+mod records;
 mod repeats;
 mod replays;
 mod skew;
@@ -51,6 +52,7 @@ pub(crate) struct Findings {
     hosted: hosted::HostReports,
     late_acks: late_acks::LateAcks,
     pending: pending::Pending,
+    records: records::Records,
     repeats: repeats::Repeats,
     replays: replays::Replays,
     skew: skew::Skew,
@@ -75,6 +77,7 @@ impl Findings {
             hosted: hosted::HostReports::default(),
             late_acks: late_acks::LateAcks::new(plan),
             pending: pending::Pending::new(plan),
+            records: records::Records::default(),
             repeats: repeats::Repeats::new(plan),
             replays: replays::Replays::new(plan),
             skew: skew::Skew::new(plan),
@@ -120,6 +123,7 @@ impl Findings {
         let is_batch = |task| batches::batch_size(&world.state(task).unwrap_or_default()).is_some();
         self.late_acks.conclude(plan, tracker, world.now(), is_batch, &mut log);
         self.pending.conclude(plan, &mut log);
+        self.records.conclude(plan, &mut log);
         self.skew.conclude(plan, world.steps(), &mut log);
         self.ticks.conclude(plan, &mut log);
         timeouts::conclude(world, tracker, &mut log);
@@ -136,6 +140,10 @@ impl Findings {
         let is_risk = |it: &Finding| it.step.is_none() && it.severity < Severity::Error;
         findings.sort_by_key(|it| (Reverse(it.severity), is_risk(it), it.step));
         findings
+    }
+
+    pub(super) fn records(&self) -> &records::Records {
+        &self.records
     }
 
     pub(super) fn tracker(&self) -> &Tracker {
@@ -218,6 +226,7 @@ impl Findings {
         let (event, at, context) = (&events[index], self.context.at, &mut self.context);
         context.tracker.observe(at, event);
         self.spouts.observe(context, event, events);
+        self.records.observe(context, event);
         match event {
             Event::Emitted(emit) => self.observe_emit(emit, events, index),
             Event::Sent { .. } => self.observe_send(at, events, index),
@@ -256,6 +265,7 @@ impl Findings {
 
     fn end_tree(&mut self, root: RootId, outcome: Outcome) {
         let Some(tree) = self.tracker().tree(root).filter(|_| outcome != Outcome::Acked) else {
+            self.records.acked(root);
             return self.replays.acked(&mut self.context, root);
         };
         let stuck = self.stuck(tree);
@@ -263,6 +273,7 @@ impl Findings {
             self.batches.starved(&self.context, stuck);
             self.timeouts.timed_out(&mut self.context, stuck);
         }
+        self.records.failed(&mut self.context, root, stuck.blame);
         self.replays.failed(&mut self.context, root, stuck.blame);
     }
 
@@ -297,6 +308,7 @@ impl Findings {
             let blame = Blame { task, cause: Cause::SpoutDied, span: 0, step: context.at.step };
             let trees = context.tracker.trees_where(|tree| tree.task == task);
             for root in Vec::from_iter(trees.iter().map(|tree| tree.root)) {
+                self.records.failed(context, root, blame);
                 self.replays.failed(context, root, blame);
             }
         }

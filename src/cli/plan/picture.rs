@@ -63,6 +63,7 @@ fn outline(shape: Shape) -> (&'static str, &'static str, &'static str) {
     match shape {
         Shape::Spout => ("shape=box, peripheries=2", "[[", "]]"),
         Shape::Bolt => ("shape=box", "[", "]"),
+        Shape::Service => ("shape=cylinder", "[(", ")]"),
         Shape::Split => ("shape=diamond", "{", "}"),
         Shape::Map => ("shape=ellipse", "([", "])"),
         Shape::Merge => ("shape=invtrapezium", "[\\", "/]"),

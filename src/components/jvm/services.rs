@@ -67,7 +67,7 @@ fn write_event(out: &mut Writer<'_>, event: &ServiceEvent) {
         // Either way, no spout may take it again.
         ServiceEvent::Fetched { id, .. } => _ = out.tag(b's').tag(b'f').wide(*id),
         ServiceEvent::Answered { id, .. } => _ = out.tag(b's').tag(b'a').wide(*id),
-        ServiceEvent::Positioned { .. } | ServiceEvent::Emitting { .. } => {}
+        ServiceEvent::Positioned { .. } | ServiceEvent::Emitting { .. } | ServiceEvent::Serving { .. } => {}
     }
 }
 
@@ -123,9 +123,11 @@ pub(super) fn read_event(from: &mut Reader<'_>) -> Result<ServiceEvent, Damaged>
             args: text(from)?,
             time: from.wide()?,
         },
-        b'f' => ServiceEvent::Fetched { id: from.wide()?, task: from.count()? },
+        b's' => ServiceEvent::Serving { function: text(from)?, task: from.count()? },
+        b'f' => ServiceEvent::Fetched { id: from.wide()?, function: text(from)?, task: from.count()? },
         b'a' => ServiceEvent::Answered {
             id: from.wide()?,
+            function: text(from)?,
             result: if from.flag()? { Ok(text(from)?) } else { Err(text(from)?) },
             time: from.wide()?,
         },

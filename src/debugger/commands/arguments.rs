@@ -27,7 +27,7 @@ impl<'a> Arguments<'a> {
         self.text.split_whitespace().next().unwrap_or_default()
     }
 
-    fn skip(&mut self, bytes: usize) {
+    pub fn skip(&mut self, bytes: usize) {
         self.text = self.text[bytes..].trim_start();
     }
 
@@ -97,7 +97,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// Takes a known name, which may hold spaces or punctuation and so is not cut at them.
-    fn name(
+    pub fn name(
         &mut self,
         noun: &str,
         known: impl Iterator<Item = &'a str> + Clone,

@@ -61,7 +61,7 @@ fn routes_into(plan: &Plan, site: &Site) -> Vec<Route> {
 }
 
 /// A row as a scenario writes it; the brackets may be left out.
-fn read_values(text: &str) -> Result<Values, Error> {
+pub(super) fn read_values(text: &str) -> Result<Values, Error> {
     let list = if text.starts_with('[') { text.to_owned() } else { format!("[{text}]") };
     let wrong = |_| format!("cannot read `{text}` as values: write a list such as [dog, 1]");
     let items: Vec<serde_json::Value> = serde_yaml::from_str(&list).map_err(wrong)?;

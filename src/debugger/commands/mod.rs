@@ -3,12 +3,14 @@
 mod arguments;
 mod experiments;
 mod parse;
+mod services;
 
 use std::path::PathBuf;
 
 use self::Heading::{Backward, Forward};
 use self::arguments::Arguments;
 pub(super) use self::arguments::compile_condition;
+use crate::services::ServiceName;
 use super::{Error, Place, Trigger};
 use crate::engine::Experiment;
 use crate::plan::{EdgeIx, IxRange, NodeIx, Runtime, StreamIx, TaskIx};
@@ -32,6 +34,8 @@ pub(crate) enum StepFilter {
         to: NodeIx,
     },
     Tasks(IxRange<TaskIx>),
+    /// Those that read or change a topic, or the requests of a function.
+    Service(ServiceName),
     /// Those of this tuple's tree, or of the tree of the step on view.
     Message(Option<TupleId>),
     /// Those that emit or execute a tuple with this first value. The search begins at the run's end.
@@ -148,7 +152,7 @@ pub(crate) const COMMANDS: &[Usage] = &[
         experiments::inject),
     usage("fail", &[], "PLACE", "Fail the next tuple that is queued there",
         |it| experiments::remove(it, |task, tuple| Experiment::Fail { task, tuple })),
-    usage("drop", &[], "PLACE", "Lose the next tuple that is queued there",
+    usage("drop", &["dr"], "PLACE", "Lose the next tuple that is queued there",
         |it| experiments::remove(it, |task, tuple| Experiment::Drop { task, tuple })),
     usage("hold", &[], "PLACE [TIME]", "Stop a component or task for a time (1m)",
         experiments::hold),
@@ -160,6 +164,12 @@ pub(crate) const COMMANDS: &[Usage] = &[
         experiments::deactivate),
     usage("activate", &[], "SPOUT", "Poll it again",
         |it| experiments::one(Experiment::Activate { node: experiments::node(it)? })),
+    usage("produce", &[], "TOPIC VALUES", "Write a record, as in `produce orders [k1, lamp]`",
+        services::produce),
+    usage("outage", &[], "TOPIC [TIME]", "Take a topic down for a time (30s); 0 ends that",
+        services::outage),
+    usage("drpc", &[], "FUNCTION [ARGS]", "Make a DRPC request",
+        services::drpc),
     usage("runtime", &[], "storm|jstorm|flink|flink2", "Start again on another runtime",
         parse::runtime),
     usage("restart", &["run"], "[SEED]", "Start again, perhaps with another seed",
@@ -170,7 +180,7 @@ pub(crate) const COMMANDS: &[Usage] = &[
         |_| run(Command::Reload)),
     usage("save", &["w"], "FILE", "Save the run as a trace",
         parse::save),
-    usage("open", &["e"], "[FILE]", "Open a scenario or a trace",
+    usage("open", &["e", "o"], "[FILE]", "Open a scenario or a trace",
         |it| Ok(Line::Open(Some(it.rest().to_owned()).filter(|file| !file.is_empty())))),
     usage("help", &["h"], "", "Show the keys and commands",
         |_| Ok(Line::Help)),

@@ -49,6 +49,8 @@ impl Debugger {
         for word in arguments.split([' ', '|', '[', ']']) {
             match word {
                 "SPOUT" => words.extend(ids.clone().filter_map(|(id, spout)| spout.then_some(id))),
+                "TOPIC" => words.extend(self.services().topics.keys().cloned()),
+                "FUNCTION" => words.extend(self.services().drpc.functions.keys().cloned()),
                 "PLACE" => words.extend(ids.clone().map(|(id, _)| id).chain(edges())),
                 _ if word.starts_with(char::is_lowercase) => words.push(word.to_owned()),
                 _ => {}

@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use crate::engine::{Fault, micros};
+use super::services::{describe_service_events, service_events};
+use crate::services::ServiceName;
 use crate::services::ServiceInput;
 use crate::analysis::{Stage, show};
 use crate::debugger::Debugger;
@@ -21,6 +24,8 @@ pub(crate) struct Current {
     pub task: Option<TaskIx>,
     pub consumed: Option<EdgeIx>,
     pub emitted: BTreeSet<EdgeIx>,
+    /// Those that it read or changed.
+    pub services: BTreeSet<ServiceName>,
     /// The tuple that it took, or else sent, or else the first of the tree that it is about.
     pub tuple: Option<TupleId>,
 }
@@ -40,6 +45,7 @@ impl Debugger {
             task,
             consumed: consumed.map(|it| it.edge),
             emitted,
+            services: service_events(events).map(|event| event.subject()).collect(),
             tuple: taken.or(sent).or_else(|| events.iter().find_map(of_tree)),
         }
     }
@@ -177,6 +183,7 @@ impl Summary {
             }
             _ => None,
         }));
+        effects.extend(describe_service_events(&self.events));
         if effects.is_empty() && matches!(self.events.first(), Some(Event::Polled { .. })) {
             effects.push("emitted nothing".into());
         }
@@ -267,7 +274,12 @@ pub(in crate::debugger) fn describe_control(summary: &Summary, control: &Control
             format!("worker {worker} went down for {}", show::duration(*downtime))
         }
         Control::Restart { worker } => format!("worker {worker} restarted"),
-        Control::TimedFault { fault } => format!("fault {} fired", fault + 1),
+        Control::TimedFault { fault } => match summary.faults.get(*fault) {
+            Some(Fault { action: FaultAction::Outage, at, duration: Some(span), .. }) => {
+                format!("a fault took topic `{at}` down for {}", show::duration(micros(*span)))
+            }
+            _ => format!("fault {} fired", fault + 1),
+        },
         Control::RefreshLoad => "shuffles weighed their targets by queue length".into(),
         Control::LastTick { node } => {
             format!("`{}` was sent its last tick", plan.nodes[*node].name)

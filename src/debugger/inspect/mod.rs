@@ -1,10 +1,12 @@
 //! The step on view, as plain data to draw.
 
 mod describe;
+mod services;
 mod state;
 mod tuples;
 
 pub(crate) use describe::Current;
+pub(super) use services::service_events;
 pub(super) use describe::{describe_blame, describe_control, describe_end, describe_verdict};
 
 use super::summary::Summary;

@@ -118,8 +118,11 @@ impl Painter<'_> {
                 self.write(point, glyph, border);
             }
         } else {
-            let (open, close) =
-                if node.shape == Shape::Split { ("◇", "◇") } else { ("[", "]") };
+            let (open, close) = match node.shape {
+                Shape::Split => ("◇", "◇"),
+                Shape::Service => ("(", ")"),
+                _ => ("[", "]"),
+            };
             let inside = pen.across.repeat((right - left - 1) as usize);
             self.write(Point { x: left, y: top }, &format!("{open}{inside}{close}"), border);
         }

@@ -2,6 +2,7 @@
 
 mod expectations;
 mod lists;
+mod services;
 mod state;
 mod tasks;
 mod translation;
@@ -54,6 +55,10 @@ pub(super) enum Subject {
     Visit(usize, bool),
     /// Its number, and whether it is on.
     Breakpoint(u32, bool),
+    /// Of the selected topic: a partition and an offset.
+    Record(usize, u64),
+    /// A position among the requests of the selected function.
+    Request(usize),
 }
 
 /// Everything that a tab may show.
@@ -97,6 +102,7 @@ impl Inspector {
     pub fn rebuild(&mut self, context: Context) {
         let cursor = self.panel.cursor;
         self.panel = match self.tab {
+            Tab::Tuples if let Some(service) = context.sides.service() => services::panel(context, service, &self.filter),
             Tab::Tuples => tuples::panel(context, &self.filter),
             Tab::Tasks => tasks::panel(context),
             Tab::Tree => tree::panel(context),
@@ -129,7 +135,7 @@ impl Inspector {
         };
         let last = self.panel.rows.len().checked_sub(1);
         match self.tab {
-            Tab::Tuples => row_of(context.current.tuple).or(last),
+            Tab::Tuples => row_of(context.current.tuple).or_else(|| self.panel.rows.iter().position(services::is_uncommitted)).or(last),
             Tab::Tree => row_of(context.current.tuple).or_else(|| row_of(context.tuple)),
             Tab::Log => last,
             Tab::Tasks => {
@@ -157,6 +163,7 @@ impl Inspector {
                     @ (Subject::Unmet(at) | Subject::Missing(at, _) | Subject::Unexpected(at, _)),
                 ),
             ) => expectations::notes(&context.unmet[at], it),
+            (_, Some(Subject::Record(partition, offset))) => services::record_notes(context, partition, offset),
             (_, Some(Subject::Log(line, _))) => lists::log_notes(context, line),
             (_, Some(Subject::Visit(component, _))) => translation::notes(context, component),
             _ => Vec::new(),

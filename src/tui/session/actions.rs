@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use strum::VariantArray;
 
+use crate::services::ServiceName;
 use super::{STEPS_PER_SECOND, Session};
 use crate::debugger::{Command, Heading, MarkKind, Place, StepFilter};
 use crate::engine::Experiment;
@@ -45,7 +46,14 @@ impl Session {
                 _ => Command::Toggle(self.selected_place()),
             }),
             Action::BreakIf => self.ask(format!("break {} if input.", self.selected_place())),
-            Action::Inject => self.ask(format!("inject {} [", self.selected_place())),
+            Action::Inject => self.ask(match self.sides.service() {
+                Some(ServiceName::Topic(topic)) => format!("produce {topic} ["),
+                Some(ServiceName::Function(function)) => format!("drpc {function} "),
+                None => format!("inject {} [", self.selected_place()),
+            }),
+            Action::Hold | Action::Crash if let Some(ServiceName::Topic(topic)) = self.sides.service() => {
+                self.ask(format!("outage {topic} 30s"))
+            }
             Action::FailTuple => self.remove_tuple(|task, tuple| Experiment::Fail { task, tuple }),
             Action::DropTuple => self.remove_tuple(|task, tuple| Experiment::Drop { task, tuple }),
             Action::Hold => self.ask_to_hold(),
@@ -129,6 +137,7 @@ impl Session {
         let running = self.running();
         match (self.focused_subject(), self.sides.selected_on(running)) {
             (Some(Subject::Task(task)), _) => StepFilter::Tasks(IxRange::new(task, 1)),
+            _ if let Some(service) = self.sides.service() => StepFilter::Service(service.clone()),
             (_, Part::Node(node))
                 if let Some(node) = self.sides[running].diagram.nodes[node].plan_node =>
             {
@@ -196,7 +205,7 @@ impl Session {
     fn switch_translation(&mut self) {
         let [left, right] = self.sides.runtimes();
         let right = if right == Runtime::Flink { Runtime::Flink2 } else { Runtime::Flink };
-        let rebuilt = self.sides.rebuilt(&self.plan.topology, [left, right]);
+        let rebuilt = self.sides.rebuilt(&self.plan.topology, self.sides.services.clone(), [left, right]);
         if self.running() == Side::Storm {
             self.sides = rebuilt;
             self.selection_moved();

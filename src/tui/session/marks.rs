@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::services::ServiceName;
+use crate::tui::theme::Tone;
 use super::Session;
 use crate::debugger::{Place, end_of};
-use crate::plan::{EdgeIx, Part};
+use crate::plan::{EdgeIx, NodeIx, Part};
 use crate::topology::{FindingCode, Severity};
 use crate::tui::graph::Appearance;
 use crate::tui::inspector::severity_tone;
@@ -48,6 +50,9 @@ impl Session {
                     Appearance { faded: true, hidden: !is_component, ..Appearance::default() };
                 return if translated[owner] { look } else { waiting };
             }
+            if let Some(service) = pane.diagram.service(part) {
+                return self.service_look(side, part, service, look);
+            }
             let is_added = matches!(part, Part::Node(_)) && !is_component;
             look.breakpoint = !is_added
                 && !breakpoints.is_empty()
@@ -63,6 +68,35 @@ impl Session {
             }
             look
         }
+    }
+
+    /// An edge from a topic shows how many records its reader has yet to commit, or else to fetch.
+    fn service_look(&self, side: Side, part: Part, service: &ServiceName, mut look: Appearance) -> Appearance {
+        let (diagram, now) = (&self.sides[side].diagram, self.position.time);
+        let ends = match part {
+            Part::Edge(edge) => Some([diagram.edges[edge].from, diagram.edges[edge].to]),
+            Part::Node(_) => None,
+        };
+        let actor = self.current.task.map(|task| self.plan.tasks[task].node.index());
+        look.active = self.current.services.contains(service)
+            && ends.is_some_and(|ends| actor.is_some_and(|it| ends.contains(&it)));
+        let reader = ends.map(|[_, to]| to).filter(|&to| diagram.nodes[to].service.is_none());
+        let services = self.debugger.services();
+        match service {
+            ServiceName::Topic(name) if let Some(topic) = services.topics.get(name) => {
+                look.faded = topic.down_until > now;
+                look.alert = (look.faded && ends.is_none()).then_some(Tone::Error);
+                let tasks = reader.map(|it| self.plan.nodes[NodeIx::new(it)].tasks.indices());
+                look.backlog = tasks.map_or(0, |tasks| topic.backlog(tasks, now));
+            }
+            ServiceName::Topic(_) => look.faded = true,
+            ServiceName::Function(name) => {
+                let requests = services.drpc.all().filter(|it| it.function == *name);
+                let queued = requests.filter(|it| it.time <= now && it.task.is_none());
+                look.backlog = queued.count() as u64;
+            }
+        }
+        look
     }
 
     /// Whether the current step used an edge, and how many tuples wait on it.

@@ -104,7 +104,7 @@ impl Session {
         let mut runtimes = [Runtime::Storm, refused.unwrap_or(Runtime::Flink)];
         runtimes[Side::of(plan.runtime) as usize] = plan.runtime;
         let mut session = Self {
-            sides: Sides::new(&plan.topology, runtimes, Side::of(plan.runtime)),
+            sides: Sides::new(&plan.topology, debugger.drawn_services(), runtimes, Side::of(plan.runtime)),
             position: debugger.position(),
             current: debugger.current(),
             marks: Vec::new(),
@@ -250,13 +250,17 @@ impl Session {
             self.plan = Arc::clone(self.debugger.plan());
             let mut runtimes = self.sides.runtimes();
             runtimes[self.running() as usize] = self.plan.runtime;
-            self.sides = self.sides.rebuilt(&self.plan.topology, runtimes);
+            self.sides = self.sides.rebuilt(&self.plan.topology, self.debugger.drawn_services(), runtimes);
             (self.tuple, self.came_from, self.next_rebuild) = (None, None, Instant::now());
         }
         if self.debugger.busy() && Instant::now() < self.next_rebuild {
             self.position = self.debugger.position();
             self.show_report();
             return;
+        }
+        let services = self.debugger.drawn_services();
+        if services != self.sides.services {
+            self.sides = self.sides.rebuilt(&self.plan.topology, services, self.sides.runtimes());
         }
         let began = Instant::now();
         let known = std::mem::replace(&mut self.findings, self.debugger.findings());

@@ -16,6 +16,7 @@ public final class DrpcServer {
 
     private static final class Request {
         long id;
+        String function;
         String args;
         long time;
         boolean isTaken;
@@ -66,6 +67,7 @@ public final class DrpcServer {
     public void add(long id, String function, String args, long time) {
         Request request = new Request();
         request.id = id;
+        request.function = function;
         request.args = args;
         request.time = time;
         nextId = Math.max(nextId, id + 1);
@@ -128,6 +130,7 @@ public final class DrpcServer {
             Fetcher fetcher = fetchers.computeIfAbsent(task + " " + function, unseen -> {
                 Fetcher added = new Fetcher(function);
                 services.clients.add(new Services.Client(task, added));
+                services.tell('s').text(function).integer(task);
                 return added;
             });
             if (!fetcher.isOpen()) {
@@ -135,7 +138,7 @@ public final class DrpcServer {
             }
             Request request = first(function);
             request.isTaken = true;
-            services.tell('f').wide(request.id).integer(task);
+            services.tell('f').wide(request.id).text(function).integer(task);
             return new DRPCRequest(request.args, Long.toString(request.id));
         }
     }
@@ -150,7 +153,7 @@ public final class DrpcServer {
                 request.result = result;
                 request.failure = failure;
                 String text = String.valueOf(failure == null ? result : failure.get_msg());
-                services.tell('a').wide(request.id).flag(failure == null).text(text).wide(services.now() / 1000);
+                services.tell('a').wide(request.id).text(request.function).flag(failure == null).text(text).wide(services.now() / 1000);
                 services.changed();
             }
         }
