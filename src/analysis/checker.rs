@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 
-use crate::services::Services;
-use crate::topology::StreamSchema;
 use super::expectation::{Bounds, Check, Expectation, Messages, PERCENTILES, Received};
 use super::show;
 use super::tuple_counts::{CountedRow, TupleCounts, by_value, listing};
 use super::verdict::Unexpected;
 use crate::engine::{Event, EventKinds, Micros, Observer, Outcome, Status, Step, micros};
 use crate::plan::{Acking, NodeIx, Plan, StreamIx};
+use crate::services::Services;
+use crate::topology::StreamSchema;
 use crate::topology::{Finding, TaskId, Tuple, Value, Values};
 
 /// How many different tuples are kept besides the expected ones.
@@ -186,7 +186,8 @@ impl Checker {
         match &self.expectations[index].1.check {
             whole @ Check::Received { at, check, .. } => {
                 let tuples = show::counted(self.tallies[index].received, "tuple");
-                self.tallies[index].mismatch(format!("`{at}` received {tuples}{}", whole.scope()), check)
+                self.tallies[index]
+                    .mismatch(format!("`{at}` received {tuples}{}", whole.scope()), check)
             }
             check @ (Check::Records { .. } | Check::Lag { .. } | Check::Drpc { .. }) => {
                 super::services::mismatch(check, services, now)
@@ -295,22 +296,29 @@ impl Tally {
         Self { expected, ..Self::default() }
     }
 
-    pub fn receive(&mut self, check: &Received, schema: &'static StreamSchema, sender: TaskId, values: &[Value], step: u64) {
-            self.received += 1;
-            let is_kept = match check {
-                Received::Count(bounds) => bounds.max.is_some_and(|max| self.received > max),
-                Received::Tuples(_) | Received::Contains(_) => true,
-                Received::Every(condition) => {
-                    let holds = condition.test(&Tuple::detached(schema, sender, values.into()));
-                    !holds.unwrap_or_else(|error| {
-                        self.error.get_or_insert_with(|| error.to_string());
-                        false
-                    })
-                }
-            };
-            if is_kept {
-                self.keep(values, step);
+    pub fn receive(
+        &mut self,
+        check: &Received,
+        schema: &'static StreamSchema,
+        sender: TaskId,
+        values: &[Value],
+        step: u64,
+    ) {
+        self.received += 1;
+        let is_kept = match check {
+            Received::Count(bounds) => bounds.max.is_some_and(|max| self.received > max),
+            Received::Tuples(_) | Received::Contains(_) => true,
+            Received::Every(condition) => {
+                let holds = condition.test(&Tuple::detached(schema, sender, values.into()));
+                !holds.unwrap_or_else(|error| {
+                    self.error.get_or_insert_with(|| error.to_string());
+                    false
+                })
             }
+        };
+        if is_kept {
+            self.keep(values, step);
+        }
     }
 
     fn keep(&mut self, values: &[Value], step: u64) {

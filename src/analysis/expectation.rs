@@ -4,9 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::services::DrpcOutcome;
 use crate::engine::{EventKinds, Outcome, Status};
 use crate::plan::Runtime;
+use crate::services::DrpcOutcome;
 use crate::topology::{CHECKPOINT_STREAM, Finding, FindingCode, Predicate, StreamSchema, Value};
 
 /// One check. An entry of `expect` with several keys, such as `acked` and `failed`, makes several.
@@ -39,11 +39,22 @@ pub(crate) enum Check {
     /// When the run ended.
     Time(Bounds<Duration>),
     /// What a topic holds at the end.
-    Records { topic: String, check: Received },
+    Records {
+        topic: String,
+        check: Received,
+    },
     /// How many of its records lie beyond a group's commits.
-    Lag { topic: String, group: String, bounds: Bounds<u64> },
+    Lag {
+        topic: String,
+        group: String,
+        bounds: Bounds<u64>,
+    },
     /// What became of every call of a function, or of those with these `args`.
-    Drpc { function: String, args: Option<String>, outcome: DrpcOutcome },
+    Drpc {
+        function: String,
+        args: Option<String>,
+        outcome: DrpcOutcome,
+    },
 }
 
 #[derive(Clone)]

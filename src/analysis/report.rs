@@ -7,11 +7,11 @@ use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
 use super::ServiceTotals;
-use crate::services::Services;
 use super::Unfinished;
 use crate::engine::{Event, EventKinds, Observer, Status, Step, World};
 use crate::memory::{Holder, value_bytes};
 use crate::plan::{Plan, Runtime, StreamIx, TaskIx};
+use crate::services::Services;
 use crate::topology::{Finding, TaskId, Value};
 
 /// What a run did. Serialized, it is the JSON of `stormglass run`.

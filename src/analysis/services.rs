@@ -45,7 +45,10 @@ impl ServiceTotals {
                 (group.clone(), offsets.collect())
             };
             let committed = topic.groups.iter().map(commits).collect();
-            (name.clone(), TopicTotals { end: partitions.map(|it| topic.end(it, now)).collect(), committed })
+            (
+                name.clone(),
+                TopicTotals { end: partitions.map(|it| topic.end(it, now)).collect(), committed },
+            )
         });
         let calls = services.drpc.made(now).into_iter().map(|(request, outcome)| DrpcCall {
             function: request.function.clone(),
@@ -68,18 +71,23 @@ pub(super) fn mismatch(check: &Check, services: &Services, now: Micros) -> Optio
             let summary = format!("group `{group}` lags by {lag} in `{name}`; expected {expected}");
             Some((summary, lag_details(topic, group, now)))
         }
-        Check::Drpc { function, args, outcome } => calls(services, function, args.as_deref(), outcome, now),
+        Check::Drpc { function, args, outcome } => {
+            calls(services, function, args.as_deref(), outcome, now)
+        }
         _ => None,
     }
 }
 
 fn records(name: &str, topic: &Topic, check: &Received, now: Micros) -> Option<Mismatch> {
     let fields = Check::RECORD_FIELDS.map(str::to_owned).into();
-    let schema = StreamSchema { component: name.into(), stream: DEFAULT_STREAM.into(), fields }.intern();
+    let schema =
+        StreamSchema { component: name.into(), stream: DEFAULT_STREAM.into(), fields }.intern();
     let comparable = |row: &[Value]| Vec::from_iter(row.iter().map(by_meaning));
     let check = &match check {
         Received::Tuples(rows) => Received::Tuples(rows.iter().map(|it| comparable(it)).collect()),
-        Received::Contains(rows) => Received::Contains(rows.iter().map(|it| comparable(it)).collect()),
+        Received::Contains(rows) => {
+            Received::Contains(rows.iter().map(|it| comparable(it)).collect())
+        }
         other => other.clone(),
     };
     let mut tally = Tally::new(check);
@@ -92,13 +100,17 @@ fn records(name: &str, topic: &Topic, check: &Received, now: Micros) -> Option<M
         };
         tally.receive(check, schema, 0, &row, 0);
     }
-    tally.mismatch(format!("topic `{name}` holds {}", show::counted(topic.len(now), "record")), check)
+    tally.mismatch(
+        format!("topic `{name}` holds {}", show::counted(topic.len(now), "record")),
+        check,
+    )
 }
 
 /// The JSON of a list or a map as that, so that spaces and the order of keys do not count.
 fn by_meaning(value: &Value) -> Value {
     let json = value.as_str().filter(|it| it.trim_start().starts_with(['[', '{']));
-    json.and_then(|it| serde_json::from_str(it).ok()).map_or(value.clone(), |it| Value::from_json(&it))
+    json.and_then(|it| serde_json::from_str(it).ok())
+        .map_or(value.clone(), |it| Value::from_json(&it))
 }
 
 fn lag_details(topic: &Topic, group: &str, now: Micros) -> Vec<String> {
@@ -111,7 +123,8 @@ fn lag_details(topic: &Topic, group: &str, now: Micros) -> Vec<String> {
     let behind = (0..topic.partitions.len()).filter(|&it| topic.lag_in(it, group, now) > 0);
     let line = |partition| {
         let committed = topic.committed(partition, group);
-        let commit = committed.map_or("has no commit".into(), |it| format!("is committed up to {it}"));
+        let commit =
+            committed.map_or("has no commit".into(), |it| format!("is committed up to {it}"));
         format!("partition {partition} ends at {}, and {commit}", topic.end(partition, now))
     };
     behind.take(MOST_DETAILS).map(line).collect()
@@ -125,9 +138,12 @@ fn calls(
     now: Micros,
 ) -> Option<Mismatch> {
     let all = services.drpc.made(now);
-    let is_meant = |it: &crate::services::DrpcRequest| it.function == function && args.is_none_or(|args| args == it.args);
+    let is_meant = |it: &crate::services::DrpcRequest| {
+        it.function == function && args.is_none_or(|args| args == it.args)
+    };
     if !all.iter().any(|(request, _)| is_meant(request)) {
-        let others = all.iter().map(|(it, _)| format!("there was {}", show::call(&it.function, &it.args)));
+        let others =
+            all.iter().map(|(it, _)| format!("there was {}", show::call(&it.function, &it.args)));
         let call = args.map_or(format!("`{function}`"), |args| show::call(function, args));
         return Some((format!("nobody called {call}"), others.take(MOST_DETAILS).collect()));
     }
@@ -137,7 +153,8 @@ fn calls(
         }
         _ => outcome == expected,
     };
-    let (request, outcome) = all.iter().find(|(it, outcome)| is_meant(it) && !is_expected(outcome))?;
+    let (request, outcome) =
+        all.iter().find(|(it, outcome)| is_meant(it) && !is_expected(outcome))?;
     let (call, expected) = (show::call(function, &request.args), show::outcome(expected));
     let summary = format!("{call} {}; expected that it {expected}", show::outcome(outcome));
     let detail = match (request.task, &request.answer) {

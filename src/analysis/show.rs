@@ -1,8 +1,8 @@
 //! How numbers, tasks and tuples are worded in every explanation.
 
-use crate::services::DrpcOutcome;
 use crate::engine::{Micros, micros};
 use crate::plan::{ExecutorIx, Plan, TaskIx};
+use crate::services::DrpcOutcome;
 use crate::topology::Value;
 
 /// Tuples longer than this many characters are cut short.

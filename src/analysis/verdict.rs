@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
-use super::checker::End;
 use super::checker::Checker;
+use super::checker::End;
 use super::expectation::{Allow, Check, Expectation};
 use super::{CountedRow, show};
 use crate::engine::{Micros, Status};

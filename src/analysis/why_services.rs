@@ -42,7 +42,9 @@ impl Findings {
             let limit = reader.limit.filter(|&it| progress.emitted.saturating_sub(first) >= it)?;
             let of_topic = if has_one_topic { String::new() } else { format!(" of `{name}`") };
             let cause = match progress.failed.range(first..).next() {
-                Some((offset, _)) => format!("offset {offset} of partition {partition}{of_topic} keeps failing"),
+                Some((offset, _)) => {
+                    format!("offset {offset} of partition {partition}{of_topic} keeps failing")
+                }
                 None => format!("partition {partition}{of_topic} awaits a commit"),
             };
             Some(format!("{cause}, and {limit} uncommitted offsets is the limit"))
@@ -55,7 +57,8 @@ impl Findings {
         if seats.is_empty() {
             let siblings = plan.nodes[plan.tasks[task].node].tasks.indices();
             let mut topics = world.services().topics.iter();
-            let (name, topic) = topics.find(|it| it.1.consumers.range(siblings.clone()).count() > 0)?;
+            let (name, topic) =
+                topics.find(|it| it.1.consumers.range(siblings.clone()).count() > 0)?;
             let partitions = show::counted(topic.partitions.len(), "partition");
             return Some(format!("has been given no part of `{name}`, which has {partitions}"));
         }
@@ -64,9 +67,11 @@ impl Findings {
         }
         let names = show::names(seats.iter().map(|it| it.name).unique());
         let mut clauses = vec![format!("has read its partitions of {names} to the end")];
-        clauses.extend(seats.iter().find(|it| !it.topic.is_declared && it.topic.len(now) == 0).map(|it| {
-            format!("the scenario has no topic `{}`, and nothing has written to it", it.name)
-        }));
+        clauses.extend(
+            seats.iter().find(|it| !it.topic.is_declared && it.topic.len(now) == 0).map(|it| {
+                format!("the scenario has no topic `{}`, and nothing has written to it", it.name)
+            }),
+        );
         let (mut uncommitted, mut retry) = (0, None);
         for Seat { name, partition, reader, .. } in &seats {
             let progress = self.records().progress(name, *partition, &reader.group);
@@ -81,7 +86,9 @@ impl Findings {
         clauses.extend(retry);
         clauses.extend((uncommitted > 0).then(|| format!("{uncommitted} uncommitted")));
         let next = seats.iter().filter_map(|it| it.topic.rows.next_after(now)).min();
-        clauses.extend(next.map(|time| format!("the next row comes in {}", show::duration(time - now))));
+        clauses.extend(
+            next.map(|time| format!("the next row comes in {}", show::duration(time - now))),
+        );
         Some(clauses.join("; "))
     }
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use indicatif::HumanCount;
 use unicode_width::UnicodeWidthStr;
 
-use crate::analysis::ServiceTotals;
 use super::output::{LONG_RUN, indented, joined, print_with, printable, say, span, table};
+use crate::analysis::ServiceTotals;
 use crate::analysis::{ReceivedTuple, Report, show};
 use crate::engine::{Status, micros};
 use crate::scenario::Scenario;

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::inspect::service_events;
 use super::breakpoints::Located;
+use super::inspect::service_events;
 use super::steps::{is_acker_traffic, is_end, payload, roots_of, sent_tuples, task_of, tuple_of};
 use super::summary::Summary;
 use super::{Heading, StepFilter, Trigger};

@@ -4,9 +4,10 @@ use std::mem;
 use std::sync::Arc;
 
 use super::Answers;
-use crate::services::ServiceInput;
 use super::delivery::SharedState;
-use super::executor::{Body, Call, DeferredCall, Executor, State, TaskState, Wake, lose, send_ticks};
+use super::executor::{
+    Body, Call, DeferredCall, Executor, State, TaskState, Wake, lose, send_ticks,
+};
 use super::message::maker;
 use super::setup::{LONGEST_SPAN, NEVER};
 use super::{
@@ -14,6 +15,7 @@ use super::{
     World, micros,
 };
 use crate::plan::{ExecutorIx, NodeIx, OnError, Role, TaskIx, WorkerIx};
+use crate::services::ServiceInput;
 use crate::topology::{CHECKPOINT_SPOUT, Emit, Tuple, TupleId};
 
 /// A worker that dies this often while no message gets anywhere ends the run.
@@ -162,8 +164,13 @@ impl World {
         self.progress.timed_faults.remove(awaited.ok_or("that fault is not due")?);
         let (plan, fault) = (self.env.plan.clone(), self.env.setup.faults[position].clone());
         if fault.action == FaultAction::Outage {
-            let outage = ServiceInput::Outage { span: fault.downtime(), topic: fault.at };
-            return self.feed_service(&outage, now);
+            let (span, topic) = (fault.downtime(), fault.at);
+            self.buffers.events.note(|| Event::Outage {
+                fault: position,
+                topic: topic.clone(),
+                span,
+            });
+            return self.feed_service(&ServiceInput::Outage { topic, span }, now);
         }
         let node = plan.topology.components.iter().position(|component| component.id == fault.at);
         let tasks =
@@ -180,7 +187,10 @@ impl World {
                     self.each([executor], now, |_, it| it.state.hold(now + downtime))
                 }
                 FaultAction::Deactivate => self.set_deactivated(executor, Some(inactive_until)),
-                FaultAction::Fail | FaultAction::Drop | FaultAction::SkipAck | FaultAction::Outage => {}
+                FaultAction::Fail
+                | FaultAction::Drop
+                | FaultAction::SkipAck
+                | FaultAction::Outage => {}
             }
         }
         Ok(())

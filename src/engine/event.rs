@@ -71,6 +71,8 @@ pub(crate) enum Event {
     RotationDue,
     /// This step's executor sent the batches that it held, full or not.
     Flushed,
+    /// The fault at this position in the scenario took a topic down.
+    Outage { fault: usize, topic: String, span: Micros },
 }
 
 /// A tuple on its way to a task.

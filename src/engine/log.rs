@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::services::ServiceInput;
 use super::Micros;
 use crate::plan::{EdgeIx, ExecutorIx, NodeIx, StreamIx, TaskIx, WorkerIx};
+use crate::services::ServiceInput;
 use crate::topology::{Lineage, Signal, TaskId, TupleId, Value, Values};
 
 /// One entry of the log.

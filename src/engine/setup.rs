@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::services::Services;
 use super::Fault;
+use crate::services::Services;
 
 /// Microseconds since the run began, or a span of them.
 pub(crate) type Micros = u64;

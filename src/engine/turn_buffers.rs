@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use crate::services::ServiceEvent;
 use super::Answer;
 use super::event_buffer::EventBuffer;
 use super::faults::FaultCounts;
@@ -10,6 +9,7 @@ use super::message::AckMessage;
 use super::outbox::Outbox;
 use super::router::Recipient;
 use crate::plan::TaskIx;
+use crate::services::ServiceEvent;
 use crate::topology::{BatchOutput, TaskId, Tuple};
 
 // Aligned so that two threads never write to one cache line.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::services::Services;
 use super::control::MOST_DEATHS_WITHOUT_PROGRESS;
 use super::delivery::{MOST_QUEUED, MOST_TRACKED};
 use super::digest::Digest;
@@ -14,6 +13,7 @@ use super::message::maker;
 use super::setup::NEVER;
 use super::{Counters, Delivery, Micros, Setup, Status, TaskError, World, micros};
 use crate::plan::{ExecutorIx, Node, OnError, Plan, TaskIx};
+use crate::services::Services;
 use crate::topology::{RootId, Value};
 
 /// What a task is doing, or waiting for.
@@ -129,7 +129,10 @@ impl World {
                     .to_owned()
             }
             Status::Drained => {
-                let is_silent = |task| matches!(self.activity(task), Activity::Silent { .. }) && !self.is_supply_spent(task);
+                let is_silent = |task| {
+                    matches!(self.activity(task), Activity::Silent { .. })
+                        && !self.is_supply_spent(task)
+                };
                 let silent = self.data_spouts().find(|node| node.tasks.clone().any(is_silent))?;
                 format!(
                     "`{}` emitted nothing for {} minutes, without saying that it is done; an `until` \

@@ -3,7 +3,6 @@
 use std::mem;
 use std::sync::Arc;
 
-use crate::services::Services;
 use super::delivery::{Queues, SharedState};
 use super::environment::Environment;
 use super::executor::{Body, Executor, Quota, Readiness};
@@ -13,6 +12,7 @@ use super::setup::LONGEST_SPAN;
 use super::turn_buffers::TurnBuffers;
 use super::{Action, Answers, Entry, EventKinds, Micros, Observer, Setup, Status, Turn};
 use crate::plan::{ExecutorIx, NodeIx, Plan, TaskIx, WorkerIx};
+use crate::services::Services;
 
 /// A log entry that cannot have come next in this run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

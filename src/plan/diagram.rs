@@ -5,8 +5,8 @@
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
-use crate::services::ServiceName;
 use super::{EdgeIx, NodeIx, Refusal, Runtime, Sweeps};
+use crate::services::ServiceName;
 use crate::topology::{DEFAULT_STREAM, Subscription, TaskTables};
 
 /// A topology on one runtime. Ackers, inputs from `__system`, and the streams by which Storm
@@ -148,8 +148,13 @@ impl Diagram {
                 service: Some(name.clone()),
                 ..DrawnNode::default()
             });
-            let ends = readers.iter().map(|&to| (at, to)).chain(writers.iter().map(|&from| (from, at)));
-            self.edges.extend(ends.map(|(from, to)| DrawnEdge { from, to, ..DrawnEdge::default() }));
+            let ends =
+                readers.iter().map(|&to| (at, to)).chain(writers.iter().map(|&from| (from, at)));
+            self.edges.extend(ends.map(|(from, to)| DrawnEdge {
+                from,
+                to,
+                ..DrawnEdge::default()
+            }));
         }
     }
 
@@ -178,7 +183,10 @@ impl Diagram {
             Part::Edge(at) => (&self.nodes[self.edges[at].from], &self.edges[at].subscriptions),
         };
         if matches!(part, Part::Node(_)) && node.shape.is_component() {
-            let own = other.nodes.iter().positions(|theirs| theirs.component == node.component && theirs.service.is_none());
+            let own = other
+                .nodes
+                .iter()
+                .positions(|theirs| theirs.component == node.component && theirs.service.is_none());
             return own.map(Part::Node).collect();
         }
         if subscriptions.is_empty() {

@@ -9,16 +9,16 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use memchr::memmem;
 
-use crate::components::{Data, RowSource};
-use crate::services::Services;
 use super::secrets::Secrets;
 use super::source::{self, MAX_FILE_BYTES};
 use super::{Bundled, Node, Pair, Resolver, ScenarioError, describe, normalize, printable, yaml};
 use crate::analysis::{Allow, Expectation};
 use crate::components::jvm::JavaCode;
 use crate::components::{self, Behaviour, DataFiles};
+use crate::components::{Data, RowSource};
 use crate::engine::{Bound, Fault, Setup};
 use crate::plan::{self, Plan, Refused, Runtime, Switches};
+use crate::services::Services;
 use crate::topology::{Finding, Topology};
 
 type Result<T, E = ScenarioError> = std::result::Result<T, E>;

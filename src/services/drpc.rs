@@ -102,11 +102,20 @@ impl Drpc {
     }
 
     pub(super) fn history(&self) -> impl Iterator<Item = ServiceEvent> {
-        self.requests.iter().flat_map(|(id, request)| {
-            let DrpcRequest { function, args, time, task, answer } = request.clone();
-            let fetched = task.map(|task| ServiceEvent::Fetched { id, function: function.clone(), task });
-            let answered = answer.map(|(result, time)| ServiceEvent::Answered { id, function: function.clone(), result, time });
-            [Some(ServiceEvent::Requested { id, function, args, time }), fetched, answered]
-        }).flatten()
+        self.requests
+            .iter()
+            .flat_map(|(id, request)| {
+                let DrpcRequest { function, args, time, task, answer } = request.clone();
+                let fetched =
+                    task.map(|task| ServiceEvent::Fetched { id, function: function.clone(), task });
+                let answered = answer.map(|(result, time)| ServiceEvent::Answered {
+                    id,
+                    function: function.clone(),
+                    result,
+                    time,
+                });
+                [Some(ServiceEvent::Requested { id, function, args, time }), fetched, answered]
+            })
+            .flatten()
     }
 }

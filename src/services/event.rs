@@ -26,31 +26,85 @@ pub(crate) struct Header {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum ServiceEvent {
     /// `is_on_demand` if a client merely named a topic that did not exist.
-    TopicCreated { topic: String, partitions: usize, is_on_demand: bool },
+    TopicCreated {
+        topic: String,
+        partitions: usize,
+        is_on_demand: bool,
+    },
     /// Without a task, the user added it.
-    Produced { topic: String, partition: usize, offset: u64, record: Record, task: Option<usize> },
-    Committed { topic: String, partition: usize, group: String, offset: u64, metadata: String },
+    Produced {
+        topic: String,
+        partition: usize,
+        offset: u64,
+        record: Record,
+        task: Option<usize>,
+    },
+    Committed {
+        topic: String,
+        partition: usize,
+        group: String,
+        offset: u64,
+        metadata: String,
+    },
     /// A consumer has taken a partition, moved in it, or left it.
-    Positioned { topic: String, partition: usize, reader: Reader },
+    Positioned {
+        topic: String,
+        partition: usize,
+        reader: Reader,
+    },
     /// The spout's next emit stands for this record.
-    Emitting { topic: String, partition: usize, group: String, offset: u64 },
-    Outage { topic: String, until: u64 },
-    Requested { id: u64, function: String, args: String, time: u64 },
+    Emitting {
+        topic: String,
+        partition: usize,
+        group: String,
+        offset: u64,
+    },
+    Outage {
+        topic: String,
+        until: u64,
+    },
+    Requested {
+        id: u64,
+        function: String,
+        args: String,
+        time: u64,
+    },
     /// A spout has begun to ask for the requests of a function.
-    Serving { function: String, task: usize },
+    Serving {
+        function: String,
+        task: usize,
+    },
     /// A spout has taken a request.
-    Fetched { id: u64, function: String, task: usize },
+    Fetched {
+        id: u64,
+        function: String,
+        task: usize,
+    },
     /// A request has its result, or has been failed with a message.
-    Answered { id: u64, function: String, result: Result<String, String>, time: u64 },
+    Answered {
+        id: u64,
+        function: String,
+        result: Result<String, String>,
+        time: u64,
+    },
 }
 
 /// What a fault or the user does to a service.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum ServiceInput {
-    Produce { topic: String, record: Record },
+    Produce {
+        topic: String,
+        record: Record,
+    },
     /// A span of zero ends an outage.
-    Outage { topic: String, span: u64 },
-    Request { function: String, args: String },
+    Outage {
+        topic: String,
+        span: u64,
+    },
+    Request {
+        function: String,
+        args: String,
+    },
 }
 
 /// A part of a service that is drawn and inspected.

@@ -71,7 +71,9 @@ impl Services {
                 self.drpc.functions.entry(function.clone()).or_default().insert(task);
             }
             ServiceEvent::Fetched { id, task, .. } => self.drpc.fetch(id, task),
-            ServiceEvent::Answered { id, ref result, time, .. } => self.drpc.answer(id, result, time),
+            ServiceEvent::Answered { id, ref result, time, .. } => {
+                self.drpc.answer(id, result, time)
+            }
         }
     }
 

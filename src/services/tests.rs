@@ -62,7 +62,9 @@ fn produced_records_fall_between_the_rows_and_a_copy_keeps_its_past() {
     let topic = &services.topics["t"];
     assert_eq!(values(topic, 0, 9_000_000), ["a", "x", "b", "y", "c"]);
     assert_eq!(values(&earlier.topics["t"], 0, 500_000), ["a", "x"]);
-    assert!(topic.records(9_000_000).all(|(at, offset, it)| topic.record(at, offset).unwrap().0 == it));
+    assert!(
+        topic.records(9_000_000).all(|(at, offset, it)| topic.record(at, offset).unwrap().0 == it)
+    );
     assert_eq!((topic.records(9_000_000).count(), topic.lag("nobody", 9_000_000)), (5, 5));
 }
 
@@ -74,7 +76,12 @@ fn its_history_rebuilds_it() {
     let (topic, group, metadata) = ("t".into(), "g".into(), "note".into());
     services.apply(&ServiceEvent::Committed { topic, partition: 1, group, offset: 7, metadata });
     services.drpc.request(1, "f", "a", 5);
-    services.apply(&ServiceEvent::Answered { id: 1, function: "f".into(), result: Ok("b".into()), time: 9 });
+    services.apply(&ServiceEvent::Answered {
+        id: 1,
+        function: "f".into(),
+        result: Ok("b".into()),
+        time: 9,
+    });
     services.history().for_each(|event| replica.apply(&event));
     assert_eq!(replica, services);
     assert_eq!(replica.topics["t"].lag("g", 0), 1493);

@@ -82,7 +82,8 @@ impl Topic {
 
     /// The offset that a partition's next record will get.
     pub fn end(&self, partition: usize, now: u64) -> u64 {
-        self.partitions[partition].produced.len() + self.rows.count_in(partition, self.rows.due(now))
+        self.partitions[partition].produced.len()
+            + self.rows.count_in(partition, self.rows.due(now))
     }
 
     pub fn len(&self, now: u64) -> u64 {
@@ -126,7 +127,8 @@ impl Topic {
         let mut next_offsets = vec![0; self.partitions.len()];
         let rows = (0..self.rows.due(now)).map(move |number| {
             let partition = self.rows.partition(number);
-            let (next, produced) = (&mut next_offsets[partition], &self.partitions[partition].produced);
+            let (next, produced) =
+                (&mut next_offsets[partition], &self.partitions[partition].produced);
             let offset = (*next..).find(|&it| produced.get(it).is_none()).unwrap_or_default();
             *next = offset + 1;
             (partition, offset, self.rows.record(number))

@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use itertools::Itertools;
 use parking_lot::Mutex;
 
-use crate::services::Services;
 use super::caveats::Caveats;
 use super::discover::{Found, passes_for_trace};
 use super::shrink::{self, Shrunk};
@@ -18,6 +17,7 @@ use crate::engine::{Bound, Event, EventKinds, Observer, Status, Step};
 use crate::plan::{self, Refused, Runtime};
 use crate::runner::{Agreement, Schedule, is_interrupted};
 use crate::scenario::{Program, Scenario};
+use crate::services::Services;
 use crate::topology::FindingCode;
 use crate::trace::{Regression, ReplayOptions, Subject, Trace, Written, save_failure};
 
@@ -110,7 +110,12 @@ fn refusal(path: &Path, scenario: &Scenario, refused: &Refused, options: &Option
     let expectations: Vec<_> =
         scenario.expectations.iter().filter(is_checkable).map(anywhere).collect();
     let checker = Checker::new(&Arc::new(storm), &expectations);
-    let failures = checker.verdict((Status::Drained, 0, &Services::default()), &findings, &scenario.allow, &options.deny);
+    let failures = checker.verdict(
+        (Status::Drained, 0, &Services::default()),
+        &findings,
+        &scenario.allow,
+        &options.deny,
+    );
     if failures.is_empty() {
         outcome.grade = Grade::Passed;
         outcome.notes.push("refused, as expected".to_owned());
@@ -157,7 +162,7 @@ impl Observer for Fired<'_> {
 
     fn step(&mut self, _: &Step, events: &[Event]) {
         for event in events {
-            if let Event::Fault { fault, .. } = event {
+            if let Event::Fault { fault, .. } | Event::Outage { fault, .. } = event {
                 self.0[*fault].store(true, Ordering::Relaxed);
             }
         }

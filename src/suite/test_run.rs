@@ -50,7 +50,12 @@ impl Test {
         let report = runner.run(schedule, &mut (&mut checker, (&mut log, also)));
         let (status, steps, now) = (report.status, report.steps, micros(report.time));
         let allow = &self.subject.scenario.allow;
-        let mut failures = checker.verdict((status, now, &report.services), &report.findings, allow, &options.deny);
+        let mut failures = checker.verdict(
+            (status, now, &report.services),
+            &report.findings,
+            allow,
+            &options.deny,
+        );
         let kind = FailureKind::Status(status);
         if status == Status::Limit && began.elapsed() >= options.timeout {
             // Whatever the scenario expects: where this run stopped depends on the machine.

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Supply;
-use crate::services::ServiceEvent;
 use super::index::TaskIx;
 use super::{Gatherer, Lineage, Metric, TaskId, ThreadStatus, Tuple, TupleId, Value, Values};
+use crate::services::ServiceEvent;
 
 /// How much a log line matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

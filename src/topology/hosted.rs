@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::services::{ServiceEvent, Services};
 use super::{ComponentResult, Host, Topology, Tuple, Value};
+use crate::services::{ServiceEvent, Services};
 
 /// What the engine can ask of a hosted spout or bolt, beyond its usual calls.
 pub(crate) trait HostedTask {

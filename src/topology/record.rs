@@ -19,7 +19,10 @@ impl Record {
     pub(crate) fn values(&self) -> [Value; 2] {
         let text = |bytes: &Bytes| match str::from_utf8(bytes) {
             Ok(text) if !text.contains('\0') => text.into(),
-            _ => bytes.iter().fold("0x".to_owned(), |hex, byte| hex + format!("{byte:02x}").as_str()).into(),
+            _ => bytes
+                .iter()
+                .fold("0x".to_owned(), |hex, byte| hex + format!("{byte:02x}").as_str())
+                .into(),
         };
         [&self.key, &self.value].map(|bytes| bytes.as_ref().map_or(Value::Null, text))
     }

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::services::ServiceEvent;
 use super::convert::Stored;
 use super::error::TraceError;
 use super::filter::{Filter, Selection, named_tuple, target_of, task_of};
@@ -13,6 +12,7 @@ use super::reader::Trace;
 use super::stored;
 use crate::engine::{Control, Event, Micros, Observer, Outcome, Step};
 use crate::plan::StreamIx;
+use crate::services::ServiceEvent;
 use crate::topology::{Anchors, RootId, Signal, Value};
 
 impl Trace {
@@ -142,6 +142,9 @@ fn describe(names: &Names, event: &Event) -> (&'static str, Json) {
         Event::Fault { fault, action, .. } => {
             ("fault", json!({"fault": fault.saturating_add(1), "do": action.name()}))
         }
+        Event::Outage { fault, topic, .. } => {
+            ("fault", json!({"fault": fault.saturating_add(1), "do": "outage", "topic": topic}))
+        }
         Event::Lost { cause, .. } => ("lost", json!({"cause": stored::Loss::store(cause)})),
         Event::Signalled { signal, .. } => describe_signal(signal),
         Event::Error { message, .. } => ("error", json!({"text": message})),
@@ -228,19 +231,25 @@ fn service(event: &ServiceEvent) -> (&'static str, Json) {
         }
         ServiceEvent::Produced { topic, partition, offset, record, .. } => {
             let values = record.values().map(|it| it.to_json());
-            let more = json!({"topic": topic, "partition": partition, "offset": offset, "values": values});
+            let more =
+                json!({"topic": topic, "partition": partition, "offset": offset, "values": values});
             ("produce", more)
         }
-        ServiceEvent::Committed { topic, partition, group, offset, .. } => {
-            ("commit", json!({"topic": topic, "partition": partition, "group": group, "offset": offset}))
-        }
+        ServiceEvent::Committed { topic, partition, group, offset, .. } => (
+            "commit",
+            json!({"topic": topic, "partition": partition, "group": group, "offset": offset}),
+        ),
         ServiceEvent::Positioned { topic, partition, reader } => {
             let (group, offset) = (&reader.group, reader.position);
-            ("position", json!({"topic": topic, "partition": partition, "group": group, "offset": offset}))
+            (
+                "position",
+                json!({"topic": topic, "partition": partition, "group": group, "offset": offset}),
+            )
         }
-        ServiceEvent::Emitting { topic, partition, group, offset } => {
-            ("record", json!({"topic": topic, "partition": partition, "group": group, "offset": offset}))
-        }
+        ServiceEvent::Emitting { topic, partition, group, offset } => (
+            "record",
+            json!({"topic": topic, "partition": partition, "group": group, "offset": offset}),
+        ),
         ServiceEvent::Outage { topic, .. } => ("outage", json!({"topic": topic})),
         ServiceEvent::Requested { id, function, args, .. } => {
             ("drpc-request", json!({"request": id, "function": function, "args": args}))

@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::services;
 use super::convert::{Stored, convert, restore_all, store_all, stored};
 use crate::components::data;
+use crate::services;
 use crate::{engine, topology};
 
 // Values and tuples.
@@ -211,6 +211,7 @@ stored! {
         TaskDied { task: usize, durable: bool, state: Option<Value> },
         RotationDue,
         Flushed,
+        Outage { fault: usize, topic: String, span: u64 },
     }
     struct Delivery for engine::Delivery {
         id: u64, edge: usize, stream: usize, source_task: i32, values: Vec<Value>, anchors: Anchors,

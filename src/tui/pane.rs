@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 
 use ratatui::layout::{Position, Rect};
 
-use crate::plan::DrawnService;
 use super::canvas::Canvas;
 use super::graph::{self, Appearance, Direction, Graph, Layout, Painter, Viewport, Zoom};
 use super::theme::Tone;
+use crate::plan::DrawnService;
 use crate::plan::{self, Diagram, DrawnEdge, DrawnNode, Mark, Part, Runtime, Shape};
 use crate::topology::Topology;
 

@@ -5,13 +5,13 @@ use std::ops::{Index, IndexMut};
 use ratatui::layout::Rect;
 use rustc_hash::FxHashSet;
 
-use crate::plan::DrawnService;
-use crate::services::ServiceName;
 use super::graph::{Direction, Emphasis, Zoom};
 use super::pane::Pane;
 use super::text;
 use crate::debugger::{Heading, end_of};
+use crate::plan::DrawnService;
 use crate::plan::{DrawnEdge, EdgeIx, Part, Runtime, Shape};
+use crate::services::ServiceName;
 use crate::topology::Topology;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,19 +63,37 @@ impl IndexMut<Side> for Sides {
 
 impl Sides {
     /// Selects the first edge, where tuples will show first.
-    pub fn new(topology: &Topology, services: Vec<DrawnService>, runtimes: [Runtime; 2], side: Side) -> Self {
+    pub fn new(
+        topology: &Topology,
+        services: Vec<DrawnService>,
+        runtimes: [Runtime; 2],
+        side: Side,
+    ) -> Self {
         let panes = runtimes.map(|runtime| Pane::new(topology, &services, runtime));
         let (selected, counterpart) = (Part::Node(0), Part::Node(0));
-        let mut sides =
-            Self { panes, services, side, selected, linked: FxHashSet::default(), counterpart, zoom: None };
+        let mut sides = Self {
+            panes,
+            services,
+            side,
+            selected,
+            linked: FxHashSet::default(),
+            counterpart,
+            zoom: None,
+        };
         let first_edge = sides[side].layout().parts().find(|part| matches!(part, Part::Edge(_)));
         sides.select(side, first_edge.unwrap_or(Part::Node(0)));
         sides
     }
 
     /// The same view of a changed topology, or of other runtimes.
-    pub fn rebuilt(&self, topology: &Topology, services: Vec<DrawnService>, runtimes: [Runtime; 2]) -> Self {
-        let mut sides = Self { zoom: self.zoom, ..Self::new(topology, services, runtimes, Side::Storm) };
+    pub fn rebuilt(
+        &self,
+        topology: &Topology,
+        services: Vec<DrawnService>,
+        runtimes: [Runtime; 2],
+    ) -> Self {
+        let mut sides =
+            Self { zoom: self.zoom, ..Self::new(topology, services, runtimes, Side::Storm) };
         let old = &self[Side::Storm];
         let name = old.name(self.selected_on(Side::Storm));
         let same =

@@ -7,6 +7,7 @@ mod flux;
 mod hosting;
 mod mistakes;
 mod old_jars;
+mod services;
 
 use std::path::Path;
 use std::process::{Command, Output};

@@ -6,6 +6,7 @@ mod files;
 mod flux;
 mod limits;
 mod mistakes;
+mod services;
 mod set;
 mod starter;
 mod text;

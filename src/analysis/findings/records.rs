@@ -116,7 +116,8 @@ impl Records {
 
     /// The tracker must still know the tree.
     pub(super) fn failed(&mut self, context: &mut Context, root: RootId, blame: Blame) {
-        let Some(((at, offset), tree)) = self.attempts.remove(&root).zip(context.tracker.tree(root))
+        let Some(((at, offset), tree)) =
+            self.attempts.remove(&root).zip(context.tracker.tree(root))
         else {
             return;
         };
@@ -124,7 +125,9 @@ impl Records {
         if !progress.has_completed(offset) {
             let times = progress.failed.get(&offset).map_or(0, |it| it.times) + 1;
             let (spout, values) = (tree.task, tree.values.clone());
-            progress.failed.insert(offset, Failure { times, spout, values, blame, is_retried: false });
+            progress
+                .failed
+                .insert(offset, Failure { times, spout, values, blame, is_retried: false });
             progress.open_finding(context);
         }
     }

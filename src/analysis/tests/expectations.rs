@@ -13,8 +13,12 @@ fn failures(text: &str, deny: &[&str]) -> Vec<String> {
     let run = Watched::on_storm(text).finished();
     let deny: Vec<Deny> = deny.iter().map(|text| text.parse().unwrap()).collect();
     let (status, findings) = (run.world.status().unwrap(), run.findings.current(&run.world));
-    let verdict =
-        run.checker.verdict((status, run.world.now(), run.world.services()), &findings, &run.scenario.allow, &deny);
+    let verdict = run.checker.verdict(
+        (status, run.world.now(), run.world.services()),
+        &findings,
+        &run.scenario.allow,
+        &deny,
+    );
     verdict.into_iter().map(|it| [vec![it.summary], it.details].concat().join(" | ")).collect()
 }
 
@@ -130,7 +134,9 @@ expect: [{at: b, tuples: [1, 2, 9], every: input.n != 2, count: 3, contains: [8]
         });
         missing.chain(others).collect::<Vec<_>>().join(", ")
     };
-    let unmet = run.checker.unmet((run.world.status().unwrap(), run.world.now(), run.world.services()), &[]);
+    let unmet = run
+        .checker
+        .unmet((run.world.status().unwrap(), run.world.now(), run.world.services()), &[]);
     let expected =
         ["-9, 2×1 from tuple 3, 3×1 from tuple 4", "2×2 from tuple 2", "3×1 from tuple 4", "-8"];
     assert_eq!(unmet.into_iter().map(rows).collect::<Vec<_>>(), expected);

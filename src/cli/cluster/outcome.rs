@@ -8,13 +8,13 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::services::Services;
 use crate::analysis::{Checker, Collected, ReceivedTuple, TaskReport, UnknownBolt};
 use crate::cli::output::{printable, table};
 use crate::cluster::{self, Counters};
 use crate::engine::Status;
 use crate::plan::{IxRange, NodeIx, Plan, TaskIx};
 use crate::scenario::Scenario;
+use crate::services::Services;
 use crate::topology::{TaskId, Value};
 
 pub(super) enum Ending {
@@ -157,7 +157,8 @@ impl Outcome {
         }
         let checked = if failures.is_empty() { self.checkable } else { 0 };
         if checked > 0 {
-            let verdict = self.checker.verdict((Status::Drained, 0, &Services::default()), &[], &[], &[]);
+            let verdict =
+                self.checker.verdict((Status::Drained, 0, &Services::default()), &[], &[], &[]);
             failures.extend(verdict.iter().map(ToString::to_string));
         }
         ExpectationCounts { checked, skipped: self.applicable - checked, failures }

@@ -28,8 +28,8 @@ pub(crate) use parser::{FileRequest, parse};
 pub(crate) use rows::{Chunk, Columns, OpenFile};
 use rows::{RowFile, Rows};
 use spout::DataSpout;
-pub(crate) use topic::record_of;
 pub(crate) use text::{decode, encoding_of};
+pub(crate) use topic::record_of;
 
 use super::behaviour::{Data, Row, RowSource};
 use super::error::{BehaviourError, unknown};

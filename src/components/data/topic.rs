@@ -63,7 +63,8 @@ impl Data {
         };
         let row = |values: &[Value]| {
             let named = || columns.fields.iter().cloned().zip(values.iter().cloned()).collect();
-            let value = value.map_or_else(|| Value::Map(std::sync::Arc::new(named())), |at| values[at].clone());
+            let value = value
+                .map_or_else(|| Value::Map(std::sync::Arc::new(named())), |at| values[at].clone());
             row_of(key.map_or(&Value::Null, |at| &values[at]), &value, 0)
         };
         let mut rows = Vec::new();
@@ -80,10 +81,13 @@ impl Data {
 fn listed((at, row): (usize, &Row)) -> Result<TopicRow, BehaviourError> {
     let (at, time) = (at.to_string(), row.time.map_or(0, |it| it.as_micros() as u64));
     match (&row.values[..], &row.stream) {
-        (_, Some(_)) => Err(BehaviourError::at(&["values", &at, "stream"], "a topic has no streams")),
+        (_, Some(_)) => {
+            Err(BehaviourError::at(&["values", &at, "stream"], "a topic has no streams"))
+        }
         ([key, value], _) => Ok(row_of(key, value, time)),
         (other, _) => {
-            let message = format!("a record takes 2 values (key, value), but this row has {}", other.len());
+            let message =
+                format!("a record takes 2 values (key, value), but this row has {}", other.len());
             let help = "write `[null, VALUE]` for a record without a key";
             Err(BehaviourError::at(&["values", &at], message).help(help))
         }

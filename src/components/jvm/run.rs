@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::services::ServiceFeed;
 use super::code::{JavaCode, USUAL_TIMEOUT};
 use super::connection::Connection;
+use super::services::ServiceFeed;
 use super::wire::{Reader, Released, Writer, list};
 use crate::components::process::{Callee, configured_timeout};
 use crate::components::state::{map, number};

@@ -60,14 +60,18 @@ fn write_event(out: &mut Writer<'_>, event: &ServiceEvent) {
             out.tag(b's').tag(b'c').text(topic).count(*partition);
             out.text(group).wide(*offset).text(metadata);
         }
-        ServiceEvent::Outage { topic, until } => _ = out.tag(b's').tag(b'o').text(topic).wide(*until),
+        ServiceEvent::Outage { topic, until } => {
+            _ = out.tag(b's').tag(b'o').text(topic).wide(*until)
+        }
         ServiceEvent::Requested { id, function, args, time } => {
             out.tag(b's').tag(b'q').wide(*id).text(function).text(args).wide(*time);
         }
         // Either way, no spout may take it again.
         ServiceEvent::Fetched { id, .. } => _ = out.tag(b's').tag(b'f').wide(*id),
         ServiceEvent::Answered { id, .. } => _ = out.tag(b's').tag(b'a').wide(*id),
-        ServiceEvent::Positioned { .. } | ServiceEvent::Emitting { .. } | ServiceEvent::Serving { .. } => {}
+        ServiceEvent::Positioned { .. }
+        | ServiceEvent::Emitting { .. }
+        | ServiceEvent::Serving { .. } => {}
     }
 }
 
@@ -124,7 +128,9 @@ pub(super) fn read_event(from: &mut Reader<'_>) -> Result<ServiceEvent, Damaged>
             time: from.wide()?,
         },
         b's' => ServiceEvent::Serving { function: text(from)?, task: from.count()? },
-        b'f' => ServiceEvent::Fetched { id: from.wide()?, function: text(from)?, task: from.count()? },
+        b'f' => {
+            ServiceEvent::Fetched { id: from.wide()?, function: text(from)?, task: from.count()? }
+        }
         b'a' => ServiceEvent::Answered {
             id: from.wide()?,
             function: text(from)?,

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use smallvec::SmallVec;
 
-use super::services;
-use crate::topology::Supply;
 use super::code::JavaCode;
 use super::run::{Run, describe_place};
+use super::services;
 use super::wire::{Damaged, Reader, Writer};
 use crate::components::process::Callee;
 use crate::components::state::number;
+use crate::topology::Supply;
 use crate::topology::index::TaskIx;
 use crate::topology::{
     Calls, ComponentResult, Emit, Host, HostedTask, Lineage, LogLevel, Signal, StreamSchema,

@@ -10,10 +10,10 @@ use std::path::PathBuf;
 use self::Heading::{Backward, Forward};
 use self::arguments::Arguments;
 pub(super) use self::arguments::compile_condition;
-use crate::services::ServiceName;
 use super::{Error, Place, Trigger};
 use crate::engine::Experiment;
 use crate::plan::{EdgeIx, IxRange, NodeIx, Runtime, StreamIx, TaskIx};
+use crate::services::ServiceName;
 use crate::topology::{TupleId, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

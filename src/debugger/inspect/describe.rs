@@ -4,10 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use crate::engine::{Fault, micros};
 use super::services::{describe_service_events, service_events};
-use crate::services::ServiceName;
-use crate::services::ServiceInput;
 use crate::analysis::{Stage, show};
 use crate::debugger::Debugger;
 use crate::debugger::history::RunState;
@@ -15,6 +12,8 @@ use crate::debugger::steps::{roots_of, sent_tuples, task_of, tuple_of};
 use crate::debugger::summary::Summary;
 use crate::engine::{AckerInput, Control, Event, Experiment, FaultAction, Micros, Outcome, Status};
 use crate::plan::{EdgeIx, TaskIx};
+use crate::services::ServiceInput;
+use crate::services::ServiceName;
 use crate::topology::{DEFAULT_STREAM, RootId, Severity, Signal, TupleId, Value};
 
 /// What the step on view did.
@@ -59,6 +58,12 @@ impl Summary {
             [Event::Control(Control::TimedFault { .. }), Event::Fault { action, .. }, ..] => {
                 clauses.push(format!("{} of {subject}", fault_effect(*action)));
                 clauses.extend(self.losses());
+            }
+            [_, Event::Outage { topic, span, .. }] => {
+                clauses.push(format!(
+                    "a fault took topic `{topic}` down for {}",
+                    show::duration(*span)
+                ));
             }
             [Event::Control(control @ Control::Experiment(Experiment::Inject { .. })), ..] => {
                 clauses.push(describe_control(self, control));
@@ -274,12 +279,7 @@ pub(in crate::debugger) fn describe_control(summary: &Summary, control: &Control
             format!("worker {worker} went down for {}", show::duration(*downtime))
         }
         Control::Restart { worker } => format!("worker {worker} restarted"),
-        Control::TimedFault { fault } => match summary.faults.get(*fault) {
-            Some(Fault { action: FaultAction::Outage, at, duration: Some(span), .. }) => {
-                format!("a fault took topic `{at}` down for {}", show::duration(micros(*span)))
-            }
-            _ => format!("fault {} fired", fault + 1),
-        },
+        Control::TimedFault { fault } => format!("fault {} fired", fault + 1),
         Control::RefreshLoad => "shuffles weighed their targets by queue length".into(),
         Control::LastTick { node } => {
             format!("`{}` was sent its last tick", plan.nodes[*node].name)

@@ -6,8 +6,8 @@ mod state;
 mod tuples;
 
 pub(crate) use describe::Current;
-pub(super) use services::service_events;
 pub(super) use describe::{describe_blame, describe_control, describe_end, describe_verdict};
+pub(super) use services::service_events;
 
 use super::summary::Summary;
 use super::{Debugger, LogLine, MarkKind, Series};

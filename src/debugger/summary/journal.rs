@@ -62,6 +62,14 @@ fn line(summary: &Summary, event: &Event) -> Option<(Option<TaskIx>, LogLevel, S
             let victim = victim.map(|row| format!(", on {}", show::row(row))).unwrap_or_default();
             (task, LogLevel::Warn, format!("fault {} fired: {}{victim}", fault + 1, action.name()))
         }
+        Event::Outage { fault, topic, span } => {
+            let text = format!(
+                "fault {} fired: `{topic}` is down for {}",
+                fault + 1,
+                show::duration(*span)
+            );
+            return Some((None, LogLevel::Warn, text));
+        }
         Event::MessageEnded { task, root, id, outcome, age } if *outcome != Outcome::Acked => {
             let blame = describe_blame(summary, *root);
             (task, LogLevel::Warn, describe_verdict(id, *outcome, *age) + blame.as_str())
@@ -102,6 +110,7 @@ impl Summary {
             Event::MessageEnded { outcome: Outcome::Failed, .. }
             | Event::Failed { .. }
             | Event::Error { .. }
+            | Event::Outage { .. }
             | Event::TaskDied { .. } => Some(MarkKind::Fail),
             _ => None,
         });

@@ -11,7 +11,6 @@ mod traffic;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::services::Services;
 use crate::analysis::{Checker, Failure, Findings, Moment, TreeScope, Trees};
 use crate::debugger::steps::{is_end, task_of, tuple_of};
 use crate::engine::{
@@ -19,6 +18,7 @@ use crate::engine::{
 };
 use crate::plan::Plan;
 use crate::scenario::Scenario;
+use crate::services::Services;
 use crate::topology::{Finding, TupleId};
 
 pub(crate) use journal::{LogLine, MarkKind};

@@ -13,10 +13,10 @@ mod spout;
 mod state;
 mod threads;
 
+pub(super) use backoff::LONGEST_SILENCE;
 pub(super) use bolt::{lose, send_ticks};
 pub(super) use call::Call;
 pub(super) use instance::{Instance, guarded};
-pub(super) use backoff::LONGEST_SILENCE;
 pub(crate) use state::{Counters, TaskError};
 pub(super) use state::{DeferredCall, Pending, State, TaskState, Wake};
 

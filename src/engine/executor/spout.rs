@@ -14,7 +14,6 @@ use crate::engine::{AckerInput, Answer, Event, EventKinds, Micros, Outcome, micr
 use crate::plan::{SpoutThreads, TaskIx};
 use crate::topology::{Calls, ComponentResult, Factory, RootId, Spout, SpoutOutputCollector};
 
-
 #[derive(Clone, Default)]
 pub(in crate::engine) struct Spouts {
     pub instances: Vec<Instance<dyn Spout>>,

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::topology::Supply;
 use super::batcher::Batcher;
 use super::rotating_map::RotatingMap;
 use super::threads::Threads;
@@ -15,6 +14,7 @@ use crate::engine::router::{Route, routes};
 use crate::engine::setup::NEVER;
 use crate::engine::{Micros, Random, micros};
 use crate::plan::{ExecutorIx, IxRange, NodeIx, Role, StreamIx, TaskIx};
+use crate::topology::Supply;
 use crate::topology::{
     Capabilities, DEFAULT_STREAM, RootId, TaskId, ThreadStatus, TupleId, Value, WakeupFlag,
 };
@@ -199,7 +199,9 @@ impl State {
         (self.batcher, self.next_flush) = (None, NEVER);
         (self.held_until, self.next_tick, self.death) = (None, NEVER, None);
         (self.threads, self.unserializable) = Default::default();
-        self.tasks.iter_mut().for_each(|task| (task.wake, task.threads, task.supply) = Default::default());
+        self.tasks
+            .iter_mut()
+            .for_each(|task| (task.wake, task.threads, task.supply) = Default::default());
     }
 
     #[inline]

@@ -1,6 +1,5 @@
 //! The `expect` and `allow` lists of a scenario.
 
-use crate::services::Services;
 use super::faults::streams_read;
 use crate::analysis::{
     Allow, Bounds, Check, Expectation, FindingPattern, Messages, PERCENTILES, Received,
@@ -9,6 +8,7 @@ use crate::engine::Outcome::{Acked, Failed, TimedOut};
 use crate::engine::Status;
 use crate::scenario::reader::Read;
 use crate::scenario::{Entry, Mistake, Pair, Reader, keys, quoted};
+use crate::services::Services;
 use crate::topology::{CHECKPOINT_STREAM, Component, FindingCode, Input, Stream, Topology, Value};
 
 const OF_BOLTS: [&str; 4] = ["count", "tuples", "contains", "every"];
@@ -27,7 +27,12 @@ struct Subject<'a> {
 
 impl Reader {
     /// One for each check of an entry.
-    pub(super) fn expectations(&mut self, pair: Pair<'_>, topology: &Topology, services: &Services) -> Vec<Expectation> {
+    pub(super) fn expectations(
+        &mut self,
+        pair: Pair<'_>,
+        topology: &Topology,
+        services: &Services,
+    ) -> Vec<Expectation> {
         let before = self.mistakes.len();
         let Some(entry) = self.table(pair, &keys::EXPECTATION) else { return Vec::new() };
         let runtimes = self.optional(&entry, "runtime", Self::runtimes).unwrap_or_default();
@@ -36,7 +41,10 @@ impl Reader {
             Expectation { check, runtimes: runtimes.clone(), origin }
         };
         if let Some(checks) = self.service_checks(&entry, services) {
-            return checks.into_iter().map(|(pair, check)| expectation(self, pair, check)).collect();
+            return checks
+                .into_iter()
+                .map(|(pair, check)| expectation(self, pair, check))
+                .collect();
         }
         let checks = || entry.pairs.iter().filter(|pair| !QUALIFIERS.contains(&pair.name));
         if checks().next().is_none() && self.mistakes.len() == before {
@@ -126,7 +134,11 @@ impl Reader {
         self.refuse(Mistake::new(check.key, message).help(help))
     }
 
-    pub(super) fn expected_row(&mut self, pair: Pair<'_>, streams: &[&Stream]) -> Option<Vec<Value>> {
+    pub(super) fn expected_row(
+        &mut self,
+        pair: Pair<'_>,
+        streams: &[&Stream],
+    ) -> Option<Vec<Value>> {
         let row = self.tuple(pair)?;
         let none_fits = streams.iter().all(|stream| stream.fields.len() != row.len());
         let Some(first) = streams.first().filter(|_| none_fits) else { return Some(row) };
@@ -148,7 +160,11 @@ impl Reader {
         Some(Messages::CompleteLatency { mean: mean?, percentiles })
     }
 
-    pub(super) fn bounds<T: Copy + Ord>(&mut self, pair: Pair<'_>, read: Read<T>) -> Option<Bounds<T>> {
+    pub(super) fn bounds<T: Copy + Ord>(
+        &mut self,
+        pair: Pair<'_>,
+        read: Read<T>,
+    ) -> Option<Bounds<T>> {
         self.bounds_among(pair, &keys::RANGE, read)
     }
 

@@ -1,13 +1,18 @@
 //! The `faults` of a scenario.
 
-use crate::services::Services;
 use crate::engine::{Fault, FaultAction};
 use crate::scenario::reader::number_in;
 use crate::scenario::{Entry, Mistake, Pair, Reader, keys};
+use crate::services::Services;
 use crate::topology::{Component, Input, SYSTEM_COMPONENT, Stream, Topology};
 
 impl Reader {
-    pub(super) fn fault(&mut self, pair: Pair<'_>, topology: &Topology, services: &Services) -> Option<Fault> {
+    pub(super) fn fault(
+        &mut self,
+        pair: Pair<'_>,
+        topology: &Topology,
+        services: &Services,
+    ) -> Option<Fault> {
         let entry = self.table(pair, &keys::FAULT)?;
         if entry.get("topic").is_some() || pair.node.get_str("do") == Some("outage") {
             return self.outage(&entry, services);

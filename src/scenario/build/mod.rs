@@ -69,7 +69,9 @@ impl Reader {
             until: self.optional(&root, "until", Self::until).unwrap_or_default(),
             settle: settle.unwrap_or(Setup::default().settle),
             runtimes: if runtimes.is_empty() { vec![Runtime::Storm] } else { runtimes },
-            expectations: items("expect").flat_map(|it| self.expectations(it, &topology, &services)).collect(),
+            expectations: items("expect")
+                .flat_map(|it| self.expectations(it, &topology, &services))
+                .collect(),
             allow: items("allow").filter_map(|it| self.allowance(it, &topology)).collect(),
             replay: self.optional(&root, "replay", Self::path),
             findings,

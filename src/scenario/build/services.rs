@@ -29,7 +29,11 @@ impl Reader {
         for topic in topics.into_iter().flatten() {
             let (partitions, data) = self.topic(topic);
             let rows = data.topic_rows(topic.name, partitions, files).unwrap_or_else(|error| {
-                let script = ScriptError { position: error.position, message: error.message, help: error.help };
+                let script = ScriptError {
+                    position: error.position,
+                    message: error.message,
+                    help: error.help,
+                };
                 self.report(self.in_script(super::wiring::descend(topic, &error.key), script));
                 Default::default()
             });
@@ -68,7 +72,8 @@ impl Reader {
         let mut sources = entry.pairs.iter().filter(|it| ROW_SOURCES.contains(&it.name));
         let source = sources.next().copied();
         if let Some((first, second)) = source.zip(sources.next()) {
-            let message = format!("`{}` has both `{}` and `{}`", pair.name, first.name, second.name);
+            let message =
+                format!("`{}` has both `{}` and `{}`", pair.name, first.name, second.name);
             self.report(Mistake::new(second.key, message).help("keep one of them"));
         }
         self.check_companions(&entry, source.map_or("", |it| it.name));
@@ -90,9 +95,16 @@ impl Reader {
         let name = self.text(pair)?;
         let mistake = pair.mistake(format!("there is no topic `{name}`"));
         if services.topics.is_empty() {
-            return self.refuse(mistake.help(format!("declare it: `kafka: {{topics: {{{name}: {{}}}}}}`")));
+            return self.refuse(
+                mistake.help(format!("declare it: `kafka: {{topics: {{{name}: {{}}}}}}`")),
+            );
         } else if !services.topics.contains_key(&name) {
-            self.report_unknown(mistake, &name, "topics", services.topics.keys().map(String::as_str));
+            self.report_unknown(
+                mistake,
+                &name,
+                "topics",
+                services.topics.keys().map(String::as_str),
+            );
             return None;
         }
         Some(name)
@@ -102,7 +114,9 @@ impl Reader {
     fn keep_to(&mut self, entry: &Entry<'_>, subject: &str, fits: impl Fn(&str) -> bool) {
         for pair in entry.pairs.iter().filter(|pair| !fits(pair.name)) {
             let message = format!("`{}` does not go with `{subject}`", pair.name);
-            self.report(Mistake::new(pair.key, message).help("remove it, or give it an entry of its own"));
+            self.report(
+                Mistake::new(pair.key, message).help("remove it, or give it an entry of its own"),
+            );
         }
     }
 
@@ -138,7 +152,12 @@ impl Reader {
             if entry.get("group").is_some() {
                 self.required(entry, "lag");
             }
-            checks.extend(entry.pairs.iter().filter_map(|&it| Some((it, self.topic_check(it, entry, &topic)?))));
+            checks.extend(
+                entry
+                    .pairs
+                    .iter()
+                    .filter_map(|&it| Some((it, self.topic_check(it, entry, &topic)?))),
+            );
         } else {
             checks.extend(self.drpc_check(subject, entry));
         }
@@ -156,7 +175,9 @@ impl Reader {
         };
         let row = |reader: &mut Self, row| {
             let row = reader.expected_row(row, &[&stream(&Check::RECORD_FIELDS[..2])])?;
-            Some(row.iter().map(|it| it.to_record_text().map_or(Value::Null, Value::from)).collect())
+            Some(
+                row.iter().map(|it| it.to_record_text().map_or(Value::Null, Value::from)).collect(),
+            )
         };
         let check = match pair.name {
             "count" => Received::Count(self.bounds(pair, Self::count)?),
@@ -173,8 +194,13 @@ impl Reader {
         Some(Check::Records { topic: topic.to_owned(), check })
     }
 
-    fn drpc_check<'a>(&mut self, subject: Pair<'_>, entry: &Entry<'a>) -> Option<(Pair<'a>, Check)> {
-        let (function, args) = (self.text(subject), self.optional(entry, "args", Self::text_or_json));
+    fn drpc_check<'a>(
+        &mut self,
+        subject: Pair<'_>,
+        entry: &Entry<'a>,
+    ) -> Option<(Pair<'a>, Check)> {
+        let (function, args) =
+            (self.text(subject), self.optional(entry, "args", Self::text_or_json));
         let (pair, outcome) = match (entry.get("returns"), entry.get("error")) {
             (Some(_), Some(error)) => {
                 let mistake = Mistake::new(error.key, "a call cannot both return and fail");

@@ -102,7 +102,9 @@ impl Inspector {
     pub fn rebuild(&mut self, context: Context) {
         let cursor = self.panel.cursor;
         self.panel = match self.tab {
-            Tab::Tuples if let Some(service) = context.sides.service() => services::panel(context, service, &self.filter),
+            Tab::Tuples if let Some(service) = context.sides.service() => {
+                services::panel(context, service, &self.filter)
+            }
             Tab::Tuples => tuples::panel(context, &self.filter),
             Tab::Tasks => tasks::panel(context),
             Tab::Tree => tree::panel(context),
@@ -135,7 +137,9 @@ impl Inspector {
         };
         let last = self.panel.rows.len().checked_sub(1);
         match self.tab {
-            Tab::Tuples => row_of(context.current.tuple).or_else(|| self.panel.rows.iter().position(services::is_uncommitted)).or(last),
+            Tab::Tuples => row_of(context.current.tuple)
+                .or_else(|| self.panel.rows.iter().position(services::is_uncommitted))
+                .or(last),
             Tab::Tree => row_of(context.current.tuple).or_else(|| row_of(context.tuple)),
             Tab::Log => last,
             Tab::Tasks => {
@@ -163,7 +167,9 @@ impl Inspector {
                     @ (Subject::Unmet(at) | Subject::Missing(at, _) | Subject::Unexpected(at, _)),
                 ),
             ) => expectations::notes(&context.unmet[at], it),
-            (_, Some(Subject::Record(partition, offset))) => services::record_notes(context, partition, offset),
+            (_, Some(Subject::Record(partition, offset))) => {
+                services::record_notes(context, partition, offset)
+            }
             (_, Some(Subject::Log(line, _))) => lists::log_notes(context, line),
             (_, Some(Subject::Visit(component, _))) => translation::notes(context, component),
             _ => Vec::new(),

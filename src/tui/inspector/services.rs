@@ -40,7 +40,8 @@ fn records(context: Context, name: &str, topic: &Topic) -> Panel<Subject> {
     columns.extend(topic.groups.iter().map(|group| (Whole, group.as_str())));
     let row = |(partition, offset)| {
         let (record, writer) = topic.record(partition, offset)?;
-        let mut cells = vec![Cell::new(Tone::Muted, partition.to_string()), Cell::plain(offset.to_string())];
+        let mut cells =
+            vec![Cell::new(Tone::Muted, partition.to_string()), Cell::plain(offset.to_string())];
         cells.extend(record.values().map(|it| Cell::new(Tone::Value, show::value(&it))));
         cells.push(Cell::new(Tone::Muted, named(context, writer)));
         cells.extend(topic.groups.iter().map(|group| status(topic, partition, offset, group)));
@@ -50,7 +51,9 @@ fn records(context: Context, name: &str, topic: &Topic) -> Panel<Subject> {
     panel.heading = heading(name, topic, now, panel.rows.len() as u64);
     if panel.rows.is_empty() {
         let key = name_of(Action::Inject);
-        panel.heading.push(Note::hint(format!("It holds no record at this step. {key} writes one.")));
+        panel
+            .heading
+            .push(Note::hint(format!("It holds no record at this step. {key} writes one.")));
     }
     panel
 }
@@ -67,15 +70,20 @@ fn position(topic: &Topic, partition: usize, group: &str) -> Option<u64> {
 
 fn status(topic: &Topic, partition: usize, offset: u64, group: &str) -> Cell {
     match () {
-        () if topic.committed(partition, group) > Some(offset) => Cell::new(Tone::Good, "✓ committed"),
-        () if position(topic, partition, group) > Some(offset) => Cell::new(Tone::Warning, "● fetched"),
+        () if topic.committed(partition, group) > Some(offset) => {
+            Cell::new(Tone::Good, "✓ committed")
+        }
+        () if position(topic, partition, group) > Some(offset) => {
+            Cell::new(Tone::Warning, "● fetched")
+        }
         () => Cell::new(Tone::Muted, "· unread"),
     }
 }
 
 /// The cursor goes to the first record that some group has yet to commit.
 pub(super) fn is_uncommitted(row: &Row<Subject>) -> bool {
-    matches!(row.subject, Subject::Record(..)) && row.cells[5..].iter().any(|it| it.tone != Tone::Good)
+    matches!(row.subject, Subject::Record(..))
+        && row.cells[5..].iter().any(|it| it.tone != Tone::Good)
 }
 
 fn shown(topic: &Topic, now: Micros) -> BTreeSet<(usize, u64)> {
@@ -100,7 +108,9 @@ fn heading(name: &str, topic: &Topic, now: Micros, rows: u64) -> Vec<Note> {
     let noun = if length == 1 { "record" } else { "records" };
     let mut facts = vec![format!("{} {noun} in {partitions}", text::count(length))];
     facts.extend((rows < length).then(|| format!("{} shown", text::count(rows))));
-    facts.extend(topic.rows.next_after(now).map(|it| format!("next row in {}", show::duration(it - now))));
+    facts.extend(
+        topic.rows.next_after(now).map(|it| format!("next row in {}", show::duration(it - now))),
+    );
     facts.extend((!topic.is_declared).then(|| "not in the scenario".to_owned()));
     let mut notes = vec![Note::new(Tone::Accent, format!("topic {name}"), facts.join(" · "))];
     if topic.down_until > now {
@@ -108,14 +118,19 @@ fn heading(name: &str, topic: &Topic, now: Micros, rows: u64) -> Vec<Note> {
         notes.push(Note::new(Tone::Error, "outage", format!("for another {left}")));
     }
     for group in &topic.groups {
-        let by_lag = (0..topic.partitions.len()).sorted_by_key(|&it| std::cmp::Reverse(topic.lag_in(it, group, now)));
+        let by_lag = (0..topic.partitions.len())
+            .sorted_by_key(|&it| std::cmp::Reverse(topic.lag_in(it, group, now)));
         let partitions = by_lag.take(MOST_PARTITIONS_LISTED).sorted().map(|at| {
             let offset = |it: Option<u64>| it.map_or("–".to_owned(), |it| it.to_string());
             let (committed, position) = (topic.committed(at, group), position(topic, at, group));
             format!("p{at} {}/{}/{}", offset(committed), offset(position), topic.end(at, now))
         });
         let (lag, partitions) = (text::count(topic.lag(group, now)), { partitions }.join("  "));
-        notes.push(Note::new(Tone::Strong, group, format!("lag {lag} · committed/position/end: {partitions}")));
+        notes.push(Note::new(
+            Tone::Strong,
+            group,
+            format!("lag {lag} · committed/position/end: {partitions}"),
+        ));
     }
     notes
 }
@@ -131,12 +146,23 @@ pub(super) fn record_notes(context: Context, partition: usize, offset: u64) -> V
         notes.extend(long.map(|it| Note::new(Tone::Muted, label, text::truncate(it, 2_000))));
     }
     for header in &record.headers {
-        let [_, value]: [Value; 2] = Record { value: header.value.clone(), ..Record::default() }.values();
-        notes.push(Note::new(Tone::Muted, "header", format!("{} = {}", header.key, show::value(&value))));
+        let [_, value]: [Value; 2] =
+            Record { value: header.value.clone(), ..Record::default() }.values();
+        notes.push(Note::new(
+            Tone::Muted,
+            "header",
+            format!("{} = {}", header.key, show::value(&value)),
+        ));
     }
     for reader in &topic.partitions[partition].readers {
-        if let Some(task) = Some(TaskIx::new(reader.task)).filter(|&it| context.plan().tasks.get(it).is_some()) {
-            notes.push(Note::new(Tone::Accent, task_name(context.plan(), task), context.debugger.why(task)));
+        if let Some(task) =
+            Some(TaskIx::new(reader.task)).filter(|&it| context.plan().tasks.get(it).is_some())
+        {
+            notes.push(Note::new(
+                Tone::Accent,
+                task_name(context.plan(), task),
+                context.debugger.why(task),
+            ));
         }
     }
     notes
@@ -163,7 +189,8 @@ fn requests(context: Context, function: &str) -> Panel<Subject> {
         ];
         Row { subject: Subject::Request(at), cells }
     });
-    let columns = [(Number, "time"), (Cut, "args"), (Whole, "taken by"), (Cut, "outcome"), (Number, "after")];
+    let columns =
+        [(Number, "time"), (Cut, "args"), (Whole, "taken by"), (Cut, "outcome"), (Number, "after")];
     let (count, key) = (show::counted(made.len(), "request"), name_of(Action::Inject));
     let facts = format!("{count} · {waiting} waiting · {key} makes one");
     let heading = vec![Note::new(Tone::Accent, format!("drpc {function}"), facts)];

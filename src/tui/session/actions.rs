@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use strum::VariantArray;
 
-use crate::services::ServiceName;
 use super::{STEPS_PER_SECOND, Session};
 use crate::debugger::{Command, Heading, MarkKind, Place, StepFilter};
 use crate::engine::Experiment;
 use crate::plan::{IxRange, Mark, Part, Runtime, TaskIx};
+use crate::services::ServiceName;
 use crate::topology::TupleId;
 use crate::tui::app::AppAction;
 use crate::tui::graph::{Direction, Zoom};
@@ -51,7 +51,9 @@ impl Session {
                 Some(ServiceName::Function(function)) => format!("drpc {function} "),
                 None => format!("inject {} [", self.selected_place()),
             }),
-            Action::Hold | Action::Crash if let Some(ServiceName::Topic(topic)) = self.sides.service() => {
+            Action::Hold | Action::Crash
+                if let Some(ServiceName::Topic(topic)) = self.sides.service() =>
+            {
                 self.ask(format!("outage {topic} 30s"))
             }
             Action::FailTuple => self.remove_tuple(|task, tuple| Experiment::Fail { task, tuple }),
@@ -205,7 +207,8 @@ impl Session {
     fn switch_translation(&mut self) {
         let [left, right] = self.sides.runtimes();
         let right = if right == Runtime::Flink { Runtime::Flink2 } else { Runtime::Flink };
-        let rebuilt = self.sides.rebuilt(&self.plan.topology, self.sides.services.clone(), [left, right]);
+        let rebuilt =
+            self.sides.rebuilt(&self.plan.topology, self.sides.services.clone(), [left, right]);
         if self.running() == Side::Storm {
             self.sides = rebuilt;
             self.selection_moved();

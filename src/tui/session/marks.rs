@@ -2,15 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::services::ServiceName;
-use crate::tui::theme::Tone;
 use super::Session;
 use crate::debugger::{Place, end_of};
 use crate::plan::{EdgeIx, NodeIx, Part};
+use crate::services::ServiceName;
 use crate::topology::{FindingCode, Severity};
 use crate::tui::graph::Appearance;
 use crate::tui::inspector::severity_tone;
 use crate::tui::sides::Side;
+use crate::tui::theme::Tone;
 
 impl Session {
     /// The node that ran the current step, on either side.
@@ -71,7 +71,13 @@ impl Session {
     }
 
     /// An edge from a topic shows how many records its reader has yet to commit, or else to fetch.
-    fn service_look(&self, side: Side, part: Part, service: &ServiceName, mut look: Appearance) -> Appearance {
+    fn service_look(
+        &self,
+        side: Side,
+        part: Part,
+        service: &ServiceName,
+        mut look: Appearance,
+    ) -> Appearance {
         let (diagram, now) = (&self.sides[side].diagram, self.position.time);
         let ends = match part {
             Part::Edge(edge) => Some([diagram.edges[edge].from, diagram.edges[edge].to]),

@@ -104,7 +104,12 @@ impl Session {
         let mut runtimes = [Runtime::Storm, refused.unwrap_or(Runtime::Flink)];
         runtimes[Side::of(plan.runtime) as usize] = plan.runtime;
         let mut session = Self {
-            sides: Sides::new(&plan.topology, debugger.drawn_services(), runtimes, Side::of(plan.runtime)),
+            sides: Sides::new(
+                &plan.topology,
+                debugger.drawn_services(),
+                runtimes,
+                Side::of(plan.runtime),
+            ),
             position: debugger.position(),
             current: debugger.current(),
             marks: Vec::new(),
@@ -250,7 +255,8 @@ impl Session {
             self.plan = Arc::clone(self.debugger.plan());
             let mut runtimes = self.sides.runtimes();
             runtimes[self.running() as usize] = self.plan.runtime;
-            self.sides = self.sides.rebuilt(&self.plan.topology, self.debugger.drawn_services(), runtimes);
+            self.sides =
+                self.sides.rebuilt(&self.plan.topology, self.debugger.drawn_services(), runtimes);
             (self.tuple, self.came_from, self.next_rebuild) = (None, None, Instant::now());
         }
         if self.debugger.busy() && Instant::now() < self.next_rebuild {

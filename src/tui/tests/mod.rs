@@ -3,6 +3,7 @@
 mod behaviour;
 mod bugs;
 mod screens;
+mod services;
 
 use std::path::Path;
 use std::time::Instant;
