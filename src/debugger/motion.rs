@@ -155,6 +155,7 @@ fn ending(timeline: &Timeline, missed: Option<&StepFilter>) -> Report {
         None | Some(StepFilter::Any | StepFilter::FirstValue(_)) => "",
         Some(StepFilter::Edges(_) | StepFilter::Stream { .. }) => "no more tuples took this edge: ",
         Some(StepFilter::Tasks(_)) => "it took no more steps: ",
+        Some(StepFilter::Service(_)) => "nothing more happened there: ",
         Some(StepFilter::Message(_)) => "nothing more happened to this message: ",
     };
     Report::halt(format!("{missed}{}", super::inspect::describe_end(timeline.view())))

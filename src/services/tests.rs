@@ -26,6 +26,9 @@ fn values(topic: &Topic, partition: usize, now: u64) -> Vec<String> {
 #[test]
 fn keys_go_where_kafka_sends_them() {
     assert_eq!(["k1", "k2", "k3"].map(|key| partition_of(key.as_bytes(), 3)), [2, 0, 1]);
+    // As a real broker has them, in tests/jvm/cases/kafka-clients.
+    let keys = ["", "a", "k1", "abc", "four", "fiver", "éléphant"];
+    assert_eq!(keys.map(|key| partition_of(key.as_bytes(), 7)), [2, 5, 0, 4, 1, 4, 5]);
 }
 
 #[test]

@@ -15,7 +15,8 @@ fn output(words: &str, scenario: &str, files: &[(&str, &str)]) -> String {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
     let mut command = Command::new(env!("CARGO_BIN_EXE_stormglass"));
-    let output = command.args(words.split(' ')).arg("case.yaml").current_dir(&folder).output().unwrap();
+    let output =
+        command.args(words.split(' ')).arg("case.yaml").current_dir(&folder).output().unwrap();
     String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
 }
 
@@ -26,10 +27,14 @@ fn rows_go_to_partitions_by_key_or_in_turn_and_the_run_waits_for_them() {
     keyed: {partitions: 3, values: [[k1, a], [k1, b], {values: [k2, c], time: 1h}]}
     dealt: {partitions: 3, values: [[null, a]], repeat: 7, rate: 1}
 drpc: [{function: f, args: {a: 1}}]";
-    let run: Json = serde_json::from_str(&output("run --seed 1 --format json", scenario, &[])).unwrap();
+    let run: Json =
+        serde_json::from_str(&output("run --seed 1 --format json", scenario, &[])).unwrap();
     assert_eq!(run["kafka"]["keyed"], json!({"end": [1, 0, 2], "committed": {}}));
     assert_eq!(run["kafka"]["dealt"]["end"], json!([3, 2, 2]));
-    assert_eq!(run["drpc"], json!([{"function": "f", "args": "{\"a\":1}", "returns": null, "error": "timeout"}]));
+    assert_eq!(
+        run["drpc"],
+        json!([{"function": "f", "args": "{\"a\":1}", "returns": null, "error": "timeout"}])
+    );
     assert_eq!((&run["status"], &run["time_ms"]), (&json!("drained"), &json!(3_600_000.0)));
 }
 
@@ -45,7 +50,8 @@ expect:
   - {topic: lines, tuples: [[null, one line], [null, two]], every: input.value.len() > 2 && input.offset < 2}
   - {topic: objects, contains: [[k, {key: k, total: 5}]]}
   - {topic: lines, group: nobody, lag: 2}"#;
-    let files = [("lines.txt", "one line\ntwo\n"), ("objects.jsonl", r#"{"key": "k", "total": 5}"#)];
+    let files =
+        [("lines.txt", "one line\ntwo\n"), ("objects.jsonl", r#"{"key": "k", "total": 5}"#)];
     assert_says(&output("test", scenario, &files), &["1 passed"]);
 }
 
@@ -95,6 +101,10 @@ fn mistakes_are_named_once_with_a_remedy() {
     ] {
         let said = refusal(&format!("{IDLE}{scenario}"));
         assert_says(&said, &[says]);
-        assert_eq!(said.matches("error:").count() - said.matches("error: failed").count(), 1, "{said}");
+        assert_eq!(
+            said.matches("error:").count() - said.matches("error: failed").count(),
+            1,
+            "{said}"
+        );
     }
 }

@@ -89,6 +89,7 @@ fn heading(context: Context, edges: &[EdgeIx]) -> Vec<Note> {
                 Shape::Spout | Shape::Bolt => component.behaviour.clone(),
                 Shape::Split | Shape::Map => format!("added for the streams of {}", component.id),
                 Shape::Merge => format!("added for the inputs of {}", component.id),
+                Shape::Service => String::new(),
             };
             (about, if node.shape == Shape::Spout { "sent" } else { "received" })
         }

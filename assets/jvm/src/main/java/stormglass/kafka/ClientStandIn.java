@@ -35,7 +35,7 @@ public abstract class ClientStandIn {
         this.kafka = kafka;
         this.config = config;
         className = client.getSimpleName();
-        settings = Library.call(config, "values");
+        settings = new HashMap<>(Library.<Map<String, Object>>call(config, "values"));
         if (this.<List<?>>setting("bootstrap.servers").isEmpty()) {
             throw kafka.error(
                     "common.KafkaException",

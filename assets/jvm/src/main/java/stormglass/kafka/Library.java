@@ -1,5 +1,6 @@
 package stormglass.kafka;
 
+import stormglass.threads.SimulatedThread;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -75,11 +76,25 @@ final class Library {
         for (Object[] arguments : choices) {
             Member member = type(name) == null ? null : find(type(name), CONSTRUCTOR, arguments);
             if (member != null) {
-                return run(member, null, arguments);
+                return construct(member, arguments);
             }
         }
         throw new UnsupportedOperationException(
                 "stormglass's simulated broker cannot construct the " + prefix + name + " of this kafka-clients");
+    }
+
+    /** The caller may hold the services' monitor, for which another thread would really wait. */
+    private static Object construct(Member constructor, Object[] arguments) {
+        SimulatedThread self = SimulatedThread.current();
+        if (self == null) {
+            return run(constructor, null, arguments);
+        }
+        self.mustNotBePreempted();
+        try {
+            return run(constructor, null, arguments);
+        } finally {
+            self.mayBePreempted();
+        }
     }
 
     RuntimeException error(String name, Object... arguments) {
