@@ -16,7 +16,7 @@ use crate::topology::FindingCode;
 /// The keys that name where a topology comes from, each with the keys that go with it.
 const ORIGINS: [(&str, &[&str]); 3] = [
     ("flux", &["properties", "env_filter", "resources", "jars", "statics", "cwd", "env"]),
-    ("main", &["args", "run_main", "jars", "statics", "cwd", "env"]),
+    ("main", &["args", "submission", "run_main", "jars", "statics", "cwd", "env"]),
     ("streamparse", &["python", "cwd", "env"]),
 ];
 /// What `topology` may hold when it only supplies the classes of the scenario's own components.
@@ -60,8 +60,10 @@ impl Resolver {
     fn import_main(&mut self, pair: Pair<'_>, entry: &Entry<'_>) -> Option<Node> {
         let args = entry.get("args").and_then(|args| self.reader.each(args, Reader::text));
         let class = self.reader.text(pair)?;
+        let submission = self.reader.optional(entry, "submission", Reader::text);
         self.reader.required(entry, "jars")?;
-        let origin = Origin::Main { class: class.clone(), args: args.unwrap_or_default() };
+        let origin =
+            Origin::Main { class: class.clone(), args: args.unwrap_or_default(), submission };
         self.java_topology(&origin, &class, pair.span())
     }
 

@@ -146,6 +146,7 @@ pub(super) static IMPORT: Table = Table::new("`topology`", &[&[
     Key("main", Text, "A Java class whose main method submits the topology."),
     Key("args", NAMES, "The arguments of that main method."),
     Key("run_main", Flag, "Whether main goes on after it has submitted, on the run's clock."),
+    Key("submission", Text, "The name of the topology to take, if that main method submits several. By default, the first."),
     Key("jars", NAMES, "The jars that hold the Java classes, and Storm's own."),
     Key("statics", Choice(|| vec!["shared"]), "Gives the workers the static fields that main left, as in local mode."),
     Key("streamparse", Text, "A streamparse topology definition."),

@@ -24,7 +24,8 @@ const GENERATED_KEYS: &str = "storm.zookeeper.topology.auth.";
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Origin {
     /// A class whose main method submits a topology.
-    Main { class: String, args: Vec<String> },
+    /// If it submits several, `submission` names the one to take.
+    Main { class: String, args: Vec<String>, submission: Option<String> },
     /// Objects in Flux's own shape. Each grouping also names the `stream` of its edge.
     Flux { definition: Json, groupings: Vec<Json> },
 }
@@ -79,8 +80,13 @@ pub(crate) fn import(
 
 fn describe(origin: &Origin, code: &JavaCode) -> Result<Value, JvmError> {
     let origin = match origin {
-        Origin::Main { class, args } => ["main".into(), class.as_str().into(), list(args.clone())],
-        Origin::Flux { definition, groupings } => [
+        Origin::Main { class, args, submission } => vec![
+            "main".into(),
+            class.as_str().into(),
+            list(args.clone()),
+            submission.as_deref().map_or(Value::Null, Value::from),
+        ],
+        Origin::Flux { definition, groupings } => vec![
             "flux".into(),
             Value::from_json(definition),
             list(groupings.iter().map(Value::from_json)),

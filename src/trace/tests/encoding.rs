@@ -18,6 +18,8 @@ use crate::engine::{
     Loss, Outcome, Status, Step, Turn, Work,
 };
 use crate::plan::{EdgeIx, ExecutorIx, NodeIx, StreamIx, TaskIx, WorkerIx};
+use crate::services::{Header, Reader, Record, ServiceEvent, ServiceInput};
+use crate::topology::Supply;
 use crate::topology::{
     Anchor, Anchors, Lineage, LogLevel, Opaque, RootId, Signal, ThreadStatus, TupleId, Value,
 };
@@ -170,6 +172,45 @@ fn signals() {
         Signal::Killed,
     ];
     pin::<stored::Signal, _>(&of_coordination, "1208000709 1301 1408000709 150161 16");
+}
+
+#[test]
+fn services() {
+    use ServiceEvent as S;
+    let (a, b) = (|| "a".to_owned(), || "b".to_owned());
+    let headers = vec![Header { key: b(), value: None }];
+    let record = Record { key: None, value: Some([7].into()), timestamp: Some(1), headers };
+    let reader = Reader { task: 2, group: b(), position: Some(3), limit: None };
+    let events = [
+        S::TopicCreated { topic: a(), partitions: 2, is_on_demand: true },
+        S::Produced { topic: a(), partition: 1, offset: 2, record, task: Some(3) },
+        S::Committed { topic: a(), partition: 1, group: b(), offset: 2, metadata: a() },
+        S::Positioned { topic: a(), partition: 1, reader },
+        S::Emitting { topic: a(), partition: 1, group: b(), offset: 2 },
+        S::Outage { topic: a(), until: 1 },
+        S::Requested { id: 1, function: a(), args: b(), time: 2 },
+        S::Serving { function: a(), task: 1 },
+        S::Fetched { id: 1, function: a(), task: 2 },
+        S::Answered { id: 1, function: a(), result: Err(b()), time: 2 },
+    ];
+    let expected = "0001610201 0101610102000101070102010162000103 020161010162020161 \
+                    03016101020162010300 04016101016202 05016101 06010161016202 07016101 \
+                    0801016102 0901016101016202";
+    pin::<stored::ServiceEvent, _>(&events, expected);
+
+    let supply = Signal::Supply(Supply { next: None, is_open: true });
+    pin::<stored::Signal, _>(
+        &[Signal::Service(events[5].clone().into()), supply],
+        "1705016101 180001",
+    );
+    let inputs = [
+        ServiceInput::Produce { topic: a(), record: Record::default() },
+        ServiceInput::Outage { topic: a(), span: 1 },
+        ServiceInput::Request { function: a(), args: b() },
+    ];
+    let expected = "0700016100000000 0701016101 070201610162";
+    pin::<stored::Experiment, _>(&inputs.map(Experiment::Service), expected);
+    pin::<stored::Event, _>(&[Event::Outage { fault: 1, topic: a(), span: 2 }], "1901016102");
 }
 
 #[test]

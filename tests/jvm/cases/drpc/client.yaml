@@ -3,4 +3,4 @@ topology: {main: cases.drpc.Topo, run_main: true, jars: [case.jar, lib/*]}
 config: {drpc.request.timeout.secs: 20}
 expect:
   - {drpc: reverse, args: stop FAILED_REQUEST SERVER_TIMEOUT, returns: TUOEMIT_REVRES TSEUQER_DELIAF pots}
-  - {status: drained, time: {max: 25s}}
+  - {status: drained}

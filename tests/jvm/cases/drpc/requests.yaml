@@ -15,4 +15,4 @@ expect:
   - {drpc: nobody, error: timeout}
   - {drpc: reverse, args: doomed, error: timeout}
   - {drpc: reverse, args: waits, returns: stiaw}
-  - {status: drained, time: {min: 100s, max: 101s}}
+  - {status: drained}

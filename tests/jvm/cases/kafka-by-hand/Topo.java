@@ -66,6 +66,9 @@ public class Topo {
         TopologyBuilder builder = new TopologyBuilder();
         builder.setSpout("jobs", new Subscriber());
         builder.setBolt("work", new cases.Sink()).shuffleGrouping("jobs");
+        TopologyBuilder rehearsal = new TopologyBuilder();
+        rehearsal.setSpout("unread", new Subscriber());
+        StormSubmitter.submitTopology("rehearsal", new Config(), rehearsal.createTopology());
         StormSubmitter.submitTopology("kafka-by-hand", new Config(), builder.createTopology());
     }
 }

@@ -1,6 +1,6 @@
 # Reasoned: an automatic commit passes a message that is still pending, and the worker's death loses it. The restarted
 # consumer gets its partitions only when the dead one's session of 45 s has timed out.
-topology: {main: cases.kafkabyhand.Topo, jars: [case.jar, lib/*]}
+topology: {main: cases.kafkabyhand.Topo, submission: kafka-by-hand, jars: [case.jar, lib/*]}
 kafka:
   topics:
     jobs: {values: [[null, wash], [null, dry], {values: [null, fold], time: 20s}]}

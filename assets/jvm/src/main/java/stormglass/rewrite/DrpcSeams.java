@@ -1,5 +1,6 @@
 package stormglass.rewrite;
 
+import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
@@ -36,7 +37,7 @@ final class DrpcSeams implements Opcodes {
         return true;
     }
 
-    /** {@code ThriftClient} connects only in {@code reconnect}, which its constructor calls too. */
+    /** {@code ThriftClient} connects only in {@code reconnect}. */
     static void addMethods(ClassNode type) {
         if (type.name.equals(STORM + "utils/DRPCClient") || type.name.equals(STORM + "drpc/DRPCInvocationsClient")) {
             MethodNode reconnect = new MethodNode(ACC_PUBLIC, "reconnect", "()V", null, null);
@@ -51,6 +52,9 @@ final class DrpcSeams implements Opcodes {
         for (AbstractInsnNode instruction : method.instructions.toArray()) {
             if (instruction instanceof MethodInsnNode call && call.name.equals("readStormConfig")) {
                 method.instructions.insert(call, Code.call(STAND_IN, "withServers", "(Ljava/util/Map;)Ljava/util/Map;"));
+            } else if (instruction instanceof FieldInsnNode kind && kind.owner.endsWith("/ThriftConnectionType")) {
+                // This kind takes the port 0 of a LocalDRPC.
+                kind.name = "LOCAL_FAKE";
             }
         }
     }

@@ -1,5 +1,6 @@
 package stormglass.submit;
 
+import java.util.ArrayList;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
@@ -35,11 +36,16 @@ public final class Build {
     final Sequel sequel;
 
     private final WorkerProcess process;
+    /** The name of the submission to take, or null for the first. */
+    private final Object wanted;
 
-    /** {@code origin} is {@code [main, class, arguments]} or {@code [flux, definition, groupings]}. */
+    private final List<String> skipped = new ArrayList<>();
+
+    /** {@code origin} is {@code [main, class, arguments, submission]} or {@code [flux, definition, groupings]}. */
     public Build(List<Object> origin, WorkerProcess process, int owner, long seed, Sequel sequel) {
         this.process = process;
         this.sequel = sequel;
+        wanted = origin.size() > 3 ? origin.get(3) : null;
         UNDER_WAY.put(process, this);
         thread = process.start(process.newThread("main", () -> run(origin)), owner, seed);
     }
@@ -51,6 +57,11 @@ public final class Build {
 
     static Build underWayIn(WorkerProcess process) {
         return UNDER_WAY.get(process);
+    }
+
+    /** Whether main is to go on as if this topology had been submitted elsewhere. */
+    boolean skips(String name) {
+        return wanted != null && !wanted.equals(name) && skipped.add(name);
     }
 
     void complete(Submission submission) {
@@ -98,7 +109,7 @@ public final class Build {
         try {
             main.invoke(null, (Object) arguments.toArray(new String[0]));
             hasGivenUp = true;
-            refuse(name + " returned without submitting a topology: does it need `args`?");
+            refuse(skipped.isEmpty() ? name + " returned without submitting a topology: does it need `args`?" : name + " submits no `" + wanted + "`: `submission` may be `" + String.join("` or `", skipped) + "`");
         } catch (ReflectiveOperationException error) {
             String message = (error.getCause() instanceof NotBridged ? "" : name + " threw ") + Stacks.describe(error);
             if (result.isDone() && sequel != null && !thread.isDead()) {

@@ -81,6 +81,8 @@ public final class Capture {
         Build build = self == null ? null : Build.underWayIn(self.process);
         if (build == null) {
             throw unsupported("Submitting a second topology");
+        } else if (build.skips(name)) {
+            return null;
         }
         build.complete(new Submission(name, plainCopy(config), topology, isLocal, List.of()));
         if (build.sequel == null) {
