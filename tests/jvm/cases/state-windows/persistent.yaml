@@ -1,0 +1,12 @@
+# A persistent window is in the store, so tuples that were acked before a death are summed after it. Reasoned from Storm's source.
+topology: {main: cases.statewindows.Topo, jars: [case.jar, lib/*], args: [persistent]}
+config: {topology.state.provider: org.apache.storm.redis.state.RedisKeyValueStateProvider}
+spouts:
+  numbers:
+    values: [1, 2, 3, 4, {values: [5], time: 15s}, {values: [6], time: 15s}]
+faults:
+  - {at: sum, do: crash, time: 5s}
+expect:
+  - {at: sink, tuples: [6, 21]}
+  - {at: numbers, acked: 6, failed: 0}
+  - {status: drained}
