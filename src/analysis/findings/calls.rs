@@ -47,7 +47,11 @@ pub(super) fn thrown(context: &mut Context, task: TaskIx, error: &str, events: &
             OnError::RestartWorker => "killed its worker",
             OnError::FailJob => "failed the whole job",
         };
-        let remedy = if input_of(events).is_some() {
+        let remedy = if error.contains("InaccessibleObjectException") {
+            "Java 17 and later forbid this on a cluster too, unless the workers are started with \
+             `--add-opens`. If yours are, give the same under `topology`, as in \
+             `env: {JDK_JAVA_OPTIONS: --add-opens=java.base/java.util=ALL-UNNAMED}`."
+        } else if input_of(events).is_some() {
             "Mend the code, or catch the error and ack or fail the tuple: otherwise the same \
              tuple can do this again each time that it is replayed."
         } else {

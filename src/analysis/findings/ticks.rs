@@ -27,9 +27,11 @@ struct Timer {
 
 impl Ticks {
     pub fn new(plan: &Plan) -> Self {
-        let timer = |executor: &plan::ExecutorPlan| Timer {
-            period: plan.nodes[executor.node].tick_period.map_or(0, micros),
-            ..Timer::default()
+        let timer = |executor: &plan::ExecutorPlan| {
+            // Trident's ticks only clear dead batches away.
+            let is_users = plan.component(executor.node).is_some_and(|it| !it.is_of_trident());
+            let period = plan.nodes[executor.node].tick_period.filter(|_| is_users);
+            Timer { period: period.map_or(0, micros), ..Timer::default() }
         };
         Self { timers: plan.executors.iter().map(timer).collect() }
     }

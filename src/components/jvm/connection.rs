@@ -19,6 +19,9 @@ const EXIT_PATIENCE: Duration = Duration::from_secs(2);
 const CONNECT_PERIOD: Duration = Duration::from_millis(4);
 /// Waking a thread takes longer than most calls, so a reply is awaited this long without sleep.
 const LONGEST_SPIN: Duration = Duration::from_micros(200);
+/// On a busy machine a yield loses the core for long. Replies are then awaited asleep, for so many
+/// times as long.
+const SLEEP_AFTER_LOST_CORE: u32 = 10;
 const MAX_FRAME_BYTES: usize = 256 << 20;
 
 pub(super) struct Jvm {
@@ -64,7 +67,8 @@ impl Jvm {
             match connected.and_then(|it| it.set_read_timeout(Some(process::SLICE)).map(|()| it)) {
                 Ok(stream) => {
                     stream.set_nonblocking(true).map_err(|error| error.to_string())?;
-                    return Ok(Connection { jvm: self, stream, patience, failure: None });
+                    let (spins_again_at, failure) = (Instant::now(), None);
+ return Ok(Connection { jvm: self, stream, patience, spins_again_at, failure });
                 }
                 Err(_) if self.has_ended() => return Err(self.describe_end()),
                 Err(error) if error.kind() == ErrorKind::InvalidInput => {
@@ -92,6 +96,7 @@ pub(super) struct Connection {
     stream: UnixStream,
     /// The host itself ends a call that takes too long, so this is for a JVM that is frozen.
     patience: Duration,
+    spins_again_at: Instant,
     /// Once there is one, every request gets it.
     pub failure: Option<String>,
 }
@@ -148,11 +153,17 @@ impl Connection {
 
     fn read_some(&mut self, buffer: &mut [u8], callee: &Callee) -> io::Result<usize> {
         let began = Instant::now();
-        while began.elapsed() < LONGEST_SPIN {
+        let mut now = began;
+        while now - began < LONGEST_SPIN && now >= self.spins_again_at {
             if let Some(count) = self.try_read(buffer)? {
                 return Ok(count);
             }
             std::thread::yield_now();
+            let away = now.elapsed();
+            now += away;
+            if away > LONGEST_SPIN {
+                self.spins_again_at = now + away * SLEEP_AFTER_LOST_CORE;
+            }
         }
         let _wait = callee.wait();
         self.blocking(|it| {

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
+use parking_lot::ReentrantMutex;
+
 /// Storm 2.8 needs this version, and Flink 2 is built for it.
 const JAVA_RELEASE: &str = "17";
 /// How much of a tool's complaint is quoted.
@@ -89,7 +91,13 @@ impl Jdk {
         sources: &[(&str, &str)],
         jars: &[PathBuf],
     ) -> Result<PathBuf, ToolchainError> {
-        cached("classes", (&self.bin, flags, sources, jars), Path::is_dir, |classes| {
+        // Every project has its own copy of the same jars.
+        let versions = jars.iter().map(|jar| match jar.metadata() {
+            Ok(file) if file.is_file() => (jar.file_name().map(Path::new), file.len()),
+            _ => (Some(&**jar), 0),
+        });
+        let inputs = (&self.bin, flags, sources, Vec::from_iter(versions));
+        cached("classes", inputs, Path::is_dir, |classes| {
             eprintln!("Compiling stormglass's Java classes for these jars, once.");
             let javac = self.bin.join("javac");
             let mut command = Command::new(&javac);
@@ -209,6 +217,9 @@ pub(super) fn cached(
     let (folder, mut hasher) = (cache_folder(), DefaultHasher::new());
     inputs.hash(&mut hasher);
     let entry = folder.join(format!("{kind}-{:016x}", hasher.finish()));
+    // Tests that start together would each make the same entry.
+    static MAKING: ReentrantMutex<()> = ReentrantMutex::new(());
+    let _turn = MAKING.lock();
     if !is_usable(&entry) {
         fs::create_dir_all(&folder)?;
         let scratch = tempfile::tempdir_in(&folder)?;

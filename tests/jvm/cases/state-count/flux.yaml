@@ -6,4 +6,4 @@ spouts:
     values: [rain, rain]
 expect:
   - {at: sink, tuples: [[rain, 1], [rain, 2]]}
-  - {at: words, acked: 2, complete_latency: {min: 200ms}}
+  - {at: words, acked: 2, complete_latency: {min: 50ms}}

@@ -9,5 +9,5 @@ bolts:
     inputs: [{from: upper, grouping: global}]
 expect:
   - {at: sink, count: 6, contains: [[RAIN, 3]]}
-  - {at: words, acked: 6, complete_latency: {min: 200ms}}
+  - {at: words, acked: 6, complete_latency: {min: 50ms}}
   - {status: drained}

@@ -11,6 +11,8 @@ final class Checkpoints {
     /** A run gives up on a checkpoint that is so long overdue. */
     private static final long LONGEST_DELAY = 300_000 * Coordinator.MILLI;
 
+    private static final long SHORTEST_INTERVAL_MS = 100;
+
     /** By task, how many committed keys it lost in its last death. */
     final Map<Integer, Integer> lostKeys = new HashMap<>();
 
@@ -32,9 +34,22 @@ final class Checkpoints {
 
     Coordinator watch(HostedSpout spout) {
         Object setting = spout.executor.config.get(Config.TOPOLOGY_STATE_CHECKPOINT_INTERVAL);
-        long interval = setting instanceof Number millis ? millis.longValue() * Coordinator.MILLI : 0;
+        long interval = Math.max(SHORTEST_INTERVAL_MS, setting instanceof Number millis ? millis.longValue() : 0)
+                * Coordinator.MILLI;
         return new Coordinator(spout) {
             private Object action;
+            private long preparedAt;
+            private long idleUntil;
+
+            /** Until the next checkpoint is due, each call would only sleep for a tenth of the interval. */
+            @Override
+            void poll(Runnable call) {
+                if (run.engineTime < idleUntil && !run.scheduler.isReal()) {
+                    task.pollAt(idleUntil);
+                } else {
+                    super.poll(call);
+                }
+            }
 
             @Override
             long awaitedUntil() {
@@ -47,6 +62,7 @@ final class Checkpoints {
             Object emitted(String stream, List<Object> values, Object messageId) {
                 action = values.get(1);
                 if (action == Action.PREPARE) {
+                    preparedAt = run.engineTime;
                     hasUncommittedChanges |= hasUnpreparedChanges;
                     hasUnpreparedChanges = false;
                 }
@@ -57,6 +73,7 @@ final class Checkpoints {
             void end(Object id, boolean isAcked) {
                 if (isAcked && action == Action.COMMIT) {
                     hasUncommittedChanges = false;
+                    idleUntil = preparedAt + interval + MILLI;
                     task.say(out -> out.tag('C').wide((Long) id));
                 }
                 super.end(id, isAcked);

@@ -16,10 +16,14 @@ final class Connection {
     /** Waking a thread takes longer than most steps, so the next request is awaited this long without sleep. */
     private static final long LONGEST_SPIN = 200_000;
 
+    /** On a busy machine a yield loses the core for long. The host then sleeps instead, for so many times as long. */
+    private static final long SLEEP_AFTER_LOST_CORE = 10;
+
     private final SocketChannel channel;
     private final Selector selector = Selector.open();
     private final ByteBuffer received = ByteBuffer.allocateDirect(1 << 16).flip();
     private final ByteBuffer sending = ByteBuffer.allocateDirect(1 << 16);
+    private long spinsAgainAt = System.nanoTime();
 
     Connection(SocketChannel channel) throws IOException {
         this.channel = channel;
@@ -74,8 +78,11 @@ final class Connection {
     }
 
     private void await(int operation, long since) throws IOException {
-        if (System.nanoTime() - since < LONGEST_SPIN) {
+        long now = System.nanoTime();
+        if (now - since < LONGEST_SPIN && now - spinsAgainAt >= 0) {
             Thread.yield();
+            long away = System.nanoTime() - now;
+            spinsAgainAt = away > LONGEST_SPIN ? now + SLEEP_AFTER_LOST_CORE * away : now;
             return;
         }
         // While the channel is registered, each frame that comes costs the sender more.
