@@ -8,6 +8,7 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use parking_lot::Mutex;
 use zip::ZipArchive;
 
@@ -119,8 +120,7 @@ impl JavaCode {
         } else if !class_path.iter().any(|entry| holds(entry, &[IN_ANY_STORM])) {
             class_path.extend(storm_2_jars(installed)?);
         }
-        let needed = class_path.iter().filter(|entry| holds(entry, &NEEDED_BY_HOST));
-        let host = BuiltHost::of(&jdk, &Vec::from_iter(needed.cloned()))?;
+        let host = BuiltHost::of(&jdk, &needed_by_host(&class_path))?;
         if let Some(old) = &old {
             class_path = old.translate(&jdk, &host, &class_path)?;
         }
@@ -169,6 +169,9 @@ impl JavaCode {
         java.args(["-XX:-UsePerfData", "-Dfile.encoding=UTF-8"]);
         java.args(self.old.as_ref().map(OldStorm::option));
         java.args(self.launch.simulates_kafka.then_some("-Dstormglass.kafka=true"));
+        // Ten times the usual. Loading classes would else keep the optimizing compiler busy for seconds.
+        java.args(["-XX:Tier4InvocationThreshold=50000", "-XX:Tier4MinInvocationThreshold=6000"]);
+        java.args(["-XX:Tier4CompileThreshold=150000", "-XX:Tier4BackEdgeThreshold=400000"]);
         if let Some(port) = self.launch.debug_port {
             let options = "transport=dt_socket,server=y,suspend=y,quiet=y";
             java.arg(format!("-agentlib:jdwp={options},address=127.0.0.1:{port}"));
@@ -207,6 +210,14 @@ fn readable(entry: &Path) -> Result<PathBuf, JvmError> {
         if cfg!(windows) { std::path::absolute(entry) } else { entry.canonicalize() }
     };
     check().map_err(|cause| JvmError::Jar { jar: entry.to_owned(), cause })
+}
+
+/// The smallest jar with each class. A fat jar may hold one too, but changes with every build.
+fn needed_by_host(class_path: &[PathBuf]) -> Vec<PathBuf> {
+    let mut jars = Vec::from_iter(class_path.iter().filter(|entry| holds(entry, &NEEDED_BY_HOST)));
+    jars.sort_by_key(|jar| jar.metadata().map_or(0, |it| it.len()));
+    let smallest = |class| jars.iter().find(|jar| holds(jar, &[class]));
+    NEEDED_BY_HOST.into_iter().filter_map(smallest).unique().map(|&jar| jar.clone()).collect()
 }
 
 /// Those in `STORM_HOME`, if that is set.

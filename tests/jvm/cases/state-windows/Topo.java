@@ -41,7 +41,7 @@ public class Topo {
         public void initState(KeyValueState<String, Total> state) { totals = state; }
         public void execute(TupleWindow window) {
             Total total = totals.get("all", new Total());
-            for (Tuple tuple : window.get()) { total.sum += tuple.getLong(0); }
+            for (Tuple tuple : window.get()) { total.sum += ((Number) tuple.getValue(0)).longValue(); }
             totals.put("all", total);
             out.emit(new Values(total.sum));
         }

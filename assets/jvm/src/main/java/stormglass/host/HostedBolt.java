@@ -12,6 +12,7 @@ import org.apache.storm.task.IBolt;
 import org.apache.storm.task.IOutputCollector;
 import org.apache.storm.task.OutputCollector;
 import org.apache.storm.topology.BaseStatefulBoltExecutor;
+import org.apache.storm.topology.PersistentWindowedBoltExecutor;
 import org.apache.storm.topology.StatefulBoltExecutor;
 import org.apache.storm.topology.WindowedBoltExecutor;
 import org.apache.storm.trident.topology.TridentBoltExecutor;
@@ -32,6 +33,8 @@ final class HostedBolt extends Task implements IOutputCollector {
     private final List<Source> sources = new CopyOnWriteArrayList<>();
     private IBolt bolt;
     private boolean isWindowed;
+    /** Trident counts its tuples instead, and a persistent window stores them. They can be followed all the same. */
+    private boolean isUnanchoredByDesign;
     // Null unless it is of that kind.
     private StatefulTask stateful;
     private TridentTask trident;
@@ -56,6 +59,7 @@ final class HostedBolt extends Task implements IOutputCollector {
         bolt = (IBolt) code;
         Object inner = code instanceof BaseStatefulBoltExecutor ? PrivateFields.get(code, "bolt") : code;
         isWindowed = inner instanceof WindowedBoltExecutor;
+        isUnanchoredByDesign = code instanceof TridentBoltExecutor || inner instanceof PersistentWindowedBoltExecutor;
         bolt.prepare(executor.config, context, new OutputCollector(this));
         stateful = code instanceof StatefulBoltExecutor<?> it ? new StatefulTask(this, it) : null;
         trident = code instanceof TridentBoltExecutor it ? new TridentTask(this, it) : null;
@@ -194,9 +198,10 @@ final class HostedBolt extends Task implements IOutputCollector {
     @Override
     public List<Integer> emit(String stream, Collection<Tuple> anchors, List<Object> values) {
         Input cause = current;
-        if (trident != null && cause != null && (anchors == null || anchors.isEmpty())) {
-            // Trident anchors no data, but counts it. This lets a batch be followed all the same.
+        if (trident != null) {
             trident.emitted();
+        }
+        if (isUnanchoredByDesign && cause != null && (anchors == null || anchors.isEmpty())) {
             return send(stream, null, List.of(cause.untracked()), null, values);
         }
         return send(stream, null, anchors, null, values);

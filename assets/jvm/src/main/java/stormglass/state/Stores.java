@@ -1,6 +1,7 @@
 package stormglass.state;
 
 import com.esotericsoftware.kryo.Kryo;
+import com.esotericsoftware.kryo.Registration;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -8,6 +9,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import org.apache.storm.state.State;
 import org.apache.storm.state.StateProvider;
 import org.apache.storm.task.TopologyContext;
+import org.apache.storm.tuple.TupleImpl;
 import stormglass.jdk.Hooks;
 import stormglass.threads.SimulatedThread;
 import stormglass.threads.Stacks.Refusal;
@@ -50,6 +52,13 @@ public final class Stores {
     public static final class WorkerKryo extends Kryo {
         public WorkerKryo() {
             setClassLoader(Hooks.currentThread().getContextClassLoader());
+        }
+
+        /** Persistent windows store tuples, and the host's are of a subclass. */
+        @Override
+        @SuppressWarnings("rawtypes")
+        public Registration getRegistration(Class type) {
+            return super.getRegistration(type != null && TupleImpl.class.isAssignableFrom(type) ? TupleImpl.class : type);
         }
     }
 }
