@@ -117,8 +117,7 @@ const MARKS: [(&str, Tone, &str); 7] = [
     ("!", Tone::Warning, "A finding"),
     ("✗", Tone::Error, "A part that the runtime refuses"),
     ("?", Tone::Plain, "After a name: its behaviour is assumed"),
-    ("✗ T ! E", Tone::Error, "Timeline: fail, timeout, finding, experiment"),
-    ("c", Tone::Muted, "Timeline: a stateful topology's checkpoint"),
+    ("✗ T ! E c", Tone::Error, "Timeline: fail, timeout, finding, experiment, checkpoint"),
 ];
 
 fn help(width: u16, theme: Theme) -> Vec<Line<'static>> {

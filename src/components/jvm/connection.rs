@@ -68,7 +68,7 @@ impl Jvm {
                 Ok(stream) => {
                     stream.set_nonblocking(true).map_err(|error| error.to_string())?;
                     let (spins_again_at, failure) = (Instant::now(), None);
- return Ok(Connection { jvm: self, stream, patience, spins_again_at, failure });
+                    return Ok(Connection { jvm: self, stream, patience, spins_again_at, failure });
                 }
                 Err(_) if self.has_ended() => return Err(self.describe_end()),
                 Err(error) if error.kind() == ErrorKind::InvalidInput => {
