@@ -131,7 +131,7 @@ pub(super) static SCENARIO: Table = Table::new("a scenario", &[&[
     Key("clock", Choice(|| vec!["virtual", "wall"]), "Whether Java's time, threads and randomness follow the run. By default, virtual."),
     Key("epoch", Text, "The date that Java sees at time 0, such as 2024-01-01T00:00:00Z."),
     Key("settle", Duration, "How long outside programs must be silent before the clock jumps."),
-    Key("runtimes", RUNTIMES, "Where to test. By default, on storm."),
+    Key("runtimes", RUNTIMES, "Where to test. By default on storm, or for a JStorm jar on jstorm."),
     Key("expect", List(&Shape::Table(&EXPECTATION)), "What a test checks."),
     Key("allow", List(&Either(&[FINDING, Shape::Table(&ALLOW)])), "Findings that do not fail a test."),
     Key("replay", Text, "A trace whose spout rows are fed in, and whose sinks are compared."),

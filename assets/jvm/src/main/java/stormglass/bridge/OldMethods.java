@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.apache.storm.Config;
 import org.apache.storm.generated.GlobalStreamId;
 import org.apache.storm.hooks.BaseWorkerHook;
 import org.apache.storm.spout.MultiScheme;
@@ -34,6 +35,12 @@ public final class OldMethods {
 
     public static int listHashCode(List<?> values) {
         return values == null ? 1 : Arrays.deepHashCode(values.toArray());
+    }
+
+    public static void setTopologyStrategy(Config config, Class<?> strategy) {
+        if (strategy != null) {
+            config.put(Config.TOPOLOGY_SCHEDULER_STRATEGY, strategy.getName());
+        }
     }
 
     // Of Utils.
