@@ -78,6 +78,14 @@ impl World {
             let bytes = executors.map(|executor| estimate(self, executor)).sum();
             Holder { bytes, name: format!("{kind} `{}`", node.name) }
         };
-        self.plan().nodes.ixs().flat_map(move |node| ESTIMATES.map(|it| holder(node, it)))
+        let topics = self.services().topics.iter().map(|(name, topic)| Holder {
+            bytes: topic.held_bytes(),
+            name: format!("the topic `{name}`"),
+        });
+        self.plan()
+            .nodes
+            .ixs()
+            .flat_map(move |node| ESTIMATES.map(|it| holder(node, it)))
+            .chain(topics)
     }
 }

@@ -123,6 +123,12 @@ impl World {
                     .to_owned()
             }
             Status::Drained if self.progress.is_killed => "main killed the topology".to_owned(),
+            Status::Drained | Status::Until if self.services().unknown_topic().is_some() => {
+                format!(
+                    "nothing was ever in the topic `{}`, which a consumer reads and `kafka.topics` lacks",
+                    self.services().unknown_topic()?
+                )
+            }
             Status::Drained | Status::Until if self.has_unfed_java_spouts() => {
                 "no spout emitted anything; if main feeds them after it submits, that takes \
                  `run_main: true` under `topology`, and after StormSubmitter `statics: shared` too"
@@ -151,7 +157,7 @@ impl World {
         nodes.filter(|(_, it)| it.is_spout() && !it.is_coordinator()).map(|(node, _)| node)
     }
 
-    /// Whether Java spouts ran, and no tuple came of any spout.
+    /// Whether Java spouts ran, none on a service, and no tuple came of any spout.
     pub fn has_unfed_java_spouts(&self) -> bool {
         let components = &self.plan().topology.components;
         let mut tasks = self.data_spouts().flat_map(|node| node.tasks.clone());
@@ -159,7 +165,9 @@ impl World {
             .iter()
             .any(|it| it.is_spout() && it.capabilities.is_hosted && !it.is_coordinator())
             && !components.iter().any(|it| it.is_of_trident())
-            && tasks.all(|task| self.counters(task).emitted == 0)
+            && tasks.all(|task| {
+                self.task_state(task).is_none_or(|it| it.counters.emitted == 0 && !it.has_supply())
+            })
     }
 
     pub fn services(&self) -> &Services {

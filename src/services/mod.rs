@@ -101,6 +101,12 @@ impl Services {
         })
     }
 
+    /// A topic that is read, though nobody has declared or written it: probably a misspelling.
+    pub fn unknown_topic(&self) -> Option<&str> {
+        let is_unknown = |it: &Topic| !it.is_declared && !it.consumers.is_empty() && it.len(0) == 0;
+        self.topics.iter().find(|(_, topic)| is_unknown(topic)).map(|(name, _)| &**name)
+    }
+
     /// Its consumers are gone.
     pub fn task_died(&mut self, task: usize) {
         let partitions = self.topics.values_mut().flat_map(|topic| &mut topic.partitions);

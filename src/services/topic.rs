@@ -136,6 +136,13 @@ impl Topic {
         rows.chain(self.produced())
     }
 
+    /// About what the written records take. The scenario's rows take nothing until they are read.
+    pub fn held_bytes(&self) -> u64 {
+        let length = |bytes: &Option<super::Bytes>| bytes.as_ref().map_or(0, |it| it.len());
+        let size = |it: Record| size_of::<Record>() + length(&it.key) + length(&it.value);
+        self.produced().map(|(_, _, record)| size(record) as u64).sum()
+    }
+
     fn produced(&self) -> impl Iterator<Item = (usize, u64, Record)> {
         self.partitions.iter().enumerate().flat_map(|(at, partition)| {
             partition.produced.iter().map(move |(offset, (record, _))| (at, offset, record.clone()))

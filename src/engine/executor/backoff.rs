@@ -42,6 +42,11 @@ impl TaskState {
         }
     }
 
+    /// Whether it reads from a service.
+    pub(in crate::engine) fn has_supply(&self) -> bool {
+        self.supply.is_some()
+    }
+
     /// Whether it has read and committed all that its services will ever hold.
     pub(in crate::engine) fn is_supply_spent(&self) -> bool {
         self.supply == Some(Supply { next: None, is_open: false })

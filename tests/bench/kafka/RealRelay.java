@@ -16,7 +16,9 @@ public final class RealRelay {
         String topic = args[1];
         int records = Integer.parseInt(args[2]);
         Admin admin = Admin.create(Map.of("bootstrap.servers", args[0]));
-        admin.createTopics(List.of(new NewTopic(topic, 3, (short) 1), new NewTopic(topic + "-out", 1, (short) 1))).all().get();
+        admin.createTopics(List.of(new NewTopic(topic, 3, (short) 1), new NewTopic(topic + "-out", 1, (short) 1)))
+                .all()
+                .get();
         try (KafkaProducer<String, String> producer = new KafkaProducer<>(Relay.producer(args[0]))) {
             for (int number = 0; number < records; number++) {
                 producer.send(new ProducerRecord<>(topic, "k" + number, "v" + number));
@@ -27,8 +29,12 @@ public final class RealRelay {
         long committed = 0;
         while (committed < records && System.currentTimeMillis() < deadline) {
             Thread.sleep(100);
-            var offsets = admin.listConsumerGroupOffsets(topic).partitionsToOffsetAndMetadata().get();
-            committed = offsets.values().stream().mapToLong(OffsetAndMetadata::offset).sum();
+            var offsets = admin.listConsumerGroupOffsets(topic)
+                    .partitionsToOffsetAndMetadata()
+                    .get();
+            committed = offsets.values().stream()
+                    .mapToLong(OffsetAndMetadata::offset)
+                    .sum();
         }
         Runtime.getRuntime().halt(committed == records ? 0 : 1);
     }

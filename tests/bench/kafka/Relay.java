@@ -21,7 +21,9 @@ public final class Relay {
 
     static class Shout extends BaseBasicBolt {
         public void execute(Tuple input, BasicOutputCollector out) {
-            out.emit(new Values(input.getValueByField("key"), input.getStringByField("value").toUpperCase()));
+            out.emit(new Values(
+                    input.getValueByField("key"),
+                    input.getStringByField("value").toUpperCase()));
         }
 
         public void declareOutputFields(OutputFieldsDeclarer declarer) {
@@ -37,11 +39,17 @@ public final class Relay {
     }
 
     static StormTopology topology(String servers, String from, String to) {
-        var spout = KafkaSpoutConfig.builder(servers, from).setProp("group.id", from).setOffsetCommitPeriodMs(1000);
+        var spout = KafkaSpoutConfig.builder(servers, from)
+                .setProp("group.id", from)
+                .setOffsetCommitPeriodMs(1000);
         TopologyBuilder builder = new TopologyBuilder();
         builder.setSpout("read", new KafkaSpout<>(spout.build()));
         builder.setBolt("shout", new Shout(), 2).shuffleGrouping("read");
-        builder.setBolt("write", new KafkaBolt<String, String>().withProducerProperties(producer(servers)).withTopicSelector(to))
+        builder.setBolt(
+                        "write",
+                        new KafkaBolt<String, String>()
+                                .withProducerProperties(producer(servers))
+                                .withTopicSelector(to))
                 .shuffleGrouping("shout");
         return builder.createTopology();
     }

@@ -9,7 +9,11 @@ public final class RealSuite {
         int status = 1;
         try {
             LoopbackBroker broker = new LoopbackBroker(Path.of(args[0]));
-            Suite.run(broker.address, broker::stop, broker::start, (name, seen) -> System.out.println("      - [" + name + ", '" + seen + "']"));
+            Suite.run(
+                    broker.address,
+                    broker::stop,
+                    broker::start,
+                    (name, seen) -> System.out.println("      - [" + name + ", '" + seen + "']"));
             status = 0;
         } catch (Exception failed) {
             failed.printStackTrace();

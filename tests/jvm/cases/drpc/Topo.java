@@ -24,7 +24,8 @@ public class Topo {
             if (text.equals("refuse")) {
                 throw new FailedException("refused");
             }
-            out.emit(new Values(input.getValue(0), new StringBuilder(text).reverse().toString()));
+            out.emit(new Values(
+                    input.getValue(0), new StringBuilder(text).reverse().toString()));
         }
 
         public void declareOutputFields(OutputFieldsDeclarer declarer) {
@@ -44,10 +45,14 @@ public class Topo {
         LinearDRPCTopologyBuilder builder = new LinearDRPCTopologyBuilder("reverse");
         builder.addBolt(new Reverse(), 2);
         LocalDRPC local = args.length > 0 ? new LocalDRPC() : null;
-        StormSubmitter.submitTopology("drpc", new Config(), local == null ? builder.createRemoteTopology() : builder.createLocalTopology(local));
+        StormSubmitter.submitTopology(
+                "drpc",
+                new Config(),
+                local == null ? builder.createRemoteTopology() : builder.createLocalTopology(local));
 
         DistributedRPC.Iface client = local != null ? local : DRPCClient.getConfiguredClient(Map.of());
-        String seen = call(client, "reverse", "pots") + " " + call(client, "reverse", "refuse") + " " + call(client, "nobody", "");
+        String seen = call(client, "reverse", "pots") + " " + call(client, "reverse", "refuse") + " "
+                + call(client, "nobody", "");
         call(client, "reverse", seen);
     }
 }

@@ -34,7 +34,8 @@ public class Topo {
 
         public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector out) {
             this.out = out;
-            Map<String, Object> settings = Map.of("bootstrap.servers", SERVERS, "group.id", "hasty", "auto.offset.reset", "earliest");
+            Map<String, Object> settings =
+                    Map.of("bootstrap.servers", SERVERS, "group.id", "hasty", "auto.offset.reset", "earliest");
             consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
             consumer.subscribe(List.of("jobs", "made-by-main"));
         }
@@ -57,7 +58,9 @@ public class Topo {
         Map<String, Object> settings = Map.of("bootstrap.servers", SERVERS);
         try (Admin admin = Admin.create(settings);
                 var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
-            admin.createTopics(List.of(new NewTopic("made-by-main", 2, (short) 1))).all().get();
+            admin.createTopics(List.of(new NewTopic("made-by-main", 2, (short) 1)))
+                    .all()
+                    .get();
             producer.send(new ProducerRecord<>("made-by-main", "greet"));
             if (args.length > 0) {
                 producer.initTransactions();

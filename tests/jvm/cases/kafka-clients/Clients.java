@@ -53,7 +53,9 @@ public final class Clients implements AutoCloseable {
 
     /** Creates the topic, and writes these values to its first partition. */
     void create(int partitions, String... values) throws Exception {
-        admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1))).all().get();
+        admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1)))
+                .all()
+                .get();
         KafkaProducer<String, String> producer = producer();
         for (String value : values) {
             producer.send(new ProducerRecord<>(topic, 0, null, value)).get();
@@ -67,7 +69,8 @@ public final class Clients implements AutoCloseable {
     }
 
     KafkaConsumer<String, String> consumer(Object... more) {
-        Map<String, Object> settings = settings("group.id", topic, "enable.auto.commit", false, "auto.offset.reset", "earliest");
+        Map<String, Object> settings =
+                settings("group.id", topic, "enable.auto.commit", false, "auto.offset.reset", "earliest");
         settings.putAll(settings(more));
         var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
         open.add(consumer);

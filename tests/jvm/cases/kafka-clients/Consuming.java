@@ -28,7 +28,9 @@ final class Consuming {
 
     static void startingPoints(Clients it) throws Exception {
         it.create(1, "a", "b", "c");
-        it.see(it.assigned().position(it.first), it.assigned("auto.offset.reset", "latest").position(it.first));
+        it.see(
+                it.assigned().position(it.first),
+                it.assigned("auto.offset.reset", "latest").position(it.first));
         it.seeFailure(() -> it.assigned("auto.offset.reset", "none").position(it.first));
         it.see(it.assigned().committed(Set.of(it.first)));
         it.assigned().commitSync(Map.of(it.first, new OffsetAndMetadata(1, "{\"id\":7}")));
@@ -58,7 +60,9 @@ final class Consuming {
         it.create(1);
         long start = System.currentTimeMillis();
         for (int offset = 0; offset < 3; offset++) {
-            it.producer().send(new ProducerRecord<>(it.topic, 0, start + 10 * offset, "k", "v")).get();
+            it.producer()
+                    .send(new ProducerRecord<>(it.topic, 0, start + 10 * offset, "k", "v"))
+                    .get();
         }
         var consumer = it.consumer();
         var found = consumer.offsetsForTimes(Map.of(it.first, start + 5)).get(it.first);
@@ -70,7 +74,10 @@ final class Consuming {
         var consumer = it.assigned();
         consumer.pause(List.of(it.first));
         long start = System.nanoTime();
-        it.see(consumer.poll(Duration.ofMillis(500)).count(), System.nanoTime() - start > 490_000_000, consumer.paused());
+        it.see(
+                consumer.poll(Duration.ofMillis(500)).count(),
+                System.nanoTime() - start > 490_000_000,
+                consumer.paused());
         consumer.resume(List.of(it.first));
         it.see(values(consumer, 1), consumer.paused());
     }
@@ -102,7 +109,8 @@ final class Consuming {
         it.see(watcher.committed(Set.of(it.first)).get(it.first).offset());
         records(consumer, 1);
         Thread caller = Thread.currentThread();
-        consumer.commitAsync((offsets, error) -> it.see(offsets.get(it.first).offset(), nameOf(error), Thread.currentThread() == caller));
+        consumer.commitAsync((offsets, error) ->
+                it.see(offsets.get(it.first).offset(), nameOf(error), Thread.currentThread() == caller));
         it.see("returned");
         until(() -> it.seen.size() > 2, () -> consumer.poll(BRIEFLY));
         it.seeFailure(() -> consumer.commitSync(Map.of(it.first, new OffsetAndMetadata(1, "x".repeat(5000)))));
@@ -113,7 +121,8 @@ final class Consuming {
     static void automaticCommits(Clients it) throws Exception {
         it.create(1, "a", "b", "c");
         var watcher = it.consumer();
-        var closing = it.assigned("enable.auto.commit", true, "auto.commit.interval.ms", 600_000, "max.poll.records", 1);
+        var closing =
+                it.assigned("enable.auto.commit", true, "auto.commit.interval.ms", 600_000, "max.poll.records", 1);
         records(closing, 1);
         it.see(watcher.committed(Set.of(it.first)));
         closing.close();

@@ -45,7 +45,10 @@ final class Groups {
             one.poll(BRIEFLY);
             two.poll(BRIEFLY);
         });
-        it.see(Stream.of(one, two).map(each -> numbers(each.assignment()).toString()).sorted().toList());
+        it.see(Stream.of(one, two)
+                .map(each -> numbers(each.assignment()).toString())
+                .sorted()
+                .toList());
         it.seeFailure(() -> it.assigned().commitSync(Map.of(it.first, new OffsetAndMetadata(1))));
         two.close();
         until(() -> one.assignment().size() == 4, () -> one.poll(BRIEFLY));

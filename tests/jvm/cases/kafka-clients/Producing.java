@@ -46,7 +46,10 @@ public final class Producing {
             unkeyed.add(producer.send(new ProducerRecord<>(it.topic, "v")).get().partition());
         }
         it.see("unkeyed in " + unkeyed.stream().distinct().count());
-        it.see(it.producer("partitioner.class", Last.class).send(new ProducerRecord<>(it.topic, "a", "v")).get().partition());
+        it.see(it.producer("partitioner.class", Last.class)
+                .send(new ProducerRecord<>(it.topic, "a", "v"))
+                .get()
+                .partition());
         it.see(producer.partitionsFor(it.topic).size());
     }
 
@@ -57,9 +60,18 @@ public final class Producing {
         RecordMetadata where = it.producer().send(sent).get();
         it.see(where.offset(), where.timestamp(), where.serializedKeySize(), where.serializedValueSize());
         var read = records(it.assigned(), 2).get(1);
-        it.see(read.key(), read.value(), read.offset(), read.timestamp(), read.timestampType(), read.serializedValueSize());
+        it.see(
+                read.key(),
+                read.value(),
+                read.offset(),
+                read.timestamp(),
+                read.timestampType(),
+                read.serializedValueSize());
         it.see(new String(read.headers().lastHeader("trace").value(), StandardCharsets.UTF_8));
-        it.see(it.producer("acks", "0").send(new ProducerRecord<>(it.topic, "v")).get().hasOffset());
+        it.see(it.producer("acks", "0")
+                .send(new ProducerRecord<>(it.topic, "v"))
+                .get()
+                .hasOffset());
     }
 
     static void callbacks(Clients it) throws Exception {
@@ -70,7 +82,8 @@ public final class Producing {
             heard.add(Thread.currentThread().getName());
             throw new IllegalStateException("only logged");
         });
-        Future<RecordMetadata> second = producer.send(new ProducerRecord<>(it.topic, "b"), (where, error) -> heard.add(where.offset()));
+        Future<RecordMetadata> second =
+                producer.send(new ProducerRecord<>(it.topic, "b"), (where, error) -> heard.add(where.offset()));
         Thread.sleep(300);
         it.see(second.isDone());
         producer.flush();
@@ -84,9 +97,14 @@ public final class Producing {
     static void refusedSends(Clients it) throws Exception {
         it.create(1);
         var producer = it.producer("max.request.size", 1000, "max.block.ms", 1500);
-        it.seeFailure(() -> producer.send(new ProducerRecord<>(it.topic, "x".repeat(1000)), (where, error) -> it.see(nameOf(error), where.offset())).get());
-        it.seeFailure(() -> producer.send(new ProducerRecord<>(it.topic, 5, "k", "v")).get());
-        it.seeFailure(() -> producer.send(new ProducerRecord<>("no spaces", "v")).get());
+        it.seeFailure(() -> producer.send(
+                        new ProducerRecord<>(it.topic, "x".repeat(1000)),
+                        (where, error) -> it.see(nameOf(error), where.offset()))
+                .get());
+        it.seeFailure(
+                () -> producer.send(new ProducerRecord<>(it.topic, 5, "k", "v")).get());
+        it.seeFailure(
+                () -> producer.send(new ProducerRecord<>("no spaces", "v")).get());
         Properties properties = new Properties();
         properties.putAll(it.settings("key.serializer", StringSerializer.class.getName()));
         it.seeFailure(() -> new KafkaProducer<>(properties));
@@ -107,16 +125,38 @@ public final class Producing {
 
     static void admin(Clients it) throws Exception {
         it.create(2, "a", "b", "c");
-        it.seeFailure(() -> it.admin.createTopics(List.of(new NewTopic(it.topic, 1, (short) 1))).all().get());
-        it.seeFailure(() -> it.admin.describeTopics(List.of("absent")).allTopicNames().get());
+        it.seeFailure(() -> it.admin
+                .createTopics(List.of(new NewTopic(it.topic, 1, (short) 1)))
+                .all()
+                .get());
+        it.seeFailure(
+                () -> it.admin.describeTopics(List.of("absent")).allTopicNames().get());
         it.see(it.admin.listTopics().names().get().contains(it.topic));
-        it.see(it.admin.describeTopics(List.of(it.topic)).allTopicNames().get().get(it.topic).partitions().size());
-        for (OffsetSpec spec : List.of(OffsetSpec.earliest(), OffsetSpec.latest(), OffsetSpec.forTimestamp(1), OffsetSpec.forTimestamp(1L << 50))) {
-            it.see(it.admin.listOffsets(Map.of(it.first, spec)).partitionResult(it.first).get().offset());
+        it.see(it.admin
+                .describeTopics(List.of(it.topic))
+                .allTopicNames()
+                .get()
+                .get(it.topic)
+                .partitions()
+                .size());
+        for (OffsetSpec spec : List.of(
+                OffsetSpec.earliest(),
+                OffsetSpec.latest(),
+                OffsetSpec.forTimestamp(1),
+                OffsetSpec.forTimestamp(1L << 50))) {
+            it.see(it.admin
+                    .listOffsets(Map.of(it.first, spec))
+                    .partitionResult(it.first)
+                    .get()
+                    .offset());
         }
         it.assigned().commitSync(Map.of(it.first, new OffsetAndMetadata(2)));
         Map<String, Long> commits = new TreeMap<>();
-        it.admin.listConsumerGroupOffsets(it.topic).partitionsToOffsetAndMetadata().get().forEach((where, commit) -> commits.put(where.toString(), commit.offset()));
+        it.admin
+                .listConsumerGroupOffsets(it.topic)
+                .partitionsToOffsetAndMetadata()
+                .get()
+                .forEach((where, commit) -> commits.put(where.toString(), commit.offset()));
         it.see(commits);
     }
 }

@@ -19,7 +19,8 @@ public final class Suite {
     private Suite() {}
 
     /** {@code begin} returns once the topic {@code outage} is down, and {@code end} once it is back. */
-    public static void run(String servers, Clients.Action begin, Clients.Action end, BiConsumer<String, String> report) {
+    public static void run(
+            String servers, Clients.Action begin, Clients.Action end, BiConsumer<String, String> report) {
         Map<String, Check> checks = new LinkedHashMap<>();
         checks.put("partitioning", Producing::partitioning);
         checks.put("record-contents", Producing::recordContents);
@@ -60,9 +61,16 @@ public final class Suite {
 
         begin.run();
         var held = patient.send(new ProducerRecord<>(it.topic, "during"));
-        it.seeFailure(() -> hasty.send(new ProducerRecord<>(it.topic, "expires"), (where, error) -> it.see(nameOf(error))).get());
-        it.seeFailure(() -> it.producer("max.block.ms", 500).send(new ProducerRecord<>(it.topic, "no metadata")).get());
-        it.see(consumer.poll(Duration.ofMillis(500)).count(), consumer.position(it.first), consumer.partitionsFor(it.topic).size());
+        it.seeFailure(
+                () -> hasty.send(new ProducerRecord<>(it.topic, "expires"), (where, error) -> it.see(nameOf(error)))
+                        .get());
+        it.seeFailure(() -> it.producer("max.block.ms", 500)
+                .send(new ProducerRecord<>(it.topic, "no metadata"))
+                .get());
+        it.see(
+                consumer.poll(Duration.ofMillis(500)).count(),
+                consumer.position(it.first),
+                consumer.partitionsFor(it.topic).size());
         it.seeFailure(() -> consumer.commitSync(Duration.ofMillis(500)));
         it.seeFailure(() -> consumer.endOffsets(List.of(it.first), Duration.ofMillis(500)));
         it.see(held.isDone());

@@ -25,7 +25,11 @@ public class Topo {
         public void nextTuple() {
             if (start == 0) {
                 start = System.currentTimeMillis();
-                Suite.run("127.0.0.1:1", () -> sleepUntil(121), () -> sleepUntil(141), (name, seen) -> out.emit(new Values(name, seen)));
+                Suite.run(
+                        "127.0.0.1:1",
+                        () -> sleepUntil(121),
+                        () -> sleepUntil(141),
+                        (name, seen) -> out.emit(new Values(name, seen)));
             }
         }
 

@@ -50,7 +50,11 @@ public class Topo {
         TopologyBuilder builder = new TopologyBuilder();
         builder.setSpout("read", new KafkaSpout<>(spout.build()), 2);
         builder.setBolt("shout", new Shout()).shuffleGrouping("read");
-        builder.setBolt("write", new KafkaBolt<String, String>().withProducerProperties(producer).withTopicSelector("loud"))
+        builder.setBolt(
+                        "write",
+                        new KafkaBolt<String, String>()
+                                .withProducerProperties(producer)
+                                .withTopicSelector("loud"))
                 .shuffleGrouping("shout");
         StormSubmitter.submitTopology("kafka-spout", new Config(), builder.createTopology());
     }

@@ -44,7 +44,8 @@ public class Topo {
         topology.newStream("opaque", new KafkaTridentSpoutOpaque<>(words()))
                 .partitionPersist(copies, new Fields("key", "value"), new TridentKafkaStateUpdater<String, String>());
         Stream words = topology.newStream("transactional", new KafkaTridentSpoutTransactional<>(words()));
-        TridentState counts = words.groupBy(new Fields("value")).persistentAggregate(new MemoryMapState.Factory(), new Count(), new Fields("count"));
+        TridentState counts = words.groupBy(new Fields("value"))
+                .persistentAggregate(new MemoryMapState.Factory(), new Count(), new Fields("count"));
         topology.newDRPCStream("count")
                 .groupBy(new Fields("args"))
                 .stateQuery(counts, new Fields("args"), new MapGet(), new Fields("count"));

@@ -1,6 +1,5 @@
 package stormglass.host;
 
-import stormglass.services.Services;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -8,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import stormglass.services.Services;
 import stormglass.state.Stores;
 import stormglass.threads.Scheduler;
 import stormglass.threads.SimulatedThread;

@@ -38,9 +38,10 @@ final class ServiceLink {
                     return;
                 }
                 case 'p' -> broker.place(Wire.readText(in), in.getInt(), in.getLong(), message(in));
-                case 'c' -> broker.partition(Wire.readText(in), in.getInt())
-                        .commits
-                        .put(Wire.readText(in), new Broker.Commit(in.getLong(), Wire.readText(in)));
+                case 'c' ->
+                    broker.partition(Wire.readText(in), in.getInt())
+                            .commits
+                            .put(Wire.readText(in), new Broker.Commit(in.getLong(), Wire.readText(in)));
                 case 'o' -> broker.setDownUntil(Wire.readText(in), time(in));
                 case 'q' -> services.drpc.add(in.getLong(), Wire.readText(in), Wire.readText(in), time(in));
                 case 'f', 'a' -> services.drpc.markTaken(in.getLong(), kind == 'a');
@@ -96,7 +97,9 @@ final class ServiceLink {
         boolean isMore = supply != null && (told == null || supply.isOpen && !told.isOpen || supply.next < told.next);
         if (supply != null && !supply.equals(told) && (task == run.asked || isMore)) {
             task.supply = supply;
-            task.say(out -> out.tag('Y').wide(supply.next == Services.FOREVER ? -1 : supply.next / 1000).flag(supply.isOpen));
+            task.say(out -> out.tag('Y')
+                    .wide(supply.next == Services.FOREVER ? -1 : supply.next / 1000)
+                    .flag(supply.isOpen));
         }
     }
 

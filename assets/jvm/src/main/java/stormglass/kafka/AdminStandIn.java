@@ -57,7 +57,9 @@ final class AdminStandIn extends ClientStandIn {
     private Object listings() {
         Map<String, Object> listings = new HashMap<>();
         for (String name : topicNames()) {
-            listings.put(name, kafka.makeFirst(ADMIN + "TopicListing", new Object[] {name, false}, new Object[] {name, null, false}));
+            listings.put(name, kafka.makeFirst(ADMIN + "TopicListing", new Object[] {name, false}, new Object[] {
+                name, null, false
+            }));
         }
         return listings;
     }
@@ -67,7 +69,9 @@ final class AdminStandIn extends ClientStandIn {
         for (Object topic : topics) {
             String name = Library.call(topic, "name");
             int given = Library.call(topic, "numPartitions");
-            futures.put(name, future(() -> create(name, given == -1 ? 1 : given, Library.call(options, "shouldValidateOnly"))));
+            futures.put(
+                    name,
+                    future(() -> create(name, given == -1 ? 1 : given, Library.call(options, "shouldValidateOnly"))));
         }
         return kafka.make(ADMIN + "CreateTopicsResult", futures);
     }
@@ -76,7 +80,8 @@ final class AdminStandIn extends ClientStandIn {
         if (partitionCount(name, false) > 0) {
             throw kafka.error("TopicExistsException", "Topic '" + name + "' already exists.");
         } else if (partitions < 1 || partitions > Broker.MAX_PARTITIONS) {
-            throw kafka.error("InvalidPartitionsException", "A topic has from 1 to " + Broker.MAX_PARTITIONS + " partitions.");
+            throw kafka.error(
+                    "InvalidPartitionsException", "A topic has from 1 to " + Broker.MAX_PARTITIONS + " partitions.");
         } else if (!isTrial) {
             synchronized (services) {
                 broker.create(name, partitions, false);
@@ -84,7 +89,9 @@ final class AdminStandIn extends ClientStandIn {
         }
         String type = ADMIN + "CreateTopicsResult$TopicMetadataAndConfig";
         Object none = kafka.make(ADMIN + "Config", List.of());
-        return kafka.type(type) == null ? null : kafka.makeFirst(type, new Object[] {null, partitions, 1, none}, new Object[] {partitions, 1, none});
+        return kafka.type(type) == null
+                ? null
+                : kafka.makeFirst(type, new Object[] {null, partitions, 1, none}, new Object[] {partitions, 1, none});
     }
 
     private Object describeTopics(Object topics) {
@@ -92,11 +99,13 @@ final class AdminStandIn extends ClientStandIn {
             throw notModelled(".describeTopics by id");
         }
         Map<String, Object> futures = new HashMap<>();
-        for (String name : Wire.<Collection<String>>as(topics instanceof Collection ? topics : Library.call(topics, "topicNames"))) {
+        for (String name : Wire.<Collection<String>>as(
+                topics instanceof Collection ? topics : Library.call(topics, "topicNames"))) {
             futures.put(name, future(() -> {
                 List<Object> partitions = new ArrayList<>();
                 for (int number = 0; number < requireTopic(name); number++) {
-                    partitions.add(kafka.make("common.TopicPartitionInfo", number, node(), List.of(node()), List.of(node())));
+                    partitions.add(
+                            kafka.make("common.TopicPartitionInfo", number, node(), List.of(node()), List.of(node())));
                 }
                 return kafka.make(ADMIN + "TopicDescription", name, false, partitions);
             }));
@@ -106,7 +115,8 @@ final class AdminStandIn extends ClientStandIn {
 
     private Object listOffsets(Map<?, ?> specs) {
         Map<Object, Object> futures = new HashMap<>();
-        specs.forEach((partition, spec) -> futures.put(partition, future(() -> offset(Library.place(partition), spec))));
+        specs.forEach((partition, spec) ->
+                futures.put(partition, future(() -> offset(Library.place(partition), spec))));
         return kafka.make(ADMIN + "ListOffsetsResult", futures);
     }
 
@@ -122,7 +132,9 @@ final class AdminStandIn extends ClientStandIn {
                 case "LatestSpec" -> offset = partition(place).log.size();
                 case "TimestampSpec" -> {
                     offset = offsetAt(place, Library.<Long>field(spec, spec.getClass(), "timestamp"));
-                    time = offset < 0 ? time : partition(place).log.get((int) offset).timestamp();
+                    time = offset < 0
+                            ? time
+                            : partition(place).log.get((int) offset).timestamp();
                 }
                 default -> throw notModelled(".listOffsets with " + kind);
             }
@@ -137,9 +149,10 @@ final class AdminStandIn extends ClientStandIn {
             return kafka.make(type, future(() -> commits(group, null)));
         }
         Map<Object, Object> futures = new HashMap<>();
-        Wire.<Map<String, Object>>as(groups).forEach((group, spec) -> futures.put(
-                kafka.callStatic(ADMIN + "internals.CoordinatorKey", "byGroupId", group),
-                future(() -> commits(group, Library.call(spec, "topicPartitions")))));
+        Wire.<Map<String, Object>>as(groups)
+                .forEach((group, spec) -> futures.put(
+                        kafka.callStatic(ADMIN + "internals.CoordinatorKey", "byGroupId", group),
+                        future(() -> commits(group, Library.call(spec, "topicPartitions")))));
         return kafka.make(type, futures);
     }
 

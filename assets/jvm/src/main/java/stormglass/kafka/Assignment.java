@@ -52,7 +52,9 @@ final class Assignment {
 
     Assignment(ConsumerStandIn consumer, String reset) {
         this.consumer = consumer;
-        this.reset = reset.equalsIgnoreCase("none") ? null : reset.equalsIgnoreCase("earliest") ? Start.EARLIEST : Start.LATEST;
+        this.reset = reset.equalsIgnoreCase("none")
+                ? null
+                : reset.equalsIgnoreCase("earliest") ? Start.EARLIEST : Start.LATEST;
     }
 
     Set<Place> places() {
@@ -90,8 +92,14 @@ final class Assignment {
     }
 
     private void tell(Place place, long position) {
-        consumer.services.tell('r').text(place.topic()).integer(place.partition()).integer(consumer.task)
-                .text(consumer.groupName()).wide(position).wide(consumer.uncommittedLimit);
+        consumer.services
+                .tell('r')
+                .text(place.topic())
+                .integer(place.partition())
+                .integer(consumer.task)
+                .text(consumer.groupName())
+                .wide(position)
+                .wide(consumer.uncommittedLimit);
     }
 
     /** Gives a position to each partition that has none, if it can be reached. */
@@ -121,8 +129,14 @@ final class Assignment {
     /** Up to so many records. The caller moves the positions, as it hands records out. */
     List<Fetched> fetch(int most) {
         resolve();
-        List<Place> order = new ArrayList<>(lastFetched == null ? Set.of() : cursors.tailMap(lastFetched, false).keySet());
-        order.addAll(lastFetched == null ? cursors.keySet() : cursors.headMap(lastFetched, true).keySet());
+        List<Place> order = new ArrayList<>(
+                lastFetched == null
+                        ? Set.of()
+                        : cursors.tailMap(lastFetched, false).keySet());
+        order.addAll(
+                lastFetched == null
+                        ? cursors.keySet()
+                        : cursors.headMap(lastFetched, true).keySet());
         List<Fetched> fetched = new ArrayList<>();
         for (Place place : order) {
             Cursor cursor = cursors.get(place);
@@ -149,8 +163,9 @@ final class Assignment {
 
     /** Whether a fetch would do anything. */
     boolean canFetch() {
-        return cursors.entrySet().stream().anyMatch(entry -> consumer.isAvailable(entry.getKey())
-                && (!entry.getValue().hasPosition() || !entry.getValue().isPaused && isBehind(entry)));
+        return cursors.entrySet().stream()
+                .anyMatch(entry -> consumer.isAvailable(entry.getKey())
+                        && (!entry.getValue().hasPosition() || !entry.getValue().isPaused && isBehind(entry)));
     }
 
     private boolean isBehind(Map.Entry<Place, Cursor> entry) {
@@ -170,7 +185,8 @@ final class Assignment {
     boolean hasUncommitted() {
         for (Map.Entry<Place, Cursor> entry : cursors.entrySet()) {
             if (consumer.group != null && entry.getValue().delivered > 0) {
-                Broker.Commit commit = consumer.partition(entry.getKey()).commits.get(consumer.group);
+                Broker.Commit commit =
+                        consumer.partition(entry.getKey()).commits.get(consumer.group);
                 if (commit == null || commit.offset() < entry.getValue().delivered) {
                     return true;
                 }

@@ -40,7 +40,9 @@ public abstract class ClientStandIn {
             throw kafka.error(
                     "common.KafkaException",
                     "Failed to construct " + className,
-                    kafka.error("common.config.ConfigException", "No resolvable bootstrap urls given in bootstrap.servers"));
+                    kafka.error(
+                            "common.config.ConfigException",
+                            "No resolvable bootstrap urls given in bootstrap.servers"));
         } else if (setting("interceptor.classes") instanceof List<?> interceptors && !interceptors.isEmpty()) {
             throw notModelled("'s interceptor.classes");
         }
@@ -50,10 +52,18 @@ public abstract class ClientStandIn {
     public static ClientStandIn of(Class<?> client, Object[] arguments) {
         Library kafka = new Library(client);
         return switch (client.getSimpleName()) {
-            case "KafkaConsumer" -> new ConsumerStandIn(
-                    client, kafka, config(kafka, "clients.consumer.ConsumerConfig", "deserializer", arguments), arguments);
-            case "KafkaProducer" -> new ProducerStandIn(
-                    client, kafka, config(kafka, "clients.producer.ProducerConfig", "serializer", arguments), arguments);
+            case "KafkaConsumer" ->
+                new ConsumerStandIn(
+                        client,
+                        kafka,
+                        config(kafka, "clients.consumer.ConsumerConfig", "deserializer", arguments),
+                        arguments);
+            case "KafkaProducer" ->
+                new ProducerStandIn(
+                        client,
+                        kafka,
+                        config(kafka, "clients.producer.ProducerConfig", "serializer", arguments),
+                        arguments);
             default -> new AdminStandIn(client, kafka, arguments[0]);
         };
     }

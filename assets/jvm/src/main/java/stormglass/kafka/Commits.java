@@ -87,7 +87,9 @@ final class Commits {
         Map<Place, Commit> offsets = new TreeMap<>();
         given.forEach((partition, it) -> {
             String metadata = Library.call(it, "metadata");
-            offsets.put(Library.place(partition), new Commit(Library.<Long>call(it, "offset"), metadata == null ? "" : metadata));
+            offsets.put(
+                    Library.place(partition),
+                    new Commit(Library.<Long>call(it, "offset"), metadata == null ? "" : metadata));
         });
         return offsets;
     }
@@ -102,11 +104,14 @@ final class Commits {
             } else if (consumer.subscription == null ? !group.isEmpty() : !consumer.subscription.isMember()) {
                 return consumer.kafka.error("clients.consumer.CommitFailedException");
             } else if (!offsets.keySet().stream().allMatch(consumer::isAvailable)) {
-                return consumer.kafka.error("clients.consumer.RetriableCommitFailedException", "The topic is not available");
+                return consumer.kafka.error(
+                        "clients.consumer.RetriableCommitFailedException", "The topic is not available");
             } else if (offsets.values().stream().anyMatch(it -> it.metadata().length() > LONGEST_METADATA)) {
-                return consumer.kafka.error("OffsetMetadataTooLarge", "The metadata field of the offset request was too large.");
+                return consumer.kafka.error(
+                        "OffsetMetadataTooLarge", "The metadata field of the offset request was too large.");
             }
-            offsets.forEach((place, it) -> services.broker.commit(place.topic(), place.partition(), consumer.group, it));
+            offsets.forEach(
+                    (place, it) -> services.broker.commit(place.topic(), place.partition(), consumer.group, it));
             return null;
         }
     }

@@ -28,7 +28,8 @@ public final class ConsumerStandIn extends ClientStandIn implements Services.Sou
     /** Null if it has none. */
     final String group = setting("group.id");
     /** The {@code maxUncommittedOffsets} of the {@code KafkaSpout} that it serves, or -1. */
-    final long uncommittedLimit = StockSpout.limitOf(((Services.Owner) SimulatedThread.current().listener()).codeOf(task));
+    final long uncommittedLimit =
+            StockSpout.limitOf(((Services.Owner) SimulatedThread.current().listener()).codeOf(task));
 
     final Assignment assignment = new Assignment(this, setting("auto.offset.reset"));
     /** Null unless it has subscribed. */
@@ -98,7 +99,8 @@ public final class ConsumerStandIn extends ClientStandIn implements Services.Sou
             case "unsubscribe" -> unsubscribe();
             case "commitSync" -> commits.sync(arguments);
             case "commitAsync" -> commits.async(arguments);
-            case "seek" -> seek(Library.place(first), arguments[1] instanceof Long it ? it : Library.call(arguments[1], "offset"));
+            case "seek" ->
+                seek(Library.place(first), arguments[1] instanceof Long it ? it : Library.call(arguments[1], "offset"));
             case "seekToBeginning" -> change(first, true, cursor -> cursor.startAt(Assignment.Start.EARLIEST));
             case "seekToEnd" -> change(first, true, cursor -> cursor.startAt(Assignment.Start.LATEST));
             case "pause", "resume" -> change(first, false, cursor -> cursor.isPaused = method.equals("pause"));
@@ -115,14 +117,19 @@ public final class ConsumerStandIn extends ClientStandIn implements Services.Sou
             case "poll" -> poll(first instanceof Long millis ? TimeUnit.MILLISECONDS.toNanos(millis) : timeout);
             case "assignment" -> kafka.topicPartitions(assignment.places());
             case "subscription" -> subscription == null ? Set.of() : subscription.topics();
-            case "paused" -> kafka.topicPartitions(assignment.places().stream().filter(it -> assignment.cursor(it).isPaused).toList());
+            case "paused" ->
+                kafka.topicPartitions(assignment.places().stream()
+                        .filter(it -> assignment.cursor(it).isPaused)
+                        .toList());
             case "position" -> position(Library.place(first), timeout);
             case "committed" -> committed(first, timeout);
             case "partitionsFor" -> partitionInfos((String) first, partitionCount((String) first, mayCreateTopics));
             case "listTopics" -> listTopics();
             case "beginningOffsets" -> offsets(first, timeout, place -> 0L);
-            case "endOffsets" -> offsets(first, timeout, place -> (long) partition(place).log.size());
-            case "offsetsForTimes" -> offsets(((Map<?, ?>) first).keySet(), timeout, place -> offsetAndTime(place, (Map<?, ?>) first));
+            case "endOffsets" ->
+                offsets(first, timeout, place -> (long) partition(place).log.size());
+            case "offsetsForTimes" ->
+                offsets(((Map<?, ?>) first).keySet(), timeout, place -> offsetAndTime(place, (Map<?, ?>) first));
             case "currentLag" -> currentLag(Library.place(first));
             default -> throw notModelled("." + method);
         };
@@ -148,7 +155,8 @@ public final class ConsumerStandIn extends ClientStandIn implements Services.Sou
         } else if (subscription == null && !assignment.places().isEmpty()) {
             throw mixedModes();
         } else if (!(topics instanceof Collection || topics instanceof Pattern)) {
-            throw notModelled(".subscribe with " + (topics == null ? null : topics.getClass().getSimpleName()));
+            throw notModelled(".subscribe with "
+                    + (topics == null ? null : topics.getClass().getSimpleName()));
         }
         Subscription joined = subscription != null ? subscription : new Subscription(this);
         if (topics instanceof Pattern pattern) {
@@ -234,7 +242,9 @@ public final class ConsumerStandIn extends ClientStandIn implements Services.Sou
             }
             services.await(
                     () -> isWoken || assignment.canFetch() || subscription != null && subscription.hasNews(),
-                    () -> Math.min(assignment.nextChange(), subscription == null ? Services.FOREVER : subscription.nextChange()),
+                    () -> Math.min(
+                            assignment.nextChange(),
+                            subscription == null ? Services.FOREVER : subscription.nextChange()),
                     Math.min(deadline, commits.nextAutomatic()));
         }
     }
@@ -265,7 +275,8 @@ public final class ConsumerStandIn extends ClientStandIn implements Services.Sou
     private void change(Object partitions, boolean isEmptyAll, java.util.function.Consumer<Assignment.Cursor> change) {
         List<Place> places = Library.places(partitions);
         synchronized (services) {
-            (places.isEmpty() && isEmptyAll ? assignment.places() : places).forEach(it -> change.accept(assignment.cursor(it)));
+            (places.isEmpty() && isEmptyAll ? assignment.places() : places)
+                    .forEach(it -> change.accept(assignment.cursor(it)));
         }
     }
 
@@ -283,7 +294,10 @@ public final class ConsumerStandIn extends ClientStandIn implements Services.Sou
     /** For one partition, or for a set of them. */
     private Object committed(Object partitions, long timeout) {
         List<Place> places = Library.places(partitions instanceof Set ? partitions : List.of(partitions));
-        await(() -> places.stream().noneMatch(it -> broker.isDown(it.topic())), timeout, "the last committed offset could be determined");
+        await(
+                () -> places.stream().noneMatch(it -> broker.isDown(it.topic())),
+                timeout,
+                "the last committed offset could be determined");
         Map<Object, Object> offsets = new HashMap<>();
         places.forEach(place -> offsets.put(kafka.topicPartition(place), committed(place, group)));
         return partitions instanceof Set ? offsets : offsets.get(partitions);
@@ -357,7 +371,12 @@ public final class ConsumerStandIn extends ClientStandIn implements Services.Sou
         Place place = record == null ? null : Library.place(record);
         return place == null || !assignment.places().contains(place)
                 ? null
-                : new Out().tag('V').tag('e').text(place.topic()).integer(place.partition()).text(groupName())
+                : new Out()
+                        .tag('V')
+                        .tag('e')
+                        .text(place.topic())
+                        .integer(place.partition())
+                        .text(groupName())
                         .wide(Library.<Long>call(record, "offset"));
     }
 }

@@ -82,7 +82,9 @@ final class Deliverer {
         // Kafka 3 dropped the checksum, and 0.11 added headers.
         return kafka.makeFirst(
                 "clients.consumer.ConsumerRecord",
-                new Object[] {topic, partition, offset, time, kind, keySize, valueSize, key, value, headers, Optional.of(0)},
+                new Object[] {
+                    topic, partition, offset, time, kind, keySize, valueSize, key, value, headers, Optional.of(0)
+                },
                 new Object[] {topic, partition, offset, time, kind, -1L, keySize, valueSize, key, value, headers},
                 new Object[] {topic, partition, offset, time, kind, -1L, keySize, valueSize, key, value});
     }
@@ -104,11 +106,12 @@ final class Deliverer {
     Object recordAmong(List<Object> objects) {
         if (byObject == null) {
             byObject = new IdentityHashMap<>();
-            last.values().forEach(records -> records.forEach(record -> {
-                byObject.put(record, record);
-                // Small numbers and constants may be one object for several records.
-                byObject.merge(Library.call(record, "value"), record, (one, other) -> this);
-            }));
+            last.values()
+                    .forEach(records -> records.forEach(record -> {
+                        byObject.put(record, record);
+                        // Small numbers and constants may be one object for several records.
+                        byObject.merge(Library.call(record, "value"), record, (one, other) -> this);
+                    }));
         }
         return objects.stream()
                 .filter(it -> it != null && !(it instanceof Number || it instanceof Boolean || it instanceof Enum))

@@ -1,6 +1,5 @@
 package stormglass.kafka;
 
-import stormglass.threads.SimulatedThread;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import stormglass.services.Group.Place;
+import stormglass.threads.SimulatedThread;
 
 /**
  * The user's own kafka-clients, by reflection: each worker loads it anew, in any version and perhaps under
@@ -27,7 +27,8 @@ final class Library {
                 takesNull[index] = !types[index].isPrimitive();
             }
             code.trySetAccessible();
-            return new Member(code, MethodType.methodType(void.class, types).wrap().parameterArray(), takesNull);
+            return new Member(
+                    code, MethodType.methodType(void.class, types).wrap().parameterArray(), takesNull);
         }
 
         boolean takes(Object[] arguments) {
@@ -125,15 +126,16 @@ final class Library {
             field.setAccessible(true);
             return (T) field.get(target);
         } catch (ReflectiveOperationException otherVersion) {
-            throw new UnsupportedOperationException("stormglass's simulated broker needs " + owner.getName() + "." + name + ", which this version lacks");
+            throw new UnsupportedOperationException("stormglass's simulated broker needs " + owner.getName() + "."
+                    + name + ", which this version lacks");
         }
     }
 
     private static Member require(Class<?> type, String name, Object[] arguments) {
         Member member = find(type, name, arguments);
         if (member == null) {
-            throw new UnsupportedOperationException(
-                    "stormglass's simulated broker needs " + type.getName() + "." + name + ", which this version lacks");
+            throw new UnsupportedOperationException("stormglass's simulated broker needs " + type.getName() + "." + name
+                    + ", which this version lacks");
         }
         return member;
     }
@@ -161,9 +163,10 @@ final class Library {
     @SuppressWarnings("unchecked")
     private static <T> T run(Member member, Object target, Object[] arguments) {
         try {
-            return (T) (member.code instanceof Method method
-                    ? method.invoke(target, arguments)
-                    : ((Constructor<?>) member.code).newInstance(arguments));
+            return (T)
+                    (member.code instanceof Method method
+                            ? method.invoke(target, arguments)
+                            : ((Constructor<?>) member.code).newInstance(arguments));
         } catch (InvocationTargetException thrown) {
             throw Library.<RuntimeException>unchecked(thrown.getCause());
         } catch (ReflectiveOperationException denied) {

@@ -35,9 +35,14 @@ final class ProducerStandIn extends ClientStandIn {
         super(client, kafka, config);
         keys = converter(arguments, 1, "serializer", "common.serialization.Serializer");
         values = converter(arguments, 2, "serializer", "common.serialization.Serializer");
-        boolean isOwn = setting("partitioner.class") instanceof Class<?> type && !type.getName().endsWith(".DefaultPartitioner");
+        boolean isOwn = setting("partitioner.class") instanceof Class<?> type
+                && !type.getName().endsWith(".DefaultPartitioner");
         partitioner = isOwn
-                ? Library.call(config, "getConfiguredInstance", "partitioner.class", kafka.type("clients.producer.Partitioner"))
+                ? Library.call(
+                        config,
+                        "getConfiguredInstance",
+                        "partitioner.class",
+                        kafka.type("clients.producer.Partitioner"))
                 : null;
         sender = new Sender(this, "kafka-producer-network-thread | " + clientId("producer"));
     }
@@ -99,8 +104,11 @@ final class ProducerStandIn extends ClientStandIn {
             Broker.Message message = message(topic, record);
             int size = OVERHEAD_BYTES + Math.max(0, sizeOf(message.key())) + Math.max(0, sizeOf(message.value()));
             if (size > this.<Integer>setting("max.request.size")) {
-                throw kafka.error("RecordTooLargeException", "The message is " + size + " bytes when serialized which is larger than "
-                        + setting("max.request.size") + ", which is the value of the max.request.size configuration.");
+                throw kafka.error(
+                        "RecordTooLargeException",
+                        "The message is " + size + " bytes when serialized which is larger than "
+                                + setting("max.request.size")
+                                + ", which is the value of the max.request.size configuration.");
             }
             Place place = new Place(topic, given != null ? given : partitionOf(topic, count, record, message, size));
             sender.add(new Sender.Pending(place, message, size, services.clock(), callback, result));
@@ -109,7 +117,11 @@ final class ProducerStandIn extends ClientStandIn {
                 throw error;
             }
             if (callback != null) {
-                Library.call(callback, "onCompletion", metadataOf(new Place(topic, given == null ? -1 : given), -1, null), error);
+                Library.call(
+                        callback,
+                        "onCompletion",
+                        metadataOf(new Place(topic, given == null ? -1 : given), -1, null),
+                        error);
             }
             result.completeExceptionally(error);
         }
@@ -126,7 +138,8 @@ final class ProducerStandIn extends ClientStandIn {
             copies.add(new Broker.Header(Library.call(header, "key"), bytes == null ? null : bytes.clone()));
         }
         Long timestamp = Library.call(record, "timestamp");
-        return new Broker.Message(key, value, timestamp != null ? timestamp : services.dateOf(services.clock()), List.copyOf(copies));
+        return new Broker.Message(
+                key, value, timestamp != null ? timestamp : services.dateOf(services.clock()), List.copyOf(copies));
     }
 
     private byte[] serialize(Object serializer, String part, String topic, Object headers, Object record) {
@@ -137,17 +150,26 @@ final class ProducerStandIn extends ClientStandIn {
                     : Library.call(serializer, "serialize", topic, data);
             return bytes == null ? null : bytes.clone();
         } catch (ClassCastException wrongType) {
-            String message = "Can't convert " + part + " of class " + (data == null ? null : data.getClass().getName())
-                    + " to class " + serializer.getClass().getName() + " specified in " + part + ".serializer";
+            String message = "Can't convert " + part + " of class "
+                    + (data == null ? null : data.getClass().getName()) + " to class "
+                    + serializer.getClass().getName() + " specified in " + part + ".serializer";
             throw kafka.error("SerializationException", message, wrongType);
         }
     }
 
     private int partitionOf(String topic, int count, Object record, Broker.Message message, int size) {
         if (partitioner != null) {
-            Object cluster = kafka.make("common.Cluster", "stormglass", List.of(node()), partitionInfos(topic, count), Set.of(), Set.of());
-            int chosen = Library.call(partitioner, "partition", topic, Library.call(record, "key"), message.key(),
-                    Library.call(record, "value"), message.value(), cluster);
+            Object cluster = kafka.make(
+                    "common.Cluster", "stormglass", List.of(node()), partitionInfos(topic, count), Set.of(), Set.of());
+            int chosen = Library.call(
+                    partitioner,
+                    "partition",
+                    topic,
+                    Library.call(record, "key"),
+                    message.key(),
+                    Library.call(record, "value"),
+                    message.value(),
+                    cluster);
             if (chosen < 0) {
                 throw new IllegalArgumentException("The partitioner generated an invalid partition number: " + chosen);
             }

@@ -16,7 +16,13 @@ import stormglass.services.Services;
 final class Sender {
     private static final long ONE_WAY = Services.MILLI / 2;
 
-    record Pending(Place place, Broker.Message message, int size, long sentAt, Object callback, CompletableFuture<Object> result) {}
+    record Pending(
+            Place place,
+            Broker.Message message,
+            int size,
+            long sentAt,
+            Object callback,
+            CompletableFuture<Object> result) {}
 
     private record Outcome(Pending pending, long offset, String timeout) {}
 
@@ -60,7 +66,8 @@ final class Sender {
 
     void flush(long timeout) {
         if (Hooks.currentThread() == thread) {
-            throw producer.kafka.error("common.KafkaException", "KafkaProducer.flush() within a callback would deadlock");
+            throw producer.kafka.error(
+                    "common.KafkaException", "KafkaProducer.flush() within a callback would deadlock");
         }
         synchronized (services) {
             flushes++;
@@ -126,7 +133,10 @@ final class Sender {
             oldest = queue.get(0).sentAt;
         }
         services.await(() -> isClosed || flushes > 0 || isBatchFull(), () -> Services.FOREVER, oldest + linger);
-        services.await(() -> isClosed || queue.stream().anyMatch(this::isSendable), services.broker::nextRecovery, oldest + deliveryTimeout);
+        services.await(
+                () -> isClosed || queue.stream().anyMatch(this::isSendable),
+                services.broker::nextRecovery,
+                oldest + deliveryTimeout);
         return !isClosed;
     }
 
@@ -138,10 +148,12 @@ final class Sender {
                 long waited = services.clock() - pending.sentAt;
                 if (isSendable(pending)) {
                     Place place = pending.place;
-                    long offset = services.broker.append(place.topic(), place.partition(), pending.message, producer.task);
+                    long offset =
+                            services.broker.append(place.topic(), place.partition(), pending.message, producer.task);
                     outcomes.add(new Outcome(pending, offset, null));
                 } else if (waited >= deliveryTimeout) {
-                    String timeout = "Expiring 1 record(s) for " + pending.place + ":" + waited / Services.MILLI + " ms has passed since batch creation";
+                    String timeout = "Expiring 1 record(s) for " + pending.place + ":" + waited / Services.MILLI
+                            + " ms has passed since batch creation";
                     outcomes.add(new Outcome(pending, -1, timeout));
                 } else {
                     return false;
@@ -155,12 +167,16 @@ final class Sender {
     }
 
     private void complete(Outcome outcome) {
-        finish(outcome.pending, outcome.offset, outcome.timeout == null ? null : producer.kafka.error("TimeoutException", outcome.timeout));
+        finish(
+                outcome.pending,
+                outcome.offset,
+                outcome.timeout == null ? null : producer.kafka.error("TimeoutException", outcome.timeout));
     }
 
     private void finish(Pending pending, long offset, RuntimeException error) {
         boolean isAcknowledged = !"0".equals(producer.setting("acks"));
-        Object metadata = producer.metadataOf(pending.place, isAcknowledged ? offset : -1, error == null ? pending.message : null);
+        Object metadata = producer.metadataOf(
+                pending.place, isAcknowledged ? offset : -1, error == null ? pending.message : null);
         try {
             if (pending.callback != null) {
                 Library.call(pending.callback, "onCompletion", metadata, error);

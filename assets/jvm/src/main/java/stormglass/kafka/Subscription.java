@@ -28,7 +28,8 @@ final class Subscription {
         }
         member.instance = consumer.setting("group.instance.id");
         List<?> assignors = consumer.setting("partition.assignment.strategy");
-        member.dealsRoundRobin = !assignors.isEmpty() && assignors.get(0).toString().endsWith("RoundRobinAssignor");
+        member.dealsRoundRobin =
+                !assignors.isEmpty() && assignors.get(0).toString().endsWith("RoundRobinAssignor");
     }
 
     void set(Set<String> topics, Predicate<String> subscribes, Object rebalanceListener) {
@@ -41,14 +42,20 @@ final class Subscription {
     }
 
     Set<String> topics() {
-        return new TreeSet<>(names != null ? names : consumer.topicNames().stream().filter(member.subscribes).toList());
+        return new TreeSet<>(
+                names != null
+                        ? names
+                        : consumer.topicNames().stream()
+                                .filter(member.subscribes)
+                                .toList());
     }
 
     /** It stays in the group for as long as a poll lasts, and for {@code max.poll.interval.ms} after that. */
     void setPolling(boolean isPolling) {
         synchronized (services) {
             group.advance();
-            member.expiresAt = isPolling ? Services.FOREVER : services.now() + consumer.nanosOf("max.poll.interval.ms", 300_000);
+            member.expiresAt =
+                    isPolling ? Services.FOREVER : services.now() + consumer.nanosOf("max.poll.interval.ms", 300_000);
         }
     }
 

@@ -26,7 +26,8 @@ final class SharedLoader extends RewritingLoader {
             Pattern.compile("(java|stormglass|com\\.esotericsoftware|org\\.objenesis|org\\.slf4j"
                     + "|org\\.apache\\.(logging|log4j)|ch\\.qos\\.logback)\\..*");
 
-    private static final Pattern HOST = Pattern.compile("stormglass\\.(bridge|host|kafka|services|state|submit|threads|values)\\..*");
+    private static final Pattern HOST =
+            Pattern.compile("stormglass\\.(bridge|host|kafka|services|state|submit|threads|values)\\..*");
 
     private SharedLoader() {
         super(ClassLoader.getSystemClassLoader());

@@ -1,10 +1,10 @@
 package stormglass.load;
 
-import stormglass.rewrite.KafkaSeams;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import stormglass.jdk.Seeds;
+import stormglass.rewrite.KafkaSeams;
 import stormglass.rewrite.UserRewriter;
 
 /** Loads the user's classes for one worker of one run, which therefore has static fields of its own. */

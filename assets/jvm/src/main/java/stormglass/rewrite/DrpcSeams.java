@@ -1,9 +1,9 @@
 package stormglass.rewrite;
 
-import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -51,7 +51,8 @@ final class DrpcSeams implements Opcodes {
         CLIENTS.apply(method, (owner, name) -> false);
         for (AbstractInsnNode instruction : method.instructions.toArray()) {
             if (instruction instanceof MethodInsnNode call && call.name.equals("readStormConfig")) {
-                method.instructions.insert(call, Code.call(STAND_IN, "withServers", "(Ljava/util/Map;)Ljava/util/Map;"));
+                method.instructions.insert(
+                        call, Code.call(STAND_IN, "withServers", "(Ljava/util/Map;)Ljava/util/Map;"));
             } else if (instruction instanceof FieldInsnNode kind && kind.owner.endsWith("/ThriftConnectionType")) {
                 // This kind takes the port 0 of a LocalDRPC.
                 kind.name = "LOCAL_FAKE";

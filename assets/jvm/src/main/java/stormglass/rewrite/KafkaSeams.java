@@ -50,7 +50,8 @@ public final class KafkaSeams implements Opcodes {
     private static byte[] replace(ClassNode real) {
         Type self = Type.getObjectType(real.name);
         ClassWriter type = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-        type.visit(V1_8, real.access, real.name, real.signature, real.superName, real.interfaces.toArray(new String[0]));
+        type.visit(
+                V1_8, real.access, real.name, real.signature, real.superName, real.interfaces.toArray(new String[0]));
         type.visitField(ACC_PRIVATE | ACC_FINAL, FIELD, STAND_IN.getDescriptor(), null, null);
         for (FieldNode field : real.fields) {
             if (field.value != null) {
@@ -80,7 +81,8 @@ public final class KafkaSeams implements Opcodes {
 
     private static void forward(ClassWriter type, Type self, MethodNode real, boolean isFactory) {
         Method method = new Method(real.name, real.desc);
-        GeneratorAdapter code = new GeneratorAdapter(real.access & ~ACC_SYNCHRONIZED, method, real.signature, null, type);
+        GeneratorAdapter code =
+                new GeneratorAdapter(real.access & ~ACC_SYNCHRONIZED, method, real.signature, null, type);
         if (isFactory) {
             code.newInstance(self);
             code.dup();

@@ -118,7 +118,12 @@ public final class Broker {
 
     public void commit(String topic, int partition, String group, Commit commit) {
         if (!commit.equals(partition(topic, partition).commits.put(group, commit))) {
-            services.tell('c').text(topic).integer(partition).text(group).wide(commit.offset).text(commit.metadata);
+            services.tell('c')
+                    .text(topic)
+                    .integer(partition)
+                    .text(group)
+                    .wide(commit.offset)
+                    .text(commit.metadata);
         }
     }
 

@@ -72,7 +72,8 @@ public final class DrpcServer {
         request.time = time;
         nextId = Math.max(nextId, id + 1);
         open.put(id, request);
-        Comparator<Request> byTime = Comparator.<Request>comparingLong(it -> it.time).thenComparingLong(it -> it.id);
+        Comparator<Request> byTime =
+                Comparator.<Request>comparingLong(it -> it.time).thenComparingLong(it -> it.id);
         queues.computeIfAbsent(function, unseen -> new PriorityQueue<>(byTime)).add(request);
     }
 
@@ -100,7 +101,11 @@ public final class DrpcServer {
             long id = nextId;
             add(id, function, args, services.now());
             request = open.get(id);
-            services.tell('q').wide(id).text(function).text(args == null ? "" : args).wide(request.time / 1000);
+            services.tell('q')
+                    .wide(id)
+                    .text(function)
+                    .text(args == null ? "" : args)
+                    .wide(request.time / 1000);
             services.changed();
         }
         // A client that waits on a socket ignores interrupts.
@@ -153,7 +158,12 @@ public final class DrpcServer {
                 request.result = result;
                 request.failure = failure;
                 String text = String.valueOf(failure == null ? result : failure.get_msg());
-                services.tell('a').wide(request.id).text(request.function).flag(failure == null).text(text).wide(services.now() / 1000);
+                services.tell('a')
+                        .wide(request.id)
+                        .text(request.function)
+                        .flag(failure == null)
+                        .text(text)
+                        .wide(services.now() / 1000);
                 services.changed();
             }
         }

@@ -43,7 +43,8 @@ public final class Services {
     /** A source, and the task in whose steps it is used. */
     public record Client(int task, Source source) {}
 
-    private record Waiter(Thread thread, BooleanSupplier isReady, LongSupplier nextChange, long expected) {}
+    private record Waiter(
+            Thread thread, SimulatedThread self, BooleanSupplier isReady, LongSupplier nextChange, long expected) {}
 
     public final Broker broker = new Broker(this);
     public final DrpcServer drpc;
@@ -124,7 +125,9 @@ public final class Services {
     public void changed() {
         hasChanged = true;
         for (Waiter waiter : List.copyOf(waiters)) {
-            if (waiter.isReady.getAsBoolean() || waiter.nextChange.getAsLong() < waiter.expected) {
+            // A dead worker's thread leaves the list when it has unwound, at no fixed point of the run.
+            if (!waiter.self.isDead()
+                    && (waiter.isReady.getAsBoolean() || waiter.nextChange.getAsLong() < waiter.expected)) {
                 LockSupport.unpark(waiter.thread);
             }
         }
@@ -144,7 +147,8 @@ public final class Services {
                 } else if (span <= 0 || Hooks.currentThread().isInterrupted()) {
                     return false;
                 }
-                waiter = new Waiter(Hooks.currentThread(), isReady, nextChange, nextChange.getAsLong());
+                waiter = new Waiter(
+                        Hooks.currentThread(), SimulatedThread.current(), isReady, nextChange, nextChange.getAsLong());
                 span = Math.min(span, Math.max(waiter.expected - now, scheduler.isReal() ? MILLI : 1));
                 waiters.add(waiter);
             }

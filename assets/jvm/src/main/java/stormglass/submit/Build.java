@@ -1,7 +1,7 @@
 package stormglass.submit;
 
-import java.util.ArrayList;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -109,7 +109,11 @@ public final class Build {
         try {
             main.invoke(null, (Object) arguments.toArray(new String[0]));
             hasGivenUp = true;
-            refuse(skipped.isEmpty() ? name + " returned without submitting a topology: does it need `args`?" : name + " submits no `" + wanted + "`: `submission` may be `" + String.join("` or `", skipped) + "`");
+            refuse(
+                    skipped.isEmpty()
+                            ? name + " returned without submitting a topology: does it need `args`?"
+                            : name + " submits no `" + wanted + "`: `submission` may be `"
+                                    + String.join("` or `", skipped) + "`");
         } catch (ReflectiveOperationException error) {
             String message = (error.getCause() instanceof NotBridged ? "" : name + " threw ") + Stacks.describe(error);
             if (result.isDone() && sequel != null && !thread.isDead()) {
