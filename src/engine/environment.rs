@@ -47,6 +47,7 @@ impl Environment {
                 faults[node].push(position);
             }
         }
+        let batched = plan.nodes.iter().filter(|node| node.stream_batch().is_some());
         let run = RunContext {
             topology: Some(Arc::clone(&plan.topology)),
             seed: setup.seed,
@@ -55,6 +56,7 @@ impl Environment {
             has_end_time: setup.until.time.is_some(),
             is_flink: plan.runtime.is_flink(),
             acks_at_once: plan.policy.acking == Acking::Immediate,
+            batched: batched.map(|node| node.name.clone()).collect(),
             services: setup.services.clone().into(),
             service_inbox: Arc::default(),
             host_state: Default::default(),

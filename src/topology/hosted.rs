@@ -68,6 +68,8 @@ pub(crate) struct RunContext {
     pub is_flink: bool,
     /// There are no ackers, so a message is acked as it is emitted.
     pub acks_at_once: bool,
+    /// The components whose emits JStorm batches. Without ackers, it never acks those.
+    pub batched: Vec<String>,
     /// As they were when a worker last started, for a host that must begin anew.
     pub services: Mutex<Services>,
     /// What faults and the user have done to them, until the host takes it.

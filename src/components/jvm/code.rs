@@ -151,7 +151,7 @@ impl JavaCode {
     /// `timeout` is the longest that the settings allow a call.
     pub(super) fn connect(&self, timeout: Option<Duration>) -> Result<Connection, String> {
         let mut slot = self.jvm.lock();
-        let jvm = match slot.take().filter(|jvm| !jvm.has_ended()) {
+        let jvm = match slot.take().filter(|jvm| jvm.takes_runs()) {
             Some(jvm) => jvm,
             None => {
                 Jvm::start(self.command()).map_err(|it| format!("cannot start the JVM: {it}"))?

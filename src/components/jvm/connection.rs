@@ -46,8 +46,13 @@ impl Jvm {
         Ok(Arc::new(Self { process: process.into(), _stdin, folder }))
     }
 
-    pub fn has_ended(&self) -> bool {
+    fn has_ended(&self) -> bool {
         self.process.lock().wait_for_exit(Duration::ZERO).is_some()
+    }
+
+    /// One with a call that cannot be stopped takes no more runs, and so ends with those it has.
+    pub fn takes_runs(&self) -> bool {
+        !self.has_ended() && !self.folder.path().join("retired").exists()
     }
 
     pub fn with_stderr(&self, message: &str) -> String {

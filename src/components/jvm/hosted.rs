@@ -82,6 +82,8 @@ impl Bolt for Task {
 pub(super) struct JavaGrouping {
     object: SerializedObject,
     stream: Value,
+    /// Where its build has it: see `Submission.grouping`.
+    place: Value,
     /// The sender's.
     context: TopologyContext,
     /// From its first use, which is when the targets are known.
@@ -89,8 +91,8 @@ pub(super) struct JavaGrouping {
 }
 
 impl JavaGrouping {
-    pub fn new(object: SerializedObject, stream: Value) -> Self {
-        Self { object, stream, context: TopologyContext::default(), link: None }
+    pub fn new(object: SerializedObject, stream: Value, place: Value) -> Self {
+        Self { object, stream, place, context: TopologyContext::default(), link: None }
     }
 
     fn prepare(&self, targets: &[TaskId]) -> Result<(Arc<Run>, usize, Callee), String> {
@@ -99,6 +101,8 @@ impl JavaGrouping {
         let (run, callee) = (Run::of(code, &self.context)?, Callee::of(&self.context));
         let own = [
             ("serialized", self.object.serialized.clone()),
+            ("build", (self.object.build as i32).into()),
+            ("place", self.place.clone()),
             ("stream", self.stream.clone()),
             ("targets", list(targets.iter().copied())),
         ];

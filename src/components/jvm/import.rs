@@ -69,10 +69,11 @@ pub(crate) fn import(
     code.serialized.lock().extend(serialized);
 
     let edges = if let Origin::Flux { groupings, .. } = origin { &groupings[..] } else { &[] };
-    let of_edge = |(edge, serialized): (&Json, _)| {
-        grouping(serialized, edge["stream"].as_str().unwrap_or_default(), &code)
+    let of_edge = |((edge, serialized), at): ((&Json, _), i32)| {
+        grouping(serialized, edge["stream"].as_str().unwrap_or_default(), at.into(), &code)
     };
-    let groupings = edges.iter().zip(described.part("groupings").items()).map(of_edge).collect();
+    let groupings =
+        edges.iter().zip(described.part("groupings").items()).zip(0..).map(of_edge).collect();
     let (name, config) = (described.part("name").text(), config(described.part("config")));
     let topology = Topology { name, config, components };
     Ok(Imported { topology, commands, groupings, code })
@@ -161,7 +162,9 @@ fn input(described: &Value, bolt: &str, code: &Arc<JavaCode>) -> Result<Input, J
         ("none", _) => Grouping::None,
         ("direct", _) => Grouping::Direct,
         ("local_or_shuffle", _) => Grouping::LocalOrShuffle,
-        ("custom_serialized", _) => grouping(described.part("serialized"), &stream, code),
+        ("custom_serialized", _) => {
+            grouping(described.part("serialized"), &stream, list([bolt, &from, &stream]), code)
+        }
         (other, _) => {
             let message =
                 format!("`{bolt}` has a `{other}` grouping: use a TopologyBuilder's instead");
@@ -177,10 +180,12 @@ fn object(serialized: &Value, code: &Arc<JavaCode>) -> SerializedObject {
     SerializedObject { code: Arc::clone(code), serialized: serialized.clone(), build }
 }
 
-fn grouping(serialized: &Value, stream: &str, code: &Arc<JavaCode>) -> Grouping {
+fn grouping(serialized: &Value, stream: &str, place: Value, code: &Arc<JavaCode>) -> Grouping {
     let (object, stream) = (object(serialized, code), Value::from(stream));
     Grouping::Custom(CustomGrouping {
-        factory: Arc::new(move || Box::new(JavaGrouping::new(object.clone(), stream.clone()))),
+        factory: Arc::new(move || {
+            Box::new(JavaGrouping::new(object.clone(), stream.clone(), place.clone()))
+        }),
         capabilities: Capabilities::JAVA,
     })
 }

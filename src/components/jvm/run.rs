@@ -118,6 +118,7 @@ fn describe_run(code: &JavaCode, context: &TopologyContext, topology: &Topology)
         ("shares_statics", code.launch.shares_statics.into()),
         ("runs_main", code.launch.runs_main.into()),
         ("acks_at_once", run.acks_at_once.into()),
+        ("batched", names(&run.batched)),
         ("is_flink", run.is_flink.into()),
         ("timeout", seconds(code, configured_timeout(&topology.config))),
         ("config", settings(&topology.config)),

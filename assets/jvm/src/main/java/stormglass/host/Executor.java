@@ -1,11 +1,11 @@
 package stormglass.host;
 
-import stormglass.services.DrpcStandIn;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import stormglass.services.DrpcStandIn;
 import stormglass.threads.SimulatedThread;
 import stormglass.threads.Stacks;
 
@@ -67,6 +67,9 @@ final class Executor {
     }
 
     private synchronized Runnable nextInBacklog() {
+        if (thread.isAbandoned()) {
+            backlog.clear();
+        }
         isBusy = !backlog.isEmpty();
         return backlog.poll();
     }

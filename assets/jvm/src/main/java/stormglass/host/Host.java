@@ -10,6 +10,7 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.storm.validation.ConfigValidation;
@@ -40,7 +41,7 @@ public final class Host {
         Capture.standInForNimbus();
         // This also sets logging up, whose threads and locks must belong to no run.
         ConfigValidation.getConfigClasses();
-        Watchdog.start();
+        Watchdog.start(() -> retire(Path.of(arguments[0])));
         Scheduler.onCarrier(() -> endWith(parent));
         try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             server.bind(UnixDomainSocketAddress.of(arguments[0]));
@@ -48,6 +49,15 @@ public final class Host {
                 Connection connection = new Connection(server.accept());
                 Scheduler.onCarrier(() -> serve(connection));
             }
+        }
+    }
+
+    /** Asks the engine to start another JVM for later runs. The other half is connection.rs. */
+    private static void retire(Path socket) {
+        try {
+            Files.write(socket.resolveSibling("retired"), new byte[0]);
+        } catch (IOException gone) {
+            // The engine has already dropped this one.
         }
     }
 

@@ -9,6 +9,7 @@ import org.apache.storm.generated.GlobalStreamId;
 import org.apache.storm.grouping.CustomStreamGrouping;
 import org.apache.storm.grouping.LoadAwareCustomStreamGrouping;
 import org.apache.storm.grouping.LoadMapping;
+import stormglass.submit.Submission;
 import stormglass.threads.SimulatedThread;
 import stormglass.values.Serializers;
 import stormglass.values.Wire;
@@ -16,6 +17,7 @@ import stormglass.values.Wire;
 /** One sending executor's instance of a custom grouping. */
 final class HostedGrouping {
     private static final long LOAD_PERIOD = 1_000_000_000;
+    private static final long LONGEST_BUILD = 3600_000_000_000L;
 
     final Worker worker;
     final SimulatedThread thread;
@@ -28,13 +30,16 @@ final class HostedGrouping {
         this.description = description;
         targets = Wire.as(description.get("targets"));
         worker = run.workers.get(description, -1);
+        run.workers.finishBuilds(LONGEST_BUILD);
         thread = worker.process.newExecutor("grouping", (Integer) description.get("number"), run.workers.nextSeed());
         thread.mustNotBePreempted();
     }
 
     Object prepare() throws ReflectiveOperationException {
         worker.start();
-        code = Serializers.thaw(description.get("serialized"));
+        Submission rebuilt = worker.run.workers.rebuilt((Integer) description.get("build"));
+        Object renewed = rebuilt == null ? null : rebuilt.grouping(description.get("place"));
+        code = Serializers.thaw(renewed != null ? renewed : description.get("serialized"));
         GlobalStreamId stream =
                 new GlobalStreamId((String) description.get("component"), (String) description.get("stream"));
         code.prepare(worker.contexts.forWorker(), stream, new ArrayList<>(targets));

@@ -127,7 +127,9 @@ final class HostedSpout extends Task implements ISpoutOutputCollector {
         List<Integer> recipients = send(stream, task, null, messageId, values);
         noteBusy();
         if (messageId != null && run.settings.acksAtOnce) {
-            end(messageId, true);
+            if (!run.settings.batched.contains(component)) {
+                end(messageId, true);
+            }
         } else if (messageId != null && !run.settings.isFlink) {
             pending++;
         }

@@ -36,6 +36,11 @@ final class Sent extends AbstractList<Integer> {
     Out encode(SimulatedThread self, Object messageId) {
         if (stormglass.values.Wire.isSimple(messageId) && Snapshot.areSimple(values)) {
             snapshot = new Snapshot(values);
+            // Kryo writes any simple value, if it can be set up at all.
+            Worker worker = sender.worker;
+            if (worker.hasPeers && !worker.serializers.isPrepared() && sender.stream(stream).leavesWorker) {
+                refusal = describeSetUp();
+            }
             return null;
         }
         if (self != null) {
@@ -67,7 +72,7 @@ final class Sent extends AbstractList<Integer> {
         }
         try {
             serialized = sender.worker.serializers.write(values);
-        } catch (RuntimeException | StackOverflowError error) {
+        } catch (RuntimeException | StackOverflowError | LinkageError error) {
             declared.stopTrying();
             refusal = describeRefusal(declared, error);
             if (isForced) {
@@ -77,11 +82,26 @@ final class Sent extends AbstractList<Integer> {
         }
     }
 
+    /** Why the worker can have no serializer, or null. */
+    private String describeSetUp() {
+        try {
+            sender.worker.serializers.prepare();
+            return null;
+        } catch (RuntimeException | LinkageError error) {
+            return "emitted on stream `" + stream + "`, but Storm cannot set its serializer up from the topology's "
+                    + "Kryo settings: " + causeOf(error);
+        }
+    }
+
     private String describeRefusal(DeclaredStream declared, Throwable error) {
+        String ofSetUp = describeSetUp();
+        if (ofSetUp != null) {
+            return ofSetUp;
+        }
         for (int position = 0; position < values.size(); position++) {
             try {
                 sender.worker.serializers.write(new Values(values.get(position)));
-            } catch (RuntimeException | StackOverflowError own) {
+            } catch (RuntimeException | StackOverflowError | LinkageError own) {
                 String type = values.get(position) == null
                         ? "null"
                         : values.get(position).getClass().getTypeName();

@@ -20,6 +20,8 @@ final class Settings {
     final boolean runsMain;
     /** Without ackers, Storm acks a message within its emit. */
     final boolean acksAtOnce;
+    /** The components whose emits JStorm batches. Without ackers, it never acks those. */
+    final List<String> batched;
 
     /** Flink copies what is emitted, and has no workers. */
     final boolean isFlink;
@@ -47,6 +49,7 @@ final class Settings {
         hasEndTime = (Boolean) given.get("has_end_time");
         runsMain = (Boolean) given.get("runs_main");
         acksAtOnce = (Boolean) given.get("acks_at_once");
+        batched = Wire.as(given.get("batched"));
         isFlink = (Boolean) given.get("is_flink");
         timeout = (Double) given.get("timeout");
         drpcTimeout = (Long) given.get("drpc_timeout") * 1000;

@@ -18,6 +18,7 @@ import org.apache.storm.tuple.Tuple;
 import org.apache.storm.utils.Utils;
 import stormglass.load.ContextClasses;
 import stormglass.submit.StaticFields;
+import stormglass.submit.Submission;
 import stormglass.threads.SimulatedThread;
 import stormglass.threads.Stacks;
 import stormglass.values.Out;
@@ -112,6 +113,8 @@ abstract class Task implements SimulatedThread.WaitWatcher {
     private void start() throws ReflectiveOperationException {
         Object serialized = run.workers.objectOf(description);
         worker.start();
+        run.workers.renewSettings(executor.config, Submission.TOPOLOGY);
+        run.workers.renewSettings(executor.config, component);
         context = worker.contexts.forTask(this);
         Object code = Serializers.thaw(serialized);
         Object hooks = run.settings.isFlink ? null : executor.config.get(Config.TOPOLOGY_AUTO_TASK_HOOKS);
@@ -154,6 +157,9 @@ abstract class Task implements SimulatedThread.WaitWatcher {
 
     void abandon() {
         isAbandoned = true;
+        if (run.settings.sharesStatics) {
+            worker.process.abandon(number);
+        }
     }
 
     boolean isAbandoned() {

@@ -13,6 +13,7 @@ import org.apache.storm.Config;
 import org.apache.storm.hooks.IWorkerHook;
 import org.apache.storm.metrics2.StormMetricRegistry;
 import org.apache.storm.task.WorkerTopologyContext;
+import stormglass.submit.Submission;
 import stormglass.threads.WorkerProcess;
 import stormglass.values.Serializers;
 import stormglass.values.Wire;
@@ -23,6 +24,9 @@ final class Worker {
     final WorkerProcess process;
     final Contexts contexts;
     final Serializers serializers;
+    /** Whether there are other workers, to which values go through Kryo. */
+    final boolean hasPeers;
+
     final StormMetricRegistry metrics = new StormMetricRegistry();
     final Map<String, Object> defaultResources = new ConcurrentHashMap<>();
     final Map<String, Object> userResources = new HashMap<>();
@@ -38,6 +42,7 @@ final class Worker {
         this.process = process;
         contexts = new Contexts(this, description);
         serializers = new Serializers(contexts.serializerConfig(), process.loader);
+        hasPeers = !run.settings.isFlink && !contexts.workerTasks.containsAll(contexts.owners.keySet());
     }
 
     Executor executorOf(Task task, Map<String, Object> description) {
@@ -54,12 +59,15 @@ final class Worker {
             stormglass.jdk.Hooks.leaveSimulation(
                     "shares the static fields of a main method that opened a socket or started a process");
         }
+        run.workers.renewSettings(contexts.config, Submission.TOPOLOGY);
         int threads = contexts.config.get(Config.TOPOLOGY_WORKER_SHARED_THREAD_POOL_SIZE) instanceof Number size
                 ? size.intValue()
                 : 4;
         defaultResources.put(WorkerTopologyContext.SHARED_EXECUTOR, Executors.newFixedThreadPool(threads));
-        for (Map<String, Object> build : run.settings.isFlink ? List.<Map<String, Object>>of() : run.settings.builds) {
-            Wire.<List<Object>>as(build.get("worker_hooks")).forEach(hook -> hooks.add(Serializers.thaw(hook)));
+        for (int build = 0; build < run.settings.builds.size() && !run.settings.isFlink; build++) {
+            Submission rebuilt = run.workers.rebuilt(build);
+            List<Object> imported = Wire.as(run.settings.builds.get(build).get("worker_hooks"));
+            (rebuilt == null ? imported : rebuilt.workerHooks()).forEach(hook -> hooks.add(Serializers.thaw(hook)));
         }
         for (IWorkerHook hook : hooks) {
             contexts.startHook(hook);

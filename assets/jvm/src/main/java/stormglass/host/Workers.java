@@ -8,10 +8,12 @@ import java.util.SplittableRandom;
 import org.apache.storm.generated.ComponentObject;
 import org.apache.storm.generated.StormTopology;
 import stormglass.jdk.Hooks;
+import stormglass.load.JdbcDrivers;
 import stormglass.load.WorkerLoader;
 import stormglass.submit.Build;
 import stormglass.submit.Import;
 import stormglass.submit.StaticFields;
+import stormglass.submit.Submission;
 import stormglass.threads.Watchdog;
 import stormglass.threads.WorkerProcess;
 import stormglass.values.Wire;
@@ -49,7 +51,7 @@ final class Workers {
 
     /** The worker that a task's or a grouping's description names, which is started if it is down. */
     Worker get(Map<String, Object> description, int owner) {
-        if (builds.isEmpty() && owner >= 0) {
+        if (builds.isEmpty()) {
             settings.builds.forEach(build -> builds.add(buildAgain(build, owner)));
         }
         return living.computeIfAbsent(description.get("worker"), index -> {
@@ -102,16 +104,53 @@ final class Workers {
         return process;
     }
 
-    /** The serialized object of a component. It waits for main, if that is running again. */
-    Object objectOf(Map<String, Object> description) {
-        Build build = builds.get((Integer) description.get("build"));
+    /** What main has built in this run, which it waits for; null if what was imported will do. */
+    Submission rebuilt(int position) {
+        Build build = builds.get(position);
         if (build == null) {
-            return description.get("serialized");
+            return null;
         }
-        StormTopology topology = build.result.join().topology();
+        Submission submission = build.result.join();
         if (!settings.sharesStatics && !settings.runsMain) {
             build.end();
         }
+        return submission;
+    }
+
+    /** Runs main up to its submission, for a caller that cannot wait for the engine to do so. */
+    void finishBuilds(long span) {
+        for (Build build : builds) {
+            if (build != null) {
+                run.scheduler.runUntil(build.result::isDone, build.thread.process, span);
+            }
+        }
+    }
+
+    /** Puts in what main has set differently in this run, unless the scenario has overridden that. */
+    void renewSettings(Map<String, Object> config, String component) {
+        for (int position = 0; position < builds.size(); position++) {
+            Submission submission = rebuilt(position);
+            Map<String, Map<String, String>> all =
+                    Wire.as(settings.builds.get(position).get("settings"));
+            Map<String, String> imported = all.get(component);
+            if (submission != null && imported != null) {
+                submission.settingsOf(component).forEach((key, value) -> {
+                    String given = Submission.textOf(config.get(key));
+                    if (given.equals(imported.get(key)) && !given.equals(Submission.textOf(value))) {
+                        config.put(key, value);
+                    }
+                });
+            }
+        }
+    }
+
+    /** The serialized object of a component. */
+    Object objectOf(Map<String, Object> description) {
+        Submission submission = rebuilt((Integer) description.get("build"));
+        if (submission == null) {
+            return description.get("serialized");
+        }
+        StormTopology topology = submission.topology();
         Object id = description.get("component");
         ComponentObject object = topology.get_bolts().containsKey(id)
                 ? topology.get_bolts().get(id).get_bolt_object()
@@ -123,14 +162,20 @@ final class Workers {
 
     void kill(Worker worker) {
         if (living.values().remove(worker) && worker.process != shared) {
-            worker.process.kill();
-            Watchdog.forget(worker.process);
+            end(worker.process);
             processes.remove(worker.process);
         }
     }
 
     void killAll() {
-        processes.forEach(WorkerProcess::kill);
-        processes.forEach(Watchdog::forget);
+        processes.forEach(this::end);
+    }
+
+    private void end(WorkerProcess process) {
+        process.kill();
+        Watchdog.forget(process);
+        if (process.loader != lastingClasses()) {
+            JdbcDrivers.forget(process.loader);
+        }
     }
 }

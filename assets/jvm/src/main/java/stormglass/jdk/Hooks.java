@@ -17,6 +17,7 @@ public final class Hooks {
     public static boolean hasThreads;
 
     public static boolean watchesStatics;
+    public static boolean hasInitializerWaited;
 
     private Hooks() {}
 
@@ -239,10 +240,19 @@ public final class Hooks {
         return self == null ? shared : self.own(field);
     }
 
-    public static void enterInitializer() {
+    public static void enterInitializer(Class<?> type) {
         Simulated self = current();
         if (self != null) {
-            self.enterInitializer();
+            self.enterInitializer(type);
+        }
+    }
+
+    public static void needsClass(Class<?> type) {
+        if (hasInitializerWaited) {
+            Simulated self = current();
+            if (self != null) {
+                self.needsClass(type);
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 package stormglass.jdk;
 
+import java.lang.reflect.Field;
 import java.util.concurrent.locks.AbstractOwnableSynchronizer;
 import jdk.internal.misc.Unsafe;
 
@@ -31,6 +32,18 @@ public final class Jdk {
         return blocker instanceof AbstractOwnableSynchronizer
                 ? (Thread) UNSAFE.getReferenceVolatile(blocker, OWNER)
                 : null;
+    }
+
+    /** A private field that holds an object, or null if this JDK has none such. It is static if {@code object} is null. */
+    public static Object field(Class<?> type, Object object, String name) {
+        try {
+            Field field = type.getDeclaredField(name);
+            return object == null
+                    ? UNSAFE.getReference(UNSAFE.staticFieldBase(field), UNSAFE.staticFieldOffset(field))
+                    : UNSAFE.getReference(object, UNSAFE.objectFieldOffset(field));
+        } catch (NoSuchFieldException renamed) {
+            return null;
+        }
     }
 
     /** Really parks, for a positive time or {@link Simulated#FOREVER}. */

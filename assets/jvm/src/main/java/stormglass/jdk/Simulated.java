@@ -53,7 +53,10 @@ public abstract class Simulated {
     /** Returns whether the child is simulated. If not, it must really be started. */
     public abstract boolean start(Thread child);
 
-    public abstract void enterInitializer();
+    public abstract void enterInitializer(Class<?> type);
+
+    /** Waits if another thread is initializing it. */
+    public abstract void needsClass(Class<?> type);
 
     public abstract void exitInitializer(Class<?> type);
 

@@ -4,12 +4,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectStreamClass;
+import stormglass.jdk.Hooks;
 
 /** How shared code finds the classes of the worker that calls it. */
 public final class ContextClasses {
     private ContextClasses() {}
 
     public static Class<?> forName(String name) throws ClassNotFoundException {
+        needsClass(name);
         try {
             return Class.forName(name, true, loader());
         } catch (ClassNotFoundException missing) {
@@ -21,6 +23,17 @@ public final class ContextClasses {
                 throw missing;
             }
             return Class.forName(renamed, true, loader());
+        }
+    }
+
+    /** Waits if another thread is initializing the class of this name. */
+    public static void needsClass(String name) {
+        try {
+            if (Hooks.hasInitializerWaited && name != null) {
+                Hooks.needsClass(Class.forName(name, false, loader()));
+            }
+        } catch (ClassNotFoundException | LinkageError missing) {
+            // The caller is about to hear that itself.
         }
     }
 
@@ -36,6 +49,7 @@ public final class ContextClasses {
 
         @Override
         protected Class<?> resolveClass(ObjectStreamClass type) throws IOException, ClassNotFoundException {
+            needsClass(type.getName());
             try {
                 return Class.forName(type.getName(), false, loader());
             } catch (ClassNotFoundException primitive) {

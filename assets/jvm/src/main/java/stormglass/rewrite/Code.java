@@ -20,6 +20,7 @@ import org.objectweb.asm.tree.TryCatchBlockNode;
 final class Code implements Opcodes {
     static final String HOOKS = "stormglass/jdk/Hooks";
     static final String SEEDS = "stormglass/jdk/Seeds";
+    static final String LIFETIME = "stormglass/jdk/Lifetime";
     static final String OBJECT = "java/lang/Object";
     static final String THREAD = "java/lang/Thread";
     static final String INITIALIZER = "<clinit>";

@@ -1,6 +1,7 @@
 package stormglass.rewrite;
 
 import static stormglass.rewrite.Code.HOOKS;
+import static stormglass.rewrite.Code.LIFETIME;
 import static stormglass.rewrite.Code.SEEDS;
 import static stormglass.rewrite.Code.THREAD;
 import static stormglass.rewrite.Code.call;
@@ -224,6 +225,11 @@ public final class JdkPatch implements Opcodes {
                         when(
                                 list(call(HOOKS, "isSimulating", "()Z")),
                                 list(call(HOOKS, "nextThreadNumber", "()I"), new InsnNode(IRETURN)));
+                    case "java/lang/Runtime.addShutdownHook",
+                            "java/lang/Runtime.removeShutdownHook",
+                            "java/lang/Thread.setDefaultUncaughtExceptionHandler",
+                            "java/lang/Thread.getDefaultUncaughtExceptionHandler" ->
+                        when(list(call(HOOKS, "isSimulating", "()Z")), returnFromLifetime(method));
                     default -> new InsnList();
                 };
         if (REAL_WORLD.containsKey(name)) {
@@ -235,6 +241,17 @@ public final class JdkPatch implements Opcodes {
         boolean hasEntry = entry.size() > 0;
         method.instructions.insert(entry);
         return hasEntry;
+    }
+
+    /** Passes the method's argument, if it has one, to its namesake. */
+    private static InsnList returnFromLifetime(MethodNode method) {
+        InsnList code = new InsnList();
+        if (!method.desc.startsWith("()")) {
+            code.add(new VarInsnNode(ALOAD, Code.has(method.access, ACC_STATIC) ? 0 : 1));
+        }
+        code.add(call(LIFETIME, method.name, method.desc));
+        code.add(new InsnNode(Type.getReturnType(method.desc).getOpcode(IRETURN)));
+        return code;
     }
 
     private static InsnList ask(String hook) {

@@ -78,19 +78,21 @@ public final class UserRewriter implements Opcodes {
             boolean hasRoom = !tooLarge.contains(method.name + method.desc);
             if (hasRoom) {
                 skipHandlersWhenDead(method);
+                ClassUses.announce(method, used -> !used.equals(type.name) && hasInitializer(used));
             }
             REDIRECTS.apply(method, this::inheritsFromThread);
             Monitors.rewrite(type, method);
             addPoints(method, hasRoom && !isInitializer);
             if (isInitializer) {
+                Type self = Type.getObjectType(type.name);
                 Code.surround(
                         type,
                         method,
-                        list(Code.hook("enterInitializer")),
-                        () -> list(
-                                new LdcInsnNode(Type.getObjectType(type.name)),
-                                Code.call(HOOKS, "exitInitializer", "(Ljava/lang/Class;)V")),
+                        list(new LdcInsnNode(self), Code.call(HOOKS, "enterInitializer", "(Ljava/lang/Class;)V")),
+                        () -> list(new LdcInsnNode(self), Code.call(HOOKS, "exitInitializer", "(Ljava/lang/Class;)V")),
                         new Object[0]);
+            } else if (hasRoom && method.instructions.size() > 0) {
+                method.instructions.insert(Code.call(Code.LIFETIME, "enterMethod", "()V"));
             }
         }
         addIdentityHash(type);
@@ -179,6 +181,11 @@ public final class UserRewriter implements Opcodes {
         return type == null
                 ? owner.equals(Code.THREAD)
                 : !declares(type, method) && inheritsFromThread(type.superName, method);
+    }
+
+    private boolean hasInitializer(String name) {
+        ClassNode type = outline(name);
+        return type != null && (declares(type, Code.INITIALIZER + "()V") || hasInitializer(type.superName));
     }
 
     private static boolean declares(ClassNode type, String method) {

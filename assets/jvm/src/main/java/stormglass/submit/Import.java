@@ -1,10 +1,7 @@
 package stormglass.submit;
 
-import stormglass.services.Services;
-import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,13 +10,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import org.apache.storm.generated.StormTopology;
-import org.apache.storm.utils.Utils;
+import stormglass.load.JdbcDrivers;
 import stormglass.load.WorkerLoader;
+import stormglass.services.Services;
 import stormglass.threads.Scheduler;
 import stormglass.threads.Stacks;
 import stormglass.threads.WorkerProcess;
-import stormglass.values.Wire;
 
 /**
  * The build from which the engine learns the graph. It has the real clock and real randomness, since
@@ -77,6 +73,7 @@ public final class Import implements Scheduler.Listener, Services.Owner {
                 LASTING.put(origin, process.loader);
             } else {
                 process.kill();
+                JdbcDrivers.forget(process.loader);
             }
         }
         failure.put("component", started.component);
@@ -87,11 +84,6 @@ public final class Import implements Scheduler.Listener, Services.Owner {
     /** What each run must know of this build. The engine keeps it, since this JVM may end. */
     private static Map<String, Object> forRuns(
             List<Object> origin, Submission submission, WorkerProcess process, StaticFields statics) {
-        StormTopology topology = submission.topology();
-        List<Object> hooks = new ArrayList<>();
-        for (ByteBuffer hook : topology.is_set_worker_hooks() ? topology.get_worker_hooks() : List.<ByteBuffer>of()) {
-            hooks.add(Wire.textOf(Utils.toByteArray(hook.duplicate())));
-        }
         return new HashMap<>(Map.of(
                 "origin",
                 origin,
@@ -104,7 +96,9 @@ public final class Import implements Scheduler.Listener, Services.Owner {
                 "filled_statics",
                 statics.changed(),
                 "worker_hooks",
-                hooks));
+                submission.workerHooks(),
+                "settings",
+                submission.settingsAsText()));
     }
 
     @Override

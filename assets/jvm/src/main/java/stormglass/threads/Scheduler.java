@@ -172,6 +172,17 @@ public final class Scheduler {
         return true;
     }
 
+    /** Gives turns to one thread until it ends or really has to wait. */
+    void runWhileReady(SimulatedThread thread) {
+        for (int slice = 0; slice < MOST_SLICES_IN_A_STEP && isReady(thread); slice++) {
+            resume(thread);
+        }
+    }
+
+    private synchronized boolean isReady(SimulatedThread thread) {
+        return !isReal && suspended.contains(thread) && thread.dueAt() <= now + LONGEST_DELAY;
+    }
+
     private void resume(SimulatedThread thread) {
         synchronized (this) {
             if (isReal) {
@@ -245,6 +256,21 @@ public final class Scheduler {
             }
         }
         return null;
+    }
+
+    /** What stands for a suspended thread's static initializer that {@code type} must wait for, or null. */
+    synchronized Object initializationFor(Class<?> type) {
+        for (SimulatedThread holder : holders) {
+            Object initialization = holder.initialization(type);
+            if (initialization != null) {
+                return initialization;
+            }
+        }
+        return null;
+    }
+
+    synchronized boolean hasSuspendedInitializer(WorkerProcess process) {
+        return holders.stream().anyMatch(it -> it.process == process && it.initialization(null) != null);
     }
 
     /** Whether some thread of the process could run very soon. */

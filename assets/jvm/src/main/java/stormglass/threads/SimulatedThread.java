@@ -50,6 +50,7 @@ public final class SimulatedThread extends Waiter {
     private final SplittableRandom random;
     private final SplittableRandom hashes;
     private volatile boolean hasEnded;
+    private volatile boolean isAbandoned;
     /** While above zero, it is not preempted. */
     private int undisturbed;
 
@@ -95,6 +96,16 @@ public final class SimulatedThread extends Waiter {
         return isDead;
     }
 
+    /** Its worker is dead, but its process is not. What goes wrong in it is no longer its owner's fault. */
+    void abandon() {
+        isAbandoned = true;
+        interrupt();
+    }
+
+    public boolean isAbandoned() {
+        return isAbandoned;
+    }
+
     public void beginCall() {
         calls++;
         points = 0;
@@ -126,8 +137,12 @@ public final class SimulatedThread extends Waiter {
     /** Reports what brings the worker down, and ends this thread at once. */
     public void fail(String message) {
         throwIfDead();
-        scheduler.listener.failed(owner, message);
-        isDead = true;
+        if (!isAbandoned) {
+            scheduler.listener.failed(owner, message);
+        }
+        synchronized (scheduler) {
+            markDead();
+        }
         throwIfDead();
     }
 
@@ -148,6 +163,9 @@ public final class SimulatedThread extends Waiter {
         scheduler.add(this);
         if (holdsAny() && !scheduler.isReal()) {
             scheduler.holders.add(this);
+            if (initialization(null) != null) {
+                Hooks.hasInitializerWaited = true;
+            }
         }
     }
 
@@ -327,9 +345,18 @@ public final class SimulatedThread extends Waiter {
     }
 
     @Override
-    public void enterInitializer() {
-        // The JVM really blocks a thread that needs a class which another is initializing.
+    public void enterInitializer(Class<?> type) {
+        // The JVM really blocks a thread that needs the class meanwhile, and not every such need is seen.
         undisturbed++;
+        enter(new Initialization(type));
+    }
+
+    @Override
+    public void needsClass(Class<?> type) {
+        for (Object awaited; (awaited = scheduler.initializationFor(type)) != null; ) {
+            throwIfDead();
+            suspend(Reason.MONITOR, scheduler.delay(), awaited);
+        }
     }
 
     @Override
@@ -337,6 +364,7 @@ public final class SimulatedThread extends Waiter {
         try {
             process.statics.initialized(type);
         } finally {
+            exit();
             undisturbed--;
         }
     }

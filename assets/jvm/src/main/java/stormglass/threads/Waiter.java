@@ -5,6 +5,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import stormglass.jdk.Carrier;
 import stormglass.jdk.Jdk;
+import stormglass.jdk.Lifetime;
 import stormglass.jdk.Simulated;
 
 /** The part of a simulated thread that runs on carriers, waits, and is woken. */
@@ -30,6 +31,9 @@ abstract class Waiter extends Simulated {
         }
     }
 
+    /** Held like a monitor while a static initializer runs, since the JVM makes other threads wait for that. */
+    record Initialization(Class<?> type) {}
+
     final Scheduler scheduler;
     volatile boolean isDead;
     volatile Carrier carrier;
@@ -52,6 +56,7 @@ abstract class Waiter extends Simulated {
     private Object[] held = new Object[8];
     private int heldCount;
     private int deaths;
+    private boolean isUnwinding;
 
     Waiter(Thread thread, Scheduler scheduler) {
         super(thread);
@@ -87,6 +92,10 @@ abstract class Waiter extends Simulated {
             synchronized (scheduler) {
                 hasInterrupt |= Thread.interrupted();
                 carrier = carrier == here ? null : carrier;
+                if (isUnwinding) {
+                    isUnwinding = false;
+                    Lifetime.countDying(-1);
+                }
             }
         }
     }
@@ -188,7 +197,8 @@ abstract class Waiter extends Simulated {
     }
 
     private void wake() {
-        if (!isWoken) {
+        // Dead threads unwind side by side, and must not draw from the seed as they wake each other.
+        if (!isWoken && !isDead) {
             isWoken = true;
             deadline = Math.min(deadline, scheduler.now() + scheduler.delay());
         }
@@ -231,6 +241,16 @@ abstract class Waiter extends Simulated {
         return false;
     }
 
+    /** One that it runs for {@code type} or a supertype, or with null for any class. */
+    Initialization initialization(Class<?> type) {
+        for (int index = 0; index < heldCount; index++) {
+            if (held[index] instanceof Initialization it && (type == null || it.type.isAssignableFrom(type))) {
+                return it;
+            }
+        }
+        return null;
+    }
+
     /** Returns whether it was waiting to be notified of this. */
     boolean notifyOf(Object object) {
         boolean isWaiting = reason == Reason.WAIT && monitor == object && !isWoken;
@@ -249,9 +269,17 @@ abstract class Waiter extends Simulated {
         return monitor != null && deadline != FOREVER ? scheduler.holderOf(monitor) : null;
     }
 
+    void markDead() {
+        isDead = true;
+        if (carrier != null && !isUnwinding) {
+            isUnwinding = true;
+            Lifetime.countDying(1);
+        }
+    }
+
     /** Ends it as a killed process would. */
     void kill() {
-        isDead = true;
+        markDead();
         unlist();
         if (reason != null) {
             nudge();

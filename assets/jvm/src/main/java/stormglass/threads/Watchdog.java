@@ -1,5 +1,6 @@
 package stormglass.threads;
 
+import java.lang.management.ManagementFactory;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,17 +17,22 @@ public final class Watchdog {
     private static final Map<WorkerProcess, Double> LIMITS = new ConcurrentHashMap<>();
 
     private final Map<SimulatedThread, Sighting> sightings = new WeakHashMap<>();
+    private final Runnable onRunaway;
 
     private static final class Sighting {
         int activity;
         int rounds;
         int waitingRounds;
+        long processorTime;
     }
 
-    private Watchdog() {}
+    private Watchdog(Runnable onRunaway) {
+        this.onRunaway = onRunaway;
+    }
 
-    public static void start() {
-        Watchdog watchdog = new Watchdog();
+    /** {@code onRunaway} hears of a killed call that goes on computing, which only the end of the JVM stops. */
+    public static void start(Runnable onRunaway) {
+        Watchdog watchdog = new Watchdog(onRunaway);
         Scheduler.onCarrier(() -> {
             while (true) {
                 Jdk.park(ROUND_MILLIS * 1_000_000);
@@ -56,7 +62,8 @@ public final class Watchdog {
             sighting.waitingRounds = 0;
             return;
         }
-        boolean isWaiting = carrier.mounted == thread && carrier.getState() != Thread.State.RUNNABLE;
+        boolean isWaiting = carrier.mounted == thread
+                && (carrier.getState() != Thread.State.RUNNABLE || awaitsInitializer(thread, carrier, sighting));
         sighting.waitingRounds = isWaiting ? sighting.waitingRounds + 1 : 0;
         double seconds = thread.patience > 0 ? thread.patience : limit;
         if (++sighting.rounds * ROUND_MILLIS >= seconds * 1000) {
@@ -66,12 +73,27 @@ public final class Watchdog {
                     thread.owner, "a call did not return within " + span + "s" + Stacks.frames(thread.stack()));
             synchronized (scheduler) {
                 thread.kill();
-                scheduler.release(thread);
             }
+            Jdk.park(ROUND_MILLIS * 1_000_000);
+            if (thread.carrier != null) {
+                onRunaway.run();
+            }
+            scheduler.release(thread);
         } else if (sighting.waitingRounds >= LONGEST_REAL_WAIT && !scheduler.isReal()) {
             scheduler.listener.leftSimulation(
                     thread.owner, "waited for something outside the run" + Stacks.fromCaller(thread.stack()));
             scheduler.leaveSimulation();
         }
+    }
+
+    /** The JVM calls a thread runnable that waits for a class to be initialized. */
+    @SuppressWarnings("deprecation")
+    private static boolean awaitsInitializer(SimulatedThread thread, Carrier carrier, Sighting sighting) {
+        if (!thread.scheduler.hasSuspendedInitializer(thread.process)) {
+            return false;
+        }
+        long earlier = sighting.processorTime;
+        sighting.processorTime = ManagementFactory.getThreadMXBean().getThreadCpuTime(carrier.getId());
+        return sighting.processorTime == earlier;
     }
 }

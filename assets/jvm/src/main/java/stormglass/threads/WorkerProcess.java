@@ -7,17 +7,22 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntSupplier;
+import java.util.regex.Pattern;
 import stormglass.jdk.Hooks;
 
 /** What a worker's JVM would be on a cluster: its classes, its threads, and its share of the JDK's statics. */
 public final class WorkerProcess {
     private static final int COMMON_PARALLELISM = 3;
+    /** The names of the threads that Storm starts for a window. */
+    private static final Pattern WINDOW_TIMER = Pattern.compile("(time-trigger-policy|watermark-event-generator)-\\d+");
 
     /** Threads of any other group are the JDK's own, and serve all runs. */
     private static final ThreadGroup USERS = new ThreadGroup("main") {
@@ -128,6 +133,26 @@ public final class WorkerProcess {
         }
     }
 
+    /**
+     * Ends Storm's threads for a task of a dead worker, in a process that lives on. As in local mode they
+     * are interrupted, so that they give up the locks which other workers need.
+     */
+    public void abandon(int owner) {
+        for (SimulatedThread each : threads()) {
+            boolean isTimer = WINDOW_TIMER.matcher(each.thread.getName()).matches();
+            if (each.owner == owner && (each.isExecutor() || isTimer)) {
+                each.abandon();
+                scheduler.runWhileReady(each);
+                synchronized (scheduler) {
+                    if (isTimer || each.carrier == null) {
+                        each.kill();
+                        threads.remove(each);
+                    }
+                }
+            }
+        }
+    }
+
     List<SimulatedThread> threads() {
         synchronized (scheduler) {
             return List.copyOf(threads);
@@ -143,6 +168,8 @@ public final class WorkerProcess {
                         case "common" -> new ForkJoinPool(COMMON_PARALLELISM, commonWorkers(), null, false);
                         case "delayer" -> delayer();
                         case "seeder" -> new AtomicLong(asker.random());
+                        case "shutdownHooks" -> new CopyOnWriteArrayList<>();
+                        case "defaultHandler" -> new AtomicReference<>();
                         case "poolNumber" -> new AtomicInteger(1);
                         default -> new AtomicInteger();
                     });

@@ -65,7 +65,7 @@ public final class Handles {
             }
             String text = Arrays.deepToString(new Object[] {shown});
             return text.substring(1, Math.min(text.length() - 1, MAX_TEXT));
-        } catch (RuntimeException | StackOverflowError thrown) {
+        } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError thrown) {
             return object.getClass().getTypeName();
         }
     }
@@ -73,7 +73,7 @@ public final class Handles {
     private static int hashOf(Object object) {
         try {
             return View.hashOf(object);
-        } catch (RuntimeException | StackOverflowError thrown) {
+        } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError thrown) {
             return 0;
         }
     }

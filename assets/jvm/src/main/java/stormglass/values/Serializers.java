@@ -9,15 +9,18 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.storm.serialization.KryoValuesDeserializer;
 import org.apache.storm.serialization.KryoValuesSerializer;
+import stormglass.jdk.Hooks;
 import stormglass.load.ContextClasses;
+import stormglass.threads.SimulatedThread;
 
 /** One worker's Kryo, set up by Storm itself from the topology's registrations. */
 public final class Serializers {
     private final Map<String, Object> config;
     private final ClassLoader loader;
-    private KryoValuesSerializer writer;
+    private volatile KryoValuesSerializer writer;
     private KryoValuesDeserializer reader;
 
     public Serializers(Map<String, Object> config, ClassLoader loader) {
@@ -25,29 +28,55 @@ public final class Serializers {
         this.loader = loader;
     }
 
+    public boolean isPrepared() {
+        return writer != null;
+    }
+
     /** Throws what Storm would, if a registration names a class that is missing. */
-    public synchronized void prepare() {
-        if (writer == null) {
-            Thread caller = stormglass.jdk.Hooks.currentThread();
-            ClassLoader callers = caller.getContextClassLoader();
-            caller.setContextClassLoader(loader);
-            try {
-                reader = withLoader(new KryoValuesDeserializer(config));
-                writer = withLoader(new KryoValuesSerializer(config));
-            } finally {
-                caller.setContextClassLoader(callers);
+    public void prepare() {
+        withKryo(() -> null);
+    }
+
+    public byte[] write(List<Object> values) {
+        return withKryo(() -> writer.serialize(values));
+    }
+
+    public List<Object> read(byte[] bytes) {
+        return withKryo(() -> reader.deserialize(bytes));
+    }
+
+    /** The user's serializers run within, so the scheduler must know of the monitor in case one waits. */
+    private <T> T withKryo(Supplier<T> work) {
+        SimulatedThread self = SimulatedThread.current();
+        Hooks.enter(this);
+        if (self != null) {
+            self.mustNotBePreempted();
+        }
+        try {
+            synchronized (this) {
+                if (writer == null) {
+                    setUp();
+                }
+                return work.get();
+            }
+        } finally {
+            Hooks.exit();
+            if (self != null) {
+                self.mayBePreempted();
             }
         }
     }
 
-    public synchronized byte[] write(List<Object> values) {
-        prepare();
-        return writer.serialize(values);
-    }
-
-    public synchronized List<Object> read(byte[] bytes) {
-        prepare();
-        return reader.deserialize(bytes);
+    private void setUp() {
+        Thread caller = Hooks.currentThread();
+        ClassLoader callers = caller.getContextClassLoader();
+        caller.setContextClassLoader(loader);
+        try {
+            reader = withLoader(new KryoValuesDeserializer(config));
+            writer = withLoader(new KryoValuesSerializer(config));
+        } finally {
+            caller.setContextClassLoader(callers);
+        }
     }
 
     /** Kryo looks unregistered classes up by name. Its version, and the field's name, vary with Storm's. */
@@ -75,7 +104,7 @@ public final class Serializers {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
             out.writeObject(object);
-        } catch (IOException notAllOfIt) {
+        } catch (IOException | RuntimeException | StackOverflowError notAllOfIt) {
             return "";
         }
         return Wire.textOf(bytes.toByteArray());

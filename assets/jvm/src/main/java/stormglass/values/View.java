@@ -9,7 +9,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.storm.tuple.Tuple;
+import stormglass.jdk.Seeds;
 import stormglass.load.WorkerLoader;
 
 /**
@@ -18,19 +20,30 @@ import stormglass.load.WorkerLoader;
  */
 public final class View {
     private static final int MAX_DEPTH = 8;
-    /** Beyond so many values, each further part stands as its class's name. */
+    /** Beyond so many values, collections are cut short and other objects stand as their classes' names. */
     private static final int MAX_VALUES = 20_000;
+    /** Immutable classes often compute such a number when it is first asked for. */
+    private static final Pattern CACHED_NUMBER = Pattern.compile("(?i).*hash(code|IsZero)?_?|_?cached.*");
 
-    private static final ClassValue<List<Field>> FIELDS = new ClassValue<>() {
+    private record Part(Field field, boolean isCache) {}
+
+    private static final ClassValue<Boolean> HASHES_BY_IDENTITY = new ClassValue<>() {
         @Override
-        protected List<Field> computeValue(Class<?> type) {
-            List<Field> fields = new ArrayList<>();
+        protected Boolean computeValue(Class<?> type) {
+            return !type.isArray() && isObjects(type, "hashCode");
+        }
+    };
+
+    private static final ClassValue<List<Part>> FIELDS = new ClassValue<>() {
+        @Override
+        protected List<Part> computeValue(Class<?> type) {
+            List<Part> fields = new ArrayList<>();
             try {
                 for (Class<?> each = type; each.getClassLoader() != null; each = each.getSuperclass()) {
                     for (Field field : each.getDeclaredFields()) {
                         int skipped = Modifier.STATIC | Modifier.TRANSIENT;
                         if ((field.getModifiers() & skipped) == 0 && !field.isSynthetic() && field.trySetAccessible()) {
-                            fields.add(field);
+                            fields.add(new Part(field, isCache(field)));
                         }
                     }
                 }
@@ -58,6 +71,12 @@ public final class View {
         return new View(true).write(value, 0).json.toString();
     }
 
+    private static boolean isCache(Field field) {
+        boolean isNumber = field.getType().isPrimitive() || field.getType() == Integer.class;
+        return field.getName().startsWith("memoized")
+                || isNumber && CACHED_NUMBER.matcher(field.getName()).matches();
+    }
+
     private View write(Object value, int depth) {
         values++;
         if (value == null || value instanceof Boolean) {
@@ -73,7 +92,14 @@ public final class View {
         } else if (depth >= MAX_DEPTH || values > MAX_VALUES) {
             name(value);
         } else {
-            composite(value, depth + 1);
+            int start = json.length();
+            try {
+                composite(value, depth + 1);
+            } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError refused) {
+                // Storm would not have looked, so the object may refuse.
+                json.setLength(start);
+                name(value);
+            }
         }
         return this;
     }
@@ -88,6 +114,9 @@ public final class View {
         } else if (value instanceof Map<?, ?> map) {
             json.append('{');
             for (Map.Entry<?, ?> entry : map.entrySet()) {
+                if (values > MAX_VALUES) {
+                    break;
+                }
                 String key = new View(skipsSharedState)
                         .write(entry.getKey(), depth)
                         .json
@@ -101,7 +130,10 @@ public final class View {
         } else if (value instanceof Number number) {
             number(number.doubleValue());
         } else if (isOfTheJdk(value)) {
-            text(hasOwnText(value) ? value.toString() : value.getClass().getName());
+            text(
+                    isObjects(value.getClass(), "toString")
+                            ? value.getClass().getName().replaceAll("\\$\\$Lambda.*", "")
+                            : value.toString());
         } else if (value.getClass().getClassLoader() instanceof WorkerLoader || isStormsData(value)) {
             fields(value, depth);
         } else {
@@ -117,7 +149,7 @@ public final class View {
             return;
         }
         json.append('[');
-        for (int index = 0; index < length; index++) {
+        for (int index = 0; index < length && values <= MAX_VALUES; index++) {
             separate();
             write(Array.get(array, index), depth);
         }
@@ -126,7 +158,7 @@ public final class View {
 
     private void items(Iterator<?> items, int depth) {
         json.append('[');
-        while (items.hasNext()) {
+        while (values <= MAX_VALUES && items.hasNext()) {
             separate();
             write(items.next(), depth);
         }
@@ -135,9 +167,9 @@ public final class View {
 
     private void fields(Object value, int depth) {
         json.append('{');
-        for (Field field : FIELDS.get(value.getClass())) {
-            // Immutable classes often compute these when they are first asked for.
-            if (!(skipsSharedState && field.getName().matches("(?i).*(hash|memoized|cached).*"))) {
+        for (Part part : FIELDS.get(value.getClass())) {
+            Field field = part.field;
+            if (!(skipsSharedState && part.isCache)) {
                 separate().append('"').append(field.getName()).append("\":");
                 try {
                     write(field.get(value), depth);
@@ -191,16 +223,26 @@ public final class View {
                 && value.getClass().getName().startsWith("org.apache.storm.");
     }
 
-    private static boolean hasOwnText(Object value) {
+    /** Whether the class has left this method as {@code Object} has it. */
+    private static boolean isObjects(Class<?> type, String method) {
         try {
-            return value.getClass().getMethod("toString").getDeclaringClass() != Object.class;
-        } catch (NoSuchMethodException impossible) {
-            throw new IllegalStateException(impossible);
+            return type.getMethod(method).getDeclaringClass() == Object.class;
+        } catch (NoSuchMethodException | LinkageError missingLibrary) {
+            return false;
         }
     }
 
-    /** As in Storm's fields grouping, an array counts by its contents. */
+    /** As in Storm's fields grouping, an array counts by its contents. An identity comes from the seed. */
     static int hashOf(Object value) {
-        return java.util.Arrays.deepHashCode(new Object[] {value}) - 31;
+        if (value instanceof Object[] items) {
+            int hash = 1;
+            for (Object item : items) {
+                hash = 31 * hash + hashOf(item);
+            }
+            return hash;
+        }
+        return value != null && HASHES_BY_IDENTITY.get(value.getClass())
+                ? Seeds.identityHashCode(value)
+                : java.util.Arrays.deepHashCode(new Object[] {value}) - 31;
     }
 }

@@ -59,7 +59,7 @@ public final class Wire {
             out.tag(flag ? 'T' : 'F');
         } else if (value instanceof Double number) {
             out.tag('D').wide(Double.doubleToRawLongBits(number));
-        } else if (value instanceof List<?> list && isPlain(list) && depth < MAX_DEPTH) {
+        } else if (value instanceof List<?> list && depth < MAX_DEPTH && isPlain(list)) {
             Object[] items = list.toArray();
             out.tag('L').integer(items.length);
             for (Object item : items) {
@@ -90,11 +90,17 @@ public final class Wire {
         if (!PLAIN.contains(type) && !isAnonymous) {
             return false;
         }
-        if (!(collection instanceof Map<?, ?> map)) {
-            return true;
+        List<?> keys;
+        try {
+            if (!(collection instanceof Map<?, ?> map)) {
+                return !isAnonymous || ((List<?>) collection).toArray() != null;
+            }
+            keys = map.entrySet().stream().map(Map.Entry::getKey).toList();
+        } catch (RuntimeException refused) {
+            // It is a view of something that cannot be listed, or that has changed.
+            return false;
         }
         // A copy has its keys sorted.
-        List<?> keys = new ArrayList<>(map.keySet());
         boolean isUnordered = type == HashMap.class || type.getName().startsWith("java.util.ImmutableCollections");
         return keys.stream().allMatch(String.class::isInstance)
                 && (isUnordered || keys.equals(keys.stream().sorted().toList()));
