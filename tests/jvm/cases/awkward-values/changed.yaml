@@ -1,0 +1,3 @@
+# Reasoned: `hashtags` is no cached hash.
+topology: {main: cases.awkwardvalues.Topo, args: [changed], jars: [case.jar, lib/*]}
+expect: [{finding: changed-after-emit, at: it}]
