@@ -16,6 +16,8 @@ use crate::trace::{SpoutRows, Subject};
 const STEP_BUDGET: u64 = 4_000_000;
 /// What setting up a run costs, in steps.
 const STEPS_PER_RUN: u64 = 100;
+/// What a step costs with a JVM, in steps without.
+const JAVA_STEP: u64 = 100;
 /// The least limit for a smaller run, and that for one whose original never ended.
 const SHORT_RUN: u64 = 20_000;
 /// The uniform schedules that say what usually happens on a smaller input.
@@ -48,6 +50,8 @@ pub(crate) struct Reduction {
 pub(super) enum NotShrunk {
     #[error("a seed does not repeat what outside programs do")]
     Programs,
+    #[error("a seed does not repeat what Java does on the wall clock")]
+    WallClock,
     #[error("what failed is about the whole input, so fewer rows would prove nothing")]
     WholeInput,
     #[error("no smaller case was found that fails in the same way")]
@@ -78,8 +82,12 @@ pub(super) fn shrink(
     options: &Options,
 ) -> Result<Shrunk, NotShrunk> {
     let scenario = &test.subject.scenario;
-    if !scenario.programs.is_empty() {
+    if scenario.topology.components.iter().any(|it| !it.capabilities.is_repeatable) {
         return Err(NotShrunk::Programs);
+    }
+    let clock = scenario.java.as_ref().and_then(|java| java.clock.get());
+    if whole.has_left_simulation || clock.is_some_and(|it| it.is_wall) {
+        return Err(NotShrunk::WallClock);
     }
     let passes = |schedule: &Schedule| test.run(*schedule, options, &mut ()).failures.is_empty();
     let others = (1..=BASELINE_RUNS).filter(|_| whole.steps < SHORT_RUN).map(Schedule::of_test);
@@ -144,7 +152,8 @@ impl Shrinker<'_> {
     fn run(&mut self, test: &Test, schedule: Schedule) -> (TestRun, Option<Observed>) {
         let mut observed = self.signature.observer(&test.runner.plan);
         let run = test.run(schedule, self.options, &mut observed);
-        self.steps_left = self.steps_left.saturating_sub(run.steps + STEPS_PER_RUN);
+        let weight = if test.subject.scenario.java.is_some() { JAVA_STEP } else { 1 };
+        self.steps_left = self.steps_left.saturating_sub(weight * (run.steps + STEPS_PER_RUN));
         (run, observed)
     }
 

@@ -7,7 +7,7 @@ use crate::analysis::{Checker, Failure, FailureKind, Unfinished, show};
 use crate::engine::{Answers, Observer, Status, micros};
 use crate::plan::Refused;
 use crate::runner::{Runner, Schedule};
-use crate::topology::{Finding, Severity};
+use crate::topology::{Finding, FindingCode, Severity};
 use crate::trace::{PackedEntries, Subject};
 
 /// A scenario that is planned and linted, ready for any number of runs.
@@ -30,6 +30,8 @@ pub(super) struct TestRun {
     /// Those that the scenario neither expects nor allows.
     pub warnings: Vec<Finding>,
     pub unfinished: Unfinished,
+    /// Whether its Java code reached for the real world.
+    pub has_left_simulation: bool,
     /// Empty unless failures are written.
     pub log: PackedEntries,
 }
@@ -81,9 +83,22 @@ impl Test {
             caveats.push(format!("no expectation is for {runtime}"));
         }
         caveats.extend(report.cause.filter(|_| status == Status::Drained));
+        let has_left_simulation =
+            report.findings.iter().any(|it| it.code == FindingCode::NotRepeatable);
         let mut warnings = report.findings;
         warnings.retain(|it| it.severity == Severity::Warning && !checker.accounts_for(it, allow));
         let (notes, unfinished, log) = (Vec::new(), report.unfinished, log.unwrap_or_default());
-        TestRun { schedule, status, steps, failures, notes, caveats, warnings, unfinished, log }
+        TestRun {
+            schedule,
+            status,
+            steps,
+            failures,
+            notes,
+            caveats,
+            warnings,
+            unfinished,
+            has_left_simulation,
+            log,
+        }
     }
 }
