@@ -35,7 +35,9 @@ impl Component {
 
     /// Whether Storm, rather than the user, declared and wired this stream of it.
     pub fn is_storms_stream(&self, stream: &str) -> bool {
-        self.capabilities.is_hosted && stream == CHECKPOINT_STREAM || self.is_of_trident()
+        // The Streams API marks the end of each window on a stream that only some of its bolts read.
+        let is_added = stream == CHECKPOINT_STREAM || stream.ends_with("__punctuation");
+        self.capabilities.is_hosted && is_added || self.is_of_trident()
     }
 }
 
