@@ -7,6 +7,7 @@ mod flux;
 mod hosting;
 mod mistakes;
 mod old_jars;
+mod seeds;
 mod services;
 
 use std::path::Path;
@@ -37,6 +38,14 @@ impl Case {
 
     fn main(args: &str, rest: &str) -> Self {
         Self::new(&format!("main: acme.Topologies, args: [{args}]"), rest)
+    }
+
+    /// Another scenario for the code in this folder of `tests/jvm/cases`.
+    fn of_folder(name: &str, rest: &str) -> Self {
+        let (built, package) = (format!("{TOOLS}/cases/{name}"), name.replace('-', ""));
+        let jars = format!("['{built}/case.jar', '{built}/lib/*']");
+        let text = format!("topology: {{main: cases.{package}.Topo, jars: {jars}}}\n{rest}");
+        Self(tempfile::tempdir().unwrap()).with("case.yaml", &text)
     }
 
     fn with(self, name: &str, text: &str) -> Self {
