@@ -140,10 +140,11 @@ fn diff_holds_equal_tuples_once_and_names_the_run_that_filled_the_memory() {
     let diff = |rows: &str| {
         let text = scenario("parallelism: 1").replace("1000000000", rows);
         let line =
-            format!(r#""$0" diff a.yaml --seeds 2 --max-memory 100M {SHORT_QUEUES} --format json"#);
+            format!(r#""$0" diff a.yaml --seeds 2 --max-memory 120M {SHORT_QUEUES} --format json"#);
         serde_json::from_slice::<serde_json::Value>(&shell(&line, &[("a.yaml", &text)]).stdout)
             .unwrap()
     };
+    // These are 44 MB. With the program itself, one copy fits and two do not.
     assert_eq!(diff("2200")["verdict"], "same");
     let report = diff("1000000000");
     assert_eq!(report["verdict"], "unknown");

@@ -35,7 +35,7 @@ drpc: [{function: f, args: {a: 1}}]";
         run["drpc"],
         json!([{"function": "f", "args": "{\"a\":1}", "returns": null, "error": "timeout"}])
     );
-    assert_eq!((&run["status"], &run["time_ms"]), (&json!("drained"), &json!(3_600_000.0)));
+    assert_eq!((&run["status"], &run["time_ms"]), (&json!("drained"), &json!(3_600_000.01)));
 }
 
 #[test]

@@ -203,7 +203,13 @@ mod tests {
             (vec![new.clone(), pom("a/pom.xml", storm_1)], Some(Storm1)),
             (vec![new, pom("a/pom.xml", storm_1), pom("b/pom.xml", "")], Some(Storm2)),
             (vec![old.clone()], Some(Storm0)),
-            (vec![old.clone(), other("a/Declarer", "localFirstGrouping", "()V")], Some(JStorm)),
+            (
+                vec![
+                    old.clone(),
+                    other("backtype/storm/topology/BoltDeclarer", "localFirstGrouping", "()V"),
+                ],
+                Some(JStorm),
+            ),
             (vec![old, pom("a/pom.xml", "<artifactId>jstorm-core</artifactId>")], Some(JStorm)),
         ];
         for (row, (files, expected)) in cases.into_iter().enumerate() {

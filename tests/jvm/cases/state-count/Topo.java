@@ -1,27 +1,58 @@
 package cases.statecount;
 
 import cases.Sink;
-import java.util.*;
-import org.apache.storm.*;
-import org.apache.storm.spout.*;
+import java.util.Map;
+import org.apache.storm.Config;
+import org.apache.storm.StormSubmitter;
+import org.apache.storm.spout.SpoutOutputCollector;
 import org.apache.storm.state.KeyValueState;
-import org.apache.storm.task.*;
-import org.apache.storm.topology.*;
-import org.apache.storm.topology.base.*;
-import org.apache.storm.tuple.*;
+import org.apache.storm.task.OutputCollector;
+import org.apache.storm.task.TopologyContext;
+import org.apache.storm.topology.OutputFieldsDeclarer;
+import org.apache.storm.topology.TopologyBuilder;
+import org.apache.storm.topology.base.BaseRichSpout;
+import org.apache.storm.topology.base.BaseStatefulBolt;
+import org.apache.storm.tuple.Fields;
+import org.apache.storm.tuple.Tuple;
+import org.apache.storm.tuple.Values;
 
 public class Topo {
     static class Words extends BaseRichSpout {
-        final String[] words; SpoutOutputCollector out; int next;
-        Words(String[] words) { this.words = words; }
-        public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector out) { this.out = out; }
-        public void nextTuple() { if (next < words.length) out.emit(new Values(words[next]), next++); }
-        public void declareOutputFields(OutputFieldsDeclarer declarer) { declarer.declare(new Fields("word")); }
+        final String[] words;
+        SpoutOutputCollector out;
+        int next;
+
+        Words(String[] words) {
+            this.words = words;
+        }
+
+        public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector out) {
+            this.out = out;
+        }
+
+        public void nextTuple() {
+            if (next < words.length) {
+                out.emit(new Values(words[next]), next++);
+            }
+        }
+
+        public void declareOutputFields(OutputFieldsDeclarer declarer) {
+            declarer.declare(new Fields("word"));
+        }
     }
+
     public static class Count extends BaseStatefulBolt<KeyValueState<String, Integer>> {
-        KeyValueState<String, Integer> counts; OutputCollector out;
-        public void prepare(Map<String, Object> conf, TopologyContext context, OutputCollector out) { this.out = out; }
-        public void initState(KeyValueState<String, Integer> state) { counts = state; }
+        KeyValueState<String, Integer> counts;
+        OutputCollector out;
+
+        public void prepare(Map<String, Object> conf, TopologyContext context, OutputCollector out) {
+            this.out = out;
+        }
+
+        public void initState(KeyValueState<String, Integer> state) {
+            counts = state;
+        }
+
         public void execute(Tuple input) {
             String word = input.getString(0);
             int count = counts.get(word, 0) + 1;
@@ -29,8 +60,12 @@ public class Topo {
             out.emit(input, new Values(word, count));
             out.ack(input);
         }
-        public void declareOutputFields(OutputFieldsDeclarer declarer) { declarer.declare(new Fields("word", "count")); }
+
+        public void declareOutputFields(OutputFieldsDeclarer declarer) {
+            declarer.declare(new Fields("word", "count"));
+        }
     }
+
     public static void main(String[] args) throws Exception {
         TopologyBuilder builder = new TopologyBuilder();
         builder.setSpout("words", new Words(args.length > 0 ? args : "rain wind rain hail rain wind".split(" ")));

@@ -23,9 +23,19 @@ public class Topo {
         SpoutOutputCollector out;
         long next = 1;
 
-        public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector out) { this.out = out; }
-        public void nextTuple() { if (next <= 6) { out.emit(new Values(next), next++); } }
-        public void declareOutputFields(OutputFieldsDeclarer declarer) { declarer.declare(new Fields("n")); }
+        public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector out) {
+            this.out = out;
+        }
+
+        public void nextTuple() {
+            if (next <= 6) {
+                out.emit(new Values(next), next++);
+            }
+        }
+
+        public void declareOutputFields(OutputFieldsDeclarer declarer) {
+            declarer.declare(new Fields("n"));
+        }
     }
 
     /** A class of the user's own, which the store must find again by its name. */
@@ -37,22 +47,35 @@ public class Topo {
         KeyValueState<String, Total> totals;
         OutputCollector out;
 
-        public void prepare(Map<String, Object> conf, TopologyContext context, OutputCollector out) { this.out = out; }
-        public void initState(KeyValueState<String, Total> state) { totals = state; }
+        public void prepare(Map<String, Object> conf, TopologyContext context, OutputCollector out) {
+            this.out = out;
+        }
+
+        public void initState(KeyValueState<String, Total> state) {
+            totals = state;
+        }
+
         public void execute(TupleWindow window) {
             Total total = totals.get("all", new Total());
-            for (Tuple tuple : window.get()) { total.sum += ((Number) tuple.getValue(0)).longValue(); }
+            for (Tuple tuple : window.get()) {
+                total.sum += ((Number) tuple.getValue(0)).longValue();
+            }
             totals.put("all", total);
             out.emit(new Values(total.sum));
         }
-        public void declareOutputFields(OutputFieldsDeclarer declarer) { declarer.declare(new Fields("sum")); }
+
+        public void declareOutputFields(OutputFieldsDeclarer declarer) {
+            declarer.declare(new Fields("sum"));
+        }
     }
 
     public static void main(String[] args) throws Exception {
-        BaseStatefulWindowedBolt<KeyValueState<String, Total>> sum = new Sum().withTumblingWindow(BaseWindowedBolt.Count.of(3));
+        BaseStatefulWindowedBolt<KeyValueState<String, Total>> sum =
+                new Sum().withTumblingWindow(BaseWindowedBolt.Count.of(3));
         TopologyBuilder builder = new TopologyBuilder();
         builder.setSpout("numbers", new Numbers());
-        builder.setBolt("sum", args.length > 0 ? sum.withPersistence() : sum.withMessageIdField("n")).shuffleGrouping("numbers");
+        builder.setBolt("sum", args.length > 0 ? sum.withPersistence() : sum.withMessageIdField("n"))
+                .shuffleGrouping("numbers");
         builder.setBolt("sink", new Sink()).shuffleGrouping("sum");
         StormSubmitter.submitTopology("sums", new Config(), builder.createTopology());
     }

@@ -24,49 +24,76 @@ public class Topo {
     static class Numbers implements IPartitionedTridentSpout<Integer, ISpoutPartition, Number> {
         final long pollMillis;
 
-        Numbers(long pollMillis) { this.pollMillis = pollMillis; }
+        Numbers(long pollMillis) {
+            this.pollMillis = pollMillis;
+        }
 
         public Coordinator<Integer> getCoordinator(Map<String, Object> conf, TopologyContext context) {
             return new Coordinator<>() {
-                public Integer getPartitionsForBatch() { return 1; }
-                public boolean isReady(long txid) { return true; }
+                public Integer getPartitionsForBatch() {
+                    return 1;
+                }
+
+                public boolean isReady(long txid) {
+                    return true;
+                }
+
                 public void close() {}
             };
         }
 
         public Emitter<Integer, ISpoutPartition, Number> getEmitter(Map<String, Object> conf, TopologyContext context) {
             return new Emitter<>() {
-                public List<ISpoutPartition> getOrderedPartitions(Integer count) { return List.of(() -> "only"); }
+                public List<ISpoutPartition> getOrderedPartitions(Integer count) {
+                    return List.of(() -> "only");
+                }
 
-                public Map<ISpoutPartition, Number> emitBatchNew(TransactionAttempt tx, TridentCollector out, java.util.Set<ISpoutPartition> partitions, Map<ISpoutPartition, Number> last) {
+                public Map<ISpoutPartition, Number> emitBatchNew(
+                        TransactionAttempt tx,
+                        TridentCollector out,
+                        java.util.Set<ISpoutPartition> partitions,
+                        Map<ISpoutPartition, Number> last) {
                     ISpoutPartition only = partitions.iterator().next();
                     Number first = last.get(only) == null ? 1 : last.get(only).intValue() + 2;
                     reEmitPartitionBatch(tx, out, only, first);
                     return Map.of(only, first);
                 }
 
-                public void reEmitPartitionBatch(TransactionAttempt tx, TridentCollector out, ISpoutPartition partition, Number first) {
+                public void reEmitPartitionBatch(
+                        TransactionAttempt tx, TridentCollector out, ISpoutPartition partition, Number first) {
                     Utils.sleep(pollMillis);
-                    for (int n = first.intValue(); n < first.intValue() + 2 && n <= 20; n++) { out.emit(new Values("all", n)); }
+                    for (int n = first.intValue(); n < first.intValue() + 2 && n <= 20; n++) {
+                        out.emit(new Values("all", n));
+                    }
                 }
 
                 public void refreshPartitions(List<ISpoutPartition> partitions) {}
+
                 public void close() {}
             };
         }
 
-        public Map<String, Object> getComponentConfiguration() { return null; }
-        public Fields getOutputFields() { return new Fields("key", "n"); }
+        public Map<String, Object> getComponentConfiguration() {
+            return null;
+        }
+
+        public Fields getOutputFields() {
+            return new Fields("key", "n");
+        }
     }
 
     static class Check extends BaseFilter {
         final int poison;
 
-        Check(int poison) { this.poison = poison; }
+        Check(int poison) {
+            this.poison = poison;
+        }
 
         public boolean isKeep(TridentTuple tuple) {
             System.out.println("GOT " + tuple.getValues());
-            if (tuple.getInteger(0) == poison) { throw new FailedException("cannot store " + poison); }
+            if (tuple.getInteger(0) == poison) {
+                throw new FailedException("cannot store " + poison);
+            }
             return true;
         }
     }
