@@ -3,10 +3,12 @@
 use std::time::Instant;
 
 use super::drivers::Drivers;
-use super::history::{Limit, RunState, Timeline};
+use super::history::{Found, LastChange, Limit, RunState, Scan, Timeline};
+use super::java_debug::JavaDebug;
 use super::search::{Hit, Search};
 use super::{Error, Heading, Report, StepFilter};
 use crate::analysis::show;
+use crate::engine::Experiment;
 use crate::topology::TupleId;
 
 /// A move that is under way.
@@ -25,6 +27,10 @@ pub(super) enum Motion {
     },
     Forward(Box<Search>),
     Backward(Box<Backward>),
+    LastChange(Box<LastChange>),
+    /// Runs code again up to the step on view, and then makes these experiments there.
+    Branch(Scan, Vec<Experiment>),
+    JavaDebug(Box<JavaDebug>),
     /// The move has ended.
     Done(Option<Report>),
 }
@@ -62,6 +68,9 @@ impl Motion {
                 None => (from, timeline.view().step(), target),
             }),
             Self::Backward(ref backward) => Some((from, backward.until, timeline.oldest())),
+            Self::LastChange(ref search) => search.progress(),
+            Self::Branch(ref scan, _) => Some(scan.progress()),
+            Self::JavaDebug(ref debug) => debug.progress(),
             _ => None,
         }
     }
@@ -103,7 +112,19 @@ impl Motion {
                 search.take_hit().map_or(Self::Forward(search), Self::to_hit)
             }
             Self::Backward(backward) => return backward.advance(timeline, deadline),
-            Self::Follow { .. } | Self::Done(_) => self,
+            Self::LastChange(mut search) => {
+                let name = match search.path.join(".") {
+                    path if path.is_empty() => "the state".to_owned(),
+                    path => format!("`{path}`"),
+                };
+                let say = |text: &str| Some(Report::halt(format!("{name} {text}")));
+                match search.advance(timeline, deadline)? {
+                    Found::NotYet => Self::LastChange(search),
+                    Found::At(target) => Self::Seek { target, report: say("changed in this step") },
+                    Found::Nowhere => Self::Done(say("changed in no earlier step")),
+                }
+            }
+            Self::Follow { .. } | Self::Branch(..) | Self::JavaDebug(_) | Self::Done(_) => self,
         })
     }
 

@@ -53,6 +53,7 @@ impl Debugger {
     pub(super) fn reload(&mut self) -> Result<(), Error> {
         let load = self.load.clone().filter(|_| !self.scenario().files.is_empty());
         let load = load.ok_or("this run has no scenario file to read again: use `restart`")?;
+        let step = self.timeline.view().step();
         let result = self.load_again(&load).and_then(|subject| self.replace_run(subject));
         self.load_error = result.as_ref().err().map(Error::to_string);
         result?;
@@ -62,6 +63,11 @@ impl Debugger {
         let lost = show::list(lost);
         let remark = if lost.is_empty() { "" } else { "; nothing is left to break at for " };
         self.say(format!("reloaded {}{remark}{lost}", self.scenario().path.display()));
+        // Someone who has mended a class wants to see the same moment with it.
+        if self.scenario().java.is_some() && step > 0 {
+            let report = self.report.take();
+            self.seek(step, report);
+        }
         Ok(())
     }
 

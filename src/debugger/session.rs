@@ -7,7 +7,7 @@ use crossbeam_channel::Receiver;
 
 use super::breakpoints::Breakpoints;
 use super::drivers::Drivers;
-use super::history::{Recall, Timeline, Wanted};
+use super::history::{LastChange, Recall, Timeline, Wanted};
 use super::motion::Motion;
 use super::recording::Saving;
 use super::runs::{new_run, subject_of};
@@ -169,7 +169,7 @@ impl Debugger {
     pub fn progress(&self) -> Option<f64> {
         let (from, now, to) = match &self.motion {
             Some(motion) => motion.progress(&self.timeline, self.moved_from)?,
-            None => self.recall.as_ref()?.progress(),
+            None => self.recall.as_ref()?.progress(&self.timeline),
         };
         Some(from.abs_diff(now) as f64 / from.abs_diff(to).max(1) as f64)
     }
@@ -204,6 +204,13 @@ impl Debugger {
         }
         match self.motion.take() {
             Some(Motion::Follow { heading, tuple }) => self.follow(heading, tuple)?,
+            Some(Motion::Branch(scan, experiments)) => {
+                match self.timeline.revive(&scan, deadline)? {
+                    true => self.branch(experiments)?,
+                    false => self.motion = Some(Motion::Branch(scan, experiments)),
+                }
+            }
+            Some(Motion::JavaDebug(debug)) => self.await_java_debug(debug, deadline)?,
             Some(motion) => {
                 match motion.advance(&mut self.timeline, &mut self.drivers, deadline)? {
                     Motion::Done(report) => self.report = report.or(self.report.take()),
@@ -245,6 +252,11 @@ impl Debugger {
             Command::Newest => self.seek(self.timeline.newest(), None),
             Command::Pause => self.pause(),
             Command::Cause(finding) => self.go_to_cause(finding)?,
+            Command::LastChange(tasks, path) => {
+                let search = LastChange::before(self.timeline.view().step(), tasks, path);
+                self.set_motion(Some(Motion::LastChange(Box::new(search))));
+            }
+            Command::JavaDebug(port) => self.debug_java(port)?,
             Command::SkipAckers(skips) => {
                 self.skips_ackers = skips;
                 self.say(format!("steps {} acker traffic", if skips { "skip" } else { "include" }));
@@ -309,6 +321,10 @@ impl Debugger {
     }
 
     fn branch(&mut self, experiments: Vec<Experiment>) -> Result<(), Error> {
+        if let Some(scan) = self.timeline.begin_reviving()? {
+            self.set_motion(Some(Motion::Branch(scan, experiments)));
+            return Ok(());
+        }
         self.set_motion(None);
         let dropped = self.timeline.newest() - self.timeline.view().step();
         experiments.into_iter().try_for_each(|experiment| self.timeline.branch(experiment))?;

@@ -52,7 +52,8 @@ impl Environment {
             topology: Some(Arc::clone(&plan.topology)),
             seed: setup.seed,
             is_seeded: setup.is_seeded,
-            is_recorded: setup.answers == Answers::Recorded,
+            is_recorded: matches!(setup.answers, Answers::Recorded | Answers::Verified),
+            java_debugger: setup.java_debugger.clone(),
             has_end_time: setup.until.time.is_some(),
             is_flink: plan.runtime.is_flink(),
             acks_at_once: plan.policy.acking == Acking::Immediate,
@@ -95,11 +96,17 @@ impl Environment {
 
     /// Whether such code is constructed and called, rather than played back.
     pub fn runs(&self, capabilities: Capabilities) -> bool {
-        !capabilities.needs_answers() || self.setup.answers != Answers::Replayed
+        match self.setup.answers {
+            Answers::Unrecorded | Answers::Recorded => true,
+            Answers::Replayed => !capabilities.needs_answers(),
+            Answers::Verified => capabilities.is_repeatable,
+        }
     }
 
     pub fn records(&self, capabilities: Capabilities) -> bool {
-        capabilities.needs_answers() && self.setup.answers == Answers::Recorded
+        capabilities.needs_answers()
+            && self.runs(capabilities)
+            && self.setup.answers != Answers::Unrecorded
     }
 
     /// Those of every component and custom grouping.

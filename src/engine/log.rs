@@ -154,6 +154,30 @@ pub(crate) enum Answer {
     Survived(bool),
 }
 
+impl Answer {
+    /// Whether both lead to the same run. Words for people may differ, as may an object's address.
+    pub fn is_like(&self, other: &Self) -> bool {
+        use Signal::{Found, Log, ReportError, Stuck};
+        match (self, other) {
+            (Self::Emit { values, .. }, Self::Emit { values: others, .. }) => {
+                Value::are_alike(values, others) && self.heading() == other.heading()
+            }
+            (
+                Self::Signal(one @ (Log(..) | ReportError(_) | Stuck(_) | Found { .. })),
+                Self::Signal(other),
+            ) => std::mem::discriminant(one) == std::mem::discriminant(other),
+            (Self::Return(one), Self::Return(other)) => one.is_some() == other.is_some(),
+            _ => self == other,
+        }
+    }
+
+    /// An emit without its values.
+    fn heading(&self) -> Option<impl PartialEq> {
+        let Self::Emit { stream, direct_task, anchors, message_id, .. } = self else { return None };
+        Some((stream, direct_task, anchors, message_id.as_ref().map(Value::by_fields)))
+    }
+}
+
 impl Entry {
     /// How many steps it adds to the run.
     pub fn steps(&self) -> u64 {

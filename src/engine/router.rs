@@ -291,7 +291,7 @@ impl Route {
             },
         };
         if env.records(*capabilities) {
-            out.recorded.push(Answer::Chose(chosen.clone()));
+            out.record(Answer::Chose(chosen.clone()));
         }
         let failure = |error| format!("the custom grouping into `{bolt}` failed: {error}");
         for id in chosen.map_err(failure)? {

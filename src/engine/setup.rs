@@ -1,9 +1,11 @@
 //! What a run is given besides its plan: faults, a seed, and when to end.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::Fault;
 use crate::services::Services;
+use crate::topology::DebuggerWait;
 
 /// Microseconds since the run began, or a span of them.
 pub(crate) type Micros = u64;
@@ -36,6 +38,8 @@ pub(crate) struct Setup {
     pub answers: Answers,
     /// How long outside programs must be silent before the clock may jump.
     pub settle: Duration,
+    /// Gives Java a JVM of its own, which a Java debugger can attach to.
+    pub java_debugger: Option<Arc<DebuggerWait>>,
 }
 
 impl Default for Setup {
@@ -50,6 +54,7 @@ impl Default for Setup {
             digest: false,
             answers: Answers::Unrecorded,
             settle: Duration::from_secs(1),
+            java_debugger: None,
         }
     }
 }
@@ -70,4 +75,6 @@ pub(crate) enum Answers {
     Recorded,
     /// The code is never constructed; the log speaks for it.
     Replayed,
+    /// Repeatable code runs, and must say what the log holds. The log speaks for any other.
+    Verified,
 }

@@ -38,8 +38,21 @@ pub(super) struct TurnBuffers {
     pub playback: VecDeque<Answer>,
     /// Set when `playback` does not hold the answer that a call needs.
     pub playback_failed: bool,
+    /// Whether answers are compared with `playback`, in place of being recorded.
+    pub verifies: bool,
     /// Those of the emits that are being routed.
     pub recipients: Vec<Recipient>,
     /// Where the current call's last emit went.
     pub recipient_ids: Vec<TaskId>,
+}
+
+impl TurnBuffers {
+    pub fn record(&mut self, answer: Answer) {
+        if self.verifies {
+            self.playback_failed |=
+                !self.playback.pop_front().is_some_and(|it| it.is_like(&answer));
+        } else {
+            self.recorded.push(answer);
+        }
+    }
 }

@@ -110,13 +110,21 @@ impl World {
         self.env.capabilities().all(|capabilities| self.env.runs(capabilities))
     }
 
+    /// Lets a world that has been verified against a log begin a log of its own.
+    pub fn record_from_here(&mut self) {
+        Arc::make_mut(&mut self.env).setup.answers = Answers::Recorded;
+    }
+
     /// Replays the next entry of a log. After an error the world is of no further use.
     pub fn apply(&mut self, entry: &Entry, observer: &mut dyn Observer) -> Result<(), Divergence> {
         let step = self.progress.steps;
         self.buffers.playback.extend(entry.answers.iter().cloned());
         self.buffers.events.wanted = observer.wants();
+        self.buffers.verifies = self.env.setup.answers == Answers::Verified;
         let result = self.replay(entry, observer);
-        let has_unused_answers = !self.buffers.playback.is_empty() && !self.can_continue();
+        let uses_answers = mem::take(&mut self.buffers.verifies);
+        let has_unused_answers =
+            !self.buffers.playback.is_empty() && (uses_answers || !self.can_continue());
         self.buffers.playback.clear();
         self.buffers.recorded.clear();
         self.queues.woken.clear();

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -56,6 +57,19 @@ pub(crate) struct Supply {
     pub is_open: bool,
 }
 
+/// Has a run wait for a Java debugger before one call.
+#[derive(Debug, Default)]
+pub(crate) struct DebuggerWait {
+    /// On loopback.
+    pub port: u16,
+    /// The next call is the one.
+    pub is_due: AtomicBool,
+    /// The host has been told to wait.
+    pub is_reached: AtomicBool,
+    /// No call is waited for any longer.
+    pub is_given_up: AtomicBool,
+}
+
 /// What a host must know of a whole run, and where it keeps its own part of that.
 #[derive(Debug, Default)]
 pub(crate) struct RunContext {
@@ -64,6 +78,7 @@ pub(crate) struct RunContext {
     /// Whether the seed is meant to decide everything.
     pub is_seeded: bool,
     pub is_recorded: bool,
+    pub java_debugger: Option<Arc<DebuggerWait>>,
     pub has_end_time: bool,
     pub is_flink: bool,
     /// There are no ackers, so a message is acked as it is emitted.

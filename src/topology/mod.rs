@@ -41,7 +41,9 @@ pub(crate) use finding::FindingCode;
 pub use finding::{Finding, Severity};
 pub(crate) use grouping::CustomGrouping;
 pub use grouping::{CustomStreamGrouping, Grouping};
-pub(crate) use hosted::{Calls, Hosted, HostedTask, RunContext, Supply, ThreadStatus};
+pub(crate) use hosted::{
+    Calls, DebuggerWait, Hosted, HostedTask, RunContext, Supply, ThreadStatus,
+};
 pub use model::Topology;
 pub(crate) use model::{Component, Factory, Input, Latency, Stream};
 pub(crate) use opaque::{Handle, Opaque};

@@ -84,7 +84,9 @@ fn event_loop(mut app: App, mouse: bool) -> io::Result<Option<i32>> {
     let mut watcher = FileWatcher::default();
     loop {
         if let Some(session) = &mut app.session
-            && let Err(error) = watcher.watch(session.files(), &sender)
+            && let Err(error) = watcher.watch(&session.files(), &sender)
+            // A build may remove a folder at any moment, and then another change follows.
+            && !matches!(error.kind, notify::ErrorKind::PathNotFound)
         {
             session.say(Tone::Error, format!("Edits will go unnoticed, so use :reload ({error})"));
         }
@@ -102,7 +104,10 @@ fn event_loop(mut app: App, mouse: bool) -> io::Result<Option<i32>> {
                     Some(Action::Repaint) => terminal.repaint()?,
                     _ => {}
                 },
-                Input::FileChanged => app.session.iter_mut().for_each(Session::notice_edit),
+                Input::FileChanged => {
+                    watcher.renew();
+                    app.session.iter_mut().for_each(Session::notice_edit);
+                }
                 Input::Suspend => terminal.suspend(Stop::Process)?,
                 Input::End(signal) => return Ok(signal),
             }

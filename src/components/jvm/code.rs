@@ -18,7 +18,7 @@ use super::generation::Generation;
 use super::host_build::BuiltHost;
 use super::old_storm::OldStorm;
 use super::toolchain::{self, Jdk, ToolchainError};
-use crate::topology::Value;
+use crate::topology::{DebuggerWait, Value};
 
 /// For one call into Java, a main method included.
 pub(super) const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
@@ -143,6 +143,11 @@ impl JavaCode {
         &self.class_path
     }
 
+    /// The jars and folders of classes that the scenario names.
+    pub fn own_class_path(&self) -> &[PathBuf] {
+        &self.launch.jars
+    }
+
     /// A component's object as Storm holds it, wrapped and serialized.
     pub fn serialized(&self, component: &str) -> Option<Vec<u8>> {
         self.serialized.lock().get(component).cloned()
@@ -153,16 +158,26 @@ impl JavaCode {
         let mut slot = self.jvm.lock();
         let jvm = match slot.take().filter(|jvm| jvm.takes_runs()) {
             Some(jvm) => jvm,
-            None => {
-                Jvm::start(self.command()).map_err(|it| format!("cannot start the JVM: {it}"))?
-            }
+            None => self.start_jvm(self.launch.debug_port.map(|port| debug_agent(port, "y")))?,
         };
         let patience = timeout.unwrap_or_default().max(USUAL_TIMEOUT).saturating_mul(2);
         let patience = self.launch.debug_port.map_or(patience, |_| Duration::MAX);
         Arc::clone(slot.insert(jvm)).connect(patience)
     }
 
-    fn command(&self) -> Command {
+    /// A JVM for one run, so that no other run meets the Java debugger's breakpoints.
+    pub(super) fn connect_for(&self, wait: &Arc<DebuggerWait>) -> Result<Connection, String> {
+        let jvm = self.start_jvm(Some(debug_agent(wait.port, "n")))?;
+        let mut connection = jvm.connect(Duration::MAX)?;
+        connection.debugger = Some(Arc::clone(wait));
+        Ok(connection)
+    }
+
+    fn start_jvm(&self, agent: Option<String>) -> Result<Arc<Jvm>, String> {
+        Jvm::start(self.command(agent)).map_err(|it| format!("cannot start the JVM: {it}"))
+    }
+
+    fn command(&self, agent: Option<String>) -> Command {
         let mut java = self.jdk.java();
         // The JVM's own messages go where an error can quote them.
         java.args(["-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:+DisplayVMOutputToStderr"]);
@@ -172,9 +187,8 @@ impl JavaCode {
         // Ten times the usual. Loading classes would else keep the optimizing compiler busy for seconds.
         java.args(["-XX:Tier4InvocationThreshold=50000", "-XX:Tier4MinInvocationThreshold=6000"]);
         java.args(["-XX:Tier4CompileThreshold=150000", "-XX:Tier4BackEdgeThreshold=400000"]);
-        if let Some(port) = self.launch.debug_port {
-            let options = "transport=dt_socket,server=y,suspend=y,quiet=y";
-            java.arg(format!("-agentlib:jdwp={options},address=127.0.0.1:{port}"));
+        if let Some(agent) = agent {
+            java.args([&agent, "--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED"]);
         }
         // The host comes first, to hide Storm's LocalCluster.
         let entries = [&self.host.class_path[..], &self.class_path].concat();
@@ -199,6 +213,11 @@ impl JavaCode {
             Ok(jars.try_for_each(|jar| unpack_resources(jar, folder))?)
         })?)
     }
+}
+
+fn debug_agent(port: u16, suspends: &str) -> String {
+    let options = "transport=dt_socket,server=y,quiet=y";
+    format!("-agentlib:jdwp={options},suspend={suspends},address=127.0.0.1:{port}")
 }
 
 fn readable(entry: &Path) -> Result<PathBuf, JvmError> {

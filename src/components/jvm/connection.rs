@@ -6,6 +6,7 @@ use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::{ChildStdin, Command};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -14,6 +15,7 @@ use tempfile::TempDir;
 use uds_windows::UnixStream;
 
 use crate::components::process::{self, Callee, ChildProcess};
+use crate::topology::DebuggerWait;
 
 const EXIT_PATIENCE: Duration = Duration::from_secs(2);
 const CONNECT_PERIOD: Duration = Duration::from_millis(4);
@@ -72,8 +74,15 @@ impl Jvm {
             match connected.and_then(|it| it.set_read_timeout(Some(process::SLICE)).map(|()| it)) {
                 Ok(stream) => {
                     stream.set_nonblocking(true).map_err(|error| error.to_string())?;
-                    let (spins_again_at, failure) = (Instant::now(), None);
-                    return Ok(Connection { jvm: self, stream, patience, spins_again_at, failure });
+                    let (spins_again_at, failure, debugger) = (Instant::now(), None, None);
+                    return Ok(Connection {
+                        jvm: self,
+                        stream,
+                        patience,
+                        spins_again_at,
+                        failure,
+                        debugger,
+                    });
                 }
                 Err(_) if self.has_ended() => return Err(self.describe_end()),
                 Err(error) if error.kind() == ErrorKind::InvalidInput => {
@@ -104,6 +113,7 @@ pub(super) struct Connection {
     spins_again_at: Instant,
     /// Once there is one, every request gets it.
     pub failure: Option<String>,
+    pub debugger: Option<Arc<DebuggerWait>>,
 }
 
 impl Connection {
@@ -174,7 +184,7 @@ impl Connection {
         self.blocking(|it| {
             // Counted in slices, so that time spent suspended does not count.
             let mut left = it.patience;
-            while !left.is_zero() && process::has_patience() {
+            while !left.is_zero() && process::has_patience() && !it.is_given_up() {
                 if let Some(count) = it.try_read(buffer)? {
                     return Ok(count);
                 }
@@ -182,6 +192,10 @@ impl Connection {
             }
             Err(ErrorKind::TimedOut.into())
         })
+    }
+
+    fn is_given_up(&self) -> bool {
+        self.debugger.as_ref().is_some_and(|it| it.is_given_up.load(Ordering::Relaxed))
     }
 
     fn try_read(&mut self, buffer: &mut [u8]) -> io::Result<Option<usize>> {

@@ -49,7 +49,7 @@ impl Spout for Task {
     }
 
     fn state(&self) -> Option<Value> {
-        self.result_of(request::STATE)
+        self.fields()
     }
 
     fn hosted(&mut self) -> Option<Hosted<'_>> {
@@ -71,7 +71,7 @@ impl Bolt for Task {
     }
 
     fn state(&self) -> Option<Value> {
-        self.result_of(request::STATE)
+        self.fields()
     }
 
     fn hosted(&mut self) -> Option<Hosted<'_>> {

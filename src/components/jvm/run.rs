@@ -2,6 +2,7 @@
 //! The other half is `Run.java`.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -39,7 +40,10 @@ impl Run {
         let topology = context.run.topology.as_deref().ok_or("Java runs only under the engine")?;
         let configs = topology.components.iter().map(|it| &it.config).chain([&topology.config]);
         let longest = configs.filter_map(configured_timeout).max();
-        let mut connection = code.connect(longest)?;
+        let mut connection = match &context.run.java_debugger {
+            Some(wait) => code.connect_for(wait)?,
+            None => code.connect(longest)?,
+        };
         let (released, mut frame) = (Released::default(), Vec::new());
         let settings = describe_run(code, context, topology);
         Writer { bytes: &mut frame, released: &released }
@@ -74,6 +78,12 @@ impl Run {
             self.services.lock().write(out, now.as_micros() as u64);
             if let Ok(mut released) = self.released.lock() {
                 released.drain(..).for_each(|handle| _ = out.tag(b'r').wide(handle));
+            }
+            if let Some(wait) = &connection.debugger
+                && wait.is_due.swap(false, Relaxed)
+            {
+                wait.is_reached.store(true, Relaxed);
+                out.tag(b'd');
             }
             out.tag(tag).count(number).wide(now.as_micros() as u64).bytes.extend(body);
         });
@@ -120,7 +130,7 @@ fn describe_run(code: &JavaCode, context: &TopologyContext, topology: &Topology)
         ("acks_at_once", run.acks_at_once.into()),
         ("batched", names(&run.batched)),
         ("is_flink", run.is_flink.into()),
-        ("timeout", seconds(code, configured_timeout(&topology.config))),
+        ("timeout", limit(code, context, configured_timeout(&topology.config))),
         ("config", settings(&topology.config)),
         ("configs", list(configs.map(settings))),
         ("spouts", list(components.filter(|it| it.is_spout()).map(|it| it.id.as_str()))),
@@ -159,7 +169,7 @@ pub(super) fn describe_place<'a>(
         ("component", context.component_id().into()),
         ("topology_id", context.topology_id().map_or(Value::Null, Value::from)),
         ("restricted", shared.restricted.into()),
-        ("timeout", seconds(code, own_timeout.or(configured_timeout(context.config())))),
+        ("timeout", limit(code, context, own_timeout.or(configured_timeout(context.config())))),
         ("config", settings(context.config())),
         ("tasks", map(tasks)),
         ("streams", map(streams)),
@@ -172,6 +182,14 @@ pub(super) fn describe_place<'a>(
 pub(super) fn seconds(code: &JavaCode, configured: Option<Duration>) -> Value {
     let limit = configured.unwrap_or(USUAL_TIMEOUT).as_secs_f64();
     if code.launch.debug_port.is_some() { f64::INFINITY } else { limit }.into()
+}
+
+fn limit(code: &JavaCode, context: &TopologyContext, configured: Option<Duration>) -> Value {
+    if context.run.java_debugger.is_some() {
+        f64::INFINITY.into()
+    } else {
+        seconds(code, configured)
+    }
 }
 
 fn names(fields: &[String]) -> Value {

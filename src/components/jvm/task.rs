@@ -116,6 +116,12 @@ impl Task {
         Ok(())
     }
 
+    /// The fields of the user's object, and what Storm keeps for it.
+    pub fn fields(&self) -> Option<Value> {
+        let json = serde_json::from_str(self.result_of(request::STATE)?.as_str()?).ok()?;
+        Some(Value::from_json(&json))
+    }
+
     /// The result of a request that the host sees through to its end.
     pub fn result_of(&self, tag: u8) -> Option<Value> {
         let link = self.link.as_ref()?;

@@ -112,7 +112,7 @@ pub(super) fn deactivate(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
 }
 
 /// The tasks of a place; for an edge, those that it leads to.
-fn tasks(arguments: &mut Arguments<'_>) -> Result<IxRange<TaskIx>, Error> {
+pub(super) fn tasks(arguments: &mut Arguments<'_>) -> Result<IxRange<TaskIx>, Error> {
     let plan = arguments.debugger.plan();
     Ok(match arguments.place()?.locate(plan)? {
         Site::Tasks(tasks) => tasks,

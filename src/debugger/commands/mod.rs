@@ -65,6 +65,10 @@ pub(crate) enum Command {
     Pause,
     /// Goes to the step that caused the finding at this position.
     Cause(usize),
+    /// Goes back to the step that last changed this part of a state. The path holds keys and positions.
+    LastChange(IxRange<TaskIx>, Vec<String>),
+    /// Runs again, and waits for a Java debugger on this port before the call of the step on view.
+    JavaDebug(Option<u16>),
     SkipAckers(bool),
     /// Starts a new run there. Like a restart and a reload, it keeps the breakpoints.
     Runtime(Runtime),
@@ -136,6 +140,10 @@ pub(crate) const COMMANDS: &[Usage] = &[
         parse::goto),
     usage("cause", &[], "[N]", "Go to the step that caused the Nth finding",
         |it| run(Command::Cause(it.count()? as usize - 1))),
+    usage("when", &[], "PLACE [FIELD]", "Go back to the last change of a state, or of a field such as `counts.dog`",
+        parse::when),
+    usage("java-debug", &[], "[PORT]", "Run again to just before this step's call, and wait for a Java debugger",
+        |it| run(Command::JavaDebug(it.optional_number()?))),
     usage("ackers", &[], "skip|show", "Skip acker traffic when stepping, or show it",
         |it| run(Command::SkipAckers(it.choice(&[("skip", true), ("show", false)])?))),
     usage("break", &["b"], "PLACE [if CONDITION]", "Stop at a tuple, as in `break counter if input.word == \"dog\"`",

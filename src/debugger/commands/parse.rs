@@ -105,6 +105,12 @@ pub(super) fn follow(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
     run(Command::Step { heading, filter: StepFilter::Message(None), count: 1 })
 }
 
+pub(super) fn when(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
+    let tasks = super::experiments::tasks(arguments)?;
+    let path = arguments.rest().split(['.', '[', ']']).filter(|key| !key.is_empty());
+    run(Command::LastChange(tasks, path.map(str::to_owned).collect()))
+}
+
 pub(super) fn goto(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
     let named = arguments.choice(&[("start", Command::Goto(0)), ("end", Command::Newest)]);
     run(named.or_else(|_| arguments.number().map(Command::Goto))?)

@@ -153,6 +153,19 @@ impl Log {
         chain!(self.start.clone(), packed, self.tail.entries.clone(), self.end.clone())
     }
 
+    /// Those that make up the steps after `step`, which must be kept.
+    pub fn entries_after(&self, step: u64) -> impl Iterator<Item = Entry> + Send + use<> {
+        let first = self.chunks.partition_point(|chunk| chunk.after <= step).saturating_sub(1);
+        let chunks = Vec::from_iter(self.chunks.range(first..).cloned());
+        let mut passed = chunks.first().map_or(self.tail.after, |chunk| chunk.after);
+        let packed = chunks.into_iter().flat_map(|chunk| Vec::from_iter(chunk.entries.iter()));
+        packed.chain(self.tail.entries.clone()).filter_map(move |entry| {
+            let taken = step.saturating_sub(passed).min(entry.steps());
+            passed += entry.steps();
+            if taken == 0 { Some(entry) } else { entry.split(taken as u32).map(|(_, rest)| rest) }
+        })
+    }
+
     /// What the log says after `step`: the rest of one entry, cut to at most `most_steps`.
     fn after(&self, step: u64, most_steps: u64) -> Result<Entry, Divergence> {
         let mut unpacked = self.unpacked.borrow_mut();

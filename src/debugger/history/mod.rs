@@ -2,9 +2,12 @@
 
 mod changes;
 mod checkpoints;
+mod last_change;
 mod log;
 mod recall;
+mod rerun;
 mod run_state;
+mod scan;
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -14,11 +17,14 @@ use crossbeam_channel::Receiver;
 
 use self::changes::{Change, Changes};
 use self::checkpoints::Checkpoints;
+pub(super) use self::last_change::{Found, LastChange};
 use self::log::Log;
 pub(super) use self::recall::Recall;
 pub(crate) use self::recall::Wanted;
+use self::rerun::Rerun;
 use self::run_state::Observers;
 pub(super) use self::run_state::{Limit, RunState};
+pub(super) use self::scan::Scan;
 
 use crate::debugger::Error;
 use crate::debugger::search::Search;
@@ -40,6 +46,7 @@ pub(super) struct Timeline {
     log: Log,
     checkpoints: Checkpoints,
     changes: RefCell<Changes>,
+    rerun: Rerun,
     /// The furthest step reached. Only this state holds code that cannot be copied.
     pub head: RunState,
     pub has_started: bool,
@@ -111,6 +118,7 @@ impl Timeline {
             log,
             checkpoints: Checkpoints::new(&head),
             changes: RefCell::default(),
+            rerun: Rerun::default(),
             head,
             has_started: true,
             past: None,
@@ -374,9 +382,13 @@ impl Timeline {
         self.begin_slice(false);
         let (step, mut branch) = (self.view().step(), Log::default());
         let RunState { world, summary } = self.view_mut();
-        world.experiment(experiment, &mut (summary, &mut branch)).map_err(Error::Command)?;
+        if let Err(refusal) = world.experiment(experiment, &mut (summary, &mut branch)) {
+            // Code that was revived for this must not run on as the view moves through the log.
+            self.past = self.past.as_ref().map(RunState::copy);
+            return Err(Error::Command(refusal));
+        }
         if let Some(past) = self.past.take() {
-            self.head = past;
+            (self.head, self.rerun) = (past, Rerun::default());
         }
         (self.unread, self.seeking, self.changes) = (None, None, RefCell::default());
         self.log.truncate(step);

@@ -9,7 +9,7 @@ use super::{Limit, RunState, Timeline};
 use crate::analysis::{Stage, TreeScope, Trees};
 use crate::debugger::Error;
 use crate::debugger::steps::{roots_of, tuple_of};
-use crate::plan::EdgeIx;
+use crate::plan::{EdgeIx, IxRange, TaskIx};
 use crate::topology::{RootId, TupleId};
 
 /// A tree counts as resting when its ledgers have not changed in this many steps.
@@ -22,6 +22,8 @@ pub(crate) enum Wanted {
     Tuples(Vec<EdgeIx>),
     /// The tree of this tuple, or of the step on view.
     Tree(Option<TupleId>),
+    /// The states of these tasks.
+    State(IxRange<TaskIx>),
 }
 
 /// A replay, beside the view, that ends by adding to the view's summary.
@@ -48,6 +50,18 @@ impl Recall {
                 let gap = edges.iter().find_map(|&edge| summary.traffic.edges[edge].gap())?;
                 let (roots, from, until) = (FxHashSet::default(), gap.start, gap.end);
                 return Some(Self { wanted, roots, tuple: None, from, until, state: None });
+            }
+            Wanted::State(ref tasks) => {
+                let (roots, from, until) = (FxHashSet::default(), 0, 0);
+                let is_lacking = timeline.lacks_state(tasks);
+                return is_lacking.then_some(Self {
+                    wanted,
+                    roots,
+                    tuple: None,
+                    from,
+                    until,
+                    state: None,
+                });
             }
             Wanted::Tree(tuple) => tuple.or_else(|| summary.events.iter().find_map(tuple_of)),
         };
@@ -81,7 +95,10 @@ impl Recall {
     }
 
     /// The steps at which it began, stands and will end.
-    pub fn progress(&self) -> (u64, u64, u64) {
+    pub fn progress(&self, timeline: &Timeline) -> (u64, u64, u64) {
+        if let Wanted::State(_) = self.wanted {
+            return timeline.rerun_progress().unwrap_or_default();
+        }
         let now = self.state.as_ref().map_or(0, RunState::step);
         (self.from, now.max(self.from), self.until)
     }
@@ -92,6 +109,10 @@ impl Recall {
         timeline: &mut Timeline,
         deadline: Instant,
     ) -> Result<Option<Self>, Error> {
+        if let Wanted::State(tasks) = &self.wanted {
+            timeline.fetch_state(tasks, deadline)?;
+            return Ok(Self::resume(None, self.wanted, timeline));
+        }
         let mut state = self.state.take().unwrap_or_else(|| {
             let mut state = timeline.restore(self.from);
             let scope = TreeScope::Only(self.roots.clone(), self.tuple);

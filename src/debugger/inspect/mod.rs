@@ -5,6 +5,8 @@ mod services;
 mod state;
 mod tuples;
 
+pub(crate) use state::StateRow;
+
 pub(crate) use describe::Current;
 pub(super) use describe::{describe_blame, describe_control, describe_end, describe_verdict};
 pub(super) use services::service_events;

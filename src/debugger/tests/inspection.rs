@@ -34,7 +34,7 @@ fn state_marks_its_last_change_however_the_step_was_reached() {
     let state = debugger.state(task).unwrap();
     let changed: Vec<_> = state.rows.iter().filter(|row| row.was.is_some()).collect();
     assert_eq!((state.changed_at, changed.len()), (Some(step), 1));
-    assert!(changed[0].key.contains("dog"));
+    assert!(changed[0].key().contains("dog"));
     assert_eq!((changed[0].was.as_deref(), &*changed[0].value), (Some("1"), "2"));
     debugger.run(&format!("continue; goto {step}"));
     assert_eq!(debugger.state(task), Ok(state));

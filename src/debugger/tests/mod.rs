@@ -6,6 +6,7 @@ mod experiments;
 mod inspection;
 mod java;
 mod long_runs;
+mod past_state;
 mod rewind;
 mod stepping;
 mod traces;

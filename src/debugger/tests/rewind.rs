@@ -107,7 +107,7 @@ fn with_outside_code() -> Debugger {
     let components = &mut Arc::make_mut(&mut scenario.topology).components;
     let counter = components.iter_mut().find(|it| it.id == "counter").unwrap();
     counter.factory = Factory::Bolt(Arc::new(|| Box::<Numberer>::default()));
-    counter.capabilities = Capabilities::of_rust(false);
+    counter.capabilities = Capabilities { is_repeatable: false, ..Capabilities::of_rust(false) };
     on_storm(scenario)
 }
 

@@ -135,7 +135,7 @@ impl<'a> Call<'a> {
     #[inline]
     pub fn record(&mut self, answer: impl FnOnce() -> Answer) {
         if self.state.records {
-            self.out.recorded.push(answer());
+            self.out.record(answer());
         }
     }
 

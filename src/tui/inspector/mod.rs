@@ -91,6 +91,7 @@ pub(super) struct Inspector {
     pub tab: Tab,
     pub panel: Panel<Subject>,
     pub filter: String,
+    pub fields: state::Fields,
 }
 
 impl Inspector {
@@ -98,9 +99,20 @@ impl Inspector {
         self.panel.subject()
     }
 
+    /// The part of a state that the cursor is on.
+    pub fn field(&self) -> Option<&state::Field> {
+        self.fields.shown.get(self.panel.cursor.row)
+    }
+
+    /// Opens or closes that part, from the next rebuild on.
+    pub fn fold(&mut self) {
+        self.fields.fold(self.panel.cursor.row);
+    }
+
     /// Builds the rows anew. The cursor goes to the row that matters most now.
     pub fn rebuild(&mut self, context: Context) {
         let cursor = self.panel.cursor;
+        self.fields.remember(cursor.row, context.position.step);
         self.panel = match self.tab {
             Tab::Tuples if let Some(service) = context.sides.service() => {
                 services::panel(context, service, &self.filter)
@@ -108,13 +120,13 @@ impl Inspector {
             Tab::Tuples => tuples::panel(context, &self.filter),
             Tab::Tasks => tasks::panel(context),
             Tab::Tree => tree::panel(context),
-            Tab::State => state::panel(context),
+            Tab::State => state::panel(context, &mut self.fields, &self.filter),
             Tab::Findings => lists::findings(context),
             Tab::Log => lists::log(context),
             Tab::Translation => translation::panel(context),
             Tab::Breakpoints => lists::breakpoints(context),
         };
-        if self.tab != Tab::Tuples && !self.filter.is_empty() {
+        if !matches!(self.tab, Tab::Tuples | Tab::State) && !self.filter.is_empty() {
             self.panel.rows.retain(|row| row.mentions(&self.filter));
         }
         if !self.filter.is_empty() {
@@ -148,7 +160,7 @@ impl Inspector {
                 let stays = self.subject().is_some_and(is_selected);
                 subjects().position(is_selected).filter(|_| !stays)
             }
-            Tab::State => self.panel.rows.iter().position(state::is_latest_change),
+            Tab::State => self.fields.foremost(&self.panel),
             Tab::Findings | Tab::Translation | Tab::Breakpoints => None,
         }
     }

@@ -36,6 +36,8 @@ impl Session {
             Action::Step(heading) => self.step(heading, StepFilter::Any),
             Action::StepHere(heading) => self.step(heading, self.selected_steps()),
             Action::Follow(heading) => self.follow_message(heading),
+            Action::LastChange => self.go_to_last_change(),
+            Action::JavaDebug => self.execute(Command::JavaDebug(None)),
             Action::ToStart => self.execute(Command::Goto(0)),
             Action::ToNewest => self.execute(Command::Newest),
             Action::SkipAckers => self.start(Command::SkipAckers(!self.debugger.skips_ackers)),
@@ -124,6 +126,17 @@ impl Session {
             self.drill_down(Tab::Tree);
         }
         self.step(heading, StepFilter::Message(tuple));
+    }
+
+    fn go_to_last_change(&mut self) {
+        let (tasks, path) = match self.inspector.field().filter(|_| self.in_inspector) {
+            Some(field) => (IxRange::new(field.task, 1), field.path.clone()),
+            None => (self.selected_component_tasks(), Vec::new()),
+        };
+        if self.inspector.tab != Tab::State {
+            self.drill_down(Tab::State);
+        }
+        self.execute(Command::LastChange(tasks, path));
     }
 
     /// The row under the cursor, while the inspector has the focus.
@@ -282,6 +295,13 @@ impl Session {
                 }
             }
             (_, Some(Subject::Tuple(tuple))) => self.show_tree(tuple),
+            (Tab::State, Some(_))
+                if self.inspector.field().is_some_and(|it| it.is_open.is_some()) =>
+            {
+                self.inspector.fold();
+                self.fill_inspector();
+            }
+            (Tab::State, Some(_)) => self.go_to_last_change(),
             (Tab::Tasks, Some(Subject::Task(_))) => self.drill_down(Tab::State),
             (_, Some(Subject::Finding(finding))) if self.findings[finding].step.is_some() => {
                 self.execute(Command::Cause(finding))

@@ -228,7 +228,10 @@ impl Session {
                 &[(Inspect, "state"), (here, "step task"), (Hold, "hold"), (Crash, "crash")]
             }
             Tab::Tree => &[(Inspect, "go to its step"), follow],
-            Tab::State => &[(here, "step task"), filter],
+            Tab::State if self.inspector.field().is_some_and(|it| it.is_open.is_some()) => {
+                &[(Inspect, "fold"), (LastChange, "last change"), (here, "step task"), filter]
+            }
+            Tab::State => &[(LastChange, "last change"), (here, "step task"), filter],
             Tab::Findings if self.inspector.subject().is_some_and(has_cause) => {
                 &[(Inspect, "go to the cause")]
             }

@@ -2,7 +2,7 @@
 
 use super::Session;
 use crate::debugger::Wanted;
-use crate::plan::Part;
+use crate::plan::{IxRange, NodeIx, Part, TaskIx};
 use crate::topology::{Finding, FindingCode, Severity, TupleId};
 use crate::tui::inspector::{Context, Inspector, Subject, Tab};
 use crate::tui::sides::Side;
@@ -106,6 +106,10 @@ impl Session {
         self.rebuild_inspector();
     }
 
+    pub(super) fn selected_component_tasks(&self) -> IxRange<TaskIx> {
+        self.plan.nodes[NodeIx::new(self.sides.component())].tasks.clone()
+    }
+
     /// Shows what is at hand, and asks for the rest.
     pub(super) fn rebuild_inspector(&mut self) {
         let pinned = self.tuple.filter(|_| self.tuple_is_pinned);
@@ -113,6 +117,7 @@ impl Session {
             _ if self.waiting.is_some() => None,
             Tab::Tuples => Some(Wanted::Tuples(self.sides.plan_edges(self.running()))),
             Tab::Tree => Some(Wanted::Tree(pinned.or(self.current.tuple))),
+            Tab::State => Some(Wanted::State(self.selected_component_tasks())),
             _ => None,
         });
         self.fill_inspector();

@@ -31,6 +31,8 @@ pub(super) const WORK_SLICE: Duration = Duration::from_millis(40);
 
 /// Editors save in several steps, between which the file is empty or missing.
 const EDIT_SETTLING_TIME: Duration = Duration::from_millis(120);
+/// A compiler writes its classes one by one.
+const BUILD_SETTLING_TIME: Duration = Duration::from_secs(1);
 
 /// While a move is under way, the inspector is rebuilt only after this many times what that takes.
 const WORK_PER_REBUILD: u32 = 40;
@@ -152,8 +154,11 @@ impl Session {
         session
     }
 
-    pub(super) fn files(&self) -> &[PathBuf] {
-        &self.debugger.scenario().files
+    /// Those whose change calls for a reload. A folder stands for the classes in it.
+    pub(super) fn files(&self) -> Vec<PathBuf> {
+        let scenario = self.debugger.scenario();
+        let classes = scenario.java.iter().flat_map(|java| java.own_class_path());
+        scenario.files.iter().chain(classes).cloned().collect()
     }
 
     /// Shows a line until the next key.
@@ -162,7 +167,9 @@ impl Session {
     }
 
     pub(super) fn notice_edit(&mut self) {
-        self.reload_at = Some(Instant::now() + EDIT_SETTLING_TIME);
+        let has_java = self.debugger.scenario().java.is_some();
+        let wait = if has_java { BUILD_SETTLING_TIME } else { EDIT_SETTLING_TIME };
+        self.reload_at = Some(Instant::now() + wait);
     }
 
     pub(super) fn next_wake(&self) -> Option<Instant> {
@@ -216,6 +223,8 @@ impl Session {
         });
         self.move_name = match command {
             Command::Save(_) => "SAVING",
+            Command::JavaDebug(_) => "JAVA DEBUG",
+            Command::LastChange(..) => "REWINDING",
             Command::Pause => self.move_name,
             Command::Continue(Heading::Backward)
             | Command::Step { heading: Heading::Backward, .. } => "REWINDING",

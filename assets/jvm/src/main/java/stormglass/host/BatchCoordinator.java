@@ -89,6 +89,6 @@ final class BatchCoordinator extends Coordinator {
 
     @Override
     void addState(Map<String, Object> state) {
-        state.put("(zookeeper)", SimpleFields.shown(task.run.stores().zooKeeper));
+        state.put("(zookeeper)", task.run.stores().zooKeeper);
     }
 }

@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.storm.metric.api.IMetric;
 import stormglass.threads.Scheduler;
+import stormglass.values.Fields;
 
 /** The metrics that one task has registered, old and new, for the state pane. */
 @SuppressWarnings("deprecation")
@@ -63,7 +64,7 @@ final class Metrics {
         Map<String, Object> values = new HashMap<>();
         byName.forEach((name, metric) -> {
             try {
-                values.put(name, SimpleFields.shown(valueOf(metric)));
+                values.put(name, valueOf(metric));
             } catch (RuntimeException | IllegalAccessException error) {
                 values.put(name, "<" + error + ">");
             }
@@ -73,7 +74,7 @@ final class Metrics {
 
     private static Object valueOf(Object metric) throws IllegalAccessException {
         if (metric instanceof Bucketed it) {
-            Map<String, Object> parts = SimpleFields.of(it.metric);
+            Map<String, Object> parts = Fields.of(it.metric);
             parts.put("last period", it.last);
             return parts;
         } else if (metric instanceof Counter counter) {

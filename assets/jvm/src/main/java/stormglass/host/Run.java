@@ -151,6 +151,7 @@ final class Run implements Scheduler.Listener, Stores.Owner, Services.Owner {
                 }
             }
             case 's' -> serviceLink.takeNotice(in);
+            case 'd' -> JavaDebugger.await();
             case 'r' -> handles.release(in.getLong());
             case 'n' -> ((HostedBolt) tasks.get(in.getInt())).learnStream(Wire.readText(in), Wire.readText(in));
             case 'k' -> {

@@ -75,7 +75,7 @@ final class StatefulTask {
         if (state instanceof InMemoryKeyValueState || state instanceof DurableState) {
             Map<Object, Object> entries = new LinkedHashMap<>();
             ((KeyValueState<?, ?>) state).forEach(entry -> entries.put(entry.getKey(), entry.getValue()));
-            shown.put("(state)", SimpleFields.shown(entries));
+            shown.put("(state)", entries);
         }
     }
 }

@@ -21,8 +21,10 @@ import stormglass.submit.StaticFields;
 import stormglass.submit.Submission;
 import stormglass.threads.SimulatedThread;
 import stormglass.threads.Stacks;
+import stormglass.values.Fields;
 import stormglass.values.Out;
 import stormglass.values.Serializers;
+import stormglass.values.View;
 import stormglass.values.Wire;
 
 /**
@@ -146,13 +148,13 @@ abstract class Task implements SimulatedThread.WaitWatcher {
     }
 
     Object state() throws IllegalAccessException {
-        Map<String, Object> state = code() == null ? new HashMap<>() : SimpleFields.of(code());
+        Map<String, Object> state = code() == null ? new HashMap<>() : Fields.of(code());
         addState(state);
         Map<String, Object> values = metrics.values();
         if (!values.isEmpty()) {
             state.put("(metrics)", values);
         }
-        return state;
+        return View.ofState(state);
     }
 
     void abandon() {

@@ -15,6 +15,7 @@ import org.apache.storm.trident.topology.TridentBoltExecutor;
 import stormglass.submit.Operations;
 import stormglass.threads.SimulatedThread;
 import stormglass.threads.Stacks;
+import stormglass.values.Fields;
 import stormglass.values.PrivateFields;
 
 /** Watches one of the bolts into which Trident groups its operations. Storm's rewritten code calls the static parts. */
@@ -35,10 +36,10 @@ public final class TridentTask {
 
     void addState(Map<String, Object> shown) throws IllegalAccessException {
         if (bolt instanceof TridentSpoutExecutor) {
-            shown.putAll(SimpleFields.of(Operations.spoutOf(bolt)));
+            shown.putAll(Fields.of(Operations.spoutOf(bolt)));
         }
         for (ProcessorNode node : Operations.nodesOf(bolt)) {
-            Map<String, Object> fields = SimpleFields.of(Operations.codeOf(node));
+            Map<String, Object> fields = Fields.of(Operations.codeOf(node));
             Object state = node.stateInfo == null ? null : task.context.getTaskData(node.stateInfo.id);
             // Any other state might reach for its store.
             if (state instanceof ITupleCollection rows
@@ -46,7 +47,7 @@ public final class TridentTask {
                 Map<Object, Object> entries = new LinkedHashMap<>();
                 rows.getTuples()
                         .forEachRemaining(row -> entries.put(row.subList(0, row.size() - 1), row.get(row.size() - 1)));
-                shown.put("(" + node.stateInfo.id + ")", SimpleFields.shown(entries));
+                shown.put("(" + node.stateInfo.id + ")", entries);
             }
             if (!fields.isEmpty()) {
                 shown.put(Operations.nameOf(node), fields);

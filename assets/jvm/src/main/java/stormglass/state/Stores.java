@@ -58,7 +58,8 @@ public final class Stores {
         @Override
         @SuppressWarnings("rawtypes")
         public Registration getRegistration(Class type) {
-            return super.getRegistration(type != null && TupleImpl.class.isAssignableFrom(type) ? TupleImpl.class : type);
+            return super.getRegistration(
+                    type != null && TupleImpl.class.isAssignableFrom(type) ? TupleImpl.class : type);
         }
     }
 }

@@ -5,10 +5,14 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import org.apache.storm.tuple.Tuple;
 import stormglass.jdk.Seeds;
@@ -22,10 +26,17 @@ public final class View {
     private static final int MAX_DEPTH = 8;
     /** Beyond so many values, collections are cut short and other objects stand as their classes' names. */
     private static final int MAX_VALUES = 20_000;
+    /** For each field of a spout or a bolt. The debugger keeps many of its states. */
+    private static final int MAX_STATE_VALUES = 2_000;
+    /** The JDK's objects whose text is their value. That of others holds an address, or takes a lock. */
+    private static final Pattern SHOWN_AS_TEXT =
+            Pattern.compile("java\\.(time|sql|nio\\.file)\\..*|sun\\.nio\\.fs\\..*Path"
+                    + "|java\\.(io\\.File|net\\.UR[IL]|lang\\.(StringBuilder|Class)|util\\.(UUID|Date|Locale|BitSet|regex\\.Pattern))"
+                    + "|java\\.util\\.concurrent\\.atomic\\..*");
     /** Immutable classes often compute such a number when it is first asked for. */
     private static final Pattern CACHED_NUMBER = Pattern.compile("(?i).*hash(code|IsZero)?_?|_?cached.*");
 
-    private record Part(Field field, boolean isCache) {}
+    private record Part(Field field, boolean isCache, boolean isTransient) {}
 
     private static final ClassValue<Boolean> HASHES_BY_IDENTITY = new ClassValue<>() {
         @Override
@@ -41,9 +52,9 @@ public final class View {
             try {
                 for (Class<?> each = type; each.getClassLoader() != null; each = each.getSuperclass()) {
                     for (Field field : each.getDeclaredFields()) {
-                        int skipped = Modifier.STATIC | Modifier.TRANSIENT;
-                        if ((field.getModifiers() & skipped) == 0 && !field.isSynthetic() && field.trySetAccessible()) {
-                            fields.add(new Part(field, isCache(field)));
+                        int modifiers = field.getModifiers();
+                        if (!Modifier.isStatic(modifiers) && !field.isSynthetic() && field.trySetAccessible()) {
+                            fields.add(new Part(field, isCache(field), Modifier.isTransient(modifiers)));
                         }
                     }
                 }
@@ -57,6 +68,8 @@ public final class View {
     private final StringBuilder json = new StringBuilder();
     private final boolean skipsSharedState;
     private int values;
+    /** For a state, the objects that are being written, since those of libraries lead in circles. Else null. */
+    private Set<Object> enclosing;
 
     private View(boolean skipsSharedState) {
         this.skipsSharedState = skipsSharedState;
@@ -64,6 +77,33 @@ public final class View {
 
     public static String of(Object value) {
         return new View(false).write(value, 0).json.toString();
+    }
+
+    /** A task's {@link Fields}. Unlike a value, these count with all that is transient in them. */
+    public static String ofState(Map<String, Object> fields) {
+        View view = new View(false);
+        view.enclosing = Collections.newSetFromMap(new IdentityHashMap<>());
+        view.json.append('{');
+        fields.forEach((name, value) -> {
+            view.values = MAX_VALUES - MAX_STATE_VALUES;
+            view.separate();
+            view.text(name);
+            view.json.append(':');
+            view.write(value, 0);
+        });
+        return view.json.append('}').toString();
+    }
+
+    /** Whether there is more to see of it than the name of its class. */
+    static boolean isData(Object value) {
+        return value == null
+                || isOfTheJdk(value)
+                || value instanceof Collection
+                || value instanceof Map
+                || value instanceof Tuple
+                || value instanceof Enum
+                || value.getClass().isArray()
+                || hasOwnFields(value);
     }
 
     /** Without what is meant to change under its readers: atomics, concurrent collections and cached hashes. */
@@ -89,7 +129,7 @@ public final class View {
             text(value.toString());
         } else if (value instanceof Enum<?> constant) {
             text(constant.name());
-        } else if (depth >= MAX_DEPTH || values > MAX_VALUES) {
+        } else if (depth >= MAX_DEPTH || values > MAX_VALUES || enclosing != null && !enclosing.add(value)) {
             name(value);
         } else {
             int start = json.length();
@@ -99,6 +139,9 @@ public final class View {
                 // Storm would not have looked, so the object may refuse.
                 json.setLength(start);
                 name(value);
+            }
+            if (enclosing != null) {
+                enclosing.remove(value);
             }
         }
         return this;
@@ -129,12 +172,18 @@ public final class View {
             write(optional.orElse(null), depth);
         } else if (value instanceof Number number) {
             number(number.doubleValue());
+        } else if (enclosing != null && value instanceof AtomicReference<?> reference) {
+            write(reference.get(), depth);
+        } else if (enclosing != null
+                && isOfTheJdk(value)
+                && !SHOWN_AS_TEXT.matcher(value.getClass().getName()).matches()) {
+            name(value);
         } else if (isOfTheJdk(value)) {
             text(
                     isObjects(value.getClass(), "toString")
                             ? value.getClass().getName().replaceAll("\\$\\$Lambda.*", "")
                             : value.toString());
-        } else if (value.getClass().getClassLoader() instanceof WorkerLoader || isStormsData(value)) {
+        } else if (hasOwnFields(value)) {
             fields(value, depth);
         } else {
             // A logger, a collector or the like, whose fields lead everywhere.
@@ -169,7 +218,7 @@ public final class View {
         json.append('{');
         for (Part part : FIELDS.get(value.getClass())) {
             Field field = part.field;
-            if (!(skipsSharedState && part.isCache)) {
+            if (!(skipsSharedState && part.isCache) && (enclosing != null || !part.isTransient)) {
                 separate().append('"').append(field.getName()).append("\":");
                 try {
                     write(field.get(value), depth);
@@ -216,6 +265,10 @@ public final class View {
     private static boolean isOfTheJdk(Object value) {
         ClassLoader loader = value.getClass().getClassLoader();
         return loader == null || loader == ClassLoader.getPlatformClassLoader();
+    }
+
+    private static boolean hasOwnFields(Object value) {
+        return value.getClass().getClassLoader() instanceof WorkerLoader || isStormsData(value);
     }
 
     private static boolean isStormsData(Object value) {
