@@ -153,7 +153,7 @@ impl<'s> FlinkJob<'s> {
             let object = self.scenario.java.as_ref().and_then(|java| java.serialized(&node.name));
             if let Some((object, task)) = object.zip(self.plan.tasks[node.tasks.start].id) {
                 let name = format!("stormglass/components/{task}");
-                files.insert(name, Content::Bytes(object.into()));
+                files.insert(name, Content::Bytes(object));
             }
         }
         Ok(())

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+type Chunk<T> = Arc<Vec<(u64, T)>>;
+
 const KEYS_IN_A_CHUNK: u64 = 512;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct SharedMap<T> {
     /// Each is sorted, and is copied only when it changes.
-    chunks: Arc<BTreeMap<u64, Arc<Vec<(u64, T)>>>>,
+    chunks: Arc<BTreeMap<u64, Chunk<T>>>,
     len: u64,
 }
 
