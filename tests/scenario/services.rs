@@ -1,5 +1,7 @@
 //! The `kafka` and `drpc` keys, as far as they go without a client.
 
+#![allow(clippy::unwrap_used, reason = "a failure should stop the test")]
+
 use std::process::Command;
 
 use serde_json::{Value as Json, json};
