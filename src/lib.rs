@@ -87,6 +87,7 @@
 //! ```
 
 mod analysis;
+mod capacity;
 mod cli;
 mod cluster;
 mod components;

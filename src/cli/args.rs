@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_mangen::Man;
 
+use super::capacity;
 use super::flags::LoadArgs;
 use super::{check, cluster, diff, init, plan, replay, run, test, trace};
 use crate::memory;
@@ -85,6 +86,8 @@ pub(super) enum Command {
     Run(WithMemory<run::Args>),
     /// Check scenarios against their expectations, and traces against their replay
     Test(WithMemory<test::Args>),
+    /// Say whether the topology keeps up with its input, and how many executors it needs
+    Capacity(WithMemory<capacity::Args>),
     /// Replay a trace and verify it, or feed its rows to today's scenario
     Replay(WithMemory<replay::Args>),
     /// Print a trace as JSON lines

@@ -1,6 +1,7 @@
 //! The command line: parses arguments, runs one command and turns its result into an exit code.
 
 mod args;
+mod capacity;
 mod check;
 mod cluster;
 mod diff;
@@ -92,6 +93,7 @@ fn dispatch(cli: Cli) -> Result<Verdict> {
     match command {
         Command::Check(args) => check::run(args),
         Command::Plan(args) => plan::run(args),
+        Command::Capacity(args) => capacity::run(args.apply()),
         Command::Run(args) => run::run(args.apply()),
         Command::Test(args) => test::run(args.apply()),
         Command::Replay(args) => unless_unreplayable(replay::run(args.apply())),
