@@ -55,7 +55,8 @@ finding_codes! {
         PendingOvershoot(run), PendingIneffective, Cycle, BoltWithoutInput, MissingInclude,
         UnresolvedPlaceholder, AssumedBehaviour, UnknownKey, DuplicateDefinition,
         NeverExercised(run), BadEmit, InvalidSetting, NotRepeatable(run), StaticNotShipped(run),
-        BlockingSpout(run), MissingMessageId(run), WindowRepeats(run), StateNotDurable(run);
+        BlockingSpout(run), MissingMessageId(run), WindowRepeats(run), StateNotDurable(run),
+        JoinKeysDiffer;
     Note: FlinkRefused, FlinkGroupingLost, FlinkNoAcks, FlinkNoTicks, FlinkStateLost,
         FlinkAsyncEmit, FlinkSourceTaskLost, FlinkBottleneck, FlinkConfigLost, FlinkKeysMove,
         IgnoredSetting;
