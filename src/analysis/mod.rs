@@ -3,8 +3,10 @@
 mod checker;
 mod expectation;
 mod findings;
+mod frequent_keys;
 mod hop;
 mod lint;
+pub(crate) mod load;
 mod report;
 mod services;
 pub(crate) mod show;

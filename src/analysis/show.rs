@@ -29,6 +29,32 @@ pub(super) fn span(span: std::time::Duration) -> String {
     duration(micros(span))
 }
 
+/// With commas between its thousands.
+pub(crate) fn count(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}
+
+/// So many a second, without the unit: `2,667`, `12.5`, `0.25`.
+pub(crate) fn rate(rate: f64) -> String {
+    match rate {
+        99.95.. => count(rate.round() as u64),
+        1.0.. => ((rate * 10.0).round() / 10.0).to_string(),
+        _ => ((rate * 100.0).round() / 100.0 + 0.0).to_string(),
+    }
+}
+
+/// A share from 0 to 1. Only nothing is `0%`.
+pub(crate) fn percent(share: f64) -> String {
+    if 0.0 < share && share < 0.005 { "<1%".into() } else { format!("{:.0}%", share * 100.0) }
+}
+
+/// A share from 0 to 1 as a bar of so many cells. Only nothing is empty.
+pub(crate) fn bar(share: f64, cells: usize) -> String {
+    const PARTS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+    let eighths = (share.min(1.0) * 8.0 * cells as f64).round().max(f64::from(u8::from(share > 0.0))) as usize;
+    format!("{}{}{}", "█".repeat(eighths / 8), PARTS[eighths % 8], "░".repeat(cells - eighths.div_ceil(8)))
+}
+
 /// `` `writer` task 7 ``, or the name alone for Flink's maps and merges.
 pub(crate) fn task(plan: &Plan, task: TaskIx) -> String {
     let name = component(plan, task);
@@ -103,7 +129,7 @@ pub(crate) fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
 }
 
 /// The same, each in backticks.
-pub(super) fn names(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+pub(crate) fn names(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
     list(names.into_iter().map(|name| format!("`{name}`")))
 }
 

@@ -136,17 +136,18 @@ pub(crate) fn indented(indent: &str, text: &str) -> String {
 }
 
 /// Lines up printable cells by their width on screen; the `numeric` columns to the right.
-pub(crate) fn table<const N: usize>(
+pub(crate) fn table(
     indent: &str,
-    rows: impl IntoIterator<Item = [String; N]>,
+    rows: impl IntoIterator<Item = impl AsRef<[String]>>,
     numeric: Range<usize>,
 ) -> String {
-    let rows = rows.into_iter().map(|row| row.map(|cell| printable(&cell))).collect_vec();
-    let widths: [usize; N] = std::array::from_fn(|column| {
+    let rows = rows.into_iter().map(|row| row.as_ref().iter().map(|it| printable(it)).collect_vec());
+    let rows = rows.collect_vec();
+    let widths = Vec::from_iter((0..rows.first().map_or(0, Vec::len)).map(|column| {
         let widths = rows.iter().map(|row| row[column].width());
         widths.filter(|&width| width <= WIDEST_ALIGNED).max().unwrap_or(0)
-    });
-    let line = |row: &[String; N]| {
+    }));
+    let line = |row: &Vec<String>| {
         let mut cells = row.iter().enumerate().map(|(column, cell)| {
             let gap = " ".repeat(widths[column].saturating_sub(cell.width()));
             if numeric.contains(&column) { gap + cell.as_str() } else { format!("{cell}{gap}") }

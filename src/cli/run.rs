@@ -2,15 +2,20 @@
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use color_eyre::Result;
 use indicatif::{HumanBytes, HumanCount};
+use serde::Serialize;
 
+use super::capacity::{self, RunJson};
 use super::flags::{Format, LoadArgs, ReportArgs, duration};
 use super::output::{self, Verdict, printable, shell_word};
 use super::report;
-use crate::engine::{Bound, Status};
+use crate::analysis::Report;
+use crate::analysis::load::{Cause, Load, Window};
+use crate::engine::{Bound, Status, World};
 use crate::plan::Runtime;
 use crate::runner::{Schedule, Scheduler, catch_interrupts, cores};
 use crate::trace::{Recorder, Subject, Written};
@@ -69,15 +74,21 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
     let mut recorder = recorder.transpose()?;
     runner.on_progress = Some(output::progress_line(None));
     let began = Instant::now();
-    let report = runner.run(schedule, &mut recorder);
+    let plan = Arc::clone(&runner.plan);
+    let (report, load) = runner.run_and_read(schedule, &mut recorder, load_of);
     let wall = (!schedule.is_seeded()).then(|| began.elapsed());
     let written = recorder.map(|recorder| recorder.finish(&report, is_watched)).transpose();
-    let mut hint = report::hint_to_watch(&report, is_watched).to_owned();
+    let command = format!("stormglass capacity {}", args.load.words(&args.file));
+    let mut hint = load.as_ref().map(|it| capacity::of_run(&plan, it, &command)).unwrap_or_default();
+    hint += report::hint_to_watch(&report, is_watched);
     if !subject.scenario.expectations.is_empty() {
         hint += "\nnote: `run` checks no expectation; `stormglass test` does\n";
     }
     let printed = match args.report.format {
-        Format::Json => output::print_json(&report),
+        Format::Json => {
+            let load = load.map(|it| RunJson::new(&plan, &it));
+            output::print_json(&Json { report: &report, load })
+        }
         Format::Text => report::print(&subject.scenario.topology, &report, wall, &hint),
     };
     if let Some((path, written)) = args.record.as_deref().zip(written?) {
@@ -85,6 +96,22 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
     }
     printed?;
     Ok(Verdict::passed_if(!matches!(report.status, Status::Stalled | Status::Crashed)))
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    load: Option<RunJson>,
+}
+
+/// `None` unless a `latency` or a `rate` gives the run's clock a meaning.
+fn load_of(world: &World) -> Option<Load> {
+    let mut load = Load::new(world.plan(), world.services(), &Window::of_world(world));
+    // Over a whole run, any spout whose rows end early looks as if it had fallen behind.
+    load.bottleneck.take_if(|it| matches!(it.cause, Cause::Stopped | Cause::Failures));
+    Some(load).filter(|it| it.is_timed() && it.to > 0)
 }
 
 fn recorded(path: &Path, written: &Written) -> String {

@@ -35,4 +35,4 @@ pub(crate) use history::Wanted;
 pub(crate) use inspect::{Current, Position, StateRow};
 pub(crate) use place::{Place, end_of};
 pub(crate) use session::{Debugger, Options, Report};
-pub(crate) use summary::{EdgeCounts, LogLine, MarkKind, Series, TupleRow};
+pub(crate) use summary::{EdgeCounts, LogLine, MarkKind, TupleRow};

@@ -26,7 +26,7 @@ mod turn_buffers;
 mod view;
 mod world;
 
-pub(crate) use drivers::{Driver, Slice, Strategy, component_thread};
+pub(crate) use drivers::{Driver, Slice, Strategy, USUAL_LATENCY, component_thread};
 pub(crate) use event::{AckerInput, Delivery, Emission, Event, Loss, Outcome, Step};
 pub(crate) use executor::{Counters, TaskError};
 pub(crate) use faults::{Fault, FaultAction};

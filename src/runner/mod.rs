@@ -77,7 +77,17 @@ impl Runner {
     }
 
     /// Runs to the end. Ctrl-C, or `observer` wanting a pause, ends the run as `interrupted`.
-    pub fn run(mut self, schedule: Schedule, observer: &mut dyn Observer) -> Report {
+    pub fn run(self, schedule: Schedule, observer: &mut dyn Observer) -> Report {
+        self.run_and_read(schedule, observer, |_| ()).0
+    }
+
+    /// The same, and what `read` makes of the run at its end.
+    pub fn run_and_read<T>(
+        mut self,
+        schedule: Schedule,
+        observer: &mut dyn Observer,
+        read: impl FnOnce(&World) -> T,
+    ) -> (Report, T) {
         tracing::debug!(runtime = %self.plan.runtime, ?schedule, "run begins");
         (self.setup.seed, self.setup.is_seeded) = (schedule.seed, schedule.is_seeded());
         let (mut world, mut driver, began) = (self.world(), schedule.driver(), Instant::now());
@@ -93,7 +103,7 @@ impl Runner {
             }
             self.on_progress.iter().for_each(|show| show(&world));
         }
-        self.report(&world)
+        (self.report(&world), read(&world))
     }
 
     fn report(self, world: &World) -> Report {

@@ -63,6 +63,11 @@ impl TopicRows {
         stated.max(self.rate.map_or(0, |rate| (number as f64 * 1e6 / rate).round() as u64))
     }
 
+    /// Rows a second, if they are paced and still coming at `now`.
+    pub fn rate_at(&self, now: u64) -> Option<f64> {
+        self.rate.filter(|_| self.total > 0 && self.time_of(self.total - 1) >= now)
+    }
+
     /// How many rows have come by `now`.
     pub fn due(&self, now: u64) -> u64 {
         first_where(self.total, |number| self.time_of(number) > now)

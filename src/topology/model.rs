@@ -9,7 +9,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
-use super::{Bolt, Capabilities, Config, Grouping, Spout, Subscription};
+use super::{Bolt, Capabilities, Config, Grouping, Spout, Subscription, Values};
 
 /// Spouts and bolts, wired together and checked by Storm's rules.
 #[derive(Clone, Debug)]
@@ -35,6 +35,10 @@ pub(crate) struct Component {
     pub config: Config,
     pub latency: Option<Latency>,
     pub concurrency: usize,
+    /// The tuples a second that a spout's rows come at, if they are paced.
+    pub rate: Option<f64>,
+    /// The first of a spout's own rows on each stream, which tells the types of its fields.
+    pub first_rows: Vec<(String, Values)>,
     /// A few words on what runs here, such as `script` or a class name.
     pub behaviour: String,
     /// Whether the behaviour is a guess, which every view must say.
@@ -102,6 +106,8 @@ impl Component {
             config: Config::new(),
             latency: None,
             concurrency: 1,
+            rate: None,
+            first_rows: Vec::new(),
             behaviour: String::new(),
             assumed: false,
         }

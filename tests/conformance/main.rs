@@ -4,6 +4,7 @@
 mod cases;
 mod compare;
 mod fidelity;
+mod load;
 mod product;
 mod recording;
 

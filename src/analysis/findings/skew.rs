@@ -4,17 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::context::{Context, FindingLog, Text, text};
+use crate::analysis::frequent_keys::{FrequentKeys, SAMPLE_INTERVAL};
 use crate::analysis::show;
 use crate::engine::Event;
 use crate::plan::{EdgeIx, Node, NodeIx, Partitioner, Plan, TaskIx};
-use crate::topology::{FindingCode, Values};
+use crate::topology::FindingCode;
 
 /// Fewer tuples than this say nothing about balance.
 const LEAST_TUPLES: u64 = 1_000;
-/// One tuple in this many has its key looked at. A prime, so that few inputs repeat in step.
-const SAMPLE_INTERVAL: u64 = 37;
-/// How many frequent keys are followed for each task.
-const KEYS_PER_TASK: usize = 4;
 
 #[derive(Clone, Debug)]
 pub(super) struct Skew {
@@ -24,8 +21,8 @@ pub(super) struct Skew {
     loads: Vec<[u64; 2]>,
     /// By node and then kind.
     totals: Vec<[u64; 2]>,
-    /// By task, the candidates for its most frequent keys (Misra and Gries), with their votes.
-    frequent_keys: Vec<Vec<(Values, u64)>>,
+    /// By task.
+    frequent_keys: Vec<FrequentKeys>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +48,7 @@ impl Skew {
             kinds: plan.edges.iter().map(|edge| Some((kind(edge)?, edge.to))).collect(),
             loads: vec![[0; 2]; plan.tasks.len()],
             totals: vec![[0; 2]; plan.nodes.len()],
-            frequent_keys: vec![Vec::new(); plan.tasks.len()],
+            frequent_keys: vec![FrequentKeys::default(); plan.tasks.len()],
         }
     }
 
@@ -61,38 +58,12 @@ impl Skew {
         let load = &mut self.loads[to][kind as usize];
         *load += 1;
         if *load % SAMPLE_INTERVAL == 1 {
-            self.sample(&context.plan.edges[edge].partitioner, to, earlier);
+            self.frequent_keys[to].sample(&context.plan.edges[edge].partitioner, earlier);
         }
         let total = &mut self.totals[node][kind as usize];
         *total += 1;
         if total.is_multiple_of(LEAST_TUPLES) && (*total / LEAST_TUPLES).is_power_of_two() {
             self.judge(&context.plan, node, kind, context.at.step, &mut context.log);
-        }
-    }
-
-    /// Lets the key of the tuple that was just sent to `task` vote.
-    #[inline(never)]
-    fn sample(&mut self, partitioner: &Partitioner, task: TaskIx, earlier: &[Event]) {
-        let (Partitioner::Hash { key, .. } | Partitioner::PartialKey { key }) = partitioner else {
-            return;
-        };
-        let sent = earlier.iter().rev().find_map(|event| match event {
-            Event::Emitted(emission) => Some(&emission.values),
-            Event::Executed { tuple, .. } => Some(&tuple.values),
-            _ => None,
-        });
-        let Some(values) = sent else { return };
-        let key: Values = key.iter().filter_map(|&at| values.get(at).cloned()).collect();
-        let keys = &mut self.frequent_keys[task];
-        if let Some((_, votes)) = keys.iter_mut().find(|(known, _)| *known == key) {
-            *votes += 1;
-        } else if keys.len() < KEYS_PER_TASK {
-            keys.push((key, 1));
-        } else {
-            keys.retain_mut(|(_, votes)| {
-                *votes -= 1;
-                *votes > 0
-            });
         }
     }
 
@@ -129,7 +100,7 @@ impl Skew {
     fn key_skew(&self, plan: &Plan, node: NodeIx) -> Text {
         let (task, load, imbalance) = imbalance(plan, node, &self.loads(plan, node, Kind::Keyed));
         let samples = load.div_ceil(SAMPLE_INTERVAL);
-        let mut keys: Vec<_> = self.frequent_keys[task].iter().collect();
+        let mut keys: Vec<_> = self.frequent_keys[task].candidates.iter().collect();
         keys.retain(|(_, votes)| votes * 5 >= samples && *votes > 1);
         let named = show::list(keys.iter().map(|(key, _)| show::key(key)));
         let (culprits, remedy) = match keys.len() {

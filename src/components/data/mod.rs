@@ -19,6 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
+use itertools::Itertools;
 use strum::IntoEnumIterator;
 
 pub(crate) use bytes::{DataFile, FileError};
@@ -31,11 +32,11 @@ use spout::DataSpout;
 pub(crate) use text::{decode, encoding_of};
 pub(crate) use topic::record_of;
 
-use super::behaviour::{Data, Row, RowSource};
+use super::behaviour::{Data, Row, RowSource, Times};
 use super::error::{BehaviourError, unknown};
 use super::outlet::{declare_default, main_stream, unless_default};
 use super::script::Generator;
-use crate::topology::{Component, Factory};
+use crate::topology::{Component, Factory, Values};
 
 /// So many mistaken rows have one cause.
 const MAX_ROW_ERRORS: usize = 10;
@@ -61,8 +62,20 @@ pub(super) fn build(
             Rows::File { chunk: Arc::clone(&file.first), file: Arc::new(file) }
         }
     };
-    let stream = main_stream(spout, &[]).ok().and_then(|stream| unless_default(&stream.id));
+    let main = main_stream(spout, &[]).ok().map(|stream| stream.id.clone());
+    let stream = main.as_deref().and_then(unless_default);
+    (spout.rate, spout.first_rows) = (data.rate, first_rows(rows.clone(), main));
     Ok(Factory::spout(DataSpout::new(rows, data.clone(), stream)))
+}
+
+fn first_rows(mut rows: Rows, main: Option<String>) -> Vec<(String, Values)> {
+    if let Rows::Listed(rows) = &rows {
+        let stream = |row: &Row| row.stream.clone().or(main.clone());
+        let firsts = rows.iter().unique_by(|row| &row.stream);
+        return firsts.filter_map(|row| Some((stream(row)?, row.values.clone()))).collect();
+    }
+    let first = rows.locate(0, Times::Exactly(1)).ok().flatten().and_then(|it| rows.values(it).ok());
+    main.zip(first).into_iter().collect()
 }
 
 fn listed(rows: &Arc<[Row]>, spout: &Component) -> Result<Rows, Vec<BehaviourError>> {

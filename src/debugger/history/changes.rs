@@ -38,7 +38,7 @@ impl Changes {
     /// `state` is the task's state in the step on view.
     pub fn last(&mut self, timeline: &Timeline, task: TaskIx, state: &Value) -> Option<Change> {
         let view = timeline.view();
-        let calls = view.summary.load.tasks[task].calls;
+        let calls = view.summary.calls[task];
         if self.step != view.step() {
             (self.step, self.spent) = (view.step(), (0, Duration::ZERO));
         }
@@ -61,7 +61,7 @@ impl Changes {
 
     fn replay(&mut self, timeline: &Timeline, task: TaskIx, state: &Value) -> Option<Change> {
         let Timeline { log, checkpoints, .. } = timeline;
-        let calls = &timeline.view().summary.load.tasks[task].calls;
+        let calls = &timeline.view().summary.calls[task];
         for &call in calls.iter().take_while(|&&call| call > checkpoints.oldest()) {
             let mut began = Instant::now();
             let mut spend = |steps: u64| {

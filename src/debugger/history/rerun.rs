@@ -69,7 +69,7 @@ impl Timeline {
 
     /// The step before the task's last call, from which its state shows what that call changed.
     fn needed_from(&self, task: TaskIx) -> u64 {
-        self.view().summary.load.tasks[task].calls[0].saturating_sub(1)
+        self.view().summary.calls[task][0].saturating_sub(1)
     }
 
     pub(super) fn lacks_state(&self, tasks: &IxRange<TaskIx>) -> bool {
@@ -107,8 +107,8 @@ impl Timeline {
     }
 
     fn scan_to_view(&mut self) -> Result<Scan, Error> {
-        let (until, load) = (self.view().step(), &self.view().summary.load);
-        let looks_from = |task: TaskIx| match load.tasks[task].calls.last() {
+        let (until, calls) = (self.view().step(), &self.view().summary.calls);
+        let looks_from = |task: TaskIx| match calls[task].last() {
             Some(&call) if self.needs_rerun(task) => {
                 call.saturating_sub(1).min(until.saturating_sub(KEPT_STEPS))
             }

@@ -1,6 +1,7 @@
 //! The step on view, as plain data to draw.
 
 mod describe;
+mod load;
 mod services;
 mod state;
 mod tuples;
@@ -12,7 +13,8 @@ pub(super) use describe::{describe_blame, describe_control, describe_end, descri
 pub(super) use services::service_events;
 
 use super::summary::Summary;
-use super::{Debugger, LogLine, MarkKind, Series};
+use super::{Debugger, LogLine, MarkKind};
+use crate::analysis::load::Series;
 use crate::analysis::{Failure, Trees};
 use crate::engine::{Counters, Micros, Status};
 use crate::plan::{IxRange, TaskIx};
@@ -43,8 +45,6 @@ pub(crate) struct TaskView {
     pub pending: u64,
     /// JStorm's idle gauge: how long a spout's pending limit has kept it from being polled.
     pub gate_shut_for: Micros,
-    /// Its part, from 0 to 1, of what its component has executed or, for a spout, emitted.
-    pub share: f64,
 }
 
 impl Debugger {
@@ -60,7 +60,7 @@ impl Debugger {
             newest: self.timeline.newest(),
             time: summary.at.time,
             status: summary.status,
-            pending: summary.load.tasks.iter().map(|task| task.pending).sum(),
+            pending: summary.plan.tasks.ixs().map(|task| summary.meter.task(task).pending).sum(),
             threads: self.drivers.last_used,
         }
     }
@@ -87,9 +87,7 @@ impl Debugger {
     }
 
     pub fn task(&self, task: TaskIx) -> TaskView {
-        let (plan, loads) = (self.plan(), &self.summary().load.tasks);
-        let (node, load) = (plan.tasks[task].node, &loads[task]);
-        let total: u64 = loads[plan.nodes[node].tasks.clone()].iter().map(|it| it.tuples()).sum();
+        let (plan, load) = (self.plan(), self.summary().meter.task(task));
         let world = &self.timeline.view().world;
         let Counters { polls, busy, .. } = world.counters(task);
         let queued = match self.timeline.is_stored() {
@@ -102,7 +100,6 @@ impl Debugger {
             capacity: plan.policy.queue_capacity,
             pending: load.pending,
             gate_shut_for: world.gate_shut_for(task),
-            share: load.tuples() as f64 / total.max(1) as f64,
         }
     }
 
@@ -115,8 +112,10 @@ impl Debugger {
         view.summary.findings.why(&view.world, task)
     }
 
+    /// Of the node that has these tasks.
     pub fn series(&self, tasks: IxRange<TaskIx>) -> Series {
-        self.summary().load.series(tasks, self.summary().at.time)
+        let node = self.plan().tasks.get(tasks.start).filter(|_| !tasks.is_empty()).map(|it| it.node);
+        node.map(|node| self.summary().meter.history_so_far().series(node)).unwrap_or_default()
     }
 
     /// The latest lines up to this step, oldest first.

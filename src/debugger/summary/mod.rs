@@ -4,26 +4,23 @@
 //! trees and the events of each step, cost many times more, so they are kept only near the view.
 
 mod journal;
-mod load;
-
 mod traffic;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use crate::analysis::load::Meter;
 use crate::analysis::{Checker, Failure, Findings, Moment, TreeScope, Trees};
 use crate::debugger::steps::{is_end, task_of, tuple_of};
 use crate::engine::{
-    Action, Control, Entry, Event, EventKinds, Fault, Observer, Outcome, Status, Step,
+    Control, Entry, Event, EventKinds, Fault, Micros, Observer, Outcome, Status, Step,
 };
-use crate::plan::Plan;
+use crate::plan::{Plan, TaskIx};
 use crate::scenario::Scenario;
 use crate::services::Services;
 use crate::topology::{Finding, TupleId};
 
 pub(crate) use journal::{LogLine, MarkKind};
-pub(crate) use load::Series;
-
 pub(crate) use traffic::{EdgeCounts, TupleRow};
 
 /// How many tuples the trees remember, while memory lasts.
@@ -44,7 +41,9 @@ pub(super) struct Summary {
     pub findings: Findings,
     checker: Option<Checker>,
     pub traffic: traffic::Traffic,
-    pub load: load::Load,
+    pub meter: Meter,
+    /// By task, the latest steps that called its code, newest first; 0 where there were fewer.
+    pub calls: Vec<[u64; 6]>,
     pub log: VecDeque<LogLine>,
     pub marks: Vec<(u64, MarkKind)>,
     /// The step after which details have been kept, if they are.
@@ -56,8 +55,6 @@ pub(super) struct Summary {
     keeps_next_step: bool,
     /// The last step of the entries seen so far.
     logged_steps: u64,
-    /// How many steps of the entry under way came with events.
-    reported_steps: u64,
 }
 
 impl Summary {
@@ -72,7 +69,8 @@ impl Summary {
             findings: Findings::new(plan).with(scenario.findings.clone()).expecting(expectations),
             checker: (!expectations.is_empty()).then(|| Checker::new(plan, expectations)),
             traffic: traffic::Traffic::new(plan, faults),
-            load: load::Load::new(plan),
+            meter: Meter::new(plan),
+            calls: vec![[0; 6]; plan.tasks.len()],
             log: VecDeque::new(),
             marks: Vec::new(),
             details_since: Some(0),
@@ -81,7 +79,6 @@ impl Summary {
             events: Vec::new(),
             keeps_next_step: true,
             logged_steps: 0,
-            reported_steps: 0,
         }
     }
 
@@ -142,25 +139,43 @@ impl Summary {
     /// Counts a step's events, and says whether they are only what a sound run's tuples cause.
     #[inline]
     fn count(&mut self, at: Moment, events: &[Event]) -> bool {
-        let (Self { traffic, load, .. }, mut is_routine) = (self, true);
+        let (Self { traffic, meter, calls, .. }, mut is_routine) = (self, true);
+        let mut called = |task: TaskIx| {
+            let calls = &mut calls[task];
+            if calls[0] != at.step {
+                calls.copy_within(..5, 1);
+                calls[0] = at.step;
+            }
+        };
+        let wait = |sent: Micros| at.time.saturating_sub(sent);
         for (index, event) in events.iter().enumerate() {
             match *event {
-                Event::Sent { .. } => traffic.send(at, &events[..=index]),
+                Event::Sent { edge, to, .. } => {
+                    traffic.send(at, &events[..=index]);
+                    meter.send(edge, to, &events[..index]);
+                }
                 Event::Executed { task, ref tuple } => {
-                    load.execute(at, task, traffic.take(task, tuple.id))
+                    called(task);
+                    traffic.take(task, tuple.id).inspect(|&sent| meter.take(task, wait(sent), 0));
                 }
-                Event::CallBegan { task, tuple: Some(id), .. } => traffic.begin_call(task, id),
-                Event::Lost { task, tuple, .. } => _ = traffic.take(task, tuple),
-                Event::Emitted(_)
-                | Event::Acked { .. }
-                | Event::AckerUpdated { .. }
-                | Event::Polled { .. }
-                | Event::MessageEnded { outcome: Outcome::Acked, .. } => load.observe(at, event),
-                _ => {
+                Event::CallBegan { task, tuple: Some(id), due } => {
+                    let sent = traffic.begin_call(task, id);
+                    sent.inspect(|&sent| meter.take(task, wait(sent), due - at.time));
+                }
+                Event::Lost { task, tuple, .. } => _ = traffic.take(task, tuple).inspect(|_| meter.lose(task)),
+                Event::Emitted(_) | Event::Acked { .. } | Event::AckerUpdated { .. } => {}
+                Event::Polled { task } | Event::MessageEnded { task, outcome: Outcome::Acked, .. } => called(task),
+                Event::MessageEnded { task, .. }
+                | Event::TaskDied { task, .. }
+                | Event::Ticked { task, .. }
+                | Event::TimerFired { task }
+                | Event::Activation { task, .. } => {
                     is_routine = false;
-                    load.observe(at, event);
+                    called(task);
                 }
+                _ => is_routine = false,
             }
+            meter.observe(at.time, event);
         }
         is_routine
     }
@@ -182,20 +197,17 @@ impl Summary {
 
 impl Observer for Summary {
     fn wants(&self) -> EventKinds {
-        use EventKinds as Kinds;
-        let tuples = Kinds::EXECUTED | Kinds::EMITTED | Kinds::SENT | Kinds::ACKED;
-        let acks = Kinds::ACKER_ACKS.only_if(self.has_details() || self.trees.is_selective());
-        self.findings.wants() | tuples | Kinds::MESSAGE_ENDED | Kinds::OTHER | acks
+        let acks = EventKinds::ACKER_ACKS.only_if(self.has_details() || self.trees.is_selective());
+        self.findings.wants() | Meter::wants() | acks
     }
 
     #[inline]
     fn step(&mut self, step: &Step, events: &[Event]) {
         self.at = Moment { step: step.number, time: self.at.time.max(step.time) };
-        self.reported_steps += 1;
         if self.keeps_next_step {
             self.keep_step(step, events);
         }
-        self.load.advance_to(self.at.time);
+        self.meter.begin_step(step);
         self.is_notable = !self.count(Moment::from(step), events);
         if self.is_notable || !self.trees.is_idle() {
             self.take_notes(step, events);
@@ -209,16 +221,10 @@ impl Observer for Summary {
         self.is_notable |= self.new_findings > 0;
     }
 
-    /// Steps that came without events are acks taken by an acker, which nobody wanted to see.
     fn entry(&mut self, entry: &Entry) {
         self.logged_steps += entry.steps();
         self.at = Moment { step: self.logged_steps, time: self.at.time.max(entry.time) };
-        self.load.advance_to(self.at.time);
-        let acks = entry.steps().saturating_sub(std::mem::take(&mut self.reported_steps));
-        if let Action::Turn(turn) = entry.action {
-            self.load.tasks[self.plan.executors[turn.executor].tasks.start].counters.executed +=
-                acks;
-        }
+        self.meter.end_entry(entry);
         self.findings.entry(entry);
     }
 }

@@ -154,10 +154,11 @@ impl Traffic {
         self.last_taken = self.waiting(task, id).map(|batch| (id, batch.clone()));
     }
 
-    pub(super) fn begin_call(&mut self, task: TaskIx, id: TupleId) {
-        let batch = self.waiting(task, id).cloned();
-        self.take(task, id);
+    /// Returns when the tuple was sent.
+    pub(super) fn begin_call(&mut self, task: TaskIx, id: TupleId) -> Option<Micros> {
+        let (batch, sent) = (self.waiting(task, id).cloned(), self.take(task, id));
         self.in_call.extend(batch.map(|batch| (id, batch)));
+        sent
     }
 
     /// Takes in the `Sent` that is the last of `events`.
@@ -191,13 +192,14 @@ impl Traffic {
         }
     }
 
-    /// Ends a tuple's wait, and returns when it was sent.
+    /// Ends a tuple's wait or its call. Returns when it was sent, if it was still in its queue.
     #[inline]
     pub(super) fn take(&mut self, task: TaskIx, id: TupleId) -> Option<Micros> {
         if !self.in_call.is_empty()
             && let Some(batch) = self.in_call.remove(&id)
         {
-            return Some(self.last_taken.insert((id, batch)).1.sent.time);
+            self.last_taken = Some((id, batch));
+            return None;
         }
         let queue = &mut self.queues[task];
         let at =

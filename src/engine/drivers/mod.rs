@@ -11,6 +11,7 @@ mod timers;
 
 use std::time::{Duration, Instant};
 
+pub(crate) use seeded::USUAL_LATENCY;
 pub(crate) use strategy::Strategy;
 pub(crate) use threads::component_thread;
 

@@ -17,7 +17,7 @@ use crate::memory::Monitor;
 use crate::plan::ExecutorIx;
 
 /// The time that a call takes when its component has no `latency`.
-const USUAL_LATENCY: Micros = 10;
+pub(crate) const USUAL_LATENCY: Micros = 10;
 /// The horizon is at most this fraction of the message timeout.
 const DELAYS_PER_TIMEOUT: Micros = 200;
 const STEPS_BETWEEN_CLOCK_READS: u32 = 16;

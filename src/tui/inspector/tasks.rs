@@ -42,8 +42,7 @@ fn row(context: Context, task: TaskIx) -> Row<Subject> {
     let number = |count: u64, tone: Tone| {
         Cell::new(if count == 0 { Tone::Muted } else { tone }, text::count(count))
     };
-    let filled = ((view.share * LOAD_BAR_CELLS as f64).ceil() as usize).min(LOAD_BAR_CELLS);
-    let load = format!("{}{}", "█".repeat(filled), "░".repeat(LOAD_BAR_CELLS - filled));
+    let load = show::bar(0.0, LOAD_BAR_CELLS);
 
     let worker = plan.executors[placed.executor].worker;
     let name_tone = if context.current.task == Some(task) { Tone::Good } else { Tone::Plain };
