@@ -51,8 +51,15 @@ pub(crate) fn percent(share: f64) -> String {
 /// A share from 0 to 1 as a bar of so many cells. Only nothing is empty.
 pub(crate) fn bar(share: f64, cells: usize) -> String {
     const PARTS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-    let eighths = (share.min(1.0) * 8.0 * cells as f64).round().max(f64::from(u8::from(share > 0.0))) as usize;
-    format!("{}{}{}", "█".repeat(eighths / 8), PARTS[eighths % 8], "░".repeat(cells - eighths.div_ceil(8)))
+    let eighths = (share.min(1.0) * 8.0 * cells as f64)
+        .round()
+        .max(f64::from(u8::from(share > 0.0))) as usize;
+    format!(
+        "{}{}{}",
+        "█".repeat(eighths / 8),
+        PARTS[eighths % 8],
+        "░".repeat(cells - eighths.div_ceil(8))
+    )
 }
 
 /// `` `writer` task 7 ``, or the name alone for Flink's maps and merges.

@@ -30,7 +30,8 @@ pub(super) fn share(
         let mut slower = Topology::clone(topology);
         for (component, &stretch) in slower.components.iter_mut().zip(&stretches) {
             if let Some(latency) = &mut component.latency {
-                (latency.min, latency.max) = (latency.min.mul_f64(stretch), latency.max.mul_f64(stretch));
+                (latency.min, latency.max) =
+                    (latency.min.mul_f64(stretch), latency.max.mul_f64(stretch));
             }
         }
         shared = Some(run(&Arc::new(slower))?);

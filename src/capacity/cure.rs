@@ -21,7 +21,8 @@ impl Study {
             let Trial { load, status, .. } = latest.as_ref().unwrap_or(first);
             let may_go_on = load.offered().is_some() && *status != Status::Interrupted;
             let Some(bottleneck) = load.bottleneck.as_ref().filter(|_| may_go_on) else { break };
-            let raised = bottleneck.cure.iter().filter(|it| settings.get(&it.key) < Some(&it.value));
+            let raised =
+                bottleneck.cure.iter().filter(|it| settings.get(&it.key) < Some(&it.value));
             match Vec::from_iter(raised.cloned()) {
                 none if none.is_empty() => break,
                 raised => settings.extend(raised.into_iter().map(|it| (it.key, it.value))),
@@ -52,7 +53,9 @@ impl Study {
             let fewer = Setting::of_executors(&first.plan, node, middle);
             tried.extend(fewer.into_iter().map(|it| (it.key, it.value)));
             if middle == executors(first) {
-                tried.retain(|key, _| *key != format!("{id}.parallelism") && *key != format!("{id}.tasks"));
+                tried.retain(|key, _| {
+                    *key != format!("{id}.parallelism") && *key != format!("{id}.tasks")
+                });
             }
             match self.trial_with(&tried)? {
                 trial if trial.keeps_up() && executors(&trial) < executors(&best) => {

@@ -66,7 +66,8 @@ impl Study {
         runner.run(Schedule::uniform(self.seed), &mut stopwatch);
         let quickest = stopwatch.steps.iter().flatten().map(|it| it.0).min();
         let crossing = quickest.unwrap_or_default().min(LONGEST_CROSSING);
-        let untimed = components.iter().enumerate().filter(|(_, it)| !it.is_spout() && it.latency.is_none());
+        let untimed =
+            components.iter().enumerate().filter(|(_, it)| !it.is_spout() && it.latency.is_none());
         let timed = untimed.filter_map(|(at, it)| {
             Some((it.id.clone(), mean_call(&stopwatch.steps[NodeIx::new(at)], crossing)?))
         });

@@ -74,7 +74,8 @@ impl Trial {
 
 impl Study {
     pub fn scenario(&self, set: &[String]) -> Result<Scenario, ScenarioError> {
-        let options = LoadOptions { set: [&self.options.set, set].concat(), ..self.options.clone() };
+        let options =
+            LoadOptions { set: [&self.options.set, set].concat(), ..self.options.clone() };
         match &self.text {
             Some(text) => Scenario::parse_with(text, &self.file, &options),
             None => Scenario::load_named(&self.file, &options),
@@ -91,7 +92,12 @@ impl Study {
         Ok(Trial { set, repeated, findings: scenario.findings, ..trial })
     }
 
-    fn runner(&self, scenario: &Scenario, topology: &Arc<Topology>, end: Micros) -> Result<Runner, Refused> {
+    fn runner(
+        &self,
+        scenario: &Scenario,
+        topology: &Arc<Topology>,
+        end: Micros,
+    ) -> Result<Runner, Refused> {
         let plan = plan::build(topology, self.runtime.unwrap_or(scenario.built_for()))?;
         let until = Bound { time: Some(Duration::from_micros(end)), steps: None };
         let mut runner = Runner::new(plan, Setup { until, ..scenario.setup() }, Vec::new());

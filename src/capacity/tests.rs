@@ -16,7 +16,10 @@ fn study(text: &str, set: &[&str]) -> Study {
     Study {
         file: "orders.yaml".into(),
         text: Some(text.into()),
-        options: LoadOptions { set: set.iter().map(|it| it.to_string()).collect(), ..Default::default() },
+        options: LoadOptions {
+            set: set.iter().map(|it| it.to_string()).collect(),
+            ..Default::default()
+        },
         runtime: None,
         seed: 0,
         span: Duration::from_secs(5),
@@ -74,7 +77,10 @@ fn the_cure_is_the_least_that_keeps_up_and_covers_the_next_bottleneck() {
 #[test]
 fn fixed_tasks_and_thread_pools_count() {
     let fixed = study(CHAIN, &["enrich.tasks=8", "orders.rate=520"]);
-    assert_eq!(fixed.cure(&first(&fixed)).unwrap().unwrap().set, ["enrich.parallelism=11", "enrich.tasks=11"]);
+    assert_eq!(
+        fixed.cure(&first(&fixed)).unwrap().unwrap().set,
+        ["enrich.parallelism=11", "enrich.tasks=11"]
+    );
     let pooled = first(&study(CHAIN, &["enrich.concurrency=4"]));
     assert!(pooled.keeps_up());
     assert_near(pooled.node("enrich").need, 2.5);
@@ -138,7 +144,11 @@ fn too_few_cores_bound_the_rate() {
     let trial = first(&study);
     assert_eq!(trial.blame().1, "cores");
     // A message takes 22 ms of processor time.
-    assert!((trial.load.achieved() / (4.0 / 0.022) - 1.0).abs() < 0.06, "{}", trial.load.achieved());
+    assert!(
+        (trial.load.achieved() / (4.0 / 0.022) - 1.0).abs() < 0.06,
+        "{}",
+        trial.load.achieved()
+    );
     assert!(first(&Study { cores: Some(7), ..study }).keeps_up());
 }
 

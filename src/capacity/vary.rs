@@ -24,8 +24,10 @@ impl FromStr for Variation {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let usage = || "expected KEY=A,B,C or KEY=FIRST..LAST, as in enrich.parallelism=4,8,16".to_owned();
-        let (key, list) = text.split_once('=').filter(|it| !it.0.trim().is_empty()).ok_or_else(usage)?;
+        let usage =
+            || "expected KEY=A,B,C or KEY=FIRST..LAST, as in enrich.parallelism=4,8,16".to_owned();
+        let (key, list) =
+            text.split_once('=').filter(|it| !it.0.trim().is_empty()).ok_or_else(usage)?;
         // A comma within brackets belongs to its value, as in a range of latencies.
         let mut depth = 0;
         let items = list.split(|it| {
@@ -34,15 +36,15 @@ impl FromStr for Variation {
         });
         let mut values = Vec::new();
         for item in items.map(str::trim) {
-            let ends = item.split_once("..").map(|(first, last)| (first.parse::<u32>(), last.parse()));
+            let ends =
+                item.split_once("..").map(|(first, last)| (first.parse::<u32>(), last.parse()));
             match ends {
                 _ if item.is_empty() => return Err(usage()),
                 Some((Ok(first), Ok(last))) if first > last => {
                     return Err(format!("write the lower end of {item} first"));
                 }
-                Some((Ok(first), Ok(last))) => {
-                    values.extend((first..=last).take(MOST_COMBINATIONS + 1).map(|it| it.to_string()))
-                }
+                Some((Ok(first), Ok(last))) => values
+                    .extend((first..=last).take(MOST_COMBINATIONS + 1).map(|it| it.to_string())),
                 _ => values.push(item.to_owned()),
             }
         }
@@ -52,18 +54,28 @@ impl FromStr for Variation {
 
 /// Each as `--set` takes it, the last key changing fastest. `None` if there are too many.
 pub(crate) fn combinations(variations: &[Variation]) -> Option<Vec<Vec<String>>> {
-    let settings = |it: &Variation| it.values.iter().map(|value| format!("{}={value}", it.key)).collect_vec();
+    let settings =
+        |it: &Variation| it.values.iter().map(|value| format!("{}={value}", it.key)).collect_vec();
     let all = variations.iter().map(settings).multi_cartesian_product();
     Some(all.take(MOST_COMBINATIONS + 1).collect_vec()).filter(|it| it.len() <= MOST_COMBINATIONS)
 }
 
 impl Study {
     /// In the order given. Ctrl-C leaves out those that have not begun.
-    pub fn trials(&self, sets: Vec<Vec<String>>, on_done: impl Fn() + Sync) -> Result<Vec<Trial>, Error> {
+    pub fn trials(
+        &self,
+        sets: Vec<Vec<String>>,
+        on_done: impl Fn() + Sync,
+    ) -> Result<Vec<Trial>, Error> {
         let threads = threads_that_fit(cores().min(sets.len()));
         let (waiting, done) = (Mutex::new(sets.into_iter().enumerate()), Mutex::new(Vec::new()));
         let has_failed = AtomicBool::new(false);
-        let next = || waiting.lock().next().filter(|_| !is_interrupted() && !has_failed.load(Ordering::Relaxed));
+        let next = || {
+            waiting
+                .lock()
+                .next()
+                .filter(|_| !is_interrupted() && !has_failed.load(Ordering::Relaxed))
+        };
         let work = || {
             for (at, set) in std::iter::from_fn(next) {
                 let trial = self.trial(set);

@@ -141,7 +141,8 @@ pub(crate) fn table(
     rows: impl IntoIterator<Item = impl AsRef<[String]>>,
     numeric: Range<usize>,
 ) -> String {
-    let rows = rows.into_iter().map(|row| row.as_ref().iter().map(|it| printable(it)).collect_vec());
+    let rows =
+        rows.into_iter().map(|row| row.as_ref().iter().map(|it| printable(it)).collect_vec());
     let rows = rows.collect_vec();
     let widths = Vec::from_iter((0..rows.first().map_or(0, Vec::len)).map(|column| {
         let widths = rows.iter().map(|row| row[column].width());

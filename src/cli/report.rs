@@ -35,7 +35,10 @@ pub(super) fn print(
         if let Some(wall) = wall.filter(|wall| *wall >= LONG_RUN) {
             let executed: u64 = report.components.values().map(|it| it.executed).sum();
             let rate = HumanCount((executed as f64 / wall.as_secs_f64()) as u64);
-            writeln!(out, "the simulator's own speed: {rate} tuples a second over {wall:.2?} of real time")?;
+            writeln!(
+                out,
+                "the simulator's own speed: {rate} tuples a second over {wall:.2?} of real time"
+            )?;
         }
         report.digest.iter().try_for_each(|digest| writeln!(out, "digest {digest}"))?;
         write!(out, "\n{}", component_table(topology, report))?;

@@ -79,7 +79,8 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
     let wall = (!schedule.is_seeded()).then(|| began.elapsed());
     let written = recorder.map(|recorder| recorder.finish(&report, is_watched)).transpose();
     let command = format!("stormglass capacity {}", args.load.words(&args.file));
-    let mut hint = load.as_ref().map(|it| capacity::of_run(&plan, it, &command)).unwrap_or_default();
+    let mut hint =
+        load.as_ref().map(|it| capacity::of_run(&plan, it, &command)).unwrap_or_default();
     hint += report::hint_to_watch(&report, is_watched);
     if !subject.scenario.expectations.is_empty() {
         hint += "\nnote: `run` checks no expectation; `stormglass test` does\n";

@@ -27,6 +27,6 @@ pub(crate) use install::{blank_bolt, blank_spout, install};
 #[cfg(any(test, fuzzing))]
 pub(crate) use multilang::exercise_framing;
 pub(crate) use multilang::{framing, streamparse_definition};
-pub(crate) use script::{compile_grouping, compile_predicate};
+pub(crate) use script::{EmitSite, compile_grouping, compile_predicate, watch_emits};
 pub(crate) use window::{OversizedWindow, has_window, window_rejection};
 pub use window::{TupleWindow, WindowedBolt, WindowedBoltExecutor};

@@ -10,6 +10,7 @@
 //! - `inspect` turns a position into plain data, and `commands` reads the `:` line.
 
 mod breakpoints;
+mod changes;
 mod commands;
 mod drivers;
 mod error;

@@ -148,7 +148,7 @@ impl Backward {
                     "no tuple anywhere in this run began with {}",
                     show::value(value)
                 )),
-                None | Some(StepFilter::Any) => Motion::to_start(timeline),
+                None | Some(StepFilter::Any | StepFilter::Time(_)) => Motion::to_start(timeline),
                 Some(StepFilter::Message(_)) => halt("this message begins here"),
                 Some(_) => halt("there is no earlier such step"),
             });
@@ -173,7 +173,7 @@ impl Backward {
 /// The run has ended, perhaps without a step of the kind that was asked for.
 fn ending(timeline: &Timeline, missed: Option<&StepFilter>) -> Report {
     let missed = match missed {
-        None | Some(StepFilter::Any | StepFilter::FirstValue(_)) => "",
+        None | Some(StepFilter::Any | StepFilter::FirstValue(_) | StepFilter::Time(_)) => "",
         Some(StepFilter::Edges(_) | StepFilter::Stream { .. }) => "no more tuples took this edge: ",
         Some(StepFilter::Tasks(_)) => "it took no more steps: ",
         Some(StepFilter::Service(_)) => "nothing more happened there: ",

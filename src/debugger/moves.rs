@@ -6,12 +6,28 @@ use super::history::{Recall, Wanted};
 use super::motion::Motion;
 use super::search::{FollowedMessage, Search};
 use super::{Debugger, Error, Heading, Report, StepFilter, Threads, Trigger};
+use crate::engine::Micros;
 use crate::topology::TupleId;
 
 impl Debugger {
     pub(super) fn seek(&mut self, target: u64, report: Option<Report>) {
-        self.drivers.begin(self.timeline.newest(), true);
+        self.drivers.begin(self.timeline.newest(), !self.keeps_virtual_clock());
         self.set_motion(Some(Motion::Seek { target, report }));
+    }
+
+    /// On threads the simulator's own work would count as time, and blur what a `latency` does.
+    fn keeps_virtual_clock(&self) -> bool {
+        let mut components = self.plan().topology.components.iter();
+        self.drivers.choice == Threads::Auto && components.any(|it| it.latency.is_some())
+    }
+
+    pub(super) fn go_to_time(&mut self, time: Micros) {
+        let is_past = time < self.timeline.view().summary.at.time;
+        let heading = if is_past { Heading::Backward } else { Heading::Forward };
+        match time {
+            0 => self.seek(0, None),
+            _ => self.search(heading, Some(StepFilter::Time(time)), None, 1),
+        }
     }
 
     pub(super) fn pause(&mut self) {
@@ -86,6 +102,7 @@ impl Debugger {
         let (plan, step) = (self.plan(), self.timeline.view().step());
         let (step, breakpoints) = match filter {
             Some(StepFilter::FirstValue(_)) => (self.timeline.newest() + 1, Vec::new()),
+            Some(StepFilter::Time(_)) => (step, Vec::new()),
             _ => (step, self.breakpoints.locate(plan)),
         };
         // Threads run past a breakpoint, and the state of outside code cannot be rewound to it.
@@ -93,7 +110,10 @@ impl Debugger {
         let must_stop_exactly = self.drivers.choice == Threads::Auto
             && plan.topology.components.iter().any(|it| !it.capabilities.is_copyable)
             && triggers().any(|it| !matches!(it, Trigger::Finding));
-        self.drivers.begin(self.timeline.newest(), filter.is_none() && !must_stop_exactly);
+        self.drivers.begin(
+            self.timeline.newest(),
+            filter.is_none() && !must_stop_exactly && !self.keeps_virtual_clock(),
+        );
         let search = Search {
             needs_every_step: filter.is_some() || triggers().any(|it| it.place().is_some()),
             skips_ackers: self.skips_ackers,

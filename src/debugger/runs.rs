@@ -54,7 +54,8 @@ impl Debugger {
         let load = self.load.clone().filter(|_| !self.scenario().files.is_empty());
         let load = load.ok_or("this run has no scenario file to read again: use `restart`")?;
         let step = self.timeline.view().step();
-        let result = self.load_again(&load).and_then(|subject| self.replace_run(subject));
+        let result =
+            self.load_again(&load, &self.changed).and_then(|subject| self.replace_run(subject));
         self.load_error = result.as_ref().err().map(Error::to_string);
         result?;
         let is_lost =
@@ -71,8 +72,15 @@ impl Debugger {
         Ok(())
     }
 
-    fn load_again(&self, load: &LoadOptions) -> Result<Subject, Error> {
-        let scenario = Scenario::load_with(&self.scenario().path, load)?;
+    pub(super) fn load_again(
+        &self,
+        load: &LoadOptions,
+        changed: &[String],
+    ) -> Result<Subject, Error> {
+        let load = &LoadOptions { set: [&load.set, changed].concat(), ..load.clone() };
+        let Scenario { files, path, .. } = self.scenario();
+        let read = if files.is_empty() { Scenario::load_named } else { Scenario::load_with };
+        let scenario = read(path, load)?;
         let subject = subject_of(scenario, self.subject.runtime, self.subject.setup.seed)?;
         // An edit must not start what the user was never asked about.
         let Scenario { programs, path, .. } = &subject.scenario;
@@ -82,11 +90,11 @@ impl Debugger {
         Ok(subject)
     }
 
-    fn replace_run(&mut self, subject: Subject) -> Result<(), Error> {
+    pub(super) fn replace_run(&mut self, subject: Subject) -> Result<(), Error> {
         self.timeline = new_run(&subject)?;
         let schedule = Schedule { seed: subject.setup.seed, ..self.schedule() };
         self.drivers = Drivers::new(schedule, self.drivers.choice);
-        self.subject = subject;
+        (self.subject, self.before) = (subject, None);
         self.set_motion(None);
         Ok(())
     }

@@ -66,6 +66,12 @@ impl Search {
         let is_match = match &self.filter {
             None => return false,
             Some(StepFilter::Any) => !is_end(events),
+            Some(StepFilter::Time(time)) => {
+                return match self.heading {
+                    Heading::Forward => step.time >= *time,
+                    Heading::Backward => step.time <= *time,
+                };
+            }
             Some(StepFilter::Edges(edges)) => {
                 sent_tuples(events).any(|it| edges.contains(&it.edge))
             }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::Receiver;
 
 use super::breakpoints::Breakpoints;
+use super::changes::Before;
 use super::drivers::Drivers;
 use super::history::{LastChange, Recall, Timeline, Wanted};
 use super::motion::Motion;
@@ -49,6 +50,9 @@ pub(crate) struct Debugger {
     pub(super) subject: Subject,
     /// How the scenario was loaded; `None` if it came from a trace.
     pub(super) load: Option<LoadOptions>,
+    /// What `set` has added to that.
+    pub(super) changed: Vec<String>,
+    pub(super) before: Option<Arc<Before>>,
     /// Why the file, as last edited, does not load.
     pub load_error: Option<String>,
     pub(super) timeline: Timeline,
@@ -84,6 +88,8 @@ impl Debugger {
             drivers: Drivers::new(Schedule::uniform(subject.setup.seed), Threads::Auto),
             subject,
             load,
+            changed: Vec::new(),
+            before: None,
             load_error: None,
             timeline,
             breakpoints,
@@ -126,7 +132,9 @@ impl Debugger {
     /// Whether this command, or with `None` the next slice of work, may call an outside program.
     pub fn may_wait(&self, command: Option<&Command>) -> bool {
         let calls_components = match (command, &self.motion) {
-            (Some(Command::Reload), _) => return self.load.as_ref().is_some_and(|it| it.exec),
+            (Some(Command::Reload | Command::Set(_)), _) => {
+                return self.load.as_ref().is_some_and(|it| it.exec);
+            }
             (Some(command), _) => matches!(command, Command::Experiments(_)),
             (None, Some(Motion::Seek { target, .. })) => *target > self.timeline.newest(),
             (None, Some(Motion::Forward(_) | Motion::Follow { .. })) => true,
@@ -143,6 +151,7 @@ impl Debugger {
         copy.drivers = Drivers::new(self.schedule(), self.drivers.choice);
         copy.drivers.last_used = self.drivers.last_used;
         (copy.breakpoints, copy.skips_ackers) = (self.breakpoints.clone(), self.skips_ackers);
+        (copy.changed, copy.before) = (self.changed.clone(), self.before.clone());
         copy.load_error = self.load_error.clone();
         (copy, entries)
     }
@@ -249,6 +258,7 @@ impl Debugger {
             Command::Step { heading, filter, count } => self.step(heading, filter, count)?,
             Command::Continue(heading) => self.search(heading, None, None, 1),
             Command::Goto(step) => self.seek(step, None),
+            Command::GotoTime(time) => self.go_to_time(time),
             Command::Newest => self.seek(self.timeline.newest(), None),
             Command::Pause => self.pause(),
             Command::Cause(finding) => self.go_to_cause(finding)?,
@@ -264,6 +274,7 @@ impl Debugger {
             Command::Runtime(runtime) => self.restart(runtime, seed)?,
             Command::Restart(other) => self.restart(runtime, other.unwrap_or(seed))?,
             Command::Reload => self.reload()?,
+            Command::Set(settings) => self.set(settings)?,
             Command::Threads(choice) => {
                 self.drivers = Drivers::new(self.schedule(), choice);
                 self.set_motion(None);

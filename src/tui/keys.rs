@@ -19,6 +19,7 @@ pub(super) enum Action {
     JavaDebug,
     ToStart,
     ToNewest,
+    Jump(Heading),
     SkipAckers,
     SwitchSide,
     SwitchTranslation,
@@ -29,6 +30,7 @@ pub(super) enum Action {
     DropTuple,
     Hold,
     Crash,
+    Change,
     Move(Direction),
     Page(Direction),
     Farthest(Direction),
@@ -40,6 +42,10 @@ pub(super) enum Action {
     Show(Tab),
     Zoom,
     Enlarge,
+    Focus,
+    HideStream,
+    ShowAll,
+    FoldAdded,
     Search,
     Find(Heading),
     Filter,
@@ -86,9 +92,10 @@ const RUN: &[Binding] = &[
     (&[("W", LastChange)], "Go back to when the selected value of a state changed"),
     (&[("d", JavaDebug)], "Wait for a Java debugger just before this step's call"),
     (&[("g", ToStart), ("G", ToNewest)], "Go to the start, to the newest step"),
+    (&[("[", Jump(Backward)), ("]", Jump(Forward))], "Go earlier, later in the run's time"),
     (&[("a", SkipAckers)], "Skip acker traffic, or show it"),
     (&[("b", Break), ("B", BreakIf)], "Toggle a breakpoint, set one with a condition"),
-    (&[("r", SwitchSide)], "Run the other side"),
+    (&[("r", SwitchSide)], "Run the other side, up to the same time"),
     (&[("v", SwitchTranslation)], "Switch the right pane between flink and flink2"),
 ];
 
@@ -105,6 +112,9 @@ const LOOK: &[Binding] = &[
     (&[("enter", Inspect), ("esc", Back)], "Inspect the selection, go back"),
     (&[("z", Zoom)], "Zoom: compact, snug, roomy, to fit"),
     (&[("+", Enlarge)], "Enlarge the pane, or restore it"),
+    (&[(".", Focus)], "Show only the selected component and its neighbours"),
+    (&[("-", HideStream), ("=", ShowAll)], "Hide the selected stream; show everything"),
+    (&[("u", FoldAdded)], "Fold or unfold the nodes that the translation adds"),
     (&[("/", Search), ("n", Find(Forward)), ("N", Find(Backward))], "Search; next match, previous"),
     (&[("&", Filter)], "Show only the rows that match"),
 ];
@@ -112,7 +122,7 @@ const LOOK: &[Binding] = &[
 const INSPECT: &[Binding] = &[
     (&[("1", Show(Tab::Tuples))], "Tuples of the selected edge or component"),
     (&[("2", Show(Tab::Tasks))], "Task ids on both sides, load, and why a task waits"),
-    (&[("3", Show(Tab::Tree))], "The tuple's tree, and how it was routed"),
+    (&[("3", Show(Tab::Tree))], "The tuple's tree, its route, and the line that emitted it"),
     (&[("4", Show(Tab::State))], "State, rates and latency"),
     (&[("5", Show(Tab::Findings)), ("f", Show(Tab::Findings))], "Findings"),
     (&[("6", Show(Tab::Log))], "Log"),
@@ -121,9 +131,11 @@ const INSPECT: &[Binding] = &[
         "The translation, sweep by sweep",
     ),
     (&[("8", Show(Tab::Breakpoints))], "Breakpoints"),
+    (&[("9", Show(Tab::Load))], "Load: the bottleneck, plots over time, and the busiest bolts"),
 ];
 
 const EXPERIMENT: &[Binding] = &[
+    (&[("e", Change)], "Change a parallelism, rate, latency or limit, and compare"),
     (&[("i", Inject)], "Inject a tuple"),
     (&[("F", FailTuple), ("D", DropTuple)], "Fail, drop the selected queued tuple"),
     (&[("p", Hold)], "Hold a bolt or deactivate a spout"),

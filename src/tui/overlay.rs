@@ -110,14 +110,18 @@ const COLUMN_WIDTH: usize = 70;
 
 const PLACES: &str = "A PLACE is like counter, task 5, counter[0], a->b or a:stream->b";
 
-const MARKS: [(&str, Tone, &str); 7] = [
+const MARKS: [(&str, Tone, &str); 11] = [
     ("▶ ○", Tone::Good, "The current step ran this node, used this edge"),
     ("12●", Tone::Warning, "Tuples queued on this edge"),
+    ("87%", Tone::Warning, "How busy the busiest executor is; reversed at the bottleneck"),
+    ("║ │ ┊", Tone::Plain, "An edge with most of the traffic, some, hardly any"),
+    ("+3", Tone::Plain, "After a name: edges that are not shown"),
     ("◆", Tone::Error, "A breakpoint"),
     ("!", Tone::Warning, "A finding"),
     ("✗", Tone::Error, "A part that the runtime refuses"),
     ("?", Tone::Plain, "After a name: its behaviour is assumed"),
     ("✗ T ! E c", Tone::Error, "Timeline: fail, timeout, finding, experiment, checkpoint"),
+    ("F ✗ T ━", Tone::Warning, "Under a plot: fault, fail, timeout, the time measured"),
 ];
 
 fn help(width: u16, theme: Theme) -> Vec<Line<'static>> {

@@ -1,19 +1,22 @@
-//! One runtime's graph on screen.
+//! One runtime's graph on screen. It speaks of the diagram's parts, whichever of them are drawn.
 
 use std::cell::OnceCell;
 
 use ratatui::layout::{Position, Rect};
 
 use super::canvas::Canvas;
-use super::graph::{self, Appearance, Direction, Graph, Layout, Painter, Viewport, Zoom};
+use super::graph::{Appearance, Direction, Layout, Painter, Viewport, Zoom};
+use super::outline::{Outline, Picture};
 use super::theme::Tone;
 use crate::plan::DrawnService;
-use crate::plan::{self, Diagram, DrawnEdge, DrawnNode, Mark, Part, Runtime, Shape};
+use crate::plan::{self, Diagram, DrawnEdge, Mark, Part, Runtime};
 use crate::topology::Topology;
 
 pub(super) struct Pane {
     pub diagram: Diagram,
-    graph: Graph,
+    /// What `picture` was made for.
+    outline: Outline,
+    picture: Picture,
     layouts: [OnceCell<Layout>; Zoom::LARGEST_FIRST.len()],
     zoom: Zoom,
     pub viewport: Viewport,
@@ -25,19 +28,29 @@ pub(super) struct Pane {
 
 impl Pane {
     pub fn new(topology: &Topology, services: &[DrawnService], runtime: Runtime) -> Self {
-        let mut diagram = plan::diagram(topology, runtime);
+        let (mut diagram, outline) = (plan::diagram(topology, runtime), Outline::default());
         diagram.add_services(services);
-        let nodes = diagram.nodes.iter().map(|node| graph_node(node, topology)).collect();
-        let graph = Graph { nodes, edges: diagram.edges.iter().map(graph_edge).collect() };
         Self {
+            picture: Picture::new(&diagram, topology, &outline),
             diagram,
-            graph,
+            outline,
             layouts: Default::default(),
             zoom: Zoom::Snug,
             viewport: Viewport::default(),
             revealed: None,
             holds_still: false,
         }
+    }
+
+    pub fn show(&mut self, topology: &Topology, outline: Outline) {
+        if outline != self.outline {
+            self.picture = Picture::new(&self.diagram, topology, &outline);
+            (self.outline, self.layouts, self.revealed) = (outline, Default::default(), None);
+        }
+    }
+
+    pub fn is_folded(&self) -> bool {
+        self.picture.is_folded
     }
 
     pub fn title(&self) -> &'static str {
@@ -49,12 +62,30 @@ impl Pane {
         }
     }
 
-    pub fn layout(&self) -> &Layout {
+    fn layout(&self) -> &Layout {
         self.layout_at(self.zoom)
     }
 
     pub fn layout_at(&self, zoom: Zoom) -> &Layout {
-        self.layouts[zoom as usize].get_or_init(|| Layout::new(&self.graph, zoom))
+        self.layouts[zoom as usize].get_or_init(|| Layout::new(&self.picture.graph, zoom))
+    }
+
+    /// Those that are drawn, in reading order.
+    pub fn parts(&self) -> impl Iterator<Item = Part> {
+        self.layout().parts().map(|drawn| self.picture.part(drawn))
+    }
+
+    fn drawn(&self, part: Part) -> Option<Part> {
+        self.picture.drawn(&self.diagram, part)
+    }
+
+    /// The part itself if it is drawn, or the edge that it is folded into.
+    pub fn visible(&self, part: Part) -> Option<Part> {
+        self.drawn(part).map(|drawn| self.picture.part(drawn))
+    }
+
+    pub fn neighbour(&self, part: Part, direction: Direction) -> Option<Part> {
+        self.layout().neighbour(self.drawn(part)?, direction).map(|it| self.picture.part(it))
     }
 
     /// The largest zoom that shows everything; failing that, one that keeps the labels.
@@ -73,17 +104,23 @@ impl Pane {
         viewport.area = area;
         let is_news = self.revealed.replace((wanted, zoom, area)) != Some((wanted, zoom, area));
         if !std::mem::take(&mut self.holds_still) && is_news {
-            viewport.reveal(self.layout(), wanted);
+            self.drawn(wanted).inspect(|&drawn| viewport.reveal(self.layout(), drawn));
         }
         viewport.settle(self.layout());
         self.viewport = viewport;
     }
 
     pub fn part_at(&self, position: Position) -> Option<Part> {
-        self.layout().part_at(self.viewport.point_at(position))
+        self.layout().part_at(self.viewport.point_at(position)).map(|it| self.picture.part(it))
     }
 
     pub fn draw(&self, canvas: &mut Canvas, look_of: impl Fn(Part) -> Appearance) {
+        let look_of = |drawn: Part| {
+            let own = self.picture.part(drawn);
+            let Part::Edge(edge) = drawn else { return look_of(own) };
+            let folded = self.picture.chain(edge).iter().map(|&it| Part::Edge(it));
+            folded.filter(|&it| it != own).map(&look_of).fold(look_of(own), Appearance::with_folded)
+        };
         if !self.viewport.area.is_empty() {
             let mut painter =
                 Painter { buffer: canvas.buffer, viewport: self.viewport, theme: canvas.theme };
@@ -127,34 +164,4 @@ impl Pane {
             }
         }
     }
-}
-
-fn graph_node(node: &DrawnNode, topology: &Topology) -> graph::Node {
-    let component = &topology.components[node.component];
-    let is_assumed = node.shape.is_component() && component.assumed;
-    let detail = match node.shape {
-        Shape::Split => String::new(),
-        Shape::Service if node.parallelism == 0 => String::new(),
-        _ if node.tasks > node.parallelism => {
-            format!("×{} ({} tasks)", node.parallelism, node.tasks)
-        }
-        _ => format!("×{}", node.parallelism),
-    };
-    let short_name = match node.shape {
-        Shape::Spout | Shape::Bolt => &component.id,
-        Shape::Merge => "merge",
-        Shape::Split | Shape::Map | Shape::Service => &node.label,
-    };
-    let doubt = if is_assumed { "?" } else { "" };
-    let (mut name, short_name) = (format!("{}{doubt}", node.label), format!("{short_name}{doubt}"));
-    // Trident's ids, such as `b-0`, say nothing.
-    if node.shape == Shape::Bolt && component.is_of_trident() && !component.id.starts_with('$') {
-        name = format!("{name}: {}", component.behaviour);
-    }
-    graph::Node { name, short_name, detail, shape: node.shape }
-}
-
-fn graph_edge(edge: &DrawnEdge) -> graph::Edge {
-    let lines = [&edge.selection, &edge.routing].into_iter().filter(|line| !line.is_empty());
-    graph::Edge { from: edge.from, to: edge.to, label: lines.cloned().collect() }
 }

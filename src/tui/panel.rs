@@ -49,6 +49,11 @@ impl Note {
         Self { label: Cell::new(tone, label), body: Cell::plain(body) }
     }
 
+    /// The body has the label's tone too.
+    pub fn toned(tone: Tone, label: impl AsRef<str>, body: impl AsRef<str>) -> Self {
+        Self { label: Cell::new(tone, label), body: Cell::new(tone, body) }
+    }
+
     pub fn hint(body: impl AsRef<str>) -> Self {
         Self { label: Cell::default(), body: Cell::new(Tone::Muted, body) }
     }

@@ -52,6 +52,7 @@ impl Prompt {
             words.iter().map(String::as_str).filter(|word| word.starts_with(partial)).collect();
         let completed = match matching[..] {
             [] => return,
+            [only] if only.ends_with('=') => only.to_owned(),
             [only] => format!("{only} "),
             [first, ..] => {
                 let mut shared = first.to_owned();

@@ -1,18 +1,24 @@
 //! The two graphs, and the selection that links them.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
+use itertools::Itertools;
 use ratatui::layout::Rect;
 use rustc_hash::FxHashSet;
 
 use super::graph::{Direction, Emphasis, Zoom};
+use super::outline::Outline;
 use super::pane::Pane;
 use super::text;
-use crate::debugger::{Heading, end_of};
+use crate::debugger::{Heading, Place, end_of};
 use crate::plan::DrawnService;
 use crate::plan::{DrawnEdge, EdgeIx, Part, Runtime, Shape};
 use crate::services::ServiceName;
 use crate::topology::Topology;
+
+/// From this width on, a quarter of it still shows something of a graph.
+const WIDE_ROOM: i32 = 119;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Side {
@@ -34,6 +40,8 @@ impl Side {
 
 pub(super) struct Sides {
     panes: [Pane; 2],
+    topology: Arc<Topology>,
+    outline: Outline,
     /// What both graphs show besides the topology.
     pub services: Vec<DrawnService>,
     /// The side that holds the selection.
@@ -64,7 +72,7 @@ impl IndexMut<Side> for Sides {
 impl Sides {
     /// Selects the first edge, where tuples will show first.
     pub fn new(
-        topology: &Topology,
+        topology: &Arc<Topology>,
         services: Vec<DrawnService>,
         runtimes: [Runtime; 2],
         side: Side,
@@ -73,6 +81,8 @@ impl Sides {
         let (selected, counterpart) = (Part::Node(0), Part::Node(0));
         let mut sides = Self {
             panes,
+            topology: Arc::clone(topology),
+            outline: Outline::default(),
             services,
             side,
             selected,
@@ -80,7 +90,7 @@ impl Sides {
             counterpart,
             zoom: None,
         };
-        let first_edge = sides[side].layout().parts().find(|part| matches!(part, Part::Edge(_)));
+        let first_edge = sides[side].parts().find(|part| matches!(part, Part::Edge(_)));
         sides.select(side, first_edge.unwrap_or(Part::Node(0)));
         sides
     }
@@ -88,19 +98,52 @@ impl Sides {
     /// The same view of a changed topology, or of other runtimes.
     pub fn rebuilt(
         &self,
-        topology: &Topology,
+        topology: &Arc<Topology>,
         services: Vec<DrawnService>,
         runtimes: [Runtime; 2],
     ) -> Self {
         let mut sides =
             Self { zoom: self.zoom, ..Self::new(topology, services, runtimes, Side::Storm) };
-        let old = &self[Side::Storm];
-        let name = old.name(self.selected_on(Side::Storm));
+        sides.change_outline(|it| it.clone_from(&self.outline));
+        // The side that holds the selection may have parts that the other lacks.
+        let side = if self.runtimes() == runtimes { self.side } else { Side::Storm };
+        let identity = |pane: &Pane, part: Part| {
+            let Part::Edge(edge) = part else {
+                return (pane.name(part), Place::of(&pane.diagram, part), None);
+            };
+            (
+                pane.name(part),
+                Place::of(&pane.diagram, part),
+                Some(pane.diagram.edges[edge].selection.clone()),
+            )
+        };
+        let (selected, new) = (self.selected_on(side), &sides[side]);
+        let old = identity(&self[side], selected);
         let same =
-            sides[Side::Storm].layout().parts().find(|&part| sides[Side::Storm].name(part) == name);
-        sides.select(Side::Storm, same.unwrap_or(sides.selected));
+            new.parts().filter(|&part| identity(new, part) == old).min_by_key(|&it| it != selected);
+        if let Some(part) = same {
+            sides.select(side, part);
+        }
         sides.move_to(self.side);
         sides
+    }
+
+    pub fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    pub fn change_outline(&mut self, change: impl FnOnce(&mut Outline)) {
+        change(&mut self.outline);
+        self.show_outline(false);
+        self.select(self.side, self.selected);
+    }
+
+    /// A translation that is followed step by step shows whole.
+    pub fn show_outline(&mut self, is_translating: bool) {
+        let whole = Outline { folds: Some(false), ..Outline::default() };
+        let [storm, flink] = &mut self.panes;
+        storm.show(&self.topology, self.outline.clone());
+        flink.show(&self.topology, if is_translating { whole } else { self.outline.clone() });
     }
 
     pub fn runtimes(&self) -> [Runtime; 2] {
@@ -143,16 +186,24 @@ impl Sides {
         drawn.into_iter().flat_map(|edge| diagram.edges[edge].plan_edges.clone()).collect()
     }
 
+    /// In place of a part that is not drawn it selects its component, and takes any focus there.
     pub fn select(&mut self, side: Side, part: Part) {
+        let component = end_of(&self[side].diagram, part).component;
+        if self[side].visible(part).or(self[side].visible(Part::Node(component))).is_none() {
+            self.outline.focus = Some(self.topology.components[component].id.clone());
+            self.show_outline(false);
+        }
+        let part = self[side].visible(part).unwrap_or(Part::Node(component));
         let other = &self[side.other()].diagram;
-        let linked = self[side].diagram.counterparts(part, other);
+        let mut linked = self[side].diagram.counterparts(part, other);
+        linked.retain(|&it| self[side.other()].visible(it) == Some(it));
         // Of a chain of edges, the one that carries the grouping is the first to end outside a split.
         let is_grouped_edge = |&part: &Part| {
             matches!(part, Part::Edge(_))
                 && !matches!(end_of(other, part).shape, Shape::Split | Shape::Map)
         };
         let counterpart = linked.iter().copied().find(is_grouped_edge).or(linked.first().copied());
-        self.counterpart = counterpart.unwrap_or(Part::Node(0));
+        self.counterpart = counterpart.unwrap_or(Part::Node(component));
         self.linked = linked.into_iter().collect();
         (self.side, self.selected) = (side, part);
     }
@@ -169,7 +220,7 @@ impl Sides {
 
     /// Moves the selection, across to the other graph if there is nothing more in that direction.
     pub fn step(&mut self, direction: Direction) {
-        match (self[self.side].layout().neighbour(self.selected, direction), direction) {
+        match (self[self.side].neighbour(self.selected, direction), direction) {
             (Some(part), _) => self.select(self.side, part),
             (None, Direction::Left) => self.move_to(Side::Storm),
             (None, Direction::Right) => self.move_to(Side::Flink),
@@ -178,7 +229,7 @@ impl Sides {
     }
 
     pub fn select_farthest(&mut self, direction: Direction) {
-        let parts = || self[self.side].layout().parts();
+        let parts = || self[self.side].parts();
         let farthest = if direction == Direction::Up { parts().next() } else { parts().last() };
         self.select(self.side, farthest.unwrap_or(self.selected));
     }
@@ -186,7 +237,8 @@ impl Sides {
     /// Selects the next node whose name, or edge whose label, mentions `wanted`.
     pub fn search(&mut self, wanted: &str, heading: Heading) -> bool {
         let diagram = &self[self.side].diagram;
-        let parts: Vec<Part> = self[self.side].layout().parts().collect();
+        let components = (0..self.topology.components.len()).map(Part::Node);
+        let parts: Vec<Part> = self[self.side].parts().chain(components).unique().collect();
         let from = parts.iter().position(|&part| part == self.selected).unwrap_or(0);
         let mentions = |part: &Part| match *part {
             Part::Node(node) => text::mentions(&diagram.nodes[node].label, wanted),
@@ -204,8 +256,8 @@ impl Sides {
         }
     }
 
-    pub fn rows_for_labels(&self) -> i32 {
-        self.panes.iter().map(|pane| pane.layout_at(Zoom::Snug).height()).max().unwrap_or(0)
+    pub fn rows_at(&self, zoom: Zoom) -> i32 {
+        self.panes.iter().map(|pane| pane.layout_at(zoom).height()).max().unwrap_or(0)
     }
 
     /// The width of the left pane: half, unless only an uneven split lets both graphs show their labels.
@@ -215,7 +267,13 @@ impl Sides {
         let mut candidates = [Zoom::Snug, Zoom::Tight].into_iter().map(widths);
         let fitting = candidates.find(|[left, right]| left + right <= room);
         let uneven = fitting.filter(|&[left, right]| left.max(right) > room / 2);
-        uneven.map_or(room / 2, |[left, right]| left + (room - left - right) / 2) as u16
+        if let Some([left, right]) = uneven {
+            return (left + (room - left - right) / 2) as u16;
+        }
+        // Two wide graphs: better one that shows whole than two that do not.
+        let own = widths(Zoom::Tight)[self.side as usize];
+        let own = if own > room * 3 / 4 || room < WIDE_ROOM { room / 2 } else { own.max(room / 2) };
+        (if self.side == Side::Storm || own == room / 2 { own } else { room - own }) as u16
     }
 
     /// Places the panes. Zooms suit `usual_height`, so they hold still when the inspector grows.

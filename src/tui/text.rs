@@ -6,6 +6,8 @@ use itertools::Itertools;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+pub(super) use crate::analysis::show::count;
+
 pub(super) fn width(text: &str) -> usize {
     text.width()
 }
@@ -80,23 +82,41 @@ pub(super) fn mentions(text: &str, wanted: &str) -> bool {
     if heeds_case { text.contains(wanted) } else { text.to_lowercase().contains(wanted) }
 }
 
-/// A count in at most three cells, rounded down.
+/// A count in at most four cells.
 pub(super) fn short_count(count: u64) -> String {
-    match count {
-        0..1_000 => count.to_string(),
-        1_000..100_000 => format!("{}k", count / 1_000),
-        100_000..1_000_000 => format!(".{}M", count / 100_000),
-        1_000_000..100_000_000 => format!("{}M", count / 1_000_000),
-        _ => "+++".to_owned(),
+    if count < 10_000 { count.to_string() } else { scaled(count as f64) }
+}
+
+/// So many a second, in at most six cells.
+pub(super) fn short_rate(rate: f64) -> String {
+    match rate {
+        999.5.. => format!("{}/s", scaled(rate)),
+        9.95.. | 0.0 => format!("{rate:.0}/s"),
+        0.05.. => format!("{rate:.1}/s"),
+        _ => "<0.1/s".to_owned(),
     }
 }
 
-/// A count with commas between its thousands.
-pub(super) fn count(count: u64) -> String {
-    match count {
-        0..1_000 => count.to_string(),
-        _ => format!("{},{:03}", self::count(count / 1_000), count % 1_000),
+/// From a thousand up, to two or three digits.
+fn scaled(number: f64) -> String {
+    let amounts =
+        [(1e3, 'k'), (1e6, 'M'), (1e9, 'G')].map(|(unit, letter)| (number / unit, letter));
+    match amounts.into_iter().find(|it| it.0 < 999.5) {
+        Some((amount @ ..9.95, letter)) => format!("{amount:.1}{letter}"),
+        Some((amount, letter)) => format!("{amount:.0}{letter}"),
+        None => "+++".to_owned(),
     }
+}
+
+/// Cuts out the middle, since long names tend to differ at both ends.
+pub(super) fn abridge(text: &str, cells: usize) -> Cow<'_, str> {
+    if width(text) <= cells {
+        return Cow::Borrowed(text);
+    }
+    let start = prefix(text, cells / 2);
+    let mut ends = text.grapheme_indices(true).map(|(offset, _)| &text[offset..]);
+    let end = ends.find(|end| width(start) + width(end) < cells).unwrap_or_default();
+    Cow::Owned(format!("{start}…{end}"))
 }
 
 /// One bar for each sample, scaled to the largest. Only zero gets the lowest bar.
@@ -122,6 +142,8 @@ mod tests {
         assert_eq!(truncate("分词统计", 6), "分词…");
         assert_eq!(truncate("e\u{301}tude", 2), "e\u{301}…");
         assert_eq!(truncate("word", 0), "");
+        assert_eq!(abridge("enrichmentSplitBolt", 12), "enrich…tBolt");
+        assert_eq!(abridge("分词统计分词", 8), "分词…词");
     }
 
     #[test]
@@ -133,7 +155,10 @@ mod tests {
 
     #[test]
     fn numbers_stay_short() {
-        assert_eq!([999, 1_999, 250_000, 12_000_000].map(short_count), ["999", "1k", ".2M", "12M"]);
+        let counts = [1_988, 12_400, 250_000, 999_999, 12_000_000].map(short_count);
+        assert_eq!(counts, ["1988", "12k", "250k", "1.0M", "12M"]);
+        let rates = [0.0, 0.01, 2.5, 999.4, 2_660.0].map(short_rate);
+        assert_eq!(rates, ["0/s", "<0.1/s", "2.5/s", "999/s", "2.7k/s"]);
         assert_eq!([0, 999, 1_234_567].map(count), ["0", "999", "1,234,567"]);
     }
 

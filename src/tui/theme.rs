@@ -70,6 +70,23 @@ impl Theme {
         }
     }
 
+    /// A shade of the tone that is near the background, for the area under a curve.
+    pub fn faint(self, tone: Tone) -> Style {
+        let (on_dark, on_light) = match tone {
+            Tone::Good => (22, 151),
+            Tone::Value => (53, 182),
+            Tone::Accent => (23, 152),
+            Tone::Warning => (58, 223),
+            Tone::Error => (52, 217),
+            Tone::Plain | Tone::Muted | Tone::Strong => (237, 253),
+        };
+        match self.colours_on {
+            Some(Background::Dark) => Style::new().fg(Color::Indexed(on_dark)),
+            Some(Background::Light) => Style::new().fg(Color::Indexed(on_light)),
+            None => Style::new().dim(),
+        }
+    }
+
     pub fn span<'a>(self, tone: Tone, text: impl Into<Cow<'a, str>>) -> Span<'a> {
         Span::styled(text, self.style(tone))
     }
@@ -121,11 +138,14 @@ impl Theme {
 fn ascii_glyph(glyph: char) -> Option<char> {
     Some(match glyph {
         '─' | '–' | '—' | '▄' | '▃' => '-',
-        '│' | '▏' => '|',
-        '━' | '▅' | '▆' => '=',
-        '┃' | '┏' | '┓' | '┗' | '┛' | '█' | '▇' => '#',
-        '╌' | '·' | '░' => '.',
-        '╎' => ':',
+        '│' | '┤' | '▏' | '▎' | '▍' => '|',
+        '║' => 'H',
+        '━' | '═' | '▅' | '▆' => '=',
+        '┃' | '┏' | '┓' | '┗' | '┛' | '█' | '▇' | '▌' | '▋' | '▊' | '▉' => {
+            '#'
+        }
+        '╌' | '┈' | '·' | '░' => '.',
+        '╎' | '┊' => ':',
         '▼' | '▾' | '↓' => 'v',
         '▲' | '↑' => '^',
         '▸' | '▶' | '→' | '›' => '>',
@@ -136,6 +156,14 @@ fn ascii_glyph(glyph: char) -> Option<char> {
         '✓' => '+',
         '…' => '~',
         '▁' | '▂' => '_',
+        // Braille: by whether a dot of the upper half is set.
+        '\u{2800}'..='\u{28ff}' => {
+            if u32::from(glyph) & 0x1b == 0 {
+                '.'
+            } else {
+                ':'
+            }
+        }
         '\u{2500}'..='\u{257f}' => '+',
         _ => return None,
     })

@@ -1,8 +1,10 @@
 //! Findings and `stormglass diff`, through the real binary.
 
 mod bugs;
+mod capacity;
 mod codes;
 mod diff;
+mod joins;
 mod settings;
 
 use std::path::Path;

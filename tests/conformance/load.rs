@@ -50,8 +50,18 @@ fn throughput_capacity_and_latency_are_those_of_storm() {
         let (run, real) = (capacity(&here(&format!("load/{case}.yaml"))), recording(case));
         let spout = &run["spouts"]["orders"];
         assert_near(&format!("{case}: throughput"), &spout["achieved"], &real["acked_per_s"], 0.10);
-        assert_near(&format!("{case}: p50"), &spout["complete_latency_ms"]["p50"], &real["p50_ms"], 0.25);
-        assert_near(&format!("{case}: p99"), &spout["complete_latency_ms"]["p99"], &real["p99_ms"], 0.5);
+        assert_near(
+            &format!("{case}: p50"),
+            &spout["complete_latency_ms"]["p50"],
+            &real["p50_ms"],
+            0.25,
+        );
+        assert_near(
+            &format!("{case}: p99"),
+            &spout["complete_latency_ms"]["p99"],
+            &real["p99_ms"],
+            0.5,
+        );
         assert_busy_as_on_storm(case, &run, &real);
         assert_eq!(run["cause"].as_str(), cause, "{case}");
     }

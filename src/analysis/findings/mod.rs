@@ -12,6 +12,7 @@ mod context;
 pub(super) mod deadlock;
 mod emits;
 mod hosted;
+mod joins;
 mod late_acks;
 mod pending;
 mod recent;
@@ -50,6 +51,7 @@ pub(crate) struct Findings {
     batches: batches::Batches,
     emits: emits::Emits,
     hosted: hosted::HostReports,
+    joins: joins::Joins,
     late_acks: late_acks::LateAcks,
     pending: pending::Pending,
     records: records::Records,
@@ -75,6 +77,7 @@ impl Findings {
             batches: batches::Batches::new(plan),
             emits: emits::Emits::new(plan),
             hosted: hosted::HostReports::default(),
+            joins: joins::Joins::new(plan),
             late_acks: late_acks::LateAcks::new(plan),
             pending: pending::Pending::new(plan),
             records: records::Records::default(),
@@ -187,6 +190,7 @@ impl Findings {
             self.context.tracker.send(at, *to, *tuple, anchors);
             self.last_sent[*from] = at.step;
             self.skew.sent(&mut self.context, *edge, *to, &events[..index]);
+            self.joins.sent(&mut self.context, *edge, &events[..index]);
         }
     }
 

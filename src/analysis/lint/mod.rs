@@ -2,6 +2,7 @@
 
 mod flink;
 mod ignored;
+pub(super) mod join_keys;
 mod settings;
 
 use std::cmp::Reverse;
@@ -21,6 +22,7 @@ pub(crate) fn lint(topology: &Arc<Topology>, runtime: Runtime) -> Vec<Finding> {
     if !runtime.is_flink() {
         findings.extend(settings::findings(topology));
     }
+    findings.extend(join_keys::findings(topology));
     findings.extend(ignored::findings(topology, runtime));
     findings.extend(flink::findings(topology, runtime));
     findings.sort_by_key(|finding| Reverse(finding.severity));

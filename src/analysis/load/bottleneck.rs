@@ -16,7 +16,7 @@ const SLACK: f64 = 1.001;
 /// A spout that sends less than this share of what is on offer falls behind.
 const KEEPING_UP: f64 = 0.98;
 /// Fewer tuples than this say nothing.
-const LEAST_TUPLES: f64 = 20.0;
+pub(super) const LEAST_TUPLES: f64 = 20.0;
 /// An executor that gets this many times its share is overloaded by the grouping.
 const UNEVEN: f64 = 1.15;
 
@@ -32,17 +32,28 @@ pub(crate) struct Bottleneck {
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum Cause {
     /// It has too few, for the `wanted` rate if that is known.
-    Executors { wanted: Option<f64> },
+    Executors {
+        wanted: Option<f64>,
+    },
     /// One key, with this `share` of the bolt's tuples, is more than its task can take.
-    HotKey { key: Values, share: f64 },
+    HotKey {
+        key: Values,
+        share: f64,
+    },
     /// There would be enough executors, but this task's gets such a `share` of the tuples.
-    Uneven { task: TaskIx, share: f64 },
+    Uneven {
+        task: TaskIx,
+        share: f64,
+    },
     GlobalGrouping,
     AllGrouping,
     PendingLimit,
     Acker,
     /// Each worker has so many, and the work needs more in all.
-    Cores { cores: u32, needed: f64 },
+    Cores {
+        cores: u32,
+        needed: f64,
+    },
     /// So many messages fail that too few new ones get through.
     Failures,
     /// The spout sends too little, and no executor or limit is to blame.
@@ -69,7 +80,9 @@ impl Setting {
         match plan.component(node) {
             Some(it) => {
                 let has_tasks = it.tasks.is_some()
-                    || [&it.config, &plan.topology.config].iter().any(|it| it.get("topology.tasks").is_some());
+                    || [&it.config, &plan.topology.config]
+                        .iter()
+                        .any(|it| it.get("topology.tasks").is_some());
                 // Storm runs no more executors than tasks, and spreads those evenly only if they divide.
                 let tasks = plan.nodes[node].tasks.len() as u64;
                 let sets_tasks = has_tasks && !tasks.is_multiple_of(executors);
@@ -82,13 +95,23 @@ impl Setting {
     }
 
     pub fn of_pending_limit(plan: &Plan, spout: NodeIx, value: u64) -> Self {
-        let own = plan.component(spout).filter(|it| it.config.get(keys::MAX_SPOUT_PENDING).is_some());
+        let own =
+            plan.component(spout).filter(|it| it.config.get(keys::MAX_SPOUT_PENDING).is_some());
         let prefix = own.map(|it| format!("{}.config.", it.id)).unwrap_or_default();
         Self { key: format!("{prefix}{}", keys::MAX_SPOUT_PENDING), value }
     }
 }
 
 impl Load {
+    /// The same as an answer to a user: only where a rate and a latency give it a meaning, and
+    /// nothing else stands in the way.
+    pub fn executors_needed(&self, node: NodeIx) -> Option<u64> {
+        let is_futile =
+            self.bottleneck.as_ref().is_some_and(|it| it.node == node && it.cure.is_empty());
+        (self.nodes[node].is_timed && self.offered().is_some() && !is_futile)
+            .then(|| self.least_executors(node))
+    }
+
     /// The fewest executors that can do a node's work, if it is spread evenly.
     pub fn least_executors(&self, node: NodeIx) -> u64 {
         (self.nodes[node].need / SLACK).ceil().max(1.0) as u64
@@ -130,7 +153,8 @@ pub(super) fn find(
         Some((node, _)) => Some((node, judge.cause_at(node))),
         None => plan.nodes.ixs().find_map(|node| Some((node, judge.cause_at_spout(node)?))),
     };
-    let bottleneck = found.map(|(node, cause)| Bottleneck { cure: judge.cure(node, &cause), node, cause });
+    let bottleneck =
+        found.map(|(node, cause)| Bottleneck { cure: judge.cure(node, &cause), node, cause });
 
     let mut excess = vec![1.0_f64; plan.nodes.len()];
     for node in downstream_first(plan) {
@@ -155,10 +179,13 @@ impl Judge<'_> {
             return None;
         }
         let executors = self.plan.nodes[node].executors.len() as f64;
-        let asked = own.need * self.hottest(node).map_or(0.0, |it| it.least_share).max(1.0 / executors);
+        let asked =
+            own.need * self.hottest(node).map_or(0.0, |it| it.least_share).max(1.0 / executors);
         let is_overloaded = match own.spout {
             Some(_) => self.is_behind(node),
-            None => asked > SLACK || demand.is_gated || (demand.is_open_ended && busy >= NEVER_IDLE),
+            None => {
+                asked > SLACK || demand.is_gated || (demand.is_open_ended && busy >= NEVER_IDLE)
+            }
         };
         is_overloaded.then_some(asked)
     }
@@ -167,7 +194,8 @@ impl Judge<'_> {
         let (own, seconds) = (&self.load.nodes[node], self.window.seconds());
         own.spout.and_then(|it| Some((it.offered? * seconds, it.failed))).is_some_and(
             |(offered, failed)| {
-                offered >= LEAST_TUPLES && (own.rate - failed) * seconds < KEEPING_UP * offered - 2.0
+                offered >= LEAST_TUPLES
+                    && (own.rate - failed) * seconds < KEEPING_UP * offered - 2.0
             },
         )
     }
@@ -217,7 +245,9 @@ impl Judge<'_> {
             }
         }
         let would_do = demand.is_open_ended || own.need <= executors * SLACK;
-        match would_do && hottest.least_share * executors > if demand.is_open_ended { UNEVEN } else { 1.0 } {
+        match would_do
+            && hottest.least_share * executors > if demand.is_open_ended { UNEVEN } else { 1.0 }
+        {
             true => Cause::Uneven { task: hottest.task, share: hottest.share },
             false => too_few,
         }
@@ -248,10 +278,14 @@ impl Judge<'_> {
                 let limit = plan.nodes[at].max_pending.unwrap_or(1) as f64 * times;
                 vec![Setting::of_pending_limit(plan, at, round_up(limit))]
             }
-            Cause::Executors { wanted: Some(_) } | Cause::Acker if !self.demands[at].is_open_ended => {
+            Cause::Executors { wanted: Some(_) } | Cause::Acker
+                if !self.demands[at].is_open_ended =>
+            {
                 Setting::of_executors(plan, at, load.least_executors(at).max(executors(at) + 1))
             }
-            Cause::Executors { .. } | Cause::Acker => Setting::of_executors(plan, at, 2 * executors(at)),
+            Cause::Executors { .. } | Cause::Acker => {
+                Setting::of_executors(plan, at, 2 * executors(at))
+            }
             Cause::Uneven { share, .. } => {
                 let scaled = (executors(at) as f64 * share * load.nodes[at].need).ceil() as u64;
                 let wanted = if self.demands[at].is_open_ended { 0 } else { scaled };
@@ -269,7 +303,9 @@ impl Judge<'_> {
         };
         if !cure.is_empty() {
             let next = plan.nodes.ixs().filter(is_next);
-            cure.extend(next.flat_map(|it| Setting::of_executors(plan, it, load.least_executors(it))));
+            cure.extend(
+                next.flat_map(|it| Setting::of_executors(plan, it, load.least_executors(it))),
+            );
         }
         cure
     }

@@ -262,6 +262,12 @@ impl Load {
         active().next().and(active().map(|it| it.offered).sum())
     }
 
+    /// That of the spout whose messages take longest.
+    pub fn complete_latency(&self) -> Option<Percentiles> {
+        let spouts = self.nodes.iter().filter(|it| it.spout.is_some());
+        spouts.filter_map(|it| it.latency).max_by_key(|it| it.p99)
+    }
+
     pub fn achieved(&self) -> f64 {
         self.spouts().map(|it| it.achieved).sum()
     }

@@ -11,6 +11,9 @@ use crate::plan::{Acking, NodeIx, Plan, Role};
 /// The run is cut into at most this many buckets, which widen as it goes on.
 const BUCKETS: u64 = 128;
 const FIRST_WIDTH: Micros = 10;
+/// Throughput is over about so many messages, if that takes no more than so many buckets.
+const SMOOTH_MESSAGES: u64 = 60;
+const MOST_SMOOTHED: u64 = 6;
 const MOST_IN_A_SERIES: usize = 48;
 
 /// What the whole topology did in one bucket.
@@ -103,8 +106,12 @@ impl History {
 
     fn sample(&mut self, plan: &Plan, totals: &Totals, step: u64) -> Sample {
         let mut complete = mem::take(&mut self.complete);
-        let mut point =
-            Point { step, complete: complete.percentiles(), faults: self.faults, ..Point::default() };
+        let mut point = Point {
+            step,
+            complete: complete.percentiles(),
+            faults: self.faults,
+            ..Point::default()
+        };
         let (mut messages, mut nodes) = (0, Vec::new());
         for (at, node) in plan.nodes.enumerate() {
             let sum = totals.sum(node.tasks.clone());
@@ -137,14 +144,27 @@ impl History {
             let span = (end - mem::replace(&mut began, end)).max(1);
             Point {
                 end,
-                throughput: after.messages.saturating_sub(before.messages) as f64 * 1e6 / span as f64,
+                throughput: after.messages.saturating_sub(before.messages) as f64 * 1e6
+                    / span as f64,
                 faults: after.point.faults - before.point.faults,
                 failed: after.point.failed - before.point.failed,
                 timed_out: after.point.timed_out - before.point.timed_out,
                 ..after.point
             }
         };
-        earlier.zip(&self.samples).enumerate().map(point).collect()
+        let points = Vec::from_iter(earlier.zip(&self.samples).enumerate().map(point));
+        // A bucket of few messages has a rate that is mostly rounding, so it shares with those before.
+        let messages = self.samples.last().map_or(0, |it| it.messages).max(1);
+        let joined = (SMOOTH_MESSAGES * points.len() as u64)
+            .div_ceil(messages)
+            .clamp(1, MOST_SMOOTHED) as usize;
+        let smooth = |at: usize| {
+            let recent = &points[(at + 1).saturating_sub(joined)..=at];
+            let throughput =
+                recent.iter().map(|it| it.throughput).sum::<f64>() / recent.len() as f64;
+            Point { throughput, ..points[at] }
+        };
+        (0..points.len()).map(smooth).collect()
     }
 
     pub fn series(&self, node: NodeIx) -> Series {

@@ -286,7 +286,8 @@ impl Meter {
     }
 
     fn run_dry(&mut self, task: TaskIx) {
-        let is_paced = |it: &TaskMeter| self.plan.component(it.node).is_some_and(|it| it.rate.is_some());
+        let is_paced =
+            |it: &TaskMeter| self.plan.component(it.node).is_some_and(|it| it.rate.is_some());
         let is_news = is_paced(&self.tasks[task]) && !self.tasks[task].has_run_dry;
         if is_news && self.tasks.iter().filter(|it| is_paced(it) && !it.has_run_dry).count() == 1 {
             self.last_fed = Some(Arc::new(self.recent()));
@@ -306,13 +307,18 @@ impl Meter {
         Totals { time, tasks, sent: self.sent.clone() }
     }
 
-    fn window<'a>(&self, start: &Totals, closed: impl Iterator<Item = &'a Snapshot> + Clone) -> Window {
+    fn window<'a>(
+        &self,
+        start: &Totals,
+        closed: impl Iterator<Item = &'a Snapshot> + Clone,
+    ) -> Window {
         let of_node = |(node, open): (usize, &Latencies)| {
             let mut sum = Latencies::sum(closed.clone().map(|it| &it.latencies[node]));
             sum.add(open);
             sum.percentiles()
         };
-        let is_dry = |node: &crate::plan::Node| node.tasks.clone().all(|it| self.tasks[it].has_run_dry);
+        let is_dry =
+            |node: &crate::plan::Node| node.tasks.clone().all(|it| self.tasks[it].has_run_dry);
         Window {
             start: start.clone(),
             end: self.totals_at(self.now),
@@ -385,7 +391,9 @@ impl Observer for MeterObserver {
                         *last_input = time;
                     }
                 }
-                Event::Executed { task, ref tuple } if let Some(sent) = queued.remove(&tuple.id) => {
+                Event::Executed { task, ref tuple }
+                    if let Some(sent) = queued.remove(&tuple.id) =>
+                {
                     meter.take(task, time.saturating_sub(sent), 0)
                 }
                 Event::CallBegan { task, tuple: Some(id), due }
@@ -393,7 +401,9 @@ impl Observer for MeterObserver {
                 {
                     meter.take(task, time.saturating_sub(sent), due - time)
                 }
-                Event::Lost { task, tuple, .. } if queued.remove(&tuple).is_some() => meter.lose(task),
+                Event::Lost { task, tuple, .. } if queued.remove(&tuple).is_some() => {
+                    meter.lose(task)
+                }
                 _ => {}
             }
             meter.observe(time, event);

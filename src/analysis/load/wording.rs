@@ -1,5 +1,6 @@
 //! A bottleneck and its cure in words, the same in every command and in the debugger.
 
+use super::bottleneck::LEAST_TUPLES;
 use super::{Bottleneck, Cause, Load};
 use crate::analysis::show::{self, counted, percent, rate};
 use crate::plan::{NodeIx, Plan};
@@ -38,22 +39,31 @@ impl Bottleneck {
                 format!("A global grouping sends to one task of `{name}`, which is {busy} busy.")
             }
             Cause::AllGrouping => {
-                format!("An all grouping gives each task of `{name}` every tuple: it is {busy} busy.")
+                format!(
+                    "An all grouping gives each task of `{name}` every tuple: it is {busy} busy."
+                )
             }
             Cause::PendingLimit => format!(
                 "`{name}` waits at its pending limit of {}, and gets {passes} through.",
                 show::count(node.max_pending.unwrap_or(0) as u64)
             ),
-            Cause::Acker => format!("The acker is {busy} busy, with {} messages/s.", rate(own.rate)),
+            Cause::Acker => {
+                format!("The acker is {busy} busy, with {} messages/s.", rate(own.rate))
+            }
             Cause::Cores { cores, needed } => format!(
                 "A worker is out of cores: the work needs {} in all, on {} with {cores}.",
                 rate(*needed),
                 counted(plan.workers, "worker")
             ),
             Cause::Failures => {
-                format!("{} messages/s of `{name}` fail, and {passes} get through.", rate(spout.failed))
+                format!(
+                    "{} messages/s of `{name}` fail, and {passes} get through.",
+                    rate(spout.failed)
+                )
             }
-            Cause::Stopped => format!("`{name}` gets {passes} through, with no executor overloaded."),
+            Cause::Stopped => {
+                format!("`{name}` gets {passes} through, with no executor overloaded.")
+            }
         }
     }
 
@@ -65,7 +75,9 @@ impl Bottleneck {
             Cause::Executors { .. } if self.cure.is_empty() => {
                 "The translation adds it, with a parallelism that no setting changes".into()
             }
-            Cause::Executors { wanted: Some(_) } => format!("It needs {first} executors, not {now}"),
+            Cause::Executors { wanted: Some(_) } => {
+                format!("It needs {first} executors, not {now}")
+            }
             Cause::Executors { wanted: None } => {
                 let each = load.nodes[self.node].rate / now as f64;
                 format!("Each executor beyond its {now} adds {}/s", rate(each))
@@ -77,7 +89,9 @@ impl Bottleneck {
             Cause::GlobalGrouping => {
                 "More executors would not help: combine tuples upstream, or group by a key".into()
             }
-            Cause::AllGrouping => "More executors would not help: shuffle, or group by a key".into(),
+            Cause::AllGrouping => {
+                "More executors would not help: shuffle, or group by a key".into()
+            }
             Cause::PendingLimit => format!("Raise {MAX_SPOUT_PENDING} to {}", show::count(first)),
             Cause::Acker => format!("Raise {ACKER_EXECUTORS} to {first}"),
             Cause::Cores { .. } => format!("Raise {WORKERS} to {first}, or give each more cores"),
@@ -103,24 +117,37 @@ impl Load {
     }
 
     /// For a topology without a bottleneck: which bolt is nearest to being one, as a sentence.
+    /// `None` if too few tuples took any time.
     pub fn headroom(&self, plan: &Plan) -> Option<String> {
-        let bolts = plan.nodes.iter().zip(&self.nodes).filter(|(_, it)| it.is_timed && it.spout.is_none());
-        let busy = bolts.filter_map(|(node, it)| Some((node, it.busy.filter(|&it| it > 0.0)?)));
-        let (node, busy) = busy.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let limit = format!(", and would be full at about {}/s", rate(self.achieved() / busy));
-        let limit = if busy < 0.95 && self.achieved() > 0.0 { &*limit } else { "" };
-        Some(format!("`{}` is the busiest at {}{limit}.", node.name, percent(busy)))
+        let seconds = (self.to - self.from) as f64 / 1e6;
+        let bolts =
+            plan.nodes.ixs().zip(&self.nodes).filter(|(_, it)| it.is_timed && it.spout.is_none());
+        let busy = bolts.filter_map(|(at, it)| Some((at, it.busy.filter(|&it| it > 0.0)?)));
+        let (at, busy) = busy.max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let ((roomy, _), node) = (self.comfortable_executors(at), &plan.nodes[at]);
+        let outlook = match self.achieved() {
+            _ if roomy > node.executors.len() as u64 => {
+                format!("; {roomy} executors would leave room")
+            }
+            0.0 => String::new(),
+            _ if busy >= 0.95 => String::new(),
+            achieved => format!(", and full at about {}/s", rate(achieved / busy)),
+        };
+        let sentence = format!("`{}` is the busiest at {}{outlook}.", node.name, percent(busy));
+        (self.nodes[at].rate * seconds >= LEAST_TUPLES).then_some(sentence)
     }
 
     /// Names the bolts that took tuples in no time, if there are any, as a sentence.
     pub fn caveat(&self, plan: &Plan) -> Option<String> {
-        let bolts = plan.topology.components.iter().zip(&self.nodes).filter(|(it, _)| !it.is_spout());
+        let bolts =
+            plan.topology.components.iter().zip(&self.nodes).filter(|(it, _)| !it.is_spout());
         let untimed = Vec::from_iter(bolts.clone().filter(|(_, it)| !it.is_timed && it.rate > 0.0));
         let names = show::names(untimed.iter().map(|(it, _)| &it.id));
         match untimed.len() {
-            _ if bolts.clone().all(|(_, it)| !it.is_timed) => {
-                Some("No bolt has a `latency`, so these figures say nothing about a real cluster.".into())
-            }
+            _ if bolts.clone().all(|(_, it)| !it.is_timed) => Some(
+                "No bolt has a `latency`, so these figures say nothing about a real cluster."
+                    .into(),
+            ),
             0 => None,
             1 => Some(format!("{names} has no `latency`, so its figures mean nothing.")),
             _ => Some(format!("{names} have no `latency`, so their figures mean nothing.")),

@@ -81,21 +81,29 @@ impl StormUi {
         });
         if shared.is_empty() {
             let problem = format!("has none of the components of `{}`", scenario.path.display());
-            return Err(StormUiError::new(&page.path, problem).help("save the page of that topology"));
+            return Err(
+                StormUiError::new(&page.path, problem).help("save the page of that topology")
+            );
         }
         let flows = self.flows(topology);
         let (mut set, mut unpaced, mut notes) = (page.settings.clone(), Vec::new(), Vec::new());
-        for (figures, own) in shared.iter().filter_map(|it| Some((*it, topology.component(&it.id)?))) {
+        for (figures, own) in
+            shared.iter().filter_map(|it| Some((*it, topology.component(&it.id)?)))
+        {
             let mut put = |key: &str, value: String| set.push(format!("{}.{key}={value}", own.id));
             put("parallelism", figures.executors.to_string());
             if figures.tasks > figures.executors || own.tasks.is_some() {
                 put("tasks", figures.tasks.to_string());
             }
-            let streams = Vec::from_iter(flows.iter().filter(|it| it.0.0 == own.id).map(|(it, &flow)| (it.1, flow)));
+            let streams = Vec::from_iter(
+                flows.iter().filter(|it| it.0.0 == own.id).map(|(it, &flow)| (it.1, flow)),
+            );
             let rate = format!("{:.3}", (figures.handled / page.seconds).max(0.001));
             match (scenario.behaviours.get(&own.id), figures.is_spout) {
                 (Some(Behaviour::Data(_)), _) => put("rate", rate),
-                (Some(Behaviour::Assumed(_)), true) if let Some((key, rows)) = rows(own, &streams) => {
+                (Some(Behaviour::Assumed(_)), true)
+                    if let Some((key, rows)) = rows(own, &streams) =>
+                {
                     put(key, rows);
                     put("rate", rate);
                 }
@@ -115,11 +123,19 @@ impl StormUi {
         }
         let unmeasured = topology.components.iter().filter(|it| self.figures(&it.id).is_none());
         let lists = [
-            ("Only Storm UI has {}, so the run is without.", show::names(unknown.iter().map(|it| &it.id))),
+            (
+                "Only Storm UI has {}, so the run is without.",
+                show::names(unknown.iter().map(|it| &it.id)),
+            ),
             ("Storm UI does not have {}.", show::names(unmeasured.map(|it| &it.id))),
             ("The code of {} sets its own pace, not Storm UI's rate.", show::names(unpaced)),
         ];
-        notes.extend(lists.iter().filter(|it| !it.1.is_empty()).map(|(note, names)| note.replace("{}", names)));
+        notes.extend(
+            lists
+                .iter()
+                .filter(|it| !it.1.is_empty())
+                .map(|(note, names)| note.replace("{}", names)),
+        );
         notes.push(format!(
             "Rates are Storm UI's over {}: what got through, which is less than was offered if the topology lags.",
             show::duration((page.seconds * 1e6) as u64)
@@ -136,7 +152,8 @@ impl StormUi {
     fn flows<'a>(&self, topology: &'a Topology) -> Flows<'a> {
         let inputs = topology.components.iter().flat_map(Component::subscriptions);
         let mut flows: Flows = inputs.map(|it| ((&*it.from, &*it.stream), 1.0)).collect();
-        let known = || topology.components.iter().filter_map(|it| Some((it, self.figures(&it.id)?)));
+        let known =
+            || topology.components.iter().filter_map(|it| Some((it, self.figures(&it.id)?)));
         let mut fit = |keys: Vec<((&'a str, &'a str), f64)>, total: f64| {
             let sum: f64 = keys.iter().map(|(key, copies)| flows[key] * copies).sum();
             // No flow becomes nothing, from which it could not grow again.
@@ -145,13 +162,21 @@ impl StormUi {
         let read = Vec::from_iter(topology.components.iter().flat_map(Component::subscriptions));
         for _ in 0..50 {
             for (sender, figures) in known() {
-                let own = read.iter().filter(|it| it.from == sender.id).map(|it| (&*it.from, &*it.stream));
+                let own = read
+                    .iter()
+                    .filter(|it| it.from == sender.id)
+                    .map(|it| (&*it.from, &*it.stream));
                 fit(own.unique().map(|key| (key, 1.0)).collect(), figures.emitted);
             }
             for (bolt, figures) in known() {
-                let copies = |it: &Grouping| if matches!(it, Grouping::All) { figures.tasks as f64 } else { 1.0 };
+                let copies = |it: &Grouping| {
+                    if matches!(it, Grouping::All) { figures.tasks as f64 } else { 1.0 }
+                };
                 let own = bolt.subscriptions().into_iter();
-                fit(own.map(|it| ((&*it.from, &*it.stream), copies(&it.grouping))).collect(), figures.handled);
+                fit(
+                    own.map(|it| ((&*it.from, &*it.stream), copies(&it.grouping))).collect(),
+                    figures.handled,
+                );
             }
         }
         flows
@@ -183,12 +208,16 @@ fn rows(spout: &Component, streams: &[(&str, f64)]) -> Option<(&'static str, Str
     }
     let all: f64 = streams.iter().map(|it| it.1).sum();
     let of_stream = |&(id, flow): &(&str, f64)| {
-        let (count, fields) = ((ROWS_OF_A_MIX * flow / all).round(), spout.stream(id)?.fields.len());
-        let row = move |n: u32| (f64::from(n) / count, json!({"values": vec![n.to_string(); fields], "stream": id}));
+        let (count, fields) =
+            ((ROWS_OF_A_MIX * flow / all).round(), spout.stream(id)?.fields.len());
+        let row = move |n: u32| {
+            (f64::from(n) / count, json!({"values": vec![n.to_string(); fields], "stream": id}))
+        };
         Some((0..count as u32).map(row).collect_vec())
     };
     let rows = streams.iter().filter_map(of_stream).flatten().sorted_by(|a, b| a.0.total_cmp(&b.0));
-    Some(("values", json!(rows.map(|it| it.1).collect_vec()).to_string())).filter(|_| !streams.is_empty())
+    Some(("values", json!(rows.map(|it| it.1).collect_vec()).to_string()))
+        .filter(|_| !streams.is_empty())
 }
 
 /// A script that emits on each stream as often, for each tuple, as the real bolt did.

@@ -89,7 +89,9 @@ pub(super) fn read(path: &Path) -> Result<Answer, StormUiError> {
     }
     match json.as_object().filter(|all| all.values().any(|it| it.get(":inputs").is_some())) {
         Some(components) => {
-            let inputs = components.iter().flat_map(|(to, it)| items(&it[":inputs"]).iter().map(move |it| (to, it)));
+            let inputs = components
+                .iter()
+                .flat_map(|(to, it)| items(&it[":inputs"]).iter().map(move |it| (to, it)));
             let input = |(to, it): (&String, &Json)| {
                 let [from, stream, grouping] = [":component", ":stream", ":grouping"]
                     .map(|key| it[key].as_str().unwrap_or_default().to_owned());
@@ -97,7 +99,9 @@ pub(super) fn read(path: &Path) -> Result<Answer, StormUiError> {
             };
             Ok(Answer::Graph(inputs.map(input).collect()))
         }
-        None => Err(refuse("is neither Storm UI's page of a topology nor its visualization".into())),
+        None => {
+            Err(refuse("is neither Storm UI's page of a topology nor its visualization".into()))
+        }
     }
 }
 
@@ -114,7 +118,8 @@ fn number(json: &Json) -> Option<f64> {
 fn page(path: &Path, json: &Json) -> Result<Page, String> {
     let uptime = number(&json["uptimeSeconds"]).or_else(|| seconds_of(json["uptime"].as_str()?));
     let seconds = [uptime, number(&json["window"])].into_iter().flatten().reduce(f64::min);
-    let seconds = seconds.filter(|&it| it > 0.0).ok_or("has no uptime or window to take rates over")?;
+    let seconds =
+        seconds.filter(|&it| it > 0.0).ok_or("has no uptime or window to take rates over")?;
     let mut components = Vec::new();
     for (list, key) in [("spouts", "spoutId"), ("bolts", "boltId")] {
         for (at, it) in items(&json[list]).iter().enumerate() {
@@ -122,7 +127,9 @@ fn page(path: &Path, json: &Json) -> Result<Page, String> {
             // A figure is null until the first heartbeat.
             let figure = |key: &str| match &it[key] {
                 Json::Null => Ok(0.0),
-                given => number(given).ok_or_else(|| format!("has no number for the `{key}` of `{id}`")),
+                given => {
+                    number(given).ok_or_else(|| format!("has no number for the `{key}` of `{id}`"))
+                }
             };
             let (is_spout, executors) = (list == "spouts", figure("executors")?.max(1.0));
             let (emitted, acked) = (figure("emitted")?, figure("acked")?);
@@ -133,7 +140,13 @@ fn page(path: &Path, json: &Json) -> Result<Page, String> {
                 tasks: figure("tasks")?.max(executors) as u64,
                 emitted,
                 handled: match is_spout {
-                    true => if acked > 0.0 { acked } else { emitted },
+                    true => {
+                        if acked > 0.0 {
+                            acked
+                        } else {
+                            emitted
+                        }
+                    }
                     false => figure("executed")?,
                 },
                 latency_ms: figure("executeLatency")?,
@@ -147,7 +160,8 @@ fn page(path: &Path, json: &Json) -> Result<Page, String> {
     }
     let config = &json["configuration"];
     let setting = |key: &str| {
-        let value = config.get(key).filter(|it| it.is_null() || it.is_boolean() || it.is_number())?;
+        let value =
+            config.get(key).filter(|it| it.is_null() || it.is_boolean() || it.is_number())?;
         Some(format!("{key}={value}"))
     };
     let workers = number(&json["workersTotal"]).filter(|&it| it >= 1.0);
@@ -155,7 +169,11 @@ fn page(path: &Path, json: &Json) -> Result<Page, String> {
     Ok(Page {
         path: path.to_owned(),
         name: json["name"].as_str().unwrap_or("topology").to_owned(),
-        seconds: if uptime == Some(seconds) { counted_uptime(seconds, &components) } else { seconds },
+        seconds: if uptime == Some(seconds) {
+            counted_uptime(seconds, &components)
+        } else {
+            seconds
+        },
         components,
         settings: SETTINGS.into_iter().filter_map(setting).chain(workers).collect(),
     })
@@ -174,7 +192,9 @@ fn counted_uptime(uptime: f64, components: &[Figures]) -> f64 {
 fn seconds_of(uptime: &str) -> Option<f64> {
     let part = |part: &str| {
         let units = [('s', 1.0), ('m', 60.0), ('h', 3_600.0), ('d', 86_400.0)];
-        units.iter().find_map(|&(unit, seconds)| Some(part.strip_suffix(unit)?.parse::<f64>().ok()? * seconds))
+        units.iter().find_map(|&(unit, seconds)| {
+            Some(part.strip_suffix(unit)?.parse::<f64>().ok()? * seconds)
+        })
     };
     uptime.split_whitespace().map(part).sum()
 }

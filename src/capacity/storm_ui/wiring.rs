@@ -9,7 +9,9 @@ use crate::topology::DEFAULT_STREAM;
 /// Every component is assumed, and every stream has one field.
 pub(super) fn scenario(page: &Page, inputs: &[Input]) -> String {
     let is_known = |id: &str| page.components.iter().any(|it| it.id == id);
-    let inputs = inputs.iter().filter(|it| is_known(&it.from) && is_known(&it.to) && !it.stream.starts_with("__"));
+    let inputs = inputs
+        .iter()
+        .filter(|it| is_known(&it.from) && is_known(&it.to) && !it.stream.starts_with("__"));
     let section = |is_spout: bool| -> IndexMap<&str, Json> {
         let component = |id: &str| {
             let read = inputs.clone().filter(|it| it.from == id);
@@ -18,7 +20,11 @@ pub(super) fn scenario(page: &Page, inputs: &[Input]) -> String {
                 streams.insert(DEFAULT_STREAM, ["key"]);
             }
             let own = Vec::from_iter(inputs.clone().filter(|it| it.to == id).map(input));
-            if is_spout { json!({"streams": streams}) } else { json!({"inputs": own, "streams": streams}) }
+            if is_spout {
+                json!({"streams": streams})
+            } else {
+                json!({"inputs": own, "streams": streams})
+            }
         };
         let components = page.components.iter().filter(|it| it.is_spout == is_spout);
         components.map(|it| (&*it.id, component(&it.id))).collect()
@@ -28,8 +34,12 @@ pub(super) fn scenario(page: &Page, inputs: &[Input]) -> String {
 
 fn input(Input { from, stream, grouping, .. }: &Input) -> Json {
     match &**grouping {
-        "fields" => json!({"from": from, "stream": stream, "grouping": "fields", "fields": ["key"]}),
-        "all" | "none" | "local_or_shuffle" => json!({"from": from, "stream": stream, "grouping": grouping}),
+        "fields" => {
+            json!({"from": from, "stream": stream, "grouping": "fields", "fields": ["key"]})
+        }
+        "all" | "none" | "local_or_shuffle" => {
+            json!({"from": from, "stream": stream, "grouping": grouping})
+        }
         // What user code would choose is not known.
         _ => json!({"from": from, "stream": stream}),
     }
@@ -54,7 +64,12 @@ pub(super) fn guess(page: &Page) -> Vec<Input> {
     {
         let to = bolts.remove(at);
         let stream = if from.is_spout { DEFAULT_STREAM.into() } else { format!("to-{}", to.id) };
-        inputs.push(Input { from: from.id.clone(), stream, to: to.id.clone(), grouping: String::new() });
+        inputs.push(Input {
+            from: from.id.clone(),
+            stream,
+            to: to.id.clone(),
+            grouping: String::new(),
+        });
         placed.push(to);
     }
     inputs

@@ -44,7 +44,8 @@ impl RunJson {
                 json.spouts.insert(node.name.clone(), figures);
             } else if node.role == Role::Acker {
                 let rate = rounded(own.rate, 2);
-                json.ackers = Some(json!({"executors": executors, "busy": busy, "executed_per_s": rate}));
+                json.ackers =
+                    Some(json!({"executors": executors, "busy": busy, "executed_per_s": rate}));
             } else if node.role == Role::Bolt {
                 let figures = json!({
                     "executors": executors,
@@ -53,7 +54,7 @@ impl RunJson {
                     "latency_ms": own.is_timed.then(|| rounded(own.call * 1e3, 3)),
                     "queued": own.queued,
                     "queue_wait_ms": milliseconds(own.latency),
-                    "least_executors": (own.is_timed && load.offered().is_some()).then(|| load.least_executors(at)),
+                    "least_executors": load.executors_needed(at),
                 });
                 json.bolts.insert(node.name.clone(), figures);
             }
@@ -117,6 +118,12 @@ pub(super) fn csv(trials: &[Trial]) -> String {
         text if text.contains([',', '"']) => format!("\"{}\"", text.replace('"', "\"\"")),
         text => text,
     };
-    let lines = rows.iter().map(|row| columns.iter().map(|&it| cell(row.get(it).map_or("", |it| it))).join(","));
-    [columns.iter().map(|it| cell(it)).join(",")].into_iter().chain(lines).map(|it| it + "\n").collect()
+    let lines = rows
+        .iter()
+        .map(|row| columns.iter().map(|&it| cell(row.get(it).map_or("", |it| it))).join(","));
+    [columns.iter().map(|it| cell(it)).join(",")]
+        .into_iter()
+        .chain(lines)
+        .map(|it| it + "\n")
+        .collect()
 }

@@ -95,7 +95,9 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
         (vec![trial], cure)
     } else {
         let style = ProgressStyle::with_template("{bar:30} {pos} of {len} runs; Ctrl-C stops")?;
-        let bar = ProgressBar::new(sets.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+        let bar = ProgressBar::new(sets.len() as u64)
+            .with_style(style)
+            .with_finish(ProgressFinish::AndClear);
         bar.tick();
         (study.trials(sets, || bar.inc(1))?, None)
     };
@@ -122,7 +124,9 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
 /// The scenario with all that the flags lay under `--set`, and notes on that.
 fn study(args: &Args) -> Result<(Study, Vec<String>)> {
     let is_answer = StormUi::is_answer(&args.file);
-    let answers = Vec::from_iter(is_answer.then(|| args.file.clone()).into_iter().chain(args.storm_ui.clone()));
+    let answers = Vec::from_iter(
+        is_answer.then(|| args.file.clone()).into_iter().chain(args.storm_ui.clone()),
+    );
     let storm_ui = StormUi::read(&answers)?;
     let (text, guess) = storm_ui.as_ref().filter(|_| is_answer).map(StormUi::scenario).unzip();
     let mut notes = Vec::from_iter(guess.flatten());
@@ -143,16 +147,21 @@ fn study(args: &Args) -> Result<(Study, Vec<String>)> {
         study.options.set = [import.set, own].concat();
         notes.extend(import.notes);
     }
-    let scenario = if storm_ui.is_some() { study.scenario(&[])? } else { args.load.load(&args.file)? };
+    let scenario =
+        if storm_ui.is_some() { study.scenario(&[])? } else { args.load.load(&args.file)? };
     args.load.permit_programs(&scenario)?;
     // A slip in the last value should not show only after all other runs.
-    let values = args.vary.iter().flat_map(|it| it.values.iter().map(|value| format!("{}={value}", it.key)));
+    let values =
+        args.vary.iter().flat_map(|it| it.values.iter().map(|value| format!("{}={value}", it.key)));
     for setting in values.filter(|_| scenario.programs.is_empty()) {
         study.scenario(&[setting])?;
     }
     if let Some(path) = &args.save {
         save(&scenario, path).wrap_err_with(|| format!("cannot write {}", shell_word(path)))?;
-        notes.push(format!("`stormglass {}` opens this scenario in the debugger.", shell_word(path)));
+        notes.push(format!(
+            "`stormglass {}` opens this scenario in the debugger.",
+            shell_word(path)
+        ));
     }
     catch_interrupts();
     if args.time_java {
@@ -160,7 +169,9 @@ fn study(args: &Args) -> Result<(Study, Vec<String>)> {
         if timed.is_empty() {
             bail!("`--time-java` found no Java bolt that gets tuples and has no `latency` yet");
         }
-        let shown = show::list(timed.iter().map(|(id, it)| format!("`{id}` {}", show::duration(micros(*it)))));
+        let shown = show::list(
+            timed.iter().map(|(id, it)| format!("`{id}` {}", show::duration(micros(*it)))),
+        );
         notes.push(format!("Timed on this machine, without what the code sleeps: {shown}."));
         let set = timed.iter().map(|(id, it)| format!("{id}.latency={}us", micros(*it)));
         study.options.set.splice(..0, set);
@@ -175,7 +186,9 @@ fn save(scenario: &Scenario, path: &Path) -> Result<()> {
     let mut document: serde_yaml::Mapping = serde_yaml::from_str(&scenario.resolved()?.text)?;
     document.shift_remove("resolved");
     let text = serde_yaml::to_string(&document)?;
-    Ok(Destination::write_whole(path, Some(FileKind::EMPTY), |file| file.write_all(text.as_bytes()))?)
+    Ok(Destination::write_whole(path, Some(FileKind::EMPTY), |file| {
+        file.write_all(text.as_bytes())
+    })?)
 }
 
 /// What the figures of a trial rest on.
@@ -185,7 +198,8 @@ fn notes_on(Trial { plan, load, repeated, .. }: &Trial, args: &Args) -> Vec<Stri
             "Each worker has {}, and a `latency` is taken to be processor time.",
             show::counted(cores.get(), "core")
         ),
-        None => "Each executor is taken to have a core of its own; --cores N shares N in a worker.".into(),
+        None => "Each executor is taken to have a core of its own; --cores N shares N in a worker."
+            .into(),
     };
     let spouts = plan.topology.components.iter().zip(&load.nodes);
     let unpaced = spouts.filter(|(_, it)| it.spout.is_some_and(|it| it.offered.is_none()));
@@ -193,8 +207,12 @@ fn notes_on(Trial { plan, load, repeated, .. }: &Trial, args: &Args) -> Vec<Stri
     let lists = [
         ("No `rate` says what {} should get through.", show::names(unpaced.map(|it| &it.0.id))),
         ("The rows of {} are repeated to last the run.", show::names(repeated)),
-        ("The behaviour of {} is a guess; --storm-ui has the real rates.", show::names(assumed.map(|it| &it.id))),
+        (
+            "The behaviour of {} is a guess; --storm-ui has the real rates.",
+            show::names(assumed.map(|it| &it.id)),
+        ),
     ];
-    let lists = lists.iter().filter(|it| !it.1.is_empty()).map(|(note, names)| note.replace("{}", names));
+    let lists =
+        lists.iter().filter(|it| !it.1.is_empty()).map(|(note, names)| note.replace("{}", names));
     load.caveat(plan).into_iter().chain(lists).chain([cores]).collect()
 }

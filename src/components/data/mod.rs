@@ -74,7 +74,8 @@ fn first_rows(mut rows: Rows, main: Option<String>) -> Vec<(String, Values)> {
         let firsts = rows.iter().unique_by(|row| &row.stream);
         return firsts.filter_map(|row| Some((stream(row)?, row.values.clone()))).collect();
     }
-    let first = rows.locate(0, Times::Exactly(1)).ok().flatten().and_then(|it| rows.values(it).ok());
+    let first =
+        rows.locate(0, Times::Exactly(1)).ok().flatten().and_then(|it| rows.values(it).ok());
     main.zip(first).into_iter().collect()
 }
 

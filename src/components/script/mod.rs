@@ -2,6 +2,7 @@
 
 mod call;
 mod convert;
+mod emit_sites;
 mod engine;
 mod expression;
 mod json;
@@ -18,6 +19,7 @@ mod warnings;
 
 use std::sync::Arc;
 
+pub(crate) use emit_sites::{EmitSite, watch_emits};
 pub(super) use expression::Generator;
 pub(crate) use expression::{compile_grouping, compile_predicate};
 pub(super) use json::rounds_a_number;

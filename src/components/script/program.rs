@@ -17,7 +17,8 @@ use super::lint::{self, Setting};
 use super::rewrite::rewritten;
 use super::syntax::{self, NamedEntries, position_of};
 use crate::components::error::shortened;
-use crate::components::{ScriptError, ScriptText};
+use crate::components::{EmitSite, ScriptError, ScriptText};
+use crate::topology::Values;
 
 pub(super) struct Program {
     /// The key under which it was written, such as `on_tick`.
@@ -117,6 +118,14 @@ impl Program {
                 error => Err(explain(error)),
             }
         })
+    }
+
+    /// Rhai's positions name no source, so a line without an emit must be one of `main`'s functions.
+    pub fn emit_site(&self, position: Position, values: &Values) -> Option<EmitSite> {
+        let line = position.line()?;
+        let is_own = self.source.text.lines().nth(line - 1).is_some_and(|it| it.contains("emit"));
+        let Self { key, source, .. } = self.main.as_deref().filter(|_| !is_own).unwrap_or(self);
+        Some(EmitSite { key, script: source.clone(), line, values: values.clone() })
     }
 
     /// A failure's message, after the line on which it happened.

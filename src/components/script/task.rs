@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::call::{Call, Effect};
 use super::convert::{Exporter, ScriptTuple, held_bytes, to_script};
+use super::emit_sites;
 use super::engine::OPERATIONS;
 use super::limits::{StateCheck, Stopwatch};
 use super::program::{Failure, Program, Session};
@@ -80,7 +81,10 @@ impl ScriptTask {
         for effect in call.effects.drain(..) {
             let mut emitted_at = None;
             match &effect {
-                Effect::Emit { position, .. } => emitted_at = Some(*position),
+                Effect::Emit { position, values, .. } => {
+                    emitted_at = Some(*position);
+                    emit_sites::note(|| program.emit_site(*position, values));
+                }
                 Effect::Ack(tuple) | Effect::Fail(tuple) => {
                     is_settled |= input.is_some_and(|input| Arc::ptr_eq(&tuple.0, input));
                 }

@@ -11,7 +11,7 @@ use self::Heading::{Backward, Forward};
 use self::arguments::Arguments;
 pub(super) use self::arguments::compile_condition;
 use super::{Error, Place, Trigger};
-use crate::engine::Experiment;
+use crate::engine::{Experiment, Micros};
 use crate::plan::{EdgeIx, IxRange, NodeIx, Runtime, StreamIx, TaskIx};
 use crate::services::ServiceName;
 use crate::topology::{TupleId, Value};
@@ -40,6 +40,8 @@ pub(crate) enum StepFilter {
     Message(Option<TupleId>),
     /// Those that emit or execute a tuple with this first value. The search begins at the run's end.
     FirstValue(Value),
+    /// Those at this time or beyond it, in the direction of the move. No breakpoint stops the way there.
+    Time(Micros),
 }
 
 /// What extends the run at full speed. Single steps are always seeded.
@@ -60,6 +62,7 @@ pub(crate) enum Command {
     },
     Continue(Heading),
     Goto(u64),
+    GotoTime(Micros),
     Newest,
     /// Ends the move that is under way.
     Pause,
@@ -75,6 +78,8 @@ pub(crate) enum Command {
     /// Starts a new run, perhaps with another seed.
     Restart(Option<u64>),
     Reload,
+    /// Starts a new run with these settings added, or without any, with all added ones dropped.
+    Set(Vec<String>),
     Threads(Threads),
     Break(Trigger),
     Toggle(Place),
@@ -136,7 +141,7 @@ pub(crate) const COMMANDS: &[Usage] = &[
         |_| run(Command::Continue(Forward))),
     usage("reverse-continue", &["rc"], "", "Go back to the last breakpoint or the start",
         |_| run(Command::Continue(Backward))),
-    usage("goto", &["g"], "STEP|start|end", "Go to a step, running there if need be",
+    usage("goto", &["g"], "STEP|TIME|start|end", "Go to a step or a time, running there if need be",
         parse::goto),
     usage("cause", &[], "[N]", "Go to the step that caused the Nth finding",
         |it| run(Command::Cause(it.count()? as usize - 1))),
@@ -182,6 +187,10 @@ pub(crate) const COMMANDS: &[Usage] = &[
         parse::runtime),
     usage("restart", &["run"], "[SEED]", "Start again, perhaps with another seed",
         |it| run(Command::Restart(it.optional_number()?))),
+    usage("set", &[], "KEY=VALUE...", "Run as far again with these settings, as in `set enrich.parallelism=16`",
+        parse::set),
+    usage("unset", &[], "", "The same, with the settings as they were at first",
+        |_| run(Command::Set(Vec::new()))),
     usage("threads", &[], "N|auto|seeded", "Choose what runs at full speed; auto begins seeded and goes on with all cores",
         parse::threads),
     usage("reload", &[], "", "Read the scenario file again",

@@ -8,7 +8,10 @@ use super::arguments::{Arguments, compile_condition, unknown};
 use super::{COMMANDS, Command, Heading, Line, StepFilter, Threads, Usage, run};
 use crate::debugger::place::Site;
 use crate::debugger::{Debugger, Error, Place, Trigger};
+use crate::engine::micros;
 use crate::plan::Runtime;
+use crate::scenario::parse_duration;
+use crate::topology::keys::{ACKER_EXECUTORS, MAX_SPOUT_PENDING, WORKERS};
 
 /// A backward search remembers one hit for each step that it is to count.
 const MOST_STEPS: u64 = 1_000_000;
@@ -49,6 +52,19 @@ impl Debugger {
         for word in arguments.split([' ', '|', '[', ']']) {
             match word {
                 "SPOUT" => words.extend(ids.clone().filter_map(|(id, spout)| spout.then_some(id))),
+                "KEY=VALUE..." => {
+                    for (id, is_spout) in ids.clone() {
+                        let keys = [
+                            "parallelism",
+                            "latency",
+                            if is_spout { "rate" } else { "concurrency" },
+                        ];
+                        words.extend(keys.map(|key| format!("{id}.{key}=")));
+                    }
+                    words.extend(
+                        [MAX_SPOUT_PENDING, ACKER_EXECUTORS, WORKERS].map(|key| format!("{key}=")),
+                    );
+                }
                 "TOPIC" => words.extend(self.services().topics.keys().cloned()),
                 "FUNCTION" => words.extend(self.services().drpc.functions.keys().cloned()),
                 "PLACE" => words.extend(ids.clone().map(|(id, _)| id).chain(edges())),
@@ -113,7 +129,28 @@ pub(super) fn when(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
 
 pub(super) fn goto(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
     let named = arguments.choice(&[("start", Command::Goto(0)), ("end", Command::Newest)]);
+    if let Some(time) =
+        parse_duration(arguments.text).filter(|_| arguments.text.ends_with(char::is_alphabetic))
+    {
+        arguments.rest();
+        return run(Command::GotoTime(micros(time)));
+    }
     run(named.or_else(|_| arguments.number().map(Command::Goto))?)
+}
+
+/// A word without `=` goes on the value before it, as in `latency=[1ms, 2ms]`.
+pub(super) fn set(arguments: &mut Arguments<'_>) -> Result<Line, Error> {
+    let text = arguments.text.replace(" =", "=").replace("= ", "=");
+    let mut settings: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match settings.last_mut() {
+            _ if word.contains('=') => settings.push(word.to_owned()),
+            Some(last) => *last += &format!(" {word}"),
+            None => return Err(arguments.misuse()),
+        }
+    }
+    arguments.required_rest()?;
+    run(Command::Set(settings))
 }
 
 pub(super) fn breakpoint(arguments: &mut Arguments<'_>) -> Result<Line, Error> {

@@ -2,6 +2,7 @@
 
 mod changes;
 mod checkpoints;
+mod emits;
 mod last_change;
 mod log;
 mod recall;

@@ -114,7 +114,8 @@ impl Debugger {
 
     /// Of the node that has these tasks.
     pub fn series(&self, tasks: IxRange<TaskIx>) -> Series {
-        let node = self.plan().tasks.get(tasks.start).filter(|_| !tasks.is_empty()).map(|it| it.node);
+        let node =
+            self.plan().tasks.get(tasks.start).filter(|_| !tasks.is_empty()).map(|it| it.node);
         node.map(|node| self.summary().meter.history_so_far().series(node)).unwrap_or_default()
     }
 

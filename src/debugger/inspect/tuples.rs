@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 
 use crate::analysis::{Stage, show};
+use crate::components::{Behaviour, EmitSite};
 use crate::debugger::commands::compile_condition;
 use crate::debugger::steps::as_input;
 use crate::debugger::summary::Summary;
@@ -23,6 +24,14 @@ impl Debugger {
     /// A tuple that the trees or its edge still remember.
     pub fn tuple(&self, id: TupleId) -> Option<TupleRow> {
         self.summary().tuple(id)
+    }
+
+    /// The line of a script that emitted a tuple. It takes a short replay.
+    pub fn emit_site(&self, tuple: &TupleRow) -> Option<EmitSite> {
+        let sender = self.plan().component(self.plan().tasks[tuple.from].node)?;
+        let is_script =
+            matches!(self.scenario().behaviours.get(&sender.id), Some(Behaviour::Script(_)));
+        (is_script && !self.busy()).then(|| self.timeline.emit_site(tuple.step, tuple.id))?
     }
 
     /// Whether a tuple's tree can be shown, if need be after a [recall](Self::recall).

@@ -162,9 +162,12 @@ impl Summary {
                     let sent = traffic.begin_call(task, id);
                     sent.inspect(|&sent| meter.take(task, wait(sent), due - at.time));
                 }
-                Event::Lost { task, tuple, .. } => _ = traffic.take(task, tuple).inspect(|_| meter.lose(task)),
+                Event::Lost { task, tuple, .. } => {
+                    _ = traffic.take(task, tuple).inspect(|_| meter.lose(task))
+                }
                 Event::Emitted(_) | Event::Acked { .. } | Event::AckerUpdated { .. } => {}
-                Event::Polled { task } | Event::MessageEnded { task, outcome: Outcome::Acked, .. } => called(task),
+                Event::Polled { task }
+                | Event::MessageEnded { task, outcome: Outcome::Acked, .. } => called(task),
                 Event::MessageEnded { task, .. }
                 | Event::TaskDied { task, .. }
                 | Event::Ticked { task, .. }

@@ -71,7 +71,8 @@ fn series_give_rates_and_latencies_in_real_units() {
         "spouts: {a: {fields: [n], values: [[1]], repeat: 300, rate: 100}}\nbolts: {b: {inputs: [a], latency: 4ms}}",
     );
     debugger.run("continue");
-    let crate::analysis::load::Series { rate, latency, .. } = debugger.series(debugger.tasks_of("b"));
+    let crate::analysis::load::Series { rate, latency, .. } =
+        debugger.series(debugger.tasks_of("b"));
     assert!((24..=48).contains(&rate.len()));
     assert!(rate[1..rate.len() - 1].iter().all(|it| (80..=120).contains(it)), "{rate:?}");
     assert!(latency[..rate.len() - 1].iter().all(|it| (4_000..4_500).contains(it)), "{latency:?}");

@@ -132,7 +132,10 @@ impl Debugger {
             text += &format!("{:?} {rows:?}\n", self.traffic(edge));
         }
         for task in plan.tasks.ixs() {
-            let load = (self.timeline.view().summary.meter.task(task), self.timeline.view().summary.calls[task]);
+            let load = (
+                self.timeline.view().summary.meter.task(task),
+                self.timeline.view().summary.calls[task],
+            );
             text += &format!("{load:?} {:?}\n", self.series(IxRange::new(task, 1)));
         }
         text += &format!("{:?}\n", self.load());

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
+use super::gauge::RATE_CELLS;
 use super::{Edge, Graph, Part, Zoom, cells_wide, rank};
 
 /// Columns between the two legs of a self loop.
@@ -76,7 +77,9 @@ impl Layers {
         for (index, edge) in graph.edges.iter().enumerate() {
             let lines = zoom.label_lines(edge);
             let right = lines.iter().map(|line| cells_wide(line) + 1).max().unwrap_or(0);
-            let height = lines.len().max(1) as i32;
+            let rate = zoom.rate_offset(edge);
+            let right = rate.map_or(0, |at| at.x + RATE_CELLS + 1).max(right);
+            let height = rate.map_or(1, |at| at.y + 1).max(lines.len() as i32);
             let label = Vertex::new(Some(Part::Edge(index)), zoom.mark_width(), right, height);
             layers.add_edge(edge.from, edge.to, label, &node_layers);
         }
@@ -88,8 +91,7 @@ impl Layers {
         for ((vertex, node), lanes) in layers.vertices.iter_mut().zip(&graph.nodes).zip(lanes_above)
         {
             let ports = (vertex.up.len() + lanes).max(vertex.down.len()) as i32;
-            let width =
-                (cells_wide(&zoom.node_text(node)) + 2).max(2 * ports - 1 + 2 * zoom.port_margin());
+            let width = zoom.node_width(node).max(2 * ports - 1 + 2 * zoom.port_margin());
             vertex.left = (width - 1) / 2;
             vertex.right = width / 2;
         }

@@ -27,6 +27,8 @@ pub(super) struct PlacedEdge {
     /// From the sender's border, by way of every corner, to the receiver's border.
     pub(super) path: Vec<Point>,
     pub(super) lines: Vec<String>,
+    /// From the start of the first line.
+    pub(super) rate_offset: Option<Point>,
     /// Holds the mark on the left of the edge, and the label on its right.
     pub(super) label: Bounds,
     /// The column in which the edge passes its label.
@@ -53,6 +55,7 @@ impl Layout {
                 to: edge.to,
                 path: grid.path(&layers.routes[index]),
                 lines: zoom.label_lines(edge),
+                rate_offset: zoom.rate_offset(edge),
                 label: grid.bounds(layers.labels[index]),
                 column: layers.vertices[layers.labels[index]].x,
             })

@@ -6,6 +6,7 @@
 //! edges cross at a right angle. The work is about linear in the number of nodes and edges.
 
 mod channel;
+mod gauge;
 mod layers;
 mod layout;
 mod navigate;
@@ -16,6 +17,7 @@ mod rank;
 #[cfg(test)]
 mod tests;
 
+pub(super) use gauge::{Flow, Gauge, Weight};
 pub(super) use layout::Layout;
 pub(super) use navigate::{Direction, Viewport};
 pub(super) use paint::{Appearance, Emphasis, Painter};
@@ -44,15 +46,17 @@ pub(super) struct Edge {
     pub(super) to: usize,
     /// Lines of text beside the edge.
     pub(super) label: Vec<String>,
+    /// Whether room is kept for its rate.
+    pub(super) has_rate: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Zoom {
-    /// Boxes of three rows.
+    /// Boxes of three rows, with a gauge in the middle one.
     Roomy,
-    /// Boxes of two rows, named in their top border.
+    /// Boxes of two rows.
     Snug,
-    /// The same with short names.
+    /// The same with short names. Its load shows in the place of a node's detail and an edge's label.
     Tight,
     /// Short names on one row, and no labels.
     Compact,
@@ -64,14 +68,40 @@ impl Zoom {
 
     fn node_text(self, node: &Node) -> String {
         let (name, cells) = match self {
-            Self::Roomy | Self::Snug => (&node.name, 36),
-            Self::Tight | Self::Compact => (&node.short_name, 16),
+            Self::Roomy | Self::Snug => (&node.name, 48),
+            Self::Tight | Self::Compact => (&node.short_name, 28),
         };
-        let name = text::truncate(&text::printable(name), cells).into_owned();
+        let name = text::abridge(&text::printable(name), cells).into_owned();
         match self {
             Self::Compact => name,
             _ => format!(" {} ", format!("{name} {}", node.detail).trim_end()),
         }
+    }
+
+    /// Without its ports. Room is kept for the load, so that it can show without a new layout.
+    fn node_width(self, node: &Node) -> i32 {
+        let named = cells_wide(&self.node_text(node)) + 2;
+        match (self, node.shape) {
+            (Self::Roomy, Shape::Spout) => named.max(21),
+            (Self::Roomy, Shape::Bolt) => named.max(17),
+            (Self::Snug, Shape::Spout | Shape::Bolt) => named + gauge::PERCENT_CELLS + 1,
+            (Self::Compact, Shape::Spout | Shape::Bolt) => named + 1,
+            _ => named,
+        }
+    }
+
+    /// Where in its label an edge's rate stands.
+    fn rate_offset(self, edge: &Edge) -> Option<Point> {
+        let lines = self.label_lines(edge);
+        let shortest =
+            lines.iter().map(|line| cells_wide(line) + 1).zip(0..).min().unwrap_or_default();
+        let offset = match self {
+            Self::Compact => return None,
+            Self::Roomy if lines.len() < 2 => Point { x: 0, y: 1 },
+            Self::Roomy | Self::Snug => Point { x: shortest.0, y: shortest.1 },
+            Self::Tight => Point { x: 0, y: lines.len().max(1) as i32 - 1 },
+        };
+        edge.has_rate.then_some(offset)
     }
 
     fn node_height(self, shape: Shape) -> i32 {
@@ -89,7 +119,11 @@ impl Zoom {
 
     /// Cells kept free on the left of each edge, so that a backlog can show without a new layout.
     fn mark_width(self) -> i32 {
-        if self == Self::Compact { 1 } else { 4 }
+        match self {
+            Self::Roomy | Self::Snug => 5,
+            Self::Tight => 4,
+            Self::Compact => 1,
+        }
     }
 
     /// Cells from a box's corner to its nearest edge.

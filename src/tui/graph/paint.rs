@@ -4,8 +4,9 @@ use ratatui::buffer::Buffer;
 use ratatui::style::Style;
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::gauge::PERCENT_CELLS;
 use super::layout::{PlacedEdge, PlacedNode};
-use super::{Bounds, Layout, Part, Point, Shape, Viewport, Zoom, cells_wide};
+use super::{Bounds, Flow, Gauge, Layout, Part, Point, Shape, Viewport, Weight, Zoom, cells_wide};
 use crate::tui::text;
 use crate::tui::theme::{Theme, Tone};
 
@@ -32,12 +33,26 @@ pub(in crate::tui) struct Appearance {
     /// It never runs, or waits to be translated.
     pub faded: bool,
     pub hidden: bool,
+    pub gauge: Option<Gauge>,
+    pub flow: Option<Flow>,
 }
 
 impl Appearance {
+    /// For an edge that is drawn in the place of another too.
+    pub fn with_folded(self, other: Self) -> Self {
+        Self {
+            active: self.active || other.active,
+            backlog: self.backlog + other.backlog,
+            alert: self.alert.or(other.alert),
+            refused: self.refused || other.refused,
+            ..self
+        }
+    }
+
     fn tone(self, otherwise: Tone) -> Tone {
         match self {
             Self { refused: true, .. } => Tone::Error,
+            Self { gauge: Some(Gauge { is_bottleneck: true, .. }), .. } => Tone::Error,
             Self { active: true, .. } => Tone::Good,
             Self { emphasis: Emphasis::Linked | Emphasis::Selected, .. } => Tone::Accent,
             Self { faded: true, .. } => Tone::Muted,
@@ -49,6 +64,8 @@ impl Appearance {
         match self {
             Self { emphasis: Emphasis::Linked | Emphasis::Selected, .. } => &HEAVY,
             Self { refused: true, .. } | Self { faded: true, .. } => &DASHED,
+            Self { flow: Some(Flow { weight: Weight::Heavy, .. }), .. } => &DOUBLE,
+            Self { flow: Some(Flow { weight: Weight::Slight, .. }), .. } => &DOTTED,
             _ => &LIGHT,
         }
     }
@@ -63,6 +80,8 @@ struct Pen {
 
 const LIGHT: Pen = Pen { across: "─", upright: "│", corners: ["╭", "╮", "╰", "╯"] };
 const DASHED: Pen = Pen { across: "╌", upright: "╎", corners: LIGHT.corners };
+const DOTTED: Pen = Pen { across: "┈", upright: "┊", corners: LIGHT.corners };
+const DOUBLE: Pen = Pen { across: "═", upright: "║", corners: ["╔", "╗", "╚", "╝"] };
 const HEAVY: Pen = Pen { across: "━", upright: "┃", corners: ["┏", "┓", "┗", "┛"] };
 
 pub(in crate::tui) struct Painter<'a> {
@@ -104,7 +123,8 @@ impl Painter<'_> {
     fn node(&mut self, node: &PlacedNode, look: Appearance) {
         let Bounds { left, top, right, bottom } = node.bounds;
         let pen = look.pen();
-        let border = self.theme.style(look.tone(Tone::Muted));
+        let strain = look.gauge.map(|it| it.tone).filter(|&tone| tone != Tone::Good);
+        let border = self.theme.style(look.tone(strain.unwrap_or(Tone::Muted)));
         if top < bottom {
             for point in node.bounds.intersection(self.viewport.visible()).cells() {
                 let (x, y) = (point.x, point.y);
@@ -128,13 +148,23 @@ impl Painter<'_> {
         }
 
         let plain = if node.shape.is_component() { Tone::Strong } else { Tone::Plain };
-        let x = left + (right - left + 1 - cells_wide(&node.text)) / 2;
-        let start = Point { x, y: top + (bottom - top) / 2 };
-        self.write(start, &node.text, self.text_style(look, plain));
+        let has_gauge_row = bottom - top == 2;
+        let x = match node.shape.is_component() && !has_gauge_row {
+            true => left + 1,
+            false => left + (right - left + 1 - cells_wide(&node.text)) / 2,
+        };
+        let is_cramped = bottom - top == 1 && x + cells_wide(&node.text) + PERCENT_CELLS >= right;
+        let gauge = look.gauge.filter(|it| it.is_telling || !is_cramped);
+        let text = match node.text.rfind('×').filter(|_| is_cramped && gauge.is_some()) {
+            Some(detail) => &node.text[..detail],
+            None => &node.text,
+        };
+        self.write(Point { x, y: top }, text, self.text_style(look, plain));
+        gauge.inspect(|gauge| self.gauge(node, x + cells_wide(text), gauge));
         if look.breakpoint {
             self.write(Point { x: left, y: top }, "◆", self.theme.style(Tone::Error));
         } else if look.active {
-            self.write(Point { x: left, y: start.y }, "▶", self.theme.style(Tone::Good));
+            self.write(Point { x: left, y: top }, "▶", self.theme.style(Tone::Good));
         }
         if look.refused {
             self.write(Point { x: right, y: top }, "✗", self.theme.badge(Tone::Error));
@@ -143,7 +173,7 @@ impl Painter<'_> {
         }
     }
 
-    fn text_style(&self, look: Appearance, otherwise: Tone) -> Style {
+    pub(super) fn text_style(&self, look: Appearance, otherwise: Tone) -> Style {
         match look.emphasis {
             Emphasis::Selected => self.theme.badge(Tone::Accent),
             Emphasis::Linked if self.theme.colours_on.is_none() => Style::new().bold().underlined(),
@@ -182,7 +212,10 @@ impl Painter<'_> {
             && let Some(position) = self.viewport.position_of(start)
         {
             let cell = &mut self.buffer[position];
+            let is_double = look.pen().upright == DOUBLE.upright;
             match (cell.symbol(), start.y < next.y) {
+                ("─" | "╌" | "━", true) if is_double => cell.set_symbol("╥"),
+                ("─" | "╌" | "━", false) if is_double => cell.set_symbol("╨"),
                 ("─" | "╌", true) => cell.set_symbol("┬"),
                 ("─" | "╌", false) => cell.set_symbol("┴"),
                 ("━", true) => cell.set_symbol("┯"),
@@ -202,8 +235,18 @@ impl Painter<'_> {
     }
 
     fn label(&mut self, edge: &PlacedEdge, look: Appearance, zoom: Zoom) {
-        for (y, line) in (edge.label.top..).zip(&edge.lines) {
-            self.write(Point { x: edge.column + 2, y }, line, self.text_style(look, Tone::Muted));
+        // A tight label has room for its last line or for the rate.
+        let flow =
+            look.flow.zip(edge.rate_offset).filter(|(it, _)| zoom != Zoom::Tight || it.is_telling);
+        let lines =
+            edge.lines.len().saturating_sub(usize::from(zoom == Zoom::Tight && flow.is_some()));
+        let start = Point { x: edge.column + 2, y: edge.label.top };
+        for (y, line) in (start.y..).zip(&edge.lines[..lines]) {
+            self.write(Point { y, ..start }, line, self.text_style(look, Tone::Muted));
+        }
+        if let Some((flow, Point { x, y })) = flow {
+            let look = if lines == 0 { look } else { Appearance::default() };
+            self.rate(Point { x: start.x + x, y: start.y + y }, flow, look);
         }
         let has_count = zoom != Zoom::Compact && look.backlog > 0;
         let count = if has_count { text::short_count(look.backlog) } else { String::new() };
@@ -216,13 +259,15 @@ impl Painter<'_> {
             Appearance { active: true, .. } => ("○", Tone::Good),
             _ => return,
         };
-        let x = edge.label.left + zoom.mark_width() - 1 - cells_wide(&count);
+        // A tight pane has room for a long count or for its glyph.
+        let glyph = if cells_wide(&count) < zoom.mark_width() { glyph } else { "" };
+        let x = edge.label.left + zoom.mark_width() - cells_wide(glyph) - cells_wide(&count);
         let start = Point { x, y: edge.label.top };
         self.write(start, &format!("{count}{glyph}"), self.theme.style(tone));
     }
 
     /// Leaves out any character that would not show whole.
-    fn write(&mut self, start: Point, text: &str, style: Style) {
+    pub(super) fn write(&mut self, start: Point, text: &str, style: Style) {
         let mut point = start;
         for grapheme in text.graphemes(true) {
             let next = point.x + cells_wide(grapheme);

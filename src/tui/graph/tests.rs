@@ -21,7 +21,12 @@ fn graph(names: &[&str], edges: &[(usize, usize, &str)]) -> Graph {
         },
     };
     let lines = |label: &str| label.lines().map(Into::into).collect();
-    let edge = |&(from, to, label): &(usize, usize, &str)| Edge { from, to, label: lines(label) };
+    let edge = |&(from, to, label): &(usize, usize, &str)| Edge {
+        from,
+        to,
+        label: lines(label),
+        has_rate: !label.is_empty(),
+    };
     Graph { nodes: names.iter().map(node).collect(), edges: edges.iter().map(edge).collect() }
 }
 

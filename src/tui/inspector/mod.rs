@@ -2,6 +2,7 @@
 
 mod expectations;
 mod lists;
+mod load;
 mod services;
 mod state;
 mod tasks;
@@ -16,11 +17,13 @@ use super::sides::{Side, Sides, search_order};
 use super::text;
 use super::theme::Tone;
 use crate::analysis::Failure;
+use crate::analysis::load::Load;
 use crate::debugger::{Current, Debugger, Heading, Position};
-use crate::plan::{NodeIx, Plan, TaskIx};
+use crate::plan::{NodeIx, Part, Plan, TaskIx};
 use crate::topology::{Finding, Severity, TupleId};
 
 pub(super) use lists::listed as listed_findings;
+pub(super) use load::busy_tone;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, VariantArray, strum::IntoStaticStr)]
 pub(super) enum Tab {
@@ -34,6 +37,7 @@ pub(super) enum Tab {
     Translation,
     #[strum(serialize = "Breaks")]
     Breakpoints,
+    Load,
 }
 
 /// What a row stands for.
@@ -41,6 +45,7 @@ pub(super) enum Tab {
 pub(super) enum Subject {
     Tuple(TupleId),
     Task(TaskIx),
+    Node(NodeIx),
     /// A position in the list of findings.
     Finding(usize),
     /// A position among the unmet expectations.
@@ -68,6 +73,7 @@ pub(super) struct Context<'a> {
     pub sides: &'a Sides,
     pub position: Position,
     pub current: &'a Current,
+    pub load: &'a Load,
     pub findings: &'a [Finding],
     pub unmet: &'a [Failure],
     /// The tuple whose tree is wanted.
@@ -125,6 +131,7 @@ impl Inspector {
             Tab::Log => lists::log(context),
             Tab::Translation => translation::panel(context),
             Tab::Breakpoints => lists::breakpoints(context),
+            Tab::Load => load::panel(context),
         };
         if !matches!(self.tab, Tab::Tuples | Tab::State) && !self.filter.is_empty() {
             self.panel.rows.retain(|row| row.mentions(&self.filter));
@@ -154,6 +161,11 @@ impl Inspector {
                 .or(last),
             Tab::Tree => row_of(context.current.tuple).or_else(|| row_of(context.tuple)),
             Tab::Log => last,
+            Tab::Load => {
+                let is_node = matches!(context.sides.selected, Part::Node(_));
+                let selected = Subject::Node(NodeIx::new(context.sides.component()));
+                subjects().position(|it| is_node && it == selected)
+            }
             Tab::Tasks => {
                 let tasks = &context.plan().nodes[NodeIx::new(context.sides.component())].tasks;
                 let is_selected = |it| matches!(it, Subject::Task(task) if tasks.contains(&task));

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Context, Subject};
+use super::{Context, Subject, busy_tone};
 use crate::analysis::show;
 use crate::plan::{Diagram, TaskIx};
 use crate::tui::panel::Fit::{Cut, Number, Whole};
@@ -24,7 +24,7 @@ pub(super) fn panel(context: Context) -> Panel<Subject> {
     let mut columns = runtimes.map(|runtime| (Number, runtime.name())).to_vec();
     columns.push((Whole, "component"));
     columns.extend(["worker", "in", "out", "ack", "fail", "queue"].map(|title| (Number, title)));
-    columns.extend([(Whole, "load"), (Cut, "why")]);
+    columns.extend([(Whole, "busy"), (Cut, "why")]);
     let plan = context.plan();
     let tasks = plan.nodes.iter().flat_map(|node| node.tasks.clone());
     Panel::table(&columns, tasks.map(|task| row(context, task)))
@@ -42,7 +42,8 @@ fn row(context: Context, task: TaskIx) -> Row<Subject> {
     let number = |count: u64, tone: Tone| {
         Cell::new(if count == 0 { Tone::Muted } else { tone }, text::count(count))
     };
-    let load = show::bar(0.0, LOAD_BAR_CELLS);
+    let (own, busy) = (&context.load.nodes[placed.node], context.load.tasks[task].busy);
+    let bar = own.busy.map(|_| show::bar(busy, LOAD_BAR_CELLS)).unwrap_or_default();
 
     let worker = plan.executors[placed.executor].worker;
     let name_tone = if context.current.task == Some(task) { Tone::Good } else { Tone::Plain };
@@ -57,7 +58,7 @@ fn row(context: Context, task: TaskIx) -> Row<Subject> {
         number(view.counters.acked, Tone::Plain),
         number(view.counters.failed, Tone::Error),
         number(view.queued as u64, queue_tone),
-        Cell::new(Tone::Muted, if node.tasks.len() > 1 { load } else { String::new() }),
+        Cell::new(busy_tone(busy, own.is_timed), bar),
         Cell::plain(why.unwrap_or_default()),
     ]);
     Row { subject: Subject::Task(task), cells }

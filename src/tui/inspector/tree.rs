@@ -3,6 +3,7 @@
 use super::tuples::{self, named_values, stage_cell};
 use super::{Context, Subject, finding_note, task_name};
 use crate::analysis::{MessageRecord, Stage, TreeRow, show};
+use crate::components::EmitSite;
 use crate::engine::Outcome;
 use crate::topology::TupleId;
 use crate::tui::keys::{Action, name_of};
@@ -13,6 +14,7 @@ use crate::tui::theme::Tone;
 /// A tuple anchored to a whole batch belongs to more messages than anyone would read.
 const MOST_MESSAGES: usize = 2;
 const MOST_EARLIER_ATTEMPTS: usize = 3;
+const LINES_AROUND: usize = 4;
 const DEEPEST_INDENT: usize = 12;
 
 pub(super) fn panel(context: Context) -> Panel<Subject> {
@@ -138,5 +140,26 @@ fn branches(rows: &[TreeRow]) -> Vec<String> {
 pub(super) fn notes(context: Context, id: TupleId) -> Vec<Note> {
     let Some(tuple) = context.debugger.trees().tuple(id) else { return Vec::new() };
     let values = named_values(context, tuple.stream, &tuple.values);
-    [vec![Note::new(Tone::Muted, "tuple", values)], tuples::notes(context, id)].concat()
+    [vec![Note::new(Tone::Muted, "tuple", values)], tuples::notes(context, id), script(context, id)]
+        .concat()
+}
+
+/// The sender's script around the line that emitted the tuple.
+fn script(context: Context, id: TupleId) -> Vec<Note> {
+    let site = context.debugger.tuple(id).and_then(|tuple| context.debugger.emit_site(&tuple));
+    let Some(EmitSite { key, script, line, .. }) = site else { return Vec::new() };
+    let (place, first) = match &script.origin {
+        Some((file, first)) => (format!("{file}:{}", first + line - 1), *first),
+        None => (format!("line {line}"), 1),
+    };
+    let lines =
+        (1_usize..).zip(script.text.lines()).filter(|(at, _)| at.abs_diff(line) <= LINES_AROUND);
+    let lines = lines.map(|(at, code)| {
+        let (mark, tone) = if at == line { ("▶", Tone::Good) } else { ("", Tone::Muted) };
+        Note::toned(tone, format!("{mark:>3} {:>4}", first + at - 1), code.replace('\t', "  "))
+    });
+    [Note::new(Tone::Muted, "emitted", format!("by `{key}`, at {place}"))]
+        .into_iter()
+        .chain(lines)
+        .collect()
 }

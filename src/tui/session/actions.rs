@@ -40,6 +40,7 @@ impl Session {
             Action::JavaDebug => self.execute(Command::JavaDebug(None)),
             Action::ToStart => self.execute(Command::Goto(0)),
             Action::ToNewest => self.execute(Command::Newest),
+            Action::Jump(heading) => self.jump_in_time(heading),
             Action::SkipAckers => self.start(Command::SkipAckers(!self.debugger.skips_ackers)),
             Action::SwitchSide => self.run_on(self.sides[self.running().other()].diagram.runtime),
             Action::SwitchTranslation => self.switch_translation(),
@@ -61,6 +62,7 @@ impl Session {
             Action::FailTuple => self.remove_tuple(|task, tuple| Experiment::Fail { task, tuple }),
             Action::DropTuple => self.remove_tuple(|task, tuple| Experiment::Drop { task, tuple }),
             Action::Hold => self.ask_to_hold(),
+            Action::Change => self.ask(format!("set {}", self.proposed_settings())),
             Action::Crash => self.ask(format!("crash {}", self.selected_tasks())),
             Action::Move(_) | Action::Page(_) | Action::Farthest(_) | Action::Pan(_) => {
                 self.navigate(action)
@@ -72,6 +74,10 @@ impl Session {
             Action::Show(tab) => self.open_tab(tab),
             Action::Zoom => self.zoom(),
             Action::Enlarge => self.enlarged = !self.enlarged,
+            Action::Focus => self.toggle_focus(),
+            Action::HideStream => self.hide_stream(),
+            Action::ShowAll => self.show_all(),
+            Action::FoldAdded => self.toggle_folding(),
             Action::Search => self.prompt = Some(Prompt::new(Purpose::Search, "")),
             Action::Find(heading) => self.find(heading),
             Action::Filter => {
@@ -196,11 +202,19 @@ impl Session {
 
     fn run_on(&mut self, runtime: Runtime) {
         if self.sides[Side::of(runtime)].diagram.refusals.is_empty() {
-            self.execute(Command::Runtime(runtime));
+            self.run_as_far_on(runtime);
             self.sides.move_to(self.running());
             self.selection_moved();
         } else {
             self.explain_refusal(runtime);
+        }
+    }
+
+    fn run_as_far_on(&mut self, runtime: Runtime) {
+        let moment = self.debugger.moment();
+        self.execute(Command::Runtime(runtime));
+        if let Some(time) = moment.filter(|_| self.plan.runtime == runtime) {
+            self.execute(Command::GotoTime(time));
         }
     }
 
@@ -209,7 +223,7 @@ impl Session {
         let Some(refusal) = pane.diagram.refusals.first() else { return };
         let (title, remedy) = (pane.title(), refusal.remedy());
         let message = format!("{title} refuses this topology: {refusal}. To mend it, {remedy}.");
-        let refused = pane.layout().parts().find(|&part| pane.mark(part).0 == Mark::Refused);
+        let refused = pane.parts().find(|&part| pane.mark(part).0 == Mark::Refused);
         if let Some(part) = refused {
             self.sides.select(Side::of(runtime), part);
             self.selection_moved();
@@ -226,7 +240,7 @@ impl Session {
             self.sides = rebuilt;
             self.selection_moved();
         } else if rebuilt[Side::Flink].diagram.refusals.is_empty() {
-            self.execute(Command::Runtime(right));
+            self.run_as_far_on(right);
         } else {
             self.execute(Command::Runtime(left));
             if self.running() == Side::Storm {
@@ -283,7 +297,7 @@ impl Session {
     pub(super) fn inspect(&mut self) {
         if !self.in_inspector {
             return match self.inspector.tab {
-                Tab::Tuples | Tab::Tasks | Tab::State => self.focus_inspector(true),
+                Tab::Tuples | Tab::Tasks | Tab::State | Tab::Load => self.focus_inspector(true),
                 _ => self.show_tab(Tab::Tuples),
             };
         }
@@ -302,6 +316,7 @@ impl Session {
                 self.fill_inspector();
             }
             (Tab::State, Some(_)) => self.go_to_last_change(),
+            (_, Some(Subject::Node(_))) => self.drill_down(Tab::Tasks),
             (Tab::Tasks, Some(Subject::Task(_))) => self.drill_down(Tab::State),
             (_, Some(Subject::Finding(finding))) if self.findings[finding].step.is_some() => {
                 self.execute(Command::Cause(finding))
@@ -338,6 +353,8 @@ impl Session {
             subject.into_iter().for_each(|subject| self.select_row(subject));
         } else if self.in_inspector {
             self.focus_inspector(false);
+        } else if self.sides.outline().focus.is_some() {
+            self.end_focus();
         } else {
             self.inspector = Inspector::default();
             self.rebuild_inspector();

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 
+use super::verdict::paragraphs;
 use super::{STEPS_PER_SECOND, Session};
 use crate::analysis::show;
 use crate::debugger::{COMMANDS, Heading, MarkKind, Usage};
@@ -54,9 +55,20 @@ impl Session {
         if !self.unmet.is_empty() {
             add(Tone::Error, format!("✗ {} unmet", show::counted(self.unmet.len(), "expectation")));
         }
+        if let Some(bottleneck) = &self.load.bottleneck {
+            let name = text::printable(&self.plan.nodes[bottleneck.node].name);
+            add(Tone::Error, format!("bottleneck: {}", text::abridge(&name, 20)));
+        }
         if let Some(severity) = self.problems().map(|finding| finding.severity).max() {
             let count = show::counted(self.problems().count(), "finding");
             add(severity_tone(severity), format!("! {count}"));
+        }
+        if self.is_load_telling() {
+            let of = self.load.offered().map(|it| format!(" of {}", show::rate(it)));
+            add(
+                Tone::Plain,
+                format!("{}{}/s", show::rate(self.load.achieved()), of.unwrap_or_default()),
+            );
         }
         add(Tone::Muted, format!("{}, {driver}", self.plan.runtime));
         add(Tone::Plain, format!("time {}", show::duration(position.time)));
@@ -140,9 +152,26 @@ impl Session {
         if let Some(prompt) = &self.prompt {
             return paragraph(&self.prompt_hint(prompt), Tone::Muted);
         }
+        // Wherever a run is going or has stopped, its bottleneck says more than the step that it is at.
+        let is_told =
+            self.inspector.tab == Tab::Load || (self.message.is_none() && !self.is_moving());
+        let mut trouble =
+            if is_told { Vec::new() } else { paragraphs(&self.trouble(), width, theme) };
+        if !trouble.is_empty()
+            && (self.is_moving()
+                || self.position.status.is_some()
+                || self.inspector.tab == Tab::Findings)
+        {
+            trouble.truncate(MOST_MESSAGE_LINES);
+            trouble.extend(self.message.iter().map(|it| one_line(&it.text, it.tone)));
+            return trouble;
+        }
         // While stepping, a sentence that grew and shrank would shake the inspector.
         match &self.message {
             None => vec![one_line(&self.current.sentence, Tone::Plain)],
+            Some(message) if self.inspector.tab == Tab::Load => {
+                paragraph(&message.text, message.tone)
+            }
             Some(message) => {
                 let sentence = paragraph(&self.current.sentence, Tone::Plain).into_iter().take(2);
                 sentence.chain(paragraph(&message.text, message.tone)).collect()
@@ -214,6 +243,8 @@ impl Session {
                 let select = [(Inspect, "inspect"), (Break, "break"), version, (NextPane, "pane")];
                 let rest = [
                     (here, "step to selection"),
+                    (Show(Tab::Load), "load"),
+                    (Focus, "focus"),
                     (Zoom, "zoom"),
                     enlarge,
                     search,
@@ -245,6 +276,12 @@ impl Session {
             Tab::Translation => {
                 &[(Move(Direction::Down), "next"), (Move(Direction::Up), "previous"), version]
             }
+            Tab::Load => &[
+                (Change, "change"),
+                (Jump(Heading::Backward), "earlier"),
+                (Jump(Heading::Forward), "later"),
+                (Inspect, "tasks"),
+            ],
             Tab::Breakpoints => &[(Inspect, "on or off"), (Break, "delete")],
         };
         [own, &[(Back, "leave")], &steps, &[enlarge, search]].concat()

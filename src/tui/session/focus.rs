@@ -88,6 +88,7 @@ impl Session {
             (Tab::Tasks, Some(Subject::Task(task))) => {
                 (self.sides.side, Some(self.plan.tasks[task].node.index()))
             }
+            (_, Some(Subject::Node(node))) => (self.sides.side, Some(node.index())),
             (_, Some(Subject::Visit(component, _))) => (Side::Storm, Some(component)),
             (_, Some(Subject::Finding(at))) => {
                 let name = &self.findings[at].component;
@@ -124,16 +125,19 @@ impl Session {
     }
 
     pub(super) fn fill_inspector(&mut self) {
+        if self.inspector.tab == Tab::Load {
+            self.load_history = self.debugger.history();
+        }
         let (inspector, context) = self.inspector_and_context();
         inspector.rebuild(context);
         inspector.annotate(context);
     }
 
     fn inspector_and_context(&mut self) -> (&mut Inspector, Context<'_>) {
-        let Self { debugger, sides, current, findings, unmet, .. } = self;
+        let Self { debugger, sides, current, load, findings, unmet, .. } = self;
         let (position, tuple, explained) = (self.position, self.tuple, self.explained.as_ref());
         let context =
-            Context { debugger, sides, position, current, findings, unmet, tuple, explained };
+            Context { debugger, sides, position, current, load, findings, unmet, tuple, explained };
         (&mut self.inspector, context)
     }
 }

@@ -113,7 +113,7 @@ impl Session {
             self.selection_moved();
         } else if let Some(&(tab, _)) = self.areas.tabs.iter().find(|it| it.1.contains(position)) {
             self.open_tab(tab);
-        } else if self.areas.inspector.contains(position) {
+        } else if self.areas.inspector.contains(position) && self.moment_at(position).is_none() {
             let is_second_click = self.inspector.panel.click(position) && self.in_inspector;
             self.areas.inspector_holds_still |= !self.in_inspector;
             self.in_inspector = true;
@@ -133,7 +133,9 @@ impl Session {
 
     fn seek(&mut self, position: Position) {
         let bar = self.areas.timeline;
-        if bar.contains(position) && bar.width > 1 {
+        if let Some(step) = self.moment_at(position) {
+            self.execute(Command::Goto(step));
+        } else if bar.contains(position) && bar.width > 1 {
             let now = self.position;
             let step =
                 (now.newest * u64::from(position.x - bar.x)).div_ceil(u64::from(bar.width - 1));

@@ -40,6 +40,8 @@ impl Session {
             *severity = finding.severity.max(*severity);
         }
 
+        let busiest = self.load.edges.iter().copied().fold(0.0, f64::max);
+
         move |part| {
             let mut look =
                 Appearance { emphasis: self.sides.emphasis(side, part), ..pane.look(part) };
@@ -63,8 +65,13 @@ impl Session {
                     let component = components.get(node).filter(|_| side == self.running());
                     let severity = component.and_then(|it| gravest.get(&*it.id));
                     look.alert = severity.copied().map(severity_tone);
+                    let planned = pane.diagram.nodes[node].plan_node.filter(|_| !look.faded);
+                    look.gauge = planned.and_then(|it| self.gauge(side, it));
                 }
-                Part::Edge(edge) => (look.active, look.backlog) = self.edge_traffic(side, edge),
+                Part::Edge(edge) => {
+                    (look.active, look.backlog) = self.edge_traffic(side, edge);
+                    look.flow = self.flow(side, &pane.diagram.edges[edge], busiest);
+                }
             }
             look
         }
@@ -114,7 +121,10 @@ impl Session {
             let is_served = |&edge: &EdgeIx| {
                 self.plan.edges[edge].origins.iter().any(|it| drawn.subscriptions.contains(it))
             };
-            return (diagram.refusals.is_empty() && used.any(is_served), 0);
+            return (
+                diagram.refusals.is_empty() && used.any(is_served),
+                self.counterpart_backlog(side, drawn),
+            );
         }
         // A split is no operator, so tuples queue behind it, not in front.
         let queues =

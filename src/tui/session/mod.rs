@@ -4,8 +4,12 @@ mod actions;
 mod bars;
 mod draw;
 mod focus;
+mod gauges;
 mod input;
+mod load;
 mod marks;
+mod outline;
+mod verdict;
 mod waiting;
 
 use std::path::PathBuf;
@@ -21,6 +25,7 @@ use super::prompt::Prompt;
 use super::sides::{Side, Sides};
 use super::theme::Tone;
 use crate::analysis::Failure;
+use crate::analysis::load::{Load, Point};
 use crate::debugger::{Command, Current, Debugger, Heading, MarkKind, Position, StepFilter};
 use crate::plan::{Plan, Runtime};
 use crate::topology::{Finding, Severity, TupleId};
@@ -53,6 +58,11 @@ pub(super) struct Session {
     marks: Vec<(u64, MarkKind)>,
     findings: Vec<Finding>,
     unmet: Vec<Failure>,
+    load: Load,
+    /// Kept up only while the Load tab shows.
+    load_history: Vec<Point>,
+    /// Whether a bottleneck has had its chance to open that tab.
+    has_shown_load: bool,
 
     sides: Sides,
     inspector: Inspector,
@@ -94,8 +104,11 @@ pub(super) struct Session {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Move {
     Plain,
-    /// It may stop at a breakpoint, or at a finding beyond this many.
-    Onward(usize),
+    /// It may stop at a breakpoint, or at a finding beyond so many `problems`.
+    Onward {
+        problems: usize,
+        is_full_speed: bool,
+    },
     ToCause,
 }
 
@@ -115,6 +128,9 @@ impl Session {
             position: debugger.position(),
             current: debugger.current(),
             marks: Vec::new(),
+            load: debugger.load(),
+            load_history: Vec::new(),
+            has_shown_load: false,
             debugger,
             plan,
             waiting: None,
@@ -210,6 +226,7 @@ impl Session {
 
     fn start(&mut self, command: Command) {
         let Some(command) = self.defer(command) else { return };
+        let is_change = matches!(command, Command::Set(_));
         self.explained = match command {
             Command::Cause(finding) => self.findings.get(finding).cloned(),
             _ => None,
@@ -217,7 +234,10 @@ impl Session {
         self.moving = Some(match command {
             Command::Cause(_) => Move::ToCause,
             Command::Step { filter: StepFilter::FirstValue(_), .. } => Move::Plain,
-            Command::Continue(_) | Command::Step { .. } => Move::Onward(self.problems().count()),
+            Command::Continue(_) | Command::Step { .. } => Move::Onward {
+                problems: self.problems().count(),
+                is_full_speed: matches!(command, Command::Continue(_)),
+            },
             Command::Toggle(_) | Command::Break(_) => self.moving.unwrap_or(Move::Plain),
             _ => Move::Plain,
         });
@@ -234,6 +254,10 @@ impl Session {
         if let Some(outcome) = self.drive(Some(command)) {
             let is_accepted = outcome.result.is_ok();
             self.show_outcome(outcome);
+            if is_accepted && is_change {
+                self.inspector = Inspector { tab: Tab::Load, ..Inspector::default() };
+                self.focus_inspector(true);
+            }
             // A new run has no need of the program that the old one waits for.
             self.waiting.take_if(|_| is_accepted);
             // Most moves end at once, and then a key that is already waiting cannot cancel them.
@@ -285,12 +309,13 @@ impl Session {
         }
         self.read_step();
         let has_halted = self.show_report();
+        self.show_first_bottleneck();
         match self.moving.take_if(|_| !self.debugger.busy() && self.waiting.is_none()) {
             Some(Move::ToCause) if let Some(tuple) = self.current.tuple => self.show_tree(tuple),
-            Some(Move::Onward(problems)) if self.has_stopped_at_a_problem(problems) => {
+            Some(Move::Onward { problems, .. }) if self.has_stopped_at_a_problem(problems) => {
                 self.show_new_finding(&known)
             }
-            Some(Move::Onward(_)) if has_halted => self.show_halt(),
+            Some(Move::Onward { .. }) if has_halted => self.show_halt(),
             _ => self.rebuild_inspector(),
         }
         self.next_rebuild =
@@ -300,6 +325,7 @@ impl Session {
     fn read_step(&mut self) {
         let oldest = self.position.oldest;
         (self.position, self.current) = (self.debugger.position(), self.debugger.current());
+        self.load = self.debugger.load();
         // Only the copy lacks the history.
         if self.waiting.is_some() {
             self.position.oldest = oldest.min(self.position.step);

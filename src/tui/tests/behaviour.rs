@@ -180,14 +180,14 @@ fn steps_fit_the_selection_and_can_follow_a_message() {
 fn resizing_keeps_the_selection_in_view() {
     let mut screen = Screen::open("word-count", MEDIUM);
     screen.press("end").resize((30, 8)).shows("needs to be 40x12");
-    screen.resize((40, 12)).shows("┏ sink ×2 ┓").lacks("Flink 1.7");
+    screen.resize((40, 12)).shows("┏ sink ×2 ━ 0% ┓").lacks("Flink 1.7");
 }
 
 #[test]
 fn control_characters_show_as_text_and_wide_names_keep_their_boxes() {
     let yaml = "spouts: {句子: {fields: [\"a\\tb\"], values: [[\"\\e[2J\\n\"]]}}\nbolts: {\"分\\a词\": {inputs: [句子], parallelism: 200}}";
     let mut screen = Screen::of_yaml(yaml, MEDIUM);
-    screen.press("c").shows(r"\u{1b}[2J\n").shows(r"a\tb").shows(r"│ 分\u{7}词 ×200 │");
+    screen.press("c").shows(r"\u{1b}[2J\n").shows(r"a\tb").shows(r"╭ 分\u{7}词 ×200 ╮");
     for key in ["2", "3", "4", "5", "6", "7", "B"] {
         assert!(!screen.press(key).text().chars().any(|c| c.is_control() && c != '\n'));
     }
@@ -226,7 +226,7 @@ fn ascii_mode_leaves_nothing_else_on_any_tab() {
     for bundled in BUNDLED.iter().filter(|bundled| !bundled.name.contains('/')) {
         let mut screen =
             Screen::new(Some(Path::new(bundled.name)), MEDIUM, Theme { ascii: true, ..PLAIN });
-        for key in "b c 1 2 3 4 5 6 7 8 ? end".split(' ') {
+        for key in "b c 1 2 3 4 5 6 7 8 9 ? end".split(' ') {
             let text = screen.press(key).text();
             assert!(text.is_ascii(), "{text}");
         }

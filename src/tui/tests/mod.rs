@@ -2,6 +2,8 @@
 
 mod behaviour;
 mod bugs;
+mod load;
+mod outline;
 mod screens;
 mod services;
 
