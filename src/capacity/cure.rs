@@ -68,6 +68,7 @@ impl Study {
     }
 
     fn trial_with(&self, settings: &Settings) -> Result<Trial, Error> {
-        self.trial(settings.iter().map(|(key, value)| format!("{key}={value}")).collect())
+        let setting = |(key, &value): (&String, _)| Setting { key: key.clone(), value }.to_string();
+        self.trial(settings.iter().map(setting).collect())
     }
 }

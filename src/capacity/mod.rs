@@ -82,6 +82,36 @@ impl Study {
         }
     }
 
+    /// An assumed spout takes no `rate`, so each that one of these settings paces is given rows.
+    pub fn give_rows_to_assumed_spouts(
+        &mut self,
+        settings: &[String],
+    ) -> Result<(), ScenarioError> {
+        fn paced(setting: &str) -> Option<&str> {
+            setting.split_once('=')?.0.trim().strip_suffix(".rate")
+        }
+        let all = [&self.options.set, settings].concat();
+        let ids = Vec::from_iter(all.iter().filter_map(|it| paced(it)));
+        // Loading Java takes long, and its spouts are not assumed.
+        if ids.is_empty() || self.options.exec {
+            return Ok(());
+        }
+        let mut unpaced = self.clone();
+        unpaced.options.set.retain(|it| paced(it).is_none());
+        let topology = unpaced.scenario(&[])?.topology;
+        let assumed = topology
+            .components
+            .iter()
+            .filter(|it| it.assumed && it.is_spout() && ids.contains(&&*it.id));
+        let rows = assumed.filter_map(|spout| {
+            let streams = Vec::from_iter(spout.streams.iter().map(|it| (&*it.id, 1.0)));
+            let (key, rows) = storm_ui::rows(spout, &streams)?;
+            Some(format!("{}.{key}={rows}", spout.id))
+        });
+        self.options.set.splice(..0, rows);
+        Ok(())
+    }
+
     pub fn trial(&self, set: Vec<String>) -> Result<Trial, Error> {
         let (scenario, repeated) = with_lasting_input(self.scenario(&set)?)?;
         let run = |topology: &Arc<Topology>| self.measure(&scenario, topology);

@@ -149,6 +149,9 @@ fn too_few_cores_bound_the_rate() {
         "{}",
         trial.load.achieved()
     );
+    let cured = study.cure(&trial).unwrap().unwrap();
+    assert!(cured.keeps_up());
+    assert_eq!(cured.set, ["topology.workers=2", "topology.disable.loadaware.messaging=true"]);
     assert!(first(&Study { cores: Some(7), ..study }).keeps_up());
 }
 
@@ -231,4 +234,13 @@ fn other_json_is_refused_with_the_reason() {
         let error = answers(&[text]).err().unwrap();
         assert!(error.contains(reason) && !error.contains("hunter2"), "{error}");
     }
+}
+
+#[test]
+fn an_assumed_spout_takes_a_rate() {
+    let assumed =
+        "spouts: {feed: {fields: [url]}}\nbolts: {fetch: {inputs: [feed], latency: 20ms}}";
+    let mut study = study(assumed, &["feed.rate=100"]);
+    study.give_rows_to_assumed_spouts(&[]).unwrap();
+    assert_near(first(&study).node("fetch").need, 2.0);
 }

@@ -52,11 +52,16 @@ impl FromStr for Variation {
     }
 }
 
-/// Each as `--set` takes it, the last key changing fastest. `None` if there are too many.
+impl Variation {
+    /// As `--set` takes them.
+    pub fn settings(&self) -> Vec<String> {
+        self.values.iter().map(|value| format!("{}={value}", self.key)).collect()
+    }
+}
+
+/// With the last key changing fastest. `None` if there are too many.
 pub(crate) fn combinations(variations: &[Variation]) -> Option<Vec<Vec<String>>> {
-    let settings =
-        |it: &Variation| it.values.iter().map(|value| format!("{}={value}", it.key)).collect_vec();
-    let all = variations.iter().map(settings).multi_cartesian_product();
+    let all = variations.iter().map(Variation::settings).multi_cartesian_product();
     Some(all.take(MOST_COMBINATIONS + 1).collect_vec()).filter(|it| it.len() <= MOST_COMBINATIONS)
 }
 

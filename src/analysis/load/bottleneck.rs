@@ -64,12 +64,16 @@ pub(crate) enum Cause {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Setting {
     pub key: String,
+    /// A flag is 1.
     pub value: u64,
 }
 
 impl fmt::Display for Setting {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}={}", self.key, self.value)
+        match &*self.key {
+            keys::DISABLE_LOAD_AWARE => write!(out, "{}={}", self.key, self.value > 0),
+            key => write!(out, "{key}={}", self.value),
+        }
     }
 }
 
@@ -270,6 +274,9 @@ impl Judge<'_> {
     fn cure(&self, at: NodeIx, cause: &Cause) -> Vec<Setting> {
         let (plan, load) = (self.plan, self.load);
         let executors = |node: NodeIx| plan.nodes[node].executors.len() as u64;
+        let has_input = |is_meant: fn(&Partitioner) -> bool| {
+            plan.nodes[at].inputs.iter().any(|&edge| is_meant(&plan.edges[edge].partitioner))
+        };
         let mut cure = match *cause {
             Cause::PendingLimit => {
                 let spout = load.nodes[at].spout.unwrap_or_default();
@@ -286,7 +293,17 @@ impl Judge<'_> {
             Cause::Executors { .. } | Cause::Acker => {
                 Setting::of_executors(plan, at, 2 * executors(at))
             }
-            Cause::Uneven { share, .. } => {
+            Cause::Uneven { .. }
+                if has_input(|it| matches!(it, Partitioner::LoadAware { stays_local: false }))
+                    && plan.workers > 1 =>
+            {
+                vec![Setting { key: keys::DISABLE_LOAD_AWARE.into(), value: 1 }]
+            }
+            Cause::Uneven { share, .. }
+                if has_input(|it| {
+                    matches!(it, Partitioner::Hash { .. } | Partitioner::PartialKey { .. })
+                }) =>
+            {
                 let scaled = (executors(at) as f64 * share * load.nodes[at].need).ceil() as u64;
                 let wanted = if self.demands[at].is_open_ended { 0 } else { scaled };
                 Setting::of_executors(plan, at, wanted.max(executors(at) + 1))

@@ -4,7 +4,7 @@ use super::bottleneck::LEAST_TUPLES;
 use super::{Bottleneck, Cause, Load};
 use crate::analysis::show::{self, counted, percent, rate};
 use crate::plan::{NodeIx, Plan};
-use crate::topology::keys::{ACKER_EXECUTORS, MAX_SPOUT_PENDING, WORKERS};
+use crate::topology::keys::{ACKER_EXECUTORS, DISABLE_LOAD_AWARE, MAX_SPOUT_PENDING, WORKERS};
 
 /// The share of their time that executors should be busy at most, to have room for a burst.
 const COMFORTABLE: f64 = 0.8;
@@ -85,7 +85,15 @@ impl Bottleneck {
             Cause::HotKey { .. } => {
                 "More executors would not help: group by a finer key, or use `partial_key`".into()
             }
-            Cause::Uneven { .. } => "Spread its input evenly, or try another parallelism".into(),
+            Cause::Uneven { .. } => match self.cure.first() {
+                Some(it) if it.key == DISABLE_LOAD_AWARE => {
+                    format!("The shuffle prefers its own worker: set {DISABLE_LOAD_AWARE}")
+                }
+                Some(_) => "Its keys hash unevenly: try another parallelism, or a finer key".into(),
+                None => {
+                    "More executors may not help: choose a grouping that spreads its input".into()
+                }
+            },
             Cause::GlobalGrouping => {
                 "More executors would not help: combine tuples upstream, or group by a key".into()
             }

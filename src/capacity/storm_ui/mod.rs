@@ -201,7 +201,7 @@ fn keys(component: &Component, stream: &str, n: &str) -> String {
 }
 
 /// The key and value that give an assumed spout rows on the streams that are read.
-fn rows(spout: &Component, streams: &[(&str, f64)]) -> Option<(&'static str, String)> {
+pub(super) fn rows(spout: &Component, streams: &[(&str, f64)]) -> Option<(&'static str, String)> {
     if let [only] = &spout.streams[..] {
         let values = keys(spout, &only.id, "n");
         return Some(("generate", json!({"count": 1_000_000, "values": values}).to_string()));

@@ -127,6 +127,7 @@ fn page(path: &Path, json: &Json) -> Result<Page, String> {
             // A figure is null until the first heartbeat.
             let figure = |key: &str| match &it[key] {
                 Json::Null => Ok(0.0),
+                Json::String(text) if text == "NaN" => Ok(0.0),
                 given => {
                     number(given).ok_or_else(|| format!("has no number for the `{key}` of `{id}`"))
                 }

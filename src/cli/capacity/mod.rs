@@ -12,6 +12,7 @@ use color_eyre::Result;
 use color_eyre::eyre::{WrapErr, bail, eyre};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
+use sysinfo::System;
 
 use super::flags::{LoadArgs, duration};
 use super::output::{self, Verdict, shell_word};
@@ -19,10 +20,10 @@ use crate::analysis::show;
 use crate::capacity::{MOST_COMBINATIONS, StormUi, Study, Trial, Variation, combinations};
 use crate::engine::{Status, micros};
 use crate::plan::Runtime;
-use crate::runner::catch_interrupts;
+use crate::runner::{catch_interrupts, cores};
 use crate::scenario::Scenario;
 use crate::topology::FindingCode;
-use crate::trace::{Destination, FileKind};
+use crate::trace::{Destination, FileKind, is_trace};
 
 pub(super) use data::RunJson;
 pub(super) use text::of_run;
@@ -106,7 +107,7 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
     for it in findings.filter(|it| it.code != FindingCode::AssumedBehaviour) {
         output::say(it.severity, &format!("{} {}", it.message, it.remedy));
     }
-    notes.splice(..0, trials.iter().flat_map(|it| notes_on(it, &args)).unique());
+    notes.extend(trials.iter().flat_map(|it| notes_on(it, &args)).unique());
     let is_whole = !trials.is_empty() && trials.iter().all(|it| it.status != Status::Interrupted);
     let outcome = Outcome { trials, cure, notes };
     match args.format {
@@ -123,6 +124,9 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
 
 /// The scenario with all that the flags lay under `--set`, and notes on that.
 fn study(args: &Args) -> Result<(Study, Vec<String>)> {
+    if args.file.is_file() && is_trace(&args.file) {
+        bail!("{} is a trace: give `capacity` its scenario", shell_word(&args.file));
+    }
     let is_answer = StormUi::is_answer(&args.file);
     let answers = Vec::from_iter(
         is_answer.then(|| args.file.clone()).into_iter().chain(args.storm_ui.clone()),
@@ -147,13 +151,12 @@ fn study(args: &Args) -> Result<(Study, Vec<String>)> {
         study.options.set = [import.set, own].concat();
         notes.extend(import.notes);
     }
-    let scenario =
-        if storm_ui.is_some() { study.scenario(&[])? } else { args.load.load(&args.file)? };
+    let values = Vec::from_iter(args.vary.iter().flat_map(Variation::settings));
+    study.give_rows_to_assumed_spouts(&values)?;
+    let scenario = study.scenario(&[])?;
     args.load.permit_programs(&scenario)?;
     // A slip in the last value should not show only after all other runs.
-    let values =
-        args.vary.iter().flat_map(|it| it.values.iter().map(|value| format!("{}={value}", it.key)));
-    for setting in values.filter(|_| scenario.programs.is_empty()) {
+    for setting in values.into_iter().filter(|_| scenario.programs.is_empty()) {
         study.scenario(&[setting])?;
     }
     if let Some(path) = &args.save {
@@ -173,6 +176,11 @@ fn study(args: &Args) -> Result<(Study, Vec<String>)> {
             timed.iter().map(|(id, it)| format!("`{id}` {}", show::duration(micros(*it)))),
         );
         notes.push(format!("Timed on this machine, without what the code sleeps: {shown}."));
+        if System::load_average().is_ok_and(|it| it.one > 1.5 * cores() as f64) {
+            notes.push(
+                "This machine is busy with other work, so those times may be much too long.".into(),
+            );
+        }
         let set = timed.iter().map(|(id, it)| format!("{id}.latency={}us", micros(*it)));
         study.options.set.splice(..0, set);
     }

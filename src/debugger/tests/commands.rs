@@ -13,7 +13,7 @@ fn mistakes_name_the_remedy() {
         ("", "type a command: `help` lists them"),
         ("de", "`de` could be `delete` or `deactivate`"),
         ("continue 3", "`continue` takes no arguments"),
-        ("goto", "something is missing: write `goto STEP|start|end`"),
+        ("goto", "something is missing: write `goto STEP|TIME|start|end`"),
         ("step 0", "`0` does not fit: write `step [PLACE] [N]`"),
         ("step -1", "`-1` does not fit: write `step [PLACE] [N]`"),
         ("back 2000000", "for more than a million steps, use `goto`"),

@@ -115,13 +115,13 @@ impl Session {
         self.sides.arrange(outer.map(|area| below(area, 1)), usual_height, watched);
         for side in Side::BOTH {
             let focused = !self.in_inspector && side == self.sides.side;
-            let title = self.pane_title(side, focused, canvas.theme);
+            let title = self.pane_title(side, focused, outer[side as usize].width, canvas.theme);
             canvas.rule(outer[side as usize], &title, focused);
             self.sides[side].draw(canvas, self.looks(side));
         }
     }
 
-    fn pane_title(&self, side: Side, focused: bool, theme: Theme) -> Line<'static> {
+    fn pane_title(&self, side: Side, focused: bool, width: u16, theme: Theme) -> Line<'static> {
         let pane = &self.sides[side];
         let style = if focused { theme.badge(Tone::Accent) } else { theme.style(Tone::Strong) };
         let mut title = Line::from(Span::styled(format!(" {} ", pane.title()), style));
@@ -132,9 +132,14 @@ impl Session {
         } else {
             title.extend(theme.hint(name_of(Action::SwitchSide), "to run"));
         }
+        let mut add_if_it_fits = |spans: Vec<Span<'static>>| {
+            if title.width() + spans.iter().map(Span::width).sum::<usize>() < usize::from(width) {
+                title.extend(spans);
+            }
+        };
         let arrows = pane.overflow_arrows();
         if !arrows.is_empty() {
-            title.push_span(theme.span(Tone::Muted, format!(" more {arrows} ")));
+            add_if_it_fits(vec![theme.span(Tone::Muted, format!(" more {arrows} "))]);
         }
         let outline = self.sides.outline();
         let hidden = format!("{} hidden", show::counted(outline.hidden.len(), "stream"));
@@ -144,11 +149,11 @@ impl Session {
             (pane.is_folded(), Action::FoldAdded, "to unfold"),
         ];
         for (_, key, words) in states.into_iter().filter(|it| it.0) {
-            title.extend(theme.hint(name_of(key), words));
+            add_if_it_fits(theme.hint(name_of(key), words).into());
         }
         if side != self.running() && pane.diagram.refusals.is_empty() && self.is_load_telling() {
             let running = self.sides[self.running()].title();
-            title.push_span(theme.span(Tone::Muted, format!(" load of {running} ")));
+            add_if_it_fits(vec![theme.span(Tone::Muted, format!(" load of {running} "))]);
         }
         title
     }
