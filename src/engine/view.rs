@@ -165,6 +165,7 @@ impl World {
             .iter()
             .any(|it| it.is_spout() && it.capabilities.is_hosted && !it.is_coordinator())
             && !components.iter().any(|it| it.is_of_trident())
+            && self.plan().tasks.ixs().all(|task| self.error(task).is_none())
             && tasks.all(|task| {
                 self.task_state(task).is_none_or(|it| it.counters.emitted == 0 && !it.has_supply())
             })

@@ -8,6 +8,8 @@ const BATCH_COORDINATOR: &str = "$mastercoord-";
 const SPOUT_COORDINATOR: &str = "$spoutcoord-";
 /// Tells the next bolt how many tuples of a batch it was sent.
 const COUNT_STREAM: &str = "$coord-";
+/// The same for a `CoordinatedBolt`, such as those of a linear DRPC topology.
+const BATCH_BOLT_COUNT_STREAM: &str = "org.apache.storm.coordination.CoordinatedBolt/coord-stream";
 
 /// Whether a stream of hosted code carries no data, but runs beside each that does.
 pub(crate) fn is_coordination(stream: &str) -> bool {
@@ -33,11 +35,13 @@ impl Component {
             && is_of_trident(&self.id, self.streams.iter().map(|it| &*it.id))
     }
 
-    /// Whether Storm, rather than the user, declared and wired this stream of it.
+    /// Whether Storm, rather than the user, declared and wired, or tracks, this stream of it.
     pub fn is_storms_stream(&self, stream: &str) -> bool {
         // The Streams API marks the end of each window on a stream that only some of its bolts read.
         let is_added = stream == CHECKPOINT_STREAM || stream.ends_with("__punctuation");
-        self.capabilities.is_hosted && is_added || self.is_of_trident()
+        // A batch bolt cannot anchor. The count that follows its batch is tracked instead.
+        let is_batch_bolt = self.streams.iter().any(|it| it.id == BATCH_BOLT_COUNT_STREAM);
+        self.capabilities.is_hosted && (is_added || is_batch_bolt) || self.is_of_trident()
     }
 }
 

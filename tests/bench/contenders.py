@@ -27,7 +27,8 @@ from workload import (
 Figures = dict[str, float]
 RATE, SECONDS, MEGABYTES = "sentences/s", "s", "MB"
 BYTES_A_TUPLE, WORST_JUMP = "bytes a tuple", "s, worst jump"
-ON_JVM = {"Flink", "Storm", "Storm, five sentences", "Java", "Java, a tenth"}
+ON_JVM = {"Flink", "Storm", "Storm, five sentences", "Java", "Java, a tenth", "debugger, Java"}
+FIRST_BACK, NEXT_BACK = "s, first back", "s, next back"
 # Where the debugger jumps, in turn, as shares of the run.
 JUMPS = [0.13, 0.87, 0.31, 0.997, 0.02, 0.62, 0.49, 0.74]
 
@@ -87,6 +88,7 @@ class Bench:
         return contenders | {
             "debugger": partial(self.debugger_continue, watched),
             "debugger, long run": partial(self.debugger_jumps, self.scaled(50_000_000)),
+            "debugger, Java": partial(self.java_steps_back, self.scaled(100_000)),
             "first screen, 30 bolts": lambda: self.first_screen(audited_chain_scenario(self.folder, 30)),
             "first screen, 300 bolts": lambda: self.first_screen(audited_chain_scenario(self.folder, 300)),
             "window of 100": partial(self.window, 100),
@@ -181,6 +183,15 @@ class Bench:
             seconds = debugger.seconds_to_go_to(steps)
             jumps = [debugger.seconds_to_go_to(round(steps * share)) for share in JUMPS]
         return {SECONDS: seconds, WORST_JUMP: max(jumps)}
+
+    def java_steps_back(self, steps: int) -> Figures:
+        """From one call of `count` to the one before, with its state on view."""
+        scenario = java_scenario(self.corpus, 1, self.programs.storm_class_path)
+        with closing(Debugger(self.programs.stormglass, scenario, "--exec")) as debugger:
+            seconds = debugger.seconds_to_go_to(steps)
+            first = debugger.seconds_to_step_back("/count\r4:back count\r")
+            later = [debugger.seconds_to_step_back(":back count\r") for _ in range(20)]
+        return {SECONDS: seconds, FIRST_BACK: first, NEXT_BACK: max(later)}
 
     def first_screen(self, scenario: Path) -> Figures:
         with closing(Debugger(self.programs.stormglass, scenario)) as debugger:

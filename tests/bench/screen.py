@@ -18,7 +18,7 @@ TOKEN = re.compile(r"\x1b\[([0-?]*)[ -/]*([@-~])|[^\x1b]+")
 
 
 class Debugger:
-    def __init__(self, binary: Path, scenario: Path) -> None:
+    def __init__(self, binary: Path, scenario: Path, *flags: str) -> None:
         self.cells = [" "] * COLUMNS
         self.row = self.column = 0
         self.decoder = codecs.getincrementaldecoder("utf-8")()
@@ -27,7 +27,7 @@ class Debugger:
         self.child, self.terminal = pty.fork()
         if self.child == 0:
             termios.tcsetwinsize(0, (ROWS, COLUMNS))
-            os.execve(binary, [str(binary), str(scenario)], {"TERM": "xterm-256color"})
+            os.execve(binary, [str(binary), str(scenario), *flags], os.environ | {"TERM": "xterm-256color"})
         self.wait_for("PAUSED", None)
         self.seconds_to_first_screen = time.perf_counter() - began
 
@@ -49,6 +49,15 @@ class Debugger:
 
     def seconds_to_go_to(self, step: int) -> float:
         return self.seconds_until(f":goto {step}\r", "PAUSED", step)
+
+    def seconds_to_step_back(self, keys: str) -> float:
+        """Until an earlier step is shown with all that had to be replayed for it."""
+        began, step = time.perf_counter(), self.step()
+        os.write(self.terminal, keys.encode())
+        while self.step() == step or "replaying" in "".join(self.cells):
+            self.row = 0
+            self.wait_for("PAUSED", None)
+        return time.perf_counter() - began
 
     def wait_for(self, state: str, step: int | None) -> None:
         """The header is whole once the cursor has left it."""

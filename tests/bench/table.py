@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from contenders import BYTES_A_TUPLE, MEGABYTES, RATE, SECONDS, WORST_JUMP
+from contenders import BYTES_A_TUPLE, FIRST_BACK, MEGABYTES, NEXT_BACK, RATE, SECONDS, WORST_JUMP
 
 # A contender's name, and the unit of one of its figures.
 Figure = tuple[str, str]
@@ -44,7 +44,7 @@ def times(name: str, measure: str, slower: str, faster: str, least: float = 0, m
 
 # Ten times the work in about ten times the time.
 ABOUT_LINEAR = 15
-LONG_RUN = "debugger, long run"
+LONG_RUN, JAVA_RUN = "debugger, long run", "debugger, Java"
 
 ROWS = [
     rates("trait", "Public trait without acking, against timely", "public trait, no acking", "timely", 1),
@@ -91,6 +91,10 @@ ROWS = [
         1,
     ),
     Row("java", "Java at ten times the input: memory", ("Java", MEGABYTES), ("Java, a tenth", MEGABYTES), most=1.25),
+    *(
+        Row("java-back", f"{which}, against running there", (JAVA_RUN, unit), (JAVA_RUN, SECONDS), most=0.1)
+        for which, unit in [("The first step back in Java", FIRST_BACK), ("The worst of the next twenty", NEXT_BACK)]
+    ),
     rates("acking", "Built-ins with acking, against without", "built-in", "built-in, no acking", 0.65),
     rates("seeded-share", "run --seed, against threads", "seeded", "built-in", 0.1),
     rates("recording", "Time when recording, with digests in both", "digests", "recording", most=1.1),

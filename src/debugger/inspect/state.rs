@@ -46,6 +46,10 @@ impl StateRow {
         if self.path.is_empty() { self.name.clone() } else { self.path.join(".") }
     }
 
+    pub fn is_gone(&self) -> bool {
+        self.value == NOTHING
+    }
+
     pub fn is_new(&self) -> bool {
         self.was.as_deref() == Some(NOTHING)
     }
@@ -109,7 +113,8 @@ fn add_row(
     now: Option<&Value>,
     before: Option<&Value>,
 ) {
-    let (value, was, at) = (describe(now), describe(before), rows.len());
+    let (value, at) = (describe(now), rows.len());
+    let was = before.filter(|_| now.is_none()).map_or_else(|| describe(before), show::value);
     let preview = now.filter(|it| has_rows(it)).map(show::value);
     let (was, has_changed) = (Some(was).filter(|was| *was != value), now != before);
     rows.push(StateRow { path: path.clone(), name, value, preview, children: 0, was, has_changed });

@@ -63,8 +63,8 @@ impl Fields {
     }
 
     fn is_open(&self, task: TaskIx, row: &StateRow) -> Option<bool> {
-        let at_first =
-            row.has_changed || (row.path.len() <= 1 && row.children <= MOST_OPEN_CHILDREN);
+        let at_first = row.has_changed && !row.is_gone()
+            || (row.path.len() <= 1 && row.children <= MOST_OPEN_CHILDREN);
         let chosen = || self.is_open.get(&(task, row.path.clone())).copied();
         (row.children > 0).then(|| chosen().unwrap_or(at_first))
     }
@@ -120,7 +120,12 @@ pub(super) fn panel(context: Context, fields: &mut Fields, filter: &str) -> Pane
 }
 
 fn indented(row: &StateRow, is_open: Option<bool>) -> String {
-    let mark = is_open.map_or("", |is_open| if is_open { "▾ " } else { "▸ " });
+    let mark = match is_open {
+        Some(true) => "▾ ",
+        Some(false) => "▸ ",
+        None if row.path.len() > 1 => "  ",
+        None => "",
+    };
     format!("{}{mark}{}", "  ".repeat(row.path.len().saturating_sub(1)), row.name)
 }
 

@@ -1,8 +1,11 @@
 package stormglass.host;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.function.Supplier;
 import org.apache.storm.hooks.info.SpoutAckInfo;
 import org.apache.storm.hooks.info.SpoutFailInfo;
 import org.apache.storm.spout.CheckpointSpout;
@@ -11,7 +14,6 @@ import org.apache.storm.spout.ISpoutOutputCollector;
 import org.apache.storm.spout.SpoutOutputCollector;
 import org.apache.storm.trident.topology.MasterBatchCoordinator;
 import stormglass.bridge.EmittedValues;
-import stormglass.values.Wire;
 
 /** One task of a spout. */
 final class HostedSpout extends Task implements ISpoutOutputCollector {
@@ -51,6 +53,10 @@ final class HostedSpout extends Task implements ISpoutOutputCollector {
         int count = in.getInt();
         int room = in.getInt();
         int first = emits;
+        Queue<Supplier<Object>> ids = new ArrayDeque<>();
+        while ((tag == 'A' || tag == 'F') && ids.size() < count) {
+            ids.add(run.handles.readId(in, worker.serializers));
+        }
         return executor.call(this, count, () -> {
             int earlier = emits;
             switch (tag) {
@@ -59,7 +65,7 @@ final class HostedSpout extends Task implements ISpoutOutputCollector {
                 case 'D' -> spout.deactivate();
                 default -> {
                     pending--;
-                    end(Wire.read(in, opaque -> run.handles.resolve(opaque, worker.serializers)), tag == 'A');
+                    end(ids.remove().get(), tag == 'A');
                 }
             }
             return (tag != 'N' || emits != earlier && coordinator == null) && emits - first < room && !isFull();

@@ -2,10 +2,12 @@ package stormglass.values;
 
 import java.lang.reflect.Array;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.apache.storm.tuple.Values;
 import stormglass.threads.Stacks.Refusal;
 
@@ -82,9 +84,22 @@ public final class Handles {
         kept.remove(handle);
     }
 
-    /** The object as {@code worker} gets it from a script, a replayed row or a message id. */
+    /** The object as {@code worker} gets it from a script or a replayed row. */
     public Object resolve(Wire.Opaque opaque, Serializers worker) {
-        Kept it = kept.get(opaque.handle());
+        return resolve(kept.get(opaque.handle()), opaque, worker);
+    }
+
+    /** Reads a message id now, since the engine drops it with this request, perhaps before the call begins. */
+    public Supplier<Object> readId(ByteBuffer in, Serializers worker) {
+        Object id = Wire.read(in, opaque -> opaque);
+        if (id instanceof Wire.Opaque opaque) {
+            Kept it = kept.get(opaque.handle());
+            return () -> resolve(it, opaque, worker);
+        }
+        return () -> id;
+    }
+
+    private Object resolve(Kept it, Wire.Opaque opaque, Serializers worker) {
         if (it == null) {
             if (opaque.payload().startsWith(SERIALIZED)) {
                 return Serializers.thaw(opaque.payload());
