@@ -27,6 +27,10 @@ fn built(name: &str) -> PathBuf {
 fn failure(name: &str) -> Option<String> {
     let source = Path::new(SOURCES).join(name);
     let scenarios = names(&source, |path| path.extension().is_some_and(|it| it == "yaml"));
+    // Its scenarios are made by `tests/jvm/real/random`.
+    if name == "random-topologies" {
+        return None;
+    }
     let flags = fs::read_to_string(source.join("flags")).unwrap_or_default();
     let mut command = stormglass(&built(name), &format!("test --exec {flags}"));
     let output = command.args(scenarios).output().expect("tests/jvm/cases/build has built it");

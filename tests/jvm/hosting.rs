@@ -85,7 +85,7 @@ fn windowed_bolts_run_in_storms_own_executor() {
     let timed = Case::main("event-time", &rows("4000 * n + 1000")).run("--seed 0");
     assert_eq!(timed.received(), [json!([15_000]), json!([30_000])]);
     let on_flink = Case::main("sliding", &rows("n")).run("--seed 0 --runtime flink");
-    assert!(on_flink.finding("component-error").contains("window length is not specified"));
+    assert!(on_flink.finding("component-error").contains("Window length is not specified"));
 }
 
 #[test]

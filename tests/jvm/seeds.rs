@@ -39,8 +39,10 @@ fn a_lost_update_in_a_bolts_pool_is_found_and_its_seed_loses_it_again() {
 #[ignore = "needs a JDK and Storm's jars: tests/jvm/run"]
 fn a_failing_test_is_shrunk_unless_its_java_is_on_the_wall_clock() {
     let rest = "spouts: {feed: {values: [0, 2, 1, 3], retries: 0}}\n";
-    let shrunk = failed_test(&Case::of_folder("replay-with-new-ids", rest), "");
+    let shrunk = failed_test(&Case::of_folder("replay-with-new-ids", rest), "--failures kept");
     assert_eq!(shrunk["shrunk"]["rows"], json!([{"spout": "feed", "values": [1]}]), "{shrunk}");
     let on_wall = Case::of_folder("replay-with-new-ids", &format!("{rest}clock: wall"));
-    assert!(failed_test(&on_wall, "")["notes"].to_string().contains("on the wall clock"));
+    assert!(
+        failed_test(&on_wall, "--failures kept")["notes"].to_string().contains("on the wall clock")
+    );
 }

@@ -2,6 +2,7 @@
 //! tree never completed.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -21,11 +22,15 @@ const MOST_LOST_KEPT: usize = 10_000;
 pub(in crate::analysis) struct Records {
     /// By topic, partition and group.
     partitions: IndexMap<(String, usize, String), Progress>,
-    /// By tree, a position in `partitions` and an offset.
-    attempts: FxHashMap<RootId, (usize, u64)>,
-    /// The same for the emit that comes next in this step.
+    attempts: FxHashMap<RootId, Attempt>,
+    /// How many trees each has, since a spout may split a record.
+    open_trees: FxHashMap<Attempt, u32>,
+    /// A position in `partitions` and an offset, for the emit that comes next in this step.
     announced: Option<(usize, u64)>,
 }
+
+/// A position in `partitions`, an offset, and the task that emitted it.
+type Attempt = (usize, u64, TaskIx);
 
 /// How far one group has come in one partition.
 #[derive(Clone, Debug, Default)]
@@ -40,6 +45,10 @@ pub(in crate::analysis) struct Progress {
     /// Ranges of offsets by their starts, since records complete almost in order.
     completed: BTreeMap<u64, u64>,
     lost_and_forgotten: u64,
+    /// The task that has emitted what was committed already, and so may hold more of that.
+    commits_ahead: Option<TaskIx>,
+    /// What such a task still held when it died.
+    unemitted: Vec<(Range<u64>, TaskIx)>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,7 +78,18 @@ impl Records {
             Event::Emitted(emit) if let Some(record) = self.announced.take() => {
                 self.emitted(context, emit, record);
             }
+            Event::TaskDied { task, .. } => self.died(context, *task),
             _ => {}
+        }
+    }
+
+    fn died(&mut self, context: &mut Context, task: TaskIx) {
+        for progress in self.partitions.values_mut() {
+            let held = progress.emitted..progress.committed.unwrap_or(0);
+            if progress.commits_ahead.take_if(|it| *it == task).is_some() && !held.is_empty() {
+                progress.unemitted.push((held, task));
+                context.log.open(FindingCode::LostMessage, context.node_of(task), context.at.step);
+            }
         }
     }
 
@@ -90,34 +110,54 @@ impl Records {
     fn emitted(&mut self, context: &mut Context, emit: &Emission, (at, offset): (usize, u64)) {
         let progress = &mut self.partitions[at];
         progress.began_at.get_or_insert(offset);
-        progress.emitted = progress.emitted.max(offset.saturating_add(1));
-        let was_lost = progress.is_lost(offset);
+        if offset >= progress.emitted {
+            progress.commits_ahead = (progress.committed > Some(offset)).then_some(emit.task);
+            progress.emitted = offset.saturating_add(1);
+        }
+        let found_again = progress.unemitted.pop_if(|(held, _)| held.contains(&offset));
+        let was_lost = progress.is_lost(offset) || found_again.is_some();
         match emit.root {
             Some(root) => {
-                self.attempts.insert(root, (at, offset));
+                self.attempts.insert(root, (at, offset, emit.task));
+                *self.open_trees.entry((at, offset, emit.task)).or_default() += 1;
                 progress.failed.entry(offset).and_modify(|it| it.is_retried = true);
             }
-            None => progress.complete(offset),
+            // As when a spout passes a failed record to an error stream.
+            None => _ = progress.failed.remove(&offset),
         }
         // A spout that commits early may still replay from its own memory.
         let node = context.node_of(emit.task);
         let mut lost = self.partitions.values().flat_map(Progress::lost);
-        if was_lost && !lost.any(|(_, it)| context.node_of(it.spout) == node) {
+        let mut unemitted = self.partitions.values().flat_map(|it| &it.unemitted);
+        if was_lost
+            && !lost.any(|(_, it)| context.node_of(it.spout) == node)
+            && !unemitted.any(|(_, spout)| context.node_of(*spout) == node)
+        {
             context.log.retract(FindingCode::LostMessage, node);
         }
     }
 
     #[inline]
     pub(super) fn acked(&mut self, root: RootId) {
-        if let Some((at, offset)) = self.attempts.remove(&root) {
+        if let Some(attempt @ (at, offset, _)) = self.end_attempt(root)
+            && !self.open_trees.contains_key(&attempt)
+            && self.partitions[at].failed.get(&offset).is_none_or(|it| it.is_retried)
+        {
             self.partitions[at].complete(offset);
         }
     }
 
+    fn end_attempt(&mut self, root: RootId) -> Option<Attempt> {
+        let attempt = self.attempts.remove(&root)?;
+        if let Some(trees @ 2..) = self.open_trees.remove(&attempt) {
+            self.open_trees.insert(attempt, trees - 1);
+        }
+        Some(attempt)
+    }
+
     /// The tracker must still know the tree.
     pub(super) fn failed(&mut self, context: &mut Context, root: RootId, blame: Blame) {
-        let Some(((at, offset), tree)) =
-            self.attempts.remove(&root).zip(context.tracker.tree(root))
+        let Some(((at, offset, _), tree)) = self.end_attempt(root).zip(context.tracker.tree(root))
         else {
             return;
         };
@@ -140,6 +180,12 @@ impl Records {
                 if let Some((offset, first)) = own.next() {
                     count += 1 + own.count() as u64 + progress.lost_and_forgotten;
                     words.get_or_insert_with(|| first.describe(plan, key, offset));
+                }
+                for (held, spout) in
+                    progress.unemitted.iter().filter(|it| plan.tasks[it.1].node == node)
+                {
+                    count += held.end - held.start;
+                    words.get_or_insert_with(|| describe_unemitted(plan, key, held, *spout));
                 }
             }
             Some((count, words?))
@@ -185,6 +231,25 @@ impl Progress {
             self.completed.insert(before.map_or(offset, |(&start, _)| start), end);
         }
     }
+}
+
+fn describe_unemitted(
+    plan: &Plan,
+    key: &(String, usize, String),
+    held: &Range<u64>,
+    spout: TaskIx,
+) -> Text {
+    let (topic, partition, group) = key;
+    let message = format!(
+        "{} died before it had emitted {} of partition {partition} of `{topic}`, from offset {} on. \
+         Group `{group}` had committed them, so nothing reads them again.",
+        show::task(plan, spout),
+        show::counted(held.end - held.start, "record"),
+        held.start
+    );
+    let remedy = "Commit an offset only once its message is acked, as a `KafkaSpout` does with \
+                  `AT_LEAST_ONCE`. If these records may be lost, list the finding in `allow`.";
+    text(message, remedy)
 }
 
 impl Failure {

@@ -40,7 +40,7 @@ impl Timeline {
                     .into()
             }
             _ if self.oldest() > 0 => "the start of the run was dropped to save memory".into(),
-            Some(barrier) if step > barrier.step => barrier.reason.clone(),
+            Some(barrier) if step >= barrier.step => barrier.reason.clone(),
             _ => return Ok(()),
         })
     }

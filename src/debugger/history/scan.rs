@@ -36,7 +36,7 @@ pub(super) struct Sample {
     pub state: Option<Value>,
 }
 
-/// Why the log cannot be followed beyond a step.
+/// Why the log cannot be followed to a step, nor beyond it.
 #[derive(Clone)]
 pub(super) struct Barrier {
     pub step: u64,
@@ -117,14 +117,15 @@ impl Scanned {
         let mut rest = None;
         while let Some(mut entry) = rest.take().or_else(|| entries.next()) {
             let (step, steps) = (self.world.steps(), entry.steps());
-            if (step >= request.until && steps > 0) || shared.is_given_up.load(Relaxed) {
+            let is_start = matches!(&entry.action, Action::Control(it) if **it == Control::Start);
+            if (step >= request.until && !is_start) || shared.is_given_up.load(Relaxed) {
                 break;
             } else if entry.answers.iter().any(reaches_real_world) {
                 let reason = format!(
                     "from step {} on the code uses the real world, so it is not run again",
                     step + steps
                 );
-                return Err(Barrier { step, reason });
+                return Err(Barrier { step: step + steps, reason });
             }
             let is_watched = |task: &TaskIx| steps > 0 && looks_from(*task) < step + steps;
             let watched: Vec<_> = tasks_of(&plan, &entry).filter(is_watched).collect();
@@ -147,7 +148,7 @@ impl Scanned {
                      than the seed, or its classes have changed",
                     step + steps.min(1)
                 );
-                return Err(Barrier { step, reason });
+                return Err(Barrier { step: step + steps.min(1), reason });
             }
             watched.into_iter().for_each(|task| self.look(task, request));
             shared.step.store(self.world.steps(), Relaxed);

@@ -42,13 +42,19 @@ bolts:
     Scenario::parse(&text).unwrap()
 }
 
+/// Like Java, it can be run again but not copied.
+fn with_bolt(make: impl Fn() -> Box<dyn Bolt> + Send + Sync + 'static) -> Debugger {
+    let mut scenario = scenario("emit([1]);");
+    let components = &mut Arc::make_mut(&mut scenario.topology).components;
+    let it = components.iter_mut().find(|it| it.id == "it").unwrap();
+    (it.factory, it.capabilities) = (Factory::Bolt(Arc::new(make)), Capabilities::of_rust(false));
+    on_storm(scenario)
+}
+
 fn with_keeper() -> (Debugger, Arc<AtomicI64>) {
-    let (mut scenario, offset) = (scenario("emit([1]);"), Arc::<AtomicI64>::default());
-    let (it, shared) = (&mut Arc::make_mut(&mut scenario.topology).components, offset.clone());
-    let it = it.iter_mut().find(|it| it.id == "it").unwrap();
-    let keeper = move || Box::new(Keeper { offset: shared.clone(), count: 0, thousand: 0 }) as _;
-    (it.factory, it.capabilities) = (Factory::Bolt(Arc::new(keeper)), Capabilities::of_rust(false));
-    (on_storm(scenario), offset)
+    let offset = Arc::<AtomicI64>::default();
+    let shared = offset.clone();
+    (with_bolt(move || Box::new(Keeper { offset: shared.clone(), count: 0, thousand: 0 })), offset)
 }
 
 fn shown(debugger: &mut Debugger) -> Result<Vec<String>, String> {
@@ -94,6 +100,25 @@ fn code_that_acts_otherwise_when_run_again_shows_no_state() {
     offset.store(1, Ordering::Relaxed);
     assert_has(shown(&mut debugger).unwrap_err(), &format!("something else in step {first}"));
     assert_has(debugger.refuse("hold sink"), "cannot branch here");
+}
+
+#[test]
+fn code_that_cannot_start_again_is_tried_once() {
+    struct Once(Arc<AtomicI64>);
+    impl Bolt for Once {
+        fn prepare(&mut self, _: &crate::TopologyContext) -> ComponentResult {
+            if self.0.fetch_add(1, Ordering::Relaxed) == 0 { Ok(()) } else { Err("taken".into()) }
+        }
+        fn execute(&mut self, _: &Tuple, _: &mut OutputCollector) -> ComponentResult {
+            Ok(())
+        }
+    }
+    let starts = Arc::<AtomicI64>::default();
+    let shared = starts.clone();
+    let mut debugger = with_bolt(move || Box::new(Once(shared.clone())));
+    debugger.run("step; back");
+    assert_has(shown(&mut debugger).unwrap_err(), "something else in step 0");
+    assert_eq!(starts.load(Ordering::Relaxed), 2);
 }
 
 #[test]

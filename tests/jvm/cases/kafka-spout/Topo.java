@@ -19,7 +19,7 @@ import org.apache.storm.tuple.Fields;
 import org.apache.storm.tuple.Tuple;
 import org.apache.storm.tuple.Values;
 
-/** From the topic {@code words} to {@code loud}. The arguments are the servers, and how often a record is retried. */
+/** From the topic {@code words} to {@code loud}. The arguments are the servers, and how often a record is retried; a third is another guarantee. */
 public class Topo {
     static class Shout extends BaseBasicBolt {
         public void execute(Tuple input, BasicOutputCollector out) {
@@ -43,6 +43,10 @@ public class Topo {
                 .setMaxUncommittedOffsets(5)
                 .setOffsetCommitPeriodMs(1000)
                 .setRetry(new KafkaSpoutRetryExponentialBackoff(pause, pause, Integer.parseInt(args[1]), pause));
+        if (args.length > 2) {
+            spout.setProcessingGuarantee(KafkaSpoutConfig.ProcessingGuarantee.valueOf(args[2]))
+                    .setProp("max.poll.records", 500);
+        }
         Properties producer = new Properties();
         String text = StringSerializer.class.getName();
         producer.putAll(Map.of("bootstrap.servers", args[0], "key.serializer", text, "value.serializer", text));

@@ -3,7 +3,7 @@ topology: {main: cases.statecount.Topo, jars: [case.jar, lib/*]}
 config: {topology.state.checkpoint.interval.ms: 20000, topology.message.timeout.secs: 5}
 spouts:
   words:
-    values: [{values: [rain], time: 2s}]
+    values: [{values: [rain], time: 8s}]
     retries: 0
 allow: [lost-message]
 expect:

@@ -95,6 +95,8 @@ final class ProducerStandIn extends ClientStandIn {
     private Object send(Object record, Object callback) {
         if (isClosed) {
             throw new IllegalStateException("Cannot perform operation after producer has been closed");
+        } else if (setting("transactional.id") != null) {
+            throw notModelled(".send with a transactional.id");
         }
         String topic = Library.call(record, "topic");
         Integer given = Library.call(record, "partition");

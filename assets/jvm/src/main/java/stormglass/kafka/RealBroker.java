@@ -42,6 +42,13 @@ public final class RealBroker {
         }
     }
 
+    /** With the key, only a kind of client that has no stand-in gets this far. */
+    public static void refuse(List<String> servers) {
+        throw new UnsupportedOperationException("this kind of Kafka client is not modelled by stormglass's simulated"
+                + " broker, and would connect to " + String.join(", ", servers)
+                + ": override the component, or remove the `kafka` key to use a real broker");
+    }
+
     private static boolean answers(String server) {
         int colon = server.lastIndexOf(':');
         String host = server.substring(0, Math.max(0, colon)).replaceAll(".*://|[\\[\\]]", "");

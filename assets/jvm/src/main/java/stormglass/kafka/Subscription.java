@@ -66,7 +66,12 @@ final class Subscription {
             group.advance();
             isAwaited = mustJoin || group.awaits(member);
         }
+        if (member.isFenced) {
+            throw consumer.kafka.error(
+                    "FencedInstanceIdException", "another consumer has joined with group.instance.id " + member.instance);
+        }
         if (isAwaited) {
+            consumer.autoCommit();
             revoke();
             synchronized (services) {
                 mustJoin = false;
@@ -93,7 +98,6 @@ final class Subscription {
         synchronized (services) {
             isMember = isMember();
         }
-        consumer.autoCommit();
         try {
             if (listener != null && !owned.isEmpty()) {
                 boolean isLost = !isMember && Library.has(listener, "onPartitionsLost", owned);

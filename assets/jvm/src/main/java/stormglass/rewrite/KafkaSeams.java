@@ -32,7 +32,7 @@ public final class KafkaSeams implements Opcodes {
         if (IS_SIMULATED && CLIENTS.stream().anyMatch(name::endsWith)) {
             return replace(Code.read(bytes));
         }
-        return !IS_SIMULATED && name.endsWith("kafka.clients.ClientUtils") ? addProbe(Code.read(bytes)) : bytes;
+        return name.endsWith("kafka.clients.ClientUtils") ? addProbe(Code.read(bytes)) : bytes;
     }
 
     /** Every real client passes its {@code bootstrap.servers} through here as it is constructed. */
@@ -41,7 +41,7 @@ public final class KafkaSeams implements Opcodes {
             if (method.name.equals("parseAndValidateAddresses") && method.desc.startsWith("(Ljava/util/List;")) {
                 method.instructions.insert(Code.list(
                         new VarInsnNode(ALOAD, 0),
-                        Code.call("stormglass/kafka/RealBroker", "require", "(Ljava/util/List;)V")));
+                        Code.call("stormglass/kafka/RealBroker", IS_SIMULATED ? "refuse" : "require", "(Ljava/util/List;)V")));
             }
         }
         return Code.write(type);

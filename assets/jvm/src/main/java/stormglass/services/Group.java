@@ -36,6 +36,9 @@ public final class Group {
         /** What the last rebalance gave it, until it has taken that. */
         public List<Place> granted;
 
+        /** Another consumer has joined with its instance id. */
+        public boolean isFenced;
+
         private boolean hasJoined;
     }
 
@@ -70,7 +73,8 @@ public final class Group {
     public void join(Member member) {
         if (!has(member)) {
             notBefore = members.isEmpty() ? services.now() + FIRST_DELAY : notBefore;
-            members.removeIf(it -> it.instance != null && it.instance.equals(member.instance));
+            members.forEach(it -> it.isFenced = it.instance != null && it.instance.equals(member.instance));
+            members.removeIf(it -> it.isFenced);
             members.add(member);
         }
         rebalance();

@@ -57,6 +57,11 @@ public final class Import implements Scheduler.Listener, Services.Owner {
         ClassLoader own = Thread.currentThread().getContextClassLoader();
         try {
             Submission submission = started.result.get(millis, TimeUnit.MILLISECONDS);
+            if (process.hasUsedServices && process.hasReachedOut) {
+                throw new Stacks.Refusal("main uses the simulated Kafka or DRPC, so it must run again in every run; but"
+                        + " it also opens a socket or starts a process, so it can run only once: do one of the two"
+                        + " in a spout's `open` instead, or give the records as rows under `kafka`");
+            }
             Thread.currentThread().setContextClassLoader(process.loader);
             Map<String, Object> description = Description.of(submission);
             description.put("build", forRuns(origin, submission, process, statics));

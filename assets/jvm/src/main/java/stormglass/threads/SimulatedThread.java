@@ -17,6 +17,8 @@ public final class SimulatedThread extends Waiter {
     private static final int POINTS_IN_A_MILLI = 100_000;
     /** Far fewer than a core makes, or a thread that idles so would make the run as slow as real time. */
     private static final int SPIN_WAITS_IN_A_MILLI = 200;
+    /** Linux's timer slack. Libraries poll with {@code parkNanos(1)}, and each park is a step. */
+    private static final long SHORTEST_PARK = 50_000;
     /** The origin of {@code System.nanoTime}, which is arbitrary. */
     private static final long NANO_ORIGIN = 1L << 42;
 
@@ -224,7 +226,7 @@ public final class SimulatedThread extends Waiter {
 
     @Override
     public void park(long nanos) {
-        super.park(nanos);
+        super.park(nanos > 0 ? Math.max(nanos, SHORTEST_PARK) : nanos);
         points = 0;
     }
 
