@@ -14,7 +14,7 @@ use super::setup::NEVER;
 use super::{Counters, Delivery, Micros, Setup, Status, TaskError, World, micros};
 use crate::plan::{ExecutorIx, Node, OnError, Plan, TaskIx};
 use crate::services::Services;
-use crate::topology::{RootId, Value};
+use crate::topology::{RootId, RunContext, Value};
 
 /// What a task is doing, or waiting for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -169,6 +169,10 @@ impl World {
             && tasks.all(|task| {
                 self.task_state(task).is_none_or(|it| it.counters.emitted == 0 && !it.has_supply())
             })
+    }
+
+    pub fn run_context(&self) -> &RunContext {
+        &self.env.run
     }
 
     pub fn services(&self) -> &Services {
