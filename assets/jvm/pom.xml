@@ -87,6 +87,7 @@
           <java>
             <includes>
               <include>assets/**/*.java</include>
+              <include>scenarios/**/*.java</include>
               <include>tests/**/*.java</include>
             </includes>
             <excludes>
@@ -118,6 +119,7 @@
         <configuration>
           <sourceDirectories>
             <directory>${root}/assets</directory>
+            <directory>${root}/scenarios</directory>
             <directory>${root}/tests</directory>
           </sourceDirectories>
           <excludes>**/target/**</excludes>

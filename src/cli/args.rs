@@ -8,7 +8,7 @@ use clap_mangen::Man;
 
 use super::capacity;
 use super::flags::LoadArgs;
-use super::{check, cluster, diff, init, plan, replay, run, test, trace};
+use super::{check, cluster, diff, init, java, plan, replay, run, test, trace};
 use crate::memory;
 use crate::plan::Runtime;
 use crate::runner::Scheduler;
@@ -96,6 +96,13 @@ pub(super) enum Command {
     Diff(WithMemory<diff::Args>),
     /// Write a scenario that imports an existing topology, ready to edit
     Init(init::Args),
+    /// Install the JUnit 5 library into the local Maven repository
+    InstallJunit,
+    /// Run one `test` for each line of the input, for the JUnit library
+    #[command(hide = true)]
+    ServeTests,
+    /// Write the tutorial's Maven project into a new folder
+    Example(java::ExampleArgs),
     /// Run the topology as a real Flink job
     Submit(cluster::SubmitArgs),
     /// Write the topology as a Flux file for Storm, or as a job jar for Flink

@@ -7,6 +7,7 @@ mod cluster;
 mod diff;
 mod flags;
 mod init;
+mod java;
 mod output;
 mod plan;
 mod replay;
@@ -100,6 +101,9 @@ fn dispatch(cli: Cli) -> Result<Verdict> {
         Command::Trace(args) => unless_unreplayable(trace::run(args)),
         Command::Diff(args) => diff::run(args.apply()),
         Command::Init(args) => init::run(args),
+        Command::InstallJunit => java::install_junit(),
+        Command::ServeTests => test::serve(),
+        Command::Example(args) => java::write_example(args),
         Command::Submit(args) => cluster::submit(args),
         Command::Export(args) => cluster::export(args),
         Command::Component(args) => cluster::component(args),

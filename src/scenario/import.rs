@@ -9,18 +9,19 @@ use super::source::{Unreadable, folder_of, read_java_text};
 use super::{
     Entry, Mistake, Node, Pair, Program, Reader, Resolver, Span, describe, keys, settings, yaml,
 };
-use crate::components::jvm::{Launch, Origin, toolchain};
+use crate::components::jvm::{Launch, MavenModule, Origin, toolchain};
 use crate::components::streamparse_definition;
 use crate::topology::FindingCode;
 
 /// The keys that name where a topology comes from, each with the keys that go with it.
-const ORIGINS: [(&str, &[&str]); 3] = [
-    ("flux", &["properties", "env_filter", "resources", "jars", "statics", "cwd", "env"]),
-    ("main", &["args", "submission", "run_main", "jars", "statics", "cwd", "env"]),
+const ORIGINS: [(&str, &[&str]); 4] = [
+    ("flux", &["properties", "env_filter", "resources", "maven", "jars", "statics", "cwd", "env"]),
+    ("main", &["args", "submission", "run_main", "maven", "jars", "statics", "cwd", "env"]),
+    ("junit", &["jars", "statics", "cwd", "env"]),
     ("streamparse", &["python", "cwd", "env"]),
 ];
 /// What `topology` may hold when it only supplies the classes of the scenario's own components.
-const WITHOUT_ORIGIN: &[&str] = &["jars", "statics", "cwd", "env"];
+const WITHOUT_ORIGIN: &[&str] = &["maven", "jars", "statics", "cwd", "env"];
 
 impl Resolver {
     /// The topology that `pair` names, in the scenario format.
@@ -31,27 +32,35 @@ impl Resolver {
         }
         let entry = self.reader.table(pair, &keys::IMPORT)?;
         let origin = self.reader.origin(&entry)?;
-        if let Some(jars) = entry.get("jars") {
-            let found = self.reader.each(jars, Reader::jar);
+        if let Some(classes) = entry.get("maven").or(entry.get("jars")) {
+            let found =
+                entry.get("jars").map_or(Some(Vec::new()), |it| self.reader.each(it, Reader::jar));
+            let of_maven = entry.get("maven").map_or(Some(Vec::new()), |it| self.maven(it));
+            let test = origin.filter(|it| it.name == "junit").and_then(|it| it.node.as_str());
             let (cwd, env) = self.reader.process_settings(&entry)?;
             let shared =
                 |reader: &mut Reader, pair| reader.choice(pair, "choice", &[()], |()| "shared");
             let shares_statics = self.reader.optional(&entry, "statics", shared).is_some();
             let launch = Launch {
-                jars: found?.concat(),
+                jars: [found?.concat(), of_maven?].concat(),
                 cwd,
                 env,
                 debug_port: self.options.java_debug,
                 shares_statics,
-                runs_main: self.reader.optional(&entry, "run_main", Reader::flag).unwrap_or(false),
-                simulates_kafka: self.simulates_kafka,
+                runs_main: self
+                    .reader
+                    .optional(&entry, "run_main", Reader::flag)
+                    .unwrap_or(test.is_some()),
+                simulates_kafka: self.simulates_kafka || test.is_some(),
+                test: test.map(str::to_owned),
             };
             self.reader.sources.paths.extend(launch.jars.iter().filter(|it| it.is_file()).cloned());
-            self.java = Some(Java { launch, span: jars.span(), ..Java::default() });
+            self.java = Some(Java { launch, span: classes.span(), ..Java::default() });
         }
         match origin {
             Some(pair) if pair.name == "flux" => self.import_flux(pair, &entry),
             Some(pair) if pair.name == "main" => self.import_main(pair, &entry),
+            Some(pair) if pair.name == "junit" => self.import_test(pair, &entry),
             Some(pair) => self.import_streamparse(pair, &entry),
             None => Some(Node::empty_map(Span::default())),
         }
@@ -61,10 +70,37 @@ impl Resolver {
         let args = entry.get("args").and_then(|args| self.reader.each(args, Reader::text));
         let class = self.reader.text(pair)?;
         let submission = self.reader.optional(entry, "submission", Reader::text);
-        self.reader.required(entry, "jars")?;
+        if self.java.is_none() {
+            let mistake = entry.pair.mistake("`jars` is missing here");
+            return self
+                .reader
+                .refuse(mistake.help("in a Maven project, add `maven: pom.xml` instead"));
+        }
         let origin =
             Origin::Main { class: class.clone(), args: args.unwrap_or_default(), submission };
         self.java_topology(&origin, &class, pair.span())
+    }
+
+    fn import_test(&mut self, pair: Pair<'_>, entry: &Entry<'_>) -> Option<Node> {
+        let name = self.reader.text(pair)?;
+        let Some((class, method)) = name.split_once('#') else {
+            return self.reader.refuse(pair.wants("CLASS#METHOD"));
+        };
+        self.reader.required(entry, "jars")?;
+        let folder = std::path::absolute(self.reader.folder().join(".")).unwrap_or_default();
+        let folder = folder.to_string_lossy().into_owned();
+        let origin = Origin::Test { class: class.to_owned(), method: method.to_owned(), folder };
+        self.java_topology(&origin, &name, pair.span())
+    }
+
+    /// The class path of a module. Maven runs the pom's plugins, which are programs like any other.
+    fn maven(&mut self, pair: Pair<'_>) -> Option<Vec<PathBuf>> {
+        let pom = self.reader.existing(pair)?;
+        self.may_start(format!("mvn and java, to run the classes of {}", pom.display()))?;
+        let module = MavenModule::resolve(&pom).map_err(|it| pair.mistake(it.to_string()));
+        let module = self.reader.accept(module)?;
+        self.reader.sources.paths.extend(module.poms);
+        Some(module.class_path)
     }
 
     fn import_flux(&mut self, pair: Pair<'_>, entry: &Entry<'_>) -> Option<Node> {
@@ -197,7 +233,7 @@ impl Reader {
             };
             self.report(Mistake::new(misplaced.key, message).help("remove it"));
         }
-        if origin.is_none() && entry.get("jars").is_none() {
+        if origin.is_none() && entry.get("jars").or(entry.get("maven")).is_none() {
             let mistake = entry.pair.mistake("`topology` names nothing to import");
             return self.refuse(mistake.help("add `flux`, `main` or `streamparse`"));
         }

@@ -44,6 +44,7 @@ impl Resolver {
     pub fn java_topology(&mut self, origin: &Origin, class: &str, span: Span) -> Option<Node> {
         let imported = self.start_java(origin, class, |_| span)?;
         let mut document = describe::topology(&imported.topology, span);
+        document.extend(Node::from_value(&imported.scenario, span).entries());
         self.host_all(&imported, &mut document);
         for Subscription { from, stream, to, grouping } in imported.topology.subscriptions() {
             if matches!(grouping, Grouping::Custom(_)) {
@@ -182,6 +183,11 @@ impl Resolver {
 }
 
 impl Scenario {
+    /// Whether a JUnit test's own code gives the input and the verdict.
+    pub(crate) fn is_junit_test(&self) -> bool {
+        self.java.as_ref().is_some_and(|code| code.is_test())
+    }
+
     /// JStorm for its jars, and otherwise Storm.
     pub(crate) fn built_for(&self) -> Runtime {
         let old = self.java.as_ref().and_then(|code| code.old.as_ref());

@@ -147,7 +147,9 @@ pub(super) static IMPORT: Table = Table::new("`topology`", &[&[
     Key("args", NAMES, "The arguments of that main method."),
     Key("run_main", Flag, "Whether main goes on after it has submitted, on the run's clock."),
     Key("submission", Text, "The name of the topology to take, if that main method submits several. By default, the first."),
-    Key("jars", NAMES, "The jars that hold the Java classes, and Storm's own."),
+    Key("junit", Text, "A @StormglassTest method, as CLASS#METHOD. The JUnit library writes this."),
+    Key("maven", Text, "A Maven module's pom.xml, for its classes and dependencies."),
+    Key("jars", NAMES, "The jars and folders that hold the Java classes, and Storm's own."),
     Key("statics", Choice(|| vec!["shared"]), "Gives the workers the static fields that main left, as in local mode."),
     Key("streamparse", Text, "A streamparse topology definition."),
     Key("python", Text, "The interpreter of that definition and its components. By default, python3."),
@@ -230,6 +232,15 @@ pub(super) static ROW: Table = Table::new("a row", &[&[
     Key("stream", Text, "The stream to send it on."),
     Key("time", Duration, "It is not sent before then."),
 ]]);
+
+#[rustfmt::skip]
+pub(super) static OBJECT: Table = Table::new("a `!java` value", &[&[
+    Key("class", Text, "A class, an enum, or an array such as byte[]."),
+    Key("args", List(&Any), "The arguments of its constructor or factory."),
+    Key("factory", Text, "A static method to call in place of a constructor."),
+    Key("properties", Map(&Any), "Values for its setters or public fields."),
+    Key("calls", List(&Map(&Any)), "Methods to call on it, each with its arguments."),
+]]).with_synonyms(&[("className", "class"), ("type", "class"), ("constructorArgs", "args"), ("fields", "properties")]);
 
 #[rustfmt::skip]
 pub(super) static GENERATE: Table = Table::new("`generate`", &[&[

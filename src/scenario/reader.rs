@@ -255,6 +255,7 @@ impl Reader {
             }
             Kind::Scalar(text, Style::Plain) => self.plain_value(text, node.span),
             Kind::List(_) => self.each(pair, Self::value).map(Value::from),
+            Kind::Map(_) if let Some(object) = self.built_object(node) => Some(object),
             Kind::Map(_) => {
                 Some(Value::Map(Arc::new(self.pairs(pair, Self::value)?.into_iter().collect())))
             }

@@ -90,6 +90,7 @@ impl Resolver {
             document.set("name", Node::text(stem.replace(['.', ':', '\\'], "-"), Span::default()));
         }
         self.apply_set(&mut document);
+        self.build_objects(&mut document)?;
         self.validate_settings(&document);
         self.warn_of_doubtful_settings(&document);
         self.check_assumptions(&mut document);

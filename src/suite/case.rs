@@ -237,13 +237,18 @@ impl ScenarioCase {
         (outcome.schedule, outcome.notes) = (Some(run.schedule), run.notes.clone());
         outcome.cut_off_at = (run.status == Status::Limit).then_some(run.steps);
         outcome.failures = run.failures.clone();
+        outcome.has_java = self.test.subject.scenario.java.is_some();
+        outcome.is_junit_test = self.test.subject.scenario.is_junit_test();
         let Some(folder) = &options.failures else { return outcome };
         let passing = (schedules > 0).then(|| self.schedule(options.seeds.start, options));
-        let shrunk = shrink::shrink(&self.test, &run, passing, options);
+        // A JUnit test's assertions are about the input and the faults that it gave.
+        let shrunk =
+            (!outcome.is_junit_test).then(|| shrink::shrink(&self.test, &run, passing, options));
 
         let (mut subject, run, reduction) = match shrunk {
-            Ok(Shrunk { subject, run, reduction }) => (subject, run, Some(reduction)),
-            Err(why) => {
+            Some(Ok(Shrunk { subject, run, reduction })) => (subject, run, Some(reduction)),
+            None => (self.test.subject.clone(), run, None),
+            Some(Err(why)) => {
                 outcome.notes.push(format!("not shrunk: {why}"));
                 (self.test.subject.clone(), run, None)
             }

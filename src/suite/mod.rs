@@ -69,6 +69,9 @@ pub(crate) struct Outcome {
     /// Those of a pass that the scenario neither expects nor allows, by code.
     pub warnings: Vec<Finding>,
     pub reproduction: Option<Reproduction>,
+    /// Whether Java code ran, whose fields no trace holds.
+    pub has_java: bool,
+    pub is_junit_test: bool,
     pub wall: Duration,
 }
 

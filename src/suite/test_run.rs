@@ -3,8 +3,9 @@
 use std::time::Instant;
 
 use super::Options;
-use crate::analysis::{Checker, Failure, FailureKind, Unfinished, show};
-use crate::engine::{Answers, Observer, Status, micros};
+use crate::analysis::{Allow, Checker, Failure, FailureKind, FindingPattern, Unfinished, show};
+use crate::components::jvm::WaitingTest;
+use crate::engine::{Answers, Observer, Status, World, micros};
 use crate::plan::Refused;
 use crate::runner::{Runner, Schedule};
 use crate::topology::{Finding, FindingCode, Severity};
@@ -49,9 +50,18 @@ impl Test {
         runner.setup.answers = if log.is_some() { Answers::Recorded } else { Answers::Unrecorded };
         runner.timeout = Some(options.timeout);
         let began = Instant::now();
-        let report = runner.run(schedule, &mut (&mut checker, (&mut log, also)));
+        let is_junit = self.subject.scenario.is_junit_test();
+        let observers = &mut (&mut checker, (&mut log, also));
+        let test_of = |world: &World| is_junit.then(|| WaitingTest::of(world.run_context()));
+        let (report, test) = runner.run_and_read(schedule, observers, test_of);
         let (status, steps, now) = (report.status, report.steps, micros(report.time));
-        let allow = &self.subject.scenario.allow;
+        let test = test.filter(|_| status != Status::Interrupted);
+        let own = test.map(|it| it.conclude(status.name(), &report.findings)).unwrap_or_default();
+        let allowed = own
+            .allowed
+            .iter()
+            .map(|&code| Allow { pattern: FindingPattern { code, at: None }, origin: None });
+        let allow = &Vec::from_iter(self.subject.scenario.allow.iter().cloned().chain(allowed));
         let mut failures = checker.verdict(
             (status, now, &report.services),
             &report.findings,
@@ -59,6 +69,11 @@ impl Test {
             &options.deny,
         );
         let kind = FailureKind::Status(status);
+        failures.retain(|failure| failure.kind != kind || !own.allows_any_status);
+        failures.extend(own.failure.map(|text| {
+            let mut lines = text.lines().map(|line| line.trim_start().to_owned());
+            Failure::new(FailureKind::Other, lines.next().unwrap_or_default(), lines.collect())
+        }));
         if status == Status::Limit && began.elapsed() >= options.timeout {
             // Whatever the scenario expects: where this run stopped depends on the machine.
             let (steps, time) = (show::counted(steps, "step"), show::duration(now));
@@ -82,7 +97,7 @@ impl Test {
         if !expectations.is_empty() && !expectations.iter().any(|it| it.applies_to(runtime)) {
             caveats.push(format!("no expectation is for {runtime}"));
         }
-        caveats.extend(report.cause.filter(|_| status == Status::Drained));
+        caveats.extend(report.cause.filter(|_| status == Status::Drained && !is_junit));
         let has_left_simulation =
             report.findings.iter().any(|it| it.code == FindingCode::NotRepeatable);
         let mut warnings = report.findings;

@@ -4,9 +4,9 @@ use super::Value;
 use crate::services::{Bytes, Record};
 
 impl Value {
-    /// Text is itself, null is none, and anything else is its JSON.
+    /// Text is itself, null is none, and anything else is its JSON: for a Java object, of its fields.
     pub(crate) fn to_record_text(&self) -> Option<String> {
-        match self {
+        match self.viewed() {
             Self::Null => None,
             Self::Str(text) => Some(text.as_str().to_owned()),
             other => Some(other.to_json().to_string()),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use color_eyre::Result;
 use indexmap::IndexMap;
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, Property, Report, TestCase, TestCaseStatus, TestSuite};
 use quick_xml::events::Event;
 use serde_json::{Value as Json, json};
 
@@ -83,6 +83,7 @@ fn case(args: &Args, outcome: &Outcome) -> TestCase {
     }
     let mut case = TestCase::new(legal(&text::name(outcome)), status);
     case.set_classname(legal(&printable(&outcome.file.to_string_lossy()))).set_time(outcome.wall);
+    case.add_properties(outcome.seed.map(|seed| Property::new("failing_seed", seed.to_string())));
     if outcome.grade == Grade::Passed && !(outcome.notes.is_empty() && outcome.warnings.is_empty())
     {
         case.set_system_out(legal(&(text::explanation(args, outcome) + &*text::warnings(outcome))));

@@ -1,6 +1,7 @@
 //! `stormglass test`.
 
 mod export;
+mod serve;
 mod text;
 
 use std::num::{NonZeroU64, NonZeroUsize};
@@ -17,6 +18,7 @@ use crate::plan::Runtime;
 use crate::runner::{Scheduler, catch_interrupts, cores, is_interrupted};
 use crate::suite::{Grade, Options, Outcome, Suite, USUAL_FAILURES};
 use crate::trace::Destination;
+pub(crate) use serve::serve;
 use text::Console;
 
 const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
@@ -124,7 +126,9 @@ impl Args {
         let mut commands = Vec::new();
         if let Some(reproduction) = &outcome.reproduction {
             let trace = shell_word(&reproduction.trace);
-            commands.push(("replay", format!("stormglass replay {trace}")));
+            if !outcome.is_junit_test {
+                commands.push(("replay", format!("stormglass replay {trace}")));
+            }
             commands.push(("debug", format!("stormglass {trace}")));
         }
         let Some((runtime, schedule)) = outcome.runtime.zip(outcome.schedule) else {
@@ -133,6 +137,11 @@ impl Args {
         let file = format!("{} --runtime {runtime}", self.load.words(&outcome.file));
         if commands.is_empty() {
             commands.push(("debug", format!("stormglass {file} {schedule}")));
+        } else if outcome.has_java {
+            commands.push(("fields", format!("stormglass {file} {schedule}")));
+        }
+        if outcome.is_junit_test {
+            return commands;
         }
         let run = self.load.run_command(&outcome.file, runtime, schedule, outcome.cut_off_at);
         commands.push(("run", run));

@@ -57,6 +57,11 @@ impl<'a> ClassFile<'a> {
         })
     }
 
+    /// Whether this is among its names, descriptors and strings.
+    pub fn has_text(&self, wanted: &str) -> bool {
+        self.pool.iter().any(|it| matches!(it, Constant::Text(text) if *text == wanted.as_bytes()))
+    }
+
     fn constant(&self, index: u16) -> Option<&Constant<'a>> {
         self.pool.get(usize::from(index))
     }

@@ -16,6 +16,7 @@ use super::class_path::holds;
 use super::connection::{Connection, Jvm};
 use super::generation::Generation;
 use super::host_build::BuiltHost;
+use super::kept::KeptJvm;
 use super::old_storm::OldStorm;
 use super::toolchain::{self, Jdk, ToolchainError};
 use crate::topology::{DebuggerWait, Value};
@@ -52,6 +53,8 @@ pub(crate) struct Launch {
     pub runs_main: bool,
     /// Whether Kafka's clients are replaced as they are loaded.
     pub simulates_kafka: bool,
+    /// The JUnit test that it is for, as `CLASS#METHOD`.
+    pub test: Option<String>,
 }
 
 /// A scenario's `clock` and `epoch`.
@@ -158,7 +161,7 @@ impl JavaCode {
         let mut slot = self.jvm.lock();
         let jvm = match slot.take().filter(|jvm| jvm.takes_runs()) {
             Some(jvm) => jvm,
-            None => self.start_jvm(self.launch.debug_port.map(|port| debug_agent(port, "y")))?,
+            None => self.start_or_take_over_jvm()?,
         };
         let patience = timeout.unwrap_or_default().max(USUAL_TIMEOUT).saturating_mul(2);
         let patience = self.launch.debug_port.map_or(patience, |_| Duration::MAX);
@@ -171,6 +174,15 @@ impl JavaCode {
         let mut connection = jvm.connect(Duration::MAX)?;
         connection.debugger = Some(Arc::clone(wait));
         Ok(connection)
+    }
+
+    fn start_or_take_over_jvm(&self) -> Result<Arc<Jvm>, String> {
+        let agent = self.launch.debug_port.map(|port| debug_agent(port, "y"));
+        let Some(test) = &self.launch.test else { return self.start_jvm(agent) };
+        // The host rewrites each class once, and tells the user's own by two levels of package.
+        let package = test.rsplit_once('.').map_or("", |(package, _)| package).split('.').take(2);
+        let key = format!("{:?} {:?}", Vec::from_iter(package), self.command(agent.clone()));
+        KeptJvm::or_start(key, || self.start_jvm(agent))
     }
 
     fn start_jvm(&self, agent: Option<String>) -> Result<Arc<Jvm>, String> {

@@ -26,6 +26,8 @@ pub(crate) enum Origin {
     /// A class whose main method submits a topology.
     /// If it submits several, `submission` names the one to take.
     Main { class: String, args: Vec<String>, submission: Option<String> },
+    /// A JUnit test, which submits one through its `Simulation`. What it throws is left in `folder`.
+    Test { class: String, method: String, folder: String },
     /// Objects in Flux's own shape. Each grouping also names the `stream` of its edge.
     Flux { definition: Json, groupings: Vec<Json> },
 }
@@ -38,6 +40,8 @@ pub(crate) struct Imported {
     pub commands: IndexMap<String, Command>,
     /// Those of [`Origin::Flux`], in order.
     pub groupings: Vec<Grouping>,
+    /// The topics and faults of an [`Origin::Test`], in the scenario format.
+    pub scenario: Value,
     pub code: Arc<JavaCode>,
 }
 
@@ -48,11 +52,7 @@ pub(crate) fn import(
     origin: &Origin,
     earlier: Option<Arc<JavaCode>>,
 ) -> Result<Imported, JvmError> {
-    let is_first = earlier.is_none();
-    let code = earlier.map_or_else(|| JavaCode::prepare(launch).map(Arc::new), Ok)?;
-    if let Some(port) = launch.debug_port.filter(|_| is_first) {
-        eprintln!("Waiting for a Java debugger to attach to 127.0.0.1:{port}.");
-    }
+    let code = earlier.map_or_else(|| first_code(launch), Ok)?;
     let described = describe(origin, &code)?;
     code.builds.lock().push(described.part("build").clone());
 
@@ -76,7 +76,39 @@ pub(crate) fn import(
         edges.iter().zip(described.part("groupings").items()).zip(0..).map(of_edge).collect();
     let (name, config) = (described.part("name").text(), config(described.part("config")));
     let topology = Topology { name, config, components };
-    Ok(Imported { topology, commands, groupings, code })
+    let scenario = described.part("build").part("scenario").clone();
+    Ok(Imported { topology, commands, groupings, scenario, code })
+}
+
+fn first_code(launch: &Launch) -> Result<Arc<JavaCode>, JvmError> {
+    let code = JavaCode::prepare(launch)?;
+    if let Some(port) = launch.debug_port {
+        eprintln!("Waiting for a Java debugger to attach to 127.0.0.1:{port}.");
+    }
+    Ok(Arc::new(code))
+}
+
+/// For each item, the host's answer or what is wrong with it.
+type Answers = Vec<Result<Value, String>>;
+
+/// The value of each `!java` definition. `code` is that of an earlier import, or becomes the first.
+pub(crate) fn build_objects(
+    launch: &Launch,
+    definitions: Vec<Value>,
+    code: &mut Option<Arc<JavaCode>>,
+) -> Result<Answers, JvmError> {
+    let known = code.take().map_or_else(|| first_code(launch), Ok)?;
+    query(code.insert(known), "objects", definitions)
+}
+
+/// The other half is `Query.java`.
+pub(super) fn query(code: &JavaCode, kind: &str, items: Vec<Value>) -> Result<Answers, JvmError> {
+    let answer = |it: &Value| match it.part("error").as_str() {
+        Some(error) => Err(error.to_owned()),
+        None => Ok(it.part("answer").clone()),
+    };
+    let reply = ask(vec![kind.into(), list(items)], code)?;
+    Ok(reply.part("answers").items().iter().map(answer).collect())
 }
 
 fn describe(origin: &Origin, code: &JavaCode) -> Result<Value, JvmError> {
@@ -87,12 +119,19 @@ fn describe(origin: &Origin, code: &JavaCode) -> Result<Value, JvmError> {
             list(args.clone()),
             submission.as_deref().map_or(Value::Null, Value::from),
         ],
+        Origin::Test { class, method, folder } => {
+            ["junit", class, method, folder].map(Value::from).into()
+        }
         Origin::Flux { definition, groupings } => vec![
             "flux".into(),
             Value::from_json(definition),
             list(groupings.iter().map(Value::from_json)),
         ],
     };
+    ask(origin, code)
+}
+
+fn ask(origin: Vec<Value>, code: &JavaCode) -> Result<Value, JvmError> {
     let failure = |message| JvmError::Java { component: None, message };
     let (released, mut frame, mut reply) = (&Released::default(), Vec::new(), Vec::new());
     let request =

@@ -13,7 +13,7 @@ use super::services::ServiceFeed;
 use super::wire::{Reader, Released, Writer, list};
 use crate::components::process::{Callee, configured_timeout};
 use crate::components::state::{map, number};
-use crate::topology::{Config, Subscription, Topology, TopologyContext, Value};
+use crate::topology::{Config, RunContext, Subscription, Topology, TopologyContext, Value};
 
 /// 2024-01-01T00:00:00Z, the date at which a seeded run starts unless its scenario says otherwise.
 const USUAL_EPOCH_MS: i64 = 1_704_067_200_000;
@@ -59,8 +59,17 @@ impl Run {
         Ok(run)
     }
 
+    /// That of a run which has called Java.
+    pub fn begun(context: &RunContext) -> Option<Arc<Self>> {
+        context.host_state.lock().clone()?.downcast().ok()
+    }
+
     pub fn notify(&self, write: impl FnOnce(&mut Writer<'_>)) {
         write(&mut Writer { bytes: &mut self.notices.lock(), released: &self.released });
+    }
+
+    pub fn withdraw_notices(&self) {
+        self.notices.lock().clear();
     }
 
     /// Sends a request with `body`, and puts the answer in `reply`.

@@ -96,7 +96,7 @@ pub(super) fn read_event(from: &mut Reader<'_>) -> Result<ServiceEvent, Damaged>
             partition: from.count()?,
             offset: from.wide()?,
             record: read_record(from)?,
-            task: Some(from.count()?),
+            task: from.int()?.try_into().ok(),
         },
         b'c' => ServiceEvent::Committed {
             topic: text(from)?,

@@ -31,6 +31,7 @@ pub(super) mod request {
     pub const THREADS: u8 = b'T';
     pub const STATE: u8 = b'S';
     pub const CLOSE: u8 = b'C';
+    pub const CONCLUDE: u8 = b'J';
     pub const PREPARE_GROUPING: u8 = b'P';
     pub const CHOOSE: u8 = b'G';
 }

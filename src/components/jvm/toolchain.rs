@@ -25,6 +25,17 @@ pub(crate) enum ToolchainError {
          Maven, or set {home} to a distribution"
     )]
     NoMaven { artifacts: String, home: &'static str },
+    #[error(
+        "there is no mvn on PATH to resolve `{}`: install Maven, or list the classes and their \
+         dependencies as `jars`", .0.display()
+    )]
+    NoMavenFor(PathBuf),
+    #[error("Maven cannot resolve `{}` ({cause}): mend that, until `mvn compile` works", pom.display())]
+    Pom { pom: PathBuf, cause: String },
+    #[error("there is no mvn on PATH to build the JUnit library with: install Maven")]
+    NoMavenToInstall,
+    #[error("Maven could not install the JUnit library:\n{output}")]
+    Install { output: String },
     #[error("Maven could not fetch {artifacts}; to do without it, set {home}:\n{output}")]
     Maven { artifacts: String, home: &'static str, output: String },
     #[error(
@@ -146,18 +157,43 @@ pub(crate) fn maven_jars(
     let is_usable = |it: &Path| read(it).is_ok_and(|jars| jars.iter().all(|jar| jar.is_file()));
     let listing = cached("jars", coordinates, is_usable, |listing| {
         let artifacts = coordinates.join(" and ");
-        let Some(mvn) = on_path(if cfg!(windows) { "mvn.cmd" } else { "mvn" }) else {
+        let Some(mvn) = mvn() else {
             return Err(ToolchainError::NoMaven { artifacts, home });
         };
         announce();
         fs::write(listing.with_file_name("pom.xml"), pom(coordinates))?;
-        let mut command = Command::new(mvn);
+        let mut command = quiet_maven(mvn);
         command.current_dir(listing.with_file_name("."));
-        command.args(["--batch-mode", "--quiet", "-Dstyle.color=never"]);
         command.args(["dependency:build-classpath", "-Dmdep.outputFile=jars"]);
         run(command).map_err(|output| ToolchainError::Maven { artifacts, home, output })
     })?;
     Ok(read(&listing)?)
+}
+
+pub(super) fn mvn() -> Option<PathBuf> {
+    on_path(if cfg!(windows) { "mvn.cmd" } else { "mvn" })
+}
+
+pub(super) fn quiet_maven(program: PathBuf) -> Command {
+    let mut command = Command::new(program);
+    command.args(["--batch-mode", "--quiet", "-Dstyle.color=never"]);
+    command
+}
+
+/// `path` as seen from `folder`, unless they share nothing but the root.
+pub(crate) fn relative(path: &Path, folder: &Path) -> PathBuf {
+    let real = |folder: &Path| folder.join(".").canonicalize().ok();
+    let Some((parent, folder)) = real(path.parent().unwrap_or(Path::new(""))).zip(real(folder))
+    else {
+        return path.to_owned();
+    };
+    let shared = parent.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    if shared <= 1 && path.is_absolute() {
+        return path.to_owned();
+    }
+    let up = folder.components().skip(shared).map(|_| std::path::Component::ParentDir);
+    let to_parent: PathBuf = up.chain(parent.components().skip(shared)).collect();
+    to_parent.join(path.file_name().unwrap_or_default())
 }
 
 pub(crate) fn class_path(entries: &[PathBuf]) -> OsString {

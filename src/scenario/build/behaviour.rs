@@ -69,7 +69,7 @@ impl Reader {
     }
 
     fn row(&mut self, pair: Pair<'_>) -> Option<Row> {
-        if !pair.node.is_map() {
+        if !pair.node.is_map() || pair.node.java_definition().is_some() {
             return Some(Row { values: self.tuple(pair)?.into(), ..Row::default() });
         }
         if pair.get("values").is_none() {
@@ -84,7 +84,7 @@ impl Reader {
 
     /// The values of one tuple. A single one needs no brackets.
     pub(super) fn tuple(&mut self, pair: Pair<'_>) -> Option<Vec<Value>> {
-        if pair.node.is_null() || pair.node.is_map() {
+        if pair.node.is_null() || pair.node.is_map() && pair.node.java_definition().is_none() {
             return self.refuse(pair.mistake("a row is a list of values, such as `[dog, 2]`"));
         }
         self.each(pair, Self::value)

@@ -139,7 +139,8 @@ impl Reader {
         pair: Pair<'_>,
         streams: &[&Stream],
     ) -> Option<Vec<Value>> {
-        let row = self.tuple(pair)?;
+        // Java objects are compared by their fields.
+        let row = Vec::from_iter(self.tuple(pair)?.iter().map(Value::viewed));
         let none_fits = streams.iter().all(|stream| stream.fields.len() != row.len());
         let Some(first) = streams.first().filter(|_| none_fits) else { return Some(row) };
         let values = if row.len() == 1 { "value" } else { "values" };

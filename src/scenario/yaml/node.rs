@@ -104,6 +104,7 @@ impl Node {
             Value::Str(text) => Self::text(text.as_str(), span),
             Value::List(items) => Self::list(items.iter().map(nested), span),
             Value::Map(map) => Self::map(map.iter().map(|(k, v)| (k.clone(), nested(v))), span),
+            Value::Opaque(object) if !object.view.is_empty() => Self::of_object(object, span),
             Value::Opaque(_) => Self::text(value.to_string(), span),
         }
     }

@@ -7,6 +7,7 @@ use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Tag};
 
 use super::node::{Entries, Kind, Node, Style};
 use crate::scenario::mistake::Mistake;
+use crate::scenario::objects;
 use crate::scenario::source::{Position, Span};
 
 const MAX_DEPTH: usize = 64;
@@ -125,7 +126,12 @@ impl<'a> Builder<'a> {
         self.total.depth = 0;
         self.grow(Size { values: 1, bytes: 0, depth }, span)?;
         let is_pairs = |tag: &Tag| tag.suffix == "pairs" && !tag.is_yaml_core_schema();
+        let is_java = |tag: &Tag| tag.suffix == "java" && !tag.is_yaml_core_schema();
         let (node, anchor) = match event {
+            Event::Scalar(.., Some(tag)) | Event::SequenceStart(_, Some(tag)) if is_java(&tag) => {
+                let help = "write `!java {class: com.acme.Order, args: [7, lamp]}`";
+                return Err(Mistake::new(span, "`!java` takes a map").help(help));
+            }
             Event::Scalar(text, style, anchor, tag) => {
                 self.grow(Size { bytes: text.len(), ..Size::default() }, span)?;
                 (scalar(&text, style, tag.as_deref(), span)?, anchor)
@@ -134,6 +140,11 @@ impl<'a> Builder<'a> {
                 (self.map(span, depth)?, anchor)
             }
             Event::SequenceStart(anchor, _) => (self.list(span, depth)?, anchor),
+            Event::MappingStart(anchor, Some(tag)) if is_java(&tag) => {
+                let definition = self.map(span, depth + 1)?;
+                let span = definition.span;
+                (Node::map([(objects::TAG, definition)], span), anchor)
+            }
             Event::MappingStart(anchor, _) => (self.map(span, depth)?, anchor),
             Event::Alias(anchor) => {
                 let circular = || Mistake::new(span, "this alias stands inside its own anchor");

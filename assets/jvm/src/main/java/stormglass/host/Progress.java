@@ -123,6 +123,7 @@ final class Progress {
             task.idleTimers++;
         }
         boolean isAwaited = run.settings.hasEndTime
+                || run.test.sleepsInStepsOf(task.number)
                 || check != FOREVER
                 || next - task.busyAt <= (task.idleTimers > MOST_IDLE_TIMERS ? LONGEST_SILENCE : LONGEST_TIMER);
         next = Math.min(next, check);

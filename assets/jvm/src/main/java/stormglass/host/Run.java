@@ -2,6 +2,7 @@ package stormglass.host;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -31,6 +32,7 @@ final class Run implements Scheduler.Listener, Stores.Owner, Services.Owner {
     final ServiceLink serviceLink;
     final Checkpoints checkpoints = new Checkpoints(this);
     final RunningMain main = new RunningMain(this);
+    final RunningTest test = new RunningTest(this);
     /** Makes another carrier the leader. */
     final Runnable successor = () -> serve(true);
 
@@ -105,7 +107,13 @@ final class Run implements Scheduler.Listener, Stores.Owner, Services.Owner {
         services.advanceTo(engineTime);
         isAwaitingCall = false;
         switch (tag) {
-            case 'O' -> tasks.put(number, open(number, Wire.read(in)));
+            case 'O' -> {
+                tasks.put(number, open(number, Wire.read(in)));
+                test.tasksChanged();
+            }
+            case 'J' -> {
+                return await(test.newThread(), () -> test.conclude(Wire.read(in)), 3600 * SECOND);
+            }
             case 'P' -> groupings.put(number, new HostedGrouping(this, Wire.read(in)));
             default -> {}
         }
@@ -118,11 +126,14 @@ final class Run implements Scheduler.Listener, Stores.Owner, Services.Owner {
         conclusion = progress::report;
         return switch (tag) {
             case 'S' -> await(task.worker.process.newInspector(), task::state, 2 * SECOND);
-            case 'C' -> await(task.executor.threadForClosing(task), task::close, 60 * SECOND);
+            case 'C' ->
+                test.putsOffClosing(task)
+                        ? await(task.worker.process.newInspector(), () -> null, SECOND)
+                        : await(task.executor.threadForClosing(task), task::close, 60 * SECOND);
             case 'T' -> {
                 task.told = task.told.withoutTimer();
                 scheduler.runDue(number);
-                if (main.runsInStepsOf(number)) {
+                if (main.runsInStepsOf(number) || test.runsInStepsOf(number)) {
                     // Storm's next poll would find at once what main has fed a spout.
                     tasks.values().forEach(it -> it.needsStep = it != task && it instanceof HostedSpout);
                 }
@@ -160,6 +171,7 @@ final class Run implements Scheduler.Listener, Stores.Owner, Services.Owner {
                     task.abandon();
                     services.taskDied(task.number);
                     workers.kill(task.worker);
+                    test.tasksChanged();
                 }
             }
             case 'g' -> workers.kill(groupings.remove(in.getInt()).worker);
@@ -225,8 +237,14 @@ final class Run implements Scheduler.Listener, Stores.Owner, Services.Owner {
         return tasks.get(number);
     }
 
+    /** Those whose workers are up. */
+    Collection<Task> tasks() {
+        return tasks.values();
+    }
+
     /** Returns whether there is such a task. */
     boolean print(int owner, int letter) {
+        test.print(letter);
         Task task = tasks.get(owner);
         if (task != null) {
             task.print(letter);

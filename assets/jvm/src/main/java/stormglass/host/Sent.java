@@ -50,7 +50,8 @@ final class Sent extends AbstractList<Integer> {
             Out out = new Out();
             sender.run.handles.writeId(out, messageId, sender.worker.serializers);
             out.integer(values.size());
-            values.forEach(value -> sender.run.handles.writeValue(out, value, sender.worker.serializers));
+            boolean isRow = sender instanceof HostedSpout;
+            values.forEach(value -> sender.run.handles.writeValue(out, value, sender.worker.serializers, isRow));
             snapshot = new Snapshot(values);
             if (!snapshot.isSimple() && !sender.run.settings.isFlink) {
                 serialize();

@@ -16,6 +16,8 @@ final class Settings {
     final boolean hasEndTime;
     /** Whether all workers have the static fields that main left, as in local mode. */
     final boolean sharesStatics;
+    /** Whether their threads outlive their deaths too, as in local mode. Under a JUnit test they do not. */
+    final boolean sharesThreads;
     /** Whether main goes on after it has submitted. */
     final boolean runsMain;
     /** Without ackers, Storm acks a message within its emit. */
@@ -60,5 +62,7 @@ final class Settings {
         builds = Wire.as(given.get("builds"));
         sharesStatics =
                 (Boolean) given.get("shares_statics") || builds.stream().anyMatch(it -> (Boolean) it.get("is_local"));
+        sharesThreads = sharesStatics
+                && builds.stream().noneMatch(it -> it.get("scenario") != null && !(Boolean) it.get("is_local"));
     }
 }

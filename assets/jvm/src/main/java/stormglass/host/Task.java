@@ -119,6 +119,7 @@ abstract class Task implements SimulatedThread.WaitWatcher {
         run.workers.renewSettings(executor.config, component);
         context = worker.contexts.forTask(this);
         Object code = Serializers.thaw(serialized);
+        run.test.watch(this, code);
         Object hooks = run.settings.isFlink ? null : executor.config.get(Config.TOPOLOGY_AUTO_TASK_HOOKS);
         for (Object name : hooks instanceof List<?> names ? names : List.of()) {
             context.addTaskHook((ITaskHook) ContextClasses.forName((String) name)
@@ -159,7 +160,7 @@ abstract class Task implements SimulatedThread.WaitWatcher {
 
     void abandon() {
         isAbandoned = true;
-        if (run.settings.sharesStatics) {
+        if (run.settings.sharesThreads) {
             worker.process.abandon(number);
         }
     }

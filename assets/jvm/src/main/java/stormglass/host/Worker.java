@@ -13,6 +13,7 @@ import org.apache.storm.Config;
 import org.apache.storm.hooks.IWorkerHook;
 import org.apache.storm.metrics2.StormMetricRegistry;
 import org.apache.storm.task.WorkerTopologyContext;
+import stormglass.load.Coverage;
 import stormglass.submit.Submission;
 import stormglass.threads.WorkerProcess;
 import stormglass.values.Serializers;
@@ -78,6 +79,7 @@ final class Worker {
     void taskClosed() {
         if (openTasks.decrementAndGet() == 0) {
             hooks.forEach(IWorkerHook::shutdown);
+            Coverage.save();
         }
     }
 }

@@ -37,7 +37,7 @@ final class Workers {
         seeds = new SplittableRandom(~settings.seed);
         for (Map<String, Object> build : settings.builds) {
             List<Object> origin = Wire.as(build.get("origin"));
-            if (origin.get(0).equals("main")) {
+            if (!origin.get(0).equals("flux")) {
                 WorkerLoader.setMainClass((String) origin.get(1));
             }
             filledStatics.putAll(settings.sharesStatics ? Map.of() : Wire.as(build.get("filled_statics")));
@@ -55,7 +55,8 @@ final class Workers {
             settings.builds.forEach(build -> builds.add(buildAgain(build, owner)));
         }
         return living.computeIfAbsent(description.get("worker"), index -> {
-            WorkerProcess process = settings.sharesStatics ? shared() : newProcess(null);
+            ClassLoader classes = settings.sharesStatics ? shared().loader : null;
+            WorkerProcess process = settings.sharesThreads ? shared() : newProcess(classes);
             return new Worker(run, process, description);
         });
     }
@@ -66,15 +67,18 @@ final class Workers {
      */
     private Build buildAgain(Map<String, Object> build, int owner) {
         List<Object> origin = Wire.as(build.get("origin"));
-        boolean goesOn = settings.runsMain && origin.get(0).equals("main");
+        boolean goesOn = settings.runsMain && !origin.get(0).equals("flux");
         boolean isWanted = settings.sharesStatics || settings.isSeeded && (Boolean) build.get("varies");
         isWanted |= (Boolean) build.get("uses_services");
         if (!goesOn && (!isWanted || Import.lastingClasses(origin) != null)) {
             return null;
         }
         WorkerProcess process = settings.sharesStatics ? shared() : newProcess(null);
-        Build again = new Build(origin, process, owner, nextSeed(), goesOn ? run.main : null);
-        if (goesOn) {
+        boolean isTest = origin.get(0).equals("junit");
+        Build again = new Build(origin, process, owner, nextSeed(), isTest ? run.test : goesOn ? run.main : null);
+        if (isTest) {
+            run.test.began(again, build.get("scenario"));
+        } else if (goesOn) {
             run.main.began(again);
         }
         return again;
@@ -174,7 +178,8 @@ final class Workers {
     private void end(WorkerProcess process) {
         process.kill();
         Watchdog.forget(process);
-        if (process.loader != lastingClasses()) {
+        boolean isBorrowed = shared != null && process != shared && process.loader == shared.loader;
+        if (process.loader != lastingClasses() && !isBorrowed) {
             JdbcDrivers.forget(process.loader);
         }
     }

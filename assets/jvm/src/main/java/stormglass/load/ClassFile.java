@@ -7,6 +7,7 @@ import java.net.JarURLConnection;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLConnection;
+import java.nio.ByteBuffer;
 import java.security.CodeSigner;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
@@ -41,6 +42,11 @@ record ClassFile(byte[] bytes, ProtectionDomain domain, Attributes manifest) {
         String up =
                 "../".repeat((int) path.chars().filter(letter -> letter == '/').count());
         return URI.create(file.toString()).resolve("./" + up).toURL();
+    }
+
+    /** The oldest Java that runs it. */
+    int javaVersion() {
+        return bytes.length < 8 ? 0 : ByteBuffer.wrap(bytes).getChar(6) - 44;
     }
 
     ClassFile with(byte[] rewritten) {

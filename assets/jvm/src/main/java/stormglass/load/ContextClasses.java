@@ -42,7 +42,7 @@ public final class ContextClasses {
         return context == null || context == ClassLoader.getSystemClassLoader() ? SharedLoader.INSTANCE : context;
     }
 
-    public static final class Input extends ObjectInputStream {
+    public static class Input extends ObjectInputStream {
         public Input(InputStream in) throws IOException {
             super(in);
         }

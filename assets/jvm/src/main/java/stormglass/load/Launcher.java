@@ -5,6 +5,7 @@ public final class Launcher {
     private Launcher() {}
 
     public static void main(String[] arguments) throws ReflectiveOperationException {
+        Coverage.start();
         Thread.currentThread().setContextClassLoader(SharedLoader.INSTANCE);
         Class<?> host = SharedLoader.INSTANCE.loadClass("stormglass.host.Host");
         host.getMethod("main", String[].class).invoke(null, (Object) arguments);

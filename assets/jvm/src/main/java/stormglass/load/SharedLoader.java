@@ -23,11 +23,11 @@ final class SharedLoader extends RewritingLoader {
             Pattern.compile("org\\.apache\\.storm\\.(generated|thrift|shade\\.(org\\.yaml|net\\.minidev))\\..*");
     /** Libraries that Storm's signatures name, and logging. They are loaded as they are, by the JVM's own loader. */
     private static final Pattern PLAIN =
-            Pattern.compile("(java|stormglass|com\\.esotericsoftware|org\\.objenesis|org\\.slf4j"
+            Pattern.compile("(java|stormglass|com\\.esotericsoftware|org\\.objenesis|org\\.jacoco\\.agent|org\\.slf4j"
                     + "|org\\.apache\\.(logging|log4j)|ch\\.qos\\.logback)\\..*");
 
     private static final Pattern HOST =
-            Pattern.compile("stormglass\\.(bridge|host|kafka|services|state|submit|threads|values)\\..*");
+            Pattern.compile("stormglass\\.(bridge|host|junit|kafka|services|state|submit|testing|threads|values)\\..*");
 
     private SharedLoader() {
         super(ClassLoader.getSystemClassLoader());

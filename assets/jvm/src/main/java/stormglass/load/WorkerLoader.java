@@ -56,12 +56,15 @@ public final class WorkerLoader extends RewritingLoader implements Seeds.Salted 
     }
 
     private static ClassFile rewrite(String name, ClassFile file) {
+        if (file.javaVersion() > Runtime.version().feature()) {
+            throw new UnsupportedClassVersionError("`" + name + "` was compiled for Java " + file.javaVersion()
+                    + ", and this JDK is " + Runtime.version().feature()
+                    + ": set JAVA_HOME to a later one, or compile for this one");
+        }
         try {
-            return file.with(REWRITER.rewrite(KafkaSeams.rewrite(name, file.bytes())));
+            return file.with(REWRITER.rewrite(KafkaSeams.rewrite(name, Coverage.instrument(name, file))));
         } catch (RuntimeException unreadable) {
-            throw new ClassFormatError(
-                    "cannot load " + name + " under Java " + Runtime.version().feature()
-                            + "; if it was built for a later one, set JAVA_HOME to that (" + unreadable + ")");
+            throw new ClassFormatError("cannot load " + name + "; is its file damaged? (" + unreadable + ")");
         }
     }
 

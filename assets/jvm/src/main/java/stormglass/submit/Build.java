@@ -7,13 +7,14 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import stormglass.bridge.NotBridged;
+import stormglass.testing.TestRun;
 import stormglass.threads.SimulatedThread;
 import stormglass.threads.Stacks;
 import stormglass.threads.Stacks.Refusal;
 import stormglass.threads.WorkerProcess;
 import stormglass.values.Wire;
 
-/** One run of a main method, or of the constructors that a Flux definition names. */
+/** One run of a main method or a test, or of the constructors that a Flux definition names. */
 public final class Build {
     private static final Map<WorkerProcess, Build> UNDER_WAY = new ConcurrentHashMap<>();
 
@@ -35,17 +36,24 @@ public final class Build {
     /** Null if main stops at its submission. */
     final Sequel sequel;
 
+    /** Null unless it is a JUnit test's. */
+    public final TestRun test;
+
     private final WorkerProcess process;
     /** The name of the submission to take, or null for the first. */
     private final Object wanted;
 
     private final List<String> skipped = new ArrayList<>();
 
-    /** {@code origin} is {@code [main, class, arguments, submission]} or {@code [flux, definition, groupings]}. */
+    /**
+     * {@code origin} is {@code [main, class, arguments, submission]}, {@code [flux, definition, groupings]} or {@code
+     * [junit, class, method, folder]}.
+     */
     public Build(List<Object> origin, WorkerProcess process, int owner, long seed, Sequel sequel) {
         this.process = process;
         this.sequel = sequel;
-        wanted = origin.size() > 3 ? origin.get(3) : null;
+        wanted = origin.get(0).equals("main") ? origin.get(3) : null;
+        test = origin.get(0).equals("junit") ? new TestRun(origin, result, (TestRun.Engine) sequel) : null;
         UNDER_WAY.put(process, this);
         thread = process.start(process.newThread("main", () -> run(origin)), owner, seed);
     }
@@ -89,6 +97,8 @@ public final class Build {
         try {
             if (origin.get(0).equals("flux")) {
                 complete(new Flux(this, Wire.as(origin.get(1))).build(Wire.as(origin.get(2))));
+            } else if (test != null) {
+                test.run();
             } else {
                 runMain((String) origin.get(1), Wire.as(origin.get(2)));
             }

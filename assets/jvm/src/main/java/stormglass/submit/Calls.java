@@ -7,6 +7,8 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Parameter;
+import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -14,10 +16,14 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import stormglass.threads.Stacks.Refusal;
+import stormglass.values.Wire;
 
-/** Calls constructors and methods with values from YAML, converting them as Flux does. */
+/** Calls constructors and methods with values from YAML, which it converts to their parameters' types. */
 final class Calls {
-    private static final Object UNFIT = new Object();
+    static final Calls FLUX = new Calls((value, erased, generic) -> asFluxDoes(value, erased));
+    static final Calls EXACT = new Calls((value, erased, generic) -> ExactConversion.of(value, generic));
+
+    static final Object UNFIT = new Object();
     private static final Map<Class<?>, Function<Number, Object>> NUMBERS = Map.of(
             Integer.class,
             Number::intValue,
@@ -32,16 +38,24 @@ final class Calls {
             Byte.class,
             Number::byteValue);
 
-    private Calls() {}
+    private interface Conversion {
+        Object of(Object value, Class<?> erased, Type generic);
+    }
 
-    static Object constructor(Class<?> type, List<Object> arguments) throws ReflectiveOperationException {
+    private final Conversion conversion;
+
+    private Calls(Conversion conversion) {
+        this.conversion = conversion;
+    }
+
+    Object constructor(Class<?> type, List<Object> arguments) throws ReflectiveOperationException {
         Constructor<?> chosen =
                 choose(List.of(type.getDeclaredConstructors()), arguments, "constructor of " + type.getName());
         return chosen.newInstance(fit(chosen, arguments));
     }
 
     /** A static method if there is no instance. */
-    static Object method(Class<?> type, Object instance, String name, List<Object> arguments)
+    Object method(Class<?> type, Object instance, String name, List<Object> arguments)
             throws ReflectiveOperationException {
         List<Method> named = Arrays.stream(type.getMethods())
                 .filter(method -> method.getName().equals(name))
@@ -51,10 +65,20 @@ final class Calls {
         return chosen.invoke(instance, fit(chosen, arguments));
     }
 
-    static void field(Object instance, String name, Object value) throws IllegalAccessException {
+    /** By its setter, or else its public field. */
+    void property(Object instance, String name, Object value) throws ReflectiveOperationException {
+        String setter = "set" + Character.toUpperCase(name.charAt(0)) + name.substring(1);
+        for (Method method : instance.getClass().getMethods()) {
+            if (method.getName().equals(setter)) {
+                method(instance.getClass(), instance, setter, Wire.list(value));
+                return;
+            }
+        }
         for (Field field : instance.getClass().getFields()) {
-            if (field.getName().equals(name) && convert(value, field.getType()) != UNFIT) {
-                field.set(instance, convert(value, field.getType()));
+            Object converted = conversion.of(value, field.getType(), field.getGenericType());
+            if (field.getName().equals(name) && converted != UNFIT) {
+                field.trySetAccessible();
+                field.set(instance, converted);
                 return;
             }
         }
@@ -62,7 +86,7 @@ final class Calls {
     }
 
     /** The candidate that needs the fewest conversions. */
-    private static <T extends Executable> T choose(List<T> candidates, List<Object> arguments, String what) {
+    private <T extends Executable> T choose(List<T> candidates, List<Object> arguments, String what) {
         Comparator<T> byConversions = Comparator.comparingInt(candidate -> conversions(candidate, arguments));
         T chosen = candidates.stream()
                 .filter(candidate -> candidate.getParameterCount() == arguments.size())
@@ -84,13 +108,17 @@ final class Calls {
         return count;
     }
 
-    private static Object[] fit(Executable candidate, List<Object> arguments) {
+    private Object[] fit(Executable candidate, List<Object> arguments) {
+        Parameter[] parameters = candidate.getParameters();
         Object[] values = new Object[arguments.size()];
-        Arrays.setAll(values, index -> convert(arguments.get(index), candidate.getParameterTypes()[index]));
+        for (int index = 0; index < values.length; index++) {
+            Parameter parameter = parameters[index];
+            values[index] = conversion.of(arguments.get(index), parameter.getType(), parameter.getParameterizedType());
+        }
         return values;
     }
 
-    private static Object convert(Object value, Class<?> type) {
+    static Object asFluxDoes(Object value, Class<?> type) {
         if (value == null) {
             return type.isPrimitive() ? UNFIT : null;
         } else if (boxed(type).isInstance(value)) {
@@ -105,7 +133,7 @@ final class Calls {
         } else if (value instanceof List<?> items && type.isArray()) {
             Object array = Array.newInstance(type.getComponentType(), items.size());
             for (int index = 0; index < items.size(); index++) {
-                Object item = convert(items.get(index), type.getComponentType());
+                Object item = asFluxDoes(items.get(index), type.getComponentType());
                 if (item == UNFIT) {
                     return UNFIT;
                 }
@@ -116,7 +144,7 @@ final class Calls {
         return UNFIT;
     }
 
-    private static Class<?> boxed(Class<?> type) {
+    static Class<?> boxed(Class<?> type) {
         return MethodType.methodType(type).wrap().returnType();
     }
 }

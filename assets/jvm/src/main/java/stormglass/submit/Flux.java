@@ -1,6 +1,5 @@
 package stormglass.submit;
 
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -101,7 +100,7 @@ final class Flux {
         }
         Object object = build(source);
         String name = String.valueOf(source.getOrDefault("methodName", "getTopology"));
-        Object topology = Calls.method(object.getClass(), object, name, Wire.list(config));
+        Object topology = Calls.FLUX.method(object.getClass(), object, name, Wire.list(config));
         if (!(topology instanceof StormTopology)) {
             throw new Refusal("`" + name + "` did not return a StormTopology");
         }
@@ -112,27 +111,17 @@ final class Flux {
         Class<?> type = load(String.valueOf(object.get("className")));
         List<Object> arguments = arguments(object.get("constructorArgs"));
         Object instance = arguments.isEmpty() && object.get("factory") instanceof String factory
-                ? Calls.method(type, null, factory, arguments(object.get("factoryArgs")))
-                : Calls.constructor(type, arguments);
+                ? Calls.FLUX.method(type, null, factory, arguments(object.get("factoryArgs")))
+                : Calls.FLUX.constructor(type, arguments);
         for (Map<String, Object> property : maps(object, "properties")) {
             Object value = property.get("ref") != null ? component(property.get("ref")) : property.get("value");
-            set(instance, String.valueOf(property.get("name")), value);
+            Calls.FLUX.property(instance, String.valueOf(property.get("name")), value);
         }
         for (Map<String, Object> call : maps(object, "configMethods")) {
-            Calls.method(instance.getClass(), instance, String.valueOf(call.get("name")), arguments(call.get("args")));
+            Calls.FLUX.method(
+                    instance.getClass(), instance, String.valueOf(call.get("name")), arguments(call.get("args")));
         }
         return instance;
-    }
-
-    private static void set(Object instance, String name, Object value) throws ReflectiveOperationException {
-        String setter = "set" + Character.toUpperCase(name.charAt(0)) + name.substring(1);
-        for (Method method : instance.getClass().getMethods()) {
-            if (method.getName().equals(setter)) {
-                Calls.method(instance.getClass(), instance, setter, Wire.list(value));
-                return;
-            }
-        }
-        Calls.field(instance, name, value);
     }
 
     private List<Object> arguments(Object given) throws ReflectiveOperationException {
@@ -148,7 +137,7 @@ final class Flux {
                 }
                 arguments.add(components);
             } else {
-                arguments.add(argument);
+                arguments.add(Recipe.resolve(argument));
             }
         }
         return arguments;

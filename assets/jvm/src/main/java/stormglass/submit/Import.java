@@ -34,7 +34,9 @@ public final class Import implements Scheduler.Listener, Services.Owner {
 
     /** The topology as plain values, or else an {@code error} and the {@code component} at fault. */
     public static Map<String, Object> run(List<Object> origin, double seconds) throws InterruptedException {
-        return new Import().describe(origin, (long) (seconds * 1000));
+        return Query.KINDS.containsKey(origin.get(0))
+                ? Query.run(origin, seconds)
+                : new Import().describe(origin, (long) (seconds * 1000));
     }
 
     /** The classes of a main method that has left something real behind, such as a server. */
@@ -43,7 +45,7 @@ public final class Import implements Scheduler.Listener, Services.Owner {
     }
 
     private Map<String, Object> describe(List<Object> origin, long millis) throws InterruptedException {
-        if (origin.get(0).equals("main")) {
+        if (!origin.get(0).equals("flux")) {
             WorkerLoader.setMainClass((String) origin.get(1));
         }
         Scheduler scheduler = new Scheduler(0, false, ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now()), this);
@@ -64,7 +66,9 @@ public final class Import implements Scheduler.Listener, Services.Owner {
             }
             Thread.currentThread().setContextClassLoader(process.loader);
             Map<String, Object> description = Description.of(submission);
-            description.put("build", forRuns(origin, submission, process, statics));
+            Map<String, Object> forRuns = forRuns(origin, submission, process, statics);
+            forRuns.put("scenario", started.test == null ? null : started.test.scenario());
+            description.put("build", forRuns);
             return description;
         } catch (TimeoutException late) {
             failure.put(

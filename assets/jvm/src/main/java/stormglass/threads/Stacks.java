@@ -27,7 +27,9 @@ public final class Stacks {
         StringBuilder text = new StringBuilder();
         Throwable cause = error;
         for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
-            if (cause instanceof Refusal || cause instanceof NotBridged) {
+            if (cause instanceof Refusal
+                    || cause instanceof NotBridged
+                    || cause instanceof UnsupportedClassVersionError) {
                 return cause.getMessage();
             }
             if (!(cause instanceof InvocationTargetException)) {

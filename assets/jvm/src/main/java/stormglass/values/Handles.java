@@ -31,16 +31,17 @@ public final class Handles {
         this.copiesValues = copiesValues;
     }
 
-    public void writeValue(Out out, Object value, Serializers worker) {
+    /** A spout's value {@code isRow}, which a regression test may feed to later versions of its class. */
+    public void writeValue(Out out, Object value, Serializers worker, boolean isRow) {
         Wire.write(
                 out,
                 value,
                 object -> {
-                    String frozen = isRecorded || copiesValues ? Serializers.freeze(object) : "";
+                    String frozen = isRecorded && !isRow || copiesValues ? Serializers.freeze(object) : "";
                     return keep(
                             new Kept(object, worker, copiesValues ? frozen : ""),
                             View.of(object),
-                            isRecorded ? frozen : "");
+                            !isRecorded ? "" : isRow ? Portable.freeze(object) : frozen);
                 },
                 0);
     }
@@ -48,6 +49,12 @@ public final class Handles {
     /** A spout may count on getting the very same object back. */
     public void writeId(Out out, Object id, Serializers worker) {
         Wire.write(out, Wire.isSimple(id) ? id : keep(new Kept(id, worker, ""), "", ""));
+    }
+
+    /** An object that no run keeps, and that deserializing {@code payload} brings back. */
+    public static Wire.Opaque detached(Object object, String payload) {
+        return new Wire.Opaque(
+                object.getClass().getTypeName(), textOf(object), hashOf(object), View.of(object), payload, 0);
     }
 
     private Wire.Opaque keep(Kept it, String view, String payload) {
@@ -107,7 +114,8 @@ public final class Handles {
                 // From a multilang program.
                 return new BigInteger(opaque.text());
             }
-            throw new Refusal("the " + opaque.type() + " " + opaque.text() + " is no longer in this JVM");
+            throw new Refusal("the " + opaque.type() + " " + opaque.text() + " is no longer in this JVM, and"
+                    + " could not be stored: make the fields transient that hold threads, lambdas or the like");
         } else if (!it.frozen.isEmpty()) {
             return Serializers.thaw(it.frozen);
         }

@@ -97,7 +97,7 @@ public final class Serializers {
     }
 
     /** By Java's own serialization; empty if that refuses it. */
-    static String freeze(Object object) {
+    public static String freeze(Object object) {
         if (!(object instanceof Serializable)) {
             return "";
         }

@@ -1,5 +1,8 @@
 //! Writes a first scenario for an existing topology.
 
+mod project;
+mod services;
+
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -7,15 +10,16 @@ use itertools::Itertools;
 
 use super::java::Java;
 use super::overlay::remove_behaviour;
-use super::source::folder_of;
 use super::{
     Kind, LoadOptions, Node, Pair, Resolver, Scenario, ScenarioError, Sources, Span, Style, flux,
     printable, yaml,
 };
+use crate::components::jvm::toolchain::relative;
 use crate::engine::Status;
 use crate::topology::{
-    Component, DEFAULT_STREAM, Finding, FindingCode, Severity, Stream, Topology,
+    Component, DEFAULT_STREAM, Finding, FindingCode, Severity, Stream, Topology, Value,
 };
+use services::Inputs;
 
 const SAMPLE_ROWS: usize = 3;
 /// How often the rows may be repeated, to fill the windows and the branches on their way.
@@ -42,31 +46,52 @@ enum Routing {
 }
 
 /// What a scenario is to import.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Starter {
-    /// A Flux file, a streamparse definition, or the jar that holds `main`.
+    /// A Flux file, a streamparse definition, a pom, or the jar that holds `main`.
     pub file: PathBuf,
     pub main: Option<String>,
     pub args: Vec<String>,
     pub jars: Vec<PathBuf>,
+    /// The pom of the module that has the classes.
+    pub maven: Option<PathBuf>,
     pub options: LoadOptions,
 }
 
+pub(crate) struct Started {
+    pub text: String,
+    /// What the user should know of it.
+    pub findings: Vec<Finding>,
+    /// The project's other topologies.
+    pub others: Vec<Starter>,
+}
+
 impl Starter {
-    /// The text of a scenario that is to be saved in `folder`, and what the user should know of it.
-    pub fn write(&self, folder: &Path) -> Result<(String, Vec<Finding>), ScenarioError> {
+    /// A scenario that is to be saved in `folder`.
+    pub fn write(&self, folder: &Path) -> Result<Started, ScenarioError> {
+        if self.names_project() {
+            self.write_for_project(folder)
+        } else {
+            self.write_for_topology(folder)
+        }
+    }
+
+    fn write_for_topology(&self, folder: &Path) -> Result<Started, ScenarioError> {
         let heading = self.heading(folder)?;
         let options = LoadOptions { exec: self.options.exec, ..LoadOptions::default() };
         let load =
             |text: &str| Scenario::parse_with(text, &folder.join("the new scenario"), &options);
-        let imported = load(&heading)?;
+        // A main method may use Kafka before it submits, and must not reach a real broker.
+        let has_java = self.main.is_some() || self.maven.is_some() || !self.jars.is_empty();
+        let imported = load(&format!("{heading}{}", if has_java { "kafka:\n" } else { "" }))?;
+        let inputs = &Inputs::of(&imported);
         let draft = |(routing, repeat)| {
             let java = imported.java.is_some().then(Java::default);
             let mut resolver =
                 Resolver { options: self.options.clone(), java, ..Resolver::default() };
-            let mut document = with_samples(&imported, routing, repeat);
+            let mut document = with_samples(&imported, inputs, routing, repeat);
             resolver.apply_set(&mut document);
-            let text = format!("version: 1\n{heading}{}", changes(&imported, &document));
+            let text = format!("version: 1\n{heading}{}", changes(&imported, inputs, &document));
             let Resolver { reader, findings, .. } = resolver;
             if reader.mistakes.is_empty() {
                 Ok((text, findings))
@@ -78,7 +103,7 @@ impl Starter {
         if !imported.programs.is_empty() {
             // Loading starts a program, so it is done again only to check the values of `--set`.
             (!self.options.set.is_empty()).then(|| load(&text)).transpose()?;
-            return Ok((text, findings));
+            return Ok(Started { text, findings, others: Vec::new() });
         }
         let mut unreached: Option<Vec<Finding>> = None;
         for choice in [Routing::ToAll, Routing::ByTurns].into_iter().cartesian_product(REPEATS) {
@@ -92,7 +117,7 @@ impl Starter {
             }
         }
         findings.extend(unreached.into_iter().flatten());
-        Ok((text, findings))
+        Ok(Started { text, findings, others: Vec::new() })
     }
 
     fn heading(&self, folder: &Path) -> Result<String, ScenarioError> {
@@ -100,7 +125,9 @@ impl Starter {
         let mut jars: Vec<String> = self.jars.iter().map(path).collect();
         let mut text = match &self.main {
             Some(class) => {
-                jars.insert(0, path(&self.file));
+                if self.maven.is_none() {
+                    jars.insert(0, path(&self.file));
+                }
                 let (class, args) = (scalar(class), list(self.args.iter()));
                 format!("topology:\n  main: {class}\n  args: {args}\n")
             }
@@ -122,6 +149,9 @@ impl Starter {
         }
         if self.options.env_filter {
             text += "  env_filter: true\n";
+        }
+        if let Some(pom) = &self.maven {
+            let _ = writeln!(text, "  maven: {}", path(pom));
         }
         if !jars.is_empty() {
             let _ = writeln!(text, "  jars: [{}]", jars.join(", "));
@@ -146,7 +176,7 @@ impl Starter {
 
 /// The imported document with rows for each spout, and a `route` for each assumed bolt that needs
 /// one, so that tuples go down every stream that is read.
-fn with_samples(imported: &Scenario, routing: Routing, repeat: usize) -> Node {
+fn with_samples(imported: &Scenario, inputs: &Inputs, routing: Routing, repeat: usize) -> Node {
     let (mut document, span) = (imported.document.clone(), Span::default());
     let edges = imported.topology.subscriptions();
     for component @ Component { id, streams, .. } in &imported.topology.components {
@@ -157,11 +187,14 @@ fn with_samples(imported: &Scenario, routing: Routing, repeat: usize) -> Node {
         let Some(entry) = document.get_mut(section(component)).and_then(|it| it.get_mut(id)) else {
             continue;
         };
-        if component.is_spout() && usual.is_some() {
+        if component.is_spout() && usual.is_some() && !inputs.keeps(component) {
             read.extend(usual.filter(|_| read.is_empty()));
             remove_behaviour(entry);
             let rows = (1..=SAMPLE_ROWS).cartesian_product(read);
-            entry.set("values", Node::list(rows.map(|(number, stream)| row(stream, number)), span));
+            let rows = rows.map(|(number, stream)| {
+                row(stream, number, |field| inputs.sample(imported, id, stream, field, number))
+            });
+            entry.set("values", Node::list(rows, span));
             entry.set("repeat", (repeat > 1).then(|| Node::plain(repeat, span)));
         } else if component.assumed
             && read.iter().any(|it| usual.is_some_and(|usual| usual.id != it.id))
@@ -180,9 +213,12 @@ fn section(component: &Component) -> &'static str {
     if component.is_spout() { "spouts" } else { "bolts" }
 }
 
-fn row(stream: &Stream, number: usize) -> Node {
+/// `sample` gives the value at a position, if text will not do there.
+fn row(stream: &Stream, number: usize, sample: impl Fn(usize) -> Option<Value>) -> Node {
     let span = Span::default();
-    let values = Node::texts(stream.fields.iter().map(|field| format!("{field}-{number}")), span);
+    let value = |(at, field)| sample(at).unwrap_or_else(|| format!("{field}-{number}").into());
+    let values = stream.fields.iter().enumerate().map(value);
+    let values = Node::list(values.map(|it| Node::from_value(&it, span)), span);
     match stream.id.as_str() {
         DEFAULT_STREAM => values,
         id => Node::map([("stream", Node::text(id, span)), ("values", values)], span),
@@ -200,21 +236,29 @@ fn unreached_bolts(scenario: &Scenario) -> Option<Vec<Finding>> {
 }
 
 /// The sections of a scenario that turns what was imported into `document`.
-fn changes(imported: &Scenario, document: &Node) -> String {
+fn changes(imported: &Scenario, inputs: &Inputs, document: &Node) -> String {
     let Topology { components, .. } = imported.topology();
     let mut text = lines("  ", &changed(&imported.document, document, &["config"]));
     text.insert_str(0, if text.is_empty() { "" } else { "config:\n" });
+    text += &inputs.sections(imported);
+    let components = components.iter().filter(|it| !it.is_coordinator() && !it.is_of_trident());
     for (name, advice) in [("spouts", SPOUTS_ADVICE), ("bolts", BOLTS_ADVICE)] {
         let _ = write!(text, "\n{advice}{name}:\n");
-        for component in components.iter().filter(|it| section(it) == name) {
+        for component in components.clone().filter(|it| section(it) == name) {
             let own = changed(&imported.document, document, &[name, &component.id]);
             let has_streams = own.iter().any(|it| matches!(it.name, "fields" | "streams"));
-            text.extend([entry(component, !has_streams), lines("    ", &own)]);
+            text.extend([
+                entry(component, !has_streams && !inputs.keeps(component)),
+                lines("    ", &own),
+            ]);
         }
     }
-    text += "\nexpect:\n  - {status: drained}\n";
+    text += match inputs.may_be_endless(imported) {
+        true => "\nuntil: {time: 10s}\nexpect:\n  - {status: until}\n",
+        false => "\nexpect:\n  - {status: drained}\n",
+    };
     // As for an assumed bolt, `never-exercised` then tells if the rows do not get there.
-    for Component { id, .. } in components.iter().filter(|it| !it.is_spout() && !it.assumed) {
+    for Component { id, .. } in components.filter(|it| !it.is_spout() && !it.assumed) {
         let _ = writeln!(text, "  - {{at: {}, no_finding: component-error}}", scalar(id));
     }
     text
@@ -249,6 +293,14 @@ fn flow(node: &Node) -> String {
         Kind::Scalar(text, Style::Long) => format!("!long {text}"),
         Kind::Scalar(text, _) => scalar(text),
         Kind::List(items) => format!("[{}]", items.iter().map(flow).join(", ")),
+        Kind::Map(_) if let Some(definition) = node.java_definition() => {
+            let keys =
+                ["class", "factory", "args"].into_iter().filter_map(|it| definition.entry(it));
+            format!(
+                "!java {{{}}}",
+                keys.map(|it| format!("{}: {}", it.name, flow(it.node))).join(", ")
+            )
+        }
         Kind::Map(_) => {
             let mut entries =
                 node.entries().map(|it| format!("{}: {}", scalar(it.name), flow(it.node)));
@@ -289,19 +341,4 @@ fn scalar(text: &str) -> String {
         Ok(written) if is_simple => written.trim_end().to_owned(),
         _ => yaml::quoted(text),
     }
-}
-
-/// `path` as seen from `folder`, so that the scenario can be committed beside it.
-fn relative(path: &Path, folder: &Path) -> PathBuf {
-    let real = |folder: &Path| folder.join(".").canonicalize().ok();
-    let Some((parent, folder)) = real(folder_of(path)).zip(real(folder)) else {
-        return path.to_owned();
-    };
-    let shared = parent.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
-    if shared <= 1 && path.is_absolute() {
-        return path.to_owned();
-    }
-    let up = folder.components().skip(shared).map(|_| std::path::Component::ParentDir);
-    let to_parent: PathBuf = up.chain(parent.components().skip(shared)).collect();
-    to_parent.join(path.file_name().unwrap_or_default())
 }
