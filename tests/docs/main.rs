@@ -31,7 +31,7 @@ fn stormglass(line: &str, folder: &Path) -> (Option<i32>, String) {
     let words = line.split_whitespace().skip(1).take_while(|it| !["#", "|", ">"].contains(it));
     let mut words: Vec<&str> = words.collect();
     // These need outside programs, and have tests of their own; here only their flags are checked.
-    if words.iter().any(|word| ["submit", "export", "--exec"].contains(word)) {
+    if words.iter().any(|word| ["submit", "export", "install-junit", "--exec"].contains(word)) {
         words.push("--help");
     }
     let mut command = Command::new(env!("CARGO_BIN_EXE_stormglass"));
@@ -42,7 +42,8 @@ fn stormglass(line: &str, folder: &Path) -> (Option<i32>, String) {
 #[test]
 fn transcripts_show_what_the_binary_prints() {
     let (folder, mut checked) = (readers_folder(), 0);
-    for (path, page) in pages() {
+    // The tutorial needs Maven, and `tests/jvm` follows it.
+    for (path, page) in pages().into_iter().filter(|(path, _)| !path.ends_with("tutorial.md")) {
         for transcript in blocks(&page, "console").flat_map(|block| block.split("$ ").skip(1)) {
             let (line, shown) = transcript.split_once('\n').unwrap();
             let (_, output) = stormglass(line, folder.path());

@@ -5,10 +5,19 @@
 mod cases;
 mod flux;
 mod hosting;
+mod junit;
+mod maven;
 mod mistakes;
 mod old_jars;
+mod projects;
+#[allow(dead_code, reason = "the debugger's own tests use the rest")]
+#[path = "../tui/pty.rs"]
+#[cfg(unix)]
+mod pty;
 mod seeds;
 mod services;
+#[cfg(unix)]
+mod tutorial;
 
 use std::path::Path;
 use std::process::{Command, Output};
