@@ -199,6 +199,10 @@ impl JavaCode {
         // Ten times the usual. Loading classes would else keep the optimizing compiler busy for seconds.
         java.args(["-XX:Tier4InvocationThreshold=50000", "-XX:Tier4MinInvocationThreshold=6000"]);
         java.args(["-XX:Tier4CompileThreshold=150000", "-XX:Tier4BackEdgeThreshold=400000"]);
+        // One thread of a run is at work at a time, and the usual collector would fill the machine.
+        if !self.tunes_memory() {
+            java.args(["-XX:+UseSerialGC", "-Xms128m", "-Xmn64m"]);
+        }
         if let Some(agent) = agent {
             java.args([&agent, "--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED"]);
         }
@@ -209,6 +213,17 @@ impl JavaCode {
         java.current_dir(Path::new(".").join(&self.launch.cwd))
             .envs(self.launch.env.iter().cloned());
         java
+    }
+
+    /// The JVM refuses to start with two collectors, or with sizes that contradict each other.
+    fn tunes_memory(&self) -> bool {
+        let inherited =
+            ["JDK_JAVA_OPTIONS", "JAVA_TOOL_OPTIONS"].map(std::env::var).into_iter().flatten();
+        let options =
+            inherited.chain(self.launch.env.iter().map(|(_, value)| value.clone())).join(" ");
+        options
+            .split_whitespace()
+            .any(|it| it.starts_with("-Xm") || it.ends_with("GC") || it.contains("RAM"))
     }
 
     /// The `resources` folders of all jars as one, which is where Storm runs shell components.
