@@ -72,6 +72,28 @@ impl Trial {
     }
 }
 
+/// An assumed spout takes no `rate`. These settings give rows to each that `settings` would pace.
+pub(crate) fn rows_for_assumed_spouts(topology: &Topology, settings: &[String]) -> Vec<String> {
+    let is_set = |id: &str, key: &str| settings.iter().any(|it| subject_of(it, key) == Some(id));
+    let needs_rows = |id: &str| {
+        let sources = ["values", "generate", "file", "script", "command"];
+        is_set(id, "rate") && !sources.iter().any(|key| is_set(id, key))
+    };
+    let spouts =
+        topology.components.iter().filter(|it| it.assumed && it.is_spout() && needs_rows(&it.id));
+    let rows = spouts.filter_map(|spout| {
+        let streams = Vec::from_iter(spout.streams.iter().map(|it| (&*it.id, 1.0)));
+        let (key, rows) = storm_ui::rows(spout, &streams)?;
+        Some(format!("{}.{key}={rows}", spout.id))
+    });
+    rows.collect()
+}
+
+/// The component whose `key` a setting sets.
+fn subject_of<'a>(setting: &'a str, key: &str) -> Option<&'a str> {
+    setting.split_once('=')?.0.trim().strip_suffix(key)?.strip_suffix('.')
+}
+
 impl Study {
     pub fn scenario(&self, set: &[String]) -> Result<Scenario, ScenarioError> {
         let options =
@@ -82,32 +104,19 @@ impl Study {
         }
     }
 
-    /// An assumed spout takes no `rate`, so each that one of these settings paces is given rows.
+    /// Adds the [`rows_for_assumed_spouts`] that the study's own settings or these ask for.
     pub fn give_rows_to_assumed_spouts(
         &mut self,
         settings: &[String],
     ) -> Result<(), ScenarioError> {
-        fn paced(setting: &str) -> Option<&str> {
-            setting.split_once('=')?.0.trim().strip_suffix(".rate")
-        }
         let all = [&self.options.set, settings].concat();
-        let ids = Vec::from_iter(all.iter().filter_map(|it| paced(it)));
         // Loading Java takes long, and its spouts are not assumed.
-        if ids.is_empty() || self.options.exec {
+        if all.iter().all(|it| subject_of(it, "rate").is_none()) || self.options.exec {
             return Ok(());
         }
         let mut unpaced = self.clone();
-        unpaced.options.set.retain(|it| paced(it).is_none());
-        let topology = unpaced.scenario(&[])?.topology;
-        let assumed = topology
-            .components
-            .iter()
-            .filter(|it| it.assumed && it.is_spout() && ids.contains(&&*it.id));
-        let rows = assumed.filter_map(|spout| {
-            let streams = Vec::from_iter(spout.streams.iter().map(|it| (&*it.id, 1.0)));
-            let (key, rows) = storm_ui::rows(spout, &streams)?;
-            Some(format!("{}.{key}={rows}", spout.id))
-        });
+        unpaced.options.set.retain(|it| subject_of(it, "rate").is_none());
+        let rows = rows_for_assumed_spouts(&unpaced.scenario(&[])?.topology, &all);
         self.options.set.splice(..0, rows);
         Ok(())
     }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::{Debugger, Error};
 use crate::analysis::load::{Load, Point};
+use crate::capacity::rows_for_assumed_spouts;
 use crate::engine::{Micros, Status};
 
 /// The run that a change of settings has replaced.
@@ -33,7 +34,10 @@ impl Debugger {
         let (change, changed) = match &settings[..] {
             [] if self.changed.is_empty() => return Err("no setting has been changed".into()),
             [] => ("back to the file's settings".to_owned(), Vec::new()),
-            _ => (settings.join(" "), [&self.changed[..], &settings].concat()),
+            _ => {
+                let rows = rows_for_assumed_spouts(&self.scenario().topology, &settings);
+                (settings.join(" "), [&self.changed[..], &rows, &settings].concat())
+            }
         };
         let subject = self.load_again(&load, &changed).map_err(in_short)?;
         let head = &self.timeline.head;

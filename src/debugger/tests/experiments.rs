@@ -112,6 +112,17 @@ fn a_reload_keeps_the_breakpoints_and_a_broken_edit_keeps_the_run() {
 }
 
 #[test]
+fn an_assumed_spout_can_be_given_a_rate() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("assumed.yaml");
+    fs::write(&path, "spouts: {feed: {fields: [url]}}\nbolts: {fetch: {inputs: [feed]}}").unwrap();
+    let mut debugger = on_storm(Scenario::load(&path).unwrap());
+    debugger.run("set feed.rate=100; set feed.rate=200; reload; step 50");
+    assert_eq!(debugger.at(), 50);
+    debugger.run("unset; set feed.rate=100 feed.values=[[a]]");
+}
+
+#[test]
 fn a_runtime_that_refuses_the_topology_leaves_the_run_as_it_is() {
     let mut debugger = bundled("cycle");
     debugger.run("step 3");
