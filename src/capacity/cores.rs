@@ -42,9 +42,13 @@ pub(super) fn share(
         component.latency.map_or(0.0, |_| own.need * component.concurrency as f64)
     };
     let needed: f64 = topology.components.iter().zip(&unshared.load.nodes).map(of_node).sum();
-    let workers = ((needed / f64::from(cores)).ceil() as u64).max(trial.plan.workers as u64 + 1);
-    let mut cure = vec![Setting { key: keys::WORKERS.into(), value: workers }];
-    cure.extend(unshared.load.bottleneck.into_iter().flat_map(|it| it.cure));
+    let mut cure = unshared.load.bottleneck.map_or(Vec::new(), |it| it.cure);
+    // Where the cores are enough in all, another cure may spread the work over them.
+    let enough = (needed / f64::from(cores)).ceil() as u64;
+    let workers = enough.max(trial.plan.workers as u64 + u64::from(cure.is_empty()));
+    if workers > trial.plan.workers as u64 {
+        cure.insert(0, Setting { key: keys::WORKERS.into(), value: workers });
+    }
     trial.load.bottleneck = Some(Bottleneck { node, cause: Cause::Cores { cores, needed }, cure });
     // More executors would only wait for a core, so what they need is what they would with one each.
     for (own, unshared) in trial.load.nodes.iter_mut().zip(&unshared.load.nodes) {
