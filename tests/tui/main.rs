@@ -49,7 +49,7 @@ fn a_newcomer_watches_word_count_on_both_sides() {
     pty.send("c");
     pty.wait_for("DRAINED");
     pty.resize(140, 45);
-    pty.wait_for("│ tokenizer ×2 │");
+    pty.wait_for("╭ tokenizer ×2 ─╮");
     pty.send("q");
     assert_eq!(pty.finish(), 0);
 }
