@@ -124,13 +124,20 @@ public final class Record {
         Map<String, Object> config = new TreeMap<>((Map<String, Object>) JSONValue.parse(info.get_topology_conf()));
         config.keySet().retainAll(List.of(Config.TOPOLOGY_MAX_SPOUT_PENDING, Config.TOPOLOGY_ACKER_EXECUTORS));
         return new TreeMap<>(Map.of(
-                "name", info.get_name(),
-                "window", ":all-time",
-                "uptimeSeconds", info.get_uptime_secs(),
-                "workersTotal", info.get_num_workers(),
-                "spouts", spouts,
-                "bolts", bolts,
-                "configuration", config));
+                "name",
+                info.get_name(),
+                "window",
+                ":all-time",
+                "uptimeSeconds",
+                info.get_uptime_secs(),
+                "workersTotal",
+                info.get_num_workers(),
+                "spouts",
+                spouts,
+                "bolts",
+                bolts,
+                "configuration",
+                config));
     }
 
     private static Map<String, Object> component(String key, String id, ComponentAggregateStats stats) {
