@@ -62,6 +62,14 @@ impl ServiceTotals {
 
 /// What is wrong with an expectation about a service, if anything.
 pub(super) fn mismatch(check: &Check, services: &Services, now: Micros) -> Option<Mismatch> {
+    let (summary, mut details) = compare(check, services, now)?;
+    details.extend(services.unknown_topic().map(|topic| {
+        format!("a consumer read the empty topic `{topic}`, which `kafka.topics` lacks: is a name misspelt?")
+    }));
+    Some((summary, details))
+}
+
+fn compare(check: &Check, services: &Services, now: Micros) -> Option<Mismatch> {
     match check {
         Check::Records { topic, check } => records(topic, services.topics.get(topic)?, check, now),
         Check::Lag { topic: name, group, bounds } => {

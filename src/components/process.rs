@@ -215,6 +215,10 @@ impl Callee {
         Self(format!("{} task {}", context.component_id(), context.task_id()).into())
     }
 
+    pub fn named(name: &str) -> Self {
+        Self(name.into())
+    }
+
     pub fn wait(&self) -> Wait {
         AWAITED.lock().push(Arc::clone(&self.0));
         Wait(Arc::clone(&self.0))

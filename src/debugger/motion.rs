@@ -121,6 +121,9 @@ impl Motion {
                 match search.advance(timeline, deadline)? {
                     Found::NotYet => Self::LastChange(search),
                     Found::At(target) => Self::Seek { target, report: say("changed in this step") },
+                    Found::Nowhere if search.is_unknown => {
+                        Self::Done(say("was not there in any earlier step"))
+                    }
                     Found::Nowhere => Self::Done(say("changed in no earlier step")),
                 }
             }

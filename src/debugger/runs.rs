@@ -3,7 +3,7 @@
 use super::drivers::Drivers;
 use super::history::{RunState, Timeline};
 use super::summary::Summary;
-use super::{Breakpoint, Debugger, Error};
+use super::{Breakpoint, Debugger, Error, MarkKind};
 use crate::analysis::show;
 use crate::engine::{Answers, Setup};
 use crate::plan::Runtime;
@@ -54,6 +54,7 @@ impl Debugger {
         let load = self.load.clone().filter(|_| !self.scenario().files.is_empty());
         let load = load.ok_or("this run has no scenario file to read again: use `restart`")?;
         let step = self.timeline.view().step();
+        let had_experiments = self.marks(&[]).iter().any(|it| it.1 == MarkKind::Experiment);
         let result =
             self.load_again(&load, &self.changed).and_then(|subject| self.replace_run(subject));
         self.load_error = result.as_ref().err().map(Error::to_string);
@@ -63,7 +64,8 @@ impl Debugger {
         let lost = self.breakpoints().iter().filter(is_lost).map(|it| format!("`{}`", it.trigger));
         let lost = show::list(lost);
         let remark = if lost.is_empty() { "" } else { "; nothing is left to break at for " };
-        self.say(format!("reloaded {}{remark}{lost}", self.scenario().path.display()));
+        let dropped = if had_experiments { ", without the last run's experiments" } else { "" };
+        self.say(format!("reloaded {}{dropped}{remark}{lost}", self.scenario().path.display()));
         // Someone who has mended a class wants to see the same moment with it.
         if self.scenario().java.is_some() && step > 0 {
             let report = self.report.take();

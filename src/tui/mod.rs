@@ -56,6 +56,9 @@ pub(crate) fn debug(arguments: Arguments) -> color_eyre::Result<()> {
     let background =
         background.unwrap_or_else(|| Background::guess(env::var("COLORFGBG").ok().as_deref()));
     let theme = Theme { colours_on: colours.then_some(background), ascii };
+    if options.load.exec && file.is_some() && io::stderr().is_terminal() {
+        eprintln!("Loading the topology. Java takes some seconds to start.");
+    }
     let app = App::new(options, file.as_deref(), theme)?;
     let obstacle = match env::var_os("TERM") {
         _ if !io::stdout().is_terminal() => Some(", and stdout is not one"),

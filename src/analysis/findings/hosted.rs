@@ -11,6 +11,8 @@ use crate::topology::{FindingCode, Severity, Signal};
 
 const REGISTER: &str = "Register the class with `Config.registerSerialization`, with a serializer \
                         if Kryo cannot construct it, or emit plain values.";
+const REGISTER_CHECKPOINTS: &str = "Storm does not register this class of its own. Set \
+    `topology.kryo.register: [org.apache.storm.spout.CheckPointState$Action]`, on the cluster too.";
 const UNBLOCK: &str = "Give the wait a timeout, or see to it that what it waits for can happen. \
                        Take locks in one order everywhere.";
 
@@ -103,6 +105,8 @@ fn unserializable(context: &mut Context, task: TaskIx, message: &str, events: &[
     };
     let (code, node) = (FindingCode::UnserializableValue, context.node_of(task));
     context.log.raise_as(severity, code, node, context.at.step, |plan| {
-        text(format!("{} {message}. {effect}", show::task(plan, task)), REGISTER)
+        let remedy =
+            if message.contains("CheckPointState") { REGISTER_CHECKPOINTS } else { REGISTER };
+        text(format!("{} {message}. {effect}", show::task(plan, task)), remedy)
     });
 }

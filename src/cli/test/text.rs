@@ -197,6 +197,9 @@ fn shrunk(reduction: &Reduction, steps: u64) -> String {
     let unlisted = rows.len() - lines.len();
     lines.extend((unlisted > 0).then(|| format!("and {unlisted} more")));
     lines.extend(faults.iter().map(|(number, fault)| format!("fault {number}: {fault}")));
+    if lines.is_empty() {
+        lines.push("the run fails without them".into());
+    }
     let [input, failure] = [lines.join("\n"), failure.to_string()].map(|it| indented("  ", &it));
     format!("shrunk to {shares}, in {}:\n{input}where:\n{failure}", show::counted(steps, "step"))
 }

@@ -138,7 +138,9 @@ fn ask(origin: Vec<Value>, code: &JavaCode) -> Result<Value, JvmError> {
         |out: &mut Writer<'_>| _ = out.tag(b'I').value(&list(origin)).value(&seconds(code, None));
     Writer { bytes: &mut frame, released }.sized(request);
     let mut connection = code.connect(None).map_err(failure)?;
-    connection.exchange(&frame, &mut reply, &Callee::default()).map_err(failure)?;
+    connection
+        .exchange(&frame, &mut reply, &Callee::named("Java to build the topology"))
+        .map_err(failure)?;
     let described =
         Reader { bytes: &reply, released }.value().map_err(|it| failure(it.to_string()))?;
     let Some(error) = described.part("error").as_str() else { return Ok(described) };

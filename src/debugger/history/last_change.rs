@@ -15,6 +15,8 @@ pub(in crate::debugger) struct LastChange {
     /// The last step that has not been searched.
     until: u64,
     scan: Option<Scan>,
+    /// Whether the part was missing wherever it was looked for.
+    pub is_unknown: bool,
 }
 
 pub(in crate::debugger) enum Found {
@@ -25,7 +27,7 @@ pub(in crate::debugger) enum Found {
 
 impl LastChange {
     pub fn before(step: u64, tasks: IxRange<TaskIx>, path: Vec<String>) -> Self {
-        Self { tasks, path, until: step.saturating_sub(1), scan: None }
+        Self { tasks, path, until: step.saturating_sub(1), scan: None, is_unknown: false }
     }
 
     pub fn progress(&self) -> Option<(u64, u64, u64)> {
@@ -37,6 +39,7 @@ impl LastChange {
         let Some(outcome) = scan.finish(deadline) else { return Ok(Found::NotYet) };
         (self.until, self.scan) = (scan.progress().0, None);
         let samples = timeline.keep_barrier(outcome)?.samples;
+        self.is_unknown = samples.iter().flatten().all(|it| it.state.is_none());
         let changes = samples.iter().filter_map(|samples| samples.get(1));
         Ok(changes.map(|it| it.step).max().map_or(Found::NotYet, Found::At))
     }

@@ -130,7 +130,7 @@ fn the_last_change_of_one_field_is_found_however_long_ago() {
         assert_eq!(shown(&mut debugger).unwrap()[0], "count = 1000, was 999");
         debugger.run("when it count");
         assert_eq!(shown(&mut debugger).unwrap()[0], "count = 999, was 998");
-        assert_eq!(debugger.run("when it other"), "`other` changed in no earlier step");
+        assert_eq!(debugger.run("when it other"), "`other` was not there in any earlier step");
     }
 }
 

@@ -24,6 +24,8 @@ pub(in crate::tui) struct Field {
     pub path: Vec<String>,
     /// `None` if there is nothing within it.
     pub is_open: Option<bool>,
+    /// By the latest change among the component's tasks.
+    has_changed: bool,
 }
 
 /// How the user has arranged the tree.
@@ -32,28 +34,33 @@ pub(in crate::tui) struct Fields {
     /// By row.
     pub shown: Vec<Field>,
     is_open: FxHashMap<(TaskIx, Vec<String>), bool>,
-    /// The step that the rows are of, and the field that the cursor stays on while that is so.
+    /// The step that the rows are of.
     step: u64,
     selected: Option<Field>,
+    selected_at: u64,
 }
 
 impl Fields {
     pub fn fold(&mut self, row: usize) {
-        if let Some(Field { task, path, is_open: Some(is_open) }) = self.shown.get(row) {
+        if let Some(Field { task, path, is_open: Some(is_open), .. }) = self.shown.get(row) {
             self.is_open.insert((*task, path.clone()), !is_open);
         }
     }
 
-    /// Precedes a rebuild for `step`.
+    /// Precedes a rebuild for `step`. While code runs again there are no rows, and no new selection.
     pub fn remember(&mut self, row: usize, step: u64) {
-        let is_same_step = std::mem::replace(&mut self.step, step) == step;
-        self.selected = self.shown.get(row).filter(|_| is_same_step).cloned();
+        if let Some(field) = self.shown.get(row) {
+            (self.selected, self.selected_at) = (Some(field.clone()), self.step);
+        }
+        self.step = step;
     }
 
-    /// The row that the cursor belongs on after a rebuild.
+    /// The row that the cursor belongs on after a rebuild: at another step, one that has changed.
     pub fn foremost(&self, panel: &Panel<Subject>) -> Option<usize> {
         let is_selected = |it: &Field| {
-            self.selected.as_ref().is_some_and(|was| (was.task, &was.path) == (it.task, &it.path))
+            let is_same = |was: &Field| (was.task, &was.path) == (it.task, &it.path);
+            self.selected.as_ref().is_some_and(is_same)
+                && (it.has_changed || self.selected_at == self.step)
         };
         let is_latest_change = |row: &Row<Subject>| {
             row.cells.last().is_some_and(|it| it.tone == Tone::Good && !it.text.is_empty())
@@ -108,7 +115,8 @@ pub(super) fn panel(context: Context, fields: &mut Fields, filter: &str) -> Pane
             let shown = Row { subject: Subject::Task(task), cells };
             if filter.is_empty() || shown.mentions(filter) {
                 panel.rows.push(shown);
-                fields.shown.push(Field { task, path: row.path, is_open });
+                let has_changed = row.has_changed && state.changed_at == latest;
+                fields.shown.push(Field { task, path: row.path, is_open, has_changed });
             }
         }
     }

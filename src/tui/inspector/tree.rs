@@ -21,12 +21,20 @@ pub(super) fn panel(context: Context) -> Panel<Subject> {
     if context.debugger.is_recalling() || !context.debugger.has_trees() {
         return Panel::saying("The tree shows once its steps have been replayed.");
     }
-    let Some(tree) = context.tuple.and_then(|tuple| context.debugger.trees().tree_of(tuple)) else {
+    let (trees, plan) = (context.debugger.trees(), context.plan());
+    let Some(mut tree) = context.tuple.and_then(|tuple| trees.tree_of(tuple)) else {
         let (step, inspect) = (name_of(Action::STEP), name_of(Action::Inspect));
         return Panel::saying(format!(
             "Step with {step} until a tuple moves, or press {inspect} on one under Tuples."
         ));
     };
+    // Trident anchors no data, but replays it with the batch that it descends from.
+    if let Some(first) = tree.rows.first().map(|row| row.tuple)
+        && tree.messages.is_empty()
+        && plan.component(plan.tasks[first.hop.task].node).is_some_and(|it| it.is_of_trident())
+    {
+        tree.messages = trees.tree_of(first.id).map(|it| it.messages).unwrap_or_default();
+    }
     let mut heading: Vec<Note> = context.explained.map(finding_note).into_iter().collect();
     for message in tree.messages.iter().take(MOST_MESSAGES) {
         heading.extend(message_notes(context, message));

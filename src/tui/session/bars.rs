@@ -252,6 +252,9 @@ impl Session {
                 ];
                 return [&[(Play, "play")][..], &steps, &select, &rest].concat();
             }
+            Tab::Tuples if self.sides.service().is_some() => {
+                &[(here, "next change"), filter, (Inject, "write")]
+            }
             Tab::Tuples => {
                 &[(Inspect, "tree"), follow, filter, (FailTuple, "fail"), (DropTuple, "drop")]
             }

@@ -281,6 +281,20 @@ expect: [{at: sink, tuples: [[1], [2], [9]]}, {at: rows, acked: 3}]";
 }
 
 #[test]
+fn a_state_folds_and_one_field_is_followed_back_through_its_changes() {
+    let yaml = "spouts: {a: {fields: [n], values: [1, 2, 3, 4]}}
+bolts:
+  it:
+    inputs: [a]
+    state: {all: [], even: 0}
+    script: 'state.all.push([input.n]); if input.n % 2 == 0 { state.even = input.n }'";
+    let mut screen = Screen::of_yaml(yaml, (100, 40));
+    screen.press("c /").enter("it").press("4 home").shows("▾ all 4 items").shows("[3] [4]");
+    screen.press("enter").shows("▸ all 4 items: [[1], [2], [3], [4]]");
+    screen.press("end W").shows("even 4 ● was 2").press("W").shows("even 2 ● was 0");
+}
+
+#[test]
 fn flags_that_cannot_change_a_trace_are_named() {
     let trace = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/traces/v1-short-storm.trace");
     let mut screen = Screen::open(trace, (100, 30));

@@ -3,6 +3,7 @@ package stormglass.state;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import org.apache.storm.state.DefaultStateSerializer;
 import org.apache.storm.state.KeyValueState;
 import org.apache.storm.state.Serializer;
 import org.apache.storm.task.TopologyContext;
+import org.apache.storm.utils.Utils;
 import stormglass.load.ContextClasses;
 import stormglass.values.Wire;
 
@@ -61,7 +63,12 @@ public final class DurableState<K, V> implements KeyValueState<K, V> {
             if (settings.get(part + "Class") instanceof String name) {
                 registered.add(ContextClasses.forName(name));
             }
-            return new DefaultStateSerializer<>(config, context, registered);
+            // Flink gives a task none of Storm's defaults, and Kryo needs some.
+            Map<String, Object> whole = new HashMap<>(config);
+            if (whole.get(Config.TOPOLOGY_KRYO_FACTORY) == null) {
+                Utils.readDefaultConfig().forEach(whole::putIfAbsent);
+            }
+            return new DefaultStateSerializer<>(whole, context, registered);
         } catch (ReflectiveOperationException error) {
             throw new IllegalArgumentException(Config.TOPOLOGY_STATE_PROVIDER_CONFIG + " names " + error, error);
         }
