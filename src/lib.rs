@@ -98,6 +98,7 @@ mod engine;
 #[doc(hidden)]
 pub mod fuzzing;
 mod memory;
+mod migrate;
 mod plan;
 mod runner;
 mod scenario;

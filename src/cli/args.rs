@@ -107,6 +107,8 @@ pub(super) enum Command {
     Submit(cluster::SubmitArgs),
     /// Write the topology as a Flux file for Storm, or as a job jar for Flink
     Export(cluster::ExportArgs),
+    /// Write a Flink 2 project for the topology, and a report on what the move changes
+    Migrate(WithMemory<super::migrate::Args>),
     /// Serve one component of a scenario to a real cluster, over multilang
     #[command(hide = true)]
     Component(cluster::ComponentArgs),

@@ -8,6 +8,7 @@ mod diff;
 mod flags;
 mod init;
 mod java;
+mod migrate;
 mod output;
 mod plan;
 mod replay;
@@ -106,6 +107,7 @@ fn dispatch(cli: Cli) -> Result<Verdict> {
         Command::Example(args) => java::write_example(args),
         Command::Submit(args) => cluster::submit(args),
         Command::Export(args) => cluster::export(args),
+        Command::Migrate(args) => migrate::run(args.apply()),
         Command::Component(args) => cluster::component(args),
         Command::Schema => printed(output::print_json(&json_schema())),
         Command::Completions { shell } => {
