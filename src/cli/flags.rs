@@ -11,6 +11,7 @@ use super::output::{quoted, shell_word};
 use crate::plan::Runtime;
 use crate::runner::Schedule;
 use crate::scenario::{LoadOptions, Program, Scenario, parse_duration};
+use crate::topology::keys;
 use crate::trace::is_trace;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -19,6 +20,9 @@ pub(crate) struct LoadArgs {
     /// Override a setting, such as topology.max.spout.pending=10, or a component's key, such as enrich.parallelism=8
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<String>,
+    /// What Flink 2 delivers through a failure; at-least-once takes checkpoints [default: at-most-once]
+    #[arg(long, value_name = "NAME", value_parser = ["at-most-once", "at-least-once"])]
+    pub guarantee: Option<String>,
     /// Fill a Flux file's ${…} placeholders from this properties file
     #[arg(long, value_name = "FILE")]
     pub properties: Option<PathBuf>,
@@ -38,7 +42,9 @@ pub(crate) struct LoadArgs {
 
 impl LoadArgs {
     pub fn options(&self) -> LoadOptions {
-        let Self { set, properties, env_filter, exec, python, java_debug } = self.clone();
+        let Self { mut set, guarantee, properties, env_filter, exec, python, java_debug } =
+            self.clone();
+        set.extend(guarantee.map(|name| format!("{}={name}", keys::FLINK_GUARANTEE)));
         LoadOptions { set, properties, env_filter, exec, python, java_debug }
     }
 
@@ -56,6 +62,7 @@ impl LoadArgs {
     pub fn words(&self, file: &Path) -> String {
         let mut words = vec![shell_word(file)];
         words.extend(self.set.iter().map(|setting| format!("--set {}", quoted(setting))));
+        words.extend(self.guarantee.iter().map(|name| format!("--guarantee {name}")));
         words.extend(self.properties.iter().map(|it| format!("--properties {}", shell_word(it))));
         words.extend(self.env_filter.then(|| "--env-filter".to_owned()));
         words.extend(self.python.iter().map(|it| format!("--python {}", shell_word(it))));

@@ -1,5 +1,6 @@
 //! Runs a plan: executors, queues, acking, the clock, faults, and the two drivers.
 
+mod checkpoint;
 mod control;
 mod delivery;
 mod digest;

@@ -9,7 +9,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
-use super::{Bolt, Capabilities, Config, Grouping, Spout, Subscription, Values};
+use super::{Bolt, Capabilities, Config, Grouping, Recovery, Spout, Subscription, Values};
 
 /// Spouts and bolts, wired together and checked by Storm's rules.
 #[derive(Clone, Debug)]
@@ -43,6 +43,7 @@ pub(crate) struct Component {
     pub behaviour: String,
     /// Whether the behaviour is a guess, which every view must say.
     pub assumed: bool,
+    pub recovery: Recovery,
 }
 
 /// Makes one instance per task, and another after each crash.
@@ -110,6 +111,7 @@ impl Component {
             first_rows: Vec::new(),
             behaviour: String::new(),
             assumed: false,
+            recovery: Recovery::default(),
         }
     }
 

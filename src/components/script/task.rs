@@ -6,7 +6,7 @@ use rhai::{Dynamic, Map, Scope};
 use smallvec::{SmallVec, smallvec};
 
 use super::call::{Call, Effect};
-use super::convert::{Exporter, ScriptTuple, held_bytes, to_script};
+use super::convert::{Exporter, ScriptTuple, held_bytes, restored, saved, to_script};
 use super::emit_sites;
 use super::engine::OPERATIONS;
 use super::limits::{StateCheck, Stopwatch};
@@ -14,7 +14,7 @@ use super::program::{Failure, Program, Session};
 use crate::components::window::bolt::UnhandledTick;
 use crate::components::window::{TupleWindow, WindowedBolt};
 use crate::topology::{
-    Bolt, ComponentError, ComponentResult, Host, Lineage, OutputCollector, Spout,
+    Bolt, ComponentError, ComponentResult, Host, Lineage, OutputCollector, SavedState, Spout,
     SpoutOutputCollector, TopologyContext, Tuple, Value,
 };
 
@@ -148,6 +148,14 @@ impl Spout for ScriptTask {
         Some(Box::new(self.clone()))
     }
 
+    fn save(&self) -> Result<Option<SavedState>, ComponentError> {
+        Bolt::save(self)
+    }
+
+    fn restore(&mut self, state: &SavedState) {
+        Bolt::restore(self, state);
+    }
+
     fn held_bytes(&self) -> u64 {
         Bolt::held_bytes(self)
     }
@@ -185,6 +193,14 @@ impl Bolt for ScriptTask {
 
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {
         Some(Box::new(self.clone()))
+    }
+
+    fn save(&self) -> Result<Option<SavedState>, ComponentError> {
+        Ok(self.scope.get("state").map(saved).transpose()?)
+    }
+
+    fn restore(&mut self, state: &SavedState) {
+        self.scope.get_mut("state").into_iter().for_each(|own| *own = restored(state));
     }
 
     fn held_bytes(&self) -> u64 {
@@ -237,6 +253,14 @@ impl WindowedBolt for ScriptTask {
 
     fn snapshot(&self) -> Option<Self> {
         Some(self.clone())
+    }
+
+    fn save(&self) -> Result<Option<SavedState>, ComponentError> {
+        Bolt::save(self)
+    }
+
+    fn restore(&mut self, state: &SavedState) {
+        Bolt::restore(self, state);
     }
 
     fn held_bytes(&self) -> u64 {

@@ -278,6 +278,10 @@ pub(in crate::debugger) fn describe_control(summary: &Summary, control: &Control
         Control::Crash { worker, downtime } => {
             format!("worker {worker} went down for {}", show::duration(*downtime))
         }
+        Control::Restart { .. } if plan.policy.checkpoints.is_some() => {
+            "the job restarted from its last checkpoint, if it had one".into()
+        }
+        Control::Checkpoint => "Flink completed a checkpoint".into(),
         Control::Restart { worker } => format!("worker {worker} restarted"),
         Control::TimedFault { fault } => format!("fault {} fired", fault + 1),
         Control::RefreshLoad => "shuffles weighed their targets by queue length".into(),
