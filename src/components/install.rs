@@ -4,11 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::error::require_fields;
 use super::{
-    Behaviour, BehaviourError, DataFiles, RowSource, Window, assumed, builtin, data, multilang,
+    Behaviour, BehaviourError, DataFiles, RowSource, Times, Window, assumed, builtin, data, multilang,
     script, state,
 };
 use crate::topology::{
-    Bolt, Capabilities, Component, ComponentResult, Factory, Input, OutputCollector, Spout,
+    Bolt, Capabilities, Component, ComponentResult, Factory, Input, OutputCollector, Recovery, Spout,
     SpoutOutputCollector, StreamSchema, Topology, Tuple, Value,
 };
 
@@ -52,6 +52,7 @@ pub(crate) fn install<'a>(
         let component = &mut topology.components[at];
         component.behaviour = behaviour.label();
         component.assumed = is_assumed(at);
+        component.recovery = behaviour.recovery();
         let is_program = matches!(behaviour, Behaviour::Command(_));
         component.capabilities = if is_program { Capabilities::NONE } else { Capabilities::ALL };
         match build(behaviour, component, inputs, &read, &cycle_ends[at], files) {
@@ -104,6 +105,28 @@ impl Behaviour {
             Self::Assumed(assumed) => assumed.window.as_ref(),
             _ => None,
         }
+    }
+
+    fn recovery(&self) -> Recovery {
+        let mentions = |word: &str| {
+            let Self::Script(it) = self else { return false };
+            let hooks = [&it.on_tick, &it.on_ack, &it.on_fail, &it.on_activate, &it.on_deactivate];
+            let mut words = hooks.into_iter().flatten().chain([&it.script]).flat_map(|script| {
+                script.text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+            });
+            words.any(|it| it == word)
+        };
+        let keeps_state = self.window().is_some()
+            || mentions("state")
+            || matches!(self, Self::BuiltIn { name, .. } if name != "split");
+        let (omits_message_ids, retries) = match self {
+            Self::Data(data) => (!data.reliable, data.retries),
+            Self::Script(_) => (!mentions("emit_with_id"), Times::Forever),
+            Self::Assumed(_) => (false, Times::Exactly(3)),
+            _ => (false, Times::Forever),
+        };
+        let retries = if let Times::Exactly(most) = retries { Some(most) } else { None };
+        Recovery { keeps_state, omits_message_ids, retries }
     }
 
     fn label(&self) -> String {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Answers;
 use super::delivery::SharedState;
 use super::executor::{
-    Body, Call, DeferredCall, Executor, State, TaskState, Wake, lose, send_ticks,
+    Body, Call, DeferredCall, Executor, HeldTuple, State, TaskState, Wake, lose, send_ticks,
 };
 use super::message::maker;
 use super::setup::{LONGEST_SPAN, NEVER};
@@ -98,6 +98,7 @@ impl World {
             }
             Control::Restart { worker } => self.restart(worker, now)?,
             Control::TimedFault { fault } => self.fire_fault(fault, now)?,
+            Control::Checkpoint => self.take_checkpoint(now)?,
             Control::RefreshLoad => self.refresh_load(),
             Control::LastTick { node } => {
                 let bolt = plan.nodes.get(node).filter(|it| it.role == Role::Bolt);
@@ -127,7 +128,7 @@ impl World {
     }
 
     /// Acts on some executors in turn, delivering whatever each sends.
-    fn each(
+    pub(super) fn each(
         &mut self,
         chosen: impl IntoIterator<Item = ExecutorIx>,
         now: Micros,
@@ -277,7 +278,10 @@ impl World {
         let found = queue.extract(|_, it| it.id() == tuple && it.tick_due().is_none());
         let queued = found.first().ok_or("that tuple is no longer queued")?;
         self.queues.remove(executor, found.len());
-        self.each([executor], now, |_, call| lose(call, queued, cause));
+        self.each([executor], now, |_, call| {
+            call.hold_input(HeldTuple { tuple: queued.clone(), failures: 0 });
+            lose(call, queued, cause);
+        });
         Ok(())
     }
 
@@ -352,7 +356,9 @@ impl World {
         let spouts =
             spouts.filter(|it| self.env.plan.nodes[it.state.node].name != CHECKPOINT_SPOUT);
         let tasks = spouts.flat_map(|it| &it.state.tasks).filter(|task| !task.has_started_over);
-        let untracked = |task: &TaskState| task.counters.emitted - task.tracked_emits;
+        // A job that goes back to a checkpoint sends those again too.
+        let are_final = u64::from(self.env.plan.policy.checkpoints.is_none());
+        let untracked = |it: &TaskState| (it.counters.emitted - it.tracked_emits) * are_final;
         let progress = tasks.map(|it| it.counters.acked + it.given_up + untracked(it)).sum();
         let (deaths, earlier_progress) = &mut self.progress.deaths_without_progress[worker];
         *deaths = if progress == *earlier_progress { *deaths + 1 } else { 1 };

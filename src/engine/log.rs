@@ -69,6 +69,8 @@ pub(crate) enum Control {
     Experiment(Experiment),
     /// Closes every task. Always the last entry.
     Finish(Status),
+    /// Flink takes a checkpoint, and completes it.
+    Checkpoint,
 }
 
 /// A change that the user makes to a paused run.

@@ -97,6 +97,9 @@ impl World {
             Status::Crashed if self.plan().policy.on_error == OnError::FailJob => {
                 "a task failed, and Flink restarts nothing without checkpoints".to_owned()
             }
+            Status::Crashed if self.plan().policy.on_error == OnError::RestartJob => {
+                format!("the job failed {MOST_DEATHS_WITHOUT_PROGRESS} times without progress")
+            }
             Status::Crashed => {
                 format!("a worker died {MOST_DEATHS_WITHOUT_PROGRESS} times without progress")
             }

@@ -56,6 +56,9 @@ pub(super) struct Progress {
     /// For each worker: how often it has died in a row, and how many messages had got through then.
     pub deaths_without_progress: Vec<(u32, u64)>,
     pub crashes: u64,
+    /// How many checkpoints Flink has completed, and how much work the last one covers.
+    pub checkpoints: u64,
+    pub checkpointed_work: u64,
     /// Why the memory budget ended the run. It is not in the log.
     pub over_budget: Option<String>,
     /// The bolts that have had their last tick.

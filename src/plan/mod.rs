@@ -32,7 +32,7 @@ pub(crate) use layout::task_tables;
 pub(crate) use model::*;
 pub use policy::Runtime;
 pub(crate) use policy::*;
-pub(crate) use refusal::{Cause, Refusal, Refused};
+pub(crate) use refusal::{Cause, GIVE_MESSAGE_IDS, Refusal, Refused};
 use runtimes::lay_out;
 pub(crate) use runtimes::storm_settings::{component_config, is_topology_wide};
 pub(crate) use sweeps::{Sweeps, Visit};

@@ -7,7 +7,7 @@ use super::{
     EdgeIx, ExecutorIx, IxRange, IxVec, NodeIx, Partitioner, Policy, Runtime, StreamIx, TaskIx,
     WorkerIx,
 };
-use crate::topology::{Component, ComponentContext, StreamSchema, TaskId, TaskTables, Topology};
+use crate::topology::{Component, ComponentContext, Guarantee, StreamSchema, TaskId, TaskTables, Topology};
 
 /// Everything that the engine needs to run a topology as one runtime would.
 #[derive(Debug)]
@@ -137,6 +137,19 @@ impl Plan {
     /// The ids of an executor's tasks; none for a relay.
     pub fn task_ids(&self, executor: &ExecutorPlan) -> impl Iterator<Item = TaskId> {
         self.tasks[executor.tasks.clone()].iter().filter_map(|task| task.id)
+    }
+
+    /// Whether a node is a spout whose every message Flink's checkpoints must cover.
+    pub fn needs_message_ids(&self, node: NodeIx) -> bool {
+        let Node { role, context, .. } = &self.nodes[node];
+        self.policy.checkpoints.is_some()
+            && *role == Role::Spout
+            && Guarantee::on_flink(&context.config) == Some(Guarantee::AtLeastOnce)
+    }
+
+    /// With checkpoints: how long a bolt may hold an input. A window may for ever.
+    pub fn input_timeout(&self, bolt: NodeIx) -> Option<Duration> {
+        self.policy.checkpoints?.timeout.filter(|_| !self.nodes[bolt].context.config.has_window_length())
     }
 
     pub fn ackers(&self) -> IxRange<TaskIx> {

@@ -77,6 +77,19 @@ pub(crate) struct Policy {
     pub emit_returns_tasks: bool,
     /// Flink asks `reached_end` before each poll, and never deactivates a spout.
     pub finite_spouts: bool,
+    /// Flink 2, at least once.
+    pub checkpoints: Option<Checkpoints>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Checkpoints {
+    pub interval: Duration,
+    /// Without ackers, bolts need not ack, so what they hold is unknown.
+    pub holds_inputs: bool,
+    /// An input that a bolt has neither acked nor failed for so long counts as failed.
+    pub timeout: Option<Duration>,
+    /// How often a failed input comes again; `None` is until it succeeds.
+    pub retries: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +100,8 @@ pub(crate) enum Acking {
     Immediate,
     /// Flink: message ids are discarded, and spouts hear nothing.
     Ignored,
+    /// Flink 2, at least once: a spout hears its acks when a checkpoint completes, and never a fail.
+    Checkpointed,
 }
 
 /// Timeouts by rotating buckets: an entry expires when it falls out of the last one.
@@ -118,6 +133,8 @@ pub(crate) enum Ticks {
 pub(crate) enum OnError {
     RestartWorker,
     FailJob,
+    /// From its last checkpoint. A job is one worker.
+    RestartJob,
 }
 
 /// What `report_error` does.

@@ -4,6 +4,10 @@ use itertools::Itertools;
 
 use super::Runtime;
 
+/// The remedy for a spout that cannot be at least once.
+pub(crate) const GIVE_MESSAGE_IDS: &str = "give its messages ids or, if they may be lost, set \
+    `flink.guarantee: at-most-once` in its own `config`";
+
 /// Every reason why a runtime cannot run a topology. Its `Display` lists them with their remedies.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error(
@@ -46,6 +50,7 @@ pub(crate) enum Cause {
     NoInputs,
     NoOperators,
     Trident,
+    NoGuarantee,
 }
 
 /// A user's name, as messages quote it.
@@ -98,6 +103,7 @@ impl Cause {
             Self::NoInputs => "has no input",
             Self::NoOperators => "no operator",
             Self::Trident => "Trident has no translation",
+            Self::NoGuarantee => "not at least once",
         }
     }
 

@@ -1,7 +1,7 @@
 //! The traits that user code implements.
 
 use super::{
-    Batch, Hosted, OutputCollector, OutputFieldsDeclarer, SpoutOutputCollector, TopologyContext,
+    Batch, Hosted, OutputCollector, OutputFieldsDeclarer, SavedState, SpoutOutputCollector, TopologyContext,
     Tuple, Value,
 };
 
@@ -68,6 +68,16 @@ pub trait Spout: Send {
         None
     }
 
+    /// What a Flink checkpoint keeps of it, if anything.
+    #[doc(hidden)]
+    fn save(&self) -> Result<Option<SavedState>, ComponentError> {
+        Ok(None)
+    }
+
+    /// Takes back what `save` gave, right after `open`.
+    #[doc(hidden)]
+    fn restore(&mut self, state: &SavedState) {}
+
     /// What the debugger shows as this task's state.
     #[doc(hidden)]
     fn state(&self) -> Option<Value> {
@@ -125,6 +135,16 @@ pub trait Bolt: Send {
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {
         None
     }
+
+    /// What a Flink checkpoint keeps of it, if anything.
+    #[doc(hidden)]
+    fn save(&self) -> Result<Option<SavedState>, ComponentError> {
+        Ok(None)
+    }
+
+    /// Takes back what `save` gave, right after `prepare`.
+    #[doc(hidden)]
+    fn restore(&mut self, state: &SavedState) {}
 
     /// What the debugger shows as this task's state.
     #[doc(hidden)]

@@ -17,6 +17,8 @@ pub(crate) mod keys {
     pub const MAX_TASK_PARALLELISM: &str = "topology.max.task.parallelism";
     pub const RECEIVE_BUFFER_SIZE: &str = "topology.executor.receive.buffer.size";
     pub const DISABLE_LOAD_AWARE: &str = "topology.disable.loadaware.messaging";
+    pub const FLINK_GUARANTEE: &str = "flink.guarantee";
+    pub const FLINK_CHECKPOINT_INTERVAL_MS: &str = "flink.checkpoint.interval.ms";
 }
 
 /// A topology's or a component's configuration, in the order in which it was set.
@@ -62,6 +64,10 @@ impl Config {
 
     pub(crate) fn seconds(&self, key: &str) -> Option<Duration> {
         Duration::try_from_secs_f64(self.number(key)?).ok()
+    }
+
+    pub(crate) fn has_window_length(&self) -> bool {
+        self.0.keys().any(|key| key.starts_with("topology.bolts.window.length"))
     }
 
     pub(crate) fn flag(&self, key: &str) -> Option<bool> {

@@ -15,6 +15,7 @@ pub(crate) mod index;
 mod model;
 mod opaque;
 mod record;
+mod recovery;
 mod short_text;
 mod switches;
 mod text;
@@ -47,6 +48,7 @@ pub(crate) use hosted::{
 pub use model::Topology;
 pub(crate) use model::{Component, Factory, Input, Latency, Stream};
 pub(crate) use opaque::{Handle, Opaque};
+pub(crate) use recovery::{Guarantee, Recovery, SavedState};
 pub(crate) use switches::{BEHAVIOUR_VERSION, Switches};
 pub use text::Text;
 pub(crate) use tuple::{

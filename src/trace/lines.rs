@@ -159,6 +159,7 @@ fn describe_control(control: &Control) -> (&'static str, Json) {
         Control::Crash { worker, .. } => ("crash", json!({"worker": worker})),
         Control::Restart { worker } => ("restart", json!({"worker": worker})),
         Control::TimedFault { fault } => ("fault-due", json!({"fault": fault.saturating_add(1)})),
+        Control::Checkpoint => ("checkpoint", Json::Null),
         Control::RefreshLoad => ("refresh-load", Json::Null),
         Control::LastTick { .. } => ("last-tick", Json::Null),
         Control::Wakeup { .. } => ("program-spoke", Json::Null),

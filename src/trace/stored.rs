@@ -160,6 +160,7 @@ stored! {
         Wakeup { task: usize },
         Experiment(experiment: Experiment),
         Finish(status: Status),
+        Checkpoint,
     }
     enum Experiment for engine::Experiment {
         Inject { task: usize, stream: usize, edge: Option<usize>, values: Vec<Value> },

@@ -212,7 +212,7 @@ bolts:
     config: {topology.tick.tuple.freq.secs: 1}
     inputs: [{from: a, stream: x, grouping: fields, fields: [n]}, {from: a, stream: y, grouping: all}]
     fields: [n]
-    script: emit([1]);
+    script: state.last = input.n; emit([1]);
   keyed: {parallelism: 2, inputs: [{from: merge, grouping: fields, fields: [n]}]}
   random: {inputs: [{from: merge, grouping: none}]}";
     let broken = ["flink-refused at random", "flink-grouping-lost at merge"];
@@ -224,7 +224,6 @@ bolts:
         "flink-async-emit at merge",
         "flink-no-ticks at merge",
         "flink-source-task-lost at merge",
-        "flink-state-lost at keyed",
         "flink-keys-move at keyed",
         "flink-bottleneck at a",
         "flink-bottleneck at merge",

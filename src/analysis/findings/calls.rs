@@ -46,6 +46,7 @@ pub(super) fn thrown(context: &mut Context, task: TaskIx, error: &str, events: &
         let effect = match plan.policy.on_error {
             OnError::RestartWorker => "killed its worker",
             OnError::FailJob => "failed the whole job",
+            OnError::RestartJob => "restarted the whole job",
         };
         let remedy = if error.contains("InaccessibleObjectException") {
             "Java 17 and later forbid this on a cluster too, unless the workers are started with \

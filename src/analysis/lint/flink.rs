@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::analysis::show;
 use crate::plan::{self, Diagram, Mark, Runtime, Shape};
 use crate::topology::{
-    Component, Config, Finding, FindingCode, Grouping, Severity, Topology, keys,
+    Component, Config, Finding, FindingCode, Grouping, Guarantee, Severity, Topology, keys,
 };
 
 pub(super) fn findings(topology: &Topology, runtime: Runtime) -> Vec<Finding> {
@@ -19,17 +19,19 @@ pub(super) fn findings(topology: &Topology, runtime: Runtime) -> Vec<Finding> {
     if runtime == target {
         findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
     }
+    let has_checkpoints = target == Runtime::Flink2
+        && Guarantee::on_flink(&topology.config) == Some(Guarantee::AtLeastOnce);
     for component in &topology.components {
         findings.extend(
             lost_settings(component, &topology.config, runtime)
                 .filter(|_| target == Runtime::Flink),
         );
         if component.is_spout() {
-            findings.extend(no_acks(component, &topology.config));
+            findings.extend(no_acks(component, &topology.config).filter(|_| !has_checkpoints));
             continue;
         }
         let emits_concurrently = component.concurrency > 1 && !component.streams.is_empty();
-        findings.extend(lost_state(component, target));
+        findings.extend(lost_state(component).filter(|_| !has_checkpoints));
         findings.extend(moved_keys(component, target));
         findings.extend(emits_concurrently.then(|| async_emit(&component.id)));
         if target == Runtime::Flink {
@@ -50,7 +52,7 @@ fn refused(runtime: Runtime, refusal: &plan::Refusal) -> Finding {
 
 /// The layer accepts the topology, but its job fails as it starts.
 fn lost_window(bolt: &Component) -> Option<Finding> {
-    bolt.config.iter().find(|(key, _)| key.starts_with("topology.bolts.window.length"))?;
+    bolt.config.has_window_length().then_some(())?;
     let message = format!(
         "Flink's Storm layer never delivers a component's own settings, so `{}` fails at start \
          for lack of a window length.",
@@ -116,8 +118,8 @@ fn no_acks(spout: &Component, config: &Config) -> Option<Finding> {
         "On Flink, `{id}` never hears an ack or a fail: no message times out or is replayed{}.",
         limit.unwrap_or_default()
     );
-    let remedy =
-        "If it commits offsets on ack or relies on replay, use a checkpointed Flink source.";
+    let remedy = "If it commits offsets on ack or relies on replay, use `flink2` with `--guarantee \
+                  at-least-once`.";
     let has_ackers = config.count(keys::ACKER_EXECUTORS) != Some(0);
     has_ackers.then(|| Finding::new(FindingCode::FlinkNoAcks, id, message, remedy))
 }
@@ -134,23 +136,16 @@ fn no_ticks(bolt: &Component, config: &Config) -> Option<Finding> {
     Some(Finding::new(FindingCode::FlinkNoTicks, id, message, remedy))
 }
 
-/// A bolt asks for a grouping that brings related tuples together only if it remembers them.
-fn lost_state(bolt: &Component, target: Runtime) -> Option<Finding> {
-    let gathers = |grouping: &&Grouping| {
-        matches!(grouping, Grouping::Fields(_) | Grouping::PartialKey(_) | Grouping::Global)
-    };
-    let grouping = bolt.subscriptions().into_iter().map(|input| &input.grouping).find(gathers)?;
-    let fate = match target {
-        Runtime::Flink => "Flink's Storm layer takes no checkpoints",
-        _ => "Flink's checkpoints do not hold a bolt's own fields",
-    };
+/// `diff` replaces this by what it sees in a run, where it can see into the bolt.
+fn lost_state(bolt: &Component) -> Option<Finding> {
     let message = format!(
-        "`{}` is grouped by {grouping}, so it probably keeps state. {fate}, and an error anywhere \
-         fails the whole job and loses that state.",
+        "`{}` keeps state, and the job takes no checkpoints: an error anywhere fails it, and that \
+         state is gone.",
         bolt.id
     );
-    let remedy = "Move the state into Flink's keyed state, and enable checkpoints.";
-    Some(Finding::new(FindingCode::FlinkStateLost, &bolt.id, message, remedy))
+    let remedy = "Use `flink2` with `--guarantee at-least-once`, or Flink's keyed state.";
+    (bolt.recovery.keeps_state || bolt.config.has_window_length())
+        .then(|| Finding::new(FindingCode::FlinkStateLost, &bolt.id, message, remedy))
 }
 
 fn moved_keys(bolt: &Component, target: Runtime) -> Option<Finding> {

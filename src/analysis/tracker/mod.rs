@@ -85,13 +85,15 @@ pub(super) enum AckKind {
 
 impl Tracker {
     pub fn new(plan: &Plan, most_tuples: usize) -> Self {
+        // With Flink's checkpoints a tuple may come again, and be acked again, under the same id.
+        let has_forgotten_tuples = plan.policy.checkpoints.is_some();
         Self {
             queues: Queues::new(plan.tasks.len()),
             indexed: IdMap::default(),
             trees: IdMap::default(),
             most_tuples,
             orphans: VecDeque::new(),
-            tasks: vec![TaskFlags::default(); plan.tasks.len()],
+            tasks: vec![TaskFlags { gets_untracked: false, has_forgotten_tuples }; plan.tasks.len()],
             notable_delay: plan.policy.timeout.map_or(Micros::MAX, |t| micros(t.nominal) / 32),
             ackers: plan.ackers(),
             last_acker_death: None,

@@ -1,5 +1,7 @@
 //! `count`: each key with how often it has come so far.
 
+use std::slice;
+
 use rustc_hash::FxHashMap;
 
 use super::arguments::Arguments;
@@ -9,7 +11,7 @@ use crate::components::outlet::{Outlet, declare_default, main_stream};
 use crate::components::state;
 use crate::memory::value_bytes;
 use crate::topology::{
-    Bolt, Component, ComponentResult, Factory, OutputCollector, TopologyContext, Tuple, Value,
+    Bolt, Component, ComponentError, ComponentResult, Factory, OutputCollector, SavedState, TopologyContext, Tuple, Value,
     Values,
 };
 
@@ -86,6 +88,28 @@ impl Bolt for Count {
 
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {
         Some(Box::new(self.clone()))
+    }
+
+    /// A list for each key: its values, and then its count.
+    fn save(&self) -> Result<Option<SavedState>, ComponentError> {
+        let row = |key: &[Value], count: &i64| Value::from([key, &[Value::Long(*count)]].concat());
+        let rows = match &self.counts {
+            Counts::ByOne(all) => all.iter().map(|(key, n)| row(slice::from_ref(key), n)).collect(),
+            Counts::BySeveral(all) => all.iter().map(|(key, count)| row(key, count)).collect(),
+        };
+        Ok(Some(Value::List(rows).into()))
+    }
+
+    fn restore(&mut self, state: &SavedState) {
+        let Value::List(rows) = &state.value else { return };
+        for row in rows.iter() {
+            let Value::List(row) = row else { continue };
+            match (&mut self.counts, &row[..]) {
+                (Counts::ByOne(all), [key, Value::Long(count)]) => all.insert(key.clone(), *count),
+                (Counts::BySeveral(all), [key @ .., Value::Long(n)]) => all.insert(key.into(), *n),
+                _ => None,
+            };
+        }
     }
 
     fn held_bytes(&self) -> u64 {

@@ -17,6 +17,11 @@ pub(super) struct RowSet {
 }
 
 impl RowSet {
+    /// An empty set, to which no lower number will be added.
+    pub fn starting_at(number: u64) -> Self {
+        Self { base: number - number % 64, ..Self::default() }
+    }
+
     /// Adds a number above all that were ever added, and not far above.
     #[inline]
     pub fn push(&mut self, number: u64) {

@@ -11,7 +11,7 @@ use crate::components::behaviour::{Data, Times};
 use crate::components::outlet::DirectTargets;
 use crate::components::state::{map, number};
 use crate::topology::{
-    ComponentError, ComponentResult, Emit, Signal, Spout, SpoutOutputCollector, TopologyContext,
+    ComponentError, ComponentResult, Emit, SavedState, Signal, Spout, SpoutOutputCollector, TopologyContext,
     Value,
 };
 
@@ -181,6 +181,16 @@ impl Spout for DataSpout {
 
     fn snapshot(&self) -> Option<Box<dyn Spout>> {
         Some(Box::new(self.clone()))
+    }
+
+    /// A checkpoint covers every row that was sent, so the position is all that it needs.
+    fn save(&self) -> Result<Option<SavedState>, ComponentError> {
+        Ok(Some(number(self.sent).into()))
+    }
+
+    fn restore(&mut self, state: &SavedState) {
+        self.sent = state.value.as_i64().map_or(0, i64::unsigned_abs);
+        self.unacked = RowSet::starting_at(self.sent);
     }
 
     fn state(&self) -> Option<Value> {

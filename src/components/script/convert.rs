@@ -6,10 +6,13 @@ use rhai::{Array, Dynamic, EvalAltResult, Map};
 
 use super::limits::{MAX_BYTES, MAX_NESTING, VALUE_BYTES, too_deep};
 use crate::memory::tuple_bytes;
-use crate::topology::{Tuple, Value, Values};
+use crate::topology::{Opaque, SavedState, Tuple, Value, Values};
 
 /// Rhai has one integer type, so a `Long` that would fit an `Integer` carries this tag.
 const LONG: u8 = 1;
+
+/// In a saved state, an object of this class stands for the tuple whose position is its hash.
+const SAVED_TUPLE: &str = "(tuple)";
 
 /// A tuple in a script's hands. It may be kept in `state`, to be acked or anchored to later.
 #[derive(Clone)]
@@ -79,6 +82,46 @@ pub(super) fn to_script(value: &Value) -> Dynamic {
 
 pub(super) fn to_array(values: &[Value]) -> Dynamic {
     Dynamic::from_array(values.iter().map(to_script).collect())
+}
+
+/// A script's `state`, for a checkpoint.
+pub(super) fn saved(state: &Dynamic) -> Result<SavedState, String> {
+    fn save(value: &Dynamic, depth: usize, tuples: &mut Vec<Tuple>) -> Result<Value, String> {
+        let mut nested = |item: &Dynamic| save(item, depth + 1, tuples);
+        if depth > 2 * MAX_NESTING {
+            Err(too_deep())
+        } else if let Some(items) = value.read_lock::<Array>() {
+            items.iter().map(nested).collect::<Result<_, _>>().map(Value::List)
+        } else if let Some(entries) = value.read_lock::<Map>() {
+            let entries = entries.iter().map(|(key, it)| Ok((key.to_string(), nested(it)?)));
+            entries.collect::<Result<_, _>>().map(|map| Value::Map(Arc::new(map)))
+        } else if let Some(tuple) = value.read_lock::<ScriptTuple>() {
+            let (class, hash) = (SAVED_TUPLE.to_owned(), tuples.len() as i32);
+            tuples.push(Tuple::clone(&tuple.0));
+            Ok(Value::Opaque(Arc::new(Opaque { class, hash, ..Opaque::default() })))
+        } else {
+            Exporter::default().value(value)
+        }
+    }
+    let mut tuples = Vec::new();
+    Ok(SavedState { value: save(state, 0, &mut tuples)?, tuples, awaits_acks: true })
+}
+
+pub(super) fn restored(state: &SavedState) -> Dynamic {
+    fn restore(value: &Value, tuples: &[Tuple]) -> Dynamic {
+        match value {
+            Value::List(all) => Dynamic::from_array(all.iter().map(|it| restore(it, tuples)).collect()),
+            Value::Map(all) => {
+                let entries = all.iter().map(|(key, it)| (key.as_str().into(), restore(it, tuples)));
+                Dynamic::from_map(entries.collect())
+            }
+            Value::Opaque(it) if it.class == SAVED_TUPLE => {
+                tuples.get(it.hash as usize).map_or(Dynamic::UNIT, ScriptTuple::wrap)
+            }
+            other => to_script(other),
+        }
+    }
+    restore(&state.value, &state.tuples)
 }
 
 /// Turns Rhai values into tuple values, and counts the memory that they take.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use crate::topology::{
     ComponentError, ComponentResult, DEFAULT_STREAM, Host, Lineage, OutputCollector,
-    OutputFieldsDeclarer, TopologyContext, Tuple, Value,
+    OutputFieldsDeclarer, SavedState, TopologyContext, Tuple, Value,
 };
 
 /// A bolt that is called once per window, and need not ack. Wrap it in a [`WindowedBoltExecutor`].
@@ -50,6 +50,16 @@ pub trait WindowedBolt: Send + Sized {
     fn state(&self) -> Option<Value> {
         None
     }
+
+    /// What a Flink checkpoint keeps of it, if anything.
+    #[doc(hidden)]
+    fn save(&self) -> Result<Option<SavedState>, ComponentError> {
+        Ok(None)
+    }
+
+    /// Takes back what `save` gave, right after `prepare`.
+    #[doc(hidden)]
+    fn restore(&mut self, state: &SavedState) {}
 
     /// About how much memory it holds, to name it when a run is over the memory budget.
     #[doc(hidden)]

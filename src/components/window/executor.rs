@@ -10,7 +10,7 @@ use super::settings::{Settings, Span, window_rejection};
 use crate::components::state;
 use crate::memory::tuple_bytes;
 use crate::topology::{
-    Bolt, ComponentError, ComponentResult, Host, OutputCollector, OutputFieldsDeclarer, Signal,
+    Bolt, ComponentError, ComponentResult, Host, Lineage, OutputCollector, OutputFieldsDeclarer, SavedState, Signal,
     TopologyContext, Tuple, Value,
 };
 
@@ -147,6 +147,17 @@ impl<B: WindowedBolt + 'static> Bolt for WindowedBoltExecutor<B> {
     fn snapshot(&self) -> Option<Box<dyn Bolt>> {
         let (timestamp_field, windows) = (self.timestamp_field.clone(), self.windows.clone());
         Some(Box::new(Self { bolt: self.bolt.snapshot()?, timestamp_field, windows }))
+    }
+
+    /// The window's tuples are unacked, so they come again, even those that the state also holds.
+    fn save(&self) -> Result<Option<SavedState>, ComponentError> {
+        let mut saved = self.bolt.save()?;
+        saved.iter_mut().flat_map(|it| &mut it.tuples).for_each(|it| it.lineage = Lineage::NONE);
+        Ok(saved)
+    }
+
+    fn restore(&mut self, state: &SavedState) {
+        self.bolt.restore(state);
     }
 
     fn held_bytes(&self) -> u64 {

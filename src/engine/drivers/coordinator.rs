@@ -33,6 +33,7 @@ pub(super) struct Coordinator {
     /// The run must not take more steps than this.
     pub last_step: u64,
     next_load_refresh: Micros,
+    next_checkpoint: Micros,
     /// Upstream first.
     ticking_bolts: Vec<NodeIx>,
     slowest_tick: Micros,
@@ -58,6 +59,7 @@ impl Coordinator {
         Self {
             last_step: step_bounds.min().unwrap_or(u64::MAX),
             next_load_refresh: if balances { next_refresh_after(world.now()) } else { NEVER },
+            next_checkpoint: next_checkpoint_after(world, world.now()),
             ticking_bolts: components.filter(runs).filter(ticks).collect(),
             slowest_tick: periods.max().map_or(0, micros),
             slowest_flush: intervals.max().map_or(0, micros),
@@ -109,7 +111,14 @@ impl Coordinator {
                 return Some(Control::RefreshLoad);
             }
         }
-        self.deadline = fixed_deadline(world).min(ready_at).min(self.next_load_refresh);
+        if self.next_checkpoint <= now {
+            self.next_checkpoint = next_checkpoint_after(world, now);
+            if world.needs_checkpoint() {
+                return Some(Control::Checkpoint);
+            }
+        }
+        let next_periodic = self.next_load_refresh.min(self.next_checkpoint);
+        self.deadline = fixed_deadline(world).min(ready_at).min(next_periodic);
         None
     }
 
@@ -144,6 +153,13 @@ impl Coordinator {
         let mut is_awaited = timers.is_awaited() || !world.progress.restarts.is_empty();
         if !is_awaited && let Some(input) = world.services().next_input(now) {
             (is_awaited, next) = (true, next.min(input));
+        }
+        if world.needs_checkpoint() {
+            // Waiting for the interval would only bring ticks that a run on Storm never has.
+            if !is_awaited && world.awaits_checkpoint() {
+                return Idle::Apply(Control::Checkpoint);
+            }
+            next = next.min(self.next_checkpoint);
         }
         if !is_awaited && !self.awaits_flush(world, next.saturating_sub(now)) {
             match self.ending(world, now) {
@@ -198,6 +214,11 @@ impl World {
 
 fn next_refresh_after(now: Micros) -> Micros {
     (now / LOAD_REFRESH_PERIOD + 1) * LOAD_REFRESH_PERIOD
+}
+
+fn next_checkpoint_after(world: &World, now: Micros) -> Micros {
+    let interval = world.plan().policy.checkpoints.map(|it| micros(it.interval).max(1));
+    interval.map_or(NEVER, |interval| (now / interval + 1) * interval)
 }
 
 fn bound_reached(world: &World, now: Micros) -> Option<Status> {

@@ -6,6 +6,7 @@ use std::mem;
 use super::Quota;
 use super::batch::gathered_streams;
 use super::call::Call;
+use super::held::HeldTuple;
 use super::instance::Instance;
 use super::state::{DeferredCall, State, Wake};
 use super::threads;
@@ -47,11 +48,14 @@ impl Bolts {
         self.gathered_streams = gathered_streams(env, call.state);
         let factory = env.plan.component(call.state.node).map(|bolt| &bolt.factory);
         let Some(Factory::Bolt(factory)) = factory else { return };
+        let saved = call.state.saved.clone();
         for (task, instance) in call.state.task_range().zip(&mut self.instances) {
             let context = call.context(task);
+            let state = saved.as_ref().and_then(|it| it.states[task - call.state.first_task].as_ref());
             instance.0 = env.runs(call.state.capabilities).then(|| factory());
             call.invoke(task, instance.0.as_deref_mut(), |bolt, host| {
                 bolt.prepare(&context)?;
+                state.into_iter().for_each(|state| bolt.restore(state));
                 threads::start(bolt.hosted(), host)?;
                 bolt.start(&mut OutputCollector::new(host))
             });
@@ -64,7 +68,9 @@ impl Bolts {
             call.out.events.note(|| Event::Lost { task, tuple, cause: Loss::Crash });
         }
         for (task, instance) in call.state.task_range().zip(&mut self.instances) {
-            let repeatable = instance.0.take().filter(|_| !call.state.capabilities.needs_answers());
+            // With checkpoints, what it held comes back.
+            let is_lost = !call.state.capabilities.needs_answers() && call.state.held.is_none();
+            let repeatable = instance.0.take().filter(|_| is_lost);
             let state = || repeatable.and_then(|bolt| bolt.state());
             call.out.events.note(|| Event::TaskDied { task, durable: false, state: state() });
         }
@@ -77,7 +83,7 @@ impl Bolts {
 
     #[inline]
     pub fn has_no_timer(&self, state: &State) -> bool {
-        self.under_way.is_empty() && !state.tasks.iter().any(|it| matches!(it.wake, Wake::At(_)))
+        self.under_way.is_empty() && state.held.is_none() && !state.tasks.iter().any(|it| matches!(it.wake, Wake::At(_)))
     }
 
     /// Takes a whole turn.
@@ -96,8 +102,8 @@ impl Bolts {
             let earlier_steps = call.steps;
             if let Some(due) = first.tick_due() {
                 self.tick(call, first.task(), due);
-            } else if call.state.has_faults || call.state.latency.is_some() {
-                self.admit(call, first);
+            } else if call.state.admits_singly() {
+                self.admit(call, first, 0);
             } else if quota.steps == 1
                 || call.state.records
                 || call.state.capabilities.is_hosted
@@ -162,9 +168,12 @@ impl Bolts {
 
     /// Lets faults and latency have their say before a tuple is executed.
     #[inline(never)]
-    fn admit(&mut self, call: &mut Call<'_>, input: &Tuple) {
+    fn admit(&mut self, call: &mut Call<'_>, input: &Tuple, failures: u64) {
         let (task, tuple) = (input.task(), input.id());
         call.task = task;
+        if call.state.held.is_some() {
+            call.hold_input(HeldTuple { tuple: input.clone(), failures });
+        }
         let first_event = call.out.events.list.len();
         if !self.survives_faults(call, input) {
             return;
@@ -240,7 +249,8 @@ impl Bolts {
         match deferred {
             DeferredCall::Tick { task, due } => self.tick(call, task, due),
             DeferredCall::Wakeup { task } => self.call_on_timer(call, task),
-            DeferredCall::Expire { .. } | DeferredCall::Activation { .. } => {}
+            DeferredCall::Deliver(input) => self.admit(call, &input.tuple, input.failures),
+            DeferredCall::Expire { .. } | DeferredCall::Activation { .. } | DeferredCall::Ack(_) => {}
         }
     }
 
@@ -253,7 +263,7 @@ impl Bolts {
     /// When the next call ends, or the next task asked to be woken.
     #[inline]
     pub fn next_timer(&self, state: &State) -> Micros {
-        self.next_call_end().min(next_wake(state).0)
+        self.next_call_end().min(next_wake(state).0).min(state.held_timer())
     }
 
     #[inline]
@@ -263,7 +273,9 @@ impl Bolts {
 
     pub fn fire_timer(&mut self, call: &mut Call<'_>) {
         let (wake, task) = next_wake(call.state);
-        if wake < self.next_call_end() {
+        if call.state.held_timer() < wake.min(self.next_call_end()) {
+            call.fire_held_timer();
+        } else if wake < self.next_call_end() {
             call.state.task(task).wake = Wake::Unset;
             self.call_on_timer(call, task);
         } else if let Some((_, input)) = self.under_way.pop_first() {

@@ -203,6 +203,7 @@ impl<'a> Call<'a> {
         for anchor in anchors.as_slice() {
             self.tell_acker(anchor.root, AckerInput::Fail, 0);
         }
+        self.retry_input(tuple.id, "failed");
     }
 
     #[inline]
@@ -227,6 +228,9 @@ impl Host for Call<'_> {
         if self.state.has_faults && self.state.skipped_acks.remove(&tuple.id) {
             return;
         }
+        if let Some(held) = &mut self.state.held {
+            held.release(tuple.id);
+        }
         self.out.events.note_acked(self.task, tuple);
         self.state.task(self.task).counters.acked += 1;
         self.digest(Operation::Ack, tuple.id.0);
@@ -246,6 +250,7 @@ impl Host for Call<'_> {
 
     fn reset_timeout(&mut self, tuple: &Lineage) {
         self.record(|| Answer::ResetTimeout(tuple.clone()));
+        self.renew_input(tuple.id);
         if self.honours(tuple) && self.env.plan.policy.timeout.is_some_and(|it| it.resettable) {
             let (task, anchors) = (self.task, &tuple.anchors);
             let event = || Event::TimeoutReset { task, tuple: tuple.id, anchors: anchors.clone() };

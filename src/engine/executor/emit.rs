@@ -12,7 +12,7 @@ use crate::engine::event_buffer::EventBuffer;
 use crate::engine::random::mix;
 use crate::engine::router::{Choice, Recipient};
 use crate::engine::{AckerInput, Answer, Emission, Event, EventKinds, FaultAction, Loss};
-use crate::plan::{Acking, Arity, BatchBy, EdgeIx, StreamIx, TaskIx};
+use crate::plan::{Acking, Arity, BatchBy, EdgeIx, GIVE_MESSAGE_IDS, StreamIx, TaskIx};
 use crate::topology::{
     Address, Anchor, Anchors, DEFAULT_STREAM, Emit, Lineage, LogLevel, RootId, Signal,
     StreamSchema, TaskId, Tuple, TupleId, Value, Values,
@@ -20,6 +20,9 @@ use crate::topology::{
 
 /// The most messages that one step may send; at about 100 bytes each, they still fit in memory.
 pub(super) const MOST_SENT_IN_A_STEP: usize = 2_500_000;
+
+/// With checkpoints there are no trees, and an anchor only says that a tuple must be acked.
+const CHECKPOINTED: RootId = RootId(NonZeroU64::MAX);
 
 impl Call<'_> {
     /// An emit that the runtime would throw on fails the call when it ends.
@@ -35,6 +38,8 @@ impl Call<'_> {
         self.out.recipient_ids.clear();
         if self.fatal.is_some() || self.sent - self.sent_before_step > MOST_SENT_IN_A_STEP {
             self.stop_sending();
+        } else if self.state.needs_message_ids && emit.message_id.is_none() {
+            self.refuse_without_id();
         } else if let Err(error) = self.try_emit(emit, None) {
             self.refuse(error);
         }
@@ -45,6 +50,12 @@ impl Call<'_> {
         let limit = MOST_SENT_IN_A_STEP;
         let error = || format!("one call sent over {limit} tuples: emit fewer at a time");
         self.fatal.get_or_insert_with(error);
+    }
+
+    #[cold]
+    fn refuse_without_id(&mut self) {
+        let reason = "at least once cannot hold, since it emits without a message id";
+        self.fatal = Some(format!("{reason}: {GIVE_MESSAGE_IDS}"));
     }
 
     #[cold]
@@ -118,6 +129,9 @@ impl Call<'_> {
     /// The id of the tree that an emit starts, if ackers track it.
     fn new_root(&mut self) -> Option<RootId> {
         let plan = &self.env.plan;
+        if plan.policy.acking == Acking::Checkpointed {
+            return Some(CHECKPOINTED);
+        }
         let is_forgotten =
             self.out.recipients.is_empty() && plan.nodes[self.state.node].routes_late;
         let is_tracked = plan.policy.acking == Acking::Tracked && !is_forgotten;
@@ -130,7 +144,9 @@ impl Call<'_> {
         state.task(task).tracked_emits += u64::from(root.is_some());
         // JStorm tracks a message as its batch leaves, and without ackers then never acks it.
         let batcher = state.batcher.as_mut().filter(|it| it.batching.by == BatchBy::Stream);
-        if let Some(root) = root {
+        if root == Some(CHECKPOINTED) {
+            state.uncovered.push(Pending { task, id, emitted_at: self.now });
+        } else if let Some(root) = root {
             let message = Pending { task, id, emitted_at: self.now };
             match batcher {
                 Some(batcher) => _ = batcher.unsent.insert(root, (message, edges)),
@@ -162,7 +178,7 @@ impl Call<'_> {
             values: Values::default(),
             parents: parents(),
             message_id: emit.message_id.clone(),
-            root,
+            root: root.filter(|&it| it != CHECKPOINTED),
             direct_task: emit.direct_task,
         });
     }

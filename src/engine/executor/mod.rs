@@ -7,6 +7,7 @@ mod batcher;
 mod bolt;
 mod call;
 mod emit;
+mod held;
 mod instance;
 mod rotating_map;
 mod spout;
@@ -16,6 +17,7 @@ mod threads;
 pub(super) use backoff::LONGEST_SILENCE;
 pub(super) use bolt::{lose, send_ticks};
 pub(super) use call::Call;
+pub(super) use held::HeldTuple;
 pub(super) use instance::{Instance, guarded};
 pub(crate) use state::{Counters, TaskError};
 pub(super) use state::{DeferredCall, Pending, State, TaskState, Wake};
@@ -296,6 +298,7 @@ impl Body {
             Self::Bolt(bolts) => bolts.start(call),
             Self::Acker(_) | Self::Relay { .. } => {}
         }
+        call.resume_from_checkpoint();
     }
 
     pub fn die(&mut self, call: &mut Call<'_>) {
@@ -360,7 +363,8 @@ impl Body {
     }
 
     fn make_deferred_call(&mut self, call: &mut Call<'_>) -> bool {
-        let is_free = !call.state.threads.is_blocked;
+        let is_free = !call.state.threads.is_blocked
+            && !matches!(self, Self::Bolt(bolts) if !bolts.is_free());
         let Some(deferred) = call.state.deferred.pop_front_if(|_| is_free) else { return false };
         match self {
             Self::Spout(spouts) => spouts.make_deferred_call(call, deferred),

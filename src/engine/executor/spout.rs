@@ -55,10 +55,12 @@ impl Spouts {
         let Some(Factory::Spout(factory)) = factory else { return };
         for (index, task) in call.state.task_range().enumerate() {
             if !self.is_open[index] {
-                let context = call.context(task);
+                let (context, saved) = (call.context(task), call.state.saved.clone());
                 self.instances[index].0 = env.runs(call.state.capabilities).then(|| factory());
                 self.invoke(call, task, |spout, collector| {
                     spout.open(&context)?;
+                    let state = saved.as_ref().and_then(|it| it.states[index].as_ref());
+                    state.into_iter().for_each(|state| spout.restore(state));
                     threads::start(spout.hosted(), collector.host)
                 });
                 self.is_open[index] = call.state.death.is_none();
@@ -76,7 +78,11 @@ impl Spouts {
 
     pub fn die(&mut self, call: &mut Call<'_>) {
         for (index, task) in call.state.task_range().enumerate() {
+            let saves = |spout: &dyn Spout| guarded(|| spout.save()).is_ok_and(|it| it.is_some());
+            let goes_back = call.env.plan.policy.checkpoints.is_some()
+                && self.instances[index].0.as_deref().is_some_and(saves);
             let durable = match &mut self.instances[index].0 {
+                Some(_) if goes_back => false,
                 Some(spout) => {
                     guarded(|| Ok(self.is_open[index] && spout.survive_crash())).unwrap_or(false)
                 }
@@ -85,7 +91,7 @@ impl Spouts {
             call.record(|| Answer::Survived(durable));
             call.out.events.note(|| Event::TaskDied { task, durable, state: None });
             self.is_open[index] = durable;
-            call.state.task(task).has_started_over |= !durable;
+            call.state.task(task).has_started_over |= !durable && !goes_back;
             self.instances[index].0.take_if(|_| !durable);
         }
         self.gate_shut_for +=
@@ -209,7 +215,7 @@ impl Spouts {
             call.state.pending.renew(root);
         } else if let Some(message) = call.state.pending.remove(root) {
             let outcome = if input == AckerInput::Ack { Outcome::Acked } else { Outcome::Failed };
-            return self.end(call, root, message, outcome);
+            return self.end(call, Some(root), message, outcome);
         }
         let task = call.state.pending.get(root).map_or(call.state.first_task, |it| it.task);
         call.out.events.note(|| Event::SpoutNotified { task, root, input });
@@ -225,8 +231,8 @@ impl Spouts {
     }
 
     #[inline]
-    fn end(&mut self, call: &mut Call<'_>, root: RootId, message: Pending, outcome: Outcome) {
-        count_verdict(call, Some(root), &message, outcome);
+    fn end(&mut self, call: &mut Call<'_>, root: Option<RootId>, message: Pending, outcome: Outcome) {
+        count_verdict(call, root, &message, outcome);
         let wake = &mut call.state.task(message.task).wake;
         match (*wake, outcome) {
             (Wake::Done, _) | (Wake::At(_) | Wake::Exhausted, Outcome::Acked) => {}
@@ -241,10 +247,11 @@ impl Spouts {
     pub fn make_deferred_call(&mut self, call: &mut Call<'_>, deferred: DeferredCall) {
         match deferred {
             DeferredCall::Expire { root, message } => {
-                self.end(call, root, message, Outcome::TimedOut)
+                self.end(call, Some(root), message, Outcome::TimedOut)
             }
+            DeferredCall::Ack(message) => self.end(call, None, message, Outcome::Acked),
             DeferredCall::Activation { task, active } => self.activate(call, task, active),
-            DeferredCall::Tick { .. } | DeferredCall::Wakeup { .. } => {}
+            DeferredCall::Tick { .. } | DeferredCall::Wakeup { .. } | DeferredCall::Deliver(_) => {}
         }
     }
 

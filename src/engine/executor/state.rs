@@ -1,10 +1,12 @@
 //! The state that every kind of executor has, and that a call into user code may change.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::batcher::Batcher;
+use super::held::{HeldTuple, HeldTuples, SavedExecutor};
 use super::rotating_map::RotatingMap;
 use super::threads::Threads;
 use crate::engine::digest::Digest;
@@ -94,6 +96,10 @@ pub(in crate::engine) enum DeferredCall {
     Wakeup { task: TaskIx },
     Expire { root: RootId, message: Pending },
     Activation { task: TaskIx, active: bool },
+    /// A checkpoint covers this message.
+    Ack(Pending),
+    /// An input comes again, after it failed or the job restarted.
+    Deliver(HeldTuple),
 }
 
 #[derive(Clone, Default)]
@@ -126,6 +132,11 @@ pub(in crate::engine) struct State {
     pub pending: RotatingMap<Pending>,
     /// With zero ackers: message ids to ack when the current call returns.
     pub immediate_acks: VecDeque<Value>,
+    /// With Flink's checkpoints: a spout's messages since the last, and a bolt's unacked inputs.
+    pub uncovered: Vec<Pending>,
+    pub held: Option<Box<HeldTuples>>,
+    pub saved: Option<Arc<SavedExecutor>>,
+    pub needs_message_ids: bool,
     pub deferred: VecDeque<DeferredCall>,
     pub held_until: Option<Micros>,
     pub threads: Threads,
@@ -161,6 +172,7 @@ impl State {
             records: env.records(capabilities),
             digests: env.setup.digest && component.is_some(),
             has_faults: !env.faults[planned.node].is_empty(),
+            needs_message_ids: plan.needs_message_ids(planned.node),
             first_stream: node.streams.start,
             default_output: streams.iter().position(|schema| schema.stream == DEFAULT_STREAM),
             random: Random::new(env.setup.seed, executor.index() as u64),
@@ -177,6 +189,8 @@ impl State {
         let (plan, node) = (&env.plan, &env.plan.nodes[self.node]);
         self.outputs = routes(env, self.executor, &mut self.random);
         self.batcher = node.batching.map(|it| Box::new(Batcher::new(it, now, &mut self.random)));
+        let holds_inputs = plan.policy.checkpoints.is_some_and(|it| it.holds_inputs);
+        self.held = (holds_inputs && !self.is_spout).then(Box::default);
         let tick = match node.role {
             Role::Bolt => node.tick_period.map(|period| (period, period)),
             Role::Spout | Role::Acker if !env.acker_executors.is_empty() => {
@@ -196,6 +210,7 @@ impl State {
         self.pending = RotatingMap::default();
         self.immediate_acks.clear();
         self.deferred.clear();
+        (self.uncovered, self.held) = Default::default();
         (self.batcher, self.next_flush) = (None, NEVER);
         (self.held_until, self.next_tick, self.death) = (None, NEVER, None);
         (self.threads, self.unserializable) = Default::default();
@@ -207,6 +222,17 @@ impl State {
     #[inline]
     pub fn task(&mut self, task: TaskIx) -> &mut TaskState {
         &mut self.tasks[task - self.first_task]
+    }
+
+    /// Whether a bolt's inputs must go through [`Bolts::admit`](super::bolt::Bolts) one by one.
+    #[inline]
+    pub fn admits_singly(&self) -> bool {
+        self.has_faults || self.latency.is_some() || self.held.is_some()
+    }
+
+    #[inline]
+    pub fn held_timer(&self) -> Micros {
+        self.held.as_ref().map_or(NEVER, |held| held.next_timer())
     }
 
     /// The next timer that recurs for ever, so that a run cannot simply wait for it.

@@ -76,7 +76,7 @@ impl Call<'_> {
     #[inline]
     pub(super) fn may_call_ahead(&self, quota: Quota) -> bool {
         let state = &*self.state;
-        let is_plain = !state.has_faults && state.latency.is_none() && !state.is_held();
+        let is_plain = !state.admits_singly() && !state.is_held();
         state.capabilities.is_hosted && quota.steps > 1 && self.steps == 0 && is_plain
     }
 

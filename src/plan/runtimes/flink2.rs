@@ -3,9 +3,16 @@
 //! Streams leave as side outputs, and a bolt's inputs are partitioned before they are united, so
 //! no operator is added. Each Storm task becomes a subtask and keeps its id.
 
+use std::time::Duration;
+
 use super::{flink, flink_checks, storm};
 use crate::plan::layout::{Layout, Wiring};
-use crate::plan::{Arity, NodeIx, Policy, ReportedError, Runtime, Sweeps};
+use crate::plan::{
+    Acking, Arity, Checkpoints, NodeIx, OnError, Policy, ReportedError, Runtime, Sweeps,
+};
+use crate::topology::{Guarantee, keys};
+
+const USUAL_CHECKPOINT_INTERVAL_MS: usize = 1000;
 
 pub(super) fn lay_out(wiring: &Wiring) -> Layout {
     let mut layout = storm::lay_out(wiring);
@@ -14,6 +21,7 @@ pub(super) fn lay_out(wiring: &Wiring) -> Layout {
     nodes.truncate(wiring.components().len());
     nodes.iter_mut().for_each(|node| (node.executors, node.max_pending) = (node.tasks, None));
     layout.refusals.extend(flink_checks::of_sound_translation(wiring, nodes));
+    layout.refusals.extend(flink_checks::of_guarantee(wiring, nodes));
 
     // The spouts, then the bolts upstream first, so that one sweep is enough.
     let (mut order, _) = wiring.spouts_and_bolts();
@@ -30,6 +38,23 @@ pub(super) fn lay_out(wiring: &Wiring) -> Layout {
         }
     }
     let (reported_error, arity) = (ReportedError::Recorded, Arity::Exact);
-    let policy = Policy { reported_error, arity, direct_emits: true, ..flink::policy() };
+    let mut policy = Policy { reported_error, arity, direct_emits: true, ..flink::policy() };
+    if Guarantee::on_flink(&wiring.topology.config) == Some(Guarantee::AtLeastOnce) {
+        (policy.acking, policy.on_error) = (Acking::Checkpointed, OnError::RestartJob);
+        policy.checkpoints = Some(checkpoints(wiring, &layout.policy));
+    }
     Layout { runtime: Runtime::Flink2, policy, edges, workers: 1, sweeps: Some(sweeps), ..layout }
+}
+
+/// A bolt retries a tuple as long as Storm would have had it sent again.
+fn checkpoints(wiring: &Wiring, on_storm: &Policy) -> Checkpoints {
+    let interval = wiring.topology.config.count(keys::FLINK_CHECKPOINT_INTERVAL_MS);
+    let spouts = wiring.components().iter().filter(|it| it.is_spout() && !it.is_coordinator());
+    let mut retries = spouts.filter(|it| !it.recovery.omits_message_ids).map(|it| it.recovery.retries);
+    Checkpoints {
+        interval: Duration::from_millis(interval.unwrap_or(USUAL_CHECKPOINT_INTERVAL_MS) as u64),
+        holds_inputs: on_storm.acking == Acking::Tracked,
+        timeout: on_storm.timeout.map(|rotation| rotation.nominal),
+        retries: retries.try_fold(0, |most, own| Some(own?.max(most))),
+    }
 }

@@ -6,11 +6,12 @@ use super::java_order;
 use crate::plan::key_hash::MAX_KEY_GROUPS;
 use crate::plan::layout::{NodeLayout, Wiring};
 use crate::plan::refusal::quoted;
-use crate::plan::{Cause, NodeIx, Refusal};
-use crate::topology::{Component, DEFAULT_STREAM, Grouping, Subscription};
+use crate::plan::{Cause, GIVE_MESSAGE_IDS, NodeIx, Refusal};
+use crate::topology::{Component, DEFAULT_STREAM, Grouping, Guarantee, Subscription, keys};
 
 /// A Flink tuple has at most 25 fields, and the layer takes one for the sender's task id.
 const MAX_FIELDS: usize = 24;
+const SHORTEST_CHECKPOINT_INTERVAL_MS: usize = 10;
 const AVOID_DIRECT: &str = "group an ordinary stream by a field, or use the `flink2` runtime";
 
 /// Everything that Flink 1.7's layer would throw on, in the order in which it gets there.
@@ -57,6 +58,45 @@ pub(super) fn of_sound_translation(wiring: &Wiring, nodes: &[NodeLayout]) -> Vec
         refusals.extend(wiring.inputs[bolt].clone().filter_map(|at| grouping(wiring, at, accepts)));
     }
     refusals.extend(nodes.iter().filter_map(|it| too_many_subtasks(&it.name, it.tasks)));
+    refusals
+}
+
+/// Why Flink 2 cannot give the guarantee that the topology asks for.
+pub(super) fn of_guarantee(wiring: &Wiring, nodes: &[NodeLayout]) -> Vec<Refusal> {
+    let (config, mut refusals) = (&wiring.topology.config, Vec::new());
+    let mut refuse = |at: &str, message: String, remedy| {
+        refusals.push(Refusal::new(Cause::NoGuarantee, at, message, remedy));
+    };
+    let configs = nodes.iter().map(|node| &node.config).chain([config]);
+    let unknown = configs.filter(|it| Guarantee::on_flink(it).is_none());
+    if let Some(value) = unknown.filter_map(|it| it.get(keys::FLINK_GUARANTEE)).next() {
+        let message = format!("{} is {value}", keys::FLINK_GUARANTEE);
+        refuse("", message, "write at-most-once or at-least-once");
+    }
+    if Guarantee::on_flink(config) != Some(Guarantee::AtLeastOnce) {
+        return refusals;
+    }
+    let key = keys::FLINK_CHECKPOINT_INTERVAL_MS;
+    if let Some(value) = config.get(key)
+        && config.count(key).is_none_or(|millis| millis < SHORTEST_CHECKPOINT_INTERVAL_MS)
+    {
+        refuse("", format!("{key} is {value}"), "give a number of milliseconds, 10 or more");
+    }
+    for (spout, node) in wiring.components().iter().zip(nodes) {
+        let is_covered = Guarantee::on_flink(&node.config) == Some(Guarantee::AtLeastOnce);
+        if !spout.is_spout() || spout.is_coordinator() || !is_covered {
+            continue;
+        }
+        let refused = format!("at least once cannot hold for {}", quoted(&spout.id));
+        if spout.recovery.omits_message_ids {
+            let why = "it emits without message ids, so it has nothing that it could send again";
+            refuse(&spout.id, format!("{refused}, since {why}"), GIVE_MESSAGE_IDS);
+        } else if config.count(keys::ACKER_EXECUTORS) == Some(0) {
+            let why = "bolts need not ack, so a checkpoint cannot tell which tuples they still hold";
+            let remedy = "have every bolt ack its inputs, and leave topology.acker.executors unset";
+            refuse(&spout.id, format!("{refused}, since without ackers {why}"), remedy);
+        }
+    }
     refusals
 }
 

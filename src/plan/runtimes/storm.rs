@@ -201,5 +201,6 @@ pub(super) fn policy(config: &Config, acking: Acking) -> Policy {
         direct_emits: true,
         emit_returns_tasks: true,
         finite_spouts: false,
+        checkpoints: None,
     }
 }

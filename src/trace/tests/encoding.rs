@@ -129,8 +129,9 @@ fn controls() {
         Control::Wakeup { task },
         Control::Experiment(Experiment::Activate { node: NodeIx::new(1) }),
         Control::Finish(Status::Until),
+        Control::Checkpoint,
     ];
-    pin::<stored::Control, _>(&controls, "00 01 020102 0301 0401 05 0601 0701 080601 0901");
+    pin::<stored::Control, _>(&controls, "00 01 020102 0301 0401 05 0601 0701 080601 0901 0a");
 }
 
 #[test]
