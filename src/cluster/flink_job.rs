@@ -4,58 +4,31 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
 use zip::ZipArchive;
 
+use super::adapter::{Adapter, PLAN_ENTRY, java_sources, listing};
 use super::error::Result;
-use super::resources::{self, BINARY_NAME, Content, Files};
+use super::job_json::JobJson;
+use super::resources::{self, Content, Files};
 use super::rest::require_flink_2;
-use super::{Binary, ClusterError, job_json};
+use super::{Binary, ClusterError};
 use crate::components::jvm::toolchain::{self, JavaSource, Jdk};
 use crate::plan::{NodeIx, Plan};
 use crate::scenario::Scenario;
 
 /// The version that Maven fetches unless a cluster has another.
-const FLINK_VERSION: &str = "2.3.0";
+pub(crate) const FLINK_VERSION: &str = "2.3.0";
 const FLINK_HOME: &str = "FLINK_HOME";
-const PLAN_ENTRY: &str = "stormglass/job.json";
 const MAIN_CLASS: &str = "stormglass.flink.Job";
 
-macro_rules! java_sources {
-    ($($class:literal),+) => {
-        &[$((concat!($class, ".java"), include_str!(concat!("../../assets/cluster/flink/", $class, ".java")))),+]
-    };
-}
-
-const SOURCES: &[JavaSource] = java_sources![
-    "BoltOperator",
-    "Envelope",
-    "Job",
-    "Plan",
-    "Received",
-    "Resources",
-    "Routing",
-    "Shell",
-    "ShellCode",
-    "SpoutSource",
-    "SpoutStreams",
-    "StormOperator",
-    "Submit",
-    "Subtask",
-    "Values"
-];
-
-/// These need Storm's jars.
-const SOURCES_FOR_JAVA: &[JavaSource] = java_sources!["JavaCode", "JavaContext"];
+/// What a job has besides the adapter.
+const SOURCES: &[JavaSource] = java_sources!["CollectingOperator", "Job", "Submit"];
 
 /// A scenario with its `flink2` plan, and the tools to make a job of them.
 pub(crate) struct FlinkJob<'s> {
-    pub(super) scenario: &'s Scenario,
-    pub(super) plan: &'s Plan,
+    adapter: Adapter<'s>,
     pub(super) jdk: Jdk,
     pub(super) flink_jars: Vec<PathBuf>,
-    /// The jars and class folders of the Java components, and Storm's jars.
-    libraries: &'s [PathBuf],
     classes: PathBuf,
     announce: &'s dyn Fn(&str),
 }
@@ -81,14 +54,10 @@ impl<'s> FlinkJob<'s> {
     ) -> Result<Self> {
         let jdk = Jdk::find()?;
         let flink_jars = flink_jars(version, announce)?;
-        let has_java = scenario.behaviours.len() < scenario.topology.components.len();
-        let (libraries, for_java) = match scenario.java.as_deref().filter(|_| has_java) {
-            Some(java) => (java.class_path(), SOURCES_FOR_JAVA),
-            None => Default::default(),
-        };
-        let classes =
-            jdk.compile(&[SOURCES, for_java].concat(), &[&flink_jars, libraries].concat())?;
-        Ok(Self { scenario, plan, jdk, flink_jars, libraries, classes, announce })
+        let adapter = Adapter { scenario, plan };
+        let sources = [SOURCES, &adapter.sources()].concat();
+        let classes = jdk.compile(&sources, &[&flink_jars, adapter.libraries()].concat())?;
+        Ok(Self { adapter, jdk, flink_jars, classes, announce })
     }
 
     /// An export replaces an earlier one, but never another file, such as the user's own jar.
@@ -101,7 +70,7 @@ impl<'s> FlinkJob<'s> {
     }
 
     pub(super) fn library_jars(&self) -> impl Iterator<Item = &PathBuf> {
-        self.libraries.iter().filter(|entry| entry.is_file())
+        self.adapter.libraries().iter().filter(|entry| entry.is_file())
     }
 
     /// The bolts in `collected` will report the tuples that they receive.
@@ -112,26 +81,21 @@ impl<'s> FlinkJob<'s> {
         placement: Placement<'_>,
         collected: &BTreeSet<NodeIx>,
     ) -> Result<()> {
-        let (shipped, folder, command) = match placement {
+        let Adapter { scenario, plan } = self.adapter;
+        let (shipped, in_place) = match placement {
             Placement::InPlace(folder) => {
-                resources::write_folder(&resources::in_place(self.scenario)?, folder)?;
-                (Files::new(), Some(folder.to_string_lossy()), binary.path.to_string_lossy())
+                resources::write_folder(&resources::in_place(scenario)?, folder)?;
+                (Files::new(), Some(folder))
             }
             Placement::Shipped | Placement::Exported => {
-                let files = resources::to_ship(self.scenario, binary, path, self.announce)?;
-                (files, None, BINARY_NAME.into())
+                (resources::to_ship(scenario, binary, path, self.announce)?, None)
             }
         };
-        let listing = json!({
-            "folder": folder,
-            "binary": command,
-            "platform": binary.platform.to_string(),
-            "files": shipped.keys().collect::<Vec<_>>(),
-        });
-        let job = job_json::describe(self, collected, listing).to_string();
-        let mut files = resources::under("stormglass/resources", shipped);
-        files.insert(PLAN_ENTRY.to_owned(), Content::Bytes(job.into_bytes()));
-        self.add_java(&mut files)?;
+        let (untracked, until) = (&BTreeSet::new(), scenario.until.time);
+        let job = JobJson { scenario, plan, collected, untracked, until };
+        let job = job.describe(listing(&shipped, in_place, binary));
+        let mut files = self.adapter.resources(job.to_string(), shipped);
+        self.add_classes(&mut files)?;
         if matches!(placement, Placement::Exported) {
             for (nth, jar) in self.library_jars().enumerate() {
                 files.insert(format!("lib/{nth:04}.jar"), Content::File(jar.clone()));
@@ -140,20 +104,13 @@ impl<'s> FlinkJob<'s> {
         resources::write_jar(&files, Some(MAIN_CLASS), path)
     }
 
-    /// Our classes, the user's that are in no jar, and the objects of the Java components.
-    fn add_java(&self, files: &mut Files) -> Result<()> {
-        let class_folders = self.libraries.iter().filter(|it| it.is_dir());
+    /// Our classes, and the user's that are in no jar.
+    fn add_classes(&self, files: &mut Files) -> Result<()> {
+        let class_folders = self.adapter.libraries().iter().filter(|it| it.is_dir());
         for folder in [&self.classes].into_iter().chain(class_folders) {
             for file in resources::files_under(folder, |path| !path.ends_with("MANIFEST.MF")) {
                 let (name, path) = file?;
                 files.entry(name).or_insert(Content::File(path));
-            }
-        }
-        for node in &self.plan.nodes {
-            let object = self.scenario.java.as_ref().and_then(|java| java.serialized(&node.name));
-            if let Some((object, task)) = object.zip(self.plan.tasks[node.tasks.start].id) {
-                let name = format!("stormglass/components/{task}");
-                files.insert(name, Content::Bytes(object));
             }
         }
         Ok(())

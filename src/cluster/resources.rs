@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Cursor, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanBytes;
@@ -29,13 +29,13 @@ const LEFT_BEHIND: [&str; 2] = ["target", "__pycache__"];
 const READABLE_BY_OTHERS: u32 = 0o044;
 const EXECUTABLE: u32 = 0o100;
 
-pub(super) enum Content {
+pub(crate) enum Content {
     File(PathBuf),
     Bytes(Vec<u8>),
 }
 
 /// Files by their relative paths, written with `/`.
-pub(super) type Files = BTreeMap<String, Content>;
+pub(crate) type Files = BTreeMap<String, Content>;
 
 /// For a cluster on this machine: the shipment alone, which points at files where they are.
 pub(super) fn in_place(scenario: &Scenario) -> Result<Files> {
@@ -122,7 +122,8 @@ fn program_files(
     let is_shipped = |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_export = name.ends_with("-flink.jar")
-            || path.join("resources").join(shipment::FILE_NAME).exists();
+            || path.join("resources").join(shipment::FILE_NAME).exists()
+            || path.join("src/main/resources").join(super::adapter::PLAN_ENTRY).exists();
         !(name.starts_with('.')
             || name.ends_with(".trace")
             || LEFT_BEHIND.contains(&&*name)
@@ -183,31 +184,39 @@ pub(super) fn write_folder(files: &Files, folder: &Path) -> Result<()> {
 
 /// A failure leaves no half of a jar.
 pub(super) fn write_jar(files: &Files, main_class: Option<&str>, path: &Path) -> Result<()> {
+    let write = |file: &mut File| zip(files, main_class, BufWriter::new(file))?.flush();
+    Destination::write_whole(path, None, write).map_err(at(path))
+}
+
+pub(crate) fn jar_of_folder(folder: &Path) -> Result<Vec<u8>> {
+    let files = files_under(folder, |path| !path.ends_with("MANIFEST.MF"));
+    let files: Files = files.map_ok(|(name, path)| (name, Content::File(path))).try_collect()?;
+    Ok(zip(&files, None, Cursor::new(Vec::new())).map_err(at(folder))?.into_inner())
+}
+
+fn zip<W: Write + Seek>(files: &Files, main_class: Option<&str>, out: W) -> io::Result<W> {
     let main_class = main_class.map(|class| format!("Main-Class: {class}\n")).unwrap_or_default();
     let manifest = format!("Manifest-Version: 1.0\n{main_class}");
     let manifest = (&"META-INF/MANIFEST.MF".to_owned(), &Content::Bytes(manifest.into()));
     // Entries are stored as they are: most of a jar is other jars, and a binary that is read once.
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-    let write = |file: &mut File| {
-        let mut jar = ZipWriter::new(BufWriter::new(file));
-        for (name, content) in [manifest].into_iter().chain(files) {
-            let (size, mut content): (_, Box<dyn Read>) = match content {
-                Content::Bytes(bytes) => (bytes.len() as u64, Box::new(&bytes[..])),
-                Content::File(source) => {
-                    let file = File::open(source).map_err(at(source)).map_err(io::Error::other)?;
-                    (file.metadata()?.len(), Box::new(file))
-                }
-            };
-            jar.start_file(name, options.large_file(size >= u32::MAX.into()))?;
-            io::copy(&mut content, &mut jar)?;
-        }
-        jar.finish()?.flush()
-    };
-    Destination::write_whole(path, None, write).map_err(at(path))
+    let mut jar = ZipWriter::new(out);
+    for (name, content) in [manifest].into_iter().chain(files) {
+        let (size, mut content): (_, Box<dyn Read>) = match content {
+            Content::Bytes(bytes) => (bytes.len() as u64, Box::new(&bytes[..])),
+            Content::File(source) => {
+                let file = File::open(source).map_err(at(source)).map_err(io::Error::other)?;
+                (file.metadata()?.len(), Box::new(file))
+            }
+        };
+        jar.start_file(name, options.large_file(size >= u32::MAX.into()))?;
+        io::copy(&mut content, &mut jar)?;
+    }
+    Ok(jar.finish()?)
 }
 
 /// The same files inside a folder.
-pub(super) fn under(folder: &str, files: Files) -> Files {
+pub(crate) fn under(folder: &str, files: Files) -> Files {
     files.into_iter().map(|(name, content)| (format!("{folder}/{name}"), content)).collect()
 }
 

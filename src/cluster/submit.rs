@@ -20,7 +20,7 @@ const SUBMIT_CLASS: &str = "stormglass.flink.Submit";
 const TIME_TO_CANCEL: Duration = Duration::from_secs(30);
 
 /// The packages that Kryo and Flink reach into, as Flink's own scripts open them.
-const OPENED_PACKAGES: [&str; 11] = [
+pub(crate) const OPENED_PACKAGES: [&str; 11] = [
     "java.io",
     "java.lang",
     "java.lang.reflect",

@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::topology::{Opaque, Value};
 
-pub(super) fn encode(value: &Value) -> Json {
+pub(crate) fn encode(value: &Value) -> Json {
     match value {
         Value::Long(number) => json!({"long": number}),
         Value::Double(number) if !number.is_finite() => {

@@ -13,7 +13,7 @@ use crate::{
     Lines, Running, exits_with, received, report, simulated, storm_class_path, stormglass,
 };
 
-fn submit_to(cluster: &Standalone, scenario: &str) -> Command {
+pub fn submit_to(cluster: &Standalone, scenario: &str) -> Command {
     stormglass(&["submit", scenario, "--to", "flink", "--address", &cluster.address])
 }
 

@@ -4,6 +4,7 @@
 
 mod component;
 mod flink;
+mod guarantee;
 mod preflight;
 mod standalone;
 mod storm;

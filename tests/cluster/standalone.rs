@@ -18,6 +18,8 @@ pub struct Standalone {
     folder: TempDir,
 }
 
+const TASK_MANAGER: &str = "runtime.taskexecutor.TaskManagerRunner";
+
 /// What `taskmanager.sh` would work out.
 const TASK_MANAGER_RESOURCES: &str = "
 taskmanager.cpu.cores: 1
@@ -46,6 +48,15 @@ fn java(folder: &TempDir, main_class: &str) -> Command {
     command
 }
 
+fn start(folder: &TempDir, main_class: &str) -> Running {
+    let log = File::options().append(true).create(true).open(folder.path().join("console.log"));
+    let log = log.expect("a log");
+    let mut command = java(folder, main_class);
+    command.arg("--configDir").arg(folder.path());
+    command.stdout(log.try_clone().expect("the log is shared")).stderr(log);
+    Running(command.spawn().expect("a JVM starts"))
+}
+
 impl Standalone {
     /// Each TaskManager has two slots, so a bolt with three tasks spans both.
     pub fn start() -> Self {
@@ -61,21 +72,21 @@ impl Standalone {
              web.refresh-interval: 100{TASK_MANAGER_RESOURCES}"
         );
         fs::write(folder.path().join("config.yaml"), settings).expect("the settings are written");
-        let log = File::create(folder.path().join("console.log")).expect("a log");
-        let start = |main_class| {
-            let output = || log.try_clone().expect("the log is shared");
-            let mut command = java(&folder, main_class);
-            command.arg("--configDir").arg(folder.path()).stdout(output()).stderr(output());
-            Running(command.spawn().expect("a JVM starts"))
-        };
+        let start = |main_class| start(&folder, main_class);
         let cluster = Self {
             address: format!("127.0.0.1:{rest}"),
             _job_manager: start("runtime.entrypoint.StandaloneSessionClusterEntrypoint"),
-            task_managers: ["runtime.taskexecutor.TaskManagerRunner"; 2].map(start).into(),
+            task_managers: [TASK_MANAGER; 2].map(start).into(),
             folder,
         };
         cluster.wait_for("/overview", |overview| overview["slots-available"] == 4);
         cluster
+    }
+
+    /// Kills one without warning, and starts another.
+    pub fn replace_task_manager(&mut self) {
+        self.task_managers.pop();
+        self.task_managers.push(start(&self.folder, TASK_MANAGER));
     }
 
     /// The `flink` command.

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 import org.apache.storm.Constants;
 import org.apache.storm.generated.Bolt;
 import org.apache.storm.generated.ComponentCommon;
@@ -27,9 +28,9 @@ import org.apache.storm.utils.Utils;
 final class JavaContext {
     private JavaContext() {}
 
-    static Map<String, Object> config(Plan.Operator operator) throws IOException {
+    static Map<String, Object> config(JsonNode given) throws IOException {
         Map<String, Object> config = new HashMap<>(Utils.readDefaultConfig());
-        config.putAll(Values.decodeMap(operator.config()));
+        config.putAll(Values.decodeMap(given));
         return config;
     }
 
@@ -68,7 +69,7 @@ final class JavaContext {
     private static Map<String, Map<String, Fields>> fields() {
         Map<String, Map<String, Fields>> fields = new HashMap<>();
         Plan.JOB.operators().forEach(operator -> fields.put(operator.id(), new HashMap<>()));
-        Plan.JOB.streams().forEach(it -> fields.get(it.component()).put(it.id(), new Fields(it.fields())));
+        Plan.JOB.streams().forEach(it -> fields.computeIfAbsent(it.component(), id -> new HashMap<>()).put(it.id(), new Fields(it.fields())));
         fields.put(Constants.SYSTEM_COMPONENT_ID, Map.of(Constants.SYSTEM_TICK_STREAM_ID, new Fields("rate_secs")));
         return fields;
     }

@@ -6,15 +6,19 @@ import java.util.function.Function;
 import org.apache.flink.api.common.ExecutionConfig.ClosureCleanerLevel;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.OutputTag;
 
 /** Builds the planned operators and edges in Flink. It decides nothing itself. */
 public final class Job {
+    private static final Envelopes ENVELOPES = new Envelopes();
+
     private final StreamExecutionEnvironment environment;
     private final Map<String, SingleOutputStreamOperator<Envelope>> built = new HashMap<>();
 
@@ -31,51 +35,83 @@ public final class Job {
     static StreamExecutionEnvironment build(
             Function<Configuration, StreamExecutionEnvironment> environment, Configuration overrides) {
         Configuration settings = new Configuration();
-        // A restarted job would begin again with empty bolts, so by default it fails instead.
-        settings.setString("restart-strategy.type", "none");
+        Plan.Checkpoints checkpoints = Plan.JOB.checkpoints();
+        if (checkpoints == null) {
+            // A restarted job would begin again with empty bolts, so by default it fails instead.
+            settings.setString("restart-strategy.type", "none");
+        } else {
+            // As in a simulation, an error that keeps coming back ends the job.
+            settings.setString("restart-strategy.type", "exponential-delay");
+            settings.setString("restart-strategy.exponential-delay.attempts-before-reset-backoff", "4");
+            settings.setString("restart-strategy.exponential-delay.reset-backoff-threshold", "1min");
+        }
         settings.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.STREAMING);
         settings.set(PipelineOptions.OBJECT_REUSE, true);
         settings.set(PipelineOptions.CLOSURE_CLEANER_LEVEL, ClosureCleanerLevel.NONE);
         settings.addAll(overrides);
         Job job = new Job(environment.apply(settings));
-        // No spout or bolt has state that Flink could save: a checkpoint would only mislead.
-        job.environment.getCheckpointConfig().disableCheckpointing();
-        for (int at = 0; at < Plan.JOB.operators().size(); at++) {
-            Plan.Operator operator = Plan.JOB.operators().get(at);
-            var added = operator.spout() ? job.addSpout(at, operator) : job.addBolt(at, operator);
-            job.built.put(operator.id(), added.setParallelism(operator.tasks()));
+        if (checkpoints == null) {
+            // Spouts would hear no acks, and bolts keep no state: a checkpoint would only mislead.
+            job.environment.getCheckpointConfig().disableCheckpointing();
+        } else if (overrides.getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL).isEmpty()) {
+            job.environment.enableCheckpointing(checkpoints.intervalMillis());
+        }
+        for (Plan.Operator operator : Plan.JOB.operators()) {
+            var added = operator.spout() ? job.addSpout(operator) : job.addBolt(operator);
+            job.built.put(operator.id(), added.uid("operator " + operator.id()).setParallelism(operator.tasks()));
         }
         return job.environment;
     }
 
-    private SingleOutputStreamOperator<Envelope> addSpout(int at, Plan.Operator spout) {
+    private SingleOutputStreamOperator<Envelope> addSpout(Plan.Operator spout) {
         return environment
-                .fromSource(new SpoutSource(at), WatermarkStrategy.noWatermarks(), spout.id(), Envelope.TYPE)
+                .fromSource(new SpoutSource(spout.id()), WatermarkStrategy.noWatermarks(), spout.id(), Envelope.TYPE)
+                .uid("source " + spout.id())
                 .setParallelism(spout.tasks())
-                .transform(spout.id() + " streams", Envelope.TYPE, new SpoutStreams(at));
+                .transform(spout.id() + " streams", Envelope.TYPE, new SpoutStreams<>(spout.id(), ENVELOPES));
     }
 
-    private SingleOutputStreamOperator<Envelope> addBolt(int at, Plan.Operator bolt) {
+    private SingleOutputStreamOperator<Envelope> addBolt(Plan.Operator bolt) {
         DataStream<Envelope> united = null;
         for (Plan.Input input : bolt.inputs()) {
-            DataStream<Envelope> routed = route(input, at);
+            DataStream<Envelope> routed = route(input, bolt);
             united = united == null ? routed : united.union(routed);
         }
-        return united.transform(bolt.id(), Envelope.TYPE, new BoltOperator(at));
+        BoltOperator<Envelope, Envelope> operator = bolt.collected()
+                ? new CollectingOperator(bolt.id(), ENVELOPES)
+                : new BoltOperator<>(bolt.id(), ENVELOPES);
+        return united.transform(bolt.id(), Envelope.TYPE, operator);
     }
 
-    private DataStream<Envelope> route(Plan.Input input, int bolt) {
+    private DataStream<Envelope> route(Plan.Input input, Plan.Operator receiver) {
         Plan.Stream stream = Plan.JOB.streams().get(input.stream());
         SingleOutputStreamOperator<Envelope> sender = built.get(stream.component());
-        DataStream<Envelope> tuples = sender.getSideOutput(Envelope.sideOutput(input.stream()));
-        Plan.Operator receiver = Plan.JOB.operators().get(bolt);
+        DataStream<Envelope> tuples = sender.getSideOutput(ENVELOPES.sideOutput(input.stream()));
         if (stream.direct()) {
-            boolean direct = input.routing() == Routing.DIRECT;
-            tuples = tuples.filter(
-                            tuple -> direct && Plan.JOB.operators().get(bolt).hasTask(tuple.targetTask))
+            int first = receiver.firstTask();
+            int end = input.routing() == Routing.DIRECT ? first + receiver.tasks() : first;
+            tuples = tuples.filter(tuple -> tuple.targetTask >= first && tuple.targetTask < end)
                     .name("addressed to " + receiver.id())
                     .setParallelism(sender.getParallelism());
         }
         return input.routing().apply(tuples, input.key(), receiver.firstTask());
+    }
+
+    /** Tuples travel as they are, and every stream on a side output. */
+    private record Envelopes() implements Records {
+        @Override
+        public Envelope toTuple(Object record) {
+            return (Envelope) record;
+        }
+
+        @Override
+        public Object toRecord(Envelope tuple) {
+            return tuple;
+        }
+
+        @Override
+        public OutputTag<Envelope> sideOutput(int stream) {
+            return new OutputTag<>(Integer.toString(stream), Envelope.TYPE);
+        }
     }
 }

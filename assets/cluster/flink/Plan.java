@@ -9,10 +9,11 @@ import java.util.Map;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 
 /**
- * The job as stormglass planned it. Operators refer to its parts by position, and every JVM reads
- * it from the job's jar.
+ * The job as stormglass planned it. Every JVM reads it from the job's jar.
  *
  * @param operators upstream first
+ * @param config the topology's, with the Kryo registrations of all components
+ * @param checkpoints null if delivery is at most once
  * @param untilMillis how long spouts run, or null for as long as they have tuples
  * @param settleMillis how long a Java bolt must be silent to count as finished
  * @param collectLimit the compressed bytes of received tuples that one subtask may report
@@ -21,12 +22,23 @@ record Plan(
         String name,
         List<Operator> operators,
         List<Stream> streams,
+        JsonNode config,
+        Checkpoints checkpoints,
         Resources.Listing resources,
         Long untilMillis,
         long settleMillis,
         int collectLimit) {
 
-    /** A spout or a bolt, whose subtasks have consecutive Storm task ids. */
+    /** {@code retries} is how often a failed tuple comes again, or null for until it succeeds. */
+    record Checkpoints(long intervalMillis, Long retries) {}
+
+    /**
+     * A spout or a bolt, whose subtasks have consecutive Storm task ids.
+     *
+     * @param needsMessageIds whether an emit without one fails the job
+     * @param holdsInputs whether its unacked inputs are part of checkpoints, and are retried
+     * @param timeoutMillis how long it may hold one, or null for ever
+     */
     record Operator(
             String id,
             boolean spout,
@@ -36,15 +48,14 @@ record Plan(
             List<Input> inputs,
             JsonNode config,
             Long tickMillis,
+            boolean needsMessageIds,
+            boolean holdsInputs,
+            Long timeoutMillis,
             boolean collected,
             boolean java) {
 
         int tickSeconds() {
             return (int) (tickMillis / 1000);
-        }
-
-        boolean hasTask(int task) {
-            return task >= firstTask && task < firstTask + tasks;
         }
     }
 
@@ -62,6 +73,21 @@ record Plan(
         } catch (IOException error) {
             throw new UncheckedIOException(error);
         }
+    }
+
+    Operator operator(String id) {
+        return operators.stream()
+                .filter(it -> it.id().equals(id))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("stormglass/job.json has no component `" + id + "`"));
+    }
+
+    /** A position in {@link #streams}. */
+    int stream(String component, String id) {
+        return operator(component).streams().stream()
+                .filter(at -> streams.get(at).id().equals(id))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("`" + component + "` has no stream `" + id + "`"));
     }
 
     Map<Integer, String> taskToComponent() {

@@ -1,145 +1,153 @@
 package stormglass.flink;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.ReaderOutput;
-import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.api.connector.source.SourceSplit;
-import org.apache.flink.api.connector.source.SplitEnumerator;
-import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.InputStatus;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 
-/** A spout as a source. Its tasks share out the work themselves, so there are no splits. */
-record SpoutSource(int operator) implements Source<Envelope, SourceSplit, Void> {
+/** A spout as a source. With checkpoints, it hears an ack when one that covers the message completes. */
+record SpoutSource(String component) implements TaskSource<Envelope> {
     @Override
-    public Boundedness getBoundedness() {
-        return Boundedness.CONTINUOUS_UNBOUNDED;
+    public SourceReader<Envelope, Position> createReader(SourceReaderContext context) {
+        return new Reader(component, context);
     }
 
-    @Override
-    public SourceReader<Envelope, SourceSplit> createReader(SourceReaderContext context) throws Exception {
-        return new Reader(operator, context);
-    }
+    private static final class Reader implements SourceReader<Envelope, Position>, Subtask.Output {
+        private final SourceReaderContext context;
+        private final Subtask subtask;
+        /** The message ids that each checkpoint is the first to cover. */
+        private final NavigableMap<Long, List<Object>> covered = new TreeMap<>();
 
-    @Override
-    public SplitEnumerator<SourceSplit, Void> createEnumerator(SplitEnumeratorContext<SourceSplit> context) {
-        return new NoSplits();
-    }
-
-    @Override
-    public SplitEnumerator<SourceSplit, Void> restoreEnumerator(
-            SplitEnumeratorContext<SourceSplit> context, Void state) {
-        return new NoSplits();
-    }
-
-    @Override
-    public SimpleVersionedSerializer<SourceSplit> getSplitSerializer() {
-        return new NoState<>();
-    }
-
-    @Override
-    public SimpleVersionedSerializer<Void> getEnumeratorCheckpointSerializer() {
-        return new NoState<>();
-    }
-
-    private static final class Reader implements SourceReader<Envelope, SourceSplit> {
-        /** Storm's wait after a poll that emits nothing. */
-        private static final long IDLE_MILLIS = 1;
-
-        private final Subtask.Code spout;
-        private final long startNanos;
+        private List<Object> uncovered = new ArrayList<>();
+        private long completedCheckpoint;
+        private volatile long pending;
+        private Position restored;
+        private Subtask.Code spout;
+        private long startNanos;
         private ReaderOutput<Envelope> output;
         private boolean emitted;
+        private boolean isDone;
+        private boolean mayEnd;
 
-        Reader(int operator, SourceReaderContext context) throws Exception {
-            Subtask subtask = new Subtask(operator, context.getIndexOfSubtask(), this::collect);
-            spout = subtask.start(context.getUserCodeClassLoader()::registerReleaseHookIfAbsent);
-            startNanos = System.nanoTime();
+        Reader(String component, SourceReaderContext context) {
+            this.context = context;
+            subtask = new Subtask(component, context.getIndexOfSubtask(), context.currentParallelism(), this);
         }
 
-        private void collect(Envelope tuple) {
+        @Override
+        public void addSplits(List<Position> positions) {
+            for (Position position : positions) {
+                if (position.tasks() != subtask.operator.tasks() && position.state().length > 0) {
+                    String saved = "its position was saved by " + position.tasks() + " tasks";
+                    throw subtask.failure(saved + ", and cannot be shared out anew", null);
+                } else if (position.index() == context.getIndexOfSubtask()) {
+                    restored = position;
+                }
+            }
+        }
+
+        @Override
+        public void start() {
+            byte[] state = restored == null || restored.state().length == 0 ? null : restored.state();
+            try {
+                spout = subtask.start(context.getUserCodeClassLoader()::registerReleaseHookIfAbsent, state);
+            } catch (Exception error) {
+                throw named(error);
+            }
+            long earlierMillis = restored == null ? 0 : restored.elapsedMillis();
+            startNanos = System.nanoTime() - TimeUnit.MILLISECONDS.toNanos(earlierMillis);
+        }
+
+        private RuntimeException named(Exception error) {
+            return error instanceof RuntimeException it ? it : subtask.failure(error.toString(), error);
+        }
+
+        private long elapsedMillis() {
+            return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
+        }
+
+        @Override
+        public void send(Envelope tuple, Object messageId) {
+            if (messageId == null && subtask.operator.needsMessageIds()) {
+                throw new SuppressRestartsException(subtask.failure(
+                        "at least once cannot hold, since it emits without a message id: give its messages ids or,"
+                                + " if they may be lost, set `flink.guarantee: at-most-once` in its own `config`",
+                        null));
+            } else if (messageId != null && Plan.JOB.checkpoints() != null) {
+                uncovered.add(messageId);
+                pending++;
+            }
             emitted = true;
             output.collect(tuple);
+        }
+
+        @Override
+        public long pendingCount() {
+            return pending;
         }
 
         @Override
         public InputStatus pollNext(ReaderOutput<Envelope> output) throws Exception {
             this.output = output;
             emitted = false;
-            Long until = Plan.JOB.untilMillis();
-            long elapsed = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
-            if ((until != null && elapsed >= until) || !spout.poll()) {
-                return InputStatus.END_OF_INPUT;
+            while (!covered.isEmpty() && covered.firstKey() <= completedCheckpoint) {
+                List<Object> messageIds = covered.pollFirstEntry().getValue();
+                pending -= messageIds.size();
+                spout.ack(messageIds);
             }
-            return emitted ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
+            Long until = Plan.JOB.untilMillis();
+            boolean goesOn = !isDone && (until == null || elapsedMillis() < until) && spout.poll();
+            if (!goesOn && !isDone && pending == 0) {
+                isDone = true;
+                context.sendSplitRequest();
+            }
+            return mayEnd && isDone
+                    ? InputStatus.END_OF_INPUT
+                    : emitted ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
         }
 
         @Override
         public CompletableFuture<Void> isAvailable() {
-            return new CompletableFuture<Void>().completeOnTimeout(null, IDLE_MILLIS, TimeUnit.MILLISECONDS);
+            return TaskSource.idle();
+        }
+
+        @Override
+        public List<Position> snapshotState(long checkpoint) {
+            covered.put(checkpoint, uncovered);
+            uncovered = new ArrayList<>();
+            try {
+                byte[] state = spout.save().state();
+                int index = context.getIndexOfSubtask();
+                return List.of(new Position(
+                        index, subtask.operator.tasks(), elapsedMillis(), state == null ? new byte[0] : state));
+            } catch (Exception error) {
+                throw named(error);
+            }
+        }
+
+        /** The acks wait for the next poll, since a spout may emit in them. */
+        @Override
+        public void notifyCheckpointComplete(long checkpoint) {
+            completedCheckpoint = Math.max(completedCheckpoint, checkpoint);
+        }
+
+        @Override
+        public void notifyNoMoreSplits() {
+            mayEnd = true;
         }
 
         @Override
         public void close() {
-            spout.close();
-        }
-
-        @Override
-        public List<SourceSplit> snapshotState(long checkpoint) {
-            return List.of();
-        }
-
-        @Override
-        public void start() {}
-
-        @Override
-        public void addSplits(List<SourceSplit> splits) {}
-
-        @Override
-        public void notifyNoMoreSplits() {}
-    }
-
-    private static final class NoSplits implements SplitEnumerator<SourceSplit, Void> {
-        @Override
-        public void start() {}
-
-        @Override
-        public void handleSplitRequest(int subtask, String host) {}
-
-        @Override
-        public void addSplitsBack(List<SourceSplit> splits, int subtask) {}
-
-        @Override
-        public void addReader(int subtask) {}
-
-        @Override
-        public Void snapshotState(long checkpoint) {
-            return null;
-        }
-
-        @Override
-        public void close() {}
-    }
-
-    private static final class NoState<T> implements SimpleVersionedSerializer<T> {
-        @Override
-        public int getVersion() {
-            return 1;
-        }
-
-        @Override
-        public byte[] serialize(T state) {
-            return new byte[0];
-        }
-
-        @Override
-        public T deserialize(int version, byte[] bytes) {
-            return null;
+            if (spout != null) {
+                spout.close();
+            }
         }
     }
 }

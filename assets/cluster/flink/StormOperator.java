@@ -1,43 +1,68 @@
 package stormglass.flink;
 
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.accumulators.LongCounter;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 
-/** An operator that sends each Storm stream to a side output, and counts what it sends. */
-abstract class StormOperator extends AbstractStreamOperator<Envelope>
-        implements OneInputStreamOperator<Envelope, Envelope> {
+/** An operator that sends each Storm stream to its own output, and counts its tuples. */
+abstract class StormOperator<I, O> extends AbstractStreamOperator<O>
+        implements OneInputStreamOperator<I, O>, Subtask.Output {
     private static final long serialVersionUID = 1;
 
-    private final int operator;
-    private transient Map<Integer, OutputTag<Envelope>> sideOutputs;
-    private transient LongCounter emitted;
+    final Records records;
     transient Subtask subtask;
+    /** The accumulators of this task, which reach the client with the job's progress and result. */
+    transient LongCounter executed;
 
-    StormOperator(int operator) {
-        this.operator = operator;
+    private final String component;
+    private transient LongCounter emitted;
+    private transient ListState<Long> savedCounters;
+    private transient OutputTag<?>[] sideOutputs;
+
+    StormOperator(String component, Records records) {
+        this.component = component;
+        this.records = records;
     }
 
     @Override
-    public void open() throws Exception {
-        int index = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
-        subtask = new Subtask(operator, index, this::send);
-        sideOutputs = new HashMap<>();
-        subtask.operator.streams().forEach(it -> sideOutputs.put(it, Envelope.sideOutput(it)));
-        emitted = counter("emitted");
+    public void initializeState(StateInitializationContext context) throws Exception {
+        TaskInfo task = getRuntimeContext().getTaskInfo();
+        subtask = new Subtask(component, task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks(), this);
+        sideOutputs = new OutputTag<?>[Plan.JOB.streams().size()];
+        subtask.operator.streams().forEach(stream -> sideOutputs[stream] = records.sideOutput(stream));
+        executed = getRuntimeContext().getLongCounter("executed " + subtask.taskId);
+        emitted = getRuntimeContext().getLongCounter("emitted " + subtask.taskId);
+        savedCounters = context.getOperatorStateStore().getListState(new ListStateDescriptor<>("counters", Types.LONG));
+        var counts = savedCounters.get().iterator();
+        if (counts.hasNext()) {
+            executed.add(counts.next());
+            emitted.add(counts.next());
+        }
     }
 
-    /** An accumulator of this task, which reaches the client with the job's progress and result. */
-    LongCounter counter(String name) {
-        return getRuntimeContext().getLongCounter(name + " " + subtask.taskId);
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        savedCounters.update(List.of(executed.getLocalValue(), emitted.getLocalValue()));
     }
 
-    void send(Envelope tuple) {
+    @Override
+    @SuppressWarnings("unchecked")
+    public void send(Envelope tuple, Object messageId) {
         emitted.add(1);
-        output.collect(sideOutputs.get(tuple.stream), new StreamRecord<>(tuple));
+        Object record = records.toRecord(tuple);
+        if (sideOutputs[tuple.stream] == null) {
+            output.collect(new StreamRecord<>((O) record));
+        } else {
+            output.collect((OutputTag<Object>) sideOutputs[tuple.stream], new StreamRecord<>(record));
+        }
     }
 }

@@ -117,7 +117,7 @@ public final class Submit {
 
     private static void reportReceived(int task, byte[] tuples) throws IOException {
         report("collected", Map.of("task", task));
-        try (BufferedReader lines = Received.read(tuples)) {
+        try (BufferedReader lines = CollectingOperator.read(tuples)) {
             lines.lines()
                     .forEach(tuple -> EVENTS.println("{\"received\":{\"task\":" + task + ",\"tuple\":" + tuple + "}}"));
         }

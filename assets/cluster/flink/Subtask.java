@@ -1,28 +1,63 @@
 package stormglass.flink;
 
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /** One task of a spout or a bolt: who it is, and the way out for its tuples. */
 final class Subtask {
+    /** The id of an input that nobody waits for. */
+    static final long UNTRACKED = 0;
+
     /** A spout or a bolt, wherever its code runs. Only the subtask's own thread calls it. */
     interface Code {
+        /** {@code saved} is the state of the checkpoint that the job is restored from, or null. */
+        void open(Subtask subtask, byte[] saved) throws Exception;
+
         /** Asks a spout for tuples, and says whether it may have more later. */
         boolean poll() throws Exception;
 
-        void execute(Envelope tuple) throws Exception;
+        void ack(List<Object> messageIds) throws Exception;
+
+        void execute(Envelope tuple, long id) throws Exception;
 
         void tick() throws Exception;
 
         /** Emits what a bolt has produced by now, and says whether more may come without input. */
         boolean flush() throws Exception;
 
+        /** A bolt is flushed first, so its state is ahead of nothing that it has emitted. */
+        Saved save() throws Exception;
+
         void close();
     }
+
+    /** Takes what the code does, on the subtask's own thread. */
+    interface Output {
+        /** Only a spout gives a message id. */
+        void send(Envelope tuple, Object messageId);
+
+        default void ack(long input) {}
+
+        default void fail(long input) {}
+
+        default void resetTimeout(long input) {}
+
+        default long pendingCount() {
+            return 0;
+        }
+    }
+
+    /**
+     * @param state null if the code has none that can be saved
+     * @param inputs the ids of the unacked inputs that the state holds
+     */
+    record Saved(byte[] state, Set<Long> inputs) {}
 
     /** The job fails with this message, which names the component. */
     static final class Failure extends RuntimeException {
@@ -35,30 +70,48 @@ final class Subtask {
 
     final Plan.Operator operator;
     final int taskId;
+    final Output output;
     private final Map<String, Integer> streams = new HashMap<>();
-    private final Consumer<Envelope> output;
+    private BiConsumer<String, Runnable> atJobEnd;
 
-    Subtask(int operator, int index, Consumer<Envelope> output) {
-        this.operator = Plan.JOB.operators().get(operator);
-        this.taskId = this.operator.firstTask() + index;
+    Subtask(String component, int index, int parallelism, Output output) {
+        this.operator = Plan.JOB.operator(component);
+        this.taskId = operator.firstTask() + index;
         this.output = output;
-        for (int stream : this.operator.streams()) {
+        if (parallelism != operator.tasks()) {
+            String mismatch = "it has " + operator.tasks() + " Storm task ids, but a parallelism of " + parallelism;
+            throw failure(mismatch + ": write the job again with `--set " + component + ".parallelism=N`", null);
+        }
+        for (int stream : operator.streams()) {
             streams.put(Plan.JOB.streams().get(stream).id(), stream);
         }
     }
 
     /** Opens or prepares the component. {@code atJobEnd} registers a named clean-up. */
-    Code start(BiConsumer<String, Runnable> atJobEnd) throws Exception {
-        if (!operator.java()) {
-            return new ShellCode(this, Resources.folder(atJobEnd));
+    Code start(BiConsumer<String, Runnable> atJobEnd, byte[] saved) throws Exception {
+        this.atJobEnd = atJobEnd;
+        Code code = operator.java() ? (Code) newOfStorm("JavaCode") : new ShellCode();
+        code.open(this, saved);
+        return code;
+    }
+
+    /** Found by name, because only a job with Java components is compiled against Storm. */
+    static Object newOfStorm(String className) {
+        try {
+            return Class.forName("stormglass.flink." + className)
+                    .getDeclaredConstructor()
+                    .newInstance();
+        } catch (ReflectiveOperationException error) {
+            throw new IllegalStateException(error);
         }
-        // Found by name, because only a job with Java components is compiled against Storm.
-        Class<? extends Code> java = Class.forName("stormglass.flink.JavaCode").asSubclass(Code.class);
-        return java.getDeclaredConstructor(Subtask.class).newInstance(this);
+    }
+
+    Path resources() throws IOException {
+        return Resources.folder(atJobEnd);
     }
 
     /** Checks an emit as Storm does. Any thread may call this. */
-    Envelope envelope(String streamId, int targetTask, List<Object> values) {
+    Envelope envelope(String streamId, int targetTask, boolean tracked, List<Object> values) {
         Integer at = streams.get(streamId);
         if (at == null) {
             throw failure("it emits on stream `" + streamId + "`, which it does not declare", null);
@@ -74,11 +127,7 @@ final class Subtask {
                     : "` has no direct reader, so an emit cannot name a task";
             throw failure("stream `" + streamId + mismatch, null);
         }
-        return new Envelope(at, taskId, targetTask, values.toArray());
-    }
-
-    void send(Envelope tuple) {
-        output.accept(tuple);
+        return new Envelope(at, taskId, targetTask, tracked, values.toArray());
     }
 
     /** Writes to the TaskManager's log, or for an embedded job to the user's terminal. */

@@ -6,9 +6,6 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.api.common.serialization.SerializerConfigImpl;
-import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
@@ -45,15 +42,25 @@ final class Values {
             return Map.of("map", encoded);
         }
         DataOutputSerializer bytes = new DataOutputSerializer(256);
-        Kryo.OF_THREAD.get().serialize(value, bytes);
+        ValueType.SERIALIZER.serialize(value, bytes);
         String payload = Base64.getEncoder().encodeToString(bytes.getCopyOfBuffer());
         String type = value.getClass().getName();
         return Map.of("opaque", List.of(type, value.toString(), value.hashCode(), payload));
     }
 
-    static Object decode(JsonNode json) throws IOException {
+    /** Makes an object of what stands for it: its class, its text, its hash and its payload. */
+    interface ObjectDecoder {
+        Object decode(JsonNode opaque) throws IOException;
+    }
+
+    private static Object fromKryo(JsonNode opaque) throws IOException {
+        byte[] payload = Base64.getDecoder().decode(opaque.get(3).textValue());
+        return ValueType.SERIALIZER.deserialize(new DataInputDeserializer(payload));
+    }
+
+    private static Object decode(JsonNode json, ObjectDecoder objects) throws IOException {
         if (json.isArray()) {
-            return decodeList(json);
+            return decodeList(json, objects);
         } else if (json.isInt()) {
             return json.intValue();
         } else if (json.isNumber()) {
@@ -67,31 +74,32 @@ final class Values {
         } else if (json.has("double")) {
             return Double.valueOf(json.get("double").textValue());
         } else if (json.has("map")) {
-            return decodeMap(json.get("map"));
+            return decodeMap(json.get("map"), objects);
         }
-        byte[] payload = Base64.getDecoder().decode(json.get("opaque").get(3).textValue());
-        return Kryo.OF_THREAD.get().deserialize(new DataInputDeserializer(payload));
+        return objects.decode(json.get("opaque"));
     }
 
     static List<Object> decodeList(JsonNode json) throws IOException {
+        return decodeList(json, Values::fromKryo);
+    }
+
+    static List<Object> decodeList(JsonNode json, ObjectDecoder objects) throws IOException {
         List<Object> items = new ArrayList<>(json.size());
         for (JsonNode item : json) {
-            items.add(decode(item));
+            items.add(decode(item, objects));
         }
         return items;
     }
 
     static Map<String, Object> decodeMap(JsonNode json) throws IOException {
-        Map<String, Object> map = new LinkedHashMap<>();
-        for (Map.Entry<String, JsonNode> entry : json.properties()) {
-            map.put(entry.getKey(), decode(entry.getValue()));
-        }
-        return map;
+        return decodeMap(json, Values::fromKryo);
     }
 
-    /** The serializer that carries any other object between operators too. */
-    private static final class Kryo {
-        static final ThreadLocal<TypeSerializer<Object>> OF_THREAD =
-                ThreadLocal.withInitial(() -> Types.GENERIC(Object.class).createSerializer(new SerializerConfigImpl()));
+    private static Map<String, Object> decodeMap(JsonNode json, ObjectDecoder objects) throws IOException {
+        Map<String, Object> map = new LinkedHashMap<>();
+        for (Map.Entry<String, JsonNode> entry : json.properties()) {
+            map.put(entry.getKey(), decode(entry.getValue(), objects));
+        }
+        return map;
     }
 }

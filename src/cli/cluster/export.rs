@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use color_eyre::Result;
+use color_eyre::eyre::bail;
 
 use super::notice;
 use crate::cli::flags::LoadArgs;
@@ -51,6 +52,9 @@ pub(crate) fn export(args: ExportArgs) -> Result<Verdict> {
     };
     let instructions = match args.to {
         Target::Flux => {
+            if args.load.guarantee.is_some() {
+                bail!("--guarantee is for Flink: on Storm, the topology's own ackers decide");
+            }
             let folder = output("-flux");
             plan::build(&scenario.topology, Runtime::Storm)?;
             cluster::export_flux(&scenario, &binary, &folder, args.force, &notice::note)?;
@@ -65,7 +69,7 @@ pub(crate) fn export(args: ExportArgs) -> Result<Verdict> {
             }
             let job = FlinkJob::prepare(&scenario, &plan, None, &notice::note)?;
             job.write_jar(&jar, &binary, Placement::Exported, &BTreeSet::new())?;
-            notice::of_delivery_on_flink(&scenario);
+            notice::of_delivery_on_flink(&scenario, &plan);
             format!("Wrote {0}. To run it:\n  flink run {0}\n", jar.display())
         }
     };

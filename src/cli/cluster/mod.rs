@@ -36,7 +36,7 @@ pub(crate) fn component(args: ComponentArgs) -> Result<Verdict> {
 }
 
 /// The scenario that leaves the simulator, with the rows of the trace that its `replay` key names.
-fn load(args: &LoadArgs, file: &Path) -> Result<Scenario> {
+pub(super) fn load(args: &LoadArgs, file: &Path) -> Result<Scenario> {
     let scenario = args.load(file)?;
     if !scenario.rejections.is_empty() {
         let reasons = scenario.rejections.join("\n\n");

@@ -1,8 +1,11 @@
 //! What a user should know before a topology leaves the simulator.
 
+use crate::analysis::show;
 use crate::cli::output::say;
 use crate::cli::report;
 use crate::components::Behaviour;
+use crate::engine::micros;
+use crate::plan::Plan;
 use crate::scenario::Scenario;
 use crate::topology::{Component, keys};
 
@@ -35,20 +38,41 @@ pub(super) fn of_what_is_left_out(scenario: &Scenario) {
     }
 }
 
-pub(super) fn of_delivery_on_flink(scenario: &Scenario) {
-    let tracks = |spout: &&Component| match scenario.behaviours.get(&spout.id) {
-        Some(Behaviour::Data(data)) => data.reliable,
-        Some(Behaviour::Script(script)) => script.script.text.contains("emit_with_id"),
-        // There is no telling what other code does.
-        _ => true,
+pub(super) fn of_delivery_on_flink(scenario: &Scenario, plan: &Plan) {
+    let components = || scenario.topology.components.iter();
+    let spouts = || components().filter(|it| it.is_spout() && !it.is_coordinator());
+    let Some(checkpoints) = plan.policy.checkpoints else {
+        let has_ackers = scenario.topology.config.count(keys::ACKER_EXECUTORS) != Some(0);
+        let tracking = names(spouts().filter(|it| !it.recovery.omits_message_ids));
+        if let Some(spouts) = tracking.filter(|_| has_ackers) {
+            warn(&format!(
+                "on Flink, delivery is at most once: {spouts} will never hear an ack or a fail, so \
+                 nothing is replayed. There are no checkpoints, so an error or a lost TaskManager \
+                 fails the job, and the bolts' state is gone. `--guarantee at-least-once` mends that."
+            ));
+        }
+        return;
     };
-    let spouts = scenario.topology.components.iter().filter(|component| component.is_spout());
-    let has_ackers = scenario.topology.config.count(keys::ACKER_EXECUTORS) != Some(0);
-    if let Some(spouts) = names(spouts.filter(tracks)).filter(|_| has_ackers) {
-        warn(&format!(
-            "on Flink, delivery is at most once: {spouts} will never hear an ack or a fail, so \
-             nothing is replayed. There are no checkpoints, so an error or a lost TaskManager \
-             fails the job, and the bolts' state is gone."
+    let interval = show::duration(micros(checkpoints.interval));
+    note(&format!(
+        "delivery is at least once: spouts hear their acks as checkpoints complete, every \
+         {interval}, and a tuple that fails comes to the same bolt again"
+    ));
+    let is_limited = |it: &Component| {
+        [&it.config, &scenario.topology.config].iter().any(|it| it.count(keys::MAX_SPOUT_PENDING).is_some())
+    };
+    if spouts().any(is_limited) {
+        note(&format!(
+            "{} does not apply, or it would be all that a spout could send between two \
+             checkpoints; Flink's backpressure takes its place",
+            keys::MAX_SPOUT_PENDING
+        ));
+    }
+    let bolts = components().filter(|it| !it.is_spout() && !it.capabilities.is_part_of_trace);
+    if let Some(bolts) = names(bolts) {
+        note(&format!(
+            "a restart empties the fields of {bolts}, as a worker's death does on Storm; only \
+             unacked tuples and the state of a stateful bolt come back"
         ));
     }
 }

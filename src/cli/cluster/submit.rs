@@ -76,13 +76,19 @@ pub(crate) fn submit(args: SubmitArgs) -> Result<Verdict> {
     let reporting = if args.detach { BTreeSet::new() } else { outcome.reporting_bolts.clone() };
     job.write_jar(&jar, &binary, placement, &reporting)?;
     notice::of_what_is_left_out(&scenario);
-    notice::of_delivery_on_flink(&scenario);
+    notice::of_delivery_on_flink(&scenario, &plan);
     notice::of_endless_spouts(&scenario);
     if is_interrupted() {
         bail!("interrupted before anything was submitted");
     }
+    let mut settings = args.flink_settings.clone();
+    if cluster.is_none() && plan.policy.checkpoints.is_some() {
+        // In the JobManager's memory, a task's state may take only 5 MB.
+        let folder = format!("file://{}", scratch.path().join("checkpoints").display());
+        settings.insert(0, ("execution.checkpointing.dir".into(), folder));
+    }
     let client =
-        Client::start(&job, &jar, args.address.as_ref(), args.detach, &args.flink_settings)?;
+        Client::start(&job, &jar, args.address.as_ref(), args.detach, &settings)?;
     let ending = follow(client, &args, &mut outcome)?;
     let report = outcome.report(ending);
     match args.format {

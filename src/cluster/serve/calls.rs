@@ -4,36 +4,38 @@ use std::time::Duration;
 use std::{io, thread};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::host::ShellHost;
+use super::saved::Saved;
 use super::{Result, ServeError};
 use crate::components::framing::{FrameError, read_frame};
 use crate::topology::{
-    Bolt, Host, Lineage, OutputCollector, Spout, SpoutOutputCollector, StreamSchema, Subscription,
-    TICK_STREAM, TaskId, TopologyContext, Tuple,
+    Bolt, ComponentResult, Host, Lineage, OutputCollector, Spout, SpoutOutputCollector, StreamSchema, Subscription,
+    TICK_STREAM, TaskId, TopologyContext, Tuple, Value,
 };
 
 /// More than the Flink job sends between two of its reads, so the two never wait on each other.
 /// Beyond this, a slow bolt holds back Storm's sender.
 const INBOX_CAPACITY: usize = 512;
 const HEARTBEAT_STREAM: &str = "__heartbeat";
+const SAVE_STREAM: &str = "__save";
 /// How often a timer, or what an outside program said between calls, is looked for.
 const TIMER_RESOLUTION: Duration = Duration::from_millis(10);
 
 /// What Storm's `ShellBolt` sends.
-#[derive(Deserialize)]
-struct Delivery {
-    id: Option<Json>,
-    comp: Option<String>,
-    stream: String,
-    task: TaskId,
-    tuple: Vec<Json>,
+#[derive(Deserialize, Serialize)]
+pub(super) struct Delivery {
+    pub id: Option<Json>,
+    pub comp: Option<String>,
+    pub stream: String,
+    pub task: TaskId,
+    pub tuple: Vec<Json>,
 }
 
-/// What Storm's `ShellSpout` sends.
+/// What Storm's `ShellSpout` sends, and the last two a Flink job.
 #[derive(Deserialize)]
 #[serde(tag = "command", rename_all = "lowercase")]
 enum Request {
@@ -42,6 +44,8 @@ enum Request {
     Fail { id: u64 },
     Activate,
     Deactivate,
+    Acks { ids: Vec<u64> },
+    Save,
 }
 
 type Frame = Result<Json, FrameError>;
@@ -69,12 +73,30 @@ pub(super) fn parse<T: DeserializeOwned>(frame: Frame) -> Result<T> {
     serde_json::from_value(message).map_err(|error| ServeError::Protocol(error.to_string()))
 }
 
-pub(super) fn serve_spout(spout: &mut dyn Spout, task: &Task, host: &mut ShellHost) -> Result {
+pub(super) fn serve_spout(spout: &mut dyn Spout, task: &Task, saved: Option<Saved>, host: &mut ShellHost) -> Result {
     host.end_call(spout.open(&task.context))?;
+    let mut covered = Vec::new();
+    if let Some(saved) = saved {
+        let state;
+        (state, covered) = saved.restore(|_| None)?;
+        spout.restore(&state);
+    }
     for frame in &task.inbox {
         let result = match parse(frame)? {
             Request::Next { polls } => poll(spout, polls.unwrap_or(1), host).map(Ok)?,
-            Request::Activate => spout.activate(&mut SpoutOutputCollector { host }),
+            Request::Activate => {
+                let result = spout.activate(&mut SpoutOutputCollector { host });
+                result.and_then(|()| ack_all(spout, covered.drain(..), host))
+            }
+            Request::Acks { ids } => {
+                let ids = Vec::from_iter(ids.iter().filter_map(|id| host.pending.remove(id)));
+                ack_all(spout, ids, host)
+            }
+            Request::Save => {
+                // Until the spout is activated, the checkpoint that it came from still owes these.
+                Saved::send(spout.save(), &covered, host)?;
+                continue;
+            }
             Request::Deactivate => spout.deactivate(&mut SpoutOutputCollector { host }),
             Request::Ack { id } if let Some(id) = host.pending.remove(&id) => {
                 spout.ack(id, &mut SpoutOutputCollector { host })
@@ -90,6 +112,14 @@ pub(super) fn serve_spout(spout: &mut dyn Spout, task: &Task, host: &mut ShellHo
     }
     spout.close();
     Ok(())
+}
+
+fn ack_all(
+    spout: &mut dyn Spout,
+    ids: impl IntoIterator<Item = Value>,
+    host: &mut ShellHost,
+) -> ComponentResult {
+    ids.into_iter().try_for_each(|id| spout.ack(id, &mut SpoutOutputCollector { host }))
 }
 
 /// Polls until a poll emits nothing, or the spout asks to be left alone.
@@ -108,7 +138,7 @@ fn poll(spout: &mut dyn Spout, at_most: usize, host: &mut ShellHost) -> Result {
     Ok(())
 }
 
-pub(super) fn serve_bolt(bolt: &mut dyn Bolt, task: &Task, host: &mut ShellHost) -> Result {
+pub(super) fn serve_bolt(bolt: &mut dyn Bolt, task: &Task, saved: Option<Saved>, host: &mut ShellHost) -> Result {
     let Task { context, inbox, settle } = task;
     let schema = |Subscription { from, stream, .. }: &Subscription| {
         let fields = context.output_fields(from, stream)?.to_vec();
@@ -116,7 +146,11 @@ pub(super) fn serve_bolt(bolt: &mut dyn Bolt, task: &Task, host: &mut ShellHost)
     };
     let mut schemas: Vec<_> = context.shared.sources.iter().filter_map(schema).collect();
     schemas.push(StreamSchema::tick());
-    let result = bolt.prepare(context).and_then(|()| bolt.start(&mut OutputCollector::new(host)));
+    host.end_call(bolt.prepare(context))?;
+    if let Some(saved) = saved {
+        bolt.restore(&saved.restore(|held| input(held, &schemas, host))?.0);
+    }
+    let result = bolt.start(&mut OutputCollector::new(host));
     host.end_call(result)?;
     let mut last_call = host.now();
     loop {
@@ -137,6 +171,10 @@ pub(super) fn serve_bolt(bolt: &mut dyn Bolt, task: &Task, host: &mut ShellHost)
         if delivery.stream == HEARTBEAT_STREAM {
             let may_speak = settle.is_some_and(|settle| now - last_call.min(now) < settle);
             host.sync(host.wake_at.is_some() || may_speak)?;
+            continue;
+        }
+        if delivery.stream == SAVE_STREAM {
+            Saved::send(bolt.save(), &[], host)?;
             continue;
         }
         if let Some(input) = input(delivery, &schemas, host) {

@@ -22,10 +22,13 @@ const PARSES_AS_LONG: i64 = 1 << 32;
 pub(super) struct ShellHost {
     /// Whether the other side speaks the Flink job's dialect.
     pub is_flink: bool,
+    /// Whether emits tell their anchors and message ids.
+    pub tracks_messages: bool,
     output: BufWriter<StdoutLock<'static>>,
     output_error: Option<io::Error>,
     streams: Vec<Stream>,
     started: Instant,
+    pub clock_at_start: Duration,
     last_id: u64,
     /// Storm's ids of the inputs that are not yet acked or failed. It dies on any other.
     open_inputs: FxHashMap<TupleId, Json>,
@@ -42,10 +45,12 @@ impl ShellHost {
     pub fn new(component: &Component, is_flink: bool) -> Self {
         Self {
             is_flink,
+            tracks_messages: !is_flink,
             output: BufWriter::new(io::stdout().lock()),
             output_error: None,
             streams: component.streams.clone(),
             started: Instant::now(),
+            clock_at_start: Duration::ZERO,
             last_id: 0,
             open_inputs: FxHashMap::default(),
             pending: FxHashMap::default(),
@@ -94,6 +99,11 @@ impl ShellHost {
         Lineage { id, anchors: Anchors::One(Anchor { root: RootId(NonZeroU64::MIN), edge: 0 }) }
     }
 
+    /// The cluster's id of an input that is not yet acked or failed.
+    pub fn open_input(&self, tuple: &Lineage) -> Option<&Json> {
+        self.open_inputs.get(&tuple.id)
+    }
+
     fn next_id(&mut self) -> u64 {
         self.last_id += 1;
         self.last_id
@@ -132,12 +142,12 @@ impl Host for ShellHost {
         if let Some(task) = emit.direct_task {
             message["task"] = (i64::from(task) + if is_storm { PARSES_AS_LONG } else { 0 }).into();
         }
-        if is_storm {
+        if self.tracks_messages {
             let anchors = emit.anchors.iter().filter_map(|anchor| self.open_inputs.get(&anchor.id));
             message["anchors"] = anchors.cloned().collect();
             message["need_task_ids"] = false.into();
         }
-        if let Some(id) = emit.message_id.filter(|_| is_storm) {
+        if let Some(id) = emit.message_id.filter(|_| self.tracks_messages) {
             let number = self.next_id();
             self.pending.insert(number, id);
             message["id"] = number.into();
@@ -154,8 +164,12 @@ impl Host for ShellHost {
         self.close_input("fail", tuple);
     }
 
-    /// The protocol has no message for it.
-    fn reset_timeout(&mut self, _: &Lineage) {}
+    /// Storm's protocol has no message for it.
+    fn reset_timeout(&mut self, tuple: &Lineage) {
+        if let Some(id) = self.open_input(tuple).filter(|_| self.is_flink) {
+            self.send(&json!({"command": "reset", "id": id}));
+        }
+    }
 
     fn signal(&mut self, signal: Signal) {
         match signal {
@@ -172,7 +186,7 @@ impl Host for ShellHost {
     }
 
     fn now(&self) -> Duration {
-        self.started.elapsed()
+        self.clock_at_start + self.started.elapsed()
     }
 
     fn recipients(&self) -> Option<&[TaskId]> {

@@ -1,11 +1,12 @@
 //! Serves one shipped component as the child side of Storm's multilang protocol.
 //!
 //! The Flink job speaks a dialect, which it asks for with `flink` in the handshake: values keep
-//! their Java types, nothing is acked, one `next` may poll many times, and each `sync` says
-//! whether more may come.
+//! their Java types, one `next` may poll many times, and each `sync` says whether more may come.
+//! Nothing is acked unless it asks for `checkpoints` too, and then it can have the state saved.
 
 mod calls;
 mod host;
+mod saved;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -24,6 +25,7 @@ use crate::topology::{
 };
 use calls::Task;
 use host::ShellHost;
+use saved::Saved;
 
 type Result<T = (), E = ServeError> = std::result::Result<T, E>;
 
@@ -47,6 +49,10 @@ pub(crate) enum ServeError {
 struct Handshake {
     #[serde(default)]
     flink: bool,
+    #[serde(default)]
+    checkpoints: bool,
+    /// A file with the state to go on from, which may be too large for a message.
+    saved: Option<PathBuf>,
     conf: Map<String, Json>,
     #[serde(rename = "pidDir")]
     pid_dir: Option<PathBuf>,
@@ -71,6 +77,10 @@ pub(crate) fn serve(id: &str, exec: bool) -> Result {
     let Ok(frame) = inbox.recv() else { return Ok(()) };
     let handshake: Handshake = calls::parse(frame)?;
     let mut host = ShellHost::new(component, handshake.flink);
+    host.tracks_messages |= handshake.checkpoints;
+    let read = |file| serde_json::from_slice(&fs::read(file)?).map_err(io::Error::from);
+    let saved: Option<Saved> = handshake.saved.as_ref().map(read).transpose()?;
+    host.clock_at_start = saved.as_ref().map(|it| it.clock).unwrap_or_default();
     let pid = std::process::id();
     if let Some(folder) = &handshake.pid_dir {
         fs::write(folder.join(pid.to_string()), "")?;
@@ -80,8 +90,8 @@ pub(crate) fn serve(id: &str, exec: bool) -> Result {
     host.send(&json!({"pid": pid}));
     host.flush()?;
     let outcome = match &component.factory {
-        Factory::Spout(make) => calls::serve_spout(&mut *make(), &task, &mut host),
-        Factory::Bolt(make) => calls::serve_bolt(&mut *make(), &task, &mut host),
+        Factory::Spout(make) => calls::serve_spout(&mut *make(), &task, saved, &mut host),
+        Factory::Bolt(make) => calls::serve_bolt(&mut *make(), &task, saved, &mut host),
     };
     if let (Err(error), false) = (&outcome, host.is_flink) {
         host.send(&json!({"command": "error", "msg": error.to_string()}));
