@@ -9,7 +9,7 @@ use super::flags::{Format, LoadArgs};
 use super::output::{self, Verdict, indented, joined, printable, quoted, table};
 use super::report;
 use crate::analysis::show;
-use crate::diff::{Comparison, KeyMoves, Load, Migration, Place, SinkVerdict, Summary};
+use crate::diff::{Comparison, Crash, KeyMoves, Load, Migration, Place, SinkVerdict, Summary};
 use crate::engine::Status;
 use crate::plan::Runtime;
 use crate::runner::{Scheduler, catch_interrupts, is_interrupted};
@@ -26,9 +26,9 @@ pub(crate) struct Args {
     /// The runtime that the topology leaves [default: storm, or jstorm for a JStorm jar]
     #[arg(long, ignore_case = true, value_name = "RUNTIME")]
     from: Option<Runtime>,
-    /// The runtime that it moves to
-    #[arg(long, ignore_case = true, value_name = "RUNTIME", default_value_t = Runtime::Flink)]
-    to: Runtime,
+    /// The runtime that it moves to [default: flink, or flink2 with --guarantee]
+    #[arg(long, ignore_case = true, value_name = "RUNTIME")]
+    to: Option<Runtime>,
     /// How many schedules to try on each side [default: 16, down to 3 for long runs]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..=1000))]
     seeds: Option<u64>,
@@ -48,6 +48,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<Verdict> {
     let Args { file, from, to, seeds, schedule: scheduler, max_steps, format, load } = args;
+    let to = to.unwrap_or(if load.guarantee.is_some() { Runtime::Flink2 } else { Runtime::Flink });
     let scenario = load.load(&file)?;
     let from = from.unwrap_or(scenario.built_for());
     let scenario = Subject::of(scenario, from)?.scenario;
@@ -83,7 +84,7 @@ fn render(comparison: &Comparison) -> String {
         heading.extend(cause.iter().map(|it| format!("on {runtime}, {}\n", printable(it))));
     }
     let findings: String = comparison.findings.iter().map(report::finding).collect();
-    let mut sections = vec![heading, results(comparison)];
+    let mut sections = vec![heading, results(comparison), crashes(comparison)];
     sections.extend(comparison.keys.iter().map(|moves| keys(moves, from.runtime, to.runtime)));
     sections.push(loads(comparison));
     sections.push(titled(&format!("Findings on {}", to.runtime), indented("  ", &findings)));
@@ -115,15 +116,27 @@ fn results(comparison: &Comparison) -> String {
     titled("Results", lines.iter().map(|line| printable(line) + "\n").collect())
 }
 
-fn keys(moves: &KeyMoves, from: Runtime, to: Runtime) -> String {
-    let place = |place: Option<Place>, runtime: Runtime| match place {
+fn crashes(Comparison { from, to, crashes, .. }: &Comparison) -> String {
+    let row = |crash: &Crash| [crash.bolt.clone(), crash.from.to_string(), crash.to.to_string()];
+    let header = ["bolt".into(), from.runtime.to_string(), to.runtime.to_string()];
+    let header = (!crashes.tried.is_empty()).then_some(header);
+    let rows = table("  ", header.into_iter().chain(crashes.tried.iter().map(row)), 0..0);
+    let untried = crashes.untried().map(|why| indented("  ", &why)).unwrap_or_default();
+    titled("Tuples at the sinks if a bolt crashes halfway", rows + untried.as_str())
+}
+
+pub(super) fn place(place: Option<Place>, runtime: Runtime) -> String {
+    match place {
         Some(Place { index, key_group: Some(it), .. }) => {
             format!("subtask {index} (key group {it})")
         }
         Some(Place { index, task, .. }) => format!("index {index} (task {task})"),
         None if runtime.is_flink() => "any subtask".into(),
         None => "throws".into(),
-    };
+    }
+}
+
+fn keys(moves: &KeyMoves, from: Runtime, to: Runtime) -> String {
     let mut rows = vec![["key".into(), "tuples".into(), from.to_string(), to.to_string()]];
     // Where the grouping is lost, every row says the same.
     let listed = if moves.keys.iter().all(|key| key.to.is_none()) { 3 } else { LISTED };
@@ -158,7 +171,21 @@ fn loads(comparison: &Comparison) -> String {
     titled("Tuples per task", table("  ", rows, 0..0))
 }
 
-fn conclusion(comparison: &Comparison) -> String {
+/// The last line.
+pub(super) fn conclusion(comparison: &Comparison) -> String {
+    let (results, Comparison { from, to, .. }) = (of_results(comparison), comparison);
+    let Some((before, after)) = from.guarantee.zip(to.guarantee).filter(|(from, to)| to < from) else {
+        return results;
+    };
+    let change = format!("delivery weakens from {} to {}", before.words(), after.words());
+    let remedy = if to.runtime.is_flink() { "; `--to flink2 --guarantee at-least-once` keeps it" } else { "" };
+    match results.strip_suffix(" are the same.") {
+        Some(subject) => format!("{subject} are the same while nothing fails, but {change}{remedy}."),
+        None => format!("{results} Also, {change}{remedy}."),
+    }
+}
+
+fn of_results(comparison: &Comparison) -> String {
     let Comparison { from, to, sinks, .. } = comparison;
     let count = |verdict| sinks.iter().filter(|sink| sink.verdict == verdict).count();
     if let Some(refuser) = [from, to].into_iter().find(|side| side.status.is_none()) {

@@ -1,23 +1,31 @@
 //! What changes when a scenario moves from one runtime to another.
 
+mod crash;
 mod keys;
+mod series;
 mod sink;
+mod state;
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::analysis::{ComponentReport, Report, Sinks, is_skewed, lint, sink_flags};
+use crate::analysis::{ComponentReport, Report, Sinks, TupleCounts, is_skewed, lint, sink_flags};
 use crate::engine::{Observer, Setup, Status};
-use crate::plan::Runtime;
+use crate::plan::{Acking, Plan, Runtime};
 use crate::runner::{Runner, Schedule, Scheduler, is_interrupted};
 use crate::scenario::Scenario;
-use crate::topology::{Finding, FindingCode, Severity};
+use crate::topology::{Finding, FindingCode, Guarantee, Severity};
 use keys::SeenKeys;
 use sink::{Run, SinkHistories};
 
+pub(crate) use crash::{Crash, Crashes, Damage};
 pub(crate) use keys::{KeyMoves, Place};
+pub(crate) use series::Series;
 pub(crate) use sink::{SinkComparison, SinkVerdict};
+pub(crate) use state::{KeptState, kept_states};
 
 /// Unless told how many, this many schedules are tried, fewer if they take many steps or start
 /// outside programs.
@@ -49,6 +57,8 @@ pub(crate) struct Comparison {
     pub to: Summary,
     /// Empty if a side refuses.
     pub sinks: Vec<SinkComparison>,
+    #[serde(flatten)]
+    pub crashes: Crashes,
     pub keys: Vec<KeyMoves>,
     pub loads: Vec<Load>,
     /// What Flink changes, and whatever else is found only after the move.
@@ -72,6 +82,7 @@ impl Migration<'_> {
         histories.has_moved = true;
         let to = Side::run(self, self.to, &mut histories);
         let reports = from.first.as_ref().zip(to.first.as_ref()).map(|(from, to)| (&from.0, &to.0));
+        let crashes = Crashes::of(&from, &to, &histories);
         let sinks = histories.by_sink.into_iter().filter(|_| reports.is_some());
         let sinks: Vec<_> =
             sinks.map(|(id, sink)| sink.conclude(id, self.from, &from.runs, &to.runs)).collect();
@@ -94,6 +105,7 @@ impl Migration<'_> {
             name: self.scenario.topology.name.clone(),
             differs,
             verdict,
+            crashes,
             keys: keys.unwrap_or_default(),
             loads: reports.map(|(from, to)| self.loads(from, to)).unwrap_or_default(),
             findings: self.findings(&from, &to),
@@ -135,6 +147,12 @@ impl Migration<'_> {
         };
         if self.to.is_flink() {
             after.extend(before.iter().filter(is_last_window).cloned());
+            if let Some(runner) = from.runner.as_ref().or(to.runner.as_ref()) {
+                let has_checkpoints = to.runner.as_ref().is_some_and(|it| it.plan.policy.checkpoints.is_some());
+                after.retain(|found| found.code != FindingCode::FlinkStateLost);
+                let kept = kept_states(runner);
+                after.extend(kept.iter().filter_map(|state| state.finding(has_checkpoints)));
+            }
         }
         after
     }
@@ -143,7 +161,8 @@ impl Migration<'_> {
 /// All that was seen on one runtime, but for the sinks' tuples.
 struct Side {
     summary: Summary,
-    /// Empty if the runtime refuses the topology.
+    /// `None` if the runtime refuses the topology, and then there are no runs.
+    runner: Option<Runner>,
     runs: Vec<Run>,
     /// Only the first run is watched for findings and keys.
     first: Option<(Report, SeenKeys)>,
@@ -159,13 +178,15 @@ pub(crate) struct Summary {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
     pub seeds: usize,
+    /// `None` if it refuses the topology.
+    pub guarantee: Option<Guarantee>,
     pub refused: Vec<String>,
 }
 
 impl Side {
     fn run(migration: &Migration<'_>, runtime: Runtime, histories: &mut SinkHistories) -> Self {
         let summary = Summary { runtime, ..Summary::default() };
-        let mut side = Self { summary, runs: Vec::new(), first: None };
+        let mut side = Self { summary, runner: None, runs: Vec::new(), first: None };
         let runner = match migration.scenario.plan(runtime) {
             Ok(plan) => Runner::new(plan, migration.setup.clone(), Vec::new()),
             Err(refused) => {
@@ -178,18 +199,14 @@ impl Side {
         let mut keys = SeenKeys::new(&runner.plan);
         let watched = runner.clone().watch_findings(true);
         let first = side.run_once(watched, schedule(0, 0), &mut keys, histories);
-        let components = &runner.plan.topology.components;
-        let affordable = match first.status {
-            Status::Limit => 1,
-            _ if components.iter().any(|it| !it.capabilities.is_on_run_clock) => *SEEDS.start(),
-            _ => (CHEAP_STEPS / first.steps.max(1)).clamp(*SEEDS.start(), *SEEDS.end()),
-        };
+        let affordable = affordable_seeds(&runner.plan, &first);
         for seed in (1..migration.seeds.unwrap_or(affordable)).take_while(|_| !is_interrupted()) {
             side.run_once(runner.clone(), schedule(seed, first.steps), &mut (), histories);
         }
         let limit = side.runs.iter().map(|run| run.status).find(|it| *it == Status::Limit);
         side.summary.status = side.bad_ending().or(limit).or(Some(first.status));
-        side.first = Some((first, keys));
+        side.summary.guarantee = Some(guarantee(&runner.plan, &first));
+        (side.first, side.runner) = (Some((first, keys)), Some(runner));
         side
     }
 
@@ -202,15 +219,8 @@ impl Side {
     ) -> Report {
         let (plan, until) = (runner.plan.clone(), runner.setup.until);
         let components = || plan.topology.components.iter();
-        let sinks = components().zip(sink_flags(&plan.topology)).filter(|(_, is_sink)| *is_sink);
-        let tasks = plan.tasks.iter().map(|task| Some(&*plan.component(task.node)?.id));
-        let mut sinks = Sinks::new(
-            sinks.map(|(bolt, _)| &*bolt.id),
-            tasks,
-            plan.streams.iter().map(|it| &*it.stream),
-        );
-        sinks.earlier = histories.first_runs();
-        let report = runner.run(schedule, &mut (&mut sinks, (&mut *histories, also)));
+        let earlier = histories.first_runs();
+        let (report, received) = run_to_sinks(runner, schedule, earlier, &mut (&mut *histories, also));
         let Report { status, steps, .. } = report;
         let spouts = components().zip(report.components.values()).filter(|(it, _)| it.is_spout());
         let input = spouts.map(|(_, totals)| totals.emitted).sum();
@@ -221,7 +231,7 @@ impl Side {
         }
         self.summary.seeds += 1;
         self.runs.push(run);
-        histories.add(&plan.topology, run, sinks.received);
+        histories.add(&plan.topology, run, received);
         report
     }
 
@@ -236,4 +246,44 @@ impl Side {
         let mut statuses = self.runs.iter().map(|run| run.status);
         statuses.find(|status| matches!(status, Status::Stalled | Status::Crashed))
     }
+}
+
+/// How many schedules to try, given how the first went.
+pub(crate) fn affordable_seeds(plan: &Plan, first: &Report) -> u64 {
+    let components = &plan.topology.components;
+    match first.status {
+        Status::Limit => 1,
+        _ if components.iter().any(|it| !it.capabilities.is_on_run_clock) => *SEEDS.start(),
+        _ => (CHEAP_STEPS / first.steps.max(1)).clamp(*SEEDS.start(), *SEEDS.end()),
+    }
+}
+
+/// A run, and what each sink received. Rows that `earlier` has too take little room.
+fn run_to_sinks(
+    runner: Runner,
+    schedule: Schedule,
+    earlier: Vec<Arc<TupleCounts>>,
+    also: &mut dyn Observer,
+) -> (Report, IndexMap<String, TupleCounts>) {
+    let plan = runner.plan.clone();
+    let components = plan.topology.components.iter().zip(sink_flags(&plan.topology));
+    let mut sinks = Sinks::new(
+        components.filter(|(_, is_sink)| *is_sink).map(|(bolt, _)| &*bolt.id),
+        plan.tasks.iter().map(|task| Some(&*plan.component(task.node)?.id)),
+        plan.streams.iter().map(|it| &*it.stream),
+    );
+    sinks.earlier = earlier;
+    (runner.run(schedule, &mut (&mut sinks, also)), sinks.received)
+}
+
+/// At least once if the runtime follows messages, and some spout gives it any to follow.
+fn guarantee(plan: &Plan, run: &Report) -> Guarantee {
+    let follows = plan.policy.acking == Acking::Tracked
+        || plan.policy.checkpoints.is_some_and(|it| it.holds_inputs);
+    let mut components = plan.topology.components.iter().zip(run.components.values());
+    let gives_ids = components.any(|(it, totals)| {
+        let is_known = it.capabilities.is_part_of_trace && !it.recovery.omits_message_ids;
+        it.is_spout() && !it.is_coordinator() && (is_known || totals.acked + totals.failed > 0)
+    });
+    if follows && gives_ids { Guarantee::AtLeastOnce } else { Guarantee::AtMostOnce }
 }

@@ -8,9 +8,10 @@
 
 use std::sync::Arc;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::Series;
 use crate::analysis::{CountedRow, Difference, TupleCounts, show};
 use crate::engine::{EventKinds, Observer, Status};
 use crate::memory::Holder;
@@ -76,11 +77,8 @@ pub(super) struct SinkHistories {
 /// What one sink has received in the runs so far. Those before the move come first.
 #[derive(Default)]
 pub(super) struct SinkHistory {
-    fields: Vec<String>,
-    before: Series,
-    after: Series,
-    /// The positions of the fields whose values are the same in every run before the move.
-    steady_fields: Vec<usize>,
+    pub before: Series,
+    pub after: Series,
     /// For each row of the first run: how often it always came before the move, or 0 once it has
     /// come after it.
     lost: Vec<u64>,
@@ -88,16 +86,6 @@ pub(super) struct SinkHistory {
     changed_runs: usize,
     /// The strongest invariant that is broken after the move, with the first run that broke it.
     broken: Option<(Invariant, Run, Difference)>,
-}
-
-/// The runs of one side.
-#[derive(Default)]
-struct Series {
-    first: Arc<TupleCounts>,
-    runs: usize,
-    fewest: u64,
-    most: u64,
-    varies: bool,
 }
 
 /// What may be the same in every run before the move; the strongest first.
@@ -140,36 +128,15 @@ impl Observer for SinkHistories {
     }
 }
 
-impl Series {
-    fn add(&mut self, tuples: &Arc<TupleCounts>) {
-        let count = tuples.len();
-        if self.runs == 0 {
-            (self.first, self.fewest) = (Arc::clone(tuples), count);
-        }
-        (self.fewest, self.most) = (self.fewest.min(count), self.most.max(count));
-        self.varies |= *tuples != self.first;
-        self.runs += 1;
-    }
-}
-
 impl SinkHistory {
     fn new(topology: &Topology, sink: &str) -> Self {
-        let fields = field_names(topology, sink);
-        Self { steady_fields: (0..fields.len()).collect(), fields, ..Self::default() }
+        let before = Series::new(topology, sink);
+        Self { after: before.clone(), before, ..Self::default() }
     }
 
     fn add_before(&mut self, tuples: TupleCounts) {
-        let tuples = Arc::new(tuples);
-        self.before.add(&tuples);
-        let first = &self.before.first;
-        if self.before.runs == 1 {
-            self.lost = first.iter().map(|(_, count)| count).collect();
-        } else if tuples != *first {
-            self.steady_fields.retain(|&at| tuples.column(at) == first.column(at));
-            for (lost, (row, _)) in self.lost.iter_mut().zip(first.iter()) {
-                *lost = tuples.count(row).min(*lost);
-            }
-        }
+        self.before.add(&Arc::new(tuples));
+        self.lost = self.before.always().map(|(_, count)| count).collect();
     }
 
     fn add_after(&mut self, run: Run, tuples: TupleCounts) {
@@ -187,7 +154,7 @@ impl SinkHistory {
             true if !varies => Some(Invariant::Tuples),
             true if fewest == most && tuples.len() != most => Some(Invariant::Count),
             true => {
-                let mut fields = self.steady_fields.iter().copied();
+                let mut fields = self.before.steady_fields.iter().copied();
                 fields.find(|&at| tuples.column(at) != usual.column(at)).map(Invariant::Field)
             }
         };
@@ -251,7 +218,7 @@ impl SinkHistory {
                 Invariant::Field(_) if lie_apart => {
                     return self.first_runs_differ(COUNT, first_after);
                 }
-                Invariant::Field(at) => format!("other values of `{}`", self.fields[at]),
+                Invariant::Field(at) => format!("other values of `{}`", before.fields[at]),
             };
             return (SinkVerdict::Differs, why, Some((run, difference)));
         } else if lie_apart {
@@ -318,17 +285,4 @@ impl SinkHistory {
     fn margin(&self) -> u64 {
         2 + self.before.most.max(self.after.most) / 5
     }
-}
-
-/// For each position, what the sink's inputs call the field there.
-fn field_names(topology: &Topology, sink: &str) -> Vec<String> {
-    let mut names: Vec<IndexSet<&str>> = Vec::new();
-    let inputs = topology.component(sink).into_iter().flat_map(|bolt| &bolt.inputs);
-    for stream in inputs.filter_map(|it| topology.component(&it.from)?.stream(&it.stream)) {
-        names.resize(names.len().max(stream.fields.len()), IndexSet::new());
-        for (names, field) in names.iter_mut().zip(&stream.fields) {
-            names.insert(field);
-        }
-    }
-    names.into_iter().map(|names| Vec::from_iter(names).join("` or `")).collect()
 }

@@ -1,5 +1,7 @@
 //! `stormglass diff`.
 
+mod guarantee;
+
 use std::path::Path;
 
 use serde_json::{Value as Json, json};
@@ -179,4 +181,51 @@ bolts:
         let verdicts = json!([code, report["sinks"][0]["verdict"], report["verdict"]]);
         assert_eq!(verdicts, json!([0, sink, overall]), "{flags}\n{scenario}");
     }
+}
+
+const PACED_COUNT: &str = "spouts: {a: {fields: [w], generate: {count: 8, values: '[n % 2]'}, rate: 2}}
+bolts:
+  keyed: {parallelism: 2, inputs: [{from: a, grouping: fields, fields: [w]}], fields: [w], script: 'emit([input.w]);'}
+  count: {inputs: [keyed], use: count, with: {by: [w]}}
+  reads: {inputs: [count], fields: [w, count], state: {add: 0}, script: 'emit([input.w, input.count + state.add]);'}
+  sink: {inputs: [reads]}";
+
+#[test]
+fn each_bolt_is_crashed_once_on_both_sides() {
+    let damage = |report: &Json, side: &str| {
+        let it = &report["crashes"][1][side];
+        json!([it["status"], it["lost"], it["repeated"], report[side]["guarantee"]])
+    };
+    let (code, report) = on_text("diff", PACED_COUNT, &["--to", "flink2"]);
+    let bolts: Json = report["crashes"].as_array().unwrap().iter().map(|it| it["bolt"].clone()).collect();
+    assert_eq!((code, bolts), (Some(0), json!(["keyed", "count", "reads", "sink"])));
+    // Storm replays the fourth row, but counts anew from there. Flink's job ends with three.
+    assert_eq!(damage(&report, "from"), json!(["drained", 3, 3, "at-least-once"]));
+    assert_eq!(damage(&report, "to"), json!(["crashed", 5, 0, "at-most-once"]));
+    let (_, report) = on_text("diff", PACED_COUNT, &["--guarantee", "at-least-once"]);
+    assert_eq!(report["crashes"][1]["to"]["lost"], 0);
+    assert_eq!(report["to"]["guarantee"], "at-least-once");
+}
+
+#[test]
+fn the_last_line_names_a_weaker_guarantee() {
+    let last_line = |flags: &[&str]| {
+        let output = stormglass(&[&["diff", "word-count"], flags].concat());
+        assert_eq!(output.status.code(), Some(0));
+        String::from_utf8(output.stdout).unwrap().lines().last().unwrap().to_owned()
+    };
+    assert!(last_line(&["--to", "flink2"]).contains("from at least once to at most once"));
+    assert_eq!(last_line(&["--guarantee", "at-least-once"]), "The results are the same.");
+    assert_eq!(last_line(&["--set", "source.reliable=false"]), "The results are the same.");
+}
+
+#[test]
+fn only_bolts_that_are_seen_to_keep_state_lose_it() {
+    let losers = |flags: &[&str]| {
+        let mut notes = listed(&on_text("diff", PACED_COUNT, flags).1, Some("note"));
+        notes.retain(|it| it.starts_with("flink-state-lost"));
+        notes
+    };
+    assert_eq!(losers(&[]), ["flink-state-lost at count"]);
+    assert!(losers(&["--guarantee", "at-least-once"]).is_empty());
 }
