@@ -84,6 +84,11 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
     Ok(Verdict::Passed)
 }
 
+/// The two graphs as one Mermaid flowchart.
+pub(super) fn mermaid_of(topology: &Topology, storm: Diagram, flink: Diagram) -> String {
+    picture::mermaid(&Sides { topology, storm, storm_plan: None, flink })
+}
+
 /// What every format prints from.
 struct Sides<'t> {
     topology: &'t Topology,
