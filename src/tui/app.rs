@@ -28,6 +28,7 @@ const HELP_PAGE: u16 = 16;
 pub(super) enum AppAction {
     Action(Action),
     Open(PathBuf),
+    ShowFlinkCode(String),
 }
 
 pub(super) struct App {
@@ -87,6 +88,7 @@ impl App {
         };
         match app_action? {
             AppAction::Open(file) => self.open(&file, false),
+            AppAction::ShowFlinkCode(code) => self.overlays.push(Overlay::Code { code, top: 0 }),
             AppAction::Action(Action::Open) => self.overlays = vec![Overlay::Picker(Picker::new())],
             AppAction::Action(Action::Help) => self.overlays.push(Overlay::Help(0)),
             AppAction::Action(action) => return Some(action),
@@ -131,10 +133,12 @@ impl App {
             }
             (_, Action::Back)
             | (Overlay::Help(_), Action::Help)
+            | (Overlay::Code { .. }, Action::FlinkCode)
             | (Overlay::Error { .. }, Action::Inspect) => return self.close_overlay(),
             (Overlay::Picker(picker), _) => picker.panel.navigate(action),
             (
                 Overlay::Help(top)
+                | Overlay::Code { top, .. }
                 | Overlay::Consent { top, .. }
                 | Overlay::Opening { top, .. }
                 | Overlay::Error { top, .. },

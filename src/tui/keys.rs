@@ -23,6 +23,7 @@ pub(super) enum Action {
     SkipAckers,
     SwitchSide,
     SwitchTranslation,
+    FlinkCode,
     Break,
     BreakIf,
     Inject,
@@ -120,6 +121,7 @@ const LOOK: &[Binding] = &[
 ];
 
 const INSPECT: &[Binding] = &[
+    (&[("0", FlinkCode)], "The Flink code that migrate writes for the selection"),
     (&[("1", Show(Tab::Tuples))], "Tuples of the selected edge or component"),
     (&[("2", Show(Tab::Tasks))], "Task ids on both sides, load, and why a task waits"),
     (&[("3", Show(Tab::Tree))], "The tuple's tree, its route, and the line that emitted it"),

@@ -22,6 +22,10 @@ pub(super) enum Overlay {
     Picker(Picker),
     /// With the first line that shows, which is `top` in the others.
     Help(usize),
+    Code {
+        code: String,
+        top: usize,
+    },
     Consent {
         file: PathBuf,
         programs: Vec<Program>,
@@ -64,6 +68,7 @@ impl Overlay {
                 return canvas.footer(footer, &[], &[down, up, open, search, help, quit]);
             }
             Self::Help(top) => ("Help", Tone::Accent, help(width, theme), top),
+            Self::Code { code, top } => ("Flink 2 code", Tone::Accent, wrapped(code, width), top),
             Self::Consent { file, programs, top } => {
                 let question = wrapped(&consent_question(file, programs), width);
                 ("Start outside programs?", Tone::Warning, question, top)

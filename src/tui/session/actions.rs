@@ -44,6 +44,11 @@ impl Session {
             Action::SkipAckers => self.start(Command::SkipAckers(!self.debugger.skips_ackers)),
             Action::SwitchSide => self.run_on(self.sides[self.running().other()].diagram.runtime),
             Action::SwitchTranslation => self.switch_translation(),
+            Action::FlinkCode => {
+                let code =
+                    crate::migrate::operator_code(self.debugger.scenario(), self.sides.component());
+                return Some(AppAction::ShowFlinkCode(code.unwrap_or_else(|it| it.to_string())));
+            }
             Action::Break => self.start(match self.focused_subject() {
                 Some(Subject::Breakpoint(number, _)) => Command::Delete(Some(number)),
                 _ => Command::Toggle(self.selected_place()),

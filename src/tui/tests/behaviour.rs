@@ -295,6 +295,24 @@ bolts:
 }
 
 #[test]
+fn the_flink_code_of_the_selected_operator_is_shown() {
+    let mut screen = Screen::open("word-count", (100, 40));
+    screen.press("/").enter("counter").press("0").shows(".keyBy(record -> record.word");
+    screen.shows("class CounterFunction").press("0").lacks("CounterFunction");
+    Screen::open("cycle", (100, 40)).press("0").shows("form a cycle");
+}
+
+#[test]
+fn checkpoints_and_restarts_of_a_flink_job_are_logged() {
+    let yaml = "config: {flink.guarantee: at-least-once}
+spouts: {a: {fields: [n], generate: {count: 8, values: '[n]'}, rate: 2}}
+bolts: {sink: {inputs: [a]}}
+faults: [{at: sink, do: crash, nth: 5}, {at: sink, do: fail, nth: 2}]";
+    let mut screen = Screen::of_yaml(yaml, (120, 50));
+    screen.press("v r c 6").shows("restarted from its last checkpoint").shows("will come again");
+}
+
+#[test]
 fn flags_that_cannot_change_a_trace_are_named() {
     let trace = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/traces/v1-short-storm.trace");
     let mut screen = Screen::open(trace, (100, 30));
