@@ -174,13 +174,20 @@ fn loads(comparison: &Comparison) -> String {
 /// The last line.
 pub(super) fn conclusion(comparison: &Comparison) -> String {
     let (results, Comparison { from, to, .. }) = (of_results(comparison), comparison);
-    let Some((before, after)) = from.guarantee.zip(to.guarantee).filter(|(from, to)| to < from) else {
+    let Some((before, after)) = from.guarantee.zip(to.guarantee).filter(|(from, to)| to < from)
+    else {
         return results;
     };
     let change = format!("delivery weakens from {} to {}", before.words(), after.words());
-    let remedy = if to.runtime.is_flink() { "; `--to flink2 --guarantee at-least-once` keeps it" } else { "" };
+    let remedy = if to.runtime.is_flink() {
+        "; `--to flink2 --guarantee at-least-once` keeps it"
+    } else {
+        ""
+    };
     match results.strip_suffix(" are the same.") {
-        Some(subject) => format!("{subject} are the same while nothing fails, but {change}{remedy}."),
+        Some(subject) => {
+            format!("{subject} are the same while nothing fails, but {change}{remedy}.")
+        }
         None => format!("{results} Also, {change}{remedy}."),
     }
 }

@@ -4,12 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::error::require_fields;
 use super::{
-    Behaviour, BehaviourError, DataFiles, RowSource, Times, Window, assumed, builtin, data, multilang,
-    script, state,
+    Behaviour, BehaviourError, DataFiles, RowSource, Times, Window, assumed, builtin, data,
+    multilang, script, state,
 };
 use crate::topology::{
-    Bolt, Capabilities, Component, ComponentResult, Factory, Input, OutputCollector, Recovery, Spout,
-    SpoutOutputCollector, StreamSchema, Topology, Tuple, Value,
+    Bolt, Capabilities, Component, ComponentResult, Factory, Input, OutputCollector, Recovery,
+    Spout, SpoutOutputCollector, StreamSchema, Topology, Tuple, Value,
 };
 
 /// A spout that emits nothing until it is given a behaviour.

@@ -53,7 +53,9 @@ pub(crate) struct Damage {
 
 impl Crashes {
     pub(super) fn of(from: &Side, to: &Side, histories: &SinkHistories) -> Self {
-        let (Some((before, _)), Some((after, _)), Some(runner)) = (&from.first, &to.first, &from.runner) else {
+        let (Some((before, _)), Some((after, _)), Some(runner)) =
+            (&from.first, &to.first, &from.runner)
+        else {
             return Self::default();
         };
         let components = &runner.plan.topology.components;
@@ -63,7 +65,8 @@ impl Crashes {
         } else if components.iter().any(|it| !it.capabilities.is_on_run_clock) {
             affordable = affordable.min(MOST_RUNS_OF_PROGRAMS);
         }
-        let has_input = |id: &&String| [before, after].iter().all(|it| it.components[*id].executed > 0);
+        let has_input =
+            |id: &&String| [before, after].iter().all(|it| it.components[*id].executed > 0);
         let bolts = components.iter().filter(|it| !it.is_spout()).map(|it| &it.id);
         let mut crashes = Self::default();
         for bolt in bolts.filter(has_input).filter(|_| !histories.by_sink.is_empty()) {
@@ -98,9 +101,18 @@ impl Damage {
     ) -> Option<Self> {
         let (mut runner, nth) = (side.runner.clone()?, usual.components[bolt].executed.div_ceil(2));
         runner.setup.faults.push(Fault { nth: Some(nth), ..Fault::new(bolt, FaultAction::Crash) });
-        let (report, received) = run_to_sinks(runner, side.runs[0].schedule, histories.first_runs(), &mut ());
+        let (report, received) =
+            run_to_sinks(runner, side.runs[0].schedule, histories.first_runs(), &mut ());
         let (status, ends_otherwise) = (report.status, report.status != usual.status);
-        let mut damage = Self { nth, status, lost: 0, repeated: 0, changed: 0, missing: Vec::new(), ends_otherwise };
+        let mut damage = Self {
+            nth,
+            status,
+            lost: 0,
+            repeated: 0,
+            changed: 0,
+            missing: Vec::new(),
+            ends_otherwise,
+        };
         for (sink, tuples) in &received {
             damage.add(series(&histories.by_sink[sink]), tuples);
         }
@@ -138,8 +150,10 @@ impl Damage {
 impl fmt::Display for Damage {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let lost = if self.is_cut_off() { "missing when it is cut off" } else { "lost" };
-        let counts = [(self.lost, lost), (self.repeated, "repeated"), (self.changed, "with other values")];
-        let counts = counts.iter().filter(|it| it.0 > 0).map(|(count, what)| format!("{count} {what}"));
+        let counts =
+            [(self.lost, lost), (self.repeated, "repeated"), (self.changed, "with other values")];
+        let counts =
+            counts.iter().filter(|it| it.0 > 0).map(|(count, what)| format!("{count} {what}"));
         let ending = match self.status {
             Status::Crashed if self.ends_otherwise => "the job fails; ",
             Status::Stalled if self.ends_otherwise => "it stalls; ",

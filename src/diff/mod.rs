@@ -148,7 +148,8 @@ impl Migration<'_> {
         if self.to.is_flink() {
             after.extend(before.iter().filter(is_last_window).cloned());
             if let Some(runner) = from.runner.as_ref().or(to.runner.as_ref()) {
-                let has_checkpoints = to.runner.as_ref().is_some_and(|it| it.plan.policy.checkpoints.is_some());
+                let has_checkpoints =
+                    to.runner.as_ref().is_some_and(|it| it.plan.policy.checkpoints.is_some());
                 after.retain(|found| found.code != FindingCode::FlinkStateLost);
                 let kept = kept_states(runner);
                 after.extend(kept.iter().filter_map(|state| state.finding(has_checkpoints)));
@@ -220,7 +221,8 @@ impl Side {
         let (plan, until) = (runner.plan.clone(), runner.setup.until);
         let components = || plan.topology.components.iter();
         let earlier = histories.first_runs();
-        let (report, received) = run_to_sinks(runner, schedule, earlier, &mut (&mut *histories, also));
+        let (report, received) =
+            run_to_sinks(runner, schedule, earlier, &mut (&mut *histories, also));
         let Report { status, steps, .. } = report;
         let spouts = components().zip(report.components.values()).filter(|(it, _)| it.is_spout());
         let input = spouts.map(|(_, totals)| totals.emitted).sum();

@@ -94,7 +94,8 @@ impl Design {
         let class = classes.unique(&format!("{}Job", pascal(scenario.name(), "topology")));
         let records = plan.streams.iter().map(|_| Record::default()).collect();
         let artifact = name.join("-").to_lowercase();
-        let mut design = Self { scenario, plan, seen, package, artifact, class, records, operators: Vec::new() };
+        let mut design =
+            Self { scenario, plan, seen, package, artifact, class, records, operators: Vec::new() };
         let (plan, mut variables) = (Arc::clone(&design.plan), Names::of_members());
         let is_sink = sink_flags(&plan.topology);
         for node in plan.topology.upstream_first().into_iter().flatten().map(NodeIx::new) {
@@ -120,7 +121,11 @@ impl Design {
 
     pub fn readers(&self, stream: StreamIx) -> impl Iterator<Item = &Edge> {
         let sender = &self.plan.nodes[self.records[stream].sender];
-        sender.outputs.iter().map(|&at| &self.plan.edges[at]).filter(move |it| it.stream == Some(stream))
+        sender
+            .outputs
+            .iter()
+            .map(|&at| &self.plan.edges[at])
+            .filter(move |it| it.stream == Some(stream))
     }
 
     /// Whether a script asks which task sent its input.
@@ -138,48 +143,80 @@ impl Design {
         let (plan, is_spout) = (Arc::clone(&self.plan), self.component(node).is_spout());
         let (id, kind) = (&plan.nodes[node].name, if is_spout { "spout" } else { "bolt" });
         let (variable, name) = (variables.unique(&camel(id, kind)), pascal(id, kind));
-        let mut outputs = plan.nodes[node].streams.clone().filter(|&it| self.is_kept(it)).collect_vec();
+        let mut outputs =
+            plan.nodes[node].streams.clone().filter(|&it| self.is_kept(it)).collect_vec();
         outputs.sort_by_key(|&it| plan.streams[it].stream != DEFAULT_STREAM);
         for &stream in &outputs {
             let (schema, mut members) = (plan.streams[stream], Names::of_members());
-            let suffix = if schema.stream == DEFAULT_STREAM { String::new() } else { pascal(&schema.stream, "stream") };
+            let suffix = if schema.stream == DEFAULT_STREAM {
+                String::new()
+            } else {
+                pascal(&schema.stream, "stream")
+            };
             let has_own_name = is_spout && outputs.len() > 1;
             self.records[stream] = Record {
                 class: classes.unique(&format!("{name}{suffix}Record")),
-                source: if has_own_name { variables.unique(&format!("{variable}{suffix}")) } else { variable.clone() },
+                source: if has_own_name {
+                    variables.unique(&format!("{variable}{suffix}"))
+                } else {
+                    variable.clone()
+                },
                 sender: node,
-                members: schema.fields.iter().map(|it| members.unique(&camel(it, "field"))).collect(),
+                members: schema
+                    .fields
+                    .iter()
+                    .map(|it| members.unique(&camel(it, "field")))
+                    .collect(),
                 types: self.seen.fields[stream].clone(),
                 is_side_output: stream != outputs[0],
                 ..Record::default()
             };
-            let is_direct = self.readers(stream).any(|it| matches!(it.partitioner, Partitioner::Direct));
+            let is_direct =
+                self.readers(stream).any(|it| matches!(it.partitioner, Partitioner::Direct));
             self.records[stream].is_direct = is_direct;
         }
 
-        let edges = plan.nodes[node].inputs.iter().filter_map(|&at| Some((at, plan.edges[at].stream?)));
-        let (edges, mut members) = (edges.filter(|it| self.is_kept(it.1)).collect_vec(), Names::of_members());
+        let edges =
+            plan.nodes[node].inputs.iter().filter_map(|&at| Some((at, plan.edges[at].stream?)));
+        let (edges, mut members) =
+            (edges.filter(|it| self.is_kept(it.1)).collect_vec(), Names::of_members());
         let input = |&(edge, stream): &(EdgeIx, StreamIx)| {
             let class = &self.records[stream].class;
             let sender = class.rsplit_once("Record").map_or(&**class, |it| it.0);
-            let variable = (edges.len() > 1).then(|| variables.unique(&format!("{variable}From{sender}")));
-            let (route, member) = (self.route(&plan.edges[edge], is_sink), members.unique(&camel(sender, "input")));
+            let variable =
+                (edges.len() > 1).then(|| variables.unique(&format!("{variable}From{sender}")));
+            let (route, member) =
+                (self.route(&plan.edges[edge], is_sink), members.unique(&camel(sender, "input")));
             Input { edge, stream, route, member, variable: variable.unwrap_or_default() }
         };
         let inputs = edges.iter().map(input).collect_vec();
-        let union = (inputs.len() > 1).then(|| classes.unique(&format!("{name}Input"))).unwrap_or_default();
-        let mut operator = Operator { node, variable, form: Form::Adapted, is_sink, inputs, outputs, function: String::new(), union };
+        let union =
+            (inputs.len() > 1).then(|| classes.unique(&format!("{name}Input"))).unwrap_or_default();
+        let mut operator = Operator {
+            node,
+            variable,
+            form: Form::Adapted,
+            is_sink,
+            inputs,
+            outputs,
+            function: String::new(),
+            union,
+        };
         operator.form = self.form(&mut operator).unwrap_or(Form::Adapted);
         if let Some(suffix) = operator.form.class_suffix() {
             operator.function = classes.unique(&format!("{name}{suffix}"));
         }
         for &stream in &operator.outputs {
             let may_ask = |edge: &Edge| {
-                self.asks_for_sender(edge.to) || matches!(self.behaviour(edge.to), None | Some(Behaviour::Command(_)))
+                self.asks_for_sender(edge.to)
+                    || matches!(self.behaviour(edge.to), None | Some(Behaviour::Command(_)))
             };
-            let is_asked = operator.form.is_adapted() && self.tasks(node) > 1 && self.readers(stream).any(may_ask);
+            let is_asked = operator.form.is_adapted()
+                && self.tasks(node) > 1
+                && self.readers(stream).any(may_ask);
             // Flink takes no class without fields for a POJO.
-            self.records[stream].has_source_task = is_asked || self.records[stream].members.is_empty();
+            self.records[stream].has_source_task =
+                is_asked || self.records[stream].members.is_empty();
         }
         self.operators.push(operator);
     }
@@ -202,10 +239,14 @@ impl Design {
     /// tuple changes nothing. A spout's tasks may have unequal partitions that no sample shows.
     fn is_even_already(&self, edge: &Edge, is_to_sink: bool) -> bool {
         let [sender, receiver] = [edge.from, edge.to].map(|it| self.component(it));
-        let is_own_spout = sender.is_spout() && !matches!(self.behaviour(edge.from), Some(Behaviour::Data(_)));
+        let is_own_spout =
+            sender.is_spout() && !matches!(self.behaviour(edge.from), Some(Behaviour::Data(_)));
         let may_keep_state = self.seen.components[edge.to].state.is_some()
             || receiver.recovery.keeps_state
-            || matches!(self.behaviour(edge.to), Some(Behaviour::Command(_) | Behaviour::Assumed(_)));
+            || matches!(
+                self.behaviour(edge.to),
+                Some(Behaviour::Command(_) | Behaviour::Assumed(_))
+            );
         self.tasks(edge.from) == self.tasks(edge.to)
             && !is_own_spout
             && receiver.latency.is_none()

@@ -28,12 +28,28 @@ pub(super) enum Form {
     /// Flink gathers tumbling windows of so many tuples, and the adapter runs the bolt on each.
     CountWindow(usize),
     /// `count` is `None` if they come for ever.
-    Rows { rows: Arc<[Row]>, count: Option<u64>, rate: Option<f64> },
-    Split { text: usize, separator: Option<String> },
-    Count { key: Vec<usize> },
+    Rows {
+        rows: Arc<[Row]>,
+        count: Option<u64>,
+        rate: Option<f64>,
+    },
+    Split {
+        text: usize,
+        separator: Option<String>,
+    },
+    Count {
+        key: Vec<usize>,
+    },
     /// For each output field, the input that has it and its position there.
-    Join { output: Vec<(usize, usize)>, expiry: Option<Duration> },
-    Batch { size: u64, tick: Duration, output: Vec<usize> },
+    Join {
+        output: Vec<(usize, usize)>,
+        expiry: Option<Duration>,
+    },
+    Batch {
+        size: u64,
+        tick: Duration,
+        output: Vec<usize>,
+    },
     /// A sink without code.
     Discard,
 }
@@ -59,7 +75,9 @@ impl Design {
         let behaviour = self.behaviour(operator.node).cloned();
         match &behaviour {
             Some(Behaviour::Sink) if operator.is_sink => return Some(Form::Discard),
-            None | Some(Behaviour::Script(_)) => return self.count_window(operator, behaviour.as_ref()),
+            None | Some(Behaviour::Script(_)) => {
+                return self.count_window(operator, behaviour.as_ref());
+            }
             _ => {}
         }
         let &[output] = &operator.outputs[..] else { return None };
@@ -74,10 +92,18 @@ impl Design {
         }
         let (form, types) = match (behaviour?, &mut operator.inputs[..]) {
             (Behaviour::Data(data), _) => self.rows(operator, data)?,
-            (Behaviour::BuiltIn { name, with }, [input]) if name == "split" => self.split(input, output, &with)?,
-            (Behaviour::BuiltIn { name, with }, [input]) if name == "count" => self.count(input, output, &with)?,
-            (Behaviour::BuiltIn { name, with }, [input]) if name == "batch" => self.batch(input, output, &with)?,
-            (Behaviour::BuiltIn { name, with }, inputs) if name == "join" => self.join(inputs, output, &with)?,
+            (Behaviour::BuiltIn { name, with }, [input]) if name == "split" => {
+                self.split(input, output, &with)?
+            }
+            (Behaviour::BuiltIn { name, with }, [input]) if name == "count" => {
+                self.count(input, output, &with)?
+            }
+            (Behaviour::BuiltIn { name, with }, [input]) if name == "batch" => {
+                self.batch(input, output, &with)?
+            }
+            (Behaviour::BuiltIn { name, with }, inputs) if name == "join" => {
+                self.join(inputs, output, &with)?
+            }
             _ => return None,
         };
         self.records[output].types = types;
@@ -115,22 +141,36 @@ impl Design {
             types.iter_mut().zip(row.values.iter()).for_each(|(field, value)| field.add(value));
         }
         let count = match data.repeat {
-            Times::Exactly(times) => times.checked_mul(rows.len() as u64).filter(|&it| it < i64::MAX as u64),
+            Times::Exactly(times) => {
+                times.checked_mul(rows.len() as u64).filter(|&it| it < i64::MAX as u64)
+            }
             Times::Forever => None,
         };
-        (!rows.is_empty() && count != Some(0)).then_some((Form::Rows { rows, count, rate: data.rate }, types))
+        (!rows.is_empty() && count != Some(0))
+            .then_some((Form::Rows { rows, count, rate: data.rate }, types))
     }
 
-    fn split(&self, input: &Input, output: StreamIx, with: &Arguments) -> Option<(Form, Vec<FieldType>)> {
+    fn split(
+        &self,
+        input: &Input,
+        output: StreamIx,
+        with: &Arguments,
+    ) -> Option<(Form, Vec<FieldType>)> {
         let named = names(with, "field").map(|field| self.positions(input.stream, &field));
         let text = named.map_or(Some(0), |positions| positions?.first().copied())?;
         let separator = with.get("separator").and_then(Value::as_str).map(str::to_owned);
-        let types = ["String", "Integer"].map(FieldType::of)[..self.records[output].members.len()].to_vec();
+        let types =
+            ["String", "Integer"].map(FieldType::of)[..self.records[output].members.len()].to_vec();
         let is_text = self.records[input.stream].types.get(text)?.class() == "String";
         is_text.then_some((Form::Split { text, separator }, types))
     }
 
-    fn count(&self, input: &mut Input, output: StreamIx, with: &Arguments) -> Option<(Form, Vec<FieldType>)> {
+    fn count(
+        &self,
+        input: &mut Input,
+        output: StreamIx,
+        with: &Arguments,
+    ) -> Option<(Form, Vec<FieldType>)> {
         let (_, declared) = self.plan.streams[output].fields.split_last()?;
         let key = self.positions(input.stream, &names(with, "by").unwrap_or(declared.to_vec()))?;
         if !self.gathers(input, &key) {
@@ -138,24 +178,37 @@ impl Design {
         }
         input.route = Route::Key(key.clone());
         // Storm's code gets an Integer, and may count on that.
-        let is_read_by_code = self.readers(output).any(|it| self.behaviour(it.to) != Some(&Behaviour::Sink));
+        let is_read_by_code =
+            self.readers(output).any(|it| self.behaviour(it.to) != Some(&Behaviour::Sink));
         let mut types = self.types_at(input.stream, &key);
         types.push(FieldType::of(if is_read_by_code { "Integer" } else { "Long" }));
         Some((Form::Count { key }, types))
     }
 
-    fn batch(&self, input: &Input, output: StreamIx, with: &Arguments) -> Option<(Form, Vec<FieldType>)> {
+    fn batch(
+        &self,
+        input: &Input,
+        output: StreamIx,
+        with: &Arguments,
+    ) -> Option<(Form, Vec<FieldType>)> {
         let tick = self.plan.nodes[self.records[output].sender].tick_period?;
         let output = self.positions(input.stream, &self.plan.streams[output].fields)?;
         let types = self.types_at(input.stream, &output);
         Some((Form::Batch { size: number(with, "size")?, tick, output }, types))
     }
 
-    fn join(&self, inputs: &mut [Input], output: StreamIx, with: &Arguments) -> Option<(Form, Vec<FieldType>)> {
+    fn join(
+        &self,
+        inputs: &mut [Input],
+        output: StreamIx,
+        with: &Arguments,
+    ) -> Option<(Form, Vec<FieldType>)> {
         let fields = |input: &Input| &self.plan.streams[input.stream].fields;
         let is_common = |field: &&String| inputs.iter().all(|it| fields(it).contains(field));
-        let on = names(with, "on").or(Some(fields(inputs.first()?).iter().filter(is_common).cloned().collect()))?;
-        let keys: Vec<_> = inputs.iter().map(|it| self.positions(it.stream, &on)).collect::<Option<_>>()?;
+        let on = names(with, "on")
+            .or(Some(fields(inputs.first()?).iter().filter(is_common).cloned().collect()))?;
+        let keys: Vec<_> =
+            inputs.iter().map(|it| self.positions(it.stream, &on)).collect::<Option<_>>()?;
         let sides = || inputs.iter().zip(&keys);
         if !sides().all(|(input, key)| self.gathers(input, key))
             || !sides().map(|(input, key)| self.records[input.stream].key_types(key)).all_equal()
@@ -164,16 +217,27 @@ impl Design {
         }
         let locate = |field: &String| {
             let mut sides = inputs.iter().enumerate();
-            sides.find_map(|(side, input)| Some((side, fields(input).iter().position(|it| it == field)?)))
+            sides.find_map(|(side, input)| {
+                Some((side, fields(input).iter().position(|it| it == field)?))
+            })
         };
-        let places: Vec<_> = self.plan.streams[output].fields.iter().map(locate).collect::<Option<_>>()?;
-        let types = places.iter().map(|&(side, at)| self.records[inputs[side].stream].types[at].clone());
+        let places: Vec<_> =
+            self.plan.streams[output].fields.iter().map(locate).collect::<Option<_>>()?;
+        let types =
+            places.iter().map(|&(side, at)| self.records[inputs[side].stream].types[at].clone());
         let types = types.collect();
         inputs.iter_mut().zip(keys).for_each(|(input, key)| input.route = Route::Key(key));
         // On Storm, a tuple without a partner is failed, and waits anew after each retry.
         let config = &self.plan.nodes[self.records[output].sender].context.config;
-        let timeout = number(with, "timeout_secs").map(Duration::from_secs).or(config.seconds(keys::MESSAGE_TIMEOUT_SECS));
-        let attempts = self.plan.policy.checkpoints?.retries.and_then(|it| u32::try_from(it).ok()?.checked_add(1));
+        let timeout = number(with, "timeout_secs")
+            .map(Duration::from_secs)
+            .or(config.seconds(keys::MESSAGE_TIMEOUT_SECS));
+        let attempts = self
+            .plan
+            .policy
+            .checkpoints?
+            .retries
+            .and_then(|it| u32::try_from(it).ok()?.checked_add(1));
         let expiry = attempts.and_then(|it| timeout.unwrap_or(USUAL_JOIN_TIMEOUT).checked_mul(it));
         Some((Form::Join { output: places, expiry }, types))
     }
@@ -187,9 +251,14 @@ impl Design {
         let fires_on_arrival = match behaviour {
             Some(Behaviour::Script(script)) => script.window.as_ref()?.timestamp.is_none(),
             // With event time, a thread of Storm's fires the window.
-            _ => seen.has_emitted && !seen.emits_asynchronously && !self.plan.topology.has_checkpoints(),
+            _ => {
+                seen.has_emitted
+                    && !seen.emits_asynchronously
+                    && !self.plan.topology.has_checkpoints()
+            }
         };
-        (fires_on_arrival && node.tasks.len() == 1 && node.tick_period.is_none()).then_some(Form::CountWindow(length))
+        (fires_on_arrival && node.tasks.len() == 1 && node.tick_period.is_none())
+            .then_some(Form::CountWindow(length))
     }
 }
 

@@ -25,18 +25,30 @@ const IMPORTS: &[(&str, &str)] = &[
     ("java.util.function", "Predicate"),
     ("java.util.regex", "Pattern"),
     ("org.apache.flink.api.common.eventtime", "WatermarkStrategy"),
-    ("org.apache.flink.api.common.functions", "FlatMapFunction OpenContext RichFlatMapFunction RichMapFunction"),
-    ("org.apache.flink.api.common.state", "ListState ListStateDescriptor StateTtlConfig ValueState ValueStateDescriptor"),
+    (
+        "org.apache.flink.api.common.functions",
+        "FlatMapFunction OpenContext RichFlatMapFunction RichMapFunction",
+    ),
+    (
+        "org.apache.flink.api.common.state",
+        "ListState ListStateDescriptor StateTtlConfig ValueState ValueStateDescriptor",
+    ),
     ("org.apache.flink.api.common.typeinfo", "TypeInfo Types"),
     ("org.apache.flink.api.connector.source.util.ratelimit", "RateLimiterStrategy"),
     ("org.apache.flink.api.java.tuple", "Tuple2 Tuple3 Tuple4 Tuple5 Tuple6 Tuple7 Tuple8"),
     ("org.apache.flink.configuration", "Configuration"),
     ("org.apache.flink.connector.datagen.source", "DataGeneratorSource"),
     ("org.apache.flink.runtime.state", "StateInitializationContext"),
-    ("org.apache.flink.streaming.api.datastream", "DataStream KeyedStream SingleOutputStreamOperator"),
+    (
+        "org.apache.flink.streaming.api.datastream",
+        "DataStream KeyedStream SingleOutputStreamOperator",
+    ),
     ("org.apache.flink.streaming.api.environment", "StreamExecutionEnvironment"),
     ("org.apache.flink.streaming.api.functions.sink.v2", "DiscardingSink"),
-    ("org.apache.flink.streaming.api.operators", "AbstractStreamOperator BoundedOneInput OneInputStreamOperator"),
+    (
+        "org.apache.flink.streaming.api.operators",
+        "AbstractStreamOperator BoundedOneInput OneInputStreamOperator",
+    ),
     ("org.apache.flink.streaming.runtime.streamrecord", "StreamRecord"),
     ("org.apache.flink.util", "Collector OutputTag"),
     ("org.junit.jupiter.api", "Disabled Test Timeout"),
@@ -78,7 +90,9 @@ pub(super) fn words(text: &str, fallback: &str) -> Vec<String> {
         let word = &word[..word.len().min(room)];
         room -= word.len();
         let is_capitals = !word.contains(|it: char| it.is_ascii_lowercase());
-        words.extend((!word.is_empty()).then(|| if is_capitals { word.to_lowercase() } else { word.into() }));
+        words.extend(
+            (!word.is_empty()).then(|| if is_capitals { word.to_lowercase() } else { word.into() }),
+        );
     }
     if words.first().is_none_or(|it: &String| it.starts_with(|it: char| it.is_ascii_digit())) {
         words.insert(0, fallback.to_owned());
@@ -106,7 +120,9 @@ pub(super) fn literal(text: &str) -> String {
             // Java reads a `\u` escape of these as a real end of the line.
             '\n' => quoted.push_str("\\n"),
             '\r' => quoted.push_str("\\r"),
-            _ if steers_terminal(character) => _ = write!(quoted, "\\u{:04x}", u32::from(character)),
+            _ if steers_terminal(character) => {
+                _ = write!(quoted, "\\u{:04x}", u32::from(character))
+            }
             _ => quoted.push(character),
         }
     }
@@ -130,10 +146,15 @@ pub(super) fn fill(template: &str, values: &[(&str, &str)]) -> String {
 pub(super) fn file(package: &str, body: &str) -> String {
     let used: BTreeSet<String> = body.lines().flat_map(identifiers).collect();
     let imports = IMPORTS.iter().flat_map(|(package, classes)| {
-        classes.split(' ').filter(|it| used.contains(*it)).map(move |it| format!("import {package}.{it};\n"))
+        classes
+            .split(' ')
+            .filter(|it| used.contains(*it))
+            .map(move |it| format!("import {package}.{it};\n"))
     });
-    let (statics, others): (Vec<_>, Vec<_>) = imports.partition(|it| it.starts_with("import static"));
-    let sections = [format!("package {package};\n"), statics.concat(), others.concat(), body.into()];
+    let (statics, others): (Vec<_>, Vec<_>) =
+        imports.partition(|it| it.starts_with("import static"));
+    let sections =
+        [format!("package {package};\n"), statics.concat(), others.concat(), body.into()];
     sections.iter().filter(|it| !it.is_empty()).join("\n")
 }
 
@@ -174,7 +195,8 @@ mod tests {
     #[test]
     fn names_in_texts_and_comments_are_neither_filled_nor_imported() {
         let body = fill("List<X> a = f({{b}}); // Rows", &[("b", &literal("{{b}} \" Storm"))]);
-        let expected = "package p;\n\nimport java.util.List;\n\nList<X> a = f(\"{{b}} \\\" Storm\"); // Rows";
+        let expected =
+            "package p;\n\nimport java.util.List;\n\nList<X> a = f(\"{{b}} \\\" Storm\"); // Rows";
         assert_eq!(file("p", &body), expected);
     }
 }

@@ -39,7 +39,9 @@ fn statement(head: &str, chain: &[String]) -> String {
 /// Inside a method, with an empty line between statements.
 fn body(statements: impl IntoIterator<Item = String>) -> String {
     let text = statements.into_iter().join("\n");
-    text.lines().map(|line| if line.is_empty() { "\n".into() } else { format!("        {line}\n") }).collect()
+    text.lines()
+        .map(|line| if line.is_empty() { "\n".into() } else { format!("        {line}\n") })
+        .collect()
 }
 
 /// On one line if there are few, and else each on its own.
@@ -65,34 +67,50 @@ impl Design {
             format!("DataStream<{}> {}", self.records[stream].class, self.records[stream].source)
         };
         let outputs = arguments(self.source_streams().map(|it| self.output_of(it)), 8);
-        let sources = spouts().map(|it| self.spout_statement(it)).chain([format!("return new Sources({outputs});\n")]);
+        let sources = spouts()
+            .map(|it| self.spout_statement(it))
+            .chain([format!("return new Sources({outputs});\n")]);
         let results = arguments(sinks().map(|it| it.variable.clone()), 8);
-        let process = bolts().map(|it| self.bolt_statements(it)).chain([format!("return new Results({results});\n")]);
+        let process = bolts()
+            .map(|it| self.bolt_statements(it))
+            .chain([format!("return new Results({results});\n")]);
         let assumed = self.assumed().map(literal).join(", ");
         let constant = format!(
             "    /** Their real code was not at hand. Strike each out once it is written. */\n    \
              static final List<String> ASSUMED = List.of({assumed});\n\n"
         );
-        let interval = self.plan.policy.checkpoints.map_or(0, |it| it.interval.as_millis().min(1 << 30));
-        fill(TEMPLATE, &[
-            ("name", &literal(self.scenario.name())),
-            ("class", &self.class),
-            ("assumed", if assumed.is_empty() { "" } else { &constant }),
-            ("guard", if assumed.is_empty() { "" } else { GUARD }),
-            ("interval", &interval.to_string()),
-            ("sources", &arguments(self.source_streams().map(source), 12)),
-            ("results", &arguments(sinks().map(|it| format!("{} {}", self.inflow(it).class, it.variable)), 12)),
-            ("sources_body", &body(sources)),
-            ("process_body", &body(process)),
-            ("sinks_body", &body(sinks().map(|it| self.sink_statement(it)))),
-        ])
+        let interval =
+            self.plan.policy.checkpoints.map_or(0, |it| it.interval.as_millis().min(1 << 30));
+        fill(
+            TEMPLATE,
+            &[
+                ("name", &literal(self.scenario.name())),
+                ("class", &self.class),
+                ("assumed", if assumed.is_empty() { "" } else { &constant }),
+                ("guard", if assumed.is_empty() { "" } else { GUARD }),
+                ("interval", &interval.to_string()),
+                ("sources", &arguments(self.source_streams().map(source), 12)),
+                (
+                    "results",
+                    &arguments(
+                        sinks().map(|it| format!("{} {}", self.inflow(it).class, it.variable)),
+                        12,
+                    ),
+                ),
+                ("sources_body", &body(sources)),
+                ("process_body", &body(process)),
+                ("sinks_body", &body(sinks().map(|it| self.sink_statement(it)))),
+            ],
+        )
     }
 
     /// All that the job's class says of one operator.
     pub fn statements(&self, operator: &Operator) -> String {
         match operator {
             _ if operator.inputs.is_empty() => self.spout_statement(operator),
-            _ if operator.is_sink => format!("{}\n{}", self.bolt_statements(operator), self.sink_statement(operator)),
+            _ if operator.is_sink => {
+                format!("{}\n{}", self.bolt_statements(operator), self.sink_statement(operator))
+            }
             _ => self.bolt_statements(operator),
         }
     }
@@ -104,7 +122,9 @@ impl Design {
     /// The streams of spouts that some bolt reads.
     pub fn source_streams(&self) -> impl Iterator<Item = StreamIx> {
         let spouts = self.operators.iter().filter(|it| it.inputs.is_empty());
-        spouts.flat_map(|it| it.outputs.iter().copied()).filter(|&it| self.readers(it).next().is_some())
+        spouts
+            .flat_map(|it| it.outputs.iter().copied())
+            .filter(|&it| self.readers(it).next().is_some())
     }
 
     pub fn rows_resource(operator: &Operator) -> String {
@@ -136,14 +156,18 @@ impl Design {
     /// The arguments of the adapter's methods.
     fn adapter_arguments(&self, operator: &Operator) -> String {
         let sides = operator.outputs.iter().skip(1).map(|&it| &*self.records[it].class);
-        let classes = [self.output_class(operator)].into_iter().chain(sides).map(|it| format!("{it}.class"));
+        let classes =
+            [self.output_class(operator)].into_iter().chain(sides).map(|it| format!("{it}.class"));
         [literal(&self.component(operator.node).id)].into_iter().chain(classes).join(", ")
     }
 
     fn mark(&self, operator: &Operator, replacement: &str) -> String {
         let component = self.component(operator.node);
         let what = if component.assumed { ", which is only assumed" } else { "" };
-        format!("{PORT_MARK} {}{what}: replace the next line by {replacement}", literal(&component.id))
+        format!(
+            "{PORT_MARK} {}{what}: replace the next line by {replacement}",
+            literal(&component.id)
+        )
     }
 
     fn spout_statement(&self, spout: &Operator) -> String {
@@ -151,9 +175,13 @@ impl Design {
         let head = format!("SingleOutputStreamOperator<{class}> {} =", spout.variable);
         let Form::Rows { count, rate, .. } = &spout.form else {
             let call = format!("Storm.spout(env, {})", self.adapter_arguments(spout));
-            return statement(&head, &[String::new(), self.mark(spout, "env.fromSource(...)"), call]);
+            return statement(
+                &head,
+                &[String::new(), self.mark(spout, "env.fromSource(...)"), call],
+            );
         };
-        let mut generator = vec![format!("new Rows<>({}, {class}.class)", literal(&Self::rows_resource(spout)))];
+        let mut generator =
+            vec![format!("new Rows<>({}, {class}.class)", literal(&Self::rows_resource(spout)))];
         generator.push(count.map_or("Long.MAX_VALUE".into(), |count| format!("{count}L")));
         generator.extend(rate.map(|rate| format!("RateLimiterStrategy.perSecond({rate:?})")));
         generator.push(format!("Types.POJO({class}.class)"));
@@ -173,7 +201,11 @@ impl Design {
     /// For a sink, they only name what it receives.
     fn bolt_statements(&self, bolt: &Operator) -> String {
         let Inflow { mut before, mut chain, class } = self.inflow(bolt);
-        let class = if bolt.is_sink { class } else { format!("SingleOutputStreamOperator<{}>", self.output_class(bolt)) };
+        let class = if bolt.is_sink {
+            class
+        } else {
+            format!("SingleOutputStreamOperator<{}>", self.output_class(bolt))
+        };
         chain.extend(if bolt.is_sink { Vec::new() } else { self.calls(bolt) });
         before.push(statement(&format!("{class} {} = ", bolt.variable), &chain));
         before.concat()
@@ -194,15 +226,22 @@ impl Design {
         let calls = match &bolt.form {
             Form::Split { .. } | Form::Join { .. } => vec![format!(".flatMap(new {function}())")],
             Form::Count { .. } => vec![format!(".map(new {function}())")],
-            Form::Batch { .. } => vec![format!(".transform({name}, {type_info}, new {function}())")],
-            Form::Discard => vec![self.mark(bolt, native), ".sinkTo(new DiscardingSink<>())".into()],
+            Form::Batch { .. } => {
+                vec![format!(".transform({name}, {type_info}, new {function}())")]
+            }
+            Form::Discard => {
+                vec![self.mark(bolt, native), ".sinkTo(new DiscardingSink<>())".into()]
+            }
             Form::CountWindow(length) => vec![
                 format!(".countWindowAll({length})"),
                 self.mark(bolt, ".process(new YourWindowFunction())"),
                 format!(".process(Storm.windowedBolt({adapted}), {type_info})"),
             ],
             Form::Adapted | Form::Rows { .. } => {
-                vec![self.mark(bolt, native), format!(".transform({name}, {type_info}, Storm.bolt({adapted}))")]
+                vec![
+                    self.mark(bolt, native),
+                    format!(".transform({name}, {type_info}, Storm.bolt({adapted}))"),
+                ]
             }
         };
         calls.into_iter().chain(labels(id, self.tasks(bolt.node))).collect()
@@ -218,7 +257,11 @@ impl Design {
             Some([only]) => (classes, format!("Types.{only}"), values),
             Some(several) => {
                 let (tuple, types) = (format!("Tuple{}", key.len()), several.join(", Types."));
-                (format!("{tuple}<{classes}>"), format!("Types.TUPLE(Types.{types})"), format!("{tuple}.of({values})"))
+                (
+                    format!("{tuple}<{classes}>"),
+                    format!("Types.TUPLE(Types.{types})"),
+                    format!("{tuple}.of({values})"),
+                )
             }
         };
         Key { class, type_info, value }
@@ -227,7 +270,9 @@ impl Design {
     /// The key of each input within the class that unites them, if all have one of the same type.
     pub fn common_key(&self, bolt: &Operator) -> Option<Vec<Key>> {
         let key = |input: &Input| match &input.route {
-            Route::Key(key) if !self.records[input.stream].is_direct => Some(self.key(input.stream, key, &input.member)),
+            Route::Key(key) if !self.records[input.stream].is_direct => {
+                Some(self.key(input.stream, key, &input.member))
+            }
             _ => None,
         };
         let keys: Vec<Key> = bolt.inputs.iter().map(key).collect::<Option<_>>()?;
@@ -236,7 +281,9 @@ impl Design {
 
     fn inflow(&self, bolt: &Operator) -> Inflow {
         let class = self.input_class(bolt);
-        let (plain, keyed) = (format!("DataStream<{class}>"), |key: &Key| format!("KeyedStream<{class}, {}>", key.class));
+        let (plain, keyed) = (format!("DataStream<{class}>"), |key: &Key| {
+            format!("KeyedStream<{class}, {}>", key.class)
+        });
         if let [input] = &bolt.inputs[..] {
             let mut chain = self.arrival(bolt, input);
             chain.extend(self.routing(bolt, input, "record", "record"));
@@ -252,12 +299,17 @@ impl Design {
             chain.push(format!(".map({class}::of)"));
             chain.extend(self.labels_of_edge("into", bolt, input));
             let record = format!("input.{}", input.member);
-            chain.extend(self.routing(bolt, input, "input", &record).filter(|_| common_key.is_none()));
+            chain.extend(
+                self.routing(bolt, input, "input", &record).filter(|_| common_key.is_none()),
+            );
             statement(&format!("{plain} {} = ", input.variable), &chain)
         };
         let before = bolt.inputs.iter().map(wrapped).collect();
         let others = bolt.inputs.iter().skip(1).map(|it| &it.variable).join(", ");
-        let mut chain = vec![bolt.inputs.first().map(|it| it.variable.clone()).unwrap_or_default(), format!(".union({others})")];
+        let mut chain = vec![
+            bolt.inputs.first().map(|it| it.variable.clone()).unwrap_or_default(),
+            format!(".union({others})"),
+        ];
         let key = common_key.as_ref().and_then(|keys| keys.first());
         chain.extend(key.map(|key| format!(".keyBy({class}::key, {})", key.type_info)));
         Inflow { before, chain, class: key.map_or(plain, keyed) }
@@ -280,7 +332,9 @@ impl Design {
         if record.is_direct {
             let first = self.first_task(bolt);
             let end = first + if input.route == Route::Direct { self.tasks(bolt.node) } else { 0 };
-            chain.push(format!(".filter(record -> record.targetTask >= {first} && record.targetTask < {end})"));
+            chain.push(format!(
+                ".filter(record -> record.targetTask >= {first} && record.targetTask < {end})"
+            ));
             chain.extend(self.labels_of_edge("addressed to", bolt, input));
         }
         chain
@@ -291,7 +345,13 @@ impl Design {
     }
 
     /// `record` is the input's own record, given a lambda's `parameter`.
-    fn routing(&self, bolt: &Operator, input: &Input, parameter: &str, record: &str) -> Option<String> {
+    fn routing(
+        &self,
+        bolt: &Operator,
+        input: &Input,
+        parameter: &str,
+        record: &str,
+    ) -> Option<String> {
         Some(match &input.route {
             Route::Forward => return None,
             Route::Rebalance => ".rebalance()".into(),
@@ -305,11 +365,15 @@ impl Design {
             Route::PartialKey(key) => {
                 let members = &self.records[input.stream].members;
                 let values = key.iter().map(|&at| format!("{record}.{}", members[at])).join(", ");
-                format!(".partitionCustom(new Keys.LessUsedOfTwo(), {parameter} -> Keys.partialKey({values}))")
+                format!(
+                    ".partitionCustom(new Keys.LessUsedOfTwo(), {parameter} -> Keys.partialKey({values}))"
+                )
             }
             Route::Direct => {
                 let index = format!("{record}.targetTask - {}", self.first_task(bolt));
-                format!(".partitionCustom((Integer index, int subtasks) -> index, {parameter} -> {index})")
+                format!(
+                    ".partitionCustom((Integer index, int subtasks) -> index, {parameter} -> {index})"
+                )
             }
         })
     }

@@ -76,7 +76,12 @@ impl Project {
     }
 
     /// All but the report. `folder` is where they will be written.
-    pub fn files(&self, binary: &Binary, folder: &Path, announce: &dyn Fn(&str)) -> Result<Files, ClusterError> {
+    pub fn files(
+        &self,
+        binary: &Binary,
+        folder: &Path,
+        announce: &dyn Fn(&str),
+    ) -> Result<Files, ClusterError> {
         self.design.files((&self.recording, &self.tests), (binary, folder), announce)
     }
 
@@ -104,11 +109,18 @@ impl Project {
         let inputs = self.design.operators.iter().flat_map(|it| &it.inputs);
         let inputs: IndexMap<_, _> = inputs.map(|it| (it.edge, it)).collect();
         for edge in &mut diagram.edges {
-            let Some(input) = edge.plan_edges.first().and_then(|it| inputs.get(it)) else { continue };
+            let Some(input) = edge.plan_edges.first().and_then(|it| inputs.get(it)) else {
+                continue;
+            };
             let fields = &self.design.plan.streams[input.stream].fields;
             match &input.route {
                 Route::Forward => edge.routing = "FORWARD".into(),
-                Route::Key(key) => edge.routing = format!("HASH({})", Vec::from_iter(key.iter().map(|&at| &*fields[at])).join(", ")),
+                Route::Key(key) => {
+                    edge.routing = format!(
+                        "HASH({})",
+                        Vec::from_iter(key.iter().map(|&at| &*fields[at])).join(", ")
+                    )
+                }
                 _ => {}
             }
         }
@@ -123,8 +135,13 @@ pub(crate) fn operator_code(scenario: &Scenario, component: usize) -> Result<Str
     let (storm, mut setup) = (scenario.plan(Runtime::Storm)?, scenario.setup());
     setup.limit.steps = Some(STEPS_FOR_PREVIEW);
     let may_run = scenario.topology.components.iter().all(|it| it.capabilities.is_part_of_trace);
-    let seen = if may_run { Seen::of(storm, &setup, 0).0 } else { Seen::nothing(&Arc::new(storm), 0) };
-    let caveat = if may_run { "" } else { "// `stormglass migrate` also learns the types of fields from a run.\n" };
+    let seen =
+        if may_run { Seen::of(storm, &setup, 0).0 } else { Seen::nothing(&Arc::new(storm), 0) };
+    let caveat = if may_run {
+        ""
+    } else {
+        "// `stormglass migrate` also learns the types of fields from a run.\n"
+    };
     let design = design(scenario, seen)?;
     let Some(operator) = design.operators.iter().find(|it| it.node.index() == component) else {
         return Ok("// Flink's own checkpoints take its place.\n".into());
@@ -149,7 +166,8 @@ fn with_checkpoints(scenario: &Scenario, seen: Option<&Seen>) -> Scenario {
     topology.config.set(keys::FLINK_GUARANTEE, "at-least-once");
     let has_ackers = topology.config.count(keys::ACKER_EXECUTORS) != Some(0);
     for (at, spout) in topology.components.iter_mut().enumerate().filter(|(_, it)| it.is_spout()) {
-        let omits_ids = spout.recovery.omits_message_ids || seen.is_some_and(|it| it.components[at].omits_message_ids);
+        let omits_ids = spout.recovery.omits_message_ids
+            || seen.is_some_and(|it| it.components[at].omits_message_ids);
         if omits_ids || !has_ackers {
             spout.config.set(keys::FLINK_GUARANTEE, "at-most-once");
         }

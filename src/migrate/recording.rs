@@ -15,8 +15,11 @@ use crate::analysis::{Report, TupleCounts, sink_flags};
 use crate::cluster::typed_json;
 use crate::components::{self, Behaviour, Data, Folder, Row, RowSource};
 use crate::diff::{Series, affordable_seeds};
-use crate::engine::{Answers, Emission, Event, EventKinds, Fault, FaultAction, Micros, Observer, Setup, Status, Step, micros};
-use crate::plan::{self, NodeIx, Plan, Refused, Role, Runtime, StreamIx};
+use crate::engine::{
+    Answers, Emission, Event, EventKinds, Fault, FaultAction, Micros, Observer, Setup, Status,
+    Step, micros,
+};
+use crate::plan::{self, Acking, NodeIx, Plan, Refused, Role, Runtime, StreamIx};
 use crate::runner::{Runner, Schedule, is_interrupted};
 use crate::topology::{CHECKPOINT_STREAM, Component, Grouping, Opaque, Topology, Value, keys};
 
@@ -52,12 +55,17 @@ impl Recording {
         let (fed, all_are_fed) = with_recorded_rows(topology, seen, period.is_some());
         let mut setup = Setup { faults: Vec::new(), answers: Answers::Recorded, ..setup.clone() };
         setup.until = if all_are_fed { Default::default() } else { setup.until };
-        let runner = |runtime| plan::build(&fed, runtime).map(|it| Runner::new(it, setup.clone(), Vec::new()));
-        let (storm, flink) = (runner(Runtime::Storm)?, runner(Runtime::Flink2)?);
+        let mut on_storm = plan::build(&fed, Runtime::Storm)?;
+        // The ackers stay, idle, so that all tasks keep their ids.
+        on_storm.policy.acking = Acking::Immediate;
+        let [storm, flink] = [on_storm, plan::build(&fed, Runtime::Flink2)?]
+            .map(|plan| Runner::new(plan, setup.clone(), Vec::new()));
         let (report, first) = Flow::of(&storm, Schedule::uniform(0), Vec::new());
 
         let series = |sink: &NodeIx| Series::new(&fed, &storm.plan.nodes[*sink].name);
-        let new = |sink: &NodeIx| (*sink, RecordedSink { on_storm: series(sink), everywhere: series(sink) });
+        let new = |sink: &NodeIx| {
+            (*sink, RecordedSink { on_storm: series(sink), everywhere: series(sink) })
+        };
         let mut sinks: IndexMap<_, _> = first.received.keys().map(new).collect();
         let mut add = |flow: &Flow, runtime| {
             for (sink, tuples) in sinks.values_mut().zip(flow.received.values()) {
@@ -72,9 +80,11 @@ impl Recording {
         let pauses = pauses(&fed, &report, period.unwrap_or_default().max(SHORTEST_PERIOD));
         let seeds = affordable_seeds(&storm.plan, &report).max(pauses.len() as u64);
         let seeds = if has_ended_well(report.status) { seeds } else { 0 };
-        let runs = [&storm, &flink].into_iter().cartesian_product((0..seeds).zip(pauses.iter().cycle()));
+        let runs =
+            [&storm, &flink].into_iter().cartesian_product((0..seeds).zip(pauses.iter().cycle()));
         for (runner, (seed, faults)) in runs.skip(1).take_while(|_| !is_interrupted()) {
-            let (other, flow) = Flow::of(runner, Schedule::of_diff(seed, report.steps.max(1)), faults.clone());
+            let (other, flow) =
+                Flow::of(runner, Schedule::of_diff(seed, report.steps.max(1)), faults.clone());
             // A spout that runs its own code may give other rows under another seed.
             if has_ended_well(other.status) && flow.input() == first.input() {
                 add(&flow, runner.plan.runtime);
@@ -83,7 +93,10 @@ impl Recording {
 
         let last_row = first.rows.iter().map(|(time, _)| *time).max().unwrap_or(0);
         let settling = Duration::from_micros(first.last_arrival.saturating_sub(last_row));
-        let wait = timer_periods(topology).filter(|it| *it <= LONGEST_WAIT).sum::<Duration>().max(settling);
+        let wait = timer_periods(topology)
+            .filter(|it| *it <= LONGEST_WAIT)
+            .sum::<Duration>()
+            .max(settling);
         let wait = if wait < MARGIN / 5 { Duration::ZERO } else { wait.min(LONGEST_WAIT) + MARGIN };
         let last_row = last_row.min(micros(LONGEST_WAIT));
         let rows = first.rows.into_iter().map(|(time, row)| (time.min(last_row), row)).collect();
@@ -100,10 +113,13 @@ impl Recording {
         let by_stream = self.rows.iter().into_group_map_by(|(_, row)| row.stream);
         for (stream, rows) in by_stream.into_iter().sorted_by_key(|(stream, _)| *stream) {
             let schema = self.plan.streams[stream];
-            spouts[&schema.component][&schema.stream] = rows.into_iter().map(|it| self.row(it)).collect();
+            spouts[&schema.component][&schema.stream] =
+                rows.into_iter().map(|it| self.row(it)).collect();
         }
         for (&node, RecordedSink { on_storm, everywhere }) in &self.sinks {
-            let row = |(values, count): (&[Value], u64)| json!([count, typed_json::encode(&values.to_vec().into())]);
+            let row = |(values, count): (&[Value], u64)| {
+                json!([count, typed_json::encode(&values.to_vec().into())])
+            };
             sinks[&self.plan.nodes[node].name] = json!({
                 "everywhere": steady(everywhere),
                 "onStorm": steady(on_storm),
@@ -114,8 +130,10 @@ impl Recording {
     }
 
     fn row(&self, (time, row): &(Micros, Emission)) -> Json {
-        let values: Json = row.values.iter().map(|it| typed_json::encode(&with_fields(it))).collect();
-        let mut json = json!({"task": self.plan.tasks[row.task].id, "millis": time / 1000, "values": values});
+        let values: Json =
+            row.values.iter().map(|it| typed_json::encode(&with_fields(it))).collect();
+        let mut json =
+            json!({"task": self.plan.tasks[row.task].id, "millis": time / 1000, "values": values});
         row.direct_task.into_iter().for_each(|task| json["target"] = task.into());
         json
     }
@@ -141,9 +159,13 @@ fn steady(series: &Series) -> Json {
 /// Each Java object has its fields in place of its text.
 fn with_fields(value: &Value) -> Value {
     match value {
-        Value::Opaque(it) => Value::Opaque(Opaque { text: it.view.clone(), ..Opaque::clone(it) }.into()),
+        Value::Opaque(it) => {
+            Value::Opaque(Opaque { text: it.view.clone(), ..Opaque::clone(it) }.into())
+        }
         Value::List(items) => Value::List(items.iter().map(with_fields).collect()),
-        Value::Map(all) => Value::Map(Arc::new(all.iter().map(|(key, it)| (key.clone(), with_fields(it))).collect())),
+        Value::Map(all) => Value::Map(Arc::new(
+            all.iter().map(|(key, it)| (key.clone(), with_fields(it))).collect(),
+        )),
         other => other.clone(),
     }
 }
@@ -163,18 +185,21 @@ fn timer_periods(topology: &Topology) -> impl Iterator<Item = Duration> {
     let bolts = topology.components.iter().zip(sink_flags(topology));
     bolts.filter(|(it, is_sink)| !it.is_spout() && !is_sink).filter_map(|(bolt, _)| {
         let config = topology.config.merged(&bolt.config);
-        let millis = |key| config.count(&format!("topology.bolts.window.{key}.duration.ms")).unwrap_or(0);
-        let window = Duration::from_millis(millis("length").saturating_add(millis("sliding.interval")) as u64);
+        let millis =
+            |key| config.count(&format!("topology.bolts.window.{key}.duration.ms")).unwrap_or(0);
+        let window = Duration::from_millis(
+            millis("length").saturating_add(millis("sliding.interval")) as u64,
+        );
         let window = config.has_window_length().then(|| window.max(SHORTEST_PERIOD));
         config.seconds(keys::TICK_TUPLE_FREQ_SECS).max(window)
     })
 }
 
-/// The topology without acks and simulated latencies, in which each spout sends the rows that it
+/// The topology without checkpoints and simulated latencies, in which each spout sends the rows that it
 /// was seen to, and whether all do. One whose rows another run cannot rebuild keeps its own code.
 fn with_recorded_rows(topology: &Topology, seen: &Seen, keeps_pace: bool) -> (Arc<Topology>, bool) {
     let (mut fed, mut all_are_fed) = (topology.clone(), true);
-    fed.config.set(keys::ACKER_EXECUTORS, 0).set(keys::FLINK_GUARANTEE, "at-most-once");
+    fed.config.set(keys::FLINK_GUARANTEE, "at-most-once");
     fed.components.iter_mut().for_each(|it| it.latency = None);
     let spouts = || topology.components.iter().filter(|it| it.is_spout() && !it.is_coordinator());
     let last = spouts().flat_map(|it| seen.rows.of(&it.id)).filter_map(|row| row.time).max();
@@ -182,13 +207,19 @@ fn with_recorded_rows(topology: &Topology, seen: &Seen, keeps_pace: bool) -> (Ar
     let edges = topology.subscriptions();
     for spout in spouts() {
         let rows = seen.rows.of(&spout.id).into_iter();
-        let rows: Arc<[Row]> = rows.map(|row| Row { time: row.time.filter(|_| keeps_pace), ..row }).collect();
+        let rows: Arc<[Row]> =
+            rows.map(|row| Row { time: row.time.filter(|_| keeps_pace), ..row }).collect();
         let mut values = rows.iter().flat_map(|row| row.values.iter());
         let is_unfit = values.any(|it| has_object(it, |object| object.payload.is_empty()))
-            || edges.iter().any(|it| it.from == spout.id && matches!(it.grouping, Grouping::Direct));
+            || edges
+                .iter()
+                .any(|it| it.from == spout.id && matches!(it.grouping, Grouping::Direct));
         let data = Behaviour::Data(Data { reliable: false, ..Data::new(RowSource::Values(rows)) });
         let mut changed = fed.clone();
-        if !is_unfit && components::install(&mut changed, [(&*spout.id, &data)], &Folder(".".into())).is_empty() {
+        if !is_unfit
+            && components::install(&mut changed, [(&*spout.id, &data)], &Folder(".".into()))
+                .is_empty()
+        {
             fed = changed;
         } else {
             all_are_fed = false;
@@ -200,9 +231,14 @@ fn with_recorded_rows(topology: &Topology, seen: &Seen, keeps_pace: bool) -> (Ar
 /// Ways to hold the input up for longer than `period`, as a real job's start and threads may. The
 /// first leaves it as it is.
 fn pauses(topology: &Topology, run: &Report, period: Duration) -> Vec<Vec<Fault>> {
-    let spouts = topology.components.iter().filter(|it| it.is_spout() && !it.is_coordinator()).collect_vec();
+    let spouts =
+        topology.components.iter().filter(|it| it.is_spout() && !it.is_coordinator()).collect_vec();
     let duration = Some(period.saturating_mul(3) / 2);
-    let pause = |spout: &Component, nth| Fault { duration, nth, ..Fault::new(&spout.id, FaultAction::Delay) };
+    let pause = |spout: &Component, nth| Fault {
+        duration,
+        nth,
+        ..Fault::new(&spout.id, FaultAction::Delay)
+    };
     let halfway = |spout: &Component| run.components[&spout.id].emitted.div_ceil(2).max(1);
     let mut ways = vec![
         Vec::new(),
@@ -234,7 +270,10 @@ impl Flow {
     }
 
     fn input(&self) -> TupleCounts {
-        self.rows.iter().map(|(_, row)| row.values.iter().map(Value::viewed).collect_vec()).collect()
+        self.rows
+            .iter()
+            .map(|(_, row)| row.values.iter().map(Value::viewed).collect_vec())
+            .collect()
     }
 }
 
@@ -248,7 +287,10 @@ impl Observer for Flow {
         let is_data = |stream: StreamIx| plan.streams[stream].stream != CHECKPOINT_STREAM;
         for event in events {
             match event {
-                Event::Emitted(row) if plan.nodes[plan.tasks[row.task].node].role == Role::Spout && is_data(row.stream) => {
+                Event::Emitted(row)
+                    if plan.nodes[plan.tasks[row.task].node].role == Role::Spout
+                        && is_data(row.stream) =>
+                {
                     self.rows.push((step.time, row.clone()));
                 }
                 Event::Executed { task, tuple } if is_data(tuple.stream) => {

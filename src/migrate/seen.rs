@@ -13,8 +13,13 @@ use crate::topology::{Signal, Value};
 use crate::trace::SpoutRows;
 
 /// The classes that Flink has a type for, with its name in `Types`.
-const FLINK_TYPES: [(&str, &str); 5] =
-    [("String", "STRING"), ("Integer", "INT"), ("Long", "LONG"), ("Double", "DOUBLE"), ("Boolean", "BOOLEAN")];
+const FLINK_TYPES: [(&str, &str); 5] = [
+    ("String", "STRING"),
+    ("Integer", "INT"),
+    ("Long", "LONG"),
+    ("Double", "DOUBLE"),
+    ("Boolean", "BOOLEAN"),
+];
 const MOST_CLASSES: usize = 4;
 
 /// The values that one field has had.
@@ -80,7 +85,11 @@ impl Seen {
     pub fn nothing(plan: &Arc<Plan>, most_rows: usize) -> Self {
         Self {
             plan: Arc::clone(plan),
-            fields: plan.streams.iter().map(|it| vec![FieldType::default(); it.fields.len()]).collect(),
+            fields: plan
+                .streams
+                .iter()
+                .map(|it| vec![FieldType::default(); it.fields.len()])
+                .collect(),
             components: vec![SeenComponent::default(); plan.nodes.len()],
             rows: SpoutRows::new(plan, most_rows),
         }
@@ -94,7 +103,8 @@ impl Seen {
         let mut seen = Self::nothing(&runner.plan, most_rows);
         let report = runner.clone().run(Schedule::uniform(0), &mut seen);
         for (own, totals) in seen.components.iter_mut().zip(report.components.values()) {
-            own.emits_unevenly = is_skewed(&Vec::from_iter(totals.tasks.iter().map(|it| it.emitted)));
+            own.emits_unevenly =
+                is_skewed(&Vec::from_iter(totals.tasks.iter().map(|it| it.emitted)));
         }
         let positions = runner.plan.topology.positions();
         for state in kept_states(&runner) {
@@ -127,7 +137,8 @@ impl Observer for Seen {
                 Event::Emitted(emit) => {
                     let fields = self.fields[emit.stream].iter_mut();
                     fields.zip(emit.values.iter()).for_each(|(field, value)| field.add(value));
-                    let is_spout = self.plan.nodes[self.plan.tasks[emit.task].node].role == Role::Spout;
+                    let is_spout =
+                        self.plan.nodes[self.plan.tasks[emit.task].node].role == Role::Spout;
                     let sender = self.of_task(emit.task);
                     sender.has_emitted = true;
                     sender.omits_message_ids |= is_spout && emit.message_id.is_none();

@@ -41,7 +41,9 @@ fn checks(series: &Series) -> String {
         (always > 0).then(|| format!("the {} that always came", show::counted(always, "tuple"))),
     ];
     match show::list(parts.into_iter().flatten()) {
-        nothing if nothing.is_empty() => "only that some tuples come, since timing decides which".into(),
+        nothing if nothing.is_empty() => {
+            "only that some tuples come, since timing decides which".into()
+        }
         some => format!("{some}, since timing decides the rest"),
     }
 }
@@ -62,30 +64,50 @@ impl Design {
     pub fn sink_tests(&self, recording: &Recording) -> Vec<SinkTest> {
         let id = |node: NodeIx| &*self.component(node).id;
         let inner = self.operators.iter().filter(|it| !it.is_sink && !it.inputs.is_empty());
-        let clients = names(inner.filter(|it| self.seen.components[it.node].uses_kafka).map(|it| id(it.node)));
+        let clients = names(
+            inner.filter(|it| self.seen.components[it.node].uses_kafka).map(|it| id(it.node)),
+        );
         let test = |sink: &Operator| {
             let RecordedSink { on_storm, everywhere } = &recording.sinks[&sink.node];
             let upstream = self.upstream(sink.node).into_iter();
             let assumed = names(upstream.filter(|&it| self.component(it).assumed).map(id));
             let skipped = match () {
-                () if !assumed.is_empty() => Some(format!("what it receives rests on a guess at {assumed}")),
-                () if !clients.is_empty() => Some(format!("{clients} would connect to a real Kafka broker")),
-                () if !has_ended_well(recording.status) => Some(format!("the recorded run ended as `{}`", recording.status)),
+                () if !assumed.is_empty() => {
+                    Some(format!("what it receives rests on a guess at {assumed}"))
+                }
+                () if !clients.is_empty() => {
+                    Some(format!("{clients} would connect to a real Kafka broker"))
+                }
+                () if !has_ended_well(recording.status) => {
+                    Some(format!("the recorded run ended as `{}`", recording.status))
+                }
                 () if on_storm.first.len() == 0 => Some("no recorded row reaches it".to_owned()),
-                () if everywhere.fewest == 0 => Some("whether any tuple reaches it depends on timing".to_owned()),
+                () if everywhere.fewest == 0 => {
+                    Some("whether any tuple reaches it depends on timing".to_owned())
+                }
                 () => None,
             };
             let strength = |it: &Series| (it.varies, it.fewest == it.most, it.steady_fields.len());
-            let on_storm_only = (strength(on_storm) != strength(everywhere)).then(|| checks(on_storm));
-            SinkTest { sink: id(sink.node).to_owned(), variable: sink.variable.clone(), checks: checks(everywhere), skipped, on_storm_only }
+            let on_storm_only =
+                (strength(on_storm) != strength(everywhere)).then(|| checks(on_storm));
+            SinkTest {
+                sink: id(sink.node).to_owned(),
+                variable: sink.variable.clone(),
+                checks: checks(everywhere),
+                skipped,
+                on_storm_only,
+            }
         };
         self.operators.iter().filter(|it| it.is_sink).map(test).collect()
     }
 
     pub fn test_class(&self, tests: &[SinkTest]) -> String {
         let method = |skipped: Option<&str>, name: &str, call: String| {
-            let skipped = skipped.map(|why| format!("    @Disabled({})\n", literal(why))).unwrap_or_default();
-            format!("    @Test\n{skipped}    void {name}() throws Exception {{\n        {call};\n    }}\n")
+            let skipped =
+                skipped.map(|why| format!("    @Disabled({})\n", literal(why))).unwrap_or_default();
+            format!(
+                "    @Test\n{skipped}    void {name}() throws Exception {{\n        {call};\n    }}\n"
+            )
         };
         let (mut methods, mut collects) = (String::new(), String::new());
         for SinkTest { sink, variable, checks, skipped, on_storm_only } in tests {
@@ -93,11 +115,15 @@ impl Design {
             collects += &format!("        recording.collect({sink}, results.{variable}());\n");
             methods += &format!("\n    // It checks {}.\n", literal(checks).trim_matches('"'));
             let call = format!("STORM.assertReceived({sink})");
-            methods += &method(skipped.as_deref(), &format!("{variable}ReceivesWhatItDidOnStorm"), call);
+            methods +=
+                &method(skipped.as_deref(), &format!("{variable}ReceivesWhatItDidOnStorm"), call);
             if let Some(checks) = on_storm_only {
                 let why = format!("the move is known to change this: {checks}");
                 let call = format!("STORM.assertReceivedAsOnStorm({sink})");
-                methods += &format!("\n{}", method(Some(&why), &format!("{variable}KeepsWhatOnlyStormGives"), call));
+                methods += &format!(
+                    "\n{}",
+                    method(Some(&why), &format!("{variable}KeepsWhatOnlyStormGives"), call)
+                );
             }
         }
         if let assumed @ [_, ..] = &self.assumed().collect_vec()[..] {
@@ -105,12 +131,17 @@ impl Design {
             let call = format!("assertEquals(List.of(), {}.ASSUMED)", self.class);
             methods += &format!("\n{}", method(Some(&why), "noComponentIsAssumed", call));
         }
-        let replays = self.source_streams().map(|it| format!("recording.replay(env, {}.class)", self.records[it].class));
-        fill(TEMPLATE, &[
-            ("class", &self.class),
-            ("replays", &arguments(replays, 16)),
-            ("collects", &collects),
-            ("tests", &methods),
-        ])
+        let replays = self
+            .source_streams()
+            .map(|it| format!("recording.replay(env, {}.class)", self.records[it].class));
+        fill(
+            TEMPLATE,
+            &[
+                ("class", &self.class),
+                ("replays", &arguments(replays, 16)),
+                ("collects", &collects),
+                ("tests", &methods),
+            ],
+        )
     }
 }

@@ -25,7 +25,9 @@ impl Design {
         let (component, function) = (self.component(operator.node), &operator.function);
         let kind = if component.is_spout() { "spout" } else { "bolt" };
         let runs_in = match self.behaviour(operator.node) {
-            _ if component.assumed => "a guess, which runs in a stormglass process behind the adapter",
+            _ if component.assumed => {
+                "a guess, which runs in a stormglass process behind the adapter"
+            }
             None => "its own class, behind the adapter",
             Some(_) => "a stormglass process for each task, behind the adapter",
         };
@@ -40,12 +42,19 @@ impl Design {
             Form::Discard => "a `DiscardingSink`".into(),
         };
         let on_storm = format!("{kind} ×{}: `{}`", self.tasks(operator.node), component.behaviour);
-        Work { component: component.id.clone(), on_storm, becomes, has_mark: function.is_empty(), left: self.left_to_do(operator) }
+        Work {
+            component: component.id.clone(),
+            on_storm,
+            becomes,
+            has_mark: function.is_empty(),
+            left: self.left_to_do(operator),
+        }
     }
 
     fn left_to_do(&self, operator: &Operator) -> Vec<String> {
         let (component, node) = (self.component(operator.node), &self.plan.nodes[operator.node]);
-        let (seen, is_adapted) = (&self.seen.components[operator.node], matches!(operator.form, Form::Adapted));
+        let (seen, is_adapted) =
+            (&self.seen.components[operator.node], matches!(operator.form, Form::Adapted));
         let mut left = Vec::new();
         left.extend(match &operator.form {
             _ if component.assumed => Some("Write it: its code was not at hand, and the job refuses to start with the guess."),
@@ -62,7 +71,8 @@ impl Design {
         }.map(str::to_owned));
         let mut add = |applies: bool, text: &str| left.extend(applies.then(|| text.to_owned()));
         add(
-            component.is_spout() && Guarantee::on_flink(&node.context.config) == Some(Guarantee::AtMostOnce),
+            component.is_spout()
+                && Guarantee::on_flink(&node.context.config) == Some(Guarantee::AtMostOnce),
             "Its messages are not tracked, so they may be lost, as on Storm.",
         );
         add(
@@ -70,17 +80,32 @@ impl Design {
             "Its window stays Storm's: Flink keeps one for each key, not each task, closes it a \
              millisecond earlier, and fires the last one when the input ends.",
         );
-        let state = seen.state.as_ref().filter(|_| is_adapted && !node.context.config.has_window_length());
+        let state =
+            seen.state.as_ref().filter(|_| is_adapted && !node.context.config.has_window_length());
         match state.map(|it| it.can_be_checkpointed) {
-            Some(true) => add(true, "Its state is checkpointed, but cannot be rescaled until it is keyed state."),
-            Some(false) => add(true, "Move its fields into keyed state: any restart of the job empties them."),
+            Some(true) => add(
+                true,
+                "Its state is checkpointed, but cannot be rescaled until it is keyed state.",
+            ),
+            Some(false) => {
+                add(true, "Move its fields into keyed state: any restart of the job empties them.")
+            }
             None => {}
         }
         if let Some(period) = node.tick_period.filter(|_| is_adapted) {
-            add(true, &format!("Its tick, every {}, becomes a processing-time timer.", show::duration(micros(period))));
+            add(
+                true,
+                &format!(
+                    "Its tick, every {}, becomes a processing-time timer.",
+                    show::duration(micros(period))
+                ),
+            );
         }
         add(
-            is_adapted && !component.is_spout() && (seen.emits_asynchronously || component.concurrency > 1) && !node.context.config.has_window_length(),
+            is_adapted
+                && !component.is_spout()
+                && (seen.emits_asynchronously || component.concurrency > 1)
+                && !node.context.config.has_window_length(),
             "It works on threads of its own, for which Flink has async I/O.",
         );
         add(
@@ -88,10 +113,14 @@ impl Design {
             "Until then, the TaskManagers need its interpreter and packages.",
         );
         let keys = operator.inputs.iter().filter_map(|input| match &input.route {
-            Route::Key(key) => self.records[input.stream].key_types(key).map(|_| (input.stream, key)),
+            Route::Key(key) => {
+                self.records[input.stream].key_types(key).map(|_| (input.stream, key))
+            }
             _ => None,
         });
-        let fields = keys.flat_map(|(stream, key)| key.iter().map(move |&at| format!("`{}`", self.plan.streams[stream].fields[at])));
+        let fields = keys.flat_map(|(stream, key)| {
+            key.iter().map(move |&at| format!("`{}`", self.plan.streams[stream].fields[at]))
+        });
         let fields = show::list(fields.unique());
         add(!fields.is_empty(), &format!("Keep nulls out of {fields}: `keyBy` refuses them."));
         left

@@ -84,12 +84,17 @@ pub(crate) fn write(files: &Files, folder: &Path, is_whole: bool) -> Result<Writ
         };
         write_one(folder, name, &bytes, &mut list, &mut outcome)
     });
-    let is_inside = |name: &str| Path::new(name).components().all(|it| matches!(it, Component::Normal(_)));
+    let is_inside =
+        |name: &str| Path::new(name).components().all(|it| matches!(it, Component::Normal(_)));
     let is_stale = |name: &&String| !files.contains_key(*name) && is_inside(name);
     let stale: Vec<String> = list.keys().filter(is_stale).cloned().collect();
-    let is_ours = |name: &String| find(&folder.join(name)).is_ok_and(|it| it == Found::File(list[name].clone()));
-    let (ours, edited): (Vec<_>, Vec<_>) = stale.into_iter().filter(|it| folder.join(it).exists()).partition(is_ours);
-    let has_edited_code = outcome.kept.iter().map(|it| &it.0).chain(&edited).any(|it| it.ends_with(".java"));
+    let is_ours = |name: &String| {
+        find(&folder.join(name)).is_ok_and(|it| it == Found::File(list[name].clone()))
+    };
+    let (ours, edited): (Vec<_>, Vec<_>) =
+        stale.into_iter().filter(|it| folder.join(it).exists()).partition(is_ours);
+    let has_edited_code =
+        outcome.kept.iter().map(|it| &it.0).chain(&edited).any(|it| it.ends_with(".java"));
     for name in ours.into_iter().filter(|_| is_whole && result.is_ok() && !has_edited_code) {
         if fs::remove_file(folder.join(&name)).is_ok() {
             list.remove(&name);
@@ -119,7 +124,8 @@ fn write_one(
         put(&folder.join(name), bytes)?;
     } else if !is_unchanged {
         let beside = format!("{name}.new");
-        let is_news = list.get(name) != Some(&new) && may_replace(&find(&folder.join(&beside))?, &beside, list);
+        let is_news = list.get(name) != Some(&new)
+            && may_replace(&find(&folder.join(&beside))?, &beside, list);
         if is_news {
             put(&folder.join(&beside), bytes)?;
             list.insert(beside.clone(), new);

@@ -7,7 +7,9 @@ use super::{
     EdgeIx, ExecutorIx, IxRange, IxVec, NodeIx, Partitioner, Policy, Runtime, StreamIx, TaskIx,
     WorkerIx,
 };
-use crate::topology::{Component, ComponentContext, Guarantee, StreamSchema, TaskId, TaskTables, Topology};
+use crate::topology::{
+    Component, ComponentContext, Guarantee, StreamSchema, TaskId, TaskTables, Topology,
+};
 
 /// Everything that the engine needs to run a topology as one runtime would.
 #[derive(Debug)]
@@ -149,7 +151,10 @@ impl Plan {
 
     /// With checkpoints: how long a bolt may hold an input. A window may for ever.
     pub fn input_timeout(&self, bolt: NodeIx) -> Option<Duration> {
-        self.policy.checkpoints?.timeout.filter(|_| !self.nodes[bolt].context.config.has_window_length())
+        self.policy
+            .checkpoints?
+            .timeout
+            .filter(|_| !self.nodes[bolt].context.config.has_window_length())
     }
 
     pub fn ackers(&self) -> IxRange<TaskIx> {

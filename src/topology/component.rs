@@ -1,8 +1,8 @@
 //! The traits that user code implements.
 
 use super::{
-    Batch, Hosted, OutputCollector, OutputFieldsDeclarer, SavedState, SpoutOutputCollector, TopologyContext,
-    Tuple, Value,
+    Batch, Hosted, OutputCollector, OutputFieldsDeclarer, SavedState, SpoutOutputCollector,
+    TopologyContext, Tuple, Value,
 };
 
 /// Any error from user code. Like an exception on a cluster, it kills the worker or fails the job.

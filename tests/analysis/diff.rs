@@ -197,7 +197,8 @@ fn each_bolt_is_crashed_once_on_both_sides() {
         json!([it["status"], it["lost"], it["repeated"], report[side]["guarantee"]])
     };
     let (code, report) = on_text("diff", PACED_COUNT, &["--to", "flink2"]);
-    let bolts: Json = report["crashes"].as_array().unwrap().iter().map(|it| it["bolt"].clone()).collect();
+    let bolts: Json =
+        report["crashes"].as_array().unwrap().iter().map(|it| it["bolt"].clone()).collect();
     assert_eq!((code, bolts), (Some(0), json!(["keyed", "count", "reads", "sink"])));
     // Storm replays the fourth row, but counts anew from there. Flink's job ends with three.
     assert_eq!(damage(&report, "from"), json!(["drained", 3, 3, "at-least-once"]));

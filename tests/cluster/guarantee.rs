@@ -16,7 +16,10 @@ const AT_LEAST_ONCE: [&str; 3] = ["--guarantee", "at-least-once", "--exec"];
 fn compile(folder: &Path, class_path: &str, sources: &[&str]) {
     let mut javac = Command::new("javac");
     javac.args(["-nowarn", "-proc:none", "-d", "classes", "-classpath", class_path]);
-    exits_with(0, javac.args(sources.iter().map(|it| format!("{ROOT}/tests/{it}"))).current_dir(folder));
+    exits_with(
+        0,
+        javac.args(sources.iter().map(|it| format!("{ROOT}/tests/{it}"))).current_dir(folder),
+    );
 }
 
 #[test]
@@ -36,7 +39,8 @@ fn a_stateful_bolt_keeps_its_state_and_registered_serializers_are_used() {
     let folder = tempfile::tempdir().expect("a temporary folder");
     compile(folder.path(), &storm_class_path(), &["cluster/java/Ledger.java"]);
     let scenario = folder.path().join("ledger.yaml");
-    std::fs::copy(format!("{ROOT}/tests/cluster/java/ledger.yaml"), &scenario).expect("it is copied");
+    std::fs::copy(format!("{ROOT}/tests/cluster/java/ledger.yaml"), &scenario)
+        .expect("it is copied");
     let (stdout, stderr) = exits_with(0, stormglass(&["submit"]).arg(scenario).args(AT_LEAST_ONCE));
     assert!(stdout.contains("expectations met: 1 of 1"), "{stdout}");
     assert!(stderr.contains("throwing once"), "{stderr}");
@@ -44,7 +48,8 @@ fn a_stateful_bolt_keeps_its_state_and_registered_serializers_are_used() {
 
 /// The class path of these jars and what they depend on.
 fn jars(coordinates: &[&str]) -> String {
-    let (folder, _) = exits_with(0, Command::new(format!("{ROOT}/tests/jvm/jars")).args(coordinates));
+    let (folder, _) =
+        exits_with(0, Command::new(format!("{ROOT}/tests/jvm/jars")).args(coordinates));
     format!("{}/*", folder.trim())
 }
 
@@ -58,13 +63,25 @@ fn killing_a_task_manager_under_the_stock_kafka_spout_loses_nothing() {
         "org.apache.storm:storm-kafka-client:2.8.3",
         "org.apache.kafka:kafka-clients:3.9.0",
     ]);
-    let sources = ["cluster/java/Topics.java", "conformance/kafka/LoopbackBroker.java", "jvm/cases/kafka-spout/Topo.java"];
+    let sources = [
+        "cluster/java/Topics.java",
+        "conformance/kafka/LoopbackBroker.java",
+        "jvm/cases/kafka-spout/Topo.java",
+    ];
     compile(folder.path(), &format!("{broker_jars}:{storm_jars}"), &sources);
     let mut java = Command::new("java");
-    java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", &format!("classes:{broker_jars}"), "Topics", "."]);
+    java.args([
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UseSerialGC",
+        "-cp",
+        &format!("classes:{broker_jars}"),
+        "Topics",
+        ".",
+    ]);
     java.current_dir(&folder).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut broker = Running(java.spawn().expect("a JVM starts"));
-    let (said, mut feed) = (Lines::of(broker.0.stdout.take()), broker.0.stdin.take().expect("piped"));
+    let (said, mut feed) =
+        (Lines::of(broker.0.stdout.take()), broker.0.stdin.take().expect("piped"));
     let mut cluster = Standalone::start();
     let line = said.until(|line| line.starts_with("address")).pop().expect("the address");
 
@@ -80,8 +97,10 @@ fn killing_a_task_manager_under_the_stock_kafka_spout_loses_nothing() {
 
     // Sent, arrived, committed, and arrived with repeats.
     let counts_until = |is_awaited: &dyn Fn(&[u64]) -> bool| {
-        let numbers = |line: &str| line.split(' ').filter_map(|it| it.parse().ok()).collect::<Vec<u64>>();
-        let last = said.until(|line| line.starts_with("counts") && is_awaited(&numbers(line))).pop();
+        let numbers =
+            |line: &str| line.split(' ').filter_map(|it| it.parse().ok()).collect::<Vec<u64>>();
+        let last =
+            said.until(|line| line.starts_with("counts") && is_awaited(&numbers(line))).pop();
         numbers(&last.expect("a line"))
     };
     writeln!(feed).expect("the feed begins");

@@ -16,7 +16,13 @@ const WORD_COUNT_JOB: &str = "src/main/java/wordcount/WordCountJob.java";
 #[track_caller]
 fn migrate(code: i32, scenario: &str, out: &Path, flags: &[&str]) -> String {
     let mut command = Command::new(env!("CARGO_BIN_EXE_stormglass"));
-    let output = command.current_dir(ROOT).args(["migrate", scenario, "--out"]).arg(out).args(flags).output().unwrap();
+    let output = command
+        .current_dir(ROOT)
+        .args(["migrate", scenario, "--out"])
+        .arg(out)
+        .args(flags)
+        .output()
+        .unwrap();
     let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert_eq!(output.status.code(), Some(code), "{scenario}: {said}");
     said
@@ -63,8 +69,19 @@ fn word_count_becomes_plain_flink_code_with_a_report() {
 
 #[test]
 fn built_ins_and_a_tumbling_window_are_native_but_a_count_that_keyed_state_would_change_is_not() {
-    let job = Project::of("tests/migrate/scenarios/natives.yaml").read("src/main/java/natives/NativesJob.java");
-    assert_holds(&job, &["new PartsFunction()", "new PricedFunction()", "new BatchesOperator()", ".countWindowAll(4)", ".union(", ".getSideOutput("]);
+    let job = Project::of("tests/migrate/scenarios/natives.yaml")
+        .read("src/main/java/natives/NativesJob.java");
+    assert_holds(
+        &job,
+        &[
+            "new PartsFunction()",
+            "new PricedFunction()",
+            "new BatchesOperator()",
+            ".countWindowAll(4)",
+            ".union(",
+            ".getSideOutput(",
+        ],
+    );
     let project = Project::of("word-count");
     project.again("word-count", &["--set", "counter.inputs=[tokenizer]"]);
     assert_holds(&project.read(WORD_COUNT_JOB), &[".rebalance()", "Storm.bolt(\"counter\""]);
@@ -74,9 +91,13 @@ fn built_ins_and_a_tumbling_window_are_native_but_a_count_that_keyed_state_would
 #[test]
 fn edited_files_are_kept_however_often_it_runs() {
     let project = Project::of("word-count");
-    let (edited, newer) = (project.read(WORD_COUNT_JOB) + "// mine\n", format!("{WORD_COUNT_JOB}.new"));
+    let (edited, newer) =
+        (project.read(WORD_COUNT_JOB) + "// mine\n", format!("{WORD_COUNT_JOB}.new"));
     project.write(WORD_COUNT_JOB, &edited);
-    assert_holds(&project.again("word-count", &[]), &["kept your src/main/java/wordcount/WordCountJob.java"]);
+    assert_holds(
+        &project.again("word-count", &[]),
+        &["kept your src/main/java/wordcount/WordCountJob.java"],
+    );
     assert_eq!(project.read(&newer), "");
     project.again("word-count", &["--set", "counter.parallelism=5"]);
     assert_holds(&project.read(&newer), &[".setParallelism(5)"]);
@@ -105,23 +126,45 @@ fn a_folder_of_someone_elses_is_left_alone() {
 fn a_refused_topology_gets_a_report_and_no_project() {
     let folder = tempfile::tempdir().unwrap();
     assert_holds(&migrate(1, "cycle", folder.path(), &[]), &["form a cycle"]);
-    assert_holds(&fs::read_to_string(folder.path().join("REPORT.md")).unwrap(), &["| 1 | high | The topology has no translation"]);
+    assert_holds(
+        &fs::read_to_string(folder.path().join("REPORT.md")).unwrap(),
+        &["| 1 | high | The topology has no translation"],
+    );
     assert!(!folder.path().join("pom.xml").exists());
 }
 
 #[test]
 fn an_assumed_component_is_work_and_what_rests_on_it_is_skipped_aloud() {
     let project = Project::of("tests/migrate/scenarios/assumed.yaml");
-    assert_holds(&project.read("REPORT.md"), &["Write it", "| high | `assumed-behaviour` at `enrich`"]);
-    assert_holds(&project.read("src/main/java/assumed/AssumedJob.java"), &["List.of(\"enrich\")", "throw new"]);
+    assert_holds(
+        &project.read("REPORT.md"),
+        &["Write it", "| high | `assumed-behaviour` at `enrich`"],
+    );
+    assert_holds(
+        &project.read("src/main/java/assumed/AssumedJob.java"),
+        &["List.of(\"enrich\")", "throw new"],
+    );
     let tests = project.read("src/test/java/assumed/AssumedJobTest.java");
-    assert_holds(&tests, &["guess at `enrich`\")\n    void store", "@Test\n    void audit", "void noComponentIsAssumed"]);
+    assert_holds(
+        &tests,
+        &[
+            "guess at `enrich`\")\n    void store",
+            "@Test\n    void audit",
+            "void noComponentIsAssumed",
+        ],
+    );
 }
 
 #[test]
 fn a_test_checks_only_what_timing_leaves_alone() {
     let report = Project::of("tests/migrate/scenarios/timing.yaml").read("REPORT.md");
-    assert_holds(&report, &["| `numbered` | the number of tuples and the values of `n` and `position`,", "| `totals` | the 1 tuple that always came,"]);
+    assert_holds(
+        &report,
+        &[
+            "| `numbered` | the number of tuples and the values of `n` and `position`,",
+            "| `totals` | the 1 tuple that always came,",
+        ],
+    );
 }
 
 #[test]

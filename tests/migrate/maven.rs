@@ -24,28 +24,41 @@ impl Projects {
         migrate(0, scenario, &project, &["--exec", "--max-steps=100000"]);
         let pom = fs::read_to_string(project.join("pom.xml")).unwrap();
         // Two of them may come from one topology.
-        fs::write(project.join("pom.xml"), pom.replacen("<artifactId>", &format!("<artifactId>{name}-"), 1)).unwrap();
+        fs::write(
+            project.join("pom.xml"),
+            pom.replacen("<artifactId>", &format!("<artifactId>{name}-"), 1),
+        )
+        .unwrap();
         self.names.push(name.into());
         project
     }
 
     fn test(&self) -> String {
-        let modules: String = self.names.iter().map(|it| format!("<module>{it}</module>")).collect();
+        let modules: String =
+            self.names.iter().map(|it| format!("<module>{it}</module>")).collect();
         let pom = format!(
             "<project><modelVersion>4.0.0</modelVersion><groupId>all</groupId><artifactId>all</artifactId>\
              <version>1</version><packaging>pom</packaging><modules>{modules}</modules></project>"
         );
         fs::write(self.folder.join("pom.xml"), pom).unwrap();
         let mut maven = Command::new("mvn");
-        maven.args(["--batch-mode", "--fail-at-end", "--threads=2", "test"]).current_dir(&self.folder);
-        let output = maven.env("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC").output().unwrap();
+        maven
+            .args(["--batch-mode", "--fail-at-end", "--threads=2", "test"])
+            .current_dir(&self.folder);
+        let output = maven
+            .env("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+            .output()
+            .unwrap();
         String::from_utf8_lossy(&output.stdout).into_owned()
     }
 
     /// How many of a project's tests passed, failed and were skipped.
     fn results(&self, name: &str) -> Option<[usize; 3]> {
-        let mut files = fs::read_dir(self.folder.join(name).join("target/surefire-reports")).ok()?;
-        let file = files.find_map(|it| Some(it.ok()?.path()).filter(|it| it.extension().is_some_and(|it| it == "xml")))?;
+        let mut files =
+            fs::read_dir(self.folder.join(name).join("target/surefire-reports")).ok()?;
+        let file = files.find_map(|it| {
+            Some(it.ok()?.path()).filter(|it| it.extension().is_some_and(|it| it == "xml"))
+        })?;
         let text = fs::read_to_string(file).ok()?;
         let report = roxmltree::Document::parse(&text).ok()?;
         let count = |key| report.root_element().attribute(key)?.parse::<usize>().ok();
@@ -64,7 +77,8 @@ fn port_the_tokenizer(project: &Path, change: impl Fn(&str) -> String) {
     let mut from_mark = job.lines().skip_while(|line| !line.contains("// PORT \"tokenizer\""));
     let line = ".process(new Tokenizer())";
     assert_holds(&page, &[line]);
-    fs::write(project.join(WORD_COUNT_JOB), job.replace(from_mark.nth(1).unwrap().trim(), line)).unwrap();
+    fs::write(project.join(WORD_COUNT_JOB), job.replace(from_mark.nth(1).unwrap().trim(), line))
+        .unwrap();
     // Nothing but the new class can now split the sentences.
     fs::remove_dir_all(project.join("src/main/resources/stormglass/resources")).unwrap();
 }
@@ -82,9 +96,18 @@ fn a_sample_of_projects_pass_their_tests_and_a_wrong_port_does_not() {
     projects.add("names", "tests/migrate/scenarios/names.yaml");
     projects.add("kafka", &java_case("kafka-spout/mishaps.yaml"));
     port_the_tokenizer(&projects.add("ported", "word-count"), str::to_owned);
-    port_the_tokenizer(&projects.add("wrong", "word-count"), |class| class.replace("(word, 1)", "(word.replace('d', 'f'), 1)"));
+    port_the_tokenizer(&projects.add("wrong", "word-count"), |class| {
+        class.replace("(word, 1)", "(word.replace('d', 'f'), 1)")
+    });
     let log = projects.test();
-    let expected = [("join", 2, 0), ("natives", 3, 0), ("names", 3, 0), ("kafka", 2, 0), ("ported", 2, 0), ("wrong", 1, 1)];
+    let expected = [
+        ("join", 2, 0),
+        ("natives", 3, 0),
+        ("names", 3, 0),
+        ("kafka", 2, 0),
+        ("ported", 2, 0),
+        ("wrong", 1, 1),
+    ];
     for (name, passed, failed) in expected {
         assert_eq!(projects.results(name), Some([passed, failed, 0]), "{name}\n{log}");
     }
@@ -96,7 +119,8 @@ fn a_sample_of_projects_pass_their_tests_and_a_wrong_port_does_not() {
 fn every_bundled_scenario_that_flink2_accepts_passes() {
     let mut projects = Projects::new("migrate-every");
     for folder in ["scenarios", "scenarios/bugs", "tests/migrate/scenarios"] {
-        for file in fs::read_dir(Path::new(ROOT).join(folder)).unwrap().map(|it| it.unwrap().path()) {
+        for file in fs::read_dir(Path::new(ROOT).join(folder)).unwrap().map(|it| it.unwrap().path())
+        {
             let name = file.file_stem().unwrap().to_str().unwrap();
             if file.is_file() && !["cycle", "queue-deadlock"].contains(&name) {
                 projects.add(name, file.to_str().unwrap());

@@ -93,7 +93,10 @@ impl Tracker {
             trees: IdMap::default(),
             most_tuples,
             orphans: VecDeque::new(),
-            tasks: vec![TaskFlags { gets_untracked: false, has_forgotten_tuples }; plan.tasks.len()],
+            tasks: vec![
+                TaskFlags { gets_untracked: false, has_forgotten_tuples };
+                plan.tasks.len()
+            ],
             notable_delay: plan.policy.timeout.map_or(Micros::MAX, |t| micros(t.nominal) / 32),
             ackers: plan.ackers(),
             last_acker_death: None,

@@ -59,7 +59,9 @@ pub(super) fn of_delivery_on_flink(scenario: &Scenario, plan: &Plan) {
          {interval}, and a tuple that fails comes to the same bolt again"
     ));
     let is_limited = |it: &Component| {
-        [&it.config, &scenario.topology.config].iter().any(|it| it.count(keys::MAX_SPOUT_PENDING).is_some())
+        [&it.config, &scenario.topology.config]
+            .iter()
+            .any(|it| it.count(keys::MAX_SPOUT_PENDING).is_some())
     };
     if spouts().any(is_limited) {
         note(&format!(

@@ -87,8 +87,7 @@ pub(crate) fn submit(args: SubmitArgs) -> Result<Verdict> {
         let folder = format!("file://{}", scratch.path().join("checkpoints").display());
         settings.insert(0, ("execution.checkpointing.dir".into(), folder));
     }
-    let client =
-        Client::start(&job, &jar, args.address.as_ref(), args.detach, &settings)?;
+    let client = Client::start(&job, &jar, args.address.as_ref(), args.detach, &settings)?;
     let ending = follow(client, &args, &mut outcome)?;
     let report = outcome.report(ending);
     match args.format {

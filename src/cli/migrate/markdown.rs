@@ -35,9 +35,16 @@ pub(super) fn prose(text: &str) -> String {
 }
 
 /// Of cells that are Markdown already; nothing if there are no rows.
-pub(super) fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+pub(super) fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
     let rows: String = rows.into_iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
-    if rows.is_empty() { rows } else { format!("| {} |\n|{}\n{rows}", header.join(" | "), "---|".repeat(N)) }
+    if rows.is_empty() {
+        rows
+    } else {
+        format!("| {} |\n|{}\n{rows}", header.join(" | "), "---|".repeat(N))
+    }
 }
 
 #[cfg(test)]
@@ -46,7 +53,10 @@ mod tests {
 
     #[test]
     fn nothing_in_a_name_is_markup() {
-        assert_eq!(prose("`a_b` has *[x](http://y)*"), "`a_b` has &#42;&#91;x&#93;(http&#58;//y)&#42;");
+        assert_eq!(
+            prose("`a_b` has *[x](http://y)*"),
+            "`a_b` has &#42;&#91;x&#93;(http&#58;//y)&#42;"
+        );
         assert_eq!(code("<b>|`\n"), "<code>&#60;b&#62;&#124;&#96;&#92;n</code>");
         assert_eq!(prose("`a`b` <i>"), "&#96;a&#96;b&#96; &#60;i&#62;");
     }

@@ -39,7 +39,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<Verdict> {
     if args.load.guarantee.as_deref() == Some("at-most-once") {
-        bail!("the project always takes checkpoints: for a job without them, use `export --to flink`");
+        bail!(
+            "the project always takes checkpoints: for a job without them, use `export --to flink`"
+        );
     }
     migrate::check_folder(&args.out)?;
     let scenario = super::cluster::load(&args.load, &args.file)?;
@@ -50,9 +52,12 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
 
     catch_interrupts();
     let project = Project::of(&scenario, &setup);
-    let moved = project.as_ref().map_or_else(|_| migrate::at_least_once(&scenario), |it| it.scenario().clone());
+    let moved = project
+        .as_ref()
+        .map_or_else(|_| migrate::at_least_once(&scenario), |it| it.scenario().clone());
     let (from, to) = (scenario.built_for(), Runtime::Flink2);
-    let comparison = Migration { scenario: &moved, setup, from, to, seeds: None, scheduler: None }.compare();
+    let comparison =
+        Migration { scenario: &moved, setup, from, to, seeds: None, scheduler: None }.compare();
     if is_interrupted() {
         remark("Interrupted before the runs were over: nothing was written.");
         return Ok(Verdict::Failed);
@@ -74,7 +79,9 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
         }
     };
     for test in &project.tests {
-        test.skipped.iter().for_each(|why| say("warning", &format!("the test of `{}` is skipped: {why}", test.sink)));
+        test.skipped.iter().for_each(|why| {
+            say("warning", &format!("the test of `{}` is skipped: {why}", test.sink))
+        });
     }
     let (job, pom) = (args.out.join(project.job_path()), args.out.join("pom.xml"));
     let left = project.work().iter().filter(|it| it.has_mark).count();
@@ -94,5 +101,7 @@ fn tell_of_edits(Written { kept, removed }: &Written) {
         let newer = newer.as_ref().map(|it| format!("; what would be written now is in {it}"));
         say("note", &format!("kept your {name}{}", newer.unwrap_or_default()));
     }
-    removed.iter().for_each(|name| say("note", &format!("removed {name}, which the project no longer has")));
+    removed
+        .iter()
+        .for_each(|name| say("note", &format!("removed {name}, which the project no longer has")));
 }

@@ -13,8 +13,8 @@ use super::saved::Saved;
 use super::{Result, ServeError};
 use crate::components::framing::{FrameError, read_frame};
 use crate::topology::{
-    Bolt, ComponentResult, Host, Lineage, OutputCollector, Spout, SpoutOutputCollector, StreamSchema, Subscription,
-    TICK_STREAM, TaskId, TopologyContext, Tuple, Value,
+    Bolt, ComponentResult, Host, Lineage, OutputCollector, Spout, SpoutOutputCollector,
+    StreamSchema, Subscription, TICK_STREAM, TaskId, TopologyContext, Tuple, Value,
 };
 
 /// More than the Flink job sends between two of its reads, so the two never wait on each other.
@@ -73,7 +73,12 @@ pub(super) fn parse<T: DeserializeOwned>(frame: Frame) -> Result<T> {
     serde_json::from_value(message).map_err(|error| ServeError::Protocol(error.to_string()))
 }
 
-pub(super) fn serve_spout(spout: &mut dyn Spout, task: &Task, saved: Option<Saved>, host: &mut ShellHost) -> Result {
+pub(super) fn serve_spout(
+    spout: &mut dyn Spout,
+    task: &Task,
+    saved: Option<Saved>,
+    host: &mut ShellHost,
+) -> Result {
     host.end_call(spout.open(&task.context))?;
     let mut covered = Vec::new();
     if let Some(saved) = saved {
@@ -138,7 +143,12 @@ fn poll(spout: &mut dyn Spout, at_most: usize, host: &mut ShellHost) -> Result {
     Ok(())
 }
 
-pub(super) fn serve_bolt(bolt: &mut dyn Bolt, task: &Task, saved: Option<Saved>, host: &mut ShellHost) -> Result {
+pub(super) fn serve_bolt(
+    bolt: &mut dyn Bolt,
+    task: &Task,
+    saved: Option<Saved>,
+    host: &mut ShellHost,
+) -> Result {
     let Task { context, inbox, settle } = task;
     let schema = |Subscription { from, stream, .. }: &Subscription| {
         let fields = context.output_fields(from, stream)?.to_vec();

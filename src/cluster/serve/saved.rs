@@ -25,8 +25,13 @@ pub(super) struct Saved {
 
 impl Saved {
     /// Answers the job's request for a checkpoint. The acks of `owed` are still to be made.
-    pub fn send(state: Result<Option<SavedState>, ComponentError>, owed: &[Value], host: &mut ShellHost) -> Result {
-        let unfit = |why| ServeError::Component(format!("its state cannot be checkpointed: {why}").into());
+    pub fn send(
+        state: Result<Option<SavedState>, ComponentError>,
+        owed: &[Value],
+        host: &mut ShellHost,
+    ) -> Result {
+        let unfit =
+            |why| ServeError::Component(format!("its state cannot be checkpointed: {why}").into());
         let saved = state.map_err(unfit)?.map(|state| Self::of(&state, owed, host));
         host.send(&json!({"command": "sync", "saved": saved}));
         Ok(host.flush()?)
@@ -51,9 +56,17 @@ impl Saved {
     }
 
     /// The state, with the tuples that `input` makes, and the message ids that are to be acked.
-    pub fn restore(self, input: impl FnMut(Delivery) -> Option<Tuple>) -> Result<(SavedState, Vec<Value>)> {
-        let changed = || ServeError::Component("its state holds tuples of a stream that it no longer reads".into());
-        let tuples = self.tuples.into_iter().map(input).collect::<Option<_>>().ok_or_else(changed)?;
+    pub fn restore(
+        self,
+        input: impl FnMut(Delivery) -> Option<Tuple>,
+    ) -> Result<(SavedState, Vec<Value>)> {
+        let changed = || {
+            ServeError::Component(
+                "its state holds tuples of a stream that it no longer reads".into(),
+            )
+        };
+        let tuples =
+            self.tuples.into_iter().map(input).collect::<Option<_>>().ok_or_else(changed)?;
         let state = SavedState { tuples, ..typed_json::decode(&self.value).into() };
         Ok((state, self.message_ids.iter().map(typed_json::decode).collect()))
     }

@@ -11,8 +11,8 @@ use crate::components::outlet::{Outlet, declare_default, main_stream};
 use crate::components::state;
 use crate::memory::value_bytes;
 use crate::topology::{
-    Bolt, Component, ComponentError, ComponentResult, Factory, OutputCollector, SavedState, TopologyContext, Tuple, Value,
-    Values,
+    Bolt, Component, ComponentError, ComponentResult, Factory, OutputCollector, SavedState,
+    TopologyContext, Tuple, Value, Values,
 };
 
 #[derive(Clone)]

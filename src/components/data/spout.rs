@@ -11,8 +11,8 @@ use crate::components::behaviour::{Data, Times};
 use crate::components::outlet::DirectTargets;
 use crate::components::state::{map, number};
 use crate::topology::{
-    ComponentError, ComponentResult, Emit, SavedState, Signal, Spout, SpoutOutputCollector, TopologyContext,
-    Value,
+    ComponentError, ComponentResult, Emit, SavedState, Signal, Spout, SpoutOutputCollector,
+    TopologyContext, Value,
 };
 
 /// One task's share of a durable queue. Its n-th row is row `n * tasks + index` of the spout,

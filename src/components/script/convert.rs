@@ -110,9 +110,12 @@ pub(super) fn saved(state: &Dynamic) -> Result<SavedState, String> {
 pub(super) fn restored(state: &SavedState) -> Dynamic {
     fn restore(value: &Value, tuples: &[Tuple]) -> Dynamic {
         match value {
-            Value::List(all) => Dynamic::from_array(all.iter().map(|it| restore(it, tuples)).collect()),
+            Value::List(all) => {
+                Dynamic::from_array(all.iter().map(|it| restore(it, tuples)).collect())
+            }
             Value::Map(all) => {
-                let entries = all.iter().map(|(key, it)| (key.as_str().into(), restore(it, tuples)));
+                let entries =
+                    all.iter().map(|(key, it)| (key.as_str().into(), restore(it, tuples)));
                 Dynamic::from_map(entries.collect())
             }
             Value::Opaque(it) if it.class == SAVED_TUPLE => {

@@ -10,8 +10,8 @@ use super::settings::{Settings, Span, window_rejection};
 use crate::components::state;
 use crate::memory::tuple_bytes;
 use crate::topology::{
-    Bolt, ComponentError, ComponentResult, Host, Lineage, OutputCollector, OutputFieldsDeclarer, SavedState, Signal,
-    TopologyContext, Tuple, Value,
+    Bolt, ComponentError, ComponentResult, Host, Lineage, OutputCollector, OutputFieldsDeclarer,
+    SavedState, Signal, TopologyContext, Tuple, Value,
 };
 
 const NO_LENGTH: &str = "window length is not specified: `topology.bolts.window.length.count` or \

@@ -51,7 +51,8 @@ impl Bolts {
         let saved = call.state.saved.clone();
         for (task, instance) in call.state.task_range().zip(&mut self.instances) {
             let context = call.context(task);
-            let state = saved.as_ref().and_then(|it| it.states[task - call.state.first_task].as_ref());
+            let state =
+                saved.as_ref().and_then(|it| it.states[task - call.state.first_task].as_ref());
             instance.0 = env.runs(call.state.capabilities).then(|| factory());
             call.invoke(task, instance.0.as_deref_mut(), |bolt, host| {
                 bolt.prepare(&context)?;
@@ -83,7 +84,9 @@ impl Bolts {
 
     #[inline]
     pub fn has_no_timer(&self, state: &State) -> bool {
-        self.under_way.is_empty() && state.held.is_none() && !state.tasks.iter().any(|it| matches!(it.wake, Wake::At(_)))
+        self.under_way.is_empty()
+            && state.held.is_none()
+            && !state.tasks.iter().any(|it| matches!(it.wake, Wake::At(_)))
     }
 
     /// Takes a whole turn.
@@ -250,7 +253,9 @@ impl Bolts {
             DeferredCall::Tick { task, due } => self.tick(call, task, due),
             DeferredCall::Wakeup { task } => self.call_on_timer(call, task),
             DeferredCall::Deliver(input) => self.admit(call, &input.tuple, input.failures),
-            DeferredCall::Expire { .. } | DeferredCall::Activation { .. } | DeferredCall::Ack(_) => {}
+            DeferredCall::Expire { .. }
+            | DeferredCall::Activation { .. }
+            | DeferredCall::Ack(_) => {}
         }
     }
 

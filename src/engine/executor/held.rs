@@ -152,10 +152,13 @@ impl Executor {
         let acks = state.uncovered.iter().filter(|it| awaits_ack(it)).cloned();
         calls.extend(state.deferred.iter().filter(|it| is_owed(it)).cloned());
         calls.extend(acks.map(DeferredCall::Ack));
-        let deliver = |it: &Tuple| DeferredCall::Deliver(HeldTuple { tuple: it.clone(), failures: 0 });
+        let deliver =
+            |it: &Tuple| DeferredCall::Deliver(HeldTuple { tuple: it.clone(), failures: 0 });
         if let Body::Bolt(bolts) = body {
             // The tracked ones among them are held.
-            calls.extend(bolts.under_way.values().filter(|it| !it.lineage.is_tracked()).map(deliver));
+            calls.extend(
+                bolts.under_way.values().filter(|it| !it.lineage.is_tracked()).map(deliver),
+            );
         }
         calls.extend(queued.map(deliver));
         Ok(SavedExecutor { states, in_state, calls })

@@ -231,7 +231,13 @@ impl Spouts {
     }
 
     #[inline]
-    fn end(&mut self, call: &mut Call<'_>, root: Option<RootId>, message: Pending, outcome: Outcome) {
+    fn end(
+        &mut self,
+        call: &mut Call<'_>,
+        root: Option<RootId>,
+        message: Pending,
+        outcome: Outcome,
+    ) {
         count_verdict(call, root, &message, outcome);
         let wake = &mut call.state.task(message.task).wake;
         match (*wake, outcome) {

@@ -92,10 +92,21 @@ pub(in crate::engine) struct Pending {
 /// A call that a timer or a control has asked for. It goes ahead of the queue.
 #[derive(Clone, Debug)]
 pub(in crate::engine) enum DeferredCall {
-    Tick { task: TaskIx, due: Micros },
-    Wakeup { task: TaskIx },
-    Expire { root: RootId, message: Pending },
-    Activation { task: TaskIx, active: bool },
+    Tick {
+        task: TaskIx,
+        due: Micros,
+    },
+    Wakeup {
+        task: TaskIx,
+    },
+    Expire {
+        root: RootId,
+        message: Pending,
+    },
+    Activation {
+        task: TaskIx,
+        active: bool,
+    },
     /// A checkpoint covers this message.
     Ack(Pending),
     /// An input comes again, after it failed or the job restarted.

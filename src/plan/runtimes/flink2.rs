@@ -50,7 +50,8 @@ pub(super) fn lay_out(wiring: &Wiring) -> Layout {
 fn checkpoints(wiring: &Wiring, on_storm: &Policy) -> Checkpoints {
     let interval = wiring.topology.config.count(keys::FLINK_CHECKPOINT_INTERVAL_MS);
     let spouts = wiring.components().iter().filter(|it| it.is_spout() && !it.is_coordinator());
-    let mut retries = spouts.filter(|it| !it.recovery.omits_message_ids).map(|it| it.recovery.retries);
+    let mut retries =
+        spouts.filter(|it| !it.recovery.omits_message_ids).map(|it| it.recovery.retries);
     Checkpoints {
         interval: Duration::from_millis(interval.unwrap_or(USUAL_CHECKPOINT_INTERVAL_MS) as u64),
         holds_inputs: on_storm.acking == Acking::Tracked,

@@ -92,7 +92,8 @@ pub(super) fn of_guarantee(wiring: &Wiring, nodes: &[NodeLayout]) -> Vec<Refusal
             let why = "it emits without message ids, so it has nothing that it could send again";
             refuse(&spout.id, format!("{refused}, since {why}"), GIVE_MESSAGE_IDS);
         } else if config.count(keys::ACKER_EXECUTORS) == Some(0) {
-            let why = "bolts need not ack, so a checkpoint cannot tell which tuples they still hold";
+            let why =
+                "bolts need not ack, so a checkpoint cannot tell which tuples they still hold";
             let remedy = "have every bolt ack its inputs, and leave topology.acker.executors unset";
             refuse(&spout.id, format!("{refused}, since without ackers {why}"), remedy);
         }

@@ -5,7 +5,8 @@ use serde_json::{Value as Json, json};
 use crate::{alarms, message, on_text, stormglass};
 
 const AT_LEAST_ONCE: [&str; 4] = ["--runtime", "flink2", "--guarantee", "at-least-once"];
-const ROWS: &str = "spouts: {a: {parallelism: 2, fields: [n], generate: {count: 12, values: '[n]'}, rate: 4}}\n";
+const ROWS: &str =
+    "spouts: {a: {parallelism: 2, fields: [n], generate: {count: 12, values: '[n]'}, rate: 4}}\n";
 
 fn run(scenario: &str, seed: u64) -> Json {
     let flags = ["--collect", "sink", "--seed", &seed.to_string()];
@@ -44,7 +45,11 @@ fn no_crash_loses_a_tuple_or_a_count_wherever_a_bolt_keeps_it() {
             let report = run(&scenario, seed);
             let mut distinct = received(&report);
             distinct.dedup();
-            assert_eq!((&report["status"], &report["crashes"]), (&json!("drained"), &json!(1)), "{scenario}");
+            assert_eq!(
+                (&report["status"], &report["crashes"]),
+                (&json!("drained"), &json!(1)),
+                "{scenario}"
+            );
             assert_eq!(&distinct, expected, "{scenario}");
             assert_eq!(report["components"]["a"]["acked"], 12, "{scenario}");
             assert!(alarms(&report).is_empty(), "{:?}\n{scenario}", alarms(&report));
@@ -55,14 +60,27 @@ fn no_crash_loses_a_tuple_or_a_count_wherever_a_bolt_keeps_it() {
 #[test]
 fn a_restart_goes_back_only_to_the_last_checkpoint() {
     // Rows 0 to 7 come before 2 s, and 8 and 9 after that checkpoint and before the crash.
-    let report = run(&format!("{ROWS}bolts: {{sink: {{inputs: [a]}}}}\nfaults: [{{at: sink, do: crash, time: 2400ms}}]"), 0);
+    let report = run(
+        &format!(
+            "{ROWS}bolts: {{sink: {{inputs: [a]}}}}\nfaults: [{{at: sink, do: crash, time: 2400ms}}]"
+        ),
+        0,
+    );
     assert_eq!(received(&report), [0, 1, 2, 3, 4, 5, 6, 7, 8, 8, 9, 9, 10, 11]);
 }
 
 #[test]
 fn a_failed_or_unacked_tuple_comes_to_the_same_bolt_until_its_spout_would_give_up() {
-    for (fault, copies) in [("fail, nth: 2", 1), ("drop, nth: 2", 1), ("skip-ack, when: input.n == 1", 4), ("fail, when: input.n == 1", 0)] {
-        let report = run(&format!("{ROWS}bolts: {{sink: {{inputs: [a]}}}}\nfaults: [{{at: sink, do: {fault}}}]"), 0);
+    for (fault, copies) in [
+        ("fail, nth: 2", 1),
+        ("drop, nth: 2", 1),
+        ("skip-ack, when: input.n == 1", 4),
+        ("fail, when: input.n == 1", 0),
+    ] {
+        let report = run(
+            &format!("{ROWS}bolts: {{sink: {{inputs: [a]}}}}\nfaults: [{{at: sink, do: {fault}}}]"),
+            0,
+        );
         assert_eq!(received(&report).iter().filter(|&&it| it == 1).count(), copies, "{fault}");
         assert_eq!(report["components"]["a"]["emitted"], 12, "{fault}");
     }
@@ -83,7 +101,12 @@ faults: [{at: sink, do: crash, time: 2500ms}]";
 
 #[test]
 fn an_error_that_keeps_coming_back_ends_the_job() {
-    let report = run(&format!("{ROWS}bolts: {{sink: {{inputs: [a], script: 'if input.n == 5 {{ throw \"no\"; }}'}}}}"), 0);
+    let report = run(
+        &format!(
+            "{ROWS}bolts: {{sink: {{inputs: [a], script: 'if input.n == 5 {{ throw \"no\"; }}'}}}}"
+        ),
+        0,
+    );
     assert_eq!(report["status"], "crashed");
     assert!(message(&report, "component-error").contains("restarted the whole job"));
 }
@@ -96,21 +119,29 @@ fn what_cannot_be_at_least_once_is_refused_with_the_reason() {
         ("flink.checkpoint.interval.ms=soon", "10 or more"),
         ("source.config.flink.guarantee=always", "at-most-once or at-least-once"),
     ] {
-        let output = stormglass(&["submit", "word-count", "--guarantee", "at-least-once", "--set", setting]);
+        let output =
+            stormglass(&["submit", "word-count", "--guarantee", "at-least-once", "--set", setting]);
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(2) && said.contains(reason), "{setting}: {said}");
     }
-    let exempt = ROWS.replace("rate: 4", "reliable: false, config: {flink.guarantee: at-most-once}");
+    let exempt =
+        ROWS.replace("rate: 4", "reliable: false, config: {flink.guarantee: at-most-once}");
     assert_eq!(received(&run(&format!("{exempt}bolts: {{sink: {{inputs: [a]}}}}"), 0)).len(), 12);
 }
 
 #[test]
 fn a_run_on_threads_with_checkpoints_and_a_restart_replays() {
     let folder = tempfile::tempdir().expect("a temporary folder");
-    let [file, trace] = ["s.yaml", "s.trace"].map(|it| folder.path().join(it).display().to_string());
+    let [file, trace] =
+        ["s.yaml", "s.trace"].map(|it| folder.path().join(it).display().to_string());
     let faults = "faults: [{at: sink, do: crash, nth: 7}, {at: sink, do: fail, nth: 2}]";
-    std::fs::write(&file, format!("{ROWS}bolts: {{sink: {{inputs: [a]}}}}\n{faults}")).expect("it is written");
-    assert!(stormglass(&[&["run", &file, "--record", &trace], &AT_LEAST_ONCE[..]].concat()).status.success());
+    std::fs::write(&file, format!("{ROWS}bolts: {{sink: {{inputs: [a]}}}}\n{faults}"))
+        .expect("it is written");
+    assert!(
+        stormglass(&[&["run", &file, "--record", &trace], &AT_LEAST_ONCE[..]].concat())
+            .status
+            .success()
+    );
     assert!(stormglass(&["replay", &trace]).status.success());
     let events = String::from_utf8(stormglass(&["trace", &trace]).stdout).expect("text");
     assert!(events.contains("checkpoint") && events.contains("restart"), "{events}");
