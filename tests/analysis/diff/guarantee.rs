@@ -31,13 +31,12 @@ fn no_crash_loses_a_tuple_or_a_count_wherever_a_bolt_keeps_it() {
         ("state: {seen: 0}, script: 'emit([state.seen]); state.seen += 1;'", &all),
         (
             "acking: manual, state: {held: []}, script: 'state.held.push(input); if state.held.len() == 6 {
-               for it in state.held { emit_anchored([it], \\\"default\\\", [it.n]); ack(it); } state.held = []; }'",
+               for it in state.held { emit_anchored([it], \"default\", [it.n]); ack(it); } state.held = []; }'",
             &all,
         ),
     ];
     for (bolt, expected) in bolts {
         for (seed, nth) in (0..).zip([1, 3, 5, 6, 9, 12]) {
-            let bolt = bolt.replace('\\', "");
             let scenario = format!(
                 "{ROWS}bolts:\n  b: {{inputs: [a], fields: [n], {bolt}}}\n  sink: {{inputs: [b]}}\n\
                  faults: [{{at: b, do: crash, nth: {nth}}}]"
