@@ -46,7 +46,7 @@ def main() -> None:
         # The hand-written job reads with two subtasks too.
         built_ins = migrated(programs, WordCount(corpus, repeat).write(), work / "a", "--set=source.parallelism=2")
         java = migrated(programs, java_scenario(corpus, repeat, programs.storm_class_path), work / "b", "--exec")
-        generated = {name: [*command, corpus.words(repeat)] for name, command in zip(TARGETS, [built_ins, java])}
+        generated = {name: [*it, corpus.words(repeat)] for name, it in zip(TARGETS, [built_ins, java], strict=True)}
         commands = {"hand-written": [*programs.flink, corpus.path, repeat], **generated}
         print(f"load {os.getloadavg()[0]:.1f}", flush=True)
         runs = [{name: seconds(it, corpus, repeat) for name, it in commands.items()} for _ in range(options.runs)]

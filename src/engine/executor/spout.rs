@@ -78,9 +78,7 @@ impl Spouts {
 
     pub fn die(&mut self, call: &mut Call<'_>) {
         for (index, task) in call.state.task_range().enumerate() {
-            let saves = |spout: &dyn Spout| guarded(|| spout.save()).is_ok_and(|it| it.is_some());
-            let goes_back = call.env.plan.policy.checkpoints.is_some()
-                && self.instances[index].0.as_deref().is_some_and(saves);
+            let goes_back = self.goes_back_to_checkpoint(call, task);
             let durable = match &mut self.instances[index].0 {
                 Some(_) if goes_back => false,
                 Some(spout) => {
@@ -98,6 +96,22 @@ impl Spouts {
             self.gate_shut_since.take().map_or(0, |since| call.now.saturating_sub(since));
         (self.cursor, self.queued_rotations) = (0, 0);
         (self.under_way, self.awaits_start_until) = (None, None);
+    }
+
+    /// Whether a task that dies will go on from a checkpoint. If it will not hear the acks that the
+    /// checkpoint still owes it, they are counted now.
+    fn goes_back_to_checkpoint(&self, call: &mut Call<'_>, task: TaskIx) -> bool {
+        let spout = self.instances[task - call.state.first_task].0.as_deref();
+        let spout = spout.filter(|_| call.env.plan.policy.checkpoints.is_some());
+        let Some(saved) = spout.and_then(|it| guarded(|| it.save()).ok()?) else { return false };
+        for owed in call.state.deferred.clone().iter().filter(|_| !saved.awaits_acks) {
+            if let DeferredCall::Ack(message) = owed
+                && message.task == task
+            {
+                count_verdict(call, None, message, Outcome::Acked);
+            }
+        }
+        true
     }
 
     /// Calls a task, and then its `ack` for each message that no acker will report on.
