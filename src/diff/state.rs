@@ -1,9 +1,10 @@
 //! Which bolts keep state, found by looking into their tasks during a run.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::analysis::show;
-use crate::engine::{Event, EventKinds, Observer, Slice, Status, Step, World};
+use crate::engine::{Event, EventKinds, Observer, Slice, Status, Step};
 use crate::plan::{NodeIx, Plan, Role, TaskIx};
 use crate::runner::{Runner, Schedule, is_interrupted};
 use crate::topology::{Finding, FindingCode, Value};
@@ -12,8 +13,9 @@ use crate::topology::{Finding, FindingCode, Value};
 const MOST_STEPS: u64 = 200_000;
 /// A task is looked into after each of its first inputs, and then ever more seldom.
 const FIRST_INPUTS: u64 = 16;
-/// Under this key, the JVM host shows the `KeyValueState` of a stateful bolt.
+/// Under these keys, the JVM host shows the `KeyValueState` of a stateful bolt, and a task's metrics.
 const STORMS_STATE: &str = "(state)";
+const METRICS: &str = "(metrics)";
 
 /// A bolt that was seen to remember something.
 #[derive(Clone, Debug)]
@@ -62,7 +64,7 @@ pub(crate) fn kept_states(runner: &Runner) -> Vec<KeptState> {
     }
     world.start(&mut ());
     let at_start = |task: TaskIx| world.state(task).filter(|_| may_show(plan.tasks[task].node));
-    let at_start: Vec<Option<Value>> = plan.tasks.ixs().map(at_start).collect();
+    let mut before: Vec<Option<Value>> = plan.tasks.ixs().map(at_start).collect();
     let (mut driver, mut kept) = (Schedule::uniform(0).driver(), Vec::new());
     while world.steps() < MOST_STEPS && watch.is_open.contains(&true) && !is_interrupted() {
         let slice = Slice { steps: Some(MOST_STEPS - world.steps()), wall: None };
@@ -72,12 +74,14 @@ pub(crate) fn kept_states(runner: &Runner) -> Vec<KeptState> {
         }
         for task in std::mem::take(&mut watch.due) {
             let node = plan.tasks[task].node;
-            if watch.is_open[node]
-                && let Some(state) = look(&world, task, at_start[task].as_ref(), watch.inputs[task])
-            {
+            let now = watch.is_open[node].then(|| world.state(task)).flatten();
+            let inputs = watch.inputs[task];
+            let seen = look(plan, task, [before[task].as_ref(), now.as_ref()], inputs);
+            if let Some(state) = seen.filter(|_| watch.is_open[node]) {
                 watch.is_open[node] = false;
                 kept.push((node, state));
             }
+            before[task] = now;
         }
     }
     world.finish(Status::Interrupted, &mut ());
@@ -85,16 +89,28 @@ pub(crate) fn kept_states(runner: &Runner) -> Vec<KeptState> {
     kept.into_iter().map(|(_, state)| state).collect()
 }
 
-fn look(world: &World, task: TaskIx, at_start: Option<&Value>, inputs: u64) -> Option<KeptState> {
-    let plan = world.plan();
+/// `then` and `now` are what the task showed at the last look and at this one.
+fn look(
+    plan: &Plan,
+    task: TaskIx,
+    [then, now]: [Option<&Value>; 2],
+    inputs: u64,
+) -> Option<KeptState> {
     let bolt = plan.component(plan.tasks[task].node)?;
-    let changed = match (world.state(task), at_start) {
-        (Some(Value::Map(now)), Some(Value::Map(then))) => {
-            let mut changed = Arc::unwrap_or_clone(now);
-            changed.retain(|key, value| then.get(key) != Some(value));
+    // A Java bolt shows no fields while it prepares, and may set some up on first use.
+    let is_java = bolt.capabilities.is_hosted;
+    let changed = match (then, now) {
+        (Some(Value::Map(then)), Some(Value::Map(now))) => {
+            let mut changed = BTreeMap::clone(now);
+            changed.retain(|key, value| match then.get(key) {
+                _ if key == METRICS => false,
+                None if is_java => false,
+                Some(Value::Null) if is_java && inputs == 1 => false,
+                earlier => earlier != Some(value),
+            });
             (!changed.is_empty()).then(|| Value::Map(changed.into()))
         }
-        (now, then) => now.filter(|now| then.is_some_and(|then| then != now)),
+        _ => now.filter(|now| then.is_some_and(|then| then != *now)).cloned(),
     };
     let is_storms = |it: &Value| matches!(it, Value::Map(all) if all.contains_key(STORMS_STATE));
     let can_be_checkpointed =

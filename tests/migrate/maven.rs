@@ -6,6 +6,11 @@ use std::process::Command;
 
 use crate::{ROOT, WORD_COUNT_JOB, assert_holds, migrate};
 
+const KAFKA_TO_KAFKA: &str = "
+topology: {main: cases.kafkaspout.Topo, args: ['127.0.0.1:1', '3'], jars: [case.jar, lib/*]}
+kafka: {topics: {words: {partitions: 2, values: [[a, ant], [null, bee], [a, cat]]}, loud: {}}}
+";
+
 /// Several projects in one run of Maven, whose start is much of the cost.
 struct Projects {
     folder: PathBuf,
@@ -94,7 +99,11 @@ fn a_sample_of_projects_pass_their_tests_and_a_wrong_port_does_not() {
     projects.add("join", "join");
     projects.add("natives", "tests/migrate/scenarios/natives.yaml");
     projects.add("names", "tests/migrate/scenarios/names.yaml");
-    projects.add("kafka", &java_case("kafka-spout/mishaps.yaml"));
+    let kafka = java_case("kafka-spout/relay.yaml");
+    fs::write(&kafka, KAFKA_TO_KAFKA).unwrap();
+    let report = fs::read_to_string(projects.add("kafka", &kafka).join("REPORT.md")).unwrap();
+    assert_holds(&report, &["`KafkaSource`", "`KafkaSink`", "The results are the same."]);
+    assert!(!report.contains("flink-state-lost"), "{report}");
     port_the_tokenizer(&projects.add("ported", "word-count"), str::to_owned);
     port_the_tokenizer(&projects.add("wrong", "word-count"), |class| {
         class.replace("(word, 1)", "(word.replace('d', 'f'), 1)")
