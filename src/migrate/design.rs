@@ -190,7 +190,8 @@ impl Design {
             Input { edge, stream, route, member, variable: variable.unwrap_or_default() }
         };
         let inputs = edges.iter().map(input).collect_vec();
-        let union = if inputs.len() > 1 { classes.unique(&format!("{name}Input")) } else { String::new() };
+        let union =
+            if inputs.len() > 1 { classes.unique(&format!("{name}Input")) } else { String::new() };
         let mut operator = Operator {
             node,
             variable,

@@ -37,14 +37,16 @@ class BoltOperator<I, O> extends StormOperator<I, O> implements BoundedOneInput 
         super.initializeState(context);
         String given = getRuntimeContext().getGlobalJobParameters().get(RETRIES);
         Plan.Checkpoints planned = Plan.JOB.checkpoints();
-        held = new HeldTuples(subtask, given != null ? Long.valueOf(given) : planned == null ? null : planned.retries());
+        held = new HeldTuples(
+                subtask, given != null ? Long.valueOf(given) : planned == null ? null : planned.retries());
         checkpointed = context.getOperatorStateStore()
                 .getListState(new ListStateDescriptor<>("bolt", BytePrimitiveArraySerializer.INSTANCE));
         for (byte[] entry : checkpointed.get()) {
             DataInputDeserializer in = new DataInputDeserializer(entry);
             int tasks = in.readInt();
             if (tasks != subtask.operator.tasks()) {
-                throw subtask.failure("its state was saved by " + tasks + " tasks, and cannot be shared out anew", null);
+                throw subtask.failure(
+                        "its state was saved by " + tasks + " tasks, and cannot be shared out anew", null);
             }
             held.restore(in);
             if (in.available() > 0) {

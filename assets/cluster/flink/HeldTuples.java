@@ -127,7 +127,8 @@ final class HeldTuples {
         Held next = failed.peek();
         if (next != null && retries == null && next.failures > LAST_RETRIES) {
             String values = Arrays.deepToString(next.tuple.values);
-            throw subtask.failure("the input has ended, and " + values + " has failed " + next.failures + " times", null);
+            throw subtask.failure(
+                    "the input has ended, and " + values + " has failed " + next.failures + " times", null);
         }
         return next != null;
     }

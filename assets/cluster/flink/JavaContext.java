@@ -69,7 +69,10 @@ final class JavaContext {
     private static Map<String, Map<String, Fields>> fields() {
         Map<String, Map<String, Fields>> fields = new HashMap<>();
         Plan.JOB.operators().forEach(operator -> fields.put(operator.id(), new HashMap<>()));
-        Plan.JOB.streams().forEach(it -> fields.computeIfAbsent(it.component(), id -> new HashMap<>()).put(it.id(), new Fields(it.fields())));
+        Plan.JOB
+                .streams()
+                .forEach(it -> fields.computeIfAbsent(it.component(), id -> new HashMap<>())
+                        .put(it.id(), new Fields(it.fields())));
         fields.put(Constants.SYSTEM_COMPONENT_ID, Map.of(Constants.SYSTEM_TICK_STREAM_ID, new Fields("rate_secs")));
         return fields;
     }

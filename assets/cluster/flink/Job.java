@@ -53,7 +53,9 @@ public final class Job {
         if (checkpoints == null) {
             // Spouts would hear no acks, and bolts keep no state: a checkpoint would only mislead.
             job.environment.getCheckpointConfig().disableCheckpointing();
-        } else if (overrides.getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL).isEmpty()) {
+        } else if (overrides
+                .getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
+                .isEmpty()) {
             job.environment.enableCheckpointing(checkpoints.intervalMillis());
         }
         for (Plan.Operator operator : Plan.JOB.operators()) {

@@ -45,7 +45,8 @@ final class RecordClass {
         targetTask = field("targetTask");
         stream = label == null ? -1 : Plan.JOB.stream(label.component(), label.id());
         firstTask = label == null ? -1 : Plan.JOB.operator(label.component()).firstTask();
-        if (label != null && fields.length != Plan.JOB.streams().get(stream).fields().size()) {
+        if (label != null
+                && fields.length != Plan.JOB.streams().get(stream).fields().size()) {
             throw new IllegalArgumentException(type + " must have one public field for each of "
                     + Plan.JOB.streams().get(stream).fields());
         }
@@ -101,7 +102,9 @@ final class RecordClass {
     }
 
     private Object fitted(Object value, Field field) {
-        if (value == null || field.getType().isInstance(value) || field.getType().isPrimitive()) {
+        if (value == null
+                || field.getType().isInstance(value)
+                || field.getType().isPrimitive()) {
             return value;
         } else if (value instanceof Integer number && field.getType() == Long.class) {
             return number.longValue();

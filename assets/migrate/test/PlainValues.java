@@ -52,7 +52,9 @@ final class PlainValues {
         if (loader == null || loader == ClassLoader.getPlatformClassLoader()) {
             return value.toString();
         }
-        return depth < MAX_DEPTH ? fields(value, depth + 1) : "<" + value.getClass().getSimpleName() + ">";
+        return depth < MAX_DEPTH
+                ? fields(value, depth + 1)
+                : "<" + value.getClass().getSimpleName() + ">";
     }
 
     /** The recording has every fraction as a double. */

@@ -51,16 +51,26 @@ public final class Recording {
     /** For a MiniCluster on loopback, on which each row goes in once, as in the recording. */
     public static Configuration settings() {
         return Configuration.fromMap(Map.of(
-                "jobmanager.bind-host", "localhost",
-                "taskmanager.bind-host", "localhost",
-                "taskmanager.host", "localhost",
-                "rest.bind-address", "localhost",
-                "pekko.ask.timeout", "60s",
-                "taskmanager.memory.network.min", "256m",
-                "taskmanager.memory.network.max", "256m",
-                "restart-strategy.type", "none",
-                "pipeline.auto-generate-uids", "false",
-                "pipeline.global-job-parameters." + BoltOperator.RETRIES, "0"));
+                "jobmanager.bind-host",
+                "localhost",
+                "taskmanager.bind-host",
+                "localhost",
+                "taskmanager.host",
+                "localhost",
+                "rest.bind-address",
+                "localhost",
+                "pekko.ask.timeout",
+                "60s",
+                "taskmanager.memory.network.min",
+                "256m",
+                "taskmanager.memory.network.max",
+                "256m",
+                "restart-strategy.type",
+                "none",
+                "pipeline.auto-generate-uids",
+                "false",
+                "pipeline.global-job-parameters." + BoltOperator.RETRIES,
+                "0"));
     }
 
     /** The recorded rows of a spout's stream, each from the subtask that emitted it. */

@@ -33,7 +33,8 @@ record Replay<T>(Class<T> type) implements TaskSource<T> {
         RecordClass records = RecordClass.of(type);
         int task = Plan.JOB.operator(records.label.component()).firstTask() + context.getIndexOfSubtask();
         Queue<JsonNode> rows = new ArrayDeque<>();
-        for (JsonNode row : Recording.STORM.get("spouts").path(records.label.component()).path(records.label.id())) {
+        for (JsonNode row :
+                Recording.STORM.get("spouts").path(records.label.component()).path(records.label.id())) {
             if (row.get("task").intValue() == task) {
                 rows.add(row);
             }
@@ -49,13 +50,16 @@ record Replay<T>(Class<T> type) implements TaskSource<T> {
             @Override
             public InputStatus pollNext(ReaderOutput<T> output) throws IOException {
                 long elapsed = System.currentTimeMillis() - startMillis;
-                if (rows.isEmpty() && elapsed >= Recording.STORM.get("endMillis").longValue()) {
+                if (rows.isEmpty()
+                        && elapsed >= Recording.STORM.get("endMillis").longValue()) {
                     return InputStatus.END_OF_INPUT;
-                } else if (rows.isEmpty() || elapsed < rows.peek().path("millis").asLong(0)) {
+                } else if (rows.isEmpty()
+                        || elapsed < rows.peek().path("millis").asLong(0)) {
                     return InputStatus.NOTHING_AVAILABLE;
                 }
                 JsonNode row = rows.remove();
-                Object[] values = Values.decodeList(row.get("values"), Replay::rebuild).toArray();
+                Object[] values =
+                        Values.decodeList(row.get("values"), Replay::rebuild).toArray();
                 int target = row.path("target").asInt(Envelope.ANY_TASK);
                 output.collect(type.cast(records.toRecord(new Envelope(records.stream, task, target, true, values))));
                 return InputStatus.MORE_AVAILABLE;
@@ -89,7 +93,9 @@ record Replay<T>(Class<T> type) implements TaskSource<T> {
         try {
             return serialized.length > 0
                     ? InstantiationUtil.deserializeObject(serialized, loader)
-                    : BY_FIELDS.readValue(object.get(1).textValue(), Class.forName(object.get(0).textValue()));
+                    : BY_FIELDS.readValue(
+                            object.get(1).textValue(),
+                            Class.forName(object.get(0).textValue()));
         } catch (ClassNotFoundException | IOException error) {
             throw new IOException("cannot rebuild a recorded " + object.get(0) + ": make it Serializable", error);
         }

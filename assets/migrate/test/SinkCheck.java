@@ -21,7 +21,8 @@ final class SinkCheck {
 
     SinkCheck(JsonNode rows, List<List<Object>> received) throws IOException {
         for (JsonNode row : rows) {
-            List<Object> values = PlainValues.ofAll(Values.decodeList(row.get(1), opaque -> opaque.get(1).asText()));
+            List<Object> values = PlainValues.ofAll(
+                    Values.decodeList(row.get(1), opaque -> opaque.get(1).asText()));
             recordedRows.add(values);
             recorded.merge(values, row.get(0).longValue(), Long::sum);
         }

@@ -38,8 +38,9 @@ public final class Topics {
         long sent = 0;
         long copies = 0;
         while (true) {
-            for (int batch = System.in.available() == 0 ? 20 : 0; batch > 0; batch--, sent++) {
-                producer.send(new ProducerRecord<>("words", "k" + sent, "w" + sent));
+            // The spout's low limit on uncommitted offsets lets no more through.
+            if (System.in.available() == 0) {
+                producer.send(new ProducerRecord<>("words", "k" + sent, "w" + sent++));
             }
             Thread.sleep(100);
             for (var record : consumer.poll(Duration.ofMillis(10))) {
