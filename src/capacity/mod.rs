@@ -83,10 +83,11 @@ pub(crate) fn rows_for_assumed_spouts(topology: &Topology, settings: &[String]) 
         topology.components.iter().filter(|it| it.assumed && it.is_spout() && needs_rows(&it.id));
     let rows = spouts.filter_map(|spout| {
         let streams = Vec::from_iter(spout.streams.iter().map(|it| (&*it.id, 1.0)));
-        let (key, rows) = storm_ui::rows(spout, &streams)?;
-        Some(format!("{}.{key}={rows}", spout.id))
+        let keys =
+            storm_ui::declarations(spout).into_iter().chain([storm_ui::rows(spout, &streams)?]);
+        Some(keys.map(|(key, value)| format!("{}.{key}={value}", spout.id)))
     });
-    rows.collect()
+    rows.flatten().collect()
 }
 
 /// The component whose `key` a setting sets.

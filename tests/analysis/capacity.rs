@@ -107,3 +107,24 @@ fn a_page_of_storm_ui_becomes_a_scenario_without_its_secrets() {
     assert_eq!(json(&stormglass(&["capacity", &model, "--format=json"]))["runs"], imported["runs"]);
     assert!(!fs::read_to_string(model).expect("it is saved").contains("hunter2"));
 }
+
+#[test]
+fn a_flux_file_whose_streams_are_only_inferred_takes_a_rate_and_a_page() {
+    let flux = "name: t
+spouts: [{id: in, className: a.In}]
+bolts: [{id: fetch, className: a.Fetch}, {id: out, className: a.Out}]
+streams:
+  - {from: in, to: fetch, grouping: {type: SHUFFLE, streamId: urls}}
+  - {from: fetch, to: out, grouping: {type: FIELDS, args: [url]}}";
+    let page = json!({"name": "t", "window": "600", "uptime": "1d 2h",
+        "spouts": [{"spoutId": "in", "executors": 1, "emitted": 6000}],
+        "bolts": [{"boltId": "fetch", "executors": 1, "executed": 6000, "emitted": 12000, "executeLatency": "5"},
+            {"boltId": "out", "executors": 1, "executed": 12000, "executeLatency": "1"}]});
+    let saved = tempfile::NamedTempFile::new().expect("a file");
+    fs::write(&saved, page.to_string()).expect("it is written");
+    let import = format!("--storm-ui={}", saved.path().display());
+    for (flag, rate) in [("--set=in.rate=10", 10.0), (&import, 20.0)] {
+        let (_, report) = on_text("capacity", flux, &[flag, "--for=5s"]);
+        assert_eq!(report["runs"][0]["bolts"]["out"]["executed_per_s"], rate, "{flag}");
+    }
+}

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use read::{Answer, Figures, Input, Page, StormUiError};
 
 use crate::analysis::show;
 use crate::components::{Assumed, Behaviour};
 use crate::scenario::Scenario;
-use crate::topology::{Component, Grouping, Topology};
+use crate::topology::{Component, DEFAULT_STREAM, Grouping, Stream, Topology};
 
 /// How many rows stand for the mix of a spout's streams.
 const ROWS_OF_A_MIX: f64 = 200.0;
@@ -104,6 +104,7 @@ impl StormUi {
                 (Some(Behaviour::Assumed(_)), true)
                     if let Some((key, rows)) = rows(own, &streams) =>
                 {
+                    declarations(own).into_iter().for_each(|(key, value)| put(key, value));
                     put(key, rows);
                     put("rate", rate);
                 }
@@ -111,6 +112,7 @@ impl StormUi {
                 (Some(Behaviour::Assumed(Assumed { window: None, .. })), false)
                     if !streams.is_empty() && own.streams.iter().all(|it| !it.direct) =>
                 {
+                    declarations(own).into_iter().for_each(|(key, value)| put(key, value));
                     put("script", json!(script(own, figures, &streams)).to_string());
                     put("state", json!({"n": 0, "owed": vec![0.5; streams.len()]}).to_string());
                 }
@@ -194,6 +196,17 @@ impl StormUi {
     }
 }
 
+/// The keys and values that declare a component's streams. Loading infers them only for an assumed
+/// one, which it no longer is once it has rows or a script.
+pub(super) fn declarations(component: &Component) -> Vec<(&'static str, String)> {
+    let is_plain = |it: &&Stream| it.id == DEFAULT_STREAM && !it.direct;
+    let (plain, named): (Vec<_>, Vec<_>) = component.streams.iter().partition(is_plain);
+    let declare = |it: &&Stream| (it.id.clone(), json!({"fields": it.fields, "direct": it.direct}));
+    let streams = Value::from_iter(named.iter().map(declare));
+    let fields = plain.iter().map(|it| ("fields", json!(it.fields).to_string()));
+    fields.chain([("streams", streams.to_string())]).collect()
+}
+
 /// An expression over `n` for each field of a stream. Any of them, or all, hash evenly.
 fn keys(component: &Component, stream: &str, n: &str) -> String {
     let fields = component.stream(stream).map_or(0, |it| it.fields.len());
@@ -202,7 +215,9 @@ fn keys(component: &Component, stream: &str, n: &str) -> String {
 
 /// The key and value that give an assumed spout rows on the streams that are read.
 pub(super) fn rows(spout: &Component, streams: &[(&str, f64)]) -> Option<(&'static str, String)> {
-    if let [only] = &spout.streams[..] {
+    if let [only] = &spout.streams[..]
+        && only.id == DEFAULT_STREAM
+    {
         let values = keys(spout, &only.id, "n");
         return Some(("generate", json!({"count": 1_000_000, "values": values}).to_string()));
     }

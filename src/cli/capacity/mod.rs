@@ -211,7 +211,7 @@ fn notes_on(Trial { plan, load, repeated, .. }: &Trial, args: &Args) -> Vec<Stri
     };
     let spouts = plan.topology.components.iter().zip(&load.nodes);
     let unpaced = spouts.filter(|(_, it)| it.spout.is_some_and(|it| it.offered.is_none()));
-    let assumed = plan.topology.components.iter().filter(|it| it.assumed);
+    let assumed = plan.topology.components.iter().filter(|it| it.assumed && !it.streams.is_empty());
     let lists = [
         ("No `rate` says what {} should get through.", show::names(unpaced.map(|it| &it.0.id))),
         ("The rows of {} are repeated to last the run.", show::names(repeated)),
