@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Records demo.gif: presses keys in the real binary under tmux, and paints each screen.
 
-Needs tmux, Pillow and the DejaVu fonts. From the repository's root:
+Needs tmux, a JDK, Maven, Pillow and the DejaVu fonts. From the repository's root:
 
     cargo build && python3 assets/demo/record.py target/debug/stormglass
 """
@@ -10,6 +10,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -19,7 +20,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 Colour = tuple[int, int, int]
 
-COLUMNS, ROWS = 112, 39
+COLUMNS, ROWS = 112, 42
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 17, 10
 FONTS = {
     False: ImageFont.truetype("DejaVuSansMono.ttf", 15),
@@ -28,27 +29,24 @@ FONTS = {
 BACKGROUND, FOREGROUND = (24, 26, 32), (220, 223, 228)
 ANSI = {2: (140, 210, 120), 3: (235, 195, 110), 6: (90, 200, 220), 9: (250, 110, 115), 13: (215, 150, 240)}
 
-# Keys to press, in tmux's names, and the seconds for which the screen after each then stays.
-SCRIPT: list[tuple[str, float]] = [
-    # Word count flows through both graphs.
-    ("s s s s s s", 0.5),
-    ("j j", 0.5),
-    ("s s s s s s s s", 0.4),
-    # One tuple's route on both sides, then its tree.
-    ("Enter", 2.6),
-    ("Enter", 1.6),
-    ("m m m m m", 0.5),
-    # A join that Flink's layer breaks.
-    (":open Space join", 0.2),
-    ("Enter", 1.6),
-    ("r", 1.0),
-    ("c", 4.0),
-    # A timeout, and the step that caused it.
-    (":open Space forgotten-ack", 0.2),
-    ("Enter", 1.4),
-    ("c", 3.5),
-    ("Enter", 4.5),
+# The story of docs/tutorial.md: what to type, the text that must then appear, and the seconds for which that stays.
+SCRIPT: list[tuple[str, str, float]] = [
+    ("mvn -B -q test | sed -n 4,10p", "10p", 1.2),
+    ("\n", "retest:", 4.5),
+    ("stormglass target/stormglass/*.everyOrderGetsAnInvoice/test.yaml --exec --seed 9 --schedule pct", "pct", 1.5),
+    ("\n", "PAUSED", 1.5),
+    ("c", "DRAINED", 2.0),
+    (':break invoice if input.order.id == "order-3"', '"order-3"', 1.8),
+    ("\nC", "stopped at breakpoint", 2.0),
+    ("/invoice\n4", "3 items", 4.5),
+    (":step invoice\n", "a fault killed the worker", 3.5),
+    (":step invoice\n", "[]", 4.5),
 ]
+# The tutorial's first edit.
+TEST = "src/test/java/com/example/billing/BillingTest.java"
+METHOD = "(seeds = 10)\n    void everyOrderGetsAnInvoice(Simulation storm) {"
+WITH_DEATHS = METHOD.replace("10", "100") + 'storm.stage(stormglass.junit.Fault.crash("invoice").chance(0.02));'
+PATIENCE_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -110,32 +108,46 @@ def tmux(*arguments: str) -> str:
     return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
 
 
-def settled_screen() -> str:
-    previous = None
-    while True:
-        time.sleep(0.3)
+def screen_with(text: str) -> str:
+    """Waits until it holds the text, and has stopped changing."""
+    previous, deadline = None, time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        time.sleep(0.5)
         screen = tmux("capture-pane", "-p", "-e", "-N")
-        if screen == previous and screen.strip():
+        if screen == previous and text in tmux("capture-pane", "-p"):
             return screen
         previous = screen
+    sys.exit(f"never saw {text!r} on:\n{previous}")
 
 
-def record(binary: str) -> list[tuple[str, float]]:
-    command = ["env", "-u", "NO_COLOR", binary, "word-count", "--theme", "dark"]
-    tmux("new-session", "-d", "-x", str(COLUMNS), "-y", str(ROWS), *command)
+def prepare(binary: Path, project: Path) -> None:
+    subprocess.run([binary, "example", project], check=True)
+    subprocess.run([binary, "install-junit"], check=True, stdout=subprocess.DEVNULL)
+    test = project / TEST
+    test.write_text(test.read_text().replace(METHOD, WITH_DEATHS))
+
+
+def record(binary: Path, project: Path) -> list[tuple[str, float]]:
+    settings = [f"PATH={binary.parent}:{os.environ['PATH']}", "PS1=$ ", "COLORFGBG=15;0"]
+    shell = ["env", "-u", "NO_COLOR", *settings, "sh"]
+    tmux("new-session", "-d", "-c", str(project), "-x", str(COLUMNS), "-y", str(ROWS), *shell)
     try:
-        screens = [(settled_screen(), 2.0)]
-        for keys, seconds in SCRIPT:
-            for key in keys.split():
-                tmux("send-keys", key)
-                screens.append((settled_screen(), seconds))
+        screen_with("$")
+        screens = []
+        for keys, text, seconds in SCRIPT:
+            tmux("send-keys", "-l", keys.replace("\n", "\r"))
+            screens.append((screen_with(text), seconds))
         return screens
     finally:
         tmux("kill-server")
 
 
 def main() -> None:
-    screens = record(str(Path(sys.argv[1]).resolve()))
+    binary = Path(sys.argv[1]).resolve()
+    with tempfile.TemporaryDirectory() as scratch:
+        project = Path(scratch) / "billing"
+        prepare(binary, project)
+        screens = record(binary, project)
     frames = [paint(screen) for screen, _ in screens]
     # With one palette for all frames, each frame stores only what changed.
     strip = Image.new("RGB", (frames[0].width, frames[0].height * len(frames)))
