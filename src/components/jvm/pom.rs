@@ -80,7 +80,7 @@ mod tests {
     use super::*;
 
     fn write(path: &Path, bytes: impl AsRef<[u8]>) -> PathBuf {
-        fs::create_dir_all(path.with_file_name(".")).unwrap();
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
         path.canonicalize().unwrap()
     }

@@ -68,7 +68,8 @@ final class Subscription {
         }
         if (member.isFenced) {
             throw consumer.kafka.error(
-                    "FencedInstanceIdException", "another consumer has joined with group.instance.id " + member.instance);
+                    "FencedInstanceIdException",
+                    "another consumer has joined with group.instance.id " + member.instance);
         }
         if (isAwaited) {
             consumer.autoCommit();

@@ -41,7 +41,10 @@ public final class KafkaSeams implements Opcodes {
             if (method.name.equals("parseAndValidateAddresses") && method.desc.startsWith("(Ljava/util/List;")) {
                 method.instructions.insert(Code.list(
                         new VarInsnNode(ALOAD, 0),
-                        Code.call("stormglass/kafka/RealBroker", IS_SIMULATED ? "refuse" : "require", "(Ljava/util/List;)V")));
+                        Code.call(
+                                "stormglass/kafka/RealBroker",
+                                IS_SIMULATED ? "refuse" : "require",
+                                "(Ljava/util/List;)V")));
             }
         }
         return Code.write(type);
