@@ -27,7 +27,9 @@ impl Study {
                 none if none.is_empty() => break,
                 raised => settings.extend(raised.into_iter().map(|it| (it.key, it.value))),
             }
-            latest = Some(self.trial_with(&settings)?);
+            // The cure may be more tasks than a topology can have.
+            let Ok(trial) = self.trial_with(&settings) else { break };
+            latest = Some(trial);
         }
         let Some(mut best) = latest.take_if(|it| it.keeps_up()) else { return Ok(latest) };
         for node in first.plan.nodes.ixs().take(first.plan.topology.components.len()) {

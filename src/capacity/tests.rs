@@ -48,6 +48,44 @@ fn assert_near(found: f64, wanted: f64) {
     assert!((found / wanted - 1.0).abs() < 0.03, "{found} is not near {wanted}");
 }
 
+fn fed(bolt: &str, more: &str) -> Study {
+    let spout = "s: {fields: [n], generate: {count: 1000, values: '[n]'}, rate: 99}";
+    let text = format!(
+        "spouts: {{{spout}, t: {{fields: [n], values: [1, 2]}}}}\nbolts: {{b: {{inputs: [s, t], {bolt}}}}}\n{more}"
+    );
+    Study { span: Duration::from_secs(20), ..study(&text, &[]) }
+}
+
+#[test]
+fn a_topology_that_acks_nothing_does_not_keep_up() {
+    let trial = first(&fed("latency: 1ms, acking: manual, script: '1'", ""));
+    assert_eq!(trial.blame(), ("s", "stopped"));
+}
+
+#[test]
+fn a_bolt_with_few_slow_calls_is_blamed_although_no_cure_fits() {
+    assert_eq!(
+        first(&fed("latency: 3s", "config: {topology.max.spout.pending: 1}")).blame().0,
+        "b"
+    );
+    let study = fed("latency: 1h", "");
+    assert!(study.cure(&first(&study)).unwrap().is_none());
+}
+
+#[test]
+fn a_side_input_that_has_run_dry_asks_for_nothing() {
+    assert!(first(&fed("latency: 10ms", "")).keeps_up());
+}
+
+#[test]
+fn an_error_quotes_nothing_of_storm_uis_page() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, r#"{"configuration":{"db.password":"hunter2"},"spouts":[{"spoutId":"s""#)
+        .unwrap();
+    let said = crate::Scenario::load(file.path()).unwrap_err().to_string();
+    assert!(said.contains("Storm UI") && !said.contains("hunter2"), "{said}");
+}
+
 #[test]
 fn an_overloaded_bolt_obeys_the_laws_of_queues() {
     let trial = first(&study(CHAIN, &[]));

@@ -60,7 +60,7 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
 
 impl Args {
     fn verify(&self, trace: &Trace) -> Result<Verdict> {
-        if !self.load.set.is_empty() || self.load.properties.is_some() {
+        if !self.load.options().set.is_empty() || self.load.properties.is_some() {
             color_eyre::eyre::bail!("a replay cannot change settings: use --against FILE for that");
         }
         let (collect, findings) = (self.report.collect.clone(), self.report.watches());

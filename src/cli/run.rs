@@ -81,6 +81,9 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
     let command = format!("stormglass capacity {}", args.load.words(&args.file));
     let mut hint =
         load.as_ref().map(|it| capacity::of_run(&plan, it, &command)).unwrap_or_default();
+    if wall.is_some() && load.as_ref().is_some_and(|it| it.bottleneck.is_some()) {
+        hint += "note: on threads, a busy machine can pass for a bottleneck; `capacity` is exact\n";
+    }
     hint += report::hint_to_watch(&report, is_watched);
     if !subject.scenario.expectations.is_empty() {
         hint += "\nnote: `run` checks no expectation; `stormglass test` does\n";
@@ -112,7 +115,13 @@ fn load_of(world: &World) -> Option<Load> {
     let mut load = Load::new(world.plan(), world.services(), &Window::of_world(world));
     // Over a whole run, any spout whose rows end early looks as if it had fallen behind.
     load.bottleneck.take_if(|it| matches!(it.cause, Cause::Stopped | Cause::Failures));
-    Some(load).filter(|it| it.is_timed() && it.to > 0)
+    let is_shown = load.is_timed() && load.to > 0;
+    if load.bottleneck.is_none() {
+        for spout in load.nodes.iter_mut().filter_map(|it| it.spout.as_mut()) {
+            spout.offered.take_if(|offered| spout.achieved < 0.9 * *offered);
+        }
+    }
+    is_shown.then_some(load)
 }
 
 fn recorded(path: &Path, written: &Written) -> String {

@@ -141,7 +141,16 @@ impl Scenario {
         }
         let mut resolver = Resolver { options: options.clone(), ..Resolver::default() };
         let text = resolver.reader.sources.read(path);
-        resolver.load(&text.map_err(|cause| ScenarioError::unreadable(path, &cause))?, path)
+        let text = text.map_err(|cause| ScenarioError::unreadable(path, &cause))?;
+        resolver.load(&text, path).map_err(|error| {
+            if !text.contains("\"spoutId\"") {
+                return error;
+            }
+            // An excerpt could show the passwords among its settings.
+            let message = format!("`{}` is a page of Storm UI, not a scenario", path.display());
+            let help = "save it whole as a .json file, and give that to `stormglass capacity`";
+            ScenarioError::plain(message, Some(help.into()))
+        })
     }
 
     pub(crate) fn bundled(bundled: Bundled, options: &LoadOptions) -> Result<Self> {

@@ -6,10 +6,12 @@ use crate::engine::Event;
 use crate::plan::{EdgeIx, NodeIx, Plan, StreamIx};
 use crate::topology::{FindingCode, Value};
 
+const MOST_TRIES: u8 = 100;
+
 #[derive(Clone, Debug)]
 pub(super) struct Joins {
-    /// By edge, whether it serves a keyed input of a bolt that has several, and has had no tuple.
-    is_awaited: Vec<bool>,
+    /// By edge that serves a keyed input of a bolt that has several, how many more tuples to try.
+    tries_left: Vec<u8>,
     /// Each bolt, the position of an input among its keyed ones, and that input's first key.
     first_keys: Vec<(NodeIx, usize, Vec<Value>)>,
 }
@@ -22,27 +24,30 @@ impl Joins {
             let bolt = &plan.topology.components[positions[&*subscriptions[at].to]];
             !subscriptions[at].grouping.key_fields().is_empty() && keyed_inputs(bolt).count() > 1
         };
-        let is_awaited = plan.edges.iter().map(|edge| edge.origins.iter().any(joins)).collect();
-        Self { is_awaited, first_keys: Vec::new() }
+        let tries =
+            |edge: &crate::plan::Edge| if edge.origins.iter().any(joins) { MOST_TRIES } else { 0 };
+        Self { tries_left: plan.edges.iter().map(tries).collect(), first_keys: Vec::new() }
     }
 
     #[inline(always)]
     pub fn sent(&mut self, context: &mut Context, edge: EdgeIx, earlier: &[Event]) {
-        if self.is_awaited[edge] {
-            self.is_awaited[edge] = false;
+        if self.tries_left[edge] > 0 {
             let emitted = earlier.iter().rev().find_map(|event| match event {
                 Event::Emitted(emit) => Some(emit),
                 _ => None,
             });
-            emitted.inspect(|emit| self.compare(context, emit.stream, &emit.values));
+            let has_null = emitted.is_some_and(|it| self.compare(context, it.stream, &it.values));
+            self.tries_left[edge] = if has_null { self.tries_left[edge] - 1 } else { 0 };
         }
     }
 
+    /// Returns whether a key held a null, which has no type.
     #[cold]
-    fn compare(&mut self, context: &mut Context, stream: StreamIx, row: &[Value]) {
+    fn compare(&mut self, context: &mut Context, stream: StreamIx, row: &[Value]) -> bool {
+        let mut has_null = false;
         let plan = std::sync::Arc::clone(&context.plan);
         let schema = plan.streams[stream];
-        let Some(sender) = plan.topology.component(&schema.component) else { return };
+        let Some(sender) = plan.topology.component(&schema.component) else { return false };
         for (node, bolt) in plan.nodes.ixs().zip(&plan.topology.components) {
             let inputs = Vec::from_iter(keyed_inputs(bolt));
             let own =
@@ -51,6 +56,10 @@ impl Joins {
             else {
                 continue;
             };
+            if key.contains(&Value::Null) {
+                has_null = true;
+                continue;
+            }
             let mut others = self.first_keys.iter().filter(|it| it.0 == node && it.1 != at);
             let differs = |(_, other, theirs): &(_, usize, Vec<Value>)| {
                 types_differ(bolt, (inputs[*other], theirs), (inputs[at], &key))
@@ -63,5 +72,6 @@ impl Joins {
             }
             self.first_keys.push((node, at, key));
         }
+        has_null
     }
 }

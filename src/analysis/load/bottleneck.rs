@@ -19,6 +19,8 @@ const KEEPING_UP: f64 = 0.98;
 pub(super) const LEAST_TUPLES: f64 = 20.0;
 /// An executor that gets this many times its share is overloaded by the grouping.
 const UNEVEN: f64 = 1.15;
+/// A window or a batch may hold all acks back for less.
+const LONGEST_SILENCE_SECONDS: f64 = 5.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Bottleneck {
@@ -179,10 +181,17 @@ impl Judge<'_> {
     fn overload(&self, node: NodeIx) -> Option<f64> {
         let (own, demand) = (&self.load.nodes[node], self.demands[node]);
         let busy = own.busy.filter(|&busy| busy >= BUSY)?;
-        if own.rate * self.window.seconds() + (own.queued as f64) < LEAST_TUPLES {
+        let executors = self.plan.nodes[node].executors.len() as f64;
+        // Slow calls are few in any window, but a stated latency needs no sample.
+        let is_plainly_short = own.is_timed
+            && !demand.is_open_ended
+            && own.spout.is_none()
+            && own.need > 2.0 * executors;
+        if !is_plainly_short
+            && own.rate * self.window.seconds() + (own.queued as f64) < LEAST_TUPLES
+        {
             return None;
         }
-        let executors = self.plan.nodes[node].executors.len() as f64;
         let asked =
             own.need * self.hottest(node).map_or(0.0, |it| it.least_share).max(1.0 / executors);
         let is_overloaded = match own.spout {
@@ -263,10 +272,15 @@ impl Judge<'_> {
         let spout = own.spout?;
         let is_gated = spout.gate_shut >= OFTEN_SHUT && spout.achieved * seconds >= LEAST_TUPLES;
         let fails = spout.failed > (1.0 - KEEPING_UP) * own.rate;
+        let is_unanswered =
+            spout.is_tracked && spout.achieved == 0.0 && seconds >= LONGEST_SILENCE_SECONDS;
         match (self.is_behind(node), spout.offered) {
             (true, _) if fails => Some(Cause::Failures),
             (true, _) | (_, None) if is_gated && !fails => Some(Cause::PendingLimit),
             (true, _) => Some(Cause::Stopped),
+            (false, Some(offered)) if is_unanswered && offered * seconds >= LEAST_TUPLES => {
+                Some(Cause::Stopped)
+            }
             (false, _) => None,
         }
     }

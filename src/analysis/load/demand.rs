@@ -39,8 +39,8 @@ pub(super) fn estimate(plan: &Plan, load: &mut Load) -> Vec<Demand> {
             let Some(theirs) = demands[from] else { continue };
             entering += rate;
             wanted += rate * ratio(theirs.rate, load.nodes[from].rate);
-            demand.is_open_ended |= theirs.is_open_ended;
-            demand.is_gated |= theirs.is_gated;
+            demand.is_open_ended |= theirs.is_open_ended && rate > 0.0;
+            demand.is_gated |= theirs.is_gated && rate > 0.0;
         }
         if !plan.nodes[node].inputs.is_empty() {
             demand.rate = all * ratio(wanted, entering);

@@ -16,6 +16,7 @@ use sysinfo::System;
 
 use super::flags::{LoadArgs, duration};
 use super::output::{self, Verdict, shell_word};
+use crate::analysis::load::NodeLoad;
 use crate::analysis::show;
 use crate::capacity::{MOST_COMBINATIONS, StormUi, Study, Trial, Variation, combinations};
 use crate::engine::{Status, micros};
@@ -27,6 +28,8 @@ use crate::trace::{Destination, FileKind, is_trace};
 
 pub(super) use data::RunJson;
 pub(super) use text::of_run;
+
+const FEW_TUPLES: f64 = 100.0;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -109,6 +112,10 @@ pub(crate) fn run(args: Args) -> Result<Verdict> {
     }
     notes.extend(trials.iter().flat_map(|it| notes_on(it, &args)).unique());
     let is_whole = !trials.is_empty() && trials.iter().all(|it| it.status != Status::Interrupted);
+    if is_whole && crate::runner::is_interrupted() {
+        notes.push("Interrupted: the search for a cure was not finished.".into());
+    }
+    let is_whole = is_whole && !crate::runner::is_interrupted();
     let outcome = Outcome { trials, cure, notes };
     match args.format {
         Format::Json => output::print_json(&data::json(&outcome))?,
@@ -212,7 +219,22 @@ fn notes_on(Trial { plan, load, repeated, .. }: &Trial, args: &Args) -> Vec<Stri
     let spouts = plan.topology.components.iter().zip(&load.nodes);
     let unpaced = spouts.filter(|(_, it)| it.spout.is_some_and(|it| it.offered.is_none()));
     let assumed = plan.topology.components.iter().filter(|it| it.assumed && !it.streams.is_empty());
+    let nodes = || plan.topology.components.iter().zip(&load.nodes);
+    let unreached =
+        nodes().filter(|(it, load)| it.latency.is_some() && load.rate == 0.0 && load.queued == 0);
+    let seconds = (load.to - load.from) as f64 / 1e6;
+    let is_sparse = |load: &NodeLoad| {
+        load.spout.and_then(|it| it.offered).is_some_and(|it| it * seconds < FEW_TUPLES)
+    };
     let lists = [
+        (
+            "Too few tuples of {} were measured for steady figures: raise --for.",
+            show::names(nodes().filter(|it| is_sparse(it.1)).map(|it| &it.0.id)),
+        ),
+        (
+            "No tuple got through {}, so the `latency` there was not put to the test.",
+            show::names(unreached.map(|it| &it.0.id)),
+        ),
         ("No `rate` says what {} should get through.", show::names(unpaced.map(|it| &it.0.id))),
         ("The rows of {} are repeated to last the run.", show::names(repeated)),
         (
