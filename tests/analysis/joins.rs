@@ -35,6 +35,7 @@ fn a_run_shows_the_types_that_code_emits() {
     };
     assert_eq!(alarms_of("!long 1", "input.id"), ["join-keys-differ at join"]);
     assert_eq!(alarms_of("1", "input.id.to_string()"), ["join-keys-differ at join"]);
+    assert_eq!(alarms_of("null, mon], [!long 1", "input.id"), ["join-keys-differ at join"]);
     assert!(alarms_of("1", "input.id").is_empty());
     assert!(alarms_of("null", "input.id").is_empty());
 }
