@@ -37,7 +37,13 @@ fn a_java_spout_behind_a_poison_record_says_why_it_is_idle() {
     screen.shows("lag 18").shows(r#"0 2 "k" "poison" ● fetched"#).shows("topic loud");
     screen.press("enter");
     screen.shows("offset 2 of partition 0 keeps failing, and 5 uncommitted offsets is the limit");
-    screen.press(":").enter("goto 1").shows("lag 20").lacks("✓ committed");
+    screen
+        .press(":")
+        .enter("goto 1")
+        .press("home")
+        .shows(r#"0 2 "k" "poison""#)
+        .lacks("✓ committed")
+        .lacks("lag 18");
 }
 
 #[test]
