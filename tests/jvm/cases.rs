@@ -33,6 +33,8 @@ fn failure(name: &str) -> Option<String> {
     }
     let flags = fs::read_to_string(source.join("flags")).unwrap_or_default();
     let mut command = stormglass(&built(name), &format!("test --exec {flags}"));
+    // Such short runs end before the optimizing compiler pays off.
+    command.env("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
     let output = command.args(scenarios).output().expect("tests/jvm/cases/build has built it");
     let text = [output.stdout, output.stderr].concat();
     (!output.status.success()).then(|| format!("== {name}\n{}", String::from_utf8_lossy(&text)))

@@ -158,10 +158,7 @@ impl Hints {
             .iter()
             .any(|it| pom.contains(it));
         Some(match self.apache_version {
-            // Storm 1 is for Java 8. In a later jar, such a call is more likely in a library's dead code.
-            Some(version)
-                if version < JAVA_8 || version == JAVA_8 && self.needs_storm_1 || names_storm_1 =>
-            {
+            Some(version) if version < JAVA_8 || self.needs_storm_1 || names_storm_1 => {
                 Generation::Storm1
             }
             Some(_) => Generation::Storm2,
@@ -203,7 +200,6 @@ mod tests {
             (vec![new.clone(), ("B.class", old.1.clone())], Some(Storm2)),
             (vec![tuple(51, "org/apache", "size")], Some(Storm1)),
             (vec![tuple(52, "org/apache", "getSourceGlobalStreamid")], Some(Storm1)),
-            (vec![tuple(61, "org/apache", "getSourceGlobalStreamid")], Some(Storm2)),
             (vec![new.clone(), pom("a/pom.xml", storm_1)], Some(Storm1)),
             (vec![new, pom("a/pom.xml", storm_1), pom("b/pom.xml", "")], Some(Storm2)),
             (vec![old.clone()], Some(Storm0)),
